@@ -1,0 +1,28 @@
+# Every library comes from the system; the build downloads nothing.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# The package's name changed case between releases.
+find_package(FlatBuffers REQUIRED NAMES FlatBuffers Flatbuffers flatbuffers)
+find_program(ECSD_FLATC flatc REQUIRED)
+if(TARGET flatbuffers::flatbuffers)
+    add_library(ecsd_flatbuffers ALIAS flatbuffers::flatbuffers)
+else()
+    add_library(ecsd_flatbuffers ALIAS flatbuffers::flatbuffers_shared)
+endif()
+
+find_path(ECSD_ASIO_INCLUDE_DIR asio.hpp REQUIRED)
+add_library(ecsd_asio INTERFACE)
+target_include_directories(ecsd_asio SYSTEM INTERFACE ${ECSD_ASIO_INCLUDE_DIR})
+target_compile_definitions(ecsd_asio INTERFACE ASIO_STANDALONE ASIO_NO_DEPRECATED)
+target_link_libraries(ecsd_asio INTERFACE Threads::Threads)
+
+find_path(ECSD_UTFCPP_INCLUDE_DIR utf8/checked.h PATH_SUFFIXES utf8cpp REQUIRED)
+add_library(ecsd_utfcpp INTERFACE)
+target_include_directories(ecsd_utfcpp SYSTEM INTERFACE ${ECSD_UTFCPP_INCLUDE_DIR})

@@ -1,0 +1,49 @@
+# Each folder is one target, made of every source file in it. A target sees the headers of the
+# targets that it links and no others, so a dependency that points the wrong way does not compile.
+
+option(ECSD_WERROR "Treat compiler warnings as errors" OFF)
+
+function(ecsd_folder_sources target)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+    target_sources(${target} PRIVATE ${sources})
+    target_compile_options(${target} PRIVATE
+        -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+        -Wno-missing-field-initializers $<$<BOOL:${ECSD_WERROR}>:-Werror>
+        # GCC 12 reports overlaps inside std::string's operator+ that cannot happen.
+        $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+endfunction()
+
+# ecsd_library(TARGET [PUBLIC dependency...] [PRIVATE dependency...])
+function(ecsd_library target)
+    add_library(${target} STATIC)
+    ecsd_folder_sources(${target})
+    target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(${target} ${ARGN})
+endfunction()
+
+# ecsd_program(TARGET dependency...)
+function(ecsd_program target)
+    add_executable(${target})
+    ecsd_folder_sources(${target})
+    target_link_libraries(${target} PRIVATE ${ARGN})
+endfunction()
+
+# ecsd_flatc(TARGET SCHEMAS file... [OPTIONS flag...]) makes a header-only target of generated
+# C++. Generated code must match the installed FlatBuffers, so it is never committed.
+function(ecsd_flatc target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SCHEMAS;OPTIONS")
+    set(directory ${CMAKE_CURRENT_BINARY_DIR}/${target})
+    foreach(schema IN LISTS arg_SCHEMAS)
+        cmake_path(GET schema STEM stem)
+        list(APPEND headers ${directory}/${stem}_generated.h)
+    endforeach()
+    add_custom_command(
+        OUTPUT ${headers}
+        COMMAND ${ECSD_FLATC} --cpp ${arg_OPTIONS} -I ${PROJECT_SOURCE_DIR}/schema
+                -o ${directory} ${arg_SCHEMAS}
+        DEPENDS ${arg_SCHEMAS}
+        VERBATIM)
+    add_library(${target} INTERFACE ${headers})
+    target_include_directories(${target} SYSTEM INTERFACE ${directory})
+    target_link_libraries(${target} INTERFACE ecsd_flatbuffers)
+endfunction()
