@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace ecsd {
+
+enum class ComponentId : std::uint32_t {};
+
+enum class FieldType : std::uint8_t {
+    boolean,
+    int8,
+    uint8,
+    int16,
+    uint16,
+    int32,
+    uint32,
+    int64,
+    uint64,
+    float32,
+    float64,
+    handle,
+    structure,
+};
+
+struct EnumValue {
+    std::string name;
+    /// The value, or the mask of a bit flag. Above 2^63 it wraps, as two's complement does.
+    std::int64_t value = 0;
+
+    friend bool operator==(const EnumValue&, const EnumValue&) = default;
+};
+
+struct EnumType {
+    std::string name;
+    FieldType underlying = FieldType::int32;
+    bool bit_flags = false;
+    /// In ascending order.
+    std::vector<EnumValue> values;
+
+    friend bool operator==(const EnumType&, const EnumType&) = default;
+};
+
+struct StructType;
+
+struct Field {
+    std::string name;
+    FieldType type = FieldType::boolean;
+    std::uint32_t offset = 0;
+    /// The length of a fixed array, or 0 for a single value.
+    std::uint32_t length = 0;
+    /// Set when `type` is `structure`.
+    std::shared_ptr<const StructType> structure;
+    /// Set when an integer holds an enum.
+    std::shared_ptr<const EnumType> enumeration;
+
+    /// The bytes of one value; an array has `length` of them.
+    std::uint32_t element_size() const;
+    std::uint32_t size() const { return element_size() * (length == 0 ? 1 : length); }
+    std::uint32_t alignment() const;
+};
+
+/// A struct in FlatBuffers' layout, which is also that of a plain C++ struct.
+struct StructType {
+    std::string name;
+    std::uint32_t size = 0;
+    std::uint32_t alignment = 1;
+    /// In the order of their offsets.
+    std::vector<Field> fields;
+};
+
+enum class ComponentKind : std::uint8_t { tag, value };
+
+/// Describes one component type: enough to read and write its values with no generated code.
+struct Component {
+    /// The full name, such as `game.Position`.
+    std::string name;
+    ComponentKind kind = ComponentKind::tag;
+    bool sparse = false;
+    /// A value component's struct, which has the component's name.
+    std::shared_ptr<const StructType> layout;
+
+    // The server sets the rest.
+    ComponentId id{};
+    std::uint32_t revision = 0;
+    /// The name without its namespace, or empty if that means an earlier component.
+    std::string short_name;
+
+    /// The bytes of one value; 0 for a tag.
+    std::uint32_t size() const { return layout ? layout->size : 0; }
+};
+
+/// Lays fields out as FlatBuffers does, and so sets their offsets. An `alignment` above the
+/// fields' own acts as `force_align`.
+std::shared_ptr<const StructType> make_struct(std::string name, std::vector<Field> fields,
+                                              std::uint32_t alignment = 1);
+
+}  // namespace ecsd

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace ecsd {
+
+/// Why something was refused. Numbers and names are stable; a newer server may send new ones.
+enum class ErrorCode : std::uint16_t {
+    unknown = 0,
+    malformed = 1,
+    unsupported_version = 2,
+    unsupported_feature = 3,
+    limit_exceeded = 4,
+    invalid_argument = 5,
+    invalid_expression = 6,
+    null_handle = 7,
+    unissued_handle = 8,
+    stale_handle = 9,
+    unknown_name = 10,
+    name_taken = 11,
+    unknown_component = 12,
+    missing_component = 13,
+    schema_changed = 14,
+    definition_conflict = 15,
+    expectation_failed = 16,
+    wrong_world = 17,
+    history_lost = 18,
+    shutting_down = 19,
+    timed_out = 20,
+
+    // Raised by clients, and never sent.
+    no_connection = 1000,
+    layout_mismatch = 1001,
+};
+
+/// The enumerator's own name, such as `stale_handle`.
+std::string_view to_string(ErrorCode code);
+
+struct Error {
+    ErrorCode code = ErrorCode::unknown;
+    /// A sentence for a person. Its wording may change; test `code` instead.
+    std::string message;
+    /// The command at fault, counted from 0 within its request.
+    std::optional<std::uint32_t> command;
+};
+
+/// Thrown only by `Result::value()`.
+class Exception : public std::runtime_error {
+public:
+    explicit Exception(Error error) : std::runtime_error(error.message), error_(std::move(error)) {}
+
+    const Error& error() const noexcept { return error_; }
+
+private:
+    Error error_;
+};
+
+}  // namespace ecsd

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace ecsd {
+
+/// 128 random bits that identify a world or a client.
+struct Id {
+    std::uint64_t high = 0;
+    std::uint64_t low = 0;
+
+    friend bool operator==(const Id&, const Id&) = default;
+};
+
+/// 32 hexadecimal digits.
+std::string to_string(Id id);
+
+/// Counts the requests that have changed a world. A new world is at 0.
+enum class Sequence : std::uint64_t {};
+
+/// A moment in a world's history. Each start of a server begins a new, random epoch.
+struct WorldPosition {
+    std::uint64_t epoch = 0;
+    Sequence sequence{};
+
+    friend bool operator==(const WorldPosition&, const WorldPosition&) = default;
+};
+
+}  // namespace ecsd
