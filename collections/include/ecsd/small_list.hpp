@@ -26,7 +26,7 @@ public:
     using iterator = T*;
     using const_iterator = const T*;
 
-    SmallList() noexcept : data_(inline_.data()) {}
+    SmallList() noexcept { data_ = inline_.data(); }
     SmallList(std::initializer_list<T> values) : SmallList(values.begin(), values.end()) {}
 
     template <std::input_iterator Iterator>
