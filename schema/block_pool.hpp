@@ -14,7 +14,7 @@ namespace ecsd {
 class BlockPool final : public std::pmr::memory_resource {
 public:
     /// Smaller blocks go straight to `operator new`.
-    static constexpr std::size_t min_pooled_bytes = 4096;
+    static constexpr std::size_t min_pooled_bytes = 1024;
     static constexpr std::size_t max_alignment = 64;
 
     /// At most `max_idle_bytes` of freed blocks are kept.

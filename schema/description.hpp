@@ -18,12 +18,12 @@ struct UsedTypes {
 
 UsedTypes used_types(const Component& component);
 
-/// Checks names, limits, and that the layout is the one FlatBuffers would choose.
-Result<void> check_description(const Component& component);
-
 /// The first way in which `changed` differs from `original`, as a phrase. Types that they hold
 /// are compared by name only.
 std::optional<std::string> difference(const StructType& original, const StructType& changed);
 std::optional<std::string> difference(const EnumType& original, const EnumType& changed);
+
+/// Checks names, limits, and that the layout is the one FlatBuffers would choose.
+Result<void> check_description(const Component& component);
 
 }  // namespace ecsd

@@ -17,9 +17,9 @@ template <class... Arguments>
 }  // namespace ecsd
 
 /// Returns from the enclosing function if a `Result` holds an error.
-#define ECSD_TRY(...)                                             \
-    do {                                                          \
+#define ECSD_TRY(...)                                              \
+    do {                                                           \
         if (const auto& ecsd_tried = (__VA_ARGS__); !ecsd_tried) { \
-            return ecsd_tried.error();                            \
-        }                                                         \
+            return ecsd_tried.error();                             \
+        }                                                          \
     } while (false)

@@ -84,6 +84,13 @@ Result<Field> follow_path(const Component& component, std::string_view path);
 /// The value with this name, by `match_name`. The error lists the values.
 Result<std::int64_t> find_enum_value(const EnumType& type, std::string_view name);
 
+/// The order of an enum's values, in which those that wrapped come last.
+inline bool enum_value_less(const EnumType& type, std::int64_t left, std::int64_t right) {
+    return type.underlying == FieldType::uint64
+               ? static_cast<std::uint64_t>(left) < static_cast<std::uint64_t>(right)
+               : left < right;
+}
+
 /// The declared value equal to `value`, or null.
 const EnumValue* enum_value_of(const EnumType& type, std::int64_t value);
 

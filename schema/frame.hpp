@@ -54,7 +54,7 @@ public:
     explicit FrameBuilder(std::pmr::memory_resource* memory);
     FrameBuilder(const FrameBuilder&) = delete;
     FrameBuilder& operator=(const FrameBuilder&) = delete;
-    ~FrameBuilder() override = default;
+    ~FrameBuilder() override { builder_.Reset(); }
 
     flatbuffers::FlatBufferBuilder& builder() { return builder_; }
 
@@ -63,6 +63,11 @@ public:
 
     /// Makes room for `bytes` more in one step, which saves the copies of gradual growth.
     void reserve(std::size_t bytes);
+
+    /// Adds a vector of `count` elements, not initialised, and points `data` at them. That
+    /// pointer lasts until the builder grows, so fill them at once or `reserve` first.
+    flatbuffers::uoffset_t add_vector(std::size_t count, std::size_t element_bytes,
+                                      std::size_t alignment, std::byte*& data);
 
     /// Wraps `body` in a message. The builder is then empty, and can be used again.
     template <class Body>
@@ -77,6 +82,8 @@ private:
     void deallocate(std::uint8_t* block, std::size_t size) override;
 
     std::pmr::memory_resource* memory_;
+    /// The block in use. After a failed growth the builder has the wrong size for it.
+    std::span<std::byte> block_;
     flatbuffers::FlatBufferBuilder builder_;
 };
 

@@ -1,0 +1,58 @@
+#include "address.hpp"
+
+#include <charconv>
+
+#include <sys/un.h>
+
+#include "failure.hpp"
+#include "text.hpp"
+
+namespace ecsd {
+namespace {
+
+constexpr std::string_view unix_scheme = "unix:";
+constexpr std::size_t max_path_bytes = sizeof(sockaddr_un::sun_path) - 1;
+
+}  // namespace
+
+Result<Address> parse_address(std::string_view text) {
+    if (text.starts_with(unix_scheme)) {
+        const auto path = text.substr(unix_scheme.size());
+        if (path.empty() || path.size() > max_path_bytes) {
+            return failure(ErrorCode::invalid_argument,
+                           "the path in {} must have from 1 to {} bytes", in_quotes(text),
+                           max_path_bytes);
+        }
+        return Address{.path = std::string(path)};
+    }
+
+    const auto colon = text.rfind(':');
+    auto host = text.substr(0, colon);
+    const bool bracketed = host.starts_with('[') && host.ends_with(']');
+    if (bracketed) {
+        host = host.substr(1, host.size() - 2);
+    }
+    Address address{.host = std::string(host)};
+    const auto port = text.substr(colon + 1);
+    const auto [end, error] = std::from_chars(port.data(), port.data() + port.size(), address.port);
+    if (colon == std::string_view::npos || host.empty() ||
+        host.find_first_of(bracketed ? "/ " : "/ :") != std::string_view::npos ||
+        error != std::errc{} || end != port.data() + port.size()) {
+        return failure(ErrorCode::invalid_argument,
+                       "{} is not an address; write HOST:PORT, [IPV6]:PORT or unix:PATH, with a "
+                       "port up to 65535",
+                       in_quotes(text));
+    }
+    return address;
+}
+
+std::string to_string(const Address& address) {
+    if (!address.path.empty()) {
+        return fmt::format("{}{}", unix_scheme, address.path);
+    }
+    return address.host.find(':') == std::string::npos
+               ? fmt::format("{}:{}", address.host, address.port)
+               : fmt::format("[{}]:{}", address.host, address.port);
+}
+
+}  // namespace ecsd

@@ -1,0 +1,31 @@
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include <ecsd/entity.hpp>
+
+namespace ecsd {
+namespace {
+
+bool parse_whole(std::string_view text, std::uint32_t& number) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc{} && end == text.data() + text.size();
+}
+
+}  // namespace
+
+std::string to_string(Entity entity) {
+    return fmt::format("{}v{}", entity.slot, entity.generation);
+}
+
+std::optional<Entity> parse_entity(std::string_view text) {
+    const auto v = text.find_first_of("vV");
+    Entity entity;
+    if (v == std::string_view::npos || !parse_whole(text.substr(0, v), entity.slot) ||
+        !parse_whole(text.substr(v + 1), entity.generation)) {
+        return std::nullopt;
+    }
+    return entity;
+}
+
+}  // namespace ecsd

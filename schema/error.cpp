@@ -1,0 +1,57 @@
+#include <ecsd/error.hpp>
+
+namespace ecsd {
+
+std::string_view to_string(ErrorCode code) {
+    switch (code) {
+        case ErrorCode::malformed:
+            return "malformed";
+        case ErrorCode::unsupported_version:
+            return "unsupported_version";
+        case ErrorCode::unsupported_feature:
+            return "unsupported_feature";
+        case ErrorCode::limit_exceeded:
+            return "limit_exceeded";
+        case ErrorCode::invalid_argument:
+            return "invalid_argument";
+        case ErrorCode::invalid_expression:
+            return "invalid_expression";
+        case ErrorCode::null_handle:
+            return "null_handle";
+        case ErrorCode::unissued_handle:
+            return "unissued_handle";
+        case ErrorCode::stale_handle:
+            return "stale_handle";
+        case ErrorCode::unknown_name:
+            return "unknown_name";
+        case ErrorCode::name_taken:
+            return "name_taken";
+        case ErrorCode::unknown_component:
+            return "unknown_component";
+        case ErrorCode::missing_component:
+            return "missing_component";
+        case ErrorCode::schema_changed:
+            return "schema_changed";
+        case ErrorCode::definition_conflict:
+            return "definition_conflict";
+        case ErrorCode::expectation_failed:
+            return "expectation_failed";
+        case ErrorCode::wrong_world:
+            return "wrong_world";
+        case ErrorCode::history_lost:
+            return "history_lost";
+        case ErrorCode::shutting_down:
+            return "shutting_down";
+        case ErrorCode::timed_out:
+            return "timed_out";
+        case ErrorCode::no_connection:
+            return "no_connection";
+        case ErrorCode::layout_mismatch:
+            return "layout_mismatch";
+        case ErrorCode::unknown:
+            break;
+    }
+    return "unknown";
+}
+
+}  // namespace ecsd

@@ -1,0 +1,81 @@
+#include "frame_reader.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "failure.hpp"
+#include "field.hpp"
+#include "protocol_limits.hpp"
+#include "text.hpp"
+
+namespace ecsd {
+namespace {
+
+// The buffer starts small, since most connections are quiet, and grows when a read fills it.
+constexpr std::size_t min_buffer_bytes = 4 * kibibyte;
+constexpr std::size_t max_buffer_bytes = 64 * kibibyte;
+
+}  // namespace
+
+std::span<std::byte> FrameReader::space() {
+    if (large_.size() != 0) {
+        return large_.bytes().subspan(large_filled_);
+    }
+    const auto rest = pending();
+    if (end_ == buffer_.size() && buffer_.size() < max_buffer_bytes) {
+        Frame larger(std::max(min_buffer_bytes, buffer_.size() * 4), memory_);
+        std::ranges::copy(rest, larger.bytes().begin());
+        buffer_ = std::move(larger);
+    } else if (begin_ != 0) {
+        std::memmove(buffer_.bytes().data(), rest.data(), rest.size());
+    }
+    begin_ = 0;
+    end_ = rest.size();
+    return buffer_.bytes().subspan(end_);
+}
+
+void FrameReader::received(std::size_t count) {
+    (large_.size() != 0 ? large_filled_ : end_) += count;
+}
+
+Result<std::optional<Frame>> FrameReader::next(std::size_t max_bytes) {
+    if (large_.size() != 0) {
+        return large_filled_ == large_.size() ? std::optional{std::move(large_)} : std::nullopt;
+    }
+    const auto size = next_size();
+    if (!size) {
+        return std::optional<Frame>{};
+    }
+    if (const auto limit = std::min(max_bytes, max_frame_bytes); *size > limit) {
+        return failure(ErrorCode::limit_exceeded, "a frame of {} bytes is over the limit of {}",
+                       *size, byte_size(limit));
+    }
+    const auto arrived = pending().first(std::min(*size, pending().size()));
+    if (arrived.size() < *size && *size <= buffer_.size() / 2) {
+        return std::optional<Frame>{};
+    }
+    Frame frame(*size, memory_);
+    std::ranges::copy(arrived, frame.bytes().begin());
+    begin_ += arrived.size();
+    if (arrived.size() == *size) {
+        return std::optional{std::move(frame)};
+    }
+    large_ = std::move(frame);
+    large_filled_ = arrived.size();
+    return std::optional<Frame>{};
+}
+
+std::optional<std::size_t> FrameReader::next_size() const {
+    if (pending().size() < size_prefix_bytes) {
+        return std::nullopt;
+    }
+    return size_prefix_bytes + load<std::uint32_t>(pending().data());
+}
+
+std::span<const std::byte> FrameReader::pending() const {
+    return large_.size() != 0 ? large_.bytes().first(large_filled_)
+                              : buffer_.bytes().subspan(begin_, end_ - begin_);
+}
+
+}  // namespace ecsd

@@ -1,0 +1,11 @@
+#include <fmt/core.h>
+
+#include <ecsd/position.hpp>
+
+namespace ecsd {
+
+std::string to_string(Id id) {
+    return fmt::format("{:016x}{:016x}", id.high, id.low);
+}
+
+}  // namespace ecsd
