@@ -1,0 +1,1 @@
+ecsd_library(ecsd_log PUBLIC ecsd_collections PRIVATE spdlog::spdlog fmt::fmt)

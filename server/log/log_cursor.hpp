@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "log_line.hpp"
+#include "log_ring.hpp"
+
+namespace ecsd::log {
+
+/// What a line costs in a page beyond its source and text: room for its encoding on the wire.
+inline constexpr std::size_t line_overhead_bytes = 64;
+
+struct Page {
+    std::uint64_t missed = 0;        ///< Lines of any level overwritten before they were reached.
+    std::vector<const Line*> lines;  ///< Valid until the next write to the log.
+};
+
+/// One reader's place in the ring. The ring does not know its readers, so none can hold it up.
+class Cursor {
+public:
+    /// Yields lines of `level` and above. Zero means line 1, and a number that the ring has not
+    /// reached by the first read means its end.
+    Cursor(std::uint64_t next_number, Level level);
+
+    /// The next lines that fit in `max_bytes`, and at least one if any is waiting.
+    Page read(const LogRing& ring, std::size_t max_bytes);
+
+    /// Whether `read` would change nothing. If not, its page may still be empty.
+    bool caught_up(const LogRing& ring) const { return next_number_ == ring.next_number(); }
+
+    std::uint64_t next_number() const { return next_number_; }
+
+private:
+    std::uint64_t next_number_;
+    Level level_;
+};
+
+/// Where the last `count` lines of `level` and above begin, or the ring's start if it has fewer.
+std::uint64_t start_of_tail(const LogRing& ring, std::size_t count, Level level);
+
+}  // namespace ecsd::log

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace ecsd::log {
+
+enum class Level : std::uint8_t { debug, info, warn, error };
+
+struct Line {
+    std::uint64_t number = 0;  ///< From 1, with no gaps.
+    std::chrono::system_clock::time_point time;
+    Level level = Level::info;
+    std::string source;
+    std::string text;  ///< May hold control characters: escape it for a terminal.
+};
+
+/// A client, as the log knows it.
+struct Source {
+    std::string_view name;
+    std::string_view host;  ///< Without the port, so that reconnecting earns no new allowance.
+};
+
+}  // namespace ecsd::log

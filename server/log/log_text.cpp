@@ -1,0 +1,70 @@
+#include "log_text.hpp"
+
+#include <array>
+#include <ctime>
+
+#include <fmt/format.h>
+
+namespace ecsd::log {
+namespace {
+
+constexpr std::string_view ellipsis = "…";
+constexpr std::array<std::string_view, 4> level_names{"debug", "info", "warn", "error"};
+
+unsigned byte_at(std::string_view text, std::size_t index) {
+    return index < text.size() ? static_cast<unsigned char>(text[index]) : 0;
+}
+
+std::string escape_controls(std::string_view text) {
+    std::string escaped;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const unsigned byte = byte_at(text, i);
+        if (byte == '\n') {
+            escaped += "\\n";
+        } else if (byte == '\r') {
+            escaped += "\\r";
+        } else if (byte == '\t') {
+            escaped += "\\t";
+        } else if (byte < 0x20 || byte == 0x7F) {
+            escaped += fmt::format("\\x{:02x}", byte);
+        } else if (byte == 0xC2 && (byte_at(text, i + 1) & 0xE0U) == 0x80) {  // U+0080 to U+009F
+            escaped += fmt::format("\\u{:04x}", byte_at(text, ++i));
+        } else {
+            escaped += text[i];
+        }
+    }
+    return escaped;
+}
+
+std::string rfc_3339(std::chrono::system_clock::time_point time) {
+    const auto second = std::chrono::floor<std::chrono::seconds>(time);
+    const auto fraction = std::chrono::floor<std::chrono::milliseconds>(time - second);
+    const std::time_t stamp = std::chrono::system_clock::to_time_t(second);
+    std::tm utc{};
+    gmtime_r(&stamp, &utc);
+    return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", utc.tm_year + 1900,
+                       utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec,
+                       fraction.count());
+}
+
+}  // namespace
+
+std::string shorten(std::string_view text, std::size_t max_bytes) {
+    if (text.size() <= max_bytes) {
+        return std::string(text);
+    }
+    std::size_t end = max_bytes - ellipsis.size();
+    while (end > 0 && (byte_at(text, end) & 0xC0U) == 0x80) {
+        --end;
+    }
+    return fmt::format("{}{}", text.substr(0, end), ellipsis);
+}
+
+std::string printable_line(std::chrono::system_clock::time_point time, Level level,
+                           std::string_view source, std::string_view text) {
+    return fmt::format("{} {:5} [{}] {}\n", rfc_3339(time),
+                       level_names.at(static_cast<std::size_t>(level)), escape_controls(source),
+                       escape_controls(text));
+}
+
+}  // namespace ecsd::log
