@@ -1,0 +1,23 @@
+#include <utility>
+
+#include <ecsd/column.hpp>
+
+namespace ecsd::inline v1 {
+
+Column Column::each(ComponentKey component, std::span<const std::byte> values, std::string path) {
+    return Column(detail::ColumnData{
+        .component = std::move(component), .field = std::move(path), .each = values});
+}
+
+Column Column::all(ComponentKey component, std::span<const std::byte> value, std::string path) {
+    return Column(detail::ColumnData{.component = std::move(component),
+                                     .field = std::move(path),
+                                     .uniform = true,
+                                     .value = {value.begin(), value.end()}});
+}
+
+Column Column::tag(ComponentKey component) {
+    return all(std::move(component), {});
+}
+
+}  // namespace ecsd::inline v1

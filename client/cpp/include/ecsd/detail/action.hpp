@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <variant>
+
+#include <ecsd/chunk.hpp>
+#include <ecsd/column.hpp>
+#include <ecsd/log_lines.hpp>
+#include <ecsd/target.hpp>
+
+// A command's arguments on their way from the templates to the encoder. They refer to the
+// caller's, and last only for the call.
+
+namespace ecsd::detail {
+
+struct Define {
+    std::span<const Component> components;
+};
+
+struct Describe {
+    const Names& names;
+};
+
+struct Spawn {
+    std::size_t count;
+    const Columns& columns;
+    const Names& names;
+};
+
+struct Despawn {
+    const Target& target;
+    IfMissing if_missing;
+};
+
+struct Set {
+    const Target& target;
+    const Columns& columns;
+    IfMissing if_missing;
+};
+
+/// Sets some of the columns that a read returned.
+struct WriteBack {
+    struct Source {
+        ComponentKey component;
+        std::size_t column;
+    };
+
+    std::span<const Chunk> chunks;
+    std::span<const Source> sources;
+    IfMissing if_missing;
+};
+
+struct Remove {
+    const Target& target;
+    std::span<const ComponentKey> components;
+    IfMissing if_missing;
+};
+
+struct Rename {
+    const Target& target;
+    const Names& names;
+    IfMissing if_missing;
+};
+
+struct Get {
+    const Target& target;
+    const Selection& selection;
+    IfMissing if_missing;
+};
+
+struct Query {
+    const Filter& filter;
+    /// Null to count.
+    const Selection* selection;
+    Page page;
+};
+
+struct Expect {
+    const Target& target;
+    const Filter& filter;
+};
+
+struct ExpectCount {
+    const Filter& filter;
+    CountRange range;
+};
+
+struct Hash {};
+
+struct Stats {};
+
+struct WriteLog {
+    LogLevel level;
+    std::string_view text;
+};
+
+using Action = std::variant<Define, Describe, Spawn, Despawn, Set, WriteBack, Remove, Rename, Get,
+                            Query, Expect, ExpectCount, Hash, Stats, LogQuery, WriteLog>;
+
+}  // namespace ecsd::detail

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include <ecsd/component.hpp>
+#include <ecsd/detail/reflection.hpp>
+#include <ecsd/entity.hpp>
+
+namespace ecsd::inline v1 {
+
+/// Specialise this for a type whose component is not named after it:
+///
+///     template <>
+///     inline constexpr std::string_view ecsd::component_name<Vec3> = "game.Position";
+///
+/// Otherwise the name is flatc's `GetFullyQualifiedName()`, or the type's own with dots for `::`.
+template <class T>
+inline constexpr std::string_view component_name{};
+
+}  // namespace ecsd::inline v1
+
+namespace ecsd::detail {
+
+/// The library's way into the private parts of its public types.
+struct Access;
+
+/// An empty struct, or a table that flatc generated.
+template <class T>
+concept TagType = std::is_empty_v<T> || requires { typename T::Builder; };
+
+template <class T>
+concept ValueType = std::is_class_v<T> && std::is_trivially_copyable_v<T> && !TagType<T>;
+
+/// What the compiler knows of a component or of a field's value. Its address identifies the type.
+struct TypeInfo {
+    std::string (*name)();
+    /// `structure` for any class but `Entity`.
+    FieldType type;
+    /// 0 for a tag.
+    std::uint32_t size;
+    std::uint32_t alignment;
+    /// Gives null for a type without reflection tables.
+    std::shared_ptr<const StructType> (*reflect)();
+};
+
+/// Turns the signature of `name_of<T>` into a schema name.
+std::string name_in_signature(std::string_view signature);
+
+template <class T>
+std::string name_of() {
+    if constexpr (!component_name<T>.empty()) {
+        return std::string(component_name<T>);
+    } else if constexpr (requires { T::GetFullyQualifiedName(); }) {
+        return T::GetFullyQualifiedName();
+    } else {
+        return name_in_signature(__PRETTY_FUNCTION__);
+    }
+}
+
+template <class T>
+constexpr FieldType field_type_of() {
+    using enum FieldType;
+    if constexpr (std::is_enum_v<T>) {
+        return field_type_of<std::underlying_type_t<T>>();
+    } else if constexpr (std::same_as<T, bool>) {
+        return boolean;
+    } else if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
+        return std::same_as<T, float> ? float32 : float64;
+    } else if constexpr (std::signed_integral<T>) {
+        return sizeof(T) == 1 ? int8 : sizeof(T) == 2 ? int16 : sizeof(T) == 4 ? int32 : int64;
+    } else if constexpr (std::unsigned_integral<T>) {
+        return sizeof(T) == 1 ? uint8 : sizeof(T) == 2 ? uint16 : sizeof(T) == 4 ? uint32 : uint64;
+    } else {
+        static_assert(TagType<T> || ValueType<T>, "a component is a trivially copyable struct");
+        return std::same_as<T, Entity> ? handle : structure;
+    }
+}
+
+template <class T>
+inline constexpr TypeInfo type_info{&name_of<T>, field_type_of<T>(), TagType<T> ? 0 : sizeof(T),
+                                    alignof(T), &reflect<T>};
+
+}  // namespace ecsd::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <ecsd/component_key.hpp>
+
+namespace ecsd::inline v1 {
+
+/// Matches the entities that pass all three tests. An empty filter matches every entity.
+struct Filter {
+    std::vector<ComponentKey> with{};
+    std::vector<ComponentKey> without{};
+    /// An expression such as `Health.hp < 10`.
+    std::string where{};
+};
+
+/// Which of a query's matches to return.
+struct Page {
+    std::uint64_t offset = 0;
+    std::optional<std::uint64_t> limit{};
+};
+
+/// The counts that `expect_count` accepts.
+struct CountRange {
+    std::uint64_t at_least = 0;
+    std::optional<std::uint64_t> at_most{};
+};
+
+/// What an untyped read returns. Columns come in this order: `components`, `optional`, then the
+/// others by id.
+struct Selection {
+    /// A query matches only entities that have these, and a get refuses one that lacks any.
+    std::vector<ComponentKey> components{};
+    std::vector<ComponentKey> optional{};
+    /// Also every other component that the entities have.
+    bool others = false;
+    bool names = false;
+};
+
+}  // namespace ecsd::inline v1

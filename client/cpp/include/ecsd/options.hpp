@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <ecsd/position.hpp>
+
+namespace ecsd::inline v1 {
+
+struct Options {
+    /// `HOST:PORT`, `[IPV6]:PORT` or `unix:PATH`. If empty: `ECSD_SERVER`, else 127.0.0.1:7340.
+    std::string address{};
+    /// Shown in the server's log and statistics.
+    std::string name = "client";
+    /// For connecting, and again for the greeting. Looking up a host name has the system's own.
+    std::chrono::milliseconds connect_timeout = std::chrono::seconds(10);
+    /// The longest that a request waits with no byte moving. `milliseconds::max()` is for ever.
+    std::chrono::milliseconds timeout = std::chrono::seconds(60);
+    /// Refuse to connect unless the server has this world, and this moment in its history.
+    std::optional<Id> world{};
+    std::optional<WorldPosition> position{};
+    /// The most memory that one reply may hold. A larger one closes the connection.
+    std::uint64_t max_reply_bytes = std::uint64_t{8} << 30U;
+};
+
+struct ServerLimits {
+    std::uint64_t frame_bytes = 0;
+    std::uint64_t request_bytes = 0;
+    std::uint64_t reply_bytes = 0;
+    std::uint64_t commands = 0;
+    std::uint64_t entities = 0;
+};
+
+/// What the server said when the client connected.
+struct ServerInfo {
+    /// The address that was used.
+    std::string address;
+    std::string version;
+    Id world;
+    std::vector<std::string> features;
+    ServerLimits limits;
+    /// This connection's number in the log and in statistics.
+    std::uint64_t connection = 0;
+};
+
+}  // namespace ecsd::inline v1

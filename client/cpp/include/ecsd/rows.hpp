@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstddef>
+#include <iterator>
+#include <span>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <ecsd/chunk.hpp>
+#include <ecsd/detail/selected.hpp>
+
+namespace ecsd::inline v1 {
+
+/// The result of `query<Ts...>` or `get<Ts...>`: a snapshot that may be changed in place and
+/// written back. Copies share its values, which stay valid for as long as any copy does.
+///
+///     for (auto [entity, position, health] : rows)                  // one entity at a time
+///     for (auto [entities, positions, healths] : rows.chunks())     // spans
+///
+/// | In `Ts`              | In a row           | In a chunk          |
+/// |----------------------|--------------------|---------------------|
+/// | `T`                  | `T&`               | `std::span<T>`      |
+/// | `std::optional<T>`   | `T*`, or null      | `OptionalSpan<T>`   |
+/// | a tag                | nothing            | nothing             |
+/// | `std::optional<Tag>` | `bool`             | `OptionalSpan<Tag>` |
+/// | `Name`               | `std::string_view` | `NameSpan`          |
+template <class... Ts>
+class Rows {
+public:
+    using Spans = decltype(detail::spans_of<Ts...>(std::declval<const Chunk&>()));
+
+    class iterator {
+    public:
+        static auto row_of(const Spans& spans, std::size_t row) {
+            return std::apply(
+                [row](std::span<const Entity> entities, const auto&... columns) {
+                    return std::tuple<Entity, decltype(columns[row])...>{entities[row],
+                                                                         columns[row]...};
+                },
+                spans);
+        }
+
+        using value_type = decltype(row_of(std::declval<const Spans&>(), 0));
+        using difference_type = std::ptrdiff_t;
+        using iterator_concept = std::forward_iterator_tag;
+
+        iterator() = default;
+        explicit iterator(const Spans* chunk) : chunk_(chunk) {}
+
+        value_type operator*() const { return row_of(*chunk_, row_); }
+
+        iterator& operator++() {
+            if (++row_ == std::get<0>(*chunk_).size()) {
+                ++chunk_;
+                row_ = 0;
+            }
+            return *this;
+        }
+
+        iterator operator++(int) { return std::exchange(*this, ++iterator(*this)); }
+
+        bool operator==(const iterator&) const = default;
+
+    private:
+        const Spans* chunk_ = nullptr;
+        std::size_t row_ = 0;
+    };
+
+    Rows() = default;
+
+    std::size_t size() const { return raw_.count; }
+    bool empty() const { return size() == 0; }
+
+    iterator begin() const { return iterator(spans_.data()); }
+    iterator end() const { return iterator(spans_.data() + spans_.size()); }
+
+    std::span<const Spans> chunks() const& { return spans_; }
+    /// A loop over a temporary's chunks would outlive them.
+    void chunks() const&& = delete;
+
+    const std::vector<Skipped>& skipped() const { return raw_.skipped; }
+
+private:
+    template <class, template <class> class>
+    friend class Commands;
+
+    explicit Rows(RawRows raw) : raw_(std::move(raw)) {
+        spans_.reserve(raw_.chunks.size());
+        for (const Chunk& chunk : raw_.chunks) {
+            spans_.push_back(detail::spans_of<Ts...>(chunk));
+        }
+    }
+
+    RawRows raw_;
+    std::vector<Spans> spans_;
+};
+
+}  // namespace ecsd::inline v1

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <ecsd/component.hpp>
+#include <ecsd/position.hpp>
+
+namespace ecsd::inline v1 {
+
+struct ComponentStats {
+    std::string name;
+    std::uint64_t entities = 0;
+    std::uint64_t bytes = 0;
+};
+
+struct TableStats {
+    std::vector<ComponentId> components;
+    std::uint64_t entities = 0;
+    std::uint64_t bytes = 0;
+};
+
+struct ClientStats {
+    std::uint64_t connection = 0;
+    std::string name;
+    Id id;
+    std::string address;
+    std::uint64_t requests = 0;
+    std::uint64_t refused = 0;
+    std::uint64_t stale_handles = 0;
+    std::uint64_t buffered_bytes = 0;
+};
+
+/// The time that requests took to run, without their time in transit.
+struct Latency {
+    std::chrono::nanoseconds p50{};
+    std::chrono::nanoseconds p90{};
+    std::chrono::nanoseconds p99{};
+    std::chrono::nanoseconds p999{};
+    std::chrono::nanoseconds max{};
+};
+
+struct Statistics {
+    std::chrono::milliseconds uptime{};
+    std::uint64_t entities = 0;
+    std::uint64_t table_count = 0;
+    std::uint64_t client_count = 0;
+    /// Columns, sparse sets, slots and names.
+    std::uint64_t world_bytes = 0;
+    /// Requests being received and replies not yet sent.
+    std::uint64_t buffered_bytes = 0;
+    /// Free memory that is kept for reuse.
+    std::uint64_t pooled_bytes = 0;
+    std::uint64_t requests = 0;
+    std::uint64_t refused = 0;
+    /// Null, unissued and stale handles, refused or skipped.
+    std::uint64_t stale_handles = 0;
+    Latency latency;
+    std::vector<ComponentStats> components;
+    /// The largest tables, and the oldest connections.
+    std::vector<TableStats> tables;
+    std::vector<ClientStats> clients;
+};
+
+}  // namespace ecsd::inline v1
