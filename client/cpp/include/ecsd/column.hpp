@@ -53,8 +53,10 @@ public:
     Column(const Range& values)
         : Column(each(type<std::ranges::range_value_t<Range>>, std::as_bytes(std::span{values}))) {}
 
-    template <detail::TagType T>
-    Column(Type<T> key) : Column(tag(key)) {}
+    template <class T>
+    Column(Type<T> key) : Column(tag(key)) {
+        static_assert(detail::TagType<T>, "only a tag can be given without a value");
+    }
 
     /// One field, such as `hp`, `min.x` or `percent[2]`: a single value, or a range with one for
     /// each entity. Its C++ type must be the field's.

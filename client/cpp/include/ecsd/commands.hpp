@@ -103,7 +103,7 @@ public:
     /// give a tuple. An optional tag gives a `bool`, and `Name` a `std::string`.
     template <class... Ts, detail::OneEntity One>
     auto get(const One& entity) {
-        return run(detail::Get{entity, detail::selection_of<Ts...>(), IfMissing::refuse},
+        return run(detail::Get{entity, detail::selection_of<Ts...>(), IfMissing::refuse, true},
                    &to_values<Ts...>);
     }
 

@@ -68,6 +68,8 @@ struct Get {
     const Target& target;
     const Selection& selection;
     IfMissing if_missing;
+    /// The result is one entity's values, and not rows.
+    bool single = false;
 };
 
 struct Query {

@@ -1,0 +1,57 @@
+#include <optional>
+#include <utility>
+
+#include <ecsd/batch.hpp>
+
+#include "outgoing_request.hpp"
+
+namespace ecsd::inline v1 {
+
+struct Batch::State {
+    std::shared_ptr<detail::Connection> connection;
+    /// Made when it is first needed, and dropped when it is sent.
+    std::optional<detail::OutgoingRequest> current;
+
+    detail::OutgoingRequest& request() { return current ? *current : current.emplace(*connection); }
+};
+
+Batch::Batch(std::shared_ptr<detail::Connection> connection) : state_(std::make_unique<State>()) {
+    state_->connection = std::move(connection);
+}
+
+Batch::Batch(Batch&& other) noexcept = default;
+Batch& Batch::operator=(Batch&& other) noexcept = default;
+Batch::~Batch() = default;
+
+Batch::State& Batch::state() const {
+    invariant(state_ != nullptr, "a batch is not used after it has been moved from");
+    return *state_;
+}
+
+std::size_t Batch::size() const {
+    return state().current ? state().current->size() : 0;
+}
+
+std::size_t Batch::unsent_bytes() const {
+    return state().current ? state().current->unsent_bytes() : 0;
+}
+
+detail::Place Batch::add(const detail::Action& action) {
+    return state().request().add(action);
+}
+
+Result<void> Batch::stage() {
+    return state().request().stage();
+}
+
+Ticket Batch::send() {
+    auto reply = state().request().finish();
+    state().current.reset();
+    return {state().connection, std::move(reply)};
+}
+
+Result<Reply> Batch::execute() {
+    return send().receive();
+}
+
+}  // namespace ecsd::inline v1

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#include <ecsd/detail/action.hpp>
+
+#include "command_parts.hpp"
+#include "request_plan.hpp"
+
+namespace ecsd::detail {
+
+/// Writes a request's commands into frames, cutting those that are too large into pieces, and
+/// notes in a plan what their reply must look like.
+///
+/// A command's arguments are checked, and its components resolved, before any of it is written.
+class CommandEncoder {
+public:
+    /// Takes each frame that fills up.
+    using Sink = std::function<Result<void>(RequestFrame)>;
+
+    CommandEncoder(RequestFrameBuilder& frame, RequestPlan& plan, std::size_t max_frame,
+                   Resolver resolve, Sink sink);
+
+    /// After an error the request must not be committed.
+    Result<void> add(const Action& action);
+
+    /// How many entities the commands so far spawn.
+    std::uint32_t spawned() const { return spawned_; }
+
+private:
+    struct Cutting {
+        /// Whether the rows are entities that the reply accounts for.
+        bool rows_are_targets = true;
+        /// Cut only what is over the server's limit, and not just large.
+        bool reluctant = false;
+    };
+
+    Result<void> encode(const Define& define);
+    Result<void> encode(const Describe& describe);
+    Result<void> encode(const Spawn& spawn);
+    Result<void> encode(const Despawn& despawn);
+    Result<void> encode(const Set& set);
+    Result<void> encode(const WriteBack& write_back);
+    Result<void> encode(const Remove& remove);
+    Result<void> encode(const Rename& rename);
+    Result<void> encode(const Get& get);
+    Result<void> encode(const Query& query);
+    Result<void> encode(const Expect& expect);
+    Result<void> encode(const ExpectCount& expect);
+    Result<void> encode(const Hash& hash);
+    Result<void> encode(const Stats& stats);
+    Result<void> encode(const LogQuery& lines);
+    Result<void> encode(const WriteLog& line);
+
+    /// Adds a piece for each run of rows; `write(run)` gives its action's table.
+    template <class Write>
+    Result<void> add_pieces(const Cost& cost, Cutting cutting, const Write& write);
+    Result<Run> begin_piece(const Cost& cost, Cutting cutting, std::size_t first);
+
+    PlannedCommand& command() { return plan_.commands.back(); }
+    bool note_skips(IfMissing if_missing);
+    void note_rows(const SelectionPart& selection, Answer answer);
+
+    RequestFrameBuilder& frame_;
+    RequestPlan& plan_;
+    std::size_t max_frame_;
+    Resolver resolve_;
+    Sink sink_;
+    std::uint32_t spawned_ = 0;
+    /// The targets of the current command's earlier pieces.
+    std::size_t targets_written_ = 0;
+};
+
+}  // namespace ecsd::detail

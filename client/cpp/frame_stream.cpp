@@ -1,0 +1,99 @@
+#include "frame_stream.hpp"
+
+#include <utility>
+
+#include "failure.hpp"
+
+namespace ecsd::detail {
+namespace {
+
+void drop_front(std::span<Bytes>& pieces, std::size_t bytes) {
+    while (!pieces.empty() && bytes >= pieces.front().size()) {
+        bytes -= pieces.front().size();
+        pieces = pieces.subspan(1);
+    }
+    if (bytes != 0) {
+        pieces.front() = pieces.front().subspan(bytes);
+    }
+}
+
+}  // namespace
+
+FrameStream::FrameStream(Socket socket, FrameMemory& memory, Receiver receiver, Limits limits)
+    : socket_(std::move(socket)),
+      reader_(&memory),
+      receiver_(std::move(receiver)),
+      limits_(limits) {}
+
+Result<void> FrameStream::write(std::span<Bytes> pieces) {
+    while (!pieces.empty()) {
+        const auto written = socket_.write(pieces);
+        if (!written) {
+            return explain(written.error());
+        }
+        drop_front(pieces, *written);
+        if (*written == 0) {
+            ECSD_TRY(wait(Socket::Until::readable_or_writable));
+            ECSD_TRY(read_available());
+        }
+    }
+    return {};
+}
+
+Result<void> FrameStream::read_until(const std::function<bool()>& done) {
+    // A reply is rarely there at once, but more of it usually is once it has begun.
+    bool flowing = false;
+    while (!done()) {
+        if (!flowing) {
+            ECSD_TRY(wait(Socket::Until::readable));
+        }
+        const auto arrived = read_available();
+        ECSD_TRY(arrived);
+        flowing = *arrived;
+    }
+    return {};
+}
+
+Result<bool> FrameStream::read_some(Deadline deadline) {
+    auto ready = socket_.wait(Socket::Until::readable, deadline);
+    return ready && *ready ? read_available() : ready;
+}
+
+Result<bool> FrameStream::read_available() {
+    const auto bytes = socket_.read(reader_.space());
+    ECSD_TRY(bytes);
+    reader_.received(*bytes);
+    while (true) {
+        auto next = reader_.next(limits_.frame_bytes);
+        ECSD_TRY(next);
+        if (!next->has_value()) {
+            return *bytes != 0;
+        }
+        ECSD_TRY((*next)->verify());
+        ECSD_TRY(receiver_(std::move(**next)));
+    }
+}
+
+Result<void> FrameStream::wait(Socket::Until until) {
+    const auto ready = socket_.wait(until, Deadline(limits_.timeout));
+    ECSD_TRY(ready);
+    if (!*ready) {
+        return failure(ErrorCode::timed_out, "the server did not respond for {} ms",
+                       limits_.timeout.count());
+    }
+    return {};
+}
+
+// Before it hung up, the server may have sent replies, and its reason.
+Error FrameStream::explain(Error write_error) {
+    auto arrived = read_available();
+    while (arrived && *arrived) {
+        arrived = read_available();
+    }
+    if (!arrived && arrived.error().code != ErrorCode::no_connection) {
+        return arrived.error();
+    }
+    return write_error;
+}
+
+}  // namespace ecsd::detail

@@ -1,0 +1,220 @@
+#include "output_decoder.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "description_codec.hpp"
+#include "failure.hpp"
+#include "wire_view.hpp"
+
+namespace ecsd::detail {
+namespace {
+
+Result<RawColumn> decode_column(const wire::Column& column, std::size_t rows) {
+    const auto data = view(column.data());
+    const auto& present = elements(column.present());
+    if (column.component() == nullptr || data.size() % rows != 0 ||
+        (present.size() != 0 && present.size() != rows)) {
+        return malformed("a column that does not fit its rows");
+    }
+    // The frame is this client's own memory, so the values may be changed in place.
+    return RawColumn{ComponentId{column.component()->id()},
+                     column.component()->revision(),
+                     data.size() / rows,
+                     {const_cast<std::byte*>(data.data()), data.size()},
+                     {present.data(), present.size()}};
+}
+
+/// Whether the column can be read as an array of the component's struct.
+bool holds(const RawColumn& column, const Component& component) {
+    const auto alignment = component.layout ? component.layout->alignment : 1;
+    return column.id == component.id && column.revision == component.revision &&
+           column.value_bytes == component.size() &&
+           reinterpret_cast<std::uintptr_t>(column.data.data()) % alignment == 0;
+}
+
+template <class Duration>
+Duration duration_of(std::uint64_t count) {
+    return Duration(static_cast<std::int64_t>(count));
+}
+
+Latency decode_latency(const wire::Latency* latency) {
+    if (latency == nullptr) {
+        return {};
+    }
+    const auto time = duration_of<std::chrono::nanoseconds>;
+    return {time(latency->p50_ns()), time(latency->p90_ns()), time(latency->p99_ns()),
+            time(latency->p999_ns()), time(latency->max_ns())};
+}
+
+}  // namespace
+
+Error malformed(std::string_view what) {
+    return failure(ErrorCode::malformed, "the server sent {}", what);
+}
+
+Error decode_error(const wire::Error& error) {
+    return {static_cast<ErrorCode>(error.code()), std::string(view(error.message()))};
+}
+
+Result<Chunk> OutputDecoder::decode(const wire::Rows& rows, const PlannedCommand& command) {
+    Chunk chunk{.entities = view(rows.handles())};
+    if (chunk.entities.empty()) {
+        return chunk;
+    }
+    const auto& columns = elements(rows.columns());
+    const auto asked = command.columns.size();
+    if (command.others ? columns.size() < asked : columns.size() != asked) {
+        return malformed("the wrong number of columns");
+    }
+    chunk.columns.reserve(columns.size());
+    for (const auto* from : columns) {
+        const auto column = decode_column(*from, chunk.entities.size());
+        ECSD_TRY(column);
+        const auto index = chunk.columns.size();
+        if (index < asked && !holds(*column, *command.columns[index])) {
+            return malformed("a column of the wrong component, size or alignment");
+        }
+        spend(column->present.size());
+        ECSD_TRY(within_budget());
+        if (index < command.required && std::ranges::count(column->present, 0) != 0) {
+            return malformed("a row that lacks a required component");
+        }
+        chunk.columns.push_back(*column);
+    }
+    const auto names = decode(rows.names(), chunk.entities.size());
+    ECSD_TRY(names);
+    chunk.names = *names;
+    spend(chunk.entities.size_bytes());
+    ECSD_TRY(within_budget());
+    return chunk;
+}
+
+Result<NameSpan> OutputDecoder::decode(const wire::Strings* names, std::size_t rows) {
+    if (names == nullptr) {
+        return NameSpan{};
+    }
+    const auto checked = StringsView::of(names);
+    if (!checked || checked->size() != rows) {
+        return malformed("names that do not fit their rows");
+    }
+    const auto text = view(names->data());
+    return NameSpan({reinterpret_cast<const char*>(text.data()), text.size()},
+                    {names->offsets()->data(), rows + 1});
+}
+
+Result<void> OutputDecoder::decode(const wire::Skipped& skipped, const Piece& piece,
+                                   std::vector<Skipped>& into) {
+    const auto& targets = elements(skipped.targets());
+    spend(targets.size() * sizeof(wire::Skip));
+    ECSD_TRY(within_budget());
+    for (const auto* target : targets) {
+        if (piece.targets && target->index() >= *piece.targets) {
+            return malformed("a skipped target that the command did not have");
+        }
+        into.push_back({{target->handle().slot(), target->handle().generation()},
+                        piece.first_target + target->index(),
+                        static_cast<ErrorCode>(target->code())});
+    }
+    return {};
+}
+
+// The verifier bounds the number of tables, and `decode_description` what each may copy.
+Result<void> OutputDecoder::decode(const wire::Descriptions& descriptions,
+                                   std::vector<Component>& into) {
+    for (const auto* table : elements(descriptions.components())) {
+        auto component = decode_description(*table);
+        if (!component) {
+            return malformed("a description that is not valid: " + component.error().message);
+        }
+        spend(component->name.size());
+        into.push_back(std::move(*component));
+    }
+    return within_budget();
+}
+
+Result<void> OutputDecoder::decode(const wire::Digest& digest, std::string& into) {
+    into = copy(digest.hash());
+    return within_budget();
+}
+
+Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
+                                   std::shared_ptr<const Statistics>& into) {
+    Statistics result{.uptime = duration_of<std::chrono::milliseconds>(statistics.uptime_ms()),
+                      .entities = statistics.entities(),
+                      .table_count = statistics.table_count(),
+                      .client_count = statistics.client_count(),
+                      .world_bytes = statistics.world_bytes(),
+                      .buffered_bytes = statistics.buffered_bytes(),
+                      .pooled_bytes = statistics.pooled_bytes(),
+                      .requests = statistics.requests(),
+                      .refused = statistics.refused(),
+                      .stale_handles = statistics.stale_handles(),
+                      .latency = decode_latency(statistics.latency())};
+    for (const auto* component : elements(statistics.components())) {
+        result.components.push_back(
+            {copy(component->name()), component->entities(), component->bytes()});
+    }
+    for (const auto* table : elements(statistics.tables())) {
+        result.tables.push_back(decode(*table));
+    }
+    for (const auto* client : elements(statistics.clients())) {
+        result.clients.push_back(decode(*client));
+    }
+    into = std::make_shared<const Statistics>(std::move(result));
+    return within_budget();
+}
+
+TableStats OutputDecoder::decode(const wire::TableStats& table) {
+    TableStats result{.entities = table.entities(), .bytes = table.bytes()};
+    const auto& ids = elements(table.component_ids());
+    if (spend(ids.size() * sizeof(ComponentId))) {
+        for (const std::uint32_t id : ids) {
+            result.components.push_back(ComponentId{id});
+        }
+    }
+    return result;
+}
+
+ClientStats OutputDecoder::decode(const wire::ClientStats& client) {
+    return {.connection = client.connection(),
+            .name = copy(client.name()),
+            .id = client.id() != nullptr ? Id{client.id()->high(), client.id()->low()} : Id{},
+            .address = copy(client.address()),
+            .requests = client.requests(),
+            .refused = client.refused(),
+            .stale_handles = client.stale_handles(),
+            .buffered_bytes = client.buffered_bytes()};
+}
+
+Result<void> OutputDecoder::decode(const wire::LogLines& lines, LogLines& into) {
+    into.missed += lines.missed();
+    into.next = lines.next();
+    for (const auto* line : elements(lines.lines())) {
+        into.lines.push_back({line->number(),
+                              decltype(LogLine::time)(std::chrono::microseconds(line->time_us())),
+                              std::min(static_cast<LogLevel>(line->level()), LogLevel::error),
+                              copy(line->source()), copy(line->text())});
+    }
+    return within_budget();
+}
+
+bool OutputDecoder::spend(std::size_t bytes) {
+    overspent_ = overspent_ || bytes > bytes_left_;
+    bytes_left_ -= std::min(bytes, bytes_left_);
+    return !overspent_;
+}
+
+std::string OutputDecoder::copy(const flatbuffers::String* text) {
+    return spend(view(text).size()) ? std::string(view(text)) : std::string();
+}
+
+Result<void> OutputDecoder::within_budget() const {
+    if (overspent_) {
+        return malformed("a frame that refers to far more than it holds");
+    }
+    return {};
+}
+
+}  // namespace ecsd::detail

@@ -1,0 +1,63 @@
+#include "request_frame.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "field.hpp"
+#include "protocol_limits.hpp"
+
+namespace ecsd::detail {
+namespace {
+
+/// Below this, a copy costs less than another piece in the system call.
+constexpr std::size_t min_borrowed_bytes = 4 * kibibyte;
+/// The request's and the message's tables, the prefix and padding.
+constexpr std::size_t envelope_bytes = 160;
+constexpr std::size_t vector_alignment = 8;
+/// Not the default, which would leave no field to overwrite.
+constexpr std::uint64_t placeholder_number = 1;
+
+}  // namespace
+
+void RequestFrame::set_number(std::uint64_t number) {
+    const auto* table = static_cast<const flatbuffers::Table*>(frame_.message().body());
+    store(const_cast<std::uint8_t*>(table->GetAddressOf(wire::Request::VT_NUMBER)), number);
+}
+
+SmallList<Bytes, 8> RequestFrame::pieces() const {
+    SmallList<Bytes, 8> pieces;
+    Bytes rest = frame_.bytes();
+    for (auto index = gaps_.size(); index-- > 0;) {
+        const Gap& gap = gaps_[index];
+        pieces.push_back(rest.first(rest.size() - gap.from_end));
+        pieces.push_back(gap.bytes);
+        rest = rest.last(gap.from_end - gap.bytes.size());
+    }
+    pieces.push_back(rest);
+    return pieces;
+}
+
+std::size_t RequestFrameBuilder::size() const {
+    return frame_.size() + commands_.size() * sizeof(flatbuffers::uoffset_t) + envelope_bytes;
+}
+
+flatbuffers::uoffset_t RequestFrameBuilder::add_vector(Bytes bytes, std::size_t element_bytes) {
+    std::byte* data = nullptr;
+    const auto offset =
+        frame_.add_vector(bytes.size() / element_bytes, element_bytes, vector_alignment, data);
+    if (borrow_ && bytes.size() >= min_borrowed_bytes) {
+        gaps_.push_back({offset - sizeof(flatbuffers::uoffset_t), bytes});
+    } else {
+        std::ranges::copy(bytes, data);
+    }
+    return offset;
+}
+
+RequestFrame RequestFrameBuilder::finish(bool more) {
+    const auto commands = builder().CreateVector(commands_.data(), commands_.size());
+    commands_.clear();
+    return {frame_.finish(wire::CreateRequest(builder(), placeholder_number, commands, more)),
+            std::exchange(gaps_, {})};
+}
+
+}  // namespace ecsd::detail

@@ -1,0 +1,156 @@
+#include "socket.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <limits>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include <asio/generic/stream_protocol.hpp>
+#include <asio/io_context.hpp>
+#include <asio/ip/tcp.hpp>
+#include <asio/local/stream_protocol.hpp>
+#include <fcntl.h>
+#include <poll.h>
+
+#include <ecsd/small_list.hpp>
+
+#include "failure.hpp"
+
+namespace ecsd::detail {
+namespace {
+
+using Protocol = asio::generic::stream_protocol;
+
+/// Asio passes no more than this to one system call.
+constexpr std::size_t max_pieces_per_write = 64;
+
+std::vector<Protocol::endpoint> endpoints_of(const Address& address, asio::io_context& io) {
+    if (!address.path.empty()) {
+        return {asio::local::stream_protocol::endpoint(address.path)};
+    }
+    std::vector<Protocol::endpoint> endpoints;
+    asio::ip::tcp::resolver resolver(io);
+    for (const auto& entry : resolver.resolve(address.host, std::to_string(address.port),
+                                              asio::ip::tcp::resolver::numeric_service)) {
+        endpoints.emplace_back(entry.endpoint());
+    }
+    return endpoints;
+}
+
+Result<std::size_t> moved(std::size_t bytes, const asio::error_code& error) {
+    if (!error || error == asio::error::would_block || error == asio::error::interrupted) {
+        return bytes;
+    }
+    if (error == asio::error::eof) {
+        return failure(ErrorCode::no_connection, "the server closed the connection");
+    }
+    return failure(ErrorCode::no_connection, "the connection to the server was lost: {}",
+                   error.message());
+}
+
+}  // namespace
+
+struct Socket::State {
+    asio::io_context io{1};
+    Protocol::socket socket{io};
+
+    asio::error_code connect(const Protocol::endpoint& endpoint,
+                             std::chrono::milliseconds timeout) {
+        socket = Protocol::socket(io);
+        asio::error_code result = asio::error::timed_out;
+        socket.async_connect(endpoint, [&result](const asio::error_code& error) {
+            if (error != asio::error::operation_aborted) {
+                result = error;
+            }
+        });
+        io.restart();
+        io.run_for(timeout);
+        if (!io.stopped()) {
+            socket.close();
+            io.run();
+        }
+        return result;
+    }
+
+    /// Tries each of a host's addresses, with an equal share of the time that is left.
+    void connect(const Address& address, Deadline deadline) {
+        const auto endpoints = endpoints_of(address, io);
+        asio::error_code error = asio::error::host_not_found;
+        for (std::size_t i = 0; i < endpoints.size() && error; ++i) {
+            error = connect(endpoints[i],
+                            deadline.left() / std::ssize(std::span(endpoints).subspan(i)));
+        }
+        if (error) {
+            throw std::system_error(error);
+        }
+        // A child process that kept the socket open would keep a staged request alive.
+        ::fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+        socket.non_blocking(true);
+        if (address.path.empty()) {
+            socket.set_option(asio::ip::tcp::no_delay(true));
+        }
+    }
+};
+
+Result<Socket> Socket::connect(const Address& address, Deadline deadline) {
+    try {
+        auto state = std::make_unique<State>();
+        state->connect(address, deadline);
+        return Socket(std::move(state));
+    } catch (const std::system_error& error) {
+        const bool late = error.code() == asio::error::timed_out;
+        return failure(late ? ErrorCode::timed_out : ErrorCode::no_connection,
+                       "cannot connect to {}: {}", to_string(address), error.code().message());
+    }
+}
+
+Socket::Socket(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Socket::Socket(Socket&& other) noexcept = default;
+Socket& Socket::operator=(Socket&& other) noexcept = default;
+Socket::~Socket() = default;
+
+Result<std::size_t> Socket::read(std::span<std::byte> space) {
+    asio::error_code error;
+    const auto bytes = state_->socket.read_some(asio::buffer(space.data(), space.size()), error);
+    return moved(bytes, error);
+}
+
+// Asio sends with MSG_NOSIGNAL, so a closed peer raises no SIGPIPE.
+Result<std::size_t> Socket::write(std::span<const Bytes> pieces) {
+    SmallList<asio::const_buffer, max_pieces_per_write> buffers;
+    for (const Bytes piece : pieces.first(std::min(pieces.size(), max_pieces_per_write))) {
+        buffers.emplace_back(piece.data(), piece.size());
+    }
+    asio::error_code error;
+    const auto bytes = buffers.size() == 1
+                           ? state_->socket.write_some(buffers.front(), error)
+                           : state_->socket.write_some(std::span(std::as_const(buffers)), error);
+    return moved(bytes, error);
+}
+
+// Asio's blocking wait has no time-out, and takes one direction only.
+Result<bool> Socket::wait(Until until, Deadline deadline) {
+    pollfd request{state_->socket.native_handle(),
+                   static_cast<short>(until == Until::readable ? POLLIN : POLLIN | POLLOUT), 0};
+    do {
+        const auto timeout_ms =
+            std::min<std::int64_t>(deadline.left().count(), std::numeric_limits<int>::max());
+        const int ready = ::poll(&request, 1, static_cast<int>(timeout_ms));
+        if (ready > 0) {
+            return true;
+        }
+        if (ready < 0 && errno != EINTR) {
+            return failure(ErrorCode::no_connection, "cannot wait for the server: {}",
+                           std::generic_category().message(errno));
+        }
+    } while (!deadline.passed());
+    return false;
+}
+
+void Socket::close() noexcept {
+    state_.reset();
+}
+
+}  // namespace ecsd::detail

@@ -1,0 +1,34 @@
+#include <algorithm>
+
+#include <ecsd/detail/type_info.hpp>
+#include <ecsd/invariant.hpp>
+
+namespace ecsd::detail {
+
+// GCC writes `name_of() [with T = game::Position; std::string = ...]`, and clang
+// `name_of() [T = game::Position]`.
+std::string name_in_signature(std::string_view signature) {
+    constexpr std::string_view marker = "T = ";
+    const auto start = signature.find(marker);
+    invariant(start != std::string_view::npos, "the compiler names template arguments");
+    auto rest = signature.substr(start + marker.size());
+    rest = rest.substr(0, std::min(rest.find(';'), rest.rfind(']')));
+
+    std::string name;
+    for (auto end = rest.find("::"); end != std::string_view::npos; end = rest.find("::")) {
+        const auto scope = rest.substr(0, end);
+        rest.remove_prefix(end + 2);
+        if (scope == "{anonymous}" || scope == "(anonymous namespace)") {
+            continue;
+        }
+        if (scope.find(')') != std::string_view::npos) {
+            // Only GCC shows the scopes around a type that is local to a function.
+            name.clear();
+        } else {
+            name.append(scope).push_back('.');
+        }
+    }
+    return name.append(rest);
+}
+
+}  // namespace ecsd::detail
