@@ -64,7 +64,15 @@ public:
           resource_(other.resource_),
           chunk_size_(other.chunk_size_) {}
 
-    ChunkedArray& operator=(ChunkedArray other) noexcept {
+    ChunkedArray& operator=(const ChunkedArray& other)
+        requires std::is_copy_constructible_v<T>
+    {
+        *this = ChunkedArray(other);
+        return *this;
+    }
+
+    ChunkedArray& operator=(ChunkedArray&& source) noexcept {
+        ChunkedArray other(std::move(source));
         std::swap(chunks_, other.chunks_);
         std::swap(size_, other.size_);
         std::swap(resource_, other.resource_);

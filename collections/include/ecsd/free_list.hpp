@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
 
 #include <ecsd/chunked_array.hpp>
@@ -25,7 +26,15 @@ public:
           first_free_(std::exchange(other.first_free_, none)),
           size_(std::exchange(other.size_, 0)) {}
 
-    FreeList& operator=(FreeList other) noexcept {
+    FreeList& operator=(const FreeList& other)
+        requires std::is_copy_constructible_v<T>
+    {
+        *this = FreeList(other);
+        return *this;
+    }
+
+    FreeList& operator=(FreeList&& source) noexcept {
+        FreeList other(std::move(source));
         std::swap(slots_, other.slots_);
         std::swap(first_free_, other.first_free_);
         std::swap(size_, other.size_);

@@ -52,7 +52,15 @@ public:
           free_(std::move(other.free_)),
           size_(std::exchange(other.size_, 0)) {}
 
-    HandlePool& operator=(HandlePool other) noexcept {
+    HandlePool& operator=(const HandlePool& other)
+        requires std::is_copy_constructible_v<T>
+    {
+        *this = HandlePool(other);
+        return *this;
+    }
+
+    HandlePool& operator=(HandlePool&& source) noexcept {
+        HandlePool other(std::move(source));
         std::swap(slots_, other.slots_);
         std::swap(free_, other.free_);
         std::swap(size_, other.size_);

@@ -29,7 +29,15 @@ public:
     = default;
     IndexedPriorityQueue(IndexedPriorityQueue&&) noexcept = default;
 
-    IndexedPriorityQueue& operator=(IndexedPriorityQueue other) noexcept {
+    IndexedPriorityQueue& operator=(const IndexedPriorityQueue& other)
+        requires std::is_copy_constructible_v<P>
+    {
+        *this = IndexedPriorityQueue(other);
+        return *this;
+    }
+
+    IndexedPriorityQueue& operator=(IndexedPriorityQueue&& source) noexcept {
+        IndexedPriorityQueue other(std::move(source));
         std::swap(heap_, other.heap_);
         std::swap(positions_, other.positions_);
         std::swap(less_, other.less_);

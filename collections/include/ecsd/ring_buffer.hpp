@@ -41,7 +41,15 @@ public:
           size_(std::exchange(other.size_, 0)),
           overwritten_(std::exchange(other.overwritten_, 0)) {}
 
-    RingBuffer& operator=(RingBuffer other) noexcept {
+    RingBuffer& operator=(const RingBuffer& other)
+        requires std::is_copy_constructible_v<T>
+    {
+        *this = RingBuffer(other);
+        return *this;
+    }
+
+    RingBuffer& operator=(RingBuffer&& source) noexcept {
+        RingBuffer other(std::move(source));
         std::swap(items_, other.items_);
         std::swap(head_, other.head_);
         std::swap(size_, other.size_);

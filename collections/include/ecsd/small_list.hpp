@@ -45,7 +45,15 @@ public:
 
     SmallList(SmallList&& other) noexcept : SmallList() { take(other); }
 
-    SmallList& operator=(SmallList other) noexcept {
+    SmallList& operator=(const SmallList& other)
+        requires std::is_copy_constructible_v<T>
+    {
+        *this = SmallList(other);
+        return *this;
+    }
+
+    SmallList& operator=(SmallList&& source) noexcept {
+        SmallList other(std::move(source));
         clear();
         take(other);
         return *this;

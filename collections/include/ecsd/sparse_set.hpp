@@ -44,7 +44,15 @@ public:
           packed_(std::move(other.packed_)),
           size_(std::exchange(other.size_, 0)) {}
 
-    SparseSet& operator=(SparseSet other) noexcept {
+    SparseSet& operator=(const SparseSet& other)
+        requires std::is_copy_constructible_v<T>
+    {
+        *this = SparseSet(other);
+        return *this;
+    }
+
+    SparseSet& operator=(SparseSet&& source) noexcept {
+        SparseSet other(std::move(source));
         std::swap(index_, other.index_);
         std::swap(packed_, other.packed_);
         std::swap(size_, other.size_);

@@ -35,7 +35,8 @@ public:
     }
 
     HashSlots(HashSlots&&) noexcept = default;
-    HashSlots& operator=(HashSlots other) noexcept {
+    HashSlots& operator=(HashSlots&& source) noexcept {
+        HashSlots other(std::move(source));
         std::swap(slots_, other.slots_);
         std::swap(values_, other.values_);
         std::swap(shift_, other.shift_);

@@ -55,7 +55,15 @@ public:
           hash_(std::move(other.hash_)),
           equal_(std::move(other.equal_)) {}
 
-    HashTable& operator=(HashTable other) noexcept {
+    HashTable& operator=(const HashTable& other)
+        requires std::is_copy_constructible_v<K> && std::is_copy_constructible_v<V>
+    {
+        *this = HashTable(other);
+        return *this;
+    }
+
+    HashTable& operator=(HashTable&& source) noexcept {
+        HashTable other(std::move(source));
         std::swap(slots_, other.slots_);
         std::swap(size_, other.size_);
         std::swap(hash_, other.hash_);

@@ -25,7 +25,8 @@ public:
           root_(std::exchange(other.root_, nullptr)),
           maybe_empty_(std::exchange(other.maybe_empty_, nullptr)),
           bytes_(std::exchange(other.bytes_, 0)) {}
-    PagedIndex& operator=(PagedIndex other) noexcept {
+    PagedIndex& operator=(PagedIndex&& source) noexcept {
+        PagedIndex other(std::move(source));
         std::swap(resource_, other.resource_);
         std::swap(root_, other.root_);
         std::swap(maybe_empty_, other.maybe_empty_);
