@@ -1,0 +1,1 @@
+ecsd_tests(collections_tests ecsd_collections)
