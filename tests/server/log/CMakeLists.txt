@@ -1,0 +1,1 @@
+ecsd_tests(log_tests ecsd_log)
