@@ -1,0 +1,58 @@
+#include "json_cursor.hpp"
+
+#include "failure.hpp"
+#include "text.hpp"
+
+namespace ecsd {
+
+bool JsonCursor::find_record() {
+    static constexpr std::string_view blanks = " \t\r\n";
+    static constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    for (start_record(); !at_end(); start_record()) {
+        if (blanks.find(*at_) != std::string_view::npos) {
+            advance();
+            continue;
+        }
+        if (*at_ != byte_order_mark.front()) {
+            return true;
+        }
+        for (const char expected : byte_order_mark) {
+            if (at_end() || *at_ != expected) {
+                error_ = error_.value_or(
+                    failure(ErrorCode::invalid_argument, "invalid JSON: expected '{{' or '['"));
+                return false;
+            }
+            advance();
+        }
+    }
+    return false;
+}
+
+Result<void> JsonCursor::check_record_size() const {
+    if (offset() - record_start_ > max_json_record_bytes) {
+        return failure(ErrorCode::invalid_argument,
+                       "one JSON record is larger than the limit of {}",
+                       byte_size(max_json_record_bytes));
+    }
+    return {};
+}
+
+bool JsonCursor::refill() {
+    if (ended_) {
+        return false;
+    }
+    const auto fits = check_record_size();
+    const auto block = fits ? source_() : fits.error();
+    if (!block) {
+        error_ = block.error();
+    }
+    ended_ = !block || block->empty();
+    if (!ended_) {
+        at_ = block->data();
+        end_ = at_ + block->size();
+        end_offset_ += block->size();
+    }
+    return !ended_;
+}
+
+}  // namespace ecsd

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <ecsd/component.hpp>
+#include <ecsd/entity.hpp>
+#include <ecsd/flat_hash_map.hpp>
+#include <ecsd/result.hpp>
+
+#include "json_tape.hpp"
+
+namespace ecsd {
+
+/// An entity as a person writes it: by name or, when `name` is empty, by handle.
+struct EntityReference {
+    Entity handle;
+    std::string_view name;
+};
+
+/// The name points into `text`. Refuses a pending handle, which would mean some other entity.
+Result<EntityReference> parse_reference(std::string_view text);
+
+/// Turns JSON into the bytes of values. Once warm, it allocates only for errors.
+///
+/// It remembers descriptions by address, so those that it has read must outlive it.
+class ValueReader {
+public:
+    /// Decides what a handle field holds. It is not asked about null.
+    using Resolver = std::function<Result<Entity>(const EntityReference&)>;
+
+    /// Without a resolver, handles are stored as they are and names are refused.
+    explicit ValueReader(Resolver resolver = {}) : resolver_(std::move(resolver)) {}
+
+    /// Fills `bytes`, which has the component's size. Padding and omitted fields become zero. A
+    /// tag takes `{}`.
+    Result<void> read(JsonValue json, const Component& component, std::span<std::byte> bytes);
+
+    /// The same for a part of a component, as `follow_path` gives it. `bytes` has the size of the
+    /// field, whose offset plays no part.
+    Result<void> read(JsonValue json, const Component& component, const Field& field,
+                      std::span<std::byte> bytes);
+
+    /// After an error: the line of the value at fault.
+    std::uint64_t line() const { return line_; }
+
+private:
+    struct Path;
+
+    Result<void> read_field(JsonValue json, const Field& field, const Path& path, std::byte* bytes);
+    Result<void> read_element(JsonValue json, const Field& field, const Path& path,
+                              std::byte* bytes);
+    Result<void> read_struct(JsonValue json, const StructType& type, const Path& path,
+                             std::byte* bytes);
+    Result<void> read_enum(JsonValue json, const EnumType& type, std::byte* bytes);
+    Result<void> read_handle(JsonValue json, std::byte* bytes) const;
+
+    template <class Named>
+    std::optional<std::size_t> index_of(const std::vector<Named>& members, std::string_view name);
+
+    Error blame(JsonValue json, const Path& path, const Error& error);
+
+    Resolver resolver_;
+    /// For each struct being read, a flag for each of its fields that has been given.
+    std::vector<std::uint8_t> given_;
+    /// For long lists of fields or enum values: where each spelling that was met leads.
+    FlatHashMap<const void*, FlatHashMap<std::string, std::size_t>> spellings_;
+    std::uint64_t line_ = 0;
+};
+
+}  // namespace ecsd

@@ -1,0 +1,134 @@
+#include "value_writer.hpp"
+
+#include <algorithm>
+
+#include "field.hpp"
+#include "number_text.hpp"
+#include "text.hpp"
+
+namespace ecsd {
+namespace {
+
+/// Names from a description need no escapes.
+void write_key(std::string& out, std::string_view name) {
+    out += out.back() == '{' ? "\"" : ",\"";
+    out += name;
+    out += "\":";
+}
+
+void write_handle(std::string& out, Entity entity) {
+    out += '"';
+    out += to_string(entity);
+    out += '"';
+}
+
+/// False, with nothing written, if the value has no name.
+bool write_enum_name(std::string& out, const EnumType& type, std::int64_t value) {
+    if (const auto* declared = enum_value_of(type, value)) {
+        out += '"';
+        out += declared->name;
+        out += '"';
+        return true;
+    }
+    if (value == 0 || !enum_allows(type, value)) {
+        return false;
+    }
+    char separator = '"';
+    for (const auto& flag : type.values) {
+        if ((value & flag.value) != 0) {
+            out += separator;
+            out += flag.name;
+            separator = ' ';
+        }
+    }
+    out += '"';
+    return true;
+}
+
+void write_struct(std::string& out, const StructType& type, const std::byte* bytes,
+                  const HandleFilter& keep) {
+    out += '{';
+    for (const auto& field : type.fields) {
+        write_key(out, field.name);
+        write_json(out, field, bytes + field.offset, keep);
+    }
+    out += '}';
+}
+
+void write_element(std::string& out, const Field& field, const std::byte* bytes,
+                   const HandleFilter& keep) {
+    if (field.structure) {
+        write_struct(out, *field.structure, bytes, keep);
+    } else if (field.type == FieldType::boolean) {
+        out += *bytes != std::byte{} ? "true" : "false";
+    } else if (field.type == FieldType::handle) {
+        const auto entity = load<Entity>(bytes);
+        if (entity && (!keep || keep(entity))) {
+            write_handle(out, entity);
+        } else {
+            out += "null";
+        }
+    } else if (!field.enumeration ||
+               !write_enum_name(out, *field.enumeration, load_integer(field.type, bytes))) {
+        write_number(out, field.type, bytes);
+    }
+}
+
+}  // namespace
+
+void write_json_string(std::string& out, std::string_view text) {
+    const auto needs_backslash = [](char c) { return c == '"' || c == '\\'; };
+    out += '"';
+    if (std::ranges::all_of(text,
+                            [&](char c) { return c >= ' ' && c <= '~' && !needs_backslash(c); })) {
+        out += text;
+    } else {
+        std::string escaped;
+        for (const char c : text) {
+            escaped += needs_backslash(c) ? "\\" : "";
+            escaped += c;
+        }
+        out += printable(escaped);
+    }
+    out += '"';
+}
+
+void write_json(std::string& out, const Field& field, const std::byte* bytes,
+                const HandleFilter& keep) {
+    if (field.length == 0) {
+        write_element(out, field, bytes, keep);
+        return;
+    }
+    const std::size_t stride = field.element_size();
+    for (std::size_t i = 0; i < field.length; ++i) {
+        out += i == 0 ? '[' : ',';
+        write_element(out, field, bytes + i * stride, keep);
+    }
+    out += ']';
+}
+
+void write_json(std::string& out, ComponentValue value, const HandleFilter& keep) {
+    if (value.component->layout) {
+        write_struct(out, *value.component->layout, value.bytes, keep);
+    } else {
+        out += "{}";
+    }
+}
+
+void write_entity_json(std::string& out, Entity entity, std::string_view name,
+                       std::span<const ComponentValue> values, const HandleFilter& keep) {
+    out += R"({"entity":)";
+    write_handle(out, entity);
+    if (!name.empty()) {
+        out += R"(,"name":)";
+        write_json_string(out, name);
+    }
+    out += R"(,"components":{)";
+    for (const auto& value : values) {
+        write_key(out, value.component->name);
+        write_json(out, value, keep);
+    }
+    out += "}}";
+}
+
+}  // namespace ecsd

@@ -1,0 +1,1 @@
+ecsd_tests(json_tests ecsd_json)
