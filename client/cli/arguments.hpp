@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ecsd::cli {
+
+/// What the command line said. Each command reads only the flags that it declares. A flag never
+/// takes empty text, so an empty string means that it was not given.
+struct Arguments {
+    std::vector<std::string> operands;
+
+    std::string server;
+    std::string client_name;
+    std::optional<std::chrono::milliseconds> timeout;
+    bool json = false;
+    bool help = false;
+    bool version = false;
+
+    std::vector<std::string> include_folders;
+    bool dry_run = false;
+    bool fbs = false;
+
+    std::string name;
+    std::optional<std::uint64_t> spawn_count;
+    std::string condition;
+    bool skip = false;
+
+    /// Each entry is a list with commas.
+    std::vector<std::string> with;
+    std::vector<std::string> without;
+    std::vector<std::string> optional;
+    std::string where;
+    bool count = false;
+    std::optional<std::uint64_t> limit;
+    std::optional<std::uint64_t> offset;
+
+    /// The index of the flag's choice.
+    struct Choice {
+        std::optional<std::size_t> index;
+    };
+
+    Choice dangling;
+
+    bool follow = false;
+    Choice level;
+    std::optional<std::uint64_t> from;
+    std::optional<std::uint64_t> tail;
+    std::string write;
+};
+
+}  // namespace ecsd::cli

@@ -1,0 +1,147 @@
+#include "command_line.hpp"
+
+#include <algorithm>
+#include <string>
+#include <variant>
+
+#include <CLI/CLI.hpp>
+
+#include "failure.hpp"
+#include "flag_values.hpp"
+#include "help.hpp"
+#include "name_match.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+constexpr ErrorCode invalid = ErrorCode::invalid_argument;
+
+// CLI11 reads `[a,b]` as two words and `++` as the end of a command, but either may be an entity's
+// name. A zero byte in front, which no argument can hold, hides them from it.
+
+std::string shield(std::string_view word) {
+    return std::string(word.starts_with('[') || word == "++" ? 1 : 0, '\0').append(word);
+}
+
+std::string unshield(const std::string& word) {
+    return word.substr(word.starts_with('\0') ? 1 : 0);
+}
+
+void declare(CLI::App& app, const std::vector<Flag>& flags) {
+    for (const auto& flag : flags) {
+        const std::string name(flag.name);
+        if (flag.value.empty()) {
+            app.add_flag(name == "--help" ? "-h,--help" : name)->disable_flag_override();
+        } else {
+            app.add_option(name)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+        }
+    }
+}
+
+/// `apps` are the places where the flags may have been given.
+Result<void> collect(std::span<const CLI::App* const> apps, const std::vector<Flag>& flags,
+                     Arguments& arguments) {
+    for (const auto& flag : flags) {
+        std::vector<std::string> values;
+        for (const auto* app : apps) {
+            for (const auto& value : app->get_option(std::string(flag.name))->results()) {
+                values.push_back(unshield(value));
+            }
+        }
+        ECSD_TRY(store_flag(flag, values, arguments));
+    }
+    return {};
+}
+
+Error unknown_word(const std::string& word, const Command* command) {
+    if (!word.starts_with('-')) {
+        return failure(invalid, "there is no command {}.{} See ecsctl --help.", in_quotes(word),
+                       suggestion(word, names_of(commands())));
+    }
+    const auto flag = word.substr(0, word.find('='));
+    auto names = names_of(global_flags());
+    if (command == nullptr) {
+        return failure(invalid, "there is no global flag {}.{} A command's own flags go after it.",
+                       in_quotes(flag), suggestion(flag, names));
+    }
+    std::ranges::copy(names_of(command->flags), std::back_inserter(names));
+    return failure(invalid, "{0} has no flag {1}.{2} See ecsctl {0} --help.", command->name,
+                   in_quotes(flag), suggestion(flag, names));
+}
+
+Result<void> check_leftovers(const CLI::App& app, const Command* command) {
+    for (const auto& word : app.remaining()) {
+        if (word != "--") {
+            return unknown_word(unshield(word), command);
+        }
+    }
+    return {};
+}
+
+Result<void> check_operands(const Command& command, const std::vector<std::string>& operands) {
+    if (operands.size() > command.operands.most) {
+        return failure(invalid, "did not expect {}. Usage: {}",
+                       in_quotes(operands[command.operands.most]), usage(command));
+    }
+    if (operands.size() < command.operands.least) {
+        return failure(invalid, "too few arguments. Usage: {}", usage(command));
+    }
+    return {};
+}
+
+Result<Invocation> interpret(const CLI::App& app) {
+    ECSD_TRY(check_leftovers(app, nullptr));
+    Invocation invocation;
+    auto& arguments = invocation.arguments;
+    std::vector apps{&app};
+    for (const auto& command : commands()) {
+        const auto* chosen = app.get_subcommand(std::string(command.name));
+        if (!chosen->parsed()) {
+            continue;
+        }
+        invocation.command = &command;
+        apps.push_back(chosen);
+        ECSD_TRY(check_leftovers(*chosen, &command));
+        ECSD_TRY(collect(std::span(apps).last(1), command.flags, arguments));
+        for (const auto& operand : chosen->get_option("operands")->results()) {
+            arguments.operands.push_back(unshield(operand));
+        }
+    }
+    ECSD_TRY(collect(apps, global_flags(), arguments));
+    if (invocation.command != nullptr && !arguments.help && !arguments.version) {
+        ECSD_TRY(check_operands(*invocation.command, arguments.operands));
+    }
+    return invocation;
+}
+
+}  // namespace
+
+Result<Invocation> parse_command_line(std::span<char* const> words) {
+    CLI::App app;
+    app.set_help_flag();
+    app.allow_extras();
+    app.require_subcommand(0, 1);
+    declare(app, global_flags());
+    for (const auto& command : commands()) {
+        auto& subcommand = *app.add_subcommand(std::string(command.name));
+        declare(subcommand, global_flags());
+        declare(subcommand, command.flags);
+        subcommand.add_option("operands")
+            ->expected(0, CLI::detail::expected_max_vector_size)
+            ->allow_extra_args();
+    }
+
+    std::vector<std::string> reversed;
+    std::transform(words.rbegin(), words.rend(), std::back_inserter(reversed), shield);
+    if (!reversed.empty() && reversed.back() == "help") {
+        reversed.back() = "--help";
+    }
+    try {
+        app.parse(reversed);
+    } catch (const CLI::ParseError& error) {
+        return failure(invalid, "{}", error.what());
+    }
+    return interpret(app);
+}
+
+}  // namespace ecsd::cli

@@ -1,0 +1,68 @@
+#include "entity_listing.hpp"
+
+#include <ecsd/flat_hash_set.hpp>
+
+#include "failure.hpp"
+#include "remote_world.hpp"
+
+namespace ecsd::cli {
+
+Result<EntityListing> EntityListing::fetch(Batch& batch, const Promised<RawRows>& rows) {
+    const auto descriptions = batch.describe();
+    const auto reply = batch.execute();
+    ECSD_TRY(reply);
+    auto catalog = catalog_of((*reply)[descriptions]);
+    ECSD_TRY(catalog);
+
+    EntityListing listing(*std::move(catalog), (*reply)[rows]);
+    for (auto& chunk : listing.rows_.chunks) {
+        // A component that was asked for twice must not become a repeated key.
+        FlatHashSet<ComponentId> seen;
+        std::vector<RawColumn> distinct;
+        for (const auto& column : chunk.columns) {
+            if (static_cast<std::size_t>(column.id) >= listing.catalog_.size() ||
+                column.value_bytes != listing.catalog_[column.id].size()) {
+                return failure(ErrorCode::malformed,
+                               "the server sent values that it does not describe");
+            }
+            if (!seen.contains(column.id)) {
+                seen.insert(column.id);
+                distinct.push_back(column);
+            }
+        }
+        chunk.columns = std::move(distinct);
+    }
+    return listing;
+}
+
+void EntityListing::for_each(const std::function<bool(const ListedEntity&)>& visitor) const {
+    std::vector<ComponentValue> values;
+    for (const auto& chunk : rows_.chunks) {
+        for (std::size_t row = 0; row < chunk.entities.size(); ++row) {
+            values.clear();
+            for (const auto& column : chunk.columns) {
+                if (column.has(row)) {
+                    values.push_back({&catalog_[column.id], column[row].data()});
+                }
+            }
+            if (!visitor({chunk.entities[row], chunk.names[row], values})) {
+                return;
+            }
+        }
+    }
+}
+
+std::vector<std::uint32_t> EntityListing::generations() const {
+    std::vector<std::uint32_t> by_slot;
+    for (const auto& chunk : rows_.chunks) {
+        for (const Entity entity : chunk.entities) {
+            if (entity.slot >= by_slot.size()) {
+                by_slot.resize(std::size_t{entity.slot} + 1);
+            }
+            by_slot[entity.slot] = entity.generation;
+        }
+    }
+    return by_slot;
+}
+
+}  // namespace ecsd::cli

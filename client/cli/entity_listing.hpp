@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <ecsd/client.hpp>
+
+#include "catalog.hpp"
+#include "value_writer.hpp"
+
+namespace ecsd::cli {
+
+struct ListedEntity {
+    Entity entity;
+    std::string_view name;
+    std::span<const ComponentValue> values;
+};
+
+/// The rows of a get or a query, with the descriptions of the same moment.
+class EntityListing {
+public:
+    /// Adds a `describe` to the batch, and runs it.
+    static Result<EntityListing> fetch(Batch& batch, const Promised<RawRows>& rows);
+
+    std::uint64_t size() const { return rows_.count; }
+
+    /// Stops when `visitor` returns false. `values` lasts only for the call; the bytes and
+    /// components that it points to last as long as the listing.
+    void for_each(const std::function<bool(const ListedEntity&)>& visitor) const;
+
+    /// Each slot's generation, or 0 where the listing has no entity.
+    std::vector<std::uint32_t> generations() const;
+
+private:
+    EntityListing(Catalog catalog, RawRows rows)
+        : catalog_(std::move(catalog)), rows_(std::move(rows)) {}
+
+    Catalog catalog_;
+    RawRows rows_;
+};
+
+}  // namespace ecsd::cli

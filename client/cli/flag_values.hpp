@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <ecsd/result.hpp>
+
+#include "command_table.hpp"
+
+namespace ecsd::cli {
+
+/// Checks what was given for a flag, which may be nothing, and puts it in its member.
+Result<void> store_flag(const Flag& flag, std::span<const std::string> values,
+                        Arguments& arguments);
+
+/// The parts between any of `separators`, without empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+}  // namespace ecsd::cli

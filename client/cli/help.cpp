@@ -1,0 +1,79 @@
+#include "help.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace ecsd::cli {
+namespace {
+
+/// A word of the usage lines, and what it stands for.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> terms{{
+    {"ENTITY", "ENTITY is a handle, such as 12v3, or a name.\n"},
+    {"VALUE",
+     "VALUE is a whole component (Position='{\"x\":1}', the rest zero), one field\n"
+     "(Health.hp=5) or a tag (Enemy).\n"},
+    {"EXPRESSION",
+     "EXPRESSION compares fields (== != < <= > >=) or names a component that must be\n"
+     "there, with and, or, not and parentheses.\n"},
+}};
+
+std::string flag_section(std::string_view title, const std::vector<Flag>& flags) {
+    std::size_t width = 0;
+    for (const auto& flag : flags) {
+        width = std::max(width, flag.name.size() + 1 + flag.value.size());
+    }
+    auto text = flags.empty() ? "" : fmt::format("\n{}:\n", title);
+    for (const auto& flag : flags) {
+        text += fmt::format("  {:{}}  {}\n", fmt::format("{} {}", flag.name, flag.value), width,
+                            flag.help);
+    }
+    return text;
+}
+
+std::string example_section(const std::vector<std::string_view>& examples) {
+    std::string text = "\nExamples:\n";
+    for (const auto example : examples) {
+        text += fmt::format("  ecsctl {}\n", example);
+    }
+    return text;
+}
+
+std::string program_page() {
+    std::string text =
+        "Read and change the world of an ecsd server.\n\n"
+        "Usage: ecsctl COMMAND [FLAGS] [ARGUMENTS]\n\nCommands:\n";
+    for (const auto& command : commands()) {
+        text += fmt::format("  {:8}  {}\n", command.name, command.summary);
+    }
+    return text + flag_section("Global flags", global_flags()) +
+           example_section({"define game.fbs", "import village.jsonl",
+                            "query --with Position,Enemy --where 'Health.hp < 10'",
+                            "spawn --help"}) +
+           "\nExit status: 0 done, 1 refused, 2 bad usage or input, 3 no connection.\n";
+}
+
+}  // namespace
+
+std::string usage(const Command& command) {
+    return fmt::format("ecsctl {}{}{}{}", command.name, command.flags.empty() ? "" : " [FLAGS]",
+                       command.operands.spelling.empty() ? "" : " ", command.operands.spelling);
+}
+
+std::string help_page(const Command* command) {
+    if (command == nullptr) {
+        return program_page();
+    }
+    auto text = fmt::format("{}.\n\nUsage: {}\n{}", command->summary, usage(*command),
+                            flag_section("Flags", command->flags));
+    std::string meanings;
+    for (const auto& [term, meaning] : terms) {
+        meanings += text.find(term) != std::string::npos ? meaning : "";
+    }
+    return text + (meanings.empty() ? "" : "\n") + meanings + example_section(command->examples) +
+           flag_section("Global flags", global_flags());
+}
+
+}  // namespace ecsd::cli

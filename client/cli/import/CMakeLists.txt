@@ -1,0 +1,1 @@
+ecsd_library(ecsd_import PUBLIC ecsd_json ecsd_client ecsd_terminal)

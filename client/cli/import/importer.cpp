@@ -1,0 +1,125 @@
+#include "importer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "failure.hpp"
+#include "interruption.hpp"
+#include "plan_reader.hpp"
+#include "progress.hpp"
+#include "text.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+/// How much of the request the client encodes before it sends.
+constexpr std::size_t staged_bytes = mebibyte;
+
+Error with_outcome(Error error, std::string_view outcome) {
+    const bool ended = error.message.ends_with('.') || error.message.ends_with('?');
+    error.message += fmt::format("{} {}", ended ? "" : ".", outcome);
+    return error;
+}
+
+void add_spawn(Batch& batch, const ImportPlan& plan, const ImportPlan::Block& block,
+               FlatHashMap<const Component*, ComponentKey>& keys) {
+    std::vector<Column> columns;
+    for (std::size_t i = 0; i < block.components.size(); ++i) {
+        const auto* component = block.components[i];
+        const auto& key = *keys.try_emplace(component, *component).first;
+        columns.push_back(component->layout ? Column::each(key, block.columns[i])
+                                            : Column::tag(key));
+    }
+    std::vector<std::string_view> names(block.names.empty() ? 0 : block.count);
+    for (std::size_t row = 0; row < block.names.size(); ++row) {
+        if (block.names[row] != ImportPlan::none) {
+            names[row] = plan.names[block.names[row]].text;
+        }
+    }
+    batch.spawn(block.count, std::move(columns), names);
+}
+
+/// Sends all but the final frame, and frees the plan's columns on the way.
+Result<void> stage(Batch& batch, ImportPlan& plan, Progress& progress) {
+    FlatHashMap<const Component*, ComponentKey> keys;
+    std::uint64_t sent = 0;
+    for (auto& block : plan.blocks) {
+        add_spawn(batch, plan, block, keys);
+        block.columns.clear();
+        sent += block.count;
+        if (batch.unsent_bytes() >= staged_bytes) {
+            ECSD_TRY(batch.stage());
+            progress.show("Sending", sent, sent, plan.entities.size());
+        }
+    }
+    return batch.stage();
+}
+
+/// The server names what is taken, but only the plan knows its line.
+Error locate_taken_name(const Error& refusal, const ImportPlan& plan, Client& client) {
+    static constexpr std::size_t names_per_request = 16'384;
+    for (std::size_t first = 0; first < plan.names.size(); first += names_per_request) {
+        std::vector<std::string_view> names;
+        std::vector<std::uint32_t> owners;
+        for (auto i = first; i < std::min(first + names_per_request, plan.names.size()); ++i) {
+            if (plan.names[i].entity != ImportPlan::none) {
+                names.emplace_back(plan.names[i].text);
+                owners.push_back(plan.names[i].entity);
+            }
+        }
+        const auto holders = look_up_names(client, names);
+        for (std::size_t i = 0; holders && i < names.size(); ++i) {
+            if (const Entity holder = (*holders)[i]) {
+                return plan.error_at(
+                    owners[i], failure(refusal.code, "the name {} is taken by {} in the world",
+                                       in_quotes(names[i]), to_string(holder)));
+            }
+        }
+    }
+    return refusal;
+}
+
+Result<ImportPlan> prepare(InputFile& input, Dangling dangling, const Catalog& catalog,
+                           Client& client, Batch& batch, Progress& progress) {
+    auto plan = read_plan(input, catalog, client.server().limits.entities, progress);
+    ECSD_TRY(plan);
+    progress.show("Linking", plan->entities.size());
+    const auto named_in_world = link_references(*plan, dangling, client);
+    ECSD_TRY(named_in_world);
+    plan->entity_by_handle = {};
+    batch.expect(*named_in_world);
+    ECSD_TRY(stage(batch, *plan, progress));
+    return plan;
+}
+
+}  // namespace
+
+Result<std::uint64_t> import_entities(InputFile& input, Dangling dangling, const Catalog& catalog,
+                                      Client& client) {
+    Progress progress;
+    auto batch = client.batch();
+    const auto plan = prepare(input, dangling, catalog, client, batch, progress);
+    if (!plan) {
+        return nothing_imported(plan.error());
+    }
+    progress.show("Committing", plan->entities.size());
+    ignore_interruptions();
+    const auto reply = batch.execute();
+    if (reply) {
+        return std::uint64_t{plan->entities.size()};
+    }
+    const auto& error = reply.error();
+    if (!client.is_open()) {
+        return with_outcome(error,
+                            "The outcome is unknown: either all of the file was imported or none. "
+                            "Check before importing it again.");
+    }
+    return nothing_imported(
+        error.code == ErrorCode::name_taken ? locate_taken_name(error, *plan, client) : error);
+}
+
+Error nothing_imported(Error error) {
+    return with_outcome(std::move(error), "Nothing was imported.");
+}
+
+}  // namespace ecsd::cli

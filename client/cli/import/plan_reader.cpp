@@ -1,0 +1,258 @@
+#include "plan_reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "entity_name.hpp"
+#include "failure.hpp"
+#include "json_parser.hpp"
+#include "name_match.hpp"
+#include "output.hpp"
+#include "value_reader.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+constexpr ErrorCode invalid = ErrorCode::invalid_argument;
+
+/// A block is closed at either bound, so that no buffer is ever copied whole as it grows.
+constexpr std::size_t block_bytes = mebibyte;
+constexpr std::uint32_t block_entities = 16'384;
+
+constexpr std::array<std::string_view, 3> record_keys{"entity", "name", "components"};
+
+class PlanReader {
+public:
+    PlanReader(ImportPlan& plan, const Catalog& catalog, std::uint64_t max_entities)
+        : plan_(plan),
+          catalog_(catalog),
+          max_entities_(std::min<std::uint64_t>(max_entities, ImportPlan::none)),
+          values_([this](const EntityReference& reference) {
+              return reference.name.empty() ? reference.handle
+                                            : pending_entity(intern(reference.name));
+          }) {}
+
+    /// Errors have their place.
+    Result<void> add(JsonValue record) {
+        if (plan_.entities.size() >= max_entities_) {
+            return blame(record, failure(ErrorCode::limit_exceeded, "the server holds at most {}",
+                                         entity_count(max_entities_)));
+        }
+        const auto members = members_of(record);
+        ECSD_TRY(members);
+        const auto& [handle, name, components] = *members;
+        ECSD_TRY(sort_components(components));
+
+        const auto block_index = open_block();
+        auto& block = plan_.blocks[block_index];
+        ECSD_TRY(append_values(block));
+        if (handle) {
+            ECSD_TRY(note_handle(*handle));
+        }
+        if (name) {
+            ECSD_TRY(note_name(*name, block));
+        }
+        plan_.entities.push_back({record.line(), block_index, block.count++});
+        return {};
+    }
+
+private:
+    /// In the order of `record_keys`. One that is null counts as absent.
+    using Members = std::array<std::optional<JsonValue>, record_keys.size()>;
+
+    struct Given {
+        const Component* component;
+        JsonValue json;
+    };
+
+    struct OpenBlock {
+        std::uint32_t index = ImportPlan::none;
+        std::uint32_t room = 0;
+    };
+
+    Error blame(JsonValue json, const Error& error) const {
+        return plan_.error_at(json.line(), plan_.entities.size(), error);
+    }
+
+    std::uint32_t number() const { return static_cast<std::uint32_t>(plan_.entities.size()); }
+
+    static Error unknown_key(std::string_view key) {
+        if (equal_ignoring_case(key, "ttl") || equal_ignoring_case(key, "template")) {
+            return failure(invalid, "ecsd does not support {}; take it out", in_quotes(key));
+        }
+        return failure(invalid, "an entity has no key {} (its keys: {}).{}", in_quotes(key),
+                       name_list(record_keys), suggestion(key, record_keys));
+    }
+
+    Result<Members> members_of(JsonValue record) const {
+        if (record.kind() != JsonKind::object) {
+            return blame(record,
+                         failure(invalid, R"(expected an entity, {{"components":...}}, not {})",
+                                 record.summary()));
+        }
+        Members members;
+        std::array<bool, record_keys.size()> given{};
+        for (const auto member : record) {
+            const auto* key = std::ranges::find_if(
+                record_keys, [&](auto known) { return equal_ignoring_case(known, member.key()); });
+            if (key == record_keys.end()) {
+                return blame(member, unknown_key(member.key()));
+            }
+            const auto index = key - record_keys.begin();
+            if (std::exchange(given[index], true)) {
+                return blame(member, failure(invalid, "{} is given twice", in_quotes(*key)));
+            }
+            if (member.kind() != JsonKind::null) {
+                members[index] = member;
+            }
+        }
+        return members;
+    }
+
+    Result<void> sort_components(const std::optional<JsonValue>& components) {
+        given_.clear();
+        if (!components) {
+            return {};
+        }
+        if (components->kind() != JsonKind::object) {
+            return blame(*components, failure(invalid, R"("components" must be an object, not {})",
+                                              components->summary()));
+        }
+        for (const auto member : *components) {
+            const auto component = catalog_.find(member.key());
+            if (!component) {
+                return blame(member, component.error());
+            }
+            given_.push_back({*component, member});
+        }
+        std::ranges::sort(given_, {}, [](const Given& given) { return given.component->id; });
+        const auto twice = std::ranges::adjacent_find(given_, {}, &Given::component);
+        if (twice != given_.end()) {
+            return blame(twice[1].json,
+                         failure(invalid, "{} is given twice", twice->component->name));
+        }
+        return {};
+    }
+
+    /// A block for the components in `given_` that has room for one more entity.
+    std::uint32_t open_block() {
+        key_.clear();
+        std::size_t row_bytes = 1;
+        for (const auto& [component, json] : given_) {
+            key_.append(reinterpret_cast<const char*>(&component->id), sizeof component->id);
+            row_bytes += component->size();
+        }
+        auto& open = open_blocks_[key_];
+        if (open.room == 0) {
+            open.index = static_cast<std::uint32_t>(plan_.blocks.size());
+            open.room = static_cast<std::uint32_t>(
+                std::clamp<std::size_t>(block_bytes / row_bytes, 1, block_entities));
+            auto& block = plan_.blocks.emplace_back();
+            block.columns.resize(given_.size());
+            for (const auto& given : given_) {
+                block.components.push_back(given.component);
+            }
+        }
+        --open.room;
+        return open.index;
+    }
+
+    Result<void> append_values(ImportPlan::Block& block) {
+        for (std::size_t i = 0; i < given_.size(); ++i) {
+            const auto& [component, json] = given_[i];
+            auto& column = block.columns[i];
+            column.resize(column.size() + component->size());
+            const auto read =
+                values_.read(json, *component, std::span(column).last(component->size()));
+            if (!read) {
+                return plan_.error_at(values_.line(), number(), read.error());
+            }
+        }
+        return {};
+    }
+
+    Error repeated(JsonValue json, std::string_view what, std::uint32_t first) const {
+        return blame(json, failure(invalid, "the {} {} is already used on line {}", what,
+                                   json.summary(), plan_.entities[first].line));
+    }
+
+    Result<void> note_handle(JsonValue json) {
+        const auto handle = parse_entity(json.text());
+        if (!handle) {
+            return blame(json,
+                         failure(invalid, R"("entity" must be a handle such as "12v3", not {})",
+                                 json.summary()));
+        }
+        if (*handle) {
+            const auto [first, added] = plan_.entity_by_handle.try_emplace(*handle, number());
+            if (!added) {
+                return repeated(json, "handle", *first);
+            }
+        }
+        return {};
+    }
+
+    Result<void> note_name(JsonValue json, ImportPlan::Block& block) {
+        if (json.kind() != JsonKind::string) {
+            return blame(json,
+                         failure(invalid, R"("name" must be a string, not {})", json.summary()));
+        }
+        if (json.text().empty()) {
+            return {};
+        }
+        if (const auto checked = check_entity_name(json.text()); !checked) {
+            return blame(json, {invalid, checked.error().message});
+        }
+        const auto index = intern(json.text());
+        auto& name = plan_.names[index];
+        if (name.entity != ImportPlan::none) {
+            return repeated(json, "name", name.entity);
+        }
+        name.entity = number();
+        block.names.resize(block.count, ImportPlan::none);
+        block.names.push_back(index);
+        return {};
+    }
+
+    std::uint32_t intern(std::string_view name) {
+        if (const auto* known = plan_.name_index.find(name)) {
+            return *known;
+        }
+        const auto index = static_cast<std::uint32_t>(plan_.names.size());
+        plan_.names.push_back({std::string(name)});
+        plan_.name_index[plan_.names.back().text] = index;
+        return index;
+    }
+
+    ImportPlan& plan_;
+    const Catalog& catalog_;
+    std::uint64_t max_entities_;
+    ValueReader values_;
+    std::vector<Given> given_;
+    /// The ids in `given_`, as bytes.
+    std::string key_;
+    FlatHashMap<std::string, OpenBlock> open_blocks_;
+};
+
+}  // namespace
+
+Result<ImportPlan> read_plan(InputFile& input, const Catalog& catalog, std::uint64_t max_entities,
+                             Progress& progress) {
+    ImportPlan plan{.file = input.name()};
+    PlanReader reader(plan, catalog, max_entities);
+    JsonRecords records([&] {
+        progress.show("Reading", plan.entities.size(), input.bytes_read(), input.size());
+        return input.read();
+    });
+    Result<void> added;
+    const auto parsed = records.read([&](JsonValue record) { return added = reader.add(record); });
+    ECSD_TRY(added);
+    if (!parsed) {
+        return plan.error_at(records.line(), plan.entities.size(), parsed.error());
+    }
+    return plan;
+}
+
+}  // namespace ecsd::cli

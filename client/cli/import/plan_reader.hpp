@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include <ecsd/result.hpp>
+
+#include "catalog.hpp"
+#include "import_plan.hpp"
+#include "input_file.hpp"
+#include "progress.hpp"
+
+namespace ecsd::cli {
+
+/// Reads and checks a whole file, and stops at its first fault. The plan points into `catalog`.
+Result<ImportPlan> read_plan(InputFile& input, const Catalog& catalog, std::uint64_t max_entities,
+                             Progress& progress);
+
+}  // namespace ecsd::cli

@@ -1,0 +1,27 @@
+#include "commands.hpp"
+#include "failure.hpp"
+#include "importer.hpp"
+#include "interruption.hpp"
+#include "json_object.hpp"
+#include "remote_world.hpp"
+
+namespace ecsd::cli {
+
+Result<void> run_import(const Arguments& arguments, Output& output) {
+    announce_interruptions();
+    InputFile input(arguments.operands.front());
+    ECSD_TRY(input.status());
+    auto world = open_world(arguments);
+    if (!world) {
+        return nothing_imported(world.error());
+    }
+    const auto& choice = arguments.dangling.index;
+    const auto dangling = choice ? static_cast<Dangling>(*choice) : Dangling::refuse;
+    const auto count = import_entities(input, dangling, world->catalog, world->client);
+    ECSD_TRY(count);
+    output.line(output.wants_json() ? JsonObject{}.number("imported", *count).finish()
+                                    : fmt::format("Imported {}.", entity_count(*count)));
+    return {};
+}
+
+}  // namespace ecsd::cli

@@ -1,0 +1,102 @@
+#include <array>
+#include <chrono>
+#include <ctime>
+
+#include <fmt/chrono.h>
+
+#include "commands.hpp"
+#include "failure.hpp"
+#include "json_object.hpp"
+#include "remote_world.hpp"
+#include "text.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+/// How long a quiet `--follow` takes to notice that its own reader has gone.
+constexpr std::chrono::milliseconds reader_check_interval{250};
+
+LogLevel chosen_level(const Arguments& arguments, LogLevel otherwise) {
+    return arguments.level.index ? static_cast<LogLevel>(*arguments.level.index) : otherwise;
+}
+
+std::string_view level_name(LogLevel level) {
+    static constexpr std::array<std::string_view, 4> names{"debug", "info", "warn", "error"};
+    const auto index = static_cast<std::size_t>(level);
+    return index < names.size() ? names[index] : "unknown";
+}
+
+std::string rfc_3339(std::chrono::sys_time<std::chrono::microseconds> time) {
+    const auto second = std::chrono::floor<std::chrono::seconds>(time);
+    const auto fraction = std::chrono::floor<std::chrono::milliseconds>(time - second);
+    const std::time_t stamp = second.time_since_epoch().count();
+    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(stamp), fraction.count());
+}
+
+std::string json_of(const LogLine& line) {
+    return JsonObject{}
+        .number("line", line.number)
+        .text("time", rfc_3339(line.time))
+        .text("level", level_name(line.level))
+        .text("source", line.source)
+        .text("text", line.text)
+        .finish();
+}
+
+std::string text_of(const LogLine& line) {
+    return fmt::format("{:>6}  {} {:5} [{}] {}", line.number, rfc_3339(line.time),
+                       level_name(line.level), printable(line.source), printable(line.text));
+}
+
+void print(const LogLines& lines, Output& output) {
+    if (lines.missed != 0) {
+        output.line(output.wants_json()
+                        ? JsonObject{}.number("missed", lines.missed).finish()
+                        : fmt::format("{:>6}  missed {} {}", "...", with_commas(lines.missed),
+                                      lines.missed == 1 ? "line" : "lines"));
+    }
+    for (const auto& line : lines.lines) {
+        output.line(output.wants_json() ? json_of(line) : text_of(line));
+    }
+    output.flush();
+}
+
+Result<void> write_line(const Arguments& arguments) {
+    if (arguments.follow || arguments.from || arguments.tail) {
+        return failure(ErrorCode::invalid_argument,
+                       "--write cannot go with --follow, --from or --tail");
+    }
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    const auto kept = client->write_log(chosen_level(arguments, LogLevel::info), arguments.write);
+    ECSD_TRY(kept);
+    if (!*kept) {
+        return failure(ErrorCode::limit_exceeded, "the server's rate limit suppressed this line");
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<void> run_log(const Arguments& arguments, Output& output) {
+    if (!arguments.write.empty()) {
+        return write_line(arguments);
+    }
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    const auto backlog = client->read_log({.first = arguments.from.value_or(0),
+                                           .tail = arguments.tail,
+                                           .level = chosen_level(arguments, LogLevel::debug),
+                                           .follow = arguments.follow});
+    ECSD_TRY(backlog);
+    print(*backlog, output);
+    while (arguments.follow && output.is_open()) {
+        const auto lines = client->next_log_lines(reader_check_interval);
+        ECSD_TRY(lines);
+        print(*lines, output);
+        output.check_reader();
+    }
+    return {};
+}
+
+}  // namespace ecsd::cli

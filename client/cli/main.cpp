@@ -1,0 +1,61 @@
+#include <clocale>
+#include <csignal>
+#include <cstdio>
+#include <new>
+#include <span>
+
+#include "command_line.hpp"
+#include "exit_status.hpp"
+#include "failure.hpp"
+#include "help.hpp"
+#include "output.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+ExitStatus report(const Error& error) {
+    print_message(error.message);
+    return exit_status(error.code);
+}
+
+ExitStatus run(std::span<char* const> words) {
+    const auto invocation = parse_command_line(words);
+    if (!invocation) {
+        return report(invocation.error());
+    }
+    const auto& [command, arguments] = *invocation;
+    Output output(arguments.json);
+    if (arguments.help) {
+        output.write(help_page(command));
+    } else if (arguments.version) {
+        output.line("ecsctl " ECSD_VERSION);
+    } else if (command == nullptr) {
+        std::fputs(help_page(nullptr).c_str(), stderr);
+        return ExitStatus::bad_input;
+    } else if (const auto outcome = command->run(arguments, output); !outcome) {
+        output.flush();
+        return report(outcome.error());
+    }
+    if (const auto written = output.finish(); !written) {
+        const bool changed =
+            !arguments.help && !arguments.version && !arguments.dry_run && command->reports_change;
+        return report(failure(written.error().code, "{}{}", written.error().message,
+                              changed ? ". The change itself was made." : ""));
+    }
+    return ExitStatus::done;
+}
+
+}  // namespace
+}  // namespace ecsd::cli
+
+int main(int argc, char** argv) {
+    std::signal(SIGPIPE, SIG_IGN);
+    // All text here is UTF-8, whatever the user's locale. Numbers keep the C locale.
+    std::setlocale(LC_CTYPE, "C.UTF-8");
+    try {
+        return static_cast<int>(ecsd::cli::run({argv + 1, argv + argc}));
+    } catch (const std::bad_alloc&) {
+        std::fputs("ecsctl: out of memory\n", stderr);
+        return static_cast<int>(ecsd::cli::ExitStatus::bad_input);
+    }
+}

@@ -1,0 +1,110 @@
+#include <span>
+#include <string>
+
+#include <unistd.h>
+
+#include "commands.hpp"
+#include "entity_listing.hpp"
+#include "entity_tables.hpp"
+#include "failure.hpp"
+#include "progress.hpp"
+#include "remote_world.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+void print_json_lines(const EntityListing& listing, Output& output, Progress progress,
+                      const HandleFilter& keep = {}) {
+    static constexpr std::uint64_t entities_per_update = 1024;
+    std::uint64_t written = 0;
+    std::string line;
+    listing.for_each([&](const ListedEntity& listed) {
+        line.clear();
+        write_entity_json(line, listed.entity, listed.name, listed.values, keep);
+        output.line(line);
+        if (++written % entities_per_update == 0) {
+            progress.show("Writing", written, written, listing.size());
+        }
+        return output.is_open();
+    });
+}
+
+void print(const EntityListing& listing, Output& output) {
+    if (output.wants_json()) {
+        print_json_lines(listing, output, Progress(false));
+    } else {
+        print_entity_tables(listing, output);
+    }
+}
+
+Result<Filter> filter_of(const Arguments& arguments) {
+    const auto with = component_keys(arguments.with);
+    ECSD_TRY(with);
+    const auto without = component_keys(arguments.without);
+    ECSD_TRY(without);
+    return Filter{*with, *without, arguments.where};
+}
+
+}  // namespace
+
+Result<void> run_get(const Arguments& arguments, Output& output) {
+    const auto target = parse_target(arguments.operands.front());
+    ECSD_TRY(target);
+    const auto components = component_keys(std::span(arguments.operands).subspan(1));
+    ECSD_TRY(components);
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+
+    auto batch = client->batch();
+    const Selection selection{
+        .components = *components, .others = components->empty(), .names = true};
+    const auto listing = EntityListing::fetch(batch, batch.get_raw(*target, selection));
+    ECSD_TRY(listing);
+    print(*listing, output);
+    return {};
+}
+
+Result<void> run_query(const Arguments& arguments, Output& output) {
+    const auto filter = filter_of(arguments);
+    ECSD_TRY(filter);
+    const auto optional = component_keys(arguments.optional);
+    ECSD_TRY(optional);
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+
+    const Page page{arguments.offset.value_or(0), arguments.limit};
+    if (arguments.count) {
+        const auto count = client->count(*filter, page);
+        ECSD_TRY(count);
+        output.line(std::to_string(*count));
+        return {};
+    }
+    auto batch = client->batch();
+    const Selection selection{filter->with, *optional, optional->empty(), true};
+    const auto listing = EntityListing::fetch(batch, batch.query_raw(selection, *filter, page));
+    ECSD_TRY(listing);
+    print(*listing, output);
+    if (!output.wants_json()) {
+        output.line(fmt::format("({})", entity_count(listing->size())));
+    }
+    return {};
+}
+
+Result<void> run_export(const Arguments& arguments, Output& output) {
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    auto batch = client->batch();
+    const auto listing =
+        EntityListing::fetch(batch, batch.query_raw({.others = true, .names = true}));
+    ECSD_TRY(listing);
+
+    const auto generations = listing->generations();
+    // On a terminal the lines themselves show progress.
+    print_json_lines(*listing, output, Progress(::isatty(STDOUT_FILENO) == 0), [&](Entity entity) {
+        return entity.generation != 0 && entity.slot < generations.size() &&
+               generations[entity.slot] == entity.generation;
+    });
+    return {};
+}
+
+}  // namespace ecsd::cli

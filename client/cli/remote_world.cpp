@@ -1,0 +1,60 @@
+#include "remote_world.hpp"
+
+#include <utility>
+
+#include "failure.hpp"
+#include "flag_values.hpp"
+#include "text.hpp"
+#include "value_reader.hpp"
+
+namespace ecsd::cli {
+
+Result<Client> connect_to_server(const Arguments& arguments) {
+    Options options{.address = arguments.server,
+                    .name = arguments.client_name.empty() ? "ecsctl" : arguments.client_name};
+    options.timeout = arguments.timeout.value_or(options.timeout);
+    options.connect_timeout = arguments.timeout.value_or(options.connect_timeout);
+    return connect(options);
+}
+
+Result<Catalog> catalog_of(const std::vector<Component>& descriptions) {
+    Catalog catalog;
+    for (const auto& description : descriptions) {
+        const auto defined = catalog.define(description);
+        if (!defined || defined->component->id != description.id) {
+            return failure(ErrorCode::malformed, "the server's description of {} is inconsistent",
+                           description.name);
+        }
+    }
+    return catalog;
+}
+
+Result<RemoteWorld> open_world(const Arguments& arguments) {
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    const auto descriptions = client->describe();
+    ECSD_TRY(descriptions);
+    auto catalog = catalog_of(*descriptions);
+    ECSD_TRY(catalog);
+    return RemoteWorld{*std::move(client), *std::move(catalog)};
+}
+
+Result<Target> parse_target(std::string_view text) {
+    const auto reference = parse_reference(text);
+    ECSD_TRY(reference);
+    return reference->name.empty() ? Target(reference->handle) : Target(reference->name);
+}
+
+Result<std::vector<ComponentKey>> component_keys(std::span<const std::string> lists) {
+    std::vector<ComponentKey> keys;
+    for (const auto& list : lists) {
+        const auto names = split(list, ", ");
+        if (names.empty()) {
+            return failure(ErrorCode::invalid_argument, "{} names no component", in_quotes(list));
+        }
+        keys.insert(keys.end(), names.begin(), names.end());
+    }
+    return keys;
+}
+
+}  // namespace ecsd::cli

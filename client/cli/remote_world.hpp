@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <ecsd/client.hpp>
+
+#include "arguments.hpp"
+#include "catalog.hpp"
+
+namespace ecsd::cli {
+
+/// Connects as the global flags say.
+Result<Client> connect_to_server(const Arguments& arguments);
+
+/// From all of a server's descriptions, so that ids and short names are the server's.
+Result<Catalog> catalog_of(const std::vector<Component>& descriptions);
+
+/// A connection, and the components that the server had when it was made.
+struct RemoteWorld {
+    Client client;
+    Catalog catalog;
+};
+
+Result<RemoteWorld> open_world(const Arguments& arguments);
+
+/// An ENTITY operand: a handle, or a name that the server looks up. It views `text`.
+Result<Target> parse_target(std::string_view text);
+
+/// Component names, given one by one or with commas between them.
+Result<std::vector<ComponentKey>> component_keys(std::span<const std::string> lists);
+
+}  // namespace ecsd::cli

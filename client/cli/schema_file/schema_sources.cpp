@@ -1,0 +1,89 @@
+#include "schema_sources.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <utility>
+
+#include "failure.hpp"
+#include "text.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+constexpr ErrorCode invalid = ErrorCode::invalid_argument;
+
+constexpr const char* builtin_text =
+#include "builtin_schema.inc"
+    ;
+
+SchemaSources* active = nullptr;
+
+}  // namespace
+
+Result<std::string> read_schema_source(const std::string& path) {
+    std::ifstream file(path, std::ios::binary);
+    std::string text;
+    std::array<char, 16 * kibibyte> block{};
+    while (file && text.size() <= max_schema_file_bytes) {
+        file.read(block.data(), block.size());
+        text.append(block.data(), static_cast<std::size_t>(file.gcount()));
+    }
+    if (text.size() > max_schema_file_bytes) {
+        return failure(invalid, "{}: the file is larger than the limit of {}", path,
+                       byte_size(max_schema_file_bytes));
+    }
+    if (!file.eof()) {
+        return failure(invalid, "cannot read {}: {}", path, std::strerror(errno));
+    }
+    // The parser would take a zero byte for the end of the file.
+    if (text.find('\0') != std::string::npos) {
+        return failure(invalid, "{}: the file holds zero bytes; save it as UTF-8 text", path);
+    }
+    return text;
+}
+
+SchemaSources::SchemaSources(const std::string& root_path, std::string root_text)
+    : previous_exists_(flatbuffers::SetFileExistsFunction(exists)),
+      previous_load_(flatbuffers::SetLoadFileFunction(load)) {
+    invariant(active == nullptr, "one schema is parsed at a time");
+    texts_[root_path] = std::move(root_text);
+    texts_[fmt::format("{}/ecsd.fbs", builtin_folder)] = builtin_text;
+    active = this;
+}
+
+SchemaSources::~SchemaSources() {
+    active = nullptr;
+    flatbuffers::SetFileExistsFunction(previous_exists_);
+    flatbuffers::SetLoadFileFunction(previous_load_);
+}
+
+bool SchemaSources::exists(const char* path) {
+    std::error_code unreadable;
+    return active->texts_.contains(path) || std::filesystem::exists(path, unreadable);
+}
+
+bool SchemaSources::load(const char* path, bool /*binary*/, std::string* text) {
+    static constexpr std::size_t root_and_builtin = 2;
+    auto& texts = active->texts_;
+    if (!texts.contains(path)) {
+        if (!exists(path)) {
+            return false;
+        }
+        auto read = texts.size() < max_schema_includes + root_and_builtin
+                        ? read_schema_source(path)
+                        : failure(invalid, "{}: a schema can include at most {} files", path,
+                                  max_schema_includes);
+        if (!read) {
+            active->error_ = read.error();
+            return false;
+        }
+        texts[path] = *std::move(read);
+    }
+    *text = texts[path];
+    return true;
+}
+
+}  // namespace ecsd::cli

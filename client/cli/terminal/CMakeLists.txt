@@ -1,0 +1,1 @@
+ecsd_library(ecsd_terminal PUBLIC ecsd_json)
