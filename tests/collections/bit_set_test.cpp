@@ -109,12 +109,13 @@ TEST_CASE("all pairs of bits hash differently") {
 TEST_CASE("a bit set allocates only for bits beyond what it reserved") {
     BitSet bits;
     bits.reserve(1025);
-    CHECK(allocations_in([&] {
-              bits.set(1024);
-              bits.reset(1'000'000);
-              bits.clear();
-              bits.set(1024);
-          }) == 0);
+    const std::size_t allocations = allocations_in([&] {
+        bits.set(1024);
+        bits.reset(1'000'000);
+        bits.clear();
+        bits.set(1024);
+    });
+    CHECK(allocations == 0);
 }
 
 }  // namespace

@@ -80,10 +80,11 @@ TEST_CASE("a chunked array of bytes takes any chunk size and keeps bytes when re
     CHECK(&column[37] == column.chunk_data(1) + 1);
     column[99] = std::byte{7};
 
-    CHECK(allocations_in([&] {
-              column.resize_for_overwrite(0);
-              column.resize_for_overwrite(108);
-          }) == 0);
+    const std::size_t allocations = allocations_in([&] {
+        column.resize_for_overwrite(0);
+        column.resize_for_overwrite(108);
+    });
+    CHECK(allocations == 0);
     CHECK(column[99] == std::byte{7});
 }
 

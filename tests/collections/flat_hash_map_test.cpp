@@ -194,10 +194,11 @@ TEST_CASE("string keys are looked up by view without allocating") {
     const std::string key = long_text(1);
     const std::string_view view = key;
     bool all_found = false;
-    CHECK(allocations_in([&] {
-              all_found = map.find(view) != nullptr && !map.try_emplace(view).second &&
-                          !map[view].empty() && map.erase(view);
-          }) == 0);
+    const std::size_t allocations = allocations_in([&] {
+        all_found = map.find(view) != nullptr && !map.try_emplace(view).second &&
+                    !map[view].empty() && map.erase(view);
+    });
+    CHECK(allocations == 0);
     CHECK(all_found);
 }
 
@@ -206,14 +207,15 @@ TEST_CASE("erasing and re-adding keys of a full flat hash map does not allocate"
     for (std::uint64_t key = 0; key < 96; ++key) {
         map[key];
     }
-    CHECK(allocations_in([&] {
-              for (std::uint64_t key = 0; key < 96; ++key) {
-                  map.erase(key);
-              }
-              for (std::uint64_t key = 0; key < 96; ++key) {
-                  map[key];
-              }
-          }) == 0);
+    const std::size_t allocations = allocations_in([&] {
+        for (std::uint64_t key = 0; key < 96; ++key) {
+            map.erase(key);
+        }
+        for (std::uint64_t key = 0; key < 96; ++key) {
+            map[key];
+        }
+    });
+    CHECK(allocations == 0);
 }
 
 TEST_CASE("a flat hash map can be given its own values as it grows") {

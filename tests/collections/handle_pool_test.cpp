@@ -159,13 +159,13 @@ TEST_CASE("undoing in reverse restores a pool without allocating") {
             undo.emplace_back(pool.emplace(step), inserted);
         }
     }
-    CHECK(allocations_in([&] {
-              for (; !undo.empty(); undo.pop_back()) {
-                  const auto [handle, value] = undo.back();
-                  value == inserted ? pool.undo_insert(handle)
-                                    : pool.undo_erase(handle, Tracked(value));
-              }
-          }) == 0);
+    const std::size_t allocations = allocations_in([&] {
+        for (; !undo.empty(); undo.pop_back()) {
+            const auto [handle, value] = undo.back();
+            value == inserted ? pool.undo_insert(handle) : pool.undo_erase(handle, Tracked(value));
+        }
+    });
+    CHECK(allocations == 0);
     CHECK(pool.slot_count() == 1000);
     CHECK(contents<int>(pool) == values);
     CHECK(next_handles(pool, 2000) == upcoming);

@@ -63,12 +63,13 @@ TEST_CASE("emptying and refilling a priority queue does not allocate") {
         }
     };
     fill();
-    CHECK(allocations_in([&] {
-              while (!queue.empty()) {
-                  queue.pop();
-              }
-              fill();
-          }) == 0);
+    const std::size_t allocations = allocations_in([&] {
+        while (!queue.empty()) {
+            queue.pop();
+        }
+        fill();
+    });
+    CHECK(allocations == 0);
 }
 
 TEST_CASE("a priority queue is a value and survives allocation failure") {

@@ -65,7 +65,8 @@ TEST_CASE("a ring buffer behaves like a bounded deque and never allocates") {
 TEST_CASE("a refused push leaves its value with the caller") {
     Texts ring = wrapped();
     std::string value = long_text(9);
-    REQUIRE_FALSE(ring.try_push(std::move(value)));
+    const bool pushed = ring.try_push(std::move(value));
+    REQUIRE_FALSE(pushed);
     CHECK(value == long_text(9));  // NOLINT(bugprone-use-after-move): the promise under test.
 }
 

@@ -65,10 +65,11 @@ TEST_CASE("a small list allocates only beyond its inline room and keeps what it 
     SmallList<Tracked, 3> list;
     CHECK(allocations_in([&] { list.resize(3); }) == 0);
     CHECK(allocations_in([&] { list.resize(4); }) == 1);
-    CHECK(allocations_in([&] {
-              list.clear();
-              list.resize(4);
-          }) == 0);
+    const std::size_t allocations = allocations_in([&] {
+        list.clear();
+        list.resize(4);
+    });
+    CHECK(allocations == 0);
 }
 
 TEST_CASE("a small list can be given its own element as it grows") {

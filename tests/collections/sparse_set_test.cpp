@@ -101,27 +101,29 @@ TEST_CASE("erasing from a sparse set can be undone in order without allocating")
     }
     const Keys before = keys_of(set);
     std::vector<std::uint32_t> positions(100);
-    CHECK(allocations_in([&] {
-              for (int i = 0; i < 100; ++i) {
-                  positions[i] = *set.index_of(i * 1000);
-                  set.erase(i * 1000);
-              }
-              for (int i = 99; i >= 0; --i) {
-                  set.try_emplace(i * 1000, i);
-                  set.swap_positions(positions[i], set.size() - 1);
-              }
-          }) == 0);
+    const std::size_t allocations = allocations_in([&] {
+        for (int i = 0; i < 100; ++i) {
+            positions[i] = *set.index_of(i * 1000);
+            set.erase(i * 1000);
+        }
+        for (int i = 99; i >= 0; --i) {
+            set.try_emplace(i * 1000, i);
+            set.swap_positions(positions[i], set.size() - 1);
+        }
+    });
+    CHECK(allocations == 0);
     CHECK(keys_of(set) == before);
 }
 
 TEST_CASE("shrinking an emptied sparse set frees nearly everything") {
     SparseSet<Tracked> set;
-    CHECK(allocations_in([&] {
-              for (std::uint32_t key = 0; key < 100'000; ++key) {
-                  set.try_emplace(key);
-                  set.shrink_to_fit();
-              }
-          }) < 500);
+    const std::size_t allocations = allocations_in([&] {
+        for (std::uint32_t key = 0; key < 100'000; ++key) {
+            set.try_emplace(key);
+            set.shrink_to_fit();
+        }
+    });
+    CHECK(allocations < 500);
     set.clear();
     CHECK_FALSE(set.contains(5));
     set.shrink_to_fit();

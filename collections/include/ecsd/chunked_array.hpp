@@ -67,7 +67,9 @@ public:
     ChunkedArray& operator=(const ChunkedArray& other)
         requires std::is_copy_constructible_v<T>
     {
-        *this = ChunkedArray(other);
+        if (this != &other) {
+            *this = ChunkedArray(other);
+        }
         return *this;
     }
 

@@ -25,6 +25,7 @@ struct Handle {
 }  // namespace ecsd
 
 template <class T>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): specialising for our own type is allowed.
 struct std::hash<ecsd::Handle<T>> {
     std::size_t operator()(ecsd::Handle<T> handle) const noexcept {
         return std::hash<std::uint64_t>{}(std::uint64_t{handle.generation} << 32U | handle.slot);

@@ -48,7 +48,9 @@ public:
     SmallList& operator=(const SmallList& other)
         requires std::is_copy_constructible_v<T>
     {
-        *this = SmallList(other);
+        if (this != &other) {
+            *this = SmallList(other);
+        }
         return *this;
     }
 
