@@ -1,6 +1,7 @@
 #include "block_pool.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <new>
 
 #include <ecsd/invariant.hpp>
@@ -9,6 +10,10 @@ namespace ecsd {
 namespace {
 
 constexpr std::align_val_t block_alignment{BlockPool::max_alignment};
+
+bool is_plain(std::size_t bytes, std::size_t alignment) {
+    return bytes < BlockPool::min_pooled_bytes && alignment <= __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+}
 
 }  // namespace
 
@@ -21,37 +26,43 @@ BlockPool::~BlockPool() {
 
 std::size_t BlockPool::trim() noexcept {
     const auto before = idle_bytes_;
-    for (auto&& [bytes, size_class] : classes_) {
+    for (auto& size_class : classes_) {
         while (size_class.unneeded_count > 0) {
             --size_class.unneeded_count;
-            ::operator delete(take(size_class, bytes), block_alignment);
+            ::operator delete(take(size_class), block_alignment);
         }
         size_class.unneeded_count = size_class.idle_count;
     }
     return before - idle_bytes_;
 }
 
-void* BlockPool::take(SizeClass& size_class, std::size_t bytes) noexcept {
+BlockPool::SizeClass& BlockPool::class_for(std::size_t bytes) noexcept {
+    // A size is rounded up to its five leading bits, of which the first is always set.
+    const auto last = std::max(bytes, min_pooled_bytes) - 1;
+    const auto shift = static_cast<std::size_t>(std::bit_width(last)) - 5;
+    auto& size_class = classes_[shift * 16 + (last >> shift) - 16];
+    size_class.bytes = ((last >> shift) + 1) << shift;
+    return size_class;
+}
+
+void* BlockPool::take(SizeClass& size_class) noexcept {
     IdleBlock* block = size_class.idle;
     size_class.idle = block->next;
     --size_class.idle_count;
     size_class.unneeded_count = std::min(size_class.unneeded_count, size_class.idle_count);
-    idle_bytes_ -= bytes;
+    idle_bytes_ -= size_class.bytes;
     return block;
 }
 
 void* BlockPool::do_allocate(std::size_t bytes, std::size_t alignment) {
     invariant(alignment <= max_alignment, "blocks need no more than a cache line's alignment");
     void* block = nullptr;
-    if (bytes < min_pooled_bytes) {
-        block = alignment <= __STDCPP_DEFAULT_NEW_ALIGNMENT__
-                    ? ::operator new(bytes)
-                    : ::operator new(bytes, block_alignment);
+    if (is_plain(bytes, alignment)) {
+        block = ::operator new(bytes);
+    } else if (auto& size_class = class_for(bytes); size_class.idle != nullptr) {
+        block = take(size_class);
     } else {
-        // The class is made here, so that freeing never allocates.
-        auto& size_class = classes_[bytes];
-        block = size_class.idle != nullptr ? take(size_class, bytes)
-                                           : ::operator new(bytes, block_alignment);
+        block = ::operator new(size_class.bytes, block_alignment);
     }
     used_bytes_ += bytes;
     return block;
@@ -59,17 +70,18 @@ void* BlockPool::do_allocate(std::size_t bytes, std::size_t alignment) {
 
 void BlockPool::do_deallocate(void* block, std::size_t bytes, std::size_t alignment) {
     used_bytes_ -= bytes;
-    if (bytes < min_pooled_bytes && alignment <= __STDCPP_DEFAULT_NEW_ALIGNMENT__) {
+    if (is_plain(bytes, alignment)) {
         ::operator delete(block);
-    } else if (bytes < min_pooled_bytes || idle_bytes_ + bytes > max_idle_bytes_) {
-        ::operator delete(block, block_alignment);
-    } else {
-        auto* size_class = classes_.find(bytes);
-        invariant(size_class != nullptr, "a block is freed with the size that it was given");
-        size_class->idle = new (block) IdleBlock{size_class->idle};
-        ++size_class->idle_count;
-        idle_bytes_ += bytes;
+        return;
     }
+    auto& size_class = class_for(bytes);
+    if (idle_bytes_ + size_class.bytes > max_idle_bytes_) {
+        ::operator delete(block, block_alignment);
+        return;
+    }
+    size_class.idle = new (block) IdleBlock{size_class.idle};
+    ++size_class.idle_count;
+    idle_bytes_ += size_class.bytes;
 }
 
 }  // namespace ecsd

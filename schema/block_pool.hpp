@@ -1,13 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory_resource>
 
-#include <ecsd/flat_hash_map.hpp>
-
 namespace ecsd {
 
-/// Keeps freed blocks for the next allocation of the same size. Not thread-safe.
+/// Keeps freed blocks for the next allocation of about the same size. Not thread-safe.
 ///
 /// Fresh memory costs a page fault every 4 KiB, which is more than copying into it does, and
 /// `malloc` hands large blocks back to the system as soon as they are freed.
@@ -35,6 +34,7 @@ private:
     };
 
     struct SizeClass {
+        std::size_t bytes = 0;
         IdleBlock* idle = nullptr;
         std::size_t idle_count = 0;
         /// The least that `idle_count` has been since the last trim.
@@ -47,9 +47,11 @@ private:
         return this == &other;
     }
 
-    void* take(SizeClass& size_class, std::size_t bytes) noexcept;
+    SizeClass& class_for(std::size_t bytes) noexcept;
+    void* take(SizeClass& size_class) noexcept;
 
-    FlatHashMap<std::size_t, SizeClass> classes_;
+    /// Sixteen for each power of two, so that rounding up wastes at most a sixteenth.
+    std::array<SizeClass, std::size_t{64} * 16> classes_{};
     std::size_t max_idle_bytes_;
     std::size_t used_bytes_ = 0;
     std::size_t idle_bytes_ = 0;

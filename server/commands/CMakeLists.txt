@@ -1,0 +1,1 @@
+ecsd_library(ecsd_commands PUBLIC ecsd_world)

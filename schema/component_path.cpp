@@ -1,0 +1,38 @@
+#include "component_path.hpp"
+
+#include "failure.hpp"
+#include "protocol_limits.hpp"
+
+namespace ecsd {
+
+Result<ComponentPath> split_component_path(const Catalog& catalog, std::string_view text) {
+    ComponentPath exact{};
+    ComponentPath other_case{};
+    const auto longest = std::min(text.size(), max_identifier_bytes);
+    for (std::size_t end = 1; end <= longest; ++end) {
+        if (end < text.size() && (text[end] != '.' || end + 1 == text.size())) {
+            continue;
+        }
+        const auto name = text.substr(0, end);
+        if (const auto* component = catalog.try_find(name)) {
+            const bool is_exact = name == component->name || name == component->short_name;
+            (is_exact ? exact : other_case) = {component,
+                                               text.substr(std::min(end + 1, text.size()))};
+        }
+    }
+    if (exact.component != nullptr || other_case.component != nullptr) {
+        return exact.component != nullptr ? exact : other_case;
+    }
+
+    // Report the part that comes nearest to a component's name, or else the first.
+    const auto first = catalog.find(text.substr(0, text.find('.'))).error();
+    for (auto end = text.find('.'); end <= longest && !first.message.ends_with('?');) {
+        end = text.find('.', end + 1);
+        if (auto error = catalog.find(text.substr(0, end)).error(); error.message.ends_with('?')) {
+            return error;
+        }
+    }
+    return first;
+}
+
+}  // namespace ecsd

@@ -1,0 +1,255 @@
+#include "expression.hpp"
+
+#include <optional>
+#include <utility>
+
+#include "component_path.hpp"
+#include "expression_constant.hpp"
+#include "expression_lexer.hpp"
+#include "failure.hpp"
+#include "field.hpp"
+#include "name_match.hpp"
+#include "protocol_limits.hpp"
+#include "text.hpp"
+
+namespace ecsd {
+namespace {
+
+constexpr ErrorCode invalid = ErrorCode::invalid_expression;
+
+/// A field that holds one number or handle. Its name is the whole path.
+struct Reference {
+    ComponentId component;
+    Field field;
+
+    Operand operand() const {
+        const auto type = field.type == FieldType::handle ? FieldType::uint64 : field.type;
+        return {component, field.offset, type};
+    }
+};
+
+Comparison mirrored(Comparison comparison) {
+    switch (comparison) {
+        case Comparison::less:
+            return Comparison::greater;
+        case Comparison::less_equal:
+            return Comparison::greater_equal;
+        case Comparison::greater:
+            return Comparison::less;
+        case Comparison::greater_equal:
+            return Comparison::less_equal;
+        default:
+            return comparison;
+    }
+}
+
+Result<void> check_comparable(const Field& left, const Field& right) {
+    const auto is_number = [](const Field& field) {
+        return !field.enumeration && (is_integer(field.type) || is_float(field.type));
+    };
+    if (type_name(left) != type_name(right) && !(is_number(left) && is_number(right))) {
+        return failure(invalid, "{} ({}) cannot be compared with {} ({})", left.name,
+                       type_name(left), right.name, type_name(right));
+    }
+    return {};
+}
+
+bool is_name(const Token& token) {
+    return token.kind == Token::Kind::word && !starts_like_a_number(token.text);
+}
+
+/// A field's path has a dot. Of the constants only numbers and an enum's full names do.
+bool is_path(const Token& token) {
+    return is_name(token) && token.text.find('.') != std::string::npos;
+}
+
+class Parser {
+public:
+    Parser(std::vector<Token> tokens, const Catalog& catalog, const EntityByName& entity_by_name)
+        : tokens_(std::move(tokens)), catalog_(catalog), entity_by_name_(entity_by_name) {}
+
+    Result<Condition> parse() {
+        auto condition = parse_list(Condition::Kind::any, 0);
+        if (condition && peek().kind != Token::Kind::end) {
+            return expected(R"("and", "or" or the end)");
+        }
+        return condition;
+    }
+
+private:
+    const Token& peek() const { return tokens_[next_]; }
+
+    bool accept(Token::Kind kind, std::string_view word = {}) {
+        const bool matches = peek().kind == kind || (peek().kind == Token::Kind::word &&
+                                                     equal_ignoring_case(peek().text, word));
+        next_ += matches ? 1 : 0;
+        return matches;
+    }
+
+    Error expected(std::string_view what) const {
+        const auto found = peek().kind == Token::Kind::end ? "the end" : in_quotes(peek().text);
+        return at_column(peek().column, failure(invalid, "expected {}, but found {}", what, found));
+    }
+
+    /// An `any` is a list of `all`s, and an `all` is a list of terms.
+    Result<Condition> parse_list(Condition::Kind kind, std::size_t depth) {
+        const bool is_any = kind == Condition::Kind::any;
+        Condition list{.kind = kind};
+        do {
+            auto child = is_any ? parse_list(Condition::Kind::all, depth) : parse_term(depth);
+            ECSD_TRY(child);
+            list.children.push_back(std::move(*child));
+        } while (is_any ? accept(Token::Kind::disjunction, "or")
+                        : accept(Token::Kind::conjunction, "and"));
+        return list.children.size() == 1 ? std::move(list.children.front()) : std::move(list);
+    }
+
+    Result<Condition> parse_term(std::size_t depth) {
+        if (depth > max_expression_depth) {
+            return at_column(peek().column,
+                             failure(ErrorCode::limit_exceeded, "it nests more than {} deep",
+                                     max_expression_depth));
+        }
+        // A component may be called Not.
+        const auto* namesake = catalog_.try_find(peek().text);
+        const bool is_component = namesake != nullptr && namesake->short_name == peek().text;
+        if (!is_component && accept(Token::Kind::negation, "not")) {
+            auto inner = parse_term(depth + 1);
+            ECSD_TRY(inner);
+            Condition negation{.kind = Condition::Kind::negation};
+            negation.children.push_back(std::move(*inner));
+            return negation;
+        }
+        if (accept(Token::Kind::open)) {
+            auto inner = parse_list(Condition::Kind::any, depth + 1);
+            if (inner && !accept(Token::Kind::close)) {
+                return expected(R"x("and", "or" or ")")x");
+            }
+            return inner;
+        }
+        return parse_test();
+    }
+
+    Result<Condition> parse_test() {
+        const Token& left = peek();
+        if (!accept(Token::Kind::word) && !accept(Token::Kind::quoted)) {
+            return expected("a component or a field");
+        }
+        const Token& middle = peek();
+        if (!accept(Token::Kind::comparison)) {
+            return placed(left, lone_term(left));
+        }
+        const Token& right = peek();
+        if (!accept(Token::Kind::word) && !accept(Token::Kind::quoted)) {
+            return expected("a value or a field");
+        }
+        if (!is_path(left) && is_path(right)) {
+            return comparison(right, mirrored(middle.comparison), left);
+        }
+        return comparison(left, middle.comparison, right);
+    }
+
+    static Result<Condition> placed(const Token& token, Result<Condition> result) {
+        return result ? std::move(result) : at_column(token.column, result.error());
+    }
+
+    Result<Reference> reference(const Token& token) const {
+        if (!is_name(token)) {
+            return failure(invalid, "expected a field, such as Health.hp, but found {}",
+                           in_quotes(token.text));
+        }
+        const auto split = split_component_path(catalog_, token.text);
+        ECSD_TRY(split);
+        const Component& component = *split->component;
+        if (!component.layout) {
+            return failure(invalid, "{} is a tag, so it has nothing to compare", component.name);
+        }
+        auto field = follow_path(component, split->path);
+        ECSD_TRY(field);
+        field->name =
+            fmt::format("{}{}{}", component.name, split->path.empty() ? "" : ".", field->name);
+        if (field->length != 0) {
+            return failure(invalid, "{0} is an array; pick an element, as in {0}[0]", field->name);
+        }
+        if (field->structure) {
+            return failure(invalid, "{} is a struct; pick one of its fields ({})", field->name,
+                           name_list(names_of(field->structure->fields)));
+        }
+        return Reference{component.id, std::move(*field)};
+    }
+
+    /// A component, which the entity must have, or a boolean field, which must be true.
+    Result<Condition> lone_term(const Token& token) const {
+        const auto split = split_component_path(catalog_, token.text);
+        if (token.kind == Token::Kind::word && split && split->path.empty()) {
+            return Condition{.kind = Condition::Kind::has, .left = {split->component->id}};
+        }
+        const auto left = reference(token);
+        ECSD_TRY(left);
+        if (left->field.type != FieldType::boolean) {
+            return failure(invalid, "{0} needs a comparison, as in {0} == ...", left->field.name);
+        }
+        return Condition{
+            .kind = Condition::Kind::within, .left = left->operand(), .interval = {1, 1}};
+    }
+
+    Result<Condition> comparison(const Token& subject, Comparison how, const Token& other) const {
+        const auto left = reference(subject);
+        if (!left) {
+            return at_column(subject.column, left.error());
+        }
+        if (left->field.type == FieldType::handle && how != Comparison::equal &&
+            how != Comparison::not_equal) {
+            return at_column(subject.column, failure(invalid,
+                                                     "handles have no order; compare {} "
+                                                     "with == or !=",
+                                                     left->field.name));
+        }
+        return placed(other, compare_with(*left, how, other));
+    }
+
+    Result<Condition> compare_with(const Reference& left, Comparison how,
+                                   const Token& other) const {
+        if (is_path(other) && !names_enum_value(left.field, other.text)) {
+            const auto right = reference(other);
+            ECSD_TRY(right);
+            ECSD_TRY(check_comparable(left.field, right->field));
+            return Condition{.kind = Condition::Kind::compare,
+                             .left = left.operand(),
+                             .right = right->operand(),
+                             .comparison = how};
+        }
+        const auto interval = interval_for(left.field, how, other, entity_by_name_);
+        ECSD_TRY(interval);
+        return Condition{
+            .kind = Condition::Kind::within, .left = left.operand(), .interval = *interval};
+    }
+
+    /// As `Faction.Raiders` and `game.Faction.Raiders` do.
+    static bool names_enum_value(const Field& field, std::string_view text) {
+        const auto type = text.substr(0, text.rfind('.'));
+        return field.enumeration &&
+               (equal_ignoring_case(type, field.enumeration->name) ||
+                equal_ignoring_case(type, without_namespace(field.enumeration->name)));
+    }
+
+    std::vector<Token> tokens_;
+    std::size_t next_ = 0;
+    const Catalog& catalog_;
+    const EntityByName& entity_by_name_;
+};
+
+}  // namespace
+
+Result<Condition> parse_condition(std::string_view text, const Catalog& catalog,
+                                  const EntityByName& entity_by_name) {
+    if (text.size() > max_expression_bytes) {
+        return failure(ErrorCode::limit_exceeded, "where: {} is over the limit of {}",
+                       byte_size(text.size()), byte_size(max_expression_bytes));
+    }
+    auto tokens = tokenize(text);
+    ECSD_TRY(tokens);
+    return Parser(std::move(*tokens), catalog, entity_by_name).parse();
+}
+
+}  // namespace ecsd

@@ -1,0 +1,122 @@
+#include "expression_lexer.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "failure.hpp"
+#include "text.hpp"
+
+namespace ecsd {
+namespace {
+
+using Kind = Token::Kind;
+
+struct Symbol {
+    std::string_view text;
+    Kind kind;
+    Comparison comparison = Comparison::equal;
+};
+
+// Longer symbols come before their prefixes.
+constexpr std::array<Symbol, 13> symbols{{
+    {"==", Kind::comparison, Comparison::equal},
+    {"!=", Kind::comparison, Comparison::not_equal},
+    {"<>", Kind::comparison, Comparison::not_equal},
+    {"<=", Kind::comparison, Comparison::less_equal},
+    {">=", Kind::comparison, Comparison::greater_equal},
+    {"=", Kind::comparison, Comparison::equal},
+    {"<", Kind::comparison, Comparison::less},
+    {">", Kind::comparison, Comparison::greater},
+    {"&&", Kind::conjunction},
+    {"||", Kind::disjunction},
+    {"!", Kind::negation},
+    {"(", Kind::open},
+    {")", Kind::close},
+}};
+
+bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+bool is_sign(char c) {
+    return c == '-' || c == '+';
+}
+
+bool is_word_character(char c) {
+    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
+           c == '.' || c == '[' || c == ']';
+}
+
+/// A sign is part of a word at its start, or in a number's exponent.
+std::size_t word_length(std::string_view text) {
+    const bool is_number = starts_like_a_number(text.substr(0, 1));
+    std::size_t end = 1;
+    while (end < text.size() &&
+           (is_word_character(text[end]) ||
+            (is_number && is_sign(text[end]) && (text[end - 1] == 'e' || text[end - 1] == 'E')))) {
+        ++end;
+    }
+    return end;
+}
+
+/// Returns how much of `text` the quoted part takes.
+Result<std::size_t> unquote(std::string_view text, std::string& content) {
+    for (std::size_t i = 1; i < text.size(); ++i) {
+        if (text[i] == text.front()) {
+            return i + 1;
+        }
+        if (text[i] == '\\' && ++i < text.size() && text[i] != '\\' && text[i] != '"' &&
+            text[i] != '\'') {
+            return failure(ErrorCode::invalid_expression,
+                           "a backslash may only come before a quote or another backslash");
+        }
+        content += text.substr(i, 1);
+    }
+    return failure(ErrorCode::invalid_expression, "this quote is never closed");
+}
+
+Result<std::size_t> read_token(std::string_view text, Token& token) {
+    const auto* symbol = std::ranges::find_if(
+        symbols, [&](const Symbol& candidate) { return text.starts_with(candidate.text); });
+    if (symbol != symbols.end()) {
+        token.kind = symbol->kind;
+        token.comparison = symbol->comparison;
+        token.text = symbol->text;
+    } else if (text.front() == '"' || text.front() == '\'') {
+        token.kind = Kind::quoted;
+        return unquote(text, token.text);
+    } else if (is_word_character(text.front()) || is_sign(text.front())) {
+        token.kind = Kind::word;
+        token.text = text.substr(0, word_length(text));
+    } else {
+        return failure(ErrorCode::invalid_expression,
+                       "{} is not understood; an entity's name goes in plain quotes",
+                       in_quotes(text.substr(0, text.find(' '))));
+    }
+    return token.text.size();
+}
+
+}  // namespace
+
+Result<std::vector<Token>> tokenize(std::string_view text) {
+    static constexpr std::string_view spaces = " \t\r\n";
+    std::vector<Token> tokens;
+    for (auto at = text.find_first_not_of(spaces); at != std::string_view::npos;) {
+        auto& token = tokens.emplace_back(Token{.column = at + 1});
+        const auto length = read_token(text.substr(at), token);
+        if (!length) {
+            return at_column(token.column, length.error());
+        }
+        at = text.find_first_not_of(spaces, at + *length);
+    }
+    tokens.push_back({.kind = Kind::end, .column = text.size() + 1});
+    return tokens;
+}
+
+Error at_column(std::size_t column, const Error& error) {
+    const auto code =
+        error.code == ErrorCode::invalid_argument ? ErrorCode::invalid_expression : error.code;
+    return failure(code, "where, column {}: {}", column, error.message);
+}
+
+}  // namespace ecsd

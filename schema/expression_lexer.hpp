@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "expression.hpp"
+
+namespace ecsd {
+
+struct Token {
+    enum class Kind : std::uint8_t {
+        /// A name, a path, a number or a handle.
+        word,
+        /// Text in single or double quotes. `text` has the quotes and escapes taken out.
+        quoted,
+        comparison,
+        /// `&&`, `||` and `!`. Their spelled-out forms are words.
+        conjunction,
+        disjunction,
+        negation,
+        open,
+        close,
+        end,
+    };
+
+    Kind kind = Kind::end;
+    std::string text;
+    /// From 1, in bytes.
+    std::size_t column = 0;
+    Comparison comparison = Comparison::equal;
+};
+
+inline bool starts_like_a_number(std::string_view text) {
+    return text.find_first_of("+-.0123456789") == 0;
+}
+
+/// The last token is always `end`.
+Result<std::vector<Token>> tokenize(std::string_view text);
+
+/// Adds the place to an error in an expression.
+Error at_column(std::size_t column, const Error& error);
+
+}  // namespace ecsd

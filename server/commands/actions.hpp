@@ -1,0 +1,29 @@
+#pragma once
+
+#include "context.hpp"
+
+// One function for each command about the world. Each adds at least one part to the reply.
+
+namespace ecsd::commands {
+
+// definitions.cpp
+Result<void> run(Context& context, const wire::Define& command);
+Result<void> run(Context& context, const wire::Describe& command);
+
+// changes.cpp
+Result<void> run(Context& context, const wire::Spawn& command);
+Result<void> run(Context& context, const wire::Despawn& command);
+Result<void> run(Context& context, const wire::Set& command);
+Result<void> run(Context& context, const wire::Remove& command);
+Result<void> run(Context& context, const wire::Rename& command);
+
+// reads.cpp
+Result<void> run(Context& context, const wire::Get& command);
+Result<void> run(Context& context, const wire::Query& command);
+Result<void> run(Context& context, const wire::Hash& command);
+
+// expectations.cpp
+Result<void> run(Context& context, const wire::Expect& command);
+Result<void> run(Context& context, const wire::ExpectCount& command);
+
+}  // namespace ecsd::commands

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "budget.hpp"
+#include "removals.hpp"
+#include "reply_writer.hpp"
+#include "transaction.hpp"
+
+namespace ecsd::commands {
+
+/// The null, unissued and stale handles that a request has run into.
+struct BadHandles {
+    std::uint64_t count = 0;
+    /// Why the first that `skip` passed over was bad.
+    std::optional<Error> first_skipped;
+};
+
+/// What the commands of one request share.
+struct Context {
+    world::Transaction& transaction;
+    const world::World& world;
+    const Removals& removals;
+    ReplyWriter& reply;
+    BadHandles& bad_handles;
+
+    /// The handles of all that the request spawns. They are chosen before its first command, so
+    /// that a field can refer to a later spawn, and no slot that it frees is used again.
+    std::span<const Entity> planned;
+    /// How many of those exist so far.
+    std::size_t spawned = 0;
+
+    /// Offsets may be shared, so a small frame can refer to a great many bytes.
+    world::Budget decoded_bytes;
+    world::Budget work;
+};
+
+}  // namespace ecsd::commands

@@ -1,0 +1,141 @@
+#include "references.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "failure.hpp"
+#include "name_match.hpp"
+#include "text.hpp"
+
+namespace ecsd::commands {
+namespace {
+
+/// A near name is looked for among this many, and only for a name as short as people type.
+constexpr std::size_t max_suggestion_candidates = 1000;
+constexpr std::size_t max_suggested_name_bytes = 64;
+
+std::string how_it_went(const Context& context, Entity entity) {
+    if (const auto* cause = context.removals.find(entity)) {
+        return fmt::format("despawned by {} at sequence {}; ", in_quotes(cause->client_name()),
+                           static_cast<std::uint64_t>(cause->sequence));
+    }
+    bool in_this_request = false;
+    context.transaction.for_each_despawned([&](Entity gone) { in_this_request |= gone == entity; });
+    return in_this_request ? "despawned earlier in this request; " : "";
+}
+
+}  // namespace
+
+Result<const Component*> find_component(const Context& context, const wire::ComponentRef* ref) {
+    if (ref == nullptr) {
+        return failure(ErrorCode::invalid_argument, "a column names no component");
+    }
+    if (ref->id() >= context.world.catalog().size()) {
+        return failure(ErrorCode::unknown_component, "there is no component with id {}", ref->id());
+    }
+    const Component& component = context.world.catalog()[ComponentId{ref->id()}];
+    if (ref->revision() != component.revision) {
+        return failure(ErrorCode::schema_changed,
+                       "{} is at revision {}, not {}; fetch its description again", component.name,
+                       component.revision, ref->revision());
+    }
+    return &component;
+}
+
+Result<ComponentList> find_components(Context& context, const ComponentRefs* refs) {
+    context.decoded_bytes.spend(elements(refs).size() * sizeof(wire::ComponentRef));
+    ComponentList components;
+    for (const auto* ref : elements(refs)) {
+        const auto component = find_component(context, ref);
+        ECSD_TRY(component);
+        components.push_back((*component)->id);
+    }
+    return components;
+}
+
+Result<Entity> find_named(const Context& context, std::string_view name) {
+    const auto& names = context.world.names();
+    if (const auto slot = names.find(name)) {
+        return context.world.entities().handle_at(*slot);
+    }
+    std::vector<std::string_view> candidates;
+    if (name.size() <= max_suggested_name_bytes) {
+        for (const auto slot :
+             names.slots().first(std::min(names.size(), max_suggestion_candidates))) {
+            candidates.push_back(names.of(slot));
+        }
+    }
+    return failure(ErrorCode::unknown_name, "no entity is named {}.{}", in_quotes(name),
+                   suggestion(name, candidates));
+}
+
+Result<StringsView> read_strings(Context& context, const wire::Strings* strings) {
+    auto view = StringsView::of(strings);
+    if (view) {
+        context.decoded_bytes.spend(view->bytes());
+    }
+    return view;
+}
+
+Result<world::Filter> read_filter(Context& context, const wire::Filter* filter) {
+    world::Filter result(context.world);
+    if (filter == nullptr) {
+        return result;
+    }
+    const auto all_of = find_components(context, filter->all_of());
+    ECSD_TRY(all_of);
+    const auto none_of = find_components(context, filter->none_of());
+    ECSD_TRY(none_of);
+    for (const auto component : *all_of) {
+        result.require(component);
+    }
+    for (const auto component : *none_of) {
+        result.exclude(component);
+    }
+    if (const auto text = view(filter->condition()); !text.empty()) {
+        // Parsing a byte costs far more than copying one.
+        constexpr std::size_t work_per_byte = 100;
+        context.work.spend(text.size() * work_per_byte);
+        auto condition = parse_condition(text, context.world.catalog(),
+                                         [&](auto name) { return find_named(context, name); });
+        ECSD_TRY(condition);
+        result.set_condition(std::move(*condition));
+    }
+    return result;
+}
+
+ErrorCode bad_handle_code(const world::World& world, Entity entity) {
+    if (!entity) {
+        return ErrorCode::null_handle;
+    }
+    const bool was_issued =
+        entity.generation % 2 == 1 && entity.generation < world.entities().generation(entity.slot);
+    return was_issued ? ErrorCode::stale_handle : ErrorCode::unissued_handle;
+}
+
+Error bad_handle_error(const Context& context, Entity entity) {
+    const auto code = bad_handle_code(context.world, entity);
+    const auto current = context.world.entities().generation(entity.slot);
+    if (code == ErrorCode::null_handle) {
+        return failure(code, "null handle: 0v0 is never an entity");
+    }
+    if (code == ErrorCode::stale_handle) {
+        return failure(code, "stale handle {}: {}slot {} is now at generation {}",
+                       to_string(entity), how_it_went(context, entity), entity.slot, current);
+    }
+    std::string why = fmt::format("slot {} is only at generation {}", entity.slot, current);
+    if (entity.generation % 2 == 0) {
+        why = "an entity's generation is always odd";
+    } else if (current == 0) {
+        why = fmt::format("slot {} has never been used", entity.slot);
+    }
+    return failure(code, "handle {} was never issued: {}", to_string(entity), why);
+}
+
+std::string entity_label(const world::World& world, Entity entity) {
+    const auto name = world.names().of(entity.slot);
+    return name.empty() ? to_string(entity)
+                        : fmt::format("{} ({})", to_string(entity), in_quotes(name));
+}
+
+}  // namespace ecsd::commands

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+#include <ecsd/position.hpp>
+#include <ecsd/small_list.hpp>
+
+#include "budget.hpp"
+#include "frame.hpp"
+#include "protocol_limits.hpp"
+
+namespace ecsd::commands {
+
+using Frames = SmallList<Frame, 1>;
+
+/// Builds a whole reply before any of it is sent, which is why it shows one moment however slowly
+/// it is read.
+class ReplyWriter {
+public:
+    /// Large results are cut into parts of about this size. A frame then fills a 256 KiB block.
+    static constexpr std::size_t part_bytes = 248 * kibibyte;
+
+    /// The frames' memory is charged to `bytes`.
+    ReplyWriter(std::uint64_t number, std::pmr::memory_resource* memory, world::Budget bytes)
+        : number_(number), frame_(memory), bytes_(bytes) {}
+
+    void begin_command(std::uint32_t index) noexcept { command_ = index; }
+    std::uint32_t command() const noexcept { return command_; }
+
+    /// Where to build the next part. That much can be added before the builder moves.
+    FrameBuilder& prepare(std::size_t bytes);
+
+    template <class Output>
+    void add(std::uint64_t count, flatbuffers::Offset<Output> output) {
+        add(count, wire::OutputTraits<Output>::enum_value, output.Union());
+    }
+
+    /// Adds a part that has only a count.
+    void add(std::uint64_t count);
+
+    Frames finish(Sequence sequence);
+
+private:
+    void add(std::uint64_t count, wire::Output type, flatbuffers::Offset<void> output);
+    void finish_frame(std::uint64_t sequence, bool more);
+
+    std::uint64_t number_;
+    std::uint32_t command_ = 0;
+    FrameBuilder frame_;
+    world::Budget bytes_;
+    SmallList<flatbuffers::Offset<wire::Result>, 8> results_;
+    Frames frames_;
+};
+
+/// The reply that refuses a request.
+Frame refusal_frame(std::uint64_t number, Sequence sequence, const Error& error,
+                    std::pmr::memory_resource* memory);
+
+flatbuffers::Offset<wire::Error> encode_error(flatbuffers::FlatBufferBuilder& builder,
+                                              const Error& error);
+
+/// Sets to zero the counts of some commands, given in ascending order, in a finished reply.
+void clear_counts(Frames& reply, std::span<const std::uint32_t> commands) noexcept;
+
+}  // namespace ecsd::commands

@@ -1,0 +1,131 @@
+#include "row_encoder.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <ecsd/small_list.hpp>
+
+#include "field.hpp"
+
+namespace ecsd::commands {
+
+using flatbuffers::Offset;
+using flatbuffers::uoffset_t;
+
+Offset<wire::Rows> RowEncoder::encode(std::span<const ComponentId> components,
+                                      std::size_t required_count, std::size_t name_bytes) {
+    SmallList<Offset<wire::Column>, 8> columns;
+    for (const auto component : components) {
+        columns.push_back(column(world_.catalog()[component], columns.size() < required_count));
+    }
+    const auto name_list = name_bytes > 0 ? names(name_bytes) : Offset<wire::Strings>{};
+    const auto handle_list = handles();
+    auto& builder = frame_.builder();
+    return wire::CreateRows(builder, handle_list,
+                            builder.CreateVector(columns.data(), columns.size()), name_list);
+}
+
+uoffset_t RowEncoder::handles() {
+    std::byte* data = nullptr;
+    const auto vector = frame_.add_vector(rows_, sizeof(Entity), sizeof(Entity), data);
+    auto* out = reinterpret_cast<Entity*>(data);
+    const auto& pool = world_.entities();
+    for_each_slot([&](std::uint32_t slot) { *out++ = pool.handle_at(slot); });
+    return vector;
+}
+
+Offset<wire::Strings> RowEncoder::names(std::size_t name_bytes) {
+    std::byte* out = nullptr;
+    const auto text = frame_.add_vector(name_bytes, 1, 1, out);
+    for_each_slot([&](std::uint32_t slot) {
+        out = std::ranges::copy(std::as_bytes(std::span{world_.names().of(slot)}), out).out;
+    });
+
+    const auto offsets = frame_.add_vector(rows_ + 1, sizeof(uoffset_t), sizeof(uoffset_t), out);
+    std::uint32_t end = 0;
+    store(out, end);
+    for_each_slot([&](std::uint32_t slot) {
+        end += static_cast<std::uint32_t>(world_.names().of(slot).size());
+        store(out += sizeof end, end);
+    });
+    return wire::CreateStrings(frame_.builder(), text, offsets);
+}
+
+Offset<wire::Column> RowEncoder::column(const Component& component, bool required) {
+    uoffset_t data = 0;
+    if (component.size() > 0) {
+        std::byte* out = nullptr;
+        data = frame_.add_vector(rows_ * component.size(), 1, frame_alignment, out);
+        if (component.sparse) {
+            copy_from_sparse(component, out);
+        } else {
+            copy_from_tables(component, out);
+        }
+    }
+    const auto present = required ? 0 : presence(component.id);
+    const wire::ComponentRef ref{world::index_of(component.id), component.revision};
+    return wire::CreateColumn(frame_.builder(), &ref, data, {}, false, present);
+}
+
+uoffset_t RowEncoder::presence(ComponentId component) {
+    const auto* sparse = world_.sparse().find(component);
+    bool all = true;
+    if (sparse != nullptr) {
+        for_each_slot([&](std::uint32_t slot) { all = all && sparse->contains(slot); });
+    } else {
+        all =
+            std::ranges::all_of(runs_, [&](const auto& run) { return run.table->has(component); });
+    }
+    if (all) {
+        return 0;
+    }
+
+    std::byte* out = nullptr;
+    const auto vector = frame_.add_vector(rows_, 1, 1, out);
+    if (sparse != nullptr) {
+        for_each_slot([&](std::uint32_t slot) { *out++ = std::byte{sparse->contains(slot)}; });
+    } else {
+        for (const auto& run : runs_) {
+            out = std::fill_n(out, run.count, std::byte{run.table->has(component)});
+        }
+    }
+    return vector;
+}
+
+void RowEncoder::copy_from_tables(const Component& component, std::byte* out) const {
+    // Scattered rows are fetched this far ahead, so that their cache misses overlap.
+    constexpr std::size_t prefetch_distance = 16;
+    const std::size_t size = component.size();
+    world::ColumnFinder columns(world_, component.id);
+    world::ColumnFinder coming(world_, component.id);
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+        if (i + prefetch_distance < runs_.size()) {
+            const auto& ahead = runs_[i + prefetch_distance];
+            if (const auto* column = coming.in(*ahead.table)) {
+                __builtin_prefetch(column->at(ahead.row));
+            }
+        }
+        const auto& run = runs_[i];
+        if (const auto* column = columns.in(*run.table)) {
+            std::memcpy(out, column->at(run.row), run.count * size);
+        } else {
+            std::memset(out, 0, run.count * size);
+        }
+        out += run.count * size;
+    }
+}
+
+void RowEncoder::copy_from_sparse(const Component& component, std::byte* out) const {
+    const auto& sparse = *world_.sparse().find(component.id);
+    const std::size_t size = component.size();
+    for_each_slot([&](std::uint32_t slot) {
+        if (const auto row = sparse.row_of(slot)) {
+            std::memcpy(out, sparse.values()->at(*row), size);
+        } else {
+            std::memset(out, 0, size);
+        }
+        out += size;
+    });
+}
+
+}  // namespace ecsd::commands

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+#include <ecsd/bit_set.hpp>
+
+#include "references.hpp"
+#include "reply_writer.hpp"
+#include "world.hpp"
+
+namespace ecsd::commands {
+
+/// What to read of each entity.
+struct Selection {
+    /// The required components, then the optional ones.
+    ComponentList components;
+    std::size_t required_count = 0;
+    bool others = false;
+    bool names = false;
+
+    static Result<Selection> read(Context& context, const wire::Selection* selection);
+
+    std::span<const ComponentId> required() const { return {components.data(), required_count}; }
+};
+
+/// Copies runs of rows into a reply, as parts of a bounded size. The world must not change
+/// before `finish`.
+class RowWriter {
+public:
+    RowWriter(const world::World& world, const Selection& selection, ReplyWriter& reply);
+
+    void add(world::Run run);
+    void finish();
+
+private:
+    std::uint32_t alike_rows(const world::Run& run) const noexcept;
+    void admit_others(const world::Run& run);
+    std::size_t cell_bytes(ComponentId component) const noexcept;
+    void write_part();
+
+    const world::World& world_;
+    const Selection& selection_;
+    ReplyWriter& reply_;
+    BitSet selected_;
+    std::size_t selected_row_bytes_ = sizeof(Entity);
+    /// Whether rows of one table can differ in what they take up.
+    bool rows_vary_;
+    bool wrote_any_ = false;
+
+    /// The part that is being gathered.
+    struct Part {
+        std::size_t rows = 0;
+        std::size_t name_bytes = 0;
+        /// The other components that any of its rows has, and what those add to every row.
+        BitSet others;
+        std::size_t other_row_bytes = 0;
+        /// How much of that is not filler for rows that lack the component.
+        std::size_t useful_other_bytes = 0;
+    };
+    Part part_;
+    std::pmr::vector<world::Run> runs_;
+    /// What the rows last admitted have of `part_.others`.
+    ComponentList own_;
+    std::size_t own_bytes_ = 0;
+};
+
+/// Writes handles alone, as a Spawn's result.
+void write_handles(ReplyWriter& reply, std::span<const Entity> entities);
+
+}  // namespace ecsd::commands

@@ -1,0 +1,92 @@
+#include "greeting.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "failure.hpp"
+#include "text.hpp"
+#include "wire_view.hpp"
+
+namespace ecsd::net {
+namespace {
+
+Result<void> check_name(std::string_view name) {
+    if (name.empty() || name.size() > max_client_name_bytes || !is_utf8(name)) {
+        return failure(ErrorCode::invalid_argument,
+                       "a client's name is from 1 to {} bytes of UTF-8, and {} is not",
+                       max_client_name_bytes, in_quotes(name));
+    }
+    if (name == "ecsd") {
+        return failure(ErrorCode::invalid_argument,
+                       "the name \"ecsd\" marks the server's own log lines; choose another");
+    }
+    return {};
+}
+
+Result<void> check_expectations(const Service& service, const wire::Hello& hello) {
+    if (const auto* world = hello.world()) {
+        if (const Id expected{world->high(), world->low()}; expected != service.world_id) {
+            return failure(ErrorCode::wrong_world, "this server holds world {}, not {}",
+                           to_string(service.world_id), to_string(expected));
+        }
+    }
+    const auto now = static_cast<std::uint64_t>(service.store.sequence());
+    const auto* position = hello.position();
+    if (position != nullptr && (position->epoch() != service.epoch || position->sequence() > now)) {
+        return failure(ErrorCode::history_lost,
+                       "sequence {} of epoch {:016x} is not in this world's history, which is at "
+                       "sequence {} of epoch {:016x}",
+                       position->sequence(), position->epoch(), now, service.epoch);
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer) {
+    if (hello.version() != protocol_version) {
+        return failure(ErrorCode::unsupported_version,
+                       "the client speaks protocol version {}, and this server speaks {}",
+                       hello.version(), protocol_version);
+    }
+    ECSD_TRY(check_name(view(hello.name())));
+    peer.name = view(hello.name());
+    if (const auto* id = hello.id()) {
+        peer.id = {id->high(), id->low()};
+    }
+    ECSD_TRY(check_expectations(service, hello));
+
+    FrameBuilder frame(&service.buffers);
+    auto& builder = frame.builder();
+    const auto& requests = service.store.limits();
+    const auto limits =
+        wire::CreateLimits(builder, service.limits.frame_bytes, requests.request_bytes,
+                           requests.reply_bytes, requests.commands, requests.entities);
+    const wire::Id world{service.world_id.high, service.world_id.low};
+    const wire::Position position{service.epoch,
+                                  static_cast<std::uint64_t>(service.store.sequence())};
+    return frame.finish(wire::CreateWelcomeDirect(builder, protocol_version, ECSD_VERSION, &world,
+                                                  &position, nullptr, limits, peer.connection));
+}
+
+std::optional<Frame> answer_http(std::span<const std::byte> start,
+                                 std::pmr::memory_resource* memory) {
+    static constexpr std::array<std::string_view, 10> methods{
+        "GET ", "HEAD", "POST", "PUT ", "DELE", "OPTI", "PATC", "CONN", "TRAC", "PRI "};
+    const std::string_view text{reinterpret_cast<const char*>(start.data()), start.size()};
+    if (std::ranges::none_of(methods, [&](auto method) { return text.starts_with(method); })) {
+        return std::nullopt;
+    }
+    static constexpr std::string_view body =
+        "This is ecsd, which does not speak HTTP. Connect with ecsctl or a client library.\n";
+    const auto response = fmt::format(
+        "HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nContent-Length: {}\r\n"
+        "Connection: close\r\n\r\n{}",
+        body.size(), body);
+    Frame frame(response.size(), memory);
+    std::ranges::copy(std::as_bytes(std::span{response}), frame.bytes().begin());
+    return frame;
+}
+
+}  // namespace ecsd::net

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "frame.hpp"
+#include "peer.hpp"
+#include "service.hpp"
+
+namespace ecsd::net {
+
+/// Checks a client's hello and notes who it is. Gives the welcome.
+Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer);
+
+/// If a connection's first four bytes open an HTTP request, a response that says what this is.
+std::optional<Frame> answer_http(std::span<const std::byte> start,
+                                 std::pmr::memory_resource* memory);
+
+}  // namespace ecsd::net

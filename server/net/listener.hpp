@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <asio/basic_socket_acceptor.hpp>
+#include <asio/io_context.hpp>
+#include <asio/steady_timer.hpp>
+
+#include "address.hpp"
+#include "connection.hpp"
+
+namespace ecsd::net {
+
+/// Accepts connections at one address, TCP or Unix.
+class Listener {
+public:
+    using OnAccept = std::function<void(Socket socket, std::string address, std::string host)>;
+
+    /// Replaces a Unix socket that nobody listens on, and no other kind of file.
+    static Result<std::unique_ptr<Listener>> open(asio::io_context& io, const Address& address,
+                                                  log::Log& log, OnAccept on_accept);
+
+    Listener(asio::io_context& io, log::Log& log, OnAccept on_accept);
+    Listener(const Listener&) = delete;
+    Listener& operator=(const Listener&) = delete;
+    ~Listener() { close(); }
+
+    /// With the port that the system picked, if it was 0.
+    const Address& address() const noexcept { return address_; }
+
+    /// Also removes a Unix socket's file.
+    void close() noexcept;
+
+private:
+    using Protocol = asio::generic::stream_protocol;
+
+    void listen_tcp(const Address& address);
+    void listen_unix(const Address& address);
+    void accept();
+    void hand_over(Socket socket);
+
+    asio::basic_socket_acceptor<Protocol> acceptor_;
+    asio::steady_timer pause_;
+    log::Log& log_;
+    OnAccept on_accept_;
+    Address address_;
+    Protocol::endpoint peer_;
+    bool is_failing_ = false;
+};
+
+}  // namespace ecsd::net

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <ecsd/position.hpp>
+
+#include "log.hpp"
+
+namespace ecsd::net {
+
+/// Who is at the other end of a connection.
+struct Peer {
+    std::uint64_t connection = 0;
+    /// With the port, and without.
+    std::string address;
+    std::string host;
+    /// Empty until it has said hello.
+    std::string name;
+    Id id;
+
+    /// For the log: `"combat" (connection 7, 127.0.0.1:50312)`.
+    std::string label() const;
+
+    log::Source source() const { return {name, host}; }
+};
+
+}  // namespace ecsd::net

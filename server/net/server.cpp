@@ -1,0 +1,149 @@
+#include "server.hpp"
+
+#include <csignal>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <asio/io_context.hpp>
+#include <asio/signal_set.hpp>
+#include <asio/steady_timer.hpp>
+#include <malloc.h>
+
+#include "connection.hpp"
+#include "failure.hpp"
+#include "listener.hpp"
+
+namespace ecsd::net {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto upkeep_interval = 1s;
+constexpr auto linger = 5s;
+
+constexpr auto stopping_upkeep_interval = 10ms;
+constexpr auto stopping_linger = 100ms;
+constexpr auto stopping_timeout = 5s;
+
+}  // namespace
+
+class Server::Loop {
+public:
+    explicit Loop(Service& service) : service_(service) {
+        await_signal();
+        schedule_upkeep();
+    }
+
+    Result<Address> listen(const Address& address) {
+        auto listener =
+            Listener::open(io_, address, service_.log, std::bind_front(&Loop::admit, this));
+        ECSD_TRY(listener);
+        return listeners_.emplace_back(std::move(*listener))->address();
+    }
+
+    void run() { io_.run(); }
+
+private:
+    void admit(Socket socket, std::string address, std::string host) {
+        try {
+            const auto connection = std::make_shared<Connection>(
+                std::move(socket), service_, std::move(address), std::move(host), after_turn_);
+            connections_.push_back(connection);
+            connection->schedule();
+        } catch (const std::bad_alloc&) {
+            return;  // The socket closes, and the other clients go on.
+        }
+    }
+
+    template <class Visit>
+    void for_each_connection(Visit visit) {
+        std::erase_if(connections_, [](const auto& connection) { return connection.expired(); });
+        for (const auto& weak : connections_) {
+            if (const auto connection = weak.lock()) {
+                visit(*connection);
+            }
+        }
+    }
+
+    void announce_new_lines() {
+        const auto next_line = service_.log.ring().next_number();
+        if (std::exchange(announced_line_, next_line) != next_line) {
+            wake_log_followers(service_);
+        }
+    }
+
+    void schedule_upkeep() {
+        timer_.expires_after(stop_deadline_ ? stopping_upkeep_interval : upkeep_interval);
+        timer_.async_wait([this](asio::error_code cancelled) {
+            if (!cancelled) {
+                upkeep();
+                schedule_upkeep();
+            }
+        });
+    }
+
+    void upkeep() {
+        for_each_connection([&](Connection& connection) {
+            connection.check_progress(stop_deadline_ ? stopping_linger : linger);
+        });
+        if (stop_deadline_) {
+            if (connections_.empty() || service_.now() >= *stop_deadline_) {
+                io_.stop();
+            }
+            return;
+        }
+        service_.log.flush_suppressed(service_.now());
+        announce_new_lines();
+        if (service_.world_memory.trim() + service_.buffers.trim() >= mebibyte) {
+            malloc_trim(0);
+        }
+    }
+
+    void await_signal() {
+        signals_.async_wait([this](asio::error_code cancelled, int signal) {
+            if (cancelled || stop_deadline_) {
+                io_.stop();
+                return;
+            }
+            stop(signal == SIGINT ? "SIGINT" : "SIGTERM");
+            await_signal();
+        });
+    }
+
+    void stop(std::string_view signal) {
+        service_.log.write(log::Level::info, fmt::format("stopping on {}", signal));
+        stop_deadline_ = service_.now() + stopping_timeout;
+        for (const auto& listener : listeners_) {
+            listener->close();
+        }
+        const Error reason{ErrorCode::shutting_down, "the server is shutting down"};
+        for_each_connection([&](Connection& connection) { connection.end(reason); });
+        schedule_upkeep();
+    }
+
+    Service& service_;
+    const std::function<void()> after_turn_ = [this] { announce_new_lines(); };
+    std::uint64_t announced_line_ = 0;
+    std::optional<Instant> stop_deadline_;
+
+    asio::io_context io_{1};
+    asio::signal_set signals_{io_, SIGINT, SIGTERM};
+    asio::steady_timer timer_{io_};
+    std::vector<std::unique_ptr<Listener>> listeners_;
+    std::vector<std::weak_ptr<Connection>> connections_;
+};
+
+Server::Server(Service& service) : loop_(std::make_unique<Loop>(service)) {}
+
+Server::~Server() = default;
+
+Result<Address> Server::listen(const Address& address) {
+    return loop_->listen(address);
+}
+
+void Server::run() {
+    loop_->run();
+}
+
+}  // namespace ecsd::net

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "address.hpp"
+#include "service.hpp"
+
+namespace ecsd::net {
+
+/// Serves clients over sockets, on the thread that calls `run`.
+class Server {
+public:
+    /// From here on, SIGINT and SIGTERM ask for a clean stop.
+    explicit Server(Service& service);
+    Server(const Server&) = delete;
+    Server& operator=(const Server&) = delete;
+    ~Server();
+
+    /// Returns the address that was bound.
+    Result<Address> listen(const Address& address);
+
+    /// Returns after a signal, once clients have had the replies that they are owed, or the time
+    /// for that has run out. A second signal does not wait.
+    void run();
+
+private:
+    class Loop;
+
+    std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace ecsd::net

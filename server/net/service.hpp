@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <set>
+
+#include <ecsd/position.hpp>
+
+#include "block_pool.hpp"
+#include "latency_histogram.hpp"
+#include "log.hpp"
+#include "protocol_limits.hpp"
+#include "store.hpp"
+
+namespace ecsd::net {
+
+class Session;
+
+using Instant = std::chrono::steady_clock::time_point;
+
+/// What clients may hold. docs/limits.md gives the flags.
+struct Limits {
+    std::uint64_t connections = 10'000;
+    std::uint64_t frame_bytes = 16 * mebibyte;
+    /// All staged requests and unsent replies together.
+    std::uint64_t buffer_bytes = 8 * gibibyte;
+    std::chrono::seconds hello_timeout{10};
+    /// For the rest of a frame, and for a closing connection to take its last replies.
+    std::chrono::seconds stall_timeout{60};
+};
+
+struct Counters {
+    std::uint64_t requests = 0;
+    std::uint64_t refused = 0;
+    std::uint64_t stale_handles = 0;
+};
+
+/// What all sessions share. It must outlive them.
+struct Service {
+    commands::Store& store;
+    log::Log& log;
+    BlockPool& world_memory;
+    BlockPool& buffers;
+    Limits limits;
+    Id world_id;
+    std::uint64_t epoch = 0;
+    std::function<Instant()> now = std::chrono::steady_clock::now;
+
+    Instant started = now();
+    Counters counters;
+    LatencyHistogram latency;
+    std::uint64_t last_connection = 0;
+    /// By connection number. Sessions add and remove themselves, here and in `log_followers`.
+    std::map<std::uint64_t, Session*> sessions;
+    std::set<std::uint64_t> log_followers;
+};
+
+}  // namespace ecsd::net

@@ -1,0 +1,291 @@
+#include "session.hpp"
+
+#include <utility>
+
+#include "failure.hpp"
+#include "greeting.hpp"
+#include "statistics.hpp"
+#include "text.hpp"
+
+namespace ecsd::net {
+namespace {
+
+/// However much others have buffered, a client may have this much in each direction.
+constexpr std::uint64_t least_buffer_bytes = mebibyte;
+
+std::uint64_t buffer_room(const Service& service) {
+    const std::uint64_t used = service.buffers.used_bytes();
+    return service.limits.buffer_bytes - std::min(used, service.limits.buffer_bytes);
+}
+
+}  // namespace
+
+Session::Session(Service& service, std::string address, std::string host,
+                 std::function<void()> wake)
+    : service_(service),
+      peer_{++service.last_connection, std::move(address), std::move(host)},
+      wake_(std::move(wake)),
+      last_progress_(service.now()),
+      reader_(&service.buffers),
+      log_stream_(service, peer_) {
+    if (service.sessions.size() < service.limits.connections) {
+        service.sessions.emplace(peer_.connection, this);
+    } else {
+        end(failure(ErrorCode::limit_exceeded,
+                    "the server already has {} connections (--max-connections)",
+                    service.limits.connections));
+    }
+}
+
+Session::~Session() {
+    service_.sessions.erase(peer_.connection);
+}
+
+std::span<std::byte> Session::input_space() {
+    if (state_ == State::serving) {
+        last_progress_ = service_.now();
+    }
+    return reader_.space();
+}
+
+void Session::received(std::size_t count) {
+    reader_.received(count);
+    wants_input_ = false;
+}
+
+void Session::input_ended() {
+    if (is_ending()) {
+        return;
+    }
+    if (const auto arrived = reader_.pending().size(); arrived > 0) {
+        const auto size = reader_.next_size();
+        end(failure(ErrorCode::malformed, "the input ended {} bytes into a frame{}", arrived,
+                    size ? fmt::format(" of {}", *size) : "'s size"));
+        return;
+    }
+    if (!staged_.empty()) {
+        remark(log::Level::info, "discarded an unfinished request from", "it disconnected");
+    }
+    remark(log::Level::debug, "said goodbye to");
+    stop_serving();
+}
+
+void Session::sent(std::size_t count) {
+    outbox_.consume(count);
+    if (is_ending()) {
+        last_progress_ = service_.now();
+    } else {
+        log_stream_.send_new_lines(outbox_);
+    }
+}
+
+void Session::take_turn() {
+    if (!is_ending()) {
+        log_stream_.send_new_lines(outbox_);
+    }
+    if (!has_work()) {
+        return;
+    }
+    const auto deadline = service_.now() + turn_length;
+    for (std::size_t i = 0; i < frames_per_turn && has_work(); ++i) {
+        if (const auto taken = take_frame(); !taken) {
+            end(taken.error());
+        }
+        // Finding that no frame is left costs nothing, and saves the client a second turn.
+        if (!reader_.pending().empty() && service_.now() >= deadline) {
+            break;
+        }
+    }
+}
+
+Result<void> Session::take_frame() {
+    const bool is_first = state_ == State::greeting;
+    auto next = reader_.next(is_first ? max_greeting_bytes : service_.limits.frame_bytes);
+    if (!next) {
+        return unreadable_frame(next.error());
+    }
+    if (!*next) {
+        wants_input_ = true;
+        return {};
+    }
+    const auto message = (*next)->verify();
+    ECSD_TRY(message);
+
+    if (const auto* hello = (*message)->body_as_Hello(); is_first && hello != nullptr) {
+        auto welcome = greet(service_, *hello, peer_);
+        ECSD_TRY(welcome);
+        outbox_.push(std::move(*welcome));
+        state_ = State::serving;
+        remark(log::Level::debug, "welcomed");
+        return {};
+    }
+    if (!is_first && (*message)->body_as_Request() != nullptr) {
+        return take_request(std::move(**next));
+    }
+    return failure(ErrorCode::malformed, "expected a {} message", is_first ? "Hello" : "Request");
+}
+
+Error Session::unreadable_frame(const Error& error) {
+    if (state_ != State::greeting) {
+        return failure(error.code, "{} (--max-frame-bytes)", error.message);
+    }
+    if (auto response = answer_http(reader_.pending(), &service_.buffers)) {
+        outbox_.push(std::move(*response));
+        remark(log::Level::warn, "turned away", "it sent an HTTP request");
+        stop_serving();
+    }
+    return failure(ErrorCode::malformed,
+                   "this is ecsd, and the first bytes are not its protocol: as a Hello, {}",
+                   error.message);
+}
+
+Result<void> Session::take_request(Frame frame) {
+    const auto& request = *frame.message().body_as_Request();
+    const auto number = request.number();
+    const bool more = request.more();
+    if (open_request_ && *open_request_ != number) {
+        return failure(ErrorCode::malformed,
+                       "request {} began before request {} had its last frame", number,
+                       *open_request_);
+    }
+    const bool was_refused = open_request_ && staged_.empty();
+    open_request_ = more ? std::optional{number} : std::nullopt;
+    if (was_refused) {
+        return {};
+    }
+
+    staged_bytes_ += frame.size();
+    staged_.push_back(std::move(frame));
+    if (const auto fits = check_staged(); !fits) {
+        drop_staged();
+        outbox_.push(commands::refusal_frame(number, service_.store.sequence(), fits.error(),
+                                             &service_.buffers));
+        account({.refusal = fits.error()});
+    } else if (!more) {
+        execute();
+        drop_staged();
+    }
+    return {};
+}
+
+Result<void> Session::check_staged() const {
+    if (const auto limit = service_.store.limits().request_bytes; staged_bytes_ > limit) {
+        return failure(ErrorCode::limit_exceeded,
+                       "the request is larger than {} (--max-request-bytes)", byte_size(limit));
+    }
+    // By frames too, since the smallest takes a block of about a kibibyte.
+    const auto held = std::max(staged_bytes_, staged_.size() * kibibyte);
+    if (open_request_ && held > least_buffer_bytes && buffer_room(service_) == 0) {
+        return failure(
+            ErrorCode::limit_exceeded,
+            "clients' buffers have reached {} (--max-buffer-bytes); try again, or send less",
+            byte_size(service_.limits.buffer_bytes));
+    }
+    return {};
+}
+
+void Session::execute() {
+    const auto start = service_.now();
+    auto outcome = service_.store.execute(
+        {staged_, peer_.name, std::max(buffer_room(service_), least_buffer_bytes)}, *this);
+    const auto now = service_.now();
+    service_.latency.add(now - start);
+    log_stream_.settle(outcome, now);
+    for (Frame& frame : outcome.reply) {
+        outbox_.push(std::move(frame));
+    }
+    account(outcome);
+}
+
+Result<void> Session::run(commands::Context& context, const wire::Command& command) {
+    switch (command.action_type()) {
+        case wire::Action::Stats:
+            write_statistics(service_, context);
+            return {};
+        case wire::Action::ReadLog:
+            return log_stream_.run(context, *command.action_as_ReadLog());
+        case wire::Action::WriteLog:
+            return log_stream_.run(context, *command.action_as_WriteLog());
+        default:
+            return failure(ErrorCode::unsupported_feature,
+                           "command type {} is unknown to this server",
+                           static_cast<int>(command.action_type()));
+    }
+}
+
+void Session::account(const commands::Outcome& outcome) {
+    for (Counters* counters : {&counters_, &service_.counters}) {
+        ++counters->requests;
+        counters->refused += outcome.refusal ? 1 : 0;
+        counters->stale_handles += outcome.bad_handles.count;
+    }
+    if (outcome.refusal) {
+        // A compare-and-set that loses is routine, and must not use up the client's allowance.
+        const bool routine = outcome.refusal->code == ErrorCode::expectation_failed;
+        remark(routine ? log::Level::debug : log::Level::warn, "refused", outcome.refusal->message);
+    } else if (const auto& first = outcome.bad_handles.first_skipped) {
+        remark(log::Level::info,
+               fmt::format("skipped {} of the handles from", outcome.bad_handles.count),
+               first->message);
+    }
+}
+
+void Session::end(const Error& reason) {
+    if (is_ending()) {
+        return;
+    }
+    if (reason.code != ErrorCode::shutting_down) {
+        remark(log::Level::warn, "disconnected", reason.message);
+    }
+    log_stream_.send_new_lines(outbox_);
+    FrameBuilder frame(&service_.buffers);
+    outbox_.push(frame.finish(commands::encode_error(frame.builder(), reason)));
+    stop_serving();
+}
+
+bool Session::check_progress() {
+    const auto waited = service_.now() - last_progress_;
+    const auto& limits = service_.limits;
+    if (is_ending()) {
+        return waited < limits.stall_timeout;
+    }
+    if (state_ == State::greeting && waited >= limits.hello_timeout) {
+        end(failure(ErrorCode::timed_out, "no whole Hello arrived within {} seconds",
+                    limits.hello_timeout.count()));
+    } else if (wants_input_ && !reader_.pending().empty() && waited >= limits.stall_timeout) {
+        end(failure(ErrorCode::timed_out, "a frame stopped after {} bytes, {} seconds ago",
+                    reader_.pending().size(), limits.stall_timeout.count()));
+    }
+    return true;
+}
+
+std::size_t Session::memory_bytes() const noexcept {
+    return reader_.capacity() + staged_bytes_ + outbox_.memory_bytes();
+}
+
+void Session::drop_staged() noexcept {
+    staged_.clear();
+    staged_bytes_ = 0;
+}
+
+void Session::stop_serving() noexcept {
+    state_ = State::ending;
+    last_progress_ = service_.now();
+    drop_staged();
+}
+
+void Session::remark(log::Level level, std::string_view what, std::string_view detail) {
+    if (service_.log.enabled(level)) {
+        const auto text =
+            fmt::format("{} {}{}{}", what, peer_.label(), detail.empty() ? "" : ": ", detail);
+        service_.log.write_about(peer_.source(), level, text, service_.now());
+    }
+}
+
+void wake_log_followers(const Service& service) {
+    for (const auto connection : service.log_followers) {
+        service.sessions.at(connection)->wake();
+    }
+}
+
+}  // namespace ecsd::net

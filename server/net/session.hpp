@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "frame_reader.hpp"
+#include "log_stream.hpp"
+#include "outbox.hpp"
+#include "peer.hpp"
+#include "service.hpp"
+
+namespace ecsd::net {
+
+/// The server's side of the protocol for one client: bytes in, frames out. It has no socket, and
+/// takes its time from the service.
+class Session final : private commands::Host {
+public:
+    /// A turn ends after this many frames or this long, so that no client holds up the others.
+    static constexpr std::size_t frames_per_turn = 64;
+    static constexpr std::chrono::microseconds turn_length{500};
+
+    /// `wake` asks for a turn soon, and must not take it at once.
+    Session(Service& service, std::string address, std::string host, std::function<void()> wake);
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session() override;
+
+    /// Only then may input be read. It is false while requests are waiting, which is the
+    /// back-pressure.
+    bool wants_input() const noexcept { return wants_input_; }
+    std::span<std::byte> input_space();
+    void received(std::size_t count);
+    void input_ended();
+
+    /// Whether a turn would run requests. It changes with input, and as the outbox empties.
+    bool has_work() const noexcept { return !wants_input_ && !is_ending() && !outbox_.is_full(); }
+    void take_turn();
+
+    const Outbox& outbox() const noexcept { return outbox_; }
+    void sent(std::size_t count);
+
+    /// Stops taking requests, and tells the client why after the replies that it is owed.
+    void end(const Error& reason);
+    /// Once it is, and the outbox is empty, the connection can close.
+    bool is_ending() const noexcept { return state_ == State::ending; }
+
+    /// Ends a session that is overdue. False if an ending one has stalled, and must be cut off.
+    bool check_progress();
+
+    void wake() const { wake_(); }
+    const Peer& peer() const noexcept { return peer_; }
+    const Counters& counters() const noexcept { return counters_; }
+    std::size_t memory_bytes() const noexcept;
+
+private:
+    enum class State : std::uint8_t { greeting, serving, ending };
+
+    Result<void> run(commands::Context& context, const wire::Command& command) override;
+
+    Result<void> take_frame();
+    Error unreadable_frame(const Error& error);
+    Result<void> take_request(Frame frame);
+    Result<void> check_staged() const;
+    void execute();
+    void account(const commands::Outcome& outcome);
+    void drop_staged() noexcept;
+    void stop_serving() noexcept;
+    void remark(log::Level level, std::string_view what, std::string_view detail = {});
+
+    Service& service_;
+    Peer peer_;
+    std::function<void()> wake_;
+    State state_ = State::greeting;
+    Counters counters_;
+    Instant last_progress_;
+
+    FrameReader reader_;
+    bool wants_input_ = true;
+    Outbox outbox_;
+    LogStream log_stream_;
+
+    /// The number of a request whose last frame is still to come. Its frames are staged, unless
+    /// it has been refused already.
+    std::optional<std::uint64_t> open_request_;
+    std::vector<Frame> staged_;
+    std::size_t staged_bytes_ = 0;
+};
+
+/// Gives a turn to each session that follows the log.
+void wake_log_followers(const Service& service);
+
+}  // namespace ecsd::net

@@ -1,0 +1,117 @@
+#include "statistics.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "session.hpp"
+
+namespace ecsd::net {
+namespace {
+
+using flatbuffers::FlatBufferBuilder;
+using flatbuffers::Offset;
+
+constexpr std::size_t max_listed_tables = 100;
+constexpr std::size_t max_listed_clients = 10'000;
+
+auto encode_components(FlatBufferBuilder& builder, const world::World& world) {
+    std::vector<Offset<wire::ComponentStats>> list;
+    for (std::uint32_t id = 0; id < world.catalog().size(); ++id) {
+        const Component& component = world.catalog()[ComponentId{id}];
+        std::uint64_t entities = 0;
+        std::uint64_t bytes = 0;
+        if (const auto* sparse = world.sparse().find(component.id)) {
+            entities = sparse->size();
+            bytes = sparse->memory_bytes();
+        }
+        for (const auto& [table, column] : world.holders(component.id).values()) {
+            entities += table->size();
+            bytes += column != nullptr ? column->memory_bytes() : 0;
+        }
+        list.push_back(
+            wire::CreateComponentStatsDirect(builder, component.name.c_str(), entities, bytes));
+    }
+    return builder.CreateVector(list);
+}
+
+auto encode_tables(FlatBufferBuilder& builder, const world::World& world) {
+    std::vector<const world::Table*> tables;
+    world.tables().for_each(
+        [&](std::uint32_t, const auto& table) { tables.push_back(table.get()); });
+    const auto listed = std::span{tables}.first(std::min(tables.size(), max_listed_tables));
+    std::partial_sort(tables.begin(), tables.begin() + std::ssize(listed), tables.end(),
+                      [](const world::Table* a, const world::Table* b) {
+                          return a->size() != b->size() ? a->size() > b->size()
+                                                        : a->serial < b->serial;
+                      });
+
+    std::vector<Offset<wire::TableStats>> list;
+    for (const auto* table : listed) {
+        std::vector<std::uint32_t> ids;
+        table->mask().for_each(
+            [&](std::size_t id) { ids.push_back(static_cast<std::uint32_t>(id)); });
+        list.push_back(
+            wire::CreateTableStatsDirect(builder, &ids, table->size(), table->memory_bytes()));
+    }
+    return builder.CreateVector(list);
+}
+
+auto encode_clients(FlatBufferBuilder& builder, const Service& service) {
+    std::vector<Offset<wire::ClientStats>> list;
+    for (const auto& [number, session] : service.sessions) {
+        if (list.size() == max_listed_clients) {
+            break;
+        }
+        const Peer& peer = session->peer();
+        const wire::Id id{peer.id.high, peer.id.low};
+        const auto name = builder.CreateString(peer.name);
+        const auto& counters = session->counters();
+        list.push_back(wire::CreateClientStats(
+            builder, number, name, &id, builder.CreateString(peer.address), counters.requests,
+            counters.refused, counters.stale_handles, session->memory_bytes()));
+    }
+    return builder.CreateVector(list);
+}
+
+Offset<wire::Latency> encode_latency(FlatBufferBuilder& builder, const LatencyHistogram& latency) {
+    const auto at = [&](double share) { return std::uint64_t(latency.percentile(share).count()); };
+    return wire::CreateLatency(builder, at(0.5), at(0.9), at(0.99), at(0.999), at(1));
+}
+
+}  // namespace
+
+void write_statistics(const Service& service, commands::Context& context) {
+    const auto& world = context.world;
+    constexpr std::size_t bytes_per_entry = 256;
+    const auto entries = world.catalog().size() + service.sessions.size() +
+                         std::min(world.tables().size(), max_listed_tables);
+    context.work.spend((entries + world.tables().size()) * bytes_per_entry);
+    const auto buffered_bytes = service.buffers.used_bytes();
+
+    auto& builder = context.reply.prepare(entries * bytes_per_entry).builder();
+    const auto components = encode_components(builder, world);
+    const auto tables = encode_tables(builder, world);
+    const auto clients = encode_clients(builder, service);
+    const auto latency = encode_latency(builder, service.latency);
+
+    wire::StatisticsBuilder statistics(builder);
+    statistics.add_uptime_ms(
+        std::chrono::duration_cast<std::chrono::milliseconds>(service.now() - service.started)
+            .count());
+    statistics.add_entities(world.entities().size());
+    statistics.add_table_count(world.tables().size());
+    statistics.add_client_count(service.sessions.size());
+    statistics.add_world_bytes(world.memory_bytes());
+    statistics.add_buffered_bytes(buffered_bytes);
+    statistics.add_pooled_bytes(service.world_memory.idle_bytes() + service.buffers.idle_bytes());
+    statistics.add_requests(service.counters.requests);
+    statistics.add_refused(service.counters.refused);
+    statistics.add_stale_handles(service.counters.stale_handles);
+    statistics.add_latency(latency);
+    statistics.add_components(components);
+    statistics.add_tables(tables);
+    statistics.add_clients(clients);
+    context.reply.add(0, statistics.Finish());
+}
+
+}  // namespace ecsd::net

@@ -1,0 +1,130 @@
+#include "options.hpp"
+
+#include <cstdio>
+#include <map>
+#include <string>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "name_match.hpp"
+#include "text.hpp"
+
+namespace ecsd {
+namespace {
+
+constexpr std::uint64_t least_bytes = 256 * kibibyte;
+constexpr std::uint64_t most_bytes = 1024 * gibibyte;
+constexpr std::uint64_t most_frame_bytes = gibibyte;
+
+void add_count(CLI::App& app, const std::string& flag, auto& value, std::int64_t least,
+               std::int64_t most, const std::string& help) {
+    app.add_option(flag, value, fmt::format("{} (default: {})", help, value))
+        ->check(CLI::Range(least, most).description(""))
+        ->type_name("N")
+        ->group("Limits");
+}
+
+void add_size(CLI::App& app, const std::string& flag, std::uint64_t& value, std::uint64_t most,
+              const std::string& help) {
+    app.add_option(flag, value, fmt::format("{} (default: {})", help, byte_size(value)))
+        ->transform(CLI::AsSizeValue(false).description(""))
+        ->check(CLI::Range(least_bytes, most).description(""))
+        ->type_name("SIZE")
+        ->group("Limits");
+}
+
+void add_limits(CLI::App& app, Options& options) {
+    auto& requests = options.request_limits;
+    auto& clients = options.client_limits;
+    add_count(app, "--max-connections", clients.connections, 1, 1'000'000, "Clients at one time");
+    add_count(app, "--max-entities", requests.entities, 1, world::Limits::most_entities,
+              "Live entities");
+    add_count(app, "--max-tables", requests.tables, 1, world::Limits::most_tables,
+              "Different sets of components");
+    add_count(app, "--max-work", requests.work, 1, INT64_MAX, "Rows that one request may visit");
+    add_size(app, "--max-frame-bytes", clients.frame_bytes, most_frame_bytes,
+             "One frame from a client");
+    add_size(app, "--max-request-bytes", requests.request_bytes, most_bytes,
+             "One request, and what it changes");
+    add_size(app, "--max-reply-bytes", requests.reply_bytes, most_bytes, "One reply");
+    add_size(app, "--max-buffer-bytes", clients.buffer_bytes, most_bytes,
+             "All requests and replies in transit");
+    add_count(app, "--log-lines", options.log.lines, 10, 10'000'000, "Lines that the log keeps");
+    add_count(app, "--log-rate", options.log.client_lines_per_second, 0, 1'000'000,
+              "Lines a second that a client may log");
+}
+
+void add_log_level(CLI::App& app, log::Level& level) {
+    static const std::map<std::string, log::Level> levels{{"debug", log::Level::debug},
+                                                          {"info", log::Level::info},
+                                                          {"warn", log::Level::warn},
+                                                          {"error", log::Level::error}};
+    app.add_option_function<std::string>(
+           "--log-level", [&level](const std::string& name) { level = levels.at(name); },
+           "The least that is logged: debug, info, warn or error (default: info)")
+        ->transform(CLI::IsMember(levels, CLI::ignore_case).description(""))
+        ->type_name("LEVEL");
+}
+
+ExitStatus usage_error(std::string_view message) {
+    fmt::print(stderr, "ecsd: {}\nRun `ecsd --help` for the flags.\n", printable(message));
+    return ExitStatus::bad_usage;
+}
+
+ExitStatus unexpected(const CLI::App& app, const std::string& argument) {
+    std::vector<std::string> flags;
+    for (const auto* option : app.get_options()) {
+        flags.push_back(option->get_name());
+    }
+    const std::vector<std::string_view> candidates(flags.begin(), flags.end());
+    return usage_error(fmt::format("{} is not a flag of ecsd.{}", in_quotes(argument),
+                                   suggestion(argument.substr(0, argument.find('=')), candidates)));
+}
+
+}  // namespace
+
+std::variant<Options, ExitStatus> parse_options(int argc, const char* const* argv) {
+    Options options;
+    std::vector<std::string> addresses{default_address};
+
+    CLI::App app("Serves one entity-component world to many clients.", "ecsd");
+    app.allow_extras();
+    app.set_version_flag("--version", "ecsd " ECSD_VERSION);
+    app.add_flag("--memory")->description("Keep the world in memory only");
+    app.add_option("--listen", addresses,
+                   fmt::format("HOST:PORT or unix:PATH; may be repeated, and port 0 picks a free "
+                               "one (default: {})",
+                               default_address))
+        ->type_name("ADDRESS")
+        ->allow_extra_args(false);
+    add_log_level(app, options.log.level);
+    add_limits(app, options);
+    app.footer(
+        "A SIZE is bytes, or has a unit: 64MiB, 2GiB.\n\n"
+        "Examples:\n"
+        "  ecsd --memory\n"
+        "  ecsd --memory --listen 127.0.0.1:0 --listen unix:ecsd.sock");
+
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& success) {
+        app.exit(success);
+        return ExitStatus::done;
+    } catch (const CLI::ParseError& error) {
+        return usage_error(error.what());
+    }
+    if (const auto extras = app.remaining(); !extras.empty()) {
+        return unexpected(app, extras.front());
+    }
+    for (const auto& text : addresses) {
+        auto address = parse_address(text);
+        if (!address) {
+            return usage_error("--listen: " + address.error().message);
+        }
+        options.addresses.push_back(std::move(*address));
+    }
+    return options;
+}
+
+}  // namespace ecsd

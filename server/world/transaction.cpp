@@ -1,0 +1,317 @@
+#include "transaction.hpp"
+
+#include <array>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "text.hpp"
+
+namespace ecsd::world {
+namespace {
+
+using Kind = Step::Kind;
+
+/// Runs are located this many at a time, so that their cache misses overlap.
+constexpr std::size_t runs_per_batch = 64;
+/// A sparse member's key, link and index entry.
+constexpr std::size_t sparse_member_bytes = 12;
+
+std::string too_many_bytes(std::uint64_t limit) {
+    return fmt::format("the request would change more than {} (--max-request-bytes)",
+                       byte_size(limit));
+}
+
+/// Fills in the rows of a table from `first`, which are new and so need no undo.
+void initialise(Column& column, std::uint32_t first, const Values& values, bool is_first_write) {
+    const auto count = column.size() - first;
+    if (is_first_write && values.size < column.value_bytes()) {
+        column.zero(first, count);
+    }
+    for_each_piece(first, count, [&](std::uint32_t row, std::size_t rows, std::size_t done) {
+        copy_strided(column.at(row) + values.offset, column.value_bytes(),
+                     values.data.data() + done * values.stride(), values.stride(), values.size,
+                     rows);
+    });
+}
+
+}  // namespace
+
+Transaction::Transaction(World& world, const Limits& limits)
+    : world_(world),
+      limits_(limits),
+      bytes_(limits.change_bytes, too_many_bytes),
+      undo_(world, bytes_) {}
+
+Transaction::~Transaction() {
+    if (!committed_) {
+        roll_back();
+    }
+    world_.release_spare();
+}
+
+Result<Catalog::Definition> Transaction::define(Component component) {
+    undo_.prepare();
+    auto definition = world_.define(std::move(component));
+    if (definition && definition->added) {
+        undo_.add({.kind = Kind::defined});
+    }
+    return definition;
+}
+
+void Transaction::spawn(std::span<const Entity> entities, std::span<const Values> values) {
+    if (entities.empty()) {
+        return;
+    }
+    auto& pool = world_.directory_.entities;
+    if (pool.size() + entities.size() > limits_.entities) {
+        throw LimitExceeded(fmt::format(
+            "the world would hold more than {} entities (--max-entities)", limits_.entities));
+    }
+    Table& table = table_for(table_mask(values));
+    const auto first = table.size();
+    reserve_rows(table, entities.size());
+    pool.reserve(std::size_t{std::ranges::max(entities, {}, &Entity::slot).slot} + 1);
+    undo_.prepare();
+
+    for (const Entity entity : entities) {
+        pool.insert_at(entity, Location{});
+    }
+    table.append(entities);
+    undo_.add({.kind = Kind::spawned, .count = table.size() - first, .table = &table});
+
+    BitSet written;
+    for (const auto& part : values) {
+        if (auto* column = ColumnFinder(world_, part.component).in(table)) {
+            initialise(*column, first, part, !written.test(index_of(part.component)));
+            written.set(index_of(part.component));
+        } else if (world_.sparse_.find(part.component) != nullptr) {
+            write_sparse(entities, part);
+        }
+    }
+}
+
+void Transaction::set(std::span<const Entity> entities, std::span<const Values> values) {
+    reshape(entities, table_mask(values), {});
+    write_rows(entities, values);
+    for (const auto& part : values) {
+        if (world_.sparse_.find(part.component) != nullptr) {
+            write_sparse(entities, part);
+        }
+    }
+}
+
+void Transaction::remove(std::span<const Entity> entities,
+                         std::span<const ComponentId> components) {
+    BitSet removed;
+    for (const auto component : components) {
+        const auto* column = world_.sparse_.find(component);
+        if (column == nullptr) {
+            removed.set(index_of(component));
+            continue;
+        }
+        for (const Entity entity : entities) {
+            if (column->contains(entity.slot)) {
+                leave_sparse(component, entity.slot);
+            }
+        }
+    }
+    reshape(entities, {}, removed);
+}
+
+std::size_t Transaction::despawn(std::span<const Entity> entities) {
+    if (world_.sparse_.any() || !world_.names_.empty()) {
+        for (const Entity entity : entities) {
+            while (world_.sparse_.any_of(entity.slot)) {
+                leave_sparse(world_.sparse_.first_of(entity.slot), entity.slot);
+            }
+            rename(entity, {});
+        }
+    }
+
+    auto& pool = world_.directory_.entities;
+    const auto before = pool.size();
+    while (!entities.empty()) {
+        if (!pool.contains(entities.front())) {
+            entities = entities.subspan(1);
+            continue;
+        }
+        const Run run = world_.first_run(entities);
+        world_.touch(*run.table);
+        std::byte* saved = undo_.prepare(run.count * run.table->row_bytes());
+        run.table->remove(run.row, run.count, saved);
+        for (const Entity entity : entities.first(run.count)) {
+            pool.erase(entity);
+        }
+        undo_.add({.kind = Kind::despawned,
+                   .row = run.row,
+                   .count = run.count,
+                   .table = run.table,
+                   .saved = saved});
+        entities = entities.subspan(run.count);
+    }
+    return before - pool.size();
+}
+
+void Transaction::rename(Entity entity, std::string_view name) {
+    const auto old_name = world_.names_.of(entity.slot);
+    if (old_name == name) {
+        return;
+    }
+    if (!old_name.empty()) {
+        undo_.unname(entity.slot);
+    }
+    if (!name.empty()) {
+        bytes_.spend(name.size());
+        undo_.prepare();
+        world_.names_.give(entity.slot, std::make_unique<const std::string>(name));
+        undo_.add({.kind = Kind::named, .slot = entity.slot});
+    }
+}
+
+BitSet Transaction::table_mask(std::span<const Values> values) const {
+    BitSet mask;
+    for (const auto& part : values) {
+        if (world_.sparse_.find(part.component) == nullptr) {
+            mask.set(index_of(part.component));
+        }
+    }
+    return mask;
+}
+
+Table& Transaction::table_for(const BitSet& mask) {
+    if (Table* table = world_.find_table(mask)) {
+        return *table;
+    }
+    if (world_.tables_.size() >= limits_.tables) {
+        throw LimitExceeded(fmt::format(
+            "the world would hold more than {} different sets of components (--max-tables); mark "
+            "components that come and go as sparse",
+            limits_.tables));
+    }
+    bytes_.spend(sizeof(Table) + mask.count() * sizeof(Table::Member));
+    return world_.add_table(mask);
+}
+
+void Transaction::reserve_rows(Table& table, std::size_t count) {
+    bytes_.spend(count * table.row_bytes());
+    world_.touch(table);
+    table.reserve(static_cast<std::uint32_t>(table.size() + count));
+}
+
+void Transaction::reshape(std::span<const Entity> entities, const BitSet& added,
+                          const BitSet& removed) {
+    if (added.none() && removed.none()) {
+        return;
+    }
+    // By the id of the table that rows leave, so that there is one hash lookup for each table.
+    SparseSet<Table*> destinations(world_.memory());
+    const Table* settled = nullptr;
+    while (!entities.empty()) {
+        const Run run = world_.first_run(entities);
+        entities = entities.subspan(run.count);
+        const BitSet& mask = run.table->mask();
+        if (run.table == settled || (mask.contains(added) && !mask.intersects(removed))) {
+            settled = run.table;
+            continue;
+        }
+        auto [destination, is_new] = destinations.try_emplace(run.table->id, nullptr);
+        if (is_new) {
+            BitSet changed = mask;
+            changed |= added;
+            changed -= removed;
+            *destination = &table_for(changed);
+        }
+        move(run, **destination);
+    }
+}
+
+void Transaction::move(const Run& run, Table& destination) {
+    reserve_rows(destination, run.count);
+    world_.touch(*run.table);
+    std::byte* saved = undo_.prepare(run.count * run.table->row_bytes());
+    destination.append(run);
+    undo_.add({.kind = Kind::arrived, .count = run.count, .table = &destination});
+    run.table->remove(run.row, run.count, saved);
+    undo_.add({.kind = Kind::departed,
+               .row = run.row,
+               .count = run.count,
+               .table = run.table,
+               .saved = saved});
+}
+
+void Transaction::write_rows(std::span<const Entity> entities, std::span<const Values> values) {
+    std::array<Run, runs_per_batch> batch;
+    for (std::size_t next = 0; next < entities.size();) {
+        const auto start = next;
+        std::size_t used = 0;
+        for (; used < batch.size() && next < entities.size(); ++used) {
+            batch[used] = world_.first_run(entities.subspan(next));
+            next += batch[used].count;
+        }
+        const auto runs = std::span{batch}.first(used);
+        for (const auto& part : values) {
+            if (part.size == 0 || world_.sparse_.find(part.component) != nullptr) {
+                continue;
+            }
+            ColumnFinder columns(world_, part.component);
+            for (const Run& run : runs) {
+                __builtin_prefetch(columns.in(*run.table)->at(run.row) + part.offset, 1);
+            }
+            auto index = start;
+            for (const Run& run : runs) {
+                overwrite(*columns.in(*run.table), run.row, run.count, part, index);
+                index += run.count;
+            }
+        }
+    }
+}
+
+void Transaction::overwrite(Column& column, std::uint32_t row, std::uint32_t count,
+                            const Values& values, std::size_t index) {
+    std::byte* saved = undo_.prepare(std::size_t{count} * values.size);
+    std::byte* target = column.at(row) + values.offset;
+    copy_strided(saved, values.size, target, column.value_bytes(), values.size, count);
+    copy_strided(target, column.value_bytes(), values.data.data() + index * values.stride(),
+                 values.stride(), values.size, count);
+    undo_.add({.kind = Kind::overwritten,
+               .row = row,
+               .count = count,
+               .offset = values.offset,
+               .size = values.size,
+               .column = &column,
+               .saved = saved});
+}
+
+void Transaction::write_sparse(std::span<const Entity> entities, const Values& values) {
+    SparseColumn& column = *world_.sparse_.find(values.component);
+    for (std::size_t i = 0; i < entities.size(); ++i) {
+        const auto slot = entities[i].slot;
+        if (const auto row = column.row_of(slot)) {
+            if (values.size > 0) {
+                overwrite(*column.values(), *row, 1, values, i);
+            }
+            continue;
+        }
+        bytes_.spend(sparse_member_bytes + column.value_bytes());
+        undo_.prepare();
+        world_.sparse_.add(values.component, slot);
+        undo_.add({.kind = Kind::joined, .slot = slot, .component = values.component});
+        if (values.size > 0) {
+            std::memcpy(column.values()->at(column.values()->size() - 1) + values.offset,
+                        values.data.data() + i * values.stride(), values.size);
+        }
+    }
+}
+
+void Transaction::leave_sparse(ComponentId component, std::uint32_t slot) {
+    const SparseColumn& column = *world_.sparse_.find(component);
+    const auto row = *column.row_of(slot);
+    world_.sparse_.touch(component);
+    std::byte* saved = undo_.prepare(column.value_bytes());
+    world_.sparse_.remove(component, slot, saved);
+    undo_.add(
+        {.kind = Kind::left, .row = row, .slot = slot, .component = component, .saved = saved});
+}
+
+}  // namespace ecsd::world

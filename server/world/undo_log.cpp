@@ -1,0 +1,87 @@
+#include "undo_log.hpp"
+
+#include <bit>
+#include <utility>
+
+#include "protocol_limits.hpp"
+
+namespace ecsd::world {
+namespace {
+
+constexpr std::size_t block_bytes = 256 * kibibyte;
+
+}  // namespace
+
+UndoLog::~UndoLog() {
+    for (const auto block : blocks_) {
+        world_.memory()->deallocate(block.data(), block.size());
+    }
+}
+
+void UndoLog::add_block(std::size_t least_bytes) {
+    const auto bytes = std::max(block_bytes, std::bit_ceil(least_bytes));
+    if (blocks_.size() == blocks_.capacity()) {
+        blocks_.reserve(2 * blocks_.size());
+    }
+    room_ = {static_cast<std::byte*>(world_.memory()->allocate(bytes)), bytes};
+    blocks_.push_back(room_);
+}
+
+void UndoLog::unname(std::uint32_t slot) {
+    prepare();
+    names_.reserve(names_.size() + 1);
+    names_.push_back(world_.names_.take(slot));
+    add({.kind = Step::Kind::unnamed, .slot = slot});
+}
+
+void UndoLog::roll_back() noexcept {
+    for (; !steps_.empty(); steps_.pop_back()) {
+        reverse(steps_.back());
+    }
+}
+
+void UndoLog::reverse(const Step& step) noexcept {
+    auto& entities = world_.directory_.entities;
+    switch (step.kind) {
+        case Step::Kind::defined:
+            world_.undo_define();
+            break;
+        case Step::Kind::spawned:
+            for (std::uint32_t i = 1; i <= step.count; ++i) {
+                entities.undo_insert(
+                    entities.handle_at(*step.table->slots(step.table->size() - i)));
+            }
+            step.table->truncate(step.count);
+            break;
+        case Step::Kind::arrived:
+            step.table->truncate(step.count);
+            break;
+        case Step::Kind::despawned:
+            for (std::size_t i = 0; i < step.count; ++i) {
+                entities.undo_erase(despawned_entity(step, i), Location{});
+            }
+            [[fallthrough]];
+        case Step::Kind::departed:
+            step.table->restore(step.row, step.count, step.saved);
+            break;
+        case Step::Kind::overwritten:
+            copy_strided(step.column->at(step.row) + step.offset, step.column->value_bytes(),
+                         step.saved, step.size, step.size, step.count);
+            break;
+        case Step::Kind::joined:
+            world_.sparse_.remove(step.component, step.slot, nullptr);
+            break;
+        case Step::Kind::left:
+            world_.sparse_.restore(step.component, step.slot, step.row, step.saved);
+            break;
+        case Step::Kind::named:
+            world_.names_.take(step.slot);
+            break;
+        case Step::Kind::unnamed:
+            world_.names_.give(step.slot, std::move(names_.back()));
+            names_.pop_back();
+            break;
+    }
+}
+
+}  // namespace ecsd::world

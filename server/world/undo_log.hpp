@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <ecsd/chunked_array.hpp>
+
+#include "budget.hpp"
+#include "field.hpp"
+#include "world.hpp"
+
+namespace ecsd::world {
+
+/// One change to the world, with what it takes to reverse it. Steps are reversed newest first,
+/// so each finds every row exactly where it left it.
+struct Step {
+    enum class Kind : std::uint8_t {
+        /// The newest component was defined.
+        defined,
+        /// The last `count` rows of `table` are new entities.
+        spawned,
+        /// The last `count` rows of `table` came from another table.
+        arrived,
+        /// `count` rows left `table` from `row`, for another table or for good.
+        departed,
+        despawned,
+        /// `size` bytes at `offset` were overwritten, in `count` rows of `column` from `row`.
+        overwritten,
+        /// The entity in `slot` gained or lost sparse `component`, which it had in `row`.
+        joined,
+        left,
+        /// The entity in `slot` gained or lost its name.
+        named,
+        unnamed,
+    };
+
+    Kind kind;
+    std::uint32_t row;
+    std::uint32_t count;
+    std::uint32_t offset;
+    std::uint32_t size;
+    std::uint32_t slot;
+    union {
+        Table* table;
+        Column* column;
+        ComponentId component;
+    };
+    /// The bytes that were lost.
+    const std::byte* saved;
+};
+
+/// The steps of one transaction. A change first calls `prepare`, which may throw, and then makes
+/// the change and calls `add`, which cannot.
+class UndoLog {
+public:
+    /// The log's memory is charged to `bytes`.
+    UndoLog(World& world, Budget& bytes)
+        : world_(world), bytes_(bytes), steps_(world.memory()), names_(world.memory()) {}
+    UndoLog(const UndoLog&) = delete;
+    UndoLog& operator=(const UndoLog&) = delete;
+    ~UndoLog();
+
+    /// Makes room for two steps, and returns room for `saved_bytes`.
+    std::byte* prepare(std::size_t saved_bytes = 0) {
+        bytes_.spend(saved_bytes + sizeof(Step));
+        steps_.reserve(steps_.size() + 2);
+        if (saved_bytes > room_.size()) {
+            add_block(saved_bytes);
+        }
+        std::byte* const saved = room_.data();
+        room_ = room_.subspan(saved_bytes);
+        return saved;
+    }
+
+    void add(const Step& step) noexcept { steps_.push_back(step); }
+
+    /// Takes an entity's name away, and keeps it until the log ends.
+    void unname(std::uint32_t slot);
+
+    bool empty() const noexcept { return steps_.empty(); }
+
+    /// Calls `visit(entity)` for each entity that was despawned, oldest first.
+    template <class Visit>
+    void for_each_despawned(Visit visit) const {
+        for (const Step& step : steps_) {
+            if (step.kind == Step::Kind::despawned) {
+                for (std::size_t i = 0; i < step.count; ++i) {
+                    visit(despawned_entity(step, i));
+                }
+            }
+        }
+    }
+
+    /// Reverses every step. Never allocates.
+    void roll_back() noexcept;
+
+private:
+    static constexpr std::size_t steps_per_chunk = 256;
+
+    void add_block(std::size_t least_bytes);
+    void reverse(const Step& step) noexcept;
+
+    /// A slot is not reused in the transaction that frees it, so it is one generation on.
+    Entity despawned_entity(const Step& step, std::size_t index) const noexcept {
+        const auto slot = load<std::uint32_t>(step.saved + index * sizeof(std::uint32_t));
+        return {slot, world_.entities().generation(slot) - 1};
+    }
+
+    World& world_;
+    Budget& bytes_;
+    ChunkedArray<Step, steps_per_chunk> steps_;
+    ChunkedArray<Names::Name, steps_per_chunk> names_;
+    SmallList<std::span<std::byte>, 2> blocks_;
+    std::span<std::byte> room_;
+};
+
+}  // namespace ecsd::world

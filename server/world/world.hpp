@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+#include <ecsd/flat_hash_map.hpp>
+#include <ecsd/free_list.hpp>
+#include <ecsd/sparse_set.hpp>
+
+#include "catalog.hpp"
+#include "names.hpp"
+#include "sparse_store.hpp"
+#include "table.hpp"
+
+namespace ecsd::world {
+
+/// A table that has a component, and that component's column, which is null for a tag.
+struct Holder {
+    Table* table;
+    Column* column;
+};
+
+/// Entities and their components. Anyone may read it; only a `Transaction` changes it, and any
+/// change invalidates runs and pointers.
+class World {
+public:
+    /// `memory` must outlive the world.
+    explicit World(std::pmr::memory_resource* memory);
+    World(const World&) = delete;
+    World& operator=(const World&) = delete;
+
+    std::pmr::memory_resource* memory() const noexcept { return memory_; }
+    const Catalog& catalog() const noexcept { return catalog_; }
+    const HandlePool<Location, EntityTag>& entities() const noexcept { return directory_.entities; }
+    const SparseStore& sparse() const noexcept { return sparse_; }
+    const Names& names() const noexcept { return names_; }
+
+    /// Between transactions none of them is empty.
+    const FreeList<std::unique_ptr<Table>>& tables() const noexcept { return tables_; }
+
+    /// The tables that have a component, by their ids. None, if it is sparse.
+    const SparseSet<Holder>& holders(ComponentId component) const noexcept {
+        return holders_[index_of(component)];
+    }
+
+    Run row_at(Location location) const noexcept {
+        const auto bits = static_cast<std::uint32_t>(location);
+        const Page& page = directory_.pages[bits / chunk_rows];
+        return {page.table, page.first_row + bits % chunk_rows, 1};
+    }
+
+    /// The row of a live slot.
+    Run row_of(std::uint32_t slot) const noexcept { return row_at(entities().at_slot(slot)); }
+
+    /// The longest run of rows that the list starts with. Its first entity must be live.
+    Run first_run(std::span<const Entity> list) const noexcept {
+        const Location start = entities().at_slot(list.front().slot);
+        Run run = row_at(start);
+        const auto page_room = chunk_rows - run.row % chunk_rows;
+        const auto most = std::min<std::size_t>(list.size(), page_room);
+        for (; run.count < most; ++run.count) {
+            const Location* next = entities().find(list[run.count]);
+            if (next == nullptr ||
+                *next != Location{static_cast<std::uint32_t>(start) + run.count}) {
+                break;
+            }
+        }
+        return run;
+    }
+
+    /// Whether the entity in a live slot has a component.
+    bool has(std::uint32_t slot, ComponentId component) const noexcept {
+        const auto* column = sparse_.find(component);
+        return column != nullptr ? column->contains(slot) : row_of(slot).table->has(component);
+    }
+
+    /// That entity's value, or null if it has none.
+    const std::byte* value(std::uint32_t slot, ComponentId component) const noexcept;
+
+    std::size_t memory_bytes() const noexcept;
+
+    /// Aborts unless all the parts agree.
+    void validate() const;
+
+private:
+    friend class Transaction;
+    friend class UndoLog;
+
+    Result<Catalog::Definition> define(Component component);
+    void undo_define() noexcept;
+
+    Table* find_table(const BitSet& mask) const noexcept;
+    Table& add_table(const BitSet& mask);
+    void drop_table(Table& table) noexcept;
+
+    /// Marks a table for the next `release_spare`.
+    void touch(Table& table) {
+        if (!table.touched) {
+            touched_.push_back(&table);
+            table.touched = true;
+        }
+    }
+
+    /// Frees what the last transaction left unused: chunks, index pages and empty tables.
+    void release_spare() noexcept;
+
+    std::pmr::memory_resource* memory_;
+    Catalog catalog_;
+    Directory directory_;
+    SparseStore sparse_;
+    Names names_;
+    FreeList<std::unique_ptr<Table>> tables_;
+    FlatHashMap<BitSet, Table*> by_mask_;
+    /// By component id. It may be longer than the catalog.
+    std::vector<SparseSet<Holder>> holders_;
+    std::vector<Table*> touched_;
+    std::uint64_t next_serial_ = 0;
+};
+
+/// Finds one component's column in table after table, with no search while the table stays.
+class ColumnFinder {
+public:
+    ColumnFinder(const World& world, ComponentId component) : holders_(world.holders(component)) {}
+
+    /// Null if the table lacks the component, or it is a tag.
+    Column* in(const Table& table) noexcept {
+        if (&table != table_) {
+            const auto* holder = holders_.find(table.id);
+            table_ = &table;
+            column_ = holder != nullptr ? holder->column : nullptr;
+        }
+        return column_;
+    }
+
+private:
+    const SparseSet<Holder>& holders_;
+    const Table* table_ = nullptr;
+    Column* column_ = nullptr;
+};
+
+}  // namespace ecsd::world

@@ -1,0 +1,43 @@
+#include "daemon.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+namespace ecsd::test {
+namespace {
+
+std::vector<std::string> command_line(const std::vector<std::string>& flags) {
+    std::vector<std::string> arguments{ECSD_PROGRAM, "--memory", "--listen", "127.0.0.1:0"};
+    arguments.insert(arguments.end(), flags.begin(), flags.end());
+    return arguments;
+}
+
+}  // namespace
+
+Daemon::Daemon(const std::vector<std::string>& flags) : process_(command_line(flags)) {
+    const std::string_view ready = "listening on ";
+    const auto line = process_.read_line();
+    if (!line || !line->starts_with(ready)) {
+        throw std::runtime_error("ecsd did not start: " + process_.errors());
+    }
+    address_ = line->substr(ready.size());
+}
+
+Daemon::~Daemon() {
+    if (process_.pid() <= 0) {
+        return;
+    }
+    if (const auto finished = stop(); finished.status != 0) {
+        std::fprintf(stderr, "ecsd ended with status %d:\n%s\n", finished.status,
+                     finished.err.c_str());
+        std::abort();
+    }
+}
+
+Finished Daemon::stop(int signal) {
+    process_.signal(signal);
+    return process_.wait();
+}
+
+}  // namespace ecsd::test

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <csignal>
+#include <string>
+#include <vector>
+
+#include "process.hpp"
+
+namespace ecsd::test {
+
+/// A real `ecsd --memory` on a free loopback port, ready when the constructor returns.
+///
+/// If it was not stopped, the destructor stops it and aborts unless it exits cleanly. So a crash,
+/// a leak or a sanitizer's report in the daemon fails the test that caused it.
+class Daemon {
+public:
+    explicit Daemon(const std::vector<std::string>& flags = {});
+    ~Daemon();
+
+    /// `127.0.0.1:PORT`.
+    const std::string& address() const { return address_; }
+    Process& process() { return process_; }
+
+    Finished stop(int signal = SIGTERM);
+
+private:
+    Process process_;
+    std::string address_;
+};
+
+}  // namespace ecsd::test
