@@ -3,6 +3,9 @@
 
 option(ECSD_WERROR "Treat compiler warnings as errors" OFF)
 
+# All generated headers, for tools that read the code without building it.
+add_custom_target(generated)
+
 function(ecsd_folder_sources target)
     file(GLOB sources CONFIGURE_DEPENDS *.cpp)
     target_sources(${target} PRIVATE ${sources})
@@ -46,4 +49,5 @@ function(ecsd_flatc target)
     add_library(${target} INTERFACE ${headers})
     target_include_directories(${target} SYSTEM INTERFACE ${directory})
     target_link_libraries(${target} INTERFACE ecsd_flatbuffers)
+    add_dependencies(generated ${target})
 endfunction()
