@@ -16,8 +16,8 @@ Result<ComponentPath> split_component_path(const Catalog& catalog, std::string_v
         const auto name = text.substr(0, end);
         if (const auto* component = catalog.try_find(name)) {
             const bool is_exact = name == component->name || name == component->short_name;
-            (is_exact ? exact : other_case) = {component,
-                                               text.substr(std::min(end + 1, text.size()))};
+            auto& best = is_exact ? exact : other_case;
+            best = {component, text.substr(std::min(end + 1, text.size()))};
         }
     }
     if (exact.component != nullptr || other_case.component != nullptr) {
