@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <string>
-#include <variant>
+#include <utility>
+#include <vector>
 
 #include <CLI/CLI.hpp>
 
@@ -16,11 +17,21 @@ namespace {
 
 constexpr ErrorCode invalid = ErrorCode::invalid_argument;
 
-// CLI11 reads `[a,b]` as two words and `++` as the end of a command, but either may be an entity's
-// name. A zero byte in front, which no argument can hold, hides them from it.
-
-std::string shield(std::string_view word) {
-    return std::string(word.starts_with('[') || word == "++" ? 1 : 0, '\0').append(word);
+/// The words in reverse, as CLI11 takes them. It would read `[a,b]` as two words, and `++` or `--`
+/// as the end of a command, but an entity's name may be anything. A zero byte in front, which no
+/// argument can hold, makes a word plain.
+std::vector<std::string> shield(std::span<char* const> words) {
+    std::vector<std::string> shielded;
+    bool flags_ended = false;
+    for (const std::string_view word : words) {
+        if (word == "--" && !std::exchange(flags_ended, true)) {
+            continue;
+        }
+        const bool special = flags_ended || word.starts_with('[') || word == "++";
+        shielded.push_back(std::string(special ? 1 : 0, '\0').append(word));
+    }
+    std::ranges::reverse(shielded);
+    return shielded;
 }
 
 std::string unshield(const std::string& word) {
@@ -70,10 +81,8 @@ Error unknown_word(const std::string& word, const Command* command) {
 }
 
 Result<void> check_leftovers(const CLI::App& app, const Command* command) {
-    for (const auto& word : app.remaining()) {
-        if (word != "--") {
-            return unknown_word(unshield(word), command);
-        }
+    if (const auto words = app.remaining(); !words.empty()) {
+        return unknown_word(unshield(words.front()), command);
     }
     return {};
 }
@@ -131,15 +140,17 @@ Result<Invocation> parse_command_line(std::span<char* const> words) {
             ->allow_extra_args();
     }
 
-    std::vector<std::string> reversed;
-    std::transform(words.rbegin(), words.rend(), std::back_inserter(reversed), shield);
+    auto reversed = shield(words);
     if (!reversed.empty() && reversed.back() == "help") {
         reversed.back() = "--help";
     }
     try {
         app.parse(reversed);
     } catch (const CLI::ParseError& error) {
-        return failure(invalid, "{}", error.what());
+        const std::string_view message = error.what();
+        return message.ends_with(" missing")
+                   ? failure(invalid, "{} needs a value", message.substr(0, message.find(':')))
+                   : failure(invalid, "{}", message);
     }
     return interpret(app);
 }

@@ -19,6 +19,9 @@ Result<void> run_import(const Arguments& arguments, Output& output) {
     const auto dangling = choice ? static_cast<Dangling>(*choice) : Dangling::refuse;
     const auto count = import_entities(input, dangling, world->catalog, world->client);
     ECSD_TRY(count);
+    if (*count == 0) {
+        print_message(fmt::format("warning: {} holds no entities", input.name()));
+    }
     output.line(output.wants_json() ? JsonObject{}.number("imported", *count).finish()
                                     : fmt::format("Imported {}.", entity_count(*count)));
     return {};

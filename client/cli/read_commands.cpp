@@ -80,7 +80,10 @@ Result<void> run_query(const Arguments& arguments, Output& output) {
         return {};
     }
     auto batch = client->batch();
-    const Selection selection{filter->with, *optional, optional->empty(), true};
+    const auto selection =
+        optional->empty()
+            ? Selection{.others = true, .names = true}
+            : Selection{.components = filter->with, .optional = *optional, .names = true};
     const auto listing = EntityListing::fetch(batch, batch.query_raw(selection, *filter, page));
     ECSD_TRY(listing);
     print(*listing, output);

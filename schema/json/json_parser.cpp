@@ -15,6 +15,17 @@
 namespace ecsd {
 namespace {
 
+/// For what other programs write and call JSON. The library stops at its first character.
+std::string_view hint_for(const std::string& token) {
+    if (token.ends_with('N') || token.ends_with('I')) {
+        return R"(; names, "NaN" and "Infinity" need double quotes)";
+    }
+    if (token.ends_with('/') || token.ends_with('#')) {
+        return "; JSON has no comments";
+    }
+    return token.ends_with('\'') ? "; JSON takes double quotes" : "";
+}
+
 /// The library's reason, without its error number, its own idea of the place, or its echo of the
 /// input, which has no bound.
 std::string reason_for(const nlohmann::json::exception& error, const std::string& token) {
@@ -34,9 +45,10 @@ std::string reason_for(const nlohmann::json::exception& error, const std::string
         return printable(reason);
     }
     static constexpr std::size_t echoed_bytes = 24;
-    return fmt::format(
-        "{} at the end of {}", printable(reason.substr(0, echo)),
-        in_quotes(token.substr(token.size() - std::min(token.size(), echoed_bytes))));
+    const auto last_read = token.substr(token.size() - std::min(token.size(), echoed_bytes));
+    reason = reason.substr(0, echo);
+    return fmt::format("{} near '{}'{}", printable(reason), printable(last_read),
+                       reason.starts_with("invalid string") ? "" : hint_for(token));
 }
 
 /// Takes the library's events, and calls the visitor each time the tape holds a whole record.

@@ -35,9 +35,16 @@ Error expected(std::string_view wanted, JsonValue found) {
     return failure(invalid, "expected {}, not {}", wanted, found.summary());
 }
 
+/// Spaces around a number, a boolean or an enum's name mean nothing. In an entity's name they do.
+std::string_view trimmed(JsonValue json) {
+    auto text = json.text();
+    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+    return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
 Result<void> read_plain_number(JsonValue json, FieldType type, std::byte* bytes) {
     const bool has_digits = json.kind() == JsonKind::number || json.kind() == JsonKind::string;
-    switch (has_digits ? read_number(type, json.text(), bytes) : NumberFault::not_a_number) {
+    switch (has_digits ? read_number(type, trimmed(json), bytes) : NumberFault::not_a_number) {
         case NumberFault::none:
             return {};
         case NumberFault::not_whole:
@@ -52,10 +59,10 @@ Result<void> read_plain_number(JsonValue json, FieldType type, std::byte* bytes)
 }
 
 Result<void> read_boolean(JsonValue json, std::byte* bytes) {
-    if (equal_ignoring_case(json.text(), "true")) {
+    if (equal_ignoring_case(trimmed(json), "true")) {
         *bytes = std::byte{1};
-    } else if (!equal_ignoring_case(json.text(), "false") &&
-               (read_number(FieldType::uint8, json.text(), bytes) != NumberFault::none ||
+    } else if (!equal_ignoring_case(trimmed(json), "false") &&
+               (read_number(FieldType::uint8, trimmed(json), bytes) != NumberFault::none ||
                 *bytes > std::byte{1})) {
         return expected("true or false", json);
     }
@@ -181,7 +188,7 @@ Result<void> ValueReader::read_struct(JsonValue json, const StructType& type, co
 }
 
 Result<void> ValueReader::read_enum(JsonValue json, const EnumType& type, std::byte* bytes) {
-    auto names = json.text();
+    auto names = trimmed(json);
     if (json.kind() != JsonKind::string && json.kind() != JsonKind::number) {
         return expected(fmt::format("one of {}", name_list(names_of(type.values))), json);
     }

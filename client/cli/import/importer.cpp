@@ -58,21 +58,25 @@ Result<void> stage(Batch& batch, ImportPlan& plan, Progress& progress) {
 /// The server names what is taken, but only the plan knows its line.
 Error locate_taken_name(const Error& refusal, const ImportPlan& plan, Client& client) {
     static constexpr std::size_t names_per_request = 16'384;
-    for (std::size_t first = 0; first < plan.names.size(); first += names_per_request) {
+    std::vector<const ImportPlan::Name*> owned;
+    for (const auto& name : plan.names) {
+        if (name.entity != ImportPlan::none) {
+            owned.push_back(&name);
+        }
+    }
+    std::ranges::sort(owned, {}, &ImportPlan::Name::entity);
+    for (std::size_t first = 0; first < owned.size(); first += names_per_request) {
         std::vector<std::string_view> names;
-        std::vector<std::uint32_t> owners;
-        for (auto i = first; i < std::min(first + names_per_request, plan.names.size()); ++i) {
-            if (plan.names[i].entity != ImportPlan::none) {
-                names.emplace_back(plan.names[i].text);
-                owners.push_back(plan.names[i].entity);
-            }
+        for (auto i = first; i < std::min(first + names_per_request, owned.size()); ++i) {
+            names.emplace_back(owned[i]->text);
         }
         const auto holders = look_up_names(client, names);
         for (std::size_t i = 0; holders && i < names.size(); ++i) {
             if (const Entity holder = (*holders)[i]) {
                 return plan.error_at(
-                    owners[i], failure(refusal.code, "the name {} is taken by {} in the world",
-                                       in_quotes(names[i]), to_string(holder)));
+                    owned[first + i]->entity,
+                    failure(refusal.code, "the name {} is taken by {} in the world",
+                            in_quotes(names[i]), to_string(holder)));
             }
         }
     }

@@ -30,7 +30,7 @@ bool has_attribute(const fb::Definition& definition, const char* name) {
 }
 
 FieldType scalar_type(fb::BaseType type) {
-    static_assert(fb::BASE_TYPE_DOUBLE - fb::BASE_TYPE_BOOL == int(FieldType::float64),
+    static_assert(fb::BASE_TYPE_DOUBLE - fb::BASE_TYPE_BOOL == static_cast<int>(FieldType::float64),
                   "both enums list the scalars in the same order");
     invariant(type >= fb::BASE_TYPE_BOOL && type <= fb::BASE_TYPE_DOUBLE, "the type is a scalar");
     return static_cast<FieldType>(type - fb::BASE_TYPE_BOOL);

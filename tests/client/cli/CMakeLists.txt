@@ -1,1 +1,8 @@
 add_subdirectory(schema_file)
+
+ecsd_tests(ecsctl_tests ecsd_test_daemon ecsd_schema)
+add_dependencies(ecsctl_tests ecsctl)
+target_compile_definitions(ecsctl_tests PRIVATE
+    ECSCTL_DIR="$<TARGET_FILE_DIR:ecsctl>"
+    ECSD_FLATC="${ECSD_FLATC}"
+    ECSD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

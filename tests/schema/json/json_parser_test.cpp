@@ -50,6 +50,9 @@ TEST_CASE("a syntax error names the line on which its record starts") {
     CHECK_THAT(records_of(std::string("{\"a\":1}\n\0{\"a\":2}", 16)).back(),
                contains("2: invalid JSON"));
     CHECK_THAT(records_of("\xFF\xFE{").back(), contains("save it as UTF-8"));
+    CHECK_THAT(records_of("{\"a\":-Infinity}").back(),
+               contains(R"("Infinity" need double quotes)"));
+    CHECK_THAT(records_of("// note\n{}").back(), contains("JSON has no comments"));
     CHECK_THAT(records_of("{\"a\":1e999}").back(), contains("out of range"));
 }
 

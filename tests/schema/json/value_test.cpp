@@ -123,6 +123,7 @@ TEST_CASE("a boolean is true or false or one or zero") {
 TEST_CASE("an enum takes its names and its declared numbers") {
     const auto side = enum_field({"Side", FieldType::int8, false, {{"Left", -1}, {"Right", 1}}});
     CHECK(reread(side, R"("left")") == R"("Left")");
+    CHECK(reread(side, R"(" Left ")") == R"("Left")");
     CHECK(reread(side, "-1") == R"("Left")");
     CHECK(reread(side, "0") == "0");
     CHECK(reread(side, "2") == "T.v: Side has no value 2 (its values: Left, Right)");

@@ -7,8 +7,8 @@
 
 #include "catch.hpp"
 #include "field.hpp"
+#include "sample_files.hpp"
 #include "schema_sources.hpp"
-#include "scratch_folder.hpp"
 
 namespace ecsd::test {
 namespace {
@@ -52,7 +52,7 @@ TEST_CASE("the sample schema gives its components in the order of declaration") 
 }
 
 TEST_CASE("a schema saved on Windows means the same") {
-    const ScratchFolder folder;
+    const TemporaryDirectory folder;
     const auto text = read_sample("game.fbs");
     folder.write("game.fbs", as_saved_on_windows(text));
     const auto outer = folder.write("outer.fbs", as_saved_on_windows("include \"game.fbs\";\n"));
@@ -78,13 +78,13 @@ TEST_CASE("all that flatc allows around components is accepted") {
 }
 
 TEST_CASE("includes are found beside the file and in include folders and count once") {
-    const ScratchFolder folder;
+    const TemporaryDirectory folder;
     folder.write("lib/base.fbs", "include \"ecsd.fbs\"; struct Base { h: ecsd_types.Handle; }");
     folder.write("near.fbs", "include \"base.fbs\"; table Near {}");
     const auto top = folder.write(
         "top.fbs", "include \"near.fbs\";\ninclude \"base.fbs\";\nstruct Top { b: Base; }");
 
-    CHECK(outline(read_schema(top, Texts{folder.path("lib")})) ==
+    CHECK(outline(read_schema(top, Texts{folder.path() / "lib"})) ==
           Texts{"Base 8: h ecsd_types.Handle@0", "Near 0:", "Top 8: b Base@0"});
     CHECK_THAT(read_schema(top).error().message, contains("near.fbs:1: unable to"));
 }
@@ -110,7 +110,7 @@ TEST_CASE("a syntax error has its file and line") {
 }
 
 TEST_CASE("a file that cannot be read whole is refused with the reason") {
-    const ScratchFolder folder;
+    const TemporaryDirectory folder;
     const auto wide = folder.write("wide.fbs", std::string("table A {}\0table B {}", 21));
     const auto outer = folder.write("outer.fbs", "include \"wide.fbs\";");
     const auto huge = folder.write("huge.fbs", std::string(cli::max_schema_file_bytes + 1, ' '));
@@ -118,19 +118,19 @@ TEST_CASE("a file that cannot be read whole is refused with the reason") {
     CHECK_THAT(read_schema(wide).error().message, contains("UTF-8"));
     CHECK_THAT(read_schema(outer).error().message, contains("wide.fbs: the file holds zero bytes"));
     CHECK_THAT(read_schema(huge).error().message, contains("limit of 16 MiB"));
-    CHECK_THAT(read_schema(folder.path("none.fbs")).error().message, contains("No such file"));
-    CHECK_THAT(read_schema(folder.path(".")).error().message, contains("Is a directory"));
+    CHECK_THAT(read_schema(folder.path() / "none.fbs").error().message, contains("No such file"));
+    CHECK_THAT(read_schema(folder.path() / ".").error().message, contains("Is a directory"));
 }
 
 TEST_CASE("includes are accepted up to their limit and no further") {
-    const ScratchFolder folder;
+    const TemporaryDirectory folder;
     folder.write("0.fbs", "table T0 {}");
     for (std::size_t i = 1; i <= cli::max_schema_includes + 1; ++i) {
         folder.write(fmt::format("{}.fbs", i),
                      fmt::format("include \"{}.fbs\"; table T{} {{}}", i - 1, i));
     }
-    CHECK(read_schema(folder.path("256.fbs")).value().size() == 257);
-    CHECK_THAT(read_schema(folder.path("257.fbs")).error().message, contains("at most 256"));
+    CHECK(read_schema(folder.path() / "256.fbs").value().size() == 257);
+    CHECK_THAT(read_schema(folder.path() / "257.fbs").error().message, contains("at most 256"));
 }
 
 }  // namespace

@@ -1,0 +1,97 @@
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <string>
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "catch.hpp"
+#include "shell.hpp"
+
+namespace ecsd::test {
+namespace {
+
+class PseudoTerminal {
+public:
+    explicit PseudoTerminal(unsigned short columns) {
+        const winsize size{.ws_row = 24, .ws_col = columns};
+        REQUIRE(::grantpt(master_) == 0);
+        REQUIRE(::unlockpt(master_) == 0);
+        REQUIRE(::ioctl(master_, TIOCSWINSZ, &size) == 0);
+    }
+    PseudoTerminal(const PseudoTerminal&) = delete;
+    PseudoTerminal& operator=(const PseudoTerminal&) = delete;
+    ~PseudoTerminal() { ::close(master_); }
+
+    std::string showing(const std::string& script) const {
+        return "exec > " + std::string(::ptsname(master_)) + " 2>&1; " + script;
+    }
+
+    /// Until `wanted` has appeared, if it is given, or the terminal has closed.
+    std::string read(const std::string& wanted = {}) const {
+        std::string text;
+        std::array<char, 4096> bytes{};
+        while (wanted.empty() || text.find(wanted) == std::string::npos) {
+            const auto count = ::read(master_, bytes.data(), bytes.size());
+            if (count <= 0) {
+                break;
+            }
+            text.append(bytes.data(), count);
+        }
+        std::erase(text, '\r');
+        return text;
+    }
+
+private:
+    int master_ = ::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+};
+
+std::string on_terminal(const Shell& shell, const std::string& script,
+                        unsigned short columns = 80) {
+    const PseudoTerminal terminal(columns);
+    const Process process(shell.command(terminal.showing(script)));
+    return terminal.read();
+}
+
+TEST_CASE("a terminal gets a table in which wide and combining characters line up") {
+    const Shell shell;
+    shell.out(
+        "ecsctl define game.fbs; ecsctl spawn --name 鍛冶屋 Health.hp=7;"
+        "ecsctl spawn --name Zoe\u0308 Health Enemy");
+    CHECK(on_terminal(shell, "LC_ALL=C ecsctl query") ==
+          "ENTITY  NAME    Health      Enemy\n"
+          "0v1     鍛冶屋  hp=7 max=0  -\n"
+          "1v1     Zoe\u0308     hp=0 max=0  yes\n"
+          "(2 entities)\n");
+    CHECK(on_terminal(shell, "ecsctl get 1v1", 29) ==
+          "ENTITY  NAME  COMPONENT  VALUE\n"
+          "1v1     Zoe\u0308   Health     hp=0 max=0\n"
+          "              Enemy\n");
+    CHECK(on_terminal(shell, "ecsctl query --json") == shell.out("ecsctl query") + '\n');
+}
+
+TEST_CASE("no name or log line or message can drive the terminal") {
+    const Shell shell;
+    shell.out(R"(ecsctl spawn --name $'a\e[2J'; ecsctl log --write $'b\e[2J\nforged')");
+    const auto shown = on_terminal(shell, R"(ecsctl query; ecsctl export; ecsctl log; ecsctl stats
+        ecsctl get $'c\e[2J'; ecsctl despawn --skip $'d\e[2J'; ecsctl import $'e\e[2J')");
+    CHECK_THAT(shown, !contains("\x1B") && !contains("\nforged"));
+    for (const std::string letter : {"a", "b", "c", "d", "e"}) {
+        CHECK_THAT(shown, contains(letter + "\\u001b[2J"));
+    }
+}
+
+TEST_CASE("a long import shows progress and erases it when it is interrupted") {
+    const Shell shell;
+    const PseudoTerminal terminal(80);
+    Process import(shell.command(terminal.showing("exec ecsctl import - < <(yes {} 2>&-)")));
+    CHECK_THAT(terminal.read(" entities"), contains("Reading: "));
+    import.signal(SIGINT);
+    CHECK_THAT(terminal.read(), contains("\x1B[Kecsctl: interrupted."));
+}
+
+}  // namespace
+}  // namespace ecsd::test
