@@ -5,7 +5,7 @@
 
 #include "outgoing_request.hpp"
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 struct Batch::State {
     std::shared_ptr<detail::Connection> connection;
@@ -54,4 +54,4 @@ Result<Reply> Batch::execute() {
     return send().receive();
 }
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

@@ -4,7 +4,7 @@
 #include "failure.hpp"
 #include "outgoing_request.hpp"
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 Result<Client> connect(const Options& options) {
     auto connection = detail::Connection::open(options);
@@ -53,4 +53,4 @@ Result<detail::Outcome> Client::call(const detail::Action& action) {
     return detail::OutgoingRequest::call(connection(), action);
 }
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

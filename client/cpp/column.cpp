@@ -2,7 +2,7 @@
 
 #include <ecsd/column.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 Column Column::each(ComponentKey component, std::span<const std::byte> values, std::string path) {
     return Column(detail::ColumnData{
@@ -20,4 +20,4 @@ Column Column::tag(ComponentKey component) {
     return all(std::move(component), {});
 }
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

@@ -28,6 +28,15 @@ std::size_t encoded_bytes_at_most(const Component& component) {
     return builder.GetSize() + builder.GetSize() / 4 + Cost::table_bytes;
 }
 
+Result<void> add_cost_of_names(const Names& names, Cost& cost) {
+    if (names.size() != cost.rows) {
+        return failure(ErrorCode::invalid_argument, "there are {} names for {} entities",
+                       names.size(), cost.rows);
+    }
+    add_cost(names, cost);
+    return {};
+}
+
 }  // namespace
 
 CommandEncoder::CommandEncoder(RequestFrameBuilder& frame, RequestPlan& plan, std::size_t max_frame,
@@ -45,10 +54,10 @@ Result<void> CommandEncoder::add(const Action& action) {
 }
 
 template <class Write>
-Result<void> CommandEncoder::add_pieces(const Cost& cost, Cutting cutting, const Write& write) {
+Result<void> CommandEncoder::add_pieces(const Cost& cost, const Write& write) {
     std::size_t first = 0;
     do {
-        const auto run = begin_piece(cost, cutting, first);
+        const auto run = begin_piece(cost, first);
         ECSD_TRY(run);
         frame_.add_command(write(*run));
         first += run->count;
@@ -56,7 +65,7 @@ Result<void> CommandEncoder::add_pieces(const Cost& cost, Cutting cutting, const
     return {};
 }
 
-Result<Run> CommandEncoder::begin_piece(const Cost& cost, Cutting cutting, std::size_t first) {
+Result<Run> CommandEncoder::begin_piece(const Cost& cost, std::size_t first) {
     const auto whole = cost.bytes_of({first, first == 0 ? cost.rows : 0});
     const auto preferred = std::min(max_frame_, preferred_frame_bytes);
     if (!frame_.empty() && (first != 0 || frame_.size() + whole > preferred)) {
@@ -69,12 +78,12 @@ Result<Run> CommandEncoder::begin_piece(const Cost& cost, Cutting cutting, std::
                        byte_size(used + cost.widest_row_bytes()), byte_size(max_frame_));
     }
     const auto room = max_frame_ - used;
-    Run run = cost.run_within(first, cutting.reluctant ? room : std::min(room, preferred));
+    Run run = cost.run_within(first, cost.cut_reluctantly ? room : std::min(room, preferred));
     run.count = std::max(run.count, std::min<std::size_t>(1, cost.rows - first));
 
     frame_.frame().reserve(cost.bytes_of(run) + Cost::table_bytes);
     plan_.pieces.push_back({static_cast<std::uint32_t>(plan_.commands.size() - 1), targets_written_,
-                            cutting.rows_are_targets ? std::optional(run.count) : std::nullopt});
+                            cost.counts_entities ? std::optional(run.count) : std::nullopt});
     targets_written_ += run.count;
     return run;
 }
@@ -100,7 +109,7 @@ Result<void> CommandEncoder::encode(const Define& define) {
         ECSD_TRY(check_description(component));
         cost.extra_bytes.push_back(encoded_bytes_at_most(component));
     }
-    return add_pieces(cost, {.rows_are_targets = false}, [&](Run run) {
+    return add_pieces(cost, [&](Run run) {
         std::vector<Offset<wire::Component>> tables;
         for (const Component& component : define.components.subspan(run.first, run.count)) {
             tables.push_back(encode_description(frame_.builder(), component));
@@ -113,7 +122,7 @@ Result<void> CommandEncoder::encode(const Describe& describe) {
     command().answer = Answer::descriptions;
     Cost cost{.rows = describe.names.size()};
     add_cost(describe.names, cost);
-    return add_pieces(cost, {.rows_are_targets = false}, [&](Run run) {
+    return add_pieces(cost, [&](Run run) {
         return wire::CreateDescribe(frame_.builder(),
                                     run.count == 0 ? 0 : write(describe.names, run, frame_));
     });
@@ -125,29 +134,29 @@ Result<void> CommandEncoder::encode(const Spawn& spawn) {
         return failure(ErrorCode::limit_exceeded, "no request can spawn {} more entities",
                        spawn.count);
     }
+    Cost cost{.rows = spawn.count, .counts_entities = true};
     const bool named = spawn.names.size() != 0;
-    if (named && spawn.names.size() != spawn.count) {
-        return failure(ErrorCode::invalid_argument, "there are {} names for {} entities",
-                       spawn.names.size(), spawn.count);
+    if (named) {
+        ECSD_TRY(add_cost_of_names(spawn.names, cost));
     }
-    Cost cost{.rows = spawn.count};
-    add_cost(spawn.names, cost);
-    const auto columns = ColumnsPart::of(spawn.columns, spawn.count, resolve_, cost);
+    const auto columns = ColumnsPart::of(spawn.columns, resolve_, cost);
     ECSD_TRY(columns);
     spawned_ += static_cast<std::uint32_t>(spawn.count);
-    return add_pieces(cost, {}, [&](Run run) {
+    return add_pieces(cost, [&](Run run) {
         const auto values = columns->write(run, frame_);
         return wire::CreateSpawn(frame_.builder(), static_cast<std::uint32_t>(run.count), values,
                                  named ? write(spawn.names, run, frame_) : 0);
     });
 }
 
+// A target can be repeated only within one piece, so this is cut reluctantly.
 Result<void> CommandEncoder::encode(const Despawn& despawn) {
     const bool skip = note_skips(despawn.if_missing);
     Cost cost;
     const auto target = TargetPart::of(despawn.target, resolve_, cost);
     ECSD_TRY(target);
-    return add_pieces(cost, {!target->is_filter()}, [&](Run run) {
+    cost.cut_reluctantly = true;
+    return add_pieces(cost, [&](Run run) {
         return wire::CreateDespawn(frame_.builder(), target->type(), target->write(run, frame_),
                                    skip);
     });
@@ -158,10 +167,9 @@ Result<void> CommandEncoder::encode(const Set& set) {
     Cost cost;
     const auto target = TargetPart::of(set.target, resolve_, cost);
     ECSD_TRY(target);
-    const auto count = target->is_filter() ? std::nullopt : std::optional(cost.rows);
-    const auto columns = ColumnsPart::of(set.columns, count, resolve_, cost);
+    const auto columns = ColumnsPart::of(set.columns, resolve_, cost);
     ECSD_TRY(columns);
-    return add_pieces(cost, {!target->is_filter()}, [&](Run run) {
+    return add_pieces(cost, [&](Run run) {
         const auto values = columns->write(run, frame_);
         return wire::CreateSet(frame_.builder(), target->type(), target->write(run, frame_), values,
                                skip);
@@ -190,7 +198,7 @@ Result<void> CommandEncoder::encode(const Remove& remove) {
     ECSD_TRY(target);
     const auto components = ComponentList::of(remove.components, resolve_, cost);
     ECSD_TRY(components);
-    return add_pieces(cost, {!target->is_filter()}, [&](Run run) {
+    return add_pieces(cost, [&](Run run) {
         const auto list = components->write(frame_);
         return wire::CreateRemove(frame_.builder(), target->type(), target->write(run, frame_),
                                   list, skip);
@@ -203,19 +211,14 @@ Result<void> CommandEncoder::encode(const Rename& rename) {
     Cost cost;
     const auto target = TargetPart::of(rename.target, resolve_, cost);
     ECSD_TRY(target);
-    const Run all{0, rename.names.size()};
-    if (target->is_filter()) {
-        Cost names{.rows = all.count};
-        add_cost(rename.names, names);
-        cost.fixed_bytes += names.bytes_of(all);
-    } else if (all.count == cost.rows) {
-        add_cost(rename.names, cost);
-    } else {
-        return failure(ErrorCode::invalid_argument, "there are {} names for {} entities", all.count,
-                       cost.rows);
+    if (!cost.counts_entities) {
+        return failure(ErrorCode::invalid_argument,
+                       "a filter's matches come in no order, so they cannot take names");
     }
-    return add_pieces(cost, {!target->is_filter(), true}, [&](Run run) {
-        const auto names = write(rename.names, target->is_filter() ? all : run, frame_);
+    ECSD_TRY(add_cost_of_names(rename.names, cost));
+    cost.cut_reluctantly = true;
+    return add_pieces(cost, [&](Run run) {
+        const auto names = write(rename.names, run, frame_);
         return wire::CreateRename(frame_.builder(), target->type(), target->write(run, frame_),
                                   names, skip);
     });
@@ -229,7 +232,7 @@ Result<void> CommandEncoder::encode(const Get& get) {
     const auto selection = SelectionPart::of(get.selection, resolve_, cost);
     ECSD_TRY(selection);
     note_rows(*selection, get.single ? Answer::kept_rows : Answer::rows);
-    return add_pieces(cost, {!target->is_filter()}, [&](Run run) {
+    return add_pieces(cost, [&](Run run) {
         const auto wanted = selection->write(frame_);
         return wire::CreateGet(frame_.builder(), target->type(), target->write(run, frame_), wanted,
                                skip);
@@ -245,7 +248,7 @@ Result<void> CommandEncoder::encode(const Query& query) {
         counts ? SelectionPart{} : SelectionPart::of(*query.selection, resolve_, cost);
     ECSD_TRY(selection);
     note_rows(*selection, counts ? Answer::count : Answer::rows);
-    return add_pieces(cost, {.rows_are_targets = false}, [&](Run /*run*/) {
+    return add_pieces(cost, [&](Run /*run*/) {
         const auto wanted = counts ? 0 : selection->write(frame_);
         return wire::CreateQuery(frame_.builder(), filter->write(frame_), wanted, query.page.offset,
                                  limit_of(query.page.limit));
@@ -258,7 +261,7 @@ Result<void> CommandEncoder::encode(const Expect& expect) {
     ECSD_TRY(target);
     const auto filter = FilterPart::of(expect.filter, resolve_, cost);
     ECSD_TRY(filter);
-    return add_pieces(cost, {!target->is_filter()}, [&](Run run) {
+    return add_pieces(cost, [&](Run run) {
         const auto test = filter->write(frame_);
         return wire::CreateExpect(frame_.builder(), target->type(), target->write(run, frame_),
                                   test);
@@ -269,7 +272,7 @@ Result<void> CommandEncoder::encode(const ExpectCount& expect) {
     Cost cost;
     const auto filter = FilterPart::of(expect.filter, resolve_, cost);
     ECSD_TRY(filter);
-    return add_pieces(cost, {}, [&](Run /*run*/) {
+    return add_pieces(cost, [&](Run /*run*/) {
         return wire::CreateExpectCount(frame_.builder(), filter->write(frame_),
                                        expect.range.at_least, limit_of(expect.range.at_most));
     });
@@ -277,17 +280,17 @@ Result<void> CommandEncoder::encode(const ExpectCount& expect) {
 
 Result<void> CommandEncoder::encode(const Hash& /*hash*/) {
     command().answer = Answer::digest;
-    return add_pieces({}, {}, [&](Run /*run*/) { return wire::CreateHash(frame_.builder()); });
+    return add_pieces({}, [&](Run /*run*/) { return wire::CreateHash(frame_.builder()); });
 }
 
 Result<void> CommandEncoder::encode(const Stats& /*stats*/) {
     command().answer = Answer::statistics;
-    return add_pieces({}, {}, [&](Run /*run*/) { return wire::CreateStats(frame_.builder()); });
+    return add_pieces({}, [&](Run /*run*/) { return wire::CreateStats(frame_.builder()); });
 }
 
 Result<void> CommandEncoder::encode(const LogQuery& lines) {
     command().answer = Answer::log_lines;
-    return add_pieces({}, {}, [&](Run /*run*/) {
+    return add_pieces({}, [&](Run /*run*/) {
         return wire::CreateReadLog(frame_.builder(), lines.first, limit_of(lines.tail),
                                    static_cast<wire::LogLevel>(lines.level), lines.follow);
     });
@@ -296,7 +299,7 @@ Result<void> CommandEncoder::encode(const LogQuery& lines) {
 Result<void> CommandEncoder::encode(const WriteLog& line) {
     Cost cost;
     cost.fixed_bytes += line.text.size();
-    return add_pieces(cost, {}, [&](Run /*run*/) {
+    return add_pieces(cost, [&](Run /*run*/) {
         return wire::CreateWriteLog(frame_.builder(), static_cast<wire::LogLevel>(line.level),
                                     write_text(line.text, frame_));
     });

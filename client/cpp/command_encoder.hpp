@@ -30,13 +30,6 @@ public:
     std::uint32_t spawned() const { return spawned_; }
 
 private:
-    struct Cutting {
-        /// Whether the rows are entities that the reply accounts for.
-        bool rows_are_targets = true;
-        /// Cut only what is over the server's limit, and not just large.
-        bool reluctant = false;
-    };
-
     Result<void> encode(const Define& define);
     Result<void> encode(const Describe& describe);
     Result<void> encode(const Spawn& spawn);
@@ -56,8 +49,8 @@ private:
 
     /// Adds a piece for each run of rows; `write(run)` gives its action's table.
     template <class Write>
-    Result<void> add_pieces(const Cost& cost, Cutting cutting, const Write& write);
-    Result<Run> begin_piece(const Cost& cost, Cutting cutting, std::size_t first);
+    Result<void> add_pieces(const Cost& cost, const Write& write);
+    Result<Run> begin_piece(const Cost& cost, std::size_t first);
 
     PlannedCommand& command() { return plan_.commands.back(); }
     bool note_skips(IfMissing if_missing);

@@ -31,7 +31,7 @@ Result<std::size_t> value_bytes_of(const ColumnData& column, const Component& co
 }
 
 Result<void> check_length(const ColumnData& column, const Component& component,
-                          std::size_t value_bytes, std::optional<std::size_t> count) {
+                          std::size_t value_bytes, const Cost& cost) {
     const auto name = [&] {
         return column.field.empty() ? component.name : component.name + "." + column.field;
     };
@@ -40,16 +40,16 @@ Result<void> check_length(const ColumnData& column, const Component& component,
             return failure(ErrorCode::invalid_argument, "{} takes a value of {} bytes, not {}",
                            name(), value_bytes, column.value.size());
         }
-    } else if (!count) {
+    } else if (!cost.counts_entities) {
         return failure(ErrorCode::invalid_argument,
                        "a filter's matches come in no order, so {} takes one value for all of them",
                        name());
     } else if (value_bytes == 0 ? !column.each.empty() : column.each.size() % value_bytes != 0) {
         return failure(ErrorCode::invalid_argument, "{} takes values of {} bytes, but has {} bytes",
                        name(), value_bytes, column.each.size());
-    } else if (column.each.size() != *count * value_bytes) {
+    } else if (column.each.size() != cost.rows * value_bytes) {
         return failure(ErrorCode::invalid_argument, "{} has {} values for {} entities", name(),
-                       column.each.size() / value_bytes, *count);
+                       column.each.size() / value_bytes, cost.rows);
     }
     return {};
 }
@@ -175,6 +175,7 @@ Offset<wire::Selection> SelectionPart::write(RequestFrameBuilder& frame) const {
 Result<TargetPart> TargetPart::of(const Target& target, const Resolver& resolve, Cost& cost) {
     TargetPart part;
     const auto& entities = Access::entities(target);
+    cost.counts_entities = !std::holds_alternative<Filter>(entities);
     if (const auto* filter = std::get_if<Filter>(&entities)) {
         auto resolved = FilterPart::of(*filter, resolve, cost);
         ECSD_TRY(resolved);
@@ -223,8 +224,7 @@ Offset<void> TargetPart::write(Run run, RequestFrameBuilder& frame) const {
     return std::get<FilterPart>(entities_).write(frame).Union();
 }
 
-Result<ColumnsPart> ColumnsPart::of(const Columns& columns, std::optional<std::size_t> count,
-                                    const Resolver& resolve, Cost& cost) {
+Result<ColumnsPart> ColumnsPart::of(const Columns& columns, const Resolver& resolve, Cost& cost) {
     ColumnsPart part;
     for (const Column& column : Access::list(columns)) {
         const ColumnData& data = Access::data(column);
@@ -232,7 +232,7 @@ Result<ColumnsPart> ColumnsPart::of(const Columns& columns, std::optional<std::s
         ECSD_TRY(component);
         const auto value_bytes = value_bytes_of(data, **component);
         ECSD_TRY(value_bytes);
-        ECSD_TRY(check_length(data, **component, *value_bytes, count));
+        ECSD_TRY(check_length(data, **component, *value_bytes, cost));
         cost.fixed_bytes += Cost::table_bytes + data.field.size();
         (data.uniform ? cost.fixed_bytes : cost.row_bytes) += *value_bytes;
         part.columns_.push_back({&data, reference_to(**component), *value_bytes});

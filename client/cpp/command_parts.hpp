@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -30,12 +30,16 @@ struct Run {
     std::size_t count = 0;
 };
 
-/// An upper bound on a command's encoded bytes.
+/// A command's rows, and an upper bound on their encoded bytes.
 struct Cost {
     /// Covers any one table with its vtable, the lengths of its vectors, and padding.
     static constexpr std::size_t table_bytes = 96;
 
     std::size_t rows = 0;
+    /// Each row is an entity. Not so where a filter picks the entities, and there are no rows.
+    bool counts_entities = false;
+    /// Cut only what is over the server's limit, and not what is merely large.
+    bool cut_reluctantly = false;
     /// The command and its action are a table each.
     std::size_t fixed_bytes = 2 * table_bytes;
     std::size_t row_bytes = 0;
@@ -93,10 +97,9 @@ struct SelectionPart {
 
 class TargetPart {
 public:
-    /// Sets `cost.rows` to the number of targets, or to 0 for a filter.
+    /// The targets become the cost's rows, so this part comes first.
     static Result<TargetPart> of(const Target& target, const Resolver& resolve, Cost& cost);
 
-    bool is_filter() const { return type() == wire::Target::Filter; }
     wire::Target type() const;
     Offset<void> write(Run run, RequestFrameBuilder& frame) const;
 
@@ -107,9 +110,7 @@ private:
 
 class ColumnsPart {
 public:
-    /// `count` is the number of entities, or absent if a filter picks them.
-    static Result<ColumnsPart> of(const Columns& columns, std::optional<std::size_t> count,
-                                  const Resolver& resolve, Cost& cost);
+    static Result<ColumnsPart> of(const Columns& columns, const Resolver& resolve, Cost& cost);
 
     Offset<flatbuffers::Vector<Offset<wire::Column>>> write(Run run,
                                                             RequestFrameBuilder& frame) const;

@@ -2,7 +2,7 @@
 
 #include "connection.hpp"
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 Sequence Reply::sequence() const {
     return decoder_->sequence();
@@ -37,4 +37,4 @@ Result<Reply> Ticket::receive(const ChunkSink& sink) {
     return receive();
 }
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

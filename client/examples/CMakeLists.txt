@@ -1,0 +1,4 @@
+ecsd_flatc(ecsd_example_game
+    SCHEMAS ${PROJECT_SOURCE_DIR}/samples/game.fbs ${PROJECT_SOURCE_DIR}/schema/ecsd.fbs)
+
+add_subdirectory(move)

@@ -6,7 +6,7 @@
 #include <ecsd/commands.hpp>
 #include <ecsd/reply.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// Commands that run as one atomic request, each seeing the effects of those before it.
 ///
@@ -62,4 +62,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

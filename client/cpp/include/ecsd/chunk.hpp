@@ -12,7 +12,7 @@
 #include <ecsd/entity.hpp>
 #include <ecsd/error.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// A chunk's entity names. An unnamed entity has an empty one.
 class NameSpan {
@@ -86,4 +86,4 @@ struct RawRows {
     std::vector<Skipped> skipped;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

@@ -11,7 +11,7 @@
 #include <ecsd/commands.hpp>
 #include <ecsd/options.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// One connection to a server, for one thread at a time. Each of its `Commands` is one request,
 /// and blocks until the reply is there.
@@ -69,4 +69,4 @@ private:
 /// Fails with `no_connection` or `timed_out` if there is no server, or with the server's refusal.
 Result<Client> connect(const Options& options = {});
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

@@ -36,7 +36,7 @@ struct ColumnData {
 
 }  // namespace ecsd::detail
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// One component's values for a command's entities.
 ///
@@ -115,4 +115,4 @@ private:
     std::vector<Column> columns_;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

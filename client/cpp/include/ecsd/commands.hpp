@@ -30,7 +30,7 @@ constexpr std::size_t column_of() {
 
 }  // namespace ecsd::detail
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// Every command. A `Client` runs each as a request of its own and returns a `Result<T>`; a
 /// `Batch` collects them and returns a `Promised<T>`.
@@ -179,4 +179,4 @@ private:
     }
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

@@ -10,8 +10,7 @@
 #include <ecsd/component.hpp>
 #include <ecsd/detail/type_info.hpp>
 
-// The inline namespace lets one program link both this library and the server's.
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 template <class T>
 struct Type {};
@@ -42,4 +41,4 @@ private:
     Source source_;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

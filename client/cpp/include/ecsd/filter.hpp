@@ -7,7 +7,7 @@
 
 #include <ecsd/component_key.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// Matches the entities that pass all three tests. An empty filter matches every entity.
 struct Filter {
@@ -40,4 +40,4 @@ struct Selection {
     bool names = false;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 enum class LogLevel : std::uint8_t { debug, info, warn, error };
 
@@ -37,4 +37,4 @@ struct LogLines {
     std::uint64_t next = 0;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

@@ -9,7 +9,7 @@
 
 #include <ecsd/position.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 struct Options {
     /// `HOST:PORT`, `[IPV6]:PORT` or `unix:PATH`. If empty: `ECSD_SERVER`, else 127.0.0.1:7340.
@@ -47,4 +47,4 @@ struct ServerInfo {
     std::uint64_t connection = 0;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

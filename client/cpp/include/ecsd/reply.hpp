@@ -31,7 +31,7 @@ concept SpawnResult = std::same_as<T, Entity> || std::same_as<T, std::vector<Ent
 
 }  // namespace ecsd::detail
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// Stands for the result of one command in a batch: `reply[promised]` gives it.
 template <class T>
@@ -119,4 +119,4 @@ private:
     std::shared_ptr<detail::ReplyDecoder> decoder_;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

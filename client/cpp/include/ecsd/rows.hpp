@@ -10,7 +10,7 @@
 #include <ecsd/chunk.hpp>
 #include <ecsd/detail/selected.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// The result of `query<Ts...>` or `get<Ts...>`: a snapshot that may be changed in place and
 /// written back. Copies share its values, which stay valid for as long as any copy does.
@@ -96,4 +96,4 @@ private:
     std::vector<Spans> spans_;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

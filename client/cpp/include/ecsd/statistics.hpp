@@ -8,7 +8,7 @@
 #include <ecsd/component.hpp>
 #include <ecsd/position.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 struct ComponentStats {
     std::string name;
@@ -64,4 +64,4 @@ struct Statistics {
     std::vector<ClientStats> clients;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

@@ -14,7 +14,7 @@
 #include <ecsd/entity.hpp>
 #include <ecsd/filter.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// Entity names: one, several in braces, or a contiguous range of `std::string` or
 /// `std::string_view`. It views the text, so pass it straight to a command.
@@ -84,4 +84,4 @@ enum class IfMissing : std::uint8_t {
     skip,
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd

@@ -10,7 +10,7 @@
 #include <ecsd/log_lines.hpp>
 #include <ecsd/statistics.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// The result of `define`.
 struct Defined {
@@ -20,7 +20,7 @@ struct Defined {
     std::uint64_t added = 0;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd
 
 namespace ecsd::detail {
 

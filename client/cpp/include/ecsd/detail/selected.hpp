@@ -11,7 +11,7 @@
 #include <ecsd/chunk.hpp>
 #include <ecsd/filter.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// Among the types of a `query` or `get`, asks for entity names.
 struct Name;
@@ -35,7 +35,7 @@ private:
     RawColumn column_;
 };
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd
 
 namespace ecsd::detail {
 

@@ -11,7 +11,7 @@
 #include <ecsd/detail/reflection.hpp>
 #include <ecsd/entity.hpp>
 
-namespace ecsd::inline v1 {
+namespace ecsd {
 
 /// Specialise this for a type whose component is not named after it:
 ///
@@ -22,7 +22,7 @@ namespace ecsd::inline v1 {
 template <class T>
 inline constexpr std::string_view component_name{};
 
-}  // namespace ecsd::inline v1
+}  // namespace ecsd
 
 namespace ecsd::detail {
 
