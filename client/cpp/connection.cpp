@@ -44,6 +44,7 @@ Connection::Connection(Socket socket, const Options& options)
     : stream_(std::move(socket), *memory_,
               [this](Frame frame) { return receive(std::move(frame)); },
               {max_greeting_bytes, options.connect_timeout}),
+      timeout_(options.timeout),
       max_reply_bytes_(options.max_reply_bytes) {}
 
 Result<void> Connection::greet(const Options& options) {
@@ -51,10 +52,7 @@ Result<void> Connection::greet(const Options& options) {
     ECSD_TRY(hello);
     Bytes bytes = hello->bytes();
     ECSD_TRY(stream_.write({&bytes, 1}));
-    ECSD_TRY(stream_.read_until([this] { return welcomed_; }));
-    stream_.set_limits(
-        {std::min<std::uint64_t>(max_frame_bytes, max_reply_bytes_), options.timeout});
-    return {};
+    return stream_.read_until([this] { return welcomed_; });
 }
 
 Result<void> Connection::check_open() const {
@@ -181,6 +179,7 @@ Result<void> Connection::receive_welcome(const wire::Message& message) {
     server_ = std::move(welcome->server);
     position_ = welcome->position;
     welcomed_ = true;
+    stream_.set_limits({std::min<std::uint64_t>(max_frame_bytes, max_reply_bytes_), timeout_});
     return {};
 }
 

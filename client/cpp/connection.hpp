@@ -75,6 +75,7 @@ private:
 
     std::shared_ptr<FrameMemory> memory_ = std::make_shared<FrameMemory>();
     FrameStream stream_;
+    std::chrono::milliseconds timeout_;
     std::uint64_t max_reply_bytes_;
     ServerInfo server_;
     WorldPosition position_;

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <game_generated.h>
+
+#include "game_world.hpp"
+
+namespace ecsd::test {
+
+using game::Enemy;
+using game::Health;
+using game::Position;
+using game::Velocity;
+
+/// Positions whose `x` is their index.
+inline std::vector<Position> numbered_positions(std::size_t count) {
+    std::vector<Position> positions(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        positions[i] = {static_cast<float>(i), 1, 2};
+    }
+    return positions;
+}
+
+inline std::vector<std::string> numbered_names(std::size_t count) {
+    std::vector<std::string> names(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        names[i] = "entity " + std::to_string(i);
+    }
+    return names;
+}
+
+inline std::vector<Position> positions_of(Client& client, const Target& target) {
+    std::vector<Position> positions;
+    for (const auto [entity, position] : client.get<Position>(target).value()) {
+        positions.push_back(position);
+    }
+    return positions;
+}
+
+}  // namespace ecsd::test

@@ -1,0 +1,26 @@
+# flatc's output without reflection tables. It declares the same types as the output with them, so
+# it needs a program of its own.
+
+# The manual's C++ blocks become one program: a block that starts with a comment that says
+# "namespace scope" goes there, and each of the others becomes a scope in one test.
+set(manual ${PROJECT_SOURCE_DIR}/docs/cpp-client.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
+file(READ ${manual} rest)
+while(rest MATCHES "```cpp\n([^`]*)```(.*)")
+    set(block "${CMAKE_MATCH_1}")
+    set(rest "${CMAKE_MATCH_2}")
+    if(block MATCHES "^//[^\n]*namespace scope")
+        string(APPEND declarations "${block}")
+    else()
+        string(APPEND statements "{\n${block}}\n")
+    endif()
+endwhile()
+file(CONFIGURE OUTPUT manual_declarations.inc CONTENT "@declarations@" @ONLY)
+file(CONFIGURE OUTPUT manual_statements.inc CONTENT "@statements@" @ONLY)
+
+ecsd_tests(ecsd_client_plain_tests ecsd_client_test_support ecsd_example_game)
+target_include_directories(ecsd_client_plain_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(ecsd_client_plain_tests PRIVATE
+    ECSD_EXAMPLE_MOVE="$<TARGET_FILE:ecsd_example_move>")
+add_dependencies(ecsd_client_plain_tests ecsd_example_move)
+set_source_files_properties(manual_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unused)

@@ -1,0 +1,32 @@
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+
+#include <game_generated.h>
+
+#include "game_world.hpp"
+
+// CMakeLists.txt takes these from docs/cpp-client.md.
+#include "manual_declarations.inc"
+
+TEST_CASE("the code in the manual runs") {
+    ecsd::test::TestWorld test_world;
+    ::setenv("ECSD_SERVER", test_world.daemon.address().c_str(), 1);
+    ecsd::Client& world = test_world.client;
+    using namespace game;
+
+#include "manual_statements.inc"
+
+    ::unsetenv("ECSD_SERVER");
+    CHECK(world.get<Health>("hero").value().hp() == 7);
+}
+
+TEST_CASE("the example moves its crowd") {
+    ecsd::test::TestWorld world;
+    const auto finished =
+        ecsd::test::run({"env", "ECSD_SERVER=" + world.daemon.address(), ECSD_EXAMPLE_MOVE});
+
+    CHECK(finished.status == 0);
+    CHECK(finished.out == "z = 2\n");
+    CHECK(world.client.count({.where = "Position.x == 1"}).value() == 100'000);
+}
