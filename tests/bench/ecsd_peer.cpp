@@ -1,0 +1,127 @@
+#include "ecsd_peer.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include <ecsd/client.hpp>
+
+#include "daemon.hpp"
+
+namespace bench {
+namespace {
+
+using BodyRows = ecsd::Rows<Position, Velocity>;
+
+ecsd::Component vector_component(const std::string& name) {
+    constexpr auto type = ecsd::FieldType::float32;
+    return {.name = name,
+            .kind = ecsd::ComponentKind::value,
+            .layout = ecsd::make_struct(name, {{"x", type}, {"y", type}, {"z", type}})};
+}
+
+struct BodyColumns {
+    BodyColumns(const Model& model, Indexes indexes) {
+        for (const auto index : indexes) {
+            positions.push_back(model[index].position);
+            velocities.push_back(model[index].velocity);
+        }
+    }
+
+    std::vector<Position> positions;
+    std::vector<Velocity> velocities;
+};
+
+class EcsdPeer final : public Peer {
+public:
+    explicit EcsdPeer(std::size_t entities)
+        : Peer(entities),
+          client_(ecsd::connect({.address = daemon_.address(), .name = "bench"}).value()) {
+        client_.define({vector_component("bench.Position"), vector_component("bench.Velocity")})
+            .value();
+    }
+
+    std::string name() const override { return "ecsd"; }
+    std::string version() const override { return client_.server().version; }
+    pid_t process() override { return daemon_.process().pid(); }
+
+    void load() override {
+        std::vector<std::uint32_t> all(model().size());
+        std::iota(all.begin(), all.end(), 0U);
+        const BodyColumns columns(model(), all);
+        entities_ = client_.spawn(all.size(), {columns.positions, columns.velocities}).value();
+    }
+
+    std::string tune_read_all() override { return "one query"; }
+
+    Seconds read_all() override {
+        BodyRows rows;
+        const auto time = time_of([&] { rows = client_.query<Position, Velocity>().value(); });
+        std::vector<bool> seen(model().size());
+        for (const auto [entity, position, velocity] : rows) {
+            const auto index = Model::index_of(position);
+            check(index < seen.size() && entity == entities_[index] &&
+                  Body{position, velocity} == model()[index]);
+            seen[index] = true;
+        }
+        check(rows.size() == seen.size() && std::ranges::count(seen, false) == 0);
+        return time;
+    }
+
+    Seconds get(Indexes indexes, std::size_t per_request) override {
+        const auto handles = handles_of(indexes);
+        std::vector<Body> bodies(indexes.size());
+        const auto time = time_of([&] {
+            for (std::size_t first = 0; first < handles.size(); first += per_request) {
+                get_into(std::span(handles).subspan(first, per_request), &bodies[first]);
+            }
+        });
+        check(std::ranges::equal(bodies, indexes, {}, {},
+                                 [&](std::uint32_t index) { return model()[index]; }));
+        return time;
+    }
+
+    Seconds set(Indexes indexes, std::size_t per_request) override {
+        const auto handles = handles_of(indexes);
+        const BodyColumns columns(model(), indexes);
+        return time_of([&] {
+            for (std::size_t first = 0; first < handles.size(); first += per_request) {
+                client_
+                    .set(std::span(handles).subspan(first, per_request),
+                         {std::span(columns.positions).subspan(first, per_request),
+                          std::span(columns.velocities).subspan(first, per_request)})
+                    .value();
+            }
+        });
+    }
+
+private:
+    std::vector<ecsd::Entity> handles_of(Indexes indexes) const {
+        std::vector<ecsd::Entity> handles;
+        for (const auto index : indexes) {
+            handles.push_back(entities_[index]);
+        }
+        return handles;
+    }
+
+    // The copy is timed. Keeping every reply for the check would instead time page faults that a
+    // real client, which drops each reply, does not have.
+    void get_into(std::span<const ecsd::Entity> handles, Body* out) {
+        for (const auto [entity, position, velocity] :
+             client_.get<Position, Velocity>(handles).value()) {
+            *out++ = {position, velocity};
+        }
+    }
+
+    ecsd::test::Daemon daemon_;
+    ecsd::Client client_;
+    std::vector<ecsd::Entity> entities_;
+};
+
+}  // namespace
+
+std::unique_ptr<Peer> start_ecsd(std::size_t entities) {
+    return std::make_unique<EcsdPeer>(entities);
+}
+
+}  // namespace bench

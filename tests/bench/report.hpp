@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+/// One peer's repeated measurements of one thing.
+struct Series {
+    std::string peer;
+    std::vector<double> samples;
+
+    double median() const;
+    /// Half the distance between the quartiles, as a share of the median.
+    double spread() const;
+};
+
+struct Target {
+    enum class Kind : std::uint8_t {
+        /// ecsd's median is at least `value` times the peer's.
+        times_peer,
+        /// ecsd's median is no more than `value`.
+        at_most,
+    };
+
+    Kind kind;
+    double value;
+};
+
+/// One line of the table: ecsd beside one other peer.
+struct Row {
+    std::string work;
+    std::string unit;
+    Series ours;
+    Series theirs;
+    std::optional<Target> target;
+
+    double ratio() const { return ours.median() / theirs.median(); }
+    bool met() const;
+};
+
+struct Report {
+    /// What was run, and on what.
+    std::vector<std::string> setting;
+    std::vector<Row> rows;
+    std::vector<std::string> notes;
+};
+
+void print(const Report& report);
+
+}  // namespace bench

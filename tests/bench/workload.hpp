@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <random>
+#include <span>
+#include <vector>
+
+namespace bench {
+
+struct Position {
+    float x, y, z;
+    friend bool operator==(const Position&, const Position&) = default;
+};
+
+struct Velocity {
+    float x, y, z;
+    friend bool operator==(const Velocity&, const Velocity&) = default;
+};
+
+/// All that an entity holds.
+struct Body {
+    Position position;
+    Velocity velocity;
+    friend bool operator==(const Body&, const Body&) = default;
+};
+
+/// Entities, by their number from 0.
+using Indexes = std::span<const std::uint32_t>;
+
+/// What one server should hold, so that whatever is read from it can be checked. No two entities
+/// have the same values, and no write repeats a value.
+class Model {
+public:
+    explicit Model(std::size_t entities) : versions_(entities) {}
+
+    std::size_t size() const { return versions_.size(); }
+
+    Body operator[](std::uint32_t index) const {
+        // Each part is small enough to be exact as a float.
+        const auto low = static_cast<float>(index & 0xFFFFU);
+        const auto high = static_cast<float>(index >> 16U);
+        const auto version = static_cast<float>(versions_[index]);
+        return {{low, high, version}, {-version, -high, -low}};
+    }
+
+    static std::uint32_t index_of(const Position& position) {
+        return static_cast<std::uint32_t>(position.y) << 16U |
+               static_cast<std::uint32_t>(position.x);
+    }
+
+    /// Gives these entities new values.
+    void change(Indexes indexes) {
+        for (const auto index : indexes) {
+            ++versions_[index];
+        }
+    }
+
+    /// Models of the same size pick the same entities, in the same order.
+    std::vector<std::uint32_t> pick(std::size_t count) {
+        std::vector<std::uint32_t> indexes(count);
+        for (auto& index : indexes) {
+            index = static_cast<std::uint32_t>(random_() % size());
+        }
+        return indexes;
+    }
+
+private:
+    std::vector<std::uint32_t> versions_;
+    std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): runs are to be alike.
+};
+
+}  // namespace bench
