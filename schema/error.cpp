@@ -44,6 +44,20 @@ std::string_view to_string(ErrorCode code) {
             return "shutting_down";
         case ErrorCode::timed_out:
             return "timed_out";
+        case ErrorCode::read_only:
+            return "read_only";
+        case ErrorCode::disk_full:
+            return "disk_full";
+        case ErrorCode::disk_error:
+            return "disk_error";
+        case ErrorCode::damaged:
+            return "damaged";
+        case ErrorCode::outcome_unknown:
+            return "outcome_unknown";
+        case ErrorCode::not_applied:
+            return "not_applied";
+        case ErrorCode::superseded:
+            return "superseded";
         case ErrorCode::no_connection:
             return "no_connection";
         case ErrorCode::layout_mismatch:

@@ -20,6 +20,8 @@ inline constexpr std::size_t max_frame_bytes = 2 * gibibyte - kibibyte;
 inline constexpr std::size_t max_greeting_bytes = 4 * kibibyte;
 inline constexpr std::size_t max_client_name_bytes = 64;
 inline constexpr std::size_t max_entity_name_bytes = 1024;
+inline constexpr std::size_t max_note_bytes = 1024;
+inline constexpr std::size_t max_label_bytes = 64;
 
 inline constexpr std::size_t max_components = 16'384;
 /// The full name of a type, or the name of a field or enum value.

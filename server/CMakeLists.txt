@@ -1,6 +1,8 @@
 add_subdirectory(world)
 add_subdirectory(commands)
 add_subdirectory(log)
+add_subdirectory(journal)
+add_subdirectory(replay)
 add_subdirectory(net)
 
-ecsd_program(ecsd ecsd_net CLI11::CLI11)
+ecsd_program(ecsd ecsd_net ecsd_journal CLI11::CLI11)

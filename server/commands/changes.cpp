@@ -19,16 +19,20 @@ Result<StringsView> read_names(Context& context, const wire::Strings* strings, s
     return names;
 }
 
-Result<void> give_name(Context& context, Entity entity, std::string_view name) {
-    if (!name.empty()) {
-        ECSD_TRY(check_entity_name(name));
-        const auto holder = context.world.names().find(name);
-        if (holder && *holder != entity.slot) {
-            return failure(ErrorCode::name_taken, "the name {} is taken by {}", in_quotes(name),
-                           to_string(context.world.entities().handle_at(*holder)));
+Result<void> give_names(Context& context, std::span<const Entity> entities,
+                        std::span<const std::string_view> names) {
+    for (const auto name : names) {
+        if (!name.empty()) {
+            ECSD_TRY(check_entity_name(name));
         }
     }
-    context.transaction.rename(entity, name);
+    if (const auto taken = context.transaction.rename(entities, names)) {
+        const auto holder = *context.world.names().find(names[*taken]);
+        return failure(ErrorCode::name_taken, "the name {} is taken by {}",
+                       in_quotes(names[*taken]),
+                       to_string(context.world.entities().handle_at(holder)));
+    }
+    context.record.rename(entities, names);
     return {};
 }
 
@@ -45,14 +49,21 @@ Result<void> run(Context& context, const wire::Spawn& command) {
     ECSD_TRY(columns->fit(context, command.count()));
     const auto entities = context.planned.subspan(context.spawned, command.count());
     context.transaction.spawn(entities, columns->values());
+    context.record.spawn(entities, columns->values());
     context.spawned += entities.size();
 
     if (command.names() != nullptr) {
         const auto names = read_names(context, command.names(), entities.size());
         ECSD_TRY(names);
+        std::vector<Entity> named;
+        std::vector<std::string_view> given;
         for (std::size_t i = 0; i < entities.size(); ++i) {
-            ECSD_TRY(give_name(context, entities[i], (*names)[i]));
+            if (!(*names)[i].empty()) {
+                named.push_back(entities[i]);
+                given.push_back((*names)[i]);
+            }
         }
+        ECSD_TRY(give_names(context, named, given));
     }
     write_handles(context.reply, entities);
     return {};
@@ -61,6 +72,7 @@ Result<void> run(Context& context, const wire::Spawn& command) {
 Result<void> run(Context& context, const wire::Despawn& command) {
     const auto targets = Targets::resolve(context, target_of(command));
     ECSD_TRY(targets);
+    context.record.despawn(targets->entities());
     context.reply.add(context.transaction.despawn(targets->entities()));
     return {};
 }
@@ -76,6 +88,7 @@ Result<void> run(Context& context, const wire::Set& command) {
     ECSD_TRY(columns->fit(context, targets->named()));
     columns->keep_only(*targets);
     context.transaction.set(targets->entities(), columns->values());
+    context.record.set(targets->entities(), columns->values());
     context.reply.add(targets->entities().size());
     return {};
 }
@@ -87,6 +100,7 @@ Result<void> run(Context& context, const wire::Remove& command) {
     ECSD_TRY(targets);
     context.work.spend(targets->entities().size() * components->size());
     context.transaction.remove(targets->entities(), *components);
+    context.record.remove(targets->entities(), *components);
     context.reply.add(targets->entities().size());
     return {};
 }
@@ -101,18 +115,8 @@ Result<void> run(Context& context, const wire::Rename& command) {
     ECSD_TRY(names);
     std::vector<std::string_view> kept;
     targets->for_each_index([&](std::size_t index) { kept.push_back((*names)[index]); });
-
-    // Old names are given up first, so that entities can swap theirs.
-    const auto entities = targets->entities();
-    for (std::size_t i = 0; i < entities.size(); ++i) {
-        if (context.world.names().of(entities[i].slot) != kept[i]) {
-            context.transaction.rename(entities[i], {});
-        }
-    }
-    for (std::size_t i = 0; i < entities.size(); ++i) {
-        ECSD_TRY(give_name(context, entities[i], kept[i]));
-    }
-    context.reply.add(entities.size());
+    ECSD_TRY(give_names(context, targets->entities(), kept));
+    context.reply.add(targets->entities().size());
     return {};
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "budget.hpp"
+#include "operation.hpp"
 #include "removals.hpp"
 #include "reply_writer.hpp"
 #include "transaction.hpp"
@@ -25,6 +26,8 @@ struct Context {
     const world::World& world;
     const Removals& removals;
     ReplyWriter& reply;
+    /// Each change to the transaction goes here too, as it was resolved.
+    OperationWriter record;
     BadHandles& bad_handles;
 
     /// The handles of all that the request spawns. They are chosen before its first command, so

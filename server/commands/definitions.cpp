@@ -29,7 +29,8 @@ std::size_t encoded_bytes(const Component& component) {
     return bytes;
 }
 
-/// The first part carries the whole count.
+}  // namespace
+
 void write_descriptions(ReplyWriter& reply, std::span<const Component* const> components,
                         std::uint64_t count) {
     do {
@@ -48,8 +49,6 @@ void write_descriptions(ReplyWriter& reply, std::span<const Component* const> co
     } while (!components.empty());
 }
 
-}  // namespace
-
 Result<void> run(Context& context, const wire::Define& command) {
     std::vector<const Component*> components;
     std::uint64_t added = 0;
@@ -60,7 +59,10 @@ Result<void> run(Context& context, const wire::Define& command) {
         const auto definition = context.transaction.define(std::move(*component));
         ECSD_TRY(definition);
         components.push_back(definition->component);
-        added += definition->added ? 1 : 0;
+        if (definition->added) {
+            context.record.define(*definition->component);
+            ++added;
+        }
     }
     write_descriptions(context.reply, components, added);
     return {};

@@ -42,7 +42,8 @@ void ReplyWriter::add(std::uint64_t count, wire::Output type, flatbuffers::Offse
 void ReplyWriter::finish_frame(std::uint64_t sequence, bool more) {
     auto& builder = frame_.builder();
     const auto results = builder.CreateVector(results_.data(), results_.size());
-    frames_.push_back(frame_.finish(wire::CreateReply(builder, number_, sequence, results, more)));
+    frames_.push_back(
+        frame_.finish(wire::CreateReply(builder, number_, sequence, results, more, {}, recalled_)));
     results_.clear();
 }
 

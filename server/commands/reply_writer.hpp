@@ -42,6 +42,9 @@ public:
     /// Adds a part that has only a count.
     void add(std::uint64_t count);
 
+    /// Marks the reply as the answer to a retry of what was applied before.
+    void set_recalled() noexcept { recalled_ = true; }
+
     Frames finish(Sequence sequence);
 
 private:
@@ -50,6 +53,7 @@ private:
 
     std::uint64_t number_;
     std::uint32_t command_ = 0;
+    bool recalled_ = false;
     FrameBuilder frame_;
     world::Budget bytes_;
     SmallList<flatbuffers::Offset<wire::Result>, 8> results_;

@@ -4,52 +4,18 @@
 
 #include "actions.hpp"
 #include "failure.hpp"
+#include "kept_results.hpp"
 #include "text.hpp"
 #include "wire_view.hpp"
 
 namespace ecsd::commands {
 namespace {
 
-const wire::Request& request_in(const Frame& frame) {
-    return *frame.message().body_as_Request();
-}
-
-/// Calls `visit(command)` until one fails. `index` says which is running.
-template <class Visit>
-Result<void> for_each_command(const Request& request, std::optional<std::uint32_t>& index,
-                              Visit visit) {
-    std::uint32_t next = 0;
-    for (const Frame& frame : request.frames) {
-        for (const auto* command : elements(request_in(frame).commands())) {
-            index = next++;
-            ECSD_TRY(visit(*command));
-        }
-    }
-    index.reset();
-    return {};
-}
-
-Result<void> check_envelope(const Request& request, const Limits& limits) {
-    std::uint64_t commands = 0;
-    for (const Frame& frame : request.frames) {
-        commands += elements(request_in(frame).commands()).size();
-        if (const auto& features = elements(request_in(frame).features()); features.size() > 0) {
-            return failure(ErrorCode::unsupported_feature, "this server lacks the feature {}",
-                           in_quotes(view(features[0])));
-        }
-    }
-    if (commands > limits.commands) {
-        return failure(ErrorCode::limit_exceeded, "the request has {} commands; the limit is {}",
-                       commands, limits.commands);
-    }
-    return {};
-}
-
 /// Counts a request's spawns, so that too many are refused before anything is allocated.
 Result<std::size_t> count_spawns(const Request& request, const Limits& limits,
                                  std::optional<std::uint32_t>& index) {
     std::size_t total = 0;
-    ECSD_TRY(for_each_command(request, index, [&](const wire::Command& command) -> Result<void> {
+    ECSD_TRY(request.for_each_command(index, [&](const wire::Command& command) -> Result<void> {
         const auto* spawn = command.action_as_Spawn();
         total += spawn != nullptr ? spawn->count() : 0;
         if (total > limits.entities) {
@@ -66,6 +32,10 @@ Result<std::size_t> count_spawns(const Request& request, const Limits& limits,
 Result<void> dispatch(Context& context, Host& host, const wire::Command& command) {
     if (command.action() == nullptr) {
         return failure(ErrorCode::invalid_argument, "the command has no action");
+    }
+    if (is_about_history(command)) {
+        return failure(ErrorCode::invalid_argument, "{} must be its request's only command",
+                       wire::EnumNameAction(command.action_type()));
     }
     switch (command.action_type()) {
         case wire::Action::Define:
@@ -127,8 +97,9 @@ Store::Store(const Limits& limits, std::pmr::memory_resource* world_memory,
              std::pmr::memory_resource* reply_memory)
     : limits_(limits),
       world_limits_{limits.entities, limits.tables, limits.request_bytes},
+      world_memory_(world_memory),
       reply_memory_(reply_memory),
-      world_(world_memory) {}
+      state_(std::make_unique<State>(world_memory, Sequence{})) {}
 
 Outcome Store::execute(const Request& request, Host& host) {
     Outcome outcome;
@@ -142,45 +113,81 @@ Outcome Store::execute(const Request& request, Host& host) {
     } catch (const std::bad_alloc&) {
         outcome.refusal = Error{ErrorCode::limit_exceeded, "the server is out of memory"};
     }
+    record_.clear();
     if (outcome.refusal) {
         outcome.refusal->command = command;
-        outcome.reply.push_back(refusal_frame(request_in(request.frames.front()).number(),
-                                              sequence_, *outcome.refusal, reply_memory_));
+        outcome.reply.clear();
+        outcome.reply.push_back(
+            refusal_frame(request.last().number(), sequence(), *outcome.refusal, reply_memory_));
     }
     return outcome;
 }
 
 Result<void> Store::attempt(const Request& request, Host& host, Outcome& outcome,
                             std::optional<std::uint32_t>& command) {
-    ECSD_TRY(check_envelope(request, limits_));
+    ECSD_TRY(request.check(limits_, history_->feature()));
+    if (request.last().retry()) {
+        const auto recalled = recall(request, outcome);
+        ECSD_TRY(recalled);
+        if (*recalled) {
+            return {};
+        }
+    }
     const auto spawns = count_spawns(request, limits_, command);
     ECSD_TRY(spawns);
-    std::pmr::vector<Entity> planned(*spawns, world_.memory());
-    world_.entities().peek(planned);
+    std::pmr::vector<Entity> planned(*spawns, world_memory_);
+    world().entities().peek(planned);
+    history_->place(planned);
 
-    world::Transaction transaction(world_, world_limits_);  // Rolls back unless committed.
-    ReplyWriter reply(request_in(request.frames.front()).number(), reply_memory_,
-                      reply_budget(request, limits_));
+    const Origin origin = request.origin();
+    const bool keeps_records = history_->keeps_records();
+    if (keeps_records) {
+        origin.write(record_);
+    }
+    world::Transaction transaction(state_->world, world_limits_);  // Rolls back unless committed.
+    ReplyWriter reply(origin.number, reply_memory_, reply_budget(request, limits_));
     Context context{.transaction = transaction,
-                    .world = world_,
-                    .removals = removals_,
+                    .world = world(),
+                    .removals = state_->removals,
                     .reply = reply,
+                    .record = OperationWriter(keeps_records ? &record_ : nullptr),
                     .bad_handles = outcome.bad_handles,
                     .planned = planned,
                     .decoded_bytes = {limits_.request_bytes, too_much_decoded},
                     .work = {limits_.work, too_much_work}};
-    ECSD_TRY(for_each_command(request, command, [&](const wire::Command& next) {
+    BitSet writes;
+    ECSD_TRY(request.for_each_command(command, [&](const wire::Command& next) {
+        if (is_write(next)) {
+            writes.set(*command);
+        }
         reply.begin_command(*command);
         return dispatch(context, host, next);
     }));
+    if (!transaction.changed()) {
+        outcome.reply = reply.finish(sequence());
+        return {};
+    }
 
-    const Sequence sequence{static_cast<std::uint64_t>(sequence_) +
-                            (transaction.changed() ? 1 : 0)};
-    outcome.reply = reply.finish(sequence);
-    transaction.commit();
-    sequence_ = sequence;
-    removals_.note(transaction, sequence, request.client_name);
+    outcome.reply = reply.finish(next_after(sequence()));
+    context.record.finish();
+    const auto results_start = record_.size();
+    if (origin.id != Id{}) {
+        write_results(record_, outcome.reply, writes);
+    }
+    ECSD_TRY(history_->append(next_after(sequence()),
+                              record_.bytes().first(keeps_records ? record_.size() : 0)));
+    commit(transaction, origin, record_.bytes().subspan(results_start));
     return {};
+}
+
+void Store::commit(world::Transaction& transaction, const Origin& origin,
+                   std::span<const std::byte> results) noexcept {
+    transaction.commit();
+    state_->sequence = next_after(sequence());
+    state_->removals.note(transaction, sequence(), origin.client);
+    if (origin.id != Id{}) {
+        state_->receipts.add(origin.id, origin.number, sequence(), results);
+    }
 }
 
 }  // namespace ecsd::commands

@@ -1,17 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <memory_resource>
 #include <optional>
 #include <span>
-#include <string_view>
 
 #include <ecsd/position.hpp>
 
 #include "context.hpp"
+#include "history.hpp"
 #include "limits.hpp"
+#include "operation.hpp"
+#include "receipts.hpp"
 #include "removals.hpp"
 #include "reply_writer.hpp"
+#include "request.hpp"
 #include "world.hpp"
 
 namespace ecsd::commands {
@@ -26,14 +30,6 @@ public:
     virtual Result<void> run(Context& context, const wire::Command& command) = 0;
 };
 
-struct Request {
-    /// Verified, at least one, and each a `wire::Request`.
-    std::span<const Frame> frames;
-    std::string_view client_name;
-    /// What the server has free for a reply, which may be less than its limit.
-    std::uint64_t reply_room = UINT64_MAX;
-};
-
 struct Outcome {
     /// The reply, whether or not it is a refusal.
     Frames reply;
@@ -41,30 +37,69 @@ struct Outcome {
     BadHandles bad_handles;
 };
 
-/// A world, and the requests that change it.
+/// A world, and the requests that change it, live or replayed.
 class Store {
 public:
     /// The world's memory is pooled apart from that of replies. Both must outlive the store.
     Store(const Limits& limits, std::pmr::memory_resource* world_memory,
           std::pmr::memory_resource* reply_memory);
 
+    /// From now on, changes go to `history`, which must last as long as requests come.
+    void attach(History& history) noexcept { history_ = &history; }
+    History& history() const noexcept { return *history_; }
+
     /// All of a request takes effect, or none of it.
     Outcome execute(const Request& request, Host& host);
 
+    /// Applies the record that `History::append` was given for the next sequence number: an
+    /// `Origin`, a list of operations, then the results. All of it takes effect, or none.
+    Result<void> replay(std::span<const std::byte> record);
+
+    /// Starts again, with an empty world that is at `sequence`. References to the old one dangle.
+    void reset(Sequence sequence = {});
+
+    /// Applies a list of operations from a snapshot. It takes no sequence number.
+    Result<void> load(std::span<const std::byte> operations);
+
     const Limits& limits() const noexcept { return limits_; }
-    const world::World& world() const noexcept { return world_; }
-    Sequence sequence() const noexcept { return sequence_; }
+    const world::World& world() const noexcept { return state_->world; }
+    Sequence sequence() const noexcept { return state_->sequence; }
+    Receipts& receipts() noexcept { return state_->receipts; }
+    const Receipts& receipts() const noexcept { return state_->receipts; }
 
 private:
+    struct State {
+        State(std::pmr::memory_resource* memory, Sequence start) : world(memory), sequence(start) {}
+
+        world::World world;
+        Sequence sequence;
+        Removals removals;
+        Receipts receipts;
+    };
+
     Result<void> attempt(const Request& request, Host& host, Outcome& outcome,
                          std::optional<std::uint32_t>& command);
+    /// True if the request was applied before, and `outcome` now says so.
+    Result<bool> recall(const Request& request, Outcome& outcome) const;
+    Result<void> apply_all(ByteReader& in, world::Transaction& transaction);
+    void commit(world::Transaction& transaction, const Origin& origin,
+                std::span<const std::byte> results) noexcept;
 
     Limits limits_;
     world::Limits world_limits_;
+    std::pmr::memory_resource* world_memory_;
     std::pmr::memory_resource* reply_memory_;
-    world::World world_;
-    Removals removals_;
-    Sequence sequence_{};
+    std::unique_ptr<State> state_;
+    History no_history_;
+    History* history_ = &no_history_;
+
+    // Kept between requests for their memory.
+    ByteWriter record_;
+    Operation operation_;
 };
+
+constexpr Sequence next_after(Sequence sequence) {
+    return Sequence{static_cast<std::uint64_t>(sequence) + 1};
+}
 
 }  // namespace ecsd::commands

@@ -169,6 +169,23 @@ void Transaction::rename(Entity entity, std::string_view name) {
     }
 }
 
+std::optional<std::size_t> Transaction::rename(std::span<const Entity> entities,
+                                               std::span<const std::string_view> names) {
+    for (std::size_t i = 0; i < entities.size(); ++i) {
+        if (world_.names_.of(entities[i].slot) != names[i]) {
+            rename(entities[i], {});
+        }
+    }
+    for (std::size_t i = 0; i < entities.size(); ++i) {
+        if (const auto holder = world_.names_.find(names[i]);
+            holder && *holder != entities[i].slot) {
+            return i;
+        }
+        rename(entities[i], names[i]);
+    }
+    return std::nullopt;
+}
+
 BitSet Transaction::table_mask(std::span<const Values> values) const {
     BitSet mask;
     for (const auto& part : values) {

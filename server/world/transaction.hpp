@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -67,6 +68,11 @@ public:
 
     /// Replaces an entity's name with a valid one that no other has, or with none if empty.
     void rename(Entity entity, std::string_view name);
+
+    /// Gives each entity its valid name, or none. Old names are given up first, so entities can
+    /// swap theirs. It stops at a name that another entity has, and returns its index.
+    std::optional<std::size_t> rename(std::span<const Entity> entities,
+                                      std::span<const std::string_view> names);
 
     bool changed() const noexcept { return !undo_.empty(); }
 

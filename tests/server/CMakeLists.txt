@@ -1,4 +1,6 @@
 add_subdirectory(world)
 add_subdirectory(commands)
 add_subdirectory(log)
+add_subdirectory(journal)
+add_subdirectory(replay)
 add_subdirectory(net)

@@ -32,6 +32,13 @@ enum class ErrorCode : std::uint16_t {
     history_lost = 18,
     shutting_down = 19,
     timed_out = 20,
+    read_only = 21,
+    disk_full = 22,
+    disk_error = 23,
+    damaged = 24,
+    outcome_unknown = 25,
+    not_applied = 26,
+    superseded = 27,
 
     // Raised by clients, and never sent.
     no_connection = 1000,

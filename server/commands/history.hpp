@@ -1,0 +1,114 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <ecsd/entity.hpp>
+#include <ecsd/position.hpp>
+#include <ecsd/result.hpp>
+
+#include "origin.hpp"
+#include "reply_writer.hpp"
+
+namespace ecsd::commands {
+
+/// Only a label: it may jump either way.
+using WallTime = std::chrono::sys_time<std::chrono::microseconds>;
+
+struct Bookmark {
+    std::string label;
+    Sequence sequence{};
+    WallTime time;
+    /// It has a snapshot of its own, which is never pruned.
+    bool kept = false;
+};
+
+/// The fields of `wire::HistoryStats`.
+struct HistoryStats {
+    std::string_view sync;
+    std::uint64_t journal_bytes = 0;
+    std::uint64_t snapshot_bytes = 0;
+    std::uint32_t snapshots = 0;
+    std::uint64_t written_bytes = 0;
+    std::uint64_t bytes_per_second = 0;
+    std::uint64_t unsynced_bytes = 0;
+    Sequence oldest_sequence{};
+    WallTime oldest_time;
+    Sequence newest_sequence{};
+    std::span<const Bookmark> marks;
+};
+
+/// A place in the order of what a history has been given to keep.
+enum class Ticket : std::uint64_t {};
+
+/// What becomes of a store's changes, and what else can be done with its past. As it stands it
+/// is a world in memory, which keeps nothing. The journal and the replay server override it.
+class History {
+public:
+    /// Adds a command's result to its reply.
+    using Output = std::function<void(ReplyWriter& reply)>;
+    using Answer = std::function<void(const Result<Output>& output)>;
+
+    History() = default;
+    History(const History&) = delete;
+    History& operator=(const History&) = delete;
+    virtual ~History() = default;
+
+    /// For `Welcome.features`, or empty.
+    virtual std::string_view feature() const { return {}; }
+
+    /// Whether a position of an earlier epoch is part of this history.
+    virtual bool includes(WorldPosition /*position*/) const { return false; }
+
+    /// May raise the generations of the handles that a request is about to issue, or reorder them.
+    virtual void place(std::span<Entity> /*planned*/) {}
+
+    /// Unless it does, `append` is given empty records.
+    virtual bool keeps_records() const { return false; }
+
+    /// The last step before a change commits. An error refuses the request.
+    virtual Result<void> append(Sequence /*sequence*/, std::span<const std::byte> /*record*/) {
+        return {};
+    }
+
+    /// Whatever is said about the world now may be sent once `released()` has reached this.
+    virtual Ticket awaited() const { return {}; }
+    virtual Ticket released() const { return {}; }
+
+    /// While it is, no request may run.
+    virtual bool is_congested() const { return false; }
+
+    /// Called when `released` or `is_congested` may have changed.
+    std::function<void()> on_progress = [] {};
+
+    /// Starts on what has been appended. Calling it after a turn, and not a request, groups
+    /// commits.
+    virtual void flush() {}
+
+    /// To be called about once a second.
+    virtual void upkeep() {}
+
+    /// Runs a command for which `is_about_history` holds. `answer` is called once, now or later;
+    /// the command and the origin last only for this call.
+    virtual void run(const wire::Command& command, const Origin& origin, const Answer& answer);
+
+    /// Lets go of what was held for a connection.
+    virtual void disconnected(std::uint64_t /*connection*/) noexcept {}
+
+    virtual std::optional<HistoryStats> stats() const { return std::nullopt; }
+};
+
+/// Snapshot, Mark, Backup, ReadBackup, Seek and Step. Each is its request's only command.
+bool is_about_history(const wire::Command& command);
+
+/// The output of a Snapshot, Mark, Seek or Step. It copies `origin`.
+History::Output moment_output(Sequence sequence, WallTime time, const Origin& origin = {});
+
+}  // namespace ecsd::commands

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <ecsd/bit_set.hpp>
+
+#include "bytes.hpp"
+#include "catalog.hpp"
+#include "reply_writer.hpp"
+
+namespace ecsd::commands {
+
+/// Stores what a reply says about the commands in `kept`: their counts, and the handles that they
+/// spawned, the targets that they skipped and the components that they defined.
+void write_results(ByteWriter& out, const Frames& reply, const BitSet& kept);
+
+/// Puts those into a reply again.
+Result<void> recall_results(std::span<const std::byte> results, const Catalog& catalog,
+                            ReplyWriter& reply);
+
+}  // namespace ecsd::commands

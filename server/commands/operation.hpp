@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <ecsd/component.hpp>
+#include <ecsd/entity.hpp>
+#include <ecsd/result.hpp>
+
+#include "bytes.hpp"
+#include "transaction.hpp"
+
+namespace ecsd::commands {
+
+/// A command once it is resolved: it holds the handles that were issued or matched, and values
+/// as they were stored. Doing it again needs no allocation policy, row order or limit.
+///
+/// Journal records and snapshots are both lists of these; docs/formats.md gives the encoding.
+struct Operation {
+    enum class Kind : std::uint8_t { define = 1, spawn, set, remove, despawn, rename };
+
+    Kind kind = Kind::define;
+    /// For `define`. Its id is the number of components defined before it.
+    Component definition;
+    /// For all the others. Except in `spawn`, an entity may repeat.
+    std::vector<Entity> entities;
+    /// For `spawn` and `set`. Like `names`, they view the bytes that were read.
+    std::vector<world::Values> values;
+    /// For `remove`.
+    std::vector<ComponentId> components;
+    /// For `rename`: one for each entity, empty for none.
+    std::vector<std::string_view> names;
+};
+
+/// Appends operations to a buffer or, if that is null, does nothing. One on no entities is left
+/// out.
+class OperationWriter {
+public:
+    explicit OperationWriter(ByteWriter* out) noexcept : out_(out) {}
+
+    void define(const Component& component);
+    void spawn(std::span<const Entity> entities, std::span<const world::Values> values);
+    void set(std::span<const Entity> entities, std::span<const world::Values> values);
+    void remove(std::span<const Entity> entities, std::span<const ComponentId> components);
+    void despawn(std::span<const Entity> entities);
+    void rename(std::span<const Entity> entities, std::span<const std::string_view> names);
+
+    /// Ends the list.
+    void finish();
+
+private:
+    bool begin(Operation::Kind kind, std::span<const Entity> entities);
+    void write(std::span<const world::Values> values);
+
+    ByteWriter* out_;
+};
+
+/// Reads the next operation into `operation`, whose memory it reuses. False at the list's end.
+Result<bool> read_operation(ByteReader& in, Operation& operation);
+
+/// Does an operation again. One that does not fit the world is refused as `damaged`.
+Result<void> apply(const Operation& operation, world::Transaction& transaction);
+
+}  // namespace ecsd::commands

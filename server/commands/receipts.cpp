@@ -1,0 +1,130 @@
+#include "receipts.hpp"
+
+#include <algorithm>
+#include <new>
+
+namespace ecsd::commands {
+namespace {
+
+std::size_t cost_of(const Receipts::Receipt& receipt) {
+    constexpr std::size_t overhead_bytes = 96;
+    return overhead_bytes + receipt.results.size();
+}
+
+}  // namespace
+
+void Receipts::add(Id client, std::uint64_t number, Sequence sequence,
+                   std::span<const std::byte> results) noexcept {
+    try {
+        Client& entry = entry_for(client, number);
+        keep(entry, {number, sequence, {results.begin(), results.end()}});
+        if (entry.receipts.size() > max_per_client) {
+            drop_oldest(entry);
+        }
+        while (clients_.size() > 1 && (clients_.size() > max_clients || bytes_ > max_bytes)) {
+            forget(clients_.front().id);
+        }
+        while (bytes_ > max_bytes && entry.receipts.size() > 1) {
+            drop_oldest(entry);
+        }
+        if (bytes_ > max_bytes) {
+            forget(client);
+        }
+    } catch (const std::bad_alloc&) {
+        forget(client);
+        forgotten_ = sequence;
+    }
+}
+
+Receipts::Client& Receipts::entry_for(Id id, std::uint64_t number) {
+    if (const auto* found = by_id_.find(id)) {
+        if ((*found)->receipts.back().number < number) {
+            clients_.splice(clients_.end(), clients_, *found);
+            return clients_.back();
+        }
+        // Its numbers have started again, so the old ones no longer say anything.
+        forget(id);
+    }
+    Clients fresh(1, Client{id, forgotten_, number});
+    by_id_.try_emplace(id, fresh.begin());
+    clients_.splice(clients_.end(), fresh);
+    return clients_.back();
+}
+
+void Receipts::keep(Client& client, Receipt receipt) {
+    bytes_ += cost_of(client.receipts.emplace_back(std::move(receipt)));
+}
+
+void Receipts::drop_oldest(Client& client) noexcept {
+    client.dropped_number = client.receipts.front().number;
+    bytes_ -= cost_of(client.receipts.front());
+    client.receipts.pop_front();
+}
+
+void Receipts::forget(Id id) noexcept {
+    const auto* found = by_id_.find(id);
+    if (found == nullptr) {
+        return;
+    }
+    const auto client = *found;
+    for (; !client->receipts.empty(); drop_oldest(*client)) {
+        forgotten_ = std::max(forgotten_, client->receipts.front().sequence);
+    }
+    by_id_.erase(id);
+    clients_.erase(client);
+}
+
+Receipts::Recollection Receipts::recall(Id client, std::uint64_t number, Sequence seen) const {
+    const auto* found = by_id_.find(client);
+    if (found == nullptr) {
+        return {forgotten_ > seen ? Verdict::unknown : Verdict::still_to_run};
+    }
+    const Client& entry = **found;
+    if (number > entry.receipts.back().number) {
+        return {Verdict::still_to_run};
+    }
+    const auto receipt = std::ranges::find(entry.receipts, number, &Receipt::number);
+    if (receipt != entry.receipts.end()) {
+        return {Verdict::applied, &*receipt};
+    }
+    const bool may_be_lost = number < entry.first_number ? entry.forgotten_before > seen
+                                                         : number <= entry.dropped_number;
+    return {may_be_lost ? Verdict::unknown : Verdict::overtaken};
+}
+
+void Receipts::write(ByteWriter& out) const {
+    out.put(forgotten_);
+    out.count(clients_.size());
+    for (const Client& client : clients_) {
+        out.put(client.id);
+        out.put(client.forgotten_before);
+        out.put(client.first_number);
+        out.put(client.dropped_number);
+        out.count(client.receipts.size());
+        for (const Receipt& receipt : client.receipts) {
+            out.put(receipt.number);
+            out.put(receipt.sequence);
+            out.blob(receipt.results);
+        }
+    }
+}
+
+void Receipts::read(ByteReader& in) {
+    forgotten_ = in.get<Sequence>();
+    for (auto clients = in.count(sizeof(Id)); clients > 0 && in.ok(); --clients) {
+        Client& client = clients_.emplace_back(Client{
+            in.get<Id>(), in.get<Sequence>(), in.get<std::uint64_t>(), in.get<std::uint64_t>()});
+        for (auto receipts = in.count(sizeof(Sequence)); receipts > 0; --receipts) {
+            const auto number = in.get<std::uint64_t>();
+            const auto sequence = in.get<Sequence>();
+            const auto results = in.blob();
+            keep(client, {number, sequence, {results.begin(), results.end()}});
+        }
+        if (client.receipts.empty() ||
+            !by_id_.try_emplace(client.id, std::prev(clients_.end())).second) {
+            in.fail();
+        }
+    }
+}
+
+}  // namespace ecsd::commands

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <span>
+#include <vector>
+
+#include <ecsd/flat_hash_map.hpp>
+#include <ecsd/position.hpp>
+
+#include "bytes.hpp"
+#include "protocol_limits.hpp"
+
+namespace ecsd::commands {
+
+/// What came of each client's latest changes, so that a retry is answered and not applied again.
+/// The journal rebuilds it, so it outlives a restart.
+class Receipts {
+public:
+    static constexpr std::size_t max_per_client = 4096;
+    /// Past either of these, the clients that changed the world longest ago are forgotten.
+    static constexpr std::size_t max_clients = 16'384;
+    static constexpr std::size_t max_bytes = 64 * mebibyte;
+
+    struct Receipt {
+        std::uint64_t number;
+        Sequence sequence;
+        /// From `write_results`.
+        std::vector<std::byte> results;
+    };
+
+    enum class Verdict : std::uint8_t {
+        applied,
+        /// It was not applied, and nor was any later request: it can run.
+        still_to_run,
+        /// It changed nothing, but a later request did, so running it now would be out of order.
+        overtaken,
+        unknown,
+    };
+
+    struct Recollection {
+        Verdict verdict;
+        const Receipt* receipt = nullptr;
+    };
+
+    /// Out of memory, it forgets the client.
+    void add(Id client, std::uint64_t number, Sequence sequence,
+             std::span<const std::byte> results) noexcept;
+
+    /// `seen` is a moment before the request was first sent.
+    Recollection recall(Id client, std::uint64_t number, Sequence seen) const;
+
+    void write(ByteWriter& out) const;
+    /// Into an empty set of receipts.
+    void read(ByteReader& in);
+
+private:
+    struct Client {
+        Id id;
+        /// What had been forgotten when this entry was made; it may have had an earlier one.
+        Sequence forgotten_before{};
+        std::uint64_t first_number = 0;
+        /// The newest of this entry's requests that is no longer kept.
+        std::uint64_t dropped_number = 0;
+        std::list<Receipt> receipts;
+    };
+    using Clients = std::list<Client>;
+
+    struct HashId {
+        std::size_t operator()(Id id) const noexcept { return id.high * 31 + id.low; }
+    };
+
+    Client& entry_for(Id id, std::uint64_t number);
+    void keep(Client& client, Receipt receipt);
+    void drop_oldest(Client& client) noexcept;
+    void forget(Id id) noexcept;
+
+    /// The one that changed the world longest ago is first.
+    Clients clients_;
+    FlatHashMap<Id, Clients::iterator, HashId> by_id_;
+    std::size_t bytes_ = 0;
+    /// The newest change by any client that has been forgotten.
+    Sequence forgotten_{};
+};
+
+}  // namespace ecsd::commands

@@ -1,0 +1,57 @@
+#include "request.hpp"
+
+#include "history.hpp"
+#include "text.hpp"
+
+namespace ecsd::commands {
+
+Result<void> Request::check(const Limits& limits, std::string_view server_feature) const {
+    std::uint64_t commands = 0;
+    for (const Frame& frame : frames) {
+        const auto& part = *frame.message().body_as_Request();
+        commands += elements(part.commands()).size();
+        for (const auto* feature : elements(part.features())) {
+            if (server_feature.empty() || view(feature) != server_feature) {
+                return failure(ErrorCode::unsupported_feature, "this server lacks the feature {}",
+                               in_quotes(view(feature)));
+            }
+        }
+    }
+    if (commands > limits.commands) {
+        return failure(ErrorCode::limit_exceeded, "the request has {} commands; the limit is {}",
+                       commands, limits.commands);
+    }
+    const auto note = view(last().note());
+    if (note.size() > max_note_bytes) {
+        return failure(ErrorCode::limit_exceeded, "the note has {} bytes; the limit is {}",
+                       note.size(), max_note_bytes);
+    }
+    if (!is_utf8(note)) {
+        return failure(ErrorCode::invalid_argument, "the note {} is not valid UTF-8",
+                       in_quotes(note));
+    }
+    return {};
+}
+
+const wire::Command* Request::history_command() const {
+    const auto& commands = elements(last().commands());
+    return frames.size() == 1 && commands.size() == 1 && is_about_history(*commands[0])
+               ? commands[0]
+               : nullptr;
+}
+
+bool is_write(const wire::Command& command) {
+    switch (command.action_type()) {
+        case wire::Action::Define:
+        case wire::Action::Spawn:
+        case wire::Action::Despawn:
+        case wire::Action::Set:
+        case wire::Action::Remove:
+        case wire::Action::Rename:
+            return true;
+        default:
+            return false;
+    }
+}
+
+}  // namespace ecsd::commands

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "failure.hpp"
+#include "frame.hpp"
+#include "limits.hpp"
+#include "origin.hpp"
+#include "wire_view.hpp"
+
+namespace ecsd::commands {
+
+/// A whole request, and who sent it.
+struct Request {
+    /// Verified, at least one, and each a `wire::Request`.
+    std::span<const Frame> frames;
+    std::string_view client_name;
+    /// What the server has free for a reply, which may be less than its limit.
+    std::uint64_t reply_room = UINT64_MAX;
+    Id client_id;
+    std::string_view address;
+    std::uint64_t connection = 0;
+    /// The moment that the client had seen, if it resumed.
+    std::optional<Sequence> resumed_at;
+
+    const wire::Request& last() const { return *frames.back().message().body_as_Request(); }
+
+    Origin origin() const {
+        return {client_name, client_id, address, connection, last().number(), view(last().note())};
+    }
+
+    /// Calls `visit(command)` until one fails. `index` says which is running.
+    template <class Visit>
+    Result<void> for_each_command(std::optional<std::uint32_t>& index, Visit visit) const {
+        std::uint32_t next = 0;
+        for (const Frame& frame : frames) {
+            for (const auto* command : elements(frame.message().body_as_Request()->commands())) {
+                index = next++;
+                ECSD_TRY(visit(*command));
+            }
+        }
+        index.reset();
+        return {};
+    }
+
+    /// Checks its features, its note and the number of its commands.
+    Result<void> check(const Limits& limits, std::string_view server_feature) const;
+
+    /// Its command, if it has just one and that is about history.
+    const wire::Command* history_command() const;
+};
+
+/// Whether a command is of a kind that can change the world.
+bool is_write(const wire::Command& command);
+
+}  // namespace ecsd::commands

@@ -1,0 +1,100 @@
+// The parts of Store that go over what has happened before.
+
+#include <algorithm>
+
+#include "kept_results.hpp"
+#include "store.hpp"
+
+namespace ecsd::commands {
+namespace {
+
+/// What was once accepted is accepted again, whatever the limits are now.
+constexpr world::Limits no_limits{UINT32_MAX, UINT32_MAX, UINT64_MAX};
+
+bool has_writes(const Request& request) {
+    bool found = false;
+    std::optional<std::uint32_t> index;
+    const auto visited = request.for_each_command(index, [&](const wire::Command& command) {
+        found = found || is_write(command);
+        return Result<void>{};
+    });
+    return visited && found;
+}
+
+}  // namespace
+
+void Store::reset(Sequence sequence) {
+    state_ = std::make_unique<State>(world_memory_, sequence);
+}
+
+Result<void> Store::apply_all(ByteReader& in, world::Transaction& transaction) {
+    constexpr std::size_t max_kept_entities = 65'536;
+    while (true) {
+        const auto more = read_operation(in, operation_);
+        ECSD_TRY(more);
+        if (!*more) {
+            break;
+        }
+        ECSD_TRY(apply(operation_, transaction));
+        if (operation_.entities.capacity() > max_kept_entities) {
+            operation_ = {};
+        }
+    }
+    return {};
+}
+
+Result<void> Store::replay(std::span<const std::byte> record) {
+    ByteReader in(record);
+    const auto origin = Origin::read(in);
+    world::Transaction transaction(state_->world, no_limits);
+    ECSD_TRY(apply_all(in, transaction));
+    commit(transaction, origin, in.rest());
+    return {};
+}
+
+Result<void> Store::load(std::span<const std::byte> operations) {
+    ByteReader in(operations);
+    world::Transaction transaction(state_->world, no_limits);
+    ECSD_TRY(apply_all(in, transaction));
+    transaction.commit();
+    return {};
+}
+
+Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
+    if (!request.resumed_at || request.client_id == Id{}) {
+        return failure(
+            ErrorCode::invalid_argument,
+            "a retry needs a connection that resumed, with the client's id and position");
+    }
+    const auto number = request.last().number();
+    const auto [verdict, receipt] =
+        receipts().recall(request.client_id, number, *request.resumed_at);
+    if (verdict == Receipts::Verdict::applied) {
+        ReplyWriter reply(number, reply_memory_, {UINT64_MAX, nullptr});
+        reply.set_recalled();
+        try {
+            ECSD_TRY(recall_results(receipt->results, world().catalog(), reply));
+            outcome.reply = reply.finish(receipt->sequence);
+        } catch (const std::bad_alloc&) {
+            // Any other refusal would say that it had not been applied.
+            return failure(ErrorCode::outcome_unknown, "the server is out of memory");
+        }
+        return true;
+    }
+    if (verdict == Receipts::Verdict::still_to_run || !has_writes(request)) {
+        return false;
+    }
+    if (verdict == Receipts::Verdict::overtaken) {
+        return failure(
+            ErrorCode::not_applied,
+            "request {} changed nothing, and its reply was lost; later requests have run "
+            "since, so it was not run again",
+            number);
+    }
+    return failure(
+        ErrorCode::outcome_unknown,
+        "the server no longer knows whether request {} was applied, and has not run it again",
+        number);
+}
+
+}  // namespace ecsd::commands

@@ -1,0 +1,1 @@
+ecsd_library(ecsd_journal PUBLIC ecsd_commands ecsd_log PRIVATE PkgConfig::xxhash Threads::Threads)

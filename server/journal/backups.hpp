@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "environment.hpp"
+#include "history.hpp"
+#include "inventory.hpp"
+#include "ledger.hpp"
+#include "manifest.hpp"
+
+namespace ecsd::journal {
+
+/// The backups that clients are pulling. Each holds its files open, so pruning cannot break it.
+class Backups {
+public:
+    static constexpr std::size_t max_at_once = 8;
+    static constexpr std::size_t piece_bytes = mebibyte;
+
+    explicit Backups(const Environment& environment) : environment_(environment) {}
+
+    /// Opens the files as they are now, and gives their list. Send it once the journal is synced.
+    Result<commands::History::Output> begin(std::uint64_t connection, Manifest manifest,
+                                            const Ledger& ledger, const Inventory& inventory);
+
+    void read(std::uint64_t connection, const wire::ReadBackup& command,
+              const commands::History::Answer& answer);
+
+    void end(std::uint64_t connection) noexcept { backups_.erase(connection); }
+
+private:
+    struct Entry {
+        std::string name;
+        std::uint64_t size;
+        /// Null for the manifest, which is made for the backup.
+        std::shared_ptr<File> file;
+    };
+
+    struct Backup {
+        std::vector<Entry> entries;
+        ByteWriter manifest;
+    };
+
+    const Environment& environment_;
+    std::map<std::uint64_t, Backup> backups_;
+};
+
+}  // namespace ecsd::journal

@@ -1,0 +1,134 @@
+#include "cursor.hpp"
+
+#include <algorithm>
+
+#include "failure.hpp"
+
+namespace ecsd::journal {
+
+Cursor::Cursor(const Archive& archive, std::uint64_t index, Sequence sequence)
+    : archive_(&archive), index_(index), sequence_(sequence), previous_sequence_(sequence) {
+    const auto& segments = archive.segments;
+    const auto after = std::ranges::upper_bound(segments, index, {}, &StoredFile::index);
+    segment_ =
+        after == segments.begin() ? 0 : static_cast<std::size_t>(after - segments.begin()) - 1;
+}
+
+Result<std::optional<Record>> Cursor::next() {
+    return catching_disk_errors([&] { return advance(); });
+}
+
+Result<std::optional<Record>> Cursor::advance() {
+    while (true) {
+        if (!reader_) {
+            const auto entered = enter_segment();
+            ECSD_TRY(entered);
+            if (!*entered) {
+                return std::optional<Record>{};
+            }
+        }
+        record_offset_ = reader_->offset();
+        auto record = reader_->next();
+        if (!record && continues_in_next_segment()) {
+            ++segment_;
+            reader_.reset();
+            continue;
+        }
+        if (!record) {
+            const auto remains = reader_->scan_remains();
+            if (remains.synced <= index_ && !is_known_synced()) {
+                end_ = {segment_, record_offset_, remains.end};
+                return record;
+            }
+            // A running server may have written it, and much more, since the first look.
+            record = reader_->next();
+            if (!record) {
+                return damage(record_offset_,
+                              remains.end > record_offset_
+                                  ? "a record that had been synced fails its checksum"
+                                  : "records that had been synced are missing",
+                              sequence_);
+            }
+        }
+        // A kept snapshot starts within a segment.
+        if (record->index > index_ || record->index <= archive_->segments[segment_].index) {
+            return accept(*record);
+        }
+    }
+}
+
+Result<bool> Cursor::enter_segment() {
+    const auto& segments = archive_->segments;
+    if (segment_ == segments.size() || segments[segment_].index > index_) {
+        if (is_known_synced() || (segment_ < segments.size() && segments[segment_].header)) {
+            return failure(ErrorCode::damaged,
+                           "{}/{} is missing; the last good sequence number is {}", archive_->path,
+                           numbered_name(segment_prefix, index_),
+                           static_cast<std::uint64_t>(sequence_));
+        }
+        end_ = {segments.size()};
+        return false;
+    }
+    const StoredFile& segment = segments[segment_];
+    if (segment.header) {
+        if (segment.index == index_ && segment.header->sequence != sequence_) {
+            return damage(0, "it does not go on from the file before it", sequence_);
+        }
+        reader_.emplace(segment.file, segment.header->salt);
+        return true;
+    }
+    // A header is synced before any record is written after it.
+    const auto remains_end = RecordReader(segment.file, 0, 0).scan_remains().end;
+    if (is_known_synced() ||
+        (remains_end > file_header_bytes && !read_file_header(*segment.file))) {
+        return damage(0, "its header fails its checksum", sequence_);
+    }
+    end_ = {segment_, 0, remains_end};
+    return false;
+}
+
+Result<std::optional<Record>> Cursor::accept(const Record& record) {
+    const bool is_change = record.kind == RecordKind::change;
+    if (record.index != index_ + 1 ||
+        record.sequence != (is_change ? commands::next_after(sequence_) : sequence_)) {
+        return damage(record_offset_, "a record is out of order", sequence_);
+    }
+    index_ = record.index;
+    previous_sequence_ = std::exchange(sequence_, record.sequence);
+    return std::optional{record};
+}
+
+bool Cursor::continues_in_next_segment() const {
+    const auto& segments = archive_->segments;
+    return segment_ + 1 < segments.size() && segments[segment_ + 1].index == index_;
+}
+
+// A segment is synced in full before the next one gets its header.
+bool Cursor::is_known_synced() const {
+    return archive_->synced_index() > index_ ||
+           std::ranges::any_of(archive_->segments, [&](const StoredFile& segment) {
+               return segment.index > index_ && segment.header;
+           });
+}
+
+Error Cursor::damage(std::uint64_t offset, std::string_view why, Sequence last_good) const {
+    return failure(
+        ErrorCode::damaged, "{} is damaged at offset {}: {}; the last good sequence number is {}",
+        archive_->segments[segment_].path, offset, why, static_cast<std::uint64_t>(last_good));
+}
+
+Error Cursor::damaged_record(std::string_view why) const {
+    return damage(record_offset_, why, previous_sequence_);
+}
+
+Result<void> apply(const Record& record, const Cursor& cursor, commands::Store& store,
+                   Ledger& ledger) {
+    auto applied =
+        record.kind == RecordKind::change ? store.replay(record.payload) : Result<void>{};
+    if (applied) {
+        applied = ledger.note(record);
+    }
+    return applied ? applied : cursor.damaged_record(applied.error().message);
+}
+
+}  // namespace ecsd::journal

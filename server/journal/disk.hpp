@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include <ecsd/result.hpp>
+
+namespace ecsd::journal {
+
+/// Any operation on a disk or a file may throw this. `what()` names the operation and the file.
+class DiskError : public std::system_error {
+public:
+    using std::system_error::system_error;
+
+    bool is_full() const noexcept;
+    Error error() const {
+        return {is_full() ? ErrorCode::disk_full : ErrorCode::disk_error, what()};
+    }
+};
+
+/// Runs `work`, which returns a `Result`, and turns a `DiskError` into its error.
+template <class Work>
+auto catching_disk_errors(Work work) -> decltype(work()) {
+    try {
+        return work();
+    } catch (const DiskError& error) {
+        return error.error();
+    }
+}
+
+/// An open file. It stays readable after it is removed. Two threads may use different parts of it.
+///
+/// A crash may undo any part of what was done since the last `sync`, in any order.
+class File {
+public:
+    virtual ~File() = default;
+
+    virtual std::uint64_t size() const = 0;
+
+    /// Returns less than was asked for only at the end.
+    virtual std::size_t read(std::uint64_t offset, std::span<std::byte> bytes) const = 0;
+    virtual void write(std::uint64_t offset, std::span<const std::byte> bytes) = 0;
+
+    /// Extends the file with zeros to `size`, so that no write below that finds the disk full.
+    virtual void reserve(std::uint64_t size) = 0;
+    virtual void truncate(std::uint64_t size) = 0;
+    virtual void sync() = 0;
+};
+
+/// One directory: all the I/O that the journal does, so that tests can break any of it.
+///
+/// A crash may undo any `create`, `rename` or `remove` since the last `sync`.
+class Disk {
+public:
+    enum class Access : std::uint8_t { read, write };
+
+    virtual ~Disk() = default;
+
+    /// For messages. With no name, the directory's own.
+    virtual std::string path(const std::string& name) const = 0;
+
+    virtual std::vector<std::string> list() const = 0;
+
+    /// Null if there is no such file.
+    virtual std::shared_ptr<File> open(const std::string& name, Access access) = 0;
+    /// Replaces any file of that name.
+    virtual std::shared_ptr<File> create(const std::string& name) = 0;
+    virtual void rename(const std::string& from, const std::string& to) = 0;
+    /// A file that is not there is no error.
+    virtual void remove(const std::string& name) = 0;
+    virtual void sync() = 0;
+};
+
+/// A real directory. To write, it is made if it is missing, and locked against other writers for
+/// as long as the disk lives. To read, it is not changed in any way.
+Result<std::unique_ptr<Disk>> open_directory(const std::filesystem::path& path,
+                                             Disk::Access access);
+
+}  // namespace ecsd::journal

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "format.hpp"
+
+namespace ecsd::journal {
+
+/// The small file that says which world a directory holds.
+struct Manifest {
+    /// In the header of each of the directory's files.
+    Id lineage;
+    Id world;
+    /// Where a fork, repair or restored backup came from. Zero for an original.
+    Id parent;
+    WorldPosition parent_position;
+    WallTime created;
+    /// The journal reaches at least to this record. If it ends there, it was stopped cleanly.
+    std::uint64_t sealed_index = 0;
+    /// A backup becomes a new world when it is first opened for writing.
+    bool is_backup = false;
+
+    /// The whole file.
+    ByteWriter encode() const;
+
+    /// Nothing if the file is damaged.
+    static std::optional<Manifest> read(const std::shared_ptr<File>& file);
+
+    /// Replaces the directory's manifest, atomically and durably.
+    void write(Disk& disk) const;
+};
+
+}  // namespace ecsd::journal

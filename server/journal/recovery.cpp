@@ -1,0 +1,224 @@
+#include "recovery.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "cursor.hpp"
+#include "failure.hpp"
+#include "snapshot.hpp"
+
+namespace ecsd::journal {
+namespace {
+
+std::uint64_t number(Sequence sequence) {
+    return static_cast<std::uint64_t>(sequence);
+}
+
+class Recovery {
+public:
+    Recovery(const Environment& environment, commands::Store& store, Archive archive)
+        : environment_(environment),
+          disk_(environment.disk),
+          store_(store),
+          archive_(std::move(archive)) {}
+
+    Result<Recovered> run() {
+        ECSD_TRY(archive_.check_manifest());
+        ECSD_TRY(load_base());
+        const auto base = ledger_.sequence;
+        Cursor cursor(archive_, ledger_.index, ledger_.sequence);
+        while (true) {
+            const auto record = cursor.next();
+            ECSD_TRY(record);
+            if (!*record) {
+                break;
+            }
+            ECSD_TRY(apply(**record, cursor, store_, ledger_));
+        }
+
+        const bool was_clean = archive_.manifest->sealed_index == ledger_.index;
+        if (!was_clean) {
+            say(log::Level::info,
+                fmt::format(
+                    "the last stop was not clean; replayed the journal from sequence {} to {}",
+                    number(base), number(ledger_.sequence)));
+        }
+        const bool was_trimmed = close_tail(cursor.end());
+        tidy();
+        reconcile_kept_marks();
+        return Recovered{*archive_.manifest, ledger_, take_inventory(),
+                         was_trimmed || (!was_clean && ledger_.is_relaxed)};
+    }
+
+private:
+    void say(log::Level level, std::string_view text) const { environment_.log.write(level, text); }
+
+    Result<void> load_base() {
+        std::optional<Error> first_error;
+        for (auto snapshot = archive_.snapshots.rbegin(); snapshot != archive_.snapshots.rend();
+             ++snapshot) {
+            auto ledger = load_snapshot(*snapshot, store_);
+            if (ledger) {
+                ledger_ = std::move(*ledger);
+                return {};
+            }
+            if (ledger.error().code != ErrorCode::damaged) {
+                return ledger.error();
+            }
+            say(log::Level::warn, ledger.error().message + "; falling back to what came before it");
+            damaged_.push_back(snapshot->name);
+            first_error = first_error.value_or(ledger.error());
+        }
+        if (!archive_.starts_empty()) {
+            return failure(ErrorCode::damaged,
+                           "{}, and the journal does not reach back to the start",
+                           first_error ? first_error->message : archive_.path + " has no snapshot");
+        }
+        store_.reset();
+        return {};
+    }
+
+    /// Leaves the journal ending, durably, at its last good record. True if bytes were trimmed
+    /// there, now or by a recovery that crashed.
+    bool close_tail(const Cursor::End& end) {
+        auto& segments = archive_.segments;
+        const auto trimmed = numbered_name(trimmed_prefix, ledger_.index);
+        const bool is_torn = end.remains_end > end.offset;
+        if (is_torn) {
+            keep_trimmed(segments[end.segment], end,
+                         fmt::format("{}-{}", trimmed, environment_.random().low));
+        }
+        const bool has_records = end.segment < segments.size() && end.offset > file_header_bytes;
+        while (!segments.empty() && segments.back().index >= ledger_.index) {
+            disk_.remove(segments.back().name);
+            segments.pop_back();
+        }
+        // A killed server leaves its last writes in the cache, where they look as safe as any.
+        if (!segments.empty()) {
+            const auto file = disk_.open(segments.back().name, Disk::Access::write);
+            if (has_records && file->size() != end.offset) {
+                file->truncate(end.offset);
+            }
+            file->sync();
+        }
+        return is_torn || std::ranges::any_of(archive_.other_names, [&](const auto& name) {
+                   return name.starts_with(trimmed);
+               });
+    }
+
+    void keep_trimmed(const StoredFile& segment, const Cursor::End& end, const std::string& name) {
+        say(log::Level::warn, fmt::format("{} has a torn tail at offset {}: trimming {} bytes "
+                                          "after sequence {}, which were not "
+                                          "known to be synced, and keeping them in {}",
+                                          segment.path, end.offset, end.remains_end - end.offset,
+                                          number(ledger_.sequence), name));
+        const auto copy = disk_.create(name);
+        std::vector<std::byte> buffer(
+            std::min<std::uint64_t>(mebibyte, end.remains_end - end.offset));
+        for (auto at = end.offset; at < end.remains_end; at += buffer.size()) {
+            const auto piece = std::span{buffer}.first(
+                std::min<std::uint64_t>(buffer.size(), end.remains_end - at));
+            copy->write(at - end.offset, piece.first(segment.file->read(at, piece)));
+        }
+        copy->sync();
+        disk_.sync();
+    }
+
+    void tidy() {
+        for (const auto& name : archive_.other_names) {
+            if (name.starts_with(unfinished_prefix)) {
+                disk_.remove(name);
+            }
+        }
+        for (const auto& name : damaged_) {
+            disk_.rename(name, std::string(damaged_prefix) + name);
+            std::erase_if(archive_.snapshots,
+                          [&](const StoredFile& file) { return file.name == name; });
+        }
+        disk_.sync();
+    }
+
+    // The files decide: a crash can come between one and its record, and a user can remove one.
+    void reconcile_kept_marks() {
+        for (auto& mark : ledger_.marks) {
+            mark.kept = false;
+        }
+        for (const auto& snapshot : archive_.kept) {
+            const auto label = snapshot.name.substr(kept_prefix.size());
+            const auto ledger = read_snapshot_ledger(snapshot);
+            if (!ledger) {
+                say(log::Level::warn, ledger.error().message);
+                continue;
+            }
+            const auto* own = ledger->find_mark(label);
+            ledger_.put_mark(
+                {label, ledger->sequence, own != nullptr ? own->time : ledger->time, true});
+        }
+    }
+
+    Inventory take_inventory() const {
+        Inventory inventory{.starts_empty = archive_.starts_empty()};
+        for (const auto& segment : archive_.segments) {
+            inventory.segments.push_back({segment.index, segment.file->size()});
+        }
+        for (const auto& snapshot : archive_.snapshots) {
+            if (const auto ledger = read_snapshot_ledger(snapshot)) {
+                inventory.snapshots.push_back(
+                    {snapshot.index, ledger->sequence, ledger->time, snapshot.file->size()});
+            } else {
+                say(log::Level::warn, ledger.error().message + "; setting it aside");
+                disk_.rename(snapshot.name, std::string(damaged_prefix) + snapshot.name);
+            }
+        }
+        return inventory;
+    }
+
+    const Environment& environment_;
+    Disk& disk_;
+    commands::Store& store_;
+    Archive archive_;
+    Ledger ledger_;
+    std::vector<std::string> damaged_;
+};
+
+}  // namespace
+
+Result<Recovered> recover(const Environment& environment, commands::Store& store) {
+    return catching_disk_errors([&]() -> Result<Recovered> {
+        auto archive = Archive::open(environment.disk);
+        ECSD_TRY(archive);
+        if (!archive->empty()) {
+            return Recovery(environment, store, std::move(*archive)).run();
+        }
+        const Manifest manifest{.lineage = environment.random(),
+                                .world = environment.random(),
+                                .created = environment.wall_clock()};
+        manifest.write(environment.disk);
+        store.reset();
+        return Recovered{.manifest = manifest, .inventory = {.starts_empty = true}};
+    });
+}
+
+Result<void> found_world(Disk& disk, const commands::Store& store, const Ledger& ledger, Id parent,
+                         WallTime now) {
+    return catching_disk_errors([&]() -> Result<void> {
+        if (!disk.list().empty()) {
+            return failure(ErrorCode::invalid_argument, "{} is not empty; name a new directory",
+                           disk.path({}));
+        }
+        const Manifest manifest{random_id(), random_id(), parent, ledger.position(), now};
+        const Ledger start{.sequence = ledger.sequence,
+                           .time = ledger.time,
+                           .world_time = ledger.world_time,
+                           .generation_floor = ledger.generation_floor,
+                           .generation_ceiling = ledger.generation_ceiling};
+        // Until the manifest is there, the directory is refused and not mistaken for a new world.
+        const auto file = disk.create(numbered_name(snapshot_prefix, 0));
+        disk.sync();
+        write_snapshot(*file, store, start, manifest.lineage, random_id().low);
+        manifest.write(disk);
+        return {};
+    });
+}
+
+}  // namespace ecsd::journal

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "archive.hpp"
+#include "environment.hpp"
+#include "inventory.hpp"
+#include "ledger.hpp"
+#include "store.hpp"
+
+namespace ecsd::journal {
+
+struct Recovered {
+    Manifest manifest;
+    Ledger ledger;
+    Inventory inventory;
+    /// Clients may hold handles that are not in the journal.
+    bool may_have_lost_handles = false;
+};
+
+/// Rebuilds a directory's world from its newest good snapshot and the records after it, or makes a
+/// new world in a directory that has none. Only when that has worked does it write: it trims a
+/// torn tail, sets damaged snapshots aside, and syncs all that it has read.
+Result<Recovered> recover(const Environment& environment, commands::Store& store);
+
+/// Makes a new world in a directory that has none, from a store as it is at `ledger`'s record.
+/// `parent` is the world that it came from, and may be zero if that is not known.
+Result<void> found_world(Disk& disk, const commands::Store& store, const Ledger& ledger, Id parent,
+                         WallTime now);
+
+}  // namespace ecsd::journal
