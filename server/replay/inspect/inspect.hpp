@@ -21,11 +21,11 @@ struct Source {
     bool json = false;
 };
 
-/// The changes that lead from one moment to another.
+/// Both bounds are inclusive.
 struct Range {
-    /// --since MOMENT: only what came after this moment. By default, the oldest that is kept.
+    /// --since MOMENT: start at this request, mark or time. By default, at the oldest that is kept.
     std::optional<std::string> since;
-    /// --until MOMENT: only up to and including this moment. By default, the newest.
+    /// --until MOMENT: end at this request, mark or time. By default, at the newest.
     std::optional<std::string> until;
 };
 
