@@ -1,0 +1,3 @@
+ecsd_library(ecsd_replay PUBLIC ecsd_journal ecsd_json)
+
+add_subdirectory(inspect)

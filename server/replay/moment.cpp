@@ -1,0 +1,136 @@
+#include "moment.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <vector>
+
+#include "failure.hpp"
+#include "name_match.hpp"
+
+namespace ecsd::replay {
+namespace {
+
+bool is_digits(std::string_view text) {
+    return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+Result<Sequence> find_number(const Recording& recording, std::string_view text) {
+    std::uint64_t value = 0;
+    if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc{}) {
+        return failure(ErrorCode::invalid_argument, "{} is too large for a sequence number; {}",
+                       in_quotes(text), recording.describe_reach());
+    }
+    ECSD_TRY(recording.check_reachable(Sequence{value}));
+    return Sequence{value};
+}
+
+Result<Sequence> find_label(const Recording& recording, std::string_view label) {
+    if (const auto* mark = recording.last_ledger().find_mark(label)) {
+        if (const auto reachable = recording.check_reachable(mark->sequence); !reachable) {
+            return failure(reachable.error().code, "the mark {} was not kept, and {}",
+                           in_quotes(mark->label), reachable.error().message);
+        }
+        return mark->sequence;
+    }
+    if (const auto& damage = recording.damage()) {
+        return failure(damage->code, "no mark has the label {} before the damage: {}",
+                       in_quotes(label), damage->message);
+    }
+    std::vector<std::string_view> labels;
+    for (const auto& mark : recording.marks()) {
+        labels.emplace_back(mark.label);
+    }
+    if (labels.empty()) {
+        return failure(ErrorCode::invalid_argument,
+                       "no mark has the label {}: this journal has no marks", in_quotes(label));
+    }
+    return failure(ErrorCode::invalid_argument, "no mark has the label {} (the labels: {}).{}",
+                   in_quotes(label), name_list(labels), suggestion(label, labels));
+}
+
+Result<Sequence> find_flag(const Recording& recording, std::string_view flag,
+                           const std::optional<std::string>& text, Sequence otherwise) {
+    auto found = text ? find_moment(recording, *text) : otherwise;
+    return found ? found : failure(found.error().code, "{}: {}", flag, found.error().message);
+}
+
+}  // namespace
+
+Result<Sequence> find_moment(const Recording& recording, std::string_view text) {
+    if (is_digits(text)) {
+        return find_number(recording, text);
+    }
+    if (journal::check_label(text)) {
+        return find_label(recording, text);
+    }
+    if (text.size() > 4 && is_digits(text.substr(0, 4)) && text[4] == '-') {
+        const auto time = from_rfc_3339(text);
+        ECSD_TRY(time);
+        return find_moment(recording, *time);
+    }
+    return failure(ErrorCode::invalid_argument,
+                   "{} is not a moment: give a sequence number, a mark's label, or a time such as "
+                   "2026-03-01T14:05:09Z",
+                   in_quotes(text));
+}
+
+// The clock may have been set back, so a later time does not end the search.
+Result<Sequence> find_moment(const Recording& recording, WallTime time) {
+    const Base& oldest = recording.oldest();
+    std::optional<Sequence> found;
+    for (const Base& base : recording.bases()) {
+        if (base.index >= oldest.index && base.time <= time) {
+            found = base.sequence;
+        }
+    }
+    if (!found && !recording.is_pruned()) {
+        found = Sequence{};
+    }
+    bool has_later = false;
+    const auto read =
+        recording.read_after(found.value_or(oldest.sequence), [&](const journal::Record& record) {
+            has_later = record.time > time;
+            if (!has_later) {
+                found = record.sequence;
+            }
+            return true;
+        });
+    if (!has_later) {
+        ECSD_TRY(read);
+    }
+    if (found) {
+        return *found;
+    }
+    // The world stood still from a kept moment's last record until it was marked.
+    for (const auto& mark : recording.marks()) {
+        const auto bases = recording.bases();
+        const auto base = std::ranges::find(bases, mark.sequence, &Base::sequence);
+        if (base != bases.end() && base->time <= time && time <= mark.time) {
+            return mark.sequence;
+        }
+    }
+    return failure(ErrorCode::history_lost, "{} is {}: the journal starts at {}; {}",
+                   to_rfc_3339(time), recording.describe_loss(), to_rfc_3339(oldest.time),
+                   recording.describe_reach());
+}
+
+Result<Period> find_period(const Recording& recording, const std::optional<std::string>& since,
+                           const std::optional<std::string>& until) {
+    const auto oldest = recording.oldest().sequence;
+    const auto last = find_flag(recording, "--until", until, recording.end());
+    ECSD_TRY(last);
+    const auto first = find_flag(recording, "--since", since, std::min(oldest, *last));
+    ECSD_TRY(first);
+    if (*first > *last) {
+        return failure(ErrorCode::invalid_argument,
+                       "--since is sequence {}, which comes after --until, sequence {}",
+                       number(*first), number(*last));
+    }
+    if (*first < *last && *first < oldest) {
+        return failure(ErrorCode::history_lost, "--since: what came after sequence {} is {}; {}",
+                       number(*first), recording.describe_loss(), recording.describe_reach());
+    }
+    return Period{*first, *last};
+}
+
+}  // namespace ecsd::replay

@@ -1,0 +1,97 @@
+#include "player.hpp"
+
+#include <ranges>
+#include <utility>
+
+#include "failure.hpp"
+#include "snapshot.hpp"
+
+namespace ecsd::replay {
+
+Result<void> Player::seek(Sequence target) {
+    // Nearer than this, applying records is taken to be quicker than loading a snapshot.
+    constexpr std::uint64_t near_records = 64;
+
+    ECSD_TRY(recording_.check_reachable(target));
+    const auto is_followed = [&](std::uint64_t index) {
+        return index >= recording_.oldest().index;
+    };
+    std::optional<Error> first_damage;
+    for (const Base& base : recording_.bases() | std::views::reverse) {
+        if (cursor_ && sequence() == target) {
+            return {};
+        }
+        if (base.sequence > target || (base.sequence < target && !is_followed(base.index))) {
+            continue;
+        }
+        if (cursor_ && sequence() < target && is_followed(ledger_.index) &&
+            base.index <= ledger_.index + near_records && play_to(target)) {
+            return {};
+        }
+        auto damage = damaged_.find(&base);
+        if (damage == damaged_.end()) {
+            auto loaded = load(base);
+            if (loaded) {
+                return play_to(target);
+            }
+            if (loaded.error().code != ErrorCode::damaged) {
+                return loaded;
+            }
+            recording_.warn(loaded.error().message + "; falling back to what came before it");
+            damage = damaged_.emplace(&base, loaded.error()).first;
+        }
+        first_damage = first_damage.value_or(damage->second);
+    }
+    return failure(ErrorCode::damaged, "sequence {} cannot be reached: {}", number(target),
+                   first_damage ? first_damage->message + ", and nothing older leads there"
+                                : "no snapshot leads there");
+}
+
+Result<void> Player::load(const Base& base) {
+    cursor_.reset();
+    next_.reset();
+    if (base.snapshot == nullptr) {
+        store_.reset();
+        ledger_ = {.time = base.time};
+    } else {
+        auto ledger = journal::load_snapshot(*base.snapshot, store_);
+        ECSD_TRY(ledger);
+        ledger_ = std::move(*ledger);
+    }
+    cursor_.emplace(recording_.archive(), ledger_.index, ledger_.sequence);
+    return {};
+}
+
+Result<void> Player::play_to(Sequence target) {
+    while (sequence() < target) {
+        const auto record = peek();
+        ECSD_TRY(record);
+        if (*record == nullptr) {
+            return recording_.check_reachable(target);
+        }
+        ECSD_TRY(apply());
+    }
+    return {};
+}
+
+Result<const journal::Record*> Player::peek() {
+    invariant(cursor_.has_value(), "a player seeks before it reads");
+    if (!next_ || next_->index == ledger_.index) {
+        next_.reset();
+        const auto record = recording_.next(*cursor_);
+        if (!record) {
+            // The cursor may have gone past a record that it refused.
+            cursor_.emplace(recording_.archive(), ledger_.index, ledger_.sequence);
+            return record.error();
+        }
+        next_ = *record;
+    }
+    return next_ ? &*next_ : static_cast<const journal::Record*>(nullptr);
+}
+
+Result<void> Player::apply() {
+    invariant(cursor_ && next_ && next_->index > ledger_.index, "a player peeks before it applies");
+    return journal::apply(*next_, *cursor_, store_, ledger_);
+}
+
+}  // namespace ecsd::replay

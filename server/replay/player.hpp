@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "recording.hpp"
+#include "store.hpp"
+
+namespace ecsd::replay {
+
+/// Moves a store through a recording.
+///
+/// ```
+/// auto recording = Recording::open(directory, warn);
+/// OfflineStore store;
+/// Player player(*recording, store);
+/// ECSD_TRY(player.seek(since));
+/// // Then `peek` and `apply`, in turn.
+/// ```
+class Player {
+public:
+    /// Both must outlive the player. Call `seek` before all else.
+    Player(const Recording& recording, commands::Store& store)
+        : recording_(recording), store_(store) {}
+
+    /// Goes to a moment by the shortest way, which may start from a snapshot and so replace the
+    /// store's world. A damaged snapshot is passed over with a warning. After an error the store is
+    /// at some other moment, or holds part of a world: seek again before using it.
+    Result<void> seek(Sequence target);
+
+    /// Goes forward to a moment by applying every record on the way.
+    Result<void> play_to(Sequence target);
+
+    /// The record that `apply` will apply, or null at the end. Only one of kind `change` alters the
+    /// world. It and its payload last until the next `peek` after it was applied, or a `seek`.
+    Result<const journal::Record*> peek();
+
+    /// Applies the record that `peek` gave. After an error the world is as it was.
+    Result<void> apply();
+
+    const Recording& recording() const noexcept { return recording_; }
+    const commands::Store& store() const noexcept { return store_; }
+    const world::World& world() const noexcept { return store_.world(); }
+    Sequence sequence() const noexcept { return ledger_.sequence; }
+    /// As of the last record that was applied.
+    const journal::Ledger& ledger() const noexcept { return ledger_; }
+
+    /// Starts from this base, whatever else there is.
+    Result<void> load(const Base& base);
+
+private:
+    const Recording& recording_;
+    commands::Store& store_;
+    journal::Ledger ledger_;
+    /// Nothing unless the store holds a whole world.
+    std::optional<journal::Cursor> cursor_;
+    std::optional<journal::Record> next_;
+    std::map<const Base*, Error> damaged_;
+};
+
+/// A store that no request comes to.
+class OfflineStore : public commands::Store {
+public:
+    OfflineStore() : Store({}, std::pmr::new_delete_resource(), std::pmr::new_delete_resource()) {}
+};
+
+}  // namespace ecsd::replay

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "archive.hpp"
+#include "cursor.hpp"
+
+namespace ecsd::replay {
+
+using commands::Bookmark;
+using commands::WallTime;
+
+/// Told of damage that could be worked around.
+using Warn = std::function<void(std::string_view message)>;
+
+constexpr std::uint64_t number(Sequence sequence) {
+    return static_cast<std::uint64_t>(sequence);
+}
+
+/// A place that a replay can start from: a snapshot, or the empty world.
+struct Base {
+    /// Null for the empty world.
+    const journal::StoredFile* snapshot = nullptr;
+    /// Of the last journal record that it includes.
+    std::uint64_t index = 0;
+    Sequence sequence{};
+    WallTime time;
+};
+
+/// Opens a directory's files for reading. One that does not exist is an `invalid_argument`.
+Result<journal::Archive> open_archive(const std::filesystem::path& directory);
+
+/// What a data directory held when it was opened: which moments can be reached, and the records.
+///
+/// It takes no lock and writes nothing. A running server may go on adding to the directory and
+/// pruning it; neither shows here. Whatever is made from a recording must not outlive it, and it
+/// must not be moved meanwhile.
+class Recording {
+public:
+    static Result<Recording> open(const std::filesystem::path& directory, Warn warn);
+
+    /// Unlike `open`, this does not need a manifest.
+    Recording(journal::Archive archive, Warn warn);
+    Recording(Recording&&) = default;
+    Recording& operator=(Recording&&) = default;
+
+    const journal::Archive& archive() const noexcept { return archive_; }
+    void warn(std::string_view message) const { warn_(message); }
+
+    /// Oldest first. Only the start of each snapshot has been checked.
+    std::span<const Base> bases() const noexcept { return bases_; }
+
+    /// The journal runs from here to the end. Before it, only kept moments can be reached.
+    const Base& oldest() const noexcept { return oldest_; }
+    /// Whether there were changes before `oldest`: pruned, or made in the world that was forked.
+    bool is_pruned() const noexcept { return oldest_.sequence != Sequence{}; }
+
+    /// After the last good record.
+    Sequence end() const noexcept { return last_.sequence; }
+    const journal::Ledger& last_ledger() const noexcept { return last_; }
+    /// Why the journal cannot be read beyond `end`, if that is not simply where it stops.
+    const std::optional<Error>& damage() const noexcept { return damage_; }
+
+    /// In the order of their moments, whether or not those can still be reached.
+    std::span<const Bookmark> marks() const noexcept { return last_.marks; }
+
+    /// An error says what can be reached instead: `history_lost` for a moment that is too old,
+    /// `invalid_argument` for one past the end, and `damaged` for one beyond damage.
+    Result<void> check_reachable(Sequence sequence) const;
+
+    /// `sequence 40 to 95 can be reached, and the kept mark "save" at 12`.
+    std::string describe_reach() const;
+    /// Where the moments before `oldest` are, such as `in pruned history`.
+    std::string_view describe_loss() const;
+
+    /// The record after `cursor`, as far as this recording goes: then nothing, or `damage`.
+    Result<std::optional<journal::Record>> next(journal::Cursor& cursor) const;
+
+    /// Calls `visit` with every record that comes after the change `since`, until it returns false
+    /// or the recording ends. No world is built.
+    Result<void> read_after(Sequence since,
+                            const std::function<bool(const journal::Record&)>& visit) const;
+
+private:
+    void find_bases();
+    void read_tail();
+
+    journal::Archive archive_;
+    Warn warn_;
+    std::vector<Base> bases_;
+    Base oldest_;
+    std::vector<Bookmark> kept_;
+    journal::Ledger last_;
+    std::optional<Error> damage_;
+};
+
+}  // namespace ecsd::replay
