@@ -13,6 +13,8 @@
 namespace ecsd {
 namespace {
 
+constexpr const char* default_data_directory = "ecsd-data";
+constexpr std::int64_t max_retain_seconds = std::int64_t{100} * 365 * 86'400;
 constexpr std::uint64_t least_bytes = 256 * kibibyte;
 constexpr std::uint64_t most_bytes = 1024 * gibibyte;
 constexpr std::uint64_t most_frame_bytes = gibibyte;
@@ -67,6 +69,52 @@ void add_log_level(CLI::App& app, log::Level& level) {
         ->type_name("LEVEL");
 }
 
+void add_storage(CLI::App& app, Options& options) {
+    using journal::SyncMode;
+    static const std::map<std::string, SyncMode> modes{
+        {"always", SyncMode::always}, {"interval", SyncMode::interval}, {"never", SyncMode::never}};
+    static const std::map<std::string, std::int64_t> seconds_in{
+        {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86'400}};
+    auto& settings = options.journal;
+
+    options.data_directory = default_data_directory;
+    app.add_option(
+           "--data", options.data_directory,
+           fmt::format("Keep the world and its history here (default: {})", default_data_directory))
+        ->check([](const std::string& path) { return path.empty() ? "name a directory" : ""; })
+        ->type_name("DIR");
+    auto* memory = app.add_flag_callback(
+        "--memory", [&options] { options.data_directory.clear(); },
+        "Keep the world in memory only, and write no files");
+    app.add_option_function<std::string>(
+           "--sync", [&settings](const std::string& name) { settings.sync = modes.at(name); },
+           "When the journal is synced: always (before each reply; the default), interval (each "
+           "second) or never")
+        ->transform(CLI::IsMember(modes, CLI::ignore_case).description(""))
+        ->type_name("MODE");
+    add_size(app, "--snapshot-bytes", settings.snapshot_bytes, most_bytes,
+             "Journal growth that brings a snapshot");
+    add_size(app, "--retain-bytes", settings.retain_bytes, 1024 * most_bytes,
+             "History that is kept");
+    app.add_option_function<std::int64_t>(
+           "--retain-age",
+           [&settings](std::int64_t seconds) {
+               settings.retain_age = std::chrono::seconds(seconds);
+           },
+           "How long history is kept, in s, m, h or d (default: 7d)")
+        ->transform(CLI::AsNumberWithUnit(seconds_in, CLI::AsNumberWithUnit::Options(
+                                                          CLI::AsNumberWithUnit::CASE_INSENSITIVE |
+                                                          CLI::AsNumberWithUnit::UNIT_REQUIRED))
+                        .description(""))
+        ->check(CLI::Range(std::int64_t{0}, max_retain_seconds).description(""))
+        ->type_name("TIME")
+        ->group("Limits");
+    for (const auto* flag :
+         {"--data", "--sync", "--snapshot-bytes", "--retain-bytes", "--retain-age"}) {
+        memory->excludes(flag);
+    }
+}
+
 ExitStatus usage_error(std::string_view message) {
     fmt::print(stderr, "ecsd: {}\nRun `ecsd --help` for the flags.\n", printable(message));
     return ExitStatus::bad_usage;
@@ -91,7 +139,7 @@ std::variant<Options, ExitStatus> parse_options(int argc, const char* const* arg
     CLI::App app("Serves one entity-component world to many clients.", "ecsd");
     app.allow_extras();
     app.set_version_flag("--version", "ecsd " ECSD_VERSION);
-    app.add_flag("--memory")->description("Keep the world in memory only");
+    add_storage(app, options);
     app.add_option("--listen", addresses,
                    fmt::format("HOST:PORT or unix:PATH; may be repeated, and port 0 picks a free "
                                "one (default: {})",
@@ -103,7 +151,7 @@ std::variant<Options, ExitStatus> parse_options(int argc, const char* const* arg
     app.footer(
         "A SIZE is bytes, or has a unit: 64MiB, 2GiB.\n\n"
         "Examples:\n"
-        "  ecsd --memory\n"
+        "  ecsd --data worlds/village\n"
         "  ecsd --memory --listen 127.0.0.1:0 --listen unix:ecsd.sock");
 
     try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -7,12 +8,16 @@
 #include "limits.hpp"
 #include "log.hpp"
 #include "service.hpp"
+#include "settings.hpp"
 
 namespace ecsd {
 
 enum class ExitStatus : std::uint8_t { done = 0, refused = 1, bad_usage = 2 };
 
 struct Options {
+    /// Empty to keep the world in memory only.
+    std::string data_directory;
+    journal::Settings journal;
     std::vector<Address> addresses;
     commands::Limits request_limits;
     net::Limits client_limits;

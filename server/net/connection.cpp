@@ -39,6 +39,7 @@ void Connection::advance(Step step) {
             if (session_.has_work()) {
                 schedule();
             }
+            session_.await_history();
         }
     } catch (const std::bad_alloc&) {
         close();
@@ -91,6 +92,9 @@ void Connection::write() {
             socket_.shutdown(Socket::shutdown_send, already_gone);
             output_ended_ = service_.now();
         }
+        return;
+    }
+    if (!session_.outbox().has_ready()) {
         return;
     }
     SmallList<asio::const_buffer, 4> buffers;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <vector>
 
 #include "failure.hpp"
 #include "text.hpp"
@@ -33,7 +34,13 @@ Result<void> check_expectations(const Service& service, const wire::Hello& hello
     }
     const auto now = static_cast<std::uint64_t>(service.store.sequence());
     const auto* position = hello.position();
-    if (position != nullptr && (position->epoch() != service.epoch || position->sequence() > now)) {
+    if (position == nullptr) {
+        return {};
+    }
+    if (position->epoch() == service.epoch
+            ? position->sequence() > now
+            : !service.store.history().includes(
+                  {position->epoch(), Sequence{position->sequence()}})) {
         return failure(ErrorCode::history_lost,
                        "sequence {} of epoch {:016x} is not in this world's history, which is at "
                        "sequence {} of epoch {:016x}",
@@ -56,6 +63,9 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
         peer.id = {id->high(), id->low()};
     }
     ECSD_TRY(check_expectations(service, hello));
+    if (const auto* position = hello.position(); position != nullptr && peer.id != Id{}) {
+        peer.resumed_at = Sequence{position->sequence()};
+    }
 
     FrameBuilder frame(&service.buffers);
     auto& builder = frame.builder();
@@ -63,11 +73,15 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     const auto limits =
         wire::CreateLimits(builder, service.limits.frame_bytes, requests.request_bytes,
                            requests.reply_bytes, requests.commands, requests.entities);
+    std::vector<flatbuffers::Offset<flatbuffers::String>> features;
+    if (const auto feature = service.store.history().feature(); !feature.empty()) {
+        features.push_back(builder.CreateString(feature.data(), feature.size()));
+    }
     const wire::Id world{service.world_id.high, service.world_id.low};
     const wire::Position position{service.epoch,
                                   static_cast<std::uint64_t>(service.store.sequence())};
     return frame.finish(wire::CreateWelcomeDirect(builder, protocol_version, ECSD_VERSION, &world,
-                                                  &position, nullptr, limits, peer.connection));
+                                                  &position, &features, limits, peer.connection));
 }
 
 std::optional<Frame> answer_http(std::span<const std::byte> start,

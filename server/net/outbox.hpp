@@ -5,40 +5,58 @@
 #include <span>
 
 #include "frame.hpp"
+#include "history.hpp"
 #include "protocol_limits.hpp"
 
 namespace ecsd::net {
 
-/// The frames that a connection has yet to send.
+/// The frames that a connection has yet to send. Each is held until all that had been changed
+/// when it was made is durable, so no client ever sees what a crash could take back.
 class Outbox {
 public:
     /// Above this a client's requests wait, so one that stops reading holds this and one reply.
     static constexpr std::size_t high_water_bytes = mebibyte;
 
+    explicit Outbox(const commands::History& history) : history_(history) {}
+
     bool empty() const noexcept { return frames_.empty(); }
     bool is_full() const noexcept { return memory_bytes_ >= high_water_bytes; }
     std::size_t memory_bytes() const noexcept { return memory_bytes_; }
 
-    void push(Frame frame) { memory_bytes_ += frames_.emplace_back(std::move(frame)).capacity(); }
+    bool has_ready() const { return !empty() && frames_.front().ticket <= history_.released(); }
+    bool has_held() const { return !empty() && frames_.back().ticket > history_.released(); }
 
-    /// Calls `visit(bytes)` for up to `most` pieces from the front. They last until `consume`.
+    void push(Frame frame) {
+        frames_.push_back({std::move(frame), history_.awaited()});
+        memory_bytes_ += frames_.back().frame.capacity();
+    }
+
+    /// Calls `visit(bytes)` for up to `most` pieces that are ready. They last until `consume`.
     template <class Visit>
     void peek(std::size_t most, Visit visit) const {
-        for (std::size_t i = 0; i < std::min(most, frames_.size()); ++i) {
-            visit(frames_[i].bytes().subspan(i == 0 ? sent_ : 0));
+        const auto released = history_.released();
+        for (std::size_t i = 0; i < std::min(most, frames_.size()) && frames_[i].ticket <= released;
+             ++i) {
+            visit(frames_[i].frame.bytes().subspan(i == 0 ? sent_ : 0));
         }
     }
 
     void consume(std::size_t bytes) noexcept {
-        for (sent_ += bytes; !frames_.empty() && sent_ >= frames_.front().size();) {
-            sent_ -= frames_.front().size();
-            memory_bytes_ -= frames_.front().capacity();
+        for (sent_ += bytes; !frames_.empty() && sent_ >= frames_.front().frame.size();) {
+            sent_ -= frames_.front().frame.size();
+            memory_bytes_ -= frames_.front().frame.capacity();
             frames_.pop_front();
         }
     }
 
 private:
-    std::deque<Frame> frames_;
+    struct Entry {
+        Frame frame;
+        commands::Ticket ticket;
+    };
+
+    const commands::History& history_;
+    std::deque<Entry> frames_;
     /// Of the first frame.
     std::size_t sent_ = 0;
     std::size_t memory_bytes_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include <ecsd/position.hpp>
@@ -18,6 +19,8 @@ struct Peer {
     /// Empty until it has said hello.
     std::string name;
     Id id;
+    /// The moment that it had seen, if it resumed.
+    std::optional<Sequence> resumed_at;
 
     /// For the log: `"combat" (connection 7, 127.0.0.1:50312)`.
     std::string label() const;

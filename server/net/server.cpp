@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <asio/io_context.hpp>
+#include <asio/post.hpp>
 #include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
 #include <malloc.h>
@@ -31,8 +32,20 @@ constexpr auto stopping_timeout = 5s;
 class Server::Loop {
 public:
     explicit Loop(Service& service) : service_(service) {
+        service_.store.history().on_progress = [this] { wake_history_waiters(service_); };
         await_signal();
         schedule_upkeep();
+    }
+
+    ~Loop() {
+        service_.store.history().on_progress = [] {};
+    }
+
+    void post(std::function<void()> work) {
+        asio::post(io_, [this, work = std::move(work)] {
+            work();
+            announce_new_lines();
+        });
     }
 
     Result<Address> listen(const Address& address) {
@@ -93,6 +106,7 @@ private:
             }
             return;
         }
+        service_.store.history().upkeep();
         service_.log.flush_suppressed(service_.now());
         announce_new_lines();
         if (service_.world_memory.trim() + service_.buffers.trim() >= mebibyte) {
@@ -123,7 +137,10 @@ private:
     }
 
     Service& service_;
-    const std::function<void()> after_turn_ = [this] { announce_new_lines(); };
+    const std::function<void()> after_turn_ = [this] {
+        service_.store.history().flush();
+        announce_new_lines();
+    };
     std::uint64_t announced_line_ = 0;
     std::optional<Instant> stop_deadline_;
 
@@ -140,6 +157,10 @@ Server::~Server() = default;
 
 Result<Address> Server::listen(const Address& address) {
     return loop_->listen(address);
+}
+
+void Server::post(std::function<void()> work) {
+    loop_->post(std::move(work));
 }
 
 void Server::run() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "address.hpp"
@@ -18,6 +19,9 @@ public:
 
     /// Returns the address that was bound.
     Result<Address> listen(const Address& address);
+
+    /// Has the serving thread call `work`. Any thread may call this.
+    void post(std::function<void()> work);
 
     /// Returns after a signal, once clients have had the replies that they are owed, or the time
     /// for that has run out. A second signal does not wait.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <vector>
 
 #include <ecsd/position.hpp>
 
@@ -55,6 +56,8 @@ struct Service {
     /// By connection number. Sessions add and remove themselves, here and in `log_followers`.
     std::map<std::uint64_t, Session*> sessions;
     std::set<std::uint64_t> log_followers;
+    /// Those to wake when the history has made progress. Some may have gone.
+    std::vector<std::uint64_t> awaiting_history;
 };
 
 }  // namespace ecsd::net

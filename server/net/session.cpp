@@ -27,6 +27,7 @@ Session::Session(Service& service, std::string address, std::string host,
       wake_(std::move(wake)),
       last_progress_(service.now()),
       reader_(&service.buffers),
+      outbox_(service.store.history()),
       log_stream_(service, peer_) {
     if (service.sessions.size() < service.limits.connections) {
         service.sessions.emplace(peer_.connection, this);
@@ -39,6 +40,7 @@ Session::Session(Service& service, std::string address, std::string host,
 
 Session::~Session() {
     service_.sessions.erase(peer_.connection);
+    service_.store.history().disconnected(peer_.connection);
 }
 
 std::span<std::byte> Session::input_space() {
@@ -116,6 +118,7 @@ Result<void> Session::take_frame() {
         ECSD_TRY(welcome);
         outbox_.push(std::move(*welcome));
         state_ = State::serving;
+        fence_earlier_connections();
         remark(log::Level::debug, "welcomed");
         return {};
     }
@@ -123,6 +126,20 @@ Result<void> Session::take_frame() {
         return take_request(std::move(**next));
     }
     return failure(ErrorCode::malformed, "expected a {} message", is_first ? "Hello" : "Request");
+}
+
+// Or a request still on its way over the old connection could run after its retry.
+void Session::fence_earlier_connections() {
+    if (!peer_.resumed_at) {
+        return;
+    }
+    for (const auto& [number, other] : service_.sessions) {
+        if (other != this && other->peer_.id == peer_.id) {
+            other->end(failure(ErrorCode::superseded, "this client has resumed on connection {}",
+                               peer_.connection));
+            other->wake();
+        }
+    }
 }
 
 Error Session::unreadable_frame(const Error& error) {
@@ -158,9 +175,7 @@ Result<void> Session::take_request(Frame frame) {
     staged_.push_back(std::move(frame));
     if (const auto fits = check_staged(); !fits) {
         drop_staged();
-        outbox_.push(commands::refusal_frame(number, service_.store.sequence(), fits.error(),
-                                             &service_.buffers));
-        account({.refusal = fits.error()});
+        refuse(number, fits.error());
     } else if (!more) {
         execute();
         drop_staged();
@@ -185,9 +200,16 @@ Result<void> Session::check_staged() const {
 }
 
 void Session::execute() {
+    const commands::Request request{
+        staged_,         peer_.name,    std::max(buffer_room(service_), least_buffer_bytes),
+        peer_.id,        peer_.address, peer_.connection,
+        peer_.resumed_at};
+    if (const auto* command = request.history_command()) {
+        ask_history(request, *command);
+        return;
+    }
     const auto start = service_.now();
-    auto outcome = service_.store.execute(
-        {staged_, peer_.name, std::max(buffer_room(service_), least_buffer_bytes)}, *this);
+    auto outcome = service_.store.execute(request, *this);
     const auto now = service_.now();
     service_.latency.add(now - start);
     log_stream_.settle(outcome, now);
@@ -211,6 +233,12 @@ Result<void> Session::run(commands::Context& context, const wire::Command& comma
                            "command type {} is unknown to this server",
                            static_cast<int>(command.action_type()));
     }
+}
+
+void Session::refuse(std::uint64_t number, const Error& error) {
+    outbox_.push(
+        commands::refusal_frame(number, service_.store.sequence(), error, &service_.buffers));
+    account({.refusal = error});
 }
 
 void Session::account(const commands::Outcome& outcome) {

@@ -37,7 +37,7 @@ public:
     void input_ended();
 
     /// Whether a turn would run requests. It changes with input, and as the outbox empties.
-    bool has_work() const noexcept { return !wants_input_ && !is_ending() && !outbox_.is_full(); }
+    bool has_work() const { return is_ready() && !service_.store.history().is_congested(); }
     void take_turn();
 
     const Outbox& outbox() const noexcept { return outbox_; }
@@ -51,6 +51,10 @@ public:
     /// Ends a session that is overdue. False if an ending one has stalled, and must be cut off.
     bool check_progress();
 
+    /// Asks for a turn when the history has made progress, if the session is waiting for that.
+    void await_history();
+    void history_progressed();
+
     void wake() const { wake_(); }
     const Peer& peer() const noexcept { return peer_; }
     const Counters& counters() const noexcept { return counters_; }
@@ -61,11 +65,19 @@ private:
 
     Result<void> run(commands::Context& context, const wire::Command& command) override;
 
+    bool is_ready() const noexcept {
+        return !wants_input_ && !is_ending() && !outbox_.is_full() && !awaits_answer_;
+    }
+
     Result<void> take_frame();
+    void fence_earlier_connections();
     Error unreadable_frame(const Error& error);
     Result<void> take_request(Frame frame);
     Result<void> check_staged() const;
     void execute();
+    void ask_history(const commands::Request& request, const wire::Command& command);
+    void answer(std::uint64_t number, const Result<commands::History::Output>& output);
+    void refuse(std::uint64_t number, const Error& error);
     void account(const commands::Outcome& outcome);
     void drop_staged() noexcept;
     void stop_serving() noexcept;
@@ -80,6 +92,9 @@ private:
 
     FrameReader reader_;
     bool wants_input_ = true;
+    /// Replies go in order, so a command that the history answers later holds up the rest.
+    bool awaits_answer_ = false;
+    bool awaits_history_ = false;
     Outbox outbox_;
     LogStream log_stream_;
 
@@ -92,5 +107,8 @@ private:
 
 /// Gives a turn to each session that follows the log.
 void wake_log_followers(const Service& service);
+
+/// Gives a turn to each session that was waiting for the history.
+void wake_history_waiters(Service& service);
 
 }  // namespace ecsd::net

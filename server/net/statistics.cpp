@@ -78,6 +78,26 @@ Offset<wire::Latency> encode_latency(FlatBufferBuilder& builder, const LatencyHi
     return wire::CreateLatency(builder, at(0.5), at(0.9), at(0.99), at(0.999), at(1));
 }
 
+Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder,
+                                          const commands::History& history) {
+    const auto stats = history.stats();
+    if (!stats) {
+        return {};
+    }
+    std::vector<Offset<wire::Bookmark>> marks;
+    for (const auto& mark : stats->marks) {
+        marks.push_back(wire::CreateBookmarkDirect(
+            builder, mark.label.c_str(), static_cast<std::uint64_t>(mark.sequence),
+            mark.time.time_since_epoch().count(), mark.kept));
+    }
+    return wire::CreateHistoryStatsDirect(
+        builder, std::string(stats->sync).c_str(), stats->journal_bytes, stats->snapshot_bytes,
+        stats->snapshots, stats->written_bytes, stats->bytes_per_second, stats->unsynced_bytes,
+        static_cast<std::uint64_t>(stats->oldest_sequence),
+        stats->oldest_time.time_since_epoch().count(),
+        static_cast<std::uint64_t>(stats->newest_sequence), &marks);
+}
+
 }  // namespace
 
 void write_statistics(const Service& service, commands::Context& context) {
@@ -93,6 +113,7 @@ void write_statistics(const Service& service, commands::Context& context) {
     const auto tables = encode_tables(builder, world);
     const auto clients = encode_clients(builder, service);
     const auto latency = encode_latency(builder, service.latency);
+    const auto history = encode_history(builder, service.store.history());
 
     wire::StatisticsBuilder statistics(builder);
     statistics.add_uptime_ms(
@@ -111,6 +132,7 @@ void write_statistics(const Service& service, commands::Context& context) {
     statistics.add_components(components);
     statistics.add_tables(tables);
     statistics.add_clients(clients);
+    statistics.add_history(history);
     context.reply.add(0, statistics.Finish());
 }
 

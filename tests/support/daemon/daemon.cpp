@@ -1,5 +1,6 @@
 #include "daemon.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
@@ -8,7 +9,10 @@ namespace ecsd::test {
 namespace {
 
 std::vector<std::string> command_line(const std::vector<std::string>& flags) {
-    std::vector<std::string> arguments{ECSD_PROGRAM, "--memory", "--listen", "127.0.0.1:0"};
+    std::vector<std::string> arguments{ECSD_PROGRAM, "--listen", "127.0.0.1:0"};
+    if (std::ranges::find(flags, "--data") == flags.end()) {
+        arguments.emplace_back("--memory");
+    }
     arguments.insert(arguments.end(), flags.begin(), flags.end());
     return arguments;
 }

@@ -8,7 +8,8 @@
 
 namespace ecsd::test {
 
-/// A real `ecsd --memory` on a free loopback port, ready when the constructor returns.
+/// A real `ecsd` on a free loopback port, ready when the constructor returns. Its world is in
+/// memory unless the flags have `--data`.
 ///
 /// If it was not stopped, the destructor stops it and aborts unless it exits cleanly. So a crash,
 /// a leak or a sanitizer's report in the daemon fails the test that caused it.

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "block_pool.hpp"
+#include "log.hpp"
+#include "options.hpp"
+#include "store.hpp"
+#include "thread_scheduler.hpp"
+
+namespace ecsd {
+
+/// A store, and all that it needs.
+struct Engine {
+    /// Each pool keeps at most this much free memory, and a server keeps it for a second or two.
+    static constexpr std::size_t max_idle_pool_bytes = gibibyte;
+
+    explicit Engine(const Options& options)
+        : log(options.log), store(options.request_limits, &world_memory, &buffers) {}
+
+    log::Log log;
+    BlockPool world_memory{max_idle_pool_bytes};
+    BlockPool buffers{max_idle_pool_bytes};
+    commands::Store store;
+};
+
+struct ServedWorld {
+    Id id;
+    std::uint64_t epoch = 0;
+    /// Ends the log line "ecsd VERSION serves world ID ...".
+    std::string_view how;
+    /// If its history has work done elsewhere. It is drained before `serve` returns.
+    journal::ThreadScheduler* scheduler = nullptr;
+};
+
+/// Listens, says so on standard output, and serves until a signal. Attach the history first.
+ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& world);
+
+/// Serves a writable world, from memory or from a data directory.
+ExitStatus serve_live(const Options& options);
+
+}  // namespace ecsd
