@@ -8,7 +8,7 @@
 #include <limits>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "field.hpp"
 

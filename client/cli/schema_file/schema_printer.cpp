@@ -40,9 +40,6 @@ public:
     Printer(const Catalog& world, std::span<const Component* const> components) : world_(world) {
         for (const auto* component : components) {
             short_name_owners_[component->short_name] = component;
-            for (const auto* type : used_types(*component).structs) {
-                note_enums_that_need_zero(*type);
-            }
         }
     }
 
@@ -60,16 +57,6 @@ public:
     PrintedSchema take() { return std::move(schema_); }
 
 private:
-    /// flatc refuses a field of an enum that lacks zero, unless it is an array or holds flags.
-    void note_enums_that_need_zero(const StructType& type) {
-        for (const auto& field : type.fields) {
-            if (field.enumeration && field.length == 0 && !field.enumeration->bit_flags &&
-                enum_value_of(*field.enumeration, 0) == nullptr) {
-                need_zero_.insert(field.enumeration->name);
-            }
-        }
-    }
-
     void print(const StructType& type) {
         if (!begin(type.name)) {
             return;
@@ -110,7 +97,7 @@ private:
             return;
         }
         auto values = type.values;
-        if (need_zero_.contains(type.name)) {
+        if (!type.bit_flags && enum_value_of(type, 0) == nullptr) {
             std::string zero = "Unset";
             while (match_name(values, zero)) {
                 zero += '_';
@@ -167,7 +154,6 @@ private:
     PrintedSchema schema_{.text = "include \"ecsd.fbs\";\n"};
     std::string_view namespace_;
     FlatHashMap<std::string_view, const Component*> short_name_owners_;
-    FlatHashSet<std::string_view> need_zero_;
     FlatHashSet<std::string_view> begun_;
     FlatHashSet<std::string_view> declared_;
 };

@@ -1,6 +1,6 @@
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "catch.hpp"
 #include "sample_files.hpp"

@@ -1,6 +1,6 @@
 #include "shell.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "catch.hpp"
 #include "sample_files.hpp"
@@ -39,16 +39,16 @@ Finished Shell::run(const std::string& script, std::string_view input) const {
 
 std::string Shell::out(const std::string& script, std::string_view input) const {
     const auto finished = run(script, input);
-    CAPTURE(script);
-    REQUIRE(finished.err == std::string{});
+    CAPTURE(script, finished.out, finished.err);
+    REQUIRE(finished.err.empty());
     REQUIRE(finished.status == 0);
     return without_last_break(finished.out);
 }
 
 std::string Shell::refusal(const std::string& script, std::string_view input) const {
     const auto finished = run(script, input);
-    CAPTURE(script);
-    CHECK(finished.out == std::string{});
+    CAPTURE(script, finished.out, finished.err);
+    CHECK(finished.out.empty());
     return fmt::format("{} {}", finished.status, without_last_break(finished.err));
 }
 

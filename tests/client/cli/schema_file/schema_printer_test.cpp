@@ -75,10 +75,8 @@ TEST_CASE("what a schema cannot say is pointed out") {
 
     const auto side = std::make_shared<EnumType>(
         EnumType{"Side", FieldType::int8, false, {{"Left", -1}, {"Right", 1}}});
-    Field field{.name = "v", .type = FieldType::int8, .enumeration = side};
+    const Field field{.name = "v", .type = FieldType::int8, .enumeration = side};
     CHECK_THAT(caveats({plain("Hand", field)}), contains("Side gains Unset = 0"));
-    field.length = 2;
-    CHECK(caveats({plain("Hands", field)}).empty());
 
     const auto outer = plain("Point");
     CHECK_THAT(caveats({outer, plain("g.Point"), holder("g.Shape", outer)}),
