@@ -38,7 +38,7 @@ std::string reread(FieldType type, std::string_view json) {
     return reread(Field{.type = type}, json);
 }
 
-Field enum_field(EnumType type) {
+Field enum_field(const EnumType& type) {
     return {.type = type.underlying, .enumeration = std::make_shared<EnumType>(type)};
 }
 
