@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <asio/post.hpp>
+#include <sys/ioctl.h>
 
 #include <ecsd/small_list.hpp>
 
@@ -16,6 +17,14 @@ constexpr std::size_t max_buffers_per_write = 64;
 
 /// Input after the end of a session goes here, and is never looked at.
 std::array<std::byte, 64 * kibibyte> discarded;
+
+/// Whether the client's host has yet to acknowledge some output. A Unix socket delivers at once.
+bool is_delivering(Socket& socket) {
+    asio::error_code gone;
+    int bytes = 0;
+    return socket.local_endpoint(gone).protocol().family() != AF_UNIX &&
+           ioctl(socket.native_handle(), TIOCOUTQ, &bytes) == 0 && bytes > 0;
+}
 
 }  // namespace
 
@@ -117,8 +126,11 @@ void Connection::end(const Error& reason) {
 
 void Connection::check_progress(std::chrono::milliseconds linger) {
     advance([&] {
-        if (output_ended_ ? service_.now() - *output_ended_ >= linger
-                          : !session_.check_progress()) {
+        if (output_ended_ && is_delivering(socket_)) {
+            output_ended_ = service_.now();
+        }
+        if (!session_.check_progress() ||
+            (output_ended_ && service_.now() - *output_ended_ >= linger)) {
             close();
         }
     });

@@ -26,8 +26,8 @@ public:
 
     void end(const Error& reason);
 
-    /// Enforces time-outs. After its last byte, a connection waits `linger` for the client to
-    /// close: closing on unread input would reset it, and could destroy that last message.
+    /// Enforces time-outs. Once its last byte has arrived, a connection waits `linger` for the
+    /// client to close: input after closing would reset it, and could destroy the last messages.
     void check_progress(std::chrono::milliseconds linger);
 
     void close() noexcept;

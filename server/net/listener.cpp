@@ -6,6 +6,7 @@
 
 #include <asio/ip/tcp.hpp>
 #include <asio/local/stream_protocol.hpp>
+#include <sys/stat.h>
 
 #include "failure.hpp"
 #include "text.hpp"
@@ -22,6 +23,12 @@ Address to_address(const asio::generic::stream_protocol::endpoint& generic) {
     tcp::endpoint endpoint;
     std::memcpy(endpoint.data(), generic.data(), std::min(generic.size(), endpoint.capacity()));
     return {endpoint.address().to_string(), endpoint.port()};
+}
+
+/// Zero if there is no such file.
+std::uint64_t inode_of(const std::string& path) {
+    struct stat status{};
+    return lstat(path.c_str(), &status) == 0 ? status.st_ino : 0;
 }
 
 }  // namespace
@@ -77,6 +84,7 @@ void Listener::listen_unix(const Address& address) {
     acceptor_.open(endpoint.protocol());
     acceptor_.bind(endpoint);
     address_ = address;
+    inode_ = inode_of(address.path);
     acceptor_.listen();
 }
 
@@ -116,7 +124,7 @@ void Listener::hand_over(Socket socket) {
 
 void Listener::close() noexcept {
     std::error_code already_gone;
-    if (acceptor_.is_open() && !address_.path.empty()) {
+    if (acceptor_.is_open() && !address_.path.empty() && inode_of(address_.path) == inode_) {
         std::filesystem::remove(address_.path, already_gone);
     }
     acceptor_.close(already_gone);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -30,7 +31,7 @@ public:
     /// With the port that the system picked, if it was 0.
     const Address& address() const noexcept { return address_; }
 
-    /// Also removes a Unix socket's file.
+    /// Also removes a Unix socket's file, unless another file has taken its place.
     void close() noexcept;
 
 private:
@@ -46,6 +47,7 @@ private:
     log::Log& log_;
     OnAccept on_accept_;
     Address address_;
+    std::uint64_t inode_ = 0;
     Protocol::endpoint peer_;
     bool is_failing_ = false;
 };

@@ -74,20 +74,22 @@ void Session::sent(std::size_t count) {
     outbox_.consume(count);
     if (is_ending()) {
         last_progress_ = service_.now();
-    } else {
+    } else if (!has_work()) {
         log_stream_.send_new_lines(outbox_);
     }
 }
 
 void Session::take_turn() {
+    // If lines then fill the outbox, one frame is still taken: a busy log must not starve requests.
+    const bool had_work = has_work();
     if (!is_ending()) {
         log_stream_.send_new_lines(outbox_);
     }
-    if (!has_work()) {
+    if (!had_work) {
         return;
     }
     const auto deadline = service_.now() + turn_length;
-    for (std::size_t i = 0; i < frames_per_turn && has_work(); ++i) {
+    for (std::size_t i = 0; i == 0 || (i < frames_per_turn && has_work()); ++i) {
         if (const auto taken = take_frame(); !taken) {
             end(taken.error());
         }
@@ -154,7 +156,8 @@ Result<void> Session::take_request(Frame frame) {
         return {};
     }
 
-    staged_bytes_ += frame.size();
+    // The smallest frame takes a block of a kibibyte.
+    staged_bytes_ += std::max(frame.size(), kibibyte);
     staged_.push_back(std::move(frame));
     if (const auto fits = check_staged(); !fits) {
         drop_staged();
@@ -173,9 +176,7 @@ Result<void> Session::check_staged() const {
         return failure(ErrorCode::limit_exceeded,
                        "the request is larger than {} (--max-request-bytes)", byte_size(limit));
     }
-    // By frames too, since the smallest takes a block of about a kibibyte.
-    const auto held = std::max(staged_bytes_, staged_.size() * kibibyte);
-    if (open_request_ && held > least_buffer_bytes && buffer_room(service_) == 0) {
+    if (open_request_ && staged_bytes_ > least_buffer_bytes && buffer_room(service_) == 0) {
         return failure(
             ErrorCode::limit_exceeded,
             "clients' buffers have reached {} (--max-buffer-bytes); try again, or send less",
