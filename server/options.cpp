@@ -1,5 +1,6 @@
 #include "options.hpp"
 
+#include <charconv>
 #include <cstdio>
 #include <map>
 #include <string>
@@ -17,10 +18,40 @@ constexpr std::uint64_t least_bytes = 256 * kibibyte;
 constexpr std::uint64_t most_bytes = 1024 * gibibyte;
 constexpr std::uint64_t most_frame_bytes = gibibyte;
 
+/// Zero unless `unit` is empty, B, or like K, KB or KiB, which are the same.
+std::uint64_t unit_bytes(std::string_view unit) {
+    const auto name = lower_case(unit.substr(unit.starts_with(' ') ? 1 : 0));
+    std::uint64_t bytes = 1;
+    for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+        if (name == prefix || name == prefix + "b" || (bytes > 1 && name == prefix + "ib")) {
+            return bytes;
+        }
+        bytes *= kibibyte;
+    }
+    return 0;
+}
+
+/// CLI11's own checks read 010 as octal, and cap a number that overflows.
+CLI::Validator decimal_within(std::uint64_t least, std::uint64_t most, bool is_size) {
+    const auto show = [=](std::uint64_t n) { return is_size ? byte_size(n) : std::to_string(n); };
+    const auto normalise = [=](std::string& text) {
+        std::uint64_t number = 0;
+        const auto [unit, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        const auto scale = is_size || *unit == '\0' ? unit_bytes(unit) : 0;
+        if (error != std::errc{} || scale == 0 || number > most / scale || number * scale < least) {
+            return fmt::format("{} is not a whole number from {} to {}", in_quotes(text),
+                               show(least), show(most));
+        }
+        text = std::to_string(number * scale);
+        return std::string();
+    };
+    return {normalise, ""};
+}
+
 void add_count(CLI::App& app, const std::string& flag, auto& value, std::int64_t least,
                std::int64_t most, const std::string& help) {
     app.add_option(flag, value, fmt::format("{} (default: {})", help, value))
-        ->check(CLI::Range(least, most).description(""))
+        ->transform(decimal_within(least, most, false))
         ->type_name("N")
         ->group("Limits");
 }
@@ -28,8 +59,7 @@ void add_count(CLI::App& app, const std::string& flag, auto& value, std::int64_t
 void add_size(CLI::App& app, const std::string& flag, std::uint64_t& value, std::uint64_t most,
               const std::string& help) {
     app.add_option(flag, value, fmt::format("{} (default: {})", help, byte_size(value)))
-        ->transform(CLI::AsSizeValue(false).description(""))
-        ->check(CLI::Range(least_bytes, most).description(""))
+        ->transform(decimal_within(least_bytes, most, true))
         ->type_name("SIZE")
         ->group("Limits");
 }
