@@ -1,0 +1,222 @@
+#include "session.hpp"
+
+#include <cstring>
+#include <string>
+
+#include "catch.hpp"
+#include "incoming.hpp"
+#include "outgoing.hpp"
+#include "service_fixture.hpp"
+
+namespace ecsd::test {
+namespace {
+
+using namespace std::chrono_literals;
+using net::Session;
+
+/// Plays the part of a session's socket.
+class Link {
+public:
+    explicit Link(ServiceFixture& fixture) : session(fixture.service, "here:1", "here", [] {}) {}
+
+    /// Delivers bytes that fit in one read, and gives no turn.
+    void deliver(std::string_view bytes) {
+        REQUIRE(session.wants_input());
+        const auto space = session.input_space();
+        REQUIRE(bytes.size() <= space.size());
+        std::memcpy(space.data(), bytes.data(), bytes.size());
+        session.received(bytes.size());
+    }
+
+    void run() {
+        while (session.has_work()) {
+            session.take_turn();
+        }
+    }
+
+    void send(std::string_view bytes) {
+        deliver(bytes);
+        run();
+    }
+
+    void greet() {
+        send(hello_frame());
+        REQUIRE(receive().kind == "Welcome");
+    }
+
+    Message receive() {
+        auto message = decoder_.next();
+        for (; !message; message = decoder_.next()) {
+            REQUIRE(!session.outbox().empty());
+            std::size_t count = 0;
+            session.outbox().peek(1, [&](std::span<const std::byte> bytes) {
+                count = bytes.size();
+                decoder_.add({reinterpret_cast<const char*>(bytes.data()), count});
+            });
+            session.sent(count);
+        }
+        return *message;
+    }
+
+    bool survives_check() { return session.check_progress() && !session.is_ending(); }
+
+    Session session;
+
+private:
+    Decoder decoder_;
+};
+
+std::string repeated(const std::string& frame, std::size_t times) {
+    std::string bytes;
+    while (times-- > 0) {
+        bytes += frame;
+    }
+    return bytes;
+}
+
+}  // namespace
+
+TEST_CASE("a Hello must be whole within its time however it trickles in") {
+    ServiceFixture fixture;
+    Link link(fixture);
+    fixture.time += 10s - 1ns;
+    link.send(hello_frame().substr(0, 9));
+    CHECK(link.survives_check());
+
+    fixture.time += 1ns;
+    CHECK(!link.survives_check());
+    CHECK(link.receive().code == "TimedOut");
+}
+
+TEST_CASE("an idle session never times out and a frame that stops does") {
+    ServiceFixture fixture;
+    Link link(fixture);
+    link.greet();
+    fixture.time += 24h;
+    CHECK(link.survives_check());
+
+    for (const char byte : request_frame(1).substr(0, 6)) {
+        link.send({&byte, 1});
+        fixture.time += 60s - 1ns;
+        CHECK(link.survives_check());
+    }
+    fixture.time += 1ns;
+    CHECK(!link.survives_check());
+    const auto error = link.receive();
+    CHECK(error.code == "TimedOut");
+    CHECK_THAT(error.error, contains("after 6 bytes"));
+}
+
+TEST_CASE("a full outbox holds requests back without timing them out") {
+    ServiceFixture fixture;
+    Link link(fixture);
+    link.greet();
+    link.send(request_frame(1, {define_counter()}));
+    const auto counter = link.receive().defined;
+    link.send(request_frame(2, {counter.spawn(200'000)}) + request_frame(3));
+    CHECK(link.session.counters().requests == 2);
+    CHECK(!link.session.wants_input());
+    fixture.time += 24h;
+    CHECK(link.survives_check());
+
+    CHECK(link.receive().number == 2);
+    link.run();
+    CHECK(link.receive().number == 3);
+    CHECK(link.session.wants_input());
+}
+
+TEST_CASE("an ending session is cut off only once its client stops reading") {
+    ServiceFixture fixture;
+    Link link(fixture);
+    link.send(hello_frame() + request_frame(1));
+    fixture.time += 24h;
+    link.session.end({ErrorCode::shutting_down, "goodbye"});
+    fixture.time += 59s;
+    CHECK(link.session.check_progress());
+
+    link.receive();
+    fixture.time += 59s;
+    CHECK(link.session.check_progress());
+    fixture.time += 1s;
+    CHECK(!link.session.check_progress());
+}
+
+TEST_CASE("a turn ends after a number of frames or a length of time") {
+    ServiceFixture fixture;
+    Link link(fixture);
+    link.greet();
+    link.deliver(repeated(request_frame(0), Session::frames_per_turn + 1));
+
+    SECTION("quick requests") {
+        link.session.take_turn();
+        CHECK(link.session.counters().requests == Session::frames_per_turn);
+    }
+    SECTION("slow requests") {
+        fixture.tick = Session::turn_length;
+        link.session.take_turn();
+        CHECK(link.session.counters().requests == 1);
+    }
+    CHECK(link.session.has_work());
+    link.run();
+    CHECK(link.session.counters().requests == Session::frames_per_turn + 1);
+}
+
+TEST_CASE("a follower that is always behind the log still gets its requests run") {
+    ServiceFixture fixture;
+    Link link(fixture);
+    link.greet();
+    link.send(request_frame(1, {read_log({.follow = true})}));
+    link.receive();
+    for (int i = 0; i < 2000; ++i) {
+        fixture.log.write(log::Level::info, std::string(2000, '.'));
+    }
+    link.session.take_turn();
+    REQUIRE(link.session.outbox().is_full());
+
+    link.send(request_frame(2));
+    for (int page = 0; page < 3; ++page) {
+        link.receive();
+        link.run();
+    }
+    CHECK(link.session.counters().requests == 2);
+    CHECK(link.session.outbox().is_full());
+}
+
+TEST_CASE("tiny staged frames count for the memory that they hold") {
+    ServiceFixture fixture({.request_bytes = 256 * kibibyte});
+    Link link(fixture);
+    link.greet();
+    const auto idle_bytes = fixture.buffers.used_bytes();
+    for (int i = 0; i < 256; ++i) {
+        link.send(request_frame(1, {}, {.more = true}));
+    }
+    CHECK(link.session.memory_bytes() == fixture.buffers.used_bytes());
+    CHECK(link.session.outbox().empty());
+
+    link.send(request_frame(1, {}, {.more = true}));
+    CHECK_THAT(link.receive().error, contains("--max-request-bytes"));
+    CHECK(fixture.buffers.used_bytes() == idle_bytes);
+}
+
+TEST_CASE("statistics give the uptime and the percentiles of the time that requests took") {
+    ServiceFixture fixture;
+    Link link(fixture);
+    link.greet();
+    const std::vector<std::pair<int, std::chrono::nanoseconds>> runs{
+        {500, 3ns}, {400, 5ns}, {90, 7ns}, {9, 11ns}, {1, 13ns}};
+    const auto ping = request_frame(1);
+    for (const auto& [count, duration] : runs) {
+        fixture.tick = duration;
+        for (int i = 0; i < count; ++i) {
+            link.send(ping);
+            link.receive();
+        }
+    }
+    fixture.time += 2s;
+    link.send(request_frame(2, {stats()}));
+    const auto statistics = link.receive().statistics;
+    CHECK(statistics.latency_ns == std::vector<std::uint64_t>{3, 5, 7, 11, 13});
+    CHECK(statistics.uptime_ms == 2000);
+}
+
+}  // namespace ecsd::test
