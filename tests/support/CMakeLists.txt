@@ -5,3 +5,4 @@ target_compile_definitions(ecsd_test_support PUBLIC
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_subdirectory(daemon)
+add_subdirectory(model)

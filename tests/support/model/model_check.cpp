@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "model_world.hpp"
+
+namespace ecsd::model {
+namespace {
+
+/// No test has this many entities, and no forged handle has these slots.
+constexpr std::uint32_t first_stand_in_slot = 0x7000'0000;
+
+/// A refusal does not say which handles it would have issued, so any unused ones stand in.
+Handles issued_handles(const Request& request, const Reply& reply) {
+    Handles handles;
+    for (std::size_t i = 0; i < request.size(); ++i) {
+        const auto* spawn = std::get_if<Spawn>(&request[i]);
+        for (std::uint32_t row = 0; spawn != nullptr && row < spawn->count; ++row) {
+            const bool is_given = i < reply.answers.size() && row < reply.answers[i].rows.size();
+            const auto slot = first_stand_in_slot + static_cast<std::uint32_t>(handles.size());
+            handles.push_back(is_given ? reply.answers[i].rows[row].entity : Entity{slot, 1});
+        }
+    }
+    return handles;
+}
+
+std::string check_fresh(const World& world, const Handles& handles) {
+    std::set<Entity> seen;
+    for (const Entity entity : handles) {
+        if (entity.generation % 2 == 0 || world.entities.contains(entity) ||
+            world.gone.contains(entity) || !seen.insert(entity).second) {
+            return fmt::format("{} should not have been issued", to_string(entity));
+        }
+    }
+    return {};
+}
+
+std::string verdict(const Reply& reply) {
+    if (!reply.error) {
+        return fmt::format("{} results at sequence {}", reply.answers.size(), reply.sequence);
+    }
+    return fmt::format("{} in command {} at sequence {}", to_string(reply.error->code),
+                       reply.error->command ? std::to_string(*reply.error->command) : "none",
+                       reply.sequence);
+}
+
+std::string spelled(const Row& row) {
+    auto text = fmt::format("{} \"{}\"", to_string(row.entity), row.name);
+    for (const auto& [id, bytes] : row.values) {
+        text += fmt::format(" {}:", id);
+        for (const auto byte : bytes) {
+            text += fmt::format("{:02x}", byte);
+        }
+    }
+    return text;
+}
+
+bool has_no_order(const Command& command) {
+    return std::visit(
+        [](const auto& action) {
+            if constexpr (requires { action.target; }) {
+                return std::holds_alternative<Filter>(action.target);
+            }
+            return std::is_same_v<decltype(action), const Query&>;
+        },
+        command);
+}
+
+/// Without an order, `wanted` is sorted by handle, and the rows may be any different ones of it.
+std::string check_rows(const std::vector<Row>& wanted, const std::vector<Row>& rows, bool ordered) {
+    std::vector<bool> seen(wanted.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const std::size_t at =
+            ordered ? i
+                    : std::ranges::lower_bound(wanted, rows[i].entity, {}, &Row::entity) -
+                          wanted.begin();
+        if (at >= wanted.size() || seen[at]) {
+            return fmt::format("row {} is one too many: {}", i, spelled(rows[i]));
+        }
+        if (rows[i] != wanted[at]) {
+            return fmt::format("row {} is {}, not {}", i, spelled(rows[i]), spelled(wanted[at]));
+        }
+        seen[at] = true;
+    }
+    return {};
+}
+
+std::vector<Skip> without_order(std::vector<Skip> skipped) {
+    std::ranges::sort(skipped, {}, &Skip::entity);
+    for (auto& skip : skipped) {
+        skip.index = 0;
+    }
+    return skipped;
+}
+
+bool same_description(const Component& left, const Component& right) {
+    return left.name == right.name && left.short_name == right.short_name && left.id == right.id &&
+           left.revision == right.revision && left.sparse == right.sparse &&
+           left.size() == right.size();
+}
+
+std::string check_answer(const Command& command, const Answer& wanted, const Answer& answer) {
+    const bool ordered = !has_no_order(command);
+    if (answer.count != wanted.count) {
+        return fmt::format("the count is {}, not {}", answer.count, wanted.count);
+    }
+    if (answer.rows.size() != (wanted.rows.empty() ? 0 : wanted.count)) {
+        return fmt::format("there are {} rows for a count of {}", answer.rows.size(), wanted.count);
+    }
+    if (ordered ? answer.skipped != wanted.skipped
+                : without_order(answer.skipped) != without_order(wanted.skipped)) {
+        return "the skipped targets differ";
+    }
+    if (!std::ranges::equal(answer.descriptions, wanted.descriptions, same_description)) {
+        return "the descriptions differ";
+    }
+    if (answer.hash.size() != (std::holds_alternative<Hash>(command) ? 32 : 0)) {
+        return fmt::format("the hash is \"{}\"", answer.hash);
+    }
+    return check_rows(wanted.rows, answer.rows, ordered);
+}
+
+}  // namespace
+
+std::string check_reply(World& world, const Request& request, const Reply& reply) {
+    const auto handles = issued_handles(request, reply);
+    if (auto problem = check_fresh(world, handles); !problem.empty()) {
+        return problem;
+    }
+    const auto wanted = predict(world, request, handles);
+    if (verdict(reply) != verdict(wanted)) {
+        return fmt::format("expected {}, but got {} {}", verdict(wanted), verdict(reply),
+                           reply.error ? reply.error->message : "");
+    }
+    for (std::size_t i = 0; i < wanted.answers.size(); ++i) {
+        const auto problem = check_answer(request[i], wanted.answers[i], reply.answers[i]);
+        if (!problem.empty()) {
+            return fmt::format("command {}: {}", i, problem);
+        }
+    }
+    return {};
+}
+
+}  // namespace ecsd::model

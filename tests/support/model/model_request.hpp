@@ -1,0 +1,141 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "frame.hpp"
+#include "model_where.hpp"
+
+// The commands of protocol.fbs as plain structs. They are encoded as they are, right or wrong.
+
+namespace ecsd::model {
+
+struct Ref {
+    Ref(std::uint32_t component_id = 0, std::uint32_t component_revision = 1)
+        : id(component_id), revision(component_revision) {}
+
+    std::uint32_t id;
+    std::uint32_t revision;
+};
+
+using Refs = std::vector<Ref>;
+using Handles = std::vector<Entity>;
+using Names = std::vector<std::string>;
+
+struct Filter {
+    Refs all_of;
+    Refs none_of;
+    std::string condition;
+    /// What `condition` means. Only the model needs it.
+    std::shared_ptr<const Where> meaning;
+};
+
+struct SpawnRange {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+};
+
+using Target = std::variant<Handles, Names, SpawnRange, Filter>;
+
+struct Column {
+    Ref component;
+    Bytes data;
+    std::string field;
+    bool uniform = false;
+};
+
+struct Selection {
+    Refs components;
+    Refs optional;
+    bool others = false;
+    bool names = false;
+};
+
+struct Define {
+    std::vector<Component> components;
+};
+
+struct Describe {
+    Names names;
+};
+
+struct Spawn {
+    std::uint32_t count = 0;
+    std::vector<Column> columns;
+    std::optional<Names> names;
+};
+
+struct Despawn {
+    Target target;
+    bool skip = false;
+};
+
+struct Set {
+    Target target;
+    std::vector<Column> columns;
+    bool skip = false;
+};
+
+struct Remove {
+    Target target;
+    Refs components;
+    bool skip = false;
+};
+
+struct Rename {
+    Target target;
+    Names names;
+    bool skip = false;
+};
+
+struct Get {
+    Target target;
+    Selection selection;
+    bool skip = false;
+};
+
+struct Query {
+    Filter filter;
+    std::optional<Selection> selection;
+    std::uint64_t offset = 0;
+    std::int64_t limit = -1;
+};
+
+struct Expect {
+    Target target;
+    Filter filter;
+};
+
+struct ExpectCount {
+    Filter filter;
+    std::uint64_t at_least = 0;
+    std::int64_t at_most = -1;
+};
+
+struct Hash {};
+
+using Command = std::variant<Define, Describe, Spawn, Despawn, Set, Remove, Rename, Get, Query,
+                             Expect, ExpectCount, Hash>;
+using Request = std::vector<Command>;
+
+/// At least one frame, each with at most `commands_per_frame` commands.
+std::vector<Frame> encode(std::span<const Command> request, std::uint64_t number,
+                          std::size_t commands_per_frame = SIZE_MAX);
+
+/// The bytes of values, end to end, for a column.
+template <class... T>
+Bytes bytes_of(const T&... values) {
+    Bytes bytes;
+    (bytes.insert(bytes.end(), reinterpret_cast<const std::uint8_t*>(&values),
+                  reinterpret_cast<const std::uint8_t*>(&values + 1)),
+     ...);
+    return bytes;
+}
+
+}  // namespace ecsd::model

@@ -1,0 +1,78 @@
+#include "model_where.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "field.hpp"
+
+namespace ecsd::model {
+namespace {
+
+std::optional<long double> read(const Where::Leaf& leaf, const Values& values) {
+    const auto found = values.find(leaf.component);
+    if (found == values.end()) {
+        return std::nullopt;
+    }
+    const auto* bytes = &found->second.at(leaf.field.offset);
+    if (leaf.field.type == FieldType::handle) {
+        return number_of(load<Entity>(bytes));
+    }
+    return visit_number(leaf.field.type,
+                        [&]<class T>(T) { return static_cast<long double>(load<T>(bytes)); });
+}
+
+bool related(std::optional<long double> left, Where::Relation relation,
+             std::optional<long double> right) {
+    if (!left || !right) {
+        return false;
+    }
+    switch (relation) {
+        case Where::Relation::equal:
+            return *left == *right;
+        case Where::Relation::not_equal:
+            return *left != *right;
+        case Where::Relation::less:
+            return *left < *right;
+        case Where::Relation::at_most:
+            return *left <= *right;
+        case Where::Relation::greater:
+            return *left > *right;
+        case Where::Relation::at_least:
+            break;
+    }
+    return *left >= *right;
+}
+
+}  // namespace
+
+long double number_of(Entity entity) {
+    return static_cast<long double>(std::uint64_t{entity.slot} << 32U | entity.generation);
+}
+
+bool names_resolve(const Where& where, const EntitiesByName& names) {
+    return (where.name.empty() || names.contains(where.name)) &&
+           std::ranges::all_of(where.children,
+                               [&](const Where& child) { return names_resolve(child, names); });
+}
+
+bool holds(const Where& where, const Values& values, const EntitiesByName& names) {
+    const auto child_holds = [&](const Where& child) { return holds(child, values, names); };
+    switch (where.kind) {
+        case Where::Kind::has:
+            return values.contains(where.left.component);
+        case Where::Kind::constant:
+            return related(read(where.left, values), where.relation,
+                           where.name.empty() ? where.number : number_of(names.at(where.name)));
+        case Where::Kind::fields:
+            return related(read(where.left, values), where.relation, read(where.right, values));
+        case Where::Kind::all:
+            return std::ranges::all_of(where.children, child_holds);
+        case Where::Kind::any:
+            return std::ranges::any_of(where.children, child_holds);
+        case Where::Kind::negation:
+            break;
+    }
+    return !child_holds(where.children.front());
+}
+
+}  // namespace ecsd::model

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model_reply.hpp"
+#include "model_request.hpp"
+
+namespace ecsd::model {
+
+/// What a world should hold, in plain maps. Copy it to remember a moment.
+struct World {
+    /// By id.
+    std::vector<Component> components;
+    std::map<Entity, Row> entities;
+    EntitiesByName names;
+    /// Every entity that has been despawned.
+    std::set<Entity> gone;
+    std::uint64_t sequence = 0;
+};
+
+/// Runs a request, all or nothing, and gives the reply that a server should, limits aside.
+///
+/// `spawned` has a handle for each entity that the request spawns. Errors have no message, and
+/// hashes are empty. A query's rows are all its matches, whatever its offset and limit.
+Reply predict(World& world, const Request& request, std::span<const Entity> spawned);
+
+/// Runs a request with the handles that a server's reply issued, and says how that reply differs
+/// from the prediction. Empty if it does not.
+std::string check_reply(World& world, const Request& request, const Reply& reply);
+
+}  // namespace ecsd::model
