@@ -1,0 +1,1 @@
+ecsd_library(ecsd_inspect PUBLIC ecsd_schema PRIVATE ecsd_replay ecsd_json)

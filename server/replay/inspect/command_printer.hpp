@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "catalog.hpp"
+#include "operation.hpp"
+#include "printer.hpp"
+
+namespace ecsd::inspect {
+
+/// Prints an operation as it was asked for, with no world at hand: in JSON a line for each entity,
+/// and as text a few lines however many there are.
+///
+/// `rows` picks among the operation's entities. With `only`, all that is not about that component
+/// is left out. The operation must have passed `check_components`.
+void print_command(Printer& printer, const Catalog& catalog, const commands::Operation& operation,
+                   std::span<const std::size_t> rows, std::optional<ComponentId> only);
+
+}  // namespace ecsd::inspect

@@ -1,0 +1,99 @@
+#include "change.hpp"
+#include "failure.hpp"
+#include "query.hpp"
+
+namespace ecsd::inspect {
+namespace {
+
+struct Finding {
+    /// Without a request, if the matches were there at the start.
+    Heading heading;
+    /// Empty if there never were any.
+    std::vector<Entity> matches;
+};
+
+/// Leaves the player at the finding, whose heading views the player's record.
+Result<Finding> search(Excerpt& excerpt, Query& query) {
+    auto& player = excerpt.player();
+    Finding finding{{excerpt.start()}, query.all_matches()};
+    OperationReader operations;
+    std::vector<Entity> touched;
+    while (finding.matches.empty() && player.sequence() < excerpt.end()) {
+        const auto record = player.peek();
+        ECSD_TRY(record);
+        invariant(*record != nullptr, "an excerpt ends within its recording");
+        ECSD_TRY(player.apply());
+        if ((*record)->kind != journal::RecordKind::change) {
+            continue;
+        }
+        touched.clear();
+        ECSD_TRY(operations.for_each(**record, [&](const commands::Operation& operation) {
+            touched.insert(touched.end(), operation.entities.begin(), operation.entities.end());
+            return Result<void>{};
+        }));
+        finding = {heading_of(**record), query.new_matches(touched)};
+    }
+    return finding;
+}
+
+void print(Printer& printer, const world::World& world, const Finding& finding) {
+    const std::string_view kind = finding.heading.origin ? "match" : "already";
+    const Entity entity = finding.matches.front();
+    const auto name = world.names().of(entity.slot);
+    Components components;
+    read_components(world, entity, components);
+
+    printer.introduce(finding.heading);
+    if (printer.wants_json()) {
+        auto line = printer.start(kind);
+        line.text("entity", to_string(entity));
+        if (!name.empty()) {
+            line.text("name", name);
+        }
+        printer.json(line.json("components", components_json(components))
+                         .number("count", finding.matches.size()));
+        return;
+    }
+    if (!finding.heading.origin) {
+        printer.text(kind, "matched at the start of the range, so the cause is earlier");
+    }
+    printer.text("match", fmt::format("{}{}{}", entity_text(entity, name),
+                                      components.empty() ? "" : " ", components_text(components)));
+    if (finding.matches.size() > 1) {
+        printer.text("", fmt::format("and {} more", finding.matches.size() - 1));
+    }
+}
+
+}  // namespace
+
+Result<bool> run_find(const FindOptions& options) {
+    if (options.with.empty() && options.without.empty() && !options.where && !options.entity) {
+        return failure(ErrorCode::invalid_argument,
+                       "say what to find: an entity, --with, --without or --where");
+    }
+    const auto opened = Excerpt::open(options.source, options.range);
+    ECSD_TRY(opened);
+    Excerpt& excerpt = **opened;
+    warn_if_cut(excerpt, options.entity);
+    const Survey survey(excerpt, Query::entities_in(options));
+    Query query(options, survey, excerpt.world());
+    ECSD_TRY(query.prepare());
+    if (options.entity) {
+        ECSD_TRY(survey.entities(*options.entity));
+    }
+
+    const auto finding = search(excerpt, query);
+    ECSD_TRY(finding);
+    if (finding->matches.empty()) {
+        ECSD_TRY(excerpt.check_end());
+        warn(fmt::format("nothing matched from sequence {} to {}", replay::number(excerpt.start()),
+                         replay::number(excerpt.end())));
+        return false;
+    }
+    Printer printer(options.source.json);
+    print(printer, excerpt.world(), *finding);
+    ECSD_TRY(printer.finish({}));
+    return true;
+}
+
+}  // namespace ecsd::inspect

@@ -1,0 +1,199 @@
+#include <algorithm>
+
+#include "change.hpp"
+#include "command_printer.hpp"
+#include "failure.hpp"
+#include "survey.hpp"
+#include "text.hpp"
+
+namespace ecsd::inspect {
+namespace {
+
+using commands::Operation;
+using journal::RecordKind;
+
+bool is_from(const commands::Origin& origin, std::string_view client) {
+    const auto host = origin.address.substr(0, origin.address.rfind(':'));
+    return client == origin.client || client == origin.address || client == host ||
+           equal_ignoring_case(client, to_string(origin.id));
+}
+
+class Listing {
+public:
+    Listing(const JournalOptions& options, const Excerpt& excerpt, Printer& printer,
+            std::optional<ComponentId> only)
+        : options_(options),
+          excerpt_(excerpt),
+          printer_(printer),
+          only_(only),
+          catalog_(copy_of(excerpt.world().catalog())) {
+        if (options.entity) {
+            const auto handle = parse_entity(*options.entity);
+            name_ = handle ? std::string_view{} : *options.entity;
+            holder_ = handle.value_or(holder_of(excerpt.world(), name_));
+        }
+    }
+
+    bool has_seen_client() const { return has_seen_client_; }
+
+    Result<void> list(const journal::Record& record) {
+        if (record.kind == RecordKind::change) {
+            return list_request(record);
+        }
+        if (options_.entity || only_) {
+            return {};
+        }
+        if (record.kind == RecordKind::mark) {
+            commands::ByteReader in(record.payload);
+            list_mark(journal::MarkRecord::read(in));
+        } else if (record.kind == RecordKind::epoch && !options_.client &&
+                   excerpt_.includes(record.sequence, record.time)) {
+            printer_.introduce({record.sequence, record.time});
+            if (printer_.wants_json()) {
+                printer_.json(printer_.start("start"));
+            } else {
+                printer_.text("start", "of the server");
+            }
+        }
+        return {};
+    }
+
+private:
+    bool is_wanted(const commands::Origin& origin) {
+        const bool matches = !options_.client || is_from(origin, *options_.client);
+        has_seen_client_ = has_seen_client_ || matches;
+        return matches;
+    }
+
+    void list_mark(const journal::MarkRecord& record) {
+        const auto& mark = record.mark;
+        if (!excerpt_.includes(mark.sequence, mark.time) || !is_wanted(record.origin)) {
+            return;
+        }
+        printer_.introduce({mark.sequence, mark.time, record.origin});
+        if (printer_.wants_json()) {
+            printer_.json(printer_.start("mark")
+                              .text("label", mark.label)
+                              .json("kept", mark.kept ? "true" : "false"));
+        } else {
+            printer_.text("mark", printable(mark.label) + (mark.kept ? " (kept)" : ""));
+        }
+    }
+
+    Result<void> list_request(const journal::Record& record) {
+        const auto heading = heading_of(record);
+        const bool is_shown = is_wanted(*heading.origin);
+        printer_.introduce(heading);
+        ECSD_TRY(find_covered(record));
+        return operations_.for_each(record, [&](const Operation& operation) -> Result<void> {
+            if (operation.kind == Operation::Kind::define) {
+                return define(operation.definition, is_shown);
+            }
+            if (is_shown) {
+                ECSD_TRY(check_components(operation, catalog_));
+                print_command(printer_, catalog_, operation, covered_rows(operation), only_);
+            }
+            return {};
+        });
+    }
+
+    Result<void> define(const Component& description, bool is_shown) {
+        const auto defined = catalog_.define(description);
+        ECSD_TRY(defined);
+        const Component& component = *defined->component;
+        if (is_shown && !options_.entity && only_.value_or(component.id) == component.id) {
+            print_definition(printer_, "define", component);
+        }
+        return {};
+    }
+
+    // A name covers the whole of the request that gives it, since a spawn comes before its name.
+    Result<void> find_covered(const journal::Record& record) {
+        covered_ = {holder_};
+        if (name_.empty()) {
+            return {};
+        }
+        return operations_.for_each(record, [&](const Operation& operation) {
+            for (std::size_t i = 0; i < operation.names.size(); ++i) {
+                if (operation.names[i] == name_) {
+                    holder_ = operation.entities[i];
+                    covered_.insert(holder_);
+                } else if (operation.entities[i] == holder_) {
+                    holder_ = {};
+                }
+            }
+            return Result<void>{};
+        });
+    }
+
+    std::span<const std::size_t> covered_rows(const Operation& operation) {
+        rows_.clear();
+        for (std::size_t row = 0; row < operation.entities.size(); ++row) {
+            if (!options_.entity || covered_.contains(operation.entities[row])) {
+                rows_.push_back(row);
+            }
+        }
+        return rows_;
+    }
+
+    const JournalOptions& options_;
+    const Excerpt& excerpt_;
+    Printer& printer_;
+    std::optional<ComponentId> only_;
+    Catalog catalog_;
+    OperationReader operations_;
+    bool has_seen_client_ = false;
+
+    /// Empty unless `--entity` is a name.
+    std::string_view name_;
+    /// What `--entity` means between requests, and within the current one.
+    Entity holder_;
+    std::set<Entity> covered_;
+    std::vector<std::size_t> rows_;
+};
+
+/// Checks `--entity`, and gives the id of `--component`.
+Result<std::optional<ComponentId>> check_filters(const JournalOptions& options,
+                                                 const Excerpt& excerpt) {
+    std::optional<ComponentId> only;
+    if (!options.entity && !options.component) {
+        return only;
+    }
+    const Survey survey(excerpt,
+                        options.entity ? std::vector{*options.entity} : std::vector<std::string>{});
+    if (options.component) {
+        const auto component = survey.component(*options.component);
+        ECSD_TRY(component);
+        only = (*component)->id;
+    }
+    if (options.entity) {
+        ECSD_TRY(survey.entities(*options.entity));
+    }
+    return only;
+}
+
+}  // namespace
+
+Result<void> run_journal(const JournalOptions& options) {
+    const auto opened = Excerpt::open(options.source, options.range);
+    ECSD_TRY(opened);
+    const Excerpt& excerpt = **opened;
+    warn_if_cut(excerpt, options.entity);
+    const auto only = check_filters(options, excerpt);
+    ECSD_TRY(only);
+
+    Printer printer(options.source.json);
+    Listing listing(options, excerpt, printer, *only);
+    const auto listed = excerpt.read([&](const journal::Record& record) -> Result<bool> {
+        ECSD_TRY(listing.list(record));
+        return printer.is_open();
+    });
+    ECSD_TRY(printer.finish(listed));
+    if (options.client && !listing.has_seen_client()) {
+        warn(fmt::format("nothing in this range came from a client with the name, id or address {}",
+                         in_quotes(*options.client)));
+    }
+    return {};
+}
+
+}  // namespace ecsd::inspect

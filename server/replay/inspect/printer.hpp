@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <ecsd/result.hpp>
+
+#include "history.hpp"
+
+namespace ecsd::inspect {
+
+/// In quotes, and safe on a terminal.
+std::string json_string(std::string_view text);
+
+/// One line on standard error, made printable.
+void warn(std::string_view message);
+
+/// Builds one compact JSON object, member by member.
+class JsonObject {
+public:
+    JsonObject& text(std::string_view key, std::string_view value) {
+        return json(key, json_string(value));
+    }
+    JsonObject& number(std::string_view key, std::uint64_t value) {
+        return json(key, std::to_string(value));
+    }
+    /// `value` is JSON already. `key` needs no escapes.
+    JsonObject& json(std::string_view key, std::string_view value);
+
+    std::string finish() const { return text_ + '}'; }
+
+private:
+    std::string text_ = "{";
+};
+
+/// Where in history the lines that follow belong.
+struct Heading {
+    Sequence sequence{};
+    std::optional<commands::WallTime> time;
+    /// Its text must last until the next heading.
+    std::optional<commands::Origin> origin;
+};
+
+/// Standard output. As text, a heading stands once above its lines; in JSON each line repeats it.
+/// A heading with no lines is never printed, and costs next to nothing.
+class Printer {
+public:
+    /// Without `force_json`, a terminal gets text and anything else JSON Lines.
+    explicit Printer(bool force_json);
+
+    bool wants_json() const { return json_; }
+
+    void introduce(const Heading& heading);
+
+    /// A line that has the heading's members and `kind`, to be completed and given to `json`.
+    JsonObject start(std::string_view kind);
+    void json(const JsonObject& line) { write(line.finish()); }
+
+    /// `rest` must be printable already.
+    void text(std::string_view kind, std::string_view rest);
+
+    /// False once nothing more can be written, so that a long listing can stop.
+    bool is_open() const { return error_number_ == 0; }
+
+    /// Flushes, then gives `outcome` or a failure to write. A reader that has gone, as `head`
+    /// does, is no error.
+    Result<void> finish(const Result<void>& outcome);
+
+private:
+    void write(std::string_view line);
+    void flush();
+
+    bool is_terminal_;
+    bool json_;
+    std::optional<Heading> heading_;
+    bool is_heading_new_ = false;
+    JsonObject heading_json_;
+    /// Headings since the last flush.
+    std::uint32_t waited_ = 0;
+    std::string buffer_;
+    int error_number_ = 0;
+};
+
+}  // namespace ecsd::inspect

@@ -1,0 +1,228 @@
+#include "query.hpp"
+
+#include <algorithm>
+
+#include "expression_lexer.hpp"
+#include "failure.hpp"
+#include "field.hpp"
+
+namespace ecsd::inspect {
+namespace {
+
+using Kind = Condition::Kind;
+
+/// No field holds it: requests have their pending handles replaced.
+constexpr Entity nobody = pending_entity(0);
+
+/// Makes each test of a component that is still to be defined false.
+void drop_undefined(Condition& condition, std::size_t defined) {
+    const auto is_undefined = [&](Operand operand) {
+        return world::index_of(operand.component) >= defined;
+    };
+    const bool is_test = condition.kind == Kind::has || condition.kind == Kind::within ||
+                         condition.kind == Kind::compare;
+    if (is_test && (is_undefined(condition.left) || is_undefined(condition.right))) {
+        condition = {.kind = Kind::any};
+    }
+    for (auto& child : condition.children) {
+        drop_undefined(child, defined);
+    }
+}
+
+std::vector<Entity> in_order(std::vector<Entity> entities) {
+    std::ranges::sort(entities);
+    entities.erase(std::ranges::unique(entities).begin(), entities.end());
+    return entities;
+}
+
+}  // namespace
+
+std::vector<std::string> Query::entities_in(const FindOptions& options) {
+    std::vector<std::string> texts;
+    if (options.entity) {
+        texts.push_back(*options.entity);
+    }
+    if (const auto tokens = tokenize(options.where.value_or(""))) {
+        for (const auto& token : *tokens) {
+            if (token.kind == Token::Kind::quoted) {
+                texts.push_back(token.text);
+            }
+        }
+    }
+    return texts;
+}
+
+Result<void> Query::prepare() {
+    ECSD_TRY(add_terms("--with", options_.with, false));
+    ECSD_TRY(add_terms("--without", options_.without, true));
+    std::optional<Error> unknown_name;
+    const auto condition = parse([&](std::string_view name) -> Result<Entity> {
+        const auto holders = survey_.entities(std::string{name});
+        if (!holders) {
+            unknown_name = holders.error();
+            return holders.error();
+        }
+        holders_.emplace(name, holder_of(world_, name));
+        for (const Entity holder : *holders) {
+            referrers_.try_emplace(holder);
+        }
+        return nobody;
+    });
+    if (!condition) {
+        return Error{unknown_name ? unknown_name->code : ErrorCode::invalid_argument,
+                     condition.error().message};
+    }
+    if (!holders_.empty()) {
+        find_handle_fields(*condition);
+    }
+    build_filter();
+    return {};
+}
+
+Result<void> Query::add_terms(std::string_view flag, const std::vector<std::string>& lists,
+                              bool is_negated) {
+    for (const std::string_view list : lists) {
+        for (std::size_t start = 0; start <= list.size();) {
+            const auto end = std::min(list.find(',', start), list.size());
+            auto name = list.substr(start, end - start);
+            name.remove_prefix(std::min(name.find_first_not_of(' '), name.size()));
+            const auto component =
+                survey_.component(name.substr(0, name.find_last_not_of(' ') + 1));
+            if (!component) {
+                return failure(component.error().code, "{}: {}", flag, component.error().message);
+            }
+            const Condition has{.kind = Kind::has, .left = {(*component)->id}};
+            terms_.push_back(is_negated ? Condition{.kind = Kind::negation, .children = {has}}
+                                        : has);
+            start = end + 1;
+        }
+    }
+    return {};
+}
+
+Result<Condition> Query::parse(const EntityByName& entity_by_name) const {
+    Condition all{.kind = Kind::all, .children = terms_};
+    if (options_.where) {
+        auto where = parse_condition(*options_.where, survey_.catalog(), entity_by_name);
+        ECSD_TRY(where);
+        all.children.push_back(std::move(*where));
+    }
+    return all;
+}
+
+void Query::find_handle_fields(const Condition& condition) {
+    if (condition.kind == Kind::within && condition.left.type == FieldType::uint64) {
+        handle_fields_.push_back(condition.left);
+    }
+    for (const auto& child : condition.children) {
+        find_handle_fields(child);
+    }
+}
+
+void Query::build_filter() {
+    auto condition = *parse([&](std::string_view name) -> Result<Entity> {
+        const Entity holder = holder_of(world_, name);
+        return holder ? holder : nobody;
+    });
+    components_ = world_.catalog().size();
+    drop_undefined(condition, components_);
+    filter_.emplace(world_).set_condition(std::move(condition));
+}
+
+void Query::note_references(Entity entity) {
+    for (const Operand& field : handle_fields_) {
+        if (world::index_of(field.component) >= components_ ||
+            !world_.entities().contains(entity)) {
+            continue;
+        }
+        if (const auto* value = world_.value(entity.slot, field.component)) {
+            const auto found = referrers_.find(load<Entity>(value + field.offset));
+            if (found != referrers_.end()) {
+                found->second.insert(entity);
+            }
+        }
+    }
+}
+
+std::vector<Entity> Query::catch_up() {
+    std::vector<Entity> affected;
+    bool is_outdated = components_ != world_.catalog().size();
+    for (auto& [name, holder] : holders_) {
+        const Entity now = holder_of(world_, name);
+        if (now == holder) {
+            continue;
+        }
+        is_outdated = true;
+        for (const Entity either : {std::exchange(holder, now), now}) {
+            if (const auto found = referrers_.find(either); found != referrers_.end()) {
+                affected.insert(affected.end(), found->second.begin(), found->second.end());
+            }
+        }
+    }
+    if (is_outdated) {
+        build_filter();
+    }
+    return affected;
+}
+
+void Query::test(std::span<const Entity> entities, std::vector<Entity>& matches) const {
+    world::Budget unlimited(UINT64_MAX, nullptr);
+    world::RowMarks marks;
+    while (!entities.empty()) {
+        if (!world_.entities().contains(entities.front())) {
+            entities = entities.subspan(1);
+            continue;
+        }
+        const auto run = world_.first_run(entities);
+        filter_->test(run, unlimited, marks);
+        for (std::uint32_t i = 0; i < run.count; ++i) {
+            if (marks[i] != 0) {
+                matches.push_back(entities[i]);
+            }
+        }
+        entities = entities.subspan(run.count);
+    }
+}
+
+std::vector<Entity> Query::matches_of_the_one_entity() const {
+    const Entity entity =
+        parse_entity(*options_.entity).value_or(holder_of(world_, *options_.entity));
+    std::vector<Entity> matches;
+    test({&entity, 1}, matches);
+    return matches;
+}
+
+std::vector<Entity> Query::all_matches() {
+    if (options_.entity) {
+        return matches_of_the_one_entity();
+    }
+    if (!handle_fields_.empty()) {
+        world_.entities().for_each(
+            [&](Entity entity, world::Location) { note_references(entity); });
+    }
+    std::vector<Entity> matches;
+    world::Budget unlimited(UINT64_MAX, nullptr);
+    filter_->for_each_run(unlimited, [&](const world::Run& run) {
+        for (const auto slot : std::span{run.table->slots(run.row), run.count}) {
+            matches.push_back(world_.entities().handle_at(slot));
+        }
+        return true;
+    });
+    return in_order(std::move(matches));
+}
+
+std::vector<Entity> Query::new_matches(std::span<const Entity> touched) {
+    const auto affected = catch_up();
+    if (options_.entity) {
+        return matches_of_the_one_entity();
+    }
+    for (const Entity entity : touched) {
+        note_references(entity);
+    }
+    std::vector<Entity> matches;
+    test(touched, matches);
+    test(affected, matches);
+    return in_order(std::move(matches));
+}
+
+}  // namespace ecsd::inspect

@@ -1,0 +1,112 @@
+#include "survey.hpp"
+
+#include <algorithm>
+
+#include "entity_name.hpp"
+#include "failure.hpp"
+#include "text.hpp"
+
+namespace ecsd::inspect {
+
+Catalog copy_of(const Catalog& catalog) {
+    Catalog copy;
+    for (std::uint32_t id = 0; id < catalog.size(); ++id) {
+        invariant(copy.define(catalog[ComponentId{id}]).has_value(), "a catalog can be rebuilt");
+    }
+    return copy;
+}
+
+Survey::Survey(const Excerpt& excerpt, const std::vector<std::string>& entities)
+    : excerpt_(excerpt), catalog_(copy_of(excerpt.world().catalog())) {
+    for (const auto& text : entities) {
+        if (const auto handle = parse_entity(text)) {
+            handles_[*handle] = excerpt.world().entities().contains(*handle);
+        } else if (const auto holder = holder_of(excerpt.world(), text)) {
+            holders_[text] = {holder};
+        } else {
+            holders_[text] = {};
+        }
+    }
+
+    const auto& recording = excerpt.recording();
+    if (excerpt.start() < recording.oldest().sequence) {
+        return;
+    }
+    OperationReader operations;
+    Result<void> noted;
+    const auto read = recording.read_after(excerpt.start(), [&](const journal::Record& record) {
+        if (record.kind == journal::RecordKind::change) {
+            noted = operations.for_each(record, [&](const auto& next) { return note(next); });
+        }
+        return noted.has_value();
+    });
+    if (!read || !noted) {
+        damage_ = read ? noted.error() : read.error();
+    }
+}
+
+Result<void> Survey::note(const commands::Operation& operation) {
+    using Kind = commands::Operation::Kind;
+    if (operation.kind == Kind::define) {
+        ECSD_TRY(catalog_.define(operation.definition));
+    } else if (operation.kind == Kind::spawn) {
+        for (auto& [handle, is_seen] : handles_) {
+            is_seen = is_seen || std::ranges::count(operation.entities, handle) > 0;
+        }
+    }
+    for (std::size_t i = 0; i < operation.names.size(); ++i) {
+        if (const auto found = holders_.find(operation.names[i]); found != holders_.end()) {
+            found->second.insert(operation.entities[i]);
+        }
+    }
+    return {};
+}
+
+Result<const Component*> Survey::component(std::string_view name) const {
+    auto found = catalog_.find(name);
+    return found ? found : Error{ErrorCode::invalid_argument, found.error().message};
+}
+
+Result<std::set<Entity>> Survey::entities(const std::string& text) const {
+    const auto start = replay::number(excerpt_.start());
+    const auto handle = parse_entity(text);
+    if (!handle) {
+        if (looks_like_handle(text)) {
+            return failure(ErrorCode::invalid_argument, "{} is too large for a handle",
+                           in_quotes(text));
+        }
+        if (const auto valid = check_entity_name(text); !valid) {
+            return Error{ErrorCode::invalid_argument, valid.error().message};
+        }
+        if (const auto& holders = holders_.at(text); !holders.empty()) {
+            return holders;
+        }
+        return damage_.value_or(failure(ErrorCode::unknown_name, "no entity has had the name {}{}",
+                                        in_quotes(text),
+                                        start > 0 ? fmt::format(" since sequence {}", start) : ""));
+    }
+    if (handles_.at(*handle)) {
+        return std::set{*handle};
+    }
+    if (handle->generation % 2 == 1 &&
+        handle->generation < excerpt_.world().entities().generation(handle->slot)) {
+        warn(fmt::format("{} was already stale at sequence {}", to_string(*handle), start));
+        return std::set<Entity>{};
+    }
+    return damage_.value_or(
+        failure(ErrorCode::unissued_handle, "the handle {} was never issued", to_string(*handle)));
+}
+
+Entity holder_of(const world::World& world, std::string_view name) {
+    const auto slot = world.names().find(name);
+    return slot ? world.entities().handle_at(*slot) : Entity{};
+}
+
+void warn_if_cut(const Excerpt& excerpt, const std::optional<std::string>& entity) {
+    const auto handle = parse_entity(entity.value_or(""));
+    if (!handle || handle->generation <= excerpt.world().entities().generation(handle->slot)) {
+        excerpt.warn_if_cut();
+    }
+}
+
+}  // namespace ecsd::inspect
