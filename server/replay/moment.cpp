@@ -40,12 +40,12 @@ Result<Sequence> find_label(const Recording& recording, std::string_view label) 
     for (const auto& mark : recording.marks()) {
         labels.emplace_back(mark.label);
     }
-    if (labels.empty()) {
-        return failure(ErrorCode::invalid_argument,
-                       "no mark has the label {}: this journal has no marks", in_quotes(label));
-    }
-    return failure(ErrorCode::invalid_argument, "no mark has the label {} (the labels: {}).{}",
-                   in_quotes(label), name_list(labels), suggestion(label, labels));
+    const bool may_be_pruned = recording.is_pruned() && recording.oldest().index > 0;
+    return failure(ErrorCode::invalid_argument, "no mark has the label {} ({}{}).{}",
+                   in_quotes(label),
+                   labels.empty() ? "there are no marks" : "the labels: " + name_list(labels),
+                   may_be_pruned ? "; one that was not kept goes with pruned history" : "",
+                   suggestion(label, labels));
 }
 
 Result<Sequence> find_flag(const Recording& recording, std::string_view flag,

@@ -47,13 +47,17 @@ Result<void> Player::seek(Sequence target) {
                                 : "no snapshot leads there");
 }
 
-Result<void> Player::load(const Base& base) {
+void Player::clear() {
     cursor_.reset();
     next_.reset();
-    if (base.snapshot == nullptr) {
-        store_.reset();
-        ledger_ = {.time = base.time};
-    } else {
+    store_.reset();
+    ledger_ = {};
+}
+
+Result<void> Player::load(const Base& base) {
+    clear();
+    ledger_.time = base.time;
+    if (base.snapshot != nullptr) {
         auto ledger = journal::load_snapshot(*base.snapshot, store_);
         ECSD_TRY(ledger);
         ledger_ = std::move(*ledger);

@@ -38,6 +38,11 @@ public:
     /// Applies the record that `peek` gave. After an error the world is as it was.
     Result<void> apply();
 
+    /// The record that was applied last. Null after a further `peek`, or if a snapshot led here.
+    const journal::Record* applied() const noexcept {
+        return next_ && next_->index == ledger_.index ? &*next_ : nullptr;
+    }
+
     const Recording& recording() const noexcept { return recording_; }
     const commands::Store& store() const noexcept { return store_; }
     const world::World& world() const noexcept { return store_.world(); }
@@ -47,6 +52,9 @@ public:
 
     /// Starts from this base, whatever else there is.
     Result<void> load(const Base& base);
+
+    /// Empties the store. The next `seek` starts from a base.
+    void clear();
 
 private:
     const Recording& recording_;

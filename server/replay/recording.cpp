@@ -85,6 +85,7 @@ void Recording::read_tail() {
         if (!record) {
             damage_ = record.error();
         } else if (!*record) {
+            tail_ = cursor.end();
             break;
         } else if (const auto noted = last_.note(**record); !noted) {
             damage_ = cursor.damaged_record(noted.error().message);

@@ -67,6 +67,8 @@ public:
     const journal::Ledger& last_ledger() const noexcept { return last_; }
     /// Why the journal cannot be read beyond `end`, if that is not simply where it stops.
     const std::optional<Error>& damage() const noexcept { return damage_; }
+    /// Where in the files it stops, if there is no damage.
+    const journal::Cursor::End& tail() const noexcept { return tail_; }
 
     /// In the order of their moments, whether or not those can still be reached.
     std::span<const Bookmark> marks() const noexcept { return last_.marks; }
@@ -99,6 +101,7 @@ private:
     std::vector<Bookmark> kept_;
     journal::Ledger last_;
     std::optional<Error> damage_;
+    journal::Cursor::End tail_;
 };
 
 }  // namespace ecsd::replay

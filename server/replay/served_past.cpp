@@ -1,0 +1,138 @@
+#include "served_past.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "failure.hpp"
+#include "moment.hpp"
+#include "wire_view.hpp"
+
+namespace ecsd::replay {
+namespace {
+
+std::uint64_t total_bytes(const std::vector<journal::StoredFile>& files) {
+    std::uint64_t bytes = 0;
+    for (const auto& stored : files) {
+        bytes += stored.file->size();
+    }
+    return bytes;
+}
+
+/// Calls `visit` with the record of the change `sequence`, unless that cannot be read.
+void read_change(const Recording& recording, Sequence sequence,
+                 const std::function<void(const journal::Record&)>& visit) {
+    if (sequence == Sequence{}) {
+        return;
+    }
+    static_cast<void>(recording.read_after(Sequence{number(sequence) - 1}, [&](const auto& record) {
+        if (record.kind != journal::RecordKind::change) {
+            return true;
+        }
+        visit(record);
+        return false;
+    }));
+}
+
+commands::History::Output change_output(const journal::Record& change) {
+    commands::ByteReader in(change.payload);
+    return commands::moment_output(change.sequence, change.time, commands::Origin::read(in));
+}
+
+}  // namespace
+
+ServedPast::ServedPast(Player& player, std::optional<Sequence> since)
+    : player_(player), recording_(player.recording()), since_(since) {
+    const auto& archive = recording_.archive();
+    stats_ = {.journal_bytes = total_bytes(archive.segments),
+              .snapshot_bytes = total_bytes(archive.snapshots),
+              .snapshots = static_cast<std::uint32_t>(archive.snapshots.size()),
+              .oldest_sequence = recording_.oldest().sequence,
+              .oldest_time = recording_.oldest().time,
+              .newest_sequence = recording_.end(),
+              .marks = recording_.marks()};
+    if (since && *since > stats_.oldest_sequence) {
+        stats_.oldest_sequence = *since;
+        read_change(recording_, *since,
+                    [&](const journal::Record& change) { stats_.oldest_time = change.time; });
+    }
+}
+
+Result<void> ServedPast::append(Sequence /*sequence*/, std::span<const std::byte> /*record*/) {
+    return failure(ErrorCode::read_only,
+                   "this world is a replay, and cannot be changed; fork a writable one with `ecsd "
+                   "replay DIR --until {} --into NEW`",
+                   number(player_.sequence()));
+}
+
+void ServedPast::run(const wire::Command& command, const commands::Origin& /*origin*/,
+                     const Answer& answer) {
+    if (const auto* seek = command.action_as_Seek()) {
+        answer(move_to(find_moment(recording_, view(seek->moment()))));
+    } else if (const auto* step = command.action_as_Step()) {
+        answer(move_to(step_target(step->count())));
+    } else {
+        answer(failure(ErrorCode::read_only,
+                       "this world is a replay, and has no journal of its own to mark, snapshot or "
+                       "back up; fork it with `ecsd replay DIR --until {} --into NEW`",
+                       number(player_.sequence())));
+    }
+}
+
+Result<Sequence> ServedPast::step_target(std::int64_t count) const {
+    const auto now = number(player_.sequence());
+    const auto target = now + static_cast<std::uint64_t>(count);
+    if (count < 0 && target > now) {
+        return failure(ErrorCode::invalid_argument,
+                       "a step of {} from sequence {} goes back beyond the start; {}", count, now,
+                       recording_.describe_reach());
+    }
+    ECSD_TRY(recording_.check_reachable(Sequence{target}));
+    return Sequence{target};
+}
+
+Result<commands::History::Output> ServedPast::move_to(const Result<Sequence>& target) {
+    ECSD_TRY(target);
+    if (since_ && *target < *since_) {
+        return failure(ErrorCode::invalid_argument,
+                       "sequence {} is before this replay's --since, which is sequence {}",
+                       number(*target), number(*since_));
+    }
+    const auto start = player_.sequence();
+    const auto moved = seek(*target);
+    if (moved) {
+        return describe_moment();
+    }
+    if (const auto restored = seek(start); !restored) {
+        // Part of a world would pass for a whole one.
+        player_.clear();
+        return failure(
+            moved.error().code,
+            "{}. The way back to sequence {} has failed too, so the world is empty until "
+            "a seek succeeds: {}",
+            moved.error().message, number(start), restored.error().message);
+    }
+    return moved.error();
+}
+
+Result<void> ServedPast::seek(Sequence target) {
+    try {
+        return player_.seek(target);
+    } catch (const std::bad_alloc&) {
+        player_.clear();
+        return failure(ErrorCode::limit_exceeded, "there is not enough memory for sequence {}",
+                       number(target));
+    }
+}
+
+commands::History::Output ServedPast::describe_moment() const {
+    if (const auto* record = player_.applied();
+        record != nullptr && record->kind == journal::RecordKind::change) {
+        return change_output(*record);
+    }
+    auto output = commands::moment_output(player_.sequence(), player_.ledger().time);
+    read_change(recording_, player_.sequence(),
+                [&](const journal::Record& change) { output = change_output(change); });
+    return output;
+}
+
+}  // namespace ecsd::replay

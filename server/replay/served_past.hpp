@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "history.hpp"
+#include "player.hpp"
+
+namespace ecsd::replay {
+
+/// The history of a store that a player drives: it refuses every change, and moves in time instead.
+class ServedPast final : public commands::History {
+public:
+    /// The player must be at a moment, and outlive this. No seek may go back beyond `since`.
+    ServedPast(Player& player, std::optional<Sequence> since);
+
+    std::string_view feature() const override { return "replay"; }
+    Result<void> append(Sequence sequence, std::span<const std::byte> record) override;
+    void run(const wire::Command& command, const commands::Origin& origin,
+             const Answer& answer) override;
+    std::optional<commands::HistoryStats> stats() const override { return stats_; }
+
+private:
+    Result<Sequence> step_target(std::int64_t count) const;
+    Result<Output> move_to(const Result<Sequence>& target);
+    Result<void> seek(Sequence target);
+    Output describe_moment() const;
+
+    Player& player_;
+    const Recording& recording_;
+    std::optional<Sequence> since_;
+    commands::HistoryStats stats_;
+};
+
+}  // namespace ecsd::replay
