@@ -1,10 +1,18 @@
+#include <cerrno>
 #include <csignal>
+#include <cstdio>
+#include <new>
+#include <system_error>
 
 #include <sys/resource.h>
 
+#include "failure.hpp"
 #include "options.hpp"
+#include "replay_command.hpp"
 #include "serve.hpp"
+#include "text.hpp"
 
+namespace ecsd {
 namespace {
 
 /// The usual soft limit of 1,024 descriptors is far below the limits on connections and files.
@@ -15,16 +23,81 @@ void allow_all_descriptors() {
     }
 }
 
+ExitStatus report(const Error& error) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "ecsd: %s\n", printable(error.message).c_str());
+    return error.code == ErrorCode::invalid_argument ? ExitStatus::bad_usage : ExitStatus::refused;
+}
+
+ExitStatus conclude(const Result<ExitStatus>& result) {
+    if (!result) {
+        return report(result.error());
+    }
+    if (std::fflush(stdout) != 0 && errno != EPIPE) {
+        return report(failure(ErrorCode::disk_error, "cannot write the output: {}",
+                              std::generic_category().message(errno)));
+    }
+    return *result;
+}
+
+/// For a command that damage stops.
+ExitStatus conclude(const Result<ExitStatus>& result, const std::string& directory) {
+    const auto status = conclude(result);
+    if (!result && result.error().code == ErrorCode::damaged) {
+        std::fprintf(stderr, "ecsd: `ecsd repair %s --into NEW` salvages what is left\n",
+                     printable(directory).c_str());
+    }
+    return status;
+}
+
+ExitStatus conclude(const Result<void>& result, const inspect::Source& source) {
+    return conclude(result ? Result<ExitStatus>{ExitStatus::done} : result.error(),
+                    source.directory);
+}
+
+struct Runner {
+    ExitStatus operator()(ExitStatus status) const { return status; }
+    ExitStatus operator()(const Options& options) const { return serve_live(options); }
+    ExitStatus operator()(const ReplayOptions& options) const {
+        return conclude(run_replay(options), options.directory);
+    }
+    ExitStatus operator()(const RepairOptions& options) const {
+        return conclude(run_repair(options));
+    }
+    ExitStatus operator()(const inspect::JournalOptions& options) const {
+        return conclude(inspect::run_journal(options), options.source);
+    }
+    ExitStatus operator()(const inspect::HistoryOptions& options) const {
+        return conclude(inspect::run_history(options), options.source);
+    }
+    ExitStatus operator()(const inspect::DiffOptions& options) const {
+        return conclude(inspect::run_diff(options), options.source);
+    }
+    ExitStatus operator()(const inspect::FindOptions& options) const {
+        const auto found = inspect::run_find(options);
+        if (!found) {
+            return conclude(found.error(), options.source);
+        }
+        return conclude(*found ? ExitStatus::done : ExitStatus::refused);
+    }
+};
+
+ExitStatus run(const Invocation& invocation) {
+    try {
+        return std::visit(Runner{}, invocation);
+    } catch (const std::bad_alloc&) {
+        return report({ErrorCode::limit_exceeded, "out of memory"});
+    }
+}
+
 }  // namespace
+}  // namespace ecsd
 
 int main(int argc, char** argv) {
-    const auto options = ecsd::parse_options(argc, argv);
-    if (const auto* status = std::get_if<ecsd::ExitStatus>(&options)) {
-        return static_cast<int>(*status);
-    }
+    const auto invocation = ecsd::parse_options(argc, argv);
     // Neither a closed standard error nor a limit on file size may take the world with it.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
-    allow_all_descriptors();
-    return static_cast<int>(ecsd::serve_live(std::get<ecsd::Options>(options)));
+    ecsd::allow_all_descriptors();
+    return static_cast<int>(ecsd::run(invocation));
 }

@@ -1,5 +1,6 @@
 #include "options.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdio>
 #include <map>
@@ -8,6 +9,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "help.hpp"
 #include "name_match.hpp"
 #include "text.hpp"
 
@@ -48,6 +50,10 @@ CLI::Validator decimal_within(std::uint64_t least, std::uint64_t most, bool is_s
         return std::string();
     };
     return {normalise, ""};
+}
+
+std::string check_directory(const std::string& path) {
+    return path.empty() ? "name a directory" : "";
 }
 
 void add_count(CLI::App& app, const std::string& flag, auto& value, std::int64_t least,
@@ -111,7 +117,7 @@ void add_storage(CLI::App& app, Options& options) {
     app.add_option(
            "--data", options.data_directory,
            fmt::format("Keep the world and its history here (default: {})", default_data_directory))
-        ->check([](const std::string& path) { return path.empty() ? "name a directory" : ""; })
+        ->check(check_directory)
         ->type_name("DIR");
     auto* memory = app.add_flag_callback(
         "--memory", [&options] { options.data_directory.clear(); },
@@ -145,64 +151,216 @@ void add_storage(CLI::App& app, Options& options) {
     }
 }
 
-ExitStatus usage_error(std::string_view message) {
-    fmt::print(stderr, "ecsd: {}\nRun `ecsd --help` for the flags.\n", printable(message));
-    return ExitStatus::bad_usage;
-}
-
-ExitStatus unexpected(const CLI::App& app, const std::string& argument) {
-    std::vector<std::string> flags;
-    for (const auto* option : app.get_options()) {
-        flags.push_back(option->get_name());
-    }
-    const std::vector<std::string_view> candidates(flags.begin(), flags.end());
-    return usage_error(fmt::format("{} is not a flag of ecsd.{}", in_quotes(argument),
-                                   suggestion(argument.substr(0, argument.find('=')), candidates)));
-}
-
-}  // namespace
-
-std::variant<Options, ExitStatus> parse_options(int argc, const char* const* argv) {
-    Options options;
-    std::vector<std::string> addresses{default_address};
-
-    CLI::App app("Serves one entity-component world to many clients.", "ecsd");
-    app.allow_extras();
-    app.set_version_flag("--version", "ecsd " ECSD_VERSION);
-    add_storage(app, options);
-    app.add_option("--listen", addresses,
-                   fmt::format("HOST:PORT or unix:PATH; may be repeated, and port 0 picks a free "
-                               "one (default: {})",
-                               default_address))
+void add_serving(CLI::App& app, Options& options) {
+    options.addresses = {*parse_address(default_address)};
+    const auto parse = [&options](const std::vector<std::string>& texts) {
+        options.addresses.clear();
+        for (const auto& text : texts) {
+            auto address = parse_address(text);
+            if (!address) {
+                throw CLI::ValidationError("--listen", address.error().message);
+            }
+            options.addresses.push_back(std::move(*address));
+        }
+    };
+    app.add_option_function<std::vector<std::string>>(
+           "--listen", parse,
+           fmt::format(
+               "HOST:PORT or unix:PATH; may be repeated, and port 0 picks a free one (default: {})",
+               default_address))
         ->type_name("ADDRESS")
         ->allow_extra_args(false);
     add_log_level(app, options.log.level);
     add_limits(app, options);
-    app.footer(
-        "A SIZE is bytes, or has a unit: 64MiB, 2GiB.\n\n"
-        "Examples:\n"
-        "  ecsd --data worlds/village\n"
-        "  ecsd --memory --listen 127.0.0.1:0 --listen unix:ecsd.sock");
+}
 
+/// A flag with a value or, with no dashes in its name, an operand. `Text` may be optional.
+template <class Text>
+CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& type, Text& text,
+                      const std::string& help) {
+    return app
+        .add_option_function<std::string>(
+            name, [&text](const std::string& value) { text = value; }, help)
+        ->type_name(type);
+}
+
+CLI::App& add_command(CLI::App& app, const char* name, std::string& directory) {
+    const auto& help = help_for(name);
+    auto& command = *app.add_subcommand(name, help.summary)->footer(help.footer)->group("Commands");
+    add_text(command, "DIR", "", directory, "A data directory")->check(check_directory)->required();
+    return command;
+}
+
+CLI::App& add_replay(CLI::App& app, ReplayOptions& options) {
+    auto& command = add_command(app, "replay", options.directory);
+    add_text(command, "--since", "MOMENT", options.since,
+             "Start from the snapshot at or before this, and skip no record after it; 0 is the "
+             "very start");
+    add_text(command, "--until", "MOMENT", options.until, "Stop here (default: the end)");
+    command.add_flag("--verify", options.verify,
+                     "Check every checksum, and that replay reproduces each snapshot");
+    auto* into = add_text(command, "--into", "NEW", options.into,
+                          "Fork a writable world into this new or empty directory")
+                     ->check(check_directory);
+    auto* serve = command.add_flag("--serve", options.serve, "Serve that world read-only");
+    serve->excludes(into);
+    const auto first_for_serving = command.get_options().size();
+    add_serving(command, options.server);
+    const auto all = command.get_options();
+    std::for_each(all.begin() + static_cast<std::ptrdiff_t>(first_for_serving), all.end(),
+                  [&](CLI::Option* option) { option->needs(serve)->group("For --serve"); });
+    return command;
+}
+
+CLI::App& add_repair(CLI::App& app, RepairOptions& options) {
+    auto& command = add_command(app, "repair", options.directory);
+    add_text(command, "--into", "NEW", options.into, "A new or empty directory")
+        ->check(check_directory)
+        ->required();
+    return command;
+}
+
+CLI::App& add_inspection(CLI::App& app, const char* name, inspect::Source& source,
+                         inspect::Range* range) {
+    auto& command = add_command(app, name, source.directory);
+    if (range != nullptr) {
+        add_text(command, "--since", "MOMENT", range->since,
+                 "Start at this one (default: the oldest that is kept)");
+        add_text(command, "--until", "MOMENT", range->until,
+                 "End with this one (default: the newest)");
+    }
+    command.add_flag("--json", source.json, "Print JSON Lines on a terminal too");
+    return command;
+}
+
+CLI::App& add_journal(CLI::App& app, inspect::JournalOptions& options) {
+    auto& command = add_inspection(app, "journal", options.source, &options.range);
+    add_text(command, "--client", "CLIENT", options.client,
+             "Only the requests and marks of the client with this name, id or address");
+    add_text(command, "--entity", "ENTITY", options.entity,
+             "Only this entity's part of each command; a handle or a name");
+    add_text(command, "--component", "COMPONENT", options.component,
+             "Only what defines, writes or removes this component");
+    return command;
+}
+
+CLI::App& add_history(CLI::App& app, inspect::HistoryOptions& options) {
+    auto& command = add_inspection(app, "history", options.source, &options.range);
+    add_text(command, "ENTITY", "", options.entity, "A handle or a name")->required();
+    add_text(command, "COMPONENT", "", options.component, "Only changes to this component");
+    return command;
+}
+
+CLI::App& add_diff(CLI::App& app, inspect::DiffOptions& options) {
+    auto& command = add_inspection(app, "diff", options.source, nullptr);
+    add_text(command, "FROM", "MOMENT", options.from, "Gives the old values")->required();
+    add_text(command, "TO", "MOMENT", options.to, "Gives the new ones; it may be the earlier")
+        ->required();
+    return command;
+}
+
+CLI::App& add_find(CLI::App& app, inspect::FindOptions& options) {
+    auto& command = add_inspection(app, "find", options.source, &options.range);
+    add_text(command, "ENTITY", "", options.entity, "Only this entity counts; a handle or a name");
+    command.add_option("--with", options.with, "It has all of these components")
+        ->type_name("A,B")
+        ->allow_extra_args(false);
+    command.add_option("--without", options.without, "It has none of these")
+        ->type_name("A,B")
+        ->allow_extra_args(false);
+    add_text(command, "--where", "EXPRESSION", options.where,
+             "Its fields meet this condition, such as 'Health.hp < 10'");
+    return command;
+}
+
+/// Has `invocation` hold the command's options, if it is the one that is given.
+template <class CommandOptions>
+void offer(CLI::App& app, CLI::App& (*add)(CLI::App&, CommandOptions&), Invocation& invocation) {
+    const auto options = std::make_shared<CommandOptions>();
+    add(app, *options).callback([options, &invocation] { invocation = *options; });
+}
+
+std::string full_name(const CLI::App& command) {
+    return command.get_parent() != nullptr ? "ecsd " + command.get_name() : "ecsd";
+}
+
+std::optional<std::string> find_unexpected(const CLI::App& command) {
+    auto extras = command.remaining();
+    std::erase(extras, "--");
+    if (extras.empty()) {
+        return std::nullopt;
+    }
+    const std::string& word = extras.front();
+    const bool is_flag = word.starts_with('-');
+    if (!is_flag && command.get_parent() != nullptr) {
+        return fmt::format("{} is one argument too many for {}.", in_quotes(word),
+                           full_name(command));
+    }
+    std::vector<std::string> names;
+    if (is_flag) {
+        for (const auto* option : command.get_options()) {
+            names.push_back(option->get_name());
+        }
+    } else {
+        for (const auto* known : command.get_subcommands({})) {
+            names.push_back(known->get_name());
+        }
+    }
+    const std::vector<std::string_view> candidates(names.begin(), names.end());
+    return fmt::format("{} is not a {} of {}.{}", in_quotes(word), is_flag ? "flag" : "command",
+                       full_name(command), suggestion(word.substr(0, word.find('=')), candidates));
+}
+
+std::optional<std::string> find_misplaced(const CLI::App& app, const CLI::App& command) {
+    for (const auto* option : app.get_options()) {
+        if (&command != &app && option->count() > 0) {
+            return fmt::format("{} cannot come before the command {}.", option->get_name(),
+                               command.get_name());
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+Invocation parse_options(int argc, const char* const* argv) {
+    CLI::App app(help_for("ecsd").summary, "ecsd");
+    app.allow_extras()->require_subcommand(0, 1)->footer(help_for("ecsd").footer);
+    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    app.set_version_flag("--version", "ecsd " ECSD_VERSION);
+    Options live;
+    add_storage(app, live);
+    add_serving(app, live);
+
+    Invocation invocation;
+    offer(app, add_replay, invocation);
+    offer(app, add_repair, invocation);
+    offer(app, add_journal, invocation);
+    offer(app, add_history, invocation);
+    offer(app, add_diff, invocation);
+    offer(app, add_find, invocation);
+
+    std::optional<std::string> problem;
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& success) {
         app.exit(success);
         return ExitStatus::done;
     } catch (const CLI::ParseError& error) {
-        return usage_error(error.what());
+        problem = error.what();
     }
-    if (const auto extras = app.remaining(); !extras.empty()) {
-        return unexpected(app, extras.front());
-    }
-    for (const auto& text : addresses) {
-        auto address = parse_address(text);
-        if (!address) {
-            return usage_error("--listen: " + address.error().message);
+    const auto given = app.get_subcommands();
+    const CLI::App& command = given.empty() ? app : *given.front();
+    // A mistyped word comes first, since it is often why something else is missing.
+    for (const auto& message :
+         {find_unexpected(app), find_unexpected(command), find_misplaced(app, command), problem}) {
+        if (message) {
+            fmt::print(stderr, "ecsd: {}\nRun `{} --help` for the flags.\n", printable(*message),
+                       full_name(command));
+            return ExitStatus::bad_usage;
         }
-        options.addresses.push_back(std::move(*address));
     }
-    return options;
+    return given.empty() ? Invocation{live} : invocation;
 }
 
 }  // namespace ecsd

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "address.hpp"
+#include "inspect.hpp"
 #include "limits.hpp"
 #include "log.hpp"
 #include "service.hpp"
@@ -24,7 +26,28 @@ struct Options {
     log::Options log;
 };
 
-/// The daemon's command line or, once help or an error has been printed, the status to exit with.
-std::variant<Options, ExitStatus> parse_options(int argc, const char* const* argv);
+struct ReplayOptions {
+    std::string directory;
+    std::optional<std::string> since;
+    std::optional<std::string> until;
+    bool verify = false;
+    bool serve = false;
+    std::optional<std::string> into;
+    /// Its addresses, limits and log, for `serve`.
+    Options server;
+};
+
+struct RepairOptions {
+    std::string directory;
+    std::string into;
+};
+
+/// What a command line asks for or, once help or an error has been printed, the status to exit
+/// with.
+using Invocation =
+    std::variant<ExitStatus, Options, ReplayOptions, RepairOptions, inspect::JournalOptions,
+                 inspect::HistoryOptions, inspect::DiffOptions, inspect::FindOptions>;
+
+Invocation parse_options(int argc, const char* const* argv);
 
 }  // namespace ecsd
