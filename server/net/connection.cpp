@@ -59,6 +59,11 @@ void Connection::advance(Step step) {
     after_turn_();
 }
 
+void Connection::start() {
+    schedule();
+    self_ = shared_from_this();
+}
+
 void Connection::schedule() {
     if (!std::exchange(is_scheduled_, true)) {
         asio::post(socket_.get_executor(), [this, self = shared_from_this()] {
@@ -143,6 +148,7 @@ void Connection::check_progress(std::chrono::milliseconds linger) {
 void Connection::close() noexcept {
     asio::error_code already_gone;
     socket_.close(already_gone);
+    self_.reset();
 }
 
 }  // namespace ecsd::net

@@ -14,12 +14,14 @@ namespace ecsd::net {
 
 using Socket = asio::generic::stream_protocol::socket;
 
-/// Moves bytes between a socket and its session. Its pending operations keep it alive.
+/// Moves bytes between a socket and its session. It keeps itself alive until it closes.
 class Connection : public std::enable_shared_from_this<Connection> {
 public:
     /// `after_turn` is called after everything that the connection does.
     Connection(Socket socket, Service& service, std::string address, std::string host,
                const std::function<void()>& after_turn);
+
+    void start();
 
     /// Gives the session a turn, once the other connections have had theirs.
     void schedule();
@@ -30,6 +32,7 @@ public:
     /// client to close: input after closing would reset it, and could destroy the last messages.
     void check_progress(std::chrono::milliseconds linger);
 
+    /// The caller must hold a reference.
     void close() noexcept;
 
 private:
@@ -40,6 +43,8 @@ private:
     void read();
     void write();
 
+    /// No operation need be pending while the session waits for the disk.
+    std::shared_ptr<Connection> self_;
     Socket socket_;
     Service& service_;
     const std::function<void()>& after_turn_;

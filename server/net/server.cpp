@@ -38,6 +38,7 @@ public:
     }
 
     ~Loop() {
+        for_each_connection([](Connection& connection) { connection.close(); });
         service_.store.history().on_progress = [] {};
     }
 
@@ -63,7 +64,7 @@ private:
             const auto connection = std::make_shared<Connection>(
                 std::move(socket), service_, std::move(address), std::move(host), after_turn_);
             connections_.push_back(connection);
-            connection->schedule();
+            connection->start();
         } catch (const std::bad_alloc&) {
             return;  // The socket closes, and the other clients go on.
         }

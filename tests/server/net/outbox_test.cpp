@@ -11,7 +11,8 @@ namespace ecsd::test {
 TEST_CASE("an outbox gives its bytes in order however they are consumed") {
     Random random(1);
     BlockPool memory(0);
-    net::Outbox outbox;
+    const commands::History in_memory;
+    net::Outbox outbox(in_memory);
     std::string unsent;
     for (int step = 0; step < 1000 || !unsent.empty(); ++step) {
         if (step < 1000 && random.one_in(2)) {
@@ -42,7 +43,8 @@ TEST_CASE("an outbox gives its bytes in order however they are consumed") {
 
 TEST_CASE("an outbox is full by the memory that it holds and not by its bytes") {
     BlockPool memory(0);
-    net::Outbox outbox;
+    const commands::History in_memory;
+    net::Outbox outbox(in_memory);
     while (memory.used_bytes() < net::Outbox::high_water_bytes) {
         REQUIRE(!outbox.is_full());
         outbox.push(Frame(2, &memory));

@@ -47,7 +47,7 @@ public:
     Message receive() {
         auto message = decoder_.next();
         for (; !message; message = decoder_.next()) {
-            REQUIRE(!session.outbox().empty());
+            REQUIRE(session.outbox().has_ready());
             std::size_t count = 0;
             session.outbox().peek(1, [&](std::span<const std::byte> bytes) {
                 count = bytes.size();
@@ -217,6 +217,67 @@ TEST_CASE("statistics give the uptime and the percentiles of the time that reque
     const auto statistics = link.receive().statistics;
     CHECK(statistics.latency_ns == std::vector<std::uint64_t>{3, 5, 7, 11, 13});
     CHECK(statistics.uptime_ms == 2000);
+}
+
+/// A journal whose disk finishes when the test says.
+struct SlowHistory final : commands::History {
+    Result<void> append(Sequence sequence, std::span<const std::byte> /*record*/) override {
+        appended = static_cast<std::uint64_t>(sequence);
+        return {};
+    }
+    commands::Ticket awaited() const override { return commands::Ticket{appended}; }
+    commands::Ticket released() const override { return commands::Ticket{synced}; }
+    bool is_congested() const override { return appended - synced >= most_unsynced; }
+
+    std::uint64_t appended = 0;
+    std::uint64_t synced = 0;
+    std::uint64_t most_unsynced = 3;
+};
+
+TEST_CASE("nothing that shows a change is sent before the change is durable") {
+    SlowHistory history;
+    ServiceFixture fixture;
+    fixture.store.attach(history);
+    Link writer(fixture);
+    Link reader(fixture);
+    writer.greet();
+    reader.greet();
+
+    reader.send(request_frame(1, {count_entities()}));
+    writer.send(request_frame(1, {define_counter()}));
+    reader.send(request_frame(2, {count_entities()}));
+    Link newcomer(fixture);
+    newcomer.send(hello_frame());
+
+    CHECK(reader.receive().sequence == 0);
+    for (const Link* link : {&writer, &reader, &newcomer}) {
+        CHECK(link->session.outbox().has_held());
+        CHECK(!link->session.outbox().has_ready());
+    }
+    history.synced = 1;
+    CHECK(writer.receive().sequence == 1);
+    CHECK(reader.receive().sequence == 1);
+    CHECK(newcomer.receive().welcome.position[1] == 1);
+}
+
+TEST_CASE("requests run while the disk is busy until too much is unsynced") {
+    SlowHistory history;
+    ServiceFixture fixture;
+    fixture.store.attach(history);
+    Link link(fixture);
+    link.greet();
+
+    std::string frames;
+    for (std::uint64_t number = 1; number <= 5; ++number) {
+        frames += request_frame(number, {define_counter("C" + std::to_string(number))});
+    }
+    link.send(frames);
+    CHECK(history.appended == history.most_unsynced);
+    CHECK(!link.session.wants_input());
+
+    history.synced = history.appended;
+    link.run();
+    CHECK(history.appended == 5);
 }
 
 }  // namespace ecsd::test
