@@ -12,8 +12,13 @@ struct StoredRun {
     std::uint32_t count;
 };
 
+/// So that a few bad bytes cannot ask for gigabytes.
+constexpr std::uint32_t max_run = 65'536;
+
+/// A run also ends at each multiple of `max_run`.
 bool follows(Entity previous, Entity next) {
-    return next.slot == previous.slot + 1 && next.generation == previous.generation;
+    return next.slot == previous.slot + 1 && next.slot % max_run != 0 &&
+           next.generation == previous.generation;
 }
 
 }  // namespace
@@ -53,7 +58,7 @@ void read_entities(ByteReader& in, std::vector<Entity>& entities) {
     }
     for (auto runs = in.count(sizeof(StoredRun)); runs > 0; --runs) {
         auto [entity, count] = in.get<StoredRun>();
-        if (entities.size() + count > world::Limits::most_entities) {
+        if (count > max_run || entities.size() + count > world::Limits::most_entities) {
             in.fail();
             return;
         }

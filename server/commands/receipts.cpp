@@ -6,8 +6,9 @@
 namespace ecsd::commands {
 namespace {
 
+constexpr std::size_t overhead_bytes = 96;
+
 std::size_t cost_of(const Receipts::Receipt& receipt) {
-    constexpr std::size_t overhead_bytes = 96;
     return overhead_bytes + receipt.results.size();
 }
 
@@ -15,6 +16,12 @@ std::size_t cost_of(const Receipts::Receipt& receipt) {
 
 void Receipts::add(Id client, std::uint64_t number, Sequence sequence,
                    std::span<const std::byte> results) noexcept {
+    // One that could never fit must not push out those of other clients.
+    if (overhead_bytes + results.size() > max_bytes) {
+        forget(client);
+        forgotten_ = sequence;
+        return;
+    }
     try {
         Client& entry = entry_for(client, number);
         keep(entry, {number, sequence, {results.begin(), results.end()}});
@@ -26,9 +33,6 @@ void Receipts::add(Id client, std::uint64_t number, Sequence sequence,
         }
         while (bytes_ > max_bytes && entry.receipts.size() > 1) {
             drop_oldest(entry);
-        }
-        if (bytes_ > max_bytes) {
-            forget(client);
         }
     } catch (const std::bad_alloc&) {
         forget(client);

@@ -145,8 +145,9 @@ void Appender::write(Disk& disk, const Batch& batch) {
 void Appender::finish(Batch& batch, const Result<void>& written) {
     is_writing_ = false;
     if (!written) {
-        has_failed_ = true;
-        environment_.on_failure(written.error());
+        fail(written.error());
+    }
+    if (has_failed_) {
         return;
     }
     if (!batch.pieces.empty()) {
@@ -164,6 +165,12 @@ void Appender::finish(Batch& batch, const Result<void>& written) {
         then();
     }
     flush();
+}
+
+void Appender::fail(const Error& error) {
+    if (!std::exchange(has_failed_, true)) {
+        environment_.on_failure(error);
+    }
 }
 
 void Appender::close() {

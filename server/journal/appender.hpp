@@ -41,6 +41,10 @@ public:
     /// Has that done now, and then calls `then`.
     void sync(std::function<void()> then = {});
 
+    /// A write or sync has failed, here or elsewhere in the directory. Nothing more is written or
+    /// reported as synced.
+    void fail(const Error& error);
+
     /// Gives back the last segment's spare room. All must be synced.
     void close();
 

@@ -105,11 +105,14 @@ Result<void> Archive::check_manifest() const {
 }
 
 bool Archive::starts_empty() const {
+    // Until a segment says where it starts, only these show that a fork began with something.
+    const bool has_base = (!snapshots.empty() && snapshots.front().index == 0) ||
+                          (manifest && manifest->sealed_index == 0 &&
+                           manifest->parent_position.sequence != Sequence{});
     if (segments.empty()) {
-        return snapshots.empty() && synced_index() == 0;
+        return !has_base && synced_index() == 0;
     }
     const auto& first = segments.front();
-    const bool has_base = !snapshots.empty() && snapshots.front().index == 0;
     return first.index == 0 && (first.header ? first.header->sequence == Sequence{} : !has_base);
 }
 

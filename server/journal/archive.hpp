@@ -41,7 +41,9 @@ struct Archive {
     static Result<Archive> open(Disk& disk);
 
     /// Nothing of a world is here.
-    bool empty() const { return !has_manifest_file && segments.empty() && snapshots.empty(); }
+    bool empty() const {
+        return !has_manifest_file && segments.empty() && snapshots.empty() && kept.empty();
+    }
 
     /// Says why there is no manifest, if there is none.
     Result<void> check_manifest() const;

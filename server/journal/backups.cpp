@@ -30,6 +30,8 @@ Result<History::Output> Backups::begin(std::uint64_t connection, Manifest manife
         return failure(ErrorCode::limit_exceeded, "{} backups are running already", max_at_once);
     }
     manifest.is_backup = true;
+    manifest.parent = manifest.world;
+    manifest.parent_position = ledger.position();
     manifest.sealed_index = ledger.index;
     Backup backup{.manifest = manifest.encode()};
 

@@ -5,13 +5,33 @@
 #include "failure.hpp"
 
 namespace ecsd::journal {
+namespace {
+
+/// A header is synced before any record is written after it.
+bool had_header(const StoredFile& segment) {
+    return segment.header || RecordReader(segment.file, 0).scan_remains().end > file_header_bytes;
+}
+
+/// Whether a running server has given a segment its header since the archive was opened.
+bool has_gained_header(const StoredFile& segment) {
+    const auto header = read_file_header(*segment.file);
+    return header && header->kind == FileKind::segment && header->index == segment.index;
+}
+
+}  // namespace
 
 Cursor::Cursor(const Archive& archive, std::uint64_t index, Sequence sequence)
     : archive_(&archive), index_(index), sequence_(sequence), previous_sequence_(sequence) {
     const auto& segments = archive.segments;
-    const auto after = std::ranges::upper_bound(segments, index, {}, &StoredFile::index);
-    segment_ =
-        after == segments.begin() ? 0 : static_cast<std::size_t>(after - segments.begin()) - 1;
+    auto first = std::ranges::lower_bound(segments, index, {}, &StoredFile::index);
+    // A segment ends at each snapshot, so none before it matters, whatever state it is in.
+    const bool is_between_segments =
+        (first != segments.end() && first->index == index) ||
+        std::ranges::binary_search(archive.snapshots, index, {}, &StoredFile::index);
+    if (!is_between_segments && first != segments.begin()) {
+        --first;
+    }
+    segment_ = static_cast<std::size_t>(first - segments.begin());
 }
 
 Result<std::optional<Record>> Cursor::next() {
@@ -36,7 +56,7 @@ Result<std::optional<Record>> Cursor::advance() {
         }
         if (!record) {
             const auto remains = reader_->scan_remains();
-            if (remains.synced <= index_ && !is_known_synced()) {
+            if (reader_index_ >= index_ && remains.synced <= index_ && !is_known_synced()) {
                 end_ = {segment_, record_offset_, remains.end};
                 return record;
             }
@@ -50,6 +70,7 @@ Result<std::optional<Record>> Cursor::advance() {
                               sequence_);
             }
         }
+        reader_index_ = record->index;
         // A kept snapshot starts within a segment.
         if (record->index > index_ || record->index <= archive_->segments[segment_].index) {
             return accept(*record);
@@ -60,7 +81,7 @@ Result<std::optional<Record>> Cursor::advance() {
 Result<bool> Cursor::enter_segment() {
     const auto& segments = archive_->segments;
     if (segment_ == segments.size() || segments[segment_].index > index_) {
-        if (is_known_synced() || (segment_ < segments.size() && segments[segment_].header)) {
+        if (is_known_synced()) {
             return failure(ErrorCode::damaged,
                            "{}/{} is missing; the last good sequence number is {}", archive_->path,
                            numbered_name(segment_prefix, index_),
@@ -75,15 +96,13 @@ Result<bool> Cursor::enter_segment() {
             return damage(0, "it does not go on from the file before it", sequence_);
         }
         reader_.emplace(segment.file, segment.header->salt);
+        reader_index_ = segment.index;
         return true;
     }
-    // A header is synced before any record is written after it.
-    const auto remains_end = RecordReader(segment.file, 0, 0).scan_remains().end;
-    if (is_known_synced() ||
-        (remains_end > file_header_bytes && !read_file_header(*segment.file))) {
-        return damage(0, "its header fails its checksum", sequence_);
+    if (is_known_synced() || (had_header(segment) && !has_gained_header(segment))) {
+        return damage(0, "its header fails its checksum, or does not fit its name", sequence_);
     }
-    end_ = {segment_, 0, remains_end};
+    end_ = {segment_, 0, RecordReader(segment.file, 0, 0).scan_remains().end};
     return false;
 }
 
@@ -107,7 +126,7 @@ bool Cursor::continues_in_next_segment() const {
 bool Cursor::is_known_synced() const {
     return archive_->synced_index() > index_ ||
            std::ranges::any_of(archive_->segments, [&](const StoredFile& segment) {
-               return segment.index > index_ && segment.header;
+               return segment.index > index_ && had_header(segment);
            });
 }
 

@@ -30,6 +30,7 @@ public:
     /// Of the last record that was read.
     std::uint64_t index() const noexcept { return index_; }
     Sequence sequence() const noexcept { return sequence_; }
+    std::uint64_t offset() const noexcept { return record_offset_; }
 
     /// Blames the last record that was read.
     Error damaged_record(std::string_view why) const;
@@ -62,6 +63,8 @@ private:
     Sequence previous_sequence_;
     std::size_t segment_ = 0;
     std::optional<RecordReader> reader_;
+    /// How far the reader is. Behind `index_` while it passes over what the start already has.
+    std::uint64_t reader_index_ = 0;
     std::uint64_t record_offset_ = 0;
     End end_;
 };

@@ -15,6 +15,14 @@ using commands::moment_output;
 
 constexpr std::uint32_t last_generation = HandlePool<int>::last_generation;
 
+/// Above every handle that a client can hold and the journal lacks.
+std::uint64_t generation_floor(const Recovered& recovered, const Settings& settings) {
+    const Ledger& ledger = recovered.ledger;
+    const std::uint64_t floor = std::max(
+        ledger.generation_floor, recovered.may_have_lost_handles ? ledger.generation_ceiling : 0);
+    return recovered.may_have_lost_ceiling ? floor + settings.generation_step + 1 : floor;
+}
+
 }  // namespace
 
 Journal::Journal(Environment environment, const Settings& settings, commands::Store& store,
@@ -37,19 +45,16 @@ Result<std::unique_ptr<Journal>> Journal::open(Environment environment, const Se
                                                commands::Store& store) {
     auto recovered = recover(environment, store);
     ECSD_TRY(recovered);
-    const bool may_have_lost_handles = recovered->may_have_lost_handles;
+    const auto floor = generation_floor(*recovered, settings);
     std::unique_ptr<Journal> journal(
         new Journal(std::move(environment), settings, store, std::move(*recovered)));
-    ECSD_TRY(catching_disk_errors([&] { return journal->begin_epoch(may_have_lost_handles); }));
+    ECSD_TRY(catching_disk_errors([&] { return journal->begin_epoch(floor); }));
     store.attach(*journal);
     return journal;
 }
 
-Result<void> Journal::begin_epoch(bool may_have_lost_handles) {
+Result<void> Journal::begin_epoch(std::uint64_t floor) {
     const bool is_new_world = manifest_.is_backup;
-    const auto restored_position = ledger_.position();
-    const auto floor =
-        may_have_lost_handles ? ledger_.generation_ceiling : ledger_.generation_floor;
     if (floor > last_generation - settings_.generation_step) {
         return failure(ErrorCode::limit_exceeded,
                        "crashes have used up this world's generations; export it from "
@@ -63,7 +68,8 @@ Result<void> Journal::begin_epoch(bool may_have_lost_handles) {
                         static_cast<std::uint64_t>(ledger_.sequence), floor | 1U));
     }
     ByteWriter payload;
-    EpochRecord{environment_.random().low, floor, settings_.sync != SyncMode::always, is_new_world}
+    EpochRecord{environment_.random().low, static_cast<std::uint32_t>(floor),
+                settings_.sync != SyncMode::always, is_new_world}
         .write(payload);
     ECSD_TRY(add_and_sync(RecordKind::epoch, payload));
     environment_.scheduler.drain();
@@ -73,8 +79,7 @@ Result<void> Journal::begin_epoch(bool may_have_lost_handles) {
     }
 
     if (is_new_world) {
-        manifest_.parent = std::exchange(manifest_.world, environment_.random());
-        manifest_.parent_position = restored_position;
+        manifest_.world = environment_.random();
         manifest_.is_backup = false;
         manifest_.write(environment_.disk);
         environment_.log.write(log::Level::info,
@@ -89,7 +94,7 @@ Result<void> Journal::close() {
     while (!appender_.has_failed()) {
         appender_.sync();
         environment_.scheduler.drain();
-        if (appender_.synced_index() == ledger_.index) {
+        if (!appender_.has_failed() && appender_.synced_index() == ledger_.index) {
             return catching_disk_errors([&] {
                 appender_.close();
                 manifest_.sealed_index = ledger_.index;

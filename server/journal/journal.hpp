@@ -65,7 +65,7 @@ private:
     Journal(Environment environment, const Settings& settings, commands::Store& store,
             Recovered recovered);
 
-    Result<void> begin_epoch(bool may_have_lost_handles);
+    Result<void> begin_epoch(std::uint64_t floor);
     Result<void> reserve(std::uint64_t bytes);
     void add(RecordKind kind, Sequence sequence, std::span<const std::byte> payload);
     /// For a record that clients must not get ahead of, in any mode.

@@ -102,6 +102,11 @@ void Ledger::put_mark(Bookmark mark) {
     marks.insert(place, std::move(mark));
 }
 
+void Ledger::drop_marks_before(Sequence oldest) {
+    std::erase_if(marks,
+                  [&](const Bookmark& mark) { return !mark.kept && mark.sequence < oldest; });
+}
+
 void Ledger::write(ByteWriter& out) const {
     out.put(index);
     out.put(sequence);

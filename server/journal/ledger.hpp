@@ -67,6 +67,8 @@ struct Ledger {
     const Bookmark* find_mark(std::string_view label) const;
     /// Replaces any of the same label.
     void put_mark(Bookmark mark);
+    /// For when replay no longer reaches them. Kept marks stay.
+    void drop_marks_before(Sequence oldest);
 
     void write(ByteWriter& out) const;
     static Ledger read(ByteReader& in);

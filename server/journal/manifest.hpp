@@ -12,7 +12,7 @@ struct Manifest {
     /// In the header of each of the directory's files.
     Id lineage;
     Id world;
-    /// Where a fork, repair or restored backup came from. Zero for an original.
+    /// Where a fork, repair or backup came from. Zero for an original.
     Id parent;
     WorldPosition parent_position;
     WallTime created;

@@ -1,6 +1,7 @@
 #include "recovery.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "cursor.hpp"
@@ -13,6 +14,40 @@ namespace {
 std::uint64_t number(Sequence sequence) {
     return static_cast<std::uint64_t>(sequence);
 }
+
+void copy_bytes(const File& from, std::uint64_t begin, std::uint64_t end, File& to,
+                std::uint64_t to_offset) {
+    std::vector<std::byte> buffer(std::min<std::uint64_t>(mebibyte, end - begin));
+    for (auto at = begin; at < end; at += buffer.size()) {
+        const auto piece =
+            std::span{buffer}.first(std::min<std::uint64_t>(buffer.size(), end - at));
+        to.write(to_offset + (at - begin), piece.first(from.read(at, piece)));
+    }
+}
+
+/// The last records that were read, from the first that no other shows to have been synced.
+struct Tail {
+    struct Start {
+        std::uint64_t index;
+        std::uint64_t offset;
+    };
+
+    std::uint64_t segment_index = 0;
+    std::deque<Start> records;
+    std::uint64_t end = 0;
+
+    void add(const Record& record, std::uint64_t offset) {
+        if (offset == file_header_bytes) {
+            segment_index = record.index - 1;
+            records.clear();
+        }
+        while (!records.empty() && records.front().index <= record.synced) {
+            records.pop_front();
+        }
+        records.push_back({record.index, offset});
+        end = offset + stored_size(record.payload.size());
+    }
+};
 
 class Recovery {
 public:
@@ -34,6 +69,7 @@ public:
                 break;
             }
             ECSD_TRY(apply(**record, cursor, store_, ledger_));
+            tail_.add(**record, cursor.offset());
         }
 
         const bool was_clean = archive_.manifest->sealed_index == ledger_.index;
@@ -43,11 +79,15 @@ public:
                     "the last stop was not clean; replayed the journal from sequence {} to {}",
                     number(base), number(ledger_.sequence)));
         }
-        const bool was_trimmed = close_tail(cursor.end());
+        const bool was_trimmed = close_tail(cursor.end(), was_clean);
         tidy();
+        auto inventory = take_inventory();
         reconcile_kept_marks();
-        return Recovered{*archive_.manifest, ledger_, take_inventory(),
-                         was_trimmed || (!was_clean && ledger_.is_relaxed)};
+        if (!inventory.starts_empty && !inventory.snapshots.empty()) {
+            ledger_.drop_marks_before(inventory.snapshots.front().sequence);
+        }
+        return Recovered{*archive_.manifest, ledger_, std::move(inventory),
+                         was_trimmed || (!was_clean && ledger_.is_relaxed), was_trimmed};
     }
 
 private:
@@ -80,7 +120,7 @@ private:
 
     /// Leaves the journal ending, durably, at its last good record. True if bytes were trimmed
     /// there, now or by a recovery that crashed.
-    bool close_tail(const Cursor::End& end) {
+    bool close_tail(const Cursor::End& end, bool was_clean) {
         auto& segments = archive_.segments;
         const auto trimmed = numbered_name(trimmed_prefix, ledger_.index);
         const bool is_torn = end.remains_end > end.offset;
@@ -88,22 +128,35 @@ private:
             keep_trimmed(segments[end.segment], end,
                          fmt::format("{}-{}", trimmed, environment_.random().low));
         }
-        const bool has_records = end.segment < segments.size() && end.offset > file_header_bytes;
         while (!segments.empty() && segments.back().index >= ledger_.index) {
             disk_.remove(segments.back().name);
             segments.pop_back();
         }
-        // A killed server leaves its last writes in the cache, where they look as safe as any.
-        if (!segments.empty()) {
-            const auto file = disk_.open(segments.back().name, Disk::Access::write);
-            if (has_records && file->size() != end.offset) {
-                file->truncate(end.offset);
-            }
-            file->sync();
+        if (!tail_.records.empty()) {
+            sync_tail(was_clean);
         }
         return is_torn || std::ranges::any_of(archive_.other_names, [&](const auto& name) {
                    return name.starts_with(trimmed);
                });
+    }
+
+    // A killed server leaves its last writes in the cache, where they look as safe as any. After a
+    // failed sync the kernel even takes them for written, so they are written again.
+    void sync_tail(bool was_clean) {
+        const auto name = numbered_name(segment_prefix, tail_.segment_index);
+        const auto file = disk_.open(name, Disk::Access::write);
+        if (!file) {
+            throw DiskError(std::make_error_code(std::errc::no_such_file_or_directory),
+                            "cannot open " + disk_.path(name));
+        }
+        if (!was_clean) {
+            const auto begin = tail_.records.front().offset;
+            copy_bytes(*file, begin, tail_.end, *file, begin);
+        }
+        if (file->size() != tail_.end) {
+            file->truncate(tail_.end);
+        }
+        file->sync();
     }
 
     void keep_trimmed(const StoredFile& segment, const Cursor::End& end, const std::string& name) {
@@ -113,13 +166,7 @@ private:
                                           segment.path, end.offset, end.remains_end - end.offset,
                                           number(ledger_.sequence), name));
         const auto copy = disk_.create(name);
-        std::vector<std::byte> buffer(
-            std::min<std::uint64_t>(mebibyte, end.remains_end - end.offset));
-        for (auto at = end.offset; at < end.remains_end; at += buffer.size()) {
-            const auto piece = std::span{buffer}.first(
-                std::min<std::uint64_t>(buffer.size(), end.remains_end - at));
-            copy->write(at - end.offset, piece.first(segment.file->read(at, piece)));
-        }
+        copy_bytes(*segment.file, end.offset, end.remains_end, *copy, 0);
         copy->sync();
         disk_.sync();
     }
@@ -178,6 +225,7 @@ private:
     commands::Store& store_;
     Archive archive_;
     Ledger ledger_;
+    Tail tail_;
     std::vector<std::string> damaged_;
 };
 

@@ -17,6 +17,8 @@ struct Recovered {
     Inventory inventory;
     /// Clients may hold handles that are not in the journal.
     bool may_have_lost_handles = false;
+    /// What was trimmed may have been synced and then damaged, and so may have held a ceiling.
+    bool may_have_lost_ceiling = false;
 };
 
 /// Rebuilds a directory's world from its newest good snapshot and the records after it, or makes a

@@ -29,7 +29,7 @@ struct Settings {
     std::chrono::seconds retain_age = std::chrono::days(7);
 
     /// How far above the highest generation a ceiling is set. After a crash that may have lost
-    /// handles, new ones start at the ceiling, so a world can bear 2^32 / this many such crashes.
+    /// handles, new ones start at the ceiling, so a world can bear 2^31 / this many such crashes.
     std::uint32_t generation_step = 16'384;
 };
 

@@ -18,6 +18,19 @@ std::string unfinished(const std::string& name) {
     return std::string(unfinished_prefix) + name;
 }
 
+/// The entries of new segments may have been lost with it, so it stops the journal.
+struct DirectorySyncError : DiskError {
+    explicit DirectorySyncError(const DiskError& error) : DiskError(error) {}
+};
+
+void sync_directory(Disk& disk) {
+    try {
+        disk.sync();
+    } catch (const DiskError& error) {
+        throw DirectorySyncError(error);
+    }
+}
+
 bool is_intact(Disk& disk, const std::string& name) {
     StoredFile stored{name, name, disk.open(name, Disk::Access::read)};
     if (stored.file) {
@@ -147,9 +160,7 @@ void Snapshotter::write(const std::string& name, const Ledger& ledger,
             if (status == written_but_other_is_damaged) {
                 set_aside(*to_check);
             } else if (status != written) {
-                chore([name](Disk& disk) { disk.remove(unfinished(name)); },
-                      [done, error = child_error(status, environment_.disk.path(name))](
-                          const Result<void>&) { done(error); });
+                abandon(name, child_error(status, environment_.disk.path(name)), done);
                 return;
             }
             appender_.sync([this, name, done] { publish(name, done); });
@@ -161,14 +172,24 @@ void Snapshotter::publish(const std::string& name,
     const auto bytes = std::make_shared<std::uint64_t>();
     chore(
         [name, bytes](Disk& disk) {
-            disk.rename(unfinished(name), name);
-            disk.sync();
-            const auto file = disk.open(name, Disk::Access::read);
+            const auto file = disk.open(unfinished(name), Disk::Access::read);
             *bytes = file ? file->size() : 0;
+            disk.rename(unfinished(name), name);
+            sync_directory(disk);
         },
-        [bytes, done = std::move(done)](const Result<void>& renamed) {
-            done(renamed ? Result<std::uint64_t>{*bytes} : renamed.error());
+        [this, name, bytes, done = std::move(done)](const Result<void>& renamed) {
+            if (renamed) {
+                done(*bytes);
+            } else {
+                abandon(name, renamed.error(), done);
+            }
         });
+}
+
+void Snapshotter::abandon(const std::string& name, const Error& error,
+                          std::function<void(const Result<std::uint64_t>&)> done) {
+    chore([name](Disk& disk) { disk.remove(unfinished(name)); },
+          [error, done = std::move(done)](const Result<void>&) { done(error); });
 }
 
 void Snapshotter::set_aside(const std::string& name) {
@@ -181,7 +202,7 @@ void Snapshotter::set_aside(const std::string& name) {
 }
 
 void Snapshotter::prune() {
-    if (is_taking_) {
+    if (is_taking_ || appender_.has_failed()) {
         return;
     }
     const auto names = inventory_.prune(settings_, environment_.wall_clock());
@@ -189,8 +210,7 @@ void Snapshotter::prune() {
         return;
     }
     const auto oldest = inventory_.snapshots.front().sequence;
-    std::erase_if(ledger_.marks,
-                  [&](const Bookmark& mark) { return !mark.kept && mark.sequence < oldest; });
+    ledger_.drop_marks_before(oldest);
     environment_.log.write(log::Level::info,
                            fmt::format("pruning {} files; replay now starts at sequence {}",
                                        names.size(), static_cast<std::uint64_t>(oldest)));
@@ -198,21 +218,30 @@ void Snapshotter::prune() {
     chore([names](Disk& disk) {
         for (const auto& name : names) {
             disk.remove(name);
-            disk.sync();
+            sync_directory(disk);
         }
     });
 }
 
 void Snapshotter::chore(std::function<void(Disk&)> work, Done done) {
+    const auto is_fatal = std::make_shared<bool>();
     environment_.scheduler.post(
         Scheduler::Lane::chores,
-        [&disk = environment_.disk, work = std::move(work)] {
-            return catching_disk_errors([&] {
+        [&disk = environment_.disk, is_fatal, work = std::move(work)]() -> Result<void> {
+            try {
                 work(disk);
-                return Result<void>{};
-            });
+                return {};
+            } catch (const DirectorySyncError& error) {
+                *is_fatal = true;
+                return error.error();
+            } catch (const DiskError& error) {
+                return error.error();
+            }
         },
-        [this, done = std::move(done)](const Result<void>& result) {
+        [this, is_fatal, done = std::move(done)](const Result<void>& result) {
+            if (*is_fatal) {
+                appender_.fail(result.error());
+            }
             if (done) {
                 done(result);
             } else if (!result) {

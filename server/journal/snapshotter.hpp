@@ -50,6 +50,8 @@ private:
                std::function<void(const Result<std::uint64_t>& bytes)> done);
     void publish(const std::string& name,
                  std::function<void(const Result<std::uint64_t>& bytes)> done);
+    void abandon(const std::string& name, const Error& error,
+                 std::function<void(const Result<std::uint64_t>& bytes)> done);
     void set_aside(const std::string& name);
     void chore(std::function<void(Disk&)> work, Done done = {});
 
