@@ -1,0 +1,20 @@
+#pragma once
+
+#include <chrono>
+
+#include "format.hpp"
+
+namespace ecsd::test {
+
+/// Time that passes only when a test says so. Set `wall` by itself to make it jump.
+struct FakeClock {
+    journal::WallTime wall{std::chrono::sys_days{std::chrono::year{2030} / 1 / 1}};
+    std::chrono::steady_clock::time_point steady;
+
+    void advance(std::chrono::microseconds time) {
+        wall += time;
+        steady += time;
+    }
+};
+
+}  // namespace ecsd::test
