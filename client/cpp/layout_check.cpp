@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include <fmt/format.h>
+
 #include "description.hpp"
 #include "failure.hpp"
 #include "field.hpp"

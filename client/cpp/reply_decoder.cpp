@@ -4,6 +4,8 @@
 #include <cctype>
 #include <string>
 
+#include <fmt/format.h>
+
 #include "failure.hpp"
 #include "wire_view.hpp"
 

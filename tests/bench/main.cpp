@@ -3,7 +3,7 @@
 #include <string>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ecsd_peer.hpp"
 #include "machine.hpp"

@@ -1,7 +1,7 @@
 #include <chrono>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine.hpp"
 #include "scenario.hpp"

@@ -9,12 +9,14 @@ namespace {
 /// Enough that handles alone fill several frames.
 constexpr std::size_t many = 200'000;
 
-const std::vector<std::string> small_frames{"--max-frame-bytes", "262144"};
+std::vector<std::string> small_frames() {
+    return {"--max-frame-bytes", "262144"};
+}
 
 }  // namespace
 
 TEST_CASE("values and names stay with their entities across frames") {
-    TestWorld world(game_components(), GENERATE(std::vector<std::string>{}, small_frames));
+    TestWorld world(game_components(), GENERATE(std::vector<std::string>{}, small_frames()));
     const auto positions = numbered_positions(many);
     const auto names = numbered_names(many);
     const auto before = world.client.hash().value();
@@ -29,7 +31,7 @@ TEST_CASE("values and names stay with their entities across frames") {
     CHECK(rows.chunks().size() > 1);
     CHECK(std::ranges::count_if(rows, [&](const auto& row) {
               return std::get<1>(row) == names[static_cast<std::size_t>(std::get<2>(row).x())];
-          }) == many);
+          }) == std::ssize(names));
 
     CHECK(world.client.rename(entities, std::vector<std::string>(many)).value().count == many);
     CHECK(world.client.despawn(entities).value().count == many);
@@ -89,7 +91,7 @@ TEST_CASE("a large despawn may repeat a target") {
 }
 
 TEST_CASE("many small commands and many definitions fit small frames") {
-    TestWorld world(game_components(), small_frames);
+    TestWorld world(game_components(), small_frames());
     std::vector<Component> components;
     components.reserve(2000);
     for (int i = 0; i < 2000; ++i) {
@@ -110,7 +112,7 @@ TEST_CASE("many small commands and many definitions fit small frames") {
 }
 
 TEST_CASE("what cannot be cut to fit a frame is refused and the client carries on") {
-    TestWorld world(game_components(), small_frames);
+    TestWorld world(game_components(), small_frames());
     auto names = numbered_names(many);
     names.back().assign(300'000, 'x');
 
