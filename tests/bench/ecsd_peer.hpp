@@ -3,11 +3,22 @@
 #include <cstddef>
 #include <memory>
 
+#include "machine.hpp"
 #include "peer.hpp"
 
 namespace bench {
 
-/// Starts `ecsd --memory`, and drives it through the public client.
-std::unique_ptr<Peer> start_ecsd(std::size_t entities);
+/// Starts `ecsd`, and drives it through the public client.
+std::unique_ptr<Peer> start_ecsd(std::size_t entities, Durability durability);
+
+struct ReplayTimes {
+    Seconds live;
+    Seconds replay;
+};
+
+/// Loads a new durable world and sets `batches` of 1,000 at random with `depth` in flight. Then
+/// runs `ecsd replay` over all of that, and checks its hash.
+ReplayTimes write_and_replay(std::size_t entities, std::size_t batches, std::size_t depth,
+                             const Cores& cores);
 
 }  // namespace bench

@@ -5,9 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "ecsd_peer.hpp"
 #include "machine.hpp"
-#include "redis_peer.hpp"
 #include "scenario.hpp"
 
 namespace bench {
@@ -23,6 +21,9 @@ constexpr Scenario scenarios[] = {
     {"reading the whole world", measure_whole_read},
     {"random batches", measure_random_batches},
     {"round trips", measure_round_trips},
+    {"durable batches", measure_durable_batches},
+    {"restart", measure_restart},
+    {"replay", measure_replay},
 };
 
 void describe_setting(Session& session, const Cores& cores) {
@@ -32,7 +33,8 @@ void describe_setting(Session& session, const Cores& cores) {
                                 cores.client, cores.servers,
                                 cores.shared ? ", which share one physical core" : ""));
     for (const auto& peer : session.peers) {
-        lines.push_back(fmt::format("{} {}, without persistence", peer->name(), peer->version()));
+        lines.push_back(fmt::format("{} {}, without persistence unless a row says so", peer->name(),
+                                    peer->version()));
     }
     lines.push_back(
         fmt::format("{} entities of Position+Velocity ({} bytes); every value read is checked",
@@ -41,14 +43,9 @@ void describe_setting(Session& session, const Cores& cores) {
                                 session.repetitions));
 }
 
-void run(Session& session, const std::string& redis_program) {
-    const Cores cores = choose_cores();
-    pin_to(cores.servers);
-    session.peers.push_back(start_ecsd(session.entities));
-    session.peers.push_back(start_redis(redis_program, session.entities));
-    pin_to(cores.client);
-
-    describe_setting(session, cores);
+void run(Session& session) {
+    session.start_peers(Durability::none);
+    describe_setting(session, session.cores);
     for (const auto& scenario : scenarios) {
         fmt::print(stderr, "measuring {}\n", scenario.name);
         scenario.measure(session);
@@ -61,17 +58,16 @@ void run(Session& session, const std::string& redis_program) {
 
 int main(int argc, char** argv) try {
     bench::Session session;
-    std::string redis_program = "redis-server";
     CLI::App app("Measures ecsd beside Redis. It starts and stops both servers.");
     app.option_defaults()->always_capture_default();
     app.add_option("--entities", session.entities, "The size of the world")
         ->check(CLI::Range(1, 100'000'000));
     app.add_option("--repetitions", session.repetitions, "Samples for each median")
         ->check(CLI::Range(1, 1000));
-    app.add_option("--redis", redis_program, "The Redis server to start");
+    app.add_option("--redis", session.redis_program, "The Redis server to start");
     CLI11_PARSE(app, argc, argv);
 
-    bench::run(session, redis_program);
+    bench::run(session);
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "ecsd_bench: %s\n", error.what());

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 
@@ -19,6 +20,12 @@ Seconds time_of(const Work& work) {
     work();
     return std::chrono::steady_clock::now() - start;
 }
+
+enum class Durability : std::uint8_t {
+    none,
+    /// No write is acknowledged before it is synced.
+    synced,
+};
 
 /// A store under test, with a server of its own.
 ///
@@ -44,7 +51,17 @@ public:
 
     // These take `per_request` entities at a time, and wait for each reply.
     virtual Seconds get(Indexes indexes, std::size_t per_request) = 0;
-    virtual Seconds set(Indexes indexes, std::size_t per_request) = 0;
+    Seconds set(Indexes indexes, std::size_t per_request) { return set(indexes, per_request, 1); }
+
+    /// With up to `depth` requests in flight.
+    virtual Seconds set(Indexes indexes, std::size_t per_request, std::size_t depth) = 0;
+
+    // These need `Durability::synced`.
+
+    /// Puts its files into the form that loads fastest.
+    virtual void compact() = 0;
+    /// Stops the server cleanly, and times it from its start until it takes requests.
+    virtual Seconds restart() = 0;
 
     Model& model() { return model_; }
 

@@ -1,7 +1,9 @@
 #include "redis_peer.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include <fmt/format.h>
@@ -34,21 +36,36 @@ std::string await_ready(ecsd::test::Process& server, const std::string& program)
 
 class RedisPeer final : public Peer {
 public:
-    RedisPeer(const std::string& program, std::size_t entities, std::uint16_t port)
+    RedisPeer(const std::string& program, std::size_t entities, Durability durability)
         : Peer(entities),
-          server_({program, "--bind", "127.0.0.1", "--port", std::to_string(port), "--save", "",
-                   "--appendonly", "no", "--dir", directory_.path().string()}),
-          version_(await_ready(server_, program)),
-          socket_(port),
+          // No rewrite of its file competes with the writes, and none is compressed.
+          command_{program,
+                   "--bind",
+                   "127.0.0.1",
+                   "--port",
+                   std::to_string(port_),
+                   "--save",
+                   "",
+                   "--appendonly",
+                   durability == Durability::synced ? "yes" : "no",
+                   "--appendfsync",
+                   "always",
+                   "--auto-aof-rewrite-percentage",
+                   "0",
+                   "--rdbcompression",
+                   "no",
+                   "--dir",
+                   directory_.path().string()},
           all_(entities) {
+        start();
         std::iota(all_.begin(), all_.end(), 0U);
     }
 
     std::string name() const override { return "Redis"; }
     std::string version() const override { return version_; }
-    pid_t process() override { return server_.pid(); }
+    pid_t process() override { return server_->pid(); }
 
-    void load() override { set(all_, keys_per_load); }
+    void load() override { set(all_, keys_per_load, 1); }
 
     std::string tune_read_all() override {
         Seconds best = Seconds::max();
@@ -76,11 +93,34 @@ public:
         return play(RespScript::gets(model(), indexes, per_request), 1);
     }
 
-    Seconds set(Indexes indexes, std::size_t per_request) override {
-        return play(RespScript::sets(model(), indexes, per_request), 1);
+    Seconds set(Indexes indexes, std::size_t per_request, std::size_t depth) override {
+        return play(RespScript::sets(model(), indexes, per_request), depth);
+    }
+
+    // The rewritten file is one RDB image, which loads faster than commands do.
+    void compact() override {
+        socket_->send("BGREWRITEAOF\r\n");
+        while (server_->read_line().value().find("rewrite finished successfully") ==
+               std::string::npos) {
+        }
+        socket_.emplace(port_);
+    }
+
+    Seconds restart() override {
+        socket_.reset();
+        server_->signal(SIGTERM);
+        check(server_->wait().status == 0);
+        return start();
     }
 
 private:
+    Seconds start() {
+        const auto time =
+            time_of([&] { version_ = await_ready(server_.emplace(command_), command_.front()); });
+        socket_.emplace(port_);
+        return time;
+    }
+
     Seconds play(const RespScript& script, std::size_t depth) {
         // Filled beforehand, so that no page fault is timed.
         std::string replies(script.replies.size(), '\0');
@@ -97,9 +137,9 @@ private:
         std::size_t received_bytes = 0;
         for (std::size_t answered = 0; answered < ends.size();) {
             const auto end = ends[std::min(answered + depth, ends.size()) - 1].request_bytes;
-            socket_.send(requests.substr(sent_bytes, end - sent_bytes));
+            socket_->send(requests.substr(sent_bytes, end - sent_bytes));
             sent_bytes = end;
-            received_bytes += socket_.receive(replies.subspan(received_bytes));
+            received_bytes += socket_->receive(replies.subspan(received_bytes));
             while (answered < ends.size() && ends[answered].reply_bytes <= received_bytes) {
                 ++answered;
             }
@@ -107,9 +147,11 @@ private:
     }
 
     ecsd::test::TemporaryDirectory directory_;
-    ecsd::test::Process server_;
+    std::uint16_t port_ = free_port();
+    std::vector<std::string> command_;
+    std::optional<ecsd::test::Process> server_;
     std::string version_;
-    RawSocket socket_;
+    std::optional<RawSocket> socket_;
     std::vector<std::uint32_t> all_;
     std::size_t mget_size_ = keys_per_load;
     std::size_t depth_ = 1;
@@ -117,8 +159,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Peer> start_redis(const std::string& program, std::size_t entities) {
-    return std::make_unique<RedisPeer>(program, entities, free_port());
+std::unique_ptr<Peer> start_redis(const std::string& program, std::size_t entities,
+                                  Durability durability) {
+    return std::make_unique<RedisPeer>(program, entities, durability);
 }
 
 }  // namespace bench

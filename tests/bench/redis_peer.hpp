@@ -8,8 +8,9 @@
 
 namespace bench {
 
-/// Starts `program`, which takes redis-server's flags, without persistence. It is driven over a
+/// Starts `program`, which takes redis-server's flags. It is driven over a
 /// bare socket, with a `RespScript`.
-std::unique_ptr<Peer> start_redis(const std::string& program, std::size_t entities);
+std::unique_ptr<Peer> start_redis(const std::string& program, std::size_t entities,
+                                  Durability durability);
 
 }  // namespace bench

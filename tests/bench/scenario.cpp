@@ -1,6 +1,17 @@
 #include "scenario.hpp"
 
+#include "ecsd_peer.hpp"
+#include "redis_peer.hpp"
+
 namespace bench {
+
+void Session::start_peers(Durability durability) {
+    peers.clear();
+    pin_to(cores.servers);
+    peers.push_back(start_ecsd(entities, durability));
+    peers.push_back(start_redis(redis_program, entities, durability));
+    pin_to(cores.client);
+}
 
 std::vector<Series> Session::interleave(const std::function<double(Peer&)>& sample) {
     std::vector<Series> series;
