@@ -15,8 +15,6 @@
 namespace ecsd {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
-
 enum class Dots : std::uint8_t { allowed, refused };
 
 Result<void> check_identifier(std::string_view name, Dots dots) {
@@ -33,17 +31,20 @@ Result<void> check_identifier(std::string_view name, Dots dots) {
         at_start = c == '.';
     }
     if (!letters_fit || at_start) {
-        return failure(invalid, "{} is not a name that a schema could declare", in_quotes(name));
+        return failure(ErrorCode::invalid_argument, "{} is not a name that a schema could declare",
+                       in_quotes(name));
     }
     if (name == schema_name(FieldType::handle)) {
-        return failure(invalid, "the name {} is reserved for handle fields", name);
+        return failure(ErrorCode::invalid_argument, "the name {} is reserved for handle fields",
+                       name);
     }
     return {};
 }
 
 Result<void> check_enum(const EnumType& type) {
     if (!is_integer(type.underlying) || type.values.empty()) {
-        return failure(invalid, "enum {} needs an integer type and at least one value", type.name);
+        return failure(ErrorCode::invalid_argument,
+                       "enum {} needs an integer type and at least one value", type.name);
     }
     const EnumValue* previous = nullptr;
     for (const auto& value : type.values) {
@@ -52,11 +53,12 @@ Result<void> check_enum(const EnumType& type) {
                    value.value;
         });
         if (!fits || (type.bit_flags && !std::has_single_bit(std::uint64_t(value.value)))) {
-            return failure(invalid, "{}.{} cannot be {}", type.name, value.name, value.value);
+            return failure(ErrorCode::invalid_argument, "{}.{} cannot be {}", type.name, value.name,
+                           value.value);
         }
         if (previous != nullptr && !enum_value_less(type, previous->value, value.value)) {
-            return failure(invalid, "{}.{} must be greater than {}", type.name, value.name,
-                           previous->name);
+            return failure(ErrorCode::invalid_argument, "{}.{} must be greater than {}", type.name,
+                           value.name, previous->name);
         }
         previous = &value;
     }
@@ -67,7 +69,8 @@ Result<void> check_field_type(const StructType& owner, const Field& field) {
     if (field.type > FieldType::structure ||
         (field.type == FieldType::structure) != (field.structure != nullptr) ||
         (field.enumeration && field.enumeration->underlying != field.type)) {
-        return failure(invalid, "the type of {}.{} is unknown, or contradicts its struct or enum",
+        return failure(ErrorCode::invalid_argument,
+                       "the type of {}.{} is unknown, or contradicts its struct or enum",
                        owner.name, field.name);
     }
     return {};
@@ -83,19 +86,22 @@ Result<void> check_layout(const StructType& type) {
                        type.name, byte_size(max_value_bytes));
     }
     if (!std::has_single_bit(type.alignment) || type.alignment > max_struct_alignment) {
-        return failure(invalid, "the alignment of {} must be a power of two up to {}, not {}",
-                       type.name, max_struct_alignment, type.alignment);
+        return failure(ErrorCode::invalid_argument,
+                       "the alignment of {} must be a power of two up to {}, not {}", type.name,
+                       max_struct_alignment, type.alignment);
     }
     const auto expected = make_struct(type.name, type.fields, type.alignment);
     for (std::size_t i = 0; i < type.fields.size(); ++i) {
         if (type.fields[i].offset != expected->fields[i].offset) {
-            return failure(invalid, "{}.{} belongs at offset {}, not {}", type.name,
-                           type.fields[i].name, expected->fields[i].offset, type.fields[i].offset);
+            return failure(ErrorCode::invalid_argument, "{}.{} belongs at offset {}, not {}",
+                           type.name, type.fields[i].name, expected->fields[i].offset,
+                           type.fields[i].offset);
         }
     }
     if (type.size != expected->size || type.alignment != expected->alignment) {
-        return failure(invalid, "{} has size {} and alignment {}, not {} and {}", type.name,
-                       expected->size, expected->alignment, type.size, type.alignment);
+        return failure(ErrorCode::invalid_argument,
+                       "{} has size {} and alignment {}, not {} and {}", type.name, expected->size,
+                       expected->alignment, type.size, type.alignment);
     }
     return {};
 }
@@ -115,7 +121,8 @@ public:
         }
         ECSD_TRY(check_names(type.name, type.fields));
         if (type.fields.empty()) {
-            return failure(invalid, "struct {} has no fields; a tag is an empty table", type.name);
+            return failure(ErrorCode::invalid_argument,
+                           "struct {} has no fields; a tag is an empty table", type.name);
         }
         std::size_t height = 1;
         for (const auto& field : type.fields) {
@@ -157,7 +164,8 @@ private:
         for (const auto& member : members) {
             ECSD_TRY(check_identifier(member.name, Dots::refused));
             if (names.contains(member.name)) {
-                return failure(invalid, "{} declares {} twice", owner, member.name);
+                return failure(ErrorCode::invalid_argument, "{} declares {} twice", owner,
+                               member.name);
             }
             names.insert(member.name);
         }
@@ -168,7 +176,8 @@ private:
     Result<void> claim_name(const Type& type) {
         const auto* first = std::get_if<const Type*>(types_.try_emplace(type.name, &type).first);
         if (first == nullptr || (*first != &type && difference(**first, type))) {
-            return failure(invalid, "two different types are named {}", type.name);
+            return failure(ErrorCode::invalid_argument, "two different types are named {}",
+                           type.name);
         }
         return {};
     }
@@ -185,12 +194,14 @@ Result<void> check_description(const Component& component) {
     switch (component.kind) {
         case ComponentKind::tag:
             if (component.layout) {
-                return failure(invalid, "{} is a tag, so it cannot have a struct", component.name);
+                return failure(ErrorCode::invalid_argument,
+                               "{} is a tag, so it cannot have a struct", component.name);
             }
             return {};
         case ComponentKind::value:
             if (!component.layout || component.layout->name != component.name) {
-                return failure(invalid, "{} needs a struct of the same name", component.name);
+                return failure(ErrorCode::invalid_argument, "{} needs a struct of the same name",
+                               component.name);
             }
             ECSD_TRY(TypeChecker{}.check(*component.layout, 0));
             return {};

@@ -15,8 +15,6 @@
 namespace ecsd {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_expression;
-
 /// A field that holds one number or handle. Its name is the whole path.
 struct Reference {
     ComponentId component;
@@ -48,8 +46,8 @@ Result<void> check_comparable(const Field& left, const Field& right) {
         return !field.enumeration && (is_integer(field.type) || is_float(field.type));
     };
     if (type_name(left) != type_name(right) && !(is_number(left) && is_number(right))) {
-        return failure(invalid, "{} ({}) cannot be compared with {} ({})", left.name,
-                       type_name(left), right.name, type_name(right));
+        return failure(ErrorCode::invalid_expression, "{} ({}) cannot be compared with {} ({})",
+                       left.name, type_name(left), right.name, type_name(right));
     }
     return {};
 }
@@ -88,7 +86,8 @@ private:
 
     Error expected(std::string_view what) const {
         const auto found = peek().kind == Token::Kind::end ? "the end" : in_quotes(peek().text);
-        return at_column(peek().column, failure(invalid, "expected {}, but found {}", what, found));
+        return at_column(peek().column, failure(ErrorCode::invalid_expression,
+                                                "expected {}, but found {}", what, found));
     }
 
     /// An `any` is a list of `all`s, and an `all` is a list of terms.
@@ -155,24 +154,28 @@ private:
 
     Result<Reference> reference(const Token& token) const {
         if (!is_name(token)) {
-            return failure(invalid, "expected a field, such as Health.hp, but found {}",
+            return failure(ErrorCode::invalid_expression,
+                           "expected a field, such as Health.hp, but found {}",
                            in_quotes(token.text));
         }
         const auto split = split_component_path(catalog_, token.text);
         ECSD_TRY(split);
         const Component& component = *split->component;
         if (!component.layout) {
-            return failure(invalid, "{} is a tag, so it has nothing to compare", component.name);
+            return failure(ErrorCode::invalid_expression,
+                           "{} is a tag, so it has nothing to compare", component.name);
         }
         auto field = follow_path(component, split->path);
         ECSD_TRY(field);
         field->name =
             fmt::format("{}{}{}", component.name, split->path.empty() ? "" : ".", field->name);
         if (field->length != 0) {
-            return failure(invalid, "{0} is an array; pick an element, as in {0}[0]", field->name);
+            return failure(ErrorCode::invalid_expression,
+                           "{0} is an array; pick an element, as in {0}[0]", field->name);
         }
         if (field->structure) {
-            return failure(invalid, "{} is a struct; pick one of its fields ({})", field->name,
+            return failure(ErrorCode::invalid_expression,
+                           "{} is a struct; pick one of its fields ({})", field->name,
                            name_list(names_of(field->structure->fields)));
         }
         return Reference{component.id, std::move(*field)};
@@ -187,7 +190,8 @@ private:
         const auto left = reference(token);
         ECSD_TRY(left);
         if (left->field.type != FieldType::boolean) {
-            return failure(invalid, "{0} needs a comparison, as in {0} == ...", left->field.name);
+            return failure(ErrorCode::invalid_expression,
+                           "{0} needs a comparison, as in {0} == ...", left->field.name);
         }
         return Condition{
             .kind = Condition::Kind::within, .left = left->operand(), .interval = {1, 1}};
@@ -200,7 +204,7 @@ private:
         }
         if (left->field.type == FieldType::handle && how != Comparison::equal &&
             how != Comparison::not_equal) {
-            return at_column(subject.column, failure(invalid,
+            return at_column(subject.column, failure(ErrorCode::invalid_expression,
                                                      "handles have no order; compare {} "
                                                      "with == or !=",
                                                      left->field.name));

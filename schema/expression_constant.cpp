@@ -15,8 +15,6 @@
 namespace ecsd {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_expression;
-
 /// Holds every value of every field exactly.
 using Exact = long double;
 static_assert(std::numeric_limits<Exact>::digits >= 64);
@@ -74,14 +72,17 @@ Result<Exact> parse_number(std::string_view text, const Field& field) {
     std::conditional_t<std::is_floating_point_v<T>, T, Exact> number{};
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
     if (error == std::errc::invalid_argument || end != digits.data() + digits.size()) {
-        return failure(invalid, "{} is a number, and {} is not", field.name, in_quotes(text));
+        return failure(ErrorCode::invalid_expression, "{} is a number, and {} is not", field.name,
+                       in_quotes(text));
     }
     if (error != std::errc{}) {
-        return failure(invalid, "{} is out of range for {}, which is of type {}", in_quotes(text),
+        return failure(ErrorCode::invalid_expression,
+                       "{} is out of range for {}, which is of type {}", in_quotes(text),
                        field.name, type_name(field));
     }
     if (std::isnan(number)) {
-        return failure(invalid, "nothing equals NaN; to find one, write {0} != {0}", field.name);
+        return failure(ErrorCode::invalid_expression,
+                       "nothing equals NaN; to find one, write {0} != {0}", field.name);
     }
     return Exact{number};
 }
@@ -110,7 +111,8 @@ Result<Exact> parse_boolean(std::string_view text, const Field& field) {
     if (equal_ignoring_case(text, "false") || text == "0") {
         return Exact{0};
     }
-    return failure(invalid, "{} is true or false, never {}", field.name, in_quotes(text));
+    return failure(ErrorCode::invalid_expression, "{} is true or false, never {}", field.name,
+                   in_quotes(text));
 }
 
 Result<Entity> parse_handle(const Token& token, const Field& field, const EntityByName& by_name) {
@@ -123,7 +125,8 @@ Result<Entity> parse_handle(const Token& token, const Field& field, const Entity
     if (equal_ignoring_case(token.text, "null")) {
         return Entity{};
     }
-    return failure(invalid, "{} is a handle, and {} is not; write 12v3, null or a name in quotes",
+    return failure(ErrorCode::invalid_expression,
+                   "{} is a handle, and {} is not; write 12v3, null or a name in quotes",
                    field.name, in_quotes(token.text));
 }
 

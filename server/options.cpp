@@ -7,7 +7,7 @@
 #include <string>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "help.hpp"
 #include "name_match.hpp"

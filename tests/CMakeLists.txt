@@ -5,6 +5,8 @@ include(Catch)
 function(ecsd_tests target)
     ecsd_program(${target} ecsd_test_support ${ARGN})
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    # Tests spend their time in the product, and optimising them would double the build.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
     catch_discover_tests(${target})
 endfunction()
 

@@ -11,8 +11,6 @@
 namespace ecsd::cli {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
-
 std::span<const std::string> after_entity(const Arguments& arguments) {
     return std::span(arguments.operands).subspan(1);
 }
@@ -115,7 +113,8 @@ void print_skipped(const MixedTargets& targets, const Applied& by_handle, const 
 Result<void> run_spawn(const Arguments& arguments, Output& output) {
     const auto count = arguments.spawn_count.value_or(1);
     if (!arguments.name.empty() && count != 1) {
-        return failure(invalid, "a name is unique, so --name cannot go with --count {}", count);
+        return failure(ErrorCode::invalid_argument,
+                       "a name is unique, so --name cannot go with --count {}", count);
     }
     auto world = open_world(arguments);
     ECSD_TRY(world);
@@ -140,7 +139,8 @@ Result<void> run_set(const Arguments& arguments, Output& /*output*/) {
         ECSD_TRY(values);
         for (const auto& value : *values) {
             if (value.bare && value.component->layout) {
-                return failure(invalid, "{0} needs a value; {0}={{}} sets every field to zero",
+                return failure(ErrorCode::invalid_argument,
+                               "{0} needs a value; {0}={{}} sets every field to zero",
                                value.component->name);
             }
         }
@@ -172,7 +172,8 @@ Result<void> run_rename(const Arguments& arguments, Output& /*output*/) {
 
 Result<void> run_despawn(const Arguments& arguments, Output& output) {
     if (arguments.skip && !arguments.condition.empty()) {
-        return failure(invalid, "--if needs every entity to exist, so it cannot go with --skip");
+        return failure(ErrorCode::invalid_argument,
+                       "--if needs every entity to exist, so it cannot go with --skip");
     }
     const auto targets = parse_targets(arguments.operands);
     ECSD_TRY(targets);

@@ -15,8 +15,6 @@
 namespace ecsd::cli {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
-
 /// The words in reverse, as CLI11 takes them. It would read `[a,b]` as two words, and `++` or `--`
 /// as the end of a command, but an entity's name may be anything. A zero byte in front, which no
 /// argument can hold, makes a word plain.
@@ -66,18 +64,19 @@ Result<void> collect(std::span<const CLI::App* const> apps, const std::vector<Fl
 
 Error unknown_word(const std::string& word, const Command* command) {
     if (!word.starts_with('-')) {
-        return failure(invalid, "there is no command {}.{} See ecsctl --help.", in_quotes(word),
-                       suggestion(word, names_of(commands())));
+        return failure(ErrorCode::invalid_argument, "there is no command {}.{} See ecsctl --help.",
+                       in_quotes(word), suggestion(word, names_of(commands())));
     }
     const auto flag = word.substr(0, word.find('='));
     auto names = names_of(global_flags());
     if (command == nullptr) {
-        return failure(invalid, "there is no global flag {}.{} A command's own flags go after it.",
+        return failure(ErrorCode::invalid_argument,
+                       "there is no global flag {}.{} A command's own flags go after it.",
                        in_quotes(flag), suggestion(flag, names));
     }
     std::ranges::copy(names_of(command->flags), std::back_inserter(names));
-    return failure(invalid, "{0} has no flag {1}.{2} See ecsctl {0} --help.", command->name,
-                   in_quotes(flag), suggestion(flag, names));
+    return failure(ErrorCode::invalid_argument, "{0} has no flag {1}.{2} See ecsctl {0} --help.",
+                   command->name, in_quotes(flag), suggestion(flag, names));
 }
 
 Result<void> check_leftovers(const CLI::App& app, const Command* command) {
@@ -89,11 +88,11 @@ Result<void> check_leftovers(const CLI::App& app, const Command* command) {
 
 Result<void> check_operands(const Command& command, const std::vector<std::string>& operands) {
     if (operands.size() > command.operands.most) {
-        return failure(invalid, "did not expect {}. Usage: {}",
+        return failure(ErrorCode::invalid_argument, "did not expect {}. Usage: {}",
                        in_quotes(operands[command.operands.most]), usage(command));
     }
     if (operands.size() < command.operands.least) {
-        return failure(invalid, "too few arguments. Usage: {}", usage(command));
+        return failure(ErrorCode::invalid_argument, "too few arguments. Usage: {}", usage(command));
     }
     return {};
 }
@@ -149,8 +148,9 @@ Result<Invocation> parse_command_line(std::span<char* const> words) {
     } catch (const CLI::ParseError& error) {
         const std::string_view message = error.what();
         return message.ends_with(" missing")
-                   ? failure(invalid, "{} needs a value", message.substr(0, message.find(':')))
-                   : failure(invalid, "{}", message);
+                   ? failure(ErrorCode::invalid_argument, "{} needs a value",
+                             message.substr(0, message.find(':')))
+                   : failure(ErrorCode::invalid_argument, "{}", message);
     }
     return interpret(app);
 }

@@ -76,7 +76,7 @@ std::string enum_json(const EnumType* type) {
         .finish();
 }
 
-std::string component_json(const Component& component) {
+std::string description_json(const Component& component) {
     JsonObject object;
     object.text("name", component.name);
     if (!component.short_name.empty()) {
@@ -138,7 +138,7 @@ Result<void> run_describe(const Arguments& arguments, Output& output) {
         }
     } else if (output.wants_json()) {
         for (const auto* component : *components) {
-            output.line(component_json(*component));
+            output.line(description_json(*component));
         }
     } else if (components->empty()) {
         output.line("No components are defined.");

@@ -12,7 +12,6 @@
 namespace ecsd::cli {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
 constexpr std::chrono::milliseconds max_duration = std::chrono::hours(24 * 365);
 
 template <class Number>
@@ -40,8 +39,8 @@ Result<void> store(const Flag& flag, const std::string& text,
                    std::optional<std::uint64_t>& member) {
     std::int64_t number = 0;
     if (!read_into(number, FieldType::int64, text) || number < 0) {
-        return failure(invalid, "{} takes a whole number from 0 to {}, not {}", flag.name,
-                       INT64_MAX, in_quotes(text));
+        return failure(ErrorCode::invalid_argument, "{} takes a whole number from 0 to {}, not {}",
+                       flag.name, INT64_MAX, in_quotes(text));
     }
     member = number;
     return {};
@@ -59,7 +58,8 @@ Result<void> store(const Flag& flag, const std::string& text,
         read_into(number, FieldType::float64, lowered.substr(0, lowered.size() - unit.size()));
     const double ms = number * unit_ms;
     if (!read || std::isnan(ms) || ms < 1 || ms > static_cast<double>(max_duration.count())) {
-        return failure(invalid, "{} takes a duration from 1ms to a year, such as 5s or 2m, not {}",
+        return failure(ErrorCode::invalid_argument,
+                       "{} takes a duration from 1ms to a year, such as 5s or 2m, not {}",
                        flag.name, in_quotes(text));
     }
     member = std::chrono::milliseconds(std::llround(ms));
@@ -70,8 +70,8 @@ Result<void> store(const Flag& flag, const std::string& text, Arguments::Choice&
     const auto choices = split(flag.value, "|");
     const auto found = std::ranges::find(choices, lower_case(text));
     if (found == choices.end()) {
-        return failure(invalid, "{} takes one of {}, not {}.{}", flag.name, name_list(choices),
-                       in_quotes(text), suggestion(text, choices));
+        return failure(ErrorCode::invalid_argument, "{} takes one of {}, not {}.{}", flag.name,
+                       name_list(choices), in_quotes(text), suggestion(text, choices));
     }
     member.index = found - choices.begin();
     return {};
@@ -84,12 +84,12 @@ Result<void> store_flag(const Flag& flag, std::span<const std::string> values,
     const bool repeats = flag.value.empty() ||
                          std::holds_alternative<std::vector<std::string> Arguments::*>(flag.member);
     if (values.size() > 1 && !repeats) {
-        return failure(invalid, "{} can be given only once", flag.name);
+        return failure(ErrorCode::invalid_argument, "{} can be given only once", flag.name);
     }
     for (const auto& value : values) {
         // An unset shell variable must not turn `--if "$test"` into no test at all.
         if (!flag.value.empty() && value.find_first_not_of(" \t\r\n") == std::string::npos) {
-            return failure(invalid, "{} cannot be empty", flag.name);
+            return failure(ErrorCode::invalid_argument, "{} cannot be empty", flag.name);
         }
         ECSD_TRY(std::visit([&](auto member) { return store(flag, value, arguments.*member); },
                             flag.member));

@@ -8,8 +8,6 @@
 namespace ecsd::cli {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
-
 Result<JsonTape> parse_value(std::string_view text, const Field& field) {
     if (field.type == FieldType::structure || field.length != 0 || text.starts_with('"') ||
         text == "null") {
@@ -37,14 +35,14 @@ Result<ValueOperand> parse_value_operand(std::string_view text, const Catalog& c
         return value;
     }
     if (name.size() + 1 >= text.size()) {
-        return failure(invalid, "{0} needs a value, as in {0}=VALUE", name);
+        return failure(ErrorCode::invalid_argument, "{0} needs a value, as in {0}=VALUE", name);
     }
     const auto json = text.substr(name.size() + 1);
     const auto tape = parse_value(json, *field);
     if (!tape) {
         const bool lost_quotes = component.layout && field->type == FieldType::structure &&
                                  json.find('"') == std::string_view::npos;
-        return failure(invalid, "{}: {}{}", name, tape.error().message,
+        return failure(ErrorCode::invalid_argument, "{}: {}{}", name, tape.error().message,
                        lost_quotes ? fmt::format(R"(. Quote it for the shell: {}='{{"{}":...}}')",
                                                  name, field->structure->fields.front().name)
                                    : "");

@@ -11,27 +11,27 @@
 namespace ecsd::commands {
 namespace {
 
-enum class Form : std::uint8_t { count = 0, spawned = 1, skipped = 2, defined = 3 };
+enum class PartForm : std::uint8_t { count = 0, spawned = 1, skipped = 2, defined = 3 };
 
 void write_part(ByteWriter& out, const wire::Result& part) {
     out.put(part.command());
     out.put(part.count());
     if (const auto* rows = part.output_as_Rows()) {
-        out.put(Form::spawned);
+        out.put(PartForm::spawned);
         write_entities(out, view(rows->handles()));
     } else if (const auto* skipped = part.output_as_Skipped()) {
-        out.put(Form::skipped);
+        out.put(PartForm::skipped);
         out.count(skipped->targets()->size());
         out.raw(std::as_bytes(std::span{skipped->targets()->Data(),
                                         skipped->targets()->size() * sizeof(wire::Skip)}));
     } else if (const auto* defined = part.output_as_Descriptions()) {
-        out.put(Form::defined);
+        out.put(PartForm::defined);
         out.count(defined->components()->size());
         for (const auto* component : *defined->components()) {
             out.put(component->ref()->id());
         }
     } else {
-        out.put(Form::count);
+        out.put(PartForm::count);
     }
 }
 
@@ -77,18 +77,18 @@ Result<void> recall_results(std::span<const std::byte> results, const Catalog& c
     while (!in.rest().empty()) {
         reply.begin_command(in.get<std::uint32_t>());
         const auto count = in.get<std::uint64_t>();
-        switch (in.get<Form>()) {
-            case Form::count:
+        switch (in.get<PartForm>()) {
+            case PartForm::count:
                 reply.add(count);
                 break;
-            case Form::spawned:
+            case PartForm::spawned:
                 read_entities(in, entities);
                 write_handles(reply, entities);
                 break;
-            case Form::skipped:
+            case PartForm::skipped:
                 recall_skipped(in, reply);
                 break;
-            case Form::defined:
+            case PartForm::defined:
                 recall_defined(in, catalog, count, reply);
                 break;
             default:

@@ -1,6 +1,6 @@
 #include "peer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "text.hpp"
 

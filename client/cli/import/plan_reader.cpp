@@ -15,8 +15,6 @@
 namespace ecsd::cli {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
-
 /// A block is closed at either bound, so that no buffer is ever copied whole as it grows.
 constexpr std::size_t block_bytes = mebibyte;
 constexpr std::uint32_t block_entities = 16'384;
@@ -80,17 +78,18 @@ private:
 
     static Error unknown_key(std::string_view key) {
         if (equal_ignoring_case(key, "ttl") || equal_ignoring_case(key, "template")) {
-            return failure(invalid, "ecsd does not support {}; take it out", in_quotes(key));
+            return failure(ErrorCode::invalid_argument, "ecsd does not support {}; take it out",
+                           in_quotes(key));
         }
-        return failure(invalid, "an entity has no key {} (its keys: {}).{}", in_quotes(key),
-                       name_list(record_keys), suggestion(key, record_keys));
+        return failure(ErrorCode::invalid_argument, "an entity has no key {} (its keys: {}).{}",
+                       in_quotes(key), name_list(record_keys), suggestion(key, record_keys));
     }
 
     Result<Members> members_of(JsonValue record) const {
         if (record.kind() != JsonKind::object) {
-            return blame(record,
-                         failure(invalid, R"(expected an entity, {{"components":...}}, not {})",
-                                 record.summary()));
+            return blame(record, failure(ErrorCode::invalid_argument,
+                                         R"(expected an entity, {{"components":...}}, not {})",
+                                         record.summary()));
         }
         Members members;
         std::array<bool, record_keys.size()> given{};
@@ -102,7 +101,8 @@ private:
             }
             const auto index = key - record_keys.begin();
             if (std::exchange(given[index], true)) {
-                return blame(member, failure(invalid, "{} is given twice", in_quotes(*key)));
+                return blame(member, failure(ErrorCode::invalid_argument, "{} is given twice",
+                                             in_quotes(*key)));
             }
             if (member.kind() != JsonKind::null) {
                 members[index] = member;
@@ -117,7 +117,8 @@ private:
             return {};
         }
         if (components->kind() != JsonKind::object) {
-            return blame(*components, failure(invalid, R"("components" must be an object, not {})",
+            return blame(*components, failure(ErrorCode::invalid_argument,
+                                              R"("components" must be an object, not {})",
                                               components->summary()));
         }
         for (const auto member : *components) {
@@ -130,8 +131,8 @@ private:
         std::ranges::sort(given_, {}, [](const Given& given) { return given.component->id; });
         const auto twice = std::ranges::adjacent_find(given_, {}, &Given::component);
         if (twice != given_.end()) {
-            return blame(twice[1].json,
-                         failure(invalid, "{} is given twice", twice->component->name));
+            return blame(twice[1].json, failure(ErrorCode::invalid_argument, "{} is given twice",
+                                                twice->component->name));
         }
         return {};
     }
@@ -174,16 +175,17 @@ private:
     }
 
     Error repeated(JsonValue json, std::string_view what, std::uint32_t first) const {
-        return blame(json, failure(invalid, "the {} {} is already used on line {}", what,
-                                   json.summary(), plan_.entities[first].line));
+        return blame(
+            json, failure(ErrorCode::invalid_argument, "the {} {} is already used on line {}", what,
+                          json.summary(), plan_.entities[first].line));
     }
 
     Result<void> note_handle(JsonValue json) {
         const auto handle = parse_entity(json.text());
         if (!handle) {
-            return blame(json,
-                         failure(invalid, R"("entity" must be a handle such as "12v3", not {})",
-                                 json.summary()));
+            return blame(json, failure(ErrorCode::invalid_argument,
+                                       R"("entity" must be a handle such as "12v3", not {})",
+                                       json.summary()));
         }
         if (*handle) {
             const auto [first, added] = plan_.entity_by_handle.try_emplace(*handle, number());
@@ -196,14 +198,14 @@ private:
 
     Result<void> note_name(JsonValue json, ImportPlan::Block& block) {
         if (json.kind() != JsonKind::string) {
-            return blame(json,
-                         failure(invalid, R"("name" must be a string, not {})", json.summary()));
+            return blame(json, failure(ErrorCode::invalid_argument,
+                                       R"("name" must be a string, not {})", json.summary()));
         }
         if (json.text().empty()) {
             return {};
         }
         if (const auto checked = check_entity_name(json.text()); !checked) {
-            return blame(json, {invalid, checked.error().message});
+            return blame(json, {ErrorCode::invalid_argument, checked.error().message});
         }
         const auto index = intern(json.text());
         auto& name = plan_.names[index];

@@ -11,8 +11,6 @@
 namespace ecsd::cli {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
-
 struct HandleField {
     std::uint32_t offset;
     std::string path;
@@ -89,7 +87,7 @@ private:
             return Entity{};
         }
         if (dangling_ == Dangling::refuse) {
-            return failure(invalid,
+            return failure(ErrorCode::invalid_argument,
                            "{} is not an entity of this file. Pass --dangling keep if it is one of "
                            "the world, or --dangling null to clear such references",
                            in_quotes(name != nullptr ? name->text : to_string(written)));

@@ -19,8 +19,6 @@ namespace {
 
 namespace fb = flatbuffers;
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
-
 std::string full_name(const fb::Definition& definition) {
     return definition.defined_namespace->GetFullyQualifiedName(definition.name);
 }
@@ -42,15 +40,15 @@ Result<void> check_storable(const fb::StructDef& type) {
                                   : !type.fixed && !type.fields.vec.empty() ? "a table with fields"
                                                                             : "";
     if (!kind.empty()) {
-        return failure(invalid,
+        return failure(ErrorCode::invalid_argument,
                        "{} is {}, which ecsd does not store; a component is a struct or an empty "
                        "table",
                        full_name(type), kind);
     }
     const auto* sparse = type.attributes.Lookup("sparse");
     if (sparse != nullptr && sparse->type.base_type != fb::BASE_TYPE_NONE) {
-        return failure(invalid, "{}: write (sparse) with no value, or leave it out",
-                       full_name(type));
+        return failure(ErrorCode::invalid_argument,
+                       "{}: write (sparse) with no value, or leave it out", full_name(type));
     }
     return {};
 }
@@ -62,7 +60,8 @@ Result<void> check_handle(const fb::StructDef& type) {
     };
     if (!type.fixed || type.minalign != alignof(std::uint32_t) || fields.size() != 2 ||
         !std::ranges::all_of(fields, is_uint)) {
-        return failure(invalid, "{} differs from the one in ecsd.fbs", full_name(type));
+        return failure(ErrorCode::invalid_argument, "{} differs from the one in ecsd.fbs",
+                       full_name(type));
     }
     return {};
 }
@@ -109,7 +108,8 @@ private:
         }
         if (!field.structure) {
             return failure(
-                invalid, "the field {} must hold scalars, enums or structs declared before its own",
+                ErrorCode::invalid_argument,
+                "the field {} must hold scalars, enums or structs declared before its own",
                 field.name);
         }
         return field;
@@ -177,7 +177,8 @@ public:
                            : reason.ends_with("only scalar or struct fields")
                                ? ". Check the type's spelling, and that it is declared further up."
                                : "";
-        return failure(invalid, "{}:{}: {}{}", file_being_parsed_, line_, reason, hint);
+        return failure(ErrorCode::invalid_argument, "{}:{}: {}{}", file_being_parsed_, line_,
+                       reason, hint);
     }
 };
 
@@ -215,13 +216,14 @@ Result<std::vector<Declaration>> parse_schema(const std::string& path, const std
         const auto where = fmt::format("{}:{}", type->file, place.line);
         if (full_name(*type) == schema_name(FieldType::handle)) {
             if (const auto checked = check_handle(*type); !checked) {
-                return failure(invalid, "{}: {}", where, checked.error().message);
+                return failure(ErrorCode::invalid_argument, "{}: {}", where,
+                               checked.error().message);
             }
             continue;
         }
         auto component = describer.describe(*type);
         if (!component) {
-            return failure(invalid, "{}: {}", where, component.error().message);
+            return failure(ErrorCode::invalid_argument, "{}: {}", where, component.error().message);
         }
         declarations.push_back({*std::move(component), where});
     }

@@ -13,8 +13,6 @@
 namespace ecsd::cli {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
-
 constexpr const char* builtin_text =
 #include "builtin_schema.inc"
     ;
@@ -32,15 +30,17 @@ Result<std::string> read_schema_source(const std::string& path) {
         text.append(block.data(), static_cast<std::size_t>(file.gcount()));
     }
     if (text.size() > max_schema_file_bytes) {
-        return failure(invalid, "{}: the file is larger than the limit of {}", path,
-                       byte_size(max_schema_file_bytes));
+        return failure(ErrorCode::invalid_argument, "{}: the file is larger than the limit of {}",
+                       path, byte_size(max_schema_file_bytes));
     }
     if (!file.eof()) {
-        return failure(invalid, "cannot read {}: {}", path, std::strerror(errno));
+        return failure(ErrorCode::invalid_argument, "cannot read {}: {}", path,
+                       std::strerror(errno));
     }
     // The parser would take a zero byte for the end of the file.
     if (text.find('\0') != std::string::npos) {
-        return failure(invalid, "{}: the file holds zero bytes; save it as UTF-8 text", path);
+        return failure(ErrorCode::invalid_argument,
+                       "{}: the file holds zero bytes; save it as UTF-8 text", path);
     }
     return text;
 }
@@ -72,10 +72,11 @@ bool SchemaSources::load(const char* path, bool /*binary*/, std::string* text) {
         if (!exists(path)) {
             return false;
         }
-        auto read = texts.size() < max_schema_includes + root_and_builtin
-                        ? read_schema_source(path)
-                        : failure(invalid, "{}: a schema can include at most {} files", path,
-                                  max_schema_includes);
+        auto read =
+            texts.size() < max_schema_includes + root_and_builtin
+                ? read_schema_source(path)
+                : failure(ErrorCode::invalid_argument, "{}: a schema can include at most {} files",
+                          path, max_schema_includes);
         if (!read) {
             active->error_ = read.error();
             return false;
