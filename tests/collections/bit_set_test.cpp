@@ -12,8 +12,7 @@
 #include "promises.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::bit_set_test {
 
 using Model = std::set<std::size_t>;
 
@@ -118,5 +117,4 @@ TEST_CASE("a bit set allocates only for bits beyond what it reserved") {
     CHECK(allocations == 0);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::bit_set_test

@@ -13,8 +13,7 @@
 #include "promises.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::chunked_array_test {
 
 using Texts = ChunkedArray<std::string, 4>;
 using Bytes = ChunkedArray<std::byte, std::dynamic_extent>;
@@ -122,5 +121,4 @@ TEST_CASE("a chunked array is a value and survives allocation failure") {
         one_full_chunk, [](Texts& array) { array.resize(11, array[1]); }, texts<Texts>);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::chunked_array_test

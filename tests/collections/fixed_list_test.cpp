@@ -10,8 +10,7 @@
 #include "elements.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::fixed_list_test {
 
 static_assert(std::is_trivially_copyable_v<FixedList<double, 2>>);
 static_assert(std::has_unique_object_representations_v<FixedList<char, 5>>);
@@ -55,5 +54,4 @@ TEST_CASE("stored bytes read as a fixed list whose items are aligned") {
     CHECK(list.front() == 77);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::fixed_list_test

@@ -10,8 +10,7 @@
 #include "elements.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::fixed_ring_test {
 
 using Ring = FixedRing<int, 3>;
 using Stored = std::array<int, 5>;
@@ -68,5 +67,4 @@ TEST_CASE("a full fixed ring can be given the element that it overwrites") {
     CHECK(ring == std::bit_cast<Ring>(Stored{3, 1, 1, 2, 3}));
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::fixed_ring_test

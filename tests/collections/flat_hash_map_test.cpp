@@ -13,8 +13,7 @@
 #include "promises.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::flat_hash_map_test {
 
 using Numbers = FlatHashMap<std::uint64_t, std::uint64_t>;
 using Texts = FlatHashMap<std::string, std::string>;
@@ -235,5 +234,4 @@ TEST_CASE("a flat hash map is a value and survives allocation failure") {
     check_strong_guarantee(about_to_grow, add, contents);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::flat_hash_map_test

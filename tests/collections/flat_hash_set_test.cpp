@@ -12,8 +12,7 @@
 #include "promises.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::flat_hash_set_test {
 
 using Texts = FlatHashSet<std::string>;
 
@@ -58,5 +57,4 @@ TEST_CASE("a flat hash set is a value and survives allocation failure") {
     check_strong_guarantee(make, add, texts<Texts>);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::flat_hash_set_test

@@ -11,8 +11,7 @@
 #include "promises.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::free_list_test {
 
 using Texts = FreeList<std::string>;
 
@@ -96,5 +95,4 @@ TEST_CASE("a free list is a value and survives allocation failure") {
     check_strong_guarantee(make, add, contents);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::free_list_test

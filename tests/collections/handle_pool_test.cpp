@@ -14,8 +14,7 @@
 #include "promises.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::handle_pool_test {
 
 using Pool = HandlePool<Tracked, int>;
 using Id = Handle<int>;
@@ -224,5 +223,4 @@ TEST_CASE("a handle pool is a value and survives allocation failure") {
         make, [](Texts& pool) { pool.insert_at({5000, 1}, long_text(1)); }, state);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::handle_pool_test

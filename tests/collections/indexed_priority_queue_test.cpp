@@ -11,8 +11,7 @@
 #include "promises.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::indexed_priority_queue_test {
 
 using Texts = IndexedPriorityQueue<std::string>;
 
@@ -90,5 +89,4 @@ TEST_CASE("a priority queue is a value and survives allocation failure") {
     check_strong_guarantee(make, add, contents);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::indexed_priority_queue_test

@@ -10,8 +10,7 @@
 #include "promises.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::ring_buffer_test {
 
 using Texts = RingBuffer<std::string>;
 
@@ -86,5 +85,4 @@ TEST_CASE("a ring buffer is a value and survives allocation failure") {
     check_strong_guarantee(wrapped, push, contents);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::ring_buffer_test

@@ -11,8 +11,7 @@
 #include "promises.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::small_list_test {
 
 using Texts = SmallList<std::string, 3>;
 
@@ -94,5 +93,4 @@ TEST_CASE("a small list is a value and survives allocation failure") {
     check_strong_guarantee(make, add, texts<Texts>);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::small_list_test

@@ -11,8 +11,7 @@
 #include "promises.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::sparse_set_test {
 
 using Texts = SparseSet<std::string>;
 using Keys = std::vector<std::uint32_t>;
@@ -172,5 +171,4 @@ TEST_CASE("a sparse set is a value and survives allocation failure") {
     check_strong_guarantee(at_capacity, add, contents);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::sparse_set_test

@@ -1,8 +1,7 @@
 #include "random.hpp"
 #include "served_world.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::bad_input_test {
 
 struct Fault {
     std::string what;
@@ -35,7 +34,6 @@ void check_faults(ServedWorld& world, bool after_hello, const std::vector<Fault>
     }
 }
 
-}  // namespace
 
 TEST_CASE("a connection that does not open with a good Hello is told why and harms nobody") {
     ServedWorld world;
@@ -173,4 +171,4 @@ TEST_CASE("a bad request is refused whole and its connection goes on") {
     CHECK(after.sequence == before.sequence);
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::bad_input_test

@@ -6,8 +6,7 @@
 
 #include "served_world.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::conversation_test {
 
 using Numbers = std::vector<std::uint64_t>;
 
@@ -35,7 +34,6 @@ bool all_are(const Numbers& values, std::uint64_t expected) {
     return std::ranges::count(values, expected) == std::ssize(values);
 }
 
-}  // namespace
 
 TEST_CASE("pipelined requests are answered in order even after a half-close") {
     ServedWorld world;
@@ -246,4 +244,4 @@ TEST_CASE("statistics count entities and each client's requests") {
     CHECK(all.clients.at("admin").refused == 0);
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::conversation_test

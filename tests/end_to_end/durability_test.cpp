@@ -13,8 +13,7 @@
 #include "random.hpp"
 #include "served_world.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::durability_test {
 
 /// Each request spawns entities in two commands, all with one value that says whose request it
 /// was and how many it spawned. So a world shows by itself whether any request is half there.
@@ -246,5 +245,4 @@ TEST_CASE("a world is kept in ecsd-data by default and nowhere with --memory") {
     CHECK(std::filesystem::exists(folder.path() / "ecsd-data" / "world") == !in_memory);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::durability_test

@@ -1,7 +1,6 @@
 #include "served_world.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::flags_test {
 
 /// A frame of a little over `bytes` that spawns entities.
 std::string bulky_frame(Counter counter, std::size_t bytes, bool more) {
@@ -10,7 +9,6 @@ std::string bulky_frame(Counter counter, std::size_t bytes, bool more) {
     return request_frame(1, {counter.spawn_column(count, values)}, {.more = more});
 }
 
-}  // namespace
 
 TEST_CASE("help gives the default address as loopback") {
     const auto help = run({ECSD_PROGRAM, "--memory", "--help"});
@@ -149,4 +147,4 @@ TEST_CASE("once max-buffer-bytes is used up large replies are refused and small 
     CHECK(world.admin.call({world.counter.query()}).values.size() == 200'001);
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::flags_test

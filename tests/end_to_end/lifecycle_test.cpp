@@ -4,8 +4,7 @@
 
 #include "served_world.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::lifecycle_test {
 
 namespace fs = std::filesystem;
 
@@ -32,7 +31,6 @@ std::uint64_t times_asleep(const Process& process) {
     return std::stoull(status.substr(status.find(label) + label.size()));
 }
 
-}  // namespace
 
 TEST_CASE("a port that is in use is refused") {
     ServedWorld world;
@@ -153,4 +151,4 @@ TEST_CASE("a server that is out of descriptors neither spins nor stops") {
     CHECK(errors.find("cannot accept") == errors.rfind("cannot accept"));
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::lifecycle_test

@@ -2,8 +2,7 @@
 
 #include "served_world.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::log_test {
 
 using Texts = std::vector<std::string>;
 
@@ -15,7 +14,6 @@ Texts texts(const Message& message) {
     return result;
 }
 
-}  // namespace
 
 TEST_CASE("the backlog can be filtered and cut to a tail and resumed") {
     ServedWorld world;
@@ -154,4 +152,4 @@ TEST_CASE("log-level chooses what is logged") {
     CHECK_THAT(world.daemon.process().errors(), contains("welcomed \"admin\""));
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::log_test

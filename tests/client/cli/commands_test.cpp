@@ -4,8 +4,7 @@
 #include "sample_files.hpp"
 #include "shell.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::commands_test {
 
 /// An entity's JSON from `"components":` on.
 std::string components(const std::string& entity) {
@@ -235,5 +234,4 @@ TEST_CASE("a closed pipe ends output quietly and a full disk is an error") {
     CHECK_THAT(shell.refusal("ecsctl spawn > /dev/full"), contains("The change itself was made"));
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::commands_test

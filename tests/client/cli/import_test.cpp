@@ -6,8 +6,7 @@
 #include "sample_files.hpp"
 #include "shell.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::import_test {
 
 std::string hash_after_importing(const std::string& text) {
     const Shell shell;
@@ -162,5 +161,4 @@ TEST_CASE("an import beyond a limit of the server is refused whole") {
     CHECK(shell.out("ecsctl query --count") == "6");
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::import_test

@@ -5,8 +5,7 @@
 #include "relay.hpp"
 #include "shell.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::interruption_test {
 
 /// An import, through a relay, that is far larger than a socket's buffer.
 struct RelayedImport {
@@ -75,5 +74,4 @@ TEST_CASE("an import that loses its connection says whether the outcome is known
                contains(committing ? "The outcome is unknown" : "Nothing was imported."));
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::interruption_test

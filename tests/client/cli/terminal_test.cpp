@@ -11,8 +11,7 @@
 #include "catch.hpp"
 #include "shell.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::terminal_test {
 
 class PseudoTerminal {
 public:
@@ -93,5 +92,4 @@ TEST_CASE("a long import shows progress and erases it when it is interrupted") {
     CHECK_THAT(terminal.read(), contains("\x1B[Kecsctl: interrupted."));
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::terminal_test

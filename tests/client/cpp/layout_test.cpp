@@ -5,8 +5,7 @@
 
 #include "game.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::layout_test {
 
 using enum FieldType;
 
@@ -39,7 +38,6 @@ std::vector<Field> arrays(std::uint32_t few, std::int64_t admin, std::uint32_t m
             {.name = "many", .type = uint16, .length = many}};
 }
 
-}  // namespace
 
 TEST_CASE("every generated type of the sample schema passes its check") {
     TestWorld world;
@@ -148,4 +146,4 @@ TEST_CASE("a type is looked up once for each connection") {
     CHECK(world.client.stats().value().requests == before + 2);
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::layout_test

@@ -8,8 +8,7 @@
 #include "game.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::malformed_reply_test {
 
 /// A reply to `get<Position, Name>` of two entities. It is right until a test changes it.
 struct GetReply {
@@ -64,7 +63,6 @@ struct alignas(32) Wide {
     float value;
 };
 
-}  // namespace
 
 TEST_CASE("rows that are not what was asked for are an error") {
     GetReply reply;
@@ -199,4 +197,4 @@ TEST_CASE("results for a request that is still being sent are an error") {
     CHECK(error_of(batch.execute()).code == ErrorCode::malformed);
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::malformed_reply_test

@@ -3,8 +3,7 @@
 
 #include "game.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::splitting_test {
 
 /// Enough that handles alone fill several frames.
 constexpr std::size_t many = 200'000;
@@ -13,7 +12,6 @@ std::vector<std::string> small_frames() {
     return {"--max-frame-bytes", "262144"};
 }
 
-}  // namespace
 
 TEST_CASE("values and names stay with their entities across frames") {
     TestWorld world(game_components(), GENERATE(std::vector<std::string>{}, small_frames()));
@@ -166,4 +164,4 @@ TEST_CASE("a sink reads a reply that is too large to hold") {
     CHECK_FALSE(client.is_open());
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::splitting_test

@@ -6,8 +6,7 @@
 #include "catch.hpp"
 #include "failure.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::json_parser_test {
 
 using Texts = std::vector<std::string>;
 
@@ -106,5 +105,4 @@ TEST_CASE("a record that never ends is cut off at the limit") {
     CHECK_THAT(outcome.error().message, contains("limit of 16 MiB"));
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::json_parser_test

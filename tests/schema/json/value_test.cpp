@@ -9,8 +9,7 @@
 #include "value_reader.hpp"
 #include "value_writer.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::value_test {
 
 Component value_component(const std::string& name, std::vector<Field> fields) {
     return {name, ComponentKind::value, false, make_struct(name, std::move(fields))};
@@ -218,5 +217,4 @@ TEST_CASE("a warm reader and writer allocate nothing") {
     }
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::value_test

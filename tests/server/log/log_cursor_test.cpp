@@ -7,8 +7,7 @@
 #include "catch.hpp"
 #include "random.hpp"
 
-namespace ecsd::log {
-namespace {
+namespace ecsd::log::log_cursor_test {
 
 using Numbers = std::vector<std::uint64_t>;
 
@@ -89,5 +88,4 @@ TEST_CASE("a tail counts only lines of its level that are still in the ring") {
     CHECK(start_of_tail(ring, 9, Level::error) == 2);
 }
 
-}  // namespace
-}  // namespace ecsd::log
+}  // namespace ecsd::log::log_cursor_test

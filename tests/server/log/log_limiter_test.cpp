@@ -5,8 +5,7 @@
 
 #include "catch.hpp"
 
-namespace ecsd::log {
-namespace {
+namespace ecsd::log::log_limiter_test {
 
 using namespace std::chrono_literals;
 using Kind = Limiter::Kind;
@@ -128,5 +127,4 @@ TEST_CASE_METHOD(Flood, "changing names cannot flood the log with summaries") {
     CHECK(summaries.back().text == "suppressed 992 lines from or about other clients at here");
 }
 
-}  // namespace
-}  // namespace ecsd::log
+}  // namespace ecsd::log::log_limiter_test

@@ -10,8 +10,7 @@
 #include "catch.hpp"
 #include "log_text.hpp"
 
-namespace ecsd::log {
-namespace {
+namespace ecsd::log::log_test {
 
 using test::contains;
 
@@ -119,5 +118,4 @@ TEST_CASE("standard error gets escaped lines and a last summary unless it is tur
     CHECK(printed_with(false).empty());
 }
 
-}  // namespace
-}  // namespace ecsd::log
+}  // namespace ecsd::log::log_test

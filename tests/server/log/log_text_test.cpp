@@ -5,8 +5,7 @@
 
 #include "catch.hpp"
 
-namespace ecsd::log {
-namespace {
+namespace ecsd::log::log_text_test {
 
 using namespace std::literals;
 
@@ -29,5 +28,4 @@ TEST_CASE("a printed line holds no control characters") {
           "\n");
 }
 
-}  // namespace
-}  // namespace ecsd::log
+}  // namespace ecsd::log::log_text_test

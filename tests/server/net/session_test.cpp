@@ -8,8 +8,7 @@
 #include "outgoing.hpp"
 #include "service_fixture.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::session_test {
 
 using namespace std::chrono_literals;
 using net::Session;
@@ -74,7 +73,6 @@ std::string repeated(const std::string& frame, std::size_t times) {
     return bytes;
 }
 
-}  // namespace
 
 TEST_CASE("a Hello must be whole within its time however it trickles in") {
     ServiceFixture fixture;
@@ -280,4 +278,4 @@ TEST_CASE("requests run while the disk is busy until too much is unsynced") {
     CHECK(history.appended == 5);
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::session_test

@@ -7,8 +7,7 @@
 #include "random_description.hpp"
 #include "schema_reader.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::schema_printer_test {
 
 Component holder(const std::string& name, const Component& held) {
     const Field field{.name = "v", .type = FieldType::structure, .structure = held.layout};
@@ -87,5 +86,4 @@ TEST_CASE("what a schema cannot say is pointed out") {
                contains("b.Point loses its short name"));
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::schema_printer_test

@@ -10,8 +10,7 @@
 #include "sample_files.hpp"
 #include "schema_sources.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::schema_reader_test {
 
 using cli::parse_schema;
 using cli::read_schema;
@@ -133,5 +132,4 @@ TEST_CASE("includes are accepted up to their limit and no further") {
     CHECK_THAT(read_schema(folder.path() / "257.fbs").error().message, contains("at most 256"));
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::schema_reader_test
