@@ -17,6 +17,7 @@ namespace ecsd {
 namespace {
 
 constexpr const char* default_data_directory = "ecsd-data";
+constexpr const char* serve_group = "With --serve";
 constexpr std::int64_t max_retain_seconds = std::int64_t{100} * 365 * 86'400;
 constexpr std::uint64_t least_bytes = 256 * kibibyte;
 constexpr std::uint64_t most_bytes = 1024 * gibibyte;
@@ -202,13 +203,12 @@ CLI::App& add_replay(CLI::App& app, ReplayOptions& options) {
     auto* into = add_text(command, "--into", "NEW", options.into,
                           "Fork a writable world into this new or empty directory")
                      ->check(check_directory);
-    auto* serve = command.add_flag("--serve", options.serve, "Serve that world read-only");
-    serve->excludes(into);
+    command.add_flag("--serve", options.serve, "Serve that world read-only")->excludes(into);
     const auto first_for_serving = command.get_options().size();
     add_serving(command, options.server);
     const auto all = command.get_options();
     std::for_each(all.begin() + static_cast<std::ptrdiff_t>(first_for_serving), all.end(),
-                  [&](CLI::Option* option) { option->needs(serve)->group("For --serve"); });
+                  [](CLI::Option* option) { option->group(serve_group); });
     return command;
 }
 
@@ -316,6 +316,12 @@ std::optional<std::string> find_misplaced(const CLI::App& app, const CLI::App& c
         if (&command != &app && option->count() > 0) {
             return fmt::format("{} cannot come before the command {}.", option->get_name(),
                                command.get_name());
+        }
+    }
+    for (const auto* option : command.get_options()) {
+        if (option->get_group() == serve_group && option->count() > 0 &&
+            command.count("--serve") == 0) {
+            return fmt::format("{} requires --serve.", option->get_name());
         }
     }
     return std::nullopt;

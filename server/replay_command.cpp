@@ -32,10 +32,14 @@ void say_state(const commands::Store& store) {
                             world::state_hash(store.world())));
 }
 
+/// Zero if it is not known.
+Id world_of(const journal::Archive& archive) {
+    return archive.manifest ? archive.manifest->world : Id{};
+}
+
 Result<void> fork_into(const std::string& target, const journal::Archive& archive,
                        const commands::Store& store, const journal::Ledger& ledger) {
-    const auto forked = replay::fork_world(target, store, ledger,
-                                           archive.manifest ? archive.manifest->world : Id{});
+    const auto forked = replay::fork_world(target, store, ledger, world_of(archive));
     return forked ? forked
                   : failure(forked.error().code, "{}. No world was made", forked.error().message);
 }
@@ -85,16 +89,19 @@ private:
                 say(stderr, fmt::format("ecsd: warning: {}", message));
             }
         };
-        if (!options_.verify) {
+        if (!options_.verify && !options_.until) {
             return replay::Recording::open(options_.directory, warn);
         }
-        // Whatever is damaged goes in the report, even the manifest.
+        // Only the journal's end needs the manifest, so a kept mark outlives that too.
         auto archive = replay::open_archive(options_.directory);
         ECSD_TRY(archive);
-        if (archive->empty()) {
-            return archive->check_manifest().error();
+        is_verifying_ = options_.verify;
+        if (const auto manifest = archive->check_manifest(); !manifest) {
+            if (archive->empty()) {
+                return manifest.error();
+            }
+            warn(manifest.error().message + "; going on without it");
         }
-        is_verifying_ = true;
         return replay::Recording(std::move(*archive), warn);
     }
 
@@ -138,7 +145,7 @@ private:
         replay::ServedPast past(player, since_);
         engine_.store.attach(past);
         const auto how = fmt::format("read-only: a replay of world {} from {}, at sequence {}",
-                                     to_string(recording.archive().manifest->world),
+                                     to_string(world_of(recording.archive())),
                                      recording.archive().path, number(player.sequence()));
         // Its future is not the live world's, so no client may take one for the other.
         return serve(options_.server, engine_, {random_id(), random_id().low, how});

@@ -1,1 +1,3 @@
+ecsd_tests(ecsd_replay_tests ecsd_replay ecsd_client_test_support)
+
 add_subdirectory(inspect)
