@@ -29,6 +29,8 @@ struct Arguments {
     std::optional<std::uint64_t> spawn_count;
     std::string condition;
     bool skip = false;
+    std::string note;
+    bool keep = false;
 
     /// Each entry is a list with commas.
     std::vector<std::string> with;

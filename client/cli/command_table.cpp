@@ -10,6 +10,7 @@ constexpr auto many = Operands::many;
 
 constexpr Flag only_if{"--if", "EXPRESSION", &A::condition,
                        "Change nothing unless the entity matches this"};
+constexpr Flag note{"--note", "TEXT", &A::note, "Keep this in the journal with the change"};
 
 }  // namespace
 
@@ -18,7 +19,8 @@ const std::vector<Command>& commands() {
     static const std::vector<Command> list{
         {"define", {"FILE.fbs...", 1, many}, "Define the components of FlatBuffers schemas",
          {{"-I", "DIR", &A::include_folders, "Also look for included files here"},
-          {"--dry-run", "", &A::dry_run, "Check and report, but change nothing"}},
+          {"--dry-run", "", &A::dry_run, "Check and report, but change nothing"},
+          note},
          {"define game.fbs", "define --dry-run -I schemas game.fbs"},
          run_define, true},
 
@@ -29,7 +31,8 @@ const std::vector<Command>& commands() {
 
         {"spawn", {"[VALUE...]", 0, many}, "Create entities and print their handles",
          {{"--name", "NAME", &A::name, "Give the entity a unique name"},
-          {"--count", "N", &A::spawn_count, "Create this many alike"}},
+          {"--count", "N", &A::spawn_count, "Create this many alike"},
+          note},
          {R"(spawn --name scout Position='{"x":1}' Health.hp=5 Enemy)",
           "spawn --count 100 Position Allegiance.faction=Wildlife"},
          run_spawn, true},
@@ -40,25 +43,26 @@ const std::vector<Command>& commands() {
          run_get},
 
         {"set", {"ENTITY VALUE...", 2, many}, "Add or change components and fields",
-         {only_if},
+         {only_if, note},
          {R"(set hero Velocity='{"x":1,"z":2}' Health.hp=90 Selected)",
           "set hero Target.entity=barn",
           "set hero Health.hp=80 --if 'Health.hp == 90'"},
          run_set},
 
         {"remove", {"ENTITY COMPONENT...", 2, many}, "Take components off an entity",
-         {only_if},
+         {only_if, note},
          {"remove hero Velocity Selected"},
          run_remove},
 
         {"rename", {"ENTITY NAME", 2, 2}, "Change an entity's name, or clear it",
-         {only_if},
+         {only_if, note},
          {"rename scout lookout", "rename lookout ''"},
          run_rename},
 
         {"despawn", {"ENTITY...", 1, many}, "Destroy entities",
          {{"--if", "EXPRESSION", &A::condition, "Change nothing unless every entity matches this"},
-          {"--skip", "", &A::skip, "Pass over those that do not exist, and list them"}},
+          {"--skip", "", &A::skip, "Pass over those that do not exist, and list them"},
+          note},
          {"despawn barn --if Burning", "despawn --skip barn 912v3"},
          run_despawn, true},
 
@@ -77,7 +81,8 @@ const std::vector<Command>& commands() {
 
         {"import", {"FILE|-", 1, 1}, "Add the entities of a JSON file, all or none",
          {{"--dangling", "null|keep", &A::dangling,
-           "What becomes of references that leave the file"}},
+           "What becomes of references that leave the file"},
+          note},
          {"import village.jsonl", "import --dangling keep - < patrol.jsonl"},
          run_import, true},
 
@@ -97,7 +102,7 @@ const std::vector<Command>& commands() {
           "log --as deploy --write 'build 41 is live'"},
          run_log},
 
-        {"stats", {}, "Show entities, memory, requests and clients",
+        {"stats", {}, "Show entities, memory, history, requests and clients",
          {},
          {"stats", "stats | jq .entities"},
          run_stats},
@@ -106,6 +111,32 @@ const std::vector<Command>& commands() {
          {},
          {"hash"},
          run_hash},
+
+        {"snapshot", {}, "Have the server write a snapshot now",
+         {},
+         {"snapshot"},
+         run_snapshot},
+
+        {"mark", {"LABEL", 1, 1}, "Give this moment a label in the journal",
+         {{"--keep", "", &A::keep, "Keep this moment when the journal is pruned"},
+          note},
+         {"mark before-raid", "mark --keep chapter-2"},
+         run_mark, true},
+
+        {"backup", {"DIR", 1, 1}, "Copy the server's data into a new or empty directory",
+         {},
+         {"backup monday"},
+         run_backup},
+
+        {"seek", {"MOMENT", 1, 1}, "Move a replayed world to a moment",
+         {},
+         {"seek 2", "seek before-raid"},
+         run_seek, true},
+
+        {"step", {"[N]", 0, 1}, "Move a replayed world N changes on, or back",
+         {},
+         {"step -2", "step"},
+         run_step, true},
     };
     // clang-format on
     return list;

@@ -27,4 +27,10 @@ Result<void> run_log(const Arguments& arguments, Output& output);
 Result<void> run_stats(const Arguments& arguments, Output& output);
 Result<void> run_hash(const Arguments& arguments, Output& output);
 
+Result<void> run_snapshot(const Arguments& arguments, Output& output);
+Result<void> run_mark(const Arguments& arguments, Output& output);
+Result<void> run_backup(const Arguments& arguments, Output& output);
+Result<void> run_seek(const Arguments& arguments, Output& output);
+Result<void> run_step(const Arguments& arguments, Output& output);
+
 }  // namespace ecsd::cli

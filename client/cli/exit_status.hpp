@@ -16,6 +16,11 @@ constexpr ExitStatus exit_status(ErrorCode code) {
         case ErrorCode::no_connection:
         case ErrorCode::timed_out:
         case ErrorCode::shutting_down:
+        case ErrorCode::outcome_unknown:
+        case ErrorCode::not_applied:
+        case ErrorCode::wrong_world:
+        case ErrorCode::history_lost:
+        case ErrorCode::superseded:
         case ErrorCode::unsupported_version:
         case ErrorCode::malformed:
             return ExitStatus::no_connection;

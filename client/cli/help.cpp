@@ -10,8 +10,9 @@ namespace ecsd::cli {
 namespace {
 
 /// A word of the usage lines, and what it stands for.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 3> terms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 4> terms{{
     {"ENTITY", "ENTITY is a handle, such as 12v3, or a name.\n"},
+    {"MOMENT", "MOMENT is a sequence number, a label or an RFC 3339 time.\n"},
     {"VALUE",
      "VALUE is a whole component (Position='{\"x\":1}', the rest zero), one field\n"
      "(Health.hp=5) or a tag (Enemy).\n"},

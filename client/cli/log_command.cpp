@@ -1,8 +1,5 @@
 #include <array>
 #include <chrono>
-#include <ctime>
-
-#include <fmt/chrono.h>
 
 #include "commands.hpp"
 #include "failure.hpp"
@@ -24,13 +21,6 @@ std::string_view level_name(LogLevel level) {
     static constexpr std::array<std::string_view, 4> names{"debug", "info", "warn", "error"};
     const auto index = static_cast<std::size_t>(level);
     return index < names.size() ? names[index] : "unknown";
-}
-
-std::string rfc_3339(std::chrono::sys_time<std::chrono::microseconds> time) {
-    const auto second = std::chrono::floor<std::chrono::seconds>(time);
-    const auto fraction = std::chrono::floor<std::chrono::milliseconds>(time - second);
-    const std::time_t stamp = second.time_since_epoch().count();
-    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(stamp), fraction.count());
 }
 
 std::string json_of(const LogLine& line) {

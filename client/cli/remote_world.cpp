@@ -1,5 +1,6 @@
 #include "remote_world.hpp"
 
+#include <chrono>
 #include <utility>
 
 #include "failure.hpp"
@@ -14,7 +15,13 @@ Result<Client> connect_to_server(const Arguments& arguments) {
                     .name = arguments.client_name.empty() ? "ecsctl" : arguments.client_name};
     options.timeout = arguments.timeout.value_or(options.timeout);
     options.connect_timeout = arguments.timeout.value_or(options.connect_timeout);
-    return connect(options);
+    // Whoever follows the log wants to know when the server stops.
+    options.reconnect_timeout =
+        arguments.follow ? std::chrono::milliseconds{} : options.connect_timeout;
+    auto client = connect(options);
+    ECSD_TRY(client);
+    ECSD_TRY(client->note(arguments.note));
+    return client;
 }
 
 Result<Catalog> catalog_of(const std::vector<Component>& descriptions) {

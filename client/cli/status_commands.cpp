@@ -62,11 +62,44 @@ std::string client_json(const ClientStats& client) {
         .finish();
 }
 
+std::uint64_t number(Sequence sequence) {
+    return static_cast<std::uint64_t>(sequence);
+}
+
+std::string mark_json(const Bookmark& mark) {
+    return JsonObject{}
+        .text("label", mark.label)
+        .number("sequence", number(mark.sequence))
+        .text("time", rfc_3339(mark.time))
+        .boolean("kept", mark.kept)
+        .finish();
+}
+
+std::string history_json(const HistoryStats& history) {
+    JsonObject json;
+    if (history.sync.empty()) {
+        json.json("sync", "null");
+    } else {
+        json.text("sync", history.sync);
+    }
+    return json.number("journal_bytes", history.journal_bytes)
+        .number("written_bytes", history.written_bytes)
+        .number("bytes_per_second", history.bytes_per_second)
+        .number("unsynced_bytes", history.unsynced_bytes)
+        .number("snapshots", history.snapshots)
+        .number("snapshot_bytes", history.snapshot_bytes)
+        .number("oldest_sequence", number(history.oldest_sequence))
+        .text("oldest_time", rfc_3339(history.oldest_time))
+        .number("newest_sequence", number(history.newest_sequence))
+        .array("marks", history.marks, mark_json)
+        .finish();
+}
+
 std::string stats_json(const Client& client, const Statistics& stats) {
     return JsonObject{}
         .text("version", client.server().version)
         .text("world", to_string(client.server().world))
-        .number("sequence", static_cast<std::uint64_t>(client.position().sequence))
+        .number("sequence", number(client.position().sequence))
         .number("uptime_ms", stats.uptime.count())
         .number("entities", stats.entities)
         .number("table_count", stats.table_count)
@@ -81,12 +114,39 @@ std::string stats_json(const Client& client, const Statistics& stats) {
         .array("components", stats.components, component_json)
         .array("tables", stats.tables, [&](const auto& table) { return table_json(stats, table); })
         .array("clients", stats.clients, client_json)
+        .json("history", stats.history ? history_json(*stats.history) : "null")
         .finish();
 }
 
 std::string brief(std::chrono::nanoseconds duration) {
     const double us = std::chrono::duration<double, std::micro>(duration).count();
     return us < 1000 ? fmt::format("{:.1f} us", us) : fmt::format("{:.1f} ms", us / 1000);
+}
+
+void add_history(const HistoryStats& history, Table& table) {
+    auto journal = byte_size(history.journal_bytes);
+    if (!history.sync.empty()) {
+        journal += fmt::format(", growing by {}/s; sync {}, {} unsynced",
+                               byte_size(history.bytes_per_second), history.sync,
+                               byte_size(history.unsynced_bytes));
+    }
+    table.add({"Journal", journal});
+    table.add({"Snapshots", fmt::format("{} ({})", with_commas(history.snapshots),
+                                        byte_size(history.snapshot_bytes))});
+    table.add(
+        {"Replay", fmt::format("from sequence {} ({}) to {}", number(history.oldest_sequence),
+                               rfc_3339(history.oldest_time), number(history.newest_sequence))});
+}
+
+void print_marks(const std::vector<Bookmark>& marks, Output& output) {
+    Table table({"MARK", "SEQUENCE", "TIME", "KEPT"});
+    table.align_right({1});
+    for (const auto& mark : marks) {
+        table.add({mark.label, std::to_string(number(mark.sequence)), rfc_3339(mark.time),
+                   mark.kept ? "yes" : "no"});
+    }
+    output.write(marks.empty() ? "" : "\n");
+    table.print(output);
 }
 
 void print_summary(const Client& client, const Statistics& stats, Output& output) {
@@ -97,7 +157,7 @@ void print_summary(const Client& client, const Statistics& stats, Output& output
                                        server.address, uptime.hours().count(),
                                        uptime.minutes().count(), uptime.seconds().count())});
     table.add({"World", fmt::format("{} at sequence {}", to_string(server.world),
-                                    static_cast<std::uint64_t>(client.position().sequence))});
+                                    number(client.position().sequence))});
     table.add({"Entities", with_commas(stats.entities)});
     table.add({"Tables", with_commas(stats.table_count)});
     table.add({"Clients", with_commas(stats.client_count)});
@@ -110,7 +170,13 @@ void print_summary(const Client& client, const Statistics& stats, Output& output
     table.add({"Latency", fmt::format("p50 {}, p90 {}, p99 {}, p99.9 {}, max {}",
                                       brief(latency.p50), brief(latency.p90), brief(latency.p99),
                                       brief(latency.p999), brief(latency.max))});
+    if (stats.history) {
+        add_history(*stats.history, table);
+    }
     table.print(output);
+    if (stats.history) {
+        print_marks(stats.history->marks, output);
+    }
 }
 
 void print_details(const Statistics& stats, Output& output) {

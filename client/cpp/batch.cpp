@@ -40,6 +40,10 @@ detail::Place Batch::add(const detail::Action& action) {
     return state().request().add(action);
 }
 
+void Batch::note(std::string_view text) {
+    state().request().set_note(text);
+}
+
 Result<void> Batch::stage() {
     return state().request().stage();
 }

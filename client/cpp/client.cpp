@@ -1,10 +1,18 @@
 #include <ecsd/client.hpp>
 
+#include "backup_reader.hpp"
 #include "connection.hpp"
 #include "failure.hpp"
 #include "outgoing_request.hpp"
 
 namespace ecsd {
+namespace {
+
+Moment to_moment(detail::Outcome&& outcome) {
+    return *std::get<std::shared_ptr<const Moment>>(std::move(outcome).output);
+}
+
+}  // namespace
 
 Result<Client> connect(const Options& options) {
     auto connection = detail::Connection::open(options);
@@ -31,6 +39,32 @@ detail::Connection& Client::connection() const {
 
 Batch Client::batch() {
     return Batch(connection().shared_from_this());
+}
+
+Result<void> Client::note(std::string_view text) {
+    ECSD_TRY(detail::check_note(text));
+    connection().set_note(text);
+    return {};
+}
+
+Result<Moment> Client::snapshot() {
+    return submit(detail::HistoryAction{detail::Snapshot{}}, to_moment);
+}
+
+Result<Moment> Client::mark(std::string_view label, bool keep) {
+    return submit(detail::HistoryAction{detail::Mark{label, keep}}, to_moment);
+}
+
+Result<Backup> Client::backup(const BackupSink& sink) {
+    return detail::read_backup(connection(), sink);
+}
+
+Result<Moment> Client::seek(std::string_view moment) {
+    return submit(detail::HistoryAction{detail::Seek{moment}}, to_moment);
+}
+
+Result<Moment> Client::step(std::int64_t count) {
+    return submit(detail::HistoryAction{detail::Step{count}}, to_moment);
 }
 
 Result<LogLines> Client::next_log_lines(std::chrono::milliseconds timeout) {

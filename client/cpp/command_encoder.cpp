@@ -88,6 +88,17 @@ Result<Run> CommandEncoder::begin_piece(const Cost& cost, std::size_t first) {
     return run;
 }
 
+void CommandEncoder::note_write() {
+    command().writes = true;
+    plan_.repeat = Repeat::by_receipt;
+}
+
+void CommandEncoder::note_history(Answer answer, std::string_view feature, Repeat repeat) {
+    command().answer = answer;
+    plan_.feature = feature;
+    plan_.repeat = repeat;
+}
+
 bool CommandEncoder::note_skips(IfMissing if_missing) {
     command().skips = if_missing == IfMissing::skip;
     return command().skips;
@@ -103,6 +114,7 @@ void CommandEncoder::note_rows(const SelectionPart& selection, Answer answer) {
 }
 
 Result<void> CommandEncoder::encode(const Define& define) {
+    note_write();
     command().answer = Answer::descriptions;
     Cost cost{.rows = define.components.size()};
     for (const Component& component : define.components) {
@@ -129,6 +141,7 @@ Result<void> CommandEncoder::encode(const Describe& describe) {
 }
 
 Result<void> CommandEncoder::encode(const Spawn& spawn) {
+    note_write();
     command().answer = Answer::kept_rows;
     if (spawn.count > std::numeric_limits<std::uint32_t>::max() - spawned_) {
         return failure(ErrorCode::limit_exceeded, "no request can spawn {} more entities",
@@ -151,6 +164,7 @@ Result<void> CommandEncoder::encode(const Spawn& spawn) {
 
 // A target can be repeated only within one piece, so this is cut reluctantly.
 Result<void> CommandEncoder::encode(const Despawn& despawn) {
+    note_write();
     const bool skip = note_skips(despawn.if_missing);
     Cost cost;
     const auto target = TargetPart::of(despawn.target, resolve_, cost);
@@ -163,6 +177,7 @@ Result<void> CommandEncoder::encode(const Despawn& despawn) {
 }
 
 Result<void> CommandEncoder::encode(const Set& set) {
+    note_write();
     const bool skip = note_skips(set.if_missing);
     Cost cost;
     const auto target = TargetPart::of(set.target, resolve_, cost);
@@ -192,6 +207,7 @@ Result<void> CommandEncoder::encode(const WriteBack& write_back) {
 }
 
 Result<void> CommandEncoder::encode(const Remove& remove) {
+    note_write();
     const bool skip = note_skips(remove.if_missing);
     Cost cost;
     const auto target = TargetPart::of(remove.target, resolve_, cost);
@@ -207,6 +223,7 @@ Result<void> CommandEncoder::encode(const Remove& remove) {
 
 // Entities can trade names only within one piece, so this is cut reluctantly.
 Result<void> CommandEncoder::encode(const Rename& rename) {
+    note_write();
     const bool skip = note_skips(rename.if_missing);
     Cost cost;
     const auto target = TargetPart::of(rename.target, resolve_, cost);
@@ -256,6 +273,7 @@ Result<void> CommandEncoder::encode(const Query& query) {
 }
 
 Result<void> CommandEncoder::encode(const Expect& expect) {
+    command().expects = true;
     Cost cost;
     const auto target = TargetPart::of(expect.target, resolve_, cost);
     ECSD_TRY(target);
@@ -269,6 +287,7 @@ Result<void> CommandEncoder::encode(const Expect& expect) {
 }
 
 Result<void> CommandEncoder::encode(const ExpectCount& expect) {
+    command().expects = true;
     Cost cost;
     const auto filter = FilterPart::of(expect.filter, resolve_, cost);
     ECSD_TRY(filter);
@@ -290,6 +309,7 @@ Result<void> CommandEncoder::encode(const Stats& /*stats*/) {
 
 Result<void> CommandEncoder::encode(const LogQuery& lines) {
     command().answer = Answer::log_lines;
+    command().follows = lines.follow ? std::optional(lines.level) : std::nullopt;
     return add_pieces({}, [&](Run /*run*/) {
         return wire::CreateReadLog(frame_.builder(), lines.first, limit_of(lines.tail),
                                    static_cast<wire::LogLevel>(lines.level), lines.follow);
@@ -303,6 +323,51 @@ Result<void> CommandEncoder::encode(const WriteLog& line) {
         return wire::CreateWriteLog(frame_.builder(), static_cast<wire::LogLevel>(line.level),
                                     write_text(line.text, frame_));
     });
+}
+
+Result<void> CommandEncoder::encode(const HistoryAction& action) {
+    return std::visit([this](const auto& arguments) { return encode(arguments); }, action);
+}
+
+Result<void> CommandEncoder::encode(const Snapshot& /*snapshot*/) {
+    note_history(Answer::moment, journal_feature, Repeat::freely);
+    return add_pieces({}, [&](Run /*run*/) { return wire::CreateSnapshot(frame_.builder()); });
+}
+
+Result<void> CommandEncoder::encode(const Mark& mark) {
+    note_history(Answer::moment, journal_feature, Repeat::never);
+    Cost cost;
+    cost.fixed_bytes += mark.label.size();
+    return add_pieces(cost, [&](Run /*run*/) {
+        return wire::CreateMark(frame_.builder(), write_text(mark.label, frame_), mark.keep);
+    });
+}
+
+Result<void> CommandEncoder::encode(const BeginBackup& /*backup*/) {
+    note_history(Answer::files, journal_feature, Repeat::freely);
+    return add_pieces({}, [&](Run /*run*/) { return wire::CreateBackup(frame_.builder()); });
+}
+
+Result<void> CommandEncoder::encode(const ReadBackup& read) {
+    note_history(Answer::bytes, journal_feature, Repeat::in_vain);
+    return add_pieces({}, [&](Run /*run*/) {
+        return wire::CreateReadBackup(frame_.builder(), read.file, read.offset);
+    });
+}
+
+Result<void> CommandEncoder::encode(const Seek& seek) {
+    note_history(Answer::moment, replay_feature, Repeat::freely);
+    Cost cost;
+    cost.fixed_bytes += seek.moment.size();
+    return add_pieces(cost, [&](Run /*run*/) {
+        return wire::CreateSeek(frame_.builder(), write_text(seek.moment, frame_));
+    });
+}
+
+Result<void> CommandEncoder::encode(const Step& step) {
+    note_history(Answer::moment, replay_feature, Repeat::never);
+    return add_pieces({},
+                      [&](Run /*run*/) { return wire::CreateStep(frame_.builder(), step.count); });
 }
 
 }  // namespace ecsd::detail

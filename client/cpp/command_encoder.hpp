@@ -46,6 +46,13 @@ private:
     Result<void> encode(const Stats& stats);
     Result<void> encode(const LogQuery& lines);
     Result<void> encode(const WriteLog& line);
+    Result<void> encode(const HistoryAction& action);
+    Result<void> encode(const Snapshot& snapshot);
+    Result<void> encode(const Mark& mark);
+    Result<void> encode(const BeginBackup& backup);
+    Result<void> encode(const ReadBackup& read);
+    Result<void> encode(const Seek& seek);
+    Result<void> encode(const Step& step);
 
     /// Adds a piece for each run of rows; `write(run)` gives its action's table.
     template <class Write>
@@ -53,6 +60,8 @@ private:
     Result<Run> begin_piece(const Cost& cost, std::size_t first);
 
     PlannedCommand& command() { return plan_.commands.back(); }
+    void note_write();
+    void note_history(Answer answer, std::string_view feature, Repeat repeat);
     bool note_skips(IfMissing if_missing);
     void note_rows(const SelectionPart& selection, Answer answer);
 

@@ -55,6 +55,10 @@ Result<void> Connection::greet(const Options& options) {
     return stream_.read_until([this] { return welcomed_; });
 }
 
+bool Connection::has_feature(std::string_view feature) const {
+    return std::ranges::find(server_.features, feature) != server_.features.end();
+}
+
 Result<void> Connection::check_open() const {
     if (closed_by_) {
         return failure(ErrorCode::no_connection, "this client is closed, because {}",
@@ -113,7 +117,7 @@ Result<void> Connection::send(RequestFrame frame) {
         if (frame.more() && in_flight_.empty()) {
             return {};
         }
-        frame.set_number(last_number_);
+        frame.stamp(last_number_, false);
         auto pieces = frame.pieces();
         ECSD_TRY(stream_.write(pieces));
         mid_request_ = frame.more();
@@ -206,7 +210,10 @@ Result<void> Connection::receive_reply(Frame frame) {
 }
 
 void Connection::learn_from(const ReplyDecoder& reply) {
-    position_.sequence = std::max(position_.sequence, reply.sequence());
+    // Only a replayed world goes back.
+    if (reply.sequence() > position_.sequence || has_feature(replay_feature)) {
+        position_.sequence = reply.sequence();
+    }
     if (reply.error()) {
         if (reply.error()->code == ErrorCode::schema_changed) {
             components_.clear();

@@ -6,6 +6,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
 
 #include <ecsd/options.hpp>
 
@@ -35,7 +37,13 @@ public:
     WorldPosition position() const { return position_; }
     FrameMemory* memory() const { return memory_.get(); }
     ComponentCache& components() { return components_; }
+    bool has_feature(std::string_view feature) const;
 
+    /// For requests that have none of their own.
+    const std::string& note() const { return note_; }
+    void set_note(std::string_view text) { note_ = text; }
+
+    std::uint64_t reconnections() const { return reconnections_; }
     bool is_open() const { return !closed_by_; }
     /// Whether a request has been begun and its last frame not yet sent.
     bool is_mid_request() const { return mid_request_; }
@@ -81,8 +89,10 @@ private:
     WorldPosition position_;
     ComponentCache components_;
     LogBacklog log_;
+    std::string note_;
     std::deque<InFlight> in_flight_;
     std::uint64_t last_number_ = 0;
+    std::uint64_t reconnections_ = 0;
     bool welcomed_ = false;
     bool refused_ = false;
     bool mid_request_ = false;

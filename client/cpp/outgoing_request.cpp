@@ -7,6 +7,7 @@
 
 #include "failure.hpp"
 #include "protocol_limits.hpp"
+#include "text.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -15,6 +16,18 @@ namespace {
 constexpr std::uint64_t max_request_frame_bytes = gibibyte;
 
 }  // namespace
+
+Result<void> check_note(std::string_view text) {
+    if (text.size() > max_note_bytes) {
+        return failure(ErrorCode::limit_exceeded, "the note has {} bytes; the limit is {}",
+                       text.size(), max_note_bytes);
+    }
+    if (!is_utf8(text)) {
+        return failure(ErrorCode::invalid_argument, "the note {} is not valid UTF-8",
+                       in_quotes(text));
+    }
+    return {};
+}
 
 Result<Outcome> OutgoingRequest::call(Connection& connection, const Action& action) {
     OutgoingRequest request(connection, true);
@@ -32,8 +45,7 @@ OutgoingRequest::OutgoingRequest(Connection& connection, bool streams)
       streams_(streams),
       frame_(connection.memory(), streams),
       encoder_(
-          frame_, reply_->plan(),
-          std::min(connection.server().limits.frame_bytes, max_request_frame_bytes),
+          frame_, reply_->plan(), max_frame(),
           [this](const ComponentKey& key) {
               return connection_.components().resolve(
                   key, [this](std::string_view name) { return fetch(name); });
@@ -69,6 +81,14 @@ Place OutgoingRequest::add(const Action& action) {
         throw;
     }
     return place;
+}
+
+void OutgoingRequest::set_note(std::string_view text) {
+    if (const auto checked = check_note(text); !checked) {
+        fail(checked.error());
+        return;
+    }
+    note_ = text;
 }
 
 Result<void> OutgoingRequest::stage() {
@@ -138,16 +158,49 @@ Result<void> OutgoingRequest::send(RequestFrame frame) {
 }
 
 Result<void> OutgoingRequest::send_held(bool more) {
+    ECSD_TRY(check_feature());
     held_bytes_ = 0;
     try {
         for (RequestFrame& frame : std::exchange(held_, {})) {
             ECSD_TRY(send(std::move(frame)));
         }
-        return send(frame_.finish(more));
+        const RequestPlan& plan = reply_->plan();
+        if (more || !plan.has_effect()) {
+            return send(frame_.finish(more, {}, plan.feature));
+        }
+        const std::string& note = note_ ? *note_ : connection_.note();
+        if (!note.empty() && frame_.size() + note.size() > max_frame()) {
+            ECSD_TRY(send(frame_.finish(true)));
+        }
+        return send(frame_.finish(false, note, plan.feature));
     } catch (const std::bad_alloc&) {
         fail({ErrorCode::limit_exceeded, "memory ran out"});
         throw;
     }
+}
+
+// The server would refuse too, but could not say what to do about it.
+Result<void> OutgoingRequest::check_feature() const {
+    const auto feature = reply_->plan().feature;
+    if (feature.empty() || connection_.has_feature(feature)) {
+        return {};
+    }
+    if (feature == replay_feature) {
+        return failure(
+            ErrorCode::unsupported_feature,
+            "only a replayed world can move in time; start one with `ecsd replay DIR --serve`");
+    }
+    if (connection_.has_feature(replay_feature)) {
+        return failure(ErrorCode::read_only,
+                       "this world is a replay, and has no journal of its own; fork a writable one "
+                       "with `ecsd replay DIR --into NEW`");
+    }
+    return failure(ErrorCode::unsupported_feature,
+                   "this server writes no journal; that needs `ecsd --data DIR`");
+}
+
+std::size_t OutgoingRequest::max_frame() const {
+    return std::min(connection_.server().limits.frame_bytes, max_request_frame_bytes);
 }
 
 // A request that is wrong on this side looks fine to the server, which must never commit it.

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <ecsd/reply.hpp>
@@ -12,6 +14,8 @@
 #include "connection.hpp"
 
 namespace ecsd::detail {
+
+Result<void> check_note(std::string_view text);
 
 /// One request, from its first command to its last frame. The first error sticks, and becomes
 /// the reply. The connection must outlive it.
@@ -31,6 +35,7 @@ public:
     std::size_t unsent_bytes() const;
 
     Place add(const Action& action);
+    void set_note(std::string_view text);
 
     Result<void> stage();
 
@@ -44,6 +49,8 @@ private:
     Result<void> take(RequestFrame frame);
     Result<void> send(RequestFrame frame);
     Result<void> send_held(bool more);
+    Result<void> check_feature() const;
+    std::size_t max_frame() const;
     void fail(Error error);
 
     Connection& connection_;
@@ -52,6 +59,7 @@ private:
     RequestFrameBuilder frame_;
     CommandEncoder encoder_;
     std::vector<RequestFrame> held_;
+    std::optional<std::string> note_;
     std::size_t held_bytes_ = 0;
     std::uint32_t commands_ = 0;
     /// The server has some of its frames, and not the last.

@@ -6,6 +6,7 @@
 
 #include "description_codec.hpp"
 #include "failure.hpp"
+#include "text.hpp"
 #include "wire_view.hpp"
 
 namespace ecsd::detail {
@@ -37,6 +38,24 @@ bool holds(const RawColumn& column, const Component& component) {
 template <class Duration>
 Duration duration_of(std::uint64_t count) {
     return Duration(static_cast<std::int64_t>(count));
+}
+
+std::chrono::sys_time<std::chrono::microseconds> time_of(std::int64_t microseconds) {
+    return std::chrono::sys_time<std::chrono::microseconds>(
+        std::chrono::microseconds(microseconds));
+}
+
+Id id_of(const wire::Id* id) {
+    return id != nullptr ? Id{id->high(), id->low()} : Id{};
+}
+
+/// Whether a file of this name would be in the folder that it is meant for.
+bool is_plain_name(std::string_view name) {
+    static constexpr std::size_t max_bytes = 255;
+    static constexpr std::string_view allowed =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
+    return !name.empty() && name.size() <= max_bytes && name.front() != '.' &&
+           name.find_first_not_of(allowed) == std::string_view::npos;
 }
 
 Latency decode_latency(const wire::Latency* latency) {
@@ -162,6 +181,9 @@ Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
     for (const auto* client : elements(statistics.clients())) {
         result.clients.push_back(decode(*client));
     }
+    if (const auto* history = statistics.history()) {
+        result.history = decode(*history);
+    }
     into = std::make_shared<const Statistics>(std::move(result));
     return within_budget();
 }
@@ -180,7 +202,7 @@ TableStats OutputDecoder::decode(const wire::TableStats& table) {
 ClientStats OutputDecoder::decode(const wire::ClientStats& client) {
     return {.connection = client.connection(),
             .name = copy(client.name()),
-            .id = client.id() != nullptr ? Id{client.id()->high(), client.id()->low()} : Id{},
+            .id = id_of(client.id()),
             .address = copy(client.address()),
             .requests = client.requests(),
             .refused = client.refused(),
@@ -192,10 +214,53 @@ Result<void> OutputDecoder::decode(const wire::LogLines& lines, LogLines& into) 
     into.missed += lines.missed();
     into.next = lines.next();
     for (const auto* line : elements(lines.lines())) {
-        into.lines.push_back({line->number(),
-                              decltype(LogLine::time)(std::chrono::microseconds(line->time_us())),
+        into.lines.push_back({line->number(), time_of(line->time_us()),
                               std::min(static_cast<LogLevel>(line->level()), LogLevel::error),
                               copy(line->source()), copy(line->text())});
+    }
+    return within_budget();
+}
+
+HistoryStats OutputDecoder::decode(const wire::HistoryStats& history) {
+    HistoryStats result{.sync = copy(history.sync()),
+                        .journal_bytes = history.journal_bytes(),
+                        .snapshot_bytes = history.snapshot_bytes(),
+                        .snapshots = history.snapshots(),
+                        .written_bytes = history.written_bytes(),
+                        .bytes_per_second = history.bytes_per_second(),
+                        .unsynced_bytes = history.unsynced_bytes(),
+                        .oldest_sequence = Sequence{history.oldest_sequence()},
+                        .oldest_time = time_of(history.oldest_time_us()),
+                        .newest_sequence = Sequence{history.newest_sequence()}};
+    for (const auto* mark : elements(history.marks())) {
+        result.marks.push_back({copy(mark->label()), Sequence{mark->sequence()},
+                                time_of(mark->time_us()), mark->kept()});
+    }
+    return result;
+}
+
+Result<void> OutputDecoder::decode(const wire::Moment& moment,
+                                   std::shared_ptr<const Moment>& into) {
+    into = std::make_shared<const Moment>(
+        Moment{Sequence{moment.sequence()}, time_of(moment.time_us()), copy(moment.client()),
+               id_of(moment.client_id()), copy(moment.address()), copy(moment.note())});
+    return within_budget();
+}
+
+Result<void> OutputDecoder::decode(const wire::Files& files, Backup& into) {
+    into.sequence = Sequence{files.sequence()};
+    for (const auto* file : elements(files.files())) {
+        if (!is_plain_name(view(file->name()))) {
+            return malformed("a file name that is not plain: " + in_quotes(view(file->name())));
+        }
+        into.files.push_back({copy(file->name()), file->size()});
+    }
+    return within_budget();
+}
+
+Result<void> OutputDecoder::decode(const wire::Bytes& bytes, std::vector<std::byte>& into) {
+    if (const auto data = view(bytes.data()); spend(data.size())) {
+        into.insert(into.end(), data.begin(), data.end());
     }
     return within_budget();
 }

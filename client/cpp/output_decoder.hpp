@@ -39,6 +39,9 @@ public:
     Result<void> decode(const wire::Statistics& statistics,
                         std::shared_ptr<const Statistics>& into);
     Result<void> decode(const wire::LogLines& lines, LogLines& into);
+    Result<void> decode(const wire::Moment& moment, std::shared_ptr<const Moment>& into);
+    Result<void> decode(const wire::Files& files, Backup& into);
+    Result<void> decode(const wire::Bytes& bytes, std::vector<std::byte>& into);
 
 private:
     static constexpr std::size_t max_expansion = 8;
@@ -50,6 +53,7 @@ private:
     Result<NameSpan> decode(const wire::Strings* names, std::size_t rows);
     TableStats decode(const wire::TableStats& table);
     ClientStats decode(const wire::ClientStats& client);
+    HistoryStats decode(const wire::HistoryStats& history);
 
     std::size_t bytes_left_;
     bool overspent_ = false;

@@ -8,8 +8,15 @@ Sequence Reply::sequence() const {
     return decoder_->sequence();
 }
 
-detail::Outcome Reply::outcome(const detail::Place& place) const {
+bool Reply::has(const detail::Place& place) const {
     invariant(place.request == decoder_->id(), "a reply is asked only about its own request");
+    return decoder_->has_result(place.command);
+}
+
+detail::Outcome Reply::outcome(const detail::Place& place) const {
+    if (!has(place)) {
+        throw ResultLost("the request was applied, but what it read was lost with a connection");
+    }
     const auto outcomes = decoder_->outcomes();
     invariant(place.command < outcomes.size(), "a result is read only once it has arrived");
     return outcomes[place.command];

@@ -23,6 +23,12 @@ Outcome::Output empty_output(Answer answer) {
             return std::shared_ptr<const Statistics>{};
         case Answer::log_lines:
             return LogLines{};
+        case Answer::moment:
+            return std::shared_ptr<const Moment>{};
+        case Answer::files:
+            return Backup{};
+        case Answer::bytes:
+            return std::vector<std::byte>{};
         case Answer::count:
             break;
     }
@@ -63,15 +69,23 @@ Result<void> ReplyDecoder::add(SharedFrame frame) {
     if (const auto* error = reply.error()) {
         return reply.more() ? malformed("a refusal that goes on") : refuse(*error);
     }
+    if (reply.recalled()) {
+        if (plan_.repeat != Repeat::by_receipt) {
+            return malformed("a recalled reply to a request that writes nothing");
+        }
+        recalled_ = true;
+        reads_lost_ = true;
+    }
     OutputDecoder decoder(shared->frame.size());
     for (const auto* result : elements(reply.results())) {
         ECSD_TRY(add(*result, decoder, shared));
     }
     if (!reply.more()) {
+        ECSD_TRY(check_piece());
+        pass_over_reads();
         if (pieces_begun_ != plan_.pieces.size()) {
             return malformed("a reply that leaves out a command");
         }
-        ECSD_TRY(check_piece());
         done_ = true;
     }
     return {};
@@ -80,6 +94,20 @@ Result<void> ReplyDecoder::add(SharedFrame frame) {
 void ReplyDecoder::fail(Error error) {
     error_ = std::move(error);
     done_ = true;
+}
+
+void ReplyDecoder::restart() {
+    outcomes_.clear();
+    pieces_begun_ = 0;
+    piece_count_ = 0;
+    first_untaken_ = 0;
+    held_bytes_ = 0;
+    recalled_ = false;
+    reads_lost_ = gave_chunks_;
+}
+
+bool ReplyDecoder::has_result(std::size_t command) const {
+    return !reads_lost_ || plan_.commands.at(command).writes || plan_.commands.at(command).expects;
 }
 
 Result<void> ReplyDecoder::refuse(const wire::Error& error) {
@@ -145,6 +173,13 @@ Result<void> ReplyDecoder::add_output(const wire::Result& result, OutputDecoder&
                 outcome, result.output_as_Statistics(), decoder);
         case wire::Output::LogLines:
             return decode_into<LogLines>(outcome, result.output_as_LogLines(), decoder);
+        case wire::Output::Moment:
+            return decode_into<std::shared_ptr<const Moment>>(outcome, result.output_as_Moment(),
+                                                              decoder);
+        case wire::Output::Files:
+            return decode_into<Backup>(outcome, result.output_as_Files(), decoder);
+        case wire::Output::Bytes:
+            return decode_into<std::vector<std::byte>>(outcome, result.output_as_Bytes(), decoder);
         default:
             // None, or something that a newer server adds.
             return {};
@@ -155,16 +190,28 @@ Result<void> ReplyDecoder::enter_piece(std::size_t index) {
     if (index + 1 == pieces_begun_) {
         return {};
     }
+    ECSD_TRY(check_piece());
+    pass_over_reads();
     if (index != pieces_begun_ || index >= plan_.pieces.size()) {
         return malformed("results out of order");
     }
-    ECSD_TRY(check_piece());
+    begin_piece();
+    return {};
+}
+
+void ReplyDecoder::pass_over_reads() {
+    while (recalled_ && pieces_begun_ < plan_.pieces.size() &&
+           !plan_.commands[plan_.pieces[pieces_begun_].command].writes) {
+        begin_piece();
+    }
+}
+
+void ReplyDecoder::begin_piece() {
     ++pieces_begun_;
     piece_count_ = 0;
     if (piece().command == outcomes_.size()) {
         outcomes_.push_back({.output = empty_output(command().answer)});
     }
-    return {};
 }
 
 // What is checked here, the conversions of an outcome take for granted.
@@ -180,7 +227,10 @@ Result<void> ReplyDecoder::check_piece() const {
     }
     const auto* statistics = std::get_if<std::shared_ptr<const Statistics>>(&output);
     const auto* hash = std::get_if<std::string>(&output);
-    if ((statistics != nullptr && !*statistics) || (hash != nullptr && hash->empty())) {
+    const auto* moment = std::get_if<std::shared_ptr<const Moment>>(&output);
+    const auto* backup = std::get_if<Backup>(&output);
+    if ((statistics != nullptr && !*statistics) || (hash != nullptr && hash->empty()) ||
+        (moment != nullptr && !*moment) || (backup != nullptr && backup->files.empty())) {
         return malformed("a result without its output");
     }
     return {};
@@ -202,6 +252,10 @@ std::vector<std::pair<std::uint32_t, Chunk>> ReplyDecoder::take_chunks() {
             taken.emplace_back(static_cast<std::uint32_t>(index), std::move(chunk));
         }
     }
+    if (reads_lost_) {
+        taken.clear();
+    }
+    gave_chunks_ = gave_chunks_ || !taken.empty();
     first_untaken_ = outcomes().size();
     held_bytes_ = 0;
     return taken;

@@ -23,6 +23,7 @@ class ReplyDecoder {
 public:
     /// The encoder adds to it as the request grows.
     RequestPlan& plan() { return plan_; }
+    const RequestPlan& plan() const { return plan_; }
 
     /// Unique in the process, unlike the request's number on the wire.
     std::uint64_t id() const { return id_; }
@@ -33,6 +34,13 @@ public:
 
     /// Ends the reply without results.
     void fail(Error error);
+
+    /// Forgets a reply that was cut short, so that another can come. If chunks of it have been
+    /// taken, the reads of the next are lost, as they would show another moment.
+    void restart();
+
+    bool gave_chunks() const { return gave_chunks_; }
+    bool has_result(std::size_t command) const;
 
     bool done() const { return done_; }
     const std::optional<Error>& error() const { return error_; }
@@ -57,6 +65,8 @@ private:
                           const std::shared_ptr<const SharedFrame>& frame);
     Result<void> add_output(const wire::Result& result, OutputDecoder& decoder);
     Result<void> enter_piece(std::size_t index);
+    void begin_piece();
+    void pass_over_reads();
     Result<void> check_piece() const;
     Result<void> refuse(const wire::Error& error);
 
@@ -75,6 +85,10 @@ private:
     Sequence sequence_{};
     std::optional<Error> error_;
     bool done_ = false;
+    bool gave_chunks_ = false;
+    /// The reply has parts only for the commands that write.
+    bool recalled_ = false;
+    bool reads_lost_ = false;
 };
 
 }  // namespace ecsd::detail

@@ -19,9 +19,12 @@ constexpr std::uint64_t placeholder_number = 1;
 
 }  // namespace
 
-void RequestFrame::set_number(std::uint64_t number) {
+void RequestFrame::stamp(std::uint64_t number, bool retry) {
     const auto* table = static_cast<const flatbuffers::Table*>(frame_.message().body());
     store(const_cast<std::uint8_t*>(table->GetAddressOf(wire::Request::VT_NUMBER)), number);
+    if (const auto* flag = table->GetAddressOf(wire::Request::VT_RETRY)) {
+        *const_cast<std::uint8_t*>(flag) = retry ? 1 : 0;
+    }
 }
 
 SmallList<Bytes, 8> RequestFrame::pieces() const {
@@ -53,11 +56,20 @@ flatbuffers::uoffset_t RequestFrameBuilder::add_vector(Bytes bytes, std::size_t 
     return offset;
 }
 
-RequestFrame RequestFrameBuilder::finish(bool more) {
+RequestFrame RequestFrameBuilder::finish(bool more, std::string_view note,
+                                         std::string_view feature) {
     const auto commands = builder().CreateVector(commands_.data(), commands_.size());
     commands_.clear();
-    return {frame_.finish(wire::CreateRequest(builder(), placeholder_number, commands, more)),
-            std::exchange(gaps_, {})};
+    flatbuffers::Offset<flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>> features;
+    if (!feature.empty()) {
+        const auto name = builder().CreateString(feature.data(), feature.size());
+        features = builder().CreateVector(&name, 1);
+    }
+    const auto text = note.empty() ? 0 : builder().CreateString(note.data(), note.size());
+    // Like the number, `retry` is set so that `stamp` has a field to overwrite.
+    const auto request =
+        wire::CreateRequest(builder(), placeholder_number, commands, more, features, text, !more);
+    return {frame_.finish(request), std::exchange(gaps_, {})};
 }
 
 }  // namespace ecsd::detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include <ecsd/small_list.hpp>
@@ -26,10 +27,12 @@ public:
         : frame_(std::move(frame)), gaps_(std::move(gaps)) {}
 
     std::size_t size() const { return frame_.size(); }
+    std::size_t capacity() const { return frame_.capacity(); }
     bool more() const { return frame_.message().body_as_Request()->more(); }
 
-    /// Numbers follow the order of sending, which is not known while a batch is built.
-    void set_number(std::uint64_t number);
+    /// Numbers follow the order of sending, which is not known while a batch is built. `retry`
+    /// counts only in a last frame.
+    void stamp(std::uint64_t number, bool retry);
 
     /// What to send, in order.
     SmallList<Bytes, 8> pieces() const;
@@ -62,7 +65,7 @@ public:
             wire::CreateCommand(builder(), wire::ActionTraits<Table>::enum_value, action.Union()));
     }
 
-    RequestFrame finish(bool more);
+    RequestFrame finish(bool more, std::string_view note = {}, std::string_view feature = {});
 
 private:
     FrameBuilder frame_;

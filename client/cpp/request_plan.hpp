@@ -3,11 +3,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
+
+#include <ecsd/log_lines.hpp>
 
 #include "component_cache.hpp"
 
 namespace ecsd::detail {
+
+inline constexpr std::string_view journal_feature = "journal";
+inline constexpr std::string_view replay_feature = "replay";
 
 /// What a command's results must hold.
 enum class Answer : std::uint8_t {
@@ -19,16 +25,37 @@ enum class Answer : std::uint8_t {
     digest,
     statistics,
     log_lines,
+    moment,
+    files,
+    bytes,
+};
+
+/// What may be done with a request whose reply was lost.
+enum class Repeat : std::uint8_t {
+    /// It can simply run again.
+    freely,
+    /// It writes, and the server knows whether it has.
+    by_receipt,
+    /// It has an effect that leaves no receipt.
+    never,
+    /// It means nothing on another connection.
+    in_vain,
 };
 
 /// One of the user's commands.
 struct PlannedCommand {
     Answer answer = Answer::count;
+    /// The server keeps its results for a retry.
+    bool writes = false;
+    /// It has no result but that it passed.
+    bool expects = false;
     bool skips = false;
     /// For rows: the columns that were asked for. The first `required` are in every row.
     std::vector<SharedComponent> columns;
     std::size_t required = 0;
     bool others = false;
+    /// For log lines: the least level that is followed from now on.
+    std::optional<LogLevel> follows;
 };
 
 /// One command on the wire: all of a user's command, or as much as fitted in a frame.
@@ -44,6 +71,11 @@ struct Piece {
 struct RequestPlan {
     std::vector<PlannedCommand> commands;
     std::vector<Piece> pieces;
+    Repeat repeat = Repeat::freely;
+    /// What the server must have, if anything.
+    std::string_view feature;
+
+    bool has_effect() const { return repeat == Repeat::by_receipt || repeat == Repeat::never; }
 };
 
 }  // namespace ecsd::detail

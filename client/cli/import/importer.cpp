@@ -113,7 +113,7 @@ Result<std::uint64_t> import_entities(InputFile& input, Dangling dangling, const
         return std::uint64_t{plan->entities.size()};
     }
     const auto& error = reply.error();
-    if (!client.is_open()) {
+    if (error.code == ErrorCode::outcome_unknown) {
         return with_outcome(error,
                             "The outcome is unknown: either all of the file was imported or none. "
                             "Check before importing it again.");

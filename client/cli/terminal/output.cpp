@@ -3,7 +3,9 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <ctime>
 
+#include <fmt/chrono.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -70,6 +72,13 @@ void print_message(std::string_view message) {
     const auto line =
         fmt::format("{}{}\n", starts_with_place(message) ? "" : "ecsctl: ", printable(message));
     std::fputs(line.c_str(), stderr);
+}
+
+std::string rfc_3339(std::chrono::sys_time<std::chrono::microseconds> time) {
+    const auto second = std::chrono::floor<std::chrono::seconds>(time);
+    const auto fraction = std::chrono::floor<std::chrono::milliseconds>(time - second);
+    const std::time_t stamp = second.time_since_epoch().count();
+    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(stamp), fraction.count());
 }
 
 std::string entity_count(std::uint64_t count) {

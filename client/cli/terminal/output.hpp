@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -46,6 +47,9 @@ std::size_t terminal_width(int descriptor);
 /// One line on standard error, made printable. It starts with the program's name, unless it starts
 /// with `file:line:`, which editors look for.
 void print_message(std::string_view message);
+
+/// `2026-03-01T12:00:00.250Z`.
+std::string rfc_3339(std::chrono::sys_time<std::chrono::microseconds> time);
 
 /// `1 entity`, `12,345 entities`.
 std::string entity_count(std::uint64_t count);

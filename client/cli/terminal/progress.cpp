@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "output.hpp"
+#include "text.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -19,6 +20,10 @@ constexpr std::chrono::milliseconds redraw_interval{100};
 void draw(std::string_view text) {
     const auto fitting = text.substr(0, terminal_width(STDERR_FILENO) - 1);
     std::fputs(fmt::format("{}{}", Progress::erase_line, fitting).c_str(), stderr);
+}
+
+std::string share(std::uint64_t part, std::uint64_t whole) {
+    return whole == 0 ? "" : fmt::format(" ({}%)", std::min(part, whole) * 100 / whole);
 }
 
 }  // namespace
@@ -34,14 +39,25 @@ Progress::~Progress() {
 
 void Progress::show(std::string_view phase, std::uint64_t entities, std::uint64_t part,
                     std::uint64_t whole) {
+    if (begin_drawing(phase)) {
+        draw(fmt::format("{}: {}{}", phase, entity_count(entities), share(part, whole)));
+    }
+}
+
+void Progress::show_bytes(std::string_view phase, std::uint64_t part, std::uint64_t whole) {
+    if (begin_drawing(phase)) {
+        draw(fmt::format("{}: {}{}", phase, byte_size(part), share(part, whole)));
+    }
+}
+
+bool Progress::begin_drawing(std::string_view phase) {
     const bool new_phase = !phase_.empty() && phase != phase_;
     if (!enabled_ || (!new_phase && Clock::now() < next_)) {
-        return;
+        return false;
     }
     phase_ = phase;
     next_ = Clock::now() + redraw_interval;
-    const auto share = whole == 0 ? "" : fmt::format(" ({}%)", std::min(part, whole) * 100 / whole);
-    draw(fmt::format("{}: {}{}", phase, entity_count(entities), share));
+    return true;
 }
 
 }  // namespace ecsd::cli

@@ -19,10 +19,14 @@ public:
     /// at most, unless the phase is new. `phase` must outlive this.
     void show(std::string_view phase, std::uint64_t entities, std::uint64_t part = 0,
               std::uint64_t whole = 0);
+    /// `Copying: 12 MiB (40%)`.
+    void show_bytes(std::string_view phase, std::uint64_t part, std::uint64_t whole);
 
     static constexpr std::string_view erase_line = "\r\x1B[K";
 
 private:
+    bool begin_drawing(std::string_view phase);
+
     bool enabled_;
     /// Empty until something has been drawn.
     std::string_view phase_;

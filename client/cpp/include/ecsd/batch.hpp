@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <string_view>
 
 #include <ecsd/commands.hpp>
 #include <ecsd/reply.hpp>
@@ -28,6 +29,9 @@ public:
     std::size_t size() const;
     /// The encoded bytes that it holds, which `stage` would free.
     std::size_t unsent_bytes() const;
+
+    /// Text for the journal to keep with this request, in place of the client's note.
+    void note(std::string_view text);
 
     /// Sends the request and waits for its reply.
     Result<Reply> execute();

@@ -20,6 +20,8 @@ struct Options {
     std::chrono::milliseconds connect_timeout = std::chrono::seconds(10);
     /// The longest that a request waits with no byte moving. `milliseconds::max()` is for ever.
     std::chrono::milliseconds timeout = std::chrono::seconds(60);
+    /// How long to go on trying to restore a lost connection. Zero turns reconnecting off.
+    std::chrono::milliseconds reconnect_timeout = std::chrono::seconds(30);
     /// Refuse to connect unless the server has this world, and this moment in its history.
     std::optional<Id> world{};
     std::optional<WorldPosition> position{};
@@ -35,7 +37,7 @@ struct ServerLimits {
     std::uint64_t entities = 0;
 };
 
-/// What the server said when the client connected.
+/// What the server said when the client last connected.
 struct ServerInfo {
     /// The address that was used.
     std::string address;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -66,13 +67,28 @@ private:
     detail::Convert<T> convert_;
 };
 
+/// Thrown for a result that a `Reply` does not have. It is not an `Exception`, because the request
+/// was not refused.
+class ResultLost : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
 /// The results of a batch that the server accepted. It may outlive its client.
 class Reply {
 public:
     /// The moment that it shows: the request's own number if that changed the world.
     Sequence sequence() const;
 
-    /// Aborts if `promised` is from another request.
+    /// False only for a read or a log command in a batch that also writes, if the batch was applied
+    /// and its reply was lost with a connection: the server remembers only the results of writes.
+    template <class T>
+    bool has(const Promised<T>& promised) const {
+        return has(promised.place_);
+    }
+
+    /// Throws `ResultLost` unless it `has` the result. Aborts if `promised` is from another
+    /// request.
     template <class T>
     T operator[](const Promised<T>& promised) const {
         return promised.convert_(outcome(promised.place_));
@@ -84,6 +100,7 @@ private:
     explicit Reply(std::shared_ptr<const detail::ReplyDecoder> decoder)
         : decoder_(std::move(decoder)) {}
 
+    bool has(const detail::Place& place) const;
     detail::Outcome outcome(const detail::Place& place) const;
 
     std::shared_ptr<const detail::ReplyDecoder> decoder_;

@@ -2,10 +2,12 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <ecsd/component.hpp>
+#include <ecsd/history.hpp>
 #include <ecsd/position.hpp>
 
 namespace ecsd {
@@ -62,6 +64,8 @@ struct Statistics {
     /// The largest tables, and the oldest connections.
     std::vector<TableStats> tables;
     std::vector<ClientStats> clients;
+    /// Absent if the world is kept in memory only.
+    std::optional<HistoryStats> history{};
 };
 
 }  // namespace ecsd

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <variant>
@@ -98,7 +99,33 @@ struct WriteLog {
     std::string_view text;
 };
 
-using Action = std::variant<Define, Describe, Spawn, Despawn, Set, WriteBack, Remove, Rename, Get,
-                            Query, Expect, ExpectCount, Hash, Stats, LogQuery, WriteLog>;
+struct Snapshot {};
+
+struct Mark {
+    std::string_view label;
+    bool keep;
+};
+
+struct BeginBackup {};
+
+struct ReadBackup {
+    std::uint32_t file;
+    std::uint64_t offset;
+};
+
+struct Seek {
+    std::string_view moment;
+};
+
+struct Step {
+    std::int64_t count;
+};
+
+/// Each must be its request's only command.
+using HistoryAction = std::variant<Snapshot, Mark, BeginBackup, ReadBackup, Seek, Step>;
+
+using Action =
+    std::variant<Define, Describe, Spawn, Despawn, Set, WriteBack, Remove, Rename, Get, Query,
+                 Expect, ExpectCount, Hash, Stats, LogQuery, WriteLog, HistoryAction>;
 
 }  // namespace ecsd::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -27,7 +28,8 @@ namespace ecsd::detail {
 /// What the server answered to one command, checked against what the command asked for.
 struct Outcome {
     using Output = std::variant<std::monostate, std::vector<Chunk>, std::vector<Component>,
-                                std::string, std::shared_ptr<const Statistics>, LogLines>;
+                                std::string, std::shared_ptr<const Statistics>, LogLines,
+                                std::shared_ptr<const Moment>, Backup, std::vector<std::byte>>;
 
     std::uint64_t count = 0;
     std::vector<Skipped> skipped;

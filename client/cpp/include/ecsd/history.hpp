@@ -1,0 +1,70 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <ecsd/position.hpp>
+#include <ecsd/result.hpp>
+
+namespace ecsd {
+
+struct Moment {
+    Sequence sequence{};
+    std::chrono::sys_time<std::chrono::microseconds> time{};
+    /// After a seek or step, these tell of the request that led here. They are empty otherwise,
+    /// and where that is not known.
+    std::string client{};
+    Id client_id{};
+    std::string address{};
+    std::string note{};
+};
+
+struct Bookmark {
+    std::string label;
+    Sequence sequence{};
+    std::chrono::sys_time<std::chrono::microseconds> time;
+    /// It outlives pruning.
+    bool kept = false;
+};
+
+struct HistoryStats {
+    /// `always`, `interval` or `never`; empty on a replay server.
+    std::string sync;
+    std::uint64_t journal_bytes = 0;
+    std::uint64_t snapshot_bytes = 0;
+    std::uint64_t snapshots = 0;
+    /// What the journal has grown by since the server started, and over the last minute.
+    std::uint64_t written_bytes = 0;
+    std::uint64_t bytes_per_second = 0;
+    std::uint64_t unsynced_bytes = 0;
+    /// How far back and forward replay reaches.
+    Sequence oldest_sequence{};
+    std::chrono::sys_time<std::chrono::microseconds> oldest_time;
+    Sequence newest_sequence{};
+    std::vector<Bookmark> marks{};
+};
+
+struct BackupFile {
+    /// Plain: letters, digits, `_`, `-` and `.`, with no dot in front.
+    std::string name;
+    std::uint64_t bytes = 0;
+};
+
+/// A data directory that holds one moment. It is a world only once its last file is there, so
+/// make the others durable first.
+struct Backup {
+    Sequence sequence{};
+    std::vector<BackupFile> files;
+};
+
+/// Takes the pieces of `backup.files[file]`, in order and file by file. An empty file has one empty
+/// piece. An error ends the backup.
+using BackupSink = std::function<Result<void>(const Backup& backup, std::size_t file,
+                                              std::span<const std::byte> piece)>;
+
+}  // namespace ecsd
