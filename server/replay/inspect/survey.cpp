@@ -81,9 +81,9 @@ Result<std::set<Entity>> Survey::entities(const std::string& text) const {
         if (const auto& holders = holders_.at(text); !holders.empty()) {
             return holders;
         }
-        return damage_.value_or(failure(ErrorCode::unknown_name, "no entity has had the name {}{}",
-                                        in_quotes(text),
-                                        start > 0 ? fmt::format(" since sequence {}", start) : ""));
+        return not_found(text, failure(ErrorCode::unknown_name, "no entity has had the name {}{}",
+                                       in_quotes(text),
+                                       start > 0 ? fmt::format(" since sequence {}", start) : ""));
     }
     if (handles_.at(*handle)) {
         return std::set{*handle};
@@ -93,8 +93,19 @@ Result<std::set<Entity>> Survey::entities(const std::string& text) const {
         warn(fmt::format("{} was already stale at sequence {}", to_string(*handle), start));
         return std::set<Entity>{};
     }
-    return damage_.value_or(
-        failure(ErrorCode::unissued_handle, "the handle {} was never issued", to_string(*handle)));
+    return not_found(text, failure(ErrorCode::unissued_handle, "the handle {} was never issued",
+                                   to_string(*handle)));
+}
+
+Error Survey::not_found(std::string_view text, const Error& if_all_was_seen) const {
+    const auto& recording = excerpt_.recording();
+    if (excerpt_.start() < recording.oldest().sequence) {
+        return failure(
+            ErrorCode::history_lost,
+            "there is no entity {} at sequence {}, and the requests around that moment are {}",
+            in_quotes(text), replay::number(excerpt_.start()), recording.describe_loss());
+    }
+    return damage_.value_or(if_all_was_seen);
 }
 
 Entity holder_of(const world::World& world, std::string_view name) {

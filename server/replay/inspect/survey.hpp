@@ -32,6 +32,7 @@ public:
 
 private:
     Result<void> note(const commands::Operation& operation);
+    Error not_found(std::string_view text, const Error& if_all_was_seen) const;
 
     const Excerpt& excerpt_;
     Catalog catalog_;
