@@ -26,7 +26,8 @@ void play_three_segments(RecordedWorld& world) {
     world.stop();
 }
 
-/// Calls `check(name)` with one bit flipped in that file, for each byte of a small directory.
+/// Calls `check(name, is_last_segment)` with one bit flipped in that file, for each byte of a small
+/// directory.
 template <class Check>
 void flip_each_byte(RecordedWorld& world, Check check) {
     world.play_to(2);
@@ -37,11 +38,12 @@ void flip_each_byte(RecordedWorld& world, Check check) {
     world.stop();
     const auto files = world.contents();
     REQUIRE(files.size() == 5);
+    const auto last_segment = world.file("journal-", 1).filename();
     for (const auto& [name, content] : files) {
         for (std::size_t offset = 0; offset < content.size(); ++offset) {
             CAPTURE(name, offset);
             flip_bit(fs::path(world.directory()) / name, offset);
-            check(name);
+            check(name, name == last_segment);
             flip_bit(fs::path(world.directory()) / name, offset);
         }
     }
@@ -73,7 +75,7 @@ Finished repair(const RecordedWorld& world) {
 
 TEST_CASE("verification blames the right file for a flipped bit in any byte") {
     RecordedWorld world;
-    flip_each_byte(world, [&](const std::string& name) {
+    flip_each_byte(world, [&](const std::string& name, bool /*is_last_segment*/) {
         const replay::Recording recording(replay::open_archive(world.directory()).value(),
                                           [](std::string_view) {});
         replay::OfflineStore store;
@@ -191,14 +193,14 @@ TEST_CASE("replay stops at damage on its way and at no other") {
 
 TEST_CASE("a flipped bit in any byte is salvaged to a moment that the world had") {
     RecordedWorld world;
-    flip_each_byte(world, [&](const std::string& name) {
+    flip_each_byte(world, [&](const std::string& /*name*/, bool is_last_segment) {
         replay::OfflineStore store;
         const auto found =
             replay::salvage(replay::open_archive(world.directory()).value(), store).value();
         const auto sequence = replay::number(store.sequence());
         REQUIRE(world::state_hash(store.world()) == world.hashes.at(sequence));
         // Only the last segment has something that no other file has.
-        REQUIRE(sequence >= (name == world.file("journal-", 1).filename() ? 3U : 4U));
+        REQUIRE(sequence >= (is_last_segment ? 3U : 4U));
         REQUIRE((sequence == 4 || !found.damage.empty()));
     });
 }
