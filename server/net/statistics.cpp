@@ -74,7 +74,9 @@ auto encode_clients(FlatBufferBuilder& builder, const Service& service) {
 }
 
 Offset<wire::Latency> encode_latency(FlatBufferBuilder& builder, const LatencyHistogram& latency) {
-    const auto at = [&](double share) { return std::uint64_t(latency.percentile(share).count()); };
+    const auto at = [&](double share) {
+        return static_cast<std::uint64_t>(latency.percentile(share).count());
+    };
     return wire::CreateLatency(builder, at(0.5), at(0.9), at(0.99), at(0.999), at(1));
 }
 

@@ -41,7 +41,7 @@ TEST_CASE("pipelined requests are answered in order even after a half-close") {
     ServedWorld world;
     constexpr std::uint64_t depth = 3000;
     for (const auto& address : {world.tcp_address, world.unix_address}) {
-        auto sequence = world.admin.call().sequence;
+        const auto start = world.admin.call().sequence;
         auto bytes = hello_frame();
         for (std::uint64_t i = 1; i <= depth; ++i) {
             bytes += request_frame(i * 7, {i % 10 == 0 ? despawn(0) : world.counter.spawn(1)});
@@ -55,7 +55,7 @@ TEST_CASE("pipelined requests are answered in order even after a half-close") {
             const auto reply = client.receive();
             REQUIRE(reply.number == i * 7);
             REQUIRE(reply.code == (i % 10 == 0 ? "NullHandle" : ""));
-            REQUIRE(reply.sequence == (i % 10 == 0 ? sequence : ++sequence));
+            REQUIRE(reply.sequence == start + i - i / 10);
         }
         CHECK(client.rest().empty());
     }
@@ -187,7 +187,7 @@ TEST_CASE("a staged request is invisible until its last frame and then commits a
         request_frame(5, {world.counter.spawn_column(20'000, Numbers(20'000, 1))}, {.more = true});
     client.send(part + part);
     wait_until([&] {
-        client.send("");
+        client.send("");  // Sends on, if the socket did not take it all.
         return world.admin.statistics().clients.at("stager").buffered_bytes >= 2 * part.size();
     });
     CHECK(world.admin.world_hash() == before.hash);

@@ -137,6 +137,7 @@ TEST_CASE("a server that is out of descriptors neither spins nor stops") {
     rlimit plenty{};
     REQUIRE(prlimit(process.pid(), RLIMIT_NOFILE, nullptr, &plenty) == 0);
     const rlimit scarce{3, plenty.rlim_max};
+    // UBSan opens a pipe the first time that it checks a type, so this must not be the first ping.
     world.admin.call();
     REQUIRE(prlimit(process.pid(), RLIMIT_NOFILE, &scarce, nullptr) == 0);
 
