@@ -2,15 +2,20 @@
 
 #include "failure.hpp"
 #include "protocol_limits.hpp"
+#include "text.hpp"
 
 namespace ecsd {
 
 Result<ComponentPath> split_component_path(const Catalog& catalog, std::string_view text) {
+    if (text.ends_with('.')) {
+        return failure(ErrorCode::invalid_argument, "{} needs a name after its last dot",
+                       in_quotes(text));
+    }
     ComponentPath exact{};
     ComponentPath other_case{};
     const auto longest = std::min(text.size(), max_identifier_bytes);
     for (std::size_t end = 1; end <= longest; ++end) {
-        if (end < text.size() && (text[end] != '.' || end + 1 == text.size())) {
+        if (end < text.size() && text[end] != '.') {
             continue;
         }
         const auto name = text.substr(0, end);

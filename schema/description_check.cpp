@@ -41,6 +41,16 @@ Result<void> check_identifier(std::string_view name, Dots dots) {
     return {};
 }
 
+/// Types are compared, and hashed, by their names.
+Result<void> check_not_built_in(std::string_view name) {
+    for (std::uint8_t type = 0; FieldType{type} < FieldType::handle; ++type) {
+        if (name == schema_name(FieldType{type})) {
+            return failure(invalid, "the name {} is reserved for the built-in type", name);
+        }
+    }
+    return {};
+}
+
 Result<void> check_enum(const EnumType& type) {
     if (!is_integer(type.underlying) || type.values.empty()) {
         return failure(invalid, "enum {} needs an integer type and at least one value", type.name);
@@ -66,7 +76,7 @@ Result<void> check_enum(const EnumType& type) {
 Result<void> check_field_type(const StructType& owner, const Field& field) {
     if (field.type > FieldType::structure ||
         (field.type == FieldType::structure) != (field.structure != nullptr) ||
-        (field.enumeration && field.enumeration->underlying != field.type)) {
+        (field.enumeration && (field.structure || field.enumeration->underlying != field.type))) {
         return failure(invalid, "the type of {}.{} is unknown, or contradicts its struct or enum",
                        owner.name, field.name);
     }
@@ -147,6 +157,7 @@ private:
     template <class Member>
     Result<void> check_names(const std::string& owner, const std::vector<Member>& members) {
         ECSD_TRY(check_identifier(owner, Dots::allowed));
+        ECSD_TRY(check_not_built_in(owner));
         members_ += members.size();
         if (members_ > max_description_members) {
             return failure(ErrorCode::limit_exceeded,

@@ -143,7 +143,7 @@ private:
         if (!accept(Token::Kind::word) && !accept(Token::Kind::quoted)) {
             return expected("a value or a field");
         }
-        if (!is_path(left) && is_path(right)) {
+        if (is_path(right) && (!is_path(left) || is_enum_value_of(right, left))) {
             return comparison(right, mirrored(middle.comparison), left);
         }
         return comparison(left, middle.comparison, right);
@@ -231,6 +231,11 @@ private:
         return field.enumeration &&
                (equal_ignoring_case(type, field.enumeration->name) ||
                 equal_ignoring_case(type, without_namespace(field.enumeration->name)));
+    }
+
+    bool is_enum_value_of(const Token& subject, const Token& constant) const {
+        const auto field = reference(subject);
+        return field && names_enum_value(field->field, constant.text);
     }
 
     std::vector<Token> tokens_;

@@ -1,1 +1,3 @@
+ecsd_tests(schema_tests ecsd_schema ecsd_test_model)
+
 add_subdirectory(json)
