@@ -33,6 +33,11 @@ Names::Name Names::take(std::uint32_t slot) noexcept {
     return name;
 }
 
+void Names::restore(std::uint32_t slot, std::uint32_t row, Name name) noexcept {
+    give(slot, std::move(name));
+    by_slot_.swap_positions(row, size() - 1);
+}
+
 void Names::release_spare() noexcept {
     by_slot_.shrink_to_fit();
     if (by_name_.memory_bytes() < least_spare_bytes + size() * spare_bytes_per_name) {

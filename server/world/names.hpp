@@ -43,6 +43,12 @@ public:
     void give(std::uint32_t slot, Name name);
     Name take(std::uint32_t slot) noexcept;
 
+    /// The place of a named slot in `slots()`.
+    std::uint32_t row_of(std::uint32_t slot) const noexcept { return *by_slot_.index_of(slot); }
+
+    /// The exact inverse of `take`.
+    void restore(std::uint32_t slot, std::uint32_t row, Name name) noexcept;
+
     void release_spare() noexcept;
     std::size_t memory_bytes() const noexcept;
 

@@ -30,8 +30,9 @@ void UndoLog::add_block(std::size_t least_bytes) {
 void UndoLog::unname(std::uint32_t slot) {
     prepare();
     names_.reserve(names_.size() + 1);
+    const auto row = world_.names_.row_of(slot);
     names_.push_back(world_.names_.take(slot));
-    add({.kind = Step::Kind::unnamed, .slot = slot});
+    add({.kind = Step::Kind::unnamed, .row = row, .slot = slot});
 }
 
 void UndoLog::roll_back() noexcept {
@@ -78,7 +79,7 @@ void UndoLog::reverse(const Step& step) noexcept {
             world_.names_.take(step.slot);
             break;
         case Step::Kind::unnamed:
-            world_.names_.give(step.slot, std::move(names_.back()));
+            world_.names_.restore(step.slot, step.row, std::move(names_.back()));
             names_.pop_back();
             break;
     }

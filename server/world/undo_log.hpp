@@ -31,7 +31,7 @@ struct Step {
         /// The entity in `slot` gained or lost sparse `component`, which it had in `row`.
         joined,
         left,
-        /// The entity in `slot` gained or lost its name.
+        /// The entity in `slot` gained or lost its name, which it had in `row`.
         named,
         unnamed,
     };
