@@ -27,7 +27,7 @@ Result<Columns> Columns::read(Context& context, const WireColumns* columns) {
         const auto path = view(column->field());
         const auto data = view(column->data());
         context.decoded_bytes.spend(sizeof(Field) + path.size() + data.size() + component.size());
-        if (column->present() != nullptr) {
+        if (!view(column->present()).empty()) {
             return failure(ErrorCode::invalid_argument,
                            "the column of {} has `present`, which only replies use",
                            component.name);

@@ -58,6 +58,12 @@ Result<std::size_t> count_spawns(const Request& request, const Limits& limits,
                            "(--max-entities)",
                            total, limits.entities);
         }
+        if (total * sizeof(Entity) > limits.request_bytes) {
+            return failure(ErrorCode::limit_exceeded,
+                           "the request spawns {} entities, whose handles alone are more than {} "
+                           "(--max-request-bytes)",
+                           total, byte_size(limits.request_bytes));
+        }
         return {};
     }));
     return total;

@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <set>
+
+#include "test_store.hpp"
+
+namespace ecsd::model {
+namespace {
+
+void play_one(TestStore& store, Player& player) {
+    REQUIRE(player.check(store.execute(player.next()).reply) == std::string{});
+}
+
+void compare_all(TestStore& store, Player& player) {
+    store.world().validate();
+    REQUIRE(player.check(store.execute(player.audit()).reply) == std::string{});
+}
+
+TEST_CASE("a store answers random requests as the model does") {
+    std::set<ErrorCode> refusals;
+    std::set<std::size_t> accepted_kinds;
+    std::size_t accepted = 0;
+    for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+        CAPTURE(seed);
+        TestStore store;
+        Player player(seed, 15 * seed);
+        for (int i = 1; i <= 1000; ++i) {
+            play_one(store, player);
+            if (const auto& error = player.reply().error) {
+                refusals.insert(error->code);
+            } else {
+                ++accepted;
+                for (const auto& command : player.request()) {
+                    accepted_kinds.insert(command.index());
+                }
+            }
+            if (i % 10 == 0) {
+                compare_all(store, player);
+            }
+        }
+    }
+
+    // The requests are worth little unless they reach all of this.
+    using enum ErrorCode;
+    CHECK(accepted > 2000);
+    CHECK(accepted_kinds.size() == std::variant_size_v<Command>);
+    CHECK(refusals == std::set{invalid_argument, null_handle, unissued_handle, stale_handle,
+                               unknown_name, name_taken, unknown_component, missing_component,
+                               schema_changed, definition_conflict, expectation_failed});
+}
+
+TEST_CASE("a store agrees with the model while tables grow past several chunks and empty again") {
+    TestStore store;
+    Player player(7, 4000);
+    std::uint32_t largest = 0;
+    bool emptied = false;
+    for (int i = 1; i <= 150 || (!emptied && i <= 1000); ++i) {
+        play_one(store, player);
+        store.world().tables().for_each([&](std::uint32_t /*id*/, const auto& table) {
+            largest = std::max(largest, table->size());
+        });
+        emptied |= largest > 2 * world::chunk_rows && store.world().tables().size() == 0;
+        if (i % 15 == 0) {
+            compare_all(store, player);
+        }
+    }
+    CHECK(emptied);
+}
+
+TEST_CASE("the model notices a store that has had a request behind its back") {
+    TestStore store;
+    Player player(1);
+    REQUIRE(player.check(store.execute(player.play({Define{sample_components()}})).reply).empty());
+    const Spawn spawn{1, {{health, bytes_of(5), "hp"}}};
+    TestStore other;
+    other.define_samples();
+    other.answer(Spawn{1, {{health, bytes_of(6), "hp"}}});
+    REQUIRE(player.check(store.execute(player.play({spawn})).reply).empty());
+
+    CHECK_THAT(player.check(other.execute(player.audit()).reply), test::contains("row 0 is"));
+}
+
+}  // namespace
+}  // namespace ecsd::model

@@ -1,0 +1,57 @@
+#include "test_store.hpp"
+
+#include <utility>
+
+namespace ecsd::model {
+
+commands::Outcome TestStore::execute(std::span<const Frame> frames, std::uint64_t reply_room) {
+    return store_.execute({frames, client_name, reply_room}, host_);
+}
+
+Reply TestStore::run(const Request& request) {
+    return decode(execute(encode(request, 1)).reply);
+}
+
+Answer TestStore::answer(const Command& command) {
+    auto reply = run({command});
+    if (reply.error) {
+        FAIL(reply.error->message);
+    }
+    return std::move(reply.answers.at(0));
+}
+
+Error TestStore::refusal(const Request& request) {
+    const auto reply = run(request);
+    REQUIRE(reply.error);
+    return *reply.error;
+}
+
+std::string TestStore::fingerprint() {
+    world().validate();
+    Request reads{Describe{}, Hash{}, Query{.selection = Selection{.others = true, .names = true}}};
+    // A query for a sparse component may follow that component's own order.
+    for (std::uint32_t id = 0; id < world().catalog().size(); ++id) {
+        if (world().catalog()[ComponentId{id}].sparse) {
+            reads.emplace_back(Query{.selection = Selection{{id}}});
+        }
+    }
+    auto bytes = joined(execute(encode(reads, 1)).reply);
+    // Which of several equally near names is suggested shows their order.
+    bytes += joined(execute(encode(Request{Get{Names{"hero"}}}, 1)).reply);
+    Handles next(8);
+    world().entities().peek(next);
+    for (const Entity entity : next) {
+        bytes += to_string(entity);
+    }
+    return bytes;
+}
+
+std::string joined(std::span<const Frame> frames) {
+    std::string bytes;
+    for (const Frame& frame : frames) {
+        bytes.append(reinterpret_cast<const char*>(frame.bytes().data()), frame.size());
+    }
+    return bytes;
+}
+
+}  // namespace ecsd::model

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "block_pool.hpp"
+#include "catch.hpp"
+#include "model_components.hpp"
+#include "model_player.hpp"
+#include "store.hpp"
+
+namespace ecsd::model {
+
+/// The ids that the first of `sample_components()` get.
+enum Sample : std::uint32_t { position, health, enemy, burning, selected, team, bounds, gear };
+
+struct NoHost final : commands::Host {
+    Result<void> run(commands::Context& /*context*/, const wire::Command& /*command*/) override {
+        return Error{ErrorCode::unsupported_feature, "the host has no such command"};
+    }
+};
+
+/// A store with its own memory, and no commands but the world's.
+class TestStore {
+public:
+    /// Its pools keep no idle blocks, so each of their allocations reaches `operator new`.
+    explicit TestStore(const commands::Limits& limits = {})
+        : store_(limits, &world_memory_, &reply_memory_) {}
+
+    /// The outcome must not outlive the store.
+    commands::Outcome execute(std::span<const Frame> frames, std::uint64_t reply_room = UINT64_MAX);
+
+    Reply run(const Request& request);
+    /// Runs one command, which must succeed.
+    Answer answer(const Command& command);
+    /// Runs a request, which must be refused.
+    Error refusal(const Request& request);
+    void define_samples() { answer(Define{sample_components()}); }
+
+    /// The replies to reads that between them show every value, name and order, the hash, the
+    /// sequence number and the next handles.
+    std::string fingerprint();
+
+    const world::World& world() const { return store_.world(); }
+
+    std::string client_name = "test";
+
+private:
+    NoHost host_;
+    BlockPool world_memory_{0};
+    BlockPool reply_memory_{0};
+    commands::Store store_;
+};
+
+/// The bytes of some frames, end to end.
+std::string joined(std::span<const Frame> frames);
+
+/// A command that is always refused.
+inline Command doomed() {
+    return Despawn{Handles{Entity{}}};
+}
+
+}  // namespace ecsd::model
