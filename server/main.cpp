@@ -4,7 +4,9 @@
 #include <new>
 #include <system_error>
 
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "failure.hpp"
 #include "options.hpp"
@@ -21,6 +23,15 @@ void allow_all_descriptors() {
         limit.rlim_cur = limit.rlim_max;
         setrlimit(RLIMIT_NOFILE, &limit);
     }
+}
+
+/// Or a journal file could be opened as standard error, and have the log written into it.
+void fill_standard_descriptors() {
+    int descriptor = 0;
+    do {
+        descriptor = open("/dev/null", O_RDWR);
+    } while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    close(descriptor);
 }
 
 ExitStatus report(const Error& error) {
@@ -94,6 +105,7 @@ ExitStatus run(const Invocation& invocation) {
 }  // namespace ecsd
 
 int main(int argc, char** argv) {
+    ecsd::fill_standard_descriptors();
     const auto invocation = ecsd::parse_options(argc, argv);
     // Neither a closed standard error nor a limit on file size may take the world with it.
     std::signal(SIGPIPE, SIG_IGN);

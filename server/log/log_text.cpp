@@ -1,5 +1,6 @@
 #include "log_text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 
@@ -62,8 +63,11 @@ std::string shorten(std::string_view text, std::size_t max_bytes) {
 
 std::string printable_line(std::chrono::system_clock::time_point time, Level level,
                            std::string_view source, std::string_view text) {
+    // A bracket would end the source early, and let a client pass for the server.
+    auto name = escape_controls(source);
+    std::ranges::replace(name, ']', ')');
     return fmt::format("{} {:5} [{}] {}\n", rfc_3339(time),
-                       level_names.at(static_cast<std::size_t>(level)), escape_controls(source),
+                       level_names.at(static_cast<std::size_t>(level)), name,
                        escape_controls(text));
 }
 

@@ -228,6 +228,18 @@ TEST_CASE("a failed write stops the daemon and is never acknowledged") {
     CHECK_THAT(restarted.process().errors(), contains("torn tail"));
 }
 
+TEST_CASE("a daemon that starts with no standard descriptors does not log into its own files") {
+    const DataDirectory data;
+    const auto socket = data.folder.path() / "socket";
+    Process daemon({"sh", "-c", R"(exec "$0" --data "$1" --listen "unix:$2" <&- >&- 2>&-)",
+                    ECSD_PROGRAM, data.path, socket});
+    wait_until([&] { return std::filesystem::exists(socket); });
+    const auto descriptors = std::filesystem::path("/proc") / std::to_string(daemon.pid()) / "fd";
+    for (const auto* number : {"0", "1", "2"}) {
+        CHECK(std::filesystem::read_symlink(descriptors / number) == "/dev/null");
+    }
+}
+
 TEST_CASE("a world is kept in ecsd-data by default and nowhere with --memory") {
     const bool in_memory = GENERATE(false, true);
     const TemporaryDirectory folder;

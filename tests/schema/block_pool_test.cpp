@@ -6,8 +6,7 @@
 #include "catch.hpp"
 #include "protocol_limits.hpp"
 
-namespace ecsd {
-namespace {
+namespace ecsd::block_pool_test {
 
 bool is_aligned(const void* address, std::size_t alignment) {
     return reinterpret_cast<std::uintptr_t>(address) % alignment == 0;
@@ -52,5 +51,4 @@ TEST_CASE("a pool keeps no more than its limit and trims what stayed idle") {
     CHECK(pool.trim() == 4096);
 }
 
-}  // namespace
-}  // namespace ecsd
+}  // namespace ecsd::block_pool_test

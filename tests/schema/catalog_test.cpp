@@ -9,8 +9,7 @@
 #include "protocol_limits.hpp"
 #include "refusals.hpp"
 
-namespace ecsd {
-namespace {
+namespace ecsd::catalog_test {
 
 using model::tag;
 using model::value;
@@ -196,5 +195,4 @@ TEST_CASE("a wrong path says what would be right") {
     refuses("[0]", R"(has no field "")");
 }
 
-}  // namespace
-}  // namespace ecsd
+}  // namespace ecsd::catalog_test

@@ -12,8 +12,7 @@
 #include "refusals.hpp"
 #include "text.hpp"
 
-namespace ecsd {
-namespace {
+namespace ecsd::description_test {
 
 using enum FieldType;
 using model::tag;
@@ -225,5 +224,4 @@ TEST_CASE("the wire's enums agree with the C++ ones") {
     CHECK(static_cast<wire::ComponentKind>(ComponentKind::value) == wire::ComponentKind::Value);
 }
 
-}  // namespace
-}  // namespace ecsd
+}  // namespace ecsd::description_test

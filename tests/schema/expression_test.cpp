@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "field.hpp"
 #include "model_components.hpp"
@@ -13,8 +13,7 @@
 #include "random.hpp"
 #include "refusals.hpp"
 
-namespace ecsd {
-namespace {
+namespace ecsd::expression_test {
 
 using Kind = Condition::Kind;
 using test::check_refused;
@@ -246,5 +245,4 @@ TEST_CASE("any jumble of tokens is parsed or refused with a column") {
     }
 }
 
-}  // namespace
-}  // namespace ecsd
+}  // namespace ecsd::expression_test

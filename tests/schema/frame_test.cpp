@@ -16,8 +16,7 @@
 #include "refusals.hpp"
 #include "wire_view.hpp"
 
-namespace ecsd {
-namespace {
+namespace ecsd::frame_test {
 
 using Bytes = std::vector<std::byte>;
 using test::check_refused;
@@ -175,5 +174,4 @@ TEST_CASE("a frame that is cut short or not ours is malformed") {
     check_refused(foreign.verify(), "lacks the identifier");
 }
 
-}  // namespace
-}  // namespace ecsd
+}  // namespace ecsd::frame_test

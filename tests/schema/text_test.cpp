@@ -7,8 +7,7 @@
 #include "name_match.hpp"
 #include "refusals.hpp"
 
-namespace ecsd {
-namespace {
+namespace ecsd::text_test {
 
 using test::check_refused;
 
@@ -107,5 +106,4 @@ TEST_CASE("a wrong address is refused") {
     check_refused(parse_address("unix:" + std::string(200, 'a')), "must have from 1 to");
 }
 
-}  // namespace
-}  // namespace ecsd
+}  // namespace ecsd::text_test

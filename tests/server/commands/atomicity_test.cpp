@@ -6,8 +6,7 @@
 #include "allocations.hpp"
 #include "test_store.hpp"
 
-namespace ecsd::model {
-namespace {
+namespace ecsd::model::atomicity_test {
 
 /// Two stores that get the same random requests. `disturb` also gives one of them requests that
 /// must leave no trace, and returns the outcome of the real one.
@@ -183,5 +182,4 @@ TEST_CASE("a refused request does not change which name is suggested") {
     CHECK(store.refusal(slip).message == before);
 }
 
-}  // namespace
-}  // namespace ecsd::model
+}  // namespace ecsd::model::atomicity_test

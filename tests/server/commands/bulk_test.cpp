@@ -3,8 +3,7 @@
 #include "allocations.hpp"
 #include "test_store.hpp"
 
-namespace ecsd::model {
-namespace {
+namespace ecsd::model::bulk_test {
 
 constexpr std::size_t frame_bound = 256 * kibibyte;
 
@@ -112,5 +111,4 @@ TEST_CASE("bulk commands do not allocate for each entity") {
     allocates_little(Despawn{handles});
 }
 
-}  // namespace
-}  // namespace ecsd::model
+}  // namespace ecsd::model::bulk_test

@@ -3,8 +3,7 @@
 
 #include "test_store.hpp"
 
-namespace ecsd::model {
-namespace {
+namespace ecsd::model::model_test {
 
 void play_one(TestStore& store, Player& player) {
     REQUIRE(player.check(store.execute(player.next()).reply) == std::string{});
@@ -79,5 +78,4 @@ TEST_CASE("the model notices a store that has had a request behind its back") {
     CHECK_THAT(player.check(other.execute(player.audit()).reply), test::contains("row 0 is"));
 }
 
-}  // namespace
-}  // namespace ecsd::model
+}  // namespace ecsd::model::model_test

@@ -1,7 +1,6 @@
 #include "test_store.hpp"
 
-namespace ecsd::model {
-namespace {
+namespace ecsd::model::odd_frames_test {
 
 using flatbuffers::Offset;
 using test::contains;
@@ -184,5 +183,4 @@ TEST_CASE("a corrupted request gets a reply and leaves a sound world") {
     CHECK(refused > 500);
 }
 
-}  // namespace
-}  // namespace ecsd::model
+}  // namespace ecsd::model::odd_frames_test

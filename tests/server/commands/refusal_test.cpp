@@ -3,8 +3,7 @@
 
 #include "test_store.hpp"
 
-namespace ecsd::model {
-namespace {
+namespace ecsd::model::refusal_test {
 
 using test::contains;
 
@@ -153,5 +152,4 @@ TEST_CASE("a huge spawn is refused before anything is allocated for it") {
     CHECK_FALSE(memory.was_asked_for_much);
 }
 
-}  // namespace
-}  // namespace ecsd::model
+}  // namespace ecsd::model::refusal_test

@@ -7,8 +7,7 @@
 
 #include "test_store.hpp"
 
-namespace ecsd::model {
-namespace {
+namespace ecsd::model::state_hash_test {
 
 /// Four entities, of which one has gone, with padding and booleans that need normalising.
 std::string hash_of_fixed_world(bool reversed) {
@@ -104,5 +103,4 @@ TEST_CASE("every change of content changes the hash") {
     CHECK_FALSE(hashes.contains(store.run({Spawn{1}, Hash{}}).answers.at(1).hash));
 }
 
-}  // namespace
-}  // namespace ecsd::model
+}  // namespace ecsd::model::state_hash_test

@@ -9,8 +9,7 @@
 #include "state_hash.hpp"
 #include "verification.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::damage_test {
 
 namespace fs = std::filesystem;
 
@@ -70,8 +69,6 @@ void falsify_snapshot(const RecordedWorld& world, Write write) {
 Finished repair(const RecordedWorld& world) {
     return run(world.command("repair", {"--into", world.beside("repaired")}));
 }
-
-}  // namespace
 
 TEST_CASE("verification blames the right file for a flipped bit in any byte") {
     RecordedWorld world;
@@ -286,4 +283,4 @@ TEST_CASE("repair makes nothing when no world can be rebuilt") {
     CHECK_FALSE(fs::exists(world.beside("repaired")));
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::damage_test

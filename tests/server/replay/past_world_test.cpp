@@ -3,8 +3,7 @@
 #include "recorded_world.hpp"
 #include "recording.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::past_world_test {
 
 namespace fs = std::filesystem;
 
@@ -47,8 +46,6 @@ void play_with_snapshot(RecordedWorld& world) {
     world.client().snapshot().value();
     world.play_to(14);
 }
-
-}  // namespace
 
 TEST_CASE("a served replay is a world of its own that refuses every change") {
     RecordedWorld world;
@@ -183,4 +180,4 @@ TEST_CASE("a fork that cannot be written leaves nothing behind") {
     CHECK_FALSE(fs::exists(world.beside("forks")));
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::past_world_test

@@ -5,8 +5,7 @@
 #include "recorded_world.hpp"
 #include "state_hash.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::replay_test {
 
 using replay::from_rfc_3339;
 using replay::to_rfc_3339;
@@ -26,8 +25,6 @@ void play_and_prune(RecordedWorld& world) {
     world.play_to(34);
     world.stop();
 }
-
-}  // namespace
 
 TEST_CASE("replay to any number or time gives the hash that the live world had") {
     RecordedWorld world;
@@ -213,4 +210,4 @@ TEST_CASE("a bad command line is refused with its cause") {
     CHECK(std::filesystem::is_empty(empty));
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::replay_test

@@ -6,8 +6,7 @@
 #include "catch.hpp"
 #include "random.hpp"
 
-namespace ecsd::world {
-namespace {
+namespace ecsd::world::column_test {
 
 using Bytes = std::vector<std::byte>;
 
@@ -79,5 +78,4 @@ TEST_CASE("a column's rows stay put once it has a full chunk") {
     CHECK(column.at(chunk_rows - 1) == first + std::size_t{4} * (chunk_rows - 1));
 }
 
-}  // namespace
-}  // namespace ecsd::world
+}  // namespace ecsd::world::column_test

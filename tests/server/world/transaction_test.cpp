@@ -6,8 +6,7 @@
 #include "state_hash.hpp"
 #include "test_world.hpp"
 
-namespace ecsd::world {
-namespace {
+namespace ecsd::world::transaction_test {
 
 using T = TestWorld;
 
@@ -138,5 +137,4 @@ TEST_CASE("a transaction lists each despawned entity once and in order") {
     CHECK(listed == std::vector{all[2], all[3], all[0]});
 }
 
-}  // namespace
-}  // namespace ecsd::world
+}  // namespace ecsd::world::transaction_test

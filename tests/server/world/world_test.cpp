@@ -4,8 +4,7 @@
 
 #include "test_world.hpp"
 
-namespace ecsd::world {
-namespace {
+namespace ecsd::world::world_test {
 
 using T = TestWorld;
 
@@ -129,5 +128,4 @@ TEST_CASE("adding and removing a sparse component moves no row") {
     CHECK(test.count_with(T::sparse_mark) == 0);
 }
 
-}  // namespace
-}  // namespace ecsd::world
+}  // namespace ecsd::world::world_test

@@ -1,12 +1,11 @@
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "catch.hpp"
 #include "desk.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::listing_test {
 
 /// Requests 1 to 5, by three clients.
 void play(const Desk& desk) {
@@ -200,5 +199,4 @@ TEST_CASE("a handle that was never issued or a name that was never held is said 
           Lines{"ecsd: 0v1 was already stale at sequence 6"});
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::listing_test

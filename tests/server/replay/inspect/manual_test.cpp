@@ -3,8 +3,7 @@
 #include "catch.hpp"
 #include "desk.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::manual_test {
 
 const std::string replay_address = "127.0.0.1:7341";
 
@@ -72,5 +71,4 @@ TEST_CASE("the debugging manual shows what its commands print") {
     CHECK(compared > 10);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::manual_test

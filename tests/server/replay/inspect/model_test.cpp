@@ -1,14 +1,13 @@
 #include <map>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "catch.hpp"
 #include "desk.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::model_test {
 
 /// The entities that are alive.
 using State = std::map<Entity, std::optional<Health>>;
@@ -169,5 +168,4 @@ TEST_CASE("history and diff and find agree with what a random game wrote") {
     }
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::model_test

@@ -3,8 +3,7 @@
 #include "catch.hpp"
 #include "desk.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::search_test {
 
 /// `SEQUENCE KIND ENTITY COUNT`, or the status.
 std::string found(const Desk& desk, const std::string& arguments) {
@@ -140,5 +139,4 @@ TEST_CASE("damage ends an answer with an error after all that came before it") {
     CHECK(found(desk, "hero") == "1 match 0v1 1");
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::search_test
