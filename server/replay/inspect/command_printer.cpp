@@ -1,6 +1,7 @@
 #include "command_printer.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <vector>
 
@@ -92,9 +93,9 @@ public:
         : operation_(operation) {
         // From the back, since an object cannot hold a path twice and the last write wins.
         std::set<std::string> paths;
-        for (auto part = operation.values.rbegin(); part != operation.values.rend(); ++part) {
-            if (only.value_or(part->component) == part->component) {
-                if (Write write(catalog[part->component], *part);
+        for (const auto& part : operation.values | std::views::reverse) {
+            if (only.value_or(part.component) == part.component) {
+                if (Write write(catalog[part.component], part);
                     paths.insert(write.field.name).second) {
                     writes_.push_back(std::move(write));
                 }

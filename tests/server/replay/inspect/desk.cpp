@@ -58,8 +58,8 @@ Finished Desk::run(const std::string& script) const {
 
 std::string Desk::out(const std::string& script) const {
     const auto finished = run(script);
-    CAPTURE(script);
-    REQUIRE(finished.err == std::string{});
+    CAPTURE(script, finished.err);
+    REQUIRE(finished.err.empty());
     REQUIRE(finished.status == 0);
     return finished.out;
 }

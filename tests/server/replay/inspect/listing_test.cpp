@@ -17,7 +17,10 @@ void play(const Desk& desk) {
         ecsctl --as combat remove hero Burning Player)");
 }
 
-const std::string sequences = " | cut -d, -f1 | cut -d: -f2 | uniq | xargs";
+/// The sequence numbers that a listing has.
+std::string listed(const Desk& desk, const std::string& flags) {
+    return desk.out("ecsd journal world " + flags + " | cut -d, -f1 | cut -d: -f2 | uniq | xargs");
+}
 
 TEST_CASE("the journal lists each command with its values and the paths of its fields") {
     const Desk desk;
@@ -27,11 +30,11 @@ TEST_CASE("the journal lists each command with its values and the paths of its f
         ecsctl rename hero ''
         ecsctl despawn 1v1 2v1)");
     CHECK(desk.brief("ecsd journal world --since 4") ==
-          Lines{"4 combat set,entity:0v1,values:{game.Health.hp:4,"
-                "game.Burning:{damage_per_second:0.0}}",
+          Lines{("4 combat set,entity:0v1,values:{game.Health.hp:4,"
+                 "game.Burning:{damage_per_second:0.0}}"),
                 "5 combat remove,entity:0v1,removed:[game.Burning,game.Player]",
-                "6 ecsctl spawn,entity:2v1,values:{game.Bounds.max.y:2.0,"
-                "game.Resistances.percent[3]:7,game.Bounds.min:{x:1.0,y:0.0,z:0.0}}",
+                ("6 ecsctl spawn,entity:2v1,values:{game.Bounds.max.y:2.0,"
+                 "game.Resistances.percent[3]:7,game.Bounds.min:{x:1.0,y:0.0,z:0.0}}"),
                 "7 ecsctl set,entity:0v1,values:{game.Health.max:2,game.Health.hp:3}",
                 "8 ecsctl rename,entity:0v1,name:null", "9 ecsctl despawn,entity:1v1",
                 "9 ecsctl despawn,entity:2v1"});
@@ -43,9 +46,7 @@ TEST_CASE("the journal picks clients of one name apart by id and address") {
     const auto line = desk.out("ecsd journal world --since 4 --until 4");
     CHECK(member(line, "note") == "tick=7");
     CHECK(member(line, "connection") == "4");
-    const auto from = [&](const std::string& client) {
-        return desk.out("ecsd journal world --client " + client + sequences);
-    };
+    const auto from = [&](const std::string& client) { return listed(desk, "--client " + client); };
     CHECK(from("combat") == "4 5\n");
     CHECK(from(member(line, "client_id")) == "4\n");
     CHECK(from(member(line, "address")) == "4\n");
@@ -97,7 +98,7 @@ TEST_CASE("both bounds include the request or mark or time that they name") {
           Lines{"5 tester mark,label:calm,kept:false", "6 ecsctl despawn,entity:0v1", "6 start",
                 "7 ecsctl spawn,entity:0v3,values:{}"});
     CHECK(desk.brief("ecsd journal world --since 7").size() == 1);
-    CHECK(desk.out("ecsd journal world --since 3 --until calm" + sequences) == "3 4 5\n");
+    CHECK(listed(desk, "--since 3 --until calm") == "3 4 5\n");
 
     const auto time = member(desk.out("ecsd journal world --since 6 --until 6"), "time");
     CHECK(desk.brief(fmt::format("ecsd journal world --since {0} --until {0}", time)) ==
@@ -165,8 +166,8 @@ TEST_CASE("history hides nothing that happens within one request") {
                 set + "old:{hp:2,max:9},new:{hp:7,max:9}",
                 set + "old:{hp:7,max:9},new:{hp:2,max:9}",
                 "2 game add,entity:0v1,component:game.Selected,old:null,new:{}",
-                "2 game despawn,entity:0v1,old:{game.Health:{hp:2,max:9},game.Selected:{}},"
-                "new:null"});
+                ("2 game despawn,entity:0v1,old:{game.Health:{hp:2,max:9},game.Selected:{}},"
+                 "new:null")});
 }
 
 TEST_CASE("the history of a name covers every entity that held it and names who despawned each") {

@@ -6,7 +6,7 @@
 namespace ecsd::test {
 namespace {
 
-const std::string replay_address = "127.0.0.1:7341";
+constexpr std::string_view replay_address = "127.0.0.1:7341";
 
 /// Without the times, ids, hashes and ports, which differ from run to run.
 std::string masked(const std::string& text) {
