@@ -63,7 +63,8 @@ void Recording::find_bases() {
                 warn(ledger.error().message + "; going on without it");
                 continue;
             }
-            bases_.push_back({&file, ledger->index, ledger->sequence, ledger->time});
+            bases_.insert(std::ranges::upper_bound(bases_, ledger->index, {}, &Base::index),
+                          {&file, ledger->index, ledger->sequence, ledger->time});
             if (files == &archive_.kept) {
                 const auto label = file.name.substr(journal::kept_prefix.size());
                 const auto* own = ledger->find_mark(label);
@@ -75,7 +76,6 @@ void Recording::find_bases() {
             }
         }
     }
-    std::ranges::stable_sort(bases_, {}, &Base::index);
 }
 
 void Recording::read_tail() {

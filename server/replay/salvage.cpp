@@ -26,7 +26,7 @@ public:
                 snapshots_.push_back(&file);
             }
         }
-        std::ranges::stable_sort(snapshots_, std::greater{}, &StoredFile::index);
+        std::ranges::sort(snapshots_, std::greater{}, &StoredFile::index);
     }
 
     Result<Salvage> run() && {
