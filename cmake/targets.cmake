@@ -12,8 +12,9 @@ function(ecsd_folder_sources target)
     target_compile_options(${target} PRIVATE
         -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
         -Wno-missing-field-initializers $<$<BOOL:${ECSD_WERROR}>:-Werror>
-        # GCC 12 reports overlaps inside std::string's operator+ that cannot happen.
-        $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+        # GCC 12 reports overlaps inside std::string's operator+ that cannot happen, and takes a
+        # source file for a header when its folder is compiled as one unit.
+        "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linkage>")
 endfunction()
 
 # ecsd_library(TARGET [PUBLIC dependency...] [PRIVATE dependency...])

@@ -9,8 +9,6 @@
 namespace ecsd::inspect {
 namespace {
 
-using Kind = Condition::Kind;
-
 /// No field holds it: requests have their pending handles replaced.
 constexpr Entity nobody = pending_entity(0);
 
@@ -19,10 +17,11 @@ void drop_undefined(Condition& condition, std::size_t defined) {
     const auto is_undefined = [&](Operand operand) {
         return world::index_of(operand.component) >= defined;
     };
-    const bool is_test = condition.kind == Kind::has || condition.kind == Kind::within ||
-                         condition.kind == Kind::compare;
+    const bool is_test = condition.kind == Condition::Kind::has ||
+                         condition.kind == Condition::Kind::within ||
+                         condition.kind == Condition::Kind::compare;
     if (is_test && (is_undefined(condition.left) || is_undefined(condition.right))) {
-        condition = {.kind = Kind::any};
+        condition = {.kind = Condition::Kind::any};
     }
     for (auto& child : condition.children) {
         drop_undefined(child, defined);
@@ -44,7 +43,7 @@ std::vector<std::string> Query::entities_in(const FindOptions& options) {
     }
     if (const auto tokens = tokenize(options.where.value_or(""))) {
         for (const auto& token : *tokens) {
-            if (token.kind == Token::Kind::quoted) {
+            if (token.kind == Token::Condition::Kind::quoted) {
                 texts.push_back(token.text);
             }
         }
@@ -91,9 +90,9 @@ Result<void> Query::add_terms(std::string_view flag, const std::vector<std::stri
             if (!component) {
                 return failure(component.error().code, "{}: {}", flag, component.error().message);
             }
-            const Condition has{.kind = Kind::has, .left = {(*component)->id}};
-            terms_.push_back(is_negated ? Condition{.kind = Kind::negation, .children = {has}}
-                                        : has);
+            const Condition has{.kind = Condition::Kind::has, .left = {(*component)->id}};
+            terms_.push_back(
+                is_negated ? Condition{.kind = Condition::Kind::negation, .children = {has}} : has);
             start = end + 1;
         }
     }
@@ -101,7 +100,7 @@ Result<void> Query::add_terms(std::string_view flag, const std::vector<std::stri
 }
 
 Result<Condition> Query::parse(const EntityByName& entity_by_name) const {
-    Condition all{.kind = Kind::all, .children = terms_};
+    Condition all{.kind = Condition::Kind::all, .children = terms_};
     if (options_.where) {
         auto where = parse_condition(*options_.where, survey_.catalog(), entity_by_name);
         ECSD_TRY(where);
@@ -111,7 +110,7 @@ Result<Condition> Query::parse(const EntityByName& entity_by_name) const {
 }
 
 void Query::find_handle_fields(const Condition& condition) {
-    if (condition.kind == Kind::within && condition.left.type == FieldType::uint64) {
+    if (condition.kind == Condition::Kind::within && condition.left.type == FieldType::uint64) {
         handle_fields_.push_back(condition.left);
     }
     for (const auto& child : condition.children) {

@@ -4,8 +4,7 @@
 
 #include "test_server.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::crash_test {
 
 using journal::SyncMode;
 using Loss = FakeDisk::Loss;
@@ -278,5 +277,4 @@ TEST_CASE("a backup that crashes while it is first opened still names its parent
     }
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::crash_test

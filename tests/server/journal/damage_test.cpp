@@ -1,13 +1,12 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cursor.hpp"
 #include "record_reader.hpp"
 #include "test_server.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::damage_test {
 
 using journal::file_header_bytes;
 using journal::segment_prefix;
@@ -272,5 +271,4 @@ TEST_CASE("a file of a newer format or of another world is refused untouched") {
     }
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::damage_test

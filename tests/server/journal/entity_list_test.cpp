@@ -6,8 +6,7 @@
 #include "catch.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::entity_list_test {
 
 using commands::ByteReader;
 using commands::ByteWriter;
@@ -57,5 +56,4 @@ TEST_CASE("a long run of entities is small and a corrupt one cannot ask for giga
     CHECK_FALSE(corrupt.ok());
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::entity_list_test

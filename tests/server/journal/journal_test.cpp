@@ -1,7 +1,6 @@
 #include "test_server.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::journal_test {
 
 using journal::SyncMode;
 using Kind = FakeDisk::Step::Kind;
@@ -170,5 +169,4 @@ TEST_CASE("a full disk refuses writes without a trace until there is room") {
     CHECK(server.failures.empty());
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::journal_test

@@ -6,8 +6,7 @@
 #include "catch.hpp"
 #include "random.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::receipts_test {
 
 using commands::ByteReader;
 using commands::ByteWriter;
@@ -97,5 +96,4 @@ TEST_CASE("receipts are kept up to each bound and no further") {
     }
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::receipts_test

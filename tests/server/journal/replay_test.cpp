@@ -6,8 +6,7 @@
 #include "model_components.hpp"
 #include "test_server.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::replay_test {
 
 using commands::ByteReader;
 using commands::ByteWriter;
@@ -263,5 +262,4 @@ TEST_CASE("a corrupt record leaves a valid world and changes nothing if it is re
     check_same(replayed, live);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::replay_test

@@ -3,8 +3,7 @@
 #include "recovery.hpp"
 #include "test_server.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::snapshot_test {
 
 using namespace std::chrono_literals;
 using journal::Settings;
@@ -166,5 +165,4 @@ TEST_CASE("a fork opens with its parent's state and is refused without its snaps
     CHECK(TestServer(bare).refusal.value().code == ErrorCode::damaged);
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::snapshot_test
