@@ -43,7 +43,7 @@ std::vector<std::string> Query::entities_in(const FindOptions& options) {
     }
     if (const auto tokens = tokenize(options.where.value_or(""))) {
         for (const auto& token : *tokens) {
-            if (token.kind == Token::Condition::Kind::quoted) {
+            if (token.kind == Token::Kind::quoted) {
                 texts.push_back(token.text);
             }
         }
