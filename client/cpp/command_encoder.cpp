@@ -349,7 +349,7 @@ Result<void> CommandEncoder::encode(const BeginBackup& /*backup*/) {
 }
 
 Result<void> CommandEncoder::encode(const ReadBackup& read) {
-    note_history(Answer::bytes, journal_feature, Repeat::in_vain);
+    note_history(Answer::bytes, journal_feature, Repeat::freely);
     return add_pieces({}, [&](Run /*run*/) {
         return wire::CreateReadBackup(frame_.builder(), read.file, read.offset);
     });

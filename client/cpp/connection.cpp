@@ -6,6 +6,7 @@
 
 #include "failure.hpp"
 #include "greeting.hpp"
+#include "random_id.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -18,16 +19,26 @@ std::string address_to_use(const Options& options) {
     return variable != nullptr && *variable != '\0' ? variable : default_address;
 }
 
+Error unknown_outcome(const Error& reason) {
+    try {
+        return failure(ErrorCode::outcome_unknown,
+                       "the request may or may not have been applied: {}", reason.message);
+    } catch (const std::bad_alloc&) {
+        return {ErrorCode::outcome_unknown, "memory ran out"};
+    }
+}
+
 }  // namespace
 
 Result<std::shared_ptr<Connection>> Connection::open(const Options& options) {
     const auto address = parse_address(address_to_use(options));
     ECSD_TRY(address);
-    auto socket = Socket::connect(*address, Deadline(options.connect_timeout));
-    ECSD_TRY(socket);
-    auto connection = std::make_shared<Connection>(std::move(*socket), options);
-    if (const auto greeted = connection->greet(options); !greeted) {
+    auto connection = std::make_shared<Connection>(*address, options);
+    if (const auto greeted = connection->dial(options.connect_timeout); !greeted) {
         const Error& error = greeted.error();
+        if (!connection->stream_) {
+            return error;
+        }
         const bool garbled = !connection->refused_ && (error.code == ErrorCode::malformed ||
                                                        error.code == ErrorCode::limit_exceeded);
         if (garbled) {
@@ -36,23 +47,28 @@ Result<std::shared_ptr<Connection>> Connection::open(const Options& options) {
         }
         return failure(error.code, "cannot connect to {}: {}", to_string(*address), error.message);
     }
-    connection->server_.address = to_string(*address);
     return connection;
 }
 
-Connection::Connection(Socket socket, const Options& options)
-    : stream_(std::move(socket), *memory_,
-              [this](Frame frame) { return receive(std::move(frame)); },
-              {max_greeting_bytes, options.connect_timeout}),
-      timeout_(options.timeout),
-      max_reply_bytes_(options.max_reply_bytes) {}
+Connection::Connection(Address address, Options options)
+    : address_(std::move(address)),
+      options_(std::move(options)),
+      id_(random_id()),
+      patience_(options_.reconnect_timeout) {}
 
-Result<void> Connection::greet(const Options& options) {
-    const auto hello = encode_hello(options, memory());
+Result<void> Connection::dial(std::chrono::milliseconds timeout) {
+    stream_.reset();
+    welcomed_ = false;
+    auto socket = Socket::connect(address_, Deadline(timeout));
+    ECSD_TRY(socket);
+    stream_ = std::make_unique<FrameStream>(
+        std::move(*socket), *memory_, [this](Frame frame) { return receive(std::move(frame)); },
+        FrameStream::Limits{max_greeting_bytes, timeout});
+    const auto hello = encode_hello(options_, id_, memory());
     ECSD_TRY(hello);
     Bytes bytes = hello->bytes();
-    ECSD_TRY(stream_.write({&bytes, 1}));
-    return stream_.read_until([this] { return welcomed_; });
+    ECSD_TRY(stream_->write({&bytes, 1}));
+    return stream_->read_until([this] { return welcomed_; });
 }
 
 bool Connection::has_feature(std::string_view feature) const {
@@ -60,23 +76,28 @@ bool Connection::has_feature(std::string_view feature) const {
 }
 
 Result<void> Connection::check_open() const {
-    if (closed_by_) {
-        return failure(ErrorCode::no_connection, "this client is closed, because {}",
-                       closed_by_->message);
+    if (!closed_by_) {
+        return {};
     }
-    return {};
+    const ErrorCode code = closed_by_->code;
+    // A new client would not help, as it would after any other error.
+    const bool lasts = code == ErrorCode::wrong_world || code == ErrorCode::history_lost;
+    return failure(lasts ? code : ErrorCode::no_connection, "this client is closed, because {}",
+                   closed_by_->message);
 }
 
 template <class Operation>
 Result<void> Connection::guarded(const Operation& operation) {
     ECSD_TRY(check_open());
     try {
-        const auto result = operation();
+        auto result = operation();
+        if (!result && can_resume_after(result.error())) {
+            result = resume(result.error());
+        }
         if (!result) {
             close(result.error());
-            return result.error();
         }
-        return {};
+        return result;
     } catch (const std::bad_alloc&) {
         // Short enough to need no allocation.
         close({ErrorCode::no_connection, "memory ran out"});
@@ -89,15 +110,19 @@ void Connection::close(const Error& reason) {
         return;
     }
     closed_by_ = reason;
-    stream_.close();
+    stream_.reset();
     mid_request_ = false;
     for (const auto& request : in_flight_) {
-        request.reply->fail(reason);
+        request.reply->fail(request.may_have_had_effect() ? unknown_outcome(reason) : reason);
     }
     in_flight_.clear();
 }
 
 Result<void> Connection::begin(std::shared_ptr<ReplyDecoder> reply) {
+    // A request that is not sent into a dead connection needs no asking after.
+    if (std::exchange(idle_at_, Deadline(idle_time)).passed() && reconnects()) {
+        read_available();
+    }
     ECSD_TRY(check_open());
     if (mid_request_) {
         return failure(ErrorCode::invalid_argument,
@@ -110,35 +135,77 @@ Result<void> Connection::begin(std::shared_ptr<ReplyDecoder> reply) {
 }
 
 Result<void> Connection::send(RequestFrame frame) {
+    if (kept_bytes_ + frame.capacity() > max_kept_bytes) {
+        read_until([&] {
+            return kept_bytes_ + frame.capacity() <= max_kept_bytes || in_flight_.size() <= 1;
+        });
+    }
     return guarded([&]() -> Result<void> {
         invariant(mid_request_, "a request is begun before its frames are sent");
-        // Replies come in order, so with none awaited this request has been refused early. The
-        // server then needs only its last frame.
-        if (frame.more() && in_flight_.empty()) {
+        mid_request_ = frame.more();
+        // Of a request that has failed early, the server needs at most the last frame.
+        if (current() == nullptr && (frame.more() || !open_on_wire_)) {
             return {};
         }
-        frame.stamp(last_number_, false);
-        auto pieces = frame.pieces();
-        ECSD_TRY(stream_.write(pieces));
-        mid_request_ = frame.more();
+        auto written = write(frame, last_number_, false);
+        if (auto* request = current()) {
+            request->may_have_run = written && !frame.more();
+            keep(*request, std::move(frame));
+        }
+        return written;
+    });
+}
+
+Unanswered* Connection::current() {
+    return !in_flight_.empty() && in_flight_.back().number == last_number_ ? &in_flight_.back()
+                                                                           : nullptr;
+}
+
+Result<void> Connection::write(RequestFrame& frame, std::uint64_t number, bool retry) {
+    frame.stamp(number, retry);
+    open_on_wire_ = frame.more();
+    auto pieces = frame.pieces();
+    return stream_->write(pieces);
+}
+
+void Connection::keep(Unanswered& request, RequestFrame frame) {
+    request.all_kept =
+        request.all_kept && reconnects() && kept_bytes_ + frame.capacity() <= max_kept_bytes;
+    if (request.all_kept) {
+        request.kept_bytes += frame.capacity();
+        kept_bytes_ += frame.capacity();
+        request.frames.push_back(std::move(frame));
+    } else {
+        kept_bytes_ -= std::exchange(request.kept_bytes, 0);
+        request.frames.clear();
+    }
+}
+
+void Connection::read_until(const std::function<bool()>& done) {
+    while (!done() && guarded([&] { return stream_->read_until(done); })) {
+    }
+}
+
+Result<void> Connection::read_some(Deadline deadline) {
+    return guarded([&]() -> Result<void> {
+        ECSD_TRY(stream_->read_some(deadline));
         return {};
     });
 }
 
-void Connection::read_until(const std::function<bool()>& done) {
-    if (!done()) {
-        (void)guarded([&] { return stream_.read_until(done); });
-    }
-}
-
 void Connection::read_available() {
-    (void)guarded([&] { return stream_.read_some(Deadline({})); });
+    (void)read_some(Deadline({}));
 }
 
 Result<LogLines> Connection::next_log_lines(std::chrono::milliseconds timeout) {
     const Deadline deadline(timeout);
     while (!log_.has_news()) {
-        const auto read = guarded([&] { return stream_.read_some(deadline); });
+        if (log_ended_ && is_open()) {
+            return failure(ErrorCode::no_connection,
+                           "the followed log ended with a lost connection, and line numbers may "
+                           "have started again; call read_log to follow it anew");
+        }
+        const auto read = read_some(deadline);
         if (!read && !log_.has_news()) {
             return read.error();
         }
@@ -181,9 +248,11 @@ Result<void> Connection::receive_welcome(const wire::Message& message) {
     auto welcome = decode_welcome(*table);
     ECSD_TRY(welcome);
     server_ = std::move(welcome->server);
+    server_.address = to_string(address_);
     position_ = welcome->position;
     welcomed_ = true;
-    stream_.set_limits({std::min<std::uint64_t>(max_frame_bytes, max_reply_bytes_), timeout_});
+    stream_->set_limits(
+        {std::min<std::uint64_t>(max_frame_bytes, options_.max_reply_bytes), options_.timeout});
     return {};
 }
 
@@ -192,25 +261,47 @@ Result<void> Connection::receive_reply(Frame frame) {
     if (in_flight_.empty() || table.number() != in_flight_.front().number) {
         return malformed("a reply to a request that was not the next");
     }
-    if (mid_request_ && in_flight_.size() == 1 && table.error() == nullptr) {
+    const Unanswered& request = in_flight_.front();
+    const bool has_results =
+        request.form == Unanswered::Form::inquiry ? table.recalled() : request.may_have_run;
+    if (!has_results && table.error() == nullptr) {
         return malformed("results for a request that is not complete");
     }
-    ReplyDecoder& reply = *in_flight_.front().reply;
-    if (reply.held_bytes() + frame.size() > max_reply_bytes_) {
+    ReplyDecoder& reply = *request.reply;
+    if (reply.held_bytes() + frame.size() > options_.max_reply_bytes) {
         return failure(ErrorCode::limit_exceeded,
                        "a reply is larger than the client's max_reply_bytes of {}",
-                       max_reply_bytes_);
+                       options_.max_reply_bytes);
     }
-    ECSD_TRY(reply.add({memory_, std::move(frame)}));
+    if (auto error = reinterpret(request, table)) {
+        reply.fail(*std::move(error));
+    } else {
+        ECSD_TRY(reply.add({memory_, std::move(frame)}));
+    }
     if (reply.done()) {
-        learn_from(reply);
-        in_flight_.pop_front();
+        retire_oldest();
     }
     return {};
 }
 
+void Connection::retire_oldest() {
+    const Unanswered request = std::move(in_flight_.front());
+    in_flight_.pop_front();
+    kept_bytes_ -= request.kept_bytes;
+    forget_retry_position();
+    if (request.number != own_number) {
+        patience_ = options_.reconnect_timeout;
+        pause_ = {};
+        learn_from(*request.reply);
+    } else if (request.reply->error()) {
+        stop_following();
+    } else {
+        log_.add(to_log_lines(request.reply->take_outcome(0)));
+    }
+}
+
 void Connection::learn_from(const ReplyDecoder& reply) {
-    // Only a replayed world goes back.
+    // A recalled reply shows an earlier moment, but only a replayed world goes back.
     if (reply.sequence() > position_.sequence || has_feature(replay_feature)) {
         position_.sequence = reply.sequence();
     }
@@ -220,11 +311,19 @@ void Connection::learn_from(const ReplyDecoder& reply) {
         }
         return;
     }
-    for (const Outcome& outcome : reply.outcomes()) {
-        if (const auto* descriptions = std::get_if<std::vector<Component>>(&outcome.output)) {
+    for (std::size_t command = 0; command < reply.outcomes().size(); ++command) {
+        const auto& output = reply.outcomes()[command].output;
+        const auto& level = reply.plan().commands[command].follows;
+        if (!reply.has_result(command)) {
+            if (level) {
+                stop_following();
+            }
+        } else if (const auto* descriptions = std::get_if<std::vector<Component>>(&output)) {
             components_.learn(*descriptions);
-        } else if (const auto* lines = std::get_if<LogLines>(&outcome.output)) {
+        } else if (const auto* lines = std::get_if<LogLines>(&output)) {
             log_.restart(lines->next);
+            log_ended_ = false;
+            following_ = level ? std::optional(Following{*level, position_.epoch}) : std::nullopt;
         }
     }
 }

@@ -16,19 +16,25 @@
 #include "log_backlog.hpp"
 #include "reply_decoder.hpp"
 #include "request_frame.hpp"
+#include "unanswered.hpp"
 
 namespace ecsd::detail {
 
 /// Matches replies to requests, for a client and for its batches and tickets.
 ///
-/// Any error of the stream or the protocol closes it for good and fails every request in flight,
-/// so a late reply can never be taken for a later request's.
+/// It outlives its socket: whichever call finds that lost reconnects, and sends the unanswered
+/// requests again. Any other error of the stream or the protocol closes it for good and fails every
+/// request in flight, so a late reply can never be taken for a later request's.
 class Connection : public std::enable_shared_from_this<Connection> {
 public:
+    /// The frames that are kept to be sent again. At this limit a request waits for the replies to
+    /// earlier ones, so only one that is larger by itself goes without.
+    static constexpr std::size_t max_kept_bytes = 64 * mebibyte;
+
     static Result<std::shared_ptr<Connection>> open(const Options& options);
 
-    /// Use `open`, which also greets the server.
-    Connection(Socket socket, const Options& options);
+    /// Use `open`, which also connects.
+    Connection(Address address, Options options);
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
     ~Connection() = default;
@@ -64,38 +70,81 @@ public:
     void close(const Error& reason);
 
 private:
-    struct InFlight {
-        std::uint64_t number;
-        std::shared_ptr<ReplyDecoder> reply;
+    /// The request number with which it asks for a followed log again.
+    static constexpr std::uint64_t own_number = 0;
+    /// After this long without a request, the next one first looks whether the server is there.
+    static constexpr std::chrono::seconds idle_time{1};
+
+    struct Following {
+        LogLevel level;
+        /// Line numbers start again with each epoch.
+        std::uint64_t epoch;
     };
 
-    Result<void> greet(const Options& options);
+    /// Replaces the socket, and greets the server as `options_` say.
+    Result<void> dial(std::chrono::milliseconds timeout);
     Result<void> check_open() const;
+    bool reconnects() const { return options_.reconnect_timeout.count() > 0; }
 
-    /// Runs an operation on the stream, and closes the connection if it fails or throws.
+    /// Runs an operation on the stream. If that fails it resumes, which does not finish the
+    /// operation, or closes the connection.
     template <class Operation>
     Result<void> guarded(const Operation& operation);
 
+    /// The request that was begun last, unless it has been answered.
+    Unanswered* current();
+    Result<void> write(RequestFrame& frame, std::uint64_t number, bool retry);
+    void keep(Unanswered& request, RequestFrame frame);
+
+    Result<void> read_some(Deadline deadline);
     Result<void> receive(Frame frame);
     Result<void> receive_welcome(const wire::Message& message);
     Result<void> receive_reply(Frame frame);
+    void retire_oldest();
     void learn_from(const ReplyDecoder& reply);
 
+    bool can_resume_after(const Error& error) const;
+    Result<void> resume(const Error& loss);
+    Result<void> greet_again(std::chrono::milliseconds timeout);
+    Result<void> send_again();
+    Result<void> send_again(std::size_t from_back);
+    void follow_again();
+    void stop_following();
+    void forget_retry_position();
+    /// What a refusal means for the user, where that is not what it says.
+    static std::optional<Error> reinterpret(const Unanswered& request, const wire::Reply& reply);
+
     std::shared_ptr<FrameMemory> memory_ = std::make_shared<FrameMemory>();
-    FrameStream stream_;
-    std::chrono::milliseconds timeout_;
-    std::uint64_t max_reply_bytes_;
+    Address address_;
+    Options options_;
+    Id id_;
+    /// Null between attempts to reconnect, and once closed.
+    std::unique_ptr<FrameStream> stream_;
     ServerInfo server_;
     WorldPosition position_;
     ComponentCache components_;
     LogBacklog log_;
+    std::optional<Following> following_;
     std::string note_;
-    std::deque<InFlight> in_flight_;
+    std::deque<Unanswered> in_flight_;
+    std::size_t kept_bytes_ = 0;
     std::uint64_t last_number_ = 0;
+    Deadline idle_at_{idle_time};
+
+    /// While retries are in flight: a moment before any of them can have run.
+    std::optional<WorldPosition> retry_from_;
+    /// The time left for reconnecting, and the wait before the next attempt. A reply renews them,
+    /// so a request that breaks every connection is not sent for ever.
+    std::chrono::milliseconds patience_;
+    std::chrono::milliseconds pause_{};
     std::uint64_t reconnections_ = 0;
+
     bool welcomed_ = false;
     bool refused_ = false;
     bool mid_request_ = false;
+    /// This socket has had some of a request's frames, and not the last.
+    bool open_on_wire_ = false;
+    bool log_ended_ = false;
     std::optional<Error> closed_by_;
 };
 

@@ -37,8 +37,6 @@ public:
     /// Reads once, waiting for bytes up to the deadline. False if none came.
     Result<bool> read_some(Deadline deadline);
 
-    void close() noexcept { socket_.close(); }
-
 private:
     Result<bool> read_available();
     Result<void> wait(Socket::Until until);

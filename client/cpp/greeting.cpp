@@ -2,19 +2,17 @@
 
 #include "failure.hpp"
 #include "protocol_limits.hpp"
-#include "random_id.hpp"
 #include "text.hpp"
 #include "wire_view.hpp"
 
 namespace ecsd::detail {
 
-Result<Frame> encode_hello(const Options& options, std::pmr::memory_resource* memory) {
+Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resource* memory) {
     if (options.name.size() > max_client_name_bytes) {
         return failure(ErrorCode::invalid_argument,
                        "the client's name {} has {} bytes; the limit is {}",
                        in_quotes(options.name), options.name.size(), max_client_name_bytes);
     }
-    const Id id = random_id();
     const Id world = options.world.value_or(Id{});
     const WorldPosition position = options.position.value_or(WorldPosition{});
     const wire::Id wire_id{id.high, id.low};

@@ -8,7 +8,7 @@
 
 namespace ecsd::detail {
 
-Result<Frame> encode_hello(const Options& options, std::pmr::memory_resource* memory);
+Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resource* memory);
 
 struct Welcome {
     /// All but the address.

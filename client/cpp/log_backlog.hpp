@@ -20,6 +20,9 @@ public:
 
     bool has_news() const { return missed_ != 0 || !lines_.empty(); }
 
+    /// The number of the first line that has not arrived.
+    std::uint64_t next() const { return next_; }
+
     LogLines take();
 
     /// Forgets what an earlier `read_log` followed.

@@ -38,8 +38,6 @@ enum class Repeat : std::uint8_t {
     by_receipt,
     /// It has an effect that leaves no receipt.
     never,
-    /// It means nothing on another connection.
-    in_vain,
 };
 
 /// One of the user's commands.

@@ -149,8 +149,4 @@ Result<bool> Socket::wait(Until until, Deadline deadline) {
     return false;
 }
 
-void Socket::close() noexcept {
-    state_.reset();
-}
-
 }  // namespace ecsd::detail

@@ -32,8 +32,6 @@ public:
     /// False if the deadline passed first. A broken connection counts as ready.
     Result<bool> wait(Until until, Deadline deadline);
 
-    void close() noexcept;
-
 private:
     struct State;
 

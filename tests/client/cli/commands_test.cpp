@@ -38,18 +38,20 @@ TEST_CASE("the main job runs as typed") {
 }
 
 TEST_CASE("every example in the help and in the manual runs") {
-    const Shell shell;
+    const TemporaryDirectory data;
+    const Shell shell({"--data", data.path() / "help"});
     shell.out("mkdir schemas; echo '{}' > patrol.jsonl");
     const auto from_help = shell.out(
         "for c in define import describe spawn get set remove rename despawn query export log "
-        "stats hash; do ecsctl $c --help | grep '^  ecsctl' | grep -v -e --follow -e jq; done");
+        "stats hash snapshot mark backup; do ecsctl $c --help | grep '^  ecsctl' | grep -v -e "
+        "--follow -e jq; done");
     CHECK_THAT(from_help, contains("ecsctl hash"));
     shell.out("set -e\n" + from_help);
 
     const auto from_manual = shell.out(R"(sed -n '/^```sh/,/^```$/p' | grep -v '^```')",
                                        read_file(ECSD_SOURCE_DIR "/docs/cli.md"));
     CHECK_THAT(from_manual, contains("ecsctl hash"));
-    Shell().out("set -e\n" + from_manual);
+    Shell({"--data", data.path() / "manual"}).out("set -e\n" + from_manual);
 }
 
 TEST_CASE("values set whole components and single fields and tags") {
@@ -214,6 +216,16 @@ TEST_CASE("following the log delivers each line at once and ends when its reader
     const auto finished = log.wait();
     CHECK_THAT(finished.out, contains(R"("text":"second")"));
     CHECK(finished.status == 0);
+}
+
+TEST_CASE("following the log ends without reconnecting when the server stops") {
+    Shell shell;
+    Process log(shell.command("exec ecsctl log --follow"));
+    log.read_line();
+    shell.daemon.stop();
+    const auto finished = log.wait();
+    CHECK(finished.status == 3);
+    CHECK_THAT(finished.err, !contains("reconnecting"));
 }
 
 TEST_CASE("stats counts entities by component and names its clients") {

@@ -63,12 +63,22 @@ TEST_CASE("an import that is interrupted as it commits reports the true outcome"
     CHECK(setup.shell.out("ecsctl query --count") == "1000");
 }
 
-TEST_CASE("an import that loses its connection says whether the outcome is known") {
+TEST_CASE("an import that loses its connection is made once and learns its outcome") {
     const bool committing = GENERATE(false, true);
     RelayedImport setup;
     Process import(setup.command());
     committing ? setup.relay.pass_until_commit() : setup.relay.pass_until_staging();
-    setup.relay.hang_up_on_client();
+    setup.relay.divert_to(setup.shell.daemon.address());
+    CHECK(import.wait().out == "{\"imported\":1000}\n");
+    CHECK(setup.shell.out("ecsctl query --count") == "1000");
+}
+
+TEST_CASE("an import that cannot reach its world again says whether the outcome is known") {
+    const bool committing = GENERATE(false, true);
+    RelayedImport setup;
+    Process import(setup.command());
+    committing ? setup.relay.pass_until_commit() : setup.relay.pass_until_staging();
+    setup.relay.divert_to(Daemon().address());
     const auto finished = import.wait();
     CHECK(finished.status == 3);
     CHECK_THAT(finished.err,

@@ -29,14 +29,17 @@ bool receive_all(int socket, void* bytes, std::size_t size) {
 }  // namespace
 
 Relay::Relay(const std::string& socket_path, const std::string& daemon_address)
-    : listener_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)),
-      daemon_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+    : listener_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
     sockaddr_un local{.sun_family = AF_UNIX};
     socket_path.copy(local.sun_path, sizeof local.sun_path - 1);
     require(::bind(listener_, reinterpret_cast<sockaddr*>(&local), sizeof local) == 0 &&
                 ::listen(listener_, 1) == 0,
             "listen");
+    connect_to(daemon_address);
+}
 
+void Relay::connect_to(const std::string& daemon_address) {
+    ::close(std::exchange(daemon_, ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)));
     const auto port = std::stoi(daemon_address.substr(daemon_address.rfind(':') + 1));
     sockaddr_in remote{AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}};
     require(::connect(daemon_, reinterpret_cast<sockaddr*>(&remote), sizeof remote) == 0,
@@ -68,8 +71,11 @@ void Relay::pass_the_rest() {
     }
 }
 
-void Relay::hang_up_on_client() {
-    ::close(std::exchange(client_, -1));
+void Relay::divert_to(const std::string& daemon_address) {
+    ::close(client_);
+    client_ = ::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
+    connect_to(daemon_address);
+    pass_the_rest();
 }
 
 Relay::Frame Relay::pass_frame() {
@@ -77,7 +83,9 @@ Relay::Frame Relay::pass_frame() {
     while (::poll(sockets.data(), sockets.size(), -1) > 0 && sockets[0].revents == 0) {
         std::array<char, 4096> bytes{};
         const auto count = ::recv(daemon_, bytes.data(), bytes.size(), 0);
-        require(count > 0, "hear the daemon");
+        if (count <= 0) {
+            return Frame::none;
+        }
         ::send(client_, bytes.data(), count, MSG_NOSIGNAL);
     }
 

@@ -20,16 +20,19 @@ public:
     void pass_until_commit();
     /// Returns when the client has gone.
     void pass_the_rest();
-    void hang_up_on_client();
+    /// Breaks the connection, and passes the client's next one to this daemon until it ends.
+    void divert_to(const std::string& daemon_address);
 
 private:
     enum class Frame { staged, other, none };
+
+    void connect_to(const std::string& daemon_address);
 
     /// Passes on the client's next frame, and until it comes, the daemon's bytes.
     Frame pass_frame();
 
     int listener_;
-    int daemon_;
+    int daemon_ = -1;
     int client_ = -1;
 };
 

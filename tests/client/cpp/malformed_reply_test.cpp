@@ -137,7 +137,7 @@ TEST_CASE("a result without its output closes the client") {
     });
     auto client = server.connect();
     SECTION("spawn") {
-        CHECK(error_of(client.spawn()).code == ErrorCode::malformed);
+        CHECK(error_of(client.spawn()).code == ErrorCode::outcome_unknown);
     }
     SECTION("stats") {
         CHECK(error_of(client.stats()).code == ErrorCode::malformed);
@@ -149,6 +149,19 @@ TEST_CASE("a result without its output closes the client") {
         CHECK(error_of(client.query<Position>()).code == ErrorCode::malformed);
     }
     CHECK_FALSE(client.is_open());
+}
+
+TEST_CASE("a backup's file name that could leave its folder is an error") {
+    const char* name = GENERATE("../manifest", "/etc/passwd", "..", "");
+    const FakeServer server([&](Peer& peer) {
+        peer.welcome();
+        peer.reply(peer.read_number(), [&](Builder& builder) -> ResultTables {
+            const std::vector files{wire::CreateFileInfoDirect(builder, name, 1)};
+            return {wire::CreateResult(builder, 0, 1, wire::Output::Files,
+                                       wire::CreateFilesDirect(builder, &files).Union())};
+        });
+    });
+    CHECK(error_of(server.connect().backup({})).code == ErrorCode::malformed);
 }
 
 TEST_CASE("indexes beyond the request are an error") {
@@ -167,7 +180,7 @@ TEST_CASE("indexes beyond the request are an error") {
         });
     });
     CHECK(error_of(server.connect().despawn(Entity{}, IfMissing::skip)).code ==
-          ErrorCode::malformed);
+          ErrorCode::outcome_unknown);
 }
 
 TEST_CASE("a small frame cannot make the client copy a vast amount") {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <map>
 
 #include <game_generated.h>
 
@@ -10,7 +11,8 @@
 #include "manual_declarations.inc"
 
 TEST_CASE("the code in the manual runs") {
-    ecsd::test::TestWorld test_world;
+    const ecsd::test::TemporaryDirectory data;
+    ecsd::test::TestWorld test_world(ecsd::test::game_components(), {"--data", data.path()});
     ::setenv("ECSD_SERVER", test_world.daemon.address().c_str(), 1);
     ecsd::Client& world = test_world.client;
     using namespace game;

@@ -25,7 +25,9 @@ void Peer::welcome() {
         const wire::Id world{1, 2};
         const wire::Position position{3, 0};
         const auto limits = wire::CreateLimits(builder, 16 * mebibyte);
-        return wire::CreateWelcome(builder, protocol_version, 0, &world, &position, 0, limits);
+        const std::vector features{builder.CreateString("journal")};
+        return wire::CreateWelcomeDirect(builder, protocol_version, nullptr, &world, &position,
+                                         &features, limits);
     });
 }
 
@@ -108,6 +110,7 @@ FakeServer::~FakeServer() {
 
 Client FakeServer::connect(Options options) const {
     options.address = address_;
+    options.reconnect_timeout = {};
     return ecsd::connect(options).value();
 }
 

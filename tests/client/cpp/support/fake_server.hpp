@@ -66,6 +66,7 @@ public:
 
     const std::string& address() const { return address_; }
 
+    /// The client does not reconnect.
     Client connect(Options options = {}) const;
 
     /// Waits for the script to end and the connection to be closed.
