@@ -84,17 +84,16 @@ TEST_CASE("seek and step move a replayed world and show each writing command's n
     const auto there = "export ECSD_SERVER=" + line.substr(line.rfind(' ') + 1) + "; ";
     const auto out = [&](const std::string& script) { return setup.shell.out(there + script); };
 
-    CHECK(out(R"({ ecsctl seek 1; for i in {2..7}; do ecsctl step; done; } | sed 's/.*"note":"\(.\)"
-}
-/\1 /' | xargs)") == "1 2 3 4 5 6 7"); CHECK_THAT(out("ecsctl step 0"),
-                                                  contains(R"("client":"reaper")"));
-CHECK_THAT(out("ecsctl step -3"), StartsWith(R"({"sequence":4,)"));
-CHECK(out("ecsctl query --count") == "9");
-CHECK_THAT(out("ecsctl seek village"), StartsWith(R"({"sequence":2,)"));
-CHECK(out("ecsctl query --count") == "8");
-CHECK_THAT(setup.shell.refusal(there + "ecsctl step back"), StartsWith("2 "));
-CHECK_THAT(setup.shell.refusal(there + "ecsctl spawn"), StartsWith("1 "));
-CHECK_THAT(setup.shell.refusal(there + "ecsctl snapshot"), contains("--into"));
+    CHECK(out(R"(for move in 'seek 1' step step step step step step; do ecsctl $move; done |
+                 grep -o '"note":".' | cut -c9 | xargs)") == "1 2 3 4 5 6 7");
+    CHECK_THAT(out("ecsctl step 0"), contains(R"("client":"reaper")"));
+    CHECK_THAT(out("ecsctl step -3"), StartsWith(R"({"sequence":4,)"));
+    CHECK(out("ecsctl query --count") == "9");
+    CHECK_THAT(out("ecsctl seek village"), StartsWith(R"({"sequence":2,)"));
+    CHECK(out("ecsctl query --count") == "8");
+    CHECK_THAT(setup.shell.refusal(there + "ecsctl step back"), StartsWith("2 "));
+    CHECK_THAT(setup.shell.refusal(there + "ecsctl spawn"), StartsWith("1 "));
+    CHECK_THAT(setup.shell.refusal(there + "ecsctl snapshot"), contains("--into"));
 }
 
 TEST_CASE("a server that lacks a command says how to start one that has it") {
