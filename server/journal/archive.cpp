@@ -1,6 +1,7 @@
 #include "archive.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "failure.hpp"
 #include "ledger.hpp"
@@ -73,7 +74,8 @@ Result<std::optional<Archive>> try_to_open(Disk& disk) {
     if (again != names) {
         return std::optional<Archive>{};
     }
-    std::ranges::stable_sort(archive.kept, {}, &StoredFile::index);
+    std::ranges::sort(archive.kept, {},
+                      [](const StoredFile& file) { return std::tie(file.index, file.name); });
     return std::optional{std::move(archive)};
 }
 

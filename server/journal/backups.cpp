@@ -66,6 +66,7 @@ Result<History::Output> Backups::begin(std::uint64_t connection, Manifest manife
     backup.entries.push_back({manifest_name, backup.manifest.size()});
 
     std::vector<std::pair<std::string, std::uint64_t>> files;
+    files.reserve(backup.entries.size());
     for (const auto& entry : backup.entries) {
         files.emplace_back(entry.name, entry.size);
     }

@@ -101,7 +101,7 @@ struct RecordHeader {
     bool matches(std::span<const std::byte> stored, std::uint64_t salt) const;
 };
 
-inline const std::string manifest_name = "world";
+inline constexpr const char* manifest_name = "world";
 inline constexpr std::string_view segment_prefix = "journal-";
 inline constexpr std::string_view snapshot_prefix = "snapshot-";
 inline constexpr std::string_view kept_prefix = "kept-";

@@ -62,8 +62,8 @@ RecordReader::Remains RecordReader::scan_remains() {
             bytes.empty() || (bytes[0] == std::byte{} &&
                               std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
         if (!is_zero) {
-            const auto last = std::find_if(bytes.rbegin(), bytes.rend(),
-                                           [](std::byte b) { return b != std::byte{}; });
+            const auto last = std::ranges::find_if(bytes.rbegin(), bytes.rend(),
+                                                   [](std::byte b) { return b != std::byte{}; });
             remains.end = start + static_cast<std::uint64_t>(bytes.rend() - last);
             for (std::size_t at = 0; at + record_header_bytes <= bytes.size();
                  at += record_alignment) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <ranges>
 #include <utility>
 
 #include "cursor.hpp"
@@ -95,9 +96,8 @@ private:
 
     Result<void> load_base() {
         std::optional<Error> first_error;
-        for (auto snapshot = archive_.snapshots.rbegin(); snapshot != archive_.snapshots.rend();
-             ++snapshot) {
-            auto ledger = load_snapshot(*snapshot, store_);
+        for (const auto& snapshot : std::views::reverse(archive_.snapshots)) {
+            auto ledger = load_snapshot(snapshot, store_);
             if (ledger) {
                 ledger_ = std::move(*ledger);
                 return {};
@@ -106,7 +106,7 @@ private:
                 return ledger.error();
             }
             say(log::Level::warn, ledger.error().message + "; falling back to what came before it");
-            damaged_.push_back(snapshot->name);
+            damaged_.push_back(snapshot.name);
             first_error = first_error.value_or(ledger.error());
         }
         if (!archive_.starts_empty()) {

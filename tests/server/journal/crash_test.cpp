@@ -109,8 +109,8 @@ private:
 
 void check_retries(TestServer& server, std::span<const Change> kept) {
     const auto sequence = server.sequence();
-    const auto spawner = std::find_if(kept.rbegin(), kept.rend(),
-                                      [](const Change& change) { return !change.spawned.empty(); });
+    const auto spawner = std::ranges::find_if(
+        kept.rbegin(), kept.rend(), [](const Change& change) { return !change.spawned.empty(); });
     if (spawner != kept.rend()) {
         const auto reply = server.retry(spawner->number, {});
         REQUIRE(Sequence{reply.sequence} == spawner->position.sequence);

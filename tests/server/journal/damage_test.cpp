@@ -13,7 +13,7 @@ using journal::file_header_bytes;
 using journal::segment_prefix;
 using journal::snapshot_prefix;
 
-const journal::Settings settings{.reserve_bytes = 24, .generation_step = 6};
+constexpr journal::Settings settings{.reserve_bytes = 24, .generation_step = 6};
 
 /// A manifest, two segments with a snapshot between them, and a kept mark.
 struct Sample {
@@ -82,7 +82,8 @@ std::string log_of(const Files& files, const std::string& hash) {
 }
 
 Files flipped(Files files, const std::string& name, std::size_t offset) {
-    files[name].at(offset) ^= static_cast<char>(1 << (offset % 7));
+    char& byte = files[name].at(offset);
+    byte = static_cast<char>(byte ^ (1 << (offset % 8)));
     return files;
 }
 

@@ -127,7 +127,7 @@ TEST_CASE("a snapshot holds a world of many chunks and records") {
     FakeDisk disk;
     TestServer live(disk, {.reserve_bytes = 0});
     constexpr std::uint32_t count = 20'000;
-    model::Bytes values(count * 16);
+    model::Bytes values(std::size_t{count} * 16);
     Random random(1);
     std::ranges::generate(values, [&] { return random.below<std::uint8_t>(100); });
     model::Names names(count);
@@ -136,7 +136,8 @@ TEST_CASE("a snapshot holds a world of many chunks and records") {
     }
     // Component 0 is in tables, and 3 is sparse and no larger.
     const auto& components = model::sample_components();
-    const model::Bytes burning(values.begin(), values.begin() + count * components[3].size());
+    auto burning = values;
+    burning.resize(std::size_t{count} * components[3].size());
     REQUIRE_FALSE(live.run({model::Define{components},
                             model::Spawn{count, {{0, values}, {3, burning}}, names},
                             model::Despawn{model::SpawnRange{1000, 5000}}})

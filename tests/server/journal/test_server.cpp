@@ -67,7 +67,9 @@ void StoreClient::play(model::Player& player) {
         REQUIRE(error->code() != wire::ErrorCode::DiskError);
         REQUIRE(error->code() != wire::ErrorCode::DiskFull);
     } else {
-        REQUIRE(player.check(reply) == std::string{});
+        const auto problem = player.check(reply);
+        CAPTURE(problem);
+        REQUIRE(problem.empty());
     }
 }
 
@@ -156,7 +158,8 @@ void TestServer::change_and_snapshot() {
 }
 
 void TestServer::close() {
-    journal().close().value();
+    REQUIRE(journal_);
+    journal_->close().value();
 }
 
 template <class Build>
