@@ -61,7 +61,8 @@ Result<void> check_enum(const EnumType& type) {
             return static_cast<std::int64_t>(static_cast<decltype(number)>(value.value)) ==
                    value.value;
         });
-        if (!fits || (type.bit_flags && !std::has_single_bit(std::uint64_t(value.value)))) {
+        if (!fits ||
+            (type.bit_flags && !std::has_single_bit(static_cast<std::uint64_t>(value.value)))) {
             return failure(invalid, "{}.{} cannot be {}", type.name, value.name, value.value);
         }
         if (previous != nullptr && !enum_value_less(type, previous->value, value.value)) {

@@ -99,8 +99,9 @@ Result<Exact> parse_enum(std::string_view text, const EnumType& type) {
         }
         text.remove_prefix(end + 1);
     }
-    return type.underlying == FieldType::uint64 ? Exact(static_cast<std::uint64_t>(value))
-                                                : Exact(value);
+    return type.underlying == FieldType::uint64
+               ? static_cast<Exact>(static_cast<std::uint64_t>(value))
+               : static_cast<Exact>(value);
 }
 
 Result<Exact> parse_boolean(std::string_view text, const Field& field) {

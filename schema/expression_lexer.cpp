@@ -65,8 +65,9 @@ Result<std::size_t> unquote(std::string_view text, std::string& content) {
         if (text[i] == text.front()) {
             return i + 1;
         }
-        if (text[i] == '\\' && ++i < text.size() && text[i] != '\\' && text[i] != '"' &&
-            text[i] != '\'') {
+        const bool is_escaped = text[i] == '\\' && i + 1 < text.size();
+        i += is_escaped ? 1 : 0;
+        if (is_escaped && text[i] != '\\' && text[i] != '"' && text[i] != '\'') {
             return failure(ErrorCode::invalid_expression,
                            "a backslash may only come before a quote or another backslash");
         }

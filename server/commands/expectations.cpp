@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "actions.hpp"
 #include "failure.hpp"
@@ -47,7 +48,7 @@ Result<void> run(Context& context, const wire::Expect& command) {
         filter->test(run, context.work, marks);
         const auto matching =
             std::find(marks.begin(), marks.begin() + run.count, 0) - marks.begin();
-        if (matching < run.count) {
+        if (std::cmp_less(matching, run.count)) {
             return mismatch(context, *command.filter(), rest[matching]);
         }
         rest = rest.subspan(run.count);

@@ -112,7 +112,7 @@ TEST_CASE("a transaction that is dropped rolls back and frees what it took") {
         REQUIRE(test.memory.used_bytes() > 500'000);
     }
     CHECK(test.world.entities().slot_count() == 0);
-    CHECK(test.world.tables().size() == 0);
+    CHECK(test.world.tables().empty());
     CHECK(test.memory.used_bytes() < 16'000);
 }
 

@@ -90,7 +90,7 @@ TEST_CASE("memory returns to the pool as tables and sparse sets and names empty"
     test.despawn(std::span{all}.first(count / 2));
     // Slots stay, since they remember their generations.
     const auto slot_bytes = test.world.entities().memory_bytes();
-    CHECK(test.world.tables().size() == 0);
+    CHECK(test.world.tables().empty());
     CHECK(test.memory.used_bytes() < slot_bytes + 24 * kibibyte);
     CHECK(test.world.memory_bytes() < slot_bytes + 24 * kibibyte);
 

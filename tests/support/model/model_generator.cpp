@@ -80,7 +80,7 @@ private:
             if (skip ? random.one_in(4) : random.one_in(40)) {
                 list.push_back(bad_entity());
             } else if (!list.empty() && random.one_in(5)) {
-                list.push_back(Entity{random.pick(list)});
+                list.push_back(random.pick(list));
             } else if (spawned_ > 0 && random.one_in(3)) {
                 list.push_back(pending_entity(blunder() ? spawned_ : random.below(spawned_)));
             } else if (!world.entities.empty()) {

@@ -18,8 +18,9 @@ Request random_request(test::Random& random, const World& world, std::size_t wan
 /// A client that sends seeded random requests to a new world, and checks each reply.
 ///
 ///     Player player(seed);
-///     const auto reply = send(player.next());
-///     REQUIRE(player.check(reply) == "");
+///     const auto problem = player.check(send(player.next()));
+///     INFO(problem);
+///     REQUIRE(problem.empty());
 ///
 /// A request takes effect in the model only when its reply is checked, so one that was lost needs
 /// no call. A copy of a player goes on from the same moment.
