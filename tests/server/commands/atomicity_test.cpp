@@ -19,7 +19,7 @@ void compare_twins(Player player, int requests, Disturb disturb) {
         CAPTURE(i);
         const auto frames = player.next();
         const auto outcome = calm.execute(frames);
-        REQUIRE(player.check(outcome.reply) == std::string{});
+        require_predicted(player, outcome.reply);
         const bool same_reply =
             joined(disturb(disturbed, player, frames).reply) == joined(outcome.reply);
         REQUIRE(same_reply);
@@ -32,6 +32,7 @@ void compare_twins(Player player, int requests, Disturb disturb) {
 
 commands::Outcome refuse_each_prefix(TestStore& store, const Player& player,
                                      std::span<const Frame> frames) {
+    const auto before = store.fingerprint();
     Request prefix;
     for (const auto& command : player.request()) {
         prefix.push_back(command);
@@ -39,6 +40,8 @@ commands::Outcome refuse_each_prefix(TestStore& store, const Player& player,
         REQUIRE(store.execute(encode(prefix, 1)).refusal);
         prefix.pop_back();
     }
+    // The real request makes the same changes, and so could cover a trace up.
+    REQUIRE((store.fingerprint() == before));
     return store.execute(frames);
 }
 

@@ -12,7 +12,7 @@ constexpr std::size_t frame_bound = 256 * kibibyte;
 std::size_t largest_frame(TestStore& store, Player& player, const Command& command,
                           std::size_t least_frames = 2) {
     const auto outcome = store.execute(player.play({command}));
-    REQUIRE(player.check(outcome.reply) == std::string{});
+    require_predicted(player, outcome.reply);
     REQUIRE_FALSE(outcome.refusal);
     CHECK(outcome.reply.size() >= least_frames);
     return std::ranges::max_element(outcome.reply, {}, &Frame::size)->size();
@@ -47,7 +47,7 @@ TEST_CASE("wide rows and long names come in bounded frames") {
         Set{Handles{pending_entity(5), pending_entity(900), pending_entity(2199)},
             {{1, Bytes(64'000, 9), "", true}}},
     };
-    REQUIRE(player.check(store.execute(player.play(setup)).reply).empty());
+    require_predicted(player, store.execute(player.play(setup)).reply);
 
     CHECK(largest_frame(store, player, Query{{}, Selection{{0}}}) <= frame_bound);
     CHECK(largest_frame(store, player, Query{{}, Selection{.names = true}}) <= frame_bound);

@@ -7,12 +7,12 @@ namespace ecsd::model {
 namespace {
 
 void play_one(TestStore& store, Player& player) {
-    REQUIRE(player.check(store.execute(player.next()).reply) == std::string{});
+    require_predicted(player, store.execute(player.next()).reply);
 }
 
 void compare_all(TestStore& store, Player& player) {
     store.world().validate();
-    REQUIRE(player.check(store.execute(player.audit()).reply) == std::string{});
+    require_predicted(player, store.execute(player.audit()).reply);
 }
 
 TEST_CASE("a store answers random requests as the model does") {
@@ -58,7 +58,7 @@ TEST_CASE("a store agrees with the model while tables grow past several chunks a
         store.world().tables().for_each([&](std::uint32_t /*id*/, const auto& table) {
             largest = std::max(largest, table->size());
         });
-        emptied |= largest > 2 * world::chunk_rows && store.world().tables().size() == 0;
+        emptied |= largest > 2 * world::chunk_rows && store.world().tables().empty();
         if (i % 15 == 0) {
             compare_all(store, player);
         }
@@ -69,12 +69,12 @@ TEST_CASE("a store agrees with the model while tables grow past several chunks a
 TEST_CASE("the model notices a store that has had a request behind its back") {
     TestStore store;
     Player player(1);
-    REQUIRE(player.check(store.execute(player.play({Define{sample_components()}})).reply).empty());
+    require_predicted(player, store.execute(player.play({Define{sample_components()}})).reply);
     const Spawn spawn{1, {{health, bytes_of(5), "hp"}}};
     TestStore other;
     other.define_samples();
     other.answer(Spawn{1, {{health, bytes_of(6), "hp"}}});
-    REQUIRE(player.check(store.execute(player.play({spawn})).reply).empty());
+    require_predicted(player, store.execute(player.play({spawn})).reply);
 
     CHECK_THAT(player.check(other.execute(player.audit()).reply), test::contains("row 0 is"));
 }

@@ -58,7 +58,7 @@ TEST_CASE("a target with every field absent is empty or matches everything") {
     RawRequest raw;
     for (const auto type : {HandleList, Strings, SpawnRange, Filter}) {
         const auto reply = raw.send(store, wire::CreateGet(raw.builder, type, raw.empty_table()));
-        CHECK(reply.answers.at(0).count == (type == Filter ? 3 : 0));
+        CHECK(reply.answers.at(0).count == (type == Filter ? 3U : 0U));
     }
 }
 
@@ -157,7 +157,7 @@ TEST_CASE("a corrupted request gets a reply and leaves a sound world") {
     std::size_t refused = 0;
     for (int i = 0; i < 400; ++i) {
         const auto frames = player.next();
-        REQUIRE(player.check(clean.execute(frames).reply).empty());
+        require_predicted(player, clean.execute(frames).reply);
         store.execute(frames);
         for (int round = 0; round < 25; ++round) {
             auto corrupt = encode(player.request(), 1);

@@ -36,14 +36,21 @@ std::string TestStore::fingerprint() {
         }
     }
     auto bytes = joined(execute(encode(reads, 1)).reply);
-    // Which of several equally near names is suggested shows their order.
-    bytes += joined(execute(encode(Request{Get{Names{"hero"}}}, 1)).reply);
+    for (const auto slot : world().names().slots()) {
+        bytes += world().names().of(slot);
+    }
     Handles next(8);
     world().entities().peek(next);
     for (const Entity entity : next) {
         bytes += to_string(entity);
     }
     return bytes;
+}
+
+void require_predicted(Player& player, std::span<const Frame> reply) {
+    const auto problem = player.check(reply);
+    INFO(problem);
+    REQUIRE(problem.empty());
 }
 
 std::string joined(std::span<const Frame> frames) {

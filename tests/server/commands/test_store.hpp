@@ -38,8 +38,7 @@ public:
     Error refusal(const Request& request);
     void define_samples() { answer(Define{sample_components()}); }
 
-    /// The replies to reads that between them show every value, name and order, the hash, the
-    /// sequence number and the next handles.
+    /// Shows every value, name and order, the hash, the sequence number and the next handles.
     std::string fingerprint();
 
     const world::World& world() const { return store_.world(); }
@@ -52,6 +51,9 @@ private:
     BlockPool reply_memory_{0};
     commands::Store store_;
 };
+
+/// Ends the test unless this is the reply that the model predicts for the player's last request.
+void require_predicted(Player& player, std::span<const Frame> reply);
 
 /// The bytes of some frames, end to end.
 std::string joined(std::span<const Frame> frames);
