@@ -63,7 +63,8 @@ Result<void> check_enum(const EnumType& type) {
             return static_cast<std::int64_t>(static_cast<decltype(number)>(value.value)) ==
                    value.value;
         });
-        if (!fits || (type.bit_flags && !std::has_single_bit(std::uint64_t(value.value)))) {
+        if (!fits ||
+            (type.bit_flags && !std::has_single_bit(static_cast<std::uint64_t>(value.value)))) {
             return failure(ErrorCode::invalid_argument, "{}.{} cannot be {}", type.name, value.name,
                            value.value);
         }
