@@ -3,11 +3,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "text.hpp"
+
 namespace ecsd::commands {
 namespace {
 
 /// Room for the tables around a part.
 constexpr std::size_t envelope_bytes = 256;
+
+/// Well within what one FlatBuffer can hold.
+constexpr std::size_t max_part_bytes = gibibyte;
 
 /// Not the default, so that the field is stored and can be overwritten.
 constexpr std::uint64_t sequence_to_come = 1;
@@ -22,6 +27,10 @@ void overwrite(const Table* table, flatbuffers::voffset_t field, std::uint64_t v
 }  // namespace
 
 FrameBuilder& ReplyWriter::prepare(std::size_t bytes) {
+    if (bytes > max_part_bytes) {
+        throw world::LimitExceeded("one row of the reply would be larger than " +
+                                   byte_size(max_part_bytes));
+    }
     if (!results_.empty() && frame_.size() + bytes > part_bytes) {
         finish_frame(sequence_to_come, true);
     }

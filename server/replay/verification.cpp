@@ -34,8 +34,7 @@ struct Fingerprint {
     std::vector<std::uint32_t> generations;
 };
 
-std::optional<std::string> difference(const Fingerprint& replayed, const Fingerprint& stored,
-                                      std::uint32_t generation_floor) {
+std::optional<std::string> difference(const Fingerprint& replayed, const Fingerprint& stored) {
     if (replayed.hash != stored.hash) {
         return fmt::format("it has hash {}, and replay gives {}", stored.hash, replayed.hash);
     }
@@ -43,8 +42,7 @@ std::optional<std::string> difference(const Fingerprint& replayed, const Fingerp
     for (std::size_t slot = 0; slot < slots; ++slot) {
         const auto ours = replayed.generation(slot);
         const auto theirs = stored.generation(slot);
-        // No handle below the floor is issued again, and a refused spawn may lift a slot to it.
-        if (ours != theirs && std::max(ours, theirs) > generation_floor) {
+        if (ours != theirs) {
             return fmt::format("its free slot {} is at generation {}, and replay gives {}", slot,
                                theirs, ours);
         }
@@ -216,8 +214,7 @@ private:
     }
 
     void compare(const Fingerprint& replayed, const Base& base) {
-        const auto found =
-            difference(replayed, Fingerprint(player_.world()), player_.ledger().generation_floor);
+        const auto found = difference(replayed, Fingerprint(player_.world()));
         if (found) {
             blame(*base.snapshot, fmt::format("replay to sequence {} does not reproduce {}: {}",
                                               number(base.sequence), base.snapshot->path, *found));

@@ -72,13 +72,22 @@ void Transaction::spawn(std::span<const Entity> entities, std::span<const Values
     const auto first = table.size();
     reserve_rows(table, entities.size());
     pool.reserve(std::size_t{std::ranges::max(entities, {}, &Entity::slot).slot} + 1);
-    undo_.prepare();
+    const bool skips = std::ranges::any_of(entities, [&](Entity entity) {
+        return entity.generation != pool.generation(entity.slot) + 1;
+    });
+    std::byte* const saved = undo_.prepare(skips ? entities.size() * sizeof(std::uint32_t) : 0);
+    for (std::size_t i = 0; skips && i < entities.size(); ++i) {
+        store(saved + i * sizeof(std::uint32_t), pool.generation(entities[i].slot));
+    }
 
     for (const Entity entity : entities) {
         pool.insert_at(entity, Location{});
     }
     table.append(entities);
-    undo_.add({.kind = Kind::spawned, .count = table.size() - first, .table = &table});
+    undo_.add({.kind = Kind::spawned,
+               .count = table.size() - first,
+               .table = &table,
+               .saved = skips ? saved : nullptr});
 
     BitSet written;
     for (const auto& part : values) {

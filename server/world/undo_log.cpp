@@ -49,8 +49,12 @@ void UndoLog::reverse(const Step& step) noexcept {
             break;
         case Step::Kind::spawned:
             for (std::uint32_t i = 1; i <= step.count; ++i) {
+                const auto entity = entities.handle_at(*step.table->slots(step.table->size() - i));
                 entities.undo_insert(
-                    entities.handle_at(*step.table->slots(step.table->size() - i)));
+                    entity, step.saved == nullptr
+                                ? entity.generation - 1
+                                : load<std::uint32_t>(step.saved +
+                                                      (step.count - i) * sizeof(std::uint32_t)));
             }
             step.table->truncate(step.count);
             break;

@@ -19,7 +19,8 @@ struct Step {
     enum class Kind : std::uint8_t {
         /// The newest component was defined.
         defined,
-        /// The last `count` rows of `table` are new entities.
+        /// The last `count` rows of `table` are new entities. If any passed over generations,
+        /// `saved` has those that their slots had.
         spawned,
         /// The last `count` rows of `table` came from another table.
         arrived,

@@ -76,9 +76,9 @@ void print_message(std::string_view message) {
 
 std::string rfc_3339(std::chrono::sys_time<std::chrono::microseconds> time) {
     const auto second = std::chrono::floor<std::chrono::seconds>(time);
-    const auto fraction = std::chrono::floor<std::chrono::milliseconds>(time - second);
+    const auto fraction = time - second;
     const std::time_t stamp = second.time_since_epoch().count();
-    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(stamp), fraction.count());
+    return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(stamp), fraction.count());
 }
 
 std::string entity_count(std::uint64_t count) {

@@ -170,9 +170,13 @@ public:
     }
 
     /// Takes back a live handle, which will be issued again: nobody may have kept it.
-    void undo_insert(Handle<Tag> handle) noexcept {
-        invariant(contains(handle), "undo_insert is given a live handle");
-        vacate(handle.slot, handle.generation - 1);
+    void undo_insert(Handle<Tag> handle) noexcept { undo_insert(handle, handle.generation - 1); }
+
+    /// For an `insert_at` that passed over generations: `previous` is what the slot had before.
+    void undo_insert(Handle<Tag> handle, std::uint32_t previous) noexcept {
+        invariant(contains(handle) && !is_live(previous) && previous < handle.generation,
+                  "undo_insert is given a live handle, and a free generation below it");
+        vacate(handle.slot, previous);
         while (!slots_.empty() && slots_.back().generation == 0) {
             slots_.pop_back();
             free_.reset(slots_.size());

@@ -4,8 +4,7 @@
 #include "catch.hpp"
 #include "shell.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::history_test {
 
 using Catch::Matchers::StartsWith;
 
@@ -106,5 +105,4 @@ TEST_CASE("a server that lacks a command says how to start one that has it") {
     CHECK_THAT(shell.out("ecsctl stats"), contains(R"("history":null)"));
 }
 
-}  // namespace
-}  // namespace ecsd::test
+}  // namespace ecsd::test::history_test

@@ -9,8 +9,7 @@
 #include "game_world.hpp"
 #include "proxy.hpp"
 
-namespace ecsd::test {
-namespace {
+namespace ecsd::test::resume_test {
 
 using namespace std::chrono_literals;
 using enum Cut::At;
@@ -62,8 +61,6 @@ void define_blob(Client& client) {
             "Blob", {{.name = "words", .type = FieldType::uint64, .length = blob_bytes / 8}})})
         .value();
 }
-
-}  // namespace
 
 TEST_CASE("a spawn happens once and gives its handles wherever the connection is cut") {
     ProxiedWorld world;
@@ -321,4 +318,4 @@ TEST_CASE("a followed log resumes after a cut and says that it cannot after a re
     CHECK(client.next_log_lines(0ms));
 }
 
-}  // namespace ecsd::test
+}  // namespace ecsd::test::resume_test

@@ -137,4 +137,15 @@ TEST_CASE("a transaction lists each despawned entity once and in order") {
     CHECK(listed == std::vector{all[2], all[3], all[0]});
 }
 
+TEST_CASE("rolling back a spawn that passed over generations restores the slots' own") {
+    TestWorld test;
+    test.despawn(test.spawn(2, {}));
+    {
+        Transaction transaction(test.world, test.limits);
+        transaction.spawn(std::array{Entity{0, 3}, Entity{1, 101}, Entity{2, 101}}, {});
+    }
+    CHECK(test.next_handles(3) == std::vector<Entity>{{0, 3}, {1, 3}, {2, 1}});
+    CHECK(test.world.entities().slot_count() == 2);
+}
+
 }  // namespace ecsd::world::transaction_test
