@@ -10,7 +10,7 @@ namespace bench {
 namespace {
 
 constexpr std::chrono::seconds settling_time{5};
-constexpr Target target{Target::Kind::at_most, 48};
+constexpr Target memory_target{Target::Kind::at_most, 48};
 
 }  // namespace
 
@@ -29,8 +29,9 @@ void measure_memory(Session& session) {
         growth.push_back({peer->name(), {after - before}});
         whole.push_back({peer->name(), {after}});
     }
-    session.add_rows("Resident memory, growth", "B/entity", growth, {{"Redis", target}});
-    session.add_rows("Resident memory, whole process", "B/entity", whole, {{"Redis", target}});
+    session.add_rows("Resident memory, growth", "B/entity", growth, {{"Redis", memory_target}});
+    session.add_rows("Resident memory, whole process", "B/entity", whole,
+                     {{"Redis", memory_target}});
     session.report.notes.push_back(
         fmt::format("Memory: each server had {} idle seconds after loading to return its buffers.",
                     settling_time.count()));

@@ -48,7 +48,7 @@ std::size_t terminal_width(int descriptor);
 /// with `file:line:`, which editors look for.
 void print_message(std::string_view message);
 
-/// `2026-03-01T12:00:00.250Z`.
+/// `2026-03-01T12:00:00.250000Z`.
 std::string rfc_3339(std::chrono::sys_time<std::chrono::microseconds> time);
 
 /// `1 entity`, `12,345 entities`.
