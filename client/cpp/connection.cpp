@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "failure.hpp"
-#include "greeting.hpp"
 #include "random_id.hpp"
 
 namespace ecsd::detail {
@@ -55,21 +54,6 @@ Connection::Connection(Address address, Options options)
       options_(std::move(options)),
       id_(random_id()),
       patience_(options_.reconnect_timeout) {}
-
-Result<void> Connection::dial(std::chrono::milliseconds timeout) {
-    stream_.reset();
-    welcomed_ = false;
-    auto socket = Socket::connect(address_, Deadline(timeout));
-    ECSD_TRY(socket);
-    stream_ = std::make_unique<FrameStream>(
-        std::move(*socket), *memory_, [this](Frame frame) { return receive(std::move(frame)); },
-        FrameStream::Limits{max_greeting_bytes, timeout});
-    const auto hello = encode_hello(options_, id_, memory());
-    ECSD_TRY(hello);
-    Bytes bytes = hello->bytes();
-    ECSD_TRY(stream_->write({&bytes, 1}));
-    return stream_->read_until([this] { return welcomed_; });
-}
 
 bool Connection::has_feature(std::string_view feature) const {
     return std::ranges::find(server_.features, feature) != server_.features.end();
@@ -238,22 +222,6 @@ Result<void> Connection::receive(Frame frame) {
         return {};
     }
     return malformed("a kind of message that was not asked for");
-}
-
-Result<void> Connection::receive_welcome(const wire::Message& message) {
-    const auto* table = message.body_as_Welcome();
-    if (table == nullptr) {
-        return malformed("something other than a welcome");
-    }
-    auto welcome = decode_welcome(*table);
-    ECSD_TRY(welcome);
-    server_ = std::move(welcome->server);
-    server_.address = to_string(address_);
-    position_ = welcome->position;
-    welcomed_ = true;
-    stream_->set_limits(
-        {std::min<std::uint64_t>(max_frame_bytes, options_.max_reply_bytes), options_.timeout});
-    return {};
 }
 
 Result<void> Connection::receive_reply(Frame frame) {

@@ -1,4 +1,4 @@
-// The parts of Connection that carry on after its socket is lost.
+// The parts of Connection that get it a socket, and carry on after one is lost.
 
 #include <algorithm>
 #include <limits>
@@ -7,6 +7,7 @@
 
 #include "connection.hpp"
 #include "failure.hpp"
+#include "greeting.hpp"
 #include "text.hpp"
 
 namespace ecsd::detail {
@@ -62,6 +63,37 @@ std::optional<Error> obstacle(const Unanswered& request) {
 }
 
 }  // namespace
+
+Result<void> Connection::dial(std::chrono::milliseconds timeout) {
+    stream_.reset();
+    welcomed_ = false;
+    auto socket = Socket::connect(address_, Deadline(timeout));
+    ECSD_TRY(socket);
+    stream_ = std::make_unique<FrameStream>(
+        std::move(*socket), *memory_, [this](Frame frame) { return receive(std::move(frame)); },
+        FrameStream::Limits{max_greeting_bytes, timeout});
+    const auto hello = encode_hello(options_, id_, memory());
+    ECSD_TRY(hello);
+    Bytes bytes = hello->bytes();
+    ECSD_TRY(stream_->write({&bytes, 1}));
+    return stream_->read_until([this] { return welcomed_; });
+}
+
+Result<void> Connection::receive_welcome(const wire::Message& message) {
+    const auto* table = message.body_as_Welcome();
+    if (table == nullptr) {
+        return malformed("something other than a welcome");
+    }
+    auto welcome = decode_welcome(*table);
+    ECSD_TRY(welcome);
+    server_ = std::move(welcome->server);
+    server_.address = to_string(address_);
+    position_ = welcome->position;
+    welcomed_ = true;
+    stream_->set_limits(
+        {std::min<std::uint64_t>(max_frame_bytes, options_.max_reply_bytes), options_.timeout});
+    return {};
+}
 
 bool Connection::can_resume_after(const Error& error) const {
     return reconnects() &&

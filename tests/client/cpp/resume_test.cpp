@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "game_world.hpp"
@@ -279,6 +280,21 @@ TEST_CASE("a client that cannot reconnect says which outcomes are unknown") {
     CHECK(error_of(write.receive()).code == ErrorCode::outcome_unknown);
     CHECK(error_of(read.receive()).code == ErrorCode::no_connection);
     CHECK(error_of(world.client().spawn()).code == ErrorCode::no_connection);
+}
+
+TEST_CASE("an idle client finds its server gone before it sends a write") {
+    const bool restarts = GENERATE(false, true);
+    ProxiedWorld world;
+    auto direct = connect({.address = "unix:" + world.socket,
+                           .reconnect_timeout = restarts ? 60'000ms : 50ms})
+                      .value();
+    world.daemon->stop();
+    if (restarts) {
+        world.start();
+    }
+    std::this_thread::sleep_for(1100ms);
+    const auto spawned = direct.spawn();
+    CHECK((restarts ? spawned.has_value() : error_of(spawned).code == ErrorCode::no_connection));
 }
 
 TEST_CASE("a mark whose reply is lost is not made again and a backup does not carry on") {
