@@ -41,15 +41,12 @@ Result<void> FrameStream::write(std::span<Bytes> pieces) {
 }
 
 Result<void> FrameStream::read_until(const std::function<bool()>& done) {
-    // A reply is rarely there at once, but more of it usually is once it has begun.
-    bool flowing = false;
     while (!done()) {
-        if (!flowing) {
+        const auto arrived = read_available(Socket::Waiting::briefly);
+        ECSD_TRY(arrived);
+        if (!*arrived) {
             ECSD_TRY(wait(Socket::Until::readable));
         }
-        const auto arrived = read_available();
-        ECSD_TRY(arrived);
-        flowing = *arrived;
     }
     return {};
 }
@@ -59,8 +56,8 @@ Result<bool> FrameStream::read_some(Deadline deadline) {
     return ready && *ready ? read_available() : ready;
 }
 
-Result<bool> FrameStream::read_available() {
-    const auto bytes = socket_.read(reader_.space());
+Result<bool> FrameStream::read_available(Socket::Waiting waiting) {
+    const auto bytes = socket_.read(reader_.space(), waiting);
     ECSD_TRY(bytes);
     reader_.received(*bytes);
     while (true) {

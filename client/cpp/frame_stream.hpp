@@ -38,7 +38,7 @@ public:
     Result<bool> read_some(Deadline deadline);
 
 private:
-    Result<bool> read_available();
+    Result<bool> read_available(Socket::Waiting waiting = Socket::Waiting::never);
     Result<void> wait(Socket::Until until);
     Error explain(Error write_error);
 

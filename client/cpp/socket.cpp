@@ -26,6 +26,8 @@ using Protocol = asio::generic::stream_protocol;
 /// Asio passes no more than this to one system call.
 constexpr std::size_t max_pieces_per_write = 64;
 
+constexpr timeval brief_wait{.tv_usec = 10'000};
+
 std::vector<Protocol::endpoint> endpoints_of(const Address& address, asio::io_context& io) {
     if (!address.path.empty()) {
         return {asio::local::stream_protocol::endpoint(address.path)};
@@ -87,7 +89,11 @@ struct Socket::State {
         }
         // A child process that kept the socket open would keep a staged request alive.
         ::fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+        // Asio then never waits by itself, and each call's flags say whether the system may.
         socket.non_blocking(true);
+        ::fcntl(socket.native_handle(), F_SETFL, 0);
+        ::setsockopt(socket.native_handle(), SOL_SOCKET, SO_RCVTIMEO, &brief_wait,
+                     sizeof brief_wait);
         if (address.path.empty()) {
             socket.set_option(asio::ip::tcp::no_delay(true));
         }
@@ -111,9 +117,11 @@ Socket::Socket(Socket&& other) noexcept = default;
 Socket& Socket::operator=(Socket&& other) noexcept = default;
 Socket::~Socket() = default;
 
-Result<std::size_t> Socket::read(std::span<std::byte> space) {
+Result<std::size_t> Socket::read(std::span<std::byte> space, Waiting waiting) {
     asio::error_code error;
-    const auto bytes = state_->socket.read_some(asio::buffer(space.data(), space.size()), error);
+    const auto bytes =
+        state_->socket.receive(asio::buffer(space.data(), space.size()),
+                               waiting == Waiting::briefly ? 0 : MSG_DONTWAIT, error);
     return moved(bytes, error);
 }
 
@@ -124,9 +132,10 @@ Result<std::size_t> Socket::write(std::span<const Bytes> pieces) {
         buffers.emplace_back(piece.data(), piece.size());
     }
     asio::error_code error;
-    const auto bytes = buffers.size() == 1
-                           ? state_->socket.write_some(buffers.front(), error)
-                           : state_->socket.write_some(std::span(std::as_const(buffers)), error);
+    const auto bytes =
+        buffers.size() == 1
+            ? state_->socket.send(buffers.front(), MSG_DONTWAIT, error)
+            : state_->socket.send(std::span(std::as_const(buffers)), MSG_DONTWAIT, error);
     return moved(bytes, error);
 }
 

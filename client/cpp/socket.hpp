@@ -26,7 +26,10 @@ public:
 
     // These give the bytes that moved, which is 0 if they would have to wait. The end of the
     // stream is an error.
-    Result<std::size_t> read(std::span<std::byte> space);
+    /// Waiting briefly, for some milliseconds, saves most round trips a system call.
+    enum class Waiting : std::uint8_t { never, briefly };
+
+    Result<std::size_t> read(std::span<std::byte> space, Waiting waiting);
     Result<std::size_t> write(std::span<const Bytes> pieces);
 
     /// False if the deadline passed first. A broken connection counts as ready.
