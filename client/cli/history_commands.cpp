@@ -21,10 +21,8 @@ std::string json_of(const Moment& moment) {
     if (!moment.client.empty()) {
         json.text("client", moment.client)
             .text("client_id", to_string(moment.client_id))
-            .text("address", moment.address);
-    }
-    if (!moment.note.empty()) {
-        json.text("note", moment.note);
+            .text("address", moment.address)
+            .text("note", moment.note);
     }
     return json.finish();
 }

@@ -23,7 +23,7 @@ TEST_CASE("a bad flag exits with status 2 and says what is wrong") {
     };
     const std::vector<Mistake> mistakes{
         {{"--max-conections", "5"}, "--max-connections"},
-        {{"stray"}, "\"stray\" is not a flag"},
+        {{"stray"}, "\"stray\" is not a command"},
         {{"--listen", "127.0.0.1"}, "HOST:PORT"},
         {{"--listen", "127.0.0.1:65536"}, "65535"},
         {{"--listen", "unix:"}, "the path"},
