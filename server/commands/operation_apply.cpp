@@ -70,10 +70,9 @@ Result<void> rename(const Operation& operation, world::Transaction& transaction)
 }  // namespace
 
 Result<void> apply(const Operation& operation, world::Transaction& transaction) {
-    using Kind = Operation::Kind;
     const auto& world = transaction.world();
-    ECSD_TRY(operation.kind == Kind::spawn ? check_new(world, operation.entities)
-                                           : check_live(world, operation.entities));
+    ECSD_TRY(operation.kind == Operation::Kind::spawn ? check_new(world, operation.entities)
+                                                      : check_live(world, operation.entities));
     for (const auto& part : operation.values) {
         ECSD_TRY(check_part(world, part));
         if (part.size == 0 && world.catalog()[part.component].size() > 0) {
@@ -86,22 +85,22 @@ Result<void> apply(const Operation& operation, world::Transaction& transaction) 
     }
 
     switch (operation.kind) {
-        case Kind::define:
+        case Operation::Kind::define:
             ECSD_TRY(transaction.define(operation.definition));
             break;
-        case Kind::spawn:
+        case Operation::Kind::spawn:
             transaction.spawn(operation.entities, operation.values);
             break;
-        case Kind::set:
+        case Operation::Kind::set:
             transaction.set(operation.entities, operation.values);
             break;
-        case Kind::remove:
+        case Operation::Kind::remove:
             transaction.remove(operation.entities, operation.components);
             break;
-        case Kind::despawn:
+        case Operation::Kind::despawn:
             transaction.despawn(operation.entities);
             break;
-        case Kind::rename:
+        case Operation::Kind::rename:
             return rename(operation, transaction);
     }
     return {};

@@ -34,7 +34,6 @@ void check_faults(ServedWorld& world, bool after_hello, const std::vector<Fault>
     }
 }
 
-
 TEST_CASE("a connection that does not open with a good Hello is told why and harms nobody") {
     ServedWorld world;
     RawClient first(world.tcp_address);

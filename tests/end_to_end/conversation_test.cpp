@@ -34,7 +34,6 @@ bool all_are(const Numbers& values, std::uint64_t expected) {
     return std::ranges::count(values, expected) == std::ssize(values);
 }
 
-
 TEST_CASE("pipelined requests are answered in order even after a half-close") {
     ServedWorld world;
     constexpr std::uint64_t depth = 3000;

@@ -9,7 +9,6 @@ std::string bulky_frame(Counter counter, std::size_t bytes, bool more) {
     return request_frame(1, {counter.spawn_column(count, values)}, {.more = more});
 }
 
-
 TEST_CASE("help gives the default address as loopback") {
     const auto help = run({ECSD_PROGRAM, "--memory", "--help"});
     CHECK(help.status == 0);

@@ -31,7 +31,6 @@ std::uint64_t times_asleep(const Process& process) {
     return std::stoull(status.substr(status.find(label) + label.size()));
 }
 
-
 TEST_CASE("a port that is in use is refused") {
     ServedWorld world;
     check_cannot_listen(world.tcp_address, "Address already in use");

@@ -14,7 +14,6 @@ Texts texts(const Message& message) {
     return result;
 }
 
-
 TEST_CASE("the backlog can be filtered and cut to a tail and resumed") {
     ServedWorld world;
     RawClient game(world.tcp_address, "game");

@@ -46,10 +46,9 @@ Survey::Survey(const Excerpt& excerpt, const std::vector<std::string>& entities)
 }
 
 Result<void> Survey::note(const commands::Operation& operation) {
-    using Kind = commands::Operation::Kind;
-    if (operation.kind == Kind::define) {
+    if (operation.kind == commands::Operation::Kind::define) {
         ECSD_TRY(catalog_.define(operation.definition));
-    } else if (operation.kind == Kind::spawn) {
+    } else if (operation.kind == commands::Operation::Kind::spawn) {
         for (auto& [handle, is_seen] : handles_) {
             is_seen = is_seen || std::ranges::count(operation.entities, handle) > 0;
         }

@@ -38,7 +38,6 @@ std::vector<Field> arrays(std::uint32_t few, std::int64_t admin, std::uint32_t m
             {.name = "many", .type = uint16, .length = many}};
 }
 
-
 TEST_CASE("every generated type of the sample schema passes its check") {
     TestWorld world;
     using namespace game;

@@ -63,7 +63,6 @@ struct alignas(32) Wide {
     float value;
 };
 
-
 TEST_CASE("rows that are not what was asked for are an error") {
     GetReply reply;
     REQUIRE(get_answered_by(reply.frame()).value().size() == 2);

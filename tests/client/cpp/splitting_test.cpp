@@ -12,7 +12,6 @@ std::vector<std::string> small_frames() {
     return {"--max-frame-bytes", "262144"};
 }
 
-
 TEST_CASE("values and names stay with their entities across frames") {
     TestWorld world(game_components(), GENERATE(std::vector<std::string>{}, small_frames()));
     const auto positions = numbered_positions(many);

@@ -73,7 +73,6 @@ std::string repeated(const std::string& frame, std::size_t times) {
     return bytes;
 }
 
-
 TEST_CASE("a Hello must be whole within its time however it trickles in") {
     ServiceFixture fixture;
     Link link(fixture);
