@@ -1,5 +1,6 @@
 #include "catalog.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "description.hpp"
@@ -47,24 +48,68 @@ Result<Catalog::Definition> Catalog::define(Component component) {
         }
         return Definition{&existing, false};
     }
-    if (size() == max_components) {
+
+    const auto short_name = without_namespace(component.name);
+    component.short_name = by_name_.contains(short_name) ? std::string_view{} : short_name;
+    component.id = ComponentId{static_cast<std::uint32_t>(id_bound())};
+    component.revision = first_revision;
+    const auto added = add(std::move(component));
+    ECSD_TRY(added);
+    return Definition{*added, true};
+}
+
+Result<const Component*> Catalog::adopt(Component component) {
+    ECSD_TRY(check_description(component));
+    ECSD_TRY(check_types(component));
+    const auto& short_name = component.short_name;
+    if (static_cast<std::size_t>(component.id) < id_bound() || component.revision == 0 ||
+        by_name_.contains(component.name) || by_name_.contains(short_name) ||
+        (!short_name.empty() && short_name != without_namespace(component.name))) {
+        return failure(ErrorCode::definition_conflict,
+                       "the id or a name of {} does not fit the other components", component.name);
+    }
+    return add(std::move(component));
+}
+
+Result<const Component*> Catalog::add(Component component) {
+    const auto id = static_cast<std::size_t>(component.id);
+    if (size_ == max_components) {
         return failure(ErrorCode::limit_exceeded,
                        "{} cannot be defined: a world holds at most {} component types",
                        component.name, max_components);
     }
-
-    const auto short_name = without_namespace(component.name);
-    component.short_name = by_name_.contains(short_name) ? std::string_view{} : short_name;
-    component.id = ComponentId{static_cast<std::uint32_t>(size())};
-    component.revision = first_revision;
-    entries_.push_back(std::make_unique<Entry>(Entry{std::move(component)}));
+    if (id >= max_component_ids) {
+        return failure(ErrorCode::limit_exceeded,
+                       "{} cannot be defined: this world has used all {} ids that components and "
+                       "their migrations can have; export it, and import it into a new one",
+                       component.name, max_component_ids);
+    }
+    auto entry = std::make_unique<Entry>(Entry{std::move(component), id_bound()});
+    entries_.resize(id + 1);
+    entries_.back() = std::move(entry);
+    ++size_;
     try {
         index(*entries_.back());
     } catch (...) {
         undo_define();
         throw;
     }
-    return Definition{&entries_.back()->component, true};
+    return &entries_.back()->component;
+}
+
+void Catalog::skip_to(std::size_t id) {
+    entries_.resize(std::max(id, id_bound()));
+}
+
+std::vector<const Component*> Catalog::all() const {
+    std::vector<const Component*> components;
+    components.reserve(size_);
+    for (const auto& entry : entries_) {
+        if (entry) {
+            components.push_back(&entry->component);
+        }
+    }
+    return components;
 }
 
 Result<void> Catalog::check_types(const Component& component) const {
@@ -134,7 +179,8 @@ void Catalog::undo_define() noexcept {
     for (const auto& name : entry.type_names) {
         types_.erase(name);
     }
-    entries_.pop_back();
+    entries_.resize(entry.previous_bound);
+    --size_;
 }
 
 const Component* Catalog::try_find(std::string_view name) const {
@@ -153,13 +199,15 @@ Result<const Component*> Catalog::find(std::string_view name) const {
         return failure(ErrorCode::unknown_component, "{} could be {} or {}; match its letter case",
                        in_quotes(name), folded->first->name, folded->second->name);
     }
-    if (entries_.empty()) {
+    if (size_ == 0) {
         return failure(ErrorCode::unknown_component,
                        "there is no component {}; this world has none defined", in_quotes(name));
     }
     std::vector<std::string_view> names;
     for (const auto& entry : entries_) {
-        names.insert(names.end(), entry->names.begin(), entry->names.end());
+        if (entry) {
+            names.insert(names.end(), entry->names.begin(), entry->names.end());
+        }
     }
     return failure(ErrorCode::unknown_component, "there is no component {}.{}", in_quotes(name),
                    suggestion(name, names));

@@ -12,10 +12,11 @@
 
 namespace ecsd {
 
-/// A world's components, by id and by name. The server keeps one, and a client can rebuild it by
-/// defining the server's descriptions in the order of their ids.
+/// A world's components and templates, by id and by name. The server keeps one, and a client can
+/// rebuild it by adopting the server's descriptions in the order of their ids.
 ///
-/// A `Component` never moves, so pointers last until `undo_define` removes it.
+/// No id is used twice: a migration gives each component that it converts a new one, and leaves a
+/// gap. A `Component` never moves, so pointers last until `undo_define` removes it.
 class Catalog {
 public:
     struct Definition {
@@ -25,17 +26,35 @@ public:
     };
 
     /// Checks a description and gives it its id, revision and short name. Refuses one that
-    /// changes a component, or a struct or enum that another component uses.
+    /// changes a component, or a type that another component uses. What a template refers to is
+    /// not looked up: see `template_values`.
     Result<Definition> define(Component component);
 
-    /// Removes the newest component. Never allocates.
+    /// Adds a description that has all three already. Its id is at least `id_bound()`.
+    Result<const Component*> adopt(Component component);
+
+    /// Removes the component that was added last. Never allocates.
     void undo_define() noexcept;
 
-    std::size_t size() const { return entries_.size(); }
+    /// Leaves a gap, so that the next id is at least this.
+    void skip_to(std::size_t id);
 
+    std::size_t size() const { return size_; }
+    /// Above every id that has been used.
+    std::size_t id_bound() const { return entries_.size(); }
+
+    bool contains(ComponentId id) const {
+        return static_cast<std::size_t>(id) < id_bound() &&
+               entries_[static_cast<std::size_t>(id)] != nullptr;
+    }
+
+    /// The catalog must contain it.
     const Component& operator[](ComponentId id) const {
         return entries_[static_cast<std::size_t>(id)]->component;
     }
+
+    /// In the order of their ids.
+    std::vector<const Component*> all() const;
 
     /// By full or short name; letter case matters only where it tells two components apart. The
     /// error suggests a near name.
@@ -53,6 +72,7 @@ private:
 
     struct Entry {
         Component component;
+        std::size_t previous_bound;
         /// The keys that this component added to each map.
         std::vector<std::string> names;
         std::vector<std::string> folded_names;
@@ -66,9 +86,11 @@ private:
     };
 
     Result<void> check_types(const Component& component) const;
+    Result<const Component*> add(Component component);
     void index(Entry& entry);
 
     std::vector<std::unique_ptr<Entry>> entries_;
+    std::size_t size_ = 0;
     FlatHashMap<std::string, const Component*> by_name_;
     FlatHashMap<std::string, FoldedName> by_folded_name_;
     FlatHashMap<std::string, NamedType> types_;

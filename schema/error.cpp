@@ -58,6 +58,12 @@ std::string_view to_string(ErrorCode code) {
             return "not_applied";
         case ErrorCode::superseded:
             return "superseded";
+        case ErrorCode::collection_full:
+            return "collection_full";
+        case ErrorCode::no_element:
+            return "no_element";
+        case ErrorCode::data_loss:
+            return "data_loss";
         case ErrorCode::no_connection:
             return "no_connection";
         case ErrorCode::layout_mismatch:

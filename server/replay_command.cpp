@@ -17,8 +17,6 @@
 namespace ecsd {
 namespace {
 
-using replay::number;
-
 void say(std::FILE* stream, std::string_view line) {
     std::fputs((printable(line) + '\n').c_str(), stream);
 }

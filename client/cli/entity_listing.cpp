@@ -20,7 +20,7 @@ Result<EntityListing> EntityListing::fetch(Batch& batch, const Promised<RawRows>
         FlatHashSet<ComponentId> seen;
         std::vector<RawColumn> distinct;
         for (const auto& column : chunk.columns) {
-            if (static_cast<std::size_t>(column.id) >= listing.catalog_.size() ||
+            if (!listing.catalog_.contains(column.id) ||
                 column.value_bytes != listing.catalog_[column.id].size()) {
                 return failure(ErrorCode::malformed,
                                "the server sent values that it does not describe");
@@ -42,7 +42,7 @@ void EntityListing::for_each(const std::function<bool(const ListedEntity&)>& vis
             values.clear();
             for (const auto& column : chunk.columns) {
                 if (column.has(row)) {
-                    values.push_back({&catalog_[column.id], column[row].data()});
+                    values.push_back({&catalog_[column.id], column[row]});
                 }
             }
             if (!visitor({chunk.entities[row], chunk.names[row], values})) {

@@ -27,8 +27,7 @@ Result<Client> connect_to_server(const Arguments& arguments) {
 Result<Catalog> catalog_of(const std::vector<Component>& descriptions) {
     Catalog catalog;
     for (const auto& description : descriptions) {
-        const auto defined = catalog.define(description);
-        if (!defined || defined->component->id != description.id) {
+        if (!catalog.adopt(description)) {
             return failure(ErrorCode::malformed, "the server's description of {} is inconsistent",
                            description.name);
         }

@@ -62,10 +62,6 @@ std::string client_json(const ClientStats& client) {
         .finish();
 }
 
-std::uint64_t number(Sequence sequence) {
-    return static_cast<std::uint64_t>(sequence);
-}
-
 std::string mark_json(const Bookmark& mark) {
     return JsonObject{}
         .text("label", mark.label)

@@ -10,10 +10,9 @@
 
 #include "component_cache.hpp"
 
-namespace ecsd::detail {
+#include "protocol_limits.hpp"
 
-inline constexpr std::string_view journal_feature = "journal";
-inline constexpr std::string_view replay_feature = "replay";
+namespace ecsd::detail {
 
 /// What a command's results must hold.
 enum class Answer : std::uint8_t {

@@ -109,7 +109,7 @@ void write_json(std::string& out, const Field& field, const std::byte* bytes,
 
 void write_json(std::string& out, ComponentValue value, const HandleFilter& keep) {
     if (value.component->layout) {
-        write_struct(out, *value.component->layout, value.bytes, keep);
+        write_struct(out, *value.component->layout, value.bytes.data(), keep);
     } else {
         out += "{}";
     }

@@ -9,6 +9,8 @@
 #include <ecsd/component.hpp>
 #include <ecsd/entity.hpp>
 
+#include "component_value.hpp"
+
 namespace ecsd {
 
 // Each function appends compact JSON, with no line break, that `ValueReader` reads back to the
@@ -16,12 +18,6 @@ namespace ecsd {
 
 /// Says whether a handle field is written as it is, or as null. An empty filter keeps them all.
 using HandleFilter = std::function<bool(Entity)>;
-
-/// One of an entity's components. `bytes` may have any alignment, and is not read for a tag.
-struct ComponentValue {
-    const Component* component = nullptr;
-    const std::byte* bytes = nullptr;
-};
 
 /// In quotes, and safe on a terminal: it escapes all that `printable` does.
 void write_json_string(std::string& out, std::string_view text);

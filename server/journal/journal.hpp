@@ -39,7 +39,7 @@ public:
     const Manifest& manifest() const noexcept { return manifest_; }
     WorldPosition position() const { return ledger_.position(); }
 
-    std::string_view feature() const override { return "journal"; }
+    std::string_view feature() const override { return journal_feature; }
     bool includes(WorldPosition position) const override { return ledger_.includes(position); }
     void place(std::span<Entity> planned) override;
     bool keeps_records() const override { return true; }

@@ -12,10 +12,6 @@
 namespace ecsd::journal {
 namespace {
 
-std::uint64_t number(Sequence sequence) {
-    return static_cast<std::uint64_t>(sequence);
-}
-
 void copy_bytes(const File& from, std::uint64_t begin, std::uint64_t end, File& to,
                 std::uint64_t to_offset) {
     std::vector<std::byte> buffer(std::min<std::uint64_t>(mebibyte, end - begin));

@@ -18,7 +18,7 @@ Result<void> check_name(std::string_view name) {
                        "a client's name is from 1 to {} bytes of UTF-8, and {} is not",
                        max_client_name_bytes, in_quotes(name));
     }
-    if (name == "ecsd") {
+    if (name == server_name) {
         return failure(ErrorCode::invalid_argument,
                        "the name \"ecsd\" marks the server's own log lines; choose another");
     }

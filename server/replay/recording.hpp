@@ -20,10 +20,6 @@ using commands::WallTime;
 /// Told of damage that could be worked around.
 using Warn = std::function<void(std::string_view message)>;
 
-constexpr std::uint64_t number(Sequence sequence) {
-    return static_cast<std::uint64_t>(sequence);
-}
-
 /// A place that a replay can start from: a snapshot, or the empty world.
 struct Base {
     /// Null for the empty world.

@@ -13,7 +13,7 @@ public:
     /// The player must be at a moment, and outlive this. No seek may go back beyond `since`.
     ServedPast(Player& player, std::optional<Sequence> since);
 
-    std::string_view feature() const override { return "replay"; }
+    std::string_view feature() const override { return replay_feature; }
     Result<void> append(Sequence sequence, std::span<const std::byte> record) override;
     void run(const wire::Command& command, const commands::Origin& origin,
              const Answer& answer) override;

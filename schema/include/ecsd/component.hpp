@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -56,6 +57,12 @@ struct Field {
     /// Set when an integer holds an enum.
     std::shared_ptr<const EnumType> enumeration;
 
+    // Hints for a migration, which the server does not keep.
+    /// Its name before a rename.
+    std::string was{};
+    /// Its first value if it is new; empty for zeros.
+    std::vector<std::byte> init{};
+
     /// The bytes of one value; an array has `length` of them.
     std::uint32_t element_size() const;
     std::uint32_t size() const { return element_size() * (length == 0 ? 1 : length); }
@@ -71,9 +78,15 @@ struct StructType {
     std::vector<Field> fields;
 };
 
-enum class ComponentKind : std::uint8_t { tag, value };
+enum class ComponentKind : std::uint8_t { tag, value, text, collection, document, entity_template };
+
+enum class CollectionKind : std::uint8_t { queue, fixed_ring, fixed_list, list, array_ring };
+
+struct DocumentType;  // In <ecsd/document_type.hpp>.
+struct Recipe;        // In <ecsd/recipe.hpp>.
 
 /// Describes one component type: enough to read and write its values with no generated code.
+/// Templates share their names and ids with components, and so are described the same way.
 struct Component {
     /// The full name, such as `game.Position`.
     std::string name;
@@ -82,14 +95,36 @@ struct Component {
     /// A value component's struct, which has the component's name.
     std::shared_ptr<const StructType> layout;
 
+    /// For a collection: its vector's name, and the type of an element. For text: its string's
+    /// name, and `uint8`.
+    Field element{};
+    CollectionKind collection = CollectionKind::queue;
+    /// The size of a fixed collection, or the default length of an array ring.
+    std::uint32_t capacity = 0;
+    std::shared_ptr<const DocumentType> document{};
+    /// For a template.
+    std::shared_ptr<const Recipe> recipe{};
+    /// A hint for a migration, which the server does not keep: its full name before a rename.
+    std::string was{};
+
     // The server sets the rest.
     ComponentId id{};
     std::uint32_t revision = 0;
     /// The name without its namespace, or empty if that means an earlier component.
     std::string short_name;
 
-    /// The bytes of one value; 0 for a tag.
+    /// The bytes of a value component's struct; 0 for any other kind.
     std::uint32_t size() const { return layout ? layout->size : 0; }
+
+    /// Whether its values differ in size.
+    bool is_variable() const {
+        return kind == ComponentKind::text || kind == ComponentKind::collection ||
+               kind == ComponentKind::document;
+    }
+
+    bool is(CollectionKind which) const {
+        return kind == ComponentKind::collection && collection == which;
+    }
 };
 
 /// Lays fields out as FlatBuffers does, and so sets their offsets. An `alignment` above the

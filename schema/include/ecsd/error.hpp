@@ -39,6 +39,9 @@ enum class ErrorCode : std::uint16_t {
     outcome_unknown = 25,
     not_applied = 26,
     superseded = 27,
+    collection_full = 28,
+    no_element = 29,
+    data_loss = 30,
 
     // Raised by clients, and never sent.
     no_connection = 1000,

@@ -19,6 +19,10 @@ std::string to_string(Id id);
 /// Counts the requests that have changed a world. A new world is at 0.
 enum class Sequence : std::uint64_t {};
 
+constexpr std::uint64_t number(Sequence sequence) noexcept {
+    return static_cast<std::uint64_t>(sequence);
+}
+
 /// A moment in a world's history. Each start of a server begins a new, random epoch.
 struct WorldPosition {
     std::uint64_t epoch = 0;

@@ -50,7 +50,8 @@ void write_differences(std::string& out, const StructType& type, const std::stri
 void read_components(const world::World& world, Entity entity, Components& components) {
     components.clear();
     const auto add = [&](ComponentId id) {
-        components.push_back({&world.catalog()[id], world.value(entity.slot, id)});
+        const Component& component = world.catalog()[id];
+        components.push_back({&component, {world.value(entity.slot, id), component.size()}});
     };
     world.row_of(entity.slot).table->mask().for_each([&](std::size_t bit) {
         add(static_cast<ComponentId>(bit));
@@ -164,7 +165,7 @@ void ChangePrinter::value(const ComponentValue* before, const ComponentValue* af
     const ComponentValue& either = after != nullptr ? *after : *before;
     const Component& component = *either.component;
     if (is_set &&
-        (!component.layout || std::memcmp(before->bytes, after->bytes, component.size()) == 0)) {
+        (!component.layout || std::ranges::equal(before->bytes, after->bytes))) {
         return;
     }
     const std::string_view kind = is_set ? "set" : after != nullptr ? "add" : "remove";
@@ -175,7 +176,7 @@ void ChangePrinter::value(const ComponentValue* before, const ComponentValue* af
                           .json("new", json_of(after)));
     } else if (is_set) {
         std::string differences;
-        write_differences(differences, *component.layout, {}, before->bytes, after->bytes);
+        write_differences(differences, *component.layout, {}, before->bytes.data(), after->bytes.data());
         text(kind, fmt::format("{} {}", component.name, differences));
     } else {
         text(kind, components_text({&either, 1}));

@@ -32,8 +32,8 @@ public:
             copy.name = world.names().of(entity.slot);
             Components components;
             read_components(world, entity, components);
-            for (const auto [component, bytes] : components) {
-                copy.values[component->id].assign(bytes, bytes + component->size());
+            for (const auto [component, bytes, capacity] : components) {
+                copy.values[component->id].assign(bytes.begin(), bytes.end());
             }
         }
     }
@@ -107,7 +107,7 @@ private:
     bool shows(ComponentId id) const { return only_ == nullptr || only_->id == id; }
 
     ComponentValue view(ComponentId id, const Bytes& value) const {
-        return {&catalog_[id], value.data()};
+        return {&catalog_[id], value};
     }
 
     Components components_of(const Copy& copy) const {

@@ -8,8 +8,6 @@
 namespace ecsd::inspect {
 namespace {
 
-using replay::number;
-
 Error blame(std::string_view flag, const Error& error) {
     return failure(error.code, "{}: {}", flag, error.message);
 }
@@ -117,7 +115,7 @@ Result<void> OperationReader::for_each(const journal::Record& record, const Visi
 }
 
 Result<void> check_components(const commands::Operation& operation, const Catalog& catalog) {
-    const auto is_known = [&](ComponentId id) { return world::index_of(id) < catalog.size(); };
+    const auto is_known = [&](ComponentId id) { return catalog.contains(id); };
     const auto fits = [&](const world::Values& part) {
         if (!is_known(part.component)) {
             return false;

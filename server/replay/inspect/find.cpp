@@ -86,8 +86,8 @@ Result<bool> run_find(const FindOptions& options) {
     ECSD_TRY(finding);
     if (finding->matches.empty()) {
         ECSD_TRY(excerpt.check_end());
-        warn(fmt::format("nothing matched from sequence {} to {}", replay::number(excerpt.start()),
-                         replay::number(excerpt.end())));
+        warn(fmt::format("nothing matched from sequence {} to {}", number(excerpt.start()),
+                         number(excerpt.end())));
         return false;
     }
     Printer printer(options.source.json);

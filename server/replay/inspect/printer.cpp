@@ -23,7 +23,7 @@ constexpr std::uint32_t headings_per_flush = 1024;
 
 JsonObject json_of(const Heading& heading) {
     JsonObject object;
-    object.number("sequence", replay::number(heading.sequence));
+    object.number("sequence", ecsd::number(heading.sequence));
     if (heading.time) {
         object.text("time", replay::to_rfc_3339(*heading.time));
     }
@@ -38,7 +38,7 @@ JsonObject json_of(const Heading& heading) {
 }
 
 std::string text_of(const Heading& heading) {
-    auto text = std::to_string(replay::number(heading.sequence));
+    auto text = std::to_string(ecsd::number(heading.sequence));
     if (heading.time) {
         text += "  " + replay::to_rfc_3339(*heading.time);
     }

@@ -67,7 +67,7 @@ Result<const Component*> Survey::component(std::string_view name) const {
 }
 
 Result<std::set<Entity>> Survey::entities(const std::string& text) const {
-    const auto start = replay::number(excerpt_.start());
+    const auto start = number(excerpt_.start());
     const auto handle = parse_entity(text);
     if (!handle) {
         if (looks_like_handle(text)) {
@@ -102,7 +102,7 @@ Error Survey::not_found(std::string_view text, const Error& if_all_was_seen) con
         return failure(
             ErrorCode::history_lost,
             "there is no entity {} at sequence {}, and the requests around that moment are {}",
-            in_quotes(text), replay::number(excerpt_.start()), recording.describe_loss());
+            in_quotes(text), number(excerpt_.start()), recording.describe_loss());
     }
     return damage_.value_or(if_all_was_seen);
 }

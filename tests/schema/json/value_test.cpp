@@ -53,7 +53,7 @@ TEST_CASE("random values of random components survive JSON bit for bit") {
             descriptions.fill(whole_value(component), original.data());
         }
         std::string text;
-        write_json(text, {&component, original.data()});
+        write_json(text, {&component, original});
         CAPTURE(seed, text);
 
         std::vector copy(component.size(), std::byte{0xAA});
@@ -178,7 +178,7 @@ TEST_CASE("an entity is one line that is safe on a terminal") {
     const auto target = value_component("game.Target", {{"entity", FieldType::handle}});
     const Component tag{"game.Player"};
     const Entity other{7, 1};
-    const std::vector<ComponentValue> values{{&target, reinterpret_cast<const std::byte*>(&other)},
+    const std::vector<ComponentValue> values{{&target, std::as_bytes(std::span{&other, 1})},
                                              {&tag}};
     const std::string name = "Zoë \"\\\n\x1B\u009B";
 
@@ -203,7 +203,7 @@ TEST_CASE("a warm reader and writer allocate nothing") {
             descriptions.fill(whole_value(component), bytes.data());
         }
         std::string text;
-        write_json(text, {&component, bytes.data()});
+        write_json(text, {&component, bytes});
         const auto tape = parse_json(text).value();
         ValueReader reader;
         reader.read(tape.root(), component, bytes).value();
@@ -211,7 +211,7 @@ TEST_CASE("a warm reader and writer allocate nothing") {
         const auto before = allocation_count();
         reader.read(tape.root(), component, bytes).value();
         text.clear();
-        write_json(text, {&component, bytes.data()});
+        write_json(text, {&component, bytes});
         const auto after = allocation_count();
         REQUIRE(after == before);
     }

@@ -194,7 +194,7 @@ TEST_CASE("a flipped bit in any byte is salvaged to a moment that the world had"
         replay::OfflineStore store;
         const auto found =
             replay::salvage(replay::open_archive(world.directory()).value(), store).value();
-        const auto sequence = replay::number(store.sequence());
+        const auto sequence = number(store.sequence());
         REQUIRE(world::state_hash(store.world()) == world.hashes.at(sequence));
         // Only the last segment has something that no other file has.
         REQUIRE(sequence >= (is_last_segment ? 3U : 4U));

@@ -5,7 +5,7 @@
 #include "failure.hpp"
 #include "field.hpp"
 
-namespace ecsd::commands {
+namespace ecsd {
 
 ValueRules::ValueRules(const Field& field) : value_bytes_(field.size()) {
     add(field, 0);
@@ -89,4 +89,4 @@ Result<void> ValueRules::apply(const Rule& rule, std::byte* bytes,
     return {};
 }
 
-}  // namespace ecsd::commands
+}  // namespace ecsd

@@ -9,7 +9,7 @@
 #include <ecsd/entity.hpp>
 #include <ecsd/result.hpp>
 
-namespace ecsd::commands {
+namespace ecsd {
 
 /// What must happen to a client's bytes before they are stored, so that equal values have equal
 /// bytes and every client can read them. Most components, being plain numbers, need nothing.
@@ -43,4 +43,4 @@ private:
     std::vector<Rule> rules_;
 };
 
-}  // namespace ecsd::commands
+}  // namespace ecsd
