@@ -19,15 +19,9 @@ Error conflict(std::string_view name, std::string_view how) {
                    how);
 }
 
-template <class Type>
-Result<void> check_same(const Type* original, const Type& changed, std::string_view kind) {
-    if (original == nullptr) {
-        return conflict(changed.name, fmt::format("it was not {}", kind));
-    }
-    if (const auto how = difference(*original, changed)) {
-        return conflict(changed.name, *how);
-    }
-    return {};
+/// Whether its name is that of a struct or table in its own description.
+bool describes_itself(const Component& component) {
+    return component.kind == ComponentKind::value || component.kind == ComponentKind::document;
 }
 
 }  // namespace
@@ -42,9 +36,8 @@ Result<Catalog::Definition> Catalog::define(Component component) {
                            "the name {} already means {}; put the new component in a namespace",
                            component.name, existing.name);
         }
-        if (existing.sparse != component.sparse) {
-            return conflict(component.name,
-                            existing.sparse ? "it was sparse" : "it was not sparse");
+        if (const auto how = difference(existing, component)) {
+            return conflict(component.name, *how);
         }
         return Definition{&existing, false};
     }
@@ -84,7 +77,7 @@ Result<const Component*> Catalog::add(Component component) {
                        "their migrations can have; export it, and import it into a new one",
                        component.name, max_component_ids);
     }
-    auto entry = std::make_unique<Entry>(Entry{std::move(component), id_bound()});
+    auto entry = std::make_unique<Entry>(Entry{without_hints(std::move(component)), id_bound()});
     entries_.resize(id + 1);
     entries_.back() = std::move(entry);
     ++size_;
@@ -113,21 +106,26 @@ std::vector<const Component*> Catalog::all() const {
 }
 
 Result<void> Catalog::check_types(const Component& component) const {
-    const auto used = used_types(component);
-    for (const auto* type : used.enums) {
-        if (const auto* known = types_.find(type->name)) {
-            ECSD_TRY(check_same(known->enumeration, *type, "an enum"));
+    for (const auto& type : named_types(component)) {
+        if (const auto* known = types_.find(type.name)) {
+            if (const auto how = difference(*known, type)) {
+                return conflict(type.name, *how);
+            }
         }
-    }
-    for (const auto* type : used.structs) {
-        if (const auto* known = types_.find(type->name)) {
-            ECSD_TRY(check_same(known->structure, *type, "a struct"));
+        const auto* found = by_name_.find(type.name);
+        if (found != nullptr && (*found)->name == type.name && !describes_itself(**found) &&
+            !declared_alike(**found, type)) {
+            return conflict(type.name,
+                            fmt::format("it was {}, which {} like this one is not",
+                                        kind_phrase((*found)->kind), kind_phrase(type.kind)));
         }
     }
     const auto* known = types_.find(component.name);
-    if (component.kind == ComponentKind::tag && known != nullptr &&
-        (known->structure != nullptr || known->enumeration != nullptr)) {
-        return conflict(component.name, "it was not a tag");
+    if (known != nullptr && !describes_itself(component) && !declared_alike(component, *known)) {
+        return conflict(
+            component.name,
+            fmt::format("it was not {}{}, but {}", kind_phrase(component.kind),
+                        component.is_variable() ? " like this" : "", kind_phrase(known->kind)));
     }
     return {};
 }
@@ -148,19 +146,11 @@ void Catalog::index(Entry& entry) {
         }
     }
 
-    const auto add_type = [&](const std::string& name, NamedType type) {
-        if (!types_.contains(name)) {
-            types_[entry.type_names.emplace_back(name)] = type;
+    for (const auto& type : named_types(component)) {
+        if (!types_.contains(type.name)) {
+            types_[entry.type_names.emplace_back(type.name)] = type;
         }
-    };
-    const auto used = used_types(component);
-    for (const auto* type : used.enums) {
-        add_type(type->name, {.enumeration = type});
     }
-    for (const auto* type : used.structs) {
-        add_type(type->name, {.structure = type});
-    }
-    add_type(component.name, {});
 }
 
 void Catalog::undo_define() noexcept {

@@ -10,6 +10,8 @@
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/result.hpp>
 
+#include "named_type.hpp"
+
 namespace ecsd {
 
 /// A world's components and templates, by id and by name. The server keeps one, and a client can
@@ -27,7 +29,7 @@ public:
 
     /// Checks a description and gives it its id, revision and short name. Refuses one that
     /// changes a component, or a type that another component uses. What a template refers to is
-    /// not looked up: see `template_values`.
+    /// not looked up: see `template_values`. Hints are not kept.
     Result<Definition> define(Component component);
 
     /// Adds a description that has all three already. Its id is at least `id_bound()`.
@@ -64,12 +66,6 @@ public:
     const Component* try_find(std::string_view name) const;
 
 private:
-    /// Exactly one of the two is set, or neither for a tag.
-    struct NamedType {
-        const StructType* structure = nullptr;
-        const EnumType* enumeration = nullptr;
-    };
-
     struct Entry {
         Component component;
         std::size_t previous_bound;

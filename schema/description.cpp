@@ -3,79 +3,178 @@
 #include <algorithm>
 #include <string_view>
 
-#include <fmt/format.h>
-
+#include <ecsd/flat_hash_map.hpp>
 #include <ecsd/flat_hash_set.hpp>
+#include <ecsd/recipe.hpp>
 
-#include "field.hpp"
+#include "table_field.hpp"
 
 namespace ecsd {
 namespace {
 
-void collect(const StructType& type, FlatHashSet<std::string_view>& seen, UsedTypes& used) {
-    for (const auto& field : type.fields) {
-        if (field.structure && !seen.contains(field.structure->name)) {
-            collect(*field.structure, seen, used);
+void collect(const Field& field, FlatHashSet<std::string_view>& seen, UsedTypes& used) {
+    if (field.structure && !seen.contains(field.structure->name)) {
+        for (const auto& inner : field.structure->fields) {
+            collect(inner, seen, used);
         }
-        if (field.enumeration && !seen.contains(field.enumeration->name)) {
-            seen.insert(field.enumeration->name);
-            used.enums.push_back(field.enumeration.get());
-        }
+        seen.insert(field.structure->name);
+        used.structs.push_back(field.structure.get());
     }
-    seen.insert(type.name);
-    used.structs.push_back(&type);
+    if (field.enumeration && !seen.contains(field.enumeration->name)) {
+        seen.insert(field.enumeration->name);
+        used.enums.push_back(field.enumeration.get());
+    }
 }
 
-/// Compares two lists of members, each of which `spell` turns into text.
-template <class Member, class Spell>
-std::optional<std::string> member_difference(const std::vector<Member>& original,
-                                             const std::vector<Member>& changed, Spell spell) {
-    const auto [was, is] = std::ranges::mismatch(original, changed, {}, spell, spell);
-    if (was == original.end() && is == changed.end()) {
-        return std::nullopt;
+/// Copies each struct that has a hint somewhere inside once, and shares the others.
+class HintEraser {
+public:
+    /// Returns whether there was any.
+    bool erase(Field& field) {
+        const bool had_hints = !field.was.empty() || !field.init.empty();
+        field.was.clear();
+        field.init = std::vector<std::byte>{};
+        return erase(field.structure) || had_hints;
     }
-    if (was == original.end()) {
-        return fmt::format("\"{}\" is new", spell(*is));
+
+    bool erase(std::shared_ptr<const StructType>& type) {
+        if (!type) {
+            return false;
+        }
+        const auto original = type;
+        if (const auto* known = erased_.find(original.get())) {
+            type = known->second;
+            return type != original;
+        }
+        StructType copy = *type;
+        bool had_hints = false;
+        for (auto& field : copy.fields) {
+            had_hints = erase(field) || had_hints;
+        }
+        if (had_hints) {
+            type = std::make_shared<const StructType>(std::move(copy));
+        }
+        erased_[original.get()] = {original, type};
+        return had_hints;
     }
-    if (is == changed.end()) {
-        return fmt::format("\"{}\" is gone", spell(*was));
+
+    void erase(std::shared_ptr<const DocumentType>& document) {
+        DocumentType copy = *document;
+        bool had_hints = false;
+        for (auto* types : {&copy.tables, &copy.unions}) {
+            for (auto& type : *types) {
+                for (auto& field : type.fields) {
+                    had_hints = erase(field.field) || had_hints;
+                }
+            }
+        }
+        if (had_hints) {
+            document = std::make_shared<const DocumentType>(std::move(copy));
+        }
     }
-    return fmt::format(R"("{}" stands where "{}" was)", spell(*is), spell(*was));
+
+private:
+    using Shared = std::shared_ptr<const StructType>;
+
+    /// Holds each original too, so that its address is not used again.
+    FlatHashMap<const StructType*, std::pair<Shared, Shared>> erased_;
+};
+
+/// Covers a table, its vtable, and the lengths and padding of its strings and vectors.
+constexpr std::size_t bytes_per_table = 96;
+
+std::size_t field_bytes(const Field& field) {
+    return bytes_per_table + field.name.size() + field.was.size() + field.init.size();
+}
+
+std::size_t document_type_bytes(const DocumentType& document) {
+    std::size_t bytes = bytes_per_table;
+    for (const auto* types : {&document.tables, &document.unions}) {
+        for (const auto& type : *types) {
+            bytes += bytes_per_table + type.name.size();
+            for (const auto& field : type.fields) {
+                bytes += bytes_per_table + field_bytes(field.field) + field.default_value.size();
+            }
+        }
+    }
+    return bytes;
+}
+
+std::size_t recipe_bytes(const Recipe& recipe) {
+    std::size_t bytes = bytes_per_table;
+    for (const auto& base : recipe.bases) {
+        bytes += bytes_per_table + base.size();
+    }
+    for (const auto& member : recipe.members) {
+        bytes += bytes_per_table + member.name.size() + member.component.size();
+        for (const auto& value : member.values) {
+            bytes += bytes_per_table + value.field.size() + value.data.size();
+        }
+    }
+    return bytes;
 }
 
 }  // namespace
 
 UsedTypes used_types(const Component& component) {
     UsedTypes used;
-    if (component.layout) {
-        FlatHashSet<std::string_view> seen;
-        collect(*component.layout, seen, used);
+    FlatHashSet<std::string_view> seen;
+    collect({.structure = component.layout}, seen, used);
+    collect(component.element, seen, used);
+    if (const auto& document = component.document) {
+        for (const auto* types : {&document->tables, &document->unions}) {
+            for (const auto& type : *types) {
+                for (const auto& field : type.fields) {
+                    collect(field.field, seen, used);
+                }
+            }
+        }
     }
     return used;
 }
 
-std::optional<std::string> difference(const StructType& original, const StructType& changed) {
-    auto found = member_difference(original.fields, changed.fields, [](const Field& field) {
-        return fmt::format("{}: {}", field.name, type_name(field));
-    });
-    if (!found && original.alignment != changed.alignment) {
-        found =
-            fmt::format("its alignment is {} and was {}", changed.alignment, original.alignment);
+Component without_hints(Component component) {
+    HintEraser eraser;
+    component.was.clear();
+    eraser.erase(component.layout);
+    eraser.erase(component.element);
+    if (component.document) {
+        eraser.erase(component.document);
     }
-    return found;
+    return component;
 }
 
-std::optional<std::string> difference(const EnumType& original, const EnumType& changed) {
-    if (original.underlying != changed.underlying) {
-        return fmt::format("its type is {} and was {}", schema_name(changed.underlying),
-                           schema_name(original.underlying));
+std::size_t description_bytes(const Component& component) {
+    std::size_t bytes = 2 * (bytes_per_table + component.name.size()) + component.was.size() +
+                        field_bytes(component.element);
+    const auto used = used_types(component);
+    for (const auto* type : used.structs) {
+        bytes += bytes_per_table + type->name.size();
+        for (const auto& field : type->fields) {
+            bytes += field_bytes(field);
+        }
     }
-    if (original.bit_flags != changed.bit_flags) {
-        return changed.bit_flags ? "bit_flags is new" : "bit_flags is gone";
+    for (const auto* type : used.enums) {
+        bytes += bytes_per_table + type->name.size();
+        for (const auto& value : type->values) {
+            bytes += bytes_per_table + value.name.size();
+        }
     }
-    return member_difference(original.values, changed.values, [](const EnumValue& value) {
-        return fmt::format("{} = {}", value.name, value.value);
-    });
+    return bytes + (component.document ? document_type_bytes(*component.document) : 0) +
+           (component.recipe ? recipe_bytes(*component.recipe) : 0);
+}
+
+std::size_t alignment_of(const Component& component) {
+    switch (component.kind) {
+        case ComponentKind::value:
+            return component.layout->alignment;
+        case ComponentKind::collection:
+            return component.element.alignment();
+        case ComponentKind::document:
+            return alignment_of(*component.document);
+        default:
+            return 1;
+    }
 }
 
 }  // namespace ecsd

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,10 +8,12 @@
 #include <ecsd/component.hpp>
 #include <ecsd/result.hpp>
 
+// All but `check_description` take descriptions that have passed it.
+
 namespace ecsd {
 
 /// The structs and enums that a component uses, each once. A struct follows those that it holds,
-/// so the component's own is last.
+/// so a value component's own is last.
 struct UsedTypes {
     std::vector<const StructType*> structs;
     std::vector<const EnumType*> enums;
@@ -23,7 +26,22 @@ UsedTypes used_types(const Component& component);
 std::optional<std::string> difference(const StructType& original, const StructType& changed);
 std::optional<std::string> difference(const EnumType& original, const EnumType& changed);
 
+/// The same, through every type that they use. Hints, and what the server sets, do not count.
+std::optional<std::string> difference(const Component& original, const Component& changed);
+
 /// Checks names, limits, and that the layout is the one FlatBuffers would choose.
 Result<void> check_description(const Component& component);
+
+/// Clears every `was` and `init`.
+Component without_hints(Component component);
+
+/// An upper bound on what a description takes in a frame.
+std::size_t description_bytes(const Component& component);
+
+/// The alignment at which one value, as it is on the wire, can be read in place.
+std::size_t alignment_of(const Component& component);
+
+/// Appends the definition as the state hash encodes it: see docs/protocol.md.
+void append_identity(std::string& out, const Component& component);
 
 }  // namespace ecsd

@@ -1,226 +1,169 @@
 #include <algorithm>
-#include <bit>
-#include <string_view>
-#include <variant>
 
-#include <ecsd/flat_hash_map.hpp>
-#include <ecsd/flat_hash_set.hpp>
+#include <ecsd/recipe.hpp>
 
 #include "description.hpp"
 #include "failure.hpp"
-#include "field.hpp"
+#include "name_match.hpp"
+#include "named_type.hpp"
 #include "protocol_limits.hpp"
 #include "text.hpp"
+#include "type_checker.hpp"
 
 namespace ecsd {
 namespace {
 
-enum class Dots : std::uint8_t { allowed, refused };
+/// What it has that belongs to another kind, or nothing.
+std::string_view stray_part(const Component& component) {
+    using enum ComponentKind;
+    const auto kind = component.kind;
+    const Field& element = component.element;
+    if (component.layout && kind != value) {
+        return "a struct";
+    }
+    if (kind != text && kind != collection &&
+        (!element.name.empty() || element.type != FieldType::boolean || element.offset != 0 ||
+         element.length != 0 || element.structure || element.enumeration || !element.was.empty() ||
+         !element.init.empty())) {
+        return "an element";
+    }
+    if (kind != collection && component.collection != CollectionKind::queue) {
+        return "a kind of collection";
+    }
+    if (kind != collection && component.capacity != 0) {
+        return "a capacity";
+    }
+    if (component.document && kind != document) {
+        return "tables";
+    }
+    if (component.recipe && kind != entity_template) {
+        return "a recipe";
+    }
+    return component.sparse && kind == entity_template ? "the attribute sparse" : "";
+}
 
-Result<void> check_identifier(std::string_view name, Dots dots) {
-    if (name.size() > max_identifier_bytes) {
-        return failure(ErrorCode::limit_exceeded, "the name {} has {} bytes; the limit is {}",
-                       in_quotes(name), name.size(), max_identifier_bytes);
+Result<void> check_element(const Component& component, TypeChecker& types) {
+    const Field& element = component.element;
+    ECSD_TRY(types.claim_table(component.name, {element.name}));
+    ECSD_TRY(types.check(component.name, element, 0));
+    if (element.offset != 0 || element.length != 0) {
+        return failure(ErrorCode::invalid_argument,
+                       "an element of {} cannot have an offset or be an array", component.name);
     }
-    bool at_start = true;
-    bool letters_fit = true;
-    for (const char c : name) {
-        const bool starts = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-        const bool follows = (c >= '0' && c <= '9') || (c == '.' && dots == Dots::allowed);
-        letters_fit = letters_fit && (starts || (follows && !at_start));
-        at_start = c == '.';
-    }
-    if (!letters_fit || at_start) {
-        return failure(ErrorCode::invalid_argument, "{} is not a name that a schema could declare",
-                       in_quotes(name));
-    }
-    if (name == schema_name(FieldType::handle)) {
-        return failure(ErrorCode::invalid_argument, "the name {} is reserved for handle fields",
-                       name);
+    if (component.kind == ComponentKind::text &&
+        (element.type != FieldType::uint8 || element.enumeration)) {
+        return failure(ErrorCode::invalid_argument, "{} is text, so its elements must be ubyte",
+                       component.name);
     }
     return {};
 }
 
-/// Types are compared, and hashed, by their names.
-Result<void> check_not_built_in(std::string_view name) {
-    for (std::uint8_t type = 0; FieldType{type} < FieldType::handle; ++type) {
-        if (name == schema_name(FieldType{type})) {
+/// The most elements that its storage can hold. An inline cell is a `FixedList` or `FixedRing`.
+std::size_t largest_capacity(const Component& component) {
+    const std::size_t size = component.element.size();
+    if (component.is(CollectionKind::array_ring)) {
+        return max_collection_bytes / size;
+    }
+    const std::size_t header = component.is(CollectionKind::fixed_ring) ? 8 : 4;
+    return (max_value_bytes - std::max<std::size_t>(header, component.element.alignment())) / size;
+}
+
+Result<void> check_capacity(const Component& component) {
+    if (component.collection > CollectionKind::array_ring) {
+        return failure(ErrorCode::unsupported_feature, "{} is of an unknown kind of collection",
+                       component.name);
+    }
+    const auto kind = schema_name(component.collection);
+    if (component.is(CollectionKind::queue) || component.is(CollectionKind::list)) {
+        if (component.capacity != 0) {
             return failure(ErrorCode::invalid_argument,
-                           "the name {} is reserved for the built-in type", name);
-        }
-    }
-    return {};
-}
-
-Result<void> check_enum(const EnumType& type) {
-    if (!is_integer(type.underlying) || type.values.empty()) {
-        return failure(ErrorCode::invalid_argument,
-                       "enum {} needs an integer type and at least one value", type.name);
-    }
-    const EnumValue* previous = nullptr;
-    for (const auto& value : type.values) {
-        const bool fits = visit_number(type.underlying, [&](auto number) {
-            return static_cast<std::int64_t>(static_cast<decltype(number)>(value.value)) ==
-                   value.value;
-        });
-        if (!fits ||
-            (type.bit_flags && !std::has_single_bit(static_cast<std::uint64_t>(value.value)))) {
-            return failure(ErrorCode::invalid_argument, "{}.{} cannot be {}", type.name, value.name,
-                           value.value);
-        }
-        if (previous != nullptr && !enum_value_less(type, previous->value, value.value)) {
-            return failure(ErrorCode::invalid_argument, "{}.{} must be greater than {}", type.name,
-                           value.name, previous->name);
-        }
-        previous = &value;
-    }
-    return {};
-}
-
-Result<void> check_field_type(const StructType& owner, const Field& field) {
-    if (field.type > FieldType::structure ||
-        (field.type == FieldType::structure) != (field.structure != nullptr) ||
-        (field.enumeration && (field.structure || field.enumeration->underlying != field.type))) {
-        return failure(ErrorCode::invalid_argument,
-                       "the type of {}.{} is unknown, or contradicts its struct or enum",
-                       owner.name, field.name);
-    }
-    return {};
-}
-
-Result<void> check_layout(const StructType& type) {
-    std::uint64_t bytes = 0;
-    for (const auto& field : type.fields) {
-        bytes += std::uint64_t{field.element_size()} * std::max(field.length, 1U);
-    }
-    if (std::max<std::uint64_t>(bytes, type.size) > max_value_bytes) {
-        return failure(ErrorCode::limit_exceeded, "struct {} is larger than the limit of {}",
-                       type.name, byte_size(max_value_bytes));
-    }
-    if (!std::has_single_bit(type.alignment) || type.alignment > max_struct_alignment) {
-        return failure(ErrorCode::invalid_argument,
-                       "the alignment of {} must be a power of two up to {}, not {}", type.name,
-                       max_struct_alignment, type.alignment);
-    }
-    const auto expected = make_struct(type.name, type.fields, type.alignment);
-    for (std::size_t i = 0; i < type.fields.size(); ++i) {
-        if (type.fields[i].offset != expected->fields[i].offset) {
-            return failure(ErrorCode::invalid_argument, "{}.{} belongs at offset {}, not {}",
-                           type.name, type.fields[i].name, expected->fields[i].offset,
-                           type.fields[i].offset);
-        }
-    }
-    if (type.size != expected->size || type.alignment != expected->alignment) {
-        return failure(ErrorCode::invalid_argument,
-                       "{} has size {} and alignment {}, not {} and {}", type.name, expected->size,
-                       expected->alignment, type.size, type.alignment);
-    }
-    return {};
-}
-
-/// Visits each type once, however many fields share it.
-class TypeChecker {
-public:
-    /// Returns how many structs deep `type` is.
-    Result<std::size_t> check(const StructType& type, std::size_t depth) {
-        const auto* known = heights_.find(&type);
-        if (depth + (known != nullptr ? *known : 1) > max_struct_depth) {
-            return failure(ErrorCode::limit_exceeded, "structs nest more than {} deep",
-                           max_struct_depth);
-        }
-        if (known != nullptr) {
-            return *known;
-        }
-        ECSD_TRY(check_names(type.name, type.fields));
-        if (type.fields.empty()) {
-            return failure(ErrorCode::invalid_argument,
-                           "struct {} has no fields; a tag is an empty table", type.name);
-        }
-        std::size_t height = 1;
-        for (const auto& field : type.fields) {
-            ECSD_TRY(check_field_type(type, field));
-            if (field.structure) {
-                const auto inner = check(*field.structure, depth + 1);
-                ECSD_TRY(inner);
-                height = std::max(height, *inner + 1);
-            } else if (field.enumeration) {
-                ECSD_TRY(check(*field.enumeration));
-            }
-        }
-        ECSD_TRY(check_layout(type));
-        ECSD_TRY(claim_name(type));
-        heights_[&type] = height;
-        return height;
-    }
-
-private:
-    Result<void> check(const EnumType& type) {
-        if (!heights_.try_emplace(&type, 0U).second) {
-            return {};
-        }
-        ECSD_TRY(check_names(type.name, type.values));
-        ECSD_TRY(check_enum(type));
-        return claim_name(type);
-    }
-
-    template <class Member>
-    Result<void> check_names(const std::string& owner, const std::vector<Member>& members) {
-        ECSD_TRY(check_identifier(owner, Dots::allowed));
-        ECSD_TRY(check_not_built_in(owner));
-        members_ += members.size();
-        if (members_ > max_description_members) {
-            return failure(ErrorCode::limit_exceeded,
-                           "with {}, a component has more than {} fields and enum values", owner,
-                           max_description_members);
-        }
-        FlatHashSet<std::string_view> names;
-        for (const auto& member : members) {
-            ECSD_TRY(check_identifier(member.name, Dots::refused));
-            if (names.contains(member.name)) {
-                return failure(ErrorCode::invalid_argument, "{} declares {} twice", owner,
-                               member.name);
-            }
-            names.insert(member.name);
+                           "{} is a {}, which grows, so it cannot have a capacity", component.name,
+                           kind);
         }
         return {};
     }
-
-    template <class Type>
-    Result<void> claim_name(const Type& type) {
-        const auto* first = std::get_if<const Type*>(types_.try_emplace(type.name, &type).first);
-        if (first == nullptr || (*first != &type && difference(**first, type))) {
-            return failure(ErrorCode::invalid_argument, "two different types are named {}",
-                           type.name);
-        }
-        return {};
+    if (component.capacity == 0) {
+        return failure(ErrorCode::invalid_argument, "the {} {} needs a capacity of at least 1",
+                       kind, component.name);
     }
+    const bool is_inline = !component.is(CollectionKind::array_ring);
+    if (component.capacity > largest_capacity(component)) {
+        return failure(
+            ErrorCode::limit_exceeded,
+            "the {} {} has a capacity of {}, but only {} such elements fit the limit of {}", kind,
+            component.name, component.capacity, largest_capacity(component),
+            byte_size(is_inline ? max_value_bytes : max_collection_bytes));
+    }
+    if (!is_inline && equal_ignoring_case(component.element.name, "capacity")) {
+        return failure(ErrorCode::invalid_argument,
+                       "the vector of {} cannot be called {}: that names an array_ring's length",
+                       component.name, component.element.name);
+    }
+    return {};
+}
 
-    FlatHashMap<const void*, std::size_t> heights_;
-    FlatHashMap<std::string_view, std::variant<const StructType*, const EnumType*>> types_;
-    std::size_t members_ = 0;
-};
+Result<void> check_recipe(const Component& component, TypeChecker& types) {
+    if (!component.recipe) {
+        return failure(ErrorCode::invalid_argument, "the template {} needs a recipe",
+                       component.name);
+    }
+    ECSD_TRY(types.claim_table(component.name, names_of(component.recipe->members)));
+    ECSD_TRY(types.budget().add_members(component.recipe->bases.size()));
+    for (const auto& base : component.recipe->bases) {
+        ECSD_TRY(check_identifier(base, Dots::allowed));
+    }
+    for (const auto& member : component.recipe->members) {
+        ECSD_TRY(check_identifier(member.component, Dots::allowed));
+        ECSD_TRY(types.budget().add_members(member.values.size()));
+        for (const auto& value : member.values) {
+            ECSD_TRY(types.budget().add_bytes(value.field.size() + value.data.size()));
+        }
+    }
+    return {};
+}
 
 }  // namespace
 
 Result<void> check_description(const Component& component) {
     ECSD_TRY(check_identifier(component.name, Dots::allowed));
+    if (!component.was.empty()) {
+        ECSD_TRY(check_identifier(component.was, Dots::allowed));
+    }
+    if (component.kind > ComponentKind::entity_template) {
+        return failure(ErrorCode::unsupported_feature, "{} is of an unknown kind of component",
+                       component.name);
+    }
+    if (const auto stray = stray_part(component); !stray.empty()) {
+        return failure(ErrorCode::invalid_argument, "{} is {}, so it cannot have {}",
+                       component.name, kind_phrase(component.kind), stray);
+    }
+    TypeChecker types;
     switch (component.kind) {
         case ComponentKind::tag:
-            if (component.layout) {
-                return failure(ErrorCode::invalid_argument,
-                               "{} is a tag, so it cannot have a struct", component.name);
-            }
-            return {};
+            break;
         case ComponentKind::value:
             if (!component.layout || component.layout->name != component.name) {
                 return failure(ErrorCode::invalid_argument, "{} needs a struct of the same name",
                                component.name);
             }
-            ECSD_TRY(TypeChecker{}.check(*component.layout, 0));
-            return {};
+            ECSD_TRY(types.check(*component.layout, 0));
+            break;
+        case ComponentKind::text:
+            return check_element(component, types);
+        case ComponentKind::collection:
+            ECSD_TRY(check_element(component, types));
+            return check_capacity(component);
+        case ComponentKind::document:
+            if (!component.document || component.document->tables.empty() ||
+                component.document->tables.front().name != component.name) {
+                return failure(ErrorCode::invalid_argument,
+                               "{} needs a first table of the same name", component.name);
+            }
+            return check_document_type(*component.document, types);
+        case ComponentKind::entity_template:
+            return check_recipe(component, types);
     }
-    return failure(ErrorCode::unsupported_feature, "{} is of an unknown kind of component",
-                   component.name);
+    return {};
 }
 
 }  // namespace ecsd

@@ -6,6 +6,7 @@
 
 #include "failure.hpp"
 #include "name_match.hpp"
+#include "named_type.hpp"
 #include "text.hpp"
 
 namespace ecsd {
@@ -79,6 +80,20 @@ std::int64_t load_integer(FieldType type, const std::byte* bytes) {
     });
 }
 
+std::string scalar_text(const Field& field, const std::byte* bytes) {
+    if (field.type == FieldType::boolean) {
+        return *bytes != std::byte{0} ? "true" : "false";
+    }
+    if (field.enumeration) {
+        if (const auto* value =
+                enum_value_of(*field.enumeration, load_integer(field.type, bytes))) {
+            return value->name;
+        }
+    }
+    return visit_number(
+        field.type, [&](auto number) { return fmt::format("{}", +load<decltype(number)>(bytes)); });
+}
+
 Field whole_value(const Component& component) {
     return {.type = FieldType::structure, .structure = component.layout};
 }
@@ -98,8 +113,11 @@ Result<Field> follow_path(const Component& component, std::string_view path) {
         return field;
     }
     if (!component.layout) {
-        return failure(ErrorCode::invalid_argument, "{} is a tag, so it has no field {}",
-                       component.name, in_quotes(path));
+        return failure(
+            ErrorCode::invalid_argument, "{} is {}, so {} {}", component.name,
+            kind_phrase(component.kind),
+            component.is_variable() ? "a path cannot lead to its part" : "it has no field",
+            in_quotes(path));
     }
     const auto dotted = fmt::format(".{}", path);
     for (std::string_view rest = dotted; !rest.empty();) {

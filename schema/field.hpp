@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include <ecsd/component.hpp>
@@ -67,6 +70,17 @@ void store(void* bytes, const T& value) {
     std::memcpy(bytes, &value, sizeof value);
 }
 
+inline std::string_view as_text(std::span<const std::byte> bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+inline bool all_zeros(std::span<const std::byte> bytes) {
+    return std::ranges::all_of(bytes, [](std::byte byte) { return byte == std::byte{0}; });
+}
+
+/// One number, boolean or enum, for a message.
+std::string scalar_text(const Field& field, const std::byte* bytes);
+
 /// Reads an integer of any width, in the form of `EnumValue::value`.
 std::int64_t load_integer(FieldType type, const std::byte* bytes);
 
@@ -78,7 +92,7 @@ Result<std::size_t> find_field(const StructType& type, std::string_view name);
 
 /// Follows a path such as `min.x` or `percent[2]`; an empty one gives the whole value. The
 /// result's offset counts from the start of the component, and its name is the path, spelled as
-/// the schema does.
+/// the schema does. Only a value component has such parts.
 Result<Field> follow_path(const Component& component, std::string_view path);
 
 /// The value with this name, by `match_name`. The error lists the values.
