@@ -116,8 +116,9 @@ Result<void> Catalog::check_types(const Component& component) const {
         if (found != nullptr && (*found)->name == type.name && !describes_itself(**found) &&
             !declared_alike(**found, type)) {
             return conflict(type.name,
-                            fmt::format("it was {}, which {} like this one is not",
-                                        kind_phrase((*found)->kind), kind_phrase(type.kind)));
+                            fmt::format("it was not {}{}, but {}", kind_phrase(type.kind),
+                                        type.table != nullptr ? " like this" : "",
+                                        kind_phrase((*found)->kind)));
         }
     }
     const auto* known = types_.find(component.name);
