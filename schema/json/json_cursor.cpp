@@ -29,10 +29,10 @@ bool JsonCursor::find_record() {
 }
 
 Result<void> JsonCursor::check_record_size() const {
-    if (offset() - record_start_ > max_json_record_bytes) {
+    if (offset() - record_start_ > record_limit_bytes_) {
         return failure(ErrorCode::invalid_argument,
                        "one JSON record is larger than the limit of {}",
-                       byte_size(max_json_record_bytes));
+                       byte_size(record_limit_bytes_));
     }
     return {};
 }

@@ -13,7 +13,7 @@ namespace ecsd {
 /// Hands a source's bytes to the JSON library one by one, and knows where in the text they lie.
 ///
 /// The library buffers each token whole, so the cursor ends the text early, with an error, when a
-/// record outgrows `max_json_record_bytes`.
+/// record outgrows its limit.
 class JsonCursor {
 public:
     /// An input iterator. One made without a cursor is the end.
@@ -34,7 +34,8 @@ public:
         JsonCursor* cursor = nullptr;
     };
 
-    explicit JsonCursor(const JsonRecords::Source& source) : source_(source) {}
+    JsonCursor(const JsonRecords::Source& source, std::size_t record_limit_bytes)
+        : source_(source), record_limit_bytes_(record_limit_bytes) {}
 
     /// Passes over white space and byte order marks. False at the end of the text.
     bool find_record();
@@ -67,6 +68,7 @@ private:
     std::uint64_t offset() const { return end_offset_ - static_cast<std::uint64_t>(end_ - at_); }
 
     const JsonRecords::Source& source_;
+    std::size_t record_limit_bytes_;
     const char* at_ = nullptr;
     const char* end_ = nullptr;
     bool ended_ = false;

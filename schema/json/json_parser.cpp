@@ -169,14 +169,14 @@ private:
 Result<JsonTape> parse_json(std::string_view text) {
     const JsonRecords::Source source = [&] { return std::exchange(text, {}); };
     const JsonRecords::Visitor keep = [](JsonValue) { return Result<void>{}; };
-    JsonCursor cursor(source);
+    JsonCursor cursor(source, max_json_record_bytes);
     JsonTape tape;
     ECSD_TRY(TapeWriter(cursor, tape, keep, false).parse(true));
     return tape;
 }
 
 Result<void> JsonRecords::read(const Visitor& visitor) {
-    JsonCursor cursor(source_);
+    JsonCursor cursor(source_, record_limit_bytes_);
     JsonTape tape;
     TapeWriter writer(cursor, tape, visitor, true);
     Result<void> outcome;

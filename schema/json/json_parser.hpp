@@ -12,16 +12,16 @@
 
 namespace ecsd {
 
-/// One record's text, with the white space inside it.
-inline constexpr std::size_t max_json_record_bytes = 16 * mebibyte;
-/// Arrays and objects inside one another. The deepest entity needs 66.
-inline constexpr std::size_t max_json_depth = 128;
+/// One record's text, with the white space inside it: room for the largest collection of numbers.
+inline constexpr std::size_t max_json_record_bytes = gibibyte;
+/// Arrays and objects inside one another. The deepest entity needs under 200.
+inline constexpr std::size_t max_json_depth = 256;
 
 /// Parses text that holds exactly one value.
 Result<JsonTape> parse_json(std::string_view text);
 
-/// Reads a stream of records in constant memory. They may follow one another, on one line each or
-/// spread over many, or be the elements of an array.
+/// Reads a stream of records in the memory of the largest. They may follow one another, on one line
+/// each or spread over many, or be the elements of an array.
 class JsonRecords {
 public:
     /// Gives the next part of the text, which must last until the next call. Empty is the end.
@@ -29,7 +29,8 @@ public:
     /// The value lasts until the call returns.
     using Visitor = std::function<Result<void>(JsonValue)>;
 
-    explicit JsonRecords(Source source) : source_(std::move(source)) {}
+    explicit JsonRecords(Source source, std::size_t record_limit_bytes = max_json_record_bytes)
+        : source_(std::move(source)), record_limit_bytes_(record_limit_bytes) {}
 
     /// Stops at the first error, whether of the text, the source or the visitor.
     Result<void> read(const Visitor& visitor);
@@ -39,6 +40,7 @@ public:
 
 private:
     Source source_;
+    std::size_t record_limit_bytes_;
     std::uint64_t line_ = 1;
 };
 

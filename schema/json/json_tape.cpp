@@ -40,6 +40,14 @@ JsonTape::Slice JsonTape::keep(std::string_view text) {
     return slice;
 }
 
+std::size_t JsonValue::size() const {
+    std::size_t count = 0;
+    for (auto item = begin(); item != end(); ++item) {
+        ++count;
+    }
+    return count;
+}
+
 std::string JsonValue::summary() const {
     if (kind() == JsonKind::array) {
         return "an array";

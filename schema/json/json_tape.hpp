@@ -71,6 +71,9 @@ public:
     std::string_view text() const { return tape_->view(node().text); }
     std::uint64_t line() const { return node().line; }
 
+    /// Counts the elements or members, in linear time.
+    std::size_t size() const;
+
     /// For messages: `12`, `"twelve"`, `an array`.
     std::string summary() const;
 

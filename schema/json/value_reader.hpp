@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,13 +12,17 @@
 #include <vector>
 
 #include <ecsd/component.hpp>
+#include <ecsd/document_type.hpp>
 #include <ecsd/entity.hpp>
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/result.hpp>
 
+#include "component_value.hpp"
 #include "json_tape.hpp"
 
 namespace ecsd {
+
+struct JsonPath;
 
 /// An entity as a person writes it: by name or, when `name` is empty, by handle.
 struct EntityReference {
@@ -28,7 +33,7 @@ struct EntityReference {
 /// The name points into `text`. Refuses a pending handle, which would mean some other entity.
 Result<EntityReference> parse_reference(std::string_view text);
 
-/// Turns JSON into the bytes of values. Once warm, it allocates only for errors.
+/// Turns JSON into the bytes of values. Once warm, it allocates only for documents and errors.
 ///
 /// It remembers descriptions by address, so those that it has read must outlive it.
 class ValueReader {
@@ -39,12 +44,20 @@ public:
     /// Without a resolver, handles are stored as they are and names are refused.
     explicit ValueReader(Resolver resolver = {}) : resolver_(std::move(resolver)) {}
 
-    /// Fills `bytes`, which has the component's size. Padding and omitted fields become zero. A
-    /// tag takes `{}`.
+    /// Replaces the bytes and capacity of a value of any kind. Text and collections may also come
+    /// as a bare string or array. After an error the value holds nothing of use.
+    Result<void> read(JsonValue json, OwnedValue& value);
+
+    /// The same, but omitted fields keep what the value holds: those of a struct at any depth, and
+    /// a collection's elements or capacity. A document is replaced whole.
+    Result<void> read_over(JsonValue json, OwnedValue& value);
+
+    /// For a struct or a tag. Fills `bytes`, which has the component's size. Padding and omitted
+    /// fields become zero. A tag takes `{}`.
     Result<void> read(JsonValue json, const Component& component, std::span<std::byte> bytes);
 
-    /// The same for a part of a component, as `follow_path` gives it. `bytes` has the size of the
-    /// field, whose offset plays no part.
+    /// The same for a part of a component, as `follow_path` gives it, or for a collection's
+    /// `element`. `bytes` has the size of the field, whose offset plays no part.
     Result<void> read(JsonValue json, const Component& component, const Field& field,
                       std::span<std::byte> bytes);
 
@@ -52,26 +65,36 @@ public:
     std::uint64_t line() const { return line_; }
 
 private:
-    struct Path;
+    friend class DocumentReader;
 
-    Result<void> read_field(JsonValue json, const Field& field, const Path& path, std::byte* bytes);
-    Result<void> read_element(JsonValue json, const Field& field, const Path& path,
+    struct FieldName {
+        std::string_view name;
+    };
+
+    /// Text or a collection.
+    Result<void> read_sequence(JsonValue json, const JsonPath& path, OwnedValue& value);
+    Result<void> read_elements(JsonValue json, const JsonPath& path, OwnedValue& value);
+    Result<void> read_field(JsonValue json, const Field& field, const JsonPath& path,
+                            std::byte* bytes);
+    Result<void> read_element(JsonValue json, const Field& field, const JsonPath& path,
                               std::byte* bytes);
-    Result<void> read_struct(JsonValue json, const StructType& type, const Path& path,
+    Result<void> read_struct(JsonValue json, const StructType& type, const JsonPath& path,
                              std::byte* bytes);
     Result<void> read_enum(JsonValue json, const EnumType& type, std::byte* bytes);
     Result<void> read_handle(JsonValue json, std::byte* bytes) const;
 
     template <class Named>
     std::optional<std::size_t> index_of(const std::vector<Named>& members, std::string_view name);
+    std::optional<std::size_t> index_of(const TableType& table, std::string_view name);
 
-    Error blame(JsonValue json, const Path& path, const Error& error);
+    Error blame(JsonValue json, const JsonPath& path, const Error& error);
 
     Resolver resolver_;
     /// For each struct being read, a flag for each of its fields that has been given.
     std::vector<std::uint8_t> given_;
     /// For long lists of fields or enum values: where each spelling that was met leads.
     FlatHashMap<const void*, FlatHashMap<std::string, std::size_t>> spellings_;
+    FlatHashMap<const void*, std::shared_ptr<const std::vector<FieldName>>> field_names_;
     std::uint64_t line_ = 0;
 };
 

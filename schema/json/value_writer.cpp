@@ -2,19 +2,14 @@
 
 #include <algorithm>
 
+#include "document_writer.hpp"
+#include "duration.hpp"
 #include "field.hpp"
 #include "number_text.hpp"
 #include "text.hpp"
 
 namespace ecsd {
 namespace {
-
-/// Names from a description need no escapes.
-void write_key(std::string& out, std::string_view name) {
-    out += out.back() == '{' ? "\"" : ",\"";
-    out += name;
-    out += "\":";
-}
 
 void write_handle(std::string& out, Entity entity) {
     out += '"';
@@ -49,7 +44,7 @@ void write_struct(std::string& out, const StructType& type, const std::byte* byt
                   const HandleFilter& keep) {
     out += '{';
     for (const auto& field : type.fields) {
-        write_key(out, field.name);
+        write_json_key(out, field.name);
         write_json(out, field, bytes + field.offset, keep);
     }
     out += '}';
@@ -74,7 +69,30 @@ void write_element(std::string& out, const Field& field, const std::byte* bytes,
     }
 }
 
+void write_collection(std::string& out, ComponentValue value, const HandleFilter& keep) {
+    const Component& component = *value.component;
+    const std::size_t stride = component.element.size();
+    write_json_key(out, component.element.name);
+    out += '[';
+    for (std::size_t at = 0; at + stride <= value.bytes.size(); at += stride) {
+        out += at == 0 ? "" : ",";
+        write_element(out, component.element, &value.bytes[at], keep);
+    }
+    out += ']';
+    if (component.is(CollectionKind::array_ring) && value.capacity != 0 &&
+        value.capacity != component.capacity) {
+        write_json_key(out, "capacity");
+        out += std::to_string(value.capacity);
+    }
+}
+
 }  // namespace
+
+void write_json_key(std::string& out, std::string_view name) {
+    out += out.back() == '{' ? "\"" : ",\"";
+    out += name;
+    out += "\":";
+}
 
 void write_json_string(std::string& out, std::string_view text) {
     const auto needs_backslash = [](char c) { return c == '"' || c == '\\'; };
@@ -108,24 +126,42 @@ void write_json(std::string& out, const Field& field, const std::byte* bytes,
 }
 
 void write_json(std::string& out, ComponentValue value, const HandleFilter& keep) {
-    if (value.component->layout) {
-        write_struct(out, *value.component->layout, value.bytes.data(), keep);
-    } else {
-        out += "{}";
+    const Component& component = *value.component;
+    if (component.layout) {
+        write_struct(out, *component.layout, value.bytes.data(), keep);
+        return;
     }
+    if (component.document) {
+        write_document_json(out, *component.document, value.bytes, keep);
+        return;
+    }
+    out += '{';
+    if (component.kind == ComponentKind::text) {
+        write_json_key(out, component.element.name);
+        write_json_string(out,
+                          {reinterpret_cast<const char*>(value.bytes.data()), value.bytes.size()});
+    } else if (component.kind == ComponentKind::collection) {
+        write_collection(out, value, keep);
+    }
+    out += '}';
 }
 
 void write_entity_json(std::string& out, Entity entity, std::string_view name,
-                       std::span<const ComponentValue> values, const HandleFilter& keep) {
+                       std::span<const ComponentValue> values, const HandleFilter& keep,
+                       std::optional<std::chrono::microseconds> ttl) {
     out += R"({"entity":)";
     write_handle(out, entity);
     if (!name.empty()) {
         out += R"(,"name":)";
         write_json_string(out, name);
     }
+    if (ttl) {
+        out += R"(,"ttl":)";
+        write_json_string(out, duration_text(*ttl));
+    }
     out += R"(,"components":{)";
     for (const auto& value : values) {
-        write_key(out, value.component->name);
+        write_json_key(out, value.component->name);
         write_json(out, value, keep);
     }
     out += "}}";

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,6 +21,9 @@ namespace ecsd {
 /// Says whether a handle field is written as it is, or as null. An empty filter keeps them all.
 using HandleFilter = std::function<bool(Entity)>;
 
+/// `"name":` in an open object, after a comma unless it is the first. The name is not escaped.
+void write_json_key(std::string& out, std::string_view name);
+
 /// In quotes, and safe on a terminal: it escapes all that `printable` does.
 void write_json_string(std::string& out, std::string_view text);
 
@@ -26,10 +31,13 @@ void write_json_string(std::string& out, std::string_view text);
 void write_json(std::string& out, const Field& field, const std::byte* bytes,
                 const HandleFilter& keep = {});
 
+/// A document's bytes must be valid, as those from a server are.
 void write_json(std::string& out, ComponentValue value, const HandleFilter& keep = {});
 
-/// `{"entity":"12v3","name":"hero","components":{...}}`, without `name` if that is empty.
+/// `{"entity":"12v3","name":"hero","ttl":"4.998s","components":{...}}`, without `name` or `ttl` if
+/// there is none.
 void write_entity_json(std::string& out, Entity entity, std::string_view name,
-                       std::span<const ComponentValue> values, const HandleFilter& keep = {});
+                       std::span<const ComponentValue> values, const HandleFilter& keep = {},
+                       std::optional<std::chrono::microseconds> ttl = {});
 
 }  // namespace ecsd

@@ -10,13 +10,17 @@ namespace ecsd::test::json_parser_test {
 
 using Texts = std::vector<std::string>;
 
+constexpr std::size_t record_limit = 64 * kibibyte;
+
 /// Each record as `line:value of its first member`, then any error as `line: message`.
 Texts records_of(std::string_view text, std::size_t block_bytes = 4096) {
-    JsonRecords records([&] {
-        const auto block = text.substr(0, block_bytes);
-        text.remove_prefix(block.size());
-        return block;
-    });
+    JsonRecords records(
+        [&] {
+            const auto block = text.substr(0, block_bytes);
+            text.remove_prefix(block.size());
+            return block;
+        },
+        record_limit);
     Texts seen;
     const auto outcome = records.read([&](JsonValue record) {
         seen.push_back(fmt::format("{}:{}", record.line(), record.begin().summary()));
@@ -87,22 +91,22 @@ TEST_CASE("depth and record size are accepted up to their limits and no further"
         return std::string(depth, '[') + std::string(depth, ']');
     };
     CHECK(parse_json(nested(max_json_depth)));
-    CHECK_THAT(parse_json(nested(max_json_depth + 1)).error().message, contains("limit of 128"));
+    CHECK_THAT(parse_json(nested(max_json_depth + 1)).error().message, contains("limit of 256"));
 
     const auto padded = [](std::size_t bytes) {
         return "{\"a\":1" + std::string(bytes - 7, ' ') + "}";
     };
-    CHECK(records_of("{\"a\":0}\n" + padded(max_json_record_bytes)) == Texts{"1:0", "2:1"});
-    CHECK_THAT(records_of(padded(max_json_record_bytes + 1)).back(), contains("limit of 16 MiB"));
+    CHECK(records_of("{\"a\":0}\n" + padded(record_limit)) == Texts{"1:0", "2:1"});
+    CHECK_THAT(records_of(padded(record_limit + 1)).back(), contains("limit of 64 KiB"));
 }
 
 TEST_CASE("a record that never ends is cut off at the limit") {
-    const std::string spaces(mebibyte, ' ');
+    const std::string spaces(kibibyte, ' ');
     bool first = true;
     JsonRecords records(
-        [&] { return std::exchange(first, false) ? std::string_view("{") : spaces; });
+        [&] { return std::exchange(first, false) ? std::string_view("{") : spaces; }, record_limit);
     const auto outcome = records.read([](JsonValue) { return Result<void>{}; });
-    CHECK_THAT(outcome.error().message, contains("limit of 16 MiB"));
+    CHECK_THAT(outcome.error().message, contains("limit of 64 KiB"));
 }
 
 }  // namespace ecsd::test::json_parser_test

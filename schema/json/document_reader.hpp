@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <ecsd/document_type.hpp>
+#include <ecsd/flat_hash_map.hpp>
+#include <ecsd/result.hpp>
+
+#include "json_path.hpp"
+#include "value_reader.hpp"
+
+namespace ecsd {
+
+/// The part of `ValueReader` that turns one document's JSON into a FlatBuffer.
+///
+/// It writes from front to back: a table, then what it points to. The library's builder would take
+/// quadratic time over tables of many shapes, and asserts on sizes that input can reach.
+class DocumentReader {
+public:
+    DocumentReader(ValueReader& values, const DocumentType& type, std::vector<std::byte>& out)
+        : values_(values), type_(type), out_(out) {}
+
+    /// Replaces `out` with a valid buffer, which is not yet canonical.
+    Result<void> read(JsonValue json, const JsonPath& path);
+
+private:
+    /// What the JSON has for one field, and where its value and its union's tag lie in `out_`.
+    struct Given {
+        std::optional<JsonValue> value;
+        std::optional<JsonValue> tag;
+        std::size_t value_at = 0;
+        std::size_t tag_at = 0;
+    };
+
+    // A `link` is the place of an offset, which is made to point at what the function writes.
+    Result<void> read_table(JsonValue json, const TableType& table, const JsonPath& path,
+                            std::size_t link);
+    Result<void> read_vector(JsonValue json, const TableField& field, const JsonPath& path,
+                             std::size_t link);
+    Result<void> read_union(const Given& given, const TableField& field, const JsonPath& owner);
+    Result<void> read_object(JsonValue json, const TableField& field, const JsonPath& path,
+                             std::size_t link);
+    Result<void> read_nested(JsonValue json, const TableType& root, const JsonPath& path,
+                             std::size_t link);
+
+    Result<void> sort_members(JsonValue json, const TableType& table, const JsonPath& path,
+                              std::vector<Given>& given);
+    Result<void> check_presence(JsonValue json, const TableField& field, const JsonPath& path,
+                                Given& given);
+    Result<void> place_field(const TableField& field, const JsonPath& path, Given& given);
+    void write_vtable(const TableType& table, const std::vector<Given>& given, std::size_t start);
+
+    /// Null for NONE.
+    Result<const TableField*> find_member(JsonValue tag, const TableField& field,
+                                          const JsonPath& path);
+
+    /// Appends zeros, of which the one at `lead` is aligned. Returns where they start.
+    std::size_t append(std::size_t size, std::size_t alignment, std::size_t lead = 0);
+    /// Returns where the elements start.
+    std::size_t append_vector(std::size_t count, std::size_t size, std::size_t alignment,
+                              std::size_t link);
+    void point(std::size_t link, std::size_t target);
+    Result<void> check_room(JsonValue json, const JsonPath& path, std::size_t more_bytes);
+
+    ValueReader& values_;
+    const DocumentType& type_;
+    std::vector<std::byte>& out_;
+    /// Where the innermost buffer starts, from which alignment counts, and its vtables.
+    std::size_t base_ = 0;
+    FlatHashMap<std::string, std::size_t> vtables_;
+    std::size_t depth_ = 0;
+};
+
+}  // namespace ecsd

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include <ecsd/document_type.hpp>
+
+#include "value_writer.hpp"
+
+namespace ecsd {
+
+/// The part of `write_json` for documents. It trusts the bytes, which may have any alignment: they
+/// must have passed `append_canonical`, or be empty.
+void write_document_json(std::string& out, const DocumentType& type,
+                         std::span<const std::byte> document, const HandleFilter& keep);
+
+}  // namespace ecsd
