@@ -183,9 +183,9 @@ Result<void> run_despawn(const Arguments& arguments, Output& output) {
     auto batch = client->batch();
     expect_condition(batch, targets->handles, arguments);
     expect_condition(batch, targets->names, arguments);
-    const auto if_missing = arguments.skip ? IfMissing::skip : IfMissing::refuse;
-    const auto by_handle = batch.despawn(targets->handles, if_missing);
-    const auto by_name = batch.despawn(targets->names, if_missing);
+    const auto if_unable = arguments.skip ? IfUnable::skip : IfUnable::refuse;
+    const auto by_handle = batch.despawn(targets->handles, if_unable);
+    const auto by_name = batch.despawn(targets->names, if_unable);
     const auto reply = batch.execute();
     ECSD_TRY(reply);
     print_skipped(*targets, (*reply)[by_handle], (*reply)[by_name], output);

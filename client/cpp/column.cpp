@@ -9,6 +9,17 @@ Column Column::each(ComponentKey component, std::span<const std::byte> values, s
         .component = std::move(component), .field = std::move(path), .each = values});
 }
 
+Column Column::each(ComponentKey component, std::span<const std::byte> values,
+                    std::span<const std::uint32_t> offsets) {
+    return Column(
+        detail::ColumnData{.component = std::move(component), .each = values, .offsets = offsets});
+}
+
+Column Column::with_capacities(Numbers capacities) && {
+    data_.capacities = std::move(capacities);
+    return std::move(*this);
+}
+
 Column Column::all(ComponentKey component, std::span<const std::byte> value, std::string path) {
     return Column(detail::ColumnData{.component = std::move(component),
                                      .field = std::move(path),

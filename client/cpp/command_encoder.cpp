@@ -99,8 +99,8 @@ void CommandEncoder::note_history(Answer answer, std::string_view feature, Repea
     plan_.repeat = repeat;
 }
 
-bool CommandEncoder::note_skips(IfMissing if_missing) {
-    command().skips = if_missing == IfMissing::skip;
+bool CommandEncoder::note_skips(IfUnable if_unable) {
+    command().skips = if_unable == IfUnable::skip;
     return command().skips;
 }
 
@@ -128,6 +128,18 @@ Result<void> CommandEncoder::encode(const Define& define) {
         }
         return wire::CreateDefineDirect(frame_.builder(), &tables);
     });
+}
+
+Result<void> CommandEncoder::encode(const Migrate& /*action*/) {
+    return failure(ErrorCode::unsupported_feature, "this client cannot encode that yet");
+}
+
+Result<void> CommandEncoder::encode(const SetTtl& /*action*/) {
+    return failure(ErrorCode::unsupported_feature, "this client cannot encode that yet");
+}
+
+Result<void> CommandEncoder::encode(const CollectionEdit& /*action*/) {
+    return failure(ErrorCode::unsupported_feature, "this client cannot encode that yet");
 }
 
 Result<void> CommandEncoder::encode(const Describe& describe) {
@@ -165,7 +177,7 @@ Result<void> CommandEncoder::encode(const Spawn& spawn) {
 // A target can be repeated only within one piece, so this is cut reluctantly.
 Result<void> CommandEncoder::encode(const Despawn& despawn) {
     note_write();
-    const bool skip = note_skips(despawn.if_missing);
+    const bool skip = note_skips(despawn.if_unable);
     Cost cost;
     const auto target = TargetPart::of(despawn.target, resolve_, cost);
     ECSD_TRY(target);
@@ -178,7 +190,7 @@ Result<void> CommandEncoder::encode(const Despawn& despawn) {
 
 Result<void> CommandEncoder::encode(const Set& set) {
     note_write();
-    const bool skip = note_skips(set.if_missing);
+    const bool skip = note_skips(set.if_unable);
     Cost cost;
     const auto target = TargetPart::of(set.target, resolve_, cost);
     ECSD_TRY(target);
@@ -194,21 +206,21 @@ Result<void> CommandEncoder::encode(const Set& set) {
 // Every chunk has the same components, so what is wrong with any is found at the first.
 Result<void> CommandEncoder::encode(const WriteBack& write_back) {
     if (write_back.chunks.empty()) {
-        return encode(Set{std::span<const Entity>{}, Columns{}, write_back.if_missing});
+        return encode(Set{std::span<const Entity>{}, Columns{}, write_back.if_unable});
     }
     for (const Chunk& chunk : write_back.chunks) {
         std::vector<Column> columns;
         for (const auto& source : write_back.sources) {
             columns.push_back(Column::each(source.component, chunk.columns[source.column].data));
         }
-        ECSD_TRY(encode(Set{chunk.entities, std::move(columns), write_back.if_missing}));
+        ECSD_TRY(encode(Set{chunk.entities, std::move(columns), write_back.if_unable}));
     }
     return {};
 }
 
 Result<void> CommandEncoder::encode(const Remove& remove) {
     note_write();
-    const bool skip = note_skips(remove.if_missing);
+    const bool skip = note_skips(remove.if_unable);
     Cost cost;
     const auto target = TargetPart::of(remove.target, resolve_, cost);
     ECSD_TRY(target);
@@ -224,7 +236,7 @@ Result<void> CommandEncoder::encode(const Remove& remove) {
 // Entities can trade names only within one piece, so this is cut reluctantly.
 Result<void> CommandEncoder::encode(const Rename& rename) {
     note_write();
-    const bool skip = note_skips(rename.if_missing);
+    const bool skip = note_skips(rename.if_unable);
     Cost cost;
     const auto target = TargetPart::of(rename.target, resolve_, cost);
     ECSD_TRY(target);
@@ -242,7 +254,7 @@ Result<void> CommandEncoder::encode(const Rename& rename) {
 }
 
 Result<void> CommandEncoder::encode(const Get& get) {
-    const bool skip = note_skips(get.if_missing);
+    const bool skip = note_skips(get.if_unable);
     Cost cost;
     const auto target = TargetPart::of(get.target, resolve_, cost);
     ECSD_TRY(target);

@@ -31,6 +31,9 @@ public:
 
 private:
     Result<void> encode(const Define& define);
+    Result<void> encode(const Migrate& migrate);
+    Result<void> encode(const SetTtl& set);
+    Result<void> encode(const CollectionEdit& edit);
     Result<void> encode(const Describe& describe);
     Result<void> encode(const Spawn& spawn);
     Result<void> encode(const Despawn& despawn);
@@ -62,7 +65,7 @@ private:
     PlannedCommand& command() { return plan_.commands.back(); }
     void note_write();
     void note_history(Answer answer, std::string_view feature, Repeat repeat);
-    bool note_skips(IfMissing if_missing);
+    bool note_skips(IfUnable if_unable);
     void note_rows(const SelectionPart& selection, Answer answer);
 
     RequestFrameBuilder& frame_;

@@ -47,6 +47,12 @@ Defined to_defined(Outcome&& outcome) {
     return {take<std::vector<Component>>(outcome), outcome.count};
 }
 
+Migrated to_migrated(Outcome&& outcome) {
+    auto migrated = take<Migrated>(outcome);
+    migrated.count = outcome.count;
+    return migrated;
+}
+
 std::vector<Component> to_components(Outcome&& outcome) {
     return take<std::vector<Component>>(outcome);
 }

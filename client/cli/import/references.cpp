@@ -135,7 +135,7 @@ Result<std::vector<Entity>> look_up_names(Client& client, std::span<const std::s
     if (names.empty()) {
         return entities;
     }
-    const auto rows = client.get_raw(names, {.names = true}, IfMissing::skip);
+    const auto rows = client.get_raw(names, {.names = true}, IfUnable::skip);
     ECSD_TRY(rows);
     // Rows come in the order of the names, without those that were skipped.
     std::size_t next = 0;

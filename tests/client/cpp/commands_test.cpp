@@ -131,14 +131,14 @@ TEST_CASE("a stale target refuses the request unless it is to be skipped") {
     CHECK(error_of(world.client.set(all, Health{})).code == ErrorCode::stale_handle);
     CHECK(world.client.count({.with = {type<Health>}}).value() == 0);
 
-    const auto applied = world.client.set(all, Health{}, IfMissing::skip).value();
+    const auto applied = world.client.set(all, Health{}, IfUnable::skip).value();
     CHECK(applied.count == 2);
     REQUIRE(applied.skipped.size() == 1);
     CHECK(applied.skipped[0].entity == all[1]);
     CHECK(applied.skipped[0].index == 1);
     CHECK(applied.skipped[0].reason == ErrorCode::stale_handle);
 
-    const auto rows = world.client.get<Health>(all, IfMissing::skip).value();
+    const auto rows = world.client.get<Health>(all, IfUnable::skip).value();
     CHECK(rows.size() == 2);
     CHECK(rows.skipped().size() == 1);
 }

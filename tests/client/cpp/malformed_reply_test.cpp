@@ -176,7 +176,7 @@ TEST_CASE("indexes beyond the request are an error") {
                                        wire::CreateSkippedDirect(builder, &skips).Union())};
         });
     });
-    CHECK(error_of(server.connect().despawn(Entity{}, IfMissing::skip)).code ==
+    CHECK(error_of(server.connect().despawn(Entity{}, IfUnable::skip)).code ==
           ErrorCode::outcome_unknown);
 }
 

@@ -144,7 +144,7 @@ TEST_CASE("a recalled reply has the results of its writes and says that it lacks
     const auto spawned = batch.spawn(2);
     const auto expected = batch.expect(spawned);
     const auto read = batch.get_raw(spawned, {});
-    const auto despawned = batch.despawn({spawned.pending(), Entity{}}, IfMissing::skip);
+    const auto despawned = batch.despawn({spawned.pending(), Entity{}}, IfUnable::skip);
     const auto hash = batch.hash();
     world.proxy.plan({{before_reply}});
     auto ticket = batch.send();

@@ -56,9 +56,9 @@ TEST_CASE("skipped targets are counted from the start of the user's command") {
     const auto skipped = GENERATE(0, 1, 2);
     const auto found =
         skipped == 0
-            ? world.client.set(entities, numbered_positions(many), IfMissing::skip).value().skipped
-        : skipped == 1 ? world.client.set<Position>(rows, IfMissing::skip).value().skipped
-                       : world.client.get<Position>(entities, IfMissing::skip).value().skipped();
+            ? world.client.set(entities, numbered_positions(many), IfUnable::skip).value().skipped
+        : skipped == 1 ? world.client.set<Position>(rows, IfUnable::skip).value().skipped
+                       : world.client.get<Position>(entities, IfUnable::skip).value().skipped();
     REQUIRE(found.size() == 2);
     CHECK(found[0].index == 5);
     CHECK(found[1].index == many - 2);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -35,23 +37,49 @@ private:
     std::span<const std::uint32_t> offsets_;
 };
 
-/// One component's values in a chunk.
+/// A chunk's times left to live.
+class TtlSpan {
+public:
+    TtlSpan() = default;
+    /// Negative for an entity that has none.
+    explicit TtlSpan(std::span<const std::int64_t> microseconds) : microseconds_(microseconds) {}
+
+    std::optional<std::chrono::microseconds> operator[](std::size_t row) const {
+        if (row >= microseconds_.size() || microseconds_[row] < 0) {
+            return std::nullopt;
+        }
+        return std::chrono::microseconds(microseconds_[row]);
+    }
+
+private:
+    std::span<const std::int64_t> microseconds_;
+};
+
+/// One component's values in a chunk: structs, UTF-8, elements from the oldest, or FlatBuffers.
+/// The library has checked the offsets, but not what an untyped read finds between them.
 struct RawColumn {
     /// As in the component's description. For `Selection::others`, put a `describe` in the same
     /// batch, and check `value_bytes` against the description before reading fields.
     ComponentId id{};
     std::uint32_t revision = 0;
-    /// 0 for a tag.
+    /// A struct's size, and 0 for any other kind.
     std::size_t value_bytes = 0;
-    /// A value for each entity, zeros where it lacks the component.
+    /// A value for each entity, zeros or no bytes where it lacks the component.
     std::span<std::byte> data;
     /// A byte for each entity, 0 where it lacks the component. Empty if all have it.
     std::span<const std::uint8_t> present;
+    /// For text, collections and documents: value `i` lies between offsets `i` and `i + 1`.
+    std::span<const std::uint32_t> offsets{};
+    /// For an array ring: each entity's length.
+    std::span<const std::uint32_t> capacities{};
+    /// If a range was asked for: how many elements each whole collection has.
+    std::span<const std::uint32_t> sizes{};
 
     bool has(std::size_t row) const { return present.empty() || present[row] != 0; }
 
     std::span<std::byte> operator[](std::size_t row) const {
-        return data.subspan(row * value_bytes, value_bytes);
+        return offsets.empty() ? data.subspan(row * value_bytes, value_bytes)
+                               : data.subspan(offsets[row], offsets[row + 1] - offsets[row]);
     }
 };
 
@@ -61,10 +89,11 @@ struct Chunk {
     std::span<const Entity> entities;
     std::vector<RawColumn> columns;
     NameSpan names;
+    TtlSpan ttls;
     std::shared_ptr<const void> memory;
 };
 
-/// A target that `IfMissing::skip` passed over.
+/// A target that `IfUnable::skip` passed over.
 struct Skipped {
     /// Null for an unknown name.
     Entity entity;

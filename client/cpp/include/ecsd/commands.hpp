@@ -45,83 +45,204 @@ public:
         return run(detail::Define{components}, detail::to_defined);
     }
 
+    /// As `define`, but converts the stored values of the components that have changed. It must
+    /// fit one frame.
+    Out<Migrated> migrate(const std::vector<Component>& components,
+                          const MigrateOptions& options = {}) {
+        return run(detail::Migrate{components, options}, detail::to_migrated);
+    }
+
     /// The named components or, without names, all of them.
     Out<std::vector<Component>> describe(const Names& names = {}) {
         return run(detail::Describe{names}, detail::to_components);
     }
 
     /// One entity: `spawn({Position{1, 2, 3}, type<Enemy>}, "grunt")`.
-    Out<Entity> spawn(const Columns& columns = {}, std::string_view name = {}) {
-        return run(detail::Spawn{1, columns, name.empty() ? Names{} : Names{name}},
+    Out<Entity> spawn(const Columns& columns = {}, std::string_view name = {},
+                      const Ttls& ttl = {}) {
+        return run(detail::Spawn{1, columns, name.empty() ? Names{} : Names{name}, ttl},
                    detail::to_entity);
     }
 
     /// `names` has none, or one for each entity; an empty one leaves its entity unnamed.
     Out<std::vector<Entity>> spawn(std::size_t count, const Columns& columns = {},
-                                   const Names& names = {}) {
-        return run(detail::Spawn{count, columns, names}, detail::to_entities);
+                                   const Names& names = {}, const Ttls& ttls = {}) {
+        return run(detail::Spawn{count, columns, names, ttls}, detail::to_entities);
     }
 
-    Out<Applied> despawn(const Target& target, IfMissing if_missing = IfMissing::refuse) {
-        return run(detail::Despawn{target, if_missing}, detail::to_applied);
+    /// As `spawn`, with a template's components and values. The columns are written over those.
+    Out<Entity> spawn_from(const ComponentKey& recipe, const Columns& columns = {},
+                           std::string_view name = {}, const Ttls& ttl = {}) {
+        return run(detail::Spawn{1, columns, name.empty() ? Names{} : Names{name}, ttl, &recipe},
+                   detail::to_entity);
+    }
+
+    Out<std::vector<Entity>> spawn_from(const ComponentKey& recipe, std::size_t count,
+                                        const Columns& columns = {}, const Names& names = {},
+                                        const Ttls& ttls = {}) {
+        return run(detail::Spawn{count, columns, names, ttls, &recipe}, detail::to_entities);
+    }
+
+    Out<Applied> despawn(const Target& target, IfUnable if_unable = IfUnable::refuse) {
+        return run(detail::Despawn{target, if_unable}, detail::to_applied);
     }
 
     /// A whole value adds its component where that is absent; a field needs it to be there. A
     /// filter as the target takes single values only.
     Out<Applied> set(const Target& target, const Columns& columns,
-                     IfMissing if_missing = IfMissing::refuse) {
-        return run(detail::Set{target, columns, if_missing}, detail::to_applied);
+                     IfUnable if_unable = IfUnable::refuse) {
+        return run(detail::Set{target, columns, if_unable}, detail::to_applied);
     }
 
     /// Writes components back from rows that were changed in place: `set<Position>(rows)`.
     template <class... Changed, class... Ts>
-    Out<Applied> set(const Rows<Ts...>& rows, IfMissing if_missing = IfMissing::refuse) {
+    Out<Applied> set(const Rows<Ts...>& rows, IfUnable if_unable = IfUnable::refuse) {
         static_assert(sizeof...(Changed) > 0, "name the components to write back");
+        static_assert(!(detail::Selector<Changed> || ...), "only structs change in place");
         const std::array sources{
             detail::WriteBack::Source{type<Changed>, detail::column_of<Changed, Ts...>()}...};
-        return run(detail::WriteBack{rows.raw_.chunks, sources, if_missing}, detail::to_applied);
+        return run(detail::WriteBack{rows.raw_.chunks, sources, if_unable}, detail::to_applied);
     }
 
     template <class... Ts>
-    Out<Applied> remove(const Target& target, IfMissing if_missing = IfMissing::refuse) {
+    Out<Applied> remove(const Target& target, IfUnable if_unable = IfUnable::refuse) {
         static_assert(sizeof...(Ts) > 0, "name the components to remove");
-        return remove_raw(target, {ComponentKey(type<Ts>)...}, if_missing);
+        return remove_raw(target, {ComponentKey(type<Ts>)...}, if_unable);
     }
 
     Out<Applied> remove_raw(const Target& target, const std::vector<ComponentKey>& components,
-                            IfMissing if_missing = IfMissing::refuse) {
-        return run(detail::Remove{target, components, if_missing}, detail::to_applied);
+                            IfUnable if_unable = IfUnable::refuse) {
+        return run(detail::Remove{target, components, if_unable}, detail::to_applied);
     }
 
     /// One name for each target; an empty one leaves its entity unnamed.
     Out<Applied> rename(const Target& target, const Names& names,
-                        IfMissing if_missing = IfMissing::refuse) {
-        return run(detail::Rename{target, names, if_missing}, detail::to_applied);
+                        IfUnable if_unable = IfUnable::refuse) {
+        return run(detail::Rename{target, names, if_unable}, detail::to_applied);
+    }
+
+    /// The server despawns the targets after this much world time. `std::nullopt` calls that off.
+    Out<Applied> set_ttl(const Target& target, const Ttls& ttls,
+                         IfUnable if_unable = IfUnable::refuse) {
+        return run(detail::SetTtl{target, ttls, if_unable}, detail::to_applied);
+    }
+
+    // Every kind of collection takes every edit. An element's C++ type must be the collection's,
+    // and an index counts from 0 for the oldest, or from -1 for the newest.
+
+    /// Adds the same element, or range of elements, to every target, and the collection where that
+    /// is absent.
+    template <class Values>
+        requires detail::Element<Values> || detail::ElementList<Values>
+    Out<Applied> push(const Target& target, const ComponentKey& collection, const Values& elements,
+                      const PushOptions& options = {}) {
+        return push_raw(target, Column::elements(collection, elements), options);
+    }
+
+    /// `elements` has an element for each target, or a range of them for each.
+    template <class Values>
+        requires detail::ElementList<Values> || detail::ElementLists<Values>
+    Out<Applied> push_each(const Target& target, const ComponentKey& collection,
+                           const Values& elements, const PushOptions& options = {}) {
+        return push_raw(target, per_target(collection, elements), options);
+    }
+
+    /// A column from `Column::each` without offsets has one element for each target.
+    Out<Applied> push_raw(const Target& target, const Column& elements,
+                          const PushOptions& options = {}) {
+        return edit(detail::Push{target, elements, options});
+    }
+
+    /// Removes elements from one entity, and returns them: none if it was skipped.
+    template <detail::Element Item, detail::OneEntity One>
+    Out<std::vector<Item>> pop(const One& entity, const ComponentKey& collection,
+                               const PopOptions& options = {}) {
+        return edit(detail::Pop{entity, detail::collection_of<Item>(collection), options},
+                    &to_elements<Item>);
+    }
+
+    /// Rows in the order of the targets, without those that were skipped.
+    template <detail::Element Item>
+    Out<Popped<Item>> pop(const Target& target, const ComponentKey& collection,
+                          const PopOptions& options = {}) {
+        return edit(detail::Pop{target, detail::collection_of<Item>(collection), options},
+                    &to_rows<Elements<void, Item>>);
+    }
+
+    Out<RawRows> pop_raw(const Target& target, const ComponentKey& collection,
+                         const PopOptions& options = {}) {
+        return edit(detail::Pop{target, collection, options}, detail::to_rows);
+    }
+
+    /// Drops the oldest elements, so that at most `lengths` are left.
+    Out<Applied> trim(const Target& target, const ComponentKey& collection, const Numbers& lengths,
+                      IfUnable if_unable = IfUnable::refuse) {
+        return edit(detail::Trim{target, collection, lengths, if_unable});
+    }
+
+    Out<Applied> clear(const Target& target, const ComponentKey& collection,
+                       IfUnable if_unable = IfUnable::refuse) {
+        return trim(target, collection, 0, if_unable);
+    }
+
+    /// `elements` is one for all targets, or a range with one for each.
+    template <class Values>
+        requires detail::Element<Values> || detail::ElementList<Values>
+    Out<Applied> set_at(const Target& target, const ComponentKey& collection,
+                        const Numbers& indexes, const Values& elements,
+                        IfUnable if_unable = IfUnable::refuse) {
+        return set_at_raw(target, indexes, per_target(collection, elements), if_unable);
+    }
+
+    Out<Applied> set_at_raw(const Target& target, const Numbers& indexes, const Column& elements,
+                            IfUnable if_unable = IfUnable::refuse) {
+        return edit(detail::SetAt{target, elements, indexes, if_unable});
+    }
+
+    Out<Applied> erase_at(const Target& target, const ComponentKey& collection,
+                          const Numbers& indexes, IfUnable if_unable = IfUnable::refuse) {
+        return edit(detail::EraseAt{target, collection, indexes, if_unable});
+    }
+
+    /// Removes the oldest element with the same bytes. `elements` is as for `set_at`.
+    template <class Values>
+        requires detail::Element<Values> || detail::ElementList<Values>
+    Out<Applied> erase_value(const Target& target, const ComponentKey& collection,
+                             const Values& elements, IfUnable if_unable = IfUnable::refuse) {
+        return erase_value_raw(target, per_target(collection, elements), if_unable);
+    }
+
+    Out<Applied> erase_value_raw(const Target& target, const Column& elements,
+                                 IfUnable if_unable = IfUnable::refuse) {
+        return edit(detail::EraseValue{target, elements, if_unable});
     }
 
     /// One entity, by handle or name: `get<Position>(hero)` gives a `Position`, and several types
-    /// give a tuple. An optional tag gives a `bool`, and `Name` a `std::string`.
+    /// give a tuple. The values own their memory; `Rows` lists their types.
     template <class... Ts, detail::OneEntity One>
-    auto get(const One& entity) {
-        return run(detail::Get{entity, detail::selection_of<Ts...>(), IfMissing::refuse, true},
+    auto get(const One& entity, const std::vector<ElementRange>& ranges = {}) {
+        return run(detail::Get{entity, detail::selection_of<Ts...>(ranges), IfUnable::refuse, true},
                    &to_values<Ts...>);
     }
 
     /// Rows in the order of the targets, without those that were skipped.
     template <class... Ts>
-    Out<Rows<Ts...>> get(const Target& target, IfMissing if_missing = IfMissing::refuse) {
-        return run(detail::Get{target, detail::selection_of<Ts...>(), if_missing}, &to_rows<Ts...>);
+    Out<Rows<Ts...>> get(const Target& target, IfUnable if_unable = IfUnable::refuse,
+                         const std::vector<ElementRange>& ranges = {}) {
+        return run(detail::Get{target, detail::selection_of<Ts...>(ranges), if_unable},
+                   &to_rows<Ts...>);
     }
 
     Out<RawRows> get_raw(const Target& target, const Selection& selection,
-                         IfMissing if_missing = IfMissing::refuse) {
-        return run(detail::Get{target, selection, if_missing}, detail::to_rows);
+                         IfUnable if_unable = IfUnable::refuse) {
+        return run(detail::Get{target, selection, if_unable}, detail::to_rows);
     }
 
     /// The entities that match the filter and have each of `Ts` that is not optional.
     template <class... Ts>
-    Out<Rows<Ts...>> query(const Filter& filter = {}, const Page& page = {}) {
-        const Selection selection = detail::selection_of<Ts...>();
+    Out<Rows<Ts...>> query(const Filter& filter = {}, const Page& page = {},
+                           const std::vector<ElementRange>& ranges = {}) {
+        const Selection selection = detail::selection_of<Ts...>(ranges);
         return run(detail::Query{filter, &selection, page}, &to_rows<Ts...>);
     }
 
@@ -165,11 +286,36 @@ private:
         return static_cast<Self&>(*this).submit(action, convert);
     }
 
-    template <class... Ts>
-    using Values = decltype(detail::first_values<Ts...>(std::declval<const Chunk&>()));
+    template <class T = Applied>
+    Out<T> edit(const detail::CollectionEdit& action,
+                detail::Convert<T> convert = detail::to_applied) {
+        return run(action, convert);
+    }
+
+    /// Unlike `Column::elements`, it takes a range of elements as one for each target.
+    template <class Given>
+    static Column per_target(const ComponentKey& collection, const Given& elements) {
+        if constexpr (detail::ElementList<Given>) {
+            return Column::each(
+                detail::collection_of<std::ranges::range_value_t<Given>>(collection),
+                std::as_bytes(std::span{elements}));
+        } else {
+            return Column::elements(collection, elements);
+        }
+    }
+
+    template <class Item>
+    static std::vector<Item> to_elements(detail::Outcome&& outcome) {
+        const RawRows rows = detail::to_rows(std::move(outcome));
+        return rows.chunks.empty() ? std::vector<Item>{}
+                                   : Elements<void, Item>::copy(rows.chunks[0].columns[0][0]);
+    }
 
     template <class... Ts>
-    static Values<Ts...> to_values(detail::Outcome&& outcome) {
+    using FirstValues = decltype(detail::first_values<Ts...>(std::declval<const Chunk&>()));
+
+    template <class... Ts>
+    static FirstValues<Ts...> to_values(detail::Outcome&& outcome) {
         return detail::first_values<Ts...>(detail::to_rows(std::move(outcome)).chunks.at(0));
     }
 

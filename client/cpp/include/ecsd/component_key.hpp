@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,10 +13,26 @@
 
 namespace ecsd {
 
+class ComponentKey;
+
+namespace detail {
+
+/// What a typed read or write takes a component to be.
+struct Usage {
+    ComponentKind kind;
+    /// For a collection, if it is known.
+    const TypeInfo* element = nullptr;
+};
+
+/// The same key, but refused unless the component can be used so.
+inline ComponentKey used_as(ComponentKey key, Usage usage);
+
+}  // namespace detail
+
 template <class T>
 struct Type {};
 
-/// A C++ type as an argument: a component in a filter, or a tag among columns.
+/// A C++ type as an argument: a component or a template, or a tag among columns.
 template <class T>
 inline constexpr Type<T> type{};
 
@@ -37,8 +54,15 @@ public:
 
 private:
     friend struct detail::Access;
+    friend ComponentKey detail::used_as(ComponentKey key, detail::Usage usage);
 
     Source source_;
+    std::optional<detail::Usage> usage_;
 };
+
+inline ComponentKey detail::used_as(ComponentKey key, Usage usage) {
+    key.usage_ = usage;
+    return key;
+}
 
 }  // namespace ecsd

@@ -29,6 +29,16 @@ struct CountRange {
     std::optional<std::uint64_t> at_most{};
 };
 
+/// Cuts a collection that a read returns to `count` places from `first`. Places that hold no
+/// element are left out, so `first = -3` gives the newest three, or all if there are fewer.
+struct ElementRange {
+    ComponentKey component;
+    /// From 0 for the oldest, or from -1 for the newest.
+    std::int64_t first = 0;
+    /// All that follow, if absent.
+    std::optional<std::uint64_t> count{};
+};
+
 /// What an untyped read returns. Columns come in this order: `components`, `optional`, then the
 /// others by id.
 struct Selection {
@@ -38,6 +48,8 @@ struct Selection {
     /// Also every other component that the entities have.
     bool others = false;
     bool names = false;
+    bool ttls = false;
+    std::vector<ElementRange> ranges{};
 };
 
 }  // namespace ecsd

@@ -18,13 +18,16 @@ namespace ecsd {
 ///     for (auto [entity, position, health] : rows)                  // one entity at a time
 ///     for (auto [entities, positions, healths] : rows.chunks())     // spans
 ///
-/// | In `Ts`              | In a row           | In a chunk          |
-/// |----------------------|--------------------|---------------------|
-/// | `T`                  | `T&`               | `std::span<T>`      |
-/// | `std::optional<T>`   | `T*`, or null      | `OptionalSpan<T>`   |
-/// | a tag                | nothing            | nothing             |
-/// | `std::optional<Tag>` | `bool`             | `OptionalSpan<Tag>` |
-/// | `Name`               | `std::string_view` | `NameSpan`          |
+/// | In `Ts`              | In a row               | In a chunk     | From `get` of one entity |
+/// |----------------------|------------------------|----------------|--------------------------|
+/// | a struct `T`         | `T&`                   | `std::span<T>` | `T`                      |
+/// | a tag                | nothing                | nothing        | nothing                  |
+/// | `Text<T>`            | `std::string_view`     | `VariableSpan` | `std::string`            |
+/// | `Elements<T, E>`     | `std::span<const E>`   | `VariableSpan` | `std::vector<E>`         |
+/// | `Document<T>`        | `const T*`             | `VariableSpan` | `OwnedDocument<T>`       |
+/// | `std::optional<...>` | see `OptionalSpan`     | `OptionalSpan` | `std::optional`, `bool`  |
+/// | `Name`               | `std::string_view`     | `NameSpan`     | `std::string`            |
+/// | `Ttl`                | optional microseconds  | `TtlSpan`      | optional microseconds    |
 template <class... Ts>
 class Rows {
 public:
@@ -95,5 +98,9 @@ private:
     RawRows raw_;
     std::vector<Spans> spans_;
 };
+
+/// What `pop` took from each target: `for (auto [entity, elements] : popped)`.
+template <class Element>
+using Popped = Rows<Elements<void, Element>>;
 
 }  // namespace ecsd

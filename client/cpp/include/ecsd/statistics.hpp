@@ -49,7 +49,7 @@ struct Statistics {
     std::uint64_t entities = 0;
     std::uint64_t table_count = 0;
     std::uint64_t client_count = 0;
-    /// Columns, sparse sets, slots and names.
+    /// Columns, sparse sets, slots, names, deadlines and `collection_bytes`.
     std::uint64_t world_bytes = 0;
     /// Requests being received and replies not yet sent.
     std::uint64_t buffered_bytes = 0;
@@ -66,6 +66,13 @@ struct Statistics {
     std::vector<ClientStats> clients;
     /// Absent if the world is kept in memory only.
     std::optional<HistoryStats> history{};
+    /// What text, documents and collections that are not inline hold outside their columns.
+    std::uint64_t collection_bytes = 0;
+    /// Entities that have a time to live.
+    std::uint64_t expiring = 0;
+    /// With those that are kept for a client to resume.
+    std::uint64_t watches = 0;
+    std::uint64_t watch_bytes = 0;
 };
 
 }  // namespace ecsd

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -76,12 +77,27 @@ private:
         entities_;
 };
 
-/// What to do about a target that is not alive, or lacks a component that the command needs.
-enum class IfMissing : std::uint8_t {
+/// What to do about a target that is not alive, lacks a component that the command needs, has no
+/// room in a `fixed_list`, or has no such element.
+enum class IfUnable : std::uint8_t {
     /// Refuse the whole request.
     refuse,
     /// Go on with the rest, and list it in the result.
     skip,
+};
+
+struct PushOptions {
+    /// Drop the oldest elements, so that at most this many are left.
+    std::optional<std::uint64_t> keep{};
+    IfUnable if_unable = IfUnable::refuse;
+};
+
+struct PopOptions {
+    /// A target that has fewer is unable.
+    std::uint32_t count = 1;
+    /// Take from the newest end. The result is still from its oldest.
+    bool newest = false;
+    IfUnable if_unable = IfUnable::refuse;
 };
 
 }  // namespace ecsd

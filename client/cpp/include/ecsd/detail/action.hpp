@@ -9,6 +9,8 @@
 #include <ecsd/chunk.hpp>
 #include <ecsd/column.hpp>
 #include <ecsd/log_lines.hpp>
+#include <ecsd/migration.hpp>
+#include <ecsd/numbers.hpp>
 #include <ecsd/target.hpp>
 
 // A command's arguments on their way from the templates to the encoder. They refer to the
@@ -20,6 +22,11 @@ struct Define {
     std::span<const Component> components;
 };
 
+struct Migrate {
+    std::span<const Component> components;
+    const MigrateOptions& options;
+};
+
 struct Describe {
     const Names& names;
 };
@@ -28,17 +35,19 @@ struct Spawn {
     std::size_t count;
     const Columns& columns;
     const Names& names;
+    const Ttls& ttls;
+    const ComponentKey* from_template = nullptr;
 };
 
 struct Despawn {
     const Target& target;
-    IfMissing if_missing;
+    IfUnable if_unable;
 };
 
 struct Set {
     const Target& target;
     const Columns& columns;
-    IfMissing if_missing;
+    IfUnable if_unable;
 };
 
 /// Sets some of the columns that a read returned.
@@ -50,25 +59,70 @@ struct WriteBack {
 
     std::span<const Chunk> chunks;
     std::span<const Source> sources;
-    IfMissing if_missing;
+    IfUnable if_unable;
 };
 
 struct Remove {
     const Target& target;
     std::span<const ComponentKey> components;
-    IfMissing if_missing;
+    IfUnable if_unable;
 };
 
 struct Rename {
     const Target& target;
     const Names& names;
-    IfMissing if_missing;
+    IfUnable if_unable;
+};
+
+struct SetTtl {
+    const Target& target;
+    const Ttls& ttls;
+    IfUnable if_unable;
+};
+
+struct Push {
+    const Target& target;
+    const Column& column;
+    PushOptions options;
+};
+
+struct Pop {
+    const Target& target;
+    const ComponentKey& collection;
+    PopOptions options;
+};
+
+struct Trim {
+    const Target& target;
+    const ComponentKey& collection;
+    const Numbers& lengths;
+    IfUnable if_unable;
+};
+
+struct SetAt {
+    const Target& target;
+    const Column& column;
+    const Numbers& indexes;
+    IfUnable if_unable;
+};
+
+struct EraseAt {
+    const Target& target;
+    const ComponentKey& collection;
+    const Numbers& indexes;
+    IfUnable if_unable;
+};
+
+struct EraseValue {
+    const Target& target;
+    const Column& column;
+    IfUnable if_unable;
 };
 
 struct Get {
     const Target& target;
     const Selection& selection;
-    IfMissing if_missing;
+    IfUnable if_unable;
     /// The result is one entity's values, and not rows.
     bool single = false;
 };
@@ -124,8 +178,10 @@ struct Step {
 /// Each must be its request's only command.
 using HistoryAction = std::variant<Snapshot, Mark, BeginBackup, ReadBackup, Seek, Step>;
 
-using Action =
-    std::variant<Define, Describe, Spawn, Despawn, Set, WriteBack, Remove, Rename, Get, Query,
-                 Expect, ExpectCount, Hash, Stats, LogQuery, WriteLog, HistoryAction>;
+using CollectionEdit = std::variant<Push, Pop, Trim, SetAt, EraseAt, EraseValue>;
+
+using Action = std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Remove,
+                            Rename, SetTtl, CollectionEdit, Get, Query, Expect, ExpectCount, Hash,
+                            Stats, LogQuery, WriteLog, HistoryAction>;
 
 }  // namespace ecsd::detail

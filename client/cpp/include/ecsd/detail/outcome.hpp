@@ -9,6 +9,7 @@
 
 #include <ecsd/chunk.hpp>
 #include <ecsd/log_lines.hpp>
+#include <ecsd/migration.hpp>
 #include <ecsd/statistics.hpp>
 
 namespace ecsd {
@@ -17,7 +18,7 @@ namespace ecsd {
 struct Defined {
     /// What was sent, with ids, revisions and short names.
     std::vector<Component> components;
-    /// How many of them were new.
+    /// How many of them were new, or replaced a template.
     std::uint64_t added = 0;
 };
 
@@ -27,9 +28,10 @@ namespace ecsd::detail {
 
 /// What the server answered to one command, checked against what the command asked for.
 struct Outcome {
-    using Output = std::variant<std::monostate, std::vector<Chunk>, std::vector<Component>,
-                                std::string, std::shared_ptr<const Statistics>, LogLines,
-                                std::shared_ptr<const Moment>, Backup, std::vector<std::byte>>;
+    using Output =
+        std::variant<std::monostate, std::vector<Chunk>, std::vector<Component>, std::string,
+                     std::shared_ptr<const Statistics>, LogLines, std::shared_ptr<const Moment>,
+                     Backup, std::vector<std::byte>, Migrated>;
 
     std::uint64_t count = 0;
     std::vector<Skipped> skipped;
@@ -48,6 +50,7 @@ Entity to_entity(Outcome&& outcome);
 std::vector<Entity> to_entities(Outcome&& outcome);
 RawRows to_rows(Outcome&& outcome);
 Defined to_defined(Outcome&& outcome);
+Migrated to_migrated(Outcome&& outcome);
 std::vector<Component> to_components(Outcome&& outcome);
 std::string to_hash(Outcome&& outcome);
 Statistics to_statistics(Outcome&& outcome);

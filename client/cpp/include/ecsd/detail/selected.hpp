@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -7,35 +8,11 @@
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <vector>
 
 #include <ecsd/chunk.hpp>
 #include <ecsd/filter.hpp>
-
-namespace ecsd {
-
-/// Among the types of a `query` or `get`, asks for entity names.
-struct Name;
-
-/// A chunk's values of a component that some entities may lack.
-template <class T>
-class OptionalSpan {
-public:
-    explicit OptionalSpan(const RawColumn& column) : column_(column) {}
-
-    /// A pointer to the value, or null. For a tag, whether the entity has it.
-    auto operator[](std::size_t row) const {
-        if constexpr (detail::TagType<T>) {
-            return column_.has(row);
-        } else {
-            return column_.has(row) ? reinterpret_cast<T*>(column_.data.data()) + row : nullptr;
-        }
-    }
-
-private:
-    RawColumn column_;
-};
-
-}  // namespace ecsd
+#include <ecsd/selectors.hpp>
 
 namespace ecsd::detail {
 
@@ -46,17 +23,35 @@ struct ColumnCursor {
     std::size_t optional;
 };
 
+template <class T>
+ComponentKey key_of(Type<T> key) {
+    return Marker<T> ? used_as(key, {ComponentKind::tag}) : key;
+}
+
+template <template <class> class Kind, class T>
+    requires Selector<Kind<T>>
+ComponentKey key_of(Type<Kind<T>> /*key*/) {
+    return used_as(type<T>, {Kind<T>::kind});
+}
+
+template <class T, class Element>
+ComponentKey key_of(Type<Elements<T, Element>> /*key*/) {
+    return used_as(type<T>, {ComponentKind::collection, &type_info<Element>});
+}
+
 /// What one of a read's types asks for, and how it appears in a chunk and as a single value. Both
 /// are tuples, so that a required tag can appear as nothing.
 template <class T>
 struct Selected {
     static constexpr std::size_t required = 1;
 
-    static void select(Selection& selection) { selection.components.emplace_back(type<T>); }
+    static void select(Selection& selection) { selection.components.push_back(key_of(type<T>)); }
 
     static auto span(ColumnCursor& cursor) {
         [[maybe_unused]] const RawColumn& column = cursor.chunk.columns[cursor.required++];
-        if constexpr (TagType<T>) {
+        if constexpr (Selector<T>) {
+            return std::tuple{VariableSpan<T>(column)};
+        } else if constexpr (Marker<T>) {
             return std::tuple<>{};
         } else {
             return std::tuple<std::span<T>>{
@@ -69,7 +64,7 @@ template <class T>
 struct Selected<std::optional<T>> {
     static constexpr std::size_t required = 0;
 
-    static void select(Selection& selection) { selection.optional.emplace_back(type<T>); }
+    static void select(Selection& selection) { selection.optional.push_back(key_of(type<T>)); }
 
     static auto span(ColumnCursor& cursor) {
         return std::tuple{OptionalSpan<T>(cursor.chunk.columns[cursor.optional++])};
@@ -84,9 +79,17 @@ struct Selected<Name> {
     static auto span(ColumnCursor& cursor) { return std::tuple{cursor.chunk.names}; }
 };
 
+template <>
+struct Selected<Ttl> {
+    static constexpr std::size_t required = 0;
+
+    static void select(Selection& selection) { selection.ttls = true; }
+    static auto span(ColumnCursor& cursor) { return std::tuple{cursor.chunk.ttls}; }
+};
+
 template <class... Ts>
-Selection selection_of() {
-    Selection selection;
+Selection selection_of(const std::vector<ElementRange>& ranges) {
+    Selection selection{.ranges = ranges};
     (Selected<Ts>::select(selection), ...);
     return selection;
 }
@@ -108,8 +111,15 @@ T first_value(std::span<T> values) {
 }
 
 template <class T>
+auto first_value(const VariableSpan<T>& values) {
+    return T::copy(values.raw()[0]);
+}
+
+template <class T>
 auto first_value(const OptionalSpan<T>& values) {
-    if constexpr (TagType<T>) {
+    if constexpr (Selector<T>) {
+        return values.raw().has(0) ? std::optional(T::copy(values.raw()[0])) : std::nullopt;
+    } else if constexpr (Marker<T>) {
         return values[0];
     } else {
         return values[0] != nullptr ? std::optional<T>(*values[0]) : std::nullopt;
@@ -118,6 +128,10 @@ auto first_value(const OptionalSpan<T>& values) {
 
 inline std::string first_value(const NameSpan& names) {
     return std::string(names[0]);
+}
+
+inline std::optional<std::chrono::microseconds> first_value(const TtlSpan& ttls) {
+    return ttls[0];
 }
 
 /// Copies a chunk's first row: one value as it is, and several as a tuple.
