@@ -42,12 +42,17 @@ void ValueRules::add(const StructType& type, std::uint32_t offset) {
 
 Result<void> ValueRules::apply(std::span<std::byte> values, std::span<const Entity> planned) const {
     for (std::size_t at = 0; at < values.size(); at += value_bytes_) {
-        for (const Rule& rule : rules_) {
-            if (auto applied = apply(rule, &values[at + rule.offset], planned); !applied) {
-                return failure(applied.error().code, "value {}: {}", at / value_bytes_,
-                               applied.error().message);
-            }
+        if (auto applied = apply_to_one(&values[at], planned); !applied) {
+            return failure(applied.error().code, "value {}: {}", at / value_bytes_,
+                           applied.error().message);
         }
+    }
+    return {};
+}
+
+Result<void> ValueRules::apply_to_one(std::byte* value, std::span<const Entity> planned) const {
+    for (const Rule& rule : rules_) {
+        ECSD_TRY(apply(rule, value + rule.offset, planned));
     }
     return {};
 }

@@ -24,6 +24,9 @@ public:
     /// of pending ones.
     Result<void> apply(std::span<std::byte> values, std::span<const Entity> planned) const;
 
+    /// The same for one value. Its error does not say which.
+    Result<void> apply_to_one(std::byte* value, std::span<const Entity> planned) const;
+
 private:
     struct Rule {
         enum class Kind : std::uint8_t { padding, boolean, enumeration, handle };

@@ -1,0 +1,15 @@
+#include "document.hpp"
+
+#include "document_tree.hpp"
+#include "failure.hpp"
+
+namespace ecsd {
+
+Result<void> append_canonical(const DocumentType& type, std::span<const std::byte> document,
+                              std::span<const Entity> planned, std::vector<std::byte>& out) {
+    const auto root = parse_document(type, document);
+    ECSD_TRY(root);
+    return write_document(type, *root, planned, out);
+}
+
+}  // namespace ecsd
