@@ -6,6 +6,7 @@
 #include "component_path.hpp"
 #include "expression_constant.hpp"
 #include "expression_lexer.hpp"
+#include "expression_reference.hpp"
 #include "failure.hpp"
 #include "field.hpp"
 #include "name_match.hpp"
@@ -14,17 +15,6 @@
 
 namespace ecsd {
 namespace {
-
-/// A field that holds one number or handle. Its name is the whole path.
-struct Reference {
-    ComponentId component;
-    Field field;
-
-    Operand operand() const {
-        const auto type = field.type == FieldType::handle ? FieldType::uint64 : field.type;
-        return {component, field.offset, type};
-    }
-};
 
 Comparison mirrored(Comparison comparison) {
     switch (comparison) {
@@ -56,11 +46,6 @@ bool is_name(const Token& token) {
     return token.kind == Token::Kind::word && !starts_like_a_number(token.text);
 }
 
-/// A field's path has a dot. Of the constants only numbers and an enum's full names do.
-bool is_path(const Token& token) {
-    return is_name(token) && token.text.find('.') != std::string::npos;
-}
-
 class Parser {
 public:
     Parser(std::vector<Token> tokens, const Catalog& catalog, const EntityByName& entity_by_name)
@@ -78,8 +63,9 @@ private:
     const Token& peek() const { return tokens_[next_]; }
 
     bool accept(Token::Kind kind, std::string_view word = {}) {
-        const bool matches = peek().kind == kind || (peek().kind == Token::Kind::word &&
-                                                     equal_ignoring_case(peek().text, word));
+        const bool matches =
+            peek().kind == kind || (peek().kind == Token::Kind::word && !peek().is_length &&
+                                    equal_ignoring_case(peek().text, word));
         next_ += matches ? 1 : 0;
         return matches;
     }
@@ -126,15 +112,19 @@ private:
             }
             return inner;
         }
-        return parse_test();
+        return parse_test(depth);
     }
 
-    Result<Condition> parse_test() {
+    Result<Condition> parse_test(std::size_t depth) {
         const Token& left = peek();
         if (!accept(Token::Kind::word) && !accept(Token::Kind::quoted)) {
             return expected("a component or a field");
         }
         const Token& middle = peek();
+        if (middle.kind == Token::Kind::word && equal_ignoring_case(middle.text, "contains")) {
+            ++next_;
+            return parse_contains(left, depth);
+        }
         if (!accept(Token::Kind::comparison)) {
             return placed(left, lone_term(left));
         }
@@ -142,10 +132,82 @@ private:
         if (!accept(Token::Kind::word) && !accept(Token::Kind::quoted)) {
             return expected("a value or a field");
         }
+        const bool is_mirrored = left.kind == Token::Kind::quoted;
+        if (const auto* text = element_of_ == nullptr
+                                   ? find_text(catalog_, is_mirrored ? right : left)
+                                   : nullptr) {
+            return placed(right,
+                          compare_text(*text, middle.comparison, is_mirrored ? left : right));
+        }
         if (is_path(right) && (!is_path(left) || is_enum_value_of(right, left))) {
             return comparison(right, mirrored(middle.comparison), left);
         }
         return comparison(left, middle.comparison, right);
+    }
+
+    /// What follows `contains` is a value, or a condition on a struct's fields in brackets.
+    Result<Condition> parse_contains(const Token& subject, std::size_t depth) {
+        if (element_of_ != nullptr || subject.is_length || !is_name(subject)) {
+            return at_column(subject.column,
+                             failure(ErrorCode::invalid_expression,
+                                     "only a collection can come before \"contains\""));
+        }
+        const auto found = find_collection(catalog_, subject);
+        if (!found) {
+            return at_column(subject.column, found.error());
+        }
+        const Component& collection = *found->component;
+        Result<Condition> test = Condition{};
+        if (collection.element.structure && found->path.empty()) {
+            if (peek().kind != Token::Kind::open) {
+                return expected(
+                    fmt::format("a condition on an element in brackets, such as ({} == ...)",
+                                collection.element.structure->fields.front().name));
+            }
+            element_of_ = &collection;
+            test = parse_term(depth + 1);
+            element_of_ = nullptr;
+        } else {
+            const auto element = find_in_element(collection, found->path);
+            if (!element) {
+                return at_column(subject.column, element.error());
+            }
+            const Token& value = peek();
+            if (value.is_length || (!accept(Token::Kind::word) && !accept(Token::Kind::quoted))) {
+                return expected("a value");
+            }
+            test = placed(value, compare_with_constant(*element, Comparison::equal, value));
+        }
+        ECSD_TRY(test);
+        Condition contains{.kind = Condition::Kind::contains, .left = {collection.id}};
+        contains.children.push_back(std::move(*test));
+        return contains;
+    }
+
+    static Result<Condition> compare_text(const Component& text, Comparison how,
+                                          const Token& other) {
+        if (other.kind != Token::Kind::quoted ||
+            (how != Comparison::equal && how != Comparison::not_equal)) {
+            return failure(ErrorCode::invalid_expression,
+                           "{} is text; compare it by == or != with text in quotes", text.name);
+        }
+        return Condition{.kind = Condition::Kind::text,
+                         .left = {text.id},
+                         .comparison = how,
+                         .text = other.text};
+    }
+
+    /// A field's path has a dot, unless it is within an element. Of the constants only numbers and
+    /// an enum's full names do.
+    bool is_path(const Token& token) const {
+        if (!is_name(token)) {
+            return false;
+        }
+        if (token.is_length || token.text.find('.') != std::string::npos) {
+            return true;
+        }
+        const auto field = element_of_ != nullptr ? reference(token) : Error{};
+        return field && field->field.name.ends_with('.' + token.text);
     }
 
     static Result<Condition> placed(const Token& token, Result<Condition> result) {
@@ -158,33 +220,21 @@ private:
                            "expected a field, such as Health.hp, but found {}",
                            in_quotes(token.text));
         }
-        const auto split = split_component_path(catalog_, token.text);
-        ECSD_TRY(split);
-        const Component& component = *split->component;
-        if (!component.layout) {
+        if (element_of_ != nullptr && token.is_length) {
             return failure(ErrorCode::invalid_expression,
-                           "{} is a tag, so it has nothing to compare", component.name);
+                           "only the fields of an element of {} can be tested here",
+                           element_of_->name);
         }
-        auto field = follow_path(component, split->path);
-        ECSD_TRY(field);
-        field->name =
-            fmt::format("{}{}{}", component.name, split->path.empty() ? "" : ".", field->name);
-        if (field->length != 0) {
-            return failure(ErrorCode::invalid_expression,
-                           "{0} is an array; pick an element, as in {0}[0]", field->name);
-        }
-        if (field->structure) {
-            return failure(ErrorCode::invalid_expression,
-                           "{} is a struct; pick one of its fields ({})", field->name,
-                           name_list(names_of(field->structure->fields)));
-        }
-        return Reference{component.id, std::move(*field)};
+        return element_of_ != nullptr ? find_in_element(*element_of_, token.text)
+                                      : find_reference(catalog_, token);
     }
 
     /// A component, which the entity must have, or a boolean field, which must be true.
     Result<Condition> lone_term(const Token& token) const {
         const auto split = split_component_path(catalog_, token.text);
-        if (token.kind == Token::Kind::word && split && split->path.empty()) {
+        if (token.kind == Token::Kind::word && !token.is_length && element_of_ == nullptr &&
+            split && split->path.empty() &&
+            split->component->kind != ComponentKind::entity_template) {
             return Condition{.kind = Condition::Kind::has, .left = {split->component->id}};
         }
         const auto left = reference(token);
@@ -223,6 +273,11 @@ private:
                              .right = right->operand(),
                              .comparison = how};
         }
+        return compare_with_constant(left, how, other);
+    }
+
+    Result<Condition> compare_with_constant(const Reference& left, Comparison how,
+                                            const Token& other) const {
         const auto interval = interval_for(left.field, how, other, entity_by_name_);
         ECSD_TRY(interval);
         return Condition{
@@ -246,6 +301,8 @@ private:
     std::size_t next_ = 0;
     const Catalog& catalog_;
     const EntityByName& entity_by_name_;
+    /// Within the brackets after `contains`: the collection.
+    const Component* element_of_ = nullptr;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Operand {
     ComponentId component{};
     std::uint32_t offset = 0;
     FieldType type = FieldType::uint8;
+    /// It is how many elements a collection has, as a `uint32`.
+    bool is_length = false;
 };
 
 /// The values from `low` to `high`, as the bytes of an operand's own type. Every comparison with
@@ -31,7 +34,7 @@ struct Interval {
     bool outside = false;
 };
 
-/// A parsed `where` expression, with every name resolved. `has`, `within` and `compare` are false
+/// A parsed `where` expression, with every name resolved. The kinds up to `contains` are false
 /// for an entity that lacks a component that they read.
 struct Condition {
     enum class Kind : std::uint8_t {
@@ -41,6 +44,11 @@ struct Condition {
         within,
         /// `left` stands in `comparison` to `right`.
         compare,
+        /// The text in `left.component` is `text`, or with `not_equal` is not.
+        text,
+        /// Its one child holds for an element of `left.component`. The child's operands lie
+        /// within that element.
+        contains,
         all,
         any,
         /// Of its one child.
@@ -53,6 +61,7 @@ struct Condition {
     Comparison comparison = Comparison::equal;
     Interval interval;
     std::vector<Condition> children;
+    std::string text{};
 };
 
 using EntityByName = std::function<Result<Entity>(std::string_view name)>;

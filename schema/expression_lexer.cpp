@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "failure.hpp"
 #include "text.hpp"
@@ -91,10 +92,26 @@ Result<std::size_t> read_token(std::string_view text, Token& token) {
         token.text = text.substr(0, word_length(text));
     } else {
         return failure(ErrorCode::invalid_expression,
-                       "{} is not understood; an entity's name goes in plain quotes",
+                       "{} is not understood; text, or an entity's name, goes in plain quotes",
                        in_quotes(text.substr(0, text.find(' '))));
     }
     return token.text.size();
+}
+
+/// Makes one token of `len ( word )`, if that is how the list ends.
+void fold_length(std::vector<Token>& tokens) {
+    constexpr std::size_t count = 4;
+    if (tokens.size() < count) {
+        return;
+    }
+    const auto call = std::span{tokens}.last(count);
+    if (call[0].kind == Kind::word && !call[0].is_length &&
+        equal_ignoring_case(call[0].text, "len") && call[1].kind == Kind::open &&
+        call[2].kind == Kind::word && !call[2].is_length && call[3].kind == Kind::close) {
+        call[0].text = call[2].text;
+        call[0].is_length = true;
+        tokens.resize(tokens.size() - (count - 1));
+    }
 }
 
 }  // namespace
@@ -109,6 +126,7 @@ Result<std::vector<Token>> tokenize(std::string_view text) {
             return at_column(token.column, length.error());
         }
         at = text.find_first_not_of(spaces, at + *length);
+        fold_length(tokens);
     }
     tokens.push_back({.kind = Kind::end, .column = text.size() + 1});
     return tokens;

@@ -31,6 +31,8 @@ struct Token {
     /// From 1, in bytes.
     std::size_t column = 0;
     Comparison comparison = Comparison::equal;
+    /// A word that was written as `len(text)`.
+    bool is_length = false;
 };
 
 inline bool starts_like_a_number(std::string_view text) {

@@ -19,6 +19,15 @@ Result<void> run(Context& context, const wire::Despawn& command);
 Result<void> run(Context& context, const wire::Set& command);
 Result<void> run(Context& context, const wire::Remove& command);
 Result<void> run(Context& context, const wire::Rename& command);
+Result<void> run(Context& context, const wire::SetTtl& command);
+
+// edits.cpp
+Result<void> run(Context& context, const wire::Push& command);
+Result<void> run(Context& context, const wire::Pop& command);
+Result<void> run(Context& context, const wire::Trim& command);
+Result<void> run(Context& context, const wire::SetAt& command);
+Result<void> run(Context& context, const wire::EraseAt& command);
+Result<void> run(Context& context, const wire::EraseValue& command);
 
 // reads.cpp
 Result<void> run(Context& context, const wire::Get& command);

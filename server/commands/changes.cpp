@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "actions.hpp"
 #include "columns.hpp"
 #include "entity_name.hpp"
@@ -5,6 +7,7 @@
 #include "references.hpp"
 #include "row_writer.hpp"
 #include "targets.hpp"
+#include "template_values.hpp"
 #include "text.hpp"
 
 namespace ecsd::commands {
@@ -36,20 +39,62 @@ Result<void> give_names(Context& context, std::span<const Entity> entities,
     return {};
 }
 
-Error per_entity_for_filter(std::string_view what) {
-    return failure(ErrorCode::invalid_argument,
-                   "a filter's matches come in no promised order, so they cannot take {}", what);
+using world::WorldTime;
+using Ttls = world::Numbers<std::int64_t>;
+
+Result<void> check_ttls(Ttls ttls, std::size_t entities) {
+    ECSD_TRY(check_one_or_each(ttls.size(), entities, "times to live"));
+    for (std::size_t i = 0; i < ttls.size(); ++i) {
+        if (ttls[i] < -1) {
+            return failure(ErrorCode::invalid_argument,
+                           "a time to live cannot be {} microseconds; -1 means none", ttls[i]);
+        }
+        if (ttls[i] > max_ttl_us) {
+            return failure(ErrorCode::limit_exceeded, "a time to live is at most a thousand years");
+        }
+    }
+    return {};
+}
+
+void give_ttls(Context& context, std::span<const Entity> entities, Ttls ttls) {
+    std::vector<WorldTime> deadlines(ttls.size(), world::no_deadline);
+    for (std::size_t i = 0; i < ttls.size(); ++i) {
+        if (ttls[i] >= 0) {
+            deadlines[i] = std::max(context.now + WorldTime{ttls[i]}, WorldTime{1});
+        }
+    }
+    context.work.spend(entities.size());
+    context.transaction.set_deadlines(entities, world::Numbers<WorldTime>::of(deadlines));
+    context.record.retime(entities, world::Numbers<WorldTime>::of(deadlines));
+}
+
+Result<std::vector<OwnedValue>> initial_values(Context& context, const wire::ComponentRef* ref) {
+    if (ref == nullptr) {
+        return std::vector<OwnedValue>{};
+    }
+    const auto recipe = find_template(context, ref);
+    ECSD_TRY(recipe);
+    TemplateResolver resolver(context.world.catalog());
+    auto values = resolver.values_of(**recipe);
+    context.work.spend(resolver.work());
+    return values;
 }
 
 }  // namespace
 
 Result<void> run(Context& context, const wire::Spawn& command) {
-    auto columns = Columns::read(context, command.columns());
-    ECSD_TRY(columns);
-    ECSD_TRY(columns->fit(context, command.count()));
+    const auto initial = initial_values(context, command.from_template());
+    ECSD_TRY(initial);
+    Columns columns(context);
+    ECSD_TRY(initial->empty() ? columns.add(command.columns())
+                              : columns.add_over(*initial, command.columns()));
+    ECSD_TRY(columns.fit(command.count()));
+    if (Error why; !columns.overflowing(command.count(), why).empty()) {
+        return why;
+    }
     const auto entities = context.planned.subspan(context.spawned, command.count());
-    context.transaction.spawn(entities, columns->values());
-    context.record.spawn(entities, columns->values());
+    context.transaction.spawn(entities, columns.values());
+    context.record.spawn(entities, columns.values());
     context.spawned += entities.size();
 
     if (command.names() != nullptr) {
@@ -65,6 +110,10 @@ Result<void> run(Context& context, const wire::Spawn& command) {
         }
         ECSD_TRY(give_names(context, named, given));
     }
+    if (const auto ttls = read_numbers(context, command.ttls_us()); !ttls.empty()) {
+        ECSD_TRY(check_ttls(ttls, entities.size()));
+        give_ttls(context, entities, ttls);
+    }
     write_handles(context.reply, entities);
     return {};
 }
@@ -72,23 +121,32 @@ Result<void> run(Context& context, const wire::Spawn& command) {
 Result<void> run(Context& context, const wire::Despawn& command) {
     const auto targets = Targets::resolve(context, target_of(command));
     ECSD_TRY(targets);
+    targets->report_skipped(context.reply);
     context.record.despawn(targets->entities());
     context.reply.add(context.transaction.despawn(targets->entities()));
     return {};
 }
 
 Result<void> run(Context& context, const wire::Set& command) {
-    auto columns = Columns::read(context, command.columns());
-    ECSD_TRY(columns);
-    if (command.target_type() == wire::Target::Filter && !columns->all_uniform()) {
+    Columns columns(context);
+    ECSD_TRY(columns.add(command.columns()));
+    if (command.target_type() == wire::Target::Filter && !columns.all_uniform()) {
         return per_entity_for_filter("a value each; make the column uniform");
     }
-    const auto targets = Targets::resolve(context, target_of(command, columns->prerequisites()));
+    auto targets = Targets::resolve(context, target_of(command, columns.prerequisites()));
     ECSD_TRY(targets);
-    ECSD_TRY(columns->fit(context, targets->named()));
-    columns->keep_only(*targets);
-    context.transaction.set(targets->entities(), columns->values());
-    context.record.set(targets->entities(), columns->values());
+    ECSD_TRY(columns.fit(targets->named()));
+    columns.drop(targets->skipped_places());
+    Error why;
+    const auto overflowing = columns.overflowing(targets->entities().size(), why);
+    if (!overflowing.empty() && !command.skip()) {
+        return why;
+    }
+    targets->skip(overflowing, ErrorCode::collection_full);
+    columns.drop(overflowing);
+    targets->report_skipped(context.reply);
+    context.transaction.set(targets->entities(), columns.values());
+    context.record.set(targets->entities(), columns.values());
     context.reply.add(targets->entities().size());
     return {};
 }
@@ -98,6 +156,7 @@ Result<void> run(Context& context, const wire::Remove& command) {
     ECSD_TRY(components);
     const auto targets = Targets::resolve(context, target_of(command));
     ECSD_TRY(targets);
+    targets->report_skipped(context.reply);
     context.work.spend(targets->entities().size() * components->size());
     context.transaction.remove(targets->entities(), *components);
     context.record.remove(targets->entities(), *components);
@@ -116,6 +175,22 @@ Result<void> run(Context& context, const wire::Rename& command) {
     std::vector<std::string_view> kept;
     targets->for_each_index([&](std::size_t index) { kept.push_back((*names)[index]); });
     ECSD_TRY(give_names(context, targets->entities(), kept));
+    targets->report_skipped(context.reply);
+    context.reply.add(targets->entities().size());
+    return {};
+}
+
+Result<void> run(Context& context, const wire::SetTtl& command) {
+    const auto ttls = read_numbers(context, command.ttls_us());
+    if (command.target_type() == wire::Target::Filter && ttls.size() > 1) {
+        return per_entity_for_filter("a time to live each");
+    }
+    const auto targets = Targets::resolve(context, target_of(command));
+    ECSD_TRY(targets);
+    ECSD_TRY(check_ttls(ttls, targets->named()));
+    Scratch scratch(context.world.memory());
+    give_ttls(context, targets->entities(), scratch.without(ttls, targets->skipped_places()));
+    targets->report_skipped(context.reply);
     context.reply.add(targets->entities().size());
     return {};
 }

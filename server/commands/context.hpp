@@ -39,6 +39,8 @@ struct Context {
     /// Offsets may be shared, so a small frame can refer to a great many bytes.
     world::Budget decoded_bytes;
     world::Budget work;
+
+    world::WorldTime now{};
 };
 
 }  // namespace ecsd::commands

@@ -1,35 +1,16 @@
+#include <algorithm>
 #include <vector>
+
+#include <ecsd/recipe.hpp>
 
 #include "actions.hpp"
 #include "description.hpp"
 #include "description_codec.hpp"
 #include "failure.hpp"
 #include "references.hpp"
+#include "templates.hpp"
 
 namespace ecsd::commands {
-namespace {
-
-/// An upper bound on what a description takes in a frame.
-std::size_t encoded_bytes(const Component& component) {
-    constexpr std::size_t per_table = 96;
-    std::size_t bytes = 2 * (per_table + component.name.size());
-    const auto add = [&](const auto& type, const auto& members) {
-        bytes += per_table + type.name.size();
-        for (const auto& member : members) {
-            bytes += per_table + member.name.size();
-        }
-    };
-    const auto used = used_types(component);
-    for (const auto* type : used.structs) {
-        add(*type, type->fields);
-    }
-    for (const auto* type : used.enums) {
-        add(*type, type->values);
-    }
-    return bytes;
-}
-
-}  // namespace
 
 void write_descriptions(ReplyWriter& reply, std::span<const Component* const> components,
                         std::uint64_t count) {
@@ -37,7 +18,7 @@ void write_descriptions(ReplyWriter& reply, std::span<const Component* const> co
         std::size_t taken = 0;
         std::size_t bytes = 0;
         for (; taken < components.size() && bytes < ReplyWriter::part_bytes; ++taken) {
-            bytes += encoded_bytes(*components[taken]);
+            bytes += description_bytes(*components[taken]);
         }
         auto& builder = reply.prepare(bytes).builder();
         std::vector<flatbuffers::Offset<wire::Component>> tables;
@@ -50,21 +31,43 @@ void write_descriptions(ReplyWriter& reply, std::span<const Component* const> co
 }
 
 Result<void> run(Context& context, const wire::Define& command) {
-    std::vector<const Component*> components;
-    std::uint64_t added = 0;
+    std::vector<Component> given;
     for (const auto* table : elements(command.components())) {
         auto component = decode_description(*table);
         ECSD_TRY(component);
-        context.decoded_bytes.spend(encoded_bytes(*component));
-        const auto definition = context.transaction.define(std::move(*component));
+        context.decoded_bytes.spend(description_bytes(*component));
+        given.push_back(std::move(*component));
+    }
+    ECSD_TRY(normalise_templates(context, given));
+    const Catalog& catalog = context.world.catalog();
+    std::uint64_t changed = 0;
+    for (Component& component : given) {
+        const auto* old = catalog.try_find(component.name);
+        if (old != nullptr && old->name == component.name && old->recipe && component.recipe &&
+            *old->recipe != *component.recipe) {
+            world::Redefinition change{old->id, *old};
+            change.to->recipe = component.recipe;
+            ECSD_TRY(context.transaction.redefine({&change, 1}, catalog.id_bound()));
+            context.record.redefine({&change, 1}, catalog.id_bound());
+            ++changed;
+            continue;
+        }
+        const auto definition = context.transaction.define(component);
         ECSD_TRY(definition);
-        components.push_back(definition->component);
         if (definition->added) {
             context.record.define(*definition->component);
-            ++added;
+            ++changed;
         }
     }
-    write_descriptions(context.reply, components, added);
+    if (std::ranges::any_of(
+            given, [](const Component& component) { return component.recipe != nullptr; })) {
+        ECSD_TRY(check_templates(context));
+    }
+    std::vector<const Component*> components;
+    for (const Component& component : given) {
+        components.push_back(catalog.try_find(component.name));
+    }
+    write_descriptions(context.reply, components, changed);
     return {};
 }
 
@@ -78,8 +81,8 @@ Result<void> run(Context& context, const wire::Describe& command) {
         ECSD_TRY(component);
         components.push_back(*component);
     }
-    for (std::uint32_t id = 0; names->size() == 0 && id < catalog.size(); ++id) {
-        components.push_back(&catalog[ComponentId{id}]);
+    if (names->size() == 0) {
+        components = catalog.all();
     }
     write_descriptions(context.reply, components, components.size());
     return {};

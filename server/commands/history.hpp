@@ -14,6 +14,7 @@
 #include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
+#include "deadlines.hpp"
 #include "origin.hpp"
 #include "reply_writer.hpp"
 
@@ -21,6 +22,8 @@ namespace ecsd::commands {
 
 /// Only a label: it may jump either way.
 using WallTime = std::chrono::sys_time<std::chrono::microseconds>;
+
+using world::WorldTime;
 
 struct Bookmark {
     std::string label;
@@ -64,6 +67,13 @@ public:
     /// For `Welcome.features`, or empty.
     virtual std::string_view feature() const { return {}; }
 
+    virtual WorldTime now() const {
+        return std::chrono::duration_cast<WorldTime>(std::chrono::steady_clock::now() - made_);
+    }
+
+    /// False for a past world, in which nothing expires by itself.
+    virtual bool is_live() const { return true; }
+
     /// Whether a position of an earlier epoch is part of this history.
     virtual bool includes(WorldPosition /*position*/) const { return false; }
 
@@ -103,6 +113,9 @@ public:
     virtual void disconnected(std::uint64_t /*connection*/) noexcept {}
 
     virtual std::optional<HistoryStats> stats() const { return std::nullopt; }
+
+private:
+    std::chrono::steady_clock::time_point made_ = std::chrono::steady_clock::now();
 };
 
 /// Snapshot, Mark, Backup, ReadBackup, Seek and Step. Each is its request's only command.

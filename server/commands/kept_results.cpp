@@ -11,12 +11,20 @@
 namespace ecsd::commands {
 namespace {
 
-enum class PartForm : std::uint8_t { count = 0, spawned = 1, skipped = 2, defined = 3 };
+enum class PartForm : std::uint8_t { count = 0, spawned = 1, skipped = 2, defined = 3, popped = 4 };
 
 void write_part(ByteWriter& out, const wire::Result& part) {
     out.put(part.command());
     out.put(part.count());
-    if (const auto* rows = part.output_as_Rows()) {
+    const auto* rows = part.output_as_Rows();
+    if (rows != nullptr && rows->columns() != nullptr) {
+        out.put(PartForm::popped);
+        write_entities(out, view(rows->handles()));
+        const wire::Column& column = *rows->columns()->Get(0);
+        out.put(column.component()->id());
+        out.put(column.component()->revision());
+        out.blob(view(column.data()));
+    } else if (rows != nullptr) {
         out.put(PartForm::spawned);
         write_entities(out, view(rows->handles()));
     } else if (const auto* skipped = part.output_as_Skipped()) {
@@ -49,11 +57,10 @@ void recall_defined(ByteReader& in, const Catalog& catalog, std::uint64_t count,
     std::vector<const Component*> components;
     for (auto left = in.count(sizeof(ComponentId)); left > 0; --left) {
         const auto id = in.get<std::uint32_t>();
-        if (id >= catalog.size()) {
-            in.fail();
-            return;
+        // One that has been migrated since can no longer be described.
+        if (catalog.contains(ComponentId{id})) {
+            components.push_back(&catalog[ComponentId{id}]);
         }
-        components.push_back(&catalog[ComponentId{id}]);
     }
     write_descriptions(reply, components, count);
 }
@@ -91,6 +98,12 @@ Result<void> recall_results(std::span<const std::byte> results, const Catalog& c
             case PartForm::defined:
                 recall_defined(in, catalog, count, reply);
                 break;
+            case PartForm::popped: {
+                read_entities(in, entities);
+                const auto component = in.get<wire::ComponentRef>();
+                write_popped(reply, component, entities, in.blob());
+                break;
+            }
             default:
                 in.fail();
         }

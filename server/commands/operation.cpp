@@ -11,6 +11,8 @@ using Kind = Operation::Kind;
 
 constexpr std::uint8_t end_of_list = 0;
 constexpr std::size_t least_values_bytes = 13;
+constexpr unsigned uniform_bit = 1;
+constexpr unsigned extents_bit = 2;
 
 Result<Component> read_definition(std::span<const std::byte> bytes) {
     // A copy, because FlatBuffers needs it aligned.
@@ -24,13 +26,49 @@ Result<Component> read_definition(std::span<const std::byte> bytes) {
     return decode_description(*flatbuffers::GetRoot<wire::Component>(data));
 }
 
+template <class T>
+world::Numbers<T> read_stored_numbers(ByteReader& in) {
+    return {in.raw(in.count(sizeof(T)) * sizeof(T))};
+}
+
+template <class T>
+void write_numbers(ByteWriter& out, world::Numbers<T> numbers) {
+    out.count(numbers.size());
+    out.raw(numbers.bytes);
+}
+
+world::Values read_part(ByteReader& in, std::size_t entities) {
+    world::Values part{in.get<ComponentId>(), in.get<std::uint32_t>(), in.get<std::uint32_t>()};
+    const auto form = in.get<std::uint8_t>();
+    part.uniform = (form & uniform_bit) != 0;
+    if ((form & extents_bit) == 0) {
+        part.data = in.raw(part.size * (part.uniform ? 1 : entities));
+    } else {
+        part.data = in.blob();
+        part.offsets = read_stored_numbers<std::uint32_t>(in);
+        part.capacities = read_stored_numbers<std::uint32_t>(in);
+    }
+    return part;
+}
+
 void read_values(ByteReader& in, Operation& operation) {
     for (auto count = in.count(least_values_bytes); count > 0 && in.ok(); --count) {
-        world::Values values{in.get<ComponentId>(), in.get<std::uint32_t>(),
-                             in.get<std::uint32_t>(), in.flag()};
-        values.data = in.raw(values.size * (values.uniform ? 1 : operation.entities.size()));
-        operation.values.push_back(values);
+        operation.values.push_back(read_part(in, operation.entities.size()));
     }
+}
+
+Result<void> read_redefinitions(ByteReader& in, Operation& operation) {
+    operation.id_bound = in.get<std::uint32_t>();
+    for (auto count = in.count(sizeof(ComponentId)); count > 0 && in.ok(); --count) {
+        auto& change =
+            operation.redefinitions.emplace_back(world::Redefinition{in.get<ComponentId>()});
+        if (in.flag()) {
+            auto definition = read_definition(in.blob());
+            ECSD_TRY(definition);
+            change.to = std::move(*definition);
+        }
+    }
+    return {};
 }
 
 }  // namespace
@@ -47,20 +85,68 @@ bool OperationWriter::begin(Kind kind, std::span<const Entity> entities) {
 void OperationWriter::write(std::span<const world::Values> values) {
     out_->count(values.size());
     for (const auto& part : values) {
-        out_->put(part.component);
-        out_->put(part.offset);
-        out_->put(part.size);
-        out_->put(std::uint8_t{part.uniform});
+        write(part);
+    }
+}
+
+void OperationWriter::write(const world::Values& part) {
+    const bool has_extents =
+        !part.offsets.empty() || !part.capacities.empty() || (part.size == 0 && !part.data.empty());
+    out_->put(part.component);
+    out_->put(part.offset);
+    out_->put(part.size);
+    out_->put(static_cast<std::uint8_t>((part.uniform ? uniform_bit : 0U) |
+                                        (has_extents ? extents_bit : 0U)));
+    if (has_extents) {
+        out_->blob(part.data);
+        write_numbers(*out_, part.offsets);
+        write_numbers(*out_, part.capacities);
+    } else {
         out_->raw(part.data);
     }
 }
 
+void OperationWriter::write(const Component& component) {
+    flatbuffers::FlatBufferBuilder builder;
+    builder.Finish(encode_description(builder, component));
+    out_->blob(std::as_bytes(std::span{builder.GetBufferPointer(), builder.GetSize()}));
+}
+
 void OperationWriter::define(const Component& component) {
     if (out_ != nullptr) {
-        flatbuffers::FlatBufferBuilder builder;
-        builder.Finish(encode_description(builder, component));
         out_->put(Kind::define);
-        out_->blob(std::as_bytes(std::span{builder.GetBufferPointer(), builder.GetSize()}));
+        write(component);
+    }
+}
+
+void OperationWriter::redefine(std::span<const world::Redefinition> changes, std::size_t id_bound) {
+    if (out_ == nullptr) {
+        return;
+    }
+    out_->put(Kind::redefine);
+    out_->count(id_bound);
+    out_->count(changes.size());
+    for (const auto& [from, to] : changes) {
+        out_->put(from);
+        out_->put(std::uint8_t{to.has_value()});
+        if (to) {
+            write(*to);
+        }
+    }
+}
+
+void OperationWriter::edit(std::span<const Entity> entities, const world::Edit& edit) {
+    if (begin(Kind::edit, entities)) {
+        out_->put(edit.kind);
+        write(edit.elements);
+        write_numbers(*out_, edit.numbers);
+    }
+}
+
+void OperationWriter::retime(std::span<const Entity> entities,
+                             world::Numbers<world::WorldTime> deadlines) {
+    if (begin(Kind::retime, entities)) {
+        write_numbers(*out_, deadlines);
     }
 }
 
@@ -114,7 +200,8 @@ Result<bool> read_operation(ByteReader& in, Operation& operation) {
     operation.values.clear();
     operation.components.clear();
     operation.names.clear();
-    if (operation.kind != Kind::define) {
+    operation.redefinitions.clear();
+    if (operation.kind != Kind::define && operation.kind != Kind::redefine) {
         read_entities(in, operation.entities);
     }
     switch (operation.kind) {
@@ -139,6 +226,16 @@ Result<bool> read_operation(ByteReader& in, Operation& operation) {
             while (operation.names.size() < operation.entities.size() && in.ok()) {
                 operation.names.push_back(in.text());
             }
+            break;
+        case Kind::edit:
+            operation.edit = {in.get<world::Edit::Kind>(), read_part(in, operation.entities.size()),
+                              read_stored_numbers<std::int64_t>(in)};
+            break;
+        case Kind::retime:
+            operation.deadlines = read_stored_numbers<world::WorldTime>(in);
+            break;
+        case Kind::redefine:
+            ECSD_TRY(read_redefinitions(in, operation));
             break;
         default:
             in.fail();

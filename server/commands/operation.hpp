@@ -19,12 +19,22 @@ namespace ecsd::commands {
 ///
 /// Journal records and snapshots are both lists of these; docs/formats.md gives the encoding.
 struct Operation {
-    enum class Kind : std::uint8_t { define = 1, spawn, set, remove, despawn, rename };
+    enum class Kind : std::uint8_t {
+        define = 1,
+        spawn,
+        set,
+        remove,
+        despawn,
+        rename,
+        edit,
+        retime,
+        redefine
+    };
 
     Kind kind = Kind::define;
-    /// For `define`. Its id is the number of components defined before it.
+    /// For `define`, with its id, revision and short name.
     Component definition;
-    /// For all the others. Except in `spawn`, an entity may repeat.
+    /// For all but that and `redefine`. Except in `spawn`, an entity may repeat.
     std::vector<Entity> entities;
     /// For `spawn` and `set`. Like `names`, they view the bytes that were read.
     std::vector<world::Values> values;
@@ -32,6 +42,13 @@ struct Operation {
     std::vector<ComponentId> components;
     /// For `rename`: one for each entity, empty for none.
     std::vector<std::string_view> names;
+    /// For `edit`, which none of the entities refused.
+    world::Edit edit;
+    /// For `retime`.
+    world::Numbers<world::WorldTime> deadlines;
+    /// For `redefine`.
+    std::vector<world::Redefinition> redefinitions;
+    std::uint32_t id_bound = 0;
 };
 
 /// Appends operations to a buffer or, if that is null, does nothing. One on no entities is left
@@ -46,6 +63,9 @@ public:
     void remove(std::span<const Entity> entities, std::span<const ComponentId> components);
     void despawn(std::span<const Entity> entities);
     void rename(std::span<const Entity> entities, std::span<const std::string_view> names);
+    void edit(std::span<const Entity> entities, const world::Edit& edit);
+    void retime(std::span<const Entity> entities, world::Numbers<world::WorldTime> deadlines);
+    void redefine(std::span<const world::Redefinition> changes, std::size_t id_bound);
 
     /// Ends the list.
     void finish();
@@ -53,6 +73,8 @@ public:
 private:
     bool begin(Operation::Kind kind, std::span<const Entity> entities);
     void write(std::span<const world::Values> values);
+    void write(const world::Values& part);
+    void write(const Component& component);
 
     ByteWriter* out_;
 };

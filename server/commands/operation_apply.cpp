@@ -4,6 +4,7 @@
 #include "failure.hpp"
 #include "operation.hpp"
 #include "text.hpp"
+#include "variable_values.hpp"
 
 namespace ecsd::commands {
 namespace {
@@ -42,14 +43,52 @@ Result<void> check_new(const world::World& world, std::span<const Entity> entiti
     return {};
 }
 
-Result<void> check_part(const world::World& world, const world::Values& part) {
-    if (world::index_of(part.component) >= world.catalog().size()) {
-        return failure(damaged, "it uses component {}, which is not defined",
-                       world::index_of(part.component));
+Result<const Component*> stored_component(const world::World& world, ComponentId id) {
+    if (!world.catalog().contains(id) || world.catalog()[id].recipe) {
+        return failure(damaged, "it uses component {}, which is not defined", world::index_of(id));
     }
-    const Component& component = world.catalog()[part.component];
-    if (std::uint64_t{part.offset} + part.size > component.size()) {
+    return &world.catalog()[id];
+}
+
+/// `stride` is the size that a part of a collection may have.
+Result<void> check_part(const Component& component, const world::Values& part, std::size_t count,
+                        std::uint32_t stride = 0) {
+    if (component.is_variable()) {
+        const bool fits = (part.size == 0 || (part.size == stride && part.offsets.empty())) &&
+                          check_extents(component, part, count);
+        return fits ? Result<void>{} : failure(damaged, "its bytes do not fit {}", component.name);
+    }
+    if (std::uint64_t{part.offset} + part.size > component.size() ||
+        part.data.size() != part.size * (part.uniform ? 1 : count)) {
         return failure(damaged, "it writes outside {}", component.name);
+    }
+    if (part.size == 0 && component.size() > 0) {
+        return failure(damaged, "it writes nothing to {}", component.name);
+    }
+    return {};
+}
+
+Result<void> edit_again(const Operation& operation, world::Transaction& transaction) {
+    using enum world::Edit::Kind;
+    const auto& edit = operation.edit;
+    const auto& entities = operation.entities;
+    const auto component = stored_component(transaction.world(), edit.elements.component);
+    ECSD_TRY(component);
+    const auto element_bytes = (*component)->element.size();
+    ECSD_TRY(check_part(**component, edit.elements, entities.size(), element_bytes));
+    bool fits = (*component)->kind == ComponentKind::collection &&
+                (edit.numbers.size() <= 1 || edit.numbers.size() == entities.size());
+    for (std::size_t i = 0; fits && edit.kind != push && i < entities.size(); ++i) {
+        fits = transaction.world().has(entities[i].slot, (*component)->id) &&
+               ((edit.kind != set_at && edit.kind != erase_value) ||
+                edit.elements[i].size() == element_bytes);
+    }
+    world::Edited edited;
+    if (fits) {
+        transaction.edit(entities, edit, edited);
+    }
+    if (!fits || !edited.refused.empty()) {
+        return failure(damaged, "its edit does not fit the {} of its entities", (*component)->name);
     }
     return {};
 }
@@ -74,19 +113,17 @@ Result<void> apply(const Operation& operation, world::Transaction& transaction) 
     ECSD_TRY(operation.kind == Operation::Kind::spawn ? check_new(world, operation.entities)
                                                       : check_live(world, operation.entities));
     for (const auto& part : operation.values) {
-        ECSD_TRY(check_part(world, part));
-        if (part.size == 0 && world.catalog()[part.component].size() > 0) {
-            return failure(damaged, "it writes nothing to {}",
-                           world.catalog()[part.component].name);
-        }
+        const auto component = stored_component(world, part.component);
+        ECSD_TRY(component);
+        ECSD_TRY(check_part(**component, part, operation.entities.size()));
     }
     for (const auto component : operation.components) {
-        ECSD_TRY(check_part(world, {component}));
+        ECSD_TRY(stored_component(world, component));
     }
 
     switch (operation.kind) {
         case Operation::Kind::define:
-            ECSD_TRY(transaction.define(operation.definition));
+            ECSD_TRY(transaction.adopt(operation.definition));
             break;
         case Operation::Kind::spawn:
             transaction.spawn(operation.entities, operation.values);
@@ -102,6 +139,17 @@ Result<void> apply(const Operation& operation, world::Transaction& transaction) 
             break;
         case Operation::Kind::rename:
             return rename(operation, transaction);
+        case Operation::Kind::edit:
+            return edit_again(operation, transaction);
+        case Operation::Kind::retime:
+            if (operation.deadlines.size() > 1 &&
+                operation.deadlines.size() != operation.entities.size()) {
+                return failure(damaged, "its deadlines do not fit its entities");
+            }
+            transaction.set_deadlines(operation.entities, operation.deadlines);
+            break;
+        case Operation::Kind::redefine:
+            return transaction.redefine(operation.redefinitions, operation.id_bound);
     }
     return {};
 }

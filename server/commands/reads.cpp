@@ -14,13 +14,16 @@ Result<void> run(Context& context, const wire::Get& command) {
     ECSD_TRY(selection);
     const auto targets = Targets::resolve(context, target_of(command, selection->required()));
     ECSD_TRY(targets);
-    RowWriter rows(context.world, *selection, context.reply);
+    targets->report_skipped(context.reply);
+    RowWriter rows(context.world, *selection, context.now, context.reply);
     for (auto rest = targets->entities(); !rest.empty();) {
         const auto run = context.world.first_run(rest);
         rows.add(run);
         rest = rest.subspan(run.count);
     }
-    rows.finish();
+    if (!rows.finish()) {
+        context.reply.add(0);
+    }
     return {};
 }
 
@@ -41,7 +44,7 @@ Result<void> run(Context& context, const wire::Query& command) {
     const auto limit = static_cast<std::uint64_t>(command.limit());
     auto to_pass = command.offset();
     std::uint64_t count = 0;
-    RowWriter rows(context.world, *selection, context.reply);
+    RowWriter rows(context.world, *selection, context.now, context.reply);
     filter->for_each_run(context.work, [&](const world::Run& run) {
         const auto passed = static_cast<std::uint32_t>(std::min<std::uint64_t>(to_pass, run.count));
         const auto taken =
@@ -53,10 +56,8 @@ Result<void> run(Context& context, const wire::Query& command) {
         }
         return count < limit;
     });
-    if (only_counts) {
+    if (!rows.finish()) {
         context.reply.add(count);
-    } else {
-        rows.finish();
     }
     return {};
 }

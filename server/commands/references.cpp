@@ -16,30 +16,81 @@ constexpr std::size_t max_suggested_name_bytes = 64;
 
 std::string how_it_went(const Context& context, Entity entity) {
     if (const auto* cause = context.removals.find(entity)) {
+        if (cause->client_name() == server_name) {
+            return fmt::format("expired at sequence {}; ", number(cause->sequence));
+        }
         return fmt::format("despawned by {} at sequence {}; ", in_quotes(cause->client_name()),
-                           static_cast<std::uint64_t>(cause->sequence));
+                           number(cause->sequence));
     }
     bool in_this_request = false;
     context.transaction.for_each_despawned([&](Entity gone) { in_this_request |= gone == entity; });
     return in_this_request ? "despawned earlier in this request; " : "";
 }
 
-}  // namespace
-
-Result<const Component*> find_component(const Context& context, const wire::ComponentRef* ref) {
+Result<const Component*> find_definition(const Context& context, const wire::ComponentRef* ref) {
+    const Catalog& catalog = context.world.catalog();
     if (ref == nullptr) {
-        return failure(ErrorCode::invalid_argument, "a column names no component");
+        return failure(ErrorCode::invalid_argument, "the command names no component");
     }
-    if (ref->id() >= context.world.catalog().size()) {
+    if (ref->id() >= catalog.id_bound()) {
         return failure(ErrorCode::unknown_component, "there is no component with id {}", ref->id());
     }
-    const Component& component = context.world.catalog()[ComponentId{ref->id()}];
+    if (!catalog.contains(ComponentId{ref->id()})) {
+        return failure(ErrorCode::schema_changed,
+                       "the component with id {} has been migrated or undefined; fetch its "
+                       "description again",
+                       ref->id());
+    }
+    const Component& component = catalog[ComponentId{ref->id()}];
     if (ref->revision() != component.revision) {
         return failure(ErrorCode::schema_changed,
                        "{} is at revision {}, not {}; fetch its description again", component.name,
                        component.revision, ref->revision());
     }
     return &component;
+}
+
+}  // namespace
+
+Result<const Component*> find_component(const Context& context, const wire::ComponentRef* ref) {
+    auto found = find_definition(context, ref);
+    if (found && (*found)->kind == ComponentKind::entity_template) {
+        return failure(ErrorCode::invalid_argument,
+                       "{} is a template, not a component; only a spawn can use it",
+                       (*found)->name);
+    }
+    return found;
+}
+
+Result<const Component*> find_collection(const Context& context, const wire::ComponentRef* ref) {
+    auto found = find_component(context, ref);
+    if (found && (*found)->kind != ComponentKind::collection) {
+        return failure(ErrorCode::invalid_argument, "{} is not a collection", (*found)->name);
+    }
+    return found;
+}
+
+Result<const Component*> find_template(const Context& context, const wire::ComponentRef* ref) {
+    auto found = find_definition(context, ref);
+    if (found && (*found)->kind != ComponentKind::entity_template) {
+        return failure(ErrorCode::invalid_argument, "{} is a component, not a template",
+                       (*found)->name);
+    }
+    return found;
+}
+
+Result<void> check_one_or_each(std::size_t given, std::size_t entities, std::string_view what) {
+    if (given != 1 && given != entities) {
+        return failure(ErrorCode::invalid_argument,
+                       "there are {} {} for {} entities; give one for each, or one for all", given,
+                       what, entities);
+    }
+    return {};
+}
+
+Error per_entity_for_filter(std::string_view what) {
+    return failure(ErrorCode::invalid_argument,
+                   "a filter's matches come in no promised order, so they cannot take {}", what);
 }
 
 Result<ComponentList> find_components(Context& context, const ComponentRefs* refs) {

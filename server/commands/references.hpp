@@ -16,12 +16,31 @@ namespace ecsd::commands {
 using ComponentList = SmallList<ComponentId, 8>;
 using ComponentRefs = flatbuffers::Vector<const wire::ComponentRef*>;
 
+inline wire::ComponentRef ref_of(const Component& component) {
+    return {world::index_of(component.id), component.revision};
+}
+
+/// Each refuses a definition of another kind.
 Result<const Component*> find_component(const Context& context, const wire::ComponentRef* ref);
+Result<const Component*> find_collection(const Context& context, const wire::ComponentRef* ref);
+Result<const Component*> find_template(const Context& context, const wire::ComponentRef* ref);
 Result<ComponentList> find_components(Context& context, const ComponentRefs* refs);
 
 Result<Entity> find_named(const Context& context, std::string_view name);
 
 Result<StringsView> read_strings(Context& context, const wire::Strings* strings);
+
+template <class T>
+world::Numbers<T> read_numbers(Context& context, const flatbuffers::Vector<T>* numbers) {
+    const auto& list = elements(numbers);
+    context.decoded_bytes.spend(list.size() * sizeof(T));
+    return {std::as_bytes(std::span{list.Data(), list.size() * sizeof(T)})};
+}
+
+Result<void> check_one_or_each(std::size_t given, std::size_t entities, std::string_view what);
+
+/// The refusal of a filter as the target of something that each entity has its own of.
+Error per_entity_for_filter(std::string_view what);
 
 /// An absent filter matches everything.
 Result<world::Filter> read_filter(Context& context, const wire::Filter* filter);

@@ -26,16 +26,21 @@ void overwrite(const Table* table, flatbuffers::voffset_t field, std::uint64_t v
 
 }  // namespace
 
-FrameBuilder& ReplyWriter::prepare(std::size_t bytes) {
+std::size_t RowSink::with_envelope(std::size_t bytes) {
     if (bytes > max_part_bytes) {
         throw world::LimitExceeded("one row of the reply would be larger than " +
                                    byte_size(max_part_bytes));
     }
+    return bytes + envelope_bytes;
+}
+
+FrameBuilder& ReplyWriter::prepare(std::size_t bytes) {
+    const auto room = with_envelope(bytes);
     if (!results_.empty() && frame_.size() + bytes > part_bytes) {
         finish_frame(sequence_to_come, true);
     }
-    bytes_.spend(bytes + envelope_bytes);
-    frame_.reserve(bytes + envelope_bytes);
+    bytes_.spend(room);
+    frame_.reserve(room);
     return frame_;
 }
 

@@ -17,13 +17,28 @@ namespace ecsd::commands {
 
 using Frames = SmallList<Frame, 1>;
 
-/// Builds a whole reply before any of it is sent, which is why it shows one moment however slowly
-/// it is read.
-class ReplyWriter {
+/// Where parts of rows go: into a reply, or a watch's update.
+class RowSink {
 public:
     /// Large results are cut into parts of about this size. A frame then fills a 256 KiB block.
     static constexpr std::size_t part_bytes = 248 * kibibyte;
 
+    virtual ~RowSink() = default;
+
+    /// Where to build the next part. That much can be added before the builder moves.
+    virtual FrameBuilder& prepare(std::size_t bytes) = 0;
+    virtual void add_rows(std::size_t count, flatbuffers::Offset<wire::Rows> rows) = 0;
+
+protected:
+    /// What a part of this size takes with the tables around it. Throws `LimitExceeded` if that is
+    /// more than a frame can hold.
+    static std::size_t with_envelope(std::size_t bytes);
+};
+
+/// Builds a whole reply before any of it is sent, which is why it shows one moment however slowly
+/// it is read.
+class ReplyWriter final : public RowSink {
+public:
     /// The frames' memory is charged to `bytes`.
     ReplyWriter(std::uint64_t number, std::pmr::memory_resource* memory, world::Budget bytes)
         : number_(number), frame_(memory), bytes_(bytes) {}
@@ -31,8 +46,10 @@ public:
     void begin_command(std::uint32_t index) noexcept { command_ = index; }
     std::uint32_t command() const noexcept { return command_; }
 
-    /// Where to build the next part. That much can be added before the builder moves.
-    FrameBuilder& prepare(std::size_t bytes);
+    FrameBuilder& prepare(std::size_t bytes) override;
+    void add_rows(std::size_t count, flatbuffers::Offset<wire::Rows> rows) override {
+        add(count, rows);
+    }
 
     template <class Output>
     void add(std::uint64_t count, flatbuffers::Offset<Output> output) {

@@ -48,6 +48,14 @@ bool is_write(const wire::Command& command) {
         case wire::Action::Set:
         case wire::Action::Remove:
         case wire::Action::Rename:
+        case wire::Action::SetTtl:
+        case wire::Action::Push:
+        case wire::Action::Pop:
+        case wire::Action::Trim:
+        case wire::Action::SetAt:
+        case wire::Action::EraseAt:
+        case wire::Action::EraseValue:
+        case wire::Action::Migrate:
             return true;
         default:
             return false;

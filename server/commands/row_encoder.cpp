@@ -13,16 +13,19 @@ using flatbuffers::Offset;
 using flatbuffers::uoffset_t;
 
 Offset<wire::Rows> RowEncoder::encode(std::span<const ComponentId> components,
-                                      std::size_t required_count, std::size_t name_bytes) {
+                                      std::size_t name_bytes, world::WorldTime now) {
     SmallList<Offset<wire::Column>, 8> columns;
     for (const auto component : components) {
-        columns.push_back(column(world_.catalog()[component], columns.size() < required_count));
+        columns.push_back(
+            column(world_.catalog()[component], columns.size() < selection_.required_count));
     }
     const auto name_list = name_bytes > 0 ? names(name_bytes) : Offset<wire::Strings>{};
+    const auto ttl_list = selection_.ttls && !world_.deadlines().empty() ? ttls(now) : 0;
     const auto handle_list = handles();
     auto& builder = frame_.builder();
     return wire::CreateRows(builder, handle_list,
-                            builder.CreateVector(columns.data(), columns.size()), name_list);
+                            builder.CreateVector(columns.data(), columns.size()), name_list,
+                            ttl_list);
 }
 
 uoffset_t RowEncoder::handles() {
@@ -52,6 +55,10 @@ Offset<wire::Strings> RowEncoder::names(std::size_t name_bytes) {
 }
 
 Offset<wire::Column> RowEncoder::column(const Component& component, bool required) {
+    const auto present = required ? 0 : presence(component.id);
+    if (component.is_variable()) {
+        return variable_column(component, present);
+    }
     uoffset_t data = 0;
     if (component.size() > 0) {
         std::byte* out = nullptr;
@@ -62,9 +69,77 @@ Offset<wire::Column> RowEncoder::column(const Component& component, bool require
             copy_from_tables(component, out);
         }
     }
-    const auto present = required ? 0 : presence(component.id);
-    const wire::ComponentRef ref{world::index_of(component.id), component.revision};
+    const auto ref = ref_of(component);
     return wire::CreateColumn(frame_.builder(), &ref, data, {}, false, present);
+}
+
+template <class Number>
+uoffset_t RowEncoder::number_for_each_cell(ComponentId component, std::size_t leading_zeros,
+                                           Number number) {
+    constexpr auto width = sizeof(std::uint32_t);
+    std::byte* out = nullptr;
+    const auto vector = frame_.add_vector(leading_zeros + rows_, width, width, out);
+    out = std::fill_n(out, leading_zeros * width, std::byte{});
+    for_each_cell(component, [&](const std::byte* cell) {
+        store<std::uint32_t>(out, number(cell));
+        out += width;
+    });
+    return vector;
+}
+
+Offset<wire::Column> RowEncoder::variable_column(const Component& component, uoffset_t present) {
+    const auto& shape = world_.shape(component.id);
+    const auto* range = selection_.range_of(component.id);
+    const auto elements_in = [&](const std::byte* cell) {
+        return cell != nullptr ? world_.collections().elements(shape, cell) : world::Elements{};
+    };
+    const auto extent_of = [&](const world::Elements& all) {
+        return range != nullptr ? range->within(all.size()) : ElementRange::Extent{0, all.size()};
+    };
+
+    std::uint32_t end = 0;
+    const auto offsets = number_for_each_cell(component.id, 1, [&](const std::byte* cell) {
+        return end += extent_of(elements_in(cell)).count * shape.element_bytes;
+    });
+    std::byte* out = nullptr;
+    const auto data = frame_.add_vector(end, 1, frame_alignment, out);
+    for_each_cell(component.id, [&](const std::byte* cell) {
+        const auto all = elements_in(cell);
+        const auto [first, count] = extent_of(all);
+        out = all.read(first, count, out);
+    });
+
+    uoffset_t capacities = 0;
+    if (component.is(CollectionKind::array_ring)) {
+        capacities = number_for_each_cell(component.id, 0, [&](const std::byte* cell) {
+            return cell != nullptr ? world::CollectionStore::length_of(shape, cell) : 0;
+        });
+    }
+    uoffset_t sizes = 0;
+    if (range != nullptr) {
+        sizes = number_for_each_cell(
+            component.id, 0, [&](const std::byte* cell) { return elements_in(cell).size(); });
+    }
+    const auto ref = ref_of(component);
+    return wire::CreateColumn(frame_.builder(), &ref, data, {}, false, present, offsets, capacities,
+                              sizes);
+}
+
+uoffset_t RowEncoder::ttls(world::WorldTime now) {
+    bool any = false;
+    for_each_slot([&](std::uint32_t slot) {
+        any = any || world_.deadlines().of(slot) != world::no_deadline;
+    });
+    if (!any) {
+        return 0;
+    }
+    std::byte* out = nullptr;
+    const auto vector = frame_.add_vector(rows_, sizeof(std::int64_t), sizeof(std::int64_t), out);
+    for_each_slot([&](std::uint32_t slot) {
+        store(out, world::ttl_us(world_.deadlines().of(slot), now));
+        out += sizeof(std::int64_t);
+    });
+    return vector;
 }
 
 uoffset_t RowEncoder::presence(ComponentId component) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "frame.hpp"
+#include "selection.hpp"
 #include "world.hpp"
 
 namespace ecsd::commands {
@@ -12,19 +13,25 @@ namespace ecsd::commands {
 class RowEncoder {
 public:
     /// `rows` is the runs' total.
-    RowEncoder(const world::World& world, std::span<const world::Run> runs, std::size_t rows,
-               FrameBuilder& frame)
-        : world_(world), runs_(runs), rows_(rows), frame_(frame) {}
+    RowEncoder(const world::World& world, const Selection& selection,
+               std::span<const world::Run> runs, std::size_t rows, FrameBuilder& frame)
+        : world_(world), selection_(selection), runs_(runs), rows_(rows), frame_(frame) {}
 
-    /// Every row must have the first `required_count` components. Names are written if
+    /// `components` start with the selection's. Names are written if
     /// `name_bytes`, their total, is not zero.
     flatbuffers::Offset<wire::Rows> encode(std::span<const ComponentId> components,
-                                           std::size_t required_count, std::size_t name_bytes);
+                                           std::size_t name_bytes, world::WorldTime now);
 
 private:
     flatbuffers::uoffset_t handles();
     flatbuffers::Offset<wire::Strings> names(std::size_t name_bytes);
     flatbuffers::Offset<wire::Column> column(const Component& component, bool required);
+    flatbuffers::Offset<wire::Column> variable_column(const Component& component,
+                                                      flatbuffers::uoffset_t present);
+    flatbuffers::uoffset_t ttls(world::WorldTime now);
+    template <class Number>
+    flatbuffers::uoffset_t number_for_each_cell(ComponentId component, std::size_t leading_zeros,
+                                                Number number);
     flatbuffers::uoffset_t presence(ComponentId component);
     void copy_from_tables(const Component& component, std::byte* out) const;
     void copy_from_sparse(const Component& component, std::byte* out) const;
@@ -38,7 +45,16 @@ private:
         }
     }
 
+    template <class Visit>
+    void for_each_cell(ComponentId component, Visit visit) const {
+        world::CellFinder cells(world_, component);
+        for (const auto& run : runs_) {
+            cells.for_each(run, visit);
+        }
+    }
+
     const world::World& world_;
+    const Selection& selection_;
     std::span<const world::Run> runs_;
     std::size_t rows_;
     FrameBuilder& frame_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "failure.hpp"
 #include "row_encoder.hpp"
 
 namespace ecsd::commands {
@@ -13,53 +12,40 @@ using world::index_of;
 using world::Run;
 
 /// A column's table, and the alignment of its data.
-constexpr std::size_t column_overhead_bytes = 128;
+constexpr std::size_t column_overhead_bytes = 160;
 
 /// Unlike rows share a part until filler makes their other components this many times larger.
 constexpr std::size_t max_filler_factor = 4;
 
 }  // namespace
 
-Result<Selection> Selection::read(Context& context, const wire::Selection* selection) {
-    if (selection == nullptr) {
-        return Selection{};
-    }
-    auto required = find_components(context, selection->components());
-    ECSD_TRY(required);
-    const auto optional = find_components(context, selection->optional());
-    ECSD_TRY(optional);
-    const auto required_count = required->size();
-    Selection result{std::move(*required), required_count, selection->others(), selection->names()};
-    for (const auto component : *optional) {
-        result.components.push_back(component);
-    }
-    if (result.components.size() > max_components) {
-        return failure(ErrorCode::limit_exceeded, "a selection lists at most {} components",
-                       max_components);
-    }
-    return result;
-}
-
-RowWriter::RowWriter(const world::World& world, const Selection& selection, ReplyWriter& reply)
+RowWriter::RowWriter(const world::World& world, const Selection& selection, world::WorldTime now,
+                     RowSink& sink)
     : world_(world),
       selection_(selection),
-      reply_(reply),
+      now_(now),
+      sink_(sink),
       rows_vary_((selection.others && world.sparse().any()) ||
                  (selection.names && !world.names().empty())),
       runs_(world.memory()) {
     for (std::size_t i = 0; i < selection.components.size(); ++i) {
         const auto component = selection.components[i];
         selected_row_bytes_ += cell_bytes(component) - (i < selection.required_count ? 1 : 0);
+        if (world.shape(component).is_variable()) {
+            variable_.push_back(component);
+        }
         if (selection.others) {
             selected_.set(index_of(component));
         }
     }
     selected_row_bytes_ += selection.names && rows_vary_ ? sizeof(std::uint32_t) : 0;
+    selected_row_bytes_ += selection.ttls && !world.deadlines().empty() ? sizeof(std::int64_t) : 0;
 }
 
-// With its byte in `present`.
+// With its byte in `present`. A variable size has an offset, a capacity and a size.
 std::size_t RowWriter::cell_bytes(ComponentId component) const noexcept {
-    return world_.catalog()[component].size() + 1;
+    const auto& shape = world_.shape(component);
+    return (shape.is_variable() ? 3 * sizeof(std::uint32_t) : shape.cell_bytes) + 1;
 }
 
 void RowWriter::add(Run run) {
@@ -69,13 +55,16 @@ void RowWriter::add(Run run) {
             admit_others(piece);
         }
         const auto row_bytes = selected_row_bytes_ + part_.other_row_bytes;
-        const auto bytes = (part_.rows + piece.count) * row_bytes + part_.name_bytes;
-        const bool fills = bytes >= ReplyWriter::part_bytes;
+        const auto bytes =
+            (part_.rows + piece.count) * row_bytes + part_.name_bytes + part_.content_bytes;
+        bool fills = bytes >= RowSink::part_bytes;
         if (fills) {
-            const auto excess = (bytes - ReplyWriter::part_bytes) / row_bytes;
+            const auto excess = (bytes - RowSink::part_bytes) / row_bytes;
             piece.count -=
                 static_cast<std::uint32_t>(std::min<std::size_t>(excess, piece.count - 1));
         }
+        const auto fixed_count = piece.count;
+        fills = take_contents(piece, row_bytes) || (fills && piece.count == fixed_count);
         runs_.push_back(piece);
         part_.rows += piece.count;
         part_.useful_other_bytes += piece.count * own_bytes_;
@@ -88,6 +77,46 @@ void RowWriter::add(Run run) {
         run.row += piece.count;
         run.count -= piece.count;
     }
+}
+
+// Counts in the rows' values of variable size, and cuts the run short if those fill the part.
+bool RowWriter::take_contents(Run& run, std::size_t row_bytes) {
+    content_bytes_.clear();
+    const auto measure = [&](ComponentId component) {
+        const auto& shape = world_.shape(component);
+        const auto* range = selection_.range_of(component);
+        content_bytes_.resize(run.count);
+        auto bytes = content_bytes_.begin();
+        world::CellFinder(world_, component).for_each(run, [&](const std::byte* cell) {
+            const auto size =
+                cell != nullptr ? world_.collections().elements(shape, cell).size() : 0;
+            *bytes++ += std::size_t{range != nullptr ? range->within(size).count : size} *
+                        shape.element_bytes;
+        });
+    };
+    // Measuring far beyond where the part fills would be done again and again.
+    constexpr std::uint32_t most_rows = 128;
+    const auto is_variable = [&](ComponentId component) {
+        return world_.shape(component).is_variable();
+    };
+    if (variable_.empty() && std::ranges::none_of(own_, is_variable)) {
+        return false;
+    }
+    run.count = std::min(run.count, most_rows);
+    std::ranges::for_each(variable_, measure);
+    for (const auto component : own_) {
+        if (is_variable(component)) {
+            measure(component);
+        }
+    }
+    for (std::uint32_t row = 0; row < run.count; ++row) {
+        part_.content_bytes += content_bytes_[row];
+        if ((part_.rows + row + 1) * row_bytes + part_.content_bytes >= RowSink::part_bytes) {
+            run.count = row + 1;
+            return true;
+        }
+    }
+    return false;
 }
 
 // A row with a name or a sparse component to write stands alone.
@@ -111,12 +140,11 @@ void RowWriter::admit_others(const Run& run) {
             new_bytes += part_.others.test(index_of(component)) ? 0 : cell_bytes(component);
         }
     };
-    run.table->mask().for_each([&](std::size_t id) { note(static_cast<ComponentId>(id)); });
-    world_.sparse().for_each_of(*run.table->slots(run.row), note);
+    world_.for_each_component(*run.table->slots(run.row), note);
 
     const auto rows = part_.rows + run.count;
     const auto useful = part_.useful_other_bytes + run.count * own_bytes_ + rows * sizeof(Entity);
-    const bool overflows = part_.rows * new_bytes > ReplyWriter::part_bytes / 2;
+    const bool overflows = part_.rows * new_bytes > RowSink::part_bytes / 2;
     if (overflows || rows * (part_.other_row_bytes + new_bytes) > max_filler_factor * useful) {
         write_part();
         new_bytes = own_bytes_;
@@ -132,28 +160,28 @@ void RowWriter::write_part() {
     part_.others.for_each(
         [&](std::size_t id) { components.push_back(static_cast<ComponentId>(id)); });
     const auto bytes = part_.rows * (selected_row_bytes_ + part_.other_row_bytes) +
-                       part_.name_bytes + (components.size() + 2) * column_overhead_bytes;
+                       part_.name_bytes + part_.content_bytes +
+                       (components.size() + 2) * column_overhead_bytes;
 
-    RowEncoder encoder(world_, runs_, part_.rows, reply_.prepare(bytes));
-    reply_.add(part_.rows, encoder.encode(components, selection_.required_count, part_.name_bytes));
+    RowEncoder encoder(world_, selection_, runs_, part_.rows, sink_.prepare(bytes));
+    sink_.add_rows(part_.rows, encoder.encode(components, part_.name_bytes, now_));
     wrote_any_ = true;
     runs_.clear();
     part_ = {};
 }
 
-void RowWriter::finish() {
+bool RowWriter::finish() {
     if (part_.rows > 0) {
         write_part();
-    } else if (!wrote_any_) {
-        reply_.add(0);
     }
+    return wrote_any_;
 }
 
 void write_handles(ReplyWriter& reply, std::span<const Entity> entities) {
     if (entities.empty()) {
         reply.add(0);
     }
-    constexpr std::size_t per_part = ReplyWriter::part_bytes / sizeof(Entity);
+    constexpr std::size_t per_part = RowSink::part_bytes / sizeof(Entity);
     while (!entities.empty()) {
         const auto part = entities.first(std::min(entities.size(), per_part));
         auto& frame = reply.prepare(part.size_bytes());
@@ -162,6 +190,34 @@ void write_handles(ReplyWriter& reply, std::span<const Entity> entities) {
         std::memcpy(data, part.data(), part.size_bytes());
         reply.add(part.size(), wire::CreateRows(frame.builder(), handles));
         entities = entities.subspan(part.size());
+    }
+}
+
+void write_popped(ReplyWriter& reply, wire::ComponentRef component,
+                  std::span<const Entity> entities, std::span<const std::byte> elements) {
+    if (entities.empty()) {
+        reply.add(0);
+        return;
+    }
+    const auto each = elements.size() / entities.size();
+    const auto row_bytes = sizeof(Entity) + sizeof(std::uint32_t) + each;
+    for (std::size_t done = 0; done < entities.size();) {
+        const auto rows = std::min(entities.size() - done, RowSink::part_bytes / row_bytes + 1);
+        auto& frame = reply.prepare(rows * row_bytes + 2 * column_overhead_bytes);
+        std::byte* out = nullptr;
+        const auto data = frame.add_vector(rows * each, 1, frame_alignment, out);
+        std::ranges::copy(elements.subspan(done * each, rows * each), out);
+        const auto offsets =
+            frame.add_vector(rows + 1, sizeof(std::uint32_t), sizeof(std::uint32_t), out);
+        for (std::size_t row = 0; row <= rows; ++row) {
+            store(out + row * sizeof(std::uint32_t), static_cast<std::uint32_t>(row * each));
+        }
+        const auto handles = frame.add_vector(rows, sizeof(Entity), sizeof(Entity), out);
+        std::ranges::copy(std::as_bytes(entities.subspan(done, rows)), out);
+        auto& builder = frame.builder();
+        const auto column = wire::CreateColumn(builder, &component, data, {}, false, {}, offsets);
+        reply.add(rows, wire::CreateRows(builder, handles, builder.CreateVector(&column, 1)));
+        done += rows;
     }
 }
 

@@ -10,51 +10,49 @@
 
 #include "references.hpp"
 #include "reply_writer.hpp"
+#include "selection.hpp"
 #include "world.hpp"
 
 namespace ecsd::commands {
 
-/// What to read of each entity.
-struct Selection {
-    /// The required components, then the optional ones.
-    ComponentList components;
-    std::size_t required_count = 0;
-    bool others = false;
-    bool names = false;
-
-    static Result<Selection> read(Context& context, const wire::Selection* selection);
-
-    std::span<const ComponentId> required() const { return {components.data(), required_count}; }
-};
-
-/// Copies runs of rows into a reply, as parts of a bounded size. The world must not change
+/// Copies runs of rows into a sink, as parts of a bounded size. The world must not change
 /// before `finish`.
 class RowWriter {
 public:
-    RowWriter(const world::World& world, const Selection& selection, ReplyWriter& reply);
+    /// Times to live count from `now`.
+    RowWriter(const world::World& world, const Selection& selection, world::WorldTime now,
+              RowSink& sink);
 
     void add(world::Run run);
-    void finish();
+    /// False if there were no rows, and so no part.
+    bool finish();
 
 private:
     std::uint32_t alike_rows(const world::Run& run) const noexcept;
     void admit_others(const world::Run& run);
     std::size_t cell_bytes(ComponentId component) const noexcept;
+    bool take_contents(world::Run& run, std::size_t row_bytes);
     void write_part();
 
     const world::World& world_;
     const Selection& selection_;
-    ReplyWriter& reply_;
+    world::WorldTime now_;
+    RowSink& sink_;
     BitSet selected_;
     std::size_t selected_row_bytes_ = sizeof(Entity);
     /// Whether rows of one table can differ in what they take up.
     bool rows_vary_;
+    /// The selected components of variable size.
+    ComponentList variable_;
+    std::vector<std::size_t> content_bytes_;
     bool wrote_any_ = false;
 
     /// The part that is being gathered.
     struct Part {
         std::size_t rows = 0;
         std::size_t name_bytes = 0;
+        /// Of text, collections and documents.
+        std::size_t content_bytes = 0;
         /// The other components that any of its rows has, and what those add to every row.
         BitSet others;
         std::size_t other_row_bytes = 0;
@@ -70,5 +68,9 @@ private:
 
 /// Writes handles alone, as a Spawn's result.
 void write_handles(ReplyWriter& reply, std::span<const Entity> entities);
+
+/// Writes a Pop's result. Each entity has as many of the bytes as the others.
+void write_popped(ReplyWriter& reply, wire::ComponentRef component,
+                  std::span<const Entity> entities, std::span<const std::byte> elements);
 
 }  // namespace ecsd::commands

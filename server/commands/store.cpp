@@ -58,6 +58,20 @@ Result<void> dispatch(Context& context, Host& host, const wire::Command& command
             return run(context, *command.action_as_Remove());
         case wire::Action::Rename:
             return run(context, *command.action_as_Rename());
+        case wire::Action::SetTtl:
+            return run(context, *command.action_as_SetTtl());
+        case wire::Action::Push:
+            return run(context, *command.action_as_Push());
+        case wire::Action::Pop:
+            return run(context, *command.action_as_Pop());
+        case wire::Action::Trim:
+            return run(context, *command.action_as_Trim());
+        case wire::Action::SetAt:
+            return run(context, *command.action_as_SetAt());
+        case wire::Action::EraseAt:
+            return run(context, *command.action_as_EraseAt());
+        case wire::Action::EraseValue:
+            return run(context, *command.action_as_EraseValue());
         case wire::Action::Get:
             return run(context, *command.action_as_Get());
         case wire::Action::Query:
@@ -108,10 +122,13 @@ Store::Store(const Limits& limits, std::pmr::memory_resource* world_memory,
       state_(std::make_unique<State>(world_memory, Sequence{})) {}
 
 Outcome Store::execute(const Request& request, Host& host) {
+    const auto now = history_->now();
+    while (expire(now)) {
+    }
     Outcome outcome;
     std::optional<std::uint32_t> command;
     try {
-        if (const auto done = attempt(request, host, outcome, command); !done) {
+        if (const auto done = attempt(request, now, host, outcome, command); !done) {
             outcome.refusal = done.error();
         }
     } catch (const world::LimitExceeded& exceeded) {
@@ -129,7 +146,7 @@ Outcome Store::execute(const Request& request, Host& host) {
     return outcome;
 }
 
-Result<void> Store::attempt(const Request& request, Host& host, Outcome& outcome,
+Result<void> Store::attempt(const Request& request, WorldTime now, Host& host, Outcome& outcome,
                             std::optional<std::uint32_t>& command) {
     ECSD_TRY(request.check(limits_, history_->feature()));
     if (request.last().retry()) {
@@ -150,7 +167,8 @@ Result<void> Store::attempt(const Request& request, Host& host, Outcome& outcome
     if (keeps_records) {
         origin.write(record_);
     }
-    world::Transaction transaction(state_->world, world_limits_);  // Rolls back unless committed.
+    // Rolls back unless committed.
+    world::Transaction transaction(state_->world, world_limits_, audience_->begin());
     ReplyWriter reply(origin.number, reply_memory_, reply_budget(request, limits_));
     Context context{.transaction = transaction,
                     .world = world(),
@@ -160,7 +178,8 @@ Result<void> Store::attempt(const Request& request, Host& host, Outcome& outcome
                     .bad_handles = outcome.bad_handles,
                     .planned = planned,
                     .decoded_bytes = {limits_.request_bytes, too_much_decoded},
-                    .work = {limits_.work, too_much_work}};
+                    .work = {limits_.work, too_much_work},
+                    .now = now};
     BitSet writes;
     ECSD_TRY(request.for_each_command(command, [&](const wire::Command& next) {
         if (is_write(next)) {
@@ -191,6 +210,7 @@ void Store::commit(world::Transaction& transaction, const Origin& origin,
     transaction.commit();
     state_->sequence = next_after(sequence());
     state_->removals.note(transaction, sequence(), origin.client);
+    audience_->committed(sequence(), origin);
     if (origin.id != Id{}) {
         state_->receipts.add(origin.id, origin.number, sequence(), results);
     }

@@ -8,6 +8,7 @@
 
 #include <ecsd/position.hpp>
 
+#include "audience.hpp"
 #include "context.hpp"
 #include "history.hpp"
 #include "limits.hpp"
@@ -48,8 +49,18 @@ public:
     void attach(History& history) noexcept { history_ = &history; }
     History& history() const noexcept { return *history_; }
 
-    /// All of a request takes effect, or none of it.
+    /// From now on `audience`, unless it is null, is told of changes.
+    void show_to(Audience* audience) noexcept {
+        audience_ = audience != nullptr ? audience : &no_audience_;
+    }
+
+    /// All of a request takes effect, or none of it. Entities that are due expire first.
     Outcome execute(const Request& request, Host& host);
+
+    /// Despawns some of the entities whose deadlines have come, as one change. False if none went.
+    bool expire();
+    /// When that will next have work, if ever.
+    std::optional<WorldTime> next_expiry() const;
 
     /// Applies the record that `History::append` was given for the next sequence number: an
     /// `Origin`, a list of operations, then the results. All of it takes effect, or none.
@@ -77,7 +88,11 @@ private:
         Receipts receipts;
     };
 
-    Result<void> attempt(const Request& request, Host& host, Outcome& outcome,
+    /// What was once accepted is accepted again, whatever the limits are now.
+    static constexpr world::Limits no_limits{UINT32_MAX, UINT32_MAX, UINT64_MAX, gibibyte};
+
+    bool expire(WorldTime now);
+    Result<void> attempt(const Request& request, WorldTime now, Host& host, Outcome& outcome,
                          std::optional<std::uint32_t>& command);
     /// True if the request was applied before, and `outcome` now says so.
     Result<bool> recall(const Request& request, Outcome& outcome) const;
@@ -92,6 +107,9 @@ private:
     std::unique_ptr<State> state_;
     History no_history_;
     History* history_ = &no_history_;
+    Audience no_audience_;
+    Audience* audience_ = &no_audience_;
+    WorldTime no_expiry_before_{};
 
     // Kept between requests for their memory.
     ByteWriter record_;

@@ -8,9 +8,6 @@
 namespace ecsd::commands {
 namespace {
 
-/// What was once accepted is accepted again, whatever the limits are now.
-constexpr world::Limits no_limits{UINT32_MAX, UINT32_MAX, UINT64_MAX};
-
 bool has_writes(const Request& request) {
     bool found = false;
     std::optional<std::uint32_t> index;
@@ -25,6 +22,7 @@ bool has_writes(const Request& request) {
 
 void Store::reset(Sequence sequence) {
     state_ = std::make_unique<State>(world_memory_, sequence);
+    audience_->world_replaced();
 }
 
 Result<void> Store::apply_all(ByteReader& in, world::Transaction& transaction) {
@@ -46,7 +44,7 @@ Result<void> Store::apply_all(ByteReader& in, world::Transaction& transaction) {
 Result<void> Store::replay(std::span<const std::byte> record) {
     ByteReader in(record);
     const auto origin = Origin::read(in);
-    world::Transaction transaction(state_->world, no_limits);
+    world::Transaction transaction(state_->world, no_limits, audience_->begin());
     ECSD_TRY(apply_all(in, transaction));
     commit(transaction, origin, in.rest());
     return {};

@@ -66,7 +66,6 @@ Result<Targets> Targets::resolve(Context& context, const TargetSpec& spec) {
             return failure(ErrorCode::unsupported_feature,
                            "target type {} is unknown to this server", static_cast<int>(spec.type));
     }
-    targets.report_skipped(context.reply);
     return targets;
 }
 
@@ -103,7 +102,7 @@ Result<void> Targets::take_names(Context& context, const TargetSpec& spec) {
         if (const auto slot = context.world.names().find((*names)[i])) {
             ECSD_TRY(take_one(context, spec, context.world.entities().handle_at(*slot)));
         } else if (spec.skip) {
-            skip({}, ErrorCode::unknown_name);
+            skip(Entity{}, ErrorCode::unknown_name);
         } else {
             return find_named(context, (*names)[i]).error();
         }
@@ -168,9 +167,43 @@ void Targets::skip(Entity entity, ErrorCode code) {
                           static_cast<std::uint32_t>(named()), static_cast<wire::ErrorCode>(code));
 }
 
+void Targets::skip(std::span<const std::uint32_t> places, ErrorCode code) {
+    if (places.empty()) {
+        return;
+    }
+    const auto earlier = std::ssize(skipped_);
+    std::pmr::vector<Entity> kept(copy_.get_allocator());
+    std::vector<wire::Skip> more;
+    std::size_t place = 0;
+    for_each_index([&](std::size_t index) {
+        const Entity entity = entities()[place];
+        if (more.size() < places.size() && places[more.size()] == place) {
+            more.emplace_back(wire::Handle{entity.slot, entity.generation},
+                              static_cast<std::uint32_t>(index),
+                              static_cast<wire::ErrorCode>(code));
+        } else {
+            kept.push_back(entity);
+        }
+        ++place;
+    });
+    copy_ = std::move(kept);
+    is_copy_ = true;
+    skipped_.insert(skipped_.end(), more.begin(), more.end());
+    std::ranges::inplace_merge(skipped_, skipped_.begin() + earlier, {}, &wire::Skip::index);
+}
+
+std::vector<std::uint32_t> Targets::skipped_places() const {
+    std::vector<std::uint32_t> places;
+    places.reserve(skipped_.size());
+    for (const auto& target : skipped_) {
+        places.push_back(target.index());
+    }
+    return places;
+}
+
 void Targets::report_skipped(ReplyWriter& reply) const {
     constexpr std::size_t per_part = ReplyWriter::part_bytes / sizeof(wire::Skip);
-    for (auto rest = skipped(); !rest.empty();) {
+    for (std::span rest{skipped_}; !rest.empty();) {
         const auto part = rest.first(std::min(rest.size(), per_part));
         auto& builder = reply.prepare(part.size_bytes()).builder();
         reply.add(0, wire::CreateSkipped(builder,

@@ -27,7 +27,6 @@ TargetSpec target_of(const Command& command, std::span<const ComponentId> requir
 /// The live entities that a command works on. A list of good handles is used where it lies.
 class Targets {
 public:
-    /// Also puts the skipped targets into the reply.
     static Result<Targets> resolve(Context& context, const TargetSpec& spec);
 
     std::span<const Entity> entities() const noexcept { return is_copy_ ? copy_ : borrowed_; }
@@ -35,7 +34,14 @@ public:
     /// How many targets the command named, skipped ones included.
     std::size_t named() const noexcept { return entities().size() + skipped_.size(); }
 
-    std::span<const wire::Skip> skipped() const noexcept { return skipped_; }
+    /// Among those named.
+    std::vector<std::uint32_t> skipped_places() const;
+
+    /// Passes over some more, by their ascending places in `entities()`.
+    void skip(std::span<const std::uint32_t> places, ErrorCode code);
+
+    /// Comes ahead of the command's other parts.
+    void report_skipped(ReplyWriter& reply) const;
 
     /// Calls `visit(index)` with each entity's place among those named.
     template <class Visit>
@@ -60,7 +66,6 @@ private:
     Result<void> take_matches(Context& context, const TargetSpec& spec);
     Result<void> take_one(Context& context, const TargetSpec& spec, Entity entity);
     void skip(Entity entity, ErrorCode code);
-    void report_skipped(ReplyWriter& reply) const;
 
     bool is_copy_ = false;
     std::span<const Entity> borrowed_;

@@ -23,9 +23,7 @@ using commands::Bookmark;
 using commands::ByteReader;
 using commands::ByteWriter;
 using commands::WallTime;
-
-/// Advances steadily, and only while a writable server runs.
-using WorldTime = std::chrono::microseconds;
+using commands::WorldTime;
 
 inline constexpr std::uint32_t format_version = 1;
 inline constexpr std::size_t file_header_bytes = 64;
@@ -58,6 +56,8 @@ enum class RecordKind : std::uint32_t {
     epoch = 2,
     ceiling = 3,
     mark = 4,
+    /// Only keeps the world time, so that idle time still counts towards deadlines after a restart.
+    clock = 5,
     // In snapshots.
     ledger = 16,
     receipts = 17,

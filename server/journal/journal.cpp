@@ -29,6 +29,7 @@ Journal::Journal(Environment environment, const Settings& settings, commands::St
                  Recovered recovered)
     : environment_(std::move(environment)),
       settings_(settings),
+      store_(store),
       manifest_(recovered.manifest),
       ledger_(std::move(recovered.ledger)),
       inventory_(std::move(recovered.inventory)),
@@ -90,6 +91,7 @@ Result<void> Journal::begin_epoch(std::uint64_t floor) {
 }
 
 Result<void> Journal::close() {
+    keep_time();
     // A kept mark that finishes meanwhile adds a record.
     while (!appender_.has_failed()) {
         appender_.sync();
@@ -149,13 +151,23 @@ Result<void> Journal::reserve(std::uint64_t bytes) {
         error.message);
 }
 
+WorldTime Journal::now() const {
+    return world_time_at_start_ +
+           std::chrono::duration_cast<WorldTime>(environment_.steady_clock() - started_);
+}
+
+// With no room for the record, deadlines come later after a restart, and nothing is lost.
+void Journal::keep_time() {
+    if (!store_.world().deadlines().empty() && !appender_.has_failed() && reserve(stored_size(0))) {
+        add(RecordKind::clock, ledger_.sequence, {});
+    }
+}
+
 void Journal::add(RecordKind kind, Sequence sequence, std::span<const std::byte> payload) {
-    const auto running =
-        std::chrono::duration_cast<WorldTime>(environment_.steady_clock() - started_);
     Record record{.kind = kind,
                   .sequence = sequence,
                   .time = environment_.wall_clock(),
-                  .world_time = world_time_at_start_ + running,
+                  .world_time = now(),
                   .payload = payload};
     record.index = ledger_.index + 1;
     // First, since it may run out of memory and appending cannot.
@@ -185,6 +197,9 @@ void Journal::flush() {
 }
 
 void Journal::upkeep() {
+    if (now() - ledger_.world_time >= std::chrono::seconds(1)) {
+        keep_time();
+    }
     if (settings_.sync == SyncMode::interval) {
         appender_.want_synced();
     }

@@ -40,6 +40,7 @@ public:
     WorldPosition position() const { return ledger_.position(); }
 
     std::string_view feature() const override { return journal_feature; }
+    WorldTime now() const override;
     bool includes(WorldPosition position) const override { return ledger_.includes(position); }
     void place(std::span<Entity> planned) override;
     bool keeps_records() const override { return true; }
@@ -71,6 +72,8 @@ private:
     /// For a record that clients must not get ahead of, in any mode.
     Result<void> add_and_sync(RecordKind kind, const ByteWriter& payload);
 
+    void keep_time();
+
     void mark(const wire::Mark& command, const commands::Origin& origin, const Answer& answer);
     Result<void> check_new_label(std::string_view label) const;
     void snapshot(const Answer& answer);
@@ -78,6 +81,7 @@ private:
 
     Environment environment_;
     Settings settings_;
+    const commands::Store& store_;
     Manifest manifest_;
     Ledger ledger_;
     Inventory inventory_;

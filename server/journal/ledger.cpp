@@ -50,6 +50,7 @@ Result<void> Ledger::note(const Record& record) {
     ByteReader in(record.payload);
     switch (record.kind) {
         case RecordKind::change:
+        case RecordKind::clock:
             break;
         case RecordKind::epoch: {
             const auto start = EpochRecord::read(in);

@@ -29,9 +29,13 @@ public:
     }
 
     void write_content() {
-        for (std::uint32_t id = 0; id < world_.catalog().size(); ++id) {
-            operations_.define(world_.catalog()[ComponentId{id}]);
+        const auto components = world_.catalog().all();
+        for (const auto* component : components) {
+            operations_.define(*component);
             end_content_if_full();
+        }
+        if (components.size() < world_.catalog().id_bound()) {
+            operations_.redefine({}, world_.catalog().id_bound());
         }
         write_dead_slots();
         std::vector<const world::Table*> tables;
@@ -41,12 +45,13 @@ public:
         for (const auto* table : tables) {
             write_table(*table);
         }
-        for (std::uint32_t id = 0; id < world_.catalog().size(); ++id) {
-            if (const auto* column = world_.sparse().find(ComponentId{id})) {
-                write_sparse(ComponentId{id}, *column);
+        for (const auto* component : components) {
+            if (const auto* column = world_.sparse().find(component->id)) {
+                write_sparse(component->id, *column);
             }
         }
         write_names();
+        write_deadlines();
         operations_.finish();
         end_record(RecordKind::content);
     }
@@ -76,9 +81,10 @@ private:
                               });
     }
 
-    static world::Values values_of(ComponentId component, const world::Column* column,
-                                   std::uint32_t row, std::size_t count) {
-        if (column == nullptr) {
+    /// Values of variable size start empty, for `write_contents` to fill.
+    world::Values values_of(ComponentId component, const world::Column* column, std::uint32_t row,
+                            std::size_t count) const {
+        if (column == nullptr || world_.shape(component).is_variable()) {
             return {.component = component, .uniform = true};
         }
         return {component,
@@ -113,13 +119,63 @@ private:
                     component, world::ColumnFinder(world_, component).in(table), row, count));
             });
             operations_.spawn(handles_of({table.slots(row), count}), values);
+            for (const auto& [component, column] : table.members()) {
+                write_contents(component, column, row, count);
+            }
         });
+    }
+
+    /// For the rows whose handles are in `entities_`.
+    void write_contents(ComponentId component, const world::Column& column, std::uint32_t row,
+                        std::uint32_t count) {
+        using Numbers = world::Numbers<std::uint32_t>;
+        const auto& shape = world_.shape(component);
+        for (std::uint32_t done = 0; shape.is_variable() && done < count;) {
+            const auto first = done;
+            std::vector<std::uint32_t> offsets{0};
+            std::vector<std::uint32_t> capacities;
+            for (contents_.clear(); done < count && contents_.size() < content_record_bytes;
+                 ++done) {
+                const std::byte* cell = column.at(row + done);
+                const auto elements = world_.collections().elements(shape, cell);
+                elements.read(0, elements.size(), contents_.extend(elements.size_bytes()));
+                offsets.push_back(static_cast<std::uint32_t>(contents_.size()));
+                if (shape.storage == world::Shape::Storage::array_ring) {
+                    capacities.push_back(world::CollectionStore::length_of(shape, cell));
+                }
+            }
+            const world::Values values{.component = component,
+                                       .data = contents_.bytes(),
+                                       .offsets = Numbers::of(offsets),
+                                       .capacities = Numbers::of(capacities)};
+            if (!values.data.empty() || !capacities.empty()) {
+                operations_.set(std::span{entities_}.subspan(first, done - first), {&values, 1});
+                end_content_if_full();
+            }
+        }
     }
 
     void write_sparse(ComponentId component, const world::SparseColumn& column) {
         in_chunks(column.size(), [&](std::uint32_t row, std::uint32_t count) {
             const auto values = values_of(component, column.values(), row, count);
             operations_.set(handles_of(column.slots().subspan(row, count)), {&values, 1});
+            if (column.values() != nullptr) {
+                write_contents(component, *column.values(), row, count);
+            }
+        });
+    }
+
+    void write_deadlines() {
+        std::vector<WorldTime> deadlines;
+        const std::span all{world_.deadlines().begin(), world_.deadlines().end()};
+        in_chunks(all.size(), [&](std::uint32_t row, std::uint32_t count) {
+            entities_.clear();
+            deadlines.clear();
+            for (const auto& [slot, deadline] : all.subspan(row, count)) {
+                entities_.push_back(world_.entities().handle_at(slot));
+                deadlines.push_back(deadline);
+            }
+            operations_.retime(entities_, world::Numbers<WorldTime>::of(deadlines));
         });
     }
 
@@ -142,6 +198,7 @@ private:
     std::uint64_t records_ = 0;
     ByteWriter payload_;
     ByteWriter stored_;
+    ByteWriter contents_;
     commands::OperationWriter operations_{&payload_};
     std::vector<Entity> entities_;
 };

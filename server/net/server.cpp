@@ -1,5 +1,6 @@
 #include "server.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <optional>
 #include <utility>
@@ -22,6 +23,8 @@ using namespace std::chrono_literals;
 
 constexpr auto upkeep_interval = 1s;
 constexpr auto linger = 5s;
+/// Deadlines this close together expire as one change.
+constexpr auto expiry_grain = 10ms;
 
 constexpr auto stopping_upkeep_interval = 10ms;
 constexpr auto stopping_linger = 100ms;
@@ -35,6 +38,7 @@ public:
         service_.store.history().on_progress = [this] { wake_history_waiters(service_); };
         await_signal();
         schedule_upkeep();
+        schedule_expiry();
     }
 
     ~Loop() {
@@ -85,6 +89,33 @@ private:
         if (std::exchange(announced_line_, next_line) != next_line) {
             wake_log_followers(service_);
         }
+    }
+
+    void after_turn() {
+        service_.store.history().flush();
+        announce_new_lines();
+        schedule_expiry();
+    }
+
+    // A timer that is set for later than the next deadline is set again. One that is early does no
+    // harm.
+    void schedule_expiry() {
+        const auto next = service_.store.next_expiry();
+        if (!next || (awaited_expiry_ && *awaited_expiry_ <= *next + expiry_grain)) {
+            return;
+        }
+        const auto now = service_.store.history().now();
+        const auto wait =
+            *next > now ? std::clamp<commands::WorldTime>(*next - now, expiry_grain, 1h) : 0us;
+        awaited_expiry_ = now + wait;
+        expiry_timer_.expires_after(wait);
+        expiry_timer_.async_wait([this](asio::error_code cancelled) {
+            if (!cancelled && !stop_deadline_) {
+                awaited_expiry_.reset();
+                service_.store.expire();
+                after_turn();
+            }
+        });
     }
 
     void schedule_upkeep() {
@@ -138,16 +169,15 @@ private:
     }
 
     Service& service_;
-    const std::function<void()> after_turn_ = [this] {
-        service_.store.history().flush();
-        announce_new_lines();
-    };
+    const std::function<void()> after_turn_ = [this] { after_turn(); };
+    std::optional<commands::WorldTime> awaited_expiry_;
     std::uint64_t announced_line_ = 0;
     std::optional<Instant> stop_deadline_;
 
     asio::io_context io_{1};
     asio::signal_set signals_{io_, SIGINT, SIGTERM};
     asio::steady_timer timer_{io_};
+    asio::steady_timer expiry_timer_{io_};
     std::vector<std::unique_ptr<Listener>> listeners_;
     std::vector<std::weak_ptr<Connection>> connections_;
 };

@@ -16,20 +16,19 @@ constexpr std::size_t max_listed_clients = 10'000;
 
 auto encode_components(FlatBufferBuilder& builder, const world::World& world) {
     std::vector<Offset<wire::ComponentStats>> list;
-    for (std::uint32_t id = 0; id < world.catalog().size(); ++id) {
-        const Component& component = world.catalog()[ComponentId{id}];
-        std::uint64_t entities = 0;
-        std::uint64_t bytes = 0;
-        if (const auto* sparse = world.sparse().find(component.id)) {
-            entities = sparse->size();
-            bytes = sparse->memory_bytes();
+    for (const Component* component : world.catalog().all()) {
+        if (component->kind == ComponentKind::entity_template) {
+            continue;
         }
-        for (const auto& [table, column] : world.holders(component.id).values()) {
-            entities += table->size();
+        std::uint64_t bytes = world.collections().memory_bytes(component->id);
+        if (const auto* sparse = world.sparse().find(component->id)) {
+            bytes += sparse->memory_bytes();
+        }
+        for (const auto& [table, column] : world.holders(component->id).values()) {
             bytes += column != nullptr ? column->memory_bytes() : 0;
         }
-        list.push_back(
-            wire::CreateComponentStatsDirect(builder, component.name.c_str(), entities, bytes));
+        list.push_back(wire::CreateComponentStatsDirect(builder, component->name.c_str(),
+                                                        world.count(component->id), bytes));
     }
     return builder.CreateVector(list);
 }
@@ -135,6 +134,8 @@ void write_statistics(const Service& service, commands::Context& context) {
     statistics.add_tables(tables);
     statistics.add_clients(clients);
     statistics.add_history(history);
+    statistics.add_collection_bytes(world.collections().memory_bytes());
+    statistics.add_expiring(world.deadlines().size());
     context.reply.add(0, statistics.Finish());
 }
 

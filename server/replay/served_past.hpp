@@ -14,6 +14,8 @@ public:
     ServedPast(Player& player, std::optional<Sequence> since);
 
     std::string_view feature() const override { return replay_feature; }
+    commands::WorldTime now() const override { return player_.ledger().world_time; }
+    bool is_live() const override { return false; }
     Result<void> append(Sequence sequence, std::span<const std::byte> record) override;
     void run(const wire::Command& command, const commands::Origin& origin,
              const Answer& answer) override;

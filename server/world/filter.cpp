@@ -10,14 +10,6 @@ namespace {
 /// Looking a row up from a sparse set costs about as much as sweeping this many.
 constexpr std::size_t lookup_cost_in_rows = 4;
 
-std::uint64_t size_of(const Condition& condition) {
-    std::uint64_t size = 1;
-    for (const auto& child : condition.children) {
-        size += size_of(child);
-    }
-    return size;
-}
-
 std::uint32_t find_mark(const RowMarks& marks, std::uint32_t from, std::uint32_t end, int mark) {
     const auto* found =
         static_cast<const std::uint8_t*>(std::memchr(marks.data() + from, mark, end - from));
@@ -56,6 +48,8 @@ void Filter::require_what_is_read(const Condition& condition) {
             [[fallthrough]];
         case Condition::Kind::has:
         case Condition::Kind::within:
+        case Condition::Kind::text:
+        case Condition::Kind::contains:
             require(condition.left.component);
             break;
         case Condition::Kind::all:
@@ -161,7 +155,7 @@ void Filter::test(const Run& run, Budget& work, RowMarks& marks) const {
         return;
     }
     if (condition_) {
-        evaluate(world_, *condition_, run, marks);
+        evaluate(world_, *condition_, run, work, marks);
     } else {
         std::memset(marks.data(), 1, run.count);
     }

@@ -15,12 +15,10 @@ std::size_t SparseColumn::memory_bytes() const noexcept {
     return members_.memory_bytes() + (values_ ? values_->memory_bytes() : 0);
 }
 
-void SparseStore::define(const Component& component) {
-    if (component.sparse) {
-        const auto index = static_cast<std::size_t>(component.id);
-        columns_.resize(std::max(columns_.size(), index + 1));
-        columns_[index] = std::make_unique<SparseColumn>(component.size(), memory_);
-    }
+void SparseStore::define(ComponentId component, std::uint32_t cell_bytes) {
+    const auto index = static_cast<std::size_t>(component);
+    columns_.resize(std::max(columns_.size(), index + 1));
+    columns_[index] = std::make_unique<SparseColumn>(cell_bytes, memory_);
 }
 
 void SparseStore::undefine(ComponentId component) noexcept {

@@ -51,8 +51,8 @@ class SparseStore {
 public:
     explicit SparseStore(std::pmr::memory_resource* memory) : memory_(memory), first_(memory) {}
 
-    void define(const Component& component);
-    /// Takes back `define`, if it got that far.
+    void define(ComponentId component, std::uint32_t cell_bytes);
+    /// Takes back `define`, if it got that far, or drops a component that has no members.
     void undefine(ComponentId component) noexcept;
 
     /// Null unless the component is sparse.

@@ -11,14 +11,12 @@
 #include <ecsd/position.hpp>
 
 #include "description.hpp"
-#include "field.hpp"
 #include "protocol_limits.hpp"
 
 namespace ecsd::world {
 namespace {
 
 constexpr std::string_view encoding_version = "ecsd state 1";
-constexpr std::uint64_t no_deadline = 0;
 
 /// Gathers small pieces, since the hash is fast only on large ones.
 class Hasher {
@@ -34,13 +32,14 @@ public:
         if (size > buffer_.size() - used_) {
             flush();
         }
-        if (size > 0) {
+        if (size > buffer_.size()) {
+            XXH3_128bits_update(state_.get(), data, size);
+        } else if (size > 0) {
             std::memcpy(buffer_.data() + used_, data, size);
             used_ += size;
         }
     }
 
-    void u8(std::uint8_t number) { bytes(&number, sizeof number); }
     void u64(std::uint64_t number) { bytes(&number, sizeof number); }
     void u32(std::size_t number) {
         const auto narrow = static_cast<std::uint32_t>(number);
@@ -66,73 +65,56 @@ private:
     std::size_t used_ = 0;
 };
 
-void add_definition(Hasher& hasher, const Component& component) {
-    hasher.text(component.name);
-    hasher.u8(static_cast<std::uint8_t>(component.kind));
-    hasher.u8(component.sparse ? 1 : 0);
-    auto used = used_types(component);
-    std::ranges::sort(used.structs, {}, &StructType::name);
-    std::ranges::sort(used.enums, {}, &EnumType::name);
-    hasher.u32(used.structs.size());
-    for (const auto* type : used.structs) {
-        hasher.text(type->name);
-        hasher.u32(type->alignment);
-        hasher.u32(type->fields.size());
-        for (const auto& field : type->fields) {
-            hasher.text(field.name);
-            hasher.text(type_name(field));
-        }
+void add_value(Hasher& hasher, const World& world, std::uint32_t slot, ComponentId component) {
+    const Shape& shape = world.shape(component);
+    const std::byte* cell = world.cell(slot, component);
+    if (!shape.is_variable()) {
+        hasher.bytes(cell, shape.cell_bytes);
+        return;
     }
-    hasher.u32(used.enums.size());
-    for (const auto* type : used.enums) {
-        hasher.text(type->name);
-        hasher.text(schema_name(type->underlying));
-        hasher.u8(type->bit_flags ? 1 : 0);
-        hasher.u32(type->values.size());
-        for (const auto& value : type->values) {
-            hasher.text(value.name);
-            hasher.u64(static_cast<std::uint64_t>(value.value));
-        }
+    const auto elements = world.collections().elements(shape, cell);
+    hasher.u32(elements.size_bytes());
+    elements.for_each_piece(0, elements.size(), [&](const std::byte* piece, std::size_t count) {
+        hasher.bytes(piece, count * shape.element_bytes);
+    });
+    if (shape.storage == Shape::Storage::array_ring) {
+        hasher.u32(CollectionStore::length_of(shape, cell));
     }
 }
 
 }  // namespace
 
 std::string state_hash(const World& world) {
-    std::vector<const Component*> by_name;
-    by_name.reserve(world.catalog().size());
-    for (std::uint32_t id = 0; id < world.catalog().size(); ++id) {
-        by_name.push_back(&world.catalog()[ComponentId{id}]);
-    }
+    auto by_name = world.catalog().all();
     std::ranges::sort(by_name, {}, &Component::name);
 
     Hasher hasher;
     hasher.text(encoding_version);
     hasher.u32(by_name.size());
-    std::vector<std::uint32_t> rank_of(by_name.size());
+    std::vector<std::uint32_t> rank_of(world.catalog().id_bound());
     for (std::uint32_t rank = 0; rank < by_name.size(); ++rank) {
         rank_of[index_of(by_name[rank]->id)] = rank;
-        add_definition(hasher, *by_name[rank]);
+        std::string identity;
+        append_identity(identity, *by_name[rank]);
+        hasher.bytes(identity.data(), identity.size());
     }
 
     hasher.u64(world.entities().size());
     std::vector<std::uint32_t> ranks;
-    world.entities().for_each([&](Entity entity, Location location) {
+    world.entities().for_each([&](Entity entity, Location /*location*/) {
         ranks.clear();
-        world.row_at(location).table->mask().for_each(
-            [&](std::size_t id) { ranks.push_back(rank_of[id]); });
-        world.sparse().for_each_of(entity.slot,
-                                   [&](ComponentId id) { ranks.push_back(rank_of[index_of(id)]); });
+        world.for_each_component(entity.slot,
+                                 [&](ComponentId id) { ranks.push_back(rank_of[index_of(id)]); });
         std::ranges::sort(ranks);
 
         hasher.u32(entity.slot);
         hasher.u32(entity.generation);
         hasher.text(world.names().of(entity.slot));
-        hasher.u64(no_deadline);
+        hasher.u64(world.deadlines().of(entity.slot).count());
         hasher.u32(ranks.size());
         for (const auto rank : ranks) {
             hasher.u32(rank);
-            hasher.bytes(world.value(entity.slot, by_name[rank]->id), by_name[rank]->size());
+            add_value(hasher, world, entity.slot, by_name[rank]->id);
         }
     });
     return hasher.digest();

@@ -16,14 +16,14 @@ std::size_t pages_for(std::size_t rows) {
 
 }  // namespace
 
-Table::Table(BitSet mask, const Catalog& catalog, Directory& directory,
+Table::Table(BitSet mask, const CollectionStore& shapes, Directory& directory,
              std::pmr::memory_resource* memory)
     : mask_(std::move(mask)), directory_(directory), slots_(sizeof(std::uint32_t), memory) {
     mask_.for_each([&](std::size_t bit) {
-        const auto& component = catalog[static_cast<ComponentId>(bit)];
-        if (component.size() > 0) {
-            members_.push_back({component.id, Column(component.size(), memory)});
-            row_bytes_ += component.size();
+        const auto component = static_cast<ComponentId>(bit);
+        if (const auto cell_bytes = shapes.shape(component).cell_bytes; cell_bytes > 0) {
+            members_.push_back({component, Column(cell_bytes, memory)});
+            row_bytes_ += cell_bytes;
         }
     });
 }

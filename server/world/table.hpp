@@ -13,7 +13,7 @@
 #include <ecsd/handle_pool.hpp>
 #include <ecsd/small_list.hpp>
 
-#include "catalog.hpp"
+#include "collection_store.hpp"
 #include "column.hpp"
 
 namespace ecsd::world {
@@ -58,7 +58,7 @@ public:
         Column column;
     };
 
-    Table(BitSet mask, const Catalog& catalog, Directory& directory,
+    Table(BitSet mask, const CollectionStore& shapes, Directory& directory,
           std::pmr::memory_resource* memory);
     Table(const Table&) = delete;
     Table& operator=(const Table&) = delete;
@@ -67,7 +67,7 @@ public:
     const BitSet& mask() const noexcept { return mask_; }
     bool has(ComponentId component) const noexcept { return mask_.test(index_of(component)); }
 
-    /// The components that have values, in the order of their ids.
+    /// The components that have cells, in the order of their ids.
     std::span<Member> members() noexcept { return members_; }
     std::span<const Member> members() const noexcept { return members_; }
 

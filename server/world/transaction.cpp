@@ -37,26 +37,20 @@ void initialise(Column& column, std::uint32_t first, const Values& values, bool 
 
 }  // namespace
 
-Transaction::Transaction(World& world, const Limits& limits)
+Transaction::Transaction(World& world, const Limits& limits, Observer* observer)
     : world_(world),
+      observer_(observer),
       limits_(limits),
       bytes_(limits.change_bytes, too_many_bytes),
       undo_(world, bytes_) {}
 
 Transaction::~Transaction() {
-    if (!committed_) {
+    if (committed_) {
+        undo_.commit();
+    } else {
         roll_back();
     }
     world_.release_spare();
-}
-
-Result<Catalog::Definition> Transaction::define(Component component) {
-    undo_.prepare();
-    auto definition = world_.define(std::move(component));
-    if (definition && definition->added) {
-        undo_.add({.kind = Kind::defined});
-    }
-    return definition;
 }
 
 void Transaction::spawn(std::span<const Entity> entities, std::span<const Values> values) {
@@ -91,21 +85,43 @@ void Transaction::spawn(std::span<const Entity> entities, std::span<const Values
 
     BitSet written;
     for (const auto& part : values) {
-        if (auto* column = ColumnFinder(world_, part.component).in(table)) {
-            initialise(*column, first, part, !written.test(index_of(part.component)));
-            written.set(index_of(part.component));
+        const bool is_variable = world_.shape(part.component).is_variable();
+        const bool is_first_write = !written.test(index_of(part.component));
+        written.set(index_of(part.component));
+        auto* column = ColumnFinder(world_, part.component).in(table);
+        if (column != nullptr && !is_variable) {
+            initialise(*column, first, part, is_first_write);
+        } else if (column != nullptr && is_first_write) {
+            column->zero(first, table.size() - first);
         } else if (world_.sparse_.find(part.component) != nullptr) {
             write_sparse(entities, part);
         }
+        if (is_variable && !(is_first_write && part.data.empty() && part.capacities.empty())) {
+            assign(entities, part);
+        }
+    }
+    if (observer_ != nullptr) {
+        observer_->spawned(entities, values);
     }
 }
 
 void Transaction::set(std::span<const Entity> entities, std::span<const Values> values) {
     reshape(entities, table_mask(values), {});
+    write(entities, values);
+    for (std::size_t i = 0; observer_ != nullptr && i < values.size(); ++i) {
+        observer_->written(entities, values[i].component);
+    }
+}
+
+// The entities are already in tables that have the components.
+void Transaction::write(std::span<const Entity> entities, std::span<const Values> values) {
     write_rows(entities, values);
     for (const auto& part : values) {
         if (world_.sparse_.find(part.component) != nullptr) {
             write_sparse(entities, part);
+        }
+        if (world_.shape(part.component).is_variable()) {
+            assign(entities, part);
         }
     }
 }
@@ -114,27 +130,42 @@ void Transaction::remove(std::span<const Entity> entities,
                          std::span<const ComponentId> components) {
     BitSet removed;
     for (const auto component : components) {
-        const auto* column = world_.sparse_.find(component);
-        if (column == nullptr) {
-            removed.set(index_of(component));
-            continue;
+        if (observer_ != nullptr) {
+            observer_->removing(entities, component);
         }
-        for (const Entity entity : entities) {
-            if (column->contains(entity.slot)) {
-                leave_sparse(component, entity.slot);
-            }
-        }
+        drop(entities, component, removed);
     }
     reshape(entities, {}, removed);
 }
 
+// A sparse component goes at once. Any other is noted for a `reshape`.
+void Transaction::drop(std::span<const Entity> entities, ComponentId component,
+                       BitSet& from_tables) {
+    const auto* column = world_.sparse_.find(component);
+    if (column == nullptr) {
+        from_tables.set(index_of(component));
+        return;
+    }
+    for (const Entity entity : entities) {
+        if (column->contains(entity.slot)) {
+            leave_sparse(component, entity.slot);
+        }
+    }
+}
+
 std::size_t Transaction::despawn(std::span<const Entity> entities) {
+    if (observer_ != nullptr) {
+        observer_->despawning(entities);
+    }
+    clear_deadlines(entities);
     if (world_.sparse_.any() || !world_.names_.empty()) {
         for (const Entity entity : entities) {
             while (world_.sparse_.any_of(entity.slot)) {
                 leave_sparse(world_.sparse_.first_of(entity.slot), entity.slot);
             }
-            rename(entity, {});
+            if (!world_.names_.of(entity.slot).empty()) {
+                undo_.unname(entity.slot);
+            }
         }
     }
 
@@ -147,6 +178,9 @@ std::size_t Transaction::despawn(std::span<const Entity> entities) {
         }
         const Run run = world_.first_run(entities);
         world_.touch(*run.table);
+        for (const auto& [component, column] : run.table->members()) {
+            retire_cells(component, column, run.row, run.count);
+        }
         std::byte* saved = undo_.prepare(run.count * run.table->row_bytes());
         run.table->remove(run.row, run.count, saved);
         for (const Entity entity : entities.first(run.count)) {
@@ -175,6 +209,9 @@ void Transaction::rename(Entity entity, std::string_view name) {
         undo_.prepare();
         world_.names_.give(entity.slot, std::make_unique<const std::string>(name));
         undo_.add({.kind = Kind::named, .slot = entity.slot});
+    }
+    if (observer_ != nullptr) {
+        observer_->renamed(entity);
     }
 }
 
@@ -255,6 +292,11 @@ void Transaction::reshape(std::span<const Entity> entities, const BitSet& added,
 void Transaction::move(const Run& run, Table& destination) {
     reserve_rows(destination, run.count);
     world_.touch(*run.table);
+    for (const auto& [component, column] : run.table->members()) {
+        if (!destination.has(component)) {
+            retire_cells(component, column, run.row, run.count);
+        }
+    }
     std::byte* saved = undo_.prepare(run.count * run.table->row_bytes());
     destination.append(run);
     undo_.add({.kind = Kind::arrived, .count = run.count, .table = &destination});
@@ -334,6 +376,9 @@ void Transaction::leave_sparse(ComponentId component, std::uint32_t slot) {
     const SparseColumn& column = *world_.sparse_.find(component);
     const auto row = *column.row_of(slot);
     world_.sparse_.touch(component);
+    if (column.values() != nullptr) {
+        retire_cells(component, *column.values(), row, 1);
+    }
     std::byte* saved = undo_.prepare(column.value_bytes());
     world_.sparse_.remove(component, slot, saved);
     undo_.add(

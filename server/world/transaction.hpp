@@ -5,10 +5,13 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "budget.hpp"
+#include "observer.hpp"
 #include "protocol_limits.hpp"
 #include "undo_log.hpp"
+#include "values.hpp"
 #include "world.hpp"
 
 namespace ecsd::world {
@@ -22,19 +25,27 @@ struct Limits {
     std::uint64_t tables = 250'000;
     /// What one transaction may add to the world and to its undo log.
     std::uint64_t change_bytes = 4 * gibibyte;
+    /// One entity's collection. It may be up to a gibibyte.
+    std::uint64_t collection_bytes = max_collection_bytes;
 };
 
-/// Bytes to write into one component of many entities. They are already normalised.
-struct Values {
-    ComponentId component{};
-    /// The part of each value to write. For a tag the size is 0.
-    std::uint32_t offset = 0;
-    std::uint32_t size = 0;
-    /// `data` is one part for all entities, and not one for each.
-    bool uniform = false;
-    std::span<const std::byte> data;
+/// What becomes of one component in a migration.
+struct Redefinition {
+    ComponentId from{};
+    /// With its id, revision and short name, and the hints that the conversion needs. The same id
+    /// converts nothing. Without this, the component goes.
+    std::optional<Component> to;
+};
 
-    std::size_t stride() const noexcept { return uniform ? 0 : size; }
+/// What came of an `Edit`.
+struct Edited {
+    /// The places of the entities that were left as they are: a `fixed_list` that a push would
+    /// overflow, or a collection that lacks the element. Unless `skips`, the edit stops soon after
+    /// the first, and the transaction must roll back.
+    std::vector<std::uint32_t> refused;
+    bool skips = false;
+    /// If set, it is given the removed elements of the others, end to end.
+    std::vector<std::byte>* removed = nullptr;
 };
 
 /// The only way to change a world. It rolls back unless committed, to exactly the state it found:
@@ -44,7 +55,8 @@ struct Values {
 /// Any of them may throw `LimitExceeded` or `std::bad_alloc`; roll back then.
 class Transaction {
 public:
-    Transaction(World& world, const Limits& limits);
+    /// `observer` may be null.
+    Transaction(World& world, const Limits& limits, Observer* observer = nullptr);
     Transaction(const Transaction&) = delete;
     Transaction& operator=(const Transaction&) = delete;
     ~Transaction();
@@ -53,12 +65,31 @@ public:
 
     Result<Catalog::Definition> define(Component component);
 
+    /// Defines a component that has its id, revision and short name.
+    Result<void> adopt(Component component);
+
+    /// Converts, replaces and drops components, all at once, and leaves every id below `id_bound`
+    /// used. New ids ascend. Pointers into the catalog show the old one until the transaction ends.
+    /// After an error, roll back.
+    Result<void> redefine(std::span<const Redefinition> changes, std::size_t id_bound);
+
     /// Makes exactly these handles live, in slots that were free when the transaction began.
     /// They get each component in `values`; parts that are not written are zero.
     void spawn(std::span<const Entity> entities, std::span<const Values> values);
 
-    /// Adds, as zeros, each component that an entity lacks. Then writes the values in order.
+    /// Adds, as zeros, each component that an entity lacks. Then writes the values in order. Of
+    /// more elements than a collection can have, it keeps the newest.
     void set(std::span<const Entity> entities, std::span<const Values> values);
+
+    /// Edits the entities in order. For all but a push, they must have the component.
+    void edit(std::span<const Entity> entities, const Edit& edit, Edited& result);
+
+    /// `no_deadline` takes an entity's away.
+    void set_deadlines(std::span<const Entity> entities, Numbers<WorldTime> deadlines);
+
+    /// Despawns up to `most` of the entities whose deadlines have come, earliest first, and
+    /// returns them in the order of their slots.
+    std::vector<Entity> expire(WorldTime now, std::size_t most);
 
     /// Components that an entity lacks are passed over.
     void remove(std::span<const Entity> entities, std::span<const ComponentId> components);
@@ -87,6 +118,14 @@ public:
     void roll_back() noexcept { undo_.roll_back(); }
 
 private:
+    void note_defined(const Component& component);
+    Result<void> convert(const Component& from, const Component& to);
+    void write(std::span<const Entity> entities, std::span<const Values> values);
+    void drop(std::span<const Entity> entities, ComponentId component, BitSet& from_tables);
+    void clear_deadlines(std::span<const Entity> entities);
+    std::byte* begin_retiming(std::size_t most);
+    void retime(std::uint32_t slot, WorldTime deadline, std::byte* saved);
+
     BitSet table_mask(std::span<const Values> values) const;
     Table& table_for(const BitSet& mask);
     void reserve_rows(Table& table, std::size_t count);
@@ -100,10 +139,27 @@ private:
     void write_sparse(std::span<const Entity> entities, const Values& values);
     void leave_sparse(ComponentId component, std::uint32_t slot);
 
+    // Values of variable size.
+    template <class Visit>
+    void for_each_cell_run(std::span<const Entity> entities, ComponentId component, Visit visit);
+    void assign(std::span<const Entity> entities, const Values& values);
+    void assign_cell(std::byte* cell, const Values& values, std::size_t index);
+    void attach(std::span<const Entity> entities, ComponentId component);
+    void edit_run(Column& column, std::uint32_t row, std::uint32_t count, std::size_t index,
+                  const Edit& edit, Edited& result);
+    void shrink(Column& column, std::uint32_t row, ComponentId component);
+    void rehouse(Column& column, std::uint32_t row, ComponentId component, std::uint32_t capacity);
+    void check_size(ComponentId component, std::uint64_t count) const;
+    void save_cells(Column& column, std::uint32_t row, std::uint32_t count);
+    void retire_cells(ComponentId component, const Column& column, std::uint32_t row,
+                      std::uint32_t count);
+
     World& world_;
+    Observer* observer_;
     const Limits& limits_;
     Budget bytes_;
     UndoLog undo_;
+    std::vector<Splice> splices_;
     bool committed_ = false;
 };
 

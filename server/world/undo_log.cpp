@@ -35,9 +35,49 @@ void UndoLog::unname(std::uint32_t slot) {
     add({.kind = Step::Kind::unnamed, .row = row, .slot = slot});
 }
 
+BlockRef UndoLog::allocate(ComponentId component, std::uint32_t count) {
+    constexpr std::size_t block_overhead_bytes = 64;
+    bytes_.spend(std::size_t{count} * world_.shape(component).element_bytes + block_overhead_bytes);
+    allocated_.reserve(allocated_.size() + 1);
+    allocated_.push_back(world_.collections_.allocate(component, count));
+    return allocated_.back();
+}
+
+const Catalog& UndoLog::replace_catalog(Catalog catalog) {
+    prepare();
+    std::swap(catalogs_.emplace_back(std::move(catalog)), world_.catalog_);
+    add({.kind = Step::Kind::redefined});
+    return catalogs_.back();
+}
+
 void UndoLog::roll_back() noexcept {
     for (; !steps_.empty(); steps_.pop_back()) {
         reverse(steps_.back());
+    }
+    for (; !allocated_.empty(); allocated_.pop_back()) {
+        world_.collections_.free(allocated_.back());
+    }
+    retired_.clear();
+}
+
+void UndoLog::commit() noexcept {
+    // Newest first, so that the next blocks get their references in ascending order.
+    for (; !retired_.empty(); retired_.pop_back()) {
+        world_.collections_.free(retired_.back());
+    }
+    for (const Catalog& catalog : catalogs_) {
+        world_.drop_storage(catalog);
+    }
+}
+
+void UndoLog::reverse_splices(const Step& step) noexcept {
+    const Shape& shape = world_.shape(ComponentId{step.offset});
+    const std::byte* saved = step.saved;
+    for (auto row = step.row; row < step.row + step.count; ++row) {
+        const auto splice = load<Splice>(saved);
+        saved += sizeof splice;
+        splice.reverse(world_.collections_.elements(shape, step.column->at(row)), saved);
+        saved += std::size_t{splice.removed} * shape.element_bytes;
     }
 }
 
@@ -46,6 +86,11 @@ void UndoLog::reverse(const Step& step) noexcept {
     switch (step.kind) {
         case Step::Kind::defined:
             world_.undo_define();
+            break;
+        case Step::Kind::redefined:
+            std::swap(catalogs_.back(), world_.catalog_);
+            world_.drop_storage(catalogs_.back());
+            catalogs_.pop_back();
             break;
         case Step::Kind::spawned:
             for (std::uint32_t i = 1; i <= step.count; ++i) {
@@ -72,6 +117,15 @@ void UndoLog::reverse(const Step& step) noexcept {
         case Step::Kind::overwritten:
             copy_strided(step.column->at(step.row) + step.offset, step.column->value_bytes(),
                          step.saved, step.size, step.size, step.count);
+            break;
+        case Step::Kind::spliced:
+            reverse_splices(step);
+            break;
+        case Step::Kind::retimed:
+            for (auto i = step.count; i-- > 0;) {
+                const auto saved = load<SavedDeadline>(step.saved + i * sizeof(SavedDeadline));
+                world_.deadlines_.set(saved.slot, saved.deadline);
+            }
             break;
         case Step::Kind::joined:
             world_.sparse_.remove(step.component, step.slot, nullptr);

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <list>
 #include <span>
-#include <vector>
 
 #include <ecsd/chunked_array.hpp>
 
@@ -19,6 +19,8 @@ struct Step {
     enum class Kind : std::uint8_t {
         /// The newest component was defined.
         defined,
+        /// The whole catalog was replaced.
+        redefined,
         /// The last `count` rows of `table` are new entities. If any passed over generations,
         /// `saved` has those that their slots had.
         spawned,
@@ -29,6 +31,11 @@ struct Step {
         despawned,
         /// `size` bytes at `offset` were overwritten, in `count` rows of `column` from `row`.
         overwritten,
+        /// The collections of component `offset` were edited, in `count` rows of `column` from
+        /// `row`. For each, `saved` has a `Splice` and the elements that it removed.
+        spliced,
+        /// `count` deadlines changed. `saved` has a `SavedDeadline` for each.
+        retimed,
         /// The entity in `slot` gained or lost sparse `component`, which it had in `row`.
         joined,
         left,
@@ -52,13 +59,23 @@ struct Step {
     const std::byte* saved;
 };
 
+struct SavedDeadline {
+    WorldTime deadline;
+    std::uint32_t slot;
+};
+
 /// The steps of one transaction. A change first calls `prepare`, which may throw, and then makes
 /// the change and calls `add`, which cannot.
 class UndoLog {
 public:
     /// The log's memory is charged to `bytes`.
     UndoLog(World& world, Budget& bytes)
-        : world_(world), bytes_(bytes), steps_(world.memory()), names_(world.memory()) {}
+        : world_(world),
+          bytes_(bytes),
+          steps_(world.memory()),
+          names_(world.memory()),
+          allocated_(world.memory()),
+          retired_(world.memory()) {}
     UndoLog(const UndoLog&) = delete;
     UndoLog& operator=(const UndoLog&) = delete;
     ~UndoLog();
@@ -80,6 +97,22 @@ public:
     /// Takes an entity's name away, and keeps it until the log ends.
     void unname(std::uint32_t slot);
 
+    /// The newest step, which may grow as its change goes on.
+    Step& last() noexcept { return steps_.back(); }
+
+    /// A block that a rollback frees.
+    BlockRef allocate(ComponentId component, std::uint32_t count);
+
+    /// Has a commit free a block, if it is one, that no cell refers to any more.
+    void retire(BlockRef block) {
+        if (block != BlockRef::none) {
+            retired_.push_back(block);
+        }
+    }
+
+    /// Gives the world another catalog, and keeps the old one until the log ends.
+    const Catalog& replace_catalog(Catalog catalog);
+
     bool empty() const noexcept { return steps_.empty(); }
 
     /// Calls `visit(entity)` for each entity that was despawned, oldest first.
@@ -97,11 +130,15 @@ public:
     /// Reverses every step. Never allocates.
     void roll_back() noexcept;
 
+    /// Frees what was kept for a rollback that will not come.
+    void commit() noexcept;
+
 private:
     static constexpr std::size_t steps_per_chunk = 256;
 
     void add_block(std::size_t least_bytes);
     void reverse(const Step& step) noexcept;
+    void reverse_splices(const Step& step) noexcept;
 
     /// A slot is not reused in the transaction that frees it, so it is one generation on.
     Entity despawned_entity(const Step& step, std::size_t index) const noexcept {
@@ -113,6 +150,9 @@ private:
     Budget& bytes_;
     ChunkedArray<Step, steps_per_chunk> steps_;
     ChunkedArray<Names::Name, steps_per_chunk> names_;
+    ChunkedArray<BlockRef> allocated_;
+    ChunkedArray<BlockRef> retired_;
+    std::list<Catalog> catalogs_;
     SmallList<std::span<std::byte>, 2> blocks_;
     std::span<std::byte> room_;
 };

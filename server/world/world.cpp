@@ -1,16 +1,18 @@
 #include "world.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace ecsd::world {
 
 World::World(std::pmr::memory_resource* memory)
     : memory_(memory),
+      collections_(memory),
       directory_{.entities = HandlePool<Location, EntityTag>(memory)},
       sparse_(memory),
       names_(memory) {}
 
-const std::byte* World::value(std::uint32_t slot, ComponentId component) const noexcept {
+const std::byte* World::cell(std::uint32_t slot, ComponentId component) const noexcept {
     if (const auto* column = sparse_.find(component)) {
         const auto row = column->row_of(slot);
         return row && column->values() != nullptr ? column->values()->at(*row) : nullptr;
@@ -20,9 +22,58 @@ const std::byte* World::value(std::uint32_t slot, ComponentId component) const n
     return column != nullptr ? column->at(run.row) : nullptr;
 }
 
+void World::read(std::uint32_t slot, ComponentId component, OwnedValue& value) const {
+    const Shape& form = shape(component);
+    const std::byte* bytes = cell(slot, component);
+    value.component = &catalog_[component];
+    value.capacity =
+        form.storage == Shape::Storage::array_ring ? CollectionStore::length_of(form, bytes) : 0;
+    if (!form.is_variable()) {
+        value.bytes.assign(bytes, bytes + form.cell_bytes);
+        return;
+    }
+    const auto elements = collections_.elements(form, bytes);
+    value.bytes.resize(elements.size_bytes());
+    elements.read(0, elements.size(), value.bytes.data());
+}
+
+std::size_t World::count(ComponentId component) const noexcept {
+    const auto* column = sparse_.find(component);
+    std::size_t total = column != nullptr ? column->size() : 0;
+    for (const Holder& holder : holders(component).values()) {
+        total += holder.table->size();
+    }
+    return total;
+}
+
+std::vector<Entity> World::owners(ComponentId component) const {
+    std::vector<Entity> found;
+    found.reserve(count(component));
+    const auto add = [&](std::span<const std::uint32_t> slots) {
+        for (const auto slot : slots) {
+            found.push_back(entities().handle_at(slot));
+        }
+    };
+    if (const auto* column = sparse_.find(component)) {
+        add(column->slots());
+    }
+    std::vector<const Table*> tables;
+    for (const Holder& holder : holders(component).values()) {
+        tables.push_back(holder.table);
+    }
+    std::ranges::sort(tables, {}, &Table::serial);
+    for (const Table* table : tables) {
+        for_each_piece(0, table->size(), [&](std::uint32_t row, std::uint32_t rows, std::uint32_t) {
+            add({table->slots(row), rows});
+        });
+    }
+    return found;
+}
+
 std::size_t World::memory_bytes() const noexcept {
     std::size_t bytes = entities().memory_bytes() + directory_.pages.memory_bytes() +
-                        sparse_.memory_bytes() + names_.memory_bytes();
+                        sparse_.memory_bytes() + names_.memory_bytes() + deadlines_.memory_bytes() +
+                        collections_.memory_bytes();
     tables_.for_each([&](std::uint32_t, const auto& table) { bytes += table->memory_bytes(); });
     for (const auto& holders : holders_) {
         bytes += holders.memory_bytes();
@@ -30,25 +81,27 @@ std::size_t World::memory_bytes() const noexcept {
     return bytes;
 }
 
-Result<Catalog::Definition> World::define(Component component) {
-    if (holders_.size() == catalog_.size()) {
+void World::add_storage(const Component& component) {
+    collections_.define(component);
+    while (holders_.size() <= index_of(component.id)) {
         holders_.emplace_back(memory_);
     }
-    auto definition = catalog_.define(std::move(component));
-    if (definition && definition->added) {
-        try {
-            sparse_.define(*definition->component);
-        } catch (...) {
-            catalog_.undo_define();
-            throw;
-        }
+    if (component.sparse) {
+        sparse_.define(component.id, shape(component.id).cell_bytes);
     }
-    return definition;
 }
 
 void World::undo_define() noexcept {
-    sparse_.undefine(static_cast<ComponentId>(catalog_.size() - 1));
+    sparse_.undefine(static_cast<ComponentId>(catalog_.id_bound() - 1));
     catalog_.undo_define();
+}
+
+void World::drop_storage(const Catalog& catalog) noexcept {
+    for (std::uint32_t index = 0; index < catalog.id_bound(); ++index) {
+        if (!catalog_.contains(ComponentId{index})) {
+            sparse_.undefine(ComponentId{index});
+        }
+    }
 }
 
 Table* World::find_table(const BitSet& mask) const noexcept {
@@ -57,7 +110,8 @@ Table* World::find_table(const BitSet& mask) const noexcept {
 }
 
 Table& World::add_table(const BitSet& mask) {
-    const auto id = tables_.insert(std::make_unique<Table>(mask, catalog_, directory_, memory_));
+    const auto id =
+        tables_.insert(std::make_unique<Table>(mask, collections_, directory_, memory_));
     Table& table = *tables_[id];
     table.id = id;
     table.serial = next_serial_++;
@@ -97,6 +151,7 @@ void World::release_spare() noexcept {
     directory_.entities.shrink_to_fit();
     sparse_.release_spare();
     names_.release_spare();
+    deadlines_.release_spare();
 }
 
 void World::validate() const {
@@ -121,10 +176,20 @@ void World::validate() const {
 
     const auto is_live = [&](std::uint32_t slot) { return entities().generation(slot) % 2 == 1; };
     sparse_.validate();
-    for (std::uint32_t id = 0; id < catalog_.size(); ++id) {
-        const auto* column = sparse_.find(ComponentId{id});
+    std::size_t blocks = 0;
+    for (std::uint32_t index = 0; index < holders_.size(); ++index) {
+        const ComponentId id{index};
+        const auto* column = sparse_.find(id);
         invariant(column == nullptr || std::ranges::all_of(column->slots(), is_live),
                   "only live entities have sparse components");
+        invariant(catalog_.contains(id) || count(id) == 0, "only what is defined has values");
+        for (const Entity owner : shape(id).refers() ? owners(id) : std::vector<Entity>{}) {
+            blocks += load<BlockRef>(cell(owner.slot, id)) != BlockRef::none ? 1 : 0;
+        }
+    }
+    invariant(blocks == collections_.block_count(), "each block belongs to one cell");
+    for (const auto& [slot, deadline] : deadlines_) {
+        invariant(is_live(slot) && deadline != no_deadline, "only live entities have deadlines");
     }
     for (const auto slot : names_.slots()) {
         invariant(is_live(slot) && names_.find(names_.of(slot)) == slot,

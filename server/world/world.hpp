@@ -12,6 +12,9 @@
 #include <ecsd/sparse_set.hpp>
 
 #include "catalog.hpp"
+#include "collection_store.hpp"
+#include "component_value.hpp"
+#include "deadlines.hpp"
 #include "names.hpp"
 #include "sparse_store.hpp"
 #include "table.hpp"
@@ -38,6 +41,11 @@ public:
     const HandlePool<Location, EntityTag>& entities() const noexcept { return directory_.entities; }
     const SparseStore& sparse() const noexcept { return sparse_; }
     const Names& names() const noexcept { return names_; }
+    const Deadlines& deadlines() const noexcept { return deadlines_; }
+    const CollectionStore& collections() const noexcept { return collections_; }
+    const Shape& shape(ComponentId component) const noexcept {
+        return collections_.shape(component);
+    }
 
     /// Between transactions none of them is empty.
     const FreeList<std::unique_ptr<Table>>& tables() const noexcept { return tables_; }
@@ -78,8 +86,23 @@ public:
         return column != nullptr ? column->contains(slot) : row_of(slot).table->has(component);
     }
 
-    /// That entity's value, or null if it has none.
-    const std::byte* value(std::uint32_t slot, ComponentId component) const noexcept;
+    /// Calls `visit(component)` for each that the entity in a live slot has, in no fixed order.
+    template <class Visit>
+    void for_each_component(std::uint32_t slot, Visit visit) const {
+        row_of(slot).table->mask().for_each(
+            [&](std::size_t bit) { visit(static_cast<ComponentId>(bit)); });
+        sparse_.for_each_of(slot, visit);
+    }
+
+    /// That entity's cell, which for a struct is its value. Null if it has none.
+    const std::byte* cell(std::uint32_t slot, ComponentId component) const noexcept;
+
+    /// Copies a component of any kind that the entity has. It reuses the value's memory.
+    void read(std::uint32_t slot, ComponentId component, OwnedValue& value) const;
+
+    /// How many entities have a component, and which, table by table.
+    std::size_t count(ComponentId component) const noexcept;
+    std::vector<Entity> owners(ComponentId component) const;
 
     std::size_t memory_bytes() const noexcept;
 
@@ -90,8 +113,11 @@ private:
     friend class Transaction;
     friend class UndoLog;
 
-    Result<Catalog::Definition> define(Component component);
+    /// Makes room for the values of a component that is in the catalog, or is about to be.
+    void add_storage(const Component& component);
     void undo_define() noexcept;
+    /// Drops the sparse sets of the components that `catalog` has and this world's does not.
+    void drop_storage(const Catalog& catalog) noexcept;
 
     Table* find_table(const BitSet& mask) const noexcept;
     Table& add_table(const BitSet& mask);
@@ -110,6 +136,8 @@ private:
 
     std::pmr::memory_resource* memory_;
     Catalog catalog_;
+    CollectionStore collections_;
+    Deadlines deadlines_;
     Directory directory_;
     SparseStore sparse_;
     Names names_;
@@ -140,6 +168,35 @@ private:
     const SparseSet<Holder>& holders_;
     const Table* table_ = nullptr;
     Column* column_ = nullptr;
+};
+
+/// Finds one component's cells in run after run, whether it is sparse or not.
+class CellFinder {
+public:
+    CellFinder(const World& world, ComponentId component)
+        : sparse_(world.sparse().find(component)), columns_(world, component) {}
+
+    /// Calls `visit(cell)` for each row, with null where it has none.
+    template <class Visit>
+    void for_each(const Run& run, Visit visit) {
+        if (sparse_ != nullptr) {
+            for (const auto slot : std::span{run.table->slots(run.row), run.count}) {
+                const auto row = sparse_->row_of(slot);
+                visit(row ? sparse_->values()->at(*row) : nullptr);
+            }
+            return;
+        }
+        const Column* column = columns_.in(*run.table);
+        const std::byte* first = column != nullptr ? column->at(run.row) : nullptr;
+        const std::size_t stride = column != nullptr ? column->value_bytes() : 0;
+        for (std::size_t i = 0; i < run.count; ++i) {
+            visit(first + i * stride);
+        }
+    }
+
+private:
+    const SparseColumn* sparse_;
+    ColumnFinder columns_;
 };
 
 }  // namespace ecsd::world

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <queue>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -65,6 +67,26 @@ public:
     const Entry& top() const noexcept {
         invariant(!empty(), "top needs an entry");
         return heap_.front();
+    }
+
+    /// Gives `visit` the entries in the order in which `pop` would, until it returns false. The
+    /// cost depends only on how many it takes.
+    template <class Visit>
+    void for_each_in_order(Visit visit) const {
+        const auto later = [&](std::size_t a, std::size_t b) {
+            return precedes(heap_[b], heap_[a]);
+        };
+        std::priority_queue<std::size_t, std::vector<std::size_t>, decltype(later)> frontier(later);
+        if (!empty()) {
+            frontier.push(0);
+        }
+        while (!frontier.empty() && visit(heap_[frontier.top()])) {
+            const auto first_child = 2 * frontier.top() + 1;
+            frontier.pop();
+            for (auto child = first_child; child < std::min(first_child + 2, size()); ++child) {
+                frontier.push(child);
+            }
+        }
     }
 
     /// Queues the id, or changes its priority in either direction.

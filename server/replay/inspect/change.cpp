@@ -51,7 +51,7 @@ void read_components(const world::World& world, Entity entity, Components& compo
     components.clear();
     const auto add = [&](ComponentId id) {
         const Component& component = world.catalog()[id];
-        components.push_back({&component, {world.value(entity.slot, id), component.size()}});
+        components.push_back({&component, {world.cell(entity.slot, id), component.size()}});
     };
     world.row_of(entity.slot).table->mask().for_each([&](std::size_t bit) {
         add(static_cast<ComponentId>(bit));
@@ -164,8 +164,7 @@ void ChangePrinter::value(const ComponentValue* before, const ComponentValue* af
     const bool is_set = before != nullptr && after != nullptr;
     const ComponentValue& either = after != nullptr ? *after : *before;
     const Component& component = *either.component;
-    if (is_set &&
-        (!component.layout || std::ranges::equal(before->bytes, after->bytes))) {
+    if (is_set && (!component.layout || std::ranges::equal(before->bytes, after->bytes))) {
         return;
     }
     const std::string_view kind = is_set ? "set" : after != nullptr ? "add" : "remove";
@@ -176,7 +175,8 @@ void ChangePrinter::value(const ComponentValue* before, const ComponentValue* af
                           .json("new", json_of(after)));
     } else if (is_set) {
         std::string differences;
-        write_differences(differences, *component.layout, {}, before->bytes.data(), after->bytes.data());
+        write_differences(differences, *component.layout, {}, before->bytes.data(),
+                          after->bytes.data());
         text(kind, fmt::format("{} {}", component.name, differences));
     } else {
         text(kind, components_text({&either, 1}));

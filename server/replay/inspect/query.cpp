@@ -134,7 +134,7 @@ void Query::note_references(Entity entity) {
             !world_.entities().contains(entity)) {
             continue;
         }
-        if (const auto* value = world_.value(entity.slot, field.component)) {
+        if (const auto* value = world_.cell(entity.slot, field.component)) {
             const auto found = referrers_.find(load<Entity>(value + field.offset));
             if (found != referrers_.end()) {
                 found->second.insert(entity);

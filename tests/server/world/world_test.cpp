@@ -17,7 +17,7 @@ constexpr std::uint32_t crowd = 300'000;
 constexpr std::array<std::uint64_t, 1> seven{7};
 
 std::uint64_t number_of(const World& world, Entity entity, ComponentId component) {
-    const auto* bytes = world.value(entity.slot, component);
+    const auto* bytes = world.cell(entity.slot, component);
     return bytes != nullptr ? load<std::uint64_t>(bytes) : UINT64_MAX;
 }
 

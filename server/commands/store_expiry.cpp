@@ -1,0 +1,58 @@
+// The part of Store that despawns entities whose time has run out.
+
+#include <algorithm>
+#include <new>
+
+#include "store.hpp"
+
+namespace ecsd::commands {
+namespace {
+
+/// So that no record, and no pause between two turns, grows with the world.
+constexpr std::size_t max_expired_at_once = 65'536;
+
+/// After the journal has had no room, or memory has run out.
+constexpr std::chrono::seconds expiry_retry_pause{1};
+
+}  // namespace
+
+std::optional<WorldTime> Store::next_expiry() const {
+    if (world().deadlines().empty() || !history_->is_live()) {
+        return std::nullopt;
+    }
+    return std::max(world().deadlines().earliest(), no_expiry_before_);
+}
+
+bool Store::expire() {
+    return expire(history_->now());
+}
+
+bool Store::expire(WorldTime now) {
+    if (const auto next = next_expiry(); !next || *next > now) {
+        return false;
+    }
+    bool is_done = false;
+    try {
+        const Origin origin{.client = server_name, .note = "expired"};
+        const bool keeps_records = history_->keeps_records();
+        if (keeps_records) {
+            origin.write(record_);
+        }
+        OperationWriter record(keeps_records ? &record_ : nullptr);
+        world::Transaction transaction(state_->world, no_limits, audience_->begin());
+        record.despawn(transaction.expire(now, max_expired_at_once));
+        record.finish();
+        history_->place({});
+        is_done = history_->append(next_after(sequence()), record_.bytes()).has_value();
+        if (is_done) {
+            commit(transaction, origin, {});
+        }
+    } catch (const std::bad_alloc&) {
+        is_done = false;
+    }
+    record_.clear();
+    no_expiry_before_ = is_done ? WorldTime{} : now + expiry_retry_pause;
+    return is_done;
+}
+
+}  // namespace ecsd::commands

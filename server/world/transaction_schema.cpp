@@ -1,0 +1,95 @@
+// The parts of Transaction that change what is defined.
+
+#include <algorithm>
+#include <utility>
+
+#include "failure.hpp"
+#include "transaction.hpp"
+
+namespace ecsd::world {
+namespace {
+
+Result<Catalog> redefined(const Catalog& old, std::span<const Redefinition> changes,
+                          std::size_t id_bound) {
+    BitSet replaced;
+    std::vector<const Component*> components;
+    for (const auto& [from, to] : changes) {
+        const bool is_new = to && to->id != from;
+        if (!old.contains(from) || replaced.test(index_of(from)) ||
+            (is_new && index_of(to->id) < old.id_bound()) || id_bound > max_component_ids) {
+            return failure(ErrorCode::damaged, "component {} cannot be redefined", index_of(from));
+        }
+        replaced.set(index_of(from));
+        if (to) {
+            components.push_back(&*to);
+        }
+    }
+    for (const Component* component : old.all()) {
+        if (!replaced.test(index_of(component->id))) {
+            components.push_back(component);
+        }
+    }
+    std::ranges::sort(components, {}, &Component::id);
+    Catalog catalog;
+    for (const Component* component : components) {
+        ECSD_TRY(catalog.adopt(*component));
+    }
+    catalog.skip_to(std::min(std::max(id_bound, old.id_bound()), max_component_ids));
+    return catalog;
+}
+
+}  // namespace
+
+Result<Catalog::Definition> Transaction::define(Component component) {
+    undo_.prepare();
+    auto definition = world_.catalog_.define(std::move(component));
+    if (definition && definition->added) {
+        note_defined(*definition->component);
+    }
+    return definition;
+}
+
+Result<void> Transaction::adopt(Component component) {
+    undo_.prepare();
+    const auto adopted = world_.catalog_.adopt(std::move(component));
+    ECSD_TRY(adopted);
+    note_defined(**adopted);
+    return {};
+}
+
+void Transaction::note_defined(const Component& component) {
+    undo_.add({.kind = Step::Kind::defined});
+    world_.add_storage(component);
+    if (observer_ != nullptr) {
+        observer_->defined();
+    }
+}
+
+Result<void> Transaction::redefine(std::span<const Redefinition> changes, std::size_t id_bound) {
+    auto catalog = redefined(world_.catalog_, changes, id_bound);
+    ECSD_TRY(catalog);
+    const Catalog& old = undo_.replace_catalog(std::move(*catalog));
+    for (const auto& [from, to] : changes) {
+        if (observer_ != nullptr) {
+            observer_->redefined(old[from], to ? &world_.catalog_[to->id] : nullptr);
+        }
+        if (!to) {
+            const auto owners = world_.owners(from);
+            BitSet removed;
+            drop(owners, from, removed);
+            reshape(owners, {}, removed);
+        } else if (to->id != from) {
+            world_.add_storage(*to);
+            ECSD_TRY(convert(old[from], *to));
+        } else if (Shape::of(*to) != world_.shape(from) || to->sparse != old[from].sparse) {
+            return failure(ErrorCode::damaged, "{} changes its layout and keeps its id", to->name);
+        }
+    }
+    return {};
+}
+
+Result<void> Transaction::convert(const Component& from, const Component& /*to*/) {
+    return failure(ErrorCode::unsupported_feature, "{} cannot be converted", from.name);
+}
+
+}  // namespace ecsd::world

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <ecsd/component.hpp>
+
+#include "field.hpp"
+
+// What a transaction is given to write. These view a request's or a record's bytes.
+
+namespace ecsd::world {
+
+/// Numbers at any alignment: one for each entity, or one for all, or none, which reads as zero.
+template <class T>
+struct Numbers {
+    std::span<const std::byte> bytes;
+
+    static Numbers of(std::span<const T> numbers) noexcept { return {std::as_bytes(numbers)}; }
+
+    std::size_t size() const noexcept { return bytes.size() / sizeof(T); }
+    bool empty() const noexcept { return bytes.empty(); }
+
+    T operator[](std::size_t index) const noexcept {
+        return empty() ? T{} : load<T>(bytes.data() + (size() > 1 ? index * sizeof(T) : 0));
+    }
+};
+
+/// Bytes to write into one component of many entities. They are already normalised.
+struct Values {
+    ComponentId component{};
+    /// The part of each struct to write. For any other kind the size is 0, except in an `Edit` that
+    /// has one element for each entity and no offsets.
+    std::uint32_t offset = 0;
+    std::uint32_t size = 0;
+    /// `data` is one part for all entities, and not one for each.
+    bool uniform = false;
+    std::span<const std::byte> data;
+    /// Where each entity's bytes start, and where the last's end.
+    Numbers<std::uint32_t> offsets{};
+    /// For an array ring: its length, or 0 for the one that it has.
+    Numbers<std::uint32_t> capacities{};
+
+    std::size_t stride() const noexcept { return uniform ? 0 : size; }
+
+    /// One entity's bytes.
+    std::span<const std::byte> operator[](std::size_t index) const noexcept {
+        if (uniform) {
+            return data;
+        }
+        return offsets.empty() ? data.subspan(index * size, size)
+                               : data.subspan(offsets[index], offsets[index + 1] - offsets[index]);
+    }
+};
+
+/// One edit to a collection of many entities. Its kinds' numbers are stored in journals.
+struct Edit {
+    enum class Kind : std::uint8_t {
+        /// Adds `elements`, and the component where that is absent. Then keeps at most `numbers`
+        /// of the newest, unless that is negative.
+        push = 1,
+        /// Removes `numbers` elements.
+        pop_oldest,
+        pop_newest,
+        /// Keeps at most `numbers` of the newest.
+        trim,
+        /// At the index in `numbers`, which counts from the end if it is negative.
+        set_at,
+        erase_at,
+        /// Removes the oldest that equals the one in `elements`.
+        erase_value,
+    };
+
+    Kind kind = Kind::push;
+    /// It names the component even for a kind that takes no elements.
+    Values elements;
+    Numbers<std::int64_t> numbers{};
+};
+
+}  // namespace ecsd::world
