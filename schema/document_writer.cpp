@@ -13,22 +13,6 @@
 namespace ecsd {
 namespace {
 
-/// Whether a reader could not tell this field from an absent one.
-bool holds_its_default(const DocumentNode& node) {
-    const TableField& field = *node.field;
-    const auto declared = declared_default(field);
-    if (!is_scalar(field)) {
-        return !declared.empty() && !field.required && std::ranges::equal(declared, node.bytes);
-    }
-    if (field.optional) {
-        return false;
-    }
-    if (declared.empty() || field.field.type == FieldType::boolean) {
-        return declared.empty() == all_zeros(node.bytes);
-    }
-    return std::ranges::equal(declared, node.bytes);
-}
-
 Result<void> check_required(const TableType& type, const DocumentNode& node) {
     auto next = node.children.begin();
     for (const auto& field : type.fields) {
@@ -68,7 +52,7 @@ TableShape shape_of(const DocumentNode& table) {
             const std::size_t size = field.vector ? 4 : 1;
             shape.cells.push_back({&node, field.id - 1U, size, size});
         }
-        if (holds_its_default(node)) {
+        if (holds_default(field, node.bytes)) {
             continue;
         }
         auto& cell = shape.cells.emplace_back(TableCell{&node, field.id});

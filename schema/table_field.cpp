@@ -38,6 +38,20 @@ std::span<const std::byte> declared_default(const TableField& field) {
     return field.default_value;
 }
 
+bool holds_default(const TableField& field, std::span<const std::byte> value) {
+    const auto declared = declared_default(field);
+    if (!is_scalar(field)) {
+        return !declared.empty() && !field.required && std::ranges::equal(declared, value);
+    }
+    if (field.optional) {
+        return false;
+    }
+    if (declared.empty() || field.field.type == FieldType::boolean) {
+        return declared.empty() == all_zeros(value);
+    }
+    return std::ranges::equal(declared, value);
+}
+
 std::string default_text(const TableField& field) {
     const auto bytes = declared_default(field);
     if (bytes.empty()) {

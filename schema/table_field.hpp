@@ -21,6 +21,9 @@ inline bool is_scalar(const TableField& field) {
 /// `default_value`, or nothing if that is a zero written out.
 std::span<const std::byte> declared_default(const TableField& field);
 
+/// Whether a reader could not tell this value of the field from none at all.
+bool holds_default(const TableField& field, std::span<const std::byte> value);
+
 /// The default as a schema writes it: `10`, `null`, `"none"`. Empty if there is none, or it is 0.
 std::string default_text(const TableField& field);
 
