@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "failure.hpp"
+#include "field.hpp"
 #include "protocol_limits.hpp"
+#include "table_field.hpp"
 
 namespace ecsd {
 namespace {
@@ -52,7 +54,8 @@ private:
     static std::string dropped(const DocumentNode& node) {
         const TableField& declared = *node.field;
         if (declared.kind == TableField::Kind::value && !declared.vector) {
-            return dropped_phrase(declared.field, node.bytes.data());
+            const bool is_blank = !is_scalar(declared) && all_zeros(node.bytes);
+            return is_blank ? "" : dropped_phrase(declared.field, node.bytes.data());
         }
         const bool is_table = declared.kind == TableField::Kind::nested_buffer ||
                               (declared.kind == TableField::Kind::table && !declared.vector);

@@ -55,7 +55,9 @@ void convert_enums(const ValueConversion& conversion, const ValueBatch& batch) {
             const std::uint64_t piece = flag_by_flag ? rest & (~rest + 1) : rest;
             const auto found = namesake_of(conversion, static_cast<std::int64_t>(piece));
             result |= found.value_or(0);
-            batch.loses[i] |= found ? 0U : 1U;
+            if (!found) {
+                batch.loses[i] = 1;
+            }
             rest ^= piece;
         } while (rest != 0);
         std::memcpy(batch.to + i * batch.to_stride, &result, size);
