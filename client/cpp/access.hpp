@@ -7,6 +7,9 @@ namespace ecsd::detail {
 
 struct Access {
     static const ComponentKey::Source& source(const ComponentKey& key) { return key.source_; }
+    static const std::optional<Usage>& usage(const ComponentKey& key) { return key.usage_; }
+    static const NumberList& list(const Numbers& numbers) { return numbers.list_; }
+    static const NumberList& list(const Ttls& ttls) { return ttls.list_; }
     static const ColumnData& data(const Column& column) { return column.data_; }
     static const std::vector<Column>& list(const Columns& columns) { return columns.columns_; }
     static const auto& entities(const Target& target) { return target.entities_; }

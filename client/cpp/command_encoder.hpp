@@ -6,7 +6,9 @@
 
 #include <ecsd/detail/action.hpp>
 
+#include "column_part.hpp"
 #include "command_parts.hpp"
+#include "failure.hpp"
 #include "request_plan.hpp"
 
 namespace ecsd::detail {
@@ -15,6 +17,7 @@ namespace ecsd::detail {
 /// notes in a plan what their reply must look like.
 ///
 /// A command's arguments are checked, and its components resolved, before any of it is written.
+/// The commands are in the files `encode_*.cpp`.
 class CommandEncoder {
 public:
     /// Takes each frame that fills up.
@@ -32,8 +35,6 @@ public:
 private:
     Result<void> encode(const Define& define);
     Result<void> encode(const Migrate& migrate);
-    Result<void> encode(const SetTtl& set);
-    Result<void> encode(const CollectionEdit& edit);
     Result<void> encode(const Describe& describe);
     Result<void> encode(const Spawn& spawn);
     Result<void> encode(const Despawn& despawn);
@@ -41,6 +42,14 @@ private:
     Result<void> encode(const WriteBack& write_back);
     Result<void> encode(const Remove& remove);
     Result<void> encode(const Rename& rename);
+    Result<void> encode(const SetTtl& set);
+    Result<void> encode(const CollectionEdit& edit);
+    Result<void> encode(const Push& push);
+    Result<void> encode(const Pop& pop);
+    Result<void> encode(const Trim& trim);
+    Result<void> encode(const SetAt& set);
+    Result<void> encode(const EraseAt& erase);
+    Result<void> encode(const EraseValue& erase);
     Result<void> encode(const Get& get);
     Result<void> encode(const Query& query);
     Result<void> encode(const Expect& expect);
@@ -57,16 +66,48 @@ private:
     Result<void> encode(const Seek& seek);
     Result<void> encode(const Step& step);
 
-    /// Adds a piece for each run of rows; `write(run)` gives its action's table.
+    /// For an edit that takes a collection and a list of numbers.
+    template <class Create>
+    Result<void> encode_numbered(const Target& entities, const ComponentKey& key,
+                                 const Numbers& numbers, std::string_view what,
+                                 const Create& create);
+
+    /// Adds a piece for each run of rows. `write(run)` gives its action's table, and `after(run)`
+    /// may add pieces that continue it.
+    template <class Write, class After>
+    Result<void> add_pieces(const Cost& cost, const Write& write, const After& after) {
+        std::size_t first = 0;
+        do {
+            const auto run = begin_piece(cost, first);
+            ECSD_TRY(run);
+            frame_.add_command(write(*run));
+            ECSD_TRY(after(*run));
+            first += run->count;
+        } while (first < cost.rows);
+        return {};
+    }
+
     template <class Write>
-    Result<void> add_pieces(const Cost& cost, const Write& write);
+    Result<void> add_pieces(const Cost& cost, const Write& write) {
+        return add_pieces(cost, write, [](Run /*run*/) { return Result<void>{}; });
+    }
+
+    /// Refuses cut rows where pushes would not have the effect of one write.
+    static Result<void> check_cuts(const TargetPart& target, const ColumnsPart& columns,
+                                   bool skips_by_column);
+    /// Pushes what the run's last row left out, if it was cut.
+    Result<void> push_rest(const TargetPart& target, const ColumnsPart& columns, Run run,
+                           const PushOptions& options);
+
+    /// What an empty frame has for one command.
+    std::size_t room() const;
     Result<Run> begin_piece(const Cost& cost, std::size_t first);
 
     PlannedCommand& command() { return plan_.commands.back(); }
     void note_write();
     void note_history(Answer answer, std::string_view feature, Repeat repeat);
     bool note_skips(IfUnable if_unable);
-    void note_rows(const SelectionPart& selection, Answer answer);
+    void note_rows(const SelectionPart& part, Answer answer);
 
     RequestFrameBuilder& frame_;
     RequestPlan& plan_;

@@ -7,61 +7,39 @@
 
 #include "access.hpp"
 #include "failure.hpp"
-#include "field.hpp"
 #include "layout_check.hpp"
 
 namespace ecsd::detail {
-namespace {
+
+Result<SharedComponent> Resolver::operator()(const ComponentKey& key, ComponentKind kind) const {
+    auto found = (*this)(key);
+    if (!found || (*found)->kind == kind) {
+        return found;
+    }
+    // Advice on C++ is of no use to those who give no C++ type.
+    if (std::holds_alternative<const TypeInfo*>(Access::source(key))) {
+        return (*this)(used_as(key, {kind}));
+    }
+    return failure(ErrorCode::invalid_argument, "{} is {}, not {}", (*found)->name,
+                   kind_phrase((*found)->kind), kind_phrase(kind));
+}
 
 wire::ComponentRef reference_to(const Component& component) {
     return {static_cast<std::uint32_t>(component.id), component.revision};
 }
 
-/// The bytes of one of the column's values.
-Result<std::size_t> value_bytes_of(const ColumnData& column, const Component& component) {
-    if (column.field.empty() && column.field_type == nullptr) {
-        return std::size_t{component.size()};
-    }
-    const auto field = follow_path(component, column.field);
-    ECSD_TRY(field);
-    if (column.field_type != nullptr) {
-        ECSD_TRY(check_layout(*column.field_type, component, *field));
-    }
-    return std::size_t{field->size()};
+std::int64_t limit_of(std::optional<std::uint64_t> limit) {
+    return limit && std::in_range<std::int64_t>(*limit) ? static_cast<std::int64_t>(*limit) : -1;
 }
-
-Result<void> check_length(const ColumnData& column, const Component& component,
-                          std::size_t value_bytes, const Cost& cost) {
-    const auto name = [&] {
-        return column.field.empty() ? component.name : component.name + "." + column.field;
-    };
-    if (column.uniform) {
-        if (column.value.size() != value_bytes) {
-            return failure(ErrorCode::invalid_argument, "{} takes a value of {} bytes, not {}",
-                           name(), value_bytes, column.value.size());
-        }
-    } else if (!cost.counts_entities) {
-        return failure(ErrorCode::invalid_argument,
-                       "a filter's matches come in no order, so {} takes one value for all of them",
-                       name());
-    } else if (value_bytes == 0 ? !column.each.empty() : column.each.size() % value_bytes != 0) {
-        return failure(ErrorCode::invalid_argument, "{} takes values of {} bytes, but has {} bytes",
-                       name(), value_bytes, column.each.size());
-    } else if (column.each.size() != cost.rows * value_bytes) {
-        return failure(ErrorCode::invalid_argument, "{} has {} values for {} entities", name(),
-                       column.each.size() / value_bytes, cost.rows);
-    }
-    return {};
-}
-
-}  // namespace
 
 Run Cost::run_within(std::size_t first, std::size_t bytes) const {
+    const auto last = std::ranges::lower_bound(last_rows, first);
+    const auto bound = last == last_rows.end() ? rows : *last + 1;
     if (extra_bytes.empty()) {
-        return {first, row_bytes == 0 ? rows - first : std::min(rows - first, bytes / row_bytes)};
+        return {first, row_bytes == 0 ? bound - first : std::min(bound - first, bytes / row_bytes)};
     }
     auto end = first;
-    for (; end < rows && row_bytes + extra_bytes[end] <= bytes; ++end) {
+    for (; end < bound && row_bytes + extra_bytes[end] <= bytes; ++end) {
         bytes -= row_bytes + extra_bytes[end];
     }
     return {first, end - first};
@@ -93,16 +71,13 @@ void add_cost(const Names& names, Cost& cost) {
 }
 
 Offset<wire::Strings> write(const Names& names, Run run, RequestFrameBuilder& frame) {
+    std::size_t bytes = 0;
+    const auto offsets = write_offsets(run, frame, [&](std::size_t row) {
+        bytes += names[row].size();
+        return names[row].size();
+    });
     std::byte* data = nullptr;
-    constexpr auto offset_bytes = sizeof(std::uint32_t);
-    const auto offsets = frame.frame().add_vector(run.count + 1, offset_bytes, offset_bytes, data);
-    std::uint32_t end = 0;
-    store(data, end);
-    for (std::size_t i = 0; i < run.count; ++i) {
-        end += static_cast<std::uint32_t>(names[run.first + i].size());
-        store(data + (i + 1) * offset_bytes, end);
-    }
-    const auto text = frame.frame().add_vector(end, 1, 1, data);
+    const auto text = frame.frame().add_vector(bytes, 1, 1, data);
     for (std::size_t i = 0; i < run.count; ++i) {
         data =
             std::ranges::copy(std::as_bytes(std::span<const char>(names[run.first + i])), data).out;
@@ -162,14 +137,29 @@ Result<SelectionPart> SelectionPart::of(const Selection& selection, const Resolv
     ECSD_TRY(required);
     auto optional = ComponentList::of(selection.optional, resolve, cost);
     ECSD_TRY(optional);
-    cost.fixed_bytes += Cost::table_bytes;
-    return SelectionPart{std::move(*required), std::move(*optional), selection.others,
-                         selection.names};
+    std::vector<ComponentKey> keys;
+    for (const ElementRange& range : selection.ranges) {
+        ECSD_TRY(resolve(range.component, ComponentKind::collection));
+        keys.push_back(range.component);
+    }
+    auto ranged = ComponentList::of(keys, resolve, cost);
+    ECSD_TRY(ranged);
+    cost.fixed_bytes += (1 + keys.size()) * Cost::table_bytes;
+    return SelectionPart{std::move(*required), std::move(*optional), std::move(*ranged),
+                         &selection};
 }
 
 Offset<wire::Selection> SelectionPart::write(RequestFrameBuilder& frame) const {
+    std::vector<Offset<wire::ElementRange>> tables;
+    for (const ElementRange& range : selection->ranges) {
+        const auto reference = reference_to(*ranged.components()[tables.size()]);
+        tables.push_back(wire::CreateElementRange(frame.builder(), &reference, range.first,
+                                                  limit_of(range.count)));
+    }
+    const auto ranges = tables.empty() ? 0 : frame.builder().CreateVector(tables);
     const auto components = required.write(frame);
-    return wire::CreateSelection(frame.builder(), components, optional.write(frame), others, names);
+    return wire::CreateSelection(frame.builder(), components, optional.write(frame),
+                                 selection->others, selection->names, selection->ttls, ranges);
 }
 
 Result<TargetPart> TargetPart::of(const Target& target, const Resolver& resolve, Cost& cost) {
@@ -199,6 +189,7 @@ Result<TargetPart> TargetPart::of(const Target& target, const Resolver& resolve,
         cost.fixed_bytes += Cost::table_bytes;
         cost.row_bytes += sizeof(Entity);
     }
+    part.fixed_bytes_ = cost.fixed_bytes;
     return part;
 }
 
@@ -224,34 +215,30 @@ Offset<void> TargetPart::write(Run run, RequestFrameBuilder& frame) const {
     return std::get<FilterPart>(entities_).write(frame).Union();
 }
 
-Result<ColumnsPart> ColumnsPart::of(const Columns& columns, const Resolver& resolve, Cost& cost) {
-    ColumnsPart part;
-    for (const Column& column : Access::list(columns)) {
-        const ColumnData& data = Access::data(column);
-        const auto component = resolve(data.component);
-        ECSD_TRY(component);
-        const auto value_bytes = value_bytes_of(data, **component);
-        ECSD_TRY(value_bytes);
-        ECSD_TRY(check_length(data, **component, *value_bytes, cost));
-        cost.fixed_bytes += Cost::table_bytes + data.field.size();
-        (data.uniform ? cost.fixed_bytes : cost.row_bytes) += *value_bytes;
-        part.columns_.push_back({&data, reference_to(**component), *value_bytes});
-    }
-    return part;
+std::size_t TargetPart::bytes_of_one(std::size_t row) const {
+    const auto* names = std::get_if<const Names*>(&entities_);
+    return fixed_bytes_ + sizeof(Entity) + (names != nullptr ? (**names)[row].size() : 0);
 }
 
-Offset<flatbuffers::Vector<Offset<wire::Column>>> ColumnsPart::write(
-    Run run, RequestFrameBuilder& frame) const {
-    SmallList<Offset<wire::Column>, 4> tables;
-    for (const auto& [data, component, value_bytes] : columns_) {
-        const auto bytes =
-            data->uniform ? Bytes(data->value)
-                          : data->each.subspan(run.first * value_bytes, run.count * value_bytes);
-        const auto values = bytes.empty() ? 0 : frame.add_vector(bytes, 1);
-        tables.push_back(wire::CreateColumn(frame.builder(), &component, values,
-                                            write_text(data->field, frame), data->uniform));
+bool TargetPart::depends_on_content() const {
+    const auto* filter = std::get_if<FilterPart>(&entities_);
+    return filter != nullptr && !filter->only_requires();
+}
+
+Result<NumbersPart> NumbersPart::of(const NumberList& list, std::string_view what, Cost& cost) {
+    if (!list.uniform && !cost.counts_entities) {
+        return failure(ErrorCode::invalid_argument,
+                       "a filter's matches come in no order, so they take no list of {}", what);
     }
-    return frame.builder().CreateVector(tables.data(), tables.size());
+    if (!list.uniform && list.values.size() != cost.rows) {
+        return failure(ErrorCode::invalid_argument, "there are {} {} for {} entities",
+                       list.values.size(), what, cost.rows);
+    }
+    cost.fixed_bytes += Cost::table_bytes;
+    cost.row_bytes += list.uniform ? 0 : sizeof(std::int64_t);
+    NumbersPart part;
+    part.list_ = &list;
+    return part;
 }
 
 }  // namespace ecsd::detail

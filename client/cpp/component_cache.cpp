@@ -1,11 +1,12 @@
 #include "component_cache.hpp"
 
-#include <map>
+#include <array>
 #include <utility>
 
 #include "access.hpp"
 #include "catalog.hpp"
 #include "failure.hpp"
+#include "field.hpp"
 #include "layout_check.hpp"
 #include "protocol_limits.hpp"
 
@@ -15,31 +16,54 @@ namespace {
 /// Room for each component's two names, and for other spellings of them.
 constexpr std::size_t max_cached_names = 4 * max_components;
 
+Error migrated(const Component& component, const Error& mismatch) {
+    return failure(ErrorCode::schema_changed, "{} has been migrated: {}", component.name,
+                   mismatch.message);
+}
+
 }  // namespace
 
 Result<SharedComponent> ComponentCache::resolve(const ComponentKey& key, const Fetch& fetch) {
-    const auto& source = Access::source(key);
+    auto found = find(Access::source(key), fetch);
+    const auto& usage = Access::usage(key);
+    if (found && usage) {
+        const Component& component = **found;
+        ECSD_TRY(blame(component, check_kind(usage->kind, component)));
+        if (usage->element != nullptr) {
+            ECSD_TRY(check_part(*usage->element, component, component.element));
+        }
+    }
+    return found;
+}
+
+Result<SharedComponent> ComponentCache::find(const ComponentKey::Source& source,
+                                             const Fetch& fetch) {
     if (const auto* name = std::get_if<std::string>(&source)) {
-        return find(*name, fetch);
+        return find_name(*name, fetch);
     }
     if (const auto* description = std::get_if<SharedComponent>(&source)) {
-        auto found = find((*description)->name, fetch);
+        const Component& ours = **description;
+        auto found = find_name(ours.name, fetch);
         ECSD_TRY(found);
-        ECSD_TRY(check_layout(**description, **found));
+        const auto checked = check_layout(ours, **found);
+        if (!checked && ours.revision != 0 && ours.revision < (*found)->revision) {
+            return migrated(**found, checked.error());
+        }
+        ECSD_TRY(blame(**found, checked));
         return found;
     }
     const auto* info = std::get<const TypeInfo*>(source);
     if (const auto* checked = by_type_.find(info)) {
         return *checked;
     }
-    auto found = find(info->name(), fetch);
+    auto found = find_name(info->name(), fetch);
     ECSD_TRY(found);
-    ECSD_TRY(check_layout(*info, **found));
+    ECSD_TRY(check_type(*info, *found));
     by_type_[info] = *found;
     return found;
 }
 
-Result<SharedComponent> ComponentCache::find(std::string_view name, const Fetch& fetch) {
+Result<SharedComponent> ComponentCache::find_name(std::string_view name, const Fetch& fetch) {
     if (const auto* known = by_name_.find(name)) {
         return *known;
     }
@@ -52,6 +76,59 @@ Result<SharedComponent> ComponentCache::find(std::string_view name, const Fetch&
     return component;
 }
 
+Result<void> ComponentCache::check_type(const TypeInfo& ours, const SharedComponent& server) {
+    ECSD_TRY(blame(*server, check_layout(ours, *server)));
+    if (server->layout) {
+        return check_part(ours, *server, whole_value(*server));
+    }
+    if (const auto* before = documents_in_use_.find(&ours)) {
+        if (const auto same = check_layout(**before, *server); !same) {
+            return migrated(*server, same.error());
+        }
+    } else if (server->document) {
+        documents_in_use_[&ours] = server;
+    }
+    return {};
+}
+
+Result<void> ComponentCache::check_part(const TypeInfo& ours, const Component& server,
+                                        const Field& field) {
+    if (!field.structure && !field.enumeration) {
+        return blame(server, check_layout(ours, server, field));
+    }
+    // By its place, and by the name of its type, which other components may share.
+    const std::array<Use, 2> uses{
+        {{&ours, server.name + "." + field.name},
+         {&ours, field.structure ? field.structure->name : field.enumeration->name}}};
+    if (const auto last = parts_in_use_.find(uses[0]);
+        last != parts_in_use_.end() && last->second.structure == field.structure &&
+        last->second.enumeration == field.enumeration && last->second.length == field.length) {
+        return {};
+    }
+    ECSD_TRY(blame(server, check_layout(ours, server, field)));
+    for (const Use& use : uses) {
+        if (const auto before = parts_in_use_.find(use); before != parts_in_use_.end()) {
+            if (const auto same = check_layout(before->second, server, field); !same) {
+                return migrated(server, same.error());
+            }
+        }
+    }
+    for (const Use& use : uses) {
+        parts_in_use_[use] = field;
+    }
+    return {};
+}
+
+Result<void> ComponentCache::blame(const Component& server, Result<void> checked) const {
+    if (!checked && checked.error().code == ErrorCode::layout_mismatch) {
+        if (const auto* first = first_ids_.find(server.name);
+            first != nullptr && *first != server.id) {
+            return migrated(server, checked.error());
+        }
+    }
+    return checked;
+}
+
 void ComponentCache::learn(std::span<const Component> descriptions) {
     if (by_name_.size() >= max_cached_names) {
         clear();
@@ -61,6 +138,9 @@ void ComponentCache::learn(std::span<const Component> descriptions) {
         by_name_[description.name] = shared;
         if (!description.short_name.empty()) {
             by_name_[description.short_name] = shared;
+        }
+        if (first_ids_.size() < max_cached_names && first_ids_.find(description.name) == nullptr) {
+            first_ids_[description.name] = description.id;
         }
     }
 }
@@ -72,12 +152,11 @@ Result<Component> ComponentCache::match(std::string_view name) const {
     }
     Catalog catalog;
     for (const auto& [id, component] : by_id) {
-        ECSD_TRY(catalog.define(*component));
+        ECSD_TRY(catalog.adopt(*component));
     }
     const auto found = catalog.find(name);
     ECSD_TRY(found);
-    // The catalog numbers components in its own way.
-    return *std::next(by_id.begin(), static_cast<std::ptrdiff_t>((*found)->id))->second;
+    return **found;
 }
 
 void ComponentCache::clear() {

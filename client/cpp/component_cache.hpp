@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <ecsd/component_key.hpp>
 #include <ecsd/flat_hash_map.hpp>
@@ -16,6 +18,9 @@ using SharedComponent = std::shared_ptr<const Component>;
 
 /// The server's descriptions that a connection has seen, and the C++ types that have been checked
 /// against them.
+///
+/// A type's check may not see all of its layout. So the cache also remembers, for good, what each
+/// type was first used for, and refuses it with `schema_changed` once that has another layout.
 class ComponentCache {
 public:
     /// Asks the server about a name that is not here yet.
@@ -23,19 +28,33 @@ public:
 
     Result<SharedComponent> resolve(const ComponentKey& key, const Fetch& fetch);
 
+    /// For the C++ type of a field's values or a collection's elements.
+    Result<void> check_part(const TypeInfo& ours, const Component& server, const Field& field);
+
     void learn(std::span<const Component> descriptions);
 
     /// Matches a name as the server would. For when every description has been learned, and the
     /// server cannot be asked.
     Result<Component> match(std::string_view name) const;
 
+    /// Forgets the descriptions.
     void clear();
 
 private:
-    Result<SharedComponent> find(std::string_view name, const Fetch& fetch);
+    using Use = std::pair<const TypeInfo*, std::string>;
+
+    Result<SharedComponent> find(const ComponentKey::Source& source, const Fetch& fetch);
+    Result<SharedComponent> find_name(std::string_view name, const Fetch& fetch);
+    Result<void> check_type(const TypeInfo& ours, const SharedComponent& server);
+    /// Makes a mismatch `schema_changed` if this client knew the component before a migration.
+    Result<void> blame(const Component& server, Result<void> checked) const;
 
     FlatHashMap<std::string, SharedComponent> by_name_;
     FlatHashMap<const TypeInfo*, SharedComponent> by_type_;
+
+    FlatHashMap<std::string, ComponentId> first_ids_;
+    FlatHashMap<const TypeInfo*, SharedComponent> documents_in_use_;
+    std::map<Use, Field> parts_in_use_;
 };
 
 }  // namespace ecsd::detail

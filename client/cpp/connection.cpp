@@ -282,12 +282,17 @@ void Connection::learn_from(const ReplyDecoder& reply) {
     for (std::size_t command = 0; command < reply.outcomes().size(); ++command) {
         const auto& output = reply.outcomes()[command].output;
         const auto& level = reply.plan().commands[command].follows;
+        if (reply.plan().commands[command].defines) {
+            components_.clear();
+        }
         if (!reply.has_result(command)) {
             if (level) {
                 stop_following();
             }
         } else if (const auto* descriptions = std::get_if<std::vector<Component>>(&output)) {
             components_.learn(*descriptions);
+        } else if (const auto* migration = std::get_if<Migrated>(&output)) {
+            components_.learn(migration->components);
         } else if (const auto* lines = std::get_if<LogLines>(&output)) {
             log_.restart(lines->next);
             log_ended_ = false;

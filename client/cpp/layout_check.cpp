@@ -1,10 +1,17 @@
 #include "layout_check.hpp"
 
 #include <algorithm>
+#include <array>
+#include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
 
 #include <fmt/format.h>
+
+#include <ecsd/document_type.hpp>
 
 #include "description.hpp"
 #include "failure.hpp"
@@ -109,37 +116,184 @@ Result<void> check_type(const TypeInfo& ours, const StructType& server, const st
     return {};
 }
 
-Result<void> check_kind(bool ours_is_tag, const Component& server) {
-    if (ours_is_tag == (server.layout != nullptr)) {
-        return differs(server.name, ours_is_tag ? "is a struct" : "is a tag",
-                       ours_is_tag ? "a tag" : "a struct");
+std::string shape(const TableField& member) {
+    static constexpr std::array kinds{"", "string", "table", "union", "nested buffer"};
+    const auto element = member.kind == TableField::Kind::value
+                             ? shape(member.field)
+                             : std::string(kinds.at(static_cast<std::size_t>(member.kind)));
+    return member.vector && member.kind != TableField::Kind::nested_buffer ? "[" + element + "]"
+                                                                           : element;
+}
+
+/// Compares the tables and unions that two documents reach by the same fields.
+class DocumentCheck {
+public:
+    DocumentCheck(const DocumentType& ours, const DocumentType& server, bool reflected)
+        : ours_(ours), server_(server), reflected_(reflected) {}
+
+    Result<void> run() {
+        reach(ours_.tables.front(), server_.tables.front());
+        while (!waiting_.empty()) {
+            const auto [ours, server] = waiting_.back();
+            waiting_.pop_back();
+            ECSD_TRY(check(*ours, *server));
+        }
+        return {};
     }
-    return {};
+
+private:
+    using Pair = std::pair<const TableType*, const TableType*>;
+
+    void reach(const TableType& ours, const TableType& server) {
+        if (reached_.emplace(&ours, &server).second) {
+            waiting_.emplace_back(&ours, &server);
+        }
+    }
+
+    Result<void> check(const TableType& ours, const TableType& server) {
+        for (std::size_t i = 0; i < server.fields.size(); ++i) {
+            const auto path = fmt::format("{}.{}", server.name, server.fields[i].field.name);
+            if (i == ours.fields.size()) {
+                return differs(path, "exists", "not");
+            }
+            ECSD_TRY(check(ours.fields[i], server.fields[i], path));
+        }
+        if (ours.fields.size() > server.fields.size()) {
+            return differs(server.name, fmt::format("has {} fields", server.fields.size()),
+                           std::to_string(ours.fields.size()));
+        }
+        return {};
+    }
+
+    Result<void> check(const TableField& ours, const TableField& server, const std::string& path) {
+        using enum TableField::Kind;
+        if (!names_agree(ours.field.name, server.field.name)) {
+            return differs(path, fmt::format("has id {}", server.id), ours.field.name + " has");
+        }
+        if (ours.id != server.id) {
+            return differs(path, fmt::format("has id {}", server.id), std::to_string(ours.id));
+        }
+        if (reflected_ && server.kind == nested_buffer && shape(ours) == "[ubyte]") {
+            return {};
+        }
+        if (ours.kind != server.kind || ours.vector != server.vector) {
+            return differs(path, "is " + shape(server), shape(ours));
+        }
+        if (!reflected_ &&
+            (ours.default_value != server.default_value || ours.optional != server.optional)) {
+            return differs(path, "has one default", "another");
+        }
+        if (ours.kind == table_union) {
+            reach(ours_.unions[ours.index], server_.unions[server.index]);
+        } else if (ours.kind == table || ours.kind == nested_buffer) {
+            reach(ours_.tables[ours.index], server_.tables[server.index]);
+        }
+        return ours.kind == value ? check_field(ours.field, server.field, path) : Result<void>{};
+    }
+
+    const DocumentType& ours_;
+    const DocumentType& server_;
+    bool reflected_;
+    std::set<Pair> reached_;
+    std::vector<Pair> waiting_;
+};
+
+std::string how_to_use(const Component& server) {
+    switch (server.kind) {
+        case ComponentKind::tag:
+            return "name it with an empty struct or its generated table";
+        case ComponentKind::value:
+            return "read and write it as its struct";
+        case ComponentKind::text:
+            return "read it as ecsd::Text<T>, and write it with Column::text";
+        case ComponentKind::collection:
+            return fmt::format(
+                "read it as ecsd::Elements<T, E> with an E for {}, and write it with "
+                "Column::elements or push",
+                type_name(server.element));
+        case ComponentKind::document:
+            return "read it as ecsd::Document<T>, and write it with Column::document";
+        case ComponentKind::entity_template:
+            break;
+    }
+    return "give it to spawn_from";
+}
+
+std::string path_of(const Component& server, const Field& field) {
+    return field.name.empty() ? server.name : server.name + "." + field.name;
+}
+
+/// Whether one description was copied from the other.
+bool share_types(const Component& ours, const Component& server) {
+    const auto parts = [](const Component& component) {
+        return std::tie(component.kind, component.layout, component.document,
+                        component.element.type, component.element.structure,
+                        component.element.enumeration);
+    };
+    return parts(ours) == parts(server);
 }
 
 }  // namespace
 
+std::string_view kind_phrase(ComponentKind kind) {
+    static constexpr std::array phrases{"a tag",        "a struct",   "text",
+                                        "a collection", "a document", "a template"};
+    return phrases.at(static_cast<std::size_t>(kind));
+}
+
+Result<void> check_kind(ComponentKind ours, const Component& server) {
+    if (ours != server.kind) {
+        return failure(ErrorCode::layout_mismatch, "{} is {} on the server, but is used as {}; {}",
+                       server.name, kind_phrase(server.kind), kind_phrase(ours),
+                       how_to_use(server));
+    }
+    return {};
+}
+
 Result<void> check_layout(const TypeInfo& ours, const Component& server) {
-    ECSD_TRY(check_kind(ours.size == 0, server));
-    return server.layout ? check_type(ours, *server.layout, server.name) : Result<void>{};
+    if (ours.size != 0 || server.layout) {
+        ECSD_TRY(check_kind(ours.size != 0 ? ComponentKind::value : ComponentKind::tag, server));
+        return check_type(ours, *server.layout, server.name);
+    }
+    const auto reflected = server.document ? ours.reflect_table() : nullptr;
+    return reflected ? DocumentCheck(*reflected, *server.document, true).run() : Result<void>{};
 }
 
 Result<void> check_layout(const Component& ours, const Component& server) {
-    if (ours.layout == server.layout) {
+    if (share_types(ours, server)) {
         return {};
     }
     ECSD_TRY(check_description(ours));
-    ECSD_TRY(check_kind(!ours.layout, server));
-    return check_struct(*ours.layout, *server.layout, server.name);
+    if (ours.kind != server.kind) {
+        return differs(server.name, fmt::format("is {}", kind_phrase(server.kind)),
+                       kind_phrase(ours.kind));
+    }
+    switch (server.kind) {
+        case ComponentKind::value:
+            return check_struct(*ours.layout, *server.layout, server.name);
+        case ComponentKind::collection:
+            return check_layout(ours.element, server, server.element);
+        case ComponentKind::document:
+            return DocumentCheck(*ours.document, *server.document, false).run();
+        default:
+            return {};
+    }
+}
+
+Result<void> check_layout(Field ours, const Component& server, const Field& field) {
+    // Where it lies, and under which name, does not change its bytes.
+    ours.name = field.name;
+    ours.offset = field.offset;
+    return check_field(ours, field, path_of(server, field));
 }
 
 Result<void> check_layout(const TypeInfo& ours, const Component& server, const Field& field) {
-    const auto path = field.name.empty() ? server.name : server.name + "." + field.name;
+    const auto path = path_of(server, field);
     if (field.length == 0 && ours.type == FieldType::structure && struct_of(field) != nullptr) {
         return check_type(ours, *struct_of(field), path);
     }
     if (field.length != 0 || ours.type != field.type) {
-        return failure(ErrorCode::layout_mismatch, "{} is {}, but the value given is {}", path,
+        return failure(ErrorCode::layout_mismatch, "{} is {}, but the C++ type is {}", path,
                        type_name(field), schema_name(ours.type));
     }
     return {};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include <ecsd/component.hpp>
 #include <ecsd/detail/type_info.hpp>
 #include <ecsd/result.hpp>
@@ -9,10 +11,17 @@
 
 namespace ecsd::detail {
 
+/// `a tag`, `text`, `a collection` and so on.
+std::string_view kind_phrase(ComponentKind kind);
+
+/// The error says how C++ code uses the server's kind.
+Result<void> check_kind(ComponentKind ours, const Component& server);
+
 Result<void> check_layout(const TypeInfo& ours, const Component& server);
 Result<void> check_layout(const Component& ours, const Component& server);
 
-/// For the values of one field, as `follow_path` gives it.
+/// For the values of one field, as `follow_path` gives it, or for a collection's elements.
 Result<void> check_layout(const TypeInfo& ours, const Component& server, const Field& field);
+Result<void> check_layout(Field ours, const Component& server, const Field& field);
 
 }  // namespace ecsd::detail

@@ -44,13 +44,9 @@ OutgoingRequest::OutgoingRequest(Connection& connection, bool streams)
     : connection_(connection),
       streams_(streams),
       frame_(connection.memory(), streams),
-      encoder_(
-          frame_, reply_->plan(), max_frame(),
-          [this](const ComponentKey& key) {
-              return connection_.components().resolve(
-                  key, [this](std::string_view name) { return fetch(name); });
-          },
-          [this](RequestFrame frame) { return take(std::move(frame)); }) {}
+      encoder_(frame_, reply_->plan(), max_frame(),
+               {connection.components(), [this](std::string_view name) { return fetch(name); }},
+               [this](RequestFrame frame) { return take(std::move(frame)); }) {}
 
 OutgoingRequest::~OutgoingRequest() {
     if (staged_) {
@@ -94,6 +90,7 @@ void OutgoingRequest::set_note(std::string_view text) {
 Result<void> OutgoingRequest::stage() {
     if (!staged_ && !reply_->done()) {
         // Later commands may use any component, and there is no asking in mid-request.
+        connection_.components().clear();
         if (const auto described = call(connection_, Describe{Names{}}); !described) {
             fail({described.error().code, described.error().message});
         }

@@ -12,29 +12,6 @@
 namespace ecsd::detail {
 namespace {
 
-Result<RawColumn> decode_column(const wire::Column& column, std::size_t rows) {
-    const auto data = view(column.data());
-    const auto& present = elements(column.present());
-    if (column.component() == nullptr || data.size() % rows != 0 ||
-        (present.size() != 0 && present.size() != rows)) {
-        return malformed("a column that does not fit its rows");
-    }
-    // The frame is this client's own memory, so the values may be changed in place.
-    return RawColumn{ComponentId{column.component()->id()},
-                     column.component()->revision(),
-                     data.size() / rows,
-                     {const_cast<std::byte*>(data.data()), data.size()},
-                     {present.data(), present.size()}};
-}
-
-/// Whether the column can be read as an array of the component's struct.
-bool holds(const RawColumn& column, const Component& component) {
-    const auto alignment = component.layout ? component.layout->alignment : 1;
-    return column.id == component.id && column.revision == component.revision &&
-           column.value_bytes == component.size() &&
-           reinterpret_cast<std::uintptr_t>(column.data.data()) % alignment == 0;
-}
-
 template <class Duration>
 Duration duration_of(std::uint64_t count) {
     return Duration(static_cast<std::int64_t>(count));
@@ -77,52 +54,6 @@ Error decode_error(const wire::Error& error) {
     return {static_cast<ErrorCode>(error.code()), std::string(view(error.message()))};
 }
 
-Result<Chunk> OutputDecoder::decode(const wire::Rows& rows, const PlannedCommand& command) {
-    Chunk chunk{.entities = view(rows.handles())};
-    if (chunk.entities.empty()) {
-        return chunk;
-    }
-    const auto& columns = elements(rows.columns());
-    const auto asked = command.columns.size();
-    if (command.others ? columns.size() < asked : columns.size() != asked) {
-        return malformed("the wrong number of columns");
-    }
-    chunk.columns.reserve(columns.size());
-    for (const auto* from : columns) {
-        const auto column = decode_column(*from, chunk.entities.size());
-        ECSD_TRY(column);
-        const auto index = chunk.columns.size();
-        if (index < asked && !holds(*column, *command.columns[index])) {
-            return malformed("a column of the wrong component, size or alignment");
-        }
-        spend(column->present.size());
-        ECSD_TRY(within_budget());
-        if (index < command.required && std::ranges::count(column->present, 0) != 0) {
-            return malformed("a row that lacks a required component");
-        }
-        chunk.columns.push_back(*column);
-    }
-    const auto names = decode(rows.names(), chunk.entities.size());
-    ECSD_TRY(names);
-    chunk.names = *names;
-    spend(chunk.entities.size_bytes());
-    ECSD_TRY(within_budget());
-    return chunk;
-}
-
-Result<NameSpan> OutputDecoder::decode(const wire::Strings* names, std::size_t rows) {
-    if (names == nullptr) {
-        return NameSpan{};
-    }
-    const auto checked = StringsView::of(names);
-    if (!checked || checked->size() != rows) {
-        return malformed("names that do not fit their rows");
-    }
-    const auto text = view(names->data());
-    return NameSpan({reinterpret_cast<const char*>(text.data()), text.size()},
-                    {names->offsets()->data(), rows + 1});
-}
-
 Result<void> OutputDecoder::decode(const wire::Skipped& skipped, const Piece& piece,
                                    std::vector<Skipped>& into) {
     const auto& targets = elements(skipped.targets());
@@ -153,6 +84,21 @@ Result<void> OutputDecoder::decode(const wire::Descriptions& descriptions,
     return within_budget();
 }
 
+Result<void> OutputDecoder::decode(const wire::Plan& plan, Migrated& into) {
+    for (const auto* change : elements(plan.changes())) {
+        const auto* loser = change->first_loser();
+        into.plan.push_back(
+            {copy(change->component()), copy(change->text()), change->entities(), change->losers(),
+             loser != nullptr ? Entity{loser->slot(), loser->generation()} : Entity{},
+             copy(change->loss())});
+    }
+    return within_budget();
+}
+
+Result<void> OutputDecoder::decode(const wire::Descriptions& descriptions, Migrated& into) {
+    return decode(descriptions, into.components);
+}
+
 Result<void> OutputDecoder::decode(const wire::Digest& digest, std::string& into) {
     into = copy(digest.hash());
     return within_budget();
@@ -170,7 +116,11 @@ Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
                       .requests = statistics.requests(),
                       .refused = statistics.refused(),
                       .stale_handles = statistics.stale_handles(),
-                      .latency = decode_latency(statistics.latency())};
+                      .latency = decode_latency(statistics.latency()),
+                      .collection_bytes = statistics.collection_bytes(),
+                      .expiring = statistics.expiring(),
+                      .watches = statistics.watches(),
+                      .watch_bytes = statistics.watch_bytes()};
     for (const auto* component : elements(statistics.components())) {
         result.components.push_back(
             {copy(component->name()), component->entities(), component->bytes()});

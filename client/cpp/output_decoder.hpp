@@ -9,6 +9,7 @@
 
 #include <ecsd/chunk.hpp>
 #include <ecsd/log_lines.hpp>
+#include <ecsd/migration.hpp>
 #include <ecsd/result.hpp>
 #include <ecsd/statistics.hpp>
 
@@ -35,6 +36,8 @@ public:
     Result<void> decode(const wire::Skipped& skipped, const Piece& piece,
                         std::vector<Skipped>& into);
     Result<void> decode(const wire::Descriptions& descriptions, std::vector<Component>& into);
+    Result<void> decode(const wire::Descriptions& descriptions, Migrated& into);
+    Result<void> decode(const wire::Plan& plan, Migrated& into);
     Result<void> decode(const wire::Digest& digest, std::string& into);
     Result<void> decode(const wire::Statistics& statistics,
                         std::shared_ptr<const Statistics>& into);
@@ -50,6 +53,9 @@ private:
     std::string copy(const flatbuffers::String* text);
     Result<void> within_budget() const;
 
+    /// `planned` is null for a column that was not named.
+    Result<RawColumn> decode(const wire::Column& from, std::size_t rows,
+                             const PlannedColumn* planned);
     Result<NameSpan> decode(const wire::Strings* names, std::size_t rows);
     TableStats decode(const wire::TableStats& table);
     ClientStats decode(const wire::ClientStats& client);

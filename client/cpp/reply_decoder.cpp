@@ -19,6 +19,8 @@ Outcome::Output empty_output(Answer answer) {
             return std::vector<Chunk>{};
         case Answer::descriptions:
             return std::vector<Component>{};
+        case Answer::migration:
+            return Migrated{};
         case Answer::digest:
             return std::string{};
         case Answer::statistics:
@@ -129,6 +131,9 @@ Result<void> ReplyDecoder::refuse(const wire::Error& error) {
 Result<void> ReplyDecoder::add(const wire::Result& result, OutputDecoder& decoder,
                                const std::shared_ptr<const SharedFrame>& frame) {
     ECSD_TRY(enter_piece(result.command()));
+    if (piece().continues) {
+        return {};
+    }
     piece_count_ += result.count();
     outcomes_.back().count += result.count();
     if (std::holds_alternative<std::vector<Chunk>>(outcomes_.back().output)) {
@@ -165,7 +170,12 @@ Result<void> ReplyDecoder::add_output(const wire::Result& result, OutputDecoder&
                 return malformed("skipped targets for a command that skips none");
             }
             return decoder.decode(*result.output_as_Skipped(), piece(), outcome.skipped);
+        case wire::Output::Plan:
+            return decode_into<Migrated>(outcome, result.output_as_Plan(), decoder);
         case wire::Output::Descriptions:
+            if (command().answer == Answer::migration) {
+                return decode_into<Migrated>(outcome, result.output_as_Descriptions(), decoder);
+            }
             return decode_into<std::vector<Component>>(outcome, result.output_as_Descriptions(),
                                                        decoder);
         case wire::Output::Digest:

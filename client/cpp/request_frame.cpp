@@ -11,8 +11,6 @@ namespace {
 
 /// Below this, a copy costs less than another piece in the system call.
 constexpr std::size_t min_borrowed_bytes = 4 * kibibyte;
-/// The request's and the message's tables, the prefix and padding.
-constexpr std::size_t envelope_bytes = 160;
 constexpr std::size_t vector_alignment = 8;
 /// Not the default, which would leave no field to overwrite.
 constexpr std::uint64_t placeholder_number = 1;

@@ -45,6 +45,9 @@ private:
 /// Collects commands into a `RequestFrame`, and can then be used again.
 class RequestFrameBuilder {
 public:
+    /// The request's and the message's tables, the prefix and padding.
+    static constexpr std::size_t envelope_bytes = 160;
+
     /// With `borrow`, a frame must be sent while the bytes given to `add_vector` are still there.
     RequestFrameBuilder(std::pmr::memory_resource* memory, bool borrow)
         : frame_(memory), borrow_(borrow) {}

@@ -9,7 +9,6 @@
 #include <ecsd/log_lines.hpp>
 
 #include "component_cache.hpp"
-
 #include "protocol_limits.hpp"
 
 namespace ecsd::detail {
@@ -18,9 +17,11 @@ namespace ecsd::detail {
 enum class Answer : std::uint8_t {
     count,
     rows,
-    /// Rows that become handles or a single value, and so never go to a `ChunkSink`.
+    /// Rows that become handles or a single value, or were popped, and so never go to a
+    /// `ChunkSink`.
     kept_rows,
     descriptions,
+    migration,
     digest,
     statistics,
     log_lines,
@@ -39,6 +40,15 @@ enum class Repeat : std::uint8_t {
     never,
 };
 
+/// A column that a command asked for.
+struct PlannedColumn {
+    SharedComponent component;
+    /// It holds documents for a typed read, which `verify` checks or, if that is null, their
+    /// description does.
+    bool verifies = false;
+    VerifyTable verify = nullptr;
+};
+
 /// One of the user's commands.
 struct PlannedCommand {
     Answer answer = Answer::count;
@@ -47,8 +57,10 @@ struct PlannedCommand {
     /// It has no result but that it passed.
     bool expects = false;
     bool skips = false;
+    /// Descriptions from before it may be out of date.
+    bool defines = false;
     /// For rows: the columns that were asked for. The first `required` are in every row.
-    std::vector<SharedComponent> columns;
+    std::vector<PlannedColumn> columns;
     std::size_t required = 0;
     bool others = false;
     /// For log lines: the least level that is followed from now on.
@@ -62,6 +74,8 @@ struct Piece {
     std::size_t first_target = 0;
     /// Absent where the server picks the targets.
     std::optional<std::size_t> targets;
+    /// It pushes elements that an earlier piece left out, and that piece has the result.
+    bool continues = false;
 };
 
 /// What was asked, against which a reply is checked and put back together.
