@@ -6,7 +6,7 @@
 #include "column_part.hpp"
 #include "failure.hpp"
 #include "field.hpp"
-#include "layout_check.hpp"
+#include "named_type.hpp"
 
 namespace ecsd::detail {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "access.hpp"
 #include "failure.hpp"
-#include "layout_check.hpp"
+#include "named_type.hpp"
 
 namespace ecsd::detail {
 

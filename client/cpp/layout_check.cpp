@@ -16,6 +16,7 @@
 #include "description.hpp"
 #include "failure.hpp"
 #include "field.hpp"
+#include "named_type.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -234,12 +235,6 @@ bool share_types(const Component& ours, const Component& server) {
 }
 
 }  // namespace
-
-std::string_view kind_phrase(ComponentKind kind) {
-    static constexpr std::array phrases{"a tag",        "a struct",   "text",
-                                        "a collection", "a document", "a template"};
-    return phrases.at(static_cast<std::size_t>(kind));
-}
 
 Result<void> check_kind(ComponentKind ours, const Component& server) {
     if (ours != server.kind) {

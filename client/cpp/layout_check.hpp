@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include <ecsd/component.hpp>
 #include <ecsd/detail/type_info.hpp>
 #include <ecsd/result.hpp>
@@ -10,9 +8,6 @@
 // rightly. The server may have more enum values, since appending one changes no stored value.
 
 namespace ecsd::detail {
-
-/// `a tag`, `text`, `a collection` and so on.
-std::string_view kind_phrase(ComponentKind kind);
 
 /// The error says how C++ code uses the server's kind.
 Result<void> check_kind(ComponentKind ours, const Component& server);
