@@ -64,6 +64,11 @@ std::string name_list(std::span<const std::string_view> names) {
     return list;
 }
 
+std::string_view namespace_of(std::string_view name) {
+    const auto dot = name.rfind('.');
+    return name.substr(0, dot == std::string_view::npos ? 0 : dot);
+}
+
 std::string_view without_namespace(std::string_view name) {
     return name.substr(name.rfind('.') + 1);
 }

@@ -41,6 +41,9 @@ std::string name_list(std::span<const std::string_view> names);
 /// The part after the last dot.
 std::string_view without_namespace(std::string_view name);
 
+/// The part before the last dot, or nothing.
+std::string_view namespace_of(std::string_view name);
+
 template <class Named>
 std::vector<std::string_view> names_of(const std::vector<Named>& items) {
     std::vector<std::string_view> names;

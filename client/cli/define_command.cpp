@@ -1,11 +1,10 @@
 #include <vector>
 
-#include <ecsd/flat_hash_set.hpp>
-
 #include "commands.hpp"
 #include "failure.hpp"
 #include "json_object.hpp"
 #include "name_match.hpp"
+#include "rehearsal.hpp"
 #include "remote_world.hpp"
 #include "schema_reader.hpp"
 #include "table.hpp"
@@ -26,46 +25,31 @@ Result<std::vector<Declaration>> read_files(const Arguments& arguments) {
     return all;
 }
 
-/// Defines in a copy of the server's catalog, which refuses what the server would, and lets the
-/// refusal name a file and line. Gives each component once.
-Result<std::vector<Catalog::Definition>> rehearse(const std::vector<Declaration>& declarations,
-                                                  Catalog& catalog) {
-    std::vector<Catalog::Definition> definitions;
-    FlatHashSet<const Component*> seen;
-    for (const auto& [component, place] : declarations) {
-        const auto definition = catalog.define(component);
-        if (!definition) {
-            return failure(definition.error().code, "{}: {}. Nothing was defined.", place,
-                           definition.error().message);
-        }
-        if (!seen.contains(definition->component)) {
-            seen.insert(definition->component);
-            definitions.push_back(*definition);
-        }
-    }
-    return definitions;
-}
-
-void warn_of_shared_short_names(const std::vector<Catalog::Definition>& definitions,
-                                const Catalog& catalog) {
-    for (const auto& [component, added] : definitions) {
-        if (added && component->short_name.empty()) {
+void warn_of_shared_short_names(const Rehearsal& rehearsal) {
+    for (const auto& [component, outcome] : rehearsal.steps) {
+        if (outcome == Rehearsal::Outcome::added && component->short_name.empty()) {
             const auto short_name = without_namespace(component->name);
             print_message(fmt::format("warning: {} already means {}, so write {} in full",
-                                      short_name, catalog.try_find(short_name)->name,
+                                      short_name, rehearsal.catalog.try_find(short_name)->name,
                                       component->name));
         }
     }
 }
 
-void print(const std::vector<Catalog::Definition>& definitions, bool dry_run, Output& output) {
+void print(const Rehearsal& rehearsal, bool dry_run, Output& output) {
     Table table({"COMPONENT", "STATUS"});
-    for (const auto& [component, added] : definitions) {
+    for (const auto& [component, outcome] : rehearsal.steps) {
+        const bool added = outcome == Rehearsal::Outcome::added;
+        const bool replaced = outcome == Rehearsal::Outcome::replaced;
         if (output.wants_json()) {
-            output.line(JsonObject{}.text("name", component->name).boolean("new", added).finish());
+            JsonObject object;
+            object.text("name", component->name).boolean("new", added);
+            output.line((replaced ? object.boolean("replaced", true) : object).finish());
+        } else if (added || replaced) {
+            table.add({component->name, fmt::format("{}{}", dry_run ? "would be " : "",
+                                                    added ? "added" : "replaced")});
         } else {
-            const auto* news = dry_run ? "would be added" : "added";
-            table.add({component->name, added ? news : "unchanged"});
+            table.add({component->name, "unchanged"});
         }
     }
     table.print(output);
@@ -78,17 +62,22 @@ Result<void> run_define(const Arguments& arguments, Output& output) {
     ECSD_TRY(declarations);
     auto world = open_world(arguments);
     ECSD_TRY(world);
-    const auto definitions = rehearse(*declarations, world->catalog);
-    ECSD_TRY(definitions);
+    const auto rehearsal = rehearse(world->catalog, *declarations);
+    if (!rehearsal) {
+        const auto& message = rehearsal.error().message;
+        const bool ended = message.ends_with('.') || message.ends_with('?');
+        return failure(rehearsal.error().code, "{}{} Nothing was defined.", message,
+                       ended ? "" : ".");
+    }
     if (!arguments.dry_run) {
         std::vector<Component> components;
-        for (const auto& definition : *definitions) {
-            components.push_back(*definition.component);
+        for (const auto& step : rehearsal->steps) {
+            components.push_back(*step.component);
         }
         ECSD_TRY(world->client.define(components));
     }
-    warn_of_shared_short_names(*definitions, world->catalog);
-    print(*definitions, arguments.dry_run, output);
+    warn_of_shared_short_names(*rehearsal);
+    print(*rehearsal, arguments.dry_run, output);
     return {};
 }
 

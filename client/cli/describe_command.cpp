@@ -1,18 +1,22 @@
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <ecsd/flat_hash_set.hpp>
+#include <ecsd/recipe.hpp>
 
 #include "commands.hpp"
+#include "declaration_text.hpp"
 #include "description.hpp"
+#include "description_json.hpp"
 #include "failure.hpp"
 #include "field.hpp"
 #include "flag_values.hpp"
-#include "json_object.hpp"
+#include "init_json.hpp"
 #include "name_match.hpp"
-#include "number_text.hpp"
+#include "named_type.hpp"
 #include "remote_world.hpp"
 #include "schema_printer.hpp"
 #include "table.hpp"
@@ -31,96 +35,87 @@ Result<Components> choose(const Catalog& catalog, const std::vector<std::string>
             chosen.push_back(*component);
         }
     }
-    for (std::uint32_t id = 0; lists.empty() && id < catalog.size(); ++id) {
-        chosen.push_back(&catalog[ComponentId{id}]);
-    }
-    return chosen;
+    return lists.empty() ? catalog.all() : chosen;
 }
 
-std::string_view kind_of(const Component& component) {
-    return component.kind == ComponentKind::tag ? "tag" : "value";
+/// `sparse value`, `fixed_ring of 32`.
+std::string kind_text(const Component& component) {
+    const bool is_collection = component.kind == ComponentKind::collection;
+    return fmt::format("{}{}{}", component.sparse ? "sparse " : "",
+                       is_collection ? schema_name(component.collection) : kind_name(component),
+                       component.capacity != 0 ? fmt::format(" of {}", component.capacity) : "");
 }
 
-JsonObject& add_layout(JsonObject& object, const StructType& type) {
-    const auto field_json = [](const Field& field) {
-        return JsonObject{}
-            .text("name", field.name)
-            .text("type", type_name(field))
-            .number("offset", field.offset)
-            .finish();
-    };
-    return object.number("size", type.size)
-        .number("alignment", type.alignment)
-        .array("fields", type.fields, field_json);
-}
-
-std::string struct_json(const StructType* type) {
-    return add_layout(JsonObject{}.text("name", type->name), *type).finish();
-}
-
-std::string enum_json(const EnumType* type) {
-    JsonObject values;
-    for (const auto& value : type->values) {
-        std::string number;
-        visit_number(type->underlying, [&]<class T>(T) {
-            const auto stored = static_cast<T>(value.value);
-            write_number(number, type->underlying, reinterpret_cast<const std::byte*>(&stored));
-        });
-        values.json(value.name, number);
-    }
-    return JsonObject{}
-        .text("name", type->name)
-        .text("type", schema_name(type->underlying))
-        .boolean("bit_flags", type->bit_flags)
-        .json("values", values.finish())
-        .finish();
-}
-
-std::string description_json(const Component& component) {
-    JsonObject object;
-    object.text("name", component.name);
-    if (!component.short_name.empty()) {
-        object.text("short_name", component.short_name);
-    }
-    object.text("kind", kind_of(component)).boolean("sparse", component.sparse);
+/// The name and type of each.
+std::vector<std::pair<std::string, std::string>> field_rows(const Catalog& world,
+                                                            const Component& component) {
+    std::vector<std::pair<std::string, std::string>> rows;
     if (component.layout) {
-        auto used = used_types(component);
-        used.structs.pop_back();
-        add_layout(object, *component.layout)
-            .array("structs", used.structs, struct_json)
-            .array("enums", used.enums, enum_json);
+        for (const auto& field : component.layout->fields) {
+            rows.emplace_back(field.name, type_name(field));
+        }
+    } else if (component.document) {
+        for (const auto& field : component.document->tables.front().fields) {
+            rows.emplace_back(field.field.name, table_field_text(*component.document, field));
+        }
+    } else if (component.recipe) {
+        for (const auto& base : component.recipe->bases) {
+            rows.emplace_back("(extends)", base);
+        }
+        for (const auto& member : component.recipe->members) {
+            const auto init = member_init_json(world, member);
+            rows.emplace_back(member.name, member.component + (init.empty() ? "" : " = " + init));
+        }
+    } else if (component.kind != ComponentKind::tag) {
+        rows.emplace_back(component.element.name, element_type_text(component));
     }
-    return object.finish();
+    return rows;
 }
 
-void print_tables(const Components& components, Output& output) {
+/// The enums or the unions that the components use, after an empty line if there are any.
+void print_choices(const Components& components, NamedType::Kind kind, Table table,
+                   Output& output) {
+    FlatHashSet<std::string_view> listed;
+    for (const auto* component : components) {
+        for (const auto& type : named_types(*component)) {
+            if (type.kind != kind || listed.contains(type.name)) {
+                continue;
+            }
+            listed.insert(type.name);
+            std::vector<std::string_view> names;
+            if (type.enumeration != nullptr) {
+                names = names_of(type.enumeration->values);
+            } else {
+                for (const auto& member : type.table->fields) {
+                    names.emplace_back(member.field.name);
+                }
+            }
+            table.add({std::string(type.name), fmt::to_string(fmt::join(names, ", "))});
+        }
+    }
+    output.write(listed.empty() ? "" : "\n");
+    table.print(output);
+}
+
+void print_tables(const Catalog& world, const Components& components, Output& output) {
     Table table({"COMPONENT", "KIND", "BYTES", "FIELD", "TYPE"});
     table.align_right({2});
-    Table enums({"ENUM", "VALUES"});
-    FlatHashSet<std::string_view> listed_enums;
     for (const auto* component : components) {
-        const auto kind =
-            fmt::format("{}{}", component->sparse ? "sparse " : "", kind_of(*component));
-        if (!component->layout) {
-            table.add({component->name, kind});
-            continue;
+        std::vector<std::string> row{component->name, kind_text(*component)};
+        const auto fields = field_rows(world, *component);
+        if (fields.empty()) {
+            table.add(row);
         }
-        std::vector<std::string> row{component->name, kind, std::to_string(component->size())};
-        for (const auto& field : component->layout->fields) {
-            row.insert(row.end(), {field.name, type_name(field)});
+        row.push_back(component->layout ? std::to_string(component->size()) : "");
+        for (const auto& [name, type] : fields) {
+            row.insert(row.end(), {name, type});
             table.add(row);
             row.assign(3, "");
         }
-        for (const auto* type : used_types(*component).enums) {
-            if (!listed_enums.contains(type->name)) {
-                listed_enums.insert(type->name);
-                enums.add({type->name, fmt::to_string(fmt::join(names_of(type->values), ", "))});
-            }
-        }
     }
     table.print(output);
-    output.write(listed_enums.empty() ? "" : "\n");
-    enums.print(output);
+    print_choices(components, NamedType::Kind::enumeration, Table({"ENUM", "VALUES"}), output);
+    print_choices(components, NamedType::Kind::table_union, Table({"UNION", "MEMBERS"}), output);
 }
 
 }  // namespace
@@ -138,12 +133,12 @@ Result<void> run_describe(const Arguments& arguments, Output& output) {
         }
     } else if (output.wants_json()) {
         for (const auto* component : *components) {
-            output.line(description_json(*component));
+            output.line(description_json(world->catalog, *component));
         }
     } else if (components->empty()) {
         output.line("No components are defined.");
     } else {
-        print_tables(*components, output);
+        print_tables(world->catalog, *components, output);
     }
     return {};
 }

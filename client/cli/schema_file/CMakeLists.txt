@@ -4,5 +4,5 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${builtin_schema}
 file(READ ${builtin_schema} builtin_schema_text)
 file(CONFIGURE OUTPUT builtin_schema.inc CONTENT "R\"fbs(@builtin_schema_text@)fbs\"\n" @ONLY)
 
-ecsd_library(ecsd_schema_file PUBLIC ecsd_schema)
+ecsd_library(ecsd_schema_file PUBLIC ecsd_json)
 target_include_directories(ecsd_schema_file PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

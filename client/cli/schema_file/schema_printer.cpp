@@ -1,119 +1,183 @@
 #include "schema_printer.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <deque>
 #include <string_view>
 #include <utility>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <ecsd/flat_hash_set.hpp>
+#include <ecsd/recipe.hpp>
 
+#include "declaration_text.hpp"
 #include "description.hpp"
 #include "field.hpp"
 #include "name_match.hpp"
+#include "named_type.hpp"
 #include "schema_reader.hpp"
+#include "table_field.hpp"
 
 namespace ecsd::cli {
 namespace {
 
-std::string_view namespace_of(std::string_view name) {
-    const auto dot = name.rfind('.');
-    return name.substr(0, dot == std::string_view::npos ? 0 : dot);
-}
-
-std::string attribute_list(const std::vector<std::string>& attributes) {
-    return attributes.empty() ? "" : fmt::format(" ({})", fmt::join(attributes, ", "));
-}
-
-std::string value_text(const EnumType& type, std::int64_t value) {
-    const auto bits = static_cast<std::uint64_t>(value);
-    if (type.bit_flags) {
-        return fmt::to_string(std::countr_zero(bits));
-    }
-    return type.underlying == FieldType::uint64 ? fmt::to_string(bits) : fmt::to_string(value);
-}
-
+/// Prints components in their order where it can. A struct must follow the structs that it holds,
+/// and any type its enums and unions, but a table may name what comes later.
 class Printer {
 public:
     Printer(const Catalog& world, std::span<const Component* const> components) : world_(world) {
         for (const auto* component : components) {
             short_name_owners_[component->short_name] = component;
+            wanted_.emplace_back(component->name);
+        }
+        for (const auto* component : world.all()) {
+            for (const auto& type : named_types(*component)) {
+                note(type);
+            }
         }
     }
 
-    void print(const Component& component) {
-        if (component.layout) {
-            print(*component.layout);
-        } else if (begin(component.name)) {
-            let_owner_go_first(component.name);
-            const auto name = declare(component.name);
-            schema_.text +=
-                fmt::format("table {}{} {{}}\n", name, component.sparse ? " (sparse)" : "");
+    PrintedSchema print() && {
+        for (; !wanted_.empty(); wanted_.pop_front()) {
+            print(wanted_.front());
         }
+        schema_.text += roots_;
+        return std::move(schema_);
     }
-
-    PrintedSchema take() { return std::move(schema_); }
 
 private:
-    void print(const StructType& type) {
-        if (!begin(type.name)) {
+    void note(const NamedType& type) {
+        if (!types_.try_emplace(type.name, type).second) {
             return;
         }
+        const auto note_zero = [&](const Field& field) {
+            if (field.enumeration && !field.enumeration->bit_flags && field.length == 0) {
+                need_zero_.insert(field.enumeration->name);
+            }
+        };
+        if (type.structure != nullptr) {
+            std::ranges::for_each(type.structure->fields, note_zero);
+        } else if (type.table != nullptr) {
+            for (const auto& field : type.table->fields) {
+                if (is_scalar(field) && !field.optional && declared_default(field).empty()) {
+                    note_zero(field.field);
+                }
+            }
+        }
+    }
+
+    const Component* component_named(std::string_view name) const {
+        const auto* component = world_.try_find(name);
+        return component != nullptr && component->name == name ? component : nullptr;
+    }
+
+    void print(std::string_view name) {
+        if (begun_.contains(name)) {
+            return;
+        }
+        begun_.insert(name);
+        const auto* type = types_.find(name);
+        if (type == nullptr) {
+            if (const auto* component = component_named(name)) {
+                print_table(*component);
+            }
+        } else if (type->enumeration != nullptr) {
+            print_enum(*type->enumeration);
+        } else if (type->structure != nullptr) {
+            print_struct(*type->structure);
+        } else {
+            print_table(*type);
+        }
+    }
+
+    /// A component that no document holds.
+    void print_table(const Component& component) {
+        want(component.element);
+        if (const auto& recipe = component.recipe) {
+            wanted_.insert(wanted_.end(), recipe->bases.begin(), recipe->bases.end());
+            for (const auto& member : recipe->members) {
+                wanted_.emplace_back(member.component);
+            }
+        }
+        declare_component("table", component.name, component_body(world_, component));
+    }
+
+    /// Or a union.
+    void print_table(const NamedType& type) {
+        const DocumentType& document = *type.document;
+        for (const auto& field : type.table->fields) {
+            want(field.field);
+            if (field.kind == TableField::Kind::table_union) {
+                print(document.unions[field.index].name);
+            } else if (field.kind >= TableField::Kind::table) {
+                wanted_.emplace_back(document.tables[field.index].name);
+            }
+        }
+        if (type.kind == NamedType::Kind::table_union) {
+            declare("union", type.name, "", union_body(document, *type.table));
+            return;
+        }
+        declare_component("table", type.name, table_body(document, *type.table));
+        const auto* component = component_named(type.name);
+        if (component != nullptr && component->document &&
+            !component->document->identifier.empty()) {
+            roots_ += fmt::format("\nroot_type {};\nfile_identifier {};\n", type.name,
+                                  string_literal(component->document->identifier));
+        }
+    }
+
+    void want(const Field& field) {
+        if (field.structure) {
+            wanted_.emplace_back(field.structure->name);
+        } else if (field.enumeration) {
+            print(field.enumeration->name);
+        }
+    }
+
+    void print_struct(const StructType& type) {
         std::uint32_t natural_alignment = 1;
         for (const auto& field : type.fields) {
             natural_alignment = std::max(natural_alignment, field.alignment());
-            if (field.structure) {
-                print(*field.structure);
-            } else if (field.enumeration) {
-                print(*field.enumeration);
+            if (field.structure || field.enumeration) {
+                print(field.structure ? field.structure->name : field.enumeration->name);
             }
         }
-        let_owner_go_first(type.name);
-
-        std::vector<std::string> attributes;
-        const auto* component = world_.try_find(type.name);
-        if (component == nullptr || component->name != type.name) {
-            schema_.caveats.push_back(fmt::format(
-                "{} is only held by other structs here, but a schema makes it a component",
-                type.name));
-        } else if (component->sparse) {
-            attributes.emplace_back("sparse");
-        }
-        if (type.alignment != natural_alignment) {
-            attributes.push_back(fmt::format("force_align: {}", type.alignment));
-        }
-        const auto name = declare(type.name);
-        schema_.text += fmt::format("struct {}{} {{\n", name, attribute_list(attributes));
-        for (const auto& field : type.fields) {
-            schema_.text += fmt::format("  {}: {};\n", field.name, type_name(field));
-        }
-        schema_.text += "}\n";
+        declare_component("struct", type.name, struct_body(type),
+                          type.alignment != natural_alignment ? type.alignment : 0);
     }
 
-    void print(const EnumType& type) {
-        if (!begin(type.name)) {
-            return;
-        }
-        auto values = type.values;
-        if (!type.bit_flags && enum_value_of(type, 0) == nullptr) {
+    void print_enum(EnumType type) {
+        if (need_zero_.contains(type.name) && enum_value_of(type, 0) == nullptr) {
             std::string zero = "Unset";
-            while (match_name(values, zero)) {
+            while (match_name(type.values, zero)) {
                 zero += '_';
             }
             schema_.caveats.push_back(fmt::format(
                 "{} gains {} = 0, because a schema's enum fields need a zero", type.name, zero));
             const auto negative = [&](const auto& v) { return enum_value_less(type, v.value, 0); };
-            values.insert(std::ranges::partition_point(values, negative), {zero, 0});
+            type.values.insert(std::ranges::partition_point(type.values, negative), {zero, 0});
         }
-        const auto name = declare(type.name);
-        schema_.text += fmt::format("enum {} : {}{} {{\n", name, schema_name(type.underlying),
-                                    type.bit_flags ? " (bit_flags)" : "");
-        for (const auto& value : values) {
-            schema_.text += fmt::format("  {} = {},\n", value.name, value_text(type, value.value));
+        declare("enum", type.name,
+                fmt::format(" : {}{}", schema_name(type.underlying),
+                            type.bit_flags ? " (bit_flags)" : ""),
+                enum_body(type));
+    }
+
+    void declare_component(std::string_view keyword, std::string_view name, std::string_view body,
+                           std::uint32_t force_align = 0) {
+        let_owner_go_first(name);
+        std::vector<std::string> attributes;
+        if (const auto* component = component_named(name)) {
+            attributes = component_attributes(*component);
+        } else {
+            schema_.caveats.push_back(fmt::format(
+                "{} is only held by other types here, but a schema makes it a component", name));
         }
-        schema_.text += "}\n";
+        if (force_align != 0) {
+            attributes.push_back(fmt::format("force_align: {}", force_align));
+        }
+        declared_.insert(name);
+        declare(keyword, name, attribute_list(attributes), body);
     }
 
     /// A short name goes to the first component that has it, and a struct that others hold may be
@@ -126,34 +190,30 @@ private:
         const auto waits = [&](const StructType* held) {
             return begun_.contains(held->name) && !declared_.contains(held->name);
         };
-        if (std::ranges::none_of(used_types(**owner).structs, waits)) {
-            print(**owner);
+        if (!(*owner)->layout || std::ranges::none_of(used_types(**owner).structs, waits)) {
+            print((*owner)->name);
         }
     }
 
-    /// False if the type is printed already, or is waiting for those that it holds.
-    bool begin(std::string_view name) {
-        const bool first = !begun_.contains(name);
-        begun_.insert(name);
-        return first;
-    }
-
-    /// Enters the type's namespace, and returns its name in there.
-    std::string_view declare(std::string_view name) {
-        declared_.insert(name);
+    void declare(std::string_view keyword, std::string_view name, std::string_view after_name,
+                 std::string_view body) {
         if (namespace_of(name) != namespace_) {
             namespace_ = namespace_of(name);
             schema_.text +=
                 fmt::format("\nnamespace{}{};\n", namespace_.empty() ? "" : " ", namespace_);
         }
-        schema_.text += '\n';
-        return without_namespace(name);
+        schema_.text += fmt::format("\n{} {}{} {{{}{}}}\n", keyword, without_namespace(name),
+                                    after_name, body.empty() ? "" : "\n", body);
     }
 
     const Catalog& world_;
     PrintedSchema schema_{.text = "include \"ecsd.fbs\";\n"};
-    std::string_view namespace_;
+    std::string roots_;
+    std::string namespace_;
+    std::deque<std::string_view> wanted_;
+    FlatHashMap<std::string_view, NamedType> types_;
     FlatHashMap<std::string_view, const Component*> short_name_owners_;
+    FlatHashSet<std::string_view> need_zero_;
     FlatHashSet<std::string_view> begun_;
     FlatHashSet<std::string_view> declared_;
 };
@@ -174,9 +234,7 @@ void note_differences(const Catalog& world, PrintedSchema& schema) {
             schema.caveats.push_back(fmt::format("{}: {}", place, defined.error().message));
         } else if (original == nullptr || original->name != component.name) {
             continue;
-        } else if (const auto how = component.layout
-                                        ? difference(*original->layout, *component.layout)
-                                        : std::nullopt) {
+        } else if (const auto how = difference(*original, component)) {
             schema.caveats.push_back(fmt::format("{} changes: {}", component.name, *how));
         } else if (!original->short_name.empty() && defined->component->short_name.empty()) {
             schema.caveats.push_back(fmt::format("{} loses its short name", component.name));
@@ -187,11 +245,7 @@ void note_differences(const Catalog& world, PrintedSchema& schema) {
 }  // namespace
 
 PrintedSchema print_schema(const Catalog& world, std::span<const Component* const> components) {
-    Printer printer(world, components);
-    for (const auto* component : components) {
-        printer.print(*component);
-    }
-    auto schema = printer.take();
+    auto schema = Printer(world, components).print();
     note_differences(world, schema);
     return schema;
 }

@@ -1,185 +1,214 @@
 #include "schema_reader.hpp"
 
 #include <algorithm>
-#include <map>
 #include <memory>
-#include <tuple>
 #include <utility>
 
-#include <flatbuffers/idl.h>
+#include <ecsd/recipe.hpp>
 
-#include "declaration_index.hpp"
+#include "attribute_check.hpp"
 #include "description.hpp"
-#include "failure.hpp"
 #include "field.hpp"
+#include "init_json.hpp"
+#include "name_match.hpp"
+#include "named_type.hpp"
+#include "number_text.hpp"
+#include "parsed_schema.hpp"
 #include "schema_sources.hpp"
+#include "text.hpp"
+#include "type_describer.hpp"
 
 namespace ecsd::cli {
 namespace {
 
-namespace fb = flatbuffers;
-
-std::string full_name(const fb::Definition& definition) {
-    return definition.defined_namespace->GetFullyQualifiedName(definition.name);
+std::string_view without_spaces(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+    return text.substr(0, text.find_last_not_of(' ') + 1);
 }
 
-bool has_attribute(const fb::Definition& definition, const char* name) {
-    return definition.attributes.Lookup(name) != nullptr;
-}
-
-FieldType scalar_type(fb::BaseType type) {
-    static_assert(fb::BASE_TYPE_DOUBLE - fb::BASE_TYPE_BOOL == static_cast<int>(FieldType::float64),
-                  "both enums list the scalars in the same order");
-    invariant(type >= fb::BASE_TYPE_BOOL && type <= fb::BASE_TYPE_DOUBLE, "the type is a scalar");
-    return static_cast<FieldType>(type - fb::BASE_TYPE_BOOL);
-}
-
-Result<void> check_storable(const fb::StructDef& type) {
-    const std::string_view kind = has_attribute(type, "template")           ? "a template"
-                                  : has_attribute(type, "collection")       ? "a collection"
-                                  : !type.fixed && !type.fields.vec.empty() ? "a table with fields"
-                                                                            : "";
-    if (!kind.empty()) {
-        return failure(ErrorCode::invalid_argument,
-                       "{} is {}, which ecsd does not store; a component is a struct or an empty "
-                       "table",
-                       full_name(type), kind);
-    }
-    const auto* sparse = type.attributes.Lookup("sparse");
-    if (sparse != nullptr && sparse->type.base_type != fb::BASE_TYPE_NONE) {
-        return failure(ErrorCode::invalid_argument,
-                       "{}: write (sparse) with no value, or leave it out", full_name(type));
-    }
-    return {};
-}
-
-Result<void> check_handle(const fb::StructDef& type) {
-    const auto& fields = type.fields.vec;
-    const auto is_uint = [](const auto* field) {
-        return field->value.type.base_type == fb::BASE_TYPE_UINT;
-    };
-    if (!type.fixed || type.minalign != alignof(std::uint32_t) || fields.size() != 2 ||
-        !std::ranges::all_of(fields, is_uint)) {
-        return failure(ErrorCode::invalid_argument, "{} differs from the one in ecsd.fbs",
-                       full_name(type));
-    }
-    return {};
-}
-
-/// Turns the parser's types into descriptions. It takes structs in the order of declaration, in
-/// which each follows those that it holds.
-class Describer {
+/// Decides what kind of component each struct and table is.
+class ComponentReader {
 public:
-    Result<Component> describe(const fb::StructDef& type) {
-        ECSD_TRY(check_storable(type));
-        Component component{.name = full_name(type), .sparse = has_attribute(type, "sparse")};
-        if (type.fixed) {
-            std::vector<Field> fields;
-            for (const auto* declared : type.fields.vec) {
-                auto field = describe(*declared);
-                ECSD_TRY(field);
-                fields.push_back(*std::move(field));
-            }
-            component.kind = ComponentKind::value;
-            component.layout = make_struct(component.name, std::move(fields),
-                                           static_cast<std::uint32_t>(type.minalign));
-            structs_[&type] = component.layout;
+    explicit ComponentReader(const ParsedSchema& schema) : schema_(schema), types_(schema) {}
+
+    Result<std::vector<Declaration>> read_all() {
+        // Tables may hold structs, and templates any component, that are declared further down.
+        const auto in_order = schema_.types();
+        auto by_need = in_order;
+        std::ranges::stable_sort(by_need, {}, [](const auto* type) {
+            return std::pair(!type->fixed, is_template(*type));
+        });
+        for (const auto* type : by_need) {
+            ECSD_TRY(is_handle(*type) ? check_handle(*type) : read(*type));
         }
-        ECSD_TRY(check_description(component));
-        return component;
+        std::vector<Declaration> declarations;
+        for (const auto* type : in_order) {
+            if (auto* component = components_.find(type)) {
+                declarations.push_back({std::move(*component), schema_.place({*type})});
+            }
+        }
+        return declarations;
     }
 
 private:
-    Result<Field> describe(const fb::FieldDef& declared) {
-        const bool array = fb::IsArray(declared.value.type);
-        const fb::Type type = array ? declared.value.type.VectorType() : declared.value.type;
-        Field field{.name = declared.name, .length = array ? type.fixed_length : 0U};
-        if (type.base_type == fb::BASE_TYPE_STRUCT) {
-            if (full_name(*type.struct_def) == schema_name(FieldType::handle)) {
-                field.type = FieldType::handle;
-                return field;
+    Result<void> check_handle(const fb::StructDef& type) const {
+        const auto& fields = type.fields.vec;
+        const auto is_uint = [](const auto* field) {
+            return field->value.type.base_type == fb::BASE_TYPE_UINT;
+        };
+        if (!type.fixed || type.minalign != alignof(std::uint32_t) || fields.size() != 2 ||
+            !std::ranges::all_of(fields, is_uint)) {
+            return schema_.refuse({type}, "it differs from the one in ecsd.fbs");
+        }
+        return {};
+    }
+
+    Result<void> read(const fb::StructDef& type) {
+        Component component{.name = full_name(type),
+                            .sparse = attribute(type, "sparse").has_value()};
+        if (const auto was = attribute(type, "was")) {
+            const bool dotted = was->find('.') != std::string_view::npos;
+            component.was = dotted
+                                ? std::string(*was)
+                                : type.defined_namespace->GetFullyQualifiedName(std::string(*was));
+        }
+        if (type.fixed) {
+            auto layout = types_.describe_struct(type);
+            ECSD_TRY(layout);
+            component.kind = ComponentKind::value;
+            component.layout = *std::move(layout);
+        } else {
+            ECSD_TRY(is_template(type) ? read_template(type, component)
+                                       : read_table(type, component));
+        }
+        if (const auto checked = check_description(component); !checked) {
+            return schema_.at({type}, checked.error());
+        }
+        components_[&type] = std::move(component);
+        return {};
+    }
+
+    Result<void> read_table(const fb::StructDef& type, Component& component) {
+        auto document = types_.describe_document(type);
+        ECSD_TRY(document);
+        const auto& fields = (*document)->tables.front().fields;
+        const auto* only = fields.size() == 1 && !fields[0].deprecated ? fields.data() : nullptr;
+        if (const auto kind = attribute(type, "collection")) {
+            if (only == nullptr || !only->vector || only->kind != TableField::Kind::value) {
+                return schema_.refuse(
+                    {type}, "a collection has exactly one field, a vector of scalars or structs");
             }
-            field.type = FieldType::structure;
-            field.structure = structs_[type.struct_def];
-        } else if (fb::IsScalar(type.base_type) && !fb::IsUnion(type)) {
-            field.type = scalar_type(type.base_type);
-            field.enumeration = type.enum_def != nullptr ? describe(*type.enum_def) : nullptr;
-            return field;
+            component.kind = ComponentKind::collection;
+            component.element = only->field;
+            return read_storage(type, *kind, component);
         }
-        if (!field.structure) {
-            return failure(
-                ErrorCode::invalid_argument,
-                "the field {} must hold scalars, enums or structs declared before its own",
-                field.name);
+        if (only != nullptr && only->kind == TableField::Kind::string && !only->vector &&
+            only->default_value.empty()) {
+            component.kind = ComponentKind::text;
+            component.element = only->field;
+            component.element.type = FieldType::uint8;
+        } else if (!fields.empty()) {
+            component.kind = ComponentKind::document;
+            component.document = *std::move(document);
         }
-        return field;
+        return {};
     }
 
-    std::shared_ptr<const EnumType> describe(const fb::EnumDef& declared) {
-        auto& known = enums_[&declared];
-        if (!known) {
-            EnumType type{.name = full_name(declared),
-                          .underlying = scalar_type(declared.underlying_type.base_type),
-                          .bit_flags = has_attribute(declared, "bit_flags")};
-            for (const auto* value : declared.Vals()) {
-                type.values.push_back({value->name, value->GetAsInt64()});
+    Result<void> read_storage(const fb::StructDef& type, std::string_view kind,
+                              Component& component) const {
+        std::vector<std::string_view> kinds;
+        for (auto i = 0U; i <= static_cast<unsigned>(CollectionKind::array_ring); ++i) {
+            kinds.push_back(schema_name(static_cast<CollectionKind>(i)));
+        }
+        const auto found = std::ranges::find(kinds, lower_case(without_spaces(kind)));
+        if (found == kinds.end()) {
+            return schema_.refuse({type}, "(collection) takes one of {}, not {}.{}",
+                                  name_list(kinds), in_quotes(kind), suggestion(kind, kinds));
+        }
+        component.collection = static_cast<CollectionKind>(found - kinds.begin());
+        const auto capacity = attribute(type, "capacity");
+        auto* bytes = reinterpret_cast<std::byte*>(&component.capacity);
+        if (capacity && (read_number(FieldType::uint32, without_spaces(*capacity), bytes) !=
+                             NumberFault::none ||
+                         component.capacity == 0)) {
+            return schema_.refuse({type}, "(capacity) takes a whole number from 1, not {}",
+                                  in_quotes(*capacity));
+        }
+        return {};
+    }
+
+    Result<void> read_template(const fb::StructDef& type, Component& component) const {
+        Recipe recipe;
+        for (auto names = attribute(type, "extends").value_or(""); !names.empty();) {
+            const auto name = names.substr(0, names.find_first_of(", "));
+            names.remove_prefix(std::min(name.size() + 1, names.size()));
+            if (!name.empty()) {
+                ECSD_TRY(add_base(type, name, recipe));
             }
-            known = std::make_shared<const EnumType>(std::move(type));
         }
-        return known;
+        for (const auto* field : type.fields.vec) {
+            if (!field->deprecated) {
+                ECSD_TRY(add_member(type, *field, recipe));
+            }
+        }
+        component.kind = ComponentKind::entity_template;
+        component.recipe = std::make_shared<const Recipe>(std::move(recipe));
+        return {};
     }
 
-    FlatHashMap<const fb::StructDef*, std::shared_ptr<const StructType>> structs_;
-    FlatHashMap<const fb::EnumDef*, std::shared_ptr<const EnumType>> enums_;
-};
-
-struct PlacedType {
-    const fb::StructDef* type;
-    std::size_t file_order;
-    DeclarationPlace place;
-};
-
-std::vector<PlacedType> in_declaration_order(const fb::Parser& parser,
-                                             const SchemaSources& sources) {
-    struct File {
-        std::size_t order;
-        FlatHashMap<std::string, DeclarationPlace> places;
-    };
-    std::map<std::string, File> files;
-    std::vector<PlacedType> types;
-    for (const auto* type : parser.structs_.vec) {
-        if (!files.contains(type->file)) {
-            File file{files.size(), index_declarations(sources.texts().at(type->file))};
-            files.emplace(type->file, std::move(file));
+    Result<void> add_base(const fb::StructDef& type, std::string_view name, Recipe& recipe) const {
+        const auto* base = schema_.find(name, namespace_of(full_name(type)));
+        if (base == nullptr) {
+            std::vector<std::string_view> templates;
+            for (const auto* other : schema_.types()) {
+                if (is_template(*other) && other->name != name) {
+                    templates.emplace_back(other->name);
+                }
+            }
+            return schema_.refuse(
+                {type}, "it extends {}, which is not declared in its namespace or above.{}",
+                in_quotes(name), suggestion(name, templates));
         }
-        auto& file = files.at(type->file);
-        types.push_back({type, file.order, file.places[full_name(*type)]});
-    }
-    std::ranges::sort(types, {}, [](const PlacedType& placed) {
-        return std::pair(placed.file_order, placed.place.order);
-    });
-    return types;
-}
-
-class SchemaParser : public fb::Parser {
-public:
-    using fb::Parser::Parser;
-
-    /// After `Parse` fails: its message as `file:line: reason`, with the path as it was given.
-    ecsd::Error refusal() const {
-        static constexpr std::string_view marker = "error: ";
-        std::string_view reason = error_;
-        if (const auto at = reason.find(marker); at != std::string_view::npos) {
-            reason.remove_prefix(at + marker.size());
+        const auto base_name = full_name(*base);
+        if (!is_template(*base) || std::ranges::count(recipe.bases, base_name) != 0) {
+            return schema_.refuse({type}, "it extends {}{}", base_name,
+                                  is_template(*base) ? " twice" : ", which is not a template");
         }
-        const auto* hint = reason.ends_with("before use: sparse")
-                               ? R"(. Start the file with: include "ecsd.fbs";)"
-                           : reason.ends_with("only scalar or struct fields")
-                               ? ". Check the type's spelling, and that it is declared further up."
-                               : "";
-        return failure(ErrorCode::invalid_argument, "{}:{}: {}{}", file_being_parsed_, line_,
-                       reason, hint);
+        recipe.bases.push_back(base_name);
+        return {};
     }
+
+    Result<void> add_member(const fb::StructDef& type, const fb::FieldDef& field,
+                            Recipe& recipe) const {
+        const Declared what{type, &field};
+        const auto& held = field.value.type;
+        if (held.base_type != fb::BASE_TYPE_STRUCT || is_handle(*held.struct_def)) {
+            return schema_.refuse(what, "the type of a template's field must be a component");
+        }
+        if (is_template(*held.struct_def)) {
+            return schema_.refuse(what, "{} is a template, so name it in (extends)",
+                                  full_name(*held.struct_def));
+        }
+        const Component& component = *components_.find(held.struct_def);
+        if (const auto other =
+                std::ranges::find(recipe.members, component.name, &TemplateMember::component);
+            other != recipe.members.end()) {
+            return schema_.refuse(what, "{} is already there, as {}", component.name, other->name);
+        }
+        auto& member = recipe.members.emplace_back(TemplateMember{field.name, component.name});
+        if (const auto init = attribute(field, "init")) {
+            auto values = read_member_init(component, *init);
+            if (!values) {
+                return schema_.refuse(what, "in (init): {}", values.error().message);
+            }
+            member.values = *std::move(values);
+        }
+        return {};
+    }
+
+    const ParsedSchema& schema_;
+    TypeDescriber types_;
+    FlatHashMap<const fb::StructDef*, Component> components_;
 };
 
 }  // namespace
@@ -193,41 +222,10 @@ Result<std::vector<Declaration>> read_schema(const std::string& path,
 
 Result<std::vector<Declaration>> parse_schema(const std::string& path, const std::string& text,
                                               std::span<const std::string> include_folders) {
-    const auto own_folder = fb::StripFileName(path);
-    std::vector<const char*> folders;
-    for (const auto& folder : include_folders) {
-        folders.push_back(folder.c_str());
-    }
-    folders.insert(folders.end(), {own_folder.c_str(), builtin_folder, nullptr});
-
-    fb::IDLOptions options;
-    options.no_warnings = true;
-    // Without a language the parser refuses structs in unions.
-    options.lang_to_generate = fb::IDLOptions::kBinary;
-    SchemaParser parser(options);
-    const SchemaSources sources(path, text);
-    if (!parser.Parse(text.c_str(), folders.data(), path.c_str())) {
-        return sources.error().value_or(parser.refusal());
-    }
-
-    Describer describer;
-    std::vector<Declaration> declarations;
-    for (const auto& [type, file_order, place] : in_declaration_order(parser, sources)) {
-        const auto where = fmt::format("{}:{}", type->file, place.line);
-        if (full_name(*type) == schema_name(FieldType::handle)) {
-            if (const auto checked = check_handle(*type); !checked) {
-                return failure(ErrorCode::invalid_argument, "{}: {}", where,
-                               checked.error().message);
-            }
-            continue;
-        }
-        auto component = describer.describe(*type);
-        if (!component) {
-            return failure(ErrorCode::invalid_argument, "{}: {}", where, component.error().message);
-        }
-        declarations.push_back({*std::move(component), where});
-    }
-    return declarations;
+    ParsedSchema schema;
+    ECSD_TRY(schema.parse(path, text, include_folders));
+    ECSD_TRY(check_attributes(schema));
+    return ComponentReader(schema).read_all();
 }
 
 }  // namespace ecsd::cli

@@ -45,12 +45,12 @@ Result<std::string> read_schema_source(const std::string& path) {
     return text;
 }
 
-SchemaSources::SchemaSources(const std::string& root_path, std::string root_text)
+SchemaSources::SchemaSources(const std::string& root_path, std::string_view root_text)
     : previous_exists_(flatbuffers::SetFileExistsFunction(exists)),
       previous_load_(flatbuffers::SetLoadFileFunction(load)) {
     invariant(active == nullptr, "one schema is parsed at a time");
-    texts_[root_path] = std::move(root_text);
-    texts_[fmt::format("{}/ecsd.fbs", builtin_folder)] = builtin_text;
+    outlines_[root_path] = outline_schema(root_text);
+    outlines_[fmt::format("{}/ecsd.fbs", builtin_folder)] = outline_schema(builtin_text);
     active = this;
 }
 
@@ -62,18 +62,18 @@ SchemaSources::~SchemaSources() {
 
 bool SchemaSources::exists(const char* path) {
     std::error_code unreadable;
-    return active->texts_.contains(path) || std::filesystem::exists(path, unreadable);
+    return active->outlines_.contains(path) || std::filesystem::exists(path, unreadable);
 }
 
 bool SchemaSources::load(const char* path, bool /*binary*/, std::string* text) {
     static constexpr std::size_t root_and_builtin = 2;
-    auto& texts = active->texts_;
-    if (!texts.contains(path)) {
+    auto& outlines = active->outlines_;
+    if (!outlines.contains(path)) {
         if (!exists(path)) {
             return false;
         }
         auto read =
-            texts.size() < max_schema_includes + root_and_builtin
+            outlines.size() < max_schema_includes + root_and_builtin
                 ? read_schema_source(path)
                 : failure(ErrorCode::invalid_argument, "{}: a schema can include at most {} files",
                           path, max_schema_includes);
@@ -81,9 +81,9 @@ bool SchemaSources::load(const char* path, bool /*binary*/, std::string* text) {
             active->error_ = read.error();
             return false;
         }
-        texts[path] = *std::move(read);
+        outlines[path] = outline_schema(*read);
     }
-    *text = texts[path];
+    *text = outlines[path].text;
     return true;
 }
 

@@ -11,6 +11,7 @@
 #include <ecsd/result.hpp>
 
 #include "protocol_limits.hpp"
+#include "schema_outline.hpp"
 
 namespace ecsd::cli {
 
@@ -27,13 +28,13 @@ Result<std::string> read_schema_source(const std::string& path);
 /// global, so only one may live at a time.
 class SchemaSources {
 public:
-    SchemaSources(const std::string& root_path, std::string root_text);
+    SchemaSources(const std::string& root_path, std::string_view root_text);
     SchemaSources(const SchemaSources&) = delete;
     SchemaSources& operator=(const SchemaSources&) = delete;
     ~SchemaSources();
 
-    /// The text of each file that has been read, by the path that the parser used.
-    const std::map<std::string, std::string>& texts() const { return texts_; }
+    /// Each file that has been read, by the path that the parser used.
+    std::map<std::string, SchemaOutline>& outlines() { return outlines_; }
 
     /// Why a file that exists could not be read, which the parser does not say.
     const std::optional<Error>& error() const { return error_; }
@@ -42,7 +43,7 @@ private:
     static bool exists(const char* path);
     static bool load(const char* path, bool binary, std::string* text);
 
-    std::map<std::string, std::string> texts_;
+    std::map<std::string, SchemaOutline> outlines_;
     std::optional<Error> error_;
     flatbuffers::FileExistsFunction previous_exists_;
     flatbuffers::LoadFileFunction previous_load_;

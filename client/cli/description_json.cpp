@@ -1,0 +1,163 @@
+#include "description_json.hpp"
+
+#include <array>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <ecsd/recipe.hpp>
+
+#include "declaration_text.hpp"
+#include "description.hpp"
+#include "field.hpp"
+#include "init_json.hpp"
+#include "json_object.hpp"
+#include "named_type.hpp"
+#include "number_text.hpp"
+#include "table_field.hpp"
+#include "text.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+JsonObject& add_layout(JsonObject& object, const StructType& type) {
+    const auto field_json = [](const Field& field) {
+        return JsonObject{}
+            .text("name", field.name)
+            .text("type", type_name(field))
+            .number("offset", field.offset)
+            .finish();
+    };
+    return object.number("size", type.size)
+        .number("alignment", type.alignment)
+        .array("fields", type.fields, field_json);
+}
+
+std::string struct_json(const StructType* type) {
+    return add_layout(JsonObject{}.text("name", type->name), *type).finish();
+}
+
+std::string enum_json(const EnumType* type) {
+    JsonObject values;
+    for (const auto& value : type->values) {
+        std::string number;
+        visit_number(type->underlying, [&]<class T>(T) {
+            const auto stored = static_cast<T>(value.value);
+            write_number(number, type->underlying, reinterpret_cast<const std::byte*>(&stored));
+        });
+        values.json(value.name, number);
+    }
+    return JsonObject{}
+        .text("name", type->name)
+        .text("type", schema_name(type->underlying))
+        .boolean("bit_flags", type->bit_flags)
+        .json("values", values.finish())
+        .finish();
+}
+
+std::string table_field_json(const DocumentType& document, const TableField& field) {
+    const bool nested = field.kind == TableField::Kind::nested_buffer;
+    JsonObject object;
+    object.text("name", field.field.name)
+        .text("type", nested ? "[ubyte]" : type_name(document, field))
+        .number("id", field.id);
+    if (nested) {
+        object.text("nested_flatbuffer", document.tables[field.index].name);
+    }
+    if (field.kind == TableField::Kind::string && !field.default_value.empty()) {
+        object.text("default", as_text(field.default_value));
+    } else if (field.optional) {
+        object.json("default", "null");
+    } else if (!declared_default(field).empty()) {
+        std::string value;
+        write_json(value, field.field, field.default_value.data());
+        object.json("default", value);
+    }
+    if (field.required) {
+        object.boolean("required", true);
+    }
+    if (field.deprecated) {
+        object.boolean("deprecated", true);
+    }
+    if (field.alignment != 0) {
+        object.number("force_align", field.alignment);
+    }
+    return object.finish();
+}
+
+void add_document(JsonObject& object, const DocumentType& document) {
+    const auto field_json = [&](const TableField& field) {
+        return table_field_json(document, field);
+    };
+    const auto table_json = [&](const TableType& type) {
+        return JsonObject{}
+            .text("name", type.name)
+            .array("fields", type.fields, field_json)
+            .finish();
+    };
+    if (!document.identifier.empty()) {
+        object.text("file_identifier", document.identifier);
+    }
+    const std::vector<TableType> held(document.tables.begin() + 1, document.tables.end());
+    object.array("fields", document.tables.front().fields, field_json)
+        .array("tables", held, table_json)
+        .array("unions", document.unions, table_json);
+}
+
+void add_element(JsonObject& object, const Component& component) {
+    if (component.kind == ComponentKind::collection) {
+        object.text("collection", schema_name(component.collection));
+    }
+    if (component.capacity != 0) {
+        object.number("capacity", component.capacity);
+    }
+    const auto field = JsonObject{}
+                           .text("name", component.element.name)
+                           .text("type", element_type_text(component));
+    object.json("fields", fmt::format("[{}]", field.finish()));
+}
+
+void add_recipe(JsonObject& object, const Catalog& world, const Recipe& recipe) {
+    const auto member_json = [&](const TemplateMember& member) {
+        JsonObject field;
+        field.text("name", member.name).text("type", member.component);
+        const auto init = member_init_json(world, member);
+        return (init.empty() ? field : field.json("init", init)).finish();
+    };
+    object.array("extends", recipe.bases, string_literal)
+        .array("fields", recipe.members, member_json);
+}
+
+}  // namespace
+
+std::string_view kind_name(const Component& component) {
+    static constexpr std::array<std::string_view, 6> kinds{"tag",        "value",    "text",
+                                                           "collection", "document", "template"};
+    return kinds.at(static_cast<std::size_t>(component.kind));
+}
+
+std::string description_json(const Catalog& world, const Component& component) {
+    JsonObject object;
+    object.text("name", component.name);
+    if (!component.short_name.empty()) {
+        object.text("short_name", component.short_name);
+    }
+    object.text("kind", kind_name(component)).boolean("sparse", component.sparse);
+    auto used = used_types(component);
+    if (component.layout) {
+        used.structs.pop_back();
+        add_layout(object, *component.layout);
+    } else if (component.document) {
+        add_document(object, *component.document);
+    } else if (component.recipe) {
+        add_recipe(object, world, *component.recipe);
+    } else if (component.kind != ComponentKind::tag) {
+        add_element(object, component);
+    }
+    if (component.layout || component.document || component.kind == ComponentKind::collection) {
+        object.array("structs", used.structs, struct_json).array("enums", used.enums, enum_json);
+    }
+    return object.finish();
+}
+
+}  // namespace ecsd::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <ecsd/component.hpp>
+#include <ecsd/document_type.hpp>
+
+#include "catalog.hpp"
+
+// Pieces of a schema, as a person would write them.
+
+namespace ecsd::cli {
+
+/// ` (a, b)`, or nothing.
+std::string attribute_list(const std::vector<std::string>& attributes);
+
+/// As a schema's string constant.
+std::string string_literal(std::string_view text);
+
+/// Those of a component's declaration: `sparse`, `collection: "list"`.
+std::vector<std::string> component_attributes(const Component& component);
+
+/// The type of the one field of text or a collection: `string`, `[uint]`.
+std::string element_type_text(const Component& component);
+
+/// All that follows a field's name: `int = 10`, `[string] (required)`.
+std::string table_field_text(const DocumentType& document, const TableField& field);
+
+// The lines between the braces.
+std::string enum_body(const EnumType& type);
+std::string union_body(const DocumentType& document, const TableType& type);
+std::string table_body(const DocumentType& document, const TableType& type);
+/// For a tag, text, a collection or a template.
+std::string component_body(const Catalog& world, const Component& component);
+std::string struct_body(const StructType& type);
+
+}  // namespace ecsd::cli
