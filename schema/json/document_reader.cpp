@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "document.hpp"
 #include "field.hpp"
 #include "name_match.hpp"
 #include "number_text.hpp"
@@ -47,11 +48,15 @@ Error no_such_field(const TableType& table, std::string_view name) {
 
 }  // namespace
 
-Result<void> DocumentReader::read(JsonValue json, const JsonPath& path) {
-    out_.assign(link_bytes, std::byte{});
+Result<void> DocumentReader::read(JsonValue json, const JsonPath& path,
+                                  std::vector<std::byte>& document) {
+    append(link_bytes);
     const auto identifier = std::as_bytes(std::span(type_.identifier));
     out_.insert(out_.end(), identifier.begin(), identifier.end());
-    return read_table(json, type_.tables.front(), path, 0);
+    ECSD_TRY(read_table(json, type_.tables.front(), path, 0));
+    document.clear();
+    values_.line_ = json.line();
+    return append_canonical(type_, out_, pending_, document);
 }
 
 Result<void> DocumentReader::read_table(JsonValue json, const TableType& table,
@@ -64,19 +69,15 @@ Result<void> DocumentReader::read_table(JsonValue json, const TableType& table,
     }
     std::vector<Given> given(table.fields.size());
     ECSD_TRY(sort_members(json, table, path, given));
-    const auto start = append(link_bytes, link_bytes);
+    const auto start = append(link_bytes);
     point(link, start);
-    // The widest first, so that there is no padding between them.
-    for (auto alignment = max_struct_alignment; alignment > 0; alignment /= 2) {
-        for (std::size_t i = 0; i < given.size(); ++i) {
-            const auto& field = table.fields[i];
-            if (given[i].value &&
-                alignment == (lies_in_table(field) ? field.field.alignment() : link_bytes)) {
-                ECSD_TRY(place_field(field, {&path, field.field.name}, given[i]));
-            }
-            if (given[i].tag && alignment == (field.vector ? link_bytes : 1)) {
-                given[i].tag_at = append(alignment, alignment);
-            }
+    for (std::size_t i = 0; i < given.size(); ++i) {
+        const auto& field = table.fields[i];
+        if (given[i].value) {
+            ECSD_TRY(place_field(field, {&path, field.field.name}, given[i]));
+        }
+        if (given[i].tag) {
+            given[i].tag_at = append(field.vector ? link_bytes : 1);
         }
     }
     if (out_.size() - start > UINT16_MAX) {
@@ -153,14 +154,13 @@ Result<void> DocumentReader::check_presence(JsonValue json, const TableField& fi
 Result<void> DocumentReader::place_field(const TableField& field, const JsonPath& path,
                                          Given& given) {
     if (!lies_in_table(field) || !given.value) {
-        given.value_at = append(link_bytes, link_bytes);
+        given.value_at = append(link_bytes);
         return {};
     }
-    const auto end = out_.size();
-    const auto at = append(field.field.size(), field.field.alignment());
+    const auto at = append(field.field.size());
     ECSD_TRY(values_.read_element(*given.value, field.field, path, &out_[at]));
     if (reads_the_same_if_absent(field, std::span(out_).subspan(at))) {
-        out_.resize(end);
+        out_.resize(at);
     } else {
         given.value_at = at;
     }
@@ -187,7 +187,7 @@ void DocumentReader::write_vtable(const TableType& table, const std::vector<Give
     set(1, out_.size() - start);
     auto& at = vtables_[vtable];
     if (at == 0) {
-        at = append(vtable.size(), entry_bytes);
+        at = append(vtable.size());
         std::memcpy(&out_[at], vtable.data(), vtable.size());
     }
     store(&out_[start], static_cast<std::uint32_t>(start - at));
@@ -202,8 +202,7 @@ Result<void> DocumentReader::read_vector(JsonValue json, const TableField& field
     const std::size_t stride = plain ? field.field.size() : link_bytes;
     const auto count = json.size();
     ECSD_TRY(check_room(json, path, count * stride));
-    const auto alignment = std::max(field.alignment, plain ? field.field.alignment() : 1);
-    const auto first = append_vector(count, count * stride, alignment, link);
+    const auto first = append_vector(count, count * stride, link);
     std::size_t index = 0;
     for (const auto element : json) {
         const auto at = first + index * stride;
@@ -251,8 +250,8 @@ Result<void> DocumentReader::read_union(const Given& given, const TableField& fi
                              failure(ErrorCode::invalid_argument,
                                      "it and \"{}\" must be arrays of the same length", tag_name));
     }
-    const auto tags = append_vector(count, count, 1, given.tag_at);
-    const auto links = append_vector(count, count * link_bytes, 1, given.value_at);
+    const auto tags = append_vector(count, count, given.tag_at);
+    const auto links = append_vector(count, count * link_bytes, given.value_at);
     auto tag = given.tag->begin();
     auto value = given.value->begin();
     for (std::size_t i = 0; i < count; ++i, ++tag, ++value) {
@@ -296,7 +295,7 @@ Result<void> DocumentReader::read_object(JsonValue json, const TableField& field
     }
     if (field.kind == TableField::Kind::value) {
         ECSD_TRY(check_room(json, path, field.field.size()));
-        const auto at = append(field.field.size(), field.field.alignment());
+        const auto at = append(field.field.size());
         point(link, at);
         return values_.read_element(json, field.field, path, &out_[at]);
     }
@@ -305,33 +304,29 @@ Result<void> DocumentReader::read_object(JsonValue json, const TableField& field
     }
     const auto text = json.text();
     ECSD_TRY(check_room(json, path, text.size()));
-    const auto at = append_vector(text.size(), text.size() + 1, 1, link);
+    const auto at = append_vector(text.size(), text.size() + 1, link);
     std::memcpy(&out_[at], text.data(), text.size());
     return {};
 }
 
 Result<void> DocumentReader::read_nested(JsonValue json, const TableType& root,
                                          const JsonPath& path, std::size_t link) {
-    const auto start = append_vector(0, link_bytes, alignof(std::uint64_t), link);
-    const auto outer_base = std::exchange(base_, start);
+    const auto start = append_vector(0, link_bytes, link);
     auto outer_vtables = std::exchange(vtables_, {});
     ECSD_TRY(read_table(json, root, path, start));
     store(&out_[start - link_bytes], static_cast<std::uint32_t>(out_.size() - start));
-    base_ = outer_base;
     vtables_ = std::move(outer_vtables);
     return {};
 }
 
-std::size_t DocumentReader::append(std::size_t size, std::size_t alignment, std::size_t lead) {
-    const auto excess = (out_.size() - base_ + lead) % alignment;
-    const auto at = out_.size() + (alignment - excess) % alignment;
+std::size_t DocumentReader::append(std::size_t size) {
+    const auto at = out_.size();
     out_.resize(at + size);
     return at;
 }
 
-std::size_t DocumentReader::append_vector(std::size_t count, std::size_t size,
-                                          std::size_t alignment, std::size_t link) {
-    const auto at = append(link_bytes + size, std::max(alignment, link_bytes), link_bytes);
+std::size_t DocumentReader::append_vector(std::size_t count, std::size_t size, std::size_t link) {
+    const auto at = append(link_bytes + size);
     point(link, at);
     store(&out_[at], static_cast<std::uint32_t>(count));
     return at + link_bytes;
@@ -343,8 +338,7 @@ void DocumentReader::point(std::size_t link, std::size_t target) {
 
 Result<void> DocumentReader::check_room(JsonValue json, const JsonPath& path,
                                         std::size_t more_bytes) {
-    // The limit is on the canonical form, which may be a little smaller than this one.
-    if (out_.size() + more_bytes > 2 * max_document_bytes) {
+    if (out_.size() + more_bytes > max_document_bytes) {
         return values_.blame(
             json, path,
             failure(ErrorCode::limit_exceeded, "the document is larger than the limit of {}",

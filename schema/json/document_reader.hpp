@@ -17,15 +17,20 @@ namespace ecsd {
 
 /// The part of `ValueReader` that turns one document's JSON into a FlatBuffer.
 ///
-/// It writes from front to back: a table, then what it points to. The library's builder would take
+/// It writes a draft from front to back, which `append_canonical` then lays out. The draft has no
+/// padding, so it fits the limit whenever the result does. The library's builder would take
 /// quadratic time over tables of many shapes, and asserts on sizes that input can reach.
 class DocumentReader {
 public:
-    DocumentReader(ValueReader& values, const DocumentType& type, std::vector<std::byte>& out)
-        : values_(values), type_(type), out_(out) {}
+    DocumentReader(ValueReader& values, const DocumentType& type) : values_(values), type_(type) {
+        values_.pending_ = &pending_;
+    }
+    DocumentReader(const DocumentReader&) = delete;
+    DocumentReader& operator=(const DocumentReader&) = delete;
+    ~DocumentReader() { values_.pending_ = nullptr; }
 
-    /// Replaces `out` with a valid buffer, which is not yet canonical.
-    Result<void> read(JsonValue json, const JsonPath& path);
+    /// Replaces `document`. Call it once.
+    Result<void> read(JsonValue json, const JsonPath& path, std::vector<std::byte>& document);
 
 private:
     /// What the JSON has for one field, and where its value and its union's tag lie in `out_`.
@@ -58,19 +63,18 @@ private:
     Result<const TableField*> find_member(JsonValue tag, const TableField& field,
                                           const JsonPath& path);
 
-    /// Appends zeros, of which the one at `lead` is aligned. Returns where they start.
-    std::size_t append(std::size_t size, std::size_t alignment, std::size_t lead = 0);
+    /// Appends zeros, and returns where they start.
+    std::size_t append(std::size_t size);
     /// Returns where the elements start.
-    std::size_t append_vector(std::size_t count, std::size_t size, std::size_t alignment,
-                              std::size_t link);
+    std::size_t append_vector(std::size_t count, std::size_t size, std::size_t link);
     void point(std::size_t link, std::size_t target);
     Result<void> check_room(JsonValue json, const JsonPath& path, std::size_t more_bytes);
 
     ValueReader& values_;
     const DocumentType& type_;
-    std::vector<std::byte>& out_;
-    /// Where the innermost buffer starts, from which alignment counts, and its vtables.
-    std::size_t base_ = 0;
+    std::vector<std::byte> out_;
+    std::vector<Entity> pending_;
+    /// Those of the innermost buffer, and where each lies.
     FlatHashMap<std::string, std::size_t> vtables_;
     std::size_t depth_ = 0;
 };

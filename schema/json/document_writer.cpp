@@ -10,9 +10,9 @@ namespace ecsd {
 namespace {
 
 /// The library's accessors need aligned bytes, so this reads with `load`.
-class DocumentWriter {
+class DocumentJsonWriter {
 public:
-    DocumentWriter(std::string& out, const DocumentType& type, const HandleFilter& keep)
+    DocumentJsonWriter(std::string& out, const DocumentType& type, const HandleFilter& keep)
         : out_(out), type_(type), keep_(keep) {}
 
     void write_buffer(const TableType& root, std::span<const std::byte> buffer) {
@@ -151,7 +151,7 @@ private:
 
 void write_document_json(std::string& out, const DocumentType& type,
                          std::span<const std::byte> document, const HandleFilter& keep) {
-    DocumentWriter(out, type, keep).write_buffer(type.tables.front(), document);
+    DocumentJsonWriter(out, type, keep).write_buffer(type.tables.front(), document);
 }
 
 }  // namespace ecsd

@@ -107,7 +107,7 @@ Result<void> ValueReader::read_over(JsonValue json, OwnedValue& value) {
         case ComponentKind::collection:
             return read_sequence(json, path, value);
         case ComponentKind::document:
-            return DocumentReader(*this, *component.document, value.bytes).read(json, path);
+            return DocumentReader(*this, *component.document).read(json, path, value.bytes);
         case ComponentKind::entity_template:
             break;
     }
@@ -310,7 +310,12 @@ Result<void> ValueReader::read_handle(JsonValue json, std::byte* bytes) const {
     const auto handle =
         resolver_ && (named || reference->handle) ? resolver_(*reference) : reference->handle;
     ECSD_TRY(handle);
-    store(bytes, *handle);
+    if (pending_ != nullptr && is_pending(*handle)) {
+        store(bytes, pending_entity(static_cast<std::uint32_t>(pending_->size())));
+        pending_->push_back(*handle);
+    } else {
+        store(bytes, *handle);
+    }
     return {};
 }
 

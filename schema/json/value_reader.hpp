@@ -45,7 +45,8 @@ public:
     explicit ValueReader(Resolver resolver = {}) : resolver_(std::move(resolver)) {}
 
     /// Replaces the bytes and capacity of a value of any kind. Text and collections may also come
-    /// as a bare string or array. After an error the value holds nothing of use.
+    /// as a bare string or array. A document comes out canonical, but with its pending handles
+    /// kept. After an error the value holds nothing of use.
     Result<void> read(JsonValue json, OwnedValue& value);
 
     /// The same, but omitted fields keep what the value holds: those of a struct at any depth, and
@@ -90,6 +91,8 @@ private:
     Error blame(JsonValue json, const JsonPath& path, const Error& error);
 
     Resolver resolver_;
+    /// Inside a document: the pending handles met so far. Its draft holds their places in here.
+    std::vector<Entity>* pending_ = nullptr;
     /// For each struct being read, a flag for each of its fields that has been given.
     std::vector<std::uint8_t> given_;
     /// For long lists of fields or enum values: where each spelling that was met leads.

@@ -4,8 +4,11 @@
 #include <vector>
 
 #include "catch.hpp"
+#include "description.hpp"
+#include "process.hpp"
 #include "random_description.hpp"
-#include "schema_reader.hpp"
+#include "random_schema.hpp"
+#include "schema_world.hpp"
 
 namespace ecsd::test::schema_printer_test {
 
@@ -53,6 +56,39 @@ TEST_CASE("a printed schema defines the same components again") {
         CHECK_FALSE(again.added);
         CHECK(again.component->id == reprint.world.try_find(component.name)->id);
     }
+}
+
+TEST_CASE("a printed schema gives every kind again and flatc accepts it") {
+    const auto seed = GENERATE(range(0, 24));
+    const bool for_flatc = seed % 2 == 0;
+    Random random(seed);
+    const auto text = RandomSchema(random, !for_flatc).text();
+    CAPTURE(seed, text);
+    const auto world = seed == 0 ? rich_world() : world_of(cli::parse_schema("s.fbs", text));
+    const auto printed = cli::print_schema(world, world.all());
+    CAPTURE(printed.text, printed.caveats);
+    CHECK(printed.caveats.empty());
+
+    const auto fresh = world_of(cli::parse_schema("printed.fbs", printed.text));
+    REQUIRE(fresh.size() == world.size());
+    for (const auto* component : world.all()) {
+        const Component& again = *fresh.find(component->name).value();
+        REQUIRE(difference(*component, again).value_or("") == "");
+        REQUIRE(again.short_name == component->short_name);
+    }
+    if (for_flatc) {
+        const TemporaryDirectory folder;
+        const auto flatc = run({ECSD_FLATC, "--cpp", "-I", BUILTIN_SCHEMA_DIR, "-o", folder.path(),
+                                folder.write("printed.fbs", printed.text)});
+        CAPTURE(flatc.out, flatc.err);
+        CHECK(flatc.status == 0);
+    }
+}
+
+TEST_CASE("a schema of one template has all that the template needs") {
+    const auto world = world_of(cli::read_schema(ECSD_SAMPLES_DIR "/trails.fbs"));
+    const auto printed = cli::print_schema(world, std::array{world.find("ListCharacter").value()});
+    CHECK(world_of(cli::parse_schema("printed.fbs", printed.text)).size() == 8);
 }
 
 TEST_CASE("a short name stays with its owner when a held struct is printed early") {

@@ -5,10 +5,13 @@
 
 #include <fmt/format.h>
 
+#include <ecsd/document_type.hpp>
+
 #include "catch.hpp"
 #include "field.hpp"
 #include "sample_files.hpp"
 #include "schema_sources.hpp"
+#include "schema_world.hpp"
 
 namespace ecsd::test::schema_reader_test {
 
@@ -88,18 +91,67 @@ TEST_CASE("includes are found beside the file and in include folders and count o
     CHECK_THAT(read_schema(top).error().message, contains("near.fbs:1: unable to"));
 }
 
+TEST_CASE("a table's fields and attributes decide its kind") {
+    const auto declarations = parse_schema("s.fbs", R"(include "ecsd.fbs"; namespace g;
+        table Text (sparse, was: "Old") { s: string (required, was: "t"); }
+        table Ring (collection: "Fixed_RING", capacity: 32, was: "h.Old") { v: [Later]; }
+        table Named { s: string = "a;\u00eb"; }
+        table Retired { s: string (deprecated); }
+        union Either { Later }
+        table Listed { v: [int] = [ ] (id: 2); e: Either (id: 1); }
+        enum Side : byte { Left, Right }
+        struct Later { v: [byte:2] (init: "[1,2]"); side: Side (init: "Right", was: "hand"); })");
+    const auto at = [&](std::size_t index) { return declarations.value().at(index).component; };
+    const auto bytes = [](const char* text) {
+        const auto view = std::as_bytes(std::span(std::string_view(text)));
+        return std::vector(view.begin(), view.end());
+    };
+    CHECK((at(0).kind == ComponentKind::text && at(0).sparse));
+    CHECK(Texts{at(0).was, at(0).element.was, at(1).was} == Texts{"g.Old", "t", "h.Old"});
+    CHECK((at(1).is(CollectionKind::fixed_ring) && at(1).capacity == 32));
+    CHECK(at(2).document->tables[0].fields[0].default_value == bytes("a;ë"));
+    CHECK(at(3).kind == ComponentKind::document);
+    const auto listed = at(4).document->tables[0].fields;
+    CHECK((listed.size() == 2 && listed[0].id == 1 && listed[1].id == 2 && listed[1].vector));
+    const auto later = at(5).layout->fields;
+    CHECK(
+        (later[0].init == bytes("\1\2") && later[1].init == bytes("\1") && later[1].was == "hand"));
+}
+
+TEST_CASE("a root type has its file's identifier even when that file is included") {
+    const auto world = rich_world();
+    CHECK(world.find("Tree").value()->document->identifier == "TREE");
+    CHECK(world.find("Item").value()->document->identifier == "ITEM");
+    CHECK(world.find("Leaf").value()->document->identifier.empty());
+}
+
 TEST_CASE("what cannot be stored is refused by name with its file and line") {
-    const std::string start = "include \"ecsd.fbs\";\nnamespace g;\n";
-    CHECK_THAT(refusal(start + "table Label { text: string; }"),
-               contains("s.fbs:3: g.Label is a table with fields"));
-    CHECK_THAT(refusal(start + "\ntable Bag (collection: \"list\") { items: [uint]; }"),
-               contains("s.fbs:4: g.Bag is a collection"));
-    CHECK_THAT(refusal(start + "table Kind (template) {}"),
-               contains("s.fbs:3: g.Kind is a template"));
-    CHECK_THAT(refusal(start + "table T (sparse: 0) {}"), contains("(sparse) with no value"));
-    CHECK_THAT(refusal(start + "struct Big { v: [double:9000]; }"), contains("limit of 64 KiB"));
-    CHECK_THAT(refusal("struct Loop { x: int; next: Loop; }"), contains("s.fbs:1: "));
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"table T (sparse: 0) {}", "3: g.T: write (sparse) with no value"},
+        {"table T (sparse, template) {}", "3: g.T: (sparse) belongs on a component"},
+        {"table T (capacity: 3) { v: [int]; }", "3: g.T: (capacity) belongs on"},
+        {"table T (extends: 'U') {}", "3: g.T: (extends) belongs on"},
+        {"table T {\n v: int (init: '1'); }", "4: g.T.v: (init) belongs on"},
+        {"enum E : int (sparse) { A }", "3: g.E: (sparse) belongs on"},
+        {"table T (collection) { v: [int]; }", "3: g.T: (collection) needs a value"},
+        {"table T (collection: 'lsit') { v: [int]; }", "3: g.T: (collection) takes one of queue"},
+        {"table T (collection: 'list') { v: [string]; }", "3: g.T: a collection has exactly one"},
+        {"table T (collection: 'list') { v: [int]; n: int; }", "3: g.T: a collection has exactly"},
+        {"table T (collection: 'list', capacity: 0) { v: [int]; }", "3: g.T: (capacity) takes"},
+        {"table T (collection: 'fixed_list', capacity: 1.5) { v: [int]; }", "3: g.T: (capacity) t"},
+        {"table T (collection: 'fixed_list') { v: [int]; }", "3: the fixed_list g.T needs a capa"},
+        {"struct S {\n v: byte (init: 300); }", "4: g.S.v: in (init): g.S.v: 300 is out of range"},
+        {"table T {\n s: string = '\\q'; }", "4: g.T.s: its default is not"},
+        {"table T {\n v: Missing; }\n\n", "4: type referenced but not defined"},
+        {"struct Loop { x: int; next: Loop; }", "3: "},
+    };
+    for (const auto& [text, reason] : cases) {
+        CHECK_THAT(refusal("include \"ecsd.fbs\";\nnamespace g;\n" + text),
+                   contains("s.fbs:" + reason));
+    }
+    CHECK_THAT(refusal("struct Big { v: [double:9000]; }"), contains("limit of 64 KiB"));
     CHECK_THAT(refusal("namespace ecsd_types; struct Handle { id: ulong; }"), contains("differs"));
+    CHECK(refusal("attribute 'capacity'; table T { v: [int] (capacity: 3); }") == "accepted");
 }
 
 TEST_CASE("a syntax error has its file and line") {
