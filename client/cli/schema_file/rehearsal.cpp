@@ -50,6 +50,7 @@ Result<void> copy_with_new_recipes(const Catalog& world, const DeclarationsByNam
 
 /// A template that is not declared here can break only through a base that is replaced.
 Result<void> check_templates(const Rehearsal& rehearsal, const DeclarationsByName& by_name) {
+    TemplateResolver resolver(rehearsal.catalog);
     const Declaration* replaced = nullptr;
     for (const auto& [component, outcome] : rehearsal.steps) {
         if (!component->recipe) {
@@ -57,13 +58,13 @@ Result<void> check_templates(const Rehearsal& rehearsal, const DeclarationsByNam
         }
         const auto* declaration = *by_name.find(component->name);
         replaced = outcome == Rehearsal::Outcome::replaced ? declaration : replaced;
-        if (const auto values = template_values(rehearsal.catalog, *component); !values) {
+        if (const auto values = resolver.values_of(*component); !values) {
             return refusal_at(*declaration, values.error());
         }
     }
     for (const auto* component : rehearsal.catalog.all()) {
         if (replaced != nullptr && component->recipe && !by_name.contains(component->name)) {
-            if (const auto values = template_values(rehearsal.catalog, *component); !values) {
+            if (const auto values = resolver.values_of(*component); !values) {
                 return refusal_at(*replaced, values.error());
             }
         }
