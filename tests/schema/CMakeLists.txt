@@ -1,3 +1,6 @@
-ecsd_tests(schema_tests ecsd_schema ecsd_test_model)
+ecsd_flatc(ecsd_sample_document SCHEMAS ${CMAKE_CURRENT_SOURCE_DIR}/sample_document.fbs
+           OPTIONS --scoped-enums)
+
+ecsd_tests(schema_tests ecsd_schema ecsd_json ecsd_test_model ecsd_sample_document)
 
 add_subdirectory(json)
