@@ -26,11 +26,17 @@ struct Arguments {
     bool fbs = false;
 
     std::string name;
-    std::optional<std::uint64_t> spawn_count;
+    std::string from_template;
+    std::optional<std::chrono::microseconds> ttl;
+    std::optional<std::uint64_t> how_many;
     std::string condition;
     bool skip = false;
     std::string note;
     bool keep = false;
+
+    std::optional<std::uint64_t> keep_count;
+    bool newest = false;
+    std::optional<std::int64_t> index;
 
     /// Each entry is a list with commas.
     std::vector<std::string> with;

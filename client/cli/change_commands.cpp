@@ -2,10 +2,10 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "entity_change.hpp"
+#include "entity_template.hpp"
 #include "failure.hpp"
-#include "json_object.hpp"
 #include "remote_world.hpp"
-#include "table.hpp"
 #include "value_operand.hpp"
 
 namespace ecsd::cli {
@@ -15,57 +15,68 @@ std::span<const std::string> after_entity(const Arguments& arguments) {
     return std::span(arguments.operands).subspan(1);
 }
 
-/// A name in a handle field is looked up at once, and `batch` is made to expect that the entity is
-/// still alive. `own_name` stands for the first entity that the batch spawns.
 Result<std::vector<ValueOperand>> parse_values(std::span<const std::string> operands,
-                                               RemoteWorld& world, Batch& batch,
-                                               std::string_view own_name = {}) {
-    ValueReader reader([&](const EntityReference& reference) -> Result<Entity> {
-        if (reference.name.empty()) {
-            return reference.handle;
-        }
-        if (reference.name == own_name) {
-            return pending_entity(0);
-        }
-        const auto rows = world.client.get_raw(reference.name, {});
-        ECSD_TRY(rows);
-        const Entity entity = rows->chunks.at(0).entities.front();
-        batch.expect(entity);
-        return entity;
-    });
+                                               const Catalog& catalog, ValueReader reader,
+                                               std::span<const OwnedValue> defaults = {}) {
     std::vector<ValueOperand> values;
     for (const auto& operand : operands) {
-        auto value = parse_value_operand(operand, world.catalog, reader);
+        auto value = parse_value_operand(operand, catalog, reader, defaults);
         ECSD_TRY(value);
         values.push_back(*std::move(value));
     }
     return values;
 }
 
-std::vector<Column> columns_of(const std::vector<ValueOperand>& values) {
+bool edits_elements(const ValueOperand& operand) {
+    return operand.effect != ValueOperand::Effect::set;
+}
+
+Column column_of(const ValueOperand& operand) {
+    const auto& [component, bytes, capacity] = operand.value;
+    auto column = Column::all(*component, bytes, operand.path);
+    if (capacity != 0) {
+        return std::move(column).with_capacities(capacity);
+    }
+    return column;
+}
+
+/// Takes values off the front, up to the first that edits elements.
+std::vector<Column> take_columns(std::span<const ValueOperand>& values) {
     std::vector<Column> columns;
-    columns.reserve(values.size());
-    for (const auto& value : values) {
-        columns.push_back(Column::all(*value.component, value.bytes, value.path));
+    for (; !values.empty() && !edits_elements(values.front()); values = values.subspan(1)) {
+        columns.push_back(column_of(values.front()));
     }
     return columns;
 }
 
-void expect_condition(Batch& batch, const Target& target, const Arguments& arguments) {
-    if (!arguments.condition.empty()) {
-        batch.expect(target, {.where = arguments.condition});
+/// Takes as many values off the front as make one command.
+Promised<Applied> add_next(Batch& batch, const Target& target,
+                           std::span<const ValueOperand>& values, IfUnable unable) {
+    const auto& next = values.front();
+    if (!edits_elements(next)) {
+        return batch.set(target, take_columns(values), unable);
+    }
+    values = values.subspan(1);
+    switch (next.effect) {
+        case ValueOperand::Effect::push:
+            return batch.push_raw(target, column_of(next), {.if_unable = unable});
+        case ValueOperand::Effect::erase:
+            return batch.erase_value_raw(target, column_of(next), unable);
+        default:
+            return batch.set_at_raw(target, next.index, column_of(next), unable);
     }
 }
 
-/// Runs what `add` puts in the batch, on the first operand and under `--if`.
-template <class Add>
-Result<void> change_entity(const Arguments& arguments, Batch batch, Add add) {
-    const auto target = parse_target(arguments.operands.front());
-    ECSD_TRY(target);
-    expect_condition(batch, *target, arguments);
-    ECSD_TRY(add(batch, *target));
-    ECSD_TRY(batch.execute());
-    return {};
+/// A name alone must not wipe what an entity holds.
+Result<void> check_not_bare(const ValueOperand& operand) {
+    const Component& component = *operand.value.component;
+    if (!operand.bare || component.kind == ComponentKind::tag) {
+        return {};
+    }
+    const auto* reset = component.layout     ? "={} sets every field to zero"
+                        : component.document ? "={} sets every field to its default"
+                                             : "={} makes it empty";
+    return failure(ErrorCode::invalid_argument, "{0} needs a value; {0}{1}", component.name, reset);
 }
 
 /// A command targets handles or names, so a mix takes two.
@@ -88,85 +99,92 @@ Result<MixedTargets> parse_targets(const std::vector<std::string>& operands) {
     return targets;
 }
 
-void print_skipped(const MixedTargets& targets, const Applied& by_handle, const Applied& by_name,
-                   Output& output) {
-    Table table({"SKIPPED", "REASON"});
-    const auto print = [&](std::string_view entity, ErrorCode reason) {
-        if (output.wants_json()) {
-            output.line(
-                JsonObject{}.text("skipped", entity).text("reason", to_string(reason)).finish());
-        } else {
-            table.add({std::string(entity), std::string(to_string(reason))});
-        }
-    };
-    for (const auto& skipped : by_handle.skipped) {
-        print(to_string(targets.handles.at(skipped.index)), skipped.reason);
+Result<Promised<std::vector<Entity>>> add_spawn(Batch& batch, RemoteWorld& world,
+                                                const Arguments& arguments) {
+    EntityTemplate start;
+    if (!arguments.from_template.empty()) {
+        auto found = find_template(world.catalog, arguments.from_template);
+        ECSD_TRY(found);
+        start = *std::move(found);
     }
-    for (const auto& skipped : by_name.skipped) {
-        print(targets.names.at(skipped.index), skipped.reason);
+    const auto values =
+        parse_values(arguments.operands, world.catalog,
+                     ValueReader(name_resolver(world.client, batch, arguments.name)), start.values);
+    ECSD_TRY(values);
+
+    std::span rest(*values);
+    const auto columns = take_columns(rest);
+    const auto count = arguments.how_many.value_or(1);
+    const auto names = arguments.name.empty() ? Names{} : Names{arguments.name};
+    const auto spawned = start.recipe == nullptr ? batch.spawn(count, columns, names, arguments.ttl)
+                                                 : batch.spawn_from(*start.recipe, count, columns,
+                                                                    names, arguments.ttl);
+    while (!rest.empty()) {
+        add_next(batch, spawned, rest, IfUnable::refuse);
     }
-    table.print(output);
+    return spawned;
 }
 
 }  // namespace
 
 Result<void> run_spawn(const Arguments& arguments, Output& output) {
-    const auto count = arguments.spawn_count.value_or(1);
-    if (!arguments.name.empty() && count != 1) {
+    if (const auto count = arguments.how_many.value_or(1); !arguments.name.empty() && count != 1) {
         return failure(ErrorCode::invalid_argument,
                        "a name is unique, so --name cannot go with --count {}", count);
     }
     auto world = open_world(arguments);
     ECSD_TRY(world);
     auto batch = world->client.batch();
-    const auto values = parse_values(arguments.operands, *world, batch, arguments.name);
-    ECSD_TRY(values);
-    const auto spawned = batch.spawn(count, columns_of(*values),
-                                     arguments.name.empty() ? Names{} : Names{arguments.name});
+    const auto spawned = add_spawn(batch, *world, arguments);
+    ECSD_TRY(spawned);
     const auto reply = batch.execute();
     ECSD_TRY(reply);
-    for (const Entity entity : (*reply)[spawned]) {
+    for (const Entity entity : (*reply)[*spawned]) {
         output.line(to_string(entity));
     }
     return {};
 }
 
-Result<void> run_set(const Arguments& arguments, Output& /*output*/) {
+Result<void> run_set(const Arguments& arguments, Output& output) {
     auto world = open_world(arguments);
     ECSD_TRY(world);
-    const auto add = [&](Batch& batch, const Target& target) -> Result<void> {
-        const auto values = parse_values(after_entity(arguments), *world, batch);
+    const auto add = [&](Batch& batch, const Target& target) -> Result<Promised<Applied>> {
+        const auto values = parse_values(after_entity(arguments), world->catalog,
+                                         ValueReader(name_resolver(world->client, batch)));
         ECSD_TRY(values);
         for (const auto& value : *values) {
-            if (value.bare && value.component->layout) {
-                return failure(ErrorCode::invalid_argument,
-                               "{0} needs a value; {0}={{}} sets every field to zero",
-                               value.component->name);
-            }
+            ECSD_TRY(check_not_bare(value));
         }
-        batch.set(target, columns_of(*values));
-        return {};
+        std::span rest(*values);
+        const auto first = add_next(batch, target, rest, if_unable(arguments));
+        if (arguments.skip && !rest.empty()) {
+            return failure(ErrorCode::invalid_argument,
+                           "with --skip, an edit of elements must be the only value, or the others "
+                           "could be set without it");
+        }
+        while (!rest.empty()) {
+            add_next(batch, target, rest, IfUnable::refuse);
+        }
+        return first;
     };
-    return change_entity(arguments, world->client.batch(), add);
+    return change_entity(world->client, arguments, output, add);
 }
 
-Result<void> run_remove(const Arguments& arguments, Output& /*output*/) {
+Result<void> run_remove(const Arguments& arguments, Output& output) {
     const auto components = component_keys(after_entity(arguments));
     ECSD_TRY(components);
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
-    return change_entity(arguments, client->batch(), [&](Batch& batch, const Target& target) {
-        batch.remove_raw(target, *components);
-        return Result<void>{};
+    return change_entity(*client, arguments, output, [&](Batch& batch, const Target& target) {
+        return batch.remove_raw(target, *components);
     });
 }
 
-Result<void> run_rename(const Arguments& arguments, Output& /*output*/) {
+Result<void> run_rename(const Arguments& arguments, Output& output) {
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
-    return change_entity(arguments, client->batch(), [&](Batch& batch, const Target& target) {
-        batch.rename(target, arguments.operands.back());
-        return Result<void>{};
+    return change_entity(*client, arguments, output, [&](Batch& batch, const Target& target) {
+        return batch.rename(target, arguments.operands.back());
     });
 }
 
@@ -183,12 +201,19 @@ Result<void> run_despawn(const Arguments& arguments, Output& output) {
     auto batch = client->batch();
     expect_condition(batch, targets->handles, arguments);
     expect_condition(batch, targets->names, arguments);
-    const auto if_unable = arguments.skip ? IfUnable::skip : IfUnable::refuse;
-    const auto by_handle = batch.despawn(targets->handles, if_unable);
-    const auto by_name = batch.despawn(targets->names, if_unable);
+    const auto by_handle = batch.despawn(targets->handles, if_unable(arguments));
+    const auto by_name = batch.despawn(targets->names, if_unable(arguments));
     const auto reply = batch.execute();
     ECSD_TRY(reply);
-    print_skipped(*targets, (*reply)[by_handle], (*reply)[by_name], output);
+
+    std::vector<SkippedOperand> skipped;
+    for (const auto& one : (*reply)[by_handle].skipped) {
+        skipped.push_back({to_string(targets->handles.at(one.index)), one.reason});
+    }
+    for (const auto& one : (*reply)[by_name].skipped) {
+        skipped.push_back({std::string(targets->names.at(one.index)), one.reason});
+    }
+    print_skipped(skipped, output);
     return {};
 }
 

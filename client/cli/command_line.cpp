@@ -11,9 +11,18 @@
 #include "flag_values.hpp"
 #include "help.hpp"
 #include "name_match.hpp"
+#include "number_text.hpp"
 
 namespace ecsd::cli {
 namespace {
+
+/// CLI11 knows `-5` for a number, but takes `-.5` and `-Infinity` for flags.
+bool is_negative_number(std::string_view word) {
+    double number = 0;
+    return word.starts_with('-') &&
+           read_number(FieldType::float64, word, reinterpret_cast<std::byte*>(&number)) !=
+               NumberFault::not_a_number;
+}
 
 /// The words in reverse, as CLI11 takes them. It would read `[a,b]` as two words, and `++` or `--`
 /// as the end of a command, but an entity's name may be anything. A zero byte in front, which no
@@ -25,7 +34,8 @@ std::vector<std::string> shield(std::span<char* const> words) {
         if (word == "--" && !std::exchange(flags_ended, true)) {
             continue;
         }
-        const bool special = flags_ended || word.starts_with('[') || word == "++";
+        const bool special =
+            flags_ended || word.starts_with('[') || word == "++" || is_negative_number(word);
         shielded.push_back(std::string(special ? 1 : 0, '\0').append(word));
     }
     std::ranges::reverse(shielded);

@@ -10,6 +10,7 @@ constexpr auto many = Operands::many;
 
 constexpr Flag only_if{"--if", "EXPRESSION", &A::condition,
                        "Change nothing unless the entity matches this"};
+constexpr Flag skip{"--skip", "", &A::skip, "If it cannot be done, say why and do not fail"};
 constexpr Flag note{"--note", "TEXT", &A::note, "Keep this in the journal with the change"};
 
 }  // namespace
@@ -21,7 +22,7 @@ const std::vector<Command>& commands() {
          {{"-I", "DIR", &A::include_folders, "Also look for included files here"},
           {"--dry-run", "", &A::dry_run, "Check and report, but change nothing"},
           note},
-         {"define game.fbs", "define --dry-run -I schemas game.fbs"},
+         {"define game.fbs", "define --dry-run -I schemas game.fbs", "define trails.fbs"},
          run_define, true},
 
         {"describe", {"[COMPONENT...]", 0, many}, "Show components and their fields",
@@ -30,23 +31,28 @@ const std::vector<Command>& commands() {
          run_describe},
 
         {"spawn", {"[VALUE...]", 0, many}, "Create entities and print their handles",
-         {{"--name", "NAME", &A::name, "Give the entity a unique name"},
-          {"--count", "N", &A::spawn_count, "Create this many alike"},
+         {{"--template", "TEMPLATE", &A::from_template, "Start with its components and values"},
+          {"--name", "NAME", &A::name, "Give the entity a unique name"},
+          {"--count", "N", &A::how_many, "Create this many alike"},
+          {"--ttl", "DURATION", &A::ttl, "Have the server despawn them after this long"},
           note},
          {R"(spawn --name scout Position='{"x":1}' Health.hp=5 Enemy)",
-          "spawn --count 100 Position Allegiance.faction=Wildlife"},
+          "spawn --count 100 Position Allegiance.faction=Wildlife",
+          "spawn --template ListCharacter --ttl 5m Position.y=2 Label=stranger"},
          run_spawn, true},
 
         {"get", {"ENTITY [COMPONENT...]", 1, many}, "Show an entity, whole or in part",
          {},
-         {"get hero", "get hero Position Health"},
+         {"get hero", "get hero Position Health", "get hero 'Inventory[-3:]'"},
          run_get},
 
-        {"set", {"ENTITY VALUE...", 2, many}, "Add or change components and fields",
-         {only_if, note},
+        {"set", {"ENTITY VALUE...", 2, many}, "Add or change components, fields and elements",
+         {only_if, skip, note},
          {R"(set hero Velocity='{"x":1,"z":2}' Health.hp=90 Selected)",
           "set hero Target.entity=barn",
-          "set hero Health.hp=80 --if 'Health.hp == 90'"},
+          "set hero Health.hp=80 --if 'Health.hp == 90'",
+          "set hero Label='the brave' Inventory='[3,7]'",
+          "set hero Inventory-=7 Inventory+=5 Account.balance=80"},
          run_set},
 
         {"remove", {"ENTITY COMPONENT...", 2, many}, "Take components off an entity",
@@ -66,6 +72,40 @@ const std::vector<Command>& commands() {
          {"despawn barn --if Burning", "despawn --skip barn 912v3"},
          run_despawn, true},
 
+        {"push", {"ENTITY COLLECTION JSON...", 3, many}, "Add elements to a collection",
+         {{"--keep", "N", &A::keep_count, "Drop the oldest, to leave at most this many"},
+          only_if, skip, note},
+         {"push hero Inventory 9 4 12 6", R"(push --keep 32 hero TrailQueue '{"x":1,"z":2}')"},
+         run_push},
+
+        {"pop", {"ENTITY COLLECTION", 2, 2}, "Remove a collection's oldest element and print it",
+         {{"--count", "N", &A::how_many, "Remove this many"},
+          {"--newest", "", &A::newest, "Take from the newest end"},
+          only_if, skip, note},
+         {"pop hero Inventory", "pop --newest --count 2 hero Inventory"},
+         run_pop, true},
+
+        {"erase", {"ENTITY COLLECTION [JSON]", 2, 3}, "Remove one element, by value or by index",
+         {{"--index", "N", &A::index, "From 0 for the oldest, or from -1 for the newest"},
+          only_if, skip, note},
+         {"erase hero Inventory 9", "erase hero Inventory --index -1"},
+         run_erase},
+
+        {"trim", {"ENTITY COLLECTION LENGTH", 3, 3}, "Drop the oldest elements, down to a length",
+         {only_if, skip, note},
+         {"trim hero TrailQueue 10"},
+         run_trim},
+
+        {"clear", {"ENTITY COLLECTION", 2, 2}, "Empty a collection",
+         {only_if, skip, note},
+         {"clear hero TrailQueue"},
+         run_clear},
+
+        {"ttl", {"ENTITY [DURATION|none]", 1, 2}, "Show, change or clear an entity's time to live",
+         {only_if, note},
+         {"ttl hero 1.5h", "ttl hero", "ttl hero none"},
+         run_ttl},
+
         {"query", {}, "Show or count the entities that match",
          {{"--with", "A,B", &A::with, "Only entities that have all of these"},
           {"--without", "A,B", &A::without, "Only entities that have none of these"},
@@ -76,7 +116,8 @@ const std::vector<Command>& commands() {
           {"--offset", "N", &A::offset, "Leave out this many first"}},
          {"query --with Position,Enemy --where 'Health.hp < 10'",
           "query --with Health --optional Burning --limit 20",
-          "query --where 'Allegiance.faction == Raiders and not Burning' --count"},
+          "query --where 'Allegiance.faction == Raiders and not Burning' --count",
+          "query --where 'Inventory contains 7 or len(TrailQueue) > 3'"},
          run_query},
 
         {"import", {"FILE|-", 1, 1}, "Add the entities of a JSON file, all or none",

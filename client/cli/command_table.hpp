@@ -17,7 +17,8 @@ struct Flag {
     /// The member's type decides how the value is read. A vector's flag may be repeated.
     using Member = std::variant<
         bool Arguments::*, std::string Arguments::*, std::vector<std::string> Arguments::*,
-        std::optional<std::uint64_t> Arguments::*,
+        std::optional<std::uint64_t> Arguments::*, std::optional<std::int64_t> Arguments::*,
+        std::optional<std::chrono::microseconds> Arguments::*,
         std::optional<std::chrono::milliseconds> Arguments::*, Arguments::Choice Arguments::*>;
 
     std::string_view name;

@@ -17,6 +17,14 @@ Result<void> run_remove(const Arguments& arguments, Output& output);
 Result<void> run_rename(const Arguments& arguments, Output& output);
 Result<void> run_despawn(const Arguments& arguments, Output& output);
 
+Result<void> run_push(const Arguments& arguments, Output& output);
+Result<void> run_pop(const Arguments& arguments, Output& output);
+Result<void> run_erase(const Arguments& arguments, Output& output);
+Result<void> run_trim(const Arguments& arguments, Output& output);
+Result<void> run_clear(const Arguments& arguments, Output& output);
+
+Result<void> run_ttl(const Arguments& arguments, Output& output);
+
 Result<void> run_get(const Arguments& arguments, Output& output);
 Result<void> run_query(const Arguments& arguments, Output& output);
 Result<void> run_export(const Arguments& arguments, Output& output);

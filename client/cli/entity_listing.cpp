@@ -42,10 +42,11 @@ void EntityListing::for_each(const std::function<bool(const ListedEntity&)>& vis
             values.clear();
             for (const auto& column : chunk.columns) {
                 if (column.has(row)) {
-                    values.push_back({&catalog_[column.id], column[row]});
+                    values.push_back({&catalog_[column.id], column[row],
+                                      column.capacities.empty() ? 0 : column.capacities[row]});
                 }
             }
-            if (!visitor({chunk.entities[row], chunk.names[row], values})) {
+            if (!visitor({chunk.entities[row], chunk.names[row], chunk.ttls[row], values})) {
                 return;
             }
         }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -16,6 +18,7 @@ namespace ecsd::cli {
 struct ListedEntity {
     Entity entity;
     std::string_view name;
+    std::optional<std::chrono::microseconds> ttl;
     std::span<const ComponentValue> values;
 };
 

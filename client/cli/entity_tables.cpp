@@ -9,7 +9,9 @@
 
 #include <ecsd/flat_hash_map.hpp>
 
+#include "duration.hpp"
 #include "table.hpp"
+#include "value_cell.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -17,29 +19,18 @@ namespace {
 constexpr std::size_t entities_per_table = 1000;
 
 struct Row {
-    /// The handle, and the name if the table has that column.
+    struct Value {
+        const Component* component;
+        std::string cell;
+    };
+
+    /// The handle, then the name and the time to live if the table has those columns.
     std::vector<std::string> identity;
-    std::vector<ComponentValue> values;
+    std::vector<Value> values{};
 };
 
 const std::string& label(const Component& component) {
     return component.short_name.empty() ? component.name : component.short_name;
-}
-
-/// JSON with less punctuation: `min={x=1.0 y=2.0} side=Left`. A value's strings are only numbers,
-/// handles and identifiers, so each character can be taken alone.
-std::string cell(ComponentValue value) {
-    std::string json;
-    write_json(json, value);
-    std::string text;
-    for (const char c : std::string_view(json).substr(1, json.size() - 2)) {
-        static constexpr std::string_view from = ":, ";
-        static constexpr std::string_view to = "= |";
-        if (c != '"') {
-            text += from.find(c) == std::string_view::npos ? c : to[from.find(c)];
-        }
-    }
-    return text;
 }
 
 std::optional<Table> side_by_side(const std::vector<Row>& rows, std::vector<std::string> headings) {
@@ -57,7 +48,8 @@ std::optional<Table> side_by_side(const std::vector<Row>& rows, std::vector<std:
         auto cells = row->identity;
         cells.resize(headings.size(), "-");
         for (const auto& value : row->values) {
-            cells[column_of[value.component]] = value.component->layout ? cell(value) : "yes";
+            cells[column_of[value.component]] =
+                value.component->kind == ComponentKind::tag ? "yes" : value.cell;
         }
         table.add(cells);
     }
@@ -73,7 +65,7 @@ Table stacked(const std::vector<Row>& rows, std::vector<std::string> headings) {
             table.add(cells);
         }
         for (const auto& value : row.values) {
-            cells.insert(cells.end(), {label(*value.component), cell(value)});
+            cells.insert(cells.end(), {label(*value.component), value.cell});
             table.add(cells);
             cells.assign(row.identity.size(), "");
         }
@@ -82,11 +74,14 @@ Table stacked(const std::vector<Row>& rows, std::vector<std::string> headings) {
 }
 
 void print_table(std::vector<Row>& rows, Output& output) {
-    std::vector<std::string> headings{"ENTITY", "NAME"};
-    if (std::ranges::all_of(rows, [](const Row& row) { return row.identity.back().empty(); })) {
-        headings.pop_back();
-        for (auto& row : rows) {
-            row.identity.pop_back();
+    std::vector<std::string> headings{"ENTITY", "NAME", "TTL"};
+    for (const int column : {2, 1}) {
+        if (std::ranges::all_of(rows,
+                                [&](const Row& row) { return row.identity[column].empty(); })) {
+            headings.erase(headings.begin() + column);
+            for (auto& row : rows) {
+                row.identity.erase(row.identity.begin() + column);
+            }
         }
     }
     const auto table = side_by_side(rows, headings);
@@ -95,7 +90,7 @@ void print_table(std::vector<Row>& rows, Output& output) {
 
 }  // namespace
 
-void print_entity_tables(const EntityListing& listing, Output& output) {
+void print_entity_tables(const EntityListing& listing, std::size_t cell_bytes, Output& output) {
     std::vector<Row> rows;
     listing.for_each([&](const ListedEntity& listed) {
         if (rows.size() == entities_per_table) {
@@ -103,8 +98,11 @@ void print_entity_tables(const EntityListing& listing, Output& output) {
             output.line("");
             rows.clear();
         }
-        rows.push_back({{to_string(listed.entity), std::string(listed.name)},
-                        {listed.values.begin(), listed.values.end()}});
+        rows.push_back({{to_string(listed.entity), std::string(listed.name),
+                         listed.ttl ? duration_text(*listed.ttl) : ""}});
+        for (const auto& value : listed.values) {
+            rows.back().values.push_back({value.component, value_cell(value, cell_bytes)});
+        }
         return output.is_open();
     });
     print_table(rows, output);

@@ -1,10 +1,10 @@
 #include "flag_values.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <utility>
+#include <concepts>
+#include <type_traits>
 
+#include "duration.hpp"
 #include "failure.hpp"
 #include "name_match.hpp"
 #include "number_text.hpp"
@@ -12,12 +12,7 @@
 namespace ecsd::cli {
 namespace {
 
-constexpr std::chrono::milliseconds max_duration = std::chrono::hours(24 * 365);
-
-template <class Number>
-bool read_into(Number& number, FieldType type, std::string_view text) {
-    return read_number(type, text, reinterpret_cast<std::byte*>(&number)) == NumberFault::none;
-}
+constexpr std::chrono::milliseconds max_timeout = std::chrono::hours(24 * 365);
 
 Result<void> store(const Flag& /*flag*/, const std::string& /*text*/, bool& member) {
     member = true;
@@ -35,34 +30,34 @@ Result<void> store(const Flag& /*flag*/, const std::string& text,
     return {};
 }
 
+template <std::integral Number>
+Result<void> store(const Flag& flag, const std::string& text, std::optional<Number>& member) {
+    const auto number =
+        parse_integer(flag.name, text, std::is_signed_v<Number> ? INT64_MIN : 0, INT64_MAX);
+    ECSD_TRY(number);
+    member = *number;
+    return {};
+}
+
 Result<void> store(const Flag& flag, const std::string& text,
-                   std::optional<std::uint64_t>& member) {
-    std::int64_t number = 0;
-    if (!read_into(number, FieldType::int64, text) || number < 0) {
-        return failure(ErrorCode::invalid_argument, "{} takes a whole number from 0 to {}, not {}",
-                       flag.name, INT64_MAX, in_quotes(text));
+                   std::optional<std::chrono::microseconds>& member) {
+    const auto duration = parse_duration(text);
+    if (!duration) {
+        return failure(ErrorCode::invalid_argument, "{}: {}", flag.name, duration.error().message);
     }
-    member = number;
+    member = *duration;
     return {};
 }
 
 Result<void> store(const Flag& flag, const std::string& text,
                    std::optional<std::chrono::milliseconds>& member) {
-    static constexpr std::array<std::pair<std::string_view, double>, 5> units{
-        {{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"", 1e3}}};
-    const auto lowered = lower_case(text);
-    const auto& [unit, unit_ms] = *std::ranges::find_if(
-        units, [&](const auto& candidate) { return lowered.ends_with(candidate.first); });
-    double number = 0;
-    const bool read =
-        read_into(number, FieldType::float64, lowered.substr(0, lowered.size() - unit.size()));
-    const double ms = number * unit_ms;
-    if (!read || std::isnan(ms) || ms < 1 || ms > static_cast<double>(max_duration.count())) {
+    const auto duration = parse_duration(text);
+    if (!duration || *duration < std::chrono::milliseconds(1) || *duration > max_timeout) {
         return failure(ErrorCode::invalid_argument,
                        "{} takes a duration from 1ms to a year, such as 5s or 2m, not {}",
                        flag.name, in_quotes(text));
     }
-    member = std::chrono::milliseconds(std::llround(ms));
+    member = std::chrono::round<std::chrono::milliseconds>(*duration);
     return {};
 }
 
@@ -95,6 +90,18 @@ Result<void> store_flag(const Flag& flag, std::span<const std::string> values,
                             flag.member));
     }
     return {};
+}
+
+Result<std::int64_t> parse_integer(std::string_view subject, std::string_view text,
+                                   std::int64_t least, std::int64_t most) {
+    std::int64_t number = 0;
+    const auto fault = read_number(FieldType::int64, text, reinterpret_cast<std::byte*>(&number));
+    if (fault != NumberFault::none || number < least || number > most) {
+        return failure(ErrorCode::invalid_argument,
+                       "{} must be a whole number from {} to {}, not {}", subject, least, most,
+                       in_quotes(text));
+    }
+    return number;
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,10 @@ namespace ecsd::cli {
 /// Checks what was given for a flag, which may be nothing, and puts it in its member.
 Result<void> store_flag(const Flag& flag, std::span<const std::string> values,
                         Arguments& arguments);
+
+/// `subject` is what the error calls it.
+Result<std::int64_t> parse_integer(std::string_view subject, std::string_view text,
+                                   std::int64_t least, std::int64_t most);
 
 /// The parts between any of `separators`, without empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);

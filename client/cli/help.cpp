@@ -10,15 +10,19 @@ namespace ecsd::cli {
 namespace {
 
 /// A word of the usage lines, and what it stands for.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> terms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> terms{{
     {"ENTITY", "ENTITY is a handle, such as 12v3, or a name.\n"},
     {"MOMENT", "MOMENT is a sequence number, a label or an RFC 3339 time.\n"},
     {"VALUE",
      "VALUE is a whole component (Position='{\"x\":1}', the rest zero), one field\n"
-     "(Health.hp=5) or a tag (Enemy).\n"},
+     "(Health.hp=5), a tag (Enemy), text (Label=hello), elements (Inventory='[3,7]')\n"
+     "or an edit of them ('Inventory[0]=9', Inventory+=3, Inventory-=7).\n"},
+    {"COLLECTION", "A COLLECTION runs from its oldest element to its newest.\n"},
+    {"DURATION", "DURATION is a number and a unit, such as 500ms, 5s, 2m or 1h.\n"},
     {"EXPRESSION",
      "EXPRESSION compares fields (== != < <= > >=) or names a component that must be\n"
-     "there, with and, or, not and parentheses.\n"},
+     "there, with and, or, not and parentheses. For collections there are\n"
+     "len(Inventory) > 3 and Inventory contains 7.\n"},
 }};
 
 std::string flag_section(std::string_view title, const std::vector<Flag>& flags) {

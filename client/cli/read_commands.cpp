@@ -1,14 +1,18 @@
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <unistd.h>
 
+#include "collection_operand.hpp"
 #include "commands.hpp"
 #include "entity_listing.hpp"
 #include "entity_tables.hpp"
 #include "failure.hpp"
 #include "progress.hpp"
 #include "remote_world.hpp"
+#include "value_cell.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -20,7 +24,7 @@ void print_json_lines(const EntityListing& listing, Output& output, Progress pro
     std::string line;
     listing.for_each([&](const ListedEntity& listed) {
         line.clear();
-        write_entity_json(line, listed.entity, listed.name, listed.values, keep);
+        write_entity_json(line, listed.entity, listed.name, listed.values, keep, listed.ttl);
         output.line(line);
         if (++written % entities_per_update == 0) {
             progress.show("Writing", written, written, listing.size());
@@ -29,11 +33,11 @@ void print_json_lines(const EntityListing& listing, Output& output, Progress pro
     });
 }
 
-void print(const EntityListing& listing, Output& output) {
+void print(const EntityListing& listing, std::size_t cell_bytes, Output& output) {
     if (output.wants_json()) {
         print_json_lines(listing, output, Progress(false));
     } else {
-        print_entity_tables(listing, output);
+        print_entity_tables(listing, cell_bytes, output);
     }
 }
 
@@ -45,32 +49,64 @@ Result<Filter> filter_of(const Arguments& arguments) {
     return Filter{*with, *without, arguments.where};
 }
 
+/// Lists of components, in which a collection may have a range. Those go in `ranges`.
+Result<std::vector<ComponentKey>> keys_with_ranges(std::span<const std::string> lists,
+                                                   Client& client,
+                                                   std::vector<ElementRange>& ranges) {
+    const auto names = component_names(lists);
+    ECSD_TRY(names);
+    std::vector<ComponentKey> keys;
+    std::optional<Catalog> catalog;
+    for (const auto name : *names) {
+        if (name.find('[') == std::string_view::npos) {
+            keys.emplace_back(name);
+            continue;
+        }
+        if (!catalog) {
+            auto fetched = fetch_catalog(client);
+            ECSD_TRY(fetched);
+            catalog = *std::move(fetched);
+        }
+        const auto range = parse_range(name, *catalog);
+        ECSD_TRY(range);
+        keys.push_back(range->component);
+        ranges.push_back(*range);
+    }
+    return keys;
+}
+
 }  // namespace
 
 Result<void> run_get(const Arguments& arguments, Output& output) {
     const auto target = parse_target(arguments.operands.front());
     ECSD_TRY(target);
-    const auto components = component_keys(std::span(arguments.operands).subspan(1));
-    ECSD_TRY(components);
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
+    Selection selection{.others = arguments.operands.size() == 1, .names = true, .ttls = true};
+    const auto components =
+        keys_with_ranges(std::span(arguments.operands).subspan(1), *client, selection.ranges);
+    ECSD_TRY(components);
+    selection.components = *components;
 
     auto batch = client->batch();
-    const Selection selection{
-        .components = *components, .others = components->empty(), .names = true};
     const auto listing = EntityListing::fetch(batch, batch.get_raw(*target, selection));
     ECSD_TRY(listing);
-    print(*listing, output);
+    print(*listing, selection.others ? brief_cell_bytes : whole_cell, output);
     return {};
 }
 
 Result<void> run_query(const Arguments& arguments, Output& output) {
     const auto filter = filter_of(arguments);
     ECSD_TRY(filter);
-    const auto optional = component_keys(arguments.optional);
-    ECSD_TRY(optional);
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
+    Selection selection{.others = arguments.optional.empty(), .names = true, .ttls = true};
+    const auto optional = keys_with_ranges(arguments.optional, *client, selection.ranges);
+    ECSD_TRY(optional);
+    if (!selection.others) {
+        selection.components = filter->with;
+        selection.optional = *optional;
+    }
 
     const Page page{arguments.offset.value_or(0), arguments.limit};
     if (arguments.count) {
@@ -80,13 +116,9 @@ Result<void> run_query(const Arguments& arguments, Output& output) {
         return {};
     }
     auto batch = client->batch();
-    const auto selection =
-        optional->empty()
-            ? Selection{.others = true, .names = true}
-            : Selection{.components = filter->with, .optional = *optional, .names = true};
     const auto listing = EntityListing::fetch(batch, batch.query_raw(selection, *filter, page));
     ECSD_TRY(listing);
-    print(*listing, output);
+    print(*listing, brief_cell_bytes, output);
     if (!output.wants_json()) {
         output.line(fmt::format("({})", entity_count(listing->size())));
     }
@@ -98,7 +130,7 @@ Result<void> run_export(const Arguments& arguments, Output& output) {
     ECSD_TRY(client);
     auto batch = client->batch();
     const auto listing =
-        EntityListing::fetch(batch, batch.query_raw({.others = true, .names = true}));
+        EntityListing::fetch(batch, batch.query_raw({.others = true, .names = true, .ttls = true}));
     ECSD_TRY(listing);
 
     const auto generations = listing->generations();

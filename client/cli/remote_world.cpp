@@ -35,12 +35,16 @@ Result<Catalog> catalog_of(const std::vector<Component>& descriptions) {
     return catalog;
 }
 
+Result<Catalog> fetch_catalog(Client& client) {
+    const auto descriptions = client.describe();
+    ECSD_TRY(descriptions);
+    return catalog_of(*descriptions);
+}
+
 Result<RemoteWorld> open_world(const Arguments& arguments) {
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
-    const auto descriptions = client->describe();
-    ECSD_TRY(descriptions);
-    auto catalog = catalog_of(*descriptions);
+    auto catalog = fetch_catalog(*client);
     ECSD_TRY(catalog);
     return RemoteWorld{*std::move(client), *std::move(catalog)};
 }
@@ -51,16 +55,22 @@ Result<Target> parse_target(std::string_view text) {
     return reference->name.empty() ? Target(reference->handle) : Target(reference->name);
 }
 
-Result<std::vector<ComponentKey>> component_keys(std::span<const std::string> lists) {
-    std::vector<ComponentKey> keys;
+Result<std::vector<std::string_view>> component_names(std::span<const std::string> lists) {
+    std::vector<std::string_view> all;
     for (const auto& list : lists) {
         const auto names = split(list, ", ");
         if (names.empty()) {
             return failure(ErrorCode::invalid_argument, "{} names no component", in_quotes(list));
         }
-        keys.insert(keys.end(), names.begin(), names.end());
+        all.insert(all.end(), names.begin(), names.end());
     }
-    return keys;
+    return all;
+}
+
+Result<std::vector<ComponentKey>> component_keys(std::span<const std::string> lists) {
+    const auto names = component_names(lists);
+    ECSD_TRY(names);
+    return std::vector<ComponentKey>(names->begin(), names->end());
 }
 
 }  // namespace ecsd::cli

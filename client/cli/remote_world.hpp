@@ -16,6 +16,8 @@ Result<Client> connect_to_server(const Arguments& arguments);
 /// From all of a server's descriptions, so that ids and short names are the server's.
 Result<Catalog> catalog_of(const std::vector<Component>& descriptions);
 
+Result<Catalog> fetch_catalog(Client& client);
+
 /// A connection, and the components that the server had when it was made.
 struct RemoteWorld {
     Client client;
@@ -28,6 +30,7 @@ Result<RemoteWorld> open_world(const Arguments& arguments);
 Result<Target> parse_target(std::string_view text);
 
 /// Component names, given one by one or with commas between them.
+Result<std::vector<std::string_view>> component_names(std::span<const std::string> lists);
 Result<std::vector<ComponentKey>> component_keys(std::span<const std::string> lists);
 
 }  // namespace ecsd::cli

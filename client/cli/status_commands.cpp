@@ -12,12 +12,6 @@
 namespace ecsd::cli {
 namespace {
 
-/// Statistics list components in the order of their ids.
-std::string component_name(const Statistics& stats, ComponentId id) {
-    const auto index = static_cast<std::size_t>(id);
-    return index < stats.components.size() ? stats.components[index].name : "?";
-}
-
 std::string latency_json(const Latency& latency) {
     return JsonObject{}
         .number("p50", latency.p50.count())
@@ -36,10 +30,10 @@ std::string component_json(const ComponentStats& component) {
         .finish();
 }
 
-std::string table_json(const Statistics& stats, const TableStats& table) {
+std::string table_json(const Catalog& catalog, const TableStats& table) {
     const auto name_json = [&](ComponentId id) {
         std::string json;
-        write_json_string(json, component_name(stats, id));
+        write_json_string(json, catalog.contains(id) ? catalog[id].name : "?");
         return json;
     };
     return JsonObject{}
@@ -91,7 +85,7 @@ std::string history_json(const HistoryStats& history) {
         .finish();
 }
 
-std::string stats_json(const Client& client, const Statistics& stats) {
+std::string stats_json(const Client& client, const Catalog& catalog, const Statistics& stats) {
     return JsonObject{}
         .text("version", client.server().version)
         .text("world", to_string(client.server().world))
@@ -100,7 +94,11 @@ std::string stats_json(const Client& client, const Statistics& stats) {
         .number("entities", stats.entities)
         .number("table_count", stats.table_count)
         .number("client_count", stats.client_count)
+        .number("expiring", stats.expiring)
+        .number("watches", stats.watches)
         .number("world_bytes", stats.world_bytes)
+        .number("collection_bytes", stats.collection_bytes)
+        .number("watch_bytes", stats.watch_bytes)
         .number("buffered_bytes", stats.buffered_bytes)
         .number("pooled_bytes", stats.pooled_bytes)
         .number("requests", stats.requests)
@@ -108,7 +106,8 @@ std::string stats_json(const Client& client, const Statistics& stats) {
         .number("stale_handles", stats.stale_handles)
         .json("latency_ns", latency_json(stats.latency))
         .array("components", stats.components, component_json)
-        .array("tables", stats.tables, [&](const auto& table) { return table_json(stats, table); })
+        .array("tables", stats.tables,
+               [&](const auto& table) { return table_json(catalog, table); })
         .array("clients", stats.clients, client_json)
         .json("history", stats.history ? history_json(*stats.history) : "null")
         .finish();
@@ -155,10 +154,18 @@ void print_summary(const Client& client, const Statistics& stats, Output& output
     table.add({"World", fmt::format("{} at sequence {}", to_string(server.world),
                                     number(client.position().sequence))});
     table.add({"Entities", with_commas(stats.entities)});
+    if (stats.expiring != 0) {
+        table.add({"Expiring", with_commas(stats.expiring)});
+    }
     table.add({"Tables", with_commas(stats.table_count)});
     table.add({"Clients", with_commas(stats.client_count)});
+    if (stats.watches != 0) {
+        table.add({"Watches", fmt::format("{} ({})", with_commas(stats.watches),
+                                          byte_size(stats.watch_bytes))});
+    }
     table.add(
-        {"Memory", fmt::format("{} world, {} buffered, {} pooled", byte_size(stats.world_bytes),
+        {"Memory", fmt::format("{} world ({} in collections), {} buffered, {} pooled",
+                               byte_size(stats.world_bytes), byte_size(stats.collection_bytes),
                                byte_size(stats.buffered_bytes), byte_size(stats.pooled_bytes))});
     table.add(
         {"Requests", fmt::format("{} (refused: {}, stale handles: {})", with_commas(stats.requests),
@@ -201,13 +208,23 @@ void print_details(const Statistics& stats, Output& output) {
 Result<void> run_stats(const Arguments& arguments, Output& output) {
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
-    const auto stats = client->stats();
-    ECSD_TRY(stats);
+    auto batch = client->batch();
+    const auto statistics = batch.stats();
+    const auto descriptions = batch.describe();
+    const auto reply = batch.execute();
+    ECSD_TRY(reply);
+    const auto catalog = catalog_of((*reply)[descriptions]);
+    ECSD_TRY(catalog);
+    auto stats = (*reply)[statistics];
+    std::erase_if(stats.components, [&](const ComponentStats& listed) {
+        const auto* component = catalog->try_find(listed.name);
+        return component != nullptr && component->kind == ComponentKind::entity_template;
+    });
     if (output.wants_json()) {
-        output.line(stats_json(*client, *stats));
+        output.line(stats_json(*client, *catalog, stats));
     } else {
-        print_summary(*client, *stats, output);
-        print_details(*stats, output);
+        print_summary(*client, stats, output);
+        print_details(stats, output);
     }
     return {};
 }

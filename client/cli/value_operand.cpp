@@ -1,54 +1,161 @@
 #include "value_operand.hpp"
 
+#include <algorithm>
+
+#include "collection_operand.hpp"
 #include "component_path.hpp"
 #include "failure.hpp"
 #include "field.hpp"
+#include "json_operand.hpp"
 #include "json_parser.hpp"
+#include "text.hpp"
 
 namespace ecsd::cli {
 namespace {
 
-Result<JsonTape> parse_value(std::string_view text, const Field& field) {
-    if (field.type == FieldType::structure || field.length != 0 || text.starts_with('"') ||
-        text == "null") {
-        return parse_json(text);
+/// An operand, cut at its first `=`.
+struct Assignment {
+    /// Without the sign of `+=` or `-=`.
+    std::string_view name;
+    std::string_view text{};
+    ValueOperand::Effect effect = ValueOperand::Effect::set;
+    bool bare = false;
+
+    std::size_t bracket() const { return name.find('['); }
+    bool has_index() const { return bracket() != std::string_view::npos; }
+};
+
+Assignment split_assignment(std::string_view operand) {
+    const auto equals = operand.find('=');
+    if (equals == std::string_view::npos) {
+        return {.name = operand, .bare = true};
     }
-    JsonTape word;
-    word.add(JsonKind::string, text, 1);
-    return word;
+    Assignment given{operand.substr(0, equals), operand.substr(equals + 1)};
+    if (given.name.ends_with('+') || given.name.ends_with('-')) {
+        given.effect =
+            given.name.ends_with('+') ? ValueOperand::Effect::push : ValueOperand::Effect::erase;
+        given.name.remove_suffix(1);
+    }
+    return given;
+}
+
+Result<void> check_has_text(const Assignment& given) {
+    if (given.text.empty()) {
+        return failure(ErrorCode::invalid_argument, "{0} needs a value, as in {0}=VALUE",
+                       given.name);
+    }
+    return {};
+}
+
+Result<ValueOperand> parse_edit(const Assignment& given, const Catalog& catalog,
+                                ValueReader& reader) {
+    const auto collection = parse_collection(given.name.substr(0, given.bracket()), catalog);
+    ECSD_TRY(collection);
+    ECSD_TRY(check_has_text(given));
+    ValueOperand edit{{*collection}, given.effect};
+    if (given.has_index()) {
+        if (given.effect != ValueOperand::Effect::set) {
+            return failure(ErrorCode::invalid_argument,
+                           "+= pushes and -= erases, so neither goes with the index of {}",
+                           given.name);
+        }
+        const auto index = parse_index(given.name);
+        ECSD_TRY(index);
+        edit.effect = ValueOperand::Effect::set_at;
+        edit.index = *index;
+    }
+    if (edit.effect == ValueOperand::Effect::push) {
+        ECSD_TRY(append_elements(given.text, **collection, reader, edit.value.bytes));
+        return edit;
+    }
+    const auto element = parse_element(given.text, **collection, reader);
+    ECSD_TRY(element);
+    edit.value.bytes = *element;
+    return edit;
+}
+
+Result<JsonTape> parse_text(const Assignment& given, const ComponentPath& named) {
+    if (named.path.empty() && (given.text.starts_with('{') || given.text.starts_with('"'))) {
+        auto tape = parse_json(given.text);
+        if (!tape) {
+            return failure(ErrorCode::invalid_argument, "{0}: {1}. {0}.{2}=TEXT takes any text",
+                           given.name, tape.error().message, named.component->element.name);
+        }
+        return tape;
+    }
+    if (!is_utf8(given.text)) {
+        return failure(ErrorCode::invalid_argument, "{}: the text is not UTF-8", given.name);
+    }
+    return literal_string(given.text);
+}
+
+Result<ValueOperand> parse_whole(const Assignment& given, const ComponentPath& named,
+                                 ValueReader& reader, std::span<const OwnedValue> defaults) {
+    const Component& component = *named.component;
+    ECSD_TRY(check_only_field(named));
+    const auto base = std::ranges::find(defaults, &component, &OwnedValue::component);
+    ValueOperand whole{
+        .value = base != defaults.end()
+                     ? *base
+                     : OwnedValue{&component, std::vector(component.size(), std::byte{})},
+        .bare = given.bare};
+    if (given.bare && named.path.empty()) {
+        return whole;
+    }
+    const bool is_text = component.kind == ComponentKind::text;
+    if (given.bare || !is_text || named.path.empty()) {
+        ECSD_TRY(check_has_text(given));
+    }
+    const auto tape =
+        is_text ? parse_text(given, named) : parse_json_operand(given.text, given.name);
+    ECSD_TRY(tape);
+    ECSD_TRY(reader.read_over(tape->root(), whole.value));
+    return whole;
+}
+
+Result<ValueOperand> parse_part(const Assignment& given, const ComponentPath& named,
+                                ValueReader& reader) {
+    const Component& component = *named.component;
+    if (component.kind == ComponentKind::document) {
+        return failure(ErrorCode::invalid_argument,
+                       "{0} is a document, so its fields cannot be set alone. Give all of it, as "
+                       "in {0}='{{...}}'",
+                       component.name);
+    }
+    // The path ends where `given.name` has its first bracket, and goes on from there.
+    const auto indexed = given.name.substr(std::min(given.bracket(), given.name.size()));
+    const auto field = follow_path(component, fmt::format("{}{}", named.path, indexed));
+    ECSD_TRY(field);
+    ECSD_TRY(check_has_text(given));
+    const auto tape = parse_field_operand(given.text, *field, given.name);
+    ECSD_TRY(tape);
+    ValueOperand part{.value = {&component, std::vector(field->size(), std::byte{})},
+                      .path = field->name};
+    ECSD_TRY(reader.read(tape->root(), component, *field, part.value.bytes));
+    return part;
 }
 
 }  // namespace
 
 Result<ValueOperand> parse_value_operand(std::string_view text, const Catalog& catalog,
-                                         ValueReader& reader) {
-    const auto name = text.substr(0, text.find('='));
-    const auto parts = split_component_path(catalog, name);
-    ECSD_TRY(parts);
-    const Component& component = *parts->component;
-    const auto field = follow_path(component, parts->path);
-    ECSD_TRY(field);
-
-    ValueOperand value{&component, field->name, std::vector<std::byte>(field->size()),
-                       name.size() == text.size()};
-    if (value.bare && value.path.empty()) {
-        return value;
+                                         ValueReader& reader,
+                                         std::span<const OwnedValue> defaults) {
+    const auto given = split_assignment(text);
+    const auto named = split_component_path(catalog, given.name.substr(0, given.bracket()));
+    ECSD_TRY(named);
+    const auto kind = named->component->kind;
+    if (kind == ComponentKind::entity_template) {
+        return failure(ErrorCode::invalid_argument,
+                       "{0} is a template, not a component. Use spawn --template {0}",
+                       named->component->name);
     }
-    if (name.size() + 1 >= text.size()) {
-        return failure(ErrorCode::invalid_argument, "{0} needs a value, as in {0}=VALUE", name);
+    const bool has_elements = kind == ComponentKind::collection || kind == ComponentKind::text;
+    if (given.effect != ValueOperand::Effect::set ||
+        (given.has_index() && (has_elements || named->path.empty()))) {
+        return parse_edit(given, catalog, reader);
     }
-    const auto json = text.substr(name.size() + 1);
-    const auto tape = parse_value(json, *field);
-    if (!tape) {
-        const bool lost_quotes = component.layout && field->type == FieldType::structure &&
-                                 json.find('"') == std::string_view::npos;
-        return failure(ErrorCode::invalid_argument, "{}: {}{}", name, tape.error().message,
-                       lost_quotes ? fmt::format(R"(. Quote it for the shell: {}='{{"{}":...}}')",
-                                                 name, field->structure->fields.front().name)
-                                   : "");
-    }
-    ECSD_TRY(reader.read(tape->root(), component, *field, value.bytes));
-    return value;
+    return has_elements || named->path.empty() ? parse_whole(given, *named, reader, defaults)
+                                               : parse_part(given, *named, reader);
 }
 
 }  // namespace ecsd::cli

@@ -1,29 +1,34 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
-#include <vector>
 
-#include <ecsd/component.hpp>
 #include <ecsd/result.hpp>
 
 #include "catalog.hpp"
+#include "component_value.hpp"
 #include "value_reader.hpp"
 
 namespace ecsd::cli {
 
-/// A VALUE of the command line: `Position={"x":1}`, `Health.hp=5` or `Enemy`.
+/// A VALUE of the command line: `Position={"x":1}`, `Health.hp=5`, `Enemy` or `Inventory+=3`.
 struct ValueOperand {
-    const Component* component = nullptr;
+    enum class Effect : std::uint8_t { set, set_at, push, erase };
+
+    /// The bytes are those of the field at `path`, or the elements of an edit.
+    OwnedValue value;
+    Effect effect = Effect::set;
     /// Empty for the whole component.
-    std::string path;
-    std::vector<std::byte> bytes;
-    /// There was no `=`, so any bytes are zero.
+    std::string path{};
+    std::int64_t index = 0;
+    /// There was no `=`, so everything is omitted.
     bool bare = false;
 };
 
-/// A struct or an array is written in JSON. Anything else needs no quotes.
+/// What the text omits comes from `defaults`, if they have the component, and is else zero.
 Result<ValueOperand> parse_value_operand(std::string_view text, const Catalog& catalog,
-                                         ValueReader& reader);
+                                         ValueReader& reader, std::span<const OwnedValue> defaults);
 
 }  // namespace ecsd::cli

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,14 +27,35 @@ namespace ecsd::cli {
 struct ImportPlan {
     static constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 
-    /// One Spawn command: entities that have the same components.
+    /// One component's values for a block's rows, end to end.
+    struct Values {
+        const Component* component;
+        std::vector<std::byte> data{};
+        /// For text, collections and documents: where each row starts, and where the last ends.
+        std::vector<std::uint32_t> offsets{};
+        /// For an array ring.
+        std::vector<std::uint32_t> capacities{};
+
+        std::span<std::byte> row(std::size_t index) {
+            return offsets.empty()
+                       ? std::span(data).subspan(index * component->size(), component->size())
+                       : std::span(data).subspan(offsets[index],
+                                                 offsets[index + 1] - offsets[index]);
+        }
+    };
+
+    /// One Spawn command: entities that have the same template, and give the same components.
     struct Block {
-        /// In the order of their ids.
-        std::vector<const Component*> components;
-        std::vector<std::vector<std::byte>> columns;
+        const Component* recipe = nullptr;
+        /// In the order of their components' ids.
+        std::vector<Values> columns;
+        /// Only its last row can take this past `block_bytes`.
+        std::size_t bytes = 0;
         std::uint32_t count = 0;
         /// For each row up to the last that is named: an index in `ImportPlan::names`, or `none`.
         std::vector<std::uint32_t> names;
+        /// For each row up to the last that has one.
+        std::vector<std::optional<std::chrono::microseconds>> ttls;
     };
 
     struct Location {
@@ -47,6 +71,8 @@ struct ImportPlan {
     };
 
     std::string file;
+    /// Well within one of the server's frames.
+    std::size_t block_bytes = 0;
     std::vector<Block> blocks;
     ChunkedArray<Location> entities;
     /// A deque, because the keys of `name_index` point into it.

@@ -21,14 +21,53 @@ Error with_outcome(Error error, std::string_view outcome) {
     return error;
 }
 
-void add_spawn(Batch& batch, const ImportPlan& plan, const ImportPlan::Block& block,
-               FlatHashMap<const Component*, ComponentKey>& keys) {
+using KeyCache = FlatHashMap<const Component*, ComponentKey>;
+
+ComponentKey key_of(const Component& component, KeyCache& keys) {
+    return *keys.try_emplace(&component, component).first;
+}
+
+Column column_of(const ImportPlan::Values& values, const ComponentKey& key) {
+    if (!values.component->is_variable()) {
+        return values.component->layout ? Column::each(key, values.data) : Column::tag(key);
+    }
+    auto column =
+        Column::each(key, std::span(values.data).first(values.offsets.back()), values.offsets);
+    if (!values.capacities.empty()) {
+        return std::move(column).with_capacities(values.capacities);
+    }
+    return column;
+}
+
+/// A collection can be larger than a frame, so the elements of a large one follow its spawn. Only
+/// a block's last row can be large. Its column keeps them, after the last offset.
+void hold_back_large(ImportPlan::Values& values, std::size_t block_bytes) {
+    const Component& component = *values.component;
+    if (component.kind == ComponentKind::collection) {
+        const auto start = values.offsets.end()[-2];
+        if (values.offsets.back() - start > block_bytes) {
+            values.offsets.back() = start;
+        }
+    }
+}
+
+void push_held_back(Batch& batch, Entity entity, const ImportPlan::Values& values,
+                    const ComponentKey& key, std::size_t block_bytes) {
+    const std::size_t size = values.component->element.size();
+    const auto piece_bytes = std::max(block_bytes - block_bytes % size, size);
+    auto rest = std::span(values.data).subspan(values.offsets.back());
+    while (!rest.empty()) {
+        const auto piece = rest.first(std::min(rest.size(), piece_bytes));
+        batch.push_raw(entity, Column::all(key, piece));
+        rest = rest.subspan(piece.size());
+    }
+}
+
+void add_spawn(Batch& batch, const ImportPlan& plan, ImportPlan::Block& block, KeyCache& keys) {
     std::vector<Column> columns;
-    for (std::size_t i = 0; i < block.components.size(); ++i) {
-        const auto* component = block.components[i];
-        const auto& key = *keys.try_emplace(component, *component).first;
-        columns.push_back(component->layout ? Column::each(key, block.columns[i])
-                                            : Column::tag(key));
+    for (auto& values : block.columns) {
+        hold_back_large(values, plan.block_bytes);
+        columns.push_back(column_of(values, key_of(*values.component, keys)));
     }
     std::vector<std::string_view> names(block.names.empty() ? 0 : block.count);
     for (std::size_t row = 0; row < block.names.size(); ++row) {
@@ -36,17 +75,28 @@ void add_spawn(Batch& batch, const ImportPlan& plan, const ImportPlan::Block& bl
             names[row] = plan.names[block.names[row]].text;
         }
     }
-    batch.spawn(block.count, std::move(columns), names);
+    block.ttls.resize(block.ttls.empty() ? 0 : block.count);
+    const auto ttls = block.ttls.empty() ? Ttls{} : Ttls{block.ttls};
+    const auto spawned =
+        block.recipe == nullptr
+            ? batch.spawn(block.count, columns, names, ttls)
+            : batch.spawn_from(key_of(*block.recipe, keys), block.count, columns, names, ttls);
+    for (const auto& values : block.columns) {
+        if (values.component->kind == ComponentKind::collection) {
+            push_held_back(batch, spawned.pending(block.count - 1), values,
+                           key_of(*values.component, keys), plan.block_bytes);
+        }
+    }
 }
 
 /// Sends all but the final frame, and frees the plan's columns on the way.
 Result<void> stage(Batch& batch, ImportPlan& plan, Progress& progress) {
-    FlatHashMap<const Component*, ComponentKey> keys;
+    KeyCache keys;
     std::uint64_t sent = 0;
     for (auto& block : plan.blocks) {
         add_spawn(batch, plan, block, keys);
-        block.columns.clear();
         sent += block.count;
+        block = {};
         if (batch.unsent_bytes() >= staged_bytes) {
             ECSD_TRY(batch.stage());
             progress.show("Sending", sent, sent, plan.entities.size());
@@ -85,7 +135,7 @@ Error locate_taken_name(const Error& refusal, const ImportPlan& plan, Client& cl
 
 Result<ImportPlan> prepare(InputFile& input, Dangling dangling, const Catalog& catalog,
                            Client& client, Batch& batch, Progress& progress) {
-    auto plan = read_plan(input, catalog, client.server().limits.entities, progress);
+    auto plan = read_plan(input, catalog, client.server().limits, progress);
     ECSD_TRY(plan);
     progress.show("Linking", plan->entities.size());
     const auto named_in_world = link_references(*plan, dangling, client);

@@ -5,7 +5,10 @@
 #include <optional>
 #include <utility>
 
+#include "document_tree.hpp"
+#include "duration.hpp"
 #include "entity_name.hpp"
+#include "entity_template.hpp"
 #include "failure.hpp"
 #include "json_parser.hpp"
 #include "name_match.hpp"
@@ -16,10 +19,26 @@ namespace ecsd::cli {
 namespace {
 
 /// A block is closed at either bound, so that no buffer is ever copied whole as it grows.
-constexpr std::size_t block_bytes = mebibyte;
+constexpr std::size_t max_block_bytes = mebibyte;
 constexpr std::uint32_t block_entities = 16'384;
 
-constexpr std::array<std::string_view, 3> record_keys{"entity", "name", "components"};
+constexpr std::array<std::string_view, 5> record_keys{"entity", "name", "ttl", "template",
+                                                      "components"};
+
+/// What the server would refuse, but could give no line for.
+Result<void> check_limits(const OwnedValue& value) {
+    const Component& component = *value.component;
+    if (component.document) {
+        ECSD_TRY(parse_document(*component.document, value.bytes));
+    } else if (component.is(CollectionKind::fixed_list)) {
+        if (const auto count = value.bytes.size() / component.element.size();
+            count > component.capacity) {
+            return failure(ErrorCode::collection_full, "{} holds at most {} elements, not {}",
+                           component.name, component.capacity, count);
+        }
+    }
+    return {};
+}
 
 class PlanReader {
 public:
@@ -40,12 +59,17 @@ public:
         }
         const auto members = members_of(record);
         ECSD_TRY(members);
-        const auto& [handle, name, components] = *members;
+        const auto& [handle, name, ttl, template_name, components] = *members;
+        const auto start = start_from(template_name);
+        ECSD_TRY(start);
         ECSD_TRY(sort_components(components));
 
-        const auto block_index = open_block();
+        const auto block_index = open_block((*start)->recipe);
         auto& block = plan_.blocks[block_index];
-        ECSD_TRY(append_values(block));
+        ECSD_TRY(append_values(block, (*start)->values));
+        if (ttl) {
+            ECSD_TRY(note_ttl(*ttl, block));
+        }
         if (handle) {
             ECSD_TRY(note_handle(*handle));
         }
@@ -65,11 +89,6 @@ private:
         JsonValue json;
     };
 
-    struct OpenBlock {
-        std::uint32_t index = ImportPlan::none;
-        std::uint32_t room = 0;
-    };
-
     Error blame(JsonValue json, const Error& error) const {
         return plan_.error_at(json.line(), plan_.entities.size(), error);
     }
@@ -77,10 +96,6 @@ private:
     std::uint32_t number() const { return static_cast<std::uint32_t>(plan_.entities.size()); }
 
     static Error unknown_key(std::string_view key) {
-        if (equal_ignoring_case(key, "ttl") || equal_ignoring_case(key, "template")) {
-            return failure(ErrorCode::invalid_argument, "ecsd does not support {}; take it out",
-                           in_quotes(key));
-        }
         return failure(ErrorCode::invalid_argument, "an entity has no key {} (its keys: {}).{}",
                        in_quotes(key), name_list(record_keys), suggestion(key, record_keys));
     }
@@ -111,6 +126,26 @@ private:
         return members;
     }
 
+    /// The result lasts until the next call.
+    Result<const EntityTemplate*> start_from(const std::optional<JsonValue>& name) {
+        if (!name) {
+            return &no_template_;
+        }
+        if (name->kind() != JsonKind::string) {
+            return blame(*name, failure(ErrorCode::invalid_argument,
+                                        R"("template" must be a name, not {})", name->summary()));
+        }
+        const auto* recipe = catalog_.try_find(name->text());
+        if (const auto* known = templates_.find(recipe)) {
+            return known;
+        }
+        auto found = find_template(catalog_, name->text());
+        if (!found) {
+            return blame(*name, found.error());
+        }
+        return &(templates_[recipe] = *std::move(found));
+    }
+
     Result<void> sort_components(const std::optional<JsonValue>& components) {
         given_.clear();
         if (!components) {
@@ -138,39 +173,78 @@ private:
     }
 
     /// A block for the components in `given_` that has room for one more entity.
-    std::uint32_t open_block() {
+    std::uint32_t open_block(const Component* recipe) {
         key_.clear();
-        std::size_t row_bytes = 1;
-        for (const auto& [component, json] : given_) {
-            key_.append(reinterpret_cast<const char*>(&component->id), sizeof component->id);
-            row_bytes += component->size();
+        const auto add_to_key = [&](ComponentId id) {
+            key_.append(reinterpret_cast<const char*>(&id), sizeof id);
+        };
+        // A template's id is never that of a component.
+        if (recipe != nullptr) {
+            add_to_key(recipe->id);
         }
-        auto& open = open_blocks_[key_];
-        if (open.room == 0) {
-            open.index = static_cast<std::uint32_t>(plan_.blocks.size());
-            open.room = static_cast<std::uint32_t>(
-                std::clamp<std::size_t>(block_bytes / row_bytes, 1, block_entities));
+        for (const auto& given : given_) {
+            add_to_key(given.component->id);
+        }
+        const auto [index, added] = open_blocks_.try_emplace(key_);
+        if (added || plan_.blocks[*index].count == block_entities ||
+            plan_.blocks[*index].bytes >= plan_.block_bytes) {
+            if (!added) {
+                for (auto& column : plan_.blocks[*index].columns) {
+                    column.data.shrink_to_fit();
+                }
+            }
+            *index = static_cast<std::uint32_t>(plan_.blocks.size());
             auto& block = plan_.blocks.emplace_back();
-            block.columns.resize(given_.size());
+            block.recipe = recipe;
             for (const auto& given : given_) {
-                block.components.push_back(given.component);
+                block.columns.push_back({given.component});
+                block.columns.back().offsets.resize(given.component->is_variable() ? 1 : 0);
             }
         }
-        --open.room;
-        return open.index;
+        return *index;
     }
 
-    Result<void> append_values(ImportPlan::Block& block) {
+    Result<void> append_values(ImportPlan::Block& block, std::span<const OwnedValue> defaults) {
         for (std::size_t i = 0; i < given_.size(); ++i) {
             const auto& [component, json] = given_[i];
-            auto& column = block.columns[i];
-            column.resize(column.size() + component->size());
-            const auto read =
-                values_.read(json, *component, std::span(column).last(component->size()));
+            const auto base = std::ranges::find(defaults, component, &OwnedValue::component);
+            if (base != defaults.end()) {
+                value_ = *base;
+            }
+            value_.component = component;
+            const auto read = base != defaults.end() ? values_.read_over(json, value_)
+                                                     : values_.read(json, value_);
             if (!read) {
                 return plan_.error_at(values_.line(), number(), read.error());
             }
+            if (const auto checked = check_limits(value_); !checked) {
+                return blame(json, checked.error());
+            }
+            auto& column = block.columns[i];
+            column.data.insert(column.data.end(), value_.bytes.begin(), value_.bytes.end());
+            block.bytes += value_.bytes.size();
+            if (component->is_variable()) {
+                column.offsets.push_back(static_cast<std::uint32_t>(column.data.size()));
+            }
+            if (component->is(CollectionKind::array_ring)) {
+                column.capacities.push_back(value_.capacity);
+            }
         }
+        return {};
+    }
+
+    Result<void> note_ttl(JsonValue json, ImportPlan::Block& block) const {
+        if (json.kind() != JsonKind::string && json.kind() != JsonKind::number) {
+            return blame(
+                json, failure(ErrorCode::invalid_argument,
+                              R"("ttl" must be a duration such as "5s", not {})", json.summary()));
+        }
+        const auto ttl = parse_duration(json.text());
+        if (!ttl) {
+            return blame(json, failure(ttl.error().code, R"("ttl": {})", ttl.error().message));
+        }
+        block.ttls.resize(block.count);
+        block.ttls.emplace_back(*ttl);
         return {};
     }
 
@@ -233,17 +307,21 @@ private:
     std::uint64_t max_entities_;
     ValueReader values_;
     std::vector<Given> given_;
-    /// The ids in `given_`, as bytes.
+    OwnedValue value_;
+    EntityTemplate no_template_;
+    FlatHashMap<const Component*, EntityTemplate> templates_;
+    /// The ids of the template and of `given_`, as bytes.
     std::string key_;
-    FlatHashMap<std::string, OpenBlock> open_blocks_;
+    FlatHashMap<std::string, std::uint32_t> open_blocks_;
 };
 
 }  // namespace
 
-Result<ImportPlan> read_plan(InputFile& input, const Catalog& catalog, std::uint64_t max_entities,
+Result<ImportPlan> read_plan(InputFile& input, const Catalog& catalog, const ServerLimits& limits,
                              Progress& progress) {
-    ImportPlan plan{.file = input.name()};
-    PlanReader reader(plan, catalog, max_entities);
+    ImportPlan plan{.file = input.name(),
+                    .block_bytes = std::min<std::size_t>(max_block_bytes, limits.frame_bytes / 4)};
+    PlanReader reader(plan, catalog, limits.entities);
     JsonRecords records([&] {
         progress.show("Reading", plan.entities.size(), input.bytes_read(), input.size());
         return input.read();

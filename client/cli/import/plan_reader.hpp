@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstdint>
-
+#include <ecsd/options.hpp>
 #include <ecsd/result.hpp>
 
 #include "catalog.hpp"
@@ -12,7 +11,7 @@
 namespace ecsd::cli {
 
 /// Reads and checks a whole file, and stops at its first fault. The plan points into `catalog`.
-Result<ImportPlan> read_plan(InputFile& input, const Catalog& catalog, std::uint64_t max_entities,
+Result<ImportPlan> read_plan(InputFile& input, const Catalog& catalog, const ServerLimits& limits,
                              Progress& progress);
 
 }  // namespace ecsd::cli

@@ -1,38 +1,39 @@
 #include "references.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "failure.hpp"
 #include "field.hpp"
 #include "text.hpp"
+#include "value_handles.hpp"
 
 namespace ecsd::cli {
 namespace {
 
-struct HandleField {
-    std::uint32_t offset;
-    std::string path;
-};
-
-void find_handle_fields(const StructType& type, std::uint32_t start, const std::string& path,
-                        std::vector<HandleField>& found) {
-    for (const auto& field : type.fields) {
-        if (field.type != FieldType::handle && !field.structure) {
-            continue;
-        }
-        for (std::uint32_t i = 0; i < std::max(field.length, 1U); ++i) {
-            const auto offset = start + field.offset + i * field.element_size();
-            auto inner = field.length == 0 ? fmt::format("{}.{}", path, field.name)
-                                           : fmt::format("{}.{}[{}]", path, field.name, i);
-            if (field.structure) {
-                find_handle_fields(*field.structure, offset, inner, found);
-            } else {
-                found.push_back({offset, std::move(inner)});
-            }
-        }
+/// The way into `field` to the handle at `offset`, such as `[1].to`.
+std::string path_within(const Field& field, bool is_list, std::size_t offset) {
+    auto path = is_list ? fmt::format("[{}]", offset / field.element_size()) : "";
+    offset %= field.element_size();
+    if (field.structure) {
+        const auto& inner =
+            std::ranges::upper_bound(field.structure->fields, offset, {}, &Field::offset)[-1];
+        path += fmt::format(".{}{}", inner.name,
+                            path_within(inner, inner.length != 0, offset - inner.offset));
     }
+    return path;
+}
+
+/// A document's name stands for all of its handles.
+std::string path_to_handle(const Component& component, std::size_t offset) {
+    if (component.kind == ComponentKind::collection) {
+        return fmt::format("{}.{}{}", component.name, component.element.name,
+                           path_within(component.element, true, offset));
+    }
+    return component.name +
+           (component.layout ? path_within(whole_value(component), false, offset) : "");
 }
 
 class Linker {
@@ -44,10 +45,9 @@ public:
         for (const auto& block : plan.blocks) {
             first_of_block_.push_back(spawned);
             spawned += block.count;
-            for (const auto* component : block.components) {
-                const auto [fields, added] = fields_.try_emplace(component);
-                if (added && component->layout) {
-                    find_handle_fields(*component->layout, 0, component->name, *fields);
+            for (const auto& column : block.columns) {
+                if (const auto [has, added] = has_handles_.try_emplace(column.component); added) {
+                    *has = has_handles(*column.component);
                 }
             }
         }
@@ -55,23 +55,41 @@ public:
 
     Result<void> link_entity(std::size_t number) {
         const auto& location = plan_.entities[number];
-        auto& block = plan_.blocks[location.block];
-        for (std::size_t i = 0; i < block.components.size(); ++i) {
-            const auto* component = block.components[i];
-            for (const auto& field : *fields_.find(component)) {
-                auto* bytes = &block.columns[i][location.row * component->size() + field.offset];
-                const auto linked = link(load<Entity>(bytes));
-                if (!linked) {
-                    return plan_.error_at(number, failure(linked.error().code, "{}: {}", field.path,
-                                                          linked.error().message));
-                }
-                store(bytes, *linked);
+        for (auto& column : plan_.blocks[location.block].columns) {
+            if (!*has_handles_.find(column.component)) {
+                continue;
+            }
+            const auto value = column.row(location.row);
+            for_each_handle(*column.component, value,
+                            [this](std::byte* handle) { rewrite(handle); });
+            if (fault_) {
+                const auto& [handle, error] = *fault_;
+                return plan_.error_at(
+                    number, failure(error.code, "{}: {}",
+                                    path_to_handle(*column.component, handle - value.data()),
+                                    error.message));
             }
         }
         return {};
     }
 
 private:
+    struct Fault {
+        const std::byte* handle;
+        Error error;
+    };
+
+    void rewrite(std::byte* handle) {
+        if (fault_) {
+            return;
+        }
+        if (const auto linked = link(load<Entity>(handle))) {
+            store(handle, *linked);
+        } else {
+            fault_ = {handle, linked.error()};
+        }
+    }
+
     Entity spawned(std::uint32_t number) const {
         const auto& location = plan_.entities[number];
         return pending_entity(first_of_block_[location.block] + location.row);
@@ -104,7 +122,8 @@ private:
     Dangling dangling_;
     std::vector<Entity> in_world_;
     std::vector<std::uint32_t> first_of_block_;
-    FlatHashMap<const Component*, std::vector<HandleField>> fields_;
+    FlatHashMap<const Component*, bool> has_handles_;
+    std::optional<Fault> fault_;
 };
 
 }  // namespace

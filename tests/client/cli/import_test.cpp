@@ -73,6 +73,63 @@ TEST_CASE("references hold across blocks and inside nested arrays") {
     }
 }
 
+constexpr const char* linked_schema = R"(include "ecsd.fbs";
+    struct Link { weight: byte; to: ecsd_types.Handle; }
+    table Links (collection: "array_ring", capacity: "4") { all: [Link]; }
+    table Friends (collection: "fixed_list", capacity: "4") { all: [ecsd_types.Handle]; }
+    table Big (collection: "queue") { all: [Wide]; }
+    struct Wide (force_align: 32) { to: ecsd_types.Handle; pad: [long:8]; }
+    table Note { text: string; }
+    table Quest { title: string; giver: ecsd_types.Handle; next: [Quest]; })";
+
+TEST_CASE("references in collections and documents follow their entities through an export") {
+    const Shell shell;
+    const Shell fresh;
+    const auto schema = shell.folder.write("s.fbs", linked_schema);
+    shell.out("ecsctl define s.fbs && ecsctl spawn --count 5 && ecsctl despawn {0..4}v1");
+    const std::string file = R"({"name":"a","components":{"Note":"gone \"é\"",
+        "Links":{"all":[{"to":"7v7"},{"weight":1,"to":"gone"}],"capacity":3},"Friends":["b","a"],
+        "Quest":{"giver":"gone","next":[{"title":"x","giver":"7v7"}]}}}
+        {"name":"gone"} {"entity":"7v7","name":"b","components":{"Links":[]}})";
+    shell.out("ecsctl import - && ecsctl despawn gone", file);
+    fresh.out("ecsctl define " + schema + " && ecsctl import -", shell.out("ecsctl export"));
+
+    // In place of each live handle, its entity's name.
+    const auto* by_name = R"sh(h() { ecsctl get $1 | cut -d'"' -f4; }
+        { ecsctl get a Links Friends Note Quest; ecsctl get b Links; } |
+        sed "s/\"$(h a)\"/A/g; s/\"$(h b)\"/B/g")sh";
+    CHECK(fresh.out(by_name) ==
+          R"({"entity":A,"name":"a","components":{)"
+          R"("Links":{"all":[{"weight":0,"to":B},{"weight":1,"to":null}],"capacity":3},)"
+          R"("Friends":{"all":[B,A]},"Note":{"text":"gone \"é\""},)"
+          R"("Quest":{"giver":null,"next":[{"title":"x","giver":B}]}}})"
+          "\n"
+          R"({"entity":B,"name":"b","components":{"Links":{"all":[]}}})");
+
+    const std::string in_list = R"({"components":{"Links":[{},{"to":"a"}]}})";
+    const std::string in_document = R"({"name":"c","components":{"Quest":{"giver":"a"}}})";
+    CHECK_THAT(fresh.refusal("ecsctl import -", in_list), contains(R"(: Links.all[1].to: "a" is)"));
+    CHECK_THAT(
+        fresh.refusal("ecsctl import -", R"({"components":{"Friends":["a","a","a","a","a"]}})"),
+        contains(":1: Friends holds at most 4"));
+    CHECK_THAT(fresh.refusal("ecsctl import -", in_document), contains(R"(:1: Quest: "a" is not)"));
+    fresh.out("ecsctl import --dangling keep -", in_list + in_document);
+    CHECK(fresh.out(R"(ecsctl query --count --where 'Links.all.to contains "a"')") == "1");
+    CHECK_THAT(fresh.out("ecsctl get c"), !contains("null") && contains("giver"));
+}
+
+TEST_CASE("a collection that is larger than a frame imports whole") {
+    const Shell shell({"--max-frame-bytes", "256KiB"});
+    shell.folder.write("s.fbs", linked_schema);
+    std::string file = R"({"components":{"Big":[{}]}} {"name":"a","components":{"Big":[)";
+    for (int i = 0; i < 3'000; ++i) {
+        file += "{},";
+    }
+    shell.out("ecsctl define s.fbs && ecsctl import -", file + R"({"to":"a"}]}})");
+    CHECK(shell.out("ecsctl query --count --where 'len(Big) == 1 or len(Big) == 3001'") == "2");
+    CHECK_THAT(shell.out("ecsctl get a 'Big[-1]'"), contains(R"([{"to":"1v1",)"));
+}
+
 TEST_CASE("an export imports into a fresh world with every number intact") {
     const Shell shell;
     shell.load_village();
@@ -113,7 +170,9 @@ TEST_CASE("a bad line is reported with its number and field and nothing is impor
     CHECK_THAT(refusal(R"({"components":{"Enemy":{},"game.Enemy":{}}})"), contains("given twice"));
     CHECK_THAT(refusal(R"({"components":{"Enemy":false}})"), contains("is a tag"));
     CHECK_THAT(refusal(R"({"components":{)"), contains("2 w.jsonl:3: invalid JSON"));
-    CHECK_THAT(refusal(R"({"ttl":"5s"})"), contains(R"(:3: ecsd does not support "ttl")"));
+    CHECK_THAT(refusal(R"({"ttl":"soon"})"), contains(R"(:3: "ttl": )"));
+    CHECK_THAT(refusal(R"({"ttl":true})"), contains("must be a duration"));
+    CHECK_THAT(refusal(R"({"template":"Orc"})"), contains(R"(:3: there is no template "Orc")"));
     CHECK_THAT(refusal(R"({"component":{}})"), contains(R"(Did you mean "components"?)"));
     CHECK_THAT(refusal(R"({"name":"b","name":"c"})"), contains("given twice"));
     CHECK_THAT(refusal(R"({"name":"1v1"})"), contains("looks like a handle"));

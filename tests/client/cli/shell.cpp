@@ -18,7 +18,7 @@ std::string without_last_break(std::string text) {
 }  // namespace
 
 Shell::Shell(const std::vector<std::string>& daemon_flags) : daemon(daemon_flags) {
-    for (const auto* name : {"game.fbs", "village.jsonl"}) {
+    for (const auto* name : {"game.fbs", "trails.fbs", "village.jsonl"}) {
         folder.write(name, read_sample(name));
     }
 }

@@ -72,6 +72,23 @@ TEST_CASE("a terminal gets a table in which wide and combining characters line u
     CHECK(on_terminal(shell, "ecsctl query --json") == shell.out("ecsctl query") + '\n');
 }
 
+TEST_CASE("a table keeps text as it is and cuts long values unless they are named") {
+    const Shell shell;
+    shell.out(R"(ecsctl define trails.fbs; ecsctl spawn --name a --ttl 1h Label=$'a: "b", \e[2J' \
+        Quest='{"title":"c, d:","steps":["e\\"]}' TrailArrayRing='[{"x":1}]'
+        ecsctl push a Inventory {100..199}; ecsctl spawn --name b Label=x$(printf 'é%.0s' {1..50}))");
+    const auto shown = on_terminal(shell, "ecsctl query");
+    CHECK_THAT(shown, contains("NAME  TTL") && contains(R"( "a: \"b\", \u001b[2J")"));
+    CHECK_THAT(shown, contains(R"( title="c, d:" reward=10 steps=["e\\"])"));
+    CHECK_THAT(shown, contains(" [100 101 ") && contains(" 114 ...] (100 in all)\n"));
+    CHECK_THAT(shown, contains(" [{x=1.0 y=0.0 z=0.0}] capacity=64\n"));
+    CHECK_THAT(shown, contains("é\"... (101 B)\n"));
+    CHECK_THAT(on_terminal(shell, "ecsctl get a Inventory"), contains(" 198 199]\n"));
+    CHECK(on_terminal(shell, "ecsctl pop a TrailArrayRing; ecsctl ttl b") ==
+          "{x=1.0 y=0.0 z=0.0}\nnone\n");
+    CHECK_THAT(on_terminal(shell, "ecsctl stats"), contains("Expiring ") && !contains("Watches"));
+}
+
 TEST_CASE("no name or log line or message can drive the terminal") {
     const Shell shell;
     shell.out(R"(ecsctl spawn --name $'a\e[2J'; ecsctl log --write $'b\e[2J\nforged')");

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <ecsd/client.hpp>
+
+#include "arguments.hpp"
+#include "output.hpp"
+#include "value_reader.hpp"
+
+// What the commands that change entities share: `--if`, `--skip`, and names in handle fields.
+namespace ecsd::cli {
+
+/// A name in a handle field is looked up at once, and `batch` is made to expect that the entity is
+/// still alive. `own_name` stands for the first entity that the batch spawns.
+ValueReader::Resolver name_resolver(Client& client, Batch& batch, std::string_view own_name = {});
+
+void expect_condition(Batch& batch, const Target& target, const Arguments& arguments);
+
+IfUnable if_unable(const Arguments& arguments);
+
+/// An entity as it was typed, and why `--skip` passed over it.
+struct SkippedOperand {
+    std::string entity;
+    ErrorCode reason;
+};
+
+void print_skipped(const std::vector<SkippedOperand>& skipped, Output& output);
+
+/// Adds commands for a target, and gives the one that may skip it.
+using AddChange = std::function<Result<Promised<Applied>>(Batch&, const Target&)>;
+
+/// Runs a change on the first operand, under `--if`, and says so if it was skipped.
+Result<void> change_entity(Client& client, const Arguments& arguments, Output& output,
+                           const AddChange& add);
+
+}  // namespace ecsd::cli

@@ -1,0 +1,33 @@
+#include "json_operand.hpp"
+
+#include "failure.hpp"
+#include "json_parser.hpp"
+
+namespace ecsd::cli {
+
+Result<JsonTape> parse_json_operand(std::string_view text, std::string_view subject) {
+    auto tape = parse_json(text);
+    if (tape) {
+        return tape;
+    }
+    const bool lost_quotes = text.find('"') == std::string_view::npos;
+    return failure(ErrorCode::invalid_argument, "{}: {}{}", subject, tape.error().message,
+                   lost_quotes ? R"(. Quote it for the shell, as in '{"x":1}' or '["a"]')" : "");
+}
+
+Result<JsonTape> parse_field_operand(std::string_view text, const Field& field,
+                                     std::string_view subject) {
+    if (field.type == FieldType::structure || field.length != 0 || text.starts_with('"') ||
+        text == "null") {
+        return parse_json_operand(text, subject);
+    }
+    return literal_string(text);
+}
+
+JsonTape literal_string(std::string_view text) {
+    JsonTape word;
+    word.add(JsonKind::string, text, 1);
+    return word;
+}
+
+}  // namespace ecsd::cli

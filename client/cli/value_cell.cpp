@@ -1,0 +1,116 @@
+#include "value_cell.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include "field.hpp"
+#include "output.hpp"
+#include "text.hpp"
+#include "value_writer.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+/// The JSON string that `json` starts with.
+std::string_view leading_string(std::string_view json) {
+    std::size_t end = 1;
+    while (json[end] != '"') {
+        end += json[end] == '\\' ? 2 : 1;
+    }
+    return json.substr(0, end + 1);
+}
+
+/// Without `holds_text`, each string is a number, a handle or an enum's names, and needs no quotes.
+std::string without_punctuation(std::string_view json, bool holds_text) {
+    std::string plain;
+    while (!json.empty()) {
+        if (json.front() != '"') {
+            plain += json.front() == ':' ? '=' : json.front() == ',' ? ' ' : json.front();
+            json.remove_prefix(1);
+            continue;
+        }
+        const auto quoted = leading_string(json);
+        json.remove_prefix(quoted.size());
+        if (holds_text && !json.starts_with(':')) {
+            plain += quoted;
+        } else {
+            std::ranges::replace_copy(quoted.substr(1, quoted.size() - 2),
+                                      std::back_inserter(plain), ' ', '|');
+        }
+    }
+    return plain;
+}
+
+/// At most `room` bytes, and no part of a character.
+std::string_view start_of(std::string_view text, std::size_t room) {
+    while (room < text.size() && room > 0 && (static_cast<unsigned char>(text[room]) >> 6U) == 2) {
+        --room;
+    }
+    return text.substr(0, room);
+}
+
+std::string fields_cell(ComponentValue value) {
+    std::string json;
+    write_json(json, value);
+    return without_punctuation(std::string_view(json).substr(1, json.size() - 2),
+                               value.component->kind == ComponentKind::document);
+}
+
+std::string text_cell(ComponentValue value, std::size_t room) {
+    const auto text = as_text(value.bytes);
+    std::string cell;
+    write_json_string(cell, start_of(text, room));
+    return text.size() <= room ? cell : fmt::format("{}... ({})", cell, byte_size(text.size()));
+}
+
+std::string document_cell(ComponentValue value, std::size_t room) {
+    const auto cell = fields_cell(value);
+    if (cell.size() > room) {
+        return fmt::format("{}... ({})", start_of(cell, room), byte_size(value.bytes.size()));
+    }
+    return cell.empty() ? "{}" : cell;
+}
+
+std::string collection_cell(ComponentValue value, std::size_t room) {
+    const Field& element = value.component->element;
+    const std::size_t count = value.bytes.size() / element.size();
+    std::string cell = "[";
+    std::size_t shown = 0;
+    for (; shown < count; ++shown) {
+        const auto next = element_cell(element, &value.bytes[shown * element.size()]);
+        if (cell.size() + next.size() > room) {
+            break;
+        }
+        cell += shown == 0 ? "" : " ";
+        cell += next;
+    }
+    cell += shown == count
+                ? "]"
+                : fmt::format("{}...] ({} in all)", shown == 0 ? "" : " ", with_commas(count));
+    return value.capacity == 0 ? cell : fmt::format("{} capacity={}", cell, value.capacity);
+}
+
+}  // namespace
+
+std::string value_cell(ComponentValue value, std::size_t room) {
+    switch (value.component->kind) {
+        case ComponentKind::text:
+            return text_cell(value, room);
+        case ComponentKind::collection:
+            return collection_cell(value, room);
+        case ComponentKind::document:
+            return document_cell(value, room);
+        default:
+            return fields_cell(value);
+    }
+}
+
+std::string element_cell(const Field& element, const std::byte* bytes) {
+    std::string json;
+    write_json(json, element, bytes);
+    return without_punctuation(json, false);
+}
+
+}  // namespace ecsd::cli
