@@ -1,5 +1,6 @@
 add_subdirectory(world)
 add_subdirectory(commands)
+add_subdirectory(watch)
 add_subdirectory(log)
 add_subdirectory(journal)
 add_subdirectory(replay)

@@ -16,11 +16,7 @@ Result<void> run(Context& context, const wire::Get& command) {
     ECSD_TRY(targets);
     targets->report_skipped(context.reply);
     RowWriter rows(context.world, *selection, context.now, context.reply);
-    for (auto rest = targets->entities(); !rest.empty();) {
-        const auto run = context.world.first_run(rest);
-        rows.add(run);
-        rest = rest.subspan(run.count);
-    }
+    rows.add(targets->entities());
     if (!rows.finish()) {
         context.reply.add(0);
     }

@@ -79,6 +79,14 @@ void RowWriter::add(Run run) {
     }
 }
 
+void RowWriter::add(std::span<const Entity> entities) {
+    while (!entities.empty()) {
+        const auto run = world_.first_run(entities);
+        add(run);
+        entities = entities.subspan(run.count);
+    }
+}
+
 // Counts in the rows' values of variable size, and cuts the run short if those fill the part.
 bool RowWriter::take_contents(Run& run, std::size_t row_bytes) {
     content_bytes_.clear();

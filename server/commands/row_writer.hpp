@@ -24,6 +24,8 @@ public:
               RowSink& sink);
 
     void add(world::Run run);
+    /// They must be live.
+    void add(std::span<const Entity> entities);
     /// False if there were no rows, and so no part.
     bool finish();
 

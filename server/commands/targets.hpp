@@ -34,6 +34,7 @@ public:
     /// How many targets the command named, skipped ones included.
     std::size_t named() const noexcept { return entities().size() + skipped_.size(); }
 
+    std::span<const wire::Skip> skipped() const noexcept { return skipped_; }
     /// Among those named.
     std::vector<std::uint32_t> skipped_places() const;
 

@@ -15,6 +15,7 @@
 #include "connection.hpp"
 #include "failure.hpp"
 #include "listener.hpp"
+#include "update_pacer.hpp"
 
 namespace ecsd::net {
 namespace {
@@ -95,6 +96,7 @@ private:
         service_.store.history().flush();
         announce_new_lines();
         schedule_expiry();
+        pacer_.pace();
     }
 
     // A timer that is set for later than the next deadline is set again. One that is early does no
@@ -139,6 +141,7 @@ private:
             return;
         }
         service_.store.history().upkeep();
+        service_.watches.upkeep(service_.now());
         service_.log.flush_suppressed(service_.now());
         announce_new_lines();
         if (service_.world_memory.trim() + service_.buffers.trim() >= mebibyte) {
@@ -178,6 +181,7 @@ private:
     asio::signal_set signals_{io_, SIGINT, SIGTERM};
     asio::steady_timer timer_{io_};
     asio::steady_timer expiry_timer_{io_};
+    UpdatePacer pacer_{io_, service_};
     std::vector<std::unique_ptr<Listener>> listeners_;
     std::vector<std::weak_ptr<Connection>> connections_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -14,12 +15,13 @@
 #include "log.hpp"
 #include "protocol_limits.hpp"
 #include "store.hpp"
+#include "watches.hpp"
 
 namespace ecsd::net {
 
 class Session;
 
-using Instant = std::chrono::steady_clock::time_point;
+using watch::Instant;
 
 /// What clients may hold. docs/limits.md gives the flags.
 struct Limits {
@@ -31,6 +33,9 @@ struct Limits {
     /// For the rest of a frame, and for a closing connection to take its last replies.
     std::chrono::seconds stall_timeout{60};
 };
+
+/// However much others have buffered, a client may have this much in each direction.
+inline constexpr std::uint64_t least_buffer_bytes = mebibyte;
 
 struct Counters {
     std::uint64_t requests = 0;
@@ -58,6 +63,14 @@ struct Service {
     std::set<std::uint64_t> log_followers;
     /// Those to wake when the history has made progress. Some may have gone.
     std::vector<std::uint64_t> awaiting_history;
+    watch::Watches watches{store};
+
+    /// What `--max-buffer-bytes` leaves, and so what a reply may take.
+    std::uint64_t buffer_room() const {
+        return limits.buffer_bytes -
+               std::min<std::uint64_t>(buffers.used_bytes(), limits.buffer_bytes);
+    }
+    std::uint64_t reply_room() const { return std::max(buffer_room(), least_buffer_bytes); }
 };
 
 }  // namespace ecsd::net

@@ -8,17 +8,6 @@
 #include "text.hpp"
 
 namespace ecsd::net {
-namespace {
-
-/// However much others have buffered, a client may have this much in each direction.
-constexpr std::uint64_t least_buffer_bytes = mebibyte;
-
-std::uint64_t buffer_room(const Service& service) {
-    const std::uint64_t used = service.buffers.used_bytes();
-    return service.limits.buffer_bytes - std::min(used, service.limits.buffer_bytes);
-}
-
-}  // namespace
 
 Session::Session(Service& service, std::string address, std::string host,
                  std::function<void()> wake)
@@ -28,7 +17,8 @@ Session::Session(Service& service, std::string address, std::string host,
       last_progress_(service.now()),
       reader_(&service.buffers),
       outbox_(service.store.history()),
-      log_stream_(service, peer_) {
+      log_stream_(service, peer_),
+      watch_stream_(service, peer_) {
     if (service.sessions.size() < service.limits.connections) {
         service.sessions.emplace(peer_.connection, this);
     } else {
@@ -77,15 +67,15 @@ void Session::sent(std::size_t count) {
     if (is_ending()) {
         last_progress_ = service_.now();
     } else if (!has_work()) {
-        log_stream_.send_new_lines(outbox_);
+        send_news();
     }
 }
 
 void Session::take_turn() {
-    // If lines then fill the outbox, one frame is still taken: a busy log must not starve requests.
+    // If news then fills the outbox, one frame is still taken: it must not starve requests.
     const bool had_work = has_work();
     if (!is_ending()) {
-        log_stream_.send_new_lines(outbox_);
+        send_news();
     }
     if (!had_work) {
         return;
@@ -100,6 +90,11 @@ void Session::take_turn() {
             break;
         }
     }
+}
+
+void Session::send_news() {
+    watch_stream_.send_updates(outbox_);
+    log_stream_.send_new_lines(outbox_);
 }
 
 Result<void> Session::take_frame() {
@@ -126,6 +121,10 @@ Result<void> Session::take_frame() {
     }
     if (!is_first && (*message)->body_as_Request() != nullptr) {
         return take_request(std::move(**next));
+    }
+    if (const auto* taken = (*message)->body_as_Taken(); !is_first && taken != nullptr) {
+        watch_stream_.take(*taken);
+        return {};
     }
     return failure(ErrorCode::malformed, "expected a {} message", is_first ? "Hello" : "Request");
 }
@@ -191,7 +190,7 @@ Result<void> Session::check_staged() const {
         return failure(ErrorCode::limit_exceeded,
                        "the request is larger than {} (--max-request-bytes)", byte_size(limit));
     }
-    if (open_request_ && staged_bytes_ > least_buffer_bytes && buffer_room(service_) == 0) {
+    if (open_request_ && staged_bytes_ > least_buffer_bytes && service_.buffer_room() == 0) {
         return failure(
             ErrorCode::limit_exceeded,
             "clients' buffers have reached {} (--max-buffer-bytes); try again, or send less",
@@ -201,10 +200,9 @@ Result<void> Session::check_staged() const {
 }
 
 void Session::execute() {
-    const commands::Request request{
-        staged_,         peer_.name,    std::max(buffer_room(service_), least_buffer_bytes),
-        peer_.id,        peer_.address, peer_.connection,
-        peer_.resumed_at};
+    const commands::Request request{staged_,         peer_.name,    service_.reply_room(),
+                                    peer_.id,        peer_.address, peer_.connection,
+                                    peer_.resumed_at};
     if (const auto* command = request.history_command()) {
         ask_history(request, *command);
         return;
@@ -218,6 +216,8 @@ void Session::execute() {
         outbox_.push(std::move(frame));
     }
     account(outcome);
+    watch_stream_.settle(outcome);
+    watch_stream_.send_updates(outbox_);
 }
 
 Result<void> Session::run(commands::Context& context, const wire::Command& command) {
@@ -229,6 +229,10 @@ Result<void> Session::run(commands::Context& context, const wire::Command& comma
             return log_stream_.run(context, *command.action_as_ReadLog());
         case wire::Action::WriteLog:
             return log_stream_.run(context, *command.action_as_WriteLog());
+        case wire::Action::Watch:
+            return watch_stream_.run(context, *command.action_as_Watch());
+        case wire::Action::Unwatch:
+            return watch_stream_.run(context, *command.action_as_Unwatch());
         default:
             return failure(ErrorCode::unsupported_feature,
                            "command type {} is unknown to this server",
@@ -301,6 +305,7 @@ void Session::stop_serving() noexcept {
     state_ = State::ending;
     last_progress_ = service_.now();
     drop_staged();
+    watch_stream_.close();
 }
 
 void Session::remark(log::Level level, std::string_view what, std::string_view detail) {
@@ -315,6 +320,12 @@ void wake_log_followers(const Service& service) {
     for (const auto connection : service.log_followers) {
         service.sessions.at(connection)->wake();
     }
+}
+
+void call_due_watchers(Service& service, Instant now) {
+    service.watches.call_due(now, [&](watch::Watch& watch) {
+        service.sessions.at(watch.delivery.connection)->call(watch);
+    });
 }
 
 }  // namespace ecsd::net

@@ -12,6 +12,7 @@
 #include "outbox.hpp"
 #include "peer.hpp"
 #include "service.hpp"
+#include "watch_stream.hpp"
 
 namespace ecsd::net {
 
@@ -56,6 +57,11 @@ public:
     void history_progressed();
 
     void wake() const { wake_(); }
+    /// One of its watches has an update due.
+    void call(watch::Watch& watch) {
+        watch_stream_.call(watch);
+        wake();
+    }
     const Peer& peer() const noexcept { return peer_; }
     const Counters& counters() const noexcept { return counters_; }
     std::size_t memory_bytes() const noexcept;
@@ -69,6 +75,7 @@ private:
         return !wants_input_ && !is_ending() && !outbox_.is_full() && !awaits_answer_;
     }
 
+    void send_news();
     Result<void> take_frame();
     void fence_earlier_connections();
     Error unreadable_frame(const Error& error);
@@ -97,6 +104,7 @@ private:
     bool awaits_history_ = false;
     Outbox outbox_;
     LogStream log_stream_;
+    WatchStream watch_stream_;
 
     /// The number of a request whose last frame is still to come. Its frames are staged, unless
     /// it has been refused already.
@@ -107,6 +115,9 @@ private:
 
 /// Gives a turn to each session that follows the log.
 void wake_log_followers(const Service& service);
+
+/// Gives a turn to each session with a watch whose update is due.
+void call_due_watchers(Service& service, Instant now);
 
 /// Gives a turn to each session that was waiting for the history.
 void wake_history_waiters(Service& service);

@@ -106,7 +106,8 @@ void write_statistics(const Service& service, commands::Context& context) {
     constexpr std::size_t bytes_per_entry = 256;
     const auto entries = world.catalog().size() + service.sessions.size() +
                          std::min(world.tables().size(), max_listed_tables);
-    context.work.spend((entries + world.tables().size()) * bytes_per_entry);
+    context.work.spend((entries + world.tables().size() + service.watches.size()) *
+                       bytes_per_entry);
     const auto buffered_bytes = service.buffers.used_bytes();
 
     auto& builder = context.reply.prepare(entries * bytes_per_entry).builder();
@@ -136,6 +137,8 @@ void write_statistics(const Service& service, commands::Context& context) {
     statistics.add_history(history);
     statistics.add_collection_bytes(world.collections().memory_bytes());
     statistics.add_expiring(world.deadlines().size());
+    statistics.add_watches(service.watches.size());
+    statistics.add_watch_bytes(service.watches.memory_bytes());
     context.reply.add(0, statistics.Finish());
 }
 

@@ -25,6 +25,9 @@ public:
     void exclude(ComponentId component);
     void set_condition(Condition condition);
 
+    /// Whether it matches only entities that have some component.
+    bool requires_any() const noexcept { return all_of_.any() || !sparse_all_of_.empty(); }
+
     /// Gives `visit` the matches, as runs, until it returns false. The order depends only on the
     /// changes that the world has committed. Each test of a row is charged to `work`.
     void for_each_run(Budget& work, const std::function<bool(const Run&)>& visit) const;

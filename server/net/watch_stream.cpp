@@ -1,0 +1,135 @@
+#include "watch_stream.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "failure.hpp"
+
+namespace ecsd::net {
+namespace {
+
+constexpr std::chrono::microseconds max_watch_interval = std::chrono::hours(24);
+
+}  // namespace
+
+bool WatchStream::will_have(std::uint32_t id) const {
+    const auto found = will_have_.find(id);
+    return found != will_have_.end() ? found->second : watches_.contains(id);
+}
+
+std::optional<watch::Watches::Resumption> WatchStream::resumption_at(
+    const wire::Position* position) const {
+    if (position == nullptr) {
+        return std::nullopt;
+    }
+    const WorldPosition wanted{position->epoch(), Sequence{position->sequence()}};
+    const bool is_from_this_run = wanted.epoch == service_.epoch;
+    if (!is_from_this_run && !service_.store.history().includes(wanted)) {
+        return std::nullopt;
+    }
+    return watch::Watches::Resumption{wanted.sequence, is_from_this_run};
+}
+
+Result<void> WatchStream::run(commands::Context& context, const wire::Watch& command) {
+    if (will_have(command.id())) {
+        return failure(ErrorCode::invalid_argument,
+                       "this connection already has a watch with id {}", command.id());
+    }
+    if (watches_.size() + starts_ >= max_watches_per_connection) {
+        return failure(ErrorCode::limit_exceeded, "a connection has at most {} watches",
+                       max_watches_per_connection);
+    }
+    if (service_.watches.delivered_count() + starts_ >= watch::Watches::max_watches) {
+        return failure(ErrorCode::limit_exceeded, "the server already has {} watches",
+                       watch::Watches::max_watches);
+    }
+    if (std::cmp_greater(command.interval_us(), max_watch_interval.count())) {
+        return failure(ErrorCode::limit_exceeded, "a watch's interval is at most a day");
+    }
+    auto subject = watch::Subject::read(context, command);
+    ECSD_TRY(subject);
+    const watch::Delivery delivery{peer_.connection, command.id(),
+                                   std::chrono::microseconds{command.interval_us()},
+                                   command.window()};
+    asked_.push_back({delivery, std::move(*subject), resumption_at(command.resume())});
+    will_have_[command.id()] = true;
+    ++starts_;
+    context.reply.add(1);
+    return {};
+}
+
+Result<void> WatchStream::run(commands::Context& context, const wire::Unwatch& command) {
+    const bool has = will_have(command.id());
+    if (has) {
+        asked_.push_back({{.id = command.id()}});
+        will_have_[command.id()] = false;
+    }
+    context.reply.add(has ? 1 : 0);
+    return {};
+}
+
+void WatchStream::settle(const commands::Outcome& outcome) {
+    if (asked_.empty()) {
+        return;
+    }
+    auto asked = std::exchange(asked_, {});
+    will_have_.clear();
+    const auto starts = std::exchange(starts_, 0);
+    if (outcome.refusal) {
+        return;
+    }
+    called_.reserve(watches_.size() + starts);
+    for (auto& [delivery, subject, resumption] : asked) {
+        if (!subject) {
+            stop(delivery.id);
+            continue;
+        }
+        auto& watch = watches_[delivery.id];
+        watch = &service_.watches.start(std::move(*subject), delivery, resumption);
+        call(*watch);
+    }
+}
+
+void WatchStream::stop(std::uint32_t id) noexcept {
+    watch::Watch* const watch = watches_.extract(id).mapped();
+    std::erase(called_, watch);
+    service_.watches.stop(*watch);
+}
+
+void WatchStream::take(const wire::Taken& message) noexcept {
+    // The watch may have ended while the message was on its way.
+    if (const auto found = watches_.find(message.id()); found != watches_.end()) {
+        service_.watches.taken(*found->second, message.updates());
+    }
+}
+
+void WatchStream::send_updates(Outbox& outbox) {
+    while (!called_.empty() && !outbox.is_full()) {
+        watch::Watch& watch = *called_.front();
+        called_.erase(called_.begin());
+        auto frames = service_.watches.update(watch, service_.now(), service_.reply_room(),
+                                              &service_.buffers);
+        if (!frames) {
+            const auto id = watch.delivery.id;
+            stop(id);
+            outbox.push(watch::ending_frame(id, service_.store.sequence(), frames.error(),
+                                            &service_.buffers));
+            continue;
+        }
+        for (Frame& frame : *frames) {
+            outbox.push(std::move(frame));
+        }
+    }
+}
+
+void WatchStream::close() noexcept {
+    called_.clear();
+    for (const auto& [id, watch] : std::exchange(watches_, {})) {
+        // It is null if memory ran out as it started.
+        if (watch != nullptr) {
+            service_.watches.keep(*watch, service_.now());
+        }
+    }
+}
+
+}  // namespace ecsd::net

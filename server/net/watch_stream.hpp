@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "context.hpp"
+#include "outbox.hpp"
+#include "peer.hpp"
+#include "service.hpp"
+
+namespace ecsd::net {
+
+/// One client's watches.
+class WatchStream {
+public:
+    WatchStream(Service& service, const Peer& peer) : service_(service), peer_(peer) {}
+    WatchStream(const WatchStream&) = delete;
+    WatchStream& operator=(const WatchStream&) = delete;
+    ~WatchStream() { close(); }
+
+    Result<void> run(commands::Context& context, const wire::Watch& command);
+    Result<void> run(commands::Context& context, const wire::Unwatch& command);
+
+    /// Carries out what those commands asked for, unless their request was refused.
+    void settle(const commands::Outcome& outcome);
+
+    void take(const wire::Taken& message) noexcept;
+
+    /// One of its watches has an update due.
+    void call(watch::Watch& watch) noexcept { called_.push_back(&watch); }
+
+    /// Makes the updates that are due, while the outbox has room. The rest go on merging.
+    void send_updates(Outbox& outbox);
+
+    /// Leaves its watches for the client to resume.
+    void close() noexcept;
+
+private:
+    /// Without a subject, an Unwatch.
+    struct Asked {
+        watch::Delivery delivery;
+        std::optional<watch::Subject> subject;
+        std::optional<watch::Watches::Resumption> resumption;
+    };
+
+    bool will_have(std::uint32_t id) const;
+    std::optional<watch::Watches::Resumption> resumption_at(const wire::Position* position) const;
+    void stop(std::uint32_t id) noexcept;
+
+    Service& service_;
+    const Peer& peer_;
+    std::map<std::uint32_t, watch::Watch*> watches_;
+    /// Longest waiting first. It has room for every watch.
+    std::vector<watch::Watch*> called_;
+
+    // Of the request that is running.
+    std::vector<Asked> asked_;
+    std::map<std::uint32_t, bool> will_have_;
+    std::size_t starts_ = 0;
+};
+
+}  // namespace ecsd::net

@@ -1,0 +1,1 @@
+ecsd_library(ecsd_watch PUBLIC ecsd_commands)

@@ -1,0 +1,110 @@
+#include "change_notes.hpp"
+
+namespace ecsd::watch {
+namespace {
+
+template <class T>
+void empty_out(std::vector<T>& list) noexcept {
+    constexpr std::size_t max_kept_bytes = mebibyte;
+    list.clear();
+    if (list.capacity() * sizeof(T) > max_kept_bytes) {
+        list = std::vector<T>();
+    }
+}
+
+}  // namespace
+
+void ChangeNotes::begin(const world::World& world) noexcept {
+    world_ = &world;
+    empty_out(slots);
+    empty_out(stamps);
+    empty_out(despawned);
+    empty_out(keepsakes);
+    has_defined = false;
+    retired.clear();
+    amended.clear();
+    new_names.clear();
+}
+
+void ChangeNotes::stamp(Aspect aspect, std::span<const Entity> entities) {
+    if (interests_.includes(aspect)) {
+        const auto first = slots.size();
+        slots.resize(first + entities.size());
+        for (std::size_t i = 0; i < entities.size(); ++i) {
+            slots[first + i] = entities[i].slot;
+        }
+        close_stamps(aspect, first);
+    }
+}
+
+void ChangeNotes::close_stamps(Aspect aspect, std::size_t first) {
+    if (!stamps.empty() && stamps.back().aspect == aspect) {
+        stamps.back().count += slots.size() - first;
+    } else if (slots.size() > first) {
+        stamps.push_back({aspect, first, slots.size() - first});
+    }
+}
+
+void ChangeNotes::spawned(std::span<const Entity> entities, std::span<const world::Values> values) {
+    stamp(Aspect::existence, entities);
+    for (const auto& part : values) {
+        stamp(aspect_of(part.component), entities);
+    }
+}
+
+void ChangeNotes::written(std::span<const Entity> entities, ComponentId component) {
+    stamp(aspect_of(component), entities);
+}
+
+void ChangeNotes::renamed(Entity entity) {
+    stamp(Aspect::name, {&entity, 1});
+}
+
+void ChangeNotes::retimed(std::span<const Entity> entities) {
+    stamp(Aspect::ttl, entities);
+}
+
+void ChangeNotes::removing(std::span<const Entity> entities, ComponentId component) {
+    if (!interests_.includes(aspect_of(component))) {
+        return;
+    }
+    const auto first = slots.size();
+    for (const Entity entity : entities) {
+        if (!world_->has(entity.slot, component)) {
+            continue;
+        }
+        slots.push_back(entity.slot);
+        for (Watch* watch : interests_.in_last_values) {
+            if (const auto* view = watch->view_of_member(entity.slot);
+                view != nullptr && view->shows(component)) {
+                keepsakes.push_back(
+                    {watch, entity, false, LastValues::of(*world_, *view, entity.slot, component)});
+            }
+        }
+    }
+    close_stamps(aspect_of(component), first);
+}
+
+void ChangeNotes::despawning(std::span<const Entity> entities) {
+    for (const Entity entity : entities) {
+        if (!interests_.known_to_any.test(entity.slot)) {
+            continue;
+        }
+        despawned.push_back(entity);
+        for (Watch* watch : interests_.in_last_values) {
+            if (const auto* view = watch->view_of_member(entity.slot)) {
+                keepsakes.push_back(
+                    {watch, entity, true, LastValues::of(*world_, *view, entity.slot)});
+            }
+        }
+    }
+}
+
+void ChangeNotes::redefined(const Component& from, const Component* to) {
+    (to != nullptr && to->id == from.id ? amended : retired).push_back(from.id);
+    if (to != nullptr && to->name != from.name) {
+        new_names[from.name] = to->name;
+    }
+}
+
+}  // namespace ecsd::watch

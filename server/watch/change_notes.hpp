@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "observer.hpp"
+#include "watch.hpp"
+
+namespace ecsd::watch {
+
+/// What the watches need to hear of.
+struct Interests {
+    Tracks tracks;
+    /// Those that select every component.
+    std::vector<Watch*> in_everything;
+    std::vector<Watch*> in_last_values;
+    /// Slots that may be members of some watch, so that most despawns need look no further.
+    BitSet known_to_any;
+
+    bool includes(Aspect aspect) const noexcept {
+        const auto index = static_cast<std::size_t>(aspect);
+        return (index < tracks.size() && !tracks[index].watches.empty()) ||
+               (aspect >= Aspect::first_component && !in_everything.empty());
+    }
+};
+
+/// What a transaction has done that matters to some watch. It means nothing unless that commits.
+class ChangeNotes final : public world::Observer {
+public:
+    /// Part of `slots`.
+    struct Stamps {
+        Aspect aspect;
+        std::size_t first;
+        std::size_t count;
+    };
+
+    /// Values that one watch keeps, of a member that lost a component or is despawned.
+    struct Keepsake {
+        Watch* watch;
+        Entity entity;
+        bool is_despawned;
+        LastValues values;
+    };
+
+    explicit ChangeNotes(const Interests& interests) : interests_(interests) {}
+
+    /// Forgets the last transaction, and the memory of a large one.
+    void begin(const world::World& world) noexcept;
+
+    void spawned(std::span<const Entity> entities, std::span<const world::Values> values) override;
+    void written(std::span<const Entity> entities, ComponentId component) override;
+    void renamed(Entity entity) override;
+    void retimed(std::span<const Entity> entities) override;
+    void removing(std::span<const Entity> entities, ComponentId component) override;
+    void despawning(std::span<const Entity> entities) override;
+    void defined() override { has_defined = true; }
+    void redefined(const Component& from, const Component* to) override;
+
+    std::vector<std::uint32_t> slots;
+    std::vector<Stamps> stamps;
+    /// Only those that some watch may know. They may repeat.
+    std::vector<Entity> despawned;
+    std::vector<Keepsake> keepsakes;
+
+    bool has_defined = false;
+    /// The ids that have gone, and those that stay with another description.
+    std::vector<ComponentId> retired;
+    std::vector<ComponentId> amended;
+    std::map<std::string, std::string> new_names;
+
+private:
+    void stamp(Aspect aspect, std::span<const Entity> entities);
+    void close_stamps(Aspect aspect, std::size_t first);
+
+    const Interests& interests_;
+    const world::World* world_ = nullptr;
+};
+
+}  // namespace ecsd::watch

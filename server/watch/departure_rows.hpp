@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "last_values.hpp"
+#include "update_writer.hpp"
+
+namespace ecsd::watch {
+
+/// Those that left in the same way, with the same components, share their parts.
+void write_departures(UpdateWriter& update, const Catalog& catalog, const View& view,
+                      std::span<const Departure> departures);
+
+}  // namespace ecsd::watch

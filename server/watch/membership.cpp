@@ -1,0 +1,109 @@
+#include "membership.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace ecsd::watch {
+
+void Membership::note_removed(std::uint32_t slot, LastValues values) {
+    const auto [kept, is_new] = removed_.try_emplace(slot);
+    values.fill_from(*kept);
+    departure_bytes_ += values.memory_bytes() + (is_new ? sizeof(Departure) : 0);
+    departure_bytes_ -= kept->memory_bytes();
+    *kept = std::move(values);
+}
+
+void Membership::depart(Departure departure) {
+    const auto slot = departure.entity.slot;
+    if (const auto* kept = removed_.find(slot)) {
+        departure.values.fill_from(*kept);
+        departure_bytes_ -= kept->memory_bytes() + sizeof(Departure);
+        removed_.erase(slot);
+    }
+    departure_bytes_ += departures_.emplace_back(std::move(departure)).memory_bytes();
+    members_.reset(slot);
+}
+
+void Membership::told(Sequence sequence, std::vector<Entity> entered) {
+    for (const Entity entity : entered) {
+        members_.set(entity.slot);
+    }
+    if (!entered.empty() || !departures_.empty()) {
+        const auto bytes = sizeof(Told) + entered.size() * sizeof(Entity) + departure_bytes_;
+        told_.push_back({sequence, std::move(entered), std::exchange(departures_, {}), bytes});
+        remembered_bytes_ += bytes;
+    }
+    sequences_.push_back(sequence);
+    remembered_bytes_ += sizeof sequence;
+    while (remembered_bytes_ > max_remembered_bytes && sequences_.size() > 1) {
+        forget_oldest();
+    }
+    settle();
+}
+
+void Membership::settle() noexcept {
+    if (!removed_.empty()) {
+        removed_ = {};
+    }
+    departure_bytes_ = 0;
+}
+
+void Membership::forget_oldest() noexcept {
+    sequences_.pop_front();
+    remembered_bytes_ -= sizeof(Sequence);
+    for (; !told_.empty() && told_.front().sequence <= sequences_.front(); told_.pop_front()) {
+        remembered_bytes_ -= told_.front().bytes;
+    }
+}
+
+void Membership::forget() noexcept {
+    members_ = {};
+    departures_ = std::vector<Departure>();
+    sequences_.clear();
+    told_.clear();
+    remembered_bytes_ = 0;
+    settle();
+}
+
+void Membership::reset(Sequence sequence, BitSet members) {
+    forget();
+    members_ = std::move(members);
+    told(sequence, {});
+}
+
+bool Membership::can_rewind(Sequence sequence) const noexcept {
+    return std::ranges::binary_search(sequences_, sequence);
+}
+
+void Membership::rewind(Sequence sequence, const world::World& world) {
+    std::map<Entity, Departure> gone;
+    for (Departure& departure : std::exchange(departures_, {})) {
+        departure_bytes_ -= departure.memory_bytes();
+        gone[departure.entity] = std::move(departure);
+    }
+    for (; !told_.empty() && told_.back().sequence > sequence; told_.pop_back()) {
+        remembered_bytes_ -= told_.back().bytes;
+        for (const Entity entity : told_.back().entered) {
+            if (gone.erase(entity) == 0) {
+                members_.reset(entity.slot);
+            }
+        }
+        for (Departure& departure : told_.back().left) {
+            if (world.entities().contains(departure.entity)) {
+                members_.set(departure.entity.slot);
+                note_removed(departure.entity.slot, std::move(departure.values));
+            } else {
+                gone[departure.entity] = std::move(departure);
+            }
+        }
+    }
+    for (; sequences_.back() > sequence; sequences_.pop_back()) {
+        remembered_bytes_ -= sizeof sequence;
+    }
+    for (auto& [entity, departure] : gone) {
+        departure_bytes_ += departures_.emplace_back(std::move(departure)).memory_bytes();
+    }
+}
+
+}  // namespace ecsd::watch

@@ -1,0 +1,186 @@
+#include "subject.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "failure.hpp"
+#include "references.hpp"
+#include "targets.hpp"
+
+namespace ecsd::watch {
+namespace {
+
+Subject::Names names_of(const Catalog& catalog, std::span<const ComponentId> components) {
+    Subject::Names names;
+    for (const auto component : components) {
+        names.push_back(catalog[component].name);
+    }
+    return names;
+}
+
+Result<void> read_matching(commands::Context& context, const wire::Filter& filter,
+                           Subject& subject) {
+    const auto all_of = commands::find_components(context, filter.all_of());
+    ECSD_TRY(all_of);
+    const auto none_of = commands::find_components(context, filter.none_of());
+    ECSD_TRY(none_of);
+    ECSD_TRY(commands::read_filter(context, &filter));
+    subject.all_of = names_of(context.world.catalog(), *all_of);
+    subject.none_of = names_of(context.world.catalog(), *none_of);
+    subject.condition = view(filter.condition());
+    if (!subject.condition.empty()) {
+        ECSD_TRY(
+            parse_condition(subject.condition, context.world.catalog(), [&](std::string_view name) {
+                auto entity = commands::find_named(context, name);
+                subject.named.emplace(name, entity ? *entity : Entity{});
+                return entity;
+            }));
+    }
+    return {};
+}
+
+Result<void> read_listed(commands::Context& context, const wire::Watch& command, Subject& subject) {
+    const auto targets = commands::Targets::resolve(context, commands::target_of(command));
+    ECSD_TRY(targets);
+    targets->report_skipped(context.reply);
+    auto& listed = subject.listed.emplace(targets->entities().begin(), targets->entities().end());
+    for (const auto& skipped : targets->skipped()) {
+        listed.push_back({skipped.handle().slot(), skipped.handle().generation()});
+    }
+    std::ranges::sort(listed);
+    listed.erase(std::ranges::unique(listed).begin(), listed.end());
+    subject.is_listed_by_name = command.target_type() == wire::Target::Strings;
+    return {};
+}
+
+void add_what_is_read(const Condition& condition, std::vector<Aspect>& aspects) {
+    if (condition.kind <= Condition::Kind::contains) {
+        aspects.push_back(aspect_of(condition.left.component));
+    }
+    if (condition.kind == Condition::Kind::compare) {
+        aspects.push_back(aspect_of(condition.right.component));
+    }
+    for (const Condition& child : condition.children) {
+        add_what_is_read(child, aspects);
+    }
+}
+
+}  // namespace
+
+bool View::shows(Aspect aspect) const noexcept {
+    switch (aspect) {
+        case Aspect::existence:
+            return false;
+        case Aspect::name:
+            return selection.names;
+        case Aspect::ttl:
+            return selection.ttls;
+        default:
+            return shows(component_of(aspect));
+    }
+}
+
+Result<Subject> Subject::read(commands::Context& context, const wire::Watch& command) {
+    const Catalog& catalog = context.world.catalog();
+    const auto selection = commands::Selection::read(context, command.selection());
+    ECSD_TRY(selection);
+    Subject subject{
+        .required = names_of(catalog, selection->required()),
+        .optional =
+            names_of(catalog, std::span{selection->components}.subspan(selection->required_count)),
+        .others = selection->others,
+        .names = selection->names,
+        .ttls = selection->ttls,
+        .last_values = command.last_values()};
+    for (const auto& range : selection->ranges) {
+        subject.ranges.push_back({catalog[range.component].name, range.first, range.count});
+    }
+    const auto* filter = command.target_as_Filter();
+    ECSD_TRY(filter != nullptr ? read_matching(context, *filter, subject)
+                               : read_listed(context, command, subject));
+    return subject;
+}
+
+Result<View> Subject::view_of(const world::World& world, bool& is_whole) const {
+    View view{world::Filter(world), {.others = others, .names = names, .ttls = ttls}};
+    const auto find = [&](const std::string& name) -> const Component* {
+        const auto* found = world.catalog().try_find(name);
+        if (found == nullptr || found->name != name || found->recipe) {
+            is_whole = false;
+            return nullptr;
+        }
+        view.aspects.push_back(aspect_of(found->id));
+        return found;
+    };
+    const auto select = [&](const Component* component) {
+        if (component != nullptr && !view.selected.test(world::index_of(component->id))) {
+            view.selection.components.push_back(component->id);
+            view.selected.set(world::index_of(component->id));
+        }
+    };
+
+    for (const auto* list : {&required, &all_of}) {
+        for (const auto& name : *list) {
+            const auto* component = find(name);
+            if (component == nullptr) {
+                return failure(ErrorCode::unknown_component, "{} is no longer defined", name);
+            }
+            view.filter.require(component->id);
+            select(list == &required ? component : nullptr);
+        }
+    }
+    view.selection.required_count = view.selection.components.size();
+    for (const auto& name : optional) {
+        select(find(name));
+    }
+    for (const auto& name : none_of) {
+        if (const auto* component = find(name)) {
+            view.filter.exclude(component->id);
+        }
+    }
+    for (const auto& [name, first, count] : ranges) {
+        if (const auto* component = find(name);
+            component != nullptr && component->kind == ComponentKind::collection) {
+            view.selection.ranges.push_back({component->id, first, count});
+        }
+    }
+    std::ranges::sort(view.selection.ranges, {}, &commands::ElementRange::component);
+    if (!condition.empty()) {
+        auto parsed = parse_condition(
+            condition, world.catalog(), [&](std::string_view name) -> Result<Entity> {
+                const auto found = named.find(name);
+                return found != named.end()
+                           ? Result<Entity>{found->second}
+                           : failure(ErrorCode::unknown_name, "it now names an entity");
+            });
+        ECSD_TRY(parsed);
+        add_what_is_read(*parsed, view.aspects);
+        view.filter.set_condition(std::move(*parsed));
+    }
+
+    // A spawn stamps its components, which is enough for a filter that needs one of them.
+    for (const auto& [aspect, matters] : {std::pair{Aspect::existence, !view.filter.requires_any()},
+                                          {Aspect::name, names},
+                                          {Aspect::ttl, ttls}}) {
+        if (matters) {
+            view.aspects.push_back(aspect);
+        }
+    }
+    std::ranges::sort(view.aspects);
+    view.aspects.erase(std::ranges::unique(view.aspects).begin(), view.aspects.end());
+    return view;
+}
+
+void Subject::rename(const std::map<std::string, std::string>& new_names) {
+    const auto update = [&](std::string& name) {
+        if (const auto found = new_names.find(name); found != new_names.end()) {
+            name = found->second;
+        }
+    };
+    for (auto* list : {&all_of, &none_of, &required, &optional}) {
+        std::ranges::for_each(*list, update);
+    }
+    std::ranges::for_each(ranges, update, &Range::component);
+}
+
+}  // namespace ecsd::watch

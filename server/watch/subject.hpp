@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <ecsd/bit_set.hpp>
+
+#include "aspect.hpp"
+#include "context.hpp"
+#include "filter.hpp"
+#include "selection.hpp"
+
+namespace ecsd::watch {
+
+/// A subject in terms of the components that a world has now.
+struct View {
+    world::Filter filter;
+    commands::Selection selection;
+    /// What can alter the matches or their rows, in ascending order. With `selection.others`, so
+    /// can every other component.
+    std::vector<Aspect> aspects;
+    /// The ids of `selection.components`.
+    BitSet selected;
+
+    bool shows(ComponentId component) const noexcept {
+        return selection.others || selected.test(world::index_of(component));
+    }
+    bool shows(Aspect aspect) const noexcept;
+};
+
+/// What a watch is about. It names its components, so it outlives their ids.
+struct Subject {
+    struct Range {
+        std::string component;
+        std::int64_t first;
+        std::int64_t count;
+
+        friend bool operator==(const Range&, const Range&) = default;
+    };
+
+    using Names = std::vector<std::string>;
+
+    Names all_of;
+    Names none_of;
+    std::string condition;
+    /// The entities that the condition names, as they were found at the start.
+    std::map<std::string, Entity, std::less<>> named;
+    /// In ascending order. Only these can match.
+    std::optional<std::vector<Entity>> listed;
+    bool is_listed_by_name = false;
+
+    Names required;
+    Names optional;
+    std::vector<Range> ranges;
+    bool others = false;
+    bool names = false;
+    bool ttls = false;
+    bool last_values = false;
+
+    /// Checks all of the command's target and selection, and reports the skipped.
+    static Result<Subject> read(commands::Context& context, const wire::Watch& command);
+
+    /// Fails if a component that matches must have is not defined, or the condition no longer
+    /// parses. Any other that is not defined is left out, and `is_whole` becomes false.
+    Result<View> view_of(const world::World& world, bool& is_whole) const;
+
+    void rename(const std::map<std::string, std::string>& new_names);
+
+    friend bool operator==(const Subject&, const Subject&) = default;
+};
+
+}  // namespace ecsd::watch

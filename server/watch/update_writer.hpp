@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+#include "reply_writer.hpp"
+
+namespace ecsd::watch {
+
+/// Builds the frames of one `wire::WatchUpdate`.
+class UpdateWriter final : public commands::RowSink {
+public:
+    /// What the rows that are added next stand for.
+    struct Heading {
+        wire::WatchEvent event = wire::WatchEvent::Entered;
+        bool names = false;
+        bool ttls = false;
+    };
+
+    /// The frames' memory is charged to `bytes`.
+    UpdateWriter(std::uint32_t id, Sequence sequence, std::pmr::memory_resource* memory,
+                 world::Budget bytes)
+        : id_(id), sequence_(sequence), frame_(memory), bytes_(bytes) {}
+
+    Sequence sequence() const noexcept { return sequence_; }
+
+    // These two come before any rows.
+    void set_reset() noexcept { is_reset_ = true; }
+    void describe(const Component& component);
+
+    void begin(Heading heading) noexcept { heading_ = heading; }
+    FrameBuilder& prepare(std::size_t bytes) override;
+    void add_rows(std::size_t count, flatbuffers::Offset<wire::Rows> rows) override;
+
+    bool empty() const noexcept { return frames_.empty() && is_frame_empty(); }
+
+    commands::Frames finish();
+
+private:
+    bool is_frame_empty() const noexcept { return parts_.empty() && descriptions_.empty(); }
+    void finish_frame(bool more);
+
+    std::uint32_t id_;
+    Sequence sequence_;
+    bool is_reset_ = false;
+    Heading heading_;
+    FrameBuilder frame_;
+    world::Budget bytes_;
+    std::vector<flatbuffers::Offset<wire::Component>> descriptions_;
+    SmallList<flatbuffers::Offset<wire::WatchPart>, 4> parts_;
+    commands::Frames frames_;
+};
+
+/// The update that ends a watch.
+Frame ending_frame(std::uint32_t id, Sequence sequence, const Error& error,
+                   std::pmr::memory_resource* memory);
+
+}  // namespace ecsd::watch

@@ -1,0 +1,254 @@
+#include "watches.hpp"
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+#include "failure.hpp"
+#include "text.hpp"
+
+namespace ecsd::watch {
+namespace {
+
+/// Before another try at an update that found no room among the buffers.
+constexpr std::chrono::seconds crowded_pause{1};
+
+std::string update_too_large(std::uint64_t limit) {
+    return fmt::format("the watch's update would be larger than {} (--max-reply-bytes)",
+                       byte_size(limit));
+}
+
+std::string update_too_long(std::uint64_t limit) {
+    return fmt::format("the watch's update would visit more than {} rows (--max-work)", limit);
+}
+
+}  // namespace
+
+Watches::Watches(commands::Store& store) : store_(store) {
+    store.show_to(this);
+}
+
+Watches::~Watches() {
+    store_.show_to(nullptr);
+}
+
+std::size_t Watches::memory_bytes() const noexcept {
+    std::size_t bytes = interests_.known_to_any.memory_bytes();
+    for (const Track& track : interests_.tracks) {
+        bytes += track.versions.memory_bytes();
+    }
+    for (const Watch& watch : watches_) {
+        bytes += watch.memory_bytes();
+    }
+    return bytes;
+}
+
+world::Budget Watches::work_budget() const noexcept {
+    return {store_.limits().work, update_too_long};
+}
+
+Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumption> resumption) {
+    Watch* const kept = resumption && resumption->is_from_this_run
+                            ? find_kept(subject, resumption->sequence)
+                            : nullptr;
+    if (kept == nullptr && queue_.capacity() <= size()) {
+        kept_.reserve(2 * size() + 1);
+        queue_.reserve(2 * size() + 1);
+    }
+    std::erase(kept_, kept);
+    Watch& watch = kept != nullptr ? *kept : watches_.emplace_back(std::move(subject));
+    if (kept == nullptr) {
+        watch.place_ = std::prev(watches_.end());
+    }
+    watch.delivery = delivery;
+    watch.stage_ = Watch::Stage::called;
+
+    // A name may have meant another entity to the watcher.
+    const bool uses_names = watch.subject().is_listed_by_name || !watch.subject().named.empty();
+    try {
+        auto work = work_budget();
+        if (kept != nullptr) {
+            watch.rewind(store_.world(), resumption->sequence);
+        } else if (resumption && resumption->sequence == store_.sequence() && !uses_names &&
+                   make_view(watch)) {
+            watch.assume_current(store_.world(), store_.sequence(), work);
+        }
+        interests_.known_to_any |= watch.membership_.members();
+    } catch (const world::LimitExceeded&) {
+        watch.invalidate();
+    } catch (const std::bad_alloc&) {
+        watch.invalidate();
+    }
+    return watch;
+}
+
+Watch* Watches::find_kept(const Subject& subject, Sequence sequence) noexcept {
+    const auto found = std::ranges::find_if(kept_, [&](const Watch* watch) {
+        return watch->membership_.can_rewind(sequence) && watch->subject() == subject;
+    });
+    return found != kept_.end() ? *found : nullptr;
+}
+
+void Watches::stop(Watch& watch) noexcept {
+    drop_view(watch);
+    if (watch.stage_ == Watch::Stage::queued) {
+        std::erase(queue_, &watch);
+    }
+    if (watch.delivery.connection == 0) {
+        std::erase(kept_, &watch);
+    }
+    watches_.erase(watch.place_);
+    if (watches_.empty()) {
+        interests_ = {};
+        notes_.begin(store_.world());
+    }
+}
+
+void Watches::keep(Watch& watch, Instant now) noexcept {
+    if (std::exchange(watch.stage_, Watch::Stage::held) == Watch::Stage::queued) {
+        std::erase(queue_, &watch);
+    }
+    watch.delivery = {.not_before = now + keeping_time};
+    kept_.push_back(&watch);
+    if (kept_.size() > max_kept) {
+        stop(*kept_.front());
+    }
+}
+
+void Watches::upkeep(Instant now) noexcept {
+    std::size_t bytes = 0;
+    for (auto i = kept_.size(); i-- > 0;) {
+        Watch& watch = *kept_[i];
+        if (watch.needs_reset_ || watch.delivery.not_before <= now ||
+            bytes + watch.memory_bytes() > max_kept_bytes) {
+            stop(watch);
+        } else {
+            bytes += watch.memory_bytes();
+        }
+    }
+}
+
+void Watches::taken(Watch& watch, std::uint32_t updates) noexcept {
+    watch.delivery.untaken -= std::min(updates, watch.delivery.untaken);
+    if (watch.stage_ == Watch::Stage::held) {
+        notify(watch);
+    }
+}
+
+void Watches::notify(Watch& watch) noexcept {
+    if (watch.stage_ > Watch::Stage::held) {
+        return;
+    }
+    watch.stage_ = watch.delivery.is_open() ? Watch::Stage::queued : Watch::Stage::held;
+    if (watch.stage_ == Watch::Stage::queued) {
+        earliest_ = queue_.empty() ? watch.delivery.not_before
+                                   : std::min(earliest_, watch.delivery.not_before);
+        queue_.push_back(&watch);
+    }
+}
+
+void Watches::call_due(Instant now, const std::function<void(Watch&)>& call) {
+    earliest_ = Instant::max();
+    std::erase_if(queue_, [&](Watch* watch) {
+        if (watch->delivery.not_before > now) {
+            earliest_ = std::min(earliest_, watch->delivery.not_before);
+            return false;
+        }
+        watch->stage_ = Watch::Stage::called;
+        call(*watch);
+        return true;
+    });
+}
+
+Result<commands::Frames> Watches::update(Watch& watch, Instant now, std::uint64_t room,
+                                         std::pmr::memory_resource* memory) {
+    const auto limit = store_.limits().reply_bytes;
+    watch.stage_ = Watch::Stage::quiet;
+    try {
+        if (!watch.view_) {
+            if (const auto made = make_view(watch); !made && store_.history().is_live()) {
+                return made.error();
+            }
+        }
+        UpdateWriter writer(watch.delivery.id, store_.sequence(), memory,
+                            {std::min(room, limit), update_too_large});
+        auto work = work_budget();
+        if (!watch.write_update(store_.world(), interests_.tracks, store_.history().now(), work,
+                                writer, interests_.known_to_any)) {
+            return commands::Frames{};
+        }
+        ++watch.delivery.untaken;
+        watch.delivery.not_before = now + watch.delivery.interval;
+        return writer.finish();
+    } catch (const world::LimitExceeded& exceeded) {
+        if (room >= limit || exceeded.what() != update_too_large(room)) {
+            return Error{ErrorCode::limit_exceeded, exceeded.what()};
+        }
+    } catch (const std::bad_alloc&) {
+        drop_view(watch);
+    }
+    watch.delivery.not_before = now + crowded_pause;
+    watch.invalidate();
+    notify(watch);
+    return commands::Frames{};
+}
+
+Result<void> Watches::make_view(Watch& watch) {
+    watch.is_view_whole_ = true;
+    auto view = watch.subject().view_of(store_.world(), watch.is_view_whole_);
+    if (!view) {
+        watch.is_view_whole_ = false;
+        return view.error();
+    }
+    watch.view_.emplace(std::move(*view));
+    try {
+        auto& tracks = interests_.tracks;
+        for (const auto aspect : watch.view_->aspects) {
+            tracks.resize(std::max(tracks.size(), static_cast<std::size_t>(aspect) + 1));
+            tracks[static_cast<std::size_t>(aspect)].watches.push_back(&watch);
+        }
+        if (watch.subject().others) {
+            interests_.in_everything.push_back(&watch);
+        }
+        if (watch.subject().last_values) {
+            interests_.in_last_values.push_back(&watch);
+        }
+    } catch (...) {
+        drop_view(watch);
+        throw;
+    }
+    return {};
+}
+
+void Watches::drop_view(Watch& watch) noexcept {
+    if (!watch.view_) {
+        return;
+    }
+    auto& tracks = interests_.tracks;
+    const auto release = [&](std::size_t index) {
+        std::erase(tracks[index].watches, &watch);
+        if (!interests_.includes(static_cast<Aspect>(index))) {
+            tracks[index] = {};
+        }
+    };
+    std::erase(interests_.in_last_values, &watch);
+    if (std::erase(interests_.in_everything, &watch) > 0) {
+        for (std::size_t index = 0; index < tracks.size(); ++index) {
+            release(index);
+        }
+    }
+    for (const auto aspect : watch.view_->aspects) {
+        if (static_cast<std::size_t>(aspect) < tracks.size()) {
+            release(static_cast<std::size_t>(aspect));
+        }
+    }
+    watch.view_.reset();
+}
+
+void Watches::restart(Watch& watch) noexcept {
+    drop_view(watch);
+    watch.invalidate();
+    notify(watch);
+}
+
+}  // namespace ecsd::watch

@@ -1,0 +1,122 @@
+// The parts of Watches that take in what the store has done.
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+#include "watches.hpp"
+
+namespace ecsd::watch {
+
+world::Observer* Watches::begin() noexcept {
+    if (watches_.empty()) {
+        return nullptr;
+    }
+    notes_.begin(store_.world());
+    return &notes_;
+}
+
+void Watches::committed(Sequence sequence, const commands::Origin& origin) noexcept {
+    if (watches_.empty()) {
+        return;
+    }
+    try {
+        take_in_schema();
+        take_in_stamps(sequence);
+        take_in_departures(origin.client == server_name ? wire::WatchEvent::Expired
+                                                        : wire::WatchEvent::Despawned);
+    } catch (const std::bad_alloc&) {
+        world_replaced();
+    }
+    notes_.begin(store_.world());
+}
+
+void Watches::world_replaced() noexcept {
+    for (Watch& watch : watches_) {
+        restart(watch);
+    }
+    interests_ = {};
+}
+
+void Watches::take_in_stamps(Sequence sequence) {
+    auto& tracks = interests_.tracks;
+    const auto notify_all = [&](const std::vector<Watch*>& list) {
+        for (Watch* watch : list) {
+            notify(*watch);
+        }
+    };
+    bool any_component = false;
+    for (const auto& [aspect, first, count] : notes_.stamps) {
+        // A change to the schema may just have ended the interest.
+        if (!interests_.includes(aspect)) {
+            continue;
+        }
+        tracks.resize(std::max(tracks.size(), static_cast<std::size_t>(aspect) + 1));
+        Track& track = tracks[static_cast<std::size_t>(aspect)];
+        if (track.versions.newest() != sequence) {
+            notify_all(track.watches);
+        }
+        track.versions.stamp(std::span{notes_.slots}.subspan(first, count), sequence);
+        any_component |= aspect >= Aspect::first_component;
+    }
+    if (any_component) {
+        notify_all(interests_.in_everything);
+    }
+}
+
+void Watches::take_in_departures(wire::WatchEvent why) {
+    for (auto& [watch, entity, is_despawned, values] : notes_.keepsakes) {
+        if (!watch->membership_.contains(entity.slot)) {
+            continue;
+        }
+        if (is_despawned) {
+            watch->membership_.depart({entity, why, std::move(values)});
+        } else {
+            watch->membership_.note_removed(entity.slot, std::move(values));
+        }
+    }
+    if (notes_.despawned.empty() && notes_.keepsakes.empty()) {
+        return;
+    }
+    for (Watch& watch : watches_) {
+        for (const Entity entity : notes_.despawned) {
+            if (watch.membership_.contains(entity.slot)) {
+                watch.membership_.depart({entity, why});
+            }
+        }
+        if (!watch.membership_.departures().empty()) {
+            notify(watch);
+        }
+        if (watch.membership_.departure_bytes() > Watch::max_departure_bytes) {
+            watch.invalidate();
+        }
+    }
+    for (const Entity entity : notes_.despawned) {
+        interests_.known_to_any.reset(entity.slot);
+    }
+}
+
+void Watches::take_in_schema() {
+    if (!notes_.has_defined && notes_.retired.empty() && notes_.amended.empty()) {
+        return;
+    }
+    for (Watch& watch : watches_) {
+        watch.subject_.rename(notes_.new_names);
+        const auto uses = [&](ComponentId component) {
+            return watch.subject().others ||
+                   std::ranges::binary_search(watch.view_->aspects, aspect_of(component));
+        };
+        if (!watch.view_ || std::ranges::any_of(notes_.retired, uses) ||
+            (!watch.is_view_whole_ && (notes_.has_defined || !notes_.new_names.empty()))) {
+            restart(watch);
+            continue;
+        }
+        for (const auto component : notes_.amended) {
+            watch.described_.reset(world::index_of(component));
+        }
+        watch.needs_descriptions_ = true;
+        notify(watch);
+    }
+}
+
+}  // namespace ecsd::watch
