@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
-#include <game_generated.h>
+#include <trails_generated.h>
 
 #include "game_world.hpp"
 
@@ -14,6 +15,9 @@ using game::Enemy;
 using game::Health;
 using game::Position;
 using game::Velocity;
+
+using Inventory = Elements<game::Inventory, std::uint32_t>;
+using Items = std::vector<std::uint32_t>;
 
 /// Positions whose `x` is their index.
 inline std::vector<Position> numbered_positions(std::size_t count) {
@@ -38,6 +42,14 @@ inline std::vector<Position> positions_of(Client& client, const Target& target) 
         positions.push_back(position);
     }
     return positions;
+}
+
+inline std::vector<Items> items_of(Client& client, const Target& target) {
+    std::vector<Items> all;
+    for (const auto [entity, items] : client.get<Inventory>(target).value()) {
+        all.emplace_back(items.begin(), items.end());
+    }
+    return all;
 }
 
 }  // namespace ecsd::test

@@ -81,6 +81,22 @@ TEST_CASE("a spawn happens once and gives its handles wherever the connection is
     }
 }
 
+TEST_CASE("a pop happens once and gives its elements wherever the connection is cut") {
+    ProxiedWorld world;
+    world.client().define(trails_components()).value();
+    const std::vector<std::uint32_t> items{0, 1, 2, 3, 4, 5, 6, 7, 8};
+    const Entity hero = world.client().spawn(Column::elements("Inventory", items)).value();
+    std::uint32_t next = 0;
+    for (const auto at : {before_request, mid_request, before_reply, mid_reply}) {
+        world.proxy.plan({{at}});
+        CHECK(world.client().pop<std::uint32_t>(hero, "Inventory", {.count = 2}).value() ==
+              std::vector{next, next + 1});
+        world.proxy.await_cuts();
+        next += 2;
+    }
+    CHECK(world.other().pop<std::uint32_t>(hero, "Inventory").value() == std::vector{next});
+}
+
 TEST_CASE("a request of many frames is applied once and whole across a cut") {
     ProxiedWorld world;
     define_blob(world.client());

@@ -18,7 +18,8 @@ endwhile()
 file(CONFIGURE OUTPUT manual_declarations.inc CONTENT "@declarations@" @ONLY)
 file(CONFIGURE OUTPUT manual_statements.inc CONTENT "@statements@" @ONLY)
 
-ecsd_tests(ecsd_client_plain_tests ecsd_client_test_support ecsd_example_game)
+ecsd_flatc(ecsd_game_plain SCHEMAS ${game_schemas})
+ecsd_tests(ecsd_client_plain_tests ecsd_client_test_support ecsd_game_plain)
 target_include_directories(ecsd_client_plain_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ecsd_client_plain_tests PRIVATE
     ECSD_EXAMPLE_MOVE="$<TARGET_FILE:ecsd_example_move>")

@@ -3,7 +3,7 @@
 #include <iostream>
 #include <map>
 
-#include <game_generated.h>
+#include <trails_generated.h>
 
 #include "game_world.hpp"
 
@@ -12,7 +12,7 @@
 
 TEST_CASE("the code in the manual runs") {
     const ecsd::test::TemporaryDirectory data;
-    ecsd::test::TestWorld test_world(ecsd::test::game_components(), {"--data", data.path()});
+    ecsd::test::TestWorld test_world(ecsd::test::trails_components(), {"--data", data.path()});
     ::setenv("ECSD_SERVER", test_world.daemon.address().c_str(), 1);
     ecsd::Client& world = test_world.client;
     using namespace game;

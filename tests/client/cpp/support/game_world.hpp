@@ -19,6 +19,13 @@ Component value_component(const std::string& name, std::vector<Field> fields,
 /// The components of samples/game.fbs.
 std::vector<Component> game_components();
 
+/// Those of a schema file, by its path in the project.
+std::vector<Component> schema_components(const std::string& path);
+
+inline std::vector<Component> trails_components() {
+    return schema_components("samples/trails.fbs");
+}
+
 /// A daemon of its own, and a client of it.
 struct TestWorld {
     explicit TestWorld(const std::vector<Component>& components = game_components(),
