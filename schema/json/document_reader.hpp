@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <ecsd/document_type.hpp>
@@ -33,6 +34,9 @@ public:
     Result<void> read(JsonValue json, const JsonPath& path, std::vector<std::byte>& document);
 
 private:
+    static constexpr std::size_t link_bytes = sizeof(std::uint32_t);
+    static constexpr std::string_view tag_suffix = "_type";
+
     /// What the JSON has for one field, and where its value and its union's tag lie in `out_`.
     struct Given {
         std::optional<JsonValue> value;
@@ -58,6 +62,9 @@ private:
                                 Given& given);
     Result<void> place_field(const TableField& field, const JsonPath& path, Given& given);
     void write_vtable(const TableType& table, const std::vector<Given>& given, std::size_t start);
+
+    static std::vector<std::string_view> live_field_names(const TableType& table);
+    static Error no_such_field(const TableType& table, std::string_view name);
 
     /// Null for NONE.
     Result<const TableField*> find_member(JsonValue tag, const TableField& field,

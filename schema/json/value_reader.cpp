@@ -195,7 +195,8 @@ Result<void> ValueReader::read_elements(JsonValue json, const JsonPath& path, Ow
     }
     value.bytes.assign(size, std::byte{});
     if (is_text) {
-        std::ranges::copy(std::as_bytes(std::span(json.text().data(), size)), value.bytes.begin());
+        std::ranges::copy(std::as_bytes(std::span<const char>(json.text()).first(size)),
+                          value.bytes.begin());
     }
     std::size_t index = 0;
     for (const auto item : json) {
