@@ -3,9 +3,9 @@
 
 #include "conversion.hpp"
 #include "description.hpp"
-#include "json/random_description.hpp"
+#include "document.hpp"
+#include "random_document.hpp"
 #include "refusals.hpp"
-#include "sample_types.hpp"
 
 // The model converts one value at a time, by names, and does its arithmetic in `long double`.
 
@@ -228,6 +228,44 @@ TEST_CASE("every pair of number types converts its edge values as the model does
         }
         CHECK(conversion.may_lose() == any_lost);
     }
+}
+
+/// With every field moved, every default gone, and every short widened.
+DocumentType turned_around(DocumentType type) {
+    for (auto& each : type.tables) {
+        std::ranges::reverse(each.fields);
+        for (auto& field : each.fields) {
+            field.default_value.clear();
+            if (field.field.type == FieldType::int16 && !field.field.enumeration) {
+                field.field.type = FieldType::float64;
+            }
+        }
+        each = table(each.name, each.fields);
+    }
+    std::ranges::reverse(type.unions[0].fields);
+    type.unions[0] = table(type.unions[0].name, type.unions[0].fields, 1);
+    return type;
+}
+
+TEST_CASE("a random document comes back whole from a type with other ids and defaults") {
+    int altered = 0;
+    for (std::uint64_t seed = 0; seed < 80; ++seed) {
+        CAPTURE(seed);
+        Random random(seed);
+        const auto from = document(random_document_type(random));
+        const auto to = document(turned_around(*from.document));
+        OwnedValue original;
+        append_canonical(*from.document, RandomDocuments(*from.document, seed, 1).buffer(), {},
+                         original.bytes)
+            .value();
+        OwnedValue there;
+        OwnedValue back;
+        CHECK(Conversion::plan(from, to).value().convert(original, there).value().empty());
+        CHECK(Conversion::plan(to, from).value().convert(there, back).value().empty());
+        CHECK(back.bytes == original.bytes);
+        altered += there.bytes != original.bytes ? 1 : 0;
+    }
+    CHECK(altered > 40);
 }
 
 }  // namespace ecsd::test::conversion_model_test

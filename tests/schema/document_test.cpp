@@ -262,6 +262,13 @@ TEST_CASE("what the library's verifier lets through is refused by its path") {
             "sample.Quest.prize.text: it is required");
     refuses(quest_with(b, Quest::VT_INNER + 2, bytes({})), "a field with the id 16");
     refuses(quest_with(b, Quest::VT_INNER, bytes({9, 0, 0, 0})), "inner: this is not a valid");
+    const auto two_tags = b.CreateVector(std::vector{sample::Prize::NONE, sample::Prize::NONE});
+    const auto no_prizes = b.CreateVector(std::vector<Offset<void>>{});
+    sample::QuestBuilder uneven(b);
+    uneven.add_prizes_type(two_tags);
+    uneven.add_prizes(no_prizes);
+    refuses(finished(b, uneven.Finish()), "needs as many tags as values");
+    b.Clear();
     refuses(full_quest({}), "sample.Quest.mark: it refers to pending entity 0");
     refuses(finished(b, sample::CreateQuest(b), "MNST"), R"(identifier is "MNST", not "QUST")");
 }
