@@ -147,8 +147,10 @@ Result<TemplateResolver::Part*> TemplateResolver::part_for(Resolved& resolved,
     }
     Part& part = resolved.parts[component.id];
     if (part.givers.empty()) {
-        part = {{&component, std::vector<std::byte>(component.size())},
-                std::vector<const Component*>(places)};
+        // Not one braced list: g++ 12 frees its first vector twice if the second throws.
+        part.value.component = &component;
+        part.value.bytes.resize(component.size());
+        part.givers.resize(places);
     }
     return &part;
 }
