@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <iterator>
 #include <new>
+#include <optional>
 #include <set>
+#include <utility>
 
 #include "allocations.hpp"
 #include "test_store.hpp"
@@ -16,6 +18,8 @@ void compare_twins(Player player, int requests, Disturb disturb) {
     TestStore disturbed;
     for (int i = 1; i <= requests; ++i) {
         CAPTURE(i);
+        calm.pass_tick(player);
+        disturbed.pass_tick(player);
         const auto frames = player.next();
         const auto outcome = calm.execute(frames);
         require_predicted(player, outcome.reply);
@@ -25,6 +29,7 @@ void compare_twins(Player player, int requests, Disturb disturb) {
         if (i % 10 == 0) {
             const bool same_world = disturbed.fingerprint() == calm.fingerprint();
             REQUIRE(same_world);
+            player.expire();
         }
     }
 }
@@ -56,6 +61,8 @@ TEST_CASE("a request refused at any of its commands leaves no trace") {
 TEST_CASE("a request that runs out of memory at any allocation leaves no trace") {
     std::size_t strikes = 0;
     const auto starve = [&](TestStore& store, const Player&, std::span<const Frame> frames) {
+        // An expiry that fails refuses nothing, and is put off.
+        store.expire();
         for (std::size_t allowed = 0;; allowed += 1 + allowed / 100) {
             commands::Outcome outcome;
             bool struck = false;
@@ -76,6 +83,33 @@ TEST_CASE("a request that runs out of memory at any allocation leaves no trace")
     };
     compare_twins(Player(12, 40), 120, starve);
     CHECK(strikes > 1000);
+}
+
+TEST_CASE("rolling back needs no memory") {
+    std::size_t rollbacks = 0;
+    const auto starve = [&](TestStore& store, const Player&, std::span<const Frame> frames) {
+        const auto before = store.fingerprint();
+        std::optional<test::FailingAllocation> failing;
+        std::size_t allowed = 0;
+        const auto accept = std::exchange(store.history.on_append, [&]() -> Result<void> {
+            failing.emplace(allowed++);
+            return Error{ErrorCode::disk_full};
+        });
+        for (bool struck = true; struck; failing.reset()) {
+            try {
+                store.execute(frames);
+                struck = failing && failing->failed();
+            } catch (const std::bad_alloc&) {
+                struck = true;  // There was no memory for the frame that refuses the request.
+            }
+        }
+        rollbacks += allowed > 0 ? 1 : 0;
+        store.history.on_append = accept;
+        REQUIRE((store.fingerprint() == before));
+        return store.execute(frames);
+    };
+    compare_twins(Player(13, 40), 200, starve);
+    CHECK(rollbacks > 80);
 }
 
 /// Makes every kind of change to the world of `populate`, and then reads.

@@ -6,6 +6,7 @@
 namespace ecsd::model::model_test {
 
 void play_one(TestStore& store, Player& player) {
+    store.pass_tick(player);
     require_predicted(player, store.execute(player.next()).reply);
 }
 
@@ -14,16 +15,42 @@ void compare_all(TestStore& store, Player& player) {
     require_predicted(player, store.execute(player.audit()).reply);
 }
 
+/// Each is a kind of command, and the name of a collection that it has changed.
+using Edits = std::set<std::pair<std::size_t, std::string>>;
+
+void note_edits(const Player& player, Edits& edits) {
+    for (std::size_t i = 0; i < player.request().size(); ++i) {
+        const auto note = [&](Ref ref) {
+            if (player.reply().answers[i].count > 0) {
+                edits.emplace(player.request()[i].index(), player.world().components[ref.id].name);
+            }
+        };
+        std::visit(
+            [&](const auto& command) {
+                if constexpr (requires { command.column; }) {
+                    note(command.column.component);
+                } else if constexpr (requires { command.component; }) {
+                    note(command.component);
+                }
+            },
+            player.request()[i]);
+    }
+}
+
 TEST_CASE("a store answers random requests as the model does") {
     std::set<ErrorCode> refusals;
     std::set<std::size_t> accepted_kinds;
+    Edits edits;
     std::size_t accepted = 0;
+    std::size_t expired = 0;
     for (std::uint64_t seed = 1; seed <= 4; ++seed) {
         CAPTURE(seed);
         TestStore store;
         Player player(seed, 15 * seed);
         for (int i = 1; i <= 1000; ++i) {
+            const auto before = player.world().sequence;
             play_one(store, player);
+            expired += player.world().sequence == before + 2 ? 1 : 0;
             if (const auto& error = player.reply().error) {
                 refusals.insert(error->code);
             } else {
@@ -31,6 +58,7 @@ TEST_CASE("a store answers random requests as the model does") {
                 for (const auto& command : player.request()) {
                     accepted_kinds.insert(command.index());
                 }
+                note_edits(player, edits);
             }
             if (i % 10 == 0) {
                 compare_all(store, player);
@@ -44,7 +72,11 @@ TEST_CASE("a store answers random requests as the model does") {
     CHECK(accepted_kinds.size() == std::variant_size_v<Command>);
     CHECK(refusals == std::set{invalid_argument, null_handle, unissued_handle, stale_handle,
                                unknown_name, name_taken, unknown_component, missing_component,
-                               schema_changed, definition_conflict, expectation_failed});
+                               schema_changed, definition_conflict, expectation_failed,
+                               collection_full, no_element});
+    // Six edits, of five kinds that are in tables or sparse.
+    CHECK(edits.size() == 60);
+    CHECK(expired > 100);
 }
 
 TEST_CASE("a store agrees with the model while tables grow past several chunks and empty again") {

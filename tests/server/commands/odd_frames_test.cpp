@@ -155,9 +155,14 @@ TEST_CASE("a corrupted request gets a reply and leaves a sound world") {
     std::size_t accepted = 0;
     std::size_t refused = 0;
     for (int i = 0; i < 400; ++i) {
+        clean.pass_tick(player);
+        store.pass_tick(player);
         const auto frames = player.next();
         require_predicted(player, clean.execute(frames).reply);
         store.execute(frames);
+        player.expire();
+        clean.expire();
+        store.expire();
         for (int round = 0; round < 25; ++round) {
             auto corrupt = encode(player.request(), 1);
             const auto bytes = corrupt.front().bytes();

@@ -26,13 +26,23 @@ Error TestStore::refusal(const Request& request) {
     return *reply.error;
 }
 
+void TestStore::pass_tick(Player& player) {
+    player.set_time(history.time += tick);
+}
+
+void TestStore::expire() {
+    store_.expire();
+}
+
 std::string TestStore::fingerprint() {
     world().validate();
-    Request reads{Describe{}, Hash{}, Query{.selection = Selection{.others = true, .names = true}}};
+    Request reads{Describe{}, Hash{},
+                  Query{.selection = Selection{.others = true, .names = true, .ttls = true}}};
     // A query for a sparse component may follow that component's own order.
-    for (std::uint32_t id = 0; id < world().catalog().size(); ++id) {
-        if (world().catalog()[ComponentId{id}].sparse) {
-            reads.emplace_back(Query{.selection = Selection{{id}}});
+    for (const auto* component : world().catalog().all()) {
+        if (component->sparse) {
+            const Ref ref{static_cast<std::uint32_t>(component->id), component->revision};
+            reads.emplace_back(Query{.selection = Selection{{ref}}});
         }
     }
     auto bytes = joined(execute(encode(reads, 1)).reply);

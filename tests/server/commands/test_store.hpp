@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -15,6 +16,37 @@ namespace ecsd::model {
 /// The ids that the first of `sample_components()` get.
 enum Sample : std::uint32_t { position, health, enemy, burning, selected, team, bounds, gear };
 
+/// The ids that `variable_samples()` get in a world that has no others.
+namespace sample {
+enum Variable : std::uint32_t {
+    label,
+    orders,
+    trail,
+    bag,
+    friends,
+    pulse,
+    sheet,
+    note,
+    mail,
+    hits,
+    allies,
+    prices,
+    loot,
+    memo
+};
+}  // namespace sample
+
+/// A world in memory, whose time passes only when a test says so.
+struct FakeHistory final : commands::History {
+    commands::WorldTime now() const override { return time; }
+    Result<void> append(Sequence /*sequence*/, std::span<const std::byte> /*record*/) override {
+        return on_append();
+    }
+
+    commands::WorldTime time{};
+    std::function<Result<void>()> on_append = [] { return Result<void>{}; };
+};
+
 struct NoHost final : commands::Host {
     Result<void> run(commands::Context& /*context*/, const wire::Command& /*command*/) override {
         return Error{ErrorCode::unsupported_feature, "the host has no such command"};
@@ -26,7 +58,9 @@ class TestStore {
 public:
     /// Its pools keep no idle blocks, so each of their allocations reaches `operator new`.
     explicit TestStore(const commands::Limits& limits = {})
-        : store_(limits, &world_memory_, &reply_memory_) {}
+        : store_(limits, &world_memory_, &reply_memory_) {
+        store_.attach(history);
+    }
 
     /// The outcome must not outlive the store.
     commands::Outcome execute(std::span<const Frame> frames, std::uint64_t reply_room = UINT64_MAX);
@@ -38,11 +72,17 @@ public:
     Error refusal(const Request& request);
     void define_samples() { answer(Define{sample_components()}); }
 
+    /// Lets a tick pass, and tells the player.
+    void pass_tick(Player& player);
+    void expire();
+
     /// Shows every value, name and order, the hash, the sequence number and the next handles.
     std::string fingerprint();
 
     const world::World& world() const { return store_.world(); }
+    std::size_t pooled_bytes() const { return world_memory_.used_bytes(); }
 
+    FakeHistory history;
     std::string client_name = "test";
 
 private:

@@ -9,7 +9,7 @@ namespace ecsd::test::crash_test {
 using journal::SyncMode;
 using Loss = FakeDisk::Loss;
 
-/// A request that changed the world.
+/// A request that changed the world, or an expiry, which has the number of the request before it.
 struct Change {
     WorldPosition position;
     std::string hash;
@@ -46,6 +46,7 @@ public:
     /// By sequence number.
     std::vector<Change> changes;
     std::vector<Moment> moments;
+    std::size_t expiries = 0;
     std::set<std::pair<FakeDisk::Step::Kind, std::string>> steps;
 
 private:
@@ -75,7 +76,17 @@ private:
             if (journal.is_congested()) {
                 server.settle();
             }
-            server.play(player_);
+            server.pass_tick(player_);
+            if (server.sequence() == changes.size()) {
+                changes.push_back({journal.position(),
+                                   server.hash(),
+                                   changes.back().number,
+                                   {},
+                                   journal.awaited()});
+                ++expiries;
+                send_replies(journal);
+            }
+            server.play_request(player_);
             if (server.sequence() == changes.size()) {
                 changes.push_back({journal.position(), server.hash(), player_.reply().number,
                                    spawned_by(player_.request(), player_.reply()),
@@ -107,6 +118,8 @@ private:
 };
 
 void check_retries(TestServer& server, std::span<const Change> kept) {
+    // A deadline may have come at the very time of the last record.
+    server.store.expire();
     const auto sequence = server.sequence();
     const auto spawner = std::ranges::find_if(
         kept.rbegin(), kept.rend(), [](const Change& change) { return !change.spawned.empty(); });
@@ -185,6 +198,7 @@ TEST_CASE("a loss of power at any step keeps every promise") {
     REQUIRE(recording.steps.contains({Kind::remove, "journal"}));
     REQUIRE(recording.steps.contains({Kind::remove, "snapshot"}));
     REQUIRE(recording.moments.back().kept_labels.size() == 2);
+    REQUIRE(recording.expiries > 0);
 
     bool lost_what_was_seen = false;
     for (std::size_t step = 0; step < recording.moments.size(); ++step) {

@@ -45,7 +45,14 @@ class Recorder final : public commands::History {
 public:
     enum class Order : std::uint8_t { usual, reversed, shuffled };
 
-    explicit Recorder(Order order = Order::usual) : order_(order) {}
+    explicit Recorder(StoreClient& client, Order order = Order::usual)
+        : clock_(client.clock), order_(order) {
+        client.store.attach(*this);
+    }
+
+    commands::WorldTime now() const override {
+        return std::chrono::duration_cast<commands::WorldTime>(clock_.steady.time_since_epoch());
+    }
 
     void place(std::span<Entity> planned) override {
         if (order_ == Order::reversed) {
@@ -64,6 +71,7 @@ public:
     std::vector<Bytes> records;
 
 private:
+    const FakeClock& clock_;
     Order order_;
     Random random_{1};
 };
@@ -151,9 +159,8 @@ TEST_CASE("a snapshot holds a world of many chunks and records") {
 
 TEST_CASE("records replay to the same hash whatever the order of slots and rows") {
     using Order = Recorder::Order;
-    Recorder recorder(GENERATE(Order::usual, Order::reversed, Order::shuffled));
     StoreClient live;
-    live.store.attach(recorder);
+    Recorder recorder(live, GENERATE(Order::usual, Order::reversed, Order::shuffled));
     StoreClient replayed;
     model::Player player(4, 40);
     Random random(4);
@@ -161,7 +168,9 @@ TEST_CASE("records replay to the same hash whatever the order of slots and rows"
     for (int i = 0; i < 300; ++i) {
         live.play(player);
         if (live.sequence() > replayed.sequence()) {
-            replayed.store.replay(recorder.records.back()).value();
+            while (replayed.sequence() < live.sequence()) {
+                replayed.store.replay(recorder.records[replayed.sequence()]).value();
+            }
             REQUIRE(replayed.hash() == live.hash());
             stir_rows(replayed, random);
             rows_differed |= rows_of(replayed) != rows_of(live);
@@ -222,9 +231,8 @@ bool spawns_far_away(const Bytes& record) {
 }
 
 TEST_CASE("a corrupt record leaves a valid world and changes nothing if it is refused") {
-    Recorder recorder;
     StoreClient live;
-    live.store.attach(recorder);
+    Recorder recorder(live);
     model::Player player(6, 10);
     Random random(6);
     while (recorder.records.size() < 60) {

@@ -62,6 +62,11 @@ model::Reply StoreClient::run(const model::Request& request) {
 }
 
 void StoreClient::play(model::Player& player) {
+    pass_tick(player);
+    play_request(player);
+}
+
+void StoreClient::play_request(model::Player& player) {
     const auto reply = execute(player.next());
     if (const auto* error = reply.front().message().body_as_Reply()->error()) {
         REQUIRE(error->code() != wire::ErrorCode::DiskError);
@@ -71,6 +76,13 @@ void StoreClient::play(model::Player& player) {
         CAPTURE(problem);
         REQUIRE(problem.empty());
     }
+}
+
+void StoreClient::pass_tick(model::Player& player) {
+    clock.advance(model::tick);
+    player.set_time(store.history().now());
+    player.expire();
+    store.expire();
 }
 
 model::Handles StoreClient::spawn(std::uint32_t count) {
@@ -96,7 +108,9 @@ model::Reply StoreClient::retry(std::uint64_t number, Sequence seen) {
             reply.error = Error{static_cast<ErrorCode>(body.error()->code())};
         }
         for (const auto* result : elements(body.results())) {
-            if (const auto* rows = result->output_as_Rows()) {
+            // Those of a Pop have a column.
+            const auto* rows = result->output_as_Rows();
+            if (rows != nullptr && elements(rows->columns()).size() == 0) {
                 for (const Entity entity : view(rows->handles())) {
                     reply.answers[0].rows.push_back({entity});
                 }
@@ -115,8 +129,9 @@ Result<void> StoreClient::run(commands::Context& /*context*/, const wire::Comman
 }
 
 TestServer::TestServer(FakeDisk& fake_disk, const journal::Settings& settings,
-                       const commands::Limits& limits)
+                       const commands::Limits& limits, const FakeClock& start)
     : StoreClient(limits), disk(fake_disk) {
+    clock = start;
     // Megabytes of zeros would take most of the tests' time.
     auto modest = settings;
     modest.reserve_bytes = std::min<std::uint64_t>(settings.reserve_bytes, 4 * kibibyte);

@@ -28,8 +28,12 @@ public:
     commands::Frames execute(std::span<const Frame> frames,
                              std::optional<Sequence> resumed_at = {});
     model::Reply run(const model::Request& request);
-    /// Plays a player's next request, which may be refused, but not by the journal.
+    /// Plays a player's next request, which may be refused, but not by the journal. First a tick
+    /// passes, and what is due expires.
     void play(model::Player& player);
+    /// The two halves of `play`, each of which takes at most one sequence number.
+    void pass_tick(model::Player& player);
+    void play_request(model::Player& player);
     /// The request must succeed.
     model::Handles spawn(std::uint32_t count = 1);
     /// Sends a spawn of one entity as a retry of request `number`.
@@ -39,6 +43,8 @@ public:
     std::string hash() const;
 
     commands::Store store;
+    /// Only a journal reads it by itself.
+    FakeClock clock;
 
 private:
     Result<void> run(commands::Context& context, const wire::Command& command) override;
@@ -58,7 +64,7 @@ public:
     };
 
     explicit TestServer(FakeDisk& fake_disk, const journal::Settings& settings = {},
-                        const commands::Limits& limits = {});
+                        const commands::Limits& limits = {}, const FakeClock& start = {});
 
     /// Requires that the directory opened.
     journal::Journal& journal() const;
@@ -83,7 +89,6 @@ public:
 
     FakeDisk& disk;
     ManualScheduler scheduler;
-    FakeClock clock;
     /// Why the directory did not open.
     std::optional<Error> refusal;
     std::vector<Error> failures;

@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <thread>
 
 #include "recorded_world.hpp"
 #include "recording.hpp"
@@ -155,6 +156,39 @@ TEST_CASE("a fork is a new world that knows its parent and goes on") {
         CHECK_THAT(run({ECSD_PROGRAM, "replay", fork, "--until", "9"}).err,
                    contains("before this world was forked"));
     }
+}
+
+TEST_CASE("a served replay expires nothing and a fork goes on from the time that was left") {
+    using namespace std::chrono_literals;
+    RecordedWorld world;
+    const auto spark =
+        world.client()
+            .spawn(2, {}, {"spark", "ember"}, std::vector<std::chrono::microseconds>{1ms, 1h})
+            .value()
+            .front();
+    std::this_thread::sleep_for(5ms);
+    REQUIRE_THAT(error_of(world.client().get<Name>(spark)).message,
+                 contains("expired at sequence 3"));
+    const auto hash = world.client().hash().value();
+
+    ServedReplay past(world, {"--until", "2"});
+    const auto left = past.client.get<Ttl>("spark").value();
+    CHECK(left > 0us);
+    CHECK(left <= 1ms);
+    std::this_thread::sleep_for(40ms);
+    CHECK(past.client.get<Ttl>("spark").value() == left);
+    past.client.step(1).value();
+    CHECK(past.client.hash().value() == hash);
+    const auto at_fork = past.client.get<Ttl>("ember").value().value();
+    CHECK(at_fork <= 1h - 1ms);
+
+    const auto fork = world.beside("fork");
+    REQUIRE(world.replay({"--until", "3", "--into", fork}).status == 0);
+    const Daemon daemon({"--data", fork});
+    auto client = connect_to(daemon.address());
+    CHECK(client.hash().value() == hash);
+    CHECK(client.get<Ttl>("ember").value() <= at_fork);
+    CHECK(client.get<Ttl>("ember").value() > 59min);
 }
 
 TEST_CASE("a fork takes only a new or empty directory") {

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "model_components.hpp"
 #include "model_world.hpp"
 
 namespace ecsd::model {
@@ -52,8 +53,14 @@ std::string spelled(const Row& row) {
         for (const auto byte : bytes) {
             text += fmt::format("{:02x}", byte);
         }
+        if (row.capacities.contains(id)) {
+            text += fmt::format(" in a ring of {}", row.capacities.at(id));
+        }
+        if (row.sizes.contains(id)) {
+            text += fmt::format(" out of {}", row.sizes.at(id));
+        }
     }
-    return text;
+    return row.ttl_us == -1 ? text : fmt::format("{} for {} us", text, row.ttl_us);
 }
 
 bool has_no_order(const Command& command) {
@@ -96,8 +103,7 @@ std::vector<Skip> without_order(std::vector<Skip> skipped) {
 
 bool same_description(const Component& left, const Component& right) {
     return left.name == right.name && left.short_name == right.short_name && left.id == right.id &&
-           left.revision == right.revision && left.sparse == right.sparse &&
-           left.size() == right.size();
+           left.revision == right.revision && same_definition(left, right);
 }
 
 std::string check_answer(const Command& command, const Answer& wanted, const Answer& answer) {
@@ -128,7 +134,10 @@ std::string check_reply(World& world, const Request& request, const Reply& reply
     if (auto problem = check_fresh(world, handles); !problem.empty()) {
         return problem;
     }
-    const auto wanted = predict(world, request, handles);
+    auto wanted = predict(world, request, handles);
+    if (wanted.error && reply.error && wanted.other_faults.contains(reply.error->code)) {
+        wanted.error->code = reply.error->code;
+    }
     if (verdict(reply) != verdict(wanted)) {
         return fmt::format("expected {}, but got {} {}", verdict(wanted), verdict(reply),
                            reply.error ? reply.error->message : "");

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,11 +29,23 @@ public:
     std::string any_name();
     std::string used_name();
 
-    /// These need at least one component.
+    /// These need at least one component. Only a blunder gives a template.
     Ref ref();
     Refs refs(std::size_t most);
-    Column column(std::size_t count, bool must_be_uniform);
     Filter filter();
+    /// What a reference means or, if it is wrong, some other component.
+    const Component& component_of(Ref which) const {
+        return components[which.id % components.size()];
+    }
+
+    /// Whole values, or one field.
+    Column column(Ref which, std::size_t count, bool must_be_uniform);
+    /// One element of a collection for each entity, or one for all.
+    Column element_column(Ref which, std::size_t count, bool must_be_uniform);
+    /// A whole value of a text, collection or document.
+    Bytes variable_value(const Component& component);
+    /// Values of a field, end to end, with dirty padding.
+    Bytes values(const Field& field, std::size_t count);
 
     test::Random& random;
     /// As it was before the request.
@@ -42,14 +55,27 @@ public:
 
 private:
     void fill(const Field& leaf, std::uint8_t* bytes);
+    void spoil(const Field& field, Bytes& data);
+    std::string any_text();
+    Bytes any_document();
+    std::vector<std::uint32_t> capacities(const Component& component, std::size_t count);
+    /// Not a template's.
+    std::uint32_t component_id();
 
     /// Each of these appends its text.
     Where where(int depth, Where::Kind parent, std::string& text);
     Where comparison(std::string& text);
+    Where text_comparison(std::uint32_t id, std::string& text);
+    Where element_test(std::uint32_t id, std::string& text);
+    /// What a comparison can name in a component or, inside `contains`, in an element.
+    std::vector<Where::Leaf> operands(std::uint32_t id) const;
+    std::string operand_name(const Where::Leaf& leaf);
     std::string constant(Where& where);
     std::string component_name(std::uint32_t id);
 
     std::uint32_t planned_;
+    /// The collection whose `contains` is being written.
+    std::optional<std::uint32_t> inside_;
 };
 
 }  // namespace ecsd::model

@@ -14,40 +14,38 @@ using Kind = Where::Kind;
 constexpr std::array relations{" == ", " != ", " < ", "<=", ">", " >= "};
 constexpr std::array mirrored_relations{"=", "<>", " > ", " >= ", " < ", "<="};
 
-constexpr std::array numbers{"0",
-                             "1",
-                             "2",
-                             "+3",
-                             "-1",
-                             "-0.0",
-                             "2.5",
-                             "0.1",
-                             "-1.5",
-                             "127",
-                             "255",
-                             "-129",
-                             "300",
-                             "1e2",
-                             "+inf",
-                             "-inf",
-                             "65535",
-                             "2147483647",
-                             "-9223372036854775808",
-                             "18446744073709551614"};
+constexpr std::array number_texts{"0",
+                                  "1",
+                                  "2",
+                                  "+3",
+                                  "-1",
+                                  "-0.0",
+                                  "2.5",
+                                  "0.1",
+                                  "-1.5",
+                                  "127",
+                                  "255",
+                                  "-129",
+                                  "300",
+                                  "1e2",
+                                  "+inf",
+                                  "-inf",
+                                  "65535",
+                                  "2147483647",
+                                  "-9223372036854775808",
+                                  "18446744073709551614"};
 
 bool is_plain_number(const Field& field) {
     return !field.enumeration && (is_integer(field.type) || is_float(field.type));
 }
 
-bool are_comparable(const Field& left, const Field& right) {
-    return (is_plain_number(left) && is_plain_number(right)) ||
-           (left.type == right.type && left.enumeration == right.enumeration);
-}
-
-std::vector<Field> leaves_in(const Component& component) {
-    auto parts = parts_of(component);
-    std::erase_if(parts, [](const Field& part) { return !is_leaf(part); });
-    return parts;
+bool are_comparable(const Where::Leaf& left, const Where::Leaf& right) {
+    const auto is_number = [](const Where::Leaf& leaf) {
+        return leaf.is_length || is_plain_number(leaf.field);
+    };
+    return (is_number(left) && is_number(right)) ||
+           (!left.is_length && !right.is_length && left.field.type == right.field.type &&
+            left.field.enumeration == right.field.enumeration);
 }
 
 }  // namespace
@@ -78,36 +76,37 @@ Where Choices::where(int depth, Kind parent, std::string& text) {
 }
 
 Where Choices::comparison(std::string& text) {
-    Where node{.kind = Kind::has};
-    node.left.component = static_cast<std::uint32_t>(random.below(components.size()));
-    auto left = component_name(node.left.component);
-    const auto leaves = leaves_in(components[node.left.component]);
-    if (leaves.empty() || random.one_in(8)) {
-        text += left;
-        return node;
+    const auto id = inside_ ? *inside_ : component_id();
+    const auto kind = inside_ ? ComponentKind::value : components[id].kind;
+    if (kind == ComponentKind::text && !random.one_in(8)) {
+        return text_comparison(id, text);
     }
-    node.kind = Kind::constant;
-    node.left.field = random.pick(leaves);
-    left += "." + node.left.field.name;
-    if (node.left.field.type == FieldType::boolean && random.one_in(2)) {
+    if (kind == ComponentKind::collection && !random.one_in(3)) {
+        return element_test(id, text);
+    }
+    const auto leaves = operands(id);
+    if (leaves.empty() || (!inside_ && random.one_in(8))) {
+        text += component_name(id);
+        return {.kind = Kind::has, .left = {id}};
+    }
+    Where node{.kind = Kind::constant, .left = random.pick(leaves)};
+    const auto left = operand_name(node.left);
+    const auto type = node.left.is_length ? FieldType::uint32 : node.left.field.type;
+    if (type == FieldType::boolean && random.one_in(2)) {
         node.number = 1;
         text += left;
         return node;
     }
 
-    const auto relation = random.below(node.left.field.type == FieldType::handle ? 2U : 6U);
+    const auto relation = random.below(type == FieldType::handle ? 2U : 6U);
     node.relation = static_cast<Where::Relation>(relation);
-    node.right.component = random.one_in(2)
-                               ? node.left.component
-                               : static_cast<std::uint32_t>(random.below(components.size()));
-    auto others = leaves_in(components[node.right.component]);
-    std::erase_if(others,
-                  [&](const Field& other) { return !are_comparable(node.left.field, other); });
+    auto others = operands(inside_ || random.one_in(2) ? id : component_id());
+    std::erase_if(others, [&](const auto& other) { return !are_comparable(node.left, other); });
     std::string right;
     if (!others.empty() && random.one_in(3)) {
         node.kind = Kind::fields;
-        node.right.field = random.pick(others);
-        right = component_name(node.right.component) + "." + node.right.field.name;
+        node.right = random.pick(others);
+        right = operand_name(node.right);
     } else {
         right = constant(node);
     }
@@ -116,8 +115,67 @@ Where Choices::comparison(std::string& text) {
     return node;
 }
 
+Where Choices::text_comparison(std::uint32_t id, std::string& text) {
+    const auto relation = random.below(2U);
+    const auto left = component_name(id) + (random.one_in(2) ? ".text" : "");
+    const auto wanted = any_text();
+    const char quote = random.one_in(2) ? '"' : '\'';
+    const auto right = quote + wanted + quote;
+    text += random.one_in(4) ? right + mirrored_relations.at(relation) + left
+                             : left + relations.at(relation) + right;
+    return {.kind = Kind::text,
+            .left = {id},
+            .relation = static_cast<Where::Relation>(relation),
+            .text = utf8(wanted)};
+}
+
+Where Choices::element_test(std::uint32_t id, std::string& text) {
+    const Field& element = components[id].element;
+    Where node{.kind = Kind::contains, .left = {id, element}};
+    text += component_name(id);
+    inside_ = id;
+    if (element.structure && random.one_in(2)) {
+        text += " contains (";
+        node.children.push_back(where(random.below(3), Kind::any, text));
+        text += ")";
+    } else {
+        Where equal{.kind = Kind::constant, .left = random.pick(operands(id))};
+        text += element.structure  ? ".items." + equal.left.field.name
+                : random.one_in(2) ? ".items"
+                                   : "";
+        text += " contains " + constant(equal);
+        node.children.push_back(std::move(equal));
+    }
+    inside_.reset();
+    return node;
+}
+
+std::vector<Where::Leaf> Choices::operands(std::uint32_t id) const {
+    const Component& component = components[id];
+    if (component.kind == ComponentKind::collection && !(inside_ && component.element.structure)) {
+        return {{id, component.element, !inside_}};
+    }
+    std::vector<Where::Leaf> leaves;
+    for (auto& part :
+         parts_of({.layout = inside_ ? component.element.structure : component.layout})) {
+        if (is_leaf(part)) {
+            leaves.push_back({id, std::move(part)});
+        }
+    }
+    return leaves;
+}
+
+std::string Choices::operand_name(const Where::Leaf& leaf) {
+    if (inside_) {
+        return leaf.field.name;
+    }
+    const auto name = component_name(leaf.component);
+    return leaf.is_length ? "len(" + name + (random.one_in(3) ? ".items)" : ")")
+                          : name + "." + leaf.field.name;
+}
+
 std::string Choices::constant(Where& where) {
-    const Field& field = where.left.field;
+    const Field field = where.left.is_length ? Field{.type = FieldType::uint32} : where.left.field;
     if (field.type == FieldType::handle && !world.names.empty() && random.one_in(3)) {
         where.name = used_name();
         return "'" + where.name + "'";
@@ -136,7 +194,8 @@ std::string Choices::constant(Where& where) {
         where.number = static_cast<long double>(declared.value);
         return random.one_in(2) ? declared.name : field.enumeration->name + "." + declared.name;
     }
-    const char* text = random.pick(numbers);
+    // The first few are what lengths and most values are.
+    const char* text = number_texts.at(random.below(random.one_in(2) ? 5 : number_texts.size()));
     where.number = field.type == FieldType::float32   ? std::strtof(text, nullptr)
                    : field.type == FieldType::float64 ? std::strtod(text, nullptr)
                                                       : std::strtold(text, nullptr);

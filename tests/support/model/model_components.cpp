@@ -1,7 +1,10 @@
 #include "model_components.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <utility>
+
+#include <ecsd/document_type.hpp>
 
 namespace ecsd::model {
 namespace {
@@ -51,6 +54,39 @@ std::vector<Component> make_samples() {
     };
 }
 
+std::vector<Component> make_variable_samples() {
+    using enum FieldType;
+    using enum CollectionKind;
+    const auto& team = sample_components().at(5).layout->fields;
+    const Field faction{.type = int16, .enumeration = team.at(0).enumeration};
+    const Field point{.type = structure,
+                      .structure = sample_components().at(6).layout->fields.at(0).structure};
+    const Field stack{
+        .type = structure,
+        .structure = make_struct(
+            "game.Stack", {{"id", uint8},
+                           {"count", int64},
+                           {"maker", handle},
+                           {"worn", boolean},
+                           {.name = "side", .type = int16, .enumeration = faction.enumeration}})};
+    return {
+        text_component("game.Label"),
+        collection("game.Orders", queue, {.type = int32}),
+        collection("game.Trail", fixed_ring, point, 4),
+        collection("game.Bag", fixed_list, stack, 3),
+        collection("game.Friends", list, {.type = handle}),
+        collection("game.Pulse", array_ring, {.type = uint8}, 3),
+        document("game.Sheet"),
+        text_component("game.Note", true),
+        collection("game.Mail", queue, stack, 0, true),
+        collection("game.Hits", fixed_ring, {.type = boolean}, 3, true),
+        collection("game.Allies", fixed_list, faction, 5, true),
+        collection("game.Prices", list, {.type = float64}, 0, true),
+        collection("game.Loot", array_ring, stack, 2, true),
+        document("game.Memo", true),
+    };
+}
+
 }  // namespace
 
 Component tag(std::string name, bool sparse) {
@@ -59,6 +95,62 @@ Component tag(std::string name, bool sparse) {
 
 Component value(const std::string& name, std::vector<Field> fields, bool sparse) {
     return {name, ComponentKind::value, sparse, make_struct(name, std::move(fields))};
+}
+
+Component text_component(std::string name, bool sparse) {
+    return {.name = std::move(name),
+            .kind = ComponentKind::text,
+            .sparse = sparse,
+            .element = {"text", FieldType::uint8}};
+}
+
+Component collection(std::string name, CollectionKind kind, Field element, std::uint32_t capacity,
+                     bool sparse) {
+    element.name = "items";
+    return {.name = std::move(name),
+            .kind = ComponentKind::collection,
+            .sparse = sparse,
+            .element = std::move(element),
+            .collection = kind,
+            .capacity = capacity};
+}
+
+Component document(const std::string& name, bool sparse) {
+    using Kind = TableField::Kind;
+    const TableType table{
+        name,
+        {{.field = {"level", FieldType::int16}, .default_value = {std::byte{3}, std::byte{0}}},
+         {.field = {"title"}, .kind = Kind::string, .id = 1},
+         {.field = {"owner", FieldType::handle}, .id = 2},
+         {.field = {"scores", FieldType::int32}, .id = 3, .vector = true},
+         {.field = {"next"}, .kind = Kind::table, .id = 4}}};
+    return {.name = name,
+            .kind = ComponentKind::document,
+            .sparse = sparse,
+            .document = std::make_shared<const DocumentType>(DocumentType{{table}})};
+}
+
+Component entity_template(std::string name, Recipe recipe) {
+    return {.name = std::move(name),
+            .kind = ComponentKind::entity_template,
+            .recipe = std::make_shared<const Recipe>(std::move(recipe))};
+}
+
+const std::vector<Component>& variable_samples() {
+    static const auto samples = make_variable_samples();
+    return samples;
+}
+
+bool same_definition(const Component& left, const Component& right) {
+    const auto same_field = [](const Field& a, const Field& b) {
+        return a.name == b.name && a.type == b.type && a.offset == b.offset && a.size() == b.size();
+    };
+    return left.kind == right.kind && left.sparse == right.sparse &&
+           left.collection == right.collection && left.capacity == right.capacity &&
+           same_field(left.element, right.element) &&
+           (!left.layout ||
+            std::ranges::equal(left.layout->fields, right.layout->fields, same_field)) &&
+           (!left.recipe || *left.recipe == *right.recipe);
 }
 
 const std::vector<Component>& sample_components() {

@@ -1,44 +1,25 @@
 #include "model_execution.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
-#include "field.hpp"
-
 namespace ecsd::model {
-namespace {
 
-constexpr ErrorCode no_fault = ErrorCode::unknown;
-
-bool is_allowed(const EnumType& type, std::int64_t number) {
-    std::int64_t flags = 0;
-    for (const auto& declared : type.values) {
-        flags |= declared.value;
-    }
-    return type.bit_flags
-               ? (number & ~flags) == 0
-               : number == 0 || std::ranges::count(type.values, number, &EnumValue::value) > 0;
-}
-
-}  // namespace
-
-void require(bool holds, ErrorCode code) {
-    if (!holds) {
-        throw Exception({code});
-    }
-}
-
-Execution::Execution(World& changing, std::span<const Entity> planned)
+Execution::Execution(World& changing, std::span<const Entity> issued)
     : world(changing),
-      planned_(planned),
-      components_before_(changing.components.size()),
+      planned(issued),
+      components_before_(changing.components),
       names_before_(changing.names) {}
+
+const Component& Execution::described(Ref ref) const {
+    require(ref.id < world.components.size(), ErrorCode::unknown_component);
+    require(ref.revision == world.components[ref.id].revision, ErrorCode::schema_changed);
+    return world.components[ref.id];
+}
 
 void Execution::check(const Refs& refs) const {
     for (const auto ref : refs) {
-        require(ref.id < world.components.size(), ErrorCode::unknown_component);
-        require(ref.revision == world.components[ref.id].revision, ErrorCode::schema_changed);
+        require(!described(ref).recipe);
     }
 }
 
@@ -74,7 +55,7 @@ Handles Execution::listed(const Target& target) const {
     }
     if (const auto* range = std::get_if<SpawnRange>(&target)) {
         require(std::size_t{range->first} + range->count <= spawned_);
-        const auto part = planned_.subspan(range->first, range->count);
+        const auto part = planned.subspan(range->first, range->count);
         return {part.begin(), part.end()};
     }
     if (const auto* names = std::get_if<Names>(&target)) {
@@ -106,81 +87,49 @@ std::vector<Execution::Resolved> Execution::resolve(const Target& target, bool s
     for (Entity entity : listed(target)) {
         if (is_pending(entity)) {
             require(entity.slot < spawned_);
-            entity = planned_[entity.slot];
+            entity = planned[entity.slot];
         }
         const auto code = !entity && std::holds_alternative<Names>(target) ? ErrorCode::unknown_name
                                                                            : fault(entity, needed);
         if (code == no_fault) {
             resolved.push_back({entity, index++});
         } else {
-            require(skip, code);
-            answer.skipped.push_back({entity, index++, code});
+            pass_over({entity, index++}, code, skip, answer);
         }
     }
     return resolved;
 }
 
-std::vector<Execution::Write> Execution::read_columns(const std::vector<Column>& columns) const {
+void Execution::pass_over(const Resolved& target, ErrorCode code, bool skip, Answer& answer) {
+    require(skip, code);
+    const auto index = static_cast<std::uint32_t>(target.index);
+    answer.skipped.insert(std::ranges::lower_bound(answer.skipped, index, {}, &Skip::index),
+                          {target.entity, index, code});
+}
+
+Write Execution::read_column(const Column& column) const {
+    check(Refs{column.component});
+    return {world.components[column.component.id], column};
+}
+
+std::vector<Write> Execution::read_columns(const std::vector<Column>& columns) const {
     std::vector<Write> writes;
+    writes.reserve(columns.size());
     for (const auto& column : columns) {
-        check(Refs{column.component});
-        const Component& component = world.components[column.component.id];
-        Field field{.type = FieldType::structure, .structure = component.layout};
-        if (!column.field.empty()) {
-            const auto parts = parts_of(component);
-            const auto part = std::ranges::find(parts, column.field, &Field::name);
-            require(part != parts.end());
-            field = *part;
-        }
-        writes.push_back(
-            {column.component.id, field, column.uniform || !component.layout, column.data});
+        writes.push_back(read_column(column));
     }
     return writes;
 }
 
-void Execution::fit(std::vector<Write>& writes, std::size_t count) const {
-    for (auto& part : writes) {
-        const auto size = part.field.size();
-        require(part.data.size() == (part.uniform ? 1 : count) * size);
-        const auto leaves = leaves_of(part.field);
-        Bytes stored(part.data.size());
-        for (std::size_t at = 0; at < stored.size(); at += size) {
-            for (const auto& leaf : leaves) {
-                normalise(leaf, &part.data[at + leaf.offset], &stored[at + leaf.offset]);
-            }
-        }
-        part.data = std::move(stored);
-    }
-}
-
-void Execution::normalise(const Field& leaf, const std::uint8_t* from, std::uint8_t* to) const {
-    std::memcpy(to, from, leaf.size());
-    if (leaf.type == FieldType::boolean) {
-        *to = *from != 0 ? 1 : 0;
-    } else if (leaf.type == FieldType::handle && is_pending(load<Entity>(from))) {
-        require(load<Entity>(from).slot < planned_.size());
-        store(to, planned_[load<Entity>(from).slot]);
-    } else if (leaf.enumeration) {
-        require(is_allowed(*leaf.enumeration,
-                           load_integer(leaf.type, reinterpret_cast<const std::byte*>(from))));
-    }
-}
-
-void Execution::write(const std::vector<Write>& writes, Entity entity, std::size_t index) {
-    for (const auto& part : writes) {
-        const auto size = part.field.size();
-        if (size == 0 && world.entities.at(entity).values.contains(part.component)) {
-            continue;
-        }
-        auto& bytes = edit(entity).values[part.component];
-        bytes.resize(world.components[part.component].size());
-        std::copy_n(part.data.data() + (part.uniform ? 0 : index * size), size,
-                    bytes.data() + part.field.offset);
+void Execution::write(const Write& part, Entity entity, std::size_t index) {
+    const bool is_tag = part.component().kind == ComponentKind::tag;
+    if (!is_tag || !world.entities.at(entity).values.contains(part.id())) {
+        part.apply(edit(entity), index);
     }
 }
 
 Entity Execution::spawn_next() {
-    const Entity entity = planned_[spawned_++];
+    const Entity entity = planned[spawned_++];
     rows_before_.try_emplace(entity);
     world.entities[entity] = {entity};
     changed = true;
@@ -210,7 +159,7 @@ void Execution::roll_back() {
         }
     }
     world.names = names_before_;
-    world.components.resize(components_before_);
+    world.components = components_before_;
 }
 
 }  // namespace ecsd::model

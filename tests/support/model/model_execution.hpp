@@ -8,11 +8,9 @@
 
 #include "model_components.hpp"
 #include "model_world.hpp"
+#include "model_write.hpp"
 
 namespace ecsd::model {
-
-/// Refuses the request, by throwing `Exception`, unless `holds`.
-void require(bool holds, ErrorCode code = ErrorCode::invalid_argument);
 
 /// What the model's commands share while they run one request: targets, columns and undo.
 class Execution {
@@ -23,16 +21,10 @@ public:
         std::size_t index;
     };
 
-    struct Write {
-        std::uint32_t component;
-        /// It has no name if it is the whole value.
-        Field field;
-        bool uniform;
-        Bytes data;
-    };
+    Execution(World& changing, std::span<const Entity> issued);
 
-    Execution(World& changing, std::span<const Entity> planned);
-
+    /// A component or a template.
+    const Component& described(Ref ref) const;
     void check(const Refs& refs) const;
     void check(const Filter& filter) const;
     bool passes(const Row& row, const Filter& filter) const;
@@ -42,10 +34,12 @@ public:
     std::vector<Resolved> resolve(const Target& target, bool skip, const Refs& needed,
                                   Answer& answer) const;
 
+    /// Reports a target that cannot be done, in the order of the targets, or else refuses.
+    static void pass_over(const Resolved& target, ErrorCode code, bool skip, Answer& answer);
+
+    Write read_column(const Column& column) const;
     std::vector<Write> read_columns(const std::vector<Column>& columns) const;
-    /// Checks lengths, and turns a client's bytes into those that are stored.
-    void fit(std::vector<Write>& writes, std::size_t count) const;
-    void write(const std::vector<Write>& writes, Entity entity, std::size_t index);
+    void write(const Write& part, Entity entity, std::size_t index);
 
     Entity spawn_next();
     void despawn(Entity entity);
@@ -53,19 +47,27 @@ public:
     void roll_back();
 
     World& world;
+    /// The handles of all that the request spawns.
+    std::span<const Entity> planned;
     bool changed = false;
 
 private:
     Handles listed(const Target& target) const;
     ErrorCode fault(Entity entity, const Refs& needed) const;
-    void normalise(const Field& leaf, const std::uint8_t* from, std::uint8_t* to) const;
 
-    std::span<const Entity> planned_;
     std::size_t spawned_ = 0;
-    std::size_t components_before_;
+    std::vector<Component> components_before_;
     EntitiesByName names_before_;
     /// Nothing for an entity that the request spawned.
     std::map<Entity, std::optional<Row>> rows_before_;
 };
+
+// The edits of collections.
+Answer run_edit(Execution& execution, const Push& command);
+Answer run_edit(Execution& execution, const Pop& command);
+Answer run_edit(Execution& execution, const Trim& command);
+Answer run_edit(Execution& execution, const SetAt& command);
+Answer run_edit(Execution& execution, const EraseAt& command);
+Answer run_edit(Execution& execution, const EraseValue& command);
 
 }  // namespace ecsd::model

@@ -13,7 +13,8 @@ std::vector<Frame> Player::next() {
 }
 
 std::vector<Frame> Player::audit() {
-    return play({Describe{}, Query{.selection = Selection{.others = true, .names = true}}});
+    return play(
+        {Describe{}, Query{.selection = Selection{.others = true, .names = true, .ttls = true}}});
 }
 
 std::vector<Frame> Player::play(Request request) {

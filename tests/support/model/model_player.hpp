@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,6 +11,9 @@
 #include "random.hpp"
 
 namespace ecsd::model {
+
+/// Random times to live are mostly a few dozen of these, so let about one pass for each request.
+inline constexpr std::chrono::microseconds tick{1000};
 
 /// A random request that suits the world. About a quarter are ones to refuse. The world grows
 /// if it has fewer than `wanted_entities`, and shrinks if not.
@@ -29,6 +33,14 @@ public:
     /// The world grows to about `peak_entities`, empties, and grows again.
     explicit Player(std::uint64_t seed, std::size_t peak_entities = 100)
         : random_(seed), peak_entities_(peak_entities) {}
+
+    /// Gives the world time that the next requests will see. A player that is never told the time
+    /// gives no times to live, and so can drive a server that has a real clock.
+    void set_time(std::chrono::microseconds now) { world_.now_us = now.count(); }
+
+    /// Expires what is due, and gives it. `check` does so by itself; call this where the server
+    /// does so with no reply being checked.
+    Handles expire() { return model::expire(world_); }
 
     /// The frames of the next random request.
     std::vector<Frame> next();

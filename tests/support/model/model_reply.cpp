@@ -15,24 +15,53 @@ void check_reply(bool holds, const char* promise) {
     }
 }
 
-void add_column(const Frame& frame, const wire::Column& column, std::span<Row> rows) {
-    const auto& data = elements(column.data());
-    const auto present = view(column.present());
+template <class T>
+bool is_absent_or_has(const flatbuffers::Vector<T>* list, std::size_t size) {
+    return elements(list).size() == 0 || list->size() == size;
+}
+
+void check_shape(const Frame& frame, const wire::Column& column, std::size_t rows) {
+    const auto data = view(column.data());
+    const auto& offsets = elements(column.offsets());
     check_reply(column.component() != nullptr, "a column names its component");
-    check_reply(data.size() % rows.size() == 0, "a column has a value for each row");
-    check_reply(present.empty() || present.size() == rows.size(),
-                "`present` has a byte for each row");
-    check_reply(data.size() == 0 ||
-                    (view(column.data()).data() - frame.bytes().data()) % frame_alignment == 0,
+    check_reply(offsets.size() == 0
+                    ? data.size() % rows == 0
+                    : offsets.size() == rows + 1 && offsets[0] == 0 &&
+                          std::is_sorted(offsets.data(), offsets.data() + offsets.size()) &&
+                          offsets[offsets.size() - 1] == data.size(),
+                "a column has a value for each row");
+    check_reply(is_absent_or_has(column.present(), rows) &&
+                    is_absent_or_has(column.capacities(), rows) &&
+                    is_absent_or_has(column.sizes(), rows),
+                "a column's lists have an entry for each row");
+    check_reply(data.empty() || (data.data() - frame.bytes().data()) % frame_alignment == 0,
                 "a column's data is aligned");
-    const auto size = data.size() / rows.size();
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        const std::span bytes{data.data() + i * size, size};
-        if (present.empty() || present[i] != std::byte{0}) {
-            rows[i].values[column.component()->id()].assign(bytes.begin(), bytes.end());
-        } else {
-            check_reply(std::ranges::all_of(bytes, [](auto byte) { return byte == 0; }),
-                        "an absent value is zeros");
+}
+
+void add_column(const Frame& frame, const wire::Column& column, std::span<Row> rows) {
+    check_shape(frame, column, rows.size());
+    const auto& data = elements(column.data());
+    const auto& offsets = elements(column.offsets());
+    const auto present = view(column.present());
+    const auto id = column.component()->id();
+    const auto start = [&](std::uint32_t row) {
+        return data.data() + (offsets.size() > 0 ? offsets[row] : data.size() / rows.size() * row);
+    };
+    for (std::uint32_t i = 0; i < rows.size(); ++i) {
+        const std::span bytes{start(i), start(i + 1)};
+        if (!present.empty() && present[i] == std::byte{0}) {
+            check_reply(offsets.size() > 0
+                            ? bytes.empty()
+                            : std::ranges::all_of(bytes, [](auto byte) { return byte == 0; }),
+                        "an absent value is zeros, or empty");
+            continue;
+        }
+        rows[i].values[id].assign(bytes.begin(), bytes.end());
+        if (elements(column.capacities()).size() > 0) {
+            rows[i].capacities[id] = column.capacities()->Get(i);
+        }
+        if (elements(column.sizes()).size() > 0) {
+            rows[i].sizes[id] = column.sizes()->Get(i);
         }
     }
 }
@@ -42,8 +71,12 @@ void add_rows(const Frame& frame, const wire::Rows& part, Answer& answer) {
     const auto names = StringsView::of(part.names()).value();
     check_reply(!handles.empty(), "no rows means no output");
     check_reply(names.size() == 0 || names.size() == handles.size(), "each row has a name");
-    for (std::size_t i = 0; i < handles.size(); ++i) {
-        answer.rows.push_back({handles[i], std::string(names.size() == 0 ? "" : names[i])});
+    check_reply(is_absent_or_has(part.ttls_us(), handles.size()), "each row has a time to live");
+    const auto& ttls = elements(part.ttls_us());
+    for (std::uint32_t i = 0; i < handles.size(); ++i) {
+        answer.rows.push_back({.entity = handles[i],
+                               .name = std::string(names.size() == 0 ? "" : names[i]),
+                               .ttl_us = ttls.size() == 0 ? -1 : ttls[i]});
     }
     for (const auto* column : elements(part.columns())) {
         add_column(frame, *column, std::span{answer.rows}.last(handles.size()));

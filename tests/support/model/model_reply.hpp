@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +19,13 @@ struct Row {
     Entity entity;
     std::string name;
     Values values;
+    /// The lengths of its array rings, by id.
+    std::map<std::uint32_t, std::uint32_t> capacities;
+    /// In a world only: microseconds of world time, or 0 for none.
+    std::int64_t deadline = 0;
+    /// In a reply only: the time left, and the whole sizes of collections that a range has cut.
+    std::int64_t ttl_us = -1;
+    std::map<std::uint32_t, std::uint32_t> sizes;
 
     friend bool operator==(const Row&, const Row&) = default;
 };
@@ -46,6 +55,8 @@ struct Reply {
     std::optional<Error> error;
     /// One for each command, unless there is an error.
     std::vector<Answer> answers;
+    /// In a prediction only: other faults of the refused command, which a server may meet first.
+    std::set<ErrorCode> other_faults;
 };
 
 /// Takes all the frames of one reply. Throws `std::runtime_error` if they break the protocol.

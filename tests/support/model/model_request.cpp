@@ -48,13 +48,30 @@ private:
         return list.empty() ? 0 : builder_.CreateVectorOfStructs(structs);
     }
 
+    static wire::ComponentRef wire_ref(Ref ref) { return {ref.id, ref.revision}; }
+
+    template <class T>
+    static const std::vector<T>* unless_empty(const std::vector<T>& list) {
+        return list.empty() ? nullptr : &list;
+    }
+
+    Offset<flatbuffers::Vector<std::int64_t>> numbers(const Numbers& list) {
+        return list.empty() ? 0 : builder_.CreateVector(list);
+    }
+
+    Offset<wire::Column> table(const Column& column) {
+        const auto ref = wire_ref(column.component);
+        return wire::CreateColumnDirect(builder_, &ref, unless_empty(column.data),
+                                        column.field.empty() ? nullptr : column.field.c_str(),
+                                        column.uniform, nullptr, unless_empty(column.offsets),
+                                        unless_empty(column.capacities));
+    }
+
     auto columns(const std::vector<Column>& list) {
         std::vector<Offset<wire::Column>> tables;
+        tables.reserve(list.size());
         for (const auto& column : list) {
-            const wire::ComponentRef ref{column.component.id, column.component.revision};
-            tables.push_back(wire::CreateColumnDirect(
-                builder_, &ref, column.data.empty() ? nullptr : &column.data,
-                column.field.empty() ? nullptr : column.field.c_str(), column.uniform));
+            tables.push_back(table(column));
         }
         return builder_.CreateVector(tables);
     }
@@ -90,8 +107,15 @@ private:
 
     Offset<wire::Selection> table(const Selection& selection) {
         const auto components = refs(selection.components);
-        return wire::CreateSelection(builder_, components, refs(selection.optional),
-                                     selection.others, selection.names);
+        const auto optional = refs(selection.optional);
+        std::vector<Offset<wire::ElementRange>> ranges;
+        for (const auto& range : selection.ranges) {
+            const auto ref = wire_ref(range.component);
+            ranges.push_back(wire::CreateElementRange(builder_, &ref, range.first, range.count));
+        }
+        return wire::CreateSelection(builder_, components, optional, selection.others,
+                                     selection.names, selection.ttls,
+                                     ranges.empty() ? 0 : builder_.CreateVector(ranges));
     }
 
     Offset<wire::Define> table(const Define& define) {
@@ -109,7 +133,10 @@ private:
 
     Offset<wire::Spawn> table(const Spawn& spawn) {
         const auto names = spawn.names ? table(*spawn.names) : 0;
-        return wire::CreateSpawn(builder_, spawn.count, columns(spawn.columns), names);
+        const auto ttls = numbers(spawn.ttls_us);
+        const auto recipe = wire_ref(spawn.from_template.value_or(Ref{}));
+        return wire::CreateSpawn(builder_, spawn.count, columns(spawn.columns), names,
+                                 spawn.from_template ? &recipe : nullptr, ttls);
     }
 
     Offset<wire::Despawn> table(const Despawn& despawn) {
@@ -155,13 +182,52 @@ private:
 
     Offset<wire::Hash> table(const Hash& /*hash*/) { return wire::CreateHash(builder_); }
 
+    Offset<wire::SetTtl> table(const SetTtl& set) {
+        const auto [type, whom] = target(set.target);
+        return wire::CreateSetTtl(builder_, type, whom, numbers(set.ttls_us), set.skip);
+    }
+
+    Offset<wire::Push> table(const Push& push) {
+        const auto [type, whom] = target(push.target);
+        return wire::CreatePush(builder_, type, whom, table(push.column), push.keep, push.skip);
+    }
+
+    Offset<wire::Pop> table(const Pop& pop) {
+        const auto [type, whom] = target(pop.target);
+        const auto ref = wire_ref(pop.component);
+        return wire::CreatePop(builder_, type, whom, &ref, pop.count, pop.newest, pop.skip);
+    }
+
+    Offset<wire::Trim> table(const Trim& trim) {
+        const auto [type, whom] = target(trim.target);
+        const auto ref = wire_ref(trim.component);
+        return wire::CreateTrim(builder_, type, whom, &ref, numbers(trim.lengths), trim.skip);
+    }
+
+    Offset<wire::SetAt> table(const SetAt& set) {
+        const auto [type, whom] = target(set.target);
+        const auto column = table(set.column);
+        return wire::CreateSetAt(builder_, type, whom, column, numbers(set.indexes), set.skip);
+    }
+
+    Offset<wire::EraseAt> table(const EraseAt& erase) {
+        const auto [type, whom] = target(erase.target);
+        const auto ref = wire_ref(erase.component);
+        return wire::CreateEraseAt(builder_, type, whom, &ref, numbers(erase.indexes), erase.skip);
+    }
+
+    Offset<wire::EraseValue> table(const EraseValue& erase) {
+        const auto [type, whom] = target(erase.target);
+        return wire::CreateEraseValue(builder_, type, whom, table(erase.column), erase.skip);
+    }
+
     flatbuffers::FlatBufferBuilder& builder_;
 };
 
 }  // namespace
 
 std::vector<Frame> encode(std::span<const Command> request, std::uint64_t number,
-                          std::size_t commands_per_frame) {
+                          std::size_t commands_per_frame, bool retry) {
     std::vector<Frame> frames;
     FrameBuilder frame(std::pmr::new_delete_resource());
     do {
@@ -170,10 +236,20 @@ std::vector<Frame> encode(std::span<const Command> request, std::uint64_t number
             commands.push_back(Encoder(frame.builder()).command(command));
         }
         request = request.subspan(commands.size());
-        frames.push_back(frame.finish(
-            wire::CreateRequestDirect(frame.builder(), number, &commands, !request.empty())));
+        frames.push_back(frame.finish(wire::CreateRequestDirect(frame.builder(), number, &commands,
+                                                                !request.empty(), nullptr, nullptr,
+                                                                retry && request.empty())));
     } while (!request.empty());
     return frames;
+}
+
+Column column_of(Ref component, const std::vector<Bytes>& values) {
+    Column column{.component = component, .offsets = {0}};
+    for (const auto& value : values) {
+        column.data.insert(column.data.end(), value.begin(), value.end());
+        column.offsets.push_back(static_cast<std::uint32_t>(column.data.size()));
+    }
+    return column;
 }
 
 }  // namespace ecsd::model

@@ -6,6 +6,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -27,6 +29,8 @@ struct Ref {
 using Refs = std::vector<Ref>;
 using Handles = std::vector<Entity>;
 using Names = std::vector<std::string>;
+/// One for each target, or one for all.
+using Numbers = std::vector<std::int64_t>;
 
 struct Filter {
     Refs all_of;
@@ -48,6 +52,14 @@ struct Column {
     Bytes data;
     std::string field;
     bool uniform = false;
+    std::vector<std::uint32_t> offsets;
+    std::vector<std::uint32_t> capacities;
+};
+
+struct ElementRange {
+    Ref component;
+    std::int64_t first = 0;
+    std::int64_t count = -1;
 };
 
 struct Selection {
@@ -55,6 +67,8 @@ struct Selection {
     Refs optional;
     bool others = false;
     bool names = false;
+    bool ttls = false;
+    std::vector<ElementRange> ranges;
 };
 
 struct Define {
@@ -69,6 +83,8 @@ struct Spawn {
     std::uint32_t count = 0;
     std::vector<Column> columns;
     std::optional<Names> names;
+    std::optional<Ref> from_template;
+    Numbers ttls_us;
 };
 
 struct Despawn {
@@ -120,13 +136,74 @@ struct ExpectCount {
 
 struct Hash {};
 
-using Command = std::variant<Define, Describe, Spawn, Despawn, Set, Remove, Rename, Get, Query,
-                             Expect, ExpectCount, Hash>;
+struct SetTtl {
+    Target target;
+    Numbers ttls_us;
+    bool skip = false;
+};
+
+struct Push {
+    Target target;
+    Column column;
+    std::int64_t keep = -1;
+    bool skip = false;
+};
+
+struct Pop {
+    Target target;
+    Ref component;
+    std::uint32_t count = 1;
+    bool newest = false;
+    bool skip = false;
+};
+
+struct Trim {
+    Target target;
+    Ref component;
+    Numbers lengths;
+    bool skip = false;
+};
+
+struct SetAt {
+    Target target;
+    Column column;
+    Numbers indexes;
+    bool skip = false;
+};
+
+struct EraseAt {
+    Target target;
+    Ref component;
+    Numbers indexes;
+    bool skip = false;
+};
+
+struct EraseValue {
+    Target target;
+    Column column;
+    bool skip = false;
+};
+
+using Command =
+    std::variant<Define, Describe, Spawn, Despawn, Set, Remove, Rename, Get, Query, Expect,
+                 ExpectCount, Hash, SetTtl, Push, Pop, Trim, SetAt, EraseAt, EraseValue>;
 using Request = std::vector<Command>;
 
 /// At least one frame, each with at most `commands_per_frame` commands.
 std::vector<Frame> encode(std::span<const Command> request, std::uint64_t number,
-                          std::size_t commands_per_frame = SIZE_MAX);
+                          std::size_t commands_per_frame = SIZE_MAX, bool retry = false);
+
+/// A column with the same value for every entity.
+inline Column uniform(Ref component, Bytes value) {
+    return {.component = component, .data = std::move(value), .uniform = true};
+}
+
+/// A column of text, collections or documents, with a value for each entity.
+Column column_of(Ref component, const std::vector<Bytes>& values);
+
+inline Bytes utf8(std::string_view text) {
+    return {text.begin(), text.end()};
+}
 
 /// The bytes of values, end to end, for a column.
 template <class... T>

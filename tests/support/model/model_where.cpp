@@ -13,6 +13,10 @@ std::optional<long double> read(const Where::Leaf& leaf, const Values& values) {
     if (found == values.end()) {
         return std::nullopt;
     }
+    if (leaf.is_length) {
+        const std::size_t length = found->second.size() / leaf.field.size();
+        return static_cast<long double>(length);
+    }
     const auto* bytes = &found->second.at(leaf.field.offset);
     if (leaf.field.type == FieldType::handle) {
         return number_of(load<Entity>(bytes));
@@ -43,6 +47,16 @@ bool related(std::optional<long double> left, Where::Relation relation,
     return *left >= *right;
 }
 
+bool holds_for_an_element(const Where& where, const Bytes& all, const EntitiesByName& names) {
+    const auto size = where.left.field.size();
+    for (auto at = all.begin(); at != all.end(); at += size) {
+        if (holds(where.children.front(), {{where.left.component, {at, at + size}}}, names)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace
 
 long double number_of(Entity entity) {
@@ -65,6 +79,13 @@ bool holds(const Where& where, const Values& values, const EntitiesByName& names
                            where.name.empty() ? where.number : number_of(names.at(where.name)));
         case Where::Kind::fields:
             return related(read(where.left, values), where.relation, read(where.right, values));
+        case Where::Kind::text:
+            return values.contains(where.left.component) &&
+                   (values.at(where.left.component) == where.text) ==
+                       (where.relation == Where::Relation::equal);
+        case Where::Kind::contains:
+            return values.contains(where.left.component) &&
+                   holds_for_an_element(where, values.at(where.left.component), names);
         case Where::Kind::all:
             return std::ranges::all_of(where.children, child_holds);
         case Where::Kind::any:

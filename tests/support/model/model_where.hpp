@@ -19,12 +19,14 @@ using EntitiesByName = std::map<std::string, Entity>;
 
 /// The meaning of a `where` expression. It shares no code with the server's parser.
 struct Where {
-    enum class Kind : std::uint8_t { has, constant, fields, all, any, negation };
+    enum class Kind : std::uint8_t { has, constant, fields, text, contains, all, any, negation };
     enum class Relation : std::uint8_t { equal, not_equal, less, at_most, greater, at_least };
 
     struct Leaf {
         std::uint32_t component = 0;
         Field field;
+        /// It stands for the number of elements, and `field` is one of them.
+        bool is_length = false;
     };
 
     Kind kind = Kind::all;
@@ -34,6 +36,8 @@ struct Where {
     /// The constant is the entity with this name, if there is a name, and else the number.
     std::string name;
     long double number = 0;
+    Bytes text;
+    /// That of `contains` tests one element, as if that were the component's whole value.
     std::vector<Where> children;
 };
 

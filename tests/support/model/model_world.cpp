@@ -1,9 +1,11 @@
 #include "model_world.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "model_execution.hpp"
+#include "model_templates.hpp"
 
 namespace ecsd::model {
 namespace {
@@ -12,10 +14,26 @@ bool looks_like_a_handle(const std::string& name) {
     return parse_entity(name).has_value();
 }
 
-bool same_fields(const Component& left, const Component& right) {
-    return std::ranges::equal(parts_of(left), parts_of(right), [](const auto& a, const auto& b) {
-        return a.name == b.name && a.type == b.type && a.offset == b.offset;
-    });
+/// The elements that are in a range's places.
+Bytes within(const Bytes& all, std::size_t element_size, const ElementRange& range) {
+    // A long double holds the sum of any two of these exactly.
+    const std::size_t count = all.size() / element_size;
+    const auto size = static_cast<long double>(count);
+    const auto first = static_cast<long double>(range.first) + (range.first < 0 ? size : 0);
+    const auto last = range.count == -1 ? size : first + static_cast<long double>(range.count);
+    const auto at = [&](long double place) {
+        return all.data() + static_cast<std::size_t>(std::clamp(place, 0.0L, size)) * element_size;
+    };
+    return {at(first), at(last)};
+}
+
+bool overflows(const std::vector<Write>& writes, std::size_t index) {
+    return std::ranges::any_of(writes, [&](const Write& part) { return part.overflows(index); });
+}
+
+void check_ttls(const Numbers& ttls_us, std::size_t count) {
+    require(ttls_us.size() == 1 || ttls_us.size() == count);
+    require(std::ranges::all_of(ttls_us, [](auto ttl) { return ttl >= -1; }));
 }
 
 class Commands : private Execution {
@@ -24,23 +42,38 @@ public:
     using Execution::Execution;
     using Execution::roll_back;
 
+    std::set<ErrorCode> other_faults;
+
     Answer operator()(const Define& command) {
         Answer answer;
         for (Component component : command.components) {
-            const auto* known = named_component(component.name);
+            if (component.recipe) {
+                component.recipe =
+                    std::make_shared<Recipe>(stored_recipe(world, *component.recipe));
+            }
+            const auto* known = world.component(component.name);
             if (known == nullptr) {
                 const auto short_name = component.name.substr(component.name.rfind('.') + 1);
-                component.short_name = named_component(short_name) != nullptr ? "" : short_name;
+                component.short_name = world.component(short_name) != nullptr ? "" : short_name;
                 component.id = ComponentId{static_cast<std::uint32_t>(world.components.size())};
                 component.revision = 1;
                 known = &world.components.emplace_back(component);
                 ++answer.count;
                 changed = true;
+            } else if (known->recipe && component.recipe && *known->recipe != *component.recipe) {
+                world.components[static_cast<std::size_t>(known->id)].recipe = component.recipe;
+                ++answer.count;
+                changed = true;
             }
-            require(known->name == component.name && known->sparse == component.sparse &&
-                        same_fields(*known, component),
+            require(known->name == component.name && same_definition(*known, component),
                     ErrorCode::definition_conflict);
             answer.descriptions.push_back(*known);
+        }
+        if (answer.count > 0) {
+            other_faults = faults_of_templates(world);
+        }
+        if (!other_faults.empty()) {
+            require(false, *other_faults.begin());
         }
         return answer;
     }
@@ -48,8 +81,8 @@ public:
     Answer operator()(const Describe& command) {
         Answer answer;
         for (const auto& name : command.names) {
-            require(named_component(name) != nullptr, ErrorCode::unknown_component);
-            answer.descriptions.push_back(*named_component(name));
+            require(world.component(name) != nullptr, ErrorCode::unknown_component);
+            answer.descriptions.push_back(*world.component(name));
         }
         if (command.names.empty()) {
             answer.descriptions = world.components;
@@ -59,15 +92,33 @@ public:
     }
 
     Answer operator()(const Spawn& command) {
+        Row initial;
+        if (command.from_template) {
+            initial = row_from_template(world, described(*command.from_template));
+        }
         auto writes = read_columns(command.columns);
-        fit(writes, command.count);
+        for (auto& part : writes) {
+            part.fit(command.count, planned);
+        }
+        for (std::uint32_t i = 0; i < command.count; ++i) {
+            require(!overflows(writes, i), ErrorCode::collection_full);
+        }
         require(!command.names || command.names->size() == command.count);
         Answer answer{command.count};
         for (std::uint32_t i = 0; i < command.count; ++i) {
-            const Entity entity = spawn_next();
-            write(writes, entity, i);
+            const Entity entity = initial.entity = spawn_next();
+            edit(entity) = initial;
+            for (const auto& part : writes) {
+                write(part, entity, i);
+            }
             rename(entity, command.names ? (*command.names)[i] : "");
             answer.rows.push_back({entity});
+        }
+        if (!command.ttls_us.empty()) {
+            check_ttls(command.ttls_us, command.count);
+            for (std::uint32_t i = 0; i < command.count; ++i) {
+                set_ttl(answer.rows[i].entity, entry_for(command.ttls_us, i));
+            }
         }
         return answer;
     }
@@ -89,16 +140,28 @@ public:
         Refs needed;
         std::set<std::uint32_t> seen;
         for (const auto& part : writes) {
-            require(part.uniform || !std::holds_alternative<Filter>(command.target));
-            if (seen.insert(part.component).second && !part.field.name.empty()) {
-                needed.emplace_back(part.component);
+            require(part.is_same_for_all() || !std::holds_alternative<Filter>(command.target));
+            if (seen.insert(part.id()).second && part.is_field()) {
+                needed.emplace_back(part.id(), part.component().revision);
             }
         }
         Answer answer;
-        const auto targets = resolve(command.target, command.skip, needed, answer);
-        fit(writes, targets.size() + answer.skipped.size());
-        for (const auto& [entity, index] : targets) {
-            write(writes, entity, index);
+        const auto live = resolve(command.target, command.skip, needed, answer);
+        for (auto& part : writes) {
+            part.fit(live.size() + answer.skipped.size(), planned);
+        }
+        std::vector<Resolved> targets;
+        for (const auto& target : live) {
+            if (overflows(writes, target.index)) {
+                pass_over(target, ErrorCode::collection_full, command.skip, answer);
+            } else {
+                targets.push_back(target);
+            }
+        }
+        for (const auto& part : writes) {
+            for (const auto& [entity, index] : targets) {
+                write(part, entity, index);
+            }
         }
         answer.count = targets.size();
         return answer;
@@ -111,6 +174,7 @@ public:
             for (const auto ref : command.components) {
                 if (world.entities.at(entity).values.contains(ref.id)) {
                     edit(entity).values.erase(ref.id);
+                    edit(entity).capacities.erase(ref.id);
                 }
             }
             ++answer.count;
@@ -137,8 +201,7 @@ public:
 
     Answer operator()(const Get& command) {
         const auto& selection = command.selection;
-        check(selection.components);
-        check(selection.optional);
+        check(selection);
         Answer answer;
         for (const auto& [entity, index] :
              resolve(command.target, command.skip, selection.components, answer)) {
@@ -151,8 +214,7 @@ public:
     Answer operator()(const Query& command) {
         require(command.limit >= -1);
         const auto selection = command.selection.value_or(Selection{});
-        check(selection.components);
-        check(selection.optional);
+        check(selection);
         auto filter = command.filter;
         std::ranges::copy(selection.components, std::back_inserter(filter.all_of));
         const auto found = matches(filter);
@@ -185,12 +247,38 @@ public:
 
     Answer operator()(const Hash& /*command*/) { return {}; }
 
+    Answer operator()(const SetTtl& command) {
+        Answer answer;
+        const auto targets = resolve(command.target, command.skip, {}, answer);
+        const bool is_filter = std::holds_alternative<Filter>(command.target);
+        check_ttls(command.ttls_us, is_filter ? 1 : targets.size() + answer.skipped.size());
+        for (const auto& [entity, index] : targets) {
+            set_ttl(entity, entry_for(command.ttls_us, index));
+        }
+        answer.count = targets.size();
+        return answer;
+    }
+
+    template <class Edit>
+    Answer operator()(const Edit& command) {
+        return run_edit(*this, command);
+    }
+
 private:
-    const Component* named_component(const std::string& name) const {
-        const auto found = std::ranges::find_if(world.components, [&](const Component& component) {
-            return component.name == name || component.short_name == name;
-        });
-        return found != world.components.end() ? &*found : nullptr;
+    using Execution::check;
+
+    void check(const Selection& selection) const {
+        check(selection.components);
+        check(selection.optional);
+        for (const auto& range : selection.ranges) {
+            require(described(range.component).kind == ComponentKind::collection);
+            require(range.count >= -1);
+        }
+    }
+
+    void set_ttl(Entity entity, std::int64_t ttl_us) {
+        edit(entity).deadline =
+            ttl_us == -1 ? 0 : std::max<std::int64_t>(1, world.now_us.value() + ttl_us);
     }
 
     void rename(Entity entity, const std::string& name) {
@@ -212,7 +300,20 @@ private:
             if (selection.others || std::ranges::count(selection.components, id, &Ref::id) > 0 ||
                 std::ranges::count(selection.optional, id, &Ref::id) > 0) {
                 row.values[id] = bytes;
+                if (whole.capacities.contains(id)) {
+                    row.capacities[id] = whole.capacities.at(id);
+                }
             }
+        }
+        for (const auto& range : selection.ranges) {
+            if (const auto found = row.values.find(range.component.id); found != row.values.end()) {
+                const auto size = world.components[found->first].element.size();
+                row.sizes[found->first] = static_cast<std::uint32_t>(found->second.size() / size);
+                found->second = within(found->second, size, range);
+            }
+        }
+        if (selection.ttls && whole.deadline != 0) {
+            row.ttl_us = whole.deadline - world.now_us.value();
         }
         return row;
     }
@@ -220,7 +321,29 @@ private:
 
 }  // namespace
 
+const Component* World::component(const std::string& name) const {
+    const auto found = std::ranges::find_if(components, [&](const Component& each) {
+        return each.name == name || each.short_name == name;
+    });
+    return found != components.end() ? &*found : nullptr;
+}
+
+Handles expire(World& world) {
+    Handles due;
+    for (const auto& [entity, row] : world.entities) {
+        if (row.deadline != 0 && row.deadline <= world.now_us.value()) {
+            due.push_back(entity);
+        }
+    }
+    if (!due.empty()) {
+        Commands(world, {})(Despawn{due});
+        ++world.sequence;
+    }
+    return due;
+}
+
 Reply predict(World& world, const Request& request, std::span<const Entity> spawned) {
+    expire(world);
     Commands commands(world, spawned);
     Reply reply;
     try {
@@ -233,6 +356,7 @@ Reply predict(World& world, const Request& request, std::span<const Entity> spaw
         reply.error = refusal.error();
         reply.error->command = static_cast<std::uint32_t>(reply.answers.size());
         reply.answers.clear();
+        reply.other_faults = commands.other_faults;
     }
     reply.sequence = world.sequence;
     return reply;

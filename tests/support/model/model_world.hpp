@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -21,9 +22,18 @@ struct World {
     /// Every entity that has been despawned.
     std::set<Entity> gone;
     std::uint64_t sequence = 0;
+    /// World time in microseconds, if it is known.
+    std::optional<std::int64_t> now_us;
+
+    /// By its full or short name, or null.
+    const Component* component(const std::string& name) const;
 };
 
+/// Despawns the entities whose deadlines have come, as one change, and gives them.
+Handles expire(World& world);
+
 /// Runs a request, all or nothing, and gives the reply that a server should, limits aside.
+/// What is due expires first.
 ///
 /// `spawned` has a handle for each entity that the request spawns. Errors have no message, and
 /// hashes are empty. A query's rows are all its matches, whatever its offset and limit.
