@@ -51,6 +51,12 @@ Result<Catalog::Definition> Catalog::define(Component component) {
     return Definition{*added, true};
 }
 
+bool Catalog::agrees_with(const Component& component) const {
+    const auto* found = by_name_.find(component.name);
+    return check_types(component) && (found == nullptr || (*found)->name != component.name ||
+                                      !difference(**found, component));
+}
+
 Result<const Component*> Catalog::adopt(Component component) {
     ECSD_TRY(check_description(component));
     ECSD_TRY(check_types(component));

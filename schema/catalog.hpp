@@ -32,6 +32,9 @@ public:
     /// not looked up: see `template_values`. Hints are not kept.
     Result<Definition> define(Component component);
 
+    /// Whether a checked description changes no component, and no type that one uses.
+    bool agrees_with(const Component& component) const;
+
     /// Adds a description that has all three already. Its id is at least `id_bound()`.
     Result<const Component*> adopt(Component component);
 

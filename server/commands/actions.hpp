@@ -8,6 +8,7 @@ namespace ecsd::commands {
 
 // definitions.cpp
 Result<void> run(Context& context, const wire::Define& command);
+Result<void> run(Context& context, const wire::Migrate& command);
 Result<void> run(Context& context, const wire::Describe& command);
 /// The first part carries the whole count.
 void write_descriptions(ReplyWriter& reply, std::span<const Component* const> components,

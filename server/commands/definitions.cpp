@@ -1,16 +1,115 @@
 #include <algorithm>
 #include <vector>
 
-#include <ecsd/recipe.hpp>
+#include <ecsd/flat_hash_set.hpp>
 
 #include "actions.hpp"
 #include "description.hpp"
 #include "description_codec.hpp"
 #include "failure.hpp"
+#include "migration_report.hpp"
 #include "references.hpp"
 #include "templates.hpp"
 
 namespace ecsd::commands {
+namespace {
+
+using WireComponents = flatbuffers::Vector<flatbuffers::Offset<wire::Component>>;
+
+Result<std::vector<Component>> read_definitions(Context& context, const WireComponents* tables) {
+    std::vector<Component> given;
+    for (const auto* table : elements(tables)) {
+        auto component = decode_description(*table);
+        ECSD_TRY(component);
+        context.decoded_bytes.spend(description_bytes(*component));
+        given.push_back(std::move(*component));
+    }
+    ECSD_TRY(normalise_templates(context, given));
+    return given;
+}
+
+Result<std::vector<const Component*>> find_by_names(Context& context,
+                                                    const wire::Strings* strings) {
+    const auto names = read_strings(context, strings);
+    ECSD_TRY(names);
+    std::vector<const Component*> components;
+    for (std::size_t i = 0; i < names->size(); ++i) {
+        const auto component = context.world.catalog().find((*names)[i]);
+        ECSD_TRY(component);
+        components.push_back(*component);
+    }
+    return components;
+}
+
+// A program may define its schema on every start, so that costs nothing for the rest of the
+// catalog.
+Result<MigrationPlan> plan_for(Context& context, std::span<const Component> given,
+                               std::span<const Component* const> undefined) {
+    const Catalog& catalog = context.world.catalog();
+    const auto changes_nothing = [&](const Component& component) {
+        return catalog.agrees_with(component) &&
+               (component.was.empty() || catalog.try_find(component.was) == nullptr);
+    };
+    if (!undefined.empty() || !std::ranges::all_of(given, changes_nothing)) {
+        // Comparing a description costs about as much as visiting this many rows.
+        constexpr std::size_t work_per_component = 10'000;
+        context.work.spend(catalog.size() * work_per_component);
+        return MigrationPlan::make(catalog, given, undefined);
+    }
+    MigrationPlan plan;
+    FlatHashSet<std::string_view> seen;
+    for (std::size_t place = 0; place < given.size(); ++place) {
+        const auto* old = catalog.try_find(given[place].name);
+        if ((old == nullptr || old->name != given[place].name) &&
+            !seen.contains(given[place].name)) {
+            seen.insert(given[place].name);
+            plan.added.push_back(place);
+        }
+    }
+    return plan;
+}
+
+bool bears_on_templates(const MigrationPlan& plan, std::span<const Component> given) {
+    return !plan.steps.empty() || std::ranges::any_of(plan.added, [&](std::size_t place) {
+        return given[place].recipe != nullptr;
+    });
+}
+
+/// Returns what the given components have become.
+Result<std::vector<const Component*>> carry_out(Context& context, const MigrationPlan& plan,
+                                                std::span<const Component> given) {
+    if (!plan.steps.empty()) {
+        const auto changes = plan.redefinitions();
+        ECSD_TRY(context.transaction.redefine(changes, plan.id_bound));
+        context.record.redefine(changes, plan.id_bound);
+    }
+    std::vector<const Component*> components;
+    for (const Component& component : given) {
+        const auto definition = context.transaction.define(component);
+        ECSD_TRY(definition);
+        components.push_back(definition->component);
+        if (definition->added) {
+            context.record.define(*definition->component);
+        }
+    }
+    if (bears_on_templates(plan, given)) {
+        ECSD_TRY(check_templates(context.world.catalog(), context.work));
+    }
+    return components;
+}
+
+/// Meets the refusals that `carry_out` would, on a copy of the catalog.
+Result<void> rehearse(Context& context, const MigrationPlan& plan,
+                      std::span<const Component> given) {
+    auto catalog = world::redefined(context.world.catalog(), plan.redefinitions(), plan.id_bound);
+    ECSD_TRY(catalog);
+    for (const Component& component : given) {
+        ECSD_TRY(catalog->define(component));
+    }
+    return check_templates(*catalog, context.work);
+}
+
+}  // namespace
 
 void write_descriptions(ReplyWriter& reply, std::span<const Component* const> components,
                         std::uint64_t count) {
@@ -31,60 +130,48 @@ void write_descriptions(ReplyWriter& reply, std::span<const Component* const> co
 }
 
 Result<void> run(Context& context, const wire::Define& command) {
-    std::vector<Component> given;
-    for (const auto* table : elements(command.components())) {
-        auto component = decode_description(*table);
-        ECSD_TRY(component);
-        context.decoded_bytes.spend(description_bytes(*component));
-        given.push_back(std::move(*component));
+    const auto given = read_definitions(context, command.components());
+    ECSD_TRY(given);
+    const auto plan = plan_for(context, *given, {});
+    ECSD_TRY(plan);
+    if (std::ranges::any_of(plan->steps, &MigrationPlan::Step::disturbs)) {
+        return needs_migration(*plan);
     }
-    ECSD_TRY(normalise_templates(context, given));
-    const Catalog& catalog = context.world.catalog();
-    std::uint64_t changed = 0;
-    for (Component& component : given) {
-        const auto* old = catalog.try_find(component.name);
-        if (old != nullptr && old->name == component.name && old->recipe && component.recipe &&
-            *old->recipe != *component.recipe) {
-            world::Redefinition change{old->id, *old};
-            change.to->recipe = component.recipe;
-            ECSD_TRY(context.transaction.redefine({&change, 1}, catalog.id_bound()));
-            context.record.redefine({&change, 1}, catalog.id_bound());
-            ++changed;
-            continue;
-        }
-        const auto definition = context.transaction.define(component);
-        ECSD_TRY(definition);
-        if (definition->added) {
-            context.record.define(*definition->component);
-            ++changed;
-        }
+    const auto defined = carry_out(context, *plan, *given);
+    ECSD_TRY(defined);
+    write_descriptions(context.reply, *defined, plan->steps.size() + plan->added.size());
+    return {};
+}
+
+Result<void> run(Context& context, const wire::Migrate& command) {
+    const auto given = read_definitions(context, command.components());
+    ECSD_TRY(given);
+    const auto undefined = find_by_names(context, command.undefine());
+    ECSD_TRY(undefined);
+    const auto plan = plan_for(context, *given, *undefined);
+    ECSD_TRY(plan);
+    const auto changes = assess(context, *plan, *given);
+    ECSD_TRY(changes);
+    write_plan(context.reply, *changes);
+    if (command.dry_run()) {
+        return rehearse(context, *plan, *given);
     }
-    if (std::ranges::any_of(
-            given, [](const Component& component) { return component.recipe != nullptr; })) {
-        ECSD_TRY(check_templates(context));
+    if (!command.allow_loss()) {
+        ECSD_TRY(check_lossless(context.world, *changes));
     }
-    std::vector<const Component*> components;
-    for (const Component& component : given) {
-        components.push_back(catalog.try_find(component.name));
-    }
-    write_descriptions(context.reply, components, changed);
+    const auto defined = carry_out(context, *plan, *given);
+    ECSD_TRY(defined);
+    write_descriptions(context.reply, *defined, 0);
     return {};
 }
 
 Result<void> run(Context& context, const wire::Describe& command) {
-    const auto names = read_strings(context, command.names());
-    ECSD_TRY(names);
-    const Catalog& catalog = context.world.catalog();
-    std::vector<const Component*> components;
-    for (std::size_t i = 0; i < names->size(); ++i) {
-        const auto component = catalog.find((*names)[i]);
-        ECSD_TRY(component);
-        components.push_back(*component);
+    auto components = find_by_names(context, command.names());
+    ECSD_TRY(components);
+    if (components->empty()) {
+        *components = context.world.catalog().all();
     }
-    if (names->size() == 0) {
-        components = catalog.all();
-    }
-    write_descriptions(context.reply, components, components.size());
+    write_descriptions(context.reply, *components, components->size());
     return {};
 }
 

@@ -46,6 +46,8 @@ Result<void> dispatch(Context& context, Host& host, const wire::Command& command
     switch (command.action_type()) {
         case wire::Action::Define:
             return run(context, *command.action_as_Define());
+        case wire::Action::Migrate:
+            return run(context, *command.action_as_Migrate());
         case wire::Action::Describe:
             return run(context, *command.action_as_Describe());
         case wire::Action::Spawn:

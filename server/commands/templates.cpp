@@ -63,14 +63,14 @@ Result<void> normalise_templates(Context& context, std::span<Component> componen
     return {};
 }
 
-Result<void> check_templates(Context& context) {
-    TemplateResolver resolver(context.world.catalog());
-    for (const Component* component : context.world.catalog().all()) {
+Result<void> check_templates(const Catalog& catalog, world::Budget& work) {
+    TemplateResolver resolver(catalog);
+    for (const Component* component : catalog.all()) {
         if (component->recipe) {
             ECSD_TRY(resolver.values_of(*component));
         }
     }
-    context.work.spend(resolver.work());
+    work.spend(resolver.work());
     return {};
 }
 

@@ -11,6 +11,6 @@ namespace ecsd::commands {
 Result<void> normalise_templates(Context& context, std::span<Component> components);
 
 /// Refuses a catalog with a template that could not be spawned from.
-Result<void> check_templates(Context& context);
+Result<void> check_templates(const Catalog& catalog, world::Budget& work);
 
 }  // namespace ecsd::commands

@@ -37,6 +37,10 @@ struct Redefinition {
     std::optional<Component> to;
 };
 
+/// A copy of a catalog with these changes, in which every id below `id_bound` is used.
+Result<Catalog> redefined(const Catalog& old, std::span<const Redefinition> changes,
+                          std::size_t id_bound);
+
 /// What came of an `Edit`.
 struct Edited {
     /// The places of the entities that were left as they are: a `fixed_list` that a push would

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "converted_values.hpp"
 #include "failure.hpp"
 #include "transaction.hpp"
 
 namespace ecsd::world {
-namespace {
 
 Result<Catalog> redefined(const Catalog& old, std::span<const Redefinition> changes,
                           std::size_t id_bound) {
@@ -37,8 +37,6 @@ Result<Catalog> redefined(const Catalog& old, std::span<const Redefinition> chan
     catalog.skip_to(std::min(std::max(id_bound, old.id_bound()), max_component_ids));
     return catalog;
 }
-
-}  // namespace
 
 Result<Catalog::Definition> Transaction::define(Component component) {
     undo_.prepare();
@@ -88,8 +86,23 @@ Result<void> Transaction::redefine(std::span<const Redefinition> changes, std::s
     return {};
 }
 
-Result<void> Transaction::convert(const Component& from, const Component& /*to*/) {
-    return failure(ErrorCode::unsupported_feature, "{} cannot be converted", from.name);
+// The new component is one that entities gain as they lose the old, so it is undone like any other.
+Result<void> Transaction::convert(const Component& from, const Component& to) {
+    const auto conversion = Conversion::plan(from, to);
+    ECSD_TRY(conversion);
+    ConvertedValues converter(world_, from, to, *conversion);
+    const auto owners = world_.owners(from.id);
+    for (std::span<const Entity> rest = owners; !rest.empty();) {
+        const auto batch = converter.convert(rest);
+        ECSD_TRY(batch);
+        const auto values = converter.values();
+        BitSet removed;
+        drop(*batch, from.id, removed);
+        reshape(*batch, table_mask({&values, 1}), removed);
+        write(*batch, {&values, 1});
+        rest = rest.subspan(batch->size());
+    }
+    return {};
 }
 
 }  // namespace ecsd::world

@@ -22,10 +22,10 @@ const std::byte* World::cell(std::uint32_t slot, ComponentId component) const no
     return column != nullptr ? column->at(run.row) : nullptr;
 }
 
-void World::read(std::uint32_t slot, ComponentId component, OwnedValue& value) const {
-    const Shape& form = shape(component);
-    const std::byte* bytes = cell(slot, component);
-    value.component = &catalog_[component];
+void World::read(std::uint32_t slot, const Component& component, OwnedValue& value) const {
+    const Shape& form = shape(component.id);
+    const std::byte* bytes = cell(slot, component.id);
+    value.component = &component;
     value.capacity =
         form.storage == Shape::Storage::array_ring ? CollectionStore::length_of(form, bytes) : 0;
     if (!form.is_variable()) {

@@ -98,7 +98,10 @@ public:
     const std::byte* cell(std::uint32_t slot, ComponentId component) const noexcept;
 
     /// Copies a component of any kind that the entity has. It reuses the value's memory.
-    void read(std::uint32_t slot, ComponentId component, OwnedValue& value) const;
+    void read(std::uint32_t slot, const Component& component, OwnedValue& value) const;
+    void read(std::uint32_t slot, ComponentId component, OwnedValue& value) const {
+        read(slot, catalog_[component], value);
+    }
 
     /// How many entities have a component, and which, table by table.
     std::size_t count(ComponentId component) const noexcept;

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "conversion.hpp"
+#include "transaction.hpp"
+
+namespace ecsd::commands {
+
+/// What it takes to bring a catalog in line with some definitions. It knows nothing of entities.
+struct MigrationPlan {
+    struct Step {
+        /// In the catalog that was planned for.
+        const Component* from;
+        /// Null if the component goes.
+        std::optional<Component> to;
+        std::optional<Conversion> conversion;
+
+        /// Whether stored values, or the layout that clients hold, do not survive it.
+        bool disturbs() const { return !to || to->id != from->id; }
+    };
+
+    /// For what is defined already, in the order of the ids.
+    std::vector<Step> steps;
+    /// The places of the given components that are new.
+    std::vector<std::size_t> added;
+    /// After the steps.
+    std::size_t id_bound = 0;
+
+    /// Components that were not given follow the types that they share with those that were, and
+    /// templates follow their components. The given templates' values must be normalised.
+    static Result<MigrationPlan> make(const Catalog& catalog, std::span<const Component> given,
+                                      std::span<const Component* const> undefined);
+
+    std::vector<world::Redefinition> redefinitions() const;
+};
+
+}  // namespace ecsd::commands

@@ -1,0 +1,135 @@
+#include "migration_report.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "converted_values.hpp"
+#include "failure.hpp"
+#include "references.hpp"
+
+namespace ecsd::commands {
+namespace {
+
+void note_loser(SchemaChange& change, Entity entity) {
+    if (change.losers++ == 0 || entity.slot < change.first_loser.slot) {
+        change.first_loser = entity;
+    }
+}
+
+Result<void> count_losers(Context& context, const MigrationPlan::Step& step, SchemaChange& change) {
+    const auto& world = context.world;
+    if (step.to && step.from->layout && !step.conversion->may_lose()) {
+        return {};
+    }
+    const auto owners = world.owners(step.from->id);
+    if (!step.to) {
+        std::ranges::for_each(owners, [&](Entity entity) { note_loser(change, entity); });
+        change.loss = owners.empty() ? "" : "the whole component";
+        return {};
+    }
+    world::ConvertedValues converter(world, *step.from, *step.to, *step.conversion);
+    for (std::span<const Entity> rest = owners; !rest.empty();) {
+        const auto batch = converter.convert(rest);
+        ECSD_TRY(batch);
+        context.work.spend(converter.values().data.size() / 8);
+        for (std::size_t i = 0; i < batch->size(); ++i) {
+            if (converter.losses()[i] != 0) {
+                note_loser(change, rest[i]);
+            }
+        }
+        rest = rest.subspan(batch->size());
+    }
+    if (change.losers > 0) {
+        change.loss = *converter.convert(change.first_loser);
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<std::vector<SchemaChange>> assess(Context& context, const MigrationPlan& plan,
+                                         std::span<const Component> given) {
+    std::vector<SchemaChange> changes;
+    for (const auto& step : plan.steps) {
+        const auto entities = step.disturbs() ? context.world.count(step.from->id) : 0;
+        context.work.spend(entities);
+        if (!step.to) {
+            changes.push_back({step.from->name, "undefine it", entities});
+        } else {
+            for (const auto& text : step.conversion->changes()) {
+                changes.push_back({step.to->name, text, entities});
+            }
+        }
+        if (entities > 0) {
+            ECSD_TRY(count_losers(context, step, changes.back()));
+        }
+    }
+    for (const auto place : plan.added) {
+        changes.push_back({given[place].name, "define it"});
+    }
+    return changes;
+}
+
+void write_plan(ReplyWriter& reply, std::span<const SchemaChange> changes) {
+    constexpr std::size_t change_overhead_bytes = 128;
+    auto count = changes.size();
+    do {
+        std::size_t taken = 0;
+        std::size_t bytes = 0;
+        for (; taken < changes.size() && bytes < ReplyWriter::part_bytes; ++taken) {
+            const SchemaChange& change = changes[taken];
+            bytes += change_overhead_bytes + change.component.size() + change.text.size() +
+                     change.loss.size();
+        }
+        auto& builder = reply.prepare(bytes).builder();
+        std::vector<flatbuffers::Offset<wire::SchemaChange>> tables;
+        for (const SchemaChange& change : changes.first(taken)) {
+            const wire::Handle loser{change.first_loser.slot, change.first_loser.generation};
+            tables.push_back(wire::CreateSchemaChangeDirect(
+                builder, change.component.c_str(), change.text.c_str(), change.entities,
+                change.losers, &loser, change.loss.c_str()));
+        }
+        reply.add(std::exchange(count, 0), wire::CreatePlanDirect(builder, &tables));
+        changes = changes.subspan(taken);
+    } while (!changes.empty());
+}
+
+Error needs_migration(const MigrationPlan& plan) {
+    constexpr std::size_t max_listed_changes = 20;
+    std::string differences;
+    std::size_t count = 0;
+    for (const auto& step : plan.steps) {
+        if (!step.disturbs()) {
+            continue;
+        }
+        std::string list;
+        for (const auto& text : step.conversion->changes()) {
+            if (++count <= max_listed_changes) {
+                list += (list.empty() ? "" : "; ") + text;
+            }
+        }
+        if (!list.empty()) {
+            differences +=
+                fmt::format("{} is already defined differently: {}. ", step.from->name, list);
+        }
+    }
+    if (count > max_listed_changes) {
+        differences += fmt::format("There are {} more differences. ", count - max_listed_changes);
+    }
+    return failure(ErrorCode::definition_conflict,
+                   "{}To convert what is stored, use `ecsctl define --migrate`", differences);
+}
+
+Result<void> check_lossless(const world::World& world, std::span<const SchemaChange> changes) {
+    const auto lossy =
+        std::ranges::find_if(changes, [](const SchemaChange& change) { return change.losers > 0; });
+    if (lossy == changes.end()) {
+        return {};
+    }
+    return failure(
+        ErrorCode::data_loss, "{} would lose data in {} ({}){}; to accept that, pass --allow-loss",
+        entity_label(world, lossy->first_loser), lossy->component, lossy->loss,
+        lossy->losers > 1 ? fmt::format(", and so would {} more", lossy->losers - 1) : "");
+}
+
+}  // namespace ecsd::commands

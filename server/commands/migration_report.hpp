@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "context.hpp"
+#include "migration_plan.hpp"
+
+namespace ecsd::commands {
+
+/// The fields of `wire::SchemaChange`.
+struct SchemaChange {
+    std::string component;
+    std::string text;
+    std::uint64_t entities = 0;
+    std::uint64_t losers = 0;
+    Entity first_loser{};
+    std::string loss{};
+};
+
+/// What a plan would do to a world's entities. Refuses a value that cannot be converted.
+Result<std::vector<SchemaChange>> assess(Context& context, const MigrationPlan& plan,
+                                         std::span<const Component> given);
+
+/// The first part carries the whole count.
+void write_plan(ReplyWriter& reply, std::span<const SchemaChange> changes);
+
+/// Why a Define cannot carry out a plan that disturbs.
+Error needs_migration(const MigrationPlan& plan);
+
+/// Refuses the changes if they lose data.
+Result<void> check_lossless(const world::World& world, std::span<const SchemaChange> changes);
+
+}  // namespace ecsd::commands
