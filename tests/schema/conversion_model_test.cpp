@@ -149,7 +149,9 @@ bool model_element(const Field& from, const std::byte* source, const Field& to, 
             lost |= model_element(*old, source + old->offset, field,
                                   target + field.offset + i * field.element_size());
         }
-        if (kept > 0 && (old->length = std::max(old->length, 1U) - kept) == 0) {
+        if (kept > 0 && old->length > kept) {
+            old->length -= kept;
+        } else if (kept > 0) {
             left.erase(old);
         }
     }

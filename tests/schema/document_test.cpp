@@ -307,7 +307,7 @@ TEST_CASE("depth, and what shared offsets multiply, stay within their limits") {
     // Only the first element of each level is ever reached, so the others can be zeros.
     for (int i = 0; i < 60; ++i) {
         const auto first = holder(level);
-        b.Pad(4 * 19'999);
+        b.Pad(19'999 * sizeof(flatbuffers::uoffset_t));
         b.PushElement(first);
         level = {b.PushElement(20'000U)};
     }
