@@ -55,8 +55,9 @@ bool is_write(const wire::Command& command) {
         case wire::Action::SetAt:
         case wire::Action::EraseAt:
         case wire::Action::EraseValue:
-        case wire::Action::Migrate:
             return true;
+        case wire::Action::Migrate:
+            return command.action() != nullptr && !command.action_as_Migrate()->dry_run();
         default:
             return false;
     }
