@@ -15,9 +15,6 @@ namespace ecsd::test::sequence_test {
 using namespace std::chrono_literals;
 using Texts = std::vector<std::string>;
 
-const Component label{
-    .name = "Label", .kind = ComponentKind::text, .element = {"text", FieldType::uint8}};
-
 Component collection(CollectionKind kind, Field element = {"items", FieldType::uint16}) {
     return {.name = "Bag",
             .kind = ComponentKind::collection,
@@ -69,6 +66,8 @@ TEST_CASE("random collections survive JSON bit for bit") {
 }
 
 TEST_CASE("text and collections have the shape of their declarations or come bare") {
+    const Component label{
+        .name = "Label", .kind = ComponentKind::text, .element = {"text", FieldType::uint8}};
     CHECK(reread(label, R"({"Text":"Zoë\u0000\"\n"})") == R"({"text":"Zoë\u0000\"\n"})");
     CHECK(reread(label, R"("hi")") == R"({"text":"hi"})");
     CHECK(reread(label, "{}") == R"({"text":""})");

@@ -73,7 +73,7 @@ TEST_CASE("a printed schema gives every kind again and flatc accepts it") {
     REQUIRE(fresh.size() == world.size());
     for (const auto* component : world.all()) {
         const Component& again = *fresh.find(component->name).value();
-        REQUIRE(difference(*component, again).value_or("") == "");
+        REQUIRE(difference(*component, again).value_or("the same") == "the same");
         REQUIRE(again.short_name == component->short_name);
     }
     if (for_flatc) {
