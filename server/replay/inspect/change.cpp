@@ -1,150 +1,138 @@
 #include "change.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 
 #include <fmt/format.h>
 
-#include "field.hpp"
+#include "duration.hpp"
+#include "value_text.hpp"
 
 namespace ecsd::inspect {
 namespace {
 
+using Event = ChangePrinter::Event;
+
 constexpr std::string_view null = "null";
 
-std::string json_of(const ComponentValue* value) {
-    std::string json;
-    if (value != nullptr) {
-        write_json(json, *value);
-    }
-    return json.empty() ? std::string{null} : json;
+std::string json_of(const OwnedValue* value) {
+    return value != nullptr ? value_json(*value) : std::string{null};
 }
 
 std::string json_of_name(std::string_view name) {
     return name.empty() ? std::string{null} : json_string(name);
 }
 
-/// Appends `hp: 87 -> 82` for each number or array that differs.
-void write_differences(std::string& out, const StructType& type, const std::string& prefix,
-                       const std::byte* before, const std::byte* after) {
-    for (const Field& field : type.fields) {
-        const auto* old_bytes = before + field.offset;
-        const auto* new_bytes = after + field.offset;
-        if (std::memcmp(old_bytes, new_bytes, field.size()) == 0) {
-            continue;
-        }
-        if (field.structure && field.length == 0) {
-            write_differences(out, *field.structure, prefix + field.name + '.', old_bytes,
-                              new_bytes);
-            continue;
-        }
-        out += fmt::format("{}{}{}: ", out.empty() ? "" : ", ", prefix, field.name);
-        write_json(out, field, old_bytes);
-        out += " -> ";
-        write_json(out, field, new_bytes);
-    }
+std::string_view kind_of(Event event) {
+    return event == Event::spawn ? "spawn" : "despawn";
 }
 
-}  // namespace
-
-void read_components(const world::World& world, Entity entity, Components& components) {
-    components.clear();
-    const auto add = [&](ComponentId id) {
-        const Component& component = world.catalog()[id];
-        components.push_back({&component, {world.cell(entity.slot, id), component.size()}});
-    };
-    world.row_of(entity.slot).table->mask().for_each([&](std::size_t bit) {
-        add(static_cast<ComponentId>(bit));
-    });
-    world.sparse().for_each_of(entity.slot, add);
-    std::ranges::sort(components, {}, [](ComponentValue value) { return value.component->id; });
-}
-
-std::string components_json(std::span<const ComponentValue> components) {
-    JsonObject object;
-    for (const auto& value : components) {
-        object.json(value.component->name, json_of(&value));
-    }
-    return object.finish();
-}
-
-std::string components_text(std::span<const ComponentValue> components) {
+/// ` game.Health={...} game.Enemy`, as `ecsctl spawn` takes them.
+std::string components_text(std::span<const OwnedValue> components) {
     std::string text;
     for (const auto& value : components) {
-        text += text.empty() ? "" : " ";
-        text += value.component->name;
-        if (value.component->layout) {
-            write_json(text += '=', value);
+        text += ' ' + value.component->name;
+        if (value.component->kind != ComponentKind::tag) {
+            text += '=' + value_text(value);
         }
     }
     return text;
 }
 
-std::string entity_text(Entity entity, std::string_view name) {
-    return name.empty() ? to_string(entity) : to_string(entity) + ' ' + json_string(name);
+std::string ttl_text(TimeToLive ttl) {
+    return ttl.is_set() ? " ttl=" + ttl.json() : "";
 }
 
-void print_definition(Printer& printer, std::string_view kind, const Component& component) {
-    std::string fields;
-    JsonObject types;
-    if (component.layout) {
-        for (const Field& field : component.layout->fields) {
-            fields +=
-                fmt::format("{}{}: {}", fields.empty() ? "" : ", ", field.name, type_name(field));
-            types.text(field.name, type_name(field));
-        }
-    }
-    if (printer.wants_json()) {
-        printer.json(printer.start(kind)
-                         .text("component", component.name)
-                         .json("sparse", component.sparse ? "true" : "false")
-                         .json("fields", types.finish()));
-    } else {
-        printer.text(kind, fmt::format("{}{} {{{}}}", component.name,
-                                       component.sparse ? " (sparse)" : "", fields));
-    }
+/// ` game.Life (was game.Health)`.
+std::string names_text(const Component& before, const Component& after) {
+    return ' ' + after.name + (before.name == after.name ? "" : " (was " + before.name + ')');
 }
 
-JsonObject ChangePrinter::start(std::string_view kind) const {
+}  // namespace
+
+void read_components(const world::World& world, std::uint32_t slot, Components& components) {
+    std::size_t count = 0;
+    world.for_each_component(slot, [&](ComponentId id) {
+        components.resize(std::max(components.size(), count + 1));
+        world.read(slot, id, components[count++]);
+    });
+    components.resize(count);
+    std::ranges::sort(components, {}, [](const OwnedValue& value) { return value.component->id; });
+}
+
+std::string components_json(std::span<const OwnedValue> components) {
+    JsonObject object;
+    for (const auto& value : components) {
+        object.json(value.component->name, value_json(value));
+    }
+    return object.finish();
+}
+
+std::string TimeToLive::json() const {
+    return is_set() ? json_string(duration_text(world::WorldTime{world::ttl_us(deadline, now)}))
+                    : std::string{null};
+}
+
+std::string_view name_of(world::Edit::Kind kind) {
+    static constexpr std::array<std::string_view, 7> names{
+        "push", "pop", "pop", "trim", "set_at", "erase_at", "erase_value"};
+    return names.at(static_cast<std::size_t>(kind) - 1);
+}
+
+JsonObject ChangePrinter::start(std::string_view kind, TimeToLive ttl) const {
     auto line = printer_.start(kind);
     line.text("entity", to_string(entity_));
     if (!name_.empty()) {
         line.text("name", name_);
     }
+    if (ttl.is_set()) {
+        line.json("ttl", ttl.json());
+    }
     return line;
 }
 
+JsonObject ChangePrinter::value_line(std::string_view kind, const OwnedValue* before,
+                                     const OwnedValue* after) const {
+    const auto& name = (after != nullptr ? after : before)->component->name;
+    auto line = start(kind).text("component", name);
+    if (before != nullptr && before->component->name != name) {
+        line.text("was", before->component->name);
+    }
+    return line.json("old", json_of(before)).json("new", json_of(after));
+}
+
 void ChangePrinter::text(std::string_view kind, std::string_view rest) {
-    printer_.text(
-        kind, fmt::format("{}{}{}", entity_text(entity_, name_), rest.empty() ? "" : " ", rest));
+    printer_.text(kind, fmt::format("{}{}{}", to_string(entity_),
+                                    name_.empty() ? "" : ' ' + json_string(name_), rest));
 }
 
-void ChangePrinter::spawn(const Components& components, const Component* only) {
-    whole(true, components, only);
+void ChangePrinter::event_json(Event event, JsonObject line, std::string_view json) {
+    const bool is_spawn = event == Event::spawn;
+    line.json("old", is_spawn ? null : json).json("new", is_spawn ? json : null);
+    printer_.json(event == Event::expiry ? line.json("expired", "true") : line);
 }
 
-void ChangePrinter::despawn(const Components& components, const Component* only) {
-    whole(false, components, only);
+void ChangePrinter::event_text(Event event, std::span<const OwnedValue> components,
+                               TimeToLive ttl) {
+    text(kind_of(event),
+         (event == Event::expiry ? " (expired)" : ttl_text(ttl)) + components_text(components));
 }
 
-void ChangePrinter::whole(bool is_spawn, const Components& components, const Component* only) {
-    const std::string_view kind = is_spawn ? "spawn" : "despawn";
-    std::span shown = components;
-    if (only != nullptr) {
-        const auto found = std::ranges::find(components, only, &ComponentValue::component);
-        shown = {found, found != components.end() ? 1U : 0U};
+void ChangePrinter::whole(Event event, const Components& components, TimeToLive ttl) {
+    if (printer_.wants_json()) {
+        event_json(event, start(kind_of(event), ttl), components_json(components));
+    } else {
+        event_text(event, components, ttl);
     }
-    if (!printer_.wants_json()) {
-        text(kind, components_text(shown));
-        return;
+}
+
+void ChangePrinter::part(Event event, std::string_view component, const OwnedValue* value,
+                         TimeToLive ttl) {
+    if (printer_.wants_json()) {
+        event_json(event, start(kind_of(event), ttl).text("component", component), json_of(value));
+    } else {
+        event_text(event, {value, value != nullptr ? 1U : 0U}, ttl);
     }
-    auto line = start(kind);
-    if (only != nullptr) {
-        line.text("component", only->name);
-    }
-    const auto json =
-        only == nullptr ? components_json(shown) : json_of(shown.empty() ? nullptr : shown.data());
-    printer_.json(line.json("old", is_spawn ? null : json).json("new", is_spawn ? json : null));
 }
 
 void ChangePrinter::rename(std::string_view old_name) {
@@ -160,26 +148,85 @@ void ChangePrinter::rename(std::string_view old_name) {
     }
 }
 
-void ChangePrinter::value(const ComponentValue* before, const ComponentValue* after) {
+void ChangePrinter::retime(TimeToLive before, TimeToLive after) {
+    if (before.deadline == after.deadline) {
+        return;
+    }
+    if (printer_.wants_json()) {
+        printer_.json(start("retime").json("old", before.json()).json("new", after.json()));
+    } else {
+        text("retime", fmt::format(" ttl: {} -> {}", before.json(), after.json()));
+    }
+}
+
+void ChangePrinter::value(const OwnedValue* before, const OwnedValue* after) {
     const bool is_set = before != nullptr && after != nullptr;
-    const ComponentValue& either = after != nullptr ? *after : *before;
-    const Component& component = *either.component;
-    if (is_set && (!component.layout || std::ranges::equal(before->bytes, after->bytes))) {
+    if (is_set && (before->component->id == after->component->id
+                       ? before->bytes == after->bytes && before->capacity == after->capacity
+                       : differences_text(*before, *after).empty())) {
         return;
     }
     const std::string_view kind = is_set ? "set" : after != nullptr ? "add" : "remove";
     if (printer_.wants_json()) {
-        printer_.json(start(kind)
-                          .text("component", component.name)
-                          .json("old", json_of(before))
-                          .json("new", json_of(after)));
+        printer_.json(value_line(kind, before, after));
     } else if (is_set) {
-        std::string differences;
-        write_differences(differences, *component.layout, {}, before->bytes.data(),
-                          after->bytes.data());
-        text(kind, fmt::format("{} {}", component.name, differences));
+        const auto differences = differences_text(*before, *after);
+        text(kind, names_text(*before->component, *after->component) + ' ' +
+                       (differences.empty() ? "(differs only in its bytes)" : differences));
     } else {
-        text(kind, components_text({&either, 1}));
+        text(kind, components_text({after != nullptr ? after : before, 1}));
+    }
+}
+
+void ChangePrinter::edit(const EditEffect& effect) {
+    const auto& [kind, collection, index, removed, added, length] = effect;
+    if (kind == world::Edit::Kind::set_at ? std::ranges::equal(removed, added)
+                                          : removed.empty() && added.empty()) {
+        return;
+    }
+    if (printer_.wants_json()) {
+        printer_.json(start(name_of(kind))
+                          .text("component", collection.name)
+                          .number("index", index)
+                          .json("removed", elements_json(collection, removed))
+                          .json("added", elements_json(collection, added))
+                          .number("length", length));
+        return;
+    }
+    auto rest = ' ' + collection.name;
+    if (!removed.empty()) {
+        rest += fmt::format(" removed {} at {},", elements_text(collection, removed), index);
+    }
+    if (!added.empty()) {
+        rest += fmt::format(" added {},", elements_text(collection, added));
+    }
+    text(name_of(kind), fmt::format("{} length {}", rest, length));
+}
+
+void ChangePrinter::migrate(const OwnedValue& before, const OwnedValue* after) {
+    if (printer_.wants_json()) {
+        printer_.json(after != nullptr
+                          ? value_line("convert", &before, after)
+                          : value_line("remove", &before, nullptr).json("undefined", "true"));
+    } else if (after != nullptr) {
+        text("convert", fmt::format("{} {} -> {}", names_text(*before.component, *after->component),
+                                    value_text(before), value_text(*after)));
+    } else {
+        text("remove", " (undefined)" + components_text({&before, 1}));
+    }
+}
+
+void ChangePrinter::match(std::string_view kind, const Components& components, TimeToLive ttl,
+                          std::size_t count) {
+    if (printer_.wants_json()) {
+        printer_.json(start(kind, ttl)
+                          .json("components", components_json(components))
+                          .number("count", count));
+        return;
+    }
+    text("match", ttl_text(ttl) + components_text(components));
+    if (count > 1) {
+        printer_.text("", fmt::format("and {} more", count - 1));
     }
 }
 

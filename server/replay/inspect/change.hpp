@@ -1,53 +1,93 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "component_value.hpp"
 #include "printer.hpp"
-#include "value_writer.hpp"
+#include "values.hpp"
 #include "world.hpp"
 
 namespace ecsd::inspect {
 
-/// An entity's components, in the order of their ids. It views the values.
-using Components = std::vector<ComponentValue>;
+/// An entity's components, in the order of their ids.
+using Components = std::vector<OwnedValue>;
 
-/// Replaces `components` with those of a live entity.
-void read_components(const world::World& world, Entity entity, Components& components);
+/// Replaces `components` with those in a live slot. It reuses their memory.
+void read_components(const world::World& world, std::uint32_t slot, Components& components);
 
 /// `{"game.Health":{...},...}`, as in `ecsctl get`.
-std::string components_json(std::span<const ComponentValue> components);
-/// `game.Health={...} game.Enemy`, as `ecsctl spawn` takes them.
-std::string components_text(std::span<const ComponentValue> components);
+std::string components_json(std::span<const OwnedValue> components);
 
-/// `12v3`, or `12v3 "hero"`.
-std::string entity_text(Entity entity, std::string_view name);
+/// A deadline, as seen from one moment.
+struct TimeToLive {
+    world::WorldTime deadline = world::no_deadline;
+    world::WorldTime now{};
 
-void print_definition(Printer& printer, std::string_view kind, const Component& component);
+    bool is_set() const { return deadline != world::no_deadline; }
+    /// `"4.998s"`, or `null`.
+    std::string json() const;
+};
 
-/// Prints what became of one entity, in the form that `history` and `diff` share.
+/// The kind of the lines about an edit, which is the name of its command.
+std::string_view name_of(world::Edit::Kind kind);
+
+/// What an edit did to one collection.
+struct EditEffect {
+    world::Edit::Kind kind;
+    const Component& collection;
+    /// Where the removed elements were.
+    std::uint32_t index;
+    std::span<const std::byte> removed;
+    std::span<const std::byte> added;
+    /// How many it has now.
+    std::uint32_t length;
+};
+
+/// Prints what became of one entity, in the form that `history`, `diff` and `find` share.
 class ChangePrinter {
 public:
     /// `name` must outlast the calls.
     ChangePrinter(Printer& printer, Entity entity, std::string_view name)
         : printer_(printer), entity_(entity), name_(name) {}
 
-    /// With `only`, the line is about that component, whether or not the entity has it.
-    void spawn(const Components& components, const Component* only = nullptr);
-    void despawn(const Components& components, const Component* only = nullptr);
+    enum class Event : std::uint8_t { spawn, despawn, expiry };
+
+    void whole(Event event, const Components& components, TimeToLive ttl);
+    /// The same, for one component. `value` is null if the entity lacks it.
+    void part(Event event, std::string_view component, const OwnedValue* value, TimeToLive ttl);
 
     /// To the name that this was made with. Prints nothing if that is the same.
     void rename(std::string_view old_name);
 
+    /// Prints nothing if the deadline is the same.
+    void retime(TimeToLive before, TimeToLive after);
+
     /// An `add`, `set` or `remove`, or nothing if the two are equal. One may be null, for absent.
-    void value(const ComponentValue* before, const ComponentValue* after);
+    /// They may have different definitions.
+    void value(const OwnedValue* before, const OwnedValue* after);
+
+    /// Prints nothing if it changed nothing.
+    void edit(const EditEffect& effect);
+
+    /// What a migration made of a value. Without `after`, its component was undefined.
+    void migrate(const OwnedValue& before, const OwnedValue* after);
+
+    /// A line of `find`.
+    void match(std::string_view kind, const Components& components, TimeToLive ttl,
+               std::size_t count);
 
 private:
-    JsonObject start(std::string_view kind) const;
+    JsonObject start(std::string_view kind, TimeToLive ttl = {}) const;
+    JsonObject value_line(std::string_view kind, const OwnedValue* before,
+                          const OwnedValue* after) const;
     void text(std::string_view kind, std::string_view rest);
-    void whole(bool is_spawn, const Components& components, const Component* only);
+    void event_json(Event event, JsonObject line, std::string_view json);
+    void event_text(Event event, std::span<const OwnedValue> components, TimeToLive ttl);
 
     Printer& printer_;
     Entity entity_;

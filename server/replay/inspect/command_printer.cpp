@@ -1,14 +1,17 @@
 #include "command_printer.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <ranges>
-#include <set>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include "change.hpp"
 #include "field.hpp"
+#include "value_text.hpp"
+#include "value_writer.hpp"
 
 namespace ecsd::inspect {
 namespace {
@@ -20,10 +23,8 @@ using Rows = std::span<const std::size_t>;
 /// Text has a line for each entity up to this many, and lists no more runs than this.
 constexpr std::size_t most_shown = 8;
 
-std::string_view name_of(Kind kind) {
-    switch (kind) {
-        case Kind::define:
-            return "define";
+std::string_view kind_of(const Operation& operation) {
+    switch (operation.kind) {
         case Kind::spawn:
             return "spawn";
         case Kind::set:
@@ -34,8 +35,13 @@ std::string_view name_of(Kind kind) {
             return "despawn";
         case Kind::rename:
             return "rename";
+        case Kind::edit:
+            return name_of(operation.edit.kind);
+        case Kind::retime:
+            return "retime";
+        default:
+            broken_invariant("a change of the schema has no entities");
     }
-    broken_invariant("an operation that was read is of a known kind");
 }
 
 /// The outermost part of `field` that is exactly these bytes, with its whole path as its name.
@@ -63,87 +69,152 @@ Field narrow(Field field, std::uint32_t offset, std::uint32_t size) {
         .name = fmt::format("{}@{}", field.name, offset), .type = FieldType::uint8, .length = size};
 }
 
-/// One column of a spawn or set.
-struct Write {
-    Write(const Component& component, const world::Values& values) : part(&values) {
-        field = component.layout ? whole_value(component) : Field{};
-        field.name = component.name;
-        if (component.layout) {
-            field = narrow(std::move(field), values.offset, values.size);
-        }
-    }
-
-    bool is_tag() const { return part->size == 0; }
-
-    std::string json(std::size_t row) const {
-        std::string text = is_tag() ? "{}" : "";
-        if (!is_tag()) {
-            write_json(text, field, part->data.data() + row * part->stride());
-        }
-        return text;
-    }
-
-    const world::Values* part;
-    Field field;
+/// One thing that a command gives each of its entities.
+struct Argument {
+    std::string key;
+    bool is_uniform = true;
+    /// Gives a row's JSON. Empty for a tag.
+    std::function<std::string(std::size_t)> json{};
 };
+
+/// One column of a spawn or set.
+Argument argument_of(const Component& component, const world::Values& part) {
+    if (component.is_variable()) {
+        return {component.name, part.uniform && part.capacities.size() <= 1,
+                [&component, part](std::size_t row) {
+                    return value_json({&component, part[row], part.capacities[row]});
+                }};
+    }
+    if (!component.layout) {
+        return {component.name};
+    }
+    Field whole = whole_value(component);
+    whole.name = component.name;
+    const Field field = narrow(std::move(whole), part.offset, part.size);
+    return {field.name, part.uniform, [field, part](std::size_t row) {
+                std::string json;
+                write_json(json, field, part[row].data());
+                return json;
+            }};
+}
+
+std::vector<Argument> arguments_of(const Component& collection, const world::Edit& edit) {
+    using enum world::Edit::Kind;
+    const Argument elements{"elements", edit.elements.uniform, [&](std::size_t row) {
+                                return elements_json(collection, edit.elements[row]);
+                            }};
+    const auto numbers = [&](std::string key) {
+        return Argument{std::move(key), edit.numbers.size() <= 1,
+                        [&](std::size_t row) { return std::to_string(edit.numbers[row]); }};
+    };
+    const auto end = [&](std::size_t) {
+        return json_string(edit.kind == pop_oldest ? "oldest" : "newest");
+    };
+    switch (edit.kind) {
+        case push:
+            return edit.numbers[0] < 0 ? std::vector{elements}
+                                       : std::vector{elements, numbers("keep")};
+        case pop_oldest:
+        case pop_newest:
+            return {numbers("count"), {"end", true, end}};
+        case trim:
+            return {numbers("length")};
+        case set_at:
+            return {numbers("index"), elements};
+        case erase_at:
+            return {numbers("index")};
+        default:
+            return {elements};
+    }
+}
 
 class Command {
 public:
-    Command(const Catalog& catalog, const Operation& operation, std::optional<ComponentId> only)
-        : operation_(operation) {
-        // From the back, since an object cannot hold a path twice and the last write wins.
-        std::set<std::string> paths;
-        for (const auto& part : operation.values | std::views::reverse) {
-            if (only.value_or(part.component) == part.component) {
-                if (Write write(catalog[part.component], part);
-                    paths.insert(write.field.name).second) {
-                    writes_.push_back(std::move(write));
-                }
+    Command(const Heading& heading, const Catalog& catalog, const Operation& operation,
+            const std::set<ComponentId>* only)
+        : operation_(operation), only_(only), is_expiry_(heading.is_expiry()) {
+        add_columns(catalog);
+        for (const auto id : operation.components) {
+            if (shows(id)) {
+                components_.push_back(catalog[id].name);
             }
         }
-        std::ranges::reverse(writes_);
-        for (const auto id : operation.components) {
-            if (only.value_or(id) == id) {
-                removed_.push_back(catalog[id].name);
-            }
+        if (operation.kind == Kind::edit && shows(operation.edit.elements.component)) {
+            const Component& collection = catalog[operation.edit.elements.component];
+            components_ = {collection.name};
+            arguments_ = arguments_of(collection, operation.edit);
+        } else if (operation.kind == Kind::retime && only == nullptr) {
+            arguments_ = {{"ttl", operation.deadlines.size() <= 1,
+                           [&operation, now = heading.world_time](std::size_t row) {
+                               return TimeToLive{operation.deadlines[row], now}.json();
+                           }}};
         }
     }
 
-    bool has_components() const { return !writes_.empty() || !removed_.empty(); }
+    bool has_components() const { return !arguments_.empty() || !components_.empty(); }
 
     void print_json(Printer& printer, std::size_t row) const {
-        auto line = printer.start(name_of(operation_.kind));
+        auto line = printer.start(kind_of(operation_));
         line.text("entity", to_string(operation_.entities[row]));
+        const auto with_arguments = [&](JsonObject object) {
+            for (const auto& argument : arguments_) {
+                object.json(argument.key, argument.json ? argument.json(row) : "{}");
+            }
+            return object;
+        };
         if (operation_.kind == Kind::spawn || operation_.kind == Kind::set) {
-            JsonObject values;
-            for (const auto& write : writes_) {
-                values.json(write.field.name, write.json(row));
-            }
-            line.json("values", values.finish());
+            line.json("values", with_arguments({}).finish());
         } else if (operation_.kind == Kind::remove) {
-            std::string names;
-            for (const auto name : removed_) {
-                names += (names.empty() ? "" : ",") + json_string(name);
-            }
-            line.json("removed", '[' + names + ']');
+            line.texts("removed", components_);
         } else if (operation_.kind == Kind::rename) {
             line.json("name", name_json(row));
+        } else if (operation_.kind == Kind::edit) {
+            line = with_arguments(line.text("component", components_.front()));
+        } else if (operation_.kind == Kind::retime) {
+            line = with_arguments(line);
+        } else if (is_expiry_) {
+            line.json("expired", "true");
         }
         printer.json(line);
     }
 
     void print_text(Printer& printer, Rows rows) const {
         const bool is_uniform =
-            operation_.names.empty() &&
-            std::ranges::all_of(writes_, [](const Write& write) { return write.part->uniform; });
+            operation_.names.empty() && std::ranges::all_of(arguments_, &Argument::is_uniform);
         const std::size_t per_line = is_uniform || rows.size() > most_shown ? rows.size() : 1;
         for (; !rows.empty(); rows = rows.subspan(per_line)) {
             const auto line = rows.first(per_line);
-            printer.text(name_of(operation_.kind), entities_text(line) + arguments_text(line));
+            printer.text(kind_of(operation_), entities_text(line) + arguments_text(line));
         }
     }
 
 private:
+    bool shows(ComponentId id) const { return only_ == nullptr || only_->contains(id); }
+
+    // An object cannot hold a path twice, and the last write wins. But an array ring keeps the
+    // length that an earlier one gave it.
+    void add_columns(const Catalog& catalog) {
+        std::map<ComponentId, world::Numbers<std::uint32_t>> capacities;
+        std::vector<Argument> columns;
+        for (world::Values part : operation_.values) {
+            if (!part.capacities.empty()) {
+                capacities[part.component] = part.capacities;
+            } else if (capacities.contains(part.component)) {
+                part.capacities = capacities[part.component];
+            }
+            if (shows(part.component)) {
+                columns.push_back(argument_of(catalog[part.component], part));
+            }
+        }
+        std::set<std::string> paths;
+        for (auto& column : columns | std::views::reverse) {
+            if (paths.insert(column.key).second) {
+                arguments_.push_back(std::move(column));
+            }
+        }
+        std::ranges::reverse(arguments_);
+    }
+
     std::string name_json(std::size_t row) const {
         return operation_.names[row].empty() ? "null" : json_string(operation_.names[row]);
     }
@@ -169,16 +240,16 @@ private:
     }
 
     std::string arguments_text(Rows rows) const {
-        std::string text;
-        for (const auto& write : writes_) {
-            text += ' ' + write.field.name;
-            if (!write.is_tag()) {
-                text += '=' + (write.part->uniform || rows.size() == 1 ? write.json(rows.front())
-                                                                       : "(one each)");
-            }
+        std::string text = is_expiry_ ? " (expired)" : "";
+        for (const auto& name : components_) {
+            text += ' ' + name;
         }
-        for (const auto name : removed_) {
-            text.append(" ").append(name);
+        for (const auto& [key, is_uniform, json] : arguments_) {
+            text += ' ' + key;
+            if (json) {
+                text +=
+                    '=' + (is_uniform || rows.size() == 1 ? cut(json(rows.front())) : "(one each)");
+            }
         }
         if (operation_.kind == Kind::rename) {
             text += ' ' + (rows.size() == 1 ? name_json(rows.front()) : "(one each)");
@@ -187,19 +258,22 @@ private:
     }
 
     const Operation& operation_;
-    std::vector<Write> writes_;
-    std::vector<std::string_view> removed_;
+    const std::set<ComponentId>* only_;
+    bool is_expiry_;
+    /// Those that it removes, or the one that it edits.
+    std::vector<std::string> components_;
+    std::vector<Argument> arguments_;
 };
 
 }  // namespace
 
-void print_command(Printer& printer, const Catalog& catalog, const Operation& operation, Rows rows,
-                   std::optional<ComponentId> only) {
+void print_command(Printer& printer, const Heading& heading, const Catalog& catalog,
+                   const Operation& operation, Rows rows, const std::set<ComponentId>* only) {
     if (rows.empty()) {
         return;
     }
-    const Command command(catalog, operation, only);
-    if (only && !command.has_components()) {
+    const Command command(heading, catalog, operation, only);
+    if (only != nullptr && !command.has_components()) {
         return;
     }
     if (!printer.wants_json()) {

@@ -1,44 +1,56 @@
 #include <algorithm>
 
 #include "change.hpp"
+#include "definition_printer.hpp"
+#include "description.hpp"
 #include "failure.hpp"
 #include "inspect.hpp"
 #include "moment.hpp"
+#include "pairing.hpp"
 #include "player.hpp"
 
 namespace ecsd::inspect {
 namespace {
 
-/// Prints what would turn one world into another. Both are moments of one history, so a
-/// component's id means the same in each.
+/// Prints what would turn one moment of a history into another.
 class Comparer {
 public:
-    Comparer(Printer& printer, const world::World& from, const world::World& to)
-        : printer_(printer), from_(from), to_(to) {}
+    Comparer(Printer& printer, const replay::Player& from, const replay::Player& to)
+        : printer_(printer),
+          from_(from.world()),
+          to_(to.world()),
+          from_time_(from.ledger().world_time),
+          to_time_(to.ledger().world_time),
+          pairing_(from, to) {}
 
     void compare() {
-        list_definitions("define", to_.catalog(), from_.catalog().size());
+        for (const Component* component : to_.catalog().all()) {
+            const auto* old = pairing_.before(component->id);
+            if (old == nullptr) {
+                print_definition(printer_, "define", *component);
+            } else if (old->name != component->name || difference(*old, *component)) {
+                print_redefinition(printer_, *old, pairing_.with_hints(*component));
+            }
+        }
         const auto slots = std::max(from_.entities().slot_count(), to_.entities().slot_count());
         for (std::uint32_t slot = 0; slot < slots && printer_.is_open(); ++slot) {
             compare_slot(slot);
         }
-        list_definitions("undefine", from_.catalog(), to_.catalog().size());
-    }
-
-private:
-    void list_definitions(std::string_view kind, const Catalog& catalog, std::size_t first) {
-        for (auto id = first; id < catalog.size(); ++id) {
-            print_definition(printer_, kind, catalog[static_cast<ComponentId>(id)]);
+        for (const Component* component : from_.catalog().all()) {
+            if (pairing_.after(component->id) == nullptr) {
+                print_definition(printer_, "undefine", *component);
+            }
         }
     }
 
+private:
     /// The slot's entity, or null.
     static Entity read(const world::World& world, std::uint32_t slot, Components& components) {
         const Entity entity{slot, world.entities().generation(slot)};
         if (!world.entities().contains(entity)) {
             return {};
         }
-        read_components(world, entity, components);
+        read_components(world, slot, components);
         return entity;
     }
 
@@ -46,35 +58,51 @@ private:
         const Entity was = read(from_, slot, before_);
         const Entity is = read(to_, slot, after_);
         ChangePrinter changes(printer_, is, to_.names().of(slot));
+        const TimeToLive old_ttl{from_.deadlines().of(slot), from_time_};
+        const TimeToLive new_ttl{to_.deadlines().of(slot), to_time_};
         if (was && was == is) {
             changes.rename(from_.names().of(slot));
+            changes.retime(old_ttl, new_ttl);
             compare_components(changes);
             return;
         }
         if (was) {
-            ChangePrinter(printer_, was, from_.names().of(slot)).despawn(before_);
+            ChangePrinter(printer_, was, from_.names().of(slot))
+                .whole(ChangePrinter::Event::despawn, before_, old_ttl);
         }
         if (is) {
-            changes.spawn(after_);
+            changes.whole(ChangePrinter::Event::spawn, after_, new_ttl);
         }
     }
 
+    /// Null if `component` is null or absent.
+    static const OwnedValue* value_of(const Components& components, const Component* component) {
+        if (component == nullptr) {
+            return nullptr;
+        }
+        const auto found =
+            std::ranges::lower_bound(components, component->id, {},
+                                     [](const OwnedValue& value) { return value.component->id; });
+        return found != components.end() && found->component == component ? &*found : nullptr;
+    }
+
     void compare_components(ChangePrinter& changes) const {
-        const auto id_at = [](const Components& components, std::size_t index) {
-            return index < components.size() ? components[index].component->id
-                                             : ComponentId{UINT32_MAX};
-        };
-        for (std::size_t i = 0, j = 0; i < before_.size() || j < after_.size();) {
-            const auto id = std::min(id_at(before_, i), id_at(after_, j));
-            const auto* before = id_at(before_, i) == id ? &before_[i++] : nullptr;
-            const auto* after = id_at(after_, j) == id ? &after_[j++] : nullptr;
-            changes.value(before, after);
+        for (const auto& old : before_) {
+            changes.value(&old, value_of(after_, pairing_.after(old.component->id)));
+        }
+        for (const auto& value : after_) {
+            if (value_of(before_, pairing_.before(value.component->id)) == nullptr) {
+                changes.value(nullptr, &value);
+            }
         }
     }
 
     Printer& printer_;
     const world::World& from_;
     const world::World& to_;
+    world::WorldTime from_time_;
+    world::WorldTime to_time_;
+    Pairing pairing_;
     Components before_;
     Components after_;
 };
@@ -91,11 +119,13 @@ Result<void> run_diff(const DiffOptions& options) {
 
     replay::OfflineStore before;
     replay::OfflineStore after;
-    ECSD_TRY(replay::Player(*recording, before).seek(*from));
-    ECSD_TRY(replay::Player(*recording, after).seek(*to));
+    replay::Player at_from(*recording, before);
+    replay::Player at_to(*recording, after);
+    ECSD_TRY(at_from.seek(*from));
+    ECSD_TRY(at_to.seek(*to));
 
     Printer printer(options.source.json);
-    Comparer(printer, before.world(), after.world()).compare();
+    Comparer(printer, at_from, at_to).compare();
     return printer.finish({});
 }
 

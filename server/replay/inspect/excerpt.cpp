@@ -4,12 +4,43 @@
 
 #include "failure.hpp"
 #include "moment.hpp"
+#include "variable_values.hpp"
 
 namespace ecsd::inspect {
 namespace {
 
 Error blame(std::string_view flag, const Error& error) {
     return failure(error.code, "{}: {}", flag, error.message);
+}
+
+bool is_stored(const Catalog& catalog, ComponentId id) {
+    return catalog.contains(id) && !catalog[id].recipe;
+}
+
+bool part_fits(const Catalog& catalog, const world::Values& part, std::size_t rows) {
+    if (!is_stored(catalog, part.component)) {
+        return false;
+    }
+    const Component& component = catalog[part.component];
+    if (component.is_variable()) {
+        return commands::check_extents(component, part, rows).has_value();
+    }
+    return std::uint64_t{part.offset} + part.size <= component.size() &&
+           (part.size > 0 || component.size() == 0) && part.offsets.empty() &&
+           part.capacities.empty() && part.data.size() == part.size * (part.uniform ? 1 : rows);
+}
+
+bool edit_fits(const Catalog& catalog, const world::Edit& edit, std::size_t rows) {
+    using enum world::Edit::Kind;
+    bool fits = edit.kind >= push && edit.kind <= erase_value &&
+                (edit.numbers.size() <= 1 || edit.numbers.size() == rows) &&
+                part_fits(catalog, edit.elements, rows) &&
+                catalog[edit.elements.component].kind == ComponentKind::collection;
+    for (std::size_t i = 0; fits && (edit.kind == set_at || edit.kind == erase_value) && i < rows;
+         ++i) {
+        fits = edit.elements[i].size() == catalog[edit.elements.component].element.size();
+    }
+    return fits;
 }
 
 }  // namespace
@@ -96,7 +127,7 @@ Result<void> Excerpt::check_end() const {
 
 Heading heading_of(const journal::Record& record) {
     commands::ByteReader in(record.payload);
-    return {record.sequence, record.time, commands::Origin::read(in)};
+    return {record.sequence, record.time, commands::Origin::read(in), record.world_time};
 }
 
 Result<void> OperationReader::for_each(const journal::Record& record, const Visit& visit) {
@@ -114,17 +145,16 @@ Result<void> OperationReader::for_each(const journal::Record& record, const Visi
     }
 }
 
-Result<void> check_components(const commands::Operation& operation, const Catalog& catalog) {
-    const auto is_known = [&](ComponentId id) { return catalog.contains(id); };
-    const auto fits = [&](const world::Values& part) {
-        if (!is_known(part.component)) {
-            return false;
-        }
-        const auto size = catalog[part.component].size();
-        return std::uint64_t{part.offset} + part.size <= size && (part.size > 0 || size == 0);
-    };
-    if (!std::ranges::all_of(operation.components, is_known) ||
-        !std::ranges::all_of(operation.values, fits)) {
+Result<void> check_operation(const commands::Operation& operation, const Catalog& catalog) {
+    using Kind = commands::Operation::Kind;
+    const auto rows = operation.entities.size();
+    const auto deadlines = operation.kind == Kind::retime ? operation.deadlines.size() : 0;
+    if (!std::ranges::all_of(operation.components,
+                             [&](ComponentId id) { return is_stored(catalog, id); }) ||
+        !std::ranges::all_of(operation.values,
+                             [&](const auto& part) { return part_fits(catalog, part, rows); }) ||
+        (operation.kind == Kind::edit && !edit_fits(catalog, operation.edit, rows)) ||
+        (deadlines > 1 && deadlines != rows)) {
         return failure(ErrorCode::damaged, "it does not fit the components that are defined");
     }
     return {};

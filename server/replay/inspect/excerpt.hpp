@@ -76,7 +76,7 @@ private:
     commands::Operation operation_;
 };
 
-/// Refuses an operation on an unknown component, or on bytes outside one.
-Result<void> check_components(const commands::Operation& operation, const Catalog& catalog);
+/// Refuses an operation on an unknown component, or whose bytes do not fit that and its entities.
+Result<void> check_operation(const commands::Operation& operation, const Catalog& catalog);
 
 }  // namespace ecsd::inspect

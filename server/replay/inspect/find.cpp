@@ -15,7 +15,8 @@ struct Finding {
 /// Leaves the player at the finding, whose heading views the player's record.
 Result<Finding> search(Excerpt& excerpt, Query& query) {
     auto& player = excerpt.player();
-    Finding finding{{excerpt.start()}, query.all_matches()};
+    Finding finding{{.sequence = excerpt.start(), .world_time = player.ledger().world_time},
+                    query.all_matches()};
     OperationReader operations;
     std::vector<Entity> touched;
     while (finding.matches.empty() && player.sequence() < excerpt.end()) {
@@ -27,11 +28,14 @@ Result<Finding> search(Excerpt& excerpt, Query& query) {
             continue;
         }
         touched.clear();
+        bool is_migration = false;
         ECSD_TRY(operations.for_each(**record, [&](const commands::Operation& operation) {
             touched.insert(touched.end(), operation.entities.begin(), operation.entities.end());
+            is_migration = is_migration || operation.kind == commands::Operation::Kind::redefine;
             return Result<void>{};
         }));
-        finding = {heading_of(**record), query.new_matches(touched)};
+        finding = {heading_of(**record),
+                   is_migration ? query.all_matches() : query.new_matches(touched)};
     }
     return finding;
 }
@@ -39,29 +43,16 @@ Result<Finding> search(Excerpt& excerpt, Query& query) {
 void print(Printer& printer, const world::World& world, const Finding& finding) {
     const std::string_view kind = finding.heading.origin ? "match" : "already";
     const Entity entity = finding.matches.front();
-    const auto name = world.names().of(entity.slot);
     Components components;
-    read_components(world, entity, components);
+    read_components(world, entity.slot, components);
 
     printer.introduce(finding.heading);
-    if (printer.wants_json()) {
-        auto line = printer.start(kind);
-        line.text("entity", to_string(entity));
-        if (!name.empty()) {
-            line.text("name", name);
-        }
-        printer.json(line.json("components", components_json(components))
-                         .number("count", finding.matches.size()));
-        return;
-    }
-    if (!finding.heading.origin) {
+    if (!finding.heading.origin && !printer.wants_json()) {
         printer.text(kind, "matched at the start of the range, so the cause is earlier");
     }
-    printer.text("match", fmt::format("{}{}{}", entity_text(entity, name),
-                                      components.empty() ? "" : " ", components_text(components)));
-    if (finding.matches.size() > 1) {
-        printer.text("", fmt::format("and {} more", finding.matches.size() - 1));
-    }
+    ChangePrinter(printer, entity, world.names().of(entity.slot))
+        .match(kind, components, {world.deadlines().of(entity.slot), finding.heading.world_time},
+               finding.matches.size());
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "change.hpp"
 #include "command_printer.hpp"
+#include "definition_printer.hpp"
 #include "failure.hpp"
 #include "survey.hpp"
 #include "text.hpp"
@@ -21,12 +21,12 @@ bool is_from(const commands::Origin& origin, std::string_view client) {
 class Listing {
 public:
     Listing(const JournalOptions& options, const Excerpt& excerpt, Printer& printer,
-            std::optional<ComponentId> only)
+            std::optional<Lineage> only)
         : options_(options),
           excerpt_(excerpt),
           printer_(printer),
-          only_(only),
-          catalog_(copy_of(excerpt.world().catalog())) {
+          only_(std::move(only)),
+          schema_(excerpt.world().catalog()) {
         if (options.entity) {
             const auto handle = parse_entity(*options.entity);
             name_ = handle ? std::string_view{} : *options.entity;
@@ -86,23 +86,38 @@ private:
         printer_.introduce(heading);
         ECSD_TRY(find_covered(record));
         return operations_.for_each(record, [&](const Operation& operation) -> Result<void> {
-            if (operation.kind == Operation::Kind::define) {
-                return define(operation.definition, is_shown);
+            if (changes_schema(operation)) {
+                return change_schema(operation, is_shown && !options_.entity);
             }
             if (is_shown) {
-                ECSD_TRY(check_components(operation, catalog_));
-                print_command(printer_, catalog_, operation, covered_rows(operation), only_);
+                ECSD_TRY(check_operation(operation, schema_.catalog()));
+                print_command(printer_, heading, schema_.catalog(), operation,
+                              covered_rows(operation), only_ ? &only_->ids : nullptr);
             }
             return {};
         });
     }
 
-    Result<void> define(const Component& description, bool is_shown) {
-        const auto defined = catalog_.define(description);
-        ECSD_TRY(defined);
-        const Component& component = *defined->component;
-        if (is_shown && !options_.entity && only_.value_or(component.id) == component.id) {
-            print_definition(printer_, "define", component);
+    Result<void> change_schema(const Operation& operation, bool is_shown) {
+        const auto shows = [&](ComponentId id) {
+            return is_shown && (!only_ || only_->ids.contains(id));
+        };
+        std::vector<std::pair<Component, const Component*>> changes;
+        for (const auto& [from, to] : operation.redefinitions) {
+            if (shows(from) && schema_.catalog().contains(from)) {
+                changes.emplace_back(schema_.catalog()[from], to ? &*to : nullptr);
+            }
+        }
+        ECSD_TRY(schema_.apply(operation));
+        if (operation.kind == Operation::Kind::define && shows(operation.definition.id)) {
+            print_definition(printer_, "define", operation.definition);
+        }
+        for (const auto& [from, to] : changes) {
+            if (to != nullptr) {
+                print_redefinition(printer_, from, *to);
+            } else {
+                print_definition(printer_, "undefine", from);
+            }
         }
         return {};
     }
@@ -139,8 +154,8 @@ private:
     const JournalOptions& options_;
     const Excerpt& excerpt_;
     Printer& printer_;
-    std::optional<ComponentId> only_;
-    Catalog catalog_;
+    std::optional<Lineage> only_;
+    ScratchWorld schema_;
     OperationReader operations_;
     bool has_seen_client_ = false;
 
@@ -152,20 +167,16 @@ private:
     std::vector<std::size_t> rows_;
 };
 
-/// Checks `--entity`, and gives the id of `--component`.
-Result<std::optional<ComponentId>> check_filters(const JournalOptions& options,
-                                                 const Excerpt& excerpt) {
-    std::optional<ComponentId> only;
+/// Checks `--entity`, and gives what `--component` means.
+Result<std::optional<Lineage>> check_filters(const JournalOptions& options,
+                                             const Excerpt& excerpt) {
     if (!options.entity && !options.component) {
-        return only;
+        return std::optional<Lineage>{};
     }
     const Survey survey(excerpt,
                         options.entity ? std::vector{*options.entity} : std::vector<std::string>{});
-    if (options.component) {
-        const auto component = survey.component(*options.component);
-        ECSD_TRY(component);
-        only = (*component)->id;
-    }
+    auto only = survey.lineage(options.component);
+    ECSD_TRY(only);
     if (options.entity) {
         ECSD_TRY(survey.entities(*options.entity));
     }

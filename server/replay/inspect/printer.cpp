@@ -43,8 +43,11 @@ std::string text_of(const Heading& heading) {
         text += "  " + replay::to_rfc_3339(*heading.time);
     }
     if (const auto& origin = heading.origin) {
-        text += fmt::format("  {} (id {}, {}, connection {})", json_string(origin->client),
-                            to_string(origin->id), printable(origin->address), origin->connection);
+        text += "  " + json_string(origin->client);
+        text += heading.is_from_server()
+                    ? " (the server itself)"
+                    : fmt::format(" (id {}, {}, connection {})", to_string(origin->id),
+                                  printable(origin->address), origin->connection);
         text += origin->note.empty() ? "" : "  note " + json_string(origin->note);
     }
     return text;
@@ -65,6 +68,14 @@ void warn(std::string_view message) {
 JsonObject& JsonObject::json(std::string_view key, std::string_view value) {
     text_.append(text_.size() > 1 ? ",\"" : "\"").append(key).append("\":").append(value);
     return *this;
+}
+
+JsonObject& JsonObject::texts(std::string_view key, std::span<const std::string> values) {
+    std::string array = "[";
+    for (const auto& value : values) {
+        array.append(array.size() > 1 ? "," : "").append(json_string(value));
+    }
+    return json(key, array + ']');
 }
 
 Printer::Printer(bool force_json)

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include <ecsd/result.hpp>
 
+#include "deadlines.hpp"
 #include "history.hpp"
 
 namespace ecsd::inspect {
@@ -26,6 +28,7 @@ public:
     JsonObject& number(std::string_view key, std::uint64_t value) {
         return json(key, std::to_string(value));
     }
+    JsonObject& texts(std::string_view key, std::span<const std::string> values);
     /// `value` is JSON already. `key` needs no escapes.
     JsonObject& json(std::string_view key, std::string_view value);
 
@@ -41,6 +44,13 @@ struct Heading {
     std::optional<commands::WallTime> time;
     /// Its text must last until the next heading.
     std::optional<commands::Origin> origin;
+    world::WorldTime world_time{};
+
+    /// A client may take the server's name, but always has a connection.
+    bool is_from_server() const {
+        return origin && origin->connection == 0 && origin->address.empty();
+    }
+    bool is_expiry() const { return is_from_server() && origin->note == "expired"; }
 };
 
 /// Standard output. As text, a heading stands once above its lines; in JSON each line repeats it.

@@ -13,19 +13,40 @@ namespace {
 constexpr Entity nobody = pending_entity(0);
 
 /// Makes each test of a component that is still to be defined false.
-void drop_undefined(Condition& condition, std::size_t defined) {
-    const auto is_undefined = [&](Operand operand) {
-        return world::index_of(operand.component) >= defined;
-    };
-    const bool is_test = condition.kind == Condition::Kind::has ||
-                         condition.kind == Condition::Kind::within ||
-                         condition.kind == Condition::Kind::compare;
-    if (is_test && (is_undefined(condition.left) || is_undefined(condition.right))) {
+void drop_undefined(Condition& condition, const Catalog& defined) {
+    const bool is_test = condition.kind <= Condition::Kind::contains;
+    const bool has_right = condition.kind == Condition::Kind::compare;
+    if (is_test && (!defined.contains(condition.left.component) ||
+                    (has_right && !defined.contains(condition.right.component)))) {
         condition = {.kind = Condition::Kind::any};
     }
-    for (auto& child : condition.children) {
-        drop_undefined(child, defined);
+    for (std::size_t i = 0; !is_test && i < condition.children.size(); ++i) {
+        drop_undefined(condition.children[i], defined);
     }
+}
+
+/// Adds a test to `all` for each component in `--with` or `--without`.
+Result<void> add_terms(Condition& all, const Catalog& catalog,
+                       const std::vector<std::string>& lists, bool is_negated) {
+    for (const std::string_view list : lists) {
+        for (std::size_t start = 0; start <= list.size();) {
+            const auto end = std::min(list.find(',', start), list.size());
+            auto name = list.substr(start, end - start);
+            name.remove_prefix(std::min(name.find_first_not_of(' '), name.size()));
+            const auto component = catalog.find(name.substr(0, name.find_last_not_of(' ') + 1));
+            if (!component || (*component)->recipe) {
+                return failure(
+                    ErrorCode::invalid_argument, "{}: {}", is_negated ? "--without" : "--with",
+                    component ? (*component)->name + " is a template, which no entity has"
+                              : component.error().message);
+            }
+            const Condition has{.kind = Condition::Kind::has, .left = {(*component)->id}};
+            all.children.push_back(
+                is_negated ? Condition{.kind = Condition::Kind::negation, .children = {has}} : has);
+            start = end + 1;
+        }
+    }
+    return {};
 }
 
 std::vector<Entity> in_order(std::vector<Entity> entities) {
@@ -52,10 +73,11 @@ std::vector<std::string> Query::entities_in(const FindOptions& options) {
 }
 
 Result<void> Query::prepare() {
-    ECSD_TRY(add_terms("--with", options_.with, false));
-    ECSD_TRY(add_terms("--without", options_.without, true));
     std::optional<Error> unknown_name;
-    const auto condition = parse([&](std::string_view name) -> Result<Entity> {
+    const auto note_name = [&](std::string_view name) -> Result<Entity> {
+        if (holders_.contains(name)) {
+            return nobody;
+        }
         const auto holders = survey_.entities(std::string{name});
         if (!holders) {
             unknown_name = holders.error();
@@ -66,86 +88,81 @@ Result<void> Query::prepare() {
             referrers_.try_emplace(holder);
         }
         return nobody;
-    });
-    if (!condition) {
-        return Error{unknown_name ? unknown_name->code : ErrorCode::invalid_argument,
-                     condition.error().message};
-    }
-    if (!holders_.empty()) {
-        find_handle_fields(*condition);
-    }
-    build_filter();
-    return {};
-}
-
-Result<void> Query::add_terms(std::string_view flag, const std::vector<std::string>& lists,
-                              bool is_negated) {
-    for (const std::string_view list : lists) {
-        for (std::size_t start = 0; start <= list.size();) {
-            const auto end = std::min(list.find(',', start), list.size());
-            auto name = list.substr(start, end - start);
-            name.remove_prefix(std::min(name.find_first_not_of(' '), name.size()));
-            const auto component =
-                survey_.component(name.substr(0, name.find_last_not_of(' ') + 1));
-            if (!component) {
-                return failure(component.error().code, "{}: {}", flag, component.error().message);
-            }
-            const Condition has{.kind = Condition::Kind::has, .left = {(*component)->id}};
-            terms_.push_back(
-                is_negated ? Condition{.kind = Condition::Kind::negation, .children = {has}} : has);
-            start = end + 1;
+    };
+    bool ever_resolves = false;
+    std::optional<Error> refusal;
+    survey_.for_each_catalog([&](const Catalog& catalog) {
+        const auto condition = parse(survey_.with_later_definitions(catalog), note_name);
+        ever_resolves = ever_resolves || condition;
+        if (!condition && (!refusal || refusal->code == ErrorCode::invalid_argument)) {
+            refusal = Error{unknown_name ? unknown_name->code : ErrorCode::invalid_argument,
+                            condition.error().message};
         }
-    }
-    return {};
+    });
+    return ever_resolves || !refusal ? Result<void>{} : *refusal;
 }
 
-Result<Condition> Query::parse(const EntityByName& entity_by_name) const {
-    Condition all{.kind = Condition::Kind::all, .children = terms_};
+Result<Condition> Query::parse(const Catalog& catalog, const EntityByName& entity_by_name) const {
+    Condition all{.kind = Condition::Kind::all};
+    ECSD_TRY(add_terms(all, catalog, options_.with, false));
+    ECSD_TRY(add_terms(all, catalog, options_.without, true));
     if (options_.where) {
-        auto where = parse_condition(*options_.where, survey_.catalog(), entity_by_name);
+        auto where = parse_condition(*options_.where, catalog, entity_by_name);
         ECSD_TRY(where);
         all.children.push_back(std::move(*where));
     }
     return all;
 }
 
-void Query::find_handle_fields(const Condition& condition) {
+void Query::find_handle_fields(const Condition& condition, const Operand* collection) {
     if (condition.kind == Condition::Kind::within && condition.left.type == FieldType::uint64) {
-        handle_fields_.push_back(condition.left);
+        handle_fields_.push_back({(collection != nullptr ? *collection : condition.left).component,
+                                  condition.left.offset, collection != nullptr});
     }
     for (const auto& child : condition.children) {
-        find_handle_fields(child);
+        find_handle_fields(
+            child, condition.kind == Condition::Kind::contains ? &condition.left : collection);
     }
 }
 
 void Query::build_filter() {
-    auto condition = *parse([&](std::string_view name) -> Result<Entity> {
+    auto parsed = parse(catalog_, [&](std::string_view name) -> Result<Entity> {
         const Entity holder = holder_of(world_, name);
         return holder ? holder : nobody;
     });
-    components_ = world_.catalog().size();
-    drop_undefined(condition, components_);
+    auto condition = parsed ? std::move(*parsed) : Condition{.kind = Condition::Kind::any};
+    id_bound_ = world_.catalog().id_bound();
+    drop_undefined(condition, world_.catalog());
+    handle_fields_.clear();
+    if (!holders_.empty()) {
+        find_handle_fields(condition, nullptr);
+    }
     filter_.emplace(world_).set_condition(std::move(condition));
 }
 
 void Query::note_references(Entity entity) {
-    for (const Operand& field : handle_fields_) {
-        if (world::index_of(field.component) >= components_ ||
-            !world_.entities().contains(entity)) {
-            continue;
+    const auto note = [&](const std::byte* field) {
+        if (const auto found = referrers_.find(load<Entity>(field)); found != referrers_.end()) {
+            found->second.insert(entity);
         }
-        if (const auto* value = world_.cell(entity.slot, field.component)) {
-            const auto found = referrers_.find(load<Entity>(value + field.offset));
-            if (found != referrers_.end()) {
-                found->second.insert(entity);
+    };
+    for (const auto& [component, offset, is_in_elements] : handle_fields_) {
+        const auto* cell =
+            world_.entities().contains(entity) ? world_.cell(entity.slot, component) : nullptr;
+        if (cell != nullptr && is_in_elements) {
+            const auto elements = world_.collections().elements(world_.shape(component), cell);
+            for (std::uint32_t i = 0; i < elements.size(); ++i) {
+                note(elements.at(i) + offset);
             }
+        } else if (cell != nullptr) {
+            note(cell + offset);
         }
     }
 }
 
 std::vector<Entity> Query::catch_up() {
     std::vector<Entity> affected;
-    bool is_outdated = components_ != world_.catalog().size();
+    bool is_outdated = id_bound_ != world_.catalog().id_bound();
     for (auto& [name, holder] : holders_) {
         const Entity now = holder_of(world_, name);
         if (now == holder) {
@@ -192,6 +209,11 @@ std::vector<Entity> Query::matches_of_the_one_entity() const {
 }
 
 std::vector<Entity> Query::all_matches() {
+    catalog_ = survey_.with_later_definitions(world_.catalog());
+    for (auto& [name, holder] : holders_) {
+        holder = holder_of(world_, name);
+    }
+    build_filter();
     if (options_.entity) {
         return matches_of_the_one_entity();
     }

@@ -15,7 +15,8 @@ namespace ecsd::inspect {
 /// The query of `find`, put to a world that moves through history.
 ///
 /// No entity has a component that is still to be defined. A name in quotes means its holder of the
-/// moment, and while it has none no handle equals it.
+/// moment, and while it has none no handle equals it. Components, fields and enum values are looked
+/// up again after each migration, and nothing matches while one of them is unknown.
 class Query {
 public:
     /// What a survey must be asked about: the entity, and all that is in quotes.
@@ -28,18 +29,24 @@ public:
     /// Checks what the user typed. Call it before all else.
     Result<void> prepare();
 
-    /// Sweeps the whole world. Matches come in the order of their handles, each once.
+    /// Sweeps the whole world, at the start and after a migration. Matches come in the order of
+    /// their handles, each once.
     std::vector<Entity> all_matches();
 
-    /// After a request in a world where nothing matched. `touched` may repeat or be stale, and
-    /// only these and entities that refer to a name that has changed hands are tested.
+    /// After any other request in a world where nothing matched. `touched` may repeat or be stale,
+    /// and only these and entities that refer to a name that has changed hands are tested.
     std::vector<Entity> new_matches(std::span<const Entity> touched);
 
 private:
-    Result<Condition> parse(const EntityByName& entity_by_name) const;
-    Result<void> add_terms(std::string_view flag, const std::vector<std::string>& lists,
-                           bool is_negated);
-    void find_handle_fields(const Condition& condition);
+    /// A `uint64` in a struct or, with `is_in_elements`, in each element of a collection.
+    struct HandleField {
+        ComponentId component;
+        std::uint32_t offset;
+        bool is_in_elements;
+    };
+
+    Result<Condition> parse(const Catalog& catalog, const EntityByName& entity_by_name) const;
+    void find_handle_fields(const Condition& condition, const Operand* collection);
     void build_filter();
     void note_references(Entity entity);
     void test(std::span<const Entity> entities, std::vector<Entity>& matches) const;
@@ -51,15 +58,15 @@ private:
     const Survey& survey_;
     const world::World& world_;
 
-    /// Of `--with` and `--without`.
-    std::vector<Condition> terms_;
+    /// The world's since the last migration, and what is still to be defined.
+    Catalog catalog_;
     std::optional<world::Filter> filter_;
-    std::size_t components_ = 0;
+    std::size_t id_bound_ = 0;
 
     /// The names in `--where`, and who has each now.
     std::map<std::string, Entity, std::less<>> holders_;
     /// The fields that may be compared with one of them.
-    std::vector<Operand> handle_fields_;
+    std::vector<HandleField> handle_fields_;
     /// For each entity that ever has one of the names, those whose field has held its handle.
     std::map<Entity, std::set<Entity>> referrers_;
 };

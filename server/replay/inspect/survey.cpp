@@ -1,6 +1,7 @@
 #include "survey.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "entity_name.hpp"
 #include "failure.hpp"
@@ -8,16 +9,8 @@
 
 namespace ecsd::inspect {
 
-Catalog copy_of(const Catalog& catalog) {
-    Catalog copy;
-    for (std::uint32_t id = 0; id < catalog.size(); ++id) {
-        invariant(copy.define(catalog[ComponentId{id}]).has_value(), "a catalog can be rebuilt");
-    }
-    return copy;
-}
-
 Survey::Survey(const Excerpt& excerpt, const std::vector<std::string>& entities)
-    : excerpt_(excerpt), catalog_(copy_of(excerpt.world().catalog())) {
+    : excerpt_(excerpt) {
     for (const auto& text : entities) {
         if (const auto handle = parse_entity(text)) {
             handles_[*handle] = excerpt.world().entities().contains(*handle);
@@ -32,11 +25,13 @@ Survey::Survey(const Excerpt& excerpt, const std::vector<std::string>& entities)
     if (excerpt.start() < recording.oldest().sequence) {
         return;
     }
+    ScratchWorld schema(excerpt.world().catalog());
     OperationReader operations;
     Result<void> noted;
     const auto read = recording.read_after(excerpt.start(), [&](const journal::Record& record) {
         if (record.kind == journal::RecordKind::change) {
-            noted = operations.for_each(record, [&](const auto& next) { return note(next); });
+            noted =
+                operations.for_each(record, [&](const auto& next) { return note(next, schema); });
         }
         return noted.has_value();
     });
@@ -45,9 +40,13 @@ Survey::Survey(const Excerpt& excerpt, const std::vector<std::string>& entities)
     }
 }
 
-Result<void> Survey::note(const commands::Operation& operation) {
-    if (operation.kind == commands::Operation::Kind::define) {
-        ECSD_TRY(catalog_.define(operation.definition));
+Result<void> Survey::note(const commands::Operation& operation, ScratchWorld& schema) {
+    if (changes_schema(operation)) {
+        ECSD_TRY(schema.apply(operation));
+        schema_changes_.push_back({.kind = operation.kind,
+                                   .definition = operation.definition,
+                                   .redefinitions = operation.redefinitions,
+                                   .id_bound = operation.id_bound});
     } else if (operation.kind == commands::Operation::Kind::spawn) {
         for (auto& [handle, is_seen] : handles_) {
             is_seen = is_seen || std::ranges::count(operation.entities, handle) > 0;
@@ -61,9 +60,58 @@ Result<void> Survey::note(const commands::Operation& operation) {
     return {};
 }
 
-Result<const Component*> Survey::component(std::string_view name) const {
-    auto found = catalog_.find(name);
-    return found ? found : Error{ErrorCode::invalid_argument, found.error().message};
+void Survey::for_each_catalog(const std::function<void(const Catalog&)>& visit) const {
+    ScratchWorld schema(excerpt_.world().catalog());
+    for (const auto& change : schema_changes_) {
+        if (change.kind == commands::Operation::Kind::redefine) {
+            visit(schema.catalog());
+        }
+        invariant(schema.apply(change).has_value(), "what was applied once can be again");
+    }
+    visit(schema.catalog());
+}
+
+Catalog Survey::with_later_definitions(const Catalog& catalog) const {
+    Catalog longer;
+    for (const Component* component : catalog.all()) {
+        invariant(longer.adopt(*component).has_value(), "a catalog can be rebuilt");
+    }
+    for (const auto& change : schema_changes_) {
+        if (change.kind == commands::Operation::Kind::define &&
+            world::index_of(change.definition.id) >= catalog.id_bound()) {
+            (void)longer.adopt(change.definition);
+        }
+    }
+    return longer;
+}
+
+Result<std::optional<Lineage>> Survey::lineage(const std::optional<std::string>& name) const {
+    if (!name) {
+        return std::optional<Lineage>{};
+    }
+    Lineage found;
+    std::string why_not;
+    for_each_catalog([&](const Catalog& catalog) {
+        if (const auto component = catalog.find(*name)) {
+            found.name = found.ids.empty() ? (*component)->name : found.name;
+            found.ids.insert((*component)->id);
+        } else {
+            why_not = component.error().message;
+        }
+    });
+    if (found.ids.empty()) {
+        return Error{ErrorCode::invalid_argument, why_not};
+    }
+    const auto follow = [&](const commands::Operation& change) {
+        for (const auto& [from, to] : change.redefinitions) {
+            if (to && (found.ids.contains(from) || found.ids.contains(to->id))) {
+                found.ids.insert({from, to->id});
+            }
+        }
+    };
+    std::ranges::for_each(schema_changes_, follow);
+    std::ranges::for_each(schema_changes_ | std::views::reverse, follow);
+    return std::optional{std::move(found)};
 }
 
 Result<std::set<Entity>> Survey::entities(const std::string& text) const {

@@ -1,0 +1,133 @@
+#include "definition_printer.hpp"
+
+#include <array>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <ecsd/document_type.hpp>
+#include <ecsd/recipe.hpp>
+
+#include "conversion.hpp"
+#include "description.hpp"
+#include "field.hpp"
+#include "named_type.hpp"
+#include "table_field.hpp"
+#include "text.hpp"
+
+namespace ecsd::inspect {
+namespace {
+
+std::string_view type_word(ComponentKind kind) {
+    static constexpr std::array<std::string_view, 6> words{"tag",        "value",    "text",
+                                                           "collection", "document", "template"};
+    return words.at(static_cast<std::size_t>(kind));
+}
+
+/// Each field's name and type.
+std::vector<std::pair<std::string, std::string>> fields_of(const Component& component) {
+    std::vector<std::pair<std::string, std::string>> fields;
+    if (component.layout) {
+        for (const Field& field : component.layout->fields) {
+            fields.emplace_back(field.name, type_name(field));
+        }
+    } else if (component.document) {
+        for (const TableField& field : component.document->tables.front().fields) {
+            fields.emplace_back(field.field.name, type_name(*component.document, field));
+        }
+    } else if (component.recipe) {
+        for (const TemplateMember& member : component.recipe->members) {
+            fields.emplace_back(member.name, member.component);
+        }
+    } else if (component.kind == ComponentKind::text) {
+        fields.emplace_back(component.element.name, "string");
+    } else if (component.kind == ComponentKind::collection) {
+        fields.emplace_back(component.element.name, '[' + type_name(component.element) + ']');
+    }
+    return fields;
+}
+
+JsonObject definition_json(Printer& printer, std::string_view kind, const Component& component) {
+    auto line = printer.start(kind);
+    line.text("component", component.name).text("type", type_word(component.kind));
+    if (component.kind == ComponentKind::collection) {
+        line.text("collection", schema_name(component.collection));
+    }
+    if (component.capacity != 0) {
+        line.number("capacity", component.capacity);
+    }
+    if (component.recipe) {
+        line.texts("extends", component.recipe->bases);
+    }
+    JsonObject types;
+    for (const auto& [name, type] : fields_of(component)) {
+        types.text(name, type);
+    }
+    return line.json("sparse", component.sparse ? "true" : "false").json("fields", types.finish());
+}
+
+std::string definition_text(const Component& component) {
+    std::vector<std::string> traits;
+    if (component.kind == ComponentKind::collection) {
+        traits.emplace_back(schema_name(component.collection));
+    } else if (component.is_variable() || component.recipe) {
+        traits.emplace_back(type_word(component.kind));
+    }
+    if (component.capacity != 0) {
+        traits.push_back(fmt::format("capacity {}", component.capacity));
+    }
+    if (component.recipe && !component.recipe->bases.empty()) {
+        traits.push_back(fmt::format("extends {}", fmt::join(component.recipe->bases, " and ")));
+    }
+    if (component.sparse) {
+        traits.emplace_back("sparse");
+    }
+    std::vector<std::string> fields;
+    for (const auto& [name, type] : fields_of(component)) {
+        fields.push_back(fmt::format("{}: {}", name, type));
+    }
+    return printable(
+        fmt::format("{}{} {{{}}}", component.name,
+                    traits.empty() ? "" : fmt::format(" ({})", fmt::join(traits, ", ")),
+                    fmt::join(fields, ", ")));
+}
+
+std::vector<std::string> changes_between(const Component& from, const Component& to) {
+    if (const auto conversion = Conversion::plan(from, to)) {
+        return conversion->changes();
+    }
+    // No one migration leads there, as when going back.
+    const auto first = difference(from, to);
+    return first ? std::vector{*first} : std::vector<std::string>{};
+}
+
+}  // namespace
+
+void print_definition(Printer& printer, std::string_view kind, const Component& component) {
+    if (printer.wants_json()) {
+        printer.json(definition_json(printer, kind, component));
+    } else {
+        printer.text(kind, definition_text(component));
+    }
+}
+
+void print_redefinition(Printer& printer, const Component& from, Component to) {
+    to.was = from.name != to.name ? from.name : "";
+    const auto changes = changes_between(from, to);
+    if (printer.wants_json()) {
+        auto line = definition_json(printer, "redefine", to);
+        if (!to.was.empty()) {
+            line.text("was", to.was);
+        }
+        printer.json(line.texts("changes", changes));
+        return;
+    }
+    printer.text("redefine", definition_text(to));
+    for (const auto& change : changes) {
+        printer.text("", "   " + printable(change));
+    }
+}
+
+}  // namespace ecsd::inspect
