@@ -30,7 +30,7 @@ std::string member(const std::string& line, const std::string& key) {
 }
 
 Desk::Desk(std::vector<std::string> daemon_flags) : flags_(std::move(daemon_flags)) {
-    for (const std::string name : {"game.fbs", "village.jsonl"}) {
+    for (const std::string name : {"game.fbs", "trails.fbs", "village.jsonl"}) {
         folder.write(name, read_file(ECSD_SAMPLES_DIR "/" + name));
     }
     flags_.insert(flags_.end(), {"--data", (folder.path() / "world").string()});
@@ -69,6 +69,21 @@ std::string Desk::screen(const std::string& script) const {
     auto shown = run("SHELL=/bin/sh script -qc 'bash on_screen.sh' /dev/null").out;
     std::erase(shown, '\r');
     return shown;
+}
+
+Lines Desk::text(const std::string& script) const {
+    return lines_of(
+        test::run({"sed", "-E", R"(/^[0-9]+  /d; s/^ +//; s/"([0-9]+)[0-9]{2}(\.[0-9]+)?s"/\1xx/g)"},
+                  screen(script))
+            .out);
+}
+
+std::string Desk::found(const std::string& arguments) const {
+    const auto finished = run("ecsd find world " + arguments);
+    const auto& line = finished.out;
+    return finished.status != 0 ? "status " + std::to_string(finished.status)
+                                : member(line, "sequence") + ' ' + member(line, "kind") + ' ' +
+                                      member(line, "entity") + ' ' + member(line, "count");
 }
 
 Lines Desk::brief(const std::string& script) const {

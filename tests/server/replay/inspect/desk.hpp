@@ -42,6 +42,14 @@ public:
     /// All that a script shows on a terminal.
     std::string screen(const std::string& script) const;
 
+    /// The same without headings and indents, and with times to live cut to whole hundreds of
+    /// seconds: `3599.98s` is `35xx`.
+    Lines text(const std::string& script) const;
+
+    /// What `ecsd find world` finds, as `5 match 6v1 1`: sequence, kind, entity and count. Or else
+    /// its status.
+    std::string found(const std::string& arguments) const;
+
     /// Each line of JSON as its sequence number, its client, and all from `kind` on, with no double
     /// quotes: `2 ecsctl despawn,entity:0v1`. Then each error line, and the status unless it is 0.
     Lines brief(const std::string& script) const;

@@ -57,7 +57,7 @@ TEST_CASE("a component filter takes any spelling and suggests a near one") {
     const Desk desk;
     play(desk);
     CHECK(desk.brief("ecsd journal world --component burning") ==
-          Lines{"1 ecsctl define,component:game.Burning,sparse:true,"
+          Lines{"1 ecsctl define,component:game.Burning,type:value,sparse:true,"
                 "fields:{damage_per_second:float}",
                 "4 combat set,entity:0v1,values:{game.Burning:{damage_per_second:0.0}}",
                 "5 combat remove,entity:0v1,removed:[game.Burning]"});

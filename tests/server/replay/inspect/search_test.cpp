@@ -5,15 +5,6 @@
 
 namespace ecsd::test::search_test {
 
-/// `SEQUENCE KIND ENTITY COUNT`, or the status.
-std::string found(const Desk& desk, const std::string& arguments) {
-    const auto finished = desk.run("ecsd find world " + arguments);
-    const auto& line = finished.out;
-    return finished.status != 0 ? "status " + std::to_string(finished.status)
-                                : member(line, "sequence") + ' ' + member(line, "kind") + ' ' +
-                                      member(line, "entity") + ' ' + member(line, "count");
-}
-
 TEST_CASE("find names the first request after which something matched") {
     const Desk desk;
     desk.out(R"(ecsctl define game.fbs
@@ -25,14 +16,14 @@ TEST_CASE("find names the first request after which something matched") {
     CHECK(desk.brief("ecsd find world hero --where 'Health.hp < 5'") ==
           Lines{"4 poison match,entity:0v1,name:hero,"
                 "components:{game.Health:{hp:1,max:0},game.Player:{}},count:1"});
-    CHECK(found(desk, "--where 'Health.hp < 5'") == "3 match 1v1 3");
-    CHECK(found(desk, "--with Health --without enemy,player") == "6 match 2v1 1");
-    CHECK(found(desk, "3v1") == "3 match 3v1 1");
-    CHECK(found(desk, "--with Enemy --since 3") == "3 match 1v1 3");
+    CHECK(desk.found("--where 'Health.hp < 5'") == "3 match 1v1 3");
+    CHECK(desk.found("--with Health --without enemy,player") == "6 match 2v1 1");
+    CHECK(desk.found("3v1") == "3 match 3v1 1");
+    CHECK(desk.found("--with Enemy --since 3") == "3 match 1v1 3");
     CHECK(desk.brief("ecsd find world --with Enemy --until 2") ==
           Lines{"ecsd: nothing matched from sequence 0 to 2", "status 1"});
-    CHECK(found(desk, "") == "status 2");
-    CHECK(found(desk, "--where 'Health.hp <'") == "status 2");
+    CHECK(desk.found("") == "status 2");
+    CHECK(desk.found("--where 'Health.hp <'") == "status 2");
 }
 
 TEST_CASE("find blames no request for what matched already") {
@@ -47,9 +38,9 @@ TEST_CASE("find blames no request for what matched already") {
 TEST_CASE("find takes components that are defined only later") {
     const Desk desk;
     desk.out("ecsctl spawn; ecsctl define game.fbs; ecsctl set 0v1 Burning='{}'");
-    CHECK(found(desk, "--without Burning --until 1") == "1 match 0v1 1");
-    CHECK(found(desk, "--where 'not Health.hp < Health.max'") == "1 match 0v1 1");
-    CHECK(found(desk, "--where 'Enemy or Burning.damage_per_second == 0'") == "3 match 0v1 1");
+    CHECK(desk.found("--without Burning --until 1") == "1 match 0v1 1");
+    CHECK(desk.found("--where 'not Health.hp < Health.max'") == "1 match 0v1 1");
+    CHECK(desk.found("--where 'Enemy or Burning.damage_per_second == 0'") == "3 match 0v1 1");
 }
 
 TEST_CASE("a name in a query means its holder of the moment even for untouched entities") {
@@ -62,10 +53,10 @@ TEST_CASE("a name in a query means its holder of the moment even for untouched e
         ecsctl rename 1v1 boss
         ecsctl despawn boss)");
     const std::string hunts = R"(--where 'Target.entity == "boss"')";
-    CHECK(found(desk, hunts) == "6 match 2v1 1");
-    CHECK(found(desk, hunts + " --since 5") == "6 match 2v1 1");
-    CHECK(found(desk, hunts + " 2v1") == "6 match 2v1 1");
-    CHECK(found(desk, R"(--where 'Target.entity != "boss"' --since 7)") == "7 match 2v1 1");
+    CHECK(desk.found(hunts) == "6 match 2v1 1");
+    CHECK(desk.found(hunts + " --since 5") == "6 match 2v1 1");
+    CHECK(desk.found(hunts + " 2v1") == "6 match 2v1 1");
+    CHECK(desk.found(R"(--where 'Target.entity != "boss"' --since 7)") == "7 match 2v1 1");
     CHECK_THAT(desk.run(R"(ecsd find world --where 'Target.entity == "bos"')").err,
                contains("no entity has had the name \"bos\""));
 }
@@ -76,11 +67,11 @@ TEST_CASE("diff shows definitions and tells a reused slot from a changed entity"
     desk.out(R"(ecsctl spawn --name old; ecsctl despawn old; ecsctl define one.fbs
         ecsctl spawn --name young Age.years=1)");
     CHECK(desk.brief("ecsd diff world 1 4") ==
-          Lines{"define,component:Age,sparse:false,fields:{years:ubyte}",
+          Lines{"define,component:Age,type:value,sparse:false,fields:{years:ubyte}",
                 "despawn,entity:0v1,name:old,old:{},new:null",
                 "spawn,entity:0v3,name:young,old:null,new:{Age:{years:1}}"});
     CHECK(desk.brief("ecsd diff world 3 2") ==
-          Lines{"undefine,component:Age,sparse:false,fields:{years:ubyte}"});
+          Lines{"undefine,component:Age,type:value,sparse:false,fields:{years:ubyte}"});
     CHECK(desk.brief("ecsd diff world 4 4").empty());
     CHECK(desk.run("ecsd diff world 1 5").status == 2);
 }
@@ -107,7 +98,7 @@ TEST_CASE("pruned history is reported and kept marks can still be compared") {
     CHECK(desk.brief("ecsd journal world").back() == cut);
     CHECK(desk.brief("ecsd find world --where 'Health.hp == 8'") ==
           Lines{cut, "ecsd: nothing matched from sequence 5 to 7", "status 1"});
-    CHECK(found(desk, "--where 'Health.hp == 8' --until second") == "3 already 0v1 1");
+    CHECK(desk.found("--where 'Health.hp == 8' --until second") == "3 already 0v1 1");
     CHECK(desk.brief("ecsd history world 1v1 --until second") ==
           Lines{"ecsd: there is no entity \"1v1\" at sequence 3, and the requests around that "
                 "moment are in pruned history",
@@ -136,7 +127,7 @@ TEST_CASE("damage ends an answer with an error after all that came before it") {
     CHECK(desk.brief("ecsd history world hero").at(0) ==
           "1 ecsctl spawn,entity:0v1,old:null,new:{}");
     CHECK(desk.brief("ecsd history world hero --until 1").size() == 2);
-    CHECK(found(desk, "hero") == "1 match 0v1 1");
+    CHECK(desk.found("hero") == "1 match 0v1 1");
 }
 
 }  // namespace ecsd::test::search_test
