@@ -1,4 +1,7 @@
-ecsd_flatc(ecsd_example_game
-    SCHEMAS ${PROJECT_SOURCE_DIR}/samples/game.fbs ${PROJECT_SOURCE_DIR}/schema/ecsd.fbs)
+ecsd_flatc(ecsd_example_game SCHEMAS
+    ${PROJECT_SOURCE_DIR}/samples/game.fbs
+    ${PROJECT_SOURCE_DIR}/samples/trails.fbs
+    ${PROJECT_SOURCE_DIR}/schema/ecsd.fbs)
 
 add_subdirectory(move)
+add_subdirectory(trails)
