@@ -1,2 +1,5 @@
 # Not a test: `./dev bench` runs it.
 ecsd_program(ecsd_bench ecsd::client ecsd_test_daemon CLI11::CLI11 fmt::fmt)
+target_compile_definitions(ecsd_bench PRIVATE
+    ECSD_EXAMPLE_TRAILS="$<TARGET_FILE:ecsd_example_trails>")
+add_dependencies(ecsd_bench ecsd_example_trails)

@@ -11,16 +11,22 @@
 #include "daemon.hpp"
 
 namespace bench {
+
+/// Position, once it has gained a field.
+struct WidePosition {
+    Position old;
+    float w;
+};
+
+}  // namespace bench
+
+template <>
+inline constexpr std::string_view ecsd::component_name<bench::WidePosition> = "bench.Position";
+
+namespace bench {
 namespace {
 
 using BodyRows = ecsd::Rows<Position, Velocity>;
-
-ecsd::Component vector_component(const std::string& name) {
-    constexpr auto type = ecsd::FieldType::float32;
-    return {.name = name,
-            .kind = ecsd::ComponentKind::value,
-            .layout = ecsd::make_struct(name, {{"x", type}, {"y", type}, {"z", type}})};
-}
 
 struct BodyColumns {
     BodyColumns(const Model& model, Indexes indexes) {
@@ -42,7 +48,7 @@ public:
         }
         daemon_.emplace(flags_);
         connect();
-        client_->define({vector_component("bench.Position"), vector_component("bench.Velocity")})
+        client_->define({float_component("bench.Position"), float_component("bench.Velocity")})
             .value();
     }
 
@@ -50,11 +56,15 @@ public:
     std::string version() const override { return client_->server().version; }
     pid_t process() override { return daemon_->process().pid(); }
 
-    void load() override {
+    void load() override { spawn_all(); }
+
+    Seconds spawn_all() {
         std::vector<std::uint32_t> all(model().size());
         std::iota(all.begin(), all.end(), 0U);
         const BodyColumns columns(model(), all);
-        entities_ = client_->spawn(all.size(), {columns.positions, columns.velocities}).value();
+        return time_of([&] {
+            entities_ = client_->spawn(all.size(), {columns.positions, columns.velocities}).value();
+        });
     }
 
     std::string tune_read_all() override { return "one query"; }
@@ -135,6 +145,18 @@ public:
         return time;
     }
 
+    Seconds add_field() {
+        const std::vector wider{float_component("bench.Position", {"x", "y", "z", "w"})};
+        const auto time = time_of([&] { client_->migrate(wider).value(); });
+        std::uint32_t index = 0;
+        for (const auto [entity, position, velocity] :
+             client_->get<WidePosition, Velocity>(entities_).value()) {
+            check(Body{position.old, velocity} == model()[index++] && position.w == 0);
+        }
+        check(index == model().size());
+        return time;
+    }
+
 private:
     void connect() {
         client_ = ecsd::connect({.address = daemon_->address(), .name = "bench"}).value();
@@ -166,6 +188,17 @@ private:
 
 }  // namespace
 
+ecsd::Component float_component(const std::string& name, const std::vector<std::string>& fields) {
+    std::vector<ecsd::Field> floats;
+    floats.reserve(fields.size());
+    for (const auto& field : fields) {
+        floats.push_back({field, ecsd::FieldType::float32});
+    }
+    return {.name = name,
+            .kind = ecsd::ComponentKind::value,
+            .layout = ecsd::make_struct(name, floats)};
+}
+
 std::unique_ptr<Peer> start_ecsd(std::size_t entities, Durability durability) {
     return std::make_unique<EcsdPeer>(entities, durability);
 }
@@ -181,6 +214,14 @@ ReplayTimes write_and_replay(std::size_t entities, std::size_t batches, std::siz
     peer.model().change(indexes);
     live += peer.set(indexes, per_request, depth);
     return {live, peer.replay()};
+}
+
+MigrationTimes spawn_and_migrate(std::size_t entities, const Cores& cores) {
+    pin_to(cores.servers);
+    EcsdPeer peer(entities, Durability::none);
+    pin_to(cores.client);
+    const auto spawn = peer.spawn_all();
+    return {spawn, peer.add_field()};
 }
 
 }  // namespace bench

@@ -2,11 +2,19 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
+#include <vector>
+
+#include <ecsd/component.hpp>
 
 #include "machine.hpp"
 #include "peer.hpp"
 
 namespace bench {
+
+/// A struct of floats.
+ecsd::Component float_component(const std::string& name,
+                                const std::vector<std::string>& fields = {"x", "y", "z"});
 
 /// Starts `ecsd`, and drives it through the public client.
 std::unique_ptr<Peer> start_ecsd(std::size_t entities, Durability durability);
@@ -20,5 +28,13 @@ struct ReplayTimes {
 /// runs `ecsd replay` over all of that, and checks its hash.
 ReplayTimes write_and_replay(std::size_t entities, std::size_t batches, std::size_t depth,
                              const Cores& cores);
+
+struct MigrationTimes {
+    Seconds spawn;
+    Seconds migrate;
+};
+
+/// Loads a new world in memory, adds a field to Position, and checks every value.
+MigrationTimes spawn_and_migrate(std::size_t entities, const Cores& cores);
 
 }  // namespace bench

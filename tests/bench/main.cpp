@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <string>
+#include <vector>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -17,13 +19,11 @@ struct Scenario {
 };
 
 constexpr Scenario scenarios[] = {
-    {"loading, and memory", measure_memory},
-    {"reading the whole world", measure_whole_read},
-    {"random batches", measure_random_batches},
-    {"round trips", measure_round_trips},
-    {"durable batches", measure_durable_batches},
-    {"restart", measure_restart},
-    {"replay", measure_replay},
+    {"memory", measure_memory},           {"whole-read", measure_whole_read},
+    {"batches", measure_random_batches},  {"round-trips", measure_round_trips},
+    {"durable", measure_durable_batches}, {"restart", measure_restart},
+    {"replay", measure_replay},           {"collections", measure_collections},
+    {"example", measure_example},         {"migration", measure_migration},
 };
 
 void describe_setting(Session& session, const Cores& cores) {
@@ -43,12 +43,22 @@ void describe_setting(Session& session, const Cores& cores) {
                                 session.repetitions));
 }
 
-void run(Session& session) {
+std::vector<std::string> scenario_names() {
+    std::vector<std::string> names;
+    for (const auto& scenario : scenarios) {
+        names.emplace_back(scenario.name);
+    }
+    return names;
+}
+
+void run(Session& session, const std::vector<std::string>& only) {
     session.start_peers(Durability::none);
     describe_setting(session, session.cores);
     for (const auto& scenario : scenarios) {
-        fmt::print(stderr, "measuring {}\n", scenario.name);
-        scenario.measure(session);
+        if (only.empty() || std::ranges::find(only, scenario.name) != only.end()) {
+            fmt::print(stderr, "measuring {}\n", scenario.name);
+            scenario.measure(session);
+        }
     }
     print(session.report);
 }
@@ -59,15 +69,20 @@ void run(Session& session) {
 int main(int argc, char** argv) try {
     bench::Session session;
     CLI::App app("Measures ecsd beside Redis. It starts and stops both servers.");
+    std::vector<std::string> only;
+    app.add_option("--only", only, "Run only these scenarios, separated by commas")
+        ->delimiter(',')
+        ->transform(CLI::IsMember(bench::scenario_names(), CLI::ignore_case));
     app.option_defaults()->always_capture_default();
-    app.add_option("--entities", session.entities, "The size of the world")
+    app.add_option("--entities", session.entities,
+                   "The size of the world; at most 100,000 have trails")
         ->check(CLI::Range(1, 100'000'000));
     app.add_option("--repetitions", session.repetitions, "Samples for each median")
         ->check(CLI::Range(1, 1000));
     app.add_option("--redis", session.redis_program, "The Redis server to start");
     CLI11_PARSE(app, argc, argv);
 
-    bench::run(session);
+    bench::run(session, only);
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "ecsd_bench: %s\n", error.what());

@@ -21,6 +21,12 @@ Seconds time_of(const Work& work) {
     return std::chrono::steady_clock::now() - start;
 }
 
+inline void check_answer(bool right, const std::string& peer) {
+    if (!right) {
+        throw std::runtime_error(peer + " gave a wrong answer");
+    }
+}
+
 enum class Durability : std::uint8_t {
     none,
     /// No write is acknowledged before it is synced.
@@ -68,11 +74,7 @@ public:
 protected:
     explicit Peer(std::size_t entities) : model_(entities) {}
 
-    void check(bool right) const {
-        if (!right) {
-            throw std::runtime_error(name() + " gave a wrong answer");
-        }
-    }
+    void check(bool right) const { check_answer(right, name()); }
 
 private:
     Model model_;

@@ -26,19 +26,45 @@ std::string figure(const Series& series) {
                                       : fmt::format("{} +-{:.0f}%", text, 100 * series.spread());
 }
 
+bool is_ceiling(const Target& target) {
+    return target.kind == Target::Kind::at_most || target.kind == Target::Kind::at_most_times_peer;
+}
+
+bool is_ratio(const Target& target) {
+    return target.kind == Target::Kind::times_peer ||
+           target.kind == Target::Kind::at_most_times_peer;
+}
+
 Cells cells_of(const Row& row) {
-    Cells cells{row.work,        row.unit,           figure(row.ours),
-                row.theirs.peer, figure(row.theirs), fmt::format("{:.2f}x", row.ratio())};
+    Cells cells{row.work, row.unit, figure(row.ours)};
+    if (row.theirs) {
+        cells[3] = row.theirs->peer;
+        cells[4] = figure(*row.theirs);
+        cells[5] = fmt::format("{:.2f}x", row.ratio());
+    }
     if (row.target) {
-        cells[6] = row.target->kind == Target::Kind::times_peer
-                       ? fmt::format(">= {:g}x", row.target->value)
-                       : fmt::format("<= {:g}", row.target->value);
+        cells[6] =
+            fmt::format("{} {:g}{}", is_ceiling(*row.target) ? "<=" : ">=", row.target->value,
+                        is_ratio(*row.target) ? "x" : "");
         cells[7] = row.met() ? "met" : "MISSED";
     }
     return cells;
 }
 
-void print_table(const std::vector<Cells>& table) {
+Cells cells_of(const KindRow& row) {
+    return {row.kind, figure(row.push), figure(row.read), fmt::format("{:.1f}", row.full_bytes),
+            fmt::format("{:.1f}", row.empty_bytes)};
+}
+
+template <class Line>
+void print_table(const Cells& headings, const std::vector<Line>& rows) {
+    if (rows.empty()) {
+        return;
+    }
+    std::vector<Cells> table{headings};
+    for (const Line& row : rows) {
+        table.push_back(cells_of(row));
+    }
     std::array<std::size_t, std::tuple_size_v<Cells>> widths{};
     for (const auto& cells : table) {
         for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -52,6 +78,7 @@ void print_table(const std::vector<Cells>& table) {
         }
         fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
     }
+    fmt::print("\n");
 }
 
 void print_paragraph(const std::vector<std::string>& lines) {
@@ -74,19 +101,17 @@ bool Row::met() const {
     if (!target) {
         return true;
     }
-    return target->kind == Target::Kind::times_peer ? ratio() >= target->value
-                                                    : ours.median() <= target->value;
+    const double measured = is_ratio(*target) ? ratio() : ours.median();
+    return is_ceiling(*target) ? measured <= target->value : measured >= target->value;
 }
 
 void print(const Report& report) {
-    std::vector<Cells> table{{"Work", "Unit", "ecsd", "Peer", "Peer's", "Ratio", "Target", ""}};
-    for (const Row& row : report.rows) {
-        table.push_back(cells_of(row));
-    }
     print_paragraph(report.setting);
     fmt::print("\n");
-    print_table(table);
-    fmt::print("\n");
+    print_table({"Work", "Unit", "ecsd", "Peer", "Peer's", "Ratio", "Target", ""}, report.rows);
+    print_table({"Collection", "Push and trim, M entities/s", "Read whole, M entities/s",
+                 "Full, B/entity", "Empty, B/entity"},
+                report.kinds);
     print_paragraph(report.notes);
 }
 

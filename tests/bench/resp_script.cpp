@@ -1,6 +1,7 @@
 #include "resp_script.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <string_view>
 
 namespace bench {
@@ -32,6 +33,25 @@ RespScript script_of(Indexes indexes, std::size_t per_request, const Append& app
     return script;
 }
 
+/// Starts a command on one key, which `arguments` more will follow.
+void append_command(std::string& out, std::string_view name, std::uint32_t key,
+                    std::size_t arguments) {
+    append_header(out, '*', 2 + arguments);
+    append_text(out, name);
+    append_bytes(out, key);
+}
+
+template <class Append>
+RespScript script_for_each(std::size_t entities, std::size_t per_request, const Append& append) {
+    std::vector<std::uint32_t> all(entities);
+    std::iota(all.begin(), all.end(), 0U);
+    return script_of(all, per_request, [&](RespScript& script, Indexes some) {
+        for (const auto index : some) {
+            append(script, index);
+        }
+    });
+}
+
 }  // namespace
 
 RespScript RespScript::gets(const Model& model, Indexes indexes, std::size_t per_request) {
@@ -57,6 +77,32 @@ RespScript RespScript::sets(const Model& model, Indexes indexes, std::size_t per
             append_bytes(script.requests, model[index]);
         }
         script.replies += "+OK\r\n";
+    });
+}
+
+RespScript RespScript::pushes(TrailModel& model, std::size_t per_request) {
+    const auto reply = ":" + std::to_string(model.points_each() + 1) + "\r\n+OK\r\n";
+    const auto oldest_kept = "-" + std::to_string(TrailModel::length);
+    const auto points = model.push();
+    return script_for_each(model.size(), per_request, [&](RespScript& script, std::uint32_t index) {
+        append_command(script.requests, "RPUSH", index, 1);
+        append_bytes(script.requests, points[index]);
+        append_command(script.requests, "LTRIM", index, 2);
+        append_text(script.requests, oldest_kept);
+        append_text(script.requests, "-1");
+        script.replies += reply;
+    });
+}
+
+RespScript RespScript::ranges(const TrailModel& model, std::size_t per_request) {
+    return script_for_each(model.size(), per_request, [&](RespScript& script, std::uint32_t index) {
+        append_command(script.requests, "LRANGE", index, 2);
+        append_text(script.requests, "0");
+        append_text(script.requests, "-1");
+        append_header(script.replies, '*', model.points_each());
+        for (const auto& point : model[index]) {
+            append_bytes(script.replies, point);
+        }
     });
 }
 

@@ -9,7 +9,7 @@
 namespace bench {
 
 /// Redis requests encoded beforehand, with the exact replies that they should get. A key is the
-/// entity's number in four bytes, and a value is its `Body`.
+/// entity's number in four bytes, and a value is its `Body`, or a list of `Position`s.
 ///
 /// As the replies' lengths are known, the timed part parses nothing: no real client is cheaper.
 struct RespScript {
@@ -17,6 +17,13 @@ struct RespScript {
     static RespScript gets(const Model& model, Indexes indexes, std::size_t per_request);
     /// SET for one entity a request, else MSET.
     static RespScript sets(const Model& model, Indexes indexes, std::size_t per_request);
+
+    // In these two, a request is the commands for `per_request` entities.
+
+    /// Pushes onto the model, with RPUSH and LTRIM for each of its trails.
+    static RespScript pushes(TrailModel& model, std::size_t per_request);
+    /// LRANGE for each trail.
+    static RespScript ranges(const TrailModel& model, std::size_t per_request);
 
     struct End {
         std::size_t request_bytes;

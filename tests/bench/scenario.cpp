@@ -6,25 +6,27 @@
 namespace bench {
 
 void Session::start_peers(Durability durability) {
-    peers.clear();
+    stop_peers();
     pin_to(cores.servers);
     peers.push_back(start_ecsd(entities, durability));
     peers.push_back(start_redis(redis_program, entities, durability));
     pin_to(cores.client);
 }
 
-std::vector<Series> Session::interleave(const std::function<double(Peer&)>& sample) {
-    std::vector<Series> series;
+void Session::load_peers(Durability durability) {
+    if (loaded == durability) {
+        return;
+    }
+    start_peers(durability);
     for (const auto& peer : peers) {
-        sample(*peer);
-        series.push_back({peer->name()});
+        peer->load();
     }
-    for (std::size_t round = 0; round < repetitions; ++round) {
-        for (std::size_t i = 0; i < peers.size(); ++i) {
-            series[i].samples.push_back(sample(*peers[i]));
-        }
-    }
-    return series;
+    loaded = durability;
+}
+
+void Session::stop_peers() {
+    peers.clear();
+    loaded.reset();
 }
 
 void Session::add_rows(const std::string& work, const std::string& unit,

@@ -32,10 +32,7 @@ void measure_sets(Session& session, const std::string& label, std::size_t reques
 }  // namespace
 
 void measure_durable_batches(Session& session) {
-    session.start_peers(Durability::synced);
-    for (const auto& peer : session.peers) {
-        peer->load();
-    }
+    session.load_peers(Durability::synced);
     measure_sets(session, "one at a time", 100, 1, 1.5);
     measure_sets(session, "pipelined", 300, pipeline_depth, 3);
     session.report.notes.push_back(
@@ -45,6 +42,7 @@ void measure_durable_batches(Session& session) {
 }
 
 void measure_restart(Session& session) {
+    session.load_peers(Durability::synced);
     for (const auto& peer : session.peers) {
         peer->compact();
     }
@@ -67,7 +65,7 @@ void measure_restart(Session& session) {
 
 void measure_replay(Session& session) {
     constexpr std::size_t batches = 4000;
-    session.peers.clear();
+    session.stop_peers();
     const auto millions = static_cast<double>(session.entities + batches * durable_batch) / 1e6;
     std::vector<Series> series{{"ecsd"}, {"Live run"}};
     for (std::size_t i = 0; i < std::min(session.repetitions, most_slow_repetitions); ++i) {

@@ -19,6 +19,7 @@ void measure_memory(Session& session) {
         return static_cast<double>(resident_bytes(peer.process())) /
                static_cast<double>(session.entities);
     };
+    session.start_peers(Durability::none);
     std::vector<Series> growth;
     std::vector<Series> whole;
     for (const auto& peer : session.peers) {
@@ -29,6 +30,7 @@ void measure_memory(Session& session) {
         growth.push_back({peer->name(), {after - before}});
         whole.push_back({peer->name(), {after}});
     }
+    session.loaded = Durability::none;
     session.add_rows("Resident memory, growth", "B/entity", growth, {{"Redis", memory_target}});
     session.add_rows("Resident memory, whole process", "B/entity", whole,
                      {{"Redis", memory_target}});

@@ -14,6 +14,7 @@ struct Access {
 
 /// Every sample picks new entities, so that none is in a cache because of the last.
 void measure(Session& session, const Access& access) {
+    session.load_peers(Durability::none);
     const auto count = access.per_request * access.requests;
     const auto rate = [&](Seconds time) {
         return static_cast<double>(count) / time.count() / access.entities_per_unit;

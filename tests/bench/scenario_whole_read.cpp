@@ -5,6 +5,7 @@
 namespace bench {
 
 void measure_whole_read(Session& session) {
+    session.load_peers(Durability::none);
     for (const auto& peer : session.peers) {
         session.report.notes.push_back(
             fmt::format("Whole world, {}: {}.", peer->name(), peer->tune_read_all()));

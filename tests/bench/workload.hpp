@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <random>
@@ -68,6 +69,47 @@ public:
 private:
     std::vector<std::uint32_t> versions_;
     std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): runs are to be alike.
+};
+
+/// The trails that one server should hold. No two points are the same, and `Model::index_of` gives
+/// a point's entity.
+class TrailModel {
+public:
+    static constexpr std::uint32_t length = 32;
+
+    explicit TrailModel(std::size_t entities) : entities_(entities) {}
+
+    std::size_t size() const { return entities_; }
+    std::uint32_t points_each() const { return std::min(pushes_, length); }
+
+    /// From the oldest point.
+    std::vector<Position> operator[](std::uint32_t index) const {
+        std::vector<Position> trail;
+        trail.reserve(length);
+        for (auto number = pushes_ - points_each(); number < pushes_; ++number) {
+            trail.push_back(point(index, number));
+        }
+        return trail;
+    }
+
+    /// Adds a point to every trail, and gives those points.
+    std::vector<Position> push() {
+        std::vector<Position> points(entities_);
+        for (std::uint32_t index = 0; index < entities_; ++index) {
+            points[index] = point(index, pushes_);
+        }
+        ++pushes_;
+        return points;
+    }
+
+private:
+    static Position point(std::uint32_t index, std::uint32_t number) {
+        return {static_cast<float>(index & 0xFFFFU), static_cast<float>(index >> 16U),
+                static_cast<float>(number)};
+    }
+
+    std::size_t entities_;
+    std::uint32_t pushes_ = 0;
 };
 
 }  // namespace bench
