@@ -16,6 +16,10 @@ namespace {
 /// What stands between the brackets.
 Result<std::string_view> subscript_of(std::string_view text) {
     const auto open = text.find('[');
+    if (text.find(']') == std::string_view::npos) {
+        return failure(ErrorCode::invalid_argument, "{} lacks its ]; write a range with no spaces",
+                       in_quotes(text));
+    }
     if (text.find(']') != text.size() - 1) {
         return failure(ErrorCode::invalid_argument,
                        "{} must end with its index, since an element is read and set whole",

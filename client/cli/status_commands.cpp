@@ -215,11 +215,7 @@ Result<void> run_stats(const Arguments& arguments, Output& output) {
     ECSD_TRY(reply);
     const auto catalog = catalog_of((*reply)[descriptions]);
     ECSD_TRY(catalog);
-    auto stats = (*reply)[statistics];
-    std::erase_if(stats.components, [&](const ComponentStats& listed) {
-        const auto* component = catalog->try_find(listed.name);
-        return component != nullptr && component->kind == ComponentKind::entity_template;
-    });
+    const auto stats = (*reply)[statistics];
     if (output.wants_json()) {
         output.line(stats_json(*client, *catalog, stats));
     } else {

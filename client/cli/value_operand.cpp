@@ -18,7 +18,7 @@ struct Assignment {
     /// Without the sign of `+=` or `-=`.
     std::string_view name;
     std::string_view text{};
-    ValueOperand::Effect effect = ValueOperand::Effect::set;
+    std::string_view sign{};
     bool bare = false;
 
     std::size_t bracket() const { return name.find('['); }
@@ -32,8 +32,7 @@ Assignment split_assignment(std::string_view operand) {
     }
     Assignment given{operand.substr(0, equals), operand.substr(equals + 1)};
     if (given.name.ends_with('+') || given.name.ends_with('-')) {
-        given.effect =
-            given.name.ends_with('+') ? ValueOperand::Effect::push : ValueOperand::Effect::erase;
+        given.sign = given.name.substr(equals - 1);
         given.name.remove_suffix(1);
     }
     return given;
@@ -41,8 +40,8 @@ Assignment split_assignment(std::string_view operand) {
 
 Result<void> check_has_text(const Assignment& given) {
     if (given.text.empty()) {
-        return failure(ErrorCode::invalid_argument, "{0} needs a value, as in {0}=VALUE",
-                       given.name);
+        return failure(ErrorCode::invalid_argument, "{0} needs a value, as in {0}{1}=VALUE",
+                       given.name, given.sign);
     }
     return {};
 }
@@ -52,9 +51,10 @@ Result<ValueOperand> parse_edit(const Assignment& given, const Catalog& catalog,
     const auto collection = parse_collection(given.name.substr(0, given.bracket()), catalog);
     ECSD_TRY(collection);
     ECSD_TRY(check_has_text(given));
-    ValueOperand edit{{*collection}, given.effect};
+    ValueOperand edit{{*collection},
+                      given.sign == "+" ? ValueOperand::Effect::push : ValueOperand::Effect::erase};
     if (given.has_index()) {
-        if (given.effect != ValueOperand::Effect::set) {
+        if (!given.sign.empty()) {
             return failure(ErrorCode::invalid_argument,
                            "+= pushes and -= erases, so neither goes with the index of {}",
                            given.name);
@@ -106,6 +106,12 @@ Result<ValueOperand> parse_whole(const Assignment& given, const ComponentPath& n
     if (given.bare || !is_text || named.path.empty()) {
         ECSD_TRY(check_has_text(given));
     }
+    if (component.kind == ComponentKind::collection &&
+        given.text.find_first_of("[{") == std::string_view::npos) {
+        return failure(ErrorCode::invalid_argument,
+                       "{0} takes an array, as in {0}='[...]', not {1}. {0}+= adds one element",
+                       given.name, in_quotes(given.text));
+    }
     const auto tape =
         is_text ? parse_text(given, named) : parse_json_operand(given.text, given.name);
     ECSD_TRY(tape);
@@ -150,8 +156,7 @@ Result<ValueOperand> parse_value_operand(std::string_view text, const Catalog& c
                        named->component->name);
     }
     const bool has_elements = kind == ComponentKind::collection || kind == ComponentKind::text;
-    if (given.effect != ValueOperand::Effect::set ||
-        (given.has_index() && (has_elements || named->path.empty()))) {
+    if (!given.sign.empty() || (given.has_index() && (has_elements || named->path.empty()))) {
         return parse_edit(given, catalog, reader);
     }
     return has_elements || named->path.empty() ? parse_whole(given, *named, reader, defaults)

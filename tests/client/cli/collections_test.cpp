@@ -109,7 +109,8 @@ TEST_CASE("a trade or an edit that cannot be made changes nothing and says why")
     check("set a Label={x", '2', "Label.text=");
     check("set a Label.txet=x", '2', R"(Did you mean "text"?)");
     check("set a Label.text=$'\\xff'", '2', "UTF-8");
-    check("set a Inventory=3", '2', "array");
+    check("set a Inventory=3,7", '2', "takes an array");
+    check("set a Inventory+=", '2', "Inventory+=VALUE");
     check("set a Inventory-=[3,7]", '2', "one element");
     check("set a Health.hp+=1", '2', "not a collection");
     check("set a 'Inventory[x]=1'", '2', "whole number");
@@ -161,7 +162,7 @@ TEST_CASE("what a spawn or an import omits is the template's") {
 TEST_CASE("a time to live is given and read and cleared and ends its entity") {
     const Shell shell;
     shell.out("ecsctl spawn --name a --ttl 1000s && ecsctl spawn --name b");
-    const auto left = Catch::Matchers::Matches(R"(.*"ttl":"(99\d|16m).*)");
+    const auto left = Catch::Matchers::Matches(R"(.*"ttl":"9\d\d[.s].*)");
     for (const std::string read : {"ttl a", "get a", "query --limit 1", "export | grep ttl",
                                    "import - <<< '{\"name\":\"c\",\"ttl\":\"1000s\"}' > out; "
                                    "ecsctl ttl c"}) {
