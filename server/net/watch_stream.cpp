@@ -31,15 +31,18 @@ std::optional<watch::Watches::Resumption> WatchStream::resumption_at(
 }
 
 Result<void> WatchStream::run(commands::Context& context, const wire::Watch& command) {
+    const auto is_at = [&](std::size_t count, std::size_t limit) {
+        return std::cmp_greater_equal(static_cast<std::ptrdiff_t>(count) + added_, limit);
+    };
     if (will_have(command.id())) {
         return failure(ErrorCode::invalid_argument,
                        "this connection already has a watch with id {}", command.id());
     }
-    if (watches_.size() + starts_ >= max_watches_per_connection) {
+    if (is_at(watches_.size(), max_watches_per_connection)) {
         return failure(ErrorCode::limit_exceeded, "a connection has at most {} watches",
                        max_watches_per_connection);
     }
-    if (service_.watches.delivered_count() + starts_ >= watch::Watches::max_watches) {
+    if (is_at(service_.watches.delivered_count(), watch::Watches::max_watches)) {
         return failure(ErrorCode::limit_exceeded, "the server already has {} watches",
                        watch::Watches::max_watches);
     }
@@ -50,10 +53,10 @@ Result<void> WatchStream::run(commands::Context& context, const wire::Watch& com
     ECSD_TRY(subject);
     const watch::Delivery delivery{peer_.connection, command.id(),
                                    std::chrono::microseconds{command.interval_us()},
-                                   command.window()};
+                                   command.window(), peer_.id};
     asked_.push_back({delivery, std::move(*subject), resumption_at(command.resume())});
     will_have_[command.id()] = true;
-    ++starts_;
+    ++added_;
     context.reply.add(1);
     return {};
 }
@@ -63,6 +66,7 @@ Result<void> WatchStream::run(commands::Context& context, const wire::Unwatch& c
     if (has) {
         asked_.push_back({{.id = command.id()}});
         will_have_[command.id()] = false;
+        --added_;
     }
     context.reply.add(has ? 1 : 0);
     return {};
@@ -74,11 +78,11 @@ void WatchStream::settle(const commands::Outcome& outcome) {
     }
     auto asked = std::exchange(asked_, {});
     will_have_.clear();
-    const auto starts = std::exchange(starts_, 0);
+    added_ = 0;
     if (outcome.refusal) {
         return;
     }
-    called_.reserve(watches_.size() + starts);
+    called_.reserve(std::min(watches_.size() + asked.size(), max_watches_per_connection));
     for (auto& [delivery, subject, resumption] : asked) {
         if (!subject) {
             stop(delivery.id);

@@ -58,7 +58,8 @@ private:
     // Of the request that is running.
     std::vector<Asked> asked_;
     std::map<std::uint32_t, bool> will_have_;
-    std::size_t starts_ = 0;
+    /// Those that it starts, less those that it ends.
+    std::ptrdiff_t added_ = 0;
 };
 
 }  // namespace ecsd::net

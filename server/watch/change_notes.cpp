@@ -1,5 +1,7 @@
 #include "change_notes.hpp"
 
+#include <utility>
+
 namespace ecsd::watch {
 namespace {
 
@@ -16,6 +18,7 @@ void empty_out(std::vector<T>& list) noexcept {
 
 void ChangeNotes::begin(const world::World& world) noexcept {
     world_ = &world;
+    bytes_ = 0;
     empty_out(slots);
     empty_out(stamps);
     empty_out(despawned);
@@ -26,8 +29,19 @@ void ChangeNotes::begin(const world::World& world) noexcept {
     new_names.clear();
 }
 
+bool ChangeNotes::admit(std::size_t bytes) noexcept {
+    bytes_ += bytes;
+    return !has_overflowed();
+}
+
+void ChangeNotes::keep(Keepsake keepsake) {
+    if (admit(sizeof keepsake + keepsake.values.memory_bytes())) {
+        keepsakes.push_back(std::move(keepsake));
+    }
+}
+
 void ChangeNotes::stamp(Aspect aspect, std::span<const Entity> entities) {
-    if (interests_.includes(aspect)) {
+    if (interests_.includes(aspect) && admit(entities.size() * sizeof(std::uint32_t))) {
         const auto first = slots.size();
         slots.resize(first + entities.size());
         for (std::size_t i = 0; i < entities.size(); ++i) {
@@ -40,7 +54,7 @@ void ChangeNotes::stamp(Aspect aspect, std::span<const Entity> entities) {
 void ChangeNotes::close_stamps(Aspect aspect, std::size_t first) {
     if (!stamps.empty() && stamps.back().aspect == aspect) {
         stamps.back().count += slots.size() - first;
-    } else if (slots.size() > first) {
+    } else if (slots.size() > first && admit(sizeof(Stamps))) {
         stamps.push_back({aspect, first, slots.size() - first});
     }
 }
@@ -73,11 +87,14 @@ void ChangeNotes::removing(std::span<const Entity> entities, ComponentId compone
         if (!world_->has(entity.slot, component)) {
             continue;
         }
+        if (!admit(sizeof entity.slot)) {
+            return;
+        }
         slots.push_back(entity.slot);
         for (Watch* watch : interests_.in_last_values) {
             if (const auto* view = watch->view_of_member(entity.slot);
                 view != nullptr && view->shows(component)) {
-                keepsakes.push_back(
+                keep(
                     {watch, entity, false, LastValues::of(*world_, *view, entity.slot, component)});
             }
         }
@@ -90,11 +107,13 @@ void ChangeNotes::despawning(std::span<const Entity> entities) {
         if (!interests_.known_to_any.test(entity.slot)) {
             continue;
         }
+        if (!admit(sizeof entity)) {
+            return;
+        }
         despawned.push_back(entity);
         for (Watch* watch : interests_.in_last_values) {
             if (const auto* view = watch->view_of_member(entity.slot)) {
-                keepsakes.push_back(
-                    {watch, entity, true, LastValues::of(*world_, *view, entity.slot)});
+                keep({watch, entity, true, LastValues::of(*world_, *view, entity.slot)});
             }
         }
     }

@@ -45,7 +45,11 @@ public:
         LastValues values;
     };
 
-    explicit ChangeNotes(const Interests& interests) : interests_(interests) {}
+    ChangeNotes(const Interests& interests, std::uint64_t max_bytes)
+        : interests_(interests), max_bytes_(max_bytes) {}
+
+    /// Past its limit it notes only changes to the schema, and so every watch must start again.
+    bool has_overflowed() const noexcept { return bytes_ > max_bytes_; }
 
     /// Forgets the last transaction, and the memory of a large one.
     void begin(const world::World& world) noexcept;
@@ -72,10 +76,14 @@ public:
     std::map<std::string, std::string> new_names;
 
 private:
+    bool admit(std::size_t bytes) noexcept;
+    void keep(Keepsake keepsake);
     void stamp(Aspect aspect, std::span<const Entity> entities);
     void close_stamps(Aspect aspect, std::size_t first);
 
     const Interests& interests_;
+    std::uint64_t max_bytes_;
+    std::uint64_t bytes_ = 0;
     const world::World* world_ = nullptr;
 };
 

@@ -49,8 +49,17 @@ Result<void> read_listed(commands::Context& context, const wire::Watch& command,
     }
     std::ranges::sort(listed);
     listed.erase(std::ranges::unique(listed).begin(), listed.end());
-    subject.is_listed_by_name = command.target_type() == wire::Target::Strings;
+    const auto names = StringsView::of(command.target_as_Strings());
+    ECSD_TRY(names);
+    for (std::size_t i = 0; i < names->size(); ++i) {
+        subject.listed_names.emplace_back((*names)[i]);
+    }
     return {};
+}
+
+const Component* component_named(const Catalog& catalog, const std::string& full_name) {
+    const auto* found = catalog.try_find(full_name);
+    return found != nullptr && found->name == full_name && !found->recipe ? found : nullptr;
 }
 
 void add_what_is_read(const Condition& condition, std::vector<Aspect>& aspects) {
@@ -101,15 +110,14 @@ Result<Subject> Subject::read(commands::Context& context, const wire::Watch& com
     return subject;
 }
 
-Result<View> Subject::view_of(const world::World& world, bool& is_whole) const {
+Result<View> Subject::view_of(const world::World& world) const {
     View view{world::Filter(world), {.others = others, .names = names, .ttls = ttls}};
-    const auto find = [&](const std::string& name) -> const Component* {
-        const auto* found = world.catalog().try_find(name);
-        if (found == nullptr || found->name != name || found->recipe) {
-            is_whole = false;
-            return nullptr;
+    view.undefined_count = undefined_count(world.catalog());
+    const auto find = [&](const std::string& name) {
+        const auto* found = component_named(world.catalog(), name);
+        if (found != nullptr) {
+            view.aspects.push_back(aspect_of(found->id));
         }
-        view.aspects.push_back(aspect_of(found->id));
         return found;
     };
     const auto select = [&](const Component* component) {
@@ -169,6 +177,20 @@ Result<View> Subject::view_of(const world::World& world, bool& is_whole) const {
     std::ranges::sort(view.aspects);
     view.aspects.erase(std::ranges::unique(view.aspects).begin(), view.aspects.end());
     return view;
+}
+
+std::size_t Subject::undefined_count(const Catalog& catalog) const {
+    const auto is_undefined = [&](const std::string& name) {
+        return component_named(catalog, name) == nullptr;
+    };
+    return static_cast<std::size_t>(std::ranges::count_if(optional, is_undefined) +
+                                    std::ranges::count_if(none_of, is_undefined) +
+                                    std::ranges::count_if(ranges, is_undefined, &Range::component));
+}
+
+bool Subject::is_namesake_of(const Subject& other) const noexcept {
+    return listed_names == other.listed_names && condition == other.condition &&
+           (named != other.named || (!listed_names.empty() && listed != other.listed));
 }
 
 void Subject::rename(const std::map<std::string, std::string>& new_names) {

@@ -23,6 +23,8 @@ struct View {
     std::vector<Aspect> aspects;
     /// The ids of `selection.components`.
     BitSet selected;
+    /// How many of the subject's components it leaves out, since they are not defined.
+    std::size_t undefined_count = 0;
 
     bool shows(ComponentId component) const noexcept {
         return selection.others || selected.test(world::index_of(component));
@@ -49,7 +51,8 @@ struct Subject {
     std::map<std::string, Entity, std::less<>> named;
     /// In ascending order. Only these can match.
     std::optional<std::vector<Entity>> listed;
-    bool is_listed_by_name = false;
+    /// What the list was asked for by, if that was names.
+    Names listed_names;
 
     Names required;
     Names optional;
@@ -63,8 +66,13 @@ struct Subject {
     static Result<Subject> read(commands::Context& context, const wire::Watch& command);
 
     /// Fails if a component that matches must have is not defined, or the condition no longer
-    /// parses. Any other that is not defined is left out, and `is_whole` becomes false.
-    Result<View> view_of(const world::World& world, bool& is_whole) const;
+    /// parses. Any other that is not defined is left out.
+    Result<View> view_of(const world::World& world) const;
+    std::size_t undefined_count(const Catalog& catalog) const;
+
+    bool names_entities() const noexcept { return !named.empty() || !listed_names.empty(); }
+    /// Whether both use the same words, and the names in them were those of different entities.
+    bool is_namesake_of(const Subject& other) const noexcept;
 
     void rename(const std::map<std::string, std::string>& new_names);
 

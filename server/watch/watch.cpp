@@ -32,6 +32,7 @@ commands::Selection selection_of(const View& view, std::span<const Aspect> aspec
 
 std::size_t Watch::memory_bytes() const noexcept {
     return sizeof *this + membership_.memory_bytes() + subject_.condition.size() +
+           subject_.listed_names.size() * sizeof(std::string) +
            (subject_.listed ? subject_.listed->size() * sizeof(Entity) : 0);
 }
 

@@ -20,6 +20,7 @@ struct Delivery {
     std::chrono::microseconds interval{};
     /// 0 for no bound.
     std::uint32_t window = 0;
+    Id client;
 
     std::uint32_t untaken = 0;
     /// For the next update or, if it is being kept, for its end.
@@ -80,7 +81,8 @@ private:
     Subject subject_;
     /// Nothing while it must be made again, or while a replayed world lacks what it needs.
     std::optional<View> view_;
-    bool is_view_whole_ = false;
+    /// Another watch took its names for other entities. A resume cannot say which it is from.
+    bool has_namesake_ = false;
     Membership membership_;
     /// The ids whose descriptions the watcher has.
     BitSet described_;

@@ -47,24 +47,34 @@ world::Budget Watches::work_budget() const noexcept {
     return {store_.limits().work, update_too_long};
 }
 
-Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumption> resumption) {
-    Watch* const kept = resumption && resumption->is_from_this_run
-                            ? find_kept(subject, resumption->sequence)
-                            : nullptr;
-    if (kept == nullptr && queue_.capacity() <= size()) {
+Watch& Watches::add(Subject subject) {
+    if (queue_.capacity() <= size()) {
         kept_.reserve(2 * size() + 1);
         queue_.reserve(2 * size() + 1);
     }
-    std::erase(kept_, kept);
-    Watch& watch = kept != nullptr ? *kept : watches_.emplace_back(std::move(subject));
-    if (kept == nullptr) {
-        watch.place_ = std::prev(watches_.end());
+    Watch& watch = watches_.emplace_back(std::move(subject));
+    watch.place_ = std::prev(watches_.end());
+    if (watch.subject().names_entities()) {
+        for (Watch& other : watches_) {
+            if (other.subject().is_namesake_of(watch.subject())) {
+                watch.has_namesake_ = other.has_namesake_ = true;
+            }
+        }
     }
+    return watch;
+}
+
+Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumption> resumption) {
+    Watch* const kept = resumption && resumption->is_from_this_run
+                            ? find_kept(subject, delivery, resumption->sequence)
+                            : nullptr;
+    std::erase(kept_, kept);
+    Watch& watch = kept != nullptr ? *kept : add(std::move(subject));
     watch.delivery = delivery;
     watch.stage_ = Watch::Stage::called;
 
     // A name may have meant another entity to the watcher.
-    const bool uses_names = watch.subject().is_listed_by_name || !watch.subject().named.empty();
+    const bool uses_names = watch.subject().names_entities();
     try {
         auto work = work_budget();
         if (kept != nullptr) {
@@ -82,11 +92,21 @@ Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumpti
     return watch;
 }
 
-Watch* Watches::find_kept(const Subject& subject, Sequence sequence) noexcept {
-    const auto found = std::ranges::find_if(kept_, [&](const Watch* watch) {
-        return watch->membership_.can_rewind(sequence) && watch->subject() == subject;
-    });
-    return found != kept_.end() ? *found : nullptr;
+// Any that fits will do, but another client's may be the only one that fits that client.
+Watch* Watches::find_kept(const Subject& subject, const Delivery& delivery,
+                          Sequence sequence) noexcept {
+    const auto likeness = [&](const Watch* watch) {
+        return std::pair{watch->delivery.client == delivery.client,
+                         watch->delivery.id == delivery.id};
+    };
+    Watch* best = nullptr;
+    for (Watch* watch : kept_) {
+        if ((best == nullptr || likeness(watch) > likeness(best)) && !watch->has_namesake_ &&
+            watch->membership_.can_rewind(sequence) && watch->subject() == subject) {
+            best = watch;
+        }
+    }
+    return best;
 }
 
 void Watches::stop(Watch& watch) noexcept {
@@ -108,7 +128,8 @@ void Watches::keep(Watch& watch, Instant now) noexcept {
     if (std::exchange(watch.stage_, Watch::Stage::held) == Watch::Stage::queued) {
         std::erase(queue_, &watch);
     }
-    watch.delivery = {.not_before = now + keeping_time};
+    watch.delivery.connection = 0;
+    watch.delivery.not_before = now + keeping_time;
     kept_.push_back(&watch);
     if (kept_.size() > max_kept) {
         stop(*kept_.front());
@@ -163,43 +184,50 @@ void Watches::call_due(Instant now, const std::function<void(Watch&)>& call) {
 Result<commands::Frames> Watches::update(Watch& watch, Instant now, std::uint64_t room,
                                          std::pmr::memory_resource* memory) {
     const auto limit = store_.limits().reply_bytes;
+    const bool is_reset = watch.needs_reset_;
     watch.stage_ = Watch::Stage::quiet;
+    watch.delivery.not_before = now + crowded_pause;
     try {
-        if (!watch.view_) {
-            if (const auto made = make_view(watch); !made && store_.history().is_live()) {
-                return made.error();
-            }
-        }
-        UpdateWriter writer(watch.delivery.id, store_.sequence(), memory,
-                            {std::min(room, limit), update_too_large});
-        auto work = work_budget();
-        if (!watch.write_update(store_.world(), interests_.tracks, store_.history().now(), work,
-                                writer, interests_.known_to_any)) {
-            return commands::Frames{};
-        }
-        ++watch.delivery.untaken;
-        watch.delivery.not_before = now + watch.delivery.interval;
-        return writer.finish();
+        auto frames = write(watch, std::min(room, limit), memory);
+        const bool says_any = frames && !frames->empty();
+        watch.delivery.untaken += says_any ? 1 : 0;
+        watch.delivery.not_before = says_any ? now + watch.delivery.interval : now;
+        return frames;
     } catch (const world::LimitExceeded& exceeded) {
+        watch.invalidate();
         if (room >= limit || exceeded.what() != update_too_large(room)) {
-            return Error{ErrorCode::limit_exceeded, exceeded.what()};
+            if (is_reset) {
+                return Error{ErrorCode::limit_exceeded, exceeded.what()};
+            }
+            // The matches alone may fit where all that has come and gone did not.
+            watch.delivery.not_before = now;
         }
     } catch (const std::bad_alloc&) {
         drop_view(watch);
+        watch.invalidate();
     }
-    watch.delivery.not_before = now + crowded_pause;
-    watch.invalidate();
     notify(watch);
     return commands::Frames{};
 }
 
-Result<void> Watches::make_view(Watch& watch) {
-    watch.is_view_whole_ = true;
-    auto view = watch.subject().view_of(store_.world(), watch.is_view_whole_);
-    if (!view) {
-        watch.is_view_whole_ = false;
-        return view.error();
+Result<commands::Frames> Watches::write(Watch& watch, std::uint64_t room,
+                                        std::pmr::memory_resource* memory) {
+    if (!watch.view_) {
+        if (const auto made = make_view(watch); !made && store_.history().is_live()) {
+            return made.error();
+        }
     }
+    UpdateWriter writer(watch.delivery.id, store_.sequence(), memory, {room, update_too_large});
+    auto work = work_budget();
+    const bool says_any =
+        watch.write_update(store_.world(), interests_.tracks, store_.history().now(), work, writer,
+                           interests_.known_to_any);
+    return says_any ? writer.finish() : commands::Frames{};
+}
+
+Result<void> Watches::make_view(Watch& watch) {
+    auto view = watch.subject().view_of(store_.world());
+    ECSD_TRY(view);
     watch.view_.emplace(std::move(*view));
     try {
         auto& tracks = interests_.tracks;

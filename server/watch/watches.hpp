@@ -70,7 +70,10 @@ private:
     void take_in_departures(wire::WatchEvent why);
     void take_in_schema();
 
-    Watch* find_kept(const Subject& subject, Sequence sequence) noexcept;
+    Watch& add(Subject subject);
+    Watch* find_kept(const Subject& subject, const Delivery& delivery, Sequence sequence) noexcept;
+    Result<commands::Frames> write(Watch& watch, std::uint64_t room,
+                                   std::pmr::memory_resource* memory);
     Result<void> make_view(Watch& watch);
     void drop_view(Watch& watch) noexcept;
     void restart(Watch& watch) noexcept;
@@ -80,7 +83,7 @@ private:
     commands::Store& store_;
     std::list<Watch> watches_;
     Interests interests_;
-    ChangeNotes notes_{interests_};
+    ChangeNotes notes_{interests_, store_.limits().request_bytes};
     /// Both have room for every watch. Those that have been kept longest come first.
     std::vector<Watch*> queue_;
     std::vector<Watch*> kept_;

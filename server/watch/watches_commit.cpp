@@ -22,9 +22,13 @@ void Watches::committed(Sequence sequence, const commands::Origin& origin) noexc
     }
     try {
         take_in_schema();
-        take_in_stamps(sequence);
-        take_in_departures(origin.client == server_name ? wire::WatchEvent::Expired
-                                                        : wire::WatchEvent::Despawned);
+        if (notes_.has_overflowed()) {
+            world_replaced();
+        } else {
+            take_in_stamps(sequence);
+            take_in_departures(origin.client == server_name ? wire::WatchEvent::Expired
+                                                            : wire::WatchEvent::Despawned);
+        }
     } catch (const std::bad_alloc&) {
         world_replaced();
     }
@@ -78,6 +82,8 @@ void Watches::take_in_departures(wire::WatchEvent why) {
     if (notes_.despawned.empty() && notes_.keepsakes.empty()) {
         return;
     }
+    const auto max_bytes =
+        std::min<std::uint64_t>(Watch::max_departure_bytes, store_.limits().reply_bytes);
     for (Watch& watch : watches_) {
         for (const Entity entity : notes_.despawned) {
             if (watch.membership_.contains(entity.slot)) {
@@ -87,7 +93,7 @@ void Watches::take_in_departures(wire::WatchEvent why) {
         if (!watch.membership_.departures().empty()) {
             notify(watch);
         }
-        if (watch.membership_.departure_bytes() > Watch::max_departure_bytes) {
+        if (watch.membership_.departure_bytes() > max_bytes) {
             watch.invalidate();
         }
     }
@@ -107,7 +113,8 @@ void Watches::take_in_schema() {
                    std::ranges::binary_search(watch.view_->aspects, aspect_of(component));
         };
         if (!watch.view_ || std::ranges::any_of(notes_.retired, uses) ||
-            (!watch.is_view_whole_ && (notes_.has_defined || !notes_.new_names.empty()))) {
+            watch.view_->undefined_count !=
+                watch.subject().undefined_count(store_.world().catalog())) {
             restart(watch);
             continue;
         }
