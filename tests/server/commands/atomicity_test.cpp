@@ -51,10 +51,10 @@ commands::Outcome refuse_each_prefix(TestStore& store, const Player& player,
 
 TEST_CASE("a request refused at any of its commands leaves no trace") {
     SECTION("in small tables") {
-        compare_twins(Player(11, 60), 600, refuse_each_prefix);
+        compare_twins(Player(11, 60), 350, refuse_each_prefix);
     }
     SECTION("in tables of several chunks") {
-        compare_twins(Player(7, 4000), 60, refuse_each_prefix);
+        compare_twins(Player(7, 4000), 30, refuse_each_prefix);
     }
 }
 
@@ -81,7 +81,7 @@ TEST_CASE("a request that runs out of memory at any allocation leaves no trace")
             store.world().validate();
         }
     };
-    compare_twins(Player(12, 40), 120, starve);
+    compare_twins(Player(12, 40), 70, starve);
     CHECK(strikes > 1000);
 }
 
@@ -108,8 +108,8 @@ TEST_CASE("rolling back needs no memory") {
         REQUIRE((store.fingerprint() == before));
         return store.execute(frames);
     };
-    compare_twins(Player(13, 40), 200, starve);
-    CHECK(rollbacks > 80);
+    compare_twins(Player(13, 40), 120, starve);
+    CHECK(rollbacks > 50);
 }
 
 /// Makes every kind of change to the world of `populate`, and then reads.

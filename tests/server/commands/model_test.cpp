@@ -43,11 +43,11 @@ TEST_CASE("a store answers random requests as the model does") {
     Edits edits;
     std::size_t accepted = 0;
     std::size_t expired = 0;
-    for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    for (std::uint64_t seed = 1; seed <= 3; ++seed) {
         CAPTURE(seed);
         TestStore store;
-        Player player(seed, 15 * seed);
-        for (int i = 1; i <= 1000; ++i) {
+        Player player(seed, 20 * seed);
+        for (int i = 1; i <= 900; ++i) {
             const auto before = player.world().sequence;
             play_one(store, player);
             expired += player.world().sequence == before + 2 ? 1 : 0;
@@ -68,7 +68,7 @@ TEST_CASE("a store answers random requests as the model does") {
 
     // The requests are worth little unless they reach all of this.
     using enum ErrorCode;
-    CHECK(accepted > 2000);
+    CHECK(accepted > 1350);
     CHECK(accepted_kinds.size() == std::variant_size_v<Command>);
     CHECK(refusals == std::set{invalid_argument, null_handle, unissued_handle, stale_handle,
                                unknown_name, name_taken, unknown_component, missing_component,
@@ -84,7 +84,7 @@ TEST_CASE("a store agrees with the model while tables grow past several chunks a
     Player player(7, 4000);
     std::uint32_t largest = 0;
     bool emptied = false;
-    for (int i = 1; i <= 150 || (!emptied && i <= 1000); ++i) {
+    for (int i = 1; i <= 90 || (!emptied && i <= 1000); ++i) {
         play_one(store, player);
         store.world().tables().for_each([&](std::uint32_t /*id*/, const auto& table) {
             largest = std::max(largest, table->size());

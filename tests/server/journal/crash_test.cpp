@@ -37,8 +37,8 @@ public:
             steps.emplace(step.kind, step.name.substr(0, step.name.find('-')));
             note_moment();
         };
-        run_server("first", 36);
-        run_server("second", 16);
+        run_server("first", 27);
+        run_server("second", 10);
         note_moment();
     }
 

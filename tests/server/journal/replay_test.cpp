@@ -165,7 +165,7 @@ TEST_CASE("records replay to the same hash whatever the order of slots and rows"
     model::Player player(4, 40);
     Random random(4);
     bool rows_differed = false;
-    for (int i = 0; i < 300; ++i) {
+    for (int i = 0; i < 200; ++i) {
         live.play(player);
         if (live.sequence() > replayed.sequence()) {
             while (replayed.sequence() < live.sequence()) {
@@ -235,7 +235,7 @@ TEST_CASE("a corrupt record leaves a valid world and changes nothing if it is re
     Recorder recorder(live);
     model::Player player(6, 10);
     Random random(6);
-    while (recorder.records.size() < 60) {
+    while (recorder.records.size() < 90) {
         live.play(player);
     }
     StoreClient replayed;

@@ -6,13 +6,13 @@
 namespace ecsd::model {
 
 std::optional<Ref> Generator::any_collection() {
-    for (int tries = 0; tries < 12; ++tries) {
-        const Ref which = ref();
-        if (component_of(which).kind == ComponentKind::collection) {
-            return which;
+    Refs all;
+    for (std::uint32_t id = 0; id < components.size(); ++id) {
+        if (components[id].kind == ComponentKind::collection) {
+            all.emplace_back(id, components[id].revision);
         }
     }
-    return std::nullopt;
+    return all.empty() ? std::nullopt : std::optional{random.pick(all)};
 }
 
 Target Generator::holders(Ref which, bool skip) {

@@ -104,6 +104,7 @@ public:
             require(!overflows(writes, i), ErrorCode::collection_full);
         }
         require(!command.names || command.names->size() == command.count);
+        require(!command.names || std::ranges::none_of(*command.names, looks_like_a_handle));
         Answer answer{command.count};
         for (std::uint32_t i = 0; i < command.count; ++i) {
             const Entity entity = initial.entity = spawn_next();
@@ -188,6 +189,7 @@ public:
         const auto targets = resolve(command.target, command.skip, {}, answer);
         require(command.names.size() == targets.size() + answer.skipped.size());
         for (const auto& [entity, index] : targets) {
+            require(!looks_like_a_handle(command.names[index]));
             if (world.entities.at(entity).name != command.names[index]) {
                 rename(entity, "");
             }
@@ -285,7 +287,6 @@ private:
         if (world.entities.at(entity).name == name) {
             return;
         }
-        require(!looks_like_a_handle(name));
         require(!world.names.contains(name), ErrorCode::name_taken);
         world.names.erase(std::exchange(edit(entity).name, name));
         if (!name.empty()) {
