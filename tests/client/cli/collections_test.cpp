@@ -163,9 +163,9 @@ TEST_CASE("a time to live is given and read and cleared and ends its entity") {
     const Shell shell;
     shell.out("ecsctl spawn --name a --ttl 1000s && ecsctl spawn --name b");
     const auto left = Catch::Matchers::Matches(R"(.*"ttl":"9\d\d[.s].*)");
-    for (const std::string read : {"ttl a", "get a", "query --limit 1", "export | grep ttl",
-                                   "import - <<< '{\"name\":\"c\",\"ttl\":\"1000s\"}' > out; "
-                                   "ecsctl ttl c"}) {
+    shell.out("ecsctl import -", R"({"name":"c","ttl":"1000s"})");
+    for (const std::string read :
+         {"ttl a", "ttl c", "get a", "query --limit 1", "export | sed -n 1p"}) {
         CHECK_THAT(shell.out("ecsctl " + read), left);
     }
     CHECK_THAT(shell.out("ecsctl stats"), contains(R"("expiring":2,)"));
