@@ -1,5 +1,6 @@
 #include "characters.hpp"
 
+#include <numbers>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -40,7 +41,7 @@ void define_schema(ecsd::Client& world) {
 ecsd::Entity spawn_characters(ecsd::Client& world, std::span<const Kind> kinds, std::uint32_t count,
                               std::uint32_t length, const Noise& noise) {
     // Not a whole number, so that characters do not all cross the noise's grid lines at once.
-    constexpr float spacing = 1.618F;
+    constexpr float spacing = std::numbers::phi_v<float>;
     std::vector<game::NoiseOffset> offsets;
     std::vector<game::Position> positions;
     std::vector<game::LastSample> samples;
