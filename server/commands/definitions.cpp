@@ -79,7 +79,11 @@ bool bears_on_templates(const MigrationPlan& plan, std::span<const Component> gi
 Result<std::vector<const Component*>> carry_out(Context& context, const MigrationPlan& plan,
                                                 std::span<const Component> given) {
     if (!plan.steps.empty()) {
-        const auto changes = plan.redefinitions();
+        std::vector<world::Redefinition> changes;
+        changes.reserve(plan.steps.size());
+        for (const auto& step : plan.steps) {
+            changes.push_back({step.from->id, step.to});
+        }
         ECSD_TRY(context.transaction.redefine(changes, plan.id_bound));
         context.record.redefine(changes, plan.id_bound);
     }
@@ -101,7 +105,7 @@ Result<std::vector<const Component*>> carry_out(Context& context, const Migratio
 /// Meets the refusals that `carry_out` would, on a copy of the catalog.
 Result<void> rehearse(Context& context, const MigrationPlan& plan,
                       std::span<const Component> given) {
-    auto catalog = world::redefined(context.world.catalog(), plan.redefinitions(), plan.id_bound);
+    auto catalog = plan.applied_to(context.world.catalog());
     ECSD_TRY(catalog);
     for (const Component& component : given) {
         ECSD_TRY(catalog->define(component));
@@ -134,9 +138,7 @@ Result<void> run(Context& context, const wire::Define& command) {
     ECSD_TRY(given);
     const auto plan = plan_for(context, *given, {});
     ECSD_TRY(plan);
-    if (std::ranges::any_of(plan->steps, &MigrationPlan::Step::disturbs)) {
-        return needs_migration(*plan);
-    }
+    ECSD_TRY(plan->check_undisturbing());
     const auto defined = carry_out(context, *plan, *given);
     ECSD_TRY(defined);
     write_descriptions(context.reply, *defined, plan->steps.size() + plan->added.size());

@@ -94,32 +94,6 @@ void write_plan(ReplyWriter& reply, std::span<const SchemaChange> changes) {
     } while (!changes.empty());
 }
 
-Error needs_migration(const MigrationPlan& plan) {
-    constexpr std::size_t max_listed_changes = 20;
-    std::string differences;
-    std::size_t count = 0;
-    for (const auto& step : plan.steps) {
-        if (!step.disturbs()) {
-            continue;
-        }
-        std::string list;
-        for (const auto& text : step.conversion->changes()) {
-            if (++count <= max_listed_changes) {
-                list += (list.empty() ? "" : "; ") + text;
-            }
-        }
-        if (!list.empty()) {
-            differences +=
-                fmt::format("{} is already defined differently: {}. ", step.from->name, list);
-        }
-    }
-    if (count > max_listed_changes) {
-        differences += fmt::format("There are {} more differences. ", count - max_listed_changes);
-    }
-    return failure(ErrorCode::definition_conflict,
-                   "{}To convert what is stored, use `ecsctl define --migrate`", differences);
-}
-
 Result<void> check_lossless(const world::World& world, std::span<const SchemaChange> changes) {
     const auto lossy =
         std::ranges::find_if(changes, [](const SchemaChange& change) { return change.losers > 0; });

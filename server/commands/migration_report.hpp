@@ -27,9 +27,6 @@ Result<std::vector<SchemaChange>> assess(Context& context, const MigrationPlan& 
 /// The first part carries the whole count.
 void write_plan(ReplyWriter& reply, std::span<const SchemaChange> changes);
 
-/// Why a Define cannot carry out a plan that disturbs.
-Error needs_migration(const MigrationPlan& plan);
-
 /// Refuses the changes if they lose data.
 Result<void> check_lossless(const world::World& world, std::span<const SchemaChange> changes);
 

@@ -1,10 +1,10 @@
 // The parts of Transaction that change what is defined.
 
-#include <algorithm>
 #include <utility>
 
 #include "converted_values.hpp"
 #include "failure.hpp"
+#include "migration_plan.hpp"
 #include "transaction.hpp"
 
 namespace ecsd::world {
@@ -24,18 +24,7 @@ Result<Catalog> redefined(const Catalog& old, std::span<const Redefinition> chan
             components.push_back(&*to);
         }
     }
-    for (const Component* component : old.all()) {
-        if (!replaced.test(index_of(component->id))) {
-            components.push_back(component);
-        }
-    }
-    std::ranges::sort(components, {}, &Component::id);
-    Catalog catalog;
-    for (const Component* component : components) {
-        ECSD_TRY(catalog.adopt(*component));
-    }
-    catalog.skip_to(std::min(std::max(id_bound, old.id_bound()), max_component_ids));
-    return catalog;
+    return with_successors(old, replaced, std::move(components), id_bound);
 }
 
 Result<Catalog::Definition> Transaction::define(Component component) {

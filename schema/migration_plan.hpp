@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "conversion.hpp"
-#include "transaction.hpp"
+#include <ecsd/bit_set.hpp>
 
-namespace ecsd::commands {
+#include "catalog.hpp"
+#include "conversion.hpp"
+
+namespace ecsd {
 
 /// What it takes to bring a catalog in line with some definitions. It knows nothing of entities.
 struct MigrationPlan {
@@ -35,7 +37,16 @@ struct MigrationPlan {
     static Result<MigrationPlan> make(const Catalog& catalog, std::span<const Component> given,
                                       std::span<const Component* const> undefined);
 
-    std::vector<world::Redefinition> redefinitions() const;
+    /// A copy of the catalog that was planned for, after the steps and without what is added.
+    Result<Catalog> applied_to(const Catalog& catalog) const;
+
+    /// Refuses a plan that disturbs, with the differences, as a Define does.
+    Result<void> check_undisturbing() const;
 };
 
-}  // namespace ecsd::commands
+/// A copy of a catalog without the `replaced` ids and with the `successors`, which have their ids.
+/// Every id below `id_bound` counts as used.
+Result<Catalog> with_successors(const Catalog& old, const BitSet& replaced,
+                                std::vector<const Component*> successors, std::size_t id_bound);
+
+}  // namespace ecsd

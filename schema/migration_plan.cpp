@@ -11,9 +11,10 @@
 #include "failure.hpp"
 #include "field.hpp"
 #include "name_match.hpp"
+#include "protocol_limits.hpp"
 #include "renames.hpp"
 
-namespace ecsd::commands {
+namespace ecsd {
 namespace {
 
 using MigrationStep = MigrationPlan::Step;
@@ -26,8 +27,11 @@ Result<std::vector<InitialValue>> converted_values(const MigrationStep& step,
     OwnedValue after;
     for (const InitialValue& value : values) {
         if (step.from->is_variable()) {
-            ECSD_TRY(step.conversion->convert({step.from, value.data, value.capacity}, after));
-            converted.push_back({{}, after.bytes, value.capacity != 0 ? after.capacity : 0});
+            // An array ring that has the default length goes on having it, whatever that becomes.
+            const auto usual = step.to->capacity;
+            const auto length = value.capacity != 0 ? value.capacity : usual;
+            ECSD_TRY(step.conversion->convert({step.from, value.data, length}, after));
+            converted.push_back({{}, after.bytes, after.capacity != usual ? after.capacity : 0});
             continue;
         }
         if (!step.from->layout) {
@@ -79,9 +83,9 @@ Result<Component> follow_components(Component component, const StepsByName& step
     return component;
 }
 
-class Planner {
+class MigrationPlanner {
 public:
-    explicit Planner(const Catalog& catalog) : catalog_(catalog) {
+    explicit MigrationPlanner(const Catalog& catalog) : catalog_(catalog) {
         plan_.id_bound = catalog.id_bound();
     }
 
@@ -213,16 +217,64 @@ private:
 
 Result<MigrationPlan> MigrationPlan::make(const Catalog& catalog, std::span<const Component> given,
                                           std::span<const Component* const> undefined) {
-    return Planner(catalog).make(given, undefined);
+    return MigrationPlanner(catalog).make(given, undefined);
 }
 
-std::vector<world::Redefinition> MigrationPlan::redefinitions() const {
-    std::vector<world::Redefinition> changes;
-    changes.reserve(steps.size());
+Result<Catalog> MigrationPlan::applied_to(const Catalog& catalog) const {
+    BitSet replaced;
+    std::vector<const Component*> successors;
     for (const Step& step : steps) {
-        changes.push_back({step.from->id, step.to});
+        replaced.set(static_cast<std::size_t>(step.from->id));
+        if (step.to) {
+            successors.push_back(&*step.to);
+        }
     }
-    return changes;
+    return with_successors(catalog, replaced, std::move(successors), id_bound);
 }
 
-}  // namespace ecsd::commands
+Result<void> MigrationPlan::check_undisturbing() const {
+    constexpr std::size_t max_listed_changes = 20;
+    if (std::ranges::none_of(steps, &Step::disturbs)) {
+        return {};
+    }
+    std::string differences;
+    std::size_t count = 0;
+    for (const auto& step : steps) {
+        if (!step.disturbs()) {
+            continue;
+        }
+        std::string list;
+        for (const auto& text : step.conversion->changes()) {
+            if (++count <= max_listed_changes) {
+                list += (list.empty() ? "" : "; ") + text;
+            }
+        }
+        if (!list.empty()) {
+            differences +=
+                fmt::format("{} is already defined differently: {}. ", step.from->name, list);
+        }
+    }
+    if (count > max_listed_changes) {
+        differences += fmt::format("There are {} more differences. ", count - max_listed_changes);
+    }
+    return failure(ErrorCode::definition_conflict,
+                   "{}To convert what is stored, use `ecsctl define --migrate`", differences);
+}
+
+Result<Catalog> with_successors(const Catalog& old, const BitSet& replaced,
+                                std::vector<const Component*> successors, std::size_t id_bound) {
+    for (const Component* component : old.all()) {
+        if (!replaced.test(static_cast<std::size_t>(component->id))) {
+            successors.push_back(component);
+        }
+    }
+    std::ranges::sort(successors, {}, &Component::id);
+    Catalog catalog;
+    for (const Component* component : successors) {
+        ECSD_TRY(catalog.adopt(*component));
+    }
+    catalog.skip_to(std::min(std::max(id_bound, old.id_bound()), max_component_ids));
+    return catalog;
+}
+
+}  // namespace ecsd
