@@ -22,6 +22,8 @@ struct Arguments {
     bool version = false;
 
     std::vector<std::string> include_folders;
+    bool migrate = false;
+    bool allow_loss = false;
     bool dry_run = false;
     bool fbs = false;
 

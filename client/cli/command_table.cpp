@@ -11,6 +11,8 @@ constexpr auto many = Operands::many;
 constexpr Flag only_if{"--if", "EXPRESSION", &A::condition,
                        "Change nothing unless the entity matches this"};
 constexpr Flag skip{"--skip", "", &A::skip, "If it cannot be done, say why and do not fail"};
+constexpr Flag allow_loss{"--allow-loss", "", &A::allow_loss, "Go on even if entities lose data"};
+constexpr Flag dry_run{"--dry-run", "", &A::dry_run, "Check and report, but change nothing"};
 constexpr Flag note{"--note", "TEXT", &A::note, "Keep this in the journal with the change"};
 
 }  // namespace
@@ -20,10 +22,16 @@ const std::vector<Command>& commands() {
     static const std::vector<Command> list{
         {"define", {"FILE.fbs...", 1, many}, "Define the components of FlatBuffers schemas",
          {{"-I", "DIR", &A::include_folders, "Also look for included files here"},
-          {"--dry-run", "", &A::dry_run, "Check and report, but change nothing"},
-          note},
-         {"define game.fbs", "define --dry-run -I schemas game.fbs", "define trails.fbs"},
+          {"--migrate", "", &A::migrate, "Convert stored values to fit changed definitions"},
+          allow_loss, dry_run, note},
+         {"define game.fbs", "define --dry-run -I schemas game.fbs", "define trails.fbs",
+          "define --migrate --dry-run game.fbs"},
          run_define, true},
+
+        {"undefine", {"COMPONENT...", 1, many}, "Take components or templates out of the world",
+         {allow_loss, dry_run, note},
+         {"undefine --dry-run Enemy", "undefine --allow-loss Static Resistances"},
+         run_undefine, true},
 
         {"describe", {"[COMPONENT...]", 0, many}, "Show components and their fields",
          {{"--fbs", "", &A::fbs, "Print a schema that define and flatc accept"}},

@@ -9,6 +9,7 @@
 namespace ecsd::cli {
 
 Result<void> run_define(const Arguments& arguments, Output& output);
+Result<void> run_undefine(const Arguments& arguments, Output& output);
 Result<void> run_describe(const Arguments& arguments, Output& output);
 
 Result<void> run_spawn(const Arguments& arguments, Output& output);

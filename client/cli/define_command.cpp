@@ -1,8 +1,11 @@
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "commands.hpp"
 #include "failure.hpp"
 #include "json_object.hpp"
+#include "migration_output.hpp"
 #include "name_match.hpp"
 #include "rehearsal.hpp"
 #include "remote_world.hpp"
@@ -25,60 +28,90 @@ Result<std::vector<Declaration>> read_files(const Arguments& arguments) {
     return all;
 }
 
-void warn_of_shared_short_names(const Rehearsal& rehearsal) {
-    for (const auto& [component, outcome] : rehearsal.steps) {
-        if (outcome == Rehearsal::Outcome::added && component->short_name.empty()) {
-            const auto short_name = without_namespace(component->name);
+void warn_of_shared_short_names(const Rehearsal& rehearsal, const Catalog& world) {
+    for (const auto& step : rehearsal.steps) {
+        const Component* component = step.component;
+        const auto short_name = without_namespace(component->name);
+        const auto* before = world.try_find(component->name);
+        const auto* holder = rehearsal.catalog.try_find(short_name);
+        const bool is_new_name = before == nullptr || before->name != component->name;
+        if (is_new_name && component->short_name.empty() && holder != nullptr) {
             print_message(fmt::format("warning: {} already means {}, so write {} in full",
-                                      short_name, rehearsal.catalog.try_find(short_name)->name,
-                                      component->name));
+                                      short_name, holder->name, component->name));
         }
     }
 }
 
-void print(const Rehearsal& rehearsal, bool dry_run, Output& output) {
+void print(const Rehearsal& rehearsal, bool is_dry_run, Output& output) {
+    using enum Rehearsal::Outcome;
     Table table({"COMPONENT", "STATUS"});
     for (const auto& [component, outcome] : rehearsal.steps) {
-        const bool added = outcome == Rehearsal::Outcome::added;
-        const bool replaced = outcome == Rehearsal::Outcome::replaced;
+        const auto* change = outcome == added      ? "added"
+                             : outcome == replaced ? "replaced"
+                                                   : "extended";
         if (output.wants_json()) {
             JsonObject object;
-            object.text("name", component->name).boolean("new", added);
-            output.line((replaced ? object.boolean("replaced", true) : object).finish());
-        } else if (added || replaced) {
-            table.add({component->name, fmt::format("{}{}", dry_run ? "would be " : "",
-                                                    added ? "added" : "replaced")});
-        } else {
+            object.text("name", component->name).boolean("new", outcome == added);
+            if (outcome != added && outcome != unchanged) {
+                object.boolean(change, true);
+            }
+            output.line(object.finish());
+        } else if (outcome == unchanged) {
             table.add({component->name, "unchanged"});
+        } else {
+            table.add(
+                {component->name, fmt::format("{}{}", is_dry_run ? "would be " : "", change)});
         }
     }
     table.print(output);
 }
 
+Result<void> migrate(Client& client, const std::vector<Component>& components,
+                     std::vector<std::string> undefine, const Arguments& arguments,
+                     Output& output) {
+    const auto migrated =
+        client.migrate(components, {std::move(undefine), arguments.allow_loss, arguments.dry_run});
+    ECSD_TRY(migrated);
+    print_migration(*migrated, arguments.dry_run, client, output);
+    return {};
+}
+
 }  // namespace
 
 Result<void> run_define(const Arguments& arguments, Output& output) {
+    if (arguments.allow_loss && !arguments.migrate) {
+        return failure(ErrorCode::invalid_argument, "--allow-loss needs --migrate");
+    }
     const auto declarations = read_files(arguments);
     ECSD_TRY(declarations);
     auto world = open_world(arguments);
     ECSD_TRY(world);
-    const auto rehearsal = rehearse(world->catalog, *declarations);
+    const auto rehearsal = rehearse(world->catalog, *declarations,
+                                    arguments.migrate ? MayConvert::yes : MayConvert::no);
     if (!rehearsal) {
         const auto& message = rehearsal.error().message;
         const bool ended = message.ends_with('.') || message.ends_with('?');
         return failure(rehearsal.error().code, "{}{} Nothing was defined.", message,
                        ended ? "" : ".");
     }
-    if (!arguments.dry_run) {
-        std::vector<Component> components;
-        for (const auto& step : rehearsal->steps) {
-            components.push_back(*step.component);
+    if (arguments.migrate) {
+        ECSD_TRY(migrate(world->client, rehearsal->components, {}, arguments, output));
+    } else {
+        if (!arguments.dry_run) {
+            ECSD_TRY(world->client.define(rehearsal->components));
         }
-        ECSD_TRY(world->client.define(components));
+        print(*rehearsal, arguments.dry_run, output);
     }
-    warn_of_shared_short_names(*rehearsal);
-    print(*rehearsal, arguments.dry_run, output);
+    warn_of_shared_short_names(*rehearsal, world->catalog);
     return {};
+}
+
+Result<void> run_undefine(const Arguments& arguments, Output& output) {
+    const auto names = component_names(arguments.operands);
+    ECSD_TRY(names);
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    return migrate(*client, {}, {names->begin(), names->end()}, arguments, output);
 }
 
 }  // namespace ecsd::cli

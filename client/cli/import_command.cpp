@@ -18,6 +18,12 @@ Result<void> run_import(const Arguments& arguments, Output& output) {
     const auto& choice = arguments.dangling.index;
     const auto dangling = choice ? static_cast<Dangling>(*choice) : Dangling::refuse;
     const auto count = import_entities(input, dangling, world->catalog, world->client);
+    if (!count && count.error().code == ErrorCode::schema_changed && !input.rewind()) {
+        // With its own code, the command would be started again.
+        return nothing_imported(failure(ErrorCode::definition_conflict,
+                                        "the schema changed meanwhile, and {} cannot be read again",
+                                        input.name()));
+    }
     ECSD_TRY(count);
     if (*count == 0) {
         print_message(fmt::format("warning: {} holds no entities", input.name()));

@@ -18,6 +18,23 @@ ExitStatus report(const Error& error) {
     return exit_status(error.code);
 }
 
+/// A migration may come between a command's `describe` and its request, which then does nothing.
+Result<void> run_with_current_schema(const Command& command, const Arguments& arguments,
+                                     Output& output) {
+    constexpr int max_attempts = 5;
+    for (int attempt = 1;; ++attempt) {
+        auto outcome = command.run(arguments, output);
+        if (outcome || outcome.error().code != ErrorCode::schema_changed || output.has_written()) {
+            return outcome;
+        }
+        if (attempt == max_attempts) {
+            return failure(ErrorCode::schema_changed,
+                           "the schema changed during each of {} attempts; nothing was applied",
+                           max_attempts);
+        }
+    }
+}
+
 ExitStatus run(std::span<char* const> words) {
     const auto invocation = parse_command_line(words);
     if (!invocation) {
@@ -32,7 +49,8 @@ ExitStatus run(std::span<char* const> words) {
     } else if (command == nullptr) {
         std::fputs(help_page(nullptr).c_str(), stderr);
         return ExitStatus::bad_input;
-    } else if (const auto outcome = command->run(arguments, output); !outcome) {
+    } else if (const auto outcome = run_with_current_schema(*command, arguments, output);
+               !outcome) {
         output.flush();
         return report(outcome.error());
     }

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -36,6 +37,11 @@ InputFile::~InputFile() {
     if (descriptor_ >= 0) {
         ::close(descriptor_);
     }
+}
+
+bool InputFile::rewind() {
+    return size_ != 0 &&
+           ::lseek(descriptor_, -static_cast<off_t>(std::exchange(bytes_read_, 0)), SEEK_CUR) >= 0;
 }
 
 Result<std::string_view> InputFile::read() {

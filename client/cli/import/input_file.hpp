@@ -28,6 +28,9 @@ public:
     /// The next block, valid until the next call, or nothing at the end.
     Result<std::string_view> read();
 
+    /// Lets another `InputFile` of the same path read the same again. False for a pipe.
+    bool rewind();
+
     std::uint64_t bytes_read() const { return bytes_read_; }
     /// 0 if that is not known.
     std::uint64_t size() const { return size_; }

@@ -17,6 +17,7 @@ enum Site : std::uint8_t {
     on_struct_field = 16,
     on_table_field = 32,
     on_template_field = 64,
+    on_collection_field = 128,
 };
 
 struct AttributeRule {
@@ -35,8 +36,9 @@ constexpr std::array<AttributeRule, 7> attribute_rules{{
     {"capacity", on_collection, "a table with (collection)", "32"},
     {"template", on_template, "a table", ""},
     {"extends", on_template, "a table with (template)", R"("Base")"},
-    {"init", on_struct_field | on_template_field, "a field of a template or a struct", R"("{}")"},
-    {"was", on_component | on_template | on_struct_field | on_table_field,
+    {"init", on_struct_field | on_table_field | on_template_field,
+     "a field of a template, a struct or a document", R"("{}")"},
+    {"was", on_component | on_template | on_struct_field | on_table_field | on_collection_field,
      "a struct, a table or a component's field", R"("OldName")"},
 }};
 
@@ -67,7 +69,10 @@ std::pair<Site, Site> sites_of(const fb::StructDef& type) {
     if (attribute(type, "template")) {
         return {on_template, on_template_field};
     }
-    return {attribute(type, "collection") ? on_collection : on_table, on_table_field};
+    if (attribute(type, "collection")) {
+        return {on_collection, on_collection_field};
+    }
+    return {on_table, on_table_field};
 }
 
 }  // namespace

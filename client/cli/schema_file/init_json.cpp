@@ -16,15 +16,19 @@
 namespace ecsd::cli {
 namespace {
 
+Result<JsonTape> bare_string(std::string_view text) {
+    JsonTape bare;
+    bare.add(JsonKind::string, text, 1);
+    return bare;
+}
+
 Result<JsonTape> parse_init(std::string_view text) {
     auto tape = parse_json(text);
     const auto first = text.find_first_not_of(" \t\r\n");
     if (tape || text.find_first_of("{[\"") == first) {
         return tape;
     }
-    JsonTape bare;
-    bare.add(JsonKind::string, text, 1);
-    return bare;
+    return bare_string(text);
 }
 
 /// Writes those fields of which `given` has any byte set.
@@ -64,6 +68,27 @@ Result<std::vector<std::byte>> read_field_init(const std::string& owner, const F
     std::vector<std::byte> bytes(field.size());
     ECSD_TRY(ValueReader{}.read(tape->root(), Component{owner}, field, bytes));
     return bytes;
+}
+
+Result<std::vector<std::byte>> read_field_init(const std::string& owner, const TableField& field,
+                                               std::string_view text) {
+    const bool is_string = field.kind == TableField::Kind::string && !field.vector;
+    if (!is_string && field.kind != TableField::Kind::value) {
+        return failure(ErrorCode::invalid_argument,
+                       "only a string, and numbers or structs alone or in a vector, can have one");
+    }
+    if (!is_string && !field.vector) {
+        return read_field_init(owner, field.field, text);
+    }
+    const auto tape = is_string && !text.starts_with('"') ? bare_string(text) : parse_init(text);
+    ECSD_TRY(tape);
+    const Component sequence{
+        .name = owner,
+        .kind = is_string ? ComponentKind::text : ComponentKind::collection,
+        .element = is_string ? Field{field.field.name, FieldType::uint8} : field.field};
+    OwnedValue value{&sequence};
+    ECSD_TRY(ValueReader{}.read(tape->root(), value));
+    return std::move(value.bytes);
 }
 
 Result<std::vector<InitialValue>> read_member_init(const Component& component,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <ecsd/component.hpp>
+#include <ecsd/document_type.hpp>
 #include <ecsd/recipe.hpp>
 #include <ecsd/result.hpp>
 
@@ -17,6 +18,10 @@ namespace ecsd::cli {
 
 /// For a field of the struct called `owner`.
 Result<std::vector<std::byte>> read_field_init(const std::string& owner, const Field& field,
+                                               std::string_view text);
+
+/// The same for a table. A string's is the text as it stands, unless that starts with a quote.
+Result<std::vector<std::byte>> read_field_init(const std::string& owner, const TableField& field,
                                                std::string_view text);
 
 /// For a template's member. Of a struct it gives only the parts that the text names.

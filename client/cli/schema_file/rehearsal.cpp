@@ -1,11 +1,14 @@
 #include "rehearsal.hpp"
 
+#include <algorithm>
 #include <string_view>
 
 #include <ecsd/flat_hash_map.hpp>
 
 #include "description.hpp"
 #include "failure.hpp"
+#include "migration_plan.hpp"
+#include "name_match.hpp"
 #include "template_values.hpp"
 
 namespace ecsd::cli {
@@ -33,39 +36,54 @@ Result<DeclarationsByName> index_by_name(std::span<const Declaration> declaratio
     return by_name;
 }
 
-/// Copies the world, with the new recipe of each template that is declared again.
-Result<void> copy_with_new_recipes(const Catalog& world, const DeclarationsByName& by_name,
-                                   Catalog& copy) {
-    for (const auto* original : world.all()) {
-        auto component = *original;
-        if (const auto* declared = by_name.find(component.name);
-            declared != nullptr && component.recipe && (*declared)->component.recipe) {
-            component.recipe = (*declared)->component.recipe;
+/// At the first declaration that the message names, alone or at the start of a path.
+Error located(const Error& error, const DeclarationsByName& by_name) {
+    for (std::string_view rest = error.message; !rest.empty();) {
+        auto word = rest.substr(0, rest.find_first_of(" ,;:[]"));
+        rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+        for (; !word.empty(); word = namespace_of(word)) {
+            if (const auto* declaration = by_name.find(word)) {
+                return refusal_at(**declaration, error);
+            }
         }
-        ECSD_TRY(copy.adopt(std::move(component)));
     }
-    copy.skip_to(world.id_bound());
-    return {};
+    return error;
 }
 
-/// A template that is not declared here can break only through a base that is replaced.
+void note_changed(const MigrationPlan& plan, Rehearsal& rehearsal) {
+    using enum Rehearsal::Outcome;
+    FlatHashMap<std::string_view, Rehearsal::Outcome> outcomes;
+    for (const auto& step : plan.steps) {
+        outcomes[step.to->name] = step.disturbs()   ? migrated
+                                  : step.to->recipe ? replaced
+                                                    : extended;
+    }
+    for (auto& step : rehearsal.steps) {
+        if (const auto* outcome = outcomes.find(step.component->name)) {
+            step.outcome = *outcome;
+        }
+    }
+}
+
+/// A template that is not declared here can break only through something that changes.
 Result<void> check_templates(const Rehearsal& rehearsal, const DeclarationsByName& by_name) {
     TemplateResolver resolver(rehearsal.catalog);
-    const Declaration* replaced = nullptr;
+    const Declaration* changed = nullptr;
     for (const auto& [component, outcome] : rehearsal.steps) {
+        using enum Rehearsal::Outcome;
+        const auto* declaration = *by_name.find(component->name);
+        changed = outcome == replaced || outcome == migrated ? declaration : changed;
         if (!component->recipe) {
             continue;
         }
-        const auto* declaration = *by_name.find(component->name);
-        replaced = outcome == Rehearsal::Outcome::replaced ? declaration : replaced;
         if (const auto values = resolver.values_of(*component); !values) {
             return refusal_at(*declaration, values.error());
         }
     }
     for (const auto* component : rehearsal.catalog.all()) {
-        if (replaced != nullptr && component->recipe && !by_name.contains(component->name)) {
+        if (changed != nullptr && component->recipe && !by_name.contains(component->name)) {
             if (const auto values = resolver.values_of(*component); !values) {
-                return refusal_at(*replaced, values.error());
+                return refusal_at(*changed, values.error());
             }
         }
     }
@@ -74,26 +92,37 @@ Result<void> check_templates(const Rehearsal& rehearsal, const DeclarationsByNam
 
 }  // namespace
 
-Result<Rehearsal> rehearse(const Catalog& world, std::span<const Declaration> declarations) {
+Result<Rehearsal> rehearse(const Catalog& world, std::span<const Declaration> declarations,
+                           MayConvert may_convert) {
     const auto by_name = index_by_name(declarations);
     ECSD_TRY(by_name);
     Rehearsal rehearsal;
-    ECSD_TRY(copy_with_new_recipes(world, *by_name, rehearsal.catalog));
     for (const auto& declaration : declarations) {
-        if (*by_name->find(declaration.component.name) != &declaration) {
-            continue;
+        if (*by_name->find(declaration.component.name) == &declaration) {
+            rehearsal.components.push_back(declaration.component);
         }
-        const auto defined = rehearsal.catalog.define(declaration.component);
-        if (!defined) {
-            return refusal_at(declaration, defined.error());
-        }
-        const Component& component = *defined->component;
-        using enum Rehearsal::Outcome;
-        const auto outcome = defined->added                               ? added
-                             : difference(world[component.id], component) ? replaced
-                                                                          : unchanged;
-        rehearsal.steps.push_back({&component, outcome});
     }
+    const auto plan = MigrationPlan::make(world, rehearsal.components, {});
+    if (!plan) {
+        return located(plan.error(), *by_name);
+    }
+    if (const auto quiet = plan->check_undisturbing(); !quiet && may_convert == MayConvert::no) {
+        return located(quiet.error(), *by_name);
+    }
+    auto catalog = plan->applied_to(world);
+    if (!catalog) {
+        return located(catalog.error(), *by_name);
+    }
+    rehearsal.catalog = *std::move(catalog);
+    for (const auto& component : rehearsal.components) {
+        const auto defined = rehearsal.catalog.define(component);
+        if (!defined) {
+            return refusal_at(**by_name->find(component.name), defined.error());
+        }
+        using enum Rehearsal::Outcome;
+        rehearsal.steps.push_back({defined->component, defined->added ? added : unchanged});
+    }
+    note_changed(*plan, rehearsal);
     ECSD_TRY(check_templates(rehearsal, *by_name));
     return rehearsal;
 }

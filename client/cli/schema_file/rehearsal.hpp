@@ -13,7 +13,8 @@ namespace ecsd::cli {
 
 /// What defining some declarations would make of a world.
 struct Rehearsal {
-    enum class Outcome : std::uint8_t { unchanged, added, replaced };
+    /// A template is `replaced`, and a component whose enums gain values is `extended`.
+    enum class Outcome : std::uint8_t { unchanged, added, replaced, extended, migrated };
 
     struct Step {
         /// In `catalog`.
@@ -24,9 +25,14 @@ struct Rehearsal {
     Catalog catalog;
     /// Each component once, in the order of the declarations.
     std::vector<Step> steps;
+    /// What to send, with its hints, in the same order.
+    std::vector<Component> components;
 };
 
-/// Refuses what the server would, but with a file and line.
-Result<Rehearsal> rehearse(const Catalog& world, std::span<const Declaration> declarations);
+enum class MayConvert : std::uint8_t { no, yes };
+
+/// Refuses what the server would whatever its entities hold, but with a file and line.
+Result<Rehearsal> rehearse(const Catalog& world, std::span<const Declaration> declarations,
+                           MayConvert may_convert = MayConvert::no);
 
 }  // namespace ecsd::cli

@@ -105,6 +105,14 @@ Result<TableType> TypeDescriber::describe_table(const fb::StructDef& table, Reac
         if (held.base_type != fb::BASE_TYPE_UTYPE && held.element != fb::BASE_TYPE_UTYPE) {
             auto field = describe_field(table, *declared, reached);
             ECSD_TRY(field);
+            if (const auto init = attribute(*declared, "init")) {
+                auto bytes = read_field_init(type.name, *field, *init);
+                if (!bytes) {
+                    return schema_.refuse({table, declared}, "in (init): {}",
+                                          bytes.error().message);
+                }
+                field->field.init = *std::move(bytes);
+            }
             type.fields.push_back(*std::move(field));
         }
     }

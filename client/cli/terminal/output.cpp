@@ -33,6 +33,7 @@ void Output::line(std::string_view text) {
 }
 
 void Output::write(std::string_view text) {
+    has_written_ = true;
     buffer_ += text;
     if (buffer_.size() >= buffer_bytes) {
         flush();

@@ -24,6 +24,8 @@ public:
     void write(std::string_view text);
     void flush();
 
+    bool has_written() const { return has_written_; }
+
     /// False once nothing more can be written, so that a long listing can stop.
     bool is_open() const { return error_number_ == 0; }
 
@@ -37,6 +39,7 @@ private:
     static constexpr std::size_t buffer_bytes = 64 * kibibyte;
 
     bool json_;
+    bool has_written_ = false;
     std::string buffer_;
     int error_number_ = 0;
 };

@@ -42,7 +42,8 @@ TEST_CASE("every example in the help and in the manual runs") {
     shell.out("mkdir schemas; echo '{}' > patrol.jsonl");
     const auto from_help = shell.out(
         "for c in define import describe spawn set get push pop erase trim clear ttl remove rename "
-        "despawn query export log stats hash snapshot mark backup; do ecsctl $c --help | grep '^  "
+        "despawn query export log stats hash snapshot mark backup undefine; do ecsctl $c --help | "
+        "grep '^  "
         "ecsctl' | grep -v -e "
         "--follow -e jq; done");
     CHECK_THAT(from_help, contains("ecsctl hash"));

@@ -1,0 +1,98 @@
+#include "migration_output.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "json_object.hpp"
+#include "table.hpp"
+#include "text.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+using NamesBySlot = std::map<std::uint32_t, std::string>;
+
+/// The migration may have been made, so a failure here costs only the names.
+NamesBySlot names_of_losers(const Migrated& migrated, Client& client) {
+    std::vector<Entity> losers;
+    for (const auto& change : migrated.plan) {
+        if (change.losers > 0) {
+            losers.push_back(change.first_loser);
+        }
+    }
+    NamesBySlot names;
+    if (losers.empty()) {
+        return names;
+    }
+    if (const auto rows = client.get_raw(losers, {.names = true}, IfUnable::skip)) {
+        for (const auto& chunk : rows->chunks) {
+            for (std::size_t row = 0; row < chunk.entities.size(); ++row) {
+                names[chunk.entities[row].slot] = chunk.names[row];
+            }
+        }
+    }
+    return names;
+}
+
+void print_changes(const Migrated& migrated, Output& output) {
+    Table table({"COMPONENT", "ENTITIES", "CHANGE"});
+    table.align_right({1});
+    for (const auto& change : migrated.plan) {
+        if (output.wants_json()) {
+            output.line(JsonObject{}
+                            .text("component", change.component)
+                            .text("change", change.text)
+                            .number("entities", change.entities)
+                            .finish());
+        } else {
+            table.add({change.component, with_commas(change.entities), change.text});
+        }
+    }
+    table.print(output);
+}
+
+std::string loss_json(const Migrated::Change& change, const std::string& name) {
+    JsonObject object;
+    object.text("component", change.component).number("losers", change.losers);
+    object.text("entity", to_string(change.first_loser));
+    if (!name.empty()) {
+        object.text("name", name);
+    }
+    return object.text("loss", change.loss).finish();
+}
+
+std::string loss_sentence(const Migrated::Change& change, const std::string& name,
+                          bool is_dry_run) {
+    return printable(fmt::format("{} {} data in {}{} {}{}: {}", entity_count(change.losers),
+                                 is_dry_run ? "would lose" : "lost", change.component,
+                                 change.losers > 1 ? ", first" : ", namely",
+                                 to_string(change.first_loser),
+                                 name.empty() ? "" : " (" + in_quotes(name) + ")", change.loss));
+}
+
+}  // namespace
+
+void print_migration(const Migrated& migrated, bool is_dry_run, Client& client, Output& output) {
+    if (migrated.plan.empty() && migrated.count > 0) {
+        print_message("warning: the changes were made, but their list was lost with a connection");
+        return;
+    }
+    print_changes(migrated, output);
+    auto names = names_of_losers(migrated, client);
+    for (const auto& change : migrated.plan) {
+        if (change.losers > 0) {
+            const auto& name = names[change.first_loser.slot];
+            output.line(output.wants_json() ? loss_json(change, name)
+                                            : loss_sentence(change, name, is_dry_run));
+        }
+    }
+    if (!output.wants_json() && (is_dry_run || migrated.plan.empty())) {
+        output.line(migrated.plan.empty() ? "There is nothing to change."
+                                          : "This was a dry run: nothing has changed.");
+    }
+}
+
+}  // namespace ecsd::cli
