@@ -1,0 +1,42 @@
+#include "versions.hpp"
+
+#include <map>
+
+#include "catch.hpp"
+#include "random.hpp"
+
+namespace ecsd::test::versions_test {
+
+TEST_CASE("versions find exactly the slots that changed after any moment") {
+    Random random(1);
+    watch::Versions versions;
+    std::map<std::uint32_t, Sequence> stamps;
+    for (std::uint64_t now = 1; now <= 200; ++now) {
+        std::vector<std::uint32_t> slots;
+        for (int i = random.below(4); i > 0; --i) {
+            // At both sides of the edges of groups, pages and shelves.
+            const auto size = 1U << (5 * (1 + random.below(3U)));
+            slots.push_back(size * (1 + random.below(5U)) - 2 + random.below(4U));
+            stamps[slots.back()] = Sequence{now};
+        }
+        versions.stamp(slots, Sequence{now});
+
+        const Sequence since{now - random.below(random.one_in(2) ? now + 1 : 2)};
+        std::vector<std::uint32_t> wanted;
+        for (const auto& [slot, sequence] : stamps) {
+            if (sequence > since) {
+                wanted.push_back(slot);
+            }
+        }
+        std::vector<std::uint32_t> found;
+        versions.changed_after(since, found);
+        REQUIRE(found == wanted);
+    }
+    for (const auto& [slot, sequence] : stamps) {
+        REQUIRE(versions.of(slot) == sequence);
+    }
+    CHECK(versions.of(20'000) == Sequence{});
+    CHECK(versions.of(UINT32_MAX) == Sequence{});
+}
+
+}  // namespace ecsd::test::versions_test

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <ecsd/position.hpp>
+
+#include "model_reply.hpp"
+#include "model_request.hpp"
+
+// The messages about watches as plain structs, beside the model's.
+
+namespace ecsd::test::watching {
+
+struct Watch {
+    std::uint32_t id = 1;
+    model::Target target = model::Filter{};
+    model::Selection selection;
+    bool skip = false;
+    bool last_values = false;
+    std::uint64_t interval_us = 0;
+    std::uint32_t window = 0;
+    std::optional<WorldPosition> resume;
+};
+
+struct Unwatch {
+    std::uint32_t id = 1;
+};
+
+struct Migrate {
+    std::vector<Component> components;
+    model::Names undefine;
+};
+
+struct Seek {
+    std::uint64_t sequence = 0;
+};
+
+struct Step {
+    std::int64_t count = 1;
+};
+
+struct Snapshot {};
+
+using Command = std::variant<model::Command, Watch, Unwatch, Migrate, Seek, Step, Snapshot>;
+using Request = std::vector<Command>;
+
+Frame encode_hello(Id client);
+Frame encode_request(const Request& request);
+Frame encode_taken(std::uint32_t id, std::uint32_t updates);
+
+struct Part {
+    wire::WatchEvent event;
+    bool names;
+    bool ttls;
+    /// With those that no row has.
+    std::set<std::uint32_t> columns;
+    std::vector<model::Row> rows;
+};
+
+/// All the frames of a `wire::WatchUpdate`.
+struct Update {
+    std::uint32_t id = 0;
+    std::uint64_t sequence = 0;
+    bool reset = false;
+    std::vector<Component> descriptions;
+    std::vector<Part> parts;
+    std::optional<Error> error;
+    std::size_t frames = 0;
+
+    /// Such as `reset; Entered 0v1 1v1; Changed 2v1`.
+    std::string summary() const;
+};
+
+Update decode_update(std::span<const Frame> frames);
+
+}  // namespace ecsd::test::watching
