@@ -24,7 +24,6 @@ Result<std::vector<Component>> read_definitions(Context& context, const WireComp
         context.decoded_bytes.spend(description_bytes(*component));
         given.push_back(std::move(*component));
     }
-    ECSD_TRY(normalise_templates(context, given));
     return given;
 }
 
@@ -43,8 +42,8 @@ Result<std::vector<const Component*>> find_by_names(Context& context,
 
 // A program may define its schema on every start, so that costs nothing for the rest of the
 // catalog.
-Result<MigrationPlan> plan_for(Context& context, std::span<const Component> given,
-                               std::span<const Component* const> undefined) {
+Result<MigrationPlan> plan_as_given(Context& context, std::span<const Component> given,
+                                    std::span<const Component* const> undefined) {
     const Catalog& catalog = context.world.catalog();
     const auto changes_nothing = [&](const Component& component) {
         return catalog.agrees_with(component) &&
@@ -67,6 +66,30 @@ Result<MigrationPlan> plan_for(Context& context, std::span<const Component> give
         }
     }
     return plan;
+}
+
+/// Normalises the given templates first. Their values are in the layouts that the plan leads to,
+/// also for components that are not given and only follow.
+Result<MigrationPlan> plan_for(Context& context, std::vector<Component>& given,
+                               std::span<const Component* const> undefined) {
+    const auto is_template = [](const Component& component) { return component.recipe != nullptr; };
+    const auto changes_types = [&](const Component& component) {
+        return !component.recipe &&
+               (!component.was.empty() || !context.world.catalog().agrees_with(component));
+    };
+    const std::size_t count = given.size();
+    if (std::ranges::any_of(given, is_template) && std::ranges::any_of(given, changes_types)) {
+        const auto draft = plan_as_given(context, given, undefined);
+        ECSD_TRY(draft);
+        for (const auto& step : draft->steps) {
+            if (step.to && !step.to->recipe) {
+                given.push_back(*step.to);
+            }
+        }
+    }
+    ECSD_TRY(normalise_templates(context, given));
+    given.resize(count);
+    return plan_as_given(context, given, undefined);
 }
 
 bool bears_on_templates(const MigrationPlan& plan, std::span<const Component> given) {
@@ -134,7 +157,7 @@ void write_descriptions(ReplyWriter& reply, std::span<const Component* const> co
 }
 
 Result<void> run(Context& context, const wire::Define& command) {
-    const auto given = read_definitions(context, command.components());
+    auto given = read_definitions(context, command.components());
     ECSD_TRY(given);
     const auto plan = plan_for(context, *given, {});
     ECSD_TRY(plan);
@@ -146,7 +169,7 @@ Result<void> run(Context& context, const wire::Define& command) {
 }
 
 Result<void> run(Context& context, const wire::Migrate& command) {
-    const auto given = read_definitions(context, command.components());
+    auto given = read_definitions(context, command.components());
     ECSD_TRY(given);
     const auto undefined = find_by_names(context, command.undefine());
     ECSD_TRY(undefined);
