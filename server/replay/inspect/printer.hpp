@@ -10,6 +10,7 @@
 
 #include "deadlines.hpp"
 #include "history.hpp"
+#include "protocol_limits.hpp"
 
 namespace ecsd::inspect {
 
@@ -46,10 +47,8 @@ struct Heading {
     std::optional<commands::Origin> origin;
     world::WorldTime world_time{};
 
-    /// A client may take the server's name, but always has a connection.
-    bool is_from_server() const {
-        return origin && origin->connection == 0 && origin->address.empty();
-    }
+    /// No client may take the server's name.
+    bool is_from_server() const { return origin && origin->client == server_name; }
     bool is_expiry() const { return is_from_server() && origin->note == "expired"; }
 };
 

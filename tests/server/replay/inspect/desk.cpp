@@ -71,11 +71,11 @@ std::string Desk::screen(const std::string& script) const {
     return shown;
 }
 
-Lines Desk::text(const std::string& script) const {
-    return lines_of(
-        test::run({"sed", "-E", R"(/^[0-9]+  /d; s/^ +//; s/"([0-9]+)[0-9]{2}(\.[0-9]+)?s"/\1xx/g)"},
-                  screen(script))
-            .out);
+std::string Desk::text(const std::string& script) const {
+    return '\n' + test::run({"sed", "-E",
+                             R"(/^[0-9]+  /d; s/^ +//; s/"([0-9]+)[0-9]{2}(\.[0-9]+)?s"/\1xx/g)"},
+                            screen(script))
+                      .out;
 }
 
 std::string Desk::found(const std::string& arguments) const {

@@ -43,8 +43,8 @@ public:
     std::string screen(const std::string& script) const;
 
     /// The same without headings and indents, and with times to live cut to whole hundreds of
-    /// seconds: `3599.98s` is `35xx`.
-    Lines text(const std::string& script) const;
+    /// seconds: `3599.98s` is `35xx`. It starts with a line break, as a raw string would.
+    std::string text(const std::string& script) const;
 
     /// What `ecsd find world` finds, as `5 match 6v1 1`: sequence, kind, entity and count. Or else
     /// its status.
