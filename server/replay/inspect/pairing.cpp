@@ -78,7 +78,7 @@ bool Pairing::read_steps(const replay::Player& earlier, const replay::Player& la
     return start == earlier.sequence() && reached == later.sequence();
 }
 
-const Component& Pairing::with_hints(const Component& component) const {
+Component Pairing::with_hints(const Component& component) const {
     const auto step = steps_.find(component.id);
     const auto* old = before(component.id);
     const bool is_direct = step != steps_.end() && old != nullptr && old->id == step->second.from &&

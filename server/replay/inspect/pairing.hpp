@@ -19,7 +19,7 @@ public:
     const Component* after(ComponentId id) const { return find(after_, id); }
 
     /// A component of `to` as the migration gave it, if just one led to it from `from`.
-    const Component& with_hints(const Component& component) const;
+    Component with_hints(const Component& component) const;
 
 private:
     using Partners = std::map<ComponentId, const Component*>;
