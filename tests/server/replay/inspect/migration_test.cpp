@@ -11,6 +11,7 @@ void migrate(const Desk& desk, const std::string& schema,
     std::vector<Component> components;
     const auto declarations =
         cli::parse_schema("new.fbs", "include \"ecsd.fbs\";" + schema).value();
+    components.reserve(declarations.size());
     for (const auto& declaration : declarations) {
         components.push_back(declaration.component);
     }
