@@ -19,7 +19,7 @@ std::vector<Aspect> changed_aspects(const View& view, const Tracks& tracks, Sequ
     for (const auto aspect : view.aspects) {
         const auto index = static_cast<std::size_t>(aspect);
         if (tracks[index].versions.newest() > since &&
-            !(view.selection.others && aspect >= Aspect::first_component)) {
+            (!view.selection.others || aspect < Aspect::first_component)) {
             aspects.push_back(aspect);
         }
     }

@@ -94,7 +94,8 @@ public:
         }
         const auto request = random_.one_in(3) ? stir() : player_.next();
         const auto problem = player_.check(writer_.exchange(request));
-        REQUIRE(problem == "");
+        INFO(problem);
+        REQUIRE(problem.empty());
         chronicle_.note(player_.world(), player_.request(), {});
         if (!random_.one_in(4)) {
             server_.run();
