@@ -156,7 +156,7 @@ TEST_CASE("appended enum values and replaced templates need no flag") {
 }
 
 TEST_CASE("a command that a migration overtakes starts again if it can read its input again") {
-    const auto [import, starts_again] = GENERATE(
+    const auto [script, starts_again] = GENERATE(
         std::pair{"ecsctl import big.jsonl", true}, std::pair{"ecsctl import - < big.jsonl", true},
         std::pair{"cat big.jsonl | ecsctl import -", false});
     const Shell shell;
@@ -164,7 +164,7 @@ TEST_CASE("a command that a migration overtakes starts again if it can read its 
                  for i in {1..300}; do echo '{"components":{"Big":{"a":1}}}'; done > big.jsonl
                  ecsctl define big.fbs)");
     Relay relay(shell.folder.path() / "relay", shell.daemon.address());
-    Process process(shell.command(std::string(import) + " --server unix:relay"));
+    Process process(shell.command(std::string(script) + " --server unix:relay"));
     relay.pass_until_staging();
     shell.out("sed -i 's/a: int; b: int/b: int; a: int/' big.fbs; ecsctl define --migrate big.fbs");
     relay.pass_the_rest();
