@@ -41,8 +41,12 @@ Result<std::string> ConvertedValues::convert(Entity entity) {
     world_.read(entity.slot, from_, before_);
     auto loss = conversion_.convert(before_, after_);
     if (!loss) {
-        return failure(loss.error().code, "the {} of {} cannot be converted: {}", from_.name,
-                       to_string(entity), loss.error().message);
+        // The request is sound: it is this world's value that does not fit.
+        const auto code = loss.error().code == ErrorCode::invalid_argument
+                              ? ErrorCode::definition_conflict
+                              : loss.error().code;
+        return failure(code, "the {} of {} cannot be converted: {}", from_.name, to_string(entity),
+                       loss.error().message);
     }
     return loss;
 }

@@ -110,7 +110,7 @@ TEST_CASE("a migration reaches every value that holds a changed type and outlast
 TEST_CASE("what would lose data is shown in a dry run and needs a flag") {
     const Shell shell;
     shell.out(R"(set -e; ecsctl define game.fbs trails.fbs; ecsctl spawn Health.hp=1 Enemy
-        ecsctl spawn --name big Health.hp=300; ecsctl spawn Health.hp=-200
+        ecsctl spawn --name big Health.hp=300; ecsctl spawn Health.hp=-200 Label
         sed 's/hp: int/hp: byte/' game.fbs > next.fbs)");
     const auto hash = shell.out("ecsctl hash");
     const std::string plan =
@@ -127,6 +127,10 @@ TEST_CASE("what would lose data is shown in a dry run and needs a flag") {
     CHECK_THAT(shell.refusal("ecsctl undefine Static Enemy"), StartsWith("1 ecsctl: 0v1 would"));
     CHECK_THAT(shell.refusal("ecsctl undefine Static Enmy"), StartsWith("2 "));
     CHECK_THAT(shell.refusal("ecsctl undefine Wanderer"), contains("template game.Character"));
+    shell.folder.write("must.fbs",
+                       "namespace game; table Label { text: string; by: string (required); }");
+    CHECK_THAT(shell.refusal("ecsctl define --migrate --allow-loss must.fbs"),
+               StartsWith("1 ecsctl: the game.Label of 2v1 cannot be converted"));
     shell.folder.write("kind.fbs", "namespace game;\ntable Fresh {}\ntable Health {}");
     CHECK_THAT(shell.refusal("ecsctl define --migrate --allow-loss kind.fbs"),
                StartsWith("1 kind.fbs:3: game.Health is"));
