@@ -14,7 +14,9 @@ function(ecsd_folder_sources target)
         -Wno-missing-field-initializers $<$<BOOL:${ECSD_WERROR}>:-Werror>
         # GCC 12 reports overlaps inside std::string's operator+ that cannot happen, and takes a
         # source file for a header when its folder is compiled as one unit.
-        "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linkage>")
+        "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linkage>"
+        # Catch2 2 uses __COUNTER__.
+        "$<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-warning-option;-Wno-c2y-extensions>")
 endfunction()
 
 # ecsd_library(TARGET [PUBLIC dependency...] [PRIVATE dependency...])

@@ -49,7 +49,7 @@ private:
     Result<void> add_member(Resolved& resolved, const Component& recipe,
                             const TemplateMember& member);
     Result<void> inherit(Resolved& resolved, const Component& recipe,
-                         const std::vector<const Resolved*>& bases, ComponentId component);
+                         const std::vector<const Resolved*>& bases, ComponentId id);
     bool extends(const Component* derived, const Component* base) const;
 
     const Catalog& catalog_;
