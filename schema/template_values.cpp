@@ -167,12 +167,13 @@ Result<void> TemplateResolver::add_member(Resolved& resolved, const Component& r
     const auto part = part_for(resolved, component);
     ECSD_TRY(part);
     auto& [value, givers] = **part;
+    const Givers* const self = &*giver_sets_.insert(Givers{recipe.name}).first;
     for (const InitialValue& initial : member.values) {
         work_ += initial.data.size();
         if (component.is_variable()) {
             ECSD_TRY(check_variable_initial(component, initial));
             value = {&component, initial.data, initial.capacity};
-            givers.front() = &recipe;
+            givers.front() = self;
             continue;
         }
         const auto field = follow_path(component, initial.field);
@@ -182,14 +183,16 @@ Result<void> TemplateResolver::add_member(Resolved& resolved, const Component& r
                            initial.data.size(), field->size());
         }
         std::ranges::copy(initial.data, value.bytes.begin() + field->offset);
-        std::fill_n(givers.begin() + field->offset, field->size(), &recipe);
+        std::fill_n(givers.begin() + field->offset, field->size(), self);
     }
     return {};
 }
 
-bool TemplateResolver::extends(const Component* derived, const Component* base) const {
-    return derived != nullptr &&
-           resolved_.at(derived).ancestors.test(static_cast<std::size_t>(base->id));
+bool TemplateResolver::overrides(const Givers* later, std::string_view giver) const {
+    const auto id = static_cast<std::size_t>(catalog_.try_find(giver)->id);
+    return later != nullptr && std::ranges::any_of(*later, [&](std::string_view name) {
+               return resolved_.at(catalog_.try_find(name)).ancestors.test(id);
+           });
 }
 
 // A base's value counts unless another's comes from a template that extends its giver.
@@ -214,22 +217,27 @@ Result<void> TemplateResolver::inherit(Resolved& resolved, const Component& reci
             return component.layout ? bytes.subspan(offset, size) : bytes;
         };
         const Part* winner = nullptr;
+        Givers standing;
         for (const Part* offer : offers) {
-            const Component* giver = offer->givers[offset];
-            if (part.givers[offset] != nullptr || giver == nullptr ||
-                std::ranges::any_of(offers, [&](const Part* other) {
-                    return extends(other->givers[offset], giver);
-                })) {
+            if (part.givers[offset] != nullptr || offer->givers[offset] == nullptr) {
                 continue;
             }
-            if (winner != nullptr && (!std::ranges::equal(bytes_of(winner), bytes_of(offer)) ||
-                                      winner->value.capacity != offer->value.capacity)) {
-                return failure(
-                    ErrorCode::definition_conflict,
-                    "{} gets different values for {} from {} and from {}; give it one of its own",
-                    recipe.name, path, winner->givers[offset]->name, giver->name);
+            for (const auto giver : *offer->givers[offset]) {
+                if (std::ranges::any_of(offers, [&](const Part* other) {
+                        return overrides(other->givers[offset], giver);
+                    })) {
+                    continue;
+                }
+                if (winner != nullptr && (!std::ranges::equal(bytes_of(winner), bytes_of(offer)) ||
+                                          winner->value.capacity != offer->value.capacity)) {
+                    return failure(ErrorCode::definition_conflict,
+                                   "{} gets different values for {} from {} and from {}; give it "
+                                   "one of its own",
+                                   recipe.name, path, *standing.begin(), giver);
+                }
+                winner = offer;
+                standing.insert(giver);
             }
-            winner = winner != nullptr ? winner : offer;
         }
         if (winner == nullptr) {
             return {};
@@ -239,7 +247,8 @@ Result<void> TemplateResolver::inherit(Resolved& resolved, const Component& reci
         } else {
             part.value = winner->value;
         }
-        std::fill_n(part.givers.begin() + offset, size, winner->givers[offset]);
+        std::fill_n(part.givers.begin() + offset, size,
+                    &*giver_sets_.insert(std::move(standing)).first);
         return {};
     };
     std::string path = component.name;

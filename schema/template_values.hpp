@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
+#include <string_view>
 #include <vector>
 
 #include <ecsd/bit_set.hpp>
@@ -29,11 +31,13 @@ public:
     std::size_t work() const { return work_; }
 
 private:
+    /// The templates that gave a value. There are several where bases agree on it.
+    using Givers = std::set<std::string_view>;
+
     struct Part {
         OwnedValue value;
-        /// For each byte of a struct, or once for any other kind: the template that gave it, or
-        /// null.
-        std::vector<const Component*> givers;
+        /// For each byte of a struct, or once for any other kind: who gave it, or null.
+        std::vector<const Givers*> givers;
     };
 
     struct Resolved {
@@ -50,10 +54,11 @@ private:
                             const TemplateMember& member);
     Result<void> inherit(Resolved& resolved, const Component& recipe,
                          const std::vector<const Resolved*>& bases, ComponentId id);
-    bool extends(const Component* derived, const Component* base) const;
+    bool overrides(const Givers* later, std::string_view giver) const;
 
     const Catalog& catalog_;
     std::map<const Component*, Resolved> resolved_;
+    std::set<Givers> giver_sets_;
     /// The templates that are being resolved, outermost first.
     std::vector<const Component*> path_;
     std::size_t work_ = 0;
