@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "elements.hpp"
 #include "shape.hpp"
@@ -28,7 +29,7 @@ inline std::optional<Splice> plan_splice(const Edit& edit, std::size_t index, co
             const std::int64_t given =
                 bytes == shape.element_bytes ? 1 : bytes / shape.element_bytes;
             const auto wanted = number < 0 ? size + given : std::min(size + given, number);
-            if (wanted > length && shape.storage == Shape::Storage::fixed_list) {
+            if (std::cmp_greater(wanted, length) && shape.storage == Shape::Storage::fixed_list) {
                 return std::nullopt;
             }
             const auto kept = std::min<std::int64_t>(wanted, length);
@@ -53,7 +54,7 @@ inline std::optional<Splice> plan_splice(const Edit& edit, std::size_t index, co
         }
         case Edit::Kind::erase_value: {
             const auto at = elements.find(edit.elements[index].data());
-            return at < size ? std::optional{Splice{at, 1}} : std::nullopt;
+            return at < elements.size() ? std::optional{Splice{at, 1}} : std::nullopt;
         }
     }
     return std::nullopt;
