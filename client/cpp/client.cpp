@@ -4,6 +4,7 @@
 #include "connection.hpp"
 #include "failure.hpp"
 #include "outgoing_request.hpp"
+#include "watching.hpp"
 
 namespace ecsd {
 namespace {
@@ -69,6 +70,31 @@ Result<Moment> Client::step(std::int64_t count) {
 
 Result<LogLines> Client::next_log_lines(std::chrono::milliseconds timeout) {
     return connection().next_log_lines(timeout);
+}
+
+detail::UpdateHandler Client::handler_of(RawWatchCallback callback) {
+    return [updated = std::move(callback)](const RawUpdate& update, const bool& /*stopped*/) {
+        if (updated) {
+            updated(update);
+        }
+        return true;
+    };
+}
+
+Result<Watch> Client::start_watch(const Target& target, const Selection& selection,
+                                  const WatchOptions& options, bool is_typed,
+                                  detail::UpdateHandler handler) {
+    const auto state = detail::make_watch(target, selection, options, is_typed, std::move(handler));
+    ECSD_TRY(state);
+    Watch started(*state);
+    ECSD_TRY(detail::start_watch(connection(), *state));
+    return started;
+}
+
+Result<std::size_t> Client::poll(std::chrono::milliseconds timeout) {
+    // A callback may destroy the client.
+    const auto held = connection().shared_from_this();
+    return detail::poll_watches(*held, timeout);
 }
 
 bool Client::is_open() const {

@@ -170,11 +170,16 @@ void Connection::read_until(const std::function<bool()>& done) {
     }
 }
 
-Result<void> Connection::read_some(Deadline deadline) {
-    return guarded([&]() -> Result<void> {
-        ECSD_TRY(stream_->read_some(deadline));
+Result<bool> Connection::read_some(Deadline deadline) {
+    bool arrived = false;
+    const auto read = guarded([&]() -> Result<void> {
+        const auto some = stream_->read_some(deadline);
+        ECSD_TRY(some);
+        arrived = *some;
         return {};
     });
+    ECSD_TRY(read);
+    return arrived;
 }
 
 void Connection::read_available() {
@@ -214,6 +219,9 @@ Result<void> Connection::receive(Frame frame) {
     }
     if (message.body_type() == wire::Body::Reply) {
         return receive_reply(std::move(frame));
+    }
+    if (message.body_type() == wire::Body::WatchUpdate) {
+        return receive_update(std::move(frame));
     }
     if (const auto* table = message.body_as_LogLines()) {
         LogLines lines;
@@ -261,10 +269,12 @@ void Connection::retire_oldest() {
         patience_ = options_.reconnect_timeout;
         pause_ = {};
         learn_from(*request.reply);
-    } else if (request.reply->error()) {
-        stop_following();
-    } else {
-        log_.add(to_log_lines(request.reply->take_outcome(0)));
+    } else if (request.reply->plan().commands.front().answer == Answer::log_lines) {
+        if (request.reply->error()) {
+            stop_following();
+        } else {
+            log_.add(to_log_lines(request.reply->take_outcome(0)));
+        }
     }
 }
 
@@ -284,6 +294,9 @@ void Connection::learn_from(const ReplyDecoder& reply) {
         const auto& level = reply.plan().commands[command].follows;
         if (reply.plan().commands[command].defines) {
             components_.clear();
+        }
+        if (const auto& watch = reply.plan().commands[command].starts_watch) {
+            watches_.mark_started(*watch);
         }
         if (!reply.has_result(command)) {
             if (level) {

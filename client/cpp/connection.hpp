@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <deque>
@@ -17,6 +18,7 @@
 #include "reply_decoder.hpp"
 #include "request_frame.hpp"
 #include "unanswered.hpp"
+#include "watch_set.hpp"
 
 namespace ecsd::detail {
 
@@ -33,6 +35,9 @@ public:
 
     static Result<std::shared_ptr<Connection>> open(const Options& options);
 
+    /// The wait before the next attempt to reconnect.
+    static std::chrono::milliseconds longer_pause(std::chrono::milliseconds pause);
+
     /// Use `open`, which also connects.
     Connection(Address address, Options options);
     Connection(const Connection&) = delete;
@@ -40,9 +45,12 @@ public:
     ~Connection() = default;
 
     const ServerInfo& server() const { return server_; }
-    WorldPosition position() const { return position_; }
+    WorldPosition position() const {
+        return {position_.epoch, std::max(position_.sequence, watched_)};
+    }
     FrameMemory* memory() const { return memory_.get(); }
     ComponentCache& components() { return components_; }
+    WatchSet& watches() { return watches_; }
     bool has_feature(std::string_view feature) const;
 
     /// For requests that have none of their own.
@@ -64,13 +72,19 @@ public:
 
     /// Reads what has arrived, without waiting.
     void read_available();
+    /// Reads once, waiting for bytes up to the deadline. False if none came.
+    Result<bool> read_some(Deadline deadline);
+
+    /// Sends what `watches()` has for the server, without reconnecting or waiting for a reply.
+    /// While a batch is staged, cancellations wait for a later call.
+    void tell_of_watches();
 
     Result<LogLines> next_log_lines(std::chrono::milliseconds timeout);
 
     void close(const Error& reason);
 
 private:
-    /// The request number with which it asks for a followed log again.
+    /// The request number with which it asks for a followed log again, or ends a watch.
     static constexpr std::uint64_t own_number = 0;
     /// After this long without a request, the next one first looks whether the server is there.
     static constexpr std::chrono::seconds idle_time{1};
@@ -94,12 +108,14 @@ private:
     /// The request that was begun last, unless it has been answered.
     Unanswered* current();
     Result<void> write(RequestFrame& frame, std::uint64_t number, bool retry);
+    Result<void> write_taken();
+    Result<void> write_unwatch(std::uint32_t id);
     void keep(Unanswered& request, RequestFrame frame);
 
-    Result<void> read_some(Deadline deadline);
     Result<void> receive(Frame frame);
     Result<void> receive_welcome(const wire::Message& message);
     Result<void> receive_reply(Frame frame);
+    Result<void> receive_update(Frame frame);
     void retire_oldest();
     void learn_from(const ReplyDecoder& reply);
 
@@ -122,6 +138,9 @@ private:
     std::unique_ptr<FrameStream> stream_;
     ServerInfo server_;
     WorldPosition position_;
+    /// The latest that this socket's updates have shown. Retries are not judged by it.
+    Sequence watched_{};
+    WatchSet watches_;
     ComponentCache components_;
     LogBacklog log_;
     std::optional<Following> following_;

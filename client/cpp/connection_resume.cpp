@@ -64,9 +64,14 @@ std::optional<Error> obstacle(const Unanswered& request) {
 
 }  // namespace
 
+milliseconds Connection::longer_pause(milliseconds pause) {
+    return std::clamp(pause * 2, least_pause, longest_pause);
+}
+
 Result<void> Connection::dial(std::chrono::milliseconds timeout) {
     stream_.reset();
     welcomed_ = false;
+    watches_.lose_all();
     auto socket = Socket::connect(address_, Deadline(timeout));
     ECSD_TRY(socket);
     stream_ = std::make_unique<FrameStream>(
@@ -89,6 +94,7 @@ Result<void> Connection::receive_welcome(const wire::Message& message) {
     server_ = std::move(welcome->server);
     server_.address = to_string(address_);
     position_ = welcome->position;
+    watched_ = {};
     welcomed_ = true;
     stream_->set_limits(
         {std::min<std::uint64_t>(max_frame_bytes, options_.max_reply_bytes), options_.timeout});
@@ -108,7 +114,7 @@ Result<void> Connection::resume(const Error& loss) {
         // Clients that lost the same server come back at different times.
         const auto jitter = pause_ * static_cast<int>(id_.low % 50) / 100;
         std::this_thread::sleep_for(std::min(pause_ - jitter, patience_));
-        pause_ = std::clamp(pause_ * 2, least_pause, longest_pause);
+        pause_ = longer_pause(pause_);
 
         const auto greeted = greet_again(
             std::min(options_.connect_timeout, std::max(deadline.left(), least_attempt)));
@@ -133,7 +139,7 @@ Result<void> Connection::greet_again(milliseconds timeout) {
     if (!retry_from_ && std::ranges::any_of(in_flight_, &Unanswered::may_have_run)) {
         retry_from_ = position_;
     }
-    WorldPosition seen = position_;
+    WorldPosition seen = position();
     if (has_feature(replay_feature)) {
         // Any client may have moved it back since.
         seen.sequence = {};

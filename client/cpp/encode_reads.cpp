@@ -1,18 +1,15 @@
-// The commands that change no entity: reads, expectations and the log.
+// The commands that change no entity: reads, watches, expectations and the log.
 
 #include "access.hpp"
 #include "command_encoder.hpp"
 
 namespace ecsd::detail {
-namespace {
 
 PlannedColumn plan_column(const ComponentKey& key, const SharedComponent& component) {
     const auto* const* info = std::get_if<const TypeInfo*>(&Access::source(key));
     return {component, Access::usage(key) && component->document,
             info != nullptr ? (*info)->verify : nullptr};
 }
-
-}  // namespace
 
 void CommandEncoder::note_rows(const SelectionPart& part, Answer answer) {
     command().answer = answer;
@@ -58,6 +55,28 @@ Result<void> CommandEncoder::encode(const Query& query) {
         const auto wanted = counts ? 0 : selection->write(frame_);
         return wire::CreateQuery(frame_.builder(), filter->write(frame_), wanted, query.page.offset,
                                  limit_of(query.page.limit));
+    });
+}
+
+Result<void> CommandEncoder::encode(const StartWatch& watch) {
+    const WatchOptions& options = watch.options;
+    const bool skip = note_skips(options.if_unable);
+    command().starts_watch = watch.id;
+    Cost cost;
+    const auto target = TargetPart::of(watch.target, resolve_, cost);
+    ECSD_TRY(target);
+    const auto selection = SelectionPart::of(watch.selection, resolve_, cost);
+    ECSD_TRY(selection);
+    const WorldPosition from = options.resume.value_or(WorldPosition{});
+    const wire::Position resume{from.epoch, number(from.sequence)};
+    // One watch cannot be cut into pieces.
+    const Run all{0, cost.rows};
+    return add_pieces({.fixed_bytes = cost.bytes_of(all) + Cost::table_bytes}, [&](Run /*run*/) {
+        const auto wanted = selection->write(frame_);
+        return wire::CreateWatch(frame_.builder(), watch.id, target->type(),
+                                 target->write(all, frame_), wanted, skip, options.last_values,
+                                 static_cast<std::uint64_t>(options.interval.count()), watch.window,
+                                 options.resume ? &resume : nullptr);
     });
 }
 

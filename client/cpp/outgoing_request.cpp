@@ -45,7 +45,8 @@ OutgoingRequest::OutgoingRequest(Connection& connection, bool streams)
       streams_(streams),
       frame_(connection.memory(), streams),
       encoder_(frame_, reply_->plan(), max_frame(),
-               {connection.components(), [this](std::string_view name) { return fetch(name); }},
+               {connection.components(),
+                [this](std::string_view name) { return fetch(connection_, name); }},
                [this](RequestFrame frame) { return take(std::move(frame)); }) {}
 
 OutgoingRequest::~OutgoingRequest() {
@@ -120,16 +121,16 @@ std::shared_ptr<ReplyDecoder> OutgoingRequest::finish() {
     return reply_;
 }
 
-Result<Component> OutgoingRequest::fetch(std::string_view name) {
-    if (connection_.is_mid_request()) {
-        return connection_.components().match(name);
+Result<Component> OutgoingRequest::fetch(Connection& connection, std::string_view name) {
+    if (connection.is_mid_request()) {
+        return connection.components().match(name);
     }
-    auto outcome = call(connection_, Describe{Names{name}});
+    auto outcome = call(connection, Describe{Names{name}});
     ECSD_TRY(outcome);
     auto components = to_components(std::move(*outcome));
     if (components.size() != 1) {
         const Error error = malformed("the wrong number of descriptions");
-        connection_.close(error);
+        connection.close(error);
         return error;
     }
     return std::move(components.front());

@@ -25,6 +25,9 @@ public:
     /// memory.
     static Result<Outcome> call(Connection& connection, const Action& action);
 
+    /// The server's description of one component.
+    static Result<Component> fetch(Connection& connection, std::string_view name);
+
     /// A batch's request, which holds its frames until it is staged or sent.
     explicit OutgoingRequest(Connection& connection) : OutgoingRequest(connection, false) {}
     OutgoingRequest(const OutgoingRequest&) = delete;
@@ -45,7 +48,6 @@ public:
 private:
     OutgoingRequest(Connection& connection, bool streams);
 
-    Result<Component> fetch(std::string_view name);
     Result<void> take(RequestFrame frame);
     Result<void> send(RequestFrame frame);
     Result<void> send_held(bool more);

@@ -70,10 +70,16 @@ Result<void> OutputDecoder::decode(const wire::Skipped& skipped, const Piece& pi
     return {};
 }
 
-// The verifier bounds the number of tables, and `decode_description` what each may copy.
 Result<void> OutputDecoder::decode(const wire::Descriptions& descriptions,
                                    std::vector<Component>& into) {
-    for (const auto* table : elements(descriptions.components())) {
+    return decode(descriptions.components(), into);
+}
+
+// The verifier bounds the number of tables, and `decode_description` what each may copy.
+Result<void> OutputDecoder::decode(
+    const flatbuffers::Vector<flatbuffers::Offset<wire::Component>>* tables,
+    std::vector<Component>& into) {
+    for (const auto* table : elements(tables)) {
         auto component = decode_description(*table);
         if (!component) {
             return malformed("a description that is not valid: " + component.error().message);

@@ -36,6 +36,8 @@ public:
     Result<void> decode(const wire::Skipped& skipped, const Piece& piece,
                         std::vector<Skipped>& into);
     Result<void> decode(const wire::Descriptions& descriptions, std::vector<Component>& into);
+    Result<void> decode(const flatbuffers::Vector<flatbuffers::Offset<wire::Component>>* tables,
+                        std::vector<Component>& into);
     Result<void> decode(const wire::Descriptions& descriptions, Migrated& into);
     Result<void> decode(const wire::Plan& plan, Migrated& into);
     Result<void> decode(const wire::Digest& digest, std::string& into);

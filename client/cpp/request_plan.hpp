@@ -49,6 +49,8 @@ struct PlannedColumn {
     VerifyTable verify = nullptr;
 };
 
+PlannedColumn plan_column(const ComponentKey& key, const SharedComponent& component);
+
 /// One of the user's commands.
 struct PlannedCommand {
     Answer answer = Answer::count;
@@ -65,6 +67,7 @@ struct PlannedCommand {
     bool others = false;
     /// For log lines: the least level that is followed from now on.
     std::optional<LogLevel> follows;
+    std::optional<std::uint32_t> starts_watch;
 };
 
 /// One command on the wire: all of a user's command, or as much as fitted in a frame.

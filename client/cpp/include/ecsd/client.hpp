@@ -3,16 +3,30 @@
 // The ecsd client library. This header brings in all of it; docs/cpp-client.md is its manual.
 
 #include <chrono>
+#include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <ecsd/batch.hpp>
 #include <ecsd/commands.hpp>
 #include <ecsd/history.hpp>
+#include <ecsd/mirror.hpp>
 #include <ecsd/options.hpp>
+#include <ecsd/update.hpp>
+#include <ecsd/watch.hpp>
+
+namespace ecsd::detail {
+
+/// Braces never make one, so `{}` is the filter that matches everything, and not an empty list.
+template <class T>
+concept EntityList = std::convertible_to<T, Target> && !std::same_as<T, Filter>;
+
+}  // namespace ecsd::detail
 
 namespace ecsd {
 
@@ -56,12 +70,49 @@ public:
     /// `no_connection`, until the next `read_log`.
     Result<LogLines> next_log_lines(std::chrono::milliseconds timeout);
 
+    /// Follows what `query<Ts...>(filter)` would return. Its callbacks run inside `poll`.
+    template <class... Ts>
+    Result<Watch> watch(const Filter& filter, std::type_identity_t<WatchCallbacks<Ts...>> callbacks,
+                        const WatchOptions& options = {},
+                        const std::vector<ElementRange>& ranges = {}) {
+        return watch<Ts...>(Target(filter), std::move(callbacks), options, ranges);
+    }
+
+    /// Follows entities, by handle or name, while they are alive and have the required types.
+    template <class... Ts, detail::EntityList Entities>
+    Result<Watch> watch(const Entities& entities,
+                        std::type_identity_t<WatchCallbacks<Ts...>> callbacks,
+                        const WatchOptions& options = {},
+                        const std::vector<ElementRange>& ranges = {}) {
+        return start_watch(entities, detail::selection_of<Ts...>(ranges), options, true,
+                           detail::UpdateDelivery<Ts...>::handler(std::move(callbacks)));
+    }
+
+    /// An untyped watch goes on after a migration, with a reset and the new descriptions.
+    Result<Watch> watch_raw(const Filter& filter, const Selection& selection,
+                            RawWatchCallback callback, const WatchOptions& options = {}) {
+        return watch_raw(Target(filter), selection, std::move(callback), options);
+    }
+
+    template <detail::EntityList Entities>
+    Result<Watch> watch_raw(const Entities& entities, const Selection& selection,
+                            RawWatchCallback callback, const WatchOptions& options = {}) {
+        return start_watch(entities, selection, options, false, handler_of(std::move(callback)));
+    }
+
+    /// Waits for updates of this client's watches, runs their callbacks, and returns how many
+    /// updates there were: 0 if none came in time. Callbacks may make requests, and start and
+    /// cancel watches. An exception from one ends its watch, and passes on to the caller.
+    ///
+    /// It fails once for each watch that has ended by itself, and for good if the client is closed.
+    Result<std::size_t> poll(std::chrono::milliseconds timeout);
+
     /// False once the client has been closed by an error.
     bool is_open() const;
 
     const ServerInfo& server() const;
 
-    /// The latest moment that a reply has shown.
+    /// The latest moment that a reply or an update has shown.
     WorldPosition position() const;
 
 private:
@@ -83,6 +134,11 @@ private:
             return convert(std::move(*outcome));
         }
     }
+
+    static detail::UpdateHandler handler_of(RawWatchCallback callback);
+    Result<Watch> start_watch(const Target& target, const Selection& selection,
+                              const WatchOptions& options, bool is_typed,
+                              detail::UpdateHandler handler);
 
     Result<detail::Outcome> call(const detail::Action& action);
     detail::Connection& connection() const;

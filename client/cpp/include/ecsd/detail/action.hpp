@@ -12,6 +12,7 @@
 #include <ecsd/migration.hpp>
 #include <ecsd/numbers.hpp>
 #include <ecsd/target.hpp>
+#include <ecsd/watch.hpp>
 
 // A command's arguments on their way from the templates to the encoder. They refer to the
 // caller's, and last only for the call.
@@ -153,6 +154,14 @@ struct WriteLog {
     std::string_view text;
 };
 
+struct StartWatch {
+    std::uint32_t id;
+    std::uint32_t window;
+    const Target& target;
+    const Selection& selection;
+    const WatchOptions& options;
+};
+
 struct Snapshot {};
 
 struct Mark {
@@ -182,6 +191,6 @@ using CollectionEdit = std::variant<Push, Pop, Trim, SetAt, EraseAt, EraseValue>
 
 using Action = std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Remove,
                             Rename, SetTtl, CollectionEdit, Get, Query, Expect, ExpectCount, Hash,
-                            Stats, LogQuery, WriteLog, HistoryAction>;
+                            Stats, LogQuery, WriteLog, StartWatch, HistoryAction>;
 
 }  // namespace ecsd::detail

@@ -105,33 +105,35 @@ auto spans_of(const Chunk& chunk) {
         parts);
 }
 
+// These copy a value out of its chunk.
+
 template <class T>
-T first_value(std::span<T> values) {
-    return values[0];
+T value_at(std::span<T> values, std::size_t row) {
+    return values[row];
 }
 
 template <class T>
-auto first_value(const VariableSpan<T>& values) {
-    return T::copy(values.raw()[0]);
+auto value_at(const VariableSpan<T>& values, std::size_t row) {
+    return T::copy(values.raw()[row]);
 }
 
 template <class T>
-auto first_value(const OptionalSpan<T>& values) {
+auto value_at(const OptionalSpan<T>& values, std::size_t row) {
     if constexpr (Selector<T>) {
-        return values.raw().has(0) ? std::optional(T::copy(values.raw()[0])) : std::nullopt;
+        return values.raw().has(row) ? std::optional(T::copy(values.raw()[row])) : std::nullopt;
     } else if constexpr (Marker<T>) {
-        return values[0];
+        return values[row];
     } else {
-        return values[0] != nullptr ? std::optional<T>(*values[0]) : std::nullopt;
+        return values[row] != nullptr ? std::optional<T>(*values[row]) : std::nullopt;
     }
 }
 
-inline std::string first_value(const NameSpan& names) {
-    return std::string(names[0]);
+inline std::string value_at(const NameSpan& names, std::size_t row) {
+    return std::string(names[row]);
 }
 
-inline std::optional<std::chrono::microseconds> first_value(const TtlSpan& ttls) {
-    return ttls[0];
+inline std::optional<std::chrono::microseconds> value_at(const TtlSpan& ttls, std::size_t row) {
+    return ttls[row];
 }
 
 /// Copies a chunk's first row: one value as it is, and several as a tuple.
@@ -140,9 +142,9 @@ auto first_values(const Chunk& chunk) {
     return std::apply(
         [](std::span<const Entity> /*entities*/, const auto&... spans) {
             if constexpr (sizeof...(spans) == 1) {
-                return first_value(spans...);
+                return value_at(spans..., 0);
             } else {
-                return std::make_tuple(first_value(spans)...);
+                return std::make_tuple(value_at(spans, 0)...);
             }
         },
         spans_of<Ts...>(chunk));

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <ecsd/detail/mirror_table.hpp>
+#include <ecsd/detail/update_feed.hpp>
+
+namespace ecsd {
+
+/// A local copy of `query<Ts...>(filter)`, on a connection of its own, for one thread at a time.
+///
+/// It changes only inside `poll`, by whole updates, so it always shows the world at `position()`.
+/// Spans, pointers and row numbers last until the next `poll`.
+template <class... Ts>
+class Mirror {
+public:
+    /// The mirror is empty until a `poll` brings its first update. It has nothing to `resume`.
+    static Result<Mirror> connect(const Options& options = {}, const Filter& filter = {},
+                                  const WatchOptions& watch = {},
+                                  const std::vector<ElementRange>& ranges = {}) {
+        auto feed =
+            detail::UpdateFeed::open(options, filter, detail::selection_of<Ts...>(ranges), watch);
+        if (!feed) {
+            return feed.error();
+        }
+        return Mirror(std::move(*feed));
+    }
+
+    /// Waits for updates, applies them, and returns how many. An update's callbacks run once all of
+    /// it has been applied; they must not poll or move this mirror.
+    ///
+    /// A lost connection is no error: it tries again for as long as it is polled, and resets if the
+    /// server then has another world or history. An error, such as `schema_changed`, is final.
+    Result<std::size_t> poll(std::chrono::milliseconds timeout,
+                             const WatchCallbacks<Ts...>& callbacks = {}) {
+        if (const auto waited = feed_.wait(timeout); !waited) {
+            return waited.error();
+        }
+        std::size_t count = 0;
+        for (; auto raw = feed_.take(); ++count) {
+            const auto update = Delivery::typed(*std::move(raw));
+            if (const auto applied = apply(update); !applied) {
+                return applied.error();
+            }
+            Delivery::call(callbacks, update, false);
+        }
+        return count;
+    }
+
+    /// The moment that it shows. Absent before the first update.
+    std::optional<WorldPosition> position() const { return position_; }
+
+    /// Why it is not following the world at present, if it is not.
+    const std::optional<Error>& outage() const { return feed_.outage(); }
+
+    std::size_t size() const { return entities().size(); }
+    bool empty() const { return entities().empty(); }
+
+    /// In no order, but in the same one as each column.
+    std::span<const Entity> entities() const { return table_.entities(); }
+
+    /// The values for one of `Ts`, of the type that `get` of one entity gives. An optional tag's
+    /// are bytes, 0 or 1.
+    template <class T>
+    auto column() const {
+        return std::span(std::get<detail::stored_column_of<T, Ts...>()>(table_.columns()));
+    }
+
+    std::optional<std::size_t> row_of(Entity entity) const { return table_.row_of(entity); }
+
+    /// One entity's value, or null if the mirror does not have the entity.
+    template <class T>
+    const auto* find(Entity entity) const {
+        const auto row = row_of(entity);
+        return row ? &column<T>()[*row] : nullptr;
+    }
+
+private:
+    using Delivery = detail::UpdateDelivery<Ts...>;
+
+    explicit Mirror(detail::UpdateFeed feed) : feed_(std::move(feed)) {}
+
+    Result<void> apply(const Update<Ts...>& update) {
+        const auto abandon = [this] {
+            table_.clear();
+            position_.reset();
+            return feed_.reject();
+        };
+        try {
+            if (!table_.apply(update)) {
+                return abandon();
+            }
+        } catch (...) {
+            abandon();
+            throw;
+        }
+        position_ = update.position;
+        return {};
+    }
+
+    detail::UpdateFeed feed_;
+    detail::MirrorTable<typename Update<Ts...>::Added> table_;
+    std::optional<WorldPosition> position_;
+};
+
+}  // namespace ecsd

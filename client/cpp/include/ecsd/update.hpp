@@ -1,0 +1,108 @@
+#pragma once
+
+#include <functional>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <ecsd/detail/watched.hpp>
+
+namespace ecsd {
+
+template <class... Ts>
+struct WatchCallbacks;
+
+namespace detail {
+
+template <class... Ts>
+struct UpdateDelivery;
+
+}  // namespace detail
+
+/// All that takes a watch of `Ts` from its last position to this one, as chunks. An entity is in it
+/// at most once. Copies share its values, which stay valid for as long as any copy does.
+///
+///     for (auto [entities, why, positions] : update.removed)  //
+///     std::optional<std::span<Position>> for (auto [entities, positions] : update.added) // as in
+///     Rows::chunks() for (auto [entities, positions] : update.changed)       //
+///     std::optional<std::span<Position>>
+///
+/// An optional span is there if that type changed for these entities, or has last values.
+template <class... Ts>
+class Update {
+public:
+    using Removed = decltype(detail::optional_spans_of<Ts...>({}, std::tuple<WatchEvent>{}));
+    using Added = decltype(detail::spans_of<Ts...>({}));
+    using Changed = decltype(detail::optional_spans_of<Ts...>({}, std::tuple<>{}));
+
+    WorldPosition position;
+    /// Forget every entity of the watch: all that match are added.
+    bool reset = false;
+    std::vector<Removed> removed;
+    std::vector<Added> added;
+    std::vector<Changed> changed;
+
+private:
+    friend detail::UpdateDelivery<Ts...>;
+
+    explicit Update(RawUpdate raw)
+        : position(raw.position), reset(raw.reset), parts_(std::move(raw.parts)) {
+        for (const RawUpdate::Part& part : parts_) {
+            if (part.event == WatchEvent::added) {
+                added.push_back(detail::spans_of<Ts...>(part.chunk));
+            } else if (part.event == WatchEvent::changed) {
+                changed.push_back(detail::optional_spans_of<Ts...>(part, std::tuple<>{}));
+            } else {
+                removed.push_back(detail::optional_spans_of<Ts...>(part, std::tuple{part.event}));
+            }
+        }
+    }
+
+    std::vector<RawUpdate::Part> parts_;
+};
+
+/// For each update they run in this order. Any may be left out.
+template <class... Ts>
+struct WatchCallbacks {
+    /// Forget every entity of the watch. A watch starts with this, unless it resumes.
+    std::function<void()> reset{};
+    /// Takes the entity, why, and then its last values in the form that `changed` has.
+    typename detail::RowCallback<typename Update<Ts...>::Removed>::type removed{};
+    /// Takes the entity and its values, as in a row of `Rows`.
+    typename detail::RowCallback<typename Update<Ts...>::Added>::type added{};
+    /// Takes the entity and, for each type, a pointer if it is a struct and else a `std::optional`
+    /// of what `added` gets. Those that have not changed are empty.
+    typename detail::RowCallback<typename Update<Ts...>::Changed>::type changed{};
+    /// The update is complete. Many entities are quickest read here, as chunks.
+    std::function<void(const Update<Ts...>&)> updated{};
+};
+
+template <class... Ts>
+struct detail::UpdateDelivery {
+    static Update<Ts...> typed(RawUpdate raw) { return Update<Ts...>(std::move(raw)); }
+
+    /// As an `UpdateHandler`.
+    static bool call(const WatchCallbacks<Ts...>& on, const Update<Ts...>& update,
+                     const bool& stopped) {
+        if (update.reset && on.reset) {
+            on.reset();
+        }
+        if (!call_for_rows(update.removed, on.removed, stopped) ||
+            !call_for_rows(update.added, on.added, stopped) ||
+            !call_for_rows(update.changed, on.changed, stopped) || (stopped && on.updated)) {
+            return false;
+        }
+        if (on.updated) {
+            on.updated(update);
+        }
+        return true;
+    }
+
+    static UpdateHandler handler(WatchCallbacks<Ts...> callbacks) {
+        return [on = std::move(callbacks)](RawUpdate&& raw, const bool& stopped) {
+            return call(on, typed(std::move(raw)), stopped);
+        };
+    }
+};
+
+}  // namespace ecsd

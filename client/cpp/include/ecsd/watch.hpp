@@ -1,0 +1,90 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <ecsd/chunk.hpp>
+#include <ecsd/position.hpp>
+#include <ecsd/target.hpp>
+
+namespace ecsd::detail {
+
+struct WatchState;
+
+}  // namespace ecsd::detail
+
+namespace ecsd {
+
+struct WatchOptions {
+    /// Entities that are removed come with the values that they last had.
+    bool last_values = false;
+    /// The least time from one update to the next. Changes in between are merged.
+    std::chrono::microseconds interval{};
+    /// The position of the last update that was used from a watch of the same entities, types and
+    /// `last_values`. The first update then brings what was missed, or is a reset.
+    std::optional<WorldPosition> resume{};
+    /// For a listed entity that is not alive. A watch that resumes always skips.
+    IfUnable if_unable = IfUnable::refuse;
+};
+
+/// What happened to an entity, as a watch sees it. The last three are the ways to be removed.
+enum class WatchEvent : std::uint8_t { added, changed, despawned, expired, unmatched };
+
+/// An untyped update: all that takes a watch from its last position to this one. An entity is in
+/// it at most once. It may be kept, as its chunks may.
+struct RawUpdate {
+    struct Part {
+        WatchEvent event = WatchEvent::added;
+        /// All that was selected if added, what was written or taken off if changed, and else the
+        /// last values or none. Tell the columns apart by their ids.
+        Chunk chunk;
+        /// Whether the chunk's names, and its times to live, say anything.
+        bool names = false;
+        bool ttls = false;
+    };
+
+    WorldPosition position;
+    /// Forget every entity of the watch: all that match are added.
+    bool reset = false;
+    /// The removed, then the added, then the changed.
+    std::vector<Part> parts{};
+    /// Has the description of every column, as of this update. Never null.
+    std::shared_ptr<const std::map<ComponentId, Component>> components{};
+};
+
+using RawWatchCallback = std::function<void(const RawUpdate&)>;
+
+/// Keeps a watch going, and cancels it when destroyed. It belongs to its client's thread, and may
+/// outlive the client.
+class [[nodiscard]] Watch {
+public:
+    Watch() = default;
+    Watch(Watch&& other) noexcept = default;
+    Watch& operator=(Watch&& other) noexcept;
+    ~Watch() { cancel(); }
+
+    /// No callback of this watch runs afterwards, even for the rest of an update. It waits for no
+    /// reply, and does not reconnect.
+    void cancel() noexcept;
+
+    /// That of the last update whose callbacks have all run, or else the one that it resumed from.
+    std::optional<WorldPosition> position() const;
+
+    /// Why it has ended by itself, if it has.
+    std::optional<Error> error() const;
+
+private:
+    friend class Client;
+
+    explicit Watch(std::shared_ptr<detail::WatchState> state) : state_(std::move(state)) {}
+
+    std::shared_ptr<detail::WatchState> state_;
+};
+
+}  // namespace ecsd
