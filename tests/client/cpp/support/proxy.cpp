@@ -154,6 +154,12 @@ bool Proxy::pass_reply(const Bytes& frame, int client) {
             return finish_cut();
         }
     }
+    if (const auto* update = message_in(frame).body_as_WatchUpdate();
+        update != nullptr && !update->more() && !cuts_.empty() &&
+        cuts_.front().at == At::mid_update) {
+        send_all(client, std::span(frame).first(frame.size() / 2));
+        return finish_cut();
+    }
     send_all(client, frame);
     return true;
 }

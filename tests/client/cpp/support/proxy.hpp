@@ -27,6 +27,8 @@ struct Cut {
         before_reply,
         /// The client gets half of the reply's last frame.
         mid_reply,
+        /// The client gets half of the last frame of a watch's update.
+        mid_update,
     };
 
     At at;
