@@ -49,6 +49,11 @@ struct Arguments {
     std::optional<std::uint64_t> limit;
     std::optional<std::uint64_t> offset;
 
+    bool last_values = false;
+    std::optional<std::chrono::microseconds> interval;
+    std::string position;
+    std::optional<std::uint64_t> updates;
+
     /// The index of the flag's choice.
     struct Choice {
         std::optional<std::size_t> index;

@@ -15,6 +15,13 @@ constexpr Flag allow_loss{"--allow-loss", "", &A::allow_loss, "Go on even if ent
 constexpr Flag dry_run{"--dry-run", "", &A::dry_run, "Check and report, but change nothing"};
 constexpr Flag note{"--note", "TEXT", &A::note, "Keep this in the journal with the change"};
 
+constexpr Flag with_flag{"--with", "A,B", &A::with, "Only entities that have all of these"};
+constexpr Flag without_flag{"--without", "A,B", &A::without,
+                            "Only entities that have none of these"};
+constexpr Flag where_flag{"--where", "EXPRESSION", &A::where, "Only entities that match this"};
+constexpr Flag optional_flag{"--optional", "A,B", &A::optional,
+                             "Show just these and those of --with, not all"};
+
 }  // namespace
 
 const std::vector<Command>& commands() {
@@ -115,10 +122,7 @@ const std::vector<Command>& commands() {
          run_ttl},
 
         {"query", {}, "Show or count the entities that match",
-         {{"--with", "A,B", &A::with, "Only entities that have all of these"},
-          {"--without", "A,B", &A::without, "Only entities that have none of these"},
-          {"--where", "EXPRESSION", &A::where, "Only entities that match this"},
-          {"--optional", "A,B", &A::optional, "Show just these and those of --with, not all"},
+         {with_flag, without_flag, where_flag, optional_flag,
           {"--count", "", &A::count, "Print only the number of matches"},
           {"--limit", "N", &A::limit, "Stop after this many"},
           {"--offset", "N", &A::offset, "Leave out this many first"}},
@@ -127,6 +131,20 @@ const std::vector<Command>& commands() {
           "query --where 'Allegiance.faction == Raiders and not Burning' --count",
           "query --where 'Inventory contains 7 or len(TrailQueue) > 3'"},
          run_query},
+
+        {"watch", {"[ENTITY...]", 0, many}, "Show the entities that match, then each change",
+         {with_flag, without_flag, where_flag, optional_flag,
+          {"--count", "", &A::count, "Print only the number of matches, as it changes"},
+          {"--last-values", "", &A::last_values, "Show what removed entities last had"},
+          {"--interval", "DURATION", &A::interval, "The least time between updates"},
+          {"--from", "POSITION", &A::position, "Resume after this position"},
+          {"--updates", "N", &A::updates, "Stop after this many updates"},
+          {"--limit", "N", &A::limit, "Stop after this many events"},
+          {"--skip", "", &A::skip, "Pass over entities that do not exist"}},
+         {"watch --with Enemy --where 'Health.hp < 10' --interval 100ms",
+          "watch hero --optional Health,Burning --last-values",
+          "watch --with Burning --count"},
+         run_watch},
 
         {"import", {"FILE|-", 1, 1}, "Add the entities of a JSON file, all or none",
          {{"--dangling", "null|keep", &A::dangling,

@@ -28,6 +28,7 @@ Result<void> run_ttl(const Arguments& arguments, Output& output);
 
 Result<void> run_get(const Arguments& arguments, Output& output);
 Result<void> run_query(const Arguments& arguments, Output& output);
+Result<void> run_watch(const Arguments& arguments, Output& output);
 Result<void> run_export(const Arguments& arguments, Output& output);
 
 Result<void> run_import(const Arguments& arguments, Output& output);

@@ -1,16 +1,14 @@
-#include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include <unistd.h>
 
-#include "collection_operand.hpp"
 #include "commands.hpp"
 #include "entity_listing.hpp"
 #include "entity_tables.hpp"
 #include "failure.hpp"
 #include "progress.hpp"
+#include "query_flags.hpp"
 #include "remote_world.hpp"
 #include "value_cell.hpp"
 
@@ -41,40 +39,6 @@ void print(const EntityListing& listing, std::size_t cell_bytes, Output& output)
     }
 }
 
-Result<Filter> filter_of(const Arguments& arguments) {
-    const auto with = component_keys(arguments.with);
-    ECSD_TRY(with);
-    const auto without = component_keys(arguments.without);
-    ECSD_TRY(without);
-    return Filter{*with, *without, arguments.where};
-}
-
-/// Lists of components, in which a collection may have a range. Those go in `ranges`.
-Result<std::vector<ComponentKey>> keys_with_ranges(std::span<const std::string> lists,
-                                                   Client& client,
-                                                   std::vector<ElementRange>& ranges) {
-    const auto names = component_names(lists);
-    ECSD_TRY(names);
-    std::vector<ComponentKey> keys;
-    std::optional<Catalog> catalog;
-    for (const auto name : *names) {
-        if (name.find('[') == std::string_view::npos) {
-            keys.emplace_back(name);
-            continue;
-        }
-        if (!catalog) {
-            auto fetched = fetch_catalog(client);
-            ECSD_TRY(fetched);
-            catalog = *std::move(fetched);
-        }
-        const auto range = parse_range(name, *catalog);
-        ECSD_TRY(range);
-        keys.push_back(range->component);
-        ranges.push_back(*range);
-    }
-    return keys;
-}
-
 }  // namespace
 
 Result<void> run_get(const Arguments& arguments, Output& output) {
@@ -100,13 +64,8 @@ Result<void> run_query(const Arguments& arguments, Output& output) {
     ECSD_TRY(filter);
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
-    Selection selection{.others = arguments.optional.empty(), .names = true, .ttls = true};
-    const auto optional = keys_with_ranges(arguments.optional, *client, selection.ranges);
-    ECSD_TRY(optional);
-    if (!selection.others) {
-        selection.components = filter->with;
-        selection.optional = *optional;
-    }
+    const auto selection = selection_of(arguments, *filter, *client);
+    ECSD_TRY(selection);
 
     const Page page{arguments.offset.value_or(0), arguments.limit};
     if (arguments.count) {
@@ -116,7 +75,7 @@ Result<void> run_query(const Arguments& arguments, Output& output) {
         return {};
     }
     auto batch = client->batch();
-    const auto listing = EntityListing::fetch(batch, batch.query_raw(selection, *filter, page));
+    const auto listing = EntityListing::fetch(batch, batch.query_raw(*selection, *filter, page));
     ECSD_TRY(listing);
     print(*listing, brief_cell_bytes, output);
     if (!output.wants_json()) {

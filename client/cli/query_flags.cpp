@@ -1,0 +1,55 @@
+#include "query_flags.hpp"
+
+#include <optional>
+
+#include "collection_operand.hpp"
+#include "failure.hpp"
+#include "remote_world.hpp"
+
+namespace ecsd::cli {
+
+Result<Filter> filter_of(const Arguments& arguments) {
+    const auto with = component_keys(arguments.with);
+    ECSD_TRY(with);
+    const auto without = component_keys(arguments.without);
+    ECSD_TRY(without);
+    return Filter{*with, *without, arguments.where};
+}
+
+Result<std::vector<ComponentKey>> keys_with_ranges(std::span<const std::string> lists,
+                                                   Client& client,
+                                                   std::vector<ElementRange>& ranges) {
+    const auto names = component_names(lists);
+    ECSD_TRY(names);
+    std::vector<ComponentKey> keys;
+    std::optional<Catalog> catalog;
+    for (const auto name : *names) {
+        if (name.find('[') == std::string_view::npos) {
+            keys.emplace_back(name);
+            continue;
+        }
+        if (!catalog) {
+            auto fetched = fetch_catalog(client);
+            ECSD_TRY(fetched);
+            catalog = *std::move(fetched);
+        }
+        const auto range = parse_range(name, *catalog);
+        ECSD_TRY(range);
+        keys.push_back(range->component);
+        ranges.push_back(*range);
+    }
+    return keys;
+}
+
+Result<Selection> selection_of(const Arguments& arguments, const Filter& filter, Client& client) {
+    Selection selection{.others = arguments.optional.empty(), .names = true, .ttls = true};
+    const auto optional = keys_with_ranges(arguments.optional, client, selection.ranges);
+    ECSD_TRY(optional);
+    if (!selection.others) {
+        selection.components = filter.with;
+        selection.optional = *optional;
+    }
+    return selection;
+}
+
+}  // namespace ecsd::cli

@@ -1,0 +1,81 @@
+#include <csignal>
+#include <optional>
+#include <string>
+
+#include "catch.hpp"
+#include "shell.hpp"
+
+namespace ecsd::test::watch_test {
+
+using Catch::Matchers::StartsWith;
+
+/// The lines of the next update, without the one that ends it.
+std::string next_update(Process& watch, std::string* position = nullptr) {
+    const std::string key = R"("position":")";
+    std::string lines;
+    auto line = watch.read_line().value();
+    for (; line.find(key) == std::string::npos; line = watch.read_line().value()) {
+        lines += (lines.empty() ? "" : "\n") + line;
+    }
+    if (position != nullptr) {
+        const auto start = line.find(key) + key.size();
+        *position = line.substr(start, line.rfind('"') - start);
+    }
+    return lines;
+}
+
+TEST_CASE("watch prints each event at once, and resumes from a position") {
+    const Shell shell;
+    shell.out("ecsctl define game.fbs; ecsctl spawn --name a Health.hp=1 Enemy");
+    const std::string command = "exec ecsctl watch --with Health --optional Enemy --last-values";
+    Process watch(shell.command(command));
+    CHECK(next_update(watch) == R"({"event":"reset","sequence":2}
+{"event":"added","sequence":2,"entity":"0v1","name":"a","components":{"game.Health":{"hp":1,"max":0},"game.Enemy":{}}})");
+    shell.out("ecsctl remove a Enemy");
+    CHECK(next_update(watch) ==
+          R"({"event":"changed","sequence":3,"entity":"0v1","components":{"game.Enemy":null}})");
+    shell.out("ecsctl rename a ''");
+    std::string position;
+    CHECK(next_update(watch, &position) ==
+          R"({"event":"changed","sequence":4,"entity":"0v1","name":null,"components":{}})");
+    watch.signal(SIGINT);
+    const auto finished = watch.wait();
+    CHECK((finished.status == 0 && finished.out.empty() && finished.err.empty()));
+
+    shell.out("ecsctl despawn 0v1");
+    Process resumed(shell.command(command + " --updates 1 --from " + position));
+    CHECK(
+        next_update(resumed) ==
+        R"({"event":"removed","sequence":5,"reason":"despawned","entity":"0v1","components":{"game.Health":{"hp":1,"max":0}}})");
+    CHECK(resumed.wait().status == 0);
+}
+
+TEST_CASE("watch takes entities, stops when asked, and refuses what makes no sense") {
+    const Shell shell;
+    shell.load_village();
+    CHECK(shell.out("ecsctl watch --limit 2 | cut -d, -f1") ==
+          "{\"event\":\"reset\"\n{\"event\":\"added\"\n{\"event\":\"added\"");
+    CHECK(shell.out("ecsctl watch hero $(ecsctl spawn) --updates 1 | grep -c added") == "2");
+    CHECK(shell.out("ecsctl watch --with Enemy --count --limit 1") ==
+          shell.out("ecsctl query --with Enemy --count"));
+    CHECK_THAT(shell.out("ecsctl watch | head -1"), contains("reset"));
+    CHECK_THAT(shell.refusal("ecsctl watch nobody"), StartsWith("1 "));
+    CHECK_THAT(shell.refusal("ecsctl watch --from 12"), StartsWith("2 ecsctl: --from takes"));
+    CHECK_THAT(shell.refusal("ecsctl watch hero --where Enemy"), StartsWith("2 "));
+}
+
+TEST_CASE("watch starts afresh when the server comes back with another world") {
+    const TemporaryDirectory folder;
+    const std::string address = "unix:" + (folder.path() / "socket").string();
+    std::optional<Shell> shell(std::in_place, std::vector<std::string>{"--listen", address});
+    shell->load_village();
+    Process watch(shell->command("exec ecsctl watch --count --with Health --server " + address));
+    CHECK(watch.read_line() == shell->out("ecsctl query --count --with Health"));
+    shell.emplace(std::vector<std::string>{"--listen", address});
+    shell->out("ecsctl define game.fbs; ecsctl spawn --count 77 Health");
+    const auto line = watch.read_line();
+    CHECK((line == "0" ? watch.read_line() : line) == "77");
+    CHECK_THAT(watch.errors(), contains("starting afresh"));
+}
+
+}  // namespace ecsd::test::watch_test
