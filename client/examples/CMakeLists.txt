@@ -5,3 +5,8 @@ ecsd_flatc(ecsd_example_game SCHEMAS
 
 add_subdirectory(move)
 add_subdirectory(trails)
+
+find_package(EnTT CONFIG QUIET)
+if(EnTT_FOUND)
+    add_subdirectory(entt)
+endif()

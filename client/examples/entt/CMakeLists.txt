@@ -1,0 +1,1 @@
+ecsd_program(ecsd_example_entt ecsd::client ecsd_example_game EnTT::EnTT)

@@ -1,0 +1,4 @@
+ecsd_tests(ecsd_example_entt_tests ecsd_client_test_support ecsd_example_game)
+target_compile_definitions(ecsd_example_entt_tests PRIVATE
+    ECSD_EXAMPLE_ENTT="$<TARGET_FILE:ecsd_example_entt>")
+add_dependencies(ecsd_example_entt_tests ecsd_example_entt)
