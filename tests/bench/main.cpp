@@ -19,11 +19,20 @@ struct Scenario {
 };
 
 constexpr Scenario scenarios[] = {
-    {"memory", measure_memory},           {"whole-read", measure_whole_read},
-    {"batches", measure_random_batches},  {"round-trips", measure_round_trips},
-    {"durable", measure_durable_batches}, {"restart", measure_restart},
-    {"replay", measure_replay},           {"collections", measure_collections},
-    {"example", measure_example},         {"migration", measure_migration},
+    {"memory", measure_memory},
+    {"whole-read", measure_whole_read},
+    {"batches", measure_random_batches},
+    {"round-trips", measure_round_trips},
+    {"durable", measure_durable_batches},
+    {"restart", measure_restart},
+    {"replay", measure_replay},
+    {"collections", measure_collections},
+    {"example", measure_example},
+    {"migration", measure_migration},
+    {"idle-watches", measure_idle_watches},
+    {"active-watchers", measure_active_watchers},
+    {"watch-delay", measure_watch_delay},
+    {"stalled-watcher", measure_stalled_watcher},
 };
 
 void describe_setting(Session& session, const Cores& cores) {

@@ -74,5 +74,9 @@ void measure_replay(Session& session);
 void measure_collections(Session& session);
 void measure_example(Session& session);
 void measure_migration(Session& session);
+void measure_idle_watches(Session& session);
+void measure_active_watchers(Session& session);
+void measure_watch_delay(Session& session);
+void measure_stalled_watcher(Session& session);
 
 }  // namespace bench
