@@ -74,6 +74,7 @@ TEST_CASE("a watch tells what was added, changed and removed, and resumes where 
     const auto spawned = batch.execute().value()[pet];
     CHECK(diary.next(*client) == Lines{"added hp3 here", "changed hp2 nowhere"});
     CHECK(watch.position() == writer.position());
+    CHECK(client->position() == writer.position());
 
     client.reset();
     poll_until([](auto) {}, [&] { return writer.stats().value().client_count == 1; });

@@ -64,8 +64,8 @@ public:
             clear();
         }
         const auto removes = [this](const auto& chunk) { return remove(std::get<0>(chunk)); };
-        const auto adds = [this](const auto& chunk) { return add(chunk, places); };
-        const auto changes = [this](const auto& chunk) { return change(chunk, places); };
+        const auto adds = [this](const auto& chunk) { return this->add(chunk, places); };
+        const auto changes = [this](const auto& chunk) { return this->change(chunk, places); };
         return std::ranges::all_of(update.removed, removes) &&
                std::ranges::all_of(update.added, adds) &&
                std::ranges::all_of(update.changed, changes);
