@@ -1,5 +1,6 @@
-# Not a test: `./dev bench` runs it.
+# Not a test: `./dev bench` builds and runs it.
 ecsd_program(ecsd_bench ecsd::client ecsd_test_daemon CLI11::CLI11 fmt::fmt)
+set_target_properties(ecsd_bench PROPERTIES EXCLUDE_FROM_ALL ON)
 target_compile_definitions(ecsd_bench PRIVATE
     ECSD_EXAMPLE_TRAILS="$<TARGET_FILE:ecsd_example_trails>")
 add_dependencies(ecsd_bench ecsd_example_trails)

@@ -89,8 +89,12 @@ struct DataDirectory {
     }
 };
 
-TEST_CASE("200 kills under concurrent writers lose no acknowledged write and halve no request") {
+TEST_CASE("kills under concurrent writers lose no acknowledged write and halve no request") {
+#ifdef NDEBUG
     constexpr int worlds = 20;
+#else
+    constexpr int worlds = 3;  // An unoptimised daemon takes far longer to recover.
+#endif
     constexpr int kills_per_world = 10;
     Random random(1);
     int worlds_with_snapshots = 0;
