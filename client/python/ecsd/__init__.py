@@ -1,0 +1,103 @@
+"""A client for ecsd, the storage daemon for entity-component worlds. Start with `connect`."""
+
+from . import schema
+from ._batch import Batch, Pending
+from ._component import Component
+from ._errors import (
+    CollectionFullError,
+    ConnectionLostError,
+    DamagedError,
+    DataLossError,
+    DefinitionConflictError,
+    DiskError,
+    DiskFullError,
+    Error,
+    ExpectationFailedError,
+    HistoryLostError,
+    InvalidArgumentError,
+    InvalidExpressionError,
+    LimitExceededError,
+    MalformedError,
+    MissingComponentError,
+    NameTakenError,
+    NoElementError,
+    NotAppliedError,
+    NullHandleError,
+    OutcomeUnknownError,
+    ReadOnlyError,
+    SchemaChangedError,
+    ShuttingDownError,
+    StaleHandleError,
+    SupersededError,
+    TimedOutError,
+    UnissuedHandleError,
+    UnknownComponentError,
+    UnknownNameError,
+    UnsupportedFeatureError,
+    UnsupportedVersionError,
+    WrongWorldError,
+)
+from ._handles import HANDLE, Handle
+from ._history import Moment, SchemaChange
+from ._log import LogFollower, LogLine
+from ._ragged import Ragged
+from ._rows import Entity, Outcome, Rows
+from ._session import Position
+from ._targets import Filter
+from ._watch import Update, Watch
+from ._world import World, connect
+
+__all__ = [
+    "HANDLE",
+    "Batch",
+    "CollectionFullError",
+    "Component",
+    "ConnectionLostError",
+    "DamagedError",
+    "DataLossError",
+    "DefinitionConflictError",
+    "DiskError",
+    "DiskFullError",
+    "Entity",
+    "Error",
+    "ExpectationFailedError",
+    "Filter",
+    "Handle",
+    "HistoryLostError",
+    "InvalidArgumentError",
+    "InvalidExpressionError",
+    "LimitExceededError",
+    "LogFollower",
+    "LogLine",
+    "MalformedError",
+    "MissingComponentError",
+    "Moment",
+    "NameTakenError",
+    "NoElementError",
+    "NotAppliedError",
+    "NullHandleError",
+    "Outcome",
+    "OutcomeUnknownError",
+    "Pending",
+    "Position",
+    "Ragged",
+    "ReadOnlyError",
+    "Rows",
+    "SchemaChange",
+    "SchemaChangedError",
+    "ShuttingDownError",
+    "StaleHandleError",
+    "SupersededError",
+    "TimedOutError",
+    "UnissuedHandleError",
+    "UnknownComponentError",
+    "UnknownNameError",
+    "UnsupportedFeatureError",
+    "UnsupportedVersionError",
+    "Update",
+    "Watch",
+    "World",
+    "WrongWorldError",
+    "connect",
+    "schema",
+]

@@ -1,0 +1,103 @@
+"""Commands that run together as one atomic request."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from types import TracebackType
+from typing import Any, Generic, TypeVar, overload
+
+from ._catalog import Catalog
+from ._commands import Commands, Plan
+from ._errors import ConnectionLostError
+from ._handles import Handle, Spawns
+from ._message import detach
+from ._parts import join_handles
+from ._request import Answer, Command
+from ._rows import Entity, Outcome, Rows
+from ._values import to_handles
+from ._wire import Array
+
+T = TypeVar("T")
+
+
+class Pending(Generic[T]):
+    """The result of a command in a batch."""
+
+    def __init__(self, finish: Callable[[Answer], T]) -> None:
+        self._finish = finish
+        self._answer: Answer | None = None
+        self._result: list[T] = []
+
+    def result(self) -> T:
+        if self._answer is None:
+            raise RuntimeError("there is no result until the batch has been applied")
+        if not self._answer.answered:
+            raise ConnectionLostError("the batch was applied, but what this command read was lost")
+        if not self._result:
+            self._result.append(self._finish(self._answer))
+        return self._result[0]
+
+
+class Batch(
+    Commands[Pending[Outcome], Pending[Rows], Pending[Entity], Pending[int], Pending[list[Any]]]
+):
+    """Collects commands, and sends them when its `with` block ends without an exception.
+
+    Spawns return pending handles, which later commands of the batch take as targets and values.
+    """
+
+    def __init__(self, catalog: Catalog, run: Callable[[Sequence[Command]], list[Answer]]) -> None:
+        self._catalog = catalog
+        self._run = run
+        self._spawns = Spawns()
+        self._commands: list[Command] = []
+        self._results: list[Pending[Any]] = []
+        self._spawned: Array | None = None
+        self._state = "new"
+
+    def __enter__(self) -> Batch:
+        if self._state != "new":
+            raise RuntimeError("a batch is used once")
+        self._state = "open"
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None
+    ) -> None:
+        self._state = "ended"
+        commands, self._commands = self._commands, []
+        if kind is not None:
+            return
+        parts = []
+        for command, pending, answer in zip(
+            commands, self._results, self._run(commands), strict=True
+        ):
+            pending._answer = answer
+            if command.action.kind == "Spawn":
+                parts += answer.parts
+        self._spawned = join_handles(parts)
+
+    @overload
+    def resolve(self, handles: Handle) -> Handle: ...
+    @overload
+    def resolve(self, handles: Array) -> Array: ...
+    def resolve(self, handles: Handle | Array) -> Handle | Array:
+        """The real handles for pending ones, once the batch has been applied."""
+        if self._spawned is None:
+            raise RuntimeError("there are no real handles until the batch has been applied")
+        given = to_handles(handles, "resolve")
+        real = self._spawns.resolve(given.reshape(-1), self._spawned)
+        return real.reshape(given.shape) if given.ndim else Handle.of(real[0])
+
+    def _submit(self, plan: Plan) -> Pending[Any]:
+        if self._state != "open":
+            raise RuntimeError("a batch takes commands only inside its `with` block")
+        command = self._prepare(plan, self._spawns)
+        detach(command.action)
+        self._commands.append(command)
+        self._results.append(Pending(command.finish))
+        return self._results[-1]
+
+    def _spawn(self, plan: Plan) -> Array:
+        self._submit(plan)
+        return self._spawns.add(self._commands[-1].count)

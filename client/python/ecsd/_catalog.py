@@ -1,0 +1,103 @@
+"""Finds components by name and by ref, among the descriptions that the server has sent."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ._component import Component, Ref
+from ._descriptions import read_component
+from ._errors import Error, SchemaChangedError, UnknownComponentError
+
+
+class Names:
+    """Full and short names, in any letter case unless that is ambiguous."""
+
+    def __init__(self, components: Iterable[Component]) -> None:
+        self.components = list(components)
+        self._exact = {c.short_name: c for c in self.components if c.short_name}
+        self._exact |= {c.name: c for c in self.components}
+
+    def get(self, name: str, *, exact: bool = False) -> Component | None:
+        if exact or name in self._exact:
+            return self._exact.get(name)
+        alike = {c.name: c for key, c in self._exact.items() if key.lower() == name.lower()}
+        return alike.popitem()[1] if len(alike) == 1 else None
+
+    def locate(self, name: str, *, exact: bool = False) -> tuple[Component, str] | None:
+        """Parts a name such as `game.Bounds.min.x` into a component and a path."""
+        if not isinstance(name, str):
+            raise TypeError(f"a component is named by a str, not {name!r}")
+        steps = name.split(".")
+        for length in range(len(steps), 0, -1):
+            if component := self.get(".".join(steps[:length]), exact=exact):
+                return component, ".".join(steps[length:])
+        return None
+
+    def split(self, name: str) -> tuple[Component, str]:
+        if found := self.locate(name, exact=True) or self.locate(name):
+            return found
+        close = difflib.get_close_matches(name, self._exact, 1)
+        hint = f"; did you mean {close[0]}?" if close else ""
+        raise UnknownComponentError(f"the world has no component {name!r}{hint}")
+
+
+class Catalog:
+    """A connection's knowledge of the schema. `describe` fetches every description."""
+
+    def __init__(self, describe: Callable[[], list[Any]]) -> None:
+        self._describe = describe
+        self._names = Names([])
+        self._found: dict[str, tuple[Component, str]] = {}
+        # A ref never changes its meaning, so these outlive migrations.
+        self._by_ref: dict[Ref, Component] = {}
+
+    def refresh(self) -> list[Component]:
+        components = self.learn(self._describe())
+        self._names, self._found = Names(components), {}
+        return components
+
+    def forget(self) -> None:
+        self._names, self._found = Names([]), {}
+
+    def learn(self, tables: Iterable[Any]) -> list[Component]:
+        """Notes the layouts of refs. What names mean changes only with `refresh`."""
+        components = [c for c in map(read_component, tables) if c]
+        for index, component in enumerate(components):
+            known = self._by_ref.get(component._ref)
+            if known and component._enums and len(known._enums) == len(component._enums):
+                # Rows that were read earlier share these enums.
+                for old, new in zip(known._enums, component._enums, strict=True):
+                    old.values |= new.values
+                components[index] = known
+                continue
+            for enum in component._enums:
+                enum.refresh = self._refresh_enums
+            self._by_ref[component._ref] = component
+        return components
+
+    def split(self, name: str) -> tuple[Component, str]:
+        if not isinstance(name, str) or name not in self._found:
+            if not self._names.locate(name, exact=True):
+                self.refresh()
+            self._found[name] = self._names.split(name)
+        return self._found[name]
+
+    def find(self, name: str) -> Component:
+        component, path = self.split(name)
+        if path:
+            raise ValueError(f"{name!r} is not a whole component; name {component.name} alone")
+        return component
+
+    def by_ref(self, ref: Ref) -> Component:
+        if ref not in self._by_ref:
+            self.learn(self._describe())
+        if ref not in self._by_ref:
+            raise SchemaChangedError("a component was migrated just after it was read")
+        return self._by_ref[ref]
+
+    def _refresh_enums(self) -> None:
+        with contextlib.suppress(Error):
+            self.learn(self._describe())

@@ -1,0 +1,323 @@
+"""The commands that a world runs at once, and that a batch collects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Generic, TypeVar, cast
+
+from numpy.typing import ArrayLike
+
+from ._catalog import Catalog
+from ._columns import Columns
+from ._handles import Handle, Spawns
+from ._log import Level, level_number
+from ._message import Table, need_text
+from ._numbers import whole
+from ._planner import NO_VALUE, Duration, Planner, Values
+from ._request import Answer, Command
+from ._rows import Entity, Rows
+from ._targets import (
+    ComponentNames,
+    Filter,
+    One,
+    Selection,
+    Target,
+    filter_table,
+    is_one,
+    listed,
+    refs,
+)
+from ._wire import Array
+
+Plan = Callable[[Planner], Command]
+Ttls = Duration | Sequence[Duration | None] | Array | None
+
+# What each kind of command returns: the thing itself, or a `Pending` of it.
+OutcomeT = TypeVar("OutcomeT")
+RowsT = TypeVar("RowsT")
+EntityT = TypeVar("EntityT")
+CountT = TypeVar("CountT")
+ElementsT = TypeVar("ElementsT")
+
+
+class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
+    """A value is one for all of a command's entities, or an array or list with one for each.
+
+    With `skip`, a command passes over the targets that it would refuse, and reports them.
+    """
+
+    _catalog: Catalog
+
+    def spawn(
+        self,
+        /,
+        *parts: Values,
+        template: str | None = None,
+        name: str | None = None,
+        ttl: Duration | None = None,
+        **values: Any,
+    ) -> Handle:
+        """Makes one entity. Fields that are not given are zero, or the template's."""
+        names = None if name is None else [name]
+        handles = self._spawn(lambda p: p.spawn(1, parts, values, template, names, ttl))
+        return Handle.of(handles[0])
+
+    def spawn_many(
+        self,
+        count: int,
+        /,
+        *parts: Values,
+        template: str | None = None,
+        names: Sequence[str] | Array | None = None,
+        ttl: Ttls = None,
+        **values: Any,
+    ) -> Array:
+        """Makes `count` entities, and returns their handles."""
+        return self._spawn(lambda p: p.spawn(count, parts, values, template, names, ttl))
+
+    def set(self, target: Target, /, *parts: Values, skip: bool = False, **values: Any) -> OutcomeT:
+        """Writes components. A whole value adds its component; some fields need it to be there."""
+        return self._write(
+            "Set", target, skip, lambda p, c: {"columns": p.values(c, parts, values)}
+        )
+
+    def remove(self, target: Target, /, *components: str, skip: bool = False) -> OutcomeT:
+        """Takes components away, where they are present."""
+        return self._write(
+            "Remove",
+            target,
+            skip,
+            lambda p, _: {"components": refs(map(p.catalog.find, components))},
+        )
+
+    def despawn(self, target: Target, /, *, skip: bool = False) -> OutcomeT:
+        return self._write("Despawn", target, skip, lambda _p, _c: {})
+
+    def rename(
+        self, target: Target, names: str | Sequence[str] | Array | None, /, *, skip: bool = False
+    ) -> OutcomeT:
+        """Gives each target its name. An empty one, or None, leaves it unnamed."""
+        return cast(OutcomeT, self._submit(lambda p: p.rename(target, names, skip)))
+
+    def set_ttl(self, target: Target, ttl: Ttls, /, *, skip: bool = False) -> OutcomeT:
+        """Gives times to live, in seconds. None or infinity takes one away."""
+        return self._write("SetTtl", target, skip, lambda p, c: {"ttls_us": p.ttls(c, ttl)})
+
+    def get(self, entity: One, /, *components: str) -> EntityT:
+        """Reads one entity, with its name and time to live: these components, or else all."""
+        _need_one(entity, "get")
+        selection = Selection(components, others=not components, names=True, ttls=True)
+        return cast(EntityT, self._submit(lambda p: _then(p.get(entity, selection, False), _first)))
+
+    def get_many(
+        self,
+        target: Target,
+        /,
+        *components: str,
+        optional: ComponentNames = (),
+        others: bool = False,
+        names: bool = False,
+        ttls: bool = False,
+        ranges: Mapping[str, slice] | None = None,
+        skip: bool = False,
+    ) -> RowsT:
+        """Reads the targets, in their order. The options are those of `query`."""
+        selection = Selection(components, listed(optional), others, names, ttls, ranges)
+        return cast(RowsT, self._submit(lambda p: p.get(target, selection, skip)))
+
+    def query(
+        self,
+        *components: str,
+        without: ComponentNames = (),
+        where: str | None = None,
+        optional: ComponentNames = (),
+        others: bool = False,
+        names: bool = False,
+        ttls: bool = False,
+        ranges: Mapping[str, slice] | None = None,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> RowsT:
+        """Reads the entities that have `components`, lack `without`, and satisfy `where`.
+
+        `optional` components, and with `others` all the rest, are read where they are present.
+        `ranges` cut collections: `{"Trail": slice(-3, None)}` reads the newest three elements.
+        """
+        matches = Filter(without=without, where=where)
+        selection = Selection(components, listed(optional), others, names, ttls, ranges)
+        return cast(RowsT, self._submit(lambda p: p.query(matches, selection, offset, limit)))
+
+    def count(
+        self, *components: str, without: ComponentNames = (), where: str | None = None
+    ) -> CountT:
+        """Counts what `query` would read."""
+        return self._count("Query", Filter(*components, without=without, where=where))
+
+    def expect(
+        self,
+        target: Target,
+        /,
+        *components: str,
+        without: ComponentNames = (),
+        where: str | None = None,
+    ) -> OutcomeT:
+        """Refuses the request unless every target is alive and matches."""
+        test = Filter(*components, without=without, where=where)
+        return self._write(
+            "Expect", target, False, lambda p, _: {"filter": filter_table(p.catalog, test)}
+        )
+
+    def expect_count(
+        self,
+        *components: str,
+        without: ComponentNames = (),
+        where: str | None = None,
+        at_least: int = 0,
+        at_most: int | None = None,
+    ) -> CountT:
+        """Refuses the request unless the number of matches is within bounds."""
+        bounds = {"at_least": whole(at_least, "at_least"), "at_most": whole(at_most, "at_most")}
+        return self._count("ExpectCount", Filter(*components, without=without, where=where), bounds)
+
+    def push(
+        self,
+        target: Target,
+        collection: str,
+        elements: Any,
+        /,
+        *,
+        keep: int | None = None,
+        skip: bool = False,
+    ) -> OutcomeT:
+        """Adds elements, and then drops the oldest beyond `keep`.
+
+        With many targets, a flat list has one element for each. Otherwise all of it is added.
+        """
+        most = whole(keep, "keep")
+        return self._write(
+            "Push",
+            target,
+            skip,
+            lambda p, c: {"column": p.pushed(c, target, collection, elements), "keep": most},
+        )
+
+    def pop(
+        self, entity: One, collection: str, /, count: int = 1, *, newest: bool = False
+    ) -> ElementsT:
+        """Removes one entity's oldest elements, or its newest, and returns them as a list."""
+        _need_one(entity, "pop")
+
+        def plan(p: Planner) -> Command:
+            command = p.pop(entity, collection, count, newest, False)
+            return _then(command, lambda rows: _first(rows)[collection])
+
+        return cast(ElementsT, self._submit(plan))
+
+    def pop_many(
+        self,
+        target: Target,
+        collection: str,
+        /,
+        count: int = 1,
+        *,
+        newest: bool = False,
+        skip: bool = False,
+    ) -> RowsT:
+        return cast(RowsT, self._submit(lambda p: p.pop(target, collection, count, newest, skip)))
+
+    def trim(
+        self, target: Target, collection: str, length: ArrayLike, /, *, skip: bool = False
+    ) -> OutcomeT:
+        """Drops the oldest elements, so that at most `length` are left."""
+        return self._edit("Trim", target, skip, collection, numbers=("lengths", length))
+
+    def set_at(
+        self,
+        target: Target,
+        collection: str,
+        index: ArrayLike,
+        element: Any,
+        /,
+        *,
+        skip: bool = False,
+    ) -> OutcomeT:
+        """Replaces an element. An index counts from 0 for the oldest, or -1 for the newest."""
+        return self._edit("SetAt", target, skip, collection, ("indexes", index), element)
+
+    def erase_at(
+        self, target: Target, collection: str, index: ArrayLike, /, *, skip: bool = False
+    ) -> OutcomeT:
+        return self._edit("EraseAt", target, skip, collection, numbers=("indexes", index))
+
+    def erase_value(
+        self, target: Target, collection: str, element: Any, /, *, skip: bool = False
+    ) -> OutcomeT:
+        """Removes the oldest element that has the same bytes."""
+        return self._edit("EraseValue", target, skip, collection, element=element)
+
+    def write_log(self, text: str, level: Level = "info") -> CountT:
+        """Adds a line to the server's log. The count is 0 if a rate limit suppressed it."""
+        action = Table("WriteLog", level=level_number(level), text=need_text(text, "text"))
+        return cast(CountT, self._submit(lambda _: Command(action, _count_of)))
+
+    def _submit(self, plan: Plan) -> Any:
+        raise NotImplementedError
+
+    def _spawn(self, plan: Plan) -> Array:
+        raise NotImplementedError
+
+    def _prepare(self, plan: Plan, spawns: Spawns) -> Command:
+        planner = Planner(self._catalog, spawns)
+        try:
+            return plan(planner)
+        except (ValueError, TypeError):
+            # The values may fit a newer schema, with more fields or enum values.
+            self._catalog.forget()
+        return plan(planner)
+
+    def _write(
+        self,
+        kind: str,
+        target: Target,
+        skip: bool,
+        fields: Callable[[Planner, Columns], dict[str, Any]],
+    ) -> OutcomeT:
+        return cast(
+            OutcomeT, self._submit(lambda p: p.on(kind, target, skip, lambda c: fields(p, c)))
+        )
+
+    def _edit(
+        self,
+        kind: str,
+        target: Target,
+        skip: bool,
+        collection: str,
+        numbers: tuple[str, Any] | None = None,
+        element: Any = NO_VALUE,
+    ) -> OutcomeT:
+        return self._write(kind, target, skip, lambda p, c: p.edit(c, collection, numbers, element))
+
+    def _count(self, kind: str, matches: Filter, bounds: dict[str, Any] | None = None) -> CountT:
+        def plan(p: Planner) -> Command:
+            action = Table(kind, filter=filter_table(p.catalog, matches), **(bounds or {}))
+            return Command(action, _count_of)
+
+        return cast(CountT, self._submit(plan))
+
+
+def _count_of(answer: Answer) -> int:
+    return answer.count
+
+
+def _need_one(entity: Any, method: str) -> None:
+    if not is_one(entity):
+        raise TypeError(f"{method} takes one handle or name; {method}_many takes more")
+
+
+def _first(rows: Rows) -> Entity:
+    return next(iter(rows))
+
+
+def _then(command: Command, shape: Callable[[Rows], Any]) -> Command:
+    return replace(command, finish=lambda answer: shape(command.finish(answer)))

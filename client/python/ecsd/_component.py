@@ -1,0 +1,192 @@
+"""What the server says of a component, and the NumPy dtype that follows from it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from ._handles import HANDLE
+
+Kind = Literal["tag", "value", "text", "collection", "document", "template"]
+CollectionKind = Literal["queue", "fixed_ring", "fixed_list", "list", "array_ring"]
+Ref = tuple[int, int]
+
+
+def match_name(name: object, names: Collection[str], owner: str, noun: str) -> str:
+    """Finds a name among others, in any letter case unless that is ambiguous."""
+    if isinstance(name, str):
+        if name in names:
+            return name
+        alike = [other for other in names if other.lower() == name.lower()]
+        if len(alike) == 1:
+            return alike[0]
+    raise ValueError(f"{owner} has no {noun} {name!r} (its {noun}s: {', '.join(names) or 'none'})")
+
+
+@dataclass
+class Enum:
+    """An enum. It can gain values while its components keep their layout."""
+
+    name: str
+    dtype: np.dtype[Any]
+    flags: bool
+    values: dict[str, int]
+    # Asks the server for values that were added since.
+    refresh: Callable[[], object] | None = field(default=None, compare=False, repr=False)
+
+    def number(self, label: str, place: str) -> int:
+        number = 0
+        for name in re.findall(r"[^\s,|]+", label) if self.flags else [label]:
+            number |= self.values[match_name(name, self.values, f"{place}: {self.name}", "value")]
+        return number
+
+    def label(self, number: int) -> str | int:
+        """A value's name, flags' names with spaces between them, or else the number."""
+        label = self._label(number)
+        if label is None and number and self.refresh:
+            self.refresh()
+            label = self._label(number)
+        return label or number
+
+    def _label(self, number: int) -> str | None:
+        if not self.flags:
+            return next((name for name, value in self.values.items() if value == number), None)
+        held = {name: mask for name, mask in self.values.items() if number & mask}
+        return " ".join(held) if sum(held.values()) == number else None
+
+
+@dataclass(frozen=True)
+class Field:
+    """A field of a struct or table, or a collection's element."""
+
+    name: str
+    type: np.dtype[Any] | Enum | Struct
+    offset: int = 0
+    length: int = 0  # Of a fixed array, or 0.
+    was: str = ""
+    init: bytes = b""
+
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        """That of one item, if this is a fixed array."""
+        return self.type.dtype if isinstance(self.type, Enum | Struct) else self.type
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.length,) if self.length else ()
+
+    @cached_property
+    def is_handle(self) -> bool:
+        return isinstance(self.type, np.dtype) and self.type == HANDLE
+
+    @cached_property
+    def holds_handles(self) -> bool:
+        if isinstance(self.type, Struct):
+            return any(inner.holds_handles for inner in self.type.fields.values())
+        return self.is_handle
+
+    @property
+    def alignment(self) -> int:
+        if isinstance(self.type, Struct):
+            return self.type.alignment
+        return 4 if self.is_handle else self.dtype.itemsize
+
+
+@dataclass(frozen=True)
+class Struct:
+    name: str
+    size: int
+    alignment: int
+    fields: dict[str, Field]
+
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        fields = self.fields.values()
+        layout: Any = {
+            "names": list(self.fields),
+            "formats": [(f.dtype, f.shape) for f in fields],
+            "offsets": [f.offset for f in fields],
+            "itemsize": self.size,
+        }
+        dtype: np.dtype[Any] = np.dtype(layout)
+        return dtype
+
+
+@dataclass(frozen=True)
+class TableField:
+    """A field of a document's table, or a member of a union. See `TableField` in the protocol."""
+
+    field: Field
+    kind: int
+    id: int
+    vector: bool
+    index: int
+    default_value: bytes
+    optional: bool
+    required: bool
+    deprecated: bool
+    alignment: int
+
+
+@dataclass(frozen=True)
+class TableType:
+    name: str
+    fields: dict[str, TableField]
+
+
+@dataclass(frozen=True)
+class Document:
+    tables: list[TableType]
+    unions: list[TableType]
+    identifier: str
+
+
+@dataclass(frozen=True)
+class Member:
+    """A template's component, with its values as (field path, bytes, ring length)."""
+
+    name: str
+    component: str
+    values: list[tuple[str, bytes, int]]
+
+
+@dataclass(frozen=True)
+class Component:
+    """The description of a component or a template. Attributes with an underscore are private."""
+
+    name: str
+    kind: Kind
+    sparse: bool = False
+    collection: CollectionKind | None = None
+    capacity: int = 0
+    extends: tuple[str, ...] = ()
+    was: str = ""
+    short_name: str = field(default="", compare=False)
+    # A value's struct, a collection's element, or a text's byte.
+    _item: Field | None = field(default=None, repr=False)
+    _document: Document | None = field(default=None, repr=False)
+    _members: tuple[Member, ...] = field(default=(), repr=False)
+    _enums: tuple[Enum, ...] = field(default=(), compare=False, repr=False)
+    _ref: Ref = field(default=(0, 0), compare=False, repr=False)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """That of a value, or of a collection's element."""
+        if self.kind not in ("value", "collection"):
+            raise TypeError(f"{self.name} is a {self.kind}, and has no dtype")
+        return item_of(self).dtype
+
+
+def item_of(component: Component) -> Field:
+    assert component._item is not None
+    return component._item
+
+
+def key_of(component: Component) -> str:
+    """The name under which results hold a component."""
+    return component.short_name or component.name

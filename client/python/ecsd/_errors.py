@@ -1,0 +1,158 @@
+"""One exception class for each of the protocol's error codes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ._wire import enum_names, text, wire
+
+
+class Error(Exception):
+    """The base of every refusal and connection failure.
+
+    `command` is the place in its batch of the command at fault, if one was.
+    """
+
+    command: int | None = None
+
+
+class ConnectionLostError(Error):
+    """The server cannot be reached."""
+
+
+class MalformedError(Error):
+    """A frame is not valid."""
+
+
+class UnsupportedVersionError(Error):
+    """The server does not speak this version of the protocol."""
+
+
+class UnsupportedFeatureError(Error):
+    """The server lacks a feature, such as a journal."""
+
+
+class LimitExceededError(Error):
+    """A request passes one of the server's limits."""
+
+
+class InvalidArgumentError(Error):
+    """A command is wrong in itself."""
+
+
+class InvalidExpressionError(Error):
+    """A `where` expression is wrong."""
+
+
+class NullHandleError(Error):
+    """A target is the null handle."""
+
+
+class UnissuedHandleError(Error):
+    """A target never was an entity."""
+
+
+class StaleHandleError(Error):
+    """A target is an entity no longer."""
+
+
+class UnknownNameError(Error):
+    """No entity has that name."""
+
+
+class NameTakenError(Error):
+    """Another entity has that name."""
+
+
+class UnknownComponentError(Error):
+    """The world has no such component."""
+
+
+class MissingComponentError(Error):
+    """The entity lacks the component."""
+
+
+class SchemaChangedError(Error):
+    """A component was migrated or undefined after its values were prepared."""
+
+
+class DefinitionConflictError(Error):
+    """A name is already defined differently."""
+
+
+class ExpectationFailedError(Error):
+    """An `expect` or `expect_count` did not hold."""
+
+
+class WrongWorldError(Error):
+    """The server now holds another world."""
+
+
+class HistoryLostError(Error):
+    """Changes that this client saw are gone."""
+
+
+class ShuttingDownError(Error):
+    """The server is stopping."""
+
+
+class TimedOutError(Error):
+    """The server gave up waiting for a frame."""
+
+
+class ReadOnlyError(Error):
+    """A replayed world cannot be changed."""
+
+
+class DiskFullError(Error):
+    """The server's disk has no room."""
+
+
+class DiskError(Error):
+    """The server's disk has failed."""
+
+
+class DamagedError(Error):
+    """A stored file is damaged."""
+
+
+class OutcomeUnknownError(Error):
+    """The request may or may not have been applied."""
+
+
+class NotAppliedError(Error):
+    """A retried request changed nothing, and is too late to run."""
+
+
+class SupersededError(Error):
+    """The same client has connected again elsewhere."""
+
+
+class CollectionFullError(Error):
+    """A `fixed_list` has no room."""
+
+
+class NoElementError(Error):
+    """There is nothing to pop, no such index or no such value."""
+
+
+class DataLossError(Error):
+    """A migration would lose data."""
+
+
+_BY_NAME = {kind.__name__: kind for kind in Error.__subclasses__()}
+_BY_CODE = {
+    code: _BY_NAME.get(name.removesuffix("Error") + "Error", Error)
+    for code, name in enum_names(wire.ErrorCode).items()
+}
+
+
+def error_class(code: int) -> type[Error]:
+    """A code that a newer server added is a plain `Error`."""
+    return _BY_CODE.get(code, Error)
+
+
+def read_error(table: Any) -> Error:
+    error = error_class(table.Code())(text(table.Message()))
+    error.command = table.Command() if table.Command() >= 0 else None
+    return error

@@ -1,0 +1,100 @@
+"""Handles, and the pending ones that stand for a batch's own spawns."""
+
+from __future__ import annotations
+
+import re
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ._wire import Array
+
+HANDLE: np.dtype[Any] = np.dtype([("slot", "<u4"), ("generation", "<u4")])
+"""The dtype of an array of handles, and of a handle field."""
+
+_PENDING = 0xFFFFFFFE
+_SLOTS = 2**32
+HANDLE_TEXT = re.compile(r"([0-9]+)v([0-9]+)")
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Handle:
+    """An entity's identity, written `12v3`."""
+
+    slot: int
+    generation: int
+
+    def __str__(self) -> str:
+        return f"{self.slot}v{self.generation}"
+
+    @classmethod
+    def of(cls, value: Handle | str | np.void) -> Handle:
+        """Reads `"12v3"`, or one item of an array of handles."""
+        if isinstance(value, Handle):
+            return value
+        if isinstance(value, np.void) and value.dtype.names == HANDLE.names:
+            return cls(int(value["slot"]), int(value["generation"]))
+        if isinstance(value, str) and (match := HANDLE_TEXT.fullmatch(value)):
+            return cls(int(match[1]), int(match[2]))
+        raise ValueError(f"{value!r} is not a handle, such as 12v3")
+
+
+class Spawns:
+    """The entities that one request spawns.
+
+    On the wire a pending handle counts from 0 in each request, so one that strayed into another
+    request would mean a stranger. Those given to users count across the whole process instead.
+    """
+
+    _lock = threading.Lock()
+    _next_slot = 0
+
+    def __init__(self) -> None:
+        self._count = 0
+        # Runs of (first slot given out, first number in the request, length), by slot.
+        self._runs: list[list[int]] = []
+
+    def add(self, count: int) -> Array:
+        """Pending handles for the request's next `count` entities."""
+        with Spawns._lock:
+            first = Spawns._next_slot if Spawns._next_slot + count <= _SLOTS else 0
+            Spawns._next_slot = first + count
+        last = self._runs[-1] if self._runs else None
+        if last and last[0] + last[2] == first and last[1] + last[2] == self._count:
+            last[2] += count
+        else:
+            self._runs.append([first, self._count, count])
+            self._runs.sort()
+        self._count += count
+        handles = np.empty(count, HANDLE)
+        handles["slot"] = np.arange(first, first + count)
+        handles["generation"] = _PENDING
+        return handles
+
+    def for_wire(self, handles: Array) -> Array:
+        """The same handles, with pending ones numbered as the server expects."""
+        pending = handles["generation"] == _PENDING
+        if not pending.any():
+            return handles
+        handles = handles.copy()
+        handles["slot"][pending] = self._numbers(handles["slot"][pending])
+        return handles
+
+    def resolve(self, handles: Array, spawned: Array) -> Array:
+        """The same handles, with real ones in place of those that were pending."""
+        pending = handles["generation"] == _PENDING
+        handles = handles.copy()
+        handles[pending] = spawned[self._numbers(handles["slot"][pending])]
+        return handles
+
+    def _numbers(self, slots: Array) -> Array:
+        runs = np.array([[-1, 0, 0], *self._runs], np.int64)
+        first, number, length = runs[np.searchsorted(runs[:, 0], slots, "right") - 1].T
+        if (slots >= first + length).any():
+            raise ValueError(
+                "a pending handle works only in the batch that spawned it; "
+                "after that batch, `batch.resolve(handle)` gives the real one"
+            )
+        return np.asarray(slots - first + number)

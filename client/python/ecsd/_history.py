@@ -1,0 +1,87 @@
+"""Moments in a world's history, migration plans, and backups."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from ._errors import DamagedError, MalformedError
+from ._handles import Handle
+from ._log import to_datetime
+from ._message import Table
+from ._request import Answer
+from ._wire import byte_vector, text, wire
+
+
+@dataclass(frozen=True)
+class Moment:
+    """After a seek or a step it also has the request that led to it, if that is known."""
+
+    sequence: int
+    time: datetime
+    client: str
+    address: str
+    note: str
+
+
+@dataclass(frozen=True)
+class SchemaChange:
+    """One step of a migration. `losers` of its `entities` lose data; `loss` is the first one's."""
+
+    component: str
+    text: str
+    entities: int
+    losers: int
+    first_loser: Handle | None
+    loss: str
+
+
+def read_moment(table: Any) -> Moment:
+    words = map(text, (table.Client(), table.Address(), table.Note()))
+    return Moment(table.Sequence(), to_datetime(table.TimeUs()), *words)
+
+
+def read_change(table: Any) -> SchemaChange:
+    loser = table.FirstLoser()
+    return SchemaChange(
+        component=text(table.Component()),
+        text=text(table.Text()),
+        entities=table.Entities(),
+        losers=table.Losers(),
+        first_loser=Handle(loser.Slot(), loser.Generation()) if table.Losers() else None,
+        loss=text(table.Loss()),
+    )
+
+
+def copy_backup(ask: Callable[[Table], Answer], directory: Path) -> int:
+    """Returns the sequence number that the copy holds."""
+    if directory.exists() and any(directory.iterdir()):
+        raise FileExistsError(f"{directory} is not empty")
+    listing = ask(Table("Backup"))
+    directory.mkdir(parents=True, exist_ok=True)
+    for index, file in enumerate(listing.listed(wire.Files, "Files")):
+        name = text(file.Name())
+        if name != Path(name).name or name in ("", ".."):
+            raise MalformedError(f"the server lists {name!r}, which is not a file's name")
+        with (directory / name).open("xb") as copy:
+            while copy.tell() < file.Size():
+                (piece,) = ask(Table("ReadBackup", file=index, offset=copy.tell())).outputs
+                if not copy.write(byte_vector(piece.DataAsNumpy()).data):
+                    raise DamagedError(f"{name} ends after {copy.tell()} of {file.Size()} bytes")
+            copy.flush()
+            os.fsync(copy.fileno())
+        _sync_directory(directory)
+    _sync_directory(directory.resolve().parent)
+    return int(listing.outputs[-1].Sequence())
+
+
+def _sync_directory(directory: Path) -> None:
+    descriptor = os.open(directory, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

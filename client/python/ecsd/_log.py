@@ -1,0 +1,101 @@
+"""Reads and follows the server's log."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, get_args
+
+from ._component import match_name
+from ._message import Table
+from ._numbers import whole
+from ._request import Command
+from ._session import Session, Settings
+from ._stream import Stream
+from ._wire import items, text, wire
+
+Level = Literal["debug", "info", "warn", "error"]
+_LEVELS = get_args(Level)
+
+
+def level_number(level: Level) -> int:
+    return _LEVELS.index(match_name(level, _LEVELS, "the log", "level"))
+
+
+def to_datetime(time_us: int) -> datetime:
+    return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=time_us)
+
+
+@dataclass(frozen=True)
+class LogLine:
+    """`missed` counts the lines, of any level, that were overwritten just before this one."""
+
+    number: int
+    time: datetime
+    level: Level
+    source: str
+    text: str
+    missed: int = 0
+
+
+class LogReader:
+    """Turns `LogLines` tables into lines, and keeps the place to go on from."""
+
+    def __init__(self, level: Level, first: int, tail: int | None) -> None:
+        self.lines: deque[LogLine] = deque()
+        self._level = level_number(level)
+        self._first = whole(first, "first")
+        self._tail = whole(tail, "tail")
+        self._missed = 0
+
+    def command(self, *, follow: bool) -> Command:
+        return Command(
+            Table("ReadLog", first=self._first, tail=self._tail, level=self._level, follow=follow)
+        )
+
+    def add(self, table: Any) -> None:
+        if not isinstance(table, wire.LogLines):
+            return
+        self._missed += table.Missed()
+        for line in items(table, "Lines"):
+            time = to_datetime(line.TimeUs())
+            level = _LEVELS[min(line.Level(), len(_LEVELS) - 1)]
+            source, words = text(line.Source()), text(line.Text())
+            self.lines.append(LogLine(line.Number(), time, level, source, words, self._missed))
+            self._missed = 0
+        self._first, self._tail = table.Next(), None
+
+    def start_again(self) -> None:
+        self._first = 1
+
+
+class LogFollower(Stream[LogLine]):
+    """The log as it grows. It has a connection of its own, so unread lines wait in the server."""
+
+    def __init__(self, settings: Settings, reader: LogReader) -> None:
+        super().__init__(Session(settings, reader.add))
+        self._reader = reader
+        self._epoch = self._session.epoch
+        try:
+            self._start()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        super().close()
+        self._session.close()
+
+    def _start(self) -> None:
+        if self._session.epoch != self._epoch:
+            self._reader.start_again()
+            self._epoch = self._session.epoch
+        # Not sent again by itself: after a restart its line number would mean another line.
+        (answer,) = self._session.run([self._reader.command(follow=True)], resend=False)
+        for output in answer.outputs:
+            self._reader.add(output)
+        self._connection = self._session.connection
+
+    def _take(self) -> LogLine | None:
+        return self._reader.lines.popleft() if self._reader.lines else None

@@ -1,0 +1,118 @@
+"""The parts in which rows arrive, and joining their columns. Each byte is copied once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ._component import Component, Ref
+from ._handles import HANDLE
+from ._ragged import Encoded, Ragged, offsets_of
+from ._wire import NO_BYTES, Array, as_bytes, byte_vector, items, leading_structs, numbers
+
+
+@dataclass
+class ColumnPart:
+    """Views of a received frame."""
+
+    data: Array
+    offsets: Array | None = None
+    present: Array | None = None
+    capacities: Array | None = None
+    sizes: Array | None = None
+
+
+class Part:
+    """One `Rows` table."""
+
+    def __init__(self, table: Any) -> None:
+        self.handles = leading_structs(table, HANDLE)
+        self.ttls_us = numbers(table.TtlsUsAsNumpy())
+        names = table.Names()
+        self.names = names and ColumnPart(
+            byte_vector(names.DataAsNumpy()), numbers(names.OffsetsAsNumpy())
+        )
+        self.columns: dict[Ref, ColumnPart] = {}
+        for column in items(table, "Columns"):
+            ref = column.Component()
+            part = ColumnPart(
+                byte_vector(column.DataAsNumpy()),
+                numbers(column.OffsetsAsNumpy()),
+                numbers(column.PresentAsNumpy()),
+            )
+            if part.offsets is not None:
+                part.capacities = numbers(column.CapacitiesAsNumpy())
+                part.sizes = numbers(column.SizesAsNumpy())
+            self.columns[ref.Id(), ref.Revision()] = part
+
+    def __len__(self) -> int:
+        return len(self.handles)
+
+
+def join_handles(parts: Sequence[Part]) -> Array:
+    return _join_bytes([as_bytes(part.handles) for part in parts]).view(HANDLE)
+
+
+def join_names(parts: Sequence[Part]) -> Encoded:
+    return Encoded(*_join_varying(parts, [part.names for part in parts]))
+
+
+def join_ttls(parts: Sequence[Part]) -> Array:
+    """In seconds, and infinite for none."""
+    ttls_us = _join_numbers(parts, [part.ttls_us for part in parts], -1)
+    return np.where(ttls_us < 0, np.inf, ttls_us / 1e6)
+
+
+def join_present(parts: Sequence[Part], component: Component) -> Array:
+    present = np.zeros(sum(map(len, parts)), bool)
+    start = 0
+    for part in parts:
+        if column := part.columns.get(component._ref):
+            present[start : start + len(part)] = True if column.present is None else column.present
+        start += len(part)
+    return present
+
+
+def join_values(parts: Sequence[Part], component: Component) -> Array | Ragged | Encoded:
+    columns = [part.columns.get(component._ref) for part in parts]
+    if component.kind == "tag":
+        return join_present(parts, component)
+    if component.kind == "value":
+        size = component.dtype.itemsize
+        pieces = [
+            column.data if column else np.zeros(len(part) * size, np.uint8)
+            for part, column in zip(parts, columns, strict=True)
+        ]
+        return _join_bytes(pieces).view(component.dtype)
+    data, offsets = _join_varying(parts, columns)
+    if component.kind != "collection":
+        return Encoded(data, offsets, component)
+    ragged = Ragged(data.view(component.dtype), offsets // component.dtype.itemsize)
+    capacities = [column.capacities if column else None for column in columns]
+    if any(each is not None for each in capacities):
+        ragged.capacities = _join_numbers(parts, capacities, 0)
+    sizes = [column.sizes if column else None for column in columns]
+    if any(each is not None for each in sizes):
+        ragged.sizes = _join_numbers(parts, sizes, 0)
+    return ragged
+
+
+def _join_bytes(pieces: list[Array]) -> Array:
+    return np.concatenate([NO_BYTES, *pieces])
+
+
+def _join_numbers(parts: Sequence[Part], arrays: list[Array | None], absent: int) -> Array:
+    pieces = [
+        np.full(len(part), absent) if array is None else array
+        for part, array in zip(parts, arrays, strict=True)
+    ]
+    return np.concatenate([np.empty(0, np.int64), *pieces])
+
+
+def _join_varying(parts: Sequence[Part], columns: list[ColumnPart | None]) -> tuple[Array, Array]:
+    lengths = [None if c is None or c.offsets is None else np.diff(c.offsets) for c in columns]
+    data = _join_bytes([column.data for column in columns if column])
+    return data, offsets_of(_join_numbers(parts, lengths, 0))

@@ -1,0 +1,181 @@
+"""Turns the arguments of the methods in `_commands` into commands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+
+from ._catalog import Catalog
+from ._columns import Columns, is_nested, ref_of
+from ._component import Component
+from ._handles import Spawns
+from ._message import Each, PerEntity, Table
+from ._numbers import to_numbers, whole
+from ._parts import join_handles
+from ._ragged import Ragged
+from ._request import Answer, Command
+from ._rows import Outcome, Rows
+from ._targets import Filter, Selection, Target, filter_table, is_one, target_table
+from ._wire import Array
+
+Values = str | Mapping[str, Any]
+Duration = float | timedelta
+
+# Stands for the value of a component that is given by its name alone.
+NO_VALUE: Any = object()
+
+
+def given_values(parts: Sequence[Values], values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for part in [*parts, values]:
+        if isinstance(part, str):
+            yield part, NO_VALUE
+        elif isinstance(part, Mapping):
+            yield from part.items()
+        else:
+            raise TypeError(f"give a tag's name or a dict of components, not {part!r}")
+
+
+def to_microseconds(duration: Any, place: str) -> Array:
+    """From seconds or time deltas. None and infinity become -1."""
+    if isinstance(duration, list | tuple):
+        return np.array([to_microseconds(each, place) for each in duration], np.int64)
+    if isinstance(duration, timedelta):
+        duration = duration.total_seconds()
+    elif isinstance(duration, np.ndarray | np.generic) and duration.dtype.kind == "m":
+        duration = np.asarray(duration) / np.timedelta64(1, "s")
+    seconds = to_numbers(np.inf if duration is None else duration, np.dtype(float), place)
+    if not (seconds >= 0).all():
+        raise ValueError(f"{place} must be 0 or more seconds")
+    rounded = np.where(seconds == np.inf, -1, np.rint(seconds * 1e6))
+    return to_numbers(rounded, np.dtype(np.int64), f"{place} in microseconds")
+
+
+def outcome(answer: Answer) -> Outcome:
+    return Outcome(answer.count, answer.skipped)
+
+
+@dataclass
+class Planner:
+    catalog: Catalog
+    spawns: Spawns
+
+    def on(
+        self, kind: str, target: Target, skip: bool, fields: Callable[[Columns], dict[str, Any]]
+    ) -> Command:
+        """A command on a target. `fields` makes the rest of it."""
+        table, count = target_table(self.catalog, self.spawns, target)
+        rest = fields(Columns(count, self.spawns))
+        return Command(Table(kind, target=table, skip=skip or None, **rest), outcome, count or 0)
+
+    def spawn(
+        self,
+        count: int,
+        parts: Sequence[Values],
+        values: Mapping[str, Any],
+        template: str | None,
+        names: Any,
+        ttl: Any,
+    ) -> Command:
+        count = int(to_numbers(count, np.dtype("<u4"), "count"))
+        columns = Columns(count, self.spawns)
+        recipe = None if template is None else self.catalog.find(template)
+        tables = []
+        for name, value in given_values(parts, values):
+            component, path = self.catalog.split(name)
+            if value is NO_VALUE and path:
+                raise ValueError(f"{name} is a field, so it needs a value")
+            made = [] if value is NO_VALUE else columns.of(component, path, value)
+            if not made and not (recipe and self._has(recipe, component)):
+                made = [columns.empty(component)]
+            tables += made
+        action = Table(
+            "Spawn",
+            count=PerEntity(),
+            columns=tables,
+            names=None if names is None else columns.names(names),
+            from_template=recipe and ref_of(recipe),
+            ttls_us=None if ttl is None else self.ttls(columns, ttl),
+        )
+        return Command(action, lambda answer: join_handles(answer.parts), count)
+
+    def values(
+        self, columns: Columns, parts: Sequence[Values], values: Mapping[str, Any]
+    ) -> list[Table]:
+        tables = []
+        for name, value in given_values(parts, values):
+            component, path = self.catalog.split(name)
+            if value is NO_VALUE and component.kind != "tag":
+                raise ValueError(f"{component.name} is not a tag, so it needs a value")
+            made = columns.of(component, path, True if value is NO_VALUE else value)
+            if not made:
+                raise ValueError(f"the value of {component.name} gives no field")
+            tables += made
+        return tables
+
+    def rename(self, target: Target, names: Any, skip: bool) -> Command:
+        if names is None or isinstance(names, str):
+            names = [names or ""]
+        return self.on("Rename", target, skip, lambda columns: {"names": columns.names(names)})
+
+    def pushed(self, columns: Columns, target: Target, name: str, value: Any) -> Table:
+        component = self.collection(name)
+        axes = 1 if isinstance(value, list) else getattr(value, "ndim", 0)
+        one_list = axes == 1 and (is_one(target) or isinstance(target, Filter))
+        if one_list or axes == 2 or isinstance(value, Ragged) or is_nested(value):
+            return columns.collections(component, value)
+        return columns.elements(component, value)
+
+    def edit(
+        self, columns: Columns, name: str, numbers: tuple[str, Any] | None, element: Any
+    ) -> dict[str, Any]:
+        """The fields of an edit that takes a list of numbers, an element, or both."""
+        component = self.collection(name)
+        fields = {numbers[0]: columns.numbers(numbers[1], "<i8", numbers[0])} if numbers else {}
+        if element is NO_VALUE:
+            return {**fields, "component": ref_of(component)}
+        return {**fields, "column": columns.elements(component, element)}
+
+    def pop(self, target: Target, name: str, count: int, newest: bool, skip: bool) -> Command:
+        component = self.collection(name)
+        fields = {"component": ref_of(component), "count": whole(count, "count", "<u4")}
+        command = self.on("Pop", target, skip, lambda _: fields | {"newest": bool(newest)})
+        command.finish = lambda answer: Rows(answer.parts, [component], skipped=answer.skipped)
+        return command
+
+    def get(self, target: Target, selection: Selection, skip: bool) -> Command:
+        command = self.on(
+            "Get", target, skip, lambda _: {"selection": selection.table(self.catalog)}
+        )
+        command.finish = lambda answer: selection.rows(self.catalog, answer)
+        return command
+
+    def query(
+        self, matches: Filter, selection: Selection, offset: int, limit: int | None
+    ) -> Command:
+        action = Table(
+            "Query",
+            filter=filter_table(self.catalog, matches),
+            selection=selection.table(self.catalog),
+            offset=whole(offset, "offset"),
+            limit=whole(limit, "limit"),
+        )
+        return Command(action, lambda answer: selection.rows(self.catalog, answer))
+
+    def collection(self, name: str) -> Component:
+        component = self.catalog.find(name)
+        if component.kind != "collection":
+            raise ValueError(f"{component.name} is a {component.kind}, not a collection")
+        return component
+
+    @staticmethod
+    def ttls(columns: Columns, ttl: Any) -> Array | Each | None:
+        return columns.numbers(to_microseconds(ttl, "ttl"), "<i8", "ttl")
+
+    def _has(self, template: Component, component: Component) -> bool:
+        return any(member.component == component.name for member in template._members) or any(
+            self._has(self.catalog.find(base), component) for base in template.extends
+        )

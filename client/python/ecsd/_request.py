@@ -1,0 +1,175 @@
+"""Cuts a request into frames, and puts its reply together again."""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ._errors import Error, LimitExceededError, error_class, read_error
+from ._message import Each, Frame, Table, build_frame, cut, packed, size_bound
+from ._parts import Part
+from ._wire import NO_BYTES, Array, as_bytes, items, leading_structs, member, wire
+
+SKIP: np.dtype[Any] = np.dtype([("index", np.int64), ("error", object)])
+
+_WIRE_SKIP = np.dtype([("handle", "V8"), ("index", "<u4"), ("code", "<u2"), ("padding", "V2")])
+# For the tables around a frame's commands, and around one command.
+_FRAME_BYTES = 512
+_COMMAND_BYTES = 64
+_READS = {"Describe", "Get", "Query", "Expect", "ExpectCount", "Hash", "Stats", "ReadLog"}
+_READS |= {"Watch", "Unwatch", "Snapshot", "Backup", "ReadBackup", "Seek"}
+
+
+@dataclass
+class Answer:
+    """All the results of one command."""
+
+    answered: bool = False
+    count: int = 0
+    parts: list[Part] = field(default_factory=list)
+    outputs: list[Any] = field(default_factory=list)
+    skips: list[Array] = field(default_factory=list)
+
+    @property
+    def skipped(self) -> Array:
+        return np.concatenate(self.skips) if self.skips else np.empty(0, SKIP)
+
+    def listed(self, kind: Any, vector: str) -> list[Any]:
+        """The items of a vector, over all the outputs of one kind."""
+        return [i for each in self.outputs if isinstance(each, kind) for i in items(each, vector)]
+
+
+@dataclass
+class Command:
+    action: Table
+    finish: Callable[[Answer], Any] = lambda answer: answer
+    # The number of entities that its `PerEntity` fields have.
+    count: int = 0
+
+    @property
+    def writes(self) -> bool:
+        return self.action.kind not in _READS
+
+
+@dataclass
+class _Piece:
+    command: int
+    action: Table
+    rows: range
+    counted: bool = True
+
+
+class Request:
+    """Commands as they go on the wire. A retry is cut in the same way as the first try."""
+
+    def __init__(self, number: int, commands: Sequence[Command], note: str, limit: int) -> None:
+        self.number = number
+        self.writes = any(command.writes for command in commands)
+        self._command_count = len(commands)
+        self._note = note
+        self._room = limit - _FRAME_BYTES - len(note.encode())
+        self._frames: list[list[_Piece]] = [[]]
+        used = 0
+        for index, command in enumerate(commands):
+            for piece, size in self._pieces_of(index, command):
+                if used + size > self._room:
+                    self._frames.append([])
+                    used = 0
+                self._frames[-1].append(piece)
+                used += size
+        self._pieces = [piece for frame in self._frames for piece in frame]
+        self.answers: list[Answer] = []
+
+    def frames(self, *, retry: bool) -> list[Frame]:
+        """Starts a try."""
+        self.answers = [Answer() for _ in range(self._command_count)]
+        frames = []
+        for pieces in self._frames:
+            last = pieces is self._frames[-1]
+            commands = [Table("Command", action=cut(p.action, p.rows)) for p in pieces]
+            ending = {"note": self._note or None, "retry": retry} if last else {"more": True}
+            body = Table("Request", number=self.number, commands=commands, **ending)
+            frames.append(build_frame(body))
+        return frames
+
+    def take(self, reply: Any) -> None:
+        """Adds the results in one frame of the reply."""
+        for result in items(reply, "Results"):
+            piece = self._pieces[result.Command()]
+            if not piece.counted:
+                continue
+            answer = self.answers[piece.command]
+            answer.answered = True
+            answer.count += result.Count()
+            output = member(wire.Output, result.OutputType(), result.Output())
+            if isinstance(output, wire.Rows):
+                answer.parts.append(Part(output))
+            elif isinstance(output, wire.Skipped):
+                answer.skips.append(_read_skips(output, piece.rows.start))
+            elif output is not None:
+                answer.outputs.append(output)
+
+    def refusal(self, table: Any) -> Error:
+        error = read_error(table)
+        if error.command is not None:
+            error.command = self._pieces[error.command].command
+        return error
+
+    def _pieces_of(self, index: int, command: Command) -> Iterator[tuple[_Piece, int]]:
+        everyone = range(command.count)
+        if (size := _size(command.action, everyone)) <= self._room:
+            yield _Piece(index, command.action, everyone), size
+            return
+        for action, count, counted in _cuttable(command):
+            for rows in self._runs(action, count):
+                yield _Piece(index, action, rows, counted), _size(action, rows)
+
+    def _runs(self, action: Table, count: int) -> Iterator[range]:
+        start = 0
+
+        def size_until(stop: int) -> int:
+            return _size(action, range(start, stop))
+
+        while length := bisect.bisect(range(start + 1, count + 1), self._room, key=size_until):
+            yield range(start, start + length)
+            start += length
+        if start < count or not count:
+            raise LimitExceededError(
+                f"{action.kind} has a part of {size_until(min(start + 1, count))} bytes "
+                "that cannot be cut, and does not fit the server's --max-frame-bytes"
+            )
+
+
+def _cuttable(command: Command) -> Iterator[tuple[Table, int, bool]]:
+    """Actions whose pieces do what the command would; each with its entities, and if it counts."""
+    action, fields = command.action, command.action.fields
+    listed = "target" in fields and fields["target"].kind == "HandleList"
+    if listed and action.kind == "Despawn" and not fields.get("skip"):
+        # In a later piece, a second mention would be stale.
+        handles = fields["target"].fields["handles"].array
+        _, firsts = np.unique(as_bytes(handles).view(np.uint64), return_index=True)
+        target = Table("HandleList", handles=Each(handles[np.sort(firsts)]))
+        yield Table("Despawn", target=target), len(firsts), True
+        return
+    if listed and action.kind == "Rename":
+        # Targets in different pieces can swap names only if all are freed first.
+        blanks = Table("Strings", **packed(NO_BYTES, np.zeros(command.count + 1, np.int64)))
+        yield Table("Rename", **(fields | {"names": blanks})), command.count, False
+    yield action, command.count, True
+
+
+def _size(action: Table, rows: range) -> int:
+    return _COMMAND_BYTES + size_bound(action, rows)
+
+
+def _read_skips(table: Any, first: int) -> Array:
+    raw = leading_structs(table, _WIRE_SKIP)
+    codes, places = np.unique(raw["code"], return_inverse=True)
+    skips = np.empty(len(raw), SKIP)
+    skips["index"] = raw["index"].astype(np.int64) + first
+    skips["error"] = np.array([error_class(int(code)) for code in codes], object)[places]
+    return skips

@@ -1,0 +1,127 @@
+"""What reads return: columns for many entities, or a dict for one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ._catalog import Names
+from ._component import Component, item_of, key_of
+from ._handles import Handle
+from ._pandas import to_data_frame
+from ._parts import Part, join_handles, join_names, join_present, join_ttls, join_values
+from ._request import SKIP
+from ._values import to_plain
+from ._wire import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What a write did: its count, and the targets that `skip` passed over.
+
+    `skipped` has the fields `index`, a place among the targets, and `error`, the class of the
+    `Error` that it would have raised.
+    """
+
+    count: int
+    skipped: Array
+
+
+class Entity(dict[str, Any]):
+    """An entity's components as plain values, under their short names."""
+
+    handle: Handle
+    name: str | None = None
+    ttl: float | None = None
+    _names = Names([])
+
+    def __missing__(self, name: str) -> Any:
+        component = self._names.get(name)
+        if component is None or key_of(component) not in self:
+            raise KeyError(name)
+        return self[key_of(component)]
+
+
+class Rows:
+    """Entities in columns. The arrays are the caller's own, and changing them sends nothing.
+
+    `names` and `ttls` are None unless they were asked for.
+    """
+
+    def __init__(
+        self,
+        parts: Sequence[Part],
+        components: Sequence[Component],
+        *,
+        names: bool = False,
+        ttls: bool = False,
+        skipped: Array | None = None,
+        removals: bool = False,
+    ) -> None:
+        self.handles: Array = join_handles(parts)
+        self.names: Sequence[str] | None = join_names(parts) if names else None
+        self.ttls: Array | None = join_ttls(parts) if ttls else None
+        self.skipped: Array = np.empty(0, SKIP) if skipped is None else skipped
+        self._components = {key_of(component): component for component in components}
+        self._names = Names(components)
+        self._values: dict[str, Any] = {key_of(c): join_values(parts, c) for c in components}
+        self._present = {key_of(c): join_present(parts, c) for c in components}
+        self._removals = removals
+
+    @property
+    def components(self) -> list[str]:
+        return list(self._components)
+
+    def __len__(self) -> int:
+        return len(self.handles)
+
+    def __contains__(self, component: str) -> bool:
+        return self._names.get(component) is not None
+
+    def __getitem__(self, component: str) -> Any:
+        """A structured array; or booleans for a tag, a `Ragged`, or a sequence of str or dict."""
+        return self._values[self._key(component)]
+
+    def has(self, component: str) -> Array:
+        """Which rows have the component. The others hold zeros, or an empty value."""
+        return self._present[self._key(component)]
+
+    def __iter__(self) -> Iterator[Entity]:
+        return map(self._entity, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Rows: {len(self)} with {', '.join(self._components) or 'handles only'}>"
+
+    def to_pandas(self) -> Any:
+        """A `DataFrame` with a column for each field. Its index is the place in `handles`."""
+        columns = [(c, self._values[k], self._present[k]) for k, c in self._components.items()]
+        return to_data_frame(self.handles, self.names, self.ttls, columns)
+
+    def _key(self, name: str) -> str:
+        component = self._names.get(name) if isinstance(name, str) else None
+        if component is None:
+            raise KeyError(f"{name!r} is not a component of these rows: {self.components}")
+        return key_of(component)
+
+    def _entity(self, row: int) -> Entity:
+        entity = Entity()
+        entity.handle, entity._names = Handle.of(self.handles[row]), self._names
+        if self.names is not None:
+            entity.name = self.names[row] or None
+        if self.ttls is not None and self.ttls[row] != np.inf:
+            entity.ttl = float(self.ttls[row])
+        for key, component in self._components.items():
+            if self._present[key][row]:
+                entity[key] = _plain(component, self._values[key][row])
+            elif self._removals:
+                entity[key] = None
+        return entity
+
+
+def _plain(component: Component, value: Any) -> Any:
+    if component.kind in ("value", "collection"):
+        return to_plain(item_of(component), value)
+    return True if component.kind == "tag" else value

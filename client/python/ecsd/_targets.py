@@ -1,0 +1,144 @@
+"""The entities that a command works on, and what it reads of them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ._catalog import Catalog
+from ._columns import ref_of
+from ._component import Component
+from ._handles import HANDLE_TEXT, Handle, Spawns
+from ._message import Each, Table, packed
+from ._parts import Part
+from ._ragged import Encoded, to_strings
+from ._request import Answer
+from ._rows import Entity, Rows
+from ._values import to_handles
+from ._wire import Array
+
+ComponentNames = str | Iterable[str]
+_REF = np.dtype([("id", "<u4"), ("revision", "<u4")])
+
+
+def listed(names: ComponentNames) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+class Filter:
+    """As a target: every entity that has `components`, lacks `without`, and satisfies `where`."""
+
+    def __init__(
+        self, *components: str, without: ComponentNames = (), where: str | None = None
+    ) -> None:
+        if where is not None and not (isinstance(where, str) and where.strip()):
+            raise ValueError(f"where takes an expression, such as 'Health.hp < 10', not {where!r}")
+        self.components = components
+        self.without = listed(without)
+        self.where = where
+
+    def __repr__(self) -> str:
+        return f"Filter(*{self.components}, without={self.without}, where={self.where!r})"
+
+
+One = Handle | str | np.void | Entity
+Target = One | Sequence[One] | Array | Rows | Filter
+
+
+def is_one(target: Target) -> bool:
+    return isinstance(target, Handle | str | np.void | Entity)
+
+
+def refs(components: Iterable[Component]) -> Array | None:
+    pairs = [component._ref for component in components]
+    return np.array(pairs, _REF) if pairs else None
+
+
+def filter_table(catalog: Catalog, given: Filter) -> Table:
+    return Table(
+        "Filter",
+        all_of=refs(map(catalog.find, given.components)),
+        none_of=refs(map(catalog.find, given.without)),
+        condition=given.where,
+    )
+
+
+def target_table(catalog: Catalog, spawns: Spawns, target: Target) -> tuple[Table, int | None]:
+    """The target, and how many entities it lists. A filter lists None."""
+    if isinstance(target, Filter):
+        return filter_table(catalog, target), None
+    given: Any = target.handles if isinstance(target, Rows) else target
+    if is_one(target):
+        given = [given]
+    elif not isinstance(given, Collection):
+        # An iterator would be empty if the command had to be planned again.
+        raise TypeError(
+            f"a target is a handle, a name, a list or array of either, or a Filter, not {target!r}"
+        )
+    if not (isinstance(given, np.ndarray) and given.dtype.names):
+        if not isinstance(given, Encoded):
+            given = [item.handle if isinstance(item, Entity) else item for item in given]
+        if isinstance(given, Encoded) or _are_names(given):
+            names = to_strings(given, "the target")
+            return Table("Strings", **packed(names.values, names.offsets)), len(names)
+    handles = spawns.for_wire(to_handles(given, "the target"))
+    if handles.ndim != 1:
+        raise ValueError(f"the target must be a flat array of handles, not {handles.shape}")
+    return Table("HandleList", handles=Each(handles)), len(handles)
+
+
+def _are_names(items: list[Any]) -> bool:
+    kinds = {isinstance(item, str) and not HANDLE_TEXT.fullmatch(item) for item in items}
+    if len(kinds) > 1:
+        raise ValueError("a target lists handles or names, not both")
+    return True in kinds
+
+
+@dataclass
+class Selection:
+    components: Sequence[str]
+    optional: Sequence[str] = ()
+    others: bool = False
+    names: bool = False
+    ttls: bool = False
+    ranges: Mapping[str, slice] | None = None
+    # What the names meant when the table was last made.
+    chosen: list[Component] = field(default_factory=list)
+
+    def table(self, catalog: Catalog) -> Table:
+        required = [catalog.find(name) for name in self.components]
+        optional = [catalog.find(name) for name in self.optional]
+        self.chosen = required + optional
+        ranges = [_range(catalog.find(name), part) for name, part in (self.ranges or {}).items()]
+        return Table(
+            "Selection",
+            components=refs(required),
+            optional=refs(optional),
+            others=bool(self.others),
+            names=bool(self.names),
+            ttls=bool(self.ttls),
+            ranges=ranges or None,
+        )
+
+    def rows(self, catalog: Catalog, answer: Answer) -> Rows:
+        components = components_in(catalog, answer.parts) if answer.parts else self.chosen
+        return Rows(
+            answer.parts, components, names=self.names, ttls=self.ttls, skipped=answer.skipped
+        )
+
+
+def components_in(catalog: Catalog, parts: Iterable[Part]) -> list[Component]:
+    return [catalog.by_ref(ref) for ref in dict.fromkeys(r for p in parts for r in p.columns)]
+
+
+def _range(component: Component, part: slice) -> Table:
+    if not isinstance(part, slice) or part.step not in (None, 1):
+        raise ValueError(f"the range of {component.name} must be a slice with no step")
+    first = part.start or 0
+    if part.stop is not None and (first < 0) != (part.stop < 0):
+        raise ValueError(f"the range of {component.name} must count from one end only")
+    count = -1 if part.stop is None else max(part.stop - first, 0)
+    return Table("ElementRange", component=ref_of(component), first=first, count=count)

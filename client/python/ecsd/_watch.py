@@ -1,0 +1,168 @@
+"""Watches: what enters, changes in and leaves a set of entities."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ._catalog import Catalog
+from ._errors import Error, read_error
+from ._message import Inline, Table, cut, detach
+from ._parts import Part
+from ._planner import Planner
+from ._request import Command
+from ._rows import Rows
+from ._session import Position, Session
+from ._stream import Stream
+from ._targets import Filter, Selection, Target, components_in, target_table
+from ._wire import items, wire
+
+_Event = wire.WatchEvent
+_ids = itertools.count(1)
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    """What takes a watch from its last update to `position`. Apply the fields in their order.
+
+    With `reset`, first forget all that the watch has said. Each of `changed` has columns only for
+    what changed in its rows, and `has` is false where a component was removed.
+    """
+
+    position: Position
+    reset: bool
+    despawned: Rows
+    expired: Rows
+    unmatched: Rows
+    entered: Rows
+    changed: list[Rows]
+
+
+@dataclass
+class WatchOptions:
+    target: Target
+    selection: Selection
+    skip: bool
+    last_values: bool
+    interval_us: int
+    window: int
+
+
+class Watch(Stream[Update]):
+    """An iterator of `Update`s. While they go untaken, the server merges changes."""
+
+    def __init__(
+        self,
+        session: Session,
+        catalog: Catalog,
+        submit: Callable[[Callable[[Planner], Command]], Any],
+        running: dict[int, Watch],
+        options: WatchOptions,
+        resume: Position | None,
+    ) -> None:
+        super().__init__(session)
+        self._catalog = catalog
+        self._submit = submit
+        self._running = running
+        self._options = options
+        self._position = resume
+        self._id = next(_ids)
+        self._listed: tuple[Table, int | None] | None = None
+        # Whole updates, as their epoch and frames, and the frames of one that is not yet whole.
+        self._updates: deque[tuple[int, list[Any]]] = deque()
+        self._frames: list[Any] = []
+        self._start()
+
+    def close(self) -> None:
+        super().close()
+        self._updates.clear()
+        if self._running.pop(self._id, None) and self._connection is self._session.connection:
+            with contextlib.suppress(Error):
+                self._session.run([Command(Table("Unwatch", id=self._id))], resend=False)
+
+    def _start(self) -> None:
+        self._frames = []
+        self._submit(self._plan)
+        self._running[self._id] = self
+        self._connection = self._session.connection
+
+    def _plan(self, planner: Planner) -> Command:
+        options = self._options
+        target, count = self._listed or target_table(
+            planner.catalog, planner.spawns, options.target
+        )
+        if not isinstance(options.target, Filter) and self._listed is None:
+            detach(target)
+            self._listed = target, count
+        action = Table(
+            "Watch",
+            id=self._id,
+            target=cut(target, range(count or 0)),
+            selection=options.selection.table(planner.catalog),
+            # Some of a list may have been despawned since it was first watched.
+            skip=bool(options.skip or self._connection or self._position),
+            last_values=bool(options.last_values),
+            interval_us=options.interval_us,
+            window=options.window,
+            resume=self._position and Inline("Position", self._position),
+        )
+        return Command(action)
+
+    def _receive(self, frame: Any) -> None:
+        self._frames.append(frame)
+        if not frame.More():
+            self._updates.append((self._session.epoch, self._frames))
+            self._frames = []
+
+    def _take(self) -> Update | None:
+        if not self._updates:
+            return None
+        epoch, frames = self._updates.popleft()
+        if error := frames[-1].Error():
+            self._running.pop(self._id, None)
+            self.close()
+            raise read_error(error)
+        if self._connection is self._session.connection:
+            self._session.tell(Table("Taken", id=self._id, updates=1))
+        update = self._decode(Position(epoch, frames[-1].Sequence()), frames)
+        self._position = update.position
+        return update
+
+    def _decode(self, position: Position, frames: list[Any]) -> Update:
+        selection = self._options.selection
+        described = self._catalog.learn(d for frame in frames for d in items(frame, "Descriptions"))
+        newer = {component.name: component for component in described}
+        selection.chosen = [newer.get(component.name, component) for component in selection.chosen]
+        events: dict[int, list[Part]] = {}
+        changes: dict[tuple[bool, bool, frozenset[Any]], list[Part]] = {}
+        for table in (table for frame in frames for table in items(frame, "Parts")):
+            part = Part(table.Rows())
+            if table.Event() == _Event.Changed:
+                shape = (table.Names(), table.Ttls(), frozenset(part.columns))
+                changes.setdefault(shape, []).append(part)
+            else:
+                events.setdefault(table.Event(), []).append(part)
+
+        def rows(event: int, values: bool, ttls: bool = False) -> Rows:
+            parts = events.get(event, [])
+            expected = selection.chosen if values else []
+            components = components_in(self._catalog, parts) if parts else expected
+            return Rows(parts, components, names=values and selection.names, ttls=ttls)
+
+        last_values = self._options.last_values
+        return Update(
+            position=position,
+            reset=frames[0].Reset(),
+            despawned=rows(_Event.Despawned, last_values),
+            expired=rows(_Event.Expired, last_values),
+            unmatched=rows(_Event.Unmatched, last_values),
+            entered=rows(_Event.Entered, True, selection.ttls),
+            changed=[
+                Rows(p, components_in(self._catalog, p), names=names, ttls=ttls, removals=True)
+                for (names, ttls, _), p in changes.items()
+            ],
+        )

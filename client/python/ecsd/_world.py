@@ -1,0 +1,249 @@
+"""A connection to a world."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, cast
+
+from ._batch import Batch
+from ._catalog import Catalog
+from ._commands import Commands, Plan
+from ._component import Component
+from ._descriptions import write_component
+from ._errors import SchemaChangedError, UnknownComponentError
+from ._handles import Spawns
+from ._history import Moment, SchemaChange, copy_backup, read_change, read_moment
+from ._log import Level, LogFollower, LogLine, LogReader
+from ._message import Table, need_text
+from ._numbers import whole
+from ._planner import Duration, to_microseconds
+from ._ragged import to_strings
+from ._request import Answer, Command
+from ._rows import Entity, Outcome, Rows
+from ._session import Position, Session, Settings
+from ._targets import ComponentNames, Filter, Selection, Target, listed
+from ._templates import Template, work_out
+from ._watch import Watch, WatchOptions
+from ._wire import Array, as_dict, text, wire
+
+DEFAULT_ADDRESS = "127.0.0.1:7340"
+# How often a command with no values is tried, if migrations keep overtaking it.
+_SCHEMA_TRIES = 3
+
+
+def connect(
+    address: str | None = None,
+    *,
+    name: str = "python",
+    token: str | None = None,
+    timeout: float | None = 60,
+    reconnect: float = 10,
+) -> World:
+    """Connects to `HOST:PORT`, `[IPV6]:PORT` or `unix:PATH`; by default, to `ECSD_SERVER`.
+
+    A server that is silent for `timeout` seconds counts as lost, and a lost one is sought again
+    for `reconnect` seconds.
+    """
+    if address is None:
+        address = os.environ.get("ECSD_SERVER") or DEFAULT_ADDRESS
+    if not (timeout is None or timeout > 0) or not reconnect >= 0:
+        raise ValueError("timeout must be above 0 or None, and reconnect 0 or more")
+    address, name = need_text(address, "address"), need_text(name, "name")
+    token = None if token is None else need_text(token, "token")
+    return World(Settings(address, name, token, timeout, reconnect))
+
+
+class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
+    """Each method is one atomic request. One thread at a time may use a world and its watches."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._watches: dict[int, Watch] = {}
+        self._session = Session(settings, self._on_message)
+        self._catalog = Catalog(
+            lambda: self._ask(Table("Describe")).listed(wire.Descriptions, "Components")
+        )
+
+    def __enter__(self) -> World:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._session.close()
+        for watch in list(self._watches.values()):
+            watch.close()
+
+    @property
+    def position(self) -> Position:
+        """The latest moment that the server has shown to this client."""
+        return self._session.position
+
+    @property
+    def features(self) -> frozenset[str]:
+        """What the server has, such as `journal` or `replay`."""
+        return self._session.features
+
+    def batch(self, note: str = "") -> Batch:
+        """For a `with` block. The journal keeps `note` with what the batch changes."""
+        need_text(note, "note")
+        return Batch(self._catalog, lambda commands: self._run(commands, note))
+
+    def components(self) -> list[Component]:
+        """Describes every component and template."""
+        return self._catalog.refresh()
+
+    def describe(self, name: str) -> Component:
+        self._catalog.forget()
+        return self._catalog.find(name)
+
+    def define(self, *components: Component | Template) -> int:
+        """Adds components and templates, and returns how many are new or changed."""
+        count = self._ask(Table("Define", components=self._descriptions(components))).count
+        self._catalog.forget()
+        return count
+
+    def migrate(
+        self,
+        *components: Component | Template,
+        undefine: ComponentNames = (),
+        allow_loss: bool = False,
+        dry_run: bool = False,
+    ) -> list[SchemaChange]:
+        """Defines components, converts the stored values of those that differ, and says how."""
+        names = to_strings(listed(undefine), "undefine")
+        action = Table(
+            "Migrate",
+            components=self._descriptions(components),
+            undefine=Table("Strings", data=names.values, offsets=names.offsets.astype("<u4")),
+            allow_loss=bool(allow_loss),
+            dry_run=bool(dry_run),
+        )
+        changes = self._ask(action).listed(wire.Plan, "Changes")
+        self._catalog.forget()
+        return [read_change(change) for change in changes]
+
+    def watch(
+        self,
+        *components: str,
+        without: ComponentNames = (),
+        where: str | None = None,
+        entities: Target | None = None,
+        optional: ComponentNames = (),
+        others: bool = False,
+        names: bool = False,
+        ttls: bool = False,
+        ranges: Mapping[str, slice] | None = None,
+        skip: bool = False,
+        last_values: bool = False,
+        interval: Duration = 0,
+        window: int = 1,
+        resume: Position | None = None,
+    ) -> Watch:
+        """Follows what `query` would read or, with `entities`, what `get_many` would.
+
+        Updates are at least `interval` seconds apart, and at most `window` wait to be taken.
+        `resume` is the position of the last update that was used, from a watch like this one.
+        """
+        matches = Filter(without=without, where=where)
+        if entities is not None and (matches.without or where):
+            raise ValueError("a watch follows `entities`, or `without` and `where`, but not both")
+        interval_us = int(to_microseconds(interval, "interval"))
+        if interval_us < 0 or not (size := whole(window, "window", "<u4")):
+            raise ValueError("interval must be finite, and window 1 or more")
+        selection = Selection(components, listed(optional), others, names, ttls, ranges)
+        target = matches if entities is None else entities
+        options = WatchOptions(target, selection, skip, last_values, interval_us, size)
+        start = None if resume is None else Position(*resume)
+        return Watch(self._session, self._catalog, self._submit, self._watches, options, start)
+
+    def read_log(
+        self, *, level: Level = "debug", first: int = 0, tail: int | None = None
+    ) -> list[LogLine]:
+        """The lines that the server keeps from number `first`, or the newest `tail` of them."""
+        reader = LogReader(level, first, tail)
+        for output in self._run([reader.command(follow=False)])[0].outputs:
+            reader.add(output)
+        return list(reader.lines)
+
+    def follow_log(
+        self, *, level: Level = "debug", first: int = 0, tail: int | None = None
+    ) -> LogFollower:
+        """An iterator of the lines of `read_log`, and then of new ones. Close it after use."""
+        return LogFollower(self._session.settings, LogReader(level, first, tail))
+
+    def ping(self) -> None:
+        self._run([])
+
+    def hash(self) -> str:
+        """A hash of the world's logical content."""
+        return text(self._ask(Table("Hash")).outputs[0].Hash())
+
+    def stats(self) -> dict[str, Any]:
+        """The protocol's `Statistics`, with its field names as keys."""
+        return as_dict(self._ask(Table("Stats")).outputs[0])
+
+    def snapshot(self) -> Moment:
+        """Returns once a snapshot of this moment is on the server's disk."""
+        return self._moment(Table("Snapshot"))
+
+    def mark(self, label: str, *, keep: bool = False) -> Moment:
+        """Labels this moment. With `keep` it outlives pruning."""
+        return self._moment(Table("Mark", label=need_text(label, "label"), keep=bool(keep)))
+
+    def backup(self, directory: str | os.PathLike[str]) -> int:
+        """Copies the world into a new or empty directory, and returns its sequence number."""
+        return copy_backup(self._ask, Path(directory))
+
+    def seek(self, moment: int | str | datetime) -> Moment:
+        """Moves a replayed world to a sequence number, a label or a time."""
+        if isinstance(moment, datetime):
+            moment = moment.astimezone().isoformat()
+        return self._moment(Table("Seek", moment=str(moment)))
+
+    def step(self, count: int = 1) -> Moment:
+        """Moves a replayed world by some sequence numbers, either way."""
+        # The server would not know a repeat for one.
+        (answer,) = self._session.run([Command(Table("Step", count=count))], resend=False)
+        self._catalog.forget()
+        return read_moment(answer.outputs[0])
+
+    def _submit(self, plan: Plan) -> Any:
+        tries = 1
+        while True:
+            command = self._prepare(plan, Spawns())
+            try:
+                return command.finish(self._run([command])[0])
+            except SchemaChangedError:
+                # Values were meant for the old definition, and only the caller can say if they
+                # suit the new one.
+                fields = command.action.fields
+                if tries == _SCHEMA_TRIES or fields.get("columns") or "column" in fields:
+                    raise
+            tries += 1
+
+    def _spawn(self, plan: Plan) -> Array:
+        return cast(Array, self._submit(plan))
+
+    def _run(self, commands: Sequence[Command], note: str = "") -> list[Answer]:
+        try:
+            return self._session.run(commands, note)
+        except (SchemaChangedError, UnknownComponentError):
+            self._catalog.forget()
+            raise
+
+    def _ask(self, action: Table) -> Answer:
+        return self._run([Command(action)])[0]
+
+    def _moment(self, action: Table) -> Moment:
+        return read_moment(self._ask(action).outputs[0])
+
+    def _descriptions(self, declared: Sequence[Component | Template]) -> list[Table]:
+        return [write_component(each) for each in work_out(declared, self.components)]
+
+    def _on_message(self, message: Any) -> None:
+        if isinstance(message, wire.WatchUpdate) and (watch := self._watches.get(message.Id())):
+            watch._receive(message)

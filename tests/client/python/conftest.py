@@ -1,0 +1,52 @@
+import contextlib
+import itertools
+import tempfile
+
+import pytest
+
+import ecsd
+from daemons import ROOT, Daemon, Relay
+
+
+@pytest.fixture
+def cleanup():
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def start(cleanup):
+    """Starts an empty daemon with these flags."""
+    # A socket's path must be shorter than pytest's own may be.
+    directory = cleanup.enter_context(tempfile.TemporaryDirectory())
+    numbers = itertools.count()
+
+    def start(*flags):
+        daemon = Daemon(f"unix:{directory}/{next(numbers)}", *flags)
+        cleanup.callback(daemon.stop)
+        return daemon
+
+    return start
+
+
+@pytest.fixture
+def connect(cleanup):
+    return lambda server, **options: cleanup.enter_context(ecsd.connect(server.address, **options))
+
+
+@pytest.fixture
+def daemon(start, tmp_path):
+    """Has the sample schema, a journal, and the smallest frames."""
+    daemon = start("--data", tmp_path / "world", "--sync", "never", "--max-frame-bytes", "256KiB")
+    daemon.ctl("define", ROOT / "samples/trails.fbs")
+    return daemon
+
+
+@pytest.fixture
+def world(daemon, connect):
+    return connect(daemon)
+
+
+@pytest.fixture
+def relay(daemon, cleanup):
+    return cleanup.enter_context(contextlib.closing(Relay(daemon)))

@@ -1,0 +1,88 @@
+"""A real ecsd, and a relay in front of it that loses connections on request."""
+
+import contextlib
+import os
+import select
+import socket
+import subprocess
+import threading
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+
+
+def program(name):
+    return Path(os.environ.get("ECSD_BIN_DIR") or ROOT / "build/release/bin").resolve() / name
+
+
+class Daemon:
+    """Listens on a Unix socket, whose address nobody else can take during a restart."""
+
+    def __init__(self, address, *flags):
+        self.address = address
+        self.start(*flags)
+
+    def start(self, *flags):
+        self.flags = flags or self.flags
+        command = [program("ecsd"), *self.flags, "--listen", self.address]
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        )
+        line = self.process.stdout.readline()
+        assert line.startswith("listening on "), f"{command} did not start"
+        self.address = line.removeprefix("listening on ").strip()
+
+    def stop(self, gently=False):
+        (self.process.terminate if gently else self.process.kill)()
+        self.process.communicate()
+
+    def restart(self, gently=False):
+        self.stop(gently)
+        self.start()
+
+    def ctl(self, *arguments):
+        command = [program("ecsctl"), "--server", self.address, *map(str, arguments)]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+class Relay:
+    """Serves one connection at a time.
+
+    `lose` is "request" to hang up on the next bytes from the client, or "reply" on the next from
+    the server. `on_loss` runs just before the client learns of it.
+    """
+
+    def __init__(self, daemon):
+        self.lose = None
+        self.on_loss = lambda: None
+        self.losses = 0
+        self._path = daemon.address.removeprefix("unix:")
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def close(self):
+        self._listener.shutdown(socket.SHUT_RDWR)
+        self._listener.close()
+
+    def _serve(self):
+        with contextlib.suppress(OSError):
+            while True:
+                client, _ = self._listener.accept()
+                client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                with contextlib.suppress(OSError), client, socket.socket(socket.AF_UNIX) as server:
+                    server.connect(self._path)
+                    self._carry(client, server)
+
+    def _carry(self, client, server):
+        while True:
+            source = select.select([client, server], [], [])[0][0]
+            data = source.recv(2**20)
+            if not data:
+                return
+            if self.lose == ("request" if source is client else "reply"):
+                self.lose = None
+                self.losses += 1
+                self.on_loss()
+                return
+            (server if source is client else client).sendall(data)

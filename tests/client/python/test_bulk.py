@@ -1,0 +1,139 @@
+import sys
+
+import numpy as np
+import pytest
+
+import ecsd
+
+# Enough for several frames in each direction.
+MANY = 40_000
+
+
+def test_the_loop_moves_all_but_the_static(world):
+    handles = world.spawn_many(MANY, "Position", Velocity={"x": np.arange(MANY)})
+    world.set(handles[::2], "Static")
+    rows = world.query("Position", "Velocity", without=["Static"])
+    rows["Position"]["x"] += rows["Velocity"]["x"] * 0.5
+    assert world.set(rows.handles, Position=rows["Position"]).count == MANY // 2
+    moved = world.get_many(handles, "Position")
+    assert (moved.handles == handles).all()
+    assert (moved["Position"]["x"] == np.arange(MANY) % 2 * np.arange(MANY) / 2).all()
+    assert len(world.query("Position", offset=MANY - 3, limit=5)) == 3
+
+
+def test_bulk_paths_run_no_python_for_each_entity(world):
+    world.spawn_many(MANY, Health=(1, 2), Label="x", Inventory=[1], Quest={"title": "t"})
+    lines = 0
+
+    def count_lines(*_):
+        nonlocal lines
+        lines += 1
+        return count_lines
+
+    kinds = ["Health", "Label", "Inventory", "Quest"]
+    previous = sys.gettrace()
+    sys.settrace(count_lines)
+    try:
+        rows = world.query(*kinds, names=True)
+        world.set(rows, {kind: rows[kind] for kind in kinds})
+        world.push(rows, "Inventory", np.arange(MANY))
+    finally:
+        sys.settrace(previous)
+    assert 0 < lines < 4 * MANY
+
+
+def test_other_dtypes_are_converted_by_field_name(world):
+    packed = np.array(
+        [(0.5, 2**63, 1), (1.5, 7, 2)], [("balance", ">f4"), ("id", "u8"), ("level", "i8")]
+    )
+    handles = world.spawn_many(
+        2, Account=packed, Allegiance={"faction": np.array(["Raiders", "Neutral"])}
+    )
+    world.set(handles[::-1], Account=packed[["level"]])
+    rows = world.get_many(handles, "Account", "Allegiance")
+    assert rows["Account"].tolist() == [(2, 2**63, 0.5), (1, 7, 1.5)]
+    assert rows["Allegiance"]["faction"].tolist() == [2, 0]
+    world.set(handles, Account=[{"id": 2**63 + 1}, {"id": 1.0}])
+    assert world.get_many(handles, "Account")["Account"].tolist() == [
+        (2, 2**63 + 1, 0.5),
+        (1, 1, 1.5),
+    ]
+    world.set(ecsd.Filter("Account", where="Account.level == 1"), Account={"level": 9})
+    assert world.count(where="Account.level == 9") == 1
+    with pytest.raises(ValueError, match="one value for all"):
+        world.set(ecsd.Filter("Account"), Account=packed)
+
+
+def test_skips_names_and_varying_sizes_keep_their_places_across_frames(world):
+    count = 12_000
+    names = [f"entity number {i:020}" for i in range(count)]
+    lengths = np.arange(count) % 20
+    offsets = np.concatenate([[0], np.cumsum(lengths)])
+    items = ecsd.Ragged(np.arange(offsets[-1]), offsets)
+    handles = world.spawn_many(count, names=names, Label=names, Inventory=items)
+    world.rename(handles, names[::-1])
+    world.despawn(handles[[5, count - 2]])
+    outcome = world.set(handles, Label=names[::-1], skip=True)
+    assert outcome.count == count - 2
+    assert outcome.skipped.tolist() == [(i, ecsd.StaleHandleError) for i in (5, count - 2)]
+    rows = world.get_many(names[::-1], "Label", "Inventory", names=True, skip=True)
+    assert rows.skipped["index"].tolist() == [5, count - 2]
+    assert rows.names == rows["Label"]
+    assert (rows["Inventory"].lengths == np.delete(lengths, [5, count - 2])).all()
+    assert (rows["Inventory"][-1] == items[-1]).all()
+
+
+def test_a_large_despawn_may_name_an_entity_twice(world):
+    handles = world.spawn_many(MANY // 2)
+    assert world.despawn(np.tile(handles, 2)).count == MANY // 2
+
+
+def test_a_value_larger_than_a_frame_is_refused_before_anything_is_sent(world):
+    with pytest.raises(ecsd.LimitExceededError, match="--max-frame-bytes"):
+        world.spawn_many(2, Label=["x", "x" * 300_000])
+    assert world.count() == 0
+
+
+def test_collections_in_bulk(world):
+    handles = world.spawn_many(3, Inventory=[[1], [], [2, 3]])
+    world.push(handles, "Inventory", [4, 5, 6])
+    world.push(handles, "Inventory", np.arange(6).reshape(3, 2))
+    world.push(ecsd.Filter("Inventory"), "Inventory", [8, 9])
+    world.trim(handles, "Inventory", [9, 9, 5])
+    assert world.pop_many(handles, "Inventory")["Inventory"].values.tolist() == [1, 5, 6]
+    ends = world.get_many(handles, "Inventory", ranges={"Inventory": slice(-3, -1)})["Inventory"]
+    assert [each.tolist() for each in ends] == [[1, 8], [3, 8], [5, 8]]
+    assert ends.sizes.tolist() == [5, 4, 4]
+    with pytest.raises(ValueError, match="offsets must rise"):
+        ecsd.Ragged([1, 2], [0, 3])
+
+
+def test_no_rows_still_have_their_columns(world):
+    rows = world.query("Position", "Inventory", optional="Label", names=True, ttls=True)
+    assert (len(rows), len(rows["Inventory"]), rows["Position"]["x"].size) == (0, 0, 0)
+    assert world.set(rows, Position=rows["Position"], Inventory=rows["Inventory"]).count == 0
+    assert len(world.spawn_many(0, Position=[])) == 0
+    assert world.despawn([]).count == 0
+
+
+def test_rows_go_to_pandas_with_absent_values_missing(world):
+    pandas = pytest.importorskip("pandas")
+    a = world.spawn("Enemy", name="a", Account={"id": 2**64 - 1}, Label="hi", Inventory=[1, 2])
+    b = world.spawn(Allegiance={"faction": "Raiders"}, Resistances={"percent": [1, 2, 3, 4]})
+    rows = world.get_many([a, b], others=True, names=True)
+    assert rows.has("Account").tolist() == [True, False]
+    frame = rows.to_pandas()
+    assert frame["entity.slot"].tolist() == [a.slot, b.slot]
+    assert frame["Enemy"].tolist() == [True, False]
+    assert frame["Inventory"][0].tolist() == [1, 2]
+    for column, row, value in [
+        ("entity.name", 0, "a"),
+        ("Account.id", 0, 2**64 - 1),
+        ("Label", 0, "hi"),
+        ("Allegiance.faction", 1, "Raiders"),
+        ("Resistances.percent[2]", 1, 3),
+    ]:
+        assert frame[column][row] == value
+        assert pandas.isna(frame[column][1 - row])
+    world.set(rows.handles[:1], Account={"id": frame["Account.id"][:1] - 1})
+    assert world.get(a)["Account"]["id"] == 2**64 - 2

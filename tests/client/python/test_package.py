@@ -1,0 +1,61 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from daemons import ROOT
+
+PACKAGE = ROOT / "client/python"
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+def test_the_generated_code_is_current(tmp_path):
+    if not shutil.which("flatc") or run("flatc", "--version").split()[-1] != "2.0.8":
+        pytest.skip("the committed code is that of flatc 2.0.8")
+    run("flatc", "--python", "--gen-onefile", "-o", tmp_path, ROOT / "schema/protocol.fbs")
+    name = "protocol_generated.py"
+    current = (tmp_path / name).read_bytes() == (PACKAGE / "ecsd/_generated" / name).read_bytes()
+    assert current, "run flatc as docs/python-client.md says"
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_installed_package_runs_the_benchmark_loop(source, world, daemon, tmp_path):
+    repository, site = tmp_path / "repository", tmp_path / "site"
+    litter = shutil.ignore_patterns("build", "*.egg-info", "__pycache__", ".*")
+    shutil.copytree(PACKAGE, repository / "client/python", ignore=litter)
+    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check", "--no-cache-dir"]
+    offline = ["--no-index", "--no-deps", "--no-build-isolation"]
+    if source == "wheel":
+        run(*pip, "wheel", *offline, "--wheel-dir", tmp_path, repository / "client/python")
+        (requirement,) = tmp_path.glob("ecsd-*-py3-none-any.whl")
+    else:
+        git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost"]
+        for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Add the package"]):
+            run(*git, *command)
+        requirement = f"git+{repository.as_uri()}#subdirectory=client/python"
+    run(*pip, "install", *offline, "--no-compile", "--target", site, requirement)
+    assert (site / "ecsd/py.typed").exists()
+
+    hero = world.spawn("Position", Velocity={"x": 60})
+    loop = [sys.executable, ROOT / "tests/bench/python_loop.py", daemon.address, "2"]
+    output = run(*loop, env=os.environ | {"PYTHONPATH": str(site)})
+    assert [float(line) > 0 for line in output.splitlines()] == [True, True]
+    assert world.get(hero)["Position"]["x"] == pytest.approx(2)
+
+
+def test_the_manual_runs_and_prints_what_it_says(daemon, monkeypatch, tmp_path, capsys):
+    pytest.importorskip("pandas")
+    monkeypatch.setenv("ECSD_SERVER", daemon.address)
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs/python-client.md").read_text()
+    code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    exec(compile(code, "python-client.md", "exec"), {})
+    promised = re.findall(r"print\(.*\)  # (.*)", code)
+    assert promised
+    assert capsys.readouterr().out.splitlines() == promised

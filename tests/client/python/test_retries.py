@@ -1,0 +1,80 @@
+import shutil
+import signal
+
+import numpy as np
+import pytest
+
+import ecsd
+
+
+@pytest.mark.parametrize("lost", ["request", "reply"])
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_request_is_applied_exactly_once(daemon, relay, connect, lost, restart):
+    world = connect(relay)
+    hero = world.spawn(Inventory=[1, 2, 3], Position=(0, 0, 0))
+    relay.on_loss = (lambda: daemon.restart(gently=True)) if restart else lambda: None
+    with world.batch() as batch:
+        crowd = batch.spawn_many(30_000, Position={"x": np.arange(30_000), "y": 0, "z": 0})
+        popped = batch.pop(hero, "Inventory")
+        counted = batch.count()
+        relay.lose = lost
+    assert relay.losses == 1
+    assert popped.result() == [1]
+    assert (world.count(), world.get(hero)["Inventory"]) == (30_001, [2, 3])
+    assert world.get(batch.resolve(crowd)[-1])["Position"]["x"] == 29_999
+    if lost == "request":
+        assert counted.result() == 30_001
+    else:
+        with pytest.raises(ecsd.ConnectionLostError, match="the batch was applied"):
+            counted.result()
+
+
+def test_a_server_that_stays_away_leaves_a_write_unknown(daemon, connect):
+    world = connect(daemon, reconnect=0.05)
+    daemon.stop()
+    with pytest.raises(ecsd.OutcomeUnknownError):
+        world.spawn()
+    with pytest.raises(ecsd.ConnectionLostError):
+        world.spawn()
+    with pytest.raises(ecsd.ConnectionLostError, match="cannot connect"):
+        connect(daemon)
+    daemon.start()
+    assert world.count() == 0
+
+
+def test_a_silent_server_times_out(daemon, connect):
+    world = connect(daemon, timeout=1, reconnect=0)
+    daemon.process.send_signal(signal.SIGSTOP)
+    with pytest.raises(ecsd.ConnectionLostError, match="silent"):
+        world.ping()
+
+
+def test_a_client_does_not_carry_on_in_another_world_or_history(daemon, connect, tmp_path):
+    world = connect(daemon)
+    flags = daemon.flags
+    daemon.stop(gently=True)
+    shutil.copytree(tmp_path / "world", tmp_path / "earlier")
+    daemon.start()
+    world.spawn()
+    other = connect(daemon)
+    daemon.stop(gently=True)
+    daemon.start("--data", tmp_path / "earlier")
+    with pytest.raises(ecsd.HistoryLostError):
+        world.spawn()
+    daemon.stop()
+    daemon.start("--memory")
+    with pytest.raises(ecsd.WrongWorldError):
+        other.spawn()
+    daemon.stop()
+    daemon.start(*flags)
+    with pytest.raises(ecsd.HistoryLostError):
+        world.spawn()
+
+
+def test_bad_addresses_and_closed_worlds_are_refused(world):
+    for address in ["", "localhost", "localhost:0", "localhost:65536", "::1:7340", "unix:"]:
+        with pytest.raises(ValueError, match="is not HOST:PORT"):
+            ecsd.connect(address)
+    world.close()
+    with pytest.raises(ecsd.ConnectionLostError, match="closed"):
+        world.ping()
