@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import difflib
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from ._component import Component, Ref
@@ -71,7 +72,7 @@ class Catalog:
                 # Rows that were read earlier share these enums.
                 for old, new in zip(known._enums, component._enums, strict=True):
                     old.values |= new.values
-                components[index] = known
+                components[index] = replace(known, short_name=component.short_name)
                 continue
             for enum in component._enums:
                 enum.refresh = self._refresh_enums

@@ -45,6 +45,8 @@ class Columns:
         if component.kind == "tag":
             if not _is_true(value):
                 raise ValueError(f"{place} is a tag: give True, or `remove` it")
+            if np.ndim(value):
+                self.check(len(value), place)
             return [self.empty(component)]
         return [self._encoded(component, value)]
 
@@ -56,6 +58,13 @@ class Columns:
     def elements(self, component: Component, value: Any) -> Table:
         """One element for all entities, or one for each."""
         return self._fixed(component, item_of(component), "", value)
+
+    def shared_elements(self, component: Component, value: Any) -> Table:
+        """One element or several, for all entities."""
+        array = to_array(item_of(component), value, component.name, self.spawns)
+        if array.ndim > 1:
+            raise ValueError(f"{component.name} takes an element, or a flat list of them")
+        return _column(component, data=as_bytes(array), uniform=True)
 
     def collections(self, component: Component, value: Any) -> Table:
         """One list of elements for all entities, or one for each."""

@@ -11,7 +11,10 @@ import numpy as np
 from ._component import Component, Ref
 from ._handles import HANDLE
 from ._ragged import Encoded, Ragged, offsets_of
-from ._wire import NO_BYTES, Array, as_bytes, byte_vector, items, leading_structs, numbers
+from ._vectors import Vectors
+from ._wire import NO_BYTES, Array, as_bytes
+
+_BYTE, _UINT, _LONG = np.dtype("u1"), np.dtype("<u4"), np.dtype("<i8")
 
 
 @dataclass
@@ -29,24 +32,20 @@ class Part:
     """One `Rows` table."""
 
     def __init__(self, table: Any) -> None:
-        self.handles = leading_structs(table, HANDLE)
-        self.ttls_us = numbers(table.TtlsUsAsNumpy())
-        names = table.Names()
-        self.names = names and ColumnPart(
-            byte_vector(names.DataAsNumpy()), numbers(names.OffsetsAsNumpy())
-        )
+        rows = Vectors.of(table)
+        self.handles = rows.array(0, HANDLE)
         self.columns: dict[Ref, ColumnPart] = {}
-        for column in items(table, "Columns"):
-            ref = column.Component()
-            part = ColumnPart(
-                byte_vector(column.DataAsNumpy()),
-                numbers(column.OffsetsAsNumpy()),
-                numbers(column.PresentAsNumpy()),
+        for column in rows.tables(1):
+            self.columns[column.pair(0)] = ColumnPart(
+                data=column.array(1, _BYTE),
+                present=column.optional(4, _BYTE),
+                offsets=column.optional(5, _UINT),
+                capacities=column.optional(6, _UINT),
+                sizes=column.optional(7, _UINT),
             )
-            if part.offsets is not None:
-                part.capacities = numbers(column.CapacitiesAsNumpy())
-                part.sizes = numbers(column.SizesAsNumpy())
-            self.columns[ref.Id(), ref.Revision()] = part
+        names = rows.table(2)
+        self.names = names and ColumnPart(names.array(0, _BYTE), names.optional(1, _UINT))
+        self.ttls_us = rows.optional(3, _LONG)
 
     def __len__(self) -> int:
         return len(self.handles)

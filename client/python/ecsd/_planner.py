@@ -123,10 +123,10 @@ class Planner:
 
     def pushed(self, columns: Columns, target: Target, name: str, value: Any) -> Table:
         component = self.collection(name)
-        axes = 1 if isinstance(value, list) else getattr(value, "ndim", 0)
-        one_list = axes == 1 and (is_one(target) or isinstance(target, Filter))
-        if one_list or axes == 2 or isinstance(value, Ragged) or is_nested(value):
+        if isinstance(value, Ragged) or is_nested(value) or getattr(value, "ndim", 0) == 2:
             return columns.collections(component, value)
+        if is_one(target) or isinstance(target, Filter):
+            return columns.shared_elements(component, value)
         return columns.elements(component, value)
 
     def edit(

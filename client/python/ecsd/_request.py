@@ -12,7 +12,8 @@ import numpy as np
 from ._errors import Error, LimitExceededError, error_class, read_error
 from ._message import Each, Frame, Table, build_frame, cut, packed, size_bound
 from ._parts import Part
-from ._wire import NO_BYTES, Array, as_bytes, items, leading_structs, member, wire
+from ._vectors import Vectors
+from ._wire import NO_BYTES, Array, as_bytes, items, member, wire
 
 SKIP: np.dtype[Any] = np.dtype([("index", np.int64), ("error", object)])
 
@@ -167,7 +168,7 @@ def _size(action: Table, rows: range) -> int:
 
 
 def _read_skips(table: Any, first: int) -> Array:
-    raw = leading_structs(table, _WIRE_SKIP)
+    raw = Vectors.of(table).array(0, _WIRE_SKIP)
     codes, places = np.unique(raw["code"], return_inverse=True)
     skips = np.empty(len(raw), SKIP)
     skips["index"] = raw["index"].astype(np.int64) + first

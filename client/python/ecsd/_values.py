@@ -47,7 +47,7 @@ def to_handles(value: Any, place: str) -> Array:
     if _field_names(value) == HANDLE.names:
         slots, generations = value["slot"], value["generation"]
     else:
-        given = np.empty((), object)
+        given: Array = np.empty((), object)
         given[()] = value
         if isinstance(value, list | tuple | np.ndarray):
             if any(isinstance(item, list | tuple | np.ndarray) for item in value):

@@ -49,22 +49,9 @@ def items(table: Any, field: str) -> list[Any]:
     return [getattr(table, field)(i) for i in range(getattr(table, field + "Length")())]
 
 
-def numbers(vector: Any) -> Array | None:
-    """Takes the result of an `AsNumpy` accessor, which is 0 for an absent vector."""
-    return vector if isinstance(vector, np.ndarray) and len(vector) else None
-
-
 def byte_vector(vector: Any) -> Array:
+    """Takes the result of an `AsNumpy` accessor, which is 0 for an absent vector."""
     return vector if isinstance(vector, np.ndarray) else NO_BYTES
-
-
-def leading_structs(table: Any, dtype: np.dtype[Any]) -> Array:
-    """A table's first field, a vector of structs, for which flatc gives no bulk accessor."""
-    raw = table._tab
-    place = raw.Offset(4)
-    if not place:
-        return np.empty(0, dtype)
-    return np.frombuffer(raw.Bytes, dtype, raw.VectorLen(place), raw.Vector(place))
 
 
 def as_bytes(array: Array) -> Array:

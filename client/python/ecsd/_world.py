@@ -202,6 +202,7 @@ class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
         """Moves a replayed world to a sequence number, a label or a time."""
         if isinstance(moment, datetime):
             moment = moment.astimezone().isoformat()
+        self._catalog.forget()
         return self._moment(Table("Seek", moment=str(moment)))
 
     def step(self, count: int = 1) -> Moment:

@@ -21,8 +21,12 @@ def test_the_loop_moves_all_but_the_static(world):
     assert len(world.query("Position", offset=MANY - 3, limit=5)) == 3
 
 
-def test_bulk_paths_run_no_python_for_each_entity(world):
-    world.spawn_many(MANY, Health=(1, 2), Label="x", Inventory=[1], Quest={"title": "t"})
+def test_bulk_paths_run_no_python_for_each_entity(world, start, connect):
+    count = 30_000
+    components = world.components()
+    world = connect(start("--memory"))
+    world.define(*components)
+    world.spawn_many(count, Health=(1, 2), Label="x", Inventory=[1], Quest={"title": "t"})
     lines = 0
 
     def count_lines(*_):
@@ -36,10 +40,10 @@ def test_bulk_paths_run_no_python_for_each_entity(world):
     try:
         rows = world.query(*kinds, names=True)
         world.set(rows, {kind: rows[kind] for kind in kinds})
-        world.push(rows, "Inventory", np.arange(MANY))
+        world.push(rows, "Inventory", np.arange(count))
     finally:
         sys.settrace(previous)
-    assert 0 < lines < 4 * MANY
+    assert 0 < lines < count
 
 
 def test_other_dtypes_are_converted_by_field_name(world):

@@ -82,6 +82,7 @@ def test_bad_values_are_refused_by_place_and_change_nothing(world):
         ({"Target": {"entity": "hero"}}, "is not a handle"),
         ({"Target": {"entity": f"{2**32}v1"}}, "does not fit uint32"),
         ({"Enemy": False}, "is a tag"),
+        ({"Enemy": np.ones(2, bool)}, "2 values for 1 entities"),
         ({"Label": 5}, "takes a str"),
         ({"Inventory": 5}, "takes a list"),
         ({"Inventory": [-1]}, "does not fit uint32"),
@@ -164,7 +165,8 @@ def test_every_kind_of_collection_takes_every_edit(world):
     for kind in ["Queue", "FixedRing", "FixedList", "List", "ArrayRing"]:
         trail = "Trail" + kind
         hero = world.spawn(template=kind + "Character")
-        world.push(hero, trail, [{"x": x} for x in range(8)], keep=7)
+        world.push(hero, trail, [{"x": x} for x in range(4)])
+        world.push(hero, trail, {"x": range(4, 8)}, keep=7)
         world.push(hero, trail, (8, 0, 0))
         world.set_at(hero, trail, -2, {"x": 70})
         world.erase_at(hero, trail, 1)

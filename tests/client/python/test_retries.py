@@ -18,7 +18,10 @@ def test_a_request_is_applied_exactly_once(daemon, relay, connect, lost, restart
         popped = batch.pop(hero, "Inventory")
         counted = batch.count()
         relay.lose = lost
-    assert relay.losses == 1
+    # The position that a recalled reply left must be good for the next loss.
+    relay.on_loss, relay.lose = lambda: None, "reply"
+    assert world.set(hero, "Static").count == 1
+    assert relay.losses == 2
     assert popped.result() == [1]
     assert (world.count(), world.get(hero)["Inventory"]) == (30_001, [2, 3])
     assert world.get(batch.resolve(crowd)[-1])["Position"]["x"] == 29_999
@@ -43,7 +46,7 @@ def test_a_server_that_stays_away_leaves_a_write_unknown(daemon, connect):
 
 
 def test_a_silent_server_times_out(daemon, connect):
-    world = connect(daemon, timeout=1, reconnect=0)
+    world = connect(daemon, timeout=0.5, reconnect=0)
     daemon.process.send_signal(signal.SIGSTOP)
     with pytest.raises(ecsd.ConnectionLostError, match="silent"):
         world.ping()
