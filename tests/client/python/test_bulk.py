@@ -21,12 +21,7 @@ def test_the_loop_moves_all_but_the_static(world):
     assert len(world.query("Position", offset=MANY - 3, limit=5)) == 3
 
 
-def test_bulk_paths_run_no_python_for_each_entity(world, start, connect):
-    count = 30_000
-    components = world.components()
-    world = connect(start("--memory"))
-    world.define(*components)
-    world.spawn_many(count, Health=(1, 2), Label="x", Inventory=[1], Quest={"title": "t"})
+def lines_run_by(work):
     lines = 0
 
     def count_lines(*_):
@@ -34,16 +29,29 @@ def test_bulk_paths_run_no_python_for_each_entity(world, start, connect):
         lines += 1
         return count_lines
 
-    kinds = ["Health", "Label", "Inventory", "Quest"]
     previous = sys.gettrace()
     sys.settrace(count_lines)
     try:
-        rows = world.query(*kinds, names=True)
-        world.set(rows, {kind: rows[kind] for kind in kinds})
-        world.push(rows, "Inventory", np.arange(count))
+        work()
     finally:
         sys.settrace(previous)
-    assert 0 < lines < count
+    return lines
+
+
+def test_bulk_paths_run_no_python_for_each_entity(world):
+    values = {"Health": (1, 2), "Label": "x", "Inventory": [1], "Quest": {"title": "t"}}
+
+    def work():
+        rows = world.query(*values, names=True)
+        world.set(rows, {kind: rows[kind] for kind in values})
+        world.push(rows, "Inventory", np.arange(len(rows)))
+
+    world.spawn(values)
+    for_one = lines_run_by(work)
+    # These still fit one frame.
+    more = 2_000
+    world.spawn_many(more, values)
+    assert abs(lines_run_by(work) - for_one) < more < for_one
 
 
 def test_other_dtypes_are_converted_by_field_name(world):

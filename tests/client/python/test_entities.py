@@ -60,8 +60,8 @@ def test_bad_values_are_refused_by_place_and_change_nothing(world):
         ({"Health.hp": 1.5}, "game.Health.hp: 1.5 is not a whole number"),
         ({"Health.hp": float("nan")}, "not a whole number"),
         ({"Health.hp": 2**31}, "does not fit int32"),
-        ({"Health.hp": np.array([2**31])}, "does not fit int32"),
-        ({"Health.hp": np.array([2.0**31])}, "does not fit int32"),
+        ({"Health.hp": np.array([0, 2**31])}, "does not fit int32"),
+        ({"Health.hp": np.array([0, -(2.0**32)])}, "does not fit int32"),
         ({"Health.hp": np.array([0.5])}, "not a whole number"),
         ({"Health.hp": "5"}, "takes a number"),
         ({"Health.hp": None}, "takes a number"),
@@ -133,7 +133,7 @@ def test_names_removal_and_times_to_live(world):
 
 
 def test_a_batch_is_atomic_and_its_spawns_can_refer_to_each_other(world):
-    speeds = np.array([1.0, 2.0])
+    speeds = np.array([1, 2], "f4")
     with world.batch() as batch:
         leader = batch.spawn("Enemy")
         pack = batch.spawn_many(2, Target={"entity": leader}, Velocity={"x": speeds})
