@@ -44,7 +44,7 @@ class Part:
                 sizes=column.optional(7, _UINT),
             )
         names = rows.table(2)
-        self.names = names and ColumnPart(names.array(0, _BYTE), names.optional(1, _UINT))
+        self.names = ColumnPart(names.array(0, _BYTE), names.optional(1, _UINT)) if names else None
         self.ttls_us = rows.optional(3, _LONG)
 
     def __len__(self) -> int:

@@ -48,9 +48,7 @@ def test_the_log_is_followed_across_a_restart(world, daemon):
 
 
 def test_overwritten_lines_are_counted(start, connect):
-    daemon = start("--memory", "--log-lines", "10")
-    for i in range(15):
-        # Each name has its own allowance of lines.
-        connect(daemon, name=f"writer {i}").write_log(f"line {i}")
-    first, *_ = connect(daemon).read_log(first=1)
+    world = connect(start("--memory", "--log-lines", "10", "--log-rate", "1000000"))
+    assert sum(world.write_log(f"line {i}") for i in range(30)) > 10
+    first, *_ = world.read_log(first=1)
     assert first.missed == first.number - 1 > 0
