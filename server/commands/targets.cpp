@@ -171,7 +171,6 @@ void Targets::skip(std::span<const std::uint32_t> places, ErrorCode code) {
     if (places.empty()) {
         return;
     }
-    const auto earlier = std::ssize(skipped_);
     std::pmr::vector<Entity> kept(copy_.get_allocator());
     std::vector<wire::Skip> more;
     std::size_t place = 0;
@@ -189,7 +188,7 @@ void Targets::skip(std::span<const std::uint32_t> places, ErrorCode code) {
     copy_ = std::move(kept);
     is_copy_ = true;
     skipped_.insert(skipped_.end(), more.begin(), more.end());
-    std::ranges::inplace_merge(skipped_, skipped_.begin() + earlier, {}, &wire::Skip::index);
+    std::ranges::sort(skipped_, {}, &wire::Skip::index);
 }
 
 std::vector<std::uint32_t> Targets::skipped_places() const {

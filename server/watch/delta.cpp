@@ -37,10 +37,10 @@ std::vector<Stamp> stamps_of(const Subject& subject, std::span<const Aspect> asp
                              const Tracks& tracks, Sequence since) {
     std::vector<Stamp> stamps;
     if (aspects.size() > 1) {
-        stamps = stamps_of(subject, aspects.first(aspects.size() / 2), tracks, since);
+        const auto some = stamps_of(subject, aspects.first(aspects.size() / 2), tracks, since);
         const auto more = stamps_of(subject, aspects.subspan(aspects.size() / 2), tracks, since);
-        const auto middle = stamps.insert(stamps.end(), more.begin(), more.end());
-        std::ranges::inplace_merge(stamps, middle, {}, &Stamp::slot);
+        stamps.resize(some.size() + more.size());
+        std::ranges::merge(some, more, stamps.begin(), {}, &Stamp::slot, &Stamp::slot);
     } else if (!aspects.empty()) {
         const Versions& versions = tracks[static_cast<std::size_t>(aspects.front())].versions;
         std::vector<std::uint32_t> slots;

@@ -51,6 +51,12 @@ public:
         return {block.data, shape.element_bytes, block.capacity, &block.size, &block.head};
     }
 
+    void prefetch(BlockRef ref) const noexcept {
+        if (ref != BlockRef::none) {
+            __builtin_prefetch(&blocks_[static_cast<std::uint32_t>(ref) - 1]);
+        }
+    }
+
     /// The most elements that a cell's collection may have, if its kind has a most.
     static std::uint32_t length_of(const Shape& shape, const std::byte* cell) noexcept {
         const auto own = shape.storage == Shape::Storage::array_ring

@@ -44,7 +44,7 @@ Result<Catalog> redefined(const Catalog& old, std::span<const Redefinition> chan
 /// What came of an `Edit`.
 struct Edited {
     /// The places of the entities that were left as they are: a `fixed_list` that a push would
-    /// overflow, or a collection that lacks the element. Unless `skips`, the edit stops soon after
+    /// overflow, or a collection that lacks the element. Unless `skips`, the edit stops at
     /// the first, and the transaction must roll back.
     std::vector<std::uint32_t> refused;
     bool skips = false;
@@ -144,13 +144,12 @@ private:
     void leave_sparse(ComponentId component, std::uint32_t slot);
 
     // Values of variable size.
-    template <class Visit>
-    void for_each_cell_run(std::span<const Entity> entities, ComponentId component, Visit visit);
     void assign(std::span<const Entity> entities, const Values& values);
     void assign_cell(std::byte* cell, const Values& values, std::size_t index);
-    void attach(std::span<const Entity> entities, ComponentId component);
-    void edit_run(Column& column, std::uint32_t row, std::uint32_t count, std::size_t index,
-                  const Edit& edit, Edited& result);
+    void edit_from(std::span<const Entity> entities, std::size_t index, const Edit& edit,
+                   Edited& result);
+    inline bool edit_cell(Column& column, std::uint32_t row, const Edit& edit, std::size_t index,
+                          std::vector<std::byte>* removed);
     void shrink(Column& column, std::uint32_t row, ComponentId component);
     void rehouse(Column& column, std::uint32_t row, ComponentId component, std::uint32_t capacity);
     void check_size(ComponentId component, std::uint64_t count) const;
@@ -163,7 +162,6 @@ private:
     const Limits& limits_;
     Budget bytes_;
     UndoLog undo_;
-    std::vector<Splice> splices_;
     bool committed_ = false;
 };
 

@@ -73,11 +73,10 @@ void UndoLog::commit() noexcept {
 void UndoLog::reverse_splices(const Step& step) noexcept {
     const Shape& shape = world_.shape(ComponentId{step.offset});
     const std::byte* saved = step.saved;
-    for (auto row = step.row; row < step.row + step.count; ++row) {
-        const auto splice = load<Splice>(saved);
-        saved += sizeof splice;
+    for (auto left = step.count; left > 0; --left) {
+        const auto [splice, row] = load<SavedSplice>(saved -= sizeof(SavedSplice));
+        saved -= std::size_t{splice.removed} * shape.element_bytes;
         splice.reverse(world_.collections_.elements(shape, step.column->at(row)), saved);
-        saved += std::size_t{splice.removed} * shape.element_bytes;
     }
 }
 

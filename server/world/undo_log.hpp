@@ -31,8 +31,8 @@ struct Step {
         despawned,
         /// `size` bytes at `offset` were overwritten, in `count` rows of `column` from `row`.
         overwritten,
-        /// The collections of component `offset` were edited, in `count` rows of `column` from
-        /// `row`. For each, `saved` has a `Splice` and the elements that it removed.
+        /// `count` collections of component `offset` were edited in `column`. `saved` points past
+        /// the last's `SavedSplice`, each of which follows the elements that it removed.
         spliced,
         /// `count` deadlines changed. `saved` has a `SavedDeadline` for each.
         retimed,
@@ -57,6 +57,11 @@ struct Step {
     };
     /// The bytes that were lost.
     const std::byte* saved;
+};
+
+struct SavedSplice {
+    Splice splice;
+    std::uint32_t row;
 };
 
 struct SavedDeadline {
@@ -92,7 +97,31 @@ public:
         return saved;
     }
 
-    void add(const Step& step) noexcept { steps_.push_back(step); }
+    /// Inlined, so that the step is built where it stays.
+    [[gnu::always_inline]] void add(const Step& step) noexcept {
+        steps_.resize_for_overwrite(steps_.size() + 1);
+        steps_.back() = step;
+    }
+
+    /// Comes before the splice, which cannot fail, and returns room for the elements that it
+    /// removes. Splices that follow each other in one column share a step.
+    std::byte* add_splice(Column& column, ComponentId component, SavedSplice splice,
+                          std::size_t removed_bytes) {
+        const auto bytes = removed_bytes + sizeof splice;
+        std::byte* saved = room_.data();
+        if (bytes <= room_.size() && !empty() && last().kind == Step::Kind::spliced &&
+            last().column == &column && last().saved == saved) {
+            bytes_.spend(bytes);
+            room_ = room_.subspan(bytes);
+        } else {
+            saved = prepare(bytes);
+            add({.kind = Step::Kind::spliced, .offset = index_of(component), .column = &column});
+        }
+        store(saved + removed_bytes, splice);
+        ++last().count;
+        last().saved = saved + bytes;
+        return saved;
+    }
 
     /// Takes an entity's name away, and keeps it until the log ends.
     void unname(std::uint32_t slot);

@@ -168,7 +168,7 @@ class _Writer:
             struct_index=self._struct_index(held) if isinstance(held, Struct) else None,
             enum_index=self._enum_index(held) if isinstance(held, Enum) else None,
             was=field.was or None,
-            init=_vector(field.init),
+            initial=_vector(field.init),
         )
 
     def _struct_index(self, struct: Struct) -> int:

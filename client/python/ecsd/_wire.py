@@ -12,8 +12,6 @@ from numpy.typing import NDArray
 from ._generated import protocol_generated
 
 wire: Any = protocol_generated
-# flatc names the accessor of `Field.init`, which no server sends, like every table's initialiser.
-wire.Field.Init = wire.Message.Init
 
 Array = NDArray[Any]
 

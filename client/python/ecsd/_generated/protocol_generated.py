@@ -598,7 +598,7 @@ class Field(object):
         return None
 
     # Field
-    def Init(self, j):
+    def Initial(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
         if o != 0:
             a = self._tab.Vector(o)
@@ -606,21 +606,21 @@ class Field(object):
         return 0
 
     # Field
-    def InitAsNumpy(self):
+    def InitialAsNumpy(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
         if o != 0:
             return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Uint8Flags, o)
         return 0
 
     # Field
-    def InitLength(self):
+    def InitialLength(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
         if o != 0:
             return self._tab.VectorLen(o)
         return 0
 
     # Field
-    def InitIsNone(self):
+    def InitialIsNone(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
         return o == 0
 
@@ -632,8 +632,8 @@ def FieldAddLength(builder, length): builder.PrependUint32Slot(3, length, 0)
 def FieldAddStructIndex(builder, structIndex): builder.PrependInt32Slot(4, structIndex, -1)
 def FieldAddEnumIndex(builder, enumIndex): builder.PrependInt32Slot(5, enumIndex, -1)
 def FieldAddWas(builder, was): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(was), 0)
-def FieldAddInit(builder, init): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(init), 0)
-def FieldStartInitVector(builder, numElems): return builder.StartVector(1, numElems, 1)
+def FieldAddInitial(builder, initial): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(initial), 0)
+def FieldStartInitialVector(builder, numElems): return builder.StartVector(1, numElems, 1)
 def FieldEnd(builder): return builder.EndObject()
 
 
@@ -5362,7 +5362,8 @@ class SchemaChange(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-    # How many of them lose data, and the one of those in the lowest slot.
+    # With a component's last change: how many lose data by any of its changes, and the one of
+    # those in the lowest slot.
     # SchemaChange
     def Losers(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
