@@ -1,6 +1,7 @@
 #include "schema_reader.hpp"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <utility>
 
@@ -34,11 +35,11 @@ public:
     Result<std::vector<Declaration>> read_all() {
         // Tables may hold structs, and templates any component, that are declared further down.
         const auto in_order = schema_.types();
-        auto by_need = in_order;
-        std::ranges::stable_sort(by_need, {}, [](const auto* type) {
-            return std::pair(!type->fixed, is_template(*type));
-        });
-        for (const auto* type : by_need) {
+        std::multimap<std::pair<bool, bool>, const flatbuffers::StructDef*> by_need;
+        for (const auto* type : in_order) {
+            by_need.emplace(std::pair(!type->fixed, is_template(*type)), type);
+        }
+        for (const auto& [need, type] : by_need) {
             ECSD_TRY(is_handle(*type) ? check_handle(*type) : read(*type));
         }
         std::vector<Declaration> declarations;
