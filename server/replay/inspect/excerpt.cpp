@@ -146,14 +146,15 @@ Result<void> OperationReader::for_each(const journal::Record& record, const Visi
 }
 
 Result<void> check_operation(const commands::Operation& operation, const Catalog& catalog) {
-    using Kind = commands::Operation::Kind;
     const auto rows = operation.entities.size();
-    const auto deadlines = operation.kind == Kind::retime ? operation.deadlines.size() : 0;
+    const auto deadlines =
+        operation.kind == commands::Operation::Kind::retime ? operation.deadlines.size() : 0;
     if (!std::ranges::all_of(operation.components,
                              [&](ComponentId id) { return is_stored(catalog, id); }) ||
         !std::ranges::all_of(operation.values,
                              [&](const auto& part) { return part_fits(catalog, part, rows); }) ||
-        (operation.kind == Kind::edit && !edit_fits(catalog, operation.edit, rows)) ||
+        (operation.kind == commands::Operation::Kind::edit &&
+         !edit_fits(catalog, operation.edit, rows)) ||
         (deadlines > 1 && deadlines != rows)) {
         return failure(ErrorCode::damaged, "it does not fit the components that are defined");
     }

@@ -84,50 +84,51 @@ Result<void> Tracker::apply(const commands::Operation& operation, const journal:
 
 Result<void> Tracker::apply(const commands::Operation& operation, std::size_t row, Copy& copy,
                             const journal::Record& record) {
-    using Kind = commands::Operation::Kind;
-    using Event = ChangePrinter::Event;
     const Entity entity = operation.entities[row];
     const auto& world = scratch_.world();
-    if (world.entities().contains(copy.handle) == (operation.kind == Kind::spawn)) {
+    if (world.entities().contains(copy.handle) ==
+        (operation.kind == commands::Operation::Kind::spawn)) {
         return failure(ErrorCode::damaged, "it does not fit the life of {}", to_string(entity));
     }
     ChangePrinter changes(printer_, entity, copy.name);
     const TimeToLive ttl{world.deadlines().of(copy.handle.slot), record.world_time};
     commands::Operation step{.kind = operation.kind, .entities = {copy.handle}};
     switch (operation.kind) {
-        case Kind::spawn:
+        case commands::Operation::Kind::spawn:
             for (const auto& part : operation.values) {
                 step.values.push_back(row_of(part, row));
             }
             ECSD_TRY(scratch_.apply(step));
-            print_whole(changes, Event::spawn, copy.handle, ttl);
+            print_whole(changes, ChangePrinter::Event::spawn, copy.handle, ttl);
             return {};
-        case Kind::set:
+        case commands::Operation::Kind::set:
             for (const auto& part : operation.values) {
                 step.values = {row_of(part, row)};
                 ECSD_TRY(write(changes, step, part.component));
             }
             return {};
-        case Kind::remove:
+        case commands::Operation::Kind::remove:
             for (const auto id : operation.components) {
                 step.components = {id};
                 ECSD_TRY(write(changes, step, id));
             }
             return {};
-        case Kind::despawn:
-            print_whole(changes, heading_of(record).is_expiry() ? Event::expiry : Event::despawn,
+        case commands::Operation::Kind::despawn:
+            print_whole(changes,
+                        heading_of(record).is_expiry() ? ChangePrinter::Event::expiry
+                                                       : ChangePrinter::Event::despawn,
                         copy.handle, ttl);
             return scratch_.apply(step);
-        case Kind::rename:
+        case commands::Operation::Kind::rename:
             if (const auto old = std::exchange(copy.name, operation.names[row]); !only_) {
                 ChangePrinter(printer_, entity, copy.name).rename(old);
             }
             return {};
-        case Kind::edit:
+        case commands::Operation::Kind::edit:
             step.edit = {operation.edit.kind, row_of(operation.edit.elements, row),
                          row_of(operation.edit.numbers, row)};
             return edit(changes, step);
-        case Kind::retime:
+        case commands::Operation::Kind::retime:
             step.deadlines = row_of(operation.deadlines, row);
             if (!only_) {
                 changes.retime(ttl, {step.deadlines[0], ttl.now});
