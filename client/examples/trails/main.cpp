@@ -1,11 +1,15 @@
 // Characters wander in a box and leave trails. It needs only a running ecsd.
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstdint>
 #include <exception>
 #include <iomanip>
 #include <iostream>
+#include <optional>
 #include <thread>
+#include <utility>
+#include <vector>
 
 #include <ecsd/client.hpp>
 
@@ -19,6 +23,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
+
+/// The systems keep their rows up to date, so a read only brings what other clients have done.
+constexpr std::uint64_t ticks_between_reads = 60;
 
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -38,20 +45,30 @@ void play(const Flags& flags) {
     std::cout << "moving " << flags.count * flags.kinds.size() << " characters\n" << std::flush;
     const auto start = Clock::now();
     std::uint64_t tick = 0;
+    std::vector<Characters> crowds(flags.kinds.size());
+    std::optional<ecsd::Ticket> previous;
     while (interrupted == 0 && tick != flags.ticks) {
-        ++tick;
+        if (tick++ % ticks_between_reads == 0) {
+            std::ranges::transform(flags.kinds, crowds.begin(),
+                                   [&](const Kind& kind) { return read_characters(world, kind); });
+        }
         // All of a tick's writes are one request, so no other client sees half of a tick.
         auto batch = world.batch();
         batch.expect(run);  // A later run takes over, and this one stops.
-        for (const Kind& kind : flags.kinds) {
-            auto characters = read_characters(world, kind);
-            move_characters(batch, characters, noise, tick);
-            extend_trails(batch, characters, kind, flags.distance, flags.length);
+        for (std::size_t i = 0; i < crowds.size(); ++i) {
+            move_characters(batch, crowds[i], noise, tick);
+            extend_trails(batch, crowds[i], flags.kinds[i], flags.distance, flags.length);
         }
-        batch.execute().value();
+        // The server applies this tick while the next is worked out.
+        if (auto earlier = std::exchange(previous, batch.send())) {
+            earlier->receive().value();
+        }
         if (flags.tick_rate != 0) {
             std::this_thread::sleep_until(start + Seconds(tick) / flags.tick_rate);
         }
+    }
+    if (previous) {
+        previous->receive().value();
     }
     const double seconds = Seconds(Clock::now() - start).count();
 
