@@ -116,14 +116,13 @@ Component collection(std::string name, CollectionKind kind, Field element, std::
 }
 
 Component document(const std::string& name, bool sparse) {
-    using Kind = TableField::Kind;
     const TableType table{
         name,
         {{.field = {"level", FieldType::int16}, .default_value = {std::byte{3}, std::byte{0}}},
-         {.field = {"title"}, .kind = Kind::string, .id = 1},
+         {.field = {"title"}, .kind = TableField::Kind::string, .id = 1},
          {.field = {"owner", FieldType::handle}, .id = 2},
          {.field = {"scores", FieldType::int32}, .id = 3, .vector = true},
-         {.field = {"next"}, .kind = Kind::table, .id = 4}}};
+         {.field = {"next"}, .kind = TableField::Kind::table, .id = 4}}};
     return {.name = name,
             .kind = ComponentKind::document,
             .sparse = sparse,
