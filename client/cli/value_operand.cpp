@@ -135,8 +135,9 @@ Result<ValueOperand> parse_part(const Assignment& given, const ComponentPath& na
     ECSD_TRY(check_has_text(given));
     const auto tape = parse_field_operand(given.text, *field, given.name);
     ECSD_TRY(tape);
-    ValueOperand part{.value = {&component, std::vector(field->size(), std::byte{})},
-                      .path = field->name};
+    ValueOperand part{.value = {&component}};
+    part.path = field->name;
+    part.value.bytes.resize(field->size());
     ECSD_TRY(reader.read(tape->root(), component, *field, part.value.bytes));
     return part;
 }
