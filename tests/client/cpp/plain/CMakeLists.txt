@@ -24,4 +24,5 @@ target_include_directories(ecsd_client_plain_tests PRIVATE ${CMAKE_CURRENT_BINAR
 target_compile_definitions(ecsd_client_plain_tests PRIVATE
     ECSD_EXAMPLE_MOVE="$<TARGET_FILE:ecsd_example_move>")
 add_dependencies(ecsd_client_plain_tests ecsd_example_move)
-set_source_files_properties(manual_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unused)
+set_source_files_properties(manual_test.cpp PROPERTIES COMPILE_OPTIONS
+    "-Wno-unused;-Wno-unused-parameter")
