@@ -129,6 +129,7 @@ private:
         std::erase_if(candidates,
                       [&](const Component* component) { return settled_.contains(component); });
         std::vector<std::string_view> before;
+        before.reserve(candidates.size());
         for (const Component* component : candidates) {
             before.push_back(component->name);
         }

@@ -95,9 +95,9 @@ std::string event_text(const RawUpdate& update, const RawUpdate::Part& part, std
 }
 
 bool read_whole_number(std::string_view digits, int base, std::uint64_t& value) {
-    const auto* last = digits.data() + digits.size();
-    const auto [end, fault] = std::from_chars(digits.data(), last, value, base);
-    return fault == std::errc{} && end == last;
+    const auto [end, fault] =
+        std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+    return fault == std::errc{} && end == digits.data() + digits.size();
 }
 
 }  // namespace

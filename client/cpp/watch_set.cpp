@@ -9,8 +9,9 @@ namespace ecsd::detail {
 void WatchSet::add(const SharedWatch& watch, WatchPlan plan) {
     remove(*watch);
     // The numbers may have gone all the way round.
-    while (++last_id_ == 0 || by_id_.contains(last_id_)) {
-    }
+    do {
+        ++last_id_;
+    } while (last_id_ == 0 || by_id_.contains(last_id_));
     watch->id = last_id_;
     watch->decoder.emplace(std::move(plan), watch->options.resume.has_value());
     by_id_.emplace(watch->id, watch);

@@ -228,7 +228,8 @@ Result<bool> read_operation(ByteReader& in, Operation& operation) {
             }
             break;
         case Kind::edit:
-            operation.edit = {in.get<world::Edit::Kind>(), read_part(in, operation.entities.size()),
+            operation.edit = {world::Edit::Kind{in.get<std::uint8_t>()},
+                              read_part(in, operation.entities.size()),
                               read_stored_numbers<std::int64_t>(in)};
             break;
         case Kind::retime:

@@ -1,6 +1,7 @@
 #include "selection.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "failure.hpp"
 
@@ -8,7 +9,8 @@ namespace ecsd::commands {
 
 ElementRange::Extent ElementRange::within(std::uint32_t size) const noexcept {
     const auto start = first < 0 ? first + size : std::min<std::int64_t>(first, size);
-    const auto end = count < 0 || (start >= 0 && count > size) ? size : start + count;
+    const auto end =
+        count < 0 || (start >= 0 && std::cmp_greater(count, size)) ? size : start + count;
     const auto inside = [&](std::int64_t index) {
         return static_cast<std::uint32_t>(std::clamp<std::int64_t>(index, 0, size));
     };

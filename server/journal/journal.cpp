@@ -152,8 +152,8 @@ Result<void> Journal::reserve(std::uint64_t bytes) {
 }
 
 WorldTime Journal::now() const {
-    return world_time_at_start_ +
-           std::chrono::duration_cast<WorldTime>(environment_.steady_clock() - started_);
+    return last_now_ = world_time_at_start_ + std::chrono::duration_cast<WorldTime>(
+                                                  environment_.steady_clock() - started_);
 }
 
 // With no room for the record, deadlines come later after a restart, and nothing is lost.
@@ -164,11 +164,12 @@ void Journal::keep_time() {
 }
 
 void Journal::add(RecordKind kind, Sequence sequence, std::span<const std::byte> payload) {
-    Record record{.kind = kind,
-                  .sequence = sequence,
-                  .time = environment_.wall_clock(),
-                  .world_time = now(),
-                  .payload = payload};
+    Record record{
+        .kind = kind,
+        .sequence = sequence,
+        .time = environment_.wall_clock(),
+        .world_time = kind == RecordKind::change ? std::max(last_now_, ledger_.world_time) : now(),
+        .payload = payload};
     record.index = ledger_.index + 1;
     // First, since it may run out of memory and appending cannot.
     invariant(ledger_.note(record).has_value(), "the journal can read what it writes");

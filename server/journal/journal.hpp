@@ -91,6 +91,9 @@ private:
 
     std::chrono::steady_clock::time_point started_;
     WorldTime world_time_at_start_;
+    /// What `now` last gave. A change is recorded at the time that its request ran at, so that a
+    /// replay shows the same times to live.
+    mutable WorldTime last_now_{};
     std::uint64_t awaited_index_ = 0;
     /// Among the handles of the request that is running.
     std::uint32_t highest_planned_ = 0;

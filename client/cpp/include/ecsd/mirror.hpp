@@ -42,7 +42,8 @@ public:
             return waited.error();
         }
         std::size_t count = 0;
-        for (; auto raw = feed_.take(); ++count) {
+        while (auto raw = feed_.take()) {
+            ++count;
             const auto update = Delivery::typed(*std::move(raw));
             if (const auto applied = apply(update); !applied) {
                 return applied.error();
