@@ -7,7 +7,7 @@ function(ecsd_tests target)
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     # Tests spend their time in the product, and optimising them would double the build.
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
-    catch_discover_tests(${target})
+    catch_discover_tests(${target} PROPERTIES LABELS ${target})
 endfunction()
 
 add_subdirectory(support)
