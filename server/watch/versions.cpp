@@ -1,8 +1,20 @@
 #include "versions.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace ecsd::watch {
 
 void Versions::stamp(std::span<const std::uint32_t> slots, Sequence sequence) {
+    if (!slots.empty() && sequence != newest_) {
+        before_newest_ = std::exchange(newest_, sequence);
+        newest_slots_.clear();
+        newest_count_ = 0;
+    }
+    newest_count_ += slots.size();
+    if (newest_count_ <= max_listed_slots) {
+        newest_slots_.insert(newest_slots_.end(), slots.begin(), slots.end());
+    }
     for (const auto slot : slots) {
         const std::size_t index = slot / page_slots;
         if (index / width >= shelves_.size()) [[unlikely]] {
@@ -18,11 +30,16 @@ void Versions::stamp(std::span<const std::uint32_t> slots, Sequence sequence) {
         page.stamps->groups[slot % page_slots / width] = sequence;
         page.newest = sequence;
         shelves_[index / width] = sequence;
-        newest_ = sequence;
     }
 }
 
 void Versions::changed_after(Sequence since, std::vector<std::uint32_t>& slots) const {
+    if (since >= before_newest_ && since < newest_ && newest_count_ == newest_slots_.size()) {
+        const auto first = slots.insert(slots.end(), newest_slots_.begin(), newest_slots_.end());
+        std::sort(first, slots.end());
+        slots.erase(std::unique(first, slots.end()), slots.end());
+        return;
+    }
     for (std::size_t index = 0; index < pages_.size(); ++index) {
         if (shelves_[index / width] <= since) {
             index += width - 1;

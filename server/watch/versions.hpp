@@ -52,7 +52,14 @@ private:
         std::unique_ptr<Stamps> stamps;
     };
 
+    static constexpr std::size_t max_listed_slots = 256;
+
     Sequence newest_{};
+    /// The slots of the newest change, if they are few, which is all that a watch that has seen the
+    /// one before it needs. They may repeat.
+    std::vector<std::uint32_t> newest_slots_;
+    std::size_t newest_count_ = 0;
+    Sequence before_newest_{};
     std::vector<Sequence> shelves_;
     std::vector<Page> pages_;
     std::size_t stamped_pages_ = 0;

@@ -212,7 +212,7 @@ TEST_CASE("at each update a mirror equals the query, across stalls, cuts and res
     }
     catch_up();
     CHECK(reader.reasons.size() == 3);
-    CHECK(proxies[1].resumed_at().size() > 2 * restarts);
+    CHECK(proxies[1].resumed_at().size() > std::size_t{2} * restarts);
     CHECK((resets <= 1 + restarts && reader.resets <= 1 + restarts));
 }
 

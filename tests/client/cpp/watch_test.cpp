@@ -162,6 +162,7 @@ struct Span {
 
 Component span_component(const std::vector<std::string>& names) {
     std::vector<Field> fields;
+    fields.reserve(names.size());
     for (const auto& name : names) {
         fields.push_back({name, FieldType::int32});
     }

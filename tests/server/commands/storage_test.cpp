@@ -80,7 +80,7 @@ TEST_CASE("storage is freed however its value goes") {
             const auto elements = 8000 / std::max(1U, component.element.size());
             run_all(store, {fill(component, elements)});
             const auto full = store.world().memory_bytes();
-            REQUIRE(full - empty >= count * 7900);
+            REQUIRE(full - empty >= std::size_t{count} * 7900);
 
             auto request = way;
             // An array ring may hold on to the room that its length asks for.

@@ -7,10 +7,12 @@
 
 namespace ecsd::test::failure_test {
 
-const std::string preamble = R"(include "ecsd.fbs"; namespace g; )";
+auto in_namespace(const std::string& declarations) {
+    return parsed(R"(include "ecsd.fbs"; namespace g; )" + declarations);
+}
 
 void populate(MigratingServer& server) {
-    server.must_run({model::Define{parsed(preamble + R"(
+    server.must_run({model::Define{in_namespace(R"(
         struct P { x: short; }
         table Path (collection: "list") { at: [P]; }
         table Note (sparse) { text: string; }
@@ -26,7 +28,7 @@ void populate(MigratingServer& server) {
 
 /// `Path` follows `P`.
 Migration of_everything() {
-    return {parsed(preamble + R"(struct Q (was: "P", sparse) { y: byte (init: 9); x: int; }
+    return {in_namespace(R"(struct Q (was: "P", sparse) { y: byte (init: 9); x: int; }
                                  table Note { text: string; n: int; })"),
             {"Gone"},
             true};
@@ -113,7 +115,7 @@ TEST_CASE("the id of an undefined component is not used again after a snapshot a
 
     FakeDisk copy(disk.files());
     MigratingServer second(copy);
-    second.must_run({model::Define{parsed(preamble + "table Gone (sparse) {}")}});
+    second.must_run({model::Define{in_namespace("table Gone (sparse) {}")}});
     CHECK(second.ref("Gone").id == gone.id + 1);
     CHECK(second.run({model::Query{{{gone}}}}).error.value_or(Error{}).code ==
           ErrorCode::schema_changed);
@@ -124,7 +126,7 @@ TEST_CASE("a retried migration is not made twice") {
     MigratingServer first(disk);
     populate(first);
     // Made twice, this would take P from the entity that gets it in between.
-    const Migration afresh{parsed(preamble + "struct P { x: short; }"), {"P"}, true};
+    const Migration afresh{in_namespace("struct P { x: short; }"), {"P"}, true};
     const auto reply = model::decode(first.execute(afresh.encode(3'000'000)));
     REQUIRE_FALSE(reply.error);
     first.execute(

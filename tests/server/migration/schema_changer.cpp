@@ -65,7 +65,7 @@ Node SchemaChanger::value(const Schema& schema, const Member& member) {
     } else if (schema.enums.contains(member.type)) {
         result.text = random_.pick(schema.enums.at(member.type));
     } else if (member.type == "string") {
-        result.text = std::string(random_.below(3U) * 20, 'z');
+        result.text = std::string(std::size_t{random_.below(3U)} * 20, 'z');
     } else {
         result.number = fitted(random_.pick(sample_numbers), member.type);
     }
