@@ -152,7 +152,7 @@ TEST_CASE("appended enum values and replaced templates need no flag") {
     CHECK(
         shell.out("sed -i 's/Right }/Right, Up }/' core.fbs; ecsctl define core.fbs | grep true") ==
         R"({"name":"g.Health","new":false,"extended":true})");
-    shell.out("ecsctl spawn Stop='{\"side\":\"Up\"}'");
+    shell.out(R"(ecsctl spawn Stop='{"side":"Up"}')");
     CHECK(shell.out("sed -i 's/\"Left\"/\"Up\"/' more.fbs; ecsctl define more.fbs | grep true") ==
           R"({"name":"g.Unit","new":false,"replaced":true})");
     CHECK(components_of(shell, "a") == before);
