@@ -3,6 +3,9 @@
 #include <cstddef>
 #include <span>
 
+#include <ecsd/entity.hpp>
+#include <ecsd/result.hpp>
+
 #include "budget.hpp"
 #include "scratch.hpp"
 #include "values.hpp"
