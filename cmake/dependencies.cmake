@@ -10,7 +10,12 @@ endif()
 find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+add_library(ecsd_httplib INTERFACE)
+target_link_libraries(ecsd_httplib INTERFACE PkgConfig::httplib)
 
 # The package's name changed case between releases.
 find_package(FlatBuffers REQUIRED NAMES FlatBuffers Flatbuffers flatbuffers)
@@ -25,7 +30,7 @@ find_path(ECSD_ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 add_library(ecsd_asio INTERFACE)
 target_include_directories(ecsd_asio SYSTEM INTERFACE ${ECSD_ASIO_INCLUDE_DIR})
 target_compile_definitions(ecsd_asio INTERFACE ASIO_STANDALONE ASIO_NO_DEPRECATED)
-target_link_libraries(ecsd_asio INTERFACE Threads::Threads)
+target_link_libraries(ecsd_asio INTERFACE Threads::Threads OpenSSL::SSL)
 
 find_path(ECSD_UTFCPP_INCLUDE_DIR utf8/checked.h PATH_SUFFIXES utf8cpp REQUIRED)
 add_library(ecsd_utfcpp INTERFACE)

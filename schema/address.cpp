@@ -11,6 +11,7 @@ namespace ecsd {
 namespace {
 
 constexpr std::string_view unix_scheme = "unix:";
+constexpr std::string_view tls_scheme = "tls:";
 constexpr std::size_t max_path_bytes = sizeof(sockaddr_un::sun_path) - 1;
 
 }  // namespace
@@ -28,19 +29,21 @@ Result<Address> parse_address(std::string_view text) {
 
     const auto colon = text.rfind(':');
     auto host = text.substr(0, colon);
+    const bool tls = host.starts_with(tls_scheme);
+    host.remove_prefix(tls ? tls_scheme.size() : 0);
     const bool bracketed = host.starts_with('[') && host.ends_with(']');
     if (bracketed) {
         host = host.substr(1, host.size() - 2);
     }
-    Address address{.host = std::string(host)};
+    Address address{.host = std::string(host), .tls = tls};
     const auto port = text.substr(colon + 1);
     const auto [end, error] = std::from_chars(port.data(), port.data() + port.size(), address.port);
     if (colon == std::string_view::npos || host.empty() ||
         host.find_first_of(bracketed ? "/ " : "/ :") != std::string_view::npos ||
         error != std::errc{} || end != port.data() + port.size()) {
         return failure(ErrorCode::invalid_argument,
-                       "{} is not an address; write HOST:PORT, [IPV6]:PORT or unix:PATH, with a "
-                       "port up to 65535",
+                       "{} is not an address; write HOST:PORT, [IPV6]:PORT, tls:HOST:PORT or "
+                       "unix:PATH, with a port up to 65535",
                        in_quotes(text));
     }
     return address;
@@ -50,9 +53,10 @@ std::string to_string(const Address& address) {
     if (!address.path.empty()) {
         return fmt::format("{}{}", unix_scheme, address.path);
     }
+    const auto scheme = address.tls ? tls_scheme : "";
     return address.host.find(':') == std::string::npos
-               ? fmt::format("{}:{}", address.host, address.port)
-               : fmt::format("[{}]:{}", address.host, address.port);
+               ? fmt::format("{}{}:{}", scheme, address.host, address.port)
+               : fmt::format("{}[{}]:{}", scheme, address.host, address.port);
 }
 
 }  // namespace ecsd

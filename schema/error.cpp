@@ -64,6 +64,8 @@ std::string_view to_string(ErrorCode code) {
             return "no_element";
         case ErrorCode::data_loss:
             return "data_loss";
+        case ErrorCode::access_denied:
+            return "access_denied";
         case ErrorCode::no_connection:
             return "no_connection";
         case ErrorCode::layout_mismatch:

@@ -42,6 +42,7 @@ enum class ErrorCode : std::uint16_t {
     collection_full = 28,
     no_element = 29,
     data_loss = 30,
+    access_denied = 31,
 
     // Raised by clients, and never sent.
     no_connection = 1000,

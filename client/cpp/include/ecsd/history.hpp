@@ -22,6 +22,8 @@ struct Moment {
     Id client_id{};
     std::string address{};
     std::string note{};
+    /// What it did, as lines for a person. Their wording may change.
+    std::vector<std::string> commands{};
 };
 
 struct Bookmark {

@@ -12,10 +12,17 @@
 namespace ecsd {
 
 struct Options {
-    /// `HOST:PORT`, `[IPV6]:PORT` or `unix:PATH`. If empty: `ECSD_SERVER`, else 127.0.0.1:7340.
+    /// `HOST:PORT`, `[IPV6]:PORT`, `tls:HOST:PORT` or `unix:PATH`. If empty: `ECSD_SERVER`, else
+    /// 127.0.0.1:7340.
     std::string address{};
     /// Shown in the server's log and statistics.
     std::string name = "client";
+    /// If empty: `ECSD_TOKEN`, else what is in the file that `ECSD_TOKEN_FILE` names, else none.
+    std::string token{};
+    /// A PEM file of the certificates to trust. If empty: `ECSD_TLS_CA`, else the system's.
+    std::string tls_ca{};
+    /// Accepts any certificate, so that whoever is on the path can read the token and the world.
+    bool tls_insecure = false;
     /// For connecting, and again for the greeting. Looking up a host name has the system's own.
     std::chrono::milliseconds connect_timeout = std::chrono::seconds(10);
     /// The longest that a request waits with no byte moving. `milliseconds::max()` is for ever.
@@ -47,6 +54,8 @@ struct ServerInfo {
     ServerLimits limits;
     /// This connection's number in the log and in statistics.
     std::uint64_t connection = 0;
+    /// This connection cannot change the world: its token only reads, or the world is replayed.
+    bool read_only = false;
 };
 
 }  // namespace ecsd

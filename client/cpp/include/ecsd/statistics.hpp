@@ -73,6 +73,9 @@ struct Statistics {
     /// With those that are kept for a client to resume.
     std::uint64_t watches = 0;
     std::uint64_t watch_bytes = 0;
+    /// All that counts towards the server's memory limit, and that limit.
+    std::uint64_t memory_bytes = 0;
+    std::uint64_t memory_limit_bytes = 0;
 };
 
 }  // namespace ecsd

@@ -38,6 +38,7 @@ class ErrorCode(object):
     CollectionFull = 28
     NoElement = 29
     DataLoss = 30
+    AccessDenied = 31
 
 
 class FieldType(object):
@@ -130,6 +131,7 @@ class Action(object):
     Watch = 29
     Unwatch = 30
     Migrate = 31
+    Update = 32
 
 
 class Output(object):
@@ -3883,6 +3885,69 @@ def MigrateAddDryRun(builder, dryRun): builder.PrependBoolSlot(3, dryRun, 0)
 def MigrateEnd(builder): return builder.EndObject()
 
 
+# Assigns arithmetic to number fields of each target, as in `Position.x += Velocity.x * 0.016`.
+# A filter matches only entities that have every component that the assignments name.
+class Update(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Update()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsUpdate(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def UpdateBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Update
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Update
+    def TargetType(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # Update
+    def Target(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            from flatbuffers.table import Table
+            obj = Table(bytearray(), 0)
+            self._tab.Union(obj, o)
+            return obj
+        return None
+
+    # Update
+    def Assignments(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Update
+    def Skip(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def UpdateStart(builder): builder.StartObject(4)
+def UpdateAddTargetType(builder, targetType): builder.PrependUint8Slot(0, targetType, 0)
+def UpdateAddTarget(builder, target): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(target), 0)
+def UpdateAddAssignments(builder, assignments): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(assignments), 0)
+def UpdateAddSkip(builder, skip): builder.PrependBoolSlot(3, skip, 0)
+def UpdateEnd(builder): return builder.EndObject()
+
+
 class Command(object):
     __slots__ = ['_tab']
 
@@ -4915,7 +4980,22 @@ class Statistics(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-def StatisticsStart(builder): builder.StartObject(19)
+    # All that counts towards the server's memory limit, and that limit.
+    # Statistics
+    def MemoryBytes(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(42))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Statistics
+    def MemoryLimitBytes(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(44))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def StatisticsStart(builder): builder.StartObject(21)
 def StatisticsAddUptimeMs(builder, uptimeMs): builder.PrependUint64Slot(0, uptimeMs, 0)
 def StatisticsAddEntities(builder, entities): builder.PrependUint64Slot(1, entities, 0)
 def StatisticsAddTableCount(builder, tableCount): builder.PrependUint64Slot(2, tableCount, 0)
@@ -4938,6 +5018,8 @@ def StatisticsAddCollectionBytes(builder, collectionBytes): builder.PrependUint6
 def StatisticsAddExpiring(builder, expiring): builder.PrependUint64Slot(16, expiring, 0)
 def StatisticsAddWatches(builder, watches): builder.PrependUint64Slot(17, watches, 0)
 def StatisticsAddWatchBytes(builder, watchBytes): builder.PrependUint64Slot(18, watchBytes, 0)
+def StatisticsAddMemoryBytes(builder, memoryBytes): builder.PrependUint64Slot(19, memoryBytes, 0)
+def StatisticsAddMemoryLimitBytes(builder, memoryLimitBytes): builder.PrependUint64Slot(20, memoryLimitBytes, 0)
 def StatisticsEnd(builder): return builder.EndObject()
 
 
@@ -5305,13 +5387,36 @@ class Moment(object):
             return self._tab.String(o + self._tab.Pos)
         return None
 
-def MomentStart(builder): builder.StartObject(6)
+    # What the request did, as lines for a person. Their wording may change.
+    # Moment
+    def Commands(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # Moment
+    def CommandsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Moment
+    def CommandsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        return o == 0
+
+def MomentStart(builder): builder.StartObject(7)
 def MomentAddSequence(builder, sequence): builder.PrependUint64Slot(0, sequence, 0)
 def MomentAddTimeUs(builder, timeUs): builder.PrependInt64Slot(1, timeUs, 0)
 def MomentAddClient(builder, client): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(client), 0)
 def MomentAddClientId(builder, clientId): builder.PrependStructSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(clientId), 0)
 def MomentAddAddress(builder, address): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(address), 0)
 def MomentAddNote(builder, note): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(note), 0)
+def MomentAddCommands(builder, commands): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(commands), 0)
+def MomentStartCommandsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def MomentEnd(builder): return builder.EndObject()
 
 
@@ -5759,7 +5864,15 @@ class Welcome(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-def WelcomeStart(builder): builder.StartObject(7)
+    # This connection cannot change the world: its token only reads, or the world is replayed.
+    # Welcome
+    def ReadOnly(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def WelcomeStart(builder): builder.StartObject(8)
 def WelcomeAddVersion(builder, version): builder.PrependUint32Slot(0, version, 0)
 def WelcomeAddServerVersion(builder, serverVersion): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(serverVersion), 0)
 def WelcomeAddWorld(builder, world): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(world), 0)
@@ -5768,6 +5881,7 @@ def WelcomeAddFeatures(builder, features): builder.PrependUOffsetTRelativeSlot(4
 def WelcomeStartFeaturesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def WelcomeAddLimits(builder, limits): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(limits), 0)
 def WelcomeAddConnection(builder, connection): builder.PrependUint64Slot(6, connection, 0)
+def WelcomeAddReadOnly(builder, readOnly): builder.PrependBoolSlot(7, readOnly, 0)
 def WelcomeEnd(builder): return builder.EndObject()
 
 
