@@ -19,29 +19,6 @@ namespace {
 /// A token, and any amount of white space that an editor would leave around it.
 constexpr std::size_t max_token_file_bytes = 64 * kibibyte;
 
-Result<std::string> checked_token(std::string_view text, std::string_view source) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    constexpr std::string_view blanks = " \t\r\n";
-    if (text.starts_with(byte_order_mark)) {
-        text.remove_prefix(byte_order_mark.size());
-    }
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    text = text.substr(0, text.find_last_not_of(blanks) + 1);
-    if (!std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; })) {
-        return failure(ErrorCode::invalid_argument,
-                       "the token in {} must be one line of ASCII with no spaces; a file is read "
-                       "as UTF-8",
-                       source);
-    }
-    if (text.size() < min_token_bytes || text.size() > max_token_bytes) {
-        return failure(ErrorCode::invalid_argument,
-                       "the token in {} must have from {} to {} characters; `openssl rand -hex 16` "
-                       "makes one",
-                       source, min_token_bytes, max_token_bytes);
-    }
-    return std::string(text);
-}
-
 Result<std::string> read_token_file(const std::string& path) {
     std::ifstream file(path, std::ios::binary);
     std::string text(max_token_file_bytes + 1, '\0');
@@ -64,6 +41,29 @@ std::string environment_value(const std::string& name) {
 }
 
 }  // namespace
+
+Result<std::string> checked_token(std::string_view text, std::string_view source) {
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    constexpr std::string_view blanks = " \t\r\n";
+    if (text.starts_with(byte_order_mark)) {
+        text.remove_prefix(byte_order_mark.size());
+    }
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    text = text.substr(0, text.find_last_not_of(blanks) + 1);
+    if (!std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; })) {
+        return failure(ErrorCode::invalid_argument,
+                       "the token in {} must be one line of ASCII with no spaces; a file is read "
+                       "as UTF-8",
+                       source);
+    }
+    if (text.size() < min_token_bytes || text.size() > max_token_bytes) {
+        return failure(ErrorCode::invalid_argument,
+                       "the token in {} must have from {} to {} characters; `openssl rand -hex 16` "
+                       "makes one",
+                       source, min_token_bytes, max_token_bytes);
+    }
+    return std::string(text);
+}
 
 Result<std::string> find_token(const std::string& file, const std::string& variable) {
     if (!file.empty()) {

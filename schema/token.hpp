@@ -17,6 +17,9 @@ inline constexpr std::size_t max_token_bytes = 1024;
 /// What is left must be printable ASCII with no spaces. No error repeats any of it.
 Result<std::string> find_token(const std::string& file, const std::string& variable);
 
+/// The same rules for a token that is at hand. `source` names it in errors.
+Result<std::string> checked_token(std::string_view text, std::string_view source);
+
 /// Its time depends on neither how much of `secret` matches nor, within limits, its length.
 bool tokens_match(std::string_view offered, std::string_view secret);
 

@@ -6,6 +6,7 @@
 
 #include "failure.hpp"
 #include "random_id.hpp"
+#include "token.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -32,7 +33,11 @@ Error unknown_outcome(const Error& reason) {
 Result<std::shared_ptr<Connection>> Connection::open(const Options& options) {
     const auto address = parse_address(address_to_use(options));
     ECSD_TRY(address);
+    auto token = options.token.empty() ? find_token({}, "ECSD_TOKEN")
+                                       : checked_token(options.token, "Options.token");
+    ECSD_TRY(token);
     auto connection = std::make_shared<Connection>(*address, options);
+    connection->options_.token = std::move(*token);
     if (const auto greeted = connection->dial(options.connect_timeout); !greeted) {
         const Error& error = greeted.error();
         if (!connection->stream_) {
@@ -65,7 +70,8 @@ Result<void> Connection::check_open() const {
     }
     const ErrorCode code = closed_by_->code;
     // A new client would not help, as it would after any other error.
-    const bool lasts = code == ErrorCode::wrong_world || code == ErrorCode::history_lost;
+    const bool lasts = code == ErrorCode::wrong_world || code == ErrorCode::history_lost ||
+                       code == ErrorCode::access_denied;
     return failure(lasts ? code : ErrorCode::no_connection, "this client is closed, because {}",
                    closed_by_->message);
 }

@@ -122,6 +122,20 @@ Result<void> CommandEncoder::encode(const WriteBack& write_back) {
     return {};
 }
 
+Result<void> CommandEncoder::encode(const Assign& assign) {
+    note_write();
+    const bool skip = note_skips(assign.if_unable);
+    Cost cost;
+    const auto target = TargetPart::of(assign.target, resolve_, cost);
+    ECSD_TRY(target);
+    cost.fixed_bytes += assign.assignments.size();
+    return add_pieces(cost, [&](Run run) {
+        const auto text = write_text(assign.assignments, frame_);
+        return wire::CreateUpdate(frame_.builder(), target->type(), target->write(run, frame_),
+                                  text, skip);
+    });
+}
+
 Result<void> CommandEncoder::encode(const Remove& remove) {
     note_write();
     const bool skip = note_skips(remove.if_unable);

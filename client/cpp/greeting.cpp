@@ -22,7 +22,8 @@ Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resou
 
     FrameBuilder frame(memory);
     const auto name = frame.builder().CreateString(options.name);
-    return frame.finish(wire::CreateHello(frame.builder(), protocol_version, name, &wire_id, 0,
+    const auto token = options.token.empty() ? 0 : frame.builder().CreateString(options.token);
+    return frame.finish(wire::CreateHello(frame.builder(), protocol_version, name, &wire_id, token,
                                           options.world ? &wire_world : nullptr,
                                           options.position ? &wire_position : nullptr));
 }
@@ -45,6 +46,7 @@ Result<Welcome> decode_welcome(const wire::Welcome& welcome) {
     result.server.limits = {limits->frame_bytes(), limits->request_bytes(), limits->reply_bytes(),
                             limits->commands(), limits->entities()};
     result.server.connection = welcome.connection();
+    result.server.read_only = welcome.read_only();
     for (const auto* feature : elements(welcome.features())) {
         result.server.features.emplace_back(view(feature));
     }

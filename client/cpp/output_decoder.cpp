@@ -126,7 +126,9 @@ Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
                       .collection_bytes = statistics.collection_bytes(),
                       .expiring = statistics.expiring(),
                       .watches = statistics.watches(),
-                      .watch_bytes = statistics.watch_bytes()};
+                      .watch_bytes = statistics.watch_bytes(),
+                      .memory_bytes = statistics.memory_bytes(),
+                      .memory_limit_bytes = statistics.memory_limit_bytes()};
     for (const auto* component : elements(statistics.components())) {
         result.components.push_back(
             {copy(component->name()), component->entities(), component->bytes()});
@@ -197,9 +199,16 @@ HistoryStats OutputDecoder::decode(const wire::HistoryStats& history) {
 
 Result<void> OutputDecoder::decode(const wire::Moment& moment,
                                    std::shared_ptr<const Moment>& into) {
-    into = std::make_shared<const Moment>(
-        Moment{Sequence{moment.sequence()}, time_of(moment.time_us()), copy(moment.client()),
-               id_of(moment.client_id()), copy(moment.address()), copy(moment.note())});
+    Moment result{.sequence = Sequence{moment.sequence()},
+                  .time = time_of(moment.time_us()),
+                  .client = copy(moment.client()),
+                  .client_id = id_of(moment.client_id()),
+                  .address = copy(moment.address()),
+                  .note = copy(moment.note())};
+    for (const auto* line : elements(moment.commands())) {
+        result.commands.push_back(copy(line));
+    }
+    into = std::make_shared<const Moment>(std::move(result));
     return within_budget();
 }
 

@@ -146,7 +146,8 @@ private:
     std::shared_ptr<detail::Connection> connection_;
 };
 
-/// Fails with `no_connection` or `timed_out` if there is no server, or with the server's refusal.
+/// Fails with `no_connection` or `timed_out` if there is no server, or none whose certificate it
+/// trusts; or with the server's refusal, such as `access_denied`.
 Result<Client> connect(const Options& options = {});
 
 }  // namespace ecsd

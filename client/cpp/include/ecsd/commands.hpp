@@ -104,6 +104,13 @@ public:
         return run(detail::WriteBack{rows.raw_.chunks, sources, if_unable}, detail::to_applied);
     }
 
+    /// Arithmetic on the server: `update(hero, "Health.hp = min(Health.hp + 5, Health.max)")`. A
+    /// filter matches only entities that have every component that the assignments name.
+    Out<Applied> update(const Target& target, std::string_view assignments,
+                        IfUnable if_unable = IfUnable::refuse) {
+        return run(detail::Assign{target, assignments, if_unable}, detail::to_applied);
+    }
+
     template <class... Ts>
     Out<Applied> remove(const Target& target, IfUnable if_unable = IfUnable::refuse) {
         static_assert(sizeof...(Ts) > 0, "name the components to remove");

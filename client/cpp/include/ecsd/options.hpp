@@ -19,11 +19,13 @@ struct Options {
     std::string name = "client";
     /// If empty: `ECSD_TOKEN`, else what is in the file that `ECSD_TOKEN_FILE` names, else none.
     std::string token{};
-    /// A PEM file of the certificates to trust. If empty: `ECSD_TLS_CA`, else the system's.
+    /// A PEM file of the certificates to trust. If empty: `ECSD_TLS_CA`, else the system's. This
+    /// and `tls_insecure` are refused with an address that is not `tls:`; the variable is ignored.
     std::string tls_ca{};
     /// Accepts any certificate, so that whoever is on the path can read the token and the world.
     bool tls_insecure = false;
-    /// For connecting, and again for the greeting. Looking up a host name has the system's own.
+    /// For connecting, with TLS's handshake, and again for the greeting. Looking up a host name has
+    /// the system's own.
     std::chrono::milliseconds connect_timeout = std::chrono::seconds(10);
     /// The longest that a request waits with no byte moving. `milliseconds::max()` is for ever.
     std::chrono::milliseconds timeout = std::chrono::seconds(60);

@@ -63,6 +63,13 @@ struct WriteBack {
     IfUnable if_unable;
 };
 
+/// The protocol's `Update`. Here that name is a watch's.
+struct Assign {
+    const Target& target;
+    std::string_view assignments;
+    IfUnable if_unable;
+};
+
 struct Remove {
     const Target& target;
     std::span<const ComponentKey> components;
@@ -189,8 +196,8 @@ using HistoryAction = std::variant<Snapshot, Mark, BeginBackup, ReadBackup, Seek
 
 using CollectionEdit = std::variant<Push, Pop, Trim, SetAt, EraseAt, EraseValue>;
 
-using Action = std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Remove,
-                            Rename, SetTtl, CollectionEdit, Get, Query, Expect, ExpectCount, Hash,
-                            Stats, LogQuery, WriteLog, StartWatch, HistoryAction>;
+using Action = std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Assign,
+                            Remove, Rename, SetTtl, CollectionEdit, Get, Query, Expect, ExpectCount,
+                            Hash, Stats, LogQuery, WriteLog, StartWatch, HistoryAction>;
 
 }  // namespace ecsd::detail
