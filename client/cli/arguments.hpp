@@ -15,7 +15,11 @@ struct Arguments {
     std::vector<std::string> operands;
 
     std::string server;
+    std::string token_file;
+    std::string tls_ca;
+    bool tls_insecure = false;
     std::string client_name;
+    std::string note;
     std::optional<std::chrono::milliseconds> timeout;
     bool json = false;
     bool help = false;
@@ -33,7 +37,6 @@ struct Arguments {
     std::optional<std::uint64_t> how_many;
     std::string condition;
     bool skip = false;
-    std::string note;
     bool keep = false;
 
     std::optional<std::uint64_t> keep_count;
@@ -66,6 +69,8 @@ struct Arguments {
     std::optional<std::uint64_t> from;
     std::optional<std::uint64_t> tail;
     std::string write;
+
+    std::string listen;
 };
 
 }  // namespace ecsd::cli

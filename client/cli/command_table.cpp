@@ -13,7 +13,6 @@ constexpr Flag only_if{"--if", "EXPRESSION", &A::condition,
 constexpr Flag skip{"--skip", "", &A::skip, "If it cannot be done, say why and do not fail"};
 constexpr Flag allow_loss{"--allow-loss", "", &A::allow_loss, "Go on even if entities lose data"};
 constexpr Flag dry_run{"--dry-run", "", &A::dry_run, "Check and report, but change nothing"};
-constexpr Flag note{"--note", "TEXT", &A::note, "Keep this in the journal with the change"};
 
 constexpr Flag with_flag{"--with", "A,B", &A::with, "Only entities that have all of these"};
 constexpr Flag without_flag{"--without", "A,B", &A::without,
@@ -30,13 +29,13 @@ const std::vector<Command>& commands() {
         {"define", {"FILE.fbs...", 1, many}, "Define the components of FlatBuffers schemas",
          {{"-I", "DIR", &A::include_folders, "Also look for included files here"},
           {"--migrate", "", &A::migrate, "Convert stored values to fit changed definitions"},
-          allow_loss, dry_run, note},
+          allow_loss, dry_run},
          {"define game.fbs", "define --dry-run -I schemas game.fbs", "define trails.fbs",
           "define --migrate --dry-run game.fbs"},
          run_define, true},
 
         {"undefine", {"COMPONENT...", 1, many}, "Take components or templates out of the world",
-         {allow_loss, dry_run, note},
+         {allow_loss, dry_run},
          {"undefine --dry-run Enemy", "undefine --allow-loss Static Resistances"},
          run_undefine, true},
 
@@ -49,8 +48,7 @@ const std::vector<Command>& commands() {
          {{"--template", "TEMPLATE", &A::from_template, "Start with its components and values"},
           {"--name", "NAME", &A::name, "Give the entity a unique name"},
           {"--count", "N", &A::how_many, "Create this many alike"},
-          {"--ttl", "DURATION", &A::ttl, "Have the server despawn them after this long"},
-          note},
+          {"--ttl", "DURATION", &A::ttl, "Have the server despawn them after this long"}},
          {R"(spawn --name scout Position='{"x":1}' Health.hp=5 Enemy)",
           "spawn --count 100 Position Allegiance.faction=Wildlife",
           "spawn --template ListCharacter --ttl 5m Position.y=2 Label=stranger"},
@@ -62,7 +60,7 @@ const std::vector<Command>& commands() {
          run_get},
 
         {"set", {"ENTITY VALUE...", 2, many}, "Add or change components, fields and elements",
-         {only_if, skip, note},
+         {only_if, skip},
          {R"(set hero Velocity='{"x":1,"z":2}' Health.hp=90 Selected)",
           "set hero Target.entity=barn",
           "set hero Health.hp=80 --if 'Health.hp == 90'",
@@ -71,53 +69,52 @@ const std::vector<Command>& commands() {
          run_set},
 
         {"remove", {"ENTITY COMPONENT...", 2, many}, "Take components off an entity",
-         {only_if, note},
+         {only_if},
          {"remove hero Velocity Selected"},
          run_remove},
 
         {"rename", {"ENTITY NAME", 2, 2}, "Change an entity's name, or clear it",
-         {only_if, note},
+         {only_if},
          {"rename scout lookout", "rename lookout ''"},
          run_rename},
 
         {"despawn", {"ENTITY...", 1, many}, "Destroy entities",
          {{"--if", "EXPRESSION", &A::condition, "Change nothing unless every entity matches this"},
-          {"--skip", "", &A::skip, "Pass over those that do not exist, and list them"},
-          note},
+          {"--skip", "", &A::skip, "Pass over those that do not exist, and list them"}},
          {"despawn barn --if Burning", "despawn --skip barn 912v3"},
          run_despawn, true},
 
         {"push", {"ENTITY COLLECTION JSON...", 3, many}, "Add elements to a collection",
          {{"--keep", "N", &A::keep_count, "Drop the oldest, to leave at most this many"},
-          only_if, skip, note},
+          only_if, skip},
          {"push hero Inventory 9 4 12 6", R"(push --keep 32 hero TrailQueue '{"x":1,"z":2}')"},
          run_push},
 
         {"pop", {"ENTITY COLLECTION", 2, 2}, "Remove a collection's oldest element and print it",
          {{"--count", "N", &A::how_many, "Remove this many"},
           {"--newest", "", &A::newest, "Take from the newest end"},
-          only_if, skip, note},
+          only_if, skip},
          {"pop hero Inventory", "pop --newest --count 2 hero Inventory"},
          run_pop, true},
 
         {"erase", {"ENTITY COLLECTION [JSON]", 2, 3}, "Remove one element, by value or by index",
          {{"--index", "N", &A::index, "From 0 for the oldest, or from -1 for the newest"},
-          only_if, skip, note},
+          only_if, skip},
          {"erase hero Inventory 9", "erase hero Inventory --index -1"},
          run_erase},
 
         {"trim", {"ENTITY COLLECTION LENGTH", 3, 3}, "Drop the oldest elements, down to a length",
-         {only_if, skip, note},
+         {only_if, skip},
          {"trim hero TrailQueue 10"},
          run_trim},
 
         {"clear", {"ENTITY COLLECTION", 2, 2}, "Empty a collection",
-         {only_if, skip, note},
+         {only_if, skip},
          {"clear hero TrailQueue"},
          run_clear},
 
         {"ttl", {"ENTITY [DURATION|none]", 1, 2}, "Show, change or clear an entity's time to live",
-         {only_if, note},
+         {only_if},
          {"ttl hero 1.5h", "ttl hero", "ttl hero none"},
          run_ttl},
 
@@ -148,8 +145,7 @@ const std::vector<Command>& commands() {
 
         {"import", {"FILE|-", 1, 1}, "Add the entities of a JSON file, all or none",
          {{"--dangling", "null|keep", &A::dangling,
-           "What becomes of references that leave the file"},
-          note},
+           "What becomes of references that leave the file"}},
          {"import village.jsonl", "import --dangling keep - < patrol.jsonl"},
          run_import, true},
 
@@ -169,6 +165,11 @@ const std::vector<Command>& commands() {
           "log --as deploy --write 'build 41 is live'"},
          run_log},
 
+        {"ping", {}, "Check that the server answers a request",
+         {},
+         {"ping", "ping --timeout 500ms"},
+         run_ping},
+
         {"stats", {}, "Show entities, memory, history, requests and clients",
          {},
          {"stats", "stats | jq .entities"},
@@ -185,8 +186,7 @@ const std::vector<Command>& commands() {
          run_snapshot},
 
         {"mark", {"LABEL", 1, 1}, "Give this moment a label in the journal",
-         {{"--keep", "", &A::keep, "Keep this moment when the journal is pruned"},
-          note},
+         {{"--keep", "", &A::keep, "Keep this moment when the journal is pruned"}},
          {"mark before-raid", "mark --keep chapter-2"},
          run_mark, true},
 
@@ -212,11 +212,16 @@ const std::vector<Command>& commands() {
 const std::vector<Flag>& global_flags() {
     static const std::vector<Flag> list{
         {"--server", "ADDRESS", &A::server,
-         "HOST:PORT or unix:PATH (ECSD_SERVER, or 127.0.0.1:7340)"},
+         "[tls:]HOST:PORT, unix:PATH (ECSD_SERVER, 127.0.0.1:7340)"},
+        {"--token-file", "FILE", &A::token_file,
+         "Read the token from here (ECSD_TOKEN, ECSD_TOKEN_FILE)"},
+        {"--tls-ca", "FILE", &A::tls_ca, "Trust these certificates (ECSD_TLS_CA, the system's)"},
+        {"--tls-insecure", "", &A::tls_insecure, "Accept any certificate, even an impostor's"},
         {"--json", "", &A::json, "Print JSON Lines on a terminal too"},
         {"--timeout", "DURATION", &A::timeout,
          "Give up on a silent server, as in 500ms or 2m (60s)"},
         {"--as", "NAME", &A::client_name, "This client's name in the log (ecsctl)"},
+        {"--note", "TEXT", &A::note, "Keep this in the journal with any change"},
         {"--version", "", &A::version, "Print the version"},
         {"--help", "", &A::help, "Print help, with examples"},
     };

@@ -34,6 +34,7 @@ Result<void> run_export(const Arguments& arguments, Output& output);
 Result<void> run_import(const Arguments& arguments, Output& output);
 
 Result<void> run_log(const Arguments& arguments, Output& output);
+Result<void> run_ping(const Arguments& arguments, Output& output);
 Result<void> run_stats(const Arguments& arguments, Output& output);
 Result<void> run_hash(const Arguments& arguments, Output& output);
 

@@ -15,6 +15,9 @@ namespace {
 
 ExitStatus report(const Error& error) {
     print_message(error.message);
+    if (error.code == ErrorCode::access_denied) {
+        print_message("give the server's token with --token-file FILE, or set ECSD_TOKEN");
+    }
     return exit_status(error.code);
 }
 

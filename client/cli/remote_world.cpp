@@ -6,19 +6,33 @@
 #include "failure.hpp"
 #include "flag_values.hpp"
 #include "text.hpp"
+#include "token.hpp"
 #include "value_reader.hpp"
 
 namespace ecsd::cli {
 
-Result<Client> connect_to_server(const Arguments& arguments) {
+Result<Options> client_options(const Arguments& arguments) {
     Options options{.address = arguments.server,
                     .name = arguments.client_name.empty() ? "ecsctl" : arguments.client_name};
+    if (!arguments.token_file.empty()) {
+        const auto token = find_token(arguments.token_file, {});
+        ECSD_TRY(token);
+        options.token = *token;
+    }
+    options.tls_ca = arguments.tls_ca;
+    options.tls_insecure = arguments.tls_insecure;
     options.timeout = arguments.timeout.value_or(options.timeout);
     options.connect_timeout = arguments.timeout.value_or(options.connect_timeout);
     // Whoever follows the log wants to know when the server stops.
     options.reconnect_timeout =
         arguments.follow ? std::chrono::milliseconds{} : options.connect_timeout;
-    auto client = connect(options);
+    return options;
+}
+
+Result<Client> connect_to_server(const Arguments& arguments) {
+    const auto options = client_options(arguments);
+    ECSD_TRY(options);
+    auto client = connect(*options);
     ECSD_TRY(client);
     ECSD_TRY(client->note(arguments.note));
     return client;

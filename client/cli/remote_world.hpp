@@ -10,7 +10,10 @@
 
 namespace ecsd::cli {
 
-/// Connects as the global flags say.
+/// What the global flags say. It reads `--token-file`, and leaves the environment to the library.
+Result<Options> client_options(const Arguments& arguments);
+
+/// Connects with those options, and sets the `--note`.
 Result<Client> connect_to_server(const Arguments& arguments);
 
 /// From all of a server's descriptions, so that ids and short names are the server's.

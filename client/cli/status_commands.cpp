@@ -96,6 +96,8 @@ std::string stats_json(const Client& client, const Catalog& catalog, const Stati
         .number("client_count", stats.client_count)
         .number("expiring", stats.expiring)
         .number("watches", stats.watches)
+        .number("memory_bytes", stats.memory_bytes)
+        .number("memory_limit_bytes", stats.memory_limit_bytes)
         .number("world_bytes", stats.world_bytes)
         .number("collection_bytes", stats.collection_bytes)
         .number("watch_bytes", stats.watch_bytes)
@@ -163,8 +165,9 @@ void print_summary(const Client& client, const Statistics& stats, Output& output
         table.add({"Watches", fmt::format("{} ({})", with_commas(stats.watches),
                                           byte_size(stats.watch_bytes))});
     }
-    table.add(
-        {"Memory", fmt::format("{} world ({} in collections), {} buffered, {} pooled",
+    table.add({"Memory", fmt::format("{} of {} allowed", byte_size(stats.memory_bytes),
+                                     byte_size(stats.memory_limit_bytes))});
+    table.add({"", fmt::format("{} world ({} in collections), {} buffered, {} pooled",
                                byte_size(stats.world_bytes), byte_size(stats.collection_bytes),
                                byte_size(stats.buffered_bytes), byte_size(stats.pooled_bytes))});
     table.add(
@@ -204,6 +207,32 @@ void print_details(const Statistics& stats, Output& output) {
 }
 
 }  // namespace
+
+Result<void> run_ping(const Arguments& arguments, Output& output) {
+    constexpr std::chrono::seconds default_timeout{3};
+    auto options = client_options(arguments);
+    ECSD_TRY(options);
+    options->timeout = options->connect_timeout = arguments.timeout.value_or(default_timeout);
+    options->reconnect_timeout = {};
+    auto client = connect(*options);
+    ECSD_TRY(client);
+
+    const auto start = std::chrono::steady_clock::now();
+    ECSD_TRY(client->count({}, {.limit = 0}));
+    const std::chrono::nanoseconds round_trip = std::chrono::steady_clock::now() - start;
+    const auto& server = client->server();
+    output.line(output.wants_json()
+                    ? JsonObject{}
+                          .text("address", server.address)
+                          .text("version", server.version)
+                          .boolean("read_only", server.read_only)
+                          .number("round_trip_ns", round_trip.count())
+                          .finish()
+                    : printable(fmt::format("ecsd {} at {} answered in {}{}", server.version,
+                                            server.address, brief(round_trip),
+                                            server.read_only ? " (read-only)" : "")));
+    return {};
+}
 
 Result<void> run_stats(const Arguments& arguments, Output& output) {
     auto client = connect_to_server(arguments);
