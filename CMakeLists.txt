@@ -19,6 +19,7 @@ add_subdirectory(collections)
 add_subdirectory(schema)
 add_subdirectory(server)
 add_subdirectory(client/cpp)
+add_subdirectory(client/http)
 add_subdirectory(client/cli)
 
 if(ECSD_TESTS)

@@ -1,0 +1,1 @@
+ecsd_library(ecsd_http PUBLIC ecsd_schema PRIVATE ecsd_httplib Threads::Threads)

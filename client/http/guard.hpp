@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ecsd::http {
+
+/// `localhost`, an address in 127.0.0.0/8, or `::1`.
+bool is_loopback_name(std::string_view host);
+
+/// The headers that say where a request comes from. Those that it lacks are empty.
+struct Credentials {
+    std::string host;
+    std::string origin;
+    std::string fetch_site;
+    std::string fetch_mode;
+    std::string authorization;
+};
+
+struct Refusal {
+    int status;
+    std::string_view reason;
+};
+
+/// Keeps out other websites, which can make a browser send requests to any address, and whoever
+/// lacks the token.
+struct Guard {
+    bool on_loopback = true;
+    std::string_view token;
+
+    std::optional<Refusal> check(const Credentials& given, bool is_public) const;
+};
+
+}  // namespace ecsd::http

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <ecsd/result.hpp>
+
+#include "address.hpp"
+
+namespace ecsd::http {
+
+inline constexpr std::size_t max_body_bytes = std::size_t{16} << 20U;
+/// Requests beyond this many at once wait their turn.
+inline constexpr std::size_t worker_threads = 24;
+/// A stream keeps its thread, so half of them are left for other requests.
+inline constexpr std::size_t max_streams = worker_threads / 2;
+/// For a connection to begin its request, and after that for any byte to move.
+inline constexpr std::chrono::seconds idle_timeout{2};
+inline constexpr std::chrono::seconds transfer_timeout{10};
+
+struct Request {
+    /// From the query string. Of a name that is repeated, the first.
+    std::map<std::string, std::string, std::less<>> parameters;
+    std::string_view body;
+
+    /// Empty if it was not given.
+    std::string_view operator[](std::string_view name) const {
+        const auto found = parameters.find(name);
+        return found == parameters.end() ? std::string_view{} : found->second;
+    }
+};
+
+/// Sends part of a streamed body. False once the reader has gone or the server is stopping.
+using Send = std::function<bool(std::string_view)>;
+
+struct Response {
+    std::string content_type = "text/plain; charset=utf-8";
+    std::string body{};
+    int status = 200;
+    /// If set, it makes the body. It should send something every second or so, and return when
+    /// that fails. Past `max_streams` the answer is 503, and it is not called.
+    std::function<void(const Send&)> stream{};
+};
+
+enum class Method : std::uint8_t { get, post };
+
+struct Route {
+    Method method = Method::get;
+    /// Matched exactly.
+    std::string path;
+    /// Called on several threads at once.
+    std::function<Response(const Request&)> handler;
+    /// It tells nothing of the world, and so needs no token.
+    bool is_public = false;
+};
+
+struct Site {
+    /// `HOST:PORT`; port 0 picks a free one.
+    Address address;
+    /// What requests must bring as `Authorization: Bearer`. Only on loopback may it be empty.
+    std::string token;
+    std::vector<Route> routes;
+};
+
+/// Serves until SIGINT or SIGTERM, behind the checks of guard.hpp. Call it before the program has
+/// other threads. `on_listening` gets a URL such as `http://127.0.0.1:7341`, once that answers.
+Result<void> serve(const Site& site, const std::function<void(const std::string&)>& on_listening);
+
+}  // namespace ecsd::http
