@@ -13,10 +13,14 @@ namespace {
     "A MOMENT is a sequence number, a mark's label, or an RFC 3339 time with its zone, such " \
     "as\n2026-03-01T14:05:09Z, which means the last change at or before it.\n\n"
 
-constexpr std::array<CommandHelp, 7> commands{{
+constexpr std::array<CommandHelp, 7> command_helps{{
     {"ecsd", "Serves one entity-component world to many clients, or reads its history.",
      R"(The flags above are for serving, with no command. The commands only read DIR, so they work
 beside a running server; `ecsd COMMAND --help` tells more.
+
+Each has a variable: --max-entities is ECSD_MAX_ENTITIES. A flag wins over its variable and over
+those of the flags that it excludes. An empty variable is unset. A switch takes 1, true or yes, or
+0, false or no. ECSD_LISTEN takes a list, with commas or spaces.
 
 A SIZE is bytes, or has a unit: 64MiB, 2GiB.
 Exit status: 0 done, 1 refused or damaged, 2 bad usage or input.
@@ -34,7 +38,8 @@ moment. With --serve it comes when the server stops.
 finds, and then exits with 1. A torn tail, which a crash leaves, is reported but is not damage.
 
 --serve starts at --until. `ecsctl seek` and `ecsctl step` then move the world either way, from
---since to where the journal ended when the replay began. It has a world id of its own.
+--since to where the journal ended when the replay began. It has a world id of its own. Its flags
+have the daemon's variables, such as ECSD_LISTEN.
 
 --into makes a new world with the same entities and handles, and with no history or marks.
 
@@ -80,8 +85,8 @@ Examples:
 }  // namespace
 
 const CommandHelp& help_for(std::string_view command) {
-    const auto* found = std::ranges::find(commands, command, &CommandHelp::name);
-    invariant(found != commands.end(), "every command has help");
+    const auto* found = std::ranges::find(command_helps, command, &CommandHelp::name);
+    invariant(found != command_helps.end(), "every command has help");
     return *found;
 }
 

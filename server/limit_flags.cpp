@@ -1,0 +1,31 @@
+#include "limit_flags.hpp"
+
+namespace ecsd {
+namespace {
+
+constexpr std::uint64_t most_frame_bytes = gibibyte;
+
+}  // namespace
+
+void add_limits(CLI::App& app, Options& options) {
+    auto& requests = options.request_limits;
+    auto& clients = options.client_limits;
+    add_count(app, "--max-connections", clients.connections, 1, 1'000'000, "Clients at one time");
+    add_count(app, "--max-entities", requests.entities, 1, world::Limits::most_entities,
+              "Live entities");
+    add_count(app, "--max-tables", requests.tables, 1, world::Limits::most_tables,
+              "Different sets of components");
+    add_count(app, "--max-work", requests.work, 1, INT64_MAX, "Rows that one request may visit");
+    add_size(app, "--max-frame-bytes", clients.frame_bytes, most_frame_bytes,
+             "One frame from a client");
+    add_size(app, "--max-request-bytes", requests.request_bytes, most_flag_bytes,
+             "One request, and what it changes");
+    add_size(app, "--max-reply-bytes", requests.reply_bytes, most_flag_bytes, "One reply");
+    add_size(app, "--max-buffer-bytes", clients.buffer_bytes, most_flag_bytes,
+             "All requests and replies in transit");
+    add_count(app, "--log-lines", options.log.lines, 10, 10'000'000, "Lines that the log keeps");
+    add_count(app, "--log-rate", options.log.client_lines_per_second, 0, 1'000'000,
+              "Lines a second that a client may log");
+}
+
+}  // namespace ecsd

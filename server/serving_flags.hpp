@@ -1,0 +1,14 @@
+#pragma once
+
+#include "flag_types.hpp"
+#include "options.hpp"
+
+namespace ecsd {
+
+/// Where a live world is kept, and for how long.
+void add_storage(CLI::App& app, Options& options);
+
+/// What a live server and a replayed one both take.
+void add_serving(CLI::App& app, Options& options);
+
+}  // namespace ecsd
