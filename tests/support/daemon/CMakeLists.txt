@@ -1,3 +1,3 @@
-ecsd_library(ecsd_test_daemon)
+ecsd_library(ecsd_test_daemon PRIVATE OpenSSL::Crypto)
 target_compile_definitions(ecsd_test_daemon PUBLIC ECSD_PROGRAM="$<TARGET_FILE:ecsd>")
 add_dependencies(ecsd_test_daemon ecsd)

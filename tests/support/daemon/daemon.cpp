@@ -8,8 +8,11 @@
 namespace ecsd::test {
 namespace {
 
-std::vector<std::string> command_line(const std::vector<std::string>& flags) {
-    std::vector<std::string> arguments{ECSD_PROGRAM, "--listen", "127.0.0.1:0"};
+std::vector<std::string> command_line(const std::vector<std::string>& flags,
+                                      const std::vector<std::string>& variables) {
+    std::vector<std::string> arguments{"env"};
+    arguments.insert(arguments.end(), variables.begin(), variables.end());
+    arguments.insert(arguments.end(), {ECSD_PROGRAM, "--listen", "127.0.0.1:0"});
     if (std::ranges::find(flags, "--data") == flags.end()) {
         arguments.emplace_back("--memory");
     }
@@ -19,13 +22,16 @@ std::vector<std::string> command_line(const std::vector<std::string>& flags) {
 
 }  // namespace
 
-Daemon::Daemon(const std::vector<std::string>& flags) : process_(command_line(flags)) {
+Daemon::Daemon(const std::vector<std::string>& flags, const std::vector<std::string>& variables)
+    : process_(command_line(flags, variables)), address_(next_address()) {}
+
+std::string Daemon::next_address() {
     const std::string_view ready = "listening on ";
     const auto line = process_.read_line();
     if (!line || !line->starts_with(ready)) {
         throw std::runtime_error("ecsd did not start: " + process_.errors());
     }
-    address_ = line->substr(ready.size());
+    return line->substr(ready.size());
 }
 
 Daemon::~Daemon() {

@@ -15,11 +15,15 @@ namespace ecsd::test {
 /// a leak or a sanitizer's report in the daemon fails the test that caused it.
 class Daemon {
 public:
-    explicit Daemon(const std::vector<std::string>& flags = {});
+    /// Each of `variables` is `NAME=VALUE`.
+    explicit Daemon(const std::vector<std::string>& flags = {},
+                    const std::vector<std::string>& variables = {});
     ~Daemon();
 
     /// `127.0.0.1:PORT`.
     const std::string& address() const { return address_; }
+    /// The address of the next `--listen` among the flags. Call it once for each.
+    std::string next_address();
     Process& process() { return process_; }
 
     Finished stop(int signal = SIGTERM);

@@ -28,6 +28,17 @@ Number checked(Number result, const char* call) {
     return result;
 }
 
+std::vector<char*> inherited_variables() {
+    std::vector<char*> variables;
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        if (!std::string_view(*variable).starts_with("ECSD_")) {
+            variables.push_back(*variable);
+        }
+    }
+    variables.push_back(nullptr);
+    return variables;
+}
+
 }  // namespace
 
 TemporaryDirectory::TemporaryDirectory() {
@@ -61,6 +72,7 @@ Process::Process(const std::vector<std::string>& arguments, std::string_view inp
         pointers.push_back(const_cast<char*>(argument.c_str()));
     }
     pointers.push_back(nullptr);
+    const auto variables = inherited_variables();
 
     std::array<int, 2> pipe{};
     checked(pipe2(pipe.data(), O_CLOEXEC), "pipe2");
@@ -74,7 +86,7 @@ Process::Process(const std::vector<std::string>& arguments, std::string_view inp
         dup2(in, STDIN_FILENO);
         dup2(pipe[1], STDOUT_FILENO);
         dup2(err, STDERR_FILENO);
-        execvp(pointers.front(), pointers.data());
+        execvpe(pointers.front(), pointers.data(), variables.data());
         _exit(127);
     }
     for (const int descriptor : {in, err, pipe[1]}) {

@@ -40,7 +40,8 @@ struct Finished {
 /// minutes throws, so that a hang fails its test.
 class Process {
 public:
-    /// The program is looked up on the path. `input` is its whole standard input.
+    /// The program is looked up on the path. `input` is its whole standard input. It inherits no
+    /// ECSD_* variable; to give it one, start the arguments with `env`, `NAME=VALUE`.
     explicit Process(const std::vector<std::string>& arguments, std::string_view input = {});
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
