@@ -8,7 +8,7 @@
 
 #include <ecsd/client.hpp>
 
-#include "daemon.hpp"
+#include "ecsd_world.hpp"
 
 namespace bench {
 
@@ -187,17 +187,6 @@ private:
 };
 
 }  // namespace
-
-ecsd::Component float_component(const std::string& name, const std::vector<std::string>& fields) {
-    std::vector<ecsd::Field> floats;
-    floats.reserve(fields.size());
-    for (const auto& field : fields) {
-        floats.push_back({field, ecsd::FieldType::float32});
-    }
-    return {.name = name,
-            .kind = ecsd::ComponentKind::value,
-            .layout = ecsd::make_struct(name, floats)};
-}
 
 std::unique_ptr<Peer> start_ecsd(std::size_t entities, Durability durability) {
     return std::make_unique<EcsdPeer>(entities, durability);

@@ -12,10 +12,6 @@
 
 namespace bench {
 
-/// A struct of floats.
-ecsd::Component float_component(const std::string& name,
-                                const std::vector<std::string>& fields = {"x", "y", "z"});
-
 /// Starts `ecsd`, and drives it through the public client.
 std::unique_ptr<Peer> start_ecsd(std::size_t entities, Durability durability);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "ecsd_peer.hpp"
+#include "ecsd_world.hpp"
 
 namespace bench {
 

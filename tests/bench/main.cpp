@@ -26,6 +26,7 @@ constexpr Scenario scenarios[] = {
     {"durable", measure_durable_batches},
     {"restart", measure_restart},
     {"replay", measure_replay},
+    {"python", measure_python},
     {"collections", measure_collections},
     {"example", measure_example},
     {"migration", measure_migration},

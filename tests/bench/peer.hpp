@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include <sys/types.h>
 
@@ -21,9 +22,9 @@ Seconds time_of(const Work& work) {
     return std::chrono::steady_clock::now() - start;
 }
 
-inline void check_answer(bool right, const std::string& peer) {
+inline void check_answer(bool right, std::string_view peer) {
     if (!right) {
-        throw std::runtime_error(peer + " gave a wrong answer");
+        throw std::runtime_error(std::string(peer) + " gave a wrong answer");
     }
 }
 

@@ -10,8 +10,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("address")
     parser.add_argument("repeats", type=int)
+    parser.add_argument("dt", type=float)
     arguments = parser.parse_args()
-    dt = 1 / 60
+    dt = arguments.dt
     with ecsd.connect(arguments.address, name="python-loop") as world:
         for _ in range(arguments.repeats):
             start = time.perf_counter()

@@ -40,4 +40,13 @@ void Session::add_rows(const std::string& work, const std::string& unit,
     }
 }
 
+std::vector<Series> alternate(const Session& session, const std::vector<Variant>& variants) {
+    std::vector<const Variant*> among;
+    among.reserve(variants.size());
+    for (const Variant& variant : variants) {
+        among.push_back(&variant);
+    }
+    return session.interleave(among, [](const Variant& variant) { return variant.sample(); });
+}
+
 }  // namespace bench

@@ -63,6 +63,16 @@ struct Session {
                   const std::vector<Series>& series, const std::map<std::string, Target>& targets);
 };
 
+/// One of the settings that a scenario alternates between.
+struct Variant {
+    std::string label;
+    std::function<double()> sample;
+
+    const std::string& name() const { return label; }
+};
+
+std::vector<Series> alternate(const Session& session, const std::vector<Variant>& variants);
+
 // Each can run alone.
 void measure_memory(Session& session);
 void measure_whole_read(Session& session);
@@ -71,6 +81,7 @@ void measure_round_trips(Session& session);
 void measure_durable_batches(Session& session);
 void measure_restart(Session& session);
 void measure_replay(Session& session);
+void measure_python(Session& session);
 void measure_collections(Session& session);
 void measure_example(Session& session);
 void measure_migration(Session& session);

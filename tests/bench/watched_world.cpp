@@ -1,6 +1,6 @@
 #include "watched_world.hpp"
 
-#include "ecsd_peer.hpp"
+#include "ecsd_world.hpp"
 
 namespace bench {
 
@@ -31,15 +31,6 @@ WatchedWorld::Move WatchedWorld::next_move(std::size_t count) {
         move.positions.push_back(model[index].position);
     }
     return move;
-}
-
-std::vector<Series> alternate(const Session& session, const std::vector<Variant>& variants) {
-    std::vector<const Variant*> among;
-    among.reserve(variants.size());
-    for (const Variant& variant : variants) {
-        among.push_back(&variant);
-    }
-    return session.interleave(among, [](const Variant& variant) { return variant.sample(); });
 }
 
 }  // namespace bench

@@ -44,14 +44,4 @@ struct WatchedWorld {
     std::vector<ecsd::Entity> entities;
 };
 
-/// One of the settings that a scenario alternates between.
-struct Variant {
-    std::string label;
-    std::function<double()> sample;
-
-    const std::string& name() const { return label; }
-};
-
-std::vector<Series> alternate(const Session& session, const std::vector<Variant>& variants);
-
 }  // namespace bench
