@@ -7,6 +7,7 @@
 #include "fork.hpp"
 #include "moment.hpp"
 #include "random_id.hpp"
+#include "request_summary.hpp"
 #include "salvage.hpp"
 #include "serve.hpp"
 #include "served_past.hpp"
@@ -140,7 +141,7 @@ private:
         if (const auto& damage = recording.damage()) {
             recording.warn(damage->message);
         }
-        replay::ServedPast past(player, since_);
+        replay::ServedPast past(player, since_, inspect::summarise_request);
         engine_.store.attach(past);
         const auto how = fmt::format("read-only: a replay of world {} from {}, at sequence {}",
                                      to_string(world_of(recording.archive())),

@@ -22,7 +22,12 @@ std::string json_of(const Moment& moment) {
         json.text("client", moment.client)
             .text("client_id", to_string(moment.client_id))
             .text("address", moment.address)
-            .text("note", moment.note);
+            .text("note", moment.note)
+            .array("commands", moment.commands, [](const std::string& line) {
+                std::string quoted;
+                write_json_string(quoted, line);
+                return quoted;
+            });
     }
     return json.finish();
 }
@@ -36,7 +41,11 @@ std::string text_of(std::string_view lead, const Moment& moment) {
     if (!moment.note.empty()) {
         text += ": " + moment.note;
     }
-    return printable(text);
+    text = printable(text);
+    for (const auto& line : moment.commands) {
+        text += "\n    " + printable(line);
+    }
+    return text;
 }
 
 template <class Ask>

@@ -21,17 +21,24 @@ bool is_about_history(const wire::Command& command) {
            command.action_type() <= wire::Action::Step;
 }
 
-History::Output moment_output(Sequence sequence, WallTime time, const Origin& origin) {
+History::Output moment_output(Sequence sequence, WallTime time, const Origin& origin,
+                              std::vector<std::string> commands) {
     return [sequence, time, id = origin.id, client = std::string(origin.client),
-            address = std::string(origin.address),
-            note = std::string(origin.note)](ReplyWriter& reply) {
-        auto& builder = reply.prepare(client.size() + address.size() + note.size()).builder();
+            address = std::string(origin.address), note = std::string(origin.note),
+            lines = std::move(commands)](ReplyWriter& reply) {
+        auto bytes = client.size() + address.size() + note.size();
+        for (const auto& line : lines) {
+            bytes += line.size();
+        }
+        auto& builder = reply.prepare(bytes).builder();
         const wire::Id client_id{id.high, id.low};
         const auto client_text = builder.CreateString(client);
         const auto address_text = builder.CreateString(address);
-        reply.add(0, wire::CreateMoment(builder, static_cast<std::uint64_t>(sequence),
-                                        time.time_since_epoch().count(), client_text, &client_id,
-                                        address_text, builder.CreateString(note)));
+        const auto note_text = builder.CreateString(note);
+        reply.add(
+            0, wire::CreateMoment(builder, static_cast<std::uint64_t>(sequence),
+                                  time.time_since_epoch().count(), client_text, &client_id,
+                                  address_text, note_text, builder.CreateVectorOfStrings(lines)));
     };
 }
 

@@ -122,6 +122,7 @@ private:
 bool is_about_history(const wire::Command& command);
 
 /// The output of a Snapshot, Mark, Seek or Step. It copies `origin`.
-History::Output moment_output(Sequence sequence, WallTime time, const Origin& origin = {});
+History::Output moment_output(Sequence sequence, WallTime time, const Origin& origin = {},
+                              std::vector<std::string> commands = {});
 
 }  // namespace ecsd::commands

@@ -50,6 +50,7 @@ Result<void> Player::seek(Sequence target) {
 void Player::clear() {
     cursor_.reset();
     next_.reset();
+    earlier_components_.clear();
     store_.reset();
     ledger_ = {};
 }
@@ -72,6 +73,12 @@ Result<void> Player::play_to(Sequence target) {
         ECSD_TRY(record);
         if (*record == nullptr) {
             return recording_.check_reachable(target);
+        }
+        if ((*record)->sequence == target) {
+            earlier_components_.clear();
+            for (const Component* component : world().catalog().all()) {
+                earlier_components_.push_back(*component);
+            }
         }
         ECSD_TRY(apply());
     }

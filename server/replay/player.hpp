@@ -2,6 +2,8 @@
 
 #include <map>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "recording.hpp"
 #include "store.hpp"
@@ -43,6 +45,10 @@ public:
         return next_ && next_->index == ledger_.index ? &*next_ : nullptr;
     }
 
+    /// After a `seek` or `play_to`: the components as they were before its last change. Empty if a
+    /// snapshot led here.
+    std::span<const Component> earlier_components() const noexcept { return earlier_components_; }
+
     const Recording& recording() const noexcept { return recording_; }
     const commands::Store& store() const noexcept { return store_; }
     const world::World& world() const noexcept { return store_.world(); }
@@ -63,6 +69,7 @@ private:
     /// Nothing unless the store holds a whole world.
     std::optional<journal::Cursor> cursor_;
     std::optional<journal::Record> next_;
+    std::vector<Component> earlier_components_;
     std::map<const Base*, Error> damaged_;
 };
 

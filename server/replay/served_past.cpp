@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 #include "failure.hpp"
 #include "moment.hpp"
@@ -33,15 +34,13 @@ void read_change(const Recording& recording, Sequence sequence,
     }));
 }
 
-commands::History::Output change_output(const journal::Record& change) {
-    commands::ByteReader in(change.payload);
-    return commands::moment_output(change.sequence, change.time, commands::Origin::read(in));
-}
-
 }  // namespace
 
-ServedPast::ServedPast(Player& player, std::optional<Sequence> since)
-    : player_(player), recording_(player.recording()), since_(since) {
+ServedPast::ServedPast(Player& player, std::optional<Sequence> since, Summarise summarise)
+    : player_(player),
+      recording_(player.recording()),
+      since_(since),
+      summarise_(std::move(summarise)) {
     const auto& archive = recording_.archive();
     stats_ = {.journal_bytes = total_bytes(archive.segments),
               .snapshot_bytes = total_bytes(archive.snapshots),
@@ -127,12 +126,25 @@ Result<void> ServedPast::seek(Sequence target) {
 commands::History::Output ServedPast::describe_moment() const {
     if (const auto* record = player_.applied();
         record != nullptr && record->kind == journal::RecordKind::change) {
-        return change_output(*record);
+        return describe_change(*record);
     }
     auto output = commands::moment_output(player_.sequence(), player_.ledger().time);
     read_change(recording_, player_.sequence(),
-                [&](const journal::Record& change) { output = change_output(change); });
+                [&](const journal::Record& change) { output = describe_change(change); });
     return output;
+}
+
+commands::History::Output ServedPast::describe_change(const journal::Record& change) const {
+    std::vector<std::string> lines;
+    try {
+        lines = summarise_ ? summarise_(change, player_) : lines;
+    } catch (const std::bad_alloc&) {
+        // The world has moved, so the answer must not be a refusal.
+        lines = {"there is not enough memory to describe this request"};
+    }
+    commands::ByteReader in(change.payload);
+    return commands::moment_output(change.sequence, change.time, commands::Origin::read(in),
+                                   std::move(lines));
 }
 
 }  // namespace ecsd::replay

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "history.hpp"
 #include "player.hpp"
@@ -10,8 +13,12 @@ namespace ecsd::replay {
 /// The history of a store that a player drives: it refuses every change, and moves in time instead.
 class ServedPast final : public commands::History {
 public:
+    /// Says what a change did, in lines for a person. The player stands just after it.
+    using Summarise =
+        std::function<std::vector<std::string>(const journal::Record& change, const Player&)>;
+
     /// The player must be at a moment, and outlive this. No seek may go back beyond `since`.
-    ServedPast(Player& player, std::optional<Sequence> since);
+    ServedPast(Player& player, std::optional<Sequence> since, Summarise summarise = {});
 
     std::string_view feature() const override { return replay_feature; }
     commands::WorldTime now() const override { return player_.ledger().world_time; }
@@ -26,10 +33,12 @@ private:
     Result<Output> move_to(const Result<Sequence>& target);
     Result<void> seek(Sequence target);
     Output describe_moment() const;
+    Output describe_change(const journal::Record& change) const;
 
     Player& player_;
     const Recording& recording_;
     std::optional<Sequence> since_;
+    Summarise summarise_;
     commands::HistoryStats stats_;
 };
 

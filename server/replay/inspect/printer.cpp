@@ -106,6 +106,10 @@ void Printer::text(std::string_view kind, std::string_view rest) {
 }
 
 void Printer::write(std::string_view line) {
+    if (sink_) {
+        sink_(line);
+        return;
+    }
     buffer_.append(line) += '\n';
     if (is_terminal_ || buffer_.size() >= buffer_bytes) {
         flush();

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <ecsd/result.hpp>
 
@@ -58,6 +60,9 @@ class Printer {
 public:
     /// Without `force_json`, a terminal gets text and anything else JSON Lines.
     explicit Printer(bool force_json);
+    /// Gives text to `sink` instead, a line at a time.
+    explicit Printer(std::function<void(std::string_view)> sink)
+        : is_terminal_(false), json_(false), sink_(std::move(sink)) {}
 
     bool wants_json() const { return json_; }
 
@@ -83,6 +88,7 @@ private:
 
     bool is_terminal_;
     bool json_;
+    std::function<void(std::string_view)> sink_;
     std::optional<Heading> heading_;
     bool is_heading_new_ = false;
     JsonObject heading_json_;
