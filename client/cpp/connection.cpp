@@ -36,26 +36,19 @@ Result<std::shared_ptr<Connection>> Connection::open(const Options& options) {
     auto token = options.token.empty() ? find_token({}, "ECSD_TOKEN")
                                        : checked_token(options.token, "Options.token");
     ECSD_TRY(token);
-    auto connection = std::make_shared<Connection>(*address, options);
+    auto trust = TlsTrust::of(*address, options);
+    ECSD_TRY(trust);
+    auto connection = std::make_shared<Connection>(*address, std::move(*trust), options);
     connection->options_.token = std::move(*token);
     if (const auto greeted = connection->dial(options.connect_timeout); !greeted) {
-        const Error& error = greeted.error();
-        if (!connection->stream_) {
-            return error;
-        }
-        const bool garbled = !connection->refused_ && (error.code == ErrorCode::malformed ||
-                                                       error.code == ErrorCode::limit_exceeded);
-        if (garbled) {
-            return failure(ErrorCode::malformed, "{} does not answer as an ecsd server would: {}",
-                           to_string(*address), error.message);
-        }
-        return failure(error.code, "cannot connect to {}: {}", to_string(*address), error.message);
+        return connection->explain_greeting(greeted.error());
     }
     return connection;
 }
 
-Connection::Connection(Address address, Options options)
+Connection::Connection(Address address, TlsTrust trust, Options options)
     : address_(std::move(address)),
+      trust_(std::move(trust)),
       options_(std::move(options)),
       id_(random_id()),
       patience_(options_.reconnect_timeout) {}

@@ -39,7 +39,7 @@ public:
     static std::chrono::milliseconds longer_pause(std::chrono::milliseconds pause);
 
     /// Use `open`, which also connects.
-    Connection(Address address, Options options);
+    Connection(Address address, TlsTrust trust, Options options);
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
     ~Connection() = default;
@@ -97,6 +97,8 @@ private:
 
     /// Replaces the socket, and greets the server as `options_` say.
     Result<void> dial(std::chrono::milliseconds timeout);
+    /// Why the first greeting failed, for a user who may have the wrong address.
+    Error explain_greeting(const Error& error) const;
     Result<void> check_open() const;
     bool reconnects() const { return options_.reconnect_timeout.count() > 0; }
 
@@ -132,6 +134,7 @@ private:
 
     std::shared_ptr<FrameMemory> memory_ = std::make_shared<FrameMemory>();
     Address address_;
+    TlsTrust trust_;
     Options options_;
     Id id_;
     /// Null between attempts to reconnect, and once closed.

@@ -72,7 +72,7 @@ Result<void> Connection::dial(std::chrono::milliseconds timeout) {
     stream_.reset();
     welcomed_ = false;
     watches_.lose_all();
-    auto socket = Socket::connect(address_, Deadline(timeout));
+    auto socket = Socket::connect(address_, trust_, Deadline(timeout));
     ECSD_TRY(socket);
     stream_ = std::make_unique<FrameStream>(
         std::move(*socket), *memory_, [this](Frame frame) { return receive(std::move(frame)); },
@@ -82,6 +82,27 @@ Result<void> Connection::dial(std::chrono::milliseconds timeout) {
     Bytes bytes = hello->bytes();
     ECSD_TRY(stream_->write({&bytes, 1}));
     return stream_->read_until([this] { return welcomed_; });
+}
+
+Error Connection::explain_greeting(const Error& error) const {
+    if (!stream_) {
+        return error;
+    }
+    const auto address = to_string(address_);
+    const bool garbled = !refused_ && (error.code == ErrorCode::malformed ||
+                                       error.code == ErrorCode::limit_exceeded);
+    const bool hung_up = !refused_ && error.code == ErrorCode::no_connection;
+    std::string advice;
+    if ((garbled || hung_up) && address_.path.empty() && !address_.tls) {
+        advice = fmt::format("; if it listens there with TLS, write tls:{}", address);
+    } else if (error.code == ErrorCode::access_denied && options_.token.empty()) {
+        advice = "; none was given, and neither ECSD_TOKEN nor ECSD_TOKEN_FILE is set";
+    }
+    if (garbled) {
+        return failure(ErrorCode::malformed, "{} does not answer as an ecsd server would: {}{}",
+                       address, error.message, advice);
+    }
+    return failure(error.code, "cannot connect to {}: {}{}", address, error.message, advice);
 }
 
 Result<void> Connection::receive_welcome(const wire::Message& message) {

@@ -52,8 +52,13 @@ Result<void> FrameStream::read_until(const std::function<bool()>& done) {
 }
 
 Result<bool> FrameStream::read_some(Deadline deadline) {
-    auto ready = socket_.wait(Socket::Until::readable, deadline);
-    return ready && *ready ? read_available() : ready;
+    while (true) {
+        const auto ready = socket_.wait(Socket::Until::readable, deadline);
+        auto arrived = ready && *ready ? read_available() : ready;
+        if (!arrived || *arrived || deadline.passed()) {
+            return arrived;
+        }
+    }
 }
 
 Result<bool> FrameStream::read_available(Socket::Waiting waiting) {

@@ -17,6 +17,7 @@
 #include <ecsd/small_list.hpp>
 
 #include "failure.hpp"
+#include "tls_session.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -45,18 +46,23 @@ Result<std::size_t> moved(std::size_t bytes, const asio::error_code& error) {
     if (!error || error == asio::error::would_block || error == asio::error::interrupted) {
         return bytes;
     }
-    if (error == asio::error::eof) {
-        return failure(ErrorCode::no_connection, "the server closed the connection");
-    }
-    return failure(ErrorCode::no_connection, "the connection to the server was lost: {}",
-                   error.message());
+    return lost_connection(error == asio::error::eof ? asio::error_code() : error);
 }
 
 }  // namespace
 
+Error lost_connection(std::error_code cause) {
+    if (!cause) {
+        return failure(ErrorCode::no_connection, "the server closed the connection");
+    }
+    return failure(ErrorCode::no_connection, "the connection to the server was lost: {}",
+                   cause.message());
+}
+
 struct Socket::State {
     asio::io_context io{1};
     Protocol::socket socket{io};
+    std::unique_ptr<TlsSession> tls;
 
     asio::error_code connect(const Protocol::endpoint& endpoint,
                              std::chrono::milliseconds timeout) {
@@ -100,15 +106,39 @@ struct Socket::State {
     }
 };
 
-Result<Socket> Socket::connect(const Address& address, Deadline deadline) {
+Result<Socket> Socket::connect(const Address& address, const TlsTrust& trust, Deadline deadline) {
     try {
         auto state = std::make_unique<State>();
         state->connect(address, deadline);
-        return Socket(std::move(state));
+        Socket socket(std::move(state));
+        if (address.tls) {
+            if (const auto secured = socket.secure(address.host, trust, deadline); !secured) {
+                return failure(secured.error().code, "cannot connect to {}: {}", to_string(address),
+                               secured.error().message);
+            }
+        }
+        return socket;
     } catch (const std::system_error& error) {
         const bool late = error.code() == asio::error::timed_out;
         return failure(late ? ErrorCode::timed_out : ErrorCode::no_connection,
                        "cannot connect to {}: {}", to_string(address), error.code().message());
+    }
+}
+
+Result<void> Socket::secure(const std::string& host, const TlsTrust& trust, Deadline deadline) {
+    auto session = std::make_unique<TlsSession>(trust, host, state_->socket.native_handle());
+    while (true) {
+        const auto need = session->shake_hands();
+        ECSD_TRY(need);
+        if (!*need) {
+            state_->tls = std::move(session);
+            return {};
+        }
+        const auto ready = wait(**need, deadline);
+        ECSD_TRY(ready);
+        if (!*ready || deadline.passed()) {
+            return failure(ErrorCode::timed_out, "the TLS handshake was not finished in time");
+        }
     }
 }
 
@@ -118,6 +148,9 @@ Socket& Socket::operator=(Socket&& other) noexcept = default;
 Socket::~Socket() = default;
 
 Result<std::size_t> Socket::read(std::span<std::byte> space, Waiting waiting) {
+    if (state_->tls) {
+        return state_->tls->read(space, waiting);
+    }
     asio::error_code error;
     const auto bytes =
         state_->socket.receive(asio::buffer(space.data(), space.size()),
@@ -127,6 +160,9 @@ Result<std::size_t> Socket::read(std::span<std::byte> space, Waiting waiting) {
 
 // Asio sends with MSG_NOSIGNAL, so a closed peer raises no SIGPIPE.
 Result<std::size_t> Socket::write(std::span<const Bytes> pieces) {
+    if (state_->tls) {
+        return state_->tls->write(pieces);
+    }
     SmallList<asio::const_buffer, max_pieces_per_write> buffers;
     for (const Bytes piece : pieces.first(std::min(pieces.size(), max_pieces_per_write))) {
         buffers.emplace_back(piece.data(), piece.size());
@@ -141,6 +177,9 @@ Result<std::size_t> Socket::write(std::span<const Bytes> pieces) {
 
 // Asio's blocking wait has no time-out, and takes one direction only.
 Result<bool> Socket::wait(Until until, Deadline deadline) {
+    if (state_->tls && state_->tls->holds_input()) {
+        return true;
+    }
     pollfd request{state_->socket.native_handle(),
                    static_cast<short>(until == Until::readable ? POLLIN : POLLIN | POLLOUT), 0};
     do {

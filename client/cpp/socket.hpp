@@ -3,42 +3,52 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <system_error>
 
 #include <ecsd/result.hpp>
 
 #include "address.hpp"
 #include "deadline.hpp"
+#include "tls_trust.hpp"
 
 namespace ecsd::detail {
 
 using Bytes = std::span<const std::byte>;
 
-/// A byte stream to a server. Only `connect` and `wait` block. Nothing else sees Asio.
+/// With no cause, the server closed it.
+Error lost_connection(std::error_code cause);
+
+/// A byte stream to a server, in clear or under TLS. Only `connect` and `wait` block. Nothing else
+/// sees Asio.
 class Socket {
 public:
     enum class Until : std::uint8_t { readable, readable_or_writable };
 
-    static Result<Socket> connect(const Address& address, Deadline deadline);
+    /// At a `tls:` address it returns only once the server has been verified.
+    static Result<Socket> connect(const Address& address, const TlsTrust& trust, Deadline deadline);
 
     Socket(Socket&& other) noexcept;
     Socket& operator=(Socket&& other) noexcept;
     ~Socket();
 
-    // These give the bytes that moved, which is 0 if they would have to wait. The end of the
-    // stream is an error.
     /// Waiting briefly, for some milliseconds, saves most round trips a system call.
     enum class Waiting : std::uint8_t { never, briefly };
 
+    // These give the bytes that moved, which is 0 if they would have to wait. A write must then be
+    // repeated with the same pieces. The end of the stream is an error.
     Result<std::size_t> read(std::span<std::byte> space, Waiting waiting);
     Result<std::size_t> write(std::span<const Bytes> pieces);
 
-    /// False if the deadline passed first. A broken connection counts as ready.
+    /// False if the deadline passed first. A broken connection counts as ready, and so does part of
+    /// a TLS record, of which `read` gives nothing.
     Result<bool> wait(Until until, Deadline deadline);
 
 private:
     struct State;
 
     explicit Socket(std::unique_ptr<State> state);
+
+    Result<void> secure(const std::string& host, const TlsTrust& trust, Deadline deadline);
 
     std::unique_ptr<State> state_;
 };

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <openssl/types.h>
+
+#include <ecsd/options.hpp>
+#include <ecsd/result.hpp>
+
+#include "address.hpp"
+
+namespace ecsd::detail {
+
+/// Which servers a client believes. It is read once, and serves every reconnection.
+class TlsTrust {
+public:
+    /// Refuses options for TLS at an address that has none, where it gives no context.
+    static Result<TlsTrust> of(const Address& address, const Options& options);
+
+    SSL_CTX* context() const { return context_.get(); }
+
+private:
+    std::shared_ptr<SSL_CTX> context_;
+};
+
+/// The first of this thread's OpenSSL errors, all of which it clears.
+std::string take_tls_reason();
+
+}  // namespace ecsd::detail
