@@ -1,5 +1,6 @@
 add_subdirectory(import)
 add_subdirectory(schema_file)
 add_subdirectory(terminal)
+add_subdirectory(values)
 
-ecsd_program(ecsctl ecsd_client ecsd_http ecsd_import ecsd_schema_file ecsd_terminal CLI11::CLI11)
+ecsd_program(ecsctl ecsd_client ecsd_http ecsd_import ecsd_schema_file ecsd_terminal ecsd_values CLI11::CLI11)

@@ -6,6 +6,7 @@
 #include "entity_template.hpp"
 #include "failure.hpp"
 #include "remote_world.hpp"
+#include "value_commands.hpp"
 #include "value_operand.hpp"
 
 namespace ecsd::cli {
@@ -25,46 +26,6 @@ Result<std::vector<ValueOperand>> parse_values(std::span<const std::string> oper
         values.push_back(*std::move(value));
     }
     return values;
-}
-
-bool edits_elements(const ValueOperand& operand) {
-    return operand.effect != ValueOperand::Effect::set;
-}
-
-Column column_of(const ValueOperand& operand) {
-    const auto& [component, bytes, capacity] = operand.value;
-    auto column = Column::all(*component, bytes, operand.path);
-    if (capacity != 0) {
-        return std::move(column).with_capacities(capacity);
-    }
-    return column;
-}
-
-/// Takes values off the front, up to the first that edits elements.
-std::vector<Column> take_columns(std::span<const ValueOperand>& values) {
-    std::vector<Column> columns;
-    for (; !values.empty() && !edits_elements(values.front()); values = values.subspan(1)) {
-        columns.push_back(column_of(values.front()));
-    }
-    return columns;
-}
-
-/// Takes as many values off the front as make one command.
-Promised<Applied> add_next(Batch& batch, const Target& target,
-                           std::span<const ValueOperand>& values, IfUnable unable) {
-    const auto& next = values.front();
-    if (!edits_elements(next)) {
-        return batch.set(target, take_columns(values), unable);
-    }
-    values = values.subspan(1);
-    switch (next.effect) {
-        case ValueOperand::Effect::push:
-            return batch.push_raw(target, column_of(next), {.if_unable = unable});
-        case ValueOperand::Effect::erase:
-            return batch.erase_value_raw(target, column_of(next), unable);
-        default:
-            return batch.set_at_raw(target, next.index, column_of(next), unable);
-    }
 }
 
 /// A name alone must not wipe what an entity holds.

@@ -7,22 +7,6 @@
 
 namespace ecsd::cli {
 
-ValueReader::Resolver name_resolver(Client& client, Batch& batch, std::string_view own_name) {
-    return [&client, &batch, own_name](const EntityReference& reference) -> Result<Entity> {
-        if (reference.name.empty()) {
-            return reference.handle;
-        }
-        if (reference.name == own_name) {
-            return pending_entity(0);
-        }
-        const auto rows = client.get_raw(reference.name, {});
-        ECSD_TRY(rows);
-        const Entity entity = rows->chunks.at(0).entities.front();
-        batch.expect(entity);
-        return entity;
-    };
-}
-
 void expect_condition(Batch& batch, const Target& target, const Arguments& arguments) {
     if (!arguments.condition.empty()) {
         batch.expect(target, {.where = arguments.condition});

@@ -11,12 +11,8 @@
 #include "output.hpp"
 #include "value_reader.hpp"
 
-// What the commands that change entities share: `--if`, `--skip`, and names in handle fields.
+// What the commands that change entities share: `--if` and `--skip`.
 namespace ecsd::cli {
-
-/// A name in a handle field is looked up at once, and `batch` is made to expect that the entity is
-/// still alive. `own_name` stands for the first entity that the batch spawns.
-ValueReader::Resolver name_resolver(Client& client, Batch& batch, std::string_view own_name = {});
 
 void expect_condition(Batch& batch, const Target& target, const Arguments& arguments);
 

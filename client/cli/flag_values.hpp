@@ -9,18 +9,12 @@
 #include <ecsd/result.hpp>
 
 #include "command_table.hpp"
+#include "operand_text.hpp"
 
 namespace ecsd::cli {
 
 /// Checks what was given for a flag, which may be nothing, and puts it in its member.
 Result<void> store_flag(const Flag& flag, std::span<const std::string> values,
                         Arguments& arguments);
-
-/// `subject` is what the error calls it.
-Result<std::int64_t> parse_integer(std::string_view subject, std::string_view text,
-                                   std::int64_t least, std::int64_t most);
-
-/// The parts between any of `separators`, without empty ones.
-std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
 }  // namespace ecsd::cli

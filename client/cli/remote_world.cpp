@@ -38,35 +38,12 @@ Result<Client> connect_to_server(const Arguments& arguments) {
     return client;
 }
 
-Result<Catalog> catalog_of(const std::vector<Component>& descriptions) {
-    Catalog catalog;
-    for (const auto& description : descriptions) {
-        if (!catalog.adopt(description)) {
-            return failure(ErrorCode::malformed, "the server's description of {} is inconsistent",
-                           description.name);
-        }
-    }
-    return catalog;
-}
-
-Result<Catalog> fetch_catalog(Client& client) {
-    const auto descriptions = client.describe();
-    ECSD_TRY(descriptions);
-    return catalog_of(*descriptions);
-}
-
 Result<RemoteWorld> open_world(const Arguments& arguments) {
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
     auto catalog = fetch_catalog(*client);
     ECSD_TRY(catalog);
     return RemoteWorld{*std::move(client), *std::move(catalog)};
-}
-
-Result<Target> parse_target(std::string_view text) {
-    const auto reference = parse_reference(text);
-    ECSD_TRY(reference);
-    return reference->name.empty() ? Target(reference->handle) : Target(reference->name);
 }
 
 Result<std::vector<std::string_view>> component_names(std::span<const std::string> lists) {

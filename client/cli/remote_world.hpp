@@ -7,6 +7,7 @@
 
 #include "arguments.hpp"
 #include "catalog.hpp"
+#include "remote_names.hpp"
 
 namespace ecsd::cli {
 
@@ -16,11 +17,6 @@ Result<Options> client_options(const Arguments& arguments);
 /// Connects with those options, and sets the `--note`.
 Result<Client> connect_to_server(const Arguments& arguments);
 
-/// From all of a server's descriptions, so that ids and short names are the server's.
-Result<Catalog> catalog_of(const std::vector<Component>& descriptions);
-
-Result<Catalog> fetch_catalog(Client& client);
-
 /// A connection, and the components that the server had when it was made.
 struct RemoteWorld {
     Client client;
@@ -28,9 +24,6 @@ struct RemoteWorld {
 };
 
 Result<RemoteWorld> open_world(const Arguments& arguments);
-
-/// An ENTITY operand: a handle, or a name that the server looks up. It views `text`.
-Result<Target> parse_target(std::string_view text);
 
 /// Component names, given one by one or with commas between them.
 Result<std::vector<std::string_view>> component_names(std::span<const std::string> lists);

@@ -5,10 +5,10 @@
 #include <span>
 
 #include "failure.hpp"
-#include "flag_values.hpp"
 #include "json_operand.hpp"
 #include "name_match.hpp"
 #include "named_type.hpp"
+#include "operand_text.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <ecsd/flat_hash_set.hpp>
 
 #include "failure.hpp"
-#include "remote_world.hpp"
+#include "remote_names.hpp"
 
 namespace ecsd::cli {
 
