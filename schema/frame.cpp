@@ -80,7 +80,7 @@ FrameBuilder::FrameBuilder(std::pmr::memory_resource* memory)
 void FrameBuilder::reserve(std::size_t bytes) {
     std::uint8_t* unused = nullptr;
     const auto before = size();
-    builder_.CreateUninitializedVector(bytes, 1, &unused);
+    builder_.CreateUninitializedVector(bytes, &unused);
     builder_.PopBytes(size() - before);
 }
 
@@ -90,7 +90,7 @@ flatbuffers::uoffset_t FrameBuilder::add_vector(std::size_t count, std::size_t e
     const auto bytes = count * element_bytes;
     builder_.PreAlign(bytes, alignment);
     std::uint8_t* start = nullptr;
-    const auto offset = builder_.CreateUninitializedVector(bytes, 1, &start);
+    const auto offset = builder_.CreateUninitializedVector(bytes, &start).o;
     store(start - sizeof(std::uint32_t), static_cast<std::uint32_t>(count));
     data = reinterpret_cast<std::byte*>(start);
     return offset;
