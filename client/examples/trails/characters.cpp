@@ -31,7 +31,10 @@ void define_schema(ecsd::Client& world) {
     std::vector<ecsd::Component> components{{.name = "trails.TrailsExample"}};
     if (!world.describe("game.Character")) {
         // This is what `ecsctl define samples/trails.fbs` does.
-        for (const auto& declaration : ecsd::cli::read_schema(TRAILS_SCHEMA).value()) {
+        const std::string text =
+#include "trails_schema.inc"
+            ;
+        for (const auto& declaration : ecsd::cli::parse_schema("trails.fbs", text).value()) {
             components.push_back(declaration.component);
         }
     }
