@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
 project(ecsd VERSION 0.1.0 DESCRIPTION "A storage daemon for entity-component worlds" LANGUAGES CXX)
 
-option(ECSD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+# Each part needs the one before it. With none, what is left is the header-only collections.
+include(CMakeDependentOption)
+option(ECSD_CLIENT "Build the C++ client library" ON)
+cmake_dependent_option(ECSD_PROGRAMS "Build ecsd, ecsctl and the examples" ${PROJECT_IS_TOP_LEVEL}
+    ECSD_CLIENT OFF)
+cmake_dependent_option(ECSD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL}
+    ECSD_PROGRAMS OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -12,18 +18,31 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-include(cmake/dependencies.cmake)
+include(GNUInstallDirs)
 include(cmake/targets.cmake)
 
 add_subdirectory(collections)
-add_subdirectory(schema)
-add_subdirectory(server)
-add_subdirectory(client/cpp)
-add_subdirectory(client/http)
-add_subdirectory(client/cli)
+
+if(ECSD_CLIENT)
+    include(cmake/client_dependencies.cmake)
+    add_subdirectory(schema)
+    add_subdirectory(client/cpp)
+endif()
+
+if(ECSD_PROGRAMS)
+    include(cmake/program_dependencies.cmake)
+    add_subdirectory(schema/json)
+    add_subdirectory(server)
+    add_subdirectory(client/http)
+    add_subdirectory(client/cli)
+    add_subdirectory(client/examples)
+endif()
 
 if(ECSD_TESTS)
     enable_testing()
-    add_subdirectory(client/examples)
     add_subdirectory(tests)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(packaging)
 endif()

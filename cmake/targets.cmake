@@ -4,7 +4,9 @@
 option(ECSD_WERROR "Treat compiler warnings as errors" OFF)
 
 # All generated headers, for tools that read the code without building it.
-add_custom_target(generated)
+if(PROJECT_IS_TOP_LEVEL)
+    add_custom_target(generated)
+endif()
 
 function(ecsd_folder_sources target)
     file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -16,14 +18,31 @@ function(ecsd_folder_sources target)
         # source file for a header when its folder is compiled as one unit.
         "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linkage>"
         # Catch2 2 uses __COUNTER__.
-        "$<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-warning-option;-Wno-c2y-extensions>")
+        "$<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-warning-option;-Wno-c2y-extensions>"
+        # A broken invariant names its file, but not the place where it was built.
+        $<$<NOT:$<CONFIG:Debug>>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>)
+endfunction()
+
+# ecsd_public_headers(TARGET PUBLIC|INTERFACE) offers the current folder's include/.
+function(ecsd_public_headers target scope)
+    target_include_directories(${target} ${scope}
+        $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endfunction()
+
+# For a library that goes into users' programs and plug-ins. It carries the part of fmt that it
+# uses, so they need not have the same version, or any.
+function(ecsd_embeddable target)
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+    target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY)
 endfunction()
 
 # ecsd_library(TARGET [PUBLIC dependency...] [PRIVATE dependency...])
 function(ecsd_library target)
     add_library(${target} STATIC)
     ecsd_folder_sources(${target})
-    target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
     target_link_libraries(${target} ${ARGN})
 endfunction()
 
@@ -52,5 +71,7 @@ function(ecsd_flatc target)
     add_library(${target} INTERFACE ${headers})
     target_include_directories(${target} SYSTEM INTERFACE ${directory})
     target_link_libraries(${target} INTERFACE ecsd_flatbuffers)
-    add_dependencies(generated ${target})
+    if(PROJECT_IS_TOP_LEVEL)
+        add_dependencies(generated ${target})
+    endif()
 endfunction()
