@@ -47,6 +47,7 @@ struct Arguments {
     std::vector<std::string> with;
     std::vector<std::string> without;
     std::vector<std::string> optional;
+    std::vector<std::string> show;
     std::string where;
     bool count = false;
     std::optional<std::uint64_t> limit;

@@ -40,26 +40,6 @@ Result<void> check_not_bare(const ValueOperand& operand) {
     return failure(ErrorCode::invalid_argument, "{0} needs a value; {0}{1}", component.name, reset);
 }
 
-/// A command targets handles or names, so a mix takes two.
-struct MixedTargets {
-    std::vector<Entity> handles;
-    std::vector<std::string_view> names;
-};
-
-Result<MixedTargets> parse_targets(const std::vector<std::string>& operands) {
-    MixedTargets targets;
-    for (const auto& operand : operands) {
-        const auto reference = parse_reference(operand);
-        ECSD_TRY(reference);
-        if (reference->name.empty()) {
-            targets.handles.push_back(reference->handle);
-        } else {
-            targets.names.push_back(reference->name);
-        }
-    }
-    return targets;
-}
-
 Result<Promised<std::vector<Entity>>> add_spawn(Batch& batch, RemoteWorld& world,
                                                 const Arguments& arguments) {
     EntityTemplate start;
@@ -150,11 +130,7 @@ Result<void> run_rename(const Arguments& arguments, Output& output) {
 }
 
 Result<void> run_despawn(const Arguments& arguments, Output& output) {
-    if (arguments.skip && !arguments.condition.empty()) {
-        return failure(ErrorCode::invalid_argument,
-                       "--if needs every entity to exist, so it cannot go with --skip");
-    }
-    const auto targets = parse_targets(arguments.operands);
+    const auto targets = parse_targets(arguments.operands, arguments);
     ECSD_TRY(targets);
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
@@ -166,15 +142,7 @@ Result<void> run_despawn(const Arguments& arguments, Output& output) {
     const auto by_name = batch.despawn(targets->names, if_unable(arguments));
     const auto reply = batch.execute();
     ECSD_TRY(reply);
-
-    std::vector<SkippedOperand> skipped;
-    for (const auto& one : (*reply)[by_handle].skipped) {
-        skipped.push_back({to_string(targets->handles.at(one.index)), one.reason});
-    }
-    for (const auto& one : (*reply)[by_name].skipped) {
-        skipped.push_back({std::string(targets->names.at(one.index)), one.reason});
-    }
-    print_skipped(skipped, output);
+    print_skipped(targets->skipped((*reply)[by_handle], (*reply)[by_name]), output);
     return {};
 }
 

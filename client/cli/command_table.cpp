@@ -68,6 +68,16 @@ const std::vector<Command>& commands() {
           "set hero Inventory-=7 Inventory+=5 Account.balance=80"},
          run_set},
 
+        {"update", {"[ENTITY...] ASSIGNMENTS", 1, many}, "Do arithmetic on fields, on the server",
+         {with_flag, without_flag, where_flag,
+          {"--if", "EXPRESSION", &A::condition, "Change nothing unless every ENTITY matches this"},
+          {"--skip", "", &A::skip, "Pass over each ENTITY that cannot be updated, and list it"},
+          {"--show", "A,B", &A::show, "Print these components of each ENTITY afterwards"}},
+         {"update --with Position,Velocity 'Position.x += Velocity.x * 0.016'",
+          "update --where 'Health.hp < 50' 'Health.hp = min(Health.hp + 5, Health.max)'",
+          "update hero 'Health.hp -= 1' --show Health"},
+         run_update, true},
+
         {"remove", {"ENTITY COMPONENT...", 2, many}, "Take components off an entity",
          {only_if},
          {"remove hero Velocity Selected"},
@@ -175,6 +185,11 @@ const std::vector<Command>& commands() {
          {"stats", "stats | jq .entities"},
          run_stats},
 
+        {"metrics", {}, "Print or serve statistics in the Prometheus text format",
+         {{"--listen", "HOST:PORT", &A::listen, "Serve /metrics here, and print its URL"}},
+         {"metrics", "metrics --listen 127.0.0.1:7342"},
+         run_metrics},
+
         {"hash", {}, "Print a hash of the world's content",
          {},
          {"hash"},
@@ -204,6 +219,11 @@ const std::vector<Command>& commands() {
          {},
          {"step -2", "step"},
          run_step, true},
+
+        {"completion", {"bash|zsh", 1, 1}, "Print a script that makes a shell complete ecsctl",
+         {},
+         {"completion bash > ecsctl.bash", "completion zsh > _ecsctl"},
+         run_completion},
     };
     // clang-format on
     return list;

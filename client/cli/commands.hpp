@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include <ecsd/result.hpp>
 
 #include "arguments.hpp"
@@ -14,6 +16,7 @@ Result<void> run_describe(const Arguments& arguments, Output& output);
 
 Result<void> run_spawn(const Arguments& arguments, Output& output);
 Result<void> run_set(const Arguments& arguments, Output& output);
+Result<void> run_update(const Arguments& arguments, Output& output);
 Result<void> run_remove(const Arguments& arguments, Output& output);
 Result<void> run_rename(const Arguments& arguments, Output& output);
 Result<void> run_despawn(const Arguments& arguments, Output& output);
@@ -36,6 +39,7 @@ Result<void> run_import(const Arguments& arguments, Output& output);
 Result<void> run_log(const Arguments& arguments, Output& output);
 Result<void> run_ping(const Arguments& arguments, Output& output);
 Result<void> run_stats(const Arguments& arguments, Output& output);
+Result<void> run_metrics(const Arguments& arguments, Output& output);
 Result<void> run_hash(const Arguments& arguments, Output& output);
 
 Result<void> run_snapshot(const Arguments& arguments, Output& output);
@@ -43,5 +47,12 @@ Result<void> run_mark(const Arguments& arguments, Output& output);
 Result<void> run_backup(const Arguments& arguments, Output& output);
 Result<void> run_seek(const Arguments& arguments, Output& output);
 Result<void> run_step(const Arguments& arguments, Output& output);
+
+Result<void> run_completion(const Arguments& arguments, Output& output);
+
+/// `ecsctl __complete BEFORE AFTER`, which the scripts in completion/ run with the text on either
+/// side of the cursor. It prints `files`, `folders`, or `words` and then `Offers::lines`. If the
+/// server takes too long, it ends the program with no output.
+void complete_line(std::string_view before, std::string_view after, Output& output);
 
 }  // namespace ecsd::cli

@@ -30,6 +30,38 @@ void print_skipped(const std::vector<SkippedOperand>& skipped, Output& output) {
     table.print(output);
 }
 
+std::vector<SkippedOperand> MixedTargets::skipped(const Applied& by_handle,
+                                                  const Applied& by_name) const {
+    std::vector<SkippedOperand> all;
+    all.reserve(by_handle.skipped.size() + by_name.skipped.size());
+    for (const auto& one : by_handle.skipped) {
+        all.push_back({to_string(handles.at(one.index)), one.reason});
+    }
+    for (const auto& one : by_name.skipped) {
+        all.push_back({std::string(names.at(one.index)), one.reason});
+    }
+    return all;
+}
+
+Result<MixedTargets> parse_targets(std::span<const std::string> operands,
+                                   const Arguments& arguments) {
+    if (arguments.skip && !arguments.condition.empty()) {
+        return failure(ErrorCode::invalid_argument,
+                       "--if needs every entity to exist, so it cannot go with --skip");
+    }
+    MixedTargets targets;
+    for (const auto& operand : operands) {
+        const auto reference = parse_reference(operand);
+        ECSD_TRY(reference);
+        if (reference->name.empty()) {
+            targets.handles.push_back(reference->handle);
+        } else {
+            targets.names.push_back(reference->name);
+        }
+    }
+    return targets;
+}
+
 Result<void> change_entity(Client& client, const Arguments& arguments, Output& output,
                            const AddChange& add) {
     const auto target = parse_target(arguments.operands.front());

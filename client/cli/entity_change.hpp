@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,18 @@ struct SkippedOperand {
 };
 
 void print_skipped(const std::vector<SkippedOperand>& skipped, Output& output);
+
+/// A command targets handles or names, so a mix takes two.
+struct MixedTargets {
+    std::vector<Entity> handles;
+    std::vector<std::string_view> names;
+
+    std::vector<SkippedOperand> skipped(const Applied& by_handle, const Applied& by_name) const;
+};
+
+/// ENTITY operands, which it views. It refuses `--if` together with `--skip`.
+Result<MixedTargets> parse_targets(std::span<const std::string> operands,
+                                   const Arguments& arguments);
 
 /// Adds commands for a target, and gives the one that may skip it.
 using AddChange = std::function<Result<Promised<Applied>>(Batch&, const Target&)>;

@@ -10,13 +10,17 @@ namespace ecsd::cli {
 namespace {
 
 /// A word of the usage lines, and what it stands for.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 6> terms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 7> terms{{
     {"ENTITY", "ENTITY is a handle, such as 12v3, or a name.\n"},
     {"MOMENT", "MOMENT is a sequence number, a label or an RFC 3339 time.\n"},
     {"VALUE",
      "VALUE is a whole component (Position='{\"x\":1}', the rest zero), one field\n"
      "(Health.hp=5), a tag (Enemy), text (Label=hello), elements (Inventory='[3,7]')\n"
      "or an edit of them ('Inventory[0]=9', Inventory+=3, Inventory-=7).\n"},
+    {"ASSIGNMENTS",
+     "ASSIGNMENTS set number fields with = += -= *= or /=, and have ; between them.\n"
+     "They use fields, numbers, + - * /, min, max and parentheses. With no ENTITY they\n"
+     "apply to every match that has the components which they name.\n"},
     {"COLLECTION", "A COLLECTION runs from its oldest element to its newest.\n"},
     {"DURATION", "DURATION is a number and a unit, such as 500ms, 5s, 2m or 1h.\n"},
     {"EXPRESSION",
@@ -51,7 +55,7 @@ std::string program_page() {
         "Read and change the world of an ecsd server.\n\n"
         "Usage: ecsctl COMMAND [FLAGS] [ARGUMENTS]\n\nCommands:\n";
     for (const auto& command : commands()) {
-        text += fmt::format("  {:8}  {}\n", command.name, command.summary);
+        text += fmt::format("  {:10}  {}\n", command.name, command.summary);
     }
     return text + flag_section("Global flags", global_flags()) +
            example_section({"define game.fbs", "import village.jsonl",

@@ -3,8 +3,10 @@
 #include <cstdio>
 #include <new>
 #include <span>
+#include <string_view>
 
 #include "command_line.hpp"
+#include "commands.hpp"
 #include "exit_status.hpp"
 #include "failure.hpp"
 #include "help.hpp"
@@ -16,7 +18,9 @@ namespace {
 ExitStatus report(const Error& error) {
     print_message(error.message);
     if (error.code == ErrorCode::access_denied) {
-        print_message("give the server's token with --token-file FILE, or set ECSD_TOKEN");
+        print_message(
+            "give the server's token in --token-file FILE, ECSD_TOKEN or "
+            "ECSD_TOKEN_FILE");
     }
     return exit_status(error.code);
 }
@@ -39,6 +43,12 @@ Result<void> run_with_current_schema(const Command& command, const Arguments& ar
 }
 
 ExitStatus run(std::span<char* const> words) {
+    if (words.size() == 3 && std::string_view(words[0]) == "__complete") {
+        Output output(false);
+        complete_line(words[1], words[2], output);
+        output.flush();
+        return ExitStatus::done;
+    }
     const auto invocation = parse_command_line(words);
     if (!invocation) {
         return report(invocation.error());

@@ -5,7 +5,7 @@
 
 #include "commands.hpp"
 #include "entity_listing.hpp"
-#include "entity_tables.hpp"
+#include "entity_output.hpp"
 #include "failure.hpp"
 #include "progress.hpp"
 #include "query_flags.hpp"
@@ -13,33 +13,6 @@
 #include "value_cell.hpp"
 
 namespace ecsd::cli {
-namespace {
-
-void print_json_lines(const EntityListing& listing, Output& output, Progress progress,
-                      const HandleFilter& keep = {}) {
-    static constexpr std::uint64_t entities_per_update = 1024;
-    std::uint64_t written = 0;
-    std::string line;
-    listing.for_each([&](const ListedEntity& listed) {
-        line.clear();
-        write_entity_json(line, listed.entity, listed.name, listed.values, keep, listed.ttl);
-        output.line(line);
-        if (++written % entities_per_update == 0) {
-            progress.show("Writing", written, written, listing.size());
-        }
-        return output.is_open();
-    });
-}
-
-void print(const EntityListing& listing, std::size_t cell_bytes, Output& output) {
-    if (output.wants_json()) {
-        print_json_lines(listing, output, Progress(false));
-    } else {
-        print_entity_tables(listing, cell_bytes, output);
-    }
-}
-
-}  // namespace
 
 Result<void> run_get(const Arguments& arguments, Output& output) {
     const auto target = parse_target(arguments.operands.front());
@@ -55,7 +28,7 @@ Result<void> run_get(const Arguments& arguments, Output& output) {
     auto batch = client->batch();
     const auto listing = EntityListing::fetch(batch, batch.get_raw(*target, selection));
     ECSD_TRY(listing);
-    print(*listing, selection.others ? brief_cell_bytes : whole_cell, output);
+    print_entities(*listing, selection.others ? brief_cell_bytes : whole_cell, output);
     return {};
 }
 
@@ -77,7 +50,7 @@ Result<void> run_query(const Arguments& arguments, Output& output) {
     auto batch = client->batch();
     const auto listing = EntityListing::fetch(batch, batch.query_raw(*selection, *filter, page));
     ECSD_TRY(listing);
-    print(*listing, brief_cell_bytes, output);
+    print_entities(*listing, brief_cell_bytes, output);
     if (!output.wants_json()) {
         output.line(fmt::format("({})", entity_count(listing->size())));
     }

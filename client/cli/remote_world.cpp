@@ -38,6 +38,15 @@ Result<Client> connect_to_server(const Arguments& arguments) {
     return client;
 }
 
+Result<Client> connect_briefly(const Arguments& arguments) {
+    constexpr std::chrono::seconds default_timeout{3};
+    auto options = client_options(arguments);
+    ECSD_TRY(options);
+    options->timeout = options->connect_timeout = arguments.timeout.value_or(default_timeout);
+    options->reconnect_timeout = {};
+    return connect(*options);
+}
+
 Result<RemoteWorld> open_world(const Arguments& arguments) {
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);

@@ -17,6 +17,9 @@ Result<Options> client_options(const Arguments& arguments);
 /// Connects with those options, and sets the `--note`.
 Result<Client> connect_to_server(const Arguments& arguments);
 
+/// For a look at the server's state: each wait is 3 s without `--timeout`, and it never reconnects.
+Result<Client> connect_briefly(const Arguments& arguments);
+
 /// A connection, and the components that the server had when it was made.
 struct RemoteWorld {
     Client client;

@@ -209,12 +209,7 @@ void print_details(const Statistics& stats, Output& output) {
 }  // namespace
 
 Result<void> run_ping(const Arguments& arguments, Output& output) {
-    constexpr std::chrono::seconds default_timeout{3};
-    auto options = client_options(arguments);
-    ECSD_TRY(options);
-    options->timeout = options->connect_timeout = arguments.timeout.value_or(default_timeout);
-    options->reconnect_timeout = {};
-    auto client = connect(*options);
+    auto client = connect_briefly(arguments);
     ECSD_TRY(client);
 
     const auto start = std::chrono::steady_clock::now();

@@ -11,10 +11,14 @@ Result<EntityListing> EntityListing::fetch(Batch& batch, const Promised<RawRows>
     const auto descriptions = batch.describe();
     const auto reply = batch.execute();
     ECSD_TRY(reply);
-    auto catalog = catalog_of((*reply)[descriptions]);
+    return of((*reply)[rows], (*reply)[descriptions]);
+}
+
+Result<EntityListing> EntityListing::of(RawRows rows, const std::vector<Component>& descriptions) {
+    auto catalog = catalog_of(descriptions);
     ECSD_TRY(catalog);
 
-    EntityListing listing(*std::move(catalog), (*reply)[rows]);
+    EntityListing listing(*std::move(catalog), std::move(rows));
     for (auto& chunk : listing.rows_.chunks) {
         // A component that was asked for twice must not become a repeated key.
         FlatHashSet<ComponentId> seen;

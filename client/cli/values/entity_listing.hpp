@@ -28,6 +28,9 @@ public:
     /// Adds a `describe` to the batch, and runs it.
     static Result<EntityListing> fetch(Batch& batch, const Promised<RawRows>& rows);
 
+    /// For a batch that has more to read. Both come from its reply.
+    static Result<EntityListing> of(RawRows rows, const std::vector<Component>& descriptions);
+
     std::uint64_t size() const { return rows_.count; }
 
     /// Stops when `visitor` returns false. `values` lasts only for the call; the bytes and

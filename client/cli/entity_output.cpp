@@ -1,0 +1,33 @@
+#include "entity_output.hpp"
+
+#include <string>
+
+#include "entity_tables.hpp"
+
+namespace ecsd::cli {
+
+void print_json_lines(const EntityListing& listing, Output& output, Progress progress,
+                      const HandleFilter& keep) {
+    static constexpr std::uint64_t entities_per_update = 1024;
+    std::uint64_t written = 0;
+    std::string line;
+    listing.for_each([&](const ListedEntity& listed) {
+        line.clear();
+        write_entity_json(line, listed.entity, listed.name, listed.values, keep, listed.ttl);
+        output.line(line);
+        if (++written % entities_per_update == 0) {
+            progress.show("Writing", written, written, listing.size());
+        }
+        return output.is_open();
+    });
+}
+
+void print_entities(const EntityListing& listing, std::size_t cell_bytes, Output& output) {
+    if (output.wants_json()) {
+        print_json_lines(listing, output, Progress(false));
+    } else {
+        print_entity_tables(listing, cell_bytes, output);
+    }
+}
+
+}  // namespace ecsd::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+
+#include "entity_listing.hpp"
+#include "output.hpp"
+#include "progress.hpp"
+
+namespace ecsd::cli {
+
+/// A handle in a field that fails `keep` is written as null.
+void print_json_lines(const EntityListing& listing, Output& output, Progress progress,
+                      const HandleFilter& keep = {});
+
+/// As JSON Lines, or as tables whose cells are cut at `cell_bytes`.
+void print_entities(const EntityListing& listing, std::size_t cell_bytes, Output& output);
+
+}  // namespace ecsd::cli
