@@ -25,6 +25,7 @@ Log::Log(Options options)
 
 Log::~Log() {
     flush_suppressed(Instant::max() - Limiter::summary_interval);
+    finish_output();
 }
 
 void Log::write(Level level, std::string_view text) {
@@ -45,6 +46,7 @@ void Log::flush_suppressed(Instant now) {
     for (const Limiter::Summary& summary : limiter_.sweep(now)) {
         write(summary.level, summary.text);
     }
+    sinks_.drain({});
 }
 
 bool Log::write_limited(Source source, Limiter::Kind kind, Level level, std::string_view text,

@@ -8,6 +8,7 @@
 #include "log_cursor.hpp"
 #include "log_limiter.hpp"
 #include "log_line.hpp"
+#include "log_outlet.hpp"
 #include "log_ring.hpp"
 #include "log_sinks.hpp"
 
@@ -46,8 +47,12 @@ public:
     bool write_from(Source source, Level level, std::string_view text,
                     std::chrono::steady_clock::time_point now);
 
-    /// Logs how many lines were suppressed, and whose. Call it about once a second.
+    /// Logs how many lines were suppressed, and whose, and gives standard error the lines that it
+    /// could not take before. Call it about once a second.
     void flush_suppressed(std::chrono::steady_clock::time_point now);
+
+    /// Waits a little for standard error to take the last lines, as the destructor does.
+    void finish_output() { sinks_.drain(Outlet::last_wait); }
 
     const LogRing& ring() const { return ring_; }
 

@@ -4,10 +4,9 @@
 #include <utility>
 
 #include <spdlog/details/null_mutex.h>
-#include <spdlog/formatter.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/base_sink.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <unistd.h>
 
 #include "log_text.hpp"
 
@@ -47,16 +46,19 @@ private:
     LogRing* ring_;
 };
 
-class TerminalFormatter final : public spdlog::formatter {
+class OutletSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
 public:
-    void format(const Message& message, spdlog::memory_buf_t& out) override {
-        const std::string line = printable_line(message.time, level_of(message),
-                                                view(message.logger_name), view(message.payload));
-        out.append(line.data(), line.data() + line.size());
+    explicit OutletSink(Outlet& outlet) : outlet_(&outlet) {}
+
+protected:
+    void sink_it_(const Message& message) override {
+        outlet_->write(printable_line(message.time, level_of(message), view(message.logger_name),
+                                      view(message.payload)));
     }
-    std::unique_ptr<spdlog::formatter> clone() const override {
-        return std::make_unique<TerminalFormatter>();
-    }
+    void flush_() override {}
+
+private:
+    Outlet* outlet_;
 };
 
 }  // namespace
@@ -72,9 +74,8 @@ public:
 Sinks::Sinks(LogRing& ring, bool standard_error) : logger_(std::make_unique<Logger>()) {
     logger_->sinks().push_back(std::make_shared<RingSink>(ring));
     if (standard_error) {
-        auto terminal = std::make_shared<spdlog::sinks::stderr_sink_st>();
-        terminal->set_formatter(std::make_unique<TerminalFormatter>());
-        logger_->sinks().push_back(std::move(terminal));
+        outlet_ = std::make_unique<Outlet>(STDERR_FILENO);
+        logger_->sinks().push_back(std::make_shared<OutletSink>(*outlet_));
     }
 }
 
@@ -83,6 +84,12 @@ Sinks::~Sinks() = default;
 void Sinks::write(std::string_view source, Level level, std::string_view text) {
     logger_->write(
         Message({source.data(), source.size()}, to_spdlog(level), {text.data(), text.size()}));
+}
+
+void Sinks::drain(std::chrono::milliseconds patience) {
+    if (outlet_) {
+        outlet_->drain(patience);
+    }
 }
 
 }  // namespace ecsd::log

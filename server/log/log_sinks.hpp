@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string_view>
 
 #include "log_line.hpp"
+#include "log_outlet.hpp"
 #include "log_ring.hpp"
 
 namespace ecsd::log {
@@ -17,8 +19,12 @@ public:
 
     void write(std::string_view source, Level level, std::string_view text);
 
+    /// See `Outlet::drain`.
+    void drain(std::chrono::milliseconds patience);
+
 private:
     class Logger;
+    std::unique_ptr<Outlet> outlet_;
     std::unique_ptr<Logger> logger_;
 };
 
