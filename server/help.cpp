@@ -22,6 +22,8 @@ Each has a variable: --max-entities is ECSD_MAX_ENTITIES. A flag wins over its v
 those of the flags that it excludes. An empty variable is unset. A switch takes 1, true or yes, or
 0, false or no. ECSD_LISTEN takes a list, with commas or spaces.
 
+A token may also be in ECSD_TOKEN or ECSD_READ_TOKEN itself. It is never an argument.
+
 A SIZE is bytes, or has a unit: 64MiB, 2GiB.
 Exit status: 0 done, 1 refused or damaged, 2 bad usage or input.
 

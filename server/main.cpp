@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "failure.hpp"
@@ -111,5 +112,7 @@ int main(int argc, char** argv) {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
     ecsd::allow_all_descriptors();
+    // Whatever ecsd makes, a Unix socket included, is for its owner alone.
+    umask(S_IRWXG | S_IRWXO);
     return static_cast<int>(ecsd::run(invocation));
 }

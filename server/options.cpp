@@ -3,7 +3,9 @@
 #include <cstdio>
 #include <string>
 
+#include "access_flags.hpp"
 #include "command_flags.hpp"
+#include "failure.hpp"
 #include "flag_variables.hpp"
 #include "help.hpp"
 #include "name_match.hpp"
@@ -64,15 +66,19 @@ std::optional<std::string> find_misplaced(const CLI::App& app, const CLI::App& c
 
 /// Adds what the environment says, if a server is to run.
 Result<void> complete(CLI::App& command, Invocation& invocation) {
-    const auto* replay = std::get_if<ReplayOptions>(&invocation);
-    if (replay != nullptr ? !replay->serve : !std::holds_alternative<Options>(invocation)) {
+    auto* replay = std::get_if<ReplayOptions>(&invocation);
+    auto* server =
+        replay != nullptr && replay->serve ? &replay->server : std::get_if<Options>(&invocation);
+    if (server == nullptr) {
         return {};
     }
-    return apply_variables(command.get_options([&](const CLI::Option* flag) {
+    ECSD_TRY(read_token_variables(server->tokens));
+    ECSD_TRY(apply_variables(command.get_options([&](const CLI::Option* flag) {
         return replay != nullptr
                    ? flag->get_group() == serve_group
                    : flag != command.get_help_ptr() && flag != command.get_version_ptr();
-    }));
+    })));
+    return settle_access(*server);
 }
 
 ExitStatus refuse_usage(const CLI::App& command, std::string_view message) {
@@ -112,7 +118,13 @@ Invocation parse_options(int argc, const char* const* argv) {
             return refuse_usage(command, *message);
         }
     }
-    if (const auto completed = complete(command, *chosen); !completed) {
+    const auto completed = complete(command, *chosen);
+    erase_token_variables();
+    if (!completed && completed.error().code == ErrorCode::no_connection) {
+        fmt::print(stderr, "ecsd: {}\n", completed.error().message);
+        return ExitStatus::refused;
+    }
+    if (!completed) {
         return refuse_usage(command, completed.error().message);
     }
     return *chosen;

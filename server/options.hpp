@@ -11,16 +11,29 @@
 #include "log.hpp"
 #include "service.hpp"
 #include "settings.hpp"
+#include "tls_identity.hpp"
 
 namespace ecsd {
 
 enum class ExitStatus : std::uint8_t { done = 0, refused = 1, bad_usage = 2 };
 
+/// What the flags say about access. `settle_access` turns it into what a server needs.
+struct AccessFlags {
+    bool insecure = false;
+    std::string tls_chain_file;
+    std::string tls_key_file;
+};
+
 struct Options {
     /// Empty to keep the world in memory only.
     std::string data_directory;
     journal::Settings journal;
+    /// Their hosts are resolved.
     std::vector<Address> addresses;
+    AccessFlags access;
+    net::Tokens tokens;
+    /// Set if an address needs it.
+    std::optional<net::TlsIdentity> tls;
     commands::Limits request_limits;
     net::Limits client_limits;
     log::Options log;

@@ -2,12 +2,14 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <string>
 
 #include <fmt/format.h>
 
 #include "journal.hpp"
 #include "random_id.hpp"
+#include "readiness.hpp"
 #include "server.hpp"
 
 namespace ecsd {
@@ -24,6 +26,34 @@ ExitStatus refuse_to_start(log::Log& log, const Error& error, const std::string&
     return ExitStatus::refused;
 }
 
+void warn_if_exposed(log::Log& log, const Address& address, const net::Tokens& tokens) {
+    if (!net::is_beyond_loopback(address)) {
+        return;
+    }
+    if (tokens.full.empty()) {
+        log.write(log::Level::warn,
+                  fmt::format("anyone who can reach {} is admitted with no token (--insecure)",
+                              to_string(address)));
+    } else if (!address.tls) {
+        log.write(log::Level::warn,
+                  fmt::format("tokens and data travel in clear to {}; on a network that you do not "
+                              "trust, listen on tls:HOST:PORT",
+                              to_string(address)));
+    }
+}
+
+/// A directory that was there already may have other uses, so its mode is not ours to change.
+void warn_if_shared(log::Log& log, const std::string& directory, const std::string& shown) {
+    using std::filesystem::perms;
+    std::error_code unreadable;
+    const auto mode = std::filesystem::status(directory, unreadable).permissions();
+    if (!unreadable && (mode & (perms::group_all | perms::others_all)) != perms::none) {
+        log.write(log::Level::warn,
+                  fmt::format("{} is open to other users (mode {:o}); `chmod 700` makes it private",
+                              shown, static_cast<unsigned>(mode & perms::all)));
+    }
+}
+
 ExitStatus serve_directory(const Options& options, Engine& engine) {
     const auto disk = journal::open_directory(options.data_directory, journal::Disk::Access::write);
     if (!disk) {
@@ -34,6 +64,7 @@ ExitStatus serve_directory(const Options& options, Engine& engine) {
         engine.log.write(log::Level::error, error.message +
                                                 "; stopping, so that nothing is acknowledged that "
                                                 "the disk may not have");
+        engine.log.finish_output();
         std::_Exit(static_cast<int>(ExitStatus::refused));
     };
     const auto opened = journal::Journal::open({**disk, scheduler, engine.log, stop_at_once},
@@ -42,6 +73,7 @@ ExitStatus serve_directory(const Options& options, Engine& engine) {
         return refuse_to_start(engine.log, opened.error(), (*disk)->path({}));
     }
 
+    warn_if_shared(engine.log, options.data_directory, (*disk)->path({}));
     journal::Journal& journal = **opened;
     const auto how = fmt::format("from {}, at sequence {}", (*disk)->path({}),
                                  static_cast<std::uint64_t>(engine.store.sequence()));
@@ -62,9 +94,10 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
                          .world_memory = engine.world_memory,
                          .buffers = engine.buffers,
                          .limits = options.client_limits,
+                         .tokens = options.tokens,
                          .world_id = world.id,
                          .epoch = world.epoch};
-    net::Server server(service);
+    net::Server server(service, options.tls);
 
     std::string ready;
     for (const auto& address : options.addresses) {
@@ -72,12 +105,16 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
         if (!bound) {
             return refuse_to_start(engine.log, bound.error(), {});
         }
+        warn_if_exposed(engine.log, *bound, options.tokens);
         ready += fmt::format("listening on {}\n", to_string(*bound));
     }
     engine.log.write(log::Level::info, fmt::format("ecsd {} serves world {} {}", ECSD_VERSION,
                                                    to_string(world.id), world.how));
     std::fputs(ready.c_str(), stdout);
     std::fflush(stdout);
+    if (const auto told = announce_readiness(); !told) {
+        engine.log.write(log::Level::warn, told.error().message);
+    }
 
     auto* const scheduler = world.scheduler;
     if (scheduler != nullptr) {

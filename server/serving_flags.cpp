@@ -3,6 +3,7 @@
 #include <chrono>
 #include <map>
 
+#include "access_flags.hpp"
 #include "duration.hpp"
 #include "limit_flags.hpp"
 #include "text.hpp"
@@ -92,12 +93,13 @@ void add_serving(CLI::App& app, Options& options) {
     };
     app.add_option_function<std::vector<std::string>>(
            "--listen", parse,
-           fmt::format(
-               "HOST:PORT or unix:PATH; may be repeated, and port 0 picks a free one (default: {})",
-               default_address))
+           fmt::format("HOST:PORT, tls:HOST:PORT or unix:PATH; may be repeated, and port 0 picks a "
+                       "free one (default: {})",
+                       default_address))
         ->type_name("ADDRESS")
         ->allow_extra_args(false);
     add_log_level(app, options.log.level);
+    add_access(app, options);
     add_limits(app, options);
 }
 

@@ -19,6 +19,7 @@ constexpr int child_niceness = 10;
 [[noreturn]] void run_child(const std::function<int()>& work, pid_t parent) noexcept {
     std::signal(SIGINT, SIG_DFL);
     std::signal(SIGTERM, SIG_DFL);
+    std::signal(SIGHUP, SIG_IGN);
     closefrom(STDERR_FILENO + 1);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpriority(PRIO_PROCESS, 0, child_niceness);

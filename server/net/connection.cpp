@@ -1,13 +1,12 @@
 #include "connection.hpp"
 
 #include <array>
-#include <new>
 #include <utility>
 
 #include <asio/post.hpp>
 #include <sys/ioctl.h>
 
-#include <ecsd/small_list.hpp>
+#include "failure.hpp"
 
 namespace ecsd::net {
 namespace {
@@ -28,40 +27,30 @@ bool is_delivering(Socket& socket) {
 
 }  // namespace
 
-Connection::Connection(Socket socket, Service& service, std::string address, std::string host,
-                       const std::function<void()>& after_turn)
+Connection::Connection(Socket socket, Service& service, Lobby& lobby, std::string address,
+                       std::string host, const std::function<void()>& after_turn)
     : socket_(std::move(socket)),
       service_(service),
+      lobby_(&lobby),
       after_turn_(after_turn),
       session_(service, std::move(address), std::move(host), [this] { schedule(); }) {}
 
-template <class Step>
-void Connection::advance(Step step) {
-    if (!socket_.is_open()) {
-        return;
-    }
-    try {
-        step();
-        if (socket_.is_open()) {
-            write();
-            read();
-            if (session_.has_work()) {
-                schedule();
-            }
-            session_.await_history();
+void Connection::start(const TlsIdentity* identity) {
+    self_ = shared_from_this();
+    advance([&] {
+        lobby_->enter(session_.peer(), [this] { turn_out(); });
+        if (identity != nullptr) {
+            await_tls(*identity);
         }
-    } catch (const std::bad_alloc&) {
-        close();
-    }
-    if (input_ended_ && output_ended_) {
-        close();
-    }
-    after_turn_();
+    });
 }
 
-void Connection::start() {
-    schedule();
-    self_ = shared_from_this();
+void Connection::turn_out() {
+    const auto self = shared_from_this();
+    end(failure(
+        ErrorCode::limit_exceeded,
+        "too many connections are waiting to be admitted, and this one has waited longest"));
+    close();
 }
 
 void Connection::schedule() {
@@ -80,20 +69,26 @@ void Connection::read() {
     }
     const auto space = discards ? std::span<std::byte>{discarded} : session_.input_space();
     is_reading_ = true;
-    socket_.async_read_some(
-        asio::buffer(space.data(), space.size()),
-        [this, self = shared_from_this()](asio::error_code error, std::size_t count) {
-            is_reading_ = false;
-            advance([&] {
-                if (error) {
-                    input_ended_ = true;
-                    session_.input_ended();
-                } else if (!session_.is_ending()) {
-                    session_.received(count);
-                    session_.take_turn();
-                }
-            });
+    const bool decrypts = tls_ && !discards;
+    auto done = [this, self = shared_from_this(), decrypts](asio::error_code error,
+                                                            std::size_t count) {
+        is_reading_ = false;
+        advance([&] {
+            // Once TLS has been finished, only the socket can tell when the input ends.
+            if (error && !(decrypts && session_.is_ending())) {
+                input_ended_ = true;
+                session_.input_ended();
+            } else if (!session_.is_ending()) {
+                session_.received(count);
+                session_.take_turn();
+            }
         });
+    };
+    if (decrypts) {
+        tls_->read_some(asio::buffer(space.data(), space.size()), std::move(done));
+    } else {
+        socket_.async_read_some(asio::buffer(space.data(), space.size()), std::move(done));
+    }
 }
 
 void Connection::write() {
@@ -101,32 +96,42 @@ void Connection::write() {
         return;
     }
     if (session_.outbox().empty()) {
-        if (session_.is_ending()) {
-            asio::error_code already_gone;
-            socket_.shutdown(Socket::shutdown_send, already_gone);
-            output_ended_ = service_.now();
+        if (session_.is_ending() && tls_) {
+            finish_tls();
+        } else if (session_.is_ending()) {
+            end_output();
         }
         return;
     }
     if (!session_.outbox().has_ready()) {
         return;
     }
-    SmallList<asio::const_buffer, 4> buffers;
+    WriteBuffers buffers;
     session_.outbox().peek(max_buffers_per_write, [&](std::span<const std::byte> bytes) {
         buffers.emplace_back(bytes.data(), bytes.size());
     });
     is_writing_ = true;
-    socket_.async_write_some(
-        buffers, [this, self = shared_from_this()](asio::error_code error, std::size_t count) {
-            is_writing_ = false;
-            advance([&] {
-                if (error) {
-                    close();
-                } else {
-                    session_.sent(count);
-                }
-            });
+    auto done = [this, self = shared_from_this()](asio::error_code error, std::size_t count) {
+        is_writing_ = false;
+        advance([&] {
+            if (error) {
+                close();
+            } else {
+                session_.sent(count);
+            }
         });
+    };
+    if (tls_) {
+        tls_->write_some(buffers, std::move(done));
+    } else {
+        socket_.async_write_some(buffers, std::move(done));
+    }
+}
+
+void Connection::end_output() {
+    asio::error_code already_gone;
+    socket_.shutdown(Socket::shutdown_send, already_gone);
+    output_ended_ = service_.now();
 }
 
 void Connection::end(const Error& reason) {
@@ -148,6 +153,9 @@ void Connection::check_progress(std::chrono::milliseconds linger) {
 void Connection::close() noexcept {
     asio::error_code already_gone;
     socket_.close(already_gone);
+    if (lobby_ != nullptr) {
+        std::exchange(lobby_, nullptr)->leave(session_.peer());
+    }
     self_.reset();
 }
 

@@ -57,12 +57,19 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
                        "the client speaks protocol version {}, and this server speaks {}",
                        hello.version(), protocol_version);
     }
+    const auto rights = rights_for(service.tokens, view(hello.token()));
+    ECSD_TRY(rights);
     ECSD_TRY(check_name(view(hello.name())));
     peer.name = view(hello.name());
+    if (service.admitted_sessions >= service.limits.connections) {
+        return failure(ErrorCode::limit_exceeded,
+                       "the server already has {} connections (--max-connections)",
+                       service.limits.connections);
+    }
+    ECSD_TRY(check_expectations(service, hello));
     if (const auto* id = hello.id()) {
         peer.id = {id->high(), id->low()};
     }
-    ECSD_TRY(check_expectations(service, hello));
     if (const auto* position = hello.position(); position != nullptr && peer.id != Id{}) {
         peer.resumed_at = Sequence{position->sequence()};
     }
@@ -80,8 +87,12 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     const wire::Id world{service.world_id.high, service.world_id.low};
     const wire::Position position{service.epoch,
                                   static_cast<std::uint64_t>(service.store.sequence())};
-    return frame.finish(wire::CreateWelcomeDirect(builder, protocol_version, ECSD_VERSION, &world,
-                                                  &position, &features, limits, peer.connection));
+    const bool read_only = *rights == Rights::read_only || !service.store.history().is_live();
+    auto welcome = frame.finish(wire::CreateWelcomeDirect(builder, protocol_version, ECSD_VERSION,
+                                                          &world, &position, &features, limits,
+                                                          peer.connection, read_only));
+    peer.rights = *rights;
+    return welcome;
 }
 
 std::optional<Frame> answer_http(std::span<const std::byte> start,

@@ -10,8 +10,14 @@
 
 namespace ecsd::net {
 
-/// Checks a client's hello and notes who it is. Gives the welcome.
+/// Checks a client's hello and notes who it is. Gives the welcome. Until the token has been
+/// checked, nothing else that the client says is believed, and nothing about the world is told.
 Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer);
+
+/// No frame starts as a TLS handshake does, since its length is a multiple of four.
+constexpr bool opens_tls(std::byte first) {
+    return first == std::byte{0x16};
+}
 
 /// If a connection's first four bytes open an HTTP request, a response that says what this is.
 std::optional<Frame> answer_http(std::span<const std::byte> start,

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "failure.hpp"
+#include "server.hpp"
 #include "text.hpp"
 
 namespace ecsd::net {
@@ -31,7 +32,33 @@ std::uint64_t inode_of(const std::string& path) {
     return lstat(path.c_str(), &status) == 0 ? status.st_ino : 0;
 }
 
+Error cannot_listen(const Address& address, std::error_code error) {
+    return failure(ErrorCode::no_connection, "cannot listen on {}: {}",
+                   printable(to_string(address)), error.message());
+}
+
 }  // namespace
+
+Result<Address> resolve(Address address) {
+    if (!address.path.empty()) {
+        return address;
+    }
+    asio::io_context io;
+    asio::error_code error;
+    const auto found = tcp::resolver(io).resolve(address.host, std::to_string(address.port),
+                                                 tcp::resolver::numeric_service, error);
+    if (error) {
+        return cannot_listen(address, error);
+    }
+    address.host = found.begin()->endpoint().address().to_string();
+    return address;
+}
+
+bool is_beyond_loopback(const Address& resolved) {
+    asio::error_code not_numeric;
+    return resolved.path.empty() &&
+           !asio::ip::make_address(resolved.host, not_numeric).is_loopback();
+}
 
 Listener::Listener(asio::io_context& io, log::Log& log, OnAccept on_accept)
     : acceptor_(io), pause_(io), log_(log), on_accept_(std::move(on_accept)) {}
@@ -46,29 +73,21 @@ Result<std::unique_ptr<Listener>> Listener::open(asio::io_context& io, const Add
             listener->listen_unix(address);
         }
     } catch (const std::system_error& error) {
-        return failure(ErrorCode::no_connection, "cannot listen on {}: {}",
-                       printable(to_string(address)), error.code().message());
+        return cannot_listen(address, error.code());
     }
     listener->accept();
     return listener;
 }
 
 void Listener::listen_tcp(const Address& address) {
-    tcp::resolver resolver(acceptor_.get_executor());
-    const auto found = resolver.resolve(address.host, std::to_string(address.port),
-                                        tcp::resolver::numeric_service);
-    const tcp::endpoint first = found.begin()->endpoint();
-    const Protocol::endpoint endpoint(first);
+    const Protocol::endpoint endpoint(
+        tcp::endpoint(asio::ip::make_address(address.host), address.port));
     acceptor_.open(endpoint.protocol());
     acceptor_.set_option(asio::socket_base::reuse_address(true));
     acceptor_.bind(endpoint);
     acceptor_.listen();
     address_ = to_address(acceptor_.local_endpoint());
-    if (!first.address().is_loopback()) {
-        log_.write(log::Level::warn,
-                   fmt::format("anyone who can reach {} can read and change this world",
-                               to_string(address_)));
-    }
+    address_.tls = address.tls;
 }
 
 void Listener::listen_unix(const Address& address) {

@@ -19,7 +19,8 @@ class Listener {
 public:
     using OnAccept = std::function<void(Socket socket, std::string address, std::string host)>;
 
-    /// Replaces a Unix socket that nobody listens on, and no other kind of file.
+    /// A host must have been resolved. Replaces a Unix socket that nobody listens on, and no other
+    /// kind of file.
     static Result<std::unique_ptr<Listener>> open(asio::io_context& io, const Address& address,
                                                   log::Log& log, OnAccept on_accept);
 

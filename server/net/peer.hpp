@@ -6,6 +6,7 @@
 
 #include <ecsd/position.hpp>
 
+#include "access.hpp"
 #include "log.hpp"
 
 namespace ecsd::net {
@@ -16,11 +17,13 @@ struct Peer {
     /// With the port, and without.
     std::string address;
     std::string host;
-    /// Empty until it has said hello.
+    /// Empty until its token has been checked.
     std::string name;
     Id id;
     /// The moment that it had seen, if it resumed.
     std::optional<Sequence> resumed_at;
+    /// None until it has been admitted.
+    Rights rights = Rights::none;
 
     /// For the log: `"combat" (connection 7, 127.0.0.1:50312)`.
     std::string label() const;

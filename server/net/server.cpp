@@ -11,10 +11,14 @@
 #include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
 #include <malloc.h>
+#include <sys/resource.h>
+
+#include <ecsd/invariant.hpp>
 
 #include "connection.hpp"
 #include "failure.hpp"
 #include "listener.hpp"
+#include "text.hpp"
 #include "update_pacer.hpp"
 
 namespace ecsd::net {
@@ -31,11 +35,28 @@ constexpr auto stopping_upkeep_interval = 10ms;
 constexpr auto stopping_linger = 100ms;
 constexpr auto stopping_timeout = 5s;
 
+/// A connection that waits to be admitted takes about 10 KiB, and with TLS ten to twenty times
+/// that.
+constexpr std::size_t plain_lobby_places = 1024;
+constexpr std::size_t tls_lobby_places = 256;
+
+/// Leaves most descriptors to clients that have been admitted, and to the journal.
+std::size_t affordable_places(std::size_t wanted) {
+    rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return std::clamp<rlim_t>(limit.rlim_cur / 4, 1, wanted);
+}
+
 }  // namespace
 
 class Server::Loop {
 public:
-    explicit Loop(Service& service) : service_(service) {
+    Loop(Service& service, std::optional<TlsIdentity> tls)
+        : service_(service), tls_(std::move(tls)) {
+        if (tls_) {
+            signals_.add(SIGHUP);
+            warn_if_expired();
+        }
         service_.store.history().on_progress = [this] { wake_history_waiters(service_); };
         await_signal();
         schedule_upkeep();
@@ -55,8 +76,9 @@ public:
     }
 
     Result<Address> listen(const Address& address) {
-        auto listener =
-            Listener::open(io_, address, service_.log, std::bind_front(&Loop::admit, this));
+        invariant(!address.tls || tls_, "a TLS listener has a certificate");
+        auto listener = Listener::open(io_, address, service_.log,
+                                       std::bind_front(&Loop::connect, this, address.tls));
         ECSD_TRY(listener);
         return listeners_.emplace_back(std::move(*listener))->address();
     }
@@ -64,12 +86,13 @@ public:
     void run() { io_.run(); }
 
 private:
-    void admit(Socket socket, std::string address, std::string host) {
+    void connect(bool uses_tls, Socket socket, std::string address, std::string host) {
         try {
             const auto connection = std::make_shared<Connection>(
-                std::move(socket), service_, std::move(address), std::move(host), after_turn_);
+                std::move(socket), service_, uses_tls ? tls_lobby_ : plain_lobby_,
+                std::move(address), std::move(host), after_turn_);
             connections_.push_back(connection);
-            connection->start();
+            connection->start(uses_tls ? &*tls_ : nullptr);
         } catch (const std::bad_alloc&) {
             return;  // The socket closes, and the other clients go on.
         }
@@ -151,13 +174,36 @@ private:
 
     void await_signal() {
         signals_.async_wait([this](asio::error_code cancelled, int signal) {
-            if (cancelled || stop_deadline_) {
+            if (!cancelled && signal == SIGHUP) {
+                reload_tls();
+            } else if (cancelled || stop_deadline_) {
                 io_.stop();
                 return;
+            } else {
+                stop(signal == SIGINT ? "SIGINT" : "SIGTERM");
             }
-            stop(signal == SIGINT ? "SIGINT" : "SIGTERM");
             await_signal();
         });
+    }
+
+    void reload_tls() {
+        auto identity = tls_->reload();
+        if (!identity) {
+            service_.log.write(log::Level::error,
+                               identity.error().message + "; keeping the old certificate");
+            return;
+        }
+        tls_ = std::move(*identity);
+        service_.log.write(log::Level::info, fmt::format("reloaded the TLS certificate {}",
+                                                         printable(tls_->chain_file())));
+        warn_if_expired();
+    }
+
+    void warn_if_expired() const {
+        if (tls_->has_expired()) {
+            service_.log.write(log::Level::warn, fmt::format("the TLS certificate {} has expired",
+                                                             printable(tls_->chain_file())));
+        }
     }
 
     void stop(std::string_view signal) {
@@ -172,6 +218,9 @@ private:
     }
 
     Service& service_;
+    std::optional<TlsIdentity> tls_;
+    Lobby plain_lobby_{affordable_places(plain_lobby_places)};
+    Lobby tls_lobby_{affordable_places(tls_lobby_places)};
     const std::function<void()> after_turn_ = [this] { after_turn(); };
     std::optional<commands::WorldTime> awaited_expiry_;
     std::uint64_t announced_line_ = 0;
@@ -186,7 +235,8 @@ private:
     std::vector<std::weak_ptr<Connection>> connections_;
 };
 
-Server::Server(Service& service) : loop_(std::make_unique<Loop>(service)) {}
+Server::Server(Service& service, std::optional<TlsIdentity> tls)
+    : loop_(std::make_unique<Loop>(service, std::move(tls))) {}
 
 Server::~Server() = default;
 

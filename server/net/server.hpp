@@ -2,22 +2,31 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "address.hpp"
 #include "service.hpp"
+#include "tls_identity.hpp"
 
 namespace ecsd::net {
+
+/// The address with its host as a number, so that what is judged is also what is bound.
+Result<Address> resolve(Address address);
+
+/// Whether other machines might reach it.
+bool is_beyond_loopback(const Address& resolved);
 
 /// Serves clients over sockets, on the thread that calls `run`.
 class Server {
 public:
-    /// From here on, SIGINT and SIGTERM ask for a clean stop.
-    explicit Server(Service& service);
+    /// From here on, SIGINT and SIGTERM ask for a clean stop. With `tls`, which `tls:` addresses
+    /// need, SIGHUP reads its files again.
+    Server(Service& service, std::optional<TlsIdentity> tls);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
     ~Server();
 
-    /// Returns the address that was bound.
+    /// Takes an address that has been resolved, and returns the one that was bound.
     Result<Address> listen(const Address& address);
 
     /// Has the serving thread call `work`. Any thread may call this.

@@ -10,10 +10,12 @@
 
 #include <ecsd/position.hpp>
 
+#include "access.hpp"
 #include "block_pool.hpp"
 #include "latency_histogram.hpp"
 #include "log.hpp"
 #include "protocol_limits.hpp"
+#include "random_id.hpp"
 #include "store.hpp"
 #include "watches.hpp"
 
@@ -29,7 +31,8 @@ struct Limits {
     std::uint64_t frame_bytes = 16 * mebibyte;
     /// All staged requests and unsent replies together.
     std::uint64_t buffer_bytes = 8 * gibibyte;
-    std::chrono::seconds hello_timeout{10};
+    /// To be admitted, TLS included; and as long again to take a refusal.
+    std::chrono::seconds hello_timeout{5};
     /// For the rest of a frame, and for a closing connection to take its last replies.
     std::chrono::seconds stall_timeout{60};
 };
@@ -50,6 +53,7 @@ struct Service {
     BlockPool& world_memory;
     BlockPool& buffers;
     Limits limits;
+    Tokens tokens;
     Id world_id;
     std::uint64_t epoch = 0;
     std::function<Instant()> now = std::chrono::steady_clock::now;
@@ -58,6 +62,11 @@ struct Service {
     Counters counters;
     LatencyHistogram latency;
     std::uint64_t last_connection = 0;
+    /// Only these count against `limits.connections`.
+    std::uint64_t admitted_sessions = 0;
+    /// The id under which read-only clients' requests run, so that no retry of theirs finds a
+    /// writer's receipt.
+    Id readers_id = random_id();
     /// By connection number. Sessions add and remove themselves, here and in `log_followers`.
     std::map<std::uint64_t, Session*> sessions;
     std::set<std::uint64_t> log_followers;

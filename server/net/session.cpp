@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "failure.hpp"
-#include "greeting.hpp"
 #include "statistics.hpp"
 #include "text.hpp"
 
@@ -19,16 +18,11 @@ Session::Session(Service& service, std::string address, std::string host,
       outbox_(service.store.history()),
       log_stream_(service, peer_),
       watch_stream_(service, peer_) {
-    if (service.sessions.size() < service.limits.connections) {
-        service.sessions.emplace(peer_.connection, this);
-    } else {
-        end(failure(ErrorCode::limit_exceeded,
-                    "the server already has {} connections (--max-connections)",
-                    service.limits.connections));
-    }
+    service.sessions.emplace(peer_.connection, this);
 }
 
 Session::~Session() {
+    service_.admitted_sessions -= is_admitted() ? 1 : 0;
     service_.sessions.erase(peer_.connection);
     service_.store.history().disconnected(peer_.connection);
 }
@@ -101,7 +95,9 @@ Result<void> Session::take_frame() {
     const bool is_first = state_ == State::greeting;
     auto next = reader_.next(is_first ? max_greeting_bytes : service_.limits.frame_bytes);
     if (!next) {
-        return unreadable_frame(next.error());
+        return is_first
+                   ? unreadable_greeting(next.error())
+                   : failure(next.error().code, "{} (--max-frame-bytes)", next.error().message);
     }
     if (!*next) {
         wants_input_ = true;
@@ -111,13 +107,7 @@ Result<void> Session::take_frame() {
     ECSD_TRY(message);
 
     if (const auto* hello = (*message)->body_as_Hello(); is_first && hello != nullptr) {
-        auto welcome = greet(service_, *hello, peer_);
-        ECSD_TRY(welcome);
-        outbox_.push(std::move(*welcome));
-        state_ = State::serving;
-        fence_earlier_connections();
-        remark(log::Level::debug, "welcomed");
-        return {};
+        return admit(*hello);
     }
     if (!is_first && (*message)->body_as_Request() != nullptr) {
         return take_request(std::move(**next));
@@ -127,34 +117,6 @@ Result<void> Session::take_frame() {
         return {};
     }
     return failure(ErrorCode::malformed, "expected a {} message", is_first ? "Hello" : "Request");
-}
-
-// Or a request still on its way over the old connection could run after its retry.
-void Session::fence_earlier_connections() {
-    if (!peer_.resumed_at) {
-        return;
-    }
-    for (const auto& [number, other] : service_.sessions) {
-        if (other != this && other->peer_.id == peer_.id) {
-            other->end(failure(ErrorCode::superseded, "this client has resumed on connection {}",
-                               peer_.connection));
-            other->wake();
-        }
-    }
-}
-
-Error Session::unreadable_frame(const Error& error) {
-    if (state_ != State::greeting) {
-        return failure(error.code, "{} (--max-frame-bytes)", error.message);
-    }
-    if (auto response = answer_http(reader_.pending(), &service_.buffers)) {
-        outbox_.push(std::move(*response));
-        remark(log::Level::warn, "turned away", "it sent an HTTP request");
-        stop_serving();
-    }
-    return failure(ErrorCode::malformed,
-                   "this is ecsd, and the first bytes are not its protocol: as a Hello, {}",
-                   error.message);
 }
 
 Result<void> Session::take_request(Frame frame) {
@@ -200,9 +162,16 @@ Result<void> Session::check_staged() const {
 }
 
 void Session::execute() {
-    const commands::Request request{staged_,         peer_.name,    service_.reply_room(),
-                                    peer_.id,        peer_.address, peer_.connection,
-                                    peer_.resumed_at};
+    const bool is_reader = peer_.rights != Rights::full;
+    const Id id = is_reader ? service_.readers_id : peer_.id;
+    const commands::Request request{staged_,       peer_.name,       service_.reply_room(), id,
+                                    peer_.address, peer_.connection, peer_.resumed_at};
+    if (is_reader) {
+        if (const auto allowed = check_only_reads(request); !allowed) {
+            refuse(request.last().number(), allowed.error());
+            return;
+        }
+    }
     if (const auto* command = request.history_command()) {
         ask_history(request, *command);
         return;
@@ -280,7 +249,7 @@ bool Session::check_progress() {
     const auto waited = service_.now() - last_progress_;
     const auto& limits = service_.limits;
     if (is_ending()) {
-        return waited < limits.stall_timeout;
+        return waited < (is_admitted() ? limits.stall_timeout : limits.hello_timeout);
     }
     if (state_ == State::greeting && waited >= limits.hello_timeout) {
         end(failure(ErrorCode::timed_out, "no whole Hello arrived within {} seconds",

@@ -44,6 +44,9 @@ public:
     const Outbox& outbox() const noexcept { return outbox_; }
     void sent(std::size_t count);
 
+    /// It stays so while it ends.
+    bool is_admitted() const noexcept { return peer_.rights != Rights::none; }
+
     /// Stops taking requests, and tells the client why after the replies that it is owed.
     void end(const Error& reason);
     /// Once it is, and the outbox is empty, the connection can close.
@@ -77,8 +80,9 @@ private:
 
     void send_news();
     Result<void> take_frame();
+    Result<void> admit(const wire::Hello& hello);
     void fence_earlier_connections();
-    Error unreadable_frame(const Error& error);
+    Error unreadable_greeting(const Error& error);
     Result<void> take_request(Frame frame);
     Result<void> check_staged() const;
     void execute();

@@ -61,6 +61,9 @@ auto encode_clients(FlatBufferBuilder& builder, const Service& service) {
         if (list.size() == max_listed_clients) {
             break;
         }
+        if (!session->is_admitted()) {
+            continue;
+        }
         const Peer& peer = session->peer();
         const wire::Id id{peer.id.high, peer.id.low};
         const auto name = builder.CreateString(peer.name);
@@ -123,7 +126,7 @@ void write_statistics(const Service& service, commands::Context& context) {
             .count());
     statistics.add_entities(world.entities().size());
     statistics.add_table_count(world.tables().size());
-    statistics.add_client_count(service.sessions.size());
+    statistics.add_client_count(service.admitted_sessions);
     statistics.add_world_bytes(world.memory_bytes());
     statistics.add_buffered_bytes(buffered_bytes);
     statistics.add_pooled_bytes(service.world_memory.idle_bytes() + service.buffers.idle_bytes());

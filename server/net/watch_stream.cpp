@@ -51,9 +51,9 @@ Result<void> WatchStream::run(commands::Context& context, const wire::Watch& com
     }
     auto subject = watch::Subject::read(context, command);
     ECSD_TRY(subject);
-    const watch::Delivery delivery{peer_.connection, command.id(),
-                                   std::chrono::microseconds{command.interval_us()},
-                                   command.window(), peer_.id};
+    const watch::Delivery delivery{
+        peer_.connection, command.id(), std::chrono::microseconds{command.interval_us()},
+        command.window(), peer_.id,     peer_.rights != Rights::full};
     asked_.push_back({delivery, std::move(*subject), resumption_at(command.resume())});
     will_have_[command.id()] = true;
     ++added_;

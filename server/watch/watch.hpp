@@ -21,6 +21,8 @@ struct Delivery {
     /// 0 for no bound.
     std::uint32_t window = 0;
     Id client;
+    /// Its client has the read-only token, and may resume only the watches of other such clients.
+    bool read_only = false;
 
     std::uint32_t untaken = 0;
     /// For the next update or, if it is being kept, for its end.

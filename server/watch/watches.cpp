@@ -102,6 +102,7 @@ Watch* Watches::find_kept(const Subject& subject, const Delivery& delivery,
     Watch* best = nullptr;
     for (Watch* watch : kept_) {
         if ((best == nullptr || likeness(watch) > likeness(best)) && !watch->has_namesake_ &&
+            (watch->delivery.read_only || !delivery.read_only) &&
             watch->membership_.can_rewind(sequence) && watch->subject() == subject) {
             best = watch;
         }

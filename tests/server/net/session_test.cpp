@@ -76,7 +76,7 @@ std::string repeated(const std::string& frame, std::size_t times) {
 TEST_CASE("a Hello must be whole within its time however it trickles in") {
     ServiceFixture fixture;
     Link link(fixture);
-    fixture.time += 10s - 1ns;
+    fixture.time += 5s - 1ns;
     link.send(hello_frame().substr(0, 9));
     CHECK(link.survives_check());
 

@@ -31,7 +31,8 @@ Number checked(Number result, const char* call) {
 std::vector<char*> inherited_variables() {
     std::vector<char*> variables;
     for (char** variable = environ; *variable != nullptr; ++variable) {
-        if (!std::string_view(*variable).starts_with("ECSD_")) {
+        const std::string_view text = *variable;
+        if (!text.starts_with("ECSD_") && !text.starts_with("NOTIFY_SOCKET=")) {
             variables.push_back(*variable);
         }
     }

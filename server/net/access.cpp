@@ -1,0 +1,63 @@
+#include "access.hpp"
+
+#include <optional>
+
+#include "failure.hpp"
+#include "token.hpp"
+
+namespace ecsd::net {
+namespace {
+
+/// A list of what is allowed, so that a new command is refused until it is added here.
+bool only_reads(wire::Action action) {
+    switch (action) {
+        case wire::Action::Describe:
+        case wire::Action::Get:
+        case wire::Action::Query:
+        case wire::Action::Expect:
+        case wire::Action::ExpectCount:
+        case wire::Action::Hash:
+        case wire::Action::Stats:
+        case wire::Action::ReadLog:
+        case wire::Action::Watch:
+        case wire::Action::Unwatch:
+            return true;
+        default:
+            return false;
+    }
+}
+
+}  // namespace
+
+Result<Rights> rights_for(const Tokens& tokens, std::string_view offered) {
+    if (tokens.full.empty()) {
+        return Rights::full;
+    }
+    if (offered.empty()) {
+        return failure(
+            ErrorCode::access_denied,
+            "this server needs a token; set ECSD_TOKEN or ECSD_TOKEN_FILE for the client");
+    }
+    const bool is_full = tokens_match(offered, tokens.full);
+    const bool is_read_only = tokens_match(offered, tokens.read_only);
+    if (!is_full && !is_read_only) {
+        return failure(ErrorCode::access_denied, "the token is not one that this server accepts");
+    }
+    return is_full ? Rights::full : Rights::read_only;
+}
+
+Result<void> check_only_reads(const commands::Request& request) {
+    std::optional<std::uint32_t> index;
+    return request.for_each_command(index, [&](const wire::Command& command) -> Result<void> {
+        if (only_reads(command.action_type())) {
+            return {};
+        }
+        const std::string_view name = wire::EnumNameAction(command.action_type());
+        return Error{ErrorCode::read_only,
+                     fmt::format("this connection has the read-only token, which does not allow {}",
+                                 name.empty() ? "unknown commands" : name),
+                     index};
+    });
+}
+
+}  // namespace ecsd::net

@@ -1,0 +1,89 @@
+#include "tls_identity.hpp"
+
+#include <ctime>
+#include <new>
+#include <system_error>
+
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+
+#include "failure.hpp"
+#include "text.hpp"
+
+namespace ecsd::net {
+namespace {
+
+/// The first of OpenSSL's errors, which is the cause. It clears them all.
+std::string take_openssl_error() {
+    const auto error = ERR_get_error();
+    ERR_clear_error();
+    if (ERR_SYSTEM_ERROR(error)) {
+        return std::generic_category().message(ERR_GET_REASON(error));
+    }
+    const char* reason = ERR_reason_error_string(error);
+    return fmt::format("it is not a usable one in PEM format ({})",
+                       reason != nullptr ? reason : "no reason given");
+}
+
+/// OpenSSL's own would ask at the terminal.
+int note_passphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* was_asked) {
+    *static_cast<bool*>(was_asked) = true;
+    return -1;
+}
+
+Result<void> use_key(SSL_CTX* context, const std::string& file) {
+    bool is_encrypted = false;
+    const std::unique_ptr<BIO, decltype(&BIO_free)> in(BIO_new_file(file.c_str(), "r"), BIO_free);
+    const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key(
+        in ? PEM_read_bio_PrivateKey(in.get(), nullptr, note_passphrase, &is_encrypted) : nullptr,
+        EVP_PKEY_free);
+    const bool fits = key && SSL_CTX_use_PrivateKey(context, key.get()) == 1 &&
+                      SSL_CTX_check_private_key(context) == 1;
+    auto cause = take_openssl_error();
+    if (fits) {
+        return {};
+    }
+    if (is_encrypted) {
+        cause = "it has a passphrase; `openssl pkey` writes a copy with none";
+    } else if (key) {
+        cause = "it is not the key of the first certificate in --tls-cert";
+    }
+    return failure(ErrorCode::invalid_argument, "cannot use the TLS key {}: {}", printable(file),
+                   cause);
+}
+
+}  // namespace
+
+Result<TlsIdentity> TlsIdentity::load(const std::string& chain_file, const std::string& key_file) {
+    TlsIdentity identity;
+    identity.chain_file_ = chain_file;
+    identity.key_file_ = key_file;
+    identity.context_ = {SSL_CTX_new(TLS_server_method()), SSL_CTX_free};
+    SSL_CTX* const context = identity.context();
+    if (context == nullptr) {
+        throw std::bad_alloc();
+    }
+    // The system's settings may ask for more.
+    if (SSL_CTX_get_min_proto_version(context) < TLS1_2_VERSION) {
+        SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+    }
+    // Connections are long, so resuming saves little, and strangers could fill the cache.
+    SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_num_tickets(context, 0);
+
+    ERR_clear_error();
+    if (SSL_CTX_use_certificate_chain_file(context, chain_file.c_str()) != 1) {
+        return failure(ErrorCode::invalid_argument, "cannot use the TLS certificate {}: {}",
+                       printable(chain_file), take_openssl_error());
+    }
+    ECSD_TRY(use_key(context, key_file));
+    return identity;
+}
+
+bool TlsIdentity::has_expired() const {
+    const X509* certificate = SSL_CTX_get0_certificate(context());
+    return ASN1_TIME_cmp_time_t(X509_get0_notAfter(certificate), std::time(nullptr)) < 0;
+}
+
+}  // namespace ecsd::net
