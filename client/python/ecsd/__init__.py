@@ -4,6 +4,7 @@ from . import schema
 from ._batch import Batch, Pending
 from ._component import Component
 from ._errors import (
+    AccessDeniedError,
     CollectionFullError,
     ConnectionLostError,
     DamagedError,
@@ -49,6 +50,7 @@ from ._world import World, connect
 
 __all__ = [
     "HANDLE",
+    "AccessDeniedError",
     "Batch",
     "CollectionFullError",
     "Component",

@@ -82,6 +82,14 @@ class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
             "Set", target, skip, lambda p, c: {"columns": p.values(c, parts, values)}
         )
 
+    def update(self, target: Target, assignments: str, /, *, skip: bool = False) -> OutcomeT:
+        """Arithmetic on the server, such as `Position.x += Velocity.x * 0.016`.
+
+        A filter matches only entities that have every component that the assignments name.
+        """
+        fields = {"assignments": need_text(assignments, "assignments")}
+        return self._write("Update", target, skip, lambda _p, _c: fields)
+
     def remove(self, target: Target, /, *components: str, skip: bool = False) -> OutcomeT:
         """Takes components away, where they are present."""
         return self._write(

@@ -3,43 +3,33 @@
 from __future__ import annotations
 
 import math
-import re
 import select
-import socket
 import struct
 import time
 from collections import deque
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ._errors import MalformedError
 from ._message import Frame
+from ._sockets import Address, open_socket
 from ._wire import IDENTIFIER, member, wire
-
-Address = str | tuple[str, int]
 
 _HEADER = struct.Struct("<I4x4s")
 # Frames are received into blocks of this size, which last as long as any view of them.
 _BLOCK_BYTES = 8 * 2**20
+# What a read takes beyond the frame at hand. The rest may have a better place to go to.
+_AHEAD_BYTES = 64 * 1024
 MAX_FRAME_BYTES = 2**31
-
-
-def parse_address(address: str) -> Address:
-    if address.startswith("unix:") and address != "unix:":
-        return address.removeprefix("unix:")
-    match = re.fullmatch(r"(?:\[([^\]]+)\]|([^:\[\]]+)):([0-9]{1,5})", address.strip())
-    if not match or not 0 < int(match[3]) < 65536:
-        raise ValueError(f"{address!r} is not HOST:PORT, [IPV6]:PORT or unix:PATH")
-    return match[1] or match[2], int(match[3])
 
 
 class Connection:
     """Raises `OSError` when it is lost, or when the server takes nothing for `timeout`."""
 
     def __init__(self, address: Address, timeout: float | None) -> None:
-        self._socket = _open(address, timeout)
-        self._socket.setblocking(False)
+        self._socket = open_socket(address, timeout)
         self._poll = select.poll()
         self._block = memoryview(b"")
         self._start = self._end = 0
@@ -65,12 +55,42 @@ class Connection:
     def receive(self, timeout: float | None, *, deadline: float | None = None) -> Any:
         """The next message's body. None after `timeout` of silence, or once `deadline` is past."""
         while not self._frames:
-            wait = timeout if deadline is None else max(deadline - time.monotonic(), 0)
-            if not self._wait(select.POLLIN, wait):
-                return None
-            self._read()
+            if not self._read():
+                wait = timeout if deadline is None else max(deadline - time.monotonic(), 0)
+                if not self._wait(select.POLLIN, wait):
+                    return None
         message = wire.Message.GetRootAs(self._frames.popleft(), 4)
         return member(wire.Body, message.BodyType(), message.Body()) or message
+
+    def expect(self, timeout: float | None) -> Any:
+        message = self.receive(timeout)
+        if message is None:
+            raise _silence(timeout)
+        return message
+
+    def receive_into(self, pieces: Sequence[memoryview], timeout: float | None) -> bool:
+        """Spreads the next frame over `pieces`, if it is exactly that long and is still to come."""
+        while not self._frames and self._end - self._start < _HEADER.size:
+            if not self._read(ahead=0) and not self._wait(select.POLLIN, timeout):
+                raise _silence(timeout)
+        if self._frames or self._next_frame_bytes() != sum(map(len, pieces)):
+            return False
+        held, self._start = self._block[self._start : self._end], self._end
+        rest = [piece for piece in pieces if piece]
+        while rest:
+            if count := min(len(held), len(rest[0])):
+                rest[0][:count], held = held[:count], held[count:]
+            elif not (count := self._receive(rest)) and not self._wait(select.POLLIN, timeout):
+                raise _silence(timeout)
+            while rest and count >= len(rest[0]):
+                count -= len(rest.pop(0))
+            if count:
+                rest[0] = rest[0][count:]
+        return True
+
+    def put_back(self, pieces: Sequence[memoryview]) -> None:
+        """Undoes `receive_into`."""
+        self._frames.appendleft(memoryview(bytearray().join(pieces)))
 
     def _wait(self, events: int, timeout: float | None) -> int:
         self._poll.register(self._socket, events)
@@ -78,23 +98,29 @@ class Connection:
         ready = self._poll.poll(None if forever else min((timeout or 0) * 1000, 2**31 - 1))
         return ready[0][1] if ready else 0
 
-    def _read(self) -> None:
+    def _receive(self, pieces: Sequence[memoryview]) -> int:
+        """0 if nothing has come."""
+        try:
+            count = self._socket.receive(pieces)
+        except BlockingIOError:
+            return 0
+        if not count:
+            raise ConnectionResetError("the server closed the connection")
+        return count
+
+    def _read(self, ahead: int = _AHEAD_BYTES) -> int:
         needed = self._next_frame_bytes()
         if self._start + needed > len(self._block):
             held = self._block[self._start : self._end]
             self._block = np.empty(max(needed, _BLOCK_BYTES), np.uint8).data
             self._block[: len(held)] = held
             self._start, self._end = 0, len(held)
-        try:
-            count = self._socket.recv_into(self._block[self._end :])
-        except BlockingIOError:
-            return
-        if not count:
-            raise ConnectionResetError("the server closed the connection")
+        count = self._receive([self._block[self._end : self._start + needed + ahead]])
         self._end += count
         while (stop := self._start + self._next_frame_bytes()) <= self._end:
             self._frames.append(self._block[self._start : stop])
             self._start = stop
+        return count
 
     def _next_frame_bytes(self) -> int:
         """Until a header has come, the size of one."""
@@ -106,17 +132,5 @@ class Connection:
         return int(length) + 4
 
 
-def _open(address: Address, timeout: float | None) -> socket.socket:
-    if isinstance(address, tuple):
-        tcp = socket.create_connection(address, timeout)
-        tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        tcp.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-        return tcp
-    local = socket.socket(socket.AF_UNIX)
-    try:
-        local.settimeout(timeout)
-        local.connect(address)
-    except OSError:
-        local.close()
-        raise
-    return local
+def _silence(timeout: float | None) -> TimeoutError:
+    return TimeoutError(f"the server was silent for {timeout} s")

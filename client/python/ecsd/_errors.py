@@ -20,6 +20,10 @@ class ConnectionLostError(Error):
     """The server cannot be reached."""
 
 
+class AccessDeniedError(Error):
+    """The token is wrong or missing."""
+
+
 class MalformedError(Error):
     """A frame is not valid."""
 
@@ -41,7 +45,7 @@ class InvalidArgumentError(Error):
 
 
 class InvalidExpressionError(Error):
-    """A `where` expression is wrong."""
+    """A `where` expression or an assignment is wrong."""
 
 
 class NullHandleError(Error):
@@ -101,7 +105,7 @@ class TimedOutError(Error):
 
 
 class ReadOnlyError(Error):
-    """A replayed world cannot be changed."""
+    """The token only reads, or the world is replayed."""
 
 
 class DiskFullError(Error):

@@ -75,9 +75,10 @@ class Spawns:
 
     def for_wire(self, handles: Array) -> Array:
         """The same handles, with pending ones numbered as the server expects."""
-        pending = handles["generation"] == _PENDING
-        if not pending.any():
+        # As whole numbers they are swept at once, with no array in between.
+        if handles.view("<u8").max(initial=0) < np.uint64(_PENDING << 32):
             return handles
+        pending = handles["generation"] == _PENDING
         handles = handles.copy()
         handles["slot"][pending] = self._numbers(handles["slot"][pending])
         return handles

@@ -14,7 +14,7 @@ from ._handles import Handle
 from ._log import to_datetime
 from ._message import Table
 from ._request import Answer
-from ._wire import byte_vector, text, wire
+from ._wire import byte_vector, items, text, wire
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Moment:
     client: str
     address: str
     note: str
+    # What it did, as lines for a person. Their wording may change.
+    commands: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,14 @@ class SchemaChange:
 
 
 def read_moment(table: Any) -> Moment:
-    words = map(text, (table.Client(), table.Address(), table.Note()))
-    return Moment(table.Sequence(), to_datetime(table.TimeUs()), *words)
+    return Moment(
+        sequence=table.Sequence(),
+        time=to_datetime(table.TimeUs()),
+        client=text(table.Client()),
+        address=text(table.Address()),
+        note=text(table.Note()),
+        commands=tuple(map(text, items(table, "Commands"))),
+    )
 
 
 def read_change(table: Any) -> SchemaChange:

@@ -1,4 +1,4 @@
-"""The parts in which rows arrive, and joining their columns. Each byte is copied once."""
+"""The parts in which rows arrive, and joining their columns."""
 
 from __future__ import annotations
 
@@ -19,8 +19,6 @@ _BYTE, _UINT, _LONG = np.dtype("u1"), np.dtype("<u4"), np.dtype("<i8")
 
 @dataclass
 class ColumnPart:
-    """Views of a received frame."""
-
     data: Array
     offsets: Array | None = None
     present: Array | None = None
@@ -28,31 +26,48 @@ class ColumnPart:
     sizes: Array | None = None
 
 
+@dataclass
 class Part:
-    """One `Rows` table."""
+    """One `Rows` table, or several that have been joined."""
 
-    def __init__(self, table: Any) -> None:
-        rows = Vectors.of(table)
-        self.handles = rows.array(0, HANDLE)
-        self.columns: dict[Ref, ColumnPart] = {}
-        for column in rows.tables(1):
-            self.columns[column.pair(0)] = ColumnPart(
-                data=column.array(1, _BYTE),
-                present=column.optional(4, _BYTE),
-                offsets=column.optional(5, _UINT),
-                capacities=column.optional(6, _UINT),
-                sizes=column.optional(7, _UINT),
-            )
-        names = rows.table(2)
-        self.names = ColumnPart(names.array(0, _BYTE), names.optional(1, _UINT)) if names else None
-        self.ttls_us = rows.optional(3, _LONG)
+    handles: Array
+    columns: dict[Ref, ColumnPart]
+    names: ColumnPart | None = None
+    ttls_us: Array | None = None
+    # Where in their frame the handles start, and then each column's data.
+    places: Sequence[int] = ()
+    # Its arrays are not views of a frame, so they can go to the caller as they are.
+    owned: bool = False
 
     def __len__(self) -> int:
         return len(self.handles)
 
 
+def read_part(table: Any) -> Part:
+    rows = Vectors.of(table)
+    tables = {column.pair(0): column for column in rows.tables(1)}
+    columns = {
+        ref: ColumnPart(
+            data=column.array(1, _BYTE),
+            present=column.optional(4, _BYTE),
+            offsets=column.optional(5, _UINT),
+            capacities=column.optional(6, _UINT),
+            sizes=column.optional(7, _UINT),
+        )
+        for ref, column in tables.items()
+    }
+    names = rows.table(2)
+    return Part(
+        handles=rows.array(0, HANDLE),
+        columns=columns,
+        names=ColumnPart(names.array(0, _BYTE), names.optional(1, _UINT)) if names else None,
+        ttls_us=rows.optional(3, _LONG),
+        places=[rows.start(0), *(column.start(1) for column in tables.values())],
+    )
+
+
 def join_handles(parts: Sequence[Part]) -> Array:
-    return _join_bytes([as_bytes(part.handles) for part in parts]).view(HANDLE)
+    return _own_bytes(parts, [as_bytes(part.handles) for part in parts]).view(HANDLE)
 
 
 def join_names(parts: Sequence[Part]) -> Encoded:
@@ -63,6 +78,11 @@ def join_ttls(parts: Sequence[Part]) -> Array:
     """In seconds, and infinite for none."""
     ttls_us = _join_numbers(parts, [part.ttls_us for part in parts], -1)
     return np.where(ttls_us < 0, np.inf, ttls_us / 1e6)
+
+
+def is_everywhere(parts: Sequence[Part], component: Component) -> bool:
+    columns = (part.columns.get(component._ref) for part in parts)
+    return all(column and column.present is None for column in columns)
 
 
 def join_present(parts: Sequence[Part], component: Component) -> Array:
@@ -85,7 +105,7 @@ def join_values(parts: Sequence[Part], component: Component) -> Array | Ragged |
             column.data if column else np.zeros(len(part) * size, np.uint8)
             for part, column in zip(parts, columns, strict=True)
         ]
-        return _join_bytes(pieces).view(component.dtype)
+        return _own_bytes(parts, pieces).view(component.dtype)
     data, offsets = _join_varying(parts, columns)
     if component.kind != "collection":
         return Encoded(data, offsets, component)
@@ -97,6 +117,10 @@ def join_values(parts: Sequence[Part], component: Component) -> Array | Ragged |
     if any(each is not None for each in sizes):
         ragged.sizes = _join_numbers(parts, sizes, 0)
     return ragged
+
+
+def _own_bytes(parts: Sequence[Part], pieces: list[Array]) -> Array:
+    return pieces[0] if len(parts) == 1 and parts[0].owned else _join_bytes(pieces)
 
 
 def _join_bytes(pieces: list[Array]) -> Array:

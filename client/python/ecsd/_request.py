@@ -9,9 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from ._buffers import Buffers
+from ._bulk import BulkRows
+from ._connection import Connection
 from ._errors import Error, LimitExceededError, error_class, read_error
 from ._message import Each, Frame, Table, build_frame, cut, packed, size_bound
-from ._parts import Part
+from ._parts import Part, read_part
 from ._vectors import Vectors
 from ._wire import NO_BYTES, Array, as_bytes, items, member, wire
 
@@ -67,7 +70,9 @@ class _Piece:
 class Request:
     """Commands as they go on the wire. A retry is cut in the same way as the first try."""
 
-    def __init__(self, number: int, commands: Sequence[Command], note: str, limit: int) -> None:
+    def __init__(
+        self, number: int, commands: Sequence[Command], note: str, limit: int, buffers: Buffers
+    ) -> None:
         self.number = number
         self.writes = any(command.writes for command in commands)
         self._command_count = len(commands)
@@ -84,10 +89,14 @@ class Request:
                 used += size
         self._pieces = [piece for frame in self._frames for piece in frame]
         self.answers: list[Answer] = []
+        self._buffers = buffers
+        # Rows that are still arriving, and whose they are.
+        self._bulk: tuple[BulkRows, Answer] | None = None
 
     def frames(self, *, retry: bool) -> list[Frame]:
         """Starts a try."""
         self.answers = [Answer() for _ in range(self._command_count)]
+        self._bulk = None
         frames = []
         for pieces in self._frames:
             last = pieces is self._frames[-1]
@@ -97,9 +106,10 @@ class Request:
             frames.append(build_frame(body))
         return frames
 
-    def take(self, reply: Any) -> None:
-        """Adds the results in one frame of the reply."""
-        for result in items(reply, "Results"):
+    def take(self, reply: Any, connection: Connection, timeout: float | None) -> None:
+        """Adds the results in one frame of the reply, and in any that follow and are like it."""
+        results, more = items(reply, "Results"), reply.More()
+        for result in results:
             piece = self._pieces[result.Command()]
             if not piece.counted:
                 continue
@@ -108,17 +118,40 @@ class Request:
             answer.count += result.Count()
             output = member(wire.Output, result.OutputType(), result.Output())
             if isinstance(output, wire.Rows):
-                answer.parts.append(Part(output))
+                part = read_part(output)
+                bulk = self._add_rows(answer, part, more and result is results[-1])
+                if bulk and more and len(results) == 1:
+                    frames = bulk.receive_alike(connection, reply._tab.Bytes, part, timeout)
+                    answer.count += frames * result.Count()
             elif isinstance(output, wire.Skipped):
                 answer.skips.append(_read_skips(output, piece.rows.start))
             elif output is not None:
                 answer.outputs.append(output)
+        if not more:
+            self._end_bulk()
 
     def refusal(self, table: Any) -> Error:
         error = read_error(table)
         if error.command is not None:
             error.command = self._pieces[error.command].command
         return error
+
+    def _add_rows(self, answer: Answer, part: Part, may_go_on: bool) -> BulkRows | None:
+        """Returns what the part has been joined to, if anything."""
+        if self._bulk and self._bulk[1] is answer and self._bulk[0].add(part):
+            return self._bulk[0]
+        self._end_bulk()
+        # Only a command's first rows can do without a later copy.
+        if may_go_on and not answer.parts and BulkRows.suits(part):
+            self._bulk = BulkRows(self._buffers, part), answer
+            return self._add_rows(answer, part, may_go_on)
+        answer.parts.append(part)
+        return None
+
+    def _end_bulk(self) -> None:
+        if self._bulk:
+            (bulk, answer), self._bulk = self._bulk, None
+            answer.parts.append(bulk.finish())
 
     def _pieces_of(self, index: int, command: Command) -> Iterator[tuple[_Piece, int]]:
         everyone = range(command.count)

@@ -12,7 +12,15 @@ from ._catalog import Names
 from ._component import Component, item_of, key_of
 from ._handles import Handle
 from ._pandas import to_data_frame
-from ._parts import Part, join_handles, join_names, join_present, join_ttls, join_values
+from ._parts import (
+    Part,
+    is_everywhere,
+    join_handles,
+    join_names,
+    join_present,
+    join_ttls,
+    join_values,
+)
 from ._request import SKIP
 from ._values import to_plain
 from ._wire import Array
@@ -68,7 +76,10 @@ class Rows:
         self._components = {key_of(component): component for component in components}
         self._names = Names(components)
         self._values: dict[str, Any] = {key_of(c): join_values(parts, c) for c in components}
-        self._present = {key_of(c): join_present(parts, c) for c in components}
+        # For a component that every row has, `has` makes it on demand.
+        self._present = {
+            key_of(c): join_present(parts, c) for c in components if not is_everywhere(parts, c)
+        }
         self._removals = removals
 
     @property
@@ -87,7 +98,7 @@ class Rows:
 
     def has(self, component: str) -> Array:
         """Which rows have the component. The others hold zeros, or an empty value."""
-        return self._present[self._key(component)]
+        return self._has(self._key(component))
 
     def __iter__(self) -> Iterator[Entity]:
         return map(self._entity, range(len(self)))
@@ -97,8 +108,13 @@ class Rows:
 
     def to_pandas(self) -> Any:
         """A `DataFrame` with a column for each field. Its index is the place in `handles`."""
-        columns = [(c, self._values[k], self._present[k]) for k, c in self._components.items()]
+        columns = [(c, self._values[k], self._has(k)) for k, c in self._components.items()]
         return to_data_frame(self.handles, self.names, self.ttls, columns)
+
+    def _has(self, key: str) -> Array:
+        if key not in self._present:
+            self._present[key] = np.ones(len(self), bool)
+        return self._present[key]
 
     def _key(self, name: str) -> str:
         component = self._names.get(name) if isinstance(name, str) else None
@@ -114,7 +130,7 @@ class Rows:
         if self.ttls is not None and self.ttls[row] != np.inf:
             entity.ttl = float(self.ttls[row])
         for key, component in self._components.items():
-            if self._present[key][row]:
+            if self._has(key)[row]:
                 entity[key] = _plain(component, self._values[key][row])
             elif self._removals:
                 entity[key] = None

@@ -6,11 +6,13 @@ import contextlib
 import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ._connection import Connection, parse_address
+from ._buffers import Buffers
+from ._connection import Connection
 from ._errors import (
+    AccessDeniedError,
     ConnectionLostError,
     Error,
     HistoryLostError,
@@ -25,6 +27,7 @@ from ._errors import (
 )
 from ._message import Inline, Table, build_frame
 from ._request import Answer, Command, Request
+from ._sockets import Address
 from ._wire import items, text, wire
 
 _VERSION = 1
@@ -45,9 +48,11 @@ class Position(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
+    # As it was written, and what that means.
     address: str
+    server: Address
     name: str
-    token: str | None
+    token: str | None = field(repr=False)
     timeout: float | None
     reconnect: float
 
@@ -60,8 +65,9 @@ class Session:
         self.connection: Connection | None = None
         self.epoch = 0
         self.features: frozenset[str] = frozenset()
+        self.read_only = False
         self._on_message = on_message
-        self._address = parse_address(settings.address)
+        self._buffers = Buffers()
         self._id = Inline("Id", (secrets.randbits(64), secrets.randbits(64)))
         self._world: Inline | None = None
         self._number = 0
@@ -76,6 +82,7 @@ class Session:
 
     def close(self) -> None:
         self._drop()
+        self._buffers.close()
         self._ended = ConnectionLostError("the connection has been closed")
 
     def open(self) -> Connection:
@@ -86,7 +93,7 @@ class Session:
         """Runs a request exactly once, or raises an error that says if it may have run."""
         connection = self.open()
         self._number += 1
-        request = Request(self._number, commands, note, self._frame_bytes)
+        request = Request(self._number, commands, note, self._frame_bytes, self._buffers)
         before = self.position
         deadline = None
         while True:
@@ -139,13 +146,13 @@ class Session:
                 for frame in frames:
                     connection.send(frame, self.settings.timeout)
             while True:
-                message = _expect(connection, self.settings.timeout)
+                message = connection.expect(self.settings.timeout)
                 if not isinstance(message, wire.Reply):
                     self._dispatch(message)
                 elif error := message.Error():
                     return request.refusal(error)
                 else:
-                    request.take(message)
+                    request.take(message, connection, self.settings.timeout)
                     if not message.More():
                         self._saw(message.Sequence())
                         return None
@@ -185,6 +192,8 @@ class Session:
     def _failure(self, request: Request, cause: BaseException) -> Error:
         if request.writes:
             return OutcomeUnknownError(f"the request may or may not have been applied: {cause}")
+        if isinstance(cause, AccessDeniedError):
+            return AccessDeniedError(str(cause))
         return ConnectionLostError(f"no reply from {self.settings.address}: {cause}")
 
     def _reconnect(self, position: Position, deadline: float) -> Connection:
@@ -212,6 +221,7 @@ class Session:
         self._frame_bytes = welcome.Limits().FrameBytes()
         self.epoch = welcome.Position().Epoch()
         self.features = frozenset(map(text, items(welcome, "Features")))
+        self.read_only = bool(welcome.ReadOnly())
         return welcome
 
     def _greet(self, client: Inline | None, position: Position | None) -> tuple[Connection, Any]:
@@ -224,22 +234,30 @@ class Session:
             world=self._world,
             position=position and Inline("Position", position),
         )
-        frame, timeout = build_frame(hello), self.settings.timeout
         with contextlib.ExitStack() as cleanup:
-            connection = Connection(self._address, timeout)
+            connection = Connection(self.settings.server, self.settings.timeout)
             cleanup.callback(connection.close)
-            connection.send(frame, timeout)
-            answer = _expect(connection, timeout)
+            answer = self._answer_to(hello, connection)
             if isinstance(answer, wire.Error):
-                raise read_error(answer)
+                raise self._refusal_of_hello(read_error(answer))
             if not isinstance(answer, wire.Welcome):
                 raise MalformedError("the server did not answer Hello with Welcome")
             cleanup.pop_all()
         return connection, answer
 
+    def _answer_to(self, hello: Table, connection: Connection) -> Any:
+        settings = self.settings
+        try:
+            connection.send(build_frame(hello), settings.timeout)
+            return connection.expect(settings.timeout)
+        except (ConnectionError, MalformedError) as error:
+            if settings.server.tls or isinstance(settings.server.place, str):
+                raise
+            advice = f"if it listens there with TLS, write tls:{settings.address}"
+            raise type(error)(f"{error}; {advice}") from None
 
-def _expect(connection: Connection, timeout: float | None) -> Any:
-    message = connection.receive(timeout)
-    if message is None:
-        raise TimeoutError(f"the server was silent for {timeout} s")
-    return message
+    def _refusal_of_hello(self, error: Error) -> Error:
+        if isinstance(error, AccessDeniedError) and not self.settings.token:
+            advice = "none was given, and neither ECSD_TOKEN nor ECSD_TOKEN_FILE is set"
+            return AccessDeniedError(f"{error}; {advice}")
+        return error

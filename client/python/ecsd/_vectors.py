@@ -36,6 +36,10 @@ class Vectors:
         start, count = self._vector(field)
         return np.frombuffer(self._frame, dtype, count, start)
 
+    def start(self, field: int) -> int:
+        """Where a vector's items start in the frame."""
+        return self._vector(field)[0]
+
     def optional(self, field: int, dtype: np.dtype[Any]) -> Array | None:
         """None if the vector is absent or empty."""
         return self.array(field, dtype) if self._vector(field)[1] else None

@@ -12,7 +12,7 @@ from typing import Any
 from ._catalog import Catalog
 from ._errors import Error, read_error
 from ._message import Inline, Table, cut, detach
-from ._parts import Part
+from ._parts import Part, read_part
 from ._planner import Planner
 from ._request import Command
 from ._rows import Rows
@@ -140,7 +140,7 @@ class Watch(Stream[Update]):
         events: dict[int, list[Part]] = {}
         changes: dict[tuple[bool, bool, frozenset[Any]], list[Part]] = {}
         for table in (table for frame in frames for table in items(frame, "Parts")):
-            part = Part(table.Rows())
+            part = read_part(table.Rows())
             if table.Event() == _Event.Changed:
                 shape = (table.Names(), table.Ttls(), frozenset(part.columns))
                 changes.setdefault(shape, []).append(part)

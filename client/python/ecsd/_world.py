@@ -24,8 +24,10 @@ from ._ragged import to_strings
 from ._request import Answer, Command
 from ._rows import Entity, Outcome, Rows
 from ._session import Position, Session, Settings
+from ._sockets import to_address
 from ._targets import ComponentNames, Filter, Selection, Target, listed
 from ._templates import Template, work_out
+from ._token import find_token
 from ._watch import Watch, WatchOptions
 from ._wire import Array, as_dict, text, wire
 
@@ -39,10 +41,16 @@ def connect(
     *,
     name: str = "python",
     token: str | None = None,
+    tls_ca: str | os.PathLike[str] | None = None,
+    tls_insecure: bool = False,
     timeout: float | None = 60,
     reconnect: float = 10,
 ) -> World:
-    """Connects to `HOST:PORT`, `[IPV6]:PORT` or `unix:PATH`; by default, to `ECSD_SERVER`.
+    """Connects to `HOST:PORT`, `[IPV6]:PORT`, `tls:HOST:PORT` or `unix:PATH`.
+
+    The defaults are in `ECSD_SERVER`, in `ECSD_TOKEN` or `ECSD_TOKEN_FILE`, and in `ECSD_TLS_CA`.
+    `tls_ca` is a PEM file of the certificates to trust, in place of the system's. `tls_insecure`
+    accepts any certificate, so that whoever is on the path can read the token and the world.
 
     A server that is silent for `timeout` seconds counts as lost, and a lost one is sought again
     for `reconnect` seconds.
@@ -52,8 +60,12 @@ def connect(
     if not (timeout is None or timeout > 0) or not reconnect >= 0:
         raise ValueError("timeout must be above 0 or None, and reconnect 0 or more")
     address, name = need_text(address, "address"), need_text(name, "name")
-    token = None if token is None else need_text(token, "token")
-    return World(Settings(address, name, token, timeout, reconnect))
+    if not isinstance(tls_insecure, bool):
+        # "false" would turn it on.
+        raise TypeError(f"tls_insecure takes a bool, not {type(tls_insecure).__name__}")
+    server = to_address(address, tls_ca, tls_insecure)
+    token = find_token(None if token is None else need_text(token, "token"))
+    return World(Settings(address, server, name, token, timeout, reconnect))
 
 
 class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
@@ -86,6 +98,11 @@ class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
     def features(self) -> frozenset[str]:
         """What the server has, such as `journal` or `replay`."""
         return self._session.features
+
+    @property
+    def read_only(self) -> bool:
+        """Whether the token only reads, or the world is replayed."""
+        return self._session.read_only
 
     def batch(self, note: str = "") -> Batch:
         """For a `with` block. The journal keeps `note` with what the batch changes."""
