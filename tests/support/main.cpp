@@ -5,6 +5,12 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include <cstdlib>
+
 int main(int argc, char** argv) {
+    // The client library reads these, and the user's are not meant for the tests' servers.
+    for (const char* name : {"ECSD_SERVER", "ECSD_TOKEN", "ECSD_TOKEN_FILE", "ECSD_TLS_CA"}) {
+        ::unsetenv(name);
+    }
     return Catch::Session().run(argc, argv);
 }
