@@ -43,10 +43,10 @@ def test_the_installed_package_runs_the_benchmark_loop(source, world, daemon, tm
     assert (site / "ecsd/py.typed").exists()
 
     hero = world.spawn("Position", Velocity={"x": 60})
-    loop = [sys.executable, ROOT / "tests/bench/python_loop.py", daemon.address, "2"]
+    loop = [sys.executable, ROOT / "tests/bench/python_loop.py", daemon.address, "2", "0.5"]
     output = run(*loop, env=os.environ | {"PYTHONPATH": str(site)})
     assert [float(line) > 0 for line in output.splitlines()] == [True, True]
-    assert world.get(hero)["Position"]["x"] == pytest.approx(2)
+    assert world.get(hero)["Position"]["x"] == 60
 
 
 def test_the_manual_runs_and_prints_what_it_says(daemon, monkeypatch, tmp_path, capsys):
