@@ -35,7 +35,8 @@ struct Interval {
 };
 
 /// A parsed `where` expression, with every name resolved. The kinds up to `contains` are false
-/// for an entity that lacks a component that they read.
+/// for an entity that lacks a component that they read. The numbers of its enums are stored in
+/// journals.
 struct Condition {
     enum class Kind : std::uint8_t {
         /// The entity has `left.component`.

@@ -114,6 +114,10 @@ void fold_length(std::vector<Token>& tokens) {
     }
 }
 
+ErrorCode in_expression(ErrorCode code) {
+    return code == ErrorCode::invalid_argument ? ErrorCode::invalid_expression : code;
+}
+
 }  // namespace
 
 Result<std::vector<Token>> tokenize(std::string_view text) {
@@ -132,10 +136,48 @@ Result<std::vector<Token>> tokenize(std::string_view text) {
     return tokens;
 }
 
+Result<std::vector<Token>> tokenize_assignments(std::string_view text) {
+    static constexpr std::string_view spaces = " \t\r";
+    std::vector<Token> tokens;
+    std::ptrdiff_t open_brackets = 0;
+    for (auto at = text.find_first_not_of(spaces); at != std::string_view::npos;) {
+        const auto rest = text.substr(at);
+        Token token{.kind = Kind::symbol, .column = at + 1};
+        if (is_word_character(rest.front())) {
+            token.kind = Kind::word;
+            token.text = rest.substr(0, word_length(rest));
+        } else if (rest.find_first_of("+-*/=") == 0) {
+            token.text = rest.substr(0, rest.substr(1).starts_with('=') ? 2 : 1);
+        } else if (rest.find_first_of("(),;\n") == 0) {
+            token.text = rest.substr(0, 1);
+        } else {
+            return in_assignments(
+                text, token.column,
+                failure(ErrorCode::invalid_expression,
+                        "{} is not understood; there are numbers, fields, + - * /, min and max",
+                        in_quotes(rest.substr(0, rest.find_first_of(" \r\n")))));
+        }
+        at = text.find_first_not_of(spaces, at + token.text.size());
+        open_brackets += token.text == "(" ? 1 : token.text == ")" ? -1 : 0;
+        if (token.text != "\n" || open_brackets <= 0) {
+            tokens.push_back(std::move(token));
+        }
+    }
+    tokens.push_back({.kind = Kind::end, .column = text.size() + 1});
+    return tokens;
+}
+
 Error at_column(std::size_t column, const Error& error) {
-    const auto code =
-        error.code == ErrorCode::invalid_argument ? ErrorCode::invalid_expression : error.code;
-    return failure(code, "where, column {}: {}", column, error.message);
+    return failure(in_expression(error.code), "where, column {}: {}", column, error.message);
+}
+
+Error in_assignments(std::string_view text, std::size_t column, const Error& error) {
+    const auto before = text.substr(0, column - 1);
+    const auto line = text.find('\n') == std::string_view::npos
+                          ? ""
+                          : fmt::format("line {}, ", std::ranges::count(before, '\n') + 1);
+    return failure(in_expression(error.code), "update, {}column {}: {}", line,
+                   column - (before.rfind('\n') + 1), error.message);
 }
 
 }  // namespace ecsd

@@ -23,6 +23,8 @@ struct Token {
         negation,
         open,
         close,
+        /// In assignments, all but words: an operator, a bracket, `,`, `;` or a line break.
+        symbol,
         end,
     };
 
@@ -42,7 +44,12 @@ inline bool starts_like_a_number(std::string_view text) {
 /// The last token is always `end`.
 Result<std::vector<Token>> tokenize(std::string_view text);
 
+/// The same for an update, where a sign is never the start of a word. A token's column counts from
+/// the start of the text. Line breaks within brackets are left out.
+Result<std::vector<Token>> tokenize_assignments(std::string_view text);
+
 /// Adds the place to an error in an expression.
 Error at_column(std::size_t column, const Error& error);
+Error in_assignments(std::string_view text, std::size_t column, const Error& error);
 
 }  // namespace ecsd

@@ -30,6 +30,9 @@ Result<void> run(Context& context, const wire::SetAt& command);
 Result<void> run(Context& context, const wire::EraseAt& command);
 Result<void> run(Context& context, const wire::EraseValue& command);
 
+// update.cpp
+Result<void> run(Context& context, const wire::Update& command);
+
 // reads.cpp
 Result<void> run(Context& context, const wire::Get& command);
 Result<void> run(Context& context, const wire::Query& command);

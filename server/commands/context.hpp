@@ -41,6 +41,8 @@ struct Context {
     world::Budget work;
 
     world::WorldTime now{};
+    /// No command follows the one that is running.
+    bool is_last_command = false;
 };
 
 }  // namespace ecsd::commands

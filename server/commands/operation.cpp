@@ -184,10 +184,30 @@ void OperationWriter::rename(std::span<const Entity> entities,
     }
 }
 
+void OperationWriter::update(std::span<const Entity> entities, const Assignments& assignments) {
+    if (begin(Kind::update, entities)) {
+        assignments.write(*out_);
+    }
+}
+
+void OperationWriter::update_matches(const FilterSpec& filter, std::uint64_t count,
+                                     const Assignments& assignments) {
+    if (out_ != nullptr && count > 0) {
+        out_->put(Kind::update_matches);
+        filter.write(*out_);
+        out_->put(count);
+        assignments.write(*out_);
+    }
+}
+
 void OperationWriter::finish() {
     if (out_ != nullptr) {
         out_->put(end_of_list);
     }
+}
+
+bool is_end_of_operations(const ByteReader& in) {
+    return !in.rest().empty() && in.rest().front() == std::byte{end_of_list};
 }
 
 Result<bool> read_operation(ByteReader& in, Operation& operation) {
@@ -201,7 +221,8 @@ Result<bool> read_operation(ByteReader& in, Operation& operation) {
     operation.components.clear();
     operation.names.clear();
     operation.redefinitions.clear();
-    if (operation.kind != Kind::define && operation.kind != Kind::redefine) {
+    if (operation.kind != Kind::define && operation.kind != Kind::redefine &&
+        operation.kind != Kind::update_matches) {
         read_entities(in, operation.entities);
     }
     switch (operation.kind) {
@@ -237,6 +258,13 @@ Result<bool> read_operation(ByteReader& in, Operation& operation) {
             break;
         case Kind::redefine:
             ECSD_TRY(read_redefinitions(in, operation));
+            break;
+        case Kind::update_matches:
+            operation.filter = FilterSpec::read(in);
+            operation.match_count = in.get<std::uint64_t>();
+            [[fallthrough]];
+        case Kind::update:
+            operation.assignments = Assignments::read(in);
             break;
         default:
             in.fail();

@@ -10,12 +10,14 @@
 #include <ecsd/result.hpp>
 
 #include "bytes.hpp"
+#include "operation_update.hpp"
 #include "transaction.hpp"
 
 namespace ecsd::commands {
 
 /// A command once it is resolved: it holds the handles that were issued or matched, and values
-/// as they were stored. Doing it again needs no allocation policy, row order or limit.
+/// as they were stored. Doing it again needs no allocation policy, row order or limit. Only
+/// `update_matches`, whose result does not depend on order, keeps its filter.
 ///
 /// Journal records and snapshots are both lists of these; docs/formats.md gives the encoding.
 struct Operation {
@@ -28,13 +30,15 @@ struct Operation {
         rename,
         edit,
         retime,
-        redefine
+        redefine,
+        update,
+        update_matches,
     };
 
     Kind kind = Kind::define;
     /// For `define`, with its id, revision and short name.
     Component definition;
-    /// For all but that and `redefine`. Except in `spawn`, an entity may repeat.
+    /// For all but that, `redefine` and `update_matches`. Except in `spawn`, one may repeat.
     std::vector<Entity> entities;
     /// For `spawn` and `set`. Like `names`, they view the bytes that were read.
     std::vector<world::Values> values;
@@ -49,6 +53,13 @@ struct Operation {
     /// For `redefine`.
     std::vector<world::Redefinition> redefinitions;
     std::uint32_t id_bound = 0;
+    /// For `update` and `update_matches`.
+    Assignments assignments;
+    /// For `update_matches`.
+    FilterSpec filter;
+    std::uint64_t match_count = 0;
+
+    bool is_update() const { return kind == Kind::update || kind == Kind::update_matches; }
 };
 
 /// Appends operations to a buffer or, if that is null, does nothing. One on no entities is left
@@ -66,6 +77,9 @@ public:
     void edit(std::span<const Entity> entities, const world::Edit& edit);
     void retime(std::span<const Entity> entities, world::Numbers<world::WorldTime> deadlines);
     void redefine(std::span<const world::Redefinition> changes, std::size_t id_bound);
+    void update(std::span<const Entity> entities, const Assignments& assignments);
+    void update_matches(const FilterSpec& filter, std::uint64_t count,
+                        const Assignments& assignments);
 
     /// Ends the list.
     void finish();
@@ -82,7 +96,12 @@ private:
 /// Reads the next operation into `operation`, whose memory it reuses. False at the list's end.
 Result<bool> read_operation(ByteReader& in, Operation& operation);
 
-/// Does an operation again. One that does not fit the world is refused as `damaged`.
-Result<void> apply(const Operation& operation, world::Transaction& transaction);
+/// Whether `read_operation` would now give false.
+bool is_end_of_operations(const ByteReader& in);
+
+/// Does an operation again. One that does not fit the world is refused as `damaged`. `is_last` is
+/// as for `Transaction::update`.
+Result<void> apply(const Operation& operation, world::Transaction& transaction,
+                   bool is_last = false);
 
 }  // namespace ecsd::commands

@@ -106,9 +106,45 @@ Result<void> rename(const Operation& operation, world::Transaction& transaction)
     return {};
 }
 
+Result<world::Runs> rows_to_update(const Operation& operation, const world::World& world) {
+    if (operation.kind == Operation::Kind::update) {
+        for (const auto component : components_of(operation.assignments.list)) {
+            for (const Entity entity : operation.entities) {
+                if (!world.has(entity.slot, component)) {
+                    return failure(damaged, "it updates {}, which has no {}", to_string(entity),
+                                   world.catalog()[component].name);
+                }
+            }
+        }
+        return world::runs_of(world, operation.entities);
+    }
+    if (!operation.filter.fits(world.catalog())) {
+        return failure(damaged, "its filter does not fit the components that are defined");
+    }
+    world::Budget work{UINT64_MAX, nullptr};
+    auto matches =
+        find_matches(world, update_filter(world, operation.filter, operation.assignments), work);
+    if (matches.count != operation.match_count) {
+        return failure(damaged, "its update matched {} entities, and now matches {}",
+                       operation.match_count, matches.count);
+    }
+    return std::move(matches.runs);
+}
+
+Result<void> update_again(const Operation& operation, world::Transaction& transaction,
+                          bool is_last) {
+    if (!operation.assignments.fits(transaction.world().catalog())) {
+        return failure(damaged, "its assignments do not fit the components that are defined");
+    }
+    auto runs = rows_to_update(operation, transaction.world());
+    ECSD_TRY(runs);
+    transaction.update(operation.assignments.list, std::move(*runs), is_last);
+    return {};
+}
+
 }  // namespace
 
-Result<void> apply(const Operation& operation, world::Transaction& transaction) {
+Result<void> apply(const Operation& operation, world::Transaction& transaction, bool is_last) {
     const auto& world = transaction.world();
     ECSD_TRY(operation.kind == Operation::Kind::spawn ? check_new(world, operation.entities)
                                                       : check_live(world, operation.entities));
@@ -150,6 +186,9 @@ Result<void> apply(const Operation& operation, world::Transaction& transaction) 
             break;
         case Operation::Kind::redefine:
             return transaction.redefine(operation.redefinitions, operation.id_bound);
+        case Operation::Kind::update:
+        case Operation::Kind::update_matches:
+            return update_again(operation, transaction, is_last);
     }
     return {};
 }

@@ -128,31 +128,29 @@ Result<StringsView> read_strings(Context& context, const wire::Strings* strings)
     return view;
 }
 
-Result<world::Filter> read_filter(Context& context, const wire::Filter* filter) {
-    world::Filter result(context.world);
+Result<FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter) {
     if (filter == nullptr) {
-        return result;
+        return FilterSpec{};
     }
-    const auto all_of = find_components(context, filter->all_of());
+    auto all_of = find_components(context, filter->all_of());
     ECSD_TRY(all_of);
-    const auto none_of = find_components(context, filter->none_of());
+    auto none_of = find_components(context, filter->none_of());
     ECSD_TRY(none_of);
-    for (const auto component : *all_of) {
-        result.require(component);
-    }
-    for (const auto component : *none_of) {
-        result.exclude(component);
-    }
-    if (const auto text = view(filter->condition()); !text.empty()) {
-        // Parsing a byte costs far more than copying one.
-        constexpr std::size_t work_per_byte = 100;
-        context.work.spend(text.size() * work_per_byte);
-        auto condition = parse_condition(text, context.world.catalog(),
+    FilterSpec spec{std::move(*all_of), std::move(*none_of), {}, view(filter->condition())};
+    if (!spec.text.empty()) {
+        context.work.spend(spec.text.size() * work_per_parsed_byte);
+        auto condition = parse_condition(spec.text, context.world.catalog(),
                                          [&](auto name) { return find_named(context, name); });
         ECSD_TRY(condition);
-        result.set_condition(std::move(*condition));
+        spec.condition = std::move(*condition);
     }
-    return result;
+    return spec;
+}
+
+Result<world::Filter> read_filter(Context& context, const wire::Filter* filter) {
+    const auto spec = read_filter_spec(context, filter);
+    ECSD_TRY(spec);
+    return spec->in(context.world);
 }
 
 ErrorCode bad_handle_code(const world::World& world, Entity entity) {

@@ -3,17 +3,14 @@
 #include <string>
 #include <string_view>
 
-#include <ecsd/small_list.hpp>
-
 #include "context.hpp"
-#include "filter.hpp"
+#include "filter_spec.hpp"
 #include "wire_view.hpp"
 
 // From what a command says to what the world holds, or else to the reason why not.
 
 namespace ecsd::commands {
 
-using ComponentList = SmallList<ComponentId, 8>;
 using ComponentRefs = flatbuffers::Vector<const wire::ComponentRef*>;
 
 inline wire::ComponentRef ref_of(const Component& component) {
@@ -42,7 +39,11 @@ Result<void> check_one_or_each(std::size_t given, std::size_t entities, std::str
 /// The refusal of a filter as the target of something that each entity has its own of.
 Error per_entity_for_filter(std::string_view what);
 
+/// Parsing a byte costs far more than copying one.
+inline constexpr std::size_t work_per_parsed_byte = 100;
+
 /// An absent filter matches everything.
+Result<FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter);
 Result<world::Filter> read_filter(Context& context, const wire::Filter* filter);
 
 /// Which of the three ways a handle that is not live is bad.

@@ -5,11 +5,17 @@
 
 namespace ecsd::commands {
 
-Result<void> Request::check(const Limits& limits, std::string_view server_feature) const {
+std::uint64_t Request::command_count() const {
     std::uint64_t commands = 0;
     for (const Frame& frame : frames) {
+        commands += elements(frame.message().body_as_Request()->commands()).size();
+    }
+    return commands;
+}
+
+Result<void> Request::check(const Limits& limits, std::string_view server_feature) const {
+    for (const Frame& frame : frames) {
         const auto& part = *frame.message().body_as_Request();
-        commands += elements(part.commands()).size();
         for (const auto* feature : elements(part.features())) {
             if (server_feature.empty() || view(feature) != server_feature) {
                 return failure(ErrorCode::unsupported_feature, "this server lacks the feature {}",
@@ -17,7 +23,7 @@ Result<void> Request::check(const Limits& limits, std::string_view server_featur
             }
         }
     }
-    if (commands > limits.commands) {
+    if (const auto commands = command_count(); commands > limits.commands) {
         return failure(ErrorCode::limit_exceeded, "the request has {} commands; the limit is {}",
                        commands, limits.commands);
     }
@@ -55,6 +61,7 @@ bool is_write(const wire::Command& command) {
         case wire::Action::SetAt:
         case wire::Action::EraseAt:
         case wire::Action::EraseValue:
+        case wire::Action::Update:
             return true;
         case wire::Action::Migrate:
             return command.action() != nullptr && !command.action_as_Migrate()->dry_run();

@@ -46,6 +46,8 @@ struct Request {
         return {};
     }
 
+    std::uint64_t command_count() const;
+
     /// Checks its features, its note and the number of its commands.
     Result<void> check(const Limits& limits, std::string_view server_feature) const;
 

@@ -74,6 +74,8 @@ Result<void> dispatch(Context& context, Host& host, const wire::Command& command
             return run(context, *command.action_as_EraseAt());
         case wire::Action::EraseValue:
             return run(context, *command.action_as_EraseValue());
+        case wire::Action::Update:
+            return run(context, *command.action_as_Update());
         case wire::Action::Get:
             return run(context, *command.action_as_Get());
         case wire::Action::Query:
@@ -183,10 +185,12 @@ Result<void> Store::attempt(const Request& request, WorldTime now, Host& host, O
                     .work = {limits_.work, too_much_work},
                     .now = now};
     BitSet writes;
+    auto commands_left = request.command_count();
     ECSD_TRY(request.for_each_command(command, [&](const wire::Command& next) {
         if (is_write(next)) {
             writes.set(*command);
         }
+        context.is_last_command = --commands_left == 0;
         reply.begin_command(*command);
         return dispatch(context, host, next);
     }));

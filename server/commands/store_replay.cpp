@@ -33,7 +33,7 @@ Result<void> Store::apply_all(ByteReader& in, world::Transaction& transaction) {
         if (!*more) {
             break;
         }
-        ECSD_TRY(apply(operation_, transaction));
+        ECSD_TRY(apply(operation_, transaction, is_end_of_operations(in)));
         if (operation_.entities.capacity() > max_kept_entities) {
             operation_ = {};
         }

@@ -10,6 +10,7 @@
 #include "budget.hpp"
 #include "observer.hpp"
 #include "protocol_limits.hpp"
+#include "sweep.hpp"
 #include "undo_log.hpp"
 #include "values.hpp"
 #include "world.hpp"
@@ -88,6 +89,12 @@ public:
     /// Edits the entities in order. For all but a push, they must have the component.
     void edit(std::span<const Entity> entities, const Edit& edit, Edited& result);
 
+    /// Runs the assignments on each row in turn. The rows must have the components that they name.
+    ///
+    /// `is_last` promises that the world is neither read nor changed again in this transaction. The
+    /// work then waits for `commit`, where nothing can fail, and so needs no copy to undo it.
+    void update(std::span<const Assignment> assignments, Runs runs, bool is_last);
+
     /// `no_deadline` takes an entity's away.
     void set_deadlines(std::span<const Entity> entities, Numbers<WorldTime> deadlines);
 
@@ -109,17 +116,20 @@ public:
     std::optional<std::size_t> rename(std::span<const Entity> entities,
                                       std::span<const std::string_view> names);
 
-    bool changed() const noexcept { return !undo_.empty(); }
+    bool changed() const noexcept { return !undo_.empty() || last_update_; }
 
     template <class Visit>
     void for_each_despawned(Visit visit) const {
         undo_.for_each_despawned(visit);
     }
 
-    void commit() noexcept { committed_ = true; }
+    void commit() noexcept;
 
     /// Never allocates.
-    void roll_back() noexcept { undo_.roll_back(); }
+    void roll_back() noexcept {
+        last_update_.reset();
+        undo_.roll_back();
+    }
 
 private:
     void note_defined(const Component& component);
@@ -162,6 +172,7 @@ private:
     const Limits& limits_;
     Budget bytes_;
     UndoLog undo_;
+    std::optional<Sweep> last_update_;
     bool committed_ = false;
 };
 

@@ -10,6 +10,7 @@
 
 #include "change.hpp"
 #include "field.hpp"
+#include "update_printer.hpp"
 #include "value_text.hpp"
 #include "value_writer.hpp"
 
@@ -39,6 +40,8 @@ std::string_view kind_of(const Operation& operation) {
             return name_of(operation.edit.kind);
         case Kind::retime:
             return "retime";
+        case Kind::update:
+            return "update";
         default:
             broken_invariant("a change of the schema has no entities");
     }
@@ -148,6 +151,10 @@ public:
                            [&operation, now = heading.world_time](std::size_t row) {
                                return TimeToLive{operation.deadlines[row], now}.json();
                            }}};
+        } else if (operation.kind == Kind::update && writes_any(operation.assignments, only)) {
+            arguments_ = {{"assignments", true, [&operation](std::size_t) {
+                               return json_string(operation.assignments.text);
+                           }}};
         }
     }
 
@@ -170,7 +177,7 @@ public:
             line.json("name", name_json(row));
         } else if (operation_.kind == Kind::edit) {
             line = with_arguments(line.text("component", components_.front()));
-        } else if (operation_.kind == Kind::retime) {
+        } else if (operation_.kind == Kind::retime || operation_.kind == Kind::update) {
             line = with_arguments(line);
         } else if (is_expiry_) {
             line.json("expired", "true");
@@ -269,6 +276,9 @@ private:
 
 void print_command(Printer& printer, const Heading& heading, const Catalog& catalog,
                    const Operation& operation, Rows rows, const std::set<ComponentId>* only) {
+    if (operation.kind == Kind::update_matches && writes_any(operation.assignments, only)) {
+        print_update_of_matches(printer, catalog, operation);
+    }
     if (rows.empty()) {
         return;
     }

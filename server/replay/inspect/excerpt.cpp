@@ -155,6 +155,9 @@ Result<void> check_operation(const commands::Operation& operation, const Catalog
                              [&](const auto& part) { return part_fits(catalog, part, rows); }) ||
         (operation.kind == commands::Operation::Kind::edit &&
          !edit_fits(catalog, operation.edit, rows)) ||
+        (operation.is_update() && !operation.assignments.fits(catalog)) ||
+        (operation.kind == commands::Operation::Kind::update_matches &&
+         !operation.filter.fits(catalog)) ||
         (deadlines > 1 && deadlines != rows)) {
         return failure(ErrorCode::damaged, "it does not fit the components that are defined");
     }

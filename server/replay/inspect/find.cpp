@@ -12,6 +12,24 @@ struct Finding {
     std::vector<Entity> matches;
 };
 
+/// Adds all that an update with a filter may have matched, and that no later part of its request
+/// names. Its condition is no guide, since the values that it tested may have changed.
+void add_candidates(const world::World& world, const commands::Operation& operation,
+                    std::vector<Entity>& entities) {
+    if (!check_operation(operation, world.catalog())) {
+        return;  // The request went on to migrate, so all will be tested.
+    }
+    const commands::FilterSpec spec{operation.filter.all_of, operation.filter.none_of};
+    world::Budget unlimited(UINT64_MAX, nullptr);
+    commands::update_filter(world, spec, operation.assignments)
+        .for_each_run(unlimited, [&](const world::Run& run) {
+            for (const auto slot : std::span{run.table->slots(run.row), run.count}) {
+                entities.push_back(world.entities().handle_at(slot));
+            }
+            return true;
+        });
+}
+
 /// Leaves the player at the finding, whose heading views the player's record.
 Result<Finding> search(Excerpt& excerpt, Query& query) {
     auto& player = excerpt.player();
@@ -31,6 +49,9 @@ Result<Finding> search(Excerpt& excerpt, Query& query) {
         bool is_migration = false;
         ECSD_TRY(operations.for_each(**record, [&](const commands::Operation& operation) {
             touched.insert(touched.end(), operation.entities.begin(), operation.entities.end());
+            if (operation.kind == commands::Operation::Kind::update_matches) {
+                add_candidates(player.world(), operation, touched);
+            }
             is_migration = is_migration || operation.kind == commands::Operation::Kind::redefine;
             return Result<void>{};
         }));

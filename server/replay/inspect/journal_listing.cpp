@@ -5,6 +5,7 @@
 #include "failure.hpp"
 #include "survey.hpp"
 #include "text.hpp"
+#include "tracker.hpp"
 
 namespace ecsd::inspect {
 namespace {
@@ -18,19 +19,26 @@ bool is_from(const commands::Origin& origin, std::string_view client) {
            equal_ignoring_case(client, to_string(origin.id));
 }
 
+/// What `--component` and `--entity` mean.
+struct ListingFilters {
+    std::optional<Lineage> only;
+    std::set<Entity> entities;
+};
+
 class Listing {
 public:
     Listing(const JournalOptions& options, const Excerpt& excerpt, Printer& printer,
-            std::optional<Lineage> only)
+            ListingFilters filters)
         : options_(options),
           excerpt_(excerpt),
           printer_(printer),
-          only_(std::move(only)),
+          only_(std::move(filters.only)),
           schema_(excerpt.world().catalog()) {
         if (options.entity) {
             const auto handle = parse_entity(*options.entity);
             name_ = handle ? std::string_view{} : *options.entity;
             holder_ = handle.value_or(holder_of(excerpt.world(), name_));
+            tracker_.emplace(silence_, excerpt.world(), filters.entities, Lineage{});
         }
     }
 
@@ -87,15 +95,22 @@ private:
         ECSD_TRY(find_covered(record));
         return operations_.for_each(record, [&](const Operation& operation) -> Result<void> {
             if (changes_schema(operation)) {
-                return change_schema(operation, is_shown && !options_.entity);
-            }
-            if (is_shown) {
+                ECSD_TRY(change_schema(operation, is_shown && !options_.entity));
+            } else if (is_shown) {
                 ECSD_TRY(check_operation(operation, schema_.catalog()));
-                print_command(printer_, heading, schema_.catalog(), operation,
-                              covered_rows(operation), only_ ? &only_->ids : nullptr);
+                if (tracker_ && operation.kind == Operation::Kind::update_matches) {
+                    list_command(heading, tracker_->resolve(operation));
+                } else {
+                    list_command(heading, operation);
+                }
             }
-            return {};
+            return tracker_ ? tracker_->apply(operation, record) : Result<void>{};
         });
+    }
+
+    void list_command(const Heading& heading, const Operation& operation) {
+        print_command(printer_, heading, schema_.catalog(), operation, covered_rows(operation),
+                      only_ ? &only_->ids : nullptr);
     }
 
     Result<void> change_schema(const Operation& operation, bool is_shown) {
@@ -165,22 +180,22 @@ private:
     Entity holder_;
     std::set<Entity> covered_;
     std::vector<std::size_t> rows_;
+    /// Only an entity's values can tell whether an update's filter matched it.
+    Printer silence_{std::function<void(std::string_view)>{[](std::string_view) {}}};
+    std::optional<Tracker> tracker_;
 };
 
-/// Checks `--entity`, and gives what `--component` means.
-Result<std::optional<Lineage>> check_filters(const JournalOptions& options,
-                                             const Excerpt& excerpt) {
+Result<ListingFilters> check_filters(const JournalOptions& options, const Excerpt& excerpt) {
     if (!options.entity && !options.component) {
-        return std::optional<Lineage>{};
+        return ListingFilters{};
     }
     const Survey survey(excerpt,
                         options.entity ? std::vector{*options.entity} : std::vector<std::string>{});
     auto only = survey.lineage(options.component);
     ECSD_TRY(only);
-    if (options.entity) {
-        ECSD_TRY(survey.entities(*options.entity));
-    }
-    return only;
+    auto entities = options.entity ? survey.entities(*options.entity) : std::set<Entity>{};
+    ECSD_TRY(entities);
+    return ListingFilters{std::move(*only), std::move(*entities)};
 }
 
 }  // namespace
@@ -190,11 +205,11 @@ Result<void> run_journal(const JournalOptions& options) {
     ECSD_TRY(opened);
     const Excerpt& excerpt = **opened;
     warn_if_cut(excerpt, options.entity);
-    const auto only = check_filters(options, excerpt);
-    ECSD_TRY(only);
+    const auto filters = check_filters(options, excerpt);
+    ECSD_TRY(filters);
 
     Printer printer(options.source.json);
-    Listing listing(options, excerpt, printer, *only);
+    Listing listing(options, excerpt, printer, *filters);
     const auto listed = excerpt.read([&](const journal::Record& record) -> Result<bool> {
         ECSD_TRY(listing.list(record));
         return printer.is_open();

@@ -71,6 +71,9 @@ Result<void> Tracker::apply(const commands::Operation& operation, const journal:
         return redefine(operation);
     }
     ECSD_TRY(check_operation(operation, scratch_.catalog()));
+    if (operation.kind == commands::Operation::Kind::update_matches) {
+        return apply(resolve(operation), record);
+    }
     for (std::size_t row = 0; row < operation.entities.size(); ++row) {
         if (const auto found = copies_.find(operation.entities[row]); found != copies_.end()) {
             ECSD_TRY(apply(operation, row, found->second, record));
@@ -80,6 +83,22 @@ Result<void> Tracker::apply(const commands::Operation& operation, const journal:
         }
     }
     return {};
+}
+
+commands::Operation Tracker::resolve(const commands::Operation& operation) const {
+    const auto& world = scratch_.world();
+    const auto filter = commands::update_filter(world, operation.filter, operation.assignments);
+    commands::Operation listed{.kind = commands::Operation::Kind::update};
+    listed.assignments = operation.assignments;
+    world::Budget unlimited(UINT64_MAX, nullptr);
+    world::RowMarks marks;
+    for (const auto& [entity, copy] : copies_) {
+        if (world.entities().contains(copy.handle)) {
+            filter.test(world.row_of(copy.handle.slot), unlimited, marks);
+            listed.entities.insert(listed.entities.end(), marks[0], entity);
+        }
+    }
+    return listed;
 }
 
 Result<void> Tracker::apply(const commands::Operation& operation, std::size_t row, Copy& copy,
@@ -134,6 +153,9 @@ Result<void> Tracker::apply(const commands::Operation& operation, std::size_t ro
                 changes.retime(ttl, {step.deadlines[0], ttl.now});
             }
             return scratch_.apply(step);
+        case commands::Operation::Kind::update:
+            step.assignments = operation.assignments;
+            return update(changes, step);
         default:
             broken_invariant("a change of the schema has no entities");
     }
@@ -176,6 +198,20 @@ Result<void> Tracker::edit(ChangePrinter& changes, const commands::Operation& st
     changes.edit({step.edit.kind, world.catalog()[id], splice.index, removed,
                   step.edit.elements[0].last(std::size_t{splice.added} * shape.element_bytes),
                   length});
+    return {};
+}
+
+Result<void> Tracker::update(ChangePrinter& changes, const commands::Operation& step) {
+    std::vector<OwnedValue> before;
+    for (const auto id : written_by(step.assignments.list)) {
+        if (auto value = shown_value(step.entities.front(), id)) {
+            before.push_back(std::move(*value));
+        }
+    }
+    ECSD_TRY(scratch_.apply(step));
+    for (const auto& old : before) {
+        changes.value(&old, pointer_to(shown_value(step.entities.front(), old.component->id)));
+    }
     return {};
 }
 

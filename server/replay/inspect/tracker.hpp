@@ -23,6 +23,10 @@ public:
     /// `record` is the one that holds the operation.
     Result<void> apply(const commands::Operation& operation, const journal::Record& record);
 
+    /// What an `update_matches` that comes next amounts to for the entities that this follows: an
+    /// `update` of those that match. It must have passed `check_operation`.
+    commands::Operation resolve(const commands::Operation& operation) const;
+
 private:
     struct Copy {
         /// In the scratch world, where slots are packed.
@@ -35,6 +39,7 @@ private:
                        const journal::Record& record);
     Result<void> write(ChangePrinter& changes, const commands::Operation& step, ComponentId id);
     Result<void> edit(ChangePrinter& changes, const commands::Operation& step);
+    Result<void> update(ChangePrinter& changes, const commands::Operation& step);
     Result<void> redefine(const commands::Operation& operation);
     void print_whole(ChangePrinter& changes, ChangePrinter::Event event, Entity handle,
                      TimeToLive ttl) const;
