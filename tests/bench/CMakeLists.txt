@@ -1,10 +1,28 @@
 # Not a test: `./dev bench` builds and runs it.
-ecsd_program(ecsd_bench ecsd::client ecsd_test_daemon CLI11::CLI11 fmt::fmt)
+add_subdirectory(report EXCLUDE_FROM_ALL)
+add_subdirectory(wire EXCLUDE_FROM_ALL)
+
+ecsd_program(ecsd_bench
+    ecsd::client ecsd::collections ecsd_bench_report ecsd_test_daemon CLI11::CLI11 fmt::fmt)
 set_target_properties(ecsd_bench PROPERTIES EXCLUDE_FROM_ALL ON)
 # Debian's modules belong to its own Python, which may not be first on the path.
 find_program(ECSD_PYTHON python3 HINTS /usr/bin)
 target_compile_definitions(ecsd_bench PRIVATE
     ECSD_PYTHON="${ECSD_PYTHON}"
     ECSD_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    ECSD_BENCH_WIRE="$<TARGET_FILE:ecsd_bench_wire>"
+    ECSD_ECSCTL="$<TARGET_FILE:ecsctl>"
     ECSD_EXAMPLE_TRAILS="$<TARGET_FILE:ecsd_example_trails>")
-add_dependencies(ecsd_bench ecsd_example_trails)
+add_dependencies(ecsd_bench ecsd_bench_wire ecsctl ecsd_example_trails)
+
+# References that are measured only where they are installed.
+find_package(EnTT CONFIG QUIET)
+if(EnTT_FOUND)
+    add_subdirectory(entt EXCLUDE_FROM_ALL)
+    target_link_libraries(ecsd_bench PRIVATE ecsd_bench_entt)
+endif()
+find_path(ECSD_BOOST_INCLUDE_DIR boost/unordered/unordered_flat_map.hpp)
+if(ECSD_BOOST_INCLUDE_DIR)
+    add_subdirectory(boost EXCLUDE_FROM_ALL)
+    target_link_libraries(ecsd_bench PRIVATE ecsd_bench_boost)
+endif()

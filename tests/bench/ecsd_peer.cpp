@@ -2,31 +2,10 @@
 
 #include <algorithm>
 #include <deque>
-#include <numeric>
-#include <optional>
-#include <vector>
-
-#include <ecsd/client.hpp>
-
-#include "ecsd_world.hpp"
-
-namespace bench {
-
-/// Position, once it has gained a field.
-struct WidePosition {
-    Position old;
-    float w;
-};
-
-}  // namespace bench
-
-template <>
-inline constexpr std::string_view ecsd::component_name<bench::WidePosition> = "bench.Position";
+#include <utility>
 
 namespace bench {
 namespace {
-
-using BodyRows = ecsd::Rows<Position, Velocity>;
 
 struct BodyColumns {
     BodyColumns(const Model& model, Indexes indexes) {
@@ -40,177 +19,124 @@ struct BodyColumns {
     std::vector<Velocity> velocities;
 };
 
-class EcsdPeer final : public Peer {
-public:
-    EcsdPeer(std::size_t entities, Durability durability) : Peer(entities) {
-        if (durability == Durability::synced) {
-            flags_ = {"--data", directory_.path().string()};
-        }
-        daemon_.emplace(flags_);
-        connect();
-        client_->define({float_component("bench.Position"), float_component("bench.Velocity")})
-            .value();
-    }
-
-    std::string name() const override { return "ecsd"; }
-    std::string version() const override { return client_->server().version; }
-    pid_t process() override { return daemon_->process().pid(); }
-
-    void load() override { spawn_all(); }
-
-    Seconds spawn_all() {
-        std::vector<std::uint32_t> all(model().size());
-        std::iota(all.begin(), all.end(), 0U);
-        const BodyColumns columns(model(), all);
-        return time_of([&] {
-            entities_ = client_->spawn(all.size(), {columns.positions, columns.velocities}).value();
-        });
-    }
-
-    std::string tune_read_all() override { return "one query"; }
-
-    Seconds read_all() override {
-        BodyRows rows;
-        const auto time = time_of([&] { rows = client_->query<Position, Velocity>().value(); });
-        std::vector<bool> seen(model().size());
-        for (const auto [entity, position, velocity] : rows) {
-            const auto index = Model::index_of(position);
-            check(index < seen.size() && entity == entities_[index] &&
-                  Body{position, velocity} == model()[index]);
-            seen[index] = true;
-        }
-        check(rows.size() == seen.size() && std::ranges::count(seen, false) == 0);
-        return time;
-    }
-
-    Seconds get(Indexes indexes, std::size_t per_request) override {
-        const auto handles = handles_of(indexes);
-        std::vector<Body> bodies(indexes.size());
-        const auto time = time_of([&] {
-            for (std::size_t first = 0; first < handles.size(); first += per_request) {
-                get_into(std::span(handles).subspan(first, per_request), &bodies[first]);
-            }
-        });
-        check(std::ranges::equal(bodies, indexes, {}, {},
-                                 [&](std::uint32_t index) { return model()[index]; }));
-        return time;
-    }
-
-    Seconds set(Indexes indexes, std::size_t per_request, std::size_t depth) override {
-        const auto handles = handles_of(indexes);
-        const BodyColumns columns(model(), indexes);
-        const auto set_from = [&](auto& commands, std::size_t first) {
-            return commands.set(std::span(handles).subspan(first, per_request),
-                                {std::span(columns.positions).subspan(first, per_request),
-                                 std::span(columns.velocities).subspan(first, per_request)});
-        };
-        if (depth == 1) {
-            return time_of([&] {
-                for (std::size_t first = 0; first < handles.size(); first += per_request) {
-                    set_from(*client_, first).value();
-                }
-            });
-        }
-        return time_of([&] {
-            std::deque<ecsd::Ticket> in_flight;
-            auto batch = client_->batch();
-            for (std::size_t first = 0; first < handles.size(); first += per_request) {
-                set_from(batch, first);
-                in_flight.push_back(batch.send());
-                const bool is_last = first + per_request >= handles.size();
-                for (; in_flight.size() >= (is_last ? 1 : depth); in_flight.pop_front()) {
-                    in_flight.front().receive().value();
-                }
-            }
-        });
-    }
-
-    void compact() override { client_->snapshot().value(); }
-
-    Seconds restart() override {
-        client_.reset();
-        daemon_.reset();
-        const auto time = time_of([&] { daemon_.emplace(flags_); });
-        connect();
-        return time;
-    }
-
-    Seconds replay() {
-        const auto hash = client_->hash().value();
-        ecsd::test::Finished finished;
-        const auto time = time_of([&] {
-            finished = ecsd::test::run({ECSD_PROGRAM, "replay", directory_.path(), "--since", "0"});
-        });
-        check(finished.status == 0 && finished.out.find(hash) != std::string::npos);
-        return time;
-    }
-
-    Seconds add_field() {
-        const std::vector wider{float_component("bench.Position", {"x", "y", "z", "w"})};
-        const auto time = time_of([&] { client_->migrate(wider).value(); });
-        std::uint32_t index = 0;
-        for (const auto [entity, position, velocity] :
-             client_->get<WidePosition, Velocity>(entities_).value()) {
-            check(Body{position.old, velocity} == model()[index++] && position.w == 0);
-        }
-        check(index == model().size());
-        return time;
-    }
-
-private:
-    void connect() {
-        client_ = ecsd::connect({.address = daemon_->address(), .name = "bench"}).value();
-    }
-
-    std::vector<ecsd::Entity> handles_of(Indexes indexes) const {
-        std::vector<ecsd::Entity> handles;
-        for (const auto index : indexes) {
-            handles.push_back(entities_[index]);
-        }
-        return handles;
-    }
-
-    // The copy is timed. Keeping every reply for the check would instead time page faults that a
-    // real client, which drops each reply, does not have.
-    void get_into(std::span<const ecsd::Entity> handles, Body* out) {
-        for (const auto [entity, position, velocity] :
-             client_->get<Position, Velocity>(handles).value()) {
-            *out++ = {position, velocity};
-        }
-    }
-
-    ecsd::test::TemporaryDirectory directory_;
-    std::vector<std::string> flags_;
-    std::optional<ecsd::test::Daemon> daemon_;
-    std::optional<ecsd::Client> client_;
-    std::vector<ecsd::Entity> entities_;
-};
-
 }  // namespace
 
-std::unique_ptr<Peer> start_ecsd(std::size_t entities, Durability durability) {
-    return std::make_unique<EcsdPeer>(entities, durability);
+template <class Command, class Take>
+Seconds EcsdPeer::exchange(std::size_t entities, const Pace& pace, const Command& command,
+                           const Take& take) {
+    const auto count_from = [&](std::size_t first) {
+        return std::min(pace.per_request, entities - first);
+    };
+    const auto most_in_flight = pace.depth * pace.connections;
+    if (most_in_flight == 1) {
+        return time_of([&] {
+            for (std::size_t first = 0; first < entities; first += pace.per_request) {
+                take(command(world_.client(), first, count_from(first)).value(), first);
+            }
+        });
+    }
+    std::vector<ecsd::Batch> batches;
+    for (std::size_t i = 0; i < pace.connections; ++i) {
+        if (i == more_clients_.size()) {
+            more_clients_.push_back(world_.connect());
+        }
+        batches.push_back(more_clients_[i].batch());
+    }
+    return time_of([&] {
+        std::deque<std::pair<decltype(command(batches[0], 0, 0)), ecsd::Ticket>> in_flight;
+        std::size_t answered = 0;
+        for (std::size_t first = 0, turn = 0; first < entities; first += pace.per_request) {
+            auto& batch = batches[turn++ % batches.size()];
+            const auto promised = command(batch, first, count_from(first));
+            in_flight.emplace_back(promised, batch.send());
+            const bool is_last = first + pace.per_request >= entities;
+            for (; in_flight.size() >= (is_last ? 1 : most_in_flight); in_flight.pop_front()) {
+                auto& [oldest, ticket] = in_flight.front();
+                take(ticket.receive().value()[oldest], answered++ * pace.per_request);
+            }
+        }
+    });
 }
 
-ReplayTimes write_and_replay(std::size_t entities, std::size_t batches, std::size_t depth,
-                             const Cores& cores) {
-    constexpr std::size_t per_request = 1000;
-    pin_to(cores.servers);
-    EcsdPeer peer(entities, Durability::synced);
-    pin_to(cores.client);
-    auto live = time_of([&] { peer.load(); });
-    const auto indexes = peer.model().pick(batches * per_request);
-    peer.model().change(indexes);
-    live += peer.set(indexes, per_request, depth);
-    return {live, peer.replay()};
+Seconds EcsdPeer::spawn_all() {
+    const BodyColumns columns(model(), consecutive(0, model().size()));
+    return world_.spawn(columns.positions, columns.velocities, tables_);
 }
 
-MigrationTimes spawn_and_migrate(std::size_t entities, const Cores& cores) {
-    pin_to(cores.servers);
-    EcsdPeer peer(entities, Durability::none);
-    pin_to(cores.client);
-    const auto spawn = peer.spawn_all();
-    return {spawn, peer.add_field()};
+Seconds EcsdPeer::read_all() {
+    ecsd::Rows<Position, Velocity> rows;
+    const auto time = time_of([&] { rows = world_.client().query<Position, Velocity>().value(); });
+    world_.check(rows, model());
+    return time;
+}
+
+// The copy is timed. Keeping every reply for the check would instead time page faults that a real
+// client, which drops each reply, does not have.
+Seconds EcsdPeer::get(Indexes indexes, const Pace& pace) {
+    const auto handles = handles_of(indexes);
+    std::vector<Position> positions(indexes.size());
+    std::vector<Velocity> velocities(indexes.size());
+    const auto time = exchange(
+        indexes.size(), pace,
+        [&](auto& commands, std::size_t first, std::size_t count) {
+            return commands.template get<Position, Velocity>(
+                std::span(handles).subspan(first, count));
+        },
+        [&](const ecsd::Rows<Position, Velocity>& rows, std::size_t first) {
+            check_answer(rows.size() <= handles.size() - first, "ecsd");
+            for (const auto& [entities, some_positions, some_velocities] : rows.chunks()) {
+                std::ranges::copy(some_positions, positions.data() + first);
+                std::ranges::copy(some_velocities, velocities.data() + first);
+                first += entities.size();
+            }
+        });
+    const BodyColumns expected(model(), indexes);
+    check(positions == expected.positions && velocities == expected.velocities);
+    return time;
+}
+
+Seconds EcsdPeer::set(Indexes indexes, const Pace& pace) {
+    const auto handles = handles_of(indexes);
+    const BodyColumns columns(model(), indexes);
+    return exchange(
+        indexes.size(), pace,
+        [&](auto& commands, std::size_t first, std::size_t count) {
+            return commands.set(std::span(handles).subspan(first, count),
+                                {std::span(columns.positions).subspan(first, count),
+                                 std::span(columns.velocities).subspan(first, count)});
+        },
+        [](const ecsd::Applied&, std::size_t) {});
+}
+
+Seconds EcsdPeer::write_back(std::size_t first, std::size_t count) {
+    auto& client = world_.client();
+    auto rows = client.query<Position, Velocity>({}, {.offset = first, .limit = count}).value();
+    std::vector<std::uint32_t> indexes;
+    for (auto [entity, position, velocity] : rows) {
+        const auto index = indexes.emplace_back(world_.index_of(entity));
+        check_answer(Body{position, velocity} == model()[index], "ecsd");
+        model().change({&index, 1});
+        position = model()[index].position;
+        velocity = model()[index].velocity;
+    }
+    check(indexes.size() == count);
+    const auto time = time_of([&] { client.set<Position, Velocity>(rows).value(); });
+    get(indexes, {});
+    return time;
+}
+
+Seconds EcsdPeer::restart() {
+    more_clients_.clear();
+    return world_.restart();
+}
+
+std::vector<ecsd::Entity> EcsdPeer::handles_of(Indexes indexes) const {
+    std::vector<ecsd::Entity> handles;
+    handles.reserve(indexes.size());
+    for (const auto index : indexes) {
+        handles.push_back(world_.entities()[index]);
+    }
+    return handles;
 }
 
 }  // namespace bench

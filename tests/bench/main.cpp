@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <fstream>
 #include <string>
 #include <vector>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "machine.hpp"
+#include "references.hpp"
 #include "scenario.hpp"
 
 namespace bench {
@@ -18,15 +19,24 @@ struct Scenario {
     void (*measure)(Session&);
 };
 
+// Those that can share their peers are neighbours.
 constexpr Scenario scenarios[] = {
-    {"memory", measure_memory},
     {"whole-read", measure_whole_read},
     {"batches", measure_random_batches},
+    {"write-back", measure_write_back},
     {"round-trips", measure_round_trips},
     {"durable", measure_durable_batches},
     {"restart", measure_restart},
     {"replay", measure_replay},
+    {"spawn", measure_spawn},
+    {"update", measure_update},
+    {"where", measure_where},
+    {"memory", measure_memory},
+    {"pauses", measure_pauses},
+    {"hash-map", measure_hash_maps},
+    {"import-export", measure_import_and_export},
     {"python", measure_python},
+    {"scale", measure_scale},
     {"collections", measure_collections},
     {"example", measure_example},
     {"migration", measure_migration},
@@ -36,16 +46,53 @@ constexpr Scenario scenarios[] = {
     {"stalled-watcher", measure_stalled_watcher},
 };
 
-void describe_setting(Session& session, const Cores& cores) {
+struct Flags {
+    std::vector<std::string> only;
+    ReferenceChoice references;
+    std::string json_file;
+    std::string chart_file;
+    bool check = false;
+};
+
+void add_flags(CLI::App& app, Flags& flags, Session& session) {
+    std::vector<std::string> names;
+    for (const auto& scenario : scenarios) {
+        names.emplace_back(scenario.name);
+    }
+    app.add_option("--only", flags.only, "Run only these scenarios, separated by commas")
+        ->delimiter(',')
+        ->transform(CLI::IsMember(names, CLI::ignore_case));
+    app.add_option("--without", flags.references.left_out, "Leave out these slow references")
+        ->delimiter(',')
+        ->transform(CLI::IsMember({"Valkey", "Redis", "jq"}, CLI::ignore_case));
+    app.add_option("--json", flags.json_file, "Also write the results to this file, as JSON");
+    app.add_option("--chart", flags.chart_file, "Also draw the targets in this file, as SVG");
+    app.add_flag("--check", flags.check, "End with the missed targets, and exit 1 if there is one");
+    app.option_defaults()->always_capture_default();
+    app.add_option("--entities", session.entities,
+                   "The size of the world; at most 100,000 have trails")
+        ->check(CLI::Range(1, 100'000'000));
+    app.add_option("--repetitions", session.repetitions, "Samples for each median")
+        ->check(CLI::Range(1, 1000));
+    app.add_option("--valkey", flags.references.valkey, "The Valkey server to start");
+    app.add_option("--redis", flags.references.redis, "The Redis server to start");
+}
+
+/// An empty path asks for no file.
+void save(const std::string& path, const std::string& text, std::ios::openmode mode = {}) {
+    if (!path.empty() && !(std::ofstream(path, mode) << text << std::flush)) {
+        throw std::runtime_error("cannot write " + path);
+    }
+}
+
+void describe_setting(Session& session) {
+    const Cores& cores = session.cores;
     auto& lines = session.report.setting;
     lines.push_back("Machine: " + describe_machine());
-    lines.push_back(fmt::format("Client on core {}, servers on core {}{}; TCP on loopback",
-                                cores.client, cores.servers,
-                                cores.shared ? ", which share one physical core" : ""));
-    for (const auto& peer : session.peers) {
-        lines.push_back(fmt::format("{} {}, without persistence unless a row says so", peer->name(),
-                                    peer->version()));
-    }
+    lines.push_back(fmt::format(
+        "Client on core {}, servers on core {}{}; TCP on loopback; no "
+        "persistence unless a row says so",
+        cores.client, cores.servers, cores.shared ? ", which share one physical core" : ""));
     lines.push_back(
         fmt::format("{} entities of Position+Velocity ({} bytes); every value read is checked",
                     session.entities, sizeof(Body)));
@@ -53,24 +100,46 @@ void describe_setting(Session& session, const Cores& cores) {
                                 session.repetitions));
 }
 
-std::vector<std::string> scenario_names() {
-    std::vector<std::string> names;
-    for (const auto& scenario : scenarios) {
-        names.emplace_back(scenario.name);
+/// If it fails, what the others have measured is still worth a report.
+void measure(Session& session, const Scenario& scenario) {
+    auto& rows = session.report.rows;
+    const auto first_row = rows.size();
+    fmt::print(stderr, "measuring {}: ", scenario.name);
+    try {
+        pin_to(session.cores.client);
+        fmt::print(stderr, "{:.1f} s\n", time_of([&] { scenario.measure(session); }).count());
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "failed: {}\n", error.what());
+        session.report.failures.push_back({scenario.name, error.what()});
+        session.stop_peers();
+        rows.resize(first_row);
     }
-    return names;
+    for (auto row = first_row; row < rows.size(); ++row) {
+        rows[row].scenario = scenario.name;
+    }
 }
 
-void run(Session& session, const std::vector<std::string>& only) {
-    session.start_peers(Durability::none);
-    describe_setting(session, session.cores);
+int run(Session& session, const Flags& flags) {
+    // A path that cannot be written is better found out first.
+    save(flags.json_file, "", std::ios::app);
+    save(flags.chart_file, "", std::ios::app);
+    find_references(flags.references, session);
+    describe_setting(session);
     for (const auto& scenario : scenarios) {
-        if (only.empty() || std::ranges::find(only, scenario.name) != only.end()) {
-            fmt::print(stderr, "measuring {}\n", scenario.name);
-            scenario.measure(session);
+        if (flags.only.empty() || std::ranges::count(flags.only, scenario.name) != 0) {
+            measure(session, scenario);
         }
     }
-    print(session.report);
+    session.stop_peers();
+
+    const Report& report = session.report;
+    fmt::print("{}", as_tables(report));
+    save(flags.json_file, as_json(report));
+    save(flags.chart_file, as_chart(report));
+    if (flags.check) {
+        fmt::print("\n{}\n", list_misses(report));
+    }
+    return !report.failures.empty() || (flags.check && report.has_miss()) ? 1 : 0;
 }
 
 }  // namespace
@@ -78,22 +147,11 @@ void run(Session& session, const std::vector<std::string>& only) {
 
 int main(int argc, char** argv) try {
     bench::Session session;
-    CLI::App app("Measures ecsd beside Redis. It starts and stops both servers.");
-    std::vector<std::string> only;
-    app.add_option("--only", only, "Run only these scenarios, separated by commas")
-        ->delimiter(',')
-        ->transform(CLI::IsMember(bench::scenario_names(), CLI::ignore_case));
-    app.option_defaults()->always_capture_default();
-    app.add_option("--entities", session.entities,
-                   "The size of the world; at most 100,000 have trails")
-        ->check(CLI::Range(1, 100'000'000));
-    app.add_option("--repetitions", session.repetitions, "Samples for each median")
-        ->check(CLI::Range(1, 1000));
-    app.add_option("--redis", session.redis_program, "The Redis server to start");
+    bench::Flags flags;
+    CLI::App app("Measures ecsd beside its references. It starts and stops every server.");
+    bench::add_flags(app, flags, session);
     CLI11_PARSE(app, argc, argv);
-
-    bench::run(session, only);
-    return 0;
+    return bench::run(session, flags);
 } catch (const std::exception& error) {
     std::fprintf(stderr, "ecsd_bench: %s\n", error.what());
     return 1;

@@ -1,32 +1,15 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <stdexcept>
 #include <string>
-#include <string_view>
 
 #include <sys/types.h>
 
+#include "timing.hpp"
 #include "workload.hpp"
 
 namespace bench {
-
-using Seconds = std::chrono::duration<double>;
-
-template <class Work>
-Seconds time_of(const Work& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::steady_clock::now() - start;
-}
-
-inline void check_answer(bool right, std::string_view peer) {
-    if (!right) {
-        throw std::runtime_error(std::string(peer) + " gave a wrong answer");
-    }
-}
 
 enum class Durability : std::uint8_t {
     none,
@@ -34,7 +17,16 @@ enum class Durability : std::uint8_t {
     synced,
 };
 
-/// A store under test, with a server of its own.
+/// How work is cut into requests. At most one of `depth` and `connections` is above 1.
+struct Pace {
+    std::size_t per_request = 1000;
+    /// Requests in flight on one connection.
+    std::size_t depth = 1;
+    /// One thread serves these in turn, and keeps a request in flight on each.
+    std::size_t connections = 1;
+};
+
+/// A server under test.
 ///
 /// Each operation times only the exchange: from input that is ready to send, until the values are
 /// in this process or the write is acknowledged. Reads then check every value against the model,
@@ -46,8 +38,6 @@ public:
     virtual ~Peer() = default;
 
     virtual std::string name() const = 0;
-    virtual std::string version() const = 0;
-    virtual pid_t process() = 0;
 
     /// Stores the whole model.
     virtual void load() = 0;
@@ -56,19 +46,17 @@ public:
     virtual std::string tune_read_all() = 0;
     virtual Seconds read_all() = 0;
 
-    // These take `per_request` entities at a time, and wait for each reply.
-    virtual Seconds get(Indexes indexes, std::size_t per_request) = 0;
-    Seconds set(Indexes indexes, std::size_t per_request) { return set(indexes, per_request, 1); }
+    virtual Seconds get(Indexes indexes, const Pace& pace) = 0;
+    /// Writes what the model has.
+    virtual Seconds set(Indexes indexes, const Pace& pace) = 0;
 
-    /// With up to `depth` requests in flight.
-    virtual Seconds set(Indexes indexes, std::size_t per_request, std::size_t depth) = 0;
+    /// Reads `count` rows in the order in which they are stored, and times one request that writes
+    /// them back with new values.
+    virtual Seconds write_back(std::size_t first, std::size_t count);
 
-    // These need `Durability::synced`.
-
-    /// Puts its files into the form that loads fastest.
-    virtual void compact() = 0;
-    /// Stops the server cleanly, and times it from its start until it takes requests.
-    virtual Seconds restart() = 0;
+    // Each call picks new entities, so that none is in a cache because of the last.
+    Seconds get_at_random(std::size_t requests, const Pace& pace);
+    Seconds set_at_random(std::size_t requests, const Pace& pace);
 
     Model& model() { return model_; }
 
@@ -78,7 +66,26 @@ protected:
     void check(bool right) const { check_answer(right, name()); }
 
 private:
+    /// Gives the entities new values, and reads them back to check the write.
+    Seconds change(Indexes indexes, const Pace& pace);
+
     Model model_;
+};
+
+/// A peer that is a database.
+class Store : public Peer {
+public:
+    virtual pid_t process() = 0;
+
+    // These need `Durability::synced`.
+
+    /// Puts its files into the form that loads fastest.
+    virtual void compact() = 0;
+    /// Stops the server cleanly, and times it from its start until it takes requests.
+    virtual Seconds restart() = 0;
+
+protected:
+    using Peer::Peer;
 };
 
 }  // namespace bench

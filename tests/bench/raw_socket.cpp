@@ -1,35 +1,18 @@
 #include "raw_socket.hpp"
 
-#include <cerrno>
 #include <stdexcept>
-#include <system_error>
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "system_calls.hpp"
+
 namespace bench {
 namespace {
 
 constexpr timeval longest_silence{.tv_sec = 30};
-
-template <class Number>
-Number checked(Number result, const char* call) {
-    if (result < 0) {
-        throw std::system_error(errno, std::generic_category(), call);
-    }
-    return result;
-}
-
-sockaddr_in loopback(std::uint16_t port) {
-    return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-}
-
-template <class Value>
-void set_option(int socket, int level, int name, const Value& value) {
-    checked(::setsockopt(socket, level, name, &value, sizeof value), "setsockopt");
-}
 
 }  // namespace
 
@@ -41,13 +24,7 @@ RawSocket::Descriptor::~Descriptor() {
 }
 
 std::uint16_t free_port() {
-    const RawSocket::Descriptor socket;
-    auto address = loopback(0);
-    socklen_t size = sizeof address;
-    checked(::bind(socket.number, reinterpret_cast<sockaddr*>(&address), size), "bind");
-    checked(::getsockname(socket.number, reinterpret_cast<sockaddr*>(&address), &size),
-            "getsockname");
-    return ntohs(address.sin_port);
+    return bind_to_free_port(RawSocket::Descriptor().number);
 }
 
 RawSocket::RawSocket(std::uint16_t port) {

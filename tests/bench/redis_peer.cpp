@@ -1,8 +1,6 @@
 #include "redis_peer.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <vector>
 
 #include <fmt/format.h>
 
@@ -12,52 +10,51 @@
 namespace bench {
 namespace {
 
-constexpr std::size_t keys_per_load = 1000;
 constexpr std::size_t mget_sizes[] = {100, 1000, 10'000};
 constexpr std::size_t pipeline_depths[] = {1, 4, 32};
+constexpr std::size_t keys_per_trial = 100'000;
 
-class RedisPeer final : public Peer {
+class RedisPeer final : public Store {
 public:
-    RedisPeer(const std::string& program, std::size_t entities, Durability durability)
-        : Peer(entities), server_(program, durability), all_(entities) {
-        std::iota(all_.begin(), all_.end(), 0U);
-    }
+    RedisPeer(const Program& program, const Cores& cores, std::size_t entities,
+              Durability durability)
+        : Store(entities), server_(program, cores, durability) {}
 
-    std::string name() const override { return "Redis"; }
-    std::string version() const override { return server_.version(); }
+    std::string name() const override { return server_.name(); }
     pid_t process() override { return server_.process(); }
 
-    void load() override { set(all_, keys_per_load, 1); }
+    void load() override { set(consecutive(0, model().size()), {.depth = 4}); }
 
+    // Each trial reads the next part of the world, so that none finds its keys in a cache.
     std::string tune_read_all() override {
+        const auto count = std::min(model().size(), keys_per_trial);
+        std::size_t trials = 0;
+        const auto trial = [&](const Pace& pace) {
+            return get(consecutive(trials++ % (model().size() / count) * count, count), pace);
+        };
         Seconds best = Seconds::max();
         for (const auto size : mget_sizes) {
-            const auto script = RespScript::gets(model(), all_, size);
             for (const auto depth : pipeline_depths) {
-                const auto time =
-                    std::min({server_.play(script, depth), server_.play(script, depth),
-                              server_.play(script, depth)});
-                if (time < best) {
+                const Pace pace{size, depth};
+                if (const auto time = std::min(trial(pace), trial(pace)); time < best) {
                     best = time;
-                    mget_size_ = size;
-                    depth_ = depth;
+                    reading_ = pace;
                 }
             }
         }
-        return fmt::format("MGET of {} keys, {} in flight, the best of {} settings", mget_size_,
-                           depth_, std::size(mget_sizes) * std::size(pipeline_depths));
+        return fmt::format("MGET of {} keys, {} in flight, the best of {} settings",
+                           reading_.per_request, reading_.depth,
+                           std::size(mget_sizes) * std::size(pipeline_depths));
     }
 
-    Seconds read_all() override {
-        return server_.play(RespScript::gets(model(), all_, mget_size_), depth_);
+    Seconds read_all() override { return get(consecutive(0, model().size()), reading_); }
+
+    Seconds get(Indexes indexes, const Pace& pace) override {
+        return server_.play(resp::gets(model(), indexes, pace.per_request), pace);
     }
 
-    Seconds get(Indexes indexes, std::size_t per_request) override {
-        return server_.play(RespScript::gets(model(), indexes, per_request), 1);
-    }
-
-    Seconds set(Indexes indexes, std::size_t per_request, std::size_t depth) override {
-        return server_.play(RespScript::sets(model(), indexes, per_request), depth);
+    Seconds set(Indexes indexes, const Pace& pace) override {
+        return server_.play(resp::sets(model(), indexes, pace.per_request), pace);
     }
 
     void compact() override { server_.compact(); }
@@ -65,16 +62,14 @@ public:
 
 private:
     RedisServer server_;
-    std::vector<std::uint32_t> all_;
-    std::size_t mget_size_ = keys_per_load;
-    std::size_t depth_ = 1;
+    Pace reading_;
 };
 
 }  // namespace
 
-std::unique_ptr<Peer> start_redis(const std::string& program, std::size_t entities,
-                                  Durability durability) {
-    return std::make_unique<RedisPeer>(program, entities, durability);
+std::unique_ptr<Store> start_redis(const Program& program, const Cores& cores, std::size_t entities,
+                                   Durability durability) {
+    return std::make_unique<RedisPeer>(program, cores, entities, durability);
 }
 
 }  // namespace bench

@@ -2,15 +2,15 @@
 
 #include <cstddef>
 #include <memory>
-#include <string>
 
+#include "machine.hpp"
 #include "peer.hpp"
+#include "programs.hpp"
 
 namespace bench {
 
-/// Starts `program`, which takes redis-server's flags. It is driven over a
-/// bare socket, with a `RespScript`.
-std::unique_ptr<Peer> start_redis(const std::string& program, std::size_t entities,
-                                  Durability durability);
+/// Starts Redis or Valkey, and drives it with scripts over bare sockets.
+std::unique_ptr<Store> start_redis(const Program& program, const Cores& cores, std::size_t entities,
+                                   Durability durability);
 
 }  // namespace bench

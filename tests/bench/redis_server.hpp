@@ -1,44 +1,43 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "machine.hpp"
 #include "peer.hpp"
 #include "process.hpp"
-#include "raw_socket.hpp"
-#include "resp_script.hpp"
+#include "programs.hpp"
+#include "script.hpp"
 
 namespace bench {
 
-/// A running `program`, which takes redis-server's flags, and a bare socket to it.
+/// A running Redis or Valkey on the servers' core, and bare sockets to it.
 class RedisServer {
 public:
-    RedisServer(const std::string& program, Durability durability);
+    RedisServer(const Program& program, const Cores& cores, Durability durability);
 
-    const std::string& version() const { return version_; }
+    const std::string& name() const { return name_; }
     pid_t process() const { return server_->pid(); }
 
-    /// With up to `depth` of the script's requests in flight. It throws if a reply is wrong.
-    Seconds play(const RespScript& script, std::size_t depth);
+    Seconds play(const Script& script, const Pace& pace) { return player_->play(script, pace); }
 
-    // As in `Peer`.
+    // As in `Store`.
     void compact();
     Seconds restart();
 
 private:
     Seconds start();
-    void exchange(const RespScript& script, std::size_t depth, std::span<char> replies);
+    void await_log(std::string_view words);
 
+    std::string name_;
+    Cores cores_;
     ecsd::test::TemporaryDirectory directory_;
     std::uint16_t port_ = free_port();
     std::vector<std::string> command_;
     std::optional<ecsd::test::Process> server_;
-    std::string version_;
-    std::optional<RawSocket> socket_;
+    std::optional<ScriptPlayer> player_;
 };
 
 }  // namespace bench

@@ -4,31 +4,33 @@
 
 #include <fmt/format.h>
 
+#include "resp_script.hpp"
+
 namespace bench {
 
 Seconds RedisTrails::push() {
-    return server_.play(RespScript::pushes(model_, pipeline_.entities_per_write), pipeline_.depth);
+    return server_.play(resp::pushes(model_, pace_.per_request), pace_);
 }
 
 Seconds RedisTrails::read_all() {
-    return server_.play(RespScript::ranges(model_, pipeline_.entities_per_write), pipeline_.depth);
+    return server_.play(resp::ranges(model_, pace_.per_request), pace_);
 }
 
 std::string RedisTrails::tune_push() {
-    constexpr Pipeline choices[] = {{100, 4},  {100, 32},   {1000, 1},
-                                    {1000, 4}, {10'000, 1}, {10'000, 4}};
+    constexpr Pace choices[] = {{100, 4},  {100, 32},   {1000, 1},
+                                {1000, 4}, {10'000, 1}, {10'000, 4}};
     Seconds best_time = Seconds::max();
-    Pipeline best = pipeline_;
+    Pace best = pace_;
     for (const auto& choice : choices) {
-        pipeline_ = choice;
-        if (const auto time = std::min({push(), push(), push()}); time < best_time) {
+        pace_ = choice;
+        if (const auto time = std::min(push(), push()); time < best_time) {
             best_time = time;
             best = choice;
         }
     }
-    pipeline_ = best;
+    pace_ = best;
     return fmt::format("RPUSH+LTRIM for {} keys a write, {} in flight, the best of {} settings",
-                       best.entities_per_write, best.depth, std::size(choices));
+                       best.per_request, best.depth, std::size(choices));
 }
 
 }  // namespace bench

@@ -11,10 +11,10 @@ namespace bench {
 /// Starts `program`, and keeps each trail in a list.
 class RedisTrails final : public TrailPeer {
 public:
-    RedisTrails(const std::string& program, std::size_t entities)
-        : model_(entities), server_(program, Durability::none) {}
+    RedisTrails(const Program& program, const Cores& cores, std::size_t entities)
+        : model_(entities), server_(program, cores, Durability::none) {}
 
-    std::string name() const override { return "Redis"; }
+    std::string name() const override { return server_.name(); }
     Seconds push() override;
     Seconds read_all() override;
 
@@ -22,14 +22,9 @@ public:
     std::string tune_push();
 
 private:
-    struct Pipeline {
-        std::size_t entities_per_write;
-        std::size_t depth;
-    };
-
     TrailModel model_;
     RedisServer server_;
-    Pipeline pipeline_{1000, 4};
+    Pace pace_{1000, 4};
 };
 
 }  // namespace bench

@@ -1,10 +1,9 @@
 #include "resp_script.hpp"
 
-#include <algorithm>
-#include <numeric>
+#include <string>
 #include <string_view>
 
-namespace bench {
+namespace bench::resp {
 namespace {
 
 void append_header(std::string& out, char type, std::size_t count) {
@@ -21,18 +20,6 @@ void append_bytes(std::string& out, const T& value) {
     append_text(out, {reinterpret_cast<const char*>(&value), sizeof value});
 }
 
-template <class Append>
-RespScript script_of(Indexes indexes, std::size_t per_request, const Append& append) {
-    RespScript script;
-    while (!indexes.empty()) {
-        const auto some = indexes.first(std::min(per_request, indexes.size()));
-        append(script, some);
-        script.ends.push_back({script.requests.size(), script.replies.size()});
-        indexes = indexes.subspan(some.size());
-    }
-    return script;
-}
-
 /// Starts a command on one key, which `arguments` more will follow.
 void append_command(std::string& out, std::string_view name, std::uint32_t key,
                     std::size_t arguments) {
@@ -42,10 +29,8 @@ void append_command(std::string& out, std::string_view name, std::uint32_t key,
 }
 
 template <class Append>
-RespScript script_for_each(std::size_t entities, std::size_t per_request, const Append& append) {
-    std::vector<std::uint32_t> all(entities);
-    std::iota(all.begin(), all.end(), 0U);
-    return script_of(all, per_request, [&](RespScript& script, Indexes some) {
+Script script_for_each(std::size_t entities, std::size_t per_request, const Append& append) {
+    return Script::of(consecutive(0, entities), per_request, [&](Script& script, Indexes some) {
         for (const auto index : some) {
             append(script, index);
         }
@@ -54,8 +39,8 @@ RespScript script_for_each(std::size_t entities, std::size_t per_request, const 
 
 }  // namespace
 
-RespScript RespScript::gets(const Model& model, Indexes indexes, std::size_t per_request) {
-    return script_of(indexes, per_request, [&](RespScript& script, Indexes some) {
+Script gets(const Model& model, Indexes indexes, std::size_t per_request) {
+    return Script::of(indexes, per_request, [&](Script& script, Indexes some) {
         append_header(script.requests, '*', 1 + some.size());
         append_text(script.requests, per_request == 1 ? "GET" : "MGET");
         if (per_request != 1) {
@@ -68,8 +53,8 @@ RespScript RespScript::gets(const Model& model, Indexes indexes, std::size_t per
     });
 }
 
-RespScript RespScript::sets(const Model& model, Indexes indexes, std::size_t per_request) {
-    return script_of(indexes, per_request, [&](RespScript& script, Indexes some) {
+Script sets(const Model& model, Indexes indexes, std::size_t per_request) {
+    return Script::of(indexes, per_request, [&](Script& script, Indexes some) {
         append_header(script.requests, '*', 1 + 2 * some.size());
         append_text(script.requests, per_request == 1 ? "SET" : "MSET");
         for (const auto index : some) {
@@ -80,11 +65,11 @@ RespScript RespScript::sets(const Model& model, Indexes indexes, std::size_t per
     });
 }
 
-RespScript RespScript::pushes(TrailModel& model, std::size_t per_request) {
+Script pushes(TrailModel& model, std::size_t per_request) {
     const auto reply = ":" + std::to_string(model.points_each() + 1) + "\r\n+OK\r\n";
     const auto oldest_kept = "-" + std::to_string(TrailModel::length);
     const auto points = model.push();
-    return script_for_each(model.size(), per_request, [&](RespScript& script, std::uint32_t index) {
+    return script_for_each(model.size(), per_request, [&](Script& script, std::uint32_t index) {
         append_command(script.requests, "RPUSH", index, 1);
         append_bytes(script.requests, points[index]);
         append_command(script.requests, "LTRIM", index, 2);
@@ -94,8 +79,8 @@ RespScript RespScript::pushes(TrailModel& model, std::size_t per_request) {
     });
 }
 
-RespScript RespScript::ranges(const TrailModel& model, std::size_t per_request) {
-    return script_for_each(model.size(), per_request, [&](RespScript& script, std::uint32_t index) {
+Script ranges(const TrailModel& model, std::size_t per_request) {
+    return script_for_each(model.size(), per_request, [&](Script& script, std::uint32_t index) {
         append_command(script.requests, "LRANGE", index, 2);
         append_text(script.requests, "0");
         append_text(script.requests, "-1");
@@ -106,4 +91,4 @@ RespScript RespScript::ranges(const TrailModel& model, std::size_t per_request) 
     });
 }
 
-}  // namespace bench
+}  // namespace bench::resp

@@ -1,52 +1,40 @@
 #include "scenario.hpp"
 
-#include "ecsd_peer.hpp"
-#include "redis_peer.hpp"
+#include <span>
 
 namespace bench {
 
-void Session::start_peers(Durability durability) {
-    stop_peers();
-    pin_to(cores.servers);
-    peers.push_back(start_ecsd(entities, durability));
-    peers.push_back(start_redis(redis_program, entities, durability));
-    pin_to(cores.client);
+std::vector<Series> alternate(std::size_t rounds, const std::vector<Variant>& variants) {
+    std::vector<Series> series;
+    for (const Variant& variant : variants) {
+        variant.sample();
+        series.push_back({variant.label});
+    }
+    for (std::size_t round = 0; round < rounds; ++round) {
+        for (std::size_t i = 0; i < variants.size(); ++i) {
+            series[i].samples.push_back(variants[i].sample());
+        }
+    }
+    return series;
 }
 
-void Session::load_peers(Durability durability) {
-    if (loaded == durability) {
-        return;
+LoadedPeers& Session::peers(Durability durability) {
+    if (!loaded || loaded->durability() != durability) {
+        loaded.emplace(cores, entities, durability, redises);
     }
-    start_peers(durability);
-    for (const auto& peer : peers) {
-        peer->load();
-    }
-    loaded = durability;
-}
-
-void Session::stop_peers() {
-    peers.clear();
-    loaded.reset();
+    return *loaded;
 }
 
 void Session::add_rows(const std::string& work, const std::string& unit,
-                       const std::vector<Series>& series,
-                       const std::map<std::string, Target>& targets) {
+                       const std::vector<Series>& series, std::map<std::string, Target> targets) {
     for (const Series& theirs : std::span(series).subspan(1)) {
-        const auto target = targets.find(theirs.peer);
-        report.rows.push_back(
-            {work, unit, series.front(), theirs,
-             target != targets.end() ? std::optional(target->second) : std::nullopt});
+        const auto target = targets.extract(theirs.peer);
+        report.rows.push_back({work, unit, series.front(), theirs,
+                               target ? std::optional(target.mapped()) : std::nullopt});
     }
-}
-
-std::vector<Series> alternate(const Session& session, const std::vector<Variant>& variants) {
-    std::vector<const Variant*> among;
-    among.reserve(variants.size());
-    for (const Variant& variant : variants) {
-        among.push_back(&variant);
+    for (const auto& [absent, target] : targets) {
+        report.rows.push_back({work, unit, series.front(), Series{absent}, target});
     }
-    return session.interleave(among, [](const Variant& variant) { return variant.sample(); });
 }
 
 }  // namespace bench

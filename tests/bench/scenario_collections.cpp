@@ -9,13 +9,6 @@
 namespace bench {
 namespace {
 
-constexpr std::size_t pushes_per_sample = 4;
-
-/// In millions of entities a second.
-double trail_rate(std::size_t entities, Seconds time) {
-    return static_cast<double>(entities) / time.count() / 1e6;
-}
-
 void fill(TrailPeer& peer) {
     for (std::size_t i = 0; i < TrailModel::length; ++i) {
         peer.push();
@@ -23,15 +16,14 @@ void fill(TrailPeer& peer) {
 }
 
 std::vector<Series> sample_pushes(Session& session, const std::vector<TrailPeer*>& peers) {
-    return session.interleave(peers, [&](TrailPeer& peer) {
-        Seconds time{};
-        for (std::size_t i = 0; i < pushes_per_sample; ++i) {
-            time += peer.push();
-        }
-        // Reading them back checks the pushes.
-        peer.read_all();
-        return trail_rate(pushes_per_sample * session.characters(), time);
+    auto series = interleave(session.repetitions, peers, [&](TrailPeer& peer) {
+        return millions_a_second(session.characters(), mean_time([&] { return peer.push(); }));
     });
+    // Reading them back checks the pushes.
+    for (TrailPeer* peer : peers) {
+        peer->read_all();
+    }
+    return series;
 }
 
 }  // namespace
@@ -44,7 +36,6 @@ void measure_collections(Session& session) {
     for (const auto& kind : trail_kinds) {
         peers.push_back(&kinds.emplace_back(kind, session.characters()));
     }
-    RedisTrails redis(session.redis_program, session.characters());
     pin_to(session.cores.client);
 
     std::vector<double> empty_bytes;
@@ -52,17 +43,24 @@ void measure_collections(Session& session) {
         empty_bytes.push_back(kind.bytes_per_entity());
         fill(kind);
     }
-    const auto reads = session.interleave(
-        peers, [&](TrailPeer& peer) { return trail_rate(session.characters(), peer.read_all()); });
+    const auto reads = interleave(session.repetitions, peers, [&](TrailPeer& peer) {
+        return millions_a_second(session.characters(), peer.read_all());
+    });
 
-    fill(redis);
-    const auto redis_method = redis.tune_push();
-    peers.push_back(&redis);
+    // The target names Redis, so Valkey serves only where that is absent.
+    std::optional<RedisTrails> redis;
+    if (!session.redises.empty()) {
+        fill(redis.emplace(session.redises.back(), session.cores, session.characters()));
+        session.report.notes.push_back(fmt::format("Push and trim, ecsd: one command. {}: {}.",
+                                                   redis->name(), redis->tune_push()));
+        peers.push_back(&*redis);
+    }
     const auto pushes = sample_pushes(session, peers);
+    const Series theirs = redis ? pushes.back() : Series{"Redis"};
 
     for (std::size_t i = 0; i < kinds.size(); ++i) {
-        session.add_rows("Push and trim, " + kinds[i].name(), "M entities/s",
-                         {pushes[i], pushes.back()}, {{"Redis", {Target::Kind::times_peer, 20}}});
+        session.add_rows("Push and trim, " + kinds[i].name(), "M entities/s", {pushes[i], theirs},
+                         {{theirs.peer, times(20)}});
         session.report.kinds.push_back(
             {kinds[i].name(), pushes[i], reads[i], kinds[i].bytes_per_entity(), empty_bytes[i]});
     }
@@ -70,8 +68,6 @@ void measure_collections(Session& session) {
         "Collections: {} full trails of {} points ({} bytes each), so each push drops one. Bytes "
         "are the whole world's, from stats.",
         session.characters(), TrailModel::length, sizeof(Position)));
-    session.report.notes.push_back(
-        fmt::format("Push and trim, ecsd: one command. Redis: {}.", redis_method));
 }
 
 }  // namespace bench

@@ -1,85 +1,84 @@
-#include <algorithm>
 #include <filesystem>
-#include <utility>
 
 #include <fmt/format.h>
 
 #include "ecsd_peer.hpp"
 #include "scenario.hpp"
+#include "wire_peer.hpp"
 
 namespace bench {
 namespace {
 
-constexpr std::size_t durable_batch = 1000;
-constexpr std::size_t pipeline_depth = 32;
-/// Restarts and replays take long, and vary little.
-constexpr std::size_t most_slow_repetitions = 5;
+constexpr Pace one_at_a_time{.per_request = 1000};
+constexpr Pace pipelined{.per_request = 1000, .depth = 32};
+constexpr std::size_t replayed_batches = 4000;
 
-void measure_sets(Session& session, const std::string& label, std::size_t requests,
-                  std::size_t depth, double times_redis) {
-    const auto count = requests * durable_batch;
-    const auto series = session.interleave([&](Peer& peer) {
-        const auto indexes = peer.model().pick(count);
-        peer.model().change(indexes);
-        const auto time = peer.set(indexes, durable_batch, depth);
-        peer.get(indexes, count);
-        return static_cast<double>(count) / time.count() / 1e6;
+std::vector<Series> sample_durable_sets(Session& session, std::size_t requests, const Pace& pace) {
+    const auto peers = session.peers(Durability::synced).all();
+    return interleave(session.repetitions, peers, [&](Peer& peer) {
+        return millions_a_second(requests * pace.per_request,
+                                 mean_time([&] { return peer.set_at_random(requests, pace); }));
     });
-    session.add_rows("Durable set, batches of 1,000, " + label, "M entities/s", series,
-                     {{"Redis", {Target::Kind::times_peer, times_redis}}});
+}
+
+/// Runs `ecsd replay` over the whole journal, and checks its hash.
+Seconds replay(EcsdWorld& world) {
+    const auto hash = world.client().hash().value();
+    ecsd::test::Finished finished;
+    const auto time = time_of([&] {
+        finished =
+            ecsd::test::run({ECSD_PROGRAM, "replay", world.data_directory(), "--since", "0"});
+    });
+    check_answer(finished.status == 0 && finished.out.find(hash) != std::string::npos, "ecsd");
+    return time;
 }
 
 }  // namespace
 
 void measure_durable_batches(Session& session) {
-    session.load_peers(Durability::synced);
-    measure_sets(session, "one at a time", 100, 1, 1.5);
-    measure_sets(session, "pipelined", 300, pipeline_depth, 3);
+    session.add_rows("Durable set, batches of 1,000, one at a time", "M entities/s",
+                     sample_durable_sets(session, 25, one_at_a_time), {{the_wire, times(0.8)}});
+    session.add_rows("Durable set, batches of 1,000, pipelined", "M entities/s",
+                     sample_durable_sets(session, 128, pipelined), {{session.valkey(), times(4)}});
     session.report.notes.push_back(
-        fmt::format("Durable: --sync always beside appendfsync always, with files in {}. "
-                    "Pipelined: {} in flight.",
-                    std::filesystem::temp_directory_path().string(), pipeline_depth));
+        fmt::format("Durable: --sync always beside appendfsync always, and beside an append and an "
+                    "fdatasync, with files in {}. Pipelined: {} in flight.",
+                    std::filesystem::temp_directory_path().string(), pipelined.depth));
 }
 
 void measure_restart(Session& session) {
-    session.load_peers(Durability::synced);
-    for (const auto& peer : session.peers) {
-        peer->compact();
+    const auto stores = session.peers(Durability::synced).stores();
+    for (Store* store : stores) {
+        store->compact();
     }
-    const auto repetitions =
-        std::exchange(session.repetitions, std::min(session.repetitions, most_slow_repetitions));
-    const auto series = session.interleave([&](Peer& peer) {
-        pin_to(session.cores.servers);
-        const auto time = peer.restart();
-        pin_to(session.cores.client);
-        peer.get(peer.model().pick(durable_batch), durable_batch);
-        return static_cast<double>(session.entities) / time.count() / 1e6;
+    const auto series = interleave(session.few_repetitions(), stores, [&](Store& store) {
+        const auto time = store.restart();
+        store.get_at_random(10, {});
+        return millions_a_second(session.entities, time);
     });
-    session.add_rows("Restart", "M entities/s", series,
-                     {{"Redis", {Target::Kind::times_peer, 10}}});
+    session.add_rows("Restart", "M entities/s", series, {{session.valkey(), times(10)}});
     session.report.notes.push_back(
         fmt::format("Restart: from a snapshot or an RDB image in the page cache, until it takes "
                     "requests; {} runs.",
-                    std::exchange(session.repetitions, repetitions)));
+                    session.few_repetitions()));
 }
 
 void measure_replay(Session& session) {
-    constexpr std::size_t batches = 4000;
     session.stop_peers();
-    const auto millions = static_cast<double>(session.entities + batches * durable_batch) / 1e6;
+    const auto count = session.entities + replayed_batches * pipelined.per_request;
     std::vector<Series> series{{"ecsd"}, {"Live run"}};
-    for (std::size_t i = 0; i < std::min(session.repetitions, most_slow_repetitions); ++i) {
-        const auto times =
-            write_and_replay(session.entities, batches, pipeline_depth, session.cores);
-        series[0].samples.push_back(millions / times.replay.count());
-        series[1].samples.push_back(millions / times.live.count());
+    for (std::size_t i = 0; i < session.few_repetitions(); ++i) {
+        EcsdPeer peer(session.cores, session.entities, Durability::synced);
+        auto live = peer.spawn_all();
+        live += peer.set_at_random(replayed_batches, pipelined);
+        series[0].samples.push_back(millions_a_second(count, replay(peer.world())));
+        series[1].samples.push_back(millions_a_second(count, live));
     }
-    session.add_rows("Replay", "M entities/s", series,
-                     {{"Live run", {Target::Kind::times_peer, 1}}});
+    session.add_rows("Replay", "M entities/s", series, {{"Live run", times(1)}});
     session.report.notes.push_back(
         fmt::format("Replay: the load and {} pipelined durable batches, then all of `ecsd replay`, "
-                    "hash included.",
-                    batches));
+                    "hash included; {} runs.",
+                    replayed_batches, session.few_repetitions()));
 }
 
 }  // namespace bench

@@ -1,42 +1,53 @@
 #include <chrono>
+#include <memory>
 #include <thread>
 
 #include <fmt/format.h>
 
-#include "machine.hpp"
+#include "ecsd_peer.hpp"
+#include "redis_peer.hpp"
 #include "scenario.hpp"
 
 namespace bench {
 namespace {
 
 constexpr std::chrono::seconds settling_time{5};
-constexpr Target memory_target{Target::Kind::at_most, 48};
+constexpr Target memory_target{Target::Kind::at_most, 40};
 
 }  // namespace
 
 void measure_memory(Session& session) {
-    const auto bytes_per_entity = [&](Peer& peer) {
-        return static_cast<double>(resident_bytes(peer.process())) /
+    session.stop_peers();
+    std::vector<std::unique_ptr<Store>> stores;
+    stores.push_back(std::make_unique<EcsdPeer>(session.cores, session.entities, Durability::none));
+    for (const auto& program : session.redises) {
+        stores.push_back(start_redis(program, session.cores, session.entities, Durability::none));
+    }
+    const auto bytes_per_entity = [&](Store& store) {
+        return static_cast<double>(resident_bytes(store.process())) /
                static_cast<double>(session.entities);
     };
-    session.start_peers(Durability::none);
+    std::vector<double> before;
+    for (const auto& store : stores) {
+        before.push_back(bytes_per_entity(*store));
+        store->load();
+    }
+    std::this_thread::sleep_for(settling_time);
     std::vector<Series> growth;
     std::vector<Series> whole;
-    for (const auto& peer : session.peers) {
-        const double before = bytes_per_entity(*peer);
-        peer->load();
-        std::this_thread::sleep_for(settling_time);
-        const double after = bytes_per_entity(*peer);
-        growth.push_back({peer->name(), {after - before}});
-        whole.push_back({peer->name(), {after}});
+    for (std::size_t i = 0; i < stores.size(); ++i) {
+        const double after = bytes_per_entity(*stores[i]);
+        growth.push_back({stores[i]->name(), {after - before[i]}});
+        whole.push_back({stores[i]->name(), {after}});
+        stores[i]->get_at_random(10, {});
     }
-    session.loaded = Durability::none;
-    session.add_rows("Resident memory, growth", "B/entity", growth, {{"Redis", memory_target}});
+    session.add_rows("Resident memory, growth", "B/entity", growth,
+                     {{session.valkey(), memory_target}});
     session.add_rows("Resident memory, whole process", "B/entity", whole,
-                     {{"Redis", memory_target}});
-    session.report.notes.push_back(
-        fmt::format("Memory: each server had {} idle seconds after loading to return its buffers.",
-                    settling_time.count()));
+                     {{session.valkey(), memory_target}});
+    session.report.notes.push_back(fmt::format(
+        "Memory: each server had at least {} idle seconds after loading to return its buffers.",
+        settling_time.count()));
 }
 
 }  // namespace bench

@@ -1,15 +1,47 @@
+#include <string_view>
+
 #include "ecsd_peer.hpp"
 #include "scenario.hpp"
 
 namespace bench {
 
+/// Position, once it has gained a field.
+struct WidePosition {
+    Position old;
+    float w;
+};
+
+}  // namespace bench
+
+template <>
+inline constexpr std::string_view ecsd::component_name<bench::WidePosition> = "bench.Position";
+
+namespace bench {
+namespace {
+
+Seconds add_field(EcsdPeer& peer) {
+    auto& client = peer.world().client();
+    const std::vector wider{float_component("bench.Position", {"x", "y", "z", "w"})};
+    const auto time = time_of([&] { client.migrate(wider).value(); });
+    std::uint32_t index = 0;
+    for (const auto [entity, position, velocity] :
+         client.get<WidePosition, Velocity>(peer.world().entities()).value()) {
+        check_answer(Body{position.old, velocity} == peer.model()[index++] && position.w == 0,
+                     "ecsd");
+    }
+    check_answer(index == peer.model().size(), "ecsd");
+    return time;
+}
+
+}  // namespace
+
 void measure_migration(Session& session) {
     session.stop_peers();
     std::vector<Series> series{{"ecsd"}, {"Spawning"}};
     for (std::size_t i = 0; i < session.repetitions; ++i) {
-        const auto times = spawn_and_migrate(session.entities, session.cores);
-        series[0].samples.push_back(times.migrate.count() * 1000);
-        series[1].samples.push_back(times.spawn.count() * 1000);
+        EcsdPeer peer(session.cores, session.entities, Durability::none);
+        series[1].samples.push_back(peer.spawn_all().count() * 1000);
+        series[0].samples.push_back(add_field(peer).count() * 1000);
     }
     session.add_rows("Add a field", "ms", series,
                      {{"Spawning", {Target::Kind::at_most_times_peer, 1}}});

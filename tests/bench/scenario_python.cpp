@@ -58,13 +58,13 @@ void measure_python(Session& session) {
             }
         }
         world.check(bodies);
-        return static_cast<double>(bodies.size()) / time.count() / 1e6;
+        return millions_a_second(bodies.size(), time);
     };
-    const auto series =
-        alternate(session, {{"Python", [&] { return checked_rate(loop_in_python(world)); }},
-                            {"C++ client", [&] { return checked_rate(loop_in_cpp(world)); }}});
+    const auto series = alternate(
+        session.repetitions, {{"Python", [&] { return checked_rate(loop_in_python(world)); }},
+                              {"C++ client", [&] { return checked_rate(loop_in_cpp(world)); }}});
     session.add_rows("Python: query, move, write back", "M entities/s", series,
-                     {{"C++ client", {Target::Kind::times_peer, 0.5}}});
+                     {{"C++ client", times(0.5)}});
     session.report.notes.push_back(fmt::format(
         "Python: tests/bench/python_loop.py under {}. A sample is pass {} of a new client.",
         ECSD_PYTHON, loop_passes));

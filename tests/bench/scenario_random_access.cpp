@@ -1,57 +1,55 @@
 #include "scenario.hpp"
+#include "wire_peer.hpp"
 
 namespace bench {
 namespace {
 
 struct Access {
     std::string label;
-    std::size_t per_request;
+    Pace pace;
     std::size_t requests;
     std::string unit;
-    double entities_per_unit;
-    double times_redis;
+    double units_per_million;
 };
 
-/// Every sample picks new entities, so that none is in a cache because of the last.
-void measure(Session& session, const Access& access) {
-    session.load_peers(Durability::none);
-    const auto count = access.per_request * access.requests;
-    const auto rate = [&](Seconds time) {
-        return static_cast<double>(count) / time.count() / access.entities_per_unit;
-    };
-    const auto gets = session.interleave(
-        [&](Peer& peer) { return rate(peer.get(peer.model().pick(count), access.per_request)); });
-    const auto sets = session.interleave([&](Peer& peer) {
-        const auto indexes = peer.model().pick(count);
-        peer.model().change(indexes);
-        const auto time = peer.set(indexes, access.per_request);
-        // Reading them back checks the write.
-        peer.get(indexes, count);
-        return rate(time);
-    });
-    const Target target{Target::Kind::times_peer, access.times_redis};
-    session.add_rows("Get, " + access.label, access.unit, gets, {{"Redis", target}});
-    session.add_rows("Set, " + access.label, access.unit, sets, {{"Redis", target}});
+void measure_access(Session& session, const Access& access,
+                    const std::map<std::string, Target>& targets) {
+    const auto peers = session.peers(Durability::none).all();
+    for (const auto& verb :
+         {std::pair{"Get, ", &Peer::get_at_random}, std::pair{"Set, ", &Peer::set_at_random}}) {
+        const auto series = interleave(session.repetitions, peers, [&](Peer& peer) {
+            const auto time =
+                mean_time([&] { return (peer.*verb.second)(access.requests, access.pace); });
+            return access.units_per_million *
+                   millions_a_second(access.requests * access.pace.per_request, time);
+        });
+        session.add_rows(verb.first + access.label, access.unit, series, targets);
+    }
 }
 
 }  // namespace
 
 void measure_random_batches(Session& session) {
-    measure(session, {.label = "batches of 1,000 at random",
-                      .per_request = 1000,
-                      .requests = 300,
-                      .unit = "M entities/s",
-                      .entities_per_unit = 1e6,
-                      .times_redis = 3});
+    measure_access(session,
+                   {.label = "batches of 1,000 at random",
+                    .pace = {.per_request = 1000},
+                    .requests = 50,
+                    .unit = "M entities/s",
+                    .units_per_million = 1},
+                   {{the_wire, times(0.7)}, {session.valkey(), times(5)}});
 }
 
 void measure_round_trips(Session& session) {
-    measure(session, {.label = "single round trips",
-                      .per_request = 1,
-                      .requests = 5000,
-                      .unit = "k requests/s",
-                      .entities_per_unit = 1e3,
-                      .times_redis = 0.9});
+    for (const std::size_t connections : {1, 50}) {
+        measure_access(session,
+                       {.label = connections == 1 ? "single round trips"
+                                                  : "single round trips, 50 connections",
+                        .pace = {.per_request = 1, .connections = connections},
+                        .requests = connections == 1 ? 2000U : 5000U,
+                        .unit = "k requests/s",
+                        .units_per_million = 1000},
+                       {{session.valkey(), times(1)}});
+    }
 }
 
 }  // namespace bench

@@ -63,14 +63,16 @@ void measure_watch_delay(Session& session) {
     WatchedWorld small(small_world, session.cores);
     const Target twice{Target::Kind::at_most_times_peer, 2};
     const auto other = fmt::format("{} entities", small_world);
-    session.add_rows("Write to watcher, 100 at random", "us",
-                     alternate(session, {{"ecsd", [&] { return delay_to_watcher(world, 100); }},
-                                         {other, [&] { return delay_to_watcher(small, 100); }}}),
-                     {{other, twice}});
-    session.add_rows("Write to watcher, one entity", "us",
-                     alternate(session, {{"ecsd", [&] { return delay_to_watcher(world, 1); }},
-                                         {"Round trip", [&] { return round_trip(world); }}}),
-                     {{"Round trip", twice}});
+    session.add_rows(
+        "Write to watcher, 100 at random", "us",
+        alternate(session.repetitions, {{"ecsd", [&] { return delay_to_watcher(world, 100); }},
+                                        {other, [&] { return delay_to_watcher(small, 100); }}}),
+        {{other, twice}});
+    session.add_rows(
+        "Write to watcher, one entity", "us",
+        alternate(session.repetitions, {{"ecsd", [&] { return delay_to_watcher(world, 1); }},
+                                        {"Round trip", [&] { return round_trip(world); }}}),
+        {{"Round trip", twice}});
     session.report.notes.emplace_back(
         "Write to watcher: from building a Set until the callback of a watch of every Position, on "
         "another connection. The round trip is a Set of one entity with no watch.");

@@ -99,11 +99,12 @@ void measure_idle_watches(Session& session) {
     session.stop_peers();
     WatchedWorld world(session.entities, session.cores);
     auto watcher = world.connect();
-    const auto series = alternate(
-        session, {{"ecsd", [&] { return rate_beside_idle_watches(world, watcher, 100); }},
-                  {"No watch", [&] { return rate_beside_idle_watches(world, watcher, 0); }}});
+    const auto series =
+        alternate(session.repetitions,
+                  {{"ecsd", [&] { return rate_beside_idle_watches(world, watcher, 100); }},
+                   {"No watch", [&] { return rate_beside_idle_watches(world, watcher, 0); }}});
     session.add_rows("Set, 100 untouched watches", "M entities/s", series,
-                     {{"No watch", {Target::Kind::times_peer, 0.95}}});
+                     {{"No watch", times(0.95)}});
     session.report.notes.emplace_back(
         "Untouched watches: each follows every Velocity, while batches of 1,000 random Positions "
         "are set.");
@@ -117,15 +118,16 @@ void measure_active_watchers(Session& session) {
         variants.push_back({count == 0 ? "No watch" : fmt::format("{} active", count),
                             [&world, count] { return rate_beside_active_watchers(world, count); }});
     }
-    const auto series = alternate(session, variants);
+    const auto series = alternate(session.few_repetitions(), variants);
     for (const Series& watched : std::span(series).subspan(1)) {
         session.add_rows("Set, watchers: " + watched.peer, "M entities/s",
                          {watched, series.front()}, {});
     }
-    session.report.notes.emplace_back(
-        "Active watchers: each has a connection and a thread, on the writer's core, and reads "
-        "every "
-        "change of Position with no rate cap.");
+    session.report.notes.push_back(
+        fmt::format("Active watchers: each has a connection and a thread, on the writer's core, "
+                    "and reads every "
+                    "change of Position with no rate cap; {} runs.",
+                    session.few_repetitions()));
 }
 
 }  // namespace bench

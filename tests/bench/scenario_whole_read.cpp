@@ -1,20 +1,21 @@
 #include <fmt/format.h>
 
 #include "scenario.hpp"
+#include "wire_peer.hpp"
 
 namespace bench {
 
 void measure_whole_read(Session& session) {
-    session.load_peers(Durability::none);
-    for (const auto& peer : session.peers) {
+    const auto peers = session.peers(Durability::none).all();
+    for (Peer* peer : peers) {
         session.report.notes.push_back(
             fmt::format("Whole world, {}: {}.", peer->name(), peer->tune_read_all()));
     }
-    const auto series = session.interleave([&](Peer& peer) {
-        return static_cast<double>(session.entities) / peer.read_all().count() / 1e6;
+    const auto series = interleave(session.repetitions, peers, [&](Peer& peer) {
+        return millions_a_second(session.entities, peer.read_all());
     });
     session.add_rows("Read the whole world", "M entities/s", series,
-                     {{"Redis", {Target::Kind::times_peer, 15}}});
+                     {{the_wire, times(0.8)}, {session.valkey(), times(25)}});
 }
 
 }  // namespace bench

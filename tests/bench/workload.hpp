@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <random>
 #include <span>
 #include <vector>
@@ -28,6 +29,12 @@ struct Body {
 
 /// Entities, by their number from 0.
 using Indexes = std::span<const std::uint32_t>;
+
+inline std::vector<std::uint32_t> consecutive(std::size_t first, std::size_t count) {
+    std::vector<std::uint32_t> indexes(count);
+    std::iota(indexes.begin(), indexes.end(), static_cast<std::uint32_t>(first));
+    return indexes;
+}
 
 /// What one server should hold, so that whatever is read from it can be checked. No two entities
 /// have the same values, and no write repeats a value.

@@ -1,0 +1,3 @@
+ecsd_library(ecsd_bench_boost)
+target_include_directories(ecsd_bench_boost SYSTEM PRIVATE ${ECSD_BOOST_INCLUDE_DIR})
+target_compile_definitions(ecsd_bench_boost INTERFACE ECSD_BENCH_HAS_BOOST)

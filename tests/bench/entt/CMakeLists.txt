@@ -1,0 +1,2 @@
+ecsd_library(ecsd_bench_entt PRIVATE EnTT::EnTT)
+target_compile_definitions(ecsd_bench_entt INTERFACE ECSD_BENCH_HAS_ENTT)

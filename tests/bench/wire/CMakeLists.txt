@@ -1,0 +1,1 @@
+ecsd_program(ecsd_bench_wire)
