@@ -1,11 +1,13 @@
 #include "row_encoder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include <ecsd/small_list.hpp>
 
 #include "field.hpp"
+#include "scattered_rows.hpp"
 
 namespace ecsd::commands {
 
@@ -31,9 +33,15 @@ Offset<wire::Rows> RowEncoder::encode(std::span<const ComponentId> components,
 uoffset_t RowEncoder::handles() {
     std::byte* data = nullptr;
     const auto vector = frame_.add_vector(rows_, sizeof(Entity), sizeof(Entity), data);
-    auto* out = reinterpret_cast<Entity*>(data);
-    const auto& pool = world_.entities();
-    for_each_slot([&](std::uint32_t slot) { *out++ = pool.handle_at(slot); });
+    auto* out = std::ranges::copy(known_, reinterpret_cast<Entity*>(data)).out;
+    for (const auto& run : runs_.subspan(known_.size())) {
+        if (run.count == 1) {
+            *out = world_.entities().handle_at(*run.table->slots(run.row));
+        } else {
+            world_.handles_of(run, out);
+        }
+        out += run.count;
+    }
     return vector;
 }
 
@@ -167,27 +175,33 @@ uoffset_t RowEncoder::presence(ComponentId component) {
     return vector;
 }
 
-void RowEncoder::copy_from_tables(const Component& component, std::byte* out) const {
-    // Scattered rows are fetched this far ahead, so that their cache misses overlap.
-    constexpr std::size_t prefetch_distance = 16;
-    const std::size_t size = component.size();
-    world::ColumnFinder columns(world_, component.id);
-    world::ColumnFinder coming(world_, component.id);
-    for (std::size_t i = 0; i < runs_.size(); ++i) {
-        if (i + prefetch_distance < runs_.size()) {
-            const auto& ahead = runs_[i + prefetch_distance];
-            if (const auto* column = coming.in(*ahead.table)) {
-                __builtin_prefetch(column->at(ahead.row));
+void RowEncoder::copy_from_tables(const Component& component, std::byte* start) const {
+    // Scattered rows are found a batch at a time, so that their cache misses overlap.
+    static constexpr std::size_t batch_runs = world::ScatteredRows::most;
+    world::with_known_size(component.size(), [&](auto size) {
+        std::byte* out = start;
+        world::ColumnFinder columns(world_, component.id);
+        std::array<const std::byte*, batch_runs> cells;
+        for (std::size_t first = 0; first < runs_.size(); first += batch_runs) {
+            const auto batch = runs_.subspan(first, std::min(batch_runs, runs_.size() - first));
+            for (std::size_t i = 0; i < batch.size(); ++i) {
+                const auto* column = columns.in(*batch[i].table);
+                cells[i] = column != nullptr ? column->at(batch[i].row) : nullptr;
+                __builtin_prefetch(cells[i]);
+            }
+            for (std::size_t i = 0; i < batch.size(); ++i) {
+                const std::size_t count = batch[i].count;
+                if (cells[i] == nullptr) {
+                    std::memset(out, 0, count * size);
+                } else if (count == 1) {
+                    std::memcpy(out, cells[i], size);
+                } else {
+                    std::memcpy(out, cells[i], count * size);
+                }
+                out += count * size;
             }
         }
-        const auto& run = runs_[i];
-        if (const auto* column = columns.in(*run.table)) {
-            std::memcpy(out, column->at(run.row), run.count * size);
-        } else {
-            std::memset(out, 0, run.count * size);
-        }
-        out += run.count * size;
-    }
+    });
 }
 
 void RowEncoder::copy_from_sparse(const Component& component, std::byte* out) const {

@@ -12,10 +12,16 @@ namespace ecsd::commands {
 /// Writes runs of rows as one `wire::Rows`, straight from the columns into the frame.
 class RowEncoder {
 public:
-    /// `rows` is the runs' total.
+    /// `rows` is the runs' total. `known` has the handles of some first runs, of one row each.
     RowEncoder(const world::World& world, const Selection& selection,
-               std::span<const world::Run> runs, std::size_t rows, FrameBuilder& frame)
-        : world_(world), selection_(selection), runs_(runs), rows_(rows), frame_(frame) {}
+               std::span<const world::Run> runs, std::span<const Entity> known, std::size_t rows,
+               FrameBuilder& frame)
+        : world_(world),
+          selection_(selection),
+          runs_(runs),
+          known_(known),
+          rows_(rows),
+          frame_(frame) {}
 
     /// `components` start with the selection's. Names are written if
     /// `name_bytes`, their total, is not zero.
@@ -33,7 +39,7 @@ private:
     flatbuffers::uoffset_t number_for_each_cell(ComponentId component, std::size_t leading_zeros,
                                                 Number number);
     flatbuffers::uoffset_t presence(ComponentId component);
-    void copy_from_tables(const Component& component, std::byte* out) const;
+    void copy_from_tables(const Component& component, std::byte* start) const;
     void copy_from_sparse(const Component& component, std::byte* out) const;
 
     template <class Visit>
@@ -56,6 +62,7 @@ private:
     const world::World& world_;
     const Selection& selection_;
     std::span<const world::Run> runs_;
+    std::span<const Entity> known_;
     std::size_t rows_;
     FrameBuilder& frame_;
 };

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "row_encoder.hpp"
+#include "scattered_rows.hpp"
 
 namespace ecsd::commands {
 namespace {
@@ -27,7 +28,8 @@ RowWriter::RowWriter(const world::World& world, const Selection& selection, worl
       sink_(sink),
       rows_vary_((selection.others && world.sparse().any()) ||
                  (selection.names && !world.names().empty())),
-      runs_(world.memory()) {
+      runs_(world.memory()),
+      handles_(world.memory()) {
     for (std::size_t i = 0; i < selection.components.size(); ++i) {
         const auto component = selection.components[i];
         selected_row_bytes_ += cell_bytes(component) - (i < selection.required_count ? 1 : 0);
@@ -40,6 +42,9 @@ RowWriter::RowWriter(const world::World& world, const Selection& selection, worl
     }
     selected_row_bytes_ += selection.names && rows_vary_ ? sizeof(std::uint32_t) : 0;
     selected_row_bytes_ += selection.ttls && !world.deadlines().empty() ? sizeof(std::int64_t) : 0;
+    if (!selection.others && !rows_vary_ && variable_.empty()) {
+        fixed_rows_per_part_ = RowSink::part_bytes / selected_row_bytes_;
+    }
 }
 
 // With its byte in `present`. A variable size has an offset, a capacity and a size.
@@ -49,6 +54,11 @@ std::size_t RowWriter::cell_bytes(ComponentId component) const noexcept {
 }
 
 void RowWriter::add(Run run) {
+    if (run.count > 0 && part_.rows + run.count < fixed_rows_per_part_) {
+        runs_.push_back(run);
+        part_.rows += run.count;
+        return;
+    }
     while (run.count > 0) {
         Run piece{run.table, run.row, rows_vary_ ? alike_rows(run) : run.count};
         if (selection_.others) {
@@ -80,10 +90,24 @@ void RowWriter::add(Run run) {
 }
 
 void RowWriter::add(std::span<const Entity> entities) {
+    using world::ScatteredRows;
     while (!entities.empty()) {
         const auto run = world_.first_run(entities);
-        add(run);
-        entities = entities.subspan(run.count);
+        if (run.count >= ScatteredRows::shortest_run ||
+            part_.rows + std::min(entities.size(), ScatteredRows::most) >= fixed_rows_per_part_) {
+            add(run);
+            entities = entities.subspan(run.count);
+            continue;
+        }
+        const ScatteredRows batch(world_, entities);
+        const auto rows = batch.rows();
+        // Reading a handle back from its row would be one more cache miss.
+        if (handles_.size() == part_.rows) {
+            handles_.insert(handles_.end(), entities.begin(), entities.begin() + std::ssize(rows));
+        }
+        runs_.insert(runs_.end(), rows.begin(), rows.end());
+        part_.rows += rows.size();
+        entities = entities.subspan(rows.size());
     }
 }
 
@@ -171,10 +195,11 @@ void RowWriter::write_part() {
                        part_.name_bytes + part_.content_bytes +
                        (components.size() + 2) * column_overhead_bytes;
 
-    RowEncoder encoder(world_, selection_, runs_, part_.rows, sink_.prepare(bytes));
+    RowEncoder encoder(world_, selection_, runs_, handles_, part_.rows, sink_.prepare(bytes));
     sink_.add_rows(part_.rows, encoder.encode(components, part_.name_bytes, now_));
     wrote_any_ = true;
     runs_.clear();
+    handles_.clear();
     part_ = {};
 }
 

@@ -47,6 +47,8 @@ private:
     /// The selected components of variable size.
     ComponentList variable_;
     std::vector<std::size_t> content_bytes_;
+    /// If all rows take the same room: how many fit a part. Otherwise 0.
+    std::size_t fixed_rows_per_part_ = 0;
     bool wrote_any_ = false;
 
     /// The part that is being gathered.
@@ -63,6 +65,8 @@ private:
     };
     Part part_;
     std::pmr::vector<world::Run> runs_;
+    /// Those of the part's first rows, each of which is a run of its own.
+    std::pmr::vector<Entity> handles_;
     /// What the rows last admitted have of `part_.others`.
     ComponentList own_;
     std::size_t own_bytes_ = 0;

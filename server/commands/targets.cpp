@@ -19,11 +19,7 @@ const ComponentId* first_missing(const world::World& world, Entity entity,
 /// The path that nearly every command takes, so it tests a table's components only once.
 bool all_good(const world::World& world, std::span<const Entity> handles,
               std::span<const ComponentId> required) {
-    const auto& pool = world.entities();
-    bool live = true;
-    for (const Entity handle : handles) {
-        live &= pool.contains(handle);
-    }
+    const bool live = world.all_live(handles);
     if (!live || required.empty()) {
         return live;
     }
@@ -126,9 +122,8 @@ Result<void> Targets::take_matches(Context& context, const TargetSpec& spec) {
     ECSD_TRY(filter);
     std::pmr::vector<Entity> matches(copy_.get_allocator());
     filter->for_each_run(context.work, [&](const world::Run& run) {
-        for (const auto slot : std::span{run.table->slots(run.row), run.count}) {
-            matches.push_back(context.world.entities().handle_at(slot));
-        }
+        matches.resize(matches.size() + run.count);
+        context.world.handles_of(run, std::span{matches}.last(run.count).data());
         return true;
     });
     ECSD_TRY(take_handles(context, spec, matches));

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "field.hpp"
+#include "interval_sweep.hpp"
 
 namespace ecsd::world {
 namespace {
@@ -85,20 +86,8 @@ void mark_holders(const World& world, ComponentId component, const Run& run, Row
         std::memset(marks.data(), 0, run.count);
         return;
     }
-    visit_number(numbers.type(), [&]<class T>(T) {
-        // Copies, because a store to `marks` might otherwise alias any of them.
-        const auto low = load<T>(&condition.interval.low);
-        const auto high = load<T>(&condition.interval.high);
-        const unsigned outside = condition.interval.outside ? 1 : 0;
-        const auto* const first = numbers.first();
-        const auto stride = numbers.stride();
-        const std::size_t count = run.count;
-        for (std::size_t i = 0; i < count; ++i) {
-            const auto number = load<T>(first + i * stride);
-            const auto inside = unsigned{number >= low} & unsigned{number <= high};
-            marks[i] = static_cast<std::uint8_t>(inside ^ outside);
-        }
-    });
+    sweep_interval(numbers.type(), condition.interval, numbers.first(), numbers.stride(),
+                   std::span{marks}.first(run.count));
     numbers.unmark_absent(run.count, marks);
 }
 

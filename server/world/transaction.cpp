@@ -1,6 +1,5 @@
 #include "transaction.hpp"
 
-#include <array>
 #include <utility>
 
 #include <fmt/format.h>
@@ -12,8 +11,6 @@ namespace {
 
 using Kind = Step::Kind;
 
-/// Runs are located this many at a time, so that their cache misses overlap.
-constexpr std::size_t runs_per_batch = 64;
 /// A sparse member's key, link and index entry.
 constexpr std::size_t sparse_member_bytes = 12;
 
@@ -102,27 +99,6 @@ void Transaction::spawn(std::span<const Entity> entities, std::span<const Values
     }
     if (observer_ != nullptr) {
         observer_->spawned(entities, values);
-    }
-}
-
-void Transaction::set(std::span<const Entity> entities, std::span<const Values> values) {
-    reshape(entities, table_mask(values), {});
-    write(entities, values);
-    for (std::size_t i = 0; observer_ != nullptr && i < values.size(); ++i) {
-        observer_->written(entities, values[i].component);
-    }
-}
-
-// The entities are already in tables that have the components.
-void Transaction::write(std::span<const Entity> entities, std::span<const Values> values) {
-    write_rows(entities, values);
-    for (const auto& part : values) {
-        if (world_.sparse_.find(part.component) != nullptr) {
-            write_sparse(entities, part);
-        }
-        if (world_.shape(part.component).is_variable()) {
-            assign(entities, part);
-        }
     }
 }
 
@@ -305,49 +281,6 @@ void Transaction::move(const Run& run, Table& destination) {
                .row = run.row,
                .count = run.count,
                .table = run.table,
-               .saved = saved});
-}
-
-void Transaction::write_rows(std::span<const Entity> entities, std::span<const Values> values) {
-    std::array<Run, runs_per_batch> batch;
-    for (std::size_t next = 0; next < entities.size();) {
-        const auto start = next;
-        std::size_t used = 0;
-        for (; used < batch.size() && next < entities.size(); ++used) {
-            batch[used] = world_.first_run(entities.subspan(next));
-            next += batch[used].count;
-        }
-        const auto runs = std::span{batch}.first(used);
-        for (const auto& part : values) {
-            if (part.size == 0 || world_.sparse_.find(part.component) != nullptr) {
-                continue;
-            }
-            ColumnFinder columns(world_, part.component);
-            for (const Run& run : runs) {
-                __builtin_prefetch(columns.in(*run.table)->at(run.row) + part.offset, 1);
-            }
-            auto index = start;
-            for (const Run& run : runs) {
-                overwrite(*columns.in(*run.table), run.row, run.count, part, index);
-                index += run.count;
-            }
-        }
-    }
-}
-
-void Transaction::overwrite(Column& column, std::uint32_t row, std::uint32_t count,
-                            const Values& values, std::size_t index) {
-    std::byte* saved = undo_.prepare(std::size_t{count} * values.size);
-    std::byte* target = column.at(row) + values.offset;
-    copy_strided(saved, values.size, target, column.value_bytes(), values.size, count);
-    copy_strided(target, column.value_bytes(), values.data.data() + index * values.stride(),
-                 values.stride(), values.size, count);
-    undo_.add({.kind = Kind::overwritten,
-               .row = row,
-               .count = count,
-               .offset = values.offset,
-               .size = values.size,
-               .column = &column,
                .saved = saved});
 }
 

@@ -88,7 +88,7 @@ Result<void> Transaction::convert(const Component& from, const Component& to) {
         BitSet removed;
         drop(*batch, from.id, removed);
         reshape(*batch, table_mask({&values, 1}), removed);
-        write(*batch, {&values, 1});
+        write(*batch, {&values, 1}, {});
         rest = rest.subspan(batch->size());
     }
     return {};

@@ -80,6 +80,17 @@ void UndoLog::reverse_splices(const Step& step) noexcept {
     }
 }
 
+// Newest first, since an entity may have been written twice.
+void UndoLog::reverse_scattered(const Step& step) noexcept {
+    ColumnFinder columns(world_, step.component);
+    for (auto i = step.count; i-- > 0;) {
+        const std::byte* saved = step.saved + i * (sizeof(std::uint32_t) + step.size);
+        const Run run = world_.row_of(load<std::uint32_t>(saved));
+        std::memcpy(columns.in(*run.table)->at(run.row) + step.offset,
+                    saved + sizeof(std::uint32_t), step.size);
+    }
+}
+
 void UndoLog::reverse(const Step& step) noexcept {
     auto& entities = world_.directory_.entities;
     switch (step.kind) {
@@ -116,6 +127,9 @@ void UndoLog::reverse(const Step& step) noexcept {
         case Step::Kind::overwritten:
             copy_strided(step.column->at(step.row) + step.offset, step.column->value_bytes(),
                          step.saved, step.size, step.size, step.count);
+            break;
+        case Step::Kind::scattered:
+            reverse_scattered(step);
             break;
         case Step::Kind::spliced:
             reverse_splices(step);

@@ -31,6 +31,8 @@ struct Step {
         despawned,
         /// `size` bytes at `offset` were overwritten, in `count` rows of `column` from `row`.
         overwritten,
+        /// The same, in `component` of `count` entities. `saved` has each one's slot and bytes.
+        scattered,
         /// `count` collections of component `offset` were edited in `column`. `saved` points past
         /// the last's `SavedSplice`, each of which follows the elements that it removed.
         spliced,
@@ -168,6 +170,7 @@ private:
     void add_block(std::size_t least_bytes);
     void reverse(const Step& step) noexcept;
     void reverse_splices(const Step& step) noexcept;
+    void reverse_scattered(const Step& step) noexcept;
 
     /// A slot is not reused in the transaction that frees it, so it is one generation on.
     Entity despawned_entity(const Step& step, std::size_t index) const noexcept {

@@ -69,16 +69,17 @@ public:
         const Location start = entities().at_slot(list.front().slot);
         Run run = row_at(start);
         const auto page_room = chunk_rows - run.row % chunk_rows;
-        const auto most = std::min<std::size_t>(list.size(), page_room);
-        for (; run.count < most; ++run.count) {
-            const Location* next = entities().find(list[run.count]);
-            if (next == nullptr ||
-                *next != Location{static_cast<std::uint32_t>(start) + run.count}) {
-                break;
-            }
+        if (list.size() > 1) {
+            run.count =
+                run_length(list.first(std::min<std::size_t>(list.size(), page_room)), start);
         }
         return run;
     }
+
+    bool all_live(std::span<const Entity> list) const noexcept;
+
+    /// Writes a handle for each row.
+    void handles_of(const Run& run, Entity* out) const noexcept;
 
     /// Whether the entity in a live slot has a component.
     bool has(std::uint32_t slot, ComponentId component) const noexcept {
@@ -115,6 +116,8 @@ public:
 private:
     friend class Transaction;
     friend class UndoLog;
+
+    std::uint32_t run_length(std::span<const Entity> list, Location start) const noexcept;
 
     /// Makes room for the values of a component that is in the catalog, or is about to be.
     void add_storage(const Component& component);

@@ -28,6 +28,12 @@ class HandlePool {
 public:
     static constexpr std::uint32_t last_generation = 0xFFFF'FFFD;
 
+    /// `value.data()` points at a value only while the generation is odd.
+    struct Slot {
+        std::uint32_t generation;
+        detail::RawInline<T> value;
+    };
+
     HandlePool() noexcept = default;
 
     /// Slots come from `resource`, which must outlive the pool and its copies.
@@ -105,6 +111,13 @@ public:
     /// Odd if the slot is live, and zero if it was never used or is out of range.
     std::uint32_t generation(std::uint32_t slot) const noexcept {
         return slot < slots_.size() ? slots_[slot].generation : 0;
+    }
+
+    /// For sweeps: the slots from this one to the end of its chunk. Empty if it is out of range.
+    std::span<const Slot> slots_from(std::uint32_t slot) const noexcept {
+        const auto per_chunk = slots_.chunk_size();
+        return slot < slots_.size() ? slots_.chunk(slot / per_chunk).subspan(slot % per_chunk)
+                                    : std::span<const Slot>{};
     }
 
     /// Calls `visit(handle, value)` in slot order. It may erase any value.
@@ -206,11 +219,6 @@ public:
     }
 
 private:
-    struct Slot {
-        std::uint32_t generation;
-        detail::RawInline<T> value;
-    };
-
     static constexpr bool is_live(std::uint32_t generation) noexcept { return generation % 2 != 0; }
 
     static void require_room(std::size_t slots) {
