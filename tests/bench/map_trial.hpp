@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "fresh_heap.hpp"
 #include "timing.hpp"
 
 namespace bench {
@@ -35,6 +36,7 @@ struct MapTimes {
 /// Fills a new map, with its own default hash, and then finds every key and checks its value.
 template <class Map>
 MapTimes time_map(const MapKeys& keys, bool reserve) {
+    freshen_heap();
     Map map;
     const auto insert = time_of([&] {
         if (reserve) {

@@ -12,9 +12,9 @@ namespace {
 constexpr std::size_t moves_per_request = 1000;
 
 /// In M entities a second.
-double write_rate(WatchedWorld& world) {
+double write_rate(WatchedWorld& world, std::size_t most_requests = 300) {
     std::vector<WatchedWorld::Move> moves(
-        std::clamp<std::size_t>(world.entities.size() / moves_per_request, 1, 300));
+        std::clamp<std::size_t>(world.entities.size() / moves_per_request, 1, most_requests));
     std::ranges::generate(moves, [&] { return world.next_move(moves_per_request); });
     const auto time = time_of([&] {
         for (const auto& move : moves) {
@@ -83,7 +83,8 @@ double rate_beside_active_watchers(WatchedWorld& world, std::size_t count) {
     std::vector<std::unique_ptr<ActiveWatcher>> watchers(count);
     std::ranges::generate(watchers, [&] { return std::make_unique<ActiveWatcher>(world); });
     check_answer(world.writer->stats().value().watches == count, "ecsd");
-    const double rate = write_rate(world);
+    // A hundred watchers make each request take long.
+    const double rate = count < 100 ? write_rate(world) : write_rate(world, 50);
     for (const auto& watcher : watchers) {
         watcher->stop_at(world.writer->position().sequence);
     }

@@ -1,7 +1,8 @@
 #include "entt_simulation.hpp"
 
 #include <entt/entity/registry.hpp>
-#include <malloc.h>
+
+#include "../fresh_heap.hpp"
 
 namespace bench {
 namespace {
@@ -38,10 +39,7 @@ public:
     // No group exists yet, as it would slow this down.
     Seconds spawn() override {
         const Bodies& bodies = expected();
-#ifdef __GLIBC__
-        // Like a new server, it must get its pages from the kernel.
-        ::malloc_trim(0);
-#endif
+        freshen_heap();
         return time_of([&] {
             registry_.storage<EnttEntity>().reserve(size());
             registry_.storage<Position>().reserve(size());

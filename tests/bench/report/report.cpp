@@ -56,7 +56,7 @@ bool Report::has_miss() const {
 }
 
 std::string rounded(double value) {
-    return fmt::format("{:.{}f}", value, value < 10 ? 2 : value < 100 ? 1 : 0);
+    return fmt::format("{:.{}f}", value, value < 1 ? 3 : value < 10 ? 2 : value < 100 ? 1 : 0);
 }
 
 std::string list_misses(const Report& report) {
