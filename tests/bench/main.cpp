@@ -79,7 +79,8 @@ void add_flags(CLI::App& app, Flags& flags, Session& session) {
 }
 
 /// An empty path asks for no file.
-void save(const std::string& path, const std::string& text, std::ios::openmode mode = {}) {
+void save(const std::string& path, const std::string& text,
+          std::ios::openmode mode = std::ios::out) {
     if (!path.empty() && !(std::ofstream(path, mode) << text << std::flush)) {
         throw std::runtime_error("cannot write " + path);
     }

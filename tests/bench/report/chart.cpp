@@ -99,7 +99,7 @@ std::string as_chart(const Report& report) {
         chart_width, bottom + 12, heading, chart_style, text_at(16, 24, "heading", heading),
         text_at(16, 42, "",
                 "A bar is the factor by which a result beats its target (right) or misses it "
-                "(left). The reference is in brackets."),
+                "(left), cut at 8. The reference is in brackets."),
         grid_down_to(bottom), bars);
 }
 
