@@ -11,6 +11,7 @@
 #include "json_object.hpp"
 #include "query_flags.hpp"
 #include "remote_world.hpp"
+#include "text.hpp"
 #include "value_cell.hpp"
 
 namespace ecsd::cli {
@@ -70,6 +71,12 @@ Result<void> update_listed(Client& client, const MixedTargets& targets, const Se
 }  // namespace
 
 Result<void> run_update(const Arguments& arguments, Output& output) {
+    if (const auto& last = arguments.operands.back(); last.find('=') == std::string::npos) {
+        return failure(ErrorCode::invalid_argument,
+                       "{} assigns nothing. The assignments come last, as one argument in quotes, "
+                       "such as 'Health.hp += 1'",
+                       in_quotes(last));
+    }
     const auto entities = std::span(arguments.operands).first(arguments.operands.size() - 1);
     if (entities.empty()) {
         return update_matches(arguments, output);
@@ -77,7 +84,7 @@ Result<void> run_update(const Arguments& arguments, Output& output) {
     if (!arguments.with.empty() || !arguments.without.empty() || !arguments.where.empty()) {
         return failure(ErrorCode::invalid_argument,
                        "give either ENTITY or --with, --without and --where; --if tests an ENTITY. "
-                       "The assignments are one argument, so put them in quotes");
+                       "Assignments are one argument, with ; between them");
     }
     const auto targets = parse_targets(entities, arguments);
     ECSD_TRY(targets);

@@ -42,10 +42,9 @@ TEST_CASE("every example in the help and in the manual runs") {
     shell.out("mkdir schemas; echo '{}' > patrol.jsonl");
     const auto from_help = shell.out(
         "for c in define import describe spawn set get push pop erase trim clear ttl remove rename "
-        "despawn query export log stats hash snapshot mark backup undefine; do ecsctl $c --help | "
-        "grep '^  "
-        "ecsctl' | grep -v -e "
-        "--follow -e jq; done");
+        "update despawn query export log ping stats metrics hash snapshot mark backup undefine "
+        "completion; do ecsctl $c --help | grep '^  ecsctl' | grep -v -e --follow -e --listen -e "
+        "jq; done");
     CHECK_THAT(from_help, contains("ecsctl hash"));
     shell.out("set -e\n" + from_help);
 

@@ -68,19 +68,34 @@ TEST_CASE("stats shows marks and snapshots and how far replay reaches") {
                                R"({"label":"end","sequence":3,"kept":true}])"));
 }
 
+/// `ecsd replay --serve`, for a shell to talk to.
+class Replay {
+public:
+    explicit Replay(const JournaledShell& setup)
+        : process_(
+              {ECSD_PROGRAM, "replay", setup.data.path(), "--serve", "--listen", "127.0.0.1:0"}) {
+        auto line = process_.read_line().value();
+        while (!line.starts_with("listening on ")) {
+            line = process_.read_line().value();
+        }
+        there = "export ECSD_SERVER=" + line.substr(line.rfind(' ') + 1) + "; ";
+    }
+
+    /// The start of a script.
+    std::string there;
+
+private:
+    Process process_;
+};
+
 TEST_CASE("seek and step move a replayed world and show each writing command's note") {
     const JournaledShell setup;
     setup.shell.out(R"(set -e
         ecsctl define --note 1 game.fbs; ecsctl import --note 2 village.jsonl; ecsctl mark village
-        ecsctl spawn --note 3 --name a; ecsctl set --note 4 a Enemy; ecsctl remove --note 5 a Enemy
+        ecsctl --note 3 spawn --name a; ecsctl set --note 4 a Enemy; ecsctl remove --note 5 a Enemy
         ecsctl rename --note 6 a b; ecsctl despawn --as reaper --note 7 b)");
-    Process replay(
-        {ECSD_PROGRAM, "replay", setup.data.path(), "--serve", "--listen", "127.0.0.1:0"});
-    auto line = replay.read_line().value();
-    while (!line.starts_with("listening on ")) {
-        line = replay.read_line().value();
-    }
-    const auto there = "export ECSD_SERVER=" + line.substr(line.rfind(' ') + 1) + "; ";
+    const Replay replay(setup);
+    const auto& there = replay.there;
     const auto out = [&](const std::string& script) { return setup.shell.out(there + script); };
 
     CHECK(out(R"(for move in 'seek 1' step step step step step step; do ecsctl $move; done |
@@ -93,6 +108,34 @@ TEST_CASE("seek and step move a replayed world and show each writing command's n
     CHECK_THAT(setup.shell.refusal(there + "ecsctl step back"), StartsWith("2 "));
     CHECK_THAT(setup.shell.refusal(there + "ecsctl spawn"), StartsWith("1 "));
     CHECK_THAT(setup.shell.refusal(there + "ecsctl snapshot"), contains("--into"));
+}
+
+TEST_CASE("seek and step say what each request did in a bounded number of lines") {
+    const JournaledShell setup;
+    setup.shell.folder.write("a.fbs", "struct A { n: int; } table B {} table T { text: string; }");
+    setup.shell.folder.write("next.fbs", "struct A { n: long; }");
+    setup.shell.out(R"(set -e
+        ecsctl define a.fbs; ecsctl spawn --count 1000 A.n=5 B; ecsctl set 7v1 T=$'\e[2J'
+        ecsctl snapshot; ecsctl define --migrate next.fbs; ecsctl undefine --allow-loss B
+        printf 'table C%d {}\n' {1..30} > many.fbs; ecsctl define many.fbs
+        echo "struct Wide { $(printf 'field_%d: int; ' {1..200}) }" > wide.fbs
+        ecsctl define wide.fbs)");
+    const Replay replay(setup);
+    const auto said = [&](const std::string& move) {
+        return setup.shell.out(replay.there + "ecsctl " + move + " | jq -r '.commands[]'");
+    };
+
+    CHECK(said("seek 2") == R"(spawn   0v1..999v1 (1000 entities) A={"n":5} B)");
+    CHECK(said("step") == R"(set     7v1 T={"text":"\u001b[2J"})");
+    CHECK(said("step") == "redefine A {n: long}\n           widen n from int to long");
+    CHECK(said("step") == "undefine B {}");
+    CHECK(said("step 0") == "undefine B {}");
+    CHECK_THAT(said("step"), contains("C24 {}\n... and 6 more") && !contains("C25"));
+    const auto wide = said("step");
+    CHECK(wide.size() == 1024);
+    CHECK(wide.ends_with("..."));
+    CHECK_THAT(said("seek 3"), StartsWith("set     7v1 T="));
+    CHECK_THAT(said("step -2"), StartsWith("define  A {n: int}\n"));
 }
 
 TEST_CASE("a server that lacks a command says how to start one that has it") {

@@ -1,52 +1,11 @@
-#include <algorithm>
-#include <array>
 #include <csignal>
-#include <cstdlib>
 #include <string>
 
-#include <fcntl.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include "catch.hpp"
+#include "pseudo_terminal.hpp"
 #include "shell.hpp"
 
 namespace ecsd::test::terminal_test {
-
-class PseudoTerminal {
-public:
-    explicit PseudoTerminal(unsigned short columns) {
-        const winsize size{.ws_row = 24, .ws_col = columns};
-        REQUIRE(::grantpt(master_) == 0);
-        REQUIRE(::unlockpt(master_) == 0);
-        REQUIRE(::ioctl(master_, TIOCSWINSZ, &size) == 0);
-    }
-    PseudoTerminal(const PseudoTerminal&) = delete;
-    PseudoTerminal& operator=(const PseudoTerminal&) = delete;
-    ~PseudoTerminal() { ::close(master_); }
-
-    std::string showing(const std::string& script) const {
-        return "exec > " + std::string(::ptsname(master_)) + " 2>&1; " + script;
-    }
-
-    /// Until `wanted` has appeared, if it is given, or the terminal has closed.
-    std::string read(const std::string& wanted = {}) const {
-        std::string text;
-        std::array<char, 4096> bytes{};
-        while (wanted.empty() || text.find(wanted) == std::string::npos) {
-            const auto count = ::read(master_, bytes.data(), bytes.size());
-            if (count <= 0) {
-                break;
-            }
-            text.append(bytes.data(), count);
-        }
-        std::erase(text, '\r');
-        return text;
-    }
-
-private:
-    int master_ = ::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
-};
 
 std::string on_terminal(const Shell& shell, const std::string& script,
                         unsigned short columns = 80) {
