@@ -66,8 +66,8 @@ Result<void> settle_tls(Options& options) {
             return {};
         }
         return failure(ErrorCode::invalid_argument,
-                       "--tls-cert and --tls-key would do nothing, since no address is "
-                       "tls:HOST:PORT");
+                       "--tls-cert and --tls-key (ECSD_TLS_CERT, ECSD_TLS_KEY) would do nothing, "
+                       "since no address is tls:HOST:PORT");
     }
     if (flags.tls_chain_file.empty() || flags.tls_key_file.empty()) {
         return failure(ErrorCode::invalid_argument,

@@ -43,7 +43,7 @@ void Outlet::write(std::string line) {
 
 void Outlet::drain(std::chrono::milliseconds patience) {
     using Clock = std::chrono::steady_clock;
-    const auto deadline = Clock::now() + patience;
+    auto deadline = Clock::now() + patience;
     while (!unwritten_.empty() || take_next_line()) {
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
         pollfd room{descriptor_, POLLOUT, 0};
@@ -54,6 +54,7 @@ void Outlet::drain(std::chrono::milliseconds patience) {
                                    std::min<std::size_t>(unwritten_.size(), PIPE_BUF));
         if (count > 0) {
             unwritten_.erase(0, count);
+            deadline = Clock::now() + patience;
         } else if (errno != EAGAIN && errno != EINTR) {
             unwritten_.clear();  // The reader has gone, or the disk is full.
         } else if (left.count() <= 0) {

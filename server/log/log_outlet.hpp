@@ -27,7 +27,7 @@ public:
     /// `line` has its end.
     void write(std::string line);
 
-    /// Writes as much of the backlog as the reader makes room for within `patience`.
+    /// Writes the backlog, until the reader has taken nothing for as long as `patience`.
     void drain(std::chrono::milliseconds patience);
 
 private:

@@ -32,14 +32,15 @@ int connect_to(int family, const Address& address) {
 }
 
 int connect_to(const std::string& address) {
-    const auto place = address.substr(address.find(':') + 1);
     if (address.starts_with("unix:")) {
+        const auto place = address.substr(address.find(':') + 1);
         sockaddr_un local{.sun_family = AF_UNIX};
         place.copy(local.sun_path, sizeof local.sun_path - 1);
         return connect_to(AF_UNIX, local);
     }
+    const auto port = address.substr(address.rfind(':') + 1);
     const sockaddr_in loopback{.sin_family = AF_INET,
-                               .sin_port = htons(static_cast<std::uint16_t>(std::stoi(place))),
+                               .sin_port = htons(static_cast<std::uint16_t>(std::stoi(port))),
                                .sin_addr = {htonl(INADDR_LOOPBACK)}};
     const int descriptor = connect_to(AF_INET, loopback);
     const int on = 1;
@@ -116,6 +117,11 @@ Message RawClient::receive() {
         }
     } while (read_more());
     throw std::runtime_error("the server closed the connection");
+}
+
+Message RawClient::greet(const Hello& hello) {
+    send(hello_frame(hello));
+    return receive();
 }
 
 Message RawClient::call(const Commands& commands) {

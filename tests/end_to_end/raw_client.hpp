@@ -17,7 +17,8 @@ inline constexpr std::size_t mebibyte = 1024 * kibibyte;
 /// A socket that sends any bytes, and decodes what comes back. A wait of a minute throws.
 class RawClient {
 public:
-    /// Connects to `127.0.0.1:PORT` or `unix:PATH`, and says nothing.
+    /// Connects to `unix:PATH`, or else to the port on loopback whatever the host, and says
+    /// nothing.
     explicit RawClient(const std::string& address);
     /// Also says hello, and throws unless it is welcomed.
     RawClient(const std::string& address, const std::string& name);
@@ -32,6 +33,8 @@ public:
     void close();
 
     Message receive();
+    /// Says hello and waits for the answer.
+    Message greet(const Hello& hello);
     /// Sends a request and waits for the next message.
     Message call(const Commands& commands = {});
     Statistics statistics() { return call({stats()}).statistics; }
@@ -41,6 +44,8 @@ public:
     std::string rest();
     /// For a Unix socket: waits, without reading, until the server has closed both directions.
     void await_hang_up() const;
+
+    int descriptor() const { return socket_; }
 
 private:
     void flush();

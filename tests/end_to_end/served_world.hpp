@@ -35,4 +35,31 @@ inline void check_error(const Message& message, const std::string& kind, const s
     CHECK_THAT(message.error, contains(words));
 }
 
+using Words = std::vector<std::string>;
+
+/// Runs `ecsd` with variables, each `NAME=VALUE`. It must refuse to start, as for bad usage.
+inline std::string usage_error(const Words& variables, const Words& arguments) {
+    Words command{"env", "ECSD_LISTEN=127.0.0.1:0"};
+    command.insert(command.end(), variables.begin(), variables.end());
+    command.emplace_back(ECSD_PROGRAM);
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    Process process(command);
+    REQUIRE(!process.read_line());
+    const auto finished = process.wait();
+    CHECK(finished.status == 2);
+    return finished.err;
+}
+
+/// The address in a server's next line of output.
+inline std::string listening_address(Process& process) {
+    const auto line = process.read_line();
+    INFO(process.errors());
+    REQUIRE(line);
+    return line->substr(line->rfind(' ') + 1);
+}
+
+inline void await_logged(const Process& process, const std::string& words) {
+    wait_until([&] { return process.errors().find(words) != std::string::npos; });
+}
+
 }  // namespace ecsd::test

@@ -47,7 +47,8 @@ void read(const wire::Welcome& welcome, Message& message) {
                         {"request_bytes", limits.request_bytes()},
                         {"reply_bytes", limits.reply_bytes()},
                         {"commands", limits.commands()},
-                        {"entities", limits.entities()}}};
+                        {"entities", limits.entities()}},
+                       welcome.read_only()};
 }
 
 void read(const wire::LogLines& page, Message& message) {
@@ -129,6 +130,7 @@ bool read_frame(const std::uint8_t* frame, std::size_t size, Message& message) {
     if (reply != nullptr) {
         message.number = reply->number();
         message.sequence = reply->sequence();
+        message.recalled = reply->recalled();
         for_each(reply->results(), [&](const auto& result) { read(result, frame, message); });
         if (reply->error() != nullptr) {
             read(*reply->error(), message);
@@ -141,6 +143,9 @@ bool read_frame(const std::uint8_t* frame, std::size_t size, Message& message) {
         read(*error, message);
     } else if (const auto* page = root.body_as_LogLines()) {
         read(*page, message);
+    } else if (const auto* update = root.body_as_WatchUpdate()) {
+        message.sequence = update->sequence();
+        message.reset = update->reset();
     }
     return true;
 }

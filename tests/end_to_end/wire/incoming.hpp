@@ -18,6 +18,7 @@ struct Welcome {
     std::uint64_t connection = 0;
     /// By their names in the schema.
     std::map<std::string, std::uint64_t> limits;
+    bool read_only = false;
 };
 
 struct ClientStats {
@@ -68,6 +69,9 @@ struct Message {
     std::uint64_t number = 0;
     std::uint64_t sequence = 0;
     std::size_t frames = 0;
+    bool recalled = false;
+    /// Of a watch's update.
+    bool reset = false;
     /// One for each command.
     std::vector<std::uint64_t> counts;
     std::vector<std::uint64_t> handles;

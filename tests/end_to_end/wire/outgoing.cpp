@@ -67,7 +67,8 @@ std::string request_frame(std::uint64_t number, const Commands& commands,
     const auto list = commands.empty() ? 0 : draft.builder.CreateVector(draft.commands);
     const auto features =
         envelope.features.empty() ? 0 : draft.builder.CreateVectorOfStrings(envelope.features);
-    return draft.finish(wire::CreateRequest(draft.builder, number, list, envelope.more, features));
+    return draft.finish(wire::CreateRequest(draft.builder, number, list, envelope.more, features, 0,
+                                            envelope.retry));
 }
 
 std::string size_prefix(std::uint64_t frame_bytes) {
@@ -156,6 +157,27 @@ Command unknown_command() {
         draft.commands.push_back(
             wire::CreateCommand(draft.builder, wire::Action{200}, empty.Union()));
     };
+}
+
+Command watch_all(std::optional<Pair> resume) {
+    return [=](Draft& draft) {
+        const auto all = wire::CreateFilter(draft.builder);
+        const auto selection = wire::CreateSelection(draft.builder);
+        wire::Position position;
+        draft.add(wire::CreateWatch(draft.builder, 1, wire::Target::Filter, all.Union(), selection,
+                                    false, false, 0, 0, if_given(resume, position)));
+    };
+}
+
+std::map<std::string, Command> bare_commands() {
+    std::map<std::string, Command> commands;
+    for (const auto action : wire::EnumValuesAction()) {
+        commands[wire::EnumNameAction(action)] = [action](Draft& draft) {
+            const auto empty = wire::CreateHash(draft.builder);
+            draft.commands.push_back(wire::CreateCommand(draft.builder, action, empty.Union()));
+        };
+    }
+    return commands;
 }
 
 Command read_log(const LogQuery& query) {

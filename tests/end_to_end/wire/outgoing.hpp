@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,6 +34,7 @@ using Commands = std::vector<Command>;
 struct Envelope {
     bool more = false;
     std::vector<std::string> features;
+    bool retry = false;
 };
 
 std::string hello_frame(const Hello& hello = {});
@@ -61,6 +63,11 @@ Command hash();
 Command stats();
 Command write_log(const std::string& text, Level level = Level::info);
 Command unknown_command();
+/// Of all entities.
+Command watch_all(std::optional<Pair> resume = {});
+
+/// Every kind of command in the schema, by name, with none of its fields.
+std::map<std::string, Command> bare_commands();
 
 struct LogQuery {
     std::uint64_t first = 0;

@@ -83,6 +83,11 @@ TEST_CASE("a Hello must be whole within its time however it trickles in") {
     fixture.time += 1ns;
     CHECK(!link.survives_check());
     CHECK(link.receive().code == "TimedOut");
+
+    fixture.time += 5s - 1ns;
+    CHECK(link.session.check_progress());
+    fixture.time += 1ns;
+    CHECK(!link.session.check_progress());
 }
 
 TEST_CASE("an idle session never times out and a frame that stops does") {

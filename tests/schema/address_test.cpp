@@ -1,0 +1,39 @@
+#include "address.hpp"
+
+#include <vector>
+
+#include "catch.hpp"
+
+namespace ecsd::test::address_test {
+
+TEST_CASE("an address is read into its parts and written as it was") {
+    const std::vector<std::pair<std::string, Address>> samples{
+        {"127.0.0.1:7340", {"127.0.0.1", 7340}},
+        {"tls:db.example:443", {"db.example", 443, "", true}},
+        {"tls:[::1]:0", {"::1", 0, "", true}},
+        {"[::]:65535", {"::", 65'535}},
+        {"tls:7340", {"tls", 7340}},
+        {"unix:tls:a:1", {"", 0, "tls:a:1"}}};
+    for (const auto& [text, parts] : samples) {
+        CAPTURE(text);
+        const auto address = parse_address(text);
+        REQUIRE(address);
+        CHECK(address->host == parts.host);
+        CHECK(address->port == parts.port);
+        CHECK(address->path == parts.path);
+        CHECK(address->tls == parts.tls);
+        CHECK(to_string(*address) == text);
+    }
+}
+
+TEST_CASE("what is nearly a TLS address is never taken for a plain one") {
+    for (const std::string text : {"tls:", "tls:host", "tls::1", "tls:::1:7340", "TLS:host:1",
+                                   "tls://host:1", "tls:unix:/run/ecsd", "tls:tls:host:1"}) {
+        CAPTURE(text);
+        const auto address = parse_address(text);
+        REQUIRE(!address);
+        CHECK_THAT(address.error().message, contains("tls:HOST:PORT"));
+    }
+}
+
+}  // namespace ecsd::test::address_test
