@@ -35,6 +35,7 @@ if(ECSD_PROGRAMS)
     add_subdirectory(server)
     add_subdirectory(client/http)
     add_subdirectory(client/cli)
+add_subdirectory(client/inspector)
     add_subdirectory(client/examples)
 endif()
 

@@ -195,6 +195,11 @@ const std::vector<Command>& commands() {
          {"hash"},
          run_hash},
 
+        {"ui", {}, "Serve the web inspector, and print its URL",
+         {{"--listen", "HOST:PORT", &A::listen, "Serve it here (127.0.0.1:7341)"}},
+         {"ui", "ui --listen 127.0.0.1:0"},
+         run_ui},
+
         {"snapshot", {}, "Have the server write a snapshot now",
          {},
          {"snapshot"},

@@ -41,16 +41,20 @@ Result<EntityListing> EntityListing::of(RawRows rows, const std::vector<Componen
 
 void EntityListing::for_each(const std::function<bool(const ListedEntity&)>& visitor) const {
     std::vector<ComponentValue> values;
+    std::vector<std::uint32_t> lengths;
     for (const auto& chunk : rows_.chunks) {
         for (std::size_t row = 0; row < chunk.entities.size(); ++row) {
             values.clear();
+            lengths.clear();
             for (const auto& column : chunk.columns) {
                 if (column.has(row)) {
                     values.push_back({&catalog_[column.id], column[row],
                                       column.capacities.empty() ? 0 : column.capacities[row]});
+                    lengths.push_back(column.sizes.empty() ? 0 : column.sizes[row]);
                 }
             }
-            if (!visitor({chunk.entities[row], chunk.names[row], chunk.ttls[row], values})) {
+            if (!visitor(
+                    {chunk.entities[row], chunk.names[row], chunk.ttls[row], values, lengths})) {
                 return;
             }
         }

@@ -20,6 +20,8 @@ struct ListedEntity {
     std::string_view name;
     std::optional<std::chrono::microseconds> ttl;
     std::span<const ComponentValue> values;
+    /// For each value: the elements of the whole collection, if it was read in a range, or else 0.
+    std::span<const std::uint32_t> lengths{};
 };
 
 /// The rows of a get or a query, with the descriptions of the same moment.

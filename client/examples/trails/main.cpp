@@ -35,15 +35,16 @@ void interrupt(int signal) {
     std::signal(signal, SIG_DFL);
 }
 
-void play(const Flags& flags) {
-    auto world = ecsd::connect({.address = flags.server, .name = "trails"}).value();
+void play(ecsd::Client& world, const Flags& flags) {
     const Noise noise(flags.seed);
     define_schema(world);
     const auto run = spawn_characters(world, flags.kinds, flags.count, flags.length, noise);
 
     std::signal(SIGINT, interrupt);
+    std::signal(SIGTERM, interrupt);
     std::cout << "moving " << flags.count * flags.kinds.size() << " characters\n" << std::flush;
     const auto start = Clock::now();
+    std::chrono::time_point<Clock, Seconds> due = start;
     std::uint64_t tick = 0;
     std::vector<Characters> crowds(flags.kinds.size());
     std::optional<ecsd::Ticket> previous;
@@ -64,7 +65,9 @@ void play(const Flags& flags) {
             earlier->receive().value();
         }
         if (flags.tick_rate != 0) {
-            std::this_thread::sleep_until(start + Seconds(tick) / flags.tick_rate);
+            // After a stall it goes on at the same pace, and does not race to catch up.
+            due = std::max<decltype(due)>(due + Seconds(1) / flags.tick_rate, Clock::now());
+            std::this_thread::sleep_until(due);
         }
     }
     if (previous) {
@@ -77,11 +80,37 @@ void play(const Flags& flags) {
               << " s: " << static_cast<double>(tick) / seconds << " ticks a second\n";
 }
 
+/// The library carries on through a short restart by itself. After a long one, or if the server
+/// comes back without the characters, this begins again.
+void play_until_stopped(const Flags& flags) {
+    const ecsd::Options options{
+        .address = flags.server, .name = "trails", .reconnect_timeout = std::chrono::seconds(5)};
+    auto world = ecsd::connect(options).value();
+    while (interrupted == 0) {
+        try {
+            play(world, flags);
+            return;
+        } catch (const ecsd::Exception& error) {
+            if (world.is_open() && error.error().code != ecsd::ErrorCode::outcome_unknown) {
+                throw;
+            }
+            std::cerr << error.what() << "\nwaiting for the server\n";
+        }
+        while (interrupted == 0 && !world.is_open()) {
+            if (auto again = ecsd::connect(options)) {
+                world = *std::move(again);
+            } else {
+                std::this_thread::sleep_for(std::chrono::milliseconds(250));
+            }
+        }
+    }
+}
+
 }  // namespace
 }  // namespace trails
 
 int main(int argc, char** argv) try {
-    trails::play(trails::parse_flags(argc, argv));
+    trails::play_until_stopped(trails::parse_flags(argc, argv));
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -1,0 +1,3 @@
+add_subdirectory(assets)
+
+ecsd_library(ecsd_inspector PUBLIC ecsd_client ecsd_http PRIVATE ecsd_inspector_assets ecsd_values)

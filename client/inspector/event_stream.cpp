@@ -1,0 +1,174 @@
+#include "event_stream.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include <ecsd/client.hpp>
+
+#include "description_json.hpp"
+#include "failure.hpp"
+#include "json_object.hpp"
+#include "messages.hpp"
+#include "operand_text.hpp"
+#include "output.hpp"
+#include "remote_names.hpp"
+#include "stats_json.hpp"
+
+namespace ecsd::inspector {
+namespace {
+
+/// How often the server is asked whether the world has changed. Each second time it is for `stats`.
+constexpr std::chrono::milliseconds pulse{500};
+/// Lines that come in a flood are gathered for this long.
+constexpr std::chrono::milliseconds log_pause{50};
+/// As many as the page keeps. It tells what it has missed from the lines' numbers.
+constexpr std::size_t max_log_lines = 2'000;
+constexpr std::size_t max_clients_shown = 200;
+
+std::string line_json(const LogLine& line) {
+    static constexpr std::array levels{"debug", "info", "warn", "error"};
+    return cli::JsonObject{}
+        .number("number", line.number)
+        .text("time", cli::rfc_3339(line.time))
+        .text("level", levels[std::min(static_cast<std::size_t>(line.level), levels.size() - 1)])
+        .text("source", line.source)
+        .text("text", line.text)
+        .finish();
+}
+
+class EventStream {
+public:
+    EventStream(Client client, const http::Send& send) : client_(std::move(client)), send_(send) {}
+
+    /// Until the reader has gone, or the server.
+    Result<void> run(std::string_view epoch, std::uint64_t next_line) {
+        greet();
+        ECSD_TRY(report_world(true));
+        const bool resumes = epoch == std::to_string(client_.position().epoch);
+        ECSD_TRY(report_lines(client_.read_log(
+            {.first = resumes ? next_line : 0, .tail = max_log_lines, .follow = true})));
+        for (bool with_stats = false; is_read_; with_stats = !with_stats) {
+            ECSD_TRY(follow_log());
+            ECSD_TRY(report_world(with_stats));
+        }
+        return {};
+    }
+
+private:
+    void emit(std::string_view event, std::string_view json) {
+        is_read_ = is_read_ && send_(fmt::format("event: {}\ndata: {}\n\n", event, json));
+    }
+
+    bool is_replay() const { return std::ranges::count(client_.server().features, "replay") != 0; }
+
+    void greet() {
+        const ServerInfo& server = client_.server();
+        emit("hello", cli::JsonObject{}
+                          .text("address", server.address)
+                          .text("world", to_string(server.world))
+                          .text("epoch", std::to_string(client_.position().epoch))
+                          .boolean("read_only", server.read_only)
+                          .boolean("replay", is_replay())
+                          .finish());
+    }
+
+    Result<void> report_world(bool with_stats) {
+        if (!with_stats) {
+            ECSD_TRY(client_.count({}, {.limit = 0}));
+            return report_changes();
+        }
+        auto stats = client_.stats();
+        ECSD_TRY(stats);
+        ECSD_TRY(report_changes());
+        if (auto& clients = stats->clients; clients.size() > max_clients_shown) {
+            std::ranges::sort(clients, std::ranges::greater{}, &ClientStats::requests);
+            clients.resize(max_clients_shown);
+        }
+        emit("stats", cli::stats_json(client_, catalog_, *stats));
+        return {};
+    }
+
+    Result<void> report_changes() {
+        const Sequence sequence = client_.position().sequence;
+        if (std::exchange(sequence_, sequence) == sequence) {
+            return {};
+        }
+        ECSD_TRY(report_schema());
+        emit("sequence", std::to_string(number(sequence)));
+        // A token that only reads may be refused even a step of none.
+        if (const auto moment = is_replay() ? client_.step(0) : Result<Moment>(Error{})) {
+            emit("moment", moment_json(*moment));
+        }
+        return {};
+    }
+
+    Result<void> report_schema() {
+        auto catalog = cli::fetch_catalog(client_);
+        ECSD_TRY(catalog);
+        catalog_ = *std::move(catalog);
+        const auto describe = [&](const Component* component) {
+            return cli::description_json(catalog_, *component);
+        };
+        auto schema = cli::JsonObject{}.array("components", catalog_.all(), describe).finish();
+        if (schema != schema_) {
+            schema_ = std::move(schema);
+            emit("schema", schema_);
+        }
+        return {};
+    }
+
+    /// For one pulse.
+    Result<void> follow_log() {
+        using Clock = std::chrono::steady_clock;
+        const auto end = Clock::now() + pulse;
+        for (auto now = Clock::now(); now < end && is_read_; now = Clock::now()) {
+            ECSD_TRY(report_lines(
+                client_.next_log_lines(std::chrono::ceil<std::chrono::milliseconds>(end - now))));
+            std::this_thread::sleep_until(std::min(end, now + log_pause));
+        }
+        return {};
+    }
+
+    Result<void> report_lines(Result<LogLines> read) {
+        ECSD_TRY(read);
+        auto& lines = read->lines;
+        if (lines.size() > max_log_lines) {
+            lines.erase(lines.begin(), lines.end() - max_log_lines);
+        }
+        if (!lines.empty()) {
+            emit("log", cli::JsonObject{}.array("lines", lines, line_json).finish());
+        }
+        return {};
+    }
+
+    Client client_;
+    const http::Send& send_;
+    bool is_read_ = true;
+    std::optional<Sequence> sequence_;
+    Catalog catalog_;
+    std::string schema_;
+};
+
+}  // namespace
+
+http::Response stream_events(const Options& options, const http::Request& request) {
+    const auto given = cli::parse_integer("log", request["log"], 0, INT64_MAX);
+    const auto stream = [options, epoch = std::string(request["epoch"]),
+                         next_line = given ? *given : 0](const http::Send& send) {
+        auto client = connect(options);
+        const auto ended = client ? EventStream(*std::move(client), send).run(epoch, next_line)
+                                  : Result<void>(client.error());
+        if (!ended) {
+            send(fmt::format("event: lost\ndata: {}\n\n", error_json(ended.error())));
+        }
+    };
+    return {.content_type = "text/event-stream", .stream = stream};
+}
+
+}  // namespace ecsd::inspector

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <ecsd/client.hpp>
+
+#include "catalog.hpp"
+#include "http_server.hpp"
+
+// What the page asks for; web/core/types.js has the shapes of the answers. A query is the
+// parameters `with`, `without` and `where`, as for `ecsctl query`.
+namespace ecsd::inspector {
+
+/// A connection, and its server's components as of a moment ago.
+struct World {
+    Client& client;
+    const Catalog& catalog;
+};
+
+using Handler = Result<http::Response> (*)(World, const http::Request&);
+
+/// How many entities match a query, and `limit` of them from `offset`, with their values cut short.
+Result<http::Response> read_rows(World world, const http::Request& request);
+
+/// All of `entity`, but of its collections only the `ranges`, or else their start.
+Result<http::Response> read_entity(World world, const http::Request& request);
+
+/// For each handle in the body: its entity's name, or why it has no entity.
+Result<http::Response> read_links(World world, const http::Request& request);
+
+/// The fields `x` and `y` of a query's matches, with trails unless `trails` is `off`. If there are
+/// too many to send them all, `box` narrows them to those in view.
+Result<http::Response> read_plot(World world, const http::Request& request);
+
+/// Does to `entity` what the ecsctl command `action` does, with the body as its operand. The
+/// action `add` gives it a component that it lacks, with nothing in it.
+Result<http::Response> edit_entity(World world, const http::Request& request);
+
+/// From the template in the body, if there is one.
+Result<http::Response> spawn_entity(World world, const http::Request& request);
+
+/// Moves a replayed world by `step`, or else to the moment in the body.
+Result<http::Response> seek_moment(World world, const http::Request& request);
+
+}  // namespace ecsd::inspector

@@ -1,0 +1,66 @@
+#include "inspector.hpp"
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "assets.hpp"
+#include "event_stream.hpp"
+#include "failure.hpp"
+#include "handlers.hpp"
+#include "messages.hpp"
+#include "shared_client.hpp"
+
+namespace ecsd::inspector {
+namespace {
+
+http::Response response_of(Result<http::Response> answer) {
+    if (answer) {
+        return *std::move(answer);
+    }
+    auto refusal = json_response(error_json(answer.error()));
+    refusal.status = answer.error().code == ErrorCode::no_connection ? 502 : 422;
+    return refusal;
+}
+
+http::Route route_of(const Asset& asset) {
+    const auto handler = [asset](const http::Request&) {
+        return http::Response{std::string(asset.content_type()), std::string(asset.content)};
+    };
+    return {.path = std::string(asset.path == "/index.html" ? "/" : asset.path),
+            .handler = handler,
+            .is_public = true};
+}
+
+}  // namespace
+
+Result<std::vector<http::Route>> make_routes(Options options) {
+    // The library would wait for the same world to come back. The page takes whichever is there.
+    options.reconnect_timeout = {};
+    auto first = connect(options);
+    ECSD_TRY(first);
+    const auto client = std::make_shared<SharedClient>(options, *std::move(first));
+
+    std::vector<http::Route> routes;
+    const auto add = [&](http::Method method, const char* path, Handler handler) {
+        routes.push_back({method, path, [client, handler](const http::Request& request) {
+                              return response_of(client->run(handler, request));
+                          }});
+    };
+    add(http::Method::get, "/api/rows", read_rows);
+    add(http::Method::get, "/api/entity", read_entity);
+    add(http::Method::get, "/api/plot", read_plot);
+    add(http::Method::post, "/api/links", read_links);
+    add(http::Method::post, "/api/edit", edit_entity);
+    add(http::Method::post, "/api/spawn", spawn_entity);
+    add(http::Method::post, "/api/seek", seek_moment);
+    routes.push_back({http::Method::get, "/api/events", [options](const http::Request& request) {
+                          return stream_events(options, request);
+                      }});
+    for (const Asset& asset : assets()) {
+        routes.push_back(route_of(asset));
+    }
+    return routes;
+}
+
+}  // namespace ecsd::inspector

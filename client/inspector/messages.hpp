@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include <ecsd/client.hpp>
+
+#include "http_server.hpp"
+
+// Parts that several of the page's requests and answers have.
+namespace ecsd::inspector {
+
+Filter filter_of(const http::Request& request);
+
+http::Response json_response(std::string json);
+std::string error_json(const Error& error);
+std::string moment_json(const Moment& moment);
+
+}  // namespace ecsd::inspector

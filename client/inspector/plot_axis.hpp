@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <ecsd/component.hpp>
+#include <ecsd/result.hpp>
+
+#include "catalog.hpp"
+
+namespace ecsd::inspector {
+
+/// A number field of a struct, or of the elements of a collection.
+struct Axis {
+    const Component* component;
+    /// Its offset counts from the start of the struct or element, and its name is its path.
+    Field field;
+    /// The struct that has the field itself.
+    const StructType* holder;
+
+    /// `Position.x`, `Bounds.min.x` or, for a collection of structs, `Path.x`.
+    static Result<Axis> find(const Catalog& catalog, std::string_view text);
+
+    /// The same coordinate in a collection's elements, if they are points of the same space: they
+    /// are the `holder`, or a struct that is no component and has a number of the same name.
+    std::optional<Axis> along(const Catalog& catalog, const Component& collection) const;
+
+    /// From the bytes of one struct or element.
+    double read(std::span<const std::byte> bytes) const;
+
+    /// A `where` expression that holds at least from `least` to `most`. Not for a collection.
+    std::string between(double least, double most) const;
+};
+
+struct Plane {
+    Axis x;
+    Axis y;
+};
+
+}  // namespace ecsd::inspector

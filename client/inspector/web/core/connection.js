@@ -1,0 +1,95 @@
+// The stream of events from the server. It is open only while the page can be seen.
+
+import { ApiError, call, messageOf, token, worldId } from "./api.js";
+import { schema } from "./schema.js";
+import { Signal } from "./signal.js";
+import { adjust } from "./view.js";
+
+/** @import {Component, Hello, LogLine, Moment, Stats} from "./types.js" */
+
+const retryPauseMs = 1000;
+
+export const status = new Signal(
+  /** @type {{state: "connecting" | "live" | "lost" | "locked", reason?: string}} */ ({
+    state: "connecting",
+  }),
+);
+export const server = new Signal(/** @type {Hello | null} */ (null));
+export const sequence = new Signal(0);
+export const stats = new Signal(/** @type {Stats | null} */ (null));
+export const moment = new Signal(/** @type {Moment | null} */ (null));
+export const newLogLines = new Signal(/** @type {LogLine[]} */ ([]));
+
+export const isLive = () => status.value.state === "live" && !document.hidden;
+export const canEdit = () => status.value.state === "live" && !server.value?.read_only;
+
+let nextLogLine = 0;
+
+/** @type {Record<string, (data: any) => void>} */
+const handlers = {
+  /** @param {Hello} hello */
+  hello(hello) {
+    if (hello.epoch !== server.value?.epoch) nextLogLine = 0;
+    // In another world the same handle is another entity.
+    if (worldId.value && hello.world !== worldId.value) adjust({ entity: "", row: "" });
+    worldId.set(hello.world);
+    server.set(hello);
+  },
+  /** @param {{components: Component[]}} described */
+  schema({ components }) {
+    schema.set(new Map(components.map((component) => [component.name, component])));
+    if (status.value.state !== "live") status.set({ state: "live" });
+  },
+  /** @param {{lines: LogLine[]}} read */
+  log({ lines }) {
+    nextLogLine = lines[lines.length - 1].number + 1;
+    newLogLines.set(lines);
+  },
+  sequence: (data) => sequence.set(data),
+  stats: (data) => stats.set(data),
+  moment: (data) => moment.set(data),
+  lost({ code, message }) {
+    throw new ApiError(code, message);
+  },
+};
+
+/**
+ * EventSource cannot send a token in a header, so this reads the stream itself.
+ * @param {AbortSignal} signal
+ */
+async function readEvents(signal) {
+  const resume = { epoch: server.value?.epoch ?? "", log: nextLogLine };
+  const { body } = await call("events", resume, { signal });
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  for (let unread = ""; ;) {
+    const part = await reader?.read().catch(() => undefined);
+    if (!part || part.done) throw new ApiError("no_connection", "ecsctl ui has stopped");
+    const events = (unread + part.value).split("\n\n");
+    unread = events.pop() ?? "";
+    for (const event of events) {
+      const [name, data] = event.split("\n").map((line) => line.slice(line.indexOf(" ") + 1));
+      handlers[name](JSON.parse(data));
+    }
+  }
+}
+
+export function startConnection() {
+  let attempt = new AbortController();
+  let retry = 0;
+
+  function connect() {
+    clearTimeout(retry);
+    attempt.abort();
+    if (document.hidden) return;
+    const { signal } = (attempt = new AbortController());
+    readEvents(signal).catch((error) => {
+      if (signal.aborted) return;
+      const locked = error instanceof ApiError && error.code === "needs_token";
+      status.set({ state: locked ? "locked" : "lost", reason: messageOf(error) });
+      if (!locked) retry = setTimeout(connect, retryPauseMs);
+    });
+  }
+
+  token.watch(connect);
+  document.addEventListener("visibilitychange", connect);
+}

@@ -1,0 +1,70 @@
+// The shapes of what ecsctl sends. Schemas, entities and statistics are as its --json prints them.
+
+/**
+ * @typedef {{name: string, type: string, deprecated?: boolean, nested_flatbuffer?: string}} Field
+ * @typedef {{name: string, fields: Field[]}} Compound
+ * @typedef {{name: string, bit_flags: boolean, values: Record<string, unknown>}} Enum
+ *
+ * @typedef {object} Component
+ * @property {string} name
+ * @property {string} [short_name]
+ * @property {"tag" | "value" | "text" | "collection" | "document" | "template"} kind
+ * @property {boolean} sparse
+ * @property {string} [collection]
+ * @property {number} [capacity]
+ * @property {Field[]} [fields]
+ * @property {Compound[]} [structs]
+ * @property {Compound[]} [tables]
+ * @property {Compound[]} [unions]
+ * @property {Enum[]} [enums]
+ */
+
+/**
+ * @typedef {object} Entity
+ * @property {string} entity
+ * @property {string} [name]
+ * @property {string} [ttl]
+ * @property {Record<string, any>} components 64-bit integers are strings, and must stay so.
+ * @property {Record<string, number>} lengths Of collections, which come in part.
+ * @property {Record<string, number>} omitted The bytes of values that were too large to send.
+ *
+ * @typedef {{sequence: number, count: number, rows: Entity[]}} Listing
+ */
+
+/**
+ * @typedef {{address: string, world: string, epoch: string, read_only: boolean, replay: boolean}} Hello
+ * @typedef {{number: number, time: string, level: string, source: string, text: string}} LogLine
+ * @typedef {{sequence: number, time: string, client: string, address: string, note: string, commands: string[]}} Moment
+ */
+
+/**
+ * @typedef {object} Stats
+ * @property {string} version
+ * @property {number} uptime_ms
+ * @property {number} entities
+ * @property {number} expiring
+ * @property {number} table_count
+ * @property {number} client_count
+ * @property {number} watches
+ * @property {number} world_bytes
+ * @property {number} memory_bytes
+ * @property {number} memory_limit_bytes
+ * @property {number} requests
+ * @property {number} refused
+ * @property {number} stale_handles
+ * @property {{p50: number, p99: number, max: number}} latency_ns
+ * @property {{name: string, entities: number, bytes: number}[]} components
+ * @property {{components: string[], entities: number, bytes: number}[]} tables
+ * @property {{connection: number, name: string, address: string, requests: number, refused: number, buffered_bytes: number}[]} clients
+ * @property {History | null} history
+ *
+ * @typedef {object} History
+ * @property {string | null} sync
+ * @property {number} journal_bytes
+ * @property {number} bytes_per_second
+ * @property {number} oldest_sequence
+ * @property {number} newest_sequence
+ * @property {{label: string, sequence: number, time: string}[]} marks
+ */
+
+export {};

@@ -1,0 +1,90 @@
+// What is being looked at. It lives in the URL's fragment, which a browser never sends.
+
+import { Signal } from "./signal.js";
+
+const blank = {
+  view: "",
+  with: "",
+  without: "",
+  where: "",
+  entity: "",
+  row: "",
+  x: "",
+  y: "",
+  box: "",
+  trails: "",
+  level: "",
+  text: "",
+};
+
+/** @typedef {typeof blank} View */
+
+const keys = /** @type {(keyof View)[]} */ (Object.keys(blank));
+
+/** Browsers refuse a flood of changes to the URL, such as scrolling would make. */
+const writePauseMs = 200;
+let pendingWrite = 0;
+
+function fromUrl() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const read = { ...blank };
+  for (const key of keys) read[key] = given.get(key) ?? "";
+  return read;
+}
+
+export const view = new Signal(fromUrl());
+
+function url() {
+  const fragment = new URLSearchParams(Object.entries(view.value).filter(([, text]) => text));
+  return `${location.pathname}#${fragment}`.replaceAll("%2C", ",").replace(/#$/, "");
+}
+
+/** Also drops whatever else the URL holds. */
+export function writeUrl() {
+  clearTimeout(pendingWrite);
+  pendingWrite = 0;
+  history.replaceState(null, "", url());
+}
+
+/**
+ * A change that Back undoes.
+ * @param {Partial<View>} change
+ */
+export function navigate(change) {
+  if (keys.every((key) => (change[key] ?? view.value[key]) === view.value[key])) return;
+  writeUrl();
+  history.pushState(null, "");
+  view.set({ ...view.value, ...change });
+  writeUrl();
+}
+
+/**
+ * A change too small for the history.
+ * @param {Partial<View>} change
+ */
+export function adjust(change) {
+  view.set({ ...view.value, ...change });
+  pendingWrite ||= setTimeout(writeUrl, writePauseMs);
+}
+
+/**
+ * Calls the listener now, and whenever one of these parts changes.
+ * @param {(keyof View)[]} parts
+ * @param {() => void} listener
+ */
+export function watchView(parts, listener) {
+  view.watch((now, before) => {
+    if (now === before || parts.some((part) => now[part] !== before[part])) listener();
+  });
+}
+
+export function currentTab() {
+  const tab = view.value.view;
+  return ["table", "plot", "log", "server"].includes(tab) ? tab : "world";
+}
+
+export function query() {
+  return { with: view.value.with, without: view.value.without, where: view.value.where };
+}
+
+addEventListener("popstate", () => view.set(fromUrl()));

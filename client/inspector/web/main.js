@@ -1,0 +1,27 @@
+import { startConnection } from "./core/connection.js";
+import { startLog } from "./log/log.js";
+import { startPanel } from "./panel/panel.js";
+import { startPlot } from "./plot/plot.js";
+import { startDashboard } from "./server/dashboard.js";
+import { startHeader } from "./shell/header.js";
+import { startKeys } from "./shell/keys.js";
+import { startLogin } from "./shell/login.js";
+import { startQueryBar } from "./shell/query_bar.js";
+import { startTheme } from "./shell/theme.js";
+import { startTimeline } from "./shell/timeline.js";
+import { startTable } from "./table/table.js";
+import { startToolbar } from "./table/toolbar.js";
+
+startTheme();
+startLogin();
+startHeader();
+startKeys();
+startQueryBar();
+startTable();
+startToolbar();
+startPlot();
+startPanel();
+startLog();
+startDashboard();
+startTimeline();
+startConnection();

@@ -1,0 +1,185 @@
+// Two numbers of each match of the query, and their trails.
+
+import { call, worldId } from "../core/api.js";
+import { byId, make, typed } from "../core/dom.js";
+import { keepLive } from "../core/live.js";
+import { schema } from "../core/schema.js";
+import { adjust, currentTab, navigate, query, view, watchView } from "../core/view.js";
+import { showQueryError } from "../shell/query_bar.js";
+import { theme } from "../shell/theme.js";
+import { defaultAxes, listAxes } from "./axes.js";
+import { boxText, Camera, holds, padded, parseBox } from "./camera.js";
+import { showCaption } from "./caption.js";
+import { listenForGestures } from "./gestures.js";
+import { Painter, readPalette } from "./painter.js";
+import { Scene } from "./scene.js";
+
+/** @import {Box} from "./camera.js" */
+
+const pickPixels = 12;
+/** After a pan or zoom of a crowded plot, until it asks for what is now in view. */
+const settleMs = 150;
+
+class Plot {
+  #canvas = typed("canvas", HTMLCanvasElement);
+  #selects = [typed("plot-x", HTMLSelectElement), typed("plot-y", HTMLSelectElement)];
+  #palette = readPalette();
+  /** @type {Scene | null} */
+  #scene = null;
+  /** @type {Box | null} What is shown until somebody pans or zooms. */
+  #fitted = null;
+  #square = false;
+  #frame = 0;
+  #settling = 0;
+
+  #refresh = keepLive({
+    subject: () => {
+      const inSight = ["world", "plot"].includes(currentTab()) && this.#selects[0].value;
+      return inSight ? JSON.stringify(this.#parameters()) : null;
+    },
+    read: () => this.#read(),
+    show: (scene) => this.#show(scene),
+    refused: (message) => this.#clear(message),
+    pauseMs: 30,
+  });
+
+  start() {
+    schema.watch(() => this.#offerAxes());
+    worldId.watch((now, before) => now !== before && this.#clear(""));
+    watchView(["x", "y", "with", "without", "where", "trails"], () => {
+      byId("plot-trails").ariaPressed = String(view.value.trails !== "off");
+      this.#clear("");
+      this.#offerAxes();
+      this.#refresh();
+    });
+    watchView(["view"], this.#refresh);
+    watchView(["entity"], () => this.#redraw());
+    watchView(["box"], () => {
+      clearTimeout(this.#settling);
+      if (this.#scene?.header.crowded) this.#settling = setTimeout(this.#refresh, settleMs);
+      this.#redraw();
+    });
+    theme.watch(() => {
+      this.#palette = readPalette();
+      this.#redraw();
+    });
+    new ResizeObserver(() => this.#draw()).observe(this.#canvas);
+    this.#listen();
+  }
+
+  #listen() {
+    const [x, y] = this.#selects;
+    x.onchange = y.onchange = () => navigate({ x: x.value, y: y.value, box: "" });
+    byId("plot-trails").onclick = () => navigate({ trails: view.value.trails ? "" : "off" });
+    byId("plot-fit").onclick = () => {
+      this.#fitted = null;
+      navigate({ box: "" });
+      this.#refresh();
+    };
+    listenForGestures(this.#canvas, {
+      camera: () => this.#camera(),
+      look: (box) => parseBox(box.join()) && adjust({ box: boxText(box) }),
+      click: (left, top) => {
+        const entity = this.#pick(left, top);
+        if (entity) navigate({ entity });
+      },
+      hover: (left, top) => (this.#canvas.style.cursor = this.#pick(left, top) ? "pointer" : ""),
+    });
+  }
+
+  #offerAxes() {
+    const axes = listAxes();
+    const usual = defaultAxes(axes);
+    const chosen = [view.value.x || usual[0]?.name || "", view.value.y || usual[1]?.name || ""];
+    this.#selects.forEach((select, i) => {
+      const names = new Set([...axes.map((axis) => axis.name), chosen[i]]);
+      select.replaceChildren(...[...names].map((name) => make("option", {}, name)));
+      select.value = chosen[i];
+    });
+    const [x, y] = chosen.map((name) => axes.find((axis) => axis.name === name));
+    this.#square = Boolean(x?.isFloat && y?.isFloat && x.holder === y.holder);
+    if (!chosen[0]) this.#clear("No component has a number to plot.");
+  }
+
+  #parameters() {
+    const [x, y] = this.#selects.map((select) => select.value);
+    return { ...query(), x, y, trails: view.value.trails };
+  }
+
+  async #read() {
+    // With a margin, for trails that reach into view.
+    const box = parseBox(view.value.box) ? padded(this.#camera().box(), 0.1).join() : "";
+    const response = await call("plot", { ...this.#parameters(), box });
+    return new Scene(await response.arrayBuffer());
+  }
+
+  /** @param {Scene} scene */
+  #show(scene) {
+    this.#scene = scene;
+    const bounds = scene.bounds();
+    // It only grows, so that the picture holds still while things move.
+    if (bounds && !(this.#fitted && holds(this.#fitted, bounds))) {
+      const [left, right, bottom, top] = padded(bounds, 0.06);
+      const old = this.#fitted ?? [left, right, bottom, top];
+      const { min, max } = Math;
+      this.#fitted = [min(left, old[0]), max(right, old[1]), min(bottom, old[2]), max(top, old[3])];
+    }
+    // The table, which is not being read, may have left an error about an earlier query.
+    if (currentTab() === "plot") showQueryError("");
+    showCaption(scene.header);
+    this.#draw();
+  }
+
+  /** @param {string} reason */
+  #clear(reason) {
+    this.#scene = this.#fitted = null;
+    showCaption(reason);
+    this.#redraw();
+  }
+
+  #camera() {
+    const box = parseBox(view.value.box) ?? this.#fitted ?? [-10, 10, -10, 10];
+    const { clientWidth, clientHeight } = this.#canvas;
+    return new Camera(box, clientWidth || 1, clientHeight || 1, this.#square);
+  }
+
+  /** @param {number} x @param {number} y */
+  #pick(x, y) {
+    const camera = this.#camera();
+    const dots = this.#scene?.dots ?? [];
+    let [nearest, least] = [-1, pickPixels ** 2];
+    for (let at = 0; at < dots.length; at += 2) {
+      const distance = (camera.toX(dots[at]) - x) ** 2 + (camera.toY(dots[at + 1]) - y) ** 2;
+      if (distance < least) [nearest, least] = [at / 2, distance];
+    }
+    return nearest < 0 ? undefined : this.#scene?.entityOf(nearest);
+  }
+
+  #redraw() {
+    this.#frame ||= requestAnimationFrame(() => this.#draw());
+  }
+
+  #draw() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    const context = this.#canvas.getContext("2d");
+    if (!context || this.#canvas.clientWidth === 0) return;
+    const camera = this.#camera();
+    const [width, height] = [camera.width, camera.height].map((size) =>
+      Math.round(size * devicePixelRatio),
+    );
+    if (this.#canvas.width !== width || this.#canvas.height !== height) {
+      Object.assign(this.#canvas, { width, height });
+    }
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, camera.width, camera.height);
+    const painter = new Painter(context, camera, this.#palette);
+    painter.grid();
+    if (!this.#scene) return;
+    painter.trails(this.#scene);
+    painter.dots(this.#scene);
+    painter.highlight(this.#scene, view.value.entity);
+  }
+}
+
+export const startPlot = () => new Plot().start();

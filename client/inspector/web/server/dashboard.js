@@ -1,0 +1,152 @@
+// The server's statistics, and the rates that follow from one second's and the next's.
+
+import { server, stats } from "../core/connection.js";
+import { byId, keyedList } from "../core/dom.js";
+import { bytes, count, counted, nanoseconds, uptime } from "../core/format.js";
+import { components, shortName } from "../core/schema.js";
+import { currentTab, navigate, watchView } from "../core/view.js";
+import { addSheet } from "./sheet.js";
+import { chartLength, tileWidget } from "./tile.js";
+
+/** @import {Stats} from "../core/types.js" */
+
+/** @typedef {{now: Stats, before: Stats | null}} Sample */
+
+/**
+ * Zero until there are two figures to compare.
+ * @param {Sample} sample
+ * @param {(stats: Stats) => number | undefined} total
+ */
+function rate({ now, before }, total) {
+  if (!before || now.uptime_ms <= before.uptime_ms) return 0;
+  return (((total(now) ?? 0) - (total(before) ?? 0)) * 1000) / (now.uptime_ms - before.uptime_ms);
+}
+
+/** @param {Sample} sample */
+function figuresOf(sample) {
+  const { now } = sample;
+  const requests = rate(sample, (given) => given.requests);
+  const limit = now.memory_limit_bytes ? `of ${bytes(now.memory_limit_bytes)}; ` : "";
+  const { history, latency_ns: latency } = now;
+  /** @param {string} key @param {number} value @param {string} figure @param {string} detail */
+  const tile = (key, value, figure, detail) => ({ key, value, figure, detail });
+  return [
+    tile(
+      "Entities",
+      now.entities,
+      count(now.entities),
+      `${counted(now.table_count, "table")}, ${count(now.expiring)} expiring`,
+    ),
+    tile(
+      "Requests",
+      requests,
+      sample.before ? `${count(requests)}/s` : "…",
+      `${count(now.requests)} in ${uptime(now.uptime_ms)}, ${count(now.refused)} refused`,
+    ),
+    tile(
+      "Latency, p99",
+      latency.p99,
+      nanoseconds(latency.p99),
+      `p50 ${nanoseconds(latency.p50)}, most ${nanoseconds(latency.max)}`,
+    ),
+    tile(
+      "Memory",
+      now.memory_bytes,
+      bytes(now.memory_bytes),
+      `${limit}world ${bytes(now.world_bytes)}`,
+    ),
+    tile(
+      "Journal",
+      history?.bytes_per_second ?? 0,
+      history ? `${bytes(history.bytes_per_second)}/s` : "None",
+      history ? `${bytes(history.journal_bytes)} on disk` : "This world is in memory only",
+    ),
+  ];
+}
+
+/** @param {string[]} names @param {string[]} [without] */
+const showEntities = (names, without = []) =>
+  navigate({
+    view: "table",
+    with: names.map(shortName).join(", "),
+    without: without.map(shortName).join(", "),
+    where: "",
+    row: "",
+  });
+
+/**
+ * What keeps out the entities of tables that have these components and more.
+ * @param {string[]} names
+ */
+function othersThan(names) {
+  const tables = stats.value?.tables ?? [];
+  const larger = tables.filter((table) => names.every((name) => table.components.includes(name)));
+  return components()
+    .map(({ name }) => name)
+    .filter((name) => !names.includes(name) && larger.some((t) => t.components.includes(name)));
+}
+
+/** @returns {(sample: Sample) => void} */
+function addSheets() {
+  const sheets = byId("sheets");
+  const memory = addSheet(sheets, "Memory by component", ["Component", "Entities", "Memory"]);
+  const tables = addSheet(sheets, "Tables", ["Components", "Entities", "Memory"]);
+  const clients = addSheet(sheets, "Clients", ["Name", "Address", "Rate", "Requests", "Refused"]);
+  return (sample) => {
+    const { now } = sample;
+    const componentRows = now.components.map((component) => ({
+      key: component.name,
+      cells: [shortName(component.name), count(component.entities), bytes(component.bytes)],
+      weight: component.bytes,
+      open: () => showEntities([component.name]),
+    }));
+    memory(componentRows, componentRows.length);
+
+    const tableRows = now.tables.map(({ components: names, ...table }) => ({
+      key: names.join(),
+      cells: [names.map(shortName).join(", ") || "None", count(table.entities), bytes(table.bytes)],
+      weight: table.entities,
+      open: () => showEntities(names, othersThan(names)),
+    }));
+    tables(tableRows, now.table_count);
+
+    const clientRows = now.clients.map(({ connection, name, address, requests, refused }) => {
+      const own = (/** @type {Stats} */ given) =>
+        given.clients.find((client) => client.connection === connection)?.requests;
+      const weight = rate(sample, own);
+      const cells = [name, address, `${count(weight)}/s`, count(requests), count(refused)];
+      return { key: String(connection), cells, weight };
+    });
+    clients(clientRows, now.client_count);
+  };
+}
+
+export function startDashboard() {
+  const showTiles = keyedList(byId("tiles"), tileWidget);
+  const showSheets = addSheets();
+  /** @type {Sample | null} */
+  let sample = null;
+  /** @type {ReturnType<typeof figuresOf>[]} */
+  let past = [];
+
+  function draw() {
+    if (!sample || currentTab() !== "server") return;
+    showTiles(
+      figuresOf(sample).map((tile, i) => ({ ...tile, past: past.map((old) => old[i].value) })),
+    );
+    showSheets(sample);
+  }
+
+  // After a gap in the stream, a chart would join moments that are far apart.
+  server.watch(() => {
+    sample = null;
+    past = [];
+  });
+  stats.watch((now) => {
+    if (!now) return;
+    sample = { now, before: sample?.now ?? null };
+    if (sample.before) past = [...past.slice(1 - chartLength), figuresOf(sample)];
+    draw();
+  });
+  watchView(["view"], draw);
+}

@@ -1,0 +1,54 @@
+// Keys that work anywhere outside a text field. The table and the plot have more of their own.
+
+import { byId } from "../core/dom.js";
+import { currentTab, navigate } from "../core/view.js";
+import { switchTheme } from "./theme.js";
+
+/** @param {string} id */
+const press = (id) => () => byId(id).click();
+
+/** @param {string} key */
+const inTable = (key) => () => {
+  byId("grid").focus();
+  byId("grid").dispatchEvent(new KeyboardEvent("keydown", { key }));
+};
+
+/** @type {Record<string, (() => void) | undefined>} */
+const actions = {
+  "/"() {
+    if (currentTab() === "server") navigate({ view: "" });
+    byId(currentTab() === "log" ? "log" : "query")
+      .querySelector("input")
+      ?.focus();
+  },
+  g() {
+    if (currentTab() !== "table") navigate({ view: "" });
+    byId("find-entity").focus();
+  },
+  j: inTable("ArrowDown"),
+  k: inTable("ArrowUp"),
+  f: press("plot-fit"),
+  t: switchTheme,
+  ",": press("step-back"),
+  ".": press("step-on"),
+  "?": press("show-keys"),
+  Escape: press("close-panel"),
+};
+
+export function startKeys() {
+  byId("tabs")
+    .querySelectorAll("button")
+    .forEach((tab, index) => (actions[index + 1] = () => tab.click()));
+
+  addEventListener("keydown", (event) => {
+    const { target, key } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+    if (!(target instanceof HTMLElement) || document.querySelector("dialog[open]")) return;
+    if (target.matches("input:not([type=range], [type=checkbox]), textarea, select")) {
+      if (key === "Escape") target.blur();
+    } else if (actions[key]) {
+      event.preventDefault();
+      actions[key]();
+    }
+  });
+}

@@ -1,0 +1,45 @@
+import { byId, make, onSubmit, setNotice } from "../core/dom.js";
+import { components, pathText, scalarsOf, shortName } from "../core/schema.js";
+import { navigate, view, watchView } from "../core/view.js";
+
+const maxSuggestions = 30;
+const maxFieldsEach = 32;
+const parts = /** @type {const} */ (["with", "without", "where"]);
+
+/** @param {string} message Empty if the query is good. */
+export function showQueryError(message) {
+  setNotice(byId("query-error"), message);
+}
+
+/**
+ * Offers ways to finish the last word.
+ * @param {HTMLInputElement} input
+ */
+function suggest(input) {
+  const [, before, word] = /^(.*?)([\w.]*)$/s.exec(input.value) ?? [];
+  const words = components().flatMap((component) => {
+    const name = shortName(component.name);
+    if (input.name !== "where" || component.kind !== "value") return [name];
+    return scalarsOf(component, maxFieldsEach).map(({ path }) => name + pathText(path));
+  });
+  const offers = words
+    .filter((offer) => offer !== word && offer.toLowerCase().startsWith(word.toLowerCase()))
+    .slice(0, word || input.name !== "where" || !before ? maxSuggestions : 0);
+  byId("suggestions").replaceChildren(
+    ...offers.map((offer) => make("option", { value: before + offer })),
+  );
+}
+
+export function startQueryBar() {
+  const form = byId("query");
+  const inputs = [...form.querySelectorAll("input")];
+  watchView([...parts], () => parts.forEach((part, i) => (inputs[i].value = view.value[part])));
+  onSubmit(form, () => {
+    const given = Object.fromEntries(parts.map((part, i) => [part, inputs[i].value.trim()]));
+    navigate({ ...given, row: "" });
+  });
+  for (const input of inputs) {
+    input.addEventListener("focus", () => suggest(input));
+    input.addEventListener("input", () => suggest(input));
+  }
+}

@@ -1,0 +1,116 @@
+// Moves a replayed world through its history.
+
+import { messageOf, post } from "../core/api.js";
+import { moment, sequence, server, stats } from "../core/connection.js";
+import { byId, keyedList, make, onSubmit, setText, typed } from "../core/dom.js";
+import { count } from "../core/format.js";
+
+const maxMarks = 200;
+/** Marks that are nearer than this share of the track show their label only when pointed at. */
+const labelRoom = 0.07;
+
+const scrub = typed("scrub", HTMLInputElement);
+const seekTo = typed("seek-to", HTMLInputElement);
+
+/** @type {string | null} Where to go once the seek that is under way has ended. */
+let wanted = null;
+let seeking = false;
+
+/** @param {string} target A sequence number, a label or a time. */
+async function seek(target) {
+  wanted = target;
+  if (seeking) return;
+  seeking = true;
+  let refusal = "";
+  while (wanted !== null) {
+    const next = wanted;
+    wanted = null;
+    try {
+      refusal = "";
+      moment.set(await post("seek", {}, next));
+    } catch (error) {
+      refusal = messageOf(error);
+    }
+  }
+  seeking = false;
+  showPlace();
+  if (refusal) byId("sender").replaceChildren(make("span", { className: "bad" }, refusal));
+}
+
+/** @param {number} change */
+function step(change) {
+  if (!server.value?.replay) return;
+  scrub.valueAsNumber += change;
+  seek(scrub.value);
+}
+
+function showPlace() {
+  if (seeking) return;
+  scrub.valueAsNumber = sequence.value;
+  if (document.activeElement !== seekTo) seekTo.value = String(sequence.value);
+}
+
+/** @param {import("../core/types.js").Moment | null} now */
+function showMoment(now) {
+  if (!now) return;
+  if (now.sequence !== sequence.value) sequence.set(now.sequence);
+  const muted = (/** @type {string} */ text) => make("span", { className: "muted" }, text);
+  const sender = now.client
+    ? [make("strong", {}, now.client), muted(now.address), muted(now.time.replace("T", " "))]
+    : [muted(now.sequence === 0 ? "The empty world" : "The request is not in the journal")];
+  if (now.note) sender.push(make("span", { className: "chip" }, now.note));
+  byId("sender").replaceChildren(...sender);
+  setText(byId("request"), now.commands.join("\n"));
+}
+
+/** @param {{key: string, sequence: number, share: number, crowded: boolean}} mark */
+function markButton({ key, sequence: place }) {
+  const element = make(
+    "button",
+    { title: `${key}, at sequence ${count(place)}`, onclick: () => seek(String(place)) },
+    make("span", {}, key),
+  );
+  return {
+    element,
+    /** @param {{share: number, crowded: boolean}} mark */
+    update({ share, crowded }) {
+      element.style.left = `${share * 100}%`;
+      element.classList.toggle("crowded", crowded);
+    },
+  };
+}
+
+export function startTimeline() {
+  const showMarks = keyedList(byId("marks"), markButton);
+  server.watch((hello) => {
+    byId("timeline").hidden = !hello?.replay;
+    showMarks([]);
+  });
+  stats.watch((now) => {
+    if (!now?.history || !server.value?.replay) return;
+    const { oldest_sequence: oldest, newest_sequence: newest, marks } = now.history;
+    scrub.min = String(oldest);
+    scrub.max = String(newest);
+    setText(byId("last-sequence"), `of ${count(newest)}`);
+    let labelled = -Infinity;
+    showMarks(
+      marks.slice(-maxMarks).map((mark) => {
+        const share = Math.max(0, mark.sequence - oldest) / Math.max(1, newest - oldest);
+        const crowded = share - labelled < labelRoom;
+        if (!crowded) labelled = share;
+        return { key: mark.label, sequence: mark.sequence, share, crowded };
+      }),
+    );
+    showPlace();
+  });
+  moment.watch(showMoment);
+  sequence.watch(showPlace);
+
+  scrub.addEventListener("input", () => seek(scrub.value));
+  byId("step-back").addEventListener("click", () => step(-1));
+  byId("step-on").addEventListener("click", () => step(1));
+  onSubmit(byId("seek"), () => {
+    seek(seekTo.value.trim());
+    seekTo.blur();
+  });
+}

@@ -1,0 +1,164 @@
+// The matches of the query. Only the rows in sight, and a screen to each side, are ever fetched.
+
+import { get } from "../core/api.js";
+import { byId, setNotice, setText } from "../core/dom.js";
+import { count, entities } from "../core/format.js";
+import { keepLive } from "../core/live.js";
+import { schema } from "../core/schema.js";
+import { adjust, currentTab, navigate, query, view, watchView } from "../core/view.js";
+import { showQueryError } from "../shell/query_bar.js";
+import { Columns } from "./columns.js";
+import { Grid } from "./grid.js";
+import { Scroller } from "./scroller.js";
+
+/** @import {Listing} from "../core/types.js" */
+
+/** The most that ecsctl gives at once. */
+const maxRows = 500;
+
+class Table {
+  #grid = new Grid();
+  #columns = new Columns("");
+  #scroller = new Scroller(() => this.#onScroll());
+  /** @type {(Listing & {offset: number}) | null} */
+  #page = null;
+  /** @type {number | null} A row that the keyboard has gone to, and that has not come yet. */
+  #awaited = null;
+
+  #refresh = keepLive({
+    subject: () => (["world", "table"].includes(currentTab()) ? JSON.stringify(query()) : null),
+    read: () => this.#read(),
+    show: (page) => this.#show(page),
+    refused: (message) => {
+      this.#reset();
+      showQueryError(message);
+    },
+    pauseMs: 150,
+  });
+
+  start() {
+    schema.watch(() => this.#resetColumns());
+    watchView(["with", "without", "where"], () => {
+      this.#reset();
+      this.#refresh();
+    });
+    watchView(["row"], () => {
+      const row = Math.floor(Number(view.value.row)) || 0;
+      if (row !== Math.floor(this.#scroller.top)) this.#scroller.moveTo(row, !this.#page);
+    });
+    watchView(["view"], this.#refresh);
+    watchView(["entity"], () => this.#draw());
+    byId("grid").addEventListener("keydown", (event) => this.#onKey(event));
+    // Not `click`, which is lost if a live cell changes between press and release.
+    byId("grid").addEventListener("mousedown", (event) => {
+      const place = Grid.placeOf(event);
+      const entity = place === null ? undefined : this.#rowAt(place)?.entity;
+      if (!entity || event.button !== 0) return;
+      byId("grid").focus();
+      navigate({ entity });
+    });
+  }
+
+  #reset() {
+    this.#page = null;
+    this.#awaited = null;
+    this.#scroller.resize(0);
+    this.#resetColumns();
+  }
+
+  #resetColumns() {
+    this.#columns = new Columns(view.value.with);
+    this.#columns.learn(this.#page?.rows ?? []);
+    this.#grid.setColumns(this.#columns.list());
+    this.#draw();
+  }
+
+  async #read() {
+    const span = Math.ceil(this.#scroller.span) + 1;
+    const margin = Math.max(0, Math.min(span, (maxRows - span) >> 1));
+    const offset = Math.max(0, Math.min(Math.floor(this.#scroller.top), 2 ** 32) - margin);
+    const limit = Math.min(span + 2 * margin, maxRows);
+    /** @type {Listing} */
+    const listing = await get("rows", { ...query(), offset, limit });
+    return { ...listing, offset };
+  }
+
+  /** @param {Listing & {offset: number}} page */
+  #show(page) {
+    showQueryError("");
+    const recounted = page.count !== this.#page?.count;
+    this.#page = page;
+    if (this.#columns.learn(page.rows)) this.#grid.setColumns(this.#columns.list());
+    if (recounted) this.#scroller.resize(page.count);
+    if (this.#awaited !== null) this.#select(this.#awaited);
+    this.#draw();
+  }
+
+  /** @param {number} place */
+  #rowAt(place) {
+    return this.#page?.rows[place - this.#page.offset];
+  }
+
+  #inSight() {
+    const { top, span } = this.#scroller;
+    const end = Math.min(Math.ceil(top + span), this.#page?.count ?? 0);
+    const first = Math.floor(top);
+    return Array.from({ length: Math.min(end - first, maxRows) }, (_, i) => this.#rowAt(first + i));
+  }
+
+  #onScroll() {
+    if (!this.#page) return;
+    const row = String(Math.floor(this.#scroller.top) || "");
+    if (row !== view.value.row) adjust({ row });
+    if (this.#inSight().includes(undefined)) this.#refresh();
+    this.#draw();
+  }
+
+  #draw() {
+    const rows = this.#inSight();
+    const first = Math.floor(this.#scroller.top);
+    const total = this.#page?.count;
+    this.#grid.draw(this.#scroller.top, rows, view.value.entity);
+    byId("grid").ariaRowCount = String((total ?? 0) + 1);
+    setText(byId("count"), total === undefined ? "" : entities(total));
+    const range = `rows ${count(first + 1)} to ${count(first + rows.length)}`;
+    setText(byId("visible-rows"), rows.length < (total ?? 0) ? range : "");
+    const nothing = Object.values(query()).some(Boolean)
+      ? "No entity matches this query."
+      : "This world has no entities yet.";
+    setNotice(byId("grid-empty"), total === 0 ? nothing : "");
+  }
+
+  /** @param {number} place */
+  #select(place) {
+    const nearest = Math.max(0, Math.min(place, (this.#page?.count ?? 0) - 1));
+    const row = this.#rowAt(nearest);
+    this.#awaited = row || !this.#page?.count ? null : nearest;
+    this.#scroller.reveal(nearest);
+    if (row) adjust({ entity: row.entity });
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const top = Math.ceil(this.#scroller.top);
+    const found = this.#page?.rows.findIndex((row) => row.entity === view.value.entity) ?? -1;
+    const selected = this.#page && found >= 0 ? this.#page.offset + found : null;
+    const from = this.#awaited ?? selected;
+    const screen = Math.floor(this.#scroller.span);
+    const move = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: screen,
+      PageUp: -screen,
+      Home: -Infinity,
+      End: Infinity,
+    }[event.key];
+    if (move !== undefined)
+      this.#select(from === null && isFinite(move) ? top : (from ?? 0) + move);
+    else if (event.key === "Enter") byId("panel").focus();
+    else return;
+    event.preventDefault();
+  }
+}
+
+export const startTable = () => new Table().start();

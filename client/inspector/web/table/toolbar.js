@@ -1,0 +1,37 @@
+// Ways to an entity besides the rows: by handle or name, and by spawning it.
+
+import { messageOf, post } from "../core/api.js";
+import { canEdit, status } from "../core/connection.js";
+import { byId, make, onSubmit, typed } from "../core/dom.js";
+import { schema, shortName } from "../core/schema.js";
+import { navigate } from "../core/view.js";
+import { showQueryError } from "../shell/query_bar.js";
+
+export function startToolbar() {
+  const find = typed("find-entity", HTMLInputElement);
+  onSubmit(byId("find"), () => {
+    navigate({ entity: find.value.trim() });
+    find.value = "";
+    byId("panel").focus();
+  });
+
+  const template = typed("template", HTMLSelectElement);
+  schema.watch((known) => {
+    const templates = [...known.values()].filter(({ kind }) => kind === "template");
+    const chosen = template.value;
+    template.replaceChildren(
+      make("option", { value: "" }, "Empty entity"),
+      ...templates.map(({ name }) =>
+        make("option", { value: name, selected: name === chosen }, shortName(name)),
+      ),
+    );
+    template.hidden = templates.length === 0;
+  });
+  status.watch(() => (byId("spawn").hidden = !canEdit()));
+  onSubmit(byId("spawn"), () =>
+    post("spawn", {}, template.value).then(
+      ({ entity }) => navigate({ entity }),
+      (error) => showQueryError(messageOf(error)),
+    ),
+  );
+}
