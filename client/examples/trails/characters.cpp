@@ -42,21 +42,22 @@ void define_schema(ecsd::Client& world) {
 }
 
 ecsd::Entity spawn_characters(ecsd::Client& world, std::span<const Kind> kinds, std::uint32_t count,
-                              std::uint32_t length, const Noise& noise) {
+                              std::uint32_t length, bool same_paths, const Noise& noise) {
     // Not a whole number, so that characters do not all cross the noise's grid lines at once.
     constexpr float spacing = std::numbers::phi_v<float>;
-    std::vector<game::NoiseOffset> offsets;
-    std::vector<game::Position> positions;
-    std::vector<game::LastSample> samples;
-    for (std::uint32_t i = 0; i < count; ++i) {
-        offsets.emplace_back(static_cast<float>(i) * spacing);
-        positions.push_back(position_at(noise, offsets.back(), 0));
-        samples.emplace_back(positions.back());
-    }
-
     auto batch = world.batch();
     batch.despawn(ecsd::Filter{.with = {ecsd::type<TrailsExample>}});
+    std::uint32_t first_path = 0;
     for (const Kind& kind : kinds) {
+        std::vector<game::NoiseOffset> offsets;
+        std::vector<game::Position> positions;
+        std::vector<game::LastSample> samples;
+        for (std::uint32_t i = 0; i < count; ++i) {
+            offsets.emplace_back(static_cast<float>(first_path + i) * spacing);
+            positions.push_back(position_at(noise, offsets.back(), 0));
+            samples.emplace_back(positions.back());
+        }
+        first_path += same_paths ? 0 : count;
         const auto trail = empty_trail(world.describe(kind.trail).value().front(), length);
         batch.spawn_from(kind.character, count,
                          {ecsd::type<TrailsExample>, offsets, positions, samples, trail});

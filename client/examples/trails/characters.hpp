@@ -37,7 +37,7 @@ void define_schema(ecsd::Client& world);
 /// Replaces an earlier run's characters with `count` of each kind, whose trails have room for
 /// `length` points. Gives an entity that stands for this run, and lives until the next begins.
 ecsd::Entity spawn_characters(ecsd::Client& world, std::span<const Kind> kinds, std::uint32_t count,
-                              std::uint32_t length, const Noise& noise);
+                              std::uint32_t length, bool same_paths, const Noise& noise);
 
 Characters read_characters(ecsd::Client& world, const Kind& kind);
 

@@ -17,6 +17,8 @@ Flags parse_flags(int argc, char** argv) {
     CLI::App app("Characters wander in a box and leave trails. They stay until the next run.");
     app.add_option("--server", flags.server, "Its address; else ECSD_SERVER, or 127.0.0.1:7340");
     app.add_option("--ticks", flags.ticks, "Stop after this many ticks; else at Ctrl-C");
+    app.add_flag("--same-paths", flags.same_paths,
+                 "Give every kind the same paths, to compare them");
     app.option_defaults()->always_capture_default();
     app.add_option("--kind", chosen, "The collection that holds a trail")
         ->transform(CLI::IsMember(choices, CLI::ignore_case));

@@ -16,6 +16,7 @@ struct Flags {
     std::uint32_t length = 32;
     float distance = 1;
     std::uint32_t seed = 1;
+    bool same_paths = false;
     std::uint32_t tick_rate = 60;
     std::optional<std::uint32_t> ticks;
 };

@@ -38,7 +38,8 @@ void interrupt(int signal) {
 void play(ecsd::Client& world, const Flags& flags) {
     const Noise noise(flags.seed);
     define_schema(world);
-    const auto run = spawn_characters(world, flags.kinds, flags.count, flags.length, noise);
+    const auto run =
+        spawn_characters(world, flags.kinds, flags.count, flags.length, flags.same_paths, noise);
 
     std::signal(SIGINT, interrupt);
     std::signal(SIGTERM, interrupt);

@@ -56,7 +56,7 @@ TEST_CASE("the trails example leaves the same spaced points in every kind of col
     Stage stage;
     const auto play = [&](const char* kind, const char* length, const char* seed) {
         stage.play({"--kind", kind, "--length", length, "--seed", seed, "--count", "40",
-                    "--distance", "0.125", "--ticks", "30"});
+                    "--distance", "0.125", "--ticks", "30", "--same-paths"});
     };
     play("queue", "1000", "7");
     auto expected = stage.read<game::TrailQueue>();
