@@ -23,8 +23,9 @@ const maxColumnsEach = 4;
 /** @param {Type} type */
 function widthOf({ kind, name }) {
   if (kind === "string") return 170;
+  if (kind === "enum" || kind === "handle") return 104;
   if (name.endsWith("long")) return 168;
-  return kind === "float" || kind === "enum" || kind === "handle" ? 90 : 66;
+  return kind === "float" ? 80 : 60;
 }
 
 /** @param {Component} component @returns {Column[]} */
@@ -42,7 +43,7 @@ function columnsOf(component) {
   }
   return scalars.map(({ path, type }) => {
     const label = pathText(path).slice(1);
-    const room = Math.max(label.length * 7 + 22, (group.length * 7.5 + 22) / scalars.length);
+    const room = Math.max(label.length * 6 + 22, (group.length * 7.5 + 22) / scalars.length);
     return {
       group,
       label,
@@ -98,15 +99,15 @@ export class Columns {
       label: "",
       className: group.toLowerCase(),
     });
-    const name = own("Name", "130px", (cell, row) => setText(cell, row.name ?? ""));
+    const name = own("Name", "116px", (cell, row) => setText(cell, row.name ?? ""));
     return [
-      own("Entity", "104px", (cell, row) => setText(cell, row.entity)),
+      own("Entity", "100px", (cell, row) => setText(cell, row.entity)),
       ...(this.#hasNames ? [name] : []),
       ...[...this.#grouped].flatMap((full) => {
         const component = schema.value.get(full);
         return component ? columnsOf(component) : [];
       }),
-      own("Also", "minmax(300px, 1fr)", (cell, row) => this.#fillChips(cell, row)),
+      own("Also", "minmax(200px, 1fr)", (cell, row) => this.#fillChips(cell, row)),
     ];
   }
 
@@ -114,6 +115,7 @@ export class Columns {
   #fillChips(cell, row) {
     const chips = componentsOf(row)
       .filter((name) => !this.#grouped.has(name))
+      .sort((a, b) => Number(b in row.lengths) - Number(a in row.lengths))
       .map((name) => [shortName(name), name in row.lengths ? count(row.lengths[name]) : ""]);
     if (row.ttl) chips.unshift(["ttl", `${Math.ceil(parseFloat(row.ttl))}s`]);
     if (cell.textContent === chips.flat().join("")) return;
