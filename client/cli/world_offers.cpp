@@ -182,6 +182,16 @@ constexpr std::array<NameSource, 9> name_sources{{
     {"ASSIGNMENTS", "", offer_assignments_or_entities},
 }};
 
+std::string_view before_stem(std::string_view text, std::string_view separators) {
+    if (!separators.empty()) {
+        return text.substr(0, text.find_last_of(separators) + 1);
+    }
+    while (!text.empty() && is_name_byte(text.back())) {
+        text.remove_suffix(1);
+    }
+    return text;
+}
+
 }  // namespace
 
 std::optional<Offers> world_offers(const TypedLine& line) {
@@ -190,11 +200,7 @@ std::optional<Offers> world_offers(const TypedLine& line) {
         return std::nullopt;
     }
     const std::string_view text = line.text;
-    const auto last_outside = std::find_if(text.rbegin(), text.rend(), [&](char c) {
-        return source->separators.empty() ? !is_name_byte(c)
-                                          : source->separators.find(c) != std::string_view::npos;
-    });
-    const auto lead = text.substr(0, text.rend() - last_outside);
+    const auto lead = before_stem(text, source->separators);
     Offers offers(text.substr(lead.size()));
     if (auto client = connect_briefly(line.arguments)) {
         static_cast<void>(source->offer({*client, line.command, lead, offers}));
