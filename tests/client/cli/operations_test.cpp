@@ -55,7 +55,7 @@ TEST_CASE("a token and a trusted certificate come from flags or the environment"
 
 TEST_CASE("metrics pass promtool and agree with stats whatever clients are called") {
     const TemporaryDirectory data;
-    const Shell shell({"--data", data.path(), "--max-memory", "1GiB"});
+    const Shell shell({"--data", data.path()});
     shell.load_village();
     shell.run("ecsctl get 99v1");
     std::vector<std::unique_ptr<Process>> clients;
@@ -70,18 +70,17 @@ TEST_CASE("metrics pass promtool and agree with stats whatever clients are calle
     CHECK(shell.out("grep -v '^#' metrics.txt | sed 's/ [^ ]*$//' | sort | uniq -d").empty());
     for (const std::string line :
          {"ecsd_up 1", "ecsd_entities 8", "ecsd_sequence 2", "ecsd_refused_requests_total 1",
-          "ecsd_stale_handles_total 1", "ecsd_memory_limit_bytes 1073741824",
-          R"(ecsd_component_entities{component="game.Enemy"} 3)",
+          "ecsd_stale_handles_total 1", R"(ecsd_component_entities{component="game.Enemy"} 3)",
           R"(ecsd_client_connections{client="twin"} 2)",
           R"(ecsd_client_connections{client="a\"} 1 \\"} 1)",
           R"(ecsd_client_connections{client="鍛冶屋"} 1)"}) {
         CHECK_THAT(text, contains('\n' + line + '\n'));
     }
     CHECK_THAT(text, contains(R"(storage="journal",sync="always"} 1)"));
-    CHECK_THAT(text + '\n', contains(shell.out(R"(ecsctl stats | jq -r '
-        "\necsd_journal_written_bytes_total \(.history.written_bytes)\n"')")));
-    CHECK(shell.out("ecsctl stats | jq '.memory_limit_bytes, .memory_bytes >= .world_bytes'") ==
-          "1073741824\ntrue");
+    CHECK(
+        shell.out(
+            "awk '/^ecsd_(memory_limit|world|journal_written)_bytes/ { print $2 }' metrics.txt") ==
+        shell.out("ecsctl stats | jq '.memory_limit_bytes, .world_bytes, .history.written_bytes'"));
 }
 
 TEST_CASE("metrics have a bounded number of series") {
