@@ -1,0 +1,176 @@
+# Part of `dev`: what each job needs, and how it is installed. Debian's packages go into the
+# system, and all else goes under build/ or node_modules/.
+# shellcheck shell=bash
+
+: "${root:?}"
+
+# Layout and findings differ between versions of these tools, so the project uses one.
+llvm=${ECSD_LLVM_VERSION:-22}
+
+# Single programs, without the other programs and libraries that came with them.
+tools=$root/build/tools
+export PATH=$PATH:$tools/bin
+
+say() {
+    printf 'dev: %s\n' "$*" >&2
+}
+
+fail() {
+    say "$@"
+    exit 1
+}
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+update_package_lists() {
+    # One unreachable source makes the update fail, though the others may serve.
+    [[ -n ${lists_updated:-} ]] || as_root apt-get update -qq >&2 || true
+    lists_updated=yes
+}
+
+need_packages() {
+    if ! has apt-get; then
+        say "this needs your system's equivalents of these Debian packages: $*"
+        return
+    fi
+    local package missing=()
+    for package in "$@"; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    say "installing with apt-get: ${missing[*]}"
+    update_package_lists
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}" >&2 ||
+        fail "could not install them; as root, run: apt-get install ${missing[*]}"
+}
+
+# need_program PROGRAM PACKAGE accepts a program that came from anywhere.
+need_program() {
+    has "$1" || need_packages "$2"
+}
+
+# need_conda NAME ARGUMENT... makes build/conda/NAME, unless the same arguments have made it.
+need_conda() {
+    local prefix=$root/build/conda/$1
+    shift
+    [[ ! -f $prefix/asked-for || $(<"$prefix/asked-for") != "$*" ]] || return 0
+    say "installing from conda-forge: $*"
+    rm -rf "$prefix"
+    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >&2 ||
+        fail "micromamba could not install them; ECSD_CONDA=off does without it"
+    echo "$*" >"$prefix/asked-for"
+}
+
+has_conda() {
+    [[ ${ECSD_CONDA:-on} != off ]] && has micromamba
+}
+
+# For a program whose conda-forge package has the same name.
+need_conda_program() {
+    ! has "$1" || return 0
+    need_conda "$1" "$1"
+    mkdir -p "$tools/bin"
+    ln -sf "$root/build/conda/$1/bin/$1" "$tools/bin/"
+}
+
+# Installing Debian's prometheus would start a server, so only the tool is taken out of it.
+need_promtool() {
+    ! has promtool || return 0
+    has apt-get || fail "this needs promtool, from Prometheus, on the path"
+    update_package_lists
+    local package=prometheus
+    [[ -z $(apt-cache search --names-only '^promtool$') ]] || package=promtool
+    say "unpacking promtool from the package $package"
+    mkdir -p "$tools/bin"
+    (
+        cd "$tools" || exit
+        apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$package" >&2
+        dpkg-deb --fsys-tarfile "$package"_*.deb | tar -x --strip-components=2 ./usr/bin/promtool
+        rm "$package"_*.deb
+    )
+}
+
+need_node_modules() {
+    need_program node nodejs
+    need_program npm npm
+    if [[ ! $root/node_modules/.package-lock.json -nt $root/package-lock.json ]]; then
+        say "installing with npm: the inspector's checks and test tools"
+        npm ci --prefix "$root" --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+    fi
+}
+
+need_for_building() {
+    need_packages g++ cmake ninja-build pkg-config flatbuffers-compiler libflatbuffers-dev \
+        libasio-dev libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev \
+        libutfcpp-dev libssl-dev libcpp-httplib-dev catch2
+}
+
+need_for_sanitizers() {
+    # clang builds these in two thirds of GCC's time, and is a second compiler's opinion.
+    [[ -n ${CXX:-} ]] || need_packages "clang-$llvm" "libclang-rt-$llvm-dev"
+    if has_conda; then
+        # Left to itself, the solver takes the newest fmt, and a spdlog from before it needed one.
+        need_conda libraries 'asio>=1.36' 'flatbuffers>=25' 'spdlog>=1.17' 'catch2>=3'
+    fi
+}
+
+# What the tests of every preset run beside ecsd.
+need_for_tests() {
+    need_packages openssl zsh bash-completion
+    need_promtool
+}
+
+need_for_python() {
+    need_packages python3-numpy python3-flatbuffers python3-pandas python3-pytest python3-pip \
+        python3-setuptools python3-wheel git
+}
+
+need_for_browser_tests() {
+    need_program chromium chromium
+    need_node_modules
+}
+
+need_for_packages() {
+    need_packages dpkg-dev file
+}
+
+need_for_package_tests() {
+    need_packages python3-pytest git fakeroot systemd
+}
+
+need_for_lint() {
+    need_packages "clang-format-$llvm" "clang-tidy-$llvm" shellcheck git jq mypy python3-numpy
+    need_node_modules
+    has ruff || has_conda || fail "this needs ruff on the path, or micromamba to install it with"
+    need_conda_program ruff
+}
+
+need_for_bench() {
+    need_packages redis-server jq
+    need_for_python
+    # Boost has this from 1.81, which is newer than Debian 12's default.
+    if [[ ! -f /usr/include/boost/unordered/unordered_flat_map.hpp ]]; then
+        ! has apt-get || update_package_lists
+        if [[ -n $(apt-cache search --names-only '^libboost1\.81-dev$' 2>/dev/null) ]]; then
+            need_packages libboost1.81-dev
+        else
+            need_packages libboost-dev
+        fi
+    fi
+    if has_conda; then
+        need_conda_program valkey-server
+        # Its headers alone, so that the build finds no other library there.
+        need_conda entt --no-deps entt
+        export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$root/build/conda/entt
+    fi
+}

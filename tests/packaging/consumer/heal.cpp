@@ -1,0 +1,7 @@
+#include <cstdio>
+
+#include "healer.hpp"
+
+int main() {
+    std::printf("%d\n", heal("hero"));
+}
