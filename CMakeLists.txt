@@ -8,6 +8,7 @@ cmake_dependent_option(ECSD_PROGRAMS "Build ecsd, ecsctl and the examples" ${PRO
     ECSD_CLIENT OFF)
 cmake_dependent_option(ECSD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL}
     ECSD_PROGRAMS OFF)
+option(ECSD_PRECOMPILE "Compile the headers that most files use only once" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -40,8 +41,13 @@ add_subdirectory(client/inspector)
 endif()
 
 if(ECSD_TESTS)
+    find_package(Catch2 REQUIRED)
     enable_testing()
     add_subdirectory(tests)
+endif()
+
+if(ECSD_PRECOMPILE AND ECSD_PROGRAMS AND PROJECT_IS_TOP_LEVEL)
+    include(cmake/precompiled.cmake)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -8,9 +8,10 @@ if(PROJECT_IS_TOP_LEVEL)
     add_custom_target(generated)
 endif()
 
-function(ecsd_folder_sources target)
-    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-    target_sources(${target} PRIVATE ${sources})
+# Tests spend their time in the product, and optimising them would double the build.
+set(ECSD_TEST_OPTIMISATION $<$<CONFIG:Release>:-Og>)
+
+function(ecsd_compile_options target)
     target_compile_options(${target} PRIVATE
         -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
         -Wno-missing-field-initializers $<$<BOOL:${ECSD_WERROR}>:-Werror>
@@ -21,6 +22,13 @@ function(ecsd_folder_sources target)
         "$<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-warning-option;-Wno-c2y-extensions>"
         # A broken invariant names its file, but not the place where it was built.
         $<$<NOT:$<CONFIG:Debug>>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>)
+endfunction()
+
+function(ecsd_folder_sources target)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+    target_sources(${target} PRIVATE ${sources})
+    ecsd_compile_options(${target})
+    set_property(GLOBAL APPEND PROPERTY ECSD_FOLDER_TARGETS ${target})
 endfunction()
 
 # ecsd_public_headers(TARGET PUBLIC|INTERFACE) offers the current folder's include/.

@@ -1,12 +1,11 @@
-find_package(Catch2 REQUIRED)
 include(Catch)
 
 # ecsd_tests(TARGET dependency...) makes one test program of the current folder.
 function(ecsd_tests target)
     ecsd_program(${target} ecsd_test_support ${ARGN})
-    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-    # Tests spend their time in the product, and optimising them would double the build.
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+    set_target_properties(${target} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests ECSD_IS_TEST ON)
+    target_compile_options(${target} PRIVATE ${ECSD_TEST_OPTIMISATION})
     catch_discover_tests(${target} PROPERTIES LABELS ${target})
 endfunction()
 

@@ -1,0 +1,52 @@
+# Most units spend seconds on the same headers of other libraries, so these are compiled once for
+# the product and once for the tests. Include this after all targets have been made.
+
+set(common_headers
+    <algorithm> <array> <charconv> <chrono> <cmath> <deque> <filesystem> <fstream> <functional>
+    <map> <memory> <memory_resource> <optional> <ranges> <set> <span> <string> <thread> <variant>
+    <vector> <fmt/format.h> <protocol_generated.h> <ecsd/component.hpp> <ecsd/result.hpp>)
+
+function(ecsd_precompile target)
+    file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
+    add_library(${target} OBJECT ${PROJECT_BINARY_DIR}/${target}.cpp)
+    ecsd_compile_options(${target})
+    target_link_libraries(${target} PRIVATE ecsd_schema_headers ecsd_wire fmt::fmt)
+    target_precompile_headers(${target} PRIVATE ${common_headers} ${ARGN})
+    add_dependencies(generated ${target})
+endfunction()
+
+# Whether any of these libraries gives its user the headers of ecsd_schema.
+function(ecsd_offers_schema result)
+    set(${result} OFF PARENT_SCOPE)
+    foreach(library IN LISTS ARGN)
+        if(library MATCHES "^ecsd_" AND TARGET ${library})
+            get_target_property(inherited ${library} INTERFACE_LINK_LIBRARIES)
+            ecsd_offers_schema(offered ${inherited})
+            if(offered OR library STREQUAL "ecsd_schema")
+                set(${result} ON PARENT_SCOPE)
+                return()
+            endif()
+        endif()
+    endforeach()
+endfunction()
+
+ecsd_precompile(ecsd_precompiled)
+if(ECSD_TESTS)
+    ecsd_precompile(ecsd_precompiled_tests <random> ${PROJECT_SOURCE_DIR}/tests/support/catch.hpp)
+    target_compile_options(ecsd_precompiled_tests PRIVATE ${ECSD_TEST_OPTIMISATION})
+    target_link_libraries(ecsd_precompiled_tests PRIVATE Catch2::Catch2)
+endif()
+
+# Only targets that could include those headers get them, so the layers stay apart.
+get_property(targets GLOBAL PROPERTY ECSD_FOLDER_TARGETS)
+foreach(target IN LISTS targets)
+    get_target_property(libraries ${target} LINK_LIBRARIES)
+    get_target_property(embeddable ${target} POSITION_INDEPENDENT_CODE)
+    get_target_property(is_test ${target} ECSD_IS_TEST)
+    ecsd_offers_schema(offered ${libraries})
+    if(offered AND is_test)
+        target_precompile_headers(${target} REUSE_FROM ecsd_precompiled_tests)
+    elseif(offered AND NOT embeddable)
+        target_precompile_headers(${target} REUSE_FROM ecsd_precompiled)
+    endif()
+endforeach()
