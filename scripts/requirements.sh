@@ -149,7 +149,8 @@ need_for_package_tests() {
 }
 
 need_for_lint() {
-    need_packages "clang-format-$llvm" "clang-tidy-$llvm" shellcheck git jq mypy python3-numpy
+    need_packages "clang-$llvm" "clang-format-$llvm" "clang-tidy-$llvm" shellcheck git jq mypy \
+        python3-numpy
     need_node_modules
     has ruff || has_conda || fail "this needs ruff on the path, or micromamba to install it with"
     need_conda_program ruff
