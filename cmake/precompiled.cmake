@@ -1,5 +1,5 @@
 # Most units spend seconds on the same headers of other libraries, so these are compiled once for
-# the product and once for the tests. Include this after all targets have been made.
+# each level of `ecsd_effort`. Include this after all targets have been made.
 
 set(common_headers
     <algorithm> <array> <charconv> <chrono> <cmath> <deque> <filesystem> <fstream> <functional>
@@ -30,11 +30,13 @@ function(ecsd_offers_schema result)
     endforeach()
 endfunction()
 
-ecsd_precompile(ecsd_precompiled)
+ecsd_precompile(ecsd_precompiled_full)
+ecsd_precompile(ecsd_precompiled_cold)
+ecsd_effort(ecsd_precompiled_cold cold)
 if(ECSD_TESTS)
-    ecsd_precompile(ecsd_precompiled_tests <random> ${PROJECT_SOURCE_DIR}/tests/support/catch.hpp)
-    target_compile_options(ecsd_precompiled_tests PRIVATE ${ECSD_TEST_OPTIMISATION})
-    target_link_libraries(ecsd_precompiled_tests PRIVATE Catch2::Catch2)
+    ecsd_precompile(ecsd_precompiled_test <random> ${PROJECT_SOURCE_DIR}/tests/support/catch.hpp)
+    ecsd_effort(ecsd_precompiled_test test)
+    target_link_libraries(ecsd_precompiled_test PRIVATE Catch2::Catch2)
 endif()
 
 # Only targets that could include those headers get them, so the layers stay apart.
@@ -42,11 +44,12 @@ get_property(targets GLOBAL PROPERTY ECSD_FOLDER_TARGETS)
 foreach(target IN LISTS targets)
     get_target_property(libraries ${target} LINK_LIBRARIES)
     get_target_property(embeddable ${target} POSITION_INDEPENDENT_CODE)
-    get_target_property(is_test ${target} ECSD_IS_TEST)
+    get_target_property(effort ${target} ECSD_EFFORT)
+    if(NOT effort)
+        set(effort full)
+    endif()
     ecsd_offers_schema(offered ${libraries})
-    if(offered AND is_test)
-        target_precompile_headers(${target} REUSE_FROM ecsd_precompiled_tests)
-    elseif(offered AND NOT embeddable)
-        target_precompile_headers(${target} REUSE_FROM ecsd_precompiled)
+    if(offered AND NOT embeddable)
+        target_precompile_headers(${target} REUSE_FROM ecsd_precompiled_${effort})
     endif()
 endforeach()

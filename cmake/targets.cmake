@@ -8,8 +8,13 @@ if(PROJECT_IS_TOP_LEVEL)
     add_custom_target(generated)
 endif()
 
-# Tests spend their time in the product, and optimising them would double the build.
-set(ECSD_TEST_OPTIMISATION $<$<CONFIG:Release>:-Og>)
+# ecsd_effort(TARGET cold|test) spares the optimiser in a release, where run time goes elsewhere.
+function(ecsd_effort target effort)
+    set(level_for_cold -O1)
+    set(level_for_test -Og)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${level_for_${effort}}>)
+    set_target_properties(${target} PROPERTIES ECSD_EFFORT ${effort})
+endfunction()
 
 function(ecsd_compile_options target)
     target_compile_options(${target} PRIVATE

@@ -3,9 +3,8 @@ include(Catch)
 # ecsd_tests(TARGET dependency...) makes one test program of the current folder.
 function(ecsd_tests target)
     ecsd_program(${target} ecsd_test_support ${ARGN})
-    set_target_properties(${target} PROPERTIES
-        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests ECSD_IS_TEST ON)
-    target_compile_options(${target} PRIVATE ${ECSD_TEST_OPTIMISATION})
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    ecsd_effort(${target} test)
     catch_discover_tests(${target} PROPERTIES LABELS ${target})
 endfunction()
 
