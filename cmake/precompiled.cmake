@@ -1,5 +1,6 @@
 # Most units spend seconds on the same headers of other libraries, so these are compiled once for
-# each level of `ecsd_effort`. Include this after all targets have been made.
+# each level of `ecsd_effort`. That pays with clang, and hardly with GCC. Include this after all
+# targets have been made.
 
 set(common_headers
     <algorithm> <array> <charconv> <chrono> <cmath> <deque> <filesystem> <fstream> <functional>

@@ -33,7 +33,7 @@ lint_cpp() {
     mapfile -t sources < <(project_files '*.cpp' '*.hpp')
     [[ ${1:-} != --fix ]] || "clang-format-$llvm" -i "${sources[@]}"
     "clang-format-$llvm" --dry-run --Werror "${sources[@]}"
-    # A tree of its own, so that this can run beside a build. It holds only the generated
+    # A tree of its own, so that this can run beside a build. It holds only generated
     # and precompiled headers.
     CXX=clang++-$llvm build lint generated
     jq -r '.[].file | select(contains("precompiled") | not)' build/lint/compile_commands.json |

@@ -7,3 +7,4 @@ add_subdirectory(replay)
 add_subdirectory(net)
 
 ecsd_program(ecsd ecsd_net ecsd_replay ecsd_inspect CLI11::CLI11)
+ecsd_effort(ecsd cold)

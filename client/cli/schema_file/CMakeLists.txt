@@ -6,3 +6,4 @@ file(CONFIGURE OUTPUT builtin_schema.inc CONTENT "R\"fbs(@builtin_schema_text@)f
 
 ecsd_library(ecsd_schema_file PUBLIC ecsd_json)
 target_include_directories(ecsd_schema_file PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+ecsd_effort(ecsd_schema_file cold)
