@@ -95,8 +95,6 @@ Error Connection::explain_greeting(const Error& error) const {
     std::string advice;
     if ((garbled || hung_up) && address_.path.empty() && !address_.tls) {
         advice = fmt::format("; if it listens there with TLS, write tls:{}", address);
-    } else if (error.code == ErrorCode::access_denied && options_.token.empty()) {
-        advice = "; none was given, and neither ECSD_TOKEN nor ECSD_TOKEN_FILE is set";
     }
     if (garbled) {
         return failure(ErrorCode::malformed, "{} does not answer as an ecsd server would: {}{}",

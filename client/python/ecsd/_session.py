@@ -239,7 +239,7 @@ class Session:
             cleanup.callback(connection.close)
             answer = self._answer_to(hello, connection)
             if isinstance(answer, wire.Error):
-                raise self._refusal_of_hello(read_error(answer))
+                raise read_error(answer)
             if not isinstance(answer, wire.Welcome):
                 raise MalformedError("the server did not answer Hello with Welcome")
             cleanup.pop_all()
@@ -255,9 +255,3 @@ class Session:
                 raise
             advice = f"if it listens there with TLS, write tls:{settings.address}"
             raise type(error)(f"{error}; {advice}") from None
-
-    def _refusal_of_hello(self, error: Error) -> Error:
-        if isinstance(error, AccessDeniedError) and not self.settings.token:
-            advice = "none was given, and neither ECSD_TOKEN nor ECSD_TOKEN_FILE is set"
-            return AccessDeniedError(f"{error}; {advice}")
-        return error
