@@ -289,6 +289,7 @@ TEST_CASE("a mirror follows a replay as it seeks and steps") {
     shows(mover.step(-1), {1, 2});
     shows(mover.seek("0"), {});
     shows(mover.seek("5"), {2});
+    CHECK_FALSE(mover.seek("5").value().commands.empty());
 }
 
 }  // namespace ecsd::test::mirror_test

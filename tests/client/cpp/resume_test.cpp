@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <filesystem>
@@ -61,6 +62,19 @@ void define_blob(Client& client) {
         .define({value_component(
             "Blob", {{.name = "words", .type = FieldType::uint64, .length = blob_bytes / 8}})})
         .value();
+}
+
+TEST_CASE("an update happens once wherever the connection is cut") {
+    ProxiedWorld world;
+    world.client().define({value_component("Counter", {{"n", FieldType::int32}})}).value();
+    const auto counter =
+        world.client().spawn(Column::all("Counter", std::array<std::byte, 4>{})).value();
+    for (const auto at : {before_request, before_reply, mid_reply}) {
+        world.proxy.plan({{at}});
+        CHECK(world.client().update(counter, "Counter.n += 1").value().count == 1);
+        world.proxy.await_cuts();
+    }
+    CHECK(world.other().count({.where = "Counter.n == 3"}).value() == 1);
 }
 
 TEST_CASE("a spawn happens once and gives its handles wherever the connection is cut") {

@@ -35,6 +35,25 @@ TEST_CASE("values and names stay with their entities across frames") {
     CHECK(world.client.hash().value() == before);
 }
 
+TEST_CASE("an update reaches each target once across frames") {
+    TestWorld world(game_components(), small_frames());
+    Client& client = world.client;
+    const auto entities = client.spawn(many / 2, Health{1, 9}).value();
+    client.despawn(entities.back()).value();
+
+    CHECK(error_of(client.update(entities, "Health.hp += 1")).code == ErrorCode::stale_handle);
+    CHECK(error_of(client.update(entities[0], "Health.hp +=")).code ==
+          ErrorCode::invalid_expression);
+    const auto applied = client.update(entities, "Health.hp += Health.max", IfUnable::skip).value();
+    CHECK(applied.count == entities.size() - 1);
+    CHECK(applied.skipped.at(0).index == entities.size() - 1);
+
+    auto batch = client.batch();
+    batch.update(batch.spawn(Health{5, 9}), "Health.hp *= 2");
+    const auto all = batch.update(Filter{.where = "Health.hp == 10"}, "Health.max = 0");
+    CHECK(batch.execute().value()[all].count == entities.size());
+}
+
 TEST_CASE("a batch's spawns stay in order as a target across frames") {
     TestWorld world;
     const auto positions = numbered_positions(many);

@@ -1,11 +1,19 @@
 import contextlib
 import itertools
+import os
 import tempfile
 
 import pytest
 
 import ecsd
 from daemons import ROOT, Daemon, Relay
+
+
+@pytest.fixture(autouse=True)
+def plain_environment(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith("ECSD_") and name != "ECSD_BIN_DIR":
+            monkeypatch.delenv(name)
 
 
 @pytest.fixture
@@ -21,8 +29,8 @@ def start(cleanup):
     directory = cleanup.enter_context(tempfile.TemporaryDirectory())
     numbers = itertools.count()
 
-    def start(*flags):
-        daemon = Daemon(f"unix:{directory}/{next(numbers)}", *flags)
+    def start(*flags, listen=None):
+        daemon = Daemon(listen or f"unix:{directory}/{next(numbers)}", *flags)
         cleanup.callback(daemon.stop)
         return daemon
 

@@ -21,6 +21,97 @@ def test_the_loop_moves_all_but_the_static(world):
     assert len(world.query("Position", offset=MANY - 3, limit=5)) == 3
 
 
+def spawn_numbered(world, count, *parts):
+    numbers = np.arange(count)
+    return world.spawn_many(count, *parts, Position={"x": numbers}, Health={"max": numbers})
+
+
+def test_frames_are_decoded_only_where_they_differ(world, monkeypatch):
+    decoded = []
+
+    def read_part(table):
+        part = ecsd._parts.read_part(table)
+        decoded.append(len(part))
+        return part
+
+    count = 200_000
+    numbers = np.arange(count)
+    world.spawn_many(count, Position={"x": numbers}, Velocity={"x": -numbers})
+    monkeypatch.setattr(ecsd._request, "read_part", read_part)
+    ordered = world.query("Position")["Position"]["x"]
+    assert np.array_equal(np.sort(ordered), numbers)
+    assert sum(decoded) < count / 2
+
+    # Each command then ends with a frame, and the next frame is as long but another command's.
+    some = 3 * max(decoded)
+    signs = [("Position", 1), ("Position", 1), ("Velocity", -1), ("Position", 1)]
+    with world.batch() as batch:
+        reads = [batch.query(name, limit=some) for name, _ in signs]
+    for read, (name, sign) in zip(reads, signs, strict=True):
+        assert np.array_equal(read.result()[name]["x"], sign * ordered[:some])
+
+
+def test_large_reads_agree_with_a_model(world):
+    random = np.random.default_rng(7)
+    count = 60_000
+    handles = spawn_numbered(world, count, "Enemy")
+    world.set(handles[count // 2 :], Velocity=(1, 2, 3))
+    for _ in range(4):
+        picks = [random.permutation(count)[: random.integers(count)] for _ in range(2)]
+        picks.append(np.arange(random.integers(count)))
+        with world.batch() as batch:
+            reads = [batch.get_many(handles[p], "Position", "Enemy", "Health") for p in picks[:2]]
+            reads.append(
+                batch.get_many(handles[picks[2]], "Position", "Health", optional="Velocity")
+            )
+        for pick, read in zip(picks, reads, strict=True):
+            rows = read.result()
+            assert (rows.handles == handles[pick]).all()
+            assert (rows["Position"]["x"] == pick).all()
+            assert (rows["Health"]["max"] == pick).all()
+            assert rows.has("Health").all()
+        assert (rows.has("Velocity") == (pick >= count // 2)).all()
+
+
+def test_memory_is_used_again_only_when_no_view_of_it_is_left(world):
+    def address_of(array):
+        return array.__array_interface__["data"][0]
+
+    count = 400_000
+    spawn_numbered(world, count)
+    kept = world.query("Position")["Position"]["x"][::-1]
+    world.set(ecsd.Filter(), Position=(-1, -1, -1))
+    places = set()
+    for _ in range(5):
+        rows = world.query("Position")
+        assert (rows["Position"]["x"] == -1).all()
+        places |= {address_of(rows.handles), address_of(rows["Position"])}
+        del rows
+    assert len(places) == 2
+    assert (np.sort(kept) == np.arange(count)).all()
+
+
+def test_updates_do_arithmetic_on_the_server(world, relay, connect):
+    handles = spawn_numbered(world, MANY)
+    world.despawn(handles[-2])
+    outcome = world.update(handles, "Health.hp = Health.max * 2", skip=True)
+    assert outcome.count == MANY - 1
+    assert outcome.skipped.tolist() == [(MANY - 2, ecsd.StaleHandleError)]
+    assert world.count(where="Health.hp == 0") == 1
+    with pytest.raises(ecsd.InvalidExpressionError):
+        world.update(handles[0], "Health.hp +=")
+    with pytest.raises(TypeError, match="assignments takes a str"):
+        world.update(handles[0], 5)
+
+    with connect(relay).batch() as batch:
+        counter = batch.spawn(Health=(1, 0))
+        batch.update(counter, "Health.hp += 10")
+        low = batch.update(ecsd.Filter(where="Health.max < 2"), "Health.hp += 100")
+        relay.lose = "reply"
+    assert (relay.losses, low.result().count) == (1, 3)
+    assert world.get(batch.resolve(counter))["Health"]["hp"] == 111
+
+
 def lines_run_by(work):
     lines = 0
 

@@ -18,6 +18,8 @@ def test_a_backup_replays_to_marks_steps_and_times(world, start, connect, tmp_pa
     assert past.get(hero)["Health"]["hp"] == 9
     moment = past.step()
     assert (moment.client, moment.note) == ("python", "poison ☠")
+    assert "Health" in " ".join(moment.commands)
+    assert (past.read_only, world.read_only) == (True, False)
     past.seek(0)
     assert past.count() == 0
     assert past.seek(moment.time).sequence == moment.sequence
