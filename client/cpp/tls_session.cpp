@@ -65,10 +65,7 @@ Error certificate_error(long verdict, const std::string& host) {
 }  // namespace
 
 TlsSession::TlsSession(const TlsTrust& trust, std::string host, int descriptor)
-    : ssl_(SSL_new(trust.context()), SSL_free),
-      host_(std::move(host)),
-      descriptor_(descriptor),
-      receive_flags_(MSG_DONTWAIT) {
+    : ssl_(SSL_new(trust.context()), SSL_free), host_(std::move(host)), descriptor_(descriptor) {
     BIO* bio = ssl_ ? BIO_new(transport()) : nullptr;
     if (bio == nullptr) {
         throw std::bad_alloc();

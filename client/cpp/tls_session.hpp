@@ -8,6 +8,7 @@
 #include <string>
 
 #include <openssl/ssl.h>
+#include <sys/socket.h>
 
 #include "socket.hpp"
 #include "tls_trust.hpp"
@@ -48,7 +49,7 @@ private:
     std::unique_ptr<SSL, decltype(&SSL_free)> ssl_;
     std::string host_;
     int descriptor_;
-    int receive_flags_;
+    int receive_flags_ = MSG_DONTWAIT;
     /// OpenSSL is told only to try again, so that what has arrived can be read after a failed
     /// write.
     std::optional<Error> read_error_;
