@@ -8,18 +8,24 @@ namespace ecsd::test::access_test {
 
 namespace fs = std::filesystem;
 
-const std::string main_token = "main-4f1d0c9e7b2a6358";
-const std::string read_token = "read-91c5e07d3a8b42f6";
-const std::string wrong_token = "main-4f1d0c9e7b2a6359";
+std::string main_token() {
+    return "main-4f1d0c9e7b2a6358";
+}
+std::string read_token() {
+    return "read-91c5e07d3a8b42f6";
+}
+std::string wrong_token() {
+    return "main-4f1d0c9e7b2a6359";
+}
 
 /// A daemon with both tokens, and a client that has the main one.
 struct GuardedWorld {
     explicit GuardedWorld(const Words& flags = {})
-        : daemon(flags, {"ECSD_TOKEN=" + main_token, "ECSD_READ_TOKEN=" + read_token}) {}
+        : daemon(flags, {"ECSD_TOKEN=" + main_token(), "ECSD_READ_TOKEN=" + read_token()}) {}
 
     Daemon daemon;
     RawClient admin{daemon.address()};
-    Welcome welcome = admin.greet({.name = "admin", .token = main_token}).welcome;
+    Welcome welcome = admin.greet({.name = "admin", .token = main_token()}).welcome;
     Counter counter = admin.call({define_counter()}).defined;
 };
 
@@ -35,7 +41,7 @@ TEST_CASE("a start that would expose the world is refused before anything is mad
     const TemporaryDirectory folder;
     const std::string data = folder.path() / "world";
     const auto socket = "unix:" + (folder.path() / "socket").string();
-    const auto file = folder.write("token", main_token);
+    const auto file = folder.write("token", main_token());
     struct Mistake {
         Words variables;
         Words flags;
@@ -46,17 +52,17 @@ TEST_CASE("a start that would expose the world is refused before anything is mad
         {{}, {"--listen", "0:0"}, "0.0.0.0:0 is beyond loopback"},
         {{}, {"--listen", "tls:[::]:0"}, "beyond loopback"},
         {{"ECSD_TOKEN=", "ECSD_INSECURE=no"}, {"--listen", "0.0.0.0:0"}, "--insecure"},
-        {{"ECSD_READ_TOKEN=" + read_token}, {}, "needs a main one"},
-        {{"ECSD_READ_TOKEN=" + main_token}, {"--token-file", file}, "the same as the main one"},
-        {{"ECSD_TOKEN=" + main_token, "ECSD_TOKEN_FILE=" + file}, {}, "keep one"},
-        {{"ECSD_TOKEN=" + main_token + " x"}, {}, "the token in ECSD_TOKEN"},
+        {{"ECSD_READ_TOKEN=" + read_token()}, {}, "needs a main one"},
+        {{"ECSD_READ_TOKEN=" + main_token()}, {"--token-file", file}, "the same as the main one"},
+        {{"ECSD_TOKEN=" + main_token(), "ECSD_TOKEN_FILE=" + file}, {}, "keep one"},
+        {{"ECSD_TOKEN=" + main_token() + " x"}, {}, "the token in ECSD_TOKEN"},
         {{}, {"--token-file", ""}, "name a file"},
         {{}, {"--token-file", folder.write("empty", "\n")}, "from 16 to 1024 characters"},
-        {{}, {"--token=" + main_token}, "\"--token\" is not a flag"}};
+        {{}, {"--token=" + main_token()}, "\"--token\" is not a flag"}};
     for (auto [variables, flags, words] : mistakes) {
         flags.insert(flags.begin(), {"--data", data, "--listen", socket});
         const auto error = usage_error(variables, flags);
-        CHECK_THAT(error, contains(words) && !contains(main_token));
+        CHECK_THAT(error, contains(words) && !contains(main_token()));
         CHECK(!fs::exists(data));
     }
 }
@@ -65,11 +71,11 @@ TEST_CASE("listening beyond loopback warns of what is still open") {
     const TemporaryDirectory folder;
     SECTION("with a token, whose flag wins over its variable") {
         Daemon daemon({"--listen", "0.0.0.0:0", "--insecure", "--token-file",
-                       folder.write("token", main_token + "\r\n")},
-                      {"ECSD_TOKEN=" + wrong_token});
+                       folder.write("token", main_token() + "\r\n")},
+                      {"ECSD_TOKEN=" + wrong_token()});
         const auto address = daemon.next_address();
-        CHECK(RawClient(address).greet({.token = wrong_token}).code == "AccessDenied");
-        CHECK(RawClient(address).greet({.token = main_token}).kind == "Welcome");
+        CHECK(RawClient(address).greet({.token = wrong_token()}).code == "AccessDenied");
+        CHECK(RawClient(address).greet({.token = main_token()}).kind == "Welcome");
         CHECK(occurrences(daemon.process().errors(), "in clear") == 1);
         CHECK_THAT(daemon.process().errors(), contains("in clear to " + address));
     }
@@ -86,11 +92,11 @@ TEST_CASE("without a token a client learns nothing and changes nothing") {
     GuardedWorld world;
     const Pair id{1, 2};
     RawClient writer(world.daemon.address());
-    CHECK(!writer.greet({.id = id, .token = main_token}).welcome.read_only);
+    CHECK(!writer.greet({.id = id, .token = main_token()}).welcome.read_only);
     const auto before = world.admin.world_hash();
 
     for (const auto& token :
-         {std::string(), wrong_token, main_token.substr(1), main_token + '\0'}) {
+         {std::string(), wrong_token(), main_token().substr(1), main_token() + '\0'}) {
         const auto plain = RawClient(world.daemon.address()).greet({.token = token});
         check_error(plain, "Error", "AccessDenied", "token");
         for (const Hello& hello :
@@ -110,7 +116,8 @@ TEST_CASE("without a token a client learns nothing and changes nothing") {
 TEST_CASE("failed attempts cannot flood the log") {
     GuardedWorld world({"--log-lines", "100"});
     for (int i = 0; i < 100; ++i) {
-        RawClient(world.daemon.address()).greet({.name = std::to_string(i), .token = wrong_token});
+        RawClient(world.daemon.address())
+            .greet({.name = std::to_string(i), .token = wrong_token()});
     }
     const auto errors = world.daemon.stop(SIGKILL).err;
     CHECK(occurrences(errors, "the token is not one") >= 10);
@@ -121,7 +128,7 @@ TEST_CASE("the read-only token allows a fixed list of commands") {
     GuardedWorld world;
     world.admin.call({world.counter.spawn(3, 7)});
     RawClient reader(world.daemon.address());
-    CHECK(reader.greet({.token = read_token}).welcome.read_only);
+    CHECK(reader.greet({.token = read_token()}).welcome.read_only);
     CHECK(reader.call({world.counter.query()}).values == std::vector<std::uint64_t>{7, 7, 7});
 
     auto commands = bare_commands();
@@ -129,7 +136,7 @@ TEST_CASE("the read-only token allows a fixed list of commands") {
     std::set<std::string> allowed;
     for (const auto& [name, command] : commands) {
         RawClient client(world.daemon.address());
-        client.greet({.token = read_token});
+        client.greet({.token = read_token()});
         if (client.call({command}).code != "ReadOnly") {
             allowed.insert(name);
         }
@@ -150,11 +157,11 @@ TEST_CASE("a reader that claims a writer's id gets nothing of the writer's") {
     const auto& address = world.daemon.address();
     const Hello as_writer{.name = "writer",
                           .id = Pair{1, 2},
-                          .token = main_token,
+                          .token = main_token(),
                           .position = world.welcome.position};
     auto as_reader = as_writer;
     as_reader.name = "reader";
-    as_reader.token = read_token;
+    as_reader.token = read_token();
     RawClient writer(address);
     writer.greet(as_writer);
     writer.call({world.counter.spawn(1)});
@@ -185,7 +192,7 @@ TEST_CASE("a reader that claims a writer's id gets nothing of the writer's") {
 
 TEST_CASE("a reader resumes its own connection") {
     GuardedWorld world;
-    const Hello hello{.id = Pair{1, 2}, .token = read_token, .position = world.welcome.position};
+    const Hello hello{.id = Pair{1, 2}, .token = read_token(), .position = world.welcome.position};
     RawClient first(world.daemon.address());
     first.greet(hello);
     first.call({watch_all()});
@@ -201,11 +208,11 @@ TEST_CASE("a reader resumes its own connection") {
 
 TEST_CASE("a crowd that is never admitted takes neither clients' places nor their descriptors") {
     Process daemon({"sh", "-c", "ulimit -n 100 && exec \"$@\"", "sh", "env",
-                    "ECSD_TOKEN=" + main_token, ECSD_PROGRAM, "--memory", "--listen", "127.0.0.1:0",
-                    "--max-connections", "2"});
+                    "ECSD_TOKEN=" + main_token(), ECSD_PROGRAM, "--memory", "--listen",
+                    "127.0.0.1:0", "--max-connections", "2"});
     const auto address = listening_address(daemon);
     RawClient early(address);
-    early.greet({.name = "early", .token = main_token});
+    early.greet({.name = "early", .token = main_token()});
     const auto quiet_bytes = early.statistics().buffered_bytes;
     std::deque<RawClient> crowd;
     for (int i = 0; i < 150; ++i) {
@@ -213,7 +220,7 @@ TEST_CASE("a crowd that is never admitted takes neither clients' places nor thei
     }
 
     RawClient late(address);
-    CHECK(late.greet({.name = "late", .token = main_token}).kind == "Welcome");
+    CHECK(late.greet({.name = "late", .token = main_token()}).kind == "Welcome");
     const auto statistics = early.statistics();
     CHECK(statistics.client_count == 2);
     CHECK(statistics.clients.size() == 2);
@@ -227,9 +234,9 @@ TEST_CASE("no token reaches the log or the data directory or the process list") 
     GuardedWorld world({"--data", folder.path(), "--log-level", "debug"});
     world.admin.call({world.counter.spawn(1), write_log("a line")});
     world.admin.call({bare_commands().at("Snapshot")});
-    std::string shown = RawClient(world.daemon.address()).greet({.token = wrong_token}).error;
+    std::string shown = RawClient(world.daemon.address()).greet({.token = wrong_token()}).error;
     RawClient reader(world.daemon.address());
-    reader.greet({.token = read_token});
+    reader.greet({.token = read_token()});
     shown += reader.call({world.counter.spawn(1)}).error;
 
     const auto process = fs::path("/proc") / std::to_string(world.daemon.process().pid());
@@ -244,7 +251,7 @@ TEST_CASE("no token reaches the log or the data directory or the process list") 
     for (const std::string words : {"ECSD_TOKEN=", "--log-level", "welcomed", "Counter"}) {
         CHECK(occurrences(shown, words) > 0);
     }
-    for (const auto& token : {main_token, read_token, wrong_token}) {
+    for (const auto& token : {main_token(), read_token(), wrong_token()}) {
         CHECK(occurrences(shown, token.substr(5, 8)) == 0);
     }
 }

@@ -11,7 +11,9 @@
 
 namespace ecsd::test::token_test {
 
-const std::string secret = "0123456789abcdef";
+std::string secret() {
+    return "0123456789abcdef";
+}
 
 /// A file that has a path for as long as this lasts.
 struct TokenFile {
@@ -36,9 +38,9 @@ std::string found(const std::string& file, const std::string& text = "",
 }
 
 TEST_CASE("a token's file may be as any editor leaves it") {
-    for (const auto& content :
-         {secret, secret + "\n", "\xEF\xBB\xBF" + secret + "\r\n", " \t" + secret + "\n\n"}) {
-        CHECK(found(TokenFile(content).path) == secret);
+    for (const auto& content : {secret(), secret() + "\n", "\xEF\xBB\xBF" + secret() + "\r\n",
+                                " \t" + secret() + "\n\n"}) {
+        CHECK(found(TokenFile(content).path) == secret());
     }
     const std::string longest(max_token_bytes, '~');
     CHECK(found(TokenFile(longest).path) == longest);
@@ -47,12 +49,12 @@ TEST_CASE("a token's file may be as any editor leaves it") {
 TEST_CASE("a bad token is refused and not repeated") {
     const std::vector<std::pair<std::string, std::string>> mistakes{
         {"", "from 16 to 1024"},
-        {secret.substr(0, 15), "from 16 to 1024"},
-        {secret + std::string(max_token_bytes - 15, 'x'), "from 16 to 1024"},
-        {secret + "\n" + secret, "one line of ASCII"},
-        {secret + "\xC3\xA9", "one line of ASCII"},
-        {"\xFF\xFE" + secret, "UTF-8"},
-        {secret + std::string(70'000, ' '), "larger than 64 KiB"}};
+        {secret().substr(0, 15), "from 16 to 1024"},
+        {secret() + std::string(max_token_bytes - 15, 'x'), "from 16 to 1024"},
+        {secret() + "\n" + secret(), "one line of ASCII"},
+        {secret() + "\xC3\xA9", "one line of ASCII"},
+        {"\xFF\xFE" + secret(), "UTF-8"},
+        {secret() + std::string(70'000, ' '), "larger than 64 KiB"}};
     for (const auto& [content, words] : mistakes) {
         const TokenFile file(content);
         CHECK_THAT(found(file.path), contains(words) && contains(file.path) && !contains("456789"));
@@ -63,11 +65,11 @@ TEST_CASE("a bad token is refused and not repeated") {
 
 TEST_CASE("a token comes from the file that is given or else from one variable") {
     const std::string other(16, 'o');
-    const TokenFile file(secret);
+    const TokenFile file(secret());
     CHECK(found("").empty());
     CHECK(found("", other + "\r") == other);
-    CHECK(found("", "", file.path) == secret);
-    CHECK(found(file.path, other, "/") == secret);
+    CHECK(found("", "", file.path) == secret());
+    CHECK(found(file.path, other, "/") == secret());
     CHECK_THAT(found("", other, file.path), contains("both SAMPLE_TOKEN and SAMPLE_TOKEN_FILE"));
     CHECK_THAT(found("", " "), contains("the token in SAMPLE_TOKEN"));
 }
@@ -88,7 +90,7 @@ TEST_CASE("tokens match exactly when they are equal") {
             REQUIRE(tokens_match(left, right) == (left == right));
         }
     }
-    CHECK(!tokens_match(secret + std::string(max_token_bytes, '\0'), secret));
+    CHECK(!tokens_match(secret() + std::string(max_token_bytes, '\0'), secret()));
 }
 
 }  // namespace ecsd::test::token_test
