@@ -1,79 +1,92 @@
 #include "kernels.hpp"
 
+#include <array>
+
 #include "field.hpp"
 #include "lane_arithmetic.hpp"
 
 namespace ecsd::world {
 namespace {
 
-struct KernelCall {
-    std::byte* out;
-    const std::byte* left;
-    const std::byte* right;
-    std::size_t stride;
-    std::size_t count;
-};
+// Each loop is inlined into one function for each set of instructions, and there again for each
+// pattern of steps that the compiler can vectorise once it sees them as constants.
 
-// Each loop is inlined into one function for each set of instructions.
-
-template <class T, class Stored>
-struct LoadLoop {
-    [[gnu::always_inline]] static void run(KernelCall call) {
-        const auto with_stride = [&](std::size_t stride) __attribute__((always_inline)) {
-            for (std::size_t i = 0; i < call.count; ++i) {
-                store(call.out + i * sizeof(T),
-                      static_cast<T>(load<Stored>(call.left + i * stride)));
+template <class From, class To, bool IsStore>
+struct ConversionLoop {
+    [[gnu::always_inline]] static void sweep(Operands at, std::size_t out_step,
+                                             std::size_t left_step) {
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < at.count; ++i) {
+            const auto value = load<From>(at.left + i * left_step);
+            if constexpr (IsStore) {
+                store(at.out + i * out_step, lanes::stored_as<To>(value));
+            } else {
+                store(at.out + i * out_step, static_cast<To>(value));
             }
-        };
-        call.stride == sizeof(Stored) ? with_stride(sizeof(Stored)) : with_stride(call.stride);
+        }
     }
-};
 
-template <class T, class Stored>
-struct StoreLoop {
-    [[gnu::always_inline]] static void run(KernelCall call) {
-        const auto with_stride = [&](std::size_t stride) __attribute__((always_inline)) {
-            for (std::size_t i = 0; i < call.count; ++i) {
-                store(call.out + i * stride,
-                      lanes::stored_as<Stored>(load<T>(call.left + i * sizeof(T))));
-            }
-        };
-        call.stride == sizeof(Stored) ? with_stride(sizeof(Stored)) : with_stride(call.stride);
-    }
-};
-
-template <class T>
-struct FillLoop {
-    [[gnu::always_inline]] static void run(KernelCall call) {
-        using Constant = std::conditional_t<std::is_floating_point_v<T>, T, std::uint64_t>;
-        const auto constant = static_cast<T>(load<Constant>(call.left));
-        for (std::size_t i = 0; i < call.count; ++i) {
-            store(call.out + i * sizeof(T), constant);
+    [[gnu::always_inline]] static void run(const Operands& at) {
+        if (at.out_step == sizeof(To) && at.left_step == sizeof(From)) {
+            sweep(at, sizeof(To), sizeof(From));
+        } else {
+            sweep(at, at.out_step, at.left_step);
         }
     }
 };
 
+template <class T, class Stored>
+using LoadLoop = ConversionLoop<Stored, T, false>;
+template <class T, class Stored>
+using StoreLoop = ConversionLoop<T, Stored, true>;
+
 template <class T, Term::Kind Kind>
 struct OperatorLoop {
-    [[gnu::always_inline]] static void run(KernelCall call) {
-        for (std::size_t at = 0; at < call.count * sizeof(T); at += sizeof(T)) {
-            store(call.out + at,
-                  lanes::compute<Kind>(load<T>(call.left + at), load<T>(call.right + at)));
+    [[gnu::always_inline]] static void sweep(Operands at, std::size_t out_step,
+                                             std::size_t left_step, std::size_t right_step) {
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < at.count; ++i) {
+            auto value = lanes::compute<Kind>(load<T>(at.left + i * left_step),
+                                              load<T>(at.right + i * right_step));
+            if constexpr (std::is_floating_point_v<T>) {
+                value = lanes::stored_as<T>(value);
+            }
+            store(at.out + i * out_step, value);
+        }
+    }
+
+    [[gnu::always_inline]] static void run(Operands at) {
+        constexpr auto size = sizeof(T);
+        const auto has_steps = [&](std::size_t left, std::size_t right) {
+            return size <= sizeof(double) && at.out_step == size && at.left_step == left &&
+                   at.right_step == right;
+        };
+        // A copy of a constant, which the compiler can tell that `out` does not overwrite.
+        const auto constant =
+            load<std::array<std::byte, size>>(at.left_step == 0 ? at.left : at.right);
+        if (has_steps(size, size)) {
+            sweep(at, size, size, size);
+        } else if (has_steps(size, 0)) {
+            at.right = constant.data();
+            sweep(at, size, size, 0);
+        } else if (has_steps(0, size)) {
+            at.left = constant.data();
+            sweep(at, size, 0, size);
+        } else {
+            sweep(at, at.out_step, at.left_step, at.right_step);
         }
     }
 };
 
 template <class Loop>
-void run_baseline(std::byte* out, const std::byte* left, const std::byte* right, std::size_t stride,
-                  std::size_t count) noexcept {
-    Loop::run({out, left, right, stride, count});
+void run_baseline(const Operands& operands) noexcept {
+    Loop::run(operands);
 }
 
 #ifdef __x86_64__
 template <class Loop>
-[[gnu::target("avx2")]] void run_avx2(std::byte* out, const std::byte* left, const std::byte* right,
-                                      std::size_t stride, std::size_t count) noexcept {
-    Loop::run({out, left, right, stride, count});
+[[gnu::target("avx2")]] void run_avx2(const Operands& operands) noexcept {
+    Loop::run(operands);
 }
 #endif
 
@@ -138,11 +151,9 @@ Kernel store_kernel(Instructions instructions, Lane lane, FieldType type) {
     return conversion_kernel<StoreLoop>(instructions, lane, type);
 }
 
-Kernel term_kernel(Instructions instructions, Lane lane, Term::Kind kind) {
+Kernel operator_kernel(Instructions instructions, Lane lane, Term::Kind kind) {
     return visit_lane(lane, [&]<class T>(T) {
         switch (kind) {
-            case Term::Kind::constant:
-                return kernel_of<T, FillLoop<T>>(instructions);
             case Term::Kind::negate:
                 return kernel_of<T, OperatorLoop<T, Term::Kind::negate>>(instructions);
             case Term::Kind::add:
@@ -158,7 +169,7 @@ Kernel term_kernel(Instructions instructions, Lane lane, Term::Kind kind) {
             case Term::Kind::max:
                 return kernel_of<T, OperatorLoop<T, Term::Kind::max>>(instructions);
             default:
-                broken_invariant("a field is loaded, not computed");
+                broken_invariant("only an operator has a kernel");
         }
     });
 }

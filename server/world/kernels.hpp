@@ -18,10 +18,19 @@ constexpr std::uint32_t bytes_of(Lane lane) {
     return lane == Lane::int128 ? 16 : lane == Lane::float32 ? 4 : 8;
 }
 
-/// Makes `count` numbers at `out`. All may be at any alignment. Lanes lie end to end, and fields
-/// `stride` bytes apart.
-using Kernel = void (*)(std::byte* out, const std::byte* left, const std::byte* right,
-                        std::size_t stride, std::size_t count) noexcept;
+/// What one call of a kernel works on. Numbers may be at any alignment, and lie a step of bytes
+/// apart. A step of 0 repeats one number. `out` may be the same as an operand.
+struct Operands {
+    std::byte* out;
+    const std::byte* left;
+    const std::byte* right;
+    std::size_t out_step;
+    std::size_t left_step;
+    std::size_t right_step;
+    std::size_t count;
+};
+
+using Kernel = void (*)(const Operands& operands) noexcept;
 
 /// Every set gives the same results.
 enum class Instructions : std::uint8_t { baseline, avx2 };
@@ -32,8 +41,7 @@ Instructions best_instructions() noexcept;
 Kernel load_kernel(Instructions instructions, Lane lane, FieldType type);
 /// From the lanes at `left` to fields.
 Kernel store_kernel(Instructions instructions, Lane lane, FieldType type);
-/// From lanes to lanes, for any kind but `field`. A constant repeats the `Term::constant` at
-/// `left`.
-Kernel term_kernel(Instructions instructions, Lane lane, Term::Kind kind);
+/// From lanes to lanes. A lane of floats comes out just as it would be stored.
+Kernel operator_kernel(Instructions instructions, Lane lane, Term::Kind kind);
 
 }  // namespace ecsd::world

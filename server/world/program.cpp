@@ -8,9 +8,10 @@
 namespace ecsd::world {
 namespace {
 
-/// One block of intermediate values.
-constexpr std::uint32_t register_bytes = 2048;
-constexpr std::size_t register_alignment = 64;
+/// One block of intermediate values. It is short, so that reading one column overlaps the next.
+constexpr std::uint32_t register_bytes = 512;
+constexpr std::size_t cache_line_bytes = 64;
+constexpr std::size_t prefetch_distance_bytes = 1024;
 
 std::uint32_t field_bytes(const Operand& field) {
     return Field{.type = field.type}.element_size();
@@ -92,13 +93,14 @@ Program::Program(std::span<const Assignment> assignments, const Catalog& catalog
         stages_.push_back(compile(assignments.front(), width, instructions));
         assignments = assignments.subspan(width);
     }
+    find_cold_inputs();
 
     const std::size_t bytes = std::size_t{register_count_} * register_bytes;
-    auto room = bytes + register_alignment;
+    auto room = bytes + cache_line_bytes;
     registers_ = std::make_unique_for_overwrite<std::byte[]>(room);
     void* start = registers_.get();
     bases_.resize(inputs_.size());
-    bases_.push_back(static_cast<std::byte*>(std::align(register_alignment, bytes, start, room)));
+    bases_.push_back(static_cast<std::byte*>(std::align(cache_line_bytes, bytes, start, room)));
     bases_.push_back(reinterpret_cast<std::byte*>(constants_.data()));
 }
 
@@ -127,62 +129,101 @@ std::uint32_t Program::fused_width(std::span<const Assignment> assignments) cons
     return fuses ? width : 1;
 }
 
+Program::Place Program::place_of(const Operand& field, std::uint32_t width) const {
+    const auto input = input_of(field);
+    return {input, field.offset, inputs_[input].cell_bytes / width};
+}
+
+Program::Place Program::free_register(std::span<const Place> used, Lane lane) {
+    Place place{registers_base(), 0, bytes_of(lane)};
+    while (std::ranges::any_of(used, [&](const Place& other) {
+        return other.base == place.base && other.offset == place.offset;
+    })) {
+        place.offset += register_bytes;
+    }
+    register_count_ = std::max(register_count_, place.offset / register_bytes + 1);
+    return place;
+}
+
+// Fields that are of the lanes' own type are read, and written, where they lie.
 Program::Stage Program::compile(const Assignment& assignment, std::uint32_t width,
                                 Instructions instructions) {
     const Lane lane = lane_of(assignment);
-    Stage stage{width, register_bytes / bytes_of(lane)};
-    const auto place_of = [&](const Operand& field) {
-        const auto input = input_of(field);
-        return Place{input, field.offset, inputs_[input].cell_bytes / width};
+    const auto is_lane = [&](const Operand& field) {
+        return is_float(field.type) && field_bytes(field) == bytes_of(lane);
     };
+    Stage stage{width, register_bytes / bytes_of(lane)};
     std::vector<Place> stack;
-    // A pass never writes over its operands, which would keep it from being vectorised.
-    const auto add_pass = [&](Kernel kernel, Place left, Place right, unsigned arity) {
-        Place out{registers_base(), 0, 0};
-        while (std::ranges::any_of(stack, [&](const Place& used) {
-            return used.base == out.base && used.offset == out.offset;
-        })) {
-            out.offset += register_bytes;
-        }
-        register_count_ = std::max(register_count_, out.offset / register_bytes + 1);
-        stage.passes.push_back({kernel, out, left, right});
+    const auto add_pass = [&](Kernel kernel, unsigned arity) {
+        const Place out = free_register(stack, lane);
+        stage.passes.push_back({kernel, out, stack[stack.size() - arity], stack.back()});
         stack.resize(stack.size() - arity);
         stack.push_back(out);
     };
-
     for (const Term& term : assignment.terms) {
         if (term.kind == Term::Kind::constant) {
-            const Place constant{constants_base(),
-                                 static_cast<std::uint32_t>(std::span{constants_}.size_bytes()), 0};
-            constants_.push_back(term.constant);
-            add_pass(term_kernel(instructions, lane, term.kind), constant, constant, 0);
-        } else if (term.kind != Term::Kind::field) {
-            add_pass(term_kernel(instructions, lane, term.kind), stack[stack.size() - term.arity()],
-                     stack.back(), term.arity());
-        } else if (const Place field = place_of(term.field);
-                   is_float(term.field.type) && field_bytes(term.field) == bytes_of(lane) &&
-                   field.step == bytes_of(lane)) {
-            stack.push_back(field);  // The column is an array of lanes already.
+            const auto offset = static_cast<std::uint32_t>(std::span{constants_}.size_bytes());
+            stack.push_back({constants_base(), offset, 0});
+            constants_.push_back({term.constant, 0});
+        } else if (term.kind == Term::Kind::field) {
+            stack.push_back(place_of(term.field, width));
+            if (!is_lane(term.field)) {
+                add_pass(load_kernel(instructions, lane, term.field.type), 1);
+            }
         } else {
-            add_pass(load_kernel(instructions, lane, term.field.type), field, field, 0);
+            add_pass(operator_kernel(instructions, lane, term.kind), term.arity());
         }
     }
-    stage.passes.push_back({store_kernel(instructions, lane, assignment.target.type),
-                            place_of(assignment.target), stack.back(), stack.back()});
+    if (!is_lane(assignment.target) || assignment.terms.size() == 1) {
+        add_pass(store_kernel(instructions, lane, assignment.target.type), 1);
+    }
+    stage.passes.back().out = place_of(assignment.target, width);
     return stage;
 }
 
+void Program::find_cold_inputs() {
+    std::vector<bool> is_warm(inputs_.size());
+    for (Stage& stage : stages_) {
+        for (const Pass& pass : stage.passes) {
+            for (const auto base : {pass.left.base, pass.right.base, pass.out.base}) {
+                // Of a larger cell, most lines would be fetched in vain.
+                if (base < inputs_.size() && !is_warm[base] &&
+                    inputs_[base].cell_bytes <= cache_line_bytes) {
+                    is_warm[base] = true;
+                    stage.cold_inputs.push_back(base);
+                }
+            }
+        }
+    }
+}
+
+void Program::prefetch(const Stage& stage, std::size_t done, std::size_t rows) const noexcept {
+    for (const auto input : stage.cold_inputs) {
+        const std::size_t cell_bytes = inputs_[input].cell_bytes;
+        const auto step = inputs_[input].cell_bytes / stage.width;
+        const auto begin = done * step + prefetch_distance_bytes;
+        const auto end = std::min(begin + std::size_t{stage.block_lanes} * step, rows * cell_bytes);
+        for (auto at = begin; at < end; at += cache_line_bytes) {
+            __builtin_prefetch(bases_[input] + at);
+        }
+    }
+}
+
 void Program::run(std::size_t rows) noexcept {
-    for (const auto& [width, block_lanes, passes] : stages_) {
-        const auto lanes = rows * width;
-        for (std::size_t done = 0; done < lanes; done += block_lanes) {
+    for (const Stage& stage : stages_) {
+        const auto lanes = rows * stage.width;
+        for (std::size_t done = 0; done < lanes; done += stage.block_lanes) {
             const auto address = [&](const Place& place) {
-                return bases_[place.base] + place.offset + done * place.step;
+                const auto skipped = place.base == registers_base() ? 0 : done * place.step;
+                return bases_[place.base] + place.offset + skipped;
             };
-            const auto count = std::min<std::size_t>(block_lanes, lanes - done);
-            for (const auto& [kernel, out, left, right] : passes) {
-                kernel(address(out), address(left), address(right),
-                       out.step != 0 ? out.step : left.step, count);
+            const auto count = std::min<std::size_t>(stage.block_lanes, lanes - done);
+            if (count < lanes) {
+                prefetch(stage, done, rows);
+            }
+            for (const auto& [kernel, out, left, right] : stage.passes) {
+                kernel({address(out), address(left), address(right), out.step, left.step,
+                        right.step, count});
             }
         }
     }

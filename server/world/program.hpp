@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -42,7 +43,7 @@ public:
     void run(std::size_t rows) noexcept;
 
 private:
-    /// Where the numbers of a block are: `step` bytes on from `offset`, for each that came before.
+    /// Where the numbers of a block are: `step` bytes apart, from `offset` in one of `bases_`.
     struct Place {
         std::uint32_t base;
         std::uint32_t offset;
@@ -61,6 +62,8 @@ private:
         std::uint32_t width;
         std::uint32_t block_lanes;
         std::vector<Pass> passes;
+        /// The inputs that no earlier stage has brought into the cache.
+        std::vector<std::uint32_t> cold_inputs;
     };
 
     // After those of the inputs.
@@ -69,11 +72,16 @@ private:
 
     std::uint32_t input_of(const Operand& field) const;
     std::uint32_t fused_width(std::span<const Assignment> assignments) const;
+    Place place_of(const Operand& field, std::uint32_t width) const;
+    Place free_register(std::span<const Place> used, Lane lane);
+    void find_cold_inputs();
+    void prefetch(const Stage& stage, std::size_t done, std::size_t rows) const noexcept;
     Stage compile(const Assignment& assignment, std::uint32_t width, Instructions instructions);
 
     std::vector<Input> inputs_;
     std::vector<Stage> stages_;
-    std::vector<std::uint64_t> constants_;
+    /// Each is as wide as the widest lane.
+    std::vector<std::array<std::uint64_t, 2>> constants_;
     std::uint32_t register_count_ = 0;
     std::unique_ptr<std::byte[]> registers_;
     std::vector<std::byte*> bases_;

@@ -39,6 +39,10 @@ std::vector<Chronicle::Write> Chronicle::writes_of(const model::Request& request
             for (const auto component : action.components) {
                 add(component.id);
             }
+        } else if constexpr (std::is_same_v<Action, model::Update>) {
+            for (const auto& statement : action.meaning) {
+                add(statement.target.component);
+            }
         } else if constexpr (requires { action.column; }) {
             add(action.column.component.id);
         } else if constexpr (requires { action.component; }) {

@@ -47,6 +47,9 @@ public:
     /// Values of a field, end to end, with dirty padding.
     Bytes values(const Field& field, std::size_t count);
 
+    /// With no target.
+    Update assignments();
+
     test::Random& random;
     /// As it was before the request.
     const World& world;
@@ -72,6 +75,15 @@ private:
     std::string operand_name(const Where::Leaf& leaf);
     std::string constant(Where& where);
     std::string component_name(std::uint32_t id);
+
+    // In model_choices_formula.cpp.
+    /// The fields that an update can name in a component.
+    std::vector<Formula> number_fields(std::uint32_t id) const;
+    Formula formula(int depth, const std::vector<Formula>& fields);
+    /// The same, on the fields that follow its own in their structs, with a slip now and then.
+    Formula shifted(Formula original, std::size_t places);
+    std::string text_of(const Formula& part, int least_precedence);
+    std::string text_of(const Statement& statement);
 
     std::uint32_t planned_;
     /// The collection whose `contains` is being written.

@@ -32,6 +32,9 @@ Command Generator::other() {
         const auto whom = random.one_in(8) ? target(skip) : list_target(skip);
         return SetTtl{whom, ttls(size_of(whom)), skip};
     }
+    if (random.one_in(10)) {
+        return update(skip);
+    }
     switch (random.below(growing_ ? 16 : 20)) {
         case 0:
             return random.one_in(2) ? define() : define_templates();
@@ -193,6 +196,15 @@ Set Generator::set(bool skip) {
     const auto is_field = [](const Column& part) { return !part.field.empty(); };
     // Few targets all have a component, so a field without `skip` is mostly refused.
     command.skip |= std::ranges::any_of(command.columns, is_field) && !random.one_in(4);
+    return command;
+}
+
+Update Generator::update(bool skip) {
+    Update command = assignments();
+    command.target =
+        random.one_in(2) ? Target{random.one_in(3) ? Filter{} : filter()} : target(skip);
+    // Few targets have all the components.
+    command.skip = skip || !random.one_in(4);
     return command;
 }
 

@@ -42,6 +42,7 @@ private:
 
     Describe describe();
     Set set(bool skip);
+    Update update(bool skip);
     Rename rename(bool skip);
     Despawn despawn(bool skip);
     Query query();

@@ -221,6 +221,12 @@ private:
         return wire::CreateEraseValue(builder_, type, whom, table(erase.column), erase.skip);
     }
 
+    Offset<wire::Update> table(const Update& update) {
+        const auto [type, whom] = target(update.target);
+        return wire::CreateUpdate(builder_, type, whom, builder_.CreateString(update.assignments),
+                                  update.skip);
+    }
+
     flatbuffers::FlatBufferBuilder& builder_;
 };
 

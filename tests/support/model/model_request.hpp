@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "frame.hpp"
+#include "model_formula.hpp"
 #include "model_where.hpp"
 
 // The commands of protocol.fbs as plain structs. They are encoded as they are, right or wrong.
@@ -184,9 +185,17 @@ struct EraseValue {
     bool skip = false;
 };
 
+struct Update {
+    Target target;
+    std::string assignments;
+    /// What `assignments` means, or nothing if it is wrong. Only the model needs it.
+    std::vector<Statement> meaning;
+    bool skip = false;
+};
+
 using Command =
     std::variant<Define, Describe, Spawn, Despawn, Set, Remove, Rename, Get, Query, Expect,
-                 ExpectCount, Hash, SetTtl, Push, Pop, Trim, SetAt, EraseAt, EraseValue>;
+                 ExpectCount, Hash, SetTtl, Push, Pop, Trim, SetAt, EraseAt, EraseValue, Update>;
 using Request = std::vector<Command>;
 
 /// At least one frame, each with at most `commands_per_frame` commands.

@@ -261,6 +261,26 @@ public:
         return answer;
     }
 
+    Answer operator()(const Update& command) {
+        require(!command.meaning.empty(), ErrorCode::invalid_expression);
+        Refs needed;
+        for (const auto id : components_in(command.meaning)) {
+            needed.emplace_back(id, world.components.at(id).revision);
+        }
+        auto whom = command.target;
+        if (auto* filter = std::get_if<Filter>(&whom)) {
+            std::ranges::copy(needed, std::back_inserter(filter->all_of));
+        }
+        Answer answer;
+        for (const auto& [entity, index] : resolve(whom, command.skip, needed, answer)) {
+            for (const auto& statement : command.meaning) {
+                carry_out(statement, edit(entity).values);
+            }
+            ++answer.count;
+        }
+        return answer;
+    }
+
     template <class Edit>
     Answer operator()(const Edit& command) {
         return run_edit(*this, command);

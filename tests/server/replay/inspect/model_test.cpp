@@ -70,7 +70,7 @@ private:
         const Entity entity = random_.pick(state).first;
         const Entity other = random_.pick(state).first;
         const std::vector values{any_health(), any_health()};
-        const auto choice = random_.below(5);
+        const auto choice = random_.below(7);
         if (choice == 0) {
             batch.remove_raw(entity, {"Health"});
             write(entity, {});
@@ -85,6 +85,20 @@ private:
                 if (health && health->hp < values[0].hp) {
                     write(each, Health{health->hp, values[0].max});
                 }
+            }
+        } else if (choice == 3) {
+            batch.update(Filter{.where = fmt::format("Health.max > {}", values[0].max)},
+                         "Health.max /= 2; Health.hp = min(Health.hp + 1, 5)");
+            for (const auto& [each, health] : state) {
+                if (health && health->max > values[0].max) {
+                    write(each, Health{std::min(health->hp + 1, 5), health->max / 2});
+                }
+            }
+        } else if (choice == 4 && state.at(entity)) {
+            batch.update({entity, entity}, "Health.max = max(Health.max - Health.hp, 0)");
+            for (int twice = 0; twice < 2; ++twice) {
+                const auto [hp, max] = *state.at(entity);
+                write(entity, Health{hp, std::max(max - hp, 0)});
             }
         } else if (state.size() > 1) {
             batch.despawn(entity);
