@@ -211,7 +211,7 @@ TEST_CASE("a fixed series of updates leads to a pinned hash") {
           "N.i64 = N.i64 * N.i32 / N.u32 - N.u64 / 3; N.u64 *= 1.7; N.i32 -= N.u32 * 0.9"}) {
         REQUIRE(world.answer(Update{Filter{}, text}).count == count);
     }
-    CHECK(world.answer(Hash{}).hash == "PINNED");
+    CHECK(world.answer(Hash{}).hash == "28d3892ac493402291b9141370f34567");
 }
 
 }  // namespace ecsd::model::arithmetic_test

@@ -47,7 +47,7 @@ TEST_CASE("a store answers random requests as the model does") {
         CAPTURE(seed);
         TestStore store;
         Player player(seed, 20 * seed);
-        for (int i = 1; i <= 900; ++i) {
+        for (int i = 1; i <= 1000; ++i) {
             const auto before = player.world().sequence;
             play_one(store, player);
             expired += player.world().sequence == before + 2 ? 1 : 0;

@@ -40,6 +40,22 @@ TEST_CASE("a watch gives its matches and then only what changes") {
     CHECK(watcher.mirrors[1].rows == watcher.query(watch));
 }
 
+TEST_CASE("arithmetic changes what it writes and not what it reads") {
+    Scene scene;
+    const auto entities = scene.spawn(3, 5);
+    scene.write({set(Handles{entities[0], entities[1]}, heat, 2), set(entities[1], hp, 9)});
+    Watcher watcher(scene);
+    const Watch watch{.target = Filter{.condition = "Hp.now < 10"}, .selection = {{hp}, {heat}}};
+    watcher.run({watch});
+    watcher.update();
+
+    scene.write({model::Update{Filter{}, "Hp.now += Heat.degrees"}});
+    const auto update = watcher.update();
+    CHECK(update.summary() == "Unmatched 1v1; Changed 0v1");
+    CHECK(update.parts.at(1).columns == std::set<std::uint32_t>{hp});
+    CHECK(watcher.mirrors[1].rows == watcher.query(watch));
+}
+
 TEST_CASE("a long list is followed and its neighbours are not") {
     Scene scene;
     auto entities = scene.spawn(2100);
