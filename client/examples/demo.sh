@@ -57,7 +57,7 @@ server=${line#listening on }
 start "$bin/ecsd_example_trails" --server "$server" --count 40 || fail
 start_on "$inspector_port" "$bin/ecsctl" ui --server "$server" || fail
 
-echo "$line/#x=Position.x&y=Position.z"
+echo "$line"
 echo "Open that in a browser, or try: $bin/ecsctl --server $server stats"
 echo "Ctrl-C stops the demo."
 wait "${newest_first[0]}"

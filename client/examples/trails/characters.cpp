@@ -1,5 +1,6 @@
 #include "characters.hpp"
 
+#include <algorithm>
 #include <numbers>
 #include <stdexcept>
 #include <string>
@@ -29,7 +30,8 @@ ecsd::Column empty_trail(const ecsd::Component& trail, std::uint32_t length) {
 
 void define_schema(ecsd::Client& world) {
     std::vector<ecsd::Component> components{{.name = "trails.TrailsExample"}};
-    if (!world.describe("game.Character")) {
+    const auto known = world.describe().value();
+    if (std::ranges::count(known, "game.Character", &ecsd::Component::name) == 0) {
         // This is what `ecsctl define samples/trails.fbs` does.
         const std::string text =
 #include "trails_schema.inc"
