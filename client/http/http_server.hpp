@@ -21,7 +21,7 @@ inline constexpr std::size_t worker_threads = 24;
 /// A stream keeps its thread, so half of them are left for other requests.
 inline constexpr std::size_t max_streams = worker_threads / 2;
 /// For a connection to begin its request, and after that for any byte to move.
-inline constexpr std::chrono::seconds idle_timeout{2};
+inline constexpr std::chrono::seconds idle_timeout{5};
 inline constexpr std::chrono::seconds transfer_timeout{10};
 
 struct Request {

@@ -54,13 +54,11 @@ Result<Axis> Axis::find(const Catalog& catalog, std::string_view text) {
     return axis_in(*named->component, named->path);
 }
 
-std::optional<Axis> Axis::along(const Catalog& catalog, const Component& collection) const {
+std::optional<Axis> Axis::along(const Component& collection) const {
     if (component->kind == ComponentKind::collection) {
         return component == &collection ? std::optional(*this) : std::nullopt;
     }
-    const auto& element = collection.element.structure;
-    if (collection.kind != ComponentKind::collection || !element ||
-        (element->name != holder->name && catalog.try_find(element->name) != nullptr)) {
+    if (collection.kind != ComponentKind::collection) {
         return std::nullopt;
     }
     const auto axis = axis_in(collection, field.name.substr(field.name.rfind('.') + 1));

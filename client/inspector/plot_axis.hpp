@@ -24,9 +24,8 @@ struct Axis {
     /// `Position.x`, `Bounds.min.x` or, for a collection of structs, `Path.x`.
     static Result<Axis> find(const Catalog& catalog, std::string_view text);
 
-    /// The same coordinate in a collection's elements, if they are points of the same space: they
-    /// are the `holder`, or a struct that is no component and has a number of the same name.
-    std::optional<Axis> along(const Catalog& catalog, const Component& collection) const;
+    /// The number of the same name in a collection's elements, if they have one.
+    std::optional<Axis> along(const Component& collection) const;
 
     /// From the bytes of one struct or element.
     double read(std::span<const std::byte> bytes) const;
@@ -38,6 +37,9 @@ struct Axis {
 struct Plane {
     Axis x;
     Axis y;
+    /// For trails of another struct than the plot's: that struct's component. An entity that has it
+    /// keeps its trail for that, so that past positions are not drawn among velocities.
+    const Component* rival = nullptr;
 };
 
 }  // namespace ecsd::inspector

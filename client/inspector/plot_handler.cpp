@@ -6,6 +6,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "failure.hpp"
@@ -35,13 +36,21 @@ std::vector<Plane> trail_planes(const Catalog& catalog, const Plane& plane) {
         return found;
     }
     for (const Component* component : catalog.all()) {
-        const auto x = plane.x.along(catalog, *component);
-        const auto y = plane.y.along(catalog, *component);
+        const auto x = plane.x.along(*component);
+        const auto y = plane.y.along(*component);
         if (x && y && found.size() < max_trail_kinds) {
-            found.push_back({*x, *y});
+            const auto& element = x->holder->name;
+            found.push_back(
+                {*x, *y, element == plane.x.holder->name ? nullptr : catalog.try_find(element)});
         }
     }
     return found;
+}
+
+Filter also(Filter filter, const std::string& condition) {
+    filter.where =
+        filter.where.empty() ? condition : fmt::format("{} and ({})", condition, filter.where);
+    return filter;
 }
 
 /// `box` is the least and most of x, then of y.
@@ -56,15 +65,16 @@ Result<Filter> narrowed(Filter filter, const Plane& plane, std::string_view box)
             return failure(ErrorCode::invalid_argument, "a box is four numbers");
         }
     }
-    filter.where = fmt::format("{} and {}{}", plane.x.between(ends[0], ends[1]),
-                               plane.y.between(ends[2], ends[3]),
-                               filter.where.empty() ? "" : fmt::format(" and ({})", filter.where));
-    return filter;
+    return also(std::move(filter), fmt::format("{} and {}", plane.x.between(ends[0], ends[1]),
+                                               plane.y.between(ends[2], ends[3])));
 }
 
-Filter having(Filter filter, const Axis& axis) {
-    filter.with.emplace_back(*axis.component);
-    return filter;
+Filter drawn_in(Filter filter, const Plane& plane) {
+    filter.with.emplace_back(*plane.x.component);
+    if (plane.y.component != plane.x.component) {
+        filter.with.emplace_back(*plane.y.component);
+    }
+    return plane.rival == nullptr ? filter : also(filter, "not " + plane.rival->name);
 }
 
 /// How many entities match, and how many of those have each kind of trail.
@@ -80,8 +90,9 @@ Result<Census> take_census(Client& client, const Filter& filter, std::span<const
     auto batch = client.batch();
     const auto dots = batch.count(filter);
     std::vector<Promised<std::uint64_t>> counts;
+    counts.reserve(trails.size());
     for (const Plane& trail : trails) {
-        counts.push_back(batch.count(having(filter, trail.x)));
+        counts.push_back(batch.count(drawn_in(filter, trail)));
     }
     const auto reply = batch.execute();
     ECSD_TRY(reply);
@@ -142,8 +153,8 @@ Result<std::string> read_scene(Client& client, const Filter& filter, const Plane
         const Selection selection{.components = {trail},
                                   .ranges = {{trail, -static_cast<std::int64_t>(newest)}}};
         const auto share = census.trails[i] * max_trails / std::max(census.all_trails, max_trails);
-        samples.push_back(add_sample(batch, selection, filter, census.trails[i],
-                                     std::max<std::uint64_t>(share, 1)));
+        samples.push_back(add_sample(batch, selection, drawn_in(filter, trails[i]),
+                                     census.trails[i], std::max<std::uint64_t>(share, 1)));
         series.push_back(
             cli::JsonObject{}.text("name", trail.name).number("count", census.trails[i]).finish());
     }
@@ -178,7 +189,7 @@ Result<http::Response> read_plot(World world, const http::Request& request) {
     const auto trails =
         request["trails"] == "off" ? std::vector<Plane>{} : trail_planes(world.catalog, plane);
 
-    Result<Filter> filter = having(having(filter_of(request), *x), *y);
+    Result<Filter> filter = drawn_in(filter_of(request), plane);
     auto census = take_census(world.client, *filter, trails);
     ECSD_TRY(census);
     cli::JsonObject header;

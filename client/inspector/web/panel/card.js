@@ -2,7 +2,7 @@
 
 import { canEdit } from "../core/connection.js";
 import { keyedList, make, onSubmit, setNotice, setText } from "../core/dom.js";
-import { bytes, count, exactJson } from "../core/format.js";
+import { bytes, count, counted, exactJson } from "../core/format.js";
 import { elementsOf, shortName } from "../core/schema.js";
 import { cellEditor } from "./editor.js";
 
@@ -70,7 +70,7 @@ function lineWidget({ label, depth, element: index }, { name }, edit, owner) {
 function collectionFooter(component, edit, owner) {
   const name = shortName(component.name);
   const { type } = elementsOf(component);
-  const example = type.kind === "struct" ? `{"${type.fields[0].name}": …}` : type.name;
+  const example = type.kind === "struct" ? `{"${type.fields[0].name}": …}` : "an element";
   const input = make("input", { ariaLabel: `Push to ${name}`, placeholder: `Push ${example}` });
   const push = make("form", {}, input);
   onSubmit(push, async () => {
@@ -91,7 +91,7 @@ function collectionFooter(component, edit, owner) {
       older.disabled = first === 0;
       newer.disabled = end === card.size;
       const range = older.hidden ? "" : `${count(first)}–${count(end - 1)} of `;
-      setText(place, card.size ? range + count(card.size) : "empty");
+      setText(place, range ? range + count(card.size) : counted(card.size, "element"));
       push.hidden = !canEdit();
     },
   };

@@ -65,7 +65,8 @@ export class Painter {
     for (const tick of ticks(left, right, camera.width)) {
       const x = Math.round(camera.toX(tick));
       rule(tick, [x, 0, 1, camera.height]);
-      if (x > 40) context.fillText(tickText(tick), x + 5, camera.height - 7);
+      if (x > 40 && x < camera.width - 40)
+        context.fillText(tickText(tick), x + 5, camera.height - 7);
     }
     for (const tick of ticks(bottom, top, camera.height)) {
       const y = Math.round(camera.toY(tick));
@@ -116,7 +117,7 @@ export class Painter {
     const radius = header.dots <= 100 ? 3.5 : 2.6;
     context.globalAlpha = round ? 1 : 0.6;
     for (let series = 0; series <= header.series.length; series++) {
-      context.fillStyle = series < header.series.length ? palette.series[series] : palette.plain;
+      context.fillStyle = header.series[series]?.count ? palette.series[series] : palette.plain;
       for (let i = 0; i < header.dots; i++) {
         if (owners[i * ownerWords + 2] !== series) continue;
         const x = camera.toX(dots[2 * i]);

@@ -117,6 +117,7 @@ class Plot {
   #show(scene) {
     this.#scene = scene;
     const bounds = scene.bounds();
+    if (bounds && this.#turnsToGround(bounds)) return;
     // It only grows, so that the picture holds still while things move.
     if (bounds && !(this.#fitted && holds(this.#fitted, bounds))) {
       const [left, right, bottom, top] = padded(bounds, 0.06);
@@ -128,6 +129,18 @@ class Plot {
     if (currentTab() === "plot") showQueryError("");
     showCaption(scene.header);
     this.#draw();
+  }
+
+  /**
+   * Where y is up, a flat world is a line. Unless axes have been chosen, z is then a better one.
+   * @param {Box} bounds
+   */
+  #turnsToGround([left, right, bottom, top]) {
+    const z = this.#selects[1].value.replace(/\.y$/, ".z");
+    const isLine = left < right && bottom === top && z !== this.#selects[1].value;
+    if (view.value.y || !isLine || !listAxes().some(({ name }) => name === z)) return false;
+    adjust({ y: z });
+    return true;
   }
 
   /** @param {string} reason */

@@ -6,9 +6,12 @@ import { bytes, count, counted, nanoseconds, uptime } from "../core/format.js";
 import { components, shortName } from "../core/schema.js";
 import { currentTab, navigate, watchView } from "../core/view.js";
 import { addSheet } from "./sheet.js";
-import { chartLength, tileWidget } from "./tile.js";
+import { tileWidget } from "./tile.js";
 
 /** @import {Stats} from "../core/types.js" */
+
+/** How many figures a chart holds: one a second. */
+const chartLength = 60;
 
 /** @typedef {{now: Stats, before: Stats | null}} Sample */
 

@@ -1,22 +1,19 @@
 import { make, setText } from "../core/dom.js";
 
-/** How many figures a tile's chart holds: one a second. */
-export const chartLength = 60;
-
 /** @typedef {{key: string, figure: string, detail: string, past: number[]}} Tile */
 
 /** @param {string} tag */
 const svg = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
 
 /**
- * A figure, and a chart of its last minute from zero up.
+ * A figure, and a chart of its recent past from zero up.
  * @param {Tile} tile
  * @returns {import("../core/dom.js").Widget<Tile>}
  */
 export function tileWidget({ key }) {
   const [figure, detail] = [make("strong"), make("span", { className: "muted" })];
   const [chart, area, line] = ["svg", "polygon", "polyline"].map(svg);
-  chart.setAttribute("viewBox", `0 0 ${chartLength - 1} 1`);
+  chart.setAttribute("viewBox", "0 0 1 1");
   chart.setAttribute("preserveAspectRatio", "none");
   chart.ariaHidden = "true";
   chart.append(area, line);
@@ -27,10 +24,10 @@ export function tileWidget({ key }) {
       setText(figure, now.figure);
       setText(detail, now.detail);
       const most = Math.max(...now.past) * 1.15 || 1;
-      const start = chartLength - now.past.length;
-      const points = now.past.map((value, i) => `${start + i},${1 - value / most}`).join(" ");
+      const steps = now.past.length - 1 || 1;
+      const points = now.past.map((value, i) => `${i / steps},${1 - value / most}`).join(" ");
       line.setAttribute("points", points);
-      area.setAttribute("points", `${start},1 ${points} ${chartLength - 1},1`);
+      area.setAttribute("points", now.past.length > 1 ? `0,1 ${points} 1,1` : "");
     },
   };
 }

@@ -24,7 +24,7 @@ const maxColumnsEach = 4;
 function widthOf({ kind, name }) {
   if (kind === "string") return 170;
   if (kind === "enum" || kind === "handle") return 104;
-  if (name.endsWith("long")) return 168;
+  if (name.endsWith("long")) return 192;
   return kind === "float" ? 80 : 60;
 }
 
@@ -38,7 +38,9 @@ function columnsOf(component) {
     setText(cell, component.name in row.omitted ? "(large)" : value ? text(value) : "");
   };
   if (scalars.length > maxColumnsEach) {
-    const fill = fillWith((value) => exactJson(value).replaceAll('"', "").slice(1, -1));
+    const fill = fillWith((value) =>
+      exactJson(value).replaceAll('"', "").replace(/[,:]/g, "$& ").slice(1, -1),
+    );
     return [{ group, label: "", width: "240px", className: "", fill }];
   }
   return scalars.map(({ path, type }) => {
@@ -58,7 +60,7 @@ function columnsOf(component) {
   });
 }
 
-/** Columns are added as rows bring new components, and then stay, so that scrolling is calm. */
+/** Rows bring columns, the commonest first. Those stay, so that scrolling is calm. */
 export class Columns {
   /** @type {Set<string>} */
   #grouped = new Set();
@@ -77,7 +79,10 @@ export class Columns {
   learn(rows) {
     const size = () => this.#grouped.size + Number(this.#hasNames);
     const before = size();
-    const names = [...new Set(rows.flatMap(componentsOf))];
+    /** @type {Map<string, number>} */
+    const uses = new Map();
+    for (const name of rows.flatMap(componentsOf)) uses.set(name, (uses.get(name) ?? 0) + 1);
+    const names = [...uses].sort((a, b) => b[1] - a[1]).map(([name]) => name);
     const isWanted = (/** @type {string} */ name) =>
       [name, shortName(name)].some((spelling) => this.#wanted.includes(spelling.toLowerCase()));
     for (const name of [...names.filter(isWanted), ...names]) {
