@@ -1,0 +1,168 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import {
+  column,
+  enter,
+  eventually,
+  field,
+  holds,
+  inspect,
+  inUrl,
+  openUrl,
+  shows,
+} from "./support/page.js";
+import {
+  ecsctl,
+  root,
+  bin,
+  start,
+  startDaemon,
+  startInspector,
+  startWorld,
+  temporaryFolder,
+} from "./support/programs.js";
+
+test("the log is live, is filtered, and marks exactly what it missed", async (t) => {
+  const world = await startWorld(t, {
+    flags: ["--memory", "--log-lines", "10", "--log-rate", "1000"],
+  });
+  const write = (level, text) =>
+    world.ctl("--as", "bard", "log", "--level", level, "--write", text);
+  for (let i = 0; i < 12; i++) await write("info", `verse ${i}`);
+  const [oldest] = (await world.ctl("log")).split("\n").map(JSON.parse);
+  const page = await inspect(t, world, "view=log");
+  const texts = () => page.locator(".entry .text").allInnerTexts();
+  await eventually(async () => (await texts()).includes("verse 11"), true);
+  const kept = (await world.ctl("log")).split("\n").map(JSON.parse);
+  const [first] = await texts();
+  const { line: number } = [oldest, ...kept].find(({ text }) => text === first);
+  assert.ok(number > 2);
+  await shows(page, ".marker", `${number - 1} lines missed`);
+
+  await write("warn", "Wolves ahead");
+  await write("error", "eaten by wolves");
+  await write("info", "no wolves after all");
+  await field(page, "text").fill("WOLVES");
+  await eventually(texts, ["Wolves ahead", "eaten by wolves", "no wolves after all"]);
+  await page.locator("#log-level").selectOption("warn");
+  await eventually(texts, ["Wolves ahead", "eaten by wolves"]);
+  await eventually(() => inUrl(page, "level"), "warn");
+  await page.reload();
+  await eventually(texts, ["Wolves ahead", "eaten by wolves"]);
+});
+
+test("the server view has memory, tables, clients and their rates", async (t) => {
+  const world = await startWorld(t);
+  await world.ctl("spawn", "--count", "3000", "Health");
+  await world.ctl("spawn", "--count", "5", "Health", "Enemy");
+  const trails = ["--server", world.address, "--count", "1", "--kind", "list"];
+  await start(t, "ecsd_example_trails", trails);
+  const page = await inspect(t, world, "view=server");
+
+  await shows(page, ".tile[aria-label=Entities] strong", "3,007");
+  await shows(page, ".tile[aria-label=Requests] strong", /^[1-9]\d*\/s$/);
+  await shows(page, "[aria-label='Memory by component']", /Health\s+3,005\s+[\d.]+ KiB/);
+  await shows(page, "[aria-label=Clients]", /trails\s+127\.0\.0\.1:\d+\s+[1-9]\d*\/s/);
+  await field(page, "Tables").getByRole("button", { name: "Health", exact: true }).click();
+  await shows(page, "#count", "3,000 entities");
+});
+
+test("a replay is scrubbed and stepped, and shows each request and its sender", async (t) => {
+  const data = temporaryFolder();
+  const world = await startWorld(t, { flags: ["--data", data, "--sync", "never"] });
+  await world.ctl("spawn", "--name", "hero", "Health.hp=10");
+  await world.ctl("mark", "calm");
+  await world.ctl("--as", "combat", "set", "hero", "Health.hp=3", "--note", "tick=7");
+  await world.ctl("--as", "reaper", "despawn", "hero");
+  await world.stop();
+  const replay = await startDaemon(t, { flags: ["replay", data, "--serve"] });
+  const page = await inspect(t, replay, "entity=hero");
+  await shows(page, "#access", "Replay");
+  await shows(page, "#sender", /^reaper/);
+  await shows(page, "#panel-error", /hero/);
+
+  await page.getByRole("button", { name: "calm" }).click();
+  await holds(page, "Health.hp", "10");
+  assert.equal(await field(page, "Health.hp").isEditable(), false);
+  await page.keyboard.press(".");
+  await holds(page, "Health.hp", "3");
+  await shows(page, "#sender", /^combat[^]*tick=7$/);
+  await shows(page, "#request", /set.*Health/i);
+
+  await field(page, "Sequence").fill("0");
+  await shows(page, "#count", "0 entities");
+  await enter(page, "Sequence, label or time", "storm");
+  await shows(page, "#sender", /storm/);
+  await replay.ctl("seek", "calm");
+  await holds(page, "Health.hp", "10");
+  await holds(page, "Sequence", "2");
+});
+
+test("the page recovers when the daemon restarts, with its world or another", async (t) => {
+  const flags = ["--data", temporaryFolder()];
+  const first = await startWorld(t, { flags });
+  const { address } = first;
+  await first.ctl("spawn", "--name", "hero", "Health.hp=1");
+  const page = await inspect(t, first, "entity=hero");
+  await holds(page, "Health.hp", "1");
+
+  await first.stop();
+  await shows(page, "#outage", /^Trying to reconnect/);
+  assert.equal(await field(page, "Health.hp").isEditable(), false);
+  const second = await startDaemon(t, { flags, address });
+  await enter(page, "Health.hp", "2");
+  await eventually(() => column(page, "number"), ["2", "0"]);
+
+  await second.stop("SIGKILL");
+  const third = await startWorld(t, { address });
+  await third.ctl("spawn", "--name", "stranger", "Health.hp=5");
+  await eventually(() => column(page, "name"), ["stranger"]);
+  assert.ok(await page.locator("#panel").isHidden(), "the old handle is not taken for the new");
+  await page.getByRole("button", { name: "Log" }).click();
+  assert.equal(await page.locator(".marker", { hasText: "restarted" }).count(), 2);
+});
+
+test("the page recovers when ecsctl ui restarts", async (t) => {
+  const world = await startWorld(t);
+  const { url, stop } = await startInspector(t, world);
+  const page = await openUrl(t, url);
+  await shows(page, "#count", "0 entities");
+  assert.equal(await stop("SIGINT"), 0);
+  await page.locator("#outage").waitFor();
+  await world.ctl("spawn");
+  await startInspector(t, world, {}, new URL(url).host);
+  await shows(page, "#count", "1 entity");
+});
+
+test("the trails example carries on after its daemon comes back empty", async (t) => {
+  const first = await startDaemon(t);
+  const example = await start(t, "ecsd_example_trails", [
+    "--server",
+    first.address,
+    "--count",
+    "2",
+  ]);
+  await first.stop("SIGKILL");
+  const second = await startDaemon(t, { address: first.address });
+  await eventually(() => second.ctl("query", "--count"), "11");
+  assert.equal(await example.stop(), 0);
+});
+
+test("the demo finds free ports, shows trails, and stops everything at Ctrl-C", async (t) => {
+  const other = await startDaemon(t);
+  const taken = other.address.split(":")[1];
+  const variables = { DEMO_SERVER_PORT: taken, DEMO_INSPECTOR_PORT: taken, ECSD_TOKEN: "stray" };
+  const demo = await start(t, join(root, "client/examples/demo.sh"), [bin], variables);
+  const page = await openUrl(t, demo.line);
+  await shows(page, "#legend", /TrailQueue\s+40/);
+  await holds(page, "y axis", "Position.z");
+  const ctl = ecsctl(await page.locator("#status").innerText());
+  assert.equal(await ctl("query", "--count", "--with", "Position"), "200");
+
+  assert.equal(await demo.stop("SIGINT"), 0);
+  await assert.rejects(ctl("ping"), { code: 3 });
+  await assert.rejects(fetch(demo.line));
+  assert.equal(await other.ctl("query", "--count"), "0");
+});
