@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "catch.hpp"
 #include "pseudo_terminal.hpp"
 #include "shell.hpp"
@@ -34,7 +36,7 @@ void check_typing(const Shell& shell, const std::string& program, const Cases& c
         terminal.type(start + keys + "\x14");
         const auto shown = terminal.read("<end>");
         CAPTURE(program, keys);
-        CHECK_THAT(shown, contains("<line>" + start + expected + "<end>"));
+        CHECK_THAT(shown, contains(fmt::format("<line>{}{}<end>", start, expected)));
     }
 }
 
