@@ -126,7 +126,7 @@ need_for_sanitizers() {
 
 # What the tests of every preset run beside ecsd.
 need_for_tests() {
-    need_packages openssl zsh bash-completion
+    need_packages openssl zsh bash-completion curl jq
     need_promtool
 }
 
