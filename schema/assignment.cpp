@@ -60,8 +60,9 @@ std::vector<ComponentId> each_once(std::vector<ComponentId> components) {
 
 class AssignmentParser {
 public:
-    AssignmentParser(std::string_view text, std::vector<Token> tokens, const Catalog& catalog)
-        : text_(text), tokens_(std::move(tokens)), catalog_(catalog) {}
+    AssignmentParser(std::string_view text, std::vector<Token> tokens, const Catalog& catalog,
+                     NestingLimit nesting)
+        : text_(text), tokens_(std::move(tokens)), catalog_(catalog), nesting_(nesting) {}
 
     Result<std::vector<Assignment>> parse() {
         std::vector<Assignment> assignments;
@@ -159,9 +160,9 @@ private:
 
     Result<void> parse_factor(std::size_t depth) {
         skip_line_breaks();
-        if (depth > max_expression_depth) {
-            return at(peek(), failure(ErrorCode::limit_exceeded, "it nests more than {} deep",
-                                      max_expression_depth));
+        if (depth > nesting_.depth) {
+            return at(peek(), failure(ErrorCode::limit_exceeded, "it nests more than {} deep{}",
+                                      nesting_.depth, nesting_.source));
         }
         if (accept("-")) {
             ECSD_TRY(parse_factor(depth + 1));
@@ -261,6 +262,7 @@ private:
     std::vector<Token> tokens_;
     std::size_t next_ = 0;
     const Catalog& catalog_;
+    NestingLimit nesting_;
     Assignment current_;
     /// Those of `current_`, by their places among its terms.
     std::vector<std::pair<std::size_t, const Token*>> constants_;
@@ -268,7 +270,8 @@ private:
 
 }  // namespace
 
-Result<std::vector<Assignment>> parse_assignments(std::string_view text, const Catalog& catalog) {
+Result<std::vector<Assignment>> parse_assignments(std::string_view text, const Catalog& catalog,
+                                                  NestingLimit nesting) {
     if (text.size() > max_expression_bytes) {
         return failure(ErrorCode::limit_exceeded, "update: {} is over the limit of {}",
                        byte_size(text.size()), byte_size(max_expression_bytes));
@@ -277,7 +280,7 @@ Result<std::vector<Assignment>> parse_assignments(std::string_view text, const C
     text.remove_prefix(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
     auto tokens = tokenize_assignments(text);
     ECSD_TRY(tokens);
-    return AssignmentParser(text, std::move(*tokens), catalog).parse();
+    return AssignmentParser(text, std::move(*tokens), catalog, nesting).parse();
 }
 
 std::vector<ComponentId> components_of(std::span<const Assignment> assignments) {

@@ -45,7 +45,8 @@ struct Assignment {
 };
 
 /// Gives at least one. An error gives the line and column at which the text went wrong.
-Result<std::vector<Assignment>> parse_assignments(std::string_view text, const Catalog& catalog);
+Result<std::vector<Assignment>> parse_assignments(std::string_view text, const Catalog& catalog,
+                                                  NestingLimit nesting = {max_expression_depth});
 
 /// All that are read or written, in ascending order and each once.
 std::vector<ComponentId> components_of(std::span<const Assignment> assignments);

@@ -19,9 +19,12 @@ bool is_plain(std::size_t bytes, std::size_t alignment) {
 
 BlockPool::~BlockPool() {
     invariant(used_bytes_ == 0, "a pool outlives its blocks");
+    release_idle();
+}
+
+std::size_t BlockPool::release_idle() noexcept {
     // The first call marks every idle block as unneeded, and the second frees it.
-    trim();
-    trim();
+    return idle_bytes_ == 0 ? 0 : trim() + trim();
 }
 
 std::size_t BlockPool::trim() noexcept {

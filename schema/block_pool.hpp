@@ -27,6 +27,8 @@ public:
 
     /// Frees the blocks that nobody has needed since the last call, and returns their bytes.
     std::size_t trim() noexcept;
+    /// Frees every idle block, and returns their bytes.
+    std::size_t release_idle() noexcept;
 
 private:
     struct IdleBlock {

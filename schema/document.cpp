@@ -6,8 +6,9 @@
 namespace ecsd {
 
 Result<void> append_canonical(const DocumentType& type, std::span<const std::byte> document,
-                              std::span<const Entity> planned, std::vector<std::byte>& out) {
-    const auto root = parse_document(type, document);
+                              std::span<const Entity> planned, std::vector<std::byte>& out,
+                              NestingLimit nesting) {
+    const auto root = parse_document(type, document, nesting);
     ECSD_TRY(root);
     return write_document(type, *root, planned, out);
 }

@@ -8,6 +8,9 @@
 #include <ecsd/entity.hpp>
 #include <ecsd/result.hpp>
 
+#include "nesting_limit.hpp"
+#include "protocol_limits.hpp"
+
 namespace ecsd {
 
 /// Verifies a FlatBuffer against its type, and appends its canonical form to `out`. The bytes may
@@ -17,6 +20,7 @@ namespace ecsd {
 /// Documents with the same content have the same canonical bytes, in every release. Their size is
 /// a multiple of their type's alignment, so a column of them can be read in place.
 Result<void> append_canonical(const DocumentType& type, std::span<const std::byte> document,
-                              std::span<const Entity> planned, std::vector<std::byte>& out);
+                              std::span<const Entity> planned, std::vector<std::byte>& out,
+                              NestingLimit nesting = {max_document_depth});
 
 }  // namespace ecsd

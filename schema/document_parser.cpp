@@ -13,7 +13,8 @@ namespace {
 /// Positions count from the start of the innermost buffer. Every read goes through `take`.
 class DocumentParser {
 public:
-    explicit DocumentParser(const DocumentType& type) : type_(type) {}
+    DocumentParser(const DocumentType& type, NestingLimit nesting)
+        : type_(type), nesting_(nesting) {}
 
     Result<DocumentNode> parse(std::span<const std::byte> document) {
         if (document.size() > max_document_bytes) {
@@ -118,9 +119,9 @@ private:
     }
 
     Result<void> table(const TableType& type, std::size_t at, DocumentNode& node) {
-        if (depth_ == max_document_depth) {
-            return failure(ErrorCode::limit_exceeded, ": tables nest more than {} deep",
-                           max_document_depth);
+        if (depth_ == nesting_.depth) {
+            return failure(ErrorCode::limit_exceeded, ": tables nest more than {} deep{}",
+                           nesting_.depth, nesting_.source);
         }
         const auto found = bytes_.empty() ? Table{} : table_from(at);
         ECSD_TRY(found);
@@ -266,6 +267,7 @@ private:
     }
 
     const DocumentType& type_;
+    NestingLimit nesting_;
     Bytes bytes_;
     std::size_t depth_ = 0;
     DocumentBudget budget_;
@@ -273,8 +275,9 @@ private:
 
 }  // namespace
 
-Result<DocumentNode> parse_document(const DocumentType& type, std::span<const std::byte> document) {
-    auto root = DocumentParser(type).parse(document);
+Result<DocumentNode> parse_document(const DocumentType& type, std::span<const std::byte> document,
+                                    NestingLimit nesting) {
+    auto root = DocumentParser(type, nesting).parse(document);
     if (!root) {
         return within_root(type, root.error());
     }

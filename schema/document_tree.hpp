@@ -9,6 +9,9 @@
 #include <ecsd/entity.hpp>
 #include <ecsd/result.hpp>
 
+#include "nesting_limit.hpp"
+#include "protocol_limits.hpp"
+
 namespace ecsd {
 
 /// The fields that are set in one document, and the elements of its vectors of strings, tables and
@@ -30,7 +33,8 @@ struct DocumentNode {
 };
 
 /// Checks offsets, union tags and limits, but not values. Leaves out deprecated fields.
-Result<DocumentNode> parse_document(const DocumentType& type, std::span<const std::byte> document);
+Result<DocumentNode> parse_document(const DocumentType& type, std::span<const std::byte> document,
+                                    NestingLimit nesting = {max_document_depth});
 
 /// Checks values and required fields, and appends the canonical form as `append_canonical` does.
 Result<void> write_document(const DocumentType& type, const DocumentNode& root,

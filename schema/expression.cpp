@@ -48,8 +48,12 @@ bool is_name(const Token& token) {
 
 class Parser {
 public:
-    Parser(std::vector<Token> tokens, const Catalog& catalog, const EntityByName& entity_by_name)
-        : tokens_(std::move(tokens)), catalog_(catalog), entity_by_name_(entity_by_name) {}
+    Parser(std::vector<Token> tokens, const Catalog& catalog, const EntityByName& entity_by_name,
+           NestingLimit nesting)
+        : tokens_(std::move(tokens)),
+          catalog_(catalog),
+          entity_by_name_(entity_by_name),
+          nesting_(nesting) {}
 
     Result<Condition> parse() {
         auto condition = parse_list(Condition::Kind::any, 0);
@@ -90,10 +94,10 @@ private:
     }
 
     Result<Condition> parse_term(std::size_t depth) {
-        if (depth > max_expression_depth) {
+        if (depth > nesting_.depth) {
             return at_column(peek().column,
-                             failure(ErrorCode::limit_exceeded, "it nests more than {} deep",
-                                     max_expression_depth));
+                             failure(ErrorCode::limit_exceeded, "it nests more than {} deep{}",
+                                     nesting_.depth, nesting_.source));
         }
         // A component may be called Not.
         const auto* namesake = catalog_.try_find(peek().text);
@@ -301,6 +305,7 @@ private:
     std::size_t next_ = 0;
     const Catalog& catalog_;
     const EntityByName& entity_by_name_;
+    NestingLimit nesting_;
     /// Within the brackets after `contains`: the collection.
     const Component* element_of_ = nullptr;
 };
@@ -308,14 +313,14 @@ private:
 }  // namespace
 
 Result<Condition> parse_condition(std::string_view text, const Catalog& catalog,
-                                  const EntityByName& entity_by_name) {
+                                  const EntityByName& entity_by_name, NestingLimit nesting) {
     if (text.size() > max_expression_bytes) {
         return failure(ErrorCode::limit_exceeded, "where: {} is over the limit of {}",
                        byte_size(text.size()), byte_size(max_expression_bytes));
     }
     auto tokens = tokenize(text);
     ECSD_TRY(tokens);
-    return Parser(std::move(*tokens), catalog, entity_by_name).parse();
+    return Parser(std::move(*tokens), catalog, entity_by_name, nesting).parse();
 }
 
 }  // namespace ecsd

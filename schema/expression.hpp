@@ -12,6 +12,8 @@
 #include <ecsd/result.hpp>
 
 #include "catalog.hpp"
+#include "nesting_limit.hpp"
+#include "protocol_limits.hpp"
 
 namespace ecsd {
 
@@ -69,6 +71,7 @@ using EntityByName = std::function<Result<Entity>(std::string_view name)>;
 
 /// An error gives the column at which the text went wrong.
 Result<Condition> parse_condition(std::string_view text, const Catalog& catalog,
-                                  const EntityByName& entity_by_name);
+                                  const EntityByName& entity_by_name,
+                                  NestingLimit nesting = {max_expression_depth});
 
 }  // namespace ecsd

@@ -16,6 +16,17 @@ namespace {
 constexpr std::size_t min_buffer_bytes = 4 * kibibyte;
 constexpr std::size_t max_buffer_bytes = 64 * kibibyte;
 
+/// A large frame gets at most this many times the room of what has arrived, so a size that is only
+/// claimed holds little. The moves as it grows copy a seventh of it.
+constexpr std::size_t large_growth_factor = 8;
+
+std::size_t room_for(std::size_t size, std::size_t arrived) {
+    while (size > std::max(max_buffer_bytes, large_growth_factor * arrived)) {
+        size = (size + large_growth_factor - 1) / large_growth_factor;
+    }
+    return size;
+}
+
 }  // namespace
 
 std::span<std::byte> FrameReader::space() {
@@ -41,7 +52,15 @@ void FrameReader::received(std::size_t count) {
 
 Result<std::optional<Frame>> FrameReader::next(std::size_t max_bytes) {
     if (large_.size() != 0) {
-        return large_filled_ == large_.size() ? std::optional{std::move(large_)} : std::nullopt;
+        if (large_filled_ == *next_size()) {
+            return std::optional{std::move(large_)};
+        }
+        if (large_filled_ == large_.size()) {
+            Frame larger(room_for(*next_size(), large_filled_), memory_);
+            std::ranges::copy(large_.bytes(), larger.bytes().begin());
+            large_ = std::move(larger);
+        }
+        return std::optional<Frame>{};
     }
     const auto size = next_size();
     if (!size) {
@@ -55,7 +74,7 @@ Result<std::optional<Frame>> FrameReader::next(std::size_t max_bytes) {
     if (arrived.size() < *size && *size <= buffer_.size() / 2) {
         return std::optional<Frame>{};
     }
-    Frame frame(*size, memory_);
+    Frame frame(room_for(*size, arrived.size()), memory_);
     std::ranges::copy(arrived, frame.bytes().begin());
     begin_ += arrived.size();
     if (arrived.size() == *size) {

@@ -12,7 +12,8 @@ namespace ecsd {
 /// Cuts a byte stream into frames. It does no I/O: read into `space()`, report it with
 /// `received()`, then call `next()` until it gives nothing.
 ///
-/// Small frames arrive many to a read, and are copied out. A large one is read in place.
+/// Small frames arrive many to a read, and are copied out. A large one is read in place, into
+/// memory that grows with what has arrived.
 class FrameReader {
 public:
     explicit FrameReader(std::pmr::memory_resource* memory) : memory_(memory) {}
@@ -40,7 +41,7 @@ private:
     Frame buffer_;
     std::size_t begin_ = 0;
     std::size_t end_ = 0;
-    /// A frame that is being read in place, and how much of it is there.
+    /// The start of a frame that is being read in place, and how much of it is there.
     Frame large_;
     std::size_t large_filled_ = 0;
 };

@@ -29,7 +29,7 @@ void add_count(CLI::App& app, const std::string& flag, auto& value, std::int64_t
         ->group("Limits");
 }
 void add_size(CLI::App& app, const std::string& flag, std::uint64_t& value, std::uint64_t most,
-              const std::string& help);
+              const std::string& help, std::uint64_t least = least_flag_bytes);
 
 /// A flag with a value or, with no dashes in its name, an operand. `Text` may be optional.
 template <class Text>

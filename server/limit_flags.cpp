@@ -1,5 +1,7 @@
 #include "limit_flags.hpp"
 
+#include "system_memory.hpp"
+
 namespace ecsd {
 namespace {
 
@@ -10,12 +12,24 @@ constexpr std::uint64_t most_frame_bytes = gibibyte;
 void add_limits(CLI::App& app, Options& options) {
     auto& requests = options.request_limits;
     auto& clients = options.client_limits;
+    requests.memory_bytes = memory::safe_limit(memory::SystemMemory::read()).bytes;
+    add_size(
+        app, "--max-memory", requests.memory_bytes, 1024 * most_flag_bytes,
+        "Where the world stops growing; reads and despawns have twice as much again in reserve",
+        memory::least_limit_bytes);
     add_count(app, "--max-connections", clients.connections, 1, 1'000'000, "Clients at one time");
+    add_count(app, "--max-watches", clients.watches, 0, 1'000'000, "Watches at one time");
     add_count(app, "--max-entities", requests.entities, 1, world::Limits::most_entities,
               "Live entities");
     add_count(app, "--max-tables", requests.tables, 1, world::Limits::most_tables,
               "Different sets of components");
     add_count(app, "--max-work", requests.work, 1, INT64_MAX, "Rows that one request may visit");
+    add_count(app, "--max-nesting", requests.nesting, 1, max_document_depth,
+              "Depth of a document or an expression");
+    add_size(app, "--max-name-bytes", requests.name_bytes, max_entity_name_bytes,
+             "An entity's name", 1);
+    add_size(app, "--max-collection-bytes", requests.collection_bytes, max_collection_bytes,
+             "One entity's collection, text or document", 1);
     add_size(app, "--max-frame-bytes", clients.frame_bytes, most_frame_bytes,
              "One frame from a client");
     add_size(app, "--max-request-bytes", requests.request_bytes, most_flag_bytes,

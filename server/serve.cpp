@@ -1,19 +1,42 @@
 #include "serve.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <string>
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include "journal.hpp"
 #include "random_id.hpp"
 #include "readiness.hpp"
 #include "server.hpp"
+#include "system_memory.hpp"
+#include "text.hpp"
 
 namespace ecsd {
 namespace {
+
+/// The most free memory that a pool keeps, which a server does for a second or two.
+std::size_t idle_pool_bytes(const Options& options) {
+    return std::min<std::uint64_t>(gibibyte, options.request_limits.memory_bytes / 2);
+}
+
+void log_memory_limit(Engine& engine) {
+    const auto& limit = engine.store.memory();
+    const auto safe = memory::safe_limit(memory::SystemMemory::read());
+    engine.log.write(limit.bytes() > safe.bytes ? log::Level::warn : log::Level::info,
+                     memory::explain_limit(limit.bytes(), safe));
+    if (limit.used_bytes() > limit.bytes()) {
+        engine.log.write(
+            log::Level::warn,
+            fmt::format(
+                "the server already holds {}, so the world can be read and shrunk, but cannot grow",
+                byte_size(limit.used_bytes())));
+    }
+}
 
 ExitStatus refuse_to_start(log::Log& log, const Error& error, const std::string& directory) {
     log.write(log::Level::error, error.message);
@@ -88,6 +111,21 @@ ExitStatus serve_directory(const Options& options, Engine& engine) {
 
 }  // namespace
 
+Engine::Engine(const Options& options)
+    : log(options.log),
+      world_memory(idle_pool_bytes(options)),
+      buffers(idle_pool_bytes(options)),
+      store(options.request_limits, &world_memory, &buffers) {
+    memory::claim_heap();
+    store.memory().add_pool(world_memory);
+    store.memory().add_pool(buffers);
+    store.memory().accept_world();
+    if (memory::SystemMemory::read().address_space_bytes) {
+        // Or each thread would take 64 MiB of addresses for a heap of its own.
+        mallopt(M_ARENA_MAX, 1);
+    }
+}
+
 ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& world) {
     net::Service service{.store = engine.store,
                          .log = engine.log,
@@ -110,6 +148,7 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
     }
     engine.log.write(log::Level::info, fmt::format("ecsd {} serves world {} {}", ECSD_VERSION,
                                                    to_string(world.id), world.how));
+    log_memory_limit(engine);
     std::fputs(ready.c_str(), stdout);
     std::fflush(stdout);
     if (const auto told = announce_readiness(); !told) {

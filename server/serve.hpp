@@ -14,15 +14,12 @@ namespace ecsd {
 
 /// A store, and all that it needs.
 struct Engine {
-    /// Each pool keeps at most this much free memory, and a server keeps it for a second or two.
-    static constexpr std::size_t max_idle_pool_bytes = gibibyte;
-
-    explicit Engine(const Options& options)
-        : log(options.log), store(options.request_limits, &world_memory, &buffers) {}
+    /// For the thread that will use it.
+    explicit Engine(const Options& options);
 
     log::Log log;
-    BlockPool world_memory{max_idle_pool_bytes};
-    BlockPool buffers{max_idle_pool_bytes};
+    BlockPool world_memory;
+    BlockPool buffers;
     commands::Store store;
 };
 

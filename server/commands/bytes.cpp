@@ -1,9 +1,9 @@
 #include "bytes.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <new>
+#include <tuple>
 
+#include "heap.hpp"
 #include "protocol_limits.hpp"
 
 namespace ecsd::commands {
@@ -11,11 +11,13 @@ namespace {
 
 constexpr std::size_t least_capacity = 256;
 constexpr std::size_t max_kept_bytes = 2 * mebibyte;
+/// Spare room counts towards the memory limit, so a large buffer grows by less than double.
+constexpr std::size_t least_step_bytes = 256 * kibibyte;
 
 }  // namespace
 
 void ByteWriter::Free::operator()(std::byte* data) const noexcept {
-    std::free(data);
+    memory::release(data);
 }
 
 void ByteWriter::clear() noexcept {
@@ -27,13 +29,10 @@ void ByteWriter::clear() noexcept {
 
 // realloc moves a large block by remapping it, with no copy.
 void ByteWriter::grow(std::size_t least) {
-    const auto capacity = std::max({least, 2 * capacity_, least_capacity});
-    std::byte* const old = data_.release();
-    auto* const grown = static_cast<std::byte*>(std::realloc(old, capacity));
-    if (grown == nullptr) {
-        data_.reset(old);
-        throw std::bad_alloc();
-    }
+    const auto step = std::min(capacity_, std::max(capacity_ / 4, least_step_bytes));
+    const auto capacity = std::max({least, capacity_ + step, least_capacity});
+    auto* const grown = static_cast<std::byte*>(memory::reallocate(data_.get(), capacity));
+    std::ignore = data_.release();
     data_.reset(grown);
     capacity_ = capacity;
 }

@@ -25,6 +25,11 @@ Result<StringsView> read_names(Context& context, const wire::Strings* strings, s
 Result<void> give_names(Context& context, std::span<const Entity> entities,
                         std::span<const std::string_view> names) {
     for (const auto name : names) {
+        if (name.size() > context.limits.name_bytes) {
+            return failure(ErrorCode::limit_exceeded,
+                           "the name {} has {} bytes; the limit is {} (--max-name-bytes)",
+                           in_quotes(name), name.size(), context.limits.name_bytes);
+        }
         if (!name.empty()) {
             ECSD_TRY(check_entity_name(name));
         }

@@ -145,7 +145,7 @@ Result<void> Columns::fit_variable(world::Values& values, std::size_t count) {
     const Component& component = context_.world.catalog()[values.component];
     const auto checked = check_extents(component, values, count);
     const auto stored = checked ? normalise_variable(component, values, context_.planned, scratch_,
-                                                     context_.decoded_bytes)
+                                                     context_.limits, context_.decoded_bytes)
                                 : checked.error();
     if (!stored) {
         return failure(stored.error().code, "the column of {}: {}", component.name,

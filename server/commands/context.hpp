@@ -6,6 +6,7 @@
 #include <span>
 
 #include "budget.hpp"
+#include "limits.hpp"
 #include "operation.hpp"
 #include "removals.hpp"
 #include "reply_writer.hpp"
@@ -24,6 +25,7 @@ struct BadHandles {
 struct Context {
     world::Transaction& transaction;
     const world::World& world;
+    const Limits& limits;
     const Removals& removals;
     ReplyWriter& reply;
     /// Each change to the transaction goes here too, as it was resolved.
@@ -40,6 +42,7 @@ struct Context {
     world::Budget decoded_bytes;
     world::Budget work;
 
+    /// Zero unless the world has deadlines, or the request gives some.
     world::WorldTime now{};
     /// No command follows the one that is running.
     bool is_last_command = false;

@@ -83,8 +83,10 @@ public:
     /// Unless it does, `append` is given empty records.
     virtual bool keeps_records() const { return false; }
 
-    /// The last step before a change commits. An error refuses the request.
-    virtual Result<void> append(Sequence /*sequence*/, std::span<const std::byte> /*record*/) {
+    /// The last step before a change commits. An error refuses the request. `time` is the one that
+    /// the request ran at, if it needed one, so that a replay shows the same times to live.
+    virtual Result<void> append(Sequence /*sequence*/, std::optional<WorldTime> /*time*/,
+                                std::span<const std::byte> /*record*/) {
         return {};
     }
 

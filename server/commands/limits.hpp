@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "memory_limit.hpp"
+#include "nesting_limit.hpp"
 #include "protocol_limits.hpp"
 #include "transaction.hpp"
 
@@ -17,6 +19,15 @@ struct Limits {
     std::uint64_t commands = 10'000'000;
     /// Rows visited, times the tests or columns for each. It bounds how long others must wait.
     std::uint64_t work = 10'000'000'000;
+    std::uint64_t name_bytes = max_entity_name_bytes;
+    std::uint64_t collection_bytes = max_collection_bytes;
+    /// Of a document's tables, and of an expression.
+    std::uint64_t nesting = max_document_depth;
+    std::uint64_t memory_bytes = memory::unlimited;
+
+    NestingLimit nesting_limit() const noexcept { return {nesting, " (--max-nesting)"}; }
 };
+
+static_assert(max_document_depth == max_expression_depth, "one flag limits both");
 
 }  // namespace ecsd::commands

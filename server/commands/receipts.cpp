@@ -17,7 +17,7 @@ std::size_t cost_of(const Receipts::Receipt& receipt) {
 void Receipts::add(Id client, std::uint64_t number, Sequence sequence,
                    std::span<const std::byte> results) noexcept {
     // One that could never fit must not push out those of other clients.
-    if (overhead_bytes + results.size() > max_bytes) {
+    if (overhead_bytes + results.size() > most_bytes_) {
         forget(client);
         forgotten_ = sequence;
         return;
@@ -28,10 +28,10 @@ void Receipts::add(Id client, std::uint64_t number, Sequence sequence,
         if (entry.receipts.size() > max_per_client) {
             drop_oldest(entry);
         }
-        while (clients_.size() > 1 && (clients_.size() > max_clients || bytes_ > max_bytes)) {
+        while (clients_.size() > 1 && (clients_.size() > max_clients || bytes_ > most_bytes_)) {
             forget(clients_.front().id);
         }
-        while (bytes_ > max_bytes && entry.receipts.size() > 1) {
+        while (bytes_ > most_bytes_ && entry.receipts.size() > 1) {
             drop_oldest(entry);
         }
     } catch (const std::bad_alloc&) {

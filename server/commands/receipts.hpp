@@ -44,6 +44,9 @@ public:
         const Receipt* receipt = nullptr;
     };
 
+    /// `most_bytes` may be less than `max_bytes`.
+    explicit Receipts(std::size_t most_bytes = max_bytes) : most_bytes_(most_bytes) {}
+
     /// Out of memory, it forgets the client.
     void add(Id client, std::uint64_t number, Sequence sequence,
              std::span<const std::byte> results) noexcept;
@@ -76,6 +79,7 @@ private:
     void drop_oldest(Client& client) noexcept;
     void forget(Id id) noexcept;
 
+    std::size_t most_bytes_;
     /// The one that changed the world longest ago is first.
     Clients clients_;
     FlatHashMap<Id, Clients::iterator, HashId> by_id_;

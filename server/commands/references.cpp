@@ -139,8 +139,9 @@ Result<FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter
     FilterSpec spec{std::move(*all_of), std::move(*none_of), {}, view(filter->condition())};
     if (!spec.text.empty()) {
         context.work.spend(spec.text.size() * work_per_parsed_byte);
-        auto condition = parse_condition(spec.text, context.world.catalog(),
-                                         [&](auto name) { return find_named(context, name); });
+        auto condition = parse_condition(
+            spec.text, context.world.catalog(),
+            [&](auto name) { return find_named(context, name); }, context.limits.nesting_limit());
         ECSD_TRY(condition);
         spec.condition = std::move(*condition);
     }

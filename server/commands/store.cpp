@@ -11,30 +11,6 @@
 namespace ecsd::commands {
 namespace {
 
-/// Counts a request's spawns, so that too many are refused before anything is allocated.
-Result<std::size_t> count_spawns(const Request& request, const Limits& limits,
-                                 std::optional<std::uint32_t>& index) {
-    std::size_t total = 0;
-    ECSD_TRY(request.for_each_command(index, [&](const wire::Command& command) -> Result<void> {
-        const auto* spawn = command.action_as_Spawn();
-        total += spawn != nullptr ? spawn->count() : 0;
-        if (total > limits.entities) {
-            return failure(ErrorCode::limit_exceeded,
-                           "the request spawns {} entities; a world holds at most {} "
-                           "(--max-entities)",
-                           total, limits.entities);
-        }
-        if (total * sizeof(Entity) > limits.request_bytes) {
-            return failure(ErrorCode::limit_exceeded,
-                           "the request spawns {} entities, whose handles alone are more than {} "
-                           "(--max-request-bytes)",
-                           total, byte_size(limits.request_bytes));
-        }
-        return {};
-    }));
-    return total;
-}
-
 Result<void> dispatch(Context& context, Host& host, const wire::Command& command) {
     if (command.action() == nullptr) {
         return failure(ErrorCode::invalid_argument, "the command has no action");
@@ -120,15 +96,20 @@ std::string too_much_work(std::uint64_t limit) {
 Store::Store(const Limits& limits, std::pmr::memory_resource* world_memory,
              std::pmr::memory_resource* reply_memory)
     : limits_(limits),
-      world_limits_{limits.entities, limits.tables, limits.request_bytes},
+      world_limits_{limits.entities, limits.tables, limits.request_bytes, limits.collection_bytes},
+      memory_(limits.memory_bytes),
       world_memory_(world_memory),
       reply_memory_(reply_memory),
-      state_(std::make_unique<State>(world_memory, Sequence{})) {}
+      state_(std::make_unique<State>(world_memory, memory_, Sequence{})) {}
 
 Outcome Store::execute(const Request& request, Host& host) {
-    const auto now = history_->now();
-    while (expire(now)) {
+    std::optional<WorldTime> now;
+    if (!world().deadlines().empty()) {
+        now = history_->now();
+        while (expire(*now)) {
+        }
     }
+    memory_.settle();
     Outcome outcome;
     std::optional<std::uint32_t> command;
     try {
@@ -137,8 +118,8 @@ Outcome Store::execute(const Request& request, Host& host) {
         }
     } catch (const world::LimitExceeded& exceeded) {
         outcome.refusal = Error{ErrorCode::limit_exceeded, exceeded.what()};
-    } catch (const std::bad_alloc&) {
-        outcome.refusal = Error{ErrorCode::limit_exceeded, "the server is out of memory"};
+    } catch (const std::bad_alloc& failed) {
+        outcome.refusal = memory_.refusal(failed);
     }
     record_.clear();
     if (outcome.refusal) {
@@ -150,8 +131,8 @@ Outcome Store::execute(const Request& request, Host& host) {
     return outcome;
 }
 
-Result<void> Store::attempt(const Request& request, WorldTime now, Host& host, Outcome& outcome,
-                            std::optional<std::uint32_t>& command) {
+Result<void> Store::attempt(const Request& request, std::optional<WorldTime> now, Host& host,
+                            Outcome& outcome, std::optional<std::uint32_t>& command) {
     ECSD_TRY(request.check(limits_, history_->feature()));
     if (request.last().retry()) {
         const auto recalled = recall(request, outcome);
@@ -160,9 +141,31 @@ Result<void> Store::attempt(const Request& request, WorldTime now, Host& host, O
             return {};
         }
     }
-    const auto spawns = count_spawns(request, limits_, command);
-    ECSD_TRY(spawns);
-    std::pmr::vector<Entity> planned(*spawns, world_memory_);
+    const auto survey = Survey::of(request, world(), limits_, memory_, command);
+    ECSD_TRY(survey);
+    if (survey->gives_ttls && !now) {
+        now = history_->now();
+    }
+    // Rolls back unless committed.
+    world::Transaction transaction(state_->world, world_limits_, audience_->begin(),
+                                   survey->growth);
+    const auto results_start =
+        run_commands(request, *survey, now, transaction, host, outcome, command);
+    ECSD_TRY(results_start);
+    if (*results_start) {
+        commit(transaction, request.origin(), record_.bytes().subspan(**results_start));
+    }
+    return {};
+}
+
+Result<std::optional<std::size_t>> Store::run_commands(const Request& request, const Survey& survey,
+                                                       std::optional<WorldTime> now,
+                                                       world::Transaction& transaction, Host& host,
+                                                       Outcome& outcome,
+                                                       std::optional<std::uint32_t>& command) {
+    const auto ceiling =
+        memory_.enforce(survey.only_takes_away ? memory::Use::removal : memory::Use::work);
+    std::pmr::vector<Entity> planned(survey.spawns, world_memory_);
     world().entities().peek(planned);
     history_->place(planned);
 
@@ -171,11 +174,10 @@ Result<void> Store::attempt(const Request& request, WorldTime now, Host& host, O
     if (keeps_records) {
         origin.write(record_);
     }
-    // Rolls back unless committed.
-    world::Transaction transaction(state_->world, world_limits_, audience_->begin());
     ReplyWriter reply(origin.number, reply_memory_, reply_budget(request, limits_));
     Context context{.transaction = transaction,
                     .world = world(),
+                    .limits = limits_,
                     .removals = state_->removals,
                     .reply = reply,
                     .record = OperationWriter(keeps_records ? &record_ : nullptr),
@@ -183,7 +185,7 @@ Result<void> Store::attempt(const Request& request, WorldTime now, Host& host, O
                     .planned = planned,
                     .decoded_bytes = {limits_.request_bytes, too_much_decoded},
                     .work = {limits_.work, too_much_work},
-                    .now = now};
+                    .now = now.value_or(WorldTime{})};
     BitSet writes;
     auto commands_left = request.command_count();
     ECSD_TRY(request.for_each_command(command, [&](const wire::Command& next) {
@@ -196,7 +198,7 @@ Result<void> Store::attempt(const Request& request, WorldTime now, Host& host, O
     }));
     if (!transaction.changed()) {
         outcome.reply = reply.finish(sequence());
-        return {};
+        return std::optional<std::size_t>{};
     }
 
     outcome.reply = reply.finish(next_after(sequence()));
@@ -205,10 +207,9 @@ Result<void> Store::attempt(const Request& request, WorldTime now, Host& host, O
     if (origin.id != Id{}) {
         write_results(record_, outcome.reply, writes);
     }
-    ECSD_TRY(history_->append(next_after(sequence()),
+    ECSD_TRY(history_->append(next_after(sequence()), now,
                               record_.bytes().first(keeps_records ? record_.size() : 0)));
-    commit(transaction, origin, record_.bytes().subspan(results_start));
-    return {};
+    return std::optional{results_start};
 }
 
 void Store::commit(world::Transaction& transaction, const Origin& origin,

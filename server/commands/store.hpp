@@ -17,6 +17,7 @@
 #include "removals.hpp"
 #include "reply_writer.hpp"
 #include "request.hpp"
+#include "survey.hpp"
 #include "world.hpp"
 
 namespace ecsd::commands {
@@ -73,6 +74,8 @@ public:
     Result<void> load(std::span<const std::byte> operations);
 
     const Limits& limits() const noexcept { return limits_; }
+    memory::MemoryLimit& memory() noexcept { return memory_; }
+    const memory::MemoryLimit& memory() const noexcept { return memory_; }
     const world::World& world() const noexcept { return state_->world; }
     Sequence sequence() const noexcept { return state_->sequence; }
     Receipts& receipts() noexcept { return state_->receipts; }
@@ -80,7 +83,8 @@ public:
 
 private:
     struct State {
-        State(std::pmr::memory_resource* memory, Sequence start) : world(memory), sequence(start) {}
+        State(std::pmr::memory_resource* pool, const memory::MemoryLimit& limit, Sequence start)
+            : world(pool), sequence(start), receipts(limit.share(Receipts::max_bytes)) {}
 
         world::World world;
         Sequence sequence;
@@ -92,8 +96,14 @@ private:
     static constexpr world::Limits no_limits{UINT32_MAX, UINT32_MAX, UINT64_MAX, gibibyte};
 
     bool expire(WorldTime now);
-    Result<void> attempt(const Request& request, WorldTime now, Host& host, Outcome& outcome,
-                         std::optional<std::uint32_t>& command);
+    Result<void> attempt(const Request& request, std::optional<WorldTime> now, Host& host,
+                         Outcome& outcome, std::optional<std::uint32_t>& command);
+    /// All but the commit. Returns where the results start in the record, if the world changed.
+    Result<std::optional<std::size_t>> run_commands(const Request& request, const Survey& survey,
+                                                    std::optional<WorldTime> now,
+                                                    world::Transaction& transaction, Host& host,
+                                                    Outcome& outcome,
+                                                    std::optional<std::uint32_t>& command);
     /// True if the request was applied before, and `outcome` now says so.
     Result<bool> recall(const Request& request, Outcome& outcome) const;
     Result<void> apply_all(ByteReader& in, world::Transaction& transaction);
@@ -102,6 +112,7 @@ private:
 
     Limits limits_;
     world::Limits world_limits_;
+    memory::MemoryLimit memory_;
     std::pmr::memory_resource* world_memory_;
     std::pmr::memory_resource* reply_memory_;
     std::unique_ptr<State> state_;

@@ -43,7 +43,7 @@ bool Store::expire(WorldTime now) {
         record.despawn(transaction.expire(now, max_expired_at_once));
         record.finish();
         history_->place({});
-        is_done = history_->append(next_after(sequence()), record_.bytes()).has_value();
+        is_done = history_->append(next_after(sequence()), now, record_.bytes()).has_value();
         if (is_done) {
             commit(transaction, origin, {});
         }

@@ -21,7 +21,7 @@ bool has_writes(const Request& request) {
 }  // namespace
 
 void Store::reset(Sequence sequence) {
-    state_ = std::make_unique<State>(world_memory_, sequence);
+    state_ = std::make_unique<State>(world_memory_, memory_, sequence);
     audience_->world_replaced();
 }
 
@@ -47,6 +47,7 @@ Result<void> Store::replay(std::span<const std::byte> record) {
     world::Transaction transaction(state_->world, no_limits, audience_->begin());
     ECSD_TRY(apply_all(in, transaction));
     commit(transaction, origin, in.rest());
+    memory_.accept_world();
     return {};
 }
 
@@ -55,6 +56,7 @@ Result<void> Store::load(std::span<const std::byte> operations) {
     world::Transaction transaction(state_->world, no_limits);
     ECSD_TRY(apply_all(in, transaction));
     transaction.commit();
+    memory_.accept_world();
     return {};
 }
 

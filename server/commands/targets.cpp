@@ -122,6 +122,10 @@ Result<void> Targets::take_matches(Context& context, const TargetSpec& spec) {
     ECSD_TRY(filter);
     std::pmr::vector<Entity> matches(copy_.get_allocator());
     filter->for_each_run(context.work, [&](const world::Run& run) {
+        if (const auto wanted = matches.size() + run.count; wanted > matches.capacity()) {
+            // Doubling past the whole world would take memory that a full server lacks.
+            matches.reserve(std::min(2 * wanted, context.world.entities().size()));
+        }
         matches.resize(matches.size() + run.count);
         context.world.handles_of(run, std::span{matches}.last(run.count).data());
         return true;

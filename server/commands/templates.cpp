@@ -29,7 +29,8 @@ Result<void> normalise_initial(Context& context, const Component& component, Ini
                               .capacities = world::Numbers<std::uint32_t>::of(capacity)};
     ECSD_TRY(check_extents(component, given, 1));
     Scratch scratch(context.world.memory());
-    const auto stored = normalise_variable(component, given, {}, scratch, context.decoded_bytes);
+    const auto stored =
+        normalise_variable(component, given, {}, scratch, context.limits, context.decoded_bytes);
     ECSD_TRY(stored);
     value.data = std::vector(stored->data.begin(), stored->data.end());
     return {};

@@ -22,7 +22,7 @@ Result<void> run(Context& context, const wire::Update& command) {
     const auto text = view(command.assignments());
     context.decoded_bytes.spend(text.size());
     context.work.spend(text.size() * work_per_parsed_byte);
-    auto parsed = parse_assignments(text, context.world.catalog());
+    auto parsed = parse_assignments(text, context.world.catalog(), context.limits.nesting_limit());
     ECSD_TRY(parsed);
     const Assignments assignments{std::move(*parsed), text};
 

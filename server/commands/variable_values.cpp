@@ -78,11 +78,14 @@ Result<void> check_texts(const world::Values& values) {
 }
 
 Result<world::Values> normalise_elements(const Component& component, world::Values values,
-                                         std::span<const Entity> planned, Scratch& scratch) {
+                                         std::span<const Entity> planned, Scratch& scratch,
+                                         const Limits& limits) {
     for (std::size_t i = 0; i < values.capacities.size(); ++i) {
-        if (std::uint64_t{values.capacities[i]} * component.element.size() > max_collection_bytes) {
-            return failure(ErrorCode::limit_exceeded, "a ring of {} would be larger than {}",
-                           values.capacities[i], byte_size(max_collection_bytes));
+        if (std::uint64_t{values.capacities[i]} * component.element.size() >
+            limits.collection_bytes) {
+            return failure(ErrorCode::limit_exceeded,
+                           "a ring of {} would be larger than {} (--max-collection-bytes)",
+                           values.capacities[i], byte_size(limits.collection_bytes));
         }
     }
     if (const ValueRules rules(component.element); !rules.empty() && !values.data.empty()) {
@@ -95,11 +98,13 @@ Result<world::Values> normalise_elements(const Component& component, world::Valu
 
 Result<world::Values> normalise_documents(const Component& component, world::Values values,
                                           std::span<const Entity> planned, Scratch& scratch,
-                                          world::Budget& bytes) {
+                                          const Limits& limits, world::Budget& bytes) {
     std::vector<std::byte> data;
     std::vector<std::uint32_t> offsets{0};
     for (std::size_t i = 0; i < value_count(values); ++i) {
-        if (auto added = append_canonical(*component.document, values[i], planned, data); !added) {
+        if (auto added = append_canonical(*component.document, values[i], planned, data,
+                                          limits.nesting_limit());
+            !added) {
             return in_value(i, added.error());
         }
         if (data.size() > max_frame_bytes) {
@@ -135,12 +140,12 @@ Result<void> check_extents(const Component& component, const world::Values& valu
 
 Result<world::Values> normalise_variable(const Component& component, world::Values values,
                                          std::span<const Entity> planned, Scratch& scratch,
-                                         world::Budget& bytes) {
+                                         const Limits& limits, world::Budget& bytes) {
     if (component.kind == ComponentKind::collection) {
-        return normalise_elements(component, values, planned, scratch);
+        return normalise_elements(component, values, planned, scratch, limits);
     }
     if (component.kind == ComponentKind::document) {
-        return normalise_documents(component, values, planned, scratch, bytes);
+        return normalise_documents(component, values, planned, scratch, limits, bytes);
     }
     ECSD_TRY(check_texts(values));
     return values;

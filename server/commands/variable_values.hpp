@@ -7,6 +7,7 @@
 #include <ecsd/result.hpp>
 
 #include "budget.hpp"
+#include "limits.hpp"
 #include "scratch.hpp"
 #include "values.hpp"
 
@@ -23,6 +24,6 @@ Result<void> check_extents(const Component& component, const world::Values& valu
 /// document grows to is charged to `bytes`.
 Result<world::Values> normalise_variable(const Component& component, world::Values values,
                                          std::span<const Entity> planned, Scratch& scratch,
-                                         world::Budget& bytes);
+                                         const Limits& limits, world::Budget& bytes);
 
 }  // namespace ecsd::commands

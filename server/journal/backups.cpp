@@ -1,6 +1,7 @@
 #include "backups.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "failure.hpp"
@@ -46,6 +47,10 @@ Result<History::Output> Backups::begin(std::uint64_t connection, Manifest manife
         return {};
     };
     const auto opened = catching_disk_errors([&]() -> Result<void> {
+        std::array<std::shared_ptr<File>, spare_descriptors> spare;
+        for (auto& file : spare) {
+            file = disk.open(manifest_name, Disk::Access::read);
+        }
         for (const auto& snapshot : inventory.snapshots) {
             ECSD_TRY(add(numbered_name(snapshot_prefix, snapshot.index), std::nullopt));
         }

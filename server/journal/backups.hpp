@@ -19,6 +19,8 @@ namespace ecsd::journal {
 class Backups {
 public:
     static constexpr std::size_t max_at_once = 8;
+    /// A backup is refused unless it leaves this many descriptors for segments and snapshots.
+    static constexpr std::size_t spare_descriptors = 8;
     static constexpr std::size_t piece_bytes = mebibyte;
 
     explicit Backups(const Environment& environment) : environment_(environment) {}

@@ -39,6 +39,7 @@ Journal::Journal(Environment environment, const Settings& settings, commands::St
       backups_(environment_),
       started_(environment_.steady_clock()),
       world_time_at_start_(ledger_.world_time) {
+    settings_.max_unsynced_bytes = store.memory().share(settings.max_unsynced_bytes);
     growth_.push({started_, 0});
 }
 
@@ -118,20 +119,22 @@ void Journal::place(std::span<Entity> planned) {
     }
 }
 
-Result<void> Journal::append(Sequence sequence, std::span<const std::byte> record) {
+Result<void> Journal::append(Sequence sequence, std::optional<WorldTime> time,
+                             std::span<const std::byte> record) {
+    const auto ran_at = time ? *time : now();
     // The ceiling is on the disk before any client sees a handle that reaches the old one.
     if (highest_planned_ > 0 && highest_planned_ >= ledger_.generation_ceiling) {
         ByteWriter ceiling;
         ceiling.put(highest_planned_ +
                     std::min(settings_.generation_step, UINT32_MAX - highest_planned_));
         ECSD_TRY(reserve(stored_size(ceiling.size()) + stored_size(record.size())));
-        add(RecordKind::ceiling, ledger_.sequence, ceiling.bytes());
+        add(RecordKind::ceiling, ledger_.sequence, ran_at, ceiling.bytes());
         awaited_index_ = ledger_.index;
         appender_.want_synced();
     } else {
         ECSD_TRY(reserve(stored_size(record.size())));
     }
-    add(RecordKind::change, sequence, record);
+    add(RecordKind::change, sequence, ran_at, record);
     if (settings_.sync == SyncMode::always) {
         awaited_index_ = ledger_.index;
     }
@@ -152,24 +155,24 @@ Result<void> Journal::reserve(std::uint64_t bytes) {
 }
 
 WorldTime Journal::now() const {
-    return last_now_ = world_time_at_start_ + std::chrono::duration_cast<WorldTime>(
-                                                  environment_.steady_clock() - started_);
+    return world_time_at_start_ +
+           std::chrono::duration_cast<WorldTime>(environment_.steady_clock() - started_);
 }
 
 // With no room for the record, deadlines come later after a restart, and nothing is lost.
 void Journal::keep_time() {
     if (!store_.world().deadlines().empty() && !appender_.has_failed() && reserve(stored_size(0))) {
-        add(RecordKind::clock, ledger_.sequence, {});
+        add(RecordKind::clock, ledger_.sequence, now(), {});
     }
 }
 
-void Journal::add(RecordKind kind, Sequence sequence, std::span<const std::byte> payload) {
-    Record record{
-        .kind = kind,
-        .sequence = sequence,
-        .time = environment_.wall_clock(),
-        .world_time = kind == RecordKind::change ? std::max(last_now_, ledger_.world_time) : now(),
-        .payload = payload};
+void Journal::add(RecordKind kind, Sequence sequence, WorldTime time,
+                  std::span<const std::byte> payload) {
+    Record record{.kind = kind,
+                  .sequence = sequence,
+                  .time = environment_.wall_clock(),
+                  .world_time = std::max(time, ledger_.world_time),
+                  .payload = payload};
     record.index = ledger_.index + 1;
     // First, since it may run out of memory and appending cannot.
     invariant(ledger_.note(record).has_value(), "the journal can read what it writes");
@@ -178,7 +181,7 @@ void Journal::add(RecordKind kind, Sequence sequence, std::span<const std::byte>
 
 Result<void> Journal::add_and_sync(RecordKind kind, const ByteWriter& payload) {
     ECSD_TRY(reserve(stored_size(payload.size())));
-    add(kind, ledger_.sequence, payload.bytes());
+    add(kind, ledger_.sequence, now(), payload.bytes());
     awaited_index_ = ledger_.index;
     appender_.sync();
     return {};

@@ -44,7 +44,8 @@ public:
     bool includes(WorldPosition position) const override { return ledger_.includes(position); }
     void place(std::span<Entity> planned) override;
     bool keeps_records() const override { return true; }
-    Result<void> append(Sequence sequence, std::span<const std::byte> record) override;
+    Result<void> append(Sequence sequence, std::optional<WorldTime> time,
+                        std::span<const std::byte> record) override;
     commands::Ticket awaited() const override { return commands::Ticket{awaited_index_}; }
     commands::Ticket released() const override {
         return commands::Ticket{appender_.synced_index()};
@@ -68,7 +69,8 @@ private:
 
     Result<void> begin_epoch(std::uint64_t floor);
     Result<void> reserve(std::uint64_t bytes);
-    void add(RecordKind kind, Sequence sequence, std::span<const std::byte> payload);
+    void add(RecordKind kind, Sequence sequence, WorldTime time,
+             std::span<const std::byte> payload);
     /// For a record that clients must not get ahead of, in any mode.
     Result<void> add_and_sync(RecordKind kind, const ByteWriter& payload);
 
@@ -91,9 +93,6 @@ private:
 
     std::chrono::steady_clock::time_point started_;
     WorldTime world_time_at_start_;
-    /// What `now` last gave. A change is recorded at the time that its request ran at, so that a
-    /// replay shows the same times to live.
-    mutable WorldTime last_now_{};
     std::uint64_t awaited_index_ = 0;
     /// Among the handles of the request that is running.
     std::uint32_t highest_planned_ = 0;

@@ -38,18 +38,20 @@ Connection::Connection(Socket socket, Service& service, Lobby& lobby, std::strin
 void Connection::start(const TlsIdentity* identity) {
     self_ = shared_from_this();
     advance([&] {
-        lobby_->enter(session_.peer(), [this] { turn_out(); });
+        lobby_->enter(session_.peer(), [this] {
+            turn_out(failure(ErrorCode::limit_exceeded,
+                             "too many connections are waiting to be admitted, and this one has "
+                             "waited longest"));
+        });
         if (identity != nullptr) {
             await_tls(*identity);
         }
     });
 }
 
-void Connection::turn_out() {
+void Connection::turn_out(const Error& reason) {
     const auto self = shared_from_this();
-    end(failure(
-        ErrorCode::limit_exceeded,
-        "too many connections are waiting to be admitted, and this one has waited longest"));
+    end(reason);
     close();
 }
 

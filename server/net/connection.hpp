@@ -29,6 +29,8 @@ public:
     void schedule();
 
     void end(const Error& reason);
+    /// Says why, if the socket takes that at once, and closes.
+    void turn_out(const Error& reason);
 
     /// Enforces time-outs. Once its last byte has arrived, a connection waits `linger` for the
     /// client to close: input after closing would reset it, and could destroy the last messages.
@@ -45,7 +47,6 @@ private:
     void read();
     void write();
     void end_output();
-    void turn_out();
 
     void await_tls(const TlsIdentity& identity);
     void shake_hands(const TlsIdentity& identity);

@@ -66,6 +66,9 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
                        "the server already has {} connections (--max-connections)",
                        service.limits.connections);
     }
+    if (const auto& limit = service.store.memory(); limit.room(memory::Use::work) == 0) {
+        return limit.refusal(memory::Use::work);
+    }
     ECSD_TRY(check_expectations(service, hello));
     if (const auto* id = hello.id()) {
         peer.id = {id->high(), id->low()};

@@ -6,6 +6,7 @@
 
 #include "frame.hpp"
 #include "history.hpp"
+#include "memory_limit.hpp"
 #include "protocol_limits.hpp"
 
 namespace ecsd::net {
@@ -17,10 +18,15 @@ public:
     /// Above this a client's requests wait, so one that stops reading holds this and one reply.
     static constexpr std::size_t high_water_bytes = mebibyte;
 
-    explicit Outbox(const commands::History& history) : history_(history) {}
+    /// While `limit` is strained, one frame fills it.
+    explicit Outbox(const commands::History& history, const memory::MemoryLimit* limit = nullptr)
+        : history_(history), limit_(limit) {}
 
     bool empty() const noexcept { return frames_.empty(); }
-    bool is_full() const noexcept { return memory_bytes_ >= high_water_bytes; }
+    bool is_full() const noexcept {
+        return memory_bytes_ >= high_water_bytes ||
+               (!empty() && limit_ != nullptr && limit_->is_strained());
+    }
     std::size_t memory_bytes() const noexcept { return memory_bytes_; }
 
     bool has_ready() const { return !empty() && frames_.front().ticket <= history_.released(); }
@@ -56,6 +62,7 @@ private:
     };
 
     const commands::History& history_;
+    const memory::MemoryLimit* limit_;
     std::deque<Entry> frames_;
     /// Of the first frame.
     std::size_t sent_ = 0;

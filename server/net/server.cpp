@@ -40,11 +40,28 @@ constexpr auto stopping_timeout = 5s;
 constexpr std::size_t plain_lobby_places = 1024;
 constexpr std::size_t tls_lobby_places = 256;
 
-/// Leaves most descriptors to clients that have been admitted, and to the journal.
-std::size_t affordable_places(std::size_t wanted) {
+/// Kept from clients, for segments, snapshots and backups.
+constexpr rlim_t reserved_descriptors = 64;
+
+rlim_t descriptor_limit() {
     rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_NOFILE, &limit);
-    return std::clamp<rlim_t>(limit.rlim_cur / 4, 1, wanted);
+    return limit.rlim_cur;
+}
+
+/// Leaves most descriptors to clients that have been admitted, and to the journal.
+std::size_t affordable_places(std::size_t wanted) {
+    return std::clamp<rlim_t>(descriptor_limit() / 4, 1, wanted);
+}
+
+/// A new descriptor is the lowest that is free, so one among the last means that the rest are used.
+Result<void> check_descriptor(int descriptor) {
+    const auto limit = descriptor_limit();
+    if (std::cmp_less(descriptor, limit - std::min(reserved_descriptors, limit / 4))) {
+        return {};
+    }
+    return failure(ErrorCode::limit_exceeded,
+                   "the server has no file descriptor to spare of its {} (ulimit -n)", limit);
 }
 
 }  // namespace
@@ -88,11 +105,15 @@ public:
 private:
     void connect(bool uses_tls, Socket socket, std::string address, std::string host) {
         try {
+            const auto affordable = check_descriptor(socket.native_handle());
             const auto connection = std::make_shared<Connection>(
                 std::move(socket), service_, uses_tls ? tls_lobby_ : plain_lobby_,
                 std::move(address), std::move(host), after_turn_);
             connections_.push_back(connection);
             connection->start(uses_tls ? &*tls_ : nullptr);
+            if (!affordable) {
+                connection->turn_out(affordable.error());
+            }
         } catch (const std::bad_alloc&) {
             return;  // The socket closes, and the other clients go on.
         }

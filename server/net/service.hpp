@@ -28,6 +28,7 @@ using watch::Instant;
 /// What clients may hold. docs/limits.md gives the flags.
 struct Limits {
     std::uint64_t connections = 10'000;
+    std::uint64_t watches = 65'536;
     std::uint64_t frame_bytes = 16 * mebibyte;
     /// All staged requests and unsent replies together.
     std::uint64_t buffer_bytes = 8 * gibibyte;

@@ -1,5 +1,7 @@
 #include "session.hpp"
 
+#include <algorithm>
+#include <new>
 #include <utility>
 
 #include "failure.hpp"
@@ -7,6 +9,12 @@
 #include "text.hpp"
 
 namespace ecsd::net {
+namespace {
+
+/// However short memory is, a client can send this much: it may be the despawn that frees some.
+constexpr std::size_t max_unmetered_frame_bytes = 64 * kibibyte;
+
+}  // namespace
 
 Session::Session(Service& service, std::string address, std::string host,
                  std::function<void()> wake)
@@ -15,7 +23,7 @@ Session::Session(Service& service, std::string address, std::string host,
       wake_(std::move(wake)),
       last_progress_(service.now()),
       reader_(&service.buffers),
-      outbox_(service.store.history()),
+      outbox_(service.store.history(), &service.store.memory()),
       log_stream_(service, peer_),
       watch_stream_(service, peer_) {
     service.sessions.emplace(peer_.connection, this);
@@ -91,14 +99,36 @@ void Session::send_news() {
     log_stream_.send_new_lines(outbox_);
 }
 
+Result<std::optional<Frame>> Session::next_frame() {
+    if (state_ == State::greeting) {
+        auto next = reader_.next(max_greeting_bytes);
+        if (!next) {
+            return unreadable_greeting(next.error());
+        }
+        return next;
+    }
+    const auto read = [&]() -> Result<std::optional<Frame>> {
+        auto next = reader_.next(service_.limits.frame_bytes);
+        if (!next) {
+            return failure(next.error().code, "{} (--max-frame-bytes)", next.error().message);
+        }
+        return next;
+    };
+    if (reader_.next_size() <= max_unmetered_frame_bytes) {
+        return read();
+    }
+    try {
+        const auto ceiling = service_.store.memory().enforce(memory::Use::input);
+        return read();
+    } catch (const std::bad_alloc& failed) {
+        return service_.store.memory().refusal(failed);
+    }
+}
+
 Result<void> Session::take_frame() {
     const bool is_first = state_ == State::greeting;
-    auto next = reader_.next(is_first ? max_greeting_bytes : service_.limits.frame_bytes);
-    if (!next) {
-        return is_first
-                   ? unreadable_greeting(next.error())
-                   : failure(next.error().code, "{} (--max-frame-bytes)", next.error().message);
-    }
+    auto next = next_frame();
+    ECSD_TRY(next);
     if (!*next) {
         wants_input_ = true;
         return {};
@@ -140,7 +170,9 @@ Result<void> Session::take_request(Frame frame) {
     if (const auto fits = check_staged(); !fits) {
         drop_staged();
         refuse(number, fits.error());
-    } else if (!more) {
+    } else if (more) {
+        last_staged_ = service_.now();
+    } else {
         execute();
         drop_staged();
     }
@@ -158,7 +190,24 @@ Result<void> Session::check_staged() const {
             "clients' buffers have reached {} (--max-buffer-bytes); try again, or send less",
             byte_size(service_.limits.buffer_bytes));
     }
+    if (const auto& limit = service_.store.memory();
+        open_request_ && limit.is_strained() &&
+        staged_bytes_ > std::min(least_buffer_bytes, limit.room(memory::Use::work))) {
+        return limit.refusal(memory::Use::work);
+    }
     return {};
+}
+
+void Session::check_staging_progress() {
+    // A frame that is on its way has its own time-out, and a wait for the server has none.
+    const bool awaits_client = wants_input_ ? reader_.pending().empty() : outbox_.is_full();
+    const auto timeout = service_.limits.stall_timeout;
+    if (!staged_.empty() && awaits_client && service_.now() - last_staged_ >= timeout) {
+        drop_staged();
+        refuse(*open_request_,
+               failure(ErrorCode::timed_out,
+                       "the request's next frame did not come within {} seconds", timeout.count()));
+    }
 }
 
 void Session::execute() {
@@ -258,6 +307,7 @@ bool Session::check_progress() {
         end(failure(ErrorCode::timed_out, "a frame stopped after {} bytes, {} seconds ago",
                     reader_.pending().size(), limits.stall_timeout.count()));
     }
+    check_staging_progress();
     return true;
 }
 

@@ -80,11 +80,13 @@ private:
 
     void send_news();
     Result<void> take_frame();
+    Result<std::optional<Frame>> next_frame();
     Result<void> admit(const wire::Hello& hello);
     void fence_earlier_connections();
     Error unreadable_greeting(const Error& error);
     Result<void> take_request(Frame frame);
     Result<void> check_staged() const;
+    void check_staging_progress();
     void execute();
     void ask_history(const commands::Request& request, const wire::Command& command);
     void answer(std::uint64_t number, const Result<commands::History::Output>& output);
@@ -115,6 +117,7 @@ private:
     std::optional<std::uint64_t> open_request_;
     std::vector<Frame> staged_;
     std::size_t staged_bytes_ = 0;
+    Instant last_staged_;
 };
 
 /// Gives a turn to each session that follows the log.

@@ -111,6 +111,7 @@ void write_statistics(const Service& service, commands::Context& context) {
                          std::min(world.tables().size(), max_listed_tables);
     context.work.spend((entries + world.tables().size() + service.watches.size()) *
                        bytes_per_entry);
+    const auto memory_bytes = service.store.memory().used_bytes();
     const auto buffered_bytes = service.buffers.used_bytes();
 
     auto& builder = context.reply.prepare(entries * bytes_per_entry).builder();
@@ -142,6 +143,8 @@ void write_statistics(const Service& service, commands::Context& context) {
     statistics.add_expiring(world.deadlines().size());
     statistics.add_watches(service.watches.size());
     statistics.add_watch_bytes(service.watches.memory_bytes());
+    statistics.add_memory_bytes(memory_bytes);
+    statistics.add_memory_limit_bytes(service.store.memory().bytes());
     context.reply.add(0, statistics.Finish());
 }
 

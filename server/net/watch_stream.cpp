@@ -42,9 +42,13 @@ Result<void> WatchStream::run(commands::Context& context, const wire::Watch& com
         return failure(ErrorCode::limit_exceeded, "a connection has at most {} watches",
                        max_watches_per_connection);
     }
-    if (is_at(service_.watches.delivered_count(), watch::Watches::max_watches)) {
-        return failure(ErrorCode::limit_exceeded, "the server already has {} watches",
-                       watch::Watches::max_watches);
+    if (is_at(service_.watches.delivered_count(), service_.limits.watches)) {
+        return failure(ErrorCode::limit_exceeded,
+                       "the server already has {} watches (--max-watches)",
+                       service_.limits.watches);
+    }
+    if (const auto& limit = service_.store.memory(); limit.is_strained()) {
+        return limit.refusal(memory::Use::work);
     }
     if (std::cmp_greater(command.interval_us(), max_watch_interval.count())) {
         return failure(ErrorCode::limit_exceeded, "a watch's interval is at most a day");

@@ -56,7 +56,8 @@ ServedPast::ServedPast(Player& player, std::optional<Sequence> since, Summarise 
     }
 }
 
-Result<void> ServedPast::append(Sequence /*sequence*/, std::span<const std::byte> /*record*/) {
+Result<void> ServedPast::append(Sequence /*sequence*/, std::optional<commands::WorldTime> /*time*/,
+                                std::span<const std::byte> /*record*/) {
     return failure(ErrorCode::read_only,
                    "this world is a replay, and cannot be changed; fork a writable one with `ecsd "
                    "replay DIR --until {} --into NEW`",

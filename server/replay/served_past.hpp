@@ -23,7 +23,8 @@ public:
     std::string_view feature() const override { return replay_feature; }
     commands::WorldTime now() const override { return player_.ledger().world_time; }
     bool is_live() const override { return false; }
-    Result<void> append(Sequence sequence, std::span<const std::byte> record) override;
+    Result<void> append(Sequence sequence, std::optional<commands::WorldTime> time,
+                        std::span<const std::byte> record) override;
     void run(const wire::Command& command, const commands::Origin& origin,
              const Answer& answer) override;
     std::optional<commands::HistoryStats> stats() const override { return stats_; }

@@ -76,6 +76,7 @@ Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumpti
     // A name may have meant another entity to the watcher.
     const bool uses_names = watch.subject().names_entities();
     try {
+        const auto ceiling = store_.memory().enforce(memory::Use::work);
         auto work = work_budget();
         if (kept != nullptr) {
             watch.rewind(store_.world(), resumption->sequence);
@@ -142,7 +143,7 @@ void Watches::upkeep(Instant now) noexcept {
     for (auto i = kept_.size(); i-- > 0;) {
         Watch& watch = *kept_[i];
         if (watch.needs_reset_ || watch.delivery.not_before <= now ||
-            bytes + watch.memory_bytes() > max_kept_bytes) {
+            bytes + watch.memory_bytes() > store_.memory().share(max_kept_bytes)) {
             stop(watch);
         } else {
             bytes += watch.memory_bytes();
@@ -189,6 +190,7 @@ Result<commands::Frames> Watches::update(Watch& watch, Instant now, std::uint64_
     watch.stage_ = Watch::Stage::quiet;
     watch.delivery.not_before = now + crowded_pause;
     try {
+        const auto ceiling = store_.memory().enforce(memory::Use::work);
         auto frames = write(watch, std::min(room, limit), memory);
         const bool says_any = frames && !frames->empty();
         watch.delivery.untaken += says_any ? 1 : 0;

@@ -16,7 +16,8 @@ namespace ecsd::watch {
 /// when its connection can take it, so nothing queues up behind a slow watcher.
 class Watches final : private commands::Audience {
 public:
-    static constexpr std::size_t max_watches = 65'536;
+    /// Of all watches' untold departures. Past it, those that hold more than their part reset.
+    static constexpr std::size_t max_departure_bytes = gibibyte;
     /// Past any of these, the watches that have been kept longest for a resume are forgotten.
     static constexpr std::size_t max_kept = 1024;
     static constexpr std::size_t max_kept_bytes = 256 * mebibyte;
@@ -68,6 +69,7 @@ private:
 
     void take_in_stamps(Sequence sequence);
     void take_in_departures(wire::WatchEvent why);
+    void bound_departures() noexcept;
     void take_in_schema();
 
     Watch& add(Subject subject);
@@ -83,7 +85,7 @@ private:
     commands::Store& store_;
     std::list<Watch> watches_;
     Interests interests_;
-    ChangeNotes notes_{interests_, store_.limits().request_bytes};
+    ChangeNotes notes_{interests_, store_.memory().share(store_.limits().request_bytes)};
     /// Both have room for every watch. Those that have been kept longest come first.
     std::vector<Watch*> queue_;
     std::vector<Watch*> kept_;

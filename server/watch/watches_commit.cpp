@@ -21,6 +21,7 @@ void Watches::committed(Sequence sequence, const commands::Origin& origin) noexc
         return;
     }
     try {
+        const auto ceiling = store_.memory().enforce(memory::Use::work);
         take_in_schema();
         if (notes_.has_overflowed()) {
             world_replaced();
@@ -99,6 +100,26 @@ void Watches::take_in_departures(wire::WatchEvent why) {
     }
     for (const Entity entity : notes_.despawned) {
         interests_.known_to_any.reset(entity.slot);
+    }
+    bound_departures();
+}
+
+void Watches::bound_departures() noexcept {
+    std::size_t bytes = 0;
+    std::size_t holders = 0;
+    for (const Watch& watch : watches_) {
+        bytes += watch.membership_.departure_bytes();
+        holders += watch.membership_.departure_bytes() > 0 ? 1 : 0;
+    }
+    const auto most = store_.memory().share(max_departure_bytes);
+    if (bytes <= most) {
+        return;
+    }
+    for (Watch& watch : watches_) {
+        if (watch.membership_.departure_bytes() * holders > most) {
+            watch.invalidate();
+            notify(watch);
+        }
     }
 }
 

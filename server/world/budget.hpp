@@ -23,10 +23,14 @@ public:
         : limit_(limit), left_(limit), complaint_(complaint) {}
 
     /// Throws `LimitExceeded` if that is more than is left.
-    void spend(std::uint64_t amount) {
+    void expect(std::uint64_t amount) const {
         if (amount > left_) [[unlikely]] {
             throw LimitExceeded(complaint_(limit_));
         }
+    }
+
+    void spend(std::uint64_t amount) {
+        expect(amount);
         left_ -= amount;
     }
 

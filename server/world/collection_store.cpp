@@ -20,18 +20,13 @@ void CollectionStore::define(const Component& component) {
 
 BlockRef CollectionStore::allocate(ComponentId component, std::uint32_t count) {
     Kind& kind = kinds_[static_cast<std::size_t>(component)];
-    auto bytes = std::size_t{count} * kind.shape.element_bytes;
-    const bool is_in_chunk =
-        kind.shape.storage != Shape::Storage::queue && bytes <= ChunkStore::max_block_bytes;
-    if (is_in_chunk) {
-        bytes = ChunkStore::block_size_for(bytes);
-    }
+    const auto bytes = block_bytes(kind.shape, count) - sizeof(Block);
     const auto index =
         blocks_.insert({nullptr, no_chunk, static_cast<std::uint32_t>(bytes), component,
                         static_cast<std::uint32_t>(bytes / kind.shape.element_bytes)});
     Block& block = blocks_[index];
     try {
-        if (is_in_chunk) {
+        if (is_in_chunk(kind.shape, bytes)) {
             const auto place = chunks_.allocate(bytes);
             block.data = place.data;
             block.chunk = place.chunk;

@@ -65,6 +65,16 @@ public:
         return own != 0 ? own : shape.capacity != 0 ? shape.capacity : UINT32_MAX;
     }
 
+    /// What a block takes, or would take for `count` elements.
+    std::size_t block_bytes(BlockRef ref) const noexcept {
+        return sizeof(Block) + blocks_[static_cast<std::uint32_t>(ref) - 1].bytes;
+    }
+    std::size_t block_bytes(const Shape& shape, std::uint32_t count) const noexcept {
+        const auto bytes = std::size_t{count} * shape.element_bytes;
+        return sizeof(Block) +
+               (is_in_chunk(shape, bytes) ? ChunkStore::block_size_for(bytes) : bytes);
+    }
+
     /// An empty block, with room for at least `count` elements.
     BlockRef allocate(ComponentId component, std::uint32_t count);
     void free(BlockRef ref) noexcept;
@@ -93,6 +103,10 @@ private:
         Shape shape;
         std::size_t bytes = 0;
     };
+
+    static bool is_in_chunk(const Shape& shape, std::size_t bytes) noexcept {
+        return shape.storage != Shape::Storage::queue && bytes <= ChunkStore::max_block_bytes;
+    }
 
     const Kind& kind_of(ComponentId component) const noexcept {
         return kinds_[static_cast<std::size_t>(component)];

@@ -22,6 +22,9 @@ public:
     /// On the heap, so that the map's keys stay valid as it changes hands.
     using Name = std::unique_ptr<const std::string>;
 
+    /// About what a name takes beside its text.
+    static constexpr std::size_t overhead_bytes = 96;
+
     explicit Names(std::pmr::memory_resource* memory) : by_slot_(memory) {}
 
     std::size_t size() const noexcept { return by_slot_.size(); }

@@ -34,12 +34,13 @@ void initialise(Column& column, std::uint32_t first, const Values& values, bool 
 
 }  // namespace
 
-Transaction::Transaction(World& world, const Limits& limits, Observer* observer)
+Transaction::Transaction(World& world, const Limits& limits, Observer* observer, Growth growth)
     : world_(world),
       observer_(observer),
       limits_(limits),
       bytes_(limits.change_bytes, too_many_bytes),
-      undo_(world, bytes_) {}
+      growth_(growth),
+      undo_(world, bytes_, growth_) {}
 
 Transaction::~Transaction() {
     if (committed_) {
@@ -59,10 +60,15 @@ void Transaction::spawn(std::span<const Entity> entities, std::span<const Values
         throw LimitExceeded(fmt::format(
             "the world would hold more than {} entities (--max-entities)", limits_.entities));
     }
+    for (const auto& part : values) {
+        expect_copies(entities.size(), part);
+    }
     Table& table = table_for(table_mask(values));
     const auto first = table.size();
     reserve_rows(table, entities.size());
-    pool.reserve(std::size_t{std::ranges::max(entities, {}, &Entity::slot).slot} + 1);
+    growth_.add(0, [&] {
+        pool.reserve(std::size_t{std::ranges::max(entities, {}, &Entity::slot).slot} + 1);
+    });
     const bool skips = std::ranges::any_of(entities, [&](Entity entity) {
         return entity.generation != pool.generation(entity.slot) + 1;
     });
@@ -159,6 +165,7 @@ std::size_t Transaction::despawn(std::span<const Entity> entities) {
         }
         std::byte* saved = undo_.prepare(run.count * run.table->row_bytes());
         run.table->remove(run.row, run.count, saved);
+        growth_.remove(run.count * run.table->row_bytes());
         for (const Entity entity : entities.first(run.count)) {
             pool.erase(entity);
         }
@@ -183,8 +190,10 @@ void Transaction::rename(Entity entity, std::string_view name) {
     if (!name.empty()) {
         bytes_.spend(name.size());
         undo_.prepare();
-        world_.names_.give(entity.slot, std::make_unique<const std::string>(name));
-        undo_.add({.kind = Kind::named, .slot = entity.slot});
+        growth_.add(name.size() + Names::overhead_bytes, [&] {
+            world_.names_.give(entity.slot, std::make_unique<const std::string>(name));
+            undo_.add({.kind = Kind::named, .slot = entity.slot});
+        });
     }
     if (observer_ != nullptr) {
         observer_->renamed(entity);
@@ -228,14 +237,18 @@ Table& Transaction::table_for(const BitSet& mask) {
             "components that come and go as sparse",
             limits_.tables));
     }
-    bytes_.spend(sizeof(Table) + mask.count() * sizeof(Table::Member));
+    const auto bytes = sizeof(Table) + mask.count() * sizeof(Table::Member);
+    bytes_.spend(bytes);
+    // The rows that are about to move here may free more than this.
+    growth_.defer(bytes);
     return world_.add_table(mask);
 }
 
 void Transaction::reserve_rows(Table& table, std::size_t count) {
     bytes_.spend(count * table.row_bytes());
     world_.touch(table);
-    table.reserve(static_cast<std::uint32_t>(table.size() + count));
+    growth_.add(count * table.row_bytes(),
+                [&] { table.reserve(static_cast<std::uint32_t>(table.size() + count)); });
 }
 
 void Transaction::reshape(std::span<const Entity> entities, const BitSet& added,
@@ -266,13 +279,14 @@ void Transaction::reshape(std::span<const Entity> entities, const BitSet& added,
 }
 
 void Transaction::move(const Run& run, Table& destination) {
-    reserve_rows(destination, run.count);
     world_.touch(*run.table);
     for (const auto& [component, column] : run.table->members()) {
         if (!destination.has(component)) {
             retire_cells(component, column, run.row, run.count);
         }
     }
+    growth_.remove(run.count * run.table->row_bytes());
+    reserve_rows(destination, run.count);
     std::byte* saved = undo_.prepare(run.count * run.table->row_bytes());
     destination.append(run);
     undo_.add({.kind = Kind::arrived, .count = run.count, .table = &destination});
@@ -296,8 +310,10 @@ void Transaction::write_sparse(std::span<const Entity> entities, const Values& v
         }
         bytes_.spend(sparse_member_bytes + column.value_bytes());
         undo_.prepare();
-        world_.sparse_.add(values.component, slot);
-        undo_.add({.kind = Kind::joined, .slot = slot, .component = values.component});
+        growth_.add(sparse_member_bytes + column.value_bytes(), [&] {
+            world_.sparse_.add(values.component, slot);
+            undo_.add({.kind = Kind::joined, .slot = slot, .component = values.component});
+        });
         if (values.size > 0) {
             std::memcpy(column.values()->at(column.values()->size() - 1) + values.offset,
                         values.data.data() + i * values.stride(), values.size);
@@ -312,10 +328,9 @@ void Transaction::leave_sparse(ComponentId component, std::uint32_t slot) {
     if (column.values() != nullptr) {
         retire_cells(component, *column.values(), row, 1);
     }
-    std::byte* saved = undo_.prepare(column.value_bytes());
+    std::byte* saved = undo_.add_leaving({component, slot, row}, column.value_bytes());
     world_.sparse_.remove(component, slot, saved);
-    undo_.add(
-        {.kind = Kind::left, .row = row, .slot = slot, .component = component, .saved = saved});
+    growth_.remove(sparse_member_bytes + column.value_bytes());
 }
 
 }  // namespace ecsd::world

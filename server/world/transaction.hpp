@@ -26,7 +26,7 @@ struct Limits {
     std::uint64_t tables = 250'000;
     /// What one transaction may add to the world and to its undo log.
     std::uint64_t change_bytes = 4 * gibibyte;
-    /// One entity's collection. It may be up to a gibibyte.
+    /// One entity's collection, text or document. It may be up to a gibibyte.
     std::uint64_t collection_bytes = max_collection_bytes;
 };
 
@@ -61,7 +61,8 @@ struct Edited {
 class Transaction {
 public:
     /// `observer` may be null.
-    Transaction(World& world, const Limits& limits, Observer* observer = nullptr);
+    Transaction(World& world, const Limits& limits, Observer* observer = nullptr,
+                Growth growth = {});
     Transaction(const Transaction&) = delete;
     Transaction& operator=(const Transaction&) = delete;
     ~Transaction();
@@ -158,6 +159,7 @@ private:
     void leave_sparse(ComponentId component, std::uint32_t slot);
 
     // Values of variable size.
+    void expect_copies(std::size_t count, const Values& values) const;
     void assign(std::span<const Entity> entities, const Values& values);
     void assign_cell(std::byte* cell, const Values& values, std::size_t index);
     void edit_from(std::span<const Entity> entities, std::size_t index, const Edit& edit,
@@ -175,6 +177,7 @@ private:
     Observer* observer_;
     const Limits& limits_;
     Budget bytes_;
+    Growth growth_;
     UndoLog undo_;
     std::optional<Sweep> last_update_;
     bool committed_ = false;

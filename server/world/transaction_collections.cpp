@@ -9,6 +9,23 @@
 
 namespace ecsd::world {
 
+// One value for many entities is refused before the first copy, if the last could not fit.
+void Transaction::expect_copies(std::size_t count, const Values& values) const {
+    const Shape& shape = world_.shape(values.component);
+    if (!values.uniform || !shape.refers()) {
+        return;
+    }
+    auto each = values.data.size();
+    if (shape.storage == Shape::Storage::array_ring) {
+        const std::size_t length = values.capacities.size() == 1 ? values.capacities[0] : 0;
+        each = std::min(each, length * shape.element_bytes);
+    }
+    const auto bytes = count * each;
+    const auto replaced = std::min(bytes, world_.collections_.memory_bytes(values.component));
+    growth_.expect(bytes - replaced);
+    bytes_.expect(bytes - replaced);
+}
+
 void Transaction::assign(std::span<const Entity> entities, const Values& values) {
     SparseColumn* sparse = world_.sparse_.find(values.component);
     ColumnFinder columns(world_, values.component);
@@ -32,8 +49,8 @@ void Transaction::assign_cell(std::byte* cell, const Values& values, std::size_t
     const auto given = values[index];
     const auto count = static_cast<std::uint32_t>(std::min<std::size_t>(
         given.size() / shape.element_bytes, CollectionStore::length_of(shape, cell)));
+    check_size(values.component, count);
     if (shape.refers()) {
-        check_size(values.component, count);
         store(cell, count > 0 ? undo_.allocate(values.component, count) : BlockRef::none);
     } else {
         std::memset(cell, 0, shape.items_offset);
@@ -46,6 +63,7 @@ void Transaction::assign_cell(std::byte* cell, const Values& values, std::size_t
 void Transaction::rehouse(Column& column, std::uint32_t row, ComponentId component,
                           std::uint32_t capacity) {
     const Shape& shape = world_.shape(component);
+    retire_cells(component, column, row, 1);
     const auto block = capacity > 0 ? undo_.allocate(component, capacity) : BlockRef::none;
     const auto old = world_.collections_.elements(shape, column.at(row));
     auto moved = world_.collections_.elements(shape, block);
@@ -53,15 +71,14 @@ void Transaction::rehouse(Column& column, std::uint32_t row, ComponentId compone
         moved.insert(moved.size(), count, piece);
     });
     save_cells(column, row, 1);
-    retire_cells(component, column, row, 1);
     store(column.at(row), block);
 }
 
 void Transaction::check_size(ComponentId component, std::uint64_t count) const {
     if (count * world_.shape(component).element_bytes > limits_.collection_bytes) [[unlikely]] {
-        throw LimitExceeded(fmt::format("an entity's {} would be larger than {}",
-                                        world_.catalog()[component].name,
-                                        byte_size(limits_.collection_bytes)));
+        throw LimitExceeded(
+            fmt::format("an entity's {} would be larger than {} (--max-collection-bytes)",
+                        world_.catalog()[component].name, byte_size(limits_.collection_bytes)));
     }
 }
 

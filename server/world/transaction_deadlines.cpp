@@ -11,9 +11,12 @@ void Transaction::set_deadlines(std::span<const Entity> entities, Numbers<WorldT
         return;
     }
     std::byte* saved = begin_retiming(entities.size());
-    for (std::size_t i = 0; i < entities.size(); ++i) {
-        retime(entities[i].slot, deadlines[i], saved);
-    }
+    // By themselves they are never refused, since a deadline is a way to make room.
+    growth_.add(0, [&] {
+        for (std::size_t i = 0; i < entities.size(); ++i) {
+            retime(entities[i].slot, deadlines[i], saved);
+        }
+    });
     if (observer_ != nullptr) {
         observer_->retimed(entities);
     }

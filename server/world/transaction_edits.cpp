@@ -65,6 +65,9 @@ void Transaction::edit(std::span<const Entity> entities, const Edit& edit, Edite
     // A push that not even an empty list could take must not add the component.
     const bool may_be_too_long =
         edit.kind == Edit::Kind::push && shape.storage == Shape::Storage::fixed_list;
+    if (edit.kind == Edit::Kind::push && edit.numbers.size() == 1 && edit.numbers[0] < 0) {
+        expect_copies(entities.size(), edit.elements);
+    }
     std::size_t first = 0;
     for (std::size_t i = 0; may_be_too_long && i < entities.size() && goes_on(); ++i) {
         if (!plan_splice(edit, i, shape, {}, shape.capacity)) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "converted_values.hpp"
+#include "description.hpp"
 #include "failure.hpp"
 #include "migration_plan.hpp"
 #include "transaction.hpp"
@@ -46,7 +47,7 @@ Result<void> Transaction::adopt(Component component) {
 
 void Transaction::note_defined(const Component& component) {
     undo_.add({.kind = Step::Kind::defined});
-    world_.add_storage(component);
+    growth_.add(description_bytes(component), [&] { world_.add_storage(component); });
     if (observer_ != nullptr) {
         observer_->defined();
     }

@@ -9,6 +9,9 @@
 namespace ecsd::world {
 
 void Transaction::set(std::span<const Entity> entities, std::span<const Values> values) {
+    for (const auto& part : values) {
+        expect_copies(entities.size(), part);
+    }
     write(entities, values, table_mask(values));
     for (std::size_t i = 0; observer_ != nullptr && i < values.size(); ++i) {
         observer_->written(entities, values[i].component);

@@ -1,6 +1,5 @@
 #include "undo_log.hpp"
 
-#include <bit>
 #include <utility>
 
 #include "protocol_limits.hpp"
@@ -19,7 +18,10 @@ UndoLog::~UndoLog() {
 }
 
 void UndoLog::add_block(std::size_t least_bytes) {
-    const auto bytes = std::max(block_bytes, std::bit_ceil(least_bytes));
+    // Large pieces tend to come many of a size, and then leave nothing over.
+    const auto bytes = least_bytes <= block_bytes / 16
+                           ? block_bytes
+                           : (block_bytes + least_bytes - 1) / least_bytes * least_bytes;
     if (blocks_.size() == blocks_.capacity()) {
         blocks_.reserve(2 * blocks_.size());
     }
@@ -27,11 +29,24 @@ void UndoLog::add_block(std::size_t least_bytes) {
     blocks_.push_back(room_);
 }
 
+std::byte* UndoLog::add_leaving(SavedMember member, std::size_t value_bytes) {
+    const auto bytes = value_bytes + sizeof member;
+    std::byte* const saved = prepare(bytes);
+    if (empty() || last().kind != Step::Kind::left || last().saved != saved) {
+        add({.kind = Step::Kind::left});
+    }
+    store(saved + value_bytes, member);
+    ++last().count;
+    last().saved = saved + bytes;
+    return saved;
+}
+
 void UndoLog::unname(std::uint32_t slot) {
     prepare();
     names_.reserve(names_.size() + 1);
     const auto row = world_.names_.row_of(slot);
     names_.push_back(world_.names_.take(slot));
+    growth_.remove(names_.back()->size() + Names::overhead_bytes);
     add({.kind = Step::Kind::unnamed, .row = row, .slot = slot});
 }
 
@@ -39,7 +54,8 @@ BlockRef UndoLog::allocate(ComponentId component, std::uint32_t count) {
     constexpr std::size_t block_overhead_bytes = 64;
     bytes_.spend(std::size_t{count} * world_.shape(component).element_bytes + block_overhead_bytes);
     allocated_.reserve(allocated_.size() + 1);
-    allocated_.push_back(world_.collections_.allocate(component, count));
+    growth_.add(world_.collections_.block_bytes(world_.shape(component), count),
+                [&] { allocated_.push_back(world_.collections_.allocate(component, count)); });
     return allocated_.back();
 }
 
@@ -88,6 +104,15 @@ void UndoLog::reverse_scattered(const Step& step) noexcept {
         const Run run = world_.row_of(load<std::uint32_t>(saved));
         std::memcpy(columns.in(*run.table)->at(run.row) + step.offset,
                     saved + sizeof(std::uint32_t), step.size);
+    }
+}
+
+void UndoLog::reverse_leavings(const Step& step) noexcept {
+    const std::byte* saved = step.saved;
+    for (auto left = step.count; left > 0; --left) {
+        const auto [component, slot, row] = load<SavedMember>(saved -= sizeof(SavedMember));
+        saved -= world_.sparse_.find(component)->value_bytes();
+        world_.sparse_.restore(component, slot, row, saved);
     }
 }
 
@@ -144,7 +169,7 @@ void UndoLog::reverse(const Step& step) noexcept {
             world_.sparse_.remove(step.component, step.slot, nullptr);
             break;
         case Step::Kind::left:
-            world_.sparse_.restore(step.component, step.slot, step.row, step.saved);
+            reverse_leavings(step);
             break;
         case Step::Kind::named:
             world_.names_.take(step.slot);

@@ -9,6 +9,7 @@
 
 #include "budget.hpp"
 #include "field.hpp"
+#include "growth.hpp"
 #include "world.hpp"
 
 namespace ecsd::world {
@@ -38,8 +39,10 @@ struct Step {
         spliced,
         /// `count` deadlines changed. `saved` has a `SavedDeadline` for each.
         retimed,
-        /// The entity in `slot` gained or lost sparse `component`, which it had in `row`.
+        /// The entity in `slot` gained sparse `component`.
         joined,
+        /// `count` sparse components were lost. `saved` points past the last's `SavedMember`, each
+        /// of which follows its value.
         left,
         /// The entity in `slot` gained or lost its name, which it had in `row`.
         named,
@@ -66,6 +69,12 @@ struct SavedSplice {
     std::uint32_t row;
 };
 
+struct SavedMember {
+    ComponentId component;
+    std::uint32_t slot;
+    std::uint32_t row;
+};
+
 struct SavedDeadline {
     WorldTime deadline;
     std::uint32_t slot;
@@ -75,10 +84,11 @@ struct SavedDeadline {
 /// the change and calls `add`, which cannot.
 class UndoLog {
 public:
-    /// The log's memory is charged to `bytes`.
-    UndoLog(World& world, Budget& bytes)
+    /// The log's memory is charged to `bytes`, and that of blocks to `growth` too.
+    UndoLog(World& world, Budget& bytes, Growth& growth)
         : world_(world),
           bytes_(bytes),
+          growth_(growth),
           steps_(world.memory()),
           names_(world.memory()),
           allocated_(world.memory()),
@@ -125,6 +135,10 @@ public:
         return saved;
     }
 
+    /// Comes before the removal, and returns room for the value. Removals that follow each other
+    /// share a step, or despawning would take several times the memory that it frees.
+    std::byte* add_leaving(SavedMember member, std::size_t value_bytes);
+
     /// Takes an entity's name away, and keeps it until the log ends.
     void unname(std::uint32_t slot);
 
@@ -138,6 +152,7 @@ public:
     void retire(BlockRef block) {
         if (block != BlockRef::none) {
             retired_.push_back(block);
+            growth_.remove(world_.collections_.block_bytes(block));
         }
     }
 
@@ -171,6 +186,7 @@ private:
     void reverse(const Step& step) noexcept;
     void reverse_splices(const Step& step) noexcept;
     void reverse_scattered(const Step& step) noexcept;
+    void reverse_leavings(const Step& step) noexcept;
 
     /// A slot is not reused in the transaction that frees it, so it is one generation on.
     Entity despawned_entity(const Step& step, std::size_t index) const noexcept {
@@ -180,6 +196,7 @@ private:
 
     World& world_;
     Budget& bytes_;
+    Growth& growth_;
     ChunkedArray<Step, steps_per_chunk> steps_;
     ChunkedArray<Names::Name, steps_per_chunk> names_;
     ChunkedArray<BlockRef> allocated_;

@@ -73,6 +73,8 @@ void read(const wire::Statistics& from, Message& message) {
           from.stale_handles(),
           {latency.p50_ns(), latency.p90_ns(), latency.p99_ns(), latency.p999_ns(),
            latency.max_ns()}};
+    to.memory_bytes = from.memory_bytes();
+    to.memory_limit_bytes = from.memory_limit_bytes();
     for_each(from.tables(),
              [&](const auto& table) { to.table_entities.push_back(table.entities()); });
     for_each(from.components(), [&](const auto& component) {

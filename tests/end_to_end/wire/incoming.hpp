@@ -46,6 +46,8 @@ struct Statistics {
     std::map<std::string, std::uint64_t> component_entities;
     std::map<std::string, std::uint64_t> component_bytes;
     std::map<std::string, ClientStats> clients;
+    std::uint64_t memory_bytes = 0;
+    std::uint64_t memory_limit_bytes = 0;
 };
 
 struct LogLine {

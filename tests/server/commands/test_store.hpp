@@ -39,7 +39,8 @@ enum Variable : std::uint32_t {
 /// A world in memory, whose time passes only when a test says so.
 struct FakeHistory final : commands::History {
     commands::WorldTime now() const override { return time; }
-    Result<void> append(Sequence /*sequence*/, std::span<const std::byte> /*record*/) override {
+    Result<void> append(Sequence /*sequence*/, std::optional<commands::WorldTime> /*time*/,
+                        std::span<const std::byte> /*record*/) override {
         return on_append();
     }
 

@@ -1,0 +1,1 @@
+ecsd_library(ecsd_memory PUBLIC ecsd_schema)

@@ -1,0 +1,107 @@
+#include "heap.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+
+#include <malloc.h>
+
+#include "protocol_limits.hpp"
+
+namespace ecsd::memory {
+namespace {
+
+/// `malloc` keeps a block's size in front of it.
+constexpr std::uint64_t block_header_bytes = sizeof(std::size_t);
+/// Giving pages back to the system walks the whole heap.
+constexpr std::size_t least_worth_trimming = 4 * mebibyte;
+
+// One thread may release what another allocated, so either count may wrap. Their sum does not.
+constinit std::uint64_t claimant_bytes = 0;
+constinit std::atomic<std::uint64_t> other_bytes = 0;
+
+constinit thread_local bool is_claimant = false;
+constinit thread_local const Ceiling* current_ceiling = nullptr;
+
+std::uint64_t size_of(void* block) noexcept {
+    return block != nullptr ? malloc_usable_size(block) + block_header_bytes : 0;
+}
+
+void count(std::uint64_t change) noexcept {
+    if (is_claimant) {
+        claimant_bytes += change;
+    } else {
+        other_bytes.fetch_add(change, std::memory_order_relaxed);
+    }
+}
+
+}  // namespace
+
+void* allocate(std::size_t bytes, std::size_t alignment) {
+    if (current_ceiling != nullptr) {
+        current_ceiling->admit(bytes);
+    }
+    void* block = nullptr;
+    if (alignment <= alignof(std::max_align_t)) {
+        block = std::malloc(std::max<std::size_t>(bytes, 1));
+    } else if (posix_memalign(&block, alignment, std::max<std::size_t>(bytes, 1)) != 0) {
+        block = nullptr;
+    }
+    if (block == nullptr) {
+        throw std::bad_alloc();
+    }
+    count(size_of(block));
+    return block;
+}
+
+void* reallocate(void* block, std::size_t bytes) {
+    const auto before = size_of(block);
+    if (current_ceiling != nullptr && bytes > before) {
+        current_ceiling->admit(bytes - before);
+    }
+    void* const moved = std::realloc(block, std::max<std::size_t>(bytes, 1));
+    if (moved == nullptr) {
+        throw std::bad_alloc();
+    }
+    count(size_of(moved) - before);
+    return moved;
+}
+
+void release(void* block) noexcept {
+    count(0 - size_of(block));
+    std::free(block);
+}
+
+void claim_heap() noexcept {
+    is_claimant = true;
+}
+
+std::uint64_t held_bytes() noexcept {
+    return claimant_bytes + other_bytes.load(std::memory_order_relaxed);
+}
+
+Ceiling::Ceiling(std::uint64_t bytes, Use use, std::span<BlockPool* const> pools) noexcept
+    : bytes_(bytes), use_(use), pools_(pools), outer_(current_ceiling) {
+    if (outer_ == nullptr || bytes < outer_->bytes_) {
+        current_ceiling = this;
+    }
+}
+
+Ceiling::~Ceiling() {
+    current_ceiling = outer_;
+}
+
+void Ceiling::make_room(std::size_t bytes) const {
+    std::size_t freed = 0;
+    for (BlockPool* pool : pools_) {
+        freed += pool->release_idle();
+    }
+    if (freed >= least_worth_trimming) {
+        malloc_trim(0);
+    }
+    if (bytes > bytes_ || held_bytes() > bytes_ - bytes) {
+        throw CeilingReached(use_);
+    }
+}
+
+}  // namespace ecsd::memory
