@@ -93,6 +93,23 @@ TEST_CASE("frames of any size survive reads of any size") {
     }
 }
 
+TEST_CASE("a frame holds memory for what has arrived, and not for what it claims") {
+    BlockPool memory(0);
+    FrameReader reader(&memory);
+    const auto stream = stream_of({3 * mebibyte + 1});
+    std::optional<Frame> frame;
+    for (std::size_t sent = 0; !frame;) {
+        const auto space = reader.space();
+        const auto count = std::min({space.size(), stream.size() - sent, sent + 4});
+        std::memcpy(space.data(), &stream[sent], count);
+        reader.received(count);
+        sent += count;
+        frame = reader.next(SIZE_MAX).value();
+        REQUIRE(memory.used_bytes() <= 128 * kibibyte + 10 * sent);
+    }
+    CHECK(std::ranges::equal(frame->bytes(), stream));
+}
+
 TEST_CASE("an oversized frame is refused before anything is allocated for it") {
     BlockPool memory(0);
     FrameReader reader(&memory);

@@ -38,13 +38,17 @@ enum Variable : std::uint32_t {
 
 /// A world in memory, whose time passes only when a test says so.
 struct FakeHistory final : commands::History {
-    commands::WorldTime now() const override { return time; }
+    commands::WorldTime now() const override {
+        ++readings;
+        return time;
+    }
     Result<void> append(Sequence /*sequence*/, std::optional<commands::WorldTime> /*time*/,
                         std::span<const std::byte> /*record*/) override {
         return on_append();
     }
 
     commands::WorldTime time{};
+    mutable int readings = 0;
     std::function<Result<void>()> on_append = [] { return Result<void>{}; };
 };
 

@@ -109,6 +109,28 @@ TEST_CASE("an idle session never times out and a frame that stops does") {
     CHECK_THAT(error.error, contains("after 6 bytes"));
 }
 
+TEST_CASE("a staged request that stops is refused, and its session goes on") {
+    ServiceFixture fixture;
+    Link link(fixture);
+    link.greet();
+    const auto idle_bytes = link.session.memory_bytes();
+    for (int part = 0; part < 2; ++part) {
+        link.send(request_frame(1, {define_counter()}, {.more = true}));
+        fixture.time += 60s - 1ns;
+        CHECK(link.survives_check());
+        CHECK(link.session.outbox().empty());
+    }
+    fixture.time += 1ns;
+    CHECK(link.survives_check());
+    CHECK(link.receive().code == "TimedOut");
+    CHECK(link.session.memory_bytes() == idle_bytes);
+
+    link.send(request_frame(1) + request_frame(2));
+    const auto next = link.receive();
+    CHECK(next.number == 2);
+    CHECK(next.sequence == 0);
+}
+
 TEST_CASE("a full outbox holds requests back without timing them out") {
     ServiceFixture fixture;
     Link link(fixture);

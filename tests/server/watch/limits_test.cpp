@@ -80,6 +80,45 @@ TEST_CASE("a connection has only so many watches") {
     CHECK(scene.service.watches.size() == max_watches_per_connection);
 }
 
+TEST_CASE("a server has only so many watches") {
+    Scene scene;
+    scene.service.limits.watches = 2;
+    Watcher first(scene);
+    Watcher second(scene);
+    first.run({Watch{1}, Watch{2}});
+    CHECK_THAT(second.refusal({Watch{1}}).message, contains("--max-watches"));
+    first.run({Unwatch{2}});
+    second.run({Watch{1}});
+}
+
+TEST_CASE("the departures of all watches together are bounded, and the largest reset") {
+    Scene scene({.memory_bytes = 8 * mebibyte});
+    Watcher watcher(scene);
+    const Watch small{.id = 0, .window = 1};
+    watcher.run({small});
+    std::vector<Handles> batches;
+    for (int i = 0; i < 10; ++i) {
+        batches.push_back(scene.writer.run({labelled(5, 10'000)}).entities());
+    }
+    watcher.catch_up();
+    watcher.send(encode_taken(0, 1));
+    for (std::uint32_t id = 1; id <= 3; ++id) {
+        watcher.run({Watch{.id = id, .selection = {{label}}, .last_values = true, .window = 1}});
+    }
+    watcher.catch_up();
+
+    for (const auto& batch : batches) {
+        scene.write({model::Despawn{batch}});
+        CHECK(scene.service.watches.memory_bytes() < mebibyte + 100'000);
+    }
+    for (std::uint32_t id = 0; id <= 3; ++id) {
+        watcher.send(encode_taken(id, 1));
+        scene.run();
+        CHECK(watcher.update().reset == (id != 0));
+        CHECK(watcher.mirrors[id].rows.empty());
+    }
+}
+
 TEST_CASE("a large update spans frames and one over the limit becomes a reset if that fits") {
     Scene scene({.reply_bytes = mebibyte});
     Watcher watcher(scene);
