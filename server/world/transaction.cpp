@@ -228,8 +228,8 @@ BitSet Transaction::table_mask(std::span<const Values> values) const {
 }
 
 Table& Transaction::table_for(const BitSet& mask) {
-    if (Table* table = world_.find_table(mask)) {
-        return *table;
+    if (Table* known = world_.find_table(mask)) {
+        return *known;
     }
     if (world_.tables_.size() >= limits_.tables) {
         throw LimitExceeded(fmt::format(
@@ -239,9 +239,11 @@ Table& Transaction::table_for(const BitSet& mask) {
     }
     const auto bytes = sizeof(Table) + mask.count() * sizeof(Table::Member);
     bytes_.spend(bytes);
+    Table* table = nullptr;
+    growth_.add(0, [&] { table = &world_.add_table(mask); });
     // The rows that are about to move here may free more than this.
     growth_.defer(bytes);
-    return world_.add_table(mask);
+    return *table;
 }
 
 void Transaction::reserve_rows(Table& table, std::size_t count) {
