@@ -24,11 +24,13 @@ std::size_t idle_pool_bytes(const Options& options) {
     return std::min<std::uint64_t>(gibibyte, options.request_limits.memory_bytes / 2);
 }
 
-void log_memory_limit(Engine& engine) {
+void log_start(Engine& engine, const ServedWorld& world) {
     const auto& limit = engine.store.memory();
     const auto safe = memory::safe_limit(memory::SystemMemory::read());
-    engine.log.write(limit.bytes() > safe.bytes ? log::Level::warn : log::Level::info,
-                     memory::explain_limit(limit.bytes(), safe));
+    engine.log.write(
+        limit.bytes() > safe.bytes ? log::Level::warn : log::Level::info,
+        fmt::format("ecsd {} serves world {} {}; {}", ECSD_VERSION, to_string(world.id), world.how,
+                    memory::explain_limit(limit.bytes(), safe)));
     if (limit.used_bytes() > limit.bytes()) {
         engine.log.write(
             log::Level::warn,
@@ -146,9 +148,7 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
         warn_if_exposed(engine.log, *bound, options.tokens);
         ready += fmt::format("listening on {}\n", to_string(*bound));
     }
-    engine.log.write(log::Level::info, fmt::format("ecsd {} serves world {} {}", ECSD_VERSION,
-                                                   to_string(world.id), world.how));
-    log_memory_limit(engine);
+    log_start(engine, world);
     std::fputs(ready.c_str(), stdout);
     std::fflush(stdout);
     if (const auto told = announce_readiness(); !told) {

@@ -26,7 +26,7 @@ struct Engine {
 struct ServedWorld {
     Id id;
     std::uint64_t epoch = 0;
-    /// Ends the log line "ecsd VERSION serves world ID ...".
+    /// Follows "ecsd VERSION serves world ID" in the log.
     std::string_view how;
     /// If its history has work done elsewhere. It is drained before `serve` returns.
     journal::ThreadScheduler* scheduler = nullptr;
