@@ -63,7 +63,8 @@ public:
         }
     }
     bool keeps_records() const override { return true; }
-    Result<void> append(Sequence /*sequence*/, std::span<const std::byte> record) override {
+    Result<void> append(Sequence /*sequence*/, std::optional<commands::WorldTime> /*time*/,
+                        std::span<const std::byte> record) override {
         records.push_back(copy_of(record));
         return {};
     }

@@ -18,7 +18,8 @@ const model::Define& define_health() {
 /// Keeps the last record.
 struct LastRecord final : commands::History {
     bool keeps_records() const override { return true; }
-    Result<void> append(Sequence /*sequence*/, std::span<const std::byte> record) override {
+    Result<void> append(Sequence /*sequence*/, std::optional<commands::WorldTime> /*time*/,
+                        std::span<const std::byte> record) override {
         bytes.assign(record.begin(), record.end());
         return {};
     }

@@ -245,7 +245,8 @@ TEST_CASE("statistics give the uptime and the percentiles of the time that reque
 
 /// A journal whose disk finishes when the test says.
 struct SlowHistory final : commands::History {
-    Result<void> append(Sequence sequence, std::span<const std::byte> /*record*/) override {
+    Result<void> append(Sequence sequence, std::optional<commands::WorldTime> /*time*/,
+                        std::span<const std::byte> /*record*/) override {
         appended = static_cast<std::uint64_t>(sequence);
         return {};
     }
