@@ -236,6 +236,8 @@ TEST_CASE("statistics show entities and tables and this client") {
     CHECK_FALSE(client.despawn(Entity{}));
 
     const auto stats = client.stats().value();
+    CHECK(stats.memory_bytes >= stats.world_bytes);
+    CHECK(stats.memory_limit_bytes > stats.memory_bytes);
     CHECK(stats.entities == 5);
     CHECK(stats.components.at(0).name == "game.Position");
     CHECK(stats.components.at(0).entities == 5);

@@ -32,6 +32,7 @@ def test_a_backup_replays_to_marks_steps_and_times(world, start, connect, tmp_pa
         world.backup(tmp_path / "copy")
     stats = world.stats()
     assert (stats["entities"], stats["history"]["marks"][0]["label"]) == (1, "calm")
+    assert 0 < stats["memory_bytes"] < stats["memory_limit_bytes"]
     assert stats["latency"]["p999_ns"] > 0
 
 
