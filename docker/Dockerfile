@@ -1,0 +1,60 @@
+# Build from the repository's root: docker build -f docker/Dockerfile -t ecsd .
+# The last stage is the daemon. The targets `inspector` and `trails` are for compose.yaml.
+
+ARG BASE=debian:12-slim
+
+FROM ${BASE} AS build
+RUN apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+        g++ cmake ninja-build pkg-config flatbuffers-compiler libflatbuffers-dev libasio-dev \
+        libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev libutfcpp-dev \
+        libssl-dev libcpp-httplib-dev
+WORKDIR /source
+COPY . .
+# How many compilers run at once; else one for each core.
+ARG JOBS
+RUN cmake --preset release -DECSD_TESTS=OFF \
+    && cmake --build build/release --parallel "${JOBS:-$(nproc)}" \
+        --target ecsd ecsctl ecsd_example_trails
+RUN cmake --install build/release --strip --prefix /installed --component runtime \
+    && cmake --install build/release --strip --prefix /installed --component examples
+
+FROM ${BASE} AS runtime
+# These are Debian 12's names. Another release has other versions in them.
+ARG RUNTIME_PACKAGES="libcpp-httplib0.11 libfmt9 libspdlog1.10 libssl3 libstdc++6 libxxhash0"
+RUN apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ${RUNTIME_PACKAGES} \
+    && apt-get clean \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 7340 --user-group --no-create-home --home-dir /data ecsd
+
+FROM runtime AS inspector
+COPY --from=build /installed/bin/ecsctl /usr/local/bin/
+USER 7340:7340
+EXPOSE 7341
+ENTRYPOINT ["ecsctl", "ui", "--listen", "0.0.0.0:7341"]
+
+FROM runtime AS trails
+COPY --from=build /installed/bin/ecsd_example_trails /usr/local/bin/
+USER 7340:7340
+ENTRYPOINT ["ecsd_example_trails"]
+
+FROM runtime AS ecsd
+COPY --from=build /installed/bin/ecsd /installed/bin/ecsctl /usr/local/bin/
+COPY docker/entrypoint.sh /usr/local/bin/ecsd-entrypoint
+# A new volume takes its owner from this directory. A missing library stops the build here.
+RUN install -d -o 7340 -g 7340 -m 700 /data \
+    && chmod 755 /usr/local/bin/ecsd-entrypoint \
+    && ecsd --version \
+    && ecsctl --version
+# The socket is for `ecsctl` inside the container. /dev/shm is writable even with --read-only.
+ENV ECSD_DATA=/data/world \
+    ECSD_LISTEN=0.0.0.0:7340 \
+    ECSD_SERVER=unix:/dev/shm/ecsd.sock
+USER 7340:7340
+WORKDIR /data
+VOLUME /data
+EXPOSE 7340
+# The start period is for recovery, and ends at the first answer.
+HEALTHCHECK --start-period=30m --interval=5s --timeout=10s --retries=6 CMD ["ecsctl", "ping"]
+ENTRYPOINT ["ecsd-entrypoint"]

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Becomes ecsd, with the container's arguments. It adds the Unix socket in ECSD_SERVER to the
+# addresses, so the health check and `docker exec` get in whatever the ports and certificates.
+set -eu
+
+if [ $# -eq 0 ] && [ "${ECSD_LISTEN:-}" = 0.0.0.0:7340 ] &&
+    [ -z "${ECSD_TOKEN:-}${ECSD_TOKEN_FILE:-}${ECSD_INSECURE:-}" ]; then
+    cat >&2 <<'END'
+ecsd: the container needs a token. Make one, and pass it by name:
+    export ECSD_TOKEN=$(openssl rand -hex 16)
+    docker run -e ECSD_TOKEN ...
+With sudo, add --preserve-env=ECSD_TOKEN. To admit anyone instead, use -e ECSD_INSECURE=1.
+END
+    exit 2
+fi
+
+case ${ECSD_SERVER:-} in
+unix:*)
+    export ECSD_LISTEN="${ECSD_LISTEN:-127.0.0.1:7340},$ECSD_SERVER"
+    # One flag replaces the whole variable.
+    for argument in "$@"; do
+        case $argument in
+        --listen | --listen=*) exec ecsd "$@" --listen "$ECSD_SERVER" ;;
+        esac
+    done
+    ;;
+esac
+exec ecsd "$@"
