@@ -77,7 +77,10 @@ def test_the_build_context_is_enough_for_the_build_stage(tmp_path):
             assert sources[0] == "--from=build" or all((tmp_path / s).exists() for s in sources)
 
     build = STAGES["build"]
-    [configure], [compiling] = build.commands("cmake", "--preset"), build.commands("cmake", "--build")
+    [configure], [compiling] = (
+        build.commands("cmake", "--preset"),
+        build.commands("cmake", "--build"),
+    )
     output_of(*configure, "-DCMAKE_DISABLE_FIND_PACKAGE_Catch2=ON", cwd=tmp_path)
     tree, targets = compiling[2], compiling[compiling.index("--target") + 1 :]
     assert {step[2] for step in build.commands("cmake", "--install")} == {tree}
