@@ -35,6 +35,16 @@ void fill_standard_descriptors() {
     close(descriptor);
 }
 
+/// The kernel drops a signal that PID 1 has no handler for, and the server sets its own only after
+/// recovery. Until then, end as any other process would.
+void stay_stoppable_as_pid_1() {
+    if (getpid() == 1) {
+        for (const int number : {SIGINT, SIGTERM}) {
+            std::signal(number, [](int received) { _exit(128 + received); });
+        }
+    }
+}
+
 ExitStatus report(const Error& error) {
     std::fflush(stdout);
     std::fprintf(stderr, "ecsd: %s\n", printable(error.message).c_str());
@@ -106,6 +116,7 @@ ExitStatus run(const Invocation& invocation) {
 }  // namespace ecsd
 
 int main(int argc, char** argv) {
+    ecsd::stay_stoppable_as_pid_1();
     ecsd::fill_standard_descriptors();
     const auto invocation = ecsd::parse_options(argc, argv);
     // Neither a closed standard error nor a limit on file size may take the world with it.

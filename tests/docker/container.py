@@ -15,7 +15,7 @@ from pathlib import Path
 from dockerfile import ROOT, STAGES
 
 IS_ROOT = os.geteuid() == 0
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 30
 # These act on the base image, whose place this system takes.
 BASE_IMAGE_COMMANDS = "apt-get", "rm", "useradd"
 

@@ -4,6 +4,7 @@ import copy
 import json
 import re
 import shlex
+import string
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -67,7 +68,7 @@ def read_stages():
     text = (ROOT / "docker/Dockerfile").read_text()
     stages, arguments = {}, {}
     for line in re.sub(r"(?m)^\s*#.*\n", "", text).replace("\\\n", " ").splitlines():
-        line = re.sub(r"\$\{(\w+)\}", lambda name: arguments[name[1]], line)
+        line = string.Template(line).safe_substitute(arguments)
         match line.split(maxsplit=1):
             case ["ARG", rest]:
                 arguments |= pairs(rest)

@@ -1,4 +1,4 @@
-"""The `docker` commands that the documents show, typed into a shell whose `docker` is a recorder."""
+"""The `docker` commands of the documents, typed into a shell whose `docker` is a recorder."""
 
 import argparse
 import re
