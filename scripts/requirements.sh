@@ -132,7 +132,7 @@ need_for_tests() {
 
 need_for_python() {
     need_packages python3-numpy python3-flatbuffers python3-pandas python3-pytest python3-pip \
-        python3-setuptools python3-wheel git
+        python3-setuptools python3-wheel python3-yaml git
 }
 
 need_for_browser_tests() {
