@@ -3,7 +3,10 @@
 # addresses, so the health check and `docker exec` get in whatever the ports and certificates.
 set -eu
 
-if [ $# -eq 0 ] && [ "${ECSD_LISTEN:-}" = 0.0.0.0:7340 ] &&
+: "${ECSD_LISTEN:=127.0.0.1:7340}"
+
+# ecsd would refuse this too, but knows nothing of Docker.
+if [ $# -eq 0 ] && [ "${ECSD_LISTEN%:*}" = 0.0.0.0 ] &&
     [ -z "${ECSD_TOKEN:-}${ECSD_TOKEN_FILE:-}${ECSD_INSECURE:-}" ]; then
     cat >&2 <<'END'
 ecsd: the container needs a token. Make one, and pass it by name:
@@ -16,7 +19,7 @@ fi
 
 case ${ECSD_SERVER:-} in
 unix:*)
-    export ECSD_LISTEN="${ECSD_LISTEN:-127.0.0.1:7340},$ECSD_SERVER"
+    export ECSD_LISTEN="$ECSD_LISTEN,$ECSD_SERVER"
     # One flag replaces the whole variable.
     for argument in "$@"; do
         case $argument in

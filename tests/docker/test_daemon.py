@@ -54,12 +54,14 @@ def test_the_exposed_port_is_open_beyond_loopback_to_those_with_the_token(daemon
 
 
 def test_without_a_token_it_says_what_to_type(daemon):
-    as_in_the_image = daemon.stage.environment["ECSD_LISTEN"]
     for arguments, advice in ([], "docker run -e ECSD_TOKEN"), (["--memory"], "openssl rand"):
-        done = daemon.execute(*daemon.stage.entry_point, *arguments, ECSD_LISTEN=as_in_the_image)
+        done = daemon.execute(*daemon.stage.entry_point, *arguments)
         assert done.returncode == 2
         assert advice in done.stderr
     assert list((daemon.root / "data").iterdir()) == []
+    # The way out that it names gets as far as ecsd, which a bad setting then stops.
+    done = daemon.execute(*daemon.stage.entry_point, ECSD_INSECURE="1", ECSD_SYNC="soon")
+    assert done.stderr.startswith("ecsd: ECSD_SYNC")
 
 
 TLS = {"ECSD_TLS_CERT": "/data/cert.pem", "ECSD_TLS_KEY": "/data/key.pem"}
