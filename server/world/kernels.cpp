@@ -40,7 +40,8 @@ using LoadLoop = ConversionLoop<Stored, T, false>;
 template <class T, class Stored>
 using StoreLoop = ConversionLoop<T, Stored, true>;
 
-template <class T, Term::Kind Kind>
+/// With a second operator, what is at `out` is that one's left side.
+template <class T, Term::Kind Kind, Term::Kind... Second>
 struct OperatorLoop {
     [[gnu::always_inline]] static void sweep(Operands at, std::size_t out_step,
                                              std::size_t left_step, std::size_t right_step) {
@@ -48,6 +49,7 @@ struct OperatorLoop {
         for (std::size_t i = 0; i < at.count; ++i) {
             auto value = lanes::compute<Kind>(load<T>(at.left + i * left_step),
                                               load<T>(at.right + i * right_step));
+            ((value = lanes::compute<Second>(load<T>(at.out + i * out_step), value)), ...);
             if constexpr (std::is_floating_point_v<T>) {
                 value = lanes::stored_as<T>(value);
             }
@@ -172,6 +174,15 @@ Kernel operator_kernel(Instructions instructions, Lane lane, Term::Kind kind) {
                 broken_invariant("only an operator has a kernel");
         }
     });
+}
+
+Kernel accumulate_kernel(Instructions instructions, Lane lane, Term::Kind kind) {
+    const auto for_type = [&]<class T>(T) {
+        using enum Term::Kind;
+        return kind == add ? kernel_of<T, OperatorLoop<T, multiply, add>>(instructions)
+                           : kernel_of<T, OperatorLoop<T, multiply, subtract>>(instructions);
+    };
+    return lane == Lane::float32 ? for_type(float{}) : for_type(double{});
 }
 
 }  // namespace ecsd::world

@@ -5,8 +5,8 @@
 
 #include "assignment.hpp"
 
-// The loops that an update is made of. Each does one operation on many numbers, so no compiler can
-// fuse or reorder two operations, and the bits are those that docs/updates.md defines.
+// The loops that an update is made of. Their bits are those that docs/updates.md defines, provided
+// that the compiler is told not to fuse a multiplication with an addition.
 
 namespace ecsd::world {
 
@@ -43,5 +43,8 @@ Kernel load_kernel(Instructions instructions, Lane lane, FieldType type);
 Kernel store_kernel(Instructions instructions, Lane lane, FieldType type);
 /// From lanes to lanes. A lane of floats comes out just as it would be stored.
 Kernel operator_kernel(Instructions instructions, Lane lane, Term::Kind kind);
+
+/// For lanes of floats: adds `left * right` to `out`, or subtracts it. It rounds twice.
+Kernel accumulate_kernel(Instructions instructions, Lane lane, Term::Kind kind);
 
 }  // namespace ecsd::world

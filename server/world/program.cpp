@@ -63,6 +63,11 @@ Lane lane_of(const Assignment& assignment) {
     return assignment.arithmetic == Arithmetic::float32 ? Lane::float32 : Lane::float64;
 }
 
+bool adds_a_product(std::span<const Term> terms) {
+    return (terms.back().kind == Term::Kind::add || terms.back().kind == Term::Kind::subtract) &&
+           terms[terms.size() - 2].kind == Term::Kind::multiply;
+}
+
 /// Whether `other` is `first` with every field moved on by `places` of its own size.
 bool is_shifted(const Assignment& first, const Assignment& other, std::uint32_t places) {
     const auto follows = [&](const Operand& from, const Operand& to) {
@@ -177,7 +182,13 @@ Program::Stage Program::compile(const Assignment& assignment, std::uint32_t widt
     if (!is_lane(assignment.target) || assignment.terms.size() == 1) {
         add_pass(store_kernel(instructions, lane, assignment.target.type), 1);
     }
-    stage.passes.back().out = place_of(assignment.target, width);
+    const Place target = place_of(assignment.target, width);
+    auto& passes = stage.passes;
+    if (adds_a_product(assignment.terms) && passes.back().left == target) {
+        passes.pop_back();
+        passes.back().kernel = accumulate_kernel(instructions, lane, assignment.terms.back().kind);
+    }
+    passes.back().out = target;
     return stage;
 }
 

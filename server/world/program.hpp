@@ -48,6 +48,8 @@ private:
         std::uint32_t base;
         std::uint32_t offset;
         std::uint32_t step;
+
+        friend bool operator==(const Place&, const Place&) = default;
     };
 
     struct Pass {

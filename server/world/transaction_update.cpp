@@ -12,10 +12,7 @@ void report_written(Observer& observer, const World& world, std::span<const Run>
                     ComponentId component) {
     std::array<Entity, chunk_rows> entities;
     for (const Run& run : runs) {
-        const auto* slots = run.table->slots(run.row);
-        for (std::uint32_t i = 0; i < run.count; ++i) {
-            entities[i] = world.entities().handle_at(slots[i]);
-        }
+        world.handles_of(run, entities.data());
         observer.written(std::span{entities}.first(run.count), component);
     }
 }

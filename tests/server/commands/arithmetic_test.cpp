@@ -171,6 +171,7 @@ TEST_CASE("an update gives the results that the manual promises") {
     check("N.f32 = 16777216 + 1 + 1", "f32", 16777216.0F);
     check("N.f32 = 16777216 + 1 + 1 + N.i8", "f32", 16777218.0F);
     check("N.f32 = 4097; N.f32 = N.f32 * N.f32 - 16785408", "f32", 0.0F);  // Fused, it is 1.
+    check("N.f32 = 16785408; N.f32 -= 4097 * 4097", "f32", 0.0F);
     check("N.f32 = 7.038531e-26", "f32", 7.038531e-26F);  // By way of a double, it is not.
     check("N.f32 = 1e-38 / 1024", "f32", 1e-38F / 1024);
     check("N.f32 = 1e300 + N.f64", "f32", std::numeric_limits<float>::infinity());
