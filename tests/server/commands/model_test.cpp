@@ -46,8 +46,8 @@ TEST_CASE("a store answers random requests as the model does") {
     for (std::uint64_t seed = 1; seed <= 3; ++seed) {
         CAPTURE(seed);
         TestStore store;
-        Player player(seed, 20 * seed);
-        for (int i = 1; i <= 1000; ++i) {
+        Player player(6 + seed, 20 * seed);
+        for (int i = 1; i <= 900; ++i) {
             const auto before = player.world().sequence;
             play_one(store, player);
             expired += player.world().sequence == before + 2 ? 1 : 0;

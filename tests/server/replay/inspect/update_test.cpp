@@ -7,7 +7,8 @@ namespace ecsd::test::update_test {
 void play(const Desk& desk) {
     desk.out(R"(
         echo 'struct Hp { now: int; max: int; } struct Heat { c: float; } table Foe {}' > a.fbs
-        echo 'struct Life (was: "Hp") { max: int; left: long (was: "now"); }' > b.fbs
+        echo 'include "ecsd.fbs";' > b.fbs
+        echo 'struct Life (was: "Hp") { max: int; left: long (was: "now"); }' >> b.fbs
         set -e
         ecsctl define a.fbs
         ecsctl spawn --name hero Hp.now=9 Hp.max=20 Heat.c=1
