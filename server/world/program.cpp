@@ -10,8 +10,7 @@ namespace {
 
 /// One block of intermediate values. It is short, so that reading one column overlaps the next.
 constexpr std::uint32_t register_bytes = 512;
-constexpr std::size_t cache_line_bytes = 64;
-constexpr std::size_t prefetch_distance_bytes = 1024;
+constexpr std::size_t register_alignment = 64;
 
 std::uint32_t field_bytes(const Operand& field) {
     return Field{.type = field.type}.element_size();
@@ -98,14 +97,13 @@ Program::Program(std::span<const Assignment> assignments, const Catalog& catalog
         stages_.push_back(compile(assignments.front(), width, instructions));
         assignments = assignments.subspan(width);
     }
-    find_cold_inputs();
 
     const std::size_t bytes = std::size_t{register_count_} * register_bytes;
-    auto room = bytes + cache_line_bytes;
+    auto room = bytes + register_alignment;
     registers_ = std::make_unique_for_overwrite<std::byte[]>(room);
     void* start = registers_.get();
     bases_.resize(inputs_.size());
-    bases_.push_back(static_cast<std::byte*>(std::align(cache_line_bytes, bytes, start, room)));
+    bases_.push_back(static_cast<std::byte*>(std::align(register_alignment, bytes, start, room)));
     bases_.push_back(reinterpret_cast<std::byte*>(constants_.data()));
 }
 
@@ -189,35 +187,10 @@ Program::Stage Program::compile(const Assignment& assignment, std::uint32_t widt
         passes.back().kernel = accumulate_kernel(instructions, lane, assignment.terms.back().kind);
     }
     passes.back().out = target;
+    if (passes.size() == 1) {
+        stage.block_lanes = UINT32_MAX;  // It needs no register.
+    }
     return stage;
-}
-
-void Program::find_cold_inputs() {
-    std::vector<bool> is_warm(inputs_.size());
-    for (Stage& stage : stages_) {
-        for (const Pass& pass : stage.passes) {
-            for (const auto base : {pass.left.base, pass.right.base, pass.out.base}) {
-                // Of a larger cell, most lines would be fetched in vain.
-                if (base < inputs_.size() && !is_warm[base] &&
-                    inputs_[base].cell_bytes <= cache_line_bytes) {
-                    is_warm[base] = true;
-                    stage.cold_inputs.push_back(base);
-                }
-            }
-        }
-    }
-}
-
-void Program::prefetch(const Stage& stage, std::size_t done, std::size_t rows) const noexcept {
-    for (const auto input : stage.cold_inputs) {
-        const std::size_t cell_bytes = inputs_[input].cell_bytes;
-        const auto step = inputs_[input].cell_bytes / stage.width;
-        const auto begin = done * step + prefetch_distance_bytes;
-        const auto end = std::min(begin + std::size_t{stage.block_lanes} * step, rows * cell_bytes);
-        for (auto at = begin; at < end; at += cache_line_bytes) {
-            __builtin_prefetch(bases_[input] + at);
-        }
-    }
 }
 
 void Program::run(std::size_t rows) noexcept {
@@ -229,9 +202,6 @@ void Program::run(std::size_t rows) noexcept {
                 return bases_[place.base] + place.offset + skipped;
             };
             const auto count = std::min<std::size_t>(stage.block_lanes, lanes - done);
-            if (count < lanes) {
-                prefetch(stage, done, rows);
-            }
             for (const auto& [kernel, out, left, right] : stage.passes) {
                 kernel({address(out), address(left), address(right), out.step, left.step,
                         right.step, count});

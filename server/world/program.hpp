@@ -64,8 +64,6 @@ private:
         std::uint32_t width;
         std::uint32_t block_lanes;
         std::vector<Pass> passes;
-        /// The inputs that no earlier stage has brought into the cache.
-        std::vector<std::uint32_t> cold_inputs;
     };
 
     // After those of the inputs.
@@ -76,8 +74,6 @@ private:
     std::uint32_t fused_width(std::span<const Assignment> assignments) const;
     Place place_of(const Operand& field, std::uint32_t width) const;
     Place free_register(std::span<const Place> used, Lane lane);
-    void find_cold_inputs();
-    void prefetch(const Stage& stage, std::size_t done, std::size_t rows) const noexcept;
     Stage compile(const Assignment& assignment, std::uint32_t width, Instructions instructions);
 
     std::vector<Input> inputs_;

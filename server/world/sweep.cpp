@@ -3,13 +3,36 @@
 #include <algorithm>
 #include <utility>
 
+#include "scattered_rows.hpp"
+
 namespace ecsd::world {
+namespace {
+
+/// Inlined, or GCC drops the call as one that has no effect.
+[[gnu::always_inline]] inline void prefetch_short_runs(ColumnFinder columns,
+                                                       std::span<const Run> runs) noexcept {
+    for (const Run& run : runs) {
+        if (const Column* column = columns.in(*run.table);
+            column != nullptr && run.count < ScatteredRows::shortest_run) {
+            __builtin_prefetch(column->at(run.row));
+        }
+    }
+}
+
+}  // namespace
 
 Runs runs_of(const World& world, std::span<const Entity> entities) {
     Runs runs(world.memory());
     while (!entities.empty()) {
-        runs.push_back(world.first_run(entities));
-        entities = entities.subspan(runs.back().count);
+        if (const Run run = world.first_run(entities);
+            run.count >= std::min(ScatteredRows::shortest_run, entities.size())) {
+            runs.push_back(run);
+            entities = entities.subspan(run.count);
+        } else {
+            const ScatteredRows batch(world, entities);
+            runs.insert(runs.end(), batch.rows().begin(), batch.rows().end());
+            entities = entities.subspan(batch.rows().size());
+        }
     }
     return runs;
 }
@@ -25,7 +48,15 @@ Sweep::Sweep(const World& world, SparseStore& sparse, std::span<const Assignment
 }
 
 void Sweep::run(UndoLog* undo) {
-    for (Run rest : runs_) {
+    for (std::size_t next = 0; next < runs_.size(); ++next) {
+        if (next % ScatteredRows::most == 0) {
+            const auto batch =
+                runs().subspan(next, std::min(ScatteredRows::most, runs_.size() - next));
+            for (const Cells& cells : cells_) {
+                prefetch_short_runs(cells.finder, batch);
+            }
+        }
+        Run rest = runs_[next];
         while (rest.count > 0) {
             const auto rows = locate(rest);
             if (undo != nullptr) {

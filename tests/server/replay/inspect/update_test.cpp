@@ -28,8 +28,10 @@ update  (1 match) without=Foe where="Hp.now < 10" assignments="Hp.now += 5; Heat
 update  (2 matches) with=Foe assignments="Hp.now *= 0.5"
 update  0v1 assignments="Heat.c = Hp.now"
 )");
-    CHECK(desk.brief("ecsd journal world --since 5 --until 6 --component Hp") ==
-          Lines{"5 ecsctl update,with:[Foe],without:[],where:null,count:2,assignments:Hp.now *= 0.5"});
+    CHECK(
+        desk.brief("ecsd journal world --since 5 --until 6 --component Hp") ==
+        Lines{
+            "5 ecsctl update,with:[Foe],without:[],where:null,count:2,assignments:Hp.now *= 0.5"});
     CHECK(desk.brief("ecsd journal world --since 4 --entity hero") ==
           Lines{"4 ecsctl update,entity:0v1,assignments:Hp.now += 5; Heat.c /= 4",
                 "6 ecsctl update,entity:0v1,assignments:Heat.c = Hp.now"});
