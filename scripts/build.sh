@@ -35,7 +35,7 @@ build_sanitizers() {
         libraries="conda-forge's $(cd "$conda_libraries/conda-meta" &&
             printf '%s\n' {asio,flatbuffers,spdlog,fmt,catch2}-[0-9]* | cut -d- -f1,2 | xargs)"
         # They need the newer libstdc++ that comes with them.
-        flags=(-DCMAKE_PREFIX_PATH="$conda_libraries"
+        flags=(-DCMAKE_PREFIX_PATH="$conda_libraries" -DCMAKE_BUILD_RPATH="$conda_libraries/lib"
             -DCMAKE_EXE_LINKER_FLAGS="\"-L$conda_libraries/lib\"")
     fi
     say "the sanitizers' build uses $libraries"
