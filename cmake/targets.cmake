@@ -12,7 +12,9 @@ endif()
 function(ecsd_effort target effort)
     set(level_for_cold -O1)
     set(level_for_test -Og)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${level_for_${effort}}>)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${level_for_${effort}}>
+        # At these levels GCC cannot follow what an optional holds.
+        $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-Wno-maybe-uninitialized>)
     set_target_properties(${target} PROPERTIES ECSD_EFFORT ${effort})
 endfunction()
 
