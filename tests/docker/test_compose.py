@@ -52,7 +52,8 @@ def test_the_inspector_shows_the_trails_to_those_with_the_token(create):
 
     inspector, arguments, variables = prepare("inspector")
     assert f"0.0.0.0:{inspector.stage.ports[0]}" in inspector.stage.entry_point
-    url = f"http://127.0.0.1:{inspector.serve(*arguments, **variables)}/api/rows?with=TrailList&offset=0&limit=1"
+    port = inspector.serve(*arguments, **variables)
+    url = f"http://127.0.0.1:{port}/api/rows?with=TrailList&offset=0&limit=1"
     browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with pytest.raises(urllib.error.HTTPError, match="401"):
         browser.open(url, timeout=60)
