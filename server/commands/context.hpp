@@ -14,6 +14,8 @@
 
 namespace ecsd::commands {
 
+struct LongRows;
+
 /// The null, unissued and stale handles that a request has run into.
 struct BadHandles {
     std::uint64_t count = 0;
@@ -46,6 +48,8 @@ struct Context {
     world::WorldTime now{};
     /// No command follows the one that is running.
     bool is_last_command = false;
+    /// If this is set, a large query may leave its rows here, and add nothing to the reply.
+    LongRows* long_rows = nullptr;
 };
 
 }  // namespace ecsd::commands

@@ -2,12 +2,71 @@
 
 #include "actions.hpp"
 #include "failure.hpp"
+#include "long_reply.hpp"
 #include "references.hpp"
 #include "row_writer.hpp"
 #include "state_hash.hpp"
 #include "targets.hpp"
 
 namespace ecsd::commands {
+namespace {
+
+/// Takes a query's matches, and either writes them or leaves them for a `LongReply`.
+class QueryRows {
+public:
+    QueryRows(Context& context, const Selection& selection)
+        : context_(context),
+          selection_(selection),
+          writer_(context.world, selection, context.now, context.reply),
+          holds_back_(context.long_rows != nullptr && writer_.fixed_rows_per_part() > 0) {}
+
+    void add(const world::Run& run) {
+        if (held_.size() == LongReply::most_runs) {
+            write_held();
+        }
+        if (!holds_back_) {
+            writer_.add(run);
+        } else if (run.count > 0) {
+            held_.push_back(run);
+        }
+    }
+
+    /// False if there were no rows.
+    bool finish(std::size_t count) {
+        const auto per_frame = writer_.fixed_rows_per_part();
+        if (!holds_back_ || count < LongReply::least_frames * per_frame) {
+            write_held();
+            return writer_.finish();
+        }
+        LongRows& rows = *context_.long_rows;
+        rows.selection = selection_;
+        for (; count > 0; count -= std::min(count, per_frame)) {
+            rows.room.push_back(
+                context_.reply.set_aside(writer_.fixed_bytes(std::min(count, per_frame))));
+        }
+        rows.runs = std::move(held_);
+        rows.now = context_.now;
+        rows.per_frame = per_frame;
+        return true;
+    }
+
+private:
+    void write_held() {
+        for (const auto& run : held_) {
+            writer_.add(run);
+        }
+        held_.clear();
+        holds_back_ = false;
+    }
+
+    Context& context_;
+    const Selection& selection_;
+    RowWriter writer_;
+    bool holds_back_;
+    std::vector<world::Run> held_;
+};
+
+}  // namespace
 
 Result<void> run(Context& context, const wire::Get& command) {
     const auto selection = Selection::read(context, command.selection());
@@ -40,7 +99,7 @@ Result<void> run(Context& context, const wire::Query& command) {
     const auto limit = static_cast<std::uint64_t>(command.limit());
     auto to_pass = command.offset();
     std::uint64_t count = 0;
-    RowWriter rows(context.world, *selection, context.now, context.reply);
+    QueryRows rows(context, *selection);
     filter->for_each_run(context.work, [&](const world::Run& run) {
         const auto passed = static_cast<std::uint32_t>(std::min<std::uint64_t>(to_pass, run.count));
         const auto taken =
@@ -52,7 +111,7 @@ Result<void> run(Context& context, const wire::Query& command) {
         }
         return count < limit;
     });
-    if (!rows.finish()) {
+    if (!rows.finish(only_counts ? 0 : count)) {
         context.reply.add(count);
     }
     return {};

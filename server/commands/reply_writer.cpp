@@ -44,6 +44,12 @@ FrameBuilder& ReplyWriter::prepare(std::size_t bytes) {
     return frame_;
 }
 
+Frame ReplyWriter::set_aside(std::size_t bytes) {
+    const auto room = with_envelope(bytes);
+    bytes_.spend(room);
+    return {room, memory_};
+}
+
 void ReplyWriter::add(std::uint64_t count) {
     prepare(0);
     add(count, wire::Output::NONE, {});
@@ -61,12 +67,12 @@ void ReplyWriter::finish_frame(std::uint64_t sequence, bool more) {
     results_.clear();
 }
 
-Frames ReplyWriter::finish(Sequence sequence) {
+Frames ReplyWriter::finish(Sequence sequence, bool more) {
     for (const Frame& frame : frames_) {
         overwrite(frame.message().body_as_Reply(), wire::Reply::VT_SEQUENCE,
                   static_cast<std::uint64_t>(sequence));
     }
-    finish_frame(static_cast<std::uint64_t>(sequence), false);
+    finish_frame(static_cast<std::uint64_t>(sequence), more);
     return std::move(frames_);
 }
 

@@ -22,6 +22,8 @@ class RowSink {
 public:
     /// Large results are cut into parts of about this size. A frame then fills a 256 KiB block.
     static constexpr std::size_t part_bytes = 248 * kibibyte;
+    /// A column's table, and the alignment of its data.
+    static constexpr std::size_t column_overhead_bytes = 160;
 
     virtual ~RowSink() = default;
 
@@ -35,13 +37,13 @@ protected:
     static std::size_t with_envelope(std::size_t bytes);
 };
 
-/// Builds a whole reply before any of it is sent, which is why it shows one moment however slowly
-/// it is read.
+/// Builds frames before any of them is sent, which is why they show one moment however slowly
+/// they are read.
 class ReplyWriter final : public RowSink {
 public:
     /// The frames' memory is charged to `bytes`.
     ReplyWriter(std::uint64_t number, std::pmr::memory_resource* memory, world::Budget bytes)
-        : number_(number), frame_(memory), bytes_(bytes) {}
+        : number_(number), memory_(memory), frame_(memory), bytes_(bytes) {}
 
     void begin_command(std::uint32_t index) noexcept { command_ = index; }
     std::uint32_t command() const noexcept { return command_; }
@@ -62,7 +64,11 @@ public:
     /// Marks the reply as the answer to a retry of what was applied before.
     void set_recalled() noexcept { recalled_ = true; }
 
-    Frames finish(Sequence sequence);
+    /// Charges for a part that will be written later, and gives a block of its size.
+    Frame set_aside(std::size_t bytes);
+
+    /// With `more`, another writer goes on with the reply.
+    Frames finish(Sequence sequence, bool more = false);
 
 private:
     void add(std::uint64_t count, wire::Output type, flatbuffers::Offset<void> output);
@@ -71,6 +77,7 @@ private:
     std::uint64_t number_;
     std::uint32_t command_ = 0;
     bool recalled_ = false;
+    std::pmr::memory_resource* memory_;
     FrameBuilder frame_;
     world::Budget bytes_;
     SmallList<flatbuffers::Offset<wire::Result>, 8> results_;

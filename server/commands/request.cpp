@@ -1,5 +1,7 @@
 #include "request.hpp"
 
+#include <algorithm>
+
 #include "history.hpp"
 #include "text.hpp"
 
@@ -37,6 +39,14 @@ Result<void> Request::check(const Limits& limits, std::string_view server_featur
                        in_quotes(note));
     }
     return {};
+}
+
+bool Request::has_writes() const {
+    return std::ranges::any_of(frames, [](const Frame& frame) {
+        const auto& commands = elements(frame.message().body_as_Request()->commands());
+        return std::any_of(commands.begin(), commands.end(),
+                           [](const wire::Command* command) { return is_write(*command); });
+    });
 }
 
 const wire::Command* Request::history_command() const {

@@ -25,6 +25,8 @@ struct Request {
     std::uint64_t connection = 0;
     /// The moment that the client had seen, if it resumed.
     std::optional<Sequence> resumed_at;
+    /// The caller can send an `Outcome::long_reply`.
+    bool takes_long_reply = false;
 
     const wire::Request& last() const { return *frames.back().message().body_as_Request(); }
 
@@ -50,6 +52,8 @@ struct Request {
 
     /// Checks its features, its note and the number of its commands.
     Result<void> check(const Limits& limits, std::string_view server_feature) const;
+
+    bool has_writes() const;
 
     /// Its command, if it has just one and that is about history.
     const wire::Command* history_command() const;

@@ -12,9 +12,6 @@ namespace {
 using world::index_of;
 using world::Run;
 
-/// A column's table, and the alignment of its data.
-constexpr std::size_t column_overhead_bytes = 160;
-
 /// Unlike rows share a part until filler makes their other components this many times larger.
 constexpr std::size_t max_filler_factor = 4;
 
@@ -54,7 +51,7 @@ std::size_t RowWriter::cell_bytes(ComponentId component) const noexcept {
 }
 
 void RowWriter::add(Run run) {
-    if (run.count > 0 && part_.rows + run.count < fixed_rows_per_part_) {
+    if (run.count > 0 && part_.rows + run.count <= fixed_rows_per_part_) {
         runs_.push_back(run);
         part_.rows += run.count;
         return;
@@ -94,7 +91,7 @@ void RowWriter::add(std::span<const Entity> entities) {
     while (!entities.empty()) {
         const auto run = world_.first_run(entities);
         if (run.count >= ScatteredRows::shortest_run ||
-            part_.rows + std::min(entities.size(), ScatteredRows::most) >= fixed_rows_per_part_) {
+            part_.rows + std::min(entities.size(), ScatteredRows::most) > fixed_rows_per_part_) {
             add(run);
             entities = entities.subspan(run.count);
             continue;
@@ -193,7 +190,7 @@ void RowWriter::write_part() {
         [&](std::size_t id) { components.push_back(static_cast<ComponentId>(id)); });
     const auto bytes = part_.rows * (selected_row_bytes_ + part_.other_row_bytes) +
                        part_.name_bytes + part_.content_bytes +
-                       (components.size() + 2) * column_overhead_bytes;
+                       (components.size() + 2) * RowSink::column_overhead_bytes;
 
     RowEncoder encoder(world_, selection_, runs_, handles_, part_.rows, sink_.prepare(bytes));
     sink_.add_rows(part_.rows, encoder.encode(components, part_.name_bytes, now_));
@@ -236,7 +233,7 @@ void write_popped(ReplyWriter& reply, wire::ComponentRef component,
     const auto row_bytes = sizeof(Entity) + sizeof(std::uint32_t) + each;
     for (std::size_t done = 0; done < entities.size();) {
         const auto rows = std::min(entities.size() - done, RowSink::part_bytes / row_bytes + 1);
-        auto& frame = reply.prepare(rows * row_bytes + 2 * column_overhead_bytes);
+        auto& frame = reply.prepare(rows * row_bytes + 2 * RowSink::column_overhead_bytes);
         std::byte* out = nullptr;
         const auto data = frame.add_vector(rows * each, 1, frame_alignment, out);
         std::ranges::copy(elements.subspan(done * each, rows * each), out);

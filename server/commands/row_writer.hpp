@@ -29,6 +29,13 @@ public:
     /// False if there were no rows, and so no part.
     bool finish();
 
+    /// If all rows take the same room: how many make one part, and what some take. Otherwise 0.
+    std::size_t fixed_rows_per_part() const noexcept { return fixed_rows_per_part_; }
+    std::size_t fixed_bytes(std::size_t rows) const noexcept {
+        return rows * selected_row_bytes_ +
+               (selection_.components.size() + 2) * RowSink::column_overhead_bytes;
+    }
+
 private:
     std::uint32_t alike_rows(const world::Run& run) const noexcept;
     void admit_others(const world::Run& run);
@@ -47,7 +54,6 @@ private:
     /// The selected components of variable size.
     ComponentList variable_;
     std::vector<std::size_t> content_bytes_;
-    /// If all rows take the same room: how many fit a part. Otherwise 0.
     std::size_t fixed_rows_per_part_ = 0;
     bool wrote_any_ = false;
 

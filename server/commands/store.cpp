@@ -122,6 +122,10 @@ Outcome Store::execute(const Request& request, Host& host) {
         outcome.refusal = memory_.refusal(failed);
     }
     record_.clear();
+    if (outcome.long_reply) {
+        finish_long_reply();
+        long_reply_ = outcome.long_reply;
+    }
     if (outcome.refusal) {
         outcome.refusal->command = command;
         outcome.reply.clear();
@@ -140,6 +144,9 @@ Result<void> Store::attempt(const Request& request, std::optional<WorldTime> now
         if (*recalled) {
             return {};
         }
+    }
+    if (!long_reply_.expired() && request.has_writes()) {
+        finish_long_reply();
     }
     const auto survey = Survey::of(request, world(), limits_, memory_, command);
     ECSD_TRY(survey);
@@ -188,6 +195,8 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
                     .now = now.value_or(WorldTime{})};
     BitSet writes;
     auto commands_left = request.command_count();
+    LongRows long_rows;
+    context.long_rows = request.takes_long_reply && commands_left == 1 ? &long_rows : nullptr;
     ECSD_TRY(request.for_each_command(command, [&](const wire::Command& next) {
         if (is_write(next)) {
             writes.set(*command);
@@ -196,6 +205,11 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
         reply.begin_command(*command);
         return dispatch(context, host, next);
     }));
+    if (!long_rows.runs.empty()) {
+        outcome.long_reply = std::make_shared<LongReply>(world(), std::move(long_rows),
+                                                         origin.number, sequence(), reply_memory_);
+        return std::optional<std::size_t>{};
+    }
     if (!transaction.changed()) {
         outcome.reply = reply.finish(sequence());
         return std::optional<std::size_t>{};
@@ -210,6 +224,12 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
     ECSD_TRY(history_->append(next_after(sequence()), now,
                               record_.bytes().first(keeps_records ? record_.size() : 0)));
     return std::optional{results_start};
+}
+
+void Store::finish_long_reply() noexcept {
+    if (const auto reply = std::exchange(long_reply_, {}).lock()) {
+        reply->finish();
+    }
 }
 
 void Store::commit(world::Transaction& transaction, const Origin& origin,

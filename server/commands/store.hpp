@@ -12,6 +12,7 @@
 #include "context.hpp"
 #include "history.hpp"
 #include "limits.hpp"
+#include "long_reply.hpp"
 #include "operation.hpp"
 #include "receipts.hpp"
 #include "removals.hpp"
@@ -35,6 +36,8 @@ public:
 struct Outcome {
     /// The reply, whether or not it is a refusal.
     Frames reply;
+    /// If set, it gives the frames instead.
+    std::shared_ptr<LongReply> long_reply;
     std::optional<Error> refusal;
     BadHandles bad_handles;
 };
@@ -96,6 +99,8 @@ private:
     static constexpr world::Limits no_limits{UINT32_MAX, UINT32_MAX, UINT64_MAX, gibibyte};
 
     bool expire(WorldTime now);
+    /// Must come before every change to the world.
+    void finish_long_reply() noexcept;
     Result<void> attempt(const Request& request, std::optional<WorldTime> now, Host& host,
                          Outcome& outcome, std::optional<std::uint32_t>& command);
     /// All but the commit. Returns where the results start in the record, if the world changed.
@@ -121,6 +126,8 @@ private:
     Audience no_audience_;
     Audience* audience_ = &no_audience_;
     WorldTime no_expiry_before_{};
+    /// At most one still reads the world, so that a change waits for at most one copy.
+    std::weak_ptr<LongReply> long_reply_;
 
     // Kept between requests for their memory.
     ByteWriter record_;

@@ -31,6 +31,7 @@ bool Store::expire(WorldTime now) {
     if (const auto next = next_expiry(); !next || *next > now) {
         return false;
     }
+    finish_long_reply();
     bool is_done = false;
     try {
         const Origin origin{.client = server_name, .note = "expired"};

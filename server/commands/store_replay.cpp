@@ -6,21 +6,9 @@
 #include "store.hpp"
 
 namespace ecsd::commands {
-namespace {
-
-bool has_writes(const Request& request) {
-    bool found = false;
-    std::optional<std::uint32_t> index;
-    const auto visited = request.for_each_command(index, [&](const wire::Command& command) {
-        found = found || is_write(command);
-        return Result<void>{};
-    });
-    return visited && found;
-}
-
-}  // namespace
 
 void Store::reset(Sequence sequence) {
+    finish_long_reply();
     state_ = std::make_unique<State>(world_memory_, memory_, sequence);
     audience_->world_replaced();
 }
@@ -44,6 +32,7 @@ Result<void> Store::apply_all(ByteReader& in, world::Transaction& transaction) {
 Result<void> Store::replay(std::span<const std::byte> record) {
     ByteReader in(record);
     const auto origin = Origin::read(in);
+    finish_long_reply();
     world::Transaction transaction(state_->world, no_limits, audience_->begin());
     ECSD_TRY(apply_all(in, transaction));
     commit(transaction, origin, in.rest());
@@ -53,6 +42,7 @@ Result<void> Store::replay(std::span<const std::byte> record) {
 
 Result<void> Store::load(std::span<const std::byte> operations) {
     ByteReader in(operations);
+    finish_long_reply();
     world::Transaction transaction(state_->world, no_limits);
     ECSD_TRY(apply_all(in, transaction));
     transaction.commit();
@@ -81,7 +71,7 @@ Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
         }
         return true;
     }
-    if (verdict == Receipts::Verdict::still_to_run || !has_writes(request)) {
+    if (verdict == Receipts::Verdict::still_to_run || !request.has_writes()) {
         return false;
     }
     if (verdict == Receipts::Verdict::overtaken) {

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <deque>
+#include <iterator>
+#include <memory>
 #include <span>
 
 #include "frame.hpp"
 #include "history.hpp"
+#include "long_reply.hpp"
 #include "memory_limit.hpp"
 #include "protocol_limits.hpp"
 
@@ -24,17 +28,28 @@ public:
 
     bool empty() const noexcept { return frames_.empty(); }
     bool is_full() const noexcept {
-        return memory_bytes_ >= high_water_bytes ||
+        return memory_bytes_ >= high_water_bytes || long_reply_ ||
                (!empty() && limit_ != nullptr && limit_->is_strained());
     }
-    std::size_t memory_bytes() const noexcept { return memory_bytes_; }
+    std::size_t memory_bytes() const noexcept {
+        return memory_bytes_ + (long_reply_ ? long_reply_->memory_bytes() : 0);
+    }
 
     bool has_ready() const { return !empty() && frames_.front().ticket <= history_.released(); }
     bool has_held() const { return !empty() && frames_.back().ticket > history_.released(); }
 
     void push(Frame frame) {
-        frames_.push_back({std::move(frame), history_.awaited()});
-        memory_bytes_ += frames_.back().frame.capacity();
+        add(long_reply_ ? behind_ : frames_, {std::move(frame), history_.awaited()});
+    }
+
+    /// It keeps the outbox full until its last frame has been written.
+    void push(std::shared_ptr<commands::LongReply> reply) {
+        while (long_reply_) {
+            write_next();
+        }
+        long_reply_ = std::move(reply);
+        long_ticket_ = history_.awaited();
+        consume(0);
     }
 
     /// Calls `visit(bytes)` for up to `most` pieces that are ready. They last until `consume`.
@@ -47,11 +62,14 @@ public:
         }
     }
 
-    void consume(std::size_t bytes) noexcept {
+    void consume(std::size_t bytes) {
         for (sent_ += bytes; !frames_.empty() && sent_ >= frames_.front().frame.size();) {
             sent_ -= frames_.front().frame.size();
             memory_bytes_ -= frames_.front().frame.capacity();
             frames_.pop_front();
+        }
+        while (long_reply_ && frames_.size() < long_frames_ahead) {
+            write_next();
         }
     }
 
@@ -61,9 +79,29 @@ private:
         commands::Ticket ticket;
     };
 
+    /// Few, so that they are still in the cache when they are sent.
+    static constexpr std::size_t long_frames_ahead = 2;
+
+    void add(std::deque<Entry>& queue, Entry entry) {
+        memory_bytes_ += queue.emplace_back(std::move(entry)).frame.capacity();
+    }
+
+    void write_next() {
+        add(frames_, {long_reply_->next(), long_ticket_});
+        if (long_reply_->is_done()) {
+            long_reply_.reset();
+            std::ranges::move(behind_, std::back_inserter(frames_));
+            behind_.clear();
+        }
+    }
+
     const commands::History& history_;
     const memory::MemoryLimit* limit_;
     std::deque<Entry> frames_;
+    /// Its frames follow those, and are followed by `behind_`.
+    std::shared_ptr<commands::LongReply> long_reply_;
+    commands::Ticket long_ticket_{};
+    std::deque<Entry> behind_;
     /// Of the first frame.
     std::size_t sent_ = 0;
     std::size_t memory_bytes_ = 0;

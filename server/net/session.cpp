@@ -213,8 +213,14 @@ void Session::check_staging_progress() {
 void Session::execute() {
     const bool is_reader = peer_.rights != Rights::full;
     const Id id = is_reader ? service_.readers_id : peer_.id;
-    const commands::Request request{staged_,       peer_.name,       service_.reply_room(), id,
-                                    peer_.address, peer_.connection, peer_.resumed_at};
+    const commands::Request request{.frames = staged_,
+                                    .client_name = peer_.name,
+                                    .reply_room = service_.reply_room(),
+                                    .client_id = id,
+                                    .address = peer_.address,
+                                    .connection = peer_.connection,
+                                    .resumed_at = peer_.resumed_at,
+                                    .takes_long_reply = true};
     if (is_reader) {
         if (const auto allowed = check_only_reads(request); !allowed) {
             refuse(request.last().number(), allowed.error());
@@ -232,6 +238,9 @@ void Session::execute() {
     log_stream_.settle(outcome, now);
     for (Frame& frame : outcome.reply) {
         outbox_.push(std::move(frame));
+    }
+    if (outcome.long_reply) {
+        outbox_.push(std::move(outcome.long_reply));
     }
     account(outcome);
     watch_stream_.settle(outcome);

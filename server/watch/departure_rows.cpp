@@ -33,12 +33,12 @@ public:
     }
 
     void flush() {
-        constexpr std::size_t column_overhead_bytes = 160;
         if (entities_.empty()) {
             return;
         }
         const auto width = entries_.size() / entities_.size();
-        FrameBuilder& frame = update_.prepare(bytes_ + (width + 1) * column_overhead_bytes);
+        FrameBuilder& frame =
+            update_.prepare(bytes_ + (width + 1) * commands::RowSink::column_overhead_bytes);
         std::vector<flatbuffers::Offset<wire::Column>> columns;
         flatbuffers::Offset<wire::Strings> names;
         for (std::size_t place = 0; place < width; ++place) {
