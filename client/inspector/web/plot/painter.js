@@ -45,8 +45,10 @@ export class Painter {
    * @param {CanvasRenderingContext2D} context
    * @param {Camera} camera
    * @param {ReturnType<typeof readPalette>} palette
+   * @param {number} stride One in this many dots and trails is drawn.
    */
-  constructor(context, camera, palette) {
+  constructor(context, camera, palette, stride) {
+    this.stride = stride;
     this.context = context;
     this.camera = camera;
     this.palette = palette;
@@ -83,7 +85,7 @@ export class Painter {
     const { context, camera } = this;
     const paths = header.series.map(() => Array.from({ length: fadeSteps }, () => new Path2D()));
     for (let at = 0, start = 0; at < owners.length; start += owners[at + 3], at += ownerWords) {
-      if (only >= 0 && at !== only * ownerWords) continue;
+      if (only >= 0 ? at !== only * ownerWords : (at / ownerWords) % this.stride !== 0) continue;
       const segments = owners[at + 3] - 1;
       paths[owners[at + 2]].forEach((path, step) => {
         const first = start + Math.floor((segments * step) / fadeSteps);
@@ -118,7 +120,7 @@ export class Painter {
     context.globalAlpha = round ? 1 : 0.6;
     for (let series = 0; series <= header.series.length; series++) {
       context.fillStyle = header.series[series]?.count ? palette.series[series] : palette.plain;
-      for (let i = 0; i < header.dots; i++) {
+      for (let i = 0; i < header.dots; i += this.stride) {
         if (owners[i * ownerWords + 2] !== series) continue;
         const x = camera.toX(dots[2 * i]);
         const y = camera.toY(dots[2 * i + 1]);

@@ -17,8 +17,10 @@ import { Scene } from "./scene.js";
 /** @import {Box} from "./camera.js" */
 
 const pickPixels = 12;
-/** After a pan or zoom of a crowded plot, until it asks for what is now in view. */
-const settleMs = 150;
+/** After a pan or zoom, until all is drawn, and a crowded plot asks for what is now in view. */
+const settleMs = 200;
+/** Until then about this many points are drawn, so that the plot keeps up with the pointer. */
+const pointsWhileMoving = 20_000;
 
 class Plot {
   #canvas = typed("canvas", HTMLCanvasElement);
@@ -56,7 +58,7 @@ class Plot {
     watchView(["entity"], () => this.#redraw());
     watchView(["box"], () => {
       clearTimeout(this.#settling);
-      if (this.#scene?.header.crowded) this.#settling = setTimeout(this.#refresh, settleMs);
+      this.#settling = setTimeout(() => this.#settle(), settleMs);
       this.#redraw();
     });
     theme.watch(() => {
@@ -85,6 +87,12 @@ class Plot {
       },
       hover: (left, top) => (this.#canvas.style.cursor = this.#pick(left, top) ? "pointer" : ""),
     });
+  }
+
+  #settle() {
+    this.#settling = 0;
+    if (this.#scene?.header.crowded) this.#refresh();
+    this.#redraw();
   }
 
   #offerAxes() {
@@ -186,7 +194,9 @@ class Plot {
     }
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.clearRect(0, 0, camera.width, camera.height);
-    const painter = new Painter(context, camera, this.#palette);
+    const { dots = 0, points = 0 } = this.#scene?.header ?? {};
+    const stride = this.#settling ? Math.ceil((dots + points + 1) / pointsWhileMoving) : 1;
+    const painter = new Painter(context, camera, this.#palette, stride);
     painter.grid();
     if (!this.#scene) return;
     painter.trails(this.#scene);
