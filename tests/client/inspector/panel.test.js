@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import { column, enter, eventually, field, holds, inspect, shows } from "./support/page.js";
-import { startWorld } from "./support/programs.js";
+import { startWorld, temporaryFolder } from "./support/programs.js";
 
 test("every kind of component is edited in place, and 64-bit integers stay exact", async (t) => {
   const world = await startWorld(t);
@@ -107,6 +109,22 @@ test("an edit outlasts live updates, and a refused one changes nothing", async (
   page.once("dialog", (dialog) => dialog.accept());
   await page.getByRole("button", { name: "Despawn" }).click();
   await eventually(() => column(page, "name"), ["hero"]);
+});
+
+test("the entity follows a migration, and a huge value is left out", async (t) => {
+  const world = await startWorld(t);
+  const file = join(temporaryFolder(), "mood.fbs");
+  writeFileSync(file, "struct Mood { joy: int; }");
+  await world.ctl("define", file);
+  await world.add([{ name: "hero", components: { Mood: { joy: 3 }, Label: "x".repeat(2 << 20) } }]);
+  const page = await inspect(t, world, "view=table&entity=hero");
+  await shows(page, ".card[aria-label=Label]", /2 MiB: too large/);
+  await shows(page, "#grid-rows", /\(large\)/);
+
+  writeFileSync(file, "struct Mood { fear: double; joy: long; }");
+  await world.ctl("define", "--migrate", file);
+  await enter(page, "Mood.fear", "2.5");
+  await eventually(() => column(page, "number"), ["2.500", "3"]);
 });
 
 test("a handle is a link until its entity goes, and is then shown as stale", async (t) => {

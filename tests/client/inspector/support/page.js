@@ -8,13 +8,19 @@ import { startInspector } from "./programs.js";
 /** Only a failing test waits this long. */
 const patienceMs = 45_000;
 
-let launched;
-after(async () => (await launched)?.close());
+/** A window is slow to open, so tests share one. Their ports differ, and so does their storage. */
+let shared;
+const openWindow = async () =>
+  (await launchBrowser()).newContext({ viewport: { width: 1200, height: 800 } });
+after(async () => (await shared)?.browser().close());
 
 /** Fails the test if the page throws, or breaks its content security policy. */
 export async function openUrl(t, url, options) {
-  const browser = await (launched ??= launchBrowser());
-  const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, ...options });
+  const context = await (shared ??= openWindow());
+  // With its last tab, the window would close.
+  if (context.pages().length === 0) await context.newPage();
+  const page = await context.newPage();
+  await page.emulateMedia({ colorScheme: options?.colorScheme ?? "light" });
   page.setDefaultTimeout(patienceMs);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
