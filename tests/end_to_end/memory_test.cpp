@@ -98,7 +98,7 @@ struct CappedWorld {
 
     void refuses(const model::Request& request) {
         const auto before = admin.world_hash();
-        check_error(run(request), "Reply", "LimitExceeded", "--max-memory");
+        check_error(run(request), "Reply", "LimitExceeded", "(--max-memory)");
         CHECK(admin.world_hash() == before);
     }
 
@@ -233,11 +233,11 @@ TEST_CASE("undo and replies cannot pass the reserve") {
     for (int i = 0; i < 12; ++i) {
         importer.send(part);
     }
-    check_error(importer.receive(), "Reply", "LimitExceeded", "--max-memory");
+    check_error(importer.receive(), "Reply", "LimitExceeded", "(--max-memory)");
 
     RawClient greedy(world.unix_address, "greedy");
     greedy.send(size_prefix(16 * mebibyte) + std::string(4 * mebibyte, '\0'));
-    check_error(greedy.receive(), "Error", "LimitExceeded", "--max-memory");
+    check_error(greedy.receive(), "Error", "LimitExceeded", "(--max-memory)");
 }
 
 TEST_CASE("readers that stall use up the reserve, and small requests and despawns go on") {
@@ -248,7 +248,7 @@ TEST_CASE("readers that stall use up the reserve, and small requests and despawn
         stalled.emplace_back(world.unix_address, name).send(CappedWorld::encoded({everything()}));
         wait_until([&] { return world.admin.statistics().clients.at(name).requests == 1; });
     }
-    check_error(stalled.back().receive(), "Reply", "LimitExceeded", "--max-memory");
+    check_error(stalled.back().receive(), "Reply", "LimitExceeded", "(--max-memory)");
     const auto held = world.admin.statistics();
     CHECK(held.memory_bytes > limit_bytes * 3 / 2);
     CHECK(held.memory_bytes < limit_bytes * 5 / 2);
@@ -296,7 +296,7 @@ TEST_CASE("a directory opens under limits that its world is over, and the world 
     CHECK(client.world_hash() == hash);
     CHECK(run(everything()).handles.size() == full.entities);
     check_error(run(model::Set{Filter{}, {uniform(heat, Bytes(64))}}), "Reply", "LimitExceeded",
-                "--max-memory");
+                "(--max-memory)");
     CHECK(run(model::Trim{model::Names{"a rather long name"}, queue, {1000}}).error == "");
     CHECK(run(model::Despawn{Filter{}}).error == "");
     CHECK(run(numbered(10)).error == "");
