@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cfloat>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -33,7 +34,7 @@ template <bool IsMin, class T>
     const auto a = std::bit_cast<Bits<T>>(left);
     const auto b = std::bit_cast<Bits<T>>(right);
     const auto mask = [](bool is_set) { return Bits<T>{0} - Bits<T>{is_set}; };
-    const auto takes_right = mask(IsMin ? right < left : right > left) | mask(left != left);
+    const auto takes_right = mask(IsMin ? right < left : right > left) | mask(std::isnan(left));
     const auto chosen = (b & takes_right) | (a & ~takes_right);
     const auto equal = mask(left == right);
     return std::bit_cast<T>(IsMin ? chosen | (b & equal) : chosen & (b | ~equal));
@@ -90,13 +91,15 @@ template <class To, class T>
     if constexpr (std::is_floating_point_v<To>) {
         constexpr auto nan = static_cast<Bits<To>>(sizeof(To) == 4 ? 0x7FC0'0000 : 0x7FF8ULL << 48);
         const auto rounded = static_cast<To>(value);
-        return rounded == rounded ? rounded : std::bit_cast<To>(nan);
+        return std::isnan(rounded) ? std::bit_cast<To>(nan) : rounded;
     } else if constexpr (std::is_floating_point_v<T>) {
         // A 64-bit `most` rounds up to a power of two, which is the first value that does not fit.
         if (value >= static_cast<T>(most)) {
             return most;
         }
-        return value > static_cast<T>(least) ? static_cast<To>(value) : value == value ? least : 0;
+        return value > static_cast<T>(least) ? static_cast<To>(value)
+               : std::isnan(value)           ? 0
+                                             : least;
     } else {
         constexpr T bound = sizeof(To) < sizeof(T) ? static_cast<T>(most) : T{INT64_MAX};
         return static_cast<To>(std::clamp<T>(value, least, bound));

@@ -202,14 +202,15 @@ TEST_CASE("a fixed series of updates leads to a pinned hash") {
     TestStore world;
     world.answer(Define{components});
     world.answer(spawn);
-    for (const char* text :
-         {"P.x += V.x * 0.016; P.y += V.y * 0.016; P.z += V.z * 0.016",
-          "V.x = max(min(V.x, P.x), -P.x) / 3; V.y = max(min(V.y, P.y), -P.y) / 3;"
-          "V.z = max(min(V.z, P.z), -P.z) / 3",
-          "N.f32 = P.x * P.y - P.z * N.f32; V.y *= 1e-40",
-          "N.f64 = N.f64 * N.u64 + N.i64 / 7 - V.y; P.z = N.f64 / N.u32",
-          "N.i8 = N.i32 / N.u16 / 300; N.u8 = N.u8 * N.i16 / 9000; N.u16 = N.f32 * N.u8",
-          "N.i64 = N.i64 * N.i32 / N.u32 - N.u64 / 3; N.u64 *= 1.7; N.i32 -= N.u32 * 0.9"}) {
+    const char* clamp =
+        "V.x = max(min(V.x, P.x), -P.x) / 3; V.y = max(min(V.y, P.y), -P.y) / 3;"
+        "V.z = max(min(V.z, P.z), -P.z) / 3";
+    for (const char* text : std::initializer_list<const char*>{
+             "P.x += V.x * 0.016; P.y += V.y * 0.016; P.z += V.z * 0.016", clamp,
+             "N.f32 = P.x * P.y - P.z * N.f32; V.y *= 1e-40",
+             "N.f64 = N.f64 * N.u64 + N.i64 / 7 - V.y; P.z = N.f64 / N.u32",
+             "N.i8 = N.i32 / N.u16 / 300; N.u8 = N.u8 * N.i16 / 9000; N.u16 = N.f32 * N.u8",
+             "N.i64 = N.i64 * N.i32 / N.u32 - N.u64 / 3; N.u64 *= 1.7; N.i32 -= N.u32 * 0.9"}) {
         REQUIRE(world.answer(Update{Filter{}, text}).count == count);
     }
     CHECK(world.answer(Hash{}).hash == "28d3892ac493402291b9141370f34567");
