@@ -98,7 +98,7 @@ template <class To, class T>
             return most;
         }
         return value > static_cast<T>(least) ? static_cast<To>(value)
-               : std::isnan(value)           ? 0
+               : std::isnan(value)           ? To{0}
                                              : least;
     } else {
         constexpr T bound = sizeof(To) < sizeof(T) ? static_cast<T>(most) : T{INT64_MAX};
