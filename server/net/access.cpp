@@ -34,7 +34,8 @@ Result<Rights> rights_for(const Tokens& tokens, std::string_view offered) {
         return Rights::full;
     }
     if (offered.empty()) {
-        return failure(ErrorCode::access_denied, "this server needs a token");
+        return failure(ErrorCode::access_denied,
+                       "this server needs a token, which clients find in ECSD_TOKEN");
     }
     const bool is_full = tokens_match(offered, tokens.full);
     const bool is_read_only = tokens_match(offered, tokens.read_only);
