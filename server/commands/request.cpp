@@ -1,7 +1,5 @@
 #include "request.hpp"
 
-#include <algorithm>
-
 #include "history.hpp"
 #include "text.hpp"
 
@@ -42,11 +40,14 @@ Result<void> Request::check(const Limits& limits, std::string_view server_featur
 }
 
 bool Request::has_writes() const {
-    return std::ranges::any_of(frames, [](const Frame& frame) {
-        const auto& commands = elements(frame.message().body_as_Request()->commands());
-        return std::any_of(commands.begin(), commands.end(),
-                           [](const wire::Command* command) { return is_write(*command); });
-    });
+    for (const Frame& frame : frames) {
+        for (const auto* command : elements(frame.message().body_as_Request()->commands())) {
+            if (is_write(*command)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 const wire::Command* Request::history_command() const {
