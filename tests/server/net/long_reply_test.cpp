@@ -41,7 +41,7 @@ struct SlowReader {
 };
 
 TEST_CASE_METHOD(SlowReader, "a long reply shows its moment whatever happens while it is read") {
-    CHECK(fixture.buffers.used_bytes() > entities * 2 * sizeof(std::uint64_t));
+    CHECK(fixture.buffers.used_bytes() > 2 * sizeof(std::uint64_t) * entities);
     SECTION("nothing") {}
     SECTION("a write") {
         CHECK(ask(writer, counter.set_all(8)).code.empty());

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <map>
 #include <numeric>
 
 #include "interval_sweep.hpp"
@@ -93,9 +94,12 @@ TEST_CASE("scattered writes keep the last value of each entity, and roll back to
     {
         Transaction transaction(test.world, test.limits);
         transaction.set(targets, std::array{numbers(T::number, values)});
-        for (const Entity entity : targets) {
-            const auto last = targets.rend() - std::find(targets.rbegin(), targets.rend(), entity);
-            REQUIRE(load<std::int64_t>(test.world.cell(entity.slot, T::number)) == last);
+        std::map<std::uint32_t, std::uint64_t> last;
+        for (std::size_t i = 0; i < targets.size(); ++i) {
+            last[targets[i].slot] = values[i];
+        }
+        for (const auto& [slot, value] : last) {
+            REQUIRE(load<std::uint64_t>(test.world.cell(slot, T::number)) == value);
         }
     }
     CHECK(state_hash(test.world) == before);

@@ -23,7 +23,7 @@ public:
             enum Side : short { Left = -1, Right = 1 }
             enum Mode : ubyte (bit_flags) { Read, Write }
             struct Point { x: float; y: long; }
-            struct Line { ends: [Point:2]; mode: Mode; side: Side; modes: [Mode:1]; })";
+            struct Line { ends: [Point:2]; mode: Mode; modes: [Mode:1]; })";
         out += fmt::format("union Any {{ {}, Alias: {} = 9, Point, Word: string }}\n", any_table(),
                            any_table());
         for (std::size_t i = 0; i < table_count; ++i) {
