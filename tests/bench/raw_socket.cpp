@@ -1,5 +1,6 @@
 #include "raw_socket.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include <netinet/in.h>
@@ -39,12 +40,16 @@ RawSocket::RawSocket(std::uint16_t port) {
 void RawSocket::send(std::string_view bytes) const {
     while (!bytes.empty()) {
         bytes.remove_prefix(
-            checked(::send(socket_.number, bytes.data(), bytes.size(), MSG_NOSIGNAL), "send"));
+            checked(::send(socket_.number, bytes.data(),
+                           std::min(bytes.size(), most_bytes_per_call), MSG_NOSIGNAL),
+                    "send"));
     }
 }
 
 std::size_t RawSocket::receive(std::span<char> space) const {
-    const auto count = checked(::recv(socket_.number, space.data(), space.size(), 0), "recv");
+    const auto count = checked(
+        ::recv(socket_.number, space.data(), std::min(space.size(), most_bytes_per_call), 0),
+        "recv");
     if (count == 0) {
         throw std::runtime_error("a server closed its connection");
     }

@@ -9,6 +9,9 @@
 
 namespace bench {
 
+/// Sockets move bulk data faster in pieces of this size than in one call.
+inline constexpr std::size_t most_bytes_per_call = 262'144;
+
 /// Throws if a system call has failed.
 template <class Number>
 Number checked(Number result, const char* call) {

@@ -26,9 +26,10 @@ namespace {
 constexpr std::size_t least_input_bytes = std::size_t{1} << 20U;
 
 template <class T>
-void write_all(int descriptor, std::span<T> items) {
+void write_all(int descriptor, std::span<T> items, std::size_t most = most_bytes_per_call) {
     for (auto bytes = std::as_bytes(items); !bytes.empty();) {
-        bytes = bytes.subspan(checked(::write(descriptor, bytes.data(), bytes.size()), "write"));
+        bytes = bytes.subspan(
+            checked(::write(descriptor, bytes.data(), std::min(bytes.size(), most)), "write"));
     }
 }
 
@@ -87,8 +88,10 @@ private:
         if (input.used == input.storage.size()) {
             input.storage.resize(2 * input.used);
         }
-        const auto count =
-            ::read(socket, input.storage.data() + input.used, input.storage.size() - input.used);
+        // With a journal it takes all that has come, so that one sync covers more.
+        const auto count = ::read(socket, input.storage.data() + input.used,
+                                  std::min(input.storage.size() - input.used,
+                                           journal_ < 0 ? most_bytes_per_call : SIZE_MAX));
         if (count <= 0) {
             ::close(socket);
             inputs_.erase(socket);
@@ -117,7 +120,7 @@ private:
             taken += header.request_bytes();
         }
         if (changed && journal_ >= 0) {
-            write_all(journal_, input.first(taken));
+            write_all(journal_, input.first(taken), taken);
             checked(::fdatasync(journal_), "fdatasync");
         }
         write_all(socket, std::span(output_.storage).first(output_.used));
