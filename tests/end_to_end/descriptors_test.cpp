@@ -24,8 +24,8 @@ TEST_CASE("clients cannot take the descriptors that segments, snapshots and back
     // A backup holds every file open, and each snapshot adds two.
     const auto commands = bare_commands();
     const auto write_and_snapshot = [&] {
-        CHECK(world.admin.call({world.counter.spawn(1)}).error == "");
-        CHECK(world.admin.call({commands.at("Snapshot")}).error == "");
+        CHECK(world.admin.call({world.counter.spawn(1)}).error.empty());
+        CHECK(world.admin.call({commands.at("Snapshot")}).error.empty());
     };
     int backups = 0;
     for (; world.admin.call({commands.at("Backup")}).code.empty(); ++backups) {
@@ -37,7 +37,7 @@ TEST_CASE("clients cannot take the descriptors that segments, snapshots and back
 
     crowd.clear();
     world.await_departure("tester");
-    CHECK(RawClient(world.tcp_address, "late").call({commands.at("Backup")}).error == "");
+    CHECK(RawClient(world.tcp_address, "late").call({commands.at("Backup")}).error.empty());
 }
 
 }  // namespace ecsd::test::descriptors_test

@@ -92,7 +92,7 @@ struct CappedWorld {
 
     Message succeed(const model::Request& request) {
         auto reply = run(request);
-        REQUIRE(reply.error == "");
+        REQUIRE(reply.error.empty());
         return reply;
     }
 
@@ -280,7 +280,7 @@ TEST_CASE("a directory opens under limits that its world is over, and the world 
             return {numbered(100, {uniform(label, Bytes(20'000, 'x'))})};
         });
         if (takes_snapshot) {
-            CHECK(wide.admin.call({bare_commands().at("Snapshot")}).error == "");
+            CHECK(wide.admin.call({bare_commands().at("Snapshot")}).error.empty());
         }
         hash = wide.admin.world_hash();
     }
@@ -297,9 +297,9 @@ TEST_CASE("a directory opens under limits that its world is over, and the world 
     CHECK(run(everything()).handles.size() == full.entities);
     check_error(run(model::Set{Filter{}, {uniform(heat, Bytes(64))}}), "Reply", "LimitExceeded",
                 "(--max-memory)");
-    CHECK(run(model::Trim{model::Names{"a rather long name"}, queue, {1000}}).error == "");
-    CHECK(run(model::Despawn{Filter{}}).error == "");
-    CHECK(run(numbered(10)).error == "");
+    CHECK(run(model::Trim{model::Names{"a rather long name"}, queue, {1000}}).error.empty());
+    CHECK(run(model::Despawn{Filter{}}).error.empty());
+    CHECK(run(numbered(10)).error.empty());
 }
 
 TEST_CASE("the default limit fits the process's own, and the log says so") {

@@ -97,6 +97,7 @@ TEST_CASE("the departures of all watches together are bounded, and the largest r
     const Watch small{.id = 0, .window = 1};
     watcher.run({small});
     std::vector<Handles> batches;
+    batches.reserve(10);
     for (int i = 0; i < 10; ++i) {
         batches.push_back(scene.writer.run({labelled(5, 10'000)}).entities());
     }
