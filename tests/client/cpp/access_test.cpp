@@ -38,8 +38,8 @@ struct SecureDaemon {
 
     /// At the same address as before.
     void start(const std::string& wanted = token) {
-        std::vector<std::string> flags{"--listen",  address,        "--data",     data.path(),
-                                       "--sync",    "never",        "--tls-cert", certificate.chain,
+        std::vector<std::string> flags{"--listen",  address,        "--data",
+                                       data.path(), "--tls-cert",   certificate.chain,
                                        "--tls-key", certificate.key};
         daemon.emplace(flags, std::vector{"ECSD_TOKEN=" + wanted});
         address = daemon->next_address();

@@ -71,7 +71,7 @@ test("the server view has memory, tables, clients and their rates", async (t) =>
 
 test("a replay is scrubbed and stepped, and shows each request and its sender", async (t) => {
   const data = temporaryFolder();
-  const world = await startWorld(t, { flags: ["--data", data, "--sync", "never"] });
+  const world = await startWorld(t, { flags: ["--data", data] });
   await world.ctl("spawn", "--name", "hero", "Health.hp=10");
   await world.ctl("mark", "calm");
   await world.ctl("--as", "combat", "set", "hero", "Health.hp=3", "--note", "tick=7");

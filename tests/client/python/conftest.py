@@ -45,7 +45,7 @@ def connect(cleanup):
 @pytest.fixture
 def daemon(start, tmp_path):
     """Has the sample schema, a journal, and the smallest frames."""
-    daemon = start("--data", tmp_path / "world", "--sync", "never", "--max-frame-bytes", "256KiB")
+    daemon = start("--data", tmp_path / "world", "--max-frame-bytes", "256KiB")
     daemon.ctl("define", ROOT / "samples/trails.fbs")
     return daemon
 

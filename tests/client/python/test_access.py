@@ -57,7 +57,7 @@ def certificates(tmp_path_factory):
 @pytest.fixture
 def start_tls(start, certificates, tmp_path):
     def start_tls(name="good"):
-        flags = ["--data", tmp_path / name, "--sync", "never"]
+        flags = ["--data", tmp_path / name]
         flags += ["--token-file", write(tmp_path / "token", TOKEN)]
         flags += ["--tls-cert", certificates / f"{name}.pem"]
         flags += ["--tls-key", certificates / f"{name}.key"]
