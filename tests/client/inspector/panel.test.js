@@ -98,7 +98,8 @@ test("an edit outlasts live updates, and a refused one changes nothing", async (
   await holds(page, "Bag[9]", "109");
   await field(page, "Bag[9]").fill("7");
   await page.keyboard.press("Tab");
-  const edited = { "test.Health": { hp: 8, max: 9 }, "test.Bag": { items: items.with(9, "7") } };
+  const bag = { items: items.map((item, index) => (index === 9 ? "7" : item)) };
+  const edited = { "test.Health": { hp: 8, max: 9 }, "test.Bag": bag };
   await eventually(async () => (await world.get("hero")).components, edited);
 
   await enter(page, "ttl", "1h");
