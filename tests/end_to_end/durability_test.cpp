@@ -157,6 +157,8 @@ TEST_CASE("after a crash that lost writes old handles mean nothing and their hol
     const auto epoch = say_hello(first.address(), {}).welcome.position[0];
     RawClient client(first.address(), "writer");
     const auto counter = client.call({define_counter(), Counter{0, 1}.spawn(1)}).defined;
+    // Its reply did not wait for the disk, and this one does.
+    REQUIRE(client.call({bare_commands().at("Snapshot")}).code.empty());
 
     // A machine that fails loses what was not synced. A copy made now lacks the same.
     std::filesystem::create_directories(as_the_crash_left_it.path);
