@@ -66,7 +66,10 @@ test("another site's page can neither change the world nor read it", async (t) =
   const world = await startWorld(t);
   const { url } = await startInspector(t, world);
   const site = createServer((_, response) => response.end("another site")).listen(0, "127.0.0.1");
-  t.after(() => site.close().closeAllConnections());
+  t.after(() => {
+    site.close();
+    site.closeAllConnections();
+  });
   await once(site, "listening");
   const page = await openUrl(t, `http://127.0.0.1:${site.address().port}`);
   const wasRead = await page.evaluate(
