@@ -86,7 +86,7 @@ private:
             field.enumeration = enums_[from->enum_index()];
         }
         field.was = identifier(from->was());
-        return decode(from->initial(), field.init);
+        return decode(from->init_value(), field.init);
     }
 
     Result<void> decode(const wire::TableType& table, TableType& type) {

@@ -22,7 +22,7 @@ public:
             component.kind == ComponentKind::text || component.kind == ComponentKind::collection;
         const auto element = has_element ? encode(component.element) : Offset<wire::Field>{};
         const auto document =
-            component.document ? encode(*component.document) : Offset<wire::Document>{};
+            component.document ? encode(*component.document) : Offset<wire::DocumentType>{};
         const auto recipe = component.recipe ? encode(*component.recipe) : Offset<wire::Recipe>{};
         const auto name = builder_.CreateString(component.name);
         const auto short_name = unless_empty(component.short_name);
@@ -98,10 +98,11 @@ private:
         return wire::CreateTableType(builder_, encode(type.name), fields);
     }
 
-    Offset<wire::Document> encode(const DocumentType& document) {
+    Offset<wire::DocumentType> encode(const DocumentType& document) {
         const auto tables = each(document.tables);
         const auto unions = each(document.unions);
-        return wire::CreateDocument(builder_, tables, unions, unless_empty(document.identifier));
+        return wire::CreateDocumentType(builder_, tables, unions,
+                                        unless_empty(document.identifier));
     }
 
     Offset<wire::InitialValue> encode(const InitialValue& value) {

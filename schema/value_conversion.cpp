@@ -201,9 +201,9 @@ std::string ValueConversion::convert(std::span<const std::byte> source, std::byt
         std::array<std::uint8_t, ValueBatch::max_count> flags{};
         const std::span loses(flags.data(), std::min(flags.size(), count - start));
         convert(&source[start * size], target + start * to.size(), loses);
-        const auto loser = std::ranges::find(loses, 1);
-        if (loss.empty() && loser != loses.end()) {
-            const auto i = start + static_cast<std::size_t>(loser - loses.begin());
+        const auto first_lossy = std::ranges::find(loses, 1);
+        if (loss.empty() && first_lossy != loses.end()) {
+            const auto i = start + static_cast<std::size_t>(first_lossy - loses.begin());
             loss = loss_in(*this, &source[i * size]);
             loss.insert(0, indexed ? fmt::format("[{}]", first_index + i) : "");
         }

@@ -16,18 +16,18 @@ namespace {
 using NamesBySlot = std::map<std::uint32_t, std::string>;
 
 /// The migration may have been made, so a failure here costs only the names.
-NamesBySlot names_of_losers(const Migrated& migrated, Client& client) {
-    std::vector<Entity> losers;
+NamesBySlot names_of_lossy_entities(const Migrated& migrated, Client& client) {
+    std::vector<Entity> lossy_entities;
     for (const auto& change : migrated.plan) {
-        if (change.losers > 0) {
-            losers.push_back(change.first_loser);
+        if (change.lossy_entities > 0) {
+            lossy_entities.push_back(change.first_lossy_entity);
         }
     }
     NamesBySlot names;
-    if (losers.empty()) {
+    if (lossy_entities.empty()) {
         return names;
     }
-    if (const auto rows = client.get_raw(losers, {.names = true}, IfUnable::skip)) {
+    if (const auto rows = client.get_raw(lossy_entities, {.names = true}, IfUnable::skip)) {
         for (const auto& chunk : rows->chunks) {
             for (std::size_t row = 0; row < chunk.entities.size(); ++row) {
                 names[chunk.entities[row].slot] = chunk.names[row];
@@ -56,8 +56,8 @@ void print_changes(const Migrated& migrated, Output& output) {
 
 std::string loss_json(const Migrated::Change& change, const std::string& name) {
     JsonObject object;
-    object.text("component", change.component).number("losers", change.losers);
-    object.text("entity", to_string(change.first_loser));
+    object.text("component", change.component).number("lossy_entities", change.lossy_entities);
+    object.text("entity", to_string(change.first_lossy_entity));
     if (!name.empty()) {
         object.text("name", name);
     }
@@ -66,10 +66,10 @@ std::string loss_json(const Migrated::Change& change, const std::string& name) {
 
 std::string loss_sentence(const Migrated::Change& change, const std::string& name,
                           bool is_dry_run) {
-    return printable(fmt::format("{} {} data in {}{} {}{}: {}", entity_count(change.losers),
+    return printable(fmt::format("{} {} data in {}{} {}{}: {}", entity_count(change.lossy_entities),
                                  is_dry_run ? "would lose" : "lost", change.component,
-                                 change.losers > 1 ? ", first" : ", namely",
-                                 to_string(change.first_loser),
+                                 change.lossy_entities > 1 ? ", first" : ", namely",
+                                 to_string(change.first_lossy_entity),
                                  name.empty() ? "" : " (" + in_quotes(name) + ")", change.loss));
 }
 
@@ -81,10 +81,10 @@ void print_migration(const Migrated& migrated, bool is_dry_run, Client& client, 
         return;
     }
     print_changes(migrated, output);
-    auto names = names_of_losers(migrated, client);
+    auto names = names_of_lossy_entities(migrated, client);
     for (const auto& change : migrated.plan) {
-        if (change.losers > 0) {
-            const auto& name = names[change.first_loser.slot];
+        if (change.lossy_entities > 0) {
+            const auto& name = names[change.first_lossy_entity.slot];
             output.line(output.wants_json() ? loss_json(change, name)
                                             : loss_sentence(change, name, is_dry_run));
         }

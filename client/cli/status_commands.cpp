@@ -33,7 +33,7 @@ void add_history(const HistoryStats& history, Table& table) {
                                rfc_3339(history.oldest_time), number(history.newest_sequence))});
 }
 
-void print_marks(const std::vector<Bookmark>& marks, Output& output) {
+void print_marks(const std::vector<MarkInfo>& marks, Output& output) {
     Table table({"MARK", "SEQUENCE", "TIME", "KEPT"});
     table.align_right({1});
     for (const auto& mark : marks) {

@@ -92,11 +92,13 @@ Result<void> OutputDecoder::decode(
 
 Result<void> OutputDecoder::decode(const wire::Plan& plan, Migrated& into) {
     for (const auto* change : elements(plan.changes())) {
-        const auto* loser = change->first_loser();
-        into.plan.push_back(
-            {copy(change->component()), copy(change->text()), change->entities(), change->losers(),
-             loser != nullptr ? Entity{loser->slot(), loser->generation()} : Entity{},
-             copy(change->loss())});
+        const auto* first_lossy = change->first_lossy_entity();
+        into.plan.push_back({copy(change->component()), copy(change->text()), change->entities(),
+                             change->lossy_entities(),
+                             first_lossy != nullptr
+                                 ? Entity{first_lossy->slot(), first_lossy->generation()}
+                                 : Entity{},
+                             copy(change->loss())});
     }
     return within_budget();
 }
@@ -212,7 +214,7 @@ Result<void> OutputDecoder::decode(const wire::Moment& moment,
     return within_budget();
 }
 
-Result<void> OutputDecoder::decode(const wire::Files& files, Backup& into) {
+Result<void> OutputDecoder::decode(const wire::BackupFiles& files, Backup& into) {
     into.sequence = Sequence{files.sequence()};
     for (const auto* file : elements(files.files())) {
         if (!is_plain_name(view(file->name()))) {

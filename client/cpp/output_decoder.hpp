@@ -45,7 +45,7 @@ public:
                         std::shared_ptr<const Statistics>& into);
     Result<void> decode(const wire::LogLines& lines, LogLines& into);
     Result<void> decode(const wire::Moment& moment, std::shared_ptr<const Moment>& into);
-    Result<void> decode(const wire::Files& files, Backup& into);
+    Result<void> decode(const wire::BackupFiles& files, Backup& into);
     Result<void> decode(const wire::Bytes& bytes, std::vector<std::byte>& into);
 
 private:

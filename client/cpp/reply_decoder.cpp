@@ -128,7 +128,7 @@ Result<void> ReplyDecoder::refuse(const wire::Error& error) {
     return {};
 }
 
-Result<void> ReplyDecoder::add(const wire::Result& result, OutputDecoder& decoder,
+Result<void> ReplyDecoder::add(const wire::ResultPart& result, OutputDecoder& decoder,
                                const std::shared_ptr<const SharedFrame>& frame) {
     ECSD_TRY(enter_piece(result.command()));
     if (piece().continues) {
@@ -145,7 +145,7 @@ Result<void> ReplyDecoder::add(const wire::Result& result, OutputDecoder& decode
     return add_output(result, decoder);
 }
 
-Result<void> ReplyDecoder::add_rows(const wire::Result& result, OutputDecoder& decoder,
+Result<void> ReplyDecoder::add_rows(const wire::ResultPart& result, OutputDecoder& decoder,
                                     const std::shared_ptr<const SharedFrame>& frame) {
     const auto* rows = result.output_as_Rows();
     auto chunk = rows != nullptr ? decoder.decode(*rows, command()) : Chunk{};
@@ -160,7 +160,7 @@ Result<void> ReplyDecoder::add_rows(const wire::Result& result, OutputDecoder& d
     return {};
 }
 
-Result<void> ReplyDecoder::add_output(const wire::Result& result, OutputDecoder& decoder) {
+Result<void> ReplyDecoder::add_output(const wire::ResultPart& result, OutputDecoder& decoder) {
     Outcome& outcome = outcomes_.back();
     switch (result.output_type()) {
         case wire::Output::Rows:
@@ -188,8 +188,8 @@ Result<void> ReplyDecoder::add_output(const wire::Result& result, OutputDecoder&
         case wire::Output::Moment:
             return decode_into<std::shared_ptr<const Moment>>(outcome, result.output_as_Moment(),
                                                               decoder);
-        case wire::Output::Files:
-            return decode_into<Backup>(outcome, result.output_as_Files(), decoder);
+        case wire::Output::BackupFiles:
+            return decode_into<Backup>(outcome, result.output_as_BackupFiles(), decoder);
         case wire::Output::Bytes:
             return decode_into<std::vector<std::byte>>(outcome, result.output_as_Bytes(), decoder);
         default:

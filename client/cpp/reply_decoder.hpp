@@ -59,11 +59,11 @@ public:
 private:
     static std::uint64_t next_id();
 
-    Result<void> add(const wire::Result& result, OutputDecoder& decoder,
+    Result<void> add(const wire::ResultPart& result, OutputDecoder& decoder,
                      const std::shared_ptr<const SharedFrame>& frame);
-    Result<void> add_rows(const wire::Result& result, OutputDecoder& decoder,
+    Result<void> add_rows(const wire::ResultPart& result, OutputDecoder& decoder,
                           const std::shared_ptr<const SharedFrame>& frame);
-    Result<void> add_output(const wire::Result& result, OutputDecoder& decoder);
+    Result<void> add_output(const wire::ResultPart& result, OutputDecoder& decoder);
     Result<void> enter_piece(std::size_t index);
     void begin_piece();
     void pass_over_reads();

@@ -25,7 +25,7 @@ using WallTime = std::chrono::sys_time<std::chrono::microseconds>;
 
 using world::WorldTime;
 
-struct Bookmark {
+struct MarkInfo {
     std::string label;
     Sequence sequence{};
     WallTime time;
@@ -45,7 +45,7 @@ struct HistoryStats {
     Sequence oldest_sequence{};
     WallTime oldest_time;
     Sequence newest_sequence{};
-    std::span<const Bookmark> marks;
+    std::span<const MarkInfo> marks;
 };
 
 /// A place in the order of what a history has been given to keep.

@@ -13,7 +13,7 @@ namespace {
 
 enum class PartForm : std::uint8_t { count = 0, spawned = 1, skipped = 2, defined = 3, popped = 4 };
 
-void write_part(ByteWriter& out, const wire::Result& part) {
+void write_part(ByteWriter& out, const wire::ResultPart& part) {
     out.put(part.command());
     out.put(part.count());
     const auto* rows = part.output_as_Rows();

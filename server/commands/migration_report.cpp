@@ -10,20 +10,21 @@
 namespace ecsd::commands {
 namespace {
 
-void note_loser(SchemaChange& change, Entity entity) {
-    if (change.losers++ == 0 || entity.slot < change.first_loser.slot) {
-        change.first_loser = entity;
+void note_lossy_entity(SchemaChange& change, Entity entity) {
+    if (change.lossy_entities++ == 0 || entity.slot < change.first_lossy_entity.slot) {
+        change.first_lossy_entity = entity;
     }
 }
 
-Result<void> count_losers(Context& context, const MigrationPlan::Step& step, SchemaChange& change) {
+Result<void> count_lossy_entities(Context& context, const MigrationPlan::Step& step,
+                                  SchemaChange& change) {
     const auto& world = context.world;
     if (step.to && step.from->layout && !step.conversion->may_lose()) {
         return {};
     }
     const auto owners = world.owners(step.from->id);
     if (!step.to) {
-        std::ranges::for_each(owners, [&](Entity entity) { note_loser(change, entity); });
+        std::ranges::for_each(owners, [&](Entity entity) { note_lossy_entity(change, entity); });
         change.loss = owners.empty() ? "" : "the whole component";
         return {};
     }
@@ -34,13 +35,13 @@ Result<void> count_losers(Context& context, const MigrationPlan::Step& step, Sch
         context.work.spend(converter.values().data.size() / 8);
         for (std::size_t i = 0; i < batch->size(); ++i) {
             if (converter.losses()[i] != 0) {
-                note_loser(change, rest[i]);
+                note_lossy_entity(change, rest[i]);
             }
         }
         rest = rest.subspan(batch->size());
     }
-    if (change.losers > 0) {
-        change.loss = *converter.convert(change.first_loser);
+    if (change.lossy_entities > 0) {
+        change.loss = *converter.convert(change.first_lossy_entity);
     }
     return {};
 }
@@ -61,7 +62,7 @@ Result<std::vector<SchemaChange>> assess(Context& context, const MigrationPlan& 
             }
         }
         if (entities > 0) {
-            ECSD_TRY(count_losers(context, step, changes.back()));
+            ECSD_TRY(count_lossy_entities(context, step, changes.back()));
         }
     }
     for (const auto place : plan.added) {
@@ -84,10 +85,11 @@ void write_plan(ReplyWriter& reply, std::span<const SchemaChange> changes) {
         auto& builder = reply.prepare(bytes).builder();
         std::vector<flatbuffers::Offset<wire::SchemaChange>> tables;
         for (const SchemaChange& change : changes.first(taken)) {
-            const wire::Handle loser{change.first_loser.slot, change.first_loser.generation};
+            const wire::Handle first_lossy{change.first_lossy_entity.slot,
+                                           change.first_lossy_entity.generation};
             tables.push_back(wire::CreateSchemaChangeDirect(
                 builder, change.component.c_str(), change.text.c_str(), change.entities,
-                change.losers, &loser, change.loss.c_str()));
+                change.lossy_entities, &first_lossy, change.loss.c_str()));
         }
         reply.add(std::exchange(count, 0), wire::CreatePlanDirect(builder, &tables));
         changes = changes.subspan(taken);
@@ -95,15 +97,16 @@ void write_plan(ReplyWriter& reply, std::span<const SchemaChange> changes) {
 }
 
 Result<void> check_lossless(const world::World& world, std::span<const SchemaChange> changes) {
-    const auto lossy =
-        std::ranges::find_if(changes, [](const SchemaChange& change) { return change.losers > 0; });
+    const auto lossy = std::ranges::find_if(
+        changes, [](const SchemaChange& change) { return change.lossy_entities > 0; });
     if (lossy == changes.end()) {
         return {};
     }
     return failure(
         ErrorCode::data_loss, "{} would lose data in {} ({}){}; to accept that, pass --allow-loss",
-        entity_label(world, lossy->first_loser), lossy->component, lossy->loss,
-        lossy->losers > 1 ? fmt::format(", and so would {} more", lossy->losers - 1) : "");
+        entity_label(world, lossy->first_lossy_entity), lossy->component, lossy->loss,
+        lossy->lossy_entities > 1 ? fmt::format(", and so would {} more", lossy->lossy_entities - 1)
+                                  : "");
 }
 
 }  // namespace ecsd::commands

@@ -15,8 +15,8 @@ struct SchemaChange {
     std::string component;
     std::string text;
     std::uint64_t entities = 0;
-    std::uint64_t losers = 0;
-    Entity first_loser{};
+    std::uint64_t lossy_entities = 0;
+    Entity first_lossy_entity{};
     std::string loss{};
 };
 

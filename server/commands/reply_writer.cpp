@@ -56,7 +56,7 @@ void ReplyWriter::add(std::uint64_t count) {
 }
 
 void ReplyWriter::add(std::uint64_t count, wire::Output type, flatbuffers::Offset<void> output) {
-    results_.push_back(wire::CreateResult(frame_.builder(), command_, count, type, output));
+    results_.push_back(wire::CreateResultPart(frame_.builder(), command_, count, type, output));
 }
 
 void ReplyWriter::finish_frame(std::uint64_t sequence, bool more) {
@@ -95,7 +95,7 @@ void clear_counts(Frames& reply, std::span<const std::uint32_t> commands) noexce
     for (const Frame& frame : reply) {
         for (const auto* result : *frame.message().body_as_Reply()->results()) {
             if (std::ranges::binary_search(commands, result->command())) {
-                overwrite(result, wire::Result::VT_COUNT, 0);
+                overwrite(result, wire::ResultPart::VT_COUNT, 0);
             }
         }
     }

@@ -80,7 +80,7 @@ private:
     std::pmr::memory_resource* memory_;
     FrameBuilder frame_;
     world::Budget bytes_;
-    SmallList<flatbuffers::Offset<wire::Result>, 8> results_;
+    SmallList<flatbuffers::Offset<wire::ResultPart>, 8> results_;
     Frames frames_;
 };
 

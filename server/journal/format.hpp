@@ -19,9 +19,9 @@
 
 namespace ecsd::journal {
 
-using commands::Bookmark;
 using commands::ByteReader;
 using commands::ByteWriter;
+using commands::MarkInfo;
 using commands::WallTime;
 using commands::WorldTime;
 

@@ -271,7 +271,7 @@ void Journal::mark(const wire::Mark& command, const commands::Origin& origin,
         answer(checked.error());
         return;
     }
-    const Bookmark mark{std::string(view(command.label())), ledger_.sequence,
+    const MarkInfo mark{std::string(view(command.label())), ledger_.sequence,
                         environment_.wall_clock(), command.keep()};
     const auto payload = std::make_shared<ByteWriter>();
     MarkRecord{mark, origin}.write(*payload);

@@ -13,14 +13,14 @@ WallTime read_time(ByteReader& in) {
     return WallTime{std::chrono::microseconds{in.get<std::int64_t>()}};
 }
 
-void write_mark(ByteWriter& out, const Bookmark& mark) {
+void write_mark(ByteWriter& out, const MarkInfo& mark) {
     out.text(mark.label);
     out.put(mark.sequence);
     out.put(std::int64_t{mark.time.time_since_epoch().count()});
     out.put(std::uint8_t{mark.kept});
 }
 
-Bookmark read_mark(ByteReader& in) {
+MarkInfo read_mark(ByteReader& in) {
     return {std::string(in.text()), in.get<Sequence>(), read_time(in), in.flag()};
 }
 
@@ -90,22 +90,22 @@ bool Ledger::includes(WorldPosition position) const {
            position.sequence <= (epoch + 1 == epochs.end() ? sequence : epoch[1].start);
 }
 
-const Bookmark* Ledger::find_mark(std::string_view label) const {
+const MarkInfo* Ledger::find_mark(std::string_view label) const {
     const auto found = std::ranges::find_if(
-        marks, [&](const Bookmark& mark) { return equal_ignoring_case(mark.label, label); });
+        marks, [&](const MarkInfo& mark) { return equal_ignoring_case(mark.label, label); });
     return found != marks.end() ? &*found : nullptr;
 }
 
-void Ledger::put_mark(Bookmark mark) {
+void Ledger::put_mark(MarkInfo mark) {
     std::erase_if(marks,
-                  [&](const Bookmark& old) { return equal_ignoring_case(old.label, mark.label); });
-    const auto place = std::ranges::upper_bound(marks, mark.sequence, {}, &Bookmark::sequence);
+                  [&](const MarkInfo& old) { return equal_ignoring_case(old.label, mark.label); });
+    const auto place = std::ranges::upper_bound(marks, mark.sequence, {}, &MarkInfo::sequence);
     marks.insert(place, std::move(mark));
 }
 
 void Ledger::drop_marks_before(Sequence oldest) {
     std::erase_if(marks,
-                  [&](const Bookmark& mark) { return !mark.kept && mark.sequence < oldest; });
+                  [&](const MarkInfo& mark) { return !mark.kept && mark.sequence < oldest; });
 }
 
 void Ledger::write(ByteWriter& out) const {

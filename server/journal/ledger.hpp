@@ -27,7 +27,7 @@ struct EpochRecord {
 /// The payload of a mark's record. A kept mark's comes later than its moment, once its snapshot
 /// is on the disk.
 struct MarkRecord {
-    Bookmark mark;
+    MarkInfo mark;
     commands::Origin origin;
 
     void write(ByteWriter& out) const;
@@ -56,7 +56,7 @@ struct Ledger {
     std::uint32_t generation_floor = 0;
     /// Every handle that a client can have seen has a lower generation.
     std::uint32_t generation_ceiling = 0;
-    std::vector<Bookmark> marks;
+    std::vector<MarkInfo> marks;
 
     /// Takes in the next record.
     Result<void> note(const Record& record);
@@ -64,9 +64,9 @@ struct Ledger {
     bool includes(WorldPosition position) const;
     WorldPosition position() const { return {epochs.empty() ? 0 : epochs.back().id, sequence}; }
 
-    const Bookmark* find_mark(std::string_view label) const;
+    const MarkInfo* find_mark(std::string_view label) const;
     /// Replaces any of the same label.
-    void put_mark(Bookmark mark);
+    void put_mark(MarkInfo mark);
     /// For when replay no longer reaches them. Kept marks stay.
     void drop_marks_before(Sequence oldest);
 

@@ -116,7 +116,7 @@ void Snapshotter::start() {
           });
 }
 
-void Snapshotter::keep(const Bookmark& mark, Done done) {
+void Snapshotter::keep(const MarkInfo& mark, Done done) {
     if (keeping_.size() >= max_kept_at_once) {
         done(failure(ErrorCode::limit_exceeded, "{} kept marks are still being written; try again",
                      max_kept_at_once));

@@ -37,7 +37,7 @@ public:
     void take(Done done);
 
     /// Takes a snapshot of exactly this moment, which is never pruned.
-    void keep(const Bookmark& mark, Done done);
+    void keep(const MarkInfo& mark, Done done);
     bool is_keeping(std::string_view label) const;
 
     void take_if_due();

@@ -88,9 +88,9 @@ Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder,
     if (!stats) {
         return {};
     }
-    std::vector<Offset<wire::Bookmark>> marks;
+    std::vector<Offset<wire::MarkInfo>> marks;
     for (const auto& mark : stats->marks) {
-        marks.push_back(wire::CreateBookmarkDirect(
+        marks.push_back(wire::CreateMarkInfoDirect(
             builder, mark.label.c_str(), static_cast<std::uint64_t>(mark.sequence),
             mark.time.time_since_epoch().count(), mark.kept));
     }

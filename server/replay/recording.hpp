@@ -14,7 +14,7 @@
 
 namespace ecsd::replay {
 
-using commands::Bookmark;
+using commands::MarkInfo;
 using commands::WallTime;
 
 /// Told of damage that could be worked around.
@@ -67,7 +67,7 @@ public:
     const journal::Cursor::End& tail() const noexcept { return tail_; }
 
     /// In the order of their moments, whether or not those can still be reached.
-    std::span<const Bookmark> marks() const noexcept { return last_.marks; }
+    std::span<const MarkInfo> marks() const noexcept { return last_.marks; }
 
     /// An error says what can be reached instead: `history_lost` for a moment that is too old,
     /// `invalid_argument` for one past the end, and `damaged` for one beyond damage.
@@ -94,7 +94,7 @@ private:
     Warn warn_;
     std::vector<Base> bases_;
     Base oldest_;
-    std::vector<Bookmark> kept_;
+    std::vector<MarkInfo> kept_;
     journal::Ledger last_;
     std::optional<Error> damage_;
     journal::Cursor::End tail_;

@@ -131,7 +131,8 @@ Frame reply_with_column(FrameBuilder& frame, std::size_t bytes) {
     std::memset(data, 7, bytes);
     const std::vector columns{wire::CreateColumn(builder, nullptr, vector)};
     const auto rows = wire::CreateRowsDirect(builder, nullptr, &columns);
-    const std::vector results{wire::CreateResult(builder, 0, 0, wire::Output::Rows, rows.Union())};
+    const std::vector results{
+        wire::CreateResultPart(builder, 0, 0, wire::Output::Rows, rows.Union())};
     return frame.finish(wire::CreateReplyDirect(builder, 1, 0, &results));
 }
 

@@ -50,7 +50,7 @@ std::string client_json(const ClientStats& client) {
         .finish();
 }
 
-std::string mark_json(const Bookmark& mark) {
+std::string mark_json(const MarkInfo& mark) {
     return JsonObject{}
         .text("label", mark.label)
         .number("sequence", number(mark.sequence))

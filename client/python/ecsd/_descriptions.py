@@ -168,7 +168,7 @@ class _Writer:
             struct_index=self._struct_index(held) if isinstance(held, Struct) else None,
             enum_index=self._enum_index(held) if isinstance(held, Enum) else None,
             was=field.was or None,
-            initial=_vector(field.init),
+            init_value=_vector(field.init),
         )
 
     def _struct_index(self, struct: Struct) -> int:
@@ -204,7 +204,7 @@ class _Writer:
 
     def _document(self, document: Document) -> Table:
         return Table(
-            "Document",
+            "DocumentType",
             tables=[self._table_type(table) for table in document.tables],
             unions=[self._table_type(union) for union in document.unions],
             identifier=document.identifier or None,

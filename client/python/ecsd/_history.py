@@ -32,13 +32,13 @@ class Moment:
 
 @dataclass(frozen=True)
 class SchemaChange:
-    """One step of a migration. `losers` of its `entities` lose data; `loss` is the first one's."""
+    """One step of a migration. `lossy_entities` lose data, and `loss` is the first one's."""
 
     component: str
     text: str
     entities: int
-    losers: int
-    first_loser: Handle | None
+    lossy_entities: int
+    first_lossy_entity: Handle | None
     loss: str
 
 
@@ -54,13 +54,15 @@ def read_moment(table: Any) -> Moment:
 
 
 def read_change(table: Any) -> SchemaChange:
-    loser = table.FirstLoser()
+    first_lossy = table.FirstLossyEntity()
     return SchemaChange(
         component=text(table.Component()),
         text=text(table.Text()),
         entities=table.Entities(),
-        losers=table.Losers(),
-        first_loser=Handle(loser.Slot(), loser.Generation()) if table.Losers() else None,
+        lossy_entities=table.LossyEntities(),
+        first_lossy_entity=Handle(first_lossy.Slot(), first_lossy.Generation())
+        if table.LossyEntities()
+        else None,
         loss=text(table.Loss()),
     )
 
@@ -71,7 +73,7 @@ def copy_backup(ask: Callable[[Table], Answer], directory: Path) -> int:
         raise FileExistsError(f"{directory} is not empty")
     listing = ask(Table("Backup"))
     directory.mkdir(parents=True, exist_ok=True)
-    for index, file in enumerate(listing.listed(wire.Files, "Files")):
+    for index, file in enumerate(listing.listed(wire.BackupFiles, "Files")):
         name = text(file.Name())
         if name != Path(name).name or name in ("", ".."):
             raise MalformedError(f"the server lists {name!r}, which is not a file's name")

@@ -116,14 +116,14 @@ TEST_CASE("what would lose data is shown in a dry run and needs a flag") {
     const std::string plan =
         R"({"component":"game.Health","change":"narrow hp from int to byte","entities":3})"
         "\n"
-        R"({"component":"game.Health","losers":2,"entity":"1v1","name":"big",)"
+        R"({"component":"game.Health","lossy_entities":2,"entity":"1v1","name":"big",)"
         R"("loss":"hp: 300 does not fit a byte"})";
     CHECK(shell.out("ecsctl define --migrate --dry-run next.fbs") == plan);
     CHECK_THAT(shell.refusal("ecsctl define --migrate next.fbs"),
                StartsWith(R"(1 ecsctl: 1v1 ("big") would lose data)") && contains("--allow-loss"));
     CHECK_THAT(shell.refusal("ecsctl define --allow-loss next.fbs"), StartsWith("2 "));
     CHECK_THAT(shell.out("ecsctl undefine --dry-run enemy"),
-               contains(R"("losers":1,"entity":"0v1","loss":"the whole component"})"));
+               contains(R"("lossy_entities":1,"entity":"0v1","loss":"the whole component"})"));
     CHECK_THAT(shell.refusal("ecsctl undefine Static Enemy"), StartsWith("1 ecsctl: 0v1 would"));
     CHECK_THAT(shell.refusal("ecsctl undefine Static Enmy"), StartsWith("2 "));
     CHECK_THAT(shell.refusal("ecsctl undefine Wanderer"), contains("template game.Character"));

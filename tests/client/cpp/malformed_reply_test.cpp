@@ -40,8 +40,9 @@ struct GetReply {
         const auto rows =
             wire::CreateRowsDirect(builder, &entities, &column_tables,
                                    wire::CreateStringsDirect(builder, &text, &name_offsets));
-        const std::vector result_tables(results, wire::CreateResult(builder, command, count, type,
-                                                                    has_output ? rows.Union() : 0));
+        const std::vector result_tables(
+            results,
+            wire::CreateResultPart(builder, command, count, type, has_output ? rows.Union() : 0));
         return frame.finish(wire::CreateReplyDirect(builder, number, 0, &result_tables));
     }
 };
@@ -154,8 +155,8 @@ TEST_CASE("a backup's file name that could leave its folder is an error") {
         peer.welcome();
         peer.reply(peer.read_number(), [&](Builder& builder) -> ResultTables {
             const std::vector files{wire::CreateFileInfoDirect(builder, name, 1)};
-            return {wire::CreateResult(builder, 0, 1, wire::Output::Files,
-                                       wire::CreateFilesDirect(builder, &files).Union())};
+            return {wire::CreateResultPart(builder, 0, 1, wire::Output::BackupFiles,
+                                           wire::CreateBackupFilesDirect(builder, &files).Union())};
         });
     });
     CHECK(error_of(server.connect().backup({})).code == ErrorCode::malformed);
@@ -172,8 +173,8 @@ TEST_CASE("indexes beyond the request are an error") {
         }
         peer.reply(number, [](Builder& builder) -> ResultTables {
             const std::vector<wire::Skip> skips{{{}, 1, wire::ErrorCode::NullHandle}};
-            return {wire::CreateResult(builder, 0, 0, wire::Output::Skipped,
-                                       wire::CreateSkippedDirect(builder, &skips).Union())};
+            return {wire::CreateResultPart(builder, 0, 0, wire::Output::Skipped,
+                                           wire::CreateSkippedDirect(builder, &skips).Union())};
         });
     });
     CHECK(error_of(server.connect().despawn(Entity{}, IfUnable::skip)).code ==

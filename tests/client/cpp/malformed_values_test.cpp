@@ -24,7 +24,7 @@ struct ValuesReply {
         const std::vector columns{wire::CreateColumnDirect(
             builder, &component, &data, nullptr, false, nullptr, &offsets, &capacities, &sizes)};
         const auto rows = wire::CreateRowsDirect(builder, &entities, &columns, 0, &ttls);
-        return {wire::CreateResult(builder, 0, 2, wire::Output::Rows, rows.Union())};
+        return {wire::CreateResultPart(builder, 0, 2, wire::Output::Rows, rows.Union())};
     }
 };
 

@@ -80,19 +80,19 @@ TEST_CASE("a migration gives its plan and later commands use the new ids") {
         asked =
             std::string(migrate.undefine()->data()->begin(), migrate.undefine()->data()->end()) +
             (migrate.allow_loss() ? " lossy" : "") + (migrate.dry_run() ? " dry" : "");
-        peer.reply(
-            request.message().body_as_Request()->number(), [&](Builder& builder) -> ResultTables {
-                const wire::Handle loser{4, 1};
-                const std::vector changes{
-                    wire::CreateSchemaChangeDirect(builder, "Old", "drop it", 3, 2, &loser, "all")};
-                const auto plan = wire::CreatePlanDirect(builder, &changes).Union();
-                const std::vector tables{encode_description(builder, sparse)};
-                return {
-                    wire::CreateResult(builder, 0, 1, wire::Output::Plan, plan),
-                    wire::CreateResult(builder, 0, 1, wire::Output::Plan, plan),
-                    wire::CreateResult(builder, 0, 0, wire::Output::Descriptions,
-                                       wire::CreateDescriptionsDirect(builder, &tables).Union())};
-            });
+        peer.reply(request.message().body_as_Request()->number(),
+                   [&](Builder& builder) -> ResultTables {
+                       const wire::Handle first_lossy{4, 1};
+                       const std::vector changes{wire::CreateSchemaChangeDirect(
+                           builder, "Old", "drop it", 3, 2, &first_lossy, "all")};
+                       const auto plan = wire::CreatePlanDirect(builder, &changes).Union();
+                       const std::vector tables{encode_description(builder, sparse)};
+                       return {wire::CreateResultPart(builder, 0, 1, wire::Output::Plan, plan),
+                               wire::CreateResultPart(builder, 0, 1, wire::Output::Plan, plan),
+                               wire::CreateResultPart(
+                                   builder, 0, 0, wire::Output::Descriptions,
+                                   wire::CreateDescriptionsDirect(builder, &tables).Union())};
+                   });
 
         const Frame next = peer.read();
         const auto& set = *next.message().body_as_Request()->commands()->Get(0)->action_as_Set();
@@ -107,7 +107,8 @@ TEST_CASE("a migration gives its plan and later commands use the new ids") {
     REQUIRE(migrated.plan.size() == 2);
     const auto& change = migrated.plan[1];
     CHECK(change.component + change.text + change.loss == "Olddrop itall");
-    CHECK((change.entities == 3 && change.losers == 2 && change.first_loser == Entity{4, 1}));
+    CHECK((change.entities == 3 && change.lossy_entities == 2 &&
+           change.first_lossy_entity == Entity{4, 1}));
     CHECK(migrated.components.at(0).revision == 2);
 
     client.set(Entity{1, 1}, Pair{}).value();

@@ -198,7 +198,8 @@ TEST_CASE("a migration ends typed watches, and raw ones go on with its descripti
     auto admin = world.connect();
     const auto dry = admin.migrate({span_component({"low"})}, {.dry_run = true}).value();
     REQUIRE(dry.plan.size() == 1);
-    CHECK((dry.plan[0].losers == 1 && dry.plan[0].first_loser == entity && dry.components.empty()));
+    CHECK((dry.plan[0].lossy_entities == 1 && dry.plan[0].first_lossy_entity == entity &&
+           dry.components.empty()));
     CHECK(error_of(admin.migrate({span_component({"low"})})).code == ErrorCode::data_loss);
     // The size stays, so only the descriptions can tell.
     CHECK(admin.migrate({span_component({"high", "low"})}).value().components.at(0).revision == 2);

@@ -112,7 +112,9 @@ def test_old_values_are_never_written_in_a_new_layout(world, daemon, connect):
 
     fields = {"life": schema.field("i4", was="hp"), "armour": schema.field("u1", init=3)}
     health = schema.struct("game.Health", fields)
-    assert [c.first_loser for c in other.migrate(health, dry_run=True) if c.losers] == [hero]
+    assert [
+        c.first_lossy_entity for c in other.migrate(health, dry_run=True) if c.lossy_entities
+    ] == [hero]
     with pytest.raises(ecsd.DataLossError):
         other.migrate(health)
     other.migrate(health, undefine="Burning", allow_loss=True)

@@ -99,7 +99,7 @@ void read(const wire::Rows& rows, const std::uint8_t* frame, Message& message) {
     }
 }
 
-void read(const wire::Result& result, const std::uint8_t* frame, Message& message) {
+void read(const wire::ResultPart& result, const std::uint8_t* frame, Message& message) {
     if (result.command() == message.counts.size()) {
         message.counts.push_back(0);
     }

@@ -21,7 +21,7 @@ auto command_of(Builder& builder, flatbuffers::Offset<Action> action) {
     return wire::CreateCommand(builder, wire::ActionTraits<Action>::enum_value, action.Union());
 }
 
-const wire::Result& result_of(const TestServer::Answer& answer) {
+const wire::ResultPart& result_of(const TestServer::Answer& answer) {
     REQUIRE(answer.is_given);
     REQUIRE(answer.error.value_or(Error{}).message.empty());
     return *answer.reply.front().message().body_as_Reply()->results()->Get(0);
@@ -209,7 +209,7 @@ std::vector<std::string> TestServer::begin_backup() {
     const auto answer = ask([](Builder& builder) { return wire::CreateBackup(builder); });
     settle();
     std::vector<std::string> names;
-    for (const auto* file : *result_of(*answer).output_as_Files()->files()) {
+    for (const auto* file : *result_of(*answer).output_as_BackupFiles()->files()) {
         names.push_back(file->name()->str());
     }
     return names;

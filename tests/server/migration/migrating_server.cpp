@@ -77,9 +77,11 @@ MigrationReply MigratingServer::migrate(const Migration& migration) {
         for (const auto* part : elements(frame.message().body_as_Reply()->results())) {
             const auto* plan = part->output_as_Plan();
             for (const auto* change : elements(plan != nullptr ? plan->changes() : nullptr)) {
-                const auto* loser = change->first_loser();
+                const auto* first_lossy = change->first_lossy_entity();
                 reply.plan[std::string(without_namespace(view(change->component())))] = {
-                    change->entities(), change->losers(), {loser->slot(), loser->generation()}};
+                    change->entities(),
+                    change->lossy_entities(),
+                    {first_lossy->slot(), first_lossy->generation()}};
             }
         }
     }

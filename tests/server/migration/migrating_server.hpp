@@ -31,8 +31,8 @@ struct Migration {
 /// What a plan says of one component, over all of its changes.
 struct Planned {
     std::uint64_t entities = 0;
-    std::uint64_t losers = 0;
-    Entity first_loser{};
+    std::uint64_t lossy_entities = 0;
+    Entity first_lossy_entity{};
 };
 
 struct MigrationReply : model::Reply {

@@ -25,7 +25,7 @@ struct Forecast {
     std::map<std::string, Planned> plan;
     /// Their names before.
     std::set<std::string> disturbed;
-    model::Handles first_losers;
+    model::Handles first_lossy_entities;
 };
 
 /// A journaled store and its model, under random writes and migrations.
@@ -73,7 +73,7 @@ public:
         }
         check_refusals(migration, forecast);
 
-        migration.allow_loss = !forecast.first_losers.empty();
+        migration.allow_loss = !forecast.first_lossy_entities.empty();
         check_plan(server_.migrate(migration), forecast);
         schema_ = changed.schema;
         schema_.forget_hints();
@@ -187,9 +187,9 @@ private:
                 }
                 auto& planned = forecast.plan[to != nullptr ? to->name : name];
                 planned.entities += forecast.disturbed.count(name);
-                if ((to == nullptr || converter.has_lost) && planned.losers++ == 0) {
-                    planned.first_loser = modelled.entity;
-                    forecast.first_losers.push_back(modelled.entity);
+                if ((to == nullptr || converter.has_lost) && planned.lossy_entities++ == 0) {
+                    planned.first_lossy_entity = modelled.entity;
+                    forecast.first_lossy_entities.push_back(modelled.entity);
                 }
             }
         }
@@ -223,11 +223,11 @@ private:
 
     void check_refusals(Migration migration, const Forecast& forecast) {
         const auto before = server_.fingerprint();
-        if (!forecast.first_losers.empty()) {
+        if (!forecast.first_lossy_entities.empty()) {
             const auto error = server_.migrate(migration).error.value_or(Error{});
             CAPTURE(error.message);
             REQUIRE(error.code == ErrorCode::data_loss);
-            REQUIRE(std::ranges::any_of(forecast.first_losers, [&](Entity entity) {
+            REQUIRE(std::ranges::any_of(forecast.first_lossy_entities, [&](Entity entity) {
                 return error.message.starts_with(to_string(entity) + " ");
             }));
             seen_.insert("loss");
@@ -260,9 +260,10 @@ private:
         const auto spelled = [](const std::map<std::string, Planned>& plan) {
             std::string text;
             for (const auto& [name, planned] : plan) {
-                if (planned.entities + planned.losers > 0) {
-                    text += fmt::format("{}: {} lose of {}, first {}\n", name, planned.losers,
-                                        planned.entities, to_string(planned.first_loser));
+                if (planned.entities + planned.lossy_entities > 0) {
+                    text +=
+                        fmt::format("{}: {} lose of {}, first {}\n", name, planned.lossy_entities,
+                                    planned.entities, to_string(planned.first_lossy_entity));
                 }
             }
             return text;
@@ -345,8 +346,8 @@ TEST_CASE("values stay with their entities through many batches and two migratio
 
     const auto narrow =
         server.migrate({schema("struct N { n: ubyte; }"), {}, false, true}).plan.at("N");
-    CHECK((narrow.entities == count && narrow.losers == count - 256 &&
-           narrow.first_loser == all[256]));
+    CHECK((narrow.entities == count && narrow.lossy_entities == count - 256 &&
+           narrow.first_lossy_entity == all[256]));
 
     const Migration out{
         schema("struct N (sparse) { n: long; pad: [long:12]; } table T (sparse) { s: string; }")};

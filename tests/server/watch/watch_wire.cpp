@@ -95,7 +95,7 @@ Part decode_part(const Frame& frame, const wire::WatchPart& table) {
     FrameBuilder reply(std::pmr::new_delete_resource());
     const auto rows = Graft(reply, frame)(table.rows());
     const std::vector results{
-        wire::CreateResult(reply.builder(), 0, 0, wire::Output::Rows, rows.Union())};
+        wire::CreateResultPart(reply.builder(), 0, 0, wire::Output::Rows, rows.Union())};
     const auto as_reply = reply.finish(wire::CreateReplyDirect(reply.builder(), 0, 0, &results));
     Part part{table.event(),
               table.names(),

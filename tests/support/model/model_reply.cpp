@@ -83,7 +83,7 @@ void add_rows(const Frame& frame, const wire::Rows& part, Answer& answer) {
     }
 }
 
-void add_part(const Frame& frame, const wire::Result& part, Answer& answer) {
+void add_part(const Frame& frame, const wire::ResultPart& part, Answer& answer) {
     answer.count += part.count();
     if (const auto* rows = part.output_as_Rows()) {
         add_rows(frame, *rows, answer);

@@ -26,7 +26,7 @@ struct Moment {
     std::vector<std::string> commands{};
 };
 
-struct Bookmark {
+struct MarkInfo {
     std::string label;
     Sequence sequence{};
     std::chrono::sys_time<std::chrono::microseconds> time;
@@ -48,7 +48,7 @@ struct HistoryStats {
     Sequence oldest_sequence{};
     std::chrono::sys_time<std::chrono::microseconds> oldest_time;
     Sequence newest_sequence{};
-    std::vector<Bookmark> marks{};
+    std::vector<MarkInfo> marks{};
 };
 
 struct BackupFile {

@@ -29,8 +29,8 @@ struct Migrated {
         /// How many entities have the component, if the change converts or drops their values.
         std::uint64_t entities = 0;
         /// How many of them lose data, the one of those in the lowest slot, and what it loses.
-        std::uint64_t losers = 0;
-        Entity first_loser{};
+        std::uint64_t lossy_entities = 0;
+        Entity first_lossy_entity{};
         std::string loss{};
     };
 

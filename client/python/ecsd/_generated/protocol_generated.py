@@ -142,13 +142,13 @@ class Output(object):
     Digest = 4
     Statistics = 5
     LogLines = 6
-    Files = 7
+    BackupFiles = 7
     Bytes = 8
     Moment = 9
     Plan = 10
 
 
-# The last three are the ways to leave.
+# Despawned, Expired and Unmatched are the ways to leave.
 class WatchEvent(object):
     Entered = 0
     Changed = 1
@@ -600,7 +600,7 @@ class Field(object):
         return None
 
     # Field
-    def Initial(self, j):
+    def InitValue(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
         if o != 0:
             a = self._tab.Vector(o)
@@ -608,21 +608,21 @@ class Field(object):
         return 0
 
     # Field
-    def InitialAsNumpy(self):
+    def InitValueAsNumpy(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
         if o != 0:
             return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Uint8Flags, o)
         return 0
 
     # Field
-    def InitialLength(self):
+    def InitValueLength(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
         if o != 0:
             return self._tab.VectorLen(o)
         return 0
 
     # Field
-    def InitialIsNone(self):
+    def InitValueIsNone(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
         return o == 0
 
@@ -634,8 +634,8 @@ def FieldAddLength(builder, length): builder.PrependUint32Slot(3, length, 0)
 def FieldAddStructIndex(builder, structIndex): builder.PrependInt32Slot(4, structIndex, -1)
 def FieldAddEnumIndex(builder, enumIndex): builder.PrependInt32Slot(5, enumIndex, -1)
 def FieldAddWas(builder, was): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(was), 0)
-def FieldAddInitial(builder, initial): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(initial), 0)
-def FieldStartInitialVector(builder, numElems): return builder.StartVector(1, numElems, 1)
+def FieldAddInitValue(builder, initValue): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(initValue), 0)
+def FieldStartInitValueVector(builder, numElems): return builder.StartVector(1, numElems, 1)
 def FieldEnd(builder): return builder.EndObject()
 
 
@@ -771,7 +771,7 @@ class TableField(object):
             return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
         return False
 
-    # For a Table or NestedBuffer: its index in `Document.tables`. For a Union: in `unions`.
+    # For a Table or NestedBuffer: its index in `DocumentType.tables`. For a Union: in `unions`.
     # TableField
     def Index(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
@@ -914,30 +914,30 @@ def TableTypeStartFieldsVector(builder, numElems): return builder.StartVector(4,
 def TableTypeEnd(builder): return builder.EndObject()
 
 
-class Document(object):
+class DocumentType(object):
     __slots__ = ['_tab']
 
     @classmethod
     def GetRootAs(cls, buf, offset=0):
         n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
-        x = Document()
+        x = DocumentType()
         x.Init(buf, n + offset)
         return x
 
     @classmethod
-    def GetRootAsDocument(cls, buf, offset=0):
+    def GetRootAsDocumentType(cls, buf, offset=0):
         """This method is deprecated. Please switch to GetRootAs."""
         return cls.GetRootAs(buf, offset)
     @classmethod
-    def DocumentBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+    def DocumentTypeBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
         return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
 
-    # Document
+    # DocumentType
     def Init(self, buf, pos):
         self._tab = flatbuffers.table.Table(buf, pos)
 
     # The first is the component's own.
-    # Document
+    # DocumentType
     def Tables(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
         if o != 0:
@@ -949,19 +949,19 @@ class Document(object):
             return obj
         return None
 
-    # Document
+    # DocumentType
     def TablesLength(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
         if o != 0:
             return self._tab.VectorLen(o)
         return 0
 
-    # Document
+    # DocumentType
     def TablesIsNone(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
         return o == 0
 
-    # Document
+    # DocumentType
     def Unions(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
         if o != 0:
@@ -973,33 +973,33 @@ class Document(object):
             return obj
         return None
 
-    # Document
+    # DocumentType
     def UnionsLength(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
         if o != 0:
             return self._tab.VectorLen(o)
         return 0
 
-    # Document
+    # DocumentType
     def UnionsIsNone(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
         return o == 0
 
     # Its `file_identifier`, if it has one.
-    # Document
+    # DocumentType
     def Identifier(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
         if o != 0:
             return self._tab.String(o + self._tab.Pos)
         return None
 
-def DocumentStart(builder): builder.StartObject(3)
-def DocumentAddTables(builder, tables): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(tables), 0)
-def DocumentStartTablesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
-def DocumentAddUnions(builder, unions): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(unions), 0)
-def DocumentStartUnionsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
-def DocumentAddIdentifier(builder, identifier): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(identifier), 0)
-def DocumentEnd(builder): return builder.EndObject()
+def DocumentTypeStart(builder): builder.StartObject(3)
+def DocumentTypeAddTables(builder, tables): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(tables), 0)
+def DocumentTypeStartTablesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def DocumentTypeAddUnions(builder, unions): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(unions), 0)
+def DocumentTypeStartUnionsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def DocumentTypeAddIdentifier(builder, identifier): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(identifier), 0)
+def DocumentTypeEnd(builder): return builder.EndObject()
 
 
 # A component's whole value or, with a path, one field of it.
@@ -1363,7 +1363,7 @@ class Component(object):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
         if o != 0:
             x = self._tab.Indirect(o + self._tab.Pos)
-            obj = Document()
+            obj = DocumentType()
             obj.Init(self._tab.Bytes, x)
             return obj
         return None
@@ -4556,71 +4556,139 @@ class Latency(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-def LatencyStart(builder): builder.StartObject(5)
+    # A histogram: counts[i] requests took at most bounds_ns[i], and more than the bound before it.
+    # One last count has those that took longer. The bounds rise, and may differ between releases.
+    # Latency
+    def BoundsNs(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 8))
+        return 0
+
+    # Latency
+    def BoundsNsAsNumpy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Uint64Flags, o)
+        return 0
+
+    # Latency
+    def BoundsNsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Latency
+    def BoundsNsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        return o == 0
+
+    # Latency
+    def Counts(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 8))
+        return 0
+
+    # Latency
+    def CountsAsNumpy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Uint64Flags, o)
+        return 0
+
+    # Latency
+    def CountsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Latency
+    def CountsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        return o == 0
+
+    # Latency
+    def SumNs(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def LatencyStart(builder): builder.StartObject(8)
 def LatencyAddP50Ns(builder, p50Ns): builder.PrependUint64Slot(0, p50Ns, 0)
 def LatencyAddP90Ns(builder, p90Ns): builder.PrependUint64Slot(1, p90Ns, 0)
 def LatencyAddP99Ns(builder, p99Ns): builder.PrependUint64Slot(2, p99Ns, 0)
 def LatencyAddP999Ns(builder, p999Ns): builder.PrependUint64Slot(3, p999Ns, 0)
 def LatencyAddMaxNs(builder, maxNs): builder.PrependUint64Slot(4, maxNs, 0)
+def LatencyAddBoundsNs(builder, boundsNs): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(boundsNs), 0)
+def LatencyStartBoundsNsVector(builder, numElems): return builder.StartVector(8, numElems, 8)
+def LatencyAddCounts(builder, counts): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(counts), 0)
+def LatencyStartCountsVector(builder, numElems): return builder.StartVector(8, numElems, 8)
+def LatencyAddSumNs(builder, sumNs): builder.PrependUint64Slot(7, sumNs, 0)
 def LatencyEnd(builder): return builder.EndObject()
 
 
-class Bookmark(object):
+class MarkInfo(object):
     __slots__ = ['_tab']
 
     @classmethod
     def GetRootAs(cls, buf, offset=0):
         n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
-        x = Bookmark()
+        x = MarkInfo()
         x.Init(buf, n + offset)
         return x
 
     @classmethod
-    def GetRootAsBookmark(cls, buf, offset=0):
+    def GetRootAsMarkInfo(cls, buf, offset=0):
         """This method is deprecated. Please switch to GetRootAs."""
         return cls.GetRootAs(buf, offset)
     @classmethod
-    def BookmarkBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+    def MarkInfoBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
         return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
 
-    # Bookmark
+    # MarkInfo
     def Init(self, buf, pos):
         self._tab = flatbuffers.table.Table(buf, pos)
 
-    # Bookmark
+    # MarkInfo
     def Label(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
         if o != 0:
             return self._tab.String(o + self._tab.Pos)
         return None
 
-    # Bookmark
+    # MarkInfo
     def Sequence(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
         if o != 0:
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-    # Bookmark
+    # MarkInfo
     def TimeUs(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
         if o != 0:
             return self._tab.Get(flatbuffers.number_types.Int64Flags, o + self._tab.Pos)
         return 0
 
-    # Bookmark
+    # MarkInfo
     def Kept(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
         if o != 0:
             return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
         return False
 
-def BookmarkStart(builder): builder.StartObject(4)
-def BookmarkAddLabel(builder, label): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(label), 0)
-def BookmarkAddSequence(builder, sequence): builder.PrependUint64Slot(1, sequence, 0)
-def BookmarkAddTimeUs(builder, timeUs): builder.PrependInt64Slot(2, timeUs, 0)
-def BookmarkAddKept(builder, kept): builder.PrependBoolSlot(3, kept, 0)
-def BookmarkEnd(builder): return builder.EndObject()
+def MarkInfoStart(builder): builder.StartObject(4)
+def MarkInfoAddLabel(builder, label): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(label), 0)
+def MarkInfoAddSequence(builder, sequence): builder.PrependUint64Slot(1, sequence, 0)
+def MarkInfoAddTimeUs(builder, timeUs): builder.PrependInt64Slot(2, timeUs, 0)
+def MarkInfoAddKept(builder, kept): builder.PrependBoolSlot(3, kept, 0)
+def MarkInfoEnd(builder): return builder.EndObject()
 
 
 class HistoryStats(object):
@@ -4645,7 +4713,7 @@ class HistoryStats(object):
     def Init(self, buf, pos):
         self._tab = flatbuffers.table.Table(buf, pos)
 
-    # `always`, `interval` or `never`; empty on a replay server.
+    # `always`, `interval` or `never`; empty if the server writes no journal.
     # HistoryStats
     def Sync(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
@@ -4725,7 +4793,7 @@ class HistoryStats(object):
             x = self._tab.Vector(o)
             x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
             x = self._tab.Indirect(x)
-            obj = Bookmark()
+            obj = MarkInfo()
             obj.Init(self._tab.Bytes, x)
             return obj
         return None
@@ -5203,29 +5271,29 @@ def FileInfoEnd(builder): return builder.EndObject()
 
 
 # Store them in this order. `sequence` is the moment that they hold.
-class Files(object):
+class BackupFiles(object):
     __slots__ = ['_tab']
 
     @classmethod
     def GetRootAs(cls, buf, offset=0):
         n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
-        x = Files()
+        x = BackupFiles()
         x.Init(buf, n + offset)
         return x
 
     @classmethod
-    def GetRootAsFiles(cls, buf, offset=0):
+    def GetRootAsBackupFiles(cls, buf, offset=0):
         """This method is deprecated. Please switch to GetRootAs."""
         return cls.GetRootAs(buf, offset)
     @classmethod
-    def FilesBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+    def BackupFilesBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
         return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
 
-    # Files
+    # BackupFiles
     def Init(self, buf, pos):
         self._tab = flatbuffers.table.Table(buf, pos)
 
-    # Files
+    # BackupFiles
     def Files(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
         if o != 0:
@@ -5237,30 +5305,30 @@ class Files(object):
             return obj
         return None
 
-    # Files
+    # BackupFiles
     def FilesLength(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
         if o != 0:
             return self._tab.VectorLen(o)
         return 0
 
-    # Files
+    # BackupFiles
     def FilesIsNone(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
         return o == 0
 
-    # Files
+    # BackupFiles
     def Sequence(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
         if o != 0:
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-def FilesStart(builder): builder.StartObject(2)
-def FilesAddFiles(builder, files): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(files), 0)
-def FilesStartFilesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
-def FilesAddSequence(builder, sequence): builder.PrependUint64Slot(1, sequence, 0)
-def FilesEnd(builder): return builder.EndObject()
+def BackupFilesStart(builder): builder.StartObject(2)
+def BackupFilesAddFiles(builder, files): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(files), 0)
+def BackupFilesStartFilesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def BackupFilesAddSequence(builder, sequence): builder.PrependUint64Slot(1, sequence, 0)
+def BackupFilesEnd(builder): return builder.EndObject()
 
 
 # Empty at the end of the file.
@@ -5470,14 +5538,14 @@ class SchemaChange(object):
     # With a component's last change: how many lose data by any of its changes, and the one of
     # those in the lowest slot.
     # SchemaChange
-    def Losers(self):
+    def LossyEntities(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
         if o != 0:
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
     # SchemaChange
-    def FirstLoser(self):
+    def FirstLossyEntity(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
         if o != 0:
             x = o + self._tab.Pos
@@ -5498,8 +5566,8 @@ def SchemaChangeStart(builder): builder.StartObject(6)
 def SchemaChangeAddComponent(builder, component): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(component), 0)
 def SchemaChangeAddText(builder, text): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(text), 0)
 def SchemaChangeAddEntities(builder, entities): builder.PrependUint64Slot(2, entities, 0)
-def SchemaChangeAddLosers(builder, losers): builder.PrependUint64Slot(3, losers, 0)
-def SchemaChangeAddFirstLoser(builder, firstLoser): builder.PrependStructSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(firstLoser), 0)
+def SchemaChangeAddLossyEntities(builder, lossyEntities): builder.PrependUint64Slot(3, lossyEntities, 0)
+def SchemaChangeAddFirstLossyEntity(builder, firstLossyEntity): builder.PrependStructSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(firstLossyEntity), 0)
 def SchemaChangeAddLoss(builder, loss): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(loss), 0)
 def SchemaChangeEnd(builder): return builder.EndObject()
 
@@ -5557,50 +5625,50 @@ def PlanEnd(builder): return builder.EndObject()
 
 
 # Part of a command's result. Each command has one or more, in order, and their counts add up.
-class Result(object):
+class ResultPart(object):
     __slots__ = ['_tab']
 
     @classmethod
     def GetRootAs(cls, buf, offset=0):
         n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
-        x = Result()
+        x = ResultPart()
         x.Init(buf, n + offset)
         return x
 
     @classmethod
-    def GetRootAsResult(cls, buf, offset=0):
+    def GetRootAsResultPart(cls, buf, offset=0):
         """This method is deprecated. Please switch to GetRootAs."""
         return cls.GetRootAs(buf, offset)
     @classmethod
-    def ResultBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+    def ResultPartBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
         return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
 
-    # Result
+    # ResultPart
     def Init(self, buf, pos):
         self._tab = flatbuffers.table.Table(buf, pos)
 
-    # Result
+    # ResultPart
     def Command(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
         if o != 0:
             return self._tab.Get(flatbuffers.number_types.Uint32Flags, o + self._tab.Pos)
         return 0
 
-    # Result
+    # ResultPart
     def Count(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
         if o != 0:
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-    # Result
+    # ResultPart
     def OutputType(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
         if o != 0:
             return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
         return 0
 
-    # Result
+    # ResultPart
     def Output(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
         if o != 0:
@@ -5610,12 +5678,12 @@ class Result(object):
             return obj
         return None
 
-def ResultStart(builder): builder.StartObject(4)
-def ResultAddCommand(builder, command): builder.PrependUint32Slot(0, command, 0)
-def ResultAddCount(builder, count): builder.PrependUint64Slot(1, count, 0)
-def ResultAddOutputType(builder, outputType): builder.PrependUint8Slot(2, outputType, 0)
-def ResultAddOutput(builder, output): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(output), 0)
-def ResultEnd(builder): return builder.EndObject()
+def ResultPartStart(builder): builder.StartObject(4)
+def ResultPartAddCommand(builder, command): builder.PrependUint32Slot(0, command, 0)
+def ResultPartAddCount(builder, count): builder.PrependUint64Slot(1, count, 0)
+def ResultPartAddOutputType(builder, outputType): builder.PrependUint8Slot(2, outputType, 0)
+def ResultPartAddOutput(builder, output): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(output), 0)
+def ResultPartEnd(builder): return builder.EndObject()
 
 
 class Hello(object):
@@ -5640,6 +5708,7 @@ class Hello(object):
     def Init(self, buf, pos):
         self._tab = flatbuffers.table.Table(buf, pos)
 
+    # The highest that the client speaks.
     # Hello
     def Version(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
@@ -5694,13 +5763,37 @@ class Hello(object):
             return obj
         return None
 
-def HelloStart(builder): builder.StartObject(6)
+    # What the client understands beyond version 1. The server sends nothing newer that is not
+    # named here, and ignores names that it does not know.
+    # Hello
+    def Features(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # Hello
+    def FeaturesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Hello
+    def FeaturesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        return o == 0
+
+def HelloStart(builder): builder.StartObject(7)
 def HelloAddVersion(builder, version): builder.PrependUint32Slot(0, version, 0)
 def HelloAddName(builder, name): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
 def HelloAddId(builder, id): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(id), 0)
 def HelloAddToken(builder, token): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(token), 0)
 def HelloAddWorld(builder, world): builder.PrependStructSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(world), 0)
 def HelloAddPosition(builder, position): builder.PrependStructSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(position), 0)
+def HelloAddFeatures(builder, features): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(features), 0)
+def HelloStartFeaturesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def HelloEnd(builder): return builder.EndObject()
 
 
@@ -5792,6 +5885,7 @@ class Welcome(object):
     def Init(self, buf, pos):
         self._tab = flatbuffers.table.Table(buf, pos)
 
+    # What the connection speaks: the lower of the client's and the server's.
     # Welcome
     def Version(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
@@ -5826,6 +5920,7 @@ class Welcome(object):
             return obj
         return None
 
+    # What the server has, such as `journal` or `replay`.
     # Welcome
     def Features(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
@@ -5864,7 +5959,7 @@ class Welcome(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-    # This connection cannot change the world: its token only reads, or the world is replayed.
+    # This connection cannot change the world, as with a token that only reads. It does not say why.
     # Welcome
     def ReadOnly(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
@@ -6041,7 +6136,7 @@ class Reply(object):
             x = self._tab.Vector(o)
             x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
             x = self._tab.Indirect(x)
-            obj = Result()
+            obj = ResultPart()
             obj.Init(self._tab.Bytes, x)
             return obj
         return None

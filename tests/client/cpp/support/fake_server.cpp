@@ -80,8 +80,8 @@ void Peer::describe(Component component) {
     component.revision = std::max(component.revision, 1U);
     reply(read_number(), [&](Builder& builder) -> ResultTables {
         const std::vector tables{encode_description(builder, component)};
-        return {wire::CreateResult(builder, 0, 1, wire::Output::Descriptions,
-                                   wire::CreateDescriptionsDirect(builder, &tables).Union())};
+        return {wire::CreateResultPart(builder, 0, 1, wire::Output::Descriptions,
+                                       wire::CreateDescriptionsDirect(builder, &tables).Union())};
     });
 }
 
@@ -119,7 +119,7 @@ std::function<ResultTables(Builder&)> counts(std::vector<std::uint64_t> values) 
         ResultTables results;
         for (const auto count : values) {
             results.push_back(
-                wire::CreateResult(builder, static_cast<std::uint32_t>(results.size()), count));
+                wire::CreateResultPart(builder, static_cast<std::uint32_t>(results.size()), count));
         }
         return results;
     };

@@ -14,7 +14,7 @@
 namespace ecsd::test {
 
 using Builder = flatbuffers::FlatBufferBuilder;
-using ResultTables = std::vector<flatbuffers::Offset<wire::Result>>;
+using ResultTables = std::vector<flatbuffers::Offset<wire::ResultPart>>;
 
 /// The server's end of one connection. Its calls block, and throw if the client has gone.
 class Peer {
