@@ -1,6 +1,7 @@
 """A client for ecsd, the storage daemon for entity-component worlds. Start with `connect`."""
 
 from . import schema
+from ._backup import Backup
 from ._batch import Batch, Pending
 from ._component import Component
 from ._errors import (
@@ -26,6 +27,7 @@ from ._errors import (
     NullHandleError,
     OutcomeUnknownError,
     ReadOnlyError,
+    ResultLostError,
     SchemaChangedError,
     ShuttingDownError,
     StaleHandleError,
@@ -39,24 +41,30 @@ from ._errors import (
     WrongWorldError,
 )
 from ._handles import HANDLE, Handle
-from ._history import Moment, SchemaChange
+from ._history import Moment
 from ._log import LogFollower, LogLine
+from ._migration import Defined, Migrated, SchemaChange
+from ._position import WorldPosition
 from ._ragged import Ragged
-from ._rows import Entity, Outcome, Rows
-from ._session import Position
+from ._rows import Applied, Entity, Rows
 from ._targets import Filter
-from ._watch import Update, Watch
+from ._watch import Watch, WatchUpdate
 from ._world import World, connect
+
+__version__ = "1.0.0"
 
 __all__ = [
     "HANDLE",
     "AccessDeniedError",
+    "Applied",
+    "Backup",
     "Batch",
     "CollectionFullError",
     "Component",
     "ConnectionLostError",
     "DamagedError",
     "DataLossError",
+    "Defined",
     "DefinitionConflictError",
     "DiskError",
     "DiskFullError",
@@ -72,18 +80,18 @@ __all__ = [
     "LogFollower",
     "LogLine",
     "MalformedError",
+    "Migrated",
     "MissingComponentError",
     "Moment",
     "NameTakenError",
     "NoElementError",
     "NotAppliedError",
     "NullHandleError",
-    "Outcome",
     "OutcomeUnknownError",
     "Pending",
-    "Position",
     "Ragged",
     "ReadOnlyError",
+    "ResultLostError",
     "Rows",
     "SchemaChange",
     "SchemaChangedError",
@@ -96,10 +104,15 @@ __all__ = [
     "UnknownNameError",
     "UnsupportedFeatureError",
     "UnsupportedVersionError",
-    "Update",
     "Watch",
+    "WatchUpdate",
     "World",
+    "WorldPosition",
     "WrongWorldError",
     "connect",
     "schema",
 ]
+
+# Tracebacks and pickles name a class by its module, and the private ones may be renamed.
+for _kind in (Handle, WorldPosition, Error, *Error.__subclasses__()):
+    _kind.__module__ = __name__

@@ -8,12 +8,12 @@ from typing import Any, Generic, TypeVar, overload
 
 from ._catalog import Catalog
 from ._commands import Commands, Plan
-from ._errors import ConnectionLostError
+from ._errors import ResultLostError
 from ._handles import Handle, Spawns
 from ._message import detach
 from ._parts import join_handles
 from ._request import Answer, Command
-from ._rows import Entity, Outcome, Rows
+from ._rows import Applied, Entity, Rows
 from ._values import to_handles
 from ._wire import Array
 
@@ -32,14 +32,21 @@ class Pending(Generic[T]):
         if self._answer is None:
             raise RuntimeError("there is no result until the batch has been applied")
         if not self._answer.answered:
-            raise ConnectionLostError("the batch was applied, but what this command read was lost")
+            raise ResultLostError("the batch was applied, but what this command read was lost")
         if not self._result:
             self._result.append(self._finish(self._answer))
         return self._result[0]
 
 
 class Batch(
-    Commands[Pending[Outcome], Pending[Rows], Pending[Entity], Pending[int], Pending[list[Any]]]
+    Commands[
+        Pending[Applied],
+        Pending[Rows],
+        Pending[Entity],
+        Pending[int],
+        Pending[list[Any]],
+        Pending[bool],
+    ]
 ):
     """Collects commands, and sends them when its `with` block ends without an exception.
 

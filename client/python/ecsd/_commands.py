@@ -34,16 +34,18 @@ Plan = Callable[[Planner], Command]
 Ttls = Duration | Sequence[Duration | None] | Array | None
 
 # What each kind of command returns: the thing itself, or a `Pending` of it.
-OutcomeT = TypeVar("OutcomeT")
+AppliedT = TypeVar("AppliedT")
 RowsT = TypeVar("RowsT")
 EntityT = TypeVar("EntityT")
 CountT = TypeVar("CountT")
 ElementsT = TypeVar("ElementsT")
+BoolT = TypeVar("BoolT")
 
 
-class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
+class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
     """A value is one for all of a command's entities, or an array or list with one for each.
 
+    A keyword that names a component starts with a capital letter.
     With `skip`, a command passes over the targets that it would refuse, and reports them.
     """
 
@@ -76,13 +78,13 @@ class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
         """Makes `count` entities, and returns their handles."""
         return self._spawn(lambda p: p.spawn(count, parts, values, template, names, ttl))
 
-    def set(self, target: Target, /, *parts: Values, skip: bool = False, **values: Any) -> OutcomeT:
+    def set(self, target: Target, /, *parts: Values, skip: bool = False, **values: Any) -> AppliedT:
         """Writes components. A whole value adds its component; some fields need it to be there."""
         return self._write(
             "Set", target, skip, lambda p, c: {"columns": p.values(c, parts, values)}
         )
 
-    def update(self, target: Target, assignments: str, /, *, skip: bool = False) -> OutcomeT:
+    def update(self, target: Target, assignments: str, /, *, skip: bool = False) -> AppliedT:
         """Arithmetic on the server, such as `Position.x += Velocity.x * 0.016`.
 
         A filter matches only entities that have every component that the assignments name.
@@ -90,7 +92,7 @@ class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
         fields = {"assignments": need_text(assignments, "assignments")}
         return self._write("Update", target, skip, lambda _p, _c: fields)
 
-    def remove(self, target: Target, /, *components: str, skip: bool = False) -> OutcomeT:
+    def remove(self, target: Target, /, *components: str, skip: bool = False) -> AppliedT:
         """Takes components away, where they are present."""
         return self._write(
             "Remove",
@@ -99,16 +101,16 @@ class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
             lambda p, _: {"components": refs(map(p.catalog.find, components))},
         )
 
-    def despawn(self, target: Target, /, *, skip: bool = False) -> OutcomeT:
+    def despawn(self, target: Target, /, *, skip: bool = False) -> AppliedT:
         return self._write("Despawn", target, skip, lambda _p, _c: {})
 
     def rename(
         self, target: Target, names: str | Sequence[str] | Array | None, /, *, skip: bool = False
-    ) -> OutcomeT:
+    ) -> AppliedT:
         """Gives each target its name. An empty one, or None, leaves it unnamed."""
-        return cast(OutcomeT, self._submit(lambda p: p.rename(target, names, skip)))
+        return cast(AppliedT, self._submit(lambda p: p.rename(target, names, skip)))
 
-    def set_ttl(self, target: Target, ttl: Ttls, /, *, skip: bool = False) -> OutcomeT:
+    def set_ttl(self, target: Target, ttl: Ttls, /, *, skip: bool = False) -> AppliedT:
         """Gives times to live, in seconds. None or infinity takes one away."""
         return self._write("SetTtl", target, skip, lambda p, c: {"ttls_us": p.ttls(c, ttl)})
 
@@ -169,7 +171,7 @@ class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
         *components: str,
         without: ComponentNames = (),
         where: str | None = None,
-    ) -> OutcomeT:
+    ) -> AppliedT:
         """Refuses the request unless every target is alive and matches."""
         test = Filter(*components, without=without, where=where)
         return self._write(
@@ -197,7 +199,7 @@ class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
         *,
         keep: int | None = None,
         skip: bool = False,
-    ) -> OutcomeT:
+    ) -> AppliedT:
         """Adds elements, and then drops the oldest beyond `keep`.
 
         With many targets, a flat list has one element for each. Otherwise all of it is added.
@@ -236,7 +238,7 @@ class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
 
     def trim(
         self, target: Target, collection: str, length: ArrayLike, /, *, skip: bool = False
-    ) -> OutcomeT:
+    ) -> AppliedT:
         """Drops the oldest elements, so that at most `length` are left."""
         return self._edit("Trim", target, skip, collection, numbers=("lengths", length))
 
@@ -249,25 +251,25 @@ class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
         /,
         *,
         skip: bool = False,
-    ) -> OutcomeT:
+    ) -> AppliedT:
         """Replaces an element. An index counts from 0 for the oldest, or -1 for the newest."""
         return self._edit("SetAt", target, skip, collection, ("indexes", index), element)
 
     def erase_at(
         self, target: Target, collection: str, index: ArrayLike, /, *, skip: bool = False
-    ) -> OutcomeT:
+    ) -> AppliedT:
         return self._edit("EraseAt", target, skip, collection, numbers=("indexes", index))
 
     def erase_value(
         self, target: Target, collection: str, element: Any, /, *, skip: bool = False
-    ) -> OutcomeT:
+    ) -> AppliedT:
         """Removes the oldest element that has the same bytes."""
         return self._edit("EraseValue", target, skip, collection, element=element)
 
-    def write_log(self, text: str, level: Level = "info") -> CountT:
-        """Adds a line to the server's log. The count is 0 if a rate limit suppressed it."""
+    def write_log(self, text: str, level: Level = "info") -> BoolT:
+        """Adds a line to the server's log. False if a rate limit suppressed it."""
         action = Table("WriteLog", level=level_number(level), text=need_text(text, "text"))
-        return cast(CountT, self._submit(lambda _: Command(action, _count_of)))
+        return cast(BoolT, self._submit(lambda _: Command(action, lambda answer: answer.count > 0)))
 
     def _submit(self, plan: Plan) -> Any:
         raise NotImplementedError
@@ -290,9 +292,9 @@ class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
         target: Target,
         skip: bool,
         fields: Callable[[Planner, Columns], dict[str, Any]],
-    ) -> OutcomeT:
+    ) -> AppliedT:
         return cast(
-            OutcomeT, self._submit(lambda p: p.on(kind, target, skip, lambda c: fields(p, c)))
+            AppliedT, self._submit(lambda p: p.on(kind, target, skip, lambda c: fields(p, c)))
         )
 
     def _edit(
@@ -303,7 +305,7 @@ class Commands(Generic[OutcomeT, RowsT, EntityT, CountT, ElementsT]):
         collection: str,
         numbers: tuple[str, Any] | None = None,
         element: Any = NO_VALUE,
-    ) -> OutcomeT:
+    ) -> AppliedT:
         return self._write(kind, target, skip, lambda p, c: p.edit(c, collection, numbers, element))
 
     def _count(self, kind: str, matches: Filter, bounds: dict[str, Any] | None = None) -> CountT:

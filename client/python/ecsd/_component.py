@@ -155,7 +155,7 @@ class Member:
     values: list[tuple[str, bytes, int]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, match_args=False)
 class Component:
     """The description of a component or a template. Attributes with an underscore are private."""
 

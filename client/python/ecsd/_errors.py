@@ -4,20 +4,28 @@ from __future__ import annotations
 
 from typing import Any
 
-from ._wire import enum_names, text, wire
+from ._wire import enum_names, snake_case, text, wire
 
 
 class Error(Exception):
     """The base of every refusal and connection failure.
 
-    `command` is the place in its batch of the command at fault, if one was.
+    `code` is the protocol's name for it, such as `stale_handle`, or the digits of one that a newer
+    server added. `command` is the place in its batch of the command at fault, if one was.
     """
 
+    code: str = "unknown"
     command: int | None = None
 
 
 class ConnectionLostError(Error):
     """The server cannot be reached."""
+
+    code = "no_connection"
+
+
+class ResultLostError(Error):
+    """The batch was applied, but what one of its commands read was lost with a connection."""
 
 
 class AccessDeniedError(Error):
@@ -144,19 +152,24 @@ class DataLossError(Error):
     """A migration would lose data."""
 
 
-_BY_NAME = {kind.__name__: kind for kind in Error.__subclasses__()}
-_BY_CODE = {
-    code: _BY_NAME.get(name.removesuffix("Error") + "Error", Error)
-    for code, name in enum_names(wire.ErrorCode).items()
-}
+def _code_for(name: str) -> str:
+    # The code `DiskError` has the class `DiskError`.
+    return snake_case(name if name in vars(wire.ErrorCode) else name.removesuffix("Error"))
 
 
-def error_class(code: int) -> type[Error]:
-    """A code that a newer server added is a plain `Error`."""
-    return _BY_CODE.get(code, Error)
+for _kind in Error.__subclasses__():
+    _kind.code = vars(_kind).get("code") or _code_for(_kind.__name__)
+_BY_CODE = {kind.code: kind for kind in Error.__subclasses__()}
+
+
+def code_name(number: int) -> str:
+    return snake_case(enum_names(wire.ErrorCode).get(number, str(number)))
 
 
 def read_error(table: Any) -> Error:
-    error = error_class(table.Code())(text(table.Message()))
+    """A code that a newer server added gives a plain `Error`."""
+    code = code_name(table.Code())
+    error = _BY_CODE.get(code, Error)(text(table.Message()))
+    error.code = code
     error.command = table.Command() if table.Command() >= 0 else None
     return error

@@ -16,7 +16,7 @@ HANDLE: np.dtype[Any] = np.dtype([("slot", "<u4"), ("generation", "<u4")])
 
 _PENDING = 0xFFFFFFFE
 _SLOTS = 2**32
-HANDLE_TEXT = re.compile(r"([0-9]+)v([0-9]+)")
+HANDLE_TEXT = re.compile(r"([0-9]+)[vV]([0-9]+)")
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -28,6 +28,10 @@ class Handle:
 
     def __str__(self) -> str:
         return f"{self.slot}v{self.generation}"
+
+    def __bool__(self) -> bool:
+        """False for the null handle, `0v0`."""
+        return bool(self.slot or self.generation)
 
     @classmethod
     def of(cls, value: Handle | str | np.void) -> Handle:

@@ -27,7 +27,7 @@ def to_datetime(time_us: int) -> datetime:
     return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=time_us)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LogLine:
     """`missed` counts the lines, of any level, that were overwritten just before this one."""
 
@@ -59,10 +59,16 @@ class LogReader:
             return
         self._missed += table.Missed()
         for line in items(table, "Lines"):
-            time = to_datetime(line.TimeUs())
-            level = _LEVELS[min(line.Level(), len(_LEVELS) - 1)]
-            source, words = text(line.Source()), text(line.Text())
-            self.lines.append(LogLine(line.Number(), time, level, source, words, self._missed))
+            self.lines.append(
+                LogLine(
+                    number=line.Number(),
+                    time=to_datetime(line.TimeUs()),
+                    level=_LEVELS[min(line.Level(), len(_LEVELS) - 1)],
+                    source=text(line.Source()),
+                    text=text(line.Text()),
+                    missed=self._missed,
+                )
+            )
             self._missed = 0
         self._first, self._tail = table.Next(), None
 

@@ -18,7 +18,7 @@ from ._numbers import to_numbers, whole
 from ._parts import join_handles
 from ._ragged import Ragged
 from ._request import Answer, Command
-from ._rows import Outcome, Rows
+from ._rows import Applied, Rows
 from ._targets import Filter, Selection, Target, filter_table, is_one, target_table
 from ._wire import Array
 
@@ -30,6 +30,13 @@ NO_VALUE: Any = object()
 
 
 def given_values(parts: Sequence[Values], values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for keyword in values:
+        # Otherwise a new option would change the meaning of a program that works.
+        if not keyword[:1].isupper():
+            raise TypeError(
+                f"there is no option {keyword!r}; a component's keyword starts with a capital "
+                f"letter, or give it in a dict: {{{keyword!r}: ...}}"
+            )
     for part in [*parts, values]:
         if isinstance(part, str):
             yield part, NO_VALUE
@@ -54,8 +61,8 @@ def to_microseconds(duration: Any, place: str) -> Array:
     return to_numbers(rounded, np.dtype(np.int64), f"{place} in microseconds")
 
 
-def outcome(answer: Answer) -> Outcome:
-    return Outcome(answer.count, answer.skipped)
+def applied(answer: Answer) -> Applied:
+    return Applied(count=answer.count, skipped=answer.skipped)
 
 
 @dataclass
@@ -69,7 +76,7 @@ class Planner:
         """A command on a target. `fields` makes the rest of it."""
         table, count = target_table(self.catalog, self.spawns, target)
         rest = fields(Columns(count, self.spawns))
-        return Command(Table(kind, target=table, skip=skip or None, **rest), outcome, count or 0)
+        return Command(Table(kind, target=table, skip=skip or None, **rest), applied, count or 0)
 
     def spawn(
         self,

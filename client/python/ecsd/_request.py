@@ -12,15 +12,16 @@ import numpy as np
 from ._buffers import Buffers
 from ._bulk import BulkRows
 from ._connection import Connection
-from ._errors import Error, LimitExceededError, error_class, read_error
+from ._errors import Error, LimitExceededError, code_name, read_error
+from ._handles import HANDLE
 from ._message import Each, Frame, Table, build_frame, cut, packed, size_bound
 from ._parts import Part, read_part
 from ._vectors import Vectors
 from ._wire import NO_BYTES, Array, as_bytes, items, member, wire
 
-SKIP: np.dtype[Any] = np.dtype([("index", np.int64), ("error", object)])
+SKIP: np.dtype[Any] = np.dtype([("handle", HANDLE), ("index", np.int64), ("reason", object)])
 
-_WIRE_SKIP = np.dtype([("handle", "V8"), ("index", "<u4"), ("code", "<u2"), ("padding", "V2")])
+_WIRE_SKIP = np.dtype([("handle", HANDLE), ("index", "<u4"), ("code", "<u2"), ("padding", "V2")])
 # For the tables around a frame's commands, and around one command.
 _FRAME_BYTES = 512
 _COMMAND_BYTES = 64
@@ -204,6 +205,7 @@ def _read_skips(table: Any, first: int) -> Array:
     raw = Vectors.of(table).array(0, _WIRE_SKIP)
     codes, places = np.unique(raw["code"], return_inverse=True)
     skips = np.empty(len(raw), SKIP)
+    skips["handle"] = raw["handle"]
     skips["index"] = raw["index"].astype(np.int64) + first
-    skips["error"] = np.array([error_class(int(code)) for code in codes], object)[places]
+    skips["reason"] = np.array([code_name(int(code)) for code in codes], object)[places]
     return skips

@@ -26,12 +26,12 @@ from ._values import to_plain
 from ._wire import Array
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Applied:
     """What a write did: its count, and the targets that `skip` passed over.
 
-    `skipped` has the fields `index`, a place among the targets, and `error`, the class of the
-    `Error` that it would have raised.
+    `skipped` has the fields `handle`, which is null for an unknown name; `index`, a place among
+    the targets; and `reason`, the `code` of the `Error` that it would have raised.
     """
 
     count: int

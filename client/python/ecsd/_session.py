@@ -7,7 +7,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from ._buffers import Buffers
 from ._connection import Connection
@@ -26,9 +26,10 @@ from ._errors import (
     read_error,
 )
 from ._message import Inline, Table, build_frame
+from ._position import WorldPosition, inline_position
 from ._request import Answer, Command, Request
 from ._sockets import Address
-from ._wire import items, text, wire
+from ._wire import id_text, items, text, wire
 
 _VERSION = 1
 _FIRST_PAUSE_S = 0.01
@@ -39,13 +40,6 @@ _LOSSES = (OSError, ShuttingDownError, TimedOutError)
 _ENDS = (WrongWorldError, HistoryLostError, SupersededError)
 
 
-class Position(NamedTuple):
-    """A moment in a world's history."""
-
-    epoch: int
-    sequence: int
-
-
 @dataclass(frozen=True)
 class Settings:
     # As it was written, and what that means.
@@ -54,7 +48,7 @@ class Settings:
     name: str
     token: str | None = field(repr=False)
     timeout: float | None
-    reconnect: float
+    reconnect_timeout: float
 
 
 class Session:
@@ -66,6 +60,7 @@ class Session:
         self.epoch = 0
         self.features: frozenset[str] = frozenset()
         self.read_only = False
+        self.world_id = self.server_version = ""
         self._on_message = on_message
         self._buffers = Buffers()
         self._id = Inline("Id", (secrets.randbits(64), secrets.randbits(64)))
@@ -78,7 +73,7 @@ class Session:
         except OSError as error:
             raise ConnectionLostError(f"cannot connect to {settings.address}: {error}") from error
         # The latest moment that the server has shown.
-        self.position = Position(self.epoch, welcome.Position().Sequence())
+        self.position = WorldPosition(self.epoch, welcome.Position().Sequence())
 
     def close(self) -> None:
         self._drop()
@@ -168,7 +163,7 @@ class Session:
         # A recalled reply shows a moment that may be past.
         if "replay" not in self.features:
             sequence = max(sequence, self.position.sequence)
-        self.position = Position(self.epoch, sequence)
+        self.position = WorldPosition(self.epoch, sequence)
 
     @contextlib.contextmanager
     def _guard(self) -> Iterator[None]:
@@ -187,7 +182,7 @@ class Session:
         self.connection = None
 
     def _deadline(self) -> float:
-        return time.monotonic() + self.settings.reconnect
+        return time.monotonic() + self.settings.reconnect_timeout
 
     def _failure(self, request: Request, cause: BaseException) -> Error:
         if request.writes:
@@ -196,7 +191,7 @@ class Session:
             return AccessDeniedError(str(cause))
         return ConnectionLostError(f"no reply from {self.settings.address}: {cause}")
 
-    def _reconnect(self, position: Position, deadline: float) -> Connection:
+    def _reconnect(self, position: WorldPosition, deadline: float) -> Connection:
         if self._ended:
             raise type(self._ended)(str(self._ended))
         pause = _FIRST_PAUSE_S
@@ -215,16 +210,20 @@ class Session:
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE_S)
 
-    def _connect(self, position: Position | None) -> Any:
+    def _connect(self, position: WorldPosition | None) -> Any:
         self.connection, welcome = self._greet(self._id, position)
         self._world = Inline("Id", (welcome.World().High(), welcome.World().Low()))
+        self.world_id = id_text(welcome.World())
+        self.server_version = text(welcome.ServerVersion())
         self._frame_bytes = welcome.Limits().FrameBytes()
         self.epoch = welcome.Position().Epoch()
         self.features = frozenset(map(text, items(welcome, "Features")))
         self.read_only = bool(welcome.ReadOnly())
         return welcome
 
-    def _greet(self, client: Inline | None, position: Position | None) -> tuple[Connection, Any]:
+    def _greet(
+        self, client: Inline | None, position: WorldPosition | None
+    ) -> tuple[Connection, Any]:
         hello = Table(
             "Hello",
             version=_VERSION,
@@ -232,7 +231,7 @@ class Session:
             id=client,
             token=self.settings.token,
             world=self._world,
-            position=position and Inline("Position", position),
+            position=inline_position(position),
         )
         with contextlib.ExitStack() as cleanup:
             connection = Connection(self.settings.server, self.settings.timeout)

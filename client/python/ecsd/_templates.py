@@ -16,6 +16,8 @@ from ._wire import snake_case
 
 @dataclass(frozen=True)
 class Template:
+    """What `schema.template` returns."""
+
     name: str
     extends: tuple[str, ...]
     values: list[tuple[str, Any]]

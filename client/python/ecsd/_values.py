@@ -12,8 +12,6 @@ from ._handles import HANDLE, Handle, Spawns
 from ._numbers import to_numbers
 from ._wire import Array
 
-HANDLE_FIELD = Field("", HANDLE)
-
 
 def to_array(field: Field, value: Any, place: str, spawns: Spawns) -> Array:
     """Lays out one value of a field, or many: its leading axes are those of `value`.

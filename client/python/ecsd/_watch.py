@@ -11,12 +11,13 @@ from typing import Any
 
 from ._catalog import Catalog
 from ._errors import Error, read_error
-from ._message import Inline, Table, cut, detach
+from ._message import Table, cut, detach
 from ._parts import Part, read_part
 from ._planner import Planner
+from ._position import WorldPosition, inline_position
 from ._request import Command
 from ._rows import Rows
-from ._session import Position, Session
+from ._session import Session
 from ._stream import Stream
 from ._targets import Filter, Selection, Target, components_in, target_table
 from ._wire import items, wire
@@ -25,20 +26,20 @@ _Event = wire.WatchEvent
 _ids = itertools.count(1)
 
 
-@dataclass(frozen=True, eq=False)
-class Update:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WatchUpdate:
     """What takes a watch from its last update to `position`. Apply the fields in their order.
 
     With `reset`, first forget all that the watch has said. Each of `changed` has columns only for
     what changed in its rows, and `has` is false where a component was removed.
     """
 
-    position: Position
+    position: WorldPosition
     reset: bool
     despawned: Rows
     expired: Rows
     unmatched: Rows
-    entered: Rows
+    added: Rows
     changed: list[Rows]
 
 
@@ -49,11 +50,10 @@ class WatchOptions:
     skip: bool
     last_values: bool
     interval_us: int
-    window: int
 
 
-class Watch(Stream[Update]):
-    """An iterator of `Update`s. While they go untaken, the server merges changes."""
+class Watch(Stream[WatchUpdate]):
+    """An iterator of `WatchUpdate`s. While they go untaken, the server merges changes."""
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class Watch(Stream[Update]):
         submit: Callable[[Callable[[Planner], Command]], Any],
         running: dict[int, Watch],
         options: WatchOptions,
-        resume: Position | None,
+        resume: WorldPosition | None,
     ) -> None:
         super().__init__(session)
         self._catalog = catalog
@@ -107,8 +107,9 @@ class Watch(Stream[Update]):
             skip=bool(options.skip or self._connection or self._position),
             last_values=bool(options.last_values),
             interval_us=options.interval_us,
-            window=options.window,
-            resume=self._position and Inline("Position", self._position),
+            # So that changes merge in the server, and do not pile up here.
+            window=1,
+            resume=inline_position(self._position),
         )
         return Command(action)
 
@@ -118,7 +119,7 @@ class Watch(Stream[Update]):
             self._updates.append((self._session.epoch, self._frames))
             self._frames = []
 
-    def _take(self) -> Update | None:
+    def _take(self) -> WatchUpdate | None:
         if not self._updates:
             return None
         epoch, frames = self._updates.popleft()
@@ -128,11 +129,11 @@ class Watch(Stream[Update]):
             raise read_error(error)
         if self._connection is self._session.connection:
             self._session.tell(Table("Taken", id=self._id, updates=1))
-        update = self._decode(Position(epoch, frames[-1].Sequence()), frames)
+        update = self._decode(WorldPosition(epoch, frames[-1].Sequence()), frames)
         self._position = update.position
         return update
 
-    def _decode(self, position: Position, frames: list[Any]) -> Update:
+    def _decode(self, position: WorldPosition, frames: list[Any]) -> WatchUpdate:
         selection = self._options.selection
         described = self._catalog.learn(d for frame in frames for d in items(frame, "Descriptions"))
         newer = {component.name: component for component in described}
@@ -154,13 +155,13 @@ class Watch(Stream[Update]):
             return Rows(parts, components, names=values and selection.names, ttls=ttls)
 
         last_values = self._options.last_values
-        return Update(
+        return WatchUpdate(
             position=position,
             reset=frames[0].Reset(),
             despawned=rows(_Event.Despawned, last_values),
             expired=rows(_Event.Expired, last_values),
             unmatched=rows(_Event.Unmatched, last_values),
-            entered=rows(_Event.Entered, True, selection.ttls),
+            added=rows(_Event.Entered, True, selection.ttls),
             changed=[
                 Rows(p, components_in(self._catalog, p), names=names, ttls=ttls, removals=True)
                 for (names, ttls, _), p in changes.items()

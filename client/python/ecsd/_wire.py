@@ -32,6 +32,10 @@ def text(value: bytes | None) -> str:
     return value.decode() if value else ""
 
 
+def id_text(value: Any) -> str:
+    return f"{value.High():016x}{value.Low():016x}"
+
+
 def member(union: Any, tag: int, value: Any) -> Any:
     """The table in a union, or None if it is empty or of a kind that a newer server added."""
     name = enum_names(union).get(tag)
@@ -72,7 +76,7 @@ def as_dict(table: Any) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, wire.Id):
-        return f"{value.High():016x}{value.Low():016x}"
+        return id_text(value)
     if isinstance(value, bytes):
         return text(value)
     return as_dict(value) if hasattr(value, "_tab") else value

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, cast
 
+from ._backup import Backup, copy_backup
 from ._batch import Batch
 from ._catalog import Catalog
 from ._commands import Commands, Plan
@@ -15,21 +16,23 @@ from ._component import Component
 from ._descriptions import write_component
 from ._errors import SchemaChangedError, UnknownComponentError
 from ._handles import Spawns
-from ._history import Moment, SchemaChange, copy_backup, read_change, read_moment
+from ._history import Moment, read_moment
 from ._log import Level, LogFollower, LogLine, LogReader
 from ._message import Table, need_text
-from ._numbers import whole
+from ._migration import Defined, Migrated, read_change
 from ._planner import Duration, to_microseconds
+from ._position import WorldPosition
 from ._ragged import to_strings
 from ._request import Answer, Command
-from ._rows import Entity, Outcome, Rows
-from ._session import Position, Session, Settings
+from ._rows import Applied, Entity, Rows
+from ._session import Session, Settings
 from ._sockets import to_address
+from ._statistics import read_statistics
 from ._targets import ComponentNames, Filter, Selection, Target, listed
 from ._templates import Template, work_out
 from ._token import find_token
 from ._watch import Watch, WatchOptions
-from ._wire import Array, as_dict, text, wire
+from ._wire import Array, text, wire
 
 DEFAULT_ADDRESS = "127.0.0.1:7340"
 # How often a command with no values is tried, if migrations keep overtaking it.
@@ -44,7 +47,7 @@ def connect(
     tls_ca: str | os.PathLike[str] | None = None,
     tls_insecure: bool = False,
     timeout: float | None = 60,
-    reconnect: float = 10,
+    reconnect_timeout: float = 30,
 ) -> World:
     """Connects to `HOST:PORT`, `[IPV6]:PORT`, `tls:HOST:PORT` or `unix:PATH`.
 
@@ -53,22 +56,22 @@ def connect(
     accepts any certificate, so that whoever is on the path can read the token and the world.
 
     A server that is silent for `timeout` seconds counts as lost, and a lost one is sought again
-    for `reconnect` seconds.
+    for `reconnect_timeout` seconds.
     """
     if address is None:
         address = os.environ.get("ECSD_SERVER") or DEFAULT_ADDRESS
-    if not (timeout is None or timeout > 0) or not reconnect >= 0:
-        raise ValueError("timeout must be above 0 or None, and reconnect 0 or more")
+    if not (timeout is None or timeout > 0) or not reconnect_timeout >= 0:
+        raise ValueError("timeout must be above 0 or None, and reconnect_timeout 0 or more")
     address, name = need_text(address, "address"), need_text(name, "name")
     if not isinstance(tls_insecure, bool):
         # "false" would turn it on.
         raise TypeError(f"tls_insecure takes a bool, not {type(tls_insecure).__name__}")
     server = to_address(address, tls_ca, tls_insecure)
     token = find_token(None if token is None else need_text(token, "token"))
-    return World(Settings(address, server, name, token, timeout, reconnect))
+    return World(Settings(address, server, name, token, timeout, reconnect_timeout))
 
 
-class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
+class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
     """Each method is one atomic request. One thread at a time may use a world and its watches."""
 
     def __init__(self, settings: Settings) -> None:
@@ -90,7 +93,17 @@ class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
             watch.close()
 
     @property
-    def position(self) -> Position:
+    def id(self) -> str:
+        """The world's id: 32 hexadecimal digits."""
+        return self._session.world_id
+
+    @property
+    def server_version(self) -> str:
+        """The server's release, such as `1.0.0`."""
+        return self._session.server_version
+
+    @property
+    def position(self) -> WorldPosition:
         """The latest moment that the server has shown to this client."""
         return self._session.position
 
@@ -117,11 +130,10 @@ class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
         self._catalog.forget()
         return self._catalog.find(name)
 
-    def define(self, *components: Component | Template) -> int:
-        """Adds components and templates, and returns how many are new or changed."""
-        count = self._ask(Table("Define", components=self._descriptions(components))).count
-        self._catalog.forget()
-        return count
+    def define(self, *components: Component | Template) -> Defined:
+        """Adds components and templates. An identical definition changes nothing."""
+        answer = self._ask(Table("Define", components=self._descriptions(components)))
+        return Defined(count=answer.count, components=self._learn_new_schema(answer))
 
     def migrate(
         self,
@@ -129,7 +141,7 @@ class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
         undefine: ComponentNames = (),
         allow_loss: bool = False,
         dry_run: bool = False,
-    ) -> list[SchemaChange]:
+    ) -> Migrated:
         """Defines components, converts the stored values of those that differ, and says how."""
         names = to_strings(listed(undefine), "undefine")
         action = Table(
@@ -139,9 +151,9 @@ class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
             allow_loss=bool(allow_loss),
             dry_run=bool(dry_run),
         )
-        changes = self._ask(action).listed(wire.Plan, "Changes")
-        self._catalog.forget()
-        return [read_change(change) for change in changes]
+        answer = self._ask(action)
+        plan = tuple(map(read_change, answer.listed(wire.Plan, "Changes")))
+        return Migrated(count=answer.count, plan=plan, components=self._learn_new_schema(answer))
 
     def watch(
         self,
@@ -157,24 +169,23 @@ class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
         skip: bool = False,
         last_values: bool = False,
         interval: Duration = 0,
-        window: int = 1,
-        resume: Position | None = None,
+        resume: WorldPosition | str | None = None,
     ) -> Watch:
         """Follows what `query` would read or, with `entities`, what `get_many` would.
 
-        Updates are at least `interval` seconds apart, and at most `window` wait to be taken.
-        `resume` is the position of the last update that was used, from a watch like this one.
+        Updates are at least `interval` seconds apart. `resume` is the position of the last update
+        that was used, from a watch like this one.
         """
         matches = Filter(without=without, where=where)
         if entities is not None and (matches.without or where):
             raise ValueError("a watch follows `entities`, or `without` and `where`, but not both")
         interval_us = int(to_microseconds(interval, "interval"))
-        if interval_us < 0 or not (size := whole(window, "window", "<u4")):
-            raise ValueError("interval must be finite, and window 1 or more")
+        if interval_us < 0:
+            raise ValueError("interval must be finite")
         selection = Selection(components, listed(optional), others, names, ttls, ranges)
         target = matches if entities is None else entities
-        options = WatchOptions(target, selection, skip, last_values, interval_us, size)
-        start = None if resume is None else Position(*resume)
+        options = WatchOptions(target, selection, skip, last_values, interval_us)
+        start = None if resume is None else WorldPosition.of(resume)
         return Watch(self._session, self._catalog, self._submit, self._watches, options, start)
 
     def read_log(
@@ -200,8 +211,14 @@ class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
         return text(self._ask(Table("Hash")).outputs[0].Hash())
 
     def stats(self) -> dict[str, Any]:
-        """The protocol's `Statistics`, with its field names as keys."""
-        return as_dict(self._ask(Table("Stats")).outputs[0])
+        """What `ecsctl stats --json` prints, under the same keys. Times are `datetime`s."""
+        stats, described = self._run([Command(Table("Stats")), Command(Table("Describe"))])
+        return {
+            "version": self.server_version,
+            "world": self.id,
+            "sequence": self.position.sequence,
+            **read_statistics(stats.outputs[0], described.listed(wire.Descriptions, "Components")),
+        }
 
     def snapshot(self) -> Moment:
         """Returns once a snapshot of this moment is on the server's disk."""
@@ -211,8 +228,8 @@ class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
         """Labels this moment. With `keep` it outlives pruning."""
         return self._moment(Table("Mark", label=need_text(label, "label"), keep=bool(keep)))
 
-    def backup(self, directory: str | os.PathLike[str]) -> int:
-        """Copies the world into a new or empty directory, and returns its sequence number."""
+    def backup(self, directory: str | os.PathLike[str]) -> Backup:
+        """Copies the world, with its history, into a new or empty directory."""
         return copy_backup(self._ask, Path(directory))
 
     def seek(self, moment: int | str | datetime) -> Moment:
@@ -261,6 +278,10 @@ class World(Commands[Outcome, Rows, Entity, int, list[Any]]):
 
     def _descriptions(self, declared: Sequence[Component | Template]) -> list[Table]:
         return [write_component(each) for each in work_out(declared, self.components)]
+
+    def _learn_new_schema(self, answer: Answer) -> tuple[Component, ...]:
+        self._catalog.forget()
+        return tuple(self._catalog.learn(answer.listed(wire.Descriptions, "Components")))
 
     def _on_message(self, message: Any) -> None:
         if isinstance(message, wire.WatchUpdate) and (watch := self._watches.get(message.Id())):

@@ -1,7 +1,8 @@
 """Declares components for `World.define` and `World.migrate`.
 
 A field's type is a NumPy dtype or anything that makes one, `ecsd.HANDLE`, an `enum`, a `struct`,
-or `(type, length)` for a fixed array.
+or `(type, length)` for a fixed array. `Enum`, `Field` and `Template` are for annotations: their
+constructors and members are private.
 """
 
 from __future__ import annotations
@@ -13,7 +14,8 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._component import CollectionKind, Component, Enum, Field, Struct, item_of, match_name
+from ._component import CollectionKind, Component, Enum, Struct, item_of, match_name
+from ._component import Field as _Field
 from ._descriptions import SCALARS
 from ._handles import HANDLE, Spawns
 from ._message import need_text
@@ -23,7 +25,18 @@ from ._targets import listed
 from ._templates import Template
 from ._values import to_one
 
-__all__ = ["collection", "enum", "field", "struct", "tag", "template", "text"]
+__all__ = [
+    "Enum",
+    "Field",
+    "Template",
+    "collection",
+    "enum",
+    "field",
+    "struct",
+    "tag",
+    "template",
+    "text",
+]
 
 
 def struct(name: str, fields: Any, *, sparse: bool = False, was: str = "") -> Component:
@@ -31,7 +44,7 @@ def struct(name: str, fields: Any, *, sparse: bool = False, was: str = "") -> Co
 
     The layout is FlatBuffers' own, whatever the dtype's: see the result's `dtype`.
     """
-    item = Field("", _struct(name, fields))
+    item = _Field("", _struct(name, fields))
     return Component(need_text(name, "name"), "value", sparse, was=was, _item=item)
 
 
@@ -40,7 +53,7 @@ def tag(name: str, *, sparse: bool = False, was: str = "") -> Component:
 
 
 def text(name: str, *, field: str = "text", sparse: bool = False, was: str = "") -> Component:
-    item = Field(field, np.dtype(np.uint8))
+    item = _Field(field, np.dtype(np.uint8))
     return Component(need_text(name, "name"), "text", sparse, was=was, _item=item)
 
 
@@ -85,13 +98,15 @@ def enum(
     return Enum(need_text(name, "name"), underlying, bool(flags), numbers)
 
 
-def field(type: Any, *, was: str = "", init: Any = None) -> _Hinted:
+def field(type: Any, *, was: str = "", init: Any = None) -> Field:
     """A field type with hints for a migration: its old name, or its first value if it is new."""
-    return _Hinted(type, was, init)
+    return Field(type, was, init)
 
 
 @dataclass(frozen=True)
-class _Hinted:
+class Field:
+    """What `field` returns."""
+
     type: Any
     was: str
     init: Any
@@ -113,18 +128,18 @@ def _struct(name: str, fields: Any) -> Struct:
     return Struct(name, size + -size % alignment, alignment, placed)
 
 
-def _field(owner: str, name: str, given: Any) -> Field:
+def _field(owner: str, name: str, given: Any) -> _Field:
     place = f"{owner}.{name}"
-    if isinstance(given, _Hinted):
+    if isinstance(given, Field):
         inner = _field(owner, name, given.type)
         init = b"" if given.init is None else to_one(inner, given.init, place, Spawns())
         return replace(inner, was=given.was, init=init)
     if isinstance(given, Enum):
-        return Field(name, given)
+        return _Field(name, given)
     if isinstance(given, Component):
         if given.kind != "value":
             raise TypeError(f"{place} cannot hold {given.name}, which is a {given.kind}")
-        return Field(name, item_of(given).type)
+        return _Field(name, item_of(given).type)
     if isinstance(given, tuple) and len(given) == 2:
         inner, shape = _field(owner, name, given[0]), np.atleast_1d(given[1])
         if inner.length or len(shape) != 1 or shape[0] < 1:
@@ -137,8 +152,8 @@ def _field(owner: str, name: str, given: Any) -> Field:
         if given.subdtype:
             return _field(owner, name, given.subdtype)
         if given == HANDLE or not given.names:
-            return Field(name, _scalar(given, place))
-    return Field(name, _struct(f"{owner}_{name}", given))
+            return _Field(name, _scalar(given, place))
+    return _Field(name, _struct(f"{owner}_{name}", given))
 
 
 def _scalar(dtype: np.dtype[Any], place: str) -> np.dtype[Any]:

@@ -113,7 +113,7 @@ def test_a_client_comes_back_with_its_token_and_stops_when_that_is_refused(
 ):
     daemon = start_tls()
     # A client that went on trying would outlast the tests.
-    options = {"token": TOKEN, "tls_ca": certificates / "authority.pem", "reconnect": 3600}
+    options = {"token": TOKEN, "tls_ca": certificates / "authority.pem", "reconnect_timeout": 3600}
     reader, writer = connect(daemon, **options), connect(daemon, **options)
     daemon.restart(gently=True)
     writer.spawn()
@@ -139,11 +139,11 @@ def test_tls_carries_large_requests_replies_and_updates(
     daemon.ctl("define", ROOT / "samples/game.fbs")
     world, numbers = connect(daemon, timeout=30), np.arange(400_000)
     with world.watch("Position") as watch:
-        assert len(watch.poll(30).entered) == 0
+        assert len(watch.poll(30).added) == 0
         handles = world.spawn_many(len(numbers), Position={"x": numbers})
         # The update is on its way while this is sent.
         world.set(handles, Velocity={"x": numbers, "y": 0, "z": 0})
-        assert len(watch.poll(30).entered) == len(numbers)
+        assert len(watch.poll(30).added) == len(numbers)
     rows = world.get_many(handles, "Position", "Velocity")
     assert (rows["Position"]["x"] == numbers).all()
     assert (rows["Velocity"]["x"] == numbers).all()
@@ -223,7 +223,7 @@ def test_a_server_that_has_gone_raises_no_signal(start_tls):
     script = f"""
 import signal, sys, numpy, ecsd
 signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-world = ecsd.connect({daemon.address!r}, token={TOKEN!r}, tls_insecure=True, reconnect=0)
+world = ecsd.connect({daemon.address!r}, token={TOKEN!r}, tls_insecure=True, reconnect_timeout=0)
 input("connected\\n")
 try:
     world.expect(numpy.zeros(2_000_000, ecsd.HANDLE))

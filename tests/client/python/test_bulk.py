@@ -96,7 +96,7 @@ def test_updates_do_arithmetic_on_the_server(world, relay, connect):
     world.despawn(handles[-2])
     outcome = world.update(handles, "Health.hp = Health.max * 2", skip=True)
     assert outcome.count == MANY - 1
-    assert outcome.skipped.tolist() == [(MANY - 2, ecsd.StaleHandleError)]
+    assert outcome.skipped.tolist() == [(handles[-2].item(), MANY - 2, "stale_handle")]
     assert world.count(where="Health.hp == 0") == 1
     with pytest.raises(ecsd.InvalidExpressionError):
         world.update(handles[0], "Health.hp +=")
@@ -178,9 +178,10 @@ def test_skips_names_and_varying_sizes_keep_their_places_across_frames(world):
     world.despawn(handles[[5, count - 2]])
     outcome = world.set(handles, Label=names[::-1], skip=True)
     assert outcome.count == count - 2
-    assert outcome.skipped.tolist() == [(i, ecsd.StaleHandleError) for i in (5, count - 2)]
+    stale = [(handles[i].item(), i, ecsd.StaleHandleError.code) for i in (5, count - 2)]
+    assert outcome.skipped.tolist() == stale
     rows = world.get_many(names[::-1], "Label", "Inventory", names=True, skip=True)
-    assert rows.skipped["index"].tolist() == [5, count - 2]
+    assert rows.skipped.tolist() == [((0, 0), i, "unknown_name") for i in (5, count - 2)]
     assert rows.names == rows["Label"]
     assert (rows["Inventory"].lengths == np.delete(lengths, [5, count - 2])).all()
     assert (rows["Inventory"][-1] == items[-1]).all()

@@ -1,11 +1,15 @@
 import json
+import pickle
 from datetime import timedelta
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import ecsd
-from ecsd._errors import error_class
+from daemons import ROOT
+from ecsd import schema
+from ecsd._errors import read_error
 from ecsd._wire import enum_names, wire
 
 
@@ -38,7 +42,7 @@ def test_some_fields_leave_the_others_as_they_are(world):
     hero = world.spawn(
         "Resistances", Health={"max": 9}, Bounds={"min": (1, 2, 3), "max": (4, 5, 6)}
     )
-    world.set(hero, {"game.Resistances.percent[2]": 7}, health={"HP": 5.0})
+    world.set(hero, {"game.Resistances.percent[2]": 7}, HEALTH={"HP": 5.0})
     world.set(hero, Bounds={"min": {"y": 0}, "max": (7, 8, 9)})
     assert world.get(hero) == {
         "Health": {"hp": 5, "max": 9},
@@ -99,17 +103,49 @@ def test_bad_values_are_refused_by_place_and_change_nothing(world):
     assert world.hash() == before
 
 
+def test_a_lower_case_keyword_is_never_a_component(world):
+    world.define(schema.struct("parent", {"x": "i4"}))
+    hero = world.spawn({"parent": {"x": 1}})
+    for call in [
+        lambda: world.spawn(parent={"x": 2}),
+        lambda: world.spawn_many(2, parent={"x": 2}),
+        lambda: world.set(hero, parent={"x": 2}),
+        lambda: schema.template("Child", parent={"x": 2}),
+    ]:
+        with pytest.raises(TypeError, match="no option 'parent'"):
+            call()
+    assert list(world.query("parent")) == [{"parent": {"x": 1}}]
+    world.set(hero, Parent={"x": 3})
+    assert world.get(hero) == {"parent": {"x": 3}}
+
+
+def test_handles_are_read_in_either_case_and_only_null_is_false(world):
+    hero = world.spawn("Enemy")
+    assert world.get(str(hero).upper()).handle == hero == ecsd.Handle.of(str(hero).upper())
+    assert (hero.slot, bool(hero), bool(ecsd.Handle(0, 0))) == (0, True, False)
+
+
 def test_each_error_code_has_its_own_class(world):
-    classes = {error_class(code) for code in enum_names(wire.ErrorCode)}
-    assert len(classes) == len(enum_names(wire.ErrorCode))
-    assert all(getattr(ecsd, each.__name__) is each for each in classes)
-    assert error_class(60_000) is ecsd.Error
+    def error_for(code):
+        return read_error(SimpleNamespace(Code=lambda: code, Message=bytes, Command=lambda: -1))
+
+    errors = [error_for(code) for code in enum_names(wire.ErrorCode)]
+    assert len(set(map(type, errors))) == len(errors)
+    documented = (ROOT / "docs/protocol.md").read_text()
+    for error in errors[1:]:
+        assert getattr(ecsd, type(error).__name__).code == error.code
+        assert f"`{error.code}`" in documented
+    assert (type(error_for(60_000)), error_for(60_000).code) == (ecsd.Error, "60000")
     gone = world.spawn(name="gone")
     with pytest.raises(ecsd.NameTakenError):
         world.spawn(name="gone")
     world.despawn(gone)
-    with pytest.raises(ecsd.StaleHandleError, match='despawned by "python"'):
+    with pytest.raises(ecsd.StaleHandleError, match='despawned by "python"') as refusal:
         world.get(gone)
+    stored = pickle.dumps((refusal.value, gone))
+    assert b"ecsd._" not in stored
+    error, handle = pickle.loads(stored)
+    assert (error.code, error.command, handle) == ("stale_handle", 0, gone)
     with pytest.raises(ecsd.InvalidExpressionError):
         world.count(where="Health.hp <")
 

@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -18,6 +19,8 @@ def test_a_backup_replays_to_marks_steps_and_times(world, start, connect, tmp_pa
     assert past.get(hero)["Health"]["hp"] == 9
     moment = past.step()
     assert (moment.client, moment.note) == ("python", "poison ☠")
+    (ours,) = (each for each in world.stats()["clients"] if each["name"] == "python")
+    assert (moment.client_id, calm.client_id) == (ours["id"], "")
     assert "Health" in " ".join(moment.commands)
     assert (past.read_only, world.read_only) == (True, False)
     past.seek(0)
@@ -26,14 +29,53 @@ def test_a_backup_replays_to_marks_steps_and_times(world, start, connect, tmp_pa
     with pytest.raises(ecsd.ReadOnlyError):
         past.spawn()
 
-    assert world.snapshot().sequence == world.backup(tmp_path / "copy") == moment.sequence
+    assert world.snapshot().sequence == world.backup(tmp_path / "copy").sequence == moment.sequence
     assert connect(start("--data", tmp_path / "copy")).hash() == world.hash()
     with pytest.raises(FileExistsError):
         world.backup(tmp_path / "copy")
-    stats = world.stats()
-    assert (stats["entities"], stats["history"]["marks"][0]["label"]) == (1, "calm")
-    assert 0 < stats["memory_bytes"] < stats["memory_limit_bytes"]
-    assert stats["latency"]["p999_ns"] > 0
+
+
+def test_a_backup_is_private(world, tmp_path):
+    files = world.backup(tmp_path / "copy").files
+    assert sorted(files) == sorted((tmp_path / "copy").iterdir())
+    assert {file.stat().st_mode & 0o777 for file in files} == {0o600}
+    assert (tmp_path / "copy").stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_backup_that_fails_leaves_nothing(world, daemon, tmp_path, monkeypatch, exists):
+    copy = tmp_path / "copy"
+    if exists:
+        copy.mkdir()
+
+    def fail_at_the_second_file(descriptor):
+        if len(list(copy.iterdir())) > 1:
+            raise OSError("the disk has failed")
+
+    monkeypatch.setattr("os.fsync", fail_at_the_second_file)
+    with pytest.raises(OSError, match="the disk has failed"):
+        world.backup(copy)
+    assert list(tmp_path.glob("copy/*")) == []
+    assert copy.exists() == exists
+
+
+def keys_of(value):
+    if isinstance(value, dict):
+        return {key: keys_of(inner) for key, inner in value.items()}
+    return keys_of(value[0]) if isinstance(value, list) else None
+
+
+def test_statistics_have_the_keys_that_ecsctl_prints(world, daemon, start, connect):
+    world.spawn("Health", "Enemy")
+    calm = world.mark("calm")
+    ours, theirs = world.stats(), json.loads(daemon.ctl("stats", "--json"))
+    assert keys_of(ours) == keys_of(theirs)
+    for key in ["version", "world", "sequence", "entities", "tables", "components"]:
+        assert ours[key] == theirs[key]
+    assert (world.server_version, world.id) == (theirs["version"], theirs["world"])
+    assert ours["history"]["marks"][0]["time"] == calm.time
+    assert 0 < ours["latency_ns"]["p50"] < ours["latency_ns"]["max"]
+    assert connect(start("--memory")).stats()["history"] is None
 
 
 def test_the_log_is_followed_across_a_restart(world, daemon):
@@ -52,6 +94,7 @@ def test_the_log_is_followed_across_a_restart(world, daemon):
 
 def test_overwritten_lines_are_counted(start, connect):
     world = connect(start("--memory", "--log-lines", "10", "--log-rate", "1000000"))
-    assert sum(world.write_log(f"line {i}") for i in range(30)) > 10
+    assert sum(world.write_log(f"line {i}") is True for i in range(30)) > 10
     first, *_ = world.read_log(first=1)
     assert first.missed == first.number - 1 > 0
+    assert connect(start("--memory", "--log-rate", "0")).write_log("suppressed") is False

@@ -59,7 +59,7 @@ def apply(update, mirror):
         mirror.clear()
     for entity in update.despawned:
         del mirror[entity.handle]
-    mirror |= {entity.handle: entity for entity in update.entered}
+    mirror |= {entity.handle: entity for entity in update.added}
     for entity in (entity for rows in update.changed for entity in rows):
         merged = mirror[entity.handle] | entity
         mirror[entity.handle] = {kind: value for kind, value in merged.items() if value is not None}

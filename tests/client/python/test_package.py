@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import ecsd
 from daemons import ROOT
 
 PACKAGE = ROOT / "client/python"
@@ -33,7 +34,7 @@ def test_the_installed_package_runs_the_benchmark_loop(source, world, daemon, tm
     offline = ["--no-index", "--no-deps", "--no-build-isolation"]
     if source == "wheel":
         run(*pip, "wheel", *offline, "--wheel-dir", tmp_path, repository / "client/python")
-        (requirement,) = tmp_path.glob("ecsd-*-py3-none-any.whl")
+        (requirement,) = tmp_path.glob(f"ecsd-{ecsd.__version__}-py3-none-any.whl")
     else:
         git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost"]
         for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Add the package"]):

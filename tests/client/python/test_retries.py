@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import ecsd
+from ecsd import schema
 
 
 @pytest.mark.parametrize("lost", ["request", "reply"])
@@ -28,25 +29,40 @@ def test_a_request_is_applied_exactly_once(daemon, relay, connect, lost, restart
     if lost == "request":
         assert counted.result() == 30_001
     else:
-        with pytest.raises(ecsd.ConnectionLostError, match="the batch was applied"):
+        with pytest.raises(ecsd.ResultLostError, match="the batch was applied") as error:
             counted.result()
+        # A loop that tries again after a lost connection must not run this batch twice.
+        assert not isinstance(error.value, ecsd.ConnectionLostError)
+        assert error.value.code == "result_lost"
+
+
+def test_a_change_of_schema_whose_reply_is_lost_keeps_its_count(relay, connect):
+    world = connect(relay)
+    relay.lose = "reply"
+    defined = world.define(schema.struct("Size", {"kg": "f4"}))
+    assert (defined.count, defined.components) == (1, (world.describe("Size"),))
+    relay.lose = "reply"
+    migrated = world.migrate(schema.struct("Size", {"kg": "f8"}))
+    assert (migrated.count, migrated.components) == (1, (world.describe("Size"),))
+    assert relay.losses == 2
 
 
 def test_a_server_that_stays_away_leaves_a_write_unknown(daemon, connect):
-    world = connect(daemon, reconnect=0.05)
+    world = connect(daemon, reconnect_timeout=0.05)
     daemon.stop()
     with pytest.raises(ecsd.OutcomeUnknownError):
         world.spawn()
     with pytest.raises(ecsd.ConnectionLostError):
         world.spawn()
-    with pytest.raises(ecsd.ConnectionLostError, match="cannot connect"):
+    with pytest.raises(ecsd.ConnectionLostError, match="cannot connect") as error:
         connect(daemon)
+    assert error.value.code == "no_connection"
     daemon.start()
     assert world.count() == 0
 
 
 def test_a_silent_server_times_out(daemon, connect):
-    world = connect(daemon, timeout=0.5, reconnect=0)
+    world = connect(daemon, timeout=0.5, reconnect_timeout=0)
     daemon.process.send_signal(signal.SIGSTOP)
     with pytest.raises(ecsd.ConnectionLostError, match="silent"):
         world.ping()

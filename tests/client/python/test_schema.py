@@ -53,7 +53,7 @@ def test_documents_agree_with_ecsctl_in_both_directions(world, daemon):
 def test_descriptions_define_the_same_in_another_world(world, daemon, start, connect):
     daemon.ctl("define", ROOT / "tests/schema/sample_document.fbs")
     other = connect(start("--memory"))
-    assert other.define(*world.components()) == len(world.components())
+    assert other.define(*world.components()).count == len(world.components())
     assert other.hash() == world.hash()
 
 
@@ -71,7 +71,9 @@ def test_declarations_match_those_of_a_schema_file(world):
         schema.text("game.Label"),
         schema.collection("game.TrailFixedRing", position, "fixed_ring", 32, field="points"),
     ]
-    assert world.define(*same) == 0
+    defined = world.define(*same)
+    assert (defined.count, list(defined.components)) == (0, same)
+    assert defined.components[0].short_name == "Position"
     assert [world.describe(each.name) for each in same] == same
     with pytest.raises(ecsd.DefinitionConflictError):
         world.define(schema.struct("game.Health", {"hp": "i2"}))
@@ -85,7 +87,8 @@ def test_flags_nested_arrays_and_templates(world):
     links = schema.struct("Links", {"to": ([("who", ecsd.HANDLE), ("n", "u1")], 2), "may": access})
     base = schema.template("Base", "Enemy", Health=(10, 10), Label="base", Links={"may": "Read"})
     boss = schema.template("Boss", extends="Base", Health={"max": 500}, Inventory=[1])
-    assert world.define(boss, base, links) == 3
+    assert isinstance(access, schema.Enum) and isinstance(boss, schema.Template)
+    assert world.define(boss, base, links).count == 3
     with world.batch() as batch:
         first = batch.spawn("Health", template="Boss")
         batch.set(first, {"Links.to[1].who": first, "Links.may": "read|Write"})
@@ -112,12 +115,13 @@ def test_old_values_are_never_written_in_a_new_layout(world, daemon, connect):
 
     fields = {"life": schema.field("i4", was="hp"), "armour": schema.field("u1", init=3)}
     health = schema.struct("game.Health", fields)
-    assert [
-        c.first_lossy_entity for c in other.migrate(health, dry_run=True) if c.lossy_entities
-    ] == [hero]
+    tried = other.migrate(health, dry_run=True)
+    assert [c.first_lossy_entity for c in tried.plan if c.lossy_entities] == [hero]
+    assert (tried.count, tried.components) == (len(tried.plan), ())
     with pytest.raises(ecsd.DataLossError):
         other.migrate(health)
-    other.migrate(health, undefine="Burning", allow_loss=True)
+    migrated = other.migrate(health, undefine="Burning", allow_loss=True)
+    assert (migrated.count, migrated.components) == (tried.count + 1, (other.describe("Health"),))
     assert world.query("Health")["Health"].tolist() == [(1, 3)]
     with pytest.raises(ValueError, match="has no field 'hp'"):
         world.set(old, Health=old["Health"])

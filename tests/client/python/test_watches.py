@@ -1,7 +1,12 @@
+import json
+import pickle
+import subprocess
+
 import numpy as np
 import pytest
 
 import ecsd
+from daemons import program
 from ecsd import schema
 
 WAIT = 30
@@ -11,7 +16,7 @@ def handles(rows):
     return [entity.handle for entity in rows]
 
 
-def test_a_watch_tells_what_entered_changed_and_left(world):
+def test_a_watch_tells_what_was_added_changed_and_left(world):
     a, b, c, d = (world.spawn(Health=(hp, 9), Label="x") for hp in range(4))
     options = {"optional": "Label", "names": True, "last_values": True}
     with world.watch("Health", where="Health.hp < 9", **options) as watch:
@@ -22,16 +27,16 @@ def test_a_watch_tells_what_entered_changed_and_left(world):
             batch.rename(c, "c")
             e = batch.spawn("Health")
         first, second = next(watch), watch.poll(WAIT)
-        assert (first.reset, sorted(handles(first.entered))) == (True, [a, b, c, d])
+        assert (first.reset, sorted(handles(first.added))) == (True, [a, b, c, d])
         assert (second.reset, second.position) == (False, world.position)
         assert list(second.despawned) == [{"Health": {"hp": 0, "max": 9}, "Label": "x"}]
-        assert (handles(second.unmatched), handles(second.entered)) == ([b], [batch.resolve(e)])
+        assert (handles(second.unmatched), handles(second.added)) == ([b], [batch.resolve(e)])
         ((changed,),) = second.changed
         assert (changed.handle, changed.name, changed) == (c, "c", {"Label": None})
         assert watch.poll() is None
         world.set_ttl(d, 0)
         last = watch.poll(WAIT)
-        assert (handles(last.expired), last.entered["Health"].size) == ([d], 0)
+        assert (handles(last.expired), last.added["Health"].size) == ([d], 0)
     assert list(watch) == []
     assert world.stats()["watches"] == 0
 
@@ -53,7 +58,7 @@ def test_large_updates_do_not_block_a_large_request(world):
     position["x"] = np.arange(count)
     world.set(crowd, Position=position)
     for watch in watches:
-        assert len(watch.poll(WAIT).entered) == count
+        assert len(watch.poll(WAIT).added) == count
     for watch in watches[:2]:
         (changed,) = watch.poll(WAIT).changed
         assert (np.sort(changed["Position"]["x"]) == position["x"]).all()
@@ -71,7 +76,7 @@ def test_a_watch_resumes_after_a_lost_connection_and_resets_after_a_restart(daem
     daemon.restart(gently=True)
     other.set(b, Health={"hp": 5})
     update = watch.poll(WAIT)
-    assert (update.reset, list(update.entered)) == (True, [{"Health": {"hp": 5, "max": 0}}])
+    assert (update.reset, list(update.added)) == (True, [{"Health": {"hp": 5, "max": 0}}])
 
 
 def test_another_client_resumes_from_a_position(world, daemon, connect):
@@ -81,8 +86,26 @@ def test_another_client_resumes_from_a_position(world, daemon, connect):
     while world.stats()["client_count"] > 1:
         world.ping()
     late = world.spawn("Health")
-    update = world.watch("Health", resume=position).poll(WAIT)
-    assert (update.reset, handles(update.entered)) == (False, [late])
+    update = world.watch("Health", resume=str(position)).poll(WAIT)
+    assert (update.reset, handles(update.added)) == (False, [late])
+
+
+def test_a_position_is_written_as_ecsctl_writes_it(world, daemon):
+    world.spawn("Health")
+    command = [program("ecsctl"), "--server", daemon.address, "watch", "--with", "Health"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as watcher:
+        lines = map(json.loads, watcher.stdout)
+        printed = next(line["position"] for line in lines if "position" in line)
+        watcher.terminate()
+    assert printed == str(world.position)
+    assert ecsd.WorldPosition.of(printed.upper()) == world.position
+    assert str(ecsd.WorldPosition(10, 10)) == "000000000000000a:10"
+    assert pickle.loads(pickle.dumps(world.position)) == world.position
+    for wrong in ["", "a:10", printed + " ", f"{1:016}:{2**64}", f"{1:016}:-1", (1, 2)]:
+        with pytest.raises(ValueError, match="is not a position"):
+            world.watch("Health", resume=wrong)
+    with pytest.raises(TypeError):
+        max(world.position, world.position)
 
 
 def test_a_migration_resets_a_watch_or_ends_it(world, daemon, connect):
@@ -92,7 +115,7 @@ def test_a_migration_resets_a_watch_or_ends_it(world, daemon, connect):
     wider = schema.struct("game.Health", {"max": "f8", "hp": "i8"})
     connect(daemon).migrate(wider, undefine="Enemy", allow_loss=True)
     update = kept.poll(WAIT)
-    assert (update.reset, update.entered["Health"].tolist()) == (True, [(2.0, 1)])
+    assert (update.reset, update.added["Health"].tolist()) == (True, [(2.0, 1)])
     with pytest.raises(ecsd.Error, match="Enemy"):
         ended.poll(WAIT)
     assert list(ended) == []

@@ -1,0 +1,55 @@
+"""What `define` and `migrate` return."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from ._component import Component
+from ._handles import Handle
+from ._wire import text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Defined:
+    """`count` of `components` were new or changed."""
+
+    count: int
+    components: tuple[Component, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SchemaChange:
+    """One step of a migration. `lossy_entities` lose data, and `loss` is the first one's."""
+
+    component: str
+    text: str
+    entities: int
+    lossy_entities: int
+    first_lossy_entity: Handle | None
+    loss: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Migrated:
+    """`count` is the number of changes.
+
+    `plan` is empty, whatever the count, if the first reply was lost with a connection.
+    `components` is empty after a dry run.
+    """
+
+    count: int
+    plan: tuple[SchemaChange, ...]
+    components: tuple[Component, ...]
+
+
+def read_change(table: Any) -> SchemaChange:
+    lossy, first = table.LossyEntities(), table.FirstLossyEntity()
+    return SchemaChange(
+        component=text(table.Component()),
+        text=text(table.Text()),
+        entities=table.Entities(),
+        lossy_entities=lossy,
+        first_lossy_entity=Handle(first.Slot(), first.Generation()) if lossy else None,
+        loss=text(table.Loss()),
+    )
