@@ -6,4 +6,5 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_subdirectory(daemon)
 add_subdirectory(model)
+add_subdirectory(watch_model)
 add_subdirectory(fake_disk)

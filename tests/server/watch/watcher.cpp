@@ -159,13 +159,6 @@ Rows Watcher::query(const Watch& watch) {
     return by_entity(run({query_for(watch)}).rows);
 }
 
-model::Command query_for(const Watch& watch) {
-    if (const auto* filter = std::get_if<model::Filter>(&watch.target)) {
-        return model::Query{*filter, watch.selection};
-    }
-    return model::Get{watch.target, watch.selection, true};
-}
-
 std::vector<Component> scene_components() {
     return {model::value("Hp", {{"now", FieldType::int32}}), model::tag("Foe"),
             model::value("Heat", {{"degrees", FieldType::int32}}, true),

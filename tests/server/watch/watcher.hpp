@@ -97,9 +97,6 @@ private:
     std::map<std::uint32_t, std::uint64_t> epochs_;
 };
 
-/// A command that reads what a watch is about.
-model::Command query_for(const Watch& watch);
-
 /// A server with a few components, and a client that writes.
 struct Scene : Server {
     /// An integer, a tag, a sparse integer, text, and a queue of integers.

@@ -129,12 +129,7 @@ std::string check_answer(const Command& command, const Answer& wanted, const Ans
 
 }  // namespace
 
-std::string check_reply(World& world, const Request& request, const Reply& reply) {
-    const auto handles = issued_handles(request, reply);
-    if (auto problem = check_fresh(world, handles); !problem.empty()) {
-        return problem;
-    }
-    auto wanted = predict(world, request, handles);
+std::string compare_replies(const Request& request, Reply wanted, const Reply& reply) {
     if (wanted.error && reply.error && wanted.other_faults.contains(reply.error->code)) {
         wanted.error->code = reply.error->code;
     }
@@ -149,6 +144,14 @@ std::string check_reply(World& world, const Request& request, const Reply& reply
         }
     }
     return {};
+}
+
+std::string check_reply(World& world, const Request& request, const Reply& reply) {
+    const auto handles = issued_handles(request, reply);
+    if (auto problem = check_fresh(world, handles); !problem.empty()) {
+        return problem;
+    }
+    return compare_replies(request, predict(world, request, handles), reply);
 }
 
 }  // namespace ecsd::model

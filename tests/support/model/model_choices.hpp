@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -14,9 +15,13 @@ namespace ecsd::model {
 /// Random parts for the commands of one request. A few of them are wrong on purpose.
 class Choices {
 public:
-    /// `planned` is how many entities the whole request spawns.
-    Choices(test::Random& source, const World& start, std::uint32_t planned)
-        : random(source), world(start), components(start.components), planned_(planned) {}
+    /// `planned` is how many entities the whole request spawns. It chooses only among the
+    /// components whose ids are below `id_bound`.
+    Choices(test::Random& source, const World& start, std::uint32_t planned,
+            std::size_t id_bound = SIZE_MAX)
+        : random(source), world(start), components(start.components), planned_(planned) {
+        components.resize(std::min(components.size(), id_bound));
+    }
 
     /// True now and then, where a part could be made wrong.
     bool blunder() { return random.one_in(150); }

@@ -74,7 +74,13 @@ ErrorCode Execution::fault(Entity entity, const Refs& needed) const {
     }
     const auto found = world.entities.find(entity);
     if (found == world.entities.end()) {
-        return world.gone.contains(entity) ? ErrorCode::stale_handle : ErrorCode::unissued_handle;
+        // A crash can make a slot skip generations, and those count as stale too.
+        const auto gone = world.gone.lower_bound(entity);
+        const auto live = world.entities.lower_bound(entity);
+        const bool is_passed = (gone != world.gone.end() && gone->slot == entity.slot) ||
+                               (live != world.entities.end() && live->first.slot == entity.slot);
+        return is_passed && entity.generation % 2 == 1 ? ErrorCode::stale_handle
+                                                       : ErrorCode::unissued_handle;
     }
     const auto has = [&](Ref ref) { return found->second.values.contains(ref.id); };
     return std::ranges::all_of(needed, has) ? no_fault : ErrorCode::missing_component;

@@ -245,7 +245,8 @@ Command Generator::expectation() {
     return ExpectCount{filter(), random.below(2U), random.one_in(4) ? random.below(20) : -1};
 }
 
-Request random_request(test::Random& random, const World& world, std::size_t wanted_entities) {
+Request random_request(test::Random& random, const World& world, std::size_t wanted_entities,
+                       std::size_t id_bound) {
     const bool growing = world.entities.size() < wanted_entities;
     // The spawns come first, since a field may refer to a later one.
     std::vector<std::optional<std::uint32_t>> spawns(random.below(6U));
@@ -257,7 +258,7 @@ Request random_request(test::Random& random, const World& world, std::size_t wan
             planned += *count;
         }
     }
-    Generator generator(random, world, planned, growing);
+    Generator generator({random, world, planned, id_bound}, growing);
     Request request;
     if (!generator.has_components()) {
         request.emplace_back(generator.first_define());

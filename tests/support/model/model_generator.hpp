@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <ecsd/recipe.hpp>
@@ -15,8 +16,7 @@ namespace ecsd::model {
 /// Makes the commands of one request, in order.
 class Generator : private Choices {
 public:
-    Generator(test::Random& source, const World& start, std::uint32_t planned, bool growing)
-        : Choices(source, start, planned), growing_(growing) {}
+    Generator(Choices choices, bool growing) : Choices(std::move(choices)), growing_(growing) {}
 
     bool has_components() const { return !components.empty(); }
 

@@ -16,8 +16,10 @@ namespace ecsd::model {
 inline constexpr std::chrono::microseconds tick{1000};
 
 /// A random request that suits the world. About a quarter are ones to refuse. The world grows
-/// if it has fewer than `wanted_entities`, and shrinks if not.
-Request random_request(test::Random& random, const World& world, std::size_t wanted_entities);
+/// if it has fewer than `wanted_entities`, and shrinks if not. Components whose ids are not below
+/// `id_bound` are left to the caller, so the world must then have all the samples already.
+Request random_request(test::Random& random, const World& world, std::size_t wanted_entities,
+                       std::size_t id_bound = SIZE_MAX);
 
 /// A client that sends seeded random requests to a new world, and checks each reply.
 ///

@@ -124,6 +124,7 @@ Reply decode(std::span<const Frame> frames) {
                     "all frames have one number and one sequence");
         reply.number = body->number();
         reply.sequence = body->sequence();
+        reply.recalled = body->recalled();
         if (const auto* error = body->error()) {
             check_reply(frames.size() == 1 && elements(body->results()).size() == 0,
                         "a refusal has no results");
@@ -134,8 +135,9 @@ Reply decode(std::span<const Frame> frames) {
             }
         }
         for (const auto* part : elements(body->results())) {
-            if (part->command() == reply.answers.size()) {
-                reply.answers.emplace_back();
+            if (part->command() == reply.answers.size() ||
+                (reply.recalled && part->command() > reply.answers.size())) {
+                reply.answers.resize(part->command() + 1);
             }
             check_reply(part->command() + 1 == reply.answers.size(), "parts come in order");
             add_part(frame, *part, reply.answers.back());

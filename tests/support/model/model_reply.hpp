@@ -57,6 +57,8 @@ struct Reply {
     std::vector<Answer> answers;
     /// In a prediction only: other faults of the refused command, which a server may meet first.
     std::set<ErrorCode> other_faults;
+    /// Commands that only read then have empty answers, and none after the last that writes.
+    bool recalled = false;
 };
 
 /// Takes all the frames of one reply. Throws `std::runtime_error` if they break the protocol.

@@ -86,6 +86,7 @@ public:
         }
         if (command.names.empty()) {
             answer.descriptions = world.components;
+            std::erase_if(answer.descriptions, [](const auto& each) { return each.revision == 0; });
         }
         answer.count = answer.descriptions.size();
         return answer;
@@ -334,7 +335,7 @@ private:
             }
         }
         if (selection.ttls && whole.deadline != 0) {
-            row.ttl_us = whole.deadline - world.now_us.value();
+            row.ttl_us = std::max<std::int64_t>(0, whole.deadline - world.now_us.value());
         }
         return row;
     }
@@ -364,7 +365,9 @@ Handles expire(World& world) {
 }
 
 Reply predict(World& world, const Request& request, std::span<const Entity> spawned) {
-    expire(world);
+    if (world.expires_by_itself) {
+        expire(world);
+    }
     Commands commands(world, spawned);
     Reply reply;
     try {

@@ -15,7 +15,7 @@ namespace ecsd::model {
 
 /// What a world should hold, in plain maps. Copy it to remember a moment.
 struct World {
-    /// By id.
+    /// By id. One that a migration has retired has no name, and revision 0.
     std::vector<Component> components;
     std::map<Entity, Row> entities;
     EntitiesByName names;
@@ -24,6 +24,8 @@ struct World {
     std::uint64_t sequence = 0;
     /// World time in microseconds, if it is known.
     std::optional<std::int64_t> now_us;
+    /// If not, only `expire` takes away what is due.
+    bool expires_by_itself = true;
 
     /// By its full or short name, or null.
     const Component* component(const std::string& name) const;
@@ -38,6 +40,9 @@ Handles expire(World& world);
 /// `spawned` has a handle for each entity that the request spawns. Errors have no message, and
 /// hashes are empty. A query's rows are all its matches, whatever its offset and limit.
 Reply predict(World& world, const Request& request, std::span<const Entity> spawned);
+
+/// Says how a server's reply differs from the prediction. Empty if it does not.
+std::string compare_replies(const Request& request, Reply wanted, const Reply& reply);
 
 /// Runs a request with the handles that a server's reply issued, and says how that reply differs
 /// from the prediction. Empty if it does not.

@@ -13,7 +13,7 @@
 #include "model_reply.hpp"
 #include "model_request.hpp"
 
-// The messages about watches as plain structs, beside the model's.
+// The messages that the model has no part in, as plain structs beside its own.
 
 namespace ecsd::test::watching {
 
@@ -27,6 +27,9 @@ struct Watch {
     std::uint32_t window = 0;
     std::optional<WorldPosition> resume;
 };
+
+/// A command that reads what a watch is about.
+model::Command query_for(const Watch& watch);
 
 struct Unwatch {
     std::uint32_t id = 1;
@@ -47,11 +50,33 @@ struct Step {
 
 struct Snapshot {};
 
-using Command = std::variant<model::Command, Watch, Unwatch, Migrate, Seek, Step, Snapshot>;
+struct Mark {
+    std::string label;
+    bool keep = false;
+};
+
+struct Backup {};
+
+struct ReadBackup {
+    std::uint32_t file = 0;
+};
+
+struct Stats {};
+
+struct ReadLog {
+    bool follow = false;
+};
+
+struct WriteLog {
+    std::string text;
+};
+
+using Command = std::variant<model::Command, Watch, Unwatch, Migrate, Seek, Step, Snapshot, Mark,
+                             Backup, ReadBackup, Stats, ReadLog, WriteLog>;
 using Request = std::vector<Command>;
 
-Frame encode_hello(Id client);
-Frame encode_request(const Request& request);
+Frame encode_hello(Id client, std::optional<WorldPosition> seen = {});
+Frame encode_request(const Request& request, std::uint64_t number = 1, bool retry = false);
 Frame encode_taken(std::uint32_t id, std::uint32_t updates);
 
 struct Part {

@@ -24,6 +24,11 @@ public:
     void note(const model::World& world, const model::Request& request,
               const model::Handles& expired);
 
+    /// A crash has taken back all later moments.
+    void forget_after(std::uint64_t sequence) {
+        moments_.erase(moments_.upper_bound(sequence), moments_.end());
+    }
+
     /// Checks an update, which took a mirror from `since` to where it is now. After a resume, an
     /// entity may leave as it did in an update that was lost.
     void check(const Subject& subject, std::uint64_t since, const Update& update, bool is_resumed,

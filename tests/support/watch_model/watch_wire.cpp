@@ -89,6 +89,24 @@ struct CommandEncoder {
     Offset<wire::Command> operator()(Snapshot /*snapshot*/) const {
         return wrap(wire::CreateSnapshot(builder));
     }
+    Offset<wire::Command> operator()(const Mark& mark) const {
+        return wrap(wire::CreateMarkDirect(builder, mark.label.c_str(), mark.keep));
+    }
+    Offset<wire::Command> operator()(Backup /*backup*/) const {
+        return wrap(wire::CreateBackup(builder));
+    }
+    Offset<wire::Command> operator()(ReadBackup read) const {
+        return wrap(wire::CreateReadBackup(builder, read.file));
+    }
+    Offset<wire::Command> operator()(Stats /*stats*/) const {
+        return wrap(wire::CreateStats(builder));
+    }
+    Offset<wire::Command> operator()(ReadLog read) const {
+        return wrap(wire::CreateReadLog(builder, 0, -1, wire::LogLevel::Debug, read.follow));
+    }
+    Offset<wire::Command> operator()(const WriteLog& line) const {
+        return wrap(wire::CreateWriteLogDirect(builder, wire::LogLevel::Info, line.text.c_str()));
+    }
 };
 
 Part decode_part(const Frame& frame, const wire::WatchPart& table) {
@@ -112,19 +130,30 @@ Part decode_part(const Frame& frame, const wire::WatchPart& table) {
 
 }  // namespace
 
-Frame encode_hello(Id client) {
-    FrameBuilder frame(std::pmr::new_delete_resource());
-    const wire::Id id{client.high, client.low};
-    return frame.finish(wire::CreateHelloDirect(frame.builder(), 1, "tester", &id));
+model::Command query_for(const Watch& watch) {
+    if (const auto* filter = std::get_if<model::Filter>(&watch.target)) {
+        return model::Query{*filter, watch.selection};
+    }
+    return model::Get{watch.target, watch.selection, true};
 }
 
-Frame encode_request(const Request& request) {
+Frame encode_hello(Id client, std::optional<WorldPosition> seen) {
+    FrameBuilder frame(std::pmr::new_delete_resource());
+    const wire::Id id{client.high, client.low};
+    const auto position =
+        seen ? wire::Position{seen->epoch, number(seen->sequence)} : wire::Position{};
+    return frame.finish(wire::CreateHelloDirect(frame.builder(), 1, "tester", &id, nullptr, nullptr,
+                                                seen ? &position : nullptr));
+}
+
+Frame encode_request(const Request& request, std::uint64_t number, bool retry) {
     FrameBuilder frame(std::pmr::new_delete_resource());
     std::vector<Offset<wire::Command>> commands;
     for (const auto& command : request) {
         commands.push_back(std::visit(CommandEncoder{frame}, command));
     }
-    return frame.finish(wire::CreateRequestDirect(frame.builder(), 1, &commands));
+    return frame.finish(wire::CreateRequestDirect(frame.builder(), number, &commands, false,
+                                                  nullptr, nullptr, retry));
 }
 
 Frame encode_taken(std::uint32_t id, std::uint32_t updates) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "watcher.hpp"
+#include "catch.hpp"
 
 namespace ecsd::test::watching {
 namespace {
@@ -102,7 +102,8 @@ void Chronicle::check(const Subject& subject, std::uint64_t since, const Update&
             }
             if (row.ttl_us >= 0) {
                 const auto made_us = moment.world.entities.at(row.entity).deadline - row.ttl_us;
-                REQUIRE((made_us >= moment.time_us && made_us <= latest_us));
+                // An entity that is overdue, for want of room in the journal, shows 0.
+                REQUIRE(((made_us >= moment.time_us || row.ttl_us == 0) && made_us <= latest_us));
             }
         }
     }
