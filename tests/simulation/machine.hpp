@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "fake_disk.hpp"
+#include "manual_scheduler.hpp"
+#include "server.hpp"
+#include "witness.hpp"
+
+namespace ecsd::test::simulation {
+
+/// A disk and a clock, and the server that runs on them from one start to the next.
+///
+/// When the process dies, `FakeDisk::Crash` is thrown from wherever it is. Call `restart` then.
+class Machine {
+public:
+    Machine(Trace& trace, Timeline& timeline);
+
+    Server& server() { return *server_; }
+    Files files() const { return disk_->files(); }
+
+    /// Lets the journal's threads, or a snapshot's child, get a little further.
+    void work();
+    /// Breaks something, or sets it up to break soon.
+    void cause_fault();
+    /// Until the next fault, everything works.
+    void mend();
+
+    /// Ends a clean stop. False if the journal could not be sealed.
+    bool close();
+    /// The process has gone. It may lose power too, and die again as it recovers.
+    void restart();
+
+    FakeClock clock;
+
+private:
+    void replace_disk(std::unique_ptr<FakeDisk> disk);
+    void before_step(const FakeDisk::Step& step);
+    bool fails(const FakeDisk::Step& step);
+    bool start();
+    void lose_process();
+
+    Trace& trace_;
+    Random& random_;
+    Timeline& timeline_;
+    journal::Settings settings_;
+    /// For each start, once the schema is safe.
+    journal::SyncMode later_sync_;
+
+    std::unique_ptr<FakeDisk> disk_;
+    std::unique_ptr<Server> server_;
+    std::unique_ptr<ManualScheduler> scheduler_;
+    /// Null while it recovers.
+    Witness* witness_ = nullptr;
+
+    /// Each counts steps of the disk, and strikes at 1.
+    int steps_to_crash_ = 0;
+    int steps_to_failure_ = 0;
+    bool crashes_in_snapshot_ = false;
+    /// Since the last start.
+    bool has_failed_step_ = false;
+    int idle_works_ = 0;
+    int works_while_full_ = 0;
+};
+
+}  // namespace ecsd::test::simulation

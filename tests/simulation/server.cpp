@@ -1,0 +1,84 @@
+#include "server.hpp"
+
+#include <utility>
+
+namespace ecsd::test::simulation {
+
+void Server::serve(std::shared_ptr<commands::History> history, std::uint64_t epoch,
+                   std::function<Occasion()> occasion) {
+    history_ = std::move(history);
+    store.attach(*history_);
+    occasion_ = std::move(occasion);
+    service_.reset(new net::Service{.store = store,
+                                    .log = log,
+                                    .world_memory = world_memory,
+                                    .buffers = buffers,
+                                    .epoch = epoch,
+                                    .now = [this] { return clock_.steady; }});
+    store.history().on_progress = [this] { net::wake_history_waiters(*service_); };
+    next_upkeep_ = clock_.steady + std::chrono::seconds{1};
+}
+
+std::shared_ptr<Socket> Server::accept() {
+    if (is_stopping_) {
+        return nullptr;
+    }
+    auto socket = std::make_shared<Socket>();
+    connections_.emplace_back(*service_, socket, occasion_, [this] { after_turn(); });
+    return socket;
+}
+
+void Server::move(Random& random) {
+    if (connections_.empty()) {
+        return;
+    }
+    const auto connection = std::next(connections_.begin(), random.below(std::ssize(connections_)));
+    if (!connection->is_closed()) {
+        connection->move(random);
+    }
+    if (connection->is_closed()) {
+        connections_.erase(connection);
+    }
+}
+
+void Server::run_timers(Random& random) {
+    if (!is_stopping_ && random.one_in(4) && store.expire()) {
+        after_turn();
+    }
+    if (const auto due = service_->watches.next_due();
+        due && *due <= clock_.steady && random.one_in(2)) {
+        net::call_due_watchers(*service_, clock_.steady);
+    }
+    if (clock_.steady >= next_upkeep_) {
+        next_upkeep_ = clock_.steady + std::chrono::seconds{1};
+        upkeep();
+    }
+}
+
+void Server::begin_stop() {
+    is_stopping_ = true;
+    for (auto& connection : connections_) {
+        connection.end({ErrorCode::shutting_down, "the server is shutting down"});
+    }
+}
+
+void Server::after_turn() {
+    store.history().flush();
+    if (const auto next = log.ring().next_number(); std::exchange(announced_line_, next) != next) {
+        net::wake_log_followers(*service_);
+    }
+}
+
+void Server::upkeep() {
+    for (auto& connection : connections_) {
+        connection.check_progress();
+    }
+    connections_.remove_if([](const ServerEnd& connection) { return connection.is_closed(); });
+    if (!is_stopping_) {
+        store.history().upkeep();
+        service_->watches.upkeep(clock_.steady);
+        log.flush_suppressed(clock_.steady);
+    }
+}
+
+}  // namespace ecsd::test::simulation

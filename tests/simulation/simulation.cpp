@@ -1,0 +1,142 @@
+#include "simulation.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "catch.hpp"
+#include "client.hpp"
+#include "machine.hpp"
+#include "replay_check.hpp"
+
+namespace ecsd::test::simulation {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int busy_steps = 3000;
+constexpr int most_settling_steps = 50'000;
+
+class Simulation {
+public:
+    explicit Simulation(Trace& trace)
+        : trace_(trace),
+          random_(trace.random),
+          timeline_(trace),
+          machine_(trace, timeline_),
+          steps_per_fault_(random_.pick(std::array{100U, 200U, 600U})) {
+        for (auto number = 3 + random_.below(4U); number > 0; --number) {
+            clients_.emplace_back(trace, timeline_, number);
+        }
+    }
+
+    void run() {
+        for (int left = busy_steps; left > 0 || machine_.server().is_stopping(); --left) {
+            try {
+                disturb();
+                step(true);
+            } catch (const FakeDisk::Crash&) {
+                restart();
+            }
+        }
+        settle();
+        REQUIRE(machine_.close());
+        timeline_.check_store(machine_.server().store);
+        const auto files = machine_.files();
+        REQUIRE(check_replay(timeline_, files, random_) == timeline_.newest());
+        check_served_past(trace_, timeline_, files);
+        for (const auto& [name, bytes] : files) {
+            trace_.mix(name + bytes);
+        }
+    }
+
+private:
+    Client& any_client() { return clients_[random_.below(clients_.size())]; }
+
+    void step(bool is_busy) {
+        auto& server = machine_.server();
+        switch (random_.below(12)) {
+            case 0:
+                machine_.clock.advance(random_.below(4) * 250us);
+                server.run_timers(random_);
+                break;
+            case 1:
+            case 2:
+            case 3:
+                machine_.work();
+                break;
+            case 4:
+            case 5:
+            case 6:
+                any_client().act(server, is_busy);
+                break;
+            default:
+                server.move(random_);
+        }
+    }
+
+    void disturb() {
+        auto& server = machine_.server();
+        if (server.is_stopping() && (!server.has_connections() || random_.one_in(200))) {
+            lose_clients();
+            machine_.close();
+            machine_.restart();
+        } else if (random_.one_in(steps_per_fault_)) {
+            machine_.cause_fault();
+        } else if (random_.one_in(steps_per_fault_)) {
+            any_client().drop();
+        } else if (random_.one_in(12 * steps_per_fault_)) {
+            server.begin_stop();
+        } else if (random_.one_in(1000)) {
+            // Long enough for upkeep, or for every time-out.
+            machine_.clock.advance(random_.one_in(3) ? 61s : 1s);
+            machine_.clock.wall += (random_.below(3) - 1) * 2h;
+        }
+    }
+
+    void lose_clients() {
+        for (Client& client : clients_) {
+            client.lose_server(machine_.server());
+        }
+    }
+
+    void restart() {
+        lose_clients();
+        machine_.restart();
+        if (random_.one_in(4)) {
+            REQUIRE(check_replay(timeline_, machine_.files(), random_) == timeline_.newest());
+        }
+    }
+
+    /// Once nothing breaks any more, every request is answered and every mirror catches up.
+    void settle() {
+        machine_.mend();
+        int steps = 0;
+        while (steps < most_settling_steps && !std::ranges::all_of(clients_, &Client::is_settled)) {
+            for (const auto end = steps + 200; steps < end; ++steps) {
+                try {
+                    step(false);
+                } catch (const FakeDisk::Crash&) {
+                    // The journal has only now heard of an earlier failure.
+                    restart();
+                    machine_.mend();
+                }
+            }
+        }
+        REQUIRE(steps < most_settling_steps);
+    }
+
+    Trace& trace_;
+    Random& random_;
+    Timeline timeline_;
+    Machine machine_;
+    std::uint64_t steps_per_fault_;
+    std::deque<Client> clients_;
+};
+
+}  // namespace
+
+void simulate(Trace& trace) {
+    Simulation(trace).run();
+}
+
+}  // namespace ecsd::test::simulation

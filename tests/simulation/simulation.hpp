@@ -1,0 +1,11 @@
+#pragma once
+
+#include "trace.hpp"
+
+namespace ecsd::test::simulation {
+
+/// Runs one server, its clients and their faults, as the trace's seed decides. Fails the test at
+/// the first broken promise.
+void simulate(Trace& trace);
+
+}  // namespace ecsd::test::simulation

@@ -1,0 +1,112 @@
+#include "simulation.hpp"
+
+#include <cstdlib>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <protocol_generated.h>
+
+#include "catch.hpp"
+
+namespace ecsd::test::simulation_test {
+
+using namespace simulation;
+
+using Seeds = std::pair<std::uint64_t, std::uint64_t>;
+
+constexpr Seeds fixed_seeds{1, 200};
+
+/// From `ECSD_SEEDS`, which is `N` or `FIRST-LAST`.
+std::optional<Seeds> chosen_seeds() {
+    const char* variable = std::getenv("ECSD_SEEDS");
+    if (variable == nullptr) {
+        return std::nullopt;
+    }
+    const std::string text = variable;
+    const auto dash = text.find('-');
+    const auto first = text.substr(0, dash);
+    const auto last = dash == std::string::npos ? first : text.substr(dash + 1);
+    const auto is_number = [](const std::string& part) {
+        return !part.empty() && part.find_first_not_of("0123456789") == std::string::npos;
+    };
+    if (!is_number(first) || !is_number(last) || std::stoull(first) > std::stoull(last)) {
+        FAIL("ECSD_SEEDS is \"" << text << "\", and must be like 17 or 1-10000");
+    }
+    return Seeds{std::stoull(first), std::stoull(last)};
+}
+
+Trace run(std::uint64_t seed) {
+    INFO("seed " << seed << "; run it alone with ECSD_SEEDS=" << seed << " simulation_tests");
+    Trace trace(seed);
+    simulate(trace);
+    return trace;
+}
+
+/// The seeds are worth little unless they reach all of this.
+std::vector<std::string> events_to_reach() {
+    std::vector<std::string> events;
+    const auto add = [&](const char* prefix, std::initializer_list<const char*> names) {
+        for (const char* name : names) {
+            events.push_back(std::string(prefix) + name);
+        }
+    };
+    for (const auto action : wire::EnumValuesAction()) {
+        if (action != wire::Action::NONE) {
+            add("", {wire::EnumNameAction(action)});
+        }
+    }
+    for (const auto event : wire::EnumValuesWatchEvent()) {
+        add("event ", {wire::EnumNameWatchEvent(event)});
+    }
+    for (const char* prefix : {"crash at ", "failed "}) {
+        add(prefix, {"create", "write", "reserve", "truncate", "sync", "rename", "remove",
+                     "directory sync"});
+    }
+    add("crash ", {"between steps", "in recovery", "in a snapshot", "keeps unacknowledged changes",
+                   "loses unacknowledged changes", "loses relaxed changes"});
+    add("", {"kill", "loss of power", "two crashes in a row", "clean stop", "start refused",
+             "torn tail", "journal gives up", "journal congested", "segment pruned", "expiry",
+             "overdue entity", "hashes compared", "backup replayed", "kept mark visited"});
+    add("", {"pipelined request", "request of several frames", "stall", "drop within a message",
+             "drop with requests on their way", "change behind a long reply", "retry recalled",
+             "retry run", "watch resumed", "watch resumed after a restart", "watch reset",
+             "log line followed"});
+    add("refused: ", {"null_handle", "stale_handle", "unissued_handle", "schema_changed",
+                      "limit_exceeded", "disk_full", "disk_error", "not_applied", "timed_out"});
+    add("disconnected: ", {"history_lost", "shutting_down", "timed_out"});
+    return events;
+}
+
+TEST_CASE("the server keeps its promises while connections, the disk and the process fail") {
+    const auto chosen = chosen_seeds();
+    const auto [first, last] = chosen.value_or(fixed_seeds);
+    Tally tally;
+    for (auto seed = first; seed <= last; ++seed) {
+        for (const auto& [event, count] : run(seed).tally) {
+            tally[event] += count;
+        }
+    }
+    if (chosen) {
+        for (const auto& [event, count] : tally) {
+            fmt::print("{:>10} {}\n", count, event);
+        }
+        return;
+    }
+    for (const auto& event : events_to_reach()) {
+        CAPTURE(event);
+        CHECK(tally[event] > 0);
+    }
+}
+
+TEST_CASE("a seed always gives the same run") {
+    std::uint64_t previous = 0;
+    for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+        const auto digest = run(seed).digest;
+        CHECK(digest == run(seed).digest);
+        CHECK(digest != std::exchange(previous, digest));
+    }
+}
+
+}  // namespace ecsd::test::simulation_test

@@ -1,0 +1,162 @@
+#include "timeline.hpp"
+
+#include <algorithm>
+
+#include "catch.hpp"
+#include "state_hash.hpp"
+#include "workload.hpp"
+
+namespace ecsd::test::simulation {
+namespace {
+
+/// At time 0 nothing is due, and a time to live is its deadline.
+struct StoppedHistory final : commands::History {
+    commands::WorldTime now() const override { return {}; }
+};
+
+struct NoHost final : commands::Host {
+    Result<void> run(commands::Context& /*context*/, const wire::Command& /*command*/) override {
+        return Error{ErrorCode::unsupported_feature, "the host has no such command"};
+    }
+};
+
+}  // namespace
+
+Timeline::Timeline(Trace& trace) : trace_(trace) {
+    moments_.push_back({{.now_us = 0, .expires_by_itself = false}});
+    chronicle.note(at(0), {}, {});
+}
+
+void Timeline::show(std::uint64_t sequence) {
+    REQUIRE(sequence <= newest());
+    shown_ = std::max(shown_, sequence);
+    if (!is_relaxed_) {
+        promise(sequence);
+    }
+}
+
+void Timeline::promise(std::uint64_t sequence) {
+    promised_ = std::max(promised_, sequence);
+}
+
+model::World& Timeline::at(std::uint64_t sequence, Occasion occasion) {
+    auto& world = moments_.at(sequence).world;
+    world.now_us = occasion.time.count();
+    const auto is_due = [&](const auto& entry) {
+        return entry.second.deadline != 0 && entry.second.deadline <= *world.now_us;
+    };
+    if (std::ranges::any_of(world.entities, is_due)) {
+        INFO("a request ran before what was due had expired");
+        REQUIRE(occasion.may_be_overdue);
+        trace_.count("overdue entity");
+    }
+    return world;
+}
+
+void Timeline::commit(const commands::Origin& origin, Occasion occasion,
+                      std::span<const Entity> spawned) {
+    const Key key{origin.id.low, origin.number};
+    INFO("client " << key.first << " commits request " << key.second << " at " << newest() + 1);
+    const bool is_applied_twice = commits_.contains(key);
+    REQUIRE_FALSE(is_applied_twice);
+    const bool is_in_order = open_.contains(key) && !is_overtaken(key);
+    REQUIRE(is_in_order);
+    for (const Entity entity : spawned) {
+        if (entity.generation % 2 == 0 || !issued_.insert(entity).second) {
+            FAIL(to_string(entity) << " should not have been issued");
+        }
+    }
+
+    const Errand& errand = *open_.at(key);
+    auto& world = moments_.emplace_back(Moment{at(newest(), occasion)}).world;
+    const auto* migration = errand.as<watching::Migrate>();
+    auto reply = migration != nullptr && !errand.is_doomed
+                     ? migrate(world, *migration)
+                     : model::predict(world, errand.commands, spawned);
+    if (reply.error) {
+        FAIL("the model refuses it, with " << to_string(reply.error->code) << " in command "
+                                           << reply.error->command.value());
+    }
+    REQUIRE(world.sequence == newest());
+    chronicle.note(world, errand.commands, {});
+    commits_[key] = {std::move(reply), origin.connection, {spawned.begin(), spawned.end()}};
+    trace_.count("commit");
+}
+
+void Timeline::expire(commands::WorldTime time) {
+    auto& world = moments_.emplace_back(Moment{at(newest())}).world;
+    world.now_us = time.count();
+    const auto expired = model::expire(world);
+    REQUIRE_FALSE(expired.empty());
+    chronicle.note(world, {}, expired);
+    trace_.count("expiry");
+}
+
+void Timeline::restart(WorldPosition position, bool is_relaxed) {
+    const auto recovered = number(position.sequence);
+    REQUIRE(recovered >= promised_);
+    REQUIRE(recovered <= newest());
+    trace_.count("crash loses unacknowledged changes", std::max(recovered, shown_) < newest());
+    trace_.count("crash keeps unacknowledged changes", recovered > shown_);
+    trace_.count("crash loses relaxed changes", recovered < shown_);
+
+    for (auto at = commits_.begin(); at != commits_.end();) {
+        const Commit& commit = at->second;
+        if (commit.reply.sequence > std::max(recovered, shown_)) {
+            for (const Entity entity : commit.spawned) {
+                issued_.erase(entity);
+            }
+        }
+        at = commit.reply.sequence > recovered ? commits_.erase(at) : std::next(at);
+    }
+    moments_.resize(recovered + 1);
+    chronicle.forget_after(recovered);
+    for (auto& [epoch, end] : epoch_ends_) {
+        end = std::min(end, recovered);
+    }
+    REQUIRE(epoch_ends_.emplace(position.epoch, UINT64_MAX).second);
+    shown_ = promised_ = recovered;
+    is_relaxed_ = is_relaxed;
+}
+
+void Timeline::check_hash(std::uint64_t sequence, const std::string& hash) {
+    auto& known = moments_.at(sequence).hash;
+    trace_.count("hashes compared", !known.empty());
+    REQUIRE((known.empty() ? (known = hash) : known) == hash);
+}
+
+void Timeline::check_store(commands::Store& store) {
+    const auto sequence = number(store.sequence());
+    INFO("the whole world at " << sequence);
+    store.world().validate();
+
+    const auto request = audit();
+    const auto frames = model::encode(request, 1);
+    auto& history = store.history();
+    StoppedHistory stopped;
+    NoHost host;
+    store.attach(stopped);
+    const auto outcome = store.execute({.frames = frames, .client_name = "auditor"}, host);
+    store.attach(history);
+    const auto problem =
+        model::check_reply(at(sequence, {}), request, model::decode(outcome.reply));
+    INFO(problem);
+    REQUIRE(problem.empty());
+    check_hash(sequence, world::state_hash(store.world()));
+}
+
+bool Timeline::includes(WorldPosition position) const {
+    return number(position.sequence) <= epoch_ends_.at(position.epoch);
+}
+
+const Timeline::Commit* Timeline::commit_of(Key key) const {
+    const auto found = commits_.find(key);
+    return found != commits_.end() ? &found->second : nullptr;
+}
+
+bool Timeline::is_overtaken(Key key) const {
+    const auto later = commits_.upper_bound(key);
+    return later != commits_.end() && later->first.first == key.first;
+}
+
+}  // namespace ecsd::test::simulation
