@@ -1,5 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(ecsd VERSION 0.1.0 DESCRIPTION "A storage daemon for entity-component worlds" LANGUAGES CXX)
+
+set(version_header collections/include/ecsd/version.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${version_header})
+file(STRINGS ${version_header} version REGEX "^#define ECSD_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(ecsd VERSION ${version} DESCRIPTION "A storage daemon for entity-component worlds"
+    LANGUAGES CXX)
 
 # Each part needs the one before it. With none, what is left is the header-only collections.
 include(CMakeDependentOption)
@@ -36,7 +43,7 @@ if(ECSD_PROGRAMS)
     add_subdirectory(server)
     add_subdirectory(client/http)
     add_subdirectory(client/cli)
-add_subdirectory(client/inspector)
+    add_subdirectory(client/inspector)
     add_subdirectory(client/examples)
 endif()
 

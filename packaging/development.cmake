@@ -25,7 +25,7 @@ endif()
 
 configure_package_config_file(ecsd-config.cmake.in ecsd-config.cmake
     INSTALL_DESTINATION ${package_directory} PATH_VARS CMAKE_INSTALL_DATADIR)
-write_basic_package_version_file(ecsd-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(ecsd-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
     ${CMAKE_CURRENT_BINARY_DIR}/ecsd-config.cmake
     ${CMAKE_CURRENT_BINARY_DIR}/ecsd-config-version.cmake

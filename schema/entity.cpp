@@ -1,18 +1,10 @@
-#include <charconv>
-
 #include <fmt/format.h>
 
 #include <ecsd/entity.hpp>
 
+#include "text.hpp"
+
 namespace ecsd {
-namespace {
-
-bool parse_whole(std::string_view text, std::uint32_t& number) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && end == text.data() + text.size();
-}
-
-}  // namespace
 
 std::string to_string(Entity entity) {
     return fmt::format("{}v{}", entity.slot, entity.generation);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <charconv>
+#include <concepts>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -18,6 +20,13 @@ std::string in_quotes(std::string_view text);
 /// ASCII letters only, as in identifiers.
 std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
+
+/// False unless all of the text is digits, after a `-` if `T` is signed, and the number fits.
+template <std::integral T>
+bool parse_whole(std::string_view text, T& number, int base = 10) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
+    return error == std::errc{} && end == text.data() + text.size();
+}
 
 /// `512 B`, `1.5 KiB`, `16 MiB`.
 std::string byte_size(std::uint64_t bytes);

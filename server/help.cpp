@@ -48,7 +48,7 @@ have the daemon's variables, such as ECSD_LISTEN.
 )" ECSD_MOMENT_HELP R"(Examples:
   ecsd replay worlds/village
   ecsd replay worlds/village --verify
-  ecsd replay worlds/village --until 8812 --serve --listen 127.0.0.1:7341
+  ecsd replay worlds/village --until 8812 --serve --listen 127.0.0.1:7344
   ecsd replay worlds/village --until before-raid --into worlds/what-if)"},
 
     {"repair", "Salvage a damaged data directory into a new one",

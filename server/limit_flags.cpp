@@ -29,7 +29,7 @@ void add_limits(CLI::App& app, Options& options) {
     add_size(app, "--max-name-bytes", requests.name_bytes, max_entity_name_bytes,
              "An entity's name", 1);
     add_size(app, "--max-collection-bytes", requests.collection_bytes, max_collection_bytes,
-             "One entity's collection, text or document", 1);
+             "One entity's collection; below 8MiB, text and documents too", 1);
     add_size(app, "--max-frame-bytes", clients.frame_bytes, most_frame_bytes,
              "One frame from a client");
     add_size(app, "--max-request-bytes", requests.request_bytes, most_flag_bytes,

@@ -46,7 +46,6 @@ struct Arguments {
     /// Each entry is a list with commas.
     std::vector<std::string> with;
     std::vector<std::string> without;
-    std::vector<std::string> optional;
     std::vector<std::string> show;
     std::string where;
     bool count = false;

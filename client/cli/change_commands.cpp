@@ -117,7 +117,7 @@ Result<void> run_remove(const Arguments& arguments, Output& output) {
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
     return change_entity(*client, arguments, output, [&](Batch& batch, const Target& target) {
-        return batch.remove_raw(target, *components);
+        return batch.remove_raw(target, *components, if_unable(arguments));
     });
 }
 
@@ -125,25 +125,8 @@ Result<void> run_rename(const Arguments& arguments, Output& output) {
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
     return change_entity(*client, arguments, output, [&](Batch& batch, const Target& target) {
-        return batch.rename(target, arguments.operands.back());
+        return batch.rename(target, arguments.operands.back(), if_unable(arguments));
     });
-}
-
-Result<void> run_despawn(const Arguments& arguments, Output& output) {
-    const auto targets = parse_targets(arguments.operands, arguments);
-    ECSD_TRY(targets);
-    auto client = connect_to_server(arguments);
-    ECSD_TRY(client);
-
-    auto batch = client->batch();
-    expect_condition(batch, targets->handles, arguments);
-    expect_condition(batch, targets->names, arguments);
-    const auto by_handle = batch.despawn(targets->handles, if_unable(arguments));
-    const auto by_name = batch.despawn(targets->names, if_unable(arguments));
-    const auto reply = batch.execute();
-    ECSD_TRY(reply);
-    print_skipped(targets->skipped((*reply)[by_handle], (*reply)[by_name]), output);
-    return {};
 }
 
 }  // namespace ecsd::cli

@@ -18,8 +18,7 @@ constexpr Flag with_flag{"--with", "A,B", &A::with, "Only entities that have all
 constexpr Flag without_flag{"--without", "A,B", &A::without,
                             "Only entities that have none of these"};
 constexpr Flag where_flag{"--where", "EXPRESSION", &A::where, "Only entities that match this"};
-constexpr Flag optional_flag{"--optional", "A,B", &A::optional,
-                             "Show just these and those of --with, not all"};
+constexpr Flag show_flag{"--show", "A,B", &A::show, "Show only these components, where present"};
 
 }  // namespace
 
@@ -55,7 +54,7 @@ const std::vector<Command>& commands() {
          run_spawn, true},
 
         {"get", {"ENTITY [COMPONENT...]", 1, many}, "Show an entity, whole or in part",
-         {},
+         {skip},
          {"get hero", "get hero Position Health", "get hero 'Inventory[-3:]'"},
          run_get},
 
@@ -79,19 +78,21 @@ const std::vector<Command>& commands() {
          run_update, true},
 
         {"remove", {"ENTITY COMPONENT...", 2, many}, "Take components off an entity",
-         {only_if},
+         {only_if, skip},
          {"remove hero Velocity Selected"},
          run_remove},
 
         {"rename", {"ENTITY NAME", 2, 2}, "Change an entity's name, or clear it",
-         {only_if},
+         {only_if, skip},
          {"rename scout lookout", "rename lookout ''"},
          run_rename},
 
-        {"despawn", {"ENTITY...", 1, many}, "Destroy entities",
-         {{"--if", "EXPRESSION", &A::condition, "Change nothing unless every entity matches this"},
-          {"--skip", "", &A::skip, "Pass over those that do not exist, and list them"}},
-         {"despawn barn --if Burning", "despawn --skip barn 912v3"},
+        {"despawn", {"[ENTITY...]", 0, many}, "Destroy the entities that are listed, or that match",
+         {with_flag, without_flag, where_flag,
+          {"--if", "EXPRESSION", &A::condition, "Change nothing unless every ENTITY matches this"},
+          {"--skip", "", &A::skip, "Pass over each ENTITY that does not exist, and list it"}},
+         {"despawn barn --if Burning", "despawn --skip barn 912v3",
+          "despawn --with Enemy --where 'Health.hp <= 0'"},
          run_despawn, true},
 
         {"push", {"ENTITY COLLECTION JSON...", 3, many}, "Add elements to a collection",
@@ -124,23 +125,23 @@ const std::vector<Command>& commands() {
          run_clear},
 
         {"ttl", {"ENTITY [DURATION|none]", 1, 2}, "Show, change or clear an entity's time to live",
-         {only_if},
+         {only_if, skip},
          {"ttl hero 1.5h", "ttl hero", "ttl hero none"},
          run_ttl},
 
         {"query", {}, "Show or count the entities that match",
-         {with_flag, without_flag, where_flag, optional_flag,
+         {with_flag, without_flag, where_flag, show_flag,
           {"--count", "", &A::count, "Print only the number of matches"},
           {"--limit", "N", &A::limit, "Stop after this many"},
           {"--offset", "N", &A::offset, "Leave out this many first"}},
          {"query --with Position,Enemy --where 'Health.hp < 10'",
-          "query --with Health --optional Burning --limit 20",
+          "query --with Health --show Health,Burning --limit 20",
           "query --where 'Allegiance.faction == Raiders and not Burning' --count",
           "query --where 'Inventory contains 7 or len(TrailQueue) > 3'"},
          run_query},
 
         {"watch", {"[ENTITY...]", 0, many}, "Show the entities that match, then each change",
-         {with_flag, without_flag, where_flag, optional_flag,
+         {with_flag, without_flag, where_flag, show_flag,
           {"--count", "", &A::count, "Print only the number of matches, as it changes"},
           {"--last-values", "", &A::last_values, "Show what removed entities last had"},
           {"--interval", "DURATION", &A::interval, "The least time between updates"},
@@ -149,7 +150,7 @@ const std::vector<Command>& commands() {
           {"--limit", "N", &A::limit, "Stop after this many events"},
           {"--skip", "", &A::skip, "Pass over entities that do not exist"}},
          {"watch --with Enemy --where 'Health.hp < 10' --interval 100ms",
-          "watch hero --optional Health,Burning --last-values",
+          "watch hero --show Health,Burning --last-values",
           "watch --with Burning --count"},
          run_watch},
 
@@ -242,7 +243,7 @@ const std::vector<Flag>& global_flags() {
          "Read the token from here (ECSD_TOKEN, ECSD_TOKEN_FILE)"},
         {"--tls-ca", "FILE", &A::tls_ca, "Trust these certificates (ECSD_TLS_CA, the system's)"},
         {"--tls-insecure", "", &A::tls_insecure, "Accept any certificate, even an impostor's"},
-        {"--json", "", &A::json, "Print JSON Lines on a terminal too"},
+        {"--json", "", &A::json, "Print JSON Lines on a terminal too, and errors as JSON"},
         {"--timeout", "DURATION", &A::timeout,
          "Give up on a silent server, as in 500ms or 2m (60s)"},
         {"--as", "NAME", &A::client_name, "This client's name in the log (ecsctl)"},

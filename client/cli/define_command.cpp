@@ -51,7 +51,7 @@ void print(const Rehearsal& rehearsal, bool is_dry_run, Output& output) {
                                                    : "extended";
         if (output.wants_json()) {
             JsonObject object;
-            object.text("name", component->name).boolean("new", outcome == added);
+            object.text("component", component->name).boolean("new", outcome == added);
             if (outcome != added && outcome != unchanged) {
                 object.boolean(change, true);
             }

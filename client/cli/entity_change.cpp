@@ -30,6 +30,14 @@ void print_skipped(const std::vector<SkippedOperand>& skipped, Output& output) {
     table.print(output);
 }
 
+bool report_skipped(const std::vector<Skipped>& skipped, const Arguments& arguments,
+                    Output& output) {
+    if (!skipped.empty()) {
+        print_skipped({{arguments.operands.front(), skipped.front().reason}}, output);
+    }
+    return !skipped.empty();
+}
+
 std::vector<SkippedOperand> MixedTargets::skipped(const Applied& by_handle,
                                                   const Applied& by_name) const {
     std::vector<SkippedOperand> all;
@@ -72,10 +80,7 @@ Result<void> change_entity(Client& client, const Arguments& arguments, Output& o
     ECSD_TRY(change);
     const auto reply = batch.execute();
     ECSD_TRY(reply);
-    const auto applied = (*reply)[*change];
-    for (const auto& skipped : applied.skipped) {
-        print_skipped({{arguments.operands.front(), skipped.reason}}, output);
-    }
+    report_skipped((*reply)[*change].skipped, arguments, output);
     return {};
 }
 

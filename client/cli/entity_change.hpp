@@ -12,7 +12,7 @@
 #include "output.hpp"
 #include "value_reader.hpp"
 
-// What the commands that change entities share: `--if` and `--skip`.
+// What the commands on listed entities share: `--if` and `--skip`.
 namespace ecsd::cli {
 
 void expect_condition(Batch& batch, const Target& target, const Arguments& arguments);
@@ -26,6 +26,10 @@ struct SkippedOperand {
 };
 
 void print_skipped(const std::vector<SkippedOperand>& skipped, Output& output);
+
+/// For a command on the first operand: says so if that was skipped, and returns whether it was.
+bool report_skipped(const std::vector<Skipped>& skipped, const Arguments& arguments,
+                    Output& output);
 
 /// A command targets handles or names, so a mix takes two.
 struct MixedTargets {

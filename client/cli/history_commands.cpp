@@ -14,10 +14,9 @@
 namespace ecsd::cli {
 namespace {
 
-std::string json_of(const Moment& moment) {
+JsonObject json_of(const Moment& moment) {
     JsonObject json;
-    json.number("sequence", static_cast<std::uint64_t>(moment.sequence))
-        .text("time", rfc_3339(moment.time));
+    json.number("sequence", number(moment.sequence)).text("time", rfc_3339(moment.time));
     if (!moment.client.empty()) {
         json.text("client", moment.client)
             .text("client_id", to_string(moment.client_id))
@@ -29,12 +28,12 @@ std::string json_of(const Moment& moment) {
                 return quoted;
             });
     }
-    return json.finish();
+    return json;
 }
 
 std::string text_of(std::string_view lead, const Moment& moment) {
-    auto text = fmt::format("{} sequence {}, {}", lead, static_cast<std::uint64_t>(moment.sequence),
-                            rfc_3339(moment.time));
+    auto text =
+        fmt::format("{} sequence {}, {}", lead, number(moment.sequence), rfc_3339(moment.time));
     if (!moment.client.empty()) {
         text += fmt::format(", by {} at {}", moment.client, moment.address);
     }
@@ -55,7 +54,7 @@ Result<void> print_moment(const Arguments& arguments, Output& output, std::strin
     ECSD_TRY(client);
     const Result<Moment> moment = ask(*client);
     ECSD_TRY(moment);
-    output.line(output.wants_json() ? json_of(*moment) : text_of(lead, *moment));
+    output.line(output.wants_json() ? json_of(*moment).finish() : text_of(lead, *moment));
     return {};
 }
 
@@ -83,9 +82,15 @@ Result<void> run_snapshot(const Arguments& arguments, Output& output) {
 }
 
 Result<void> run_mark(const Arguments& arguments, Output& output) {
-    return print_moment(arguments, output, "Marked", [&](Client& client) {
-        return client.mark(arguments.operands.front(), arguments.keep);
-    });
+    const auto& label = arguments.operands.front();
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    const auto moment = client->mark(label, {.keep = arguments.keep});
+    ECSD_TRY(moment);
+    output.line(output.wants_json()
+                    ? json_of(*moment).text("label", label).boolean("kept", arguments.keep).finish()
+                    : text_of("Marked", *moment));
+    return {};
 }
 
 Result<void> run_seek(const Arguments& arguments, Output& output) {
@@ -116,7 +121,7 @@ Result<void> run_backup(const Arguments& arguments, Output& output) {
     ECSD_TRY(backup);
     folder.keep();
 
-    const auto sequence = static_cast<std::uint64_t>(backup->sequence);
+    const auto sequence = number(backup->sequence);
     const auto bytes = total_bytes(*backup);
     output.line(output.wants_json() ? JsonObject{}
                                           .number("sequence", sequence)

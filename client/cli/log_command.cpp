@@ -1,4 +1,3 @@
-#include <array>
 #include <chrono>
 
 #include "commands.hpp"
@@ -17,17 +16,11 @@ LogLevel chosen_level(const Arguments& arguments, LogLevel otherwise) {
     return arguments.level.index ? static_cast<LogLevel>(*arguments.level.index) : otherwise;
 }
 
-std::string_view level_name(LogLevel level) {
-    static constexpr std::array<std::string_view, 4> names{"debug", "info", "warn", "error"};
-    const auto index = static_cast<std::size_t>(level);
-    return index < names.size() ? names[index] : "unknown";
-}
-
 std::string json_of(const LogLine& line) {
     return JsonObject{}
         .number("line", line.number)
         .text("time", rfc_3339(line.time))
-        .text("level", level_name(line.level))
+        .text("level", to_string(line.level))
         .text("source", line.source)
         .text("text", line.text)
         .finish();
@@ -35,7 +28,7 @@ std::string json_of(const LogLine& line) {
 
 std::string text_of(const LogLine& line) {
     return fmt::format("{:>6}  {} {:5} [{}] {}", line.number, rfc_3339(line.time),
-                       level_name(line.level), printable(line.source), printable(line.text));
+                       to_string(line.level), printable(line.source), printable(line.text));
 }
 
 void print(const LogLines& lines, Output& output) {
@@ -58,7 +51,7 @@ Result<void> write_line(const Arguments& arguments) {
     }
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
-    const auto kept = client->write_log(chosen_level(arguments, LogLevel::info), arguments.write);
+    const auto kept = client->write_log(arguments.write, chosen_level(arguments, LogLevel::info));
     ECSD_TRY(kept);
     if (!*kept) {
         return failure(ErrorCode::limit_exceeded, "the server's rate limit suppressed this line");

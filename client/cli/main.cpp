@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <clocale>
 #include <csignal>
 #include <cstdio>
@@ -10,19 +11,33 @@
 #include "exit_status.hpp"
 #include "failure.hpp"
 #include "help.hpp"
+#include "json_object.hpp"
 #include "output.hpp"
+#include "text.hpp"
 
 namespace ecsd::cli {
 namespace {
 
-ExitStatus report(const Error& error) {
-    print_message(error.message);
-    if (error.code == ErrorCode::access_denied) {
-        print_message(
-            "give the server's token in --token-file FILE, ECSD_TOKEN or "
-            "ECSD_TOKEN_FILE");
+ExitStatus report(const Error& error, bool as_json) {
+    constexpr std::string_view token_hint =
+        "give the server's token in --token-file FILE, ECSD_TOKEN or ECSD_TOKEN_FILE";
+    if (as_json) {
+        JsonObject line;
+        line.text("error", to_string(error.code)).text("message", printable(error.message));
+        std::fputs((line.finish() + '\n').c_str(), stderr);
+    } else {
+        print_message(error.message);
+        if (error.code == ErrorCode::access_denied) {
+            print_message(token_hint);
+        }
     }
     return exit_status(error.code);
+}
+
+/// For a command line that cannot be parsed.
+bool mentions_json(std::span<char* const> words) {
+    const auto flags_end = std::ranges::find(words, std::string_view("--"));
+    return std::find(words.begin(), flags_end, std::string_view("--json")) != flags_end;
 }
 
 /// A migration may come between a command's `describe` and its request, which then does nothing.
@@ -51,7 +66,7 @@ ExitStatus run(std::span<char* const> words) {
     }
     const auto invocation = parse_command_line(words);
     if (!invocation) {
-        return report(invocation.error());
+        return report(invocation.error(), mentions_json(words));
     }
     const auto& [command, arguments] = *invocation;
     Output output(arguments.json);
@@ -65,13 +80,14 @@ ExitStatus run(std::span<char* const> words) {
     } else if (const auto outcome = run_with_current_schema(*command, arguments, output);
                !outcome) {
         output.flush();
-        return report(outcome.error());
+        return report(outcome.error(), arguments.json);
     }
     if (const auto written = output.finish(); !written) {
         const bool changed =
             !arguments.help && !arguments.version && !arguments.dry_run && command->reports_change;
         return report(failure(written.error().code, "{}{}", written.error().message,
-                              changed ? ". The change itself was made." : ""));
+                              changed ? ". The change itself was made." : ""),
+                      arguments.json);
     }
     return ExitStatus::done;
 }

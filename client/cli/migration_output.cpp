@@ -43,6 +43,7 @@ void print_changes(const Migrated& migrated, Output& output) {
     for (const auto& change : migrated.plan) {
         if (output.wants_json()) {
             output.line(JsonObject{}
+                            .text("kind", "change")
                             .text("component", change.component)
                             .text("change", change.text)
                             .number("entities", change.entities)
@@ -54,9 +55,10 @@ void print_changes(const Migrated& migrated, Output& output) {
     table.print(output);
 }
 
-std::string loss_json(const Migrated::Change& change, const std::string& name) {
+std::string loss_json(const SchemaChange& change, const std::string& name) {
     JsonObject object;
-    object.text("component", change.component).number("lossy_entities", change.lossy_entities);
+    object.text("kind", "loss").text("component", change.component);
+    object.number("lossy_entities", change.lossy_entities);
     object.text("entity", to_string(change.first_lossy_entity));
     if (!name.empty()) {
         object.text("name", name);
@@ -64,8 +66,7 @@ std::string loss_json(const Migrated::Change& change, const std::string& name) {
     return object.text("loss", change.loss).finish();
 }
 
-std::string loss_sentence(const Migrated::Change& change, const std::string& name,
-                          bool is_dry_run) {
+std::string loss_sentence(const SchemaChange& change, const std::string& name, bool is_dry_run) {
     return printable(fmt::format("{} {} data in {}{} {}{}: {}", entity_count(change.lossy_entities),
                                  is_dry_run ? "would lose" : "lost", change.component,
                                  change.lossy_entities > 1 ? ", first" : ", namely",

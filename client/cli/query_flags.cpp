@@ -8,6 +8,10 @@
 
 namespace ecsd::cli {
 
+bool has_filter(const Arguments& arguments) {
+    return !arguments.with.empty() || !arguments.without.empty() || !arguments.where.empty();
+}
+
 Result<Filter> filter_of(const Arguments& arguments) {
     const auto with = component_keys(arguments.with);
     ECSD_TRY(with);
@@ -41,14 +45,11 @@ Result<std::vector<ComponentKey>> keys_with_ranges(std::span<const std::string> 
     return keys;
 }
 
-Result<Selection> selection_of(const Arguments& arguments, const Filter& filter, Client& client) {
-    Selection selection{.others = arguments.optional.empty(), .names = true, .ttls = true};
-    const auto optional = keys_with_ranges(arguments.optional, client, selection.ranges);
-    ECSD_TRY(optional);
-    if (!selection.others) {
-        selection.components = filter.with;
-        selection.optional = *optional;
-    }
+Result<Selection> selection_of(const Arguments& arguments, Client& client) {
+    Selection selection{.others = arguments.show.empty(), .names = true, .ttls = true};
+    const auto shown = keys_with_ranges(arguments.show, client, selection.ranges);
+    ECSD_TRY(shown);
+    selection.optional = *shown;
     return selection;
 }
 

@@ -10,11 +10,13 @@
 
 namespace ecsd::cli {
 
+bool has_filter(const Arguments& arguments);
+
 /// From `--with`, `--without` and `--where`.
 Result<Filter> filter_of(const Arguments& arguments);
 
-/// Whole entities or, with `--optional`, those components and the ones that the filter needs.
-Result<Selection> selection_of(const Arguments& arguments, const Filter& filter, Client& client);
+/// Whole entities or, with `--show`, those components where they are present.
+Result<Selection> selection_of(const Arguments& arguments, Client& client);
 
 /// Lists of components, in which a collection may have a range. Those go in `ranges`.
 Result<std::vector<ComponentKey>> keys_with_ranges(std::span<const std::string> lists,

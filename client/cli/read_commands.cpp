@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "commands.hpp"
+#include "entity_change.hpp"
 #include "entity_listing.hpp"
 #include "entity_output.hpp"
 #include "failure.hpp"
@@ -26,8 +27,12 @@ Result<void> run_get(const Arguments& arguments, Output& output) {
     selection.components = *components;
 
     auto batch = client->batch();
-    const auto listing = EntityListing::fetch(batch, batch.get_raw(*target, selection));
+    const auto listing =
+        EntityListing::fetch(batch, batch.get_raw(*target, selection, if_unable(arguments)));
     ECSD_TRY(listing);
+    if (report_skipped(listing->skipped(), arguments, output)) {
+        return {};
+    }
     print_entities(*listing, selection.others ? brief_cell_bytes : whole_cell, output);
     return {};
 }
@@ -37,18 +42,18 @@ Result<void> run_query(const Arguments& arguments, Output& output) {
     ECSD_TRY(filter);
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
-    const auto selection = selection_of(arguments, *filter, *client);
+    const auto selection = selection_of(arguments, *client);
     ECSD_TRY(selection);
 
-    const Page page{arguments.offset.value_or(0), arguments.limit};
+    const QueryOptions options{arguments.offset.value_or(0), arguments.limit};
     if (arguments.count) {
-        const auto count = client->count(*filter, page);
+        const auto count = client->count(*filter, options);
         ECSD_TRY(count);
         output.line(std::to_string(*count));
         return {};
     }
     auto batch = client->batch();
-    const auto listing = EntityListing::fetch(batch, batch.query_raw(*selection, *filter, page));
+    const auto listing = EntityListing::fetch(batch, batch.query_raw(*filter, *selection, options));
     ECSD_TRY(listing);
     print_entities(*listing, brief_cell_bytes, output);
     if (!output.wants_json()) {
@@ -61,8 +66,8 @@ Result<void> run_export(const Arguments& arguments, Output& output) {
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
     auto batch = client->batch();
-    const auto listing =
-        EntityListing::fetch(batch, batch.query_raw({.others = true, .names = true, .ttls = true}));
+    const auto listing = EntityListing::fetch(
+        batch, batch.query_raw({}, {.others = true, .names = true, .ttls = true}));
     ECSD_TRY(listing);
 
     const auto generations = listing->generations();

@@ -19,11 +19,15 @@ Result<void> show_ttl(const Arguments& arguments, Output& output) {
     ECSD_TRY(client);
     auto batch = client->batch();
     expect_condition(batch, *target, arguments);
-    const auto rows = batch.get_raw(*target, {.ttls = true});
+    const auto rows = batch.get_raw(*target, {.ttls = true}, if_unable(arguments));
     const auto reply = batch.execute();
     ECSD_TRY(reply);
 
-    const auto ttl = (*reply)[rows].chunks.at(0).ttls[0];
+    const auto found = (*reply)[rows];
+    if (report_skipped(found.skipped, arguments, output)) {
+        return {};
+    }
+    const auto ttl = found.chunks.at(0).ttls[0];
     if (!output.wants_json()) {
         output.line(ttl ? duration_text(*ttl) : "none");
     } else if (ttl) {
@@ -49,7 +53,7 @@ Result<void> run_ttl(const Arguments& arguments, Output& output) {
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
     return change_entity(*client, arguments, output, [&](Batch& batch, const Target& target) {
-        return batch.set_ttl(target, ttl);
+        return batch.set_ttl(target, ttl, if_unable(arguments));
     });
 }
 

@@ -23,6 +23,12 @@ void print_updated(std::uint64_t count, Output& output) {
 }
 
 Result<void> update_matches(const Arguments& arguments, Output& output) {
+    // Or else an unset shell variable in the place of ENTITY would mean every entity.
+    if (!has_filter(arguments)) {
+        return failure(ErrorCode::invalid_argument,
+                       "update needs an ENTITY, or --with, --without or --where. For every entity "
+                       "that has a component, give --with and its name");
+    }
     if (!arguments.condition.empty() || arguments.skip || !arguments.show.empty()) {
         return failure(ErrorCode::invalid_argument,
                        "--if, --skip and --show need an ENTITY; --where picks entities by a test");
@@ -81,7 +87,7 @@ Result<void> run_update(const Arguments& arguments, Output& output) {
     if (entities.empty()) {
         return update_matches(arguments, output);
     }
-    if (!arguments.with.empty() || !arguments.without.empty() || !arguments.where.empty()) {
+    if (has_filter(arguments)) {
         return failure(ErrorCode::invalid_argument,
                        "give either ENTITY or --with, --without and --where; --if tests an ENTITY. "
                        "Assignments are one argument, with ; between them");
@@ -90,11 +96,9 @@ Result<void> run_update(const Arguments& arguments, Output& output) {
     ECSD_TRY(targets);
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
-    Selection shown{.names = true, .ttls = true};
-    const auto components = keys_with_ranges(arguments.show, *client, shown.ranges);
-    ECSD_TRY(components);
-    shown.optional = *components;
-    return update_listed(*client, *targets, shown, arguments, output);
+    const auto shown = selection_of(arguments, *client);
+    ECSD_TRY(shown);
+    return update_listed(*client, *targets, *shown, arguments, output);
 }
 
 }  // namespace ecsd::cli

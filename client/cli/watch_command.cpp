@@ -5,10 +5,11 @@
 #include <thread>
 
 #include "commands.hpp"
+#include "entity_change.hpp"
 #include "failure.hpp"
 #include "query_flags.hpp"
 #include "remote_world.hpp"
-#include "value_reader.hpp"
+#include "text.hpp"
 #include "watch_lines.hpp"
 
 namespace ecsd::cli {
@@ -42,7 +43,7 @@ public:
                is_watch_interrupted == 0;
     }
 
-    void print(const RawUpdate& update) {
+    void print(const RawWatchUpdate& update) {
         if (!wants_more()) {
             return;
         }
@@ -60,7 +61,7 @@ public:
 private:
     static constexpr auto unlimited = std::numeric_limits<std::uint64_t>::max();
 
-    void print_events(const RawUpdate& update) {
+    void print_events(const RawWatchUpdate& update) {
         const bool json = output_.wants_json();
         if (update.reset) {
             output_.line(reset_line(update, json));
@@ -78,7 +79,7 @@ private:
         output_.line(position_line(update, json));
     }
 
-    void print_count(const RawUpdate& update) {
+    void print_count(const RawWatchUpdate& update) {
         auto count = update.reset ? 0 : count_.value_or(0);
         for (const auto& part : update.parts) {
             count += part.event == WatchEvent::added ? part.chunk.entities.size() : 0;
@@ -108,30 +109,25 @@ Result<WatchOptions> watch_options_of(const Arguments& arguments) {
     }
     WatchOptions options{.last_values = arguments.last_values,
                          .interval = arguments.interval.value_or(std::chrono::microseconds{}),
-                         .if_unable = arguments.skip ? IfUnable::skip : IfUnable::refuse};
+                         .if_unable = if_unable(arguments)};
     if (!arguments.position.empty()) {
-        const auto position = parse_position(arguments.position);
-        ECSD_TRY(position);
-        options.resume = *position;
+        options.resume = parse_position(arguments.position);
+        if (!options.resume) {
+            return failure(ErrorCode::invalid_argument,
+                           "--from takes a position that watch has printed, such as "
+                           "5c1e07a2b94d6f38:812, not {}",
+                           in_quotes(arguments.position));
+        }
         options.if_unable = IfUnable::skip;
     }
     return options;
 }
 
-Result<Watch> watch_operands(Client& client, std::span<const std::string> operands,
-                             const Selection& selection, const RawWatchCallback& callback,
-                             WatchOptions options) {
-    std::vector<Entity> handles;
-    std::vector<std::string_view> names;
-    for (const auto& operand : operands) {
-        const auto reference = parse_reference(operand);
-        ECSD_TRY(reference);
-        if (reference->name.empty()) {
-            handles.push_back(reference->handle);
-        } else {
-            names.push_back(reference->name);
-        }
-    }
+Result<Watch> watch_operands(Client& client, const Arguments& arguments, const Selection& selection,
+                             const RawWatchCallback& callback, WatchOptions options) {
+    auto targets = parse_targets(arguments.operands, arguments);
+    ECSD_TRY(targets);
+    auto& [handles, names] = *targets;
     if (handles.empty()) {
         return client.watch_raw(names, selection, callback, options);
     }
@@ -151,14 +147,14 @@ Result<Watch> start_watching(Client& client, const Arguments& arguments,
                              const WatchOptions& options, UpdatePrinter& printer) {
     const auto filter = filter_of(arguments);
     ECSD_TRY(filter);
-    auto selection = arguments.count ? Selection{} : selection_of(arguments, *filter, client);
+    auto selection = arguments.count ? Selection{} : selection_of(arguments, client);
     ECSD_TRY(selection);
-    const auto print = [&printer](const RawUpdate& update) { printer.print(update); };
+    const auto print = [&printer](const RawWatchUpdate& update) { printer.print(update); };
     if (arguments.operands.empty()) {
         return client.watch_raw(*filter, *selection, print, options);
     }
     selection->components = filter->with;
-    return watch_operands(client, arguments.operands, *selection, print, options);
+    return watch_operands(client, arguments, *selection, print, options);
 }
 
 /// With `may_wait`, the world need not have the components yet.

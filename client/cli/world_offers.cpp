@@ -84,7 +84,7 @@ Result<void> offer_marks(const Situation& here) {
 }
 
 Result<void> offer_entities(const Situation& here) {
-    const auto rows = here.client.query_raw({.names = true}, {}, {.limit = max_entities_searched});
+    const auto rows = here.client.query_raw({}, {.names = true}, {.limit = max_entities_searched});
     ECSD_TRY(rows);
     for (const auto& chunk : rows->chunks) {
         for (std::size_t row = 0; row < chunk.entities.size(); ++row) {

@@ -6,7 +6,7 @@
 namespace ecsd::detail {
 
 struct Access {
-    static const ComponentKey::Source& source(const ComponentKey& key) { return key.source_; }
+    static const KeySource& source(const ComponentKey& key) { return key.source_; }
     static const std::optional<Usage>& usage(const ComponentKey& key) { return key.usage_; }
     static const NumberList& list(const Numbers& numbers) { return numbers.list_; }
     static const NumberList& list(const Ttls& ttls) { return ttls.list_; }

@@ -52,8 +52,8 @@ Result<Moment> Client::snapshot() {
     return submit(detail::HistoryAction{detail::Snapshot{}}, to_moment);
 }
 
-Result<Moment> Client::mark(std::string_view label, bool keep) {
-    return submit(detail::HistoryAction{detail::Mark{label, keep}}, to_moment);
+Result<Moment> Client::mark(std::string_view label, const MarkOptions& options) {
+    return submit(detail::HistoryAction{detail::Mark{label, options.keep}}, to_moment);
 }
 
 Result<Backup> Client::backup(const BackupSink& sink) {
@@ -73,7 +73,7 @@ Result<LogLines> Client::next_log_lines(std::chrono::milliseconds timeout) {
 }
 
 detail::UpdateHandler Client::handler_of(RawWatchCallback callback) {
-    return [updated = std::move(callback)](const RawUpdate& update, const bool& /*stopped*/) {
+    return [updated = std::move(callback)](const RawWatchUpdate& update, const bool& /*stopped*/) {
         if (updated) {
             updated(update);
         }
@@ -95,6 +95,10 @@ Result<std::size_t> Client::poll(std::chrono::milliseconds timeout) {
     // A callback may destroy the client.
     const auto held = connection().shared_from_this();
     return detail::poll_watches(*held, timeout);
+}
+
+void Client::close() {
+    connection().close({ErrorCode::no_connection, "close() was called"});
 }
 
 bool Client::is_open() const {

@@ -40,7 +40,7 @@ private:
     Result<void> encode(const Despawn& despawn);
     Result<void> encode(const Set& set);
     Result<void> encode(const WriteBack& write_back);
-    Result<void> encode(const Assign& assign);
+    Result<void> encode(const Update& update);
     Result<void> encode(const Remove& remove);
     Result<void> encode(const Rename& rename);
     Result<void> encode(const SetTtl& set);

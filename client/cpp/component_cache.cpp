@@ -36,8 +36,7 @@ Result<SharedComponent> ComponentCache::resolve(const ComponentKey& key, const F
     return found;
 }
 
-Result<SharedComponent> ComponentCache::find(const ComponentKey::Source& source,
-                                             const Fetch& fetch) {
+Result<SharedComponent> ComponentCache::find(const KeySource& source, const Fetch& fetch) {
     if (const auto* name = std::get_if<std::string>(&source)) {
         return find_name(*name, fetch);
     }

@@ -43,7 +43,7 @@ public:
 private:
     using Use = std::pair<const TypeInfo*, std::string>;
 
-    Result<SharedComponent> find(const ComponentKey::Source& source, const Fetch& fetch);
+    Result<SharedComponent> find(const KeySource& source, const Fetch& fetch);
     Result<SharedComponent> find_name(std::string_view name, const Fetch& fetch);
     Result<void> check_type(const TypeInfo& ours, const SharedComponent& server);
     /// Makes a mismatch `schema_changed` if this client knew the component before a migration.

@@ -53,8 +53,8 @@ Result<void> CommandEncoder::encode(const Query& query) {
     note_rows(*selection, counts ? Answer::count : Answer::rows);
     return add_pieces(cost, [&](Run /*run*/) {
         const auto wanted = counts ? 0 : selection->write(frame_);
-        return wire::CreateQuery(frame_.builder(), filter->write(frame_), wanted, query.page.offset,
-                                 limit_of(query.page.limit));
+        return wire::CreateQuery(frame_.builder(), filter->write(frame_), wanted,
+                                 query.options.offset, limit_of(query.options.limit));
     });
 }
 

@@ -122,15 +122,15 @@ Result<void> CommandEncoder::encode(const WriteBack& write_back) {
     return {};
 }
 
-Result<void> CommandEncoder::encode(const Assign& assign) {
+Result<void> CommandEncoder::encode(const Update& update) {
     note_write();
-    const bool skip = note_skips(assign.if_unable);
+    const bool skip = note_skips(update.if_unable);
     Cost cost;
-    const auto target = TargetPart::of(assign.target, resolve_, cost);
+    const auto target = TargetPart::of(update.target, resolve_, cost);
     ECSD_TRY(target);
-    cost.fixed_bytes += assign.assignments.size();
+    cost.fixed_bytes += update.assignments.size();
     return add_pieces(cost, [&](Run run) {
-        const auto text = write_text(assign.assignments, frame_);
+        const auto text = write_text(update.assignments, frame_);
         return wire::CreateUpdate(frame_.builder(), target->type(), target->write(run, frame_),
                                   text, skip);
     });

@@ -17,8 +17,7 @@ Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resou
     const WorldPosition position = options.position.value_or(WorldPosition{});
     const wire::Id wire_id{id.high, id.low};
     const wire::Id wire_world{world.high, world.low};
-    const wire::Position wire_position{position.epoch,
-                                       static_cast<std::uint64_t>(position.sequence)};
+    const wire::Position wire_position{position.epoch, number(position.sequence)};
 
     FrameBuilder frame(memory);
     const auto name = frame.builder().CreateString(options.name);

@@ -44,7 +44,7 @@ RawRows to_rows(Outcome&& outcome) {
 }
 
 Defined to_defined(Outcome&& outcome) {
-    return {take<std::vector<Component>>(outcome), outcome.count};
+    return {outcome.count, take<std::vector<Component>>(outcome)};
 }
 
 Migrated to_migrated(Outcome&& outcome) {

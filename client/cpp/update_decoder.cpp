@@ -72,7 +72,7 @@ Result<void> UpdateDecoder::begin_frame(const wire::WatchUpdate& table, const So
     if (std::exchange(needs_reset_, false) && !table.reset()) {
         return malformed("a first update that is not a reset");
     }
-    update_ = RawUpdate{position, table.reset()};
+    update_ = RawWatchUpdate{position, table.reset()};
     held_bytes_ = 0;
     if (table.reset()) {
         described_ = std::make_shared<Descriptions>();
@@ -146,7 +146,7 @@ Result<void> UpdateDecoder::add_part(const wire::WatchPart& table, OutputDecoder
         return {};
     }
     chunk->memory = frame;
-    RawUpdate::Part part{event, std::move(*chunk), table.names(), table.ttls()};
+    RawWatchUpdate::Part part{event, std::move(*chunk), table.names(), table.ttls()};
     if (event != WatchEvent::changed) {
         part.names = plan_.names && (event == WatchEvent::added || plan_.last_values);
         part.ttls = plan_.ttls && event == WatchEvent::added;
@@ -181,7 +181,7 @@ Result<PlannedCommand> UpdateDecoder::plan_columns(const wire::Rows& rows) const
     return planned;
 }
 
-Result<void> UpdateDecoder::arrange(RawUpdate::Part& part) const {
+Result<void> UpdateDecoder::arrange(RawWatchUpdate::Part& part) const {
     const auto sent = std::exchange(part.chunk.columns, {});
     part.chunk.columns.reserve(bound_->size());
     for (const auto& id : *bound_) {

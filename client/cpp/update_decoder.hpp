@@ -37,7 +37,7 @@ public:
     };
 
     /// A whole update, or why the watch has ended.
-    using Arrival = Result<RawUpdate>;
+    using Arrival = Result<RawWatchUpdate>;
 
     UpdateDecoder(WatchPlan plan, bool resumes) : plan_(std::move(plan)), needs_reset_(!resumes) {}
 
@@ -55,7 +55,7 @@ private:
     Result<void> add_part(const wire::WatchPart& table, OutputDecoder& decoder,
                           const std::shared_ptr<const SharedFrame>& frame);
     Result<PlannedCommand> plan_columns(const wire::Rows& rows) const;
-    Result<void> arrange(RawUpdate::Part& part) const;
+    Result<void> arrange(RawWatchUpdate::Part& part) const;
 
     WatchPlan plan_;
     bool needs_reset_;
@@ -63,7 +63,7 @@ private:
     std::shared_ptr<const Descriptions> described_ = std::make_shared<Descriptions>();
     /// For each of `plan_.typed`, unless the descriptions have changed since.
     std::optional<std::vector<std::optional<ComponentId>>> bound_;
-    std::optional<RawUpdate> update_;
+    std::optional<RawWatchUpdate> update_;
     std::uint64_t held_bytes_ = 0;
 };
 

@@ -22,7 +22,7 @@ struct UpdateFeed::State {
     /// Of the last update.
     Id world;
     /// No more than one poll of the watch gives.
-    std::deque<RawUpdate> updates;
+    std::deque<RawWatchUpdate> updates;
     std::optional<Error> outage;
     bool has_ended = false;
     std::chrono::milliseconds pause{};
@@ -73,7 +73,7 @@ Result<UpdateFeed> UpdateFeed::open(Options options, const Filter& filter,
     }
     auto state = std::make_unique<State>();
     auto made = make_watch(filter, selection, watch, true,
-                           [feed = state.get()](RawUpdate&& update, const bool& /*stopped*/) {
+                           [feed = state.get()](RawWatchUpdate&& update, const bool& /*stopped*/) {
                                feed->updates.push_back(std::move(update));
                                feed->world = feed->connection->server().world;
                                feed->outage.reset();
@@ -128,11 +128,11 @@ Result<void> UpdateFeed::wait(std::chrono::milliseconds timeout) {
     return {};
 }
 
-std::optional<RawUpdate> UpdateFeed::take() {
+std::optional<RawWatchUpdate> UpdateFeed::take() {
     if (state_->updates.empty()) {
         return std::nullopt;
     }
-    RawUpdate update = std::move(state_->updates.front());
+    RawWatchUpdate update = std::move(state_->updates.front());
     state_->updates.pop_front();
     return update;
 }

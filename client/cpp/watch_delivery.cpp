@@ -27,7 +27,7 @@ void restart_lost(Connection& connection) {
     }
 }
 
-void run_callbacks(WatchSet& watches, WatchState& watch, RawUpdate update) {
+void run_callbacks(WatchSet& watches, WatchState& watch, RawWatchUpdate update) {
     const WorldPosition position = update.position;
     watches.is_delivering = true;
     try {

@@ -32,11 +32,10 @@ constexpr std::size_t max_log_lines = 2'000;
 constexpr std::size_t max_clients_shown = 200;
 
 std::string line_json(const LogLine& line) {
-    static constexpr std::array levels{"debug", "info", "warn", "error"};
     return cli::JsonObject{}
         .number("number", line.number)
         .text("time", cli::rfc_3339(line.time))
-        .text("level", levels[std::min(static_cast<std::size_t>(line.level), levels.size() - 1)])
+        .text("level", to_string(line.level))
         .text("source", line.source)
         .text("text", line.text)
         .finish();

@@ -108,12 +108,12 @@ using Sample = std::vector<Promised<RawRows>>;
 Sample add_sample(Batch& batch, const Selection& selection, const Filter& filter,
                   std::uint64_t matches, std::uint64_t wanted) {
     if (matches <= wanted) {
-        return {batch.query_raw(selection, filter, {.limit = wanted})};
+        return {batch.query_raw(filter, selection, {.limit = wanted})};
     }
     Sample runs;
     const auto count = std::min(sample_runs, wanted);
     for (std::uint64_t run = 0; run < count; ++run) {
-        runs.push_back(batch.query_raw(selection, filter, {run * matches / count, wanted / count}));
+        runs.push_back(batch.query_raw(filter, selection, {run * matches / count, wanted / count}));
     }
     return runs;
 }

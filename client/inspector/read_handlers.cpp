@@ -92,7 +92,7 @@ Result<http::Response> read_rows(World world, const http::Request& request) {
 
     auto batch = world.client.batch();
     const auto count = batch.count(filter);
-    const auto rows = batch.query_raw(whole_entities(world.catalog, row_detail, {}), filter,
+    const auto rows = batch.query_raw(filter, whole_entities(world.catalog, row_detail, {}),
                                       {static_cast<std::uint64_t>(*offset), *limit});
     const auto descriptions = batch.describe();
     const auto reply = batch.execute();

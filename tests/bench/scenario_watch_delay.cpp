@@ -16,7 +16,7 @@ double delay_to_watcher(WatchedWorld& world, std::size_t per_request) {
     using Clock = std::chrono::steady_clock;
     auto watcher = world.connect();
     Clock::time_point arrival;
-    std::optional<ecsd::Update<Position>> latest;
+    std::optional<ecsd::WatchUpdate<Position>> latest;
     const auto watch = world.watch<Position>(watcher, [&](const auto& update) {
         arrival = Clock::now();
         latest = update;

@@ -57,7 +57,7 @@ public:
     void join() { reading_.get(); }
 
 private:
-    void take(const ecsd::Update<Position>& update) const {
+    void take(const ecsd::WatchUpdate<Position>& update) const {
         check_answer(!update.reset, "ecsd");
         for (const auto& [entities, positions] : update.changed) {
             const auto index = Model::index_of(positions.value().back());

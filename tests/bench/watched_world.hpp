@@ -29,7 +29,8 @@ struct WatchedWorld {
 
     /// Follows every entity's `T` from this moment, with no first snapshot.
     template <class T>
-    ecsd::Watch watch(ecsd::Client& client, std::function<void(const ecsd::Update<T>&)> updated) {
+    ecsd::Watch watch(ecsd::Client& client,
+                      std::function<void(const ecsd::WatchUpdate<T>&)> updated) {
         auto started =
             client.watch<T>({}, {.updated = std::move(updated)}, {.resume = writer->position()})
                 .value();

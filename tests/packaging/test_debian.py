@@ -116,7 +116,7 @@ def test_an_upgrade_keeps_the_token_and_a_purge_keeps_the_world(root):
     assert re.fullmatch("[0-9a-f]{64}\n", first)
 
     maintain(root, "prerm", "upgrade", "0.2.0")
-    maintain(root, "postinst", "configure", "0.1.0")
+    maintain(root, "postinst", "configure", "1.0.0")
     assert token.read_text() == first
 
     world = root / "var/lib/ecsd/world"

@@ -1,6 +1,7 @@
 #include "text.hpp"
 
 #include <ecsd/entity.hpp>
+#include <ecsd/position.hpp>
 
 #include "address.hpp"
 #include "entity_name.hpp"
@@ -73,6 +74,26 @@ TEST_CASE("a handle reads back as it is written and nothing else does") {
     for (const auto* text :
          {"", "v", "1v", "v1", "-1v1", "1v+1", " 1v1", "1v1v1", "4294967296v1"}) {
         CHECK_FALSE(parse_entity(text));
+    }
+}
+
+TEST_CASE("an id and a position read back as they are written and nothing else does") {
+    for (const std::uint64_t bits : {std::uint64_t{0}, std::uint64_t{0xAB}, UINT64_MAX}) {
+        const Id id{bits, ~bits};
+        CHECK(parse_id(to_string(id)) == id);
+        const WorldPosition position{bits, Sequence{~bits}};
+        CHECK(parse_position(to_string(position)) == position);
+    }
+    const std::string half = "5C1E07A2B94D6F38";
+    CHECK(to_string(parse_position(half + ":812").value()) == "5c1e07a2b94d6f38:812");
+    CHECK(parse_id(half + half).value().low == 0x5C1E'07A2'B94D'6F38);
+    for (const auto& text :
+         {std::string(), half, half + ":", half + ":-1", half + ":a", half + ":1 ",
+          half + ":18446744073709551616", half.substr(1) + ":1", half + half + "0",
+          half + half.substr(1), half + "0x" + half.substr(2)}) {
+        CAPTURE(text);
+        CHECK_FALSE(parse_position(text));
+        CHECK_FALSE(parse_id(text));
     }
 }
 

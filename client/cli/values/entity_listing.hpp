@@ -34,6 +34,7 @@ public:
     static Result<EntityListing> of(RawRows rows, const std::vector<Component>& descriptions);
 
     std::uint64_t size() const { return rows_.count; }
+    const std::vector<Skipped>& skipped() const { return rows_.skipped; }
 
     /// Stops when `visitor` returns false. `values` lasts only for the call; the bytes and
     /// components that it points to last as long as the listing.

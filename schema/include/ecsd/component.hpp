@@ -53,9 +53,9 @@ struct Field {
     /// The length of a fixed array, or 0 for a single value.
     std::uint32_t length = 0;
     /// Set when `type` is `structure`.
-    std::shared_ptr<const StructType> structure;
+    std::shared_ptr<const StructType> structure{};
     /// Set when an integer holds an enum.
-    std::shared_ptr<const EnumType> enumeration;
+    std::shared_ptr<const EnumType> enumeration{};
 
     // Hints for a migration, which the server does not keep.
     /// Its name before a rename.
@@ -93,7 +93,7 @@ struct Component {
     ComponentKind kind = ComponentKind::tag;
     bool sparse = false;
     /// A value component's struct, which has the component's name.
-    std::shared_ptr<const StructType> layout;
+    std::shared_ptr<const StructType> layout{};
 
     /// For a collection: its vector's name, and the type of an element. For text: its string's
     /// name, and `uint8`.
@@ -111,7 +111,7 @@ struct Component {
     ComponentId id{};
     std::uint32_t revision = 0;
     /// The name without its namespace, or empty if that means an earlier component.
-    std::string short_name;
+    std::string short_name{};
 
     /// The bytes of a value component's struct; 0 for any other kind.
     std::uint32_t size() const { return layout ? layout->size : 0; }

@@ -16,7 +16,8 @@ using Entity = Handle<struct EntityTag>;
 inline constexpr std::uint32_t pending_generation = 0xFFFF'FFFE;
 
 /// Stands for entity number `index`, from 0, of those that the same request spawns. The server
-/// puts the real handle in its place, among a command's targets and in handle fields.
+/// puts the real handle in its place, among a command's targets and in handle fields. Unlike
+/// `Promised::pending`, it can refer to a spawn that is still to be added, and checks nothing.
 constexpr Entity pending_entity(std::uint32_t index) noexcept {
     return {index, pending_generation};
 }

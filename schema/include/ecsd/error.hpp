@@ -57,7 +57,7 @@ struct Error {
     /// A sentence for a person. Its wording may change; test `code` instead.
     std::string message;
     /// The command at fault, counted from 0 within its request.
-    std::optional<std::uint32_t> command;
+    std::optional<std::uint32_t> command{};
 };
 
 /// Thrown only by `Result::value()`.

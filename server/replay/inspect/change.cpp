@@ -153,9 +153,9 @@ void ChangePrinter::retime(TimeToLive before, TimeToLive after) {
         return;
     }
     if (printer_.wants_json()) {
-        printer_.json(start("retime").json("old", before.json()).json("new", after.json()));
+        printer_.json(start("set_ttl").json("old", before.json()).json("new", after.json()));
     } else {
-        text("retime", fmt::format(" ttl: {} -> {}", before.json(), after.json()));
+        text("set_ttl", fmt::format(" ttl: {} -> {}", before.json(), after.json()));
     }
 }
 

@@ -39,7 +39,7 @@ std::string_view kind_of(const Operation& operation) {
         case Kind::edit:
             return name_of(operation.edit.kind);
         case Kind::retime:
-            return "retime";
+            return "set_ttl";
         case Kind::update:
             return "update";
         default:

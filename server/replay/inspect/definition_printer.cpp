@@ -51,7 +51,7 @@ std::vector<std::pair<std::string, std::string>> fields_of(const Component& comp
 
 JsonObject definition_json(Printer& printer, std::string_view kind, const Component& component) {
     auto line = printer.start(kind);
-    line.text("component", component.name).text("type", type_word(component.kind));
+    line.text("component", component.name).text("component_kind", type_word(component.kind));
     if (component.kind == ComponentKind::collection) {
         line.text("collection", schema_name(component.collection));
     }
@@ -61,11 +61,12 @@ JsonObject definition_json(Printer& printer, std::string_view kind, const Compon
     if (component.recipe) {
         line.texts("extends", component.recipe->bases);
     }
-    JsonObject types;
+    std::vector<std::string> fields;
     for (const auto& [name, type] : fields_of(component)) {
-        types.text(name, type);
+        fields.push_back(JsonObject{}.text("name", name).text("type", type).finish());
     }
-    return line.json("sparse", component.sparse ? "true" : "false").json("fields", types.finish());
+    return line.json("sparse", component.sparse ? "true" : "false")
+        .json("fields", fmt::format("[{}]", fmt::join(fields, ",")));
 }
 
 std::string definition_text(const Component& component) {

@@ -97,6 +97,54 @@ TEST_CASE("despawn takes all or nothing unless it may skip") {
     CHECK(shell.out("ecsctl query --count") == "6");
 }
 
+TEST_CASE("despawn takes a filter, but never by default") {
+    const Shell shell;
+    shell.load_village();
+    for (const std::string words :
+         {"", "--skip", "--without Enemy", "--with ,", "hero --with Enemy", "--with Enemy --skip",
+          "--with Enemy --if Burning"}) {
+        CAPTURE(words);
+        CHECK_THAT(shell.refusal("ecsctl despawn " + words), Catch::Matchers::StartsWith("2 "));
+    }
+    CHECK(shell.out("ecsctl query --count") == "8");
+    CHECK(shell.out("ecsctl despawn --where 'Health.hp < 10'") == R"({"despawned":1})");
+    CHECK(shell.out("ecsctl despawn --with Velocity --without Player") == R"({"despawned":2})");
+    CHECK(shell.out("ecsctl query --count; ecsctl query --count --with Enemy") == "5\n0");
+}
+
+TEST_CASE("each command on one entity can skip it") {
+    const Shell shell;
+    shell.load_village();
+    for (const std::string words :
+         {"get x", "remove x Health", "rename x y", "ttl x", "ttl x 1s"}) {
+        CAPTURE(words);
+        CHECK(shell.run("ecsctl " + words).status == 1);
+        CHECK(shell.out("ecsctl " + words + " --skip") ==
+              R"({"skipped":"x","reason":"unknown_name"})");
+    }
+    CHECK(shell.out("ecsctl get --skip hero Enemy") ==
+          R"({"skipped":"hero","reason":"missing_component"})");
+    CHECK(shell.out("ecsctl get --skip hero") == shell.out("ecsctl get hero"));
+}
+
+TEST_CASE("with --json an error is one line that has its code") {
+    const Shell shell;
+    shell.load_village();
+    const auto check = [&](const std::string& words, const std::string& status_and_code) {
+        const auto refusal = shell.refusal("ecsctl --json " + words);
+        CAPTURE(words, refusal);
+        CHECK(refusal.substr(0, 2) +
+                  shell.out("jq -r 'select(.message > \"\").error'", refusal.substr(2)) ==
+              status_and_code);
+    };
+    check("set hero Health.hp=1 --if Enemy", "1 expectation_failed");
+    check(R"(get $'"\e')", "1 unknown_name");
+    check("query --whre x", "2 invalid_argument");
+    check("export > /dev/full", "2 invalid_argument");
+    check("hash --server unix:nothing", "3 no_connection");
+    CHECK_THAT(shell.refusal("ecsctl hash -- --json"), Catch::Matchers::StartsWith("2 ecsctl: "));
+}
+
 TEST_CASE("a name is taken literally whatever it looks like") {
     const Shell shell;
     shell.out("ecsctl spawn --name boss");
@@ -115,8 +163,8 @@ TEST_CASE("query filters and pages and narrows what it shows") {
     CHECK(shell.out("ecsctl query --with Health --with Static --count") == "1");
     CHECK(shell.out("ecsctl query --offset 2 --limit 3") ==
           shell.out("ecsctl query | sed -n 3,5p"));
-    CHECK(components(shell.out("ecsctl query --with Player --optional Health,Burning")) ==
-          R"({"game.Player":{},"game.Health":{"hp":87,"max":100}}})");
+    CHECK(components(shell.out("ecsctl query --with Player --show Health,Burning")) ==
+          R"({"game.Health":{"hp":87,"max":100}}})");
 }
 
 TEST_CASE("the exit status says whether the world or the command or the connection is at fault") {
@@ -166,7 +214,7 @@ TEST_CASE("define reports what is new and changes nothing in a dry run or a conf
     const auto planned = shell.out("ecsctl define --dry-run game.fbs");
     CHECK(shell.out("ecsctl hash") == empty);
     CHECK(shell.out("ecsctl define game.fbs game.fbs") == planned);
-    CHECK_THAT(planned, contains(R"({"name":"game.Position","new":true})"));
+    CHECK_THAT(planned, contains(R"({"component":"game.Position","new":true})"));
     CHECK_THAT(shell.out("ecsctl define game.fbs"), !contains("true"));
 
     const auto defined = shell.out("ecsctl hash");

@@ -55,10 +55,11 @@ TEST_CASE("stats shows marks and snapshots and how far replay reaches") {
     const JournaledShell setup;
     const Shell& shell = setup.shell;
     shell.load_village();
-    CHECK_THAT(shell.out("ecsctl mark start"), StartsWith(R"({"sequence":2,"time":"2)"));
+    CHECK_THAT(shell.out("ecsctl mark start"), StartsWith(R"({"sequence":2,"time":"2)") &&
+                                                   contains(R"(Z","label":"start","kept":false})"));
     CHECK_THAT(shell.refusal("ecsctl mark start"), StartsWith("1 "));
     CHECK_THAT(shell.out("ecsctl despawn hero; ecsctl snapshot"), StartsWith(R"({"sequence":3,)"));
-    shell.out("ecsctl mark --keep end");
+    CHECK_THAT(shell.out("ecsctl mark --keep end"), contains(R"("kept":true})"));
 
     const auto stats = shell.out(R"(ecsctl stats | sed -E 's/"(oldest_)?time":"[^"]*",//g')");
     CHECK_THAT(stats, contains(R"("history":{"sync":"always",)"));

@@ -60,7 +60,8 @@ TEST_CASE("a migration reaches every value that holds a changed type and outlast
                        contains("rename g.Health to g.Life") && contains("define --migrate"));
     }
     const auto plan = shell.out("ecsctl define --migrate --dry-run next.fbs");
-    CHECK_THAT(plan, contains(R"({"component":"g.Box","change":"in g.Point, rename x to east",)"
+    CHECK_THAT(plan, contains(R"({"kind":"change","component":"g.Box",)"
+                              R"("change":"in g.Point, rename x to east",)"
                               R"("entities":1})") &&
                          !contains("loss"));
     CHECK(shell.out("ecsctl hash") == old_hash);
@@ -114,10 +115,11 @@ TEST_CASE("what would lose data is shown in a dry run and needs a flag") {
         sed 's/hp: int/hp: byte/' game.fbs > next.fbs)");
     const auto hash = shell.out("ecsctl hash");
     const std::string plan =
-        R"({"component":"game.Health","change":"narrow hp from int to byte","entities":3})"
+        R"({"kind":"change","component":"game.Health","change":"narrow hp from int to byte",)"
+        R"("entities":3})"
         "\n"
-        R"({"component":"game.Health","lossy_entities":2,"entity":"1v1","name":"big",)"
-        R"("loss":"hp: 300 does not fit a byte"})";
+        R"({"kind":"loss","component":"game.Health","lossy_entities":2,"entity":"1v1",)"
+        R"("name":"big","loss":"hp: 300 does not fit a byte"})";
     CHECK(shell.out("ecsctl define --migrate --dry-run next.fbs") == plan);
     CHECK_THAT(shell.refusal("ecsctl define --migrate next.fbs"),
                StartsWith(R"(1 ecsctl: 1v1 ("big") would lose data)") && contains("--allow-loss"));
@@ -151,10 +153,10 @@ TEST_CASE("appended enum values and replaced templates need no flag") {
     const auto before = components_of(shell, "a");
     CHECK(
         shell.out("sed -i 's/Right }/Right, Up }/' core.fbs; ecsctl define core.fbs | grep true") ==
-        R"({"name":"g.Health","new":false,"extended":true})");
+        R"({"component":"g.Health","new":false,"extended":true})");
     shell.out(R"(ecsctl spawn Stop='{"side":"Up"}')");
     CHECK(shell.out("sed -i 's/\"Left\"/\"Up\"/' more.fbs; ecsctl define more.fbs | grep true") ==
-          R"({"name":"g.Unit","new":false,"replaced":true})");
+          R"({"component":"g.Unit","new":false,"replaced":true})");
     CHECK(components_of(shell, "a") == before);
     CHECK_THAT(components_of(shell, "$(ecsctl spawn --template Unit)"), contains(R"("Up")"));
 }

@@ -21,7 +21,7 @@ TEST_CASE("update does arithmetic on the matches of a query or on listed entitie
           "1 2 4");
     check("--without Enemy --where 'Position.x > 1' 'Position.x *= 5'", R"({"updated":1})",
           "1 10 4");
-    check("'Position.x -= Velocity.x'", R"({"updated":2})", "1 6 -4");
+    check("--with Position 'Position.x -= Velocity.x'", R"({"updated":2})", "1 6 -4");
     check("still 2v1 'Position.x = max(Position.x, 3)' --if 'not Player'", R"({"updated":2})",
           "3 6 3");
     check("--skip still nobody a 'Position.x = Velocity.x'",
@@ -45,7 +45,8 @@ TEST_CASE("an update that is refused changes nothing") {
              {"hero 'Health.hp += 1' --where Player", '2', "either ENTITY or"},
              {"--with Health Health.hp += 1", '2', "in quotes"},
              {"hero Health.hp += 1", '2', "in quotes"},
-             {"'Health.hp += 1' --show Health", '2', "need an ENTITY"},
+             {"--with Health 'Health.hp += 1' --show Health", '2', "need an ENTITY"},
+             {"$nothing 'Health.hp += 1'", '2', "needs an ENTITY, or --with"},
              {"hero", '2', ""},
              {"hero ''", '2', ""},
          }) {

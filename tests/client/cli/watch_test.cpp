@@ -27,7 +27,7 @@ std::string next_update(Process& watch, std::string* position = nullptr) {
 TEST_CASE("watch prints each event at once, and resumes from a position") {
     const Shell shell;
     shell.out("ecsctl define game.fbs; ecsctl spawn --name a Health.hp=1 Enemy");
-    const std::string command = "exec ecsctl watch --with Health --optional Enemy --last-values";
+    const std::string command = "exec ecsctl watch --with Health --show Health,Enemy --last-values";
     Process watch(shell.command(command));
     CHECK(next_update(watch) == R"({"event":"reset","sequence":2}
 {"event":"added","sequence":2,"entity":"0v1","name":"a","components":{"game.Health":{"hp":1,"max":0},"game.Enemy":{}}})");

@@ -183,7 +183,7 @@ TEST_CASE("definitions come back with their ids and how many were new") {
     TestWorld world({{.name = "game.Enemy"}});
     const auto defined = world.client.define(game_components()).value();
 
-    CHECK(defined.added == game_components().size() - 1);
+    CHECK(defined.count == game_components().size() - 1);
     CHECK(defined.components.at(0).id == ComponentId{1});
     CHECK(world.client.describe().value().size() == game_components().size());
     CHECK(world.client.describe({"Health", "Bounds"}).value().at(1).size() == sizeof(game::Bounds));
@@ -213,7 +213,7 @@ TEST_CASE("raw columns are written and read with descriptions alone") {
     CHECK(first.names[0].empty());
     CHECK_FALSE(last.columns.at(0).has(last.entities.size() - 1));
     CHECK(last.names[last.entities.size() - 1] == "other");
-    CHECK(client.query_raw({.components = {"Enemy"}}).value().count == 2);
+    CHECK(client.query_raw({}, {.components = {"Enemy"}}).value().count == 2);
 }
 
 TEST_CASE("the hash and the position move only when the world does") {

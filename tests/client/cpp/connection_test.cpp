@@ -44,6 +44,16 @@ TEST_CASE("a failure to connect says where and why") {
     CHECK(error_of(connect({.address = "no port"})).code == ErrorCode::invalid_argument);
 }
 
+TEST_CASE("a client that is closed sends nothing more") {
+    TestWorld world;
+    auto client = world.connect();
+    client.close();
+    client.close();
+    CHECK_FALSE(client.is_open());
+    CHECK(error_of(client.spawn()).code == ErrorCode::no_connection);
+    CHECK(world.client.count().value() == 0);
+}
+
 TEST_CASE("a client can insist on a world and a position") {
     TestWorld world;
     world.client.spawn().value();

@@ -13,15 +13,18 @@ TEST_CASE("a written line is read back by level and number") {
     TestWorld world;
     auto client = world.connect({.name = "writer"});
     const auto start = client.read_log().value().next;
-    CHECK(client.write_log(LogLevel::error, "first").value());
-    client.write_log(LogLevel::info, "quiet").value();
-    client.write_log(LogLevel::warn, "second").value();
+    CHECK(client.write_log("first", LogLevel::error).value());
+    client.write_log("quiet").value();
+    client.write_log("second", LogLevel::warn).value();
 
     const auto log = client.read_log({.first = start, .level = LogLevel::warn}).value();
     REQUIRE(log.lines.size() == 2);
     CHECK(log.lines[0].text == "first");
     CHECK(log.lines[0].level == LogLevel::error);
     CHECK_THAT(log.lines[0].source, contains("writer"));
+    CHECK(
+        to_string(client.read_log({.first = log.lines[0].number + 1}).value().lines.at(0).level) ==
+        "info");
     CHECK(log.next > log.lines[1].number);
     CHECK(client.read_log({.tail = 1, .level = LogLevel::warn}).value().lines.at(0).text ==
           "second");
@@ -32,7 +35,7 @@ TEST_CASE("followed lines wait beside other requests until they are taken") {
     world.client.read_log({.tail = 0, .level = LogLevel::error, .follow = true}).value();
     CHECK(world.client.next_log_lines(1ms).value().lines.empty());
 
-    world.connect().write_log(LogLevel::error, "news").value();
+    world.connect().write_log("news", LogLevel::error).value();
     CHECK(world.client.count().value() == 0);
     const auto log = world.client.next_log_lines(std::chrono::milliseconds::max()).value();
     REQUIRE(log.lines.size() == 1);

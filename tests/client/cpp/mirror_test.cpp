@@ -85,7 +85,7 @@ struct Reader {
             auto cell = followed.at(entity).begin();
             ((*cell = values ? text_of(*values) : *cell, ++cell), ...);
         };
-        const auto updated = [this](const Update<Ts...>& update) {
+        const auto updated = [this](const WatchUpdate<Ts...>& update) {
             REQUIRE(followed == history.at(update.position.sequence));
             resets += update.reset ? 1 : 0;
         };

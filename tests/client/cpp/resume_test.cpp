@@ -46,7 +46,7 @@ struct ProxiedWorld {
 };
 
 std::vector<Entity> all_entities(Client client) {
-    const auto rows = client.query_raw({}).value();
+    const auto rows = client.query_raw({}, {}).value();
     std::vector<Entity> entities;
     for (const Chunk& chunk : rows.chunks) {
         entities.insert(entities.end(), chunk.entities.begin(), chunk.entities.end());
@@ -221,11 +221,11 @@ TEST_CASE("a read runs again unless its sink has had some of it") {
     const std::size_t count = 500'000;
     world.client().spawn(count).value();
     world.proxy.plan({{mid_reply}});
-    CHECK(world.client().query_raw({}).value().count == count);
+    CHECK(world.client().query_raw({}, {}).value().count == count);
 
     const bool writes = GENERATE(false, true);
     auto batch = world.client().batch();
-    const auto rows = batch.query_raw({});
+    const auto rows = batch.query_raw({}, {});
     if (writes) {
         batch.despawn(Entity{0, 1});
     }
@@ -350,7 +350,7 @@ TEST_CASE("a followed log resumes after a cut and says that it cannot after a re
     auto ticket = world.send_spawn();
     world.proxy.await_cuts();
     for (const std::string text : {"while away", "once back"}) {
-        world.other().write_log(LogLevel::error, text).value();
+        world.other().write_log(text, LogLevel::error).value();
         const auto lines = client.next_log_lines(1min).value().lines;
         REQUIRE(lines.size() == 1);
         CHECK(lines[0].text == text);

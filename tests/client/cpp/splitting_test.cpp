@@ -113,7 +113,7 @@ TEST_CASE("many small commands and many definitions fit small frames") {
     for (int i = 0; i < 2000; ++i) {
         components.push_back(value_component("C" + std::to_string(i), {{"a", FieldType::int8}}));
     }
-    CHECK(world.client.define(components).value().added == 2000);
+    CHECK(world.client.define(components).value().count == 2000);
 
     auto batch = world.client.batch();
     std::vector<Promised<std::uint64_t>> counts;
@@ -164,7 +164,7 @@ TEST_CASE("a sink reads a reply that is too large to hold") {
     auto batch = client.batch();
     const auto described = batch.describe("Position");
     const auto single = batch.get<Position>(first);
-    const auto rows = batch.query_raw({.others = true});
+    const auto rows = batch.query_raw({}, {.others = true});
 
     std::size_t seen = 0;
     const auto sink = [&](const Reply& so_far, std::uint32_t command, const Chunk& chunk) {

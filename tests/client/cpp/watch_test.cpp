@@ -102,7 +102,7 @@ TEST_CASE("a client that does not poll holds few updates, and then catches up") 
     const auto crowd = client.spawn(30'000, Health{}).value();
     std::vector<std::size_t> sizes;
     int hp = 0;
-    const auto updated = [&](const Update<Health>& update) {
+    const auto updated = [&](const WatchUpdate<Health>& update) {
         std::size_t& size = sizes.emplace_back();
         for (const auto& [entities, healths] : update.added) {
             size += healths.size();
@@ -135,7 +135,7 @@ TEST_CASE("callbacks may make requests, cancel and throw") {
         once = {};
     };
     once = client.watch<Health>({}, {.added = tag_one}).value();
-    const auto fail = [](const RawUpdate& update) {
+    const auto fail = [](const RawWatchUpdate& update) {
         if (!update.parts.empty()) {
             throw std::range_error("from the callback");
         }
@@ -177,7 +177,7 @@ TEST_CASE("a migration ends typed watches, and raw ones go on with its descripti
     client.define({span_component({"low", "high"})}).value();
     const auto entity = client.spawn({Span{1, 2}, Health{3, 3}}).value();
     Lines seen;
-    const auto note_first_field = [&](const RawUpdate& update) {
+    const auto note_first_field = [&](const RawWatchUpdate& update) {
         const RawColumn& column = update.parts.at(0).chunk.columns.at(0);
         seen.push_back((update.reset ? "reset " : "") +
                        update.components->at(column.id).layout->fields[0].name +

@@ -1,6 +1,9 @@
 #include <cstdio>
 
 #include <ecsd/handle_pool.hpp>
+#include <ecsd/version.hpp>
+
+static_assert(ECSD_VERSION_MAJOR == 1);
 
 int main() {
     ecsd::HandlePool<int> pool;

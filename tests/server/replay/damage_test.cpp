@@ -32,7 +32,7 @@ void flip_each_byte(RecordedWorld& world, Check check) {
     world.play_to(2);
     world.client().snapshot().value();
     world.play_to(3);
-    world.client().mark("save", true).value();
+    world.client().mark("save", {.keep = true}).value();
     world.play_to(4);
     world.stop();
     const auto files = world.contents();

@@ -17,7 +17,7 @@ void fail_on_warning(std::string_view message) {
 /// Sequence 20 to 34 can be reached, and the kept mark `save` at 5.
 void play_and_prune(RecordedWorld& world) {
     world.play_to(5);
-    world.client().mark("save", true).value();
+    world.client().mark("save", {.keep = true}).value();
     for (const std::uint64_t sequence : {10, 20, 30}) {
         world.play_to(sequence);
         world.client().snapshot().value();
@@ -34,7 +34,7 @@ TEST_CASE("replay to any number or time gives the hash that the live world had")
     world.stop();
     world.start();
     world.play_to(11);
-    world.client().mark("save", true).value();
+    world.client().mark("save", {.keep = true}).value();
     world.play_to(14);
     world.stop();
 
@@ -55,7 +55,7 @@ TEST_CASE("a player gets from any moment to any other") {
     world.play_to(7);
     world.client().snapshot().value();
     world.play_to(12);
-    world.client().mark("save", true).value();
+    world.client().mark("save", {.keep = true}).value();
     world.play_to(90);
     world.client().snapshot().value();
     world.play_to(93);

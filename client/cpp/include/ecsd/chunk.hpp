@@ -20,7 +20,7 @@ namespace ecsd {
 class NameSpan {
 public:
     NameSpan() = default;
-    /// Name `i` lies between offsets `i` and `i + 1`.
+    /// Not public: only the library makes one. Name `i` lies between offsets `i` and `i + 1`.
     NameSpan(std::string_view text, std::span<const std::uint32_t> offsets)
         : text_(text), offsets_(offsets) {}
 
@@ -41,7 +41,7 @@ private:
 class TtlSpan {
 public:
     TtlSpan() = default;
-    /// Negative for an entity that has none.
+    /// Not public: only the library makes one. A negative time stands for none.
     explicit TtlSpan(std::span<const std::int64_t> microseconds) : microseconds_(microseconds) {}
 
     std::optional<std::chrono::microseconds> operator[](std::size_t row) const {

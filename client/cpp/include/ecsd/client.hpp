@@ -17,8 +17,9 @@
 #include <ecsd/history.hpp>
 #include <ecsd/mirror.hpp>
 #include <ecsd/options.hpp>
-#include <ecsd/update.hpp>
+#include <ecsd/version.hpp>
 #include <ecsd/watch.hpp>
+#include <ecsd/watch_update.hpp>
 
 namespace ecsd::detail {
 
@@ -53,8 +54,8 @@ public:
 
     /// Returns once a snapshot of this moment is on the server's disk.
     Result<Moment> snapshot();
-    /// Gives this moment a label. With `keep` it outlives pruning.
-    Result<Moment> mark(std::string_view label, bool keep = false);
+    /// Gives this moment a label.
+    Result<Moment> mark(std::string_view label, const MarkOptions& options = {});
     /// Copies the server's data directory as of this moment, while others go on writing.
     Result<Backup> backup(const BackupSink& sink);
 
@@ -107,7 +108,10 @@ public:
     /// It fails once for each watch that has ended by itself, and for good if the client is closed.
     Result<std::size_t> poll(std::chrono::milliseconds timeout);
 
-    /// False once the client has been closed by an error.
+    /// Ends the connection, as an error would. Results and rows that it gave stay valid.
+    void close();
+
+    /// False once the client has been closed, by `close` or by an error.
     bool is_open() const;
 
     const ServerInfo& server() const;

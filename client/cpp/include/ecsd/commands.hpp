@@ -36,6 +36,8 @@ namespace ecsd {
 /// `Batch` collects them and returns a `Promised<T>`.
 ///
 /// No command keeps a reference to its arguments, and a command of any size is atomic.
+///
+/// Its functions are public. The class itself is not: do not name it, or its parameters.
 template <class Self, template <class> class Out>
 class Commands {
 public:
@@ -108,7 +110,7 @@ public:
     /// filter matches only entities that have every component that the assignments name.
     Out<Applied> update(const Target& target, std::string_view assignments,
                         IfUnable if_unable = IfUnable::refuse) {
-        return run(detail::Assign{target, assignments, if_unable}, detail::to_applied);
+        return run(detail::Update{target, assignments, if_unable}, detail::to_applied);
     }
 
     template <class... Ts>
@@ -247,19 +249,19 @@ public:
 
     /// The entities that match the filter and have each of `Ts` that is not optional.
     template <class... Ts>
-    Out<Rows<Ts...>> query(const Filter& filter = {}, const Page& page = {},
+    Out<Rows<Ts...>> query(const Filter& filter = {}, const QueryOptions& options = {},
                            const std::vector<ElementRange>& ranges = {}) {
         const Selection selection = detail::selection_of<Ts...>(ranges);
-        return run(detail::Query{filter, &selection, page}, &to_rows<Ts...>);
+        return run(detail::Query{filter, &selection, options}, &to_rows<Ts...>);
     }
 
-    Out<RawRows> query_raw(const Selection& selection, const Filter& filter = {},
-                           const Page& page = {}) {
-        return run(detail::Query{filter, &selection, page}, detail::to_rows);
+    Out<RawRows> query_raw(const Filter& filter, const Selection& selection,
+                           const QueryOptions& options = {}) {
+        return run(detail::Query{filter, &selection, options}, detail::to_rows);
     }
 
-    Out<std::uint64_t> count(const Filter& filter = {}, const Page& page = {}) {
-        return run(detail::Query{filter, nullptr, page}, detail::to_count);
+    Out<std::uint64_t> count(const Filter& filter = {}, const QueryOptions& options = {}) {
+        return run(detail::Query{filter, nullptr, options}, detail::to_count);
     }
 
     /// Refuses the request unless every target is alive and matches the filter.
@@ -280,7 +282,7 @@ public:
     Out<LogLines> read_log(const LogQuery& lines = {}) { return run(lines, detail::to_log_lines); }
 
     /// False if the server's rate limit suppressed the line.
-    Out<bool> write_log(LogLevel level, std::string_view text) {
+    Out<bool> write_log(std::string_view text, LogLevel level = LogLevel::info) {
         return run(detail::WriteLog{level, text}, detail::to_flag);
     }
 
@@ -314,8 +316,9 @@ private:
     template <class Item>
     static std::vector<Item> to_elements(detail::Outcome&& outcome) {
         const RawRows rows = detail::to_rows(std::move(outcome));
-        return rows.chunks.empty() ? std::vector<Item>{}
-                                   : Elements<void, Item>::copy(rows.chunks[0].columns[0][0]);
+        return rows.chunks.empty()
+                   ? std::vector<Item>{}
+                   : detail::Reading<Elements<void, Item>>::copy(rows.chunks[0].columns[0][0]);
     }
 
     template <class... Ts>

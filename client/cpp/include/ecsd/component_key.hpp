@@ -17,6 +17,8 @@ class ComponentKey;
 
 namespace detail {
 
+using KeySource = std::variant<std::string, std::shared_ptr<const Component>, const TypeInfo*>;
+
 /// What a typed read or write takes a component to be.
 struct Usage {
     ComponentKind kind;
@@ -40,9 +42,6 @@ inline constexpr Type<T> type{};
 /// are refused with `layout_mismatch` unless the server has the same layout.
 class ComponentKey {
 public:
-    using Source =
-        std::variant<std::string, std::shared_ptr<const Component>, const detail::TypeInfo*>;
-
     template <std::convertible_to<std::string_view> Text>
     ComponentKey(const Text& name) : source_(std::string(std::string_view(name))) {}
 
@@ -56,7 +55,7 @@ private:
     friend struct detail::Access;
     friend ComponentKey detail::used_as(ComponentKey key, detail::Usage usage);
 
-    Source source_;
+    detail::KeySource source_;
     std::optional<detail::Usage> usage_;
 };
 

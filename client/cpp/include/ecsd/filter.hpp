@@ -18,7 +18,7 @@ struct Filter {
 };
 
 /// Which of a query's matches to return.
-struct Page {
+struct QueryOptions {
     std::uint64_t offset = 0;
     std::optional<std::uint64_t> limit{};
 };

@@ -26,6 +26,11 @@ struct Moment {
     std::vector<std::string> commands{};
 };
 
+struct MarkOptions {
+    /// The moment outlives pruning.
+    bool keep = false;
+};
+
 struct MarkInfo {
     std::string label;
     Sequence sequence{};

@@ -4,11 +4,15 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ecsd {
 
 enum class LogLevel : std::uint8_t { debug, info, warn, error };
+
+/// The enumerator's own name, or `unknown` for a level that is newer than this library.
+std::string_view to_string(LogLevel level);
 
 struct LogQuery {
     /// The number of the first line wanted, or 0 for the oldest that is kept.

@@ -9,6 +9,14 @@
 
 namespace ecsd {
 
+/// The result of `define`.
+struct Defined {
+    /// How many were new, replaced a template, or gained enum values.
+    std::uint64_t count = 0;
+    /// What was sent, with ids, revisions and short names.
+    std::vector<Component> components{};
+};
+
 struct MigrateOptions {
     /// The names of components and templates to take out of the world.
     std::vector<std::string> undefine{};
@@ -18,26 +26,26 @@ struct MigrateOptions {
     bool dry_run = false;
 };
 
+/// One difference between the schema that the world had and the one that it was given.
+struct SchemaChange {
+    /// Its name after the migration or, if it goes, before.
+    std::string component;
+    /// A phrase for a person, such as `add the field max: int`.
+    std::string text;
+    /// How many entities have the component, if the change converts or drops their values.
+    std::uint64_t entities = 0;
+    /// How many of them lose data, the one of those in the lowest slot, and what it loses.
+    std::uint64_t lossy_entities = 0;
+    Entity first_lossy_entity{};
+    std::string loss{};
+};
+
 /// The result of `migrate`.
 struct Migrated {
-    /// One difference between the schema that the world had and the one that it was given.
-    struct Change {
-        /// Its name after the migration or, if it goes, before.
-        std::string component;
-        /// A phrase for a person, such as `add the field max: int`.
-        std::string text;
-        /// How many entities have the component, if the change converts or drops their values.
-        std::uint64_t entities = 0;
-        /// How many of them lose data, the one of those in the lowest slot, and what it loses.
-        std::uint64_t lossy_entities = 0;
-        Entity first_lossy_entity{};
-        std::string loss{};
-    };
-
     /// The number of changes.
     std::uint64_t count = 0;
     /// Empty, whatever the count, if the first reply was lost with a connection.
-    std::vector<Change> plan{};
+    std::vector<SchemaChange> plan{};
     /// What was sent, with ids, revisions and short names. Empty after a dry run.
     std::vector<Component> components{};
 };

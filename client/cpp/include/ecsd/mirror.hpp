@@ -86,7 +86,7 @@ private:
 
     explicit Mirror(detail::UpdateFeed feed) : feed_(std::move(feed)) {}
 
-    Result<void> apply(const Update<Ts...>& update) {
+    Result<void> apply(const WatchUpdate<Ts...>& update) {
         const auto abandon = [this] {
             table_.clear();
             position_.reset();
@@ -105,7 +105,7 @@ private:
     }
 
     detail::UpdateFeed feed_;
-    detail::MirrorTable<typename Update<Ts...>::Added> table_;
+    detail::MirrorTable<typename WatchUpdate<Ts...>::Added> table_;
     std::optional<WorldPosition> position_;
 };
 

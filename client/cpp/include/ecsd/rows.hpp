@@ -34,7 +34,6 @@ public:
     using Spans = decltype(detail::spans_of<Ts...>(std::declval<const Chunk&>()));
 
     class iterator {
-    public:
         static auto row_of(const Spans& spans, std::size_t row) {
             return std::apply(
                 [row](std::span<const Entity> entities, const auto&... columns) {
@@ -44,12 +43,12 @@ public:
                 spans);
         }
 
+    public:
         using value_type = decltype(row_of(std::declval<const Spans&>(), 0));
         using difference_type = std::ptrdiff_t;
         using iterator_concept = std::forward_iterator_tag;
 
         iterator() = default;
-        explicit iterator(const Spans* chunk) : chunk_(chunk) {}
 
         value_type operator*() const { return row_of(*chunk_, row_); }
 
@@ -66,6 +65,10 @@ public:
         bool operator==(const iterator&) const = default;
 
     private:
+        friend Rows;
+
+        explicit iterator(const Spans* chunk) : chunk_(chunk) {}
+
         const Spans* chunk_ = nullptr;
         std::size_t row_ = 0;
     };

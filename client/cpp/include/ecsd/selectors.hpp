@@ -26,29 +26,23 @@ struct Name;
 struct Ttl;
 
 template <class T>
-struct Text {
-    static constexpr ComponentKind kind = ComponentKind::text;
-
-    static std::string_view view(std::span<const std::byte> bytes) {
-        return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-    }
-
-    static std::string copy(std::span<const std::byte> bytes) { return std::string(view(bytes)); }
-};
+struct Text {};
 
 /// A collection of any kind, from its oldest element.
 template <class T, class Element>
-struct Elements {
-    static constexpr ComponentKind kind = ComponentKind::collection;
+struct Elements {};
 
-    static std::span<const Element> view(std::span<const std::byte> bytes) {
-        return {reinterpret_cast<const Element*>(bytes.data()), bytes.size() / sizeof(Element)};
-    }
+/// A verified FlatBuffer: the table if flatc generated `T`, and otherwise the bytes.
+template <class T>
+struct Document {};
 
-    static std::vector<Element> copy(std::span<const std::byte> bytes) {
-        return {view(bytes).begin(), view(bytes).end()};
-    }
-};
+namespace detail {
+
+/// How a selector reads a value's bytes: as a `view` of them, or as a `copy`.
+template <class Selector>
+struct Reading {};
+
+}  // namespace detail
 
 /// A copy of one entity's document, used like a pointer to its table.
 template <class T>
@@ -64,8 +58,7 @@ public:
     }
 
 private:
-    template <class>
-    friend struct Document;
+    friend detail::Reading<Document<T>>;
 
     /// The most that a document can ask for.
     static constexpr std::size_t alignment = 32;
@@ -82,21 +75,48 @@ private:
     std::size_t size_;
 };
 
-/// A verified FlatBuffer: the table if flatc generated `T`, and otherwise the bytes.
+}  // namespace ecsd
+
+namespace ecsd::detail {
+
 template <class T>
-struct Document {
+struct Reading<Text<T>> {
+    static constexpr ComponentKind kind = ComponentKind::text;
+
+    static std::string_view view(std::span<const std::byte> bytes) {
+        return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+    }
+
+    static std::string copy(std::span<const std::byte> bytes) { return std::string(view(bytes)); }
+};
+
+template <class T, class Element>
+struct Reading<Elements<T, Element>> {
+    static constexpr ComponentKind kind = ComponentKind::collection;
+
+    static std::span<const Element> view(std::span<const std::byte> bytes) {
+        return {reinterpret_cast<const Element*>(bytes.data()), bytes.size() / sizeof(Element)};
+    }
+
+    static std::vector<Element> copy(std::span<const std::byte> bytes) {
+        return {view(bytes).begin(), view(bytes).end()};
+    }
+};
+
+template <class T>
+struct Reading<Document<T>> {
     static constexpr ComponentKind kind = ComponentKind::document;
 
     static auto view(std::span<const std::byte> bytes) {
-        if constexpr (detail::GeneratedTable<T>) {
-            return detail::root_of<T>(bytes);
+        if constexpr (GeneratedTable<T>) {
+            return root_of<T>(bytes);
         } else {
             return bytes;
         }
     }
 
     static auto copy(std::span<const std::byte> bytes) {
-        if constexpr (detail::GeneratedTable<T>) {
+        if constexpr (GeneratedTable<T>) {
             return OwnedDocument<T>(bytes);
         } else {
             return std::vector(bytes.begin(), bytes.end());
@@ -104,15 +124,8 @@ struct Document {
     }
 };
 
-}  // namespace ecsd
-
-namespace ecsd::detail {
-
 template <class T>
-concept Selector = requires(std::span<const std::byte> bytes) {
-    { T::kind } -> std::same_as<const ComponentKind&>;
-    T::view(bytes);
-};
+concept Selector = requires { Reading<T>::kind; };
 
 }  // namespace ecsd::detail
 
@@ -122,9 +135,10 @@ namespace ecsd {
 template <class Selector>
 class VariableSpan {
 public:
+    /// Not public: only the library makes one.
     explicit VariableSpan(const RawColumn& column) : column_(column) {}
 
-    auto operator[](std::size_t row) const { return Selector::view(column_[row]); }
+    auto operator[](std::size_t row) const { return detail::Reading<Selector>::view(column_[row]); }
 
     /// For the lengths of array rings, and the whole sizes of collections that a range cut.
     const RawColumn& raw() const { return column_; }
@@ -137,15 +151,16 @@ private:
 template <class T>
 class OptionalSpan {
 public:
+    /// Not public: only the library makes one.
     explicit OptionalSpan(const RawColumn& column) : column_(column) {}
 
     /// For a struct or a generated document, a pointer or null. For a tag, whether the entity has
     /// it. Otherwise a `std::optional`.
     auto operator[](std::size_t row) const {
         if constexpr (detail::Selector<T>) {
-            using View = decltype(T::view({}));
+            using View = decltype(detail::Reading<T>::view({}));
             using Maybe = std::conditional_t<std::is_pointer_v<View>, View, std::optional<View>>;
-            return column_.has(row) ? Maybe(T::view(column_[row])) : Maybe();
+            return column_.has(row) ? Maybe(detail::Reading<T>::view(column_[row])) : Maybe();
         } else if constexpr (detail::Marker<T>) {
             return column_.has(row);
         } else {

@@ -38,7 +38,7 @@ enum class WatchEvent : std::uint8_t { added, changed, despawned, expired, unmat
 
 /// An untyped update: all that takes a watch from its last position to this one. An entity is in
 /// it at most once. It may be kept, as its chunks may.
-struct RawUpdate {
+struct RawWatchUpdate {
     struct Part {
         WatchEvent event = WatchEvent::added;
         /// All that was selected if added, what was written or taken off if changed, and else the
@@ -58,7 +58,7 @@ struct RawUpdate {
     std::shared_ptr<const std::map<ComponentId, Component>> components{};
 };
 
-using RawWatchCallback = std::function<void(const RawUpdate&)>;
+using RawWatchCallback = std::function<void(const RawWatchUpdate&)>;
 
 /// Keeps a watch going, and cancels it when destroyed. It belongs to its client's thread, and may
 /// outlive the client.

@@ -166,15 +166,14 @@ define  game.TrailQueue (queue) {points: [game.Position]}
 spawn   1v1..20v1 (20 entities) game.TrailQueue={"points":[]}
 define  game.QueueCharacter (template, extends game.Character) {trail: game.TrailQueue}
 )");
-    CHECK(
-        desk.brief("ecsd journal world --component TrailArrayRing") ==
-        Lines{
-            ("1 ecsctl define,component:game.TrailArrayRing,type:collection,collection:array_ring,"
-             "capacity:64,sparse:false,fields:{points:[game.Position]}"),
-            "2 ecsctl spawn,entity:0v1,values:{game.TrailArrayRing:{points:[],capacity:2}}",
-            "9 ecsctl set,entity:0v1,values:{game.TrailArrayRing:{points:[],capacity:1}}",
-            ("10 ecsctl push,entity:0v1,component:game.TrailArrayRing,"
-             "elements:[{x:1.0,y:0.0,z:0.0},{x:2.0,y:0.0,z:0.0}]")});
+    CHECK(desk.brief("ecsd journal world --component TrailArrayRing") ==
+          Lines{("1 ecsctl define,component:game.TrailArrayRing,component_kind:collection,"
+                 "collection:array_ring,capacity:64,sparse:false,fields:[{name:points,type:[game."
+                 "Position]}]"),
+                "2 ecsctl spawn,entity:0v1,values:{game.TrailArrayRing:{points:[],capacity:2}}",
+                "9 ecsctl set,entity:0v1,values:{game.TrailArrayRing:{points:[],capacity:1}}",
+                ("10 ecsctl push,entity:0v1,component:game.TrailArrayRing,"
+                 "elements:[{x:1.0,y:0.0,z:0.0},{x:2.0,y:0.0,z:0.0}]")});
     CHECK(desk.found("--where 'len(Inventory) == 1'") == "5 match 0v1 1");
     CHECK(desk.found("--where 'Inventory contains 8'") == "4 match 0v1 1");
     CHECK(desk.found(R"(--where 'Label == "c"')") == "8 match 0v1 1");
@@ -231,21 +230,21 @@ TEST_CASE("times to live are as of each record and an expiry is told from a desp
     CHECK(desk.text("ecsd history world spark --until 3; ecsd history world spark --since 6") == R"(
 spawn   0v1
 rename  0v1 null -> "spark"
-retime  0v1 "spark" ttl: null -> 35xx
-retime  0v1 "spark" ttl: 35xx -> 2xx
-retime  0v1 "spark" ttl: 2xx -> null
+set_ttl 0v1 "spark" ttl: null -> 35xx
+set_ttl 0v1 "spark" ttl: 35xx -> 2xx
+set_ttl 0v1 "spark" ttl: 2xx -> null
 despawn 0v1 "spark" (expired)
 )");
     CHECK(desk.text("ecsd journal world --since 2 --until 3; ecsd journal world --since 6") == R"(
-retime  0v1 ttl=2xx
-retime  0v1 ttl=null
+set_ttl 0v1 ttl=2xx
+set_ttl 0v1 ttl=null
 despawn 0v1 (expired)
 start   of the server
 despawn 1v1
 )");
     CHECK(desk.text("ecsd diff world 4 1; ecsd find world 1v1; ecsd history world 1v1 --since 5") ==
           R"(
-retime  0v1 "spark" ttl: null -> 35xx
+set_ttl 0v1 "spark" ttl: null -> 35xx
 despawn 1v1 ttl=9xx
 match   1v1 ttl=9xx
 despawn 1v1 ttl=9xx

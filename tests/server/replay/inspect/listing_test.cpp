@@ -57,8 +57,8 @@ TEST_CASE("a component filter takes any spelling and suggests a near one") {
     const Desk desk;
     play(desk);
     CHECK(desk.brief("ecsd journal world --component burning") ==
-          Lines{"1 ecsctl define,component:game.Burning,type:value,sparse:true,"
-                "fields:{damage_per_second:float}",
+          Lines{"1 ecsctl define,component:game.Burning,component_kind:value,sparse:true,"
+                "fields:[{name:damage_per_second,type:float}]",
                 "4 combat set,entity:0v1,values:{game.Burning:{damage_per_second:0.0}}",
                 "5 combat remove,entity:0v1,removed:[game.Burning]"});
     for (const std::string arguments :

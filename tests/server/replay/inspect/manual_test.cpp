@@ -5,7 +5,7 @@
 
 namespace ecsd::test::manual_test {
 
-constexpr std::string_view replay_address = "127.0.0.1:7341";
+constexpr std::string_view replay_address = "127.0.0.1:7344";
 
 /// Without the times, ids, hashes and ports, which differ from run to run.
 std::string masked(const std::string& text) {

@@ -78,7 +78,8 @@ add     0v1 "hero" Curse={"words":"boo"}
                     "6 ecsctl set" + hero + "Life,old:{max:50,points:7},new:{max:50,points:5}"});
         CHECK(desk.brief("ecsd journal world --since 5 --component " + name) ==
               Lines{("5 admin "
-                     "redefine,component:Life,type:value,sparse:false,fields:{max:int,points:int},"
+                     "redefine,component:Life,component_kind:value,sparse:false,"
+                     "fields:[{name:max,type:int},{name:points,type:int}],"
                      "was:Health,changes:[rename Health to Life]"),
                     "6 ecsctl set,entity:0v1,values:{Life.points:5}"});
     }

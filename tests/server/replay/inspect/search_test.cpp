@@ -66,12 +66,12 @@ TEST_CASE("diff shows definitions and tells a reused slot from a changed entity"
     desk.folder.write("one.fbs", "struct Age { years: ubyte; }");
     desk.out(R"(ecsctl spawn --name old; ecsctl despawn old; ecsctl define one.fbs
         ecsctl spawn --name young Age.years=1)");
+    const std::string age =
+        ",component:Age,component_kind:value,sparse:false,fields:[{name:years,type:ubyte}]";
     CHECK(desk.brief("ecsd diff world 1 4") ==
-          Lines{"define,component:Age,type:value,sparse:false,fields:{years:ubyte}",
-                "despawn,entity:0v1,name:old,old:{},new:null",
+          Lines{"define" + age, "despawn,entity:0v1,name:old,old:{},new:null",
                 "spawn,entity:0v3,name:young,old:null,new:{Age:{years:1}}"});
-    CHECK(desk.brief("ecsd diff world 3 2") ==
-          Lines{"undefine,component:Age,type:value,sparse:false,fields:{years:ubyte}"});
+    CHECK(desk.brief("ecsd diff world 3 2") == Lines{"undefine" + age});
     CHECK(desk.brief("ecsd diff world 4 4").empty());
     CHECK(desk.run("ecsd diff world 1 5").status == 2);
 }

@@ -63,8 +63,7 @@ struct WriteBack {
     IfUnable if_unable;
 };
 
-/// The protocol's `Update`. Here that name is a watch's.
-struct Assign {
+struct Update {
     const Target& target;
     std::string_view assignments;
     IfUnable if_unable;
@@ -139,7 +138,7 @@ struct Query {
     const Filter& filter;
     /// Null to count.
     const Selection* selection;
-    Page page;
+    QueryOptions options;
 };
 
 struct Expect {
@@ -196,7 +195,7 @@ using HistoryAction = std::variant<Snapshot, Mark, BeginBackup, ReadBackup, Seek
 
 using CollectionEdit = std::variant<Push, Pop, Trim, SetAt, EraseAt, EraseValue>;
 
-using Action = std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Assign,
+using Action = std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Update,
                             Remove, Rename, SetTtl, CollectionEdit, Get, Query, Expect, ExpectCount,
                             Hash, Stats, LogQuery, WriteLog, StartWatch, HistoryAction>;
 

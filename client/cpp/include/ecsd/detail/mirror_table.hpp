@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <ecsd/flat_hash_map.hpp>
-#include <ecsd/update.hpp>
+#include <ecsd/watch_update.hpp>
 
 namespace ecsd::detail {
 
@@ -59,7 +59,7 @@ public:
 
     /// False if the update does not fit the table, which then holds part of it.
     template <class... Ts>
-    bool apply(const Update<Ts...>& update) {
+    bool apply(const WatchUpdate<Ts...>& update) {
         if (update.reset) {
             clear();
         }

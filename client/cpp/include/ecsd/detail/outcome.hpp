@@ -12,18 +12,6 @@
 #include <ecsd/migration.hpp>
 #include <ecsd/statistics.hpp>
 
-namespace ecsd {
-
-/// The result of `define`.
-struct Defined {
-    /// What was sent, with ids, revisions and short names.
-    std::vector<Component> components;
-    /// How many of them were new, or replaced a template.
-    std::uint64_t added = 0;
-};
-
-}  // namespace ecsd
-
 namespace ecsd::detail {
 
 /// What the server answered to one command, checked against what the command asked for.

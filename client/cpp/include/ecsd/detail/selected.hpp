@@ -31,7 +31,7 @@ ComponentKey key_of(Type<T> key) {
 template <template <class> class Kind, class T>
     requires Selector<Kind<T>>
 ComponentKey key_of(Type<Kind<T>> /*key*/) {
-    return used_as(type<T>, {Kind<T>::kind});
+    return used_as(type<T>, {Reading<Kind<T>>::kind});
 }
 
 template <class T, class Element>
@@ -114,13 +114,14 @@ T value_at(std::span<T> values, std::size_t row) {
 
 template <class T>
 auto value_at(const VariableSpan<T>& values, std::size_t row) {
-    return T::copy(values.raw()[row]);
+    return Reading<T>::copy(values.raw()[row]);
 }
 
 template <class T>
 auto value_at(const OptionalSpan<T>& values, std::size_t row) {
     if constexpr (Selector<T>) {
-        return values.raw().has(row) ? std::optional(T::copy(values.raw()[row])) : std::nullopt;
+        return values.raw().has(row) ? std::optional(Reading<T>::copy(values.raw()[row]))
+                                     : std::nullopt;
     } else if constexpr (Marker<T>) {
         return values[row];
     } else {

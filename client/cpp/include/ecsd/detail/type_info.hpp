@@ -10,22 +10,10 @@
 #include <type_traits>
 
 #include <ecsd/component.hpp>
+#include <ecsd/component_name.hpp>
 #include <ecsd/detail/generated_table.hpp>
 #include <ecsd/detail/reflection.hpp>
 #include <ecsd/entity.hpp>
-
-namespace ecsd {
-
-/// Specialise this for a type whose component is not named after it:
-///
-///     template <>
-///     inline constexpr std::string_view ecsd::component_name<Vec3> = "game.Position";
-///
-/// Otherwise the name is flatc's `GetFullyQualifiedName()`, or the type's own with dots for `::`.
-template <class T>
-inline constexpr std::string_view component_name{};
-
-}  // namespace ecsd
 
 namespace ecsd::detail {
 

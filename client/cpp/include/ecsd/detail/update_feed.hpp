@@ -22,7 +22,7 @@ public:
 
     /// Waits until `take` has an update, or the time is up. An error is final.
     Result<void> wait(std::chrono::milliseconds timeout);
-    std::optional<RawUpdate> take();
+    std::optional<RawWatchUpdate> take();
 
     /// Ends the feed, because an update does not fit those before it.
     Error reject();

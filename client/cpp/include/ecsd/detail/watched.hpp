@@ -17,10 +17,10 @@
 namespace ecsd::detail {
 
 /// Runs the callbacks for an update, unless one of them sets `stopped`. False if it left some out.
-using UpdateHandler = std::function<bool(RawUpdate&& update, const bool& stopped)>;
+using UpdateHandler = std::function<bool(RawWatchUpdate&& update, const bool& stopped)>;
 
 template <class T>
-auto optional_span(const RawUpdate::Part& part, ColumnCursor& cursor) {
+auto optional_span(const RawWatchUpdate::Part& part, ColumnCursor& cursor) {
     bool sent = false;
     if constexpr (std::same_as<T, Name>) {
         sent = part.names;
@@ -39,7 +39,7 @@ auto optional_span(const RawUpdate::Part& part, ColumnCursor& cursor) {
 
 /// The part's entities, then `extra`, then an optional span for each type.
 template <class... Ts, class... Extra>
-auto optional_spans_of(const RawUpdate::Part& part, std::tuple<Extra...> extra) {
+auto optional_spans_of(const RawWatchUpdate::Part& part, std::tuple<Extra...> extra) {
     [[maybe_unused]] ColumnCursor cursor{part.chunk, 0, (Selected<Ts>::required + ... + 0)};
     const std::tuple<decltype(optional_span<Ts>(part, cursor))...> spans{
         optional_span<Ts>(part, cursor)...};

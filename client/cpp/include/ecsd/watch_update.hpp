@@ -22,14 +22,14 @@ struct UpdateDelivery;
 /// All that takes a watch of `Ts` from its last position to this one, as chunks. An entity is in it
 /// at most once. Copies share its values, which stay valid for as long as any copy does.
 ///
-///     for (auto [entities, why, positions] : update.removed)  //
-///     std::optional<std::span<Position>> for (auto [entities, positions] : update.added) // as in
-///     Rows::chunks() for (auto [entities, positions] : update.changed)       //
-///     std::optional<std::span<Position>>
+///     for (auto [entities, why, positions] : update.removed)
+///     for (auto [entities, positions] : update.added)
+///     for (auto [entities, positions] : update.changed)
 ///
-/// An optional span is there if that type changed for these entities, or has last values.
+/// The spans of `added` are those of `Rows::chunks()`. The others are optional spans, which are
+/// there if that type changed for these entities, or has last values.
 template <class... Ts>
-class Update {
+class WatchUpdate {
 public:
     using Removed = decltype(detail::optional_spans_of<Ts...>({}, std::tuple<WatchEvent>{}));
     using Added = decltype(detail::spans_of<Ts...>({}));
@@ -45,9 +45,9 @@ public:
 private:
     friend detail::UpdateDelivery<Ts...>;
 
-    explicit Update(RawUpdate raw)
+    explicit WatchUpdate(RawWatchUpdate raw)
         : position(raw.position), reset(raw.reset), parts_(std::move(raw.parts)) {
-        for (const RawUpdate::Part& part : parts_) {
+        for (const RawWatchUpdate::Part& part : parts_) {
             if (part.event == WatchEvent::added) {
                 added.push_back(detail::spans_of<Ts...>(part.chunk));
             } else if (part.event == WatchEvent::changed) {
@@ -58,7 +58,7 @@ private:
         }
     }
 
-    std::vector<RawUpdate::Part> parts_;
+    std::vector<RawWatchUpdate::Part> parts_;
 };
 
 /// For each update they run in this order. Any may be left out.
@@ -67,22 +67,24 @@ struct WatchCallbacks {
     /// Forget every entity of the watch. A watch starts with this, unless it resumes.
     std::function<void()> reset{};
     /// Takes the entity, why, and then its last values in the form that `changed` has.
-    typename detail::RowCallback<typename Update<Ts...>::Removed>::type removed{};
+    typename detail::RowCallback<typename WatchUpdate<Ts...>::Removed>::type removed{};
     /// Takes the entity and its values, as in a row of `Rows`.
-    typename detail::RowCallback<typename Update<Ts...>::Added>::type added{};
+    typename detail::RowCallback<typename WatchUpdate<Ts...>::Added>::type added{};
     /// Takes the entity and, for each type, a pointer if it is a struct and else a `std::optional`
     /// of what `added` gets. Those that have not changed are empty.
-    typename detail::RowCallback<typename Update<Ts...>::Changed>::type changed{};
+    typename detail::RowCallback<typename WatchUpdate<Ts...>::Changed>::type changed{};
     /// The update is complete. Many entities are quickest read here, as chunks.
-    std::function<void(const Update<Ts...>&)> updated{};
+    std::function<void(const WatchUpdate<Ts...>&)> updated{};
 };
 
 template <class... Ts>
 struct detail::UpdateDelivery {
-    static Update<Ts...> typed(RawUpdate raw) { return Update<Ts...>(std::move(raw)); }
+    static WatchUpdate<Ts...> typed(RawWatchUpdate raw) {
+        return WatchUpdate<Ts...>(std::move(raw));
+    }
 
     /// As an `UpdateHandler`.
-    static bool call(const WatchCallbacks<Ts...>& on, const Update<Ts...>& update,
+    static bool call(const WatchCallbacks<Ts...>& on, const WatchUpdate<Ts...>& update,
                      const bool& stopped) {
         if (update.reset && on.reset) {
             on.reset();
@@ -99,7 +101,7 @@ struct detail::UpdateDelivery {
     }
 
     static UpdateHandler handler(WatchCallbacks<Ts...> callbacks) {
-        return [on = std::move(callbacks)](RawUpdate&& raw, const bool& stopped) {
+        return [on = std::move(callbacks)](RawWatchUpdate&& raw, const bool& stopped) {
             return call(on, typed(std::move(raw)), stopped);
         };
     }
