@@ -18,15 +18,16 @@ def program(name):
 class Daemon:
     """Listens on a Unix socket, whose address nobody else can take during a restart."""
 
-    def __init__(self, address, *flags):
+    def __init__(self, address, *flags, log=subprocess.DEVNULL):
         self.address = address
+        self._log = log
         self.start(*flags)
 
     def start(self, *flags):
         self.flags = flags or self.flags
         command = [program("ecsd"), *self.flags, "--listen", self.address]
         self.process = subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+            command, stdout=subprocess.PIPE, stderr=self._log, text=True
         )
         line = self.process.stdout.readline()
         assert line.startswith("listening on "), f"{command} did not start"
@@ -34,7 +35,8 @@ class Daemon:
 
     def stop(self, gently=False):
         (self.process.terminate if gently else self.process.kill)()
-        self.process.communicate()
+        self.process.wait()
+        self.process.stdout.close()
 
     def restart(self, gently=False):
         self.stop(gently)
