@@ -11,6 +11,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 # A program may have given SIGPIPE its default action again.
+_PROBES = 3
+# The most that Linux takes.
+_LONGEST_PROBE_PAUSE_S = 32767
 _NO_SIGNAL = getattr(socket, "MSG_NOSIGNAL", 0)
 # The most that is encrypted, or taken from the socket, at once.
 _TLS_STEP_BYTES = 256 * 1024
@@ -83,11 +86,22 @@ def open_socket(address: Address, timeout: float | None) -> PlainSocket:
         else:
             raw = cleanup.enter_context(socket.create_connection(address.place, timeout))
             raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            raw.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            _keep_alive(raw, timeout)
         opened = TlsSocket(raw, address.tls, address.place[0]) if address.tls else PlainSocket(raw)
         raw.setblocking(False)
         cleanup.pop_all()
     return opened
+
+
+def _keep_alive(raw: socket.socket, timeout: float | None) -> None:
+    """A watcher only reads, so without probes it would never notice a host that has vanished."""
+    raw.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    if timeout is not None and hasattr(socket, "TCP_KEEPIDLE"):
+        # The silence and the unanswered probes after it add up to `timeout`.
+        step = int(min(max(timeout / (1 + _PROBES), 1), _LONGEST_PROBE_PAUSE_S))
+        raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, step)
+        raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, step)
+        raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPCNT, _PROBES)
 
 
 class PlainSocket:

@@ -1,5 +1,6 @@
 import shutil
 import signal
+import socket
 
 import numpy as np
 import pytest
@@ -66,6 +67,15 @@ def test_a_silent_server_times_out(daemon, connect):
     daemon.process.send_signal(signal.SIGSTOP)
     with pytest.raises(ecsd.ConnectionLostError, match="silent"):
         world.ping()
+
+
+@pytest.mark.parametrize(("timeout", "seconds"), [(60, 60), (3, 4), (1e6, 4 * 32767)])
+def test_an_idle_connection_is_probed_within_the_timeout(relay, connect, timeout, seconds):
+    raw = connect(relay, timeout=timeout)._session.connection._socket._raw
+    options = [socket.TCP_KEEPIDLE, socket.TCP_KEEPINTVL, socket.TCP_KEEPCNT]
+    idle, interval, probes = (raw.getsockopt(socket.IPPROTO_TCP, each) for each in options)
+    assert raw.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+    assert idle + interval * probes == seconds
 
 
 def test_a_client_does_not_carry_on_in_another_world_or_history(daemon, connect, tmp_path):
