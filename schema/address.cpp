@@ -1,7 +1,5 @@
 #include "address.hpp"
 
-#include <charconv>
-
 #include <sys/un.h>
 
 #include "failure.hpp"
@@ -36,11 +34,9 @@ Result<Address> parse_address(std::string_view text) {
         host = host.substr(1, host.size() - 2);
     }
     Address address{.host = std::string(host), .tls = tls};
-    const auto port = text.substr(colon + 1);
-    const auto [end, error] = std::from_chars(port.data(), port.data() + port.size(), address.port);
     if (colon == std::string_view::npos || host.empty() ||
         host.find_first_of(bracketed ? "/ " : "/ :") != std::string_view::npos ||
-        error != std::errc{} || end != port.data() + port.size()) {
+        !parse_whole(text.substr(colon + 1), address.port)) {
         return failure(ErrorCode::invalid_argument,
                        "{} is not an address; write HOST:PORT, [IPV6]:PORT, tls:HOST:PORT or "
                        "unix:PATH, with a port up to 65535",

@@ -12,15 +12,9 @@ namespace ecsd {
 namespace {
 
 template <class T>
-bool read_whole_text(std::string_view text, T& number) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && end == text.data() + text.size();
-}
-
-template <class T>
 Result<std::uint64_t> float_bits(std::string_view decimal, FieldType type) {
     T number{};
-    if (!read_whole_text(decimal, number)) {
+    if (!parse_whole(decimal, number)) {
         return failure(ErrorCode::invalid_expression,
                        "{} is out of range for {}, in which this assignment is computed",
                        in_quotes(decimal), schema_name(type));
@@ -54,7 +48,7 @@ std::optional<std::uint64_t> whole_number(std::string_view decimal) {
     digits = digits.substr(first, digits.find_last_not_of('0') + 1 - first);
 
     std::int32_t exponent = 0;
-    if (!exponent_text.empty() && !read_whole_text(exponent_text, exponent)) {
+    if (!exponent_text.empty() && !parse_whole(exponent_text, exponent)) {
         return std::nullopt;
     }
     const auto length = static_cast<std::int64_t>(point - first) + exponent;
@@ -63,7 +57,7 @@ std::optional<std::uint64_t> whole_number(std::string_view decimal) {
     }
     digits.resize(length, '0');
     std::uint64_t number = 0;
-    return read_whole_text(digits, number) ? std::optional{number} : std::nullopt;
+    return parse_whole(digits, number) ? std::optional{number} : std::nullopt;
 }
 
 Result<std::uint64_t> constant_bits(std::string_view decimal, Arithmetic arithmetic) {

@@ -61,7 +61,7 @@ Result<const Component*> Catalog::adopt(Component component) {
     ECSD_TRY(check_description(component));
     ECSD_TRY(check_types(component));
     const auto& short_name = component.short_name;
-    if (static_cast<std::size_t>(component.id) < id_bound() || component.revision == 0 ||
+    if (index_of(component.id) < id_bound() || component.revision == 0 ||
         by_name_.contains(component.name) || by_name_.contains(short_name) ||
         (!short_name.empty() && short_name != without_namespace(component.name))) {
         return failure(ErrorCode::definition_conflict,
@@ -71,7 +71,7 @@ Result<const Component*> Catalog::adopt(Component component) {
 }
 
 Result<const Component*> Catalog::add(Component component) {
-    const auto id = static_cast<std::size_t>(component.id);
+    const std::size_t id = index_of(component.id);
     if (size_ == max_components) {
         return failure(ErrorCode::limit_exceeded,
                        "{} cannot be defined: a world holds at most {} component types",

@@ -10,6 +10,7 @@
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/result.hpp>
 
+#include "component_index.hpp"
 #include "named_type.hpp"
 
 namespace ecsd {
@@ -49,14 +50,14 @@ public:
     std::size_t id_bound() const { return entries_.size(); }
 
     bool contains(ComponentId id) const {
-        return static_cast<std::size_t>(id) < id_bound() &&
-               entries_[static_cast<std::size_t>(id)] != nullptr;
+        return index_of(id) < id_bound() && entries_[index_of(id)] != nullptr;
     }
 
+    /// Whether entities can have it: it is defined, and not a template.
+    bool stores(ComponentId id) const { return contains(id) && !(*this)[id].recipe; }
+
     /// The catalog must contain it.
-    const Component& operator[](ComponentId id) const {
-        return entries_[static_cast<std::size_t>(id)]->component;
-    }
+    const Component& operator[](ComponentId id) const { return entries_[index_of(id)]->component; }
 
     /// In the order of their ids.
     std::vector<const Component*> all() const;

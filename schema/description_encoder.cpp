@@ -4,6 +4,7 @@
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/recipe.hpp>
 
+#include "component_index.hpp"
 #include "description.hpp"
 #include "description_codec.hpp"
 
@@ -27,7 +28,7 @@ public:
         const auto name = builder_.CreateString(component.name);
         const auto short_name = unless_empty(component.short_name);
         const auto was = unless_empty(component.was);
-        const wire::ComponentRef ref{static_cast<std::uint32_t>(component.id), component.revision};
+        const wire::ComponentRef ref{index_of(component.id), component.revision};
         return wire::CreateComponent(
             builder_, name, static_cast<wire::ComponentKind>(component.kind), component.sparse,
             structs, enums, component.revision != 0 ? &ref : nullptr, short_name, element,

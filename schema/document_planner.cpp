@@ -117,7 +117,7 @@ private:
         }
         auto sources = match_renamed(before, after);
         if (!sources) {
-            return refused_at(to.name, sources.error());
+            return at_place(to.name, sources.error());
         }
         ECSD_TRY(match_by_id(from, to, same_ids, *sources));
         return sources;

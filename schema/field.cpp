@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "failure.hpp"
 #include "name_match.hpp"
@@ -20,9 +19,7 @@ Result<void> follow_index(Field& field, std::string_view& path, std::string_view
     const auto close = std::min(path.find(']'), path.size());
     const auto digits = path.substr(1, close - 1);
     std::uint32_t index = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), index);
-    if (close == path.size() || error != std::errc{} || end != digits.data() + digits.size() ||
-        index >= field.length) {
+    if (close == path.size() || !parse_whole(digits, index) || index >= field.length) {
         return failure(ErrorCode::invalid_argument, "{}{} takes an index from [0] to [{}], not {}",
                        owner, field.name, field.length - 1, in_quotes(path.substr(0, close + 1)));
     }

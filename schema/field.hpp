@@ -95,6 +95,9 @@ Result<std::size_t> find_field(const StructType& type, std::string_view name);
 /// the schema does. Only a value component has such parts.
 Result<Field> follow_path(const Component& component, std::string_view path);
 
+/// Any of these may stand between the names of bit flags.
+inline constexpr std::string_view flag_separators = " ,|";
+
 /// The value with this name, by `match_name`. The error lists the values.
 Result<std::int64_t> find_enum_value(const EnumType& type, std::string_view name);
 

@@ -225,7 +225,7 @@ Result<Catalog> MigrationPlan::applied_to(const Catalog& catalog) const {
     BitSet replaced;
     std::vector<const Component*> successors;
     for (const Step& step : steps) {
-        replaced.set(static_cast<std::size_t>(step.from->id));
+        replaced.set(index_of(step.from->id));
         if (step.to) {
             successors.push_back(&*step.to);
         }
@@ -265,7 +265,7 @@ Result<void> MigrationPlan::check_undisturbing() const {
 Result<Catalog> with_successors(const Catalog& old, const BitSet& replaced,
                                 std::vector<const Component*> successors, std::size_t id_bound) {
     for (const Component* component : old.all()) {
-        if (!replaced.test(static_cast<std::size_t>(component->id))) {
+        if (!replaced.test(index_of(component->id))) {
             successors.push_back(component);
         }
     }

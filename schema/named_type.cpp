@@ -63,6 +63,12 @@ std::string_view kind_phrase(ComponentKind kind) {
     return phrases.at(static_cast<std::size_t>(kind));
 }
 
+std::string_view schema_name(ComponentKind kind) {
+    static constexpr std::array<std::string_view, 6> names{"tag",        "value",    "text",
+                                                           "collection", "document", "template"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
 std::string_view schema_name(CollectionKind kind) {
     static constexpr std::array<std::string_view, 5> names{"queue", "fixed_ring", "fixed_list",
                                                            "list", "array_ring"};

@@ -39,6 +39,8 @@ bool declared_alike(const Component& component, const NamedType& type);
 std::string_view kind_phrase(NamedType::Kind kind);
 std::string_view kind_phrase(ComponentKind kind);
 
+/// `tag`, `value`, `text`, `collection`, `document` or `template`.
+std::string_view schema_name(ComponentKind kind);
 /// As the `collection` attribute spells it.
 std::string_view schema_name(CollectionKind kind);
 

@@ -99,10 +99,10 @@ Result<const TemplateResolver::Resolved*> TemplateResolver::resolve(const Compon
         ECSD_TRY(base);
         bases.push_back(*base);
         resolved.ancestors |= (*base)->ancestors;
-        resolved.ancestors.set(static_cast<std::size_t>((*found)->id));
+        resolved.ancestors.set(index_of((*found)->id));
         resolved.height = std::max(resolved.height, (*base)->height + 1);
         for (const auto& [id, part] : (*base)->parts) {
-            inherited.set(static_cast<std::size_t>(id));
+            inherited.set(index_of(id));
         }
     }
     if (resolved.height > max_template_depth) {
@@ -189,7 +189,7 @@ Result<void> TemplateResolver::add_member(Resolved& resolved, const Component& r
 }
 
 bool TemplateResolver::overrides(const Givers* later, std::string_view giver) const {
-    const auto id = static_cast<std::size_t>(catalog_.try_find(giver)->id);
+    const std::size_t id = index_of(catalog_.try_find(giver)->id);
     return later != nullptr && std::ranges::any_of(*later, [&](std::string_view name) {
                return resolved_.at(catalog_.try_find(name)).ancestors.test(id);
            });

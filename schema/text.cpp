@@ -57,11 +57,7 @@ std::string in_quotes(std::string_view text) {
     if (text.size() <= max_quoted_bytes) {
         return fmt::format("\"{}\"", printable(text));
     }
-    std::size_t end = max_quoted_bytes;
-    while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) {
-        --end;
-    }
-    return fmt::format("\"{}...\"", printable(text.substr(0, end)));
+    return fmt::format("\"{}...\"", printable(start_of(text, max_quoted_bytes)));
 }
 
 std::string lower_case(std::string_view text) {
@@ -75,6 +71,31 @@ std::string lower_case(std::string_view text) {
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
     return std::ranges::equal(left, right,
                               [](char a, char b) { return lower_case(a) == lower_case(b); });
+}
+
+std::string_view trimmed(std::string_view text, std::string_view blanks) {
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> parts;
+    while (!text.empty()) {
+        const auto part = text.substr(0, text.find_first_of(separators));
+        text.remove_prefix(std::min(part.size() + 1, text.size()));
+        if (!part.empty()) {
+            parts.push_back(part);
+        }
+    }
+    return parts;
+}
+
+std::string_view start_of(std::string_view text, std::size_t bytes) {
+    while (bytes > 0 && bytes < text.size() &&
+           (static_cast<unsigned char>(text[bytes]) & 0xC0U) == 0x80U) {
+        --bytes;
+    }
+    return text.substr(0, bytes);
 }
 
 std::string byte_size(std::uint64_t bytes) {

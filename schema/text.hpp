@@ -1,10 +1,11 @@
 #pragma once
 
 #include <charconv>
-#include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ecsd {
 
@@ -21,11 +22,21 @@ std::string in_quotes(std::string_view text);
 std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 
-/// False unless all of the text is digits, after a `-` if `T` is signed, and the number fits.
-template <std::integral T>
-bool parse_whole(std::string_view text, T& number, int base = 10) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
-    return error == std::errc{} && end == text.data() + text.size();
+/// Without any of `blanks` at either end.
+std::string_view trimmed(std::string_view text, std::string_view blanks = " ");
+
+/// The parts between any of `separators`, without empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// At most `bytes` bytes, and no part of a character.
+std::string_view start_of(std::string_view text, std::size_t bytes);
+
+/// Whether all of `text` is a number that fits. An integer may be given a base.
+template <class T, class... Base>
+bool parse_whole(std::string_view text, T& number, Base... base) {
+    const char* const last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data(), last, number, base...);
+    return error == std::errc{} && end == last;
 }
 
 /// `512 B`, `1.5 KiB`, `16 MiB`.

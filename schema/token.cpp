@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <fstream>
 #include <system_error>
 
 #include <openssl/crypto.h>
 
+#include "environment.hpp"
 #include "failure.hpp"
 #include "protocol_limits.hpp"
 #include "text.hpp"
@@ -35,21 +35,14 @@ Result<std::string> read_token_file(const std::string& path) {
     return checked_token(text, in_quotes(path));
 }
 
-std::string environment_value(const std::string& name) {
-    const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe)
-    return value != nullptr ? value : "";
-}
-
 }  // namespace
 
 Result<std::string> checked_token(std::string_view text, std::string_view source) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    constexpr std::string_view blanks = " \t\r\n";
     if (text.starts_with(byte_order_mark)) {
         text.remove_prefix(byte_order_mark.size());
     }
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    text = text.substr(0, text.find_last_not_of(blanks) + 1);
+    text = trimmed(text, " \t\r\n");
     if (!std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; })) {
         return failure(ErrorCode::invalid_argument,
                        "the token in {} must be one line of ASCII with no spaces; a file is read "

@@ -73,10 +73,6 @@ Error unrelated_types(std::string_view path, std::string_view from, std::string_
         from, to);
 }
 
-Error refused_at(std::string_view path, const Error& error) {
-    return failure(error.code, "{}: {}", path, error.message);
-}
-
 void ValuePlanner::note(std::string_view owner, std::string_view change) {
     changes_.push_back(owner == component_ ? std::string(change)
                                            : fmt::format("in {}, {}", owner, change));
@@ -178,7 +174,7 @@ Result<void> ValuePlanner::plan_struct(ValueConversion& conversion, const std::s
     ECSD_TRY(add_steps(from.fields.size() + to.fields.size()));
     const auto sources = match_fields(from, to);
     if (!sources) {
-        return refused_at(path, sources.error());
+        return at_place(path, sources.error());
     }
     const std::size_t changes_before = changes_.size();
     for (const auto& field : from.fields) {
@@ -228,7 +224,7 @@ Result<void> ValuePlanner::plan_fill(ValueConversion& conversion, const Field& f
     std::vector<std::byte> bytes(field.size());
     write_initial(field, bytes.data());
     if (const auto applied = ValueRules(field).apply_to_one(bytes.data(), {}); !applied) {
-        return refused_at("the init of " + path, applied.error());
+        return at_place("the init of " + path, applied.error());
     }
     if (const auto added = std::span(bytes).subspan(kept_bytes); !all_zeros(added)) {
         add_run(conversion.fills,

@@ -56,7 +56,4 @@ private:
 /// The refusal of a field whose new type has nothing in common with its old one.
 Error unrelated_types(std::string_view path, std::string_view from, std::string_view to);
 
-/// Puts `path` in front of a refusal.
-Error refused_at(std::string_view path, const Error& error);
-
 }  // namespace ecsd

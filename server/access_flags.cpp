@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "environment.hpp"
 #include "failure.hpp"
 #include "server.hpp"
 #include "token.hpp"
@@ -37,8 +38,7 @@ void add_token_file(CLI::App& app, const std::string& flag, std::string& token,
 }
 
 Result<void> take_token_from(std::string& token, const char* variable) {
-    const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
-    if (token.empty() && value != nullptr && *value != '\0') {
+    if (token.empty() && !environment_value(variable).empty()) {
         auto found = find_token({}, variable);
         ECSD_TRY(found);
         token = std::move(*found);

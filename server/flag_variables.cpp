@@ -1,10 +1,10 @@
 #include "flag_variables.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <string>
 #include <string_view>
 
+#include "environment.hpp"
 #include "failure.hpp"
 #include "text.hpp"
 
@@ -21,22 +21,7 @@ std::string variable_of(const CLI::Option& flag) {
 
 /// Without surrounding white space, such as the carriage return of a file of variables.
 std::string variable_value(const std::string& name) {
-    const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe)
-    std::string_view text = value != nullptr ? value : "";
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return std::string(text.substr(0, text.find_last_not_of(blanks) + 1));
-}
-
-std::vector<std::string> split_list(std::string_view text) {
-    constexpr std::string_view separators = ", \t\r\n";
-    std::vector<std::string> items;
-    for (auto start = text.find_first_not_of(separators); start != std::string_view::npos;) {
-        const auto end = text.find_first_of(separators, start);
-        items.emplace_back(text.substr(start, end - start));
-        start = text.find_first_not_of(separators, end);
-    }
-    return items;
+    return std::string(trimmed(environment_value(name), " \t\r\n"));
 }
 
 /// What the command line would have given the flag; nothing to leave it out.
@@ -45,7 +30,8 @@ Result<std::vector<std::string>> arguments_for(const CLI::Option& flag) {
     const auto text = variable_value(name);
     std::vector<std::string> arguments;
     if (flag.get_items_expected_max() > 1) {
-        arguments = split_list(text);
+        const auto items = split(text, ", \t\r\n");
+        arguments.assign(items.begin(), items.end());
     } else if (flag.get_items_expected_max() == 1 && !text.empty()) {
         arguments.push_back(text);
     } else if (const auto word = lower_case(text); word == "1" || word == "true" || word == "yes") {

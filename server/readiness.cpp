@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <cstddef>
-#include <cstdlib>
 #include <string_view>
 #include <system_error>
 
@@ -10,14 +9,14 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "environment.hpp"
 #include "failure.hpp"
 #include "text.hpp"
 
 namespace ecsd {
 
 Result<void> announce_readiness() {
-    const char* variable = std::getenv("NOTIFY_SOCKET");  // NOLINT(concurrency-mt-unsafe)
-    const std::string_view path = variable != nullptr ? variable : "";
+    const auto path = environment_value("NOTIFY_SOCKET");
     if (path.empty()) {
         return {};
     }

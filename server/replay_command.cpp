@@ -179,7 +179,7 @@ void report(const replay::Salvage& found, const RepairOptions& options) {
     }
     const auto& ledger = found.ledger;
     say(stdout, fmt::format("kept: the world at sequence {} ({}), from {} and {} after it",
-                            number(ledger.sequence), replay::to_rfc_3339(ledger.time),
+                            number(ledger.sequence), to_rfc_3339(ledger.time),
                             found.snapshot.empty() ? "the start" : found.snapshot,
                             counted(number(ledger.sequence) - number(found.start), "change")));
     say(stdout, "lost: " + describe_loss(found));

@@ -20,6 +20,7 @@
 #include "remote_world.hpp"
 #include "schema_printer.hpp"
 #include "table.hpp"
+#include "text.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -41,9 +42,10 @@ Result<Components> choose(const Catalog& catalog, const std::vector<std::string>
 /// `sparse value`, `fixed_ring of 32`.
 std::string kind_text(const Component& component) {
     const bool is_collection = component.kind == ComponentKind::collection;
-    return fmt::format("{}{}{}", component.sparse ? "sparse " : "",
-                       is_collection ? schema_name(component.collection) : kind_name(component),
-                       component.capacity != 0 ? fmt::format(" of {}", component.capacity) : "");
+    return fmt::format(
+        "{}{}{}", component.sparse ? "sparse " : "",
+        is_collection ? schema_name(component.collection) : schema_name(component.kind),
+        component.capacity != 0 ? fmt::format(" of {}", component.capacity) : "");
 }
 
 /// The name and type of each.

@@ -8,6 +8,7 @@
 #include "failure.hpp"
 #include "name_match.hpp"
 #include "number_text.hpp"
+#include "text.hpp"
 
 namespace ecsd::cli {
 namespace {

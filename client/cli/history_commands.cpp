@@ -10,30 +10,27 @@
 #include "progress.hpp"
 #include "remote_world.hpp"
 #include "text.hpp"
+#include "wall_time.hpp"
 
 namespace ecsd::cli {
 namespace {
 
 JsonObject json_of(const Moment& moment) {
     JsonObject json;
-    json.number("sequence", number(moment.sequence)).text("time", rfc_3339(moment.time));
+    json.number("sequence", number(moment.sequence)).text("time", to_rfc_3339(moment.time));
     if (!moment.client.empty()) {
         json.text("client", moment.client)
             .text("client_id", to_string(moment.client_id))
             .text("address", moment.address)
             .text("note", moment.note)
-            .array("commands", moment.commands, [](const std::string& line) {
-                std::string quoted;
-                write_json_string(quoted, line);
-                return quoted;
-            });
+            .array("commands", moment.commands, json_string);
     }
     return json;
 }
 
 std::string text_of(std::string_view lead, const Moment& moment) {
     auto text =
-        fmt::format("{} sequence {}, {}", lead, number(moment.sequence), rfc_3339(moment.time));
+        fmt::format("{} sequence {}, {}", lead, number(moment.sequence), to_rfc_3339(moment.time));
     if (!moment.client.empty()) {
         text += fmt::format(", by {} at {}", moment.client, moment.address);
     }

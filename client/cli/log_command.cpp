@@ -5,6 +5,7 @@
 #include "json_object.hpp"
 #include "remote_world.hpp"
 #include "text.hpp"
+#include "wall_time.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -19,7 +20,7 @@ LogLevel chosen_level(const Arguments& arguments, LogLevel otherwise) {
 std::string json_of(const LogLine& line) {
     return JsonObject{}
         .number("line", line.number)
-        .text("time", rfc_3339(line.time))
+        .text("time", to_rfc_3339(line.time))
         .text("level", to_string(line.level))
         .text("source", line.source)
         .text("text", line.text)
@@ -27,7 +28,7 @@ std::string json_of(const LogLine& line) {
 }
 
 std::string text_of(const LogLine& line) {
-    return fmt::format("{:>6}  {} {:5} [{}] {}", line.number, rfc_3339(line.time),
+    return fmt::format("{:>6}  {} {:5} [{}] {}", line.number, to_rfc_3339(line.time),
                        to_string(line.level), printable(line.source), printable(line.text));
 }
 

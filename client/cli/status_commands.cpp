@@ -9,6 +9,7 @@
 #include "stats_json.hpp"
 #include "table.hpp"
 #include "text.hpp"
+#include "wall_time.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -30,14 +31,14 @@ void add_history(const HistoryStats& history, Table& table) {
                                         byte_size(history.snapshot_bytes))});
     table.add(
         {"Replay", fmt::format("from sequence {} ({}) to {}", number(history.oldest_sequence),
-                               rfc_3339(history.oldest_time), number(history.newest_sequence))});
+                               to_rfc_3339(history.oldest_time), number(history.newest_sequence))});
 }
 
 void print_marks(const std::vector<MarkInfo>& marks, Output& output) {
     Table table({"MARK", "SEQUENCE", "TIME", "KEPT"});
     table.align_right({1});
     for (const auto& mark : marks) {
-        table.add({mark.label, std::to_string(number(mark.sequence)), rfc_3339(mark.time),
+        table.add({mark.label, std::to_string(number(mark.sequence)), to_rfc_3339(mark.time),
                    mark.kept ? "yes" : "no"});
     }
     output.write(marks.empty() ? "" : "\n");

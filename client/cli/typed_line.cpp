@@ -1,12 +1,13 @@
 #include "typed_line.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "environment.hpp"
 #include "flag_values.hpp"
+#include "text.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -19,12 +20,12 @@ struct ShellWord {
 
 /// The last is the one that the text ends in, and is empty after a space.
 std::vector<ShellWord> shell_words(std::string_view line) {
+    const auto home = environment_value("HOME");
     std::vector<ShellWord> words(1);
     bool has_begun = false;
     char quote = 0;
     for (std::size_t at = 0; at < line.size(); ++at) {
         const char c = line[at];
-        const char* home = std::getenv("HOME");
         if (quote == 0 && std::string_view(" \t\n<>").find(c) != std::string_view::npos) {
             if (std::exchange(has_begun, false)) {
                 words.emplace_back();
@@ -37,7 +38,7 @@ std::vector<ShellWord> shell_words(std::string_view line) {
             text += line.substr(++at, 1);
         } else if (quote == 0 ? c == '\'' || c == '"' : c == quote) {
             quote = quote == 0 ? c : '\0';
-        } else if (!has_begun && home != nullptr && line.substr(at).starts_with("~/")) {
+        } else if (!has_begun && !home.empty() && line.substr(at).starts_with("~/")) {
             text = home;
         } else {
             text += c;

@@ -43,14 +43,6 @@ std::string without_punctuation(std::string_view json, bool holds_text) {
     return plain;
 }
 
-/// At most `room` bytes, and no part of a character.
-std::string_view start_of(std::string_view text, std::size_t room) {
-    while (room < text.size() && room > 0 && (static_cast<unsigned char>(text[room]) >> 6U) == 2) {
-        --room;
-    }
-    return text.substr(0, room);
-}
-
 std::string fields_cell(ComponentValue value) {
     std::string json;
     write_json(json, value);
@@ -60,8 +52,7 @@ std::string fields_cell(ComponentValue value) {
 
 std::string text_cell(ComponentValue value, std::size_t room) {
     const auto text = as_text(value.bytes);
-    std::string cell;
-    write_json_string(cell, start_of(text, room));
+    const auto cell = json_string(start_of(text, room));
     return text.size() <= room ? cell : fmt::format("{}... ({})", cell, byte_size(text.size()));
 }
 

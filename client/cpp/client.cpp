@@ -3,6 +3,7 @@
 #include "backup_reader.hpp"
 #include "connection.hpp"
 #include "failure.hpp"
+#include "note.hpp"
 #include "outgoing_request.hpp"
 #include "watching.hpp"
 
@@ -43,7 +44,7 @@ Batch Client::batch() {
 }
 
 Result<void> Client::note(std::string_view text) {
-    ECSD_TRY(detail::check_note(text));
+    ECSD_TRY(check_note(text));
     connection().set_note(text);
     return {};
 }

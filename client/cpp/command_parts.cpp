@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "access.hpp"
+#include "component_index.hpp"
 #include "failure.hpp"
 #include "named_type.hpp"
 
@@ -25,7 +26,7 @@ Result<SharedComponent> Resolver::operator()(const ComponentKey& key, ComponentK
 }
 
 wire::ComponentRef reference_to(const Component& component) {
-    return {static_cast<std::uint32_t>(component.id), component.revision};
+    return {index_of(component.id), component.revision};
 }
 
 std::int64_t limit_of(std::optional<std::uint64_t> limit) {

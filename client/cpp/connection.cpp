@@ -1,9 +1,9 @@
 #include "connection.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
+#include "environment.hpp"
 #include "failure.hpp"
 #include "random_id.hpp"
 #include "token.hpp"
@@ -15,8 +15,8 @@ std::string address_to_use(const Options& options) {
     if (!options.address.empty()) {
         return options.address;
     }
-    const char* variable = std::getenv("ECSD_SERVER");
-    return variable != nullptr && *variable != '\0' ? variable : default_address;
+    const auto variable = environment_value("ECSD_SERVER");
+    return variable.empty() ? default_address : variable;
 }
 
 Error unknown_outcome(const Error& reason) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "failure.hpp"
+#include "note.hpp"
 #include "protocol_limits.hpp"
 #include "text.hpp"
 
@@ -16,18 +17,6 @@ namespace {
 constexpr std::uint64_t max_request_frame_bytes = gibibyte;
 
 }  // namespace
-
-Result<void> check_note(std::string_view text) {
-    if (text.size() > max_note_bytes) {
-        return failure(ErrorCode::limit_exceeded, "the note has {} bytes; the limit is {}",
-                       text.size(), max_note_bytes);
-    }
-    if (!is_utf8(text)) {
-        return failure(ErrorCode::invalid_argument, "the note {} is not valid UTF-8",
-                       in_quotes(text));
-    }
-    return {};
-}
 
 Result<Outcome> OutgoingRequest::call(Connection& connection, const Action& action) {
     OutgoingRequest request(connection, true);

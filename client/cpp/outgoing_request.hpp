@@ -15,8 +15,6 @@
 
 namespace ecsd::detail {
 
-Result<void> check_note(std::string_view text);
-
 /// One request, from its first command to its last frame. The first error sticks, and becomes
 /// the reply. The connection must outlive it.
 class OutgoingRequest {

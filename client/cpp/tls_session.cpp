@@ -12,6 +12,7 @@
 #include "failure.hpp"
 #include "protocol_limits.hpp"
 #include "text.hpp"
+#include "tls_reason.hpp"
 
 namespace ecsd::detail {
 namespace {

@@ -1,22 +1,20 @@
 #include "tls_trust.hpp"
 
-#include <cstdlib>
-#include <system_error>
-
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+#include "environment.hpp"
 #include "failure.hpp"
 #include "text.hpp"
+#include "tls_reason.hpp"
 
 namespace ecsd::detail {
 namespace {
 
 Result<void> load_authorities(SSL_CTX* context, std::string file) {
-    const char* variable = std::getenv("ECSD_TLS_CA");
-    const bool from_variable = file.empty() && variable != nullptr;
+    const bool from_variable = file.empty();
     if (from_variable) {
-        file = variable;
+        file = environment_value("ECSD_TLS_CA");
     }
     if (file.empty()) {
         // A system that has none trusts nobody, and the handshake says so.
@@ -64,16 +62,6 @@ Result<TlsTrust> TlsTrust::of(const Address& address, const Options& options) {
         ECSD_TRY(load_authorities(context, options.tls_ca));
     }
     return trust;
-}
-
-std::string take_tls_reason() {
-    const auto error = ERR_get_error();
-    ERR_clear_error();
-    if (ERR_SYSTEM_ERROR(error)) {
-        return std::generic_category().message(ERR_GET_REASON(error));
-    }
-    const char* reason = ERR_reason_error_string(error);
-    return reason != nullptr ? reason : "no reason is known";
 }
 
 }  // namespace ecsd::detail

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include <openssl/types.h>
 
@@ -23,8 +22,5 @@ public:
 private:
     std::shared_ptr<SSL_CTX> context_;
 };
-
-/// The first of this thread's OpenSSL errors, all of which it clears.
-std::string take_tls_reason();
 
 }  // namespace ecsd::detail

@@ -77,14 +77,14 @@ Result<http::Response> edit_entity(World world, const http::Request& request) {
     ECSD_TRY(add_edit(world, batch, *target, request["action"], request.body));
     const auto reply = batch.execute();
     ECSD_TRY(reply);
-    return json_response(cli::JsonObject{}.number("sequence", number(reply->sequence())).finish());
+    return json_response(JsonObject{}.number("sequence", number(reply->sequence())).finish());
 }
 
 Result<http::Response> spawn_entity(World world, const http::Request& request) {
     const auto entity =
         request.body.empty() ? world.client.spawn() : world.client.spawn_from(request.body);
     ECSD_TRY(entity);
-    return json_response(cli::JsonObject{}.text("entity", to_string(*entity)).finish());
+    return json_response(JsonObject{}.text("entity", to_string(*entity)).finish());
 }
 
 Result<http::Response> seek_moment(World world, const http::Request& request) {

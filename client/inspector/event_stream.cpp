@@ -19,6 +19,7 @@
 #include "output.hpp"
 #include "remote_names.hpp"
 #include "stats_json.hpp"
+#include "wall_time.hpp"
 
 namespace ecsd::inspector {
 namespace {
@@ -32,9 +33,9 @@ constexpr std::size_t max_log_lines = 2'000;
 constexpr std::size_t max_clients_shown = 200;
 
 std::string line_json(const LogLine& line) {
-    return cli::JsonObject{}
+    return JsonObject{}
         .number("number", line.number)
-        .text("time", cli::rfc_3339(line.time))
+        .text("time", to_rfc_3339(line.time))
         .text("level", to_string(line.level))
         .text("source", line.source)
         .text("text", line.text)
@@ -68,7 +69,7 @@ private:
 
     void greet() {
         const ServerInfo& server = client_.server();
-        emit("hello", cli::JsonObject{}
+        emit("hello", JsonObject{}
                           .text("address", server.address)
                           .text("world", to_string(server.world))
                           .text("epoch", std::to_string(client_.position().epoch))
@@ -114,7 +115,7 @@ private:
         const auto describe = [&](const Component* component) {
             return cli::description_json(catalog_, *component);
         };
-        auto schema = cli::JsonObject{}.array("components", catalog_.all(), describe).finish();
+        auto schema = JsonObject{}.array("components", catalog_.all(), describe).finish();
         if (schema != schema_) {
             schema_ = std::move(schema);
             emit("schema", schema_);
@@ -141,7 +142,7 @@ private:
             lines.erase(lines.begin(), lines.end() - max_log_lines);
         }
         if (!lines.empty()) {
-            emit("log", cli::JsonObject{}.array("lines", lines, line_json).finish());
+            emit("log", JsonObject{}.array("lines", lines, line_json).finish());
         }
         return {};
     }

@@ -3,14 +3,14 @@
 #include <utility>
 
 #include "json_object.hpp"
-#include "operand_text.hpp"
-#include "output.hpp"
+#include "text.hpp"
+#include "wall_time.hpp"
 
 namespace ecsd::inspector {
 
 Filter filter_of(const http::Request& request) {
     const auto keys = [&](std::string_view parameter) {
-        const auto names = cli::split(request[parameter], ", ");
+        const auto names = split(request[parameter], ", ");
         return std::vector<ComponentKey>(names.begin(), names.end());
     };
     return {keys("with"), keys("without"), std::string(request["where"])};
@@ -21,25 +21,17 @@ http::Response json_response(std::string json) {
 }
 
 std::string error_json(const Error& error) {
-    return cli::JsonObject{}
-        .text("code", to_string(error.code))
-        .text("message", error.message)
-        .finish();
+    return JsonObject{}.text("code", to_string(error.code)).text("message", error.message).finish();
 }
 
 std::string moment_json(const Moment& moment) {
-    const auto line_json = [](const std::string& line) {
-        std::string json;
-        write_json_string(json, line);
-        return json;
-    };
-    return cli::JsonObject{}
+    return JsonObject{}
         .number("sequence", number(moment.sequence))
-        .text("time", cli::rfc_3339(moment.time))
+        .text("time", to_rfc_3339(moment.time))
         .text("client", moment.client)
         .text("address", moment.address)
         .text("note", moment.note)
-        .array("commands", moment.commands, line_json)
+        .array("commands", moment.commands, json_string)
         .finish();
 }
 

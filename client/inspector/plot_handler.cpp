@@ -14,9 +14,9 @@
 #include "json_object.hpp"
 #include "messages.hpp"
 #include "number_text.hpp"
-#include "operand_text.hpp"
 #include "plot_axis.hpp"
 #include "plot_scene.hpp"
+#include "text.hpp"
 
 namespace ecsd::inspector {
 namespace {
@@ -55,7 +55,7 @@ Filter also(Filter filter, const std::string& condition) {
 
 /// `box` is the least and most of x, then of y.
 Result<Filter> narrowed(Filter filter, const Plane& plane, std::string_view box) {
-    const auto parts = cli::split(box, ",");
+    const auto parts = split(box, ",");
     std::array<double, 4> ends{};
     for (std::size_t i = 0; i < ends.size(); ++i) {
         auto* bytes = reinterpret_cast<std::byte*>(&ends[i]);
@@ -140,7 +140,7 @@ Selection dot_selection(const Plane& plane, std::span<const Plane> trails) {
 
 Result<std::string> read_scene(Client& client, const Filter& filter, const Plane& plane,
                                std::span<const Plane> trails, const Census& census,
-                               cli::JsonObject header) {
+                               JsonObject header) {
     auto batch = client.batch();
     const auto dots =
         add_sample(batch, dot_selection(plane, trails), filter, census.dots, max_dots);
@@ -156,7 +156,7 @@ Result<std::string> read_scene(Client& client, const Filter& filter, const Plane
         samples.push_back(add_sample(batch, selection, drawn_in(filter, trails[i]),
                                      census.trails[i], std::max<std::uint64_t>(share, 1)));
         series.push_back(
-            cli::JsonObject{}.text("name", trail.name).number("count", census.trails[i]).finish());
+            JsonObject{}.text("name", trail.name).number("count", census.trails[i]).finish());
     }
     const auto reply = batch.execute();
     ECSD_TRY(reply);
@@ -192,7 +192,7 @@ Result<http::Response> read_plot(World world, const http::Request& request) {
     Result<Filter> filter = drawn_in(filter_of(request), plane);
     auto census = take_census(world.client, *filter, trails);
     ECSD_TRY(census);
-    cli::JsonObject header;
+    JsonObject header;
     header.number("matches", census->dots).boolean("crowded", !census->fits());
     if (!census->fits() && !request["box"].empty() && x->component->layout &&
         y->component->layout) {

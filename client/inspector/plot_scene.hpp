@@ -52,7 +52,7 @@ public:
     }
 
     /// A line of JSON, padded to eight bytes, and then the arrays.
-    std::string encode(cli::JsonObject header) const {
+    std::string encode(JsonObject header) const {
         std::string bytes = header.number("dots", dots_.size())
                                 .number("trails", trail_owners_.size())
                                 .number("points", points_.size())

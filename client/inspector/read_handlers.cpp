@@ -47,8 +47,8 @@ Selection whole_entities(const Catalog& catalog, Detail detail, std::vector<Elem
 /// the values that are `omitted` for their size.
 std::string listed_json(const cli::ListedEntity& listed, Detail detail) {
     std::vector<ComponentValue> shown;
-    cli::JsonObject lengths;
-    cli::JsonObject omitted;
+    JsonObject lengths;
+    JsonObject omitted;
     for (std::size_t i = 0; i < listed.values.size(); ++i) {
         const ComponentValue& value = listed.values[i];
         if (value.component->kind == ComponentKind::collection) {
@@ -74,7 +74,7 @@ http::Response listing_response(const Client& client, std::uint64_t count,
         rows.push_back(listed_json(listed, detail));
         return true;
     });
-    return json_response(cli::JsonObject{}
+    return json_response(JsonObject{}
                              .number("sequence", number(client.position().sequence))
                              .number("count", count)
                              .array("rows", rows, std::identity{})
@@ -107,7 +107,7 @@ Result<http::Response> read_entity(World world, const http::Request& request) {
     ECSD_TRY(target);
     std::vector<ElementRange> ranges;
     std::vector<const Component*> ranged;
-    for (const auto text : cli::split(request["ranges"], ",")) {
+    for (const auto text : split(request["ranges"], ",")) {
         const auto range = cli::parse_range(text, world.catalog);
         ECSD_TRY(range);
         ranges.push_back(*range);
@@ -124,7 +124,7 @@ Result<http::Response> read_entity(World world, const http::Request& request) {
 
 Result<http::Response> read_links(World world, const http::Request& request) {
     std::vector<Entity> handles;
-    for (const auto text : cli::split(request.body, " ")) {
+    for (const auto text : split(request.body, " ")) {
         const auto handle = parse_entity(text);
         if (!handle || handles.size() == max_links) {
             return failure(ErrorCode::invalid_argument, "expected up to {} handles, and met {}",
@@ -135,18 +135,18 @@ Result<http::Response> read_links(World world, const http::Request& request) {
     const auto rows = world.client.get_raw(handles, {.names = true}, IfUnable::skip);
     ECSD_TRY(rows);
 
-    cli::JsonObject names;
+    JsonObject names;
     for (const Chunk& chunk : rows->chunks) {
         for (std::size_t row = 0; row < chunk.entities.size(); ++row) {
             names.text(to_string(chunk.entities[row]), chunk.names[row]);
         }
     }
-    cli::JsonObject broken;
+    JsonObject broken;
     for (const Skipped& skipped : rows->skipped) {
         broken.text(to_string(handles.at(skipped.index)), to_string(skipped.reason));
     }
     return json_response(
-        cli::JsonObject{}.json("names", names.finish()).json("broken", broken.finish()).finish());
+        JsonObject{}.json("names", names.finish()).json("broken", broken.finish()).finish());
 }
 
 }  // namespace ecsd::inspector

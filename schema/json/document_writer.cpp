@@ -138,7 +138,7 @@ private:
             write_json(out_, field.field, follow(link), keep_);
         } else {
             const auto text = elements(link);
-            write_json_string(out_, {reinterpret_cast<const char*>(text.data()), text.size()});
+            write_json_string(out_, as_text(text));
         }
     }
 

@@ -59,4 +59,10 @@ std::string JsonValue::summary() const {
     return kind() == JsonKind::string ? quoted : quoted.substr(1, quoted.size() - 2);
 }
 
+JsonTape literal_string(std::string_view text) {
+    JsonTape word;
+    word.add(JsonKind::string, text, 1);
+    return word;
+}
+
 }  // namespace ecsd

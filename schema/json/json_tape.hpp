@@ -90,4 +90,7 @@ private:
     std::uint32_t index_;
 };
 
+/// The string of exactly this text.
+JsonTape literal_string(std::string_view text);
+
 }  // namespace ecsd

@@ -4,88 +4,19 @@
 #include <array>
 
 #include "document_reader.hpp"
-#include "entity_name.hpp"
 #include "failure.hpp"
 #include "field.hpp"
 #include "json_path.hpp"
 #include "name_match.hpp"
-#include "number_text.hpp"
 #include "protocol_limits.hpp"
 #include "text.hpp"
 
 namespace ecsd {
-
 namespace {
 
 constexpr ErrorCode invalid = ErrorCode::invalid_argument;
 
-/// Spaces around a number, a boolean or an enum's name mean nothing. In an entity's name they do.
-std::string_view trimmed(JsonValue json) {
-    auto text = json.text();
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
-Result<void> read_plain_number(JsonValue json, FieldType type, std::byte* bytes) {
-    const bool has_digits = json.kind() == JsonKind::number || json.kind() == JsonKind::string;
-    switch (has_digits ? read_number(type, trimmed(json), bytes) : NumberFault::not_a_number) {
-        case NumberFault::none:
-            return {};
-        case NumberFault::not_whole:
-            return expected_json("a whole number", json);
-        case NumberFault::out_of_range:
-            return failure(invalid, "{} is out of range for {} ({})", json.summary(),
-                           schema_name(type), number_range(type));
-        case NumberFault::not_a_number:
-            break;
-    }
-    return expected_json("a number", json);
-}
-
-Result<void> read_capacity(JsonValue json, std::uint32_t& capacity) {
-    ECSD_TRY(read_plain_number(json, FieldType::uint32, reinterpret_cast<std::byte*>(&capacity)));
-    if (capacity == 0) {
-        return expected_json("a length of at least 1", json);
-    }
-    return {};
-}
-
-Result<void> read_boolean(JsonValue json, std::byte* bytes) {
-    *bytes = std::byte{0};
-    if (equal_ignoring_case(trimmed(json), "true")) {
-        *bytes = std::byte{1};
-    } else if (!equal_ignoring_case(trimmed(json), "false") &&
-               (read_number(FieldType::uint8, trimmed(json), bytes) != NumberFault::none ||
-                *bytes > std::byte{1})) {
-        return expected_json("true or false", json);
-    }
-    return {};
-}
-
-Result<void> read_enum_number(JsonValue json, const EnumType& type, std::byte* bytes) {
-    ECSD_TRY(read_plain_number(json, type.underlying, bytes));
-    if (!enum_allows(type, load_integer(type.underlying, bytes))) {
-        return failure(invalid, "{} has no value {} (its values: {})", type.name, json.summary(),
-                       name_list(names_of(type.values)));
-    }
-    return {};
-}
-
 }  // namespace
-
-Result<EntityReference> parse_reference(std::string_view text) {
-    if (!looks_like_handle(text)) {
-        if (const auto checked = check_entity_name(text); !checked) {
-            return Error{invalid, checked.error().message};
-        }
-        return EntityReference{.name = text};
-    }
-    const auto handle = parse_entity(text);
-    if (!handle || is_pending(*handle)) {
-        return failure(invalid, "{} is out of range for a handle", in_quotes(text));
-    }
-    return EntityReference{.handle = *handle};
-}
 
 Result<void> ValueReader::read(JsonValue json, OwnedValue& value) {
     value.bytes.clear();
@@ -235,12 +166,7 @@ Result<void> ValueReader::read_element(JsonValue json, const Field& field, const
     if (field.structure) {
         return read_struct(json, *field.structure, path, bytes);
     }
-    const auto outcome = field.enumeration ? read_enum(json, *field.enumeration, bytes)
-                         : field.type == FieldType::handle ? read_handle(json, bytes)
-                         : field.type == FieldType::boolean
-                             ? read_boolean(json, bytes)
-                             : read_plain_number(json, field.type, bytes);
-    if (!outcome) {
+    if (const auto outcome = read_scalar(json, field, bytes); !outcome) {
         return blame(json, path, outcome.error());
     }
     return {};
@@ -272,54 +198,6 @@ Result<void> ValueReader::read_struct(JsonValue json, const StructType& type, co
     return {};
 }
 
-Result<void> ValueReader::read_enum(JsonValue json, const EnumType& type, std::byte* bytes) {
-    auto names = trimmed(json);
-    if (json.kind() != JsonKind::string && json.kind() != JsonKind::number) {
-        return expected_json(fmt::format("one of {}", name_list(names_of(type.values))), json);
-    }
-    if (names.find_first_of("-0123456789") == 0) {
-        return read_enum_number(json, type, bytes);
-    }
-    std::int64_t value = 0;
-    do {
-        const auto name = type.bit_flags ? names.substr(0, names.find_first_of(" ,|")) : names;
-        names.remove_prefix(std::min(name.size() + 1, names.size()));
-        if (const auto index = index_of(type.values, name)) {
-            value |= type.values[*index].value;
-        } else if (!name.empty() || !type.bit_flags) {
-            return find_enum_value(type, name).error();
-        }
-    } while (!names.empty());
-    visit_number(type.underlying, [&]<class T>(T) { store(bytes, static_cast<T>(value)); });
-    return {};
-}
-
-Result<void> ValueReader::read_handle(JsonValue json, std::byte* bytes) const {
-    if (json.kind() == JsonKind::null) {
-        store(bytes, Entity{});
-        return {};
-    }
-    if (json.kind() != JsonKind::string) {
-        return expected_json(R"(a handle such as "12v3", a name or null)", json);
-    }
-    const auto reference = parse_reference(json.text());
-    ECSD_TRY(reference);
-    const bool named = !reference->name.empty();
-    if (named && !resolver_) {
-        return expected_json(R"(a handle such as "12v3", or null)", json);
-    }
-    const auto handle =
-        resolver_ && (named || reference->handle) ? resolver_(*reference) : reference->handle;
-    ECSD_TRY(handle);
-    if (pending_ != nullptr && is_pending(*handle)) {
-        store(bytes, pending_entity(static_cast<std::uint32_t>(pending_->size())));
-        pending_->push_back(*handle);
-    } else {
-        store(bytes, *handle);
-    }
-    return {};
-}
-
 template <class Named>
 std::optional<std::size_t> ValueReader::index_of(const std::vector<Named>& members,
                                                  std::string_view name) {
@@ -343,6 +221,10 @@ std::optional<std::size_t> ValueReader::index_of(const std::vector<Named>& membe
     return index;
 }
 
+std::optional<std::size_t> ValueReader::index_of(const EnumType& type, std::string_view name) {
+    return index_of(type.values, name);
+}
+
 std::optional<std::size_t> ValueReader::index_of(const TableType& table, std::string_view name) {
     auto& names = field_names_[&table];
     if (!names) {
@@ -357,7 +239,7 @@ std::optional<std::size_t> ValueReader::index_of(const TableType& table, std::st
 
 Error ValueReader::blame(JsonValue json, const JsonPath& path, const Error& error) {
     line_ = json.line();
-    return failure(error.code, "{}: {}", path.text(), error.message);
+    return at_place(path.text(), error);
 }
 
 }  // namespace ecsd

@@ -18,20 +18,12 @@
 #include <ecsd/result.hpp>
 
 #include "component_value.hpp"
+#include "entity_reference.hpp"
 #include "json_tape.hpp"
 
 namespace ecsd {
 
 struct JsonPath;
-
-/// An entity as a person writes it: by name or, when `name` is empty, by handle.
-struct EntityReference {
-    Entity handle;
-    std::string_view name;
-};
-
-/// The name points into `text`. Refuses a pending handle, which would mean some other entity.
-Result<EntityReference> parse_reference(std::string_view text);
 
 /// Turns JSON into the bytes of values. Once warm, it allocates only for documents and errors.
 ///
@@ -81,11 +73,16 @@ private:
                               std::byte* bytes);
     Result<void> read_struct(JsonValue json, const StructType& type, const JsonPath& path,
                              std::byte* bytes);
+
+    // In value_reader_scalars.cpp. Their errors name no place.
+    Result<void> read_scalar(JsonValue json, const Field& field, std::byte* bytes);
+    static Result<void> read_capacity(JsonValue json, std::uint32_t& capacity);
     Result<void> read_enum(JsonValue json, const EnumType& type, std::byte* bytes);
     Result<void> read_handle(JsonValue json, std::byte* bytes) const;
 
     template <class Named>
     std::optional<std::size_t> index_of(const std::vector<Named>& members, std::string_view name);
+    std::optional<std::size_t> index_of(const EnumType& type, std::string_view name);
     std::optional<std::size_t> index_of(const TableType& table, std::string_view name);
 
     Error blame(JsonValue json, const JsonPath& path, const Error& error);

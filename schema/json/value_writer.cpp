@@ -111,6 +111,12 @@ void write_json_string(std::string& out, std::string_view text) {
     out += '"';
 }
 
+std::string json_string(std::string_view text) {
+    std::string json;
+    write_json_string(json, text);
+    return json;
+}
+
 void write_json(std::string& out, const Field& field, const std::byte* bytes,
                 const HandleFilter& keep) {
     if (field.length == 0) {
@@ -138,8 +144,7 @@ void write_json(std::string& out, ComponentValue value, const HandleFilter& keep
     out += '{';
     if (component.kind == ComponentKind::text) {
         write_json_key(out, component.element.name);
-        write_json_string(out,
-                          {reinterpret_cast<const char*>(value.bytes.data()), value.bytes.size()});
+        write_json_string(out, as_text(value.bytes));
     } else if (component.kind == ComponentKind::collection) {
         write_collection(out, value, keep);
     }

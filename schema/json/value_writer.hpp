@@ -26,6 +26,8 @@ void write_json_key(std::string& out, std::string_view name);
 
 /// In quotes, and safe on a terminal: it escapes all that `printable` does.
 void write_json_string(std::string& out, std::string_view text);
+/// The same, as a string of its own.
+std::string json_string(std::string_view text);
 
 /// `bytes` is the start of the field itself, whose offset plays no part.
 void write_json(std::string& out, const Field& field, const std::byte* bytes,

@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "field.hpp"
+
 // The encoding of everything that is stored: little-endian numbers with no padding, and text or
 // bytes after their length. FlatBuffers would not do, since one record can pass its 2 GiB.
 
@@ -120,10 +122,7 @@ public:
     }
 
     std::span<const std::byte> blob() noexcept { return raw(get<std::uint32_t>()); }
-    std::string_view text() noexcept {
-        const auto bytes = blob();
-        return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-    }
+    std::string_view text() noexcept { return as_text(blob()); }
 
 private:
     std::span<const std::byte> rest_;

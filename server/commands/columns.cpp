@@ -46,10 +46,10 @@ Result<void> Columns::add(const wire::Column* column) {
     }
     auto field = follow_path(component, path);
     ECSD_TRY(field);
-    if (!path.empty() && !seen_.test(world::index_of(component.id))) {
+    if (!path.empty() && !seen_.test(index_of(component.id))) {
         prerequisites_.push_back(component.id);
     }
-    seen_.set(world::index_of(component.id));
+    seen_.set(index_of(component.id));
     const auto size = component.layout ? field->size() : 0;
     values_.push_back({component.id, field->offset, size,
                        column->uniform() || component.kind == ComponentKind::tag, data, offsets,
@@ -77,25 +77,23 @@ Result<void> Columns::add_over(std::span<const OwnedValue> initial, const WireCo
     BitSet given;
     for (const auto* column : elements(columns)) {
         if (const auto found = find_component(context_, column->component())) {
-            given.set(world::index_of((*found)->id));
+            given.set(index_of((*found)->id));
         }
     }
     for (const OwnedValue& value : initial) {
         const Component& component = *value.component;
         // An empty one would be refused for its required fields.
-        if (component.kind == ComponentKind::document &&
-            given.test(world::index_of(component.id))) {
+        if (component.kind == ComponentKind::document && given.test(index_of(component.id))) {
             continue;
         }
         context_.decoded_bytes.spend(sizeof(Field) + value.bytes.size());
-        const std::span capacity{&value.capacity, value.capacity != 0 ? 1U : 0U};
         values_.push_back({component.id,
                            0,
                            component.size(),
                            true,
                            value.bytes,
                            {},
-                           world::Numbers<std::uint32_t>::of(capacity)});
+                           world::Numbers<std::uint32_t>::unless_zero(value.capacity)});
         fields_.push_back(whole_value(component));
     }
     return add(columns);

@@ -114,7 +114,7 @@ bool condition_fits(const Catalog& catalog, const Condition& condition,
     const auto id = condition.left.component;
     switch (condition.kind) {
         case Test::has:
-            return collection == nullptr && catalog.contains(id) && !catalog[id].recipe;
+            return collection == nullptr && catalog.stores(id);
         case Test::within:
             return operand_fits(condition.left);
         case Test::compare:
@@ -176,9 +176,7 @@ FilterSpec FilterSpec::read(ByteReader& in) {
 }
 
 bool FilterSpec::fits(const Catalog& catalog) const {
-    const auto is_stored = [&](ComponentId id) {
-        return catalog.contains(id) && !catalog[id].recipe;
-    };
+    const auto is_stored = [&](ComponentId id) { return catalog.stores(id); };
     return std::ranges::all_of(all_of, is_stored) && std::ranges::all_of(none_of, is_stored) &&
            (!condition || condition_fits(catalog, *condition, nullptr));
 }

@@ -17,8 +17,17 @@ void History::run(const wire::Command& command, const Origin& /*origin*/, const 
 }
 
 bool is_about_history(const wire::Command& command) {
-    return command.action() != nullptr && command.action_type() >= wire::Action::Snapshot &&
-           command.action_type() <= wire::Action::Step;
+    switch (command.action_type()) {
+        case wire::Action::Snapshot:
+        case wire::Action::Mark:
+        case wire::Action::Backup:
+        case wire::Action::ReadBackup:
+        case wire::Action::Seek:
+        case wire::Action::Step:
+            return command.action() != nullptr;
+        default:
+            return false;
+    }
 }
 
 History::Output moment_output(Sequence sequence, WallTime time, const Origin& origin,

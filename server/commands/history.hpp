@@ -17,11 +17,9 @@
 #include "deadlines.hpp"
 #include "origin.hpp"
 #include "reply_writer.hpp"
+#include "wall_time.hpp"
 
 namespace ecsd::commands {
-
-/// Only a label: it may jump either way.
-using WallTime = std::chrono::sys_time<std::chrono::microseconds>;
 
 using world::WorldTime;
 

@@ -51,7 +51,7 @@ void LongReply::finish() noexcept {
 }
 
 Frame LongReply::build() {
-    ReplyWriter reply(number_, memory_, {UINT64_MAX, nullptr});
+    ReplyWriter reply(number_, memory_, world::Budget::unlimited());
     RowWriter writer(world_, rows_.selection, rows_.now, reply);
     for (auto left = rows_.per_frame; left > 0 && has_rows_left();) {
         world::Run& run = rows_.runs[next_run_];

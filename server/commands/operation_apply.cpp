@@ -45,7 +45,7 @@ Result<void> check_new(const world::World& world, std::span<const Entity> entiti
 
 Result<const Component*> stored_component(const world::World& world, ComponentId id) {
     if (!world.catalog().contains(id) || world.catalog()[id].recipe) {
-        return failure(damaged, "it uses component {}, which is not defined", world::index_of(id));
+        return failure(damaged, "it uses component {}, which is not defined", index_of(id));
     }
     return &world.catalog()[id];
 }
@@ -121,7 +121,7 @@ Result<world::Runs> rows_to_update(const Operation& operation, const world::Worl
     if (!operation.filter.fits(world.catalog())) {
         return failure(damaged, "its filter does not fit the components that are defined");
     }
-    world::Budget work{UINT64_MAX, nullptr};
+    auto work = world::Budget::unlimited();
     auto matches =
         find_matches(world, update_filter(world, operation.filter, operation.assignments), work);
     if (matches.count != operation.match_count) {

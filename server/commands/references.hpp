@@ -14,7 +14,7 @@ namespace ecsd::commands {
 using ComponentRefs = flatbuffers::Vector<const wire::ComponentRef*>;
 
 inline wire::ComponentRef ref_of(const Component& component) {
-    return {world::index_of(component.id), component.revision};
+    return {index_of(component.id), component.revision};
 }
 
 /// Each refuses a definition of another kind.

@@ -1,6 +1,7 @@
 #include "request.hpp"
 
 #include "history.hpp"
+#include "note.hpp"
 #include "text.hpp"
 
 namespace ecsd::commands {
@@ -27,16 +28,7 @@ Result<void> Request::check(const Limits& limits, std::string_view server_featur
         return failure(ErrorCode::limit_exceeded, "the request has {} commands; the limit is {}",
                        commands, limits.commands);
     }
-    const auto note = view(last().note());
-    if (note.size() > max_note_bytes) {
-        return failure(ErrorCode::limit_exceeded, "the note has {} bytes; the limit is {}",
-                       note.size(), max_note_bytes);
-    }
-    if (!is_utf8(note)) {
-        return failure(ErrorCode::invalid_argument, "the note {} is not valid UTF-8",
-                       in_quotes(note));
-    }
-    return {};
+    return check_note(view(last().note()));
 }
 
 bool Request::has_writes() const {

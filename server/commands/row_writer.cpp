@@ -9,7 +9,6 @@
 namespace ecsd::commands {
 namespace {
 
-using world::index_of;
 using world::Run;
 
 /// Unlike rows share a part until filler makes their other components this many times larger.

@@ -95,9 +95,6 @@ private:
         Receipts receipts;
     };
 
-    /// What was once accepted is accepted again, whatever the limits are now.
-    static constexpr world::Limits no_limits{UINT32_MAX, UINT32_MAX, UINT64_MAX, gibibyte};
-
     bool expire(WorldTime now);
     /// Must come before every change to the world.
     void finish_long_reply() noexcept;

@@ -40,7 +40,7 @@ bool Store::expire(WorldTime now) {
             origin.write(record_);
         }
         OperationWriter record(keeps_records ? &record_ : nullptr);
-        world::Transaction transaction(state_->world, no_limits, audience_->begin());
+        world::Transaction transaction(state_->world, world::widest_limits, audience_->begin());
         record.despawn(transaction.expire(now, max_expired_at_once));
         record.finish();
         history_->place({});

@@ -33,7 +33,7 @@ Result<void> Store::replay(std::span<const std::byte> record) {
     ByteReader in(record);
     const auto origin = Origin::read(in);
     finish_long_reply();
-    world::Transaction transaction(state_->world, no_limits, audience_->begin());
+    world::Transaction transaction(state_->world, world::widest_limits, audience_->begin());
     ECSD_TRY(apply_all(in, transaction));
     commit(transaction, origin, in.rest());
     memory_.accept_world();
@@ -43,7 +43,7 @@ Result<void> Store::replay(std::span<const std::byte> record) {
 Result<void> Store::load(std::span<const std::byte> operations) {
     ByteReader in(operations);
     finish_long_reply();
-    world::Transaction transaction(state_->world, no_limits);
+    world::Transaction transaction(state_->world, world::widest_limits);
     ECSD_TRY(apply_all(in, transaction));
     transaction.commit();
     memory_.accept_world();
@@ -60,7 +60,7 @@ Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
     const auto [verdict, receipt] =
         receipts().recall(request.client_id, number, *request.resumed_at);
     if (verdict == Receipts::Verdict::applied) {
-        ReplyWriter reply(number, reply_memory_, {UINT64_MAX, nullptr});
+        ReplyWriter reply(number, reply_memory_, world::Budget::unlimited());
         reply.set_recalled();
         try {
             ECSD_TRY(recall_results(receipt->results, world().catalog(), reply));

@@ -23,10 +23,10 @@ Result<void> normalise_initial(Context& context, const Component& component, Ini
         value.field = field->name;
         return ValueRules(*field).apply(value.data, {});
     }
-    const std::span capacity{&value.capacity, value.capacity != 0 ? 1U : 0U};
-    const world::Values given{.uniform = true,
-                              .data = value.data,
-                              .capacities = world::Numbers<std::uint32_t>::of(capacity)};
+    const world::Values given{
+        .uniform = true,
+        .data = value.data,
+        .capacities = world::Numbers<std::uint32_t>::unless_zero(value.capacity)};
     ECSD_TRY(check_extents(component, given, 1));
     Scratch scratch(context.world.memory());
     const auto stored =

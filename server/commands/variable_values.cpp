@@ -63,8 +63,7 @@ Error in_value(std::size_t index, const Error& error) {
 
 Result<void> check_texts(const world::Values& values) {
     for (std::size_t i = 0; i < value_count(values); ++i) {
-        const std::string_view text{reinterpret_cast<const char*>(values[i].data()),
-                                    values[i].size()};
+        const auto text = as_text(values[i]);
         if (text.size() > max_document_bytes) {
             return in_value(i,
                             failure(ErrorCode::limit_exceeded, "{} of text is over the limit of {}",

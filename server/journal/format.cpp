@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 
 #include <fmt/format.h>
 #include <xxhash.h>
 
 #include "field.hpp"
+#include "text.hpp"
 
 namespace ecsd::journal {
 namespace {
@@ -111,9 +111,7 @@ std::optional<std::uint64_t> number_in(std::string_view name, std::string_view p
         return std::nullopt;
     }
     std::uint64_t index = 0;
-    const char* const last = name.data() + name.size();
-    const auto [end, error] = std::from_chars(last - index_digits, last, index);
-    return error == std::errc{} && end == last ? std::optional{index} : std::nullopt;
+    return parse_whole(name.substr(prefix.size()), index) ? std::optional{index} : std::nullopt;
 }
 
 }  // namespace ecsd::journal

@@ -22,7 +22,6 @@ namespace ecsd::journal {
 using commands::ByteReader;
 using commands::ByteWriter;
 using commands::MarkInfo;
-using commands::WallTime;
 using commands::WorldTime;
 
 inline constexpr std::uint32_t format_version = 1;

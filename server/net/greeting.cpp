@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "failure.hpp"
+#include "field.hpp"
 #include "text.hpp"
 #include "wire_view.hpp"
 
@@ -102,7 +103,7 @@ std::optional<Frame> answer_http(std::span<const std::byte> start,
                                  std::pmr::memory_resource* memory) {
     static constexpr std::array<std::string_view, 10> methods{
         "GET ", "HEAD", "POST", "PUT ", "DELE", "OPTI", "PATC", "CONN", "TRAC", "PRI "};
-    const std::string_view text{reinterpret_cast<const char*>(start.data()), start.size()};
+    const auto text = as_text(start);
     if (std::ranges::none_of(methods, [&](auto method) { return text.starts_with(method); })) {
         return std::nullopt;
     }

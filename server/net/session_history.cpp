@@ -30,7 +30,7 @@ void Session::answer(std::uint64_t number, const Result<commands::History::Outpu
         return;
     }
     if (output) {
-        commands::ReplyWriter reply(number, &service_.buffers, {UINT64_MAX, nullptr});
+        commands::ReplyWriter reply(number, &service_.buffers, world::Budget::unlimited());
         (*output)(reply);
         for (Frame& frame : reply.finish(service_.store.sequence())) {
             outbox_.push(std::move(frame));

@@ -2,27 +2,23 @@
 
 #include <ctime>
 #include <new>
-#include <system_error>
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
 #include "failure.hpp"
 #include "text.hpp"
+#include "tls_reason.hpp"
 
 namespace ecsd::net {
 namespace {
 
-/// The first of OpenSSL's errors, which is the cause. It clears them all.
-std::string take_openssl_error() {
-    const auto error = ERR_get_error();
-    ERR_clear_error();
-    if (ERR_SYSTEM_ERROR(error)) {
-        return std::generic_category().message(ERR_GET_REASON(error));
-    }
-    const char* reason = ERR_reason_error_string(error);
-    return fmt::format("it is not a usable one in PEM format ({})",
-                       reason != nullptr ? reason : "no reason given");
+/// Why a file was refused. It clears OpenSSL's errors.
+std::string take_file_fault() {
+    const bool is_unreadable = ERR_SYSTEM_ERROR(ERR_peek_error());
+    const auto reason = take_tls_reason();
+    return is_unreadable ? reason
+                         : fmt::format("it is not a usable one in PEM format ({})", reason);
 }
 
 /// OpenSSL's own would ask at the terminal.
@@ -39,7 +35,7 @@ Result<void> use_key(SSL_CTX* context, const std::string& file) {
         EVP_PKEY_free);
     const bool fits = key && SSL_CTX_use_PrivateKey(context, key.get()) == 1 &&
                       SSL_CTX_check_private_key(context) == 1;
-    auto cause = take_openssl_error();
+    auto cause = take_file_fault();
     if (fits) {
         return {};
     }
@@ -75,7 +71,7 @@ Result<TlsIdentity> TlsIdentity::load(const std::string& chain_file, const std::
     ERR_clear_error();
     if (SSL_CTX_use_certificate_chain_file(context, chain_file.c_str()) != 1) {
         return failure(ErrorCode::invalid_argument, "cannot use the TLS certificate {}: {}",
-                       printable(chain_file), take_openssl_error());
+                       printable(chain_file), take_file_fault());
     }
     ECSD_TRY(use_key(context, key_file));
     return identity;

@@ -51,7 +51,7 @@ Result<Sequence> find_label(const Recording& recording, std::string_view label) 
 Result<Sequence> find_flag(const Recording& recording, std::string_view flag,
                            const std::optional<std::string>& text, Sequence otherwise) {
     auto found = text ? find_moment(recording, *text) : otherwise;
-    return found ? found : failure(found.error().code, "{}: {}", flag, found.error().message);
+    return found ? found : at_place(flag, found.error());
 }
 
 }  // namespace

@@ -15,7 +15,6 @@
 namespace ecsd::replay {
 
 using commands::MarkInfo;
-using commands::WallTime;
 
 /// Told of damage that could be worked around.
 using Warn = std::function<void(std::string_view message)>;

@@ -5,6 +5,7 @@
 
 #include <ecsd/component.hpp>
 
+#include "component_index.hpp"
 #include "versions.hpp"
 
 namespace ecsd::watch {
@@ -13,8 +14,7 @@ namespace ecsd::watch {
 enum class Aspect : std::uint32_t { existence, name, ttl, first_component };
 
 constexpr Aspect aspect_of(ComponentId component) {
-    return Aspect{static_cast<std::uint32_t>(component) +
-                  static_cast<std::uint32_t>(Aspect::first_component)};
+    return Aspect{index_of(component) + static_cast<std::uint32_t>(Aspect::first_component)};
 }
 
 constexpr ComponentId component_of(Aspect aspect) {

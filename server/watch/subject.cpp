@@ -121,9 +121,9 @@ Result<View> Subject::view_of(const world::World& world) const {
         return found;
     };
     const auto select = [&](const Component* component) {
-        if (component != nullptr && !view.selected.test(world::index_of(component->id))) {
+        if (component != nullptr && !view.selected.test(index_of(component->id))) {
             view.selection.components.push_back(component->id);
-            view.selected.set(world::index_of(component->id));
+            view.selected.set(index_of(component->id));
         }
     };
 

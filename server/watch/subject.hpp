@@ -27,7 +27,7 @@ struct View {
     std::size_t undefined_count = 0;
 
     bool shows(ComponentId component) const noexcept {
-        return selection.others || selected.test(world::index_of(component));
+        return selection.others || selected.test(index_of(component));
     }
     bool shows(Aspect aspect) const noexcept;
 };

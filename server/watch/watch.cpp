@@ -84,9 +84,9 @@ void Watch::write_descriptions(const Catalog& catalog, UpdateWriter& update) {
         return;
     }
     const auto describe = [&](const Component& component) {
-        if (!component.recipe && !described_.test(world::index_of(component.id))) {
+        if (!component.recipe && !described_.test(index_of(component.id))) {
             update.describe(component);
-            described_.set(world::index_of(component.id));
+            described_.set(index_of(component.id));
         }
     };
     if (view_->selection.others) {

@@ -198,7 +198,7 @@ Result<commands::Frames> Watches::update(Watch& watch, Instant now, std::uint64_
         return frames;
     } catch (const world::LimitExceeded& exceeded) {
         watch.invalidate();
-        if (room >= limit || exceeded.what() != update_too_large(room)) {
+        if (room >= limit || !exceeded.is_from(update_too_large)) {
             if (is_reset) {
                 return Error{ErrorCode::limit_exceeded, exceeded.what()};
             }

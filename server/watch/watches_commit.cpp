@@ -140,7 +140,7 @@ void Watches::take_in_schema() {
             continue;
         }
         for (const auto component : notes_.amended) {
-            watch.described_.reset(world::index_of(component));
+            watch.described_.reset(index_of(component));
         }
         watch.needs_descriptions_ = true;
         notify(watch);

@@ -6,26 +6,37 @@
 
 namespace ecsd::world {
 
+/// Says what was exceeded, given the limit.
+using Complaint = std::string (*)(std::uint64_t limit);
+
 /// A request ran into a limit. Like `std::bad_alloc` it can strike in the middle of any bulk
 /// operation, so it is thrown, and the transaction rolls back.
 class LimitExceeded : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
+    LimitExceeded(Complaint complaint, std::uint64_t limit)
+        : std::runtime_error(complaint(limit)), complaint_(complaint) {}
+
+    /// Whether the budget that ran out is one with this complaint.
+    bool is_from(Complaint complaint) const noexcept { return complaint_ == complaint; }
+
+private:
+    Complaint complaint_ = nullptr;
 };
 
 /// How much of something one request may still use.
 class Budget {
 public:
-    /// Says what was exceeded, given the limit.
-    using Complaint = std::string (*)(std::uint64_t limit);
-
     Budget(std::uint64_t limit, Complaint complaint) noexcept
         : limit_(limit), left_(limit), complaint_(complaint) {}
+
+    /// No work or memory comes to this much, so it needs no complaint.
+    static Budget unlimited() noexcept { return {UINT64_MAX, nullptr}; }
 
     /// Throws `LimitExceeded` if that is more than is left.
     void expect(std::uint64_t amount) const {
         if (amount > left_) [[unlikely]] {
-            throw LimitExceeded(complaint_(limit_));
+            throw LimitExceeded(complaint_, limit_);
         }
     }
 

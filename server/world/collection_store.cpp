@@ -13,13 +13,13 @@ CollectionStore::~CollectionStore() {
 }
 
 void CollectionStore::define(const Component& component) {
-    const auto index = static_cast<std::size_t>(component.id);
+    const std::size_t index = index_of(component.id);
     kinds_.resize(std::max(kinds_.size(), index + 1));
     kinds_[index].shape = Shape::of(component);
 }
 
 BlockRef CollectionStore::allocate(ComponentId component, std::uint32_t count) {
-    Kind& kind = kinds_[static_cast<std::size_t>(component)];
+    Kind& kind = kinds_[index_of(component)];
     const auto bytes = block_bytes(kind.shape, count) - sizeof(Block);
     const auto index =
         blocks_.insert({nullptr, no_chunk, static_cast<std::uint32_t>(bytes), component,
@@ -52,7 +52,7 @@ void CollectionStore::free(BlockRef ref) noexcept {
         memory_->deallocate(block.data, block.bytes);
         heap_bytes_ -= block.bytes;
     }
-    kinds_[static_cast<std::size_t>(block.component)].bytes -= sizeof(Block) + block.bytes;
+    kinds_[index_of(block.component)].bytes -= sizeof(Block) + block.bytes;
     blocks_.release(index);
     if (blocks_.empty()) {
         blocks_ = {};

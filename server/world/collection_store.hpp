@@ -8,6 +8,7 @@
 #include <ecsd/free_list.hpp>
 
 #include "chunk_store.hpp"
+#include "component_index.hpp"
 #include "elements.hpp"
 #include "field.hpp"
 #include "shape.hpp"
@@ -109,7 +110,7 @@ private:
     }
 
     const Kind& kind_of(ComponentId component) const noexcept {
-        return kinds_[static_cast<std::size_t>(component)];
+        return kinds_[index_of(component)];
     }
 
     std::pmr::memory_resource* memory_;

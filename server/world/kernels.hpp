@@ -32,7 +32,8 @@ struct Operands {
 
 using Kernel = void (*)(const Operands& operands) noexcept;
 
-/// Every set gives the same results.
+/// Every set gives the same results, and a test chooses each to show it. Kernels are templates,
+/// which Clang cannot clone as vector_code.hpp has it clone plain functions.
 enum class Instructions : std::uint8_t { baseline, avx2 };
 
 Instructions best_instructions() noexcept;

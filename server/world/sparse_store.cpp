@@ -16,14 +16,14 @@ std::size_t SparseColumn::memory_bytes() const noexcept {
 }
 
 void SparseStore::define(ComponentId component, std::uint32_t cell_bytes) {
-    const auto index = static_cast<std::size_t>(component);
+    const std::size_t index = index_of(component);
     columns_.resize(std::max(columns_.size(), index + 1));
     columns_[index] = std::make_unique<SparseColumn>(cell_bytes, memory_);
 }
 
 void SparseStore::undefine(ComponentId component) noexcept {
     if (find(component) != nullptr) {
-        columns_[static_cast<std::size_t>(component)].reset();
+        columns_[index_of(component)].reset();
     }
 }
 

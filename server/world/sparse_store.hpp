@@ -12,6 +12,7 @@
 #include <ecsd/sparse_set.hpp>
 
 #include "column.hpp"
+#include "component_index.hpp"
 
 namespace ecsd::world {
 
@@ -57,7 +58,7 @@ public:
 
     /// Null unless the component is sparse.
     SparseColumn* find(ComponentId component) noexcept {
-        const auto index = static_cast<std::size_t>(component);
+        const std::size_t index = index_of(component);
         return index < columns_.size() ? columns_[index].get() : nullptr;
     }
     const SparseColumn* find(ComponentId component) const noexcept {

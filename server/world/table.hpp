@@ -15,12 +15,9 @@
 
 #include "collection_store.hpp"
 #include "column.hpp"
+#include "component_index.hpp"
 
 namespace ecsd::world {
-
-constexpr std::uint32_t index_of(ComponentId component) {
-    return static_cast<std::uint32_t>(component);
-}
 
 class Table;
 

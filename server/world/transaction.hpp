@@ -30,6 +30,9 @@ struct Limits {
     std::uint64_t collection_bytes = max_collection_bytes;
 };
 
+/// For what a journal holds: what was once accepted is accepted again, whatever the limits are now.
+inline constexpr Limits widest_limits{UINT32_MAX, UINT32_MAX, UINT64_MAX, gibibyte};
+
 /// What becomes of one component in a migration.
 struct Redefinition {
     ComponentId from{};

@@ -18,6 +18,10 @@ struct Numbers {
     std::span<const std::byte> bytes;
 
     static Numbers of(std::span<const T> numbers) noexcept { return {std::as_bytes(numbers)}; }
+    /// It views `number`.
+    static Numbers unless_zero(const T& number) noexcept {
+        return of({&number, number != 0 ? 1U : 0U});
+    }
 
     std::size_t size() const noexcept { return bytes.size() / sizeof(T); }
     bool empty() const noexcept { return bytes.empty(); }

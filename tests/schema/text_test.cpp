@@ -33,6 +33,17 @@ TEST_CASE("long text in quotes is cut between characters") {
     CHECK(in_quotes(start + "é") == '"' + start + "...\"");
 }
 
+TEST_CASE("text is trimmed and split and read as a whole number") {
+    CHECK(trimmed("  a b\t ") == "a b\t");
+    CHECK(trimmed(" \r\n", " \r\n").empty());
+    CHECK(split(",a, b,,c ", ", ") == std::vector<std::string_view>{"a", "b", "c"});
+    std::uint8_t number = 0;
+    CHECK((parse_whole("fe", number, 16) && number == 254));
+    for (const auto* text : {"", "256", "-1", "1 ", "1.0"}) {
+        CHECK_FALSE(parse_whole(text, number));
+    }
+}
+
 TEST_CASE("a size is written in the largest unit that it fills") {
     CHECK(byte_size(0) == "0 B");
     CHECK(byte_size(1023) == "1023 B");

@@ -65,9 +65,8 @@ public:
             if (fault_) {
                 const auto& [handle, error] = *fault_;
                 return plan_.error_at(
-                    number, failure(error.code, "{}: {}",
-                                    path_to_handle(*column.component, handle - value.data()),
-                                    error.message));
+                    number,
+                    at_place(path_to_handle(*column.component, handle - value.data()), error));
             }
         }
         return {};

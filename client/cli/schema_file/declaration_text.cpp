@@ -28,7 +28,7 @@ std::string enum_value_text(const EnumType& type, std::int64_t value) {
 /// Unlike `default_text`, it never cuts a string short.
 std::string whole_default(const TableField& field) {
     if (field.kind == TableField::Kind::string && !field.default_value.empty()) {
-        return string_literal(as_text(field.default_value));
+        return json_string(as_text(field.default_value));
     }
     return default_text(field);
 }
@@ -37,12 +37,6 @@ std::string whole_default(const TableField& field) {
 
 std::string attribute_list(const std::vector<std::string>& attributes) {
     return attributes.empty() ? "" : fmt::format(" ({})", fmt::join(attributes, ", "));
-}
-
-std::string string_literal(std::string_view text) {
-    std::string literal;
-    write_json_string(literal, text);
-    return literal;
 }
 
 std::vector<std::string> component_attributes(const Component& component) {
@@ -141,9 +135,8 @@ std::string component_body(const Catalog& world, const Component& component) {
     if (component.recipe) {
         for (const auto& member : component.recipe->members) {
             const auto init = member_init_json(world, member);
-            body +=
-                fmt::format("  {}: {}{};\n", member.name, member.component,
-                            init.empty() ? "" : fmt::format(" (init: {})", string_literal(init)));
+            body += fmt::format("  {}: {}{};\n", member.name, member.component,
+                                init.empty() ? "" : fmt::format(" (init: {})", json_string(init)));
         }
     }
     return body;

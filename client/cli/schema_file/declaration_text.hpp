@@ -16,9 +16,6 @@ namespace ecsd::cli {
 /// ` (a, b)`, or nothing.
 std::string attribute_list(const std::vector<std::string>& attributes);
 
-/// As a schema's string constant.
-std::string string_literal(std::string_view text);
-
 /// Those of a component's declaration: `sparse`, `collection: "list"`.
 std::vector<std::string> component_attributes(const Component& component);
 

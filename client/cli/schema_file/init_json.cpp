@@ -16,19 +16,13 @@
 namespace ecsd::cli {
 namespace {
 
-Result<JsonTape> bare_string(std::string_view text) {
-    JsonTape bare;
-    bare.add(JsonKind::string, text, 1);
-    return bare;
-}
-
 Result<JsonTape> parse_init(std::string_view text) {
     auto tape = parse_json(text);
     const auto first = text.find_first_not_of(" \t\r\n");
     if (tape || text.find_first_of("{[\"") == first) {
         return tape;
     }
-    return bare_string(text);
+    return literal_string(text);
 }
 
 /// Writes those fields of which `given` has any byte set.
@@ -80,7 +74,7 @@ Result<std::vector<std::byte>> read_field_init(const std::string& owner, const T
     if (!is_string && !field.vector) {
         return read_field_init(owner, field.field, text);
     }
-    const auto tape = is_string && !text.starts_with('"') ? bare_string(text) : parse_init(text);
+    const auto tape = is_string && !text.starts_with('"') ? literal_string(text) : parse_init(text);
     ECSD_TRY(tape);
     const Component sequence{
         .name = owner,

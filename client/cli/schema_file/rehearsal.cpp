@@ -16,10 +16,6 @@ namespace {
 
 using DeclarationsByName = FlatHashMap<std::string_view, const Declaration*>;
 
-Error refusal_at(const Declaration& declaration, const Error& error) {
-    return failure(error.code, "{}: {}", declaration.place, error.message);
-}
-
 /// The first declaration of each name. Files may repeat one another, but not disagree.
 Result<DeclarationsByName> index_by_name(std::span<const Declaration> declarations) {
     DeclarationsByName by_name;
@@ -43,7 +39,7 @@ Error located(const Error& error, const DeclarationsByName& by_name) {
         rest.remove_prefix(std::min(word.size() + 1, rest.size()));
         for (; !word.empty(); word = namespace_of(word)) {
             if (const auto* declaration = by_name.find(word)) {
-                return refusal_at(**declaration, error);
+                return at_place((*declaration)->place, error);
             }
         }
     }
@@ -77,13 +73,13 @@ Result<void> check_templates(const Rehearsal& rehearsal, const DeclarationsByNam
             continue;
         }
         if (const auto values = resolver.values_of(*component); !values) {
-            return refusal_at(*declaration, values.error());
+            return at_place(declaration->place, values.error());
         }
     }
     for (const auto* component : rehearsal.catalog.all()) {
         if (changed != nullptr && component->recipe && !by_name.contains(component->name)) {
             if (const auto values = resolver.values_of(*component); !values) {
-                return refusal_at(*changed, values.error());
+                return at_place(changed->place, values.error());
             }
         }
     }
@@ -117,7 +113,7 @@ Result<Rehearsal> rehearse(const Catalog& world, std::span<const Declaration> de
     for (const auto& component : rehearsal.components) {
         const auto defined = rehearsal.catalog.define(component);
         if (!defined) {
-            return refusal_at(**by_name->find(component.name), defined.error());
+            return at_place((*by_name->find(component.name))->place, defined.error());
         }
         using enum Rehearsal::Outcome;
         rehearsal.steps.push_back({defined->component, defined->added ? added : unchanged});

@@ -17,6 +17,7 @@
 #include "named_type.hpp"
 #include "schema_reader.hpp"
 #include "table_field.hpp"
+#include "value_writer.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -122,7 +123,7 @@ private:
         if (component != nullptr && component->document &&
             !component->document->identifier.empty()) {
             roots_ += fmt::format("\nroot_type {};\nfile_identifier {};\n", type.name,
-                                  string_literal(component->document->identifier));
+                                  json_string(component->document->identifier));
         }
     }
 

@@ -22,11 +22,6 @@
 namespace ecsd::cli {
 namespace {
 
-std::string_view without_spaces(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 /// Decides what kind of component each struct and table is.
 class ComponentReader {
 public:
@@ -121,7 +116,7 @@ private:
         for (auto i = 0U; i <= static_cast<unsigned>(CollectionKind::array_ring); ++i) {
             kinds.push_back(schema_name(static_cast<CollectionKind>(i)));
         }
-        const auto found = std::ranges::find(kinds, lower_case(without_spaces(kind)));
+        const auto found = std::ranges::find(kinds, lower_case(trimmed(kind)));
         if (found == kinds.end()) {
             return schema_.refuse({type}, "(collection) takes one of {}, not {}.{}",
                                   name_list(kinds), in_quotes(kind), suggestion(kind, kinds));
@@ -129,9 +124,9 @@ private:
         component.collection = static_cast<CollectionKind>(found - kinds.begin());
         const auto capacity = attribute(type, "capacity");
         auto* bytes = reinterpret_cast<std::byte*>(&component.capacity);
-        if (capacity && (read_number(FieldType::uint32, without_spaces(*capacity), bytes) !=
-                             NumberFault::none ||
-                         component.capacity == 0)) {
+        if (capacity &&
+            (read_number(FieldType::uint32, trimmed(*capacity), bytes) != NumberFault::none ||
+             component.capacity == 0)) {
             return schema_.refuse({type}, "(capacity) takes a whole number from 1, not {}",
                                   in_quotes(*capacity));
         }

@@ -124,17 +124,10 @@ void add_recipe(JsonObject& object, const Catalog& world, const Recipe& recipe) 
         const auto init = member_init_json(world, member);
         return (init.empty() ? field : field.json("init", init)).finish();
     };
-    object.array("extends", recipe.bases, string_literal)
-        .array("fields", recipe.members, member_json);
+    object.array("extends", recipe.bases, json_string).array("fields", recipe.members, member_json);
 }
 
 }  // namespace
-
-std::string_view kind_name(const Component& component) {
-    static constexpr std::array<std::string_view, 6> kinds{"tag",        "value",    "text",
-                                                           "collection", "document", "template"};
-    return kinds.at(static_cast<std::size_t>(component.kind));
-}
 
 std::string description_json(const Catalog& world, const Component& component) {
     JsonObject object;
@@ -142,7 +135,7 @@ std::string description_json(const Catalog& world, const Component& component) {
     if (!component.short_name.empty()) {
         object.text("short_name", component.short_name);
     }
-    object.text("kind", kind_name(component)).boolean("sparse", component.sparse);
+    object.text("kind", schema_name(component.kind)).boolean("sparse", component.sparse);
     auto used = used_types(component);
     if (component.layout) {
         used.structs.pop_back();

@@ -24,10 +24,4 @@ Result<JsonTape> parse_field_operand(std::string_view text, const Field& field,
     return literal_string(text);
 }
 
-JsonTape literal_string(std::string_view text) {
-    JsonTape word;
-    word.add(JsonKind::string, text, 1);
-    return word;
-}
-
 }  // namespace ecsd::cli

@@ -16,7 +16,4 @@ Result<JsonTape> parse_json_operand(std::string_view text, std::string_view subj
 Result<JsonTape> parse_field_operand(std::string_view text, const Field& field,
                                      std::string_view subject);
 
-/// The string of exactly this text.
-JsonTape literal_string(std::string_view text);
-
 }  // namespace ecsd::cli

@@ -1,7 +1,5 @@
 #include "operand_text.hpp"
 
-#include <algorithm>
-
 #include "failure.hpp"
 #include "number_text.hpp"
 #include "text.hpp"
@@ -18,18 +16,6 @@ Result<std::int64_t> parse_integer(std::string_view subject, std::string_view te
                        in_quotes(text));
     }
     return number;
-}
-
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-    std::vector<std::string_view> parts;
-    while (!text.empty()) {
-        const auto part = text.substr(0, text.find_first_of(separators));
-        text.remove_prefix(std::min(part.size() + 1, text.size()));
-        if (!part.empty()) {
-            parts.push_back(part);
-        }
-    }
-    return parts;
 }
 
 }  // namespace ecsd::cli

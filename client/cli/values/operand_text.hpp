@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
 #include <ecsd/result.hpp>
 
@@ -11,8 +10,5 @@ namespace ecsd::cli {
 /// `subject` is what the error calls it.
 Result<std::int64_t> parse_integer(std::string_view subject, std::string_view text,
                                    std::int64_t least, std::int64_t most);
-
-/// The parts between any of `separators`, without empty ones.
-std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
 }  // namespace ecsd::cli

@@ -1,7 +1,7 @@
 #include "stats_json.hpp"
 
 #include "json_object.hpp"
-#include "output.hpp"
+#include "wall_time.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -26,9 +26,7 @@ std::string component_json(const ComponentStats& component) {
 
 std::string table_json(const Catalog& catalog, const TableStats& table) {
     const auto name_json = [&](ComponentId id) {
-        std::string json;
-        write_json_string(json, catalog.contains(id) ? catalog[id].name : "?");
-        return json;
+        return json_string(catalog.contains(id) ? catalog[id].name : "?");
     };
     return JsonObject{}
         .array("components", table.components, name_json)
@@ -54,7 +52,7 @@ std::string mark_json(const MarkInfo& mark) {
     return JsonObject{}
         .text("label", mark.label)
         .number("sequence", number(mark.sequence))
-        .text("time", rfc_3339(mark.time))
+        .text("time", to_rfc_3339(mark.time))
         .boolean("kept", mark.kept)
         .finish();
 }
@@ -73,7 +71,7 @@ std::string history_json(const HistoryStats& history) {
         .number("snapshots", history.snapshots)
         .number("snapshot_bytes", history.snapshot_bytes)
         .number("oldest_sequence", number(history.oldest_sequence))
-        .text("oldest_time", rfc_3339(history.oldest_time))
+        .text("oldest_time", to_rfc_3339(history.oldest_time))
         .number("newest_sequence", number(history.newest_sequence))
         .array("marks", history.marks, mark_json)
         .finish();

@@ -172,7 +172,7 @@ public:
         if (operation_.kind == Kind::spawn || operation_.kind == Kind::set) {
             line.json("values", with_arguments({}).finish());
         } else if (operation_.kind == Kind::remove) {
-            line.texts("removed", components_);
+            line.array("removed", components_, json_string);
         } else if (operation_.kind == Kind::rename) {
             line.json("name", name_json(row));
         } else if (operation_.kind == Kind::edit) {

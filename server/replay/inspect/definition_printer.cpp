@@ -1,6 +1,5 @@
 #include "definition_printer.hpp"
 
-#include <array>
 #include <utility>
 #include <vector>
 
@@ -19,12 +18,6 @@
 
 namespace ecsd::inspect {
 namespace {
-
-std::string_view type_word(ComponentKind kind) {
-    static constexpr std::array<std::string_view, 6> words{"tag",        "value",    "text",
-                                                           "collection", "document", "template"};
-    return words.at(static_cast<std::size_t>(kind));
-}
 
 /// Each field's name and type.
 std::vector<std::pair<std::string, std::string>> fields_of(const Component& component) {
@@ -51,7 +44,7 @@ std::vector<std::pair<std::string, std::string>> fields_of(const Component& comp
 
 JsonObject definition_json(Printer& printer, std::string_view kind, const Component& component) {
     auto line = printer.start(kind);
-    line.text("component", component.name).text("component_kind", type_word(component.kind));
+    line.text("component", component.name).text("component_kind", schema_name(component.kind));
     if (component.kind == ComponentKind::collection) {
         line.text("collection", schema_name(component.collection));
     }
@@ -59,13 +52,13 @@ JsonObject definition_json(Printer& printer, std::string_view kind, const Compon
         line.number("capacity", component.capacity);
     }
     if (component.recipe) {
-        line.texts("extends", component.recipe->bases);
+        line.array("extends", component.recipe->bases, json_string);
     }
     std::vector<std::string> fields;
     for (const auto& [name, type] : fields_of(component)) {
         fields.push_back(JsonObject{}.text("name", name).text("type", type).finish());
     }
-    return line.json("sparse", component.sparse ? "true" : "false")
+    return line.boolean("sparse", component.sparse)
         .json("fields", fmt::format("[{}]", fmt::join(fields, ",")));
 }
 
@@ -74,7 +67,7 @@ std::string definition_text(const Component& component) {
     if (component.kind == ComponentKind::collection) {
         traits.emplace_back(schema_name(component.collection));
     } else if (component.is_variable() || component.recipe) {
-        traits.emplace_back(type_word(component.kind));
+        traits.emplace_back(schema_name(component.kind));
     }
     if (component.capacity != 0) {
         traits.push_back(fmt::format("capacity {}", component.capacity));
@@ -122,7 +115,7 @@ void print_redefinition(Printer& printer, const Component& from, Component to) {
         if (!to.was.empty()) {
             line.text("was", to.was);
         }
-        printer.json(line.texts("changes", changes));
+        printer.json(line.array("changes", changes, json_string));
         return;
     }
     printer.text("redefine", definition_text(to));

@@ -9,10 +9,6 @@
 namespace ecsd::inspect {
 namespace {
 
-Error blame(std::string_view flag, const Error& error) {
-    return failure(error.code, "{}: {}", flag, error.message);
-}
-
 bool is_stored(const Catalog& catalog, ComponentId id) {
     return catalog.contains(id) && !catalog[id].recipe;
 }
@@ -61,10 +57,10 @@ Result<void> Excerpt::choose_end(const std::optional<std::string>& until) {
     if (until) {
         const auto moment = replay::find_moment(recording_, *until);
         if (!moment) {
-            return blame("--until", moment.error());
+            return at_place("--until", moment.error());
         }
         end_ = *moment;
-        if (const auto time = replay::from_rfc_3339(*until)) {
+        if (const auto time = from_rfc_3339(*until)) {
             latest_ = *time;
         }
     }
@@ -74,13 +70,13 @@ Result<void> Excerpt::choose_end(const std::optional<std::string>& until) {
 Result<void> Excerpt::choose_start(const std::optional<std::string>& since) {
     const auto oldest = recording_.oldest().sequence;
     auto moment = since ? replay::find_moment(recording_, *since) : Sequence{};
-    const auto time = replay::from_rfc_3339(since.value_or(""));
+    const auto time = from_rfc_3339(since.value_or(""));
     if (moment && time) {
         earliest_ = *time;
         moment = replay::find_moment(recording_, *time - std::chrono::microseconds{1});
     }
     if (!moment && moment.error().code != ErrorCode::history_lost) {
-        return blame("--since", moment.error());
+        return at_place("--since", moment.error());
     }
     first_ = moment ? *moment : Sequence{};
     if (first_ > end_) {
@@ -95,7 +91,7 @@ Result<void> Excerpt::choose_start(const std::optional<std::string>& since) {
     return {};
 }
 
-bool Excerpt::includes(Sequence sequence, commands::WallTime time) const {
+bool Excerpt::includes(Sequence sequence, WallTime time) const {
     return first_ <= sequence && sequence <= end_ && earliest_ <= time && time <= latest_;
 }
 

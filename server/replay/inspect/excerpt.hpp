@@ -32,7 +32,7 @@ public:
     Sequence end() const noexcept { return end_; }
 
     /// Whether a start of the server or a mark belongs to it.
-    bool includes(Sequence sequence, commands::WallTime time) const;
+    bool includes(Sequence sequence, WallTime time) const;
 
     /// Says so on standard error if the range was cut.
     void warn_if_cut() const;
@@ -55,8 +55,8 @@ private:
     Sequence end_{};
     /// The moment that `--since` names. It is after `start_` if it names a request.
     Sequence first_{};
-    commands::WallTime earliest_ = commands::WallTime::min();
-    commands::WallTime latest_ = commands::WallTime::max();
+    WallTime earliest_ = WallTime::min();
+    WallTime latest_ = WallTime::max();
     bool is_cut_ = false;
     bool is_open_ended_ = false;
 };

@@ -20,7 +20,7 @@ void add_candidates(const world::World& world, const commands::Operation& operat
         return;  // The request went on to migrate, so all will be tested.
     }
     const commands::FilterSpec spec{operation.filter.all_of, operation.filter.none_of};
-    world::Budget unlimited(UINT64_MAX, nullptr);
+    auto unlimited = world::Budget::unlimited();
     commands::update_filter(world, spec, operation.assignments)
         .for_each_run(unlimited, [&](const world::Run& run) {
             for (const auto slot : std::span{run.table->slots(run.row), run.count}) {

@@ -80,9 +80,8 @@ private:
         }
         printer_.introduce({mark.sequence, mark.time, record.origin});
         if (printer_.wants_json()) {
-            printer_.json(printer_.start("mark")
-                              .text("label", mark.label)
-                              .json("kept", mark.kept ? "true" : "false"));
+            printer_.json(
+                printer_.start("mark").text("label", mark.label).boolean("kept", mark.kept));
         } else {
             printer_.text("mark", printable(mark.label) + (mark.kept ? " (kept)" : ""));
         }

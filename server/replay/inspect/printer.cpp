@@ -1,9 +1,6 @@
 #include "printer.hpp"
 
-#include <cerrno>
-#include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <utility>
 
 #include <unistd.h>
@@ -11,13 +8,11 @@
 #include "failure.hpp"
 #include "recording.hpp"
 #include "text.hpp"
-#include "value_writer.hpp"
 #include "wall_time.hpp"
 
 namespace ecsd::inspect {
 namespace {
 
-constexpr std::size_t buffer_bytes = 64 * kibibyte;
 /// So that a rare line does not wait for the end of a long journal.
 constexpr std::uint32_t headings_per_flush = 1024;
 
@@ -25,7 +20,7 @@ JsonObject json_of(const Heading& heading) {
     JsonObject object;
     object.number("sequence", ecsd::number(heading.sequence));
     if (heading.time) {
-        object.text("time", replay::to_rfc_3339(*heading.time));
+        object.text("time", to_rfc_3339(*heading.time));
     }
     if (const auto& origin = heading.origin) {
         object.text("client", origin->client)
@@ -40,7 +35,7 @@ JsonObject json_of(const Heading& heading) {
 std::string text_of(const Heading& heading) {
     auto text = std::to_string(ecsd::number(heading.sequence));
     if (heading.time) {
-        text += "  " + replay::to_rfc_3339(*heading.time);
+        text += "  " + to_rfc_3339(*heading.time);
     }
     if (const auto& origin = heading.origin) {
         text += "  " + json_string(origin->client);
@@ -55,39 +50,18 @@ std::string text_of(const Heading& heading) {
 
 }  // namespace
 
-std::string json_string(std::string_view text) {
-    std::string json;
-    write_json_string(json, text);
-    return json;
-}
-
 void warn(std::string_view message) {
     std::fputs(fmt::format("ecsd: {}\n", printable(message)).c_str(), stderr);
 }
 
-JsonObject& JsonObject::json(std::string_view key, std::string_view value) {
-    text_.append(text_.size() > 1 ? ",\"" : "\"").append(key).append("\":").append(value);
-    return *this;
-}
-
-JsonObject& JsonObject::texts(std::string_view key, std::span<const std::string> values) {
-    std::string array = "[";
-    for (const auto& value : values) {
-        array.append(array.size() > 1 ? "," : "").append(json_string(value));
-    }
-    return json(key, array + ']');
-}
-
 Printer::Printer(bool force_json)
-    : is_terminal_(::isatty(STDOUT_FILENO) != 0), json_(force_json || !is_terminal_) {
-    std::signal(SIGPIPE, SIG_IGN);
-}
+    : is_terminal_(::isatty(STDOUT_FILENO) != 0), json_(force_json || !is_terminal_) {}
 
 void Printer::introduce(const Heading& heading) {
     heading_ = heading;
     is_heading_new_ = true;
-    if (!buffer_.empty() && ++waited_ >= headings_per_flush) {
-        flush();
+    if (output_.needs_flush() && ++waited_ >= headings_per_flush) {
+        output_.flush();
     }
 }
 
@@ -110,31 +84,18 @@ void Printer::write(std::string_view line) {
         sink_(line);
         return;
     }
-    buffer_.append(line) += '\n';
-    if (is_terminal_ || buffer_.size() >= buffer_bytes) {
-        flush();
+    if (!output_.needs_flush()) {
+        waited_ = 0;
     }
-}
-
-void Printer::flush() {
-    if (is_open() && (std::fwrite(buffer_.data(), 1, buffer_.size(), stdout) != buffer_.size() ||
-                      std::fflush(stdout) != 0)) {
-        error_number_ = errno;
+    output_.line(line);
+    if (is_terminal_) {
+        output_.flush();
     }
-    buffer_.clear();
-    waited_ = 0;
 }
 
 Result<void> Printer::finish(const Result<void>& outcome) {
-    flush();
-    if (is_open()) {
-        return outcome;
-    }
-    if (error_number_ == EPIPE) {
-        return {};
-    }
-    return failure(ErrorCode::invalid_argument, "cannot write to standard output: {}",
-                   std::strerror(error_number_));
+    ECSD_TRY(output_.finish());
+    return is_open() ? outcome : Result<void>{};
 }
 
 }  // namespace ecsd::inspect

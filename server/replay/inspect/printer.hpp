@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,39 +11,19 @@
 
 #include "deadlines.hpp"
 #include "history.hpp"
+#include "json_object.hpp"
 #include "protocol_limits.hpp"
+#include "standard_output.hpp"
 
 namespace ecsd::inspect {
-
-/// In quotes, and safe on a terminal.
-std::string json_string(std::string_view text);
 
 /// One line on standard error, made printable.
 void warn(std::string_view message);
 
-/// Builds one compact JSON object, member by member.
-class JsonObject {
-public:
-    JsonObject& text(std::string_view key, std::string_view value) {
-        return json(key, json_string(value));
-    }
-    JsonObject& number(std::string_view key, std::uint64_t value) {
-        return json(key, std::to_string(value));
-    }
-    JsonObject& texts(std::string_view key, std::span<const std::string> values);
-    /// `value` is JSON already. `key` needs no escapes.
-    JsonObject& json(std::string_view key, std::string_view value);
-
-    std::string finish() const { return text_ + '}'; }
-
-private:
-    std::string text_ = "{";
-};
-
 /// Where in history the lines that follow belong.
 struct Heading {
     Sequence sequence{};
-    std::optional<commands::WallTime> time;
+    std::optional<WallTime> time;
     /// Its text must last until the next heading.
     std::optional<commands::Origin> origin;
     world::WorldTime world_time{};
@@ -76,7 +55,7 @@ public:
     void text(std::string_view kind, std::string_view rest);
 
     /// False once nothing more can be written, so that a long listing can stop.
-    bool is_open() const { return error_number_ == 0; }
+    bool is_open() const { return output_.is_open(); }
 
     /// Flushes, then gives `outcome` or a failure to write. A reader that has gone, as `head`
     /// does, is no error.
@@ -84,7 +63,6 @@ public:
 
 private:
     void write(std::string_view line);
-    void flush();
 
     bool is_terminal_;
     bool json_;
@@ -92,10 +70,9 @@ private:
     std::optional<Heading> heading_;
     bool is_heading_new_ = false;
     JsonObject heading_json_;
-    /// Headings since the last flush.
+    /// Headings that the oldest line in the buffer has waited for.
     std::uint32_t waited_ = 0;
-    std::string buffer_;
-    int error_number_ = 0;
+    StandardOutput output_;
 };
 
 }  // namespace ecsd::inspect

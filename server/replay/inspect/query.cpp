@@ -182,7 +182,7 @@ std::vector<Entity> Query::catch_up() {
 }
 
 void Query::test(std::span<const Entity> entities, std::vector<Entity>& matches) const {
-    world::Budget unlimited(UINT64_MAX, nullptr);
+    auto unlimited = world::Budget::unlimited();
     world::RowMarks marks;
     while (!entities.empty()) {
         if (!world_.entities().contains(entities.front())) {
@@ -222,7 +222,7 @@ std::vector<Entity> Query::all_matches() {
             [&](Entity entity, world::Location) { note_references(entity); });
     }
     std::vector<Entity> matches;
-    world::Budget unlimited(UINT64_MAX, nullptr);
+    auto unlimited = world::Budget::unlimited();
     filter_->for_each_run(unlimited, [&](const world::Run& run) {
         for (const auto slot : std::span{run.table->slots(run.row), run.count}) {
             matches.push_back(world_.entities().handle_at(slot));

@@ -19,11 +19,7 @@ std::string within_line_limit(std::string_view line) {
         return std::string(line);
     }
     constexpr std::string_view ellipsis = "...";
-    line = line.substr(0, most_summary_line_bytes - ellipsis.size());
-    while (!is_utf8(line)) {
-        line.remove_suffix(1);
-    }
-    return std::string(line).append(ellipsis);
+    return std::string(start_of(line, most_summary_line_bytes - ellipsis.size())).append(ellipsis);
 }
 
 void summarise_redefinition(Printer& printer, const world::Redefinition& change,

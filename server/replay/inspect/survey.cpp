@@ -78,7 +78,7 @@ Catalog Survey::with_later_definitions(const Catalog& catalog) const {
     }
     for (const auto& change : schema_changes_) {
         if (change.kind == commands::Operation::Kind::define &&
-            world::index_of(change.definition.id) >= catalog.id_bound()) {
+            index_of(change.definition.id) >= catalog.id_bound()) {
             (void)longer.adopt(change.definition);
         }
     }

@@ -49,12 +49,12 @@ void Tracker::copy_in(const world::World& world, Entity entity, Copy& copy) {
     read_components(world, entity.slot, components);
     Operation spawn{.kind = Operation::Kind::spawn, .entities = {copy.handle}};
     for (const auto& value : components) {
-        const std::span capacity{&value.capacity, value.capacity != 0 ? 1U : 0U};
-        spawn.values.push_back({.component = value.component->id,
-                                .size = value.component->size(),
-                                .uniform = true,
-                                .data = value.bytes,
-                                .capacities = world::Numbers<std::uint32_t>::of(capacity)});
+        spawn.values.push_back(
+            {.component = value.component->id,
+             .size = value.component->size(),
+             .uniform = true,
+             .data = value.bytes,
+             .capacities = world::Numbers<std::uint32_t>::unless_zero(value.capacity)});
     }
     const auto deadline = world.deadlines().of(entity.slot);
     const Operation retime{.kind = Operation::Kind::retime,
@@ -90,7 +90,7 @@ commands::Operation Tracker::resolve(const commands::Operation& operation) const
     const auto filter = commands::update_filter(world, operation.filter, operation.assignments);
     commands::Operation listed{.kind = commands::Operation::Kind::update};
     listed.assignments = operation.assignments;
-    world::Budget unlimited(UINT64_MAX, nullptr);
+    auto unlimited = world::Budget::unlimited();
     world::RowMarks marks;
     for (const auto& [entity, copy] : copies_) {
         if (world.entities().contains(copy.handle)) {

@@ -36,8 +36,8 @@ void print_update_of_matches(Printer& printer, const Catalog& catalog,
     const auto without = component_names(catalog, filter.none_of);
     if (printer.wants_json()) {
         printer.json(printer.start("update")
-                         .texts("with", with)
-                         .texts("without", without)
+                         .array("with", with, json_string)
+                         .array("without", without, json_string)
                          .json("where", filter.condition ? json_string(filter.text) : "null")
                          .number("count", operation.match_count)
                          .text("assignments", operation.assignments.text));

@@ -22,14 +22,6 @@ constexpr std::size_t context_bytes = 20;
 
 using Texts = std::span<const std::string>;
 
-/// The start of the character in which `at` lies.
-std::size_t character_start(std::string_view text, std::size_t at) {
-    while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U) {
-        --at;
-    }
-    return at;
-}
-
 std::string cut_with_count(std::string json, std::size_t elements) {
     return json.size() <= most_value_bytes
                ? json
@@ -100,7 +92,7 @@ public:
         const auto shared =
             static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
         if (std::max(before.size(), after.size()) > most_value_bytes && shared > context_bytes) {
-            const auto skipped = character_start(before, shared - context_bytes);
+            const auto skipped = start_of(before, shared - context_bytes).size();
             before.replace(0, skipped, "...");
             after.replace(0, skipped, "...");
         }
@@ -216,7 +208,7 @@ std::string elements_json(const Component& collection, std::span<const std::byte
 
 std::string cut(std::string json) {
     if (json.size() > most_value_bytes) {
-        json.resize(character_start(json, most_value_bytes));
+        json.resize(start_of(json, most_value_bytes).size());
         json += "...";
     }
     return json;

@@ -189,7 +189,7 @@ std::shared_ptr<const TestServer::Answer> TestServer::ask(Build build) {
                           answer->error = output.error();
                           return;
                       }
-                      commands::ReplyWriter reply(1, heap(), {UINT64_MAX, nullptr});
+                      commands::ReplyWriter reply(1, heap(), world::Budget::unlimited());
                       (*output)(reply);
                       answer->reply = reply.finish({});
                   });

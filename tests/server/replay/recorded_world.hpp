@@ -65,7 +65,7 @@ public:
     Id id;
     /// By sequence number. Each time lies between its change and the next.
     std::vector<std::string> hashes;
-    std::vector<commands::WallTime> times;
+    std::vector<WallTime> times;
     /// Every handle that was issued.
     std::vector<Entity> issued;
 

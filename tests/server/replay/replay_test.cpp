@@ -7,9 +7,6 @@
 
 namespace ecsd::test::replay_test {
 
-using replay::from_rfc_3339;
-using replay::to_rfc_3339;
-
 void fail_on_warning(std::string_view message) {
     FAIL(message);
 }

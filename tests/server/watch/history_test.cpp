@@ -18,8 +18,7 @@ struct Journaled : Server {
     explicit Journaled(FakeDisk& disk)
         : journal(journal::Journal::open(
                       {disk, scheduler, log, [](const Error& error) { FAIL(error.message); },
-                       [] { return journal::WallTime{}; }, [this] { return time; },
-                       [] { return Id{1, 1}; }},
+                       [] { return WallTime{}; }, [this] { return time; }, [] { return Id{1, 1}; }},
                       {.reserve_bytes = 4 * kibibyte}, store)
                       .value()) {}
 

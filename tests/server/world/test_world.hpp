@@ -55,7 +55,7 @@ struct TestWorld {
     std::size_t count_with(ComponentId component) const {
         Filter filter(world);
         filter.require(component);
-        Budget work(UINT64_MAX, nullptr);
+        auto work = Budget::unlimited();
         std::size_t count = 0;
         filter.for_each_run(work, [&](const Run& run) {
             count += run.count;

@@ -16,7 +16,7 @@ std::vector<std::uint32_t> all_orders(const World& world) {
     const auto add = [&](std::span<const std::uint32_t> more) {
         slots.insert(slots.end(), more.begin(), more.end());
     };
-    Budget work(UINT64_MAX, nullptr);
+    auto work = Budget::unlimited();
     Filter(world).for_each_run(work, [&](const Run& run) {
         add({run.table->slots(run.row), run.count});
         return true;

@@ -8,7 +8,7 @@ namespace ecsd::test {
 
 /// Time that passes only when a test says so. Set `wall` by itself to make it jump.
 struct FakeClock {
-    journal::WallTime wall{std::chrono::sys_days{std::chrono::year{2030} / 1 / 1}};
+    WallTime wall{std::chrono::sys_days{std::chrono::year{2030} / 1 / 1}};
     std::chrono::steady_clock::time_point steady;
 
     void advance(std::chrono::microseconds time) {

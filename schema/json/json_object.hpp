@@ -7,7 +7,7 @@
 
 #include "value_writer.hpp"
 
-namespace ecsd::cli {
+namespace ecsd {
 
 /// Builds one compact JSON object, member by member.
 class JsonObject {
@@ -55,4 +55,4 @@ private:
     std::string text_ = "{";
 };
 
-}  // namespace ecsd::cli
+}  // namespace ecsd

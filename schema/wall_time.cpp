@@ -6,15 +6,15 @@
 #include "failure.hpp"
 #include "text.hpp"
 
-namespace ecsd::replay {
+namespace ecsd {
 namespace {
 
 namespace chrono = std::chrono;
 
 /// Once something is not where it should be, `ok` stays false.
-class Scanner {
+class TimeScanner {
 public:
-    explicit Scanner(std::string_view text) : rest_(text) {}
+    explicit TimeScanner(std::string_view text) : rest_(text) {}
 
     bool ok() const { return ok_; }
     bool at_end() const { return rest_.empty(); }
@@ -62,7 +62,7 @@ private:
 
 }  // namespace
 
-std::string to_rfc_3339(commands::WallTime time) {
+std::string to_rfc_3339(WallTime time) {
     const auto day = chrono::floor<chrono::days>(time);
     const chrono::year_month_day date{day};
     const chrono::hh_mm_ss clock{time - day};
@@ -72,8 +72,8 @@ std::string to_rfc_3339(commands::WallTime time) {
                        clock.subseconds().count());
 }
 
-Result<commands::WallTime> from_rfc_3339(std::string_view text) {
-    Scanner in(text);
+Result<WallTime> from_rfc_3339(std::string_view text) {
+    TimeScanner in(text);
     const chrono::year year{in.digits(4)};
     const chrono::month month{static_cast<unsigned>(in.two_digits_after("-"))};
     const chrono::day day{static_cast<unsigned>(in.two_digits_after("-"))};
@@ -107,8 +107,7 @@ Result<commands::WallTime> from_rfc_3339(std::string_view text) {
         return failure(ErrorCode::invalid_argument, "there is no such time as {}", in_quotes(text));
     }
     const auto offset = (offset_hours + offset_minutes) * (is_west ? -1 : 1);
-    return commands::WallTime{chrono::sys_days{date} + hours + minutes + seconds + fraction -
-                              offset};
+    return WallTime{chrono::sys_days{date} + hours + minutes + seconds + fraction - offset};
 }
 
-}  // namespace ecsd::replay
+}  // namespace ecsd
