@@ -8,7 +8,7 @@
 
 #include "environment.hpp"
 #include "failure.hpp"
-#include "server.hpp"
+#include "resolve.hpp"
 #include "token.hpp"
 
 namespace ecsd {

@@ -58,6 +58,13 @@ void operator delete(void* block, std::align_val_t /*alignment*/) noexcept {
 void operator delete(void* block, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
     ecsd::memory::release(block);
 }
+void operator delete(void* block, const std::nothrow_t& /*tag*/) noexcept {
+    ecsd::memory::release(block);
+}
+void operator delete(void* block, std::align_val_t /*alignment*/,
+                     const std::nothrow_t& /*tag*/) noexcept {
+    ecsd::memory::release(block);
+}
 void operator delete[](void* block) noexcept {
     ecsd::memory::release(block);
 }
@@ -69,6 +76,13 @@ void operator delete[](void* block, std::align_val_t /*alignment*/) noexcept {
 }
 void operator delete[](void* block, std::size_t /*bytes*/,
                        std::align_val_t /*alignment*/) noexcept {
+    ecsd::memory::release(block);
+}
+void operator delete[](void* block, const std::nothrow_t& /*tag*/) noexcept {
+    ecsd::memory::release(block);
+}
+void operator delete[](void* block, std::align_val_t /*alignment*/,
+                       const std::nothrow_t& /*tag*/) noexcept {
     ecsd::memory::release(block);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -12,6 +12,7 @@
 #include "journal.hpp"
 #include "random_id.hpp"
 #include "readiness.hpp"
+#include "resolve.hpp"
 #include "server.hpp"
 #include "system_memory.hpp"
 #include "text.hpp"

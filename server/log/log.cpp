@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view server_source = "ecsd";
 
-/// Keeps a client from passing its lines off as the server's.
+/// Keeps a client from passing its lines off as the server's. It is a second guard: the greeting
+/// refuses that name.
 std::string_view client_source(std::string_view name) {
     return name == server_source ? "ecsd (client)" : name;
 }

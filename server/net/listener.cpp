@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 #include "failure.hpp"
-#include "server.hpp"
+#include "resolve.hpp"
 #include "text.hpp"
 
 namespace ecsd::net {
@@ -32,33 +32,7 @@ std::uint64_t inode_of(const std::string& path) {
     return lstat(path.c_str(), &status) == 0 ? status.st_ino : 0;
 }
 
-Error cannot_listen(const Address& address, std::error_code error) {
-    return failure(ErrorCode::no_connection, "cannot listen on {}: {}",
-                   printable(to_string(address)), error.message());
-}
-
 }  // namespace
-
-Result<Address> resolve(Address address) {
-    if (!address.path.empty()) {
-        return address;
-    }
-    asio::io_context io;
-    asio::error_code error;
-    const auto found = tcp::resolver(io).resolve(address.host, std::to_string(address.port),
-                                                 tcp::resolver::numeric_service, error);
-    if (error) {
-        return cannot_listen(address, error);
-    }
-    address.host = found.begin()->endpoint().address().to_string();
-    return address;
-}
-
-bool is_beyond_loopback(const Address& resolved) {
-    asio::error_code not_numeric;
-    return resolved.path.empty() &&
-           !asio::ip::make_address(resolved.host, not_numeric).is_loopback();
-}
 
 Listener::Listener(asio::io_context& io, log::Log& log, OnAccept on_accept)
     : acceptor_(io), pause_(io), log_(log), on_accept_(std::move(on_accept)) {}

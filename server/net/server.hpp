@@ -10,12 +10,6 @@
 
 namespace ecsd::net {
 
-/// The address with its host as a number, so that what is judged is also what is bound.
-Result<Address> resolve(Address address);
-
-/// Whether other machines might reach it.
-bool is_beyond_loopback(const Address& resolved);
-
 /// Serves clients over sockets, on the thread that calls `run`.
 class Server {
 public:
