@@ -101,8 +101,8 @@ ExitStatus serve_directory(const Options& options, Engine& engine) {
 
     warn_if_shared(engine.log, options.data_directory, (*disk)->path({}));
     journal::Journal& journal = **opened;
-    const auto how = fmt::format("from {}, at sequence {}", (*disk)->path({}),
-                                 static_cast<std::uint64_t>(engine.store.sequence()));
+    const auto how =
+        fmt::format("from {}, at sequence {}", (*disk)->path({}), number(engine.store.sequence()));
     const auto status = serve(
         options, engine, {journal.manifest().world, journal.position().epoch, how, &scheduler});
     if (const auto closed = journal.close(); !closed) {

@@ -83,8 +83,7 @@ Result<History::Output> Backups::begin(std::uint64_t connection, Manifest manife
         for (const auto& [name, size] : files) {
             list.push_back(wire::CreateFileInfoDirect(builder, name.c_str(), size));
         }
-        reply.add(files.size(), wire::CreateBackupFilesDirect(
-                                    builder, &list, static_cast<std::uint64_t>(sequence)));
+        reply.add(files.size(), wire::CreateBackupFilesDirect(builder, &list, number(sequence)));
     }};
 }
 

@@ -7,6 +7,13 @@
 namespace ecsd::journal {
 namespace {
 
+constexpr std::string_view out_of_order = "a record is out of order";
+
+bool follows(const Record& record, Sequence sequence) {
+    return record.sequence ==
+           (record.kind == RecordKind::change ? commands::next_after(sequence) : sequence);
+}
+
 /// A header is synced before any record is written after it.
 bool had_header(const StoredFile& segment) {
     return segment.header || RecordReader(segment.file, 0).scan_remains().end > file_header_bytes;
@@ -78,39 +85,41 @@ Result<std::optional<Record>> Cursor::advance() {
     }
 }
 
-Result<bool> Cursor::enter_segment() {
+const StoredFile* Cursor::segment() const noexcept {
     const auto& segments = archive_->segments;
-    if (segment_ == segments.size() || segments[segment_].index > index_) {
+    return segment_ < segments.size() && segments[segment_].index <= index_ ? &segments[segment_]
+                                                                            : nullptr;
+}
+
+Result<bool> Cursor::enter_segment() {
+    if (segment() == nullptr) {
         if (is_known_synced()) {
             return failure(ErrorCode::damaged,
                            "{}/{} is missing; the last good sequence number is {}", archive_->path,
-                           numbered_name(segment_prefix, index_),
-                           static_cast<std::uint64_t>(sequence_));
+                           numbered_name(segment_prefix, index_), number(sequence_));
         }
-        end_ = {segments.size()};
+        end_ = {archive_->segments.size()};
         return false;
     }
-    const StoredFile& segment = segments[segment_];
-    if (segment.header) {
-        if (segment.index == index_ && segment.header->sequence != sequence_) {
+    const StoredFile& entered = *segment();
+    if (entered.header) {
+        if (entered.index == index_ && entered.header->sequence != sequence_) {
             return damage(0, "it does not go on from the file before it", sequence_);
         }
-        reader_.emplace(segment.file, segment.header->salt);
-        reader_index_ = segment.index;
+        reader_.emplace(entered.file, entered.header->salt);
+        reader_index_ = entered.index;
         return true;
     }
-    if (is_known_synced() || (had_header(segment) && !has_gained_header(segment))) {
+    if (is_known_synced() || (had_header(entered) && !has_gained_header(entered))) {
         return damage(0, "its header fails its checksum, or does not fit its name", sequence_);
     }
-    end_ = {segment_, 0, RecordReader(segment.file, 0, 0).scan_remains().end};
+    end_ = {segment_, 0, RecordReader(entered.file, 0, 0).scan_remains().end};
     return false;
 }
 
 Result<std::optional<Record>> Cursor::accept(const Record& record) {
-    const bool is_change = record.kind == RecordKind::change;
-    if (record.index != index_ + 1 ||
-        record.sequence != (is_change ? commands::next_after(sequence_) : sequence_)) {
-        return damage(record_offset_, "a record is out of order", sequence_);
+    if (record.index != index_ + 1 || !follows(record, sequence_)) {
+        return damage(record_offset_, out_of_order, sequence_);
     }
     index_ = record.index;
     previous_sequence_ = std::exchange(sequence_, record.sequence);
@@ -131,22 +140,28 @@ bool Cursor::is_known_synced() const {
 }
 
 Error Cursor::damage(std::uint64_t offset, std::string_view why, Sequence last_good) const {
-    return failure(
-        ErrorCode::damaged, "{} is damaged at offset {}: {}; the last good sequence number is {}",
-        archive_->segments[segment_].path, offset, why, static_cast<std::uint64_t>(last_good));
+    return failure(ErrorCode::damaged,
+                   "{} is damaged at offset {}: {}; the last good sequence number is {}",
+                   archive_->segments[segment_].path, offset, why, number(last_good));
 }
 
 Error Cursor::damaged_record(std::string_view why) const {
     return damage(record_offset_, why, previous_sequence_);
 }
 
+Result<void> apply(const Record& record, commands::Store& store, Ledger& ledger) {
+    if (!follows(record, ledger.sequence)) {
+        return Error{ErrorCode::damaged, std::string(out_of_order)};
+    }
+    if (record.kind == RecordKind::change) {
+        ECSD_TRY(store.replay(record.payload));
+    }
+    return ledger.note(record);
+}
+
 Result<void> apply(const Record& record, const Cursor& cursor, commands::Store& store,
                    Ledger& ledger) {
-    auto applied =
-        record.kind == RecordKind::change ? store.replay(record.payload) : Result<void>{};
-    if (applied) {
-        applied = ledger.note(record);
-    }
+    const auto applied = apply(record, store, ledger);
     return applied ? applied : cursor.damaged_record(applied.error().message);
 }
 

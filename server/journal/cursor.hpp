@@ -32,6 +32,9 @@ public:
     Sequence sequence() const noexcept { return sequence_; }
     std::uint64_t offset() const noexcept { return record_offset_; }
 
+    /// Where `next` found its record or its damage. Null if that segment is missing.
+    const StoredFile* segment() const noexcept;
+
     /// Blames the last record that was read.
     Error damaged_record(std::string_view why) const;
 
@@ -69,7 +72,10 @@ private:
     End end_;
 };
 
-/// Applies the record that a cursor has just given to a store and its ledger.
+/// Applies the next record to a store and its ledger. An error names no place.
+Result<void> apply(const Record& record, commands::Store& store, Ledger& ledger);
+
+/// The same for the record that a cursor has just given, which an error then blames.
 Result<void> apply(const Record& record, const Cursor& cursor, commands::Store& store,
                    Ledger& ledger);
 

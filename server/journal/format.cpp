@@ -67,6 +67,12 @@ std::optional<FileHeader> read_file_header(const File& file) {
                       stored.sequence, stored.salt,    stored.version};
 }
 
+std::uint64_t unchecked_salt(const File& file) {
+    std::uint64_t salt = 0;
+    file.read(offsetof(StoredFileHeader, salt), std::as_writable_bytes(std::span{&salt, 1}));
+    return salt;
+}
+
 void write_record(ByteWriter& out, const Record& record, std::uint64_t salt) {
     const auto size = stored_size(record.payload.size());
     std::byte* const start = out.extend(size);

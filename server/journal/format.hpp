@@ -49,6 +49,9 @@ std::array<std::byte, file_header_bytes> encode(const FileHeader& header);
 /// Nothing if the header is missing or damaged. It may be of any version.
 std::optional<FileHeader> read_file_header(const File& file);
 
+/// What stands in the place of the salt, which may be right even if the header is damaged.
+std::uint64_t unchecked_salt(const File& file);
+
 enum class RecordKind : std::uint32_t {
     // In segments. Only a change takes a new sequence number.
     change = 1,

@@ -67,7 +67,7 @@ Result<void> Journal::begin_epoch(std::uint64_t floor) {
             log::Level::warn,
             fmt::format("changes after sequence {} may have been lost, so new handles start at "
                         "generation {}",
-                        static_cast<std::uint64_t>(ledger_.sequence), floor | 1U));
+                        number(ledger_.sequence), floor | 1U));
     }
     ByteWriter payload;
     EpochRecord{environment_.random().low, static_cast<std::uint32_t>(floor),
@@ -253,7 +253,7 @@ Result<void> Journal::check_new_label(std::string_view label) const {
     ECSD_TRY(check_label(label));
     if (const auto* mark = ledger_.find_mark(label)) {
         return failure(ErrorCode::name_taken, "the label {} already marks sequence {}",
-                       in_quotes(mark->label), static_cast<std::uint64_t>(mark->sequence));
+                       in_quotes(mark->label), number(mark->sequence));
     }
     if (snapshotter_.is_keeping(label)) {
         return failure(ErrorCode::name_taken, "a mark with the label {} is being written",

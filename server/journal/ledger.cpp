@@ -103,6 +103,15 @@ void Ledger::put_mark(MarkInfo mark) {
     marks.insert(place, std::move(mark));
 }
 
+void Ledger::keep_only(std::span<const MarkInfo> kept) {
+    for (auto& mark : marks) {
+        mark.kept = false;
+    }
+    for (const auto& mark : kept) {
+        put_mark(mark);
+    }
+}
+
 void Ledger::drop_marks_before(Sequence oldest) {
     std::erase_if(marks,
                   [&](const MarkInfo& mark) { return !mark.kept && mark.sequence < oldest; });

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -67,6 +68,9 @@ struct Ledger {
     const MarkInfo* find_mark(std::string_view label) const;
     /// Replaces any of the same label.
     void put_mark(MarkInfo mark);
+    /// Makes these the kept marks, and leaves any other as a plain one. The files decide: a crash
+    /// can come between one and its record, and a user can remove one.
+    void keep_only(std::span<const MarkInfo> kept);
     /// For when replay no longer reaches them. Kept marks stay.
     void drop_marks_before(Sequence oldest);
 

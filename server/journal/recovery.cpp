@@ -181,22 +181,16 @@ private:
         disk_.sync();
     }
 
-    // The files decide: a crash can come between one and its record, and a user can remove one.
     void reconcile_kept_marks() {
-        for (auto& mark : ledger_.marks) {
-            mark.kept = false;
-        }
+        std::vector<MarkInfo> kept;
         for (const auto& snapshot : archive_.kept) {
-            const auto label = snapshot.name.substr(kept_prefix.size());
-            const auto ledger = read_snapshot_ledger(snapshot);
-            if (!ledger) {
+            if (const auto ledger = read_snapshot_ledger(snapshot)) {
+                kept.push_back(kept_mark(snapshot, *ledger));
+            } else {
                 say(log::Level::warn, ledger.error().message);
-                continue;
             }
-            const auto* own = ledger->find_mark(label);
-            ledger_.put_mark(
-                {label, ledger->sequence, own != nullptr ? own->time : ledger->time, true});
         }
+        ledger_.keep_only(kept);
     }
 
     Inventory take_inventory() const {
@@ -240,28 +234,6 @@ Result<Recovered> recover(const Environment& environment, commands::Store& store
         manifest.write(environment.disk);
         store.reset();
         return Recovered{.manifest = manifest, .inventory = {.starts_empty = true}};
-    });
-}
-
-Result<void> found_world(Disk& disk, const commands::Store& store, const Ledger& ledger, Id parent,
-                         WallTime now) {
-    return catching_disk_errors([&]() -> Result<void> {
-        if (!disk.list().empty()) {
-            return failure(ErrorCode::invalid_argument, "{} is not empty; name a new directory",
-                           disk.path({}));
-        }
-        const Manifest manifest{random_id(), random_id(), parent, ledger.position(), now};
-        const Ledger start{.sequence = ledger.sequence,
-                           .time = ledger.time,
-                           .world_time = ledger.world_time,
-                           .generation_floor = ledger.generation_floor,
-                           .generation_ceiling = ledger.generation_ceiling};
-        // Until the manifest is there, the directory is refused and not mistaken for a new world.
-        const auto file = disk.create(numbered_name(snapshot_prefix, 0));
-        disk.sync();
-        write_snapshot(*file, store, start, manifest.lineage, random_id().low);
-        manifest.write(disk);
-        return {};
     });
 }
 

@@ -26,9 +26,4 @@ struct Recovered {
 /// torn tail, sets damaged snapshots aside, and syncs all that it has read.
 Result<Recovered> recover(const Environment& environment, commands::Store& store);
 
-/// Makes a new world in a directory that has none, from a store as it is at `ledger`'s record.
-/// `parent` is the world that it came from, and may be zero if that is not known.
-Result<void> found_world(Disk& disk, const commands::Store& store, const Ledger& ledger, Id parent,
-                         WallTime now);
-
 }  // namespace ecsd::journal

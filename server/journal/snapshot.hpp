@@ -19,6 +19,9 @@ Result<Ledger> load_snapshot(const StoredFile& snapshot, commands::Store& store)
 /// Reads only the start of the file.
 Result<Ledger> read_snapshot_ledger(const StoredFile& snapshot);
 
+/// The mark that a kept snapshot stands for, given the ledger in it.
+MarkInfo kept_mark(const StoredFile& snapshot, const Ledger& ledger);
+
 /// Checks every checksum, and that the file is whole.
 Result<void> check_snapshot(const StoredFile& snapshot);
 

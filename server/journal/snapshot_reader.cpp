@@ -85,6 +85,12 @@ Result<Ledger> read_snapshot_ledger(const StoredFile& snapshot) {
     return ledger;
 }
 
+MarkInfo kept_mark(const StoredFile& snapshot, const Ledger& ledger) {
+    const auto label = snapshot.name.substr(kept_prefix.size());
+    const auto* own = ledger.find_mark(label);
+    return {label, ledger.sequence, own != nullptr ? own->time : ledger.time, true};
+}
+
 Result<void> check_snapshot(const StoredFile& snapshot) {
     return read_until(snapshot, RecordKind::end, [](const Record&) { return Result<void>{}; });
 }

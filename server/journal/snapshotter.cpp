@@ -97,10 +97,9 @@ void Snapshotter::start() {
               is_taking_ = false;
               if (bytes) {
                   inventory_.snapshots.push_back({entry.index, entry.sequence, entry.time, *bytes});
-                  environment_.log.write(
-                      log::Level::info,
-                      fmt::format("wrote {} ({}) at sequence {}", name, byte_size(*bytes),
-                                  static_cast<std::uint64_t>(entry.sequence)));
+                  environment_.log.write(log::Level::info,
+                                         fmt::format("wrote {} ({}) at sequence {}", name,
+                                                     byte_size(*bytes), number(entry.sequence)));
                   prune();
               } else {
                   paused_until_ = environment_.steady_clock() + pause_after_failure;

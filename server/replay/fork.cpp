@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "failure.hpp"
-#include "recovery.hpp"
+#include "founding.hpp"
+#include "manifest.hpp"
 #include "text.hpp"
 
 namespace ecsd::replay {

@@ -66,10 +66,7 @@ void Recording::find_bases() {
             bases_.insert(std::ranges::upper_bound(bases_, ledger->index, {}, &Base::index),
                           {&file, ledger->index, ledger->sequence, ledger->time});
             if (files == &archive_.kept) {
-                const auto label = file.name.substr(journal::kept_prefix.size());
-                const auto* own = ledger->find_mark(label);
-                kept_.push_back(
-                    {label, ledger->sequence, own != nullptr ? own->time : ledger->time, true});
+                kept_.push_back(journal::kept_mark(file, *ledger));
             }
             if (ledger->index >= last_.index) {
                 last_ = std::move(*ledger);
@@ -91,13 +88,7 @@ void Recording::read_tail() {
             damage_ = cursor.damaged_record(noted.error().message);
         }
     }
-    // The files decide: a crash can come between one and its record, and a user can remove one.
-    for (auto& mark : last_.marks) {
-        mark.kept = false;
-    }
-    for (const auto& mark : kept_) {
-        last_.put_mark(mark);
-    }
+    last_.keep_only(kept_);
 }
 
 Result<void> Recording::check_reachable(Sequence sequence) const {

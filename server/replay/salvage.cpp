@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "cursor.hpp"
 #include "failure.hpp"
 #include "segment_scan.hpp"
 #include "snapshot.hpp"
@@ -136,7 +137,7 @@ private:
                 number(ledger_.sequence), segment.path, offset));
         }
         if (!has_stopped_) {
-            const auto applied = apply(record);
+            const auto applied = journal::apply(record, store_, ledger_);
             if (applied) {
                 return;
             }
@@ -151,15 +152,6 @@ private:
                 result_.lost_marks.push_back(lost.marks.front().label);
             }
         }
-    }
-
-    Result<void> apply(const journal::Record& record) {
-        const bool is_change = record.kind == journal::RecordKind::change;
-        if (number(record.sequence) != number(ledger_.sequence) + (is_change ? 1 : 0)) {
-            return failure(ErrorCode::damaged, "a record is out of order");
-        }
-        ECSD_TRY(is_change ? store_.replay(record.payload) : Result<void>{});
-        return ledger_.note(record);
     }
 
     void stop(std::string why) {

@@ -13,14 +13,6 @@ namespace {
 using journal::record_alignment;
 using journal::record_header_bytes;
 
-std::uint64_t salt_of(const journal::StoredFile& segment) {
-    // The header ends with the salt and then its checksum.
-    constexpr std::uint64_t salt_offset = journal::file_header_bytes - 2 * sizeof(std::uint64_t);
-    std::uint64_t salt = 0;
-    segment.file->read(salt_offset, std::as_writable_bytes(std::span{&salt, 1}));
-    return salt;
-}
-
 /// Where the first intact record header from `from` to `end` starts, or else `end`.
 std::uint64_t find_header(const journal::File& file, std::uint64_t salt, std::uint64_t from,
                           std::uint64_t end) {
@@ -40,7 +32,7 @@ std::uint64_t find_header(const journal::File& file, std::uint64_t salt, std::ui
 }  // namespace
 
 bool scan_segment(const journal::StoredFile& segment, const SegmentVisitor& visit) {
-    const auto salt = salt_of(segment);
+    const auto salt = journal::unchecked_salt(*segment.file);
     journal::RecordReader reader(segment.file, salt);
     std::optional<std::uint64_t> content_end;
     while (true) {

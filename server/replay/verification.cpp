@@ -181,7 +181,7 @@ private:
         if (is_playing) {
             play_until(UINT64_MAX);
         } else if (recording_.damage() && until_ == no_bound) {
-            note_unreadable(*recording_.damage());
+            note_unreadable(recording_.last_ledger(), *recording_.damage());
         }
     }
 
@@ -191,7 +191,7 @@ private:
                (index != UINT64_MAX || player_.sequence() < until_)) {
             const auto record = player_.peek();
             if (!record) {
-                note_unreadable(record.error());
+                note_unreadable(player_.ledger(), record.error());
                 return false;
             }
             if (*record == nullptr) {
@@ -205,10 +205,11 @@ private:
         return true;
     }
 
-    void note_unreadable(const Error& error) {
-        if (std::ranges::none_of(blamed_, [&](const StoredFile* file) {
-                return error.message.starts_with(file->path);
-            })) {
+    /// Of the record after `last_good`. A segment that is known to be damaged is not listed again.
+    void note_unreadable(const journal::Ledger& last_good, const Error& error) {
+        journal::Cursor cursor(archive_, last_good.index, last_good.sequence);
+        static_cast<void>(cursor.next());
+        if (!blamed_.contains(cursor.segment())) {
             result_.damage.push_back(error.message);
         }
     }

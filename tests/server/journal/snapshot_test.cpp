@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "founding.hpp"
 #include "recovery.hpp"
 #include "test_server.hpp"
 

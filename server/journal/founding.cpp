@@ -1,0 +1,32 @@
+#include "founding.hpp"
+
+#include "failure.hpp"
+#include "manifest.hpp"
+#include "random_id.hpp"
+#include "snapshot.hpp"
+
+namespace ecsd::journal {
+
+Result<void> found_world(Disk& disk, const commands::Store& store, const Ledger& ledger, Id parent,
+                         WallTime now) {
+    return catching_disk_errors([&]() -> Result<void> {
+        if (!disk.list().empty()) {
+            return failure(ErrorCode::invalid_argument, "{} is not empty; name a new directory",
+                           disk.path({}));
+        }
+        const Manifest manifest{random_id(), random_id(), parent, ledger.position(), now};
+        const Ledger start{.sequence = ledger.sequence,
+                           .time = ledger.time,
+                           .world_time = ledger.world_time,
+                           .generation_floor = ledger.generation_floor,
+                           .generation_ceiling = ledger.generation_ceiling};
+        // Until the manifest is there, the directory is refused and not mistaken for a new world.
+        const auto file = disk.create(numbered_name(snapshot_prefix, 0));
+        disk.sync();
+        write_snapshot(*file, store, start, manifest.lineage, random_id().low);
+        manifest.write(disk);
+        return {};
+    });
+}
+
+}  // namespace ecsd::journal
