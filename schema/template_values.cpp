@@ -46,6 +46,16 @@ Result<void> check_variable_initial(const Component& component, const InitialVal
     return {};
 }
 
+/// Each extends the next, and the last the first.
+Error circle_error(std::span<const Component* const> links) {
+    std::string circle;
+    for (const auto* link : links) {
+        circle += link->name + " extends ";
+    }
+    return failure(ErrorCode::invalid_argument, "templates form a circle: {}{}", circle,
+                   links.front()->name);
+}
+
 Error too_deep(const Component& recipe) {
     return failure(ErrorCode::limit_exceeded,
                    "with {}, templates extend each other more than {} deep", recipe.name,
@@ -74,11 +84,7 @@ Result<const TemplateResolver::Resolved*> TemplateResolver::resolve(const Compon
         return &known->second;
     }
     if (const auto again = std::ranges::find(path_, &recipe); again != path_.end()) {
-        std::string circle;
-        std::for_each(again, path_.end(),
-                      [&](const auto* link) { circle += link->name + " extends "; });
-        return failure(ErrorCode::invalid_argument, "templates form a circle: {}{}", circle,
-                       recipe.name);
+        return circle_error({again, path_.end()});
     }
     if (path_.size() == max_template_depth) {
         return too_deep(*path_.front());
@@ -86,8 +92,32 @@ Result<const TemplateResolver::Resolved*> TemplateResolver::resolve(const Compon
     path_.push_back(&recipe);
 
     Resolved resolved;
-    std::vector<const Resolved*> bases;
+    const auto bases = resolve_bases(resolved, recipe);
+    ECSD_TRY(bases);
+    for (const auto& member : recipe.recipe->members) {
+        if (const auto added = add_member(resolved, recipe, member); !added) {
+            return failure(added.error().code, "{}.{}: {}", recipe.name, member.name,
+                           added.error().message);
+        }
+    }
     BitSet inherited;
+    for (const Resolved* base : *bases) {
+        for (const auto& [id, part] : base->parts) {
+            inherited.set(index_of(id));
+        }
+    }
+    Result<void> merged;
+    inherited.for_each([&](std::size_t id) {
+        merged = merged ? inherit(resolved, recipe, *bases, static_cast<ComponentId>(id)) : merged;
+    });
+    ECSD_TRY(merged);
+    path_.pop_back();
+    return &(resolved_[&recipe] = std::move(resolved));
+}
+
+Result<std::vector<const TemplateResolver::Resolved*>> TemplateResolver::resolve_bases(
+    Resolved& resolved, const Component& recipe) {
+    std::vector<const Resolved*> bases;
     for (const auto& name : recipe.recipe->bases) {
         const auto found = find_exactly(recipe, name);
         ECSD_TRY(found);
@@ -101,26 +131,11 @@ Result<const TemplateResolver::Resolved*> TemplateResolver::resolve(const Compon
         resolved.ancestors |= (*base)->ancestors;
         resolved.ancestors.set(index_of((*found)->id));
         resolved.height = std::max(resolved.height, (*base)->height + 1);
-        for (const auto& [id, part] : (*base)->parts) {
-            inherited.set(index_of(id));
-        }
     }
     if (resolved.height > max_template_depth) {
         return too_deep(recipe);
     }
-    for (const auto& member : recipe.recipe->members) {
-        if (const auto added = add_member(resolved, recipe, member); !added) {
-            return failure(added.error().code, "{}.{}: {}", recipe.name, member.name,
-                           added.error().message);
-        }
-    }
-    Result<void> merged;
-    inherited.for_each([&](std::size_t id) {
-        merged = merged ? inherit(resolved, recipe, bases, static_cast<ComponentId>(id)) : merged;
-    });
-    ECSD_TRY(merged);
-    path_.pop_back();
-    return &(resolved_[&recipe] = std::move(resolved));
+    return bases;
 }
 
 Result<const Component*> TemplateResolver::find_exactly(const Component& recipe,

@@ -48,6 +48,8 @@ private:
     };
 
     Result<const Resolved*> resolve(const Component& recipe);
+    /// It gives `resolved` its ancestors and its height.
+    Result<std::vector<const Resolved*>> resolve_bases(Resolved& resolved, const Component& recipe);
     Result<const Component*> find_exactly(const Component& recipe, const std::string& name) const;
     Result<Part*> part_for(Resolved& resolved, const Component& component);
     Result<void> add_member(Resolved& resolved, const Component& recipe,

@@ -74,6 +74,77 @@ void add_what_is_read(const Condition& condition, std::vector<Aspect>& aspects) 
     }
 }
 
+Result<void> resolve_components(const Subject& subject, const Catalog& catalog, View& view) {
+    const auto find = [&](const std::string& name) {
+        const auto* found = component_named(catalog, name);
+        if (found != nullptr) {
+            view.aspects.push_back(aspect_of(found->id));
+        }
+        return found;
+    };
+    const auto select = [&](const Component* component) {
+        if (component != nullptr && !view.selected.test(index_of(component->id))) {
+            view.selection.components.push_back(component->id);
+            view.selected.set(index_of(component->id));
+        }
+    };
+
+    for (const auto* list : {&subject.required, &subject.all_of}) {
+        for (const auto& name : *list) {
+            const auto* component = find(name);
+            if (component == nullptr) {
+                return failure(ErrorCode::unknown_component, "{} is no longer defined", name);
+            }
+            view.filter.require(component->id);
+            select(list == &subject.required ? component : nullptr);
+        }
+    }
+    view.selection.required_count = view.selection.components.size();
+    for (const auto& name : subject.optional) {
+        select(find(name));
+    }
+    for (const auto& name : subject.none_of) {
+        if (const auto* component = find(name)) {
+            view.filter.exclude(component->id);
+        }
+    }
+    for (const auto& [name, first, count] : subject.ranges) {
+        if (const auto* component = find(name);
+            component != nullptr && component->kind == ComponentKind::collection) {
+            view.selection.ranges.push_back({component->id, first, count});
+        }
+    }
+    std::ranges::sort(view.selection.ranges, {}, &commands::ElementRange::component);
+    return {};
+}
+
+Result<void> resolve_condition(const Subject& subject, const Catalog& catalog, View& view) {
+    auto parsed =
+        parse_condition(subject.condition, catalog, [&](std::string_view name) -> Result<Entity> {
+            const auto found = subject.named.find(name);
+            return found != subject.named.end()
+                       ? Result<Entity>{found->second}
+                       : failure(ErrorCode::unknown_name, "it now names an entity");
+        });
+    ECSD_TRY(parsed);
+    add_what_is_read(*parsed, view.aspects);
+    view.filter.set_condition(std::move(*parsed));
+    return {};
+}
+
+void settle_aspects(View& view) {
+    // A spawn stamps its components, which is enough for a filter that needs one of them.
+    for (const auto& [aspect, matters] : {std::pair{Aspect::existence, !view.filter.requires_any()},
+                                          {Aspect::name, view.selection.names},
+                                          {Aspect::ttl, view.selection.ttls}}) {
+        if (matters) {
+            view.aspects.push_back(aspect);
+        }
+    }
+    std::ranges::sort(view.aspects);
+    view.aspects.erase(std::ranges::unique(view.aspects).begin(), view.aspects.end());
+}
+
 }  // namespace
 
 bool View::shows(Aspect aspect) const noexcept {
@@ -113,69 +184,11 @@ Result<Subject> Subject::read(commands::Context& context, const wire::Watch& com
 Result<View> Subject::view_of(const world::World& world) const {
     View view{world::Filter(world), {.others = others, .names = names, .ttls = ttls}};
     view.undefined_count = undefined_count(world.catalog());
-    const auto find = [&](const std::string& name) {
-        const auto* found = component_named(world.catalog(), name);
-        if (found != nullptr) {
-            view.aspects.push_back(aspect_of(found->id));
-        }
-        return found;
-    };
-    const auto select = [&](const Component* component) {
-        if (component != nullptr && !view.selected.test(index_of(component->id))) {
-            view.selection.components.push_back(component->id);
-            view.selected.set(index_of(component->id));
-        }
-    };
-
-    for (const auto* list : {&required, &all_of}) {
-        for (const auto& name : *list) {
-            const auto* component = find(name);
-            if (component == nullptr) {
-                return failure(ErrorCode::unknown_component, "{} is no longer defined", name);
-            }
-            view.filter.require(component->id);
-            select(list == &required ? component : nullptr);
-        }
-    }
-    view.selection.required_count = view.selection.components.size();
-    for (const auto& name : optional) {
-        select(find(name));
-    }
-    for (const auto& name : none_of) {
-        if (const auto* component = find(name)) {
-            view.filter.exclude(component->id);
-        }
-    }
-    for (const auto& [name, first, count] : ranges) {
-        if (const auto* component = find(name);
-            component != nullptr && component->kind == ComponentKind::collection) {
-            view.selection.ranges.push_back({component->id, first, count});
-        }
-    }
-    std::ranges::sort(view.selection.ranges, {}, &commands::ElementRange::component);
+    ECSD_TRY(resolve_components(*this, world.catalog(), view));
     if (!condition.empty()) {
-        auto parsed = parse_condition(
-            condition, world.catalog(), [&](std::string_view name) -> Result<Entity> {
-                const auto found = named.find(name);
-                return found != named.end()
-                           ? Result<Entity>{found->second}
-                           : failure(ErrorCode::unknown_name, "it now names an entity");
-            });
-        ECSD_TRY(parsed);
-        add_what_is_read(*parsed, view.aspects);
-        view.filter.set_condition(std::move(*parsed));
+        ECSD_TRY(resolve_condition(*this, world.catalog(), view));
     }
-
-    // A spawn stamps its components, which is enough for a filter that needs one of them.
-    for (const auto& [aspect, matters] : {std::pair{Aspect::existence, !view.filter.requires_any()},
-                                          {Aspect::name, names},
-                                          {Aspect::ttl, ttls}}) {
-        if (matters) {
-            view.aspects.push_back(aspect);
-        }
-    }
-    std::ranges::sort(view.aspects);
-    view.aspects.erase(std::ranges::unique(view.aspects).begin(), view.aspects.end());
+    settle_aspects(view);
     return view;
 }
 
