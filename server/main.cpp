@@ -1,8 +1,6 @@
-#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <new>
-#include <system_error>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -11,6 +9,7 @@
 
 #include "failure.hpp"
 #include "options.hpp"
+#include "repair_command.hpp"
 #include "replay_command.hpp"
 #include "serve.hpp"
 #include "text.hpp"
@@ -46,20 +45,12 @@ void stay_stoppable_as_pid_1() {
 }
 
 ExitStatus report(const Error& error) {
-    std::fflush(stdout);
     std::fprintf(stderr, "ecsd: %s\n", printable(error.message).c_str());
     return error.code == ErrorCode::invalid_argument ? ExitStatus::bad_usage : ExitStatus::refused;
 }
 
 ExitStatus conclude(const Result<ExitStatus>& result) {
-    if (!result) {
-        return report(result.error());
-    }
-    if (std::fflush(stdout) != 0 && errno != EPIPE) {
-        return report(failure(ErrorCode::disk_error, "cannot write the output: {}",
-                              std::generic_category().message(errno)));
-    }
-    return *result;
+    return result ? *result : report(result.error());
 }
 
 /// For a command that damage stops.

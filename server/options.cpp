@@ -1,6 +1,7 @@
 #include "options.hpp"
 
 #include <cstdio>
+#include <sstream>
 #include <string>
 
 #include "access_flags.hpp"
@@ -10,6 +11,7 @@
 #include "help.hpp"
 #include "name_match.hpp"
 #include "serving_flags.hpp"
+#include "standard_output.hpp"
 #include "text.hpp"
 
 namespace ecsd {
@@ -87,6 +89,18 @@ ExitStatus refuse_usage(const CLI::App& command, std::string_view message) {
     return ExitStatus::bad_usage;
 }
 
+ExitStatus print_help_or_version(const CLI::App& app, const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    StandardOutput output;
+    output.write(text.str());
+    if (const auto written = output.finish(); !written) {
+        fmt::print(stderr, "ecsd: {}\n", written.error().message);
+        return ExitStatus::bad_usage;
+    }
+    return ExitStatus::done;
+}
+
 }  // namespace
 
 Invocation parse_options(int argc, const char* const* argv) {
@@ -104,8 +118,7 @@ Invocation parse_options(int argc, const char* const* argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& success) {
-        app.exit(success);
-        return ExitStatus::done;
+        return print_help_or_version(app, success);
     } catch (const CLI::ParseError& error) {
         problem = error.what();
     }

@@ -2,11 +2,9 @@
 
 #include "options.hpp"
 
-// Both print their results. An `invalid_argument` error is bad usage, and any other a refusal.
-
 namespace ecsd {
 
+/// It prints its results. An `invalid_argument` error is bad usage, and any other a refusal.
 Result<ExitStatus> run_replay(const ReplayOptions& options);
-Result<ExitStatus> run_repair(const RepairOptions& options);
 
 }  // namespace ecsd

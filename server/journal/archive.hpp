@@ -45,6 +45,9 @@ struct Archive {
         return !has_manifest_file && segments.empty() && snapshots.empty() && kept.empty();
     }
 
+    /// Zero if it is not known.
+    Id world() const { return manifest ? manifest->world : Id{}; }
+
     /// Says why there is no manifest, if there is none.
     Result<void> check_manifest() const;
 

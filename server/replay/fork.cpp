@@ -85,7 +85,7 @@ Result<void> fork_world(const fs::path& target, const commands::Store& store,
     // It outlives the cleanup, so that its lock does.
     std::unique_ptr<journal::Disk> disk;
     Cleanup cleanup(target);
-    return journal::catching_disk_errors([&]() -> Result<void> {
+    const auto made = journal::catching_disk_errors([&]() -> Result<void> {
         auto opened = journal::open_directory(target, journal::Disk::Access::write);
         ECSD_TRY(opened);
         disk = std::move(*opened);
@@ -102,6 +102,7 @@ Result<void> fork_world(const fs::path& target, const commands::Store& store,
         cleanup.keep();
         return {};
     });
+    return made ? made : failure(made.error().code, "{}. No world was made", made.error().message);
 }
 
 }  // namespace ecsd::replay

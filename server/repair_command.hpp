@@ -1,0 +1,10 @@
+#pragma once
+
+#include "options.hpp"
+
+namespace ecsd {
+
+/// It prints its results. An `invalid_argument` error is bad usage, and any other a refusal.
+Result<ExitStatus> run_repair(const RepairOptions& options);
+
+}  // namespace ecsd
