@@ -16,6 +16,19 @@ unsigned byte_at(std::string_view text, std::size_t index) {
     return index < text.size() ? static_cast<unsigned char>(text[index]) : 0;
 }
 
+/// The character at `index` if it is U+2028 to U+202E or U+2066 to U+2069, which break or reorder
+/// a line; else 0.
+unsigned layout_control_at(std::string_view text, std::size_t index) {
+    const unsigned second = byte_at(text, index + 1);
+    const unsigned third = byte_at(text, index + 2);
+    const bool is_one =
+        byte_at(text, index) == 0xE2 && ((second == 0x80 && third >= 0xA8 && third <= 0xAE) ||
+                                         (second == 0x81 && third >= 0xA6 && third <= 0xA9));
+    return is_one ? 0x2000U | ((second & 0x3FU) << 6U) | (third & 0x3FU) : 0;
+}
+
+/// It escapes what `printable` does, which lies in a layer that the log may not use. A test holds
+/// the two together.
 std::string escape_controls(std::string_view text) {
     std::string escaped;
     for (std::size_t i = 0; i < text.size(); ++i) {
@@ -30,6 +43,9 @@ std::string escape_controls(std::string_view text) {
             escaped += fmt::format("\\x{:02x}", byte);
         } else if (byte == 0xC2 && (byte_at(text, i + 1) & 0xE0U) == 0x80) {  // U+0080 to U+009F
             escaped += fmt::format("\\u{:04x}", byte_at(text, ++i));
+        } else if (const unsigned code = layout_control_at(text, i); code != 0) {
+            escaped += fmt::format("\\u{:04x}", code);
+            i += 2;
         } else {
             escaped += text[i];
         }
