@@ -87,18 +87,14 @@ Result<Exact> parse_number(std::string_view text, const Field& field) {
     return Exact{number};
 }
 
-/// Bit flags may list several names, with spaces between.
+/// As in JSON, bit flags may list any number of names.
 Result<Exact> parse_enum(std::string_view text, const EnumType& type) {
     std::int64_t value = 0;
-    while (true) {
-        const auto end = type.bit_flags ? text.find(' ') : std::string_view::npos;
-        const auto part = find_enum_value(type, without_namespace(text.substr(0, end)));
+    for (const auto name :
+         type.bit_flags ? split(text, flag_separators) : std::vector{trimmed(text)}) {
+        const auto part = find_enum_value(type, without_namespace(name));
         ECSD_TRY(part);
         value |= *part;
-        if (end == std::string_view::npos) {
-            break;
-        }
-        text.remove_prefix(end + 1);
     }
     return type.underlying == FieldType::uint64
                ? static_cast<Exact>(static_cast<std::uint64_t>(value))
