@@ -5,6 +5,7 @@
 #include "expression_lexer.hpp"
 #include "failure.hpp"
 #include "field.hpp"
+#include "text.hpp"
 
 namespace ecsd::inspect {
 namespace {
@@ -28,22 +29,24 @@ void drop_undefined(Condition& condition, const Catalog& defined) {
 /// Adds a test to `all` for each component in `--with` or `--without`.
 Result<void> add_terms(Condition& all, const Catalog& catalog,
                        const std::vector<std::string>& lists, bool is_negated) {
+    const std::string_view flag = is_negated ? "--without" : "--with";
     for (const std::string_view list : lists) {
-        for (std::size_t start = 0; start <= list.size();) {
-            const auto end = std::min(list.find(',', start), list.size());
-            auto name = list.substr(start, end - start);
-            name.remove_prefix(std::min(name.find_first_not_of(' '), name.size()));
-            const auto component = catalog.find(name.substr(0, name.find_last_not_of(' ') + 1));
+        const auto names = split(list, ", ");
+        if (names.empty()) {
+            return failure(ErrorCode::invalid_argument, "{}: {} names no component", flag,
+                           in_quotes(list));
+        }
+        for (const auto name : names) {
+            const auto component = catalog.find(name);
             if (!component || (*component)->recipe) {
-                return failure(
-                    ErrorCode::invalid_argument, "{}: {}", is_negated ? "--without" : "--with",
-                    component ? (*component)->name + " is a template, which no entity has"
-                              : component.error().message);
+                return failure(ErrorCode::invalid_argument, "{}: {}", flag,
+                               component
+                                   ? (*component)->name + " is a template, which no entity has"
+                                   : component.error().message);
             }
             const Condition has{.kind = Condition::Kind::has, .left = {(*component)->id}};
             all.children.push_back(
                 is_negated ? Condition{.kind = Condition::Kind::negation, .children = {has}} : has);
-            start = end + 1;
         }
     }
     return {};
