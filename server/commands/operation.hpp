@@ -99,6 +99,10 @@ Result<bool> read_operation(ByteReader& in, Operation& operation);
 /// Whether `read_operation` would now give false.
 bool is_end_of_operations(const ByteReader& in);
 
+/// Refuses as `damaged` an operation that would fit no world with these components. One that
+/// passes can be read without further checks.
+Result<void> check_operation(const Operation& operation, const Catalog& catalog);
+
 /// Does an operation again. One that does not fit the world is refused as `damaged`. `is_last` is
 /// as for `Transaction::update`.
 Result<void> apply(const Operation& operation, world::Transaction& transaction,

@@ -4,42 +4,8 @@
 
 #include "failure.hpp"
 #include "moment.hpp"
-#include "variable_values.hpp"
 
 namespace ecsd::inspect {
-namespace {
-
-bool is_stored(const Catalog& catalog, ComponentId id) {
-    return catalog.contains(id) && !catalog[id].recipe;
-}
-
-bool part_fits(const Catalog& catalog, const world::Values& part, std::size_t rows) {
-    if (!is_stored(catalog, part.component)) {
-        return false;
-    }
-    const Component& component = catalog[part.component];
-    if (component.is_variable()) {
-        return commands::check_extents(component, part, rows).has_value();
-    }
-    return std::uint64_t{part.offset} + part.size <= component.size() &&
-           (part.size > 0 || component.size() == 0) && part.offsets.empty() &&
-           part.capacities.empty() && part.data.size() == part.size * (part.uniform ? 1 : rows);
-}
-
-bool edit_fits(const Catalog& catalog, const world::Edit& edit, std::size_t rows) {
-    using enum world::Edit::Kind;
-    bool fits = edit.kind >= push && edit.kind <= erase_value &&
-                (edit.numbers.size() <= 1 || edit.numbers.size() == rows) &&
-                part_fits(catalog, edit.elements, rows) &&
-                catalog[edit.elements.component].kind == ComponentKind::collection;
-    for (std::size_t i = 0; fits && (edit.kind == set_at || edit.kind == erase_value) && i < rows;
-         ++i) {
-        fits = edit.elements[i].size() == catalog[edit.elements.component].element.size();
-    }
-    return fits;
-}
-
-}  // namespace
 
 Result<std::unique_ptr<Excerpt>> Excerpt::open(const Source& source, const Range& range) {
     auto recording = replay::Recording::open(source.directory, warn);
@@ -139,25 +105,6 @@ Result<void> OperationReader::for_each(const journal::Record& record, const Visi
                            number(record.sequence), visited.error().message);
         }
     }
-}
-
-Result<void> check_operation(const commands::Operation& operation, const Catalog& catalog) {
-    const auto rows = operation.entities.size();
-    const auto deadlines =
-        operation.kind == commands::Operation::Kind::retime ? operation.deadlines.size() : 0;
-    if (!std::ranges::all_of(operation.components,
-                             [&](ComponentId id) { return is_stored(catalog, id); }) ||
-        !std::ranges::all_of(operation.values,
-                             [&](const auto& part) { return part_fits(catalog, part, rows); }) ||
-        (operation.kind == commands::Operation::Kind::edit &&
-         !edit_fits(catalog, operation.edit, rows)) ||
-        (operation.is_update() && !operation.assignments.fits(catalog)) ||
-        (operation.kind == commands::Operation::Kind::update_matches &&
-         !operation.filter.fits(catalog)) ||
-        (deadlines > 1 && deadlines != rows)) {
-        return failure(ErrorCode::damaged, "it does not fit the components that are defined");
-    }
-    return {};
 }
 
 }  // namespace ecsd::inspect

@@ -76,7 +76,4 @@ private:
     commands::Operation operation_;
 };
 
-/// Refuses an operation on an unknown component, or whose bytes do not fit that and its entities.
-Result<void> check_operation(const commands::Operation& operation, const Catalog& catalog);
-
 }  // namespace ecsd::inspect
