@@ -16,6 +16,8 @@ struct Arguments {
 
     std::string server;
     std::string token_file;
+    /// From that file or the environment, once `read_token` has run.
+    std::string token;
     std::string tls_ca;
     bool tls_insecure = false;
     std::string client_name;

@@ -11,6 +11,7 @@
 #include "remote_world.hpp"
 #include "schema_reader.hpp"
 #include "table.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -89,10 +90,7 @@ Result<void> run_define(const Arguments& arguments, Output& output) {
     const auto rehearsal = rehearse(world->catalog, *declarations,
                                     arguments.migrate ? MayConvert::yes : MayConvert::no);
     if (!rehearsal) {
-        const auto& message = rehearsal.error().message;
-        const bool ended = message.ends_with('.') || message.ends_with('?');
-        return failure(rehearsal.error().code, "{}{} Nothing was defined.", message,
-                       ended ? "" : ".");
+        return with_outcome(rehearsal.error(), "Nothing was defined.");
     }
     if (arguments.migrate) {
         ECSD_TRY(migrate(world->client, rehearsal->components, {}, arguments, output));

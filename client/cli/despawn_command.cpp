@@ -4,6 +4,7 @@
 #include "json_object.hpp"
 #include "query_flags.hpp"
 #include "remote_world.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -12,6 +12,7 @@
 #include "duration.hpp"
 #include "table.hpp"
 #include "value_cell.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -29,17 +30,13 @@ struct Row {
     std::vector<Value> values{};
 };
 
-const std::string& label(const Component& component) {
-    return component.short_name.empty() ? component.name : component.short_name;
-}
-
 std::optional<Table> side_by_side(const std::vector<Row>& rows, std::vector<std::string> headings) {
     const auto width = terminal_width(STDOUT_FILENO);
     FlatHashMap<const Component*, std::size_t> column_of;
     for (const auto& row : rows) {
         for (const auto& value : row.values) {
             if (column_of.try_emplace(value.component, headings.size()).second) {
-                headings.push_back(label(*value.component));
+                headings.push_back(brief_name(*value.component));
             }
         }
     }
@@ -65,7 +62,7 @@ Table stacked(const std::vector<Row>& rows, std::vector<std::string> headings) {
             table.add(cells);
         }
         for (const auto& value : row.values) {
-            cells.insert(cells.end(), {label(*value.component), value.cell});
+            cells.insert(cells.end(), {brief_name(*value.component), value.cell});
             table.add(cells);
             cells.assign(row.identity.size(), "");
         }

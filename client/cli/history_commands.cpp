@@ -6,7 +6,7 @@
 #include "commands.hpp"
 #include "failure.hpp"
 #include "json_object.hpp"
-#include "number_text.hpp"
+#include "operand_text.hpp"
 #include "progress.hpp"
 #include "remote_world.hpp"
 #include "text.hpp"
@@ -96,16 +96,12 @@ Result<void> run_seek(const Arguments& arguments, Output& output) {
 }
 
 Result<void> run_step(const Arguments& arguments, Output& output) {
-    std::int64_t count = 1;
-    for (const auto& text : arguments.operands) {
-        if (read_number(FieldType::int64, text, reinterpret_cast<std::byte*>(&count)) !=
-            NumberFault::none) {
-            return failure(ErrorCode::invalid_argument,
-                           "step takes a whole number, such as 10 or -3, not {}", in_quotes(text));
-        }
-    }
+    const auto count = arguments.operands.empty()
+                           ? std::int64_t{1}
+                           : parse_integer("N", arguments.operands.front(), INT64_MIN, INT64_MAX);
+    ECSD_TRY(count);
     return print_moment(arguments, output, "At",
-                        [&](Client& client) { return client.step(count); });
+                        [&](Client& client) { return client.step(*count); });
 }
 
 Result<void> run_backup(const Arguments& arguments, Output& output) {

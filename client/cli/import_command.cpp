@@ -4,6 +4,7 @@
 #include "interruption.hpp"
 #include "json_object.hpp"
 #include "remote_world.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 

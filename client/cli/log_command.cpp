@@ -6,6 +6,7 @@
 #include "remote_world.hpp"
 #include "text.hpp"
 #include "wall_time.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -13,6 +13,7 @@
 #include "help.hpp"
 #include "json_object.hpp"
 #include "output.hpp"
+#include "remote_world.hpp"
 #include "text.hpp"
 
 namespace ecsd::cli {
@@ -57,6 +58,14 @@ Result<void> run_with_current_schema(const Command& command, const Arguments& ar
     }
 }
 
+Result<void> run_command(const Command& command, Arguments arguments, Output& output) {
+    // A shell runs `completion` as it starts, whatever the state of the token.
+    if (command.run != run_completion) {
+        ECSD_TRY(read_token(arguments));
+    }
+    return run_with_current_schema(command, arguments, output);
+}
+
 ExitStatus run(std::span<char* const> words) {
     if (words.size() == 3 && std::string_view(words[0]) == "__complete") {
         Output output(false);
@@ -77,8 +86,7 @@ ExitStatus run(std::span<char* const> words) {
     } else if (command == nullptr) {
         std::fputs(help_page(nullptr).c_str(), stderr);
         return ExitStatus::bad_input;
-    } else if (const auto outcome = run_with_current_schema(*command, arguments, output);
-               !outcome) {
+    } else if (const auto outcome = run_command(*command, arguments, output); !outcome) {
         output.flush();
         return report(outcome.error(), arguments.json);
     }

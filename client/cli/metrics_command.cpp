@@ -9,7 +9,6 @@
 #include "http_server.hpp"
 #include "metrics_text.hpp"
 #include "remote_world.hpp"
-#include "token.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -49,8 +48,6 @@ Result<void> serve_metrics(const Arguments& arguments, Output& output) {
     if (!address) {
         return failure(ErrorCode::invalid_argument, "--listen: {}", address.error().message);
     }
-    const auto token = find_token(arguments.token_file, "ECSD_TOKEN");
-    ECSD_TRY(token);
     // A server that is down may yet start, but wrong settings do not mend themselves.
     if (const auto first = scrape(arguments);
         !first && (first.error().code == ErrorCode::invalid_argument ||
@@ -60,7 +57,7 @@ Result<void> serve_metrics(const Arguments& arguments, Output& output) {
 
     Exporter exporter(arguments);
     http::Site site{.address = *address};
-    site.token = http::is_loopback_name(address->host) ? "" : *token;
+    site.token = http::is_loopback_name(address->host) ? "" : arguments.token;
     site.routes.push_back(
         {.path = "/metrics", .handler = [&](const http::Request&) { return exporter.respond(); }});
     return http::serve(site, [&](const std::string& url) {

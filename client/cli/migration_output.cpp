@@ -9,6 +9,7 @@
 #include "json_object.hpp"
 #include "table.hpp"
 #include "text.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {

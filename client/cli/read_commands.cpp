@@ -12,6 +12,7 @@
 #include "query_flags.hpp"
 #include "remote_world.hpp"
 #include "value_cell.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 

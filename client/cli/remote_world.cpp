@@ -11,14 +11,17 @@
 
 namespace ecsd::cli {
 
-Result<Options> client_options(const Arguments& arguments) {
+Result<void> read_token(Arguments& arguments) {
+    const auto token = find_token(arguments.token_file, "ECSD_TOKEN");
+    ECSD_TRY(token);
+    arguments.token = *token;
+    return {};
+}
+
+Options client_options(const Arguments& arguments) {
     Options options{.address = arguments.server,
-                    .name = arguments.client_name.empty() ? "ecsctl" : arguments.client_name};
-    if (!arguments.token_file.empty()) {
-        const auto token = find_token(arguments.token_file, {});
-        ECSD_TRY(token);
-        options.token = *token;
-    }
+                    .name = arguments.client_name.empty() ? "ecsctl" : arguments.client_name,
+                    .token = arguments.token};
     options.tls_ca = arguments.tls_ca;
     options.tls_insecure = arguments.tls_insecure;
     options.timeout = arguments.timeout.value_or(options.timeout);
@@ -30,9 +33,7 @@ Result<Options> client_options(const Arguments& arguments) {
 }
 
 Result<Client> connect_to_server(const Arguments& arguments) {
-    const auto options = client_options(arguments);
-    ECSD_TRY(options);
-    auto client = connect(*options);
+    auto client = connect(client_options(arguments));
     ECSD_TRY(client);
     ECSD_TRY(client->note(arguments.note));
     return client;
@@ -41,10 +42,9 @@ Result<Client> connect_to_server(const Arguments& arguments) {
 Result<Client> connect_briefly(const Arguments& arguments) {
     constexpr std::chrono::seconds default_timeout{3};
     auto options = client_options(arguments);
-    ECSD_TRY(options);
-    options->timeout = options->connect_timeout = arguments.timeout.value_or(default_timeout);
-    options->reconnect_timeout = {};
-    return connect(*options);
+    options.timeout = options.connect_timeout = arguments.timeout.value_or(default_timeout);
+    options.reconnect_timeout = {};
+    return connect(options);
 }
 
 Result<RemoteWorld> open_world(const Arguments& arguments) {

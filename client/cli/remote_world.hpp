@@ -11,8 +11,11 @@
 
 namespace ecsd::cli {
 
-/// What the global flags say. It reads `--token-file`, and leaves the environment to the library.
-Result<Options> client_options(const Arguments& arguments);
+/// Sets `Arguments::token`. Call it only once, since its file may be a pipe.
+Result<void> read_token(Arguments& arguments);
+
+/// What the global flags say. The library adds the rest of the environment.
+Options client_options(const Arguments& arguments);
 
 /// Connects with those options, and sets the `--note`.
 Result<Client> connect_to_server(const Arguments& arguments);

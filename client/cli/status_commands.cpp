@@ -10,6 +10,7 @@
 #include "table.hpp"
 #include "text.hpp"
 #include "wall_time.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -5,7 +5,6 @@
 #include "failure.hpp"
 #include "inspector.hpp"
 #include "remote_world.hpp"
-#include "token.hpp"
 
 namespace ecsd::cli {
 
@@ -14,19 +13,16 @@ Result<void> run_ui(const Arguments& arguments, Output& output) {
         parse_address(arguments.listen.empty() ? "127.0.0.1:7341" : arguments.listen);
     ECSD_TRY(address);
     auto options = client_options(arguments);
-    ECSD_TRY(options);
-    const auto token = find_token(arguments.token_file, "ECSD_TOKEN");
-    ECSD_TRY(token);
-    options->token = *token;
     if (arguments.client_name.empty()) {
-        options->name = "inspector";
+        options.name = "inspector";
     }
-    auto routes = inspector::make_routes(*options);
+    auto routes = inspector::make_routes(options);
     ECSD_TRY(routes);
-    return http::serve({*address, *token, *std::move(routes)}, [&](const std::string& url) {
-        output.line(url);
-        output.flush();
-    });
+    return http::serve({*address, arguments.token, *std::move(routes)},
+                       [&](const std::string& url) {
+                           output.line(url);
+                           output.flush();
+                       });
 }
 
 }  // namespace ecsd::cli

@@ -13,6 +13,7 @@
 #include "remote_world.hpp"
 #include "text.hpp"
 #include "value_cell.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -9,6 +9,7 @@
 #include "output.hpp"
 #include "text.hpp"
 #include "value_writer.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -8,6 +8,7 @@
 #include "json_object.hpp"
 #include "text.hpp"
 #include "value_cell.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -82,7 +83,7 @@ std::string event_text(const RawWatchUpdate& update, const RawWatchUpdate::Part&
     for (const RawColumn& column : part.chunk.columns) {
         const auto value = value_in(update, column, row);
         const Component& component = *value.component;
-        const auto& name = component.short_name.empty() ? component.name : component.short_name;
+        const auto& name = brief_name(component);
         if (column.has(row) && component.kind == ComponentKind::tag) {
             line += "  " + name;
         } else if (column.has(row)) {

@@ -29,11 +29,11 @@ Result<void> for_each_spelling(
     const auto components = here.client.describe();
     ECSD_TRY(components);
     for (const Component& component : *components) {
-        const auto& brief_name = component.short_name;
-        if (!brief_name.empty()) {
-            visit(brief_name, component);
+        const auto& short_name = component.short_name;
+        if (!short_name.empty()) {
+            visit(short_name, component);
         }
-        if (brief_name.empty() || (brief_name != component.name && !here.offers.stem().empty())) {
+        if (short_name.empty() || (short_name != component.name && !here.offers.stem().empty())) {
             visit(component.name, component);
         }
     }
@@ -202,7 +202,11 @@ std::optional<Offers> world_offers(const TypedLine& line) {
     const std::string_view text = line.text;
     const auto lead = before_stem(text, source->separators);
     Offers offers(text.substr(lead.size()));
-    if (auto client = connect_briefly(line.arguments)) {
+    auto arguments = line.arguments;
+    if (!read_token(arguments)) {
+        return offers;
+    }
+    if (auto client = connect_briefly(arguments)) {
         static_cast<void>(source->offer({*client, line.command, lead, offers}));
     }
     return offers;

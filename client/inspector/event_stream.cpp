@@ -16,7 +16,6 @@
 #include "json_object.hpp"
 #include "messages.hpp"
 #include "operand_text.hpp"
-#include "output.hpp"
 #include "remote_names.hpp"
 #include "stats_json.hpp"
 #include "wall_time.hpp"

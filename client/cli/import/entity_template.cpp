@@ -6,6 +6,7 @@
 #include "name_match.hpp"
 #include "named_type.hpp"
 #include "template_values.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 
@@ -15,7 +16,7 @@ Result<EntityTemplate> find_template(const Catalog& catalog, std::string_view na
         std::vector<std::string_view> known;
         for (const auto* other : catalog.all()) {
             if (other->recipe) {
-                known.emplace_back(other->short_name.empty() ? other->name : other->short_name);
+                known.emplace_back(brief_name(*other));
             }
         }
         return failure(ErrorCode::unknown_component, "there is no template {}.{}", in_quotes(name),

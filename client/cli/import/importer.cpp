@@ -8,18 +8,13 @@
 #include "plan_reader.hpp"
 #include "progress.hpp"
 #include "text.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {
 
 /// How much of the request the client encodes before it sends.
 constexpr std::size_t staged_bytes = mebibyte;
-
-Error with_outcome(Error error, std::string_view outcome) {
-    const bool ended = error.message.ends_with('.') || error.message.ends_with('?');
-    error.message += fmt::format("{} {}", ended ? "" : ".", outcome);
-    return error;
-}
 
 using KeyCache = FlatHashMap<const Component*, ComponentKey>;
 

@@ -14,6 +14,7 @@
 #include "name_match.hpp"
 #include "output.hpp"
 #include "value_reader.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -33,13 +33,4 @@ void print_message(std::string_view message) {
     std::fputs(line.c_str(), stderr);
 }
 
-std::string entity_count(std::uint64_t count) {
-    return with_commas(count) + (count == 1 ? " entity" : " entities");
-}
-
-std::string with_commas(std::uint64_t number) {
-    return number < 1000 ? std::to_string(number)
-                         : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
-}
-
 }  // namespace ecsd::cli

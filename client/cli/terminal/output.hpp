@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "standard_output.hpp"
@@ -27,10 +25,5 @@ std::size_t terminal_width(int descriptor);
 /// One line on standard error, made printable. It starts with the program's name, unless it starts
 /// with `file:line:`, which editors look for.
 void print_message(std::string_view message);
-
-/// `1 entity`, `12,345 entities`.
-std::string entity_count(std::uint64_t count);
-/// `12,345`.
-std::string with_commas(std::uint64_t number);
 
 }  // namespace ecsd::cli

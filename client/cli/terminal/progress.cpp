@@ -8,6 +8,7 @@
 
 #include "output.hpp"
 #include "text.hpp"
+#include "wording.hpp"
 
 namespace ecsd::cli {
 namespace {

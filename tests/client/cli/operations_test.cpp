@@ -46,6 +46,17 @@ TEST_CASE("a token and a trusted certificate come from flags or the environment"
     CHECK(shell.out(secure + " --tls-insecure") == hash);
     CHECK_THAT(shell.refusal(secure), contains("certificate"));
     CHECK_THAT(shell.refusal("ecsctl hash --token-file absent"), StartsWith("2 "));
+    CHECK_THAT(shell.out("ECSD_TOKEN_FILE=absent ecsctl completion bash"), contains("complete"));
+
+    // A pipe can be read only once, though these connect again and again.
+    Process exporter(
+        shell.command("exec ecsctl metrics --listen 127.0.0.1:0 --token-file <(cat right)"));
+    CHECK_THAT(shell.out("curl -sS --noproxy '*' " + exporter.read_line().value()),
+               contains("\necsd_up 1\n"));
+    Process inspector(
+        shell.command("exec ecsctl ui --listen 127.0.0.1:0 --token-file <(cat right)"));
+    CHECK_THAT(inspector.read_line().value(), StartsWith("http://127.0.0.1:"));
+
     for (const std::string words :
          {"hash", "ping --token-file wrong", "metrics --listen 127.0.0.1:0 --token-file wrong"}) {
         CHECK_THAT(shell.refusal("ecsctl --timeout 1m " + words),

@@ -31,7 +31,7 @@ export const pageElements = 8;
  */
 
 /** @param {string} text @param {string} label @param {() => void} onclick */
-export const smallButton = (text, label, onclick) =>
+const smallButton = (text, label, onclick) =>
   make(
     "button",
     { type: "button", className: "quiet", ariaLabel: label, title: label, onclick },
