@@ -9,6 +9,7 @@ Seconds ScriptPlayer::play(const Script& script, const Pace& pace) {
         sockets_.emplace_back(port_);
     }
     // Filled beforehand, so that no page fault is timed.
+    requests_.assign(script.requests.begin(), script.requests.end());
     replies_.assign(script.replies.size(), '\0');
     const auto time = time_of([&] {
         if (pace.connections == 1) {
@@ -17,7 +18,7 @@ Seconds ScriptPlayer::play(const Script& script, const Pace& pace) {
             take_turns(script, pace.connections, replies_);
         }
     });
-    check_answer(replies_ == script.replies, peer_);
+    check_answer(std::ranges::equal(replies_, script.replies), peer_);
     return time;
 }
 
@@ -27,7 +28,7 @@ void ScriptPlayer::pipeline(const Script& script, std::size_t depth,
                             std::span<char> replies) const {
     const RawSocket& socket = sockets_.front();
     const auto& ends = script.ends;
-    const std::string_view requests = script.requests;
+    const std::string_view requests{requests_.data(), requests_.size()};
     std::size_t sent_bytes = 0;
     std::size_t received_bytes = 0;
     for (std::size_t answered = 0; answered < ends.size();) {
@@ -44,7 +45,7 @@ void ScriptPlayer::pipeline(const Script& script, std::size_t depth,
 void ScriptPlayer::take_turns(const Script& script, std::size_t connections,
                               std::span<char> replies) const {
     const auto& ends = script.ends;
-    const std::string_view requests = script.requests;
+    const std::string_view requests{requests_.data(), requests_.size()};
     std::size_t sent_bytes = 0;
     std::size_t received_bytes = 0;
     for (std::size_t turn = 0; turn < ends.size() + connections; ++turn) {

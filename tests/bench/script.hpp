@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "aligned_vector.hpp"
 #include "peer.hpp"
 #include "raw_socket.hpp"
 
@@ -57,7 +58,8 @@ private:
     std::string peer_;
     std::uint16_t port_;
     std::deque<RawSocket> sockets_;
-    std::string replies_;
+    AlignedVector<char> requests_;
+    AlignedVector<char> replies_;
 };
 
 }  // namespace bench

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <vector>
 
 #include "messages.hpp"
 
@@ -28,9 +27,9 @@ struct FlatWorld {
         scatter(velocities.data(), request, count, values + count * sizeof(Position));
     }
 
-    std::vector<Handle> handles;
-    std::vector<Position> positions;
-    std::vector<Velocity> velocities;
+    AlignedVector<Handle> handles;
+    AlignedVector<Position> positions;
+    AlignedVector<Velocity> velocities;
 
 private:
     static std::uint32_t slot_at(const char* request, std::size_t i) {

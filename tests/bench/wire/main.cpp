@@ -10,7 +10,6 @@
 #include <map>
 #include <span>
 #include <string>
-#include <vector>
 
 #include <fcntl.h>
 #include <netinet/tcp.h>
@@ -41,7 +40,7 @@ struct Buffer {
         return storage.data() + used - count;
     }
 
-    std::vector<char> storage;
+    AlignedVector<char> storage;
     std::size_t used = 0;
 };
 

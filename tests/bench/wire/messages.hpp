@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../aligned_vector.hpp"
 #include "../workload.hpp"
 
 /// What the bare server takes and gives. Nothing in it is checked.
@@ -23,12 +24,13 @@ enum class Verb : std::uint32_t {
     set,
 };
 
-inline constexpr char acknowledgement[] = {'d', 'o', 'n', 'e'};
+inline constexpr char acknowledgement[copy_alignment] = "done";
 
 /// Starts each request.
 struct Header {
     Verb verb;
     std::uint32_t count;
+    char padding[copy_alignment - sizeof verb - sizeof count]{};
 
     std::size_t request_bytes() const {
         return sizeof(Header) + count * (sizeof(Handle) + (verb == Verb::set ? sizeof(Body) : 0));
