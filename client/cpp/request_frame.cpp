@@ -43,15 +43,27 @@ std::size_t RequestFrameBuilder::size() const {
 }
 
 flatbuffers::uoffset_t RequestFrameBuilder::add_vector(Bytes bytes, std::size_t element_bytes) {
+    const bool borrows = borrow_ && bytes.size() >= min_borrowed_bytes;
+    if (borrows) {
+        align_like(bytes);
+    }
     std::byte* data = nullptr;
     const auto offset =
         frame_.add_vector(bytes.size() / element_bytes, element_bytes, vector_alignment, data);
-    if (borrow_ && bytes.size() >= min_borrowed_bytes) {
+    if (borrows) {
         gaps_.push_back({offset - sizeof(flatbuffers::uoffset_t), bytes});
     } else {
         std::ranges::copy(bytes, data);
     }
     return offset;
+}
+
+// Some processors copy at half their speed unless source and destination are aligned alike, and the
+// kernel's buffer is aligned as the stream is.
+void RequestFrameBuilder::align_like(Bytes bytes) {
+    const auto address = reinterpret_cast<std::uintptr_t>(bytes.data());
+    const auto from_end = frame_.size() + bytes.size();
+    builder().Pad((0 - address - from_end) % frame_alignment);
 }
 
 RequestFrame RequestFrameBuilder::finish(bool more, std::string_view note,

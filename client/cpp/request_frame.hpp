@@ -71,6 +71,8 @@ public:
     RequestFrame finish(bool more, std::string_view note = {}, std::string_view feature = {});
 
 private:
+    void align_like(Bytes bytes);
+
     FrameBuilder frame_;
     bool borrow_;
     SmallList<flatbuffers::Offset<wire::Command>, 4> commands_;

@@ -34,14 +34,7 @@ uoffset_t RowEncoder::handles() {
     std::byte* data = nullptr;
     const auto vector = frame_.add_vector(rows_, sizeof(Entity), sizeof(Entity), data);
     auto* out = std::ranges::copy(known_, reinterpret_cast<Entity*>(data)).out;
-    for (const auto& run : runs_.subspan(known_.size())) {
-        if (run.count == 1) {
-            *out = world_.entities().handle_at(*run.table->slots(run.row));
-        } else {
-            world_.handles_of(run, out);
-        }
-        out += run.count;
-    }
+    world_.handles_of(runs_.subspan(known_.size()), out);
     return vector;
 }
 

@@ -14,6 +14,8 @@ namespace {
 /// The most that Asio passes to one system call.
 constexpr std::size_t max_buffers_per_write = 64;
 
+constexpr std::size_t most_bytes_at_once = 64 * kibibyte;
+
 /// Input after the end of a session goes here, and is never looked at.
 std::array<std::byte, 64 * kibibyte> discarded;
 
@@ -23,6 +25,14 @@ bool is_delivering(Socket& socket) {
     int bytes = 0;
     return socket.local_endpoint(gone).protocol().family() != AF_UNIX &&
            ioctl(socket.native_handle(), TIOCOUTQ, &bytes) == 0 && bytes > 0;
+}
+
+WriteBuffers ready_bytes(const Outbox& outbox) {
+    WriteBuffers buffers;
+    outbox.peek(max_buffers_per_write, [&](std::span<const std::byte> bytes) {
+        buffers.emplace_back(bytes.data(), bytes.size());
+    });
+    return buffers;
 }
 
 }  // namespace
@@ -37,6 +47,8 @@ Connection::Connection(Socket socket, Service& service, Lobby& lobby, std::strin
 
 void Connection::start(const TlsIdentity* identity) {
     self_ = shared_from_this();
+    asio::error_code gone;
+    socket_.non_blocking(true, gone);
     advance([&] {
         lobby_->enter(session_.peer(), [this] {
             turn_out(failure(ErrorCode::limit_exceeded,
@@ -97,6 +109,7 @@ void Connection::write() {
     if (is_writing_ || output_ended_) {
         return;
     }
+    write_at_once();
     if (session_.outbox().empty()) {
         if (session_.is_ending() && tls_) {
             finish_tls();
@@ -108,10 +121,7 @@ void Connection::write() {
     if (!session_.outbox().has_ready()) {
         return;
     }
-    WriteBuffers buffers;
-    session_.outbox().peek(max_buffers_per_write, [&](std::span<const std::byte> bytes) {
-        buffers.emplace_back(bytes.data(), bytes.size());
-    });
+    const auto buffers = ready_bytes(session_.outbox());
     is_writing_ = true;
     auto done = [this, self = shared_from_this()](asio::error_code error, std::size_t count) {
         is_writing_ = false;
@@ -127,6 +137,18 @@ void Connection::write() {
         tls_->write_some(buffers, std::move(done));
     } else {
         socket_.async_write_some(buffers, std::move(done));
+    }
+}
+
+// The socket nearly always takes a small reply, which then needs no turn for its completion. After
+// an error, the ordinary write meets it again.
+void Connection::write_at_once() {
+    const Outbox& outbox = session_.outbox();
+    if (!tls_ && outbox.has_ready() && outbox.memory_bytes() <= most_bytes_at_once) {
+        asio::error_code error;
+        if (const auto count = socket_.write_some(ready_bytes(outbox), error); count > 0) {
+            session_.sent(count);
+        }
     }
 }
 

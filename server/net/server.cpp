@@ -18,6 +18,7 @@
 #include "connection.hpp"
 #include "failure.hpp"
 #include "listener.hpp"
+#include "spinner.hpp"
 #include "text.hpp"
 #include "update_pacer.hpp"
 
@@ -100,7 +101,18 @@ public:
         return listeners_.emplace_back(std::move(*listener))->address();
     }
 
-    void run() { io_.run(); }
+    void run() {
+        Spinner spinner;
+        const auto poll = [this] { return io_.poll() > 0; };
+        while (!io_.stopped()) {
+            // The disk takes longer than a spin, and its thread may need this core.
+            const auto& history = service_.store.history();
+            if (history.released() < history.awaited() || !spinner.spin(poll, service_.now)) {
+                io_.run_one();
+                io_.poll();
+            }
+        }
+    }
 
 private:
     void connect(bool uses_tls, Socket socket, std::string address, std::string host) {

@@ -139,7 +139,8 @@ bool Filter::visit_matches(const Run& run, Budget& work,
     RowMarks marks;
     test(run, work, marks);
     for (auto begin = find_mark(marks, 0, run.count, 1); begin < run.count;) {
-        const auto end = find_mark(marks, begin, run.count, 0);
+        const bool is_alone = begin + 1 == run.count || marks[begin + 1] == 0;
+        const auto end = is_alone ? begin + 1 : find_mark(marks, begin, run.count, 0);
         if (!visit({run.table, run.row + begin, end - begin})) {
             return false;
         }

@@ -80,6 +80,7 @@ public:
 
     /// Writes a handle for each row.
     void handles_of(const Run& run, Entity* out) const noexcept;
+    void handles_of(std::span<const Run> runs, Entity* out) const noexcept;
 
     /// Whether the entity in a live slot has a component.
     bool has(std::uint32_t slot, ComponentId component) const noexcept {

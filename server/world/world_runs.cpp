@@ -12,6 +12,8 @@ namespace {
 using EntitySlot = HandlePool<Location, EntityTag>::Slot;
 
 constexpr std::uint32_t sweep_block = 32;
+/// How far ahead scattered slots are fetched.
+constexpr std::size_t fetch_distance = 32;
 
 /// How many of the first handles, in whole blocks, are those of `slots`, which start at the
 /// first's. The bits of `location_mask` must also be those of consecutive locations.
@@ -67,8 +69,12 @@ bool World::all_live(std::span<const Entity> list) const noexcept {
             may_be_in_step(list) ? in_step(list, entities().slots_from(list[0].slot), 0) : 0;
         if (done == 0) {
             done = std::min<std::size_t>(list.size(), sweep_block);
-            for (const Entity handle : list.first(done)) {
-                live &= entities().contains(handle);
+            for (std::size_t i = 0; i < done; ++i) {
+                if (i + fetch_distance < list.size() &&
+                    list[i + fetch_distance].slot < entities().slot_count()) {
+                    __builtin_prefetch(&entities().at_slot(list[i + fetch_distance].slot));
+                }
+                live &= entities().contains(list[i]);
             }
         }
         list = list.subspan(done);
@@ -103,6 +109,23 @@ void World::handles_of(const Run& run, Entity* out) const noexcept {
     }
     for (const auto slot : slots) {
         *out++ = entities().handle_at(slot);
+    }
+}
+
+// A row that lies apart misses the cache twice: for its slot's number, and then for the slot.
+void World::handles_of(std::span<const Run> runs, Entity* out) const noexcept {
+    const auto number_of = [&](std::size_t i) { return runs[i].table->slots(runs[i].row); };
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        if (i + 2 * fetch_distance < runs.size()) {
+            __builtin_prefetch(number_of(i + 2 * fetch_distance));
+            __builtin_prefetch(&entities().at_slot(*number_of(i + fetch_distance)));
+        }
+        if (runs[i].count == 1) {
+            *out = entities().handle_at(*number_of(i));
+        } else {
+            handles_of(runs[i], out);
+        }
+        out += runs[i].count;
     }
 }
 
