@@ -53,7 +53,7 @@ struct Run {
 /// A command's rows, and an upper bound on their encoded bytes.
 struct Cost {
     /// Covers any one table with its vtable, the lengths of its vectors, and padding.
-    static constexpr std::size_t table_bytes = 96;
+    static constexpr std::size_t table_bytes = 128;
 
     std::size_t rows = 0;
     /// Each row is an entity. Not so where a filter picks the entities, and there are no rows.

@@ -3,8 +3,8 @@
 #include "actions.hpp"
 #include "columns.hpp"
 #include "failure.hpp"
+#include "handle_rows.hpp"
 #include "references.hpp"
-#include "row_writer.hpp"
 #include "targets.hpp"
 
 namespace ecsd::commands {

@@ -44,10 +44,9 @@ History::Output moment_output(Sequence sequence, WallTime time, const Origin& or
         const auto client_text = builder.CreateString(client);
         const auto address_text = builder.CreateString(address);
         const auto note_text = builder.CreateString(note);
-        reply.add(
-            0, wire::CreateMoment(builder, static_cast<std::uint64_t>(sequence),
-                                  time.time_since_epoch().count(), client_text, &client_id,
-                                  address_text, note_text, builder.CreateVectorOfStrings(lines)));
+        reply.add(0, wire::CreateMoment(builder, number(sequence), time.time_since_epoch().count(),
+                                        client_text, &client_id, address_text, note_text,
+                                        builder.CreateVectorOfStrings(lines)));
     };
 }
 

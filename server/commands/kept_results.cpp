@@ -5,7 +5,7 @@
 #include "actions.hpp"
 #include "entity_list.hpp"
 #include "failure.hpp"
-#include "row_writer.hpp"
+#include "handle_rows.hpp"
 #include "wire_view.hpp"
 
 namespace ecsd::commands {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "actions.hpp"
 #include "failure.hpp"
@@ -18,7 +19,8 @@ public:
         : context_(context),
           selection_(selection),
           writer_(context.world, selection, context.now, context.reply),
-          holds_back_(context.long_rows != nullptr && writer_.fixed_rows_per_part() > 0) {}
+          holds_back_(context.long_rows != nullptr && writer_.fixed_rows_per_part() > 0),
+          held_(context.world.memory()) {}
 
     void add(const world::Run& run) {
         if (held_.size() == LongReply::most_runs) {
@@ -28,6 +30,7 @@ public:
             writer_.add(run);
         } else if (run.count > 0) {
             held_.push_back(run);
+            held_rows_ += run.count;
         }
     }
 
@@ -44,7 +47,7 @@ public:
             rows.room.push_back(
                 context_.reply.set_aside(writer_.fixed_bytes(std::min(count, per_frame))));
         }
-        rows.runs = std::move(held_);
+        rows.runs.assign(held_.begin(), held_.end());
         rows.now = context_.now;
         rows.per_frame = per_frame;
         return true;
@@ -52,9 +55,7 @@ public:
 
 private:
     void write_held() {
-        for (const auto& run : held_) {
-            writer_.add(run);
-        }
+        writer_.add(held_, std::exchange(held_rows_, 0));
         held_.clear();
         holds_back_ = false;
     }
@@ -63,7 +64,8 @@ private:
     const Selection& selection_;
     RowWriter writer_;
     bool holds_back_;
-    std::vector<world::Run> held_;
+    std::pmr::vector<world::Run> held_;
+    std::size_t held_rows_ = 0;
 };
 
 }  // namespace
@@ -118,8 +120,11 @@ Result<void> run(Context& context, const wire::Query& command) {
 }
 
 Result<void> run(Context& context, const wire::Hash& /*command*/) {
-    // Hashing reads every byte, and takes about as long for eight as a test does for a row.
-    context.work.spend(context.world.memory_bytes() / 8 + context.world.catalog().size() * 100);
+    // In the time that a test takes for a row.
+    constexpr std::size_t bytes_per_row = 8;
+    constexpr std::size_t rows_per_definition = 100;
+    context.work.spend(context.world.memory_bytes() / bytes_per_row +
+                       context.world.catalog().size() * rows_per_definition);
     const auto hash = world::state_hash(context.world);
     auto& builder = context.reply.prepare(hash.size()).builder();
     context.reply.add(0, wire::CreateDigestDirect(builder, hash.c_str()));

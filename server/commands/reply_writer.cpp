@@ -69,10 +69,9 @@ void ReplyWriter::finish_frame(std::uint64_t sequence, bool more) {
 
 Frames ReplyWriter::finish(Sequence sequence, bool more) {
     for (const Frame& frame : frames_) {
-        overwrite(frame.message().body_as_Reply(), wire::Reply::VT_SEQUENCE,
-                  static_cast<std::uint64_t>(sequence));
+        overwrite(frame.message().body_as_Reply(), wire::Reply::VT_SEQUENCE, number(sequence));
     }
-    finish_frame(static_cast<std::uint64_t>(sequence), more);
+    finish_frame(number(sequence), more);
     return std::move(frames_);
 }
 
@@ -86,9 +85,8 @@ flatbuffers::Offset<wire::Error> encode_error(flatbuffers::FlatBufferBuilder& bu
 Frame refusal_frame(std::uint64_t number, Sequence sequence, const Error& error,
                     std::pmr::memory_resource* memory) {
     FrameBuilder frame(memory);
-    return frame.finish(wire::CreateReply(frame.builder(), number,
-                                          static_cast<std::uint64_t>(sequence), {}, false,
-                                          encode_error(frame.builder(), error)));
+    return frame.finish(wire::CreateReply(frame.builder(), number, ecsd::number(sequence), {},
+                                          false, encode_error(frame.builder(), error)));
 }
 
 void clear_counts(Frames& reply, std::span<const std::uint32_t> commands) noexcept {

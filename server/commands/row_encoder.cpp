@@ -180,19 +180,19 @@ void RowEncoder::copy_from_tables(const Component& component, std::byte* start) 
             for (std::size_t i = 0; i < batch.size(); ++i) {
                 const auto* column = columns.in(*batch[i].table);
                 cells[i] = column != nullptr ? column->at(batch[i].row) : nullptr;
-                __builtin_prefetch(cells[i]);
             }
-            for (std::size_t i = 0; i < batch.size(); ++i) {
+            const std::span<const std::byte* const> found{cells.data(), batch.size()};
+            world::for_each_fetched(found, size, [&](std::size_t i, const std::byte* cell) {
                 const std::size_t count = batch[i].count;
-                if (cells[i] == nullptr) {
+                if (cell == nullptr) {
                     std::memset(out, 0, count * size);
                 } else if (count == 1) {
-                    std::memcpy(out, cells[i], size);
+                    std::memcpy(out, cell, size);
                 } else {
-                    std::memcpy(out, cells[i], count * size);
+                    std::memcpy(out, cell, count * size);
                 }
                 out += count * size;
-            }
+            });
         }
     });
 }

@@ -1,7 +1,6 @@
 #include "row_writer.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "row_encoder.hpp"
 #include "scattered_rows.hpp"
@@ -89,22 +88,32 @@ void RowWriter::add(std::span<const Entity> entities) {
     using world::ScatteredRows;
     while (!entities.empty()) {
         const auto run = world_.first_run(entities);
-        if (run.count >= ScatteredRows::shortest_run ||
-            part_.rows + std::min(entities.size(), ScatteredRows::most) > fixed_rows_per_part_) {
+        if (run.count >= ScatteredRows::shortest_run || part_.rows >= fixed_rows_per_part_) {
             add(run);
             entities = entities.subspan(run.count);
             continue;
         }
-        const ScatteredRows batch(world_, entities);
-        const auto rows = batch.rows();
+        const auto batch = entities.first(
+            std::min({entities.size(), ScatteredRows::most, fixed_rows_per_part_ - part_.rows}));
         // Reading a handle back from its row would be one more cache miss.
         if (handles_.size() == part_.rows) {
-            handles_.insert(handles_.end(), entities.begin(), entities.begin() + std::ssize(rows));
+            handles_.insert(handles_.end(), batch.begin(), batch.end());
         }
-        runs_.insert(runs_.end(), rows.begin(), rows.end());
-        part_.rows += rows.size();
-        entities = entities.subspan(rows.size());
+        runs_.resize(runs_.size() + batch.size());
+        std::ranges::transform(batch, runs_.end() - std::ssize(batch),
+                               [this](Entity entity) { return world_.row_of(entity.slot); });
+        part_.rows += batch.size();
+        entities = entities.subspan(batch.size());
     }
+}
+
+void RowWriter::add(std::span<const Run> runs, std::size_t rows) {
+    if (part_.rows + rows > fixed_rows_per_part_) {
+        std::ranges::for_each(runs, [this](const Run& run) { add(run); });
+        return;
+    }
+    runs_.insert(runs_.end(), runs.begin(), runs.end());
+    part_.rows += rows;
 }
 
 // Counts in the rows' values of variable size, and cuts the run short if those fill the part.
@@ -204,50 +213,6 @@ bool RowWriter::finish() {
         write_part();
     }
     return wrote_any_;
-}
-
-void write_handles(ReplyWriter& reply, std::span<const Entity> entities) {
-    if (entities.empty()) {
-        reply.add(0);
-    }
-    constexpr std::size_t per_part = RowSink::part_bytes / sizeof(Entity);
-    while (!entities.empty()) {
-        const auto part = entities.first(std::min(entities.size(), per_part));
-        auto& frame = reply.prepare(part.size_bytes());
-        std::byte* data = nullptr;
-        const auto handles = frame.add_vector(part.size(), sizeof(Entity), sizeof(Entity), data);
-        std::memcpy(data, part.data(), part.size_bytes());
-        reply.add(part.size(), wire::CreateRows(frame.builder(), handles));
-        entities = entities.subspan(part.size());
-    }
-}
-
-void write_popped(ReplyWriter& reply, wire::ComponentRef component,
-                  std::span<const Entity> entities, std::span<const std::byte> elements) {
-    if (entities.empty()) {
-        reply.add(0);
-        return;
-    }
-    const auto each = elements.size() / entities.size();
-    const auto row_bytes = sizeof(Entity) + sizeof(std::uint32_t) + each;
-    for (std::size_t done = 0; done < entities.size();) {
-        const auto rows = std::min(entities.size() - done, RowSink::part_bytes / row_bytes + 1);
-        auto& frame = reply.prepare(rows * row_bytes + 2 * RowSink::column_overhead_bytes);
-        std::byte* out = nullptr;
-        const auto data = frame.add_vector(rows * each, 1, frame_alignment, out);
-        std::ranges::copy(elements.subspan(done * each, rows * each), out);
-        const auto offsets =
-            frame.add_vector(rows + 1, sizeof(std::uint32_t), sizeof(std::uint32_t), out);
-        for (std::size_t row = 0; row <= rows; ++row) {
-            store(out + row * sizeof(std::uint32_t), static_cast<std::uint32_t>(row * each));
-        }
-        const auto handles = frame.add_vector(rows, sizeof(Entity), sizeof(Entity), out);
-        std::ranges::copy(std::as_bytes(entities.subspan(done, rows)), out);
-        auto& builder = frame.builder();
-        const auto column = wire::CreateColumn(builder, &component, data, {}, false, {}, offsets);
-        reply.add(rows, wire::CreateRows(builder, handles, builder.CreateVector(&column, 1)));
-        done += rows;
-    }
 }
 
 }  // namespace ecsd::commands

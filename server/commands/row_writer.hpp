@@ -24,6 +24,8 @@ public:
               RowSink& sink);
 
     void add(world::Run run);
+    /// None is empty, and `rows` is their total.
+    void add(std::span<const world::Run> runs, std::size_t rows);
     /// They must be live.
     void add(std::span<const Entity> entities);
     /// False if there were no rows, and so no part.
@@ -77,12 +79,5 @@ private:
     ComponentList own_;
     std::size_t own_bytes_ = 0;
 };
-
-/// Writes handles alone, as a Spawn's result.
-void write_handles(ReplyWriter& reply, std::span<const Entity> entities);
-
-/// Writes a Pop's result. Each entity has as many of the bytes as the others.
-void write_popped(ReplyWriter& reply, wire::ComponentRef component,
-                  std::span<const Entity> entities, std::span<const std::byte> elements);
 
 }  // namespace ecsd::commands

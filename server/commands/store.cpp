@@ -11,62 +11,6 @@
 namespace ecsd::commands {
 namespace {
 
-Result<void> dispatch(Context& context, Host& host, const wire::Command& command) {
-    if (command.action() == nullptr) {
-        return failure(ErrorCode::invalid_argument, "the command has no action");
-    }
-    if (is_about_history(command)) {
-        return failure(ErrorCode::invalid_argument, "{} must be its request's only command",
-                       wire::EnumNameAction(command.action_type()));
-    }
-    switch (command.action_type()) {
-        case wire::Action::Define:
-            return run(context, *command.action_as_Define());
-        case wire::Action::Migrate:
-            return run(context, *command.action_as_Migrate());
-        case wire::Action::Describe:
-            return run(context, *command.action_as_Describe());
-        case wire::Action::Spawn:
-            return run(context, *command.action_as_Spawn());
-        case wire::Action::Despawn:
-            return run(context, *command.action_as_Despawn());
-        case wire::Action::Set:
-            return run(context, *command.action_as_Set());
-        case wire::Action::Remove:
-            return run(context, *command.action_as_Remove());
-        case wire::Action::Rename:
-            return run(context, *command.action_as_Rename());
-        case wire::Action::SetTtl:
-            return run(context, *command.action_as_SetTtl());
-        case wire::Action::Push:
-            return run(context, *command.action_as_Push());
-        case wire::Action::Pop:
-            return run(context, *command.action_as_Pop());
-        case wire::Action::Trim:
-            return run(context, *command.action_as_Trim());
-        case wire::Action::SetAt:
-            return run(context, *command.action_as_SetAt());
-        case wire::Action::EraseAt:
-            return run(context, *command.action_as_EraseAt());
-        case wire::Action::EraseValue:
-            return run(context, *command.action_as_EraseValue());
-        case wire::Action::Update:
-            return run(context, *command.action_as_Update());
-        case wire::Action::Get:
-            return run(context, *command.action_as_Get());
-        case wire::Action::Query:
-            return run(context, *command.action_as_Query());
-        case wire::Action::Expect:
-            return run(context, *command.action_as_Expect());
-        case wire::Action::ExpectCount:
-            return run(context, *command.action_as_ExpectCount());
-        case wire::Action::Hash:
-            return run(context, *command.action_as_Hash());
-        default:
-            return host.run(context, command);
-    }
-}
-
 world::Budget reply_budget(const Request& request, const Limits& limits) {
     if (request.reply_room < limits.reply_bytes) {
         return {request.reply_room, [](std::uint64_t room) {
@@ -145,17 +89,15 @@ Result<void> Store::attempt(const Request& request, std::optional<WorldTime> now
             return {};
         }
     }
-    if (!long_reply_.expired() && request.has_writes()) {
-        finish_long_reply();
-    }
+    // Before memory is weighed. A request that only reads leaves its transaction unused.
+    world::World& target = request.has_writes() ? world_to_change() : state_->world;
     const auto survey = Survey::of(request, world(), limits_, memory_, command);
     ECSD_TRY(survey);
     if (survey->gives_ttls && !now) {
         now = history_->now();
     }
     // Rolls back unless committed.
-    world::Transaction transaction(state_->world, world_limits_, audience_->begin(),
-                                   survey->growth);
+    world::Transaction transaction(target, world_limits_, audience_->begin(), survey->growth);
     const auto results_start =
         run_commands(request, *survey, now, transaction, host, outcome, command);
     ECSD_TRY(results_start);
@@ -224,6 +166,11 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
     ECSD_TRY(history_->append(next_after(sequence()), now,
                               record_.bytes().first(keeps_records ? record_.size() : 0)));
     return std::optional{results_start};
+}
+
+world::World& Store::world_to_change() noexcept {
+    finish_long_reply();
+    return state_->world;
 }
 
 void Store::finish_long_reply() noexcept {

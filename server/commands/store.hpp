@@ -96,7 +96,8 @@ private:
     };
 
     bool expire(WorldTime now);
-    /// Must come before every change to the world.
+    /// The only way to the world for a change. No reply reads it any more.
+    world::World& world_to_change() noexcept;
     void finish_long_reply() noexcept;
     Result<void> attempt(const Request& request, std::optional<WorldTime> now, Host& host,
                          Outcome& outcome, std::optional<std::uint32_t>& command);
@@ -132,7 +133,7 @@ private:
 };
 
 constexpr Sequence next_after(Sequence sequence) {
-    return Sequence{static_cast<std::uint64_t>(sequence) + 1};
+    return Sequence{number(sequence) + 1};
 }
 
 }  // namespace ecsd::commands

@@ -31,7 +31,6 @@ bool Store::expire(WorldTime now) {
     if (const auto next = next_expiry(); !next || *next > now) {
         return false;
     }
-    finish_long_reply();
     bool is_done = false;
     try {
         const Origin origin{.client = server_name, .note = "expired"};
@@ -40,7 +39,7 @@ bool Store::expire(WorldTime now) {
             origin.write(record_);
         }
         OperationWriter record(keeps_records ? &record_ : nullptr);
-        world::Transaction transaction(state_->world, world::widest_limits, audience_->begin());
+        world::Transaction transaction(world_to_change(), world::widest_limits, audience_->begin());
         record.despawn(transaction.expire(now, max_expired_at_once));
         record.finish();
         history_->place({});

@@ -32,8 +32,7 @@ Result<void> Store::apply_all(ByteReader& in, world::Transaction& transaction) {
 Result<void> Store::replay(std::span<const std::byte> record) {
     ByteReader in(record);
     const auto origin = Origin::read(in);
-    finish_long_reply();
-    world::Transaction transaction(state_->world, world::widest_limits, audience_->begin());
+    world::Transaction transaction(world_to_change(), world::widest_limits, audience_->begin());
     ECSD_TRY(apply_all(in, transaction));
     commit(transaction, origin, in.rest());
     memory_.accept_world();
@@ -42,8 +41,7 @@ Result<void> Store::replay(std::span<const std::byte> record) {
 
 Result<void> Store::load(std::span<const std::byte> operations) {
     ByteReader in(operations);
-    finish_long_reply();
-    world::Transaction transaction(state_->world, world::widest_limits);
+    world::Transaction transaction(world_to_change(), world::widest_limits);
     ECSD_TRY(apply_all(in, transaction));
     transaction.commit();
     memory_.accept_world();

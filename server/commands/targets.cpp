@@ -20,7 +20,10 @@ const ComponentId* first_missing(const world::World& world, Entity entity,
 bool all_good(const world::World& world, std::span<const Entity> handles,
               std::span<const ComponentId> required) {
     const bool live = world.all_live(handles);
-    if (!live || required.empty()) {
+    const auto is_in_all_tables = [&](ComponentId component) {
+        return world.holders(component).size() == world.tables().size();
+    };
+    if (!live || std::ranges::all_of(required, is_in_all_tables)) {
         return live;
     }
     const bool by_table = std::ranges::none_of(

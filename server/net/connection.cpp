@@ -14,7 +14,8 @@ namespace {
 /// The most that Asio passes to one system call.
 constexpr std::size_t max_buffers_per_write = 64;
 
-constexpr std::size_t most_bytes_at_once = 64 * kibibyte;
+/// The socket nearly always takes this much at once.
+constexpr std::size_t most_small_bytes = 64 * kibibyte;
 
 /// Input after the end of a session goes here, and is never looked at.
 std::array<std::byte, 64 * kibibyte> discarded;
@@ -106,10 +107,12 @@ void Connection::read() {
 }
 
 void Connection::write() {
+    if (!is_writing_ && !output_ended_) {
+        write_small();
+    }
     if (is_writing_ || output_ended_) {
         return;
     }
-    write_at_once();
     if (session_.outbox().empty()) {
         if (session_.is_ending() && tls_) {
             finish_tls();
@@ -140,16 +143,27 @@ void Connection::write() {
     }
 }
 
-// The socket nearly always takes a small reply, which then needs no turn for its completion. After
-// an error, the ordinary write meets it again.
-void Connection::write_at_once() {
+// A reply that wakes its client costs much more than one that finds it awake. So while several
+// connections are busy, theirs wait for the end of the round, and then go one after the other.
+void Connection::write_small() {
     const Outbox& outbox = session_.outbox();
-    if (!tls_ && outbox.has_ready() && outbox.memory_bytes() <= most_bytes_at_once) {
+    if (tls_ || !outbox.has_ready() || outbox.memory_bytes() > most_small_bytes) {
+        return;
+    }
+    const auto connection = session_.peer().connection;
+    if (std::exchange(service_.last_writer, connection) == connection || session_.is_ending()) {
+        // The ordinary write takes what is left, or meets the error again.
         asio::error_code error;
         if (const auto count = socket_.write_some(ready_bytes(outbox), error); count > 0) {
             session_.sent(count);
         }
+        return;
     }
+    is_writing_ = true;
+    asio::post(socket_.get_executor(), [this, self = shared_from_this()] {
+        is_writing_ = false;
+        advance([this] { service_.last_writer = session_.peer().connection; });
+    });
 }
 
 void Connection::end_output() {

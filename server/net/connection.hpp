@@ -46,7 +46,7 @@ private:
 
     void read();
     void write();
-    void write_at_once();
+    void write_small();
     void end_output();
 
     void await_tls(const TlsIdentity& identity);

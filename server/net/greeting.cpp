@@ -33,7 +33,7 @@ Result<void> check_expectations(const Service& service, const wire::Hello& hello
                            to_string(service.world_id), to_string(expected));
         }
     }
-    const auto now = static_cast<std::uint64_t>(service.store.sequence());
+    const auto now = number(service.store.sequence());
     const auto* position = hello.position();
     if (position == nullptr) {
         return {};
@@ -89,8 +89,7 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
         features.push_back(builder.CreateString(feature.data(), feature.size()));
     }
     const wire::Id world{service.world_id.high, service.world_id.low};
-    const wire::Position position{service.epoch,
-                                  static_cast<std::uint64_t>(service.store.sequence())};
+    const wire::Position position{service.epoch, number(service.store.sequence())};
     const bool read_only = *rights == Rights::read_only || !service.store.history().is_live();
     auto welcome = frame.finish(wire::CreateWelcomeDirect(builder, protocol_version, ECSD_VERSION,
                                                           &world, &position, &features, limits,

@@ -31,6 +31,8 @@ constexpr auto upkeep_interval = 1s;
 constexpr auto linger = 5s;
 /// Deadlines this close together expire as one change.
 constexpr auto expiry_grain = 10ms;
+/// A timer for a thousand years would overflow the clock.
+constexpr auto longest_expiry_wait = 1h;
 
 constexpr auto stopping_upkeep_interval = 10ms;
 constexpr auto stopping_linger = 100ms;
@@ -163,8 +165,9 @@ private:
             return;
         }
         const auto now = service_.store.history().now();
-        const auto wait =
-            *next > now ? std::clamp<commands::WorldTime>(*next - now, expiry_grain, 1h) : 0us;
+        const auto wait = *next > now ? std::clamp<commands::WorldTime>(*next - now, expiry_grain,
+                                                                        longest_expiry_wait)
+                                      : 0us;
         awaited_expiry_ = now + wait;
         expiry_timer_.expires_after(wait);
         expiry_timer_.async_wait([this](asio::error_code cancelled) {

@@ -63,6 +63,8 @@ struct Service {
     Counters counters;
     LatencyHistogram latency;
     std::uint64_t last_connection = 0;
+    /// The connection that last had something small to send.
+    std::uint64_t last_writer = 0;
     /// Only these count against `limits.connections`.
     std::uint64_t admitted_sessions = 0;
     /// The id under which read-only clients' requests run, so that no retry of theirs finds a
@@ -82,5 +84,14 @@ struct Service {
     }
     std::uint64_t reply_room() const { return std::max(buffer_room(), least_buffer_bytes); }
 };
+
+/// Gives a turn to each session that follows the log.
+void wake_log_followers(const Service& service);
+
+/// Gives a turn to each session with a watch whose update is due.
+void call_due_watchers(Service& service, Instant now);
+
+/// Gives a turn to each session that was waiting for the history.
+void wake_history_waiters(Service& service);
 
 }  // namespace ecsd::net

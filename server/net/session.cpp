@@ -1,12 +1,9 @@
 #include "session.hpp"
 
-#include <algorithm>
 #include <new>
 #include <utility>
 
 #include "failure.hpp"
-#include "statistics.hpp"
-#include "text.hpp"
 
 namespace ecsd::net {
 namespace {
@@ -149,147 +146,6 @@ Result<void> Session::take_frame() {
     return failure(ErrorCode::malformed, "expected a {} message", is_first ? "Hello" : "Request");
 }
 
-Result<void> Session::take_request(Frame frame) {
-    const auto& request = *frame.message().body_as_Request();
-    const auto number = request.number();
-    const bool more = request.more();
-    if (open_request_ && *open_request_ != number) {
-        return failure(ErrorCode::malformed,
-                       "request {} began before request {} had its last frame", number,
-                       *open_request_);
-    }
-    const bool was_refused = open_request_ && staged_.empty();
-    open_request_ = more ? std::optional{number} : std::nullopt;
-    if (was_refused) {
-        return {};
-    }
-
-    // The smallest frame takes a block of a kibibyte.
-    staged_bytes_ += std::max(frame.size(), kibibyte);
-    staged_.push_back(std::move(frame));
-    if (const auto fits = check_staged(); !fits) {
-        drop_staged();
-        refuse(number, fits.error());
-    } else if (more) {
-        last_staged_ = service_.now();
-    } else {
-        execute();
-        drop_staged();
-    }
-    return {};
-}
-
-Result<void> Session::check_staged() const {
-    if (const auto limit = service_.store.limits().request_bytes; staged_bytes_ > limit) {
-        return failure(ErrorCode::limit_exceeded,
-                       "the request is larger than {} (--max-request-bytes)", byte_size(limit));
-    }
-    if (open_request_ && staged_bytes_ > least_buffer_bytes && service_.buffer_room() == 0) {
-        return failure(
-            ErrorCode::limit_exceeded,
-            "clients' buffers have reached {} (--max-buffer-bytes); try again, or send less",
-            byte_size(service_.limits.buffer_bytes));
-    }
-    if (const auto& limit = service_.store.memory();
-        open_request_ && limit.is_strained() &&
-        staged_bytes_ > std::min(least_buffer_bytes, limit.room(memory::Use::work))) {
-        return limit.refusal(memory::Use::work);
-    }
-    return {};
-}
-
-void Session::check_staging_progress() {
-    // A frame that is on its way has its own time-out, and a wait for the server has none.
-    const bool awaits_client = wants_input_ ? reader_.pending().empty() : outbox_.is_full();
-    const auto timeout = service_.limits.stall_timeout;
-    if (!staged_.empty() && awaits_client && service_.now() - last_staged_ >= timeout) {
-        drop_staged();
-        refuse(*open_request_,
-               failure(ErrorCode::timed_out,
-                       "the request's next frame did not come within {} seconds", timeout.count()));
-    }
-}
-
-void Session::execute() {
-    const bool is_reader = peer_.rights != Rights::full;
-    const Id id = is_reader ? service_.readers_id : peer_.id;
-    const commands::Request request{.frames = staged_,
-                                    .client_name = peer_.name,
-                                    .reply_room = service_.reply_room(),
-                                    .client_id = id,
-                                    .address = peer_.address,
-                                    .connection = peer_.connection,
-                                    .resumed_at = peer_.resumed_at,
-                                    .takes_long_reply = true};
-    if (is_reader) {
-        if (const auto allowed = check_only_reads(request); !allowed) {
-            refuse(request.last().number(), allowed.error());
-            return;
-        }
-    }
-    if (const auto* command = request.history_command()) {
-        ask_history(request, *command);
-        return;
-    }
-    const auto start = service_.now();
-    auto outcome = service_.store.execute(request, *this);
-    const auto now = service_.now();
-    service_.latency.add(now - start);
-    log_stream_.settle(outcome, now);
-    for (Frame& frame : outcome.reply) {
-        outbox_.push(std::move(frame));
-    }
-    if (outcome.long_reply) {
-        outbox_.push(std::move(outcome.long_reply));
-    }
-    account(outcome);
-    watch_stream_.settle(outcome);
-    watch_stream_.send_updates(outbox_);
-}
-
-Result<void> Session::run(commands::Context& context, const wire::Command& command) {
-    switch (command.action_type()) {
-        case wire::Action::Stats:
-            write_statistics(service_, context);
-            return {};
-        case wire::Action::ReadLog:
-            return log_stream_.run(context, *command.action_as_ReadLog());
-        case wire::Action::WriteLog:
-            return log_stream_.run(context, *command.action_as_WriteLog());
-        case wire::Action::Watch:
-            return watch_stream_.run(context, *command.action_as_Watch());
-        case wire::Action::Unwatch:
-            return watch_stream_.run(context, *command.action_as_Unwatch());
-        default:
-            return failure(ErrorCode::unsupported_feature,
-                           "command type {} is unknown to this server",
-                           static_cast<int>(command.action_type()));
-    }
-}
-
-void Session::refuse(std::uint64_t number, const Error& error) {
-    outbox_.push(
-        commands::refusal_frame(number, service_.store.sequence(), error, &service_.buffers));
-    account({.refusal = error});
-}
-
-void Session::account(const commands::Outcome& outcome) {
-    for (Counters* counters : {&counters_, &service_.counters}) {
-        ++counters->requests;
-        counters->refused += outcome.refusal ? 1 : 0;
-        counters->stale_handles += outcome.bad_handles.count;
-    }
-    if (outcome.refusal) {
-        // A compare-and-set that loses is routine, and must not use up the client's allowance.
-        const bool routine = outcome.refusal->code == ErrorCode::expectation_failed;
-        remark(routine ? log::Level::debug : log::Level::warn, "refused", outcome.refusal->message);
-    } else if (const auto& first = outcome.bad_handles.first_skipped) {
-        remark(log::Level::info,
-               fmt::format("skipped {} of the handles from", outcome.bad_handles.count),
-               first->message);
-    }
-}
-
 void Session::end(const Error& reason) {
     if (is_ending()) {
         return;
@@ -324,11 +180,6 @@ std::size_t Session::memory_bytes() const noexcept {
     return reader_.capacity() + staged_bytes_ + outbox_.memory_bytes();
 }
 
-void Session::drop_staged() noexcept {
-    staged_.clear();
-    staged_bytes_ = 0;
-}
-
 void Session::stop_serving() noexcept {
     state_ = State::ending;
     last_progress_ = service_.now();
@@ -342,18 +193,6 @@ void Session::remark(log::Level level, std::string_view what, std::string_view d
             fmt::format("{} {}{}{}", what, peer_.label(), detail.empty() ? "" : ": ", detail);
         service_.log.write_about(peer_.source(), level, text, service_.now());
     }
-}
-
-void wake_log_followers(const Service& service) {
-    for (const auto connection : service.log_followers) {
-        service.sessions.at(connection)->wake();
-    }
-}
-
-void call_due_watchers(Service& service, Instant now) {
-    service.watches.call_due(now, [&](watch::Watch& watch) {
-        service.sessions.at(watch.delivery.connection)->call(watch);
-    });
 }
 
 }  // namespace ecsd::net

@@ -120,13 +120,4 @@ private:
     Instant last_staged_;
 };
 
-/// Gives a turn to each session that follows the log.
-void wake_log_followers(const Service& service);
-
-/// Gives a turn to each session with a watch whose update is due.
-void call_due_watchers(Service& service, Instant now);
-
-/// Gives a turn to each session that was waiting for the history.
-void wake_history_waiters(Service& service);
-
 }  // namespace ecsd::net

@@ -54,13 +54,4 @@ void Session::history_progressed() {
     wake();
 }
 
-void wake_history_waiters(Service& service) {
-    for (const auto connection : service.awaiting_history) {
-        if (const auto found = service.sessions.find(connection); found != service.sessions.end()) {
-            found->second->history_progressed();
-        }
-    }
-    service.awaiting_history.clear();
-}
-
 }  // namespace ecsd::net

@@ -90,16 +90,15 @@ Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder,
     }
     std::vector<Offset<wire::MarkInfo>> marks;
     for (const auto& mark : stats->marks) {
-        marks.push_back(wire::CreateMarkInfoDirect(
-            builder, mark.label.c_str(), static_cast<std::uint64_t>(mark.sequence),
-            mark.time.time_since_epoch().count(), mark.kept));
+        marks.push_back(
+            wire::CreateMarkInfoDirect(builder, mark.label.c_str(), number(mark.sequence),
+                                       mark.time.time_since_epoch().count(), mark.kept));
     }
     return wire::CreateHistoryStatsDirect(
         builder, std::string(stats->sync).c_str(), stats->journal_bytes, stats->snapshot_bytes,
         stats->snapshots, stats->written_bytes, stats->bytes_per_second, stats->unsynced_bytes,
-        static_cast<std::uint64_t>(stats->oldest_sequence),
-        stats->oldest_time.time_since_epoch().count(),
-        static_cast<std::uint64_t>(stats->newest_sequence), &marks);
+        number(stats->oldest_sequence), stats->oldest_time.time_since_epoch().count(),
+        number(stats->newest_sequence), &marks);
 }
 
 }  // namespace

@@ -49,9 +49,8 @@ Sweep::Sweep(const World& world, SparseStore& sparse, std::span<const Assignment
 
 void Sweep::run(UndoLog* undo) {
     for (std::size_t next = 0; next < runs_.size(); ++next) {
-        if (next % ScatteredRows::most == 0) {
-            const auto batch =
-                runs().subspan(next, std::min(ScatteredRows::most, runs_.size() - next));
+        if (next % fetch_distance == 0) {
+            const auto batch = runs().subspan(next, std::min(fetch_distance, runs_.size() - next));
             for (const Cells& cells : cells_) {
                 prefetch_short_runs(cells.finder, batch);
             }

@@ -11,9 +11,6 @@ namespace {
 
 using Kind = Step::Kind;
 
-/// A sparse member's key, link and index entry.
-constexpr std::size_t sparse_member_bytes = 12;
-
 std::string too_many_bytes(std::uint64_t limit) {
     return fmt::format("the request would change more than {} (--max-request-bytes)",
                        byte_size(limit));
@@ -49,6 +46,14 @@ Transaction::~Transaction() {
         roll_back();
     }
     world_.release_spare();
+}
+
+void Transaction::commit() noexcept {
+    if (last_update_) {
+        last_update_->run(nullptr);
+        last_update_.reset();
+    }
+    committed_ = true;
 }
 
 void Transaction::spawn(std::span<const Entity> entities, std::span<const Values> values) {
@@ -177,162 +182,6 @@ std::size_t Transaction::despawn(std::span<const Entity> entities) {
         entities = entities.subspan(run.count);
     }
     return before - pool.size();
-}
-
-void Transaction::rename(Entity entity, std::string_view name) {
-    const auto old_name = world_.names_.of(entity.slot);
-    if (old_name == name) {
-        return;
-    }
-    if (!old_name.empty()) {
-        undo_.unname(entity.slot);
-    }
-    if (!name.empty()) {
-        bytes_.spend(name.size());
-        undo_.prepare();
-        growth_.add(name.size() + Names::overhead_bytes, [&] {
-            world_.names_.give(entity.slot, std::make_unique<const std::string>(name));
-            undo_.add({.kind = Kind::named, .slot = entity.slot});
-        });
-    }
-    if (observer_ != nullptr) {
-        observer_->renamed(entity);
-    }
-}
-
-std::optional<std::size_t> Transaction::rename(std::span<const Entity> entities,
-                                               std::span<const std::string_view> names) {
-    for (std::size_t i = 0; i < entities.size(); ++i) {
-        if (world_.names_.of(entities[i].slot) != names[i]) {
-            rename(entities[i], {});
-        }
-    }
-    for (std::size_t i = 0; i < entities.size(); ++i) {
-        if (const auto holder = world_.names_.find(names[i]);
-            holder && *holder != entities[i].slot) {
-            return i;
-        }
-        rename(entities[i], names[i]);
-    }
-    return std::nullopt;
-}
-
-BitSet Transaction::table_mask(std::span<const Values> values) const {
-    BitSet mask;
-    for (const auto& part : values) {
-        if (world_.sparse_.find(part.component) == nullptr) {
-            mask.set(index_of(part.component));
-        }
-    }
-    return mask;
-}
-
-Table& Transaction::table_for(const BitSet& mask) {
-    if (Table* known = world_.find_table(mask)) {
-        return *known;
-    }
-    if (world_.tables_.size() >= limits_.tables) {
-        throw LimitExceeded(fmt::format(
-            "the world would hold more than {} different sets of components (--max-tables); mark "
-            "components that come and go as sparse",
-            limits_.tables));
-    }
-    const auto bytes = sizeof(Table) + mask.count() * sizeof(Table::Member);
-    bytes_.spend(bytes);
-    Table* table = nullptr;
-    growth_.add(0, [&] { table = &world_.add_table(mask); });
-    // The rows that are about to move here may free more than this.
-    growth_.defer(bytes);
-    return *table;
-}
-
-void Transaction::reserve_rows(Table& table, std::size_t count) {
-    bytes_.spend(count * table.row_bytes());
-    world_.touch(table);
-    growth_.add(count * table.row_bytes(),
-                [&] { table.reserve(static_cast<std::uint32_t>(table.size() + count)); });
-}
-
-void Transaction::reshape(std::span<const Entity> entities, const BitSet& added,
-                          const BitSet& removed) {
-    if (added.none() && removed.none()) {
-        return;
-    }
-    // By the id of the table that rows leave, so that there is one hash lookup for each table.
-    SparseSet<Table*> destinations(world_.memory());
-    const Table* settled = nullptr;
-    while (!entities.empty()) {
-        const Run run = world_.first_run(entities);
-        entities = entities.subspan(run.count);
-        const BitSet& mask = run.table->mask();
-        if (run.table == settled || (mask.contains(added) && !mask.intersects(removed))) {
-            settled = run.table;
-            continue;
-        }
-        auto [destination, is_new] = destinations.try_emplace(run.table->id, nullptr);
-        if (is_new) {
-            BitSet changed = mask;
-            changed |= added;
-            changed -= removed;
-            *destination = &table_for(changed);
-        }
-        move(run, **destination);
-    }
-}
-
-void Transaction::move(const Run& run, Table& destination) {
-    world_.touch(*run.table);
-    for (const auto& [component, column] : run.table->members()) {
-        if (!destination.has(component)) {
-            retire_cells(component, column, run.row, run.count);
-        }
-    }
-    growth_.remove(run.count * run.table->row_bytes());
-    reserve_rows(destination, run.count);
-    std::byte* saved = undo_.prepare(run.count * run.table->row_bytes());
-    destination.append(run);
-    undo_.add({.kind = Kind::arrived, .count = run.count, .table = &destination});
-    run.table->remove(run.row, run.count, saved);
-    undo_.add({.kind = Kind::departed,
-               .row = run.row,
-               .count = run.count,
-               .table = run.table,
-               .saved = saved});
-}
-
-void Transaction::write_sparse(std::span<const Entity> entities, const Values& values) {
-    SparseColumn& column = *world_.sparse_.find(values.component);
-    for (std::size_t i = 0; i < entities.size(); ++i) {
-        const auto slot = entities[i].slot;
-        if (const auto row = column.row_of(slot)) {
-            if (values.size > 0) {
-                overwrite(*column.values(), *row, 1, values, i);
-            }
-            continue;
-        }
-        bytes_.spend(sparse_member_bytes + column.value_bytes());
-        undo_.prepare();
-        growth_.add(sparse_member_bytes + column.value_bytes(), [&] {
-            world_.sparse_.add(values.component, slot);
-            undo_.add({.kind = Kind::joined, .slot = slot, .component = values.component});
-        });
-        if (values.size > 0) {
-            std::memcpy(column.values()->at(column.values()->size() - 1) + values.offset,
-                        values.data.data() + i * values.stride(), values.size);
-        }
-    }
-}
-
-void Transaction::leave_sparse(ComponentId component, std::uint32_t slot) {
-    const SparseColumn& column = *world_.sparse_.find(component);
-    const auto row = *column.row_of(slot);
-    world_.sparse_.touch(component);
-    if (column.values() != nullptr) {
-        retire_cells(component, *column.values(), row, 1);
-    }
-    std::byte* saved = undo_.add_leaving({component, slot, row}, column.value_bytes());
-    world_.sparse_.remove(component, slot, saved);
-    growth_.remove(sparse_member_bytes + column.value_bytes());
 }
 
 }  // namespace ecsd::world

@@ -12,6 +12,9 @@ namespace {
 
 /// This many entities are looked up at a time, so that their cache misses overlap.
 constexpr std::size_t edits_per_batch = 32;
+constexpr std::size_t cache_line_bytes = 64;
+/// Of one collection. Beyond this the processor fetches ahead by itself.
+constexpr std::size_t most_fetched_bytes = 512;
 /// The least that a growing collection starts with.
 constexpr std::uint32_t first_block_bytes = 48;
 /// A block that is no larger is never replaced by a smaller one.
@@ -31,7 +34,7 @@ struct Cell {
 
 /// Finds the cells of some entities, and fetches what lies behind them, a level at a time.
 void locate_cells(const World& world, SparseColumn* sparse, ComponentId component,
-                  std::span<const Entity> entities, std::span<Cell> cells) {
+                  std::span<const Entity> entities, bool may_drop, std::span<Cell> cells) {
     ColumnFinder columns(world, component);
     for (std::size_t i = 0; i < entities.size(); ++i) {
         if (sparse != nullptr) {
@@ -46,12 +49,19 @@ void locate_cells(const World& world, SparseColumn* sparse, ComponentId componen
     for (const auto [column, row] : cells.first(shape.refers() ? entities.size() : 0)) {
         world.collections().prefetch(load<BlockRef>(column->at(row)));
     }
+    // Only a `fixed_list` moves the others when its oldest element goes.
+    const std::size_t moved_bytes =
+        may_drop && shape.storage == Shape::Storage::fixed_list ? most_fetched_bytes : 0;
     for (const auto [column, row] : cells.first(entities.size())) {
         if (const auto elements =
                 world.collections().elements(shape, std::as_const(*column).at(row));
             elements.capacity() > 0) {
             __builtin_prefetch(elements.at(0));
             __builtin_prefetch(elements.at(elements.size()), 1);
+            for (std::size_t at = cache_line_bytes;
+                 at < std::min(moved_bytes, elements.size_bytes()); at += cache_line_bytes) {
+                __builtin_prefetch(elements.at(0) + at, 1);
+            }
         }
     }
 }
@@ -98,10 +108,12 @@ void Transaction::edit_from(std::span<const Entity> entities, std::size_t index,
         reshape(entities.subspan(index), table_mask({&nothing, 1}), {});
     }
 
+    const bool may_drop =
+        edit.kind != Edit::Kind::push || edit.numbers.size() != 1 || edit.numbers[0] >= 0;
     std::array<Cell, edits_per_batch> cells;
     while (index < entities.size()) {
         const auto batch = entities.subspan(index, std::min(cells.size(), entities.size() - index));
-        locate_cells(world_, sparse, component, batch, cells);
+        locate_cells(world_, sparse, component, batch, may_drop, cells);
         for (const auto [column, row] : std::span{cells}.first(batch.size())) {
             if (!edit_cell(*column, row, edit, index, result.removed)) {
                 result.refused.push_back(static_cast<std::uint32_t>(index));

@@ -37,12 +37,4 @@ void Transaction::update(std::span<const Assignment> assignments, Runs runs, boo
     }
 }
 
-void Transaction::commit() noexcept {
-    if (last_update_) {
-        last_update_->run(nullptr);
-        last_update_.reset();
-    }
-    committed_ = true;
-}
-
 }  // namespace ecsd::world

@@ -101,13 +101,12 @@ void Transaction::overwrite(std::span<const Entity> entities, std::span<std::byt
     const std::byte* const source = values.data.data() + index * stride;
     with_known_size(values.size, [=](auto size) {
         std::byte* out = saved;
-        for (std::size_t i = 0; i < cells.size(); ++i) {
-            std::byte* const cell = cells[i];
+        for_each_fetched(cells, size, [&](std::size_t i, std::byte* cell) {
             store(out, entities[i].slot);
             std::memcpy(out + sizeof(std::uint32_t), cell, size);
             std::memcpy(cell, source + i * stride, size);
             out += sizeof(std::uint32_t) + size;
-        }
+        });
     });
     undo_.add({.kind = Step::Kind::scattered,
                .count = static_cast<std::uint32_t>(cells.size()),

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "scattered_rows.hpp"
 #include "vector_code.hpp"
 #include "world.hpp"
 
@@ -12,8 +13,6 @@ namespace {
 using EntitySlot = HandlePool<Location, EntityTag>::Slot;
 
 constexpr std::uint32_t sweep_block = 32;
-/// How far ahead scattered slots are fetched.
-constexpr std::size_t fetch_distance = 32;
 
 /// How many of the first handles, in whole blocks, are those of `slots`, which start at the
 /// first's. The bits of `location_mask` must also be those of consecutive locations.

@@ -43,8 +43,7 @@ void measure_memory(Session& session) {
     }
     session.add_rows("Resident memory, growth", "B/entity", growth,
                      {{session.valkey(), memory_target}});
-    session.add_rows("Resident memory, whole process", "B/entity", whole,
-                     {{session.valkey(), memory_target}});
+    session.add_rows("Resident memory, whole process", "B/entity", whole, {});
     session.report.notes.push_back(fmt::format(
         "Memory: each server had at least {} idle seconds after loading to return its buffers.",
         settling_time.count()));

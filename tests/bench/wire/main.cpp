@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdio>
 #include <cstring>
 #include <exception>
@@ -23,6 +24,7 @@ namespace bench::wire {
 namespace {
 
 constexpr std::size_t least_input_bytes = std::size_t{1} << 20U;
+constexpr std::chrono::microseconds longest_spin{100};
 
 template <class T>
 void write_all(int descriptor, std::span<T> items, std::size_t most = most_bytes_per_call) {
@@ -59,7 +61,15 @@ public:
 
     void serve_ready_sockets() {
         std::array<epoll_event, 64> events;
-        const int count = ::epoll_wait(poller_, events.data(), events.size(), -1);
+        int count = 0;
+        // It spins as long as ecsd may, or it would not be the limit.
+        for (const auto end = std::chrono::steady_clock::now() + longest_spin;
+             count == 0 && std::chrono::steady_clock::now() < end;) {
+            count = ::epoll_wait(poller_, events.data(), events.size(), 0);
+        }
+        if (count == 0) {
+            count = ::epoll_wait(poller_, events.data(), events.size(), -1);
+        }
         for (int i = 0; i < count; ++i) {
             if (const int socket = events[i].data.fd; socket == listener_) {
                 accept();
