@@ -213,10 +213,11 @@ void Snapshotter::prune() {
     environment_.log.write(log::Level::info,
                            fmt::format("pruning {} files; replay now starts at sequence {}",
                                        names.size(), static_cast<std::uint64_t>(oldest)));
-    // One at a time, so that a crash leaves no gap in the middle.
-    chore([names](Disk& disk) {
-        for (const auto& name : names) {
-            disk.remove(name);
+    // One at a time and in order, so that neither a crash nor a failure leaves a gap in the middle.
+    chore([names, unremoved = unremoved_](Disk& disk) {
+        unremoved->insert(unremoved->end(), names.begin(), names.end());
+        for (; !unremoved->empty(); unremoved->pop_front()) {
+            disk.remove(unremoved->front());
             sync_directory(disk);
         }
     });

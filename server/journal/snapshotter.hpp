@@ -2,7 +2,9 @@
 
 #include <chrono>
 #include <cstddef>
+#include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -68,6 +70,9 @@ private:
     std::vector<Done> waiting_;
     std::set<std::string> keeping_;
     std::chrono::steady_clock::time_point paused_until_;
+    /// What pruning has yet to remove, oldest first. Only the chores' thread looks at it.
+    std::shared_ptr<std::deque<std::string>> unremoved_ =
+        std::make_shared<std::deque<std::string>>();
 };
 
 }  // namespace ecsd::journal

@@ -89,6 +89,22 @@ TEST_CASE("pruning by size or age keeps two snapshots and every record since the
     CHECK(hash_from_oldest_snapshot(disk.files()) == server.hash());
 }
 
+TEST_CASE("a file that pruning could not remove leaves no gap in the history") {
+    FakeDisk disk;
+    TestServer server(disk, {.reserve_bytes = 0, .retain_bytes = 1});
+    server.change_and_snapshot();
+    disk.fails = [](const FakeDisk::Step& step) {
+        return step.kind == FakeDisk::Step::Kind::remove;
+    };
+    server.change_and_snapshot();
+    REQUIRE_THAT(server.logged(), contains("cannot change data/journal-"));
+    disk.fails = [](const FakeDisk::Step&) { return false; };
+    server.change_and_snapshot();
+
+    CHECK(names_in(disk.files(), journal::segment_prefix).size() == 1);
+    CHECK(snapshots_of(disk).size() == 2);
+}
+
 TEST_CASE("a snapshot that has rotted is not one of the two that pruning keeps") {
     FakeDisk disk;
     TestServer server(disk, {.reserve_bytes = 0, .retain_bytes = 1});
