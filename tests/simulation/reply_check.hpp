@@ -15,7 +15,7 @@ struct Exchange {
     model::Reply reply = model::decode(frames);
 
     /// Of a reply that is no refusal.
-    const wire::Result& first_result() const {
+    const wire::ResultPart& first_result() const {
         return *frames.front().message().body_as_Reply()->results()->Get(0);
     }
 };
