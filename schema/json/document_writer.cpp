@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "document_tree.hpp"
 #include "field.hpp"
 
 namespace ecsd {
@@ -151,6 +152,10 @@ private:
 
 void write_document_json(std::string& out, const DocumentType& type,
                          std::span<const std::byte> document, const HandleFilter& keep) {
+    if (!parse_document(type, document)) {
+        out += "null";
+        return;
+    }
     DocumentJsonWriter(out, type, keep).write_buffer(type.tables.front(), document);
 }
 

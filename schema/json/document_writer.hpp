@@ -10,8 +10,7 @@
 
 namespace ecsd {
 
-/// The part of `write_json` for documents. It trusts the bytes, which may have any alignment: they
-/// must have passed `append_canonical`, or be empty.
+/// The part of `write_json` for documents. The bytes may have any alignment.
 void write_document_json(std::string& out, const DocumentType& type,
                          std::span<const std::byte> document, const HandleFilter& keep);
 

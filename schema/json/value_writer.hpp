@@ -33,7 +33,7 @@ std::string json_string(std::string_view text);
 void write_json(std::string& out, const Field& field, const std::byte* bytes,
                 const HandleFilter& keep = {});
 
-/// A document's bytes must be valid, as those from a server are.
+/// Bytes that are not a valid document, as from a broken server or a forged file, give `null`.
 void write_json(std::string& out, ComponentValue value, const HandleFilter& keep = {});
 
 /// `{"entity":"12v3","name":"hero","ttl":"4.998s","components":{...}}`, without `name` or `ttl` if

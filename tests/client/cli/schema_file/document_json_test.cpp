@@ -150,6 +150,13 @@ TEST_CASE("generated code reads what JSON gives and defaults are written out") {
     CHECK(json_of({world.find("Leaf").value()}) == R"({"weight":"-Infinity"})");
 }
 
+TEST_CASE("a document whose offsets lead outside it is written as null") {
+    const auto world = rich_world();
+    auto value = value_of(*world.find("Tree").value(), R"({"name":"oak"})");
+    value.bytes[3] = std::byte{0x7F};
+    CHECK(json_of(value) == "null");
+}
+
 TEST_CASE("a fault in a document is refused with its line and path") {
     const auto world = rich_world();
     const std::vector<std::pair<std::string, std::string>> cases{
