@@ -124,6 +124,12 @@ need_for_sanitizers() {
     fi
 }
 
+need_for_fuzzing() {
+    # libFuzzer comes with the sanitizers' runtime.
+    need_packages "clang-$llvm" "libclang-rt-$llvm-dev"
+    need_program llvm-symbolizer llvm
+}
+
 # What the tests of every preset run beside ecsd.
 need_for_tests() {
     need_packages openssl zsh bash-completion curl jq

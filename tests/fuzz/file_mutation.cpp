@@ -1,0 +1,142 @@
+#include "file_mutation.hpp"
+
+#include <optional>
+#include <vector>
+
+#include "fake_disk.hpp"
+#include "field.hpp"
+#include "message_mutation.hpp"
+#include "mutation.hpp"
+#include "operation.hpp"
+#include "origin.hpp"
+#include "record_reader.hpp"
+
+namespace ecsd::fuzz {
+namespace {
+
+using journal::RecordKind;
+
+struct OwnedRecord {
+    journal::Record record;
+    /// The payload, cut between its operations.
+    Inputs parts;
+};
+
+struct ParsedFile {
+    std::optional<journal::FileHeader> header;
+    std::vector<OwnedRecord> records;
+};
+
+Inputs parts_of_record(const journal::Record& record) {
+    Inputs parts;
+    commands::ByteReader in(record.payload);
+    auto rest = as_text(record.payload);
+    const auto cut = [&] {
+        parts.emplace_back(rest.substr(0, rest.size() - in.rest().size()));
+        rest = as_text(in.rest());
+    };
+    if (record.kind == RecordKind::change) {
+        commands::Origin::read(in);
+        cut();
+    }
+    const auto reads_operation = [&] {
+        commands::Operation operation;
+        const auto more = commands::read_operation(in, operation);
+        return more && *more;
+    };
+    while ((record.kind == RecordKind::change || record.kind == RecordKind::content) &&
+           within_memory(reads_operation)) {
+        cut();
+    }
+    parts.emplace_back(rest);
+    return parts;
+}
+
+ParsedFile parse_file(const std::string& bytes) {
+    test::FakeDisk disk(test::Files{{"file", bytes}});
+    const auto file = disk.open("file", journal::Disk::Access::read);
+    ParsedFile parsed{journal::read_file_header(*file)};
+    journal::RecordReader reader(file, parsed.header ? parsed.header->salt : 0);
+    while (const auto record = reader.next()) {
+        parsed.records.push_back({*record, parts_of_record(*record)});
+    }
+    return parsed;
+}
+
+std::string encode_file(const ParsedFile& file) {
+    commands::ByteWriter out;
+    out.raw(journal::encode(*file.header));
+    for (auto [record, parts] : file.records) {
+        std::string payload;
+        for (const auto& part : parts) {
+            payload += part;
+        }
+        record.payload = as_bytes(payload);
+        journal::write_record(out, record, file.header->salt);
+    }
+    return std::string(as_text(out.bytes()));
+}
+
+/// Any of the numbers from the start of `value` to `bytes`.
+template <class T>
+void mutate_members(T& value, std::size_t bytes, Random& random) {
+    auto* const start = reinterpret_cast<char*>(&value);
+    std::string copy(start, bytes);
+    mutate_number(copy, random.one_in(2) ? 4 : 8, random);
+    copy.copy(start, bytes);
+}
+
+/// A definition is a FlatBuffer, which would seldom survive a change to its bytes.
+bool mutate_definition(std::string& part, Random& random) {
+    commands::ByteReader in(as_bytes(part));
+    const auto kind = in.get<commands::Operation::Kind>();
+    auto tree = Tree::of_description(in.text());
+    if (kind != commands::Operation::Kind::define || !tree) {
+        return false;
+    }
+    mutate_tree(*tree, *tree, random);
+    commands::ByteWriter out;
+    out.put(kind);
+    out.text(tree->encode());
+    part = as_text(out.bytes());
+    return true;
+}
+
+void mutate_record(OwnedRecord& owned, const ParsedFile& donor, Random& random) {
+    if (random.one_in(10)) {
+        mutate_members(owned.record, offsetof(journal::Record, payload), random);
+    } else if (owned.parts.empty() || random.one_in(6)) {
+        mutate_list(owned.parts,
+                    donor.records.empty() ? Inputs{} : random.pick(donor.records).parts, random);
+    } else {
+        auto& part = owned.parts[random.below(owned.parts.size())];
+        if (random.one_in(4) || !mutate_definition(part, random)) {
+            mutate_bytes(part, random);
+        }
+    }
+}
+
+}  // namespace
+
+void mutate_file(std::string& file, const std::string& donor, Random& random) {
+    auto parsed = parse_file(file);
+    if (!parsed.header || random.one_in(12)) {
+        mutate_bytes(file, random);
+        return;
+    }
+    const auto other = parse_file(donor);
+    auto& records = parsed.records;
+    if (random.one_in(25)) {
+        mutate_members(*parsed.header, sizeof(journal::FileHeader), random);
+    } else if (records.empty() || random.one_in(25)) {
+        mutate_list(records, other.records, random);
+    } else {
+        // Records with more operations get more attention.
+        auto* record = &records[random.below(records.size())];
+        auto* rival = &records[random.below(records.size())];
+        mutate_record(record->parts.size() < rival->parts.size() ? *rival : *record, other, random);
+    }
+    file = encode_file(parsed);
+}
+
+}  // namespace ecsd::fuzz
