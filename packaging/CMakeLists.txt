@@ -1,5 +1,5 @@
 # What `cmake --install` installs, by component:
-#   runtime        ecsd, ecsctl, ecsd.fbs, shell completion and the systemd service
+#   runtime        ecsd, ecsctl, ecsd.fbs, protocol.fbs, shell completion and the systemd service
 #   development    public headers, static libraries and the CMake package
 #   examples       the trails example and the samples; only with --component
 #   configuration  /etc/default/ecsd, which lies outside the prefix; only with --component

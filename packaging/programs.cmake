@@ -1,7 +1,8 @@
 set(data_directory ${CMAKE_INSTALL_DATADIR}/ecsd)
 
 install(TARGETS ecsd ecsctl COMPONENT runtime)
-install(FILES ${PROJECT_SOURCE_DIR}/schema/ecsd.fbs DESTINATION ${data_directory} COMPONENT runtime)
+install(FILES ${PROJECT_SOURCE_DIR}/schema/ecsd.fbs ${PROJECT_SOURCE_DIR}/schema/protocol.fbs
+    DESTINATION ${data_directory} COMPONENT runtime)
 
 set(completion ${PROJECT_SOURCE_DIR}/client/cli/completion)
 install(FILES ${completion}/ecsctl.bash

@@ -1,6 +1,7 @@
 #include "serve.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -170,6 +171,8 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
 }
 
 ExitStatus serve_live(const Options& options) {
+    // The server handles it only once recovery is done.
+    std::signal(SIGHUP, SIG_IGN);
     Engine engine(options);
     if (!options.data_directory.empty()) {
         return serve_directory(options, engine);

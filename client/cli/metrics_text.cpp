@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "protocol_limits.hpp"
 #include "text.hpp"
 
 namespace ecsd::cli {
@@ -53,6 +54,19 @@ public:
         sample({}, value);
     }
 
+    void histogram(std::string_view name, const Latency& latency, std::string_view help) {
+        family(name, "histogram", help);
+        std::uint64_t count = 0;
+        for (std::size_t i = 0; i < latency.counts.size(); ++i) {
+            count += latency.counts[i];
+            const auto bound =
+                i < latency.bounds.size() ? fmt::to_string(in_seconds(latency.bounds[i])) : "+Inf";
+            text_ += fmt::format("ecsd_{}_bucket{{{}}} {}\n", name, label_pair("le", bound), count);
+        }
+        text_ += fmt::format("ecsd_{0}_sum {1}\necsd_{0}_count {2}\n", name,
+                             in_seconds(latency.sum), count);
+    }
+
     /// A sample for each key of `series`, which is the value of `label`.
     template <class Totals>
     void gauges(std::string_view name, std::string_view label,
@@ -77,14 +91,21 @@ Exposition exposition_with_up(bool is_up) {
     return page;
 }
 
+std::string_view storage_of(const ServerInfo& server) {
+    for (const std::string_view feature : {replay_feature, journal_feature}) {
+        if (std::ranges::count(server.features, feature) != 0) {
+            return feature;
+        }
+    }
+    return "memory";
+}
+
 void expose_server(Exposition& page, const ServerInfo& server, const Statistics& stats) {
-    const std::string_view mode = !stats.history                ? "memory"
-                                  : stats.history->sync.empty() ? "replay"
-                                                                : "journal";
     page.family("info", "gauge", "The server's release, its world, and how it keeps that.");
     page.sample(
         fmt::format("{},{},{},{}", label_pair("version", printable(server.version)),
-                    label_pair("world", to_string(server.world)), label_pair("storage", mode),
+                    label_pair("world", to_string(server.world)),
+                    label_pair("storage", storage_of(server)),
                     label_pair("sync", stats.history ? printable(stats.history->sync) : "")),
         1);
     page.gauge("uptime_seconds", in_seconds(stats.uptime), "Time since the server started.");
@@ -111,13 +132,8 @@ void expose_requests(Exposition& page, const Statistics& stats) {
     page.counter("refused_requests_total", stats.refused, "Requests that were refused.");
     page.counter("stale_handles_total", stats.stale_handles,
                  "Null, unissued and stale handles, refused or skipped.");
-    page.family("request_duration_seconds", "summary",
-                "The time that requests took to run, since the server started.");
-    const auto& [p50, p90, p99, p999, longest] = stats.latency;
-    for (const auto& [quantile, duration] :
-         {std::pair{"0.5", p50}, {"0.9", p90}, {"0.99", p99}, {"0.999", p999}, {"1", longest}}) {
-        page.sample(label_pair("quantile", quantile), in_seconds(duration));
-    }
+    page.histogram("request_duration_seconds", stats.latency,
+                   "The time that requests took to run, without their time in transit.");
 }
 
 void expose_history(Exposition& page, const HistoryStats& history) {
@@ -129,9 +145,9 @@ void expose_history(Exposition& page, const HistoryStats& history) {
     page.gauge("snapshots", history.snapshots, "Snapshots on disk.");
     page.gauge("snapshot_bytes", history.snapshot_bytes, "The size of all snapshots.");
     page.gauge("marks", history.marks.size(), "Moments that have a label.");
-    page.gauge("replay_oldest_sequence", number(history.oldest_sequence),
+    page.gauge("history_oldest_sequence", number(history.oldest_sequence),
                "The oldest moment that replay can start from.");
-    page.gauge("replay_oldest_timestamp_seconds",
+    page.gauge("history_oldest_timestamp_seconds",
                in_seconds(history.oldest_time.time_since_epoch()), "The time of that moment.");
 }
 
@@ -146,12 +162,9 @@ void expose_components(Exposition& page, std::span<const ComponentStats> compone
                 "Memory in the component's values.");
 }
 
-/// Over the open connections of one name. They fall when one closes, so none is a counter.
+/// Over the open connections of one name.
 struct ClientTotals {
     std::uint64_t connections = 0;
-    std::uint64_t requests = 0;
-    std::uint64_t refused = 0;
-    std::uint64_t stale_handles = 0;
     std::uint64_t buffered_bytes = 0;
 };
 
@@ -163,20 +176,11 @@ void expose_clients(Exposition& page, std::span<const ClientStats> clients) {
         if (series.size() < max_client_series || series.contains(name)) {
             auto& totals = series[name];
             totals.connections += 1;
-            totals.requests += client.requests;
-            totals.refused += client.refused;
-            totals.stale_handles += client.stale_handles;
             totals.buffered_bytes += client.buffered_bytes;
         }
     }
     page.gauges("client_connections", "client", series, &ClientTotals::connections,
                 "Open connections with this name.");
-    page.gauges("client_requests", "client", series, &ClientTotals::requests,
-                "Requests made on those connections.");
-    page.gauges("client_refused_requests", "client", series, &ClientTotals::refused,
-                "Requests refused on those connections.");
-    page.gauges("client_stale_handles", "client", series, &ClientTotals::stale_handles,
-                "Null, unissued and stale handles sent on those connections.");
     page.gauges("client_buffered_bytes", "client", series, &ClientTotals::buffered_bytes,
                 "Requests and replies on their way on those connections.");
 }

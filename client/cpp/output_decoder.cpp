@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
+#include <iterator>
 #include <utility>
 
 #include "description_codec.hpp"
@@ -35,13 +37,30 @@ bool is_plain_name(std::string_view name) {
            name.find_first_not_of(allowed) == std::string_view::npos;
 }
 
-Latency decode_latency(const wire::Latency* latency) {
-    if (latency == nullptr) {
-        return {};
+/// The verifier does not align a vector's elements, so they are copied as bytes.
+std::vector<std::uint64_t> copy_numbers(const flatbuffers::Vector<std::uint64_t>* vector) {
+    std::vector<std::uint64_t> numbers(elements(vector).size());
+    if (!numbers.empty()) {
+        std::memcpy(numbers.data(), vector->Data(), numbers.size() * sizeof(std::uint64_t));
+    }
+    return numbers;
+}
+
+Result<Latency> decode_latency(const wire::Latency* table) {
+    if (table == nullptr) {
+        return Latency{.counts = {0}};
     }
     const auto time = duration_of<std::chrono::nanoseconds>;
-    return {time(latency->p50_ns()), time(latency->p90_ns()), time(latency->p99_ns()),
-            time(latency->p999_ns()), time(latency->max_ns())};
+    Latency latency{time(table->p50_ns()), time(table->p90_ns()), time(table->p99_ns()),
+                    time(table->p999_ns()), time(table->max_ns())};
+    std::ranges::transform(copy_numbers(table->bounds_ns()), std::back_inserter(latency.bounds),
+                           time);
+    latency.counts = copy_numbers(table->counts());
+    latency.sum = time(table->sum_ns());
+    if (latency.counts.size() != latency.bounds.size() + 1) {
+        return malformed("a histogram whose counts do not fit its bounds");
+    }
+    return latency;
 }
 
 }  // namespace
@@ -114,6 +133,9 @@ Result<void> OutputDecoder::decode(const wire::Digest& digest, std::string& into
 
 Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
                                    std::shared_ptr<const Statistics>& into) {
+    auto latency = decode_latency(statistics.latency());
+    ECSD_TRY(latency);
+    spend(latency->counts.size() * 2 * sizeof(std::uint64_t));
     Statistics result{.uptime = duration_of<std::chrono::milliseconds>(statistics.uptime_ms()),
                       .entities = statistics.entities(),
                       .table_count = statistics.table_count(),
@@ -124,7 +146,7 @@ Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
                       .requests = statistics.requests(),
                       .refused = statistics.refused(),
                       .stale_handles = statistics.stale_handles(),
-                      .latency = decode_latency(statistics.latency()),
+                      .latency = *std::move(latency),
                       .collection_bytes = statistics.collection_bytes(),
                       .expiring = statistics.expiring(),
                       .watches = statistics.watches(),

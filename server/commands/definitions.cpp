@@ -9,6 +9,7 @@
 #include "failure.hpp"
 #include "migration_report.hpp"
 #include "references.hpp"
+#include "reserved_names.hpp"
 #include "templates.hpp"
 
 namespace ecsd::commands {
@@ -22,6 +23,7 @@ Result<std::vector<Component>> read_definitions(Context& context, const WireComp
         auto component = decode_description(*table);
         ECSD_TRY(component);
         context.decoded_bytes.spend(description_bytes(*component));
+        ECSD_TRY(check_unreserved(*component));
         given.push_back(std::move(*component));
     }
     return given;

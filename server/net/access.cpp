@@ -34,8 +34,7 @@ Result<Rights> rights_for(const Tokens& tokens, std::string_view offered) {
         return Rights::full;
     }
     if (offered.empty()) {
-        return failure(ErrorCode::access_denied,
-                       "this server needs a token, which clients find in ECSD_TOKEN");
+        return failure(ErrorCode::access_denied, "this server needs a token");
     }
     const bool is_full = tokens_match(offered, tokens.full);
     const bool is_read_only = tokens_match(offered, tokens.read_only);

@@ -13,6 +13,9 @@
 namespace ecsd::net {
 namespace {
 
+/// A client that speaks a version speaks all before it.
+constexpr std::uint32_t oldest_protocol_version = 1;
+
 Result<void> check_name(std::string_view name) {
     if (name.empty() || name.size() > max_client_name_bytes || !is_utf8(name)) {
         return failure(ErrorCode::invalid_argument,
@@ -53,7 +56,7 @@ Result<void> check_expectations(const Service& service, const wire::Hello& hello
 }  // namespace
 
 Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer) {
-    if (hello.version() != protocol_version) {
+    if (hello.version() < oldest_protocol_version) {
         return failure(ErrorCode::unsupported_version,
                        "the client speaks protocol version {}, and this server speaks {}",
                        hello.version(), protocol_version);
@@ -91,9 +94,10 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     const wire::Id world{service.world_id.high, service.world_id.low};
     const wire::Position position{service.epoch, number(service.store.sequence())};
     const bool read_only = *rights == Rights::read_only || !service.store.history().is_live();
-    auto welcome = frame.finish(wire::CreateWelcomeDirect(builder, protocol_version, ECSD_VERSION,
-                                                          &world, &position, &features, limits,
-                                                          peer.connection, read_only));
+    const auto version = std::min(hello.version(), protocol_version);
+    auto welcome =
+        frame.finish(wire::CreateWelcomeDirect(builder, version, ECSD_VERSION, &world, &position,
+                                               &features, limits, peer.connection, read_only));
     peer.rights = *rights;
     return welcome;
 }

@@ -11,7 +11,10 @@ void LatencyHistogram::add(std::chrono::nanoseconds duration) noexcept {
     const auto ns = static_cast<std::uint64_t>(std::max<std::int64_t>(duration.count(), 0));
     const auto shift = static_cast<std::size_t>(std::bit_width(ns | steps_per_doubling)) - 5;
     ++counts_[shift * steps_per_doubling + (ns >> shift)];
+    const auto doublings = std::bit_width((std::max<std::uint64_t>(ns, 1) - 1) / first_bound_ns);
+    ++coarse_counts_[std::min(static_cast<std::size_t>(doublings), bound_count)];
     ++total_;
+    sum_ns_ += ns;
     longest_ns_ = std::max(longest_ns_, ns);
 }
 

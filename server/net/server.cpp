@@ -74,7 +74,6 @@ public:
     Loop(Service& service, std::optional<TlsIdentity> tls)
         : service_(service), tls_(std::move(tls)) {
         if (tls_) {
-            signals_.add(SIGHUP);
             warn_if_expired();
         }
         service_.store.history().on_progress = [this] { wake_history_waiters(service_); };
@@ -223,6 +222,11 @@ private:
     }
 
     void reload_tls() {
+        if (!tls_) {
+            service_.log.write(log::Level::info,
+                               "SIGHUP: there is no tls: address, so there is nothing to reload");
+            return;
+        }
         auto identity = tls_->reload();
         if (!identity) {
             service_.log.write(log::Level::error,
@@ -263,7 +267,7 @@ private:
     std::optional<Instant> stop_deadline_;
 
     asio::io_context io_{1};
-    asio::signal_set signals_{io_, SIGINT, SIGTERM};
+    asio::signal_set signals_{io_, SIGINT, SIGTERM, SIGHUP};
     asio::steady_timer timer_{io_};
     asio::steady_timer expiry_timer_{io_};
     UpdatePacer pacer_{io_, service_};

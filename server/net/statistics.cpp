@@ -1,6 +1,7 @@
 #include "statistics.hpp"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "session.hpp"
@@ -79,7 +80,15 @@ Offset<wire::Latency> encode_latency(FlatBufferBuilder& builder, const LatencyHi
     const auto at = [&](double share) {
         return static_cast<std::uint64_t>(latency.percentile(share).count());
     };
-    return wire::CreateLatency(builder, at(0.5), at(0.9), at(0.99), at(0.999), at(1));
+    std::array<std::uint64_t, LatencyHistogram::bound_count> bounds_ns{};
+    for (std::size_t i = 0; i < bounds_ns.size(); ++i) {
+        bounds_ns[i] = LatencyHistogram::first_bound_ns << i;
+    }
+    const auto bounds = builder.CreateVector(bounds_ns.data(), bounds_ns.size());
+    const auto counts =
+        builder.CreateVector(latency.coarse_counts().data(), latency.coarse_counts().size());
+    return wire::CreateLatency(builder, at(0.5), at(0.9), at(0.99), at(0.999), at(1), bounds,
+                               counts, latency.sum_ns());
 }
 
 Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder,

@@ -46,7 +46,6 @@ TEST_CASE("a connection that does not open with a good Hello is told why and har
         world, false,
         {{"no Hello", "", "Malformed", "expected a Hello"},
          {"version 0", hello_frame({.version = 0}), "UnsupportedVersion", "server speaks 1"},
-         {"version 2", hello_frame({.version = 2}), "UnsupportedVersion", "version 2"},
          {"no name", hello_frame({.name = ""}), "InvalidArgument", "1 to 64 bytes"},
          {"long name", hello_frame({.name = std::string(65, 'n')}), "InvalidArgument", "1 to 64"},
          {"name not UTF-8", hello_frame({.name = "\xff"}), "InvalidArgument", "UTF-8"},
@@ -61,10 +60,10 @@ TEST_CASE("a connection that does not open with a good Hello is told why and har
          {"zeros", std::string(64, '\0'), "Malformed", "ECSD"}});
 }
 
-TEST_CASE("a Hello may name this world and any moment of its history") {
+TEST_CASE("a Hello may name a later version, this world, and any moment of its history") {
     ServedWorld world;
     RawClient first(world.tcp_address);
-    first.send(hello_frame());
+    first.send(hello_frame({.version = 2}));
     const auto welcome = first.receive().welcome;
     CHECK(welcome.version == 1);
     REQUIRE(welcome.position[1] == 1);

@@ -92,6 +92,13 @@ TEST_CASE("a signal stops the server after the replies that it owes") {
     CHECK(world.daemon.process().wait().status == 0);
 }
 
+TEST_CASE("SIGHUP leaves a server that has no certificate running") {
+    ServedWorld world;
+    world.daemon.process().signal(SIGHUP);
+    await_logged(world.daemon.process(), "nothing to reload");
+    CHECK(world.admin.call({}).kind == "Reply");
+}
+
 TEST_CASE("a slow client that is still sending gets its replies from a stopping server") {
     ServedWorld world;
     world.admin.call({world.counter.spawn(25'000)});

@@ -41,6 +41,7 @@ def test_the_package_holds_the_runtime_and_no_more(root):
         "usr/lib/sysusers.d/ecsd.conf",
         "usr/share/bash-completion/completions/ecsctl",
         "usr/share/ecsd/ecsd.fbs",
+        "usr/share/ecsd/protocol.fbs",
         "usr/share/zsh/vendor-completions/_ecsctl",
     }
     assert (root / "DEBIAN/conffiles").read_text() == "/etc/default/ecsd\n"

@@ -42,9 +42,21 @@ constexpr std::array<AttributeRule, 7> attribute_rules{{
      "a struct, a table or a component's field", R"("OldName")"},
 }};
 
+/// Every attribute of a later release starts so, and must not pass for a user's own.
+constexpr std::string_view reserved_prefix = "ecsd_";
+
 Result<void> check_site(const ParsedSchema& schema, Declared what, Site site, bool strict) {
+    const fb::Definition& definition = what.field != nullptr ? *what.field : what.type;
+    for (const auto& entry : definition.attributes.dict) {
+        if (entry.first.starts_with(reserved_prefix)) {
+            return schema.refuse(what,
+                                 "this release has no attribute ({}), and names that start with {} "
+                                 "are kept for ecsd's own",
+                                 entry.first, reserved_prefix);
+        }
+    }
     for (const auto& rule : attribute_rules) {
-        const auto value = attribute(what.field != nullptr ? *what.field : what.type, rule.name);
+        const auto value = attribute(definition, rule.name);
         if (!value) {
             continue;
         }

@@ -15,6 +15,7 @@
 #include "named_type.hpp"
 #include "number_text.hpp"
 #include "parsed_schema.hpp"
+#include "reserved_names.hpp"
 #include "schema_sources.hpp"
 #include "text.hpp"
 #include "type_describer.hpp"
@@ -78,6 +79,9 @@ private:
                                        : read_table(type, component));
         }
         if (const auto checked = check_description(component); !checked) {
+            return schema_.at({type}, checked.error());
+        }
+        if (const auto checked = check_unreserved(component); !checked) {
             return schema_.at({type}, checked.error());
         }
         components_[&type] = std::move(component);

@@ -65,7 +65,7 @@ class Catalog:
 
     def learn(self, tables: Iterable[Any]) -> list[Component]:
         """Notes the layouts of refs. What names mean changes only with `refresh`."""
-        components = [c for c in map(read_component, tables) if c]
+        components = list(map(read_component, tables))
         for index, component in enumerate(components):
             known = self._by_ref.get(component._ref)
             if known and component._enums and len(known._enums) == len(component._enums):

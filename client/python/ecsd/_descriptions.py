@@ -18,9 +18,10 @@ from ._component import (
     TableField,
     TableType,
 )
+from ._errors import MalformedError
 from ._handles import HANDLE
 from ._message import Table
-from ._wire import Array, byte_vector, items, text, wire
+from ._wire import Array, byte_vector, enum_names, items, text, wire
 
 # In the order of FieldType.
 SCALARS: list[np.dtype[Any]] = [
@@ -29,13 +30,15 @@ SCALARS: list[np.dtype[Any]] = [
 ]
 _KINDS = get_args(Kind)
 _COLLECTIONS = get_args(CollectionKind)
+_TABLE_FIELD_KINDS = sorted(enum_names(wire.TableFieldKind))
 
 
-def read_component(table: Any) -> Component | None:
-    """None for a kind that a newer server added."""
-    if table.Kind() >= len(_KINDS) or table.Collection() >= len(_COLLECTIONS):
-        return None
-    return _Reader(table).component()
+def read_component(table: Any) -> Component:
+    try:
+        return _Reader(table).component()
+    except IndexError:
+        name = text(table.Name())
+        raise MalformedError(f"the server describes {name} with an unknown kind or type") from None
 
 
 def write_component(component: Component) -> Table:
@@ -106,7 +109,7 @@ class _Reader:
         fields = [
             TableField(
                 field=self._field(each.Field()),
-                kind=each.Kind(),
+                kind=_TABLE_FIELD_KINDS[each.Kind()],
                 id=each.Id(),
                 vector=each.Vector(),
                 index=each.Index(),

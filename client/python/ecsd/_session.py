@@ -22,6 +22,7 @@ from ._errors import (
     ShuttingDownError,
     SupersededError,
     TimedOutError,
+    UnsupportedVersionError,
     WrongWorldError,
     read_error,
 )
@@ -155,6 +156,8 @@ class Session:
     def _dispatch(self, message: Any) -> None:
         if isinstance(message, wire.Error):
             raise read_error(message)
+        if not isinstance(message, (wire.WatchUpdate, wire.LogLines)):
+            raise MalformedError("the server sent a kind of message that was not asked for")
         if isinstance(message, wire.WatchUpdate) and not message.Error():
             self._saw(message.Sequence())
         self._on_message(message)
@@ -238,9 +241,17 @@ class Session:
             cleanup.callback(connection.close)
             answer = self._answer_to(hello, connection)
             if isinstance(answer, wire.Error):
-                raise read_error(answer)
+                refusal = read_error(answer)
+                if isinstance(refusal, AccessDeniedError) and not self.settings.token:
+                    raise AccessDeniedError(f"{refusal}; pass `token`, or set ECSD_TOKEN")
+                raise refusal
             if not isinstance(answer, wire.Welcome):
                 raise MalformedError("the server did not answer Hello with Welcome")
+            if answer.Version() != _VERSION:
+                raise UnsupportedVersionError(
+                    f"the server speaks protocol version {answer.Version()}, "
+                    f"and this client version {_VERSION}"
+                )
             cleanup.pop_all()
         return connection, answer
 

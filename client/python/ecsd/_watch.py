@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._catalog import Catalog
-from ._errors import Error, read_error
+from ._errors import Error, MalformedError, read_error
 from ._message import Table, cut, detach
 from ._parts import Part, read_part
 from ._planner import Planner
@@ -20,7 +20,7 @@ from ._rows import Rows
 from ._session import Session
 from ._stream import Stream
 from ._targets import Filter, Selection, Target, components_in, target_table
-from ._wire import items, wire
+from ._wire import enum_names, items, wire
 
 _Event = wire.WatchEvent
 _ids = itertools.count(1)
@@ -114,6 +114,8 @@ class Watch(Stream[WatchUpdate]):
         return Command(action)
 
     def _receive(self, frame: Any) -> None:
+        if any(part.Event() not in enum_names(_Event) for part in items(frame, "Parts")):
+            raise MalformedError("the server sent a part of an update of an unknown kind")
         self._frames.append(frame)
         if not frame.More():
             self._updates.append((self._session.epoch, self._frames))

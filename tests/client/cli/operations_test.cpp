@@ -87,6 +87,12 @@ TEST_CASE("metrics pass promtool and agree with stats whatever clients are calle
           R"(ecsd_client_connections{client="鍛冶屋"} 1)"}) {
         CHECK_THAT(text, contains('\n' + line + '\n'));
     }
+    CHECK_THAT(text, contains("ecsd_request_duration_seconds histogram\n"
+                              R"(ecsd_request_duration_seconds_bucket{le="1.024e-06"} )"));
+    // The scrape's own request has been counted, and not yet timed.
+    CHECK(shell.out(R"(awk '/^ecsd_requests_total/ { all = $2 } /_seconds_sum / { print ($2 > 0) }
+                            /le="\+Inf"|_seconds_count / { print all - $2 }' metrics.txt | xargs)") ==
+          "1 1 1");
     CHECK_THAT(text, contains(R"(storage="journal",sync="always"} 1)"));
     CHECK(
         shell.out(

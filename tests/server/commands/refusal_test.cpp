@@ -109,6 +109,10 @@ TEST_CASE("a wrong command is refused with its index and a reason") {
     refuses(Rename{hero, {std::string(1025, 'a')}}, limit_exceeded, "the limit is 1024");
     refuses(Rename{hero, {"a", "b"}}, invalid_argument, "2 names for 1 entities");
     refuses(Get{Names{"herp"}}, unknown_name, R"(Did you mean "hero"?)");
+    refuses(Define{{tag("ecsd.Parent")}}, invalid_argument, "kept for ecsd's own");
+    const auto pair = value("ECSD_types.Pair", {{"a", FieldType::int8}}).layout;
+    refuses(Define{{value("ecsdx.Holder", {{"a", FieldType::structure, 0, 0, pair}})}},
+            invalid_argument, "ECSD_types.Pair is in a namespace that is kept");
     refuses(Query{.limit = -2}, invalid_argument, "limit cannot be -2");
     refuses(Query{{.condition = "Health."}}, invalid_expression, "column 1");
     refuses(Expect{hero, {{}, {enemy}}}, expectation_failed, "not to have game.Enemy");

@@ -31,6 +31,24 @@ TEST_CASE("a percentile is at most a sixteenth above that of the sorted samples"
     CHECK(histogram.percentile(1).count() == samples.back());
 }
 
+TEST_CASE("a duration is counted under the first bound that it does not exceed") {
+    using net::LatencyHistogram;
+    LatencyHistogram histogram;
+    histogram.add(nanoseconds(0));
+    std::uint64_t sum_ns = 0;
+    for (std::size_t i = 0; i <= LatencyHistogram::bound_count; ++i) {
+        const auto bound_ns = LatencyHistogram::first_bound_ns << i;
+        for (const auto ns : {bound_ns - 1, bound_ns, bound_ns + 1}) {
+            histogram.add(nanoseconds(ns));
+            sum_ns += ns;
+        }
+    }
+    std::vector<std::uint64_t> expected(LatencyHistogram::bound_count, 3);
+    expected.push_back(4);
+    CHECK(std::ranges::equal(histogram.coarse_counts(), expected));
+    CHECK(histogram.sum_ns() == sum_ns);
+}
+
 TEST_CASE("a histogram copes with no durations and with extreme ones") {
     net::LatencyHistogram histogram;
     CHECK(histogram.percentile(0.5).count() == 0);

@@ -42,6 +42,11 @@ struct Latency {
     std::chrono::nanoseconds p99{};
     std::chrono::nanoseconds p999{};
     std::chrono::nanoseconds max{};
+    /// A histogram: `counts[i]` requests took at most `bounds[i]`, and more than the bound before
+    /// it. One last count has those that took longer. The bounds may differ between releases.
+    std::vector<std::chrono::nanoseconds> bounds{};
+    std::vector<std::uint64_t> counts{};
+    std::chrono::nanoseconds sum{};
 };
 
 struct Statistics {
