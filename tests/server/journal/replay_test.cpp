@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <iterator>
 
 #include "model_components.hpp"
@@ -196,24 +194,6 @@ TEST_CASE("recovery ignores today's limits") {
     TestServer limited(*copy, {}, {.entities = 1, .tables = 1, .request_bytes = 1, .work = 1});
     check_same(limited, live);
     CHECK(limited.run({model::Spawn{1}}).error.value().code == ErrorCode::limit_exceeded);
-}
-
-// These files stand for users' data, so they are never made again. A new format gets its own.
-TEST_CASE("a directory of format 1 recovers to its pinned hash with or without its snapshot") {
-    Files files;
-    for (const auto& entry : std::filesystem::directory_iterator(ECSD_FORMAT_1_DIR)) {
-        std::ifstream file(entry.path(), std::ios::binary);
-        files[entry.path().filename()].assign(std::istreambuf_iterator<char>(file), {});
-    }
-    files.erase(names_in(files, GENERATE("snapshot-", "journal-")).at(0));
-    FakeDisk disk(files);
-    TestServer server(disk);
-
-    CHECK(server.journal().includes({10758741599871547767U, Sequence{34}}));
-    CHECK(server.hash() == "7f4650218c22d501f9a630487a99481f");
-    CHECK(std::ranges::count(server.labels(), "save") == 1);
-    CHECK(server.retry(1'000'002, {}).answers[0].entities() ==
-          model::Handles{{16, 3}, {17, 3}, {18, 1}});
 }
 
 /// A spawn in a far slot is valid, and takes memory for every slot before it.

@@ -1,0 +1,151 @@
+"""Reduces a server's messages to what is promised of them."""
+
+# Wording, times, sizes, and what each start of a server chooses.
+_FREE = {
+    "Welcome": "server_version limits connection",
+    "Error": "message",
+    "Moment": "time_us address commands",
+}
+
+
+def _without(body, keys):
+    return {key: value for key, value in body.items() if key not in keys.split()}
+
+
+def _present(value):
+    """An absent vector or string means an empty one."""
+    if isinstance(value, dict):
+        return {key: _present(item) for key, item in value.items() if item not in ([], "")}
+    return list(map(_present, value)) if isinstance(value, list) else value
+
+
+def _cut(data, offsets, count):
+    offsets = offsets or [i * len(data) // count for i in range(count + 1)]
+    return [bytes(data[offsets[i] : offsets[i + 1]]) for i in range(count)]
+
+
+def _description(component):
+    return _without(component, "ref")
+
+
+def _statistics(stats):
+    return {
+        "entities": stats["entities"],
+        "expiring": stats["expiring"],
+        "components": {each["name"]: each["entities"] for each in stats["components"]},
+        "marks": [_without(mark, "time_us") for mark in stats["history"]["marks"]],
+        "newest": stats["history"]["newest_sequence"],
+        "bounds_fit": len(stats["latency"]["counts"]) == len(stats["latency"]["bounds_ns"]) + 1,
+    }
+
+
+def _lines(lines):
+    return [_without(line, "number time_us") for line in lines.get("lines", [])]
+
+
+def _losses(plan):
+    lossy = [change for change in plan.get("changes", []) if change["lossy_entities"]]
+    return sorted((_without(change, "text loss entities") for change in lossy), key=str)
+
+
+# Each gives a list, so that the parts of one result can be joined.
+_OUTPUTS = {
+    "Descriptions": lambda output: list(map(_description, output.get("components", []))),
+    "Statistics": lambda output: [_statistics(output)],
+    "LogLines": _lines,
+    "BackupFiles": lambda output: [output["sequence"], output["files"][-1]["name"]],
+    "Bytes": lambda output: output.get("data", [])[:8],
+    "Plan": _losses,
+}
+
+
+class Meaning:
+    """Follows one conversation. Entities that it spawns are known by the order of their spawns."""
+
+    def __init__(self, *, is_replay):
+        self._is_replay = is_replay
+        self._spawned = {}
+
+    def of(self, sent, received):
+        """Takes the messages of one turn."""
+        requests = {body["number"]: body for kind, body in sent if kind == "Request"}
+        return [(kind, self._message(kind, _present(body), requests)) for kind, body in received]
+
+    def _message(self, kind, body, requests):
+        if "error" in body:
+            # A refusal's sequence number is not promised.
+            return {"error": _without(body["error"], _FREE["Error"])}
+        if kind == "Reply":
+            return body | {"results": self._results(requests[body["number"]], body)}
+        if kind == "WatchUpdate":
+            return self._update(body)
+        if kind == "LogLines":
+            return _lines(body)
+        if kind == "Welcome":
+            body["features"] = {"journal", "replay"} & set(body["features"])
+            body["position"] = body["position"]["sequence"]
+            body["world"] = self._is_replay or body["world"]
+        return _without(body, _FREE.get(kind, ""))
+
+    def _results(self, request, reply):
+        results = {}
+        for part in reply.get("results", []):
+            command = request["commands"][part["command"]]
+            kind, output = part["output_type"], part.get("output")
+            result = results.setdefault(part["command"], {"count": 0})
+            # How many changes a plan has depends on its wording.
+            result["count"] += part["count"] if command["action_type"] != "Migrate" else 0
+            if kind == "Rows" and command["action_type"] == "Spawn" and not reply["recalled"]:
+                for handle in output["handles"]:
+                    self._spawned.setdefault(self._handle(handle), f"new {len(self._spawned)}")
+            if items := output is not None and self._output(kind, output):
+                result.setdefault(kind, []).extend(items)
+            action = command["action"]
+            if command["action_type"] == "Query" or action.get("target_type") == "Filter":
+                result.get("Rows", []).sort(key=str)
+        return results
+
+    def _output(self, kind, output):
+        if kind == "Rows":
+            return self._rows(output)
+        if kind == "Skipped":
+            return [skip | {"handle": self._handle(skip["handle"])} for skip in output["targets"]]
+        if kind in _OUTPUTS:
+            return _OUTPUTS[kind](output)
+        return [_without(output, _FREE.get(kind, ""))]
+
+    def _update(self, update):
+        rows = [
+            {**row, "part": _without(part, "rows"), "values": sorted(row["values"], key=str)}
+            for part in update.get("parts", [])
+            for row in self._rows(part["rows"], removals=part["event"] == "Changed")
+        ]
+        return update | {
+            "descriptions": sorted(map(_description, update.get("descriptions", [])), key=str),
+            "parts": sorted(rows, key=str),
+        }
+
+    def _rows(self, rows, removals=False):
+        count = len(rows.get("handles", []))
+        if not count:
+            return []
+        names = rows.get("names", {})
+        names = _cut(names.get("data", []), names.get("offsets"), count)
+        ttls = rows.get("ttls_us", [-1] * count)
+        result = [
+            {"handle": self._handle(handle), "name": name, "expires": ttl >= 0, "values": []}
+            for handle, name, ttl in zip(rows["handles"], names, ttls, strict=True)
+        ]
+        for column in rows.get("columns", []):
+            values = _cut(column.get("data", []), column.get("offsets"), count)
+            for i, row in enumerate(result):
+                if "present" not in column or column["present"][i]:
+                    lengths = {k: column[k][i] for k in ("capacities", "sizes") if k in column}
+                    row["values"].append((column["component"], values[i], lengths))
+                elif removals:
+                    row["values"].append((column["component"], None))
+        return result
+
+    def _handle(self, handle):
+        text = "{slot}v{generation}".format(**handle)
+        return self._spawned.get(text, text)

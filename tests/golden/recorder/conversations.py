@@ -1,0 +1,188 @@
+"""Requests to copies of the recorded world. None names a handle or id that a server may choose."""
+
+import contextlib
+
+import wire
+from recordings import READ_TOKEN, serving
+
+from .speaker import Speaker, command, named, packed, strings, union
+
+HERO, STALE = {"slot": 0, "generation": 1}, {"slot": 2, "generation": 1}
+PENDING = 0xFFFFFFFE
+EVERYTHING = {"others": True, "names": True, "ttls": True}
+
+
+def listed(*handles):
+    return union("target", "HandleList", handles=handles)
+
+
+def read(s):
+    s.ask("ping", features=["journal"])
+    s.ask("hash", command("Hash"))
+    s.ask("stats", command("Stats"), command("Describe"))
+    s.ask("query all", command("Query", selection=EVERYTHING), command("Describe"))
+    selection = {
+        "components": s.refs("Queue", "Health"),
+        "optional": s.refs("Quest", "Enemy"),
+        "ranges": [{"component": s.ref("Queue"), "first": -2, "count": 1}],
+    }
+    bosses = {"all_of": s.refs("Enemy"), "none_of": s.refs("Queue"), "condition": "Health.hp > 1"}
+    s.ask(
+        "get, count and expect",
+        command("Describe", names=strings("gold.Health", "boss")),
+        command("Get", named("Zoë", "chief", "nobody", "hero"), selection=selection, skip=True),
+        command("Query", filter=bosses, offset=1, limit=5),
+        command("Expect", named("chief"), filter=bosses),
+        command("ExpectCount", filter=bosses, at_least=2, at_most=2),
+    )
+
+
+def write(s):
+    link = s.column("Link", "4I", 1, PENDING, 0, PENDING)
+    labels = {"component": s.ref("Label"), **strings("", "é")}
+    fields = {"names": strings("a", "b"), "ttls_us": [-1, 10**12], "from_template": s.ref("Boss")}
+    spawned = union("target", "SpawnRange", first=0, count=2)
+    trail = s.column("Trail", "3h", 7, 8, 9, uniform=True, capacities=[2, 5])
+    selection = {"components": s.refs("Health", "Label", "Trail", "Quest"), "ttls": True}
+    first = s.request(command("Spawn", count=2, columns=[link, labels], **fields), more=True)
+    s.number -= 1
+    last = s.request(
+        command("Set", spawned, columns=[s.column("Health", "2i", 5, 6, field="hp"), trail]),
+        command("Update", listed({"slot": 1, "generation": PENDING}), assignments="Health.hp *= 7"),
+        command("Expect", named("a"), filter={"condition": 'Link.to == "b"'}),
+        command("Rename", spawned, names=strings("b", "a")),
+        command("Get", named("a", "b"), selection=selection),
+        note="in two frames",
+    )
+    assert "error" not in s.say("spawn and set", first, last)[0]
+    both, queue = named("hero", "Zoë"), s.ref("Queue")
+    s.ask(
+        "edit collections",
+        command("Push", both, column=s.column("Queue", "4I", 1, 2, 3, 4, uniform=True), keep=6),
+        command("Pop", both, component=queue, count=2, newest=True),
+        command("SetAt", both, column=s.column("Queue", "2I", 50, 60), indexes=[0, -1]),
+        command("EraseValue", both, column=s.column("Queue", "I", 60, uniform=True), skip=True),
+        command("EraseAt", named("hero"), component=queue, indexes=[1]),
+        command("Trim", both, component=queue, lengths=[2, 1]),
+        command("Get", both, selection={"components": [queue]}),
+    )
+    linked = union("target", "Filter", all_of=s.refs("Link", "Enemy"), none_of=s.refs("Rank"))
+    s.ask(
+        "remove and despawn",
+        command("Remove", listed(STALE, HERO), components=s.refs("Bag", "Enemy"), skip=True),
+        command("SetTtl", named("Zoë"), ttls_us=[-1]),
+        command("Despawn", linked),
+        command("Hash"),
+    )
+
+
+def refuse(s):
+    old = {"components": [{"id": s.ref("Health")["id"], "revision": 9}]}
+    full = s.column("Slots", "2B", 1, 1, uniform=True)
+    for code, refused in {
+        "StaleHandle": command("Despawn", listed(STALE)),
+        "NullHandle": command("Despawn", listed({"slot": 0, "generation": 0})),
+        "UnissuedHandle": command("Despawn", listed({"slot": 10**6, "generation": 1})),
+        "UnknownName": command("Despawn", named("nobody")),
+        "NameTaken": command("Spawn", count=1, names=strings("hero")),
+        "UnknownComponent": command("Describe", names=strings("Doomed")),
+        "MissingComponent": command("Pop", named("chief"), component=s.ref("Queue")),
+        "NoElement": command("Pop", named("hero"), component=s.ref("Queue"), count=99),
+        "CollectionFull": command("Push", named("hero"), column=full),
+        "SchemaChanged": command("Query", selection=old),
+        "InvalidArgument": command("Set", named("hero"), columns=[s.column("Health", "i", 1)]),
+        "InvalidExpression": command("Query", filter={"condition": "Health.hp <"}),
+        "ExpectationFailed": command("ExpectCount", at_most=0),
+        "DefinitionConflict": command("Define", components=[{"name": "gold.Health"}]),
+        "DataLoss": command("Migrate", undefine=strings("Friends")),
+    }.items():
+        s.ask(code, command("Spawn", count=1), refused, refused=code)
+    s.ask("a later feature", features=["no-such-feature"], refused="UnsupportedFeature")
+
+
+def watch(s, position):
+    hurt = union("target", "Filter", condition="Health.hp < 50")
+    selection = {"components": s.refs("Health"), "optional": s.refs("Label"), "names": True}
+    options = {"last_values": True, "interval_us": 1, "window": 4, "resume": position}
+    s.ask("watch", command("Watch", hurt, id=7, selection=selection, **options), hears=2)
+    s.ask(
+        "enter, change and leave",
+        command("Spawn", count=2, names=strings("c", "d"), columns=[s.column("Health", "16x")]),
+        command("Remove", named("hero"), components=s.refs("Label")),
+        command("Rename", named("hero"), names=strings("heroine")),
+        command("Update", named("Zoë"), assignments="Health.hp = 50"),
+        hears=2,
+    )
+    s.say("taken", ("Taken", {"id": 7, "updates": 2}), hears=0)
+    s.ask("despawn", command("Despawn", named("c")), hears=2)
+    s.ask("expire", command("SetTtl", named("d"), ttls_us=[1]), hears=2)
+    s.ask("unwatch", command("Unwatch", id=7), command("Unwatch", id=8))
+
+
+def migrate(s):
+    health = s.description("Health")
+    hp, most = health["structs"][-1]["fields"]
+    fields = [
+        hp | {"name": "points", "was": "hp"},
+        most | {"name": "armor", "init_value": packed("i", 5)},
+    ]
+    struct = health["structs"][-1] | {"name": "gold.Life", "fields": fields}
+    life = health | {"name": "gold.Life", "was": "gold.Health", "structs": [struct]}
+    again = [s.description(name) for name in ("Numbers", "Quest", "Trail", "Unit")]
+    s.ask("define", command("Define", components=[*again, {"name": "gold.New", "sparse": True}]))
+    change = {"components": [life], "undefine": strings("Friends")}
+    s.ask("plan", command("Migrate", **change, dry_run=True))
+    s.ask("migrate", command("Migrate", **change, allow_loss=True), command("Hash"))
+
+
+def keep_history(s):
+    s.ask("follow", command("ReadLog", first=1, tail=0, level="Error", follow=True))
+    s.ask("write a line", command("WriteLog", level="Error", text="né"), hears=2)
+    s.ask("read the log", command("ReadLog", level="Error"))
+    s.ask("snapshot", command("Snapshot"))
+    s.ask("mark", command("Mark", label="later", keep=True))
+    s.ask("backup", command("Backup"))
+    s.ask("read the backup", command("ReadBackup", file=0, offset=0))
+    s.ask("read past its end", command("ReadBackup", file=0, offset=2**30))
+
+
+def record_conversations(folder, retries):
+    (folder / "wire").mkdir()
+
+    @contextlib.contextmanager
+    def conversation(name, **hello):
+        with serving(folder / "world", name.split("-")[0]) as daemon:
+            speaker = Speaker(folder / "protocol.fbs", daemon.address)
+            with contextlib.closing(speaker):
+                speaker.hello(**hello)
+                yield speaker
+        wire.write_turns(folder / "wire" / f"{name}.jsonl", speaker.turns)
+
+    resuming = retries[0][0]
+    with conversation("live", features=["no-such-feature"]) as s:
+        s.describe_all()
+        for part in read, write, refuse:
+            part(s)
+        watch(s, {"epoch": 1, "sequence": 1})
+        migrate(s)
+        keep_history(s)
+        s.say("a second Hello", ("Hello", {"version": 1, "name": "again"}))
+    with conversation("live-retries", **resuming) as s:
+        for _, (kind, request) in retries:
+            assert s.say("retry", (kind, request | {"retry": True}))[0]["recalled"]
+        s.number = 14
+        s.ask("out of order", command("Spawn", count=1), retry=True, refused="NotApplied")
+    with conversation("replay") as s:
+        s.ask("seek", command("Seek", moment="save"), features=["replay"])
+        s.ask("step", command("Step", count=-15))
+        s.ask("hash", command("Hash"))
+        s.ask("write", command("Spawn", count=1), refused="ReadOnly")
+    with conversation("guarded-reader", token=READ_TOKEN) as s:
+        s.ask("write", command("Hash"), command("Spawn", count=1), refused="ReadOnly")
+    for name, hello in {
+        "guarded-stranger": {},
+        "live-other-world": {"world": {"high": 1, "low": 1}},
+        "live-other-history": {"position": {"epoch": 1, "sequence": 1}},
+    }.items():
+        with conversation(name, **hello):
+            pass

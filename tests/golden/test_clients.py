@@ -1,0 +1,119 @@
+"""Today's clients against an earlier server's frames, and against a later one's."""
+
+import contextlib
+import json
+import subprocess
+
+import pytest
+
+import ecsd
+import wire
+from daemons import program
+from recorded_server import RecordedServer
+from recordings import RECORDINGS, comparable, expected, json_lines, kept
+
+WATCH = ["watch", "--with", "Health", "--updates", "1"]
+
+
+def ctl(server, *arguments):
+    command = [program("ecsctl"), "--server", server.address, "--json", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=60)
+
+
+def use_from_python(server):
+    with ecsd.connect(server.address) as world:
+        digest, names = world.hash(), [each.name for each in world.components()]
+        with world.watch("Health") as watch:
+            return digest, names, len(next(watch).added)
+
+
+def test_the_clients_read_what_a_recorded_server_sent(recording, cleanup):
+    server = cleanup.enter_context(contextlib.closing(RecordedServer(recording)))
+    entities = comparable(expected(recording, "export-world"))
+    components = expected(recording, "describe-world")
+    hurt = [row for row in entities if row["components"].get("gold.Health", {}).get("hp", 50) < 50]
+
+    assert kept(comparable(json_lines(ctl(server, "export").stdout)), entities) == entities
+    assert kept(json_lines(ctl(server, "describe").stdout), components) == components
+    assert json.loads(ctl(server, "stats").stdout)["entities"] == len(entities)
+    events = json_lines(ctl(server, *WATCH).stdout)
+    added = {line["entity"] for line in events if line["event"] == "added"}
+    assert added == {row["entity"] for row in hurt}
+
+    digest, described, count = use_from_python(server)
+    assert digest == ctl(server, "hash").stdout.strip()
+    assert (len(described), count) == (len(components), len(hurt))
+    with ecsd.connect(server.address) as world:
+        assert world.stats()["entities"] == len(entities)
+
+
+class LaterServer(RecordedServer):
+    """Its schema has a member `Later` in each enum and union, and a field `later` in `Reply`."""
+
+    def __init__(self, folder):
+        super().__init__(RECORDINGS[-1])
+        text = self._schema.read_text().replace("recalled: bool;", "recalled: bool; later: int;")
+        for name in "Body", "Output", "WatchEvent", "ComponentKind", "FieldType", "ErrorCode":
+            keyword = "union" if name in ("Body", "Output") else "enum"
+            end = text.index("}", text.index(f"{keyword} {name} "))
+            text = text[:end].rstrip(", \n") + ", Later" + text[end:]
+        self.later = folder / "later.fbs"
+        self.later.write_text(text + "table Later {}")
+
+    @contextlib.contextmanager
+    def changing(self, topic, index=0):
+        kind, body = wire.decode(self._schema, self.answers[topic][index])
+        yield body
+        self.answers[topic][index] = wire.encode(self.later, kind, body)
+
+
+@pytest.fixture
+def later(tmp_path):
+    with contextlib.closing(LaterServer(tmp_path)) as server:
+        yield server
+
+
+def test_the_clients_pass_over_what_may_come_unasked(later):
+    before = use_from_python(later)
+    with later.changing("Hello") as welcome:
+        welcome["features"].append("later")
+    with later.changing("Hash") as reply:
+        reply["later"] = 1
+        reply["results"].insert(0, {"output_type": "Later", "output": {}})
+    assert use_from_python(later) == before
+    assert ctl(later, "hash").stdout.strip() == before[0]
+
+
+def test_the_clients_take_an_unknown_error_code_as_a_refusal(later):
+    with later.changing("Hash") as reply:
+        reply |= {"results": [], "error": {"code": "Later", "message": "not today"}}
+    with pytest.raises(ecsd.Error, match="not today"):
+        use_from_python(later)
+    done = ctl(later, "hash")
+    assert (done.returncode, "not today" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("unknown", ["version", "message", "event", "kind", "type"])
+def test_the_clients_stop_at_what_may_not_come_unasked(later, unknown):
+    arguments, error, words = ["describe"], ecsd.MalformedError, "unknown"
+    if unknown == "version":
+        error, words = ecsd.UnsupportedVersionError, "version 2"
+        with later.changing("Hello") as welcome:
+            welcome["version"] = 2
+    elif unknown == "message":
+        words = "a kind of message"
+        later.answers["Hello"].append(wire.encode(later.later, "Later", {}))
+    elif unknown == "event":
+        arguments = WATCH
+        with later.changing("Watch", 1) as update:
+            update["parts"].append(update["parts"][0] | {"event": "Later"})
+    else:
+        with later.changing("Describe") as reply:
+            first = reply["results"][0]["output"]["components"][0]
+            (first if unknown == "kind" else first["structs"][0]["fields"][0])[unknown] = "Later"
+
+    with pytest.raises(error, match=words):
+        use_from_python(later)
+    done = ctl(later, *arguments)
+    assert (done.returncode != 0, done.stdout) == (True, "")
+    assert words in done.stderr

@@ -1,0 +1,99 @@
+import json
+import re
+import shutil
+import struct
+
+import pytest
+
+from daemons import ROOT
+from recordings import RECORDINGS, comparable, expected, json_lines, kept, run, serving
+
+HEADER_BYTES = 64
+CHANGE = 1
+
+
+def pinned(recording, key):
+    return json.loads((recording / "expected/index.json").read_text())[key]
+
+
+@pytest.mark.parametrize("name", ["world", "fork", "backup"])
+def test_a_directory_verifies_and_is_served_with_its_content(recording, name):
+    ending = pinned(recording, "endings")[name]
+    assert run("ecsd", "replay", recording / name, "--verify").splitlines()[-1] == ending
+    with serving(recording / name) as daemon:
+        assert daemon.ctl("hash").strip() == ending.split()[-1]
+        then = comparable(expected(recording, f"export-{name}"))
+        assert kept(comparable(json_lines(daemon.ctl("export"))), then) == then
+        then = expected(recording, f"describe-{name}")
+        assert kept(json_lines(daemon.ctl("describe")), then) == then
+        # It can still be written to, and no handle is issued again.
+        journal = expected(recording, "journal") if name == "world" else []
+        assert not {line.get("entity") for line in journal} & set(
+            daemon.ctl("spawn", "--count", 100).split()
+        )
+
+
+def test_the_journal_alone_leads_to_the_same_world(recording, tmp_path):
+    copy = tmp_path / "world"
+    shutil.copytree(
+        recording / "world", copy, ignore=shutil.ignore_patterns("snapshot-*", "kept-*")
+    )
+    with serving(copy) as daemon:
+        assert daemon.ctl("hash").strip() == pinned(recording, "endings")["world"].split()[-1]
+
+
+def test_every_moment_has_its_hash(recording):
+    for moment, ending in pinned(recording, "moments").items():
+        start = [] if moment[0].isalpha() else ["--since", 0]
+        lines = run("ecsd", "replay", recording / "world", *start, "--until", moment).splitlines()
+        assert lines[-1] == ending
+
+
+def test_the_debugger_still_prints_each_key_and_value(recording):
+    for name, (command, *arguments) in pinned(recording, "listings").items():
+        now = json_lines(run("ecsd", command, recording / "world", *arguments, "--json"))
+        then = expected(recording, name)
+        for line in now + then:
+            # These are phrases for a person.
+            if "changes" in line:
+                line["changes"] = bool(line["changes"])
+        assert kept(now, then) == then, name
+
+
+def records(path):
+    """The kind and payload of each record of a file, as docs/formats.md has them."""
+    data, offset = path.read_bytes(), HEADER_BYTES
+    while any(data[offset : offset + HEADER_BYTES]):
+        length, _, kind = struct.unpack_from("<QQI", data, offset + 40)
+        offset += HEADER_BYTES
+        yield kind, data[offset : offset + length]
+        offset += length + -length % 8
+
+
+def first_operation(change):
+    offset = 0
+    # The origin is three texts, the first two followed by 16 bytes.
+    for gap in 16, 16, 0:
+        offset += 4 + struct.unpack_from("<I", change, offset)[0] + gap
+    return change[offset]
+
+
+def numbers_of(enum, header):
+    source = re.sub(r"//.*", "", (ROOT / header).read_text())
+    body = re.search(rf"enum class {enum} :[^{{]*\{{([^}}]*)\}}", source)[1]
+    numbers = [0]
+    for given in re.findall(r"\w+(?: = (\d+))?,", body):
+        numbers.append(int(given or numbers[-1] + 1))
+    return set(numbers[1:])
+
+
+def test_the_directories_have_every_kind_of_record_and_operation():
+    files = [path for folder in RECORDINGS for path in folder.glob("world/*")]
+    found = [record for path in files for record in records(path)]
+    assert {kind for kind, _ in found} == numbers_of("RecordKind", "server/journal/format.hpp")
+    operations = {first_operation(payload) for kind, payload in found if kind == CHANGE}
+    assert operations == numbers_of("Kind", "server/commands/operation.hpp")
+
+    lines = [line for folder in RECORDINGS for line in expected(folder, "journal")]
+    edits = {"push", "oldest", "newest", "trim", "set_at", "erase_at", "erase_value"}
+    assert edits <= {line.get("end", line["kind"]) for line in lines}
