@@ -18,9 +18,6 @@ constexpr std::size_t max_union_tag = 0xFF;
 
 std::string_view flaw_in_type(const DocumentType& document, const TableField& field) {
     using enum TableField::Kind;
-    if (field.kind > nested_buffer) {
-        return "is of an unknown kind";
-    }
     if (field.field.offset != 0 || field.field.length != 0) {
         return "cannot have an offset or be a fixed array";
     }
@@ -97,6 +94,10 @@ Result<void> check_table_type(const DocumentType& document, const TableType& typ
     for (const auto& field : type.fields) {
         ECSD_TRY(types.check(type.name, field.field, 0));
         ECSD_TRY(types.budget().add_bytes(field.default_value.size()));
+        if (field.kind > TableField::Kind::nested_buffer) {
+            return failure(ErrorCode::unsupported_feature, "{}.{} is of an unknown kind", type.name,
+                           field.field.name);
+        }
         auto flaw = flaw_in_type(document, field);
         flaw = flaw.empty() ? flaw_in_place(field, next_id) : flaw;
         if (!flaw.empty()) {

@@ -8,7 +8,7 @@
 
 #include <openssl/crypto.h>
 
-#include "environment.hpp"
+#include "environment_value.hpp"
 #include "failure.hpp"
 #include "protocol_limits.hpp"
 #include "text.hpp"

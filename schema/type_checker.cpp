@@ -52,12 +52,14 @@ Result<void> check_enum(const EnumType& type) {
 }
 
 Result<void> check_field_type(const std::string& owner, const Field& field) {
-    if (field.type > FieldType::structure ||
-        (field.type == FieldType::structure) != (field.structure != nullptr) ||
+    if (field.type > FieldType::structure) {
+        return failure(ErrorCode::unsupported_feature, "the type of {}.{} is unknown", owner,
+                       field.name);
+    }
+    if ((field.type == FieldType::structure) != (field.structure != nullptr) ||
         (field.enumeration && (field.structure || field.enumeration->underlying != field.type))) {
         return failure(ErrorCode::invalid_argument,
-                       "the type of {}.{} is unknown, or contradicts its struct or enum", owner,
-                       field.name);
+                       "the type of {}.{} contradicts its struct or enum", owner, field.name);
     }
     return {};
 }

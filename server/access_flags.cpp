@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "environment.hpp"
+#include "environment_value.hpp"
 #include "failure.hpp"
 #include "resolve.hpp"
 #include "token.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "environment.hpp"
+#include "environment_value.hpp"
 #include "failure.hpp"
 #include "text.hpp"
 

@@ -109,10 +109,10 @@ ExitStatus run(const Invocation& invocation) {
 int main(int argc, char** argv) {
     ecsd::stay_stoppable_as_pid_1();
     ecsd::fill_standard_descriptors();
-    const auto invocation = ecsd::parse_options(argc, argv);
     // Neither a closed standard error nor a limit on file size may take the world with it.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
+    const auto invocation = ecsd::parse_options(argc, argv);
     ecsd::allow_all_descriptors();
     // Whatever ecsd makes, a Unix socket included, is for its owner alone.
     umask(S_IRWXG | S_IRWXO);

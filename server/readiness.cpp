@@ -9,7 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "environment.hpp"
+#include "environment_value.hpp"
 #include "failure.hpp"
 #include "text.hpp"
 

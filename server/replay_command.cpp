@@ -1,5 +1,6 @@
 #include "replay_command.hpp"
 
+#include <csignal>
 #include <cstdio>
 #include <string>
 
@@ -26,6 +27,10 @@ public:
     explicit Replay(const ReplayOptions& options) : options_(options), engine_(options.server) {}
 
     Result<ExitStatus> run() {
+        if (options_.serve) {
+            // The server handles it only once the past has been loaded.
+            std::signal(SIGHUP, SIG_IGN);
+        }
         if (options_.into) {
             ECSD_TRY(replay::check_target(options_.directory, *options_.into));
         }

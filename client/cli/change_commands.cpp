@@ -5,6 +5,7 @@
 #include "entity_change.hpp"
 #include "entity_template.hpp"
 #include "failure.hpp"
+#include "operand_text.hpp"
 #include "remote_world.hpp"
 #include "value_commands.hpp"
 #include "value_operand.hpp"

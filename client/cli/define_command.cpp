@@ -7,6 +7,7 @@
 #include "json_object.hpp"
 #include "migration_output.hpp"
 #include "name_match.hpp"
+#include "operand_text.hpp"
 #include "rehearsal.hpp"
 #include "remote_world.hpp"
 #include "schema_reader.hpp"

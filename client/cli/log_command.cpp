@@ -3,6 +3,7 @@
 #include "commands.hpp"
 #include "failure.hpp"
 #include "json_object.hpp"
+#include "log_line_json.hpp"
 #include "remote_world.hpp"
 #include "text.hpp"
 #include "wall_time.hpp"
@@ -18,16 +19,6 @@ LogLevel chosen_level(const Arguments& arguments, LogLevel otherwise) {
     return arguments.level.index ? static_cast<LogLevel>(*arguments.level.index) : otherwise;
 }
 
-std::string json_of(const LogLine& line) {
-    return JsonObject{}
-        .number("line", line.number)
-        .text("time", to_rfc_3339(line.time))
-        .text("level", to_string(line.level))
-        .text("source", line.source)
-        .text("text", line.text)
-        .finish();
-}
-
 std::string text_of(const LogLine& line) {
     return fmt::format("{:>6}  {} {:5} [{}] {}", line.number, to_rfc_3339(line.time),
                        to_string(line.level), printable(line.source), printable(line.text));
@@ -41,7 +32,7 @@ void print(const LogLines& lines, Output& output) {
                                       lines.missed == 1 ? "line" : "lines"));
     }
     for (const auto& line : lines.lines) {
-        output.line(output.wants_json() ? json_of(line) : text_of(line));
+        output.line(output.wants_json() ? log_line_json(line) : text_of(line));
     }
     output.flush();
 }

@@ -4,6 +4,7 @@
 
 #include "collection_operand.hpp"
 #include "failure.hpp"
+#include "operand_text.hpp"
 #include "remote_world.hpp"
 
 namespace ecsd::cli {

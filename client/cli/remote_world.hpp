@@ -31,8 +31,4 @@ struct RemoteWorld {
 
 Result<RemoteWorld> open_world(const Arguments& arguments);
 
-/// Component names, given one by one or with commas between them.
-Result<std::vector<std::string_view>> component_names(std::span<const std::string> lists);
-Result<std::vector<ComponentKey>> component_keys(std::span<const std::string> lists);
-
 }  // namespace ecsd::cli

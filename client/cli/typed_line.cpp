@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "environment.hpp"
+#include "environment_value.hpp"
 #include "flag_values.hpp"
 #include "text.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "environment.hpp"
+#include "environment_value.hpp"
 #include "failure.hpp"
 #include "random_id.hpp"
 #include "token.hpp"

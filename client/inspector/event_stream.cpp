@@ -14,11 +14,11 @@
 #include "description_json.hpp"
 #include "failure.hpp"
 #include "json_object.hpp"
+#include "log_line_json.hpp"
 #include "messages.hpp"
 #include "operand_text.hpp"
 #include "remote_names.hpp"
 #include "stats_json.hpp"
-#include "wall_time.hpp"
 
 namespace ecsd::inspector {
 namespace {
@@ -30,16 +30,6 @@ constexpr std::chrono::milliseconds log_pause{50};
 /// As many as the page keeps. It tells what it has missed from the lines' numbers.
 constexpr std::size_t max_log_lines = 2'000;
 constexpr std::size_t max_clients_shown = 200;
-
-std::string line_json(const LogLine& line) {
-    return JsonObject{}
-        .number("number", line.number)
-        .text("time", to_rfc_3339(line.time))
-        .text("level", to_string(line.level))
-        .text("source", line.source)
-        .text("text", line.text)
-        .finish();
-}
 
 class EventStream {
 public:
@@ -141,7 +131,7 @@ private:
             lines.erase(lines.begin(), lines.end() - max_log_lines);
         }
         if (!lines.empty()) {
-            emit("log", JsonObject{}.array("lines", lines, line_json).finish());
+            emit("log", JsonObject{}.array("lines", lines, cli::log_line_json).finish());
         }
         return {};
     }

@@ -206,6 +206,9 @@ void Snapshotter::prune() {
     }
     const auto names = inventory_.prune(settings_, environment_.wall_clock());
     if (names.empty()) {
+        if (next_removal_ && environment_.steady_clock() >= *next_removal_) {
+            remove({});
+        }
         return;
     }
     const auto oldest = inventory_.snapshots.front().sequence;
@@ -213,14 +216,28 @@ void Snapshotter::prune() {
     environment_.log.write(log::Level::info,
                            fmt::format("pruning {} files; replay now starts at sequence {}",
                                        names.size(), static_cast<std::uint64_t>(oldest)));
-    // One at a time and in order, so that neither a crash nor a failure leaves a gap in the middle.
-    chore([names, unremoved = unremoved_](Disk& disk) {
-        unremoved->insert(unremoved->end(), names.begin(), names.end());
-        for (; !unremoved->empty(); unremoved->pop_front()) {
-            disk.remove(unremoved->front());
-            sync_directory(disk);
-        }
-    });
+    remove(names);
+}
+
+// One at a time and in order, so that neither a crash nor a failure leaves a gap in the middle.
+void Snapshotter::remove(const std::vector<std::string>& names) {
+    next_removal_.reset();
+    chore(
+        [names, unremoved = unremoved_](Disk& disk) {
+            unremoved->insert(unremoved->end(), names.begin(), names.end());
+            for (; !unremoved->empty(); unremoved->pop_front()) {
+                disk.remove(unremoved->front());
+                sync_directory(disk);
+            }
+        },
+        [this](const Result<void>& removed) {
+            if (!removed) {
+                next_removal_ = environment_.steady_clock() + pause_after_failure;
+                environment_.log.write(
+                    log::Level::error,
+                    removed.error().message + "; no later file is pruned until it has gone");
+            }
+        });
 }
 
 void Snapshotter::chore(std::function<void(Disk&)> work, Done done) {

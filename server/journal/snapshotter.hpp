@@ -55,6 +55,7 @@ private:
     void abandon(const std::string& name, const Error& error,
                  std::function<void(const Result<std::uint64_t>& bytes)> done);
     void set_aside(const std::string& name);
+    void remove(const std::vector<std::string>& names);
     void chore(std::function<void(Disk&)> work, Done done = {});
 
     const Environment& environment_;
@@ -73,6 +74,8 @@ private:
     /// What pruning has yet to remove, oldest first. Only the chores' thread looks at it.
     std::shared_ptr<std::deque<std::string>> unremoved_ =
         std::make_shared<std::deque<std::string>>();
+    /// After a failure, when to try those again.
+    std::optional<std::chrono::steady_clock::time_point> next_removal_;
 };
 
 }  // namespace ecsd::journal

@@ -13,7 +13,7 @@ constexpr std::size_t page_bytes = 64 * kibibyte;
 
 Result<log::Level> read_level(wire::LogLevel level) {
     if (level > wire::LogLevel::Error) {
-        return failure(ErrorCode::invalid_argument, "there is no log level {}",
+        return failure(ErrorCode::unsupported_feature, "there is no log level {}",
                        static_cast<int>(level));
     }
     return static_cast<log::Level>(level);

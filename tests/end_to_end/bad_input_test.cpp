@@ -159,8 +159,8 @@ TEST_CASE("a bad request is refused whole and its connection goes on") {
     check_refused(world.counter.spawn_column(1, {1, 2}), "InvalidArgument", "16 bytes");
     check_refused(unknown_command(), "UnsupportedFeature", "command type 200");
     check_refused(write_log("\xff"), "InvalidArgument", "UTF-8");
-    check_refused(write_log("loud", Level{4}), "InvalidArgument", "no log level 4");
-    check_refused(read_log({.level = Level{4}}), "InvalidArgument", "no log level 4");
+    check_refused(write_log("loud", Level{4}), "UnsupportedFeature", "no log level 4");
+    check_refused(read_log({.level = Level{4}}), "UnsupportedFeature", "no log level 4");
     client.send(request_frame(9, {write}, {.features = {"teleport"}}));
     check_error(client.receive(), "Reply", "UnsupportedFeature", "\"teleport\"");
 

@@ -69,7 +69,7 @@ bool run_expression(std::string_view input) {
                               round_trips(input, parse_duration, duration_text),
                               round_trips(input, parse_address, as_string),
                               round_trips(input, parse_entity, as_string),
-                              round_trips(input, replay::from_rfc_3339, replay::to_rfc_3339)};
+                              round_trips(input, from_rfc_3339, to_rfc_3339)};
     return std::ranges::count(accepted, true) > 0;
 }
 

@@ -43,7 +43,7 @@ void print_descriptions(const std::vector<Component>& descriptions) {
     }
 }
 
-void print_update(const RawUpdate& update) {
+void print_update(const RawWatchUpdate& update) {
     std::vector<Component> descriptions;
     for (const auto& [id, component] : *update.components) {
         descriptions.push_back(component);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "field.hpp"
 #include "random.hpp"
 
 namespace ecsd::fuzz {
@@ -38,10 +39,6 @@ const Inputs& chosen_seeds();
 
 inline std::span<const std::byte> as_bytes(std::string_view text) {
     return std::as_bytes(std::span{text});
-}
-
-inline std::string_view as_text(std::span<const std::byte> bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 }  // namespace ecsd::fuzz

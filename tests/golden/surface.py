@@ -9,6 +9,7 @@ from recordings import run
 
 # Of the client's headers only these are promised, since the first brings in the rest.
 CLIENT_HEADERS = {"client.hpp", "document_type.hpp", "recipe.hpp"}
+CONSTRUCTORS = [ecsd.Filter, ecsd.Handle, ecsd.Ragged, ecsd.WorldPosition]
 
 
 def headers():
@@ -37,7 +38,7 @@ def commands(name):
 
 
 def parameters(function):
-    if not inspect.isfunction(function):
+    if not (inspect.isfunction(function) or any(function is each for each in CONSTRUCTORS)):
         return set()
     named = inspect.signature(function).parameters.values()
     return {

@@ -117,3 +117,9 @@ def test_the_clients_stop_at_what_may_not_come_unasked(later, unknown):
     done = ctl(later, *arguments)
     assert (done.returncode != 0, done.stdout) == (True, "")
     assert words in done.stderr
+
+
+def test_a_write_whose_reply_cannot_be_read_has_an_unknown_outcome(later):
+    later.answers["Spawn"] = [wire.encode(later.later, "Later", {})]
+    with ecsd.connect(later.address) as world, pytest.raises(ecsd.OutcomeUnknownError):
+        world.spawn(1)

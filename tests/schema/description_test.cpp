@@ -115,10 +115,11 @@ TEST_CASE("a field's type must agree with its struct and enum") {
     both.structure = inner;
     auto mistyped = enum_field({"E", int8, false, {{"A", 0}}});
     mistyped.type = uint8;
-    for (const Field& field : {Field{"a", FieldType{99}}, Field{"a", structure}, both, mistyped,
+    for (const Field& field : {Field{"a", structure}, both, mistyped,
                                Field{.name = "a", .type = int8, .structure = inner}}) {
         refuses(with_layout({"C", 1, 1, {field}}), "contradicts its struct or enum");
     }
+    refuses(with_layout({"C", 1, 1, {{"a", FieldType{99}}}}), "unsupported_feature: the type of");
     refuses(value("C", {struct_field("a", inner),
                         struct_field("b", make_struct("Inner", {{"a", int16}}))}),
             "two different types are named Inner");

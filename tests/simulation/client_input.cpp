@@ -149,7 +149,7 @@ void Client::follow_up(const Exchange& exchange) {
         mirrors_.stop(unwatch->id);
     } else if (const auto* lines = result.output_as_LogLines()) {
         last_log_line_ = lines->next() - 1;
-    } else if (const auto* files = result.output_as_Files()) {
+    } else if (const auto* files = result.output_as_BackupFiles()) {
         backup_ = {files->sequence()};
         for (const auto* file : *files->files()) {
             ask({.other = watching::ReadBackup{static_cast<std::uint32_t>(backup_.names.size())}});

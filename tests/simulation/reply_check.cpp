@@ -135,7 +135,7 @@ void check_other(Timeline& timeline, const Exchange& exchange) {
         REQUIRE(statistics->history()->newest_sequence() == reply.sequence);
     } else if (const auto* moment = result.output_as_Moment()) {
         timeline.promise(moment->sequence());
-    } else if (const auto* files = result.output_as_Files()) {
+    } else if (const auto* files = result.output_as_BackupFiles()) {
         timeline.promise(files->sequence());
     }
 }

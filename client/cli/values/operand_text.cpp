@@ -18,4 +18,22 @@ Result<std::int64_t> parse_integer(std::string_view subject, std::string_view te
     return number;
 }
 
+Result<std::vector<std::string_view>> component_names(std::span<const std::string> lists) {
+    std::vector<std::string_view> all;
+    for (const auto& list : lists) {
+        const auto names = split(list, ", ");
+        if (names.empty()) {
+            return failure(ErrorCode::invalid_argument, "{} names no component", in_quotes(list));
+        }
+        all.insert(all.end(), names.begin(), names.end());
+    }
+    return all;
+}
+
+Result<std::vector<ComponentKey>> component_keys(std::span<const std::string> lists) {
+    const auto names = component_names(lists);
+    ECSD_TRY(names);
+    return std::vector<ComponentKey>(names->begin(), names->end());
+}
+
 }  // namespace ecsd::cli

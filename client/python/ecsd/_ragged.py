@@ -45,13 +45,16 @@ class Ragged(_Slices[Array]):
     each whole collection.
     """
 
+    capacities: Array | None
+    sizes: Array | None
+
     def __init__(
         self, values: ArrayLike, offsets: ArrayLike, capacities: ArrayLike | None = None
     ) -> None:
         self.values = np.asarray(values)
         self.offsets = to_numbers(offsets, np.dtype(np.int64), "offsets")
         self.capacities = None if capacities is None else np.asarray(capacities)
-        self.sizes: Array | None = None
+        self.sizes = None
         if self.values.ndim != 1 or self.offsets.ndim != 1 or not self.offsets.size:
             raise ValueError("values and offsets must be flat, with one offset more than entities")
         if self.offsets[0] != 0 or self.offsets[-1] != len(self.values) or (self.lengths < 0).any():

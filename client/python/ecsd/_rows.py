@@ -59,6 +59,11 @@ class Rows:
     `names` and `ttls` are None unless they were asked for.
     """
 
+    handles: Array
+    names: Sequence[str] | None
+    ttls: Array | None
+    skipped: Array
+
     def __init__(
         self,
         parts: Sequence[Part],
@@ -69,10 +74,10 @@ class Rows:
         skipped: Array | None = None,
         removals: bool = False,
     ) -> None:
-        self.handles: Array = join_handles(parts)
-        self.names: Sequence[str] | None = join_names(parts) if names else None
-        self.ttls: Array | None = join_ttls(parts) if ttls else None
-        self.skipped: Array = np.empty(0, SKIP) if skipped is None else skipped
+        self.handles = join_handles(parts)
+        self.names = join_names(parts) if names else None
+        self.ttls = join_ttls(parts) if ttls else None
+        self.skipped = np.empty(0, SKIP) if skipped is None else skipped
         self._components = {key_of(component): component for component in components}
         self._names = Names(components)
         self._values: dict[str, Any] = {key_of(c): join_values(parts, c) for c in components}

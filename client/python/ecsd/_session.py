@@ -102,7 +102,7 @@ class Session:
                     raise self._failure(request, loss) from loss
                 deadline = deadline or self._deadline()
             except Error as error:
-                if retry and request.writes:
+                if request.writes and (retry or isinstance(error, MalformedError)):
                     raise self._failure(request, error) from error
                 raise
             try:

@@ -31,6 +31,10 @@ def listed(names: ComponentNames) -> tuple[str, ...]:
 class Filter:
     """As a target: every entity that has `components`, lacks `without`, and satisfies `where`."""
 
+    components: tuple[str, ...]
+    without: tuple[str, ...]
+    where: str | None
+
     def __init__(
         self, *components: str, without: ComponentNames = (), where: str | None = None
     ) -> None:

@@ -114,7 +114,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
 
     @property
     def read_only(self) -> bool:
-        """Whether the token only reads, or the world is replayed."""
+        """Whether this connection cannot change the world, as with a token that only reads."""
         return self._session.read_only
 
     def batch(self, note: str = "") -> Batch:

@@ -1,3 +1,4 @@
+#include "change_record.hpp"
 #include "failure.hpp"
 #include "tracker.hpp"
 

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "inspect.hpp"
-#include "operation.hpp"
 #include "player.hpp"
 #include "printer.hpp"
 
@@ -59,21 +58,6 @@ private:
     WallTime latest_ = WallTime::max();
     bool is_cut_ = false;
     bool is_open_ended_ = false;
-};
-
-/// Of a change's record.
-Heading heading_of(const journal::Record& record);
-
-/// Decodes the operations of changes, in memory that it reuses.
-class OperationReader {
-public:
-    using Visit = std::function<Result<void>(const commands::Operation&)>;
-
-    /// An error names the record's sequence number.
-    Result<void> for_each(const journal::Record& record, const Visit& visit);
-
-private:
-    commands::Operation operation_;
 };
 
 }  // namespace ecsd::inspect

@@ -1,4 +1,5 @@
 #include "change.hpp"
+#include "change_record.hpp"
 #include "failure.hpp"
 #include "query.hpp"
 

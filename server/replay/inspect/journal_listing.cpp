@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "change_record.hpp"
 #include "command_printer.hpp"
 #include "definition_printer.hpp"
 #include "failure.hpp"

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "change_record.hpp"
 #include "description.hpp"
 #include "excerpt.hpp"
 

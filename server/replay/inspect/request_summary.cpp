@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "change_record.hpp"
 #include "command_printer.hpp"
 #include "definition_printer.hpp"
 #include "excerpt.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "change_record.hpp"
 #include "entity_name.hpp"
 #include "failure.hpp"
 #include "text.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "change_record.hpp"
 #include "failure.hpp"
 #include "splice_plan.hpp"
 

@@ -107,9 +107,9 @@ TEST_CASE("despawn takes a filter, but never by default") {
         CHECK_THAT(shell.refusal("ecsctl despawn " + words), Catch::Matchers::StartsWith("2 "));
     }
     CHECK(shell.out("ecsctl query --count") == "8");
-    CHECK(shell.out("ecsctl despawn --where 'Health.hp < 10'") == R"({"despawned":1})");
+    CHECK(shell.out("ecsctl despawn --where 'Health.hp < 10'") == R"({"despawned":2})");
     CHECK(shell.out("ecsctl despawn --with Velocity --without Player") == R"({"despawned":2})");
-    CHECK(shell.out("ecsctl query --count; ecsctl query --count --with Enemy") == "5\n0");
+    CHECK(shell.out("ecsctl query --count; ecsctl query --count --with Enemy") == "4\n0");
 }
 
 TEST_CASE("each command on one entity can skip it") {
@@ -199,7 +199,7 @@ TEST_CASE("the exit status says whether the world or the command or the connecti
     check("query --limit", '2', "--limit needs a value");
     check("spawn --name a --count 2", '2', "unique");
     check("get ''", '2', "empty");
-    check("get", '2', "Usage: ecsctl get ENTITY");
+    check("get", '2', "Usage: ecsctl get [FLAGS] ENTITY");
     CHECK(shell.out("ecsctl hash") == before);
 
     check("hash --server unix:nothing", '3', "nothing");

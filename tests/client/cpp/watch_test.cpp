@@ -160,6 +160,13 @@ struct Span {
     std::int32_t high;
 };
 
+}  // namespace ecsd::test::watch_test
+
+template <>
+inline constexpr std::string_view ecsd::component_name<ecsd::test::watch_test::Span> = "test.Span";
+
+namespace ecsd::test::watch_test {
+
 Component span_component(const std::vector<std::string>& names) {
     std::vector<Field> fields;
     fields.reserve(names.size());

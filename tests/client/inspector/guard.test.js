@@ -152,13 +152,15 @@ test("the token comes from a form or the fragment, and one that only reads canno
   assert.equal(await page.getByRole("button", { name: /spawn|remove/i }).count(), 0);
 
   const writer = await startInspector(t, world, { ECSD_TOKEN: token });
+  // In the first tab, Chromium might still fetch that page's icon, under this one's policy.
+  const tab = await openUrl(t, "about:blank");
   const urls = [];
-  page.on("request", (made) => urls.push(decodeURIComponent(made.url())));
-  await page.goto(`${writer.url}/#entity=hero&token=${token}`);
-  await enter(page, "Health.hp", "2");
+  tab.on("request", (made) => urls.push(decodeURIComponent(made.url())));
+  await tab.goto(`${writer.url}/#entity=hero&token=${token}`);
+  await enter(tab, "Health.hp", "2");
   await eventually(async () => (await world.get("hero")).components["test.Health"].hp, 2);
   assert.deepEqual(
-    [decodeURIComponent(page.url()), ...urls].filter((url) => url.includes("token")),
+    [decodeURIComponent(tab.url()), ...urls].filter((url) => url.includes("token")),
     [],
   );
 });

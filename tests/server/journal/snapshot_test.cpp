@@ -99,7 +99,14 @@ TEST_CASE("a file that pruning could not remove leaves no gap in the history") {
     server.change_and_snapshot();
     REQUIRE_THAT(server.logged(), contains("cannot change data/journal-"));
     disk.fails = [](const FakeDisk::Step&) { return false; };
-    server.change_and_snapshot();
+    SECTION("it goes with the next ones") {
+        server.change_and_snapshot();
+    }
+    SECTION("it goes after a pause, though nothing changes") {
+        server.clock.advance(journal::Snapshotter::pause_after_failure);
+        server.journal().upkeep();
+        server.settle();
+    }
 
     CHECK(names_in(disk.files(), journal::segment_prefix).size() == 1);
     CHECK(snapshots_of(disk).size() == 2);

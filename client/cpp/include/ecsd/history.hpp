@@ -40,7 +40,7 @@ struct MarkInfo {
 };
 
 struct HistoryStats {
-    /// `always`, `interval` or `never`; empty on a replay server.
+    /// `always`, `interval` or `never`; empty if the server writes no journal.
     std::string sync;
     std::uint64_t journal_bytes = 0;
     std::uint64_t snapshot_bytes = 0;

@@ -56,7 +56,7 @@ struct ServerInfo {
     ServerLimits limits;
     /// This connection's number in the log and in statistics.
     std::uint64_t connection = 0;
-    /// This connection cannot change the world: its token only reads, or the world is replayed.
+    /// This connection cannot change the world, as with a token that only reads.
     bool read_only = false;
 };
 

@@ -42,7 +42,7 @@ const handlers = {
   },
   /** @param {{lines: LogLine[]}} read */
   log({ lines }) {
-    nextLogLine = lines[lines.length - 1].number + 1;
+    nextLogLine = lines[lines.length - 1].line + 1;
     newLogLines.set(lines);
   },
   sequence: (data) => sequence.set(data),

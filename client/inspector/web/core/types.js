@@ -33,7 +33,7 @@
 
 /**
  * @typedef {{address: string, world: string, epoch: string, read_only: boolean, replay: boolean}} Hello
- * @typedef {{number: number, time: string, level: string, source: string, text: string}} LogLine
+ * @typedef {{line: number, time: string, level: string, source: string, text: string}} LogLine
  * @typedef {{sequence: number, time: string, client: string, address: string, note: string, commands: string[]}} Moment
  */
 

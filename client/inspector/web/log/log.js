@@ -74,8 +74,8 @@ class Log {
 
   /** @param {LogLine} line @returns {Entry[]} */
   #entriesOf(line) {
-    const missed = line.number - this.#lastNumber - 1;
-    this.#lastNumber = line.number;
+    const missed = line.line - this.#lastNumber - 1;
+    this.#lastNumber = line.line;
     return missed > 0 ? [{ marker: `${counted(missed, "line")} missed` }, { line }] : [{ line }];
   }
 
