@@ -120,6 +120,9 @@ def test_the_clients_stop_at_what_may_not_come_unasked(later, unknown):
 
 
 def test_a_write_whose_reply_cannot_be_read_has_an_unknown_outcome(later):
-    later.answers["Spawn"] = [wire.encode(later.later, "Later", {})]
-    with ecsd.connect(later.address) as world, pytest.raises(ecsd.OutcomeUnknownError):
-        world.spawn(1)
+    with later.changing("Hash") as reply:
+        reply |= {"results": [], "more": True}
+    later.answers["Spawn"] = [*later.answers["Hash"], wire.encode(later.later, "Later", {})]
+    unknown = pytest.raises(ecsd.OutcomeUnknownError, match="a kind of message")
+    with ecsd.connect(later.address) as world, unknown:
+        world.spawn()
