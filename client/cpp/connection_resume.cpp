@@ -74,6 +74,7 @@ Result<void> Connection::dial(std::chrono::milliseconds timeout) {
     watches_.lose_all();
     auto socket = Socket::connect(address_, trust_, Deadline(timeout));
     ECSD_TRY(socket);
+    socket->keep_alive(options_.timeout);
     stream_ = std::make_unique<FrameStream>(
         std::move(*socket), *memory_, [this](Frame frame) { return receive(std::move(frame)); },
         FrameStream::Limits{max_greeting_bytes, timeout});

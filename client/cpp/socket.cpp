@@ -12,6 +12,7 @@
 #include <asio/ip/tcp.hpp>
 #include <asio/local/stream_protocol.hpp>
 #include <fcntl.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 
 #include <ecsd/small_list.hpp>
@@ -140,6 +141,23 @@ Result<void> Socket::secure(const std::string& host, const TlsTrust& trust, Dead
             return failure(ErrorCode::timed_out, "the TLS handshake was not finished in time");
         }
     }
+}
+
+// On a Unix socket these fail, or do nothing.
+void Socket::keep_alive(std::chrono::milliseconds timeout) {
+    constexpr int probes = 3;
+    // The most that Linux takes.
+    constexpr std::int64_t longest_pause_s = 32'767;
+    const auto pause_s = static_cast<int>(std::clamp<std::int64_t>(
+        std::chrono::floor<std::chrono::seconds>(timeout).count() / (1 + probes), 1,
+        longest_pause_s));
+    const auto set = [this](int level, int option, int value) {
+        ::setsockopt(state_->socket.native_handle(), level, option, &value, sizeof value);
+    };
+    set(SOL_SOCKET, SO_KEEPALIVE, 1);
+    set(IPPROTO_TCP, TCP_KEEPIDLE, pause_s);
+    set(IPPROTO_TCP, TCP_KEEPINTVL, pause_s);
+    set(IPPROTO_TCP, TCP_KEEPCNT, probes);
 }
 
 Socket::Socket(std::unique_ptr<State> state) : state_(std::move(state)) {}

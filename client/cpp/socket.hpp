@@ -31,6 +31,10 @@ public:
     Socket& operator=(Socket&& other) noexcept;
     ~Socket();
 
+    /// Has TCP probe a silent host, and break the connection after about `timeout`. A watcher only
+    /// reads, so it would otherwise never notice a host that has vanished.
+    void keep_alive(std::chrono::milliseconds timeout);
+
     /// Waiting briefly, for some milliseconds, saves most round trips a system call.
     enum class Waiting : std::uint8_t { never, briefly };
 

@@ -10,10 +10,10 @@ import ssl
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-# A program may have given SIGPIPE its default action again.
 _PROBES = 3
 # The most that Linux takes.
 _LONGEST_PROBE_PAUSE_S = 32767
+# A program may have given SIGPIPE its default action again.
 _NO_SIGNAL = getattr(socket, "MSG_NOSIGNAL", 0)
 # The most that is encrypted, or taken from the socket, at once.
 _TLS_STEP_BYTES = 256 * 1024

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
@@ -5,8 +6,12 @@
 #include <string>
 #include <string_view>
 #include <thread>
+#include <vector>
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <pthread.h>
+#include <sys/socket.h>
 
 #include "fake_server.hpp"
 #include "game.hpp"
@@ -33,6 +38,26 @@ TEST_CASE("a client works over a Unix socket and through a host name") {
     auto client = connect({.address = GENERATE(true, false) ? path : "localhost" + port}).value();
     const auto positions = numbered_positions(100'000);
     CHECK((positions_of(client, client.spawn(100'000, positions).value()) == positions));
+}
+
+TEST_CASE("an idle connection is probed, so that a vanished host is noticed within the timeout") {
+    TestWorld world;
+    const auto client = connect({.address = world.daemon.address(), .timeout = 28s}).value();
+    std::vector<int> silences_s;
+    for (int descriptor = 0; descriptor < 256; ++descriptor) {
+        const auto option = [&](int level, int name) {
+            int value = 0;
+            socklen_t size = sizeof value;
+            ::getsockopt(descriptor, level, name, &value, &size);
+            return value;
+        };
+        if (option(SOL_SOCKET, SO_KEEPALIVE) != 0) {
+            silences_s.push_back(option(IPPROTO_TCP, TCP_KEEPIDLE) +
+                                 option(IPPROTO_TCP, TCP_KEEPINTVL) *
+                                     option(IPPROTO_TCP, TCP_KEEPCNT));
+        }
+    }
+    CHECK(std::ranges::count(silences_s, 28) == 1);
 }
 
 TEST_CASE("a failure to connect says where and why") {
