@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "environment.hpp"
+#include "journal.hpp"  // For its environment.hpp, which shares a name with one in schema/.
 #include "random.hpp"
 
 namespace ecsd::test {
