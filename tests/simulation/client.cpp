@@ -33,6 +33,9 @@ void Client::act(Server& server, bool is_busy) {
     if (!socket_ || stage_ != Stage::serving) {
         return;
     }
+    if (paused_acts_ > 0 && --paused_acts_ == 0) {
+        socket_->to_server.write(std::exchange(held_back_, {}));
+    }
     if (random_.one_in(3)) {
         write(mirrors_.acknowledge());
     }
@@ -71,7 +74,8 @@ void Client::dial(Server& server, Stage stage) {
     inbox_ = std::make_unique<Inbox>();
     stage_ = stage;
     last_log_line_ = 0;
-    stalled_acts_ = 0;
+    stalled_acts_ = paused_acts_ = 0;
+    held_back_.clear();
     offered_ = stage == Stage::first_greeting ? position_ : pending_.front().sent_at;
     socket_->to_server.write(watching::encode_hello({1, id_}, offered_).bytes());
 }
@@ -134,12 +138,21 @@ void Client::ask(Errand errand) {
 void Client::send(const Pending& request) {
     const auto frames = encode(*request.errand, request.number, request.is_retry, random_);
     trace_.count("request of several frames", frames.size() > 1);
-    write(frames);
+    write(std::span{frames}.first(1));
+    if (frames.size() > 1 && paused_acts_ == 0 && random_.one_in(5)) {
+        paused_acts_ = 1 + random_.below(30);
+    }
+    write(std::span{frames}.subspan(1));
 }
 
 void Client::write(std::span<const Frame> frames) {
     for (const Frame& frame : frames) {
-        socket_->to_server.write(frame.bytes());
+        const auto bytes = frame.bytes();
+        if (paused_acts_ > 0) {
+            held_back_.insert(held_back_.end(), bytes.begin(), bytes.end());
+        } else {
+            socket_->to_server.write(bytes);
+        }
     }
 }
 

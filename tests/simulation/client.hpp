@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "fake_disk.hpp"
 #include "mirrors.hpp"
@@ -87,6 +89,9 @@ private:
     std::uint64_t last_log_line_ = 0;
     Backup backup_;
     int stalled_acts_ = 0;
+    /// While it pauses between two frames of a request, all that it writes is held back.
+    int paused_acts_ = 0;
+    std::vector<std::byte> held_back_;
 };
 
 }  // namespace ecsd::test::simulation
