@@ -68,6 +68,25 @@ model::Command set_score(model::Choices& choose) {
     return set;
 }
 
+/// Names slot after slot, which the server checks a block at a time. Each handle has its slot's
+/// own generation, so only oddness tells those of free slots from the live ones.
+model::Command sweep_of_slots(Random& random, const model::World& world) {
+    model::Handles handles;
+    const auto note = [&](std::uint32_t slot, std::uint32_t generation) {
+        while (handles.size() <= slot) {
+            handles.push_back({static_cast<std::uint32_t>(handles.size()), 0});
+        }
+        handles[slot].generation = generation;
+    };
+    for (const Entity entity : world.gone) {
+        note(entity.slot, entity.generation + 1);
+    }
+    for (const auto& [entity, row] : world.entities) {
+        note(entity.slot, entity.generation);
+    }
+    return model::Get{std::move(handles), {}, random.one_in(2)};
+}
+
 watching::Command history_command(Random& random, Key key) {
     if (random.one_in(2)) {
         return watching::Snapshot{};
@@ -130,6 +149,8 @@ Errand random_errand(Random& random, const model::World& world, Key key) {
         case 6:
         case 7:
             return {{model::Spawn{1 + random.below(8U)}}};
+        case 8:
+            return {{sweep_of_slots(random, world)}};
         default:
             return other_errand(choose, key);
     }
