@@ -137,7 +137,8 @@ private:
     }
 
     // A killed server leaves its last writes in the cache, where they look as safe as any. After a
-    // failed sync the kernel even takes them for written, so they are written again.
+    // failed sync the kernel even takes them for written, so they are written again. For the same
+    // reason, a file that looks trimmed is trimmed again.
     void sync_tail(bool was_clean) {
         const auto name = numbered_name(segment_prefix, tail_.segment_index);
         const auto file = disk_.open(name, Disk::Access::write);
@@ -149,7 +150,7 @@ private:
             const auto begin = tail_.records.front().offset;
             copy_bytes(*file, begin, tail_.end, *file, begin);
         }
-        if (file->size() != tail_.end) {
+        if (!was_clean || file->size() != tail_.end) {
             file->truncate(tail_.end);
         }
         file->sync();

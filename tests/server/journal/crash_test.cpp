@@ -253,6 +253,25 @@ TEST_CASE("a second crash at any step of recovery keeps every promise") {
     CHECK(torn_tails > 0);
 }
 
+TEST_CASE("a torn tail stays trimmed although the first recovery could not sync that") {
+    FakeDisk original;
+    TestServer server(original);
+    server.change();
+    auto files = original.files();
+    const auto segment = names_in(files, journal::segment_prefix).back();
+    files[segment] += "torn";
+
+    FakeDisk disk(files);
+    disk.fails = [&](const FakeDisk::Step& step) {
+        return step.kind == FakeDisk::Step::Kind::sync && step.name == segment;
+    };
+    REQUIRE(TestServer(disk).refusal);
+
+    const auto cached = disk.after_kill();
+    CHECK(TestServer(*cached).sequence() == server.sequence());
+    CHECK_FALSE(cached->after_power_loss(Loss::everything).at(segment).ends_with("torn"));
+}
+
 TEST_CASE("a clean stop costs no generations in any mode") {
     const auto settings = tiny_settings(every_mode());
     FakeDisk disk;
