@@ -1,6 +1,7 @@
 #include "reply_check.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "catch.hpp"
 #include "server.hpp"
@@ -21,7 +22,7 @@ bool only_reads(const model::Command& command) {
         command);
 }
 
-std::uint64_t spawns_in(const model::Request& request) {
+std::uint64_t spawns_in(std::span<const model::Command> request) {
     std::uint64_t count = 0;
     for (const auto& command : request) {
         const auto* spawn = std::get_if<model::Spawn>(&command);
@@ -90,11 +91,26 @@ bool check_server_refusal(const Timeline& timeline, const Exchange& exchange) {
     }
 }
 
+/// After a crash, a spawn may skip generations, which makes their handles stale for the rest of its
+/// request. A refusal does not say which slots it took, so the model calls those handles unissued.
+bool may_have_been_skipped(const model::Request& request, const model::Reply& reply) {
+    return reply.error && reply.error->code == ErrorCode::stale_handle &&
+           spawns_in(std::span{request}.first(reply.error->command.value())) > 0;
+}
+
 void check_commands(Timeline& timeline, const Exchange& exchange) {
     const auto& request = exchange.errand.commands;
     const auto& reply = exchange.reply;
     auto& world = timeline.at(reply.sequence, exchange.occasion);
-    require_no(model::check_reply(world, request, reply));
+    auto problem = model::check_reply(world, request, reply);
+    if (!problem.empty() && may_have_been_skipped(request, reply)) {
+        auto as_unissued = reply;
+        as_unissued.error->code = ErrorCode::unissued_handle;
+        if (model::check_reply(world, request, as_unissued).empty()) {
+            problem.clear();
+        }
+    }
+    require_no(problem);
     for (const auto& answer : reply.answers) {
         if (!answer.hash.empty()) {
             timeline.check_hash(reply.sequence, answer.hash);
