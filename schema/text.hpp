@@ -34,9 +34,9 @@ std::string_view start_of(std::string_view text, std::size_t bytes);
 /// Whether all of `text` is a number that fits. An integer may be given a base.
 template <class T, class... Base>
 bool parse_whole(std::string_view text, T& number, Base... base) {
-    const char* const last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, number, base...);
-    return error == std::errc{} && end == last;
+    const auto [end, error] =
+        std::from_chars(text.data(), text.data() + text.size(), number, base...);
+    return error == std::errc{} && end == text.data() + text.size();
 }
 
 /// `512 B`, `1.5 KiB`, `16 MiB`.

@@ -7,5 +7,5 @@ add_subdirectory(journal)
 add_subdirectory(replay)
 add_subdirectory(net)
 
-ecsd_program(ecsd ecsd_net ecsd_replay ecsd_inspect CLI11::CLI11)
+ecsd_program(ecsd ecsd_net ecsd_replay ecsd_inspect ecsd_json CLI11::CLI11)
 ecsd_effort(ecsd cold)

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "error_json.hpp"
 #include "failure.hpp"
 #include "options.hpp"
 #include "repair_command.hpp"
@@ -44,9 +45,13 @@ void stay_stoppable_as_pid_1() {
     }
 }
 
+ExitStatus status_of(const Error& error) {
+    return error.code == ErrorCode::invalid_argument ? ExitStatus::bad_usage : ExitStatus::refused;
+}
+
 ExitStatus report(const Error& error) {
     std::fprintf(stderr, "ecsd: %s\n", printable(error.message).c_str());
-    return error.code == ErrorCode::invalid_argument ? ExitStatus::bad_usage : ExitStatus::refused;
+    return status_of(error);
 }
 
 ExitStatus conclude(const Result<ExitStatus>& result) {
@@ -64,6 +69,10 @@ ExitStatus conclude(const Result<ExitStatus>& result, const std::string& directo
 }
 
 ExitStatus conclude(const Result<void>& result, const inspect::Source& source) {
+    if (!result && source.json) {
+        std::fputs(error_json(result.error()).c_str(), stderr);
+        return status_of(result.error());
+    }
     return conclude(result ? Result<ExitStatus>{ExitStatus::done} : result.error(),
                     source.directory);
 }

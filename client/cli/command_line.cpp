@@ -73,6 +73,13 @@ Result<void> collect(std::span<const CLI::App* const> apps, const std::vector<Fl
 }
 
 Error unknown_word(const std::string& word, const Command* command) {
+    for (const std::string_view offline : {"history", "journal", "diff", "find", "replay"}) {
+        if (word == offline) {
+            return failure(ErrorCode::invalid_argument,
+                           "{0} reads the data directory, and belongs to ecsd: `ecsd {0} DIR ...`",
+                           word);
+        }
+    }
     if (!word.starts_with('-')) {
         return failure(ErrorCode::invalid_argument, "there is no command {}.{} See ecsctl --help.",
                        in_quotes(word), suggestion(word, names_of(commands())));

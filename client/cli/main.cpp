@@ -8,10 +8,10 @@
 
 #include "command_line.hpp"
 #include "commands.hpp"
+#include "error_json.hpp"
 #include "exit_status.hpp"
 #include "failure.hpp"
 #include "help.hpp"
-#include "json_object.hpp"
 #include "output.hpp"
 #include "remote_world.hpp"
 #include "text.hpp"
@@ -23,9 +23,7 @@ ExitStatus report(const Error& error, bool as_json) {
     constexpr std::string_view token_hint =
         "give the server's token in --token-file FILE, ECSD_TOKEN or ECSD_TOKEN_FILE";
     if (as_json) {
-        JsonObject line;
-        line.text("error", to_string(error.code)).text("message", printable(error.message));
-        std::fputs((line.finish() + '\n').c_str(), stderr);
+        std::fputs(error_json(error).c_str(), stderr);
     } else {
         print_message(error.message);
         if (error.code == ErrorCode::access_denied) {

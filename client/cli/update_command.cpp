@@ -88,10 +88,18 @@ Result<void> run_update(const Arguments& arguments, Output& output) {
     if (entities.empty()) {
         return update_matches(arguments, output);
     }
+    // With --skip it would pass for an unknown name, and the last one would be applied alone.
+    for (const auto& entity : entities) {
+        if (entity.find('=', entity.find('.')) != std::string::npos) {
+            return failure(ErrorCode::invalid_argument,
+                           "{} looks like an assignment. Assignments are one argument, with ; "
+                           "between them. For an entity of that name, give its handle",
+                           in_quotes(entity));
+        }
+    }
     if (has_filter(arguments)) {
         return failure(ErrorCode::invalid_argument,
-                       "give either ENTITY or --with, --without and --where; --if tests an ENTITY. "
-                       "Assignments are one argument, with ; between them");
+                       "give either ENTITY or --with, --without and --where; --if tests an ENTITY");
     }
     const auto targets = parse_targets(entities, arguments);
     ECSD_TRY(targets);

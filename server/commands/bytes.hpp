@@ -102,7 +102,7 @@ public:
 
     template <class T>
     T get() noexcept {
-        T value{};
+        T value{};  // NOLINT(bugprone-invalid-enum-default-initialization): callers check an enum.
         if (const auto bytes = raw(sizeof value); !bytes.empty()) {
             std::memcpy(static_cast<void*>(&value), bytes.data(), sizeof value);
         }

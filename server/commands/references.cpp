@@ -56,7 +56,7 @@ Result<const Component*> find_component(const Context& context, const wire::Comp
     auto found = find_definition(context, ref);
     if (found && (*found)->kind == ComponentKind::entity_template) {
         return failure(ErrorCode::invalid_argument,
-                       "{} is a template, not a component; only a spawn can use it",
+                       "{} is a template, not a component; give it as the template of a spawn",
                        (*found)->name);
     }
     return found;

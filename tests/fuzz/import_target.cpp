@@ -103,8 +103,8 @@ Inputs import_seeds() {
         R"(Trail[-1]={"x":1})",
         "Orders[2:5]",
         "Orders[-3:]",
-        "\xEF\xBB\xBF[{\"template\":\"Scout\",\"ttl\":\"1.5s\",\"name\":\"a\",\"components\":"
-        "{\"Pulse\":[1],\"Friends\":[\"b\"],\"Sheet\":{\"owner\":\"a\"}}},\r\n{\"name\":\"b\"}]"};
+        ("\xEF\xBB\xBF[{\"template\":\"Scout\",\"ttl\":\"1.5s\",\"name\":\"a\",\"components\":"
+         "{\"Pulse\":[1],\"Friends\":[\"b\"],\"Sheet\":{\"owner\":\"a\"}}},\r\n{\"name\":\"b\"}]")};
     for (const auto& operand : sample.rich_values) {
         const auto equals = operand.find('=');
         seeds.push_back(operand);

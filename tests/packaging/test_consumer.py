@@ -52,6 +52,23 @@ def test_find_package_gives_the_client_for_openssl_alone(prefix, tmp_path):
     check_healer(build_consumer(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", absent=absent), prefix)
 
 
+def test_the_readmes_program_builds_as_the_manual_says(prefix, tmp_path):
+    blocks = ("README.md", "cpp", "main.cpp"), ("docs/operations.md", "cmake", "CMakeLists.txt")
+    for page, language, name in blocks:
+        text = (ROOT / page).read_text()
+        (tmp_path / name).write_text(text.split(f"```{language}\n")[1].split("```")[0])
+    schema = shutil.copy(ROOT / "samples/game.fbs", tmp_path)
+    configure(tmp_path, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}", absent=FOR_PROGRAMS)
+    run("cmake", "--build", tmp_path / "build")
+
+    programs = Programs(prefix)
+    with programs.serving("--memory") as daemon:
+        programs.ecsctl(daemon, "define", schema)
+        run(tmp_path / "build/game", ECSD_SERVER=daemon.address)
+        moved = programs.ecsctl(daemon, "query", "--count", "--where", "Position.z == 2")
+        assert moved == "100000\n"
+
+
 def test_fetch_content_builds_only_the_client_and_changes_no_setting(prefix, git_url, tmp_path):
     # Each folder as one unit, which is several times quicker.
     unity = "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"

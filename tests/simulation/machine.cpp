@@ -1,5 +1,6 @@
 #include "machine.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -24,7 +25,7 @@ journal::Settings random_settings(Random& random) {
 }
 
 bool counts_down(int& steps) {
-    return steps > 0 && --steps == 0;
+    return std::exchange(steps, std::max(steps - 1, 0)) == 1;
 }
 
 std::string name_of(FakeDisk::Step::Kind kind) {

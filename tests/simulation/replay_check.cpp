@@ -76,7 +76,9 @@ std::uint64_t check_replay(Timeline& timeline, const Files& files, Random& rando
     const auto recording = recording_of(disk);
     replay::OfflineStore store;
     replay::Player player(recording, store);
-    REQUIRE(replay::verify(player, {}, {}).value().damage == std::vector<std::string>{});
+    const auto damage = replay::verify(player, {}, {}).value().damage;
+    CAPTURE(damage);
+    REQUIRE(damage.empty());
     REQUIRE(player.sequence() == recording.end());
     timeline.check_store(store);
     player.seek(Sequence{any_moment(recording, random)}).value();

@@ -9,6 +9,7 @@ void Server::serve(std::shared_ptr<commands::History> history, std::uint64_t epo
     history_ = std::move(history);
     store.attach(*history_);
     occasion_ = std::move(occasion);
+    // NOLINTNEXTLINE(modernize-make-unique): that cannot name the fields.
     service_.reset(new net::Service{.store = store,
                                     .log = log,
                                     .world_memory = world_memory,

@@ -85,7 +85,9 @@ class Game:
         trail, crowd = "Trail" + kind, self._crowds[kind][self._places(200)]
         with self._world.batch(note=self._word()) as batch:
             for _ in range(3):
-                batch.push(crowd, trail, {"x": self._rng.random(len(crowd))}, keep=TRAIL_POINTS)
+                batch.push_each(
+                    crowd, trail, {"x": self._rng.random(len(crowd))}, keep=TRAIL_POINTS
+                )
             batch.set_at(crowd, trail, -1, {"y": 1})
             batch.pop_many(crowd[:50], trail)
             batch.erase_at(crowd[50:100], trail, 1)

@@ -48,7 +48,14 @@ Result<void> check_has_text(const Assignment& given) {
 
 Result<ValueOperand> parse_edit(const Assignment& given, const Catalog& catalog,
                                 ValueReader& reader) {
-    const auto collection = parse_collection(given.name.substr(0, given.bracket()), catalog);
+    const auto name = given.name.substr(0, given.bracket());
+    if (const auto named = split_component_path(catalog, name);
+        named && named->component->kind == ComponentKind::value && !named->path.empty()) {
+        return failure(ErrorCode::invalid_argument,
+                       "{} is a struct, not a collection. For arithmetic, use `ecsctl update`",
+                       named->component->name);
+    }
+    const auto collection = parse_collection(name, catalog);
     ECSD_TRY(collection);
     ECSD_TRY(check_has_text(given));
     ValueOperand edit{{*collection},

@@ -200,16 +200,36 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
         keep: int | None = None,
         skip: bool = False,
     ) -> AppliedT:
-        """Adds elements, and then drops the oldest beyond `keep`.
+        """Adds the same elements to every target, and then drops the oldest beyond `keep`."""
+        return self._push(
+            target, keep, skip, lambda p, c: p.pushed(c, collection, elements, each=False)
+        )
 
-        With many targets, a flat list has one element for each. Otherwise all of it is added.
-        """
+    def push_each(
+        self,
+        target: Target,
+        collection: str,
+        elements: Any,
+        /,
+        *,
+        keep: int | None = None,
+        skip: bool = False,
+    ) -> AppliedT:
+        """Like `push`, with an element for each target, or a list of them for each."""
+        return self._push(
+            target, keep, skip, lambda p, c: p.pushed(c, collection, elements, each=True)
+        )
+
+    def _push(
+        self,
+        target: Target,
+        keep: int | None,
+        skip: bool,
+        column: Callable[[Planner, Columns], Table],
+    ) -> AppliedT:
         most = whole(keep, "keep")
         return self._write(
-            "Push",
-            target,
-            skip,
-            lambda p, c: {"column": p.pushed(c, target, collection, elements), "keep": most},
+            "Push", target, skip, lambda p, c: {"column": column(p, c), "keep": most}
         )
 
     def pop(

@@ -33,6 +33,21 @@ class Handle:
         """False for the null handle, `0v0`."""
         return bool(self.slot or self.generation)
 
+    # With this, NumPy leaves `handles == handle` to the methods below.
+    __array_ufunc__ = None
+
+    def __eq__(self, other: object) -> Any:
+        pair = self.slot, self.generation
+        if isinstance(other, Handle):
+            return pair == (other.slot, other.generation)
+        if isinstance(other, np.ndarray | np.void):
+            return other == (np.array(pair, HANDLE) if other.dtype.names else np.array(self))
+        return NotImplemented
+
+    def __ne__(self, other: object) -> Any:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else equal ^ True
+
     @classmethod
     def of(cls, value: Handle | str | np.void) -> Handle:
         """Reads `"12v3"`, or one item of an array of handles."""

@@ -19,7 +19,7 @@ from ._parts import join_handles
 from ._ragged import Ragged
 from ._request import Answer, Command
 from ._rows import Applied, Rows
-from ._targets import Filter, Selection, Target, filter_table, is_one, target_table
+from ._targets import Filter, Selection, Target, filter_table, target_table
 from ._wire import Array
 
 Values = str | Mapping[str, Any]
@@ -128,13 +128,13 @@ class Planner:
             names = [names or ""]
         return self.on("Rename", target, skip, lambda columns: {"names": columns.names(names)})
 
-    def pushed(self, columns: Columns, target: Target, name: str, value: Any) -> Table:
+    def pushed(self, columns: Columns, name: str, value: Any, *, each: bool) -> Table:
         component = self.collection(name)
         if isinstance(value, Ragged) or is_nested(value) or getattr(value, "ndim", 0) == 2:
+            if not each:
+                raise ValueError("push adds the same to every target; use push_each for lists")
             return columns.collections(component, value)
-        if is_one(target) or isinstance(target, Filter):
-            return columns.shared_elements(component, value)
-        return columns.elements(component, value)
+        return (columns.elements if each else columns.shared_elements)(component, value)
 
     def edit(
         self, columns: Columns, name: str, numbers: tuple[str, Any] | None, element: Any

@@ -39,18 +39,29 @@ class Applied:
 
 
 class Entity(dict[str, Any]):
-    """An entity's components as plain values, under their short names."""
+    """An entity's components as plain values, under their short names. Any spelling finds one."""
 
     handle: Handle
     name: str | None = None
     ttl: float | None = None
     _names = Names([])
 
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(self._key(name))
+
     def __missing__(self, name: str) -> Any:
-        component = self._names.get(name)
-        if component is None or key_of(component) not in self:
+        if name not in self:
             raise KeyError(name)
-        return self[key_of(component)]
+        return self[self._key(name)]
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        return super().get(self._key(name), default)
+
+    def _key(self, name: Any) -> Any:
+        if super().__contains__(name) or not isinstance(name, str):
+            return name
+        component = self._names.get(name)
+        return name if component is None else key_of(component)
 
 
 class Rows:

@@ -112,7 +112,7 @@ TEST_CASE("a trade or an edit that cannot be made changes nothing and says why")
     check("set a Inventory=3,7", '2', "takes an array");
     check("set a Inventory+=", '2', "Inventory+=VALUE");
     check("set a Inventory-=[3,7]", '2', "one element");
-    check("set a Health.hp+=1", '2', "not a collection");
+    check("set a Health.hp+=1", '2', "not a collection. For arithmetic, use `ecsctl update`");
     check("set a 'Inventory[x]=1'", '2', "whole number");
     check("set a 'TrailList[0].x=1'", '2', "set whole");
     check("set a Character", '2', "--template");

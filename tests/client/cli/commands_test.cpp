@@ -199,6 +199,8 @@ TEST_CASE("the exit status says whether the world or the command or the connecti
     check("query --limit", '2', "--limit needs a value");
     check("spawn --name a --count 2", '2', "unique");
     check("get ''", '2', "empty");
+    check("history hero", '2', "ecsd history DIR");
+    check("update --skip hero Health.hp-=1 Health.max+=1", '2', "with ; between them");
     check("get", '2', "Usage: ecsctl get [FLAGS] ENTITY");
     CHECK(shell.out("ecsctl hash") == before);
 

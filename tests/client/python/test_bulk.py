@@ -135,7 +135,7 @@ def test_bulk_paths_run_no_python_for_each_entity(world):
     def work():
         rows = world.query(*values, names=True)
         world.set(rows, {kind: rows[kind] for kind in values})
-        world.push(rows, "Inventory", np.arange(len(rows)))
+        world.push_each(rows, "Inventory", np.arange(len(rows)))
 
     world.spawn(values)
     for_one = lines_run_by(work)
@@ -198,10 +198,32 @@ def test_a_value_larger_than_a_frame_is_refused_before_anything_is_sent(world):
     assert world.count() == 0
 
 
+def test_push_means_the_same_whatever_its_target(world):
+    handles = world.spawn_many(2, Inventory=[])
+    for target in handles, list(handles), ecsd.Filter("Inventory"):
+        world.push(target, "Inventory", [5, 6], keep=2)
+        assert world.get_many(handles, "Inventory")["Inventory"].values.tolist() == [5, 6, 5, 6]
+    with pytest.raises(ValueError, match="push_each"):
+        world.push(handles, "Inventory", [[1], [2]])
+
+
+def test_a_handle_is_found_in_an_array_of_them(world):
+    handles = world.spawn_many(3)
+    second = ecsd.Handle.of(handles[1])
+    assert (handles == second).tolist() == [False, True, False]
+    assert second in handles
+    assert ecsd.Handle(second.slot, 3) not in handles
+    assert (second != handles).tolist() == [True, False, True]
+    assert handles[1] == second != handles[0]
+    objects = np.array([ecsd.Handle.of(item) for item in handles])
+    assert (objects == second).tolist() == [False, True, False]
+    assert {second: 1}[objects[1]] == 1
+
+
 def test_collections_in_bulk(world):
     handles = world.spawn_many(3, Inventory=[[1], [], [2, 3]])
-    world.push(handles, "Inventory", [4, 5, 6])
-    world.push(handles, "Inventory", np.arange(6).reshape(3, 2))
+    world.push_each(handles, "Inventory", [4, 5, 6])
+    world.push_each(handles, "Inventory", np.arange(6).reshape(3, 2))
     world.push(ecsd.Filter("Inventory"), "Inventory", [8, 9])
     world.trim(handles, "Inventory", [9, 9, 5])
     assert world.pop_many(handles, "Inventory")["Inventory"].values.tolist() == [1, 5, 6]

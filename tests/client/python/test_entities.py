@@ -13,6 +13,16 @@ from ecsd._errors import read_error
 from ecsd._wire import enum_names, wire
 
 
+def test_every_way_to_look_in_an_entity_takes_every_spelling(world):
+    entity = world.get(world.spawn(Health={"hp": 1, "max": 2}))
+    for name in "Health", "game.Health", "health":
+        assert name in entity
+        assert entity.get(name) == entity[name] == {"hp": 1, "max": 2}
+    for name in "game.Position", "nothing", 7:
+        assert name not in entity
+        assert entity.get(name, "absent") == "absent"
+
+
 def test_plain_values_survive_and_ecsctl_sees_the_same(world, daemon):
     other = world.spawn()
     values = {

@@ -41,7 +41,7 @@ def random_command(rng, batch, model):
             model[target].get("Health", {})["hp"] = 7
         return skip or all("Health" in model[target] for target in targets)
     elif action == "push":
-        batch.push(targets, "Inventory", list(range(len(targets))), keep=3)
+        batch.push_each(targets, "Inventory", list(range(len(targets))), keep=3)
         for i, target in enumerate(targets):
             model[target]["Inventory"] = [*model[target].get("Inventory", []), i][-3:]
     elif action == "remove":

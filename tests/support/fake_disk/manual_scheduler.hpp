@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "journal.hpp"  // For its environment.hpp, which shares a name with one in schema/.
+#include "environment.hpp"
 #include "random.hpp"
 
 namespace ecsd::test {

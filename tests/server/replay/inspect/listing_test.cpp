@@ -194,6 +194,8 @@ TEST_CASE("a handle that was never issued or a name that was never held is said 
         }
         CHECK(desk.brief("ecsd " + command + "zero") ==
               Lines{"ecsd: no entity has had the name \"zero\"", "status 1"});
+        CHECK_THAT(desk.run("ecsd " + command + "zero --json").err,
+                   contains(R"({"error":"unknown_name","message":"no entity has had)"));
         CHECK(desk.run("ecsd " + command + "99999999999v1").status == 2);
     }
     CHECK(desk.brief("ecsd history world 0v1 --since 7") ==

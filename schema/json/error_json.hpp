@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include <ecsd/error.hpp>
+
+#include "json_object.hpp"
+#include "text.hpp"
+
+namespace ecsd {
+
+/// The last line of standard error, for a program that was given `--json`.
+inline std::string error_json(const Error& error) {
+    JsonObject line;
+    line.text("error", to_string(error.code)).text("message", printable(error.message));
+    return line.finish() + '\n';
+}
+
+}  // namespace ecsd
