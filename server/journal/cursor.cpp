@@ -25,6 +25,18 @@ bool has_gained_header(const StoredFile& segment) {
     return header && header->kind == FileKind::segment && header->index == segment.index;
 }
 
+/// The file at which the segment for `index` must end: the next segment or snapshot, if any.
+const StoredFile* boundary_after(const Archive& archive, std::uint64_t index) {
+    const StoredFile* boundary = nullptr;
+    for (const auto* files : {&archive.segments, &archive.snapshots}) {
+        const auto next = std::ranges::upper_bound(*files, index, {}, &StoredFile::index);
+        if (next != files->end() && (boundary == nullptr || next->index < boundary->index)) {
+            boundary = &*next;
+        }
+    }
+    return boundary;
+}
+
 }  // namespace
 
 Cursor::Cursor(const Archive& archive, std::uint64_t index, Sequence sequence)
@@ -108,6 +120,7 @@ Result<bool> Cursor::enter_segment() {
         }
         reader_.emplace(entered.file, entered.header->salt);
         reader_index_ = entered.index;
+        boundary_ = boundary_after(*archive_, entered.index);
         return true;
     }
     if (is_known_synced() || (had_header(entered) && !has_gained_header(entered))) {
@@ -120,6 +133,12 @@ Result<bool> Cursor::enter_segment() {
 Result<std::optional<Record>> Cursor::accept(const Record& record) {
     if (record.index != index_ + 1 || !follows(record, sequence_)) {
         return damage(record_offset_, out_of_order, sequence_);
+    }
+    if (boundary_ != nullptr && record.index > boundary_->index) {
+        return damage(record_offset_,
+                      fmt::format("it runs past {}, as if they were from two copies of the world",
+                                  boundary_->name),
+                      sequence_);
     }
     index_ = record.index;
     previous_sequence_ = std::exchange(sequence_, record.sequence);

@@ -66,6 +66,8 @@ private:
     Sequence previous_sequence_;
     std::size_t segment_ = 0;
     std::optional<RecordReader> reader_;
+    /// The file at which the reader's segment must end, if there is one.
+    const StoredFile* boundary_ = nullptr;
     /// How far the reader is. Behind `index_` while it passes over what the start already has.
     std::uint64_t reader_index_ = 0;
     std::uint64_t record_offset_ = 0;

@@ -237,6 +237,31 @@ TEST_CASE("a segment with records is never dropped for its header") {
     }
 }
 
+TEST_CASE("a segment that runs past a later file from another copy of the world is refused") {
+    FakeDisk disk;
+    TestServer server(disk, settings);
+    server.change();
+    server.change();
+    const auto first = journal::numbered_name(segment_prefix, 0);
+    const auto shorter = disk.files();
+    server.change();
+
+    FakeDisk other_disk(shorter);
+    TestServer other(other_disk, settings);
+    other.change();
+    const auto later = names_in(other_disk.files(), segment_prefix).at(1);
+    const auto index = journal::number_in(later, segment_prefix).value();
+
+    // A snapshot that does not load is passed over, so the segment before it is read.
+    const bool is_segment = GENERATE(true, false);
+    const auto name = is_segment ? later : journal::numbered_name(snapshot_prefix, index);
+    auto files = disk.files();
+    files[name] = other_disk.files().at(later).substr(is_segment ? 0 : file_header_bytes);
+    CHECK_THAT(refusal_of(files), contains(first + " is damaged") &&
+                                      contains("it runs past " + name) &&
+                                      contains("the last good sequence number is 2"));
+}
+
 TEST_CASE("a handle is not issued again when the ceiling that covered it is trimmed") {
     FakeDisk disk;
     TestServer first(disk, settings);
