@@ -1,5 +1,6 @@
 #include "wall_time.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
 
@@ -10,6 +11,10 @@ namespace ecsd {
 namespace {
 
 namespace chrono = std::chrono;
+
+constexpr WallTime earliest_spelled = chrono::sys_days{chrono::year{0} / 1 / 1};
+constexpr WallTime latest_spelled =
+    chrono::sys_days{chrono::year{10'000} / 1 / 1} - chrono::microseconds{1};
 
 /// Once something is not where it should be, `ok` stays false.
 class TimeScanner {
@@ -63,6 +68,7 @@ private:
 }  // namespace
 
 std::string to_rfc_3339(WallTime time) {
+    time = std::clamp(time, earliest_spelled, latest_spelled);
     const auto day = chrono::floor<chrono::days>(time);
     const chrono::year_month_day date{day};
     const chrono::hh_mm_ss clock{time - day};

@@ -94,7 +94,8 @@ void write_record(ByteWriter& out, const Record& record, std::uint64_t salt) {
 std::optional<RecordHeader> RecordHeader::read(
     std::span<const std::byte, record_header_bytes> bytes, std::uint64_t salt) {
     const auto stored = load<StoredRecordHeader>(bytes.data());
-    if (stored.index == 0 || stored.checksum != checksum_of(stored, salt)) {
+    if (stored.index == 0 || stored.checksum != checksum_of(stored, salt) ||
+        !world::is_reachable(WorldTime{stored.world_time_us})) {
         return std::nullopt;
     }
     return RecordHeader{

@@ -89,7 +89,7 @@ constexpr std::uint64_t stored_size(std::uint64_t payload_bytes) {
 
 void write_record(ByteWriter& out, const Record& record, std::uint64_t salt);
 
-/// A record's header whose own checksum holds.
+/// A record's header whose own checksum holds, and whose world time a world can reach.
 struct RecordHeader {
     /// Without its payload.
     Record record;

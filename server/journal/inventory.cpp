@@ -37,7 +37,7 @@ bool Inventory::is_snapshot_due(const Settings& settings, Sequence sequence, Wal
         ++files;
     }
     return bytes >= std::max(settings.snapshot_bytes, last.bytes) || files >= max_files / 4 ||
-           (sequence != last.sequence && now - last.time >= settings.snapshot_age);
+           (sequence != last.sequence && last.time <= now - settings.snapshot_age);
 }
 
 std::vector<std::string> Inventory::prune(const Settings& settings, WallTime now) {
@@ -52,7 +52,7 @@ std::vector<std::string> Inventory::prune(const Settings& settings, WallTime now
         const bool is_useless = !takes_snapshot && !starts_empty;
         const bool is_over = bytes > settings.retain_bytes ||
                              segments.size() + snapshots.size() > max_files ||
-                             now - next_oldest.time > settings.retain_age;
+                             next_oldest.time < now - settings.retain_age;
         if (!(is_over || is_useless) ||
             (takes_snapshot && snapshots.size() == snapshots_always_kept)) {
             break;

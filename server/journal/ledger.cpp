@@ -136,6 +136,9 @@ void Ledger::write(ByteWriter& out) const {
 Ledger Ledger::read(ByteReader& in) {
     Ledger ledger{in.get<std::uint64_t>(), in.get<Sequence>(), read_time(in),
                   WorldTime{in.get<std::int64_t>()}};
+    if (!world::is_reachable(ledger.world_time)) {
+        in.fail();
+    }
     for (auto count = in.count(sizeof(Epoch)); count > 0; --count) {
         ledger.epochs.push_back(in.get<Epoch>());
     }

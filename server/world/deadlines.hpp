@@ -14,11 +14,18 @@ namespace ecsd::world {
 /// Advances steadily, and only while a writable server runs.
 using WorldTime = std::chrono::microseconds;
 
+/// Some 146,000 years, which leaves room to add any time to live.
+inline constexpr WorldTime max_world_time{std::int64_t{1} << 62};
+
+constexpr bool is_reachable(WorldTime time) noexcept {
+    return time >= WorldTime{} && time <= max_world_time;
+}
+
 inline constexpr WorldTime no_deadline{};
 
 /// What is left before a deadline, as it is on the wire: -1 for none.
 inline std::int64_t ttl_us(WorldTime deadline, WorldTime now) noexcept {
-    return deadline == no_deadline ? -1 : std::max(deadline - now, WorldTime{}).count();
+    return deadline == no_deadline ? -1 : (std::max(deadline, now) - now).count();
 }
 
 /// When entities expire, by slot.
