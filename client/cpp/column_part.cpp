@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "failure.hpp"
 #include "field.hpp"
 
 namespace ecsd::detail {

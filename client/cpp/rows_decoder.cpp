@@ -5,6 +5,7 @@
 
 #include "description.hpp"
 #include "document.hpp"
+#include "failure.hpp"
 #include "output_decoder.hpp"
 #include "wire_view.hpp"
 

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include <ecsd/component.hpp>
+
 #include "reply_writer.hpp"
 
 namespace ecsd::watch {
