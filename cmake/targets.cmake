@@ -86,6 +86,9 @@ function(ecsd_flatc target)
     add_library(${target} INTERFACE ${headers})
     target_include_directories(${target} SYSTEM INTERFACE ${directory})
     target_link_libraries(${target} INTERFACE ecsd_flatbuffers)
+    # Otherwise FlatBuffers 2.0 picks its span type by what each file happened to include first, and
+    # a call that is not inlined may reach a copy that was compiled for the other type.
+    target_compile_definitions(${target} INTERFACE FLATBUFFERS_USE_STD_SPAN)
     if(PROJECT_IS_TOP_LEVEL)
         add_dependencies(generated ${target})
     endif()

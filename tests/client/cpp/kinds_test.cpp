@@ -12,6 +12,9 @@
 namespace ecsd::test::kinds_test {
 
 using namespace std::chrono_literals;
+
+// This file includes FlatBuffers before <span>, and others do so after it.
+static_assert(std::same_as<flatbuffers::span<int>, std::span<int>>);
 using game::Label;
 using game::Quest;
 
