@@ -33,7 +33,8 @@ constexpr std::size_t max_clients_shown = 200;
 
 class EventStream {
 public:
-    EventStream(Client client, const http::Send& send) : client_(std::move(client)), send_(send) {}
+    EventStream(Client client, SeekCount seeks, const http::Send& send)
+        : client_(std::move(client)), seeks_(std::move(seeks)), send_(send) {}
 
     /// Until the reader has gone, or the server.
     Result<void> run(std::string_view epoch, std::uint64_t next_line) {
@@ -68,6 +69,9 @@ private:
     }
 
     Result<void> report_world(bool with_stats) {
+        if (const auto seeks = seeks_->load(); std::exchange(seeks_seen_, seeks) != seeks) {
+            sequence_.reset();
+        }
         if (!with_stats) {
             ECSD_TRY(client_.count({}, {.limit = 0}));
             return report_changes();
@@ -137,8 +141,10 @@ private:
     }
 
     Client client_;
+    SeekCount seeks_;
     const http::Send& send_;
     bool is_read_ = true;
+    std::uint64_t seeks_seen_ = 0;
     std::optional<Sequence> sequence_;
     Catalog catalog_;
     std::string schema_;
@@ -146,13 +152,15 @@ private:
 
 }  // namespace
 
-http::Response stream_events(const Options& options, const http::Request& request) {
+http::Response stream_events(const Options& options, const SeekCount& seeks,
+                             const http::Request& request) {
     const auto given = cli::parse_integer("log", request["log"], 0, INT64_MAX);
-    const auto stream = [options, epoch = std::string(request["epoch"]),
+    const auto stream = [options, seeks, epoch = std::string(request["epoch"]),
                          next_line = given ? *given : 0](const http::Send& send) {
         auto client = connect(options);
-        const auto ended = client ? EventStream(*std::move(client), send).run(epoch, next_line)
-                                  : Result<void>(client.error());
+        const auto ended = client
+                               ? EventStream(*std::move(client), seeks, send).run(epoch, next_line)
+                               : Result<void>(client.error());
         if (!ended) {
             send(fmt::format("event: lost\ndata: {}\n\n", error_json(ended.error())));
         }

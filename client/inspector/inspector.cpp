@@ -53,10 +53,17 @@ Result<std::vector<http::Route>> make_routes(Options options) {
     add(http::Method::post, "/api/links", read_links);
     add(http::Method::post, "/api/edit", edit_entity);
     add(http::Method::post, "/api/spawn", spawn_entity);
-    add(http::Method::post, "/api/seek", seek_moment);
-    routes.push_back({http::Method::get, "/api/events", [options](const http::Request& request) {
-                          return stream_events(options, request);
-                      }});
+    const auto seeks = std::make_shared<SeekCount::element_type>();
+    routes.push_back(
+        {http::Method::post, "/api/seek", [client, seeks](const http::Request& request) {
+             auto answer = client->run(seek_moment, request);
+             ++*seeks;
+             return response_of(std::move(answer));
+         }});
+    routes.push_back(
+        {http::Method::get, "/api/events", [options, seeks](const http::Request& request) {
+             return stream_events(options, seeks, request);
+         }});
     for (const Asset& asset : assets()) {
         routes.push_back(route_of(asset));
     }

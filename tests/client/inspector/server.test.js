@@ -98,6 +98,20 @@ test("a replay is scrubbed and stepped, and shows each request and its sender", 
   await replay.ctl("seek", "calm");
   await holds(page, "Health.hp", "10");
   await holds(page, "Sequence", "2");
+
+  // Another tool undoes the page's step before the page's stream has seen it.
+  await page.locator("#step-on").click();
+  await holds(page, "Sequence", "3");
+  await replay.ctl("seek", "calm");
+  await holds(page, "Sequence", "2");
+
+  // An entity comes back at the very moment at which it was last shown.
+  await page.locator("#step-on").click();
+  await holds(page, "Health.hp", "3");
+  await page.locator("#step-on").click();
+  await shows(page, "#panel-error", /despawned|stale/);
+  await page.locator("#step-back").click();
+  await holds(page, "Health.hp", "3");
 });
 
 test("the page recovers when the daemon restarts, with its world or another", async (t) => {

@@ -33,6 +33,7 @@ const handlers = {
     // In another world the same handle is another entity.
     if (worldId.value && hello.world !== worldId.value) adjust({ entity: "", row: "" });
     worldId.set(hello.world);
+    moment.set(null);
     server.set(hello);
   },
   /** @param {{components: Component[]}} described */
@@ -47,7 +48,11 @@ const handlers = {
   },
   sequence: (data) => sequence.set(data),
   stats: (data) => stats.set(data),
-  moment: (data) => moment.set(data),
+  /** @param {Moment} now */
+  moment(now) {
+    // The answer to this page's own seek has told it already, and a refusal may be shown by now.
+    if (now.sequence !== moment.value?.sequence) moment.set(now);
+  },
   lost({ code, message }) {
     throw new ApiError(code, message);
   },

@@ -47,6 +47,7 @@ export function keepLive(source) {
       else if (source.subject() === subject) {
         refused = true;
         behind = false;
+        shownSequence = -1;
         source.refused(messageOf(error));
       }
     }
