@@ -33,8 +33,11 @@ void Client::act(Server& server, bool is_busy) {
     if (!socket_ || stage_ != Stage::serving) {
         return;
     }
-    if (paused_acts_ > 0 && --paused_acts_ == 0) {
+    if (paused_acts_ == 1) {
         socket_->to_server.write(std::exchange(held_back_, {}));
+    }
+    if (paused_acts_ > 0) {
+        --paused_acts_;
     }
     if (random_.one_in(3)) {
         write(mirrors_.acknowledge());
