@@ -12,11 +12,11 @@
 namespace ecsd::test::kinds_test {
 
 using namespace std::chrono_literals;
+using game::Label;
+using game::Quest;
 
 // This file includes FlatBuffers before <span>, and others do so after it.
 static_assert(std::same_as<flatbuffers::span<int>, std::span<int>>);
-using game::Label;
-using game::Quest;
 
 flatbuffers::DetachedBuffer quest(const char* title, int reward) {
     flatbuffers::FlatBufferBuilder builder;
