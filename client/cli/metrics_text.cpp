@@ -142,6 +142,11 @@ void expose_history(Exposition& page, const HistoryStats& history) {
                "The part of the journal that is not yet durable.");
     page.counter("journal_written_bytes_total", history.written_bytes,
                  "Bytes added to the journal.");
+    if (!history.sync.empty()) {
+        page.gauge("disk_free_bytes", history.free_bytes, "Free space on the journal's disk.");
+        page.gauge("writes_refused", history.refuses_writes ? 1 : 0,
+                   "1 while the disk is full and changes are refused.");
+    }
     page.gauge("snapshots", history.snapshots, "Snapshots on disk.");
     page.gauge("snapshot_bytes", history.snapshot_bytes, "The size of all snapshots.");
     page.gauge("marks", history.marks.size(), "Moments that have a label.");

@@ -28,6 +28,11 @@ void add_history(const HistoryStats& history, Table& table) {
                                byte_size(history.unsynced_bytes));
     }
     table.add({"Journal", journal});
+    if (!history.sync.empty()) {
+        table.add(
+            {"Disk", fmt::format("{} free{}", byte_size(history.free_bytes),
+                                 history.refuses_writes ? "; writes are being refused" : "")});
+    }
     table.add({"Snapshots", fmt::format("{} ({})", with_commas(history.snapshots),
                                         byte_size(history.snapshot_bytes))});
     table.add(
@@ -116,6 +121,13 @@ Result<void> run_ping(const Arguments& arguments, Output& output) {
     ECSD_TRY(client->count({}, {.limit = 0}));
     const std::chrono::nanoseconds round_trip = std::chrono::steady_clock::now() - start;
     const auto& server = client->server();
+    const auto stats = client->stats();
+    ECSD_TRY(stats);
+    if (stats->history && stats->history->refuses_writes) {
+        return failure(ErrorCode::disk_full,
+                       "ecsd at {} answers reads, but refuses writes: its disk is full",
+                       server.address);
+    }
     output.line(output.wants_json()
                     ? JsonObject{}
                           .text("address", server.address)

@@ -213,7 +213,9 @@ HistoryStats OutputDecoder::decode(const wire::HistoryStats& history) {
                         .unsynced_bytes = history.unsynced_bytes(),
                         .oldest_sequence = Sequence{history.oldest_sequence()},
                         .oldest_time = time_of(history.oldest_time_us()),
-                        .newest_sequence = Sequence{history.newest_sequence()}};
+                        .newest_sequence = Sequence{history.newest_sequence()},
+                        .free_bytes = history.free_bytes(),
+                        .refuses_writes = history.refuses_writes()};
     for (const auto* mark : elements(history.marks())) {
         result.marks.push_back({copy(mark->label()), Sequence{mark->sequence()},
                                 time_of(mark->time_us()), mark->kept()});

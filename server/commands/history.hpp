@@ -44,6 +44,8 @@ struct HistoryStats {
     WallTime oldest_time;
     Sequence newest_sequence{};
     std::span<const MarkInfo> marks;
+    std::uint64_t free_bytes = 0;
+    bool refuses_writes = false;
 };
 
 /// A place in the order of what a history has been given to keep.
@@ -74,6 +76,10 @@ public:
 
     /// Whether a position of an earlier epoch is part of this history.
     virtual bool includes(WorldPosition /*position*/) const { return false; }
+
+    /// Work on a change starts. It ends with `committed`, unless the change is refused.
+    virtual void begin_change(bool /*only_takes_away*/) {}
+    virtual void committed() noexcept {}
 
     /// May raise the generations of the handles that a request is about to issue, or reorder them.
     virtual void place(std::span<Entity> /*planned*/) {}
@@ -112,7 +118,7 @@ public:
     /// Lets go of what was held for a connection.
     virtual void disconnected(std::uint64_t /*connection*/) noexcept {}
 
-    virtual std::optional<HistoryStats> stats() const { return std::nullopt; }
+    virtual std::optional<HistoryStats> stats() { return std::nullopt; }
 
 private:
     std::chrono::steady_clock::time_point made_ = std::chrono::steady_clock::now();

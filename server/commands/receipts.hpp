@@ -54,6 +54,8 @@ public:
     /// `seen` is a moment before the request was first sent.
     Recollection recall(Id client, std::uint64_t number, Sequence seen) const;
 
+    std::size_t memory_bytes() const noexcept { return bytes_; }
+
     void write(ByteWriter& out) const;
     /// Into an empty set of receipts.
     void read(ByteReader& in);

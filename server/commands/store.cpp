@@ -90,11 +90,15 @@ Result<void> Store::attempt(const Request& request, std::optional<WorldTime> now
         }
     }
     // Before memory is weighed. A request that only reads leaves its transaction unused.
-    world::World& target = request.has_writes() ? world_to_change() : state_->world;
+    const bool has_writes = request.has_writes();
+    world::World& target = has_writes ? world_to_change() : state_->world;
     const auto survey = Survey::of(request, world(), limits_, memory_, command);
     ECSD_TRY(survey);
     if (survey->gives_ttls && !now) {
         now = history_->now();
+    }
+    if (has_writes) {
+        history_->begin_change(survey->only_takes_away);
     }
     // Rolls back unless committed.
     world::Transaction transaction(target, world_limits_, audience_->begin(), survey->growth);
@@ -182,6 +186,7 @@ void Store::finish_long_reply() noexcept {
 void Store::commit(world::Transaction& transaction, const Origin& origin,
                    std::span<const std::byte> results) noexcept {
     transaction.commit();
+    history_->committed();
     state_->sequence = next_after(sequence());
     state_->removals.note(transaction, sequence(), origin.client);
     audience_->committed(sequence(), origin);

@@ -33,6 +33,7 @@ bool Store::expire(WorldTime now) {
     }
     bool is_done = false;
     try {
+        history_->begin_change(true);
         const Origin origin{.client = server_name, .note = "expired"};
         const bool keeps_records = history_->keeps_records();
         if (keeps_records) {

@@ -293,7 +293,7 @@ void Journal::mark(const wire::Mark& command, const commands::Origin& origin,
     }
 }
 
-std::optional<commands::HistoryStats> Journal::stats() const {
+std::optional<commands::HistoryStats> Journal::stats() {
     static constexpr std::array<std::string_view, 3> modes{"always", "interval", "never"};
     const std::chrono::duration<double> span = environment_.steady_clock() - growth_.front().time;
     const auto grown = static_cast<double>(appender_.appended_bytes() - growth_.front().bytes);

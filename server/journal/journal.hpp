@@ -56,7 +56,7 @@ public:
     void run(const wire::Command& command, const commands::Origin& origin,
              const Answer& answer) override;
     void disconnected(std::uint64_t connection) noexcept override { backups_.end(connection); }
-    std::optional<commands::HistoryStats> stats() const override;
+    std::optional<commands::HistoryStats> stats() override;
 
 private:
     struct Growth {

@@ -91,8 +91,7 @@ Offset<wire::Latency> encode_latency(FlatBufferBuilder& builder, const LatencyHi
                                counts, latency.sum_ns());
 }
 
-Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder,
-                                          const commands::History& history) {
+Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder, commands::History& history) {
     const auto stats = history.stats();
     if (!stats) {
         return {};
@@ -107,7 +106,7 @@ Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder,
         builder, std::string(stats->sync).c_str(), stats->journal_bytes, stats->snapshot_bytes,
         stats->snapshots, stats->written_bytes, stats->bytes_per_second, stats->unsynced_bytes,
         number(stats->oldest_sequence), stats->oldest_time.time_since_epoch().count(),
-        number(stats->newest_sequence), &marks);
+        number(stats->newest_sequence), &marks, stats->free_bytes, stats->refuses_writes);
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ public:
                         std::span<const std::byte> record) override;
     void run(const wire::Command& command, const commands::Origin& origin,
              const Answer& answer) override;
-    std::optional<commands::HistoryStats> stats() const override { return stats_; }
+    std::optional<commands::HistoryStats> stats() override { return stats_; }
 
 private:
     Result<Sequence> step_target(std::int64_t count) const;

@@ -23,6 +23,8 @@ public:
     journal::Journal& journal() const { return *journal_; }
     Occasion occasion() const { return {now(), now() < next_expiry_attempt_}; }
 
+    void begin_change(bool only_takes_away) override { journal_->begin_change(only_takes_away); }
+    void committed() noexcept override { journal_->committed(); }
     void place(std::span<Entity> planned) override {
         journal_->place(planned);
         planned_.assign(planned.begin(), planned.end());
@@ -61,7 +63,7 @@ public:
     void disconnected(std::uint64_t connection) noexcept override {
         journal_->disconnected(connection);
     }
-    std::optional<commands::HistoryStats> stats() const override { return journal_->stats(); }
+    std::optional<commands::HistoryStats> stats() override { return journal_->stats(); }
 
 private:
     std::unique_ptr<journal::Journal> journal_;

@@ -68,6 +68,8 @@ std::string history_json(const HistoryStats& history) {
         .number("written_bytes", history.written_bytes)
         .number("bytes_per_second", history.bytes_per_second)
         .number("unsynced_bytes", history.unsynced_bytes)
+        .number("free_bytes", history.free_bytes)
+        .boolean("refuses_writes", history.refuses_writes)
         .number("snapshots", history.snapshots)
         .number("snapshot_bytes", history.snapshot_bytes)
         .number("oldest_sequence", number(history.oldest_sequence))

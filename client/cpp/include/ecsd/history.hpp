@@ -54,6 +54,10 @@ struct HistoryStats {
     std::chrono::sys_time<std::chrono::microseconds> oldest_time;
     Sequence newest_sequence{};
     std::vector<MarkInfo> marks{};
+    /// What the journal's disk has free. Zero if the server writes no journal.
+    std::uint64_t free_bytes = 0;
+    /// The disk is full, so changes get `disk_full`.
+    bool refuses_writes = false;
 };
 
 struct BackupFile {

@@ -4810,7 +4810,23 @@ class HistoryStats(object):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
         return o == 0
 
-def HistoryStatsStart(builder): builder.StartObject(11)
+    # What the journal's disk has free. Zero if the server writes no journal.
+    # HistoryStats
+    def FreeBytes(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(26))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # The disk is full, so changes get `DiskFull`.
+    # HistoryStats
+    def RefusesWrites(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(28))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def HistoryStatsStart(builder): builder.StartObject(13)
 def HistoryStatsAddSync(builder, sync): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(sync), 0)
 def HistoryStatsAddJournalBytes(builder, journalBytes): builder.PrependUint64Slot(1, journalBytes, 0)
 def HistoryStatsAddSnapshotBytes(builder, snapshotBytes): builder.PrependUint64Slot(2, snapshotBytes, 0)
@@ -4823,6 +4839,8 @@ def HistoryStatsAddOldestTimeUs(builder, oldestTimeUs): builder.PrependInt64Slot
 def HistoryStatsAddNewestSequence(builder, newestSequence): builder.PrependUint64Slot(9, newestSequence, 0)
 def HistoryStatsAddMarks(builder, marks): builder.PrependUOffsetTRelativeSlot(10, flatbuffers.number_types.UOffsetTFlags.py_type(marks), 0)
 def HistoryStatsStartMarksVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def HistoryStatsAddFreeBytes(builder, freeBytes): builder.PrependUint64Slot(11, freeBytes, 0)
+def HistoryStatsAddRefusesWrites(builder, refusesWrites): builder.PrependBoolSlot(12, refusesWrites, 0)
 def HistoryStatsEnd(builder): return builder.EndObject()
 
 
