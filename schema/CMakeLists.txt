@@ -10,3 +10,8 @@ ecsd_library(ecsd_schema PUBLIC ecsd_schema_headers "$<BUILD_INTERFACE:ecsd_wire
     PRIVATE $<BUILD_INTERFACE:ecsd_utfcpp> OpenSSL::Crypto)
 target_compile_definitions(ecsd_schema PUBLIC ECSD_VERSION="${PROJECT_VERSION}")
 ecsd_embeddable(ecsd_schema)
+
+# Only for Linux, and no part of the client library.
+if(ECSD_PROGRAMS)
+    add_subdirectory(peer)
+endif()

@@ -1,0 +1,1 @@
+ecsd_tests(peer_tests ecsd_peer)
