@@ -72,7 +72,8 @@ struct Arguments {
     std::optional<std::uint64_t> tail;
     std::string write;
 
-    std::string listen;
+    std::vector<std::string> listen;
+    bool insecure = false;
 };
 
 }  // namespace ecsd::cli

@@ -20,6 +20,9 @@ constexpr Flag without_flag{"--without", "A,B", &A::without,
 constexpr Flag where_flag{"--where", "EXPRESSION", &A::where, "Only entities that match this"};
 constexpr Flag show_flag{"--show", "A,B", &A::show, "Show only these components, where present"};
 
+constexpr Flag admit_everyone{"--insecure", "", &A::insecure,
+                              "With no token, admit everyone, not just this user and root"};
+
 }  // namespace
 
 const std::vector<Command>& commands() {
@@ -187,7 +190,8 @@ const std::vector<Command>& commands() {
          run_stats},
 
         {"metrics", {}, "Print or serve statistics in the Prometheus text format",
-         {{"--listen", "HOST:PORT", &A::listen, "Serve /metrics here, and print its URL"}},
+         {{"--listen", "HOST:PORT", &A::listen, "Serve /metrics here, and print its URL"},
+          admit_everyone},
          {"metrics", "metrics --listen 127.0.0.1:7342"},
          run_metrics},
 
@@ -197,7 +201,7 @@ const std::vector<Command>& commands() {
          run_hash},
 
         {"ui", {}, "Serve the web inspector, and print its URL",
-         {{"--listen", "HOST:PORT", &A::listen, "Serve it here (127.0.0.1:7341)"}},
+         {{"--listen", "HOST:PORT", &A::listen, "Serve it here (127.0.0.1:7341)"}, admit_everyone},
          {"ui", "ui --listen 127.0.0.1:0"},
          run_ui},
 

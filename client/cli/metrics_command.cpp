@@ -5,10 +5,10 @@
 
 #include "commands.hpp"
 #include "failure.hpp"
-#include "guard.hpp"
 #include "http_server.hpp"
 #include "metrics_text.hpp"
 #include "remote_world.hpp"
+#include "site_flags.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -44,10 +44,8 @@ private:
 };
 
 Result<void> serve_metrics(const Arguments& arguments, Output& output) {
-    const auto address = parse_address(arguments.listen);
-    if (!address) {
-        return failure(ErrorCode::invalid_argument, "--listen: {}", address.error().message);
-    }
+    auto site = site_of(arguments);
+    ECSD_TRY(site);
     // A server that is down may yet start, but wrong settings do not mend themselves.
     if (const auto first = scrape(arguments);
         !first && (first.error().code == ErrorCode::invalid_argument ||
@@ -56,11 +54,9 @@ Result<void> serve_metrics(const Arguments& arguments, Output& output) {
     }
 
     Exporter exporter(arguments);
-    http::Site site{.address = *address};
-    site.token = http::is_loopback_name(address->host) ? "" : arguments.token;
-    site.routes.push_back(
+    site->routes.push_back(
         {.path = "/metrics", .handler = [&](const http::Request&) { return exporter.respond(); }});
-    return http::serve(site, [&](const std::string& url) {
+    return http::serve(*site, [&](const std::string& url) {
         output.line(url + "/metrics");
         output.flush();
     });
@@ -71,6 +67,9 @@ Result<void> serve_metrics(const Arguments& arguments, Output& output) {
 Result<void> run_metrics(const Arguments& arguments, Output& output) {
     if (!arguments.listen.empty()) {
         return serve_metrics(arguments, output);
+    }
+    if (arguments.insecure) {
+        return failure(ErrorCode::invalid_argument, "--insecure needs --listen");
     }
     const auto text = scrape(arguments);
     ECSD_TRY(text);

@@ -5,24 +5,27 @@
 #include "failure.hpp"
 #include "inspector.hpp"
 #include "remote_world.hpp"
+#include "site_flags.hpp"
 
 namespace ecsd::cli {
 
 Result<void> run_ui(const Arguments& arguments, Output& output) {
-    const auto address =
-        parse_address(arguments.listen.empty() ? "127.0.0.1:7341" : arguments.listen);
-    ECSD_TRY(address);
+    auto site = site_of(arguments);
+    ECSD_TRY(site);
+    if (site->addresses.empty()) {
+        site->addresses.push_back({"127.0.0.1", 7341});
+    }
     auto options = client_options(arguments);
     if (arguments.client_name.empty()) {
         options.name = "inspector";
     }
     auto routes = inspector::make_routes(options);
     ECSD_TRY(routes);
-    return http::serve({*address, arguments.token, *std::move(routes)},
-                       [&](const std::string& url) {
-                           output.line(url);
-                           output.flush();
-                       });
+    site->routes = *std::move(routes);
+    return http::serve(*site, [&](const std::string& url) {
+        output.line(url);
+        output.flush();
+    });
 }
 
 }  // namespace ecsd::cli

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <netinet/in.h>
 
+#include "peer_user.hpp"
 #include "text.hpp"
 #include "token.hpp"
 
@@ -39,6 +40,19 @@ bool is_loopback_name(std::string_view host) {
         return IN6_IS_ADDR_LOOPBACK(&v6);
     }
     return equal_ignoring_case(host, "localhost");
+}
+
+std::optional<Refusal> Guard::check_user(int socket) const {
+    if (!token.empty() || insecure) {
+        return std::nullopt;
+    }
+    const auto own = check_peer_is_own_user_or_root(socket);
+    if (own) {
+        return std::nullopt;
+    }
+    return Refusal{403, "with no token, ecsctl admits only its own user and root, but " +
+                            own.error().message +
+                            ". Start it with a token, or with --insecure to admit everyone"};
 }
 
 std::optional<Refusal> Guard::check(const Credentials& given, bool is_public) const {

@@ -20,15 +20,17 @@ struct Credentials {
 
 struct Refusal {
     int status;
-    std::string_view reason;
+    std::string reason;
 };
 
 /// Keeps out other websites, which can make a browser send requests to any address, and whoever
-/// lacks the token.
+/// lacks the token. Where there is no token, it keeps out other users.
 struct Guard {
     bool on_loopback = true;
     std::string_view token;
+    bool insecure = false;
 
+    std::optional<Refusal> check_user(int socket) const;
     std::optional<Refusal> check(const Credentials& given, bool is_public) const;
 };
 

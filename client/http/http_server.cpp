@@ -1,229 +1,238 @@
 #include "http_server.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <cerrno>
+#include <chrono>
 #include <csignal>
-#include <optional>
-#include <system_error>
-#include <thread>
+#include <memory>
+#include <unordered_map>
 #include <utility>
 
-#include <httplib.h>
-#include <sys/socket.h>
-#include <unistd.h>
+#include <asio/io_context.hpp>
+#include <asio/ip/tcp.hpp>
+#include <asio/posix/stream_descriptor.hpp>
+#include <asio/post.hpp>
+#include <asio/signal_set.hpp>
+#include <asio/steady_timer.hpp>
+#include <asio/thread_pool.hpp>
+#include <microhttpd.h>
 
+#include "exchange.hpp"
 #include "failure.hpp"
 #include "guard.hpp"
-#include "stop_signals.hpp"
+#include "http_limits.hpp"
+#include "listeners.hpp"
 #include "text.hpp"
 
 namespace ecsd::http {
 namespace {
 
-using Handled = httplib::Server::HandlerResponse;
+/// How often deadlines are looked at, and how long accepting rests after it has failed.
+constexpr std::chrono::milliseconds tick{100};
 
-void refuse(httplib::Response& response, const Refusal& refusal) {
-    response.status = refusal.status;
-    if (refusal.status == 401) {
-        response.set_header("WWW-Authenticate", "Bearer");
-    }
-    response.set_content(std::string(refusal.reason) + '\n', "text/plain; charset=utf-8");
+bool is_on_loopback(const Address& address) {
+    return is_loopback_name(address.host);
 }
 
-/// The library bounds only a body that is neither chunked nor compressed.
-std::optional<Refusal> check_body(const httplib::Request& request) {
-    if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding") ||
-        (request.method == "POST" && !request.has_header("Content-Length"))) {
-        return Refusal{411, "a body needs a Content-Length, and no encoding"};
-    }
-    return std::nullopt;
-}
-
-/// The library would compress at Brotli's slowest setting, and has no switch for that or for
-/// ranges.
-void ask_for_plain_answer(const httplib::Request& request) {
-    auto& own = const_cast<httplib::Request&>(request);
-    own.headers.erase("Accept-Encoding");
-    own.ranges.clear();
-}
-
-class Listener {
+/// One thread accepts connections and runs the library, which never waits. Handlers run on workers.
+class Server {
 public:
-    explicit Listener(const Site& site)
-        : site_(site), guard_{is_loopback_name(site.address.host), site.token} {
-        set_limits();
-        server_.set_default_headers({
-            {"Content-Security-Policy",
-             "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-             "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-             "require-trusted-types-for 'script'"},
-            {"X-Content-Type-Options", "nosniff"},
-            {"X-Frame-Options", "DENY"},
-            {"Cross-Origin-Resource-Policy", "same-origin"},
-            {"Referrer-Policy", "same-origin"},
-            {"Cache-Control", "no-store"},
-        });
-        server_.set_pre_routing_handler(
-            [this](const httplib::Request& request, httplib::Response& response) {
-                return admit(request, response);
-            });
-        const auto handler = [this](const httplib::Request& request, httplib::Response& response) {
-            answer(request, response);
-        };
-        server_.Get(".*", handler);
-        server_.Post(".*", handler);
+    explicit Server(const Site& site)
+        : venue_{.routes = site.routes,
+                 .guard = {std::ranges::all_of(site.addresses, is_on_loopback), site.token,
+                           site.insecure},
+                 .on_worker = [this](Venue::Task task) { asio::post(workers_, std::move(task)); },
+                 .on_loop = [this](Venue::Task task) { post_to_loop(std::move(task)); }} {}
+
+    Server(const Server&) = delete;
+    Server& operator=(const Server&) = delete;
+
+    ~Server() {
+        if (library_ != nullptr) {
+            library_events_.release();
+            MHD_stop_daemon(library_);
+        }
     }
 
-    /// Gives the port.
-    Result<std::uint16_t> bind() {
-        const Address& address = site_.address;
-        errno = 0;
-        const int port = address.port == 0 ? server_.bind_to_any_port(address.host)
-                         : server_.bind_to_port(address.host, address.port) ? address.port
-                                                                            : -1;
-        if (port < 0) {
-            return failure(ErrorCode::invalid_argument, "cannot listen on {}: {}",
-                           printable(to_string(address)),
-                           errno == 0 ? "no such host" : std::generic_category().message(errno));
-        }
-        // The library's backlog is 5, and a browser opens more connections than that at once.
-        ::listen(socket_, SOMAXCONN);
-        return static_cast<std::uint16_t>(port);
+    /// Gives the addresses with their ports.
+    Result<std::vector<Address>> open(const std::vector<Address>& addresses) {
+        auto listeners = open_listeners(io_, addresses);
+        ECSD_TRY(listeners);
+        acceptors_ = std::move(listeners->acceptors);
+        ECSD_TRY(start_library());
+        return std::move(listeners->addresses);
     }
 
-    Result<void> run(StopSignals& signals) {
-        std::atomic<bool> ended = false;
-        std::thread acceptor([&] {
-            server_.listen_after_bind();
-            ended = true;
-            if (!stopping_) {
-                ::kill(::getpid(), SIGTERM);
-            }
-        });
-        signals.wait();
-        const bool failed = ended;
-        stopping_ = true;
-        // A server that has not started yet ignores `stop`.
-        while (!server_.is_running() && !ended) {
-            std::this_thread::yield();
+    void run() {
+        signals_.async_wait([this](const asio::error_code&, int) { io_.stop(); });
+        for (auto& acceptor : acceptors_) {
+            accept_next(acceptor);
         }
-        server_.stop();
-        acceptor.join();
-        if (failed) {
-            return failure(ErrorCode::no_connection, "cannot accept connections any more");
-        }
-        return {};
+        await_library();
+        io_.run();
+        finish();
     }
 
 private:
-    void set_limits() {
-        server_.new_task_queue = [] { return new httplib::ThreadPool(worker_threads); };
-        // The body of a refused request is left unread. On a connection that went on, it would be
-        // taken for the next request, with whatever headers its sender liked.
-        server_.set_keep_alive_max_count(1);
-        server_.set_keep_alive_timeout(idle_timeout.count());
-        server_.set_read_timeout(transfer_timeout);
-        server_.set_write_timeout(transfer_timeout);
-        server_.set_payload_max_length(max_body_bytes);
-        server_.set_tcp_nodelay(true);
-        // The default is SO_REUSEPORT, with which two servers would share a port unawares.
-        server_.set_socket_options([this](int descriptor) {
-            const int on = 1;
-            ::setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-            socket_ = descriptor;
+    Result<void> start_library() {
+        // It counts a connection that has lost its place until it has closed that.
+        constexpr auto connection_limit = static_cast<unsigned>(2 * max_connections);
+        // clang-format off
+        library_ = MHD_start_daemon(
+            MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME,
+            0, nullptr, nullptr, on_request, this,
+            MHD_OPTION_NOTIFY_CONNECTION, on_connection, this,
+            MHD_OPTION_CONNECTION_LIMIT, connection_limit,
+            MHD_OPTION_CONNECTION_MEMORY_LIMIT, max_head_bytes,
+            MHD_OPTION_CONNECTION_TIMEOUT, static_cast<unsigned>(transfer_timeout.count()),
+            MHD_OPTION_END);
+        // clang-format on
+        if (library_ == nullptr) {
+            return failure(ErrorCode::no_connection, "cannot start the HTTP server");
+        }
+        library_events_.assign(MHD_get_daemon_info(library_, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
+        return {};
+    }
+
+    static void on_connection(void* self, MHD_Connection* connection, void**,
+                              MHD_ConnectionNotificationCode event) noexcept {
+        auto& server = *static_cast<Server*>(self);
+        if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+            server.exchanges_[connection] = std::make_shared<Exchange>(server.venue_, connection);
+        } else {
+            server.exchanges_.erase(connection);
+        }
+    }
+
+    static MHD_Result on_request(void* self, MHD_Connection* connection, const char* path,
+                                 const char* method, const char*, const char* part,
+                                 std::size_t* unread, void**) noexcept {
+        return static_cast<Server*>(self)->exchanges_[connection]->advance(
+            method, path, {part, std::exchange(*unread, 0)});
+    }
+
+    /// The library runs after each, so a request that has arrived is read before a crowd that
+    /// comes behind it can take its place.
+    void accept_next(asio::ip::tcp::acceptor& acceptor) {
+        const auto peer = std::make_shared<asio::ip::tcp::endpoint>();
+        acceptor.async_accept(*peer, [this, &acceptor, peer](const asio::error_code& error,
+                                                             asio::ip::tcp::socket socket) {
+            if (venue_.stopping) {
+                return;
+            }
+            if (error) {
+                accept_later(acceptor);
+                return;
+            }
+            // It closes the socket if it fails.
+            MHD_add_connection(library_, socket.release(), peer->data(),
+                               static_cast<socklen_t>(peer->size()));
+            run_library();
+            accept_next(acceptor);
         });
     }
 
-    const Route* route_of(const httplib::Request& request) const {
-        const auto found = std::ranges::find_if(site_.routes, [&](const Route& route) {
-            return route.path == request.path &&
-                   request.method == (route.method == Method::get ? "GET" : "POST");
+    /// With no file descriptor to spare, accepting would fail again at once.
+    void accept_later(asio::ip::tcp::acceptor& acceptor) {
+        const auto rest = std::make_shared<asio::steady_timer>(io_, tick);
+        rest->async_wait(
+            [this, &acceptor, rest](const asio::error_code&) { accept_next(acceptor); });
+    }
+
+    void await_library() {
+        library_events_.async_wait(asio::posix::stream_descriptor::wait_read,
+                                   [this](const asio::error_code&) {
+                                       if (!venue_.stopping) {
+                                           run_library();
+                                           await_library();
+                                       }
+                                   });
+    }
+
+    void post_to_loop(Venue::Task task) {
+        asio::post(io_, [this, task = std::move(task)] {
+            task();
+            run_library();
         });
-        return found == site_.routes.end() ? nullptr : &*found;
     }
 
-    /// Runs before the body is read.
-    Handled admit(const httplib::Request& request, httplib::Response& response) const {
-        ask_for_plain_answer(request);
-        const Route* route = route_of(request);
-        const Credentials given{
-            request.get_header_value("Host"), request.get_header_value("Origin"),
-            request.get_header_value("Sec-Fetch-Site"), request.get_header_value("Sec-Fetch-Mode"),
-            request.get_header_value("Authorization")};
-        auto refusal = guard_.check(given, route == nullptr || route->is_public);
-        if (!refusal) {
-            refusal =
-                route == nullptr ? Refusal{404, "there is no such page"} : check_body(request);
-        }
-        if (!refusal) {
-            return Handled::Unhandled;
-        }
-        refuse(response, *refusal);
-        return Handled::Handled;
-    }
-
-    void answer(const httplib::Request& request, httplib::Response& response) {
-        Request asked{.body = request.body};
-        asked.parameters.insert(request.params.begin(), request.params.end());
-        Response made = route_of(request)->handler(asked);
-        response.status = made.status;
-        if (made.stream) {
-            start_stream(std::move(made), response);
+    void run_library() {
+        MHD_run(library_);
+        venue_.places.drop_overdue(Clock::now());
+        if (exchanges_.empty() || venue_.stopping) {
             return;
         }
-        response.set_header("Content-Type", made.content_type);
-        response.body = std::move(made.body);
+        MHD_UNSIGNED_LONG_LONG due = 0;
+        const bool has_more = MHD_get_timeout(library_, &due) == MHD_YES && due == 0;
+        timer_.expires_after(has_more ? std::chrono::milliseconds{} : tick);
+        timer_.async_wait([this](const asio::error_code& cancelled) {
+            if (!cancelled) {
+                run_library();
+            }
+        });
     }
 
-    void start_stream(Response made, httplib::Response& response) {
-        if (++streams_ > max_streams) {
-            --streams_;
-            refuse(response, {503, "too many streams are open; close another tab"});
-            return;
+    /// Handlers that have begun get to finish, and their answers go out if there is room for them.
+    void finish() {
+        // A second signal ends the program at once.
+        signals_.clear();
+        venue_.stopping = true;
+        for (auto& acceptor : acceptors_) {
+            acceptor.close();
         }
-        // Asks a proxy to pass each part on at once.
-        response.set_header("X-Accel-Buffering", "no");
-        response.set_chunked_content_provider(
-            made.content_type,
-            [this, stream = std::move(made.stream)](std::size_t, httplib::DataSink& sink) {
-                stream([&](std::string_view part) {
-                    return !stopping_ && sink.write(part.data(), part.size());
-                });
-                sink.done();
-                return true;
-            },
-            [this](bool) { --streams_; });
+        for (const auto& [connection, exchange] : exchanges_) {
+            exchange->end_stream();
+        }
+        workers_.stop();
+        workers_.join();
+        io_.restart();
+        io_.poll();
+        // The library cannot stop while it has a suspended connection.
+        for (const auto& [connection, exchange] : exchanges_) {
+            exchange->resume();
+        }
+        MHD_run(library_);
     }
 
-    const Site& site_;
-    Guard guard_;
-    int socket_ = -1;
-    std::atomic<bool> stopping_ = false;
-    std::atomic<std::size_t> streams_ = 0;
-    httplib::Server server_;
+    asio::io_context io_;
+    asio::signal_set signals_{io_, SIGINT, SIGTERM};
+    asio::steady_timer timer_{io_};
+    asio::posix::stream_descriptor library_events_{io_};
+    std::vector<asio::ip::tcp::acceptor> acceptors_;
+    Venue venue_;
+    std::unordered_map<MHD_Connection*, std::shared_ptr<Exchange>> exchanges_;
+    asio::thread_pool workers_{worker_threads};
+    MHD_Daemon* library_ = nullptr;
 };
+
+Result<void> check_address(const Address& address, const Site& site) {
+    if (address.tls || !address.path.empty()) {
+        return failure(ErrorCode::invalid_argument,
+                       "cannot serve HTTP on {}: give HOST:PORT. For TLS, put a proxy in front",
+                       printable(to_string(address)));
+    }
+    if (site.token.empty() && !site.insecure && !is_on_loopback(address)) {
+        return failure(ErrorCode::invalid_argument,
+                       "{} is beyond loopback, so it needs a token (--token-file, ECSD_TOKEN or "
+                       "ECSD_TOKEN_FILE), or --insecure to admit everyone",
+                       printable(to_string(address)));
+    }
+    return {};
+}
 
 }  // namespace
 
 Result<void> serve(const Site& site, const std::function<void(const std::string&)>& on_listening) {
-    if (site.address.tls || !site.address.path.empty()) {
-        return failure(ErrorCode::invalid_argument,
-                       "cannot serve HTTP on {}: give HOST:PORT. For TLS, put a proxy in front",
-                       printable(to_string(site.address)));
+    for (const Address& address : site.addresses) {
+        ECSD_TRY(check_address(address, site));
     }
-    if (site.token.empty() && !is_loopback_name(site.address.host)) {
-        return failure(ErrorCode::invalid_argument,
-                       "{} is beyond loopback, so it needs a token: give --token-file, "
-                       "ECSD_TOKEN or ECSD_TOKEN_FILE",
-                       printable(to_string(site.address)));
+    Server server(site);
+    const auto addresses = server.open(site.addresses);
+    ECSD_TRY(addresses);
+    for (const Address& address : *addresses) {
+        on_listening("http://" + to_string(address));
     }
-    StopSignals signals;
-    Listener listener(site);
-    const auto port = listener.bind();
-    ECSD_TRY(port);
-    on_listening("http://" + to_string(Address{site.address.host, *port}));
-    return listener.run(signals);
+    server.run();
+    return {};
 }
 
 }  // namespace ecsd::http

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -14,15 +12,6 @@
 #include "address.hpp"
 
 namespace ecsd::http {
-
-inline constexpr std::size_t max_body_bytes = std::size_t{16} << 20U;
-/// Requests beyond this many at once wait their turn.
-inline constexpr std::size_t worker_threads = 24;
-/// A stream keeps its thread, so half of them are left for other requests.
-inline constexpr std::size_t max_streams = worker_threads / 2;
-/// For a connection to begin its request, and after that for any byte to move.
-inline constexpr std::chrono::seconds idle_timeout{5};
-inline constexpr std::chrono::seconds transfer_timeout{10};
 
 struct Request {
     /// From the query string. Of a name that is repeated, the first.
@@ -54,22 +43,25 @@ struct Route {
     Method method = Method::get;
     /// Matched exactly.
     std::string path;
-    /// Called on several threads at once.
+    /// Called on several threads at once. That of a public route must not wait for anything.
     std::function<Response(const Request&)> handler;
     /// It tells nothing of the world, and so needs no token.
     bool is_public = false;
 };
 
 struct Site {
-    /// `HOST:PORT`; port 0 picks a free one.
-    Address address;
-    /// What requests must bring as `Authorization: Bearer`. Only on loopback may it be empty.
+    /// Each is `HOST:PORT`; port 0 picks a free one.
+    std::vector<Address> addresses;
+    /// What requests must bring as `Authorization: Bearer`. With none, the addresses must be on
+    /// loopback, and only this process's user and root are admitted.
     std::string token;
+    /// With no token, admits everyone, on any address.
+    bool insecure = false;
     std::vector<Route> routes;
 };
 
-/// Serves until SIGINT or SIGTERM, behind the checks of guard.hpp. Call it before the program has
-/// other threads. `on_listening` gets a URL such as `http://127.0.0.1:7341`, once that answers.
+/// Serves until SIGINT or SIGTERM, behind the checks of guard.hpp and within http_limits.hpp. For
+/// each address, `on_listening` gets a URL such as `http://127.0.0.1:7341`, once all are open.
 Result<void> serve(const Site& site, const std::function<void(const std::string&)>& on_listening);
 
 }  // namespace ecsd::http

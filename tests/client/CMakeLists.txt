@@ -1,5 +1,6 @@
 add_subdirectory(cpp)
 add_subdirectory(cli)
+add_subdirectory(http)
 add_subdirectory(examples)
 add_subdirectory(python)
 add_subdirectory(inspector)

@@ -51,7 +51,8 @@ TEST_CASE("a token and a trusted certificate come from flags or the environment"
     // A pipe can be read only once, though these connect again and again.
     Process exporter(
         shell.command("exec ecsctl metrics --listen 127.0.0.1:0 --token-file <(cat right)"));
-    CHECK_THAT(shell.out("curl -sS --noproxy '*' " + exporter.read_line().value()),
+    CHECK_THAT(shell.out("curl -sS --noproxy '*' --oauth2-bearer " + std::string(token) + ' ' +
+                         exporter.read_line().value()),
                contains("\necsd_up 1\n"));
     Process inspector(
         shell.command("exec ecsctl ui --listen 127.0.0.1:0 --token-file <(cat right)"));

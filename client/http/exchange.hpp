@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <microhttpd.h>
+
+#include "guard.hpp"
+#include "http_limits.hpp"
+#include "http_server.hpp"
+#include "places.hpp"
+#include "stream_pipe.hpp"
+
+namespace ecsd::http {
+
+/// What a server's exchanges share. Workers use only `on_loop`.
+struct Venue {
+    using Task = std::function<void()>;
+
+    std::span<const Route> routes;
+    Guard guard;
+    std::function<void(Task)> on_worker;
+    /// Has the thread that runs the library do the task, and then run the library.
+    std::function<void(Task)> on_loop;
+
+    Places places{max_connections, max_held_bytes};
+    std::size_t calls = 0;
+    std::size_t streams = 0;
+    bool stopping = false;
+};
+
+/// A connection: its one request, and the answer. Only a whole request that has passed the guard
+/// gets a worker, so no sender can hold one up. All its functions run on the library's thread.
+class Exchange : public std::enable_shared_from_this<Exchange> {
+public:
+    Exchange(Venue& venue, MHD_Connection* connection);
+    Exchange(const Exchange&) = delete;
+    Exchange& operator=(const Exchange&) = delete;
+    ~Exchange();
+
+    /// The library calls this after the headers, for each part of the body, and then with no part
+    /// until it has an answer.
+    MHD_Result advance(std::string_view method, std::string_view path, std::string_view part);
+
+    /// Makes a stream's sends fail from now on.
+    void end_stream();
+    /// Hands the connection back to the library, if it was set aside to wait for a worker.
+    void resume();
+
+private:
+    std::optional<Refusal> admit(std::string_view method, std::string_view path);
+    void take(std::string_view part);
+    void call_handler();
+    MHD_Result send_answer();
+    MHD_Response* start_stream();
+    ssize_t read_stream(std::span<char> into);
+
+    void suspend();
+    void drop_body();
+    void hang_up();
+
+    Venue& venue_;
+    MHD_Connection* connection_;
+    int socket_;
+    Place place_;
+    bool suspended_ = false;
+    bool hung_up_ = false;
+
+    const Route* route_ = nullptr;
+    std::string body_;
+    std::optional<Response> answer_;
+    std::shared_ptr<StreamPipe> pipe_;
+};
+
+}  // namespace ecsd::http

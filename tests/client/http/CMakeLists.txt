@@ -1,0 +1,1 @@
+ecsd_tests(http_tests ecsd_http)
