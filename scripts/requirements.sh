@@ -132,7 +132,7 @@ need_for_fuzzing() {
 
 # What the tests of every preset run beside ecsd.
 need_for_tests() {
-    need_packages openssl zsh bash-completion curl jq
+    need_packages ca-certificates openssl zsh bash-completion curl jq
     need_promtool
 }
 
@@ -141,8 +141,14 @@ need_for_python() {
         python3-setuptools python3-wheel python3-yaml git
 }
 
+# These watch the daemon's system calls, and give it real file systems.
+need_for_disk_tests() {
+    need_packages strace bindfs btrfs-progs
+}
+
 need_for_browser_tests() {
     need_program chromium chromium
+    has firefox || need_program firefox-esr firefox-esr
     need_node_modules
 }
 
@@ -151,7 +157,7 @@ need_for_packages() {
 }
 
 need_for_package_tests() {
-    need_packages python3-pytest git fakeroot systemd
+    need_packages python3-pytest git fakeroot strace systemd
 }
 
 need_for_lint() {
