@@ -9,6 +9,7 @@
 
 #include <sys/socket.h>
 
+#include "http_limits.hpp"
 #include "library_message.hpp"
 #include "party.hpp"
 

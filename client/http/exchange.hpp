@@ -11,7 +11,6 @@
 #include <microhttpd.h>
 
 #include "guard.hpp"
-#include "http_limits.hpp"
 #include "http_server.hpp"
 #include "places.hpp"
 #include "stream_pipe.hpp"
@@ -27,8 +26,8 @@ struct Venue {
     std::function<void(Task)> on_worker;
     /// Has the thread that runs the library do the task, and then run the library.
     std::function<void(Task)> on_loop;
+    Places places;
 
-    Places places{max_connections, max_held_bytes};
     std::size_t calls = 0;
     std::size_t streams = 0;
     bool stopping = false;

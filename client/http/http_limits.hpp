@@ -10,6 +10,7 @@ inline constexpr std::size_t max_head_bytes = std::size_t{64} << 10U;
 inline constexpr std::size_t max_body_bytes = std::size_t{16} << 20U;
 
 /// Past either of these, connections that the server is waiting for are closed. See `Places`.
+/// Connections also get at most half of the limit on open files.
 inline constexpr std::size_t max_connections = 256;
 inline constexpr std::size_t max_held_bytes = 4 * max_body_bytes;
 

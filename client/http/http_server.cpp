@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <cstddef>
 #include <memory>
+#include <string>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
@@ -15,6 +18,7 @@
 #include <asio/steady_timer.hpp>
 #include <asio/thread_pool.hpp>
 #include <microhttpd.h>
+#include <sys/resource.h>
 
 #include "exchange.hpp"
 #include "failure.hpp"
@@ -33,6 +37,13 @@ bool is_on_loopback(const Address& address) {
     return is_loopback_name(address.host);
 }
 
+/// A crowd that could use up the file descriptors would never be displaced.
+std::size_t affordable_connections() {
+    rlimit files{};
+    ::getrlimit(RLIMIT_NOFILE, &files);
+    return std::clamp<rlim_t>(files.rlim_cur / 2, 1, max_connections);
+}
+
 /// One thread accepts connections and runs the library, which never waits. Handlers run on workers.
 class Server {
 public:
@@ -41,7 +52,8 @@ public:
                  .guard = {std::ranges::all_of(site.addresses, is_on_loopback), site.token,
                            site.insecure},
                  .on_worker = [this](Venue::Task task) { asio::post(workers_, std::move(task)); },
-                 .on_loop = [this](Venue::Task task) { post_to_loop(std::move(task)); }} {}
+                 .on_loop = [this](Venue::Task task) { post_to_loop(std::move(task)); },
+                 .places = {affordable_connections(), max_held_bytes}} {}
 
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;

@@ -2,10 +2,11 @@
 
 import assert from "node:assert/strict";
 import { connect } from "node:net";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 
 import { eventually } from "./support/page.js";
-import { start, startDaemon } from "./support/programs.js";
+import { bin, start, startDaemon } from "./support/programs.js";
 
 const token = "a-token-for-the-tests";
 const bearer = { Authorization: `Bearer ${token}` };
@@ -14,11 +15,17 @@ const spawnHead = (length) =>
   `POST /api/spawn HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${token}\r\n` +
   `Content-Length: ${length}\r\n\r\n`;
 
-async function startServing(t, command) {
+async function startServing(t, command, openFiles = 1024) {
   const variables = { ECSD_TOKEN: token };
   const world = await startDaemon(t, { variables });
   const words = [command, "--server", world.address, "--listen", "127.0.0.1:0", "--timeout", "1m"];
-  const { line, stop } = await start(t, "ecsctl", words, variables);
+  const limited = ["-c", `ulimit -n ${openFiles} && exec "$@"`, "-"];
+  const { line, stop } = await start(
+    t,
+    "/bin/sh",
+    [...limited, join(bin, "ecsctl"), ...words],
+    variables,
+  );
   const page = command === "ui" ? `${line}/api/rows?offset=0&limit=1` : line;
   const visit = async () => (await fetch(page, { headers: bearer })).status;
   return { url: line, port: new URL(line).port, world, visit, stop };
@@ -92,6 +99,13 @@ describe("the HTTP server", { concurrency: true, timeout: 120_000 }, () => {
     const senders = await several(30, () => drip(t, port, spawnHead(2 << 20), mebibyte));
     assert.equal(await visit(), 200);
     assert.equal(countOpen(senders), 30);
+  });
+
+  test("leaves a crowd only half of its open files", async (t) => {
+    const { port, visit } = await startServing(t, "ui", 64);
+    const senders = await several(50, () => drip(t, port, spawnHead(2 << 20), mebibyte));
+    await eventually(() => countOpen(senders) <= 32, true);
+    assert.equal(await visit(), 200);
   });
 
   test("holds at most 64 MiB of bodies, and makes room for a new one", async (t) => {
