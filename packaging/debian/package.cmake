@@ -21,6 +21,7 @@ set(CPACK_DEBIAN_SERVICE_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_SERVICE_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_SERVICE_PACKAGE_DEPENDS
     "init-system-helpers (>= 1.63), systemd | systemd-standalone-sysusers | systemd-sysusers")
+set(CPACK_DEBIAN_SERVICE_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_SERVICE_DESCRIPTION "The ecsd daemon, its systemd service, and the ecsctl client.")
 foreach(file conffiles postinst prerm postrm)
     list(APPEND CPACK_DEBIAN_SERVICE_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/${file})

@@ -1,6 +1,7 @@
 """The packages go into a temporary root, and no service manager runs there."""
 
 import re
+import shlex
 import shutil
 import stat
 import subprocess
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from programs import BUILD, Programs, files_that_mention_the_checkout, files_under, run
+from programs import BUILD, Programs, files_that_mention_the_checkout, files_under, run, started
 
 UNIT = "usr/lib/systemd/system/ecsd.service"
 
@@ -30,6 +31,11 @@ def maintain(root, script, *arguments):
     """Runs a maintainer script as `dpkg --root` does."""
     variables = {"DPKG_ROOT": str(root), "DPKG_MAINTSCRIPT_PACKAGE": "ecsd"}
     run("fakeroot", root / "DEBIAN" / script, *arguments, **variables)
+
+
+def setting(root, name):
+    [value] = re.findall(f"^{name}=(.*)", (root / UNIT).read_text(), re.MULTILINE)
+    return value
 
 
 def test_the_package_holds_the_runtime_and_no_more(root):
@@ -76,6 +82,8 @@ def test_the_development_package_holds_the_rest(packages, tmp_path):
 def test_systemd_finds_no_fault_in_the_unit(root):
     units = root / Path(UNIT).parent
     (units / "sysinit.target").write_text("[Unit]\nDefaultDependencies=no\n")
+    (root / "bin").mkdir()
+    shutil.copy("/bin/sh", root / "bin")
     done = subprocess.run(
         ["systemd-analyze", "verify", f"--root={root}", "ecsd.service"],
         capture_output=True,
@@ -86,7 +94,7 @@ def test_systemd_finds_no_fault_in_the_unit(root):
 
 def test_the_daemon_serves_with_the_settings_of_the_unit(root):
     maintain(root, "postinst", "configure")
-    [settings] = re.findall("^Environment=(.*)", (root / UNIT).read_text(), re.MULTILINE)
+    settings = setting(root, "Environment")
     variables = {name: f"{root}{path}" for name, path in re.findall(r"(\w+)=(\S+)", settings)}
     (root / "var/lib/ecsd").mkdir(mode=0o700, parents=True)
     programs = Programs(root / "usr")
@@ -96,6 +104,26 @@ def test_the_daemon_serves_with_the_settings_of_the_unit(root):
             programs.ecsctl(daemon, "spawn")
         daemon.stop()
     assert "sequence 1 " in programs.ecsd("replay", root / "var/lib/ecsd")
+
+
+def test_reloading_the_unit_has_the_daemon_look_at_its_certificate(root):
+    programs = Programs(root / "usr")
+    with programs.serving("--memory") as daemon:
+        reload = setting(root, "ExecReload").replace("${MAINPID}", str(daemon.process.pid))
+        run(*shlex.split(reload))
+        assert any("SIGHUP" in programs.ecsctl(daemon, "log") for _ in range(1000))
+        daemon.stop()
+
+
+def test_the_sandbox_of_the_unit_allows_every_socket_that_the_daemon_opens(root, tmp_path):
+    programs = Programs(root / "usr")
+    trace = tmp_path / "trace"
+    tracer = "strace", "--daemonize", "--follow-forks", "--trace=socket", f"--output={trace}"
+    with started(*tracer, programs.bin / "ecsd", "--memory", "--listen=127.0.0.1:0") as (_, line):
+        run(programs.bin / "ecsctl", "ping", "--timeout=1m", "--server", line.split()[-1])
+    opened = set(re.findall(r"socket\((AF_\w+)", trace.read_text()))
+    assert "AF_INET" in opened
+    assert opened <= set(setting(root, "RestrictAddressFamilies").split())
 
 
 def test_the_settings_file_suggests_only_flags_that_exist(root):
