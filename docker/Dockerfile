@@ -23,7 +23,8 @@ FROM ${BASE} AS runtime
 # These are Debian 12's names. Another release has other versions in them.
 ARG RUNTIME_PACKAGES="libfmt9 libmicrohttpd12 libspdlog1.10 libssl3 libstdc++6 libxxhash0"
 RUN apt-get update \
-    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ${RUNTIME_PACKAGES} \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+        ca-certificates ${RUNTIME_PACKAGES} \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 7340 --user-group --no-create-home --home-dir /data ecsd
@@ -55,6 +56,8 @@ USER 7340:7340
 WORKDIR /data
 VOLUME /data
 EXPOSE 7340
-# The start period is for recovery, and ends at the first answer.
-HEALTHCHECK --start-period=30m --interval=5s --timeout=10s --retries=6 CMD ["ecsctl", "ping"]
+# The start period is for recovery, and ends at the first answer. Docker knows only the statuses 0
+# and 1, and reserves 2.
+HEALTHCHECK --start-period=30m --interval=5s --timeout=10s --retries=6 \
+    CMD ["sh", "-c", "ecsctl ping || exit 1"]
 ENTRYPOINT ["ecsd-entrypoint"]

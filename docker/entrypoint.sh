@@ -17,15 +17,31 @@ END
     exit 2
 fi
 
+has_addresses='' serves_replay=''
+for argument in "$@"; do
+    case $argument in
+    --listen | --listen=*) has_addresses=yes ;;
+    --serve) serves_replay=yes ;;
+    esac
+done
+
+# A replay ignores ECSD_LISTEN, to keep off a daemon's port. This container has no daemon.
+if [ "$serves_replay" ] && [ -z "$has_addresses" ]; then
+    set -f # An IPv6 address looks like a pattern.
+    for address in $(printf %s "$ECSD_LISTEN" | tr ',\r' '  '); do
+        set -- "$@" --listen "$address"
+    done
+    has_addresses=yes
+fi
+
 case ${ECSD_SERVER:-} in
 unix:*)
-    export ECSD_LISTEN="$ECSD_LISTEN,$ECSD_SERVER"
     # One flag replaces the whole variable.
-    for argument in "$@"; do
-        case $argument in
-        --listen | --listen=*) exec ecsd "$@" --listen "$ECSD_SERVER" ;;
-        esac
-    done
+    if [ "$has_addresses" ]; then
+        set -- "$@" --listen "$ECSD_SERVER"
+    else
+        export ECSD_LISTEN="$ECSD_LISTEN,$ECSD_SERVER"
+    fi
     ;;
 esac
 exec ecsd "$@"

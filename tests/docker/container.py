@@ -96,7 +96,9 @@ class Container:
         return done.stdout
 
     def is_healthy(self):
-        return self.execute(*self.stage.health_check).returncode == 0
+        status = self.execute(*self.stage.health_check).returncode
+        assert status in (0, 1), "Docker knows no other status"
+        return status == 0
 
     def start(self, *arguments, **variables):
         self.kill()

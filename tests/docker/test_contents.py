@@ -54,6 +54,11 @@ def test_the_runtime_packages_have_every_shared_library(create, target):
 
 
 @pytest.mark.parametrize("target", TARGETS)
+def test_clients_have_authorities_to_trust(target):
+    assert "ca-certificates" in STAGES[target].packages()
+
+
+@pytest.mark.parametrize("target", TARGETS)
 def test_the_programs_are_stripped(create, target):
     for program in programs_in(create(target)):
         assert ".symtab" not in output_of("readelf", "--sections", program)

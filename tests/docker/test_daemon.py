@@ -87,12 +87,49 @@ def test_the_health_check_follows_the_settings(daemon, arguments, variables):
     assert daemon.stop() == 0
 
 
+@pytest.mark.parametrize(
+    ("arguments", "variables", "hosts"),
+    [
+        ([], {}, ["0.0.0.0"]),
+        ([], {"ECSD_LISTEN": " 127.0.0.2:0, 127.0.0.3:0\r"}, ["127.0.0.2", "127.0.0.3"]),
+        (["--listen", "127.0.0.2:0"], {}, ["127.0.0.2"]),
+    ],
+)
+def test_a_replay_is_served_on_the_addresses_of_its_container(daemon, arguments, variables, hosts):
+    daemon.serve(ECSD_TOKEN=TOKEN)
+    daemon.output_of("ecsctl", "spawn")
+    assert daemon.stop() == 0
+
+    daemon.start("replay", "world", "--serve", *arguments, ECSD_TOKEN=TOKEN, **variables)
+    lines = (line for line in daemon.process.stdout if line.startswith("listening on "))
+    for host in hosts:
+        assert next(lines).startswith(f"listening on {host}:")
+    assert next(lines).startswith("listening on unix:")
+    assert daemon.is_healthy()
+    daemon.output_of("ecsctl", "seek", "0")
+    assert daemon.stop() == 0
+
+
+def test_a_replay_that_is_not_served_is_given_no_address(daemon):
+    daemon.serve(ECSD_TOKEN=TOKEN)
+    assert "sequence 0 " in daemon.output_of(*daemon.stage.entry_point, "replay", "world")
+
+
+def test_a_health_check_that_cannot_read_its_token_is_only_unhealthy(daemon):
+    token = daemon.root / "run/secrets/token"
+    token.write_text(TOKEN)
+    daemon.serve(ECSD_TOKEN_FILE="/run/secrets/token")
+    token.unlink()
+    assert daemon.execute("ecsctl", "ping").returncode == 2
+    assert not daemon.is_healthy()
+
+
 def test_a_daemon_that_does_not_answer_is_unhealthy_within_the_time_allowed(daemon):
     daemon.serve(ECSD_TOKEN=TOKEN)
     os.kill(daemon.pid(), signal.SIGSTOP)
     assert not daemon.is_healthy()
-    # `ping` waits up to 3 s to connect, and 3 s more for its reply.
-    assert int(daemon.stage.health_options["--timeout"].removesuffix("s")) > 6
+    # `ping` waits up to 3 s to connect, and as long for each of its two replies.
+    assert int(daemon.stage.health_options["--timeout"].removesuffix("s")) > 9
     assert int(daemon.stage.health_options["--start-period"].removesuffix("m")) >= 10
 
 

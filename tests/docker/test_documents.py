@@ -4,7 +4,7 @@ import argparse
 import re
 import subprocess
 
-from dockerfile import ROOT
+from dockerfile import DEFAULT_TARGET, ROOT
 
 # Each call leaves ECSD_TOKEN as a program would get it, and then its arguments.
 RECORDER = r"""docker() { printf '%s\0' "$(printenv ECSD_TOKEN)" "$@"; echo; }"""
@@ -28,11 +28,12 @@ def parse(arguments):
         run.add_argument(word)
     run.add_argument("-d", action="store_true", required=True)
     execute.add_argument("name")
-    execute.add_argument("words", nargs=argparse.REMAINDER)
+    for command in run, execute:
+        command.add_argument("words", nargs=argparse.REMAINDER)
     return parser.parse_args(arguments)
 
 
-def test_the_first_run_and_what_follows_it_work_as_typed(daemon):
+def test_the_first_run_and_what_follows_it_work_as_typed(daemon, create):
     calls = docker_calls("docs/operations.md")
     build, run, *others = (parse(arguments) for _, *arguments in calls)
     assert (build.f, build.context, build.t) == ("docker/Dockerfile", ".", run.image)
@@ -45,10 +46,20 @@ def test_the_first_run_and_what_follows_it_work_as_typed(daemon):
     published = f"127.0.0.1:{daemon.serve(ECSD_TOKEN=token)}"
     assert daemon.is_healthy()
     daemon.output_of("ecsctl", "--server", published, "spawn")
-    assert others
-    for call in others:
-        assert (call.command, call.name) == ("exec", run.name)
+    executions = [call for call in others if call.command == "exec"]
+    assert executions
+    for call in executions:
+        assert call.name == run.name
         daemon.output_of(*call.words)
+
+    [replay] = (call for call in others if call.command != "exec")
+    assert (replay.image, replay.e, replay.v) == (run.image, run.e, run.v)
+    assert re.fullmatch(rf"127\.0\.0\.1:(?!{port})\d+:{port}", replay.p)
+    past = create(DEFAULT_TARGET)
+    (past.root / "data").rmdir()
+    (past.root / "data").symlink_to(daemon.root / "data")
+    published = f"127.0.0.1:{past.serve(*replay.words, ECSD_TOKEN=token)}"
+    past.output_of("ecsctl", "--server", published, "seek", "0")
 
 
 def test_the_readme_shows_no_other_commands():
