@@ -85,8 +85,10 @@ MHD_Result Exchange::advance(std::string_view method, std::string_view path,
 
 std::optional<Refusal> Exchange::admit(std::string_view method, std::string_view path) {
     const auto route = std::ranges::find_if(venue_.routes, [&](const Route& candidate) {
+        // The library leaves the body out of the answer to a HEAD.
         return candidate.path == path &&
-               method == (candidate.method == Method::get ? "GET" : "POST");
+               (candidate.method == Method::get ? method == "GET" || method == "HEAD"
+                                                : method == "POST");
     });
     const bool exists = route != venue_.routes.end();
     if (auto refusal = venue_.guard.check_user(socket_)) {

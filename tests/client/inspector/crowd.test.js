@@ -93,6 +93,17 @@ describe("the HTTP server", { concurrency: true, timeout: 120_000 }, () => {
     await events.cancel();
   });
 
+  test("answers HEAD as it does GET, and keeps no stream open for it", async (t) => {
+    const { url } = await startServing(t, "ui");
+    const status = async (path, headers) =>
+      (await fetch(url + path, { method: "HEAD", headers })).status;
+    assert.equal(await status("/"), 200);
+    assert.equal(await status("/api/events"), 401);
+    assert.equal(await status("/api/spawn", bearer), 404);
+    // There are places for 12 streams.
+    for (let i = 0; i < 13; i++) await eventually(() => status("/api/events", bearer), 200);
+  });
+
   test("gives no thread to a body that is still coming", async (t) => {
     const { port, visit } = await startServing(t, "ui");
     // So much at the start earns them a minute more.
