@@ -21,7 +21,7 @@ TEST_CASE("ping needs an answer to a request and leaves the log alone") {
     CHECK(shell.out("ecsctl log") == log);
     CHECK(shell.out(R"(requests() { ecsctl stats | jq .requests; }; before=$(requests)
                        ecsctl ping --timeout 1m > /dev/null; echo $(($(requests) - before)))") ==
-          "2");
+          "3");
 
     shell.daemon.process().signal(SIGSTOP);
     CHECK_THAT(shell.refusal("ecsctl ping --timeout 50ms"), StartsWith("3 "));
