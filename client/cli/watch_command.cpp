@@ -176,6 +176,8 @@ Result<void> watch_world(const Arguments& arguments, const WatchOptions& options
             output.check_reader();
         }
     }
+    // The server keeps a watch for `--from` when its connection ends, but not when it is cancelled.
+    client->close();
     return {};
 }
 

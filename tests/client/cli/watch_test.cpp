@@ -50,6 +50,35 @@ TEST_CASE("watch prints each event at once, and resumes from a position") {
     CHECK(resumed.wait().status == 0);
 }
 
+TEST_CASE("a script can take one update a run, whatever ended the run before") {
+    const Shell shell;
+    shell.out("ecsctl define game.fbs; ecsctl spawn --name a Health; ecsctl spawn --name b Health");
+    for (const std::string subject : {"--with Health", "a b", "0v1 1v1"}) {
+        std::string position;
+        const auto run = [&](const std::string& flags) {
+            Process watch(shell.command("exec ecsctl watch --show Health " + subject + flags));
+            const auto lines = next_update(watch, &position);
+            CHECK(watch.wait().status == 0);
+            return lines;
+        };
+        CHECK_THAT(run(" --updates 1"), contains("reset"));
+        for (const std::string end : {" --updates 1", " --limit 1", " --updates 1"}) {
+            shell.out("ecsctl update b 'Health.hp += 1'");
+            CAPTURE(subject, end);
+            CHECK_THAT(run(end + " --from " + position),
+                       StartsWith(R"({"event":"changed")") && !contains("0v1"));
+        }
+
+        // An update that is cut short has no position, so the next run gets all of it.
+        shell.out("ecsctl update a b 'Health.hp += 1'");
+        CHECK_THAT(
+            shell.out("ecsctl watch --show Health " + subject + " --limit 1 --from " + position),
+            StartsWith(R"({"event":"changed")") && !contains("position"));
+        CHECK_THAT(run(" --updates 1 --from " + position),
+                   StartsWith(R"({"event":"changed")") && contains("0v1") && contains("1v1"));
+    }
+}
+
 TEST_CASE("watch takes entities, stops when asked, and refuses what makes no sense") {
     const Shell shell;
     shell.load_village();
