@@ -9,6 +9,7 @@
 #include "failure.hpp"
 #include "flag_values.hpp"
 #include "remote_world.hpp"
+#include "stale_references.hpp"
 #include "value_cell.hpp"
 #include "value_writer.hpp"
 
@@ -42,16 +43,26 @@ Result<void> trim_to(std::int64_t length, const Arguments& arguments, Output& ou
     });
 }
 
-void print_elements(const Field& element, std::span<const std::byte> bytes, Output& output) {
-    for (; bytes.size() >= element.size(); bytes = bytes.subspan(element.size())) {
-        std::string line;
-        if (output.wants_json()) {
-            write_json(line, element, bytes.data());
-        } else {
-            line = element_cell(element, bytes.data());
+void print_elements(Client& client, const Field& element, std::span<const std::byte> bytes,
+                    Output& output) {
+    const auto for_each = [&](const auto& visit) {
+        for (std::size_t at = 0; at + element.size() <= bytes.size(); at += element.size()) {
+            visit(&bytes[at]);
         }
-        output.line(line);
+    };
+    const auto json_of = [&](const std::byte* one, const HandleFilter& keep) {
+        std::string json;
+        write_json(json, element, one, keep);
+        return json;
+    };
+    if (output.wants_json()) {
+        for_each([&](const std::byte* one) { output.line(json_of(one, {})); });
+        return;
     }
+    const auto stale = find_stale_references(client, [&](const HandleFilter& visit) {
+        for_each([&](const std::byte* one) { json_of(one, visit); });
+    });
+    for_each([&](const std::byte* one) { output.line(element_cell(element, one, stale)); });
 }
 
 }  // namespace
@@ -92,7 +103,7 @@ Result<void> run_pop(const Arguments& arguments, Output& output) {
         print_skipped({{arguments.operands.front(), skipped.reason}}, output);
     }
     for (const auto& chunk : rows.chunks) {
-        print_elements((*collection)->element, chunk.columns.at(0)[0], output);
+        print_elements(world->client, (*collection)->element, chunk.columns.at(0)[0], output);
     }
     return {};
 }

@@ -3,6 +3,8 @@
 #include <string>
 
 #include "entity_tables.hpp"
+#include "stale_references.hpp"
+#include "value_handles.hpp"
 
 namespace ecsd::cli {
 
@@ -22,12 +24,24 @@ void print_json_lines(const EntityListing& listing, Output& output, Progress pro
     });
 }
 
-void print_entities(const EntityListing& listing, std::size_t cell_bytes, Output& output) {
+void print_entities(Client& client, const EntityListing& listing, std::size_t cell_bytes,
+                    Output& output) {
     if (output.wants_json()) {
         print_json_lines(listing, output, Progress(false));
-    } else {
-        print_entity_tables(listing, cell_bytes, output);
+        return;
     }
+    const auto stale = find_stale_references(client, [&](const HandleFilter& visit) {
+        listing.for_each([&](const ListedEntity& listed) {
+            for (const auto& value : listed.values) {
+                // Unlike `for_each_handle`, this verifies a document first.
+                if (std::string unused; has_handles(*value.component)) {
+                    write_json(unused, value, visit);
+                }
+            }
+            return true;
+        });
+    });
+    print_entity_tables(listing, cell_bytes, stale, output);
 }
 
 }  // namespace ecsd::cli

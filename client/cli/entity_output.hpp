@@ -12,7 +12,9 @@ namespace ecsd::cli {
 void print_json_lines(const EntityListing& listing, Output& output, Progress progress,
                       const HandleFilter& keep = {});
 
-/// As JSON Lines, or as tables whose cells are cut at `cell_bytes`.
-void print_entities(const EntityListing& listing, std::size_t cell_bytes, Output& output);
+/// As JSON Lines, or as tables whose cells are cut at `cell_bytes`. For tables it asks `client`
+/// which references are stale.
+void print_entities(Client& client, const EntityListing& listing, std::size_t cell_bytes,
+                    Output& output);
 
 }  // namespace ecsd::cli

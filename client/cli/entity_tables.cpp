@@ -87,7 +87,8 @@ void print_table(std::vector<Row>& rows, Output& output) {
 
 }  // namespace
 
-void print_entity_tables(const EntityListing& listing, std::size_t cell_bytes, Output& output) {
+void print_entity_tables(const EntityListing& listing, std::size_t cell_bytes,
+                         const FlatHashSet<Entity>& stale, Output& output) {
     std::vector<Row> rows;
     listing.for_each([&](const ListedEntity& listed) {
         if (rows.size() == entities_per_table) {
@@ -98,7 +99,7 @@ void print_entity_tables(const EntityListing& listing, std::size_t cell_bytes, O
         rows.push_back({{to_string(listed.entity), std::string(listed.name),
                          listed.ttl ? duration_text(*listed.ttl) : ""}});
         for (const auto& value : listed.values) {
-            rows.back().values.push_back({value.component, value_cell(value, cell_bytes)});
+            rows.back().values.push_back({value.component, value_cell(value, cell_bytes, stale)});
         }
         return output.is_open();
     });

@@ -34,7 +34,7 @@ Result<void> run_get(const Arguments& arguments, Output& output) {
     if (report_skipped(listing->skipped(), arguments, output)) {
         return {};
     }
-    print_entities(*listing, selection.others ? brief_cell_bytes : whole_cell, output);
+    print_entities(*client, *listing, selection.others ? brief_cell_bytes : whole_cell, output);
     return {};
 }
 
@@ -56,7 +56,7 @@ Result<void> run_query(const Arguments& arguments, Output& output) {
     auto batch = client->batch();
     const auto listing = EntityListing::fetch(batch, batch.query_raw(*filter, *selection, options));
     ECSD_TRY(listing);
-    print_entities(*listing, brief_cell_bytes, output);
+    print_entities(*client, *listing, brief_cell_bytes, output);
     if (!output.wants_json()) {
         output.line(fmt::format("({})", entity_count(listing->size())));
     }

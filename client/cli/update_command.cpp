@@ -70,7 +70,7 @@ Result<void> update_listed(Client& client, const MixedTargets& targets, const Se
     for (const auto& read : reads) {
         const auto listing = EntityListing::of((*reply)[read], (*reply)[*descriptions]);
         ECSD_TRY(listing);
-        print_entities(*listing, whole_cell, output);
+        print_entities(client, *listing, whole_cell, output);
     }
     return {};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -44,9 +45,30 @@ std::string without_punctuation(std::string_view json, bool holds_text) {
     return plain;
 }
 
-std::string fields_cell(ComponentValue value) {
+/// `write_json` of `what`, with a mark after each stale handle.
+template <class... What>
+std::string marked_json(const FlatHashSet<Entity>& stale, const What&... what) {
     std::string json;
-    write_json(json, value);
+    std::vector<std::size_t> starts;
+    // The filter is asked just before each handle is written.
+    write_json(json, what..., [&](Entity entity) {
+        if (stale.contains(entity)) {
+            starts.push_back(json.size());
+        }
+        return true;
+    });
+    std::string marked;
+    std::size_t copied = 0;
+    for (const auto start : starts) {
+        const auto end = start + leading_string(std::string_view(json).substr(start)).size();
+        marked.append(json, copied, end - copied).append("(stale)");
+        copied = end;
+    }
+    return marked.append(json, copied);
+}
+
+std::string fields_cell(ComponentValue value, const FlatHashSet<Entity>& stale) {
+    const auto json = marked_json(stale, value);
     return without_punctuation(std::string_view(json).substr(1, json.size() - 2),
                                value.component->kind == ComponentKind::document);
 }
@@ -57,21 +79,23 @@ std::string text_cell(ComponentValue value, std::size_t room) {
     return text.size() <= room ? cell : fmt::format("{}... ({})", cell, byte_size(text.size()));
 }
 
-std::string document_cell(ComponentValue value, std::size_t room) {
-    const auto cell = fields_cell(value);
+std::string document_cell(ComponentValue value, std::size_t room,
+                          const FlatHashSet<Entity>& stale) {
+    const auto cell = fields_cell(value, stale);
     if (cell.size() > room) {
         return fmt::format("{}... ({})", start_of(cell, room), byte_size(value.bytes.size()));
     }
     return cell.empty() ? "{}" : cell;
 }
 
-std::string collection_cell(ComponentValue value, std::size_t room) {
+std::string collection_cell(ComponentValue value, std::size_t room,
+                            const FlatHashSet<Entity>& stale) {
     const Field& element = value.component->element;
     const std::size_t count = value.bytes.size() / element.size();
     std::string cell = "[";
     std::size_t shown = 0;
     for (; shown < count; ++shown) {
-        const auto next = element_cell(element, &value.bytes[shown * element.size()]);
+        const auto next = element_cell(element, &value.bytes[shown * element.size()], stale);
         if (cell.size() + next.size() > room) {
             break;
         }
@@ -86,23 +110,22 @@ std::string collection_cell(ComponentValue value, std::size_t room) {
 
 }  // namespace
 
-std::string value_cell(ComponentValue value, std::size_t room) {
+std::string value_cell(ComponentValue value, std::size_t room, const FlatHashSet<Entity>& stale) {
     switch (value.component->kind) {
         case ComponentKind::text:
             return text_cell(value, room);
         case ComponentKind::collection:
-            return collection_cell(value, room);
+            return collection_cell(value, room, stale);
         case ComponentKind::document:
-            return document_cell(value, room);
+            return document_cell(value, room, stale);
         default:
-            return fields_cell(value);
+            return fields_cell(value, stale);
     }
 }
 
-std::string element_cell(const Field& element, const std::byte* bytes) {
-    std::string json;
-    write_json(json, element, bytes);
-    return without_punctuation(json, false);
+std::string element_cell(const Field& element, const std::byte* bytes,
+                         const FlatHashSet<Entity>& stale) {
+    return without_punctuation(marked_json(stale, element, bytes), false);
 }
 
 }  // namespace ecsd::cli

@@ -48,6 +48,27 @@ TEST_CASE("a table keeps text as it is and cuts long values unless they are name
     CHECK_THAT(on_terminal(shell, "ecsctl stats"), contains("Expiring ") && !contains("Watches"));
 }
 
+TEST_CASE("a table marks each stale reference, and JSON shows it as it is") {
+    const Shell shell;
+    shell.folder.write("links.fbs", R"(include "game.fbs";
+        table Party (collection: "list") { members: [ecsd_types.Handle]; }
+        table Letter { to: ecsd_types.Handle; text: string; })");
+    shell.out(R"(ecsctl define links.fbs; ecsctl spawn --name gone; ecsctl spawn --name here
+        ecsctl spawn --name a Health Target.entity=gone Party='["here","gone",null]' \
+            Letter='{"to":"gone","text":"0v1"}')");
+    CHECK_THAT(on_terminal(shell, "ecsctl get a"), contains("entity=0v1") && !contains("stale"));
+    shell.out("ecsctl despawn gone; ecsctl spawn --name heir");
+    for (const std::string command :
+         {"get a", "query --with Target", "update a Health.hp+=1 --show Target,Party,Letter"}) {
+        CHECK_THAT(on_terminal(shell, "ecsctl " + command),
+                   contains("entity=0v1(stale)") && contains("[1v1 0v1(stale) null]") &&
+                       contains(R"-(to="0v1"(stale) text="0v1")-") && !contains("\"(stale)\n"));
+    }
+    CHECK_THAT(shell.out("ecsctl get a"), contains(R"({"entity":"0v1"})"));
+    CHECK_THAT(on_terminal(shell, "ecsctl pop a Party --count 2"),
+               contains("0v1(stale)") && !contains("1v1(stale)"));
+}
+
 TEST_CASE("no name or log line or message can drive the terminal") {
     const Shell shell;
     shell.out(R"(ecsctl spawn --name $'a\e[2J'; ecsctl log --write $'b\e[2J\nforged')");
