@@ -1,3 +1,4 @@
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -6,6 +7,7 @@
 #include "entity_template.hpp"
 #include "failure.hpp"
 #include "operand_text.hpp"
+#include "partial_values.hpp"
 #include "remote_world.hpp"
 #include "value_commands.hpp"
 #include "value_operand.hpp"
@@ -26,6 +28,7 @@ Result<std::vector<ValueOperand>> parse_values(std::span<const std::string> oper
         ECSD_TRY(value);
         values.push_back(*std::move(value));
     }
+    ECSD_TRY(check_order_of_values(values));
     return values;
 }
 
@@ -67,6 +70,75 @@ Result<Promised<std::vector<Entity>>> add_spawn(Batch& batch, RemoteWorld& world
     return spawned;
 }
 
+Result<Promised<Applied>> add_set(Batch& batch, const Target& target,
+                                  std::span<const ValueOperand> values,
+                                  const Arguments& arguments) {
+    const auto first = add_next(batch, target, values, if_unable(arguments));
+    if (arguments.skip && !values.empty()) {
+        return failure(ErrorCode::invalid_argument,
+                       "with --skip, an edit of elements must be the only value, or the others "
+                       "could be set without it");
+    }
+    while (!values.empty()) {
+        add_next(batch, target, values, IfUnable::refuse);
+    }
+    return first;
+}
+
+/// A failed `--if` comes before any other objection.
+Result<RawRows> read_before_set(Client& client, const Target& target, const Selection& selection,
+                                const Arguments& arguments) {
+    auto batch = client.batch();
+    expect_condition(batch, target, arguments);
+    const auto rows = batch.get_raw(target, selection, if_unable(arguments));
+    const auto reply = batch.execute();
+    ECSD_TRY(reply);
+    return (*reply)[rows];
+}
+
+bool is_about_entity(const Error& error) {
+    return error.code == ErrorCode::expectation_failed || error.code == ErrorCode::stale_handle ||
+           error.code == ErrorCode::unknown_name;
+}
+
+/// False if the entity changed after it was read, so that nothing was set.
+Result<bool> try_set(RemoteWorld& world, const Arguments& arguments, Output& output) {
+    const auto target = parse_target(arguments.operands.front());
+    ECSD_TRY(target);
+    auto batch = world.client.batch();
+    expect_condition(batch, *target, arguments);
+    const auto values = parse_values(after_entity(arguments), world.catalog,
+                                     ValueReader(name_resolver(world.client, batch)));
+    ECSD_TRY(values);
+    for (const auto& value : *values) {
+        ECSD_TRY(check_not_bare(value));
+    }
+
+    const auto selection = selection_for_guard(*values);
+    const auto first_guard = batch.size();
+    if (!selection.optional.empty()) {
+        const auto stored = read_before_set(world.client, *target, selection, arguments);
+        ECSD_TRY(stored);
+        if (report_skipped(stored->skipped, arguments, output)) {
+            return true;
+        }
+        ECSD_TRY(guard_omitted_fields(*values, stored->chunks.at(0), batch, *target));
+    }
+    const auto guards_end = batch.size();
+
+    const auto change = add_set(batch, *target, *values, arguments);
+    ECSD_TRY(change);
+    const auto reply = batch.execute();
+    if (const auto command = reply ? std::nullopt : reply.error().command;
+        command && *command >= first_guard && *command < guards_end &&
+        is_about_entity(reply.error())) {
+        return false;
+    }
+    ECSD_TRY(reply);
+    report_skipped((*reply)[*change].skipped, arguments, output);
+    return true;
+}
+
 }  // namespace
 
 Result<void> run_spawn(const Arguments& arguments, Output& output) {
@@ -90,26 +162,21 @@ Result<void> run_spawn(const Arguments& arguments, Output& output) {
 Result<void> run_set(const Arguments& arguments, Output& output) {
     auto world = open_world(arguments);
     ECSD_TRY(world);
-    const auto add = [&](Batch& batch, const Target& target) -> Result<Promised<Applied>> {
-        const auto values = parse_values(after_entity(arguments), world->catalog,
-                                         ValueReader(name_resolver(world->client, batch)));
-        ECSD_TRY(values);
-        for (const auto& value : *values) {
-            ECSD_TRY(check_not_bare(value));
+    // The request expects what was read of omitted fields, so it fails if they change meanwhile.
+    constexpr int max_attempts = 5;
+    for (int attempt = 1;; ++attempt) {
+        const auto done = try_set(*world, arguments, output);
+        ECSD_TRY(done);
+        if (*done) {
+            return {};
         }
-        std::span rest(*values);
-        const auto first = add_next(batch, target, rest, if_unable(arguments));
-        if (arguments.skip && !rest.empty()) {
-            return failure(ErrorCode::invalid_argument,
-                           "with --skip, an edit of elements must be the only value, or the others "
-                           "could be set without it");
+        if (attempt == max_attempts) {
+            return failure(ErrorCode::expectation_failed,
+                           "what the values omit changed during each of {} attempts; nothing was "
+                           "applied",
+                           max_attempts);
         }
-        while (!rest.empty()) {
-            add_next(batch, target, rest, IfUnable::refuse);
-        }
-        return first;
-    };
-    return change_entity(world->client, arguments, output, add);
+    }
 }
 
 Result<void> run_remove(const Arguments& arguments, Output& output) {

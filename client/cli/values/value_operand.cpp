@@ -78,6 +78,18 @@ Result<ValueOperand> parse_edit(const Assignment& given, const Catalog& catalog,
     const auto element = parse_element(given.text, **collection, reader);
     ECSD_TRY(element);
     edit.value.bytes = *element;
+    if (edit.effect == ValueOperand::Effect::set_at) {
+        edit.field = (*collection)->element;
+        edit.field.name.clear();
+        if (edit.field.structure) {
+            // `parse_element` has taken it, alone or as an array of one.
+            const auto tape = parse_json(given.text);
+            ECSD_TRY(tape);
+            const auto json = tape->root();
+            edit.omissions =
+                find_omissions(json.kind() == JsonKind::array ? json.begin() : json, edit.field);
+        }
+    }
     return edit;
 }
 
@@ -106,6 +118,9 @@ Result<ValueOperand> parse_whole(const Assignment& given, const ComponentPath& n
                      ? *base
                      : OwnedValue{&component, std::vector(component.size(), std::byte{})},
         .bare = given.bare};
+    if (component.layout) {
+        whole.field = whole_value(component);
+    }
     if (given.bare && named.path.empty()) {
         return whole;
     }
@@ -123,11 +138,14 @@ Result<ValueOperand> parse_whole(const Assignment& given, const ComponentPath& n
         is_text ? parse_text(given, named) : parse_json_operand(given.text, given.name);
     ECSD_TRY(tape);
     ECSD_TRY(reader.read_over(tape->root(), whole.value));
+    if (component.layout) {
+        whole.omissions = find_omissions(tape->root(), whole.field);
+    }
     return whole;
 }
 
 Result<ValueOperand> parse_part(const Assignment& given, const ComponentPath& named,
-                                ValueReader& reader) {
+                                ValueReader& reader, std::span<const OwnedValue> defaults) {
     const Component& component = *named.component;
     if (component.kind == ComponentKind::document) {
         return failure(ErrorCode::invalid_argument,
@@ -146,6 +164,15 @@ Result<ValueOperand> parse_part(const Assignment& given, const ComponentPath& na
     part.path = field->name;
     part.value.bytes.resize(field->size());
     ECSD_TRY(reader.read(tape->root(), component, *field, part.value.bytes));
+    part.field = *field;
+    part.omissions = find_omissions(tape->root(), *field);
+    if (const auto base = std::ranges::find(defaults, &component, &OwnedValue::component);
+        base != defaults.end()) {
+        for (const Field& leaf : part.omissions.omitted) {
+            std::copy_n(&base->bytes[leaf.offset], leaf.size(),
+                        &part.value.bytes[leaf.offset - field->offset]);
+        }
+    }
     return part;
 }
 
@@ -168,7 +195,7 @@ Result<ValueOperand> parse_value_operand(std::string_view text, const Catalog& c
         return parse_edit(given, catalog, reader);
     }
     return has_elements || named->path.empty() ? parse_whole(given, *named, reader, defaults)
-                                               : parse_part(given, *named, reader);
+                                               : parse_part(given, *named, reader, defaults);
 }
 
 }  // namespace ecsd::cli

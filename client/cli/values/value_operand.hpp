@@ -9,6 +9,7 @@
 
 #include "catalog.hpp"
 #include "component_value.hpp"
+#include "omitted_fields.hpp"
 #include "value_reader.hpp"
 
 namespace ecsd::cli {
@@ -25,6 +26,10 @@ struct ValueOperand {
     std::int64_t index = 0;
     /// There was no `=`, so everything is omitted.
     bool bare = false;
+    /// If it sets a struct, a part of one or an element: that part, which has no name if it is the
+    /// whole, and what the text left out of it.
+    Field field{};
+    Omissions omissions{};
 };
 
 /// What the text omits comes from `defaults`, if they have the component, and is else zero.

@@ -26,6 +26,17 @@ bool receive_all(int socket, void* bytes, std::size_t size) {
     return std::cmp_equal(::recv(socket, bytes, size, MSG_WAITALL), size);
 }
 
+bool sets_anything(const wire::Request& request) {
+    const auto* commands = request.commands();
+    for (flatbuffers::uoffset_t i = 0; commands != nullptr && i < commands->size(); ++i) {
+        const auto action = commands->Get(i)->action_type();
+        if (action == wire::Action::Set || action == wire::Action::SetAt) {
+            return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace
 
 Relay::Relay(const std::string& socket_path, const std::string& daemon_address)
@@ -71,6 +82,12 @@ void Relay::pass_the_rest() {
     }
 }
 
+void Relay::pass_with_pause_before_set(std::function<void()> meanwhile) {
+    before_set_ = std::move(meanwhile);
+    client_ = ::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
+    pass_the_rest();
+}
+
 void Relay::divert_to(const std::string& daemon_address) {
     ::close(client_);
     client_ = ::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
@@ -98,8 +115,11 @@ Relay::Frame Relay::pass_frame() {
     if (!receive_all(client_, frame.data() + sizeof size, size)) {
         return Frame::none;
     }
-    ::send(daemon_, frame.data(), frame.size(), MSG_NOSIGNAL);
     const auto* request = wire::GetSizePrefixedMessage(frame.data())->body_as_Request();
+    if (before_set_ && request != nullptr && sets_anything(*request)) {
+        std::exchange(before_set_, {})();
+    }
+    ::send(daemon_, frame.data(), frame.size(), MSG_NOSIGNAL);
     return request != nullptr && request->more() ? Frame::staged : Frame::other;
 }
 

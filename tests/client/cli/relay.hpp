@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 namespace ecsd::test {
@@ -20,6 +21,9 @@ public:
     void pass_until_commit();
     /// Returns when the client has gone.
     void pass_the_rest();
+    /// The same for a new client, but it runs `meanwhile` before the first request that sets a
+    /// value or an element is passed on.
+    void pass_with_pause_before_set(std::function<void()> meanwhile);
     /// Breaks the connection, and passes the client's next one to this daemon until it ends.
     void divert_to(const std::string& daemon_address);
 
@@ -31,6 +35,7 @@ private:
     /// Passes on the client's next frame, and until it comes, the daemon's bytes.
     Frame pass_frame();
 
+    std::function<void()> before_set_;
     int listener_;
     int daemon_ = -1;
     int client_ = -1;
