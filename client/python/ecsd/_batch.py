@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import threading
 from collections.abc import Callable, Sequence
 from types import TracebackType
 from typing import Any, Generic, TypeVar, overload
@@ -61,20 +63,24 @@ class Batch(
         self._results: list[Pending[Any]] = []
         self._spawned: Array | None = None
         self._state = "new"
+        self._lock = threading.RLock()
+        self._process = os.getpid()
 
     def __enter__(self) -> Batch:
         if self._state != "new":
             raise RuntimeError("a batch is used once")
-        self._state = "open"
+        self._state, self._process = "open", os.getpid()
         return self
 
     def __exit__(
         self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None
     ) -> None:
-        self._state = "ended"
-        commands, self._commands = self._commands, []
         if kind is not None:
+            self._state, self._commands = "ended", []
             return
+        with self._own_lock():
+            self._state = "ended"
+            commands, self._commands = self._commands, []
         parts = []
         for command, pending, answer in zip(
             commands, self._results, self._run(commands), strict=True
@@ -97,14 +103,25 @@ class Batch(
         return real.reshape(given.shape) if given.ndim else Handle.of(real[0])
 
     def _submit(self, plan: Plan) -> Pending[Any]:
+        with self._own_lock():
+            self._add(plan)
+            return self._results[-1]
+
+    def _spawn(self, plan: Plan) -> Array:
+        with self._own_lock():
+            return self._spawns.add(self._add(plan).count)
+
+    def _add(self, plan: Plan) -> Command:
         if self._state != "open":
             raise RuntimeError("a batch takes commands only inside its `with` block")
         command = self._prepare(plan, self._spawns)
         detach(command.action)
         self._commands.append(command)
         self._results.append(Pending(command.finish))
-        return self._results[-1]
+        return command
 
-    def _spawn(self, plan: Plan) -> Array:
-        self._submit(plan)
-        return self._spawns.add(self._commands[-1].count)
+    def _own_lock(self) -> threading.RLock:
+        # A child's commands would never be sent, or its parent's would be sent twice.
+        if self._process != os.getpid():
+            raise RuntimeError("a batch works only in the process that opened it")
+        return self._lock

@@ -26,12 +26,14 @@ class Buffers:
 
     def close(self) -> None:
         self._limit = 0
-        self._spares.clear()
+        # Not cleared, since another thread may be in `lend`.
+        self._spares = []
 
     def lend(self, least_bytes: int) -> Array:
         size = 1 << (max(least_bytes, self.likely_bytes, _LEAST_BYTES) - 1).bit_length()
-        while self._spares:
-            if len(buffer := self._spares.pop()) >= size:
+        spares = self._spares
+        while spares:
+            if len(buffer := spares.pop()) >= size:
                 break
         else:
             buffer = np.empty(size, np.uint8)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import difflib
+import functools
+import weakref
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ._component import Component, Ref
@@ -45,23 +47,32 @@ class Names:
         raise UnknownComponentError(f"the world has no component {name!r}{hint}")
 
 
+@dataclass
+class _Known:
+    """What names mean, and those that have been asked for."""
+
+    names: Names = field(default_factory=lambda: Names([]))
+    found: dict[str, tuple[Component, str]] = field(default_factory=dict)
+
+
 class Catalog:
-    """A connection's knowledge of the schema. `describe` fetches every description."""
+    """A connection's knowledge of the schema. `describe` fetches every description.
+
+    Threads share it with no lock: each call works on the `_Known` that it finds or makes.
+    """
 
     def __init__(self, describe: Callable[[], list[Any]]) -> None:
         self._describe = describe
-        self._names = Names([])
-        self._found: dict[str, tuple[Component, str]] = {}
+        # `forget` replaces the list, so what a slower thread has fetched does not come back.
+        self._known = [_Known()]
         # A ref never changes its meaning, so these outlive migrations.
         self._by_ref: dict[Ref, Component] = {}
 
     def refresh(self) -> list[Component]:
-        components = self.learn(self._describe())
-        self._names, self._found = Names(components), {}
-        return components
+        return list(self._fetch().names.components)
 
     def forget(self) -> None:
-        self._names, self._found = Names([]), {}
+        self._known = [_Known()]
 
     def learn(self, tables: Iterable[Any]) -> list[Component]:
         """Notes the layouts of refs. What names mean changes only with `refresh`."""
@@ -71,20 +82,21 @@ class Catalog:
             if known and component._enums and len(known._enums) == len(component._enums):
                 # Rows that were read earlier share these enums.
                 for old, new in zip(known._enums, component._enums, strict=True):
-                    old.values |= new.values
+                    old.values = old.values | new.values
                 components[index] = replace(known, short_name=component.short_name)
                 continue
             for enum in component._enums:
-                enum.refresh = self._refresh_enums
+                enum.refresh = functools.partial(_refresh_enums, weakref.ref(self))
             self._by_ref[component._ref] = component
         return components
 
     def split(self, name: str) -> tuple[Component, str]:
-        if not isinstance(name, str) or name not in self._found:
-            if not self._names.locate(name, exact=True):
-                self.refresh()
-            self._found[name] = self._names.split(name)
-        return self._found[name]
+        (known,) = self._known
+        if not isinstance(name, str) or name not in known.found:
+            if not known.names.locate(name, exact=True):
+                known = self._fetch()
+            known.found[name] = known.names.split(name)
+        return known.found[name]
 
     def find(self, name: str) -> Component:
         component, path = self.split(name)
@@ -99,6 +111,14 @@ class Catalog:
             raise SchemaChangedError("a component was migrated just after it was read")
         return self._by_ref[ref]
 
-    def _refresh_enums(self) -> None:
+    def _fetch(self) -> _Known:
+        place = self._known
+        place[0] = known = _Known(Names(self.learn(self._describe())))
+        return known
+
+
+def _refresh_enums(reference: weakref.ref[Catalog]) -> None:
+    """Results do not keep their world's connection open."""
+    if catalog := reference():
         with contextlib.suppress(Error):
-            self.learn(self._describe())
+            catalog.learn(catalog._describe())

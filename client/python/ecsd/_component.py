@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
@@ -15,6 +14,20 @@ from ._handles import HANDLE
 Kind = Literal["tag", "value", "text", "collection", "document", "template"]
 CollectionKind = Literal["queue", "fixed_ring", "fixed_list", "list", "array_ring"]
 Ref = tuple[int, int]
+T = TypeVar("T")
+
+
+class _kept(Generic[T]):
+    """`cached_property` without its lock in Python 3.11, which may be held at a fork."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, owner: Any, kind: type | None = None) -> T:
+        if owner is None:
+            return self  # type: ignore[return-value]
+        value: T = vars(owner).setdefault(self._compute.__name__, self._compute(owner))
+        return value
 
 
 def match_name(name: object, names: Collection[str], owner: str, noun: str) -> str:
@@ -38,6 +51,9 @@ class Enum:
     values: dict[str, int]
     # Asks the server for values that were added since.
     refresh: Callable[[], object] | None = field(default=None, compare=False, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"refresh": None}
 
     def number(self, label: str, place: str) -> int:
         number = 0
@@ -71,7 +87,7 @@ class Field:
     was: str = ""
     init: bytes = b""
 
-    @cached_property
+    @_kept
     def dtype(self) -> np.dtype[Any]:
         """That of one item, if this is a fixed array."""
         return self.type.dtype if isinstance(self.type, Enum | Struct) else self.type
@@ -80,11 +96,11 @@ class Field:
     def shape(self) -> tuple[int, ...]:
         return (self.length,) if self.length else ()
 
-    @cached_property
+    @_kept
     def is_handle(self) -> bool:
         return isinstance(self.type, np.dtype) and self.type == HANDLE
 
-    @cached_property
+    @_kept
     def holds_handles(self) -> bool:
         if isinstance(self.type, Struct):
             return any(inner.holds_handles for inner in self.type.fields.values())
@@ -104,7 +120,7 @@ class Struct:
     alignment: int
     fields: dict[str, Field]
 
-    @cached_property
+    @_kept
     def dtype(self) -> np.dtype[Any]:
         fields = self.fields.values()
         layout: Any = {

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import select
 import struct
-import time
 from collections import deque
 from collections.abc import Sequence
 from typing import Any
@@ -38,6 +37,14 @@ class Connection:
     def close(self) -> None:
         self._socket.close()
 
+    def interrupt(self) -> None:
+        """Makes the connection lost. Only this may be called while another thread uses it."""
+        self._socket.shut_down()
+
+    def fileno(self) -> int:
+        """Polling it means something only after `receive` has returned None."""
+        return self._socket.fileno()
+
     def send(self, frame: Frame, timeout: float | None) -> None:
         for piece in frame:
             rest = memoryview(piece)
@@ -52,13 +59,11 @@ class Connection:
                     if events & select.POLLIN:
                         self._read()
 
-    def receive(self, timeout: float | None, *, deadline: float | None = None) -> Any:
-        """The next message's body. None after `timeout` of silence, or once `deadline` is past."""
+    def receive(self, timeout: float | None) -> Any:
+        """The next message's body, or None after `timeout` of silence."""
         while not self._frames:
-            if not self._read():
-                wait = timeout if deadline is None else max(deadline - time.monotonic(), 0)
-                if not self._wait(select.POLLIN, wait):
-                    return None
+            if not self._read() and not self._wait(select.POLLIN, timeout):
+                return None
         message = wire.Message.GetRootAs(self._frames.popleft(), 4)
         return member(wire.Body, message.BodyType(), message.Body()) or message
 
@@ -94,9 +99,7 @@ class Connection:
 
     def _wait(self, events: int, timeout: float | None) -> int:
         self._poll.register(self._socket, events)
-        forever = timeout is None or timeout == math.inf
-        ready = self._poll.poll(None if forever else min((timeout or 0) * 1000, 2**31 - 1))
-        return ready[0][1] if ready else 0
+        return poll_for(self._poll, timeout)
 
     def _receive(self, pieces: Sequence[memoryview]) -> int:
         """0 if nothing has come."""
@@ -130,6 +133,15 @@ class Connection:
         if identifier != IDENTIFIER or not _HEADER.size <= length < MAX_FRAME_BYTES:
             raise MalformedError("what answers at this address is not an ecsd server")
         return int(length) + 4
+
+
+def poll_for(poll: select.poll, timeout: float | None) -> int:
+    """The events of a descriptor that is ready within `timeout` seconds, or 0."""
+    if timeout is None or timeout == math.inf:
+        ready = poll.poll()
+    else:
+        ready = poll.poll(min(max(timeout, 0) * 1000, 2**31 - 1))
+    return ready[0][1] if ready else 0
 
 
 def _silence(timeout: float | None) -> TimeoutError:

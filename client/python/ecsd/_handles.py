@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import threading
 from dataclasses import dataclass
@@ -118,3 +119,7 @@ class Spawns:
                 "after that batch, `batch.resolve(handle)` gives the real one"
             )
         return np.asarray(slots - first + number)
+
+
+# The thread that held it is not in the child.
+os.register_at_fork(after_in_child=lambda: setattr(Spawns, "_lock", threading.Lock()))

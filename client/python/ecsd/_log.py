@@ -11,7 +11,7 @@ from ._component import match_name
 from ._message import Table
 from ._numbers import whole
 from ._request import Command
-from ._session import Session, Settings
+from ._session import Session
 from ._stream import Stream
 from ._wire import items, text, wire
 
@@ -57,20 +57,22 @@ class LogReader:
     def add(self, table: Any) -> None:
         if not isinstance(table, wire.LogLines):
             return
-        self._missed += table.Missed()
+        lines, missed = [], self._missed + table.Missed()
         for line in items(table, "Lines"):
-            self.lines.append(
+            lines.append(
                 LogLine(
                     number=line.Number(),
                     time=to_datetime(line.TimeUs()),
                     level=_LEVELS[min(line.Level(), len(_LEVELS) - 1)],
                     source=text(line.Source()),
                     text=text(line.Text()),
-                    missed=self._missed,
+                    missed=missed,
                 )
             )
-            self._missed = 0
-        self._first, self._tail = table.Next(), None
+            missed = 0
+        # All at once, so that after Ctrl-C no line comes twice.
+        self._first, self._tail, self._missed = table.Next(), None, missed
+        self.lines += lines
 
     def start_again(self) -> None:
         self._first = 1
@@ -79,18 +81,20 @@ class LogReader:
 class LogFollower(Stream[LogLine]):
     """The log as it grows. It has a connection of its own, so unread lines wait in the server."""
 
-    def __init__(self, settings: Settings, reader: LogReader) -> None:
-        super().__init__(Session(settings, reader.add))
+    def __init__(self, session: Session, reader: LogReader) -> None:
+        super().__init__(session)
+        session.on_message = reader.add
         self._reader = reader
-        self._epoch = self._session.epoch
         try:
+            session.open()
+            self._epoch = session.epoch
             self._start()
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
-        super().close()
+        self._end()
         self._session.close()
 
     def _start(self) -> None:

@@ -34,6 +34,8 @@ class Answer:
     """All the results of one command."""
 
     answered: bool = False
+    # The moment that the reply shows.
+    sequence: int = 0
     count: int = 0
     parts: list[Part] = field(default_factory=list)
     outputs: list[Any] = field(default_factory=list)
@@ -130,6 +132,9 @@ class Request:
                 answer.outputs.append(output)
         if not more:
             self._end_bulk()
+            sequence = reply.Sequence()
+            for answer in self.answers:
+                answer.sequence = sequence
 
     def refusal(self, table: Any) -> Error:
         error = read_error(table)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import copy
+import os
 import secrets
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from ._buffers import Buffers
 from ._connection import Connection
@@ -22,17 +24,19 @@ from ._errors import (
     ShuttingDownError,
     SupersededError,
     TimedOutError,
-    UnsupportedVersionError,
     WrongWorldError,
     read_error,
 )
+from ._greeting import Welcome, greet
 from ._message import Inline, Table, build_frame
-from ._position import WorldPosition, inline_position
+from ._position import WorldPosition
 from ._request import Answer, Command, Request
-from ._sockets import Address
-from ._wire import id_text, items, text, wire
+from ._settings import Route, Settings
+from ._turns import LEAST_WAIT_S, Sleeper, Turns
+from ._wire import wire
 
-_VERSION = 1
+T = TypeVar("T")
+
 _FIRST_PAUSE_S = 0.01
 _LONGEST_PAUSE_S = 0.5
 # After these another connection may do better.
@@ -40,65 +44,146 @@ _LOSSES = (OSError, ShuttingDownError, TimedOutError)
 # After these the client must not carry on by itself.
 _ENDS = (WrongWorldError, HistoryLostError, SupersededError)
 
-
-@dataclass(frozen=True)
-class Settings:
-    # As it was written, and what that means.
-    address: str
-    server: Address
-    name: str
-    token: str | None = field(repr=False)
-    timeout: float | None
-    reconnect_timeout: float
+_sessions: weakref.WeakSet[Session] = weakref.WeakSet()
 
 
 class Session:
-    """Runs one request at a time. Messages that are not replies go to `on_message`."""
+    """Runs one request at a time. Messages that are not replies go to `on_message`.
 
-    def __init__(self, settings: Settings, on_message: Callable[[Any], None]) -> None:
+    Any thread may call `run`, `in_turn`, `wake` and `close`; the rest need a turn. A copy, whether
+    from a pickle or a fork, is another client of the same world, and connects when it is used.
+    """
+
+    def __init__(
+        self, settings: Settings, welcome: Welcome, position: WorldPosition, ended: Error | None
+    ) -> None:
         self.settings = settings
+        self.welcome = welcome
+        # The latest moment that the server has shown.
+        self.position = position
         self.connection: Connection | None = None
-        self.epoch = 0
-        self.features: frozenset[str] = frozenset()
-        self.read_only = False
-        self.world_id = self.server_version = ""
-        self._on_message = on_message
+        self.on_message: Callable[[Any], None] = lambda _: None
+        self._ended = ended
+        self._route: Route | None = None
         self._buffers = Buffers()
-        self._id = Inline("Id", (secrets.randbits(64), secrets.randbits(64)))
-        self._world: Inline | None = None
-        self._number = 0
-        self._frame_bytes = 0
-        self._ended: Error | None = None
+        # Why the server was last given up on.
+        self._absence: Error | None = None
+        self._become_new_client()
+        _sessions.add(self)
+
+    @classmethod
+    def connect(cls, settings: Settings) -> Session:
+        route, client = settings.route(), _new_id()
         try:
-            welcome = self._connect(None)
+            connection, welcome = greet(settings, route, client)
         except OSError as error:
             raise ConnectionLostError(f"cannot connect to {settings.address}: {error}") from error
-        # The latest moment that the server has shown.
-        self.position = WorldPosition(self.epoch, welcome.Position().Sequence())
+        session = cls(settings, welcome, welcome.position, None)
+        session._route, session._id, session.connection = route, client, connection
+        return session
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Session, (self.settings, self.welcome, self.position, self._ended)
+
+    def sibling(self) -> Session:
+        """Another client of the same world."""
+        session = copy.copy(self)
+        session._route = self._route
+        return session
+
+    @property
+    def epoch(self) -> int:
+        return self.welcome.position.epoch
 
     def close(self) -> None:
-        self._drop()
-        self._buffers.close()
+        """Waits for no other thread: a request in flight fails."""
         self._ended = ConnectionLostError("the connection has been closed")
+        self._buffers.close()
+        self._own_turns().take_within(0, lambda: None if self._talking else self.drop())
+        if connection := self.connection:
+            connection.interrupt()
 
-    def open(self) -> Connection:
-        """The connection, which is a new one if the last was lost."""
-        return self.connection or self._reconnect(self.position, self._deadline())
+    def in_turn(self, work: Callable[[], T], deadline: float | None = None) -> T | None:
+        """Keeps other threads off the connection. None if they keep it until `deadline`."""
+        turns, absence = self._own_turns(), self._absence
+
+        def checked() -> T:
+            if self._talking:
+                raise RuntimeError("a signal's handler cannot use a world that is in mid-request")
+            # Otherwise each waiting thread in turn would seek the server for as long again.
+            if self._absence is not absence and not self.connection:
+                raise ConnectionLostError(str(self._absence))
+            return work()
+
+        if deadline is None:
+            return turns.take(checked)
+        return turns.take_within(max(deadline - time.monotonic(), LEAST_WAIT_S), checked)
 
     def run(self, commands: Sequence[Command], note: str = "", resend: bool = True) -> list[Answer]:
         """Runs a request exactly once, or raises an error that says if it may have run."""
+        return self.in_turn(lambda: self._run(commands, note, resend)) or []
+
+    def open(self) -> Connection:
+        """The connection, which is a new one if the last was lost."""
+        if self._ended:
+            self.drop()
+        return self.connection or self._reconnect(self.position, self._deadline())
+
+    def drop(self) -> None:
+        connection, self.connection = self.connection, None
+        self.wake()
+        if connection:
+            connection.close()
+
+    def tell(self, body: Table) -> None:
+        """Sends a message that has no reply, and that means nothing on another connection."""
+        if connection := self.connection:
+            self.wake()
+            with contextlib.suppress(*_LOSSES):
+                self._talk(connection.send, build_frame(body), self.settings.timeout)
+
+    def listen(self) -> bool:
+        """Takes one message, or the connection's end. False if neither has come."""
+        connection = self.open()
+
+        def take() -> bool:
+            message = connection.receive(0)
+            if message is not None:
+                self.wake()
+                self._dispatch(message)
+            return message is not None
+
+        try:
+            return self._talk(take)
+        except _LOSSES:
+            return True
+
+    def sleeper(self) -> Sleeper:
+        """For after `listen` has found nothing."""
+        return self._turns.sleeper(self.open().fileno())
+
+    def wake(self) -> None:
+        """Makes the threads that sleep look again, in their turns."""
+        self._own_turns().wake()
+
+    def _run(self, commands: Sequence[Command], note: str, resend: bool) -> list[Answer]:
         connection = self.open()
         self._number += 1
-        request = Request(self._number, commands, note, self._frame_bytes, self._buffers)
+        request = Request(self._number, commands, note, self.welcome.frame_bytes, self._buffers)
         before = self.position
         deadline = None
+        # A server that is merely slow would run a request again for each try. A write gets one
+        # more all the same, which learns what came of it, and runs only if that was nothing.
+        silences_left = int(request.writes)
         while True:
             retry = deadline is not None
             try:
-                refusal = self._exchange(connection, request, retry)
+                refusal = self._talk(self._exchange, connection, request, retry)
                 break
             except _LOSSES as loss:
-                if not resend or (deadline is not None and time.monotonic() > deadline):
+                silences_left -= _is_silence(loss)
+                is_late = deadline is not None and time.monotonic() > deadline
+                if not resend or is_late or silences_left < 0:
                     raise self._failure(request, loss) from loss
                 deadline = deadline or self._deadline()
             except Error as error:
@@ -109,7 +194,7 @@ class Session:
                 connection = self._reconnect(before, deadline)
             except _ENDS:
                 raise
-            except Error as error:
+            except (Error, ValueError) as error:
                 raise self._failure(request, error) from error
         if refusal is None:
             return request.answers
@@ -118,40 +203,27 @@ class Session:
             raise self._failure(request, refusal) from refusal
         raise refusal
 
-    def tell(self, body: Table) -> None:
-        """Sends a message that has no reply, and that means nothing on another connection."""
-        if self.connection:
-            with contextlib.suppress(*_LOSSES), self._guard():
-                self.connection.send(build_frame(body), self.settings.timeout)
-
-    def listen(self, deadline: float | None) -> bool:
-        """Waits for one message, or for the connection's end. False if neither came in time."""
-        connection = self.open()
-        with contextlib.suppress(*_LOSSES), self._guard():
-            message = connection.receive(None, deadline=deadline)
-            if message is None:
-                return False
-            self._dispatch(message)
-        return True
-
     def _exchange(self, connection: Connection, request: Request, retry: bool) -> Error | None:
-        frames = request.frames(retry=retry)
-        with self._guard():
-            # If the server hung up, what it said first is still to be read.
-            with contextlib.suppress(ConnectionError):
-                for frame in frames:
-                    connection.send(frame, self.settings.timeout)
-            while True:
-                message = connection.expect(self.settings.timeout)
-                if not isinstance(message, wire.Reply):
-                    self._dispatch(message)
-                elif error := message.Error():
-                    return request.refusal(error)
-                else:
-                    request.take(message, connection, self.settings.timeout)
-                    if not message.More():
-                        self._saw(message.Sequence())
-                        return None
+        self.wake()
+        # If the server hung up, what it said first is still to be read.
+        with contextlib.suppress(ConnectionError):
+            for frame in request.frames(retry=retry):
+                connection.send(frame, self.settings.timeout)
+        while True:
+            message = connection.expect(self.settings.timeout)
+            if not isinstance(message, wire.Reply):
+                self._dispatch(message)
+            elif message.Number() != request.number:
+                raise MalformedError(
+                    f"the server answered request {message.Number()}, and not {request.number}"
+                )
+            elif error := message.Error():
+                return request.refusal(error)
+            else:
+                request.take(message, connection, self.settings.timeout)
+                if not message.More():
+                    self._saw(message.Sequence())
+                    return None
 
     def _dispatch(self, message: Any) -> None:
         if isinstance(message, wire.Error):
@@ -160,29 +232,26 @@ class Session:
             raise MalformedError("the server sent a kind of message that was not asked for")
         if isinstance(message, wire.WatchUpdate) and not message.Error():
             self._saw(message.Sequence())
-        self._on_message(message)
+        self.on_message(message)
 
     def _saw(self, sequence: int) -> None:
         # A recalled reply shows a moment that may be past.
-        if "replay" not in self.features:
+        if "replay" not in self.welcome.features:
             sequence = max(sequence, self.position.sequence)
         self.position = WorldPosition(self.epoch, sequence)
 
-    @contextlib.contextmanager
-    def _guard(self) -> Iterator[None]:
+    def _talk(self, work: Callable[..., T], *arguments: Any) -> T:
         """Whatever interrupts an exchange, Ctrl-C too, leaves its connection out of step."""
         try:
-            yield
+            self._talking = True
+            return work(*arguments)
         except BaseException as error:
-            self._drop()
+            self.drop()
             if isinstance(error, _ENDS):
                 self._ended = error
             raise
-
-    def _drop(self) -> None:
-        if self.connection:
-            self.connection.close()
-        self.connection = None
+        finally:
+            self._talking = False
 
     def _deadline(self) -> float:
         return time.monotonic() + self.settings.reconnect_timeout
@@ -192,76 +261,65 @@ class Session:
             return OutcomeUnknownError(f"the request may or may not have been applied: {cause}")
         if isinstance(cause, AccessDeniedError):
             return AccessDeniedError(str(cause))
-        return ConnectionLostError(f"no reply from {self.settings.address}: {cause}")
+        advice = "; if it is slow, give `connect` a longer timeout" if _is_silence(cause) else ""
+        return ConnectionLostError(f"no reply from {self.settings.address}: {cause}{advice}")
 
     def _reconnect(self, position: WorldPosition, deadline: float) -> Connection:
-        if self._ended:
-            raise type(self._ended)(str(self._ended))
         pause = _FIRST_PAUSE_S
-        while True:
+        while not self._ended:
             try:
-                with self._guard():
-                    if position != self.position:
-                        self._greet(None, self.position)[0].close()
-                    self._connect(position)
-                assert self.connection
-                return self.connection
+                connection = self._talk(self._resume, position)
+                if not self._ended:
+                    return connection
+                self.drop()
             except _LOSSES as loss:
                 if time.monotonic() + pause > deadline:
                     message = f"cannot reconnect to {self.settings.address}: {loss}"
+                    self._absence = ConnectionLostError(message)
                     raise ConnectionLostError(message) from loss
-            time.sleep(pause)
-            pause = min(2 * pause, _LONGEST_PAUSE_S)
+                time.sleep(pause)
+                pause = min(2 * pause, _LONGEST_PAUSE_S)
+        raise type(self._ended)(str(self._ended))
 
-    def _connect(self, position: WorldPosition | None) -> Any:
-        self.connection, welcome = self._greet(self._id, position)
-        self._world = Inline("Id", (welcome.World().High(), welcome.World().Low()))
-        self.world_id = id_text(welcome.World())
-        self.server_version = text(welcome.ServerVersion())
-        self._frame_bytes = welcome.Limits().FrameBytes()
-        self.epoch = welcome.Position().Epoch()
-        self.features = frozenset(map(text, items(welcome, "Features")))
-        self.read_only = bool(welcome.ReadOnly())
-        return welcome
+    def _resume(self, position: WorldPosition) -> Connection:
+        self._route = route = self._route or self.settings.route()
+        world = self.welcome.world
+        if position != self.position:
+            greet(self.settings, route, None, world, self.position)[0].close()
+        self.connection, self.welcome = greet(self.settings, route, self._id, world, position)
+        return self.connection
 
-    def _greet(
-        self, client: Inline | None, position: WorldPosition | None
-    ) -> tuple[Connection, Any]:
-        hello = Table(
-            "Hello",
-            version=_VERSION,
-            name=self.settings.name,
-            id=client,
-            token=self.settings.token,
-            world=self._world,
-            position=inline_position(position),
-        )
-        with contextlib.ExitStack() as cleanup:
-            connection = Connection(self.settings.server, self.settings.timeout)
-            cleanup.callback(connection.close)
-            answer = self._answer_to(hello, connection)
-            if isinstance(answer, wire.Error):
-                refusal = read_error(answer)
-                if isinstance(refusal, AccessDeniedError) and not self.settings.token:
-                    raise AccessDeniedError(f"{refusal}; pass `token`, or set ECSD_TOKEN")
-                raise refusal
-            if not isinstance(answer, wire.Welcome):
-                raise MalformedError("the server did not answer Hello with Welcome")
-            if answer.Version() != _VERSION:
-                raise UnsupportedVersionError(
-                    f"the server speaks protocol version {answer.Version()}, "
-                    f"and this client version {_VERSION}"
-                )
-            cleanup.pop_all()
-        return connection, answer
+    def _own_turns(self) -> Turns:
+        # A server that embeds Python may fork without telling it.
+        if self._process != os.getpid():
+            self._become_new_client()
+        return self._turns
 
-    def _answer_to(self, hello: Table, connection: Connection) -> Any:
-        settings = self.settings
-        try:
-            connection.send(build_frame(hello), settings.timeout)
-            return connection.expect(settings.timeout)
-        except (ConnectionError, MalformedError) as error:
-            if settings.server.tls or isinstance(settings.server.place, str):
-                raise
-            advice = f"if it listens there with TLS, write tls:{settings.address}"
-            raise type(error)(f"{error}; {advice}") from None
+    def _become_new_client(self) -> None:
+        """After a fork the socket is the parent's, and a thread that is gone may have the turn."""
+        inherited, self.connection = self.connection, None
+        self._turns = Turns()
+        self._talking = False
+        self._id = _new_id()
+        self._number = 0
+        self._process = os.getpid()
+        if inherited:
+            inherited.close()
+
+
+def _new_id() -> Inline:
+    return Inline("Id", (secrets.randbits(64), secrets.randbits(64)))
+
+
+def _is_silence(loss: BaseException) -> bool:
+    """The kernel's own time-out has a number, and means that the connection is dead."""
+    return isinstance(loss, TimeoutError) and loss.errno is None
+
+
+def _leave_parent() -> None:
+    """At once, or a child that uses no world would keep its parent's connections open."""
+    for session in list(_sessions):
+        session._become_new_client()
+
+
+os.register_at_fork(after_in_child=_leave_parent)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ipaddress
 import os
 import re
 import socket
@@ -32,9 +33,11 @@ class Address:
 
     place: str | tuple[str, int]
     tls: ssl.SSLContext | None = None
+    # TLS is expected, though the address does not say so.
+    loopback_only: bool = False
 
 
-def to_address(text: str, tls_ca: str | os.PathLike[str] | None, tls_insecure: bool) -> Address:
+def to_address(text: str, tls_ca: str | None, tls_insecure: bool) -> Address:
     match = re.fullmatch(r"(tls:)?(?:\[([^\]]+)\]|([^:\[\]]+)):([0-9]{1,5})", text.strip())
     place: str | tuple[str, int]
     if text.startswith("unix:") and text != "unix:":
@@ -50,10 +53,10 @@ def to_address(text: str, tls_ca: str | os.PathLike[str] | None, tls_insecure: b
             f"an option for TLS is given, but {text!r} would be reached in clear; "
             "write tls:HOST:PORT, or leave the option out"
         )
-    return Address(place)
+    return Address(place, loopback_only=bool(os.environ.get("ECSD_TLS_CA")))
 
 
-def _trust(given: str | os.PathLike[str] | None, insecure: bool) -> ssl.SSLContext:
+def _trust(given: str | None, insecure: bool) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.minimum_version = max(context.minimum_version, ssl.TLSVersion.TLSv1_2)
     context.options |= ssl.OP_NO_RENEGOTIATION
@@ -64,7 +67,7 @@ def _trust(given: str | os.PathLike[str] | None, insecure: bool) -> ssl.SSLConte
             raise ValueError("tls_ca is given, but tls_insecure would not use it; keep one")
         context.check_hostname = False
         context.verify_mode = ssl.CERT_NONE
-    elif file := os.fspath(given) if given else os.environ.get("ECSD_TLS_CA"):
+    elif file := given or os.environ.get("ECSD_TLS_CA"):
         try:
             context.load_verify_locations(file)
         except OSError as error:
@@ -85,12 +88,25 @@ def open_socket(address: Address, timeout: float | None) -> PlainSocket:
             raw.connect(address.place)
         else:
             raw = cleanup.enter_context(socket.create_connection(address.place, timeout))
+            if address.loopback_only:
+                _need_loopback(raw, *address.place)
             raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             _keep_alive(raw, timeout)
         opened = TlsSocket(raw, address.tls, address.place[0]) if address.tls else PlainSocket(raw)
         raw.setblocking(False)
         cleanup.pop_all()
     return opened
+
+
+def _need_loopback(raw: socket.socket, host: str, port: int) -> None:
+    """Goes by where the socket has led, since a name may resolve anew at any time."""
+    peer = ipaddress.ip_address(raw.getpeername()[0])
+    if not (getattr(peer, "ipv4_mapped", None) or peer).is_loopback:
+        text = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        raise ValueError(
+            f"ECSD_TLS_CA is set, but {text!r} is beyond loopback and would be reached in clear; "
+            f"write tls:{text}, or unset the variable"
+        )
 
 
 def _keep_alive(raw: socket.socket, timeout: float | None) -> None:
@@ -116,6 +132,10 @@ class PlainSocket:
     def close(self) -> None:
         self._raw.close()
 
+    def shut_down(self) -> None:
+        with contextlib.suppress(OSError):
+            self._raw.shutdown(socket.SHUT_RDWR)
+
     def send(self, data: memoryview) -> int:
         """What it does not count must be given to it again."""
         return self._raw.send(data, _NO_SIGNAL)
@@ -130,6 +150,7 @@ class TlsSocket(PlainSocket):
 
     def __init__(self, raw: socket.socket, context: ssl.SSLContext, host: str) -> None:
         super().__init__(raw)
+        self._process = os.getpid()
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         # An absolute name resolves with its last dot, and no certificate has that.
         name = host.removesuffix(".")
@@ -146,9 +167,10 @@ class TlsSocket(PlainSocket):
             raise ConnectionError(_explain_handshake(error, name)) from error
 
     def close(self) -> None:
-        with contextlib.suppress(OSError):
-            self._tls.unwrap()
-        if not self._unsent:
+        # After a fork, saying goodbye would end the parent's connection.
+        if self._process == os.getpid() and not self._unsent:
+            with contextlib.suppress(OSError):
+                self._tls.unwrap()
             with contextlib.suppress(OSError):
                 super().send(memoryview(self._outgoing.read()))
         super().close()

@@ -75,14 +75,24 @@ class Watch(Stream[WatchUpdate]):
         # Whole updates, as their epoch and frames, and the frames of one that is not yet whole.
         self._updates: deque[tuple[int, list[Any]]] = deque()
         self._frames: list[Any] = []
-        self._start()
+        session.in_turn(self._start)
 
     def close(self) -> None:
-        super().close()
-        self._updates.clear()
-        if self._running.pop(self._id, None) and self._connection is self._session.connection:
-            with contextlib.suppress(Error):
-                self._session.run([Command(Table("Unwatch", id=self._id))], resend=False)
+        running = self._id in self._running
+        self._end()
+        if running:
+            # A signal's handler may be here in the middle of a request.
+            with contextlib.suppress(Error, RuntimeError):
+                self._session.in_turn(self._unwatch)
+
+    def _end(self) -> None:
+        super()._end()
+        self._updates = deque()
+        self._running.pop(self._id, None)
+
+    def _unwatch(self) -> None:
+        if self._connection is self._session.connection:
+            self._session.run([Command(Table("Unwatch", id=self._id))], resend=False)
 
     def _start(self) -> None:
         self._frames = []
@@ -122,17 +132,18 @@ class Watch(Stream[WatchUpdate]):
             self._frames = []
 
     def _take(self) -> WatchUpdate | None:
-        if not self._updates:
+        if not (updates := self._updates):
             return None
-        epoch, frames = self._updates.popleft()
+        epoch, frames = updates[0]
         if error := frames[-1].Error():
-            self._running.pop(self._id, None)
-            self.close()
+            self._end()
             raise read_error(error)
+        update = self._decode(WorldPosition(epoch, frames[-1].Sequence()), frames)
         if self._connection is self._session.connection:
             self._session.tell(Table("Taken", id=self._id, updates=1))
-        update = self._decode(WorldPosition(epoch, frames[-1].Sequence()), frames)
+        # Only now, so that Ctrl-C while it is decoded does not lose it.
         self._position = update.position
+        del updates[0]
         return update
 
     def _decode(self, position: WorldPosition, frames: list[Any]) -> WatchUpdate:
@@ -169,3 +180,8 @@ class Watch(Stream[WatchUpdate]):
                 for (names, ttls, _), p in changes.items()
             ],
         )
+
+
+def deliver(running: dict[int, Watch], message: Any) -> None:
+    if isinstance(message, wire.WatchUpdate) and (watch := running.get(message.Id())):
+        watch._receive(message)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import os
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -25,13 +27,12 @@ from ._position import WorldPosition
 from ._ragged import to_strings
 from ._request import Answer, Command
 from ._rows import Applied, Entity, Rows
-from ._session import Session, Settings
-from ._sockets import to_address
+from ._session import Session
+from ._settings import Settings
 from ._statistics import read_statistics
 from ._targets import ComponentNames, Filter, Selection, Target, listed
 from ._templates import Template, work_out
-from ._token import find_token
-from ._watch import Watch, WatchOptions
+from ._watch import Watch, WatchOptions, deliver
 from ._wire import Array, text, wire
 
 DEFAULT_ADDRESS = "127.0.0.1:7340"
@@ -55,8 +56,8 @@ def connect(
     `tls_ca` is a PEM file of the certificates to trust, in place of the system's. `tls_insecure`
     accepts any certificate, so that whoever is on the path can read the token and the world.
 
-    A server that is silent for `timeout` seconds counts as lost, and a lost one is sought again
-    for `reconnect_timeout` seconds.
+    A read fails once the server has been silent for `timeout` seconds, and a write after one more
+    try. A lost server is sought again for `reconnect_timeout` seconds.
     """
     if address is None:
         address = os.environ.get("ECSD_SERVER") or DEFAULT_ADDRESS
@@ -66,20 +67,28 @@ def connect(
     if not isinstance(tls_insecure, bool):
         # "false" would turn it on.
         raise TypeError(f"tls_insecure takes a bool, not {type(tls_insecure).__name__}")
-    server = to_address(address, tls_ca, tls_insecure)
-    token = find_token(None if token is None else need_text(token, "token"))
-    return World(Settings(address, server, name, token, timeout, reconnect_timeout))
+    token = None if token is None else need_text(token, "token")
+    trusted = os.fspath(tls_ca) if tls_ca else None
+    settings = Settings(address, name, token, trusted, tls_insecure, timeout, reconnect_timeout)
+    return World(Session.connect(settings))
 
 
 class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
-    """Each method is one atomic request. One thread at a time may use a world and its watches."""
+    """Each method is one atomic request.
 
-    def __init__(self, settings: Settings) -> None:
+    Threads may share a world, and take turns. After a fork or a pickle it is another client of the
+    same world, with a connection of its own.
+    """
+
+    def __init__(self, session: Session) -> None:
+        # Nothing here refers back to the world, so a copy that is let go disconnects at once.
         self._watches: dict[int, Watch] = {}
-        self._session = Session(settings, self._on_message)
-        self._catalog = Catalog(
-            lambda: self._ask(Table("Describe")).listed(wire.Descriptions, "Components")
-        )
+        self._session = session
+        self._catalog = Catalog(functools.partial(_describe_all, session))
+        session.on_message = functools.partial(deliver, self._watches)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return World, (self._session.sibling(),)
 
     def __enter__(self) -> World:
         return self
@@ -88,19 +97,20 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
         self.close()
 
     def close(self) -> None:
+        """Ends the watches too. A request that another thread is waiting for fails."""
+        for watch in self._watches.copy().values():
+            watch._end()
         self._session.close()
-        for watch in list(self._watches.values()):
-            watch.close()
 
     @property
     def id(self) -> str:
         """The world's id: 32 hexadecimal digits."""
-        return self._session.world_id
+        return self._session.welcome.world_id
 
     @property
     def server_version(self) -> str:
         """The server's release, such as `1.0.0`."""
-        return self._session.server_version
+        return self._session.welcome.server_version
 
     @property
     def position(self) -> WorldPosition:
@@ -110,12 +120,12 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
     @property
     def features(self) -> frozenset[str]:
         """What the server has, such as `journal` or `replay`."""
-        return self._session.features
+        return self._session.welcome.features
 
     @property
     def read_only(self) -> bool:
         """Whether this connection cannot change the world, as with a token that only reads."""
-        return self._session.read_only
+        return self._session.welcome.read_only
 
     def batch(self, note: str = "") -> Batch:
         """For a `with` block. The journal keeps `note` with what the batch changes."""
@@ -201,7 +211,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
         self, *, level: Level = "debug", first: int = 0, tail: int | None = None
     ) -> LogFollower:
         """An iterator of the lines of `read_log`, and then of new ones. Close it after use."""
-        return LogFollower(self._session.settings, LogReader(level, first, tail))
+        return LogFollower(self._session.sibling(), LogReader(level, first, tail))
 
     def ping(self) -> None:
         self._run([])
@@ -216,7 +226,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
         return {
             "version": self.server_version,
             "world": self.id,
-            "sequence": self.position.sequence,
+            "sequence": stats.sequence,
             **read_statistics(stats.outputs[0], described.listed(wire.Descriptions, "Components")),
         }
 
@@ -230,14 +240,18 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
 
     def backup(self, directory: str | os.PathLike[str]) -> Backup:
         """Copies the world, with its history, into a new or empty directory."""
-        return copy_backup(self._ask, Path(directory))
+        # A connection has one backup at a time, and another thread may be making one.
+        with contextlib.closing(World(self._session.sibling())) as reader:
+            return copy_backup(reader._ask, Path(directory))
 
     def seek(self, moment: int | str | datetime) -> Moment:
         """Moves a replayed world to a sequence number, a label or a time."""
         if isinstance(moment, datetime):
             moment = moment.astimezone().isoformat()
-        self._catalog.forget()
-        return self._moment(Table("Seek", moment=str(moment)))
+        try:
+            return self._moment(Table("Seek", moment=str(moment)))
+        finally:
+            self._catalog.forget()
 
     def step(self, count: int = 1) -> Moment:
         """Moves a replayed world by some sequence numbers, either way."""
@@ -283,6 +297,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
         self._catalog.forget()
         return tuple(self._catalog.learn(answer.listed(wire.Descriptions, "Components")))
 
-    def _on_message(self, message: Any) -> None:
-        if isinstance(message, wire.WatchUpdate) and (watch := self._watches.get(message.Id())):
-            watch._receive(message)
+
+def _describe_all(session: Session) -> list[Any]:
+    (answer,) = session.run([Command(Table("Describe"))])
+    return answer.listed(wire.Descriptions, "Components")

@@ -1,14 +1,34 @@
 """A real ecsd, and a relay in front of it that loses connections on request."""
 
 import contextlib
+import multiprocessing
 import os
 import select
+import signal
 import socket
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
+WAIT = 30
+
+
+def until(condition):
+    deadline = time.monotonic() + WAIT
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
+
+
+def in_child(work):
+    """Fails unless it succeeds in a forked process."""
+    child = multiprocessing.get_context("fork").Process(target=work)
+    child.start()
+    child.join(WAIT)
+    child.kill()
+    assert child.exitcode == 0
 
 
 def program(name):
@@ -38,6 +58,10 @@ class Daemon:
         self.process.wait()
         self.process.stdout.close()
 
+    def pause(self):
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED)
+
     def restart(self, gently=False):
         self.stop(gently)
         self.start()
@@ -51,13 +75,15 @@ class Relay:
     """Serves one connection at a time.
 
     `lose` is "request" to hang up on the next bytes from the client, or "reply" on the next from
-    the server. `on_loss` runs just before the client learns of it.
+    the server. `on_loss` runs just before the client learns of it. The replies to the next `delays`
+    requests never come, as if the server were slow.
     """
 
     def __init__(self, daemon):
         self.lose = None
         self.on_loss = lambda: None
         self.losses = 0
+        self.delays = 0
         self._path = daemon.address.removeprefix("unix:")
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
@@ -77,6 +103,7 @@ class Relay:
                     self._carry(client, server)
 
     def _carry(self, client, server):
+        is_greeted = False
         while True:
             source = select.select([client, server], [], [])[0][0]
             data = source.recv(2**20)
@@ -87,4 +114,10 @@ class Relay:
                 self.losses += 1
                 self.on_loss()
                 return
+            if source is server and is_greeted and self.delays:
+                self.delays -= 1
+                while client.recv(2**20):
+                    pass
+                return
+            is_greeted |= source is server
             (server if source is client else client).sendall(data)

@@ -1,4 +1,6 @@
 import contextlib
+import fcntl
+import pickle
 import signal
 import socket
 import ssl
@@ -11,7 +13,7 @@ import numpy as np
 import pytest
 
 import ecsd
-from daemons import ROOT, program
+from daemons import ROOT, WAIT, in_child, program
 
 TOKEN = "the-token-that-writes"
 READ_TOKEN = "the-token-that-only-reads"
@@ -210,6 +212,59 @@ def test_a_server_learns_the_name_first_and_the_token_only_if_it_is_trusted(
         subprocess.run([program("ecsctl"), "--server", address, "ping"], check=False)
     assert (TOKEN.encode() in heard.result()) == (trusted == "authority")
     assert names == ["localhost"]
+
+
+@pytest.fixture
+def own_address():
+    """One of this machine's that is not loopback."""
+    get_interface_address = 0x8915
+    with socket.socket() as asker:
+        for _, name in socket.if_nameindex():
+            with contextlib.suppress(OSError):
+                answer = fcntl.ioctl(asker, get_interface_address, name.encode().ljust(40, b"\0"))
+                if answer[20] != 127:
+                    return socket.inet_ntoa(answer[20:24])
+    pytest.skip("this machine has only loopback")
+
+
+def test_a_client_that_expects_tls_sends_nothing_in_clear_beyond_loopback(
+    own_address, certificates, cleanup, monkeypatch
+):
+    monkeypatch.setenv("ECSD_TOKEN", TOKEN)
+    monkeypatch.setenv("ECSD_TLS_CA", str(certificates / "authority.pem"))
+    listener = cleanup.enter_context(socket.create_server((own_address, 0)))
+    listener.settimeout(WAIT)
+    port, resolve = listener.getsockname()[1], socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *rest: resolve(own_address, *rest))
+    for host in own_address, "localhost":
+        assert f"write tls:{host}:{port}" in refusal(ValueError, f"{host}:{port}", timeout=5)
+        with listener.accept()[0] as peer:
+            assert peer.recv(4096) == b""
+
+
+def test_a_client_that_expects_tls_still_reaches_this_machine(start, certificates, monkeypatch):
+    monkeypatch.setenv("ECSD_TLS_CA", str(certificates / "authority.pem"))
+    port = start("--memory", listen="127.0.0.1:0").address.rpartition(":")[2]
+    for address in start("--memory").address, f"127.0.0.1:{port}", f"localhost:{port}":
+        with ecsd.connect(address) as world:
+            assert world.count() == 0
+
+
+def test_other_processes_get_tls_of_their_own_and_no_token_from_the_environment(
+    start_tls, connect, certificates, monkeypatch
+):
+    daemon, trusted = start_tls(), certificates / "authority.pem"
+    stored = pickle.dumps(connect(daemon, token=TOKEN, tls_ca=trusted))
+    with pickle.loads(stored) as other:
+        other.spawn()
+    monkeypatch.setenv("ECSD_TOKEN", TOKEN)
+    world = connect(daemon, tls_ca=trusted)
+    assert TOKEN.encode() not in pickle.dumps(world)
+    with pickle.loads(pickle.dumps(world)) as other:
+        other.spawn()
+    connection = world._session.connection
+    in_child(world.spawn)
+    assert (world.count(), world._session.connection) == (3, connection)
 
 
 def test_a_silent_handshake_times_out(cleanup):

@@ -1,5 +1,4 @@
 import shutil
-import signal
 import socket
 
 import numpy as np
@@ -64,9 +63,29 @@ def test_a_server_that_stays_away_leaves_a_write_unknown(daemon, connect):
 
 def test_a_silent_server_times_out(daemon, connect):
     world = connect(daemon, timeout=0.5, reconnect_timeout=0)
-    daemon.process.send_signal(signal.SIGSTOP)
+    daemon.pause()
     with pytest.raises(ecsd.ConnectionLostError, match="silent"):
         world.ping()
+
+
+def test_a_slow_read_is_sent_once_and_a_slow_write_at_most_twice(relay, connect):
+    world = connect(relay, timeout=1, reconnect_timeout=3600)
+    hero = world.spawn("Health")
+    relay.delays = 4
+    with pytest.raises(ecsd.ConnectionLostError, match="silent for 1 s.*longer timeout"):
+        world.count()
+    assert relay.delays == 3
+    with pytest.raises(ecsd.OutcomeUnknownError, match="silent"):
+        world.update(hero, "Health.hp += 1")
+    assert relay.delays == 1
+    assert world.update(hero, "Health.hp += 10").count == 1
+    assert (relay.delays, world.get(hero)["Health"]["hp"]) == (0, 11)
+
+
+def test_a_read_is_sent_again_after_a_lost_connection(relay, connect):
+    world = connect(relay)
+    relay.lose = "reply"
+    assert (world.count(), relay.losses) == (0, 1)
 
 
 @pytest.mark.parametrize(("timeout", "seconds"), [(60, 60), (3, 4), (1e6, 4 * 32767)])

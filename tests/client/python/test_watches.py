@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 
 import ecsd
-from daemons import program
+from daemons import WAIT, program
 from ecsd import schema
-
-WAIT = 30
 
 
 def handles(rows):
