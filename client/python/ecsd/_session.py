@@ -99,7 +99,7 @@ class Session:
         """Waits for no other thread: a request in flight fails."""
         self._ended = ConnectionLostError("the connection has been closed")
         self._buffers.close()
-        self._own_turns().take_within(0, lambda: None if self._talking else self.drop())
+        self._own_turns().take(lambda: None if self._talking else self.drop(), 0)
         if connection := self.connection:
             connection.interrupt()
 
@@ -117,7 +117,7 @@ class Session:
 
         if deadline is None:
             return turns.take(checked)
-        return turns.take_within(max(deadline - time.monotonic(), LEAST_WAIT_S), checked)
+        return turns.take(checked, max(deadline - time.monotonic(), LEAST_WAIT_S))
 
     def run(self, commands: Sequence[Command], note: str = "", resend: bool = True) -> list[Answer]:
         """Runs a request exactly once, or raises an error that says if it may have run."""

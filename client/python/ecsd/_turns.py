@@ -47,13 +47,9 @@ class Turns:
         self._lock = threading.RLock()
         self._sleepers: list[weakref.ref[Sleeper]] = []
 
-    def take(self, work: Callable[[], T]) -> T:
-        with self._lock:
-            return work()
-
-    def take_within(self, seconds: float, work: Callable[[], T]) -> T | None:
-        """None if the turn does not come in time."""
-        seconds = min(seconds, threading.TIMEOUT_MAX)
+    def take(self, work: Callable[[], T], seconds: float | None = None) -> T | None:
+        """None if the turn does not come within `seconds`."""
+        seconds = -1 if seconds is None else min(seconds, threading.TIMEOUT_MAX)
         mine = True
         try:
             # Ctrl-C may come after the lock is acquired, and before that is known here.

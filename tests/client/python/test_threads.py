@@ -121,7 +121,7 @@ def test_waiting_threads_share_one_search_for_the_server(daemon, connect, thread
         tries.append(all(waiting.acquire(timeout=WAIT) for _ in range(4)) if not tries else True)
         raise ConnectionRefusedError
 
-    monkeypatch.setattr(world._session._turns, "take", lambda work: waiting.release() or take(work))
+    monkeypatch.setattr(world._session._turns, "take", lambda *a: waiting.release() or take(*a))
     monkeypatch.setattr(ecsd._session, "greet", refuse)
     for ping in [threads.submit(world.ping) for _ in range(4)]:
         assert isinstance(ping.exception(WAIT), ecsd.ConnectionLostError)
