@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar, overload
 
 from ._catalog import Catalog
 from ._commands import Commands, Plan
+from ._entity_names import EntityNames
 from ._errors import ResultLostError
 from ._handles import Handle, Spawns
 from ._message import detach
@@ -55,7 +56,10 @@ class Batch(
     Spawns return pending handles, which later commands of the batch take as targets and values.
     """
 
-    def __init__(self, catalog: Catalog, run: Callable[[Sequence[Command]], list[Answer]]) -> None:
+    def __init__(
+        self, catalog: Catalog, names: EntityNames, run: Callable[[Sequence[Command]], list[Answer]]
+    ) -> None:
+        self._names = names
         self._catalog = catalog
         self._run = run
         self._spawns = Spawns()
@@ -114,8 +118,9 @@ class Batch(
     def _add(self, plan: Plan) -> Command:
         if self._state != "open":
             raise RuntimeError("a batch takes commands only inside its `with` block")
-        command = self._prepare(plan, self._spawns)
+        command = self._prepare(plan, self._spawns, self._names)
         detach(command.action)
+        self._names.follow(command)
         self._commands.append(command)
         self._results.append(Pending(command.finish))
         return command

@@ -12,6 +12,7 @@ from typing import Any
 
 from ._component import Component, Ref
 from ._descriptions import read_component
+from ._enums import Habits
 from ._errors import Error, SchemaChangedError, UnknownComponentError
 
 
@@ -61,12 +62,14 @@ class Catalog:
     Threads share it with no lock: each call works on the `_Known` that it finds or makes.
     """
 
-    def __init__(self, describe: Callable[[], list[Any]]) -> None:
+    def __init__(self, describe: Callable[[], list[Any]], habits: Habits) -> None:
+        self.habits = habits
         self._describe = describe
         # `forget` replaces the list, so what a slower thread has fetched does not come back.
         self._known = [_Known()]
         # A ref never changes its meaning, so these outlive migrations.
         self._by_ref: dict[Ref, Component] = {}
+        self._latest: dict[str, Component] = {}
 
     def refresh(self) -> list[Component]:
         return list(self._fetch().names.components)
@@ -76,19 +79,9 @@ class Catalog:
 
     def learn(self, tables: Iterable[Any]) -> list[Component]:
         """Notes the layouts of refs. What names mean changes only with `refresh`."""
-        components = list(map(read_component, tables))
-        for index, component in enumerate(components):
-            known = self._by_ref.get(component._ref)
-            if known and component._enums and len(known._enums) == len(component._enums):
-                # Rows that were read earlier share these enums.
-                for old, new in zip(known._enums, component._enums, strict=True):
-                    old.values = old.values | new.values
-                components[index] = replace(known, short_name=component.short_name)
-                continue
-            for enum in component._enums:
-                enum.refresh = functools.partial(_refresh_enums, weakref.ref(self))
-            self._by_ref[component._ref] = component
-        return components
+        components = [self._adopt(read_component(table)) for table in tables]
+        self._latest = latest = self._latest | {each.name: each for each in components}
+        return [_with_layouts(each, latest) if each._members else each for each in components]
 
     def split(self, name: str) -> tuple[Component, str]:
         (known,) = self._known
@@ -111,10 +104,30 @@ class Catalog:
             raise SchemaChangedError("a component was migrated just after it was read")
         return self._by_ref[ref]
 
+    def _adopt(self, component: Component) -> Component:
+        known = self._by_ref.get(component._ref)
+        if known and component._enums and len(known._enums) == len(component._enums):
+            # Rows that were read earlier share these enums.
+            for old, new in zip(known._enums, component._enums, strict=True):
+                old.gain(new.values)
+            return replace(known, short_name=component.short_name)
+        holders = list(component._item.enums(component.name)) if component._item else []
+        for enum in component._enums:
+            enum.mark(component._ref, (path for path, held in holders if held is enum))
+            enum.habits = self.habits
+            enum.refresh = functools.partial(_refresh_enums, weakref.ref(self))
+        self._by_ref[component._ref] = component
+        return component
+
     def _fetch(self) -> _Known:
         place = self._known
         place[0] = known = _Known(Names(self.learn(self._describe())))
         return known
+
+
+def _with_layouts(template: Component, latest: dict[str, Component]) -> Component:
+    names = [member.component for member in template._members]
+    return replace(template, _layouts=tuple(latest[name] for name in names if name in latest))
 
 
 def _refresh_enums(reference: weakref.ref[Catalog]) -> None:

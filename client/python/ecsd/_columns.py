@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ._component import Component, Field, Struct, item_of, match_name
-from ._document_writer import write_document
+from ._component import Component, Field, Struct, item_of
+from ._document_writer import FINISHED, write_document
 from ._handles import Spawns
 from ._message import Each, Inline, Table, packed
 from ._numbers import to_numbers
 from ._ragged import Encoded, Ragged, offsets_of, to_strings
+from ._spelling import match_name
+from ._tabular import unwrap
 from ._values import has_layout, named_fields, to_array
 from ._wire import NO_BYTES, Array, as_bytes
 
@@ -33,10 +35,11 @@ class Columns:
     def of(self, component: Component, path: str, value: Any) -> list[Table]:
         """The columns that write a value. A struct with some of its fields has one for each."""
         place = component.name
+        value = unwrap(value, _join(place, path))
         if component.kind == "template":
             raise ValueError(f"{place} is a template, which only `spawn(template=...)` takes")
         if component.kind == "value":
-            field, path = _follow(item_of(component), path, place)
+            field, path = follow(item_of(component), path, place)
             return list(self._struct_parts(component, field, path, value))
         if path:
             raise ValueError(f"{place} is a {component.kind}, which has no field {path!r} to write")
@@ -75,6 +78,7 @@ class Columns:
             given = {match_name(key, keys, place, "field"): each for key, each in value.items()}
             value, capacities = given.get(item.name, []), given.get("capacity", capacities)
         lengths = self.numbers(capacities, "<u4", f"{place}'s capacity")
+        value = unwrap(value, place)
         if isinstance(value, Ragged):
             elements, offsets = to_array(item, value.values, place, self.spawns), value.offsets
             data = as_bytes(elements)
@@ -103,8 +107,7 @@ class Columns:
         self.check(len(array), place)
         return Each(array)
 
-    def names(self, names: Any) -> Table:
-        strings = to_strings(names, "names")
+    def names(self, strings: Encoded) -> Table:
         self.check(len(strings), "names")
         return Table("Strings", **packed(strings.values, strings.offsets))
 
@@ -149,7 +152,7 @@ class Columns:
 
     def _encoded(self, component: Component, value: Any) -> Table:
         place, document = component.name, component._document
-        if isinstance(value, str | Mapping):
+        if isinstance(value, (str, Mapping, *FINISHED)):
             if document:
                 data = write_document(document, value, place, self.spawns)
             elif isinstance(value, str):
@@ -161,7 +164,7 @@ class Columns:
             value = to_strings(value, place)
         elif not (isinstance(value, Encoded) and value.document == document):
             if not isinstance(value, Encoded | list | tuple):
-                raise TypeError(f"{place} takes a dict, or a list of them")
+                raise TypeError(f"{place} takes a dict or a finished FlatBuffer, or a list of them")
             value = Encoded.join(write_document(document, v, place, self.spawns) for v in value)
         self.check(len(value), place)
         return _column(component, **packed(value.values, value.offsets))
@@ -189,7 +192,10 @@ def _is_true(value: Any) -> bool:
 def _partial_fields(field: Field, value: Any, place: str) -> dict[str, Any] | None:
     """The fields that a struct's value gives, if it leaves any out at any depth. Else None."""
     struct = field.type
-    if not isinstance(struct, Struct) or field.length or has_layout(field, value):
+    if not isinstance(struct, Struct) or field.length:
+        return None
+    value = unwrap(value, place)
+    if has_layout(field, value):
         return None
     if isinstance(value, list):
         rows = [named_fields(struct, item, place) for item in value]
@@ -209,7 +215,7 @@ def _partial_fields(field: Field, value: Any, place: str) -> dict[str, Any] | No
     return None if whole else given
 
 
-def _follow(field: Field, path: str, place: str) -> tuple[Field, str]:
+def follow(field: Field, path: str, place: str) -> tuple[Field, str]:
     """The field at a path such as `corners[1].x`, and that path as the schema spells it."""
     spelled = ""
     for step in path.split(".") if path else []:

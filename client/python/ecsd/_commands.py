@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from ._catalog import Catalog
 from ._columns import Columns
+from ._entity_names import EntityNames
+from ._errors import SchemaChangedError
 from ._handles import Handle, Spawns
 from ._log import Level, level_number
 from ._message import Table, need_text
@@ -23,6 +25,7 @@ from ._targets import (
     One,
     Selection,
     Target,
+    combined,
     filter_table,
     is_one,
     listed,
@@ -138,7 +141,7 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
 
     def query(
         self,
-        *components: str,
+        *components: str | Filter,
         without: ComponentNames = (),
         where: str | None = None,
         optional: ComponentNames = (),
@@ -151,36 +154,38 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
     ) -> RowsT:
         """Reads the entities that have `components`, lack `without`, and satisfy `where`.
 
+        A `Filter` among `components` adds its terms to these, and its components are read too.
         `optional` components, and with `others` all the rest, are read where they are present.
         `ranges` cut collections: `{"Trail": slice(-3, None)}` reads the newest three elements.
         """
-        matches = Filter(without=without, where=where)
-        selection = Selection(components, listed(optional), others, names, ttls, ranges)
+        given = combined(components, without, where)
+        matches = Filter(without=given.without, where=given.where)
+        selection = Selection(given.components, listed(optional), others, names, ttls, ranges)
         return cast(RowsT, self._submit(lambda p: p.query(matches, selection, offset, limit)))
 
     def count(
-        self, *components: str, without: ComponentNames = (), where: str | None = None
+        self, *components: str | Filter, without: ComponentNames = (), where: str | None = None
     ) -> CountT:
         """Counts what `query` would read."""
-        return self._count("Query", Filter(*components, without=without, where=where))
+        return self._count("Query", combined(components, without, where))
 
     def expect(
         self,
         target: Target,
         /,
-        *components: str,
+        *components: str | Filter,
         without: ComponentNames = (),
         where: str | None = None,
     ) -> AppliedT:
         """Refuses the request unless every target is alive and matches."""
-        test = Filter(*components, without=without, where=where)
+        test = combined(components, without, where)
         return self._write(
             "Expect", target, False, lambda p, _: {"filter": filter_table(p.catalog, test)}
         )
 
     def expect_count(
         self,
-        *components: str,
+        *components: str | Filter,
         without: ComponentNames = (),
         where: str | None = None,
         at_least: int = 0,
@@ -188,7 +193,7 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
     ) -> CountT:
         """Refuses the request unless the number of matches is within bounds."""
         bounds = {"at_least": whole(at_least, "at_least"), "at_most": whole(at_most, "at_most")}
-        return self._count("ExpectCount", Filter(*components, without=without, where=where), bounds)
+        return self._count("ExpectCount", combined(components, without, where), bounds)
 
     def push(
         self,
@@ -262,6 +267,10 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
         """Drops the oldest elements, so that at most `length` are left."""
         return self._edit("Trim", target, skip, collection, numbers=("lengths", length))
 
+    def clear(self, target: Target, collection: str, /, *, skip: bool = False) -> AppliedT:
+        """Drops every element, and keeps the component."""
+        return self.trim(target, collection, 0, skip=skip)
+
     def set_at(
         self,
         target: Target,
@@ -297,11 +306,19 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
     def _spawn(self, plan: Plan) -> Array:
         raise NotImplementedError
 
-    def _prepare(self, plan: Plan, spawns: Spawns) -> Command:
-        planner = Planner(self._catalog, spawns)
+    def _prepare(self, plan: Plan, spawns: Spawns, names: EntityNames) -> Command:
+        planner, spawns.named = Planner(self._catalog, spawns), {}
+        command = self._plan(plan, planner)
+        if not spawns.named:
+            return command
+        # Only now are all its names known, and so they are looked up together.
+        spawns.named = names.find(spawns.named, command)
+        return self._plan(plan, planner)
+
+    def _plan(self, plan: Plan, planner: Planner) -> Command:
         try:
             return plan(planner)
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, SchemaChangedError):
             # The values may fit a newer schema, with more fields or enum values.
             self._catalog.forget()
         return plan(planner)

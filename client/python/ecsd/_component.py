@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
+from ._enums import Enum
 from ._handles import HANDLE
 
 Kind = Literal["tag", "value", "text", "collection", "document", "template"]
@@ -30,50 +30,9 @@ class _kept(Generic[T]):
         return value
 
 
-def match_name(name: object, names: Collection[str], owner: str, noun: str) -> str:
-    """Finds a name among others, in any letter case unless that is ambiguous."""
-    if isinstance(name, str):
-        if name in names:
-            return name
-        alike = [other for other in names if other.lower() == name.lower()]
-        if len(alike) == 1:
-            return alike[0]
-    raise ValueError(f"{owner} has no {noun} {name!r} (its {noun}s: {', '.join(names) or 'none'})")
-
-
-@dataclass
-class Enum:
-    """An enum. It can gain values while its components keep their layout."""
-
-    name: str
-    dtype: np.dtype[Any]
-    flags: bool
-    values: dict[str, int]
-    # Asks the server for values that were added since.
-    refresh: Callable[[], object] | None = field(default=None, compare=False, repr=False)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"refresh": None}
-
-    def number(self, label: str, place: str) -> int:
-        number = 0
-        for name in re.findall(r"[^\s,|]+", label) if self.flags else [label]:
-            number |= self.values[match_name(name, self.values, f"{place}: {self.name}", "value")]
-        return number
-
-    def label(self, number: int) -> str | int:
-        """A value's name, flags' names with spaces between them, or else the number."""
-        label = self._label(number)
-        if label is None and number and self.refresh:
-            self.refresh()
-            label = self._label(number)
-        return label or number
-
-    def _label(self, number: int) -> str | None:
-        if not self.flags:
-            return next((name for name, value in self.values.items() if value == number), None)
-        held = {name: mask for name, mask in self.values.items() if number & mask}
-        return " ".join(held) if sum(held.values()) == number else None
+def _without_dtype(kept: object) -> dict[str, Any]:
+    """A dtype would come out of a pickle without the marks of its enums."""
+    return {name: value for name, value in vars(kept).items() if name != "dtype"}
 
 
 @dataclass(frozen=True)
@@ -92,6 +51,9 @@ class Field:
         """That of one item, if this is a fixed array."""
         return self.type.dtype if isinstance(self.type, Enum | Struct) else self.type
 
+    def __getstate__(self) -> dict[str, Any]:
+        return _without_dtype(self)
+
     @property
     def shape(self) -> tuple[int, ...]:
         return (self.length,) if self.length else ()
@@ -106,6 +68,18 @@ class Field:
             return any(inner.holds_handles for inner in self.type.fields.values())
         return self.is_handle
 
+    @_kept
+    def holds_enums(self) -> bool:
+        return any(self.enums(""))
+
+    def enums(self, path: str) -> Iterator[tuple[str, Enum]]:
+        """Those that it holds at any depth, each with its path after this one."""
+        if isinstance(self.type, Enum):
+            yield path, self.type
+        elif isinstance(self.type, Struct):
+            for name, inner in self.type.fields.items():
+                yield from inner.enums(f"{path}.{name}")
+
     @property
     def alignment(self) -> int:
         if isinstance(self.type, Struct):
@@ -119,6 +93,9 @@ class Struct:
     size: int
     alignment: int
     fields: dict[str, Field]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return _without_dtype(self)
 
     @_kept
     def dtype(self) -> np.dtype[Any]:
@@ -187,6 +164,8 @@ class Component:
     _item: Field | None = field(default=None, repr=False)
     _document: Document | None = field(default=None, repr=False)
     _members: tuple[Member, ...] = field(default=(), repr=False)
+    # For a template: the components whose layouts its members' bytes have.
+    _layouts: tuple[Component, ...] = field(default=(), compare=False, repr=False)
     _enums: tuple[Enum, ...] = field(default=(), compare=False, repr=False)
     _ref: Ref = field(default=(0, 0), compare=False, repr=False)
 

@@ -10,7 +10,6 @@ from ._component import (
     CollectionKind,
     Component,
     Document,
-    Enum,
     Field,
     Kind,
     Member,
@@ -18,6 +17,7 @@ from ._component import (
     TableField,
     TableType,
 )
+from ._enums import Enum
 from ._errors import MalformedError
 from ._handles import HANDLE
 from ._message import Table

@@ -1,21 +1,27 @@
-"""Builds a document's FlatBuffer from a dict."""
+"""Builds a document's FlatBuffer from a dict, or takes a finished one."""
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Mapping
 from typing import Any
 
 import flatbuffers
 import numpy as np
 
-from ._component import Document, Field, TableField, TableType, match_name
-from ._handles import Spawns
+from ._component import Document, Field, TableField, TableType
+from ._document_reader import read_document
+from ._handles import Spawns, may_hold_pending
 from ._message import offset_vector
+from ._spelling import match_name
+from ._tabular import unwrap
 from ._values import to_array, to_one
 from ._wire import wire
 
 _Kind = wire.TableFieldKind
 MAX_DEPTH = 64
+
+FINISHED = (bytes, bytearray, memoryview)
 
 # What a table holds inline: an offset, or bytes with their alignment.
 _Slot = int | tuple[bytes, int]
@@ -32,6 +38,16 @@ class _Writer:
         self._builder = flatbuffers.Builder(256)
 
     def buffer(self, index: int, value: Any, place: str, depth: int) -> bytes:
+        if isinstance(value, FINISHED):
+            data = bytes(value)
+            # The server checks it. But a pending handle has another number on the wire.
+            if not (may_hold_pending(data) and _holds_handles(self._document)):
+                return data
+            try:
+                value = read_document(self._document, data, index)
+            except (struct.error, ValueError, TypeError, IndexError, RecursionError):
+                table = self._document.tables[index]
+                raise ValueError(f"{place}: the bytes are no FlatBuffer of {table.name}") from None
         self._builder.Finish(self._table(self._document.tables[index], value, place, depth))
         return bytes(self._builder.Output())
 
@@ -66,7 +82,9 @@ class _Writer:
         if field.kind == _Kind.NestedBuffer:
             nested = _Writer(self._document, self._spawns)
             data = nested.buffer(field.index, value, place, depth + 1)
-            return self._vector(data, len(data), nested._builder.minalign)
+            is_built = not isinstance(value, FINISHED)
+            alignment = nested._builder.minalign if is_built else _most_alignment(self._document)
+            return self._vector(data, len(data), alignment)
         if not field.vector:
             return self._object(field, value, place, depth)
         offsets = [
@@ -136,6 +154,19 @@ class _Writer:
         builder.Bytes[builder.head : builder.head + len(data)] = data
 
 
+def _all_fields(document: Document) -> list[TableField]:
+    types = [*document.tables, *document.unions]
+    return [each for table in types for each in table.fields.values()]
+
+
+def _holds_handles(document: Document) -> bool:
+    return any(each.field.holds_handles for each in _all_fields(document))
+
+
+def _most_alignment(document: Document) -> int:
+    return max(4, *(max(each.alignment, each.field.alignment) for each in _all_fields(document)))
+
+
 def _given_fields(table: TableType, value: Any, place: str) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise TypeError(f"{place} takes a dict, not {type(value).__name__}")
@@ -155,6 +186,7 @@ def _takes_none(field: TableField) -> bool:
 
 
 def _listed(value: Any, place: str) -> list[Any] | tuple[Any, ...]:
+    value = unwrap(value, place)
     if not isinstance(value, list | tuple):
         raise TypeError(f"{place} takes a list, not {type(value).__name__}")
     return value

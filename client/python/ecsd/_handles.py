@@ -17,7 +17,7 @@ HANDLE: np.dtype[Any] = np.dtype([("slot", "<u4"), ("generation", "<u4")])
 
 _PENDING = 0xFFFFFFFE
 _SLOTS = 2**32
-HANDLE_TEXT = re.compile(r"([0-9]+)[vV]([0-9]+)")
+_TEXT = re.compile(r"([0-9]+)[vV]([0-9]+)")
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -56,13 +56,25 @@ class Handle:
             return value
         if isinstance(value, np.void) and value.dtype.names == HANDLE.names:
             return cls(int(value["slot"]), int(value["generation"]))
-        if isinstance(value, str) and (match := HANDLE_TEXT.fullmatch(value)):
+        if isinstance(value, str) and (match := _TEXT.fullmatch(value)):
             return cls(int(match[1]), int(match[2]))
         raise ValueError(f"{value!r} is not a handle, such as 12v3")
 
 
+def is_name(item: object) -> bool:
+    return isinstance(item, str) and not _TEXT.fullmatch(item)
+
+
+def pending_on_wire(number: int) -> Handle:
+    return Handle(number, _PENDING)
+
+
+def may_hold_pending(data: bytes) -> bool:
+    return _PENDING.to_bytes(4, "little") in data
+
+
 class Spawns:
-    """The entities that one request spawns.
+    """The entities that one request spawns, and those that its next command names.
 
     On the wire a pending handle counts from 0 in each request, so one that strayed into another
     request would mean a stranger. Those given to users count across the whole process instead.
@@ -72,6 +84,8 @@ class Spawns:
     _next_slot = 0
 
     def __init__(self) -> None:
+        # Null until they have been found. None where there is no world to find them in.
+        self.named: dict[str, Handle] | None = None
         self._count = 0
         # Runs of (first slot given out, first number in the request, length), by slot.
         self._runs: list[list[int]] = []
@@ -102,6 +116,12 @@ class Spawns:
         handles = handles.copy()
         handles["slot"][pending] = self._numbers(handles["slot"][pending])
         return handles
+
+    def by_name(self, name: str) -> Handle:
+        """As on the wire."""
+        if self.named is None:
+            return Handle.of(name)
+        return self.named.setdefault(name, Handle(0, 0))
 
     def resolve(self, handles: Array, spawned: Array) -> Array:
         """The same handles, with real ones in place of those that were pending."""

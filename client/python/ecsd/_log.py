@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, get_args
 
-from ._component import match_name
 from ._message import Table
 from ._numbers import whole
 from ._request import Command
 from ._session import Session
+from ._spelling import match_name
 from ._stream import Stream
 from ._wire import items, text, wire
 

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ._component import Enum
+from ._enums import Enum
+from ._tabular import unwrap
 from ._wire import Array
+
+_NUMBER = (int, float, numbers.Real, np.bool_)
 
 
 def to_numbers(value: Any, dtype: np.dtype[Any], place: str, enum: Enum | None = None) -> Array:
     """An array of `dtype` in the shape of `value`. Floats may round, and nothing else changes."""
-    if isinstance(value, np.ma.MaskedArray) and np.any(value.mask):
-        raise ValueError(f"{place}: a masked value has no number to write")
+    value = unwrap(value, place)
     # NumPy's own guess at a list's type can round large integers.
     array = np.asarray(value) if hasattr(value, "dtype") else np.array(value, object)
     if array.dtype == dtype:
@@ -52,7 +54,8 @@ def _from_objects(array: Array, dtype: np.dtype[Any], place: str, enum: Enum | N
         enum.number(item, place) if enum and isinstance(item, str) else item for item in array.flat
     ]
     for item in values:
-        if not isinstance(item, int | float | numbers.Real | np.bool_):
+        # NumPy counts a time delta, NaT too, among the integers.
+        if not isinstance(item, _NUMBER) or isinstance(item, np.timedelta64):
             raise TypeError(f"{place} takes a number, not {item!r}")
     if dtype.kind != "f":
         exact = [_integer(item, dtype, place) for item in values]

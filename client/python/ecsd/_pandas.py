@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ._component import Component, Enum, Field, Struct, item_of, key_of
+from ._component import Component, Field, Struct, item_of, key_of
+from ._enums import Enum
 from ._wire import Array
 
 
@@ -59,6 +60,6 @@ def _series(pandas: Any, field: Field, values: Array, present: Array) -> Any:
         return pandas.Categorical.from_codes(np.where(present, codes, -1), labels)
     if present.all():
         return values
-    nullable = pandas.array(values)
-    nullable[~present] = pandas.NA
-    return nullable
+    # `pandas.array` would take a stored NaN for a missing value.
+    kind = {"b": "BooleanArray", "f": "FloatingArray"}.get(values.dtype.kind, "IntegerArray")
+    return getattr(pandas.arrays, kind)(values.copy(), ~present)

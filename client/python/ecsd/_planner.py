@@ -16,9 +16,10 @@ from ._handles import Spawns
 from ._message import Each, PerEntity, Table
 from ._numbers import to_numbers, whole
 from ._parts import join_handles
-from ._ragged import Ragged
+from ._ragged import Encoded, Ragged, to_strings
 from ._request import Answer, Command
 from ._rows import Applied, Rows
+from ._tabular import unwrap
 from ._targets import Filter, Selection, Target, filter_table, target_table
 from ._wire import Array
 
@@ -48,6 +49,7 @@ def given_values(parts: Sequence[Values], values: Mapping[str, Any]) -> Iterator
 
 def to_microseconds(duration: Any, place: str) -> Array:
     """From seconds or time deltas. None and infinity become -1."""
+    duration = unwrap(duration, place)
     if isinstance(duration, list | tuple):
         return np.array([to_microseconds(each, place) for each in duration], np.int64)
     if isinstance(duration, timedelta):
@@ -63,6 +65,11 @@ def to_microseconds(duration: Any, place: str) -> Array:
 
 def applied(answer: Answer) -> Applied:
     return Applied(count=answer.count, skipped=answer.skipped)
+
+
+def _entity_names(names: Any) -> Encoded:
+    """A missing one is no name, as in `to_pandas`."""
+    return to_strings(unwrap(names, "names", missing=""), "names")
 
 
 @dataclass
@@ -99,15 +106,16 @@ class Planner:
             if not made and not (recipe and self._has(recipe, component)):
                 made = [columns.empty(component)]
             tables += made
+        strings = None if names is None else _entity_names(names)
         action = Table(
             "Spawn",
             count=PerEntity(),
             columns=tables,
-            names=None if names is None else columns.names(names),
+            names=None if strings is None else columns.names(strings),
             from_template=recipe and ref_of(recipe),
             ttls_us=None if ttl is None else self.ttls(columns, ttl),
         )
-        return Command(action, lambda answer: join_handles(answer.parts), count)
+        return Command(action, lambda answer: join_handles(answer.parts), count, strings or ())
 
     def values(
         self, columns: Columns, parts: Sequence[Values], values: Mapping[str, Any]
@@ -126,10 +134,14 @@ class Planner:
     def rename(self, target: Target, names: Any, skip: bool) -> Command:
         if names is None or isinstance(names, str):
             names = [names or ""]
-        return self.on("Rename", target, skip, lambda columns: {"names": columns.names(names)})
+        strings = _entity_names(names)
+        command = self.on("Rename", target, skip, lambda c: {"names": c.names(strings)})
+        command.names = strings
+        return command
 
     def pushed(self, columns: Columns, name: str, value: Any, *, each: bool) -> Table:
         component = self.collection(name)
+        value = unwrap(value, component.name)
         if isinstance(value, Ragged) or is_nested(value) or getattr(value, "ndim", 0) == 2:
             if not each:
                 raise ValueError("push adds the same to every target; use push_each for lists")

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ._component import Component
 from ._document_reader import read_document
 from ._numbers import to_numbers
+from ._tabular import unwrap
 from ._wire import Array
 
 T = TypeVar("T")
@@ -51,9 +52,11 @@ class Ragged(_Slices[Array]):
     def __init__(
         self, values: ArrayLike, offsets: ArrayLike, capacities: ArrayLike | None = None
     ) -> None:
-        self.values = np.asarray(values)
+        self.values = np.asarray(unwrap(values, "values"))
         self.offsets = to_numbers(offsets, np.dtype(np.int64), "offsets")
-        self.capacities = None if capacities is None else np.asarray(capacities)
+        self.capacities = (
+            None if capacities is None else np.asarray(unwrap(capacities, "capacities"))
+        )
         self.sizes = None
         if self.values.ndim != 1 or self.offsets.ndim != 1 or not self.offsets.size:
             raise ValueError("values and offsets must be flat, with one offset more than entities")
@@ -103,6 +106,7 @@ def offsets_of(lengths: Array) -> Array:
 
 
 def to_strings(values: Any, place: str) -> Encoded:
+    values = unwrap(values, place)
     if isinstance(values, Encoded) and values.document is None:
         return values
     if isinstance(values, str | bytes | dict) or not isinstance(values, Sequence | np.ndarray):

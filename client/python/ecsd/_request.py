@@ -56,6 +56,8 @@ class Command:
     finish: Callable[[Answer], Any] = lambda answer: answer
     # The number of entities that its `PerEntity` fields have.
     count: int = 0
+    # Those that it gives to entities.
+    names: Sequence[str] = ()
 
     @property
     def writes(self) -> bool:

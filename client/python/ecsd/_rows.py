@@ -98,6 +98,15 @@ class Rows:
         }
         self._removals = removals
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An array comes out of a pickle without the marks of its enums."""
+        vars(self).update(state)
+        for key, component in self._components.items():
+            if component.kind == "value":
+                self._values[key] = self._values[key].view(component.dtype)
+            elif component.kind == "collection":
+                self._values[key].values = self._values[key].values.view(component.dtype)
+
     @property
     def components(self) -> list[str]:
         return list(self._components)
@@ -110,7 +119,11 @@ class Rows:
 
     def __getitem__(self, component: str) -> Any:
         """A structured array; or booleans for a tag, a `Ragged`, or a sequence of str or dict."""
-        return self._values[self._key(component)]
+        key = self._key(component)
+        if self._components[key].kind != "document":
+            for enum in self._components[key]._enums:
+                enum.note_read()
+        return self._values[key]
 
     def has(self, component: str) -> Array:
         """Which rows have the component. The others hold zeros, or an empty value."""

@@ -104,8 +104,8 @@ def _need_loopback(raw: socket.socket, host: str, port: int) -> None:
     if not (getattr(peer, "ipv4_mapped", None) or peer).is_loopback:
         text = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         raise ValueError(
-            f"ECSD_TLS_CA is set, but {text!r} is beyond loopback and would be reached in clear; "
-            f"write tls:{text}, or unset the variable"
+            "ECSD_TLS_CA is set, but this address is beyond loopback and has no TLS, so nothing "
+            f"was sent; write tls:{text}, or unset ECSD_TLS_CA to talk in clear"
         )
 
 

@@ -11,12 +11,13 @@ import numpy as np
 from ._catalog import Catalog
 from ._columns import ref_of
 from ._component import Component
-from ._handles import HANDLE_TEXT, Handle, Spawns
+from ._handles import Handle, Spawns, is_name
 from ._message import Each, Table, packed
 from ._parts import Part
 from ._ragged import Encoded, to_strings
 from ._request import Answer
 from ._rows import Entity, Rows
+from ._tabular import unwrap
 from ._values import to_handles
 from ._wire import Array
 
@@ -48,6 +49,20 @@ class Filter:
         return f"Filter(*{self.components}, without={self.without}, where={self.where!r})"
 
 
+def combined(parts: Sequence[str | Filter], without: ComponentNames, where: str | None) -> Filter:
+    """What passes all of these. A str is a component."""
+    filters = [part if isinstance(part, Filter) else Filter(part) for part in parts]
+    filters.append(Filter(without=without, where=where))
+    tests = [each.where for each in filters if each.where]
+    if len(tests) > 1:
+        tests = [f"({test})" for test in tests]
+    return Filter(
+        *dict.fromkeys(name for each in filters for name in each.components),
+        without=[name for each in filters for name in each.without],
+        where=" and ".join(tests) or None,
+    )
+
+
 One = Handle | str | np.void | Entity
 Target = One | Sequence[One] | Array | Rows | Filter
 
@@ -74,7 +89,7 @@ def target_table(catalog: Catalog, spawns: Spawns, target: Target) -> tuple[Tabl
     """The target, and how many entities it lists. A filter lists None."""
     if isinstance(target, Filter):
         return filter_table(catalog, target), None
-    given: Any = target.handles if isinstance(target, Rows) else target
+    given: Any = target.handles if isinstance(target, Rows) else unwrap(target, "the target")
     if is_one(target):
         given = [given]
     elif not isinstance(given, Collection):
@@ -95,7 +110,7 @@ def target_table(catalog: Catalog, spawns: Spawns, target: Target) -> tuple[Tabl
 
 
 def _are_names(items: list[Any]) -> bool:
-    kinds = {isinstance(item, str) and not HANDLE_TEXT.fullmatch(item) for item in items}
+    kinds = {is_name(item) for item in items}
     if len(kinds) > 1:
         raise ValueError("a target lists handles or names, not both")
     return True in kinds

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ._component import Enum, Field, Struct, match_name
-from ._handles import HANDLE, Handle, Spawns
+from ._component import Field, Struct
+from ._enums import Enum
+from ._handles import HANDLE, Handle, Spawns, is_name
 from ._numbers import to_numbers
+from ._renumbering import to_enum_numbers
+from ._spelling import match_name
+from ._tabular import holds_arrays, unwrap
 from ._wire import Array
 
 
@@ -21,10 +25,9 @@ def to_array(field: Field, value: Any, place: str, spawns: Spawns) -> Array:
     if isinstance(field.type, Struct):
         array = _to_structs(field, field.type, value, place, spawns)
     elif field.is_handle:
-        array = spawns.for_wire(to_handles(value, place))
+        array = to_handles(value, place, spawns)
     else:
-        enum = field.type if isinstance(field.type, Enum) else None
-        array = to_numbers(value, field.dtype, place, enum)
+        array = _to_scalars(field, value, place)
     if field.length and array.shape[-1:] != field.shape:
         given = array.shape[-1] if array.ndim else "a single one"
         raise ValueError(f"{place} takes {field.length} items, not {given}")
@@ -38,33 +41,25 @@ def to_one(field: Field, value: Any, place: str, spawns: Spawns) -> bytes:
     return array.tobytes()
 
 
-def to_handles(value: Any, place: str) -> Array:
-    """None is the null handle."""
-    if isinstance(value, np.ndarray) and value.dtype == HANDLE:
-        return value
+def to_handles(value: Any, place: str, spawns: Spawns | None = None) -> Array:
+    """None is the null handle. With `spawns` they are as on the wire, and names are taken too."""
+    value = unwrap(value, place)
     if _field_names(value) == HANDLE.names:
-        slots, generations = value["slot"], value["generation"]
-    else:
-        given: Array = np.empty((), object)
-        given[()] = value
-        if isinstance(value, list | tuple | np.ndarray):
-            if any(isinstance(item, list | tuple | np.ndarray) for item in value):
-                return _stack([to_handles(item, place) for item in value], HANDLE, place)
-            given = np.fromiter(value, object, len(value))
-        try:
-            handles = [Handle(0, 0) if item is None else Handle.of(item) for item in given.flat]
-        except ValueError as error:
-            raise ValueError(f"{place}: {error}") from None
-        slots = np.array([h.slot for h in handles], object).reshape(given.shape)
-        generations = np.array([h.generation for h in handles], object).reshape(given.shape)
-    array = np.empty(np.shape(slots), HANDLE)
-    array["slot"] = to_numbers(slots, HANDLE["slot"], place)
-    array["generation"] = to_numbers(generations, HANDLE["generation"], place)
-    return array
+        is_ready = isinstance(value, np.ndarray) and value.dtype == HANDLE
+        array: Array = value if is_ready else _joined(value["slot"], value["generation"], place)
+        return spawns.for_wire(array) if spawns else array
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, str | bytes) or not isinstance(value, Sequence):
+        return _from_items([value], place, spawns).reshape(())
+    if any(isinstance(item, list | tuple | np.ndarray) for item in value):
+        return _stack([to_handles(item, place, spawns) for item in value], HANDLE, place)
+    return _from_items(value, place, spawns)
 
 
 def named_fields(struct: Struct, value: Any, place: str) -> dict[str, Any] | None:
     """The fields that a dict, tuple or structured array gives, or None for anything else."""
+    value = unwrap(value, place)
     if isinstance(value, tuple):
         if hasattr(value, "_asdict"):
             value = value._asdict()
@@ -78,6 +73,9 @@ def named_fields(struct: Struct, value: Any, place: str) -> dict[str, Any] | Non
     given = list(value) if isinstance(value, Mapping) else _field_names(value)
     if given is None:
         return None
+    if isinstance(value, np.void):
+        # Its fields are then arrays, whose enums keep their marks.
+        value = np.asarray(value)
     fields = {match_name(name, struct.fields, place, "field"): value[name] for name in given}
     if len(fields) < len(given):
         raise ValueError(f"{place}: a field is given twice, in different letter case")
@@ -106,8 +104,45 @@ def _field_names(value: Any) -> tuple[str, ...] | None:
     return value.dtype.names if isinstance(value, np.ndarray | np.void) else None
 
 
+def _from_items(items: Sequence[Any], place: str, spawns: Spawns | None) -> Array:
+    try:
+        named = {i: spawns.by_name(x) for i, x in enumerate(items) if spawns and is_name(x) and x}
+        handles = [
+            Handle(0, 0) if item is None or index in named else Handle.of(item)
+            for index, item in enumerate(items)
+        ]
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
+    array = _joined([h.slot for h in handles], [h.generation for h in handles], place)
+    if spawns:
+        array = spawns.for_wire(array)
+    for index, handle in named.items():
+        array[index] = handle.slot, handle.generation
+    return array
+
+
+def _joined(slots: Any, generations: Any, place: str) -> Array:
+    array = np.empty(np.shape(slots), HANDLE)
+    array["slot"] = to_numbers(slots, HANDLE["slot"], place)
+    array["generation"] = to_numbers(generations, HANDLE["generation"], place)
+    return array
+
+
+def _to_scalars(field: Field, value: Any, place: str) -> Array:
+    value = unwrap(value, place)
+    if isinstance(value, list | tuple) and holds_arrays(value):
+        # Joined by NumPy, they would lose their masks and marks.
+        return _stack([_to_scalars(field, item, place) for item in value], field.dtype, place)
+    if isinstance(field.type, Enum):
+        return to_enum_numbers(value, field.type, place)
+    return to_numbers(value, field.dtype, place)
+
+
 def _to_structs(field: Field, struct: Struct, value: Any, place: str, spawns: Spawns) -> Array:
-    if has_layout(field, value) and not field.holds_handles:
+    value = unwrap(value, place)
+    # An equal dtype may be that of other enums.
+    is_ready = has_layout(field, value) and (value.dtype is field.dtype or not field.holds_enums)
+    if is_ready and not field.holds_handles:
         return np.asarray(value)
     if isinstance(value, list):
         structs = [_to_structs(field, struct, item, place, spawns) for item in value]

@@ -16,8 +16,10 @@ from ._catalog import Catalog
 from ._commands import Commands, Plan
 from ._component import Component
 from ._descriptions import write_component
-from ._errors import SchemaChangedError, UnknownComponentError
-from ._handles import Spawns
+from ._entity_names import EntityNames
+from ._enums import Habits
+from ._errors import Error, SchemaChangedError, UnknownComponentError
+from ._handles import Handle, Spawns
 from ._history import Moment, read_moment
 from ._log import Level, LogFollower, LogLine, LogReader
 from ._message import Table, need_text
@@ -30,7 +32,7 @@ from ._rows import Applied, Entity, Rows
 from ._session import Session
 from ._settings import Settings
 from ._statistics import read_statistics
-from ._targets import ComponentNames, Filter, Selection, Target, listed
+from ._targets import ComponentNames, Filter, Selection, Target, combined, listed
 from ._templates import Template, work_out
 from ._watch import Watch, WatchOptions, deliver
 from ._wire import Array, text, wire
@@ -70,7 +72,7 @@ def connect(
     token = None if token is None else need_text(token, "token")
     trusted = os.fspath(tls_ca) if tls_ca else None
     settings = Settings(address, name, token, trusted, tls_insecure, timeout, reconnect_timeout)
-    return World(Session.connect(settings))
+    return World(Session.connect(settings), Habits())
 
 
 class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
@@ -80,15 +82,15 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
     same world, with a connection of its own.
     """
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, habits: Habits) -> None:
         # Nothing here refers back to the world, so a copy that is let go disconnects at once.
         self._watches: dict[int, Watch] = {}
         self._session = session
-        self._catalog = Catalog(functools.partial(_describe_all, session))
+        self._catalog = Catalog(functools.partial(_describe_all, session), habits)
         session.on_message = functools.partial(deliver, self._watches)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return World, (self._session.sibling(),)
+        return World, (self._session.sibling(), self._catalog.habits.copy())
 
     def __enter__(self) -> World:
         return self
@@ -130,7 +132,9 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
     def batch(self, note: str = "") -> Batch:
         """For a `with` block. The journal keeps `note` with what the batch changes."""
         need_text(note, "note")
-        return Batch(self._catalog, lambda commands: self._run(commands, note))
+        return Batch(
+            self._catalog, EntityNames(self._look_up), lambda commands: self._run(commands, note)
+        )
 
     def components(self) -> list[Component]:
         """Describes every component and template."""
@@ -162,12 +166,14 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
             dry_run=bool(dry_run),
         )
         answer = self._ask(action)
+        migrated = self._learn_new_schema(answer)
+        self._catalog.habits.accept(enum for each in migrated for enum in each._enums)
         plan = tuple(map(read_change, answer.listed(wire.Plan, "Changes")))
-        return Migrated(count=answer.count, plan=plan, components=self._learn_new_schema(answer))
+        return Migrated(count=answer.count, plan=plan, components=migrated)
 
     def watch(
         self,
-        *components: str,
+        *components: str | Filter,
         without: ComponentNames = (),
         where: str | None = None,
         entities: Target | None = None,
@@ -186,13 +192,14 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
         Updates are at least `interval` seconds apart. `resume` is the position of the last update
         that was used, from a watch like this one.
         """
-        matches = Filter(without=without, where=where)
-        if entities is not None and (matches.without or where):
+        given = combined(components, without, where)
+        matches = Filter(without=given.without, where=given.where)
+        if entities is not None and (matches.without or matches.where):
             raise ValueError("a watch follows `entities`, or `without` and `where`, but not both")
         interval_us = int(to_microseconds(interval, "interval"))
         if interval_us < 0:
             raise ValueError("interval must be finite")
-        selection = Selection(components, listed(optional), others, names, ttls, ranges)
+        selection = Selection(given.components, listed(optional), others, names, ttls, ranges)
         target = matches if entities is None else entities
         options = WatchOptions(target, selection, skip, last_values, interval_us)
         start = None if resume is None else WorldPosition.of(resume)
@@ -241,7 +248,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
     def backup(self, directory: str | os.PathLike[str]) -> Backup:
         """Copies the world, with its history, into a new or empty directory."""
         # A connection has one backup at a time, and another thread may be making one.
-        with contextlib.closing(World(self._session.sibling())) as reader:
+        with contextlib.closing(World(self._session.sibling(), Habits())) as reader:
             return copy_backup(reader._ask, Path(directory))
 
     def seek(self, moment: int | str | datetime) -> Moment:
@@ -263,7 +270,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
     def _submit(self, plan: Plan) -> Any:
         tries = 1
         while True:
-            command = self._prepare(plan, Spawns())
+            command = self._prepare(plan, Spawns(), EntityNames(self._look_up))
             try:
                 return command.finish(self._run([command])[0])
             except SchemaChangedError:
@@ -282,6 +289,14 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
             return self._session.run(commands, note)
         except (SchemaChangedError, UnknownComponentError):
             self._catalog.forget()
+            raise
+
+    def _look_up(self, names: list[str]) -> list[Handle]:
+        try:
+            return list(map(Handle.of, self.get_many(names).handles))
+        except Error as error:
+            # That is a place in this request, and not in the caller's.
+            error.command = None
             raise
 
     def _ask(self, action: Table) -> Answer:

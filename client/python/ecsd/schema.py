@@ -14,13 +14,15 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._component import CollectionKind, Component, Enum, Struct, item_of, match_name
+from ._component import CollectionKind, Component, Struct, item_of
 from ._component import Field as _Field
 from ._descriptions import SCALARS
+from ._enums import Enum
 from ._handles import HANDLE, Spawns
 from ._message import need_text
 from ._numbers import to_numbers, whole
 from ._planner import Values, given_values
+from ._spelling import match_name
 from ._targets import listed
 from ._templates import Template
 from ._values import to_one

@@ -240,26 +240,3 @@ def test_no_rows_still_have_their_columns(world):
     assert world.set(rows, Position=rows["Position"], Inventory=rows["Inventory"]).count == 0
     assert len(world.spawn_many(0, Position=[])) == 0
     assert world.despawn([]).count == 0
-
-
-def test_rows_go_to_pandas_with_absent_values_missing(world):
-    pandas = pytest.importorskip("pandas")
-    a = world.spawn("Enemy", name="a", Account={"id": 2**64 - 1}, Label="hi", Inventory=[1, 2])
-    b = world.spawn(Allegiance={"faction": "Raiders"}, Resistances={"percent": [1, 2, 3, 4]})
-    rows = world.get_many([a, b], others=True, names=True)
-    assert rows.has("Account").tolist() == [True, False]
-    frame = rows.to_pandas()
-    assert frame["entity.slot"].tolist() == [a.slot, b.slot]
-    assert frame["Enemy"].tolist() == [True, False]
-    assert frame["Inventory"][0].tolist() == [1, 2]
-    for column, row, value in [
-        ("entity.name", 0, "a"),
-        ("Account.id", 0, 2**64 - 1),
-        ("Label", 0, "hi"),
-        ("Allegiance.faction", 1, "Raiders"),
-        ("Resistances.percent[2]", 1, 3),
-    ]:
-        assert frame[column][row] == value
-        assert pandas.isna(frame[column][1 - row])
-    world.set(rows.handles[:1], Account={"id": frame["Account.id"][:1] - 1})
-    assert world.get(a)["Account"]["id"] == 2**64 - 2

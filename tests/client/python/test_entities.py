@@ -93,7 +93,7 @@ def test_bad_values_are_refused_by_place_and_change_nothing(world):
         ({"Allegiance.hostile": 2}, "does not fit bool"),
         ({"Resistances.percent": [1, 2]}, "takes 4 items, not 2"),
         ({"Resistances.percent[4]": 1}, "has no item 4"),
-        ({"Target": {"entity": "hero"}}, "is not a handle"),
+        ({"Target": {"entity": 7}}, "is not a handle"),
         ({"Target": {"entity": f"{2**32}v1"}}, "does not fit uint32"),
         ({"Enemy": False}, "is a tag"),
         ({"Enemy": np.ones(2, bool)}, "2 values for 1 entities"),
