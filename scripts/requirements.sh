@@ -141,6 +141,10 @@ need_for_python() {
         python3-setuptools python3-wheel python3-yaml git
 }
 
+need_for_newest_python() {
+    ! has_conda || need_conda python 'python>=3.14' 'pandas>=3' python-flatbuffers pytest
+}
+
 # These watch the daemon's system calls, and give it real file systems.
 need_for_disk_tests() {
     need_packages strace bindfs btrfs-progs
