@@ -50,8 +50,10 @@ Result<RawColumn> decode_column(const wire::Column& from, std::size_t rows) {
 /// Whether each of the column's values can be read in place.
 bool holds(const RawColumn& column, const Component& component) {
     const std::size_t alignment = alignment_of(component);
+    // FlatBuffers does not align an empty vector.
+    const bool in_place = column.data.empty() || is_aligned(column.data.data(), alignment);
     if (column.id != component.id || column.revision != component.revision ||
-        column.value_bytes != component.size() || !is_aligned(column.data.data(), alignment)) {
+        column.value_bytes != component.size() || !in_place) {
         return false;
     }
     if (!component.is_variable()) {
