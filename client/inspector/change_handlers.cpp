@@ -4,12 +4,16 @@
 #include <string_view>
 
 #include "collection_operand.hpp"
+#include "component_path.hpp"
 #include "duration.hpp"
 #include "failure.hpp"
 #include "handlers.hpp"
 #include "json_object.hpp"
+#include "listing.hpp"
 #include "messages.hpp"
 #include "operand_text.hpp"
+#include "overtaken_write.hpp"
+#include "precondition.hpp"
 #include "remote_names.hpp"
 #include "text.hpp"
 #include "value_commands.hpp"
@@ -26,14 +30,27 @@ Result<void> add_set(World world, Batch& batch, const Target& target, std::strin
     return {};
 }
 
-Result<void> add_edit(World world, Batch& batch, const Target& target, std::string_view action,
+/// `operand` is a component's name, or a value or part of one.
+Result<void> add_component(World world, Batch& batch, Entity entity, std::string_view operand) {
+    const auto named = split_component_path(
+        world.catalog, trimmed(operand.substr(0, operand.find_first_of("=+-["))));
+    ECSD_TRY(named);
+    const auto& name = named->component->name;
+    batch.expect(entity, {.without = {name}});
+    const bool has_value = operand.find('=') != std::string_view::npos;
+    if (!has_value || (named->component->layout && !named->path.empty())) {
+        ECSD_TRY(add_set(world, batch, entity, fmt::format("{}={{}}", has_value ? name : operand)));
+    }
+    return has_value ? add_set(world, batch, entity, operand) : Result<void>{};
+}
+
+Result<void> add_edit(World world, Batch& batch, Entity target, std::string_view action,
                       std::string_view operand) {
     if (action == "set") {
         return add_set(world, batch, target, operand);
     }
     if (action == "add") {
-        batch.expect(target, {.without = {operand}});
-        return add_set(world, batch, target, fmt::format("{}={{}}", operand));
+        return add_component(world, batch, target, operand);
     }
     if (action == "remove") {
         batch.remove_raw(target, {operand});
@@ -59,6 +76,43 @@ Result<void> add_edit(World world, Batch& batch, const Target& target, std::stri
     return {};
 }
 
+/// An edit of a component has what was seen of it as its first line, which this takes off `body`.
+/// It gives the value that the daemon cannot compare, if there is one.
+Result<std::optional<OwnedValue>> add_preconditions(World world, Batch& batch, Entity entity,
+                                                    const http::Request& request,
+                                                    std::string_view& body) {
+    const auto action = request["action"];
+    if (action == "rename") {
+        ECSD_TRY(expect_name(world, batch, entity, request["name"]));
+    } else if (action == "set" || action == "erase" || action == "remove") {
+        const auto end = body.find('\n');
+        if (end == std::string_view::npos) {
+            return failure(ErrorCode::invalid_argument, "the edit does not say what it replaces");
+        }
+        const auto seen = body.substr(0, end);
+        body.remove_prefix(end + 1);
+        if (const auto mark = seen.find_first_of("#="); mark < seen.size() && seen[mark] == '#') {
+            return expect_fingerprint(world, batch, entity, seen.substr(0, mark),
+                                      seen.substr(mark + 1));
+        }
+        const auto length = cli::parse_integer("length", request["length"], 0, UINT32_MAX);
+        ECSD_TRY(length);
+        ECSD_TRY(expect_value(world, batch, entity, seen, static_cast<std::uint32_t>(*length)));
+    }
+    return std::optional<OwnedValue>{};
+}
+
+Result<http::Response> edit_unguarded(World world, Batch& batch, Entity entity,
+                                      const http::Request& request, std::string_view operand,
+                                      const OwnedValue& expected) {
+    const auto before = read_value(batch, entity, *expected.component);
+    ECSD_TRY(add_edit(world, batch, entity, request["action"], operand));
+    const auto after = read_value(batch, entity, *expected.component);
+    return entity_after(world, batch, entity, request["ranges"], [&](const Reply& reply) {
+        return undo_if_overtaken(world.client, entity, expected, reply[before], reply[after]);
+    });
+}
+
 Result<Moment> move_world(Client& client, const http::Request& request) {
     if (request["step"].empty()) {
         return client.seek(request.body);
@@ -71,10 +125,22 @@ Result<Moment> move_world(Client& client, const http::Request& request) {
 }  // namespace
 
 Result<http::Response> edit_entity(World world, const http::Request& request) {
-    const auto target = cli::parse_target(request["entity"]);
-    ECSD_TRY(target);
+    const auto entity = parse_entity(request["entity"]);
+    if (!entity) {
+        return failure(ErrorCode::invalid_argument, "expected a handle, and met {}",
+                       in_quotes(request["entity"]));
+    }
+    auto operand = request.body;
     auto batch = world.client.batch();
-    ECSD_TRY(add_edit(world, batch, *target, request["action"], request.body));
+    const auto unguarded = add_preconditions(world, batch, *entity, request, operand);
+    ECSD_TRY(unguarded);
+    if (const auto& expected = *unguarded) {
+        return edit_unguarded(world, batch, *entity, request, operand, *expected);
+    }
+    ECSD_TRY(add_edit(world, batch, *entity, request["action"], operand));
+    if (request["action"] != "despawn") {
+        return entity_after(world, batch, *entity, request["ranges"]);
+    }
     const auto reply = batch.execute();
     ECSD_TRY(reply);
     return json_response(JsonObject{}.number("sequence", number(reply->sequence())).finish());

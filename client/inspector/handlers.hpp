@@ -18,12 +18,14 @@ struct World {
 using Handler = Result<http::Response> (*)(World, const http::Request&);
 
 /// How many entities match a query, and `limit` of them from `offset`, with their values cut short.
+/// If the entity `around` is a match, they are those around it.
 Result<http::Response> read_rows(World world, const http::Request& request);
 
 /// All of `entity`, but of its collections only the `ranges`, or else their start.
 Result<http::Response> read_entity(World world, const http::Request& request);
 
-/// For each handle in the body: its entity's name, or why it has no entity.
+/// For each handle in the body: its entity's name, or why it has no entity. With `absent`, only the
+/// living are told of, and the daemon is not given the others.
 Result<http::Response> read_links(World world, const http::Request& request);
 
 /// The fields `x` and `y` of a query's matches, with trails unless `trails` is `off`. If there are
@@ -31,7 +33,9 @@ Result<http::Response> read_links(World world, const http::Request& request);
 Result<http::Response> read_plot(World world, const http::Request& request);
 
 /// Does to `entity` what the ecsctl command `action` does, with the body as its operand. The
-/// action `add` gives it a component that it lacks, with nothing in it.
+/// action `add` gives it a component that it lacks. For `set`, `erase` and `remove`, a first line
+/// says what was seen: a value as for `expect_value`, or `COMPONENT#FINGERPRINT`. `rename` has the
+/// old `name`. The answer is the entity as the edit leaves it.
 Result<http::Response> edit_entity(World world, const http::Request& request);
 
 /// From the template in the body, if there is one.

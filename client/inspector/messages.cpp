@@ -1,19 +1,27 @@
 #include "messages.hpp"
 
 #include <utility>
+#include <vector>
 
+#include "entity_search.hpp"
+#include "expression.hpp"
 #include "json_object.hpp"
 #include "text.hpp"
 #include "wall_time.hpp"
 
 namespace ecsd::inspector {
 
-Filter filter_of(const http::Request& request) {
+Result<Filter> filter_of(World world, const http::Request& request) {
+    const auto condition = parse_condition(
+        request["where"], world.catalog, [&](auto name) { return find_named(world.client, name); });
+    if (!condition && condition.error().code == ErrorCode::unknown_name) {
+        return condition.error();
+    }
     const auto keys = [&](std::string_view parameter) {
         const auto names = split(request[parameter], ", ");
         return std::vector<ComponentKey>(names.begin(), names.end());
     };
-    return {keys("with"), keys("without"), std::string(request["where"])};
+    return Filter{keys("with"), keys("without"), std::string(request["where"])};
 }
 
 http::Response json_response(std::string json) {

@@ -4,12 +4,14 @@
 
 #include <ecsd/client.hpp>
 
+#include "handlers.hpp"
 #include "http_server.hpp"
 
 // Parts that several of the page's requests and answers have.
 namespace ecsd::inspector {
 
-Filter filter_of(const http::Request& request);
+/// The request's query. It refuses a name that no entity has, so that the daemon need not.
+Result<Filter> filter_of(World world, const http::Request& request);
 
 http::Response json_response(std::string json);
 std::string error_json(const Error& error);

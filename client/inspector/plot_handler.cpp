@@ -189,7 +189,9 @@ Result<http::Response> read_plot(World world, const http::Request& request) {
     const auto trails =
         request["trails"] == "off" ? std::vector<Plane>{} : trail_planes(world.catalog, plane);
 
-    Result<Filter> filter = drawn_in(filter_of(request), plane);
+    const auto query = filter_of(world, request);
+    ECSD_TRY(query);
+    Result<Filter> filter = drawn_in(*query, plane);
     auto census = take_census(world.client, *filter, trails);
     ECSD_TRY(census);
     JsonObject header;

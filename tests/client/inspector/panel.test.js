@@ -48,7 +48,9 @@ test("every kind of component is edited in place, and 64-bit integers stay exact
   });
   await enter(page, "Burning.damage", "1e-7");
   await stored("Burning", { damage: 1e-7 });
-  await enter(page, "Label.text", '{"two"\nlines');
+  await field(page, "Label.text").fill('{"two"');
+  await page.keyboard.press("Shift+Enter");
+  await page.keyboard.type("lines\n");
   await stored("Label", { text: '{"two"\nlines' });
 
   await enter(page, "Push to Bag", "18446744073709551613");
@@ -152,6 +154,30 @@ test("a handle is a link until its entity goes, and is then shown as stale", asy
   await shows(page, "#panel-error", /stale handle .* despawned/);
 });
 
+test("what is not there yet appears once it is, and waiting for it is not logged", async (t) => {
+  const world = await startWorld(t);
+  await world.ctl("spawn", "--name", "hero", "Target.entity=2v1");
+  const page = await inspect(t, world, "view=table&entity=hero");
+  await shows(page, "[aria-label=Target] .stale", "never issued");
+  await world.ctl("spawn", "--count", "2");
+  await page.getByRole("link", { name: "2v1" }).waitFor();
+
+  await enter(page, "where", 'Target.entity != "wolf"');
+  await shows(page, "#query-error", /no entity is named "wolf"/);
+  await enter(page, "Go to entity", "wolf");
+  await shows(page, "#panel-error", /no entity is named "wolf"/);
+  await world.ctl("spawn", "--name", "wolf");
+  await holds(page, "name", "wolf");
+  await eventually(() => column(page, "name"), ["hero"]);
+  assert.equal(await page.locator(".error:visible").count(), 0);
+  assert.equal(JSON.parse(await world.ctl("stats")).refused, 0);
+
+  await enter(page, "Go to entity", "4v1");
+  await shows(page, "#panel-error", /4v1/);
+  await world.ctl("spawn", "--name", "cub");
+  await holds(page, "name", "cub");
+});
+
 test("markup in names, values and log lines stays text", async (t) => {
   const world = await startWorld(t);
   const markup = '<img src=x onerror="document.title=1"><b>&amp;';
@@ -168,4 +194,31 @@ test("markup in names, values and log lines stays text", async (t) => {
   await page.getByRole("button", { name: "Log" }).click();
   await shows(page, ".entry:has(.source:text-is('<b>me</b>')) .text", markup);
   assert.equal(await page.locator("main :is(img, b)").count(), 0);
+});
+
+test("a card's buttons have a contrast of 4.5 to 1, in both themes", async (t) => {
+  const world = await startWorld(t);
+  await world.ctl("spawn", "--name", "hero", "Bag=[1]");
+  const page = await inspect(t, world, "view=table&entity=hero");
+  /** As WCAG 2 defines it. */
+  function contrastOf(button) {
+    const channels = (colour) => colour.match(/\d+/g).slice(0, 3).map(Number);
+    const { color, opacity } = getComputedStyle(button);
+    const ground = channels(getComputedStyle(document.body).backgroundColor);
+    const ink = channels(color).map((level, i) => ground[i] + (level - ground[i]) * opacity);
+    const [a, b] = [ink, ground].map((levels) =>
+      levels
+        .map((level) => level / 255)
+        .map((level) => (level <= 0.04045 ? level / 12.92 : ((level + 0.055) / 1.055) ** 2.4))
+        .reduce((sum, level, i) => sum + level * [0.2126, 0.7152, 0.0722][i], 0.05),
+    );
+    return Math.max(a / b, b / a);
+  }
+  for (const theme of ["first", "second"]) {
+    for (const label of ["Remove Bag", "Erase Bag[0]", "Edit Bag as JSON"]) {
+      const contrast = await field(page, label).evaluate(contrastOf);
+      assert.ok(contrast >= 4.5, `${label} has ${contrast} in the ${theme} theme`);
+    }
+    await page.keyboard.press("t");
+  }
 });

@@ -22,6 +22,16 @@ const inkAt = (page, place) =>
     return data.reduce((sum, byte, i) => sum + (i % 4 === 3 ? byte : 0), 0);
   }, place);
 
+/** Its place on the canvas. Dots are far bluer than they are red, and the grid and labels are not. */
+const firstDot = (page) =>
+  page.locator("#canvas").evaluate((canvas) => {
+    const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const at = data.findIndex(
+      (red, i) => i % 4 === 0 && data[i + 3] > 200 && data[i + 2] - red > 100,
+    );
+    return { x: (at / 4) % width, y: Math.floor(at / 4 / width) };
+  });
+
 const boxOf = (page) => inUrl(page, "box").split(",").map(Number);
 
 test("the plot draws fading trails, follows the world, pans, zooms and selects", async (t) => {
@@ -68,8 +78,28 @@ test("the plot draws fading trails, follows the world, pans, zooms and selects",
   await field(page, "y axis").selectOption("Path.y");
   await page.reload();
   await shows(page, "#plot-note", "1 entity");
-  await page.locator("#canvas").click();
+  await page.locator("#canvas").click({ position: await firstDot(page) });
   await holds(page, "name", "walker");
+});
+
+test("the fitted plot has no dot under its controls or its key", async (t) => {
+  const world = await startWorld(t);
+  // Integers have no common scale, so these fill the plot to its corners.
+  const grid = Array.from({ length: 400 }, (_, i) => ({ hp: i % 20, max: Math.floor(i / 20) }));
+  await world.add(grid.map((Health) => ({ components: { Health } })));
+  const page = await inspect(t, world, "view=plot&x=Health.hp&y=Health.max");
+  await shows(page, "#plot-note", "400 entities");
+  const hasDotsUnder = (id) =>
+    page.locator("#canvas").evaluate((canvas, cover) => {
+      const { left, top } = canvas.getBoundingClientRect();
+      const { x, y, width, height } = document.getElementById(cover).getBoundingClientRect();
+      const { data } = canvas.getContext("2d").getImageData(x - left, y - top, width, height);
+      return data.some((red, i) => i % 4 === 0 && data[i + 3] > 200 && data[i + 2] - red > 100);
+    }, id);
+  const covered = () => Promise.all(["canvas", "plot-tools", "plot-key"].map(hasDotsUnder));
+  await eventually(covered, [true, false, false]);
+  await page.setViewportSize({ width: 360, height: 640 });
+  await eventually(covered, [true, false, false]);
 });
 
 test("a crowded plot says that it is a sample, and is complete once zoomed in", async (t) => {
@@ -89,6 +119,6 @@ test("a crowded plot says that it is a sample, and is complete once zoomed in", 
 
   await page.evaluate(() => (location.hash = "view=plot&box=490,510,-9.5,10.5"));
   await shows(page, "#plot-note", "1 entity near this view, of 1,000,001");
-  await page.locator("#canvas").click();
+  await page.locator("#canvas").click({ position: await firstDot(page) });
   await holds(page, "name", "hermit");
 });

@@ -114,6 +114,127 @@ test("a replay is scrubbed and stepped, and shows each request and its sender", 
   await holds(page, "Health.hp", "3");
 });
 
+/** A replay in which `wolf` dies early, and the marks `first` and `second` are one step apart. */
+async function startReplay(t) {
+  const data = temporaryFolder();
+  const world = await startWorld(t, { flags: ["--data", data] });
+  await world.add([{ name: "wolf" }, { name: "hero", components: { Target: { entity: "wolf" } } }]);
+  await world.ctl("despawn", "wolf");
+  await world.ctl("mark", "first");
+  await world.ctl("set", "hero", "Account={}");
+  await world.ctl("mark", "second");
+  const filler = ["--server", world.address, ..."--count 1 --ticks 300 --tick-rate 0".split(" ")];
+  await (
+    await start(t, "ecsd_example_trails", filler)
+  ).ended;
+  await world.ctl("set", "hero", "Account.balance=123456.5");
+  await world.stop();
+  return startDaemon(t, { flags: ["replay", data, "--serve"] });
+}
+
+test("each of two close marks is reached by its own triangle", async (t) => {
+  const page = await inspect(t, await startReplay(t));
+  for (const [name, sequence] of [
+    ["first", "3"],
+    ["second", "4"],
+    ["first", "3"],
+  ]) {
+    const { x, y, width, height } = await page.getByRole("button", { name }).boundingBox();
+    await page.mouse.click(x + width / 2, y + height - 3);
+    await holds(page, "Sequence", sequence);
+  }
+});
+
+test("stepping a replay past a dead entity, or a link to one, logs nothing more", async (t) => {
+  const replay = await startReplay(t);
+  const page = await inspect(t, replay, "view=table");
+  const deadHandles = async () => JSON.parse(await replay.ctl("stats")).stale_handles;
+  for (const [entity, selector, dead, alive] of [
+    ["0v1", "#panel-error", /0v1/, () => holds(page, "name", "wolf")],
+    ["hero", ".stale", "stale", () => page.getByRole("link", { name: "wolf" }).waitFor()],
+  ]) {
+    await enter(page, "Sequence, label or time", "9");
+    await holds(page, "Sequence", "9");
+    const before = await deadHandles();
+    await enter(page, "Go to entity", entity);
+    await shows(page, selector, dead);
+    for (let sequence = 8; sequence >= 2; sequence--) {
+      await page.locator("#step-back").click();
+      await shows(page, "#pulse", `sequence ${sequence}`);
+    }
+    await alive();
+    assert.equal(await deadHandles(), before + 1);
+  }
+});
+
+test("the log and the timeline are in the browser's zone", async (t) => {
+  const replay = await startReplay(t);
+  const inZone = (time) => new Date(Date.parse(time) + 345 * 60_000).toISOString().slice(11, 23);
+  const [line] = (await replay.ctl("log")).split("\n").map(JSON.parse);
+  const moment = JSON.parse(await replay.ctl("step", "0"));
+  const page = await inspect(t, replay, "view=log");
+  await shows(page, ".entry time >> nth=0", inZone(line.time));
+  await shows(page, "#sender", new RegExp(`${inZone(moment.time)}\\+05:45`));
+});
+
+test("on a phone, clients' names and the timeline's request can be read", async (t) => {
+  const page = await inspect(t, await startReplay(t), "view=server");
+  await shows(page, "#request", /123456\.5/);
+  const name = page.locator("[aria-label=Clients] td span", { hasText: "inspector" }).first();
+  for (const width of [360, 390]) {
+    await page.setViewportSize({ width, height: 740 });
+    assert.equal(await name.evaluate((text) => text.getClientRects().length), 1);
+    for (const selector of ["#request", "[aria-label=Clients]"]) {
+      const fits = (box) =>
+        box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight;
+      assert.ok(await page.locator(selector).evaluate(fits), `${selector} at ${width}`);
+    }
+  }
+});
+
+test("a daemon that does not answer is not shown as live", async (t) => {
+  const world = await startWorld(t);
+  const page = await inspect(t, world, "view=server");
+  const rate = ".tile[aria-label=Requests] strong";
+  await shows(page, rate, /\/s$/);
+  world.signal("SIGSTOP");
+  await shows(page, "#status", "Not answering");
+  await shows(page, rate, "…");
+  world.signal("SIGCONT");
+  await shows(page, "#status", world.address);
+  await shows(page, rate, /\/s$/);
+});
+
+test("the server page shows the disk's free space, and that writes are refused", async (t) => {
+  const world = await startWorld(t, { flags: ["--data", temporaryFolder()] });
+  const page = await inspect(t, world, "view=server");
+  const disk = ".tile[aria-label='Free on disk']";
+  await shows(page, disk, /B\s+Writes are accepted/);
+  // Filling a disk takes a volume of its own, so the fault is put into the statistics.
+  await page.evaluate(() => {
+    const { parse } = JSON;
+    const full = { free_bytes: 3072, refuses_writes: true };
+    JSON.parse = (text) =>
+      parse(text, (key, value) => (Object.hasOwn(full, key) ? full[key] : value));
+  });
+  await shows(page, disk, /3 KiB\s+Full: writes are being refused/);
+});
+
+test("the token's dialog opens again after it has been closed", async (t) => {
+  const variables = { ECSD_TOKEN: "a-long-enough-token" };
+  const { url } = await startInspector(t, await startWorld(t, { variables }), variables);
+  const page = await openUrl(t, url);
+  await enter(page, "Token", "a-guess");
+  await page.locator("#login-error").waitFor();
+  await page.keyboard.type("a");
+  await page.locator("#login-error").waitFor({ state: "hidden" });
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: "Unlock" }).click();
+  await enter(page, "Token", variables.ECSD_TOKEN);
+  await shows(page, "#count", "0 entities");
+  assert.ok(await page.locator("#locked").isHidden());
+});
+
 test("the page recovers when the daemon restarts, with its world or another", async (t) => {
   const flags = ["--data", temporaryFolder()];
   const first = await startWorld(t, { flags });

@@ -51,6 +51,25 @@ test("the table reaches the last of two million rows, and fetches only those nea
   assert.ok(requests.length > 0 && requests.every((url) => url.searchParams.get("limit") < 100));
 });
 
+test("Go to and Spawn scroll to their entity", async (t) => {
+  const world = await startWorld(t);
+  await world.ctl("spawn", "--count", "1100000");
+  await world.ctl("spawn", "--name", "needle");
+  await world.ctl("spawn", "--count", "1000");
+  const page = await inspect(t, world, "view=table");
+  const selected = () => page.locator("[aria-selected=true] .entity").allTextContents();
+  await shows(page, "#count", "1,101,001 entities");
+
+  await enter(page, "Go to entity", "needle");
+  await eventually(selected, ["1100000v1"]);
+  await page.locator("#grid").evaluate((grid) => (grid.scrollTop = 0));
+  await eventually(selected, []);
+  await enter(page, "Go to entity", "1100000v1");
+  await eventually(selected, ["1100000v1"]);
+  await page.getByRole("button", { name: "Spawn", exact: true }).click();
+  await eventually(selected, ["1101001v1"]);
+});
+
 test("a query follows the world, lives in the URL, and says what is wrong with it", async (t) => {
   const world = await startWorld(t);
   await world.add([

@@ -12,6 +12,14 @@ export class ApiError extends Error {
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
+/**
+ * Whether the failure says nothing about the request: the same may succeed in a moment.
+ * @param {unknown} error
+ */
+export const isOutage = (error) =>
+  error instanceof ApiError &&
+  ["no_connection", "timed_out", "shutting_down", "busy"].includes(error.code);
+
 export const token = new Signal(sessionStorage.getItem("token") ?? "");
 token.watch((text) => sessionStorage.setItem("token", text));
 
@@ -26,7 +34,7 @@ export const worldId = new Signal("");
  * @param {RequestInit} [options]
  */
 export async function call(route, parameters, options) {
-  const given = Object.entries({ ...parameters, world: worldId.value });
+  const given = Object.entries({ world: worldId.value, ...parameters });
   const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
   const response = await fetch(`api/${route}?${search}`, {
     ...options,
@@ -40,7 +48,8 @@ export async function call(route, parameters, options) {
     throw new ApiError(code, message);
   }
   const reason = (await response.text()).trim() || `${response.status} ${response.statusText}`;
-  throw new ApiError(response.status === 401 ? "needs_token" : "http", reason);
+  if (response.status === 401) throw new ApiError("needs_token", reason);
+  throw new ApiError([502, 503, 504].includes(response.status) ? "busy" : "http", reason);
 }
 
 /** @param {string} route @param {Parameters} parameters */

@@ -8,12 +8,16 @@ import { adjust } from "./view.js";
 /** @import {Component, Hello, LogLine, Moment, Stats} from "./types.js" */
 
 const retryPauseMs = 1000;
+/** Statistics come every second, so a stream that is quiet for this long has a server that is stuck. */
+const silenceMs = 3000;
 
 export const status = new Signal(
   /** @type {{state: "connecting" | "live" | "lost" | "locked", reason?: string}} */ ({
     state: "connecting",
   }),
 );
+/** The server is connected but does not answer, so what the page shows may be out of date. */
+export const isSilent = new Signal(false);
 export const server = new Signal(/** @type {Hello | null} */ (null));
 export const sequence = new Signal(0);
 export const stats = new Signal(/** @type {Stats | null} */ (null));
@@ -24,6 +28,12 @@ export const isLive = () => status.value.state === "live" && !document.hidden;
 export const canEdit = () => status.value.state === "live" && !server.value?.read_only;
 
 let nextLogLine = 0;
+let silence = 0;
+
+function expectEvent() {
+  clearTimeout(silence);
+  silence = setTimeout(() => isLive() && isSilent.set(true), silenceMs);
+}
 
 /** @type {Record<string, (data: any) => void>} */
 const handlers = {
@@ -75,6 +85,8 @@ async function readEvents(signal) {
       const [name, data] = event.split("\n").map((line) => line.slice(line.indexOf(" ") + 1));
       handlers[name](JSON.parse(data));
     }
+    if (isSilent.value) isSilent.set(false);
+    expectEvent();
   }
 }
 
@@ -87,10 +99,12 @@ export function startConnection() {
     attempt.abort();
     if (document.hidden) return;
     const { signal } = (attempt = new AbortController());
+    expectEvent();
     readEvents(signal).catch((error) => {
       if (signal.aborted) return;
       const locked = error instanceof ApiError && error.code === "needs_token";
       status.set({ state: locked ? "locked" : "lost", reason: messageOf(error) });
+      isSilent.set(false);
       if (!locked) retry = setTimeout(connect, retryPauseMs);
     });
   }

@@ -51,7 +51,15 @@ export const exactJson = (value, indent) =>
   JSON.stringify(value, (_, part) => (Object.is(part, -0) ? exact(part) : part), indent);
 
 /**
- * The time of day in the browser's zone.
+ * In the browser's zone, with its offset: `2026-03-01 13:00:00.250+01:00`.
  * @param {string} time RFC 3339.
  */
-export const clock = (time) => `${new Date(time).toTimeString().slice(0, 8)}${time.slice(19, 23)}`;
+export function localTime(time) {
+  const date = new Date(time);
+  const eastMs = -date.getTimezoneOffset() * 60_000;
+  const local = new Date(date.getTime() + eastMs).toISOString().slice(0, -1).replace("T", " ");
+  return local + (eastMs < 0 ? "-" : "+") + new Date(Math.abs(eastMs)).toISOString().slice(11, 16);
+}
+
+/** The time of day alone. @param {string} time RFC 3339. */
+export const clock = (time) => localTime(time).slice(11, 23);

@@ -1,4 +1,4 @@
-import { ApiError, messageOf } from "./api.js";
+import { ApiError, isOutage } from "./api.js";
 import { isLive, sequence, server, status } from "./connection.js";
 import { schema } from "./schema.js";
 
@@ -12,7 +12,9 @@ const restFactor = 3;
  *   answer about an earlier subject is dropped.
  * @property {() => Promise<T>} read
  * @property {(answer: T) => void} show
- * @property {(message: string) => void} refused
+ * @property {(error: ApiError) => void} refused
+ * @property {(code: string) => boolean} [mends] Whether a refusal, besides that of an unknown name,
+ *   may end when the world changes. The daemon must not log the reads that find out.
  * @property {number} pauseMs The least time between reads that nobody has asked for.
  * @property {(answer: T) => boolean} [ages] Whether it changes even while the world does not.
  */
@@ -26,14 +28,15 @@ const restFactor = 3;
 export function keepLive(source) {
   let asked = false;
   let behind = false;
-  let refused = false;
+  /** The last read was refused, and would be again until the subject or the schema changes. */
+  let isStuck = false;
   let running = false;
   let shownSequence = -1;
   let endRest = () => {};
 
   /** @param {string} subject */
   async function readOnce(subject) {
-    asked = behind = refused = false;
+    asked = behind = isStuck = false;
     try {
       const answer = await source.read();
       if (source.subject() !== subject) return;
@@ -43,12 +46,12 @@ export function keepLive(source) {
       source.show(answer);
     } catch (error) {
       if (!(error instanceof ApiError)) reportError(error);
-      else if (["no_connection", "timed_out", "schema_changed"].includes(error.code)) behind = true;
+      else if (isOutage(error) || error.code === "schema_changed") behind = true;
       else if (source.subject() === subject) {
-        refused = true;
-        behind = false;
+        isStuck = error.code !== "unknown_name" && !source.mends?.(error.code);
+        behind &&= !isStuck;
         shownSequence = -1;
-        source.refused(messageOf(error));
+        source.refused(error);
       }
     }
   }
@@ -75,10 +78,9 @@ export function keepLive(source) {
   }
 
   sequence.watch((now) => {
-    if (now === shownSequence) return;
-    // The daemon logs each refusal, and only a replay can bring a dead entity back.
+    if (now === shownSequence || isStuck) return;
     if (server.value?.replay) refresh();
-    else if (!refused) {
+    else {
       behind = true;
       queueMicrotask(run);
     }

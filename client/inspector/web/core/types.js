@@ -27,8 +27,10 @@
  * @property {Record<string, any>} components 64-bit integers are strings, and must stay so.
  * @property {Record<string, number>} lengths Of collections, which come in part.
  * @property {Record<string, number>} omitted The bytes of values that were too large to send.
+ * @property {Record<string, string>} fingerprints Of texts and documents, where one entity is read.
  *
- * @typedef {{sequence: number, count: number, rows: Entity[]}} Listing
+ * @typedef {{sequence: number, rows: Entity[]}} Listing
+ * @typedef {Listing & {count: number, offset: number}} Page Some of a query's `count` matches.
  */
 
 /**
@@ -62,6 +64,8 @@
  * @property {string | null} sync
  * @property {number} journal_bytes
  * @property {number} bytes_per_second
+ * @property {number} free_bytes
+ * @property {boolean} refuses_writes
  * @property {number} oldest_sequence
  * @property {number} newest_sequence
  * @property {{label: string, sequence: number, time: string}[]} marks

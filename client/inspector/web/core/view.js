@@ -58,6 +58,17 @@ export function navigate(change) {
   writeUrl();
 }
 
+/** Set when an entity is asked for from outside the table, even if it is selected already. */
+export const sought = new Signal("");
+/** Set when a query is submitted, even if it is the one that is shown. */
+export const requeried = new Signal(null);
+
+/** @param {string} entity A handle or a name. */
+export function goTo(entity) {
+  navigate({ entity });
+  sought.set(entity);
+}
+
 /**
  * A change too small for the history.
  * @param {Partial<View>} change

@@ -2,7 +2,7 @@
 
 import { newLogLines, server } from "../core/connection.js";
 import { byId, make, setText, typed } from "../core/dom.js";
-import { clock, count, counted } from "../core/format.js";
+import { clock, count, counted, localTime } from "../core/format.js";
 import { adjust, currentTab, view, watchView } from "../core/view.js";
 
 /** @import {LogLine} from "../core/types.js" */
@@ -21,7 +21,7 @@ function elementOf({ line, marker }) {
   return make(
     "div",
     { className: `entry ${line.level}` },
-    make("time", { title: line.time }, clock(line.time)),
+    make("time", { title: localTime(line.time) }, clock(line.time)),
     make("span", { className: "level" }, line.level),
     make("span", { className: "source", title: line.source }, line.source),
     make("span", { className: "text" }, line.text),

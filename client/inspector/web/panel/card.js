@@ -2,32 +2,26 @@
 
 import { canEdit } from "../core/connection.js";
 import { keyedList, make, onSubmit, setNotice, setText } from "../core/dom.js";
-import { bytes, count, counted, exactJson } from "../core/format.js";
+import { bytes, count, counted } from "../core/format.js";
 import { elementsOf, shortName } from "../core/schema.js";
-import { cellEditor } from "./editor.js";
+import { cellWidget } from "./cell.js";
+import { textControl } from "./controls.js";
+import { noteList } from "./draft_notes.js";
+import { press } from "./drafts.js";
+import { pageElements } from "./parts.js";
 
 /** @import {Widget} from "../core/dom.js" */
 /** @import {Component} from "../core/types.js" */
 /** @import {Line} from "./outline.js" */
-
-/** As many as ecsctl sends of a collection. */
-export const pageElements = 8;
+/** @import {Card, Part} from "./parts.js" */
 
 /**
- * @typedef {object} Card
- * @property {string} key
- * @property {Component} component
- * @property {any} value Undefined if it was too large to send.
- * @property {number} size The bytes of such a value, or else a collection's length.
- * @property {number} first
- * @property {Line[]} lines
- *
+ * The entity as it is shown.
  * @typedef {object} Owner
- * @property {(action: string, operand: string) => Promise<string>} edit Gives the refusal, if any.
+ * @property {(key: string) => Part | undefined} partOf
+ * @property {(component: string) => import("./drafts.js").Draft[]} draftsOf
  * @property {(component: string, first: number) => void} turnTo
  * @property {(handle: string) => import("./links.js").Link | undefined} linkOf
- *
- * @typedef {(action: string, operand: string) => Promise<boolean>} Edit
  */
 
 /** @param {string} text @param {string} label @param {() => void} onclick */
@@ -38,19 +32,27 @@ const smallButton = (text, label, onclick) =>
     text,
   );
 
-/** @param {Line} line @param {Component} component @param {Edit} edit @param {Owner} owner */
-function lineWidget({ label, depth, element: index }, { name }, edit, owner) {
+/** @param {string} key @param {Owner} owner */
+function removeButton(key, owner) {
+  const button = smallButton("×", key, () => {
+    const part = owner.partOf(key);
+    if (part) press(part);
+  });
+  button.dataset.once = "";
+  return button;
+}
+
+/** @param {Line} line @param {Component} component @param {Owner} owner */
+function lineWidget({ label, depth, element: index }, { name }, owner) {
   const heading = make("span", { className: "label", title: label }, label);
   heading.style.paddingLeft = `${Math.min(depth, 6) * 10}px`;
   const note = make("span", { className: "muted" });
   const cells = make("span", { className: "cells" });
   const showCells = keyedList(cells, (/** @type {Line["cells"][0]} */ cell) =>
-    cellEditor(cell, (operand) => edit("set", operand), owner.linkOf),
+    cellWidget(cell, owner),
   );
   const element = make("div", { className: "line" }, heading, note, cells);
-  const erase = smallButton("×", `Erase ${shortName(name)}[${index}]`, () =>
-    edit("erase", `${name}[${index}]`),
-  );
+  const erase = removeButton(`Erase ${shortName(name)}[${index}]`, owner);
   if (index !== undefined) {
     element.classList.add("element");
     element.append(erase);
@@ -66,15 +68,21 @@ function lineWidget({ label, depth, element: index }, { name }, edit, owner) {
   };
 }
 
-/** @param {Component} component @param {Edit} edit @param {Owner} owner @returns {Widget<Card>} */
-function collectionFooter(component, edit, owner) {
+/** @param {Component} component @param {Owner} owner @returns {Widget<Card>} */
+function collectionFooter(component, owner) {
   const name = shortName(component.name);
   const { type } = elementsOf(component);
   const example = type.kind === "struct" ? `{"${type.fields[0].name}": …}` : "an element";
-  const input = make("input", { ariaLabel: `Push to ${name}`, placeholder: `Push ${example}` });
+  const key = `Push to ${name}`;
+  const input = make("input", { ariaLabel: key, placeholder: `Push ${example}` });
+  const control = textControl(input);
+  input.addEventListener("input", () => input.value || control.draft?.discard());
   const push = make("form", {}, input);
-  onSubmit(push, async () => {
-    if (await edit("set", `${component.name}+=${input.value.trim()}`)) input.value = "";
+  onSubmit(push, () => {
+    const { draft } = control;
+    if (!draft) return;
+    draft.isDetached = true;
+    draft.apply();
   });
   let first = 0;
   const turn = (/** @type {number} */ pages) => () =>
@@ -92,7 +100,8 @@ function collectionFooter(component, edit, owner) {
       newer.disabled = end === card.size;
       const range = older.hidden ? "" : `${count(first)}–${count(end - 1)} of `;
       setText(place, range ? range + count(card.size) : counted(card.size, "element"));
-      push.hidden = !canEdit();
+      control.show(owner.partOf(key));
+      push.hidden = input.readOnly;
     },
   };
 }
@@ -100,51 +109,53 @@ function collectionFooter(component, edit, owner) {
 /**
  * For what lines cannot do, such as giving a document's vector another item.
  * @param {Component} component
- * @param {Edit} edit
+ * @param {Owner} owner
  */
-function jsonEditor({ name }, edit) {
-  const text = make("textarea", { ariaLabel: `${shortName(name)} as JSON`, spellcheck: false });
-  const close = () => (element.hidden = true);
-  const element = make(
-    "form",
-    { className: "json", hidden: true },
-    text,
-    make("button", { className: "primary" }, "Apply"),
-    make("button", { type: "button", onclick: close }, "Cancel"),
-  );
-  onSubmit(element, async () => (await edit("set", `${name}=${text.value.trim()}`)) && close());
+function jsonEditor({ name }, owner) {
+  const key = `${shortName(name)} as JSON`;
+  const text = make("textarea", { ariaLabel: key });
+  const control = textControl(text);
+  const close = () => {
+    control.draft?.discard();
+    element.hidden = true;
+  };
+  const apply = make("button", { className: "primary" }, "Apply");
+  const cancel = make("button", { type: "button", onclick: close }, "Cancel");
+  apply.dataset.once = cancel.dataset.once = "";
+  const element = make("form", { className: "json", hidden: true }, text, apply, cancel);
+  onSubmit(element, () => (control.draft ? control.draft.apply() : close()));
+  text.onfocus = () => control.hold();
+  control.onDone = close;
   return {
     element,
-    /** @param {unknown} value */
-    open(value) {
-      text.value = exactJson(value, 2);
+    open() {
       element.hidden = false;
       text.focus();
+    },
+    /** @param {Card} card */
+    update({ isWhole }) {
+      control.show(owner.partOf(key));
+      if (control.draft) element.hidden = false;
+      else if (!isWhole) element.hidden = true;
     },
   };
 }
 
 /** @param {Card} card @param {Owner} owner @returns {Widget<Card>} */
-export function cardWidget(card, owner) {
-  const { component } = card;
+export function cardWidget({ component }, owner) {
   const name = shortName(component.name);
-  const error = make("p", { className: "error", role: "alert", hidden: true });
-  /** @type {Edit} */
-  const edit = async (action, operand) => {
-    setNotice(error, await owner.edit(action, operand));
-    return Boolean(error.hidden);
-  };
-
-  const json = jsonEditor(component, edit);
-  const openJson = smallButton("{ }", `Edit ${name} as JSON`, () => json.open(card.value));
-  const remove = smallButton("×", `Remove ${name}`, () => edit("remove", component.name));
+  const notes = make("div", { className: "notes" });
+  const showNotes = noteList(notes);
+  const json = jsonEditor(component, owner);
+  const openJson = smallButton("{ }", `Edit ${name} as JSON`, json.open);
+  const remove = removeButton(`Remove ${name}`, owner);
   const kind = make("span", { className: "muted" });
   const title = make("h3", { title: component.name }, name);
   const lines = make("div", { className: "lines" });
   const showLines = keyedList(lines, (/** @type {Line} */ line) =>
-    lineWidget(line, component, edit, owner),
+    lineWidget(line, component, owner),
   );
-  const footer = component.kind === "collection" ? collectionFooter(component, edit, owner) : null;
+  const footer = component.kind === "collection" ? collectionFooter(component, owner) : null;
   const element = make(
     "section",
     { className: `card ${component.kind}`, ariaLabel: name },
@@ -152,12 +163,11 @@ export function cardWidget(card, owner) {
     json.element,
     lines,
     footer?.element ?? "",
-    error,
+    notes,
   );
   return {
     element,
     update(now) {
-      card = now;
       const capacity = now.value?.capacity ?? component.capacity;
       const facts = [
         component.sparse && "sparse",
@@ -167,11 +177,12 @@ export function cardWidget(card, owner) {
       ];
       setText(kind, facts.filter(Boolean).join(" "));
       // JSON replaces the whole value, so it must start from all of it.
-      const isWhole = now.value && !(footer && now.size > pageElements);
-      openJson.hidden = !canEdit() || !isWhole || component.kind === "tag";
+      openJson.hidden = !canEdit() || !now.isWhole || component.kind === "tag";
       remove.hidden = !canEdit();
       showLines(now.lines);
       footer?.update(now);
+      json.update(now);
+      showNotes(owner.draftsOf(component.name));
     },
   };
 }

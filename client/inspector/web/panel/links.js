@@ -1,7 +1,7 @@
 // What the handles in an entity's fields lead to.
 
 import { post } from "../core/api.js";
-import { sequence, server } from "../core/connection.js";
+import { server } from "../core/connection.js";
 
 /** The most that ecsctl looks up at once. */
 const maxHandles = 1000;
@@ -10,13 +10,30 @@ const maxRemembered = 10_000;
 /** @typedef {{name?: string, broken?: string}} Link */
 
 /**
- * The daemon counts and logs each use of a dead handle, so each is asked about only once.
+ * Handles that have no entity, and why. The daemon counts and logs each use of one, so each is used
+ * only once.
  * @type {Map<string, string>}
  */
 const broken = new Map();
 server.watch(() => broken.clear());
-// A replay brings the dead back.
-sequence.watch(() => server.value?.replay && broken.clear());
+
+/**
+ * @param {string[]} handles
+ * @param {boolean} absent They had no entities, so ecsctl looks for them without using them.
+ * @returns {Promise<{names: Record<string, string>, broken: Record<string, string>}>}
+ */
+const lookUp = async (handles, absent) =>
+  handles.length
+    ? post("links", absent ? { absent: 1 } : {}, handles.slice(0, maxHandles).join(" "))
+    : { names: {}, broken: {} };
+
+/** A replay brings the dead back. @param {string | undefined} reason */
+export const mayComeAlive = (reason) =>
+  reason === "unissued_handle" || (reason === "stale_handle" && Boolean(server.value?.replay));
+
+/** @param {string} handle One that had no entity. */
+export const hasComeAlive = async (handle) =>
+  Object.keys((await lookUp([handle], true)).names).length > 0;
 
 /**
  * @param {string[]} handles
@@ -24,11 +41,11 @@ sequence.watch(() => server.value?.replay && broken.clear());
  */
 export async function followLinks(handles) {
   if (broken.size > maxRemembered) broken.clear();
-  const unknown = [...new Set(handles)].filter((handle) => !broken.has(handle));
-  /** @type {{names: Record<string, string>, broken: Record<string, string>}} */
-  const found = unknown.length
-    ? await post("links", {}, unknown.slice(0, maxHandles).join(" "))
-    : { names: {}, broken: {} };
+  const distinct = [...new Set(handles)];
+  const doubtful = distinct.filter((handle) => mayComeAlive(broken.get(handle)));
+  for (const handle of Object.keys((await lookUp(doubtful, true)).names)) broken.delete(handle);
+  const unknown = distinct.filter((handle) => !broken.has(handle));
+  const found = await lookUp(unknown, false);
   for (const [handle, reason] of Object.entries(found.broken)) broken.set(handle, reason);
   return new Map(
     handles.map((handle) => [handle, { name: found.names[handle], broken: broken.get(handle) }]),

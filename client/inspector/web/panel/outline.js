@@ -1,6 +1,6 @@
 // Turns a component's value into lines of editable scalars.
 
-import { counted, exactJson } from "../core/format.js";
+import { counted, exact, exactJson } from "../core/format.js";
 import { elementsOf, pathText, shortName, typeIn, valueAt } from "../core/schema.js";
 
 /** @import {Component, Field} from "../core/types.js" */
@@ -16,7 +16,13 @@ const maxCellsInLine = 4;
  * @property {string} prefix Its name, where it shares a line.
  * @property {Type} type
  * @property {any} value
- * @property {(input: string | boolean | null) => string} operand For `ecsctl set`.
+ * @property {string} basis Its value or, within an element, all of that element, since only the
+ *   whole tells one element from the next.
+ * @property {string} shape Its type, and the members of the unions that it is in.
+ * @property {number} length Of the list that has that element, or else 0.
+ * @property {boolean} isAlone Setting it writes nothing else.
+ * @property {() => string} seen What `operand` replaces, in the same form.
+ * @property {(input: string | boolean) => string} operand For `ecsctl set`.
  *
  * @typedef {object} Line
  * @property {string} key
@@ -35,16 +41,27 @@ function withPart(whole, path, part) {
   return copy;
 }
 
+/** @param {Type} type @param {string | boolean} input */
+function valueOf({ kind }, input) {
+  if (typeof input === "boolean" || kind === "string") return input;
+  const text = input.trim();
+  return kind === "handle" && (text === "" || text === "null") ? null : text;
+}
+
 class Outline {
   /** @type {Line[]} */
   lines = [];
+  /** @type {Map<unknown, string>} An element may be large, and have many cells. */
+  #elementTexts = new Map();
 
   /**
    * @param {Component} component
    * @param {any} whole
    * @param {number} first The index of the first element that a collection's value has.
+   * @param {number} size The length of all of that collection.
    */
-  constructor(component, whole, first) {
+  constructor(component, whole, first, size) {
+    this.size = size;
     this.component = component;
     this.whole = whole;
     this.first = first;
@@ -71,10 +88,35 @@ class Outline {
     return shortName(this.component.name) + pathText(shown);
   }
 
+  /** @param {unknown} element */
+  #textOf(element) {
+    const text = this.#elementTexts.get(element) ?? exactJson(element);
+    this.#elementTexts.set(element, text);
+    return text;
+  }
+
   /** @param {Type} type @param {Path} path @returns {Cell} */
   #cell(type, path, prefix = "") {
-    const operand = (/** @type {unknown} */ input) => this.#operand(path, input);
-    return { key: this.#name(path), prefix, type, value: valueAt(this.whole, path), operand };
+    const { kind } = this.component;
+    const value = valueAt(this.whole, path);
+    const index = kind === "value" ? -1 : path.findIndex((step) => typeof step === "number");
+    const isInElement = index >= 0 && index < path.length - 1;
+    const list = index < 0 ? [] : valueAt(this.whole, path.slice(0, index));
+    const members = path.map((step, i) =>
+      kind === "document" ? valueAt(this.whole, [...path.slice(0, i), `${step}_type`]) : "",
+    );
+    return {
+      key: this.#name(path),
+      prefix,
+      type,
+      value,
+      basis: isInElement ? this.#textOf(list[path[index]]) : exact(value),
+      shape: [type.name, ...members.filter((member) => typeof member === "string")].join(),
+      length: kind === "collection" ? this.size : list.length,
+      isAlone: kind !== "document" && !isInElement,
+      seen: () => this.#operand(path, value),
+      operand: (input) => this.#operand(path, valueOf(type, input)),
+    };
   }
 
   /** @param {Field[]} fields @param {Path} path @param {number} depth */
@@ -136,9 +178,10 @@ const fitsOneLine = (fields) =>
  * @param {Component} component
  * @param {any} value
  * @param {number} first The index of the first element that a collection's value has.
+ * @param {number} size The length of all of that collection.
  */
-export function outline(component, value, first) {
-  const made = new Outline(component, value, first);
+export function outline(component, value, first, size) {
+  const made = new Outline(component, value, first, size);
   if (component.kind === "collection") {
     const { field, type } = elementsOf(component);
     for (let i = 0; i < value[field].length && made.lines.length <= maxLines; i++) {

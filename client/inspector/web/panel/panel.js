@@ -1,65 +1,76 @@
 // The selected entity.
 
-import { get, messageOf, post } from "../core/api.js";
-import { canEdit, sequence, status } from "../core/connection.js";
+import { ApiError, messageOf, post, worldId } from "../core/api.js";
+import { canEdit, isSilent, sequence, server, status } from "../core/connection.js";
 import { byId, keyedList, make, onSubmit, setNotice, setText, typed } from "../core/dom.js";
 import { keepLive } from "../core/live.js";
-import { components, schema, shortName } from "../core/schema.js";
-import { adjust, currentTab, navigate, view, watchView } from "../core/view.js";
-import { cardWidget, pageElements } from "./card.js";
-import { textControl } from "./editor.js";
-import { followLinks } from "./links.js";
-import { outline } from "./outline.js";
+import { components, shortName } from "../core/schema.js";
+import { adjust, currentTab, navigate, sought, view, watchView } from "../core/view.js";
+import { cardWidget } from "./card.js";
+import { textControl } from "./controls.js";
+import { noteList, noteOf } from "./draft_notes.js";
+import { allDrafts, announce, draftsChanged, isOf, observeDrafts, written } from "./drafts.js";
+import { followLinks, hasComeAlive, mayComeAlive } from "./links.js";
+import { pageElements, takeSnapshot } from "./parts.js";
 
-/** @import {Entity, Listing} from "../core/types.js" */
-/** @import {Card, Owner} from "./card.js" */
+/** @import {Owner} from "./card.js" */
+/** @import {Draft} from "./drafts.js" */
+/** @import {Link} from "./links.js" */
+/** @import {Card, Firsts, Snapshot} from "./parts.js" */
 
-/** The first element that is shown of each collection, where that is not its oldest. */
-const firsts = /** @type {Map<string, number>} */ (new Map());
+const isInSight = () => !["log", "server"].includes(currentTab());
 
-/** @param {Entity} entity @param {Map<string, number>} from @returns {Card[]} */
-function cardsOf(entity, from) {
-  const cards = Object.keys({ ...entity.components, ...entity.omitted }).flatMap((name) => {
-    const component = schema.value.get(name);
-    if (!component) return [];
-    const value = entity.components[name];
-    const first = from.get(name) ?? 0;
-    const size = entity.omitted[name] ?? entity.lengths[name] ?? 0;
-    const lines = value ? outline(component, value, first) : [];
-    return [{ key: `${entity.entity} ${name}`, component, value, size, first, lines }];
+/** @param {Owner} owner */
+function identityWidget(owner) {
+  const fields = ["name", "ttl"].map((key) => {
+    const control = textControl(make("input", { placeholder: "none", ariaLabel: key }));
+    control.applyOnEnterOrLeaving();
+    return { key, control, label: make("label", { className: "field" }, key, control.element) };
   });
-  const isTag = (/** @type {Card} */ card) => card.component.kind === "tag";
-  return [...cards.filter((card) => !isTag(card)), ...cards.filter(isTag)];
-}
-
-async function read() {
-  const from = new Map(firsts);
-  const ranges = [...from].map(([name, first]) => `${name}[${first}:]`).join();
-  /** @type {Listing} */
-  const listing = await get("entity", { entity: view.value.entity, ranges });
-  const [entity] = listing.rows;
-  const cards = cardsOf(entity, from);
-  const handles = cards
-    .flatMap((card) => card.lines.flatMap((line) => line.cells))
-    .filter((cell) => cell.type.kind === "handle" && cell.value)
-    .map((cell) => cell.value);
-  return { sequence: listing.sequence, entity, cards, links: await followLinks(handles) };
+  return {
+    element: make("div", {}, ...fields.map(({ label }) => label)),
+    update: () => fields.forEach(({ key, control }) => control.show(owner.partOf(key))),
+  };
 }
 
 class Panel {
-  /** @type {Awaited<ReturnType<typeof read>> | null} */
+  /** @type {Snapshot | null} */
   #shown = null;
-  #showIdentity = keyedList(byId("identity"), (/** @type {Entity & {key: string}} */ entity) =>
-    this.#identityWidget(entity.entity),
-  );
+  /** @type {Map<string, Link>} */
+  #links = new Map();
+  /** @type {Firsts} */
+  #firsts = new Map();
+  /** @type {ApiError | null} Why the selected entity is not shown. */
+  #absence = null;
+  /** The last edit's. A read that was overtaken by it must not bring back the old value. */
+  #leastSequence = 0;
+
+  /** @type {Owner} */
+  #owner = {
+    partOf: (key) => this.#shown?.parts.get(key),
+    linkOf: (handle) => this.#links.get(handle),
+    draftsOf: (component) =>
+      allDrafts().filter((draft) => this.#hasPlaceFor(draft) && draft.seen.component === component),
+    turnTo: (component, first) => {
+      this.#firsts.set(component, first);
+      this.#refresh();
+    },
+  };
+  #showIdentity = keyedList(byId("identity"), () => identityWidget(this.#owner));
+  #showIdentityNotes = noteList(byId("identity-notes"));
   #showCards = keyedList(byId("cards"), (/** @type {Card} */ card) =>
-    cardWidget(card, this.#ownerOf(card.key.split(" ")[0])),
+    cardWidget(card, this.#owner),
   );
+  #showOtherNotes = noteList(byId("drafts"), true);
   #refresh = keepLive({
-    subject: () => (["log", "server"].includes(currentTab()) ? null : view.value.entity || null),
-    read,
-    show: (answer) => this.#show(answer),
-    refused: (message) => this.#clear(message),
+    subject: () => (isInSight() && view.value.entity) || null,
+    read: () => this.#read(),
+    show: ({ links, ...snapshot }) => {
+      this.#links = links;
+      this.#show(snapshot);
+    },
+    refused: (error) => this.#clear(error),
+    mends: mayComeAlive,
     ages: ({ entity }) => Boolean(entity.ttl),
     pauseMs: 100,
   });
@@ -67,24 +78,47 @@ class Panel {
   start() {
     watchView(["entity"], () => {
       byId("panel").hidden = !view.value.entity;
-      if (view.value.entity !== this.#shown?.entity.entity) this.#clear("");
+      if (view.value.entity !== this.#shown?.entity.entity) this.#clear(null);
       this.#refresh();
     });
-    watchView(["view"], this.#refresh);
-    schema.watch((now, before) => {
-      if (JSON.stringify([...now]) !== JSON.stringify([...before])) this.#clear("");
+    watchView(["view"], () => {
+      this.#refresh();
+      announce();
     });
-    status.watch(() => this.#draw());
+    sought.watch(this.#refresh);
+    server.watch(() => (this.#leastSequence = 0));
+    written.watch((after) => after && this.#showWritten(after));
+    for (const signal of [draftsChanged, status, isSilent]) signal.watch(() => this.#draw());
+    status.watch(() => this.#absence || this.#showError(""));
     byId("close-panel").onclick = () => {
       if (byId("panel").contains(document.activeElement)) byId("grid").focus();
       navigate({ entity: "" });
     };
-    byId("despawn").onclick = async () => {
-      const entity = this.#shown?.entity;
-      if (!entity || !confirm(`Despawn ${entity.name ?? entity.entity}?`)) return;
-      if (await this.#editEntity(entity.entity, "despawn", "")) navigate({ entity: "" });
-    };
+    byId("despawn").onclick = () => this.#despawn();
     this.#listenForAdditions();
+  }
+
+  async #read() {
+    const { entity } = view.value;
+    const absence = this.#absence;
+    if (absence && mayComeAlive(absence.code) && !(await hasComeAlive(entity))) {
+      const atThisStep = `no entity has the handle ${entity} at this step`;
+      throw server.value?.replay ? new ApiError(absence.code, atThisStep) : absence;
+    }
+    const snapshot = await takeSnapshot(entity, this.#firsts);
+    const handles = snapshot.cards
+      .flatMap((card) => card.lines.flatMap((line) => line.cells))
+      .filter((cell) => cell.type.kind === "handle" && cell.value)
+      .map((cell) => cell.value);
+    return { ...snapshot, links: await followLinks(handles) };
+  }
+
+  async #despawn() {
+    const shown = this.#shown;
+    if (!shown || !confirm(`Despawn ${shown.entity.name ?? shown.entity.entity}?`)) return;
+    if (!(await this.#edit(shown, "despawn", ""))) return;
+    for (const draft of allDrafts()) if (isOf(draft, shown.origin)) draft.discard();
+    if (view.value.entity === shown.entity.entity) navigate({ entity: "" });
   }
 
   #listenForAdditions() {
@@ -95,95 +129,101 @@ class Panel {
       byId("absent").replaceChildren(
         ...absent().map(({ name }) => make("option", { value: shortName(name) })),
       );
+    input.oninput = () => this.#showError("");
     onSubmit(byId("add"), async () => {
       const text = input.value.trim();
       if (!text || !this.#shown) return;
-      const action = text.includes("=") ? "set" : "add";
-      if (await this.#editEntity(this.#shown.entity.entity, action, text)) input.value = "";
+      input.value = "";
+      if (!(await this.#edit(this.#shown, "add", text))) input.value ||= text;
     });
   }
 
   /**
-   * Gives the refusal, if any.
-   * @param {string} entity @param {string} action @param {string} operand
+   * For an edit that replaces no value. Says whether it was applied.
+   * @param {Snapshot} shown @param {string} action @param {string} operand
    */
-  async #edit(entity, action, operand) {
+  async #edit({ origin: { entity, world } }, action, operand) {
     try {
-      sequence.set((await post("edit", { entity, action }, operand)).sequence);
-      return "";
-    } catch (error) {
-      return messageOf(error);
-    } finally {
+      sequence.set((await post("edit", { world, entity, action }, operand)).sequence);
       if (action !== "despawn") this.#refresh();
+      this.#showError("");
+      return true;
+    } catch (error) {
+      this.#showError(messageOf(error));
+      return false;
     }
   }
 
-  /** @param {string} entity @param {string} action @param {string} operand */
-  async #editEntity(entity, action, operand) {
-    const refusal = await this.#edit(entity, action, operand);
-    setNotice(byId("panel-error"), refusal);
-    return !refusal;
+  /** @param {string} message */
+  #showError(message) {
+    setNotice(byId("panel-error"), message);
   }
 
-  /** @param {string} entity @returns {Owner} */
-  #ownerOf(entity) {
-    return {
-      edit: (action, operand) => this.#edit(entity, action, operand),
-      linkOf: (handle) => this.#shown?.links.get(handle),
-      turnTo: (component, first) => {
-        firsts.set(component, first);
-        this.#refresh();
-      },
-    };
+  /** @param {Snapshot} after */
+  #showWritten(after) {
+    this.#leastSequence = after.sequence;
+    const isOnPage = String([...after.origin.firsts]) === String([...this.#firsts]);
+    if (isOnPage && after.entity.entity === this.#shown?.entity.entity) this.#show(after);
+    this.#refresh();
   }
 
-  /** @param {string} entity */
-  #identityWidget(entity) {
-    /** @param {string} label @param {string} action */
-    const field = (label, action) => {
-      const input = make("input", { placeholder: "none", ariaLabel: label });
-      const { show } = textControl(input, (text) => this.#editEntity(entity, action, text.trim()));
-      return { show, element: make("label", { className: "field" }, label, input) };
-    };
-    const [name, ttl] = [field("name", "rename"), field("ttl", "ttl")];
-    return {
-      element: make("div", {}, name.element, ttl.element),
-      /** @param {Entity} now */
-      update(now) {
-        name.show(now.name);
-        ttl.show(now.ttl?.replace(/(\.\d)\d+/, "$1"));
-      },
-    };
-  }
-
-  /** @param {Awaited<ReturnType<typeof read>>} answer */
-  #show(answer) {
-    if (!this.#shown) setNotice(byId("panel-error"), "");
-    this.#shown = answer;
+  /** @param {Snapshot} snapshot */
+  #show(snapshot) {
+    if (snapshot.sequence < this.#leastSequence) return;
+    const before = this.#shown;
+    const keys = (/** @type {Snapshot | null} */ one) => one?.cards.map(({ key }) => key).join();
+    if (keys(before) !== keys(snapshot)) this.#showError("");
+    this.#shown = snapshot;
+    this.#absence = null;
     // A name may move to another entity; a handle does not.
-    if (view.value.entity !== answer.entity.entity) adjust({ entity: answer.entity.entity });
-    for (const { component, first, size } of answer.cards) {
-      if (first === 0 || first < size) continue;
-      firsts.set(component.name, Math.max(0, size - pageElements));
-      this.#refresh();
+    if (view.value.entity !== snapshot.entity.entity) adjust({ entity: snapshot.entity.entity });
+    for (const { component, first, size } of snapshot.cards) {
+      if (first === 0 || (first < size && size > pageElements)) continue;
+      this.#owner.turnTo(component.name, Math.max(0, size - pageElements));
+    }
+    observeDrafts(snapshot, before);
+    this.#draw();
+  }
+
+  /** @param {ApiError | null} absence */
+  #clear(absence) {
+    this.#shown = null;
+    this.#absence = absence;
+    this.#firsts.clear();
+    this.#showError(absence?.message ?? "");
+    if (absence?.code === "stale_handle") {
+      const origin = { world: worldId.value, entity: view.value.entity };
+      for (const draft of allDrafts()) if (isOf(draft, origin)) draft.observe(null);
     }
     this.#draw();
   }
 
-  /** @param {string} reason */
-  #clear(reason) {
-    this.#shown = null;
-    firsts.clear();
-    setNotice(byId("panel-error"), reason);
-    this.#draw();
+  /** Whether its note can stand by its component. @param {Draft} draft */
+  #hasPlaceFor(draft) {
+    const { component } = draft.seen;
+    if (!this.#shown || !isInSight() || !isOf(draft, this.#shown.origin)) return false;
+    return !component || this.#shown.cards.some((card) => card.component.name === component);
   }
 
   #draw() {
+    const focused = document.activeElement;
+    const typedIn = allDrafts().find((draft) =>
+      [draft.control, noteOf(draft)].some((one) => one === focused),
+    );
+
     const entity = this.#shown?.entity;
     setText(byId("panel-title"), view.value.entity);
-    byId("despawn").hidden = byId("add").hidden = !entity || !canEdit();
-    this.#showIdentity(entity ? [{ ...entity, key: entity.entity }] : []);
+    byId("despawn").hidden = !entity || !canEdit();
+    byId("add").hidden = !entity || !(canEdit() || focused === byId("add-component"));
+    this.#showIdentity(entity ? [{ key: entity.entity }] : []);
+    this.#showIdentityNotes(this.#owner.draftsOf(""));
     this.#showCards(this.#shown?.cards ?? []);
+    this.#showOtherNotes(allDrafts().filter((draft) => !this.#hasPlaceFor(draft)));
+
+    // Otherwise the rest of what is being typed would be taken for shortcuts.
+    if (typedIn && !focused?.isConnected) {
+      (typedIn.control?.isConnected ? typedIn.control : noteOf(typedIn))?.focus();
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 /** @typedef {[left: number, right: number, bottom: number, top: number]} Box */
+/** @typedef {{top: number, width: number, height: number}} Area Pixels, from the left edge. */
 
 /** Doubles have 16 digits, and a pixel must still be a step in the last few. */
 const leastRelativeSpan = 1e-10;
@@ -67,6 +68,23 @@ export class Camera {
     if (square) this.scaleX = this.scaleY = Math.min(this.scaleX, this.scaleY);
     this.left = (left + right) / 2 - width / 2 / this.scaleX;
     this.top = (bottom + top) / 2 + height / 2 / this.scaleY;
+  }
+
+  /**
+   * A camera that shows all of the box within one of some areas of its canvas: the one in which the
+   * box comes out largest.
+   * @param {Box} box
+   * @param {number} width
+   * @param {number} height
+   * @param {boolean} square
+   * @param {Area[]} areas
+   */
+  static fitting(box, width, height, square, areas) {
+    const size = (/** @type {Camera} */ camera) => camera.scaleX * camera.scaleY;
+    const [{ camera, area }] = areas
+      .map((one) => ({ area: one, camera: new Camera(box, one.width, one.height, square) }))
+      .sort((a, b) => size(b.camera) - size(a.camera));
+    return new Camera(camera.box(0, -area.top, width, height), width, height, square);
   }
 
   /** @param {number} x */

@@ -4,7 +4,16 @@ import { call, worldId } from "../core/api.js";
 import { byId, make, typed } from "../core/dom.js";
 import { keepLive } from "../core/live.js";
 import { schema } from "../core/schema.js";
-import { adjust, currentTab, navigate, query, view, watchView } from "../core/view.js";
+import {
+  adjust,
+  currentTab,
+  goTo,
+  navigate,
+  query,
+  requeried,
+  view,
+  watchView,
+} from "../core/view.js";
 import { showQueryError } from "../shell/query_bar.js";
 import { theme } from "../shell/theme.js";
 import { defaultAxes, listAxes } from "./axes.js";
@@ -21,6 +30,24 @@ const pickPixels = 12;
 const settleMs = 200;
 /** Until then about this many points are drawn, so that the plot keeps up with the pointer. */
 const pointsWhileMoving = 20_000;
+
+/** The key's size is rounded up to this, so that a count that gains a digit seldom moves the plot. */
+const keyStepPixels = 24;
+
+/**
+ * The largest parts of the canvas that nothing lies over: beside the key, and above it.
+ * @param {HTMLElement} canvas
+ */
+function clearAreas({ clientWidth, clientHeight }) {
+  const [tools, key] = [byId("plot-tools"), byId("plot-key")];
+  const top = tools.offsetTop + tools.offsetHeight;
+  const covered = (/** @type {number} */ pixels) =>
+    key.hidden ? 0 : Math.ceil(pixels / keyStepPixels) * keyStepPixels;
+  return [
+    [clientWidth - covered(clientWidth - key.offsetLeft), clientHeight - top],
+    [clientWidth, clientHeight - top - covered(clientHeight - key.offsetTop)],
+  ].map(([width, height]) => ({ top, width: Math.max(1, width), height: Math.max(1, height) }));
+}
 
 class Plot {
   #canvas = typed("canvas", HTMLCanvasElement);
@@ -41,7 +68,7 @@ class Plot {
     },
     read: () => this.#read(),
     show: (scene) => this.#show(scene),
-    refused: (message) => this.#clear(message),
+    refused: ({ message }) => this.#clear(message),
     pauseMs: 30,
   });
 
@@ -55,6 +82,7 @@ class Plot {
       this.#refresh();
     });
     watchView(["view"], this.#refresh);
+    requeried.watch(this.#refresh);
     watchView(["entity"], () => this.#redraw());
     watchView(["box"], () => {
       clearTimeout(this.#settling);
@@ -83,7 +111,7 @@ class Plot {
       look: (box) => parseBox(box.join()) && adjust({ box: boxText(box) }),
       click: (left, top) => {
         const entity = this.#pick(left, top);
-        if (entity) navigate({ entity });
+        if (entity) goTo(entity);
       },
       hover: (left, top) => (this.#canvas.style.cursor = this.#pick(left, top) ? "pointer" : ""),
     });
@@ -159,9 +187,11 @@ class Plot {
   }
 
   #camera() {
-    const box = parseBox(view.value.box) ?? this.#fitted ?? [-10, 10, -10, 10];
-    const { clientWidth, clientHeight } = this.#canvas;
-    return new Camera(box, clientWidth || 1, clientHeight || 1, this.#square);
+    const chosen = parseBox(view.value.box);
+    const [width, height] = [this.#canvas.clientWidth || 1, this.#canvas.clientHeight || 1];
+    return chosen || !this.#fitted
+      ? new Camera(chosen ?? [-10, 10, -10, 10], width, height, this.#square)
+      : Camera.fitting(this.#fitted, width, height, this.#square, clearAreas(this.#canvas));
   }
 
   /** @param {number} x @param {number} y */

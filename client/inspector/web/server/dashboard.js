@@ -1,6 +1,6 @@
 // The server's statistics, and the rates that follow from one second's and the next's.
 
-import { server, stats } from "../core/connection.js";
+import { isSilent, server, stats, status } from "../core/connection.js";
 import { byId, keyedList } from "../core/dom.js";
 import { bytes, count, counted, nanoseconds, uptime } from "../core/format.js";
 import { components, shortName } from "../core/schema.js";
@@ -13,10 +13,13 @@ import { tileWidget } from "./tile.js";
 /** How many figures a chart holds: one a second. */
 const chartLength = 60;
 
-/** @typedef {{now: Stats, before: Stats | null}} Sample */
+/** @typedef {{now: Stats, before: Stats | null, isOld?: boolean}} Sample */
+
+/** @param {boolean | undefined} isUnknown @param {string} amount */
+const perSecond = (isUnknown, amount) => (isUnknown ? "…" : `${amount}/s`);
 
 /**
- * Zero until there are two figures to compare.
+ * Zero unless there are two figures to compare.
  * @param {Sample} sample
  * @param {(stats: Stats) => number | undefined} total
  */
@@ -32,8 +35,8 @@ function figuresOf(sample) {
   const limit = now.memory_limit_bytes ? `of ${bytes(now.memory_limit_bytes)}; ` : "";
   const { history, latency_ns: latency } = now;
   /** @param {string} key @param {number} value @param {string} figure @param {string} detail */
-  const tile = (key, value, figure, detail) => ({ key, value, figure, detail });
-  return [
+  const tile = (key, value, figure, detail) => ({ key, value, figure, detail, isBad: false });
+  const tiles = [
     tile(
       "Entities",
       now.entities,
@@ -43,7 +46,7 @@ function figuresOf(sample) {
     tile(
       "Requests",
       requests,
-      sample.before ? `${count(requests)}/s` : "…",
+      perSecond(!sample.before, count(requests)),
       `${count(now.requests)} in ${uptime(now.uptime_ms)}, ${count(now.refused)} refused`,
     ),
     tile(
@@ -61,10 +64,16 @@ function figuresOf(sample) {
     tile(
       "Journal",
       history?.bytes_per_second ?? 0,
-      history ? `${bytes(history.bytes_per_second)}/s` : "None",
+      history ? perSecond(sample.isOld, bytes(history.bytes_per_second)) : "None",
       history ? `${bytes(history.journal_bytes)} on disk` : "This world is in memory only",
     ),
   ];
+  if (history?.sync) {
+    const { free_bytes: free, refuses_writes: isBad } = history;
+    const detail = isBad ? "Full: writes are being refused" : "Writes are accepted";
+    tiles.push({ ...tile("Free on disk", free, bytes(free), detail), isBad });
+  }
+  return tiles;
 }
 
 /** @param {string[]} names @param {string[]} [without] */
@@ -117,7 +126,13 @@ function addSheets() {
       const own = (/** @type {Stats} */ given) =>
         given.clients.find((client) => client.connection === connection)?.requests;
       const weight = rate(sample, own);
-      const cells = [name, address, `${count(weight)}/s`, count(requests), count(refused)];
+      const cells = [
+        name,
+        address,
+        perSecond(!sample.before, count(weight)),
+        count(requests),
+        count(refused),
+      ];
       return { key: String(connection), cells, weight };
     });
     clients(clientRows, now.client_count);
@@ -145,9 +160,18 @@ export function startDashboard() {
     sample = null;
     past = [];
   });
+  // A server that is not heard from has no rates.
+  function forgetRates() {
+    if (!sample || (status.value.state === "live" && !isSilent.value)) return;
+    sample = { now: sample.now, before: null, isOld: true };
+    past = [];
+    draw();
+  }
+  status.watch(forgetRates);
+  isSilent.watch(forgetRates);
   stats.watch((now) => {
     if (!now) return;
-    sample = { now, before: sample?.now ?? null };
+    sample = { now, before: sample && !sample.isOld ? sample.now : null };
     if (sample.before) past = [...past.slice(1 - chartLength), figuresOf(sample)];
     draw();
   });

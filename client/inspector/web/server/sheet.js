@@ -40,7 +40,7 @@ export function addSheet(parent, title, headings) {
   parent.append(
     make(
       "section",
-      { className: "sheet", ariaLabel: title },
+      { className: headings.length > 3 ? "sheet wide" : "sheet", ariaLabel: title },
       make("h2", {}, title, note),
       make("table", {}, make("thead", {}, head), body),
     ),

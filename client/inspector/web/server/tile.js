@@ -1,6 +1,6 @@
 import { make, setText } from "../core/dom.js";
 
-/** @typedef {{key: string, figure: string, detail: string, past: number[]}} Tile */
+/** @typedef {{key: string, figure: string, detail: string, isBad: boolean, past: number[]}} Tile */
 
 /** @param {string} tag */
 const svg = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -23,6 +23,8 @@ export function tileWidget({ key }) {
     update(now) {
       setText(figure, now.figure);
       setText(detail, now.detail);
+      figure.className = now.isBad ? "bad" : "";
+      detail.className = now.isBad ? "bad" : "muted";
       const most = Math.max(...now.past) * 1.15 || 1;
       const steps = now.past.length - 1 || 1;
       const points = now.past.map((value, i) => `${i / steps},${1 - value / most}`).join(" ");

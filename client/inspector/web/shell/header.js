@@ -1,14 +1,20 @@
-import { sequence, server, status } from "../core/connection.js";
+import { isSilent, sequence, server, status } from "../core/connection.js";
 import { byId, setNotice, setText, typed } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { currentTab, navigate, watchView } from "../core/view.js";
 
 function showStatus() {
-  const { state, reason } = status.value;
-  const labels = { connecting: "Connecting", lost: "Disconnected", locked: "Locked" };
+  const state = isSilent.value ? "silent" : status.value.state;
+  const [label, outage] = {
+    connecting: ["Connecting", ""],
+    live: [server.value?.address ?? "", ""],
+    silent: ["Not answering", "The server does not answer, so this may be out of date."],
+    lost: ["Disconnected", `Trying to reconnect: ${status.value.reason}`],
+    locked: ["Locked", ""],
+  }[state];
   document.body.dataset.state = state;
-  setText(byId("status"), state === "live" ? (server.value?.address ?? "") : labels[state]);
-  setNotice(byId("outage"), state === "lost" ? `Trying to reconnect: ${reason}` : "");
+  setText(byId("status"), label);
+  setNotice(byId("outage"), outage);
 }
 
 export function startHeader() {
@@ -26,6 +32,7 @@ export function startHeader() {
   });
 
   status.watch(showStatus);
+  isSilent.watch(showStatus);
   server.watch((hello) => {
     setNotice(byId("access"), hello?.replay ? "Replay" : hello?.read_only ? "Read-only" : "");
     if (hello) document.title = `${hello.address} · ecsd inspector`;

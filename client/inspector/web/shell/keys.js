@@ -44,6 +44,8 @@ export function startKeys() {
     const { target, key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
     if (!(target instanceof HTMLElement) || document.querySelector("dialog[open]")) return;
+    // A note takes the focus from a field that has gone, whose author may still be typing.
+    if (target.closest(".draft")) return;
     if (target.matches("input:not([type=range], [type=checkbox]), textarea, select")) {
       if (key === "Escape") target.blur();
     } else if (actions[key]) {

@@ -17,9 +17,11 @@ export function startLogin() {
   const input = typed("token", HTMLInputElement);
   view.watch(takeTokenFromUrl);
   onSubmit(byId("login-form"), () => token.set(input.value.trim()));
-  dialog.addEventListener("cancel", (event) => event.preventDefault());
+  input.oninput = () => setNotice(byId("login-error"), "");
+  byId("unlock").onclick = () => dialog.showModal();
 
   status.watch(({ state }) => {
+    byId("locked").hidden = state !== "locked";
     if (state === "locked") {
       setNotice(byId("login-error"), token.value ? "That is not the token." : "");
       if (!dialog.open) dialog.showModal();

@@ -1,6 +1,6 @@
 import { byId, make, onSubmit, setNotice } from "../core/dom.js";
 import { components, pathText, scalarsOf, shortName } from "../core/schema.js";
-import { navigate, view, watchView } from "../core/view.js";
+import { navigate, requeried, view, watchView } from "../core/view.js";
 
 const maxSuggestions = 30;
 const maxFieldsEach = 32;
@@ -37,6 +37,7 @@ export function startQueryBar() {
   onSubmit(form, () => {
     const given = Object.fromEntries(parts.map((part, i) => [part, inputs[i].value.trim()]));
     navigate({ ...given, row: "" });
+    requeried.set(null);
   });
   for (const input of inputs) {
     input.addEventListener("focus", () => suggest(input));

@@ -2,12 +2,9 @@
 
 import { messageOf, post } from "../core/api.js";
 import { moment, sequence, server, stats } from "../core/connection.js";
-import { byId, keyedList, make, onSubmit, setText, typed } from "../core/dom.js";
-import { count } from "../core/format.js";
-
-const maxMarks = 200;
-/** Marks that are nearer than this share of the track show their label only when pointed at. */
-const labelRoom = 0.07;
+import { byId, make, onSubmit, setText, typed } from "../core/dom.js";
+import { count, localTime } from "../core/format.js";
+import { markRow } from "./marks.js";
 
 const scrub = typed("scrub", HTMLInputElement);
 const seekTo = typed("seek-to", HTMLInputElement);
@@ -56,35 +53,18 @@ function showMoment(now) {
   if (now.sequence !== sequence.value) sequence.set(now.sequence);
   const muted = (/** @type {string} */ text) => make("span", { className: "muted" }, text);
   const sender = now.client
-    ? [make("strong", {}, now.client), muted(now.address), muted(now.time.replace("T", " "))]
+    ? [make("strong", {}, now.client), muted(now.address), muted(localTime(now.time))]
     : [muted(now.sequence === 0 ? "The empty world" : "The request is not in the journal")];
   if (now.note) sender.push(make("span", { className: "chip" }, now.note));
   byId("sender").replaceChildren(...sender);
   setText(byId("request"), now.commands.join("\n"));
 }
 
-/** @param {{key: string, sequence: number, share: number, crowded: boolean}} mark */
-function markButton({ key, sequence: place }) {
-  const element = make(
-    "button",
-    { title: `${key}, at sequence ${count(place)}`, onclick: () => seek(String(place)) },
-    make("span", {}, key),
-  );
-  return {
-    element,
-    /** @param {{share: number, crowded: boolean}} mark */
-    update({ share, crowded }) {
-      element.style.left = `${share * 100}%`;
-      element.classList.toggle("crowded", crowded);
-    },
-  };
-}
-
 export function startTimeline() {
-  const showMarks = keyedList(byId("marks"), markButton);
+  const showMarks = markRow(byId("marks"), (place) => seek(String(place)));
   server.watch((hello) => {
     byId("timeline").hidden = !hello?.replay;
-    showMarks([]);
+    showMarks([], 0, 0);
   });
   stats.watch((now) => {
     if (!now?.history || !server.value?.replay) return;
@@ -92,15 +72,7 @@ export function startTimeline() {
     scrub.min = String(oldest);
     scrub.max = String(newest);
     setText(byId("last-sequence"), `of ${count(newest)}`);
-    let labelled = -Infinity;
-    showMarks(
-      marks.slice(-maxMarks).map((mark) => {
-        const share = Math.max(0, mark.sequence - oldest) / Math.max(1, newest - oldest);
-        const crowded = share - labelled < labelRoom;
-        if (!crowded) labelled = share;
-        return { key: mark.label, sequence: mark.sequence, share, crowded };
-      }),
-    );
+    showMarks(marks, oldest, newest);
     showPlace();
   });
   moment.watch(showMoment);

@@ -5,13 +5,22 @@ import { byId, setNotice, setText } from "../core/dom.js";
 import { count, entities } from "../core/format.js";
 import { keepLive } from "../core/live.js";
 import { schema } from "../core/schema.js";
-import { adjust, currentTab, navigate, query, view, watchView } from "../core/view.js";
+import {
+  adjust,
+  currentTab,
+  navigate,
+  query,
+  requeried,
+  sought,
+  view,
+  watchView,
+} from "../core/view.js";
 import { showQueryError } from "../shell/query_bar.js";
 import { Columns } from "./columns.js";
 import { Grid } from "./grid.js";
 import { Scroller } from "./scroller.js";
 
-/** @import {Listing} from "../core/types.js" */
+/** @import {Page} from "../core/types.js" */
 
 /** The most that ecsctl gives at once. */
 const maxRows = 500;
@@ -20,16 +29,18 @@ class Table {
   #grid = new Grid();
   #columns = new Columns("");
   #scroller = new Scroller(() => this.#onScroll());
-  /** @type {(Listing & {offset: number}) | null} */
+  /** @type {Page | null} */
   #page = null;
   /** @type {number | null} A row that the keyboard has gone to, and that has not come yet. */
   #awaited = null;
+  /** An entity to scroll to, once its row is known. */
+  #sought = "";
 
   #refresh = keepLive({
     subject: () => (["world", "table"].includes(currentTab()) ? JSON.stringify(query()) : null),
     read: () => this.#read(),
     show: (page) => this.#show(page),
-    refused: (message) => {
+    refused: ({ message }) => {
       this.#reset();
       showQueryError(message);
     },
@@ -48,6 +59,11 @@ class Table {
     });
     watchView(["view"], this.#refresh);
     watchView(["entity"], () => this.#draw());
+    requeried.watch(this.#refresh);
+    sought.watch((entity) => {
+      this.#sought = entity;
+      this.#refresh();
+    });
     byId("grid").addEventListener("keydown", (event) => this.#onKey(event));
     // Not `click`, which is lost if a live cell changes between press and release.
     byId("grid").addEventListener("mousedown", (event) => {
@@ -62,6 +78,7 @@ class Table {
   #reset() {
     this.#page = null;
     this.#awaited = null;
+    this.#sought = "";
     this.#scroller.resize(0);
     this.#resetColumns();
   }
@@ -78,12 +95,13 @@ class Table {
     const margin = Math.max(0, Math.min(span, (maxRows - span) >> 1));
     const offset = Math.max(0, Math.min(Math.floor(this.#scroller.top), 2 ** 32) - margin);
     const limit = Math.min(span + 2 * margin, maxRows);
-    /** @type {Listing} */
-    const listing = await get("rows", { ...query(), offset, limit });
-    return { ...listing, offset };
+    const around = this.#sought;
+    /** @type {Page} */
+    const page = await get("rows", { ...query(), offset, limit, around });
+    return { ...page, around };
   }
 
-  /** @param {Listing & {offset: number}} page */
+  /** @param {Page & {around: string}} page */
   #show(page) {
     showQueryError("");
     const recounted = page.count !== this.#page?.count;
@@ -91,7 +109,18 @@ class Table {
     if (this.#columns.learn(page.rows)) this.#grid.setColumns(this.#columns.list());
     if (recounted) this.#scroller.resize(page.count);
     if (this.#awaited !== null) this.#select(this.#awaited);
+    if (page.around) this.#scrollTo(page.around, page);
     this.#draw();
+  }
+
+  /** @param {string} entity A handle or a name. @param {Page} page */
+  #scrollTo(entity, { rows, offset }) {
+    if (this.#sought === entity) this.#sought = "";
+    const found = rows.findIndex((row) => row.entity === entity || row.name === entity);
+    const { top, span } = this.#scroller;
+    const place = offset + found;
+    const stays = found < 0 || (place >= top && place + 1 <= top + span);
+    this.#scroller.moveTo(stays ? top : place - Math.floor((span - 1) / 2));
   }
 
   /** @param {number} place */

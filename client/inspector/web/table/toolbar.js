@@ -2,15 +2,14 @@
 
 import { messageOf, post } from "../core/api.js";
 import { canEdit, status } from "../core/connection.js";
-import { byId, make, onSubmit, typed } from "../core/dom.js";
+import { byId, make, onSubmit, setNotice, typed } from "../core/dom.js";
 import { schema, shortName } from "../core/schema.js";
-import { navigate } from "../core/view.js";
-import { showQueryError } from "../shell/query_bar.js";
+import { goTo } from "../core/view.js";
 
 export function startToolbar() {
   const find = typed("find-entity", HTMLInputElement);
   onSubmit(byId("find"), () => {
-    navigate({ entity: find.value.trim() });
+    goTo(find.value.trim());
     find.value = "";
     byId("panel").focus();
   });
@@ -27,11 +26,19 @@ export function startToolbar() {
     );
     template.hidden = templates.length === 0;
   });
-  status.watch(() => (byId("spawn").hidden = !canEdit()));
-  onSubmit(byId("spawn"), () =>
+
+  const showRefusal = (message = "") => setNotice(byId("spawn-error"), message);
+  status.watch(() => {
+    byId("spawn").hidden = !canEdit();
+    showRefusal();
+  });
+  schema.watch(() => showRefusal());
+  template.onchange = () => showRefusal();
+  onSubmit(byId("spawn"), () => {
+    showRefusal();
     post("spawn", {}, template.value).then(
-      ({ entity }) => navigate({ entity }),
-      (error) => showQueryError(messageOf(error)),
-    ),
-  );
+      ({ entity }) => goTo(entity),
+      (error) => showRefusal(`The last spawn failed: ${messageOf(error)}`),
+    );
+  });
 }

@@ -6,12 +6,16 @@ import { launchBrowser } from "./browser.js";
 import { startInspector } from "./programs.js";
 
 /** Only a failing test waits this long. */
-const patienceMs = 45_000;
+const patienceMs = 12_000;
 
 /** A window is slow to open, so tests share one. Their ports differ, and so does their storage. */
 let shared;
+/** Its zone is far from UTC, and not by whole hours. */
 const openWindow = async () =>
-  (await launchBrowser()).newContext({ viewport: { width: 1200, height: 800 } });
+  (await launchBrowser()).newContext({
+    viewport: { width: 1200, height: 800 },
+    timezoneId: "Asia/Kathmandu",
+  });
 after(async () => (await shared)?.browser().close());
 
 /** Fails the test if the page throws, or breaks its content security policy. */

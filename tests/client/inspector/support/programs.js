@@ -24,14 +24,16 @@ export async function start(t, program, words, variables = {}) {
   let errors = "";
   child.stderr.on("data", (text) => (errors = (errors + text).slice(-4000)));
   const ended = once(child, "close");
-  const stop = async (signal = "SIGTERM") => {
-    child.kill(signal);
+  const stop = async (name = "SIGTERM") => {
+    child.kill(name);
     return (await ended)[0];
   };
-  t.after(() => stop());
+  const signal = (name) => child.kill(name);
+  // A test that fails may leave it stopped.
+  t.after(() => signal("SIGCONT") && stop());
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), ended]);
   if (typeof line !== "string") throw new Error(`${program} ended with ${line}: ${errors}`);
-  return { line, stop, ended };
+  return { line, stop, signal, ended };
 }
 
 const folders = [];
@@ -60,12 +62,13 @@ export function ecsctl(address, variables = {}) {
 
 export async function startDaemon(t, { flags = ["--memory"], address, variables } = {}) {
   const words = [...flags, "--listen", address ?? "127.0.0.1:0"];
-  const { line, stop } = await start(t, "ecsd", words, variables);
+  const { line, stop, signal } = await start(t, "ecsd", words, variables);
   const bound = line.replace("listening on ", "");
   const ctl = ecsctl(bound, variables);
   return {
     address: bound,
     stop,
+    signal,
     ctl,
     get: async (entity) => JSON.parse(await ctl("get", entity)),
     add: (entities) => ctl("import", "-", { input: entities.map(JSON.stringify).join("\n") }),

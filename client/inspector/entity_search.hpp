@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <ecsd/client.hpp>
+
+// Looks for entities that may not be there. The daemon logs each refusal and each dead handle that
+// it is given, and none of these gives it cause to, so a page may ask again at every change.
+namespace ecsd::inspector {
+
+Result<Entity> find_named(Client& client, std::string_view name);
+
+/// The entity's row among the filter's matches. It reads the handles of the rows before it.
+Result<std::optional<std::uint64_t>> find_row(Client& client, const Filter& filter, Entity entity);
+
+/// Those of the handles that are alive. It reads every handle of the world.
+Result<std::vector<Entity>> find_living(Client& client, std::span<const Entity> handles);
+
+}  // namespace ecsd::inspector

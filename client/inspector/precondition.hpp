@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <ecsd/client.hpp>
+
+#include "component_value.hpp"
+#include "handlers.hpp"
+
+// An edit applies only to what its author saw. Each of these reads the entity, refuses with
+// `expectation_failed` if it differs from that, and makes the batch expect what was read.
+namespace ecsd::inspector {
+
+/// `seen` is a VALUE of `ecsctl set`: `Health.hp=5`, `Bag[1]=20` or `Bag=[10,20]`. A name alone
+/// says only that the entity has the component. An element's collection must have `least_length`.
+Result<void> expect_value(World world, Batch& batch, Entity entity, std::string_view seen,
+                          std::uint32_t least_length);
+
+/// These may be large, so the page says which value it saw by a short hash of its bytes.
+inline bool has_fingerprint(const Component& component) {
+    return component.kind == ComponentKind::text || component.kind == ComponentKind::document;
+}
+
+std::string fingerprint(std::span<const std::byte> bytes);
+
+/// The daemon cannot compare a document, or a text that is too long for an expression. For those,
+/// this gives the value that it read, and the edit needs `undo_if_overtaken`.
+Result<std::optional<OwnedValue>> expect_fingerprint(World world, Batch& batch, Entity entity,
+                                                     std::string_view name, std::string_view seen);
+
+/// An empty `name` is none.
+Result<void> expect_name(World world, Batch& batch, Entity entity, std::string_view name);
+
+}  // namespace ecsd::inspector
