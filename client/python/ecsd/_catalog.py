@@ -62,7 +62,8 @@ class Catalog:
     Threads share it with no lock: each call works on the `_Known` that it finds or makes.
     """
 
-    def __init__(self, describe: Callable[[], list[Any]], habits: Habits) -> None:
+    def __init__(self, world: str, describe: Callable[[], list[Any]], habits: Habits) -> None:
+        self._world = world
         self.habits = habits
         self._describe = describe
         # `forget` replaces the list, so what a slower thread has fetched does not come back.
@@ -113,7 +114,8 @@ class Catalog:
             return replace(known, short_name=component.short_name)
         holders = list(component._item.enums(component.name)) if component._item else []
         for enum in component._enums:
-            enum.mark(component._ref, (path for path, held in holders if held is enum))
+            paths = (path for path, held in holders if held is enum)
+            enum.mark(self._world, component._ref, paths)
             enum.habits = self.habits
             enum.refresh = functools.partial(_refresh_enums, weakref.ref(self))
         self._by_ref[component._ref] = component

@@ -68,11 +68,11 @@ class Enum:
             self._take_mark()
             _marked.setdefault(id(self.dtype), self)
 
-    def mark(self, ref: tuple[int, int], holders: Iterable[str]) -> None:
-        """For an enum of the component `ref`, before anything uses its dtype."""
+    def mark(self, world: str, ref: tuple[int, int], holders: Iterable[str]) -> None:
+        """For an enum of a world's component `ref`, before anything uses its dtype."""
         self.keys = self.name, *holders
         values = tuple(self.values.items())
-        self._identity = ref, self.keys, self.dtype.str, self.flags, values
+        self._identity = world, ref, self.keys, self.dtype.str, self.flags, values
         self._take_mark()
         _marked[id(self.dtype)] = self
 

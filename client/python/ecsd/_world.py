@@ -86,7 +86,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
         # Nothing here refers back to the world, so a copy that is let go disconnects at once.
         self._watches: dict[int, Watch] = {}
         self._session = session
-        self._catalog = Catalog(functools.partial(_describe_all, session), habits)
+        self._catalog = Catalog(self.id, functools.partial(_describe_all, session), habits)
         session.on_message = functools.partial(deliver, self._watches)
 
     def __reduce__(self) -> tuple[Any, ...]:

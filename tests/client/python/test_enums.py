@@ -183,3 +183,13 @@ def test_rows_of_any_age_restore_the_names_that_they_were_read_with(
         array, expected = rng.choice(history)
         retried(lambda array=array: world.set(crowd, Mind=array))
         assert moods() == expected
+
+
+def test_rows_keep_their_names_in_a_world_whose_enum_has_grown_differently(start, connect):
+    first, second = (connect(start("--memory")) for _ in range(2))
+    for world, gained in (first, ["Sad", "Glad"]), (second, ["Glad", "Sad"]):
+        world.define(*minds(OLD))
+        world.define(*minds(OLD + gained))
+    first.spawn(Mind={"mood": "Sad"})
+    hero = second.spawn(Mind=first.query("Mind")["Mind"])
+    assert second.get(hero)["Mind"]["mood"] == "Sad"
