@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <ranges>
 #include <string>
 #include <utility>
 
+#include "bindings.hpp"
 #include "environment_value.hpp"
 #include "failure.hpp"
 #include "resolve.hpp"
@@ -86,7 +88,8 @@ void add_access(CLI::App& app, Options& options) {
                    "Admit only clients that have the token in this file");
     add_token_file(app, "--read-token-file", options.tokens.read_only,
                    "A second token, whose clients may only query, watch and read the log");
-    app.add_flag("--insecure", options.access.insecure, "Listen beyond loopback even with no token")
+    app.add_flag("--insecure", options.access.insecure,
+                 "With no token, admit other users too, and listen beyond loopback")
         ->group(access_group);
     add_text(app, "--tls-cert", "FILE", options.access.tls_chain_file,
              "The certificate chain for tls: addresses, in PEM; SIGHUP reads it again")
@@ -113,19 +116,19 @@ void erase_token_variables() {
 
 Result<void> settle_access(Options& options) {
     ECSD_TRY(check_tokens(options.tokens));
-    for (auto& address : options.addresses) {
-        auto resolved = net::resolve(address);
-        ECSD_TRY(resolved);
-        if (net::is_beyond_loopback(*resolved) && options.tokens.full.empty() &&
+    auto plan = net::plan_bindings(options.addresses);
+    ECSD_TRY(plan);
+    for (const auto& binding : *plan | std::views::join) {
+        if (net::is_beyond_loopback(binding.address) && options.tokens.full.empty() &&
             !options.access.insecure) {
             return failure(
                 ErrorCode::invalid_argument,
                 "{} is beyond loopback, so it needs a token (--token-file or ECSD_TOKEN; "
                 "`openssl rand -hex 16` makes one), or --insecure to admit anyone",
-                to_string(*resolved));
+                to_string(binding.address));
         }
-        address = std::move(*resolved);
     }
+    options.bindings = std::move(*plan);
     return settle_tls(options);
 }
 

@@ -1,11 +1,38 @@
 #include "limit_flags.hpp"
 
+#include <chrono>
+#include <string>
+
+#include "duration.hpp"
 #include "system_memory.hpp"
+#include "text.hpp"
 
 namespace ecsd {
 namespace {
 
 constexpr std::uint64_t most_frame_bytes = gibibyte;
+
+void add_request_time(CLI::App& app, std::chrono::microseconds& limit) {
+    static constexpr const char* flag = "--max-request-time";
+    const auto parse = [&limit](const std::string& text) {
+        const auto time = parse_duration(text);
+        if (!time) {
+            throw CLI::ValidationError(flag, time.error().message);
+        }
+        if (*time < std::chrono::milliseconds{1} || *time > std::chrono::days{1}) {
+            throw CLI::ValidationError(flag,
+                                       fmt::format("{} is not from 1ms to 1d", in_quotes(text)));
+        }
+        limit = *time;
+    };
+    app.add_option_function<std::string>(
+           flag, parse,
+           fmt::format(
+               "How long a request may run, unless it is bulk work such as an import (default: {})",
+               duration_text(limit)))
+        ->type_name("TIME")
+        ->group("Limits");
+}
 
 }  // namespace
 
@@ -24,6 +51,7 @@ void add_limits(CLI::App& app, Options& options) {
     add_count(app, "--max-tables", requests.tables, 1, world::Limits::most_tables,
               "Different sets of components");
     add_count(app, "--max-work", requests.work, 1, INT64_MAX, "Rows that one request may visit");
+    add_request_time(app, requests.time);
     add_count(app, "--max-nesting", requests.nesting, 1, max_document_depth,
               "Depth of a document or an expression");
     add_size(app, "--max-name-bytes", requests.name_bytes, max_entity_name_bytes,

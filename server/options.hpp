@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "address.hpp"
+#include "bindings.hpp"
 #include "inspect.hpp"
 #include "limits.hpp"
 #include "log.hpp"
@@ -28,8 +29,9 @@ struct Options {
     /// Empty to keep the world in memory only.
     std::string data_directory;
     journal::Settings journal;
-    /// Their hosts are resolved.
     std::vector<Address> addresses;
+    /// What each of those resolves to.
+    std::vector<net::Bindings> bindings;
     AccessFlags access;
     net::Tokens tokens;
     /// Set if an address needs it.

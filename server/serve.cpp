@@ -137,19 +137,26 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
                          .buffers = engine.buffers,
                          .limits = options.client_limits,
                          .tokens = options.tokens,
+                         .admits_any_user = options.access.insecure,
                          .world_id = world.id,
                          .epoch = world.epoch};
     net::Server server(service, options.tls);
 
+    // The first lines answer the flags one for one. Names' further addresses follow.
     std::string ready;
-    for (const auto& address : options.addresses) {
-        const auto bound = server.listen(address);
+    std::string further;
+    for (const auto& bindings : options.bindings) {
+        const auto bound = server.listen(bindings);
         if (!bound) {
             return refuse_to_start(engine.log, bound.error(), {});
         }
-        warn_if_exposed(engine.log, *bound, options.tokens);
-        ready += fmt::format("listening on {}\n", to_string(*bound));
+        for (const Address& address : *bound) {
+            warn_if_exposed(engine.log, address, options.tokens);
+            (&address == bound->data() ? ready : further) +=
+                fmt::format("listening on {}\n", to_string(address));
+        }
     }
+    ready += further;
     log_start(engine, world);
     std::fputs(ready.c_str(), stdout);
     std::fflush(stdout);

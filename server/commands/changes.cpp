@@ -93,6 +93,8 @@ Result<void> run(Context& context, const wire::Spawn& command) {
     Columns columns(context);
     ECSD_TRY(initial->empty() ? columns.add(command.columns())
                               : columns.add_over(*initial, command.columns()));
+    context.patience.allow_for_values(
+        command.count() * (1 + std::min(columns.values().size(), context.world.catalog().size())));
     ECSD_TRY(columns.fit(command.count()));
     if (Error why; !columns.overflowing(command.count(), why).empty()) {
         return why;

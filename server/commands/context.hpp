@@ -8,6 +8,7 @@
 #include "budget.hpp"
 #include "limits.hpp"
 #include "operation.hpp"
+#include "patience.hpp"
 #include "removals.hpp"
 #include "reply_writer.hpp"
 #include "transaction.hpp"
@@ -43,6 +44,7 @@ struct Context {
     /// Offsets may be shared, so a small frame can refer to a great many bytes.
     world::Budget decoded_bytes;
     world::Budget work;
+    Patience& patience;
 
     /// Zero unless the world has deadlines, or the request gives some.
     world::WorldTime now{};

@@ -16,7 +16,8 @@ Result<void> dispatch(Context& context, Host& host, const wire::Command& command
         case wire::Action::Define:
             return run(context, *command.action_as_Define());
         case wire::Action::Migrate:
-            return run(context, *command.action_as_Migrate());
+            return context.patience.excuse_once(
+                [&] { return run(context, *command.action_as_Migrate()); });
         case wire::Action::Describe:
             return run(context, *command.action_as_Describe());
         case wire::Action::Spawn:

@@ -8,6 +8,7 @@
 #include "row_writer.hpp"
 #include "state_hash.hpp"
 #include "targets.hpp"
+#include "wire_view.hpp"
 
 namespace ecsd::commands {
 namespace {
@@ -37,7 +38,9 @@ public:
     /// False if there were no rows.
     bool finish(std::size_t count) {
         const auto per_frame = writer_.fixed_rows_per_part();
-        if (!holds_back_ || count < LongReply::least_frames * per_frame) {
+        if (!holds_back_ || count < LongReply::least_frames * per_frame ||
+            !context_.patience.lets_run_unwatched(writer_.fixed_bytes(count) *
+                                                  Patience::byte_weight)) {
             write_held();
             return writer_.finish();
         }
@@ -68,23 +71,18 @@ private:
     std::size_t held_rows_ = 0;
 };
 
-}  // namespace
-
-Result<void> run(Context& context, const wire::Get& command) {
-    const auto selection = Selection::read(context, command.selection());
-    ECSD_TRY(selection);
-    const auto targets = Targets::resolve(context, target_of(command, selection->required()));
-    ECSD_TRY(targets);
-    targets->report_skipped(context.reply);
-    RowWriter rows(context.world, *selection, context.now, context.reply);
-    rows.add(targets->entities());
-    if (!rows.finish()) {
-        context.reply.add(0);
-    }
-    return {};
+/// Whether it asks for all that every entity has. Filler can make that far larger than the world.
+bool is_export(const wire::Query& command) {
+    const auto* filter = command.filter();
+    const auto* selection = command.selection();
+    return selection != nullptr && selection->others() &&
+           elements(selection->components()).size() + elements(selection->optional()).size() == 0 &&
+           (filter == nullptr ||
+            (elements(filter->all_of()).size() + elements(filter->none_of()).size() == 0 &&
+             view(filter->condition()).empty()));
 }
 
-Result<void> run(Context& context, const wire::Query& command) {
+Result<void> run_query(Context& context, const wire::Query& command) {
     if (command.limit() < -1) {
         return failure(ErrorCode::invalid_argument, "a query's limit cannot be {}",
                        command.limit());
@@ -117,6 +115,27 @@ Result<void> run(Context& context, const wire::Query& command) {
         context.reply.add(count);
     }
     return {};
+}
+
+}  // namespace
+
+Result<void> run(Context& context, const wire::Get& command) {
+    const auto selection = Selection::read(context, command.selection());
+    ECSD_TRY(selection);
+    const auto targets = Targets::resolve(context, target_of(command, selection->required()));
+    ECSD_TRY(targets);
+    targets->report_skipped(context.reply);
+    RowWriter rows(context.world, *selection, context.now, context.reply);
+    rows.add(targets->entities());
+    if (!rows.finish()) {
+        context.reply.add(0);
+    }
+    return {};
+}
+
+Result<void> run(Context& context, const wire::Query& command) {
+    const auto query = [&] { return run_query(context, command); };
+    return is_export(command) ? context.patience.excuse_once(query) : query();
 }
 
 Result<void> run(Context& context, const wire::Hash& /*command*/) {

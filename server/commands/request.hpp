@@ -9,6 +9,7 @@
 #include "frame.hpp"
 #include "limits.hpp"
 #include "origin.hpp"
+#include "patience.hpp"
 #include "wire_view.hpp"
 
 namespace ecsd::commands {
@@ -27,6 +28,8 @@ struct Request {
     std::optional<Sequence> resumed_at;
     /// The caller can send an `Outcome::long_reply`.
     bool takes_long_reply = false;
+    /// Without them, it may take any time.
+    Surroundings* surroundings = nullptr;
 
     const wire::Request& last() const { return *frames.back().message().body_as_Request(); }
 

@@ -11,19 +11,23 @@
 namespace ecsd::commands {
 namespace {
 
-world::Budget reply_budget(const Request& request, const Limits& limits) {
+world::Budget reply_budget(const Request& request, const Limits& limits, Patience& patience) {
     if (request.reply_room < limits.reply_bytes) {
-        return {request.reply_room, [](std::uint64_t room) {
+        return {request.reply_room,
+                [](std::uint64_t room) {
                     return fmt::format(
                         "the reply would not fit in the {} that other clients' buffers leave "
                         "(--max-buffer-bytes); try again, or ask for less",
                         byte_size(room));
-                }};
+                },
+                &patience, Patience::byte_weight};
     }
-    return {limits.reply_bytes, [](std::uint64_t limit) {
+    return {limits.reply_bytes,
+            [](std::uint64_t limit) {
                 return fmt::format("the reply would be larger than {} (--max-reply-bytes)",
                                    byte_size(limit));
-            }};
+            },
+            &patience, Patience::byte_weight};
 }
 
 std::string too_much_decoded(std::uint64_t limit) {
@@ -50,9 +54,9 @@ Outcome Store::execute(const Request& request, Host& host) {
     std::optional<WorldTime> now;
     if (!world().deadlines().empty()) {
         now = history_->now();
-        while (expire(*now)) {
-        }
+        expire_before_request(*now);
     }
+    const auto deadlines_before = world().deadlines().size();
     memory_.settle();
     Outcome outcome;
     std::optional<std::uint32_t> command;
@@ -60,12 +64,20 @@ Outcome Store::execute(const Request& request, Host& host) {
         if (const auto done = attempt(request, now, host, outcome, command); !done) {
             outcome.refusal = done.error();
         }
+    } catch (const GivenUp& given_up) {
+        const bool is_stopping = given_up.reason() == GivenUp::Reason::stopping;
+        outcome.refusal = Error{is_stopping ? ErrorCode::shutting_down : ErrorCode::limit_exceeded,
+                                given_up.what()};
     } catch (const world::LimitExceeded& exceeded) {
         outcome.refusal = Error{ErrorCode::limit_exceeded, exceeded.what()};
     } catch (const std::bad_alloc& failed) {
         outcome.refusal = memory_.refusal(failed);
     }
     record_.clear();
+    if (const auto deadlines = world().deadlines().size();
+        deadlines > deadlines_before && is_expiry_behind()) {
+        owed_expiries_ += deadlines - deadlines_before;
+    }
     if (outcome.long_reply) {
         finish_long_reply();
         long_reply_ = outcome.long_reply;
@@ -100,10 +112,17 @@ Result<void> Store::attempt(const Request& request, std::optional<WorldTime> now
     if (has_writes) {
         history_->begin_change(survey->only_takes_away);
     }
+    Patience patience(world(), {.surroundings = request.surroundings,
+                                .time_limit = limits_.time,
+                                .only_reads = !has_writes});
+    for (const Frame& frame : request.frames) {
+        patience.allow_for_request(frame.size());
+    }
     // Rolls back unless committed.
-    world::Transaction transaction(target, world_limits_, audience_->begin(), survey->growth);
+    world::Transaction transaction(target, world_limits_, audience_->begin(), survey->growth,
+                                   &patience);
     const auto results_start =
-        run_commands(request, *survey, now, transaction, host, outcome, command);
+        run_commands(request, *survey, now, transaction, patience, host, outcome, command);
     ECSD_TRY(results_start);
     if (*results_start) {
         commit(transaction, request.origin(), record_.bytes().subspan(**results_start));
@@ -113,7 +132,8 @@ Result<void> Store::attempt(const Request& request, std::optional<WorldTime> now
 
 Result<std::optional<std::size_t>> Store::run_commands(const Request& request, const Survey& survey,
                                                        std::optional<WorldTime> now,
-                                                       world::Transaction& transaction, Host& host,
+                                                       world::Transaction& transaction,
+                                                       Patience& patience, Host& host,
                                                        Outcome& outcome,
                                                        std::optional<std::uint32_t>& command) {
     const auto ceiling =
@@ -127,7 +147,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
     if (keeps_records) {
         origin.write(record_);
     }
-    ReplyWriter reply(origin.number, reply_memory_, reply_budget(request, limits_));
+    ReplyWriter reply(origin.number, reply_memory_, reply_budget(request, limits_, patience));
     Context context{.transaction = transaction,
                     .world = world(),
                     .limits = limits_,
@@ -136,8 +156,10 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
                     .record = OperationWriter(keeps_records ? &record_ : nullptr),
                     .bad_handles = outcome.bad_handles,
                     .planned = planned,
-                    .decoded_bytes = {limits_.request_bytes, too_much_decoded},
-                    .work = {limits_.work, too_much_work},
+                    .decoded_bytes = {limits_.request_bytes, too_much_decoded, &patience,
+                                      Patience::byte_weight},
+                    .work = {limits_.work, too_much_work, &patience, Patience::work_weight},
+                    .patience = patience,
                     .now = now.value_or(WorldTime{})};
     BitSet writes;
     auto commands_left = request.command_count();
@@ -172,8 +194,15 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
     return std::optional{results_start};
 }
 
+// A long reply holds runs and no pointers, so it need not be finished.
+bool Store::compact(const world::Compactor::Tuning& tuning) noexcept {
+    const auto ceiling = memory_.enforce(memory::Use::work);
+    return state_->compactor.step(tuning);
+}
+
 world::World& Store::world_to_change() noexcept {
     finish_long_reply();
+    state_->compactor.note_change();
     return state_->world;
 }
 

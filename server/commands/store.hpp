@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <memory_resource>
@@ -9,11 +10,13 @@
 #include <ecsd/position.hpp>
 
 #include "audience.hpp"
+#include "compactor.hpp"
 #include "context.hpp"
 #include "history.hpp"
 #include "limits.hpp"
 #include "long_reply.hpp"
 #include "operation.hpp"
+#include "patience.hpp"
 #include "receipts.hpp"
 #include "removals.hpp"
 #include "reply_writer.hpp"
@@ -58,13 +61,19 @@ public:
         audience_ = audience != nullptr ? audience : &no_audience_;
     }
 
-    /// All of a request takes effect, or none of it. Entities that are due expire first.
+    /// All of a request takes effect, or none of it. Entities that are due expire first, unless
+    /// there are more than one batch: calls to `expire` must then do the rest.
     Outcome execute(const Request& request, Host& host);
 
-    /// Despawns some of the entities whose deadlines have come, as one change. False if none went.
+    /// Despawns a batch of the entities whose deadlines have come, as one change. False if none
+    /// went.
     bool expire();
     /// When that will next have work, if ever.
     std::optional<WorldTime> next_expiry() const;
+
+    /// Takes a small step to free memory that the world has to spare. False if that was the last of
+    /// a round, or there is nothing to do. Nothing that a client can see changes, but statistics.
+    bool compact(const world::Compactor::Tuning& tuning = {}) noexcept;
 
     /// Applies the record that `History::append` was given for the next sequence number: an
     /// `Origin`, a list of operations, then the results. All of it takes effect, or none.
@@ -90,12 +99,15 @@ private:
             : world(pool), sequence(start), receipts(limit.share(Receipts::max_bytes)) {}
 
         world::World world;
+        world::Compactor compactor{world};
         Sequence sequence;
         Removals removals;
         Receipts receipts;
     };
 
     bool expire(WorldTime now);
+    void expire_before_request(WorldTime now);
+    bool is_expiry_behind() const noexcept;
     /// The only way to the world for a change. No reply reads it any more.
     world::World& world_to_change() noexcept;
     void finish_long_reply() noexcept;
@@ -104,7 +116,8 @@ private:
     /// All but the commit. Returns where the results start in the record, if the world changed.
     Result<std::optional<std::size_t>> run_commands(const Request& request, const Survey& survey,
                                                     std::optional<WorldTime> now,
-                                                    world::Transaction& transaction, Host& host,
+                                                    world::Transaction& transaction,
+                                                    Patience& patience, Host& host,
                                                     Outcome& outcome,
                                                     std::optional<std::uint32_t>& command);
     /// True if the request was applied before, and `outcome` now says so.
@@ -124,6 +137,10 @@ private:
     Audience no_audience_;
     Audience* audience_ = &no_audience_;
     WorldTime no_expiry_before_{};
+    /// When the last batch expired, if it left some that were due.
+    WorldTime behind_until_{};
+    /// The deadlines that requests have added while expiry was behind.
+    std::size_t owed_expiries_ = 0;
     /// At most one still reads the world, so that a change waits for at most one copy.
     std::weak_ptr<LongReply> long_reply_;
 

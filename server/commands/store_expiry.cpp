@@ -8,9 +8,6 @@
 namespace ecsd::commands {
 namespace {
 
-/// So that no record, and no pause between two turns, grows with the world.
-constexpr std::size_t max_expired_at_once = 65'536;
-
 /// After the journal has had no room, or memory has run out.
 constexpr std::chrono::seconds expiry_retry_pause{1};
 
@@ -27,6 +24,21 @@ bool Store::expire() {
     return expire(history_->now());
 }
 
+bool Store::is_expiry_behind() const noexcept {
+    return !world().deadlines().empty() && world().deadlines().earliest() <= behind_until_;
+}
+
+// If each request took a batch of a backlog, many clients would wait as long as for all of it. They
+// take only as many as they have added, so that they cannot outrun expiry.
+void Store::expire_before_request(WorldTime now) {
+    if (!is_expiry_behind()) {
+        expire(now);
+    }
+    while (owed_expiries_ >= limits_.expired_at_once && expire(now)) {
+        owed_expiries_ -= std::min<std::size_t>(owed_expiries_, limits_.expired_at_once);
+    }
+}
+
 bool Store::expire(WorldTime now) {
     if (const auto next = next_expiry(); !next || *next > now) {
         return false;
@@ -41,12 +53,15 @@ bool Store::expire(WorldTime now) {
         }
         OperationWriter record(keeps_records ? &record_ : nullptr);
         world::Transaction transaction(world_to_change(), world::widest_limits, audience_->begin());
-        record.despawn(transaction.expire(now, max_expired_at_once));
+        record.despawn(transaction.expire(now, limits_.expired_at_once));
         record.finish();
         history_->place({});
         is_done = history_->append(next_after(sequence()), now, record_.bytes()).has_value();
         if (is_done) {
             commit(transaction, origin, {});
+            const auto& left = world().deadlines();
+            behind_until_ = !left.empty() && left.earliest() <= now ? now : WorldTime{};
+            owed_expiries_ = is_expiry_behind() ? owed_expiries_ : 0;
         }
     } catch (const std::bad_alloc&) {
         is_done = false;

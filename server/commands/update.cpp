@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <utility>
 
 #include "actions.hpp"
@@ -9,10 +10,14 @@ namespace ecsd::commands {
 namespace {
 
 void assign_to(Context& context, const Assignments& assignments, Matches rows) {
+    std::uint64_t work = 0;
     for (const auto& assignment : assignments.list) {
-        context.work.spend(rows.count * (1 + assignment.terms.size()));
+        work += rows.count * (1 + assignment.terms.size());
     }
-    context.transaction.update(assignments.list, std::move(rows.runs), context.is_last_command);
+    const bool waits_for_commit = context.is_last_command &&
+                                  context.patience.lets_run_unwatched(work * Patience::work_weight);
+    context.work.spend(work);
+    context.transaction.update(assignments.list, std::move(rows.runs), waits_for_commit);
     context.reply.add(rows.count);
 }
 

@@ -10,7 +10,7 @@
 
 namespace ecsd::net {
 
-/// Empty for none. With no `full` one, every client may do everything.
+/// Empty for none. With no `full` one, every client that is admitted may do everything.
 struct Tokens {
     std::string full;
     std::string read_only;

@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 
 #include "failure.hpp"
+#include "socket_probe.hpp"
 
 namespace ecsd::net {
 namespace {
@@ -44,7 +45,9 @@ Connection::Connection(Socket socket, Service& service, Lobby& lobby, std::strin
       service_(service),
       lobby_(&lobby),
       after_turn_(after_turn),
-      session_(service, std::move(address), std::move(host), [this] { schedule(); }) {}
+      session_(
+          service, std::move(address), std::move(host), [this] { schedule(); },
+          probe_socket(socket_.native_handle())) {}
 
 void Connection::start(const TlsIdentity* identity) {
     self_ = shared_from_this();

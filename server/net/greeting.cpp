@@ -29,6 +29,19 @@ Result<void> check_name(std::string_view name) {
     return {};
 }
 
+Result<void> check_user(const Service& service, const Peer& peer) {
+    if (!service.tokens.full.empty() || service.admits_any_user) {
+        return {};
+    }
+    if (const auto& checked = peer.probe.user_check; !checked) {
+        return failure(ErrorCode::access_denied,
+                       "{}, and a server with no token admits only its own user and root; connect "
+                       "as one of those, or start ecsd with a token (--token-file) or --insecure",
+                       checked.error().message);
+    }
+    return {};
+}
+
 Result<void> check_expectations(const Service& service, const wire::Hello& hello) {
     if (const auto* world = hello.world()) {
         if (const Id expected{world->high(), world->low()}; expected != service.world_id) {
@@ -63,6 +76,7 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     }
     const auto rights = rights_for(service.tokens, view(hello.token()));
     ECSD_TRY(rights);
+    ECSD_TRY(check_user(service, peer));
     ECSD_TRY(check_name(view(hello.name())));
     peer.name = view(hello.name());
     if (service.admitted_sessions >= service.limits.connections) {

@@ -10,8 +10,9 @@
 
 namespace ecsd::net {
 
-/// Checks a client's hello and notes who it is. Gives the welcome. Until the token has been
-/// checked, nothing else that the client says is believed, and nothing about the world is told.
+/// Checks a client's hello and notes who it is. Gives the welcome. Until the token or the user has
+/// been checked, nothing else that the client says is believed, and nothing about the world is
+/// told.
 Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer);
 
 /// No frame starts as a TLS handshake does, since its length is a multiple of four.

@@ -1,10 +1,13 @@
 #include "listener.hpp"
 
+#include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <optional>
 #include <utility>
 
 #include <asio/ip/tcp.hpp>
+#include <asio/ip/v6_only.hpp>
 #include <asio/local/stream_protocol.hpp>
 #include <sys/stat.h>
 
@@ -19,6 +22,9 @@ using asio::ip::tcp;
 
 /// An accept that fails, as when descriptors run out, would fail again at once.
 constexpr std::chrono::milliseconds pause_after_failure{100};
+
+/// The port that the system picks for a name's first address may be taken at its second.
+constexpr std::size_t most_port_picks = 16;
 
 Address to_address(const asio::generic::stream_protocol::endpoint& generic) {
     tcp::endpoint endpoint;
@@ -37,27 +43,60 @@ std::uint64_t inode_of(const std::string& path) {
 Listener::Listener(asio::io_context& io, log::Log& log, OnAccept on_accept)
     : acceptor_(io), pause_(io), log_(log), on_accept_(std::move(on_accept)) {}
 
-Result<std::unique_ptr<Listener>> Listener::open(asio::io_context& io, const Address& address,
-                                                 log::Log& log, OnAccept on_accept) {
-    auto listener = std::make_unique<Listener>(io, log, std::move(on_accept));
-    try {
-        if (address.path.empty()) {
-            listener->listen_tcp(address);
-        } else {
-            listener->listen_unix(address);
+Result<Listener::List> Listener::open(asio::io_context& io, const Bindings& bindings, log::Log& log,
+                                      const OnAccept& on_accept) {
+    List listeners;
+    std::optional<Error> first_lack;
+    for (std::size_t next = 0, picks = 1; next < bindings.size();) {
+        Binding binding = bindings[next++];
+        const bool follows_pick = binding.address.port == 0 && !listeners.empty();
+        if (follows_pick) {
+            binding.address.port = listeners.front()->address().port;
         }
-    } catch (const std::system_error& error) {
-        return cannot_listen(address, error.code());
+        auto listener = std::make_unique<Listener>(io, log, on_accept);
+        const auto error = listener->listen(binding);
+        if (!error) {
+            listeners.push_back(std::move(listener));
+        } else if (error.value() == EADDRNOTAVAIL || error.value() == EAFNOSUPPORT) {
+            first_lack = first_lack.value_or(cannot_listen(binding.address, error));
+        } else if (error.value() == EADDRINUSE && follows_pick && picks++ < most_port_picks) {
+            listeners.clear();
+            next = 0;
+        } else {
+            return cannot_listen(binding.address, error);
+        }
     }
-    listener->accept();
-    return listener;
+    if (listeners.empty()) {
+        return *first_lack;
+    }
+    for (const auto& listener : listeners) {
+        listener->accept();
+    }
+    return listeners;
 }
 
-void Listener::listen_tcp(const Address& address) {
+std::error_code Listener::listen(const Binding& binding) {
+    try {
+        if (binding.address.path.empty()) {
+            listen_tcp(binding);
+        } else {
+            listen_unix(binding.address);
+        }
+    } catch (const std::system_error& error) {
+        return error.code();
+    }
+    return {};
+}
+
+void Listener::listen_tcp(const Binding& binding) {
+    const Address& address = binding.address;
     const Protocol::endpoint endpoint(
         tcp::endpoint(asio::ip::make_address(address.host), address.port));
     acceptor_.open(endpoint.protocol());
     acceptor_.set_option(asio::socket_base::reuse_address(true));
+    if (binding.is_ipv6_only) {
+        acceptor_.set_option(asio::ip::v6_only(true));
+    }
     acceptor_.bind(endpoint);
     acceptor_.listen();
     address_ = to_address(acceptor_.local_endpoint());

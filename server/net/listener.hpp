@@ -4,12 +4,15 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <system_error>
+#include <vector>
 
 #include <asio/basic_socket_acceptor.hpp>
 #include <asio/io_context.hpp>
 #include <asio/steady_timer.hpp>
 
 #include "address.hpp"
+#include "bindings.hpp"
 #include "connection.hpp"
 
 namespace ecsd::net {
@@ -19,10 +22,12 @@ class Listener {
 public:
     using OnAccept = std::function<void(Socket socket, std::string address, std::string host)>;
 
-    /// A host must have been resolved. Replaces a Unix socket that nobody listens on, and no other
-    /// kind of file.
-    static Result<std::unique_ptr<Listener>> open(asio::io_context& io, const Address& address,
-                                                  log::Log& log, OnAccept on_accept);
+    using List = std::vector<std::unique_ptr<Listener>>;
+
+    /// Passes over an address that this machine lacks, as it may `::1`, unless it lacks them all.
+    /// Replaces a Unix socket that nobody listens on, and no other kind of file.
+    static Result<List> open(asio::io_context& io, const Bindings& bindings, log::Log& log,
+                             const OnAccept& on_accept);
 
     Listener(asio::io_context& io, log::Log& log, OnAccept on_accept);
     Listener(const Listener&) = delete;
@@ -38,7 +43,8 @@ public:
 private:
     using Protocol = asio::generic::stream_protocol;
 
-    void listen_tcp(const Address& address);
+    std::error_code listen(const Binding& binding);
+    void listen_tcp(const Binding& binding);
     void listen_unix(const Address& address);
     void accept();
     void hand_over(Socket socket);

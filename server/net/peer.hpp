@@ -1,15 +1,25 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
 #include <ecsd/position.hpp>
+#include <ecsd/result.hpp>
 
 #include "access.hpp"
 #include "log.hpp"
 
 namespace ecsd::net {
+
+/// What only a connection's socket can tell about its other end.
+struct PeerProbe {
+    /// Fails unless it is the server's own user, or root.
+    Result<void> user_check;
+    /// False after a half-close, and whenever there is doubt.
+    std::function<bool()> has_gone = [] { return false; };
+};
 
 /// Who is at the other end of a connection.
 struct Peer {
@@ -24,6 +34,7 @@ struct Peer {
     std::optional<Sequence> resumed_at;
     /// None until it has been admitted.
     Rights rights = Rights::none;
+    PeerProbe probe;
 
     /// For the log: `"combat" (connection 7, 127.0.0.1:50312)`.
     std::string label() const;

@@ -1,5 +1,7 @@
 #include "resolve.hpp"
 
+#include <algorithm>
+
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
 
@@ -13,9 +15,9 @@ Error cannot_listen(const Address& address, std::error_code error) {
                    printable(to_string(address)), error.message());
 }
 
-Result<Address> resolve(Address address) {
+Result<std::vector<Address>> resolve(const Address& address) {
     if (!address.path.empty()) {
-        return address;
+        return std::vector{address};
     }
     asio::io_context io;
     asio::error_code error;
@@ -25,8 +27,14 @@ Result<Address> resolve(Address address) {
     if (error) {
         return cannot_listen(address, error);
     }
-    address.host = found.begin()->endpoint().address().to_string();
-    return address;
+    std::vector<Address> resolved;
+    for (const auto& entry : found) {
+        const auto host = entry.endpoint().address().to_string();
+        if (std::ranges::find(resolved, host, &Address::host) == resolved.end()) {
+            resolved.emplace_back(address).host = host;
+        }
+    }
+    return resolved;
 }
 
 bool is_beyond_loopback(const Address& resolved) {

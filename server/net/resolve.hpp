@@ -1,6 +1,7 @@
 #pragma once
 
 #include <system_error>
+#include <vector>
 
 #include <ecsd/result.hpp>
 
@@ -8,8 +9,8 @@
 
 namespace ecsd::net {
 
-/// The address with its host as a number, so that what is judged is also what is bound.
-Result<Address> resolve(Address address);
+/// The address with each of its host's numbers, once, in the system's order. There is at least one.
+Result<std::vector<Address>> resolve(const Address& address);
 
 /// Whether other machines might reach it.
 bool is_beyond_loopback(const Address& resolved);

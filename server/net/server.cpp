@@ -10,7 +10,6 @@
 #include <asio/post.hpp>
 #include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
-#include <malloc.h>
 #include <sys/resource.h>
 
 #include <ecsd/invariant.hpp>
@@ -18,6 +17,7 @@
 #include "connection.hpp"
 #include "failure.hpp"
 #include "listener.hpp"
+#include "memory_keeper.hpp"
 #include "spinner.hpp"
 #include "text.hpp"
 #include "update_pacer.hpp"
@@ -31,6 +31,8 @@ constexpr auto upkeep_interval = 1s;
 constexpr auto linger = 5s;
 /// Deadlines this close together expire as one change.
 constexpr auto expiry_grain = 10ms;
+/// While more are due, clients have this long between one batch and the next.
+constexpr auto expiry_rest = 5ms;
 /// A timer for a thousand years would overflow the clock.
 constexpr auto longest_expiry_wait = 1h;
 
@@ -77,6 +79,12 @@ public:
             warn_if_expired();
         }
         service_.store.history().on_progress = [this] { wake_history_waiters(service_); };
+        stop_signals_.async_wait(
+            [this](asio::error_code cancelled, int /*signal*/) { has_stop_signal_ = !cancelled; });
+        service_.is_stopping = [this] {
+            meanwhile_.poll();
+            return has_stop_signal_;
+        };
         await_signal();
         schedule_upkeep();
         schedule_expiry();
@@ -85,6 +93,7 @@ public:
     ~Loop() {
         for_each_connection([](Connection& connection) { connection.close(); });
         service_.store.history().on_progress = [] {};
+        service_.is_stopping = [] { return false; };
     }
 
     void post(std::function<void()> work) {
@@ -94,12 +103,17 @@ public:
         });
     }
 
-    Result<Address> listen(const Address& address) {
-        invariant(!address.tls || tls_, "a TLS listener has a certificate");
-        auto listener = Listener::open(io_, address, service_.log,
-                                       std::bind_front(&Loop::connect, this, address.tls));
-        ECSD_TRY(listener);
-        return listeners_.emplace_back(std::move(*listener))->address();
+    Result<std::vector<Address>> listen(const Bindings& bindings) {
+        const bool uses_tls = bindings.front().address.tls;
+        invariant(!uses_tls || tls_, "a TLS listener has a certificate");
+        auto opened = Listener::open(io_, bindings, service_.log,
+                                     std::bind_front(&Loop::connect, this, uses_tls));
+        ECSD_TRY(opened);
+        std::vector<Address> bound;
+        for (auto& listener : *opened) {
+            bound.push_back(listeners_.emplace_back(std::move(listener))->address());
+        }
+        return bound;
     }
 
     void run() {
@@ -166,7 +180,11 @@ private:
         const auto now = service_.store.history().now();
         const auto wait = *next > now ? std::clamp<commands::WorldTime>(*next - now, expiry_grain,
                                                                         longest_expiry_wait)
-                                      : 0us;
+                                      : commands::WorldTime{expiry_rest};
+        // Or busy clients would put an overdue batch off for ever.
+        if (awaited_expiry_ && *awaited_expiry_ <= now + wait) {
+            return;
+        }
         awaited_expiry_ = now + wait;
         expiry_timer_.expires_after(wait);
         expiry_timer_.async_wait([this](asio::error_code cancelled) {
@@ -202,9 +220,7 @@ private:
         service_.watches.upkeep(service_.now());
         service_.log.flush_suppressed(service_.now());
         announce_new_lines();
-        if (service_.world_memory.trim() + service_.buffers.trim() >= mebibyte) {
-            malloc_trim(0);
-        }
+        memory_keeper_.upkeep();
     }
 
     void await_signal() {
@@ -265,12 +281,17 @@ private:
     std::optional<commands::WorldTime> awaited_expiry_;
     std::uint64_t announced_line_ = 0;
     std::optional<Instant> stop_deadline_;
+    bool has_stop_signal_ = false;
 
     asio::io_context io_{1};
     asio::signal_set signals_{io_, SIGINT, SIGTERM, SIGHUP};
     asio::steady_timer timer_{io_};
     asio::steady_timer expiry_timer_{io_};
     UpdatePacer pacer_{io_, service_};
+    MemoryKeeper memory_keeper_{io_, service_};
+    /// Long work runs within a handler of `io_`, so it hears of the same signals through this.
+    asio::io_context meanwhile_{1};
+    asio::signal_set stop_signals_{meanwhile_, SIGINT, SIGTERM};
     std::vector<std::unique_ptr<Listener>> listeners_;
     std::vector<std::weak_ptr<Connection>> connections_;
 };
@@ -280,8 +301,8 @@ Server::Server(Service& service, std::optional<TlsIdentity> tls)
 
 Server::~Server() = default;
 
-Result<Address> Server::listen(const Address& address) {
-    return loop_->listen(address);
+Result<std::vector<Address>> Server::listen(const Bindings& bindings) {
+    return loop_->listen(bindings);
 }
 
 void Server::post(std::function<void()> work) {

@@ -3,8 +3,10 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "address.hpp"
+#include "bindings.hpp"
 #include "service.hpp"
 #include "tls_identity.hpp"
 
@@ -20,8 +22,8 @@ public:
     Server& operator=(const Server&) = delete;
     ~Server();
 
-    /// Takes an address that has been resolved, and returns the one that was bound.
-    Result<Address> listen(const Address& address);
+    /// Returns the addresses that were bound, of which there is at least one.
+    Result<std::vector<Address>> listen(const Bindings& bindings);
 
     /// Has the serving thread call `work`. Any thread may call this.
     void post(std::function<void()> work);

@@ -55,9 +55,13 @@ struct Service {
     BlockPool& buffers;
     Limits limits;
     Tokens tokens;
+    /// Otherwise, with no token, only the server's own user and root are admitted.
+    bool admits_any_user = false;
     Id world_id;
     std::uint64_t epoch = 0;
     std::function<Instant()> now = std::chrono::steady_clock::now;
+    /// Whether a signal has asked for a stop, even one that has yet to be handled.
+    std::function<bool()> is_stopping = [] { return false; };
 
     Instant started = now();
     Counters counters;

@@ -14,15 +14,18 @@ constexpr std::size_t max_unmetered_frame_bytes = 64 * kibibyte;
 }  // namespace
 
 Session::Session(Service& service, std::string address, std::string host,
-                 std::function<void()> wake)
+                 std::function<void()> wake, PeerProbe probe)
     : service_(service),
-      peer_{++service.last_connection, std::move(address), std::move(host)},
+      peer_{.connection = ++service.last_connection,
+            .address = std::move(address),
+            .host = std::move(host),
+            .probe = std::move(probe)},
       wake_(std::move(wake)),
       last_progress_(service.now()),
       reader_(&service.buffers),
       outbox_(service.store.history(), &service.store.memory()),
       log_stream_(service, peer_),
-      watch_stream_(service, peer_) {
+      watch_stream_(service, peer_, *this) {
     service.sessions.emplace(peer_.connection, this);
 }
 
@@ -92,8 +95,14 @@ void Session::take_turn() {
 }
 
 void Session::send_news() {
-    watch_stream_.send_updates(outbox_);
+    send_updates();
     log_stream_.send_new_lines(outbox_);
+}
+
+void Session::send_updates() {
+    if (!watch_stream_.send_updates(outbox_)) {
+        wake();
+    }
 }
 
 Result<std::optional<Frame>> Session::next_frame() {

@@ -18,14 +18,15 @@ namespace ecsd::net {
 
 /// The server's side of the protocol for one client: bytes in, frames out. It has no socket, and
 /// takes its time from the service.
-class Session final : private commands::Host {
+class Session final : private commands::Host, private commands::Surroundings {
 public:
     /// A turn ends after this many frames or this long, so that no client holds up the others.
     static constexpr std::size_t frames_per_turn = 64;
     static constexpr std::chrono::microseconds turn_length{500};
 
     /// `wake` asks for a turn soon, and must not take it at once.
-    Session(Service& service, std::string address, std::string host, std::function<void()> wake);
+    Session(Service& service, std::string address, std::string host, std::function<void()> wake,
+            PeerProbe probe = {});
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;
     ~Session() override;
@@ -73,12 +74,16 @@ private:
     enum class State : std::uint8_t { greeting, serving, ending };
 
     Result<void> run(commands::Context& context, const wire::Command& command) override;
+    Instant now() override { return service_.now(); }
+    bool is_stopping() override { return service_.is_stopping(); }
+    bool has_client_gone() override { return peer_.probe.has_gone(); }
 
     bool is_ready() const noexcept {
         return !wants_input_ && !is_ending() && !outbox_.is_full() && !awaits_answer_;
     }
 
     void send_news();
+    void send_updates();
     Result<void> take_frame();
     Result<std::optional<Frame>> next_frame();
     Result<void> admit(const wire::Hello& hello);
@@ -92,6 +97,7 @@ private:
     void answer(std::uint64_t number, const Result<commands::History::Output>& output);
     void refuse(std::uint64_t number, const Error& error);
     void account(const commands::Outcome& outcome);
+    void remark_on_slowness(const commands::Request& request, Instant::duration time);
     void drop_staged() noexcept;
     void stop_serving() noexcept;
     void remark(log::Level level, std::string_view what, std::string_view detail = {});

@@ -1,8 +1,11 @@
 // The part of Session that stages requests and runs them.
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 #include <utility>
 
+#include "duration.hpp"
 #include "failure.hpp"
 #include "session.hpp"
 #include "statistics.hpp"
@@ -81,7 +84,8 @@ void Session::execute() {
                                     .address = peer_.address,
                                     .connection = peer_.connection,
                                     .resumed_at = peer_.resumed_at,
-                                    .takes_long_reply = true};
+                                    .takes_long_reply = true,
+                                    .surroundings = this};
     if (is_reader) {
         if (const auto allowed = check_only_reads(request); !allowed) {
             refuse(request.last().number(), allowed.error());
@@ -94,9 +98,19 @@ void Session::execute() {
     }
     const auto start = service_.now();
     auto outcome = service_.store.execute(request, *this);
-    const auto now = service_.now();
-    service_.latency.add(now - start);
-    log_stream_.settle(outcome, now);
+    const auto finish = service_.now();
+    service_.latency.add(finish - start);
+    log_stream_.settle(outcome, finish);
+    if (finish - start >= service_.store.limits().slow_time()) {
+        remark_on_slowness(request, finish - start);
+    }
+    // With no reply, it is like any request that came too late, and the client sends it again.
+    if (outcome.refusal && outcome.refusal->code == ErrorCode::shutting_down) {
+        remark(log::Level::info, "gave up a request from", "the server is stopping");
+        watch_stream_.settle(outcome);
+        end({ErrorCode::shutting_down, "the server is shutting down"});
+        return;
+    }
     for (Frame& frame : outcome.reply) {
         outbox_.push(std::move(frame));
     }
@@ -105,7 +119,7 @@ void Session::execute() {
     }
     account(outcome);
     watch_stream_.settle(outcome);
-    watch_stream_.send_updates(outbox_);
+    send_updates();
 }
 
 Result<void> Session::run(commands::Context& context, const wire::Command& command) {
@@ -149,6 +163,24 @@ void Session::account(const commands::Outcome& outcome) {
                fmt::format("skipped {} of the handles from", outcome.bad_handles.count),
                first->message);
     }
+}
+
+void Session::remark_on_slowness(const commands::Request& request, Instant::duration time) {
+    std::map<std::string_view, std::uint64_t> counts;
+    std::optional<std::uint32_t> index;
+    std::ignore = request.for_each_command(index, [&](const wire::Command& command) {
+        ++counts[wire::EnumNameAction(command.action_type())];
+        return Result<void>{};
+    });
+    auto detail = fmt::format("request {} took {}", request.last().number(),
+                              duration_text(std::chrono::floor<std::chrono::milliseconds>(time)));
+    for (const auto& [action, count] : counts) {
+        detail += fmt::format(", {} {}", count, action.empty() ? "unknown" : action);
+    }
+    if (const auto note = view(request.last().note()); !note.empty()) {
+        detail += fmt::format(", with the note {}", in_quotes(note));
+    }
+    remark(log::Level::warn, "a slow request from", detail);
 }
 
 void Session::drop_staged() noexcept {

@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "duration.hpp"
 #include "failure.hpp"
 
 namespace ecsd::net {
 namespace {
 
 constexpr std::chrono::microseconds max_watch_interval = std::chrono::hours(24);
+
+/// Once a client's updates have taken this long, its next waits for other clients' turns.
+constexpr std::chrono::milliseconds longest_updating{10};
 
 }  // namespace
 
@@ -87,13 +91,17 @@ void WatchStream::settle(const commands::Outcome& outcome) {
         return;
     }
     called_.reserve(std::min(watches_.size() + asked.size(), max_watches_per_connection));
+    // They share one time limit. Past it a watch merely starts with a reset.
+    commands::Patience patience(service_.store.world(), {.surroundings = &surroundings_,
+                                                         .time_limit = service_.store.limits().time,
+                                                         .spares_bulk_work = false});
     for (auto& [delivery, subject, resumption] : asked) {
         if (!subject) {
             stop(delivery.id);
             continue;
         }
         auto& watch = watches_[delivery.id];
-        watch = &service_.watches.start(std::move(*subject), delivery, resumption);
+        watch = &service_.watches.start(std::move(*subject), delivery, resumption, patience);
         call(*watch);
     }
 }
@@ -111,23 +119,53 @@ void WatchStream::take(const wire::Taken& message) noexcept {
     }
 }
 
-void WatchStream::send_updates(Outbox& outbox) {
-    while (!called_.empty() && !outbox.is_full()) {
-        watch::Watch& watch = *called_.front();
-        called_.erase(called_.begin());
-        auto frames = service_.watches.update(watch, service_.now(), service_.reply_room(),
-                                              &service_.buffers);
-        if (!frames) {
-            const auto id = watch.delivery.id;
-            stop(id);
-            outbox.push(watch::ending_frame(id, service_.store.sequence(), frames.error(),
-                                            &service_.buffers));
-            continue;
+bool WatchStream::send_updates(Outbox& outbox) {
+    if (called_.empty()) {
+        return true;
+    }
+    const auto start = service_.now();
+    for (auto now = start; !called_.empty() && !outbox.is_full();) {
+        if (now - start >= longest_updating) {
+            return false;
         }
-        for (Frame& frame : *frames) {
-            outbox.push(std::move(frame));
+        watch::Watch& watch = *called_.front();
+        const auto id = watch.delivery.id;
+        called_.erase(called_.begin());
+        send_update(watch, now, outbox);
+        const auto before = std::exchange(now, service_.now());
+        if (now - before >= service_.store.limits().slow_time()) {
+            const auto time = std::chrono::floor<std::chrono::milliseconds>(now - before);
+            warn(id, fmt::format("took {} for one update", duration_text(time)));
         }
     }
+    return true;
+}
+
+void WatchStream::send_update(watch::Watch& watch, Instant now, Outbox& outbox) {
+    commands::Patience patience(service_.store.world(), {.surroundings = &surroundings_,
+                                                         .time_limit = service_.store.limits().time,
+                                                         .what = "the watch's update"});
+    auto frames =
+        service_.watches.update(watch, now, service_.reply_room(), &service_.buffers, patience);
+    if (!frames) {
+        const auto id = watch.delivery.id;
+        stop(id);
+        outbox.push(
+            watch::ending_frame(id, service_.store.sequence(), frames.error(), &service_.buffers));
+        if (patience.has_given_up()) {
+            warn(id, "has ended: " + frames.error().message);
+        }
+        return;
+    }
+    for (Frame& frame : *frames) {
+        outbox.push(std::move(frame));
+    }
+}
+
+void WatchStream::warn(std::uint32_t id, std::string_view what) {
+    service_.log.write_about(peer_.source(), log::Level::warn,
+                             fmt::format("watch {} of {} {}", id, peer_.label(), what),
+                             service_.now());
 }
 
 void WatchStream::close() noexcept {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "context.hpp"
@@ -15,7 +16,8 @@ namespace ecsd::net {
 /// One client's watches.
 class WatchStream {
 public:
-    WatchStream(Service& service, const Peer& peer) : service_(service), peer_(peer) {}
+    WatchStream(Service& service, const Peer& peer, commands::Surroundings& surroundings)
+        : service_(service), peer_(peer), surroundings_(surroundings) {}
     WatchStream(const WatchStream&) = delete;
     WatchStream& operator=(const WatchStream&) = delete;
     ~WatchStream() { close(); }
@@ -31,8 +33,9 @@ public:
     /// One of its watches has an update due.
     void call(watch::Watch& watch) noexcept { called_.push_back(&watch); }
 
-    /// Makes the updates that are due, while the outbox has room. The rest go on merging.
-    void send_updates(Outbox& outbox);
+    /// Makes the updates that are due, while the outbox has room. The rest go on merging. False
+    /// if it stopped to let other clients go first, and needs another turn.
+    [[nodiscard]] bool send_updates(Outbox& outbox);
 
     /// Leaves its watches for the client to resume.
     void close() noexcept;
@@ -47,10 +50,13 @@ private:
 
     bool will_have(std::uint32_t id) const;
     std::optional<watch::Watches::Resumption> resumption_at(const wire::Position* position) const;
+    void send_update(watch::Watch& watch, Instant now, Outbox& outbox);
+    void warn(std::uint32_t id, std::string_view what);
     void stop(std::uint32_t id) noexcept;
 
     Service& service_;
     const Peer& peer_;
+    commands::Surroundings& surroundings_;
     std::map<std::uint32_t, watch::Watch*> watches_;
     /// Longest waiting first. It has room for every watch.
     std::vector<watch::Watch*> called_;

@@ -43,8 +43,8 @@ std::size_t Watches::memory_bytes() const noexcept {
     return bytes;
 }
 
-world::Budget Watches::work_budget() const noexcept {
-    return {store_.limits().work, update_too_long};
+world::Budget Watches::work_budget(commands::Patience& patience) const noexcept {
+    return {store_.limits().work, update_too_long, &patience, commands::Patience::work_weight};
 }
 
 Watch& Watches::add(Subject subject) {
@@ -64,7 +64,8 @@ Watch& Watches::add(Subject subject) {
     return watch;
 }
 
-Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumption> resumption) {
+Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumption> resumption,
+                      commands::Patience& patience) {
     Watch* const kept = resumption && resumption->is_from_this_run
                             ? find_kept(subject, delivery, resumption->sequence)
                             : nullptr;
@@ -77,11 +78,11 @@ Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumpti
     const bool uses_names = watch.subject().names_entities();
     try {
         const auto ceiling = store_.memory().enforce(memory::Use::work);
-        auto work = work_budget();
+        auto work = work_budget(patience);
         if (kept != nullptr) {
             watch.rewind(store_.world(), resumption->sequence);
         } else if (resumption && resumption->sequence == store_.sequence() && !uses_names &&
-                   make_view(watch)) {
+                   !patience.has_given_up() && make_view(watch)) {
             watch.assume_current(store_.world(), store_.sequence(), work);
         }
         interests_.known_to_any |= watch.membership_.members();
@@ -184,18 +185,25 @@ void Watches::call_due(Instant now, const std::function<void(Watch&)>& call) {
 }
 
 Result<commands::Frames> Watches::update(Watch& watch, Instant now, std::uint64_t room,
-                                         std::pmr::memory_resource* memory) {
+                                         std::pmr::memory_resource* memory,
+                                         commands::Patience& patience) {
     const auto limit = store_.limits().reply_bytes;
     const bool is_reset = watch.needs_reset_;
     watch.stage_ = Watch::Stage::quiet;
     watch.delivery.not_before = now + crowded_pause;
     try {
         const auto ceiling = store_.memory().enforce(memory::Use::work);
-        auto frames = write(watch, std::min(room, limit), memory);
+        auto frames = write(watch, std::min(room, limit), memory, patience);
         const bool says_any = frames && !frames->empty();
         watch.delivery.untaken += says_any ? 1 : 0;
         watch.delivery.not_before = says_any ? now + watch.delivery.interval : now;
         return frames;
+    } catch (const commands::GivenUp& given_up) {
+        // A reset would take no less time.
+        if (given_up.reason() == commands::GivenUp::Reason::out_of_time) {
+            return Error{ErrorCode::limit_exceeded, given_up.what()};
+        }
+        watch.invalidate();
     } catch (const world::LimitExceeded& exceeded) {
         watch.invalidate();
         if (room >= limit || !exceeded.is_from(update_too_large)) {
@@ -214,14 +222,20 @@ Result<commands::Frames> Watches::update(Watch& watch, Instant now, std::uint64_
 }
 
 Result<commands::Frames> Watches::write(Watch& watch, std::uint64_t room,
-                                        std::pmr::memory_resource* memory) {
+                                        std::pmr::memory_resource* memory,
+                                        commands::Patience& patience) {
     if (!watch.view_) {
         if (const auto made = make_view(watch); !made && store_.history().is_live()) {
             return made.error();
         }
     }
-    UpdateWriter writer(watch.delivery.id, store_.sequence(), memory, {room, update_too_large});
-    auto work = work_budget();
+    // Unless it lists components, an update says no more than an export would.
+    const auto weight = watch.view_ && watch.view_->selection.components.empty()
+                            ? 0
+                            : commands::Patience::byte_weight;
+    UpdateWriter writer(watch.delivery.id, store_.sequence(), memory,
+                        {room, update_too_large, &patience, weight});
+    auto work = work_budget(patience);
     const bool says_any =
         watch.write_update(store_.world(), interests_.tracks, store_.history().now(), work, writer,
                            interests_.known_to_any);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "change_notes.hpp"
+#include "patience.hpp"
 #include "store.hpp"
 
 namespace ecsd::watch {
@@ -40,7 +41,9 @@ public:
     std::size_t memory_bytes() const noexcept;
 
     /// The watch is called at once: its first update is due. It lasts until `stop` or `keep`.
-    Watch& start(Subject subject, Delivery delivery, std::optional<Resumption> resumption);
+    /// Once `patience` has given up, that update may be a reset where it need not have been.
+    Watch& start(Subject subject, Delivery delivery, std::optional<Resumption> resumption,
+                 commands::Patience& patience);
     void stop(Watch& watch) noexcept;
     /// Its connection has ended.
     void keep(Watch& watch, Instant now) noexcept;
@@ -60,7 +63,8 @@ public:
     /// The frames of a called watch's update, which are none if it has nothing to say or must wait
     /// for more `room`. After an error the watch must be stopped.
     Result<commands::Frames> update(Watch& watch, Instant now, std::uint64_t room,
-                                    std::pmr::memory_resource* memory);
+                                    std::pmr::memory_resource* memory,
+                                    commands::Patience& patience);
 
 private:
     world::Observer* begin() noexcept override;
@@ -75,12 +79,12 @@ private:
     Watch& add(Subject subject);
     Watch* find_kept(const Subject& subject, const Delivery& delivery, Sequence sequence) noexcept;
     Result<commands::Frames> write(Watch& watch, std::uint64_t room,
-                                   std::pmr::memory_resource* memory);
+                                   std::pmr::memory_resource* memory, commands::Patience& patience);
     Result<void> make_view(Watch& watch);
     void drop_view(Watch& watch) noexcept;
     void restart(Watch& watch) noexcept;
     void notify(Watch& watch) noexcept;
-    world::Budget work_budget() const noexcept;
+    world::Budget work_budget(commands::Patience& patience) const noexcept;
 
     commands::Store& store_;
     std::list<Watch> watches_;

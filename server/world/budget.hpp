@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "overseer.hpp"
+
 namespace ecsd::world {
 
 /// Says what was exceeded, given the limit.
@@ -27,8 +29,14 @@ private:
 /// How much of something one request may still use.
 class Budget {
 public:
-    Budget(std::uint64_t limit, Complaint complaint) noexcept
-        : limit_(limit), left_(limit), complaint_(complaint) {}
+    /// `overseer`, unless it is null, is told of what is spent, as steps of this `weight`.
+    Budget(std::uint64_t limit, Complaint complaint, Overseer* overseer = nullptr,
+           std::uint64_t weight = 0) noexcept
+        : limit_(limit),
+          left_(limit),
+          complaint_(complaint),
+          overseer_(overseer),
+          weight_(weight) {}
 
     /// No work or memory comes to this much, so it needs no complaint.
     static Budget unlimited() noexcept { return {UINT64_MAX, nullptr}; }
@@ -43,12 +51,24 @@ public:
     void spend(std::uint64_t amount) {
         expect(amount);
         left_ -= amount;
+        if (overseer_ != nullptr) {
+            overseer_->note(amount, weight_);
+        }
+    }
+
+    /// Tells the overseer of progress in long work that has been paid for already.
+    void progress(std::uint64_t steps) {
+        if (overseer_ != nullptr) {
+            overseer_->note(steps);
+        }
     }
 
 private:
     std::uint64_t limit_;
     std::uint64_t left_;
     Complaint complaint_;
+    Overseer* overseer_;
+    std::uint64_t weight_;
 };
 
 }  // namespace ecsd::world

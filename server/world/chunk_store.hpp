@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory_resource>
+#include <optional>
 
 #include <ecsd/free_list.hpp>
 
@@ -12,17 +13,22 @@
 namespace ecsd::world {
 
 /// Small blocks, packed with no headers into chunks that each hold one size. A chunk goes back to
-/// the memory resource with its last block, which the standard pools never do.
+/// the memory resource with its last block, which the standard pools never do. Compaction
+/// empties whole chunks, by having the blocks' owners move them.
 class ChunkStore {
+    static constexpr std::size_t chunk_bytes = 64 * kibibyte;
+    static constexpr std::size_t grain_bytes = 16;
+
 public:
-    static constexpr std::size_t max_block_bytes = 4 * kibibyte;
+    /// A larger block on the heap keeps at most a third more in pages that it shares with gaps.
+    static constexpr std::size_t max_block_bytes = chunk_bytes / 5 / grain_bytes * grain_bytes;
 
     struct Place {
         std::byte* data;
         std::uint32_t chunk;
     };
 
-    explicit ChunkStore(std::pmr::memory_resource* memory) noexcept;
+    explicit ChunkStore(std::pmr::memory_resource* memory) noexcept : memory_(memory) {}
     ChunkStore(const ChunkStore&) = delete;
     ChunkStore& operator=(const ChunkStore&) = delete;
     ~ChunkStore();
@@ -34,13 +40,19 @@ public:
     Place allocate(std::size_t bytes);
     void free(Place place) noexcept;
 
+    /// Of the chunks that would go if all blocks were packed.
+    std::size_t spare_bytes() const noexcept;
+    /// Picks those chunks.
+    void plan_compaction() noexcept;
+    /// A new place for a block that lies in one of them, if another chunk has room. The owner
+    /// copies the block, and frees its old place.
+    std::optional<Place> better_place(Place place) noexcept;
+
     std::size_t memory_bytes() const noexcept {
         return chunks_.size() * chunk_bytes + chunks_.memory_bytes();
     }
 
 private:
-    static constexpr std::size_t chunk_bytes = 64 * kibibyte;
-    static constexpr std::size_t grain_bytes = 16;
     static constexpr std::uint32_t none = UINT32_MAX;
 
     struct Chunk {
@@ -53,21 +65,31 @@ private:
         /// Among the chunks of its size that have room.
         std::uint32_t previous = none;
         std::uint32_t next = none;
+        /// It is to be emptied. Such chunks come last among those that have room.
+        bool is_leaving = false;
 
         bool is_full() const noexcept {
             return first_freed == none && first_untouched + block_bytes > chunk_bytes;
         }
     };
 
-    std::uint32_t& first_open(std::size_t block_bytes) noexcept {
-        return first_open_[block_bytes / grain_bytes - 1];
+    /// The chunks of one size of block.
+    struct SizeClass {
+        std::uint32_t first_open = none;
+        /// How many more blocks they have room for.
+        std::size_t room = 0;
+    };
+
+    SizeClass& class_of(std::size_t block_bytes) noexcept {
+        return classes_[block_bytes / grain_bytes - 1];
     }
+    Place take_from(std::uint32_t index) noexcept;
     void open(std::uint32_t index) noexcept;
     void close(std::uint32_t index) noexcept;
 
     std::pmr::memory_resource* memory_;
     FreeList<Chunk> chunks_;
-    std::array<std::uint32_t, max_block_bytes / grain_bytes> first_open_;
+    std::array<SizeClass, max_block_bytes / grain_bytes> classes_;
 };
 
 }  // namespace ecsd::world

@@ -3,10 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory_resource>
+#include <utility>
 #include <vector>
 
-#include <ecsd/free_list.hpp>
-
+#include "block_table.hpp"
 #include "chunk_store.hpp"
 #include "component_index.hpp"
 #include "elements.hpp"
@@ -22,7 +22,7 @@ enum class BlockRef : std::uint32_t { none = 0 };
 class CollectionStore {
 public:
     explicit CollectionStore(std::pmr::memory_resource* memory) noexcept
-        : memory_(memory), chunks_(memory) {}
+        : memory_(memory), chunks_(memory), blocks_(memory) {}
     CollectionStore(const CollectionStore&) = delete;
     CollectionStore& operator=(const CollectionStore&) = delete;
     ~CollectionStore();
@@ -31,30 +31,36 @@ public:
     void define(const Component& component);
     const Shape& shape(ComponentId component) const noexcept { return kind_of(component).shape; }
 
-    /// The elements of a cell of variable size. The view lasts until the cell or its block moves.
-    Elements elements(const Shape& shape, std::byte* cell) noexcept {
+    /// The elements of a cell of variable size, to read. The view lasts until the cell or its block
+    /// moves.
+    Elements elements(const Shape& shape, const std::byte* cell) const noexcept {
         if (!shape.refers()) {
-            auto* header = reinterpret_cast<std::uint32_t*>(cell);
-            return {cell + shape.items_offset, shape.element_bytes, shape.capacity, header,
+            auto* const bytes = const_cast<std::byte*>(cell);
+            auto* const header = reinterpret_cast<std::uint32_t*>(bytes);
+            return {bytes + shape.items_offset, shape.element_bytes, shape.capacity, header,
                     shape.storage == Shape::Storage::fixed_ring ? header + 1 : nullptr};
         }
-        return elements(shape, load<BlockRef>(cell));
+        const auto ref = load<BlockRef>(cell);
+        return ref != BlockRef::none ? elements_in(shape, const_cast<Block&>(block(ref)))
+                                     : Elements{};
     }
-    /// For reading only.
-    Elements elements(const Shape& shape, const std::byte* cell) const noexcept {
-        return const_cast<CollectionStore*>(this)->elements(shape, const_cast<std::byte*>(cell));
+    /// The same, to change.
+    Elements elements(const Shape& shape, std::byte* cell) noexcept {
+        return shape.refers() ? elements(shape, load<BlockRef>(cell))
+                              : std::as_const(*this).elements(shape, cell);
     }
     Elements elements(const Shape& shape, BlockRef ref) noexcept {
         if (ref == BlockRef::none) {
             return {};
         }
-        Block& block = blocks_[static_cast<std::uint32_t>(ref) - 1];
-        return {block.data, shape.element_bytes, block.capacity, &block.size, &block.head};
+        Block& edited = blocks_[entry_of(ref)];
+        edited.rests = 0;
+        return elements_in(shape, edited);
     }
 
     void prefetch(BlockRef ref) const noexcept {
         if (ref != BlockRef::none) {
-            __builtin_prefetch(&blocks_[static_cast<std::uint32_t>(ref) - 1]);
+            __builtin_prefetch(&block(ref));
         }
     }
 
@@ -68,17 +74,33 @@ public:
 
     /// What a block takes, or would take for `count` elements.
     std::size_t block_bytes(BlockRef ref) const noexcept {
-        return sizeof(Block) + blocks_[static_cast<std::uint32_t>(ref) - 1].bytes;
+        return sizeof(Block) + block(ref).bytes;
     }
     std::size_t block_bytes(const Shape& shape, std::uint32_t count) const noexcept {
-        const auto bytes = std::size_t{count} * shape.element_bytes;
-        return sizeof(Block) +
-               (is_in_chunk(shape, bytes) ? ChunkStore::block_size_for(bytes) : bytes);
+        return sizeof(Block) + room_for(shape, count);
     }
 
     /// An empty block, with room for at least `count` elements.
     BlockRef allocate(ComponentId component, std::uint32_t count);
     void free(BlockRef ref) noexcept;
+
+    // For compaction, between transactions.
+
+    /// A block keeps its room to grow until this many surveys have found it unchanged.
+    static constexpr std::uint32_t surveys_to_rest = 3;
+
+    /// In the gaps between blocks.
+    std::size_t spare_bytes() const noexcept {
+        return chunks_.spare_bytes() + blocks_.spare_bytes();
+    }
+    /// A survey visits each entry below this.
+    std::uint32_t entry_bound() const noexcept { return blocks_.index_bound(); }
+    /// Returns the spare bytes within that entry's block, if there is one.
+    std::size_t survey(std::uint32_t entry) noexcept;
+    void plan_compaction() noexcept { chunks_.plan_compaction(); }
+    /// Moves the block of a cell that refers to one, if that frees memory. Returns the bytes
+    /// copied.
+    std::size_t compact(std::byte* cell);
 
     std::size_t block_count() const noexcept { return blocks_.size(); }
     std::size_t memory_bytes() const noexcept;
@@ -88,26 +110,28 @@ public:
     }
 
 private:
-    static constexpr std::uint32_t no_chunk = UINT32_MAX;
-
-    struct Block {
-        std::byte* data;
-        std::uint32_t chunk;
-        std::uint32_t bytes;
-        ComponentId component;
-        std::uint32_t capacity;
-        std::uint32_t size = 0;
-        std::uint32_t head = 0;
-    };
-
     struct Kind {
         Shape shape;
         std::size_t bytes = 0;
     };
 
-    static bool is_in_chunk(const Shape& shape, std::size_t bytes) noexcept {
-        return shape.storage != Shape::Storage::queue && bytes <= ChunkStore::max_block_bytes;
+    static std::uint32_t entry_of(BlockRef ref) noexcept {
+        return static_cast<std::uint32_t>(ref) - 1;
     }
+    const Block& block(BlockRef ref) const noexcept { return blocks_[entry_of(ref)]; }
+
+    static Elements elements_in(const Shape& shape, Block& block) noexcept {
+        return {block.data, shape.element_bytes, block.capacity, &block.size, &block.head};
+    }
+
+    static std::size_t room_for(const Shape& shape, std::size_t count) noexcept {
+        const auto bytes = count * shape.element_bytes;
+        return bytes <= ChunkStore::max_block_bytes ? ChunkStore::block_size_for(bytes) : bytes;
+    }
+
+    Block take_room(ComponentId component, std::size_t bytes);
+    void give_back(const Block& block) noexcept;
+    std::size_t snug_bytes(const Block& block) const noexcept;
 
     const Kind& kind_of(ComponentId component) const noexcept {
         return kinds_[index_of(component)];
@@ -116,7 +140,7 @@ private:
     std::pmr::memory_resource* memory_;
     std::vector<Kind> kinds_;
     ChunkStore chunks_;
-    FreeList<Block> blocks_;
+    BlockTable blocks_;
     /// Of the blocks that are not in chunks.
     std::size_t heap_bytes_ = 0;
 };

@@ -10,6 +10,10 @@ constexpr std::uint32_t least_rows = 4;
 /// A lone chunk moves to a shorter one once it is this many times too long.
 constexpr std::uint32_t shrink_factor = 8;
 
+std::uint32_t chunk_for(std::uint32_t rows) {
+    return std::bit_ceil(std::clamp(rows, least_rows, chunk_rows));
+}
+
 }  // namespace
 
 Column::Column(std::uint32_t value_bytes, std::pmr::memory_resource* memory) noexcept
@@ -17,7 +21,7 @@ Column::Column(std::uint32_t value_bytes, std::pmr::memory_resource* memory) noe
 
 void Column::grow(std::uint32_t rows) {
     if (capacity_ < chunk_rows) {
-        move_to_chunk_of(std::bit_ceil(std::clamp(rows, least_rows, chunk_rows)));
+        move_to_chunk_of(chunk_for(rows));
     }
     if (rows > capacity_) {
         bytes_.reserve(std::size_t{rows} * value_bytes_);
@@ -45,10 +49,21 @@ void Column::shrink_to_fit() noexcept {
     capacity_ = static_cast<std::uint32_t>(bytes_.capacity() / value_bytes_);
     if (size_ > 0 && size_ <= capacity_ / shrink_factor) {
         try {
-            move_to_chunk_of(std::bit_ceil(std::max(2 * size_, least_rows)));
+            move_to_chunk_of(chunk_for(2 * size_));
         } catch (const std::bad_alloc&) {
             return;  // The longer chunk still serves.
         }
+    }
+}
+
+std::size_t Column::spare_bytes() const noexcept {
+    const bool is_loose = size_ > 0 && capacity_ <= chunk_rows && capacity_ > chunk_for(size_);
+    return is_loose ? std::size_t{capacity_ - chunk_for(size_)} * value_bytes_ : 0;
+}
+
+void Column::tighten() {
+    if (spare_bytes() > 0) {
+        move_to_chunk_of(chunk_for(size_));
     }
 }
 

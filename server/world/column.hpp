@@ -38,7 +38,7 @@ void for_each_piece(std::uint32_t row, std::uint32_t count, Visit visit) {
 /// Values of one size, known only at run time, in chunks of `chunk_rows`.
 ///
 /// A column of few rows has one short chunk, which moves as it grows. So a pointer lasts only
-/// until the next `reserve` or `shrink_to_fit`.
+/// until the next `reserve`, `shrink_to_fit` or `tighten`.
 class Column {
 public:
     Column(std::uint32_t value_bytes, std::pmr::memory_resource* memory) noexcept;
@@ -65,6 +65,10 @@ public:
     void resize(std::uint32_t rows) noexcept;
 
     void shrink_to_fit() noexcept;
+
+    /// What a lone chunk has beyond the one that growing to this size would have given.
+    std::size_t spare_bytes() const noexcept;
+    void tighten();
 
     // These take any range of rows.
     void read(std::uint32_t row, std::uint32_t count, std::byte* to) const noexcept;

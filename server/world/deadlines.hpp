@@ -76,16 +76,30 @@ public:
         // it.
         constexpr std::size_t least_worth_freeing = 1024;
         if (most_ >= least_worth_freeing && size() <= most_ / 4) {
-            most_ = size();
             try {
-                queue_.shrink_to_fit();
+                shrink();
             } catch (const std::bad_alloc&) {
                 return;  // The larger arrays still serve.
             }
         }
     }
 
+    /// These are for compaction, between transactions.
+    std::size_t spare_bytes() const noexcept {
+        return 3 * size() < 2 * most_ ? (most_ - size()) * sizeof(*begin()) : 0;
+    }
+    void tighten() {
+        if (spare_bytes() > 0) {
+            shrink();
+        }
+    }
+
 private:
+    void shrink() {
+        most_ = size();
+        queue_.shrink_to_fit();
+    }
+
     IndexedPriorityQueue<WorldTime> queue_;
     std::size_t most_ = 0;
 };

@@ -166,8 +166,14 @@ bool holds_for(const Condition& condition, const std::byte* element) {
     }
 }
 
-bool has_element(const Elements& elements, const Condition& condition) {
+bool has_element(const Elements& elements, const Condition& condition, std::uint64_t tests,
+                 Budget& work) {
+    constexpr std::uint32_t batch = 256;
+    work.spend(elements.size() * tests);
     for (std::uint32_t i = 0; i < elements.size(); ++i) {
+        if ((i + 1) % batch == 0) {
+            work.progress(batch * tests);
+        }
         if (holds_for(condition, elements.at(i))) {
             return true;
         }
@@ -193,8 +199,7 @@ void mark_contents(const World& world, const Condition& condition, const Run& ru
         }
         const auto elements = world.collections().elements(shape, cell);
         if (condition.kind == Condition::Kind::contains) {
-            work.spend(elements.size() * tests);
-            *mark++ = has_element(elements, condition.children.front());
+            *mark++ = has_element(elements, condition.children.front(), tests, work);
         } else {
             work.spend(elements.size() == condition.text.size() ? elements.size() / 8 : 0);
             *mark++ =

@@ -1,40 +1,52 @@
 #include "names.hpp"
 
+#include <cstring>
 #include <new>
 #include <utility>
+
+#include "spare_room.hpp"
 
 namespace ecsd::world {
 namespace {
 
-/// The map is rebuilt once it has this many bytes for each name, and is worth the trouble.
+/// A transaction rebuilds the map once it has this many bytes for each name, which is cheap.
 constexpr std::size_t spare_bytes_per_name = 512;
 constexpr std::size_t least_spare_bytes = 65'536;
 
 }  // namespace
 
-void Names::give(std::uint32_t slot, Name name) {
-    const std::string_view text = *name;
-    const bool is_new = by_name_.try_emplace(text, slot).second;
-    invariant(is_new && !by_slot_.contains(slot), "names and entities pair off");
+void Names::give(std::uint32_t slot, std::string_view text) {
+    invariant(!text.empty() && text.size() <= ChunkStore::max_block_bytes, "a name fits a block");
+    const auto place = texts_.allocate(ChunkStore::block_size_for(text.size()));
+    std::memcpy(place.data, text.data(), text.size());
     try {
-        by_slot_.try_emplace(slot, std::move(name));
+        enter(slot, {place.data, place.chunk, static_cast<std::uint32_t>(text.size())});
     } catch (...) {
-        by_name_.erase(text);
+        texts_.free(place);
         throw;
     }
-    text_bytes_ += text.size();
+}
+
+void Names::enter(std::uint32_t slot, Name name) {
+    const bool is_new = by_name_.try_emplace(name.text(), slot).second;
+    invariant(is_new && !by_slot_.contains(slot), "names and entities pair off");
+    try {
+        by_slot_.try_emplace(slot, name);
+    } catch (...) {
+        by_name_.erase(name.text());
+        throw;
+    }
 }
 
 Names::Name Names::take(std::uint32_t slot) noexcept {
-    Name name = std::move(*by_slot_.find(slot));
+    const Name name = *by_slot_.find(slot);
     by_slot_.erase(slot);
-    by_name_.erase(*name);
-    text_bytes_ -= name->size();
+    by_name_.erase(name.text());
     return name;
 }
 
 void Names::restore(std::uint32_t slot, std::uint32_t row, Name name) noexcept {
-    give(slot, std::move(name));
+    enter(slot, name);
     by_slot_.swap_positions(row, size() - 1);
 }
 
@@ -44,20 +56,45 @@ void Names::release_spare() noexcept {
         return;
     }
     try {
-        decltype(by_name_) smaller;
-        smaller.reserve(size());
-        for (const auto slot : slots()) {
-            smaller.try_emplace(of(slot), slot);
-        }
-        by_name_ = std::move(smaller);
+        by_name_.shrink_to_fit();
     } catch (const std::bad_alloc&) {
         return;  // The larger map still serves.
     }
 }
 
 std::size_t Names::memory_bytes() const noexcept {
-    return by_slot_.memory_bytes() + by_name_.memory_bytes() + text_bytes_ +
-           size() * sizeof(std::string);
+    return texts_.memory_bytes() + by_slot_.memory_bytes() + by_name_.memory_bytes();
+}
+
+// A map that has just doubled is three eighths full.
+bool Names::has_loose_map() const noexcept {
+    return by_name_.capacity() > 3 * size();
+}
+
+std::size_t Names::spare_bytes() const noexcept {
+    return texts_.spare_bytes() + spare_bytes_of(by_slot_) +
+           (has_loose_map() ? by_name_.memory_bytes() / 2 : 0);
+}
+
+std::size_t Names::compact(std::uint32_t slot) noexcept {
+    Name* const name = by_slot_.find(slot);
+    const auto place =
+        name != nullptr ? texts_.better_place({name->data, name->chunk}) : std::nullopt;
+    if (!place) {
+        return 0;
+    }
+    std::memcpy(place->data, name->data, name->size);
+    by_name_.erase(name->text());
+    discard(std::exchange(*name, {place->data, place->chunk, name->size}));
+    by_name_.try_emplace(name->text(), slot);
+    return name->size;
+}
+
+void Names::tighten() {
+    tighten_set(by_slot_);
+    if (has_loose_map()) {
+        by_name_.shrink_to_fit();
+    }
 }
 
 }  // namespace ecsd::world

@@ -2,15 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <memory_resource>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/sparse_set.hpp>
+
+#include "chunk_store.hpp"
 
 namespace ecsd::world {
 
@@ -19,13 +19,21 @@ namespace ecsd::world {
 /// `take` frees nothing before `release_spare`, so giving a name back never allocates.
 class Names {
 public:
-    /// On the heap, so that the map's keys stay valid as it changes hands.
-    using Name = std::unique_ptr<const std::string>;
+    /// Whoever takes one must `restore` or `discard` it.
+    struct Name {
+        std::byte* data;
+        std::uint32_t chunk;
+        std::uint32_t size;
+
+        std::string_view text() const noexcept {
+            return {reinterpret_cast<const char*>(data), size};
+        }
+    };
 
     /// About what a name takes beside its text.
     static constexpr std::size_t overhead_bytes = 96;
 
-    explicit Names(std::pmr::memory_resource* memory) : by_slot_(memory) {}
+    explicit Names(std::pmr::memory_resource* memory) : texts_(memory), by_slot_(memory) {}
 
     std::size_t size() const noexcept { return by_slot_.size(); }
     bool empty() const noexcept { return by_slot_.empty(); }
@@ -34,7 +42,7 @@ public:
     /// Empty if it has none.
     std::string_view of(std::uint32_t slot) const noexcept {
         const auto* name = by_slot_.find(slot);
-        return name != nullptr ? std::string_view{**name} : std::string_view{};
+        return name != nullptr ? name->text() : std::string_view{};
     }
 
     std::optional<std::uint32_t> find(std::string_view name) const noexcept {
@@ -43,8 +51,9 @@ public:
     }
 
     /// The slot must have no name, and the name no slot.
-    void give(std::uint32_t slot, Name name);
+    void give(std::uint32_t slot, std::string_view text);
     Name take(std::uint32_t slot) noexcept;
+    void discard(Name name) noexcept { texts_.free({name.data, name.chunk}); }
 
     /// The place of a named slot in `slots()`.
     std::uint32_t row_of(std::uint32_t slot) const noexcept { return *by_slot_.index_of(slot); }
@@ -55,10 +64,21 @@ public:
     void release_spare() noexcept;
     std::size_t memory_bytes() const noexcept;
 
+    // For compaction, between transactions.
+    std::size_t spare_bytes() const noexcept;
+    void plan_compaction() noexcept { texts_.plan_compaction(); }
+    /// Moves a slot's name, if it has one and that frees memory. Returns the bytes copied.
+    std::size_t compact(std::uint32_t slot) noexcept;
+    void tighten();
+
 private:
+    void enter(std::uint32_t slot, Name name);
+    bool has_loose_map() const noexcept;
+
+    ChunkStore texts_;
     SparseSet<Name> by_slot_;
+    /// Its keys are views of `texts_`.
     FlatHashMap<std::string_view, std::uint32_t> by_name_;
-    std::size_t text_bytes_ = 0;
 };
 
 }  // namespace ecsd::world

@@ -30,7 +30,6 @@ Shape Shape::of(const Component& component) {
     const auto element_bytes = component.element.size();
     switch (component.collection) {
         case CollectionKind::queue:
-            return {Storage::queue, word_bytes, element_bytes};
         case CollectionKind::list:
             return {Storage::list, word_bytes, element_bytes};
         case CollectionKind::array_ring:

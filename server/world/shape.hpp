@@ -14,9 +14,7 @@ struct Shape {
         /// The layouts of `FixedList` and `FixedRing`, though unused items may hold anything.
         fixed_list,
         fixed_ring,
-        /// A `BlockRef` to a block of its own on the heap.
-        queue,
-        /// A `BlockRef` into the chunk store. Text and documents are lists of bytes.
+        /// A `BlockRef`, for a queue too. Text and documents are lists of bytes.
         list,
         /// The same, then the entity's own length as a `uint32`, or 0 for `capacity`.
         array_ring,
@@ -33,7 +31,7 @@ struct Shape {
 
     bool is_variable() const noexcept { return storage != Storage::plain; }
     /// Whether a cell refers to a block.
-    bool refers() const noexcept { return storage >= Storage::queue; }
+    bool refers() const noexcept { return storage >= Storage::list; }
 
     friend bool operator==(const Shape&, const Shape&) = default;
 };

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "spare_room.hpp"
+
 namespace ecsd::world {
 
 SparseColumn::SparseColumn(std::uint32_t value_bytes, std::pmr::memory_resource* memory)
@@ -13,6 +15,17 @@ SparseColumn::SparseColumn(std::uint32_t value_bytes, std::pmr::memory_resource*
 
 std::size_t SparseColumn::memory_bytes() const noexcept {
     return members_.memory_bytes() + (values_ ? values_->memory_bytes() : 0);
+}
+
+std::size_t SparseColumn::spare_bytes() const noexcept {
+    return spare_bytes_of(members_) + (values_ ? values_->spare_bytes() : 0);
+}
+
+void SparseColumn::tighten() {
+    tighten_set(members_);
+    if (values_) {
+        values_->tighten();
+    }
 }
 
 void SparseStore::define(ComponentId component, std::uint32_t cell_bytes) {
@@ -118,6 +131,14 @@ std::size_t SparseStore::memory_bytes() const noexcept {
         bytes += column ? column->memory_bytes() : 0;
     }
     return bytes;
+}
+
+std::size_t SparseStore::spare_bytes() const noexcept {
+    return spare_bytes_of(first_);
+}
+
+void SparseStore::tighten() {
+    tighten_set(first_);
 }
 
 void SparseStore::validate() const {

@@ -34,6 +34,9 @@ public:
     std::uint32_t value_bytes() const noexcept { return values_ ? values_->value_bytes() : 0; }
 
     std::size_t memory_bytes() const noexcept;
+    /// These are for compaction, between transactions.
+    std::size_t spare_bytes() const noexcept;
+    void tighten();
 
 private:
     friend class SparseStore;
@@ -97,6 +100,9 @@ public:
     void release_spare() noexcept;
 
     std::size_t memory_bytes() const noexcept;
+    /// These are for compaction, of what the columns share.
+    std::size_t spare_bytes() const noexcept;
+    void tighten();
 
     /// Aborts unless the chains and the sets agree.
     void validate() const;

@@ -40,6 +40,9 @@ Runs runs_of(const World& world, std::span<const Entity> entities) {
 Sweep::Sweep(const World& world, SparseStore& sparse, std::span<const Assignment> assignments,
              Runs runs)
     : program_(assignments, world.catalog()), runs_(std::move(runs)) {
+    for (const auto& assignment : assignments) {
+        terms_ += assignment.terms.size();
+    }
     cells_.reserve(inputs().size());
     for (const auto& input : inputs()) {
         cells_.push_back({sparse.find(input.component), {world, input.component}});
@@ -59,6 +62,7 @@ void Sweep::run(UndoLog* undo) {
         while (rest.count > 0) {
             const auto rows = locate(rest);
             if (undo != nullptr) {
+                undo->progress(rows * terms_);
                 save(rows, *undo);
             }
             program_.run(rows);

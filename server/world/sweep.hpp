@@ -46,6 +46,7 @@ private:
     Program program_;
     Runs runs_;
     std::vector<Cells> cells_;
+    std::size_t terms_ = 0;
     bool has_sparse_ = false;
 };
 

@@ -70,6 +70,21 @@ void Table::shrink_to_fit() noexcept {
     }
 }
 
+std::size_t Table::spare_bytes() const noexcept {
+    std::size_t bytes = slots_.spare_bytes();
+    for (const auto& member : members_) {
+        bytes += member.column.spare_bytes();
+    }
+    return bytes;
+}
+
+void Table::tighten() {
+    slots_.tighten();
+    for (auto& member : members_) {
+        member.column.tighten();
+    }
+}
+
 void Table::append(std::span<const Entity> entities) noexcept {
     const auto first = size();
     const auto count = static_cast<std::uint32_t>(entities.size());

@@ -80,6 +80,9 @@ public:
 
     void reserve(std::uint32_t rows);
     void shrink_to_fit() noexcept;
+    /// These are for compaction, between transactions. No row changes its number.
+    std::size_t spare_bytes() const noexcept;
+    void tighten();
 
     /// Adds rows for live entities and points them here. Their values are not initialised.
     void append(std::span<const Entity> entities) noexcept;

@@ -1,5 +1,6 @@
 #include "transaction.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
@@ -29,13 +30,24 @@ void initialise(Column& column, std::uint32_t first, const Values& values, bool 
     });
 }
 
+/// What is written to each new row beyond a template's values and one set of the spawn's own.
+std::size_t rewritten_bytes(const World& world, const Table& table,
+                            std::span<const Values> values) {
+    std::size_t bytes = 0;
+    for (const auto& part : values) {
+        bytes += world.sparse().find(part.component) == nullptr ? part.size : 0;
+    }
+    return bytes - std::min(bytes, 2 * table.row_bytes());
+}
+
 }  // namespace
 
-Transaction::Transaction(World& world, const Limits& limits, Observer* observer, Growth growth)
+Transaction::Transaction(World& world, const Limits& limits, Observer* observer, Growth growth,
+                         Overseer* overseer)
     : world_(world),
       observer_(observer),
       limits_(limits),
-      bytes_(limits.change_bytes, too_many_bytes),
+      bytes_(limits.change_bytes, too_many_bytes, overseer),
       growth_(growth),
       undo_(world, bytes_, growth_) {}
 
@@ -70,6 +82,8 @@ void Transaction::spawn(std::span<const Entity> entities, std::span<const Values
     }
     Table& table = table_for(table_mask(values));
     const auto first = table.size();
+    // New rows need no undo, so nothing else bounds how often they are written.
+    bytes_.spend(entities.size() * rewritten_bytes(world_, table, values));
     reserve_rows(table, entities.size());
     growth_.add(0, [&] {
         pool.reserve(std::size_t{std::ranges::max(entities, {}, &Entity::slot).slot} + 1);
@@ -117,6 +131,7 @@ void Transaction::remove(std::span<const Entity> entities,
                          std::span<const ComponentId> components) {
     BitSet removed;
     for (const auto component : components) {
+        bytes_.progress(entities.size());
         if (observer_ != nullptr) {
             observer_->removing(entities, component);
         }

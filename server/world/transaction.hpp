@@ -63,9 +63,9 @@ struct Edited {
 /// Any of them may throw `LimitExceeded` or `std::bad_alloc`; roll back then.
 class Transaction {
 public:
-    /// `observer` may be null.
+    /// `observer` and `overseer` may be null.
     Transaction(World& world, const Limits& limits, Observer* observer = nullptr,
-                Growth growth = {});
+                Growth growth = {}, Overseer* overseer = nullptr);
     Transaction(const Transaction&) = delete;
     Transaction& operator=(const Transaction&) = delete;
     ~Transaction();
@@ -97,6 +97,7 @@ public:
     ///
     /// `is_last` promises that the world is neither read nor changed again in this transaction. The
     /// work then waits for `commit`, where nothing can fail, and so needs no copy to undo it.
+    /// Nor can an overseer stop it there.
     void update(std::span<const Assignment> assignments, Runs runs, bool is_last);
 
     /// `no_deadline` takes an entity's away.

@@ -19,11 +19,11 @@ constexpr std::size_t most_fetched_bytes = 512;
 constexpr std::uint32_t first_block_bytes = 48;
 /// A block that is no larger is never replaced by a smaller one.
 constexpr std::uint32_t least_shrunk_bytes = 256;
+/// An array ring that is no larger gets all its room at once.
+constexpr std::uint32_t whole_ring_bytes = 4096;
 
-/// An array ring that fits in the chunk store gets all its room at once.
 std::uint32_t least_capacity(const Shape& shape, std::uint32_t bytes) {
-    const auto wanted =
-        shape.storage == Shape::Storage::array_ring ? ChunkStore::max_block_bytes : bytes;
+    const auto wanted = shape.storage == Shape::Storage::array_ring ? whole_ring_bytes : bytes;
     return std::max(1U, static_cast<std::uint32_t>(wanted / shape.element_bytes));
 }
 

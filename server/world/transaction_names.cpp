@@ -1,8 +1,5 @@
 // The parts of Transaction that give entities their names.
 
-#include <memory>
-#include <string>
-
 #include "transaction.hpp"
 
 namespace ecsd::world {
@@ -19,7 +16,7 @@ void Transaction::rename(Entity entity, std::string_view name) {
         bytes_.spend(name.size());
         undo_.prepare();
         growth_.add(name.size() + Names::overhead_bytes, [&] {
-            world_.names_.give(entity.slot, std::make_unique<const std::string>(name));
+            world_.names_.give(entity.slot, name);
             undo_.add({.kind = Step::Kind::named, .slot = entity.slot});
         });
     }

@@ -13,6 +13,7 @@ constexpr std::size_t sparse_member_bytes = 12;
 }  // namespace
 
 void Transaction::write_sparse(std::span<const Entity> entities, const Values& values) {
+    bytes_.progress(entities.size());
     SparseColumn& column = *world_.sparse_.find(values.component);
     for (std::size_t i = 0; i < entities.size(); ++i) {
         const auto slot = entities[i].slot;

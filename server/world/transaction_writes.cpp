@@ -14,6 +14,7 @@ void Transaction::set(std::span<const Entity> entities, std::span<const Values> 
     }
     write(entities, values, table_mask(values));
     for (std::size_t i = 0; observer_ != nullptr && i < values.size(); ++i) {
+        bytes_.progress(entities.size());
         observer_->written(entities, values[i].component);
     }
 }
@@ -49,6 +50,7 @@ std::size_t Transaction::write_rows(std::span<const Entity> entities, std::size_
         return part.size > 0 && world_.sparse_.find(part.component) == nullptr;
     };
     while (next < entities.size()) {
+        bytes_.progress(values.size());
         const auto rest = entities.subspan(next);
         const Run run = world_.first_run(rest);
         if (run.count >= std::min(ScatteredRows::shortest_run, rest.size())) {

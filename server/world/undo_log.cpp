@@ -46,7 +46,7 @@ void UndoLog::unname(std::uint32_t slot) {
     names_.reserve(names_.size() + 1);
     const auto row = world_.names_.row_of(slot);
     names_.push_back(world_.names_.take(slot));
-    growth_.remove(names_.back()->size() + Names::overhead_bytes);
+    growth_.remove(names_.back().size + Names::overhead_bytes);
     add({.kind = Step::Kind::unnamed, .row = row, .slot = slot});
 }
 
@@ -77,7 +77,9 @@ void UndoLog::roll_back() noexcept {
 }
 
 void UndoLog::commit() noexcept {
-    // Newest first, so that the next blocks get their references in ascending order.
+    for (; !names_.empty(); names_.pop_back()) {
+        world_.names_.discard(names_.back());
+    }
     for (; !retired_.empty(); retired_.pop_back()) {
         world_.collections_.free(retired_.back());
     }
@@ -172,10 +174,10 @@ void UndoLog::reverse(const Step& step) noexcept {
             reverse_leavings(step);
             break;
         case Step::Kind::named:
-            world_.names_.take(step.slot);
+            world_.names_.discard(world_.names_.take(step.slot));
             break;
         case Step::Kind::unnamed:
-            world_.names_.restore(step.slot, step.row, std::move(names_.back()));
+            world_.names_.restore(step.slot, step.row, names_.back());
             names_.pop_back();
             break;
     }

@@ -109,6 +109,9 @@ public:
         return saved;
     }
 
+    /// For a change that takes much longer than its undo is large. It may throw as `prepare` does.
+    void progress(std::uint64_t steps) { bytes_.progress(steps); }
+
     /// Inlined, so that the step is built where it stays.
     [[gnu::always_inline]] void add(const Step& step) noexcept {
         steps_.resize_for_overwrite(steps_.size() + 1);

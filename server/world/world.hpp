@@ -28,7 +28,7 @@ struct Holder {
 };
 
 /// Entities and their components. Anyone may read it; only a `Transaction` changes it, and any
-/// change invalidates runs and pointers.
+/// change invalidates runs and pointers. A `Compactor` invalidates pointers, but not runs.
 class World {
 public:
     /// `memory` must outlive the world.
@@ -115,6 +115,7 @@ public:
     void validate() const;
 
 private:
+    friend class Compactor;
     friend class Transaction;
     friend class UndoLog;
 

@@ -145,6 +145,21 @@ TEST_CASE("a key that comes and goes between shrinks stops allocating") {
     CHECK(allocations_in(toggle) == 0);
 }
 
+TEST_CASE("a sparse set shrinks to the room that is asked for but never below its values") {
+    SparseSet<std::uint32_t> set;
+    set.reserve(1000);
+    for (std::uint32_t key = 0; key < 100; ++key) {
+        set.try_emplace(key, 2 * key);
+    }
+    set.shrink_to(300);
+    CHECK(set.capacity() == 300);
+    set.shrink_to(500);
+    CHECK(set.capacity() == 300);
+    set.shrink_to(0);
+    CHECK(set.capacity() == 100);
+    CHECK(*set.find(99) == 198);
+}
+
 TEST_CASE("shrinking a sparse set tolerates allocation failure") {
     const std::size_t allowed = GENERATE(0, 1);
     Texts set = at_capacity();

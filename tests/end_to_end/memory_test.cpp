@@ -1,4 +1,6 @@
+#include <bit>
 #include <deque>
+#include <filesystem>
 #include <fstream>
 #include <functional>
 
@@ -7,6 +9,7 @@
 
 #include "model_components.hpp"
 #include "model_request.hpp"
+#include "random.hpp"
 #include "served_world.hpp"
 
 namespace ecsd::test::memory_test {
@@ -312,6 +315,33 @@ TEST_CASE("the default limit fits the process's own, and the log says so") {
     CHECK(client.statistics().memory_limit_bytes == 32 * mebibyte);
     await_logged(daemon, "--max-memory is 32 MiB, which leaves room");
     CHECK_THAT(daemon.errors(), contains("RLIMIT_AS of 192 MiB"));
+}
+
+TEST_CASE("a world that loses most of its entities comes to hold little more than a restart") {
+    constexpr std::uint32_t count = 200'000;
+    const TemporaryDirectory folder;
+    CappedWorld world({"--data", folder.path() / "world"}, 256 * mebibyte);
+    const auto spawned = world.succeed({numbered(count, {uniform(label, Bytes(150, 'x'))})});
+    Random random(1);
+    model::Handles doomed;
+    for (const auto handle : spawned.handles) {
+        if (!random.one_in(10)) {
+            doomed.push_back(std::bit_cast<Entity>(handle));
+        }
+    }
+    world.succeed({model::Despawn{doomed}});
+    REQUIRE(world.admin.call({bare_commands().at("Snapshot")}).code.empty());
+    std::filesystem::copy(folder.path() / "world", folder.path() / "copy");
+    Daemon restarted({"--data", folder.path() / "copy"});
+    RawClient visitor(restarted.address(), "visitor");
+
+    const auto world_bytes = visitor.statistics().world_bytes;
+    wait_until([&] { return 2 * world.admin.statistics().world_bytes <= 3 * world_bytes; });
+    if (!is_sanitized) {
+        const auto resident = status_bytes(restarted.process().pid(), "VmRSS");
+        wait_until([&] { return 2 * status_bytes(world.pid(), "VmRSS") <= 3 * resident; });
+    }
+    CHECK(world.admin.world_hash() == visitor.world_hash());
 }
 
 }  // namespace ecsd::test::memory_test

@@ -43,6 +43,10 @@ void Server::move(Random& random) {
 }
 
 void Server::run_timers(Random& random) {
+    // However little there is to gain. Replay and recovery, which never compact, must agree.
+    store.compact({.step_size = 1 + number(store.sequence()) * 37 % 512,
+                   .least_spare_bytes = 0,
+                   .least_spare_percent = 0});
     if (!is_stopping_ && random.one_in(4) && store.expire()) {
         after_turn();
     }

@@ -29,7 +29,7 @@ public:
     std::shared_ptr<Socket> accept();
     /// Lets one connection do one thing.
     void move(Random& random);
-    /// Does some of what is due: expiry, a round of watch updates, upkeep.
+    /// Does some of what is due: compaction, expiry, a round of watch updates, upkeep.
     void run_timers(Random& random);
     /// As on a signal.
     void begin_stop();

@@ -151,13 +151,20 @@ public:
         }
     }
 
+    /// Frees the packed room beyond `count` values, or beyond those that it has.
+    void shrink_to(std::size_t count) {
+        if (const auto kept = std::max({least_capacity, size_, count}); kept < capacity()) {
+            move_into(allocate(kept));
+        }
+    }
+
     /// Frees all empty index pages but one, and packed room once three quarters of it is spare.
     /// Cheap enough to call after every change.
     void shrink_to_fit() noexcept {
         index_.shrink_to_fit();
         if (capacity() > least_capacity && size_ <= capacity() / 4) {
             try {
-                move_into(allocate(std::max(least_capacity, 2 * size_)));
+                shrink_to(2 * size_);
             } catch (const std::bad_alloc&) {
                 return;  // The larger arrays still serve.
             }

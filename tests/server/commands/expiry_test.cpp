@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <set>
 #include <utility>
 
 #include "allocations.hpp"
@@ -41,9 +43,94 @@ TEST_CASE("expiry takes a sequence number for each 65536 entities") {
     TestStore store;
     store.execute(encode(Request{Spawn{.count = 65'537, .ttls_us = {5}}, Spawn{1}}, 1));
     store.history.time = WorldTime{5};
-    const auto reply = store.run({Query{}});
-    CHECK(reply.sequence == 3);
-    CHECK(reply.answers.at(0).count == 1);
+    const auto between = store.run({Query{}});
+    CHECK(between.sequence == 2);
+    CHECK(between.answers.at(0).count == 2);
+    CHECK(store.run({Query{}}).sequence == 2);
+
+    store.expire();
+    const auto after = store.run({Query{}});
+    CHECK(after.sequence == 3);
+    CHECK(after.answers.at(0).count == 1);
+}
+
+/// The deadlines that have not expired, by slot.
+class Schedule {
+public:
+    void add(const Handles& entities, const Numbers& ttls, WorldTime now) {
+        for (std::size_t i = 0; i < entities.size(); ++i) {
+            pending_.emplace(now + WorldTime{ttls[i]}, entities[i].slot);
+        }
+    }
+
+    /// Takes the earliest that are due, and says how many.
+    std::size_t expire(WorldTime now, std::size_t most) {
+        std::size_t count = 0;
+        for (; count < most && has_due(now); ++count) {
+            pending_.erase(pending_.begin());
+        }
+        return count;
+    }
+
+    bool has_due(WorldTime now) const {
+        return !pending_.empty() && pending_.begin()->first <= now;
+    }
+
+    bool matches(const world::World& world) const {
+        return world.entities().size() == pending_.size() &&
+               std::ranges::all_of(pending_, [&](const auto& entry) {
+                   return world.deadlines().of(entry.second) == entry.first;
+               });
+    }
+
+private:
+    std::set<std::pair<WorldTime, std::uint32_t>> pending_;
+};
+
+TEST_CASE("batches expire in order and a request waits for one only or for those that it owes") {
+    const std::uint64_t seed = GENERATE(1, 2, 3, 4, 5);
+    CAPTURE(seed);
+    test::Random random(seed);
+    const std::size_t batch = 2 + random.below(8U);
+    TestStore store({.expired_at_once = batch});
+    Schedule schedule;
+    std::uint64_t sequence = 0;
+    std::size_t last_added = 0;
+    std::size_t reads_in_backlog = 0;
+    for (int step = 0; step < 600; ++step) {
+        const auto now = store.history.time += WorldTime{1 + random.below(3)};
+        if (!random.one_in(3)) {
+            store.expire();
+            sequence += schedule.expire(now, batch) > 0 ? 1 : 0;
+            REQUIRE(schedule.matches(store.world()));
+            continue;
+        }
+        Numbers ttls(random.one_in(3) ? 1 + random.below(8 * batch) : 0);
+        std::ranges::generate(ttls, [&] { return random.one_in(4) ? random.below(90) : 7; });
+        const auto count = static_cast<std::uint32_t>(ttls.size());
+        const auto reply = store.run({Spawn{.count = count, .ttls_us = ttls}});
+        const auto batches =
+            reply.sequence - std::exchange(sequence, reply.sequence) - (ttls.empty() ? 0 : 1);
+        REQUIRE(batches <= 1 + last_added / batch);
+        for (std::uint64_t i = 0; i < batches; ++i) {
+            REQUIRE(schedule.expire(now, batch) > 0);
+        }
+        reads_in_backlog += batches == 0 && schedule.has_due(now) ? 1 : 0;
+        schedule.add(reply.answers.at(0).entities(), ttls, now);
+        REQUIRE(schedule.matches(store.world()));
+        last_added = ttls.size();
+    }
+    CHECK(reads_in_backlog > 10);
+}
+
+TEST_CASE("clients that leave the timer no turn cannot outrun expiry") {
+    constexpr std::uint32_t burst = 25;
+    TestStore store({.expired_at_once = 10});
+    for (int i = 0; i < 200; ++i) {
+        store.history.time += tick;
+        store.answer(Spawn{.count = burst, .ttls_us = {1}});
+        REQUIRE(store.world().entities().size() <= 3 * burst);
+    }
 }
 
 TEST_CASE("an expiry that fails leaves no trace and is tried again a second later") {

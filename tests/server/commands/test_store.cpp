@@ -5,7 +5,11 @@
 namespace ecsd::model {
 
 commands::Outcome TestStore::execute(std::span<const Frame> frames, std::uint64_t reply_room) {
-    return store_.execute({frames, client_name, reply_room}, host_);
+    return store_.execute({.frames = frames,
+                           .client_name = client_name,
+                           .reply_room = reply_room,
+                           .surroundings = surroundings},
+                          host_);
 }
 
 Reply TestStore::run(const Request& request) {

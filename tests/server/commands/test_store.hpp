@@ -80,6 +80,7 @@ public:
     /// Lets a tick pass, and tells the player.
     void pass_tick(Player& player);
     void expire();
+    bool compact(const world::Compactor::Tuning& tuning) { return store_.compact(tuning); }
 
     /// Shows every value, name and order, the hash, the sequence number and the next handles.
     std::string fingerprint();
@@ -89,6 +90,7 @@ public:
 
     FakeHistory history;
     std::string client_name = "test";
+    commands::Surroundings* surroundings = nullptr;
 
 private:
     NoHost host_;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "catch.hpp"
 #include "incoming.hpp"
@@ -14,7 +15,8 @@ namespace ecsd::test {
 /// Plays the part of a session's socket.
 class Link {
 public:
-    explicit Link(ServiceFixture& fixture) : session(fixture.service, "here:1", "here", [] {}) {}
+    explicit Link(ServiceFixture& fixture, net::PeerProbe probe = {})
+        : session(fixture.service, "here:1", "here", [] {}, std::move(probe)) {}
 
     /// Delivers bytes that fit in one read, and gives no turn.
     void deliver(std::string_view bytes) {

@@ -56,6 +56,10 @@ TEST_CASE_METHOD(SlowReader, "a long reply shows its moment whatever happens whi
         CHECK(ask(writer, counter.set_all(8)).code.empty());
         CHECK(std::ranges::count(other.receive().values, 7U) == entities);
     }
+    SECTION("compaction") {
+        while (fixture.store.compact({.least_spare_bytes = 0, .least_spare_percent = 0})) {
+        }
+    }
     SECTION("the world is replaced") {
         fixture.store.reset();
     }
