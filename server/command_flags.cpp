@@ -8,6 +8,9 @@
 namespace ecsd {
 namespace {
 
+/// Not the daemon's, or while that is down its clients would take the past for the present.
+constexpr const char* default_replay_address = "127.0.0.1:7344";
+
 CLI::App& add_command(CLI::App& app, const char* name, std::string& directory) {
     const auto& help = help_for(name);
     auto& command = *app.add_subcommand(name, help.summary)->footer(help.footer)->group("Commands");
@@ -28,7 +31,7 @@ CLI::App& add_replay(CLI::App& app, ReplayOptions& options) {
                      ->check(check_directory);
     command.add_flag("--serve", options.serve, "Serve that world read-only")->excludes(into);
     const auto first_for_serving = command.get_options().size();
-    add_serving(command, options.server);
+    add_serving(command, options.server, default_replay_address);
     const auto all = command.get_options();
     std::for_each(all.begin() + static_cast<std::ptrdiff_t>(first_for_serving), all.end(),
                   [](CLI::Option* option) { option->group(serve_group); });

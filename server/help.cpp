@@ -41,14 +41,14 @@ finds, and then exits with 1. A torn tail, which a crash leaves, is reported but
 
 --serve starts at --until. `ecsctl seek` and `ecsctl step` then move the world either way, from
 --since to where the journal ended when the replay began. It has a world id of its own. Its flags
-have the daemon's variables, such as ECSD_LISTEN.
+have the daemon's variables, all but --listen: the daemon's clients must never find the past.
 
 --into makes a new world with the same entities and handles, and with no history or marks.
 
 )" ECSD_MOMENT_HELP R"(Examples:
   ecsd replay worlds/village
   ecsd replay worlds/village --verify
-  ecsd replay worlds/village --until 8812 --serve --listen 127.0.0.1:7344
+  ecsd replay worlds/village --until 8812 --serve
   ecsd replay worlds/village --until before-raid --into worlds/what-if)"},
 
     {"repair", "Salvage a damaged data directory into a new one",

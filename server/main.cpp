@@ -45,6 +45,13 @@ void stay_stoppable_as_pid_1() {
     }
 }
 
+/// A signal that the parent had blocked stays blocked, and SIGTERM would then stop nothing.
+void unblock_signals() {
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, nullptr);
+}
+
 ExitStatus status_of(const Error& error) {
     return error.code == ErrorCode::invalid_argument ? ExitStatus::bad_usage : ExitStatus::refused;
 }
@@ -117,6 +124,7 @@ ExitStatus run(const Invocation& invocation) {
 
 int main(int argc, char** argv) {
     ecsd::stay_stoppable_as_pid_1();
+    ecsd::unblock_signals();
     ecsd::fill_standard_descriptors();
     // Neither a closed standard error nor a limit on file size may take the world with it.
     std::signal(SIGPIPE, SIG_IGN);

@@ -10,6 +10,7 @@
 #include "flag_variables.hpp"
 #include "help.hpp"
 #include "name_match.hpp"
+#include "protocol_limits.hpp"
 #include "serving_flags.hpp"
 #include "standard_output.hpp"
 #include "text.hpp"
@@ -75,9 +76,10 @@ Result<void> complete(CLI::App& command, Invocation& invocation) {
         return {};
     }
     ECSD_TRY(read_token_variables(server->tokens));
+    // ECSD_LISTEN is where the daemon's clients come, and they must never find the past there.
     ECSD_TRY(apply_variables(command.get_options([&](const CLI::Option* flag) {
         return replay != nullptr
-                   ? flag->get_group() == serve_group
+                   ? flag->get_group() == serve_group && flag->get_name() != "--listen"
                    : flag != command.get_help_ptr() && flag != command.get_version_ptr();
     })));
     return settle_access(*server);
@@ -110,7 +112,7 @@ Invocation parse_options(int argc, const char* const* argv) {
     app.set_version_flag("--version", "ecsd " ECSD_VERSION);
     const auto live = std::make_shared<Invocation>(Options{});
     add_storage(app, std::get<Options>(*live));
-    add_serving(app, std::get<Options>(*live));
+    add_serving(app, std::get<Options>(*live), default_address);
     Chosen chosen = live;
     add_commands(app, chosen);
 

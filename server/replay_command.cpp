@@ -42,6 +42,9 @@ public:
         until_ = options_.until ? std::optional{period->until} : std::nullopt;
 
         replay::Player player(*recording, engine_.store);
+        if (options_.serve) {
+            player.keep_waypoints({.bytes = engine_.store.memory().bytes() / 2});
+        }
         ECSD_TRY(options_.verify ? verify(player) : play(player));
         if (options_.into) {
             ECSD_TRY(replay::fork_world(*options_.into, engine_.store, player.ledger(),

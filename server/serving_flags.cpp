@@ -79,8 +79,8 @@ void add_storage(CLI::App& app, Options& options) {
     }
 }
 
-void add_serving(CLI::App& app, Options& options) {
-    options.addresses = {*parse_address(default_address)};
+void add_serving(CLI::App& app, Options& options, const char* usual_address) {
+    options.addresses = {*parse_address(usual_address)};
     const auto parse = [&options](const std::vector<std::string>& texts) {
         options.addresses.clear();
         for (const auto& text : texts) {
@@ -95,7 +95,7 @@ void add_serving(CLI::App& app, Options& options) {
            "--listen", parse,
            fmt::format("HOST:PORT, tls:HOST:PORT or unix:PATH; may be repeated, and port 0 picks a "
                        "free one (default: {})",
-                       default_address))
+                       usual_address))
         ->type_name("ADDRESS")
         ->allow_extra_args(false);
     add_log_level(app, options.log.level);

@@ -9,6 +9,6 @@ namespace ecsd {
 void add_storage(CLI::App& app, Options& options);
 
 /// What a live server and a replayed one both take.
-void add_serving(CLI::App& app, Options& options);
+void add_serving(CLI::App& app, Options& options, const char* usual_address);
 
 }  // namespace ecsd

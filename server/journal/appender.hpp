@@ -4,10 +4,13 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "environment.hpp"
 #include "inventory.hpp"
+#include "manifest.hpp"
 #include "settings.hpp"
 
 namespace ecsd::journal {
@@ -18,13 +21,25 @@ namespace ecsd::journal {
 /// group commit. The world's thread only creates segments and reserves their space.
 class Appender {
 public:
-    /// The journal is synced up to `index`. `on_synced` is called whenever more of it is.
-    Appender(const Environment& environment, const Settings& settings, Inventory& inventory,
-             Id lineage, std::uint64_t index, std::function<void()> on_synced);
+    struct Events {
+        /// More of the journal is synced.
+        std::function<void()> on_synced;
+        /// See `is_stuck`.
+        std::function<void()> on_stuck;
+        /// A file that the world cannot be rebuilt without has been removed, replaced or cut short.
+        /// This must `fail` the appender.
+        std::function<void(const std::string& name)> on_lost;
+    };
 
-    /// Makes room, on the disk and in memory, for records of this stored size. After an error the
-    /// journal is as it was. `sequence` is the world's before those records.
-    Result<void> reserve(std::uint64_t bytes, Sequence sequence);
+    /// The journal is synced up to `index`.
+    Appender(const Environment& environment, const Settings& settings, Inventory& inventory,
+             const Manifest& manifest, std::uint64_t index, Events events);
+
+    /// Makes room, on the disk and in memory, for records of this stored size. After a `DiskError`
+    /// the journal is as it was. `sequence` is the world's before those records.
+    void reserve(std::uint64_t bytes, Sequence sequence);
+    /// How much more it takes when it must take some.
+    void reserve_ahead(std::uint64_t bytes) noexcept { ahead_bytes_ = bytes; }
 
     /// Gives a record its `index` and `synced`, and adds it in room that was reserved.
     void append(Record& record) noexcept;
@@ -38,19 +53,25 @@ public:
     /// The next flush syncs all records so far, whatever the mode.
     void want_synced() noexcept { index_to_sync_ = index_; }
 
-    /// Has that done now, and then calls `then`.
-    void sync(std::function<void()> then = {});
+    /// Has that done now, and then calls `then`: with an error, if the appender is stuck first.
+    void sync(std::function<void(const Result<void>&)> then = {});
+
+    /// The disk was too full for a batch although its room was reserved, as one that copies on
+    /// write can be. Nothing more is written until `retry`.
+    bool is_stuck() const noexcept { return stuck_ != nullptr; }
+    void retry();
 
     /// A write or sync has failed, here or elsewhere in the directory. Nothing more is written or
     /// reported as synced.
     void fail(const Error& error);
 
-    /// Gives back the last segment's spare room. All must be synced.
+    /// Gives back the last segment's spare room. All must be synced. It may find a file lost.
     void close();
 
     std::uint64_t synced_index() const noexcept { return synced_index_; }
     std::uint64_t appended_bytes() const noexcept { return appended_bytes_; }
     std::uint64_t unsynced_bytes() const noexcept { return appended_bytes_ - synced_bytes_; }
+    std::uint64_t unwritten_bytes() const noexcept { return appended_bytes_ - written_bytes_; }
     bool has_failed() const noexcept { return has_failed_; }
 
 private:
@@ -71,34 +92,54 @@ private:
         std::shared_ptr<File> to_sync;
         std::uint64_t last_index = 0;
         std::uint64_t appended_bytes = 0;
+        /// With the first records of a segment.
+        std::optional<Manifest> manifest;
+
+        /// What the directory must hold once it is written, and the segment that is the last.
+        std::vector<Inventory::Entry> essentials;
+        std::shared_ptr<File> newest;
+        std::string newest_name;
+        /// Which of those it does not hold.
+        std::vector<std::string> lost;
     };
 
     struct Waiter {
         std::uint64_t index;
-        std::function<void()> then;
+        std::function<void(const Result<void>&)> then;
     };
 
     void begin_segment(std::uint64_t bytes, Sequence sequence);
-    std::uint64_t reserve_in(File& file, std::uint64_t size) const;
-    static void write(Disk& disk, const Batch& batch);
-    void finish(Batch& batch, const Result<void>& written);
+    std::uint64_t reserve_in(File& file, std::uint64_t from, std::uint64_t size) const;
+    std::shared_ptr<Batch> next_batch(bool syncs) const;
+    void post(const std::shared_ptr<Batch>& batch);
+    static Result<void> write(Disk& disk, Batch& batch);
+    static void find_lost(const Disk& disk, Batch& batch);
+    void finish(const std::shared_ptr<Batch>& batch, const Result<void>& written);
+    void report_lost(const Batch& batch) const;
+    void stick(const std::shared_ptr<Batch>& batch, const Error& error);
 
     const Environment& environment_;
     const Settings& settings_;
     Inventory& inventory_;
-    Id lineage_;
-    std::function<void()> on_synced_;
+    const Manifest& manifest_;
+    Events events_;
 
     std::shared_ptr<File> file_;
+    std::string segment_name_;
+    /// A batch has been given the manifest that vouches for it.
+    bool is_segment_in_manifest_ = true;
     std::uint64_t salt_ = 0;
     std::uint64_t size_ = 0;
     std::uint64_t reserved_ = 0;
+    std::uint64_t ahead_bytes_ = 0;
     bool wants_new_segment_ = true;
 
     std::vector<Piece> gathered_;
     /// The last batch's buffer, for its memory.
     ByteWriter spare_;
     std::deque<Waiter> waiters_;
+    std::shared_ptr<Batch> stuck_;
+    Error why_stuck_;
     bool is_writing_ = false;
     bool has_failed_ = false;
 
@@ -106,6 +147,7 @@ private:
     std::uint64_t index_to_sync_;
     std::uint64_t synced_index_;
     std::uint64_t appended_bytes_ = 0;
+    std::uint64_t written_bytes_ = 0;
     std::uint64_t synced_bytes_ = 0;
 };
 

@@ -22,15 +22,28 @@ Result<void> check_version(const std::optional<FileHeader>& header, const std::s
     return {};
 }
 
+/// Null for a name that is none of a world's.
+std::vector<StoredFile>* list_for(Archive& archive, const Disk& disk, const std::string& name) {
+    if (number_in(name, segment_prefix)) {
+        return &archive.segments;
+    }
+    if (number_in(name, snapshot_prefix)) {
+        return &archive.snapshots;
+    }
+    if (number_in(name, checkpoint_prefix)) {
+        return &archive.checkpoints;
+    }
+    return is_kept_name(name) && disk.size_of(name) ? &archive.kept : nullptr;
+}
+
 /// False if the file has gone.
 Result<bool> add_file(Archive& archive, Disk& disk, const std::string& name) {
-    const auto segment = number_in(name, segment_prefix);
-    const auto number = segment ? segment : number_in(name, snapshot_prefix);
-    if (!number &&
-        !(name.starts_with(kept_prefix) && check_label(name.substr(kept_prefix.size())))) {
+    auto* const list = list_for(archive, disk, name);
+    if (list == nullptr) {
         archive.other_names.push_back(name);
         return true;
     }
+    const bool segment = list == &archive.segments;
     StoredFile stored{name, disk.path(name), disk.open(name, Disk::Access::read)};
     if (!stored.file) {
         return false;
@@ -41,20 +54,22 @@ Result<bool> add_file(Archive& archive, Disk& disk, const std::string& name) {
         return failure(ErrorCode::damaged, "{} belongs to another world; move it out of {}",
                        stored.path, archive.path);
     }
-    stored.index = number ? *number : stored.header.value_or(FileHeader{}).index;
+    stored.index = list == &archive.kept
+                       ? stored.header.value_or(FileHeader{}).index
+                       : number_in(name, name.substr(0, name.find('-') + 1)).value();
     if (stored.header &&
         (stored.header->index != stored.index ||
          stored.header->kind != (segment ? FileKind::segment : FileKind::snapshot))) {
         stored.header.reset();
     }
-    auto& list = segment ? archive.segments : (number ? archive.snapshots : archive.kept);
-    list.push_back(std::move(stored));
+    list->push_back(std::move(stored));
     return true;
 }
 
 Result<std::optional<Archive>> try_to_open(Disk& disk) {
     Archive archive{.path = disk.path({})};
-    if (const auto file = disk.open(manifest_name, Disk::Access::read)) {
+    if (const auto file =
+            disk.size_of(manifest_name) ? disk.open(manifest_name, Disk::Access::read) : nullptr) {
         ECSD_TRY(check_version(read_file_header(*file), disk.path(manifest_name)));
         archive.has_manifest_file = true;
         archive.manifest = Manifest::read(file);
@@ -119,9 +134,21 @@ bool Archive::starts_empty() const {
 }
 
 std::uint64_t Archive::synced_index() const {
-    return std::max({manifest ? manifest->sealed_index : 0,
-                     snapshots.empty() ? 0 : snapshots.back().index,
-                     kept.empty() ? 0 : kept.back().index});
+    auto index = manifest ? std::max(manifest->sealed_index, manifest->synced_index) : 0;
+    for (const auto* files : {&kept, &snapshots, &checkpoints}) {
+        index = std::max(index, files->empty() ? 0 : files->back().index);
+    }
+    return index;
+}
+
+std::vector<const StoredFile*> Archive::all_snapshots() const {
+    std::vector<const StoredFile*> all;
+    for (const auto* files : {&kept, &checkpoints, &snapshots}) {
+        for (const auto& file : *files) {
+            all.insert(std::ranges::upper_bound(all, file.index, {}, &StoredFile::index), &file);
+        }
+    }
+    return all;
 }
 
 }  // namespace ecsd::journal

@@ -34,6 +34,8 @@ struct Archive {
     std::vector<StoredFile> snapshots;
     /// The snapshots of kept marks. Unlike the others, one may fall in the middle of a segment.
     std::vector<StoredFile> kept;
+    /// So may these. There is more than one only after a crash.
+    std::vector<StoredFile> checkpoints;
     /// The names of all else.
     std::vector<std::string> other_names;
 
@@ -41,9 +43,10 @@ struct Archive {
     static Result<Archive> open(Disk& disk);
 
     /// Nothing of a world is here.
-    bool empty() const {
-        return !has_manifest_file && segments.empty() && snapshots.empty() && kept.empty();
-    }
+    bool empty() const { return !has_manifest_file && segments.empty() && all_snapshots().empty(); }
+
+    /// With the kept ones and the checkpoints, in the order of their indexes.
+    std::vector<const StoredFile*> all_snapshots() const;
 
     /// Zero if it is not known.
     Id world() const { return manifest ? manifest->world : Id{}; }

@@ -57,11 +57,14 @@ Result<History::Output> Backups::begin(std::uint64_t connection, Manifest manife
         for (const auto& segment : inventory.segments) {
             ECSD_TRY(add(numbered_name(segment_prefix, segment.index), segment.bytes));
         }
+        if (inventory.checkpoint) {
+            // The world is whole without it.
+            static_cast<void>(
+                add(numbered_name(checkpoint_prefix, inventory.checkpoint->index), std::nullopt));
+        }
         for (const auto& mark : ledger.marks) {
-            // A user drops a kept mark by removing its file.
-            if (const auto name = std::string(kept_prefix) + mark.label;
-                mark.kept && disk.open(name, Disk::Access::read)) {
-                ECSD_TRY(add(name, std::nullopt));
+            if (mark.kept) {
+                ECSD_TRY(add(kept_name(mark.label), std::nullopt));
             }
         }
         return {};

@@ -1,6 +1,7 @@
 #include "cursor.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "failure.hpp"
 
@@ -39,8 +40,12 @@ const StoredFile* boundary_after(const Archive& archive, std::uint64_t index) {
 
 }  // namespace
 
-Cursor::Cursor(const Archive& archive, std::uint64_t index, Sequence sequence)
-    : archive_(&archive), index_(index), sequence_(sequence), previous_sequence_(sequence) {
+Cursor::Cursor(const Archive& archive, std::uint64_t index, Sequence sequence, std::uint64_t offset)
+    : archive_(&archive),
+      index_(index),
+      sequence_(sequence),
+      previous_sequence_(sequence),
+      start_offset_(offset) {
     const auto& segments = archive.segments;
     auto first = std::ranges::lower_bound(segments, index, {}, &StoredFile::index);
     // A segment ends at each snapshot, so none before it matters, whatever state it is in.
@@ -85,7 +90,9 @@ Result<std::optional<Record>> Cursor::advance() {
                 return damage(record_offset_,
                               remains.end > record_offset_
                                   ? "a record that had been synced fails its checksum"
-                                  : "records that had been synced are missing",
+                                  : fmt::format("records that had been synced are missing, so it "
+                                                "has been cut short, or {} is missing",
+                                                numbered_name(segment_prefix, index_)),
                               sequence_);
             }
         }
@@ -118,8 +125,9 @@ Result<bool> Cursor::enter_segment() {
         if (entered.index == index_ && entered.header->sequence != sequence_) {
             return damage(0, "it does not go on from the file before it", sequence_);
         }
-        reader_.emplace(entered.file, entered.header->salt);
-        reader_index_ = entered.index;
+        const auto offset = std::exchange(start_offset_, file_header_bytes);
+        reader_.emplace(entered.file, entered.header->salt, offset);
+        reader_index_ = offset > file_header_bytes ? index_ : entered.index;
         boundary_ = boundary_after(*archive_, entered.index);
         return true;
     }

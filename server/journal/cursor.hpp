@@ -20,8 +20,10 @@ namespace ecsd::journal {
 class Cursor {
 public:
     /// Starts after the record `index`, at which the world was at `sequence`. The archive must
-    /// outlive the cursor.
-    Cursor(const Archive& archive, std::uint64_t index, Sequence sequence);
+    /// outlive the cursor. If an earlier cursor has given the next record's `offset`, the records
+    /// before it in its segment are not read again.
+    Cursor(const Archive& archive, std::uint64_t index, Sequence sequence,
+           std::uint64_t offset = file_header_bytes);
 
     /// Nothing at the end. The payload lasts until the next call. Damage is an error that names
     /// the file, the offset and the last good sequence number.
@@ -65,6 +67,8 @@ private:
     Sequence sequence_;
     Sequence previous_sequence_;
     std::size_t segment_ = 0;
+    /// Where to start in the next segment that is entered.
+    std::uint64_t start_offset_;
     std::optional<RecordReader> reader_;
     /// The file at which the reader's segment must end, if there is one.
     const StoredFile* boundary_ = nullptr;

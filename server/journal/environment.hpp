@@ -25,8 +25,10 @@ public:
                       std::function<void(const Result<void>&)> done) = 0;
 
     /// Runs `work` on the world as it is during this call, however it changes afterwards. All that
-    /// comes back is its status, from 0 to 255, or nothing if it crashed or hung.
-    virtual void fork(std::function<int()> work, std::function<void(std::optional<int>)> done) = 0;
+    /// comes back is its status, from 0 to 255, or nothing if it crashed or hung. It can use
+    /// `disk`, but no file that is already open.
+    virtual void fork(const Disk& disk, std::function<int()> work,
+                      std::function<void(std::optional<int>)> done) = 0;
 
     /// Stops what was forked, and returns once all work and every `done` have run.
     virtual void drain() = 0;

@@ -67,6 +67,13 @@ std::optional<FileHeader> read_file_header(const File& file) {
                       stored.sequence, stored.salt,    stored.version};
 }
 
+bool has_our_start(const File& file) {
+    std::array<char, magic.size()> start{};
+    file.read(0, std::as_writable_bytes(std::span{start}));
+    return std::ranges::equal(start, magic,
+                              [](char found, char ours) { return found == ours || found == 0; });
+}
+
 std::uint64_t unchecked_salt(const File& file) {
     std::uint64_t salt = 0;
     file.read(offsetof(StoredFileHeader, salt), std::as_writable_bytes(std::span{&salt, 1}));

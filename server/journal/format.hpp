@@ -49,6 +49,9 @@ std::array<std::byte, file_header_bytes> encode(const FileHeader& header);
 /// Nothing if the header is missing or damaged. It may be of any version.
 std::optional<FileHeader> read_file_header(const File& file);
 
+/// Whether a file starts as one of ours does, or as a crash can leave one: empty, or with zeros.
+bool has_our_start(const File& file);
+
 /// What stands in the place of the salt, which may be right even if the header is damaged.
 std::uint64_t unchecked_salt(const File& file);
 
@@ -106,6 +109,8 @@ struct RecordHeader {
 inline constexpr const char* manifest_name = "world";
 inline constexpr std::string_view segment_prefix = "journal-";
 inline constexpr std::string_view snapshot_prefix = "snapshot-";
+inline constexpr std::string_view checkpoint_prefix = "checkpoint-";
+inline constexpr const char* spare_name = "ecsd.spare";
 inline constexpr std::string_view kept_prefix = "kept-";
 /// A file has this before its name until it is whole and synced.
 inline constexpr std::string_view unfinished_prefix = "unfinished-";
@@ -117,5 +122,13 @@ inline constexpr std::string_view damaged_prefix = "damaged-";
 /// that follows it have the same number.
 std::string numbered_name(std::string_view prefix, std::uint64_t index);
 std::optional<std::uint64_t> number_in(std::string_view name, std::string_view prefix);
+
+inline std::string kept_name(const std::string& label) {
+    return std::string(kept_prefix) + label;
+}
+
+inline std::string unfinished_name(const std::string& name) {
+    return std::string(unfinished_prefix) + name;
+}
 
 }  // namespace ecsd::journal

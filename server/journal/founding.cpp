@@ -2,6 +2,7 @@
 
 #include "failure.hpp"
 #include "manifest.hpp"
+#include "ownership.hpp"
 #include "random_id.hpp"
 #include "snapshot.hpp"
 
@@ -10,10 +11,7 @@ namespace ecsd::journal {
 Result<void> found_world(Disk& disk, const commands::Store& store, const Ledger& ledger, Id parent,
                          WallTime now) {
     return catching_disk_errors([&]() -> Result<void> {
-        if (!disk.list().empty()) {
-            return failure(ErrorCode::invalid_argument, "{} is not empty; name a new directory",
-                           disk.path({}));
-        }
+        ECSD_TRY(check_vacant(disk));
         const Manifest manifest{random_id(), random_id(), parent, ledger.position(), now};
         const Ledger start{.sequence = ledger.sequence,
                            .time = ledger.time,

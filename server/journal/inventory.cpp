@@ -5,7 +5,8 @@
 namespace ecsd::journal {
 namespace {
 
-constexpr std::size_t snapshots_always_kept = 2;
+/// So that there is one to fall back to.
+constexpr std::size_t snapshots_kept = 2;
 
 template <class Files>
 std::uint64_t total_bytes(const Files& files) {
@@ -23,51 +24,83 @@ std::uint64_t Inventory::journal_bytes() const {
 }
 
 std::uint64_t Inventory::snapshot_bytes() const {
-    return total_bytes(snapshots);
+    return total_bytes(snapshots) + checkpoint.value_or(Snapshot{}).bytes;
 }
 
-bool Inventory::is_snapshot_due(const Settings& settings, Sequence sequence, WallTime since,
-                                WallTime now) const {
-    const Snapshot last = snapshots.empty() ? Snapshot{.time = since} : snapshots.back();
+std::deque<Inventory::Segment>::const_iterator Inventory::tail() const {
+    return std::ranges::lower_bound(segments, newest_snapshot().index, {}, &Segment::index);
+}
+
+std::uint64_t Inventory::tail_bytes() const {
     std::uint64_t bytes = 0;
-    std::size_t files = 0;
-    for (auto segment = segments.rbegin();
-         segment != segments.rend() && segment->index >= last.index; ++segment) {
-        bytes += segment->bytes;
-        ++files;
-    }
-    return bytes >= std::max(settings.snapshot_bytes, last.bytes) || files >= max_files / 4 ||
-           (sequence != last.sequence && last.time <= now - settings.snapshot_age);
+    std::for_each(tail(), segments.end(), [&](const Segment& segment) { bytes += segment.bytes; });
+    return bytes;
 }
 
-std::vector<std::string> Inventory::prune(const Settings& settings, WallTime now) {
+std::uint64_t Inventory::prunable_bytes() const {
+    return journal_bytes() - tail_bytes() + total_bytes(snapshots) - newest_snapshot().bytes;
+}
+
+std::vector<Inventory::Entry> Inventory::essentials() const {
+    std::vector<Entry> entries;
+    if (!snapshots.empty()) {
+        entries.push_back(
+            {numbered_name(snapshot_prefix, snapshots.back().index), snapshots.back().bytes});
+    }
+    std::for_each(tail(), segments.end(), [&](const Segment& segment) {
+        entries.push_back({numbered_name(segment_prefix, segment.index), segment.bytes});
+    });
+    return entries;
+}
+
+bool Inventory::is_snapshot_due(const Settings& settings, Sequence sequence, WorldTime now) const {
+    const Snapshot last = newest_snapshot();
+    return tail_bytes() >= std::max(settings.snapshot_bytes, last.bytes) ||
+           static_cast<std::size_t>(segments.end() - tail()) >= max_files / 4 ||
+           (sequence != last.sequence && now - last.world_time >= settings.snapshot_age);
+}
+
+std::size_t Inventory::snapshots_to_go() const {
+    return segments.empty() || segments.front().index >= snapshots.front().index ? 1 : 0;
+}
+
+std::uint64_t Inventory::take_oldest(std::vector<std::string>& names) {
+    std::uint64_t bytes = 0;
+    if (snapshots_to_go() > 0) {
+        names.push_back(numbered_name(snapshot_prefix, snapshots.front().index));
+        bytes += snapshots.front().bytes;
+        snapshots.pop_front();
+    }
+    for (; !segments.empty() && segments.front().index < snapshots.front().index;
+         segments.pop_front()) {
+        names.push_back(numbered_name(segment_prefix, segments.front().index));
+        bytes += segments.front().bytes;
+    }
+    starts_empty = false;
+    return bytes;
+}
+
+std::vector<std::string> Inventory::prune(const Settings& settings, WorldTime now) {
     std::vector<std::string> names;
-    auto bytes = journal_bytes() + snapshot_bytes();
-    while (snapshots.size() >= snapshots_always_kept) {
-        // What goes next is the records before the first snapshot or, if there are none, that
-        // snapshot and the records up to the second.
-        const bool takes_snapshot =
-            segments.empty() || segments.front().index >= snapshots.front().index;
-        const Snapshot next_oldest = snapshots[takes_snapshot ? 1 : 0];
-        const bool is_useless = !takes_snapshot && !starts_empty;
+    auto bytes = journal_bytes() + total_bytes(snapshots);
+    while (!snapshots.empty() && snapshots.size() - snapshots_to_go() >= snapshots_kept) {
+        const bool is_useless = snapshots_to_go() == 0 && !starts_empty;
         const bool is_over = bytes > settings.retain_bytes ||
                              segments.size() + snapshots.size() > max_files ||
-                             next_oldest.time < now - settings.retain_age;
-        if (!(is_over || is_useless) ||
-            (takes_snapshot && snapshots.size() == snapshots_always_kept)) {
+                             now - snapshots[snapshots_to_go()].world_time > settings.retain_age;
+        if (!is_over && !is_useless) {
             break;
         }
-        if (takes_snapshot) {
-            names.push_back(numbered_name(snapshot_prefix, snapshots.front().index));
-            bytes -= snapshots.front().bytes;
-            snapshots.pop_front();
-        }
-        for (; !segments.empty() && segments.front().index < next_oldest.index;
-             segments.pop_front()) {
-            names.push_back(numbered_name(segment_prefix, segments.front().index));
-            bytes -= segments.front().bytes;
-        }
-        starts_empty = false;
+        bytes -= take_oldest(names);
+    }
+    return names;
+}
+
+std::vector<std::string> Inventory::prune_bytes(std::uint64_t wanted) {
+    std::vector<std::string> names;
+    for (std::uint64_t freed = 0;
+         freed < wanted && !snapshots.empty() && snapshots.size() > snapshots_to_go();) {
+        freed += take_oldest(names);
     }
     return names;
 }

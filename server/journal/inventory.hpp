@@ -2,15 +2,19 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "format.hpp"
+#include "ledger.hpp"
 #include "settings.hpp"
 
 namespace ecsd::journal {
 
 /// The segments and snapshots that a running server has, oldest first, and which of them can go.
+///
+/// Age is world time, so neither a stop nor a wrong clock makes anything older.
 struct Inventory {
     /// Every start makes a segment, and tools hold all files open. So beyond this many files the
     /// oldest history goes, and a quarter as many since the last snapshot make the next one due.
@@ -22,28 +26,59 @@ struct Inventory {
     };
 
     struct Snapshot {
-        std::uint64_t index;
-        Sequence sequence;
+        std::uint64_t index = 0;
+        Sequence sequence{};
         WallTime time;
+        WorldTime world_time{};
+        std::uint64_t bytes = 0;
+    };
+
+    struct Entry {
+        std::string name;
         std::uint64_t bytes;
     };
 
     std::deque<Segment> segments;
     std::deque<Snapshot> snapshots;
+    /// It is newer than all snapshots.
+    std::optional<Snapshot> checkpoint;
     /// The first segment follows an empty world, so replay needs no snapshot to start from.
     bool starts_empty = false;
 
     std::uint64_t journal_bytes() const;
+    /// With the checkpoint's.
     std::uint64_t snapshot_bytes() const;
+    /// Of the segments after the newest snapshot, which only another snapshot lets go.
+    std::uint64_t tail_bytes() const;
+    /// Of all that comes before the newest snapshot.
+    std::uint64_t prunable_bytes() const;
 
-    /// `since` is when the world was made, for the age of a journal that has no snapshot yet.
-    bool is_snapshot_due(const Settings& settings, Sequence sequence, WallTime since,
-                         WallTime now) const;
+    /// That of the empty world, if there is none.
+    Snapshot newest_snapshot() const { return snapshots.empty() ? Snapshot{} : snapshots.back(); }
+
+    /// The newest snapshot and the segments after it: what the world cannot be rebuilt without.
+    std::vector<Entry> essentials() const;
+
+    bool is_snapshot_due(const Settings& settings, Sequence sequence, WorldTime now) const;
 
     /// Takes out the history that is beyond the limits, and gives its files' names in an order
-    /// that is safe to remove them in. Two snapshots always stay, with every record since the
-    /// older.
-    std::vector<std::string> prune(const Settings& settings, WallTime now);
+    /// that is safe to remove them in. Two snapshots stay, with every record since the older.
+    std::vector<std::string> prune(const Settings& settings, WorldTime now);
+
+    /// The same for at least this many bytes of the oldest history. One snapshot stays.
+    std::vector<std::string> prune_bytes(std::uint64_t wanted);
+
+private:
+    std::deque<Segment>::const_iterator tail() const;
+    /// What goes next is the records before the first snapshot or, if there are none, that snapshot
+    /// and the records up to the second. This is how many snapshots that takes.
+    std::size_t snapshots_to_go() const;
+    /// Gives the bytes that go.
+    std::uint64_t take_oldest(std::vector<std::string>& names);
 };
+
+inline Inventory::Snapshot entry_for(const Ledger& ledger, std::uint64_t bytes = 0) {
+    return {ledger.index, ledger.sequence, ledger.time, ledger.world_time, bytes};
+}
 
 }  // namespace ecsd::journal

@@ -13,15 +13,8 @@ namespace {
 
 using commands::moment_output;
 
-constexpr std::uint32_t last_generation = HandlePool<int>::last_generation;
-
-/// Above every handle that a client can hold and the journal lacks.
-std::uint64_t generation_floor(const Recovered& recovered, const Settings& settings) {
-    const Ledger& ledger = recovered.ledger;
-    const std::uint64_t floor = std::max(
-        ledger.generation_floor, recovered.may_have_lost_handles ? ledger.generation_ceiling : 0);
-    return recovered.may_have_lost_ceiling ? floor + settings.generation_step + 1 : floor;
-}
+/// An idle world's time counts towards the age of its history, which is measured in hours.
+constexpr std::chrono::minutes idle_time_grain{10};
 
 }  // namespace
 
@@ -33,85 +26,33 @@ Journal::Journal(Environment environment, const Settings& settings, commands::St
       manifest_(recovered.manifest),
       ledger_(std::move(recovered.ledger)),
       inventory_(std::move(recovered.inventory)),
-      appender_(environment_, settings_, inventory_, manifest_.lineage, ledger_.index,
-                [this] { on_progress(); }),
-      snapshotter_(environment_, settings_, store, manifest_, ledger_, inventory_, appender_),
+      appender_(environment_, settings_, inventory_, manifest_, ledger_.index,
+                {[this] { on_progress(); }, [this] { steward_.on_stuck(); },
+                 [this](const std::string& name) { rescue(name); }}),
+      snapshotter_(environment_, store, manifest_.lineage, ledger_, inventory_, appender_,
+                   [this] { steward_.on_work_done(); }),
+      steward_(
+          environment_, settings_, store, ledger_, inventory_, appender_, snapshotter_,
+          [this] { return now(); }, [this] { on_progress(); }),
       backups_(environment_),
       started_(environment_.steady_clock()),
       world_time_at_start_(ledger_.world_time) {
     settings_.max_unsynced_bytes = store.memory().share(settings.max_unsynced_bytes);
+    snapshotter_.add_replay_time(recovered.replay_time);
     growth_.push({started_, 0});
 }
 
-Result<std::unique_ptr<Journal>> Journal::open(Environment environment, const Settings& settings,
-                                               commands::Store& store) {
-    auto recovered = recover(environment, store);
-    ECSD_TRY(recovered);
-    const auto floor = generation_floor(*recovered, settings);
-    std::unique_ptr<Journal> journal(
-        new Journal(std::move(environment), settings, store, std::move(*recovered)));
-    ECSD_TRY(catching_disk_errors([&] { return journal->begin_epoch(floor); }));
-    store.attach(*journal);
-    return journal;
+void Journal::begin_change(bool only_takes_away) {
+    need_ = only_takes_away ? Steward::Need::vital : Steward::Need::ordinary;
+    change_started_ = environment_.steady_clock();
 }
 
-Result<void> Journal::begin_epoch(std::uint64_t floor) {
-    const bool is_new_world = manifest_.is_backup;
-    if (floor > last_generation - settings_.generation_step) {
-        return failure(ErrorCode::limit_exceeded,
-                       "crashes have used up this world's generations; export it from "
-                       "`ecsd replay --serve`, and import it into a new one");
-    }
-    if (floor > ledger_.generation_floor) {
-        environment_.log.write(
-            log::Level::warn,
-            fmt::format("changes after sequence {} may have been lost, so new handles start at "
-                        "generation {}",
-                        number(ledger_.sequence), floor | 1U));
-    }
-    ByteWriter payload;
-    EpochRecord{environment_.random().low, static_cast<std::uint32_t>(floor),
-                settings_.sync != SyncMode::always, is_new_world}
-        .write(payload);
-    ECSD_TRY(add_and_sync(RecordKind::epoch, payload));
-    environment_.scheduler.drain();
-    if (appender_.has_failed()) {
-        return failure(ErrorCode::disk_error, "the journal in {} cannot be written",
-                       environment_.disk.path({}));
-    }
-
-    if (is_new_world) {
-        manifest_.world = environment_.random();
-        manifest_.is_backup = false;
-        manifest_.write(environment_.disk);
-        environment_.log.write(log::Level::info,
-                               fmt::format("this backup of world {} is now a world of its own",
-                                           to_string(manifest_.parent)));
-    }
-    return {};
-}
-
-Result<void> Journal::close() {
-    keep_time();
-    // A kept mark that finishes meanwhile adds a record.
-    while (!appender_.has_failed()) {
-        appender_.sync();
-        environment_.scheduler.drain();
-        if (!appender_.has_failed() && appender_.synced_index() == ledger_.index) {
-            return catching_disk_errors([&] {
-                appender_.close();
-                manifest_.sealed_index = ledger_.index;
-                manifest_.write(environment_.disk);
-                return Result<void>{};
-            });
-        }
-    }
-    return failure(ErrorCode::disk_error, "the journal in {} could not be synced",
-                   environment_.disk.path({}));
+void Journal::committed() noexcept {
+    snapshotter_.add_replay_time(environment_.steady_clock() - change_started_);
 }
 
 void Journal::place(std::span<Entity> planned) {
-    const auto least = ledger_.generation_floor | 1U;
+    const auto least = epoch_.generation_floor | 1U;
     highest_planned_ = 0;
     for (Entity& entity : planned) {
         entity.generation = std::max(entity.generation, least);
@@ -127,12 +68,12 @@ Result<void> Journal::append(Sequence sequence, std::optional<WorldTime> time,
         ByteWriter ceiling;
         ceiling.put(highest_planned_ +
                     std::min(settings_.generation_step, UINT32_MAX - highest_planned_));
-        ECSD_TRY(reserve(stored_size(ceiling.size()) + stored_size(record.size())));
+        ECSD_TRY(reserve(stored_size(ceiling.size()) + stored_size(record.size()), need_));
         add(RecordKind::ceiling, ledger_.sequence, ran_at, ceiling.bytes());
         awaited_index_ = ledger_.index;
         appender_.want_synced();
     } else {
-        ECSD_TRY(reserve(stored_size(record.size())));
+        ECSD_TRY(reserve(stored_size(record.size()), need_));
     }
     add(RecordKind::change, sequence, ran_at, record);
     if (settings_.sync == SyncMode::always) {
@@ -141,8 +82,19 @@ Result<void> Journal::append(Sequence sequence, std::optional<WorldTime> time,
     return {};
 }
 
-Result<void> Journal::reserve(std::uint64_t bytes) {
-    const auto reserved = appender_.reserve(bytes, ledger_.sequence);
+Result<void> Journal::reserve(std::uint64_t bytes, Steward::Need need) {
+    ByteWriter epoch;
+    if (!is_epoch_recorded_) {
+        epoch_.write(epoch);
+        bytes += stored_size(epoch.size());
+    }
+    const auto reserved = steward_.reserve(bytes, need);
+    if (reserved && !is_epoch_recorded_) {
+        add(RecordKind::epoch, ledger_.sequence, ledger_.world_time, epoch.bytes());
+        is_epoch_recorded_ = true;
+        awaited_index_ = ledger_.index;
+        appender_.want_synced();
+    }
     if (reserved) {
         return {};
     }
@@ -160,8 +112,10 @@ WorldTime Journal::now() const {
 }
 
 // With no room for the record, deadlines come later after a restart, and nothing is lost.
-void Journal::keep_time() {
-    if (!store_.world().deadlines().empty() && !appender_.has_failed() && reserve(stored_size(0))) {
+void Journal::keep_time(WorldTime grain_for_deadlines) {
+    const auto grain = store_.world().deadlines().empty() ? idle_time_grain : grain_for_deadlines;
+    if (now() - ledger_.world_time >= grain && !steward_.refuses_writes() &&
+        !steward_.makes_requests_wait() && reserve(stored_size(0))) {
         add(RecordKind::clock, ledger_.sequence, now(), {});
     }
 }
@@ -188,33 +142,32 @@ Result<void> Journal::add_and_sync(RecordKind kind, const ByteWriter& payload) {
 }
 
 bool Journal::is_congested() const {
-    return appender_.unsynced_bytes() >= settings_.max_unsynced_bytes;
+    return appender_.unsynced_bytes() >= settings_.max_unsynced_bytes ||
+           steward_.makes_requests_wait();
 }
 
 void Journal::flush() {
     appender_.flush();
     // A fast writer would pass the threshold many times over between two upkeeps.
-    if (appender_.appended_bytes() - bytes_at_last_check_ >= settings_.snapshot_bytes / 16) {
-        bytes_at_last_check_ = appender_.appended_bytes();
-        snapshotter_.take_if_due();
-    }
+    steward_.look_if_due();
 }
 
 void Journal::upkeep() {
-    if (now() - ledger_.world_time >= std::chrono::seconds(1)) {
-        keep_time();
-    }
+    keep_time(std::chrono::seconds(1));
     if (settings_.sync == SyncMode::interval) {
         appender_.want_synced();
     }
+    appender_.retry();
     appender_.flush();
-    snapshotter_.take_if_due();
-    snapshotter_.prune();
+    steward_.look();
     growth_.push({environment_.steady_clock(), appender_.appended_bytes()});
 }
 
 void Journal::run(const wire::Command& command, const commands::Origin& origin,
                   const Answer& answer) {
+    if (command.action_type() != wire::Action::ReadBackup) {
+        forget_removed_marks();
+    }
     switch (command.action_type()) {
         case wire::Action::Snapshot:
             snapshot(answer);
@@ -246,7 +199,22 @@ void Journal::snapshot(const Answer& answer) {
 
 void Journal::backup(std::uint64_t connection, const Answer& answer) {
     const auto files = backups_.begin(connection, manifest_, ledger_, inventory_);
-    appender_.sync([answer, files] { answer(files); });
+    appender_.sync(
+        [answer, files](const Result<void>& synced) { answer(synced ? files : synced.error()); });
+}
+
+// A user drops a kept mark by removing its file.
+void Journal::forget_removed_marks() {
+    try {
+        for (auto& mark : ledger_.marks) {
+            mark.kept = mark.kept && environment_.disk.size_of(kept_name(mark.label));
+        }
+    } catch (const DiskError&) {
+        return;  // Nothing shows that the rest have gone.
+    }
+    if (!inventory_.starts_empty && !inventory_.snapshots.empty()) {
+        ledger_.drop_marks_before(inventory_.snapshots.front().sequence);
+    }
 }
 
 Result<void> Journal::check_new_label(std::string_view label) const {
@@ -262,7 +230,13 @@ Result<void> Journal::check_new_label(std::string_view label) const {
     if (ledger_.marks.size() >= max_marks) {
         return failure(ErrorCode::limit_exceeded, "the journal already holds {} marks", max_marks);
     }
-    return {};
+    return catching_disk_errors([&]() -> Result<void> {
+        if (const auto name = kept_name(std::string(label)); environment_.disk.size_of(name)) {
+            return failure(ErrorCode::name_taken, "{} is in the way; choose another label",
+                           environment_.disk.path(name));
+        }
+        return {};
+    });
 }
 
 void Journal::mark(const wire::Mark& command, const commands::Origin& origin,
@@ -295,6 +269,7 @@ void Journal::mark(const wire::Mark& command, const commands::Origin& origin,
 
 std::optional<commands::HistoryStats> Journal::stats() {
     static constexpr std::array<std::string_view, 3> modes{"always", "interval", "never"};
+    forget_removed_marks();
     const std::chrono::duration<double> span = environment_.steady_clock() - growth_.front().time;
     const auto grown = static_cast<double>(appender_.appended_bytes() - growth_.front().bytes);
     const bool from_start = inventory_.starts_empty || inventory_.snapshots.empty();
@@ -309,7 +284,9 @@ std::optional<commands::HistoryStats> Journal::stats() {
         .oldest_sequence = from_start ? Sequence{} : inventory_.snapshots.front().sequence,
         .oldest_time = from_start ? manifest_.created : inventory_.snapshots.front().time,
         .newest_sequence = ledger_.sequence,
-        .marks = ledger_.marks};
+        .marks = ledger_.marks,
+        .free_bytes = steward_.measure_free_bytes(),
+        .refuses_writes = steward_.refuses_writes()};
 }
 
 }  // namespace ecsd::journal

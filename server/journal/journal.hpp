@@ -16,6 +16,7 @@
 #include "recovery.hpp"
 #include "settings.hpp"
 #include "snapshotter.hpp"
+#include "steward.hpp"
 #include "store.hpp"
 
 namespace ecsd::journal {
@@ -28,8 +29,8 @@ class Journal final : public commands::History {
 public:
     static constexpr std::size_t max_marks = 10'000;
 
-    /// Recovers the directory's world into `store`, attaches itself, and begins a new epoch, which
-    /// is on the disk when this returns.
+    /// Recovers the directory's world into `store`, attaches itself, and begins a new epoch. That
+    /// is on the disk when this returns or, if the disk is full, before the first change.
     static Result<std::unique_ptr<Journal>> open(Environment environment, const Settings& settings,
                                                  commands::Store& store);
 
@@ -37,11 +38,13 @@ public:
     Result<void> close();
 
     const Manifest& manifest() const noexcept { return manifest_; }
-    WorldPosition position() const { return ledger_.position(); }
+    WorldPosition position() const { return {epoch_.epoch, ledger_.sequence}; }
 
     std::string_view feature() const override { return journal_feature; }
     WorldTime now() const override;
     bool includes(WorldPosition position) const override { return ledger_.includes(position); }
+    void begin_change(bool only_takes_away) override;
+    void committed() noexcept override;
     void place(std::span<Entity> planned) override;
     bool keeps_records() const override { return true; }
     Result<void> append(Sequence sequence, std::optional<WorldTime> time,
@@ -68,14 +71,20 @@ private:
             Recovered recovered);
 
     Result<void> begin_epoch(std::uint64_t floor);
-    Result<void> reserve(std::uint64_t bytes);
+    Result<void> become_own_world();
+    Result<void> seal();
+    void rescue(const std::string& lost);
+
+    Result<void> reserve(std::uint64_t bytes, Steward::Need need = Steward::Need::ordinary);
     void add(RecordKind kind, Sequence sequence, WorldTime time,
              std::span<const std::byte> payload);
     /// For a record that clients must not get ahead of, in any mode.
     Result<void> add_and_sync(RecordKind kind, const ByteWriter& payload);
 
-    void keep_time();
+    /// Records the world time if that much of it has passed since the last record.
+    void keep_time(WorldTime grain_for_deadlines);
 
+    void forget_removed_marks();
     void mark(const wire::Mark& command, const commands::Origin& origin, const Answer& answer);
     Result<void> check_new_label(std::string_view label) const;
     void snapshot(const Answer& answer);
@@ -89,14 +98,20 @@ private:
     Inventory inventory_;
     Appender appender_;
     Snapshotter snapshotter_;
+    Steward steward_;
     Backups backups_;
+
+    EpochRecord epoch_;
+    bool is_epoch_recorded_ = false;
 
     std::chrono::steady_clock::time_point started_;
     WorldTime world_time_at_start_;
     std::uint64_t awaited_index_ = 0;
     /// Among the handles of the request that is running.
     std::uint32_t highest_planned_ = 0;
-    std::uint64_t bytes_at_last_check_ = 0;
+    /// Of that request too.
+    Steward::Need need_ = Steward::Need::ordinary;
+    std::chrono::steady_clock::time_point change_started_;
     RingBuffer<Growth> growth_{60};
 };
 

@@ -81,4 +81,9 @@ struct Ledger {
 /// A label starts with a letter, and goes on with letters, digits, `_`, `-` and `.`.
 Result<void> check_label(std::string_view label);
 
+/// Whether a kept mark's file could have this name.
+inline bool is_kept_name(std::string_view name) {
+    return name.starts_with(kept_prefix) && check_label(name.substr(kept_prefix.size()));
+}
+
 }  // namespace ecsd::journal

@@ -14,9 +14,13 @@ ByteWriter Manifest::encode() const {
     ByteWriter file;
     file.raw(
         journal::encode({.kind = FileKind::manifest, .lineage = lineage, .index = sealed_index}));
-    write_record(
-        file,
-        {.kind = RecordKind::manifest, .index = 1, .time = created, .payload = payload.bytes()}, 0);
+    write_record(file,
+                 {.kind = RecordKind::manifest,
+                  .index = 1,
+                  .synced = synced_index,
+                  .time = created,
+                  .payload = payload.bytes()},
+                 0);
     return file;
 }
 
@@ -32,12 +36,12 @@ std::optional<Manifest> Manifest::read(const std::shared_ptr<File>& file) {
     }
     ByteReader in(record->payload);
     const Manifest manifest{header->lineage, in.get<Id>(),  in.get<Id>(), in.get<WorldPosition>(),
-                            record->time,    header->index, in.flag()};
+                            record->time,    header->index, in.flag(),    record->synced};
     return in.ok() ? std::optional{manifest} : std::nullopt;
 }
 
 void Manifest::write(Disk& disk) const {
-    const auto unfinished = std::string(unfinished_prefix) + manifest_name;
+    const auto unfinished = unfinished_name(manifest_name);
     const auto file = disk.create(unfinished);
     file->write(0, encode().bytes());
     file->sync();

@@ -20,6 +20,9 @@ struct Manifest {
     std::uint64_t sealed_index = 0;
     /// A backup becomes a new world when it is first opened for writing.
     bool is_backup = false;
+    /// The journal reaches to this record too. It is raised into each new segment before any of
+    /// that is acknowledged, so that a missing segment cannot pass for a shorter journal.
+    std::uint64_t synced_index = 0;
 
     /// The whole file.
     ByteWriter encode() const;

@@ -1,16 +1,23 @@
 #include "recovery.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <deque>
 #include <ranges>
 #include <utility>
 
 #include "cursor.hpp"
 #include "failure.hpp"
+#include "ownership.hpp"
+#include "recovery_progress.hpp"
 #include "snapshot.hpp"
+#include "text.hpp"
 
 namespace ecsd::journal {
 namespace {
+
+/// A snapshot of this size takes long enough to load that the log says so first.
+constexpr std::uint64_t least_announced_bytes = 256 * mebibyte;
 
 void copy_bytes(const File& from, std::uint64_t begin, std::uint64_t end, File& to,
                 std::uint64_t to_offset) {
@@ -58,16 +65,10 @@ public:
         ECSD_TRY(archive_.check_manifest());
         ECSD_TRY(load_base());
         const auto base = ledger_.sequence;
-        Cursor cursor(archive_, ledger_.index, ledger_.sequence);
-        while (true) {
-            const auto record = cursor.next();
-            ECSD_TRY(record);
-            if (!*record) {
-                break;
-            }
-            ECSD_TRY(apply(**record, cursor, store_, ledger_));
-            tail_.add(**record, cursor.offset());
-        }
+        const auto started = environment_.steady_clock();
+        const auto end = replay();
+        ECSD_TRY(end);
+        const auto replay_time = environment_.steady_clock() - started;
 
         const bool was_clean = archive_.manifest->sealed_index == ledger_.index;
         if (!was_clean) {
@@ -76,25 +77,59 @@ public:
                     "the last stop was not clean; replayed the journal from sequence {} to {}",
                     number(base), number(ledger_.sequence)));
         }
-        const bool was_trimmed = close_tail(cursor.end(), was_clean);
-        tidy();
+        // First, since the disk may be full.
+        remove_leftovers(disk_, archive_);
+        const bool was_trimmed = close_tail(*end, was_clean);
+        set_damaged_aside();
         auto inventory = take_inventory();
         reconcile_kept_marks();
         if (!inventory.starts_empty && !inventory.snapshots.empty()) {
             ledger_.drop_marks_before(inventory.snapshots.front().sequence);
         }
-        return Recovered{*archive_.manifest, ledger_, std::move(inventory),
-                         was_trimmed || (!was_clean && ledger_.is_relaxed), was_trimmed};
+        return Recovered{*archive_.manifest,   ledger_,
+                         std::move(inventory), was_trimmed || (!was_clean && ledger_.is_relaxed),
+                         was_trimmed,          replay_time};
     }
 
 private:
     void say(log::Level level, std::string_view text) const { environment_.log.write(level, text); }
 
+    /// The segment that has this record, if it has a header.
+    const StoredFile* segment_with(std::uint64_t index) const {
+        const auto after =
+            std::ranges::lower_bound(archive_.segments, index, {}, &StoredFile::index);
+        return after != archive_.segments.begin() && after[-1].header ? &after[-1] : nullptr;
+    }
+
+    /// Newest first.
+    std::vector<const StoredFile*> bases() const {
+        std::vector<const StoredFile*> files;
+        for (const auto& checkpoint : std::views::reverse(archive_.checkpoints)) {
+            const auto* segment = segment_with(checkpoint.index);
+            if (segment != nullptr &&
+                (archive_.snapshots.empty() || segment->index >= archive_.snapshots.back().index)) {
+                files.push_back(&checkpoint);
+            }
+        }
+        for (const auto& snapshot : std::views::reverse(archive_.snapshots)) {
+            files.push_back(&snapshot);
+        }
+        return files;
+    }
+
     Result<void> load_base() {
         std::optional<Error> first_error;
-        for (const auto& snapshot : std::views::reverse(archive_.snapshots)) {
+        for (const auto* base : bases()) {
+            const StoredFile& snapshot = *base;
+            if (const auto bytes = snapshot.file->size(); bytes >= least_announced_bytes) {
+                say(log::Level::info,
+                    fmt::format("recovering: loading {} ({})", snapshot.path, byte_size(bytes)));
+            }
             auto ledger = load_snapshot(snapshot, store_);
             if (ledger) {
+                if (snapshot.name.starts_with(checkpoint_prefix)) {
+                    checkpoint_ = entry_for(*ledger, snapshot.file->size());
+                }
                 ledger_ = std::move(*ledger);
                 return {};
             }
@@ -106,12 +141,34 @@ private:
             first_error = first_error.value_or(ledger.error());
         }
         if (!archive_.starts_empty()) {
-            return failure(ErrorCode::damaged,
-                           "{}, and the journal does not reach back to the start",
-                           first_error ? first_error->message : archive_.path + " has no snapshot");
+            return failure(
+                ErrorCode::damaged, "{}, and the journal does not reach back to the start{}",
+                first_error ? first_error->message : archive_.path + " has no snapshot",
+                archive_.segments.empty() ? ": " + numbered_name(segment_prefix, 0) + " is missing"
+                                          : "");
         }
         store_.reset();
         return {};
+    }
+
+    // A checkpoint's segment is read from its start, since it may be the one that has the tail.
+    Result<Cursor::End> replay() {
+        const auto* first = checkpoint_ ? segment_with(ledger_.index) : nullptr;
+        auto cursor = first != nullptr ? Cursor(archive_, first->index, first->header->sequence)
+                                       : Cursor(archive_, ledger_.index, ledger_.sequence);
+        RecoveryProgress progress(environment_, archive_, ledger_);
+        while (true) {
+            const auto record = cursor.next();
+            ECSD_TRY(record);
+            if (!*record) {
+                return cursor.end();
+            }
+            if ((*record)->index > ledger_.index) {
+                ECSD_TRY(apply(**record, cursor, store_, ledger_));
+                progress.report(ledger_);
+            }
+            tail_.add(**record, cursor.offset());
+        }
     }
 
     /// Leaves the journal ending, durably, at its last good record. True if bytes were trimmed
@@ -143,8 +200,7 @@ private:
         const auto name = numbered_name(segment_prefix, tail_.segment_index);
         const auto file = disk_.open(name, Disk::Access::write);
         if (!file) {
-            throw DiskError(std::make_error_code(std::errc::no_such_file_or_directory),
-                            "cannot open " + disk_.path(name));
+            throw DiskError(ENOENT, "open", disk_.path(name));
         }
         if (!was_clean) {
             const auto begin = tail_.records.front().offset;
@@ -163,15 +219,25 @@ private:
                                           segment.path, end.offset, end.remains_end - end.offset,
                                           number(ledger_.sequence), name));
         const auto copy = disk_.create(name);
-        copy_bytes(*segment.file, end.offset, end.remains_end, *copy, 0);
+        try {
+            copy_bytes(*segment.file, end.offset, end.remains_end, *copy, 0);
+        } catch (const DiskError& error) {
+            if (!error.is_full()) {
+                throw;
+            }
+            // Nobody was told that these bytes were safe. The name alone is what later starts need.
+            copy->truncate(0);
+            say(log::Level::warn, fmt::format("the disk is full, so {} stays empty", name));
+        }
         copy->sync();
         disk_.sync();
     }
 
-    void tidy() {
-        for (const auto& name : archive_.other_names) {
-            if (name.starts_with(unfinished_prefix)) {
-                disk_.remove(name);
+    void set_damaged_aside() {
+        for (const auto& old : archive_.checkpoints) {
+            if (!checkpoint_ || old.index != checkpoint_->index) {
+                disk_.remove(old.name);
+                std::erase(damaged_, old.name);
             }
         }
         for (const auto& name : damaged_) {
@@ -195,14 +261,13 @@ private:
     }
 
     Inventory take_inventory() const {
-        Inventory inventory{.starts_empty = archive_.starts_empty()};
+        Inventory inventory{.checkpoint = checkpoint_, .starts_empty = archive_.starts_empty()};
         for (const auto& segment : archive_.segments) {
             inventory.segments.push_back({segment.index, segment.file->size()});
         }
         for (const auto& snapshot : archive_.snapshots) {
             if (const auto ledger = read_snapshot_ledger(snapshot)) {
-                inventory.snapshots.push_back(
-                    {snapshot.index, ledger->sequence, ledger->time, snapshot.file->size()});
+                inventory.snapshots.push_back(entry_for(*ledger, snapshot.file->size()));
             } else {
                 say(log::Level::warn, ledger.error().message + "; setting it aside");
                 disk_.rename(snapshot.name, std::string(damaged_prefix) + snapshot.name);
@@ -216,6 +281,8 @@ private:
     commands::Store& store_;
     Archive archive_;
     Ledger ledger_;
+    /// If that is what was loaded.
+    std::optional<Inventory::Snapshot> checkpoint_;
     Tail tail_;
     std::vector<std::string> damaged_;
 };
@@ -226,9 +293,10 @@ Result<Recovered> recover(const Environment& environment, commands::Store& store
     return catching_disk_errors([&]() -> Result<Recovered> {
         auto archive = Archive::open(environment.disk);
         ECSD_TRY(archive);
-        if (!archive->empty()) {
+        if (holds_world(environment.disk, *archive)) {
             return Recovery(environment, store, std::move(*archive)).run();
         }
+        ECSD_TRY(check_vacant(environment.disk));
         const Manifest manifest{.lineage = environment.random(),
                                 .world = environment.random(),
                                 .created = environment.wall_clock()};

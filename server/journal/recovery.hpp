@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include <chrono>
 
 #include "archive.hpp"
 #include "environment.hpp"
@@ -19,10 +18,11 @@ struct Recovered {
     bool may_have_lost_handles = false;
     /// What was trimmed may have been synced and then damaged, and so may have held a ceiling.
     bool may_have_lost_ceiling = false;
+    std::chrono::steady_clock::duration replay_time{};
 };
 
 /// Rebuilds a directory's world from its newest good snapshot and the records after it, or makes a
-/// new world in a directory that has none. Only when that has worked does it write: it trims a
+/// new world in a directory that is empty. Only when that has worked does it write: it trims a
 /// torn tail, sets damaged snapshots aside, and syncs all that it has read.
 Result<Recovered> recover(const Environment& environment, commands::Store& store);
 

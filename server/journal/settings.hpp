@@ -19,10 +19,17 @@ struct Settings {
     /// Space is reserved this far ahead.
     std::uint64_t reserve_bytes = 8 * mebibyte;
 
+    /// The least that is set aside for when the disk is full.
+    std::uint64_t spare_bytes = mebibyte;
+    /// The oldest history goes when the disk has less than this free, beside room for a snapshot.
+    std::uint64_t headroom_bytes = 256 * mebibyte;
+
     /// A snapshot is due when the journal has grown by this much and by the last snapshot's size,
     /// or when the world has changed and the last is this old.
     std::uint64_t snapshot_bytes = 256 * mebibyte;
     std::chrono::seconds snapshot_age = std::chrono::hours(1);
+    /// A checkpoint is due when the changes since the last would take this long to replay.
+    std::chrono::microseconds replay_time = std::chrono::seconds(2);
 
     /// The oldest history goes when all of it takes more than this, or when it is older than that.
     std::uint64_t retain_bytes = 4 * gibibyte;

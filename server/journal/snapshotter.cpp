@@ -1,6 +1,8 @@
 #include "snapshotter.hpp"
 
+#include <algorithm>
 #include <cerrno>
+#include <memory>
 #include <utility>
 
 #include "failure.hpp"
@@ -14,22 +16,7 @@ namespace {
 constexpr int written = 0;
 constexpr int written_but_other_is_damaged = 255;
 
-std::string unfinished(const std::string& name) {
-    return std::string(unfinished_prefix) + name;
-}
-
-/// The entries of new segments may have been lost with it, so it stops the journal.
-struct DirectorySyncError : DiskError {
-    explicit DirectorySyncError(const DiskError& error) : DiskError(error) {}
-};
-
-void sync_directory(Disk& disk) {
-    try {
-        disk.sync();
-    } catch (const DiskError& error) {
-        throw DirectorySyncError(error);
-    }
-}
+constexpr int pause_per_attempt = 10;
 
 bool is_intact(Disk& disk, const std::string& name) {
     StoredFile stored{name, name, disk.open(name, Disk::Access::read)};
@@ -39,80 +26,133 @@ bool is_intact(Disk& disk, const std::string& name) {
     return check_snapshot(stored).has_value();
 }
 
+/// Gives the file's size.
+std::uint64_t give_name(Disk& disk, const std::string& name) {
+    const auto bytes = disk.size_of(unfinished_name(name)).value_or(0);
+    disk.rename(unfinished_name(name), name);
+    disk.sync();
+    return bytes;
+}
+
 Error child_error(std::optional<int> status, const std::string& path) {
     if (!status) {
         return failure(ErrorCode::disk_error, "the process that wrote {} was killed, or hung",
                        path);
     }
-    return DiskError(*status, std::generic_category(), "cannot write " + path).error();
+    return DiskError(*status, "write", path).error();
 }
 
 }  // namespace
 
-Snapshotter::Snapshotter(const Environment& environment, const Settings& settings,
-                         const commands::Store& store, const Manifest& manifest, Ledger& ledger,
-                         Inventory& inventory, Appender& appender)
+Snapshotter::Snapshotter(const Environment& environment, const commands::Store& store, Id lineage,
+                         const Ledger& ledger, Inventory& inventory, Appender& appender,
+                         std::function<void()> on_done)
     : environment_(environment),
-      settings_(settings),
       store_(store),
-      manifest_(manifest),
+      lineage_(lineage),
       ledger_(ledger),
       inventory_(inventory),
-      appender_(appender) {}
+      appender_(appender),
+      on_done_(std::move(on_done)) {}
 
 void Snapshotter::take(Done done) {
-    waiting_.push_back(std::move(done));
+    waiting_.push_back(done ? std::move(done) : [](const Result<void>&) {});
     if (!is_taking_) {
-        start();
+        start_snapshot();
     }
 }
 
-void Snapshotter::take_if_due() {
-    if (!is_taking_ && environment_.steady_clock() >= paused_until_ &&
-        inventory_.is_snapshot_due(settings_, ledger_.sequence, manifest_.created,
-                                   environment_.wall_clock())) {
-        start();
-    }
+void Snapshotter::take_checkpoint() {
+    invariant(!is_taking_, "snapshots are taken one at a time");
+    start(checkpoint_prefix, std::nullopt, {});
 }
 
-void Snapshotter::start() {
+// The child also checks the snapshot before its own, so the two that pruning keeps are both good.
+void Snapshotter::start_snapshot() {
     auto waiting = std::exchange(waiting_, {});
     std::optional<std::string> previous;
     if (!inventory_.snapshots.empty()) {
         previous = numbered_name(snapshot_prefix, inventory_.snapshots.back().index);
     }
-    const auto name = numbered_name(snapshot_prefix, ledger_.index);
-    if (name == previous) {
+    if (numbered_name(snapshot_prefix, ledger_.index) == previous) {
         for (const auto& done : waiting) {
             done({});
         }
         return;
     }
-
-    is_taking_ = true;
     appender_.rotate();
-    const Inventory::Snapshot entry{ledger_.index, ledger_.sequence, ledger_.time};
-    write(name, ledger_, previous,
-          [this, entry, name, waiting](const Result<std::uint64_t>& bytes) {
+    start(snapshot_prefix, previous, std::move(waiting));
+}
+
+void Snapshotter::start(std::string_view prefix, const std::optional<std::string>& to_check,
+                        std::vector<Done> waiting) {
+    is_taking_ = true;
+    write(numbered_name(prefix, ledger_.index), ledger_, to_check,
+          [this, prefix, entry = entry_for(ledger_), saved_time = replay_time_,
+           started = environment_.steady_clock(),
+           waiting = std::move(waiting)](const Result<std::uint64_t>& bytes) mutable {
               is_taking_ = false;
               if (bytes) {
-                  inventory_.snapshots.push_back({entry.index, entry.sequence, entry.time, *bytes});
-                  environment_.log.write(log::Level::info,
-                                         fmt::format("wrote {} ({}) at sequence {}", name,
-                                                     byte_size(*bytes), number(entry.sequence)));
-                  prune();
+                  entry.bytes = *bytes;
+                  replay_time_ -= saved_time;
+                  note_written(prefix, entry);
               } else {
-                  paused_until_ = environment_.steady_clock() + pause_after_failure;
-                  environment_.log.write(log::Level::error,
-                                         "no snapshot was taken: " + bytes.error().message);
+                  note_failure(bytes.error(), started);
               }
               for (const auto& done : waiting) {
                   done(bytes ? Result<void>{} : bytes.error());
               }
+              on_done_();
               if (!is_taking_ && !waiting_.empty()) {
-                  start();
+                  start_snapshot();
               }
           });
+}
+
+void Snapshotter::note_written(std::string_view prefix, const Inventory::Snapshot& entry) {
+    const bool is_checkpoint = prefix == checkpoint_prefix;
+    const auto old = std::exchange(inventory_.checkpoint, std::nullopt);
+    if (is_checkpoint) {
+        inventory_.checkpoint = entry;
+    } else {
+        inventory_.snapshots.push_back(entry);
+    }
+    if (old && (!is_checkpoint || old->index != entry.index)) {
+        do_chore(environment_, appender_,
+                 [name = numbered_name(checkpoint_prefix, old->index)](Disk& disk) {
+                     disk.remove(name);
+                 });
+    }
+    was_full_ = false;
+    environment_.log.write(
+        is_checkpoint ? log::Level::debug : log::Level::info,
+        fmt::format("wrote {} ({}) at sequence {}", numbered_name(prefix, entry.index),
+                    byte_size(entry.bytes), number(entry.sequence)));
+}
+
+void Snapshotter::note_failure(const Error& error, std::chrono::steady_clock::time_point started) {
+    const auto now = environment_.steady_clock();
+    const bool is_full = error.code == ErrorCode::disk_full;
+    paused_until_ = now + (is_full ? std::clamp<Duration>(pause_per_attempt * (now - started),
+                                                          least_pause, pause_after_failure)
+                                   : pause_after_failure);
+    if (!std::exchange(was_full_, is_full) || !is_full) {
+        environment_.log.write(log::Level::error, "no snapshot was taken: " + error.message);
+    }
+}
+
+Result<void> Snapshotter::write_now(std::string_view prefix) {
+    const auto name = numbered_name(prefix, ledger_.index);
+    return catching_disk_errors([&] {
+        try {
+            write_unfinished(name, ledger_, environment_.random().low);
+        } catch (const DiskError&) {
+            environment_.disk.remove(unfinished_name(name));
+            throw;
+        }
+        note_written(prefix, entry_for(ledger_, give_name(environment_.disk, name)));
+        return Result<void>{};
+    });
 }
 
 void Snapshotter::keep(const MarkInfo& mark, Done done) {
@@ -124,7 +164,7 @@ void Snapshotter::keep(const MarkInfo& mark, Done done) {
     keeping_.insert(lower_case(mark.label));
     Ledger ledger = ledger_;
     ledger.put_mark(mark);
-    write(std::string(kept_prefix) + mark.label, ledger, std::nullopt,
+    write(kept_name(mark.label), ledger, std::nullopt,
           [this, label = mark.label, done = std::move(done)](const Result<std::uint64_t>& bytes) {
               keeping_.erase(lower_case(label));
               done(bytes ? Result<void>{} : bytes.error());
@@ -135,19 +175,24 @@ bool Snapshotter::is_keeping(std::string_view label) const {
     return keeping_.contains(lower_case(label));
 }
 
-// The child also checks the snapshot before its own, so the two that pruning keeps are both good.
+void Snapshotter::write_unfinished(const std::string& name, const Ledger& ledger,
+                                   std::uint64_t salt) const {
+    Disk& disk = environment_.disk;
+    write_snapshot(*disk.create(unfinished_name(name)), store_, ledger, lineage_, salt);
+    if (!is_intact(disk, unfinished_name(name))) {
+        throw DiskError(EIO, "write", disk.path(name));
+    }
+}
+
 void Snapshotter::write(const std::string& name, const Ledger& ledger,
-                        const std::optional<std::string>& to_check,
-                        std::function<void(const Result<std::uint64_t>&)> done) {
+                        const std::optional<std::string>& to_check, Written done) {
     const auto salt = environment_.random().low;
     const auto work = [&] {
-        Disk& disk = environment_.disk;
         try {
-            write_snapshot(*disk.create(unfinished(name)), store_, ledger, manifest_.lineage, salt);
-            if (!is_intact(disk, unfinished(name))) {
-                return EIO;
-            }
-            return to_check && !is_intact(disk, *to_check) ? written_but_other_is_damaged : written;
+            write_unfinished(name, ledger, salt);
+            return to_check && !is_intact(environment_.disk, *to_check)
+                       ? written_but_other_is_damaged
+                       : written;
         } catch (const DiskError& error) {
             return error.code().value();
         } catch (const std::bad_alloc&) {
@@ -155,27 +200,26 @@ void Snapshotter::write(const std::string& name, const Ledger& ledger,
         }
     };
     environment_.scheduler.fork(
-        work, [this, name, to_check, done = std::move(done)](std::optional<int> status) {
-            if (status == written_but_other_is_damaged) {
-                set_aside(*to_check);
-            } else if (status != written) {
+        environment_.disk, work,
+        [this, name, to_check, done = std::move(done)](std::optional<int> status) {
+            const bool sets_aside = status == written_but_other_is_damaged;
+            if (status != written && !sets_aside) {
                 abandon(name, child_error(status, environment_.disk.path(name)), done);
                 return;
             }
-            appender_.sync([this, name, done] { publish(name, done); });
+            if (sets_aside) {
+                set_aside(*to_check);
+            }
+            appender_.sync([this, name, done](const Result<void>& synced) {
+                synced ? publish(name, done) : abandon(name, synced.error(), done);
+            });
         });
 }
 
-void Snapshotter::publish(const std::string& name,
-                          std::function<void(const Result<std::uint64_t>&)> done) {
+void Snapshotter::publish(const std::string& name, Written done) {
     const auto bytes = std::make_shared<std::uint64_t>();
-    chore(
-        [name, bytes](Disk& disk) {
-            const auto file = disk.open(unfinished(name), Disk::Access::read);
-            *bytes = file ? file->size() : 0;
-            disk.rename(unfinished(name), name);
-            sync_directory(disk);
-        },
+    do_chore(
+        environment_, appender_, [name, bytes](Disk& disk) { *bytes = give_name(disk, name); },
         [this, name, bytes, done = std::move(done)](const Result<void>& renamed) {
             if (renamed) {
                 done(*bytes);
@@ -185,10 +229,10 @@ void Snapshotter::publish(const std::string& name,
         });
 }
 
-void Snapshotter::abandon(const std::string& name, const Error& error,
-                          std::function<void(const Result<std::uint64_t>&)> done) {
-    chore([name](Disk& disk) { disk.remove(unfinished(name)); },
-          [error, done = std::move(done)](const Result<void>&) { done(error); });
+void Snapshotter::abandon(const std::string& name, const Error& error, Written done) {
+    do_chore(
+        environment_, appender_, [name](Disk& disk) { disk.remove(unfinished_name(name)); },
+        [error, done = std::move(done)](const Result<void>&) { done(error); });
 }
 
 void Snapshotter::set_aside(const std::string& name) {
@@ -197,74 +241,8 @@ void Snapshotter::set_aside(const std::string& name) {
     std::erase_if(inventory_.snapshots, [&](const auto& snapshot) {
         return snapshot.index == number_in(name, snapshot_prefix);
     });
-    chore([name](Disk& disk) { disk.rename(name, std::string(damaged_prefix) + name); });
-}
-
-void Snapshotter::prune() {
-    if (is_taking_ || appender_.has_failed()) {
-        return;
-    }
-    const auto names = inventory_.prune(settings_, environment_.wall_clock());
-    if (names.empty()) {
-        if (next_removal_ && environment_.steady_clock() >= *next_removal_) {
-            remove({});
-        }
-        return;
-    }
-    const auto oldest = inventory_.snapshots.front().sequence;
-    ledger_.drop_marks_before(oldest);
-    environment_.log.write(log::Level::info,
-                           fmt::format("pruning {} files; replay now starts at sequence {}",
-                                       names.size(), static_cast<std::uint64_t>(oldest)));
-    remove(names);
-}
-
-// One at a time and in order, so that neither a crash nor a failure leaves a gap in the middle.
-void Snapshotter::remove(const std::vector<std::string>& names) {
-    next_removal_.reset();
-    chore(
-        [names, unremoved = unremoved_](Disk& disk) {
-            unremoved->insert(unremoved->end(), names.begin(), names.end());
-            for (; !unremoved->empty(); unremoved->pop_front()) {
-                disk.remove(unremoved->front());
-                sync_directory(disk);
-            }
-        },
-        [this](const Result<void>& removed) {
-            if (!removed) {
-                next_removal_ = environment_.steady_clock() + pause_after_failure;
-                environment_.log.write(
-                    log::Level::error,
-                    removed.error().message + "; no later file is pruned until it has gone");
-            }
-        });
-}
-
-void Snapshotter::chore(std::function<void(Disk&)> work, Done done) {
-    const auto is_fatal = std::make_shared<bool>();
-    environment_.scheduler.post(
-        Scheduler::Lane::chores,
-        [&disk = environment_.disk, is_fatal, work = std::move(work)]() -> Result<void> {
-            try {
-                work(disk);
-                return {};
-            } catch (const DirectorySyncError& error) {
-                *is_fatal = true;
-                return error.error();
-            } catch (const DiskError& error) {
-                return error.error();
-            }
-        },
-        [this, is_fatal, done = std::move(done)](const Result<void>& result) {
-            if (*is_fatal) {
-                appender_.fail(result.error());
-            }
-            if (done) {
-                done(result);
-            } else if (!result) {
-                environment_.log.write(log::Level::error, result.error().message);
-            }
-        });
+    do_chore(environment_, appender_,
+             [name](Disk& disk) { disk.rename(name, std::string(damaged_prefix) + name); });
 }
 
 }  // namespace ecsd::journal

@@ -2,80 +2,95 @@
 
 #include <chrono>
 #include <cstddef>
-#include <deque>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "appender.hpp"
+#include "chore.hpp"
 #include "environment.hpp"
 #include "inventory.hpp"
 #include "ledger.hpp"
-#include "manifest.hpp"
 #include "store.hpp"
 
 namespace ecsd::journal {
 
-/// Takes a running server's snapshots, and prunes what they make needless.
+/// Takes a running server's snapshots.
 ///
 /// A forked child writes a snapshot under a temporary name and reads it back. It gets its real
 /// name only once the journal is synced up to it, so it is never ahead of the durable journal.
+///
+/// A checkpoint is a snapshot that is only there to shorten recovery. It begins no segment and
+/// replaces the one before, so however many are taken, they cost the history nothing.
 class Snapshotter {
 public:
-    using Done = std::function<void(const Result<void>&)>;
+    using Duration = std::chrono::steady_clock::duration;
 
     /// Each child may come to hold a copy of the whole world.
     static constexpr std::size_t max_kept_at_once = 2;
     static constexpr std::chrono::seconds pause_after_failure{60};
+    /// If the disk was full, the pause is ten times as long as the attempt, and at least this.
+    static constexpr std::chrono::seconds least_pause{1};
 
-    Snapshotter(const Environment& environment, const Settings& settings,
-                const commands::Store& store, const Manifest& manifest, Ledger& ledger,
-                Inventory& inventory, Appender& appender);
+    /// `on_done` is called after each snapshot or checkpoint, whatever came of it.
+    Snapshotter(const Environment& environment, const commands::Store& store, Id lineage,
+                const Ledger& ledger, Inventory& inventory, Appender& appender,
+                std::function<void()> on_done);
 
     /// `done` is called once a snapshot of this moment, or of a later one, is on the disk.
-    void take(Done done);
+    void take(Done done = {});
+    /// It must not be busy.
+    void take_checkpoint();
+
+    /// Writes a snapshot or a checkpoint on this thread, for a server that is stopping.
+    Result<void> write_now(std::string_view prefix);
 
     /// Takes a snapshot of exactly this moment, which is never pruned.
     void keep(const MarkInfo& mark, Done done);
     bool is_keeping(std::string_view label) const;
 
-    void take_if_due();
-    void prune();
+    bool is_busy() const noexcept { return is_taking_; }
+    /// It is neither busy nor pausing after a failure.
+    bool is_ready() const { return !is_taking_ && environment_.steady_clock() >= paused_until_; }
+
+    /// How long the changes since the newest snapshot or checkpoint took to make, and so about how
+    /// long a recovery would take to replay them.
+    Duration replay_time() const noexcept { return replay_time_; }
+    void add_replay_time(Duration time) noexcept { replay_time_ += time; }
 
 private:
-    void start();
+    using Written = std::function<void(const Result<std::uint64_t>& bytes)>;
+
+    void start_snapshot();
+    void start(std::string_view prefix, const std::optional<std::string>& to_check,
+               std::vector<Done> waiting);
+    void note_written(std::string_view prefix, const Inventory::Snapshot& entry);
+    void note_failure(const Error& error, std::chrono::steady_clock::time_point started);
     void write(const std::string& name, const Ledger& ledger,
-               const std::optional<std::string>& to_check,
-               std::function<void(const Result<std::uint64_t>& bytes)> done);
-    void publish(const std::string& name,
-                 std::function<void(const Result<std::uint64_t>& bytes)> done);
-    void abandon(const std::string& name, const Error& error,
-                 std::function<void(const Result<std::uint64_t>& bytes)> done);
+               const std::optional<std::string>& to_check, Written done);
+    void write_unfinished(const std::string& name, const Ledger& ledger, std::uint64_t salt) const;
+    void publish(const std::string& name, Written done);
+    void abandon(const std::string& name, const Error& error, Written done);
     void set_aside(const std::string& name);
-    void remove(const std::vector<std::string>& names);
-    void chore(std::function<void(Disk&)> work, Done done = {});
 
     const Environment& environment_;
-    const Settings& settings_;
     const commands::Store& store_;
-    const Manifest& manifest_;
-    Ledger& ledger_;
+    Id lineage_;
+    const Ledger& ledger_;
     Inventory& inventory_;
     Appender& appender_;
+    std::function<void()> on_done_;
 
     bool is_taking_ = false;
     /// Those who asked while a snapshot was being taken, and get the next.
     std::vector<Done> waiting_;
     std::set<std::string> keeping_;
     std::chrono::steady_clock::time_point paused_until_;
-    /// What pruning has yet to remove, oldest first. Only the chores' thread looks at it.
-    std::shared_ptr<std::deque<std::string>> unremoved_ =
-        std::make_shared<std::deque<std::string>>();
-    /// After a failure, when to try those again.
-    std::optional<std::chrono::steady_clock::time_point> next_removal_;
+    /// A full disk is logged once, and not at each attempt.
+    bool was_full_ = false;
+    Duration replay_time_{};
 };
 
 }  // namespace ecsd::journal

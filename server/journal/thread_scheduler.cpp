@@ -1,5 +1,6 @@
 #include "thread_scheduler.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <string_view>
 #include <tuple>
@@ -28,11 +29,15 @@ void offer_to_die_first() noexcept {
 
 /// The child has only this thread. It must not log, and must not keep clients' sockets or the
 /// directory's lock alive.
-[[noreturn]] void run_child(const std::function<int()>& work, pid_t parent) noexcept {
+[[noreturn]] void run_child(const std::function<int()>& work, pid_t parent,
+                            int directory) noexcept {
     std::signal(SIGINT, SIG_DFL);
     std::signal(SIGTERM, SIG_DFL);
     std::signal(SIGHUP, SIG_IGN);
-    closefrom(STDERR_FILENO + 1);
+    for (int descriptor = STDERR_FILENO + 1; descriptor < directory; ++descriptor) {
+        close(descriptor);
+    }
+    closefrom(std::max(directory, STDERR_FILENO) + 1);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpriority(PRIO_PROCESS, 0, child_niceness);
     offer_to_die_first();
@@ -58,6 +63,8 @@ std::optional<int> await_child(pid_t child, const std::stop_token& stop) {
 }  // namespace
 
 ThreadScheduler::ThreadScheduler() {
+    // It is inherited if it was ignored, and the kernel then throws a child's status away.
+    std::signal(SIGCHLD, SIG_DFL);
     for (auto& worker : workers_) {
         worker.thread =
             std::jthread([this, &worker](const std::stop_token& stop) { serve(worker, stop); });
@@ -71,6 +78,9 @@ ThreadScheduler::~ThreadScheduler() {
 void ThreadScheduler::on_completion(std::function<void()> notify) {
     const std::scoped_lock lock(mutex_);
     notify_ = std::move(notify);
+    if (notify_ && !completions_.empty()) {
+        notify_();
+    }
 }
 
 void ThreadScheduler::serve(Worker& worker, const std::stop_token& stop) {
@@ -122,12 +132,12 @@ void ThreadScheduler::post(Lane lane, std::function<Result<void>()> work,
     worker.wake.notify_one();
 }
 
-void ThreadScheduler::fork(std::function<int()> work,
+void ThreadScheduler::fork(const Disk& disk, std::function<int()> work,
                            std::function<void(std::optional<int>)> done) {
     const pid_t parent = getpid();
     const pid_t child = ::fork();
     if (child == 0) {
-        run_child(work, parent);
+        run_child(work, parent, disk.descriptor());
     }
     ++outstanding_;
     if (child < 0) {

@@ -34,7 +34,8 @@ public:
 
     void post(Lane lane, std::function<Result<void>()> work,
               std::function<void(const Result<void>&)> done) override;
-    void fork(std::function<int()> work, std::function<void(std::optional<int>)> done) override;
+    void fork(const Disk& disk, std::function<int()> work,
+              std::function<void(std::optional<int>)> done) override;
     void drain() override;
 
 private:

@@ -7,17 +7,13 @@
 #include "failure.hpp"
 #include "founding.hpp"
 #include "manifest.hpp"
+#include "ownership.hpp"
 #include "text.hpp"
 
 namespace ecsd::replay {
 namespace {
 
 namespace fs = std::filesystem;
-
-Error not_empty(const fs::path& target) {
-    return failure(ErrorCode::invalid_argument, "{} is not empty; name a new directory",
-                   printable(target.string()));
-}
 
 /// Removes what a fork has made, unless it is told to `keep` it.
 class Cleanup {
@@ -65,8 +61,8 @@ Result<void> check_target(const fs::path& source, const fs::path& target) {
             return failure(ErrorCode::invalid_argument, "{} is a file; name a new directory",
                            printable(target.string()));
         }
-        if (!fs::is_empty(target, error) && !error) {
-            return not_empty(target);
+        if (const auto disk = journal::open_directory(target, journal::Disk::Access::read)) {
+            ECSD_TRY(journal::check_vacant(**disk));
         }
     }
     for (auto path = fs::weakly_canonical(fs::absolute(target, error), error);
@@ -89,12 +85,10 @@ Result<void> fork_world(const fs::path& target, const commands::Store& store,
         auto opened = journal::open_directory(target, journal::Disk::Access::write);
         ECSD_TRY(opened);
         disk = std::move(*opened);
-        if (!disk->list().empty()) {
-            return not_empty(target);
-        }
+        ECSD_TRY(journal::check_vacant(*disk));
+        cleanup.expect_file(target / journal::lock_name);
         cleanup.expect_file(target / journal::manifest_name);
-        cleanup.expect_file(target /
-                            (std::string(journal::unfinished_prefix) + journal::manifest_name));
+        cleanup.expect_file(target / journal::unfinished_name(journal::manifest_name));
         cleanup.expect_file(target / journal::numbered_name(journal::snapshot_prefix, 0));
         const auto now = std::chrono::time_point_cast<std::chrono::microseconds>(
             std::chrono::system_clock::now());

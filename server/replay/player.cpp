@@ -1,5 +1,7 @@
 #include "player.hpp"
 
+#include <algorithm>
+#include <chrono>
 #include <ranges>
 #include <utility>
 
@@ -24,9 +26,16 @@ Result<void> Player::seek(Sequence target) {
         if (base.sequence > target || (base.sequence < target && !is_followed(base.index))) {
             continue;
         }
+        const auto* waypoint = waypoints_ ? waypoints_->before(target) : nullptr;
+        const auto start = std::max(base.index, waypoint != nullptr ? waypoint->snapshot.index : 0);
         if (cursor_ && sequence() < target && is_followed(ledger_.index) &&
-            base.index <= ledger_.index + near_records && play_to(target)) {
-            return {};
+            start <= ledger_.index + near_records) {
+            if (play_to(target)) {
+                return {};
+            }
+        } else if (start > base.index) {
+            ECSD_TRY(load(&waypoint->snapshot, {}, waypoint->next_offset));
+            return play_to(target);
         }
         auto damage = damaged_.find(&base);
         if (damage == damaged_.end()) {
@@ -56,14 +65,22 @@ void Player::clear() {
 }
 
 Result<void> Player::load(const Base& base) {
+    return load(base.snapshot, base.time, journal::file_header_bytes);
+}
+
+Result<void> Player::load(const journal::StoredFile* snapshot, WallTime time,
+                          std::uint64_t next_offset) {
     clear();
-    ledger_.time = base.time;
-    if (base.snapshot != nullptr) {
-        auto ledger = journal::load_snapshot(*base.snapshot, store_);
+    ledger_.time = time;
+    if (snapshot != nullptr) {
+        auto ledger = journal::load_snapshot(*snapshot, store_);
         ECSD_TRY(ledger);
         ledger_ = std::move(*ledger);
     }
-    cursor_.emplace(recording_.archive(), ledger_.index, ledger_.sequence);
+    cursor_.emplace(recording_.archive(), ledger_.index, ledger_.sequence, next_offset);
+    if (waypoints_) {
+        waypoints_->start_from(sequence());
+    }
     return {};
 }
 
@@ -80,8 +97,17 @@ Result<void> Player::play_to(Sequence target) {
                 earlier_components_.push_back(*component);
             }
         }
-        ECSD_TRY(apply());
+        ECSD_TRY(waypoints_ ? apply_on_way_to(target) : apply());
     }
+    return {};
+}
+
+Result<void> Player::apply_on_way_to(Sequence target) {
+    Waypoints& waypoints = waypoints_.value();
+    waypoints.offer(store_, ledger_, cursor_.value().offset(), target);
+    const auto started = std::chrono::steady_clock::now();
+    ECSD_TRY(apply());
+    waypoints.add_replay_time(std::chrono::steady_clock::now() - started);
     return {};
 }
 

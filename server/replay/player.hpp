@@ -7,6 +7,7 @@
 
 #include "recording.hpp"
 #include "store.hpp"
+#include "waypoints.hpp"
 
 namespace ecsd::replay {
 
@@ -24,6 +25,9 @@ public:
     /// Both must outlive the player. Call `seek` before all else.
     Player(const Recording& recording, commands::Store& store)
         : recording_(recording), store_(store) {}
+
+    /// For a player that will go back and forth.
+    void keep_waypoints(const Waypoints::Limits& limits) { waypoints_.emplace(limits); }
 
     /// Goes to a moment by the shortest way, which may start from a snapshot and so replace the
     /// store's world. A damaged snapshot is passed over with a warning. After an error the store is
@@ -63,6 +67,10 @@ public:
     void clear();
 
 private:
+    Result<void> load(const journal::StoredFile* snapshot, WallTime time,
+                      std::uint64_t next_offset);
+    Result<void> apply_on_way_to(Sequence target);
+
     const Recording& recording_;
     commands::Store& store_;
     journal::Ledger ledger_;
@@ -71,6 +79,7 @@ private:
     std::optional<journal::Record> next_;
     std::vector<Component> earlier_components_;
     std::map<const Base*, Error> damaged_;
+    std::optional<Waypoints> waypoints_;
 };
 
 /// A store that no request comes to.

@@ -56,7 +56,7 @@ void Recording::find_bases() {
     if (archive_.starts_empty()) {
         bases_.push_back({.time = archive_.manifest ? archive_.manifest->created : WallTime{}});
     }
-    for (const auto* files : {&archive_.kept, &archive_.snapshots}) {
+    for (const auto* files : {&archive_.kept, &archive_.checkpoints, &archive_.snapshots}) {
         for (const auto& file : *files) {
             auto ledger = journal::read_snapshot_ledger(file);
             if (!ledger) {

@@ -1,7 +1,6 @@
 #include "salvage.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "cursor.hpp"
@@ -21,13 +20,11 @@ constexpr std::uint32_t generation_margin = 1U << 20U;
 class Salvager {
 public:
     Salvager(const journal::Archive& archive, commands::Store& store)
-        : archive_(archive), store_(store), newest_index_(archive.synced_index()) {
-        for (const auto* files : {&archive.kept, &archive.snapshots}) {
-            for (const auto& file : *files) {
-                snapshots_.push_back(&file);
-            }
-        }
-        std::ranges::sort(snapshots_, std::greater{}, &StoredFile::index);
+        : archive_(archive),
+          store_(store),
+          snapshots_(archive.all_snapshots()),
+          newest_index_(archive.synced_index()) {
+        std::ranges::reverse(snapshots_);
     }
 
     Result<Salvage> run() && {
@@ -63,7 +60,8 @@ private:
     // With no manifest, nothing else has checked that the files belong together.
     Result<void> read_headers() {
         const StoredFile* first = nullptr;
-        for (const auto* files : {&archive_.segments, &archive_.snapshots, &archive_.kept}) {
+        for (const auto* files :
+             {&archive_.segments, &archive_.snapshots, &archive_.kept, &archive_.checkpoints}) {
             for (const auto& file : *files) {
                 if (!file.header) {
                     continue;

@@ -140,7 +140,7 @@ private:
     }
 
     void check_snapshots() {
-        for (const auto* files : {&archive_.snapshots, &archive_.kept}) {
+        for (const auto* files : {&archive_.snapshots, &archive_.kept, &archive_.checkpoints}) {
             for (const auto& file : *files) {
                 const bool is_later = file.header ? file.header->sequence > until_
                                                   : until_ != no_bound && file.index > last_index_;

@@ -41,14 +41,14 @@ TEST_CASE("replay reads the variables of its serving flags only when it serves")
     Daemon({"--data", data}).stop();
     const auto variables = variables_in_help({ECSD_PROGRAM, "replay", "--help"}, "With --serve:");
     REQUIRE(variables.size() >= 17);
-    for (const auto& variable : {variables.front(), variables.back()}) {
+    for (const auto& variable : {variables.at(1), variables.back()}) {
         CHECK_THAT(usage_error({variable + "=?"}, {"replay", data, "--serve"}), contains(variable));
         CHECK(run({"env", variable + "=?", ECSD_PROGRAM, "replay", data}).status == 0);
     }
 
     const std::string token(16, 't');
-    Process past({"env", "ECSD_LISTEN=127.0.0.1:0", "ECSD_TOKEN=" + token, "ECSD_UNTIL=?",
-                  "ECSD_SYNC=?", ECSD_PROGRAM, "replay", data, "--serve"});
+    Process past({"env", "ECSD_LISTEN=?", "ECSD_TOKEN=" + token, "ECSD_UNTIL=?", "ECSD_SYNC=?",
+                  ECSD_PROGRAM, "replay", data, "--serve", "--listen", "127.0.0.1:0"});
     const auto address = listening_address(past);
     CHECK(RawClient(address).greet({}).code == "AccessDenied");
     CHECK(RawClient(address).greet({.token = token}).welcome.read_only);

@@ -19,7 +19,10 @@ journal::Settings random_settings(Random& random) {
     return {.max_unsynced_bytes = any({2000, 20'000, mebibyte}),
             .segment_bytes = any({600, 3000, 20'000}),
             .reserve_bytes = any({0, 500, 3000}),
+            .spare_bytes = any({0, 512, 2000}),
             .snapshot_bytes = any({1000, 1000, mebibyte}),
+            // The clock stands still within a request, so checkpoints come all the time or never.
+            .replay_time = std::chrono::seconds{random.one_in(3) ? 0 : 2},
             .retain_bytes = any({1, 1, 100'000}),
             .generation_step = 2 + 2 * random.below(3U)};
 }
@@ -41,6 +44,7 @@ Machine::Machine(Trace& trace, Timeline& timeline)
       random_(trace.random),
       timeline_(timeline),
       settings_(random_settings(random_)),
+      copies_on_write_(random_.one_in(3)),
       later_sync_(!random_.one_in(4)  ? SyncMode::always
                   : random_.one_in(2) ? SyncMode::interval
                                       : SyncMode::never) {
@@ -50,6 +54,7 @@ Machine::Machine(Trace& trace, Timeline& timeline)
 
 void Machine::replace_disk(std::unique_ptr<FakeDisk> disk) {
     disk->capacity_bytes = disk_ ? disk_->capacity_bytes : UINT64_MAX;
+    disk->copies_on_write = copies_on_write_;
     disk_ = std::move(disk);
     disk_->before_step = [this](const FakeDisk::Step& step) { before_step(step); };
     disk_->fails = [this](const FakeDisk::Step& step) { return fails(step); };
@@ -69,6 +74,8 @@ void Machine::before_step(const FakeDisk::Step& step) {
     }
     trace_.count("segment pruned", is_running && step.kind == FakeDisk::Step::Kind::remove &&
                                        step.name.starts_with(journal::segment_prefix));
+    trace_.count("checkpoint", step.kind == FakeDisk::Step::Kind::rename &&
+                                   step.name.starts_with("unfinished-checkpoint"));
     trace_.count("torn tail", step.kind == FakeDisk::Step::Kind::create &&
                                   step.name.starts_with(journal::trimmed_prefix));
 }
@@ -206,6 +213,7 @@ bool Machine::start() {
         trace_.count("start refused");
         return false;
     }
+    trace_.count("start on a full disk", (*opened)->stats()->refuses_writes);
     const auto position = (*opened)->position();
     INFO("a start at " << number(position.sequence));
     timeline_.restart(position, settings_.sync != SyncMode::always);

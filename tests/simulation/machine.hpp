@@ -45,6 +45,7 @@ private:
     Random& random_;
     Timeline& timeline_;
     journal::Settings settings_;
+    bool copies_on_write_;
     /// For each start, once the schema is safe.
     journal::SyncMode later_sync_;
 

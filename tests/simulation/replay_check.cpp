@@ -92,6 +92,7 @@ void check_served_past(Trace& trace, Timeline& timeline, const Files& files) {
     const FakeClock clock;
     Server server(clock);
     replay::Player player(recording, server.store);
+    player.keep_waypoints({.count = 4, .least_gap = {}});
     player.seek(recording.end()).value();
     const auto past = std::make_shared<replay::ServedPast>(player, std::nullopt);
     server.serve(past, 1, [&] { return Occasion{past->now(), true}; });
@@ -105,6 +106,9 @@ void check_served_past(Trace& trace, Timeline& timeline, const Files& files) {
     const auto second = any_moment(recording, trace.random);
     visitor.visit(watching::Seek{first}, first);
     visitor.visit(watching::Step{static_cast<std::int64_t>(second - first)}, second);
+    for (auto at = second; at > number(recording.oldest().sequence) && at + 3 > second; --at) {
+        visitor.visit(watching::Step{-1}, at - 1);
+    }
 }
 
 }  // namespace ecsd::test::simulation

@@ -68,7 +68,8 @@ std::vector<std::string> events_to_reach() {
                    "loses unacknowledged changes", "loses relaxed changes"});
     add("", {"kill", "loss of power", "two crashes in a row", "clean stop", "start refused",
              "torn tail", "journal gives up", "journal congested", "segment pruned", "expiry",
-             "overdue entity", "hashes compared", "backup replayed", "kept mark visited"});
+             "overdue entity", "hashes compared", "backup replayed", "kept mark visited",
+             "checkpoint", "start on a full disk"});
     add("", {"pipelined request", "request of several frames", "stall", "drop within a message",
              "drop with requests on their way", "change behind a long reply", "retry recalled",
              "retry run", "watch resumed", "watch resumed after a restart", "watch reset",

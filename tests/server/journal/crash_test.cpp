@@ -59,7 +59,7 @@ private:
         }
     }
 
-    void send_replies(const journal::Journal& journal) {
+    void send_replies(journal::Journal& journal) {
         while (seen_ + 1 < changes.size() && changes[seen_ + 1].ticket <= journal.released()) {
             ++seen_;
         }
@@ -166,6 +166,7 @@ std::uint64_t check_recovery(const Recording& recording, const Moment& moment, F
         REQUIRE(std::ranges::count(labels, label) == 1);
     }
     // A crash alone never passes for damage, and leaves nothing half made.
+    server.scheduler.drain();
     REQUIRE(std::ranges::none_of(disk.list(), [](const std::string& name) {
         return name.starts_with(journal::unfinished_prefix) ||
                name.starts_with(journal::damaged_prefix);

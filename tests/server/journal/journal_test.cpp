@@ -107,8 +107,9 @@ TEST_CASE("a fault at any step loses nothing and a failed journal write or sync 
                 REQUIRE_FALSE((is_journal && !server.failures.empty()));
                 return false;
             }
-            is_final =
-                is_journal || next.kind == Kind::sync_directory || next.kind == Kind::truncate;
+            is_final = is_journal || next.kind == Kind::sync_directory ||
+                       next.name == journal::unfinished_name(journal::manifest_name) ||
+                       (next.kind == Kind::truncate && next.name != journal::spare_name);
             return has_fault = true;
         };
         std::uint64_t acknowledged = 0;
@@ -158,8 +159,8 @@ TEST_CASE("a full disk refuses writes without a trace until there is room") {
     const auto sequence = server.sequence();
     CHECK(reply.error.value().code == ErrorCode::disk_full);
     CHECK(server.run({model::Hash{}}).answers.at(0).hash == before);
-    CHECK(is_released(server));
     server.settle();
+    CHECK(is_released(server));
     CHECK(durable_sequence(disk) == sequence);
 
     disk.capacity_bytes = UINT64_MAX;

@@ -103,7 +103,7 @@ TEST_CASE("a file that pruning could not remove leaves no gap in the history") {
         server.change_and_snapshot();
     }
     SECTION("it goes after a pause, though nothing changes") {
-        server.clock.advance(journal::Snapshotter::pause_after_failure);
+        server.clock.advance(journal::Pruner::pause_after_failure);
         server.journal().upkeep();
         server.settle();
     }

@@ -20,17 +20,15 @@ TEST_CASE("a wall time beyond four digits of year prints as the nearest that has
     CHECK(to_rfc_3339(WallTime::max()) == "9999-12-31T23:59:59.999999Z");
 }
 
-TEST_CASE("snapshots of the earliest wall time are old and those of the latest are not") {
-    const bool is_old = GENERATE(true, false);
-    const auto time = is_old ? WallTime::min() : WallTime::max();
-    const auto now = from_rfc_3339("2026-03-01T00:00:00Z").value();
+TEST_CASE("no wall time makes a snapshot old") {
+    const auto time = GENERATE(WallTime::min(), WallTime::max());
     Inventory inventory;
     for (std::uint64_t index = 1; index <= 3; ++index) {
-        inventory.snapshots.push_back({index, Sequence{index}, time, 1});
+        inventory.snapshots.push_back({index, Sequence{index}, time, WorldTime{}, 1});
     }
 
-    CHECK(inventory.is_snapshot_due({}, Sequence{4}, time, now) == is_old);
-    CHECK(inventory.prune({}, now).size() == (is_old ? 1 : 0));
+    CHECK_FALSE(inventory.is_snapshot_due({}, Sequence{4}, WorldTime{1}));
+    CHECK(inventory.prune({}, WorldTime{1}).empty());
 }
 
 TEST_CASE("a world time that no world reaches is not read from a record or a ledger") {

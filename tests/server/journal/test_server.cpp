@@ -10,8 +10,6 @@ namespace {
 
 using Builder = flatbuffers::FlatBufferBuilder;
 
-constexpr Id client_id{7, 7};
-
 std::pmr::memory_resource* heap() {
     return std::pmr::new_delete_resource();
 }
@@ -43,6 +41,7 @@ journal::Settings tiny_settings(journal::SyncMode sync) {
             .max_unsynced_bytes = 6000,
             .segment_bytes = 1200,
             .reserve_bytes = 500,
+            .spare_bytes = 256,
             .snapshot_bytes = 1000,
             .retain_bytes = 1,
             .generation_step = 6};
@@ -53,7 +52,7 @@ StoreClient::StoreClient(const commands::Limits& limits) : store(limits, heap(),
 commands::Frames StoreClient::execute(std::span<const Frame> frames,
                                       std::optional<Sequence> resumed_at) {
     const commands::Request request{
-        .frames = frames, .client_name = "test", .client_id = client_id, .resumed_at = resumed_at};
+        .frames = frames, .client_name = "test", .client_id = id, .resumed_at = resumed_at};
     return store.execute(request, *this).reply;
 }
 
@@ -91,6 +90,10 @@ model::Handles StoreClient::spawn(std::uint32_t count) {
         FAIL(reply.error->message);
     }
     return reply.answers.at(0).entities();
+}
+
+std::optional<Error> StoreClient::despawn(const model::Handles& handles) {
+    return run({model::Despawn{handles}}).error;
 }
 
 model::Reply StoreClient::retry(std::uint64_t number, Sequence seen) {
@@ -135,10 +138,12 @@ TestServer::TestServer(FakeDisk& fake_disk, const journal::Settings& settings,
     // Megabytes of zeros would take most of the tests' time.
     auto modest = settings;
     modest.reserve_bytes = std::min<std::uint64_t>(settings.reserve_bytes, 4 * kibibyte);
+    modest.spare_bytes =
+        settings.spare_bytes == journal::Settings{}.spare_bytes ? 0 : settings.spare_bytes;
     const auto random = std::make_shared<Random>(seed_for(disk));
     auto opened = journal::Journal::open(
         {disk, scheduler, log_, [this](const Error& error) { failures.push_back(error); },
-         [this] { return clock.wall; }, [this] { return clock.steady; },
+         [this] { return clock.wall; }, [this] { return clock.steady += clock.each_reading; },
          [random] { return Id{random->bits(), random->bits()}; }},
         modest, store);
     if (opened) {

@@ -36,6 +36,7 @@ public:
     void play_request(model::Player& player);
     /// The request must succeed.
     model::Handles spawn(std::uint32_t count = 1);
+    std::optional<Error> despawn(const model::Handles& handles);
     /// Sends a spawn of one entity as a retry of request `number`.
     model::Reply retry(std::uint64_t number, Sequence seen);
 
@@ -43,6 +44,7 @@ public:
     std::string hash() const;
 
     commands::Store store;
+    Id id{7, 7};
     /// Only a journal reads it by itself.
     FakeClock clock;
 
@@ -63,6 +65,7 @@ public:
         commands::Frames reply;
     };
 
+    /// It sets no spare room aside unless the settings name a size of their own.
     explicit TestServer(FakeDisk& fake_disk, const journal::Settings& settings = {},
                         const commands::Limits& limits = {}, const FakeClock& start = {});
 

@@ -2,6 +2,7 @@
 
 #include "moment.hpp"
 #include "player.hpp"
+#include "random.hpp"
 #include "recorded_world.hpp"
 #include "state_hash.hpp"
 
@@ -68,6 +69,33 @@ TEST_CASE("a player gets from any moment to any other") {
             REQUIRE(store.sequence() == Sequence{to});
             REQUIRE(world::state_hash(store.world()) == world.hashes[to]);
         }
+    }
+}
+
+TEST_CASE("a player with waypoints gets to any moment and steps back without the disk") {
+    RecordedWorld world;
+    world.play_to(20);
+    world.client().snapshot().value();
+    world.play_to(120);
+    world.stop();
+
+    const auto recording = replay::Recording::open(world.directory(), fail_on_warning).value();
+    replay::OfflineStore store;
+    replay::Player player(recording, store);
+    const auto visit = [&](std::uint64_t moment) {
+        player.seek(Sequence{moment}).value();
+        REQUIRE(world::state_hash(store.world()) == world.hashes[moment]);
+    };
+    Random random(GENERATE(1, 2, 3));
+    player.keep_waypoints({.count = 12 + random.below(30U), .least_gap = {}});
+    for (int i = 0; i < 60; ++i) {
+        visit(random.below(121U));
+    }
+
+    visit(120);
+    flip_bit(world.file("snapshot-"), std::filesystem::file_size(world.file("snapshot-")) - 70);
+    for (std::uint64_t moment = 119; moment > 80; --moment) {
+        visit(moment);
     }
 }
 

@@ -19,7 +19,7 @@ struct Journaled : Server {
         : journal(journal::Journal::open(
                       {disk, scheduler, log, [](const Error& error) { FAIL(error.message); },
                        [] { return WallTime{}; }, [this] { return time; }, [] { return Id{1, 1}; }},
-                      {.reserve_bytes = 4 * kibibyte}, store)
+                      {.reserve_bytes = 4 * kibibyte, .spare_bytes = 0}, store)
                       .value()) {}
 
     void sync() {

@@ -35,7 +35,11 @@ struct Change {
 };
 
 [[noreturn]] void fail(int error, const std::string& path) {
-    throw journal::DiskError(error, std::generic_category(), "cannot change " + path);
+    throw journal::DiskError(error, "change", path);
+}
+
+[[noreturn]] void fail_sync(const std::string& path) {
+    throw journal::SyncError(EIO, "change", path);
 }
 
 }  // namespace
@@ -70,6 +74,11 @@ public:
 
     std::uint64_t size() const override { return node_->cached.size(); }
 
+    bool is_in_place() const override {
+        const auto found = disk_.cached_.find(name_);
+        return found != disk_.cached_.end() && found->second == node_;
+    }
+
     std::size_t read(std::uint64_t offset, std::span<std::byte> bytes) const override {
         return node_->cached.copy(reinterpret_cast<char*>(bytes.data()), bytes.size(),
                                   std::min(offset, size()));
@@ -77,8 +86,9 @@ public:
 
     void write(std::uint64_t offset, std::span<const std::byte> bytes) override {
         const bool works = begin(Kind::write);
-        const auto count = std::min<std::uint64_t>(works ? bytes.size() : bytes.size() / 2,
-                                                   most_size() - std::min(most_size(), offset));
+        const auto room = disk_.copies_on_write ? disk_.free_bytes()
+                                                : most_size() - std::min(most_size(), offset);
+        const auto count = std::min<std::uint64_t>(works ? bytes.size() : bytes.size() / 2, room);
         if (count > 0) {
             node_->change({offset, {reinterpret_cast<const char*>(bytes.data()), count}});
         }
@@ -100,7 +110,9 @@ public:
     void sync() override {
         const bool works = begin(Kind::sync);
         const auto changes = std::exchange(node_->unsynced, {});
-        require(works, EIO);
+        if (!works) {
+            fail_sync(disk_.path(name_));
+        }
         for (const auto& change : changes) {
             change.apply(node_->synced);
         }
@@ -118,12 +130,7 @@ private:
         }
     }
 
-    std::uint64_t most_size() const {
-        if (disk_.capacity_bytes == UINT64_MAX) {
-            return UINT64_MAX;
-        }
-        return size() + disk_.capacity_bytes - std::min(disk_.capacity_bytes, disk_.used_bytes());
-    }
+    std::uint64_t most_size() const { return size() + disk_.free_bytes(); }
 
     FakeDisk& disk_;
     std::string name_;
@@ -203,6 +210,16 @@ std::uint64_t FakeDisk::used_bytes() const {
     return bytes;
 }
 
+std::uint64_t FakeDisk::free_bytes() const {
+    return capacity_bytes == UINT64_MAX ? unmeasured_bytes
+                                        : capacity_bytes - std::min(capacity_bytes, used_bytes());
+}
+
+std::optional<std::uint64_t> FakeDisk::size_of(const std::string& name) const {
+    const auto found = cached_.find(name);
+    return found == cached_.end() ? std::nullopt : std::optional{found->second->cached.size()};
+}
+
 std::string FakeDisk::path(const std::string& name) const {
     return name.empty() ? "data" : "data/" + name;
 }
@@ -247,7 +264,9 @@ void FakeDisk::remove(const std::string& name) {
 }
 
 void FakeDisk::sync() {
-    begin_or_throw(Kind::sync_directory, {});
+    if (!begin(Kind::sync_directory, {})) {
+        fail_sync(path({}));
+    }
     synced_ = cached_;
     unsynced_.clear();
 }

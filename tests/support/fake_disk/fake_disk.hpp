@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -81,8 +82,13 @@ public:
 
     /// A file that would grow beyond this total takes what is left, and fails with ENOSPC.
     std::uint64_t capacity_bytes = UINT64_MAX;
+    /// Then a write needs as much free room as it is long, even within the file.
+    bool copies_on_write = false;
     std::uint64_t used_bytes() const;
 
+    bool is_locked() const override { return true; }
+    std::uint64_t free_bytes() const override;
+    std::optional<std::uint64_t> size_of(const std::string& name) const override;
     std::string path(const std::string& name) const override;
     std::vector<std::string> list() const override;
     std::shared_ptr<journal::File> open(const std::string& name, Access access) override;

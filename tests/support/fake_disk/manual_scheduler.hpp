@@ -26,7 +26,8 @@ public:
         });
     }
 
-    void fork(std::function<int()> work, std::function<void(std::optional<int>)> done) override {
+    void fork(const journal::Disk& /*disk*/, std::function<int()> work,
+              std::function<void(std::optional<int>)> done) override {
         const int status = work();
         children_.emplace_back([done = std::move(done), status, is_killed = kills_children] {
             done(is_killed ? std::nullopt : std::optional{status});

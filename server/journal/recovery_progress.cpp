@@ -1,0 +1,53 @@
+#include "recovery_progress.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "record_reader.hpp"
+
+namespace ecsd::journal {
+namespace {
+
+Sequence last_sequence(const Archive& archive) {
+    const auto last =
+        std::find_if(archive.segments.rbegin(), archive.segments.rend(),
+                     [](const StoredFile& segment) { return segment.header.has_value(); });
+    if (last == archive.segments.rend()) {
+        return {};
+    }
+    const auto header = last->header.value();
+    auto sequence = header.sequence;
+    RecordReader reader(last->file, header.salt);
+    while (const auto record = reader.next()) {
+        sequence = record->sequence;
+    }
+    return sequence;
+}
+
+}  // namespace
+
+RecoveryProgress::RecoveryProgress(const Environment& environment, const Archive& archive,
+                                   const Ledger& start)
+    : environment_(environment),
+      archive_(archive),
+      start_(start.sequence),
+      next_report_(environment.steady_clock() + interval) {}
+
+void RecoveryProgress::report(const Ledger& ledger) {
+    const auto now = environment_.steady_clock();
+    if (now < next_report_) {
+        return;
+    }
+    next_report_ = now + interval;
+    // Finding it reads a segment, which a quick recovery is spared.
+    if (!end_) {
+        end_ = last_sequence(archive_);
+    }
+    const auto done = number(ledger.sequence) - number(start_);
+    const auto all = number(std::max(*end_, ledger.sequence)) - number(start_);
+    environment_.log.write(log::Level::info,
+                           fmt::format("recovering: replayed {} of {} changes", done, all));
+}
+
+}  // namespace ecsd::journal
