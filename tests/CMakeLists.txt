@@ -8,6 +8,25 @@ function(ecsd_tests target)
     catch_discover_tests(${target} PROPERTIES LABELS ${target})
 endfunction()
 
+# Python's tests run once, against the optimised build. Debian's modules belong to its own Python,
+# which may not be first on the path.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+    find_program(ECSD_PYTHON python3 HINTS /usr/bin REQUIRED)
+endif()
+
+# ecsd_pytest(NAME COST) makes one test of the current folder. `./dev test release NAME` runs it.
+function(ecsd_pytest name cost)
+    if(NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+        return()
+    endif()
+    add_test(NAME ${name}
+        COMMAND ${ECSD_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES LABELS ${name} COST ${cost} ENVIRONMENT
+        "ECSD_BIN_DIR=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};ECSD_BUILD_DIR=${PROJECT_BINARY_DIR}")
+    add_custom_target(${name})
+    add_dependencies(${name} ecsd ecsctl)
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(collections)
 add_subdirectory(schema)
@@ -18,5 +37,6 @@ add_subdirectory(simulation)
 add_subdirectory(fuzz)
 add_subdirectory(bench)
 add_subdirectory(golden)
+add_subdirectory(operations)
 add_subdirectory(docker)
 add_subdirectory(soak)
