@@ -132,6 +132,10 @@ Result<std::optional<Frame>> Session::next_frame() {
 }
 
 Result<void> Session::take_frame() {
+    if (awaits_room_) {
+        run_staged();
+        return {};
+    }
     const bool is_first = state_ == State::greeting;
     auto next = next_frame();
     ECSD_TRY(next);

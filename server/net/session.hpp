@@ -92,7 +92,9 @@ private:
     Result<void> take_request(Frame frame);
     Result<void> check_staged() const;
     void check_staging_progress();
-    void execute();
+    void run_staged();
+    /// False if the request must run again, once the history has made room for it.
+    bool execute();
     void ask_history(const commands::Request& request, const wire::Command& command);
     void answer(std::uint64_t number, const Result<commands::History::Output>& output);
     void refuse(std::uint64_t number, const Error& error);
@@ -124,6 +126,8 @@ private:
     std::vector<Frame> staged_;
     std::size_t staged_bytes_ = 0;
     Instant last_staged_;
+    /// The staged request found the disk full. It gets one more try.
+    bool awaits_room_ = false;
 };
 
 }  // namespace ecsd::net

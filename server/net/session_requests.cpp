@@ -37,10 +37,16 @@ Result<void> Session::take_request(Frame frame) {
     } else if (more) {
         last_staged_ = service_.now();
     } else {
-        execute();
-        drop_staged();
+        run_staged();
     }
     return {};
+}
+
+void Session::run_staged() {
+    awaits_room_ = !execute();
+    if (!awaits_room_) {
+        drop_staged();
+    }
 }
 
 Result<void> Session::check_staged() const {
@@ -66,7 +72,7 @@ void Session::check_staging_progress() {
     // A frame that is on its way has its own time-out, and a wait for the server has none.
     const bool awaits_client = wants_input_ ? reader_.pending().empty() : outbox_.is_full();
     const auto timeout = service_.limits.stall_timeout;
-    if (!staged_.empty() && awaits_client && service_.now() - last_staged_ >= timeout) {
+    if (open_request_ && !staged_.empty() && awaits_client && service_.now() - last_staged_ >= timeout) {
         drop_staged();
         refuse(*open_request_,
                failure(ErrorCode::timed_out,
@@ -74,7 +80,7 @@ void Session::check_staging_progress() {
     }
 }
 
-void Session::execute() {
+bool Session::execute() {
     const bool is_reader = peer_.rights != Rights::full;
     const Id id = is_reader ? service_.readers_id : peer_.id;
     const commands::Request request{.frames = staged_,
@@ -89,12 +95,12 @@ void Session::execute() {
     if (is_reader) {
         if (const auto allowed = check_only_reads(request); !allowed) {
             refuse(request.last().number(), allowed.error());
-            return;
+            return true;
         }
     }
     if (const auto* command = request.history_command()) {
         ask_history(request, *command);
-        return;
+        return true;
     }
     const auto start = service_.now();
     auto outcome = service_.store.execute(request, *this);
@@ -109,7 +115,12 @@ void Session::execute() {
         remark(log::Level::info, "gave up a request from", "the server is stopping");
         watch_stream_.settle(outcome);
         end({ErrorCode::shutting_down, "the server is shutting down"});
-        return;
+        return true;
+    }
+    if (outcome.refusal && outcome.refusal->code == ErrorCode::disk_full && !awaits_room_ &&
+        service_.store.history().is_congested()) {
+        watch_stream_.settle(outcome);
+        return false;
     }
     for (Frame& frame : outcome.reply) {
         outbox_.push(std::move(frame));
@@ -120,6 +131,7 @@ void Session::execute() {
     account(outcome);
     watch_stream_.settle(outcome);
     send_updates();
+    return true;
 }
 
 Result<void> Session::run(commands::Context& context, const wire::Command& command) {
@@ -186,6 +198,7 @@ void Session::remark_on_slowness(const commands::Request& request, Instant::dura
 void Session::drop_staged() noexcept {
     staged_.clear();
     staged_bytes_ = 0;
+    awaits_room_ = false;
 }
 
 }  // namespace ecsd::net

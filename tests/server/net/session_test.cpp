@@ -253,4 +253,37 @@ TEST_CASE("requests run while the disk is busy until too much is unsynced") {
     CHECK(history.appended == 5);
 }
 
+/// A journal on a full disk, which starts to make room whenever it turns a record down.
+struct CrampedHistory final : commands::History {
+    Result<void> append(Sequence /*sequence*/, std::optional<commands::WorldTime> /*time*/,
+                        std::span<const std::byte> /*record*/) override {
+        makes_room = !has_room;
+        return has_room ? Result<void>{} : Error{ErrorCode::disk_full, "no room"};
+    }
+    bool is_congested() const override { return makes_room; }
+
+    bool has_room = false;
+    bool makes_room = false;
+};
+
+TEST_CASE("a request that finds the disk full waits once for room and keeps its place") {
+    CrampedHistory history;
+    ServiceFixture fixture;
+    fixture.store.attach(history);
+    Link link(fixture);
+    link.greet();
+    link.send(request_frame(1, {define_counter()}) + request_frame(2, {count_entities()}));
+    CHECK(link.session.outbox().empty());
+
+    history.has_room = GENERATE(false, true);
+    for (int wait = 0; wait < 2; ++wait) {
+        history.makes_room = false;
+        link.run();
+    }
+    const auto first = link.receive();
+    CHECK(first.number == 1);
+    CHECK(first.code == (history.has_room ? "" : "DiskFull"));
+    CHECK(link.receive().sequence == (history.has_room ? 1 : 0));
+}
+
 }  // namespace ecsd::test::session_test
