@@ -1,4 +1,6 @@
 #include <chrono>
+#include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "watcher.hpp"
@@ -41,13 +43,20 @@ TEST_CASE("a watch whose update runs out of time ends and is logged while others
     CHECK_THAT(logged(scene), contains("watch 1 of") && contains("has ended"));
 }
 
-TEST_CASE("a read whose reply is out of all proportion is not left to be written later") {
+TEST_CASE("a reply out of all proportion is written at once where the time limit sees it") {
+    constexpr std::uint32_t wide = orders + 1;
+    constexpr std::uint32_t entities = 2500;
+    constexpr std::uint32_t width = 60'000;
     Scene scene;
-    scene.spawn(10'000);
-    scene.tick = 1s;
-    const model::Selection selection{.optional = model::Refs(4000, heat)};
-    CHECK_THAT(scene.writer.refusal({model::Query{.selection = selection}}).message,
-               contains("--max-request-time"));
+    scene.write({model::Define{
+        {model::value("Wide", {{.name = "bytes", .type = FieldType::uint8, .length = width}})}}});
+    scene.spawn(entities);
+    scene.writer.send(
+        encode_request({model::Query{.selection = model::Selection{.optional = {wide}}}}));
+
+    std::size_t written = 0;
+    scene.writer.session().outbox().peek(entities, [&](auto bytes) { written += bytes.size(); });
+    CHECK(written > std::size_t{entities} * width);
 }
 
 TEST_CASE("a migration takes as long as it needs") {
