@@ -97,10 +97,14 @@ std::optional<std::uint64_t> cgroup_limit(const fs::path& root) {
             continue;
         }
         if (const auto own = own_cgroup(root, is_version_2)) {
-            tightest = std::min(
-                tightest, tightest_along(root / unescaped(words[4]).relative_path(),
-                                         own->lexically_relative(unescaped(words[3])),
-                                         is_version_2 ? "memory.max" : "memory.limit_in_bytes"));
+            const auto along = [&](const char* name) {
+                return tightest_along(root / unescaped(words[4]).relative_path(),
+                                      own->lexically_relative(unescaped(words[3])), name);
+            };
+            // Past `memory.high` the kernel kills nothing, but throttles the process to a crawl.
+            tightest = std::min(tightest, is_version_2
+                                              ? std::min(along("memory.max"), along("memory.high"))
+                                              : along("memory.limit_in_bytes"));
         }
     }
     return tightest < least_endless_bytes ? std::optional{tightest} : std::nullopt;

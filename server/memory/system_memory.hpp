@@ -22,8 +22,8 @@ struct SystemMemory {
     static SystemMemory read();
 };
 
-/// The tightest limit of the process's cgroup and those above it, in version 1 or 2. `root` stands
-/// for `/`.
+/// The tightest limit of the process's cgroup and those above it, in version 1 or 2, where
+/// `memory.high` counts too. `root` stands for `/`.
 std::optional<std::uint64_t> cgroup_limit(const std::filesystem::path& root);
 
 struct SafeLimit {

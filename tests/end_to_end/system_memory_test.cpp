@@ -27,6 +27,9 @@ TEST_CASE("the cgroup's limit is the tightest along the process's own path") {
           {"a/b:c/d/memory.max", "max\n"},
           {"a/other/memory.max", "1\n"}},
          500},
+        {version_2_mount, "0::/a\n", {{"a/memory.max", "max\n"}, {"a/memory.high", "600\n"}}, 600},
+        {version_2_mount, "0::/a\n", {{"a/memory.max", "700\n"}, {"memory.high", "600\n"}}, 600},
+        {version_2_mount, "0::/a\n", {{"a/memory.max", "500\n"}, {"a/memory.high", "max\n"}}, 500},
         // Version 1 beside version 2, and with no limit at its root.
         {"3 2 0:3 / /sys/fs/cgroup/cpu rw - cgroup cgroup rw,cpu\n"
          "4 2 0:4 / /sys/fs/cgroup/two\\040words rw - cgroup cgroup rw,blkio,memory\n"
