@@ -2,6 +2,7 @@
 
 #include "actions.hpp"
 #include "columns.hpp"
+#include "equal_element.hpp"
 #include "failure.hpp"
 #include "handle_rows.hpp"
 #include "references.hpp"
@@ -101,6 +102,16 @@ void charge_for_search(Context& context, std::span<const Entity> entities,
     }
 }
 
+/// Whether each entity lost an element with the bytes that it was given.
+bool were_exact(const world::Values& given, std::span<const std::byte> removed, std::size_t size) {
+    for (std::size_t i = 0; i < removed.size() / size; ++i) {
+        if (!std::ranges::equal(given[i], removed.subspan(i * size, size))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 Result<void> run_edit(Context& context, EditCommand command) {
     Columns columns(context);
     if (command.takes_elements()) {
@@ -131,9 +142,11 @@ Result<void> run_edit(Context& context, EditCommand command) {
     const auto edit = without({command.kind, given(), command.numbers}, targets->skipped_places());
     charge_for_search(context, targets->entities(), edit);
 
-    std::vector<std::byte> popped;
+    const Field& element = (*component)->element;
+    const bool may_differ = command.kind == EditKind::erase_value && world::holds_floats(element);
+    std::vector<std::byte> removed;
     world::Edited edited{.skips = command.target.skip,
-                         .removed = command.pops() ? &popped : nullptr};
+                         .removed = command.pops() || may_differ ? &removed : nullptr};
     context.transaction.edit(targets->entities(), edit, edited);
     if (!edited.refused.empty() && !edited.skips) {
         const auto first = edited.refused.front();
@@ -141,10 +154,15 @@ Result<void> run_edit(Context& context, EditCommand command) {
     }
     targets->skip(edited.refused, command.kind == EditKind::push ? ErrorCode::collection_full
                                                                  : ErrorCode::no_element);
-    context.record.edit(targets->entities(), without(edit, edited.refused));
+    auto recorded = without(edit, edited.refused);
+    if (may_differ && !were_exact(recorded.elements, removed, element.size())) {
+        // The journal's `erase_value` names an element by its very bytes.
+        recorded.elements = {.component = id, .size = element.size(), .data = removed};
+    }
+    context.record.edit(targets->entities(), recorded);
     targets->report_skipped(context.reply);
     if (command.pops()) {
-        write_popped(context.reply, ref_of(**component), targets->entities(), popped);
+        write_popped(context.reply, ref_of(**component), targets->entities(), removed);
     } else {
         context.reply.add(targets->entities().size());
     }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
+#include "equal_element.hpp"
 #include "splice_plan.hpp"
 #include "transaction.hpp"
 
@@ -64,6 +66,14 @@ void locate_cells(const World& world, SparseColumn* sparse, ComponentId componen
             }
         }
     }
+}
+
+/// The second choice of `erase_value`, when no element has the same bytes.
+std::optional<Splice> erase_equal(const Elements& elements, const Field& type,
+                                  std::span<const std::byte> wanted) {
+    const auto at =
+        holds_floats(type) ? find_equal(elements, type, wanted.data()) : elements.size();
+    return at < elements.size() ? std::optional{Splice{at, 1}} : std::nullopt;
 }
 
 }  // namespace
@@ -135,7 +145,10 @@ void Transaction::edit_from(std::span<const Entity> entities, std::size_t index,
     std::byte* const cell = column.at(row);
     auto elements = world_.collections_.elements(shape, cell);
     const auto length = CollectionStore::length_of(shape, cell);
-    const auto splice = plan_splice(edit, index, shape, elements, length);
+    auto splice = plan_splice(edit, index, shape, elements, length);
+    if (!splice && edit.kind == Edit::Kind::erase_value) {
+        splice = erase_equal(elements, world_.catalog()[component].element, edit.elements[index]);
+    }
     if (!splice) {
         return false;
     }

@@ -175,4 +175,21 @@ TEST_CASE("a time to live is given and read and cleared and ends its entity") {
     CHECK(shell.out("ecsctl query --count") == "2");
 }
 
+TEST_CASE("erase finds a zero of either sign, but prefers the one that it is given") {
+    const Shell shell;
+    shell.folder.write("floats.fbs", R"(include "trails.fbs";
+        table Fs (collection: "list") { items: [float]; })");
+    shell.out(R"(ecsctl define floats.fbs
+        ecsctl spawn --name a Fs='[-0.0,1,0,"NaN",-0.0]' TrailList='[{"x":-0.0,"y":1}]')");
+    const auto after = [&](const std::string& edit) {
+        return shell.out("ecsctl " + edit + "; ecsctl get a");
+    };
+    CHECK_THAT(after("erase a Fs 0"), contains(R"([-0.0,1.0,"NaN",-0.0])"));
+    CHECK_THAT(after("erase a Fs 0"), contains(R"([1.0,"NaN",-0.0])"));
+    CHECK_THAT(after("set a Fs-=0 Fs-=NaN --if 'Fs contains 0'"), contains("[1.0]"));
+    CHECK_THAT(shell.refusal("ecsctl erase a Fs 0"), contains("does not hold"));
+    CHECK_THAT(shell.refusal("ecsctl erase a TrailList {}"), contains("does not hold"));
+    CHECK_THAT(after(R"(erase a TrailList '{"y":1}')"), contains(R"("points":[])"));
+}
+
 }  // namespace ecsd::test::collections_test

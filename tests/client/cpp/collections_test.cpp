@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
+#include <csignal>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -173,6 +176,30 @@ TEST_CASE("arguments that do not fit their targets are refused before they are s
         CHECK(error_of(result).code == ErrorCode::invalid_argument);
     }
     CHECK(client.stats().value().refused == 0);
+}
+
+TEST_CASE("an erased value matches any zero or NaN, and the journal replays to the same world") {
+    constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+    const TemporaryDirectory data;
+    const std::vector<std::string> flags{"--data", data.path()};
+    std::optional<TestWorld> world(std::in_place, trails_components(), flags);
+    constexpr auto trail = type<game::TrailList>;
+    const std::vector<Position> points{{-0.F, -nan, 0}, {5, 5, 5}, {0, nan, 0}};
+    const auto pair = world->client.spawn(2, Column::elements(trail, points)).value();
+
+    const auto erased = world->client
+                            .erase_value({pair[0], pair[0], pair[0], pair[1]}, trail,
+                                         Position{0, nan, 0}, IfUnable::skip)
+                            .value();
+    CHECK((erased.count == 3 && erased.skipped.at(0).index == 2));
+    using Trail = Elements<game::TrailList, Position>;
+    CHECK(world->client.get<Trail>(pair[0]).value().size() == 1);
+    CHECK(std::signbit(world->client.get<Trail>(pair[1]).value().at(0).x()));
+
+    const auto hash = world->client.hash().value();
+    world->daemon.stop(SIGKILL);
+    world.emplace(trails_components(), flags);
+    CHECK(world->client.hash().value() == hash);
 }
 
 }  // namespace ecsd::test::collections_test

@@ -1,5 +1,9 @@
 #include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
 
+#include "field.hpp"
 #include "model_execution.hpp"
 
 namespace ecsd::model {
@@ -84,6 +88,24 @@ private:
     std::size_t count_ = 0;
 };
 
+/// Leaves one zero and one NaN, so that equal values have the same bytes.
+void unify_floats(const Field& type, std::uint8_t* bytes) {
+    for (std::size_t at = 0; at < type.size(); at += type.element_size()) {
+        if (type.structure) {
+            for (const Field& field : type.structure->fields) {
+                unify_floats(field, bytes + at + field.offset);
+            }
+        } else if (is_float(type.type)) {
+            visit_number(type.type, [&]<class T>(T) {
+                const T number = load<T>(bytes + at);
+                store(bytes + at, std::isnan(number) ? std::numeric_limits<T>::quiet_NaN()
+                                  : number == 0      ? T{}
+                                                     : number);
+            });
+        }
+    }
+}
+
 }  // namespace
 
 Answer run_edit(Execution& execution, const Push& command) {
@@ -150,10 +172,21 @@ Answer run_edit(Execution& execution, const EraseValue& command) {
     Editor editor(execution, command, command.column.component);
     const auto write = editor.read(command.column, true);
     return editor.each([&](Row& /*row*/, Bytes& elements, std::size_t index) {
-        auto at = elements.begin();
-        while (at != elements.end() &&
-               !std::equal(at, at + editor.size, write.value(index).begin())) {
-            at += editor.size;
+        const auto wanted = write.value(index);
+        const auto oldest = [&](auto form) {
+            auto at = elements.begin();
+            while (at != elements.end() &&
+                   form(Bytes(at, at + editor.size)) != form(Bytes(wanted.begin(), wanted.end()))) {
+                at += editor.size;
+            }
+            return at;
+        };
+        auto at = oldest([](Bytes element) { return element; });
+        if (at == elements.end()) {
+            at = oldest([&](Bytes element) {
+                unify_floats(editor.component.element, element.data());
+                return element;
+            });
         }
         return editor.erase(elements, at);
     });
