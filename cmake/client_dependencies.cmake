@@ -5,7 +5,8 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(fmt REQUIRED)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND fmt_VERSION VERSION_LESS 10)
     # Recent releases of clang refuse its compile-time check of format strings.
-    set_property(TARGET fmt::fmt APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS FMT_CONSTEVAL=)
+    set_property(TARGET fmt::fmt fmt::fmt-header-only
+        APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS FMT_CONSTEVAL=)
 endif()
 
 # The package's name changed case between releases.
@@ -16,12 +17,6 @@ if(TARGET flatbuffers::flatbuffers)
 else()
     add_library(ecsd_flatbuffers ALIAS flatbuffers::flatbuffers_shared)
 endif()
-
-find_path(ECSD_ASIO_INCLUDE_DIR asio.hpp REQUIRED)
-add_library(ecsd_asio INTERFACE)
-target_include_directories(ecsd_asio SYSTEM INTERFACE ${ECSD_ASIO_INCLUDE_DIR})
-target_compile_definitions(ecsd_asio INTERFACE ASIO_STANDALONE ASIO_NO_DEPRECATED)
-target_link_libraries(ecsd_asio INTERFACE Threads::Threads OpenSSL::SSL)
 
 find_path(ECSD_UTFCPP_INCLUDE_DIR utf8/checked.h PATH_SUFFIXES utf8cpp REQUIRED)
 add_library(ecsd_utfcpp INTERFACE)

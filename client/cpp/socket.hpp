@@ -9,6 +9,7 @@
 
 #include "address.hpp"
 #include "deadline.hpp"
+#include "socket_descriptor.hpp"
 #include "tls_trust.hpp"
 
 namespace ecsd::detail {
@@ -18,17 +19,19 @@ using Bytes = std::span<const std::byte>;
 /// With no cause, the server closed it.
 Error lost_connection(std::error_code cause);
 
-/// A byte stream to a server, in clear or under TLS. Only `connect` and `wait` block. Nothing else
-/// sees Asio.
+class TlsSession;
+
+/// A byte stream to a server, in clear or under TLS. Only `connect` and `wait` block.
 class Socket {
 public:
     enum class Until : std::uint8_t { readable, readable_or_writable };
 
-    /// At a `tls:` address it returns only once the server has been verified.
+    /// At a `tls:` address it returns only once the server has been verified. At any other, it
+    /// refuses a peer beyond loopback if `trust` shows that TLS was meant.
     static Result<Socket> connect(const Address& address, const TlsTrust& trust, Deadline deadline);
 
     Socket(Socket&& other) noexcept;
-    Socket& operator=(Socket&& other) noexcept;
+    Socket& operator=(Socket&& other) = delete;
     ~Socket();
 
     /// Has TCP probe a silent host, and break the connection after about `timeout`. A watcher only
@@ -48,13 +51,13 @@ public:
     Result<bool> wait(Until until, Deadline deadline);
 
 private:
-    struct State;
-
-    explicit Socket(std::unique_ptr<State> state);
+    explicit Socket(SocketDescriptor descriptor);
 
     Result<void> secure(const std::string& host, const TlsTrust& trust, Deadline deadline);
+    Result<void> check_clear(const Address& address, const TlsTrust& trust) const;
 
-    std::unique_ptr<State> state_;
+    SocketDescriptor descriptor_;
+    std::unique_ptr<TlsSession> tls_;
 };
 
 }  // namespace ecsd::detail

@@ -16,8 +16,6 @@
 namespace ecsd::detail {
 
 /// TLS over a connected socket, which it does not own. It never waits, but as `read` is told to.
-///
-/// Asio's own TLS stream cannot be polled, and cannot take up a write that would have blocked.
 class TlsSession {
 public:
     /// `host` is the name or IP address that the certificate must be for.

@@ -34,6 +34,7 @@ Result<TlsTrust> TlsTrust::of(const Address& address, const Options& options) {
     TlsTrust trust;
     if (!address.tls) {
         if (options.tls_ca.empty() && !options.tls_insecure) {
+            trust.is_expected_ = !environment_value("ECSD_TLS_CA").empty();
             return trust;
         }
         return failure(ErrorCode::invalid_argument,

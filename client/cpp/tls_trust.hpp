@@ -19,7 +19,11 @@ public:
 
     SSL_CTX* context() const { return context_.get(); }
 
+    /// The address has no TLS although `ECSD_TLS_CA` is set, so its `tls:` may have been forgotten.
+    bool is_expected() const { return is_expected_; }
+
 private:
+    bool is_expected_ = false;
     std::shared_ptr<SSL_CTX> context_;
 };
 

@@ -8,6 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+
 #include "certificates.hpp"
 #include "fake_server.hpp"
 #include "game.hpp"
@@ -118,6 +122,51 @@ TEST_CASE("a server that fails verification is refused with the reason") {
     CHECK(connect({.address = good.by_name()}));
     CHECK(connect({.address = good.address, .tls_ca = good.certificate.chain}));
     CHECK(connect({.address = elsewhere.address, .tls_insecure = true}));
+}
+
+/// One of this machine's own IPv4 addresses that is not loopback, if it has any.
+std::optional<std::string> own_outer_address() {
+    ifaddrs* first = nullptr;
+    REQUIRE(::getifaddrs(&first) == 0);
+    std::optional<std::string> found;
+    for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
+        if (each->ifa_addr != nullptr && each->ifa_addr->sa_family == AF_INET &&
+            (each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP) {
+            found = ::inet_ntoa(reinterpret_cast<const sockaddr_in*>(each->ifa_addr)->sin_addr);
+        }
+    }
+    ::freeifaddrs(first);
+    return found;
+}
+
+TEST_CASE("with ECSD_TLS_CA set, nothing is sent in clear beyond loopback") {
+    const auto host = own_outer_address();
+    if (!host) {
+        WARN("this machine has no address but loopback");
+        return;
+    }
+    const FakeServer trusting([](Peer& peer) { peer.welcome(); }, *host);
+    CHECK(connect({.address = trusting.address(), .token = token}));
+
+    const Variable trusted("ECSD_TLS_CA", "authority.pem");
+    bool was_silent = false;
+    const FakeServer server([&](Peer& peer) { was_silent = peer.stays_silent(); }, *host);
+    check_refused({.address = server.address(), .token = token}, ErrorCode::invalid_argument,
+                  "write tls:" + server.address());
+    server.join();
+    CHECK(was_silent);
+}
+
+TEST_CASE("with ECSD_TLS_CA set, any way to loopback and a Unix socket still work in clear") {
+    const TemporaryDirectory folder;
+    const auto path = "unix:" + (folder.path() / "socket").string();
+    const Daemon daemon({"--listen", path});
+    const auto port = daemon.address().substr(daemon.address().rfind(':'));
+    const Variable trusted("ECSD_TLS_CA", "authority.pem");
+    for (const auto& address : {path, "localhost" + port, "127.1" + port, "0.0.0.0" + port}) {
+        CAPTURE(address);
+        CHECK(connect({.address = address}));
+    }
 }
 
 TEST_CASE("a silent handshake times out") {

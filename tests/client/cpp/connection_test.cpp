@@ -127,6 +127,18 @@ TEST_CASE("a reply that comes after a time-out is never taken for the next") {
     CHECK(error_of(client.count()).code == ErrorCode::no_connection);
 }
 
+TEST_CASE("a read that times out is not sent again, even by a client that reconnects") {
+    const FakeServer server([](Peer& peer) {
+        peer.welcome();
+        peer.await_hang_up();
+    });
+    // Nobody greets a second connection, so a client that made one would outlast the tests.
+    auto client =
+        connect({.address = server.address(), .timeout = 50ms, .reconnect_timeout = 1h}).value();
+    CHECK(error_of(client.count()).code == ErrorCode::timed_out);
+    CHECK_FALSE(client.is_open());
+}
+
 TEST_CASE("writing to a server that does not read times out") {
     std::promise<void> given_up;
     const FakeServer server([&](Peer& peer) {

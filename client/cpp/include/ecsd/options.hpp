@@ -20,7 +20,8 @@ struct Options {
     /// If empty: `ECSD_TOKEN`, else what is in the file that `ECSD_TOKEN_FILE` names, else none.
     std::string token{};
     /// A PEM file of the certificates to trust. If empty: `ECSD_TLS_CA`, else the system's. This
-    /// and `tls_insecure` are refused with an address that is not `tls:`; the variable is ignored.
+    /// and `tls_insecure` are refused with an address that is not `tls:`. So is the variable,
+    /// unless the address leads to loopback or a Unix socket.
     std::string tls_ca{};
     /// Accepts any certificate, so that whoever is on the path can read the token and the world.
     bool tls_insecure = false;

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include <arpa/inet.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -76,6 +77,11 @@ void Peer::refuse(std::uint64_t number, int command, const std::string& message)
     });
 }
 
+bool Peer::stays_silent() const {
+    char byte = 0;
+    return ::recv(descriptor_, &byte, 1, MSG_PEEK) == 0;
+}
+
 void Peer::describe(Component component) {
     component.revision = std::max(component.revision, 1U);
     reply(read_number(), [&](Builder& builder) -> ResultTables {
@@ -85,16 +91,16 @@ void Peer::describe(Component component) {
     });
 }
 
-FakeServer::FakeServer(std::function<void(Peer&)> script)
+FakeServer::FakeServer(std::function<void(Peer&)> script, const std::string& host)
     : listener_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {::inet_addr(host.c_str())}};
     socklen_t size = sizeof address;
     auto* generic = reinterpret_cast<sockaddr*>(&address);
     if (::bind(listener_, generic, size) != 0 || ::listen(listener_, 1) != 0 ||
         ::getsockname(listener_, generic, &size) != 0) {
-        throw std::runtime_error("cannot listen on loopback");
+        throw std::runtime_error("cannot listen on " + host);
     }
-    address_ = "127.0.0.1:" + std::to_string(ntohs(address.sin_port));
+    address_ = host + ":" + std::to_string(ntohs(address.sin_port));
     played_ = std::async(std::launch::async, [this, script = std::move(script)] {
         Peer peer(::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC));
         script(peer);

@@ -32,6 +32,8 @@ public:
     std::uint64_t read_number() { return read().message().body_as_Request()->number(); }
     /// Discards what comes until the client hangs up.
     void await_hang_up() const;
+    /// Whether the client hangs up before it sends a byte.
+    bool stays_silent() const;
 
     void send(std::span<const std::byte> bytes) const;
 
@@ -55,11 +57,12 @@ private:
     int descriptor_;
 };
 
-/// Plays a script to the first client, on a thread and a loopback port of its own. The script
+/// Plays a script to the first client, on a thread and a port of its own. The script
 /// ends quietly if the client hangs up, so destroy the client first.
 class FakeServer {
 public:
-    explicit FakeServer(std::function<void(Peer&)> script);
+    /// `host` is one of this machine's IPv4 addresses.
+    explicit FakeServer(std::function<void(Peer&)> script, const std::string& host = "127.0.0.1");
     FakeServer(const FakeServer&) = delete;
     FakeServer& operator=(const FakeServer&) = delete;
     ~FakeServer();
