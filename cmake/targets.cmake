@@ -45,14 +45,6 @@ function(ecsd_public_headers target scope)
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endfunction()
 
-# For a library that goes into users' programs and plug-ins. It carries the part of fmt that it
-# uses, so they need not have the same version, or any.
-function(ecsd_embeddable target)
-    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
-    target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY)
-endfunction()
-
 # ecsd_library(TARGET [PUBLIC dependency...] [PRIVATE dependency...])
 function(ecsd_library target)
     add_library(${target} STATIC)

@@ -3,7 +3,7 @@ add_subdirectory(report EXCLUDE_FROM_ALL)
 add_subdirectory(wire EXCLUDE_FROM_ALL)
 
 ecsd_program(ecsd_bench
-    ecsd::client ecsd::collections ecsd_bench_report ecsd_test_daemon CLI11::CLI11 fmt::fmt)
+    ecsd_client ecsd::collections ecsd_bench_report ecsd_test_daemon CLI11::CLI11 fmt::fmt)
 set_target_properties(ecsd_bench PROPERTIES EXCLUDE_FROM_ALL ON)
 # Debian's modules belong to its own Python, which may not be first on the path.
 find_program(ECSD_PYTHON python3 HINTS /usr/bin)

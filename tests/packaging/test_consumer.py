@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,11 @@ from programs import ROOT, Programs, files_under, json_lines, run
 FOR_PROGRAMS = ["spdlog", "CLI11", "nlohmann_json", "Catch2"]
 FOR_CLIENT_SOURCE = ["fmt", "FlatBuffers"]
 FOR_CLIENT = ["OpenSSL", "Threads"]
+NEWER_LIBRARIES = ROOT / "build/conda/libraries"
+# What the compiler itself puts into any object file.
+COMPILERS_OWN = re.compile(r"DW\.ref\.|__clang_call_terminate|operator (new|delete)")
+# nm cannot demangle every name. These begin with the outermost scope of one that it leaves.
+MANGLED_OURS_OR_STANDARD = re.compile(r"_Z(GV|T[ISV])?Z*N?[KOR]*(St|\d+(ecsd(?!4wire)|__))")
 
 
 def configure(source, tree, *flags, absent):
@@ -35,6 +41,25 @@ def check_healer(tree, prefix):
         assert hero["components"]["game.Health"]["hp"] == 9
 
 
+def is_ours_or_standard(symbol):
+    """Whether a game could define it only by using our headers or the standard library's."""
+    if symbol.startswith("_Z"):
+        return bool(MANGLED_OURS_OR_STANDARD.match(symbol))
+    scopes = set(re.findall(r"(?<![\w:])(\w+)::", symbol))
+    if any(not re.fullmatch(r"ecsd(_\w+)?|std|__\w+", scope) for scope in scopes):
+        return False
+    is_scoped = bool(scopes) or symbol.startswith("typeinfo") or COMPILERS_OWN.match(symbol)
+    return is_scoped and "ecsd::wire::" not in symbol
+
+
+def check_symbols(folder):
+    archives = sorted(folder.rglob("libecsd*.a"))
+    listing = run("nm", "--defined-only", "--extern-only", "--demangle", *archives)
+    symbols = re.findall(r"^[0-9a-f]+ \w (.*)", listing, re.MULTILINE)
+    assert any(symbol.startswith("ecsd::connect(") for symbol in symbols)
+    assert [symbol for symbol in symbols if not is_ours_or_standard(symbol)] == []
+
+
 @pytest.fixture(scope="module")
 def git_url(tmp_path_factory):
     """A repository of the checkout as it is now, committed or not."""
@@ -50,6 +75,24 @@ def git_url(tmp_path_factory):
 def test_find_package_gives_the_client_for_openssl_alone(prefix, tmp_path):
     absent = FOR_PROGRAMS + FOR_CLIENT_SOURCE
     check_healer(build_consumer(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", absent=absent), prefix)
+
+
+def test_the_installed_library_defines_nothing_that_a_game_might(prefix):
+    check_symbols(prefix)
+
+
+def test_a_game_can_have_its_own_asio_flatbuffers_and_fmt(prefix, tmp_path):
+    """With conda-forge's releases where `./dev setup` has fetched them, and else the system's."""
+    source = shutil.copytree(Path(__file__).parent / "rival", tmp_path / "source")
+    schema = shutil.copy(ROOT / "samples/game.fbs", source)
+    tree = tmp_path / "build"
+    configure(source, tree, f"-DCMAKE_PREFIX_PATH={prefix};{NEWER_LIBRARIES}", absent=FOR_PROGRAMS)
+    run("cmake", "--build", tree)
+
+    programs = Programs(prefix)
+    with programs.serving("--memory") as daemon:
+        programs.ecsctl(daemon, "define", schema)
+        assert run(tree / "rival", ECSD_SERVER=daemon.address) == "true true 9\n"
 
 
 def test_the_readmes_program_builds_as_the_manual_says(prefix, tmp_path):
@@ -74,6 +117,9 @@ def test_fetch_content_builds_only_the_client_and_changes_no_setting(prefix, git
     unity = "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"
     tree = build_consumer(tmp_path, f"-DFROM_GIT={git_url}", *unity, absent=FOR_PROGRAMS)
     check_healer(tree, prefix)
+
+    check_symbols(tree)
+    assert not re.search("lib(flatbuffers|fmt)", run("ninja", "-C", tree, "-t", "commands", "heal"))
 
     archives = {path.name for path in tree.rglob("*.a")}
     assert archives == {"libecsd_client.a", "libecsd_schema.a"}

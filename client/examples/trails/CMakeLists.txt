@@ -7,5 +7,5 @@ file(READ ${samples}/trails.fbs trails_text)
 string(REPLACE "include \"game.fbs\";" "${game_text}" trails_text "${trails_text}")
 file(CONFIGURE OUTPUT trails_schema.inc CONTENT "R\"fbs(@trails_text@)fbs\"\n" @ONLY)
 
-ecsd_program(ecsd_example_trails ecsd::client ecsd_example_game ecsd_schema_file CLI11::CLI11)
+ecsd_program(ecsd_example_trails ecsd_client ecsd_example_game ecsd_schema_file CLI11::CLI11)
 target_include_directories(ecsd_example_trails PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

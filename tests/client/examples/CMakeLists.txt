@@ -1,4 +1,4 @@
-ecsd_tests(ecsd_example_tests ecsd::client ecsd_example_game ecsd_test_daemon)
+ecsd_tests(ecsd_example_tests ecsd_client ecsd_example_game ecsd_test_daemon)
 target_compile_definitions(ecsd_example_tests PRIVATE
     ECSD_EXAMPLE_TRAILS="$<TARGET_FILE:ecsd_example_trails>")
 add_dependencies(ecsd_example_tests ecsd_example_trails)
