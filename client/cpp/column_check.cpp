@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <string>
 #include <utility>
+#include <variant>
 
 #include "access.hpp"
 #include "column_part.hpp"
@@ -13,6 +14,13 @@ namespace {
 
 bool has_boundaries(const ColumnData& column) {
     return column.offsets || column.scattered;
+}
+
+/// Whether nothing says which layout its bytes were made for.
+bool is_untyped(const ColumnData& column) {
+    const auto& usage = Access::usage(column.component);
+    return std::holds_alternative<std::string>(Access::source(column.component)) &&
+           column.field_type == nullptr && (!usage || usage->kind == ComponentKind::document);
 }
 
 /// The bytes of each of the column's values, if they must all have the same.
@@ -122,6 +130,9 @@ Result<CheckedColumn> CheckedColumn::of(const Column& column, Holds holds, const
     ECSD_TRY(component);
     const auto value_bytes = value_bytes_of(data, holds, **component, resolve);
     ECSD_TRY(value_bytes);
+    if (is_untyped(data)) {
+        ECSD_TRY(resolve.cache.check_bytes(**component));
+    }
     CheckedColumn checked{&data, std::move(*component), *value_bytes};
 
     const std::string& whole = checked.component->name;

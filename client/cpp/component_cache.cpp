@@ -9,6 +9,7 @@
 #include "field.hpp"
 #include "layout_check.hpp"
 #include "protocol_limits.hpp"
+#include "type_check.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -104,7 +105,6 @@ Result<void> ComponentCache::check_part(const TypeInfo& ours, const Component& s
         last->second.enumeration == field.enumeration && last->second.length == field.length) {
         return {};
     }
-    ECSD_TRY(blame(server, check_layout(ours, server, field)));
     for (const Use& use : uses) {
         if (const auto before = parts_in_use_.find(use); before != parts_in_use_.end()) {
             if (const auto same = check_layout(before->second, server, field); !same) {
@@ -112,6 +112,7 @@ Result<void> ComponentCache::check_part(const TypeInfo& ours, const Component& s
             }
         }
     }
+    ECSD_TRY(blame(server, check_layout(ours, server, field)));
     for (const Use& use : uses) {
         parts_in_use_[use] = field;
     }
@@ -120,8 +121,8 @@ Result<void> ComponentCache::check_part(const TypeInfo& ours, const Component& s
 
 Result<void> ComponentCache::blame(const Component& server, Result<void> checked) const {
     if (!checked && checked.error().code == ErrorCode::layout_mismatch) {
-        if (const auto* first = first_ids_.find(server.name);
-            first != nullptr && *first != server.id) {
+        if (const auto* known = known_.find(server.name);
+            known != nullptr && known->first->id != server.id) {
             return migrated(server, checked.error());
         }
     }
@@ -138,10 +139,44 @@ void ComponentCache::learn(std::span<const Component> descriptions) {
         if (!description.short_name.empty()) {
             by_name_[description.short_name] = shared;
         }
-        if (first_ids_.size() < max_cached_names && first_ids_.find(description.name) == nullptr) {
-            first_ids_[description.name] = description.id;
+        auto* known = known_.find(description.name);
+        if (known == nullptr && known_.size() < max_cached_names) {
+            known_[description.name] = {shared, shared};
+        } else if (known != nullptr && known->shown->id == description.id) {
+            // Its enums may have gained values.
+            known->shown = shared;
         }
     }
+}
+
+void ComponentCache::note_shown(std::span<const Component> descriptions) {
+    for (const auto& description : descriptions) {
+        if (auto* known = known_.find(description.name);
+            known != nullptr && known->shown->id != description.id) {
+            known->shown = std::make_shared<const Component>(description);
+        }
+    }
+}
+
+Result<void> ComponentCache::check_bytes(const Component& server) const {
+    const auto* known = known_.find(server.name);
+    if (known == nullptr || known->shown->id == server.id || check_layout(*known->shown, server)) {
+        return {};
+    }
+    return failure(ErrorCode::schema_changed,
+                   "{} has been migrated, and these bytes may have its old layout; describe it "
+                   "again, and make them anew",
+                   server.name);
+}
+
+Result<void> ComponentCache::check_rows(const RawColumn& column, const Component& server) const {
+    const auto* known = known_.find(server.name);
+    if (known == nullptr || column.id == server.id || column.revision >= known->first->revision) {
+        return {};
+    }
+    return failure(ErrorCode::schema_changed,
+                   "{} has been migrated since another client read these rows; read them again",
+                   server.name);
 }
 
 Result<Component> ComponentCache::match(std::string_view name) const {

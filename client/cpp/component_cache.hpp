@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include <ecsd/chunk.hpp>
 #include <ecsd/component_key.hpp>
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/result.hpp>
@@ -21,6 +22,7 @@ using SharedComponent = std::shared_ptr<const Component>;
 ///
 /// A type's check may not see all of its layout. So the cache also remembers, for good, what each
 /// type was first used for, and refuses it with `schema_changed` once that has another layout.
+/// It does the same for bytes that come with nothing but a component's name.
 class ComponentCache {
 public:
     /// Asks the server about a name that is not here yet.
@@ -31,7 +33,16 @@ public:
     /// For the C++ type of a field's values or a collection's elements.
     Result<void> check_part(const TypeInfo& ours, const Component& server, const Field& field);
 
+    /// For bytes of no stated layout. They are taken to have the one that the program was last
+    /// shown, or else the first that this connection saw.
+    Result<void> check_bytes(const Component& server) const;
+
+    /// For rows that are written back, which another client may have read.
+    Result<void> check_rows(const RawColumn& column, const Component& server) const;
+
     void learn(std::span<const Component> descriptions);
+    /// The program has been given these.
+    void note_shown(std::span<const Component> descriptions);
 
     /// Matches a name as the server would. For when every description has been learned, and the
     /// server cannot be asked.
@@ -43,6 +54,11 @@ public:
 private:
     using Use = std::pair<const TypeInfo*, std::string>;
 
+    struct Known {
+        SharedComponent first;
+        SharedComponent shown;
+    };
+
     Result<SharedComponent> find(const KeySource& source, const Fetch& fetch);
     Result<SharedComponent> find_name(std::string_view name, const Fetch& fetch);
     Result<void> check_type(const TypeInfo& ours, const SharedComponent& server);
@@ -52,7 +68,8 @@ private:
     FlatHashMap<std::string, SharedComponent> by_name_;
     FlatHashMap<const TypeInfo*, SharedComponent> by_type_;
 
-    FlatHashMap<std::string, ComponentId> first_ids_;
+    /// By full name.
+    FlatHashMap<std::string, Known> known_;
     FlatHashMap<const TypeInfo*, SharedComponent> documents_in_use_;
     std::map<Use, Field> parts_in_use_;
 };

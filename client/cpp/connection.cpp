@@ -303,8 +303,12 @@ void Connection::learn_from(const ReplyDecoder& reply) {
             }
         } else if (const auto* descriptions = std::get_if<std::vector<Component>>(&output)) {
             components_.learn(*descriptions);
+            if (!reply.plan().commands[command].is_internal) {
+                components_.note_shown(*descriptions);
+            }
         } else if (const auto* migration = std::get_if<Migrated>(&output)) {
             components_.learn(migration->components);
+            components_.note_shown(migration->components);
         } else if (const auto* lines = std::get_if<LogLines>(&output)) {
             log_.restart(lines->next);
             log_ended_ = false;

@@ -61,6 +61,7 @@ Result<void> CommandEncoder::encode(const Migrate& migrate) {
 
 Result<void> CommandEncoder::encode(const Describe& describe) {
     command().answer = Answer::descriptions;
+    command().is_internal = describe.is_internal;
     Cost cost{.rows = describe.names.size()};
     add_cost(describe.names, cost);
     return add_pieces(cost, [&](Run run) {

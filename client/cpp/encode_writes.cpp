@@ -115,7 +115,11 @@ Result<void> CommandEncoder::encode(const WriteBack& write_back) {
     for (const Chunk& chunk : write_back.chunks) {
         std::vector<Column> columns;
         for (const auto& source : write_back.sources) {
-            columns.push_back(Column::each(source.component, chunk.columns[source.column].data));
+            const RawColumn& column = chunk.columns[source.column];
+            const auto component = resolve_(source.component);
+            ECSD_TRY(component);
+            ECSD_TRY(resolve_.cache.check_rows(column, **component));
+            columns.push_back(Column::each(source.component, column.data));
         }
         ECSD_TRY(encode(Set{chunk.entities, std::move(columns), write_back.if_unable}));
     }

@@ -21,12 +21,6 @@
 namespace ecsd::detail {
 namespace {
 
-Error differs(std::string_view path, std::string_view on_server, std::string_view here) {
-    return failure(ErrorCode::layout_mismatch,
-                   "{} {} on the server, but {} in this program; build it from the server's schema",
-                   path, on_server, here);
-}
-
 /// Reflection tables may have no names.
 bool names_agree(std::string_view ours, std::string_view server) {
     return ours.empty() || ours == server;
@@ -47,10 +41,6 @@ const StructType& handle_struct() {
     return *handle;
 }
 
-const StructType* struct_of(const Field& field) {
-    return field.type == FieldType::handle ? &handle_struct() : field.structure.get();
-}
-
 Result<void> check_enum(const EnumType& ours, const EnumType& server, const std::string& path) {
     for (const auto& value : ours.values) {
         const EnumValue* declared = enum_value_of(server, value.value);
@@ -62,9 +52,6 @@ Result<void> check_enum(const EnumType& ours, const EnumType& server, const std:
     }
     return {};
 }
-
-Result<void> check_struct(const StructType& ours, const StructType& server,
-                          const std::string& path);
 
 Result<void> check_field(const Field& ours, const Field& server, const std::string& path) {
     if (!names_agree(ours.name, server.name)) {
@@ -84,37 +71,6 @@ Result<void> check_field(const Field& ours, const Field& server, const std::stri
     }
     return ours.enumeration ? check_enum(*ours.enumeration, *server.enumeration, path)
                             : Result<void>{};
-}
-
-Result<void> check_struct(const StructType& ours, const StructType& server,
-                          const std::string& path) {
-    for (std::size_t i = 0; i < server.fields.size(); ++i) {
-        const auto inner = fmt::format("{}.{}", path, server.fields[i].name);
-        if (i == ours.fields.size()) {
-            return differs(inner, "exists", "not");
-        }
-        ECSD_TRY(check_field(ours.fields[i], server.fields[i], inner));
-    }
-    if (ours.fields.size() > server.fields.size()) {
-        return differs(path, "ends with " + server.fields.back().name,
-                       fmt::format("has {} fields", ours.fields.size()));
-    }
-    if (ours.size != server.size) {
-        return differs(path, fmt::format("has {} bytes", server.size), std::to_string(ours.size));
-    }
-    return {};
-}
-
-Result<void> check_type(const TypeInfo& ours, const StructType& server, const std::string& path) {
-    if (const auto reflected = ours.reflect()) {
-        ECSD_TRY(check_struct(*reflected, server, path));
-    }
-    if (ours.size != server.size || ours.alignment != server.alignment) {
-        return differs(path,
-                       fmt::format("has size {} and alignment {}", server.size, server.alignment),
-                       fmt::format("{} and {}", ours.size, ours.alignment));
-    }
-    return {};
 }
 
 std::string shape(const TableField& member) {
@@ -220,10 +176,6 @@ std::string how_to_use(const Component& server) {
     return "give it to spawn_from";
 }
 
-std::string path_of(const Component& server, const Field& field) {
-    return field.name.empty() ? server.name : server.name + "." + field.name;
-}
-
 /// Whether one description was copied from the other.
 bool share_types(const Component& ours, const Component& server) {
     const auto parts = [](const Component& component) {
@@ -236,6 +188,43 @@ bool share_types(const Component& ours, const Component& server) {
 
 }  // namespace
 
+Error differs(std::string_view path, std::string_view on_server, std::string_view here) {
+    return failure(ErrorCode::layout_mismatch,
+                   "{} {} on the server, but {} in this program; build it from the server's schema",
+                   path, on_server, here);
+}
+
+const StructType* struct_of(const Field& field) {
+    return field.type == FieldType::handle ? &handle_struct() : field.structure.get();
+}
+
+std::string path_of(const Component& server, const Field& field) {
+    return field.name.empty() ? server.name : server.name + "." + field.name;
+}
+
+Result<void> check_struct(const StructType& ours, const StructType& server,
+                          const std::string& path) {
+    for (std::size_t i = 0; i < server.fields.size(); ++i) {
+        const auto inner = fmt::format("{}.{}", path, server.fields[i].name);
+        if (i == ours.fields.size()) {
+            return differs(inner, "exists", "not");
+        }
+        ECSD_TRY(check_field(ours.fields[i], server.fields[i], inner));
+    }
+    if (ours.fields.size() > server.fields.size()) {
+        return differs(path, "ends with " + server.fields.back().name,
+                       fmt::format("has {} fields", ours.fields.size()));
+    }
+    if (ours.size != server.size) {
+        return differs(path, fmt::format("has {} bytes", server.size), std::to_string(ours.size));
+    }
+    return {};
+}
+
+Result<void> check_reflected(const DocumentType& ours, const DocumentType& server) {
+    return DocumentCheck(ours, server, true).run();
+}
+
 Result<void> check_kind(ComponentKind ours, const Component& server) {
     if (ours != server.kind) {
         return failure(ErrorCode::layout_mismatch, "{} is {} on the server, but is used as {}; {}",
@@ -243,15 +232,6 @@ Result<void> check_kind(ComponentKind ours, const Component& server) {
                        how_to_use(server));
     }
     return {};
-}
-
-Result<void> check_layout(const TypeInfo& ours, const Component& server) {
-    if (ours.size != 0 || server.layout) {
-        ECSD_TRY(check_kind(ours.size != 0 ? ComponentKind::value : ComponentKind::tag, server));
-        return check_type(ours, *server.layout, server.name);
-    }
-    const auto reflected = server.document ? ours.reflect_table() : nullptr;
-    return reflected ? DocumentCheck(*reflected, *server.document, true).run() : Result<void>{};
 }
 
 Result<void> check_layout(const Component& ours, const Component& server) {
@@ -280,18 +260,6 @@ Result<void> check_layout(Field ours, const Component& server, const Field& fiel
     ours.name = field.name;
     ours.offset = field.offset;
     return check_field(ours, field, path_of(server, field));
-}
-
-Result<void> check_layout(const TypeInfo& ours, const Component& server, const Field& field) {
-    const auto path = path_of(server, field);
-    if (field.length == 0 && ours.type == FieldType::structure && struct_of(field) != nullptr) {
-        return check_type(ours, *struct_of(field), path);
-    }
-    if (field.length != 0 || ours.type != field.type) {
-        return failure(ErrorCode::layout_mismatch, "{} is {}, but the C++ type is {}", path,
-                       type_name(field), schema_name(ours.type));
-    }
-    return {};
 }
 
 }  // namespace ecsd::detail

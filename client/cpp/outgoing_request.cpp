@@ -81,7 +81,7 @@ Result<void> OutgoingRequest::stage() {
     if (!staged_ && !reply_->done()) {
         // Later commands may use any component, and there is no asking in mid-request.
         connection_.components().clear();
-        if (const auto described = call(connection_, Describe{Names{}}); !described) {
+        if (const auto described = call(connection_, Describe{Names{}, true}); !described) {
             fail({described.error().code, described.error().message});
         }
     }
@@ -114,7 +114,7 @@ Result<Component> OutgoingRequest::fetch(Connection& connection, std::string_vie
     if (connection.is_mid_request()) {
         return connection.components().match(name);
     }
-    auto outcome = call(connection, Describe{Names{name}});
+    auto outcome = call(connection, Describe{Names{name}, true});
     ECSD_TRY(outcome);
     auto components = to_components(std::move(*outcome));
     if (components.size() != 1) {

@@ -61,6 +61,8 @@ struct PlannedCommand {
     bool skips = false;
     /// Descriptions from before it may be out of date.
     bool defines = false;
+    /// The program does not see its result.
+    bool is_internal = false;
     /// For rows: the columns that were asked for. The first `required` are in every row.
     std::vector<PlannedColumn> columns;
     std::size_t required = 0;

@@ -1,7 +1,8 @@
 ecsd_flatc(ecsd_example_game SCHEMAS
     ${PROJECT_SOURCE_DIR}/samples/game.fbs
     ${PROJECT_SOURCE_DIR}/samples/trails.fbs
-    ${PROJECT_SOURCE_DIR}/schema/ecsd.fbs)
+    ${PROJECT_SOURCE_DIR}/schema/ecsd.fbs
+    OPTIONS --reflect-names)
 
 add_subdirectory(move)
 add_subdirectory(trails)

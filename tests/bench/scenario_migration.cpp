@@ -7,8 +7,7 @@ namespace bench {
 
 /// Position, once it has gained a field.
 struct WidePosition {
-    Position old;
-    float w;
+    float x, y, z, w;
 };
 
 }  // namespace bench
@@ -26,8 +25,8 @@ Seconds add_field(EcsdPeer& peer) {
     std::uint32_t index = 0;
     for (const auto [entity, position, velocity] :
          client.get<WidePosition, Velocity>(peer.world().entities()).value()) {
-        check_answer(Body{position.old, velocity} == peer.model()[index++] && position.w == 0,
-                     "ecsd");
+        const Body body{{position.x, position.y, position.z}, velocity};
+        check_answer(body == peer.model()[index++] && position.w == 0, "ecsd");
     }
     check_answer(index == peer.model().size(), "ecsd");
     return time;

@@ -1,5 +1,4 @@
-# flatc's output without reflection tables. It declares the same types as the output with them, so
-# it needs a program of its own.
+# A user's own structs. Some lie outside any namespace, so they need a program of their own.
 
 # The manual's C++ blocks become one program: a block that starts with a comment that says
 # "namespace scope" goes there, and each of the others becomes a scope in one test.
@@ -18,8 +17,8 @@ endwhile()
 file(CONFIGURE OUTPUT manual_declarations.inc CONTENT "@declarations@" @ONLY)
 file(CONFIGURE OUTPUT manual_statements.inc CONTENT "@statements@" @ONLY)
 
-ecsd_flatc(ecsd_game_plain SCHEMAS ${game_schemas})
-ecsd_tests(ecsd_client_plain_tests ecsd_client_test_support ecsd_game_plain)
+ecsd_flatc(ecsd_bare SCHEMAS ${CMAKE_CURRENT_SOURCE_DIR}/bare.fbs)
+ecsd_tests(ecsd_client_plain_tests ecsd_client_test_support ecsd_example_game ecsd_bare)
 target_include_directories(ecsd_client_plain_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ecsd_client_plain_tests PRIVATE
     ECSD_EXAMPLE_MOVE="$<TARGET_FILE:ecsd_example_move>")

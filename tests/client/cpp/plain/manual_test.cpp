@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <map>
+#include <optional>
 
 #include <trails_generated.h>
 
@@ -19,6 +20,7 @@ TEST_CASE("the code in the manual runs") {
 
 #include "manual_statements.inc"
 
+    CHECK(world.query<Vec3, std::optional<Corners>>());
     ::unsetenv("ECSD_SERVER");
     CHECK(world.get<Health>("hero").value().hp() == 7);
 }

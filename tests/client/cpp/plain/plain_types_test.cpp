@@ -33,6 +33,8 @@ struct Target {
 
 template <>
 inline constexpr std::string_view ecsd::component_name<Triple> = "game.Position";
+template <>
+inline constexpr bool ecsd::unchecked_layout<Triple> = true;
 
 namespace physics {
 
@@ -46,7 +48,7 @@ using ecsd::test::contains;
 using ecsd::test::error_of;
 using ecsd::test::TestWorld;
 
-TEST_CASE("plain flatc output and the user's own structs name the same components") {
+TEST_CASE("flatc's output and the user's own structs name the same components") {
     TestWorld world;
     auto& client = world.client;
     const auto entity = client.spawn({game::Position{1, 2, 3}, ecsd::type<game::Enemy>}).value();
@@ -74,7 +76,7 @@ TEST_CASE("a type in another namespace is not taken for a component of the same 
     CHECK_THAT(error.message, contains("physics.Position"));
 }
 
-TEST_CASE("without reflection tables the size and the alignment must agree") {
+TEST_CASE("a plain struct's size and alignment must agree") {
     TestWorld world;
     const auto smaller = error_of(world.client.query<Velocity>());
     CHECK(smaller.code == ecsd::ErrorCode::layout_mismatch);

@@ -30,6 +30,8 @@ struct Migrate {
 
 struct Describe {
     const Names& names;
+    /// The library asks for itself, and the program will not see the answer.
+    bool is_internal = false;
 };
 
 struct Spawn {
