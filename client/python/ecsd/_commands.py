@@ -292,7 +292,7 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
     def erase_value(
         self, target: Target, collection: str, element: Any, /, *, skip: bool = False
     ) -> AppliedT:
-        """Removes the oldest element that has the same bytes."""
+        """Removes the oldest element with the same bytes, else an equal one: 0.0 finds -0.0."""
         return self._edit("EraseValue", target, skip, collection, element=element)
 
     def write_log(self, text: str, level: Level = "info") -> BoolT:

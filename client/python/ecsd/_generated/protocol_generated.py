@@ -3589,7 +3589,7 @@ def EraseAtAddSkip(builder, skip): builder.PrependBoolSlot(4, skip, 0)
 def EraseAtEnd(builder): return builder.EndObject()
 
 
-# Removes the oldest element that has the same bytes. The column is as in SetAt.
+# Removes the oldest element with the same bytes, else an equal one. The column is as in SetAt.
 class EraseValue(object):
     __slots__ = ['_tab']
 
