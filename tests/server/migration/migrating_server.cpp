@@ -115,8 +115,8 @@ model::Column MigratingServer::column(const std::string& name, const std::string
 std::map<std::string, std::string> MigratingServer::values(Entity entity) const {
     std::map<std::string, std::string> found;
     OwnedValue value;
-    store.world().for_each_component(entity.slot, [&](ComponentId id) {
-        store.world().read(entity.slot, id, value);
+    store.world().for_each_component(entity.slot, [&](ComponentId held) {
+        store.world().read(entity.slot, held, value);
         found[value.component->short_name] = json_of(value);
     });
     return found;
