@@ -69,6 +69,10 @@ public:
     /// As `find`, but null in place of an error, and so cheap when there is no such component.
     const Component* try_find(std::string_view name) const;
 
+    /// A struct, enum, table or union that some component uses, by its full name. Null if none
+    /// does.
+    const NamedType* find_type(std::string_view name) const { return types_.find(name); }
+
 private:
     struct Entry {
         Component component;

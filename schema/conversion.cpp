@@ -4,11 +4,13 @@
 #include <utility>
 
 #include <ecsd/flat_hash_map.hpp>
+#include <ecsd/flat_hash_set.hpp>
 
 #include "description.hpp"
 #include "document_conversion.hpp"
 #include "failure.hpp"
 #include "field.hpp"
+#include "field_attributes.hpp"
 #include "name_match.hpp"
 #include "named_type.hpp"
 #include "protocol_limits.hpp"
@@ -34,7 +36,15 @@ std::size_t most_elements(const Component& component, std::size_t length) {
 }
 
 bool only_gained_values(const EnumType& before, const EnumType& after) {
+    FlatHashSet<std::string_view> old_names;
+    for (const auto& value : before.values) {
+        old_names.insert(value.name);
+    }
+    const auto takes_over = [&](const EnumValue& value) {
+        return old_names.contains(value.was) && !old_names.contains(value.name);
+    };
     return before.underlying == after.underlying && before.bit_flags == after.bit_flags &&
+           std::ranges::none_of(after.values, takes_over) &&
            std::ranges::all_of(before.values, [&](const EnumValue& value) {
                const auto* same = enum_value_of(after, value.value);
                return same != nullptr && same->name == value.name;
@@ -55,6 +65,37 @@ bool differs_beyond_new_values(const Component& from, const Component& to) {
         }
     }
     return difference(from, to) && difference(replacer.apply(from), to);
+}
+
+/// Where the value at a path in a struct goes.
+struct PathTrace {
+    std::string path_after;
+    /// What becomes of the path's last field. Null if the value is dropped.
+    const ValueConversion::Part* part = nullptr;
+};
+
+/// The path is spelled as the schema does.
+PathTrace trace_path(const ValueConversion* conversion, std::string_view path) {
+    PathTrace trace;
+    while (!path.empty()) {
+        const auto step = path.substr(0, path.find('.'));
+        path.remove_prefix(std::min(step.size() + 1, path.size()));
+        const auto name = step.substr(0, step.find('['));
+        const auto& part = conversion->parts[find_field(*conversion->from.structure, name).value()];
+        const bool indexed = name != step;
+        const std::size_t index =
+            indexed ? std::stoul(std::string(step.substr(name.size() + 1))) : 0;
+        if (index >= part.kept()) {
+            return {};
+        }
+        trace.path_after += (trace.path_after.empty() ? "" : ".") + part.to->name;
+        if (part.to->length != 0 && (indexed || part.from->length == 0)) {
+            trace.path_after += fmt::format("[{}]", index);
+        }
+        trace.part = &part;
+        conversion = part.element;
+    }
+    return trace;
 }
 
 }  // namespace
@@ -80,7 +121,8 @@ struct Conversion::Plan {
         if (const auto how = difference(from, to); how && planner.changes().empty()) {
             note(to.recipe ? "replace the template: " + *how : *how);
         }
-        converts = !to.recipe && differs_beyond_new_values(from, to);
+        converts = !to.recipe &&
+                   differs_beyond_new_values(without_attributes(from), without_attributes(to));
         return {};
     }
 
@@ -221,6 +263,14 @@ bool Conversion::converts() const {
     return plan_->converts;
 }
 
+bool Conversion::drops_attributes() const {
+    return plan_->planner.drops_attributes();
+}
+
+const std::vector<std::string>& Conversion::suggestions() const {
+    return plan_->planner.suggestions();
+}
+
 bool Conversion::may_lose() const {
     return plan_->may_lose;
 }
@@ -251,27 +301,22 @@ std::vector<std::string> Conversion::paths_after(std::string_view from_path) con
     if (!found) {
         return {};
     }
-    const ValueConversion* conversion = plan_->values;
-    std::string path;
-    // Its name is the path as the schema spells it.
-    for (std::string_view rest = found->name; !rest.empty();) {
-        const auto step = rest.substr(0, rest.find('.'));
-        rest.remove_prefix(std::min(step.size() + 1, rest.size()));
-        const auto name = step.substr(0, step.find('['));
-        const auto& part = conversion->parts[find_field(*conversion->from.structure, name).value()];
-        const bool indexed = name != step;
-        const std::size_t index =
-            indexed ? std::stoul(std::string(step.substr(name.size() + 1))) : 0;
-        if (index >= part.kept()) {
-            return {};
-        }
-        path += (path.empty() ? "" : ".") + part.to->name;
-        if (part.to->length != 0 && (indexed || part.from->length == 0)) {
-            path += fmt::format("[{}]", index);
-        }
-        conversion = part.element;
+    const auto trace = trace_path(plan_->values, found->name);
+    return trace.part != nullptr ? std::vector{trace.path_after} : std::vector<std::string>{};
+}
+
+std::string Conversion::loss_at(std::string_view from_path,
+                                std::span<const std::byte> value) const {
+    if (from_path.empty()) {
+        OwnedValue unused;
+        return convert({&plan_->from, value}, unused).value();
     }
-    return {path};
+    const Field field = follow_path(plan_->from, from_path).value();
+    const auto* part = trace_path(plan_->values, field.name).part;
+    auto narrowed = part != nullptr ? *part : ValueConversion::Part{};
+    narrowed.from = &field;
+    const auto loss = narrowed.loss(value.data());
+    return loss.empty() ? loss : field.name + loss;
 }
 
 }  // namespace ecsd

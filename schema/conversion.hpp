@@ -27,9 +27,15 @@ public:
     /// Phrases such as `add the field max: int`; empty if nothing differs.
     const std::vector<std::string>& changes() const;
 
-    /// False if stored bytes and every client's layout stay right: nothing differs, enums have only
-    /// gained values, or it is a template.
+    /// False if stored bytes and every client's layout stay right: nothing differs but attributes,
+    /// enums have only gained values, or it is a template.
     bool converts() const;
+
+    /// Whether a field loses an attribute such as `key`, or gets another in its place.
+    bool drops_attributes() const;
+
+    /// Sentences on how to say that what is dropped has only been renamed, where it may have been.
+    const std::vector<std::string>& suggestions() const;
 
     /// False if no value can lose data. `convert` may refuse a document all the same.
     bool may_lose() const;
@@ -47,6 +53,9 @@ public:
     /// For templates: the paths in `to` that the value at a path in `from` ends up in. There are
     /// none if it is dropped. An empty path is the whole value.
     std::vector<std::string> paths_after(std::string_view from_path) const;
+
+    /// For templates: what the value at a path in a struct loses, as `convert` says it.
+    std::string loss_at(std::string_view from_path, std::span<const std::byte> value) const;
 
 private:
     struct Plan;

@@ -26,49 +26,49 @@ void collect(const Field& field, FlatHashSet<std::string_view>& seen, UsedTypes&
     }
 }
 
-/// Copies each struct that has a hint somewhere inside once, and shares the others.
-class HintEraser {
+/// Copies each struct that has a changed field somewhere inside once, and shares the others.
+class FieldEditor {
 public:
-    /// Returns whether there was any.
-    bool erase(Field& field) {
-        const bool had_hints = !field.was.empty() || !field.init.empty();
-        field.was.clear();
-        field.init = std::vector<std::byte>{};
-        return erase(field.structure) || had_hints;
+    explicit FieldEditor(const FieldEdit& edit) : edit_(edit) {}
+
+    /// Returns whether anything changed.
+    bool edit(std::string_view owner, Field& field) {
+        const bool changed = edit_(owner, field);
+        return edit(field.structure) || changed;
     }
 
-    bool erase(std::shared_ptr<const StructType>& type) {
+    bool edit(std::shared_ptr<const StructType>& type) {
         if (!type) {
             return false;
         }
         const auto original = type;
-        if (const auto* known = erased_.find(original.get())) {
+        if (const auto* known = edited_.find(original.get())) {
             type = known->second;
             return type != original;
         }
         StructType copy = *type;
-        bool had_hints = false;
+        bool changed = false;
         for (auto& field : copy.fields) {
-            had_hints = erase(field) || had_hints;
+            changed = edit(copy.name, field) || changed;
         }
-        if (had_hints) {
+        if (changed) {
             type = std::make_shared<const StructType>(std::move(copy));
         }
-        erased_[original.get()] = {original, type};
-        return had_hints;
+        edited_[original.get()] = {original, type};
+        return changed;
     }
 
-    void erase(std::shared_ptr<const DocumentType>& document) {
+    void edit(std::shared_ptr<const DocumentType>& document) {
         DocumentType copy = *document;
-        bool had_hints = false;
+        bool changed = false;
         for (auto* types : {&copy.tables, &copy.unions}) {
             for (auto& type : *types) {
                 for (auto& field : type.fields) {
-                    had_hints = erase(field.field) || had_hints;
+                    changed = edit(type.name, field.field) || changed;
                 }
             }
         }
-        if (had_hints) {
+        if (changed) {
             document = std::make_shared<const DocumentType>(std::move(copy));
         }
     }
@@ -76,9 +76,23 @@ public:
 private:
     using Shared = std::shared_ptr<const StructType>;
 
+    const FieldEdit& edit_;
     /// Holds each original too, so that its address is not used again.
-    FlatHashMap<const StructType*, std::pair<Shared, Shared>> erased_;
+    FlatHashMap<const StructType*, std::pair<Shared, Shared>> edited_;
 };
+
+/// Null if it has no hints.
+std::shared_ptr<const EnumType> copy_without_hints(const EnumType& type) {
+    if (std::ranges::all_of(type.values,
+                            [](const EnumValue& value) { return value.was.empty(); })) {
+        return nullptr;
+    }
+    EnumType copy = type;
+    for (auto& value : copy.values) {
+        value.was.clear();
+    }
+    return std::make_shared<const EnumType>(std::move(copy));
+}
 
 /// Covers a table, its vtable, and the lengths and padding of its strings and vectors.
 constexpr std::size_t bytes_per_table = 96;
@@ -133,15 +147,35 @@ UsedTypes used_types(const Component& component) {
     return used;
 }
 
-Component without_hints(Component component) {
-    HintEraser eraser;
-    component.was.clear();
-    eraser.erase(component.layout);
-    eraser.erase(component.element);
+Component with_edited_fields(Component component, const FieldEdit& edit) {
+    FieldEditor editor(edit);
+    editor.edit(component.layout);
+    editor.edit(component.name, component.element);
     if (component.document) {
-        eraser.erase(component.document);
+        editor.edit(component.document);
     }
     return component;
+}
+
+Component without_hints(Component component) {
+    component.was.clear();
+    component.exact_attributes = false;
+    FlatHashMap<std::string, std::shared_ptr<const EnumType>> plain_enums;
+    for (const auto* type : used_types(component).enums) {
+        if (auto plain = copy_without_hints(*type)) {
+            plain_enums[type->name] = std::move(plain);
+        }
+    }
+    return with_edited_fields(std::move(component), [&](std::string_view /*owner*/, Field& field) {
+        const auto* plain = field.enumeration ? plain_enums.find(field.enumeration->name) : nullptr;
+        const bool had_hints = plain != nullptr || !field.was.empty() || !field.init.empty();
+        if (plain != nullptr) {
+            field.enumeration = *plain;
+        }
+        field.was.clear();
+        field.init = std::vector<std::byte>{};
+        return had_hints;
+    });
 }
 
 std::size_t description_bytes(const Component& component) {
@@ -157,7 +191,7 @@ std::size_t description_bytes(const Component& component) {
     for (const auto* type : used.enums) {
         bytes += bytes_per_table + type->name.size();
         for (const auto& value : type->values) {
-            bytes += bytes_per_table + value.name.size();
+            bytes += bytes_per_table + value.name.size() + value.was.size();
         }
     }
     return bytes + (component.document ? document_type_bytes(*component.document) : 0) +

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <ecsd/component.hpp>
@@ -32,7 +34,14 @@ std::optional<std::string> difference(const Component& original, const Component
 /// Checks names, limits, and that the layout is the one FlatBuffers would choose.
 Result<void> check_description(const Component& component);
 
-/// Clears every `was` and `init`.
+/// Takes a field and the name of its type, and returns whether it changed the field.
+using FieldEdit = std::function<bool(std::string_view owner, Field& field)>;
+
+/// Passes each field, of every type that the component uses, through `edit`. That must leave the
+/// layouts as they are.
+Component with_edited_fields(Component component, const FieldEdit& edit);
+
+/// Clears every `was` and `init`, and `exact_attributes`.
 Component without_hints(Component component);
 
 /// An upper bound on what a description takes in a frame.

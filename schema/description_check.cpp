@@ -4,6 +4,7 @@
 
 #include "description.hpp"
 #include "failure.hpp"
+#include "field_attributes.hpp"
 #include "name_match.hpp"
 #include "named_type.hpp"
 #include "protocol_limits.hpp"
@@ -24,7 +25,7 @@ std::string_view stray_part(const Component& component) {
     if (kind != text && kind != collection &&
         (!element.name.empty() || element.type != FieldType::boolean || element.offset != 0 ||
          element.length != 0 || element.structure || element.enumeration || !element.was.empty() ||
-         !element.init.empty())) {
+         !element.init.empty() || element.attributes != FieldAttributes{})) {
         return "an element";
     }
     if (kind != collection && component.collection != CollectionKind::queue) {
@@ -122,9 +123,7 @@ Result<void> check_recipe(const Component& component, TypeChecker& types) {
     return {};
 }
 
-}  // namespace
-
-Result<void> check_description(const Component& component) {
+Result<void> check_types_and_layout(const Component& component) {
     ECSD_TRY(check_identifier(component.name, Dots::allowed));
     if (!component.was.empty()) {
         ECSD_TRY(check_identifier(component.was, Dots::allowed));
@@ -164,6 +163,13 @@ Result<void> check_description(const Component& component) {
             return check_recipe(component, types);
     }
     return {};
+}
+
+}  // namespace
+
+Result<void> check_description(const Component& component) {
+    ECSD_TRY(check_types_and_layout(component));
+    return check_field_attributes(component);
 }
 
 }  // namespace ecsd

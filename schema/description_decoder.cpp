@@ -86,6 +86,8 @@ private:
             field.enumeration = enums_[from->enum_index()];
         }
         field.was = identifier(from->was());
+        field.attributes = {from->key(), static_cast<HashFunction>(from->hash()),
+                            from->flexbuffer()};
         return decode(from->init_value(), field.init);
     }
 
@@ -132,7 +134,8 @@ private:
         EnumType type{identifier(table.name()), static_cast<FieldType>(table.underlying()),
                       table.bit_flags()};
         for (const auto* value : elements(table.values())) {
-            type.values.push_back({identifier(value->name()), value->value()});
+            type.values.push_back(
+                {identifier(value->name()), value->value(), identifier(value->was())});
         }
         enums_.push_back(std::make_shared<const EnumType>(std::move(type)));
         return {};
@@ -172,7 +175,8 @@ Result<Component> decode_description(const wire::Component& table) {
                         .collection = static_cast<CollectionKind>(table.collection()),
                         .capacity = table.capacity(),
                         .was = identifier(table.was()),
-                        .short_name = identifier(table.short_name())};
+                        .short_name = identifier(table.short_name()),
+                        .exact_attributes = table.exact_attributes()};
     if (const auto* ref = table.ref()) {
         component.id = ComponentId{ref->id()};
         component.revision = ref->revision();

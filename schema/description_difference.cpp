@@ -7,6 +7,7 @@
 
 #include "description.hpp"
 #include "field.hpp"
+#include "field_attributes.hpp"
 #include "named_type.hpp"
 #include "table_field.hpp"
 #include "text.hpp"
@@ -51,11 +52,16 @@ Difference member_difference(const std::vector<Member>& original,
 std::vector<std::string> spell_fields(const NamedType& type) {
     return spell_each(type.table->fields, [&](const TableField& field) {
         const auto value = default_text(field);
+        std::string attributes;
+        for (const auto& text : attribute_texts(field.field)) {
+            attributes += ", " + text;
+        }
         return fmt::format(
-            "{}: {}{}{} (id: {}{}{}{})", field.field.name, type_name(*type.document, field),
+            "{}: {}{}{} (id: {}{}{}{}{})", field.field.name, type_name(*type.document, field),
             value.empty() ? "" : " = ", value, field.id, field.required ? ", required" : "",
             field.deprecated ? ", deprecated" : "",
-            field.alignment != 0 ? fmt::format(", force_align: {}", field.alignment) : "");
+            field.alignment != 0 ? fmt::format(", force_align: {}", field.alignment) : "",
+            attributes);
     });
 }
 
@@ -117,9 +123,11 @@ Difference outline_difference(const Component& original, const Component& change
         return recipe_difference(*original.recipe, *changed.recipe);
     }
     const auto spell = [](const Component& component) {
+        const Field& element = component.element;
+        const auto attributes = attribute_list(attribute_texts(element));
         return component.kind == ComponentKind::text
-                   ? fmt::format("{}: string", component.element.name)
-                   : fmt::format("{}: [{}]", component.element.name, type_name(component.element));
+                   ? fmt::format("{}: string{}", element.name, attributes)
+                   : fmt::format("{}: [{}]{}", element.name, type_name(element), attributes);
     };
     return list_difference({spell(original)}, {spell(changed)});
 }
@@ -128,7 +136,8 @@ Difference outline_difference(const Component& original, const Component& change
 
 Difference difference(const StructType& original, const StructType& changed) {
     auto found = member_difference(original.fields, changed.fields, [](const Field& field) {
-        return fmt::format("{}: {}", field.name, type_name(field));
+        return fmt::format("{}: {}{}", field.name, type_name(field),
+                           attribute_list(attribute_texts(field)));
     });
     if (!found && original.alignment != changed.alignment) {
         found =

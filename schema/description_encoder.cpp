@@ -33,7 +33,7 @@ public:
             builder_, name, static_cast<wire::ComponentKind>(component.kind), component.sparse,
             structs, enums, component.revision != 0 ? &ref : nullptr, short_name, element,
             static_cast<wire::CollectionKind>(component.collection), component.capacity, document,
-            recipe, was);
+            recipe, was, component.exact_attributes);
     }
 
 private:
@@ -59,7 +59,8 @@ private:
     }
 
     Offset<wire::EnumValue> encode(const EnumValue& value) {
-        return wire::CreateEnumValue(builder_, encode(value.name), value.value);
+        const auto was = unless_empty(value.was);
+        return wire::CreateEnumValue(builder_, encode(value.name), value.value, was);
     }
 
     Offset<wire::EnumType> encode(const EnumType* type) {
@@ -76,7 +77,9 @@ private:
         return wire::CreateField(
             builder_, encode(field.name), static_cast<wire::FieldType>(field.type), field.offset,
             field.length, field.structure ? indexes_[field.structure->name] : -1,
-            field.enumeration ? indexes_[field.enumeration->name] : -1, was, init);
+            field.enumeration ? indexes_[field.enumeration->name] : -1, was, init,
+            field.attributes.key, static_cast<wire::HashFunction>(field.attributes.hash),
+            field.attributes.flexbuffer);
     }
 
     Offset<wire::StructType> encode(const StructType* type) {

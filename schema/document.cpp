@@ -13,4 +13,11 @@ Result<void> append_canonical(const DocumentType& type, std::span<const std::byt
     return write_document(type, *root, planned, out);
 }
 
+Result<void> check_stored_document(const DocumentType& type, std::span<const std::byte> document) {
+    const auto root = parse_document(type, document);
+    ECSD_TRY(root);
+    std::vector<std::byte> unused;
+    return write_document(type, *root, {}, unused, KeyedVectors::keep);
+}
+
 }  // namespace ecsd

@@ -28,6 +28,13 @@ const TableType* held_type(const DocumentType& document, const TableField& field
                                                          : document.tables)[field.index];
 }
 
+TableType layout_of(TableType type) {
+    for (auto& field : type.fields) {
+        field.field.attributes = {};
+    }
+    return type;
+}
+
 /// Sets what a field that the old table does not set must become, to read as it did.
 void plan_absent(const TableField& from, FieldConversion& plan) {
     const TableField& to = *plan.to;
@@ -85,13 +92,14 @@ private:
         if (type_name(from_, from) == type_name(to_, to)) {
             return true;
         }
-        const NamedType before{NamedType::Kind::table, {}, {}, {}, held_type(from_, from), &from_};
-        const NamedType after{NamedType::Kind::table, {}, {}, {}, held_type(to_, to), &to_};
-        if (before.table == nullptr) {
+        if (held_type(from_, from) == nullptr) {
             return false;
         }
-        ECSD_TRY(planner_.add_steps(before.table->fields.size() + after.table->fields.size()));
-        return !difference(before, after);
+        const auto before = layout_of(*held_type(from_, from));
+        const auto after = layout_of(*held_type(to_, to));
+        ECSD_TRY(planner_.add_steps(before.fields.size() + after.fields.size()));
+        return !difference(NamedType{NamedType::Kind::table, {}, {}, {}, &before, &from_},
+                           NamedType{NamedType::Kind::table, {}, {}, {}, &after, &to_});
     }
 
     /// By `was`, by name, and then by id.
@@ -148,6 +156,7 @@ private:
         ECSD_TRY(sources);
         table.fields.resize(from.fields.size());
         std::vector<bool> deprecated(from.fields.size());
+        std::vector<const Field*> added;
         for (std::size_t i = 0; i < to.fields.size(); ++i) {
             const TableField& field = to.fields[i];
             const auto source = (*sources)[i];
@@ -157,14 +166,19 @@ private:
                 ECSD_TRY(plan_field(to, from.fields[*source], field, table.fields[*source]));
             } else if (!field.deprecated) {
                 ECSD_TRY(plan_new_field(table, field));
+                added.push_back(&field.field);
             }
         }
+        auto heir = added.begin();
         for (std::size_t i = 0; i < from.fields.size(); ++i) {
             if (table.fields[i].to == nullptr && !from.fields[i].deprecated) {
                 conversion_.may_lose = true;
                 planner_.note(to.name,
                               fmt::format("{} the {} {}", deprecated[i] ? "deprecate" : "drop",
                                           noun(to), from.fields[i].field.name));
+                if (heir != added.end() && !deprecated[i] && noun(to) == "field") {
+                    planner_.suggest_rename(to.name, from.fields[i].field, **heir++);
+                }
             }
         }
         return {};

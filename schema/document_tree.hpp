@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -36,9 +37,13 @@ struct DocumentNode {
 Result<DocumentNode> parse_document(const DocumentType& type, std::span<const std::byte> document,
                                     NestingLimit nesting = {max_document_depth});
 
+/// What becomes of the vectors of structs and tables that have a key.
+enum class KeyedVectors : std::uint8_t { sort, keep };
+
 /// Checks values and required fields, and appends the canonical form as `append_canonical` does.
 Result<void> write_document(const DocumentType& type, const DocumentNode& root,
-                            std::span<const Entity> planned, std::vector<std::byte>& out);
+                            std::span<const Entity> planned, std::vector<std::byte>& out,
+                            KeyedVectors keyed = KeyedVectors::sort);
 
 /// Whether the field's node has a child for each element.
 inline bool has_element_nodes(const TableField& field) {

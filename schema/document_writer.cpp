@@ -5,6 +5,7 @@
 #include "document_tree.hpp"
 #include "failure.hpp"
 #include "field.hpp"
+#include "key_order.hpp"
 #include "protocol_limits.hpp"
 #include "table_field.hpp"
 #include "text.hpp"
@@ -76,10 +77,11 @@ TableShape shape_of(const DocumentNode& table) {
 class DocumentWriter {
 public:
     DocumentWriter(const DocumentType& type, std::span<const Entity> planned,
-                   std::vector<std::byte>& out)
+                   std::vector<std::byte>& out, KeyedVectors keyed)
         : type_(type),
           planned_(planned),
           out_(out),
+          sorts_(keyed == KeyedVectors::sort),
           base_(out.size()),
           alignment_(alignment_of(type)) {}
 
@@ -196,19 +198,28 @@ private:
         const auto start = vector(node.bytes.size() / declared.field.size(), node.bytes.size(),
                                   std::max(declared.field.alignment(), declared.alignment), from);
         ECSD_TRY(start);
-        return values(node, *start);
+        ECSD_TRY(values(node, *start));
+        return sorts_ && declared.field.structure
+                   ? sort_structs(*declared.field.structure, {address(*start), node.bytes.size()})
+                   : Result<void>{};
     }
 
     Result<void> offsets(const DocumentNode& node, std::size_t from) {
         const std::size_t count = node.children.size();
         const auto start = vector(count, 4 * count, node.field->alignment, from);
         ECSD_TRY(start);
+        const auto order =
+            sorts_ && node.field->kind == Kind::table
+                ? order_of_tables(type_.tables[node.field->index], node.children, planned_)
+                : std::vector<std::uint32_t>{};
+        ECSD_TRY(order);
         for (std::size_t i = 0; i < count; ++i) {
-            if (node.children[i].field == nullptr) {
+            const std::size_t given = order->empty() ? i : (*order)[i];
+            if (node.children[given].field == nullptr) {
                 continue;
             }
-            if (auto written = object(node.children[i], *start + 4 * i); !written) {
-                return within_element(i, written.error());
+            if (auto written = object(node.children[given], *start + 4 * i); !written) {
+                return within_element(given, written.error());
             }
         }
         return {};
@@ -266,6 +277,7 @@ private:
     const DocumentType& type_;
     std::span<const Entity> planned_;
     std::vector<std::byte>& out_;
+    bool sorts_;
     std::size_t base_;
     std::size_t alignment_;
     /// Those of the innermost buffer.
@@ -275,10 +287,11 @@ private:
 }  // namespace
 
 Result<void> write_document(const DocumentType& type, const DocumentNode& root,
-                            std::span<const Entity> planned, std::vector<std::byte>& out) {
+                            std::span<const Entity> planned, std::vector<std::byte>& out,
+                            KeyedVectors keyed) {
     const std::size_t size_before = out.size();
-    const auto written =
-        DocumentWriter(type, planned, out).buffer(type.tables.front(), root, type.identifier);
+    const auto written = DocumentWriter(type, planned, out, keyed)
+                             .buffer(type.tables.front(), root, type.identifier);
     if (!written) {
         out.resize(size_before);
         return within_root(type, written.error());

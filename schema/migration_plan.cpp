@@ -20,9 +20,11 @@ namespace {
 using MigrationStep = MigrationPlan::Step;
 using StepsByName = std::map<std::string_view, const MigrationStep*>;
 
-/// Each given value goes through the conversion as part of a whole one.
+/// Each given value goes through the conversion as part of a whole one. `loss` gets the first
+/// thing lost.
 Result<std::vector<InitialValue>> converted_values(const MigrationStep& step,
-                                                   std::span<const InitialValue> values) {
+                                                   std::span<const InitialValue> values,
+                                                   std::string& loss) {
     std::vector<InitialValue> converted;
     OwnedValue after;
     for (const InitialValue& value : values) {
@@ -30,12 +32,18 @@ Result<std::vector<InitialValue>> converted_values(const MigrationStep& step,
             // An array ring that has the default length goes on having it, whatever that becomes.
             const auto usual = step.to->capacity;
             const auto length = value.capacity != 0 ? value.capacity : usual;
-            ECSD_TRY(step.conversion->convert({step.from, value.data, length}, after));
+            const auto lost = step.conversion->convert({step.from, value.data, length}, after);
+            ECSD_TRY(lost);
+            // Only the last whole value counts.
+            loss = *lost;
             converted.push_back({{}, after.bytes, after.capacity != usual ? after.capacity : 0});
             continue;
         }
         if (!step.from->layout) {
             continue;
+        }
+        if (loss.empty()) {
+            loss = step.conversion->loss_at(value.field, value.data);
         }
         std::vector<std::byte> before(step.from->size());
         std::ranges::copy(value.data,
@@ -51,7 +59,8 @@ Result<std::vector<InitialValue>> converted_values(const MigrationStep& step,
     return converted;
 }
 
-Result<Component> follow_components(Component component, const StepsByName& steps) {
+Result<Component> follow_components(Component component, const StepsByName& steps,
+                                    std::vector<MigrationPlan::TemplateLoss>& losses) {
     Recipe recipe = *component.recipe;
     const auto step_of = [&](const std::string& name) -> Result<const MigrationStep*> {
         const auto found = steps.find(name);
@@ -70,17 +79,37 @@ Result<Component> follow_components(Component component, const StepsByName& step
     for (auto& member : recipe.members) {
         const auto step = step_of(member.component);
         ECSD_TRY(step);
-        if (*step != nullptr && (*step)->disturbs()) {
-            auto values = converted_values(**step, member.values);
+        // A document that gains a key keeps its layout, but its vectors have to be sorted.
+        if (*step != nullptr && ((*step)->disturbs() || (*step)->to->document)) {
+            std::string loss;
+            auto values = converted_values(**step, member.values, loss);
             if (!values) {
                 return failure(values.error().code, "the template {}: {}", component.name,
                                values.error().message);
             }
             member = {member.name, (*step)->to->name, std::move(*values)};
+            if (!loss.empty()) {
+                losses.push_back({component.name, member.component, std::move(loss)});
+            }
         }
     }
     component.recipe = std::make_shared<const Recipe>(std::move(recipe));
     return component;
+}
+
+/// What a template that is given loses to a ring that changes. Any other value that no longer fits
+/// is refused, but a ring takes any number of elements and keeps the newest.
+std::string ring_loss(const MigrationStep& step, const TemplateMember& member) {
+    const Component& ring = *step.to;
+    const bool is_ring = ring.is(CollectionKind::fixed_ring) || ring.is(CollectionKind::array_ring);
+    if (!is_ring || member.values.empty() || member.values.back().capacity != 0 ||
+        (step.from->is(ring.collection) && step.from->capacity <= ring.capacity)) {
+        return {};
+    }
+    const std::size_t count = member.values.back().data.size() / ring.element.size();
+    return count <= ring.capacity ? std::string()
+                                  : fmt::format("{}: only the newest {} of its {} elements fit",
+                                                ring.element.name, ring.capacity, count);
 }
 
 class MigrationPlanner {
@@ -112,11 +141,12 @@ public:
         }
         for (const Component* component : all) {
             if (component->recipe && !settled_.contains(component)) {
-                auto followed = follow_components(*component, by_name);
+                auto followed = follow_components(*component, by_name, plan_.template_losses);
                 ECSD_TRY(followed);
                 ECSD_TRY(add_step(*component, std::move(*followed)));
             }
         }
+        note_ring_losses(given);
         name_the_renamed();
         std::ranges::sort(plan_.steps, {}, [](const MigrationStep& step) { return step.from->id; });
         return std::move(plan_);
@@ -184,6 +214,28 @@ private:
         return {};
     }
 
+    void note_ring_losses(std::span<const Component> given) {
+        StepsByName by_new_name;
+        for (const auto& step : plan_.steps) {
+            if (step.to) {
+                by_new_name[step.to->name] = &step;
+            }
+        }
+        for (std::size_t place = 0; place < given.size(); ++place) {
+            if (!given[place].recipe || std::ranges::binary_search(plan_.added, place)) {
+                continue;
+            }
+            for (const auto& member : given[place].recipe->members) {
+                const auto step = by_new_name.find(member.component);
+                auto loss = step != by_new_name.end() ? ring_loss(*step->second, member) : "";
+                if (!loss.empty()) {
+                    plan_.template_losses.push_back(
+                        {given[place].name, member.component, std::move(loss)});
+                }
+            }
+        }
+    }
+
     /// A new name's short form is its own unless something else goes on using it.
     void name_the_renamed() {
         std::set<const Component*> replaced;
@@ -235,13 +287,16 @@ Result<Catalog> MigrationPlan::applied_to(const Catalog& catalog) const {
 
 Result<void> MigrationPlan::check_undisturbing() const {
     constexpr std::size_t max_listed_changes = 20;
-    if (std::ranges::none_of(steps, &Step::disturbs)) {
+    const auto needs_migration = [](const Step& step) {
+        return step.disturbs() || step.conversion->drops_attributes();
+    };
+    if (std::ranges::none_of(steps, needs_migration)) {
         return {};
     }
     std::string differences;
     std::size_t count = 0;
     for (const auto& step : steps) {
-        if (!step.disturbs()) {
+        if (!needs_migration(step)) {
             continue;
         }
         std::string list;

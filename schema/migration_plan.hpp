@@ -25,12 +25,22 @@ struct MigrationPlan {
         bool disturbs() const { return !to || to->id != from->id; }
     };
 
+    /// What a template loses because one of its components changes.
+    struct TemplateLoss {
+        std::string name;
+        /// The component, by its name after the migration.
+        std::string component;
+        /// The first thing lost, as in `hp: 300 does not fit a byte`.
+        std::string loss;
+    };
+
     /// For what is defined already, in the order of the ids.
     std::vector<Step> steps;
     /// The places of the given components that are new.
     std::vector<std::size_t> added;
     /// After the steps.
     std::size_t id_bound = 0;
+    std::vector<TemplateLoss> template_losses{};
 
     /// Components that were not given follow the types that they share with those that were, and
     /// templates follow their components. The given templates' values must be normalised.
@@ -40,7 +50,7 @@ struct MigrationPlan {
     /// A copy of the catalog that was planned for, after the steps and without what is added.
     Result<Catalog> applied_to(const Catalog& catalog) const;
 
-    /// Refuses a plan that disturbs, with the differences, as a Define does.
+    /// Refuses a plan that disturbs or drops an attribute, with the differences, as a Define does.
     Result<void> check_undisturbing() const;
 };
 

@@ -46,6 +46,9 @@ Result<void> check_enum(const EnumType& type) {
             return failure(ErrorCode::invalid_argument, "{}.{} must be greater than {}", type.name,
                            value.name, previous->name);
         }
+        if (!value.was.empty()) {
+            ECSD_TRY(check_identifier(value.was, Dots::refused));
+        }
         previous = &value;
     }
     return {};

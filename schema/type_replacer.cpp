@@ -27,7 +27,9 @@ std::shared_ptr<const DocumentType> as_document(const Component& component) {
     }
     TableType table{component.name};
     if (component.kind == ComponentKind::text) {
-        table.fields.push_back({.field = component.element, .kind = TableField::Kind::string});
+        table.fields.push_back({.field = component.element,
+                                .kind = TableField::Kind::string,
+                                .required = component.element.attributes.key});
     } else if (component.kind == ComponentKind::collection) {
         table.fields.push_back({.field = component.element, .vector = true});
     }
@@ -117,9 +119,10 @@ void TypeReplacer::replace(TableField& field) {
     if (field.field.enumeration && !declared_default(old).empty()) {
         ValuePlanner planner({});
         field.default_value.resize(field.field.size());
-        planner.plan(old.field, field.field, {})
-            .value()
-            ->convert(old.default_value, field.default_value.data(), false);
+        // Renames that contradict each other are refused when the whole component is planned.
+        if (const auto conversion = planner.plan(old.field, field.field, {})) {
+            (*conversion)->convert(old.default_value, field.default_value.data(), false);
+        }
     }
 }
 

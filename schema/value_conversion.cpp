@@ -174,6 +174,10 @@ std::size_t ValueConversion::Part::kept() const {
     return to != nullptr ? std::max(std::min(from->length, to->length), 1U) : 0;
 }
 
+std::string ValueConversion::Part::loss(const std::byte* value) const {
+    return loss_in(*this, value);
+}
+
 void ValueConversion::convert(const std::byte* source, std::byte* target,
                               std::span<std::uint8_t> loses) const {
     const std::size_t from_size = from.size();

@@ -26,6 +26,9 @@ struct ValueConversion {
 
         /// How many of its elements are carried over: the first ones.
         std::size_t kept() const;
+
+        /// The first thing that this value of the field loses, as `convert` says it.
+        std::string loss(const std::byte* value) const;
     };
 
     struct Run {
@@ -40,7 +43,7 @@ struct ValueConversion {
     Field to;
     bool may_lose = false;
 
-    /// For each value of the old enum: the new one with its name.
+    /// For each value of the old enum: the new one with its name, or that had it.
     std::vector<std::optional<std::int64_t>> namesakes{};
 
     /// One for each field of the old struct.

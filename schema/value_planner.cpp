@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include <ecsd/flat_hash_map.hpp>
+#include <fmt/ranges.h>
 
 #include "failure.hpp"
 #include "field.hpp"
+#include "field_attributes.hpp"
 #include "name_match.hpp"
 #include "renames.hpp"
 #include "value_rules.hpp"
@@ -54,14 +55,16 @@ void finish_struct(ValueConversion& conversion) {
     conversion.kind = in_place ? ValueConversion::Kind::copy : ValueConversion::Kind::structure;
 }
 
-Result<std::vector<std::optional<std::size_t>>> match_fields(const StructType& from,
-                                                             const StructType& to) {
+/// For the fields of structs, or the values of enums.
+template <class Member>
+Result<std::vector<std::optional<std::size_t>>> match_members(const std::vector<Member>& from,
+                                                              const std::vector<Member>& to) {
     std::vector<NameAndWas> names;
-    names.reserve(to.fields.size());
-    for (const auto& field : to.fields) {
-        names.push_back({field.name, field.was});
+    names.reserve(to.size());
+    for (const auto& member : to) {
+        names.push_back({member.name, member.was});
     }
-    return match_renamed(names_of(from.fields), names);
+    return match_renamed(names_of(from), names);
 }
 
 }  // namespace
@@ -92,6 +95,58 @@ void ValuePlanner::note_field(std::string_view owner, const Field& from, std::st
         }
         note(owner, fmt::format("{} {} from {} to {}", verb, to.name, from_type, to_type));
     }
+    note_attributes(owner, from, to);
+}
+
+void ValuePlanner::note_attributes(std::string_view owner, const Field& from, const Field& to) {
+    if (from.attributes == to.attributes) {
+        return;
+    }
+    drops_attributes_ = drops_attributes_ || drops_any(from.attributes, to.attributes);
+    const auto before = attribute_texts(from);
+    const auto after = attribute_texts(to);
+    for (const auto& text : before) {
+        if (std::ranges::count(after, text) == 0) {
+            note(owner, fmt::format("take ({}) off {}", text, to.name));
+        }
+    }
+    for (const auto& text : after) {
+        if (std::ranges::count(before, text) == 0) {
+            note(owner, fmt::format("put ({}) on {}", text, to.name));
+        }
+    }
+}
+
+void ValuePlanner::suggest_rename(std::string_view owner, const Field& dropped,
+                                  const Field& added) {
+    suggestions_.push_back(
+        fmt::format(R"(If {2} is a new name, give {0}.{2} the attribute (was: "{1}"))", owner,
+                    dropped.name, added.name));
+}
+
+/// A value that has taken another's number is the likeliest heir, and else they go in their order.
+void ValuePlanner::suggest_renames(const EnumType& type, std::span<const EnumValue* const> dropped,
+                                   std::span<const EnumValue* const> added) {
+    constexpr std::size_t max_suggested = 8;
+    std::vector<const EnumValue*> heirs(added.begin(), added.end());
+    std::vector<const EnumValue*> unmatched;
+    std::vector<std::string> pairs;
+    const auto suggest = [&](const EnumValue* old, auto heir) {
+        pairs.push_back(fmt::format("{} -> {}", old->name, (*heir)->name));
+        heirs.erase(heir);
+    };
+    for (const EnumValue* old : dropped.first(std::min(dropped.size(), max_suggested))) {
+        const auto heir = std::ranges::find(heirs, old->value, &EnumValue::value);
+        heir != heirs.end() ? suggest(old, heir) : unmatched.push_back(old);
+    }
+    for (std::size_t i = 0; i < unmatched.size() && !heirs.empty(); ++i) {
+        suggest(unmatched[i], heirs.begin());
+    }
+    if (!pairs.empty()) {
+        suggestions_.push_back(fmt::format(
+            R"(If that is a rename, give the enum {} the attribute (ecsd_renamed: "{}"))",
+            type.name, fmt::join(pairs, ", ")));
+    }
 }
 
 Result<void> ValuePlanner::add_steps(std::size_t count) {
@@ -117,7 +172,7 @@ Result<const ValueConversion*> ValuePlanner::plan(const Field& from, const Field
         ECSD_TRY(plan_struct(conversion, path));
     } else if (from.enumeration && to.enumeration) {
         ECSD_TRY(add_steps(from.enumeration->values.size() + to.enumeration->values.size()));
-        plan_enum(conversion);
+        ECSD_TRY(plan_enum(conversion));
     } else if (from.type != to.type || to.enumeration) {
         if (from.type >= FieldType::handle || to.type >= FieldType::handle) {
             return unrelated_types(path, entry->first.first, entry->first.second);
@@ -128,7 +183,7 @@ Result<const ValueConversion*> ValuePlanner::plan(const Field& from, const Field
     return &conversion;
 }
 
-void ValuePlanner::plan_enum(ValueConversion& conversion) {
+Result<void> ValuePlanner::plan_enum(ValueConversion& conversion) {
     const EnumType& from = *conversion.from.enumeration;
     const EnumType& to = *conversion.to.enumeration;
     if (from.underlying != to.underlying) {
@@ -138,41 +193,53 @@ void ValuePlanner::plan_enum(ValueConversion& conversion) {
     if (from.bit_flags != to.bit_flags) {
         note(to.name, to.bit_flags ? "add bit_flags" : "remove bit_flags");
     }
-    FlatHashMap<std::string_view, std::int64_t> unmatched;
-    for (const auto& value : to.values) {
-        unmatched[value.name] = value.value;
+    const auto sources = match_members(from.values, to.values);
+    if (!sources) {
+        return at_place(to.name, sources.error());
     }
-    conversion.may_lose = from.bit_flags && !to.bit_flags;
+    conversion.namesakes.resize(from.values.size());
     bool renumbered = false;
-    for (const auto& value : from.values) {
-        auto& namesake = conversion.namesakes.emplace_back();
-        if (const auto* found = unmatched.find(value.name)) {
-            namesake = *found;
-            renumbered = renumbered || *found != value.value;
-            unmatched.erase(value.name);
-        } else {
-            conversion.may_lose = true;
-            note(to.name, fmt::format("drop the value {}", value.name));
+    std::vector<const EnumValue*> added;
+    for (std::size_t i = 0; i < to.values.size(); ++i) {
+        const EnumValue& value = to.values[i];
+        const auto source = (*sources)[i];
+        if (!source) {
+            added.push_back(&value);
+            continue;
+        }
+        const EnumValue& old = from.values[*source];
+        conversion.namesakes[*source] = value.value;
+        renumbered = renumbered || old.value != value.value;
+        if (old.name != value.name) {
+            note(to.name, fmt::format("rename the value {} to {}", old.name, value.name));
         }
     }
-    for (const auto& value : to.values) {
-        if (unmatched.contains(value.name)) {
-            note(to.name, fmt::format("add the value {}", value.name));
+    std::vector<const EnumValue*> dropped;
+    for (std::size_t i = 0; i < from.values.size(); ++i) {
+        if (!conversion.namesakes[i]) {
+            dropped.push_back(&from.values[i]);
+            note(to.name, fmt::format("drop the value {}", from.values[i].name));
         }
     }
+    for (const EnumValue* value : added) {
+        note(to.name, fmt::format("add the value {}", value->name));
+    }
+    suggest_renames(to, dropped, added);
+    conversion.may_lose = (from.bit_flags && !to.bit_flags) || !dropped.empty();
     if (renumbered) {
         note(to.name, "renumber the values");
     }
     if (renumbered || conversion.may_lose || from.underlying != to.underlying) {
         conversion.kind = ValueConversion::Kind::enumeration;
     }
+    return {};
 }
 
 Result<void> ValuePlanner::plan_struct(ValueConversion& conversion, const std::string& path) {
     const StructType& from = *conversion.from.structure;
     const StructType& to = *conversion.to.structure;
     ECSD_TRY(add_steps(from.fields.size() + to.fields.size()));
-    const auto sources = match_fields(from, to);
+    const auto sources = match_members(from.fields, to.fields);
     if (!sources) {
         return at_place(path, sources.error());
     }
@@ -181,12 +248,14 @@ Result<void> ValuePlanner::plan_struct(ValueConversion& conversion, const std::s
         conversion.parts.push_back({&field});
     }
     std::vector<std::size_t> order;
+    std::vector<const Field*> added;
     for (std::size_t i = 0; i < to.fields.size(); ++i) {
         const Field& field = to.fields[i];
         const auto inner_path = fmt::format("{}.{}", path, field.name);
         const auto source = (*sources)[i];
         if (!source) {
             note(to.name, fmt::format("add the field {}: {}", field.name, type_name(field)));
+            added.push_back(&field);
             ECSD_TRY(plan_fill(conversion, field, 0, inner_path));
             continue;
         }
@@ -197,9 +266,13 @@ Result<void> ValuePlanner::plan_struct(ValueConversion& conversion, const std::s
         note_field(to.name, *part.from, type_name(*part.from), field, type_name(field), *element);
         ECSD_TRY(plan_fill(conversion, field, part.kept(), inner_path));
     }
+    auto heir = added.begin();
     for (const auto& part : conversion.parts) {
         if (part.to == nullptr) {
             note(to.name, fmt::format("drop the field {}", part.from->name));
+            if (heir != added.end()) {
+                suggest_rename(to.name, *part.from, **heir++);
+            }
         }
     }
     if (!std::ranges::is_sorted(order)) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -32,16 +33,25 @@ public:
 
     void note(std::string_view owner, std::string_view change);
 
-    /// Notes a new name or type, if the field has one. `how` is null unless it holds values.
+    /// Notes a new name, type or attribute, if the field has one. `how` is null unless it holds
+    /// values.
     void note_field(std::string_view owner, const Field& from, std::string_view from_type,
                     const Field& to, std::string_view to_type, const ValueConversion* how);
 
+    /// For a field that goes, and a new one that may be the same under another name.
+    void suggest_rename(std::string_view owner, const Field& dropped, const Field& added);
+
     const std::vector<std::string>& changes() const { return changes_; }
+    const std::vector<std::string>& suggestions() const { return suggestions_; }
+    bool drops_attributes() const { return drops_attributes_; }
 
     Result<void> add_steps(std::size_t count);
 
 private:
-    void plan_enum(ValueConversion& conversion);
+    Result<void> plan_enum(ValueConversion& conversion);
+    void suggest_renames(const EnumType& type, std::span<const EnumValue* const> dropped,
+                         std::span<const EnumValue* const> added);
+    void note_attributes(std::string_view owner, const Field& from, const Field& to);
     Result<void> plan_struct(ValueConversion& conversion, const std::string& path);
     Result<void> plan_fill(ValueConversion& conversion, const Field& field, std::size_t kept,
                            const std::string& path);
@@ -50,6 +60,8 @@ private:
     /// By the names of the two types.
     std::map<std::pair<std::string, std::string>, ValueConversion> plans_;
     std::vector<std::string> changes_;
+    std::vector<std::string> suggestions_;
+    bool drops_attributes_ = false;
     std::size_t steps_ = 0;
 };
 

@@ -32,6 +32,7 @@ struct Arguments {
     bool allow_loss = false;
     bool dry_run = false;
     bool fbs = false;
+    bool flatc = false;
 
     std::string name;
     std::string from_template;

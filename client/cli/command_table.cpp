@@ -1,6 +1,7 @@
 #include "command_table.hpp"
 
 #include "commands.hpp"
+#include "flatc_output.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -11,7 +12,7 @@ constexpr auto many = Operands::many;
 constexpr Flag only_if{"--if", "EXPRESSION", &A::condition,
                        "Change nothing unless the entity matches this"};
 constexpr Flag skip{"--skip", "", &A::skip, "If it cannot be done, say why and do not fail"};
-constexpr Flag allow_loss{"--allow-loss", "", &A::allow_loss, "Go on even if entities lose data"};
+constexpr Flag allow_loss{"--allow-loss", "", &A::allow_loss, "Go on even if data would be lost"};
 constexpr Flag dry_run{"--dry-run", "", &A::dry_run, "Check and report, but change nothing"};
 
 constexpr Flag with_flag{"--with", "A,B", &A::with, "Only entities that have all of these"};
@@ -57,9 +58,11 @@ const std::vector<Command>& commands() {
          run_spawn, true},
 
         {"get", {"ENTITY [COMPONENT...]", 1, many}, "Show an entity, whole or in part",
-         {skip},
+         {{"--flatc", "", &A::flatc, "Print one document as JSON that flatc reads"}, skip},
          {"get hero", "get hero Position Health", "get hero 'Inventory[-3:]'"},
-         run_get},
+         [](const A& given, Output& output) {
+             return given.flatc ? run_get_for_flatc(given, output) : run_get(given, output);
+         }},
 
         {"set", {"ENTITY VALUE...", 2, many}, "Add or change components, fields and elements",
          {only_if, skip},

@@ -1,13 +1,19 @@
+#include <algorithm>
+#include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "commands.hpp"
+#include "description.hpp"
 #include "failure.hpp"
 #include "json_object.hpp"
+#include "key_order.hpp"
 #include "migration_output.hpp"
 #include "name_match.hpp"
 #include "operand_text.hpp"
+#include "protocol_limits.hpp"
 #include "rehearsal.hpp"
 #include "remote_world.hpp"
 #include "schema_reader.hpp"
@@ -40,6 +46,42 @@ void warn_of_shared_short_names(const Rehearsal& rehearsal, const Catalog& world
         if (is_new_name && component->short_name.empty() && holder != nullptr) {
             print_message(fmt::format("warning: {} already means {}, so write {} in full",
                                       short_name, holder->name, component->name));
+        }
+    }
+}
+
+/// The fields that are keys, as `type.field`.
+std::set<std::string> keys_of(const Component& component) {
+    std::set<std::string> keys;
+    with_edited_fields(component, [&](std::string_view owner, const Field& field) {
+        if (field.attributes.key) {
+            keys.insert(fmt::format("{}.{}", owner, field.name));
+        }
+        return false;
+    });
+    return keys;
+}
+
+void warn_of_unsorted_values(const Rehearsal& rehearsal, const Catalog& world) {
+    for (const Component* component : rehearsal.catalog.all()) {
+        if (component->document && world.contains(component->id) &&
+            has_keyed_vectors(*component->document) &&
+            keys_of(world[component->id]) != keys_of(*component)) {
+            print_message(fmt::format(
+                "warning: {} gains a key, by which its vectors are sorted from now on. To sort "
+                "those that are stored already, define it with --migrate",
+                component->name));
+        }
+    }
+}
+
+void warn_of_ignored_keys(const Rehearsal& rehearsal) {
+    for (const Component& component : rehearsal.components) {
+        if (component.document && has_keyed_vectors(*component.document)) {
+            print_message(
+                fmt::format("warning: this server is too old to sort the keyed vectors of {}. "
+                            "Upgrade ecsd, and define it again",
+                            component.name));
         }
     }
 }
@@ -100,6 +142,11 @@ Result<void> run_define(const Arguments& arguments, Output& output) {
             ECSD_TRY(world->client.define(rehearsal->components));
         }
         print(*rehearsal, arguments.dry_run, output);
+    }
+    if (std::ranges::count(world->client.server().features, field_attributes_feature) == 0) {
+        warn_of_ignored_keys(*rehearsal);
+    } else if (!arguments.migrate) {
+        warn_of_unsorted_values(*rehearsal, world->catalog);
     }
     warn_of_shared_short_names(*rehearsal, world->catalog);
     return {};

@@ -54,7 +54,7 @@ std::vector<std::pair<std::string, std::string>> field_rows(const Catalog& world
     std::vector<std::pair<std::string, std::string>> rows;
     if (component.layout) {
         for (const auto& field : component.layout->fields) {
-            rows.emplace_back(field.name, type_name(field));
+            rows.emplace_back(field.name, struct_field_text(field));
         }
     } else if (component.document) {
         for (const auto& field : component.document->tables.front().fields) {
@@ -69,7 +69,7 @@ std::vector<std::pair<std::string, std::string>> field_rows(const Catalog& world
             rows.emplace_back(member.name, member.component + (init.empty() ? "" : " = " + init));
         }
     } else if (component.kind != ComponentKind::tag) {
-        rows.emplace_back(component.element.name, element_type_text(component));
+        rows.emplace_back(component.element.name, element_field_text(component));
     }
     return rows;
 }

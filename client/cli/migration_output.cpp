@@ -75,6 +75,17 @@ std::string loss_sentence(const SchemaChange& change, const std::string& name, b
                                  name.empty() ? "" : " (" + in_quotes(name) + ")", change.loss));
 }
 
+std::string template_loss_json(const SchemaChange& change) {
+    JsonObject object;
+    object.text("kind", "template_loss").text("template", change.component);
+    return object.text("loss", change.loss).finish();
+}
+
+std::string template_loss_sentence(const SchemaChange& change, bool is_dry_run) {
+    return printable(fmt::format("The template {} {} data: {}", change.component,
+                                 is_dry_run ? "would lose" : "lost", change.loss));
+}
+
 }  // namespace
 
 void print_migration(const Migrated& migrated, bool is_dry_run, Client& client, Output& output) {
@@ -89,6 +100,9 @@ void print_migration(const Migrated& migrated, bool is_dry_run, Client& client, 
             const auto& name = names[change.first_lossy_entity.slot];
             output.line(output.wants_json() ? loss_json(change, name)
                                             : loss_sentence(change, name, is_dry_run));
+        } else if (!change.loss.empty()) {
+            output.line(output.wants_json() ? template_loss_json(change)
+                                            : template_loss_sentence(change, is_dry_run));
         }
     }
     if (!output.wants_json() && (is_dry_run || migrated.plan.empty())) {

@@ -1,8 +1,11 @@
 // The commands about descriptions.
 
+#include <algorithm>
+
 #include "command_encoder.hpp"
 #include "description.hpp"
 #include "description_codec.hpp"
+#include "protocol_limits.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -14,6 +17,13 @@ Offset<flatbuffers::Vector<Offset<wire::Component>>> write_descriptions(
         tables.push_back(encode_description(builder, component));
     }
     return builder.CreateVector(tables);
+}
+
+bool renames_enum_values(const Component& component) {
+    return std::ranges::any_of(used_types(component).enums, [](const EnumType* type) {
+        return std::ranges::any_of(type->values,
+                                   [](const EnumValue& value) { return !value.was.empty(); });
+    });
 }
 
 }  // namespace
@@ -50,6 +60,9 @@ Result<void> CommandEncoder::encode(const Migrate& migrate) {
     for (const Component& component : migrate.components) {
         ECSD_TRY(check_description(component));
         cost.fixed_bytes += description_bytes(component);
+        if (renames_enum_values(component)) {
+            plan_.feature = enum_renames_feature;
+        }
     }
     return add_pieces(cost, [&](Run /*run*/) {
         const auto components = write_descriptions(migrate.components, frame_.builder());

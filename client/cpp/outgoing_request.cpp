@@ -172,6 +172,10 @@ Result<void> OutgoingRequest::check_feature() const {
     if (feature.empty() || connection_.has_feature(feature)) {
         return {};
     }
+    if (feature == enum_renames_feature) {
+        return failure(ErrorCode::unsupported_feature,
+                       "this server is too old to rename an enum's values; upgrade ecsd first");
+    }
     if (feature == replay_feature) {
         return failure(
             ErrorCode::unsupported_feature,

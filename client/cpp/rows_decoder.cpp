@@ -66,15 +66,13 @@ bool holds(const RawColumn& column, const Component& component) {
 }
 
 Result<void> verify_documents(const RawColumn& column, const PlannedColumn& planned) {
-    std::vector<std::byte> scratch;
     for (std::size_t row = 0; row + 1 < column.offsets.size(); ++row) {
         const auto bytes = column[row];
-        scratch.clear();
         const bool sound =
             bytes.empty() ||
             (planned.verify != nullptr
                  ? planned.verify(bytes)
-                 : append_canonical(*planned.component->document, bytes, {}, scratch).has_value());
+                 : check_stored_document(*planned.component->document, bytes).has_value());
         if (!sound) {
             return malformed("a document that this program cannot read as a " +
                              planned.component->name);

@@ -5,6 +5,7 @@
 
 #include "document.hpp"
 #include "field.hpp"
+#include "flexbuffer_json.hpp"
 #include "name_match.hpp"
 #include "protocol_limits.hpp"
 #include "text.hpp"
@@ -191,6 +192,16 @@ void DocumentReader::write_vtable(const TableType& table, const std::vector<Give
 
 Result<void> DocumentReader::read_vector(JsonValue json, const TableField& field,
                                          const JsonPath& path, std::size_t link) {
+    if (field.field.attributes.flexbuffer) {
+        const auto bytes = read_flexbuffer(json);
+        if (!bytes) {
+            return values_.blame(json, path, bytes.error());
+        }
+        ECSD_TRY(check_room(json, path, bytes->size()));
+        const auto at = append_vector(bytes->size(), bytes->size(), link);
+        std::ranges::copy(*bytes, out_.data() + at);
+        return {};
+    }
     if (json.kind() != JsonKind::array) {
         return values_.blame(json, path, expected_json("an array", json));
     }

@@ -1,5 +1,7 @@
 #include "json_cursor.hpp"
 
+#include <cctype>
+
 #include "failure.hpp"
 #include "text.hpp"
 
@@ -8,6 +10,9 @@ namespace ecsd {
 bool JsonCursor::find_record() {
     static constexpr std::string_view blanks = " \t\r\n";
     static constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    if (!held_.empty()) {
+        return true;
+    }
     for (start_record(); !at_end(); start_record()) {
         if (blanks.find(*at_) != std::string_view::npos) {
             advance();
@@ -35,6 +40,19 @@ Result<void> JsonCursor::check_record_size() const {
                        byte_size(record_limit_bytes_));
     }
     return {};
+}
+
+void JsonCursor::hold_word() {
+    static constexpr std::string_view longest = "infinity";
+    while (held_.size() <= longest.size() && !at_end() &&
+           std::isalpha(static_cast<unsigned char>(*at_)) != 0) {
+        held_ += *at_;
+        advance();
+    }
+    if (const auto word = lower_case(held_); word == "nan" || word == "inf" || word == longest) {
+        // The space ends the number, whatever follows.
+        word_ = std::exchange(held_, "0 ");
+    }
 }
 
 bool JsonCursor::refill() {

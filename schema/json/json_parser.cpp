@@ -1,6 +1,7 @@
 #include "json_parser.hpp"
 
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -16,14 +17,20 @@ namespace ecsd {
 namespace {
 
 /// For what other programs write and call JSON. The library stops at its first character.
-std::string_view hint_for(const std::string& token) {
-    if (token.ends_with('N') || token.ends_with('I')) {
-        return R"(; names, "NaN" and "Infinity" need double quotes)";
-    }
+std::string_view hint_for(const std::string& token, bool is_key) {
     if (token.ends_with('/') || token.ends_with('#')) {
-        return "; JSON has no comments";
+        return "; JSON has no comments, and its keys need double quotes, which flatc writes with "
+               "--strict-json";
     }
-    return token.ends_with('\'') ? "; JSON takes double quotes" : "";
+    if (token.ends_with('\'')) {
+        return "; JSON takes double quotes";
+    }
+    if (is_key) {
+        return "; keys need double quotes, which flatc writes with --strict-json";
+    }
+    return !token.empty() && std::isalpha(static_cast<unsigned char>(token.back())) != 0
+               ? "; names and text need double quotes"
+               : "";
 }
 
 /// The library's reason, without its error number, its own idea of the place, or its echo of the
@@ -37,6 +44,7 @@ std::string reason_for(const nlohmann::json::exception& error, const std::string
         return "the text is not UTF-8; save it as UTF-8";
     }
     std::string_view reason = error.what();
+    const bool is_key = reason.find("object key") != std::string_view::npos;
     if (const auto dash = reason.find(" - "); dash != std::string_view::npos) {
         reason.remove_prefix(dash + 3);
     }
@@ -48,7 +56,7 @@ std::string reason_for(const nlohmann::json::exception& error, const std::string
     const auto last_read = token.substr(token.size() - std::min(token.size(), echoed_bytes));
     reason = reason.substr(0, echo);
     return fmt::format("{} near '{}'{}", printable(reason), printable(last_read),
-                       reason.starts_with("invalid string") ? "" : hint_for(token));
+                       reason.starts_with("invalid string") ? "" : hint_for(token, is_key));
 }
 
 /// Takes the library's events, and calls the visitor each time the tape holds a whole record.
@@ -76,11 +84,9 @@ public:
     bool number_unsigned(std::uint64_t value) { return add_integer(value); }
     /// Called only after a minus sign.
     bool number_integer(std::int64_t value) {
-        return value == 0 ? add(JsonKind::number, "-0") : add_integer(value);
+        return value == 0 ? add_number("-0") : add_integer(value);
     }
-    bool number_float(double /*rounded*/, const std::string& text) {
-        return add(JsonKind::number, text);
-    }
+    bool number_float(double /*rounded*/, const std::string& text) { return add_number(text); }
     bool string(const std::string& text) { return add(JsonKind::string, text); }
     bool binary(const nlohmann::json::binary_t& /*bytes*/) {
         broken_invariant("JSON text holds no binary values");
@@ -114,8 +120,9 @@ public:
                      const nlohmann::json::exception& error) {
         const auto line =
             cursor_.line() == record_line() ? "" : fmt::format("line {}, ", cursor_.line());
-        outcome_ = failure(ErrorCode::invalid_argument, "invalid JSON at {}column {}: {}", line,
-                           cursor_.column(), reason_for(error, token));
+        outcome_ = failure(
+            ErrorCode::invalid_argument, "invalid JSON at {}column {}: {}", line, cursor_.column(),
+            cursor_.has_word() ? "unexpected " + cursor_.take_word() : reason_for(error, token));
         return false;
     }
 
@@ -124,7 +131,21 @@ private:
     bool add_integer(Integer value) {
         std::array<char, 24> digits{};
         const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
-        return add(JsonKind::number, {digits.data(), end});
+        return add_number({digits.data(), end});
+    }
+
+    bool add_number(std::string_view text) {
+        if (!cursor_.has_word()) {
+            return add(JsonKind::number, text);
+        }
+        const auto word = cursor_.take_word();
+        // On its own, such a word may as well be text or a name.
+        if (tape_.depth() == 0 || (text != "0" && text != "-0")) {
+            outcome_ = failure(ErrorCode::invalid_argument,
+                               "invalid JSON at column {}: unexpected {}", cursor_.column(), word);
+            return false;
+        }
+        return add(JsonKind::number, text == "0" ? word : "-" + word);
     }
 
     bool add(JsonKind kind, std::string_view text) {

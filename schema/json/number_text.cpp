@@ -168,6 +168,19 @@ void write_number(std::string& out, FieldType type, const std::byte* bytes) {
     visit_number(type, [&]<class T>(T) { write_as(out, load<T>(bytes)); });
 }
 
+void write_bare_number(std::string& out, FieldType type, const std::byte* bytes) {
+    visit_number(type, [&]<class T>(T) {
+        const auto value = load<T>(bytes);
+        if (std::floating_point<T> && std::isfinite(value)) {
+            write_as(out, value);
+        } else if (std::isnan(value)) {
+            out += "nan";
+        } else {
+            append_shortest(out, value);
+        }
+    });
+}
+
 std::string number_range(FieldType type) {
     return visit_number(type, []<class T>(T) {
         using Limits = std::numeric_limits<T>;

@@ -20,6 +20,9 @@ NumberFault read_number(FieldType type, std::string_view text, std::byte* bytes)
 /// NaN and the infinities are strings.
 void write_number(std::string& out, FieldType type, const std::byte* bytes);
 
+/// The same with no quotes, as flatc writes numbers: `18446744073709551615`, `nan`, `-inf`.
+void write_bare_number(std::string& out, FieldType type, const std::byte* bytes);
+
 /// For messages: `0 to 255`.
 std::string number_range(FieldType type);
 

@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <string>
+#include <utility>
 
 #include "failure.hpp"
 #include "field.hpp"
+#include "field_attributes.hpp"
 #include "json_path.hpp"
 #include "name_match.hpp"
 #include "number_text.hpp"
@@ -28,6 +31,39 @@ Result<void> read_plain_number(JsonValue json, FieldType type, std::byte* bytes)
             break;
     }
     return expected_json("a number", json);
+}
+
+/// Text that spells a number is that number, since 64-bit integers are written in quotes.
+Result<void> read_hashed(JsonValue json, const Field& field, std::byte* bytes) {
+    if (json.kind() != JsonKind::string ||
+        read_number(field.type, trimmed(json.text()), bytes) != NumberFault::not_a_number) {
+        return read_plain_number(json, field.type, bytes);
+    }
+    const std::uint64_t hash = hash_of(field, std::string(json.text()));
+    visit_number(field.type, [&]<class T>(T) { store(bytes, static_cast<T>(hash)); });
+    return {};
+}
+
+/// A handle as flatc writes its struct.
+Result<Entity> read_handle_fields(JsonValue json) {
+    Entity handle;
+    bool has_slot = false;
+    bool has_generation = false;
+    for (const auto member : json) {
+        const bool is_slot = member.key() == "slot";
+        if ((!is_slot && member.key() != "generation") ||
+            std::exchange(is_slot ? has_slot : has_generation, true)) {
+            has_slot = false;
+            break;
+        }
+        auto* number = is_slot ? &handle.slot : &handle.generation;
+        ECSD_TRY(
+            read_plain_number(member, FieldType::uint32, reinterpret_cast<std::byte*>(number)));
+    }
+    if (!has_slot || !has_generation) {
+        return expected_json(R"(a handle such as "12v3", a name or null)", json);
+    }
+    return handle;
 }
 
 Result<void> read_boolean(JsonValue json, std::byte* bytes) {
@@ -59,6 +95,9 @@ Result<void> ValueReader::read_scalar(JsonValue json, const Field& field, std::b
     }
     if (field.type == FieldType::handle) {
         return read_handle(json, bytes);
+    }
+    if (field.attributes.hash != HashFunction::none) {
+        return read_hashed(json, field, bytes);
     }
     return field.type == FieldType::boolean ? read_boolean(json, bytes)
                                             : read_plain_number(json, field.type, bytes);
@@ -101,7 +140,13 @@ Result<void> ValueReader::read_handle(JsonValue json, std::byte* bytes) const {
         return {};
     }
     if (json.kind() != JsonKind::string) {
-        return expected_json(R"(a handle such as "12v3", a name or null)", json);
+        const auto handle = read_handle_fields(json);
+        ECSD_TRY(handle);
+        if (!*handle) {
+            store(bytes, Entity{});
+            return {};
+        }
+        return read_handle(literal_string(to_string(*handle)).root(), bytes);
     }
     const auto reference = parse_reference(json.text());
     ECSD_TRY(reference);

@@ -7,10 +7,12 @@
 #include "description.hpp"
 #include "description_codec.hpp"
 #include "failure.hpp"
+#include "kept_attributes.hpp"
 #include "migration_report.hpp"
 #include "references.hpp"
 #include "reserved_names.hpp"
 #include "templates.hpp"
+#include "unsorted_documents.hpp"
 
 namespace ecsd::commands {
 namespace {
@@ -26,6 +28,7 @@ Result<std::vector<Component>> read_definitions(Context& context, const WireComp
         ECSD_TRY(check_unreserved(*component));
         given.push_back(std::move(*component));
     }
+    ECSD_TRY(keep_attributes(context.world.catalog(), given));
     return given;
 }
 
@@ -177,17 +180,21 @@ Result<void> run(Context& context, const wire::Migrate& command) {
     ECSD_TRY(undefined);
     const auto plan = plan_for(context, *given, *undefined);
     ECSD_TRY(plan);
-    const auto changes = assess(context, *plan, *given);
+    const auto unsorted = find_unsorted(context, *plan, *given);
+    const auto changes = assess(context, *plan, *given, unsorted);
     ECSD_TRY(changes);
     write_plan(context.reply, *changes);
     if (command.dry_run()) {
         return rehearse(context, *plan, *given);
     }
     if (!command.allow_loss()) {
-        ECSD_TRY(check_lossless(context.world, *changes));
+        ECSD_TRY(check_lossless(context.world, *plan, *changes));
     }
     const auto defined = carry_out(context, *plan, *given);
     ECSD_TRY(defined);
+    for (const auto& documents : unsorted) {
+        sort_documents(context, documents);
+    }
     write_descriptions(context.reply, *defined, 0);
     return {};
 }

@@ -1,6 +1,7 @@
 #include "migration_report.hpp"
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "converted_values.hpp"
@@ -46,10 +47,26 @@ Result<void> count_lossy_entities(Context& context, const MigrationPlan::Step& s
     return {};
 }
 
+/// How to say that what a component loses has only been renamed, as further sentences.
+std::string rename_suggestions(const MigrationPlan& plan, std::string_view component) {
+    constexpr std::size_t max_suggestions = 3;
+    std::string text;
+    for (const auto& step : plan.steps) {
+        if (step.to && step.to->name == component) {
+            const std::span all = step.conversion->suggestions();
+            for (const auto& suggestion : all.first(std::min(all.size(), max_suggestions))) {
+                text += ". " + suggestion;
+            }
+        }
+    }
+    return text;
+}
+
 }  // namespace
 
 Result<std::vector<SchemaChange>> assess(Context& context, const MigrationPlan& plan,
-                                         std::span<const Component> given) {
+                                         std::span<const Component> given,
+                                         std::span<const UnsortedDocuments> unsorted) {
     std::vector<SchemaChange> changes;
     for (const auto& step : plan.steps) {
         const auto entities = step.disturbs() ? context.world.count(step.from->id) : 0;
@@ -64,6 +81,15 @@ Result<std::vector<SchemaChange>> assess(Context& context, const MigrationPlan& 
         if (entities > 0) {
             ECSD_TRY(count_lossy_entities(context, step, changes.back()));
         }
+    }
+    for (const auto& [component, owners] : unsorted) {
+        changes.push_back({context.world.catalog()[component].name,
+                           "sort the stored vectors by their keys", owners.size()});
+    }
+    for (const auto& [name, component, loss] : plan.template_losses) {
+        changes.push_back({.component = name,
+                           .text = fmt::format("convert its value of {}", component),
+                           .loss = fmt::format("{}.{}", component, loss)});
     }
     for (const auto place : plan.added) {
         changes.push_back({given[place].name, "define it"});
@@ -96,17 +122,27 @@ void write_plan(ReplyWriter& reply, std::span<const SchemaChange> changes) {
     } while (!changes.empty());
 }
 
-Result<void> check_lossless(const world::World& world, std::span<const SchemaChange> changes) {
+Result<void> check_lossless(const world::World& world, const MigrationPlan& plan,
+                            std::span<const SchemaChange> changes) {
     const auto lossy = std::ranges::find_if(
         changes, [](const SchemaChange& change) { return change.lossy_entities > 0; });
-    if (lossy == changes.end()) {
-        return {};
+    const auto refusal = [&](std::string_view loser, std::string_view component,
+                             std::string_view loss, std::uint64_t others) {
+        return failure(ErrorCode::data_loss,
+                       "{} would lose data in {} ({}){}; to accept that, pass --allow-loss{}",
+                       loser, component, loss,
+                       others > 0 ? fmt::format(", and so would {} more", others) : "",
+                       rename_suggestions(plan, component));
+    };
+    if (lossy != changes.end()) {
+        return refusal(entity_label(world, lossy->first_lossy_entity), lossy->component,
+                       lossy->loss, lossy->lossy_entities - 1);
     }
-    return failure(
-        ErrorCode::data_loss, "{} would lose data in {} ({}){}; to accept that, pass --allow-loss",
-        entity_label(world, lossy->first_lossy_entity), lossy->component, lossy->loss,
-        lossy->lossy_entities > 1 ? fmt::format(", and so would {} more", lossy->lossy_entities - 1)
-                                  : "");
+    if (!plan.template_losses.empty()) {
+        const auto& [name, component, loss] = plan.template_losses.front();
+        return refusal("the template " + name, component, loss, 0);
+    }
+    return {};
 }
 
 }  // namespace ecsd::commands

@@ -7,6 +7,7 @@
 
 #include "context.hpp"
 #include "migration_plan.hpp"
+#include "unsorted_documents.hpp"
 
 namespace ecsd::commands {
 
@@ -20,14 +21,17 @@ struct SchemaChange {
     std::string loss{};
 };
 
-/// What a plan would do to a world's entities. Refuses a value that cannot be converted.
+/// What a plan would do to a world's entities and templates. Refuses a value that cannot be
+/// converted.
 Result<std::vector<SchemaChange>> assess(Context& context, const MigrationPlan& plan,
-                                         std::span<const Component> given);
+                                         std::span<const Component> given,
+                                         std::span<const UnsortedDocuments> unsorted);
 
 /// The first part carries the whole count.
 void write_plan(ReplyWriter& reply, std::span<const SchemaChange> changes);
 
-/// Refuses the changes if they lose data.
-Result<void> check_lossless(const world::World& world, std::span<const SchemaChange> changes);
+/// Refuses the plan's changes if they lose data, of an entity or of a template.
+Result<void> check_lossless(const world::World& world, const MigrationPlan& plan,
+                            std::span<const SchemaChange> changes);
 
 }  // namespace ecsd::commands

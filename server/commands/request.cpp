@@ -2,6 +2,7 @@
 
 #include "history.hpp"
 #include "note.hpp"
+#include "protocol_limits.hpp"
 #include "text.hpp"
 
 namespace ecsd::commands {
@@ -18,9 +19,11 @@ Result<void> Request::check(const Limits& limits, std::string_view server_featur
     for (const Frame& frame : frames) {
         const auto& part = *frame.message().body_as_Request();
         for (const auto* feature : elements(part.features())) {
-            if (server_feature.empty() || view(feature) != server_feature) {
+            const auto name = view(feature);
+            if (name != field_attributes_feature && name != enum_renames_feature &&
+                (server_feature.empty() || name != server_feature)) {
                 return failure(ErrorCode::unsupported_feature, "this server lacks the feature {}",
-                               in_quotes(view(feature)));
+                               in_quotes(name));
             }
         }
     }

@@ -7,6 +7,7 @@
 
 #include "failure.hpp"
 #include "field.hpp"
+#include "protocol_limits.hpp"
 #include "text.hpp"
 #include "wire_view.hpp"
 
@@ -104,6 +105,9 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     std::vector<flatbuffers::Offset<flatbuffers::String>> features;
     if (const auto feature = service.store.history().feature(); !feature.empty()) {
         features.push_back(builder.CreateString(feature.data(), feature.size()));
+    }
+    for (const char* feature : {field_attributes_feature, enum_renames_feature}) {
+        features.push_back(builder.CreateString(feature));
     }
     const wire::Id world{service.world_id.high, service.world_id.low};
     const wire::Position position{service.epoch, number(service.store.sequence())};

@@ -8,6 +8,7 @@
 #include <ecsd/recipe.hpp>
 
 #include "field.hpp"
+#include "field_attributes.hpp"
 #include "init_json.hpp"
 #include "named_type.hpp"
 #include "table_field.hpp"
@@ -34,10 +35,6 @@ std::string whole_default(const TableField& field) {
 }
 
 }  // namespace
-
-std::string attribute_list(const std::vector<std::string>& attributes) {
-    return attributes.empty() ? "" : fmt::format(" ({})", fmt::join(attributes, ", "));
-}
 
 std::vector<std::string> component_attributes(const Component& component) {
     std::vector<std::string> attributes;
@@ -66,8 +63,16 @@ std::string element_type_text(const Component& component) {
                : fmt::format("[{}]", type_name(component.element));
 }
 
+std::string element_field_text(const Component& component) {
+    return element_type_text(component) + attribute_list(attribute_texts(component.element));
+}
+
+std::string struct_field_text(const Field& field) {
+    return type_name(field) + attribute_list(attribute_texts(field));
+}
+
 std::string table_field_text(const DocumentType& document, const TableField& field) {
-    std::vector<std::string> attributes;
+    auto attributes = attribute_texts(field.field);
     const bool nested = field.kind == TableField::Kind::nested_buffer;
     if (nested) {
         attributes.push_back(
@@ -122,14 +127,14 @@ std::string table_body(const DocumentType& document, const TableType& type) {
 std::string struct_body(const StructType& type) {
     std::string body;
     for (const auto& field : type.fields) {
-        body += fmt::format("  {}: {};\n", field.name, type_name(field));
+        body += fmt::format("  {}: {};\n", field.name, struct_field_text(field));
     }
     return body;
 }
 
 std::string component_body(const Catalog& world, const Component& component) {
     if (!component.element.name.empty()) {
-        return fmt::format("  {}: {};\n", component.element.name, element_type_text(component));
+        return fmt::format("  {}: {};\n", component.element.name, element_field_text(component));
     }
     std::string body;
     if (component.recipe) {

@@ -13,14 +13,16 @@
 
 namespace ecsd::cli {
 
-/// ` (a, b)`, or nothing.
-std::string attribute_list(const std::vector<std::string>& attributes);
-
 /// Those of a component's declaration: `sparse`, `collection: "list"`.
 std::vector<std::string> component_attributes(const Component& component);
 
+/// All that follows the name of a struct's field: `uint (key)`.
+std::string struct_field_text(const Field& field);
+
 /// The type of the one field of text or a collection: `string`, `[uint]`.
 std::string element_type_text(const Component& component);
+/// The same, with the field's attributes.
+std::string element_field_text(const Component& component);
 
 /// All that follows a field's name: `int = 10`, `[string] (required)`.
 std::string table_field_text(const DocumentType& document, const TableField& field);

@@ -6,6 +6,7 @@
 
 #include "failure.hpp"
 #include "field.hpp"
+#include "field_attributes.hpp"
 #include "given_paths.hpp"
 #include "json_parser.hpp"
 #include "protocol_limits.hpp"
@@ -90,7 +91,14 @@ Result<std::vector<InitialValue>> read_member_init(const Component& component,
     const auto tape = parse_init(text);
     ECSD_TRY(tape);
     OwnedValue value{&component};
-    ECSD_TRY(ValueReader{}.read(tape->root(), value));
+    if (const auto read = ValueReader{}.read(tape->root(), value); !read) {
+        // Release 1.0 took any bytes for a flexbuffer, and its schemas must still be defined.
+        const auto plain = without_attributes(component);
+        value = {&plain};
+        if (!ValueReader{}.read(tape->root(), value)) {
+            return read.error();
+        }
+    }
     std::vector<InitialValue> values;
     if (component.is_variable()) {
         const auto capacity = value.capacity == component.capacity ? 0 : value.capacity;

@@ -1,6 +1,7 @@
 #include "parsed_schema.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "name_match.hpp"
 #include "schema_sources.hpp"
@@ -8,20 +9,28 @@
 namespace ecsd::cli {
 namespace {
 
-/// Has the library resolve a string's escapes.
-std::optional<std::string> unquote(const std::string& literal) {
-    fb::Parser parser;
-    if (!parser.Parse(fmt::format("file_extension {};", literal).c_str())) {
-        return std::nullopt;
-    }
-    return parser.file_extension_;
-}
+/// What later releases of FlatBuffers take, by the words in which 2.0.8 refuses it.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> newer_syntax{{
+    {"before use: offset64", "(offset64)"},
+    {"before use: vector64", "(vector64)"},
+    {"'key' field must be string or scalar type", "a struct or an array as a key"},
+    {"native_inline can only be defined on structs", "(native_inline) on a vector or a table"},
+    {"expecting: { instead got: :", "a union with a base type"},
+}};
 
-std::string_view syntax_hint(std::string_view reason) {
-    for (const auto* name :
-         {"sparse", "collection", "capacity", "template", "extends", "init", "was"}) {
+std::string syntax_hint(std::string_view reason) {
+    for (const auto* name : {"sparse", "collection", "capacity", "template", "extends", "init",
+                             "was", "ecsd_renamed"}) {
         if (reason.ends_with(fmt::format("before use: {}", name))) {
             return R"(. Start the file with: include "ecsd.fbs";)";
+        }
+    }
+    for (const auto& [words, what] : newer_syntax) {
+        if (!parser_is_recent && reason.ends_with(words)) {
+            return fmt::format(
+                ". This ecsctl has the parser of FlatBuffers {}.{}.{}, which is too old for {}",
+                FLATBUFFERS_VERSION_MAJOR, FLATBUFFERS_VERSION_MINOR, FLATBUFFERS_VERSION_REVISION,
+                what);
         }
     }
     return reason.ends_with("only scalar or struct fields")
@@ -30,6 +39,14 @@ std::string_view syntax_hint(std::string_view reason) {
 }
 
 }  // namespace
+
+std::optional<std::string> unquote(const std::string& literal) {
+    fb::Parser parser;
+    if (!parser.Parse(fmt::format("file_extension {};", literal).c_str())) {
+        return std::nullopt;
+    }
+    return parser.file_extension_;
+}
 
 std::string full_name(const fb::Definition& definition) {
     return definition.defined_namespace->GetFullyQualifiedName(definition.name);
@@ -134,6 +151,12 @@ Result<std::string> ParsedSchema::string_default(const fb::StructDef& table,
         return refuse({table, &field}, "its default is not a valid string of UTF-8");
     }
     return *std::move(text);
+}
+
+std::span<const SchemaOutline::MemberAttribute> ParsedSchema::member_attributes(
+    const fb::EnumDef& type) const {
+    const auto* found = outlines_.at(type.file).member_attributes.find(full_name(type));
+    return found != nullptr ? std::span(*found) : std::span<const SchemaOutline::MemberAttribute>{};
 }
 
 std::string ParsedSchema::place(Declared what) const {

@@ -20,10 +20,16 @@ namespace ecsd::cli {
 
 namespace fb = flatbuffers;
 
+/// Whether the library knows 64-bit offsets, and the other syntax that came with them.
+inline constexpr bool parser_is_recent = FLATBUFFERS_VERSION_MAJOR >= 23;
+
 std::string full_name(const fb::Definition& definition);
 
 /// Nothing if it is absent, and empty if it has no value.
 std::optional<std::string_view> attribute(const fb::Definition& definition, const char* name);
+
+/// The text of a string literal, with its escapes resolved. Nothing if it is not a valid one.
+std::optional<std::string> unquote(const std::string& literal);
 
 /// A type or one of its fields, as something that an error can point at.
 struct Declared {
@@ -47,6 +53,10 @@ public:
     /// The `file_identifier` of a file whose `root_type` this is, or else empty.
     std::string identifier_of(const fb::StructDef& table) const;
     Result<std::string> string_default(const fb::StructDef& table, const fb::FieldDef& field) const;
+
+    /// Those of an enum's values or a union's members, which the parser has not seen.
+    std::span<const SchemaOutline::MemberAttribute> member_attributes(
+        const fb::EnumDef& type) const;
 
     /// `file:line`.
     std::string place(Declared what) const;

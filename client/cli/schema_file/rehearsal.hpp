@@ -13,7 +13,8 @@ namespace ecsd::cli {
 
 /// What defining some declarations would make of a world.
 struct Rehearsal {
-    /// A template is `replaced`, and a component whose enums gain values is `extended`.
+    /// A template is `replaced`, and a component that gains enum values or attributes is
+    /// `extended`.
     enum class Outcome : std::uint8_t { unchanged, added, replaced, extended, migrated };
 
     struct Step {

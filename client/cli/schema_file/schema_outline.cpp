@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 #include <span>
 #include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include "text.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -72,11 +75,15 @@ private:
         if (end == '{' && !in_type_) {
             in_type_ = true;
             in_table_ = word(0) == "table";
+            in_enum_ = word(0) == "enum" || word(0) == "union";
             type_ = fmt::format("{}{}{}", namespace_, namespace_.empty() ? "" : ".", word(1));
             if (word(0) != "rpc_service") {
                 add_place(type_);
             }
         } else if (end == '}') {
+            if (in_type_ && in_enum_) {
+                take_member_attributes();
+            }
             in_type_ = false;
         } else if (in_type_) {
             add_field();
@@ -108,6 +115,46 @@ private:
         }
     }
 
+    /// The words are the whole body of an enum or union.
+    void take_member_attributes() {
+        std::size_t member = 0;
+        for (std::size_t i = 0; i < words_.size(); ++i) {
+            if (word(i) == ",") {
+                member = i + 1;
+            } else if (word(i) == "(" && i > member) {
+                i = take_attribute_list(word(member), i);
+            }
+        }
+    }
+
+    /// Returns the place of its last word. One that is malformed stays, for the parser to refuse.
+    std::size_t take_attribute_list(std::string_view member, std::size_t open) {
+        std::string member_name(member);
+        std::ranges::replace(member_name, '.', '_');
+        std::vector<SchemaOutline::MemberAttribute> found;
+        std::size_t at = open;
+        do {
+            const auto name = word(at + 1);
+            if (name.empty() || (!in_word(name.front()) && name.find_first_of("\"'") != 0)) {
+                return open;
+            }
+            found.push_back({member_name, std::string(trimmed(name, "\"'")), {}});
+            at += 2;
+            if (word(at) == ":") {
+                // A number may be several words, with its signs.
+                for (++at; !word(at).empty() && word(at).find_first_of("(),") != 0; ++at) {
+                    found.back().literal += word(at);
+                }
+            }
+        } while (word(at) == ",");
+        if (word(at) != ")") {
+            return open;
+        }
+        std::ranges::move(found, std::back_inserter(outline_.member_attributes[type_]));
+        blank_out(open, at + 1 - open);
+        return at;
+    }
+
     void blank_out(std::size_t first, std::size_t count) {
         for (const auto token : std::span(words_).subspan(first, count)) {
             const auto start = outline_.text.begin() + (token.data() - schema_.data());
@@ -125,6 +172,8 @@ private:
     std::string type_;
     bool in_type_ = false;
     bool in_table_ = false;
+    /// Or a union.
+    bool in_enum_ = false;
 };
 
 }  // namespace

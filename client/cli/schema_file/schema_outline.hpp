@@ -25,13 +25,24 @@ struct SchemaOutline {
         std::string name;
     };
 
+    /// One attribute of an enum's value or a union's member.
+    struct MemberAttribute {
+        std::string member;
+        std::string name;
+        /// Its value with any quotes, or empty.
+        std::string literal;
+    };
+
     /// Types by full name, and their fields as `name:field`.
     FlatHashMap<std::string, Place> places{};
     std::vector<Root> roots{};
     std::vector<std::string> identifier_literals{};
+    /// By the full name of the enum or union.
+    FlatHashMap<std::string, std::vector<MemberAttribute>> member_attributes{};
 
-    /// The file with spaces for the defaults of strings and vectors. No setting makes FlatBuffers
-    /// 2.0.8 take those together with fixed arrays and structs in unions.
+    /// The file with spaces for what FlatBuffers 2.0.8 cannot parse: the attributes of members, and
+    /// the defaults of strings and vectors, which no setting makes it take together with fixed
+    /// arrays and structs in unions.
     std::string text;
 };
 

@@ -13,6 +13,7 @@
 #include "declaration_text.hpp"
 #include "description.hpp"
 #include "field.hpp"
+#include "field_attributes.hpp"
 #include "name_match.hpp"
 #include "named_type.hpp"
 #include "schema_reader.hpp"

@@ -62,7 +62,8 @@ private:
 
     Result<void> read(const fb::StructDef& type) {
         Component component{.name = full_name(type),
-                            .sparse = attribute(type, "sparse").has_value()};
+                            .sparse = attribute(type, "sparse").has_value(),
+                            .exact_attributes = true};
         if (const auto was = attribute(type, "was")) {
             const bool dotted = was->find('.') != std::string_view::npos;
             component.was = dotted

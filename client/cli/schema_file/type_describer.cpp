@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "field.hpp"
+#include "field_attributes.hpp"
 #include "init_json.hpp"
+#include "member_renames.hpp"
 #include "number_text.hpp"
 #include "table_field.hpp"
 #include "text.hpp"
@@ -23,6 +25,15 @@ FieldType scalar_type(fb::BaseType type) {
 
 Field named_field(const fb::FieldDef& declared) {
     return {.name = declared.name, .was = std::string(attribute(declared, "was").value_or(""))};
+}
+
+/// The parser has checked the name of the hash function.
+FieldAttributes attributes_of(const fb::FieldDef& declared) {
+    FieldAttributes attributes{.key = declared.key, .flexbuffer = declared.flexbuffer};
+    if (const auto hash = attribute(declared, "hash")) {
+        attributes.hash = hash->starts_with("fnv1a") ? HashFunction::fnv1a : HashFunction::fnv1;
+    }
+    return attributes;
 }
 
 /// The parser has checked the text, and turned an enum's name into its number.
@@ -65,6 +76,7 @@ Result<std::shared_ptr<const StructType>> TypeDescriber::describe_struct(
         auto& field = fields.emplace_back(named_field(*declared));
         field.length = fb::IsArray(held) ? held.fixed_length : 0U;
         ECSD_TRY(set_type(field, fb::IsArray(held) ? held.VectorType() : held, {type, declared}));
+        field.attributes = fitting_attributes(field, attributes_of(*declared));
     }
     StructType layout =
         *make_struct(full_name(type), std::move(fields), static_cast<std::uint32_t>(type.minalign));
@@ -121,10 +133,12 @@ Result<TableType> TypeDescriber::describe_table(const fb::StructDef& table, Reac
 
 Result<TableType> TypeDescriber::describe_union(const fb::EnumDef& type, Reached& reached) {
     TableType members{full_name(type)};
+    auto old_names = old_member_names(schema_, type).value();
     for (const auto* value : type.Vals()) {
         if (value->union_type.base_type != fb::BASE_TYPE_NONE) {
-            auto& member = members.fields.emplace_back(TableField{
-                .field = {value->name}, .id = static_cast<std::uint16_t>(value->GetAsUInt64())});
+            auto& member = members.fields.emplace_back(
+                TableField{.field = {.name = value->name, .was = old_names[value->name]},
+                           .id = static_cast<std::uint16_t>(value->GetAsUInt64())});
             ECSD_TRY(set_type(member, value->union_type, {type}, reached));
         }
     }
@@ -151,6 +165,7 @@ Result<TableField> TypeDescriber::describe_field(const fb::StructDef& table,
     } else {
         ECSD_TRY(set_type(field, field.vector ? type.VectorType() : type, what, reached));
     }
+    field.field.attributes = fitting_attributes(field, attributes_of(declared));
     if (const auto align = attribute(declared, "force_align"); align && fb::IsVector(type)) {
         auto* bytes = reinterpret_cast<std::byte*>(&field.alignment);
         if (read_number(FieldType::uint32, *align, bytes) != NumberFault::none) {
@@ -208,8 +223,9 @@ std::shared_ptr<const EnumType> TypeDescriber::describe_enum(const fb::EnumDef& 
         EnumType type{.name = full_name(declared),
                       .underlying = scalar_type(declared.underlying_type.base_type),
                       .bit_flags = attribute(declared, "bit_flags").has_value()};
+        auto old_names = old_member_names(schema_, declared).value();
         for (const auto* value : declared.Vals()) {
-            type.values.push_back({value->name, value->GetAsInt64()});
+            type.values.push_back({value->name, value->GetAsInt64(), old_names[value->name]});
         }
         known = std::make_shared<const EnumType>(std::move(type));
     }

@@ -16,7 +16,8 @@ bool is_handle(const fb::StructDef& type);
 bool is_template(const fb::StructDef& type);
 
 /// Turns the parser's types into descriptions. Structs come first, in the order of declaration, in
-/// which each follows those that it holds. Errors have their file and line.
+/// which each follows those that it holds. Errors have their file and line. The schema must have
+/// passed `check_attributes`.
 class TypeDescriber {
 public:
     explicit TypeDescriber(const ParsedSchema& schema) : schema_(schema) {}

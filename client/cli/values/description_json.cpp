@@ -10,6 +10,7 @@
 #include "declaration_text.hpp"
 #include "description.hpp"
 #include "field.hpp"
+#include "field_attributes.hpp"
 #include "init_json.hpp"
 #include "json_object.hpp"
 #include "named_type.hpp"
@@ -20,13 +21,24 @@
 namespace ecsd::cli {
 namespace {
 
+JsonObject& add_attributes(JsonObject& object, const Field& field) {
+    if (field.attributes.key) {
+        object.boolean("key", true);
+    }
+    if (field.attributes.hash != HashFunction::none) {
+        object.text("hash", hash_name(field));
+    }
+    if (field.attributes.flexbuffer) {
+        object.boolean("flexbuffer", true);
+    }
+    return object;
+}
+
 JsonObject& add_layout(JsonObject& object, const StructType& type) {
     const auto field_json = [](const Field& field) {
-        return JsonObject{}
-            .text("name", field.name)
-            .text("type", type_name(field))
-            .number("offset", field.offset)
-            .finish();
+        JsonObject json;
+        json.text("name", field.name).text("type", type_name(field)).number("offset", field.offset);
+        return add_attributes(json, field).finish();
     };
     return object.number("size", type.size)
         .number("alignment", type.alignment)
@@ -82,7 +94,7 @@ std::string table_field_json(const DocumentType& document, const TableField& fie
     if (field.alignment != 0) {
         object.number("force_align", field.alignment);
     }
-    return object.finish();
+    return add_attributes(object, field.field).finish();
 }
 
 void add_document(JsonObject& object, const DocumentType& document) {
@@ -111,10 +123,9 @@ void add_element(JsonObject& object, const Component& component) {
     if (component.capacity != 0) {
         object.number("capacity", component.capacity);
     }
-    const auto field = JsonObject{}
-                           .text("name", component.element.name)
-                           .text("type", element_type_text(component));
-    object.json("fields", fmt::format("[{}]", field.finish()));
+    JsonObject field;
+    field.text("name", component.element.name).text("type", element_type_text(component));
+    object.json("fields", fmt::format("[{}]", add_attributes(field, component.element).finish()));
 }
 
 void add_recipe(JsonObject& object, const Catalog& world, const Recipe& recipe) {

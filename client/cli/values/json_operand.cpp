@@ -10,7 +10,8 @@ Result<JsonTape> parse_json_operand(std::string_view text, std::string_view subj
     if (tape) {
         return tape;
     }
-    const bool lost_quotes = text.find('"') == std::string_view::npos;
+    // Text of several lines has come from a file, so no shell has taken quotes out of it.
+    const bool lost_quotes = text.find_first_of("\"\n") == std::string_view::npos;
     return failure(ErrorCode::invalid_argument, "{}: {}{}", subject, tape.error().message,
                    lost_quotes ? R"(. Quote it for the shell, as in '{"x":1}' or '["a"]')" : "");
 }

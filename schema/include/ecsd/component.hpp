@@ -30,6 +30,8 @@ struct EnumValue {
     std::string name;
     /// The value, or the mask of a bit flag. Above 2^63 it wraps, as two's complement does.
     std::int64_t value = 0;
+    /// A hint for a migration, which the server does not keep: its name before a rename.
+    std::string was{};
 
     friend bool operator==(const EnumValue&, const EnumValue&) = default;
 };
@@ -42,6 +44,21 @@ struct EnumType {
     std::vector<EnumValue> values;
 
     friend bool operator==(const EnumType&, const EnumType&) = default;
+};
+
+/// It has as many bits as the field whose text it hashes.
+enum class HashFunction : std::uint8_t { none, fnv1, fnv1a };
+
+/// What a schema says of a field beyond its layout.
+struct FieldAttributes {
+    /// A document's vectors of the field's struct or table are sorted by it.
+    bool key = false;
+    /// The integer may be given as text, which this hashes.
+    HashFunction hash = HashFunction::none;
+    /// The vector of bytes holds a FlexBuffer.
+    bool flexbuffer = false;
+
+    friend bool operator==(const FieldAttributes&, const FieldAttributes&) = default;
 };
 
 struct StructType;
@@ -62,6 +79,8 @@ struct Field {
     std::string was{};
     /// Its first value if it is new; empty for zeros.
     std::vector<std::byte> init{};
+
+    FieldAttributes attributes{};
 
     /// The bytes of one value; an array has `length` of them.
     std::uint32_t element_size() const;
@@ -112,6 +131,10 @@ struct Component {
     std::uint32_t revision = 0;
     /// The name without its namespace, or empty if that means an earlier component.
     std::string short_name{};
+
+    /// A hint, which the server does not keep: its fields have no attributes but those given.
+    /// Without this they also keep those that they have in the world.
+    bool exact_attributes = false;
 
     /// The bytes of a value component's struct; 0 for any other kind.
     std::uint32_t size() const { return layout ? layout->size : 0; }

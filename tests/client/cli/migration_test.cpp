@@ -87,7 +87,7 @@ TEST_CASE("a migration reaches every value that holds a changed type and outlast
     shell.out(R"(set -e; ecsctl snapshot
         echo 'include "next.fbs"; namespace g;
               table Path (collection: "array_ring", capacity: 1) { at: [Point]; }' > short.fbs
-        ecsctl define --migrate short.fbs)");
+        ecsctl define --migrate --allow-loss short.fbs)");
     CHECK(components_of(shell, "$(ecsctl spawn --template Unit) Path") ==
           R"({"g.Path":{"at":[{"z":5,"y":"0","east":9.0}]}}})");
 

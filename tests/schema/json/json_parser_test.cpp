@@ -53,10 +53,30 @@ TEST_CASE("a syntax error names the line on which its record starts") {
     CHECK_THAT(records_of(std::string("{\"a\":1}\n\0{\"a\":2}", 16)).back(),
                contains("2: invalid JSON"));
     CHECK_THAT(records_of("\xFF\xFE{").back(), contains("save it as UTF-8"));
-    CHECK_THAT(records_of("{\"a\":-Infinity}").back(),
-               contains(R"("Infinity" need double quotes)"));
+    CHECK_THAT(records_of("{\"a\":Idle}").back(),
+               contains("column 6") && contains("names and text need double quotes"));
+    for (const auto* text :
+         {"{a:1}", "{name:1}", "{tint:1}", "{\"a\":1,b:2}", "{\n// note\na:1}"}) {
+        CHECK_THAT(records_of(text).back(), contains("--strict-json"));
+    }
     CHECK_THAT(records_of("// note\n{}").back(), contains("JSON has no comments"));
     CHECK_THAT(records_of("{\"a\":1e999}").back(), contains("out of range"));
+}
+
+TEST_CASE("NaN and infinity need no quotes, wherever blocks are cut") {
+    const std::size_t block = GENERATE(1, 2, 3, 4096);
+    for (const std::string word : {"nan", "NaN", "-nan", "inf", "-inf", "Infinity", "-Infinity"}) {
+        CHECK(records_of("{\"a\":" + word + "}\n{\"a\":0}", block) == Texts{"1:" + word, "2:0"});
+    }
+    CHECK(records_of(R"({"nan\"":"\\","b":inf} {"a":"\" nan"} {"a":null})", block) ==
+          Texts{R"(1:"\")", R"(1:"" nan")", "1:null"});
+    for (const std::string near : {"1nan", "0nan", "nan1", "nan.5", "1e-inf", "1.inf", "nanny",
+                                   "infinityy", "nan nan", "--inf", "nul"}) {
+        CAPTURE(near);
+        CHECK_THAT(records_of("{\"a\":" + near + "}", block).front(), contains("invalid JSON"));
+    }
+    // Callers take what is not JSON for a bare string or name.
+    CHECK_FALSE(parse_json("nan"));
 }
 
 TEST_CASE("a number at the end of a line belongs to that line") {

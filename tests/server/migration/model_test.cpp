@@ -26,6 +26,8 @@ struct Forecast {
     /// Their names before.
     std::set<std::string> disturbed;
     model::Handles first_lossy_entities;
+    /// If it is not given, and so follows its components.
+    bool template_loses = false;
 };
 
 /// A journaled store and its model, under random writes and migrations.
@@ -62,18 +64,20 @@ public:
 
     void migrate() {
         auto changed = changer_.change(schema_);
-        const Forecast forecast = predict(changed.schema);
+        Forecast forecast = predict(changed.schema);
         const auto before = schema_.fbs();
         const auto after = changed.schema.fbs();
         CAPTURE(before, after);
         auto migration = request_for(changed);
+        forecast.template_loses &= std::ranges::none_of(
+            migration.components, [](const Component& given) { return given.recipe != nullptr; });
         std::map<std::string, model::Ref> old_refs;
         for (const auto& component : schema_.components) {
             old_refs[component.name] = server_.ref(component.name);
         }
         check_refusals(migration, forecast);
 
-        migration.allow_loss = !forecast.first_lossy_entities.empty();
+        migration.allow_loss = !forecast.first_lossy_entities.empty() || forecast.template_loses;
         check_plan(server_.migrate(migration), forecast);
         schema_ = changed.schema;
         schema_.forget_hints();
@@ -200,8 +204,9 @@ private:
                 if (value.number == static_cast<double>(from.capacity)) {
                     value.number = static_cast<double>(to->capacity);
                 }
-                after.recipe[to->name] =
-                    named::Converter{schema_, after}.component(from, *to, value);
+                named::Converter converter{schema_, after};
+                after.recipe[to->name] = converter.component(from, *to, value);
+                forecast.template_loses |= converter.has_lost;
             }
         }
         return forecast;
@@ -231,6 +236,9 @@ private:
                 return error.message.starts_with(to_string(entity) + " ");
             }));
             seen_.insert("loss");
+        } else if (forecast.template_loses) {
+            const auto error = server_.migrate(migration).error.value_or(Error{});
+            REQUIRE_THAT(error.message, contains("the template g.Recipe would lose data"));
         } else if (!forecast.disturbed.empty()) {
             seen_.insert("no loss");
         }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <thread>
 
@@ -54,7 +55,8 @@ TEST_CASE("a served replay is a world of its own that refuses every change") {
     ServedReplay past(world, {"--until", "early", "--verify"});
     auto& client = past.client;
 
-    CHECK(client.server().features == std::vector<std::string>{"replay"});
+    CHECK(std::ranges::count(client.server().features, "replay") == 1);
+    CHECK(std::ranges::count(client.server().features, "journal") == 0);
     CHECK(client.server().world != world.id);
     CHECK(client.get<game::Health>("grunt 4").value().hp == 3);
     const auto error = error_of(client.spawn(game::Health{}));

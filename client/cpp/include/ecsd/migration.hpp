@@ -35,6 +35,7 @@ struct SchemaChange {
     /// How many entities have the component, if the change converts or drops their values.
     std::uint64_t entities = 0;
     /// How many of them lose data, the one of those in the lowest slot, and what it loses.
+    /// With no lossy entities, `loss` is what the template `component` loses.
     std::uint64_t lossy_entities = 0;
     Entity first_lossy_entity{};
     std::string loss{};

@@ -57,6 +57,13 @@ class FieldType(object):
     Struct = 12
 
 
+# FlatBuffers' `hash` attribute. The function has as many bits as its field.
+class HashFunction(object):
+    NoHash = 0
+    Fnv1 = 1
+    Fnv1a = 2
+
+
 class TableFieldKind(object):
     Value = 0
     String = 1
@@ -440,9 +447,18 @@ class EnumValue(object):
             return self._tab.Get(flatbuffers.number_types.Int64Flags, o + self._tab.Pos)
         return 0
 
-def EnumValueStart(builder): builder.StartObject(2)
+    # For a Migrate, and never from the server: its name before a rename.
+    # EnumValue
+    def Was(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def EnumValueStart(builder): builder.StartObject(3)
 def EnumValueAddName(builder, name): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
 def EnumValueAddValue(builder, value): builder.PrependInt64Slot(1, value, 0)
+def EnumValueAddWas(builder, was): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(was), 0)
 def EnumValueEnd(builder): return builder.EndObject()
 
 
@@ -626,7 +642,29 @@ class Field(object):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
         return o == 0
 
-def FieldStart(builder): builder.StartObject(8)
+    # FlatBuffers' attributes of these names. They change no layout.
+    # Field
+    def Key(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # Field
+    def Hash(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # Field
+    def Flexbuffer(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def FieldStart(builder): builder.StartObject(11)
 def FieldAddName(builder, name): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
 def FieldAddType(builder, type): builder.PrependUint8Slot(1, type, 0)
 def FieldAddOffset(builder, offset): builder.PrependUint32Slot(2, offset, 0)
@@ -636,6 +674,9 @@ def FieldAddEnumIndex(builder, enumIndex): builder.PrependInt32Slot(5, enumIndex
 def FieldAddWas(builder, was): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(was), 0)
 def FieldAddInitValue(builder, initValue): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(initValue), 0)
 def FieldStartInitValueVector(builder, numElems): return builder.StartVector(1, numElems, 1)
+def FieldAddKey(builder, key): builder.PrependBoolSlot(8, key, 0)
+def FieldAddHash(builder, hash): builder.PrependUint8Slot(9, hash, 0)
+def FieldAddFlexbuffer(builder, flexbuffer): builder.PrependBoolSlot(10, flexbuffer, 0)
 def FieldEnd(builder): return builder.EndObject()
 
 
@@ -1387,7 +1428,16 @@ class Component(object):
             return self._tab.String(o + self._tab.Pos)
         return None
 
-def ComponentStart(builder): builder.StartObject(13)
+    # Never from the server: its fields have no attributes but those given. Without this they also
+    # keep those that they have in the world.
+    # Component
+    def ExactAttributes(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(30))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def ComponentStart(builder): builder.StartObject(14)
 def ComponentAddName(builder, name): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
 def ComponentAddKind(builder, kind): builder.PrependUint8Slot(1, kind, 0)
 def ComponentAddSparse(builder, sparse): builder.PrependBoolSlot(2, sparse, 0)
@@ -1403,6 +1453,7 @@ def ComponentAddCapacity(builder, capacity): builder.PrependUint32Slot(9, capaci
 def ComponentAddDocument(builder, document): builder.PrependUOffsetTRelativeSlot(10, flatbuffers.number_types.UOffsetTFlags.py_type(document), 0)
 def ComponentAddRecipe(builder, recipe): builder.PrependUOffsetTRelativeSlot(11, flatbuffers.number_types.UOffsetTFlags.py_type(recipe), 0)
 def ComponentAddWas(builder, was): builder.PrependUOffsetTRelativeSlot(12, flatbuffers.number_types.UOffsetTFlags.py_type(was), 0)
+def ComponentAddExactAttributes(builder, exactAttributes): builder.PrependBoolSlot(13, exactAttributes, 0)
 def ComponentEnd(builder): return builder.EndObject()
 
 
@@ -5572,7 +5623,7 @@ class SchemaChange(object):
             return obj
         return None
 
-    # What that one loses, as a phrase.
+    # What that one loses, as a phrase. With no lossy entities: what the template `component` loses.
     # SchemaChange
     def Loss(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))

@@ -10,6 +10,7 @@
 
 #include "catch.hpp"
 #include "document.hpp"
+#include "flatc_writer.hpp"
 #include "json_parser.hpp"
 #include "process.hpp"
 #include "random_description.hpp"
@@ -127,6 +128,14 @@ TEST_CASE("random documents survive JSON and are the ones that flatc makes of it
         std::vector<std::byte> canonical;
         append_canonical(*tree.document, std::as_bytes(theirs), {}, canonical).value();
         REQUIRE(json_of({&tree, canonical}) == json);
+        REQUIRE(canonical == value.bytes);
+
+        const auto for_flatc = flatc_json(*tree.document, value.bytes).value();
+        CAPTURE(for_flatc);
+        REQUIRE(flatc.ParseJson(for_flatc.c_str()));
+        const std::span again(flatc.builder_.GetBufferPointer(), flatc.builder_.GetSize());
+        canonical.clear();
+        append_canonical(*tree.document, std::as_bytes(again), {}, canonical).value();
         REQUIRE(canonical == value.bytes);
     }
 }
