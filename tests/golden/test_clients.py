@@ -47,6 +47,29 @@ def test_the_clients_read_what_a_recorded_server_sent(recording, cleanup):
         assert world.stats()["entities"] == len(entities)
 
 
+def test_ecsctl_tells_what_a_server_of_the_first_release_would_ignore(cleanup, tmp_path):
+    server = cleanup.enter_context(contextlib.closing(RecordedServer(RECORDINGS[0])))
+    schema = tmp_path / "new.fbs"
+    schema.write_text(
+        """include "ecsd.fbs"; enum E : byte (ecsd_renamed: "A -> B") { B }
+        struct S { e: E (key); } table T { v: [S]; }"""
+    )
+    defined = ctl(server, "define", "--dry-run", schema)
+    assert defined.returncode == 0
+    assert "too old to sort the keyed vectors of T" in defined.stderr
+    migrated = ctl(server, "define", "--migrate", "--allow-loss", schema)
+    assert migrated.returncode == 1
+    assert "too old to rename" in migrated.stderr
+
+
+def test_python_sends_no_rename_that_a_server_of_the_first_release_would_ignore(cleanup):
+    server = cleanup.enter_context(contextlib.closing(RecordedServer(RECORDINGS[0])))
+    renamed = ecsd.schema.struct("S", {"e": ecsd.schema.enum("E", ["B"], renamed={"A": "B"})})
+    too_old = pytest.raises(ecsd.UnsupportedFeatureError, match="too old to rename")
+    with ecsd.connect(server.address) as world, too_old:
+        world.migrate(renamed, allow_loss=True)
+
+
 class LaterServer(RecordedServer):
     """Its schema has a member `Later` in each enum and union, and a field `later` in `Reply`."""
 

@@ -197,7 +197,12 @@ class _Writer:
     @staticmethod
     def _enum(enum: Enum) -> Table:
         values = [
-            Table("EnumValue", name=name, value=value - 2**64 if value >= 2**63 else value)
+            Table(
+                "EnumValue",
+                name=name,
+                value=value - 2**64 if value >= 2**63 else value,
+                was=enum.was.get(name),
+            )
             for name, value in sorted(enum.values.items(), key=lambda pair: pair[1])
         ]
         underlying = SCALARS.index(enum.dtype)

@@ -57,6 +57,8 @@ class Enum:
     habits: Habits | None = field(default=None, compare=False, repr=False)
     # Its name, and the fields that hold it. A migration may change either.
     keys: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    # For a migration: the old names of values, by their new ones.
+    was: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     _identity: object = field(default=None, compare=False, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -20,7 +20,10 @@ class Defined:
 
 @dataclass(frozen=True, kw_only=True)
 class SchemaChange:
-    """One step of a migration. `lossy_entities` lose data, and `loss` is the first one's."""
+    """One step of a migration. `lossy_entities` lose data, and `loss` is the first one's.
+
+    With no lossy entities, `loss` is what the template `component` loses.
+    """
 
     component: str
     text: str
@@ -41,6 +44,12 @@ class Migrated:
     count: int
     plan: tuple[SchemaChange, ...]
     components: tuple[Component, ...]
+
+
+def renames_values(component: object) -> bool:
+    """Whether it is a component with an enum that was given `renamed`."""
+    item = component._item if isinstance(component, Component) else None
+    return item is not None and any(enum.was for _, enum in item.enums(""))
 
 
 def read_change(table: Any) -> SchemaChange:

@@ -18,12 +18,12 @@ from ._component import Component
 from ._descriptions import write_component
 from ._entity_names import EntityNames
 from ._enums import Habits
-from ._errors import Error, SchemaChangedError, UnknownComponentError
+from ._errors import Error, SchemaChangedError, UnknownComponentError, UnsupportedFeatureError
 from ._handles import Handle, Spawns
 from ._history import Moment, read_moment
 from ._log import Level, LogFollower, LogLine, LogReader
 from ._message import Table, need_text
-from ._migration import Defined, Migrated, read_change
+from ._migration import Defined, Migrated, read_change, renames_values
 from ._planner import Duration, to_microseconds
 from ._position import WorldPosition
 from ._ragged import to_strings
@@ -157,6 +157,10 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
         dry_run: bool = False,
     ) -> Migrated:
         """Defines components, converts the stored values of those that differ, and says how."""
+        if "enum_renames" not in self.features and any(map(renames_values, components)):
+            raise UnsupportedFeatureError(
+                "this server is too old to rename an enum's values; upgrade ecsd first"
+            )
         names = to_strings(listed(undefine), "undefine")
         action = Table(
             "Migrate",

@@ -89,15 +89,26 @@ def enum(
     dtype: DTypeLike = "u1",
     *,
     flags: bool = False,
+    renamed: Mapping[str, str] | None = None,
 ) -> Enum:
-    """A field type. Listed names count from 0 or, as flags, take a bit each."""
+    """A field type. Listed names count from 0 or, as flags, take a bit each.
+
+    `renamed` is for a migration, and maps the old names of values to their new ones.
+    """
     underlying = _scalar(np.dtype(dtype), name)
     if not isinstance(values, Mapping):
         if len(set(values)) < len(values) or isinstance(values, str):
             raise ValueError(f"{name} takes a list of different names")
         values = {label: 1 << i if flags else i for i, label in enumerate(values)}
     numbers = {k: int(to_numbers(v, underlying, f"{name}.{k}")) for k, v in values.items()}
-    return Enum(need_text(name, "name"), underlying, bool(flags), numbers)
+    was: dict[str, str] = {}
+    for old, new in (renamed or {}).items():
+        if new not in numbers:
+            raise ValueError(f"{name}: {old!r} is renamed to {new!r}, which it does not declare")
+        if new in was:
+            raise ValueError(f"{name}: {new} cannot have been both {was[new]} and {old}")
+        was[new] = need_text(old, f"an old name in {name}")
+    return Enum(need_text(name, "name"), underlying, bool(flags), numbers, was=was)
 
 
 def field(type: Any, *, was: str = "", init: Any = None) -> Field:

@@ -144,3 +144,17 @@ def test_what_others_define_later_is_found(world, daemon, connect):
     other.define(schema.tag("New"))
     other.set(hero, "New")
     assert world.get(hero) == {"Mood": {"is": "Sad"}, "New": True}
+
+
+def test_a_renamed_enum_value_keeps_its_holders(world):
+    def role(*names, **hints):
+        return schema.struct("t.Role", {"job": schema.enum("t.Job", names, **hints)})
+
+    world.define(role("Idle", "Miner"))
+    miner = world.spawn(Role={"job": "Miner"})
+    with pytest.raises(ecsd.DataLossError, match="Miner -> Digger"):
+        world.migrate(role("Idle", "Digger"))
+    with pytest.raises(ValueError, match="does not declare"):
+        role("Idle", "Digger", renamed={"Digger": "Miner"})
+    world.migrate(role("Idle", "Cook", "Digger", renamed={"Miner": "Digger"}))
+    assert world.get(miner)["Role"] == {"job": "Digger"}
