@@ -35,6 +35,7 @@ def _statistics(stats):
         "components": {each["name"]: each["entities"] for each in stats["components"]},
         "marks": [_without(mark, "time_us") for mark in stats["history"]["marks"]],
         "newest": stats["history"]["newest_sequence"],
+        "disk": (stats["history"].get("free_bytes", 0) > 0, stats["history"].get("refuses_writes")),
         "bounds_fit": len(stats["latency"]["counts"]) == len(stats["latency"]["bounds_ns"]) + 1,
     }
 
@@ -93,8 +94,9 @@ class Meaning:
             command = request["commands"][part["command"]]
             kind, output = part["output_type"], part.get("output")
             result = results.setdefault(part["command"], {"count": 0})
-            # How many changes a plan has depends on its wording.
-            result["count"] += part["count"] if command["action_type"] != "Migrate" else 0
+            # A plan's changes depend on its wording, and a backup's files on when snapshots begin.
+            if command["action_type"] not in ("Migrate", "Backup"):
+                result["count"] += part["count"]
             if kind == "Rows" and command["action_type"] == "Spawn" and not reply["recalled"]:
                 for handle in output["handles"]:
                     self._spawned.setdefault(self._handle(handle), f"new {len(self._spawned)}")

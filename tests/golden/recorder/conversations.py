@@ -19,7 +19,9 @@ def listed(*handles):
 def read(s):
     s.ask("ping", features=["journal"])
     s.ask("hash", command("Hash"))
-    s.ask("stats", command("Stats"), command("Describe"))
+    stats = s.ask("stats", command("Stats"), command("Describe"))["results"][0]["output"]
+    assert stats["history"]["free_bytes"] > 0
+    assert stats["history"]["refuses_writes"] is False
     s.ask("query all", command("Query", selection=EVERYTHING), command("Describe"))
     selection = {
         "components": s.refs("Queue", "Health"),
@@ -65,6 +67,13 @@ def write(s):
         command("EraseAt", named("hero"), component=queue, indexes=[1]),
         command("Trim", both, component=queue, lengths=[2, 1]),
         command("Get", both, selection={"components": [queue]}),
+    )
+    # The root's offset, a vtable, a table, and then its vector, which holds 9 and -3.
+    pins = s.column("Pins", "I4HiII2i", 12, 6, 8, 4, 0, 8, 4, 2, 9, -3, uniform=True)
+    s.ask(
+        "write a keyed vector out of order",
+        command("Set", named("hero"), columns=[pins]),
+        command("Get", named("hero"), selection={"components": s.refs("Pins")}),
     )
     linked = union("target", "Filter", all_of=s.refs("Link", "Enemy"), none_of=s.refs("Rank"))
     s.ask(
@@ -130,9 +139,14 @@ def migrate(s):
     life = health | {"name": "gold.Life", "was": "gold.Health", "structs": [struct]}
     again = [s.description(name) for name in ("Numbers", "Quest", "Trail", "Unit")]
     s.ask("define", command("Define", components=[*again, {"name": "gold.New", "sparse": True}]))
-    change = {"components": [life], "undefine": strings("Friends")}
-    s.ask("plan", command("Migrate", **change, dry_run=True))
-    s.ask("migrate", command("Migrate", **change, allow_loss=True), command("Hash"))
+    slots = s.description("Slots") | {"exact_attributes": True}
+    side = slots["enums"][0]
+    *others, blue = side["values"]
+    slots["enums"] = [side | {"values": [*others, blue | {"name": "Azure", "was": "Blue"}]}]
+    change = {"components": [life, slots], "undefine": strings("Friends")}
+    needs = {"features": ["field_attributes", "enum_renames"]}
+    s.ask("plan", command("Migrate", **change, dry_run=True), **needs)
+    s.ask("migrate", command("Migrate", **change, allow_loss=True), command("Hash"), **needs)
 
 
 def keep_history(s):

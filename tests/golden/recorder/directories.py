@@ -20,6 +20,7 @@ QUEST = {
     **{"title": "Rats", "maybe": 0.5, "side": "Red", "giver": "hero", "steps": ["find", "鍛冶屋"]},
     **{"thing_type": "Leaf", "thing": {"weight": 2}, "longs": [-1], "inner": {}},
     **{"things_type": ["Spot", "Word"], "things": [{"x": 1}, "hi"], "next": {"title": "Bats"}},
+    "wares": [{"code": "torch", "extra": {"lit": [True, 0.5]}}, {"code": 7}],
 }
 EVERY_TEST = """Enemy and (Health.hp <= Health.max or Health.hp != 3 or Health.hp >= 400)
     and not Label == "x" and Label != "y" and Trail contains 2 and len(Trail) > 1
