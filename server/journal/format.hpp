@@ -24,7 +24,7 @@ using commands::ByteWriter;
 using commands::MarkInfo;
 using commands::WorldTime;
 
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
 inline constexpr std::size_t file_header_bytes = 64;
 inline constexpr std::size_t record_header_bytes = 64;
 /// Records start at multiples of this, so that they can be found beyond a damaged one.

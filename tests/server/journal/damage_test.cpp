@@ -291,7 +291,7 @@ TEST_CASE("a file of a newer format or of another world is refused untouched") {
         };
         CHECK_THAT(refusal_of(with_header([](auto& header) { ++header.version; }),
                               ErrorCode::unsupported_version),
-                   contains(name + " is in format 2"));
+                   contains(name + " is in format 3"));
         CHECK_THAT(refusal_of(with_header([](auto& header) { ++header.lineage.low; })),
                    contains("belongs to another world"));
     }
