@@ -53,9 +53,10 @@ bool share_struct(const ValueOperand& one, const ValueOperand& other) {
 
 /// The latest of these that writes `leaf` of the struct that `operand` writes.
 const ValueOperand* last_to_write(Values earlier, const ValueOperand& operand, const Field& leaf) {
-    const auto found = std::find_if(earlier.rbegin(), earlier.rend(), [&](const auto& other) {
-        return share_struct(operand, other) && covers(other.field, leaf);
-    });
+    const auto found =
+        std::ranges::find_if(earlier.rbegin(), earlier.rend(), [&](const auto& other) {
+            return share_struct(operand, other) && covers(other.field, leaf);
+        });
     return found != earlier.rend() ? &*found : nullptr;
 }
 

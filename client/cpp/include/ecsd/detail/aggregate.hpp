@@ -13,7 +13,8 @@
 namespace ecsd::detail {
 
 // Each of these converts to one sort of element, to find out what an aggregate can be made from.
-// The deleted conversions keep the compiler from trying an element's own first member instead.
+// The private conversions keep the compiler from trying an element's own first member instead.
+// With clang, deleted ones would not.
 
 struct AnyElement {
     template <class Element>
@@ -24,8 +25,10 @@ struct AnyUnion {
     template <class Element>
         requires std::is_union_v<Element>
     operator Element() const;
+
+private:
     template <class Element>
-    operator Element() const = delete;
+    operator Element() const;
 };
 
 template <class T, bool Empty>
@@ -34,20 +37,21 @@ struct AnyBase {
         requires(std::is_base_of_v<Element, T> && !std::is_same_v<Element, T> &&
                  std::is_empty_v<Element> == Empty)
     operator Element() const;
+
+private:
     template <class Element>
-    operator Element() const = delete;
+    operator Element() const;
 };
 
 /// Bases and members together.
 template <class T, std::size_t Known = 0>
 constexpr std::size_t count_elements() {
-    if constexpr (Known == max_aggregate_members) {
-        return Known;
-    } else if constexpr (Arity<Known + 1>::template is_reached<T>) {
-        return count_elements<T, Known + 1>();
-    } else {
-        return Known;
+    if constexpr (Known < max_aggregate_members) {
+        if constexpr (Arity<Known + 1>::template is_reached<T>) {
+            return count_elements<T, Known + 1>();
+        }
     }
+    return Known;
 }
 
 template <class T, class Sort>
@@ -57,10 +61,13 @@ constexpr std::size_t count_elements_like() {
     }(std::make_index_sequence<count_elements<T>()>{});
 }
 
+/// A structured binding would call its `get`, and so not show its members.
 template <class T>
-concept Aggregate = std::is_class_v<T> && std::is_aggregate_v<T> && !requires {
-    std::tuple_size<T>::value;
-} && !Arity<count_elements<T>()>::template is_followed_by<T, AnyElement>;
+concept TupleLike = requires { std::tuple_size<T>{}; };
+
+template <class T>
+concept Aggregate = std::is_class_v<T> && std::is_aggregate_v<T> && !TupleLike<T> &&
+                    !Arity<count_elements<T>()>::template is_followed_by<T, AnyElement>;
 
 /// Such as `struct Position : Vec3 {};`.
 template <class T>
@@ -82,7 +89,8 @@ union Unmade {
     char nothing = 0;
     T object;
 
-    constexpr Unmade() {}  // NOLINT(modernize-use-equals-default): `T` could make that deleted.
+    // NOLINTNEXTLINE(modernize-use-equals-default): `T` could make that deleted.
+    constexpr Unmade() noexcept {}
 };
 
 template <class T>

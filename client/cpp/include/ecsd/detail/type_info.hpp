@@ -167,15 +167,20 @@ struct BaseFinder {
     }
 };
 
+// Nothing more is asked of an unchecked type, since that might not compile.
+template <class T>
+concept CheckedThroughBase = ValueType<T> && !unchecked_layout<T> && OnlyBase<T>;
+
+template <class T>
+concept CheckedByMember = ValueType<T> && !unchecked_layout<T> && Decomposable<T>;
+
 template <class T>
 std::vector<PlainMember> members_of() {
-    if constexpr (!ValueType<T> || unchecked_layout<T>) {
-        return {};
-    } else if constexpr (OnlyBase<T>) {
+    if constexpr (CheckedThroughBase<T>) {
         const TypeInfo* base = nullptr;
         (void)T{BaseFinder<T>{base}};
         return {{nullptr, 0, 0, base}};
-    } else if constexpr (Decomposable<T>) {
+    } else if constexpr (CheckedByMember<T>) {
         return []<std::size_t... Index>(std::index_sequence<Index...>) {
             return std::vector<PlainMember>{plain_member<T, Index>()...};
         }(std::make_index_sequence<member_count<T>>{});
