@@ -1,5 +1,8 @@
-# Each folder is one target, made of every source file in it. A target sees the headers of the
-# targets that it links and no others, so a dependency that points the wrong way does not compile.
+# A folder with a CMakeLists.txt is one target. It is made of the source files in that folder, and in
+# those subfolders which have no such list of their own.
+#
+# An include names its folder from the top-level one down, as in "world/storage/table.hpp". A target
+# sees only its own top-level folder and those of the targets that it links.
 
 option(ECSD_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -31,9 +34,18 @@ function(ecsd_compile_options target)
         $<$<NOT:$<CONFIG:Debug>>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>)
 endfunction()
 
+# ecsd_folder_sources(TARGET [PUBLIC]) shares its includes' root with its users if it is PUBLIC.
 function(ecsd_folder_sources target)
-    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-    target_sources(${target} PRIVATE ${sources})
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source PARENT_PATH folder)
+        if(folder STREQUAL CMAKE_CURRENT_SOURCE_DIR OR NOT EXISTS ${folder}/CMakeLists.txt)
+            target_sources(${target} PRIVATE ${source})
+        endif()
+    endforeach()
+    file(RELATIVE_PATH root ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+    string(REGEX REPLACE "/.*" "" root ${root})
+    target_include_directories(${target} PRIVATE ${ARGN} ${PROJECT_SOURCE_DIR}/${root})
     ecsd_compile_options(${target})
     set_property(GLOBAL APPEND PROPERTY ECSD_FOLDER_TARGETS ${target})
 endfunction()
@@ -48,8 +60,7 @@ endfunction()
 # ecsd_library(TARGET [PUBLIC dependency...] [PRIVATE dependency...])
 function(ecsd_library target)
     add_library(${target} STATIC)
-    ecsd_folder_sources(${target})
-    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+    ecsd_folder_sources(${target} PUBLIC)
     target_link_libraries(${target} ${ARGN})
 endfunction()
 

@@ -28,6 +28,26 @@ lint_javascript() {
     npm run --silent lint
 }
 
+# Prints the folder of the target that a path belongs to.
+target_folder() {
+    local folder=$1
+    until [[ -f $folder/CMakeLists.txt ]]; do folder=${folder%/*}; done
+    echo "$folder"
+}
+
+# Targets include one another's headers in one direction. If not, tsort names the circle.
+lint_layers() {
+    local folder included top
+    git grep --untracked -o '^#include "[^"]*/' -- schema server client |
+        sed -E 's|/[^/]*:#include "| |; s|/$||' | sort -u |
+        while read -r folder included; do
+            for top in schema server client; do
+                [[ ! -d $top/$included ]] ||
+                    echo "$(target_folder "$folder") $(target_folder "$top/$included")"
+            done
+        done | tsort >/dev/null
+}
+
 lint_cpp() {
     local sources
     mapfile -t sources < <(project_files '*.cpp' '*.hpp')
@@ -46,6 +66,7 @@ lint() {
     lint_shell
     lint_python "$@"
     lint_javascript "$@"
+    lint_layers
     lint_cpp "$@"
     say "format and lint are clean"
 }

@@ -1,8 +1,8 @@
 #include "findings.hpp"
 
-#include "failure.hpp"
-#include "state_hash.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd {
 

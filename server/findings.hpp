@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "options.hpp"
-#include "standard_output.hpp"
-#include "store.hpp"
+#include "base/standard_output.hpp"
+#include "commands/store.hpp"
+#include "flags/options.hpp"
 
 namespace ecsd {
 

@@ -7,13 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "error_json.hpp"
-#include "failure.hpp"
-#include "options.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "flags/options.hpp"
+#include "json/error_json.hpp"
 #include "repair_command.hpp"
 #include "replay_command.hpp"
 #include "serve.hpp"
-#include "text.hpp"
 
 namespace ecsd {
 namespace {
@@ -75,7 +75,7 @@ ExitStatus conclude(const Result<ExitStatus>& result, const std::string& directo
     return status;
 }
 
-ExitStatus conclude(const Result<void>& result, const inspect::Source& source) {
+ExitStatus conclude(const Result<void>& result, const debugger::Source& source) {
     if (!result && source.json) {
         std::fputs(error_json(result.error()).c_str(), stderr);
         return status_of(result.error());
@@ -93,17 +93,17 @@ struct Runner {
     ExitStatus operator()(const RepairOptions& options) const {
         return conclude(run_repair(options));
     }
-    ExitStatus operator()(const inspect::JournalOptions& options) const {
-        return conclude(inspect::run_journal(options), options.source);
+    ExitStatus operator()(const debugger::JournalOptions& options) const {
+        return conclude(debugger::run_journal(options), options.source);
     }
-    ExitStatus operator()(const inspect::HistoryOptions& options) const {
-        return conclude(inspect::run_history(options), options.source);
+    ExitStatus operator()(const debugger::HistoryOptions& options) const {
+        return conclude(debugger::run_history(options), options.source);
     }
-    ExitStatus operator()(const inspect::DiffOptions& options) const {
-        return conclude(inspect::run_diff(options), options.source);
+    ExitStatus operator()(const debugger::DiffOptions& options) const {
+        return conclude(debugger::run_diff(options), options.source);
     }
-    ExitStatus operator()(const inspect::FindOptions& options) const {
-        const auto found = inspect::run_find(options);
+    ExitStatus operator()(const debugger::FindOptions& options) const {
+        const auto found = debugger::run_find(options);
         if (!found) {
             return conclude(found.error(), options.source);
         }

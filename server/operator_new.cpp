@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <new>
 
-#include "heap.hpp"
+#include "memory/heap.hpp"
 
 namespace {
 

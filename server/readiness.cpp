@@ -9,9 +9,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "environment_value.hpp"
-#include "failure.hpp"
-#include "text.hpp"
+#include "base/environment_value.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
 
 namespace ecsd {
 

@@ -2,13 +2,13 @@
 
 #include <string>
 
-#include "failure.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "base/wall_time.hpp"
 #include "findings.hpp"
-#include "fork.hpp"
-#include "player.hpp"
-#include "salvage.hpp"
-#include "text.hpp"
-#include "wall_time.hpp"
+#include "replay/fork.hpp"
+#include "replay/player.hpp"
+#include "replay/salvage.hpp"
 
 namespace ecsd {
 namespace {

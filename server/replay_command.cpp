@@ -4,16 +4,16 @@
 #include <cstdio>
 #include <string>
 
-#include "failure.hpp"
+#include "base/failure.hpp"
+#include "base/random_id.hpp"
+#include "base/text.hpp"
+#include "debugger/request_summary.hpp"
 #include "findings.hpp"
-#include "fork.hpp"
-#include "moment.hpp"
-#include "random_id.hpp"
-#include "request_summary.hpp"
+#include "replay/fork.hpp"
+#include "replay/moment.hpp"
+#include "replay/served_past.hpp"
+#include "replay/verification.hpp"
 #include "serve.hpp"
-#include "served_past.hpp"
-#include "text.hpp"
-#include "verification.hpp"
 
 namespace ecsd {
 namespace {
@@ -124,7 +124,7 @@ private:
         if (const auto& damage = recording.damage()) {
             recording.warn(damage->message);
         }
-        replay::ServedPast past(player, since_, inspect::summarise_request);
+        replay::ServedPast past(player, since_, debugger::summarise_request);
         engine_.store.attach(past);
         const auto how = fmt::format("read-only: a replay of world {} from {}, at sequence {}",
                                      to_string(recording.archive().world()),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "options.hpp"
+#include "flags/options.hpp"
 
 namespace ecsd {
 

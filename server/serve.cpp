@@ -10,13 +10,13 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
-#include "journal.hpp"
-#include "random_id.hpp"
+#include "base/random_id.hpp"
+#include "base/text.hpp"
+#include "journal/journal.hpp"
+#include "memory/system_memory.hpp"
+#include "net/sockets/resolve.hpp"
+#include "net/sockets/server.hpp"
 #include "readiness.hpp"
-#include "resolve.hpp"
-#include "server.hpp"
-#include "system_memory.hpp"
-#include "text.hpp"
 
 namespace ecsd {
 namespace {

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <string_view>
 
-#include "block_pool.hpp"
-#include "log.hpp"
-#include "options.hpp"
-#include "store.hpp"
-#include "thread_scheduler.hpp"
+#include "base/block_pool.hpp"
+#include "commands/store.hpp"
+#include "flags/options.hpp"
+#include "journal/thread_scheduler.hpp"
+#include "log/log.hpp"
 
 namespace ecsd {
 

@@ -1,8 +1,6 @@
 add_subdirectory(completion)
 add_subdirectory(import)
-add_subdirectory(schema_file)
 add_subdirectory(terminal)
-add_subdirectory(values)
 
 ecsd_program(ecsctl ecsd_client ecsd_completion_scripts ecsd_http ecsd_import ecsd_inspector
-    ecsd_schema_file ecsd_terminal ecsd_values CLI11::CLI11)
+    ecsd_schema_file ecsd_terminal ecsd_notation CLI11::CLI11)

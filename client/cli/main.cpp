@@ -6,15 +6,15 @@
 #include <span>
 #include <string_view>
 
-#include "command_line.hpp"
-#include "commands.hpp"
-#include "error_json.hpp"
-#include "exit_status.hpp"
-#include "failure.hpp"
-#include "help.hpp"
-#include "output.hpp"
-#include "remote_world.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/exit_status.hpp"
+#include "cli/flags/command_line.hpp"
+#include "cli/flags/help.hpp"
+#include "cli/remote_world.hpp"
+#include "cli/terminal/output.hpp"
+#include "json/error_json.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -1,13 +1,13 @@
-#include "remote_world.hpp"
+#include "cli/remote_world.hpp"
 
 #include <chrono>
 #include <utility>
 
-#include "failure.hpp"
-#include "flag_values.hpp"
-#include "text.hpp"
-#include "token.hpp"
-#include "value_reader.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "cli/flags/flag_values.hpp"
+#include "json/value_reader.hpp"
+#include "wire/token.hpp"
 
 namespace ecsd::cli {
 

@@ -5,9 +5,9 @@
 
 #include <ecsd/client.hpp>
 
-#include "arguments.hpp"
-#include "catalog.hpp"
-#include "remote_names.hpp"
+#include "cli/flags/arguments.hpp"
+#include "notation/remote_names.hpp"
+#include "types/catalog.hpp"
 
 namespace ecsd::cli {
 

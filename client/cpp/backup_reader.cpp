@@ -1,13 +1,13 @@
-#include "backup_reader.hpp"
+#include "cpp/backup_reader.hpp"
 
 #include <algorithm>
 #include <deque>
 #include <utility>
 #include <vector>
 
-#include "failure.hpp"
-#include "outgoing_request.hpp"
-#include "protocol_limits.hpp"
+#include "base/failure.hpp"
+#include "base/protocol_limits.hpp"
+#include "cpp/requests/outgoing_request.hpp"
 
 namespace ecsd::detail {
 namespace {

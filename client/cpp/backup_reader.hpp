@@ -2,7 +2,7 @@
 
 #include <ecsd/history.hpp>
 
-#include "connection.hpp"
+#include "cpp/connection/connection.hpp"
 
 namespace ecsd::detail {
 

@@ -3,7 +3,7 @@
 
 #include <ecsd/batch.hpp>
 
-#include "outgoing_request.hpp"
+#include "cpp/requests/outgoing_request.hpp"
 
 namespace ecsd {
 

@@ -1,11 +1,11 @@
 #include <ecsd/client.hpp>
 
-#include "backup_reader.hpp"
-#include "connection.hpp"
-#include "failure.hpp"
-#include "note.hpp"
-#include "outgoing_request.hpp"
-#include "watching.hpp"
+#include "base/failure.hpp"
+#include "base/note.hpp"
+#include "cpp/backup_reader.hpp"
+#include "cpp/connection/connection.hpp"
+#include "cpp/requests/outgoing_request.hpp"
+#include "cpp/watches/watching.hpp"
 
 namespace ecsd {
 namespace {

@@ -1,4 +1,4 @@
-#include "log_backlog.hpp"
+#include "cpp/log_backlog.hpp"
 
 #include <iterator>
 #include <utility>

@@ -6,7 +6,7 @@
 
 #include <ecsd/log_lines.hpp>
 
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
 
 namespace ecsd::detail {
 

@@ -1,4 +1,4 @@
-#include "exchange.hpp"
+#include "http/exchange.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -9,9 +9,9 @@
 
 #include <sys/socket.h>
 
-#include "http_limits.hpp"
-#include "library_message.hpp"
-#include "party.hpp"
+#include "http/http_limits.hpp"
+#include "http/library_message.hpp"
+#include "http/party.hpp"
 
 namespace ecsd::http {
 namespace {

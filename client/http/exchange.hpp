@@ -10,10 +10,10 @@
 
 #include <microhttpd.h>
 
-#include "guard.hpp"
-#include "http_server.hpp"
-#include "places.hpp"
-#include "stream_pipe.hpp"
+#include "http/guard.hpp"
+#include "http/http_server.hpp"
+#include "http/places.hpp"
+#include "http/stream_pipe.hpp"
 
 namespace ecsd::http {
 

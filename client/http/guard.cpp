@@ -1,11 +1,11 @@
-#include "guard.hpp"
+#include "http/guard.hpp"
 
 #include <arpa/inet.h>
 #include <netinet/in.h>
 
-#include "peer_user.hpp"
-#include "text.hpp"
-#include "token.hpp"
+#include "base/text.hpp"
+#include "peer/peer_user.hpp"
+#include "wire/token.hpp"
 
 namespace ecsd::http {
 namespace {

@@ -1,4 +1,4 @@
-#include "http_server.hpp"
+#include "http/http_server.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -20,12 +20,12 @@
 #include <microhttpd.h>
 #include <sys/resource.h>
 
-#include "exchange.hpp"
-#include "failure.hpp"
-#include "guard.hpp"
-#include "http_limits.hpp"
-#include "listeners.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "http/exchange.hpp"
+#include "http/guard.hpp"
+#include "http/http_limits.hpp"
+#include "http/listeners.hpp"
 
 namespace ecsd::http {
 namespace {

@@ -1,4 +1,4 @@
-#include "library_message.hpp"
+#include "http/library_message.hpp"
 
 #include <array>
 #include <cstddef>

@@ -4,8 +4,8 @@
 
 #include <microhttpd.h>
 
-#include "guard.hpp"
-#include "http_server.hpp"
+#include "http/guard.hpp"
+#include "http/http_server.hpp"
 
 // Requests and answers, to and from the forms that libmicrohttpd has for them.
 namespace ecsd::http {

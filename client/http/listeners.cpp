@@ -1,4 +1,4 @@
-#include "listeners.hpp"
+#include "http/listeners.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -13,8 +13,8 @@
 #include <asio/ip/v6_only.hpp>
 #include <asio/system_error.hpp>
 
-#include "failure.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
 
 namespace ecsd::http {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <ecsd/result.hpp>
 
-#include "address.hpp"
+#include "wire/address.hpp"
 
 namespace ecsd::http {
 

@@ -1,10 +1,10 @@
-#include "party.hpp"
+#include "http/party.hpp"
 
 #include <asio/ip/network_v6.hpp>
 #include <asio/ip/tcp.hpp>
 #include <sys/socket.h>
 
-#include "peer_user.hpp"
+#include "peer/peer_user.hpp"
 
 namespace ecsd::http {
 

@@ -3,20 +3,20 @@
 #include <span>
 #include <string_view>
 
-#include "collection_operand.hpp"
-#include "component_path.hpp"
-#include "duration.hpp"
-#include "failure.hpp"
-#include "handlers.hpp"
-#include "json_object.hpp"
-#include "listing.hpp"
-#include "messages.hpp"
-#include "operand_text.hpp"
-#include "overtaken_write.hpp"
-#include "precondition.hpp"
-#include "remote_names.hpp"
-#include "text.hpp"
-#include "value_commands.hpp"
+#include "base/duration.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "inspector/handlers.hpp"
+#include "inspector/listing.hpp"
+#include "inspector/messages.hpp"
+#include "inspector/overtaken_write.hpp"
+#include "inspector/precondition.hpp"
+#include "json/json_object.hpp"
+#include "notation/collection_operand.hpp"
+#include "notation/operand_text.hpp"
+#include "notation/remote_names.hpp"
+#include "notation/value_commands.hpp"
+#include "types/component_path.hpp"
 
 namespace ecsd::inspector {
 namespace {

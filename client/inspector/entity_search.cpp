@@ -1,10 +1,10 @@
-#include "entity_search.hpp"
+#include "inspector/entity_search.hpp"
 
 #include <algorithm>
 #include <functional>
 
-#include "failure.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
 
 namespace ecsd::inspector {
 namespace {

@@ -1,4 +1,4 @@
-#include "event_stream.hpp"
+#include "inspector/event_stream.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,14 +11,14 @@
 
 #include <ecsd/client.hpp>
 
-#include "description_json.hpp"
-#include "failure.hpp"
-#include "json_object.hpp"
-#include "log_line_json.hpp"
-#include "messages.hpp"
-#include "operand_text.hpp"
-#include "remote_names.hpp"
-#include "stats_json.hpp"
+#include "base/failure.hpp"
+#include "inspector/messages.hpp"
+#include "json/json_object.hpp"
+#include "notation/description_json.hpp"
+#include "notation/log_line_json.hpp"
+#include "notation/operand_text.hpp"
+#include "notation/remote_names.hpp"
+#include "notation/stats_json.hpp"
 
 namespace ecsd::inspector {
 namespace {

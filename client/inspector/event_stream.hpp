@@ -6,7 +6,7 @@
 
 #include <ecsd/options.hpp>
 
-#include "http_server.hpp"
+#include "http/http_server.hpp"
 
 namespace ecsd::inspector {
 

@@ -2,8 +2,8 @@
 
 #include <ecsd/client.hpp>
 
-#include "catalog.hpp"
-#include "http_server.hpp"
+#include "http/http_server.hpp"
+#include "types/catalog.hpp"
 
 // What the page asks for; web/core/types.js has the shapes of the answers. A query is the
 // parameters `with`, `without` and `where`, as for `ecsctl query`.

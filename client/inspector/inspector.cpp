@@ -1,15 +1,15 @@
-#include "inspector.hpp"
+#include "inspector/inspector.hpp"
 
 #include <memory>
 #include <string>
 #include <utility>
 
-#include "assets.hpp"
-#include "event_stream.hpp"
-#include "failure.hpp"
-#include "handlers.hpp"
-#include "messages.hpp"
-#include "shared_client.hpp"
+#include "base/failure.hpp"
+#include "inspector/assets/assets.hpp"
+#include "inspector/event_stream.hpp"
+#include "inspector/handlers.hpp"
+#include "inspector/messages.hpp"
+#include "inspector/shared_client.hpp"
 
 namespace ecsd::inspector {
 namespace {

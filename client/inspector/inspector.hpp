@@ -5,7 +5,7 @@
 #include <ecsd/options.hpp>
 #include <ecsd/result.hpp>
 
-#include "http_server.hpp"
+#include "http/http_server.hpp"
 
 namespace ecsd::inspector {
 

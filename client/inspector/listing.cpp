@@ -1,15 +1,15 @@
-#include "listing.hpp"
+#include "inspector/listing.hpp"
 
 #include <algorithm>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "collection_operand.hpp"
-#include "failure.hpp"
-#include "messages.hpp"
-#include "precondition.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "inspector/messages.hpp"
+#include "inspector/precondition.hpp"
+#include "notation/collection_operand.hpp"
 
 namespace ecsd::inspector {
 namespace {

@@ -7,10 +7,10 @@
 
 #include <ecsd/client.hpp>
 
-#include "entity_listing.hpp"
-#include "handlers.hpp"
-#include "json_object.hpp"
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
+#include "inspector/handlers.hpp"
+#include "json/json_object.hpp"
+#include "notation/entity_listing.hpp"
 
 // Entities as the page gets them: with all their components, but only part of the large ones.
 namespace ecsd::inspector {

@@ -1,13 +1,13 @@
-#include "messages.hpp"
+#include "inspector/messages.hpp"
 
 #include <utility>
 #include <vector>
 
-#include "entity_search.hpp"
-#include "expression.hpp"
-#include "json_object.hpp"
-#include "text.hpp"
-#include "wall_time.hpp"
+#include "base/text.hpp"
+#include "base/wall_time.hpp"
+#include "expressions/expression.hpp"
+#include "inspector/entity_search.hpp"
+#include "json/json_object.hpp"
 
 namespace ecsd::inspector {
 

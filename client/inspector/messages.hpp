@@ -4,8 +4,8 @@
 
 #include <ecsd/client.hpp>
 
-#include "handlers.hpp"
-#include "http_server.hpp"
+#include "http/http_server.hpp"
+#include "inspector/handlers.hpp"
 
 // Parts that several of the page's requests and answers have.
 namespace ecsd::inspector {

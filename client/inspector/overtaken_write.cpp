@@ -1,11 +1,11 @@
-#include "overtaken_write.hpp"
+#include "inspector/overtaken_write.hpp"
 
 #include <cstddef>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "failure.hpp"
+#include "base/failure.hpp"
 
 namespace ecsd::inspector {
 namespace {

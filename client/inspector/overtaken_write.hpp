@@ -2,7 +2,7 @@
 
 #include <ecsd/client.hpp>
 
-#include "component_value.hpp"
+#include "values/component_value.hpp"
 
 // Another client may write a value between this one's read and its write. Where the daemon cannot
 // be asked to refuse that, the write finds out what it has replaced, and puts it back.

@@ -1,14 +1,15 @@
-#include "plot_axis.hpp"
+#include "inspector/plot_axis.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <type_traits>
 
-#include "component_path.hpp"
-#include "failure.hpp"
-#include "field.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/raw_bytes.hpp"
+#include "base/text.hpp"
+#include "types/component_path.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::inspector {
 namespace {

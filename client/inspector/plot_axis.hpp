@@ -9,7 +9,7 @@
 #include <ecsd/component.hpp>
 #include <ecsd/result.hpp>
 
-#include "catalog.hpp"
+#include "types/catalog.hpp"
 
 namespace ecsd::inspector {
 

@@ -9,14 +9,14 @@
 #include <utility>
 #include <vector>
 
-#include "failure.hpp"
-#include "handlers.hpp"
-#include "json_object.hpp"
-#include "messages.hpp"
-#include "number_text.hpp"
-#include "plot_axis.hpp"
-#include "plot_scene.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "inspector/handlers.hpp"
+#include "inspector/messages.hpp"
+#include "inspector/plot_axis.hpp"
+#include "inspector/plot_scene.hpp"
+#include "json/json_object.hpp"
+#include "json/number_text.hpp"
 
 namespace ecsd::inspector {
 namespace {

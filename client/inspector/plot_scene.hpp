@@ -10,9 +10,9 @@
 
 #include <ecsd/chunk.hpp>
 
-#include "field.hpp"
-#include "json_object.hpp"
-#include "plot_axis.hpp"
+#include "base/raw_bytes.hpp"
+#include "inspector/plot_axis.hpp"
+#include "json/json_object.hpp"
 
 namespace ecsd::inspector {
 

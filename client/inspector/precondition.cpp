@@ -1,4 +1,4 @@
-#include "precondition.hpp"
+#include "inspector/precondition.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -10,14 +10,15 @@
 
 #include <fmt/ranges.h>
 
-#include "component_value.hpp"
-#include "failure.hpp"
-#include "field.hpp"
-#include "protocol_limits.hpp"
-#include "text.hpp"
-#include "value_operand.hpp"
-#include "value_reader.hpp"
-#include "value_writer.hpp"
+#include "base/failure.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/raw_bytes.hpp"
+#include "base/text.hpp"
+#include "json/value_reader.hpp"
+#include "json/value_writer.hpp"
+#include "notation/value_operand.hpp"
+#include "types/field.hpp"
+#include "values/component_value.hpp"
 
 namespace ecsd::inspector {
 namespace {

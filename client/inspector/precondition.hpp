@@ -9,8 +9,8 @@
 
 #include <ecsd/client.hpp>
 
-#include "component_value.hpp"
-#include "handlers.hpp"
+#include "inspector/handlers.hpp"
+#include "values/component_value.hpp"
 
 // An edit applies only to what its author saw. Each of these reads the entity, refuses with
 // `expectation_failed` if it differs from that, and makes the batch expect what was read.

@@ -6,16 +6,16 @@
 #include <utility>
 #include <vector>
 
-#include "entity_listing.hpp"
-#include "entity_reference.hpp"
-#include "entity_search.hpp"
-#include "failure.hpp"
-#include "handlers.hpp"
-#include "json_object.hpp"
-#include "listing.hpp"
-#include "messages.hpp"
-#include "operand_text.hpp"
-#include "text.hpp"
+#include "base/entity_reference.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "inspector/entity_search.hpp"
+#include "inspector/handlers.hpp"
+#include "inspector/listing.hpp"
+#include "inspector/messages.hpp"
+#include "json/json_object.hpp"
+#include "notation/entity_listing.hpp"
+#include "notation/operand_text.hpp"
 
 namespace ecsd::inspector {
 namespace {

@@ -1,7 +1,7 @@
-#include "shared_client.hpp"
+#include "inspector/shared_client.hpp"
 
-#include "failure.hpp"
-#include "remote_names.hpp"
+#include "base/failure.hpp"
+#include "notation/remote_names.hpp"
 
 namespace ecsd::inspector {
 

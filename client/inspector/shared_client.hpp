@@ -5,7 +5,7 @@
 
 #include <ecsd/client.hpp>
 
-#include "handlers.hpp"
+#include "inspector/handlers.hpp"
 
 namespace ecsd::inspector {
 

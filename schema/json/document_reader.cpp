@@ -1,14 +1,14 @@
-#include "document_reader.hpp"
+#include "json/document_reader.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "document.hpp"
-#include "field.hpp"
-#include "flexbuffer_json.hpp"
-#include "name_match.hpp"
-#include "protocol_limits.hpp"
-#include "text.hpp"
+#include "base/name_match.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/raw_bytes.hpp"
+#include "base/text.hpp"
+#include "json/flexbuffer_json.hpp"
+#include "values/document.hpp"
 
 namespace ecsd {
 namespace {

@@ -11,8 +11,8 @@
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/result.hpp>
 
-#include "json_path.hpp"
-#include "value_reader.hpp"
+#include "json/json_path.hpp"
+#include "json/value_reader.hpp"
 
 namespace ecsd {
 

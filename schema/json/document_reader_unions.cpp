@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "document_reader.hpp"
-#include "name_match.hpp"
-#include "number_text.hpp"
-#include "text.hpp"
+#include "base/name_match.hpp"
+#include "base/text.hpp"
+#include "json/document_reader.hpp"
+#include "json/number_text.hpp"
 
 namespace ecsd {
 

@@ -1,11 +1,11 @@
-#include "document_writer.hpp"
+#include "json/document_writer.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 
-#include "document_tree.hpp"
-#include "field.hpp"
+#include "base/raw_bytes.hpp"
+#include "values/document_tree.hpp"
 
 namespace ecsd {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <ecsd/document_type.hpp>
 
-#include "value_writer.hpp"
+#include "json/value_writer.hpp"
 
 namespace ecsd {
 

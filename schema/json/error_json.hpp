@@ -4,8 +4,8 @@
 
 #include <ecsd/error.hpp>
 
-#include "json_object.hpp"
-#include "text.hpp"
+#include "base/text.hpp"
+#include "json/json_object.hpp"
 
 namespace ecsd {
 

@@ -1,13 +1,14 @@
-#include "flatc_writer.hpp"
+#include "json/flatc_writer.hpp"
 
 #include <fmt/format.h>
 
-#include "document_tree.hpp"
-#include "failure.hpp"
-#include "field.hpp"
-#include "flexbuffer_json.hpp"
-#include "number_text.hpp"
-#include "value_writer.hpp"
+#include "base/failure.hpp"
+#include "base/raw_bytes.hpp"
+#include "json/flexbuffer_json.hpp"
+#include "json/number_text.hpp"
+#include "json/value_writer.hpp"
+#include "types/field.hpp"
+#include "values/document_tree.hpp"
 
 namespace ecsd {
 namespace {

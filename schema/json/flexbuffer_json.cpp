@@ -1,4 +1,4 @@
-#include "flexbuffer_json.hpp"
+#include "json/flexbuffer_json.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -10,11 +10,11 @@
 
 #include <ecsd/flat_hash_set.hpp>
 
-#include "failure.hpp"
-#include "number_text.hpp"
-#include "protocol_limits.hpp"
-#include "text.hpp"
-#include "value_writer.hpp"
+#include "base/failure.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/text.hpp"
+#include "json/number_text.hpp"
+#include "json/value_writer.hpp"
 
 namespace ecsd {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <ecsd/result.hpp>
 
-#include "json_tape.hpp"
+#include "json/json_tape.hpp"
 
 // The value of a field with the attribute `flexbuffer`. The errors name no place.
 

@@ -1,10 +1,10 @@
-#include "given_paths.hpp"
+#include "json/given_paths.hpp"
 
 #include <map>
 
 #include <fmt/format.h>
 
-#include "field.hpp"
+#include "types/field.hpp"
 
 namespace ecsd {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <ecsd/component.hpp>
 
-#include "json_tape.hpp"
+#include "json/json_tape.hpp"
 
 namespace ecsd {
 

@@ -1,9 +1,9 @@
-#include "json_cursor.hpp"
+#include "json/json_cursor.hpp"
 
 #include <cctype>
 
-#include "failure.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
 
 namespace ecsd {
 

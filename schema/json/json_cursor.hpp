@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "json_parser.hpp"
+#include "json/json_parser.hpp"
 
 namespace ecsd {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "value_writer.hpp"
+#include "json/value_writer.hpp"
 
 namespace ecsd {
 

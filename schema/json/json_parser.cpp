@@ -1,4 +1,4 @@
-#include "json_parser.hpp"
+#include "json/json_parser.hpp"
 
 #include <array>
 #include <cctype>
@@ -9,9 +9,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "failure.hpp"
-#include "json_cursor.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "json/json_cursor.hpp"
 
 namespace ecsd {
 namespace {

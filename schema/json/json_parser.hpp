@@ -7,8 +7,8 @@
 
 #include <ecsd/result.hpp>
 
-#include "json_tape.hpp"
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
+#include "json/json_tape.hpp"
 
 namespace ecsd {
 

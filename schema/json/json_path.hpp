@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "failure.hpp"
-#include "json_tape.hpp"
+#include "base/failure.hpp"
+#include "json/json_tape.hpp"
 
 namespace ecsd {
 

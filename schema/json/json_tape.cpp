@@ -1,10 +1,10 @@
-#include "json_tape.hpp"
+#include "json/json_tape.hpp"
 
 #include <utility>
 
 #include <ecsd/invariant.hpp>
 
-#include "text.hpp"
+#include "base/text.hpp"
 
 namespace ecsd {
 

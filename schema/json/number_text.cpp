@@ -1,4 +1,4 @@
-#include "number_text.hpp"
+#include "json/number_text.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,8 @@
 
 #include <fmt/format.h>
 
-#include "field.hpp"
+#include "base/raw_bytes.hpp"
+#include "types/field.hpp"
 
 namespace ecsd {
 namespace {

@@ -1,15 +1,15 @@
-#include "value_reader.hpp"
+#include "json/value_reader.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "document_reader.hpp"
-#include "failure.hpp"
-#include "field.hpp"
-#include "json_path.hpp"
-#include "name_match.hpp"
-#include "protocol_limits.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/name_match.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/text.hpp"
+#include "json/document_reader.hpp"
+#include "json/json_path.hpp"
+#include "types/field.hpp"
 
 namespace ecsd {
 namespace {

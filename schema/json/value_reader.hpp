@@ -17,9 +17,9 @@
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/result.hpp>
 
-#include "component_value.hpp"
-#include "entity_reference.hpp"
-#include "json_tape.hpp"
+#include "base/entity_reference.hpp"
+#include "json/json_tape.hpp"
+#include "values/component_value.hpp"
 
 namespace ecsd {
 

@@ -2,14 +2,15 @@
 #include <string>
 #include <utility>
 
-#include "failure.hpp"
-#include "field.hpp"
-#include "field_attributes.hpp"
-#include "json_path.hpp"
-#include "name_match.hpp"
-#include "number_text.hpp"
-#include "text.hpp"
-#include "value_reader.hpp"
+#include "base/failure.hpp"
+#include "base/name_match.hpp"
+#include "base/raw_bytes.hpp"
+#include "base/text.hpp"
+#include "json/json_path.hpp"
+#include "json/number_text.hpp"
+#include "json/value_reader.hpp"
+#include "types/field.hpp"
+#include "types/field_attributes.hpp"
 
 // Spaces around a number, a boolean or an enum's name mean nothing. In an entity's name they do.
 

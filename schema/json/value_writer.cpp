@@ -1,12 +1,13 @@
-#include "value_writer.hpp"
+#include "json/value_writer.hpp"
 
 #include <algorithm>
 
-#include "document_writer.hpp"
-#include "duration.hpp"
-#include "field.hpp"
-#include "number_text.hpp"
-#include "text.hpp"
+#include "base/duration.hpp"
+#include "base/raw_bytes.hpp"
+#include "base/text.hpp"
+#include "json/document_writer.hpp"
+#include "json/number_text.hpp"
+#include "types/field.hpp"
 
 namespace ecsd {
 namespace {

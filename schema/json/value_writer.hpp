@@ -11,7 +11,7 @@
 #include <ecsd/component.hpp>
 #include <ecsd/entity.hpp>
 
-#include "component_value.hpp"
+#include "values/component_value.hpp"
 
 namespace ecsd {
 

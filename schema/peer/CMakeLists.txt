@@ -1,2 +1,2 @@
-ecsd_library(ecsd_peer PUBLIC ecsd_schema)
+ecsd_library(ecsd_peer PUBLIC ecsd_base)
 ecsd_effort(ecsd_peer cold)

@@ -1,4 +1,4 @@
-#include "peer_user.hpp"
+#include "peer/peer_user.hpp"
 
 #include <cerrno>
 #include <cstdint>
@@ -16,7 +16,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "failure.hpp"
+#include "base/failure.hpp"
 
 namespace ecsd {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <ecsd/position.hpp>
 
-#include "observer.hpp"
-#include "origin.hpp"
+#include "records/origin.hpp"
+#include "world/transaction/observer.hpp"
 
 namespace ecsd::commands {
 

@@ -5,13 +5,13 @@
 #include <optional>
 #include <span>
 
-#include "budget.hpp"
-#include "limits.hpp"
-#include "operation.hpp"
-#include "patience.hpp"
-#include "removals.hpp"
-#include "reply_writer.hpp"
-#include "transaction.hpp"
+#include "commands/limits.hpp"
+#include "commands/patience.hpp"
+#include "commands/removals.hpp"
+#include "commands/replies/reply_writer.hpp"
+#include "records/operation.hpp"
+#include "world/budget.hpp"
+#include "world/transaction/transaction.hpp"
 
 namespace ecsd::commands {
 

@@ -1,6 +1,6 @@
-#include "actions.hpp"
-#include "failure.hpp"
-#include "store.hpp"
+#include "base/failure.hpp"
+#include "commands/actions/actions.hpp"
+#include "commands/store.hpp"
 
 namespace ecsd::commands {
 

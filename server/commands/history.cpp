@@ -1,6 +1,6 @@
-#include "history.hpp"
+#include "commands/history.hpp"
 
-#include "failure.hpp"
+#include "base/failure.hpp"
 
 namespace ecsd::commands {
 

@@ -14,10 +14,10 @@
 #include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
-#include "deadlines.hpp"
-#include "origin.hpp"
-#include "reply_writer.hpp"
-#include "wall_time.hpp"
+#include "base/wall_time.hpp"
+#include "commands/replies/reply_writer.hpp"
+#include "records/origin.hpp"
+#include "world/storage/deadlines.hpp"
 
 namespace ecsd::commands {
 

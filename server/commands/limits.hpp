@@ -4,10 +4,10 @@
 #include <chrono>
 #include <cstdint>
 
-#include "memory_limit.hpp"
-#include "nesting_limit.hpp"
-#include "protocol_limits.hpp"
-#include "transaction.hpp"
+#include "base/nesting_limit.hpp"
+#include "base/protocol_limits.hpp"
+#include "memory/memory_limit.hpp"
+#include "world/transaction/transaction.hpp"
 
 namespace ecsd::commands {
 

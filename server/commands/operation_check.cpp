@@ -1,7 +1,7 @@
-#include "entity_name.hpp"
-#include "failure.hpp"
-#include "operation.hpp"
-#include "variable_values.hpp"
+#include "base/entity_name.hpp"
+#include "base/failure.hpp"
+#include "commands/actions/variable_values.hpp"
+#include "records/operation.hpp"
 
 namespace ecsd::commands {
 namespace {

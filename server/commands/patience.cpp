@@ -1,8 +1,8 @@
-#include "patience.hpp"
+#include "commands/patience.hpp"
 
 #include <fmt/format.h>
 
-#include "duration.hpp"
+#include "base/duration.hpp"
 
 namespace ecsd::commands {
 namespace {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <utility>
 
-#include "budget.hpp"
-#include "overseer.hpp"
-#include "world.hpp"
+#include "world/budget.hpp"
+#include "world/overseer.hpp"
+#include "world/world.hpp"
 
 namespace ecsd::commands {
 

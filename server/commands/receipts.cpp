@@ -1,4 +1,4 @@
-#include "receipts.hpp"
+#include "commands/receipts.hpp"
 
 #include <algorithm>
 #include <new>

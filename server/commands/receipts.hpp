@@ -9,8 +9,8 @@
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/position.hpp>
 
-#include "bytes.hpp"
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
+#include "records/bytes.hpp"
 
 namespace ecsd::commands {
 

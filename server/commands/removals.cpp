@@ -1,4 +1,4 @@
-#include "removals.hpp"
+#include "commands/removals.hpp"
 
 namespace ecsd::commands {
 

@@ -9,8 +9,8 @@
 #include <ecsd/position.hpp>
 #include <ecsd/ring_buffer.hpp>
 
-#include "protocol_limits.hpp"
-#include "transaction.hpp"
+#include "base/protocol_limits.hpp"
+#include "world/transaction/transaction.hpp"
 
 namespace ecsd::commands {
 

@@ -1,9 +1,9 @@
-#include "request.hpp"
+#include "commands/request.hpp"
 
-#include "history.hpp"
-#include "note.hpp"
-#include "protocol_limits.hpp"
-#include "text.hpp"
+#include "base/note.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/text.hpp"
+#include "commands/history.hpp"
 
 namespace ecsd::commands {
 

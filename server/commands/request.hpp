@@ -5,12 +5,12 @@
 #include <span>
 #include <string_view>
 
-#include "failure.hpp"
-#include "frame.hpp"
-#include "limits.hpp"
-#include "origin.hpp"
-#include "patience.hpp"
-#include "wire_view.hpp"
+#include "base/failure.hpp"
+#include "commands/limits.hpp"
+#include "commands/patience.hpp"
+#include "records/origin.hpp"
+#include "wire/frame.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::commands {
 

@@ -1,12 +1,12 @@
-#include "store.hpp"
+#include "commands/store.hpp"
 
 #include <new>
 
-#include "actions.hpp"
-#include "failure.hpp"
-#include "kept_results.hpp"
-#include "text.hpp"
-#include "wire_view.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "commands/actions/actions.hpp"
+#include "commands/replies/kept_results.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::commands {
 namespace {

@@ -9,20 +9,20 @@
 
 #include <ecsd/position.hpp>
 
-#include "audience.hpp"
-#include "compactor.hpp"
-#include "context.hpp"
-#include "history.hpp"
-#include "limits.hpp"
-#include "long_reply.hpp"
-#include "operation.hpp"
-#include "patience.hpp"
-#include "receipts.hpp"
-#include "removals.hpp"
-#include "reply_writer.hpp"
-#include "request.hpp"
-#include "survey.hpp"
-#include "world.hpp"
+#include "commands/audience.hpp"
+#include "commands/context.hpp"
+#include "commands/history.hpp"
+#include "commands/limits.hpp"
+#include "commands/patience.hpp"
+#include "commands/receipts.hpp"
+#include "commands/removals.hpp"
+#include "commands/replies/long_reply.hpp"
+#include "commands/replies/reply_writer.hpp"
+#include "commands/request.hpp"
+#include "commands/survey.hpp"
+#include "records/operation.hpp"
+#include "world/compactor.hpp"
+#include "world/world.hpp"
 
 namespace ecsd::commands {
 

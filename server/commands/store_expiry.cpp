@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <new>
 
-#include "store.hpp"
+#include "commands/store.hpp"
 
 namespace ecsd::commands {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kept_results.hpp"
-#include "store.hpp"
+#include "commands/replies/kept_results.hpp"
+#include "commands/store.hpp"
 
 namespace ecsd::commands {
 

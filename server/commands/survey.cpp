@@ -1,8 +1,8 @@
-#include "survey.hpp"
+#include "commands/survey.hpp"
 
 #include <algorithm>
 
-#include "text.hpp"
+#include "base/text.hpp"
 
 namespace ecsd::commands {
 namespace {

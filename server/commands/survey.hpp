@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <optional>
 
-#include "growth.hpp"
-#include "request.hpp"
-#include "world.hpp"
+#include "commands/request.hpp"
+#include "world/growth.hpp"
+#include "world/world.hpp"
 
 namespace ecsd::commands {
 

@@ -1,9 +1,9 @@
-#include "appender.hpp"
+#include "journal/appender.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "failure.hpp"
+#include "base/failure.hpp"
 
 namespace ecsd::journal {
 

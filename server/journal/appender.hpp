@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "environment.hpp"
-#include "inventory.hpp"
-#include "manifest.hpp"
-#include "settings.hpp"
+#include "journal/environment.hpp"
+#include "journal/files/manifest.hpp"
+#include "journal/inventory.hpp"
+#include "journal/settings.hpp"
 
 namespace ecsd::journal {
 

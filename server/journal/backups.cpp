@@ -1,10 +1,10 @@
-#include "backups.hpp"
+#include "journal/backups.hpp"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "failure.hpp"
+#include "base/failure.hpp"
 
 namespace ecsd::journal {
 namespace {

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "environment.hpp"
-#include "history.hpp"
-#include "inventory.hpp"
-#include "ledger.hpp"
-#include "manifest.hpp"
+#include "commands/history.hpp"
+#include "journal/environment.hpp"
+#include "journal/files/ledger.hpp"
+#include "journal/files/manifest.hpp"
+#include "journal/inventory.hpp"
 
 namespace ecsd::journal {
 

@@ -1,4 +1,4 @@
-#include "chore.hpp"
+#include "journal/chore.hpp"
 
 #include <memory>
 #include <utility>

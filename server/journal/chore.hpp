@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "appender.hpp"
-#include "environment.hpp"
+#include "journal/appender.hpp"
+#include "journal/environment.hpp"
 
 namespace ecsd::journal {
 

@@ -5,10 +5,10 @@
 #include <functional>
 #include <optional>
 
-#include "disk.hpp"
-#include "format.hpp"
-#include "log.hpp"
-#include "random_id.hpp"
+#include "base/random_id.hpp"
+#include "journal/disk/disk.hpp"
+#include "journal/files/format.hpp"
+#include "log/log.hpp"
 
 namespace ecsd::journal {
 

@@ -1,4 +1,4 @@
-#include "inventory.hpp"
+#include "journal/inventory.hpp"
 
 #include <algorithm>
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "format.hpp"
-#include "ledger.hpp"
-#include "settings.hpp"
+#include "journal/files/format.hpp"
+#include "journal/files/ledger.hpp"
+#include "journal/settings.hpp"
 
 namespace ecsd::journal {
 

@@ -1,12 +1,12 @@
-#include "journal.hpp"
+#include "journal/journal.hpp"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "failure.hpp"
-#include "text.hpp"
-#include "wire_view.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::journal {
 namespace {

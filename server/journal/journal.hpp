@@ -9,15 +9,15 @@
 
 #include <ecsd/ring_buffer.hpp>
 
-#include "appender.hpp"
-#include "backups.hpp"
-#include "environment.hpp"
-#include "history.hpp"
-#include "recovery.hpp"
-#include "settings.hpp"
-#include "snapshotter.hpp"
-#include "steward.hpp"
-#include "store.hpp"
+#include "commands/history.hpp"
+#include "commands/store.hpp"
+#include "journal/appender.hpp"
+#include "journal/backups.hpp"
+#include "journal/environment.hpp"
+#include "journal/recovery.hpp"
+#include "journal/settings.hpp"
+#include "journal/snapshotter.hpp"
+#include "journal/steward.hpp"
 
 namespace ecsd::journal {
 

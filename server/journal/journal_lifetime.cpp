@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "failure.hpp"
-#include "journal.hpp"
+#include "base/failure.hpp"
+#include "journal/journal.hpp"
 
 namespace ecsd::journal {
 namespace {

@@ -1,10 +1,10 @@
-#include "pruner.hpp"
+#include "journal/pruner.hpp"
 
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "chore.hpp"
+#include "journal/chore.hpp"
 
 namespace ecsd::journal {
 

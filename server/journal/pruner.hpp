@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "appender.hpp"
-#include "environment.hpp"
-#include "inventory.hpp"
-#include "ledger.hpp"
+#include "journal/appender.hpp"
+#include "journal/environment.hpp"
+#include "journal/files/ledger.hpp"
+#include "journal/inventory.hpp"
 
 namespace ecsd::journal {
 

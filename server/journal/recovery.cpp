@@ -1,4 +1,4 @@
-#include "recovery.hpp"
+#include "journal/recovery.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -6,12 +6,12 @@
 #include <ranges>
 #include <utility>
 
-#include "cursor.hpp"
-#include "failure.hpp"
-#include "ownership.hpp"
-#include "recovery_progress.hpp"
-#include "snapshot.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "journal/files/cursor.hpp"
+#include "journal/files/ownership.hpp"
+#include "journal/files/snapshot.hpp"
+#include "journal/recovery_progress.hpp"
 
 namespace ecsd::journal {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <chrono>
 
-#include "archive.hpp"
-#include "environment.hpp"
-#include "inventory.hpp"
-#include "ledger.hpp"
-#include "store.hpp"
+#include "commands/store.hpp"
+#include "journal/environment.hpp"
+#include "journal/files/archive.hpp"
+#include "journal/files/ledger.hpp"
+#include "journal/inventory.hpp"
 
 namespace ecsd::journal {
 

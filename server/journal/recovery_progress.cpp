@@ -1,10 +1,10 @@
-#include "recovery_progress.hpp"
+#include "journal/recovery_progress.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "record_reader.hpp"
+#include "journal/files/record_reader.hpp"
 
 namespace ecsd::journal {
 namespace {

@@ -3,9 +3,9 @@
 #include <chrono>
 #include <optional>
 
-#include "archive.hpp"
-#include "environment.hpp"
-#include "ledger.hpp"
+#include "journal/environment.hpp"
+#include "journal/files/archive.hpp"
+#include "journal/files/ledger.hpp"
 
 namespace ecsd::journal {
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstdint>
 
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
 
 namespace ecsd::journal {
 

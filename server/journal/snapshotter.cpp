@@ -1,13 +1,13 @@
-#include "snapshotter.hpp"
+#include "journal/snapshotter.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <memory>
 #include <utility>
 
-#include "failure.hpp"
-#include "snapshot.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "journal/files/snapshot.hpp"
 
 namespace ecsd::journal {
 namespace {

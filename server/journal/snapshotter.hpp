@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "appender.hpp"
-#include "chore.hpp"
-#include "environment.hpp"
-#include "inventory.hpp"
-#include "ledger.hpp"
-#include "store.hpp"
+#include "commands/store.hpp"
+#include "journal/appender.hpp"
+#include "journal/chore.hpp"
+#include "journal/environment.hpp"
+#include "journal/files/ledger.hpp"
+#include "journal/inventory.hpp"
 
 namespace ecsd::journal {
 

@@ -1,6 +1,6 @@
-#include "spare_room.hpp"
+#include "journal/spare_room.hpp"
 
-#include "format.hpp"
+#include "journal/files/format.hpp"
 
 namespace ecsd::journal {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "disk.hpp"
+#include "journal/disk/disk.hpp"
 
 namespace ecsd::journal {
 

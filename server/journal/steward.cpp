@@ -1,11 +1,11 @@
-#include "steward.hpp"
+#include "journal/steward.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <utility>
 
-#include "failure.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
 
 namespace ecsd::journal {
 namespace {

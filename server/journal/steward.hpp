@@ -5,14 +5,14 @@
 #include <functional>
 #include <optional>
 
-#include "appender.hpp"
-#include "environment.hpp"
-#include "inventory.hpp"
-#include "ledger.hpp"
-#include "pruner.hpp"
-#include "snapshotter.hpp"
-#include "spare_room.hpp"
-#include "store.hpp"
+#include "commands/store.hpp"
+#include "journal/appender.hpp"
+#include "journal/environment.hpp"
+#include "journal/files/ledger.hpp"
+#include "journal/inventory.hpp"
+#include "journal/pruner.hpp"
+#include "journal/snapshotter.hpp"
+#include "journal/spare_room.hpp"
 
 namespace ecsd::journal {
 

@@ -1,4 +1,4 @@
-#include "thread_scheduler.hpp"
+#include "journal/thread_scheduler.hpp"
 
 #include <algorithm>
 #include <csignal>

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "environment.hpp"
+#include "journal/environment.hpp"
 
 namespace ecsd::journal {
 

@@ -1,9 +1,9 @@
-#include "log.hpp"
+#include "log/log.hpp"
 
 #include <algorithm>
 #include <string>
 
-#include "log_text.hpp"
+#include "log/log_text.hpp"
 
 namespace ecsd::log {
 namespace {

@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <string_view>
 
-#include "log_cursor.hpp"
-#include "log_limiter.hpp"
-#include "log_line.hpp"
-#include "log_outlet.hpp"
-#include "log_ring.hpp"
-#include "log_sinks.hpp"
+#include "log/log_cursor.hpp"
+#include "log/log_limiter.hpp"
+#include "log/log_line.hpp"
+#include "log/log_outlet.hpp"
+#include "log/log_ring.hpp"
+#include "log/log_sinks.hpp"
 
 namespace ecsd::log {
 

@@ -1,4 +1,4 @@
-#include "log_cursor.hpp"
+#include "log/log_cursor.hpp"
 
 #include <algorithm>
 

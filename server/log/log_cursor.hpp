@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "log_line.hpp"
-#include "log_ring.hpp"
+#include "log/log_line.hpp"
+#include "log/log_ring.hpp"
 
 namespace ecsd::log {
 

@@ -1,4 +1,4 @@
-#include "log_limiter.hpp"
+#include "log/log_limiter.hpp"
 
 #include <algorithm>
 #include <functional>

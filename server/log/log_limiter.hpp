@@ -10,8 +10,8 @@
 
 #include <ecsd/flat_hash_map.hpp>
 
-#include "log_line.hpp"
-#include "token_bucket.hpp"
+#include "log/log_line.hpp"
+#include "log/token_bucket.hpp"
 
 namespace ecsd::log {
 

@@ -1,4 +1,4 @@
-#include "log_outlet.hpp"
+#include "log/log_outlet.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "log_text.hpp"
+#include "log/log_text.hpp"
 
 namespace ecsd::log {
 

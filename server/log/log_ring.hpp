@@ -7,7 +7,7 @@
 #include <ecsd/invariant.hpp>
 #include <ecsd/ring_buffer.hpp>
 
-#include "log_line.hpp"
+#include "log/log_line.hpp"
 
 namespace ecsd::log {
 

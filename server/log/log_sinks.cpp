@@ -1,4 +1,4 @@
-#include "log_sinks.hpp"
+#include "log/log_sinks.hpp"
 
 #include <string>
 #include <utility>
@@ -8,7 +8,7 @@
 #include <spdlog/sinks/base_sink.h>
 #include <unistd.h>
 
-#include "log_text.hpp"
+#include "log/log_text.hpp"
 
 namespace ecsd::log {
 namespace {

@@ -4,9 +4,9 @@
 #include <memory>
 #include <string_view>
 
-#include "log_line.hpp"
-#include "log_outlet.hpp"
-#include "log_ring.hpp"
+#include "log/log_line.hpp"
+#include "log/log_outlet.hpp"
+#include "log/log_ring.hpp"
 
 namespace ecsd::log {
 

@@ -1,4 +1,4 @@
-#include "log_text.hpp"
+#include "log/log_text.hpp"
 
 #include <algorithm>
 #include <array>

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "log_line.hpp"
+#include "log/log_line.hpp"
 
 namespace ecsd::log {
 

@@ -1,1 +1,1 @@
-ecsd_library(ecsd_memory PUBLIC ecsd_schema)
+ecsd_library(ecsd_memory PUBLIC ecsd_base)

@@ -1,4 +1,4 @@
-#include "heap.hpp"
+#include "memory/heap.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -6,7 +6,7 @@
 
 #include <malloc.h>
 
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
 
 namespace ecsd::memory {
 namespace {

@@ -5,7 +5,7 @@
 #include <new>
 #include <span>
 
-#include "block_pool.hpp"
+#include "base/block_pool.hpp"
 
 // `malloc`, counted. The daemon's `operator new` comes here, so nothing that it holds is left out.
 

@@ -1,8 +1,8 @@
-#include "memory_limit.hpp"
+#include "memory/memory_limit.hpp"
 
-#include "failure.hpp"
-#include "protocol_limits.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/text.hpp"
 
 namespace ecsd::memory {
 namespace {

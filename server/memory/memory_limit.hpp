@@ -7,7 +7,7 @@
 #include <ecsd/error.hpp>
 #include <ecsd/small_list.hpp>
 
-#include "heap.hpp"
+#include "memory/heap.hpp"
 
 namespace ecsd::memory {
 

@@ -1,4 +1,4 @@
-#include "system_memory.hpp"
+#include "memory/system_memory.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -10,8 +10,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "memory_limit.hpp"
-#include "text.hpp"
+#include "base/text.hpp"
+#include "memory/memory_limit.hpp"
 
 namespace ecsd::memory {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
 
 namespace ecsd::memory {
 

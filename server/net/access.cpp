@@ -1,9 +1,9 @@
-#include "access.hpp"
+#include "net/access.hpp"
 
 #include <optional>
 
-#include "failure.hpp"
-#include "token.hpp"
+#include "base/failure.hpp"
+#include "wire/token.hpp"
 
 namespace ecsd::net {
 namespace {

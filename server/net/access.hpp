@@ -6,7 +6,7 @@
 
 #include <ecsd/result.hpp>
 
-#include "request.hpp"
+#include "commands/request.hpp"
 
 namespace ecsd::net {
 

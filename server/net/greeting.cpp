@@ -1,15 +1,15 @@
-#include "greeting.hpp"
+#include "net/greeting.hpp"
 
 #include <algorithm>
 #include <array>
 #include <string_view>
 #include <vector>
 
-#include "failure.hpp"
-#include "field.hpp"
-#include "protocol_limits.hpp"
-#include "text.hpp"
-#include "wire_view.hpp"
+#include "base/failure.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/raw_bytes.hpp"
+#include "base/text.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::net {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <span>
 
-#include "frame.hpp"
-#include "peer.hpp"
-#include "service.hpp"
+#include "net/peer.hpp"
+#include "net/service.hpp"
+#include "wire/frame.hpp"
 
 namespace ecsd::net {
 

@@ -1,10 +1,10 @@
-#include "log_stream.hpp"
+#include "net/log_stream.hpp"
 
 #include <utility>
 
-#include "failure.hpp"
-#include "text.hpp"
-#include "wire_view.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::net {
 namespace {

@@ -7,11 +7,11 @@
 #include <memory>
 #include <span>
 
-#include "frame.hpp"
-#include "history.hpp"
-#include "long_reply.hpp"
-#include "memory_limit.hpp"
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
+#include "commands/history.hpp"
+#include "commands/replies/long_reply.hpp"
+#include "memory/memory_limit.hpp"
+#include "wire/frame.hpp"
 
 namespace ecsd::net {
 

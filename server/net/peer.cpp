@@ -1,8 +1,8 @@
-#include "peer.hpp"
+#include "net/peer.hpp"
 
 #include <fmt/format.h>
 
-#include "text.hpp"
+#include "base/text.hpp"
 
 namespace ecsd::net {
 

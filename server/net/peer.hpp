@@ -8,8 +8,8 @@
 #include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
-#include "access.hpp"
-#include "log.hpp"
+#include "log/log.hpp"
+#include "net/access.hpp"
 
 namespace ecsd::net {
 

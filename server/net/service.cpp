@@ -1,6 +1,6 @@
-#include "service.hpp"
+#include "net/service.hpp"
 
-#include "session.hpp"
+#include "net/session.hpp"
 
 namespace ecsd::net {
 

@@ -10,14 +10,14 @@
 
 #include <ecsd/position.hpp>
 
-#include "access.hpp"
-#include "block_pool.hpp"
-#include "latency_histogram.hpp"
-#include "log.hpp"
-#include "protocol_limits.hpp"
-#include "random_id.hpp"
-#include "store.hpp"
-#include "watches.hpp"
+#include "base/block_pool.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/random_id.hpp"
+#include "commands/store.hpp"
+#include "log/log.hpp"
+#include "net/access.hpp"
+#include "net/latency_histogram.hpp"
+#include "watch/watches.hpp"
 
 namespace ecsd::net {
 

@@ -1,9 +1,9 @@
-#include "session.hpp"
+#include "net/session.hpp"
 
 #include <new>
 #include <utility>
 
-#include "failure.hpp"
+#include "base/failure.hpp"
 
 namespace ecsd::net {
 namespace {

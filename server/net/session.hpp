@@ -7,12 +7,12 @@
 #include <span>
 #include <vector>
 
-#include "frame_reader.hpp"
-#include "log_stream.hpp"
-#include "outbox.hpp"
-#include "peer.hpp"
-#include "service.hpp"
-#include "watch_stream.hpp"
+#include "net/log_stream.hpp"
+#include "net/outbox.hpp"
+#include "net/peer.hpp"
+#include "net/service.hpp"
+#include "net/watch_stream.hpp"
+#include "wire/frame_reader.hpp"
 
 namespace ecsd::net {
 

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "failure.hpp"
-#include "greeting.hpp"
-#include "session.hpp"
+#include "base/failure.hpp"
+#include "net/greeting.hpp"
+#include "net/session.hpp"
 
 namespace ecsd::net {
 

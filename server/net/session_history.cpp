@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "session.hpp"
+#include "net/session.hpp"
 
 namespace ecsd::net {
 

@@ -5,11 +5,11 @@
 #include <tuple>
 #include <utility>
 
-#include "duration.hpp"
-#include "failure.hpp"
-#include "session.hpp"
-#include "statistics.hpp"
-#include "text.hpp"
+#include "base/duration.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "net/session.hpp"
+#include "net/statistics.hpp"
 
 namespace ecsd::net {
 
@@ -72,7 +72,8 @@ void Session::check_staging_progress() {
     // A frame that is on its way has its own time-out, and a wait for the server has none.
     const bool awaits_client = wants_input_ ? reader_.pending().empty() : outbox_.is_full();
     const auto timeout = service_.limits.stall_timeout;
-    if (open_request_ && !staged_.empty() && awaits_client && service_.now() - last_staged_ >= timeout) {
+    if (open_request_ && !staged_.empty() && awaits_client &&
+        service_.now() - last_staged_ >= timeout) {
         drop_staged();
         refuse(*open_request_,
                failure(ErrorCode::timed_out,

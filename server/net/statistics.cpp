@@ -1,10 +1,10 @@
-#include "statistics.hpp"
+#include "net/statistics.hpp"
 
 #include <algorithm>
 #include <array>
 #include <vector>
 
-#include "session.hpp"
+#include "net/session.hpp"
 
 namespace ecsd::net {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "context.hpp"
-#include "service.hpp"
+#include "commands/context.hpp"
+#include "net/service.hpp"
 
 namespace ecsd::net {
 

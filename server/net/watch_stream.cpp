@@ -1,10 +1,10 @@
-#include "watch_stream.hpp"
+#include "net/watch_stream.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "duration.hpp"
-#include "failure.hpp"
+#include "base/duration.hpp"
+#include "base/failure.hpp"
 
 namespace ecsd::net {
 namespace {

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "context.hpp"
-#include "outbox.hpp"
-#include "peer.hpp"
-#include "service.hpp"
+#include "commands/context.hpp"
+#include "net/outbox.hpp"
+#include "net/peer.hpp"
+#include "net/service.hpp"
 
 namespace ecsd::net {
 

@@ -1,3 +1,1 @@
 ecsd_library(ecsd_replay PUBLIC ecsd_journal ecsd_json)
-
-add_subdirectory(inspect)

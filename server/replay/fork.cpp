@@ -1,14 +1,14 @@
-#include "fork.hpp"
+#include "replay/fork.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <vector>
 
-#include "failure.hpp"
-#include "founding.hpp"
-#include "manifest.hpp"
-#include "ownership.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "journal/files/founding.hpp"
+#include "journal/files/manifest.hpp"
+#include "journal/files/ownership.hpp"
 
 namespace ecsd::replay {
 namespace {

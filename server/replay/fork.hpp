@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "ledger.hpp"
-#include "store.hpp"
+#include "commands/store.hpp"
+#include "journal/files/ledger.hpp"
 
 namespace ecsd::replay {
 

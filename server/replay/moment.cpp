@@ -1,11 +1,11 @@
-#include "moment.hpp"
+#include "replay/moment.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <vector>
 
-#include "failure.hpp"
-#include "name_match.hpp"
+#include "base/failure.hpp"
+#include "base/name_match.hpp"
 
 namespace ecsd::replay {
 namespace {

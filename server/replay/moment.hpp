@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "recording.hpp"
-#include "wall_time.hpp"
+#include "base/wall_time.hpp"
+#include "replay/recording.hpp"
 
 namespace ecsd::replay {
 

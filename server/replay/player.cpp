@@ -1,12 +1,12 @@
-#include "player.hpp"
+#include "replay/player.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <ranges>
 #include <utility>
 
-#include "failure.hpp"
-#include "snapshot.hpp"
+#include "base/failure.hpp"
+#include "journal/files/snapshot.hpp"
 
 namespace ecsd::replay {
 

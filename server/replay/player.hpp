@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "recording.hpp"
-#include "store.hpp"
-#include "waypoints.hpp"
+#include "commands/store.hpp"
+#include "replay/recording.hpp"
+#include "replay/waypoints.hpp"
 
 namespace ecsd::replay {
 

@@ -1,12 +1,12 @@
-#include "recording.hpp"
+#include "replay/recording.hpp"
 
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
-#include "failure.hpp"
-#include "snapshot.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "journal/files/snapshot.hpp"
 
 namespace ecsd::replay {
 

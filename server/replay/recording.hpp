@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "archive.hpp"
-#include "cursor.hpp"
+#include "journal/files/archive.hpp"
+#include "journal/files/cursor.hpp"
 
 namespace ecsd::replay {
 

@@ -1,12 +1,12 @@
-#include "salvage.hpp"
+#include "replay/salvage.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "cursor.hpp"
-#include "failure.hpp"
-#include "segment_scan.hpp"
-#include "snapshot.hpp"
+#include "base/failure.hpp"
+#include "journal/files/cursor.hpp"
+#include "journal/files/snapshot.hpp"
+#include "replay/segment_scan.hpp"
 
 namespace ecsd::replay {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "recording.hpp"
-#include "store.hpp"
+#include "commands/store.hpp"
+#include "replay/recording.hpp"
 
 namespace ecsd::replay {
 

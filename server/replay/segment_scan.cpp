@@ -1,11 +1,11 @@
-#include "segment_scan.hpp"
+#include "replay/segment_scan.hpp"
 
 #include <algorithm>
 #include <optional>
 #include <vector>
 
-#include "protocol_limits.hpp"
-#include "record_reader.hpp"
+#include "base/protocol_limits.hpp"
+#include "journal/files/record_reader.hpp"
 
 namespace ecsd::replay {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "archive.hpp"
+#include "journal/files/archive.hpp"
 
 namespace ecsd::replay {
 

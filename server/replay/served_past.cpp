@@ -1,12 +1,12 @@
-#include "served_past.hpp"
+#include "replay/served_past.hpp"
 
 #include <algorithm>
 #include <new>
 #include <utility>
 
-#include "failure.hpp"
-#include "moment.hpp"
-#include "wire_view.hpp"
+#include "base/failure.hpp"
+#include "replay/moment.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::replay {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "history.hpp"
-#include "player.hpp"
+#include "commands/history.hpp"
+#include "replay/player.hpp"
 
 namespace ecsd::replay {
 

@@ -1,13 +1,13 @@
-#include "verification.hpp"
+#include "replay/verification.hpp"
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
-#include "failure.hpp"
-#include "segment_scan.hpp"
-#include "snapshot.hpp"
-#include "state_hash.hpp"
+#include "base/failure.hpp"
+#include "journal/files/snapshot.hpp"
+#include "replay/segment_scan.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd::replay {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "player.hpp"
+#include "replay/player.hpp"
 
 namespace ecsd::replay {
 

@@ -1,4 +1,4 @@
-#include "waypoints.hpp"
+#include "replay/waypoints.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <new>
 #include <vector>
 
-#include "snapshot.hpp"
+#include "journal/files/snapshot.hpp"
 
 namespace ecsd::replay {
 namespace {

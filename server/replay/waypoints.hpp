@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <map>
 
-#include "archive.hpp"
-#include "ledger.hpp"
-#include "store.hpp"
+#include "commands/store.hpp"
+#include "journal/files/archive.hpp"
+#include "journal/files/ledger.hpp"
 
 namespace ecsd::replay {
 

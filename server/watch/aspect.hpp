@@ -5,8 +5,8 @@
 
 #include <ecsd/component.hpp>
 
-#include "component_index.hpp"
-#include "versions.hpp"
+#include "types/component_index.hpp"
+#include "watch/versions.hpp"
 
 namespace ecsd::watch {
 

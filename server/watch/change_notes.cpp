@@ -1,4 +1,4 @@
-#include "change_notes.hpp"
+#include "watch/change_notes.hpp"
 
 #include <utility>
 

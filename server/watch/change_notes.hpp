@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "observer.hpp"
-#include "watch.hpp"
+#include "watch/watch.hpp"
+#include "world/transaction/observer.hpp"
 
 namespace ecsd::watch {
 

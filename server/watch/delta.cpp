@@ -1,4 +1,4 @@
-#include "delta.hpp"
+#include "watch/delta.hpp"
 
 #include <algorithm>
 

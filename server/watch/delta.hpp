@@ -3,9 +3,9 @@
 #include <map>
 #include <vector>
 
-#include "aspect.hpp"
-#include "membership.hpp"
-#include "subject.hpp"
+#include "watch/aspect.hpp"
+#include "watch/membership.hpp"
+#include "watch/subject.hpp"
 
 namespace ecsd::watch {
 

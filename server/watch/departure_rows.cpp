@@ -1,4 +1,4 @@
-#include "departure_rows.hpp"
+#include "watch/departure_rows.hpp"
 
 #include <algorithm>
 #include <functional>

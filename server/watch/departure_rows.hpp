@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "last_values.hpp"
-#include "update_writer.hpp"
+#include "watch/last_values.hpp"
+#include "watch/update_writer.hpp"
 
 namespace ecsd::watch {
 

@@ -1,8 +1,8 @@
-#include "last_values.hpp"
+#include "watch/last_values.hpp"
 
 #include <algorithm>
 
-#include "field.hpp"
+#include "base/raw_bytes.hpp"
 
 namespace ecsd::watch {
 

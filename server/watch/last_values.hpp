@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "subject.hpp"
+#include "watch/subject.hpp"
 
 namespace ecsd::watch {
 

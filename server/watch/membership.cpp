@@ -1,4 +1,4 @@
-#include "membership.hpp"
+#include "watch/membership.hpp"
 
 #include <algorithm>
 #include <map>

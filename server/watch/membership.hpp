@@ -9,8 +9,8 @@
 #include <ecsd/bit_set.hpp>
 #include <ecsd/flat_hash_map.hpp>
 
-#include "last_values.hpp"
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
+#include "watch/last_values.hpp"
 
 namespace ecsd::watch {
 

@@ -1,11 +1,11 @@
-#include "subject.hpp"
+#include "watch/subject.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "failure.hpp"
-#include "references.hpp"
-#include "targets.hpp"
+#include "base/failure.hpp"
+#include "commands/actions/references.hpp"
+#include "commands/actions/targets.hpp"
 
 namespace ecsd::watch {
 namespace {

@@ -7,10 +7,10 @@
 
 #include <ecsd/bit_set.hpp>
 
-#include "aspect.hpp"
-#include "context.hpp"
-#include "filter.hpp"
-#include "selection.hpp"
+#include "commands/context.hpp"
+#include "commands/replies/selection.hpp"
+#include "watch/aspect.hpp"
+#include "world/filters/filter.hpp"
 
 namespace ecsd::watch {
 

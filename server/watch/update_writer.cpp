@@ -1,9 +1,9 @@
-#include "update_writer.hpp"
+#include "watch/update_writer.hpp"
 
 #include <utility>
 
-#include "description.hpp"
-#include "description_codec.hpp"
+#include "types/description.hpp"
+#include "types/description_codec.hpp"
 
 namespace ecsd::watch {
 

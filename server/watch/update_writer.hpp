@@ -7,7 +7,7 @@
 
 #include <ecsd/component.hpp>
 
-#include "reply_writer.hpp"
+#include "commands/replies/reply_writer.hpp"
 
 namespace ecsd::watch {
 

@@ -1,4 +1,4 @@
-#include "versions.hpp"
+#include "watch/versions.hpp"
 
 #include <algorithm>
 #include <utility>

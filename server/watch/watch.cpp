@@ -1,9 +1,9 @@
-#include "watch.hpp"
+#include "watch/watch.hpp"
 
 #include <utility>
 
-#include "departure_rows.hpp"
-#include "row_writer.hpp"
+#include "commands/replies/row_writer.hpp"
+#include "watch/departure_rows.hpp"
 
 namespace ecsd::watch {
 namespace {

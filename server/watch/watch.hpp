@@ -5,8 +5,8 @@
 #include <list>
 #include <optional>
 
-#include "delta.hpp"
-#include "update_writer.hpp"
+#include "watch/delta.hpp"
+#include "watch/update_writer.hpp"
 
 namespace ecsd::watch {
 

@@ -1,11 +1,11 @@
-#include "watches.hpp"
+#include "watch/watches.hpp"
 
 #include <algorithm>
 #include <new>
 #include <utility>
 
-#include "failure.hpp"
-#include "text.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
 
 namespace ecsd::watch {
 namespace {

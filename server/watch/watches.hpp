@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
-#include "change_notes.hpp"
-#include "patience.hpp"
-#include "store.hpp"
+#include "commands/patience.hpp"
+#include "commands/store.hpp"
+#include "watch/change_notes.hpp"
 
 namespace ecsd::watch {
 

@@ -4,7 +4,7 @@
 #include <new>
 #include <utility>
 
-#include "watches.hpp"
+#include "watch/watches.hpp"
 
 namespace ecsd::watch {
 

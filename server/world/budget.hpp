@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "overseer.hpp"
+#include "world/overseer.hpp"
 
 namespace ecsd::world {
 

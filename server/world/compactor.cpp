@@ -1,4 +1,4 @@
-#include "compactor.hpp"
+#include "world/compactor.hpp"
 
 #include <new>
 

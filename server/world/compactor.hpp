@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "protocol_limits.hpp"
-#include "world.hpp"
+#include "base/protocol_limits.hpp"
+#include "world/world.hpp"
 
 namespace ecsd::world {
 

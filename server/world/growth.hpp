@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "memory_limit.hpp"
+#include "memory/memory_limit.hpp"
 
 namespace ecsd::world {
 

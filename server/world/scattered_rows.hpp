@@ -6,7 +6,7 @@
 #include <span>
 #include <type_traits>
 
-#include "world.hpp"
+#include "world/world.hpp"
 
 namespace ecsd::world {
 

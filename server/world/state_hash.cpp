@@ -1,4 +1,4 @@
-#include "state_hash.hpp"
+#include "world/state_hash.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -10,8 +10,8 @@
 
 #include <ecsd/position.hpp>
 
-#include "description.hpp"
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
+#include "types/description.hpp"
 
 namespace ecsd::world {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "world.hpp"
+#include "world/world.hpp"
 
 namespace ecsd::world {
 

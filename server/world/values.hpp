@@ -6,7 +6,7 @@
 
 #include <ecsd/component.hpp>
 
-#include "field.hpp"
+#include "base/raw_bytes.hpp"
 
 // What a transaction is given to write. These view a request's or a record's bytes.
 

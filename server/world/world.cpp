@@ -1,7 +1,9 @@
-#include "world.hpp"
+#include "world/world.hpp"
 
 #include <algorithm>
 #include <utility>
+
+#include "base/raw_bytes.hpp"
 
 namespace ecsd::world {
 

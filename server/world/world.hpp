@@ -11,13 +11,13 @@
 #include <ecsd/free_list.hpp>
 #include <ecsd/sparse_set.hpp>
 
-#include "catalog.hpp"
-#include "collection_store.hpp"
-#include "component_value.hpp"
-#include "deadlines.hpp"
-#include "names.hpp"
-#include "sparse_store.hpp"
-#include "table.hpp"
+#include "types/catalog.hpp"
+#include "values/component_value.hpp"
+#include "world/storage/collection_store.hpp"
+#include "world/storage/deadlines.hpp"
+#include "world/storage/names.hpp"
+#include "world/storage/sparse_store.hpp"
+#include "world/storage/table.hpp"
 
 namespace ecsd::world {
 

@@ -3,9 +3,10 @@
 
 #include <algorithm>
 
-#include "scattered_rows.hpp"
-#include "vector_code.hpp"
-#include "world.hpp"
+#include "base/raw_bytes.hpp"
+#include "world/scattered_rows.hpp"
+#include "world/vector_code.hpp"
+#include "world/world.hpp"
 
 namespace ecsd::world {
 namespace {

@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "workload.hpp"
+#include "bench/workload.hpp"
 
 namespace bench {
 

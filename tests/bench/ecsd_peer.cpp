@@ -1,4 +1,4 @@
-#include "ecsd_peer.hpp"
+#include "bench/ecsd_peer.hpp"
 
 #include <algorithm>
 #include <deque>

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "ecsd_world.hpp"
-#include "peer.hpp"
+#include "bench/ecsd_world.hpp"
+#include "bench/peer.hpp"
 
 namespace bench {
 

@@ -1,4 +1,4 @@
-#include "ecsd_simulation.hpp"
+#include "bench/ecsd_simulation.hpp"
 
 #include <fmt/format.h>
 

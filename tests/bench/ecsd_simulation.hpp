@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <string>
 
-#include "ecsd_world.hpp"
-#include "simulation.hpp"
+#include "bench/ecsd_world.hpp"
+#include "bench/simulation.hpp"
 
 namespace bench {
 

@@ -1,9 +1,9 @@
-#include "ecsd_trails.hpp"
+#include "bench/ecsd_trails.hpp"
 
 #include <algorithm>
 #include <span>
 
-#include "ecsd_world.hpp"
+#include "bench/ecsd_world.hpp"
 
 namespace bench {
 

@@ -6,8 +6,8 @@
 
 #include <ecsd/client.hpp>
 
-#include "daemon.hpp"
-#include "trail_peer.hpp"
+#include "bench/trail_peer.hpp"
+#include "support/daemon/daemon.hpp"
 
 namespace bench {
 

@@ -1,4 +1,4 @@
-#include "ecsd_world.hpp"
+#include "bench/ecsd_world.hpp"
 
 #include <algorithm>
 #include <bit>

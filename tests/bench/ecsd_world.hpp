@@ -9,10 +9,10 @@
 
 #include <ecsd/client.hpp>
 
-#include "bodies.hpp"
-#include "daemon.hpp"
-#include "machine.hpp"
-#include "peer.hpp"
+#include "bench/bodies.hpp"
+#include "bench/machine.hpp"
+#include "bench/peer.hpp"
+#include "support/daemon/daemon.hpp"
 
 namespace bench {
 

@@ -1,10 +1,10 @@
-#include "loaded_peers.hpp"
+#include "bench/loaded_peers.hpp"
 
 #include <utility>
 
-#include "ecsd_peer.hpp"
-#include "redis_peer.hpp"
-#include "wire_peer.hpp"
+#include "bench/ecsd_peer.hpp"
+#include "bench/redis_peer.hpp"
+#include "bench/wire_peer.hpp"
 
 namespace bench {
 

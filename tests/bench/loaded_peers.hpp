@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "machine.hpp"
-#include "peer.hpp"
-#include "programs.hpp"
+#include "bench/machine.hpp"
+#include "bench/peer.hpp"
+#include "bench/programs.hpp"
 
 namespace bench {
 

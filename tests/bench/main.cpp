@@ -8,8 +8,8 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "references.hpp"
-#include "scenario.hpp"
+#include "bench/references.hpp"
+#include "bench/scenario.hpp"
 
 namespace bench {
 namespace {

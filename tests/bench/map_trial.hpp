@@ -8,8 +8,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "fresh_heap.hpp"
-#include "timing.hpp"
+#include "bench/fresh_heap.hpp"
+#include "bench/timing.hpp"
 
 namespace bench {
 

@@ -1,4 +1,4 @@
-#include "peer.hpp"
+#include "bench/peer.hpp"
 
 namespace bench {
 

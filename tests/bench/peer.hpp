@@ -6,8 +6,8 @@
 
 #include <sys/types.h>
 
-#include "timing.hpp"
-#include "workload.hpp"
+#include "bench/timing.hpp"
+#include "bench/workload.hpp"
 
 namespace bench {
 

@@ -1,4 +1,4 @@
-#include "programs.hpp"
+#include "bench/programs.hpp"
 
 #include <cstdlib>
 #include <filesystem>
@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-#include "process.hpp"
+#include "support/daemon/process.hpp"
 
 namespace bench {
 namespace {

@@ -1,4 +1,4 @@
-#include "raw_socket.hpp"
+#include "bench/raw_socket.hpp"
 
 #include <algorithm>
 #include <stdexcept>
@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "system_calls.hpp"
+#include "bench/system_calls.hpp"
 
 namespace bench {
 namespace {

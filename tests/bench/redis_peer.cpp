@@ -1,11 +1,11 @@
-#include "redis_peer.hpp"
+#include "bench/redis_peer.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "redis_server.hpp"
-#include "resp_script.hpp"
+#include "bench/redis_server.hpp"
+#include "bench/resp_script.hpp"
 
 namespace bench {
 namespace {

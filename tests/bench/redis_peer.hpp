@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <memory>
 
-#include "machine.hpp"
-#include "peer.hpp"
-#include "programs.hpp"
+#include "bench/machine.hpp"
+#include "bench/peer.hpp"
+#include "bench/programs.hpp"
 
 namespace bench {
 

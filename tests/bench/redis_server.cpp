@@ -1,4 +1,4 @@
-#include "redis_server.hpp"
+#include "bench/redis_server.hpp"
 
 #include <csignal>
 #include <stdexcept>

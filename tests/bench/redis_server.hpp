@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "machine.hpp"
-#include "peer.hpp"
-#include "process.hpp"
-#include "programs.hpp"
-#include "script.hpp"
+#include "bench/machine.hpp"
+#include "bench/peer.hpp"
+#include "bench/programs.hpp"
+#include "bench/script.hpp"
+#include "support/daemon/process.hpp"
 
 namespace bench {
 

@@ -1,10 +1,10 @@
-#include "redis_trails.hpp"
+#include "bench/redis_trails.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "resp_script.hpp"
+#include "bench/resp_script.hpp"
 
 namespace bench {
 

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <string>
 
-#include "redis_server.hpp"
-#include "trail_peer.hpp"
+#include "bench/redis_server.hpp"
+#include "bench/trail_peer.hpp"
 
 namespace bench {
 

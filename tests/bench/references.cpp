@@ -1,4 +1,4 @@
-#include "references.hpp"
+#include "bench/references.hpp"
 
 #include <algorithm>
 
@@ -6,10 +6,10 @@
 #include <fmt/ranges.h>
 
 #ifdef ECSD_BENCH_HAS_BOOST
-#include "boost/boost_map.hpp"
+#include "bench/boost/boost_map.hpp"
 #endif
 #ifdef ECSD_BENCH_HAS_ENTT
-#include "entt/entt_simulation.hpp"
+#include "bench/entt/entt_simulation.hpp"
 #endif
 
 namespace bench {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "scenario.hpp"
+#include "bench/scenario.hpp"
 
 namespace bench {
 

@@ -1,4 +1,4 @@
-#include "resp_script.hpp"
+#include "bench/resp_script.hpp"
 
 #include <string>
 #include <string_view>

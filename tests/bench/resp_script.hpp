@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "script.hpp"
-#include "workload.hpp"
+#include "bench/script.hpp"
+#include "bench/workload.hpp"
 
 /// Scripts for Redis and Valkey. A key is the entity's number in four bytes, and a value is its
 /// `Body`, or a list of `Position`s.

@@ -1,4 +1,4 @@
-#include "scenario.hpp"
+#include "bench/scenario.hpp"
 
 #include <span>
 

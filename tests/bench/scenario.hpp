@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "loaded_peers.hpp"
-#include "machine.hpp"
-#include "programs.hpp"
-#include "report.hpp"
+#include "bench/loaded_peers.hpp"
+#include "bench/machine.hpp"
+#include "bench/programs.hpp"
+#include "bench/report/report.hpp"
 
 namespace bench {
 

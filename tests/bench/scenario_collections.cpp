@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "ecsd_trails.hpp"
-#include "redis_trails.hpp"
-#include "scenario.hpp"
+#include "bench/ecsd_trails.hpp"
+#include "bench/redis_trails.hpp"
+#include "bench/scenario.hpp"
 
 namespace bench {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "ecsd_peer.hpp"
-#include "scenario.hpp"
-#include "wire_peer.hpp"
+#include "bench/ecsd_peer.hpp"
+#include "bench/scenario.hpp"
+#include "bench/wire_peer.hpp"
 
 namespace bench {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "daemon.hpp"
-#include "ecsd_trails.hpp"
-#include "scenario.hpp"
+#include "bench/ecsd_trails.hpp"
+#include "bench/scenario.hpp"
+#include "support/daemon/daemon.hpp"
 
 namespace bench {
 namespace {

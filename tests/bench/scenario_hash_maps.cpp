@@ -4,11 +4,11 @@
 
 #include <ecsd/flat_hash_map.hpp>
 
-#include "map_trial.hpp"
-#include "scenario.hpp"
+#include "bench/map_trial.hpp"
+#include "bench/scenario.hpp"
 
 #ifdef ECSD_BENCH_HAS_BOOST
-#include "boost/boost_map.hpp"
+#include "bench/boost/boost_map.hpp"
 #endif
 
 namespace bench {

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "ecsd_peer.hpp"
-#include "redis_peer.hpp"
-#include "scenario.hpp"
+#include "bench/ecsd_peer.hpp"
+#include "bench/redis_peer.hpp"
+#include "bench/scenario.hpp"
 
 namespace bench {
 namespace {

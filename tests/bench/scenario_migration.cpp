@@ -1,7 +1,7 @@
 #include <string_view>
 
-#include "ecsd_peer.hpp"
-#include "scenario.hpp"
+#include "bench/ecsd_peer.hpp"
+#include "bench/scenario.hpp"
 
 namespace bench {
 

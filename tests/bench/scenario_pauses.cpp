@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 #include <sched.h>
 
-#include "ecsd_peer.hpp"
-#include "scenario.hpp"
-#include "system_calls.hpp"
+#include "bench/ecsd_peer.hpp"
+#include "bench/scenario.hpp"
+#include "bench/system_calls.hpp"
 
 namespace bench {
 namespace {

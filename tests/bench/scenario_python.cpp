@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "ecsd_world.hpp"
-#include "scenario.hpp"
+#include "bench/ecsd_world.hpp"
+#include "bench/scenario.hpp"
 
 namespace bench {
 namespace {

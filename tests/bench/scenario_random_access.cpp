@@ -1,5 +1,5 @@
-#include "scenario.hpp"
-#include "wire_peer.hpp"
+#include "bench/scenario.hpp"
+#include "bench/wire_peer.hpp"
 
 namespace bench {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "ecsd_peer.hpp"
-#include "ecsd_simulation.hpp"
-#include "scenario.hpp"
+#include "bench/ecsd_peer.hpp"
+#include "bench/ecsd_simulation.hpp"
+#include "bench/scenario.hpp"
 
 namespace bench {
 namespace {

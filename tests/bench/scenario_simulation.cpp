@@ -1,10 +1,10 @@
 #include <memory>
 
-#include "ecsd_simulation.hpp"
-#include "scenario.hpp"
+#include "bench/ecsd_simulation.hpp"
+#include "bench/scenario.hpp"
 
 #ifdef ECSD_BENCH_HAS_ENTT
-#include "entt/entt_simulation.hpp"
+#include "bench/entt/entt_simulation.hpp"
 #endif
 
 namespace bench {

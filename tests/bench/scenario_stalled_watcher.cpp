@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "watched_world.hpp"
+#include "bench/watched_world.hpp"
 
 namespace bench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "watched_world.hpp"
+#include "bench/watched_world.hpp"
 
 namespace bench {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "scenario.hpp"
-#include "wire_peer.hpp"
+#include "bench/scenario.hpp"
+#include "bench/wire_peer.hpp"
 
 namespace bench {
 

@@ -1,4 +1,4 @@
-#include "script.hpp"
+#include "bench/script.hpp"
 
 #include <string_view>
 

@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "aligned_vector.hpp"
-#include "peer.hpp"
-#include "raw_socket.hpp"
+#include "bench/aligned_vector.hpp"
+#include "bench/peer.hpp"
+#include "bench/raw_socket.hpp"
 
 namespace bench {
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "bodies.hpp"
-#include "timing.hpp"
+#include "bench/bodies.hpp"
+#include "bench/timing.hpp"
 
 namespace bench {
 

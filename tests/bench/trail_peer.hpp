@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "peer.hpp"
-#include "workload.hpp"
+#include "bench/peer.hpp"
+#include "bench/workload.hpp"
 
 namespace bench {
 

@@ -1,6 +1,6 @@
-#include "watched_world.hpp"
+#include "bench/watched_world.hpp"
 
-#include "ecsd_world.hpp"
+#include "bench/ecsd_world.hpp"
 
 namespace bench {
 

@@ -8,8 +8,8 @@
 
 #include <ecsd/client.hpp>
 
-#include "daemon.hpp"
-#include "scenario.hpp"
+#include "bench/scenario.hpp"
+#include "support/daemon/daemon.hpp"
 
 namespace bench {
 

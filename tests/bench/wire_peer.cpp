@@ -1,12 +1,12 @@
-#include "wire_peer.hpp"
+#include "bench/wire_peer.hpp"
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "process.hpp"
-#include "script.hpp"
-#include "wire/messages.hpp"
+#include "bench/script.hpp"
+#include "bench/wire/messages.hpp"
+#include "support/daemon/process.hpp"
 
 namespace bench {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <memory>
 
-#include "machine.hpp"
-#include "peer.hpp"
+#include "bench/machine.hpp"
+#include "bench/peer.hpp"
 
 namespace bench {
 

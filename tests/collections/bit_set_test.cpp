@@ -8,9 +8,9 @@
 
 #include <ecsd/bit_set.hpp>
 
-#include "catch.hpp"
-#include "promises.hpp"
-#include "random.hpp"
+#include "collections/promises.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::bit_set_test {
 

@@ -8,10 +8,10 @@
 
 #include <ecsd/chunked_array.hpp>
 
-#include "catch.hpp"
-#include "elements.hpp"
-#include "promises.hpp"
-#include "random.hpp"
+#include "collections/elements.hpp"
+#include "collections/promises.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::chunked_array_test {
 

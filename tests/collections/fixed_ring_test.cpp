@@ -6,9 +6,9 @@
 
 #include <ecsd/fixed_ring.hpp>
 
-#include "catch.hpp"
-#include "elements.hpp"
-#include "random.hpp"
+#include "collections/elements.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::fixed_ring_test {
 

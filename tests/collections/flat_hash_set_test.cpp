@@ -7,10 +7,10 @@
 
 #include <ecsd/flat_hash_set.hpp>
 
-#include "catch.hpp"
-#include "elements.hpp"
-#include "promises.hpp"
-#include "random.hpp"
+#include "collections/elements.hpp"
+#include "collections/promises.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::flat_hash_set_test {
 

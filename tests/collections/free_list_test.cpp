@@ -6,10 +6,10 @@
 
 #include <ecsd/free_list.hpp>
 
-#include "catch.hpp"
-#include "elements.hpp"
-#include "promises.hpp"
-#include "random.hpp"
+#include "collections/elements.hpp"
+#include "collections/promises.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::free_list_test {
 

@@ -9,10 +9,10 @@
 
 #include <ecsd/handle_pool.hpp>
 
-#include "catch.hpp"
-#include "elements.hpp"
-#include "promises.hpp"
-#include "random.hpp"
+#include "collections/elements.hpp"
+#include "collections/promises.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::handle_pool_test {
 

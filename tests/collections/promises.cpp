@@ -1,4 +1,4 @@
-#include "promises.hpp"
+#include "collections/promises.hpp"
 
 #include <array>
 #include <csignal>

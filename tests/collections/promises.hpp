@@ -8,8 +8,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "allocations.hpp"
-#include "catch.hpp"
+#include "support/allocations.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test {
 

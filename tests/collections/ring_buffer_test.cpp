@@ -5,10 +5,10 @@
 
 #include <ecsd/ring_buffer.hpp>
 
-#include "catch.hpp"
-#include "elements.hpp"
-#include "promises.hpp"
-#include "random.hpp"
+#include "collections/elements.hpp"
+#include "collections/promises.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::ring_buffer_test {
 

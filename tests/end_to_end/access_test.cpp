@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <set>
 
-#include "served_world.hpp"
+#include "end_to_end/served_world.hpp"
 
 namespace ecsd::test::access_test {
 

@@ -1,5 +1,5 @@
-#include "random.hpp"
-#include "served_world.hpp"
+#include "end_to_end/served_world.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::bad_input_test {
 

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-#include "served_world.hpp"
+#include "end_to_end/served_world.hpp"
 
 namespace ecsd::test::conversation_test {
 

@@ -10,8 +10,8 @@
 
 #include <sys/resource.h>
 
-#include "random.hpp"
-#include "served_world.hpp"
+#include "end_to_end/served_world.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::durability_test {
 

@@ -1,4 +1,4 @@
-#include "served_world.hpp"
+#include "end_to_end/served_world.hpp"
 
 namespace ecsd::test::flags_test {
 

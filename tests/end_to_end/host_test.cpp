@@ -7,7 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "served_world.hpp"
+#include "end_to_end/served_world.hpp"
 
 namespace ecsd::test::host_test {
 

@@ -2,7 +2,7 @@
 
 #include <sys/resource.h>
 
-#include "served_world.hpp"
+#include "end_to_end/served_world.hpp"
 
 namespace ecsd::test::lifecycle_test {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "served_world.hpp"
+#include "end_to_end/served_world.hpp"
 
 namespace ecsd::test::log_test {
 

@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
-#include "model_components.hpp"
-#include "model_request.hpp"
-#include "random.hpp"
-#include "served_world.hpp"
+#include "end_to_end/served_world.hpp"
+#include "support/model/model_components.hpp"
+#include "support/model/model_request.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::memory_test {
 

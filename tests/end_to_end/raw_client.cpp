@@ -1,4 +1,4 @@
-#include "raw_client.hpp"
+#include "end_to_end/raw_client.hpp"
 
 #include <array>
 #include <cerrno>

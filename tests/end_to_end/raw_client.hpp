@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "incoming.hpp"
-#include "outgoing.hpp"
+#include "end_to_end/wire/incoming.hpp"
+#include "end_to_end/wire/outgoing.hpp"
 
 namespace ecsd::test {
 

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "catch.hpp"
-#include "daemon.hpp"
-#include "raw_client.hpp"
+#include "end_to_end/raw_client.hpp"
+#include "support/catch.hpp"
+#include "support/daemon/daemon.hpp"
 
 namespace ecsd::test {
 

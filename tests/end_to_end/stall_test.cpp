@@ -8,8 +8,8 @@
 
 #include <fmt/format.h>
 
-#include "model_request.hpp"
-#include "served_world.hpp"
+#include "end_to_end/served_world.hpp"
+#include "support/model/model_request.hpp"
 
 namespace ecsd::test::stall_test {
 

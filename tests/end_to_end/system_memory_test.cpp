@@ -1,7 +1,7 @@
-#include "system_memory.hpp"
+#include "memory/system_memory.hpp"
 
-#include "catch.hpp"
-#include "process.hpp"
+#include "support/catch.hpp"
+#include "support/daemon/process.hpp"
 
 namespace ecsd::test::system_memory_test {
 

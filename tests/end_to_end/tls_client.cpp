@@ -1,4 +1,4 @@
-#include "tls_client.hpp"
+#include "end_to_end/tls_client.hpp"
 
 #include <array>
 #include <csignal>

@@ -6,7 +6,7 @@
 
 #include <openssl/ssl.h>
 
-#include "raw_client.hpp"
+#include "end_to_end/raw_client.hpp"
 
 namespace ecsd::test {
 

@@ -3,9 +3,9 @@
 
 #include <openssl/pem.h>
 
-#include "certificates.hpp"
-#include "served_world.hpp"
-#include "tls_client.hpp"
+#include "end_to_end/served_world.hpp"
+#include "end_to_end/tls_client.hpp"
+#include "support/daemon/certificates.hpp"
 
 namespace ecsd::test::tls_test {
 

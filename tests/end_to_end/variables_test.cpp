@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "served_world.hpp"
+#include "end_to_end/served_world.hpp"
 
 namespace ecsd::test::variables_test {
 

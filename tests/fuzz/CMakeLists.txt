@@ -1,14 +1,12 @@
 option(ECSD_LIBFUZZER "Link fuzz_tests with libFuzzer, in place of its own driver" OFF)
 
-ecsd_program(fuzz_tests ecsd_net ecsd_inspect ecsd_replay ecsd_import ecsd_values ecsd_fake_disk
+ecsd_program(fuzz_tests ecsd_net ecsd_debugger ecsd_replay ecsd_import ecsd_notation ecsd_fake_disk
     ecsd_test_model)
 set_target_properties(fuzz_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 ecsd_effort(fuzz_tests test)
 # The daemon's allocator, for its ceilings; and TemporaryDirectory, without building the daemon.
 target_sources(fuzz_tests PRIVATE
     ${PROJECT_SOURCE_DIR}/server/operator_new.cpp ../support/daemon/process.cpp)
-# For the client's private headers, some of which have the same names as the server's.
-target_include_directories(fuzz_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(fuzz_tests PRIVATE ECSD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 if(ECSD_LIBFUZZER)

@@ -8,9 +8,9 @@
 
 #include <ecsd/invariant.hpp>
 
-#include "libfuzzer.hpp"
-#include "target.hpp"
-#include "tests/support/daemon/process.hpp"
+#include "fuzz/libfuzzer.hpp"
+#include "fuzz/target.hpp"
+#include "support/daemon/process.hpp"
 
 std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size) {
     static ecsd::fuzz::Random random(1);

@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <array>
 
-#include "address.hpp"
-#include "assignment.hpp"
-#include "duration.hpp"
-#include "model_choices.hpp"
-#include "mutation.hpp"
-#include "samples.hpp"
-#include "text.hpp"
-#include "wall_time.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
+#include "base/wall_time.hpp"
+#include "expressions/assignment.hpp"
+#include "fuzz/mutation.hpp"
+#include "fuzz/samples.hpp"
+#include "support/model/model_choices.hpp"
+#include "wire/address.hpp"
 
 namespace ecsd::fuzz {
 namespace {

@@ -1,15 +1,15 @@
-#include "file_mutation.hpp"
+#include "fuzz/file_mutation.hpp"
 
 #include <optional>
 #include <vector>
 
-#include "fake_disk.hpp"
-#include "field.hpp"
-#include "message_mutation.hpp"
-#include "mutation.hpp"
-#include "operation.hpp"
-#include "origin.hpp"
-#include "record_reader.hpp"
+#include "base/raw_bytes.hpp"
+#include "fuzz/message_mutation.hpp"
+#include "fuzz/mutation.hpp"
+#include "journal/files/record_reader.hpp"
+#include "records/operation.hpp"
+#include "records/origin.hpp"
+#include "support/fake_disk/fake_disk.hpp"
 
 namespace ecsd::fuzz {
 namespace {

@@ -4,9 +4,9 @@
 #include <new>
 #include <string>
 
-#include "heap.hpp"
-#include "protocol_limits.hpp"
-#include "target.hpp"
+#include "base/protocol_limits.hpp"
+#include "fuzz/target.hpp"
+#include "memory/heap.hpp"
 
 namespace ecsd::fuzz {
 

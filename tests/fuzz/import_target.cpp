@@ -3,17 +3,17 @@
 
 #include <fmt/format.h>
 
-#include "collection_operand.hpp"
-#include "document.hpp"
-#include "field.hpp"
-#include "json_parser.hpp"
-#include "mutation.hpp"
-#include "plan_reader.hpp"
-#include "samples.hpp"
-#include "tests/support/daemon/process.hpp"
-#include "value_handles.hpp"
-#include "value_operand.hpp"
-#include "value_writer.hpp"
+#include "base/raw_bytes.hpp"
+#include "cli/import/plan_reader.hpp"
+#include "fuzz/mutation.hpp"
+#include "fuzz/samples.hpp"
+#include "json/json_parser.hpp"
+#include "json/value_writer.hpp"
+#include "notation/collection_operand.hpp"
+#include "notation/value_operand.hpp"
+#include "support/daemon/process.hpp"
+#include "values/document.hpp"
+#include "values/value_handles.hpp"
 
 namespace ecsd::fuzz {
 namespace {

@@ -4,16 +4,17 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "file_mutation.hpp"
-#include "inspect.hpp"
-#include "moment.hpp"
-#include "mutation.hpp"
-#include "request_summary.hpp"
-#include "salvage.hpp"
-#include "samples.hpp"
-#include "state_hash.hpp"
-#include "tests/support/daemon/process.hpp"
-#include "verification.hpp"
+#include "base/raw_bytes.hpp"
+#include "debugger/debugger.hpp"
+#include "debugger/request_summary.hpp"
+#include "fuzz/file_mutation.hpp"
+#include "fuzz/mutation.hpp"
+#include "fuzz/samples.hpp"
+#include "replay/moment.hpp"
+#include "replay/salvage.hpp"
+#include "replay/verification.hpp"
+#include "support/daemon/process.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd::fuzz {
 namespace {
@@ -72,7 +73,7 @@ void replay_files(const test::Files& files, const std::optional<std::string>& re
         const auto sequence = replay::find_moment(recording, std::string_view(moment));
         if (sequence && player.seek(*sequence) && player.applied() != nullptr &&
             player.applied()->kind == journal::RecordKind::change) {
-            inspect::summarise_request(*player.applied(), player);
+            debugger::summarise_request(*player.applied(), player);
         }
     }
 }
@@ -84,22 +85,22 @@ void inspect_files(const test::Files& files, std::size_t choice) {
     for (const auto& [name, bytes] : files) {
         directory.write(name, bytes);
     }
-    const inspect::Source source{directory.path()};
+    const debugger::Source source{directory.path()};
     const auto entity = to_string(Entity{static_cast<std::uint32_t>(choice / 8 % 4), 1});
     switch (choice % 8) {
         case 0:
-            return void(inspect::run_journal({.source = source, .entity = entity}));
+            return void(debugger::run_journal({.source = source, .entity = entity}));
         case 1:
-            return void(inspect::run_journal({.source = source, .component = "game.Health"}));
+            return void(debugger::run_journal({.source = source, .component = "game.Health"}));
         case 2:
         case 3:
-            return void(inspect::run_history({.source = source, .entity = entity}));
+            return void(debugger::run_history({.source = source, .entity = entity}));
         case 4:
-            return void(inspect::run_diff({source, "2", "2031-01-01T00:00:00Z"}));
+            return void(debugger::run_diff({source, "2", "2031-01-01T00:00:00Z"}));
         case 5:
-            return void(inspect::run_find({.source = source, .where = "game.Health.hp == 77"}));
+            return void(debugger::run_find({.source = source, .where = "game.Health.hp == 77"}));
         default:
-            return void(inspect::run_journal({source}));
+            return void(debugger::run_journal({source}));
     }
 }
 

@@ -1,4 +1,4 @@
-#include "libfuzzer.hpp"
+#include "fuzz/libfuzzer.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "heap.hpp"
-#include "target.hpp"
+#include "fuzz/target.hpp"
+#include "memory/heap.hpp"
 
 namespace ecsd::fuzz {
 

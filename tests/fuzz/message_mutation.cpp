@@ -1,8 +1,8 @@
-#include "message_mutation.hpp"
+#include "fuzz/message_mutation.hpp"
 
 #include <algorithm>
 
-#include "mutation.hpp"
+#include "fuzz/mutation.hpp"
 
 namespace ecsd::fuzz {
 namespace {

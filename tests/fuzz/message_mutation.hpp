@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "message_tree.hpp"
+#include "fuzz/message_tree.hpp"
 
 namespace ecsd::fuzz {
 

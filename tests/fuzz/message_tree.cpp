@@ -1,4 +1,4 @@
-#include "message_tree.hpp"
+#include "fuzz/message_tree.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -6,8 +6,8 @@
 #include <flatbuffers/idl.h>
 #include <fmt/format.h>
 
-#include "field.hpp"
-#include "tests/support/daemon/process.hpp"
+#include "base/raw_bytes.hpp"
+#include "support/daemon/process.hpp"
 
 namespace ecsd::fuzz {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <flatbuffers/reflection.h>
 
-#include "frame.hpp"
-#include "target.hpp"
+#include "fuzz/target.hpp"
+#include "wire/frame.hpp"
 
 // The protocol's messages in a form that can be edited. It follows protocol.fbs as the program
 // finds it, so a new field needs no code here.

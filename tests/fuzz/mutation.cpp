@@ -1,4 +1,4 @@
-#include "mutation.hpp"
+#include "fuzz/mutation.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <cstring>
 #include <limits>
 
-#include "libfuzzer.hpp"
+#include "fuzz/libfuzzer.hpp"
 
 namespace ecsd::fuzz {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "target.hpp"
+#include "fuzz/target.hpp"
 
 // Changes that know nothing of any format.
 

@@ -3,19 +3,19 @@
 
 #include <map>
 
-#include "client/cpp/greeting.hpp"
-#include "client/cpp/log_backlog.hpp"
-#include "client/cpp/reply_decoder.hpp"
-#include "description_json.hpp"
-#include "entity_listing.hpp"
-#include "failure.hpp"
-#include "json_parser.hpp"
-#include "message_mutation.hpp"
-#include "remote_names.hpp"
-#include "reply_plan.hpp"
-#include "samples.hpp"
-#include "schema_printer.hpp"
-#include "wire_view.hpp"
+#include "base/failure.hpp"
+#include "cpp/connection/greeting.hpp"
+#include "cpp/log_backlog.hpp"
+#include "cpp/replies/reply_decoder.hpp"
+#include "fuzz/message_mutation.hpp"
+#include "fuzz/reply_plan.hpp"
+#include "fuzz/samples.hpp"
+#include "json/json_parser.hpp"
+#include "notation/description_json.hpp"
+#include "notation/entity_listing.hpp"
+#include "notation/remote_names.hpp"
+#include "schema_file/schema_printer.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::fuzz {
 namespace {

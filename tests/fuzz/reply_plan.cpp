@@ -1,10 +1,10 @@
-#include "reply_plan.hpp"
+#include "fuzz/reply_plan.hpp"
 
 #include <memory>
 
-#include "request.hpp"
-#include "samples.hpp"
-#include "wire_view.hpp"
+#include "commands/request.hpp"
+#include "fuzz/samples.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::fuzz {
 namespace {

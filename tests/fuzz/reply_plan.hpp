@@ -2,8 +2,8 @@
 
 #include <protocol_generated.h>
 
-#include "client/cpp/request_plan.hpp"
-#include "client/cpp/update_decoder.hpp"
+#include "cpp/replies/update_decoder.hpp"
+#include "cpp/requests/request_plan.hpp"
 
 // What the client would expect of the answers to commands on the sample world.
 

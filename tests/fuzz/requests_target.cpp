@@ -1,7 +1,7 @@
 // The input is what clients send to a server that holds the sample world.
 
-#include "message_mutation.hpp"
-#include "samples.hpp"
+#include "fuzz/message_mutation.hpp"
+#include "fuzz/samples.hpp"
 
 namespace ecsd::fuzz {
 namespace {

@@ -1,11 +1,12 @@
-#include "rig.hpp"
+#include "fuzz/rig.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "message_tree.hpp"
-#include "state_hash.hpp"
+#include "base/raw_bytes.hpp"
+#include "fuzz/message_tree.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd::fuzz {
 namespace {

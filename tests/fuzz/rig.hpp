@@ -5,13 +5,13 @@
 #include <string>
 #include <string_view>
 
-#include "fake_clock.hpp"
-#include "fake_disk.hpp"
-#include "journal.hpp"
-#include "manual_scheduler.hpp"
-#include "model_reply.hpp"
-#include "model_request.hpp"
-#include "session.hpp"
+#include "journal/journal.hpp"
+#include "net/session.hpp"
+#include "support/fake_disk/fake_clock.hpp"
+#include "support/fake_disk/fake_disk.hpp"
+#include "support/fake_disk/manual_scheduler.hpp"
+#include "support/model/model_reply.hpp"
+#include "support/model/model_request.hpp"
 
 namespace ecsd::fuzz {
 

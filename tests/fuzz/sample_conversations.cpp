@@ -2,10 +2,11 @@
 
 #include <ecsd/document_type.hpp>
 
-#include "description_codec.hpp"
-#include "message_tree.hpp"
-#include "model_components.hpp"
-#include "samples.hpp"
+#include "base/raw_bytes.hpp"
+#include "fuzz/message_tree.hpp"
+#include "fuzz/samples.hpp"
+#include "support/model/model_components.hpp"
+#include "types/description_codec.hpp"
 
 namespace ecsd::fuzz {
 namespace {

@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <array>
 
-#include "message_tree.hpp"
-#include "model_choices.hpp"
-#include "model_components.hpp"
-#include "remote_names.hpp"
-#include "samples.hpp"
-#include "schema_reader.hpp"
-#include "value_operand.hpp"
+#include "base/raw_bytes.hpp"
+#include "fuzz/message_tree.hpp"
+#include "fuzz/samples.hpp"
+#include "notation/remote_names.hpp"
+#include "notation/value_operand.hpp"
+#include "schema_file/schema_reader.hpp"
+#include "support/model/model_choices.hpp"
+#include "support/model/model_components.hpp"
 
 namespace ecsd::fuzz {
 namespace {

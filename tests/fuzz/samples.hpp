@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "catalog.hpp"
-#include "fake_disk.hpp"
-#include "model_player.hpp"
-#include "rig.hpp"
-#include "target.hpp"
+#include "fuzz/rig.hpp"
+#include "fuzz/target.hpp"
+#include "support/fake_disk/fake_disk.hpp"
+#include "support/model/model_player.hpp"
+#include "types/catalog.hpp"
 
 // What the seeds are made from.
 

@@ -1,11 +1,11 @@
 // The input is a snapshot file.
 
-#include "file_mutation.hpp"
-#include "kept_results.hpp"
-#include "player.hpp"
-#include "samples.hpp"
-#include "snapshot.hpp"
-#include "state_hash.hpp"
+#include "commands/replies/kept_results.hpp"
+#include "fuzz/file_mutation.hpp"
+#include "fuzz/samples.hpp"
+#include "journal/files/snapshot.hpp"
+#include "replay/player.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd::fuzz {
 namespace {

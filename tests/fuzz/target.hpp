@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "field.hpp"
-#include "random.hpp"
+#include "support/random.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::fuzz {
 

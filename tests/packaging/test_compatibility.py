@@ -8,7 +8,7 @@ from programs import BUILD, ROOT, SECOND_BUILD, Programs, json_lines
 
 FIRST, SECOND = Programs(BUILD), Programs(SECOND_BUILD)
 SAMPLES = ROOT / "samples"
-DOCUMENTS = ROOT / "tests/client/cli/schema_file/schemas/rich.fbs"
+DOCUMENTS = ROOT / "tests/schema/schema_file/schemas/rich.fbs"
 TRAILS = ["TrailQueue", "TrailFixedRing", "TrailFixedList", "TrailList", "TrailArrayRing"]
 TREE = {
     "name": "oak",

@@ -1,8 +1,8 @@
-#include "address.hpp"
+#include "wire/address.hpp"
 
 #include <vector>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::address_test {
 

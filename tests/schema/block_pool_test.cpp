@@ -1,10 +1,10 @@
-#include "block_pool.hpp"
+#include "base/block_pool.hpp"
 
 #include <algorithm>
 #include <cstdint>
 
-#include "catch.hpp"
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::block_pool_test {
 

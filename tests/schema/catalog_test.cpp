@@ -1,13 +1,13 @@
-#include "catalog.hpp"
+#include "types/catalog.hpp"
 
 #include <new>
 
-#include "allocations.hpp"
-#include "component_path.hpp"
-#include "field.hpp"
-#include "model_components.hpp"
-#include "protocol_limits.hpp"
-#include "refusals.hpp"
+#include "base/protocol_limits.hpp"
+#include "schema/refusals.hpp"
+#include "support/allocations.hpp"
+#include "support/model/model_components.hpp"
+#include "types/component_path.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::catalog_test {
 

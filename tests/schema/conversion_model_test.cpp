@@ -1,11 +1,13 @@
 #include <cmath>
 #include <limits>
 
-#include "conversion.hpp"
-#include "description.hpp"
-#include "document.hpp"
-#include "random_document.hpp"
-#include "refusals.hpp"
+#include "base/raw_bytes.hpp"
+#include "migration/conversion.hpp"
+#include "schema/random_document.hpp"
+#include "schema/refusals.hpp"
+#include "types/description.hpp"
+#include "types/field.hpp"
+#include "values/document.hpp"
 
 // The model converts one value at a time, by names, and does its arithmetic in `long double`.
 

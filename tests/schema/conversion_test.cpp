@@ -1,14 +1,14 @@
-#include "conversion.hpp"
+#include "migration/conversion.hpp"
 
 #include <fmt/ranges.h>
 
-#include "description.hpp"
-#include "json_parser.hpp"
-#include "model_components.hpp"
-#include "refusals.hpp"
-#include "sample_types.hpp"
-#include "value_reader.hpp"
-#include "value_writer.hpp"
+#include "json/json_parser.hpp"
+#include "json/value_reader.hpp"
+#include "json/value_writer.hpp"
+#include "schema/refusals.hpp"
+#include "schema/sample_types.hpp"
+#include "support/model/model_components.hpp"
+#include "types/description.hpp"
 
 namespace ecsd::test::conversion_test {
 

@@ -1,13 +1,14 @@
 #include <functional>
 #include <set>
 
-#include "catalog.hpp"
-#include "description.hpp"
-#include "description_codec.hpp"
-#include "model_components.hpp"
-#include "protocol_limits.hpp"
-#include "random_document.hpp"
-#include "refusals.hpp"
+#include "base/protocol_limits.hpp"
+#include "schema/random_document.hpp"
+#include "schema/refusals.hpp"
+#include "support/model/model_components.hpp"
+#include "types/catalog.hpp"
+#include "types/description.hpp"
+#include "types/description_codec.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::test::description_kinds_test {
 

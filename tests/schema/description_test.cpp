@@ -1,16 +1,16 @@
-#include "description.hpp"
+#include "types/description.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include <ecsd/entity.hpp>
 
-#include "description_codec.hpp"
-#include "field.hpp"
-#include "model_components.hpp"
-#include "protocol_limits.hpp"
-#include "refusals.hpp"
-#include "text.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/text.hpp"
+#include "schema/refusals.hpp"
+#include "support/model/model_components.hpp"
+#include "types/description_codec.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::description_test {
 

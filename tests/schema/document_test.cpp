@@ -1,16 +1,17 @@
-#include "document.hpp"
+#include "values/document.hpp"
 
 #include <array>
 
 #include <fmt/ranges.h>
 #include <sample_document_generated.h>
 
-#include "description.hpp"
-#include "document_tree.hpp"
-#include "protocol_limits.hpp"
-#include "random_document.hpp"
-#include "refusals.hpp"
-#include "value_handles.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/raw_bytes.hpp"
+#include "schema/random_document.hpp"
+#include "schema/refusals.hpp"
+#include "types/description.hpp"
+#include "values/document_tree.hpp"
+#include "values/value_handles.hpp"
 
 namespace ecsd::test::document_test {
 

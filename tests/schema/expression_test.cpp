@@ -1,4 +1,4 @@
-#include "expression.hpp"
+#include "expressions/expression.hpp"
 
 #include <array>
 #include <bit>
@@ -7,11 +7,12 @@
 
 #include <fmt/format.h>
 
-#include "field.hpp"
-#include "model_components.hpp"
-#include "protocol_limits.hpp"
-#include "random.hpp"
-#include "refusals.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/raw_bytes.hpp"
+#include "schema/refusals.hpp"
+#include "support/model/model_components.hpp"
+#include "support/random.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::expression_test {
 

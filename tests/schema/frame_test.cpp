@@ -1,4 +1,4 @@
-#include "frame.hpp"
+#include "wire/frame.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,14 +7,14 @@
 #include <new>
 #include <vector>
 
-#include "allocations.hpp"
-#include "block_pool.hpp"
-#include "field.hpp"
-#include "frame_reader.hpp"
-#include "protocol_limits.hpp"
-#include "random.hpp"
-#include "refusals.hpp"
-#include "wire_view.hpp"
+#include "base/block_pool.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/raw_bytes.hpp"
+#include "schema/refusals.hpp"
+#include "support/allocations.hpp"
+#include "support/random.hpp"
+#include "wire/frame_reader.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::frame_test {
 

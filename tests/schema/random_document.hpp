@@ -6,9 +6,9 @@
 
 #include <flatbuffers/flatbuffers.h>
 
-#include "json/random_description.hpp"
-#include "sample_types.hpp"
-#include "table_field.hpp"
+#include "schema/json/random_description.hpp"
+#include "schema/sample_types.hpp"
+#include "types/table_field.hpp"
 
 namespace ecsd::test::types {
 

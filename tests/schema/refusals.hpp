@@ -4,7 +4,7 @@
 
 #include <ecsd/result.hpp>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test {
 

@@ -9,7 +9,7 @@
 #include <ecsd/document_type.hpp>
 #include <ecsd/recipe.hpp>
 
-#include "field.hpp"
+#include "base/raw_bytes.hpp"
 
 // Short ways to write descriptions.
 

@@ -1,12 +1,12 @@
-#include "text.hpp"
+#include "base/text.hpp"
 
 #include <ecsd/entity.hpp>
 #include <ecsd/position.hpp>
 
-#include "address.hpp"
-#include "entity_name.hpp"
-#include "name_match.hpp"
-#include "refusals.hpp"
+#include "base/entity_name.hpp"
+#include "base/name_match.hpp"
+#include "schema/refusals.hpp"
+#include "wire/address.hpp"
 
 namespace ecsd::text_test {
 

@@ -1,4 +1,4 @@
-#include "token.hpp"
+#include "wire/token.hpp"
 
 #include <cstdlib>
 #include <vector>
@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "catch.hpp"
-#include "random.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::token_test {
 

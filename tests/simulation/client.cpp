@@ -1,9 +1,9 @@
-#include "client.hpp"
+#include "simulation/client.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "workload.hpp"
+#include "simulation/workload.hpp"
 
 namespace ecsd::test::simulation {
 

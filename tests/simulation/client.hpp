@@ -8,10 +8,10 @@
 #include <span>
 #include <vector>
 
-#include "fake_disk.hpp"
-#include "mirrors.hpp"
-#include "reply_check.hpp"
-#include "server.hpp"
+#include "simulation/mirrors.hpp"
+#include "simulation/reply_check.hpp"
+#include "simulation/server.hpp"
+#include "support/fake_disk/fake_disk.hpp"
 
 namespace ecsd::test::simulation {
 

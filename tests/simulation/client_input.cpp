@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "catch.hpp"
-#include "client.hpp"
-#include "replay_check.hpp"
-#include "wire_view.hpp"
-#include "workload.hpp"
+#include "base/raw_bytes.hpp"
+#include "simulation/client.hpp"
+#include "simulation/replay_check.hpp"
+#include "simulation/workload.hpp"
+#include "support/catch.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::test::simulation {
 namespace {

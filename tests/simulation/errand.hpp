@@ -5,7 +5,7 @@
 #include <utility>
 #include <variant>
 
-#include "watch_wire.hpp"
+#include "support/watch_model/watch_wire.hpp"
 
 namespace ecsd::test::simulation {
 

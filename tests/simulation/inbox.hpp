@@ -3,9 +3,9 @@
 #include <utility>
 #include <vector>
 
-#include "frame_reader.hpp"
-#include "protocol_limits.hpp"
-#include "socket.hpp"
+#include "base/protocol_limits.hpp"
+#include "simulation/socket.hpp"
+#include "wire/frame_reader.hpp"
 
 namespace ecsd::test::simulation {
 

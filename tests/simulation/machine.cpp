@@ -1,11 +1,11 @@
-#include "machine.hpp"
+#include "simulation/machine.hpp"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "catch.hpp"
-#include "state_hash.hpp"
+#include "support/catch.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd::test::simulation {
 namespace {

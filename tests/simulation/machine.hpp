@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <memory>
 
-#include "fake_disk.hpp"
-#include "manual_scheduler.hpp"
-#include "server.hpp"
-#include "witness.hpp"
+#include "simulation/server.hpp"
+#include "simulation/witness.hpp"
+#include "support/fake_disk/fake_disk.hpp"
+#include "support/fake_disk/manual_scheduler.hpp"
 
 namespace ecsd::test::simulation {
 

@@ -1,9 +1,9 @@
-#include "mirrors.hpp"
+#include "simulation/mirrors.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::simulation {
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
-#include "inbox.hpp"
-#include "timeline.hpp"
+#include "simulation/inbox.hpp"
+#include "simulation/timeline.hpp"
 
 namespace ecsd::test::simulation {
 

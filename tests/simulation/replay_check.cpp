@@ -1,11 +1,11 @@
-#include "replay_check.hpp"
+#include "simulation/replay_check.hpp"
 
-#include "catch.hpp"
-#include "inbox.hpp"
-#include "served_past.hpp"
-#include "server.hpp"
-#include "verification.hpp"
-#include "workload.hpp"
+#include "replay/served_past.hpp"
+#include "replay/verification.hpp"
+#include "simulation/inbox.hpp"
+#include "simulation/server.hpp"
+#include "simulation/workload.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::simulation {
 namespace {

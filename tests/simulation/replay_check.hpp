@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "fake_disk.hpp"
-#include "timeline.hpp"
+#include "simulation/timeline.hpp"
+#include "support/fake_disk/fake_disk.hpp"
 
 namespace ecsd::test::simulation {
 

@@ -1,11 +1,11 @@
-#include "reply_check.hpp"
+#include "simulation/reply_check.hpp"
 
 #include <algorithm>
 #include <span>
 
-#include "catch.hpp"
-#include "server.hpp"
-#include "workload.hpp"
+#include "simulation/server.hpp"
+#include "simulation/workload.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::simulation {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "inbox.hpp"
-#include "timeline.hpp"
+#include "simulation/inbox.hpp"
+#include "simulation/timeline.hpp"
 
 namespace ecsd::test::simulation {
 

@@ -1,4 +1,4 @@
-#include "server.hpp"
+#include "simulation/server.hpp"
 
 #include <utility>
 

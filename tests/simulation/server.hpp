@@ -5,8 +5,8 @@
 #include <list>
 #include <memory>
 
-#include "fake_clock.hpp"
-#include "server_end.hpp"
+#include "simulation/server_end.hpp"
+#include "support/fake_disk/fake_clock.hpp"
 
 namespace ecsd::test::simulation {
 

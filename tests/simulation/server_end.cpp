@@ -1,4 +1,4 @@
-#include "server_end.hpp"
+#include "simulation/server_end.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
-#include "session.hpp"
-#include "socket.hpp"
+#include "net/session.hpp"
+#include "simulation/socket.hpp"
 
 namespace ecsd::test::simulation {
 

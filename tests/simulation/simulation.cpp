@@ -1,12 +1,12 @@
-#include "simulation.hpp"
+#include "simulation/simulation.hpp"
 
 #include <algorithm>
 #include <deque>
 
-#include "catch.hpp"
-#include "client.hpp"
-#include "machine.hpp"
-#include "replay_check.hpp"
+#include "simulation/client.hpp"
+#include "simulation/machine.hpp"
+#include "simulation/replay_check.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::simulation {
 namespace {

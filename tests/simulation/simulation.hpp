@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace.hpp"
+#include "simulation/trace.hpp"
 
 namespace ecsd::test::simulation {
 

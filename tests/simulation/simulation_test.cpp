@@ -1,4 +1,4 @@
-#include "simulation.hpp"
+#include "simulation/simulation.hpp"
 
 #include <cstdlib>
 #include <optional>
@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <protocol_generated.h>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::simulation_test {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <utility>
 
-#include "history.hpp"
-#include "random.hpp"
+#include "commands/history.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::simulation {
 

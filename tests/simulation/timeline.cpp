@@ -1,10 +1,10 @@
-#include "timeline.hpp"
+#include "simulation/timeline.hpp"
 
 #include <algorithm>
 
-#include "catch.hpp"
-#include "state_hash.hpp"
-#include "workload.hpp"
+#include "simulation/workload.hpp"
+#include "support/catch.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd::test::simulation {
 namespace {

@@ -8,11 +8,11 @@
 #include <span>
 #include <string>
 
-#include "chronicle.hpp"
-#include "errand.hpp"
-#include "socket.hpp"
-#include "store.hpp"
-#include "trace.hpp"
+#include "commands/store.hpp"
+#include "simulation/errand.hpp"
+#include "simulation/socket.hpp"
+#include "simulation/trace.hpp"
+#include "support/watch_model/chronicle.hpp"
 
 namespace ecsd::test::simulation {
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <utility>
 
-#include "journal.hpp"
-#include "timeline.hpp"
+#include "journal/journal.hpp"
+#include "simulation/timeline.hpp"
 
 namespace ecsd::test::simulation {
 

@@ -1,12 +1,12 @@
-#include "workload.hpp"
+#include "simulation/workload.hpp"
 
 #include <array>
 
 #include <fmt/format.h>
 
-#include "model_components.hpp"
-#include "model_player.hpp"
-#include "random_watch.hpp"
+#include "support/model/model_components.hpp"
+#include "support/model/model_player.hpp"
+#include "support/watch_model/random_watch.hpp"
 
 namespace ecsd::test::simulation {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "errand.hpp"
-#include "model_world.hpp"
-#include "trace.hpp"
+#include "simulation/errand.hpp"
+#include "simulation/trace.hpp"
+#include "support/model/model_world.hpp"
 
 namespace ecsd::test::simulation {
 

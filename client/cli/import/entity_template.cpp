@@ -1,12 +1,12 @@
-#include "entity_template.hpp"
+#include "cli/import/entity_template.hpp"
 
 #include <utility>
 
-#include "failure.hpp"
-#include "name_match.hpp"
-#include "named_type.hpp"
-#include "template_values.hpp"
-#include "wording.hpp"
+#include "base/failure.hpp"
+#include "base/name_match.hpp"
+#include "cli/terminal/wording.hpp"
+#include "types/named_type.hpp"
+#include "values/template_values.hpp"
 
 namespace ecsd::cli {
 

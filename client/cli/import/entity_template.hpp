@@ -5,8 +5,8 @@
 
 #include <ecsd/result.hpp>
 
-#include "catalog.hpp"
-#include "component_value.hpp"
+#include "types/catalog.hpp"
+#include "values/component_value.hpp"
 
 namespace ecsd::cli {
 

@@ -1,6 +1,6 @@
-#include "import_plan.hpp"
+#include "cli/import/import_plan.hpp"
 
-#include "failure.hpp"
+#include "base/failure.hpp"
 
 namespace ecsd::cli {
 

@@ -1,14 +1,14 @@
-#include "importer.hpp"
+#include "cli/import/importer.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "failure.hpp"
-#include "interruption.hpp"
-#include "plan_reader.hpp"
-#include "progress.hpp"
-#include "text.hpp"
-#include "wording.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "cli/import/interruption.hpp"
+#include "cli/import/plan_reader.hpp"
+#include "cli/terminal/progress.hpp"
+#include "cli/terminal/wording.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <ecsd/client.hpp>
 
-#include "catalog.hpp"
-#include "input_file.hpp"
-#include "references.hpp"
+#include "cli/import/input_file.hpp"
+#include "cli/import/references.hpp"
+#include "types/catalog.hpp"
 
 namespace ecsd::cli {
 

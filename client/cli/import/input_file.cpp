@@ -1,4 +1,4 @@
-#include "input_file.hpp"
+#include "cli/import/input_file.hpp"
 
 #include <cerrno>
 #include <cstring>
@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "failure.hpp"
+#include "base/failure.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <ecsd/result.hpp>
 
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
 
 namespace ecsd::cli {
 

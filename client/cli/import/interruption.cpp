@@ -1,11 +1,11 @@
-#include "interruption.hpp"
+#include "cli/import/interruption.hpp"
 
 #include <csignal>
 #include <string_view>
 
 #include <unistd.h>
 
-#include "progress.hpp"
+#include "cli/terminal/progress.hpp"
 
 namespace ecsd::cli {
 namespace {

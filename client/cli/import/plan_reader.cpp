@@ -1,20 +1,20 @@
-#include "plan_reader.hpp"
+#include "cli/import/plan_reader.hpp"
 
 #include <algorithm>
 #include <array>
 #include <optional>
 #include <utility>
 
-#include "document_tree.hpp"
-#include "duration.hpp"
-#include "entity_name.hpp"
-#include "entity_template.hpp"
-#include "failure.hpp"
-#include "json_parser.hpp"
-#include "name_match.hpp"
-#include "output.hpp"
-#include "value_reader.hpp"
-#include "wording.hpp"
+#include "base/duration.hpp"
+#include "base/entity_name.hpp"
+#include "base/failure.hpp"
+#include "base/name_match.hpp"
+#include "cli/import/entity_template.hpp"
+#include "cli/terminal/output.hpp"
+#include "cli/terminal/wording.hpp"
+#include "json/json_parser.hpp"
+#include "json/value_reader.hpp"
+#include "values/document_tree.hpp"
 
 namespace ecsd::cli {
 namespace {

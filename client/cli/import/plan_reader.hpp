@@ -3,10 +3,10 @@
 #include <ecsd/options.hpp>
 #include <ecsd/result.hpp>
 
-#include "catalog.hpp"
-#include "import_plan.hpp"
-#include "input_file.hpp"
-#include "progress.hpp"
+#include "cli/import/import_plan.hpp"
+#include "cli/import/input_file.hpp"
+#include "cli/terminal/progress.hpp"
+#include "types/catalog.hpp"
 
 namespace ecsd::cli {
 

@@ -1,14 +1,15 @@
-#include "references.hpp"
+#include "cli/import/references.hpp"
 
 #include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
 
-#include "failure.hpp"
-#include "field.hpp"
-#include "text.hpp"
-#include "value_handles.hpp"
+#include "base/failure.hpp"
+#include "base/raw_bytes.hpp"
+#include "base/text.hpp"
+#include "types/field.hpp"
+#include "values/value_handles.hpp"
 
 namespace ecsd::cli {
 namespace {

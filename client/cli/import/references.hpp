@@ -7,7 +7,7 @@
 
 #include <ecsd/client.hpp>
 
-#include "import_plan.hpp"
+#include "cli/import/import_plan.hpp"
 
 namespace ecsd::cli {
 

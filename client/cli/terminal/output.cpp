@@ -1,4 +1,4 @@
-#include "output.hpp"
+#include "cli/terminal/output.hpp"
 
 #include <cstdio>
 
@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "text.hpp"
+#include "base/text.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "standard_output.hpp"
+#include "base/standard_output.hpp"
 
 namespace ecsd::cli {
 

@@ -1,4 +1,4 @@
-#include "progress.hpp"
+#include "cli/terminal/progress.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "output.hpp"
-#include "text.hpp"
-#include "wording.hpp"
+#include "base/text.hpp"
+#include "cli/terminal/output.hpp"
+#include "cli/terminal/wording.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "table.hpp"
+#include "cli/terminal/table.hpp"
 
 #include <algorithm>
 #include <cstdlib>
 #include <cwchar>
 #include <numeric>
 
-#include "text.hpp"
+#include "base/text.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "output.hpp"
+#include "cli/terminal/output.hpp"
 
 namespace ecsd::cli {
 

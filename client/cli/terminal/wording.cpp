@@ -1,4 +1,4 @@
-#include "wording.hpp"
+#include "cli/terminal/wording.hpp"
 
 #include <fmt/format.h>
 

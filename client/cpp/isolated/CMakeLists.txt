@@ -3,12 +3,17 @@
 # A linker keeps one copy of each inline function, so a game's own FlatBuffers, fmt or utfcpp would be
 # mixed with ours, as would code that it generates from protocol.fbs. Here macros rename those
 # namespaces. The programs cannot use this build, because they pass FlatBuffers' types between
-# ecsd_schema and a compiled FlatBuffers library.
+# schema/ and a compiled FlatBuffers library.
 
+# ecsd_isolate(PART FROM target... LINK library...)
 function(ecsd_isolate part)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FROM;LINK")
     set(target ecsd_isolated_${part})
-    get_target_property(sources ecsd_${part} SOURCES)
-    add_library(${target} STATIC ${sources})
+    add_library(${target} STATIC)
+    foreach(original IN LISTS arg_FROM)
+        get_target_property(sources ${original} SOURCES)
+        target_sources(${target} PRIVATE ${sources})
+    endforeach()
     ecsd_compile_options(${target})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ecsd_${part}
         # It goes into plug-ins too.
@@ -19,20 +24,21 @@ function(ecsd_isolate part)
     target_compile_definitions(${target} PRIVATE
         flatbuffers=ecsd_flatbuffers fmt=ecsd_fmt utf8=ecsd_utf8 wire=isolated_wire
         ECSD_VERSION="${PROJECT_VERSION}")
-    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/schema)
+    target_include_directories(${target} PRIVATE
+        ${PROJECT_SOURCE_DIR}/schema ${PROJECT_SOURCE_DIR}/client)
     # Only their headers: linking them would put our releases on the game's link line.
-    foreach(library ecsd_wire fmt::fmt-header-only ecsd_utfcpp)
+    foreach(library ecsd_protocol fmt::fmt-header-only ecsd_utfcpp)
         target_include_directories(${target} SYSTEM PRIVATE
             $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
         target_compile_definitions(${target} PRIVATE
             $<TARGET_PROPERTY:${library},INTERFACE_COMPILE_DEFINITIONS>)
     endforeach()
-    add_dependencies(${target} ecsd_wire)
-    target_link_libraries(${target} PUBLIC ecsd_schema_headers PRIVATE ${ARGN})
+    add_dependencies(${target} ecsd_protocol)
+    target_link_libraries(${target} PUBLIC ecsd_schema_headers PRIVATE ${arg_LINK})
 endfunction()
 
-ecsd_isolate(schema OpenSSL::Crypto)
-ecsd_isolate(client ecsd_isolated_schema OpenSSL::SSL Threads::Threads)
+ecsd_isolate(schema FROM ecsd_base ecsd_wire ecsd_types ecsd_values LINK OpenSSL::Crypto)
+ecsd_isolate(client FROM ecsd_client LINK ecsd_isolated_schema OpenSSL::SSL Threads::Threads)
 target_include_directories(ecsd_isolated_client PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/client/cpp/include>)
 target_compile_features(ecsd_isolated_client PUBLIC cxx_std_20)

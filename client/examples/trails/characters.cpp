@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "mover_system.hpp"
-#include "schema_reader.hpp"
+#include "schema_file/schema_reader.hpp"
 
 namespace trails {
 namespace {

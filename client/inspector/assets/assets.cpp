@@ -1,4 +1,4 @@
-#include "assets.hpp"
+#include "inspector/assets/assets.hpp"
 
 namespace ecsd::inspector {
 

@@ -1,4 +1,4 @@
-#include "boost_map.hpp"
+#include "bench/boost/boost_map.hpp"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/version.hpp>

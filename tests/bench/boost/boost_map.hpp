@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "../map_trial.hpp"
+#include "bench/map_trial.hpp"
 
 namespace bench {
 

@@ -1,8 +1,8 @@
-#include "entt_simulation.hpp"
+#include "bench/entt/entt_simulation.hpp"
 
 #include <entt/entity/registry.hpp>
 
-#include "../fresh_heap.hpp"
+#include "bench/fresh_heap.hpp"
 
 namespace bench {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "../simulation.hpp"
+#include "bench/simulation.hpp"
 
 namespace bench {
 

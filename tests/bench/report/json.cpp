@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "report.hpp"
+#include "bench/report/report.hpp"
 
 namespace bench {
 namespace {

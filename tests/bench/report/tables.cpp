@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "report.hpp"
+#include "bench/report/report.hpp"
 
 namespace bench {
 namespace {

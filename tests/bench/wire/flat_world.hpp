@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "messages.hpp"
+#include "bench/wire/messages.hpp"
 
 namespace bench::wire {
 

@@ -17,8 +17,8 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#include "../system_calls.hpp"
-#include "flat_world.hpp"
+#include "bench/system_calls.hpp"
+#include "bench/wire/flat_world.hpp"
 
 namespace bench::wire {
 namespace {

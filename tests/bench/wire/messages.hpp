@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../aligned_vector.hpp"
-#include "../workload.hpp"
+#include "bench/aligned_vector.hpp"
+#include "bench/workload.hpp"
 
 /// What the bare server takes and gives. Nothing in it is checked.
 namespace bench::wire {

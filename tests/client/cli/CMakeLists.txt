@@ -1,6 +1,4 @@
-add_subdirectory(schema_file)
-
-ecsd_tests(ecsctl_tests ecsd_test_daemon ecsd_schema)
+ecsd_tests(ecsctl_tests ecsd_test_daemon ecsd_values)
 add_dependencies(ecsctl_tests ecsctl)
 target_compile_definitions(ecsctl_tests PRIVATE
     ECSCTL_DIR="$<TARGET_FILE_DIR:ecsctl>"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "catch.hpp"
-#include "shell.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::collections_test {
 

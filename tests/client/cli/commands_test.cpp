@@ -1,8 +1,8 @@
 #include <string>
 
-#include "catch.hpp"
-#include "sample_files.hpp"
-#include "shell.hpp"
+#include "client/cli/sample_files.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::commands_test {
 

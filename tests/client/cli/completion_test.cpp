@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "catch.hpp"
-#include "pseudo_terminal.hpp"
-#include "shell.hpp"
+#include "client/cli/pseudo_terminal.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::completion_test {
 

@@ -1,7 +1,7 @@
 #include <string>
 
-#include "catch.hpp"
-#include "shell.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::flatc_test {
 

@@ -1,8 +1,8 @@
 #include <filesystem>
 #include <string>
 
-#include "catch.hpp"
-#include "shell.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::history_test {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "catch.hpp"
-#include "sample_files.hpp"
-#include "shell.hpp"
+#include "client/cli/sample_files.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::import_test {
 

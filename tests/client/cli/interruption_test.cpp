@@ -1,9 +1,9 @@
 #include <csignal>
 #include <string>
 
-#include "catch.hpp"
-#include "relay.hpp"
-#include "shell.hpp"
+#include "client/cli/relay.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::interruption_test {
 

@@ -2,9 +2,9 @@
 #include <string>
 #include <utility>
 
-#include "catch.hpp"
-#include "relay.hpp"
-#include "shell.hpp"
+#include "client/cli/relay.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::migration_test {
 

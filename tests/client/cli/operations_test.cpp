@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "catch.hpp"
-#include "certificates.hpp"
-#include "shell.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
+#include "support/daemon/certificates.hpp"
 
 namespace ecsd::test::operations_test {
 

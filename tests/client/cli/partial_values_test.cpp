@@ -2,9 +2,9 @@
 #include <initializer_list>
 #include <string>
 
-#include "catch.hpp"
-#include "relay.hpp"
-#include "shell.hpp"
+#include "client/cli/relay.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::partial_values_test {
 

@@ -8,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test {
 

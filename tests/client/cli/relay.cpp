@@ -1,4 +1,4 @@
-#include "relay.hpp"
+#include "client/cli/relay.hpp"
 
 #include <array>
 #include <cstdint>

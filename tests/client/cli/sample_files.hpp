@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "process.hpp"
+#include "support/daemon/process.hpp"
 
 namespace ecsd::test {
 

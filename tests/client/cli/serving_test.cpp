@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
-#include "catch.hpp"
-#include "shell.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 // What `ui` and `metrics --listen` have in common: where they listen, and whom they admit.
 namespace ecsd::test::serving_test {

@@ -1,9 +1,9 @@
-#include "shell.hpp"
+#include "client/cli/shell.hpp"
 
 #include <fmt/format.h>
 
-#include "catch.hpp"
-#include "sample_files.hpp"
+#include "client/cli/sample_files.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test {
 namespace {

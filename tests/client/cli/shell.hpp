@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon.hpp"
-#include "process.hpp"
+#include "support/daemon/daemon.hpp"
+#include "support/daemon/process.hpp"
 
 namespace ecsd::test {
 

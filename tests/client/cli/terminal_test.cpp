@@ -1,9 +1,9 @@
 #include <csignal>
 #include <string>
 
-#include "catch.hpp"
-#include "pseudo_terminal.hpp"
-#include "shell.hpp"
+#include "client/cli/pseudo_terminal.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::terminal_test {
 

@@ -1,8 +1,8 @@
 #include <string>
 #include <tuple>
 
-#include "catch.hpp"
-#include "shell.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::update_test {
 

@@ -2,8 +2,8 @@
 #include <optional>
 #include <string>
 
-#include "catch.hpp"
-#include "shell.hpp"
+#include "client/cli/shell.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::watch_test {
 

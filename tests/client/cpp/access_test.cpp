@@ -12,9 +12,9 @@
 #include <ifaddrs.h>
 #include <net/if.h>
 
-#include "certificates.hpp"
-#include "fake_server.hpp"
-#include "game.hpp"
+#include "client/cpp/game.hpp"
+#include "client/cpp/support/fake_server.hpp"
+#include "support/daemon/certificates.hpp"
 
 namespace ecsd::test::access_test {
 

@@ -2,7 +2,7 @@
 #include <future>
 #include <optional>
 
-#include "game.hpp"
+#include "client/cpp/game.hpp"
 
 namespace ecsd::test {
 

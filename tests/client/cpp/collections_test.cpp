@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "game.hpp"
+#include "client/cpp/game.hpp"
 
 namespace ecsd::test::collections_test {
 

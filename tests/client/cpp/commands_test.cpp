@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "game.hpp"
+#include "client/cpp/game.hpp"
 
 namespace ecsd::test {
 

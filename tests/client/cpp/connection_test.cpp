@@ -13,8 +13,8 @@
 #include <pthread.h>
 #include <sys/socket.h>
 
-#include "fake_server.hpp"
-#include "game.hpp"
+#include "client/cpp/game.hpp"
+#include "client/cpp/support/fake_server.hpp"
 
 namespace ecsd::test {
 

@@ -7,7 +7,7 @@
 
 #include <trails_generated.h>
 
-#include "game_world.hpp"
+#include "client/cpp/support/game_world.hpp"
 
 namespace ecsd::test {
 

@@ -7,7 +7,7 @@
 
 #include <story_generated.h>
 
-#include "game.hpp"
+#include "client/cpp/game.hpp"
 
 namespace ecsd::test::kinds_test {
 

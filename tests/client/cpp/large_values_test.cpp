@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "game.hpp"
+#include "client/cpp/game.hpp"
 
 namespace ecsd::test::large_values_test {
 

@@ -3,7 +3,7 @@
 
 #include <nameless_generated.h>
 
-#include "game.hpp"
+#include "client/cpp/game.hpp"
 
 namespace ecsd::test::layout_test {
 

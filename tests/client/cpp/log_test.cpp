@@ -2,8 +2,8 @@
 #include <chrono>
 #include <string>
 
-#include "fake_server.hpp"
-#include "game_world.hpp"
+#include "client/cpp/support/fake_server.hpp"
+#include "client/cpp/support/game_world.hpp"
 
 namespace ecsd::test {
 

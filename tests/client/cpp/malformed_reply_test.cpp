@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "fake_server.hpp"
-#include "game.hpp"
-#include "random.hpp"
+#include "client/cpp/game.hpp"
+#include "client/cpp/support/fake_server.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::malformed_reply_test {
 

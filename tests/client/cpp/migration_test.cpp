@@ -1,9 +1,9 @@
 #include <string>
 #include <vector>
 
-#include "description_codec.hpp"
-#include "fake_server.hpp"
-#include "game.hpp"
+#include "client/cpp/game.hpp"
+#include "client/cpp/support/fake_server.hpp"
+#include "types/description_codec.hpp"
 
 namespace ecsd::test::migration_test {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "proxy.hpp"
-#include "random.hpp"
-#include "watching.hpp"
+#include "client/cpp/support/proxy.hpp"
+#include "client/cpp/watching.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::mirror_test {
 

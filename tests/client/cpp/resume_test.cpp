@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "game_world.hpp"
-#include "proxy.hpp"
+#include "client/cpp/support/game_world.hpp"
+#include "client/cpp/support/proxy.hpp"
 
 namespace ecsd::test::resume_test {
 

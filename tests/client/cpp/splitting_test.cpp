@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <string>
 
-#include "game.hpp"
+#include "client/cpp/game.hpp"
 
 namespace ecsd::test::splitting_test {
 

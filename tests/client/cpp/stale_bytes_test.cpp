@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "game_world.hpp"
+#include "client/cpp/support/game_world.hpp"
 
 namespace ecsd::test::stale_bytes_test {
 

@@ -3,9 +3,9 @@
 #include <utility>
 #include <vector>
 
-#include "description_codec.hpp"
-#include "fake_server.hpp"
-#include "watching.hpp"
+#include "client/cpp/support/fake_server.hpp"
+#include "client/cpp/watching.hpp"
+#include "types/description_codec.hpp"
 
 namespace ecsd::test::watch_test {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "game.hpp"
+#include "client/cpp/game.hpp"
 
 namespace ecsd::test {
 

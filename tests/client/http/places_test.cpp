@@ -1,4 +1,4 @@
-#include "places.hpp"
+#include "http/places.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -9,7 +9,7 @@
 #include <random>
 #include <string>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::places_test {
 

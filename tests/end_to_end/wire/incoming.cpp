@@ -1,4 +1,4 @@
-#include "incoming.hpp"
+#include "end_to_end/wire/incoming.hpp"
 
 #include <cstring>
 #include <stdexcept>

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "outgoing.hpp"
+#include "end_to_end/wire/outgoing.hpp"
 
 namespace ecsd::test {
 

@@ -1,4 +1,4 @@
-#include "outgoing.hpp"
+#include "end_to_end/wire/outgoing.hpp"
 
 #include <bit>
 

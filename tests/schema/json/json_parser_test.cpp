@@ -1,10 +1,10 @@
-#include "json_parser.hpp"
+#include "json/json_parser.hpp"
 
 #include <string>
 #include <vector>
 
-#include "catch.hpp"
-#include "failure.hpp"
+#include "base/failure.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::json_parser_test {
 

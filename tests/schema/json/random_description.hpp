@@ -10,8 +10,9 @@
 #include <ecsd/component.hpp>
 #include <ecsd/entity.hpp>
 
-#include "field.hpp"
-#include "random.hpp"
+#include "base/raw_bytes.hpp"
+#include "support/random.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::test {
 

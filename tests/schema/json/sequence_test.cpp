@@ -2,13 +2,14 @@
 #include <string>
 #include <vector>
 
-#include "catch.hpp"
-#include "duration.hpp"
-#include "given_paths.hpp"
-#include "json_parser.hpp"
-#include "random_description.hpp"
-#include "value_reader.hpp"
-#include "value_writer.hpp"
+#include "base/duration.hpp"
+#include "json/given_paths.hpp"
+#include "json/json_parser.hpp"
+#include "json/value_reader.hpp"
+#include "json/value_writer.hpp"
+#include "schema/json/random_description.hpp"
+#include "support/catch.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::test::sequence_test {
 

@@ -1,13 +1,14 @@
 #include <string>
 #include <vector>
 
-#include "allocations.hpp"
-#include "catch.hpp"
-#include "description.hpp"
-#include "json_parser.hpp"
-#include "random_description.hpp"
-#include "value_reader.hpp"
-#include "value_writer.hpp"
+#include "json/json_parser.hpp"
+#include "json/value_reader.hpp"
+#include "json/value_writer.hpp"
+#include "schema/json/random_description.hpp"
+#include "support/allocations.hpp"
+#include "support/catch.hpp"
+#include "types/description.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::test::value_test {
 

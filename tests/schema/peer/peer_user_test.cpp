@@ -1,4 +1,4 @@
-#include "peer_user.hpp"
+#include "peer/peer_user.hpp"
 
 #include <cstddef>
 #include <cstring>
@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::peer_user_test {
 

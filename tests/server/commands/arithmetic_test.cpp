@@ -2,8 +2,10 @@
 #include <bit>
 #include <limits>
 
-#include "program.hpp"
-#include "test_store.hpp"
+#include "base/raw_bytes.hpp"
+#include "server/commands/test_store.hpp"
+#include "types/field.hpp"
+#include "world/updates/program.hpp"
 
 namespace ecsd::model::arithmetic_test {
 

@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "allocations.hpp"
-#include "test_store.hpp"
+#include "server/commands/test_store.hpp"
+#include "support/allocations.hpp"
 
 namespace ecsd::model::atomicity_test {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "allocations.hpp"
-#include "test_store.hpp"
+#include "server/commands/test_store.hpp"
+#include "support/allocations.hpp"
 
 namespace ecsd::model::bulk_test {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "allocations.hpp"
-#include "test_store.hpp"
+#include "server/commands/test_store.hpp"
+#include "support/allocations.hpp"
 
 namespace ecsd::model::compaction_test {
 

@@ -2,8 +2,8 @@
 #include <set>
 #include <utility>
 
-#include "allocations.hpp"
-#include "test_store.hpp"
+#include "server/commands/test_store.hpp"
+#include "support/allocations.hpp"
 
 namespace ecsd::model::expiry_test {
 

@@ -1,4 +1,4 @@
-#include "test_store.hpp"
+#include "server/commands/test_store.hpp"
 
 namespace ecsd::model::lowered_limits_test {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "test_store.hpp"
+#include "server/commands/test_store.hpp"
 
 namespace ecsd::model::model_test {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "test_store.hpp"
+#include "server/commands/test_store.hpp"
 
 namespace ecsd::model::patience_test {
 

@@ -1,7 +1,7 @@
 #include <memory_resource>
 #include <new>
 
-#include "test_store.hpp"
+#include "server/commands/test_store.hpp"
 
 namespace ecsd::model::refusal_test {
 

@@ -6,7 +6,7 @@
 
 #include <ecsd/position.hpp>
 
-#include "test_store.hpp"
+#include "server/commands/test_store.hpp"
 
 namespace ecsd::model::state_hash_test {
 

@@ -1,5 +1,5 @@
-#include "allocations.hpp"
-#include "test_store.hpp"
+#include "server/commands/test_store.hpp"
+#include "support/allocations.hpp"
 
 namespace ecsd::model::storage_test {
 

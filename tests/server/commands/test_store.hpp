@@ -5,11 +5,11 @@
 #include <span>
 #include <string>
 
-#include "block_pool.hpp"
-#include "catch.hpp"
-#include "model_components.hpp"
-#include "model_player.hpp"
-#include "store.hpp"
+#include "base/block_pool.hpp"
+#include "commands/store.hpp"
+#include "support/catch.hpp"
+#include "support/model/model_components.hpp"
+#include "support/model/model_player.hpp"
 
 namespace ecsd::model {
 

@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "model_choices.hpp"
-#include "test_store.hpp"
+#include "server/commands/test_store.hpp"
+#include "support/model/model_choices.hpp"
 
 namespace ecsd::model::update_test {
 

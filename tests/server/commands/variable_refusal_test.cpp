@@ -1,5 +1,5 @@
-#include "protocol_limits.hpp"
-#include "test_store.hpp"
+#include "base/protocol_limits.hpp"
+#include "server/commands/test_store.hpp"
 
 namespace ecsd::model::variable_refusal_test {
 

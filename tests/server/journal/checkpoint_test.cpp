@@ -1,6 +1,6 @@
 #include <set>
 
-#include "test_server.hpp"
+#include "server/journal/test_server.hpp"
 
 namespace ecsd::test::checkpoint_test {
 

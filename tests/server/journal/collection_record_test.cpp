@@ -1,5 +1,5 @@
-#include "model_components.hpp"
-#include "test_server.hpp"
+#include "server/journal/test_server.hpp"
+#include "support/model/model_components.hpp"
 
 namespace ecsd::test::collection_record_test {
 

@@ -2,7 +2,7 @@
 #include <map>
 #include <set>
 
-#include "test_server.hpp"
+#include "server/journal/test_server.hpp"
 
 namespace ecsd::test::crash_test {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "cursor.hpp"
-#include "record_reader.hpp"
-#include "test_server.hpp"
+#include "journal/files/cursor.hpp"
+#include "journal/files/record_reader.hpp"
+#include "server/journal/test_server.hpp"
 
 namespace ecsd::test::damage_test {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "test_server.hpp"
+#include "server/journal/test_server.hpp"
 
 namespace ecsd::test::directory_test {
 

@@ -1,10 +1,10 @@
-#include "entity_list.hpp"
+#include "records/entity_list.hpp"
 
 #include <array>
 #include <vector>
 
-#include "catch.hpp"
-#include "random.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::entity_list_test {
 

@@ -1,4 +1,4 @@
-#include "test_server.hpp"
+#include "server/journal/test_server.hpp"
 
 namespace ecsd::test::expiry_test {
 

@@ -1,4 +1,4 @@
-#include "test_server.hpp"
+#include "server/journal/test_server.hpp"
 
 namespace ecsd::test::full_disk_test {
 

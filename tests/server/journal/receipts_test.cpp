@@ -1,10 +1,10 @@
-#include "receipts.hpp"
+#include "commands/receipts.hpp"
 
 #include <map>
 #include <vector>
 
-#include "catch.hpp"
-#include "random.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::receipts_test {
 

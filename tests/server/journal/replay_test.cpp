@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "model_components.hpp"
-#include "test_server.hpp"
+#include "server/journal/test_server.hpp"
+#include "support/model/model_components.hpp"
 
 namespace ecsd::test::replay_test {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "founding.hpp"
-#include "recovery.hpp"
-#include "test_server.hpp"
+#include "journal/files/founding.hpp"
+#include "journal/recovery.hpp"
+#include "server/journal/test_server.hpp"
 
 namespace ecsd::test::snapshot_test {
 

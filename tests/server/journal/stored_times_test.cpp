@@ -1,11 +1,11 @@
 // A file whose checksums hold may still carry any 64 bits as a time.
 
-#include "catch.hpp"
-#include "deadlines.hpp"
-#include "format.hpp"
-#include "inventory.hpp"
-#include "ledger.hpp"
-#include "wall_time.hpp"
+#include "base/wall_time.hpp"
+#include "journal/files/format.hpp"
+#include "journal/files/ledger.hpp"
+#include "journal/inventory.hpp"
+#include "support/catch.hpp"
+#include "world/storage/deadlines.hpp"
 
 namespace ecsd::test::stored_times_test {
 

@@ -1,9 +1,9 @@
-#include "test_server.hpp"
+#include "server/journal/test_server.hpp"
 
 #include <algorithm>
 
-#include "state_hash.hpp"
-#include "wire_view.hpp"
+#include "wire/wire_view.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd::test {
 namespace {

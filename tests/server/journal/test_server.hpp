@@ -8,12 +8,12 @@
 #include <string_view>
 #include <vector>
 
-#include "catch.hpp"
-#include "fake_clock.hpp"
-#include "fake_disk.hpp"
-#include "journal.hpp"
-#include "manual_scheduler.hpp"
-#include "model_player.hpp"
+#include "journal/journal.hpp"
+#include "support/catch.hpp"
+#include "support/fake_disk/fake_clock.hpp"
+#include "support/fake_disk/fake_disk.hpp"
+#include "support/fake_disk/manual_scheduler.hpp"
+#include "support/model/model_player.hpp"
 
 namespace ecsd::test {
 

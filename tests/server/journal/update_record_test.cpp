@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "model_components.hpp"
-#include "test_server.hpp"
+#include "server/journal/test_server.hpp"
+#include "support/model/model_components.hpp"
 
 namespace ecsd::test::update_record_test {
 

@@ -1,11 +1,11 @@
-#include "log_cursor.hpp"
+#include "log/log_cursor.hpp"
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "catch.hpp"
-#include "random.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::log::log_cursor_test {
 

@@ -1,9 +1,9 @@
-#include "log_limiter.hpp"
+#include "log/log_limiter.hpp"
 
 #include <chrono>
 #include <string>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::log::log_limiter_test {
 

@@ -1,4 +1,4 @@
-#include "log_outlet.hpp"
+#include "log/log_outlet.hpp"
 
 #include <array>
 #include <cstdlib>
@@ -11,7 +11,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::log::log_outlet_test {
 

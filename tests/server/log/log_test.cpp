@@ -1,4 +1,4 @@
-#include "log.hpp"
+#include "log/log.hpp"
 
 #include <chrono>
 #include <cstdio>
@@ -7,8 +7,8 @@
 
 #include <unistd.h>
 
-#include "catch.hpp"
-#include "log_text.hpp"
+#include "log/log_text.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::log::log_test {
 

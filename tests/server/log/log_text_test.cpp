@@ -1,9 +1,9 @@
-#include "log_text.hpp"
+#include "log/log_text.hpp"
 
 #include <chrono>
 #include <string_view>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::log::log_text_test {
 

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "migrating_server.hpp"
+#include "server/migration/migrating_server.hpp"
 
 namespace ecsd::test::enum_rename_test {
 

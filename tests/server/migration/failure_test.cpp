@@ -2,8 +2,8 @@
 #include <new>
 #include <set>
 
-#include "allocations.hpp"
-#include "migrating_server.hpp"
+#include "server/migration/migrating_server.hpp"
+#include "support/allocations.hpp"
 
 namespace ecsd::test::failure_test {
 

@@ -6,8 +6,8 @@
 
 #include <ecsd/document_type.hpp>
 
-#include "description.hpp"
-#include "migrating_server.hpp"
+#include "server/migration/migrating_server.hpp"
+#include "types/description.hpp"
 
 namespace ecsd::test::keys_test {
 

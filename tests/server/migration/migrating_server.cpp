@@ -1,17 +1,17 @@
-#include "migrating_server.hpp"
+#include "server/migration/migrating_server.hpp"
 
 #include <algorithm>
 #include <iterator>
 
 #include <fmt/format.h>
 
-#include "description_codec.hpp"
-#include "json_parser.hpp"
-#include "name_match.hpp"
-#include "schema_reader.hpp"
-#include "value_reader.hpp"
-#include "value_writer.hpp"
-#include "wire_view.hpp"
+#include "base/name_match.hpp"
+#include "json/json_parser.hpp"
+#include "json/value_reader.hpp"
+#include "json/value_writer.hpp"
+#include "schema_file/schema_reader.hpp"
+#include "types/description_codec.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::test {
 namespace {

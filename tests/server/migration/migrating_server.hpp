@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "test_server.hpp"
+#include "server/journal/test_server.hpp"
 
 namespace ecsd::test {
 

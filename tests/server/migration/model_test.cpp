@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "migrating_server.hpp"
-#include "schema_changer.hpp"
+#include "server/migration/migrating_server.hpp"
+#include "server/migration/schema_changer.hpp"
 
 namespace ecsd::test::model_test {
 

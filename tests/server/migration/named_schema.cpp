@@ -1,4 +1,4 @@
-#include "named_schema.hpp"
+#include "server/migration/named_schema.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "schema_changer.hpp"
+#include "server/migration/schema_changer.hpp"
 
 #include <algorithm>
 #include <array>

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "named_schema.hpp"
-#include "random.hpp"
+#include "server/migration/named_schema.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::named {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "migrating_server.hpp"
+#include "server/migration/migrating_server.hpp"
 
 namespace ecsd::test::template_loss_test {
 

@@ -1,13 +1,13 @@
-#include "bindings.hpp"
+#include "net/sockets/bindings.hpp"
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "catch.hpp"
-#include "server.hpp"
-#include "service_fixture.hpp"
+#include "net/sockets/server.hpp"
+#include "server/net/service_fixture.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::bindings_test {
 

@@ -1,6 +1,6 @@
 #include <string>
 
-#include "link.hpp"
+#include "server/net/link.hpp"
 
 namespace ecsd::test::greeting_test {
 

@@ -1,10 +1,10 @@
-#include "latency_histogram.hpp"
+#include "net/latency_histogram.hpp"
 
 #include <algorithm>
 #include <vector>
 
-#include "catch.hpp"
-#include "random.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test {
 

@@ -4,11 +4,11 @@
 #include <string_view>
 #include <utility>
 
-#include "catch.hpp"
-#include "incoming.hpp"
-#include "outgoing.hpp"
-#include "service_fixture.hpp"
-#include "session.hpp"
+#include "end_to_end/wire/incoming.hpp"
+#include "end_to_end/wire/outgoing.hpp"
+#include "net/session.hpp"
+#include "server/net/service_fixture.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test {
 

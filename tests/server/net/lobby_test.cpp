@@ -1,10 +1,10 @@
-#include "lobby.hpp"
+#include "net/sockets/lobby.hpp"
 
 #include <algorithm>
 #include <vector>
 
-#include "catch.hpp"
-#include "random.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::lobby_test {
 

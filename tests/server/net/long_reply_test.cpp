@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "link.hpp"
+#include "server/net/link.hpp"
 
 namespace ecsd::test::long_reply_test {
 

@@ -1,10 +1,10 @@
-#include "outbox.hpp"
+#include "net/outbox.hpp"
 
 #include <string>
 
-#include "block_pool.hpp"
-#include "catch.hpp"
-#include "random.hpp"
+#include "base/block_pool.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test {
 

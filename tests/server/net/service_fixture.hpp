@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "service.hpp"
+#include "net/service.hpp"
 
 namespace ecsd::test {
 

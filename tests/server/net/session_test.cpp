@@ -1,12 +1,12 @@
-#include "session.hpp"
+#include "net/session.hpp"
 
 #include <string>
 
-#include "catch.hpp"
-#include "incoming.hpp"
-#include "link.hpp"
-#include "outgoing.hpp"
-#include "service_fixture.hpp"
+#include "end_to_end/wire/incoming.hpp"
+#include "end_to_end/wire/outgoing.hpp"
+#include "server/net/link.hpp"
+#include "server/net/service_fixture.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::session_test {
 

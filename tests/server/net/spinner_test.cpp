@@ -1,8 +1,8 @@
-#include "spinner.hpp"
+#include "net/sockets/spinner.hpp"
 
 #include <chrono>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::spinner_test {
 

@@ -1,3 +1,1 @@
 ecsd_tests(ecsd_replay_tests ecsd_replay ecsd_client_test_support)
-
-add_subdirectory(inspect)

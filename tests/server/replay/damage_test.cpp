@@ -2,12 +2,12 @@
 #include <filesystem>
 #include <fstream>
 
-#include "operation.hpp"
-#include "recorded_world.hpp"
-#include "salvage.hpp"
-#include "snapshot.hpp"
-#include "state_hash.hpp"
-#include "verification.hpp"
+#include "journal/files/snapshot.hpp"
+#include "records/operation.hpp"
+#include "replay/salvage.hpp"
+#include "replay/verification.hpp"
+#include "server/replay/recorded_world.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd::test::damage_test {
 

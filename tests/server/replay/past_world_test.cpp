@@ -2,8 +2,8 @@
 #include <filesystem>
 #include <thread>
 
-#include "recorded_world.hpp"
-#include "recording.hpp"
+#include "replay/recording.hpp"
+#include "server/replay/recorded_world.hpp"
 
 namespace ecsd::test::past_world_test {
 

@@ -1,11 +1,11 @@
-#include "recorded_world.hpp"
+#include "server/replay/recorded_world.hpp"
 
 #include <fstream>
 
 #include <fmt/format.h>
 
-#include "recording.hpp"
-#include "segment_scan.hpp"
+#include "replay/recording.hpp"
+#include "replay/segment_scan.hpp"
 
 namespace ecsd::test {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "game_world.hpp"
-#include "history.hpp"
+#include "client/cpp/support/game_world.hpp"
+#include "commands/history.hpp"
 
 namespace game {
 

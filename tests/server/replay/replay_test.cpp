@@ -1,10 +1,10 @@
 #include <filesystem>
 
-#include "moment.hpp"
-#include "player.hpp"
-#include "random.hpp"
-#include "recorded_world.hpp"
-#include "state_hash.hpp"
+#include "replay/moment.hpp"
+#include "replay/player.hpp"
+#include "server/replay/recorded_world.hpp"
+#include "support/random.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd::test::replay_test {
 

@@ -1,10 +1,10 @@
 #include <memory>
 
-#include "fake_disk.hpp"
-#include "journal.hpp"
-#include "manual_scheduler.hpp"
-#include "served_past.hpp"
-#include "watcher.hpp"
+#include "journal/journal.hpp"
+#include "replay/served_past.hpp"
+#include "server/watch/watcher.hpp"
+#include "support/fake_disk/fake_disk.hpp"
+#include "support/fake_disk/manual_scheduler.hpp"
 
 namespace ecsd::test::history_test {
 

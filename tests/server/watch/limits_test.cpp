@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <new>
 
-#include "allocations.hpp"
-#include "watcher.hpp"
+#include "server/watch/watcher.hpp"
+#include "support/allocations.hpp"
 
 namespace ecsd::test::limits_test {
 

@@ -1,6 +1,6 @@
 #include <memory>
 
-#include "watcher.hpp"
+#include "server/watch/watcher.hpp"
 
 namespace ecsd::test::migration_test {
 

@@ -2,11 +2,11 @@
 #include <list>
 #include <utility>
 
-#include "chronicle.hpp"
-#include "model_choices.hpp"
-#include "model_player.hpp"
-#include "random_watch.hpp"
-#include "watcher.hpp"
+#include "server/watch/watcher.hpp"
+#include "support/model/model_choices.hpp"
+#include "support/model/model_player.hpp"
+#include "support/watch_model/chronicle.hpp"
+#include "support/watch_model/random_watch.hpp"
 
 namespace ecsd::test::seeded_test {
 

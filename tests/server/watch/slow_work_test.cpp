@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "watcher.hpp"
+#include "server/watch/watcher.hpp"
 
 namespace ecsd::test::slow_work_test {
 

@@ -1,6 +1,6 @@
-#include "update_pacer.hpp"
+#include "net/sockets/update_pacer.hpp"
 
-#include "watcher.hpp"
+#include "server/watch/watcher.hpp"
 
 namespace ecsd::test::update_pacer_test {
 

@@ -1,4 +1,4 @@
-#include "watcher.hpp"
+#include "server/watch/watcher.hpp"
 
 namespace ecsd::test::updates_test {
 

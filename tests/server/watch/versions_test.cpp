@@ -1,9 +1,9 @@
-#include "versions.hpp"
+#include "watch/versions.hpp"
 
 #include <map>
 
-#include "catch.hpp"
-#include "random.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test::versions_test {
 

@@ -1,4 +1,4 @@
-#include "watcher.hpp"
+#include "server/watch/watcher.hpp"
 
 #include <algorithm>
 #include <memory>

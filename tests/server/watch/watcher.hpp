@@ -7,11 +7,11 @@
 #include <span>
 #include <vector>
 
-#include "catch.hpp"
-#include "model_components.hpp"
-#include "service_fixture.hpp"
-#include "session.hpp"
-#include "strict_mirror.hpp"
+#include "net/session.hpp"
+#include "server/net/service_fixture.hpp"
+#include "support/catch.hpp"
+#include "support/model/model_components.hpp"
+#include "support/watch_model/strict_mirror.hpp"
 
 namespace ecsd::test::watching {
 

@@ -1,10 +1,10 @@
-#include "column.hpp"
+#include "world/storage/column.hpp"
 
 #include <vector>
 
-#include "block_pool.hpp"
-#include "catch.hpp"
-#include "random.hpp"
+#include "base/block_pool.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::world::column_test {
 

@@ -3,10 +3,12 @@
 #include <map>
 #include <numeric>
 
-#include "interval_sweep.hpp"
-#include "random.hpp"
-#include "state_hash.hpp"
-#include "test_world.hpp"
+#include "base/raw_bytes.hpp"
+#include "server/world/test_world.hpp"
+#include "support/random.hpp"
+#include "types/field.hpp"
+#include "world/filters/interval_sweep.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd::world::sweep_test {
 

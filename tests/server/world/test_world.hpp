@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "block_pool.hpp"
-#include "catch.hpp"
-#include "filter.hpp"
-#include "model_components.hpp"
-#include "transaction.hpp"
+#include "base/block_pool.hpp"
+#include "support/catch.hpp"
+#include "support/model/model_components.hpp"
+#include "world/filters/filter.hpp"
+#include "world/transaction/transaction.hpp"
 
 namespace ecsd::world {
 

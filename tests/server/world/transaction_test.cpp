@@ -1,10 +1,10 @@
 #include <array>
 #include <string>
 
-#include "allocations.hpp"
-#include "random.hpp"
-#include "state_hash.hpp"
-#include "test_world.hpp"
+#include "server/world/test_world.hpp"
+#include "support/allocations.hpp"
+#include "support/random.hpp"
+#include "world/state_hash.hpp"
 
 namespace ecsd::world::transaction_test {
 

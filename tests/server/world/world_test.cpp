@@ -2,7 +2,8 @@
 #include <numeric>
 #include <string>
 
-#include "test_world.hpp"
+#include "base/raw_bytes.hpp"
+#include "server/world/test_world.hpp"
 
 namespace ecsd::world::world_test {
 

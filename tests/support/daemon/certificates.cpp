@@ -1,4 +1,4 @@
-#include "certificates.hpp"
+#include "support/daemon/certificates.hpp"
 
 #include <stdexcept>
 

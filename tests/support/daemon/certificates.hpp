@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "process.hpp"
+#include "support/daemon/process.hpp"
 
 namespace ecsd::test {
 

@@ -1,4 +1,4 @@
-#include "daemon.hpp"
+#include "support/daemon/daemon.hpp"
 
 #include <algorithm>
 #include <cstdio>

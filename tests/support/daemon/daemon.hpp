@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "process.hpp"
+#include "support/daemon/process.hpp"
 
 namespace ecsd::test {
 

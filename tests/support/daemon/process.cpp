@@ -1,4 +1,4 @@
-#include "process.hpp"
+#include "support/daemon/process.hpp"
 
 #include <array>
 #include <cerrno>

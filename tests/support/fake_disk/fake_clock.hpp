@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "format.hpp"
+#include "journal/files/format.hpp"
 
 namespace ecsd::test {
 

@@ -1,10 +1,10 @@
-#include "fake_disk.hpp"
+#include "support/fake_disk/fake_disk.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <utility>
 
-#include "random.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "disk.hpp"
+#include "journal/disk/disk.hpp"
 
 namespace ecsd::test {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
-#include "environment.hpp"
-#include "random.hpp"
+#include "journal/environment.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test {
 

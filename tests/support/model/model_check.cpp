@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "model_components.hpp"
-#include "model_world.hpp"
+#include "support/model/model_components.hpp"
+#include "support/model/model_world.hpp"
 
 namespace ecsd::model {
 namespace {

@@ -1,4 +1,4 @@
-#include "model_choices.hpp"
+#include "support/model/model_choices.hpp"
 
 #include <algorithm>
 #include <array>

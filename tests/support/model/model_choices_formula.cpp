@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
-#include "field.hpp"
-#include "model_choices.hpp"
-#include "model_components.hpp"
+#include "support/model/model_choices.hpp"
+#include "support/model/model_components.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::model {
 namespace {

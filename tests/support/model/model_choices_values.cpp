@@ -2,9 +2,10 @@
 #include <array>
 #include <limits>
 
-#include "field.hpp"
-#include "model_choices.hpp"
-#include "model_components.hpp"
+#include "base/raw_bytes.hpp"
+#include "support/model/model_choices.hpp"
+#include "support/model/model_components.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::model {
 namespace {

@@ -1,4 +1,4 @@
-#include "model_components.hpp"
+#include "support/model/model_components.hpp"
 
 #include <algorithm>
 #include <memory>

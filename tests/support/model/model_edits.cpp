@@ -3,8 +3,9 @@
 #include <cstdint>
 #include <limits>
 
-#include "field.hpp"
-#include "model_execution.hpp"
+#include "base/raw_bytes.hpp"
+#include "support/model/model_execution.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::model {
 namespace {

@@ -1,4 +1,4 @@
-#include "model_execution.hpp"
+#include "support/model/model_execution.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "model_components.hpp"
-#include "model_world.hpp"
-#include "model_write.hpp"
+#include "support/model/model_components.hpp"
+#include "support/model/model_world.hpp"
+#include "support/model/model_write.hpp"
 
 namespace ecsd::model {
 

@@ -1,11 +1,12 @@
-#include "model_formula.hpp"
+#include "support/model/model_formula.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
 
-#include "field.hpp"
+#include "base/raw_bytes.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::model {
 namespace {

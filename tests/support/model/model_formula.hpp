@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model_where.hpp"
+#include "support/model/model_where.hpp"
 
 // The arithmetic of docs/updates.md, one number at a time. It shares no code with the server's.
 

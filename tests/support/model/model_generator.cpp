@@ -1,10 +1,10 @@
-#include "model_generator.hpp"
+#include "support/model/model_generator.hpp"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "model_player.hpp"
+#include "support/model/model_player.hpp"
 
 namespace ecsd::model {
 

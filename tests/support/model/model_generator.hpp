@@ -9,7 +9,7 @@
 
 #include <ecsd/recipe.hpp>
 
-#include "model_choices.hpp"
+#include "support/model/model_choices.hpp"
 
 namespace ecsd::model {
 

@@ -2,8 +2,8 @@
 #include <set>
 #include <utility>
 
-#include "model_components.hpp"
-#include "model_generator.hpp"
+#include "support/model/model_components.hpp"
+#include "support/model/model_generator.hpp"
 
 namespace ecsd::model {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model_generator.hpp"
+#include "support/model/model_generator.hpp"
 
 namespace ecsd::model {
 

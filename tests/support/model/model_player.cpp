@@ -1,4 +1,4 @@
-#include "model_player.hpp"
+#include "support/model/model_player.hpp"
 
 #include <utility>
 

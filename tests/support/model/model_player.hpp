@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "model_world.hpp"
-#include "random.hpp"
+#include "support/model/model_world.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::model {
 

@@ -1,10 +1,10 @@
-#include "model_reply.hpp"
+#include "support/model/model_reply.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 
-#include "description_codec.hpp"
-#include "wire_view.hpp"
+#include "types/description_codec.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::model {
 namespace {

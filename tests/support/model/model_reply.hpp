@@ -10,8 +10,8 @@
 
 #include <ecsd/error.hpp>
 
-#include "frame.hpp"
-#include "model_where.hpp"
+#include "support/model/model_where.hpp"
+#include "wire/frame.hpp"
 
 namespace ecsd::model {
 

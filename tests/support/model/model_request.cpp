@@ -1,8 +1,8 @@
-#include "model_request.hpp"
+#include "support/model/model_request.hpp"
 
 #include <algorithm>
 
-#include "description_codec.hpp"
+#include "types/description_codec.hpp"
 
 namespace ecsd::model {
 namespace {

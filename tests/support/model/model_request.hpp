@@ -11,9 +11,9 @@
 #include <variant>
 #include <vector>
 
-#include "frame.hpp"
-#include "model_formula.hpp"
-#include "model_where.hpp"
+#include "support/model/model_formula.hpp"
+#include "support/model/model_where.hpp"
+#include "wire/frame.hpp"
 
 // The commands of protocol.fbs as plain structs. They are encoded as they are, right or wrong.
 

@@ -1,11 +1,11 @@
-#include "model_templates.hpp"
+#include "support/model/model_templates.hpp"
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "model_components.hpp"
-#include "model_write.hpp"
+#include "support/model/model_components.hpp"
+#include "support/model/model_write.hpp"
 
 // Of the templates that write a field, one that another of them extends has no say. The rest must
 // agree.

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "model_world.hpp"
+#include "support/model/model_world.hpp"
 
 namespace ecsd::model {
 

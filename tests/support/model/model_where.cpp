@@ -1,9 +1,10 @@
-#include "model_where.hpp"
+#include "support/model/model_where.hpp"
 
 #include <algorithm>
 #include <optional>
 
-#include "field.hpp"
+#include "base/raw_bytes.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::model {
 namespace {

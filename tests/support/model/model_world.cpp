@@ -1,11 +1,11 @@
-#include "model_world.hpp"
+#include "support/model/model_world.hpp"
 
 #include <algorithm>
 #include <memory>
 #include <utility>
 
-#include "model_execution.hpp"
-#include "model_templates.hpp"
+#include "support/model/model_execution.hpp"
+#include "support/model/model_templates.hpp"
 
 namespace ecsd::model {
 namespace {

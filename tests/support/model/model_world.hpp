@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "model_reply.hpp"
-#include "model_request.hpp"
+#include "support/model/model_reply.hpp"
+#include "support/model/model_request.hpp"
 
 namespace ecsd::model {
 

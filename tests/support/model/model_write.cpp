@@ -1,14 +1,15 @@
-#include "model_write.hpp"
+#include "support/model/model_write.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <string_view>
 #include <utility>
 
-#include "document.hpp"
-#include "field.hpp"
-#include "model_components.hpp"
-#include "text.hpp"
+#include "base/raw_bytes.hpp"
+#include "base/text.hpp"
+#include "support/model/model_components.hpp"
+#include "types/field.hpp"
+#include "values/document.hpp"
 
 namespace ecsd::model {
 namespace {

@@ -1,9 +1,9 @@
-#include "chronicle.hpp"
+#include "support/watch_model/chronicle.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::watching {
 namespace {

@@ -6,8 +6,8 @@
 #include <set>
 #include <vector>
 
-#include "model_world.hpp"
-#include "strict_mirror.hpp"
+#include "support/model/model_world.hpp"
+#include "support/watch_model/strict_mirror.hpp"
 
 namespace ecsd::test::watching {
 

@@ -1,4 +1,4 @@
-#include "random_watch.hpp"
+#include "support/watch_model/random_watch.hpp"
 
 namespace ecsd::test::watching {
 namespace {

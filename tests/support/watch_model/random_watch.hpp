@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "model_choices.hpp"
-#include "watch_wire.hpp"
+#include "support/model/model_choices.hpp"
+#include "support/watch_model/watch_wire.hpp"
 
 namespace ecsd::test::watching {
 

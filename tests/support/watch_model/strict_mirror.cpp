@@ -1,9 +1,9 @@
-#include "strict_mirror.hpp"
+#include "support/watch_model/strict_mirror.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "catch.hpp"
+#include "support/catch.hpp"
 
 namespace ecsd::test::watching {
 namespace {

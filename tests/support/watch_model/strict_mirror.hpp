@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "watch_wire.hpp"
+#include "support/watch_model/watch_wire.hpp"
 
 namespace ecsd::test::watching {
 

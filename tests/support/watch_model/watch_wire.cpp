@@ -1,10 +1,10 @@
-#include "watch_wire.hpp"
+#include "support/watch_model/watch_wire.hpp"
 
 #include <algorithm>
 
-#include "catch.hpp"
-#include "description_codec.hpp"
-#include "wire_view.hpp"
+#include "support/catch.hpp"
+#include "types/description_codec.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::test::watching {
 namespace {

@@ -10,8 +10,8 @@
 
 #include <ecsd/position.hpp>
 
-#include "model_reply.hpp"
-#include "model_request.hpp"
+#include "support/model/model_reply.hpp"
+#include "support/model/model_request.hpp"
 
 // The messages that the model has no part in, as plain structs beside its own.
 

@@ -6,7 +6,7 @@
 
 #include <trails_generated.h>
 
-#include "game_world.hpp"
+#include "client/cpp/support/game_world.hpp"
 
 // CMakeLists.txt takes these from docs/cpp-client.md.
 #include "manual_declarations.inc"

@@ -9,7 +9,7 @@
 #include <bare_generated.h>
 #include <game_generated.h>
 
-#include "game_world.hpp"
+#include "client/cpp/support/game_world.hpp"
 
 namespace ecsd::test::plain_fields_test {
 

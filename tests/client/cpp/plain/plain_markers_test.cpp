@@ -4,7 +4,7 @@
 
 #include <trails_generated.h>
 
-#include "game_world.hpp"
+#include "client/cpp/support/game_world.hpp"
 
 // Outside any named namespace, a type means the component with its name as the short name.
 struct Label {};

@@ -3,7 +3,7 @@
 
 #include <game_generated.h>
 
-#include "game_world.hpp"
+#include "client/cpp/support/game_world.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "fake_server.hpp"
+#include "client/cpp/support/fake_server.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,9 +10,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "description_codec.hpp"
-#include "field.hpp"
-#include "protocol_limits.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/raw_bytes.hpp"
+#include "types/description_codec.hpp"
 
 namespace ecsd::test {
 

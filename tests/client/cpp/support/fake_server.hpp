@@ -9,7 +9,7 @@
 
 #include <ecsd/client.hpp>
 
-#include "frame.hpp"
+#include "wire/frame.hpp"
 
 namespace ecsd::test {
 

@@ -1,8 +1,8 @@
-#include "game_world.hpp"
+#include "client/cpp/support/game_world.hpp"
 
 #include <memory>
 
-#include "schema_reader.hpp"
+#include "schema_file/schema_reader.hpp"
 
 namespace ecsd::test {
 

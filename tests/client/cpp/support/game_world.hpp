@@ -8,8 +8,8 @@
 
 #include <ecsd/client.hpp>
 
-#include "catch.hpp"
-#include "daemon.hpp"
+#include "support/catch.hpp"
+#include "support/daemon/daemon.hpp"
 
 namespace ecsd::test {
 

@@ -1,4 +1,4 @@
-#include "proxy.hpp"
+#include "client/cpp/support/proxy.hpp"
 
 #include <array>
 #include <chrono>

@@ -1,6 +1,6 @@
 #include <game_generated.h>
 
-#include "game_world.hpp"
+#include "client/cpp/support/game_world.hpp"
 
 namespace ecsd::test::entt_test {
 

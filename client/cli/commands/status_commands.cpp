@@ -1,0 +1,173 @@
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "base/wall_time.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/remote_world.hpp"
+#include "cli/terminal/table.hpp"
+#include "cli/terminal/wording.hpp"
+#include "json/json_object.hpp"
+#include "notation/stats_json.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+std::string brief(std::chrono::nanoseconds duration) {
+    const double us = std::chrono::duration<double, std::micro>(duration).count();
+    return us < 1000 ? fmt::format("{:.1f} us", us) : fmt::format("{:.1f} ms", us / 1000);
+}
+
+void add_history(const HistoryStats& history, Table& table) {
+    auto journal = byte_size(history.journal_bytes);
+    if (!history.sync.empty()) {
+        journal += fmt::format(", growing by {}/s; sync {}, {} unsynced",
+                               byte_size(history.bytes_per_second), history.sync,
+                               byte_size(history.unsynced_bytes));
+    }
+    table.add({"Journal", journal});
+    if (!history.sync.empty()) {
+        table.add(
+            {"Disk", fmt::format("{} free{}", byte_size(history.free_bytes),
+                                 history.refuses_writes ? "; writes are being refused" : "")});
+    }
+    table.add({"Snapshots", fmt::format("{} ({})", with_commas(history.snapshots),
+                                        byte_size(history.snapshot_bytes))});
+    table.add(
+        {"Replay", fmt::format("from sequence {} ({}) to {}", number(history.oldest_sequence),
+                               to_rfc_3339(history.oldest_time), number(history.newest_sequence))});
+}
+
+void print_marks(const std::vector<MarkInfo>& marks, Output& output) {
+    Table table({"MARK", "SEQUENCE", "TIME", "KEPT"});
+    table.align_right({1});
+    for (const auto& mark : marks) {
+        table.add({mark.label, std::to_string(number(mark.sequence)), to_rfc_3339(mark.time),
+                   mark.kept ? "yes" : "no"});
+    }
+    output.write(marks.empty() ? "" : "\n");
+    table.print(output);
+}
+
+void print_summary(const Client& client, const Statistics& stats, Output& output) {
+    const auto& server = client.server();
+    const std::chrono::hh_mm_ss uptime(stats.uptime);
+    const auto& latency = stats.latency;
+    Table table({"Server", fmt::format("ecsd {} at {}, up {}:{:02}:{:02}", server.version,
+                                       server.address, uptime.hours().count(),
+                                       uptime.minutes().count(), uptime.seconds().count())});
+    table.add({"World", fmt::format("{} at sequence {}", to_string(server.world),
+                                    number(client.position().sequence))});
+    table.add({"Entities", with_commas(stats.entities)});
+    if (stats.expiring != 0) {
+        table.add({"Expiring", with_commas(stats.expiring)});
+    }
+    table.add({"Tables", with_commas(stats.table_count)});
+    table.add({"Clients", with_commas(stats.client_count)});
+    if (stats.watches != 0) {
+        table.add({"Watches", fmt::format("{} ({})", with_commas(stats.watches),
+                                          byte_size(stats.watch_bytes))});
+    }
+    table.add({"Memory", fmt::format("{} of {} allowed", byte_size(stats.memory_bytes),
+                                     byte_size(stats.memory_limit_bytes))});
+    table.add({"", fmt::format("{} world ({} in collections), {} buffered, {} pooled",
+                               byte_size(stats.world_bytes), byte_size(stats.collection_bytes),
+                               byte_size(stats.buffered_bytes), byte_size(stats.pooled_bytes))});
+    table.add(
+        {"Requests", fmt::format("{} (refused: {}, stale handles: {})", with_commas(stats.requests),
+                                 with_commas(stats.refused), with_commas(stats.stale_handles))});
+    table.add({"Latency", fmt::format("p50 {}, p90 {}, p99 {}, p99.9 {}, max {}",
+                                      brief(latency.p50), brief(latency.p90), brief(latency.p99),
+                                      brief(latency.p999), brief(latency.max))});
+    if (stats.history) {
+        add_history(*stats.history, table);
+    }
+    table.print(output);
+    if (stats.history) {
+        print_marks(stats.history->marks, output);
+    }
+}
+
+void print_details(const Statistics& stats, Output& output) {
+    Table components({"COMPONENT", "ENTITIES", "MEMORY"});
+    components.align_right({1, 2});
+    for (const auto& component : stats.components) {
+        components.add(
+            {component.name, with_commas(component.entities), byte_size(component.bytes)});
+    }
+    output.write(stats.components.empty() ? "" : "\n");
+    components.print(output);
+
+    Table clients({"CONNECTION", "CLIENT", "ADDRESS", "REQUESTS", "REFUSED", "STALE", "BUFFERED"});
+    clients.align_right({0, 3, 4, 5, 6});
+    for (const auto& client : stats.clients) {
+        clients.add({std::to_string(client.connection), client.name, client.address,
+                     with_commas(client.requests), with_commas(client.refused),
+                     with_commas(client.stale_handles), byte_size(client.buffered_bytes)});
+    }
+    output.line("");
+    clients.print(output);
+}
+
+}  // namespace
+
+Result<void> run_ping(const Arguments& arguments, Output& output) {
+    auto client = connect_briefly(arguments);
+    ECSD_TRY(client);
+
+    const auto start = std::chrono::steady_clock::now();
+    ECSD_TRY(client->count({}, {.limit = 0}));
+    const std::chrono::nanoseconds round_trip = std::chrono::steady_clock::now() - start;
+    const auto& server = client->server();
+    const auto stats = client->stats();
+    ECSD_TRY(stats);
+    if (stats->history && stats->history->refuses_writes) {
+        return failure(ErrorCode::disk_full,
+                       "ecsd at {} answers reads, but refuses writes: its disk is full",
+                       server.address);
+    }
+    output.line(output.wants_json()
+                    ? JsonObject{}
+                          .text("address", server.address)
+                          .text("version", server.version)
+                          .boolean("read_only", server.read_only)
+                          .number("round_trip_ns", round_trip.count())
+                          .finish()
+                    : printable(fmt::format("ecsd {} at {} answered in {}{}", server.version,
+                                            server.address, brief(round_trip),
+                                            server.read_only ? " (read-only)" : "")));
+    return {};
+}
+
+Result<void> run_stats(const Arguments& arguments, Output& output) {
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    auto batch = client->batch();
+    const auto statistics = batch.stats();
+    const auto descriptions = batch.describe();
+    const auto reply = batch.execute();
+    ECSD_TRY(reply);
+    const auto catalog = catalog_of((*reply)[descriptions]);
+    ECSD_TRY(catalog);
+    const auto stats = (*reply)[statistics];
+    if (output.wants_json()) {
+        output.line(stats_json(*client, *catalog, stats));
+    } else {
+        print_summary(*client, stats, output);
+        print_details(stats, output);
+    }
+    return {};
+}
+
+Result<void> run_hash(const Arguments& arguments, Output& output) {
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    const auto hash = client->hash();
+    ECSD_TRY(hash);
+    output.line(printable(*hash));
+    return {};
+}
+
+}  // namespace ecsd::cli

@@ -1,0 +1,113 @@
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/commands/entity_change.hpp"
+#include "cli/flags/query_flags.hpp"
+#include "cli/output/entity_output.hpp"
+#include "cli/output/value_cell.hpp"
+#include "cli/remote_world.hpp"
+#include "cli/terminal/wording.hpp"
+#include "json/json_object.hpp"
+#include "notation/entity_listing.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+void print_updated(std::uint64_t count, Output& output) {
+    output.line(output.wants_json() ? JsonObject{}.number("updated", count).finish()
+                                    : fmt::format("Updated {}.", entity_count(count)));
+}
+
+Result<void> update_matches(const Arguments& arguments, Output& output) {
+    // Or else an unset shell variable in the place of ENTITY would mean every entity.
+    if (!has_filter(arguments)) {
+        return failure(ErrorCode::invalid_argument,
+                       "update needs an ENTITY, or --with, --without or --where. For every entity "
+                       "that has a component, give --with and its name");
+    }
+    if (!arguments.condition.empty() || arguments.skip || !arguments.show.empty()) {
+        return failure(ErrorCode::invalid_argument,
+                       "--if, --skip and --show need an ENTITY; --where picks entities by a test");
+    }
+    const auto filter = filter_of(arguments);
+    ECSD_TRY(filter);
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    const auto applied = client->update(*filter, arguments.operands.back());
+    ECSD_TRY(applied);
+    print_updated(applied->count, output);
+    return {};
+}
+
+Result<void> update_listed(Client& client, const MixedTargets& targets, const Selection& shown,
+                           const Arguments& arguments, Output& output) {
+    const auto& assignments = arguments.operands.back();
+    const auto unable = if_unable(arguments);
+    auto batch = client.batch();
+    expect_condition(batch, targets.handles, arguments);
+    expect_condition(batch, targets.names, arguments);
+    const auto by_handle = batch.update(targets.handles, assignments, unable);
+    const auto by_name = batch.update(targets.names, assignments, unable);
+    std::vector<Promised<RawRows>> reads;
+    std::optional<Promised<std::vector<Component>>> descriptions;
+    if (!arguments.show.empty()) {
+        reads = {batch.get_raw(targets.handles, shown, unable),
+                 batch.get_raw(targets.names, shown, unable)};
+        descriptions = batch.describe();
+    }
+    const auto reply = batch.execute();
+    ECSD_TRY(reply);
+
+    print_skipped(targets.skipped((*reply)[by_handle], (*reply)[by_name]), output);
+    if (reads.empty()) {
+        print_updated((*reply)[by_handle].count + (*reply)[by_name].count, output);
+    }
+    for (const auto& read : reads) {
+        const auto listing = EntityListing::of((*reply)[read], (*reply)[*descriptions]);
+        ECSD_TRY(listing);
+        print_entities(client, *listing, whole_cell, output);
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<void> run_update(const Arguments& arguments, Output& output) {
+    if (const auto& last = arguments.operands.back(); last.find('=') == std::string::npos) {
+        return failure(ErrorCode::invalid_argument,
+                       "{} assigns nothing. The assignments come last, as one argument in quotes, "
+                       "such as 'Health.hp += 1'",
+                       in_quotes(last));
+    }
+    const auto entities = std::span(arguments.operands).first(arguments.operands.size() - 1);
+    if (entities.empty()) {
+        return update_matches(arguments, output);
+    }
+    // With --skip it would pass for an unknown name, and the last one would be applied alone.
+    for (const auto& entity : entities) {
+        if (entity.find('=', entity.find('.')) != std::string::npos) {
+            return failure(ErrorCode::invalid_argument,
+                           "{} looks like an assignment. Assignments are one argument, with ; "
+                           "between them. For an entity of that name, give its handle",
+                           in_quotes(entity));
+        }
+    }
+    if (has_filter(arguments)) {
+        return failure(ErrorCode::invalid_argument,
+                       "give either ENTITY or --with, --without and --where; --if tests an ENTITY");
+    }
+    const auto targets = parse_targets(entities, arguments);
+    ECSD_TRY(targets);
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    const auto shown = selection_of(arguments, *client);
+    ECSD_TRY(shown);
+    return update_listed(*client, *targets, *shown, arguments, output);
+}
+
+}  // namespace ecsd::cli

@@ -1,0 +1,264 @@
+#include "cli/flags/command_table.hpp"
+
+#include "cli/commands/commands.hpp"
+#include "cli/output/flatc_output.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+using A = Arguments;
+constexpr auto many = Operands::many;
+
+constexpr Flag only_if{"--if", "EXPRESSION", &A::condition,
+                       "Change nothing unless the entity matches this"};
+constexpr Flag skip{"--skip", "", &A::skip, "If it cannot be done, say why and do not fail"};
+constexpr Flag allow_loss{"--allow-loss", "", &A::allow_loss, "Go on even if data would be lost"};
+constexpr Flag dry_run{"--dry-run", "", &A::dry_run, "Check and report, but change nothing"};
+
+constexpr Flag with_flag{"--with", "A,B", &A::with, "Only entities that have all of these"};
+constexpr Flag without_flag{"--without", "A,B", &A::without,
+                            "Only entities that have none of these"};
+constexpr Flag where_flag{"--where", "EXPRESSION", &A::where, "Only entities that match this"};
+constexpr Flag show_flag{"--show", "A,B", &A::show, "Show only these components, where present"};
+
+constexpr Flag admit_everyone{"--insecure", "", &A::insecure,
+                              "With no token, admit everyone, not just this user and root"};
+
+}  // namespace
+
+const std::vector<Command>& commands() {
+    // clang-format off
+    static const std::vector<Command> list{
+        {"define", {"FILE.fbs...", 1, many}, "Define the components of FlatBuffers schemas",
+         {{"-I", "DIR", &A::include_folders, "Also look for included files here"},
+          {"--migrate", "", &A::migrate, "Convert stored values to fit changed definitions"},
+          allow_loss, dry_run},
+         {"define game.fbs", "define --dry-run -I schemas game.fbs", "define trails.fbs",
+          "define --migrate --dry-run game.fbs"},
+         run_define, true},
+
+        {"undefine", {"COMPONENT...", 1, many}, "Take components or templates out of the world",
+         {allow_loss, dry_run},
+         {"undefine --dry-run Enemy", "undefine --allow-loss Static Resistances"},
+         run_undefine, true},
+
+        {"describe", {"[COMPONENT...]", 0, many}, "Show components and their fields",
+         {{"--fbs", "", &A::fbs, "Print a schema that define and flatc accept"}},
+         {"describe", "describe Health", "describe --fbs > world.fbs"},
+         run_describe},
+
+        {"spawn", {"[VALUE...]", 0, many}, "Create entities and print their handles",
+         {{"--template", "TEMPLATE", &A::from_template, "Start with its components and values"},
+          {"--name", "NAME", &A::name, "Give the entity a unique name"},
+          {"--count", "N", &A::how_many, "Create this many alike"},
+          {"--ttl", "DURATION", &A::ttl, "Have the server despawn them after this long"}},
+         {R"(spawn --name scout Position='{"x":1}' Health.hp=5 Enemy)",
+          "spawn --count 100 Position Allegiance.faction=Wildlife",
+          "spawn --template ListCharacter --ttl 5m Position.y=2 Label=stranger"},
+         run_spawn, true},
+
+        {"get", {"ENTITY [COMPONENT...]", 1, many}, "Show an entity, whole or in part",
+         {{"--flatc", "", &A::flatc, "Print one document as JSON that flatc reads"}, skip},
+         {"get hero", "get hero Position Health", "get hero 'Inventory[-3:]'"},
+         [](const A& given, Output& output) {
+             return given.flatc ? run_get_for_flatc(given, output) : run_get(given, output);
+         }},
+
+        {"set", {"ENTITY VALUE...", 2, many}, "Add or change components, fields and elements",
+         {only_if, skip},
+         {R"(set hero Velocity='{"x":1,"z":2}' Health.hp=90 Selected)",
+          "set hero Target.entity=barn",
+          "set hero Health.hp=80 --if 'Health.hp == 90'",
+          "set hero Label='the brave' Inventory='[3,7]'",
+          "set hero Inventory-=7 Inventory+=5 Account.balance=80"},
+         run_set},
+
+        {"update", {"[ENTITY...] ASSIGNMENTS", 1, many}, "Do arithmetic on fields, on the server",
+         {with_flag, without_flag, where_flag,
+          {"--if", "EXPRESSION", &A::condition, "Change nothing unless every ENTITY matches this"},
+          {"--skip", "", &A::skip, "Pass over each ENTITY that cannot be updated, and list it"},
+          {"--show", "A,B", &A::show, "Print these components of each ENTITY afterwards"}},
+         {"update --with Position,Velocity 'Position.x += Velocity.x * 0.016'",
+          "update --where 'Health.hp < 50' 'Health.hp = min(Health.hp + 5, Health.max)'",
+          "update hero 'Health.hp -= 1' --show Health"},
+         run_update, true},
+
+        {"remove", {"ENTITY COMPONENT...", 2, many}, "Take components off an entity",
+         {only_if, skip},
+         {"remove hero Velocity Selected"},
+         run_remove},
+
+        {"rename", {"ENTITY NAME", 2, 2}, "Change an entity's name, or clear it",
+         {only_if, skip},
+         {"rename scout lookout", "rename lookout ''"},
+         run_rename},
+
+        {"despawn", {"[ENTITY...]", 0, many}, "Destroy the entities that are listed, or that match",
+         {with_flag, without_flag, where_flag,
+          {"--if", "EXPRESSION", &A::condition, "Change nothing unless every ENTITY matches this"},
+          {"--skip", "", &A::skip, "Pass over each ENTITY that does not exist, and list it"}},
+         {"despawn barn --if Burning", "despawn --skip barn 912v3",
+          "despawn --with Enemy --where 'Health.hp <= 0'"},
+         run_despawn, true},
+
+        {"push", {"ENTITY COLLECTION JSON...", 3, many}, "Add elements to a collection",
+         {{"--keep", "N", &A::keep_count, "Drop the oldest, to leave at most this many"},
+          only_if, skip},
+         {"push hero Inventory 9 4 12 6", R"(push --keep 32 hero TrailQueue '{"x":1,"z":2}')"},
+         run_push},
+
+        {"pop", {"ENTITY COLLECTION", 2, 2}, "Remove a collection's oldest element and print it",
+         {{"--count", "N", &A::how_many, "Remove this many"},
+          {"--newest", "", &A::newest, "Take from the newest end"},
+          only_if, skip},
+         {"pop hero Inventory", "pop --newest --count 2 hero Inventory"},
+         run_pop, true},
+
+        {"erase", {"ENTITY COLLECTION [JSON]", 2, 3}, "Remove one element, by value or by index",
+         {{"--index", "N", &A::index, "From 0 for the oldest, or from -1 for the newest"},
+          only_if, skip},
+         {"erase hero Inventory 9", "erase hero Inventory --index -1"},
+         run_erase},
+
+        {"trim", {"ENTITY COLLECTION LENGTH", 3, 3}, "Drop the oldest elements, down to a length",
+         {only_if, skip},
+         {"trim hero TrailQueue 10"},
+         run_trim},
+
+        {"clear", {"ENTITY COLLECTION", 2, 2}, "Empty a collection",
+         {only_if, skip},
+         {"clear hero TrailQueue"},
+         run_clear},
+
+        {"ttl", {"ENTITY [DURATION|none]", 1, 2}, "Show, change or clear an entity's time to live",
+         {only_if, skip},
+         {"ttl hero 1.5h", "ttl hero", "ttl hero none"},
+         run_ttl},
+
+        {"query", {}, "Show or count the entities that match",
+         {with_flag, without_flag, where_flag, show_flag,
+          {"--count", "", &A::count, "Print only the number of matches"},
+          {"--limit", "N", &A::limit, "Stop after this many"},
+          {"--offset", "N", &A::offset, "Leave out this many first"}},
+         {"query --with Position,Enemy --where 'Health.hp < 10'",
+          "query --with Health --show Health,Burning --limit 20",
+          "query --where 'Allegiance.faction == Raiders and not Burning' --count",
+          "query --where 'Inventory contains 7 or len(TrailQueue) > 3'"},
+         run_query},
+
+        {"watch", {"[ENTITY...]", 0, many}, "Show the entities that match, then each change",
+         {with_flag, without_flag, where_flag, show_flag,
+          {"--count", "", &A::count, "Print only the number of matches, as it changes"},
+          {"--last-values", "", &A::last_values, "Show what removed entities last had"},
+          {"--interval", "DURATION", &A::interval, "The least time between updates"},
+          {"--from", "POSITION", &A::position, "Resume after this position"},
+          {"--updates", "N", &A::updates, "Stop after this many updates"},
+          {"--limit", "N", &A::limit, "Stop after this many events"},
+          {"--skip", "", &A::skip, "Pass over entities that do not exist"}},
+         {"watch --with Enemy --where 'Health.hp < 10' --interval 100ms",
+          "watch hero --show Health,Burning --last-values",
+          "watch --with Burning --count"},
+         run_watch},
+
+        {"import", {"FILE|-", 1, 1}, "Add the entities of a JSON file, all or none",
+         {{"--dangling", "null|keep", &A::dangling,
+           "What becomes of references that leave the file"}},
+         {"import village.jsonl", "import --dangling keep - < patrol.jsonl"},
+         run_import, true},
+
+        {"export", {}, "Print every entity as JSON Lines, as of one moment",
+         {},
+         {"export > world.jsonl"},
+         run_export},
+
+        {"log", {}, "Read the server's log, or add a line to it",
+         {{"--follow", "", &A::follow, "Go on printing new lines"},
+          {"--level", "debug|info|warn|error", &A::level,
+           "The least level shown, or the one written"},
+          {"--from", "N", &A::from, "Start at this line number"},
+          {"--tail", "N", &A::tail, "Only the newest N lines"},
+          {"--write", "TEXT", &A::write, "Add this line"}},
+         {"log --tail 20 --level warn", "log --follow",
+          "log --as deploy --write 'build 41 is live'"},
+         run_log},
+
+        {"ping", {}, "Check that the server answers a request",
+         {},
+         {"ping", "ping --timeout 500ms"},
+         run_ping},
+
+        {"stats", {}, "Show entities, memory, history, requests and clients",
+         {},
+         {"stats", "stats | jq .entities"},
+         run_stats},
+
+        {"metrics", {}, "Print or serve statistics in the Prometheus text format",
+         {{"--listen", "HOST:PORT", &A::listen, "Serve /metrics here, and print its URL"},
+          admit_everyone},
+         {"metrics", "metrics --listen 127.0.0.1:7342"},
+         run_metrics},
+
+        {"hash", {}, "Print a hash of the world's content",
+         {},
+         {"hash"},
+         run_hash},
+
+        {"ui", {}, "Serve the web inspector, and print its URL",
+         {{"--listen", "HOST:PORT", &A::listen, "Serve it here (127.0.0.1:7341)"}, admit_everyone},
+         {"ui", "ui --listen 127.0.0.1:0"},
+         run_ui},
+
+        {"snapshot", {}, "Have the server write a snapshot now",
+         {},
+         {"snapshot"},
+         run_snapshot},
+
+        {"mark", {"LABEL", 1, 1}, "Give this moment a label in the journal",
+         {{"--keep", "", &A::keep, "Keep this moment when the journal is pruned"}},
+         {"mark before-raid", "mark --keep chapter-2"},
+         run_mark, true},
+
+        {"backup", {"DIR", 1, 1}, "Copy the server's data into a new or empty directory",
+         {},
+         {"backup monday"},
+         run_backup},
+
+        {"seek", {"MOMENT", 1, 1}, "Move a replayed world to a moment",
+         {},
+         {"seek 2", "seek before-raid"},
+         run_seek, true},
+
+        {"step", {"[N]", 0, 1}, "Move a replayed world N changes on, or back",
+         {},
+         {"step -2", "step"},
+         run_step, true},
+
+        {"completion", {"bash|zsh", 1, 1}, "Print a script that makes a shell complete ecsctl",
+         {},
+         {"completion bash > ecsctl.bash", "completion zsh > _ecsctl"},
+         run_completion},
+    };
+    // clang-format on
+    return list;
+}
+
+const std::vector<Flag>& global_flags() {
+    static const std::vector<Flag> list{
+        {"--server", "ADDRESS", &A::server,
+         "[tls:]HOST:PORT, unix:PATH (ECSD_SERVER, 127.0.0.1:7340)"},
+        {"--token-file", "FILE", &A::token_file,
+         "Read the token from here (ECSD_TOKEN, ECSD_TOKEN_FILE)"},
+        {"--tls-ca", "FILE", &A::tls_ca, "Trust these certificates (ECSD_TLS_CA, the system's)"},
+        {"--tls-insecure", "", &A::tls_insecure, "Accept any certificate, even an impostor's"},
+        {"--json", "", &A::json, "Print JSON Lines on a terminal too, and errors as JSON"},
+        {"--timeout", "DURATION", &A::timeout,
+         "Give up on a silent server, as in 500ms or 2m (60s)"},
+        {"--as", "NAME", &A::client_name, "This client's name in the log (ecsctl)"},
+        {"--note", "TEXT", &A::note, "Keep this in the journal with any change"},
+        {"--version", "", &A::version, "Print the version"},
+        {"--help", "", &A::help, "Print help, with examples"},
+    };
+    return list;
+}
+
+}  // namespace ecsd::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+
+#include "cli/terminal/output.hpp"
+#include "cli/terminal/progress.hpp"
+#include "notation/entity_listing.hpp"
+
+namespace ecsd::cli {
+
+/// A handle in a field that fails `keep` is written as null.
+void print_json_lines(const EntityListing& listing, Output& output, Progress progress,
+                      const HandleFilter& keep = {});
+
+/// As JSON Lines, or as tables whose cells are cut at `cell_bytes`. For tables it asks `client`
+/// which references are stale.
+void print_entities(Client& client, const EntityListing& listing, std::size_t cell_bytes,
+                    Output& output);
+
+}  // namespace ecsd::cli

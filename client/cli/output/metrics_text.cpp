@@ -1,0 +1,213 @@
+#include "cli/output/metrics_text.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/protocol_limits.hpp"
+#include "base/text.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+template <class Duration>
+double in_seconds(Duration duration) {
+    return std::chrono::duration<double>(duration).count();
+}
+
+/// `value` must be printable, and so has no line break.
+std::string label_pair(std::string_view name, std::string_view value) {
+    auto text = fmt::format("{}=\"", name);
+    for (const char c : value) {
+        text.append(c == '"' || c == '\\' ? "\\" : "") += c;
+    }
+    return text + '"';
+}
+
+class Exposition {
+public:
+    /// The samples that follow belong to it.
+    void family(std::string_view name, std::string_view type, std::string_view help) {
+        name_ = name;
+        text_ += fmt::format("# HELP ecsd_{0} {1}\n# TYPE ecsd_{0} {2}\n", name, help, type);
+    }
+
+    template <class Number>
+    void sample(std::string_view labels, Number value) {
+        text_ += labels.empty() ? fmt::format("ecsd_{} {}\n", name_, value)
+                                : fmt::format("ecsd_{}{{{}}} {}\n", name_, labels, value);
+    }
+
+    template <class Number>
+    void gauge(std::string_view name, Number value, std::string_view help) {
+        family(name, "gauge", help);
+        sample({}, value);
+    }
+
+    void counter(std::string_view name, std::uint64_t value, std::string_view help) {
+        family(name, "counter", help);
+        sample({}, value);
+    }
+
+    void histogram(std::string_view name, const Latency& latency, std::string_view help) {
+        family(name, "histogram", help);
+        std::uint64_t count = 0;
+        for (std::size_t i = 0; i < latency.counts.size(); ++i) {
+            count += latency.counts[i];
+            const auto bound =
+                i < latency.bounds.size() ? fmt::to_string(in_seconds(latency.bounds[i])) : "+Inf";
+            text_ += fmt::format("ecsd_{}_bucket{{{}}} {}\n", name, label_pair("le", bound), count);
+        }
+        text_ += fmt::format("ecsd_{0}_sum {1}\necsd_{0}_count {2}\n", name,
+                             in_seconds(latency.sum), count);
+    }
+
+    /// A sample for each key of `series`, which is the value of `label`.
+    template <class Totals>
+    void gauges(std::string_view name, std::string_view label,
+                const std::map<std::string, Totals>& series, std::uint64_t Totals::* member,
+                std::string_view help) {
+        family(name, "gauge", help);
+        for (const auto& [key, totals] : series) {
+            sample(label_pair(label, key), totals.*member);
+        }
+    }
+
+    std::string take() { return std::move(text_); }
+
+private:
+    std::string_view name_;
+    std::string text_;
+};
+
+Exposition exposition_with_up(bool is_up) {
+    Exposition page;
+    page.gauge("up", is_up ? 1 : 0, "Whether the server answered this scrape.");
+    return page;
+}
+
+std::string_view storage_of(const ServerInfo& server) {
+    for (const std::string_view feature : {replay_feature, journal_feature}) {
+        if (std::ranges::count(server.features, feature) != 0) {
+            return feature;
+        }
+    }
+    return "memory";
+}
+
+void expose_server(Exposition& page, const ServerInfo& server, const Statistics& stats) {
+    page.family("info", "gauge", "The server's release, its world, and how it keeps that.");
+    page.sample(
+        fmt::format("{},{},{},{}", label_pair("version", printable(server.version)),
+                    label_pair("world", to_string(server.world)),
+                    label_pair("storage", storage_of(server)),
+                    label_pair("sync", stats.history ? printable(stats.history->sync) : "")),
+        1);
+    page.gauge("uptime_seconds", in_seconds(stats.uptime), "Time since the server started.");
+    page.gauge("entities", stats.entities, "Live entities.");
+    page.gauge("expiring_entities", stats.expiring, "Entities that have a time to live.");
+    page.gauge("tables", stats.table_count, "Distinct sets of components.");
+    page.gauge("connections", stats.client_count, "Open connections, with this scrape's.");
+    page.gauge("watches", stats.watches, "Watches, with those kept for a client to resume.");
+}
+
+void expose_memory(Exposition& page, const Statistics& stats) {
+    page.gauge("memory_bytes", stats.memory_bytes, "All that counts towards --max-memory.");
+    page.gauge("memory_limit_bytes", stats.memory_limit_bytes, "The server's --max-memory.");
+    page.gauge("world_bytes", stats.world_bytes, "Memory in entities and their components.");
+    page.gauge("collection_bytes", stats.collection_bytes,
+               "The world's memory in text, documents and collections that are not inline.");
+    page.gauge("watch_bytes", stats.watch_bytes, "Memory in watches.");
+    page.gauge("buffered_bytes", stats.buffered_bytes, "Requests and replies on their way.");
+    page.gauge("pooled_bytes", stats.pooled_bytes, "Free memory that is kept for reuse.");
+}
+
+void expose_requests(Exposition& page, const Statistics& stats) {
+    page.counter("requests_total", stats.requests, "Requests, with those that were refused.");
+    page.counter("refused_requests_total", stats.refused, "Requests that were refused.");
+    page.counter("stale_handles_total", stats.stale_handles,
+                 "Null, unissued and stale handles, refused or skipped.");
+    page.histogram("request_duration_seconds", stats.latency,
+                   "The time that requests took to run, without their time in transit.");
+}
+
+void expose_history(Exposition& page, const HistoryStats& history) {
+    page.gauge("journal_bytes", history.journal_bytes, "The journal's size on disk.");
+    page.gauge("journal_unsynced_bytes", history.unsynced_bytes,
+               "The part of the journal that is not yet durable.");
+    page.counter("journal_written_bytes_total", history.written_bytes,
+                 "Bytes added to the journal.");
+    if (!history.sync.empty()) {
+        page.gauge("disk_free_bytes", history.free_bytes, "Free space on the journal's disk.");
+        page.gauge("writes_refused", history.refuses_writes ? 1 : 0,
+                   "1 while the disk is full and changes are refused.");
+    }
+    page.gauge("snapshots", history.snapshots, "Snapshots on disk.");
+    page.gauge("snapshot_bytes", history.snapshot_bytes, "The size of all snapshots.");
+    page.gauge("marks", history.marks.size(), "Moments that have a label.");
+    page.gauge("history_oldest_sequence", number(history.oldest_sequence),
+               "The oldest moment that replay can start from.");
+    page.gauge("history_oldest_timestamp_seconds",
+               in_seconds(history.oldest_time.time_since_epoch()), "The time of that moment.");
+}
+
+void expose_components(Exposition& page, std::span<const ComponentStats> components) {
+    std::map<std::string, ComponentStats> series;
+    for (const auto& one : components.first(std::min(components.size(), max_component_series))) {
+        series.emplace(printable(one.name), one);
+    }
+    page.gauges("component_entities", "component", series, &ComponentStats::entities,
+                "Entities that have the component.");
+    page.gauges("component_bytes", "component", series, &ComponentStats::bytes,
+                "Memory in the component's values.");
+}
+
+/// Over the open connections of one name.
+struct ClientTotals {
+    std::uint64_t connections = 0;
+    std::uint64_t buffered_bytes = 0;
+};
+
+void expose_clients(Exposition& page, std::span<const ClientStats> clients) {
+    // By the name as it is written, since two names may be written alike.
+    std::map<std::string, ClientTotals> series;
+    for (const auto& client : clients) {
+        const auto name = printable(client.name);
+        if (series.size() < max_client_series || series.contains(name)) {
+            auto& totals = series[name];
+            totals.connections += 1;
+            totals.buffered_bytes += client.buffered_bytes;
+        }
+    }
+    page.gauges("client_connections", "client", series, &ClientTotals::connections,
+                "Open connections with this name.");
+    page.gauges("client_buffered_bytes", "client", series, &ClientTotals::buffered_bytes,
+                "Requests and replies on their way on those connections.");
+}
+
+}  // namespace
+
+std::string metrics_text(const ServerInfo& server, Sequence sequence, const Statistics& stats) {
+    auto page = exposition_with_up(true);
+    expose_server(page, server, stats);
+    page.gauge("sequence", number(sequence), "Requests that have changed the world.");
+    expose_memory(page, stats);
+    expose_requests(page, stats);
+    if (stats.history) {
+        expose_history(page, *stats.history);
+    }
+    expose_components(page, stats.components);
+    expose_clients(page, stats.clients);
+    return page.take();
+}
+
+std::string metrics_text_without_server() {
+    return exposition_with_up(false).take();
+}
+
+}  // namespace ecsd::cli

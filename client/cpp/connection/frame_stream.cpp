@@ -1,0 +1,101 @@
+#include "cpp/connection/frame_stream.hpp"
+
+#include <utility>
+
+#include "base/failure.hpp"
+
+namespace ecsd::detail {
+namespace {
+
+void drop_front(std::span<Bytes>& pieces, std::size_t bytes) {
+    while (!pieces.empty() && bytes >= pieces.front().size()) {
+        bytes -= pieces.front().size();
+        pieces = pieces.subspan(1);
+    }
+    if (bytes != 0) {
+        pieces.front() = pieces.front().subspan(bytes);
+    }
+}
+
+}  // namespace
+
+FrameStream::FrameStream(Socket socket, FrameMemory& memory, Receiver receiver, Limits limits)
+    : socket_(std::move(socket)),
+      reader_(&memory),
+      receiver_(std::move(receiver)),
+      limits_(limits) {}
+
+Result<void> FrameStream::write(std::span<Bytes> pieces) {
+    while (!pieces.empty()) {
+        const auto written = socket_.write(pieces);
+        if (!written) {
+            return explain(written.error());
+        }
+        drop_front(pieces, *written);
+        if (*written == 0) {
+            ECSD_TRY(wait(Socket::Until::readable_or_writable));
+            ECSD_TRY(read_available());
+        }
+    }
+    return {};
+}
+
+Result<void> FrameStream::read_until(const std::function<bool()>& done) {
+    while (!done()) {
+        const auto arrived = read_available(Socket::Waiting::briefly);
+        ECSD_TRY(arrived);
+        if (!*arrived) {
+            ECSD_TRY(wait(Socket::Until::readable));
+        }
+    }
+    return {};
+}
+
+Result<bool> FrameStream::read_some(Deadline deadline) {
+    while (true) {
+        const auto ready = socket_.wait(Socket::Until::readable, deadline);
+        auto arrived = ready && *ready ? read_available() : ready;
+        if (!arrived || *arrived || deadline.passed()) {
+            return arrived;
+        }
+    }
+}
+
+Result<bool> FrameStream::read_available(Socket::Waiting waiting) {
+    const auto bytes = socket_.read(reader_.space(), waiting);
+    ECSD_TRY(bytes);
+    reader_.received(*bytes);
+    while (true) {
+        auto next = reader_.next(limits_.frame_bytes);
+        ECSD_TRY(next);
+        if (!next->has_value()) {
+            return *bytes != 0;
+        }
+        ECSD_TRY((*next)->verify());
+        ECSD_TRY(receiver_(std::move(**next)));
+    }
+}
+
+Result<void> FrameStream::wait(Socket::Until until) {
+    const auto ready = socket_.wait(until, Deadline(limits_.timeout));
+    ECSD_TRY(ready);
+    if (!*ready) {
+        return failure(ErrorCode::timed_out, "the server did not respond for {} ms",
+                       limits_.timeout.count());
+    }
+    return {};
+}
+
+// Before it hung up, the server may have sent replies, and its reason.
+Error FrameStream::explain(Error write_error) {
+    auto arrived = read_available();
+    while (arrived && *arrived) {
+        arrived = read_available();
+    }
+    if (!arrived && arrived.error().code != ErrorCode::no_connection) {
+        return arrived.error();
+    }
+    return write_error;
+}
+
+}  // namespace ecsd::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <span>
+
+#include "cpp/connection/frame_memory.hpp"
+#include "cpp/connection/socket.hpp"
+#include "wire/frame_reader.hpp"
+
+namespace ecsd::detail {
+
+/// Moves frames over a socket in both directions. After an error it is beyond repair.
+class FrameStream {
+public:
+    /// Takes each frame that arrives, once it has been verified.
+    using Receiver = std::function<Result<void>(Frame)>;
+
+    struct Limits {
+        std::size_t frame_bytes;
+        /// The longest wait with no byte moving.
+        std::chrono::milliseconds timeout;
+    };
+
+    FrameStream(Socket socket, FrameMemory& memory, Receiver receiver, Limits limits);
+
+    void set_limits(Limits limits) { limits_ = limits; }
+
+    /// Sends all of the pieces, which it uses up. It reads whenever it cannot write, because the
+    /// server stops reading from a client that leaves its replies unread.
+    Result<void> write(std::span<Bytes> pieces);
+
+    /// Reads until `done`.
+    Result<void> read_until(const std::function<bool()>& done);
+
+    /// Reads once, waiting for bytes up to the deadline. False if none came.
+    Result<bool> read_some(Deadline deadline);
+
+private:
+    Result<bool> read_available(Socket::Waiting waiting = Socket::Waiting::never);
+    Result<void> wait(Socket::Until until);
+    Error explain(Error write_error);
+
+    Socket socket_;
+    FrameReader reader_;
+    Receiver receiver_;
+    Limits limits_;
+};
+
+}  // namespace ecsd::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory_resource>
+
+#include <ecsd/options.hpp>
+
+#include "wire/frame.hpp"
+
+namespace ecsd::detail {
+
+Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resource* memory);
+
+struct Welcome {
+    /// All but the address.
+    ServerInfo server;
+    WorldPosition position;
+};
+
+Result<Welcome> decode_welcome(const wire::Welcome& welcome);
+
+}  // namespace ecsd::detail

@@ -1,0 +1,136 @@
+// The commands that change no entity: reads, watches, expectations and the log.
+
+#include "cpp/access.hpp"
+#include "cpp/requests/command_encoder.hpp"
+
+namespace ecsd::detail {
+
+PlannedColumn plan_column(const ComponentKey& key, const SharedComponent& component) {
+    const auto* const* info = std::get_if<const TypeInfo*>(&Access::source(key));
+    return {component, Access::usage(key) && component->document,
+            info != nullptr ? (*info)->verify : nullptr};
+}
+
+void CommandEncoder::note_rows(const SelectionPart& part, Answer answer) {
+    command().answer = answer;
+    if (part.selection == nullptr) {
+        return;
+    }
+    command().required = part.required.components().size();
+    command().others = part.selection->others;
+    const auto note = [&](std::span<const ComponentKey> keys, const ComponentList& list) {
+        for (std::size_t i = 0; i < keys.size(); ++i) {
+            command().columns.push_back(plan_column(keys[i], list.components()[i]));
+        }
+    };
+    note(part.selection->components, part.required);
+    note(part.selection->optional, part.optional);
+}
+
+Result<void> CommandEncoder::encode(const Get& get) {
+    const bool skip = note_skips(get.if_unable);
+    Cost cost;
+    const auto target = TargetPart::of(get.target, resolve_, cost);
+    ECSD_TRY(target);
+    const auto selection = SelectionPart::of(get.selection, resolve_, cost);
+    ECSD_TRY(selection);
+    note_rows(*selection, get.single ? Answer::kept_rows : Answer::rows);
+    return add_pieces(cost, [&](Run run) {
+        const auto wanted = selection->write(frame_);
+        return wire::CreateGet(frame_.builder(), target->type(), target->write(run, frame_), wanted,
+                               skip);
+    });
+}
+
+Result<void> CommandEncoder::encode(const Query& query) {
+    Cost cost;
+    const auto filter = FilterPart::of(query.filter, resolve_, cost);
+    ECSD_TRY(filter);
+    const bool counts = query.selection == nullptr;
+    const auto selection =
+        counts ? SelectionPart{} : SelectionPart::of(*query.selection, resolve_, cost);
+    ECSD_TRY(selection);
+    note_rows(*selection, counts ? Answer::count : Answer::rows);
+    return add_pieces(cost, [&](Run /*run*/) {
+        const auto wanted = counts ? 0 : selection->write(frame_);
+        return wire::CreateQuery(frame_.builder(), filter->write(frame_), wanted,
+                                 query.options.offset, limit_of(query.options.limit));
+    });
+}
+
+Result<void> CommandEncoder::encode(const StartWatch& watch) {
+    const WatchOptions& options = watch.options;
+    const bool skip = note_skips(options.if_unable);
+    command().starts_watch = watch.id;
+    Cost cost;
+    const auto target = TargetPart::of(watch.target, resolve_, cost);
+    ECSD_TRY(target);
+    const auto selection = SelectionPart::of(watch.selection, resolve_, cost);
+    ECSD_TRY(selection);
+    const WorldPosition from = options.resume.value_or(WorldPosition{});
+    const wire::Position resume{from.epoch, number(from.sequence)};
+    // One watch cannot be cut into pieces.
+    const Run all{0, cost.rows};
+    return add_pieces({.fixed_bytes = cost.bytes_of(all) + Cost::table_bytes}, [&](Run /*run*/) {
+        const auto wanted = selection->write(frame_);
+        return wire::CreateWatch(frame_.builder(), watch.id, target->type(),
+                                 target->write(all, frame_), wanted, skip, options.last_values,
+                                 static_cast<std::uint64_t>(options.interval.count()), watch.window,
+                                 options.resume ? &resume : nullptr);
+    });
+}
+
+Result<void> CommandEncoder::encode(const Expect& expect) {
+    command().expects = true;
+    Cost cost;
+    const auto target = TargetPart::of(expect.target, resolve_, cost);
+    ECSD_TRY(target);
+    const auto filter = FilterPart::of(expect.filter, resolve_, cost);
+    ECSD_TRY(filter);
+    return add_pieces(cost, [&](Run run) {
+        const auto test = filter->write(frame_);
+        return wire::CreateExpect(frame_.builder(), target->type(), target->write(run, frame_),
+                                  test);
+    });
+}
+
+Result<void> CommandEncoder::encode(const ExpectCount& expect) {
+    command().expects = true;
+    Cost cost;
+    const auto filter = FilterPart::of(expect.filter, resolve_, cost);
+    ECSD_TRY(filter);
+    return add_pieces(cost, [&](Run /*run*/) {
+        return wire::CreateExpectCount(frame_.builder(), filter->write(frame_),
+                                       expect.range.at_least, limit_of(expect.range.at_most));
+    });
+}
+
+Result<void> CommandEncoder::encode(const Hash& /*hash*/) {
+    command().answer = Answer::digest;
+    return add_pieces({}, [&](Run /*run*/) { return wire::CreateHash(frame_.builder()); });
+}
+
+Result<void> CommandEncoder::encode(const Stats& /*stats*/) {
+    command().answer = Answer::statistics;
+    return add_pieces({}, [&](Run /*run*/) { return wire::CreateStats(frame_.builder()); });
+}
+
+Result<void> CommandEncoder::encode(const LogQuery& lines) {
+    command().answer = Answer::log_lines;
+    command().follows = lines.follow ? std::optional(lines.level) : std::nullopt;
+    return add_pieces({}, [&](Run /*run*/) {
+        return wire::CreateReadLog(frame_.builder(), lines.first, limit_of(lines.tail),
+                                   static_cast<wire::LogLevel>(lines.level), lines.follow);
+    });
+}
+
+Result<void> CommandEncoder::encode(const WriteLog& line) {
+    Cost cost;
+    cost.fixed_bytes += line.text.size();
+    return add_pieces(cost, [&](Run /*run*/) {
+        return wire::CreateWriteLog(frame_.builder(), static_cast<wire::LogLevel>(line.level),
+                                    write_text(line.text, frame_));
+    });
+}
+
+}  // namespace ecsd::detail

@@ -1,0 +1,85 @@
+#include "cpp/requests/request_frame.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/protocol_limits.hpp"
+#include "base/raw_bytes.hpp"
+
+namespace ecsd::detail {
+namespace {
+
+/// Below this, a copy costs less than another piece in the system call.
+constexpr std::size_t min_borrowed_bytes = 4 * kibibyte;
+constexpr std::size_t vector_alignment = 8;
+/// Not the default, which would leave no field to overwrite.
+constexpr std::uint64_t placeholder_number = 1;
+
+}  // namespace
+
+void RequestFrame::stamp(std::uint64_t number, bool retry) {
+    const auto* table = static_cast<const flatbuffers::Table*>(frame_.message().body());
+    store(const_cast<std::uint8_t*>(table->GetAddressOf(wire::Request::VT_NUMBER)), number);
+    if (const auto* flag = table->GetAddressOf(wire::Request::VT_RETRY)) {
+        *const_cast<std::uint8_t*>(flag) = retry ? 1 : 0;
+    }
+}
+
+SmallList<Bytes, 8> RequestFrame::pieces() const {
+    SmallList<Bytes, 8> pieces;
+    Bytes rest = frame_.bytes();
+    for (auto index = gaps_.size(); index-- > 0;) {
+        const Gap& gap = gaps_[index];
+        pieces.push_back(rest.first(rest.size() - gap.from_end));
+        pieces.push_back(gap.bytes);
+        rest = rest.last(gap.from_end - gap.bytes.size());
+    }
+    pieces.push_back(rest);
+    return pieces;
+}
+
+std::size_t RequestFrameBuilder::size() const {
+    return frame_.size() + commands_.size() * sizeof(flatbuffers::uoffset_t) + envelope_bytes;
+}
+
+flatbuffers::uoffset_t RequestFrameBuilder::add_vector(Bytes bytes, std::size_t element_bytes) {
+    const bool borrows = borrow_ && bytes.size() >= min_borrowed_bytes;
+    if (borrows) {
+        align_like(bytes);
+    }
+    std::byte* data = nullptr;
+    const auto offset =
+        frame_.add_vector(bytes.size() / element_bytes, element_bytes, vector_alignment, data);
+    if (borrows) {
+        gaps_.push_back({offset - sizeof(flatbuffers::uoffset_t), bytes});
+    } else {
+        std::ranges::copy(bytes, data);
+    }
+    return offset;
+}
+
+// Some processors copy at half their speed unless source and destination are aligned alike, and the
+// kernel's buffer is aligned as the stream is.
+void RequestFrameBuilder::align_like(Bytes bytes) {
+    const auto address = reinterpret_cast<std::uintptr_t>(bytes.data());
+    const auto from_end = frame_.size() + bytes.size();
+    builder().Pad((0 - address - from_end) % frame_alignment);
+}
+
+RequestFrame RequestFrameBuilder::finish(bool more, std::string_view note,
+                                         std::string_view feature) {
+    const auto commands = builder().CreateVector(commands_.data(), commands_.size());
+    commands_.clear();
+    flatbuffers::Offset<flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>> features;
+    if (!feature.empty()) {
+        const auto name = builder().CreateString(feature.data(), feature.size());
+        features = builder().CreateVector(&name, 1);
+    }
+    const auto text = note.empty() ? 0 : builder().CreateString(note.data(), note.size());
+    // Like the number, `retry` is set so that `stamp` has a field to overwrite.
+    const auto request =
+        wire::CreateRequest(builder(), placeholder_number, commands, more, features, text, !more);
+    return {frame_.finish(request), std::exchange(gaps_, {})};
+}
+
+}  // namespace ecsd::detail

@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <deque>
+#include <thread>
+#include <utility>
+
+#include <ecsd/detail/update_feed.hpp>
+
+#include "base/failure.hpp"
+#include "cpp/watches/watching.hpp"
+
+namespace ecsd::detail {
+
+struct UpdateFeed::State {
+    Result<void> connect();
+    /// Notes why the connection is of no use, and drops it.
+    void suspend(const Error& error);
+    bool may_pass(ErrorCode code) const;
+
+    Options options;
+    SharedWatch watch;
+    std::shared_ptr<Connection> connection;
+    /// Of the last update.
+    Id world;
+    /// No more than one poll of the watch gives.
+    std::deque<RawWatchUpdate> updates;
+    std::optional<Error> outage;
+    bool has_ended = false;
+    std::chrono::milliseconds pause{};
+    Deadline next_attempt{{}};
+};
+
+Result<void> UpdateFeed::State::connect() {
+    auto opened = Connection::open(options);
+    ECSD_TRY(opened);
+    connection = *std::move(opened);
+    return start_watch(*connection, watch);
+}
+
+bool UpdateFeed::State::may_pass(ErrorCode code) const {
+    switch (code) {
+        case ErrorCode::no_connection:
+        case ErrorCode::shutting_down:
+        case ErrorCode::timed_out:
+            return true;
+        case ErrorCode::limit_exceeded:
+            // The server has too many clients.
+            return !connection;
+        case ErrorCode::unknown_component:
+        case ErrorCode::unknown_name:
+        case ErrorCode::invalid_expression:
+            // A new world is empty until someone has set it up.
+            return connection && connection->server().world != world;
+        default:
+            return false;
+    }
+}
+
+void UpdateFeed::State::suspend(const Error& error) {
+    has_ended = watch->stopped || !may_pass(error.code);
+    outage = error;
+    if (connection) {
+        connection->watches().remove(*watch);
+        connection.reset();
+    }
+    next_attempt = Deadline(pause);
+    pause = Connection::longer_pause(pause);
+}
+
+Result<UpdateFeed> UpdateFeed::open(Options options, const Filter& filter,
+                                    const Selection& selection, const WatchOptions& watch) {
+    if (watch.resume) {
+        return failure(ErrorCode::invalid_argument, "a new mirror is empty, so it cannot resume");
+    }
+    auto state = std::make_unique<State>();
+    auto made = make_watch(filter, selection, watch, true,
+                           [feed = state.get()](RawWatchUpdate&& update, const bool& /*stopped*/) {
+                               feed->updates.push_back(std::move(update));
+                               feed->world = feed->connection->server().world;
+                               feed->outage.reset();
+                               feed->pause = {};
+                               return true;
+                           });
+    ECSD_TRY(made);
+    state->watch = *std::move(made);
+    state->options = std::move(options);
+    state->options.reconnect_timeout = {};
+    ECSD_TRY(state->connect());
+    state->world = state->connection->server().world;
+    return UpdateFeed(std::move(state));
+}
+
+UpdateFeed::UpdateFeed(std::unique_ptr<State> state) : state_(std::move(state)) {}
+UpdateFeed::UpdateFeed(UpdateFeed&& other) noexcept = default;
+
+UpdateFeed& UpdateFeed::operator=(UpdateFeed&& other) noexcept {
+    UpdateFeed taken(std::move(other));
+    std::swap(state_, taken.state_);
+    return *this;
+}
+
+UpdateFeed::~UpdateFeed() {
+    if (state_) {
+        stop_watch(*state_->watch);
+    }
+}
+
+Result<void> UpdateFeed::wait(std::chrono::milliseconds timeout) {
+    invariant(state_ != nullptr, "a mirror is not used after it has been moved from");
+    State& feed = *state_;
+    const Deadline deadline(timeout);
+    for (bool first = true; feed.updates.empty(); first = false) {
+        if (feed.has_ended) {
+            return *feed.outage;
+        }
+        if (!first && deadline.passed()) {
+            break;
+        }
+        if (feed.connection) {
+            if (const auto polled = poll_watches(*feed.connection, deadline.left()); !polled) {
+                feed.suspend(polled.error());
+            }
+        } else if (!feed.next_attempt.passed()) {
+            std::this_thread::sleep_for(std::min(feed.next_attempt.left(), deadline.left()));
+        } else if (const auto connected = feed.connect(); !connected) {
+            feed.suspend(connected.error());
+        }
+    }
+    return {};
+}
+
+std::optional<RawWatchUpdate> UpdateFeed::take() {
+    if (state_->updates.empty()) {
+        return std::nullopt;
+    }
+    RawWatchUpdate update = std::move(state_->updates.front());
+    state_->updates.pop_front();
+    return update;
+}
+
+Error UpdateFeed::reject() {
+    state_->updates.clear();
+    state_->suspend(failure(ErrorCode::malformed, "an update could not be applied to the mirror"));
+    return *state_->outage;
+}
+
+const std::optional<Error>& UpdateFeed::outage() const {
+    invariant(state_ != nullptr, "a mirror is not used after it has been moved from");
+    return state_->outage;
+}
+
+}  // namespace ecsd::detail

@@ -1,0 +1,18 @@
+#include "notation/log_line_json.hpp"
+
+#include "base/wall_time.hpp"
+#include "json/json_object.hpp"
+
+namespace ecsd::cli {
+
+std::string log_line_json(const LogLine& line) {
+    return JsonObject{}
+        .number("line", line.number)
+        .text("time", to_rfc_3339(line.time))
+        .text("level", to_string(line.level))
+        .text("source", line.source)
+        .text("text", line.text)
+        .finish();
+}
+
+}  // namespace ecsd::cli

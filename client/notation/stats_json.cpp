@@ -1,0 +1,114 @@
+#include "notation/stats_json.hpp"
+
+#include "base/wall_time.hpp"
+#include "json/json_object.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+std::string latency_json(const Latency& latency) {
+    return JsonObject{}
+        .number("p50", latency.p50.count())
+        .number("p90", latency.p90.count())
+        .number("p99", latency.p99.count())
+        .number("p999", latency.p999.count())
+        .number("max", latency.max.count())
+        .finish();
+}
+
+std::string component_json(const ComponentStats& component) {
+    return JsonObject{}
+        .text("name", component.name)
+        .number("entities", component.entities)
+        .number("bytes", component.bytes)
+        .finish();
+}
+
+std::string table_json(const Catalog& catalog, const TableStats& table) {
+    const auto name_json = [&](ComponentId id) {
+        return json_string(catalog.contains(id) ? catalog[id].name : "?");
+    };
+    return JsonObject{}
+        .array("components", table.components, name_json)
+        .number("entities", table.entities)
+        .number("bytes", table.bytes)
+        .finish();
+}
+
+std::string client_json(const ClientStats& client) {
+    return JsonObject{}
+        .number("connection", client.connection)
+        .text("name", client.name)
+        .text("id", to_string(client.id))
+        .text("address", client.address)
+        .number("requests", client.requests)
+        .number("refused", client.refused)
+        .number("stale_handles", client.stale_handles)
+        .number("buffered_bytes", client.buffered_bytes)
+        .finish();
+}
+
+std::string mark_json(const MarkInfo& mark) {
+    return JsonObject{}
+        .text("label", mark.label)
+        .number("sequence", number(mark.sequence))
+        .text("time", to_rfc_3339(mark.time))
+        .boolean("kept", mark.kept)
+        .finish();
+}
+
+std::string history_json(const HistoryStats& history) {
+    JsonObject json;
+    if (history.sync.empty()) {
+        json.json("sync", "null");
+    } else {
+        json.text("sync", history.sync);
+    }
+    return json.number("journal_bytes", history.journal_bytes)
+        .number("written_bytes", history.written_bytes)
+        .number("bytes_per_second", history.bytes_per_second)
+        .number("unsynced_bytes", history.unsynced_bytes)
+        .number("free_bytes", history.free_bytes)
+        .boolean("refuses_writes", history.refuses_writes)
+        .number("snapshots", history.snapshots)
+        .number("snapshot_bytes", history.snapshot_bytes)
+        .number("oldest_sequence", number(history.oldest_sequence))
+        .text("oldest_time", to_rfc_3339(history.oldest_time))
+        .number("newest_sequence", number(history.newest_sequence))
+        .array("marks", history.marks, mark_json)
+        .finish();
+}
+
+}  // namespace
+
+std::string stats_json(const Client& client, const Catalog& catalog, const Statistics& stats) {
+    return JsonObject{}
+        .text("version", client.server().version)
+        .text("world", to_string(client.server().world))
+        .number("sequence", number(client.position().sequence))
+        .number("uptime_ms", stats.uptime.count())
+        .number("entities", stats.entities)
+        .number("table_count", stats.table_count)
+        .number("client_count", stats.client_count)
+        .number("expiring", stats.expiring)
+        .number("watches", stats.watches)
+        .number("memory_bytes", stats.memory_bytes)
+        .number("memory_limit_bytes", stats.memory_limit_bytes)
+        .number("world_bytes", stats.world_bytes)
+        .number("collection_bytes", stats.collection_bytes)
+        .number("watch_bytes", stats.watch_bytes)
+        .number("buffered_bytes", stats.buffered_bytes)
+        .number("pooled_bytes", stats.pooled_bytes)
+        .number("requests", stats.requests)
+        .number("refused", stats.refused)
+        .number("stale_handles", stats.stale_handles)
+        .json("latency_ns", latency_json(stats.latency))
+        .array("components", stats.components, component_json)
+        .array("tables", stats.tables,
+               [&](const auto& table) { return table_json(catalog, table); })
+        .array("clients", stats.clients, client_json)
+        .json("history", stats.history ? history_json(*stats.history) : "null")
+        .finish();
+}
+
+}  // namespace ecsd::cli

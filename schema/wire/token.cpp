@@ -1,0 +1,92 @@
+#include "wire/token.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include <openssl/crypto.h>
+
+#include "base/environment_value.hpp"
+#include "base/failure.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/text.hpp"
+
+namespace ecsd {
+namespace {
+
+/// A token, and any amount of white space that an editor would leave around it.
+constexpr std::size_t max_token_file_bytes = 64 * kibibyte;
+
+Result<std::string> read_token_file(const std::string& path) {
+    std::ifstream file(path, std::ios::binary);
+    std::string text(max_token_file_bytes + 1, '\0');
+    file.read(text.data(), std::ssize(text));
+    if (file.good()) {
+        return failure(ErrorCode::invalid_argument, "the token file {} is larger than {}",
+                       in_quotes(path), byte_size(max_token_file_bytes));
+    }
+    if (!file.eof()) {
+        return failure(ErrorCode::invalid_argument, "cannot read the token file {}: {}",
+                       in_quotes(path), std::generic_category().message(errno));
+    }
+    text.resize(file.gcount());
+    return checked_token(text, in_quotes(path));
+}
+
+}  // namespace
+
+Result<std::string> checked_token(std::string_view text, std::string_view source) {
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    if (text.starts_with(byte_order_mark)) {
+        text.remove_prefix(byte_order_mark.size());
+    }
+    text = trimmed(text, " \t\r\n");
+    if (!std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; })) {
+        return failure(ErrorCode::invalid_argument,
+                       "the token in {} must be one line of ASCII with no spaces; a file is read "
+                       "as UTF-8",
+                       source);
+    }
+    if (text.size() < min_token_bytes || text.size() > max_token_bytes) {
+        return failure(ErrorCode::invalid_argument,
+                       "the token in {} must have from {} to {} characters; `openssl rand -hex 16` "
+                       "makes one",
+                       source, min_token_bytes, max_token_bytes);
+    }
+    return std::string(text);
+}
+
+Result<std::string> find_token(const std::string& file, const std::string& variable) {
+    if (!file.empty()) {
+        return read_token_file(file);
+    }
+    const auto text = environment_value(variable);
+    const auto path = environment_value(variable + "_FILE");
+    if (!text.empty() && !path.empty()) {
+        return failure(ErrorCode::invalid_argument, "both {0} and {0}_FILE are set; keep one",
+                       variable);
+    }
+    if (!path.empty()) {
+        return read_token_file(path);
+    }
+    return text.empty() ? text : checked_token(text, variable);
+}
+
+bool tokens_match(std::string_view offered, std::string_view secret) {
+    if (offered.size() > max_token_bytes || secret.size() > max_token_bytes) {
+        return false;
+    }
+    // Each is followed by a one and then zeros, so no token equals a longer one.
+    const auto padded = [](std::string_view token) {
+        std::array<char, max_token_bytes + 1> block{};
+        *std::ranges::copy(token, block.begin()).out = 1;
+        return block;
+    };
+    const auto left = padded(offered);
+    const auto right = padded(secret);
+    return CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
+}  // namespace ecsd

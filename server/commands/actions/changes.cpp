@@ -1,0 +1,205 @@
+#include <algorithm>
+
+#include "base/entity_name.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "commands/actions/actions.hpp"
+#include "commands/actions/columns.hpp"
+#include "commands/actions/references.hpp"
+#include "commands/actions/targets.hpp"
+#include "commands/replies/handle_rows.hpp"
+#include "values/template_values.hpp"
+
+namespace ecsd::commands {
+namespace {
+
+Result<StringsView> read_names(Context& context, const wire::Strings* strings, std::size_t count) {
+    auto names = read_strings(context, strings);
+    if (names && names->size() != count) {
+        return failure(ErrorCode::invalid_argument, "there are {} names for {} entities",
+                       names->size(), count);
+    }
+    return names;
+}
+
+Result<void> give_names(Context& context, std::span<const Entity> entities,
+                        std::span<const std::string_view> names) {
+    for (const auto name : names) {
+        if (name.size() > context.limits.name_bytes) {
+            return failure(ErrorCode::limit_exceeded,
+                           "the name {} has {} bytes; the limit is {} (--max-name-bytes)",
+                           in_quotes(name), name.size(), context.limits.name_bytes);
+        }
+        if (!name.empty()) {
+            ECSD_TRY(check_entity_name(name));
+        }
+    }
+    if (const auto taken = context.transaction.rename(entities, names)) {
+        const auto holder = *context.world.names().find(names[*taken]);
+        return failure(ErrorCode::name_taken, "the name {} is taken by {}",
+                       in_quotes(names[*taken]),
+                       to_string(context.world.entities().handle_at(holder)));
+    }
+    context.record.rename(entities, names);
+    return {};
+}
+
+using world::WorldTime;
+using Ttls = world::Numbers<std::int64_t>;
+
+Result<void> check_ttls(Ttls ttls, std::size_t entities) {
+    ECSD_TRY(check_one_or_each(ttls.size(), entities, "times to live"));
+    for (std::size_t i = 0; i < ttls.size(); ++i) {
+        if (ttls[i] < -1) {
+            return failure(ErrorCode::invalid_argument,
+                           "a time to live cannot be {} microseconds; -1 means none", ttls[i]);
+        }
+        if (ttls[i] > max_ttl_us) {
+            return failure(ErrorCode::limit_exceeded, "a time to live is at most a thousand years");
+        }
+    }
+    return {};
+}
+
+void give_ttls(Context& context, std::span<const Entity> entities, Ttls ttls) {
+    std::vector<WorldTime> deadlines(ttls.size(), world::no_deadline);
+    for (std::size_t i = 0; i < ttls.size(); ++i) {
+        if (ttls[i] >= 0) {
+            deadlines[i] = std::max(context.now + WorldTime{ttls[i]}, WorldTime{1});
+        }
+    }
+    context.work.spend(entities.size());
+    context.transaction.set_deadlines(entities, world::Numbers<WorldTime>::of(deadlines));
+    context.record.retime(entities, world::Numbers<WorldTime>::of(deadlines));
+}
+
+Result<std::vector<OwnedValue>> initial_values(Context& context, const wire::ComponentRef* ref) {
+    if (ref == nullptr) {
+        return std::vector<OwnedValue>{};
+    }
+    const auto recipe = find_template(context, ref);
+    ECSD_TRY(recipe);
+    TemplateResolver resolver(context.world.catalog());
+    auto values = resolver.values_of(**recipe);
+    context.work.spend(resolver.work());
+    return values;
+}
+
+}  // namespace
+
+Result<void> run(Context& context, const wire::Spawn& command) {
+    const auto initial = initial_values(context, command.from_template());
+    ECSD_TRY(initial);
+    Columns columns(context);
+    ECSD_TRY(initial->empty() ? columns.add(command.columns())
+                              : columns.add_over(*initial, command.columns()));
+    context.patience.allow_for_values(
+        command.count() * (1 + std::min(columns.values().size(), context.world.catalog().size())));
+    ECSD_TRY(columns.fit(command.count()));
+    if (Error why; !columns.overflowing(command.count(), why).empty()) {
+        return why;
+    }
+    const auto entities = context.planned.subspan(context.spawned, command.count());
+    context.transaction.spawn(entities, columns.values());
+    context.record.spawn(entities, columns.values());
+    context.spawned += entities.size();
+
+    if (command.names() != nullptr) {
+        const auto names = read_names(context, command.names(), entities.size());
+        ECSD_TRY(names);
+        std::vector<Entity> named;
+        std::vector<std::string_view> given;
+        for (std::size_t i = 0; i < entities.size(); ++i) {
+            if (!(*names)[i].empty()) {
+                named.push_back(entities[i]);
+                given.push_back((*names)[i]);
+            }
+        }
+        ECSD_TRY(give_names(context, named, given));
+    }
+    if (const auto ttls = read_numbers(context, command.ttls_us()); !ttls.empty()) {
+        ECSD_TRY(check_ttls(ttls, entities.size()));
+        give_ttls(context, entities, ttls);
+    }
+    write_handles(context.reply, entities);
+    return {};
+}
+
+Result<void> run(Context& context, const wire::Despawn& command) {
+    const auto targets = Targets::resolve(context, target_of(command));
+    ECSD_TRY(targets);
+    targets->report_skipped(context.reply);
+    context.record.despawn(targets->entities());
+    context.reply.add(context.transaction.despawn(targets->entities()));
+    return {};
+}
+
+Result<void> run(Context& context, const wire::Set& command) {
+    Columns columns(context);
+    ECSD_TRY(columns.add(command.columns()));
+    if (command.target_type() == wire::Target::Filter && !columns.all_uniform()) {
+        return per_entity_for_filter("a value each; make the column uniform");
+    }
+    auto targets = Targets::resolve(context, target_of(command, columns.prerequisites()));
+    ECSD_TRY(targets);
+    ECSD_TRY(columns.fit(targets->named()));
+    columns.drop(targets->skipped_places());
+    Error why;
+    const auto overflowing = columns.overflowing(targets->entities().size(), why);
+    if (!overflowing.empty() && !command.skip()) {
+        return why;
+    }
+    targets->skip(overflowing, ErrorCode::collection_full);
+    columns.drop(overflowing);
+    targets->report_skipped(context.reply);
+    context.transaction.set(targets->entities(), columns.values());
+    context.record.set(targets->entities(), columns.values());
+    context.reply.add(targets->entities().size());
+    return {};
+}
+
+Result<void> run(Context& context, const wire::Remove& command) {
+    const auto components = find_components(context, command.components());
+    ECSD_TRY(components);
+    const auto targets = Targets::resolve(context, target_of(command));
+    ECSD_TRY(targets);
+    targets->report_skipped(context.reply);
+    context.work.spend(targets->entities().size() * components->size());
+    context.transaction.remove(targets->entities(), *components);
+    context.record.remove(targets->entities(), *components);
+    context.reply.add(targets->entities().size());
+    return {};
+}
+
+Result<void> run(Context& context, const wire::Rename& command) {
+    if (command.target_type() == wire::Target::Filter) {
+        return per_entity_for_filter("names");
+    }
+    const auto targets = Targets::resolve(context, target_of(command));
+    ECSD_TRY(targets);
+    const auto names = read_names(context, command.names(), targets->named());
+    ECSD_TRY(names);
+    std::vector<std::string_view> kept;
+    targets->for_each_index([&](std::size_t index) { kept.push_back((*names)[index]); });
+    ECSD_TRY(give_names(context, targets->entities(), kept));
+    targets->report_skipped(context.reply);
+    context.reply.add(targets->entities().size());
+    return {};
+}
+
+Result<void> run(Context& context, const wire::SetTtl& command) {
+    const auto ttls = read_numbers(context, command.ttls_us());
+    if (command.target_type() == wire::Target::Filter && ttls.size() > 1) {
+        return per_entity_for_filter("a time to live each");
+    }
+    const auto targets = Targets::resolve(context, target_of(command));
+    ECSD_TRY(targets);
+    ECSD_TRY(check_ttls(ttls, targets->named()));
+    Scratch scratch(context.world.memory());
+    give_ttls(context, targets->entities(), scratch.without(ttls, targets->skipped_places()));
+    targets->report_skipped(context.reply);
+    context.reply.add(targets->entities().size());
+    return {};
+}
+
+}  // namespace ecsd::commands

@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <utility>
+
+#include "base/failure.hpp"
+#include "commands/actions/actions.hpp"
+#include "commands/actions/references.hpp"
+#include "commands/actions/targets.hpp"
+#include "commands/replies/long_reply.hpp"
+#include "commands/replies/row_writer.hpp"
+#include "wire/wire_view.hpp"
+#include "world/state_hash.hpp"
+
+namespace ecsd::commands {
+namespace {
+
+/// Takes a query's matches, and either writes them or leaves them for a `LongReply`.
+class QueryRows {
+public:
+    QueryRows(Context& context, const Selection& selection)
+        : context_(context),
+          selection_(selection),
+          writer_(context.world, selection, context.now, context.reply),
+          holds_back_(context.long_rows != nullptr && writer_.fixed_rows_per_part() > 0),
+          held_(context.world.memory()) {}
+
+    void add(const world::Run& run) {
+        if (held_.size() == LongReply::most_runs) {
+            write_held();
+        }
+        if (!holds_back_) {
+            writer_.add(run);
+        } else if (run.count > 0) {
+            held_.push_back(run);
+            held_rows_ += run.count;
+        }
+    }
+
+    /// False if there were no rows.
+    bool finish(std::size_t count) {
+        const auto per_frame = writer_.fixed_rows_per_part();
+        if (!holds_back_ || count < LongReply::least_frames * per_frame ||
+            !context_.patience.lets_run_unwatched(writer_.fixed_bytes(count) *
+                                                  Patience::byte_weight)) {
+            write_held();
+            return writer_.finish();
+        }
+        LongRows& rows = *context_.long_rows;
+        rows.selection = selection_;
+        for (; count > 0; count -= std::min(count, per_frame)) {
+            rows.room.push_back(
+                context_.reply.set_aside(writer_.fixed_bytes(std::min(count, per_frame))));
+        }
+        rows.runs.assign(held_.begin(), held_.end());
+        rows.now = context_.now;
+        rows.per_frame = per_frame;
+        return true;
+    }
+
+private:
+    void write_held() {
+        writer_.add(held_, std::exchange(held_rows_, 0));
+        held_.clear();
+        holds_back_ = false;
+    }
+
+    Context& context_;
+    const Selection& selection_;
+    RowWriter writer_;
+    bool holds_back_;
+    std::pmr::vector<world::Run> held_;
+    std::size_t held_rows_ = 0;
+};
+
+/// Whether it asks for all that every entity has. Filler can make that far larger than the world.
+bool is_export(const wire::Query& command) {
+    const auto* filter = command.filter();
+    const auto* selection = command.selection();
+    return selection != nullptr && selection->others() &&
+           elements(selection->components()).size() + elements(selection->optional()).size() == 0 &&
+           (filter == nullptr ||
+            (elements(filter->all_of()).size() + elements(filter->none_of()).size() == 0 &&
+             view(filter->condition()).empty()));
+}
+
+Result<void> run_query(Context& context, const wire::Query& command) {
+    if (command.limit() < -1) {
+        return failure(ErrorCode::invalid_argument, "a query's limit cannot be {}",
+                       command.limit());
+    }
+    const auto selection = Selection::read(context, command.selection());
+    ECSD_TRY(selection);
+    auto filter = read_filter(context, command.filter());
+    ECSD_TRY(filter);
+    for (const auto component : selection->required()) {
+        filter->require(component);
+    }
+
+    const bool only_counts = command.selection() == nullptr;
+    const auto limit = static_cast<std::uint64_t>(command.limit());
+    auto to_pass = command.offset();
+    std::uint64_t count = 0;
+    QueryRows rows(context, *selection);
+    filter->for_each_run(context.work, [&](const world::Run& run) {
+        const auto passed = static_cast<std::uint32_t>(std::min<std::uint64_t>(to_pass, run.count));
+        const auto taken =
+            static_cast<std::uint32_t>(std::min<std::uint64_t>(limit - count, run.count - passed));
+        to_pass -= passed;
+        count += taken;
+        if (!only_counts) {
+            rows.add({run.table, run.row + passed, taken});
+        }
+        return count < limit;
+    });
+    if (!rows.finish(only_counts ? 0 : count)) {
+        context.reply.add(count);
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<void> run(Context& context, const wire::Get& command) {
+    const auto selection = Selection::read(context, command.selection());
+    ECSD_TRY(selection);
+    const auto targets = Targets::resolve(context, target_of(command, selection->required()));
+    ECSD_TRY(targets);
+    targets->report_skipped(context.reply);
+    RowWriter rows(context.world, *selection, context.now, context.reply);
+    rows.add(targets->entities());
+    if (!rows.finish()) {
+        context.reply.add(0);
+    }
+    return {};
+}
+
+Result<void> run(Context& context, const wire::Query& command) {
+    const auto query = [&] { return run_query(context, command); };
+    return is_export(command) ? context.patience.excuse_once(query) : query();
+}
+
+Result<void> run(Context& context, const wire::Hash& /*command*/) {
+    // In the time that a test takes for a row.
+    constexpr std::size_t bytes_per_row = 8;
+    constexpr std::size_t rows_per_definition = 100;
+    context.work.spend(context.world.memory_bytes() / bytes_per_row +
+                       context.world.catalog().size() * rows_per_definition);
+    const auto hash = world::state_hash(context.world);
+    auto& builder = context.reply.prepare(hash.size()).builder();
+    context.reply.add(0, wire::CreateDigestDirect(builder, hash.c_str()));
+    return {};
+}
+
+}  // namespace ecsd::commands

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "commands/context.hpp"
+#include "records/filter_spec.hpp"
+#include "wire/wire_view.hpp"
+
+// From what a command says to what the world holds, or else to the reason why not.
+
+namespace ecsd::commands {
+
+using ComponentRefs = flatbuffers::Vector<const wire::ComponentRef*>;
+
+inline wire::ComponentRef ref_of(const Component& component) {
+    return {index_of(component.id), component.revision};
+}
+
+/// Each refuses a definition of another kind.
+Result<const Component*> find_component(const Context& context, const wire::ComponentRef* ref);
+Result<const Component*> find_collection(const Context& context, const wire::ComponentRef* ref);
+Result<const Component*> find_template(const Context& context, const wire::ComponentRef* ref);
+Result<ComponentList> find_components(Context& context, const ComponentRefs* refs);
+
+Result<Entity> find_named(const Context& context, std::string_view name);
+
+Result<StringsView> read_strings(Context& context, const wire::Strings* strings);
+
+template <class T>
+world::Numbers<T> read_numbers(Context& context, const flatbuffers::Vector<T>* numbers) {
+    const auto& list = elements(numbers);
+    context.decoded_bytes.spend(list.size() * sizeof(T));
+    return {std::as_bytes(std::span{list.Data(), list.size() * sizeof(T)})};
+}
+
+Result<void> check_one_or_each(std::size_t given, std::size_t entities, std::string_view what);
+
+/// The refusal of a filter as the target of something that each entity has its own of.
+Error per_entity_for_filter(std::string_view what);
+
+/// Parsing a byte costs far more than copying one.
+inline constexpr std::size_t work_per_parsed_byte = 100;
+
+/// An absent filter matches everything.
+Result<FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter);
+Result<world::Filter> read_filter(Context& context, const wire::Filter* filter);
+
+/// Which of the three ways a handle that is not live is bad.
+ErrorCode bad_handle_code(const world::World& world, Entity entity);
+Error bad_handle_error(const Context& context, Entity entity);
+
+/// A live entity, for a message: `12v3 ("hero")`.
+std::string entity_label(const world::World& world, Entity entity);
+
+}  // namespace ecsd::commands

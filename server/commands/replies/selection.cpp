@@ -1,0 +1,62 @@
+#include "commands/replies/selection.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/failure.hpp"
+
+namespace ecsd::commands {
+
+ElementRange::Extent ElementRange::within(std::uint32_t size) const noexcept {
+    const auto start = first < 0 ? first + size : std::min<std::int64_t>(first, size);
+    const auto end =
+        count < 0 || (start >= 0 && std::cmp_greater(count, size)) ? size : start + count;
+    const auto inside = [&](std::int64_t index) {
+        return static_cast<std::uint32_t>(std::clamp<std::int64_t>(index, 0, size));
+    };
+    return {inside(start), inside(end) - inside(start)};
+}
+
+Result<Selection> Selection::read(Context& context, const wire::Selection* selection) {
+    if (selection == nullptr) {
+        return Selection{};
+    }
+    auto required = find_components(context, selection->components());
+    ECSD_TRY(required);
+    const auto optional = find_components(context, selection->optional());
+    ECSD_TRY(optional);
+    const auto required_count = required->size();
+    Selection result{std::move(*required), required_count, selection->others(), selection->names(),
+                     selection->ttls()};
+    for (const auto component : *optional) {
+        result.components.push_back(component);
+    }
+    if (result.components.size() > max_components) {
+        return failure(ErrorCode::limit_exceeded, "a selection lists at most {} components",
+                       max_components);
+    }
+    context.decoded_bytes.spend(elements(selection->ranges()).size() * sizeof(ElementRange));
+    for (const auto* range : elements(selection->ranges())) {
+        const auto collection = find_collection(context, range->component());
+        ECSD_TRY(collection);
+        if (range->count() < -1) {
+            return failure(ErrorCode::invalid_argument, "a range cannot have {} elements",
+                           range->count());
+        }
+        result.ranges.push_back({(*collection)->id, range->first(), range->count()});
+    }
+    std::ranges::sort(result.ranges, {}, &ElementRange::component);
+    if (const auto twice = std::ranges::adjacent_find(result.ranges, {}, &ElementRange::component);
+        twice != result.ranges.end()) {
+        return failure(ErrorCode::invalid_argument, "the selection has two ranges of {}",
+                       context.world.catalog()[twice->component].name);
+    }
+    return result;
+}
+
+const ElementRange* Selection::range_of(ComponentId component) const noexcept {
+    const auto found = std::ranges::lower_bound(ranges, component, {}, &ElementRange::component);
+    return found != ranges.end() && found->component == component ? &*found : nullptr;
+}
+
+}  // namespace ecsd::commands

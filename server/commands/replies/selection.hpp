@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "commands/actions/references.hpp"
+
+namespace ecsd::commands {
+
+/// Which of a collection's elements to read.
+struct ElementRange {
+    struct Extent {
+        std::uint32_t first;
+        std::uint32_t count;
+    };
+
+    ComponentId component{};
+    /// From the end, if it is negative.
+    std::int64_t first = 0;
+    /// -1 for all that follow.
+    std::int64_t count = -1;
+
+    /// Within a collection of `size` elements.
+    Extent within(std::uint32_t size) const noexcept;
+
+    friend bool operator==(const ElementRange&, const ElementRange&) = default;
+};
+
+/// What to read of each entity.
+struct Selection {
+    /// The required components, then the optional ones.
+    ComponentList components;
+    std::size_t required_count = 0;
+    bool others = false;
+    bool names = false;
+    bool ttls = false;
+    /// In the order of their components.
+    std::vector<ElementRange> ranges{};
+
+    static Result<Selection> read(Context& context, const wire::Selection* selection);
+
+    std::span<const ComponentId> required() const { return {components.data(), required_count}; }
+
+    /// Null if the component is read whole.
+    const ElementRange* range_of(ComponentId component) const noexcept;
+};
+
+}  // namespace ecsd::commands

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "debugger/survey.hpp"
+#include "world/filters/filter.hpp"
+
+namespace ecsd::debugger {
+
+/// The query of `find`, put to a world that moves through history.
+///
+/// No entity has a component that is still to be defined. A name in quotes means its holder of the
+/// moment, and while it has none no handle equals it. Components, fields and enum values are looked
+/// up again after each migration, and nothing matches while one of them is unknown.
+class Query {
+public:
+    /// What a survey must be asked about: the entity, and all that is in quotes.
+    static std::vector<std::string> entities_in(const FindOptions& options);
+
+    /// All three must outlive it.
+    Query(const FindOptions& options, const Survey& survey, const world::World& world)
+        : options_(options), survey_(survey), world_(world) {}
+
+    /// Checks what the user typed. Call it before all else.
+    Result<void> prepare();
+
+    /// Sweeps the whole world, at the start and after a migration. Matches come in the order of
+    /// their handles, each once.
+    std::vector<Entity> all_matches();
+
+    /// After any other request in a world where nothing matched. `touched` may repeat or be stale,
+    /// and only these and entities that refer to a name that has changed hands are tested.
+    std::vector<Entity> new_matches(std::span<const Entity> touched);
+
+private:
+    /// A `uint64` in a struct or, with `is_in_elements`, in each element of a collection.
+    struct HandleField {
+        ComponentId component;
+        std::uint32_t offset;
+        bool is_in_elements;
+    };
+
+    Result<Condition> parse(const Catalog& catalog, const EntityByName& entity_by_name) const;
+    void find_handle_fields(const Condition& condition, const Operand* collection);
+    void build_filter();
+    void note_references(Entity entity);
+    void test(std::span<const Entity> entities, std::vector<Entity>& matches) const;
+    std::vector<Entity> matches_of_the_one_entity() const;
+    /// Returns the entities for which a comparison with a name may have changed.
+    std::vector<Entity> catch_up();
+
+    const FindOptions& options_;
+    const Survey& survey_;
+    const world::World& world_;
+
+    /// The world's since the last migration, and what is still to be defined.
+    Catalog catalog_;
+    std::optional<world::Filter> filter_;
+    std::size_t id_bound_ = 0;
+
+    /// The names in `--where`, and who has each now.
+    std::map<std::string, Entity, std::less<>> holders_;
+    /// The fields that may be compared with one of them.
+    std::vector<HandleField> handle_fields_;
+    /// For each entity that ever has one of the names, those whose field has held its handle.
+    std::map<Entity, std::set<Entity>> referrers_;
+};
+
+}  // namespace ecsd::debugger

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory_resource>
+
+#include "records/operation.hpp"
+#include "world/world.hpp"
+
+namespace ecsd::debugger {
+
+/// A world with another's components and none of its entities, which the server's own code changes.
+/// It follows a schema through history, or a few entities, without the cost of all the rest.
+class ScratchWorld {
+public:
+    explicit ScratchWorld(const Catalog& catalog);
+
+    const world::World& world() const noexcept { return world_; }
+    /// A `redefine` invalidates pointers into it.
+    const Catalog& catalog() const noexcept { return world_.catalog(); }
+
+    /// After an error the world is as it was.
+    Result<void> apply(const commands::Operation& operation);
+
+private:
+    world::World world_{std::pmr::new_delete_resource()};
+};
+
+inline bool changes_schema(const commands::Operation& operation) {
+    return operation.kind == commands::Operation::Kind::define ||
+           operation.kind == commands::Operation::Kind::redefine;
+}
+
+}  // namespace ecsd::debugger

@@ -1,0 +1,171 @@
+#include "debugger/survey.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/entity_name.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
+#include "debugger/change_record.hpp"
+
+namespace ecsd::debugger {
+
+Survey::Survey(const Excerpt& excerpt, const std::vector<std::string>& entities)
+    : excerpt_(excerpt) {
+    for (const auto& text : entities) {
+        if (const auto handle = parse_entity(text)) {
+            handles_[*handle] = excerpt.world().entities().contains(*handle);
+        } else if (const auto holder = holder_of(excerpt.world(), text)) {
+            holders_[text] = {holder};
+        } else {
+            holders_[text] = {};
+        }
+    }
+
+    const auto& recording = excerpt.recording();
+    if (excerpt.start() < recording.oldest().sequence) {
+        return;
+    }
+    ScratchWorld schema(excerpt.world().catalog());
+    OperationReader operations;
+    Result<void> noted;
+    const auto read = recording.read_after(excerpt.start(), [&](const journal::Record& record) {
+        if (record.kind == journal::RecordKind::change) {
+            noted =
+                operations.for_each(record, [&](const auto& next) { return note(next, schema); });
+        }
+        return noted.has_value();
+    });
+    if (!read || !noted) {
+        damage_ = read ? noted.error() : read.error();
+    }
+}
+
+Result<void> Survey::note(const commands::Operation& operation, ScratchWorld& schema) {
+    if (changes_schema(operation)) {
+        ECSD_TRY(schema.apply(operation));
+        schema_changes_.push_back({.kind = operation.kind,
+                                   .definition = operation.definition,
+                                   .redefinitions = operation.redefinitions,
+                                   .id_bound = operation.id_bound});
+    } else if (operation.kind == commands::Operation::Kind::spawn) {
+        for (auto& [handle, is_seen] : handles_) {
+            is_seen = is_seen || std::ranges::count(operation.entities, handle) > 0;
+        }
+    }
+    for (std::size_t i = 0; i < operation.names.size(); ++i) {
+        if (const auto found = holders_.find(operation.names[i]); found != holders_.end()) {
+            found->second.insert(operation.entities[i]);
+        }
+    }
+    return {};
+}
+
+void Survey::for_each_catalog(const std::function<void(const Catalog&)>& visit) const {
+    ScratchWorld schema(excerpt_.world().catalog());
+    for (const auto& change : schema_changes_) {
+        if (change.kind == commands::Operation::Kind::redefine) {
+            visit(schema.catalog());
+        }
+        invariant(schema.apply(change).has_value(), "what was applied once can be again");
+    }
+    visit(schema.catalog());
+}
+
+Catalog Survey::with_later_definitions(const Catalog& catalog) const {
+    Catalog longer;
+    for (const Component* component : catalog.all()) {
+        invariant(longer.adopt(*component).has_value(), "a catalog can be rebuilt");
+    }
+    for (const auto& change : schema_changes_) {
+        if (change.kind == commands::Operation::Kind::define &&
+            index_of(change.definition.id) >= catalog.id_bound()) {
+            (void)longer.adopt(change.definition);
+        }
+    }
+    return longer;
+}
+
+Result<std::optional<Lineage>> Survey::lineage(const std::optional<std::string>& name) const {
+    if (!name) {
+        return std::optional<Lineage>{};
+    }
+    Lineage found;
+    std::string why_not;
+    for_each_catalog([&](const Catalog& catalog) {
+        if (const auto component = catalog.find(*name)) {
+            found.name = found.ids.empty() ? (*component)->name : found.name;
+            found.ids.insert((*component)->id);
+        } else {
+            why_not = component.error().message;
+        }
+    });
+    if (found.ids.empty()) {
+        return Error{ErrorCode::invalid_argument, why_not};
+    }
+    const auto follow = [&](const commands::Operation& change) {
+        for (const auto& [from, to] : change.redefinitions) {
+            if (to && (found.ids.contains(from) || found.ids.contains(to->id))) {
+                found.ids.insert({from, to->id});
+            }
+        }
+    };
+    std::ranges::for_each(schema_changes_, follow);
+    std::ranges::for_each(schema_changes_ | std::views::reverse, follow);
+    return std::optional{std::move(found)};
+}
+
+Result<std::set<Entity>> Survey::entities(const std::string& text) const {
+    const auto start = number(excerpt_.start());
+    const auto handle = parse_entity(text);
+    if (!handle) {
+        if (looks_like_handle(text)) {
+            return failure(ErrorCode::invalid_argument, "{} is too large for a handle",
+                           in_quotes(text));
+        }
+        if (const auto valid = check_entity_name(text); !valid) {
+            return Error{ErrorCode::invalid_argument, valid.error().message};
+        }
+        if (const auto& holders = holders_.at(text); !holders.empty()) {
+            return holders;
+        }
+        return not_found(text, failure(ErrorCode::unknown_name, "no entity has had the name {}{}",
+                                       in_quotes(text),
+                                       start > 0 ? fmt::format(" since sequence {}", start) : ""));
+    }
+    if (handles_.at(*handle)) {
+        return std::set{*handle};
+    }
+    if (handle->generation % 2 == 1 &&
+        handle->generation < excerpt_.world().entities().generation(handle->slot)) {
+        warn(fmt::format("{} was already stale at sequence {}", to_string(*handle), start));
+        return std::set<Entity>{};
+    }
+    return not_found(text, failure(ErrorCode::unissued_handle, "the handle {} was never issued",
+                                   to_string(*handle)));
+}
+
+Error Survey::not_found(std::string_view text, const Error& if_all_was_seen) const {
+    const auto& recording = excerpt_.recording();
+    if (excerpt_.start() < recording.oldest().sequence) {
+        return failure(
+            ErrorCode::history_lost,
+            "there is no entity {} at sequence {}, and the requests around that moment are {}",
+            in_quotes(text), number(excerpt_.start()), recording.describe_loss());
+    }
+    return damage_.value_or(if_all_was_seen);
+}
+
+Entity holder_of(const world::World& world, std::string_view name) {
+    const auto slot = world.names().find(name);
+    return slot ? world.entities().handle_at(*slot) : Entity{};
+}
+
+void warn_if_cut(const Excerpt& excerpt, const std::optional<std::string>& entity) {
+    const auto handle = parse_entity(entity.value_or(""));
+    if (!handle || handle->generation <= excerpt.world().entities().generation(handle->slot)) {
+        excerpt.warn_if_cut();
+    }
+}
+
+}  // namespace ecsd::debugger

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "values/component_value.hpp"
+
+// Values in JSON, and in the shorter forms of text output. All of it is safe on a terminal.
+
+namespace ecsd::debugger {
+
+/// Text output cuts a value's JSON after this many bytes.
+inline constexpr std::size_t most_value_bytes = 200;
+
+std::string value_json(ComponentValue value);
+
+/// Some of a collection's elements, as an array.
+std::string elements_json(const Component& collection, std::span<const std::byte> elements);
+
+/// `json` or, if that is long, its start and `...`.
+std::string cut(std::string json);
+
+/// The JSON, cut. One that is cut ends with its size: `{"items":[1,2,... (5000 elements)`.
+std::string value_text(ComponentValue value);
+std::string elements_text(const Component& collection, std::span<const std::byte> elements);
+
+/// What differs, such as `hp: 87 -> 82, items: added [7] at 3, length 3 -> 4`; empty if nothing
+/// shows. The two may have different definitions, whose fields are then matched by name.
+std::string differences_text(ComponentValue before, ComponentValue after);
+
+}  // namespace ecsd::debugger

@@ -1,0 +1,2 @@
+ecsd_library(ecsd_flags PUBLIC ecsd_debugger ecsd_journal ecsd_net PRIVATE CLI11::CLI11)
+ecsd_effort(ecsd_flags cold)

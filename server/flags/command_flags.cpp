@@ -1,0 +1,119 @@
+#include "flags/command_flags.hpp"
+
+#include <algorithm>
+
+#include "flags/help.hpp"
+#include "flags/serving_flags.hpp"
+
+namespace ecsd {
+namespace {
+
+/// Not the daemon's, or while that is down its clients would take the past for the present.
+constexpr const char* default_replay_address = "127.0.0.1:7344";
+
+CLI::App& add_command(CLI::App& app, const char* name, std::string& directory) {
+    const auto& help = help_for(name);
+    auto& command = *app.add_subcommand(name, help.summary)->footer(help.footer)->group("Commands");
+    add_text(command, "DIR", "", directory, "A data directory")->check(check_directory)->required();
+    return command;
+}
+
+CLI::App& add_replay(CLI::App& app, ReplayOptions& options) {
+    auto& command = add_command(app, "replay", options.directory);
+    add_text(command, "--since", "MOMENT", options.since,
+             "Start from the snapshot at or before this, and skip no record after it; 0 is the "
+             "very start");
+    add_text(command, "--until", "MOMENT", options.until, "Stop here (default: the end)");
+    command.add_flag("--verify", options.verify,
+                     "Check every checksum, and that replay reproduces each snapshot");
+    auto* into = add_text(command, "--into", "NEW", options.into,
+                          "Fork a writable world into this new or empty directory")
+                     ->check(check_directory);
+    command.add_flag("--serve", options.serve, "Serve that world read-only")->excludes(into);
+    const auto first_for_serving = command.get_options().size();
+    add_serving(command, options.server, default_replay_address);
+    const auto all = command.get_options();
+    std::for_each(all.begin() + static_cast<std::ptrdiff_t>(first_for_serving), all.end(),
+                  [](CLI::Option* option) { option->group(serve_group); });
+    return command;
+}
+
+CLI::App& add_repair(CLI::App& app, RepairOptions& options) {
+    auto& command = add_command(app, "repair", options.directory);
+    add_text(command, "--into", "NEW", options.into, "A new or empty directory")
+        ->check(check_directory)
+        ->required();
+    return command;
+}
+
+CLI::App& add_inspection(CLI::App& app, const char* name, debugger::Source& source,
+                         debugger::Range* range) {
+    auto& command = add_command(app, name, source.directory);
+    if (range != nullptr) {
+        add_text(command, "--since", "MOMENT", range->since,
+                 "Start at this one (default: the oldest that is kept)");
+        add_text(command, "--until", "MOMENT", range->until,
+                 "End with this one (default: the newest)");
+    }
+    command.add_flag("--json", source.json, "Print JSON Lines on a terminal too");
+    return command;
+}
+
+CLI::App& add_journal(CLI::App& app, debugger::JournalOptions& options) {
+    auto& command = add_inspection(app, "journal", options.source, &options.range);
+    add_text(command, "--client", "CLIENT", options.client,
+             "Only the requests and marks of the client with this name, id or address");
+    add_text(command, "--entity", "ENTITY", options.entity,
+             "Only this entity's part of each command; a handle or a name");
+    add_text(command, "--component", "COMPONENT", options.component,
+             "Only what defines, writes or removes this component");
+    return command;
+}
+
+CLI::App& add_history(CLI::App& app, debugger::HistoryOptions& options) {
+    auto& command = add_inspection(app, "history", options.source, &options.range);
+    add_text(command, "ENTITY", "", options.entity, "A handle or a name")->required();
+    add_text(command, "COMPONENT", "", options.component, "Only changes to this component");
+    return command;
+}
+
+CLI::App& add_diff(CLI::App& app, debugger::DiffOptions& options) {
+    auto& command = add_inspection(app, "diff", options.source, nullptr);
+    add_text(command, "FROM", "MOMENT", options.from, "Gives the old values")->required();
+    add_text(command, "TO", "MOMENT", options.to, "Gives the new ones; it may be the earlier")
+        ->required();
+    return command;
+}
+
+CLI::App& add_find(CLI::App& app, debugger::FindOptions& options) {
+    auto& command = add_inspection(app, "find", options.source, &options.range);
+    add_text(command, "ENTITY", "", options.entity, "Only this entity counts; a handle or a name");
+    command.add_option("--with", options.with, "It has all of these components")
+        ->type_name("A,B")
+        ->allow_extra_args(false);
+    command.add_option("--without", options.without, "It has none of these")
+        ->type_name("A,B")
+        ->allow_extra_args(false);
+    add_text(command, "--where", "EXPRESSION", options.where,
+             "Its fields meet this condition, such as 'Health.hp < 10'");
+    return command;
+}
+
+template <class CommandOptions>
+void offer(CLI::App& app, CLI::App& (*add)(CLI::App&, CommandOptions&), Chosen& chosen) {
+    const auto options = std::make_shared<Invocation>(CommandOptions{});
+    add(app, std::get<CommandOptions>(*options)).callback([options, &chosen] { chosen = options; });
+}
+
+}  // namespace
+
+void add_commands(CLI::App& app, Chosen& chosen) {
+    offer(app, add_replay, chosen);
+    offer(app, add_repair, chosen);
+    offer(app, add_journal, chosen);
+    offer(app, add_history, chosen);
+    offer(app, add_diff, chosen);
+    offer(app, add_find, chosen);
+}
+
+}  // namespace ecsd

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "commands/limits.hpp"
+#include "debugger/debugger.hpp"
+#include "journal/settings.hpp"
+#include "log/log.hpp"
+#include "net/service.hpp"
+#include "net/sockets/bindings.hpp"
+#include "net/sockets/tls_identity.hpp"
+#include "wire/address.hpp"
+
+namespace ecsd {
+
+enum class ExitStatus : std::uint8_t { done = 0, refused = 1, bad_usage = 2 };
+
+/// What the flags say about access. `settle_access` turns it into what a server needs.
+struct AccessFlags {
+    bool insecure = false;
+    std::string tls_chain_file;
+    std::string tls_key_file;
+};
+
+struct Options {
+    /// Empty to keep the world in memory only.
+    std::string data_directory;
+    journal::Settings journal;
+    std::vector<Address> addresses;
+    /// What each of those resolves to.
+    std::vector<net::Bindings> bindings;
+    AccessFlags access;
+    net::Tokens tokens;
+    /// Set if an address needs it.
+    std::optional<net::TlsIdentity> tls;
+    commands::Limits request_limits;
+    net::Limits client_limits;
+    log::Options log;
+};
+
+struct ReplayOptions {
+    std::string directory;
+    std::optional<std::string> since;
+    std::optional<std::string> until;
+    bool verify = false;
+    bool serve = false;
+    std::optional<std::string> into;
+    /// Its addresses, limits and log, for `serve`.
+    Options server;
+};
+
+struct RepairOptions {
+    std::string directory;
+    std::string into;
+};
+
+/// What a command line asks for or, once help or an error has been printed, the status to exit
+/// with.
+using Invocation =
+    std::variant<ExitStatus, Options, ReplayOptions, RepairOptions, debugger::JournalOptions,
+                 debugger::HistoryOptions, debugger::DiffOptions, debugger::FindOptions>;
+
+Invocation parse_options(int argc, const char* const* argv);
+
+}  // namespace ecsd

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <new>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "net/session.hpp"
+#include "net/sockets/lobby.hpp"
+#include "net/sockets/tls_stream.hpp"
+
+namespace ecsd::net {
+
+/// Moves bytes between a socket and its session. It keeps itself alive until it closes.
+class Connection : public std::enable_shared_from_this<Connection> {
+public:
+    /// `after_turn` is called after everything that the connection does. It stays in `lobby`
+    /// until it is admitted or closed.
+    Connection(Socket socket, Service& service, Lobby& lobby, std::string address, std::string host,
+               const std::function<void()>& after_turn);
+
+    /// With no `identity`, it does not speak TLS.
+    void start(const TlsIdentity* identity);
+
+    /// Gives the session a turn, once the other connections have had theirs.
+    void schedule();
+
+    void end(const Error& reason);
+    /// Says why, if the socket takes that at once, and closes.
+    void turn_out(const Error& reason);
+
+    /// Enforces time-outs. Once its last byte has arrived, a connection waits `linger` for the
+    /// client to close: input after closing would reset it, and could destroy the last messages.
+    void check_progress(std::chrono::milliseconds linger);
+
+    /// The caller must hold a reference.
+    void close() noexcept;
+
+private:
+    /// Runs `step`, then starts whatever comes next. Running out of memory closes the connection.
+    template <class Step>
+    void advance(Step step);
+
+    void read();
+    void write();
+    void write_small();
+    void end_output();
+
+    void await_tls(const TlsIdentity& identity);
+    void shake_hands(const TlsIdentity& identity);
+    void finish_tls();
+
+    /// No operation need be pending while the session waits for the disk.
+    std::shared_ptr<Connection> self_;
+    Socket socket_;
+    std::unique_ptr<TlsStream> tls_;
+    Service& service_;
+    /// Null once it has left.
+    Lobby* lobby_;
+    const std::function<void()>& after_turn_;
+    Session session_;
+    std::byte first_byte_{};
+    /// While it is, the session can neither read nor write.
+    bool is_shaking_hands_ = false;
+    bool is_reading_ = false;
+    bool is_writing_ = false;
+    bool is_scheduled_ = false;
+    bool input_ended_ = false;
+    std::optional<Instant> output_ended_;
+};
+
+template <class Step>
+void Connection::advance(Step step) {
+    if (!socket_.is_open()) {
+        return;
+    }
+    try {
+        step();
+        if (lobby_ != nullptr && session_.is_admitted()) {
+            std::exchange(lobby_, nullptr)->leave(session_.peer());
+        }
+        if (is_shaking_hands_) {
+            if (session_.is_ending()) {
+                close();
+            }
+        } else if (socket_.is_open()) {
+            write();
+            read();
+            if (session_.has_work()) {
+                schedule();
+            }
+            session_.await_history();
+        }
+    } catch (const std::bad_alloc&) {
+        close();
+    }
+    if (input_ended_ && output_ended_) {
+        close();
+    }
+    after_turn_();
+}
+
+}  // namespace ecsd::net

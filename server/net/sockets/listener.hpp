@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include <asio/basic_socket_acceptor.hpp>
+#include <asio/io_context.hpp>
+#include <asio/steady_timer.hpp>
+
+#include "net/sockets/bindings.hpp"
+#include "net/sockets/connection.hpp"
+#include "wire/address.hpp"
+
+namespace ecsd::net {
+
+/// Accepts connections at one address, TCP or Unix.
+class Listener {
+public:
+    using OnAccept = std::function<void(Socket socket, std::string address, std::string host)>;
+
+    using List = std::vector<std::unique_ptr<Listener>>;
+
+    /// Passes over an address that this machine lacks, as it may `::1`, unless it lacks them all.
+    /// Replaces a Unix socket that nobody listens on, and no other kind of file.
+    static Result<List> open(asio::io_context& io, const Bindings& bindings, log::Log& log,
+                             const OnAccept& on_accept);
+
+    Listener(asio::io_context& io, log::Log& log, OnAccept on_accept);
+    Listener(const Listener&) = delete;
+    Listener& operator=(const Listener&) = delete;
+    ~Listener() { close(); }
+
+    /// With the port that the system picked, if it was 0.
+    const Address& address() const noexcept { return address_; }
+
+    /// Also removes a Unix socket's file, unless another file has taken its place.
+    void close() noexcept;
+
+private:
+    using Protocol = asio::generic::stream_protocol;
+
+    std::error_code listen(const Binding& binding);
+    void listen_tcp(const Binding& binding);
+    void listen_unix(const Address& address);
+    void accept();
+    void hand_over(Socket socket);
+
+    asio::basic_socket_acceptor<Protocol> acceptor_;
+    asio::steady_timer pause_;
+    log::Log& log_;
+    OnAccept on_accept_;
+    Address address_;
+    std::uint64_t inode_ = 0;
+    Protocol::endpoint peer_;
+    bool is_failing_ = false;
+};
+
+}  // namespace ecsd::net

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "net/service.hpp"
+#include "net/sockets/bindings.hpp"
+#include "net/sockets/tls_identity.hpp"
+#include "wire/address.hpp"
+
+namespace ecsd::net {
+
+/// Serves clients over sockets, on the thread that calls `run`.
+class Server {
+public:
+    /// From here on, SIGINT and SIGTERM ask for a clean stop. With `tls`, which `tls:` addresses
+    /// need, SIGHUP reads its files again.
+    Server(Service& service, std::optional<TlsIdentity> tls);
+    Server(const Server&) = delete;
+    Server& operator=(const Server&) = delete;
+    ~Server();
+
+    /// Returns the addresses that were bound, of which there is at least one.
+    Result<std::vector<Address>> listen(const Bindings& bindings);
+
+    /// Has the serving thread call `work`. Any thread may call this.
+    void post(std::function<void()> work);
+
+    /// Returns after a signal, once clients have had the replies that they are owed, or the time
+    /// for that has run out. A second signal does not wait.
+    void run();
+
+private:
+    class Loop;
+
+    std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace ecsd::net

@@ -1,0 +1,72 @@
+#include "records/entity_list.hpp"
+
+#include "world/transaction/transaction.hpp"
+
+namespace ecsd::commands {
+namespace {
+
+enum class Form : std::uint8_t { plain = 0, runs = 1 };
+
+struct StoredRun {
+    Entity first;
+    std::uint32_t count;
+};
+
+/// So that a few bad bytes cannot ask for gigabytes.
+constexpr std::uint32_t max_run = 65'536;
+
+/// A run also ends at each multiple of `max_run`.
+bool follows(Entity previous, Entity next) {
+    return next.slot == previous.slot + 1 && next.slot % max_run != 0 &&
+           next.generation == previous.generation;
+}
+
+}  // namespace
+
+void write_entities(ByteWriter& out, std::span<const Entity> entities) {
+    std::size_t runs = entities.size();
+    for (std::size_t i = 1; i < entities.size(); ++i) {
+        runs -= follows(entities[i - 1], entities[i]) ? 1 : 0;
+    }
+    if (runs * sizeof(StoredRun) >= entities.size_bytes()) {
+        out.put(Form::plain);
+        out.count(entities.size());
+        out.raw(std::as_bytes(entities));
+        return;
+    }
+    out.put(Form::runs);
+    out.count(runs);
+    for (std::size_t begin = 0, end = 1; begin < entities.size(); begin = end++) {
+        while (end < entities.size() && follows(entities[end - 1], entities[end])) {
+            ++end;
+        }
+        out.put(StoredRun{entities[begin], static_cast<std::uint32_t>(end - begin)});
+    }
+}
+
+void read_entities(ByteReader& in, std::vector<Entity>& entities) {
+    entities.clear();
+    const auto form = in.get<Form>();
+    if (form == Form::plain) {
+        const auto bytes = in.raw(in.count(sizeof(Entity)) * sizeof(Entity));
+        entities.resize(bytes.size() / sizeof(Entity));
+        std::ranges::copy(bytes, reinterpret_cast<std::byte*>(entities.data()));
+        return;
+    }
+    if (form != Form::runs) {
+        in.fail();
+    }
+    for (auto runs = in.count(sizeof(StoredRun)); runs > 0; --runs) {
+        auto [entity, count] = in.get<StoredRun>();
+        if (count > max_run || entities.size() + count > world::Limits::most_entities) {
+            in.fail();
+            return;
+        }
+        entities.resize(entities.size() + count);
+        for (Entity& next : std::span{entities}.last(count)) {
+            next = {entity.slot++, entity.generation};
+        }
+    }
+}
+
+}  // namespace ecsd::commands

@@ -1,4 +1,0 @@
-ecsd_tests(ecsd_inspect_tests ecsd_client ecsd_schema_file ecsd_test_daemon)
-add_dependencies(ecsd_inspect_tests ecsctl)
-target_compile_definitions(ecsd_inspect_tests PRIVATE
-    ECSD_MANUAL="${PROJECT_SOURCE_DIR}/docs/debugging.md")
