@@ -35,7 +35,10 @@ void flip_each_byte(RecordedWorld& world, Check check) {
     world.client().mark("save", {.keep = true}).value();
     world.play_to(4);
     world.stop();
-    const auto files = world.contents();
+    auto files = world.contents();
+    // These hold nothing of the world.
+    files.erase(journal::lock_name);
+    files.erase(journal::spare_name);
     REQUIRE(files.size() == 5);
     const auto last_segment = world.file("journal-", 1).filename();
     for (const auto& [name, content] : files) {
