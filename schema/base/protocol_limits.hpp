@@ -20,7 +20,7 @@ inline constexpr const char* enum_renames_feature = "enum_renames";
 /// No client may have it. In the journal it marks the despawns of expired entities.
 inline constexpr const char* server_name = "ecsd";
 
-// Limits that no flag changes. docs/limits.md lists them all.
+// Limits that no flag changes. docs/reference/limits.md lists them all.
 
 /// FlatBuffers' offsets are 31 bits, and its verifier asserts on anything larger.
 inline constexpr std::size_t max_frame_bytes = 2 * gibibyte - kibibyte;

@@ -7,8 +7,8 @@
 
 #include "expressions/expression.hpp"
 
-// The assignments of an `Update`, with every name resolved. docs/updates.md defines what they
-// compute. The numbers of these enums are stored in journals.
+// The assignments of an `Update`, with every name resolved. docs/reference/updates.md defines what
+// they compute. The numbers of these enums are stored in journals.
 
 namespace ecsd {
 

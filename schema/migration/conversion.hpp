@@ -16,8 +16,8 @@
 namespace ecsd {
 
 /// Turns values of one definition into values of another. Replay runs it again, so its rules are
-/// part of the file format: see docs/migration-rules.md. It keeps its own copy of both definitions,
-/// and is cheap to copy.
+/// part of the file format: see docs/reference/migration-rules.md. It keeps its own copy of both
+/// definitions, and is cheap to copy.
 class Conversion {
 public:
     /// Both have passed `check_description`, and `to` carries the hints. Refuses, by path, what

@@ -25,7 +25,7 @@ struct ValueBatch {
     }
 };
 
-/// Between numbers and booleans, by docs/migration-rules.md.
+/// Between numbers and booleans, by docs/reference/migration-rules.md.
 void convert_numbers(FieldType from, FieldType to, const ValueBatch& batch);
 
 /// Whether every value of `from` is one of `to`.

@@ -50,7 +50,7 @@ std::size_t description_bytes(const Component& component);
 /// The alignment at which one value, as it is on the wire, can be read in place.
 std::size_t alignment_of(const Component& component);
 
-/// Appends the definition as the state hash encodes it: see docs/protocol.md.
+/// Appends the definition as the state hash encodes it: see docs/reference/protocol.md.
 void append_identity(std::string& out, const Component& component);
 
 }  // namespace ecsd

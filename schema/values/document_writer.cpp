@@ -73,7 +73,8 @@ TableShape shape_of(const DocumentNode& table) {
     return shape;
 }
 
-/// Writes front to back, as docs/documents.md specifies. Positions count from the document's start.
+/// Writes front to back, as docs/reference/documents.md specifies. Positions count from the
+/// document's start.
 class DocumentWriter {
 public:
     DocumentWriter(const DocumentType& type, std::span<const Entity> planned,

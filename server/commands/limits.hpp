@@ -11,7 +11,7 @@
 
 namespace ecsd::commands {
 
-/// What one request may ask for. docs/limits.md gives the flags.
+/// What one request may ask for. docs/reference/limits.md gives the flags.
 struct Limits {
     std::uint64_t entities = world::Limits{}.entities;
     std::uint64_t tables = world::Limits{}.tables;

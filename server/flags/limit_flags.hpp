@@ -5,7 +5,7 @@
 
 namespace ecsd {
 
-/// The limits of a server, live or replayed. docs/limits.md explains each.
+/// The limits of a server, live or replayed. docs/reference/limits.md explains each.
 void add_limits(CLI::App& app, Options& options);
 
 }  // namespace ecsd

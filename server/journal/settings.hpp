@@ -9,7 +9,7 @@ namespace ecsd::journal {
 
 enum class SyncMode : std::uint8_t { always, interval, never };
 
-/// docs/durability.md explains each, and gives the flags.
+/// docs/reference/durability.md explains each, and gives the flags.
 struct Settings {
     SyncMode sync = SyncMode::always;
     /// No request runs while this much is not yet synced. At half of it a sync starts, in any mode.

@@ -25,7 +25,7 @@ class Session;
 
 using watch::Instant;
 
-/// What clients may hold. docs/limits.md gives the flags.
+/// What clients may hold. docs/reference/limits.md gives the flags.
 struct Limits {
     std::uint64_t connections = 10'000;
     std::uint64_t watches = 65'536;

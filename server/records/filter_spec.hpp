@@ -13,7 +13,7 @@ namespace ecsd::commands {
 using ComponentList = SmallList<ComponentId, 8>;
 
 /// A filter with its names resolved. Unlike a `world::Filter` it belongs to no world, and so can be
-/// stored; docs/formats.md gives the encoding.
+/// stored; docs/reference/formats.md gives the encoding.
 struct FilterSpec {
     ComponentList all_of;
     ComponentList none_of;

@@ -19,7 +19,8 @@ namespace ecsd::commands {
 /// as they were stored. Doing it again needs no allocation policy, row order or limit. Only
 /// `update_matches`, whose result does not depend on order, keeps its filter.
 ///
-/// Journal records and snapshots are both lists of these; docs/formats.md gives the encoding.
+/// Journal records and snapshots are both lists of these; docs/reference/formats.md gives the
+/// encoding.
 struct Operation {
     enum class Kind : std::uint8_t {
         define = 1,

@@ -11,7 +11,8 @@
 
 namespace ecsd::commands {
 
-/// The assignments of an update, as a record holds them; docs/formats.md gives the encoding.
+/// The assignments of an update, as a record holds them; docs/reference/formats.md gives the
+/// encoding.
 struct Assignments {
     std::vector<Assignment> list;
     /// As they were written, only to be shown. It views a request or a record.

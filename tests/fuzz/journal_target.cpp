@@ -1,4 +1,4 @@
-// The input is a data directory: each file's name and bytes, as texts of docs/formats.md.
+// The input is a data directory: each file's name and bytes, as texts of docs/reference/formats.md.
 
 #include <algorithm>
 #include <cstdio>

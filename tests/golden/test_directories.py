@@ -61,7 +61,7 @@ def test_the_debugger_still_prints_each_key_and_value(recording):
 
 
 def records(path):
-    """The kind and payload of each record of a file, as docs/formats.md has them."""
+    """The kind and payload of each record of a file, as docs/reference/formats.md has them."""
     data, offset = path.read_bytes(), HEADER_BYTES
     while any(data[offset : offset + HEADER_BYTES]):
         length, _, kind = struct.unpack_from("<QQI", data, offset + 40)

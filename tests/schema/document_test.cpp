@@ -198,7 +198,7 @@ TEST_CASE("generated code verifies and reads a canonical document") {
     CHECK(bytes == canonical(type, full_quest(full_quest({})), std::array{Entity{}}).value());
 }
 
-TEST_CASE("the canonical form is pinned, as docs/documents.md shows it") {
+TEST_CASE("the canonical form is pinned, as docs/reference/documents.md shows it") {
     const DocumentType type{
         {table("Quest", {holding("title", Kind::string),
                          {.field = {"reward", FieldType::int32}, .default_value = bytes_of(10)},

@@ -15,7 +15,8 @@
 
 namespace ecsd::test::simulation {
 
-/// Pipelines requests, checks all that it is told, and resumes as docs/protocol.md describes.
+/// Pipelines requests, checks all that it is told, and resumes as docs/reference/protocol.md
+/// describes.
 class Client {
 public:
     /// Each client needs its own `number`.

@@ -15,7 +15,7 @@
 #include "journal/disk/disk.hpp"
 #include "records/bytes.hpp"
 
-// Every file is a header, then records. docs/formats.md is the reference.
+// Every file is a header, then records. docs/reference/formats.md is the reference.
 
 namespace ecsd::journal {
 

@@ -5,8 +5,8 @@
 
 #include "expressions/assignment.hpp"
 
-// The loops that an update is made of. Their bits are those that docs/updates.md defines, provided
-// that the compiler is told not to fuse a multiplication with an addition.
+// The loops that an update is made of. Their bits are those that docs/reference/updates.md defines,
+// provided that the compiler is told not to fuse a multiplication with an addition.
 
 namespace ecsd::world {
 

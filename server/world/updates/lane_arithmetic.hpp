@@ -10,7 +10,7 @@
 
 #include "expressions/assignment.hpp"
 
-// The arithmetic of docs/updates.md, on single numbers.
+// The arithmetic of docs/reference/updates.md, on single numbers.
 
 namespace ecsd::world::lanes {
 

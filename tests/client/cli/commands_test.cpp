@@ -49,7 +49,7 @@ TEST_CASE("every example in the help and in the manual runs") {
     shell.out("set -e\n" + from_help);
 
     const auto from_manual = shell.out(R"(sed -n '/^```sh/,/^```$/p' | grep -v '^```')",
-                                       read_file(ECSD_SOURCE_DIR "/docs/cli.md"));
+                                       read_file(ECSD_SOURCE_DIR "/docs/reference/cli.md"));
     CHECK_THAT(from_manual, contains("ecsctl hash"));
     Shell({"--data", data.path() / "manual"}).out("set -e\n" + from_manual);
 }
@@ -241,7 +241,7 @@ TEST_CASE("a described schema is accepted by flatc and gives a fresh world the s
     const Shell fresh;
     fresh.out("ecsctl define " + (shell.folder.path() / "world.fbs").string());
     CHECK(fresh.out("ecsctl describe; ecsctl hash") == shell.out("ecsctl describe; ecsctl hash"));
-    CHECK_THAT(read_file(ECSD_SOURCE_DIR "/docs/cli.md"),
+    CHECK_THAT(read_file(ECSD_SOURCE_DIR "/docs/reference/cli.md"),
                contains('\n' + shell.out("ecsctl describe Allegiance") + '\n'));
 }
 

@@ -141,7 +141,7 @@ def test_each_error_code_has_its_own_class(world):
 
     errors = [error_for(code) for code in enum_names(wire.ErrorCode)]
     assert len(set(map(type, errors))) == len(errors)
-    documented = (ROOT / "docs/protocol.md").read_text()
+    documented = (ROOT / "docs/reference/protocol.md").read_text()
     for error in errors[1:]:
         assert getattr(ecsd, type(error).__name__).code == error.code
         assert f"`{error.code}`" in documented

@@ -22,7 +22,7 @@ def test_the_generated_code_is_current(tmp_path):
     run("flatc", "--python", "--gen-onefile", "-o", tmp_path, ROOT / "schema/protocol.fbs")
     name = "protocol_generated.py"
     current = (tmp_path / name).read_bytes() == (PACKAGE / "ecsd/_generated" / name).read_bytes()
-    assert current, "run flatc as docs/python-client.md says"
+    assert current, "run flatc as docs/reference/python-client.md says"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -54,7 +54,7 @@ def test_the_manual_runs_and_prints_what_it_says(daemon, monkeypatch, tmp_path, 
     pytest.importorskip("pandas")
     monkeypatch.setenv("ECSD_SERVER", daemon.address)
     monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs/python-client.md").read_text()
+    page = (ROOT / "docs/reference/python-client.md").read_text()
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     exec(compile(code, "python-client.md", "exec"), {})
     promised = re.findall(r"print\(.*\)  # (.*)", code)

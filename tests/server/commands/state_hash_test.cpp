@@ -10,7 +10,7 @@
 
 namespace ecsd::model::state_hash_test {
 
-/// The encoding in docs/protocol.md, written out piece by piece.
+/// The encoding in docs/reference/protocol.md, written out piece by piece.
 class Encoding {
 public:
     template <class... T>

@@ -81,7 +81,8 @@ TEST_CASE("replay refuses an update that matches another number of entities") {
     CHECK(other.hash() == before);
 }
 
-// The bytes are written out from docs/formats.md. Users' journals hold them, so they never change.
+// The bytes are written out from docs/reference/formats.md. Users' journals hold them, so they
+// never change.
 TEST_CASE("an update is stored in the documented form") {
     const auto& samples = model::variable_samples();
     LastRecord last;

@@ -7,7 +7,7 @@
 #include <vector>
 
 // A model of schemas and values that knows names and no layouts. It is written from
-// docs/migration-rules.md, and uses nothing of the product.
+// docs/reference/migration-rules.md, and uses nothing of the product.
 namespace ecsd::test::named {
 
 /// A value of any type.

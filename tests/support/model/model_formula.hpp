@@ -7,7 +7,8 @@
 
 #include "support/model/model_where.hpp"
 
-// The arithmetic of docs/updates.md, one number at a time. It shares no code with the server's.
+// The arithmetic of docs/reference/updates.md, one number at a time. It shares no code with the
+// server's.
 
 namespace ecsd::model {
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The ecsd client library. This header brings in all of it; docs/cpp-client.md is its manual.
+// The ecsd client library. This header brings in all of it; docs/reference/cpp-client.md is its
+// manual.
 
 #include <chrono>
 #include <concepts>

@@ -2,7 +2,7 @@
 
 # The manual's C++ blocks become one program: a block that starts with a comment that says
 # "namespace scope" goes there, and each of the others becomes a scope in one test.
-set(manual ${PROJECT_SOURCE_DIR}/docs/cpp-client.md)
+set(manual ${PROJECT_SOURCE_DIR}/docs/reference/cpp-client.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
 file(READ ${manual} rest)
 while(rest MATCHES "```cpp\n([^`]*)```(.*)")

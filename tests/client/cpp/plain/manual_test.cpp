@@ -8,7 +8,7 @@
 
 #include "client/cpp/support/game_world.hpp"
 
-// CMakeLists.txt takes these from docs/cpp-client.md.
+// CMakeLists.txt takes these from docs/reference/cpp-client.md.
 #include "manual_declarations.inc"
 
 TEST_CASE("the code in the manual runs") {
