@@ -125,7 +125,7 @@ private:
             recording.warn(damage->message);
         }
         replay::ServedPast past(player, since_, debugger::summarise_request);
-        engine_.store.attach(past);
+        engine_.store.attach(past.history());
         const auto how = fmt::format("read-only: a replay of world {} from {}, at sequence {}",
                                      to_string(recording.archive().world()),
                                      recording.archive().path, number(player.sequence()));

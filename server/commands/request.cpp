@@ -3,7 +3,7 @@
 #include "base/note.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
-#include "commands/history.hpp"
+#include "commands/history_admin.hpp"
 
 namespace ecsd::commands {
 

@@ -53,7 +53,7 @@ Store::Store(const Limits& limits, std::pmr::memory_resource* world_memory,
 Outcome Store::execute(const Request& request, Host& host) {
     std::optional<WorldTime> now;
     if (!world().deadlines().empty()) {
-        now = history_->now();
+        now = clock().now();
         expire_before_request(*now);
     }
     const auto deadlines_before = world().deadlines().size();
@@ -93,7 +93,7 @@ Outcome Store::execute(const Request& request, Host& host) {
 
 Result<void> Store::attempt(const Request& request, std::optional<WorldTime> now, Host& host,
                             Outcome& outcome, std::optional<std::uint32_t>& command) {
-    ECSD_TRY(request.check(limits_, history_->feature()));
+    ECSD_TRY(request.check(limits_, admin().feature()));
     if (request.last().retry()) {
         const auto recalled = recall(request, outcome);
         ECSD_TRY(recalled);
@@ -107,10 +107,10 @@ Result<void> Store::attempt(const Request& request, std::optional<WorldTime> now
     const auto survey = Survey::of(request, world(), limits_, memory_, command);
     ECSD_TRY(survey);
     if (survey->gives_ttls && !now) {
-        now = history_->now();
+        now = clock().now();
     }
     if (has_writes) {
-        history_->begin_change(survey->only_takes_away);
+        history_.log->begin_change(survey->only_takes_away);
     }
     Patience patience(world(), {.surroundings = request.surroundings,
                                 .time_limit = limits_.time,
@@ -140,10 +140,10 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
         memory_.enforce(survey.only_takes_away ? memory::Use::removal : memory::Use::work);
     std::pmr::vector<Entity> planned(survey.spawns, world_memory_);
     world().entities().peek(planned);
-    history_->place(planned);
+    history_.log->place(planned);
 
     const Origin origin = request.origin();
-    const bool keeps_records = history_->keeps_records();
+    const bool keeps_records = history_.log->keeps_records();
     if (keeps_records) {
         origin.write(record_);
     }
@@ -189,8 +189,8 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
     if (origin.id != Id{}) {
         write_results(record_, outcome.reply, writes);
     }
-    ECSD_TRY(history_->append(next_after(sequence()), now,
-                              record_.bytes().first(keeps_records ? record_.size() : 0)));
+    ECSD_TRY(history_.log->append(next_after(sequence()), now,
+                                  record_.bytes().first(keeps_records ? record_.size() : 0)));
     return std::optional{results_start};
 }
 
@@ -215,7 +215,7 @@ void Store::finish_long_reply() noexcept {
 void Store::commit(world::Transaction& transaction, const Origin& origin,
                    std::span<const std::byte> results) noexcept {
     transaction.commit();
-    history_->committed();
+    history_.log->committed();
     state_->sequence = next_after(sequence());
     state_->removals.note(transaction, sequence(), origin.client);
     audience_->committed(sequence(), origin);

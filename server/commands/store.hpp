@@ -52,9 +52,14 @@ public:
     Store(const Limits& limits, std::pmr::memory_resource* world_memory,
           std::pmr::memory_resource* reply_memory);
 
-    /// From now on, changes go to `history`, which must last as long as requests come.
-    void attach(History& history) noexcept { history_ = &history; }
-    History& history() const noexcept { return *history_; }
+    /// From now on the world has this history, whose parts must last as long as requests come. For
+    /// a part that is null, it is a world in memory.
+    void attach(const History& history) noexcept { history_ = no_history_.complete(history); }
+    const History& history() const noexcept { return history_; }
+    const WorldClock& clock() const noexcept { return *history_.clock; }
+    const CommitLog& commit_log() const noexcept { return *history_.log; }
+    Durability& durability() const noexcept { return *history_.durability; }
+    HistoryAdmin& admin() const noexcept { return *history_.admin; }
 
     /// From now on `audience`, unless it is null, is told of changes.
     void show_to(Audience* audience) noexcept {
@@ -75,7 +80,7 @@ public:
     /// a round, or there is nothing to do. Nothing that a client can see changes, but statistics.
     bool compact(const world::Compactor::Tuning& tuning = {}) noexcept;
 
-    /// Applies the record that `History::append` was given for the next sequence number: an
+    /// Applies the record that `CommitLog::append` was given for the next sequence number: an
     /// `Origin`, a list of operations, then the results. All of it takes effect, or none.
     Result<void> replay(std::span<const std::byte> record);
 
@@ -132,8 +137,8 @@ private:
     std::pmr::memory_resource* world_memory_;
     std::pmr::memory_resource* reply_memory_;
     std::unique_ptr<State> state_;
-    History no_history_;
-    History* history_ = &no_history_;
+    NoHistory no_history_;
+    History history_ = no_history_.complete({});
     Audience no_audience_;
     Audience* audience_ = &no_audience_;
     WorldTime no_expiry_before_{};

@@ -14,14 +14,14 @@ constexpr std::chrono::seconds expiry_retry_pause{1};
 }  // namespace
 
 std::optional<WorldTime> Store::next_expiry() const {
-    if (world().deadlines().empty() || !history_->is_live()) {
+    if (world().deadlines().empty() || !clock().is_live()) {
         return std::nullopt;
     }
     return std::max(world().deadlines().earliest(), no_expiry_before_);
 }
 
 bool Store::expire() {
-    return expire(history_->now());
+    return expire(clock().now());
 }
 
 bool Store::is_expiry_behind() const noexcept {
@@ -45,9 +45,9 @@ bool Store::expire(WorldTime now) {
     }
     bool is_done = false;
     try {
-        history_->begin_change(true);
+        history_.log->begin_change(true);
         const Origin origin{.client = server_name, .note = "expired"};
-        const bool keeps_records = history_->keeps_records();
+        const bool keeps_records = history_.log->keeps_records();
         if (keeps_records) {
             origin.write(record_);
         }
@@ -55,8 +55,8 @@ bool Store::expire(WorldTime now) {
         world::Transaction transaction(world_to_change(), world::widest_limits, audience_->begin());
         record.despawn(transaction.expire(now, limits_.expired_at_once));
         record.finish();
-        history_->place({});
-        is_done = history_->append(next_after(sequence()), now, record_.bytes()).has_value();
+        history_.log->place({});
+        is_done = history_.log->append(next_after(sequence()), now, record_.bytes()).has_value();
         if (is_done) {
             commit(transaction, origin, {});
             const auto& left = world().deadlines();

@@ -9,11 +9,11 @@
 namespace ecsd::journal {
 namespace {
 
-using commands::History;
+using commands::HistoryAdmin;
 using commands::ReplyWriter;
 using Bytes = std::vector<std::byte>;
 
-History::Output bytes_output(std::shared_ptr<const Bytes> bytes) {
+HistoryAdmin::Output bytes_output(std::shared_ptr<const Bytes> bytes) {
     return [bytes = std::move(bytes)](ReplyWriter& reply) {
         auto& builder = reply.prepare(bytes->size()).builder();
         const auto data = builder.CreateVector(reinterpret_cast<const std::uint8_t*>(bytes->data()),
@@ -24,8 +24,8 @@ History::Output bytes_output(std::shared_ptr<const Bytes> bytes) {
 
 }  // namespace
 
-Result<History::Output> Backups::begin(std::uint64_t connection, Manifest manifest,
-                                       const Ledger& ledger, const Inventory& inventory) {
+Result<HistoryAdmin::Output> Backups::begin(std::uint64_t connection, Manifest manifest,
+                                            const Ledger& ledger, const Inventory& inventory) {
     end(connection);
     if (backups_.size() >= max_at_once) {
         return failure(ErrorCode::limit_exceeded, "{} backups are running already", max_at_once);
@@ -79,7 +79,7 @@ Result<History::Output> Backups::begin(std::uint64_t connection, Manifest manife
         files.emplace_back(entry.name, entry.size);
     }
     backups_.emplace(connection, std::move(backup));
-    return History::Output{[files, sequence = ledger.sequence](ReplyWriter& reply) {
+    return HistoryAdmin::Output{[files, sequence = ledger.sequence](ReplyWriter& reply) {
         auto& builder = reply.prepare(0).builder();
         std::vector<flatbuffers::Offset<wire::FileInfo>> list;
         list.reserve(files.size());
@@ -91,7 +91,7 @@ Result<History::Output> Backups::begin(std::uint64_t connection, Manifest manife
 }
 
 void Backups::read(std::uint64_t connection, const wire::ReadBackup& command,
-                   const History::Answer& answer) {
+                   const HistoryAdmin::Answer& answer) {
     const auto backup = backups_.find(connection);
     if (backup == backups_.end() || command.file() >= backup->second.entries.size()) {
         answer(failure(ErrorCode::invalid_argument, "this connection has no backup with a file {}",
@@ -118,7 +118,7 @@ void Backups::read(std::uint64_t connection, const wire::ReadBackup& command,
             });
         },
         [answer, bytes](const Result<void>& read) {
-            answer(read ? Result<History::Output>{bytes_output(bytes)} : read.error());
+            answer(read ? Result<HistoryAdmin::Output>{bytes_output(bytes)} : read.error());
         });
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/history.hpp"
+#include "commands/history_admin.hpp"
 #include "journal/environment.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/files/manifest.hpp"
@@ -26,11 +26,11 @@ public:
     explicit Backups(const Environment& environment) : environment_(environment) {}
 
     /// Opens the files as they are now, and gives their list. Send it once the journal is synced.
-    Result<commands::History::Output> begin(std::uint64_t connection, Manifest manifest,
-                                            const Ledger& ledger, const Inventory& inventory);
+    Result<commands::HistoryAdmin::Output> begin(std::uint64_t connection, Manifest manifest,
+                                                 const Ledger& ledger, const Inventory& inventory);
 
     void read(std::uint64_t connection, const wire::ReadBackup& command,
-              const commands::History::Answer& answer);
+              const commands::HistoryAdmin::Answer& answer);
 
     void end(std::uint64_t connection) noexcept { backups_.erase(connection); }
 

@@ -6,14 +6,13 @@
 #include <memory>
 #include <optional>
 #include <span>
-
-#include <ecsd/ring_buffer.hpp>
+#include <string>
 
 #include "commands/history.hpp"
 #include "commands/store.hpp"
 #include "journal/appender.hpp"
-#include "journal/backups.hpp"
 #include "journal/environment.hpp"
+#include "journal/journal_admin.hpp"
 #include "journal/recovery.hpp"
 #include "journal/settings.hpp"
 #include "journal/snapshotter.hpp"
@@ -25,23 +24,28 @@ namespace ecsd::journal {
 ///
 /// Work that it has given the scheduler refers to it, so `close` it, or else let the scheduler
 /// deliver nothing after it has gone.
-class Journal final : public commands::History {
+class Journal final : public commands::WorldClock,
+                      public commands::CommitLog,
+                      public commands::Durability {
 public:
-    static constexpr std::size_t max_marks = 10'000;
-
     /// Recovers the directory's world into `store`, attaches itself, and begins a new epoch. That
     /// is on the disk when this returns or, if the disk is full, before the first change.
     static Result<std::unique_ptr<Journal>> open(Environment environment, const Settings& settings,
                                                  commands::Store& store);
+
+    Journal(const Journal&) = delete;
+    Journal& operator=(const Journal&) = delete;
 
     /// Syncs everything, and seals the journal so that the next start knows that nothing is lost.
     Result<void> close();
 
     const Manifest& manifest() const noexcept { return manifest_; }
     WorldPosition position() const { return {epoch_.epoch, ledger_.sequence}; }
+    commands::HistoryAdmin& admin() noexcept { return admin_; }
+    commands::History history() noexcept { return {this, this, this, &admin_}; }
 
-    std::string_view feature() const override { return journal_feature; }
     WorldTime now() const override;
+
     bool includes(WorldPosition position) const override { return ledger_.includes(position); }
     void begin_change(bool only_takes_away) override;
     void committed() noexcept override;
@@ -49,6 +53,7 @@ public:
     bool keeps_records() const override { return true; }
     Result<void> append(Sequence sequence, std::optional<WorldTime> time,
                         std::span<const std::byte> record) override;
+
     commands::Ticket awaited() const override { return commands::Ticket{awaited_index_}; }
     commands::Ticket released() const override {
         return commands::Ticket{appender_.synced_index()};
@@ -56,17 +61,8 @@ public:
     bool is_congested() const override;
     void flush() override;
     void upkeep() override;
-    void run(const wire::Command& command, const commands::Origin& origin,
-             const Answer& answer) override;
-    void disconnected(std::uint64_t connection) noexcept override { backups_.end(connection); }
-    std::optional<commands::HistoryStats> stats() override;
 
 private:
-    struct Growth {
-        std::chrono::steady_clock::time_point time;
-        std::uint64_t bytes;
-    };
-
     Journal(Environment environment, const Settings& settings, commands::Store& store,
             Recovered recovered);
 
@@ -84,12 +80,6 @@ private:
     /// Records the world time if that much of it has passed since the last record.
     void keep_time(WorldTime grain_for_deadlines);
 
-    void forget_removed_marks();
-    void mark(const wire::Mark& command, const commands::Origin& origin, const Answer& answer);
-    Result<void> check_new_label(std::string_view label) const;
-    void snapshot(const Answer& answer);
-    void backup(std::uint64_t connection, const Answer& answer);
-
     Environment environment_;
     Settings settings_;
     const commands::Store& store_;
@@ -99,7 +89,7 @@ private:
     Appender appender_;
     Snapshotter snapshotter_;
     Steward steward_;
-    Backups backups_;
+    JournalAdmin admin_;
 
     EpochRecord epoch_;
     bool is_epoch_recorded_ = false;
@@ -112,7 +102,6 @@ private:
     /// Of that request too.
     Steward::Need need_ = Steward::Need::ordinary;
     std::chrono::steady_clock::time_point change_started_;
-    RingBuffer<Growth> growth_{60};
 };
 
 }  // namespace ecsd::journal

@@ -36,7 +36,7 @@ Result<std::unique_ptr<Journal>> Journal::open(Environment environment, const Se
     std::unique_ptr<Journal> journal(
         new Journal(std::move(environment), settings, store, std::move(*recovered)));
     ECSD_TRY(catching_disk_errors([&] { return journal->begin_epoch(floor); }));
-    store.attach(*journal);
+    store.attach(journal->history());
     journal->steward_.begin();
     return journal;
 }

@@ -57,7 +57,7 @@ Result<void> check_expectations(const Service& service, const wire::Hello& hello
     }
     if (position->epoch() == service.epoch
             ? position->sequence() > now
-            : !service.store.history().includes(
+            : !service.store.commit_log().includes(
                   {position->epoch(), Sequence{position->sequence()}})) {
         return failure(ErrorCode::history_lost,
                        "sequence {} of epoch {:016x} is not in this world's history, which is at "
@@ -103,7 +103,7 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
         wire::CreateLimits(builder, service.limits.frame_bytes, requests.request_bytes,
                            requests.reply_bytes, requests.commands, requests.entities);
     std::vector<flatbuffers::Offset<flatbuffers::String>> features;
-    if (const auto feature = service.store.history().feature(); !feature.empty()) {
+    if (const auto feature = service.store.admin().feature(); !feature.empty()) {
         features.push_back(builder.CreateString(feature.data(), feature.size()));
     }
     for (const char* feature : {field_attributes_feature, enum_renames_feature}) {
@@ -111,7 +111,7 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     }
     const wire::Id world{service.world_id.high, service.world_id.low};
     const wire::Position position{service.epoch, number(service.store.sequence())};
-    const bool read_only = *rights == Rights::read_only || !service.store.history().is_live();
+    const bool read_only = *rights == Rights::read_only || !service.store.clock().is_live();
     const auto version = std::min(hello.version(), protocol_version);
     auto welcome =
         frame.finish(wire::CreateWelcomeDirect(builder, version, ECSD_VERSION, &world, &position,

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "base/protocol_limits.hpp"
-#include "commands/history.hpp"
+#include "commands/durability.hpp"
 #include "commands/replies/long_reply.hpp"
 #include "memory/memory_limit.hpp"
 #include "wire/frame.hpp"
@@ -23,8 +23,9 @@ public:
     static constexpr std::size_t high_water_bytes = mebibyte;
 
     /// While `limit` is strained, one frame fills it.
-    explicit Outbox(const commands::History& history, const memory::MemoryLimit* limit = nullptr)
-        : history_(history), limit_(limit) {}
+    explicit Outbox(const commands::Durability& durability,
+                    const memory::MemoryLimit* limit = nullptr)
+        : durability_(durability), limit_(limit) {}
 
     bool empty() const noexcept { return frames_.empty(); }
     bool is_full() const noexcept {
@@ -35,11 +36,11 @@ public:
         return memory_bytes_ + (long_reply_ ? long_reply_->memory_bytes() : 0);
     }
 
-    bool has_ready() const { return !empty() && frames_.front().ticket <= history_.released(); }
-    bool has_held() const { return !empty() && frames_.back().ticket > history_.released(); }
+    bool has_ready() const { return !empty() && frames_.front().ticket <= durability_.released(); }
+    bool has_held() const { return !empty() && frames_.back().ticket > durability_.released(); }
 
     void push(Frame frame) {
-        add(long_reply_ ? behind_ : frames_, {std::move(frame), history_.awaited()});
+        add(long_reply_ ? behind_ : frames_, {std::move(frame), durability_.awaited()});
     }
 
     /// It keeps the outbox full until its last frame has been written.
@@ -48,14 +49,14 @@ public:
             write_next();
         }
         long_reply_ = std::move(reply);
-        long_ticket_ = history_.awaited();
+        long_ticket_ = durability_.awaited();
         consume(0);
     }
 
     /// Calls `visit(bytes)` for up to `most` pieces that are ready. They last until `consume`.
     template <class Visit>
     void peek(std::size_t most, Visit visit) const {
-        const auto released = history_.released();
+        const auto released = durability_.released();
         for (std::size_t i = 0; i < std::min(most, frames_.size()) && frames_[i].ticket <= released;
              ++i) {
             visit(frames_[i].frame.bytes().subspan(i == 0 ? sent_ : 0));
@@ -95,7 +96,7 @@ private:
         }
     }
 
-    const commands::History& history_;
+    const commands::Durability& durability_;
     const memory::MemoryLimit* limit_;
     std::deque<Entry> frames_;
     /// Its frames follow those, and are followed by `behind_`.

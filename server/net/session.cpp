@@ -23,7 +23,7 @@ Session::Session(Service& service, std::string address, std::string host,
       wake_(std::move(wake)),
       last_progress_(service.now()),
       reader_(&service.buffers),
-      outbox_(service.store.history(), &service.store.memory()),
+      outbox_(service.store.durability(), &service.store.memory()),
       log_stream_(service, peer_),
       watch_stream_(service, peer_, *this) {
     service.sessions.emplace(peer_.connection, this);
@@ -32,7 +32,7 @@ Session::Session(Service& service, std::string address, std::string host,
 Session::~Session() {
     service_.admitted_sessions -= is_admitted() ? 1 : 0;
     service_.sessions.erase(peer_.connection);
-    service_.store.history().disconnected(peer_.connection);
+    service_.store.admin().disconnected(peer_.connection);
 }
 
 std::span<std::byte> Session::input_space() {

@@ -39,7 +39,7 @@ public:
     void input_ended();
 
     /// Whether a turn would run requests. It changes with input, and as the outbox empties.
-    bool has_work() const { return is_ready() && !service_.store.history().is_congested(); }
+    bool has_work() const { return is_ready() && !service_.store.durability().is_congested(); }
     void take_turn();
 
     const Outbox& outbox() const noexcept { return outbox_; }
@@ -96,7 +96,7 @@ private:
     /// False if the request must run again, once the history has made room for it.
     bool execute();
     void ask_history(const commands::Request& request, const wire::Command& command);
-    void answer(std::uint64_t number, const Result<commands::History::Output>& output);
+    void answer(std::uint64_t number, const Result<commands::HistoryAdmin::Output>& output);
     void refuse(std::uint64_t number, const Error& error);
     void account(const commands::Outcome& outcome);
     void remark_on_slowness(const commands::Request& request, Instant::duration time);

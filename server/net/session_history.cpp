@@ -7,24 +7,24 @@
 namespace ecsd::net {
 
 void Session::ask_history(const commands::Request& request, const wire::Command& command) {
-    auto& history = service_.store.history();
+    auto& admin = service_.store.admin();
     const auto number = request.last().number();
-    if (const auto checked = request.check(service_.store.limits(), history.feature()); !checked) {
+    if (const auto checked = request.check(service_.store.limits(), admin.feature()); !checked) {
         refuse(number, checked.error());
         return;
     }
     awaits_answer_ = true;
     // The session may have gone by then.
-    history.run(command, request.origin(),
-                [&service = service_, connection = peer_.connection, number](const auto& output) {
-                    if (const auto found = service.sessions.find(connection);
-                        found != service.sessions.end()) {
-                        found->second->answer(number, output);
-                    }
-                });
+    admin.run(command, request.origin(),
+              [&service = service_, connection = peer_.connection, number](const auto& output) {
+                  if (const auto found = service.sessions.find(connection);
+                      found != service.sessions.end()) {
+                      found->second->answer(number, output);
+                  }
+              });
 }
 
-void Session::answer(std::uint64_t number, const Result<commands::History::Output>& output) {
+void Session::answer(std::uint64_t number, const Result<commands::HistoryAdmin::Output>& output) {
     awaits_answer_ = false;
     if (is_ending()) {
         return;

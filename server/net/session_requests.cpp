@@ -119,7 +119,7 @@ bool Session::execute() {
         return true;
     }
     if (outcome.refusal && outcome.refusal->code == ErrorCode::disk_full && !awaits_room_ &&
-        service_.store.history().is_congested()) {
+        service_.store.durability().is_congested()) {
         watch_stream_.settle(outcome);
         return false;
     }

@@ -91,8 +91,9 @@ Offset<wire::Latency> encode_latency(FlatBufferBuilder& builder, const LatencyHi
                                counts, latency.sum_ns());
 }
 
-Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder, commands::History& history) {
-    const auto stats = history.stats();
+Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder,
+                                          commands::HistoryAdmin& admin) {
+    const auto stats = admin.stats();
     if (!stats) {
         return {};
     }
@@ -126,7 +127,7 @@ void write_statistics(const Service& service, commands::Context& context) {
     const auto tables = encode_tables(builder, world);
     const auto clients = encode_clients(builder, service);
     const auto latency = encode_latency(builder, service.latency);
-    const auto history = encode_history(builder, service.store.history());
+    const auto history = encode_history(builder, service.store.admin());
 
     wire::StatisticsBuilder statistics(builder);
     statistics.add_uptime_ms(

@@ -28,7 +28,7 @@ std::optional<watch::Watches::Resumption> WatchStream::resumption_at(
     }
     const WorldPosition wanted{position->epoch(), Sequence{position->sequence()}};
     const bool is_from_this_run = wanted.epoch == service_.epoch;
-    if (!is_from_this_run && !service_.store.history().includes(wanted)) {
+    if (!is_from_this_run && !service_.store.commit_log().includes(wanted)) {
         return std::nullopt;
     }
     return watch::Watches::Resumption{wanted.sequence, is_from_this_run};

@@ -90,7 +90,7 @@ Result<Sequence> ServedPast::step_target(std::int64_t count) const {
     return Sequence{target};
 }
 
-Result<commands::History::Output> ServedPast::move_to(const Result<Sequence>& target) {
+Result<ServedPast::Output> ServedPast::move_to(const Result<Sequence>& target) {
     ECSD_TRY(target);
     if (since_ && *target < *since_) {
         return failure(ErrorCode::invalid_argument,
@@ -124,7 +124,7 @@ Result<void> ServedPast::seek(Sequence target) {
     }
 }
 
-commands::History::Output ServedPast::describe_moment() const {
+ServedPast::Output ServedPast::describe_moment() const {
     if (const auto* record = player_.applied();
         record != nullptr && record->kind == journal::RecordKind::change) {
         return describe_change(*record);
@@ -135,7 +135,7 @@ commands::History::Output ServedPast::describe_moment() const {
     return output;
 }
 
-commands::History::Output ServedPast::describe_change(const journal::Record& change) const {
+ServedPast::Output ServedPast::describe_change(const journal::Record& change) const {
     std::vector<std::string> lines;
     try {
         lines = summarise_ ? summarise_(change, player_) : lines;

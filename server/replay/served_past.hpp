@@ -11,7 +11,9 @@
 namespace ecsd::replay {
 
 /// The history of a store that a player drives: it refuses every change, and moves in time instead.
-class ServedPast final : public commands::History {
+class ServedPast final : public commands::WorldClock,
+                         public commands::CommitLog,
+                         public commands::HistoryAdmin {
 public:
     /// Says what a change did, in lines for a person. The player stands just after it.
     using Summarise =
@@ -20,11 +22,15 @@ public:
     /// The player must be at a moment, and outlive this. No seek may go back beyond `since`.
     ServedPast(Player& player, std::optional<Sequence> since, Summarise summarise = {});
 
-    std::string_view feature() const override { return replay_feature; }
+    commands::History history() noexcept { return {.clock = this, .log = this, .admin = this}; }
+
     commands::WorldTime now() const override { return player_.ledger().world_time; }
     bool is_live() const override { return false; }
+
     Result<void> append(Sequence sequence, std::optional<commands::WorldTime> time,
                         std::span<const std::byte> record) override;
+
+    std::string_view feature() const override { return replay_feature; }
     void run(const wire::Command& command, const commands::Origin& origin,
              const Answer& answer) override;
     std::optional<commands::HistoryStats> stats() override { return stats_; }

@@ -225,7 +225,7 @@ Result<commands::Frames> Watches::write(Watch& watch, std::uint64_t room,
                                         std::pmr::memory_resource* memory,
                                         commands::Patience& patience) {
     if (!watch.view_) {
-        if (const auto made = make_view(watch); !made && store_.history().is_live()) {
+        if (const auto made = make_view(watch); !made && store_.clock().is_live()) {
             return made.error();
         }
     }
@@ -237,7 +237,7 @@ Result<commands::Frames> Watches::write(Watch& watch, std::uint64_t room,
                         {room, update_too_large, &patience, weight});
     auto work = work_budget(patience);
     const bool says_any =
-        watch.write_update(store_.world(), interests_.tracks, store_.history().now(), work, writer,
+        watch.write_update(store_.world(), interests_.tracks, store_.clock().now(), work, writer,
                            interests_.known_to_any);
     return says_any ? writer.finish() : commands::Frames{};
 }

@@ -108,7 +108,7 @@ const SampleWorld& sample_world() {
 void play_requests(Rig& rig, model::Player& player, int count) {
     for (; count > 0; --count) {
         rig.tick();
-        player.set_time(rig.store().history().now());
+        player.set_time(rig.store().clock().now());
         play_and_check(rig, player, player.next());
     }
 }

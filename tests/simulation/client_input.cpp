@@ -64,7 +64,7 @@ void Client::take(const Message& frames, Server& server) {
     } else if (const auto* lines = message.body_as_LogLines()) {
         take_log_lines(*lines);
     } else if (message.body_as_WatchUpdate() != nullptr) {
-        advance_to(mirrors_.take(frames, position_->epoch, server.store.history().now().count()));
+        advance_to(mirrors_.take(frames, position_->epoch, server.store.clock().now().count()));
         trace_.mix(as_text(frames.back().bytes()));
     } else {
         take_reply(frames);

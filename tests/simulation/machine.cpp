@@ -95,7 +95,7 @@ void Machine::work() {
     }
     if (idle_works_ > 0) {
         --idle_works_;
-        trace_.count("journal congested", witness_->is_congested());
+        trace_.count("journal congested", witness_->journal().is_congested());
         return;
     }
     for (int left = random_.below(6); left > 0; --left) {
@@ -213,7 +213,7 @@ bool Machine::start() {
         trace_.count("start refused");
         return false;
     }
-    trace_.count("start on a full disk", (*opened)->stats()->refuses_writes);
+    trace_.count("start on a full disk", (*opened)->admin().stats()->refuses_writes);
     const auto position = (*opened)->position();
     INFO("a start at " << number(position.sequence));
     timeline_.restart(position, settings_.sync != SyncMode::always);
@@ -221,7 +221,8 @@ bool Machine::start() {
 
     const auto witness = std::make_shared<Witness>(std::move(*opened), timeline_);
     witness_ = witness.get();
-    server_->serve(witness, position.epoch, [this] { return witness_->occasion(); });
+    server_->serve(witness->history(), witness, position.epoch,
+                   [this] { return witness_->occasion(); });
     return true;
 }
 

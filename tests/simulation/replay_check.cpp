@@ -95,7 +95,7 @@ void check_served_past(Trace& trace, Timeline& timeline, const Files& files) {
     player.keep_waypoints({.count = 4, .least_gap = {}});
     player.seek(recording.end()).value();
     const auto past = std::make_shared<replay::ServedPast>(player, std::nullopt);
-    server.serve(past, 1, [&] { return Occasion{past->now(), true}; });
+    server.serve(past->history(), past, 1, [&] { return Occasion{past->now(), true}; });
 
     Visitor visitor(trace, timeline, server);
     for (const auto& [label, sequence] : timeline.kept_marks) {

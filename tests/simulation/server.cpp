@@ -4,10 +4,10 @@
 
 namespace ecsd::test::simulation {
 
-void Server::serve(std::shared_ptr<commands::History> history, std::uint64_t epoch,
-                   std::function<Occasion()> occasion) {
-    history_ = std::move(history);
-    store.attach(*history_);
+void Server::serve(const commands::History& history, std::shared_ptr<void> owner,
+                   std::uint64_t epoch, std::function<Occasion()> occasion) {
+    history_owner_ = std::move(owner);
+    store.attach(history);
     occasion_ = std::move(occasion);
     // NOLINTNEXTLINE(modernize-make-unique): that cannot name the fields.
     service_.reset(new net::Service{.store = store,
@@ -16,7 +16,7 @@ void Server::serve(std::shared_ptr<commands::History> history, std::uint64_t epo
                                     .buffers = buffers,
                                     .epoch = epoch,
                                     .now = [this] { return clock_.steady; }});
-    store.history().on_progress = [this] { net::wake_history_waiters(*service_); };
+    store.durability().on_progress = [this] { net::wake_history_waiters(*service_); };
     next_upkeep_ = clock_.steady + std::chrono::seconds{1};
 }
 
@@ -68,7 +68,7 @@ void Server::begin_stop() {
 }
 
 void Server::after_turn() {
-    store.history().flush();
+    store.durability().flush();
     if (const auto next = log.ring().next_number(); std::exchange(announced_line_, next) != next) {
         net::wake_log_followers(*service_);
     }
@@ -80,7 +80,7 @@ void Server::upkeep() {
     }
     connections_.remove_if([](const ServerEnd& connection) { return connection.is_closed(); });
     if (!is_stopping_) {
-        store.history().upkeep();
+        store.durability().upkeep();
         service_->watches.upkeep(clock_.steady);
         log.flush_suppressed(clock_.steady);
     }

@@ -20,7 +20,8 @@ public:
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
 
-    void serve(std::shared_ptr<commands::History> history, std::uint64_t epoch,
+    /// `owner` keeps the parts of `history` alive.
+    void serve(const commands::History& history, std::shared_ptr<void> owner, std::uint64_t epoch,
                std::function<Occasion()> occasion);
     /// Closes every connection.
     void finish() { connections_.clear(); }
@@ -47,7 +48,7 @@ private:
     void upkeep();
 
     const FakeClock& clock_;
-    std::shared_ptr<commands::History> history_;
+    std::shared_ptr<void> history_owner_;
     std::function<Occasion()> occasion_;
     std::unique_ptr<net::Service> service_;
     std::list<ServerEnd> connections_;

@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "commands/history.hpp"
+#include "commands/world_clock.hpp"
 #include "support/random.hpp"
 
 namespace ecsd::test::simulation {

@@ -10,7 +10,7 @@ namespace ecsd::test::simulation {
 namespace {
 
 /// At time 0 nothing is due, and a time to live is its deadline.
-struct StoppedHistory final : commands::History {
+struct StoppedClock final : commands::WorldClock {
     commands::WorldTime now() const override { return {}; }
 };
 
@@ -132,10 +132,10 @@ void Timeline::check_store(commands::Store& store) {
 
     const auto request = audit();
     const auto frames = model::encode(request, 1);
-    auto& history = store.history();
-    StoppedHistory stopped;
+    const auto history = store.history();
+    const StoppedClock stopped;
     NoHost host;
-    store.attach(stopped);
+    store.attach({.clock = &stopped});
     const auto outcome = store.execute({.frames = frames, .client_name = "auditor"}, host);
     store.attach(history);
     const auto problem =

@@ -13,14 +13,17 @@ namespace ecsd::test::simulation {
 
 /// Stands between a store and its journal, alters nothing, and tells the timeline what commits. A
 /// client cannot, since its reply may never come.
-class Witness final : public commands::History {
+class Witness final : public commands::CommitLog {
 public:
     Witness(std::unique_ptr<journal::Journal> journal, Timeline& timeline)
-        : journal_(std::move(journal)), timeline_(timeline) {
-        journal_->on_progress = [this] { on_progress(); };
-    }
+        : journal_(std::move(journal)), timeline_(timeline) {}
 
     journal::Journal& journal() const { return *journal_; }
+    commands::History history() {
+        auto history = journal_->history();
+        history.log = this;
+        return history;
+    }
     Occasion occasion() const { return {now(), now() < next_expiry_attempt_}; }
 
     void begin_change(bool only_takes_away) override { journal_->begin_change(only_takes_away); }
@@ -47,25 +50,12 @@ public:
         return appended;
     }
 
-    std::string_view feature() const override { return journal_->feature(); }
-    commands::WorldTime now() const override { return journal_->now(); }
     bool includes(WorldPosition position) const override { return journal_->includes(position); }
     bool keeps_records() const override { return journal_->keeps_records(); }
-    commands::Ticket awaited() const override { return journal_->awaited(); }
-    commands::Ticket released() const override { return journal_->released(); }
-    bool is_congested() const override { return journal_->is_congested(); }
-    void flush() override { journal_->flush(); }
-    void upkeep() override { journal_->upkeep(); }
-    void run(const wire::Command& command, const commands::Origin& origin,
-             const Answer& answer) override {
-        journal_->run(command, origin, answer);
-    }
-    void disconnected(std::uint64_t connection) noexcept override {
-        journal_->disconnected(connection);
-    }
-    std::optional<commands::HistoryStats> stats() override { return journal_->stats(); }
 
 private:
+    commands::WorldTime now() const { return journal_->now(); }
+
     std::unique_ptr<journal::Journal> journal_;
     Timeline& timeline_;
     model::Handles planned_;

@@ -78,7 +78,7 @@ public:
         if (tls_) {
             warn_if_expired();
         }
-        service_.store.history().on_progress = [this] { wake_history_waiters(service_); };
+        service_.store.durability().on_progress = [this] { wake_history_waiters(service_); };
         stop_signals_.async_wait(
             [this](asio::error_code cancelled, int /*signal*/) { has_stop_signal_ = !cancelled; });
         service_.is_stopping = [this] {
@@ -92,7 +92,7 @@ public:
 
     ~Loop() {
         for_each_connection([](Connection& connection) { connection.close(); });
-        service_.store.history().on_progress = [] {};
+        service_.store.durability().on_progress = [] {};
         service_.is_stopping = [] { return false; };
     }
 
@@ -121,8 +121,8 @@ public:
         const auto poll = [this] { return io_.poll() > 0; };
         while (!io_.stopped()) {
             // The disk takes longer than a spin, and its thread may need this core.
-            const auto& history = service_.store.history();
-            if (history.released() < history.awaited() || !spinner.spin(poll, service_.now)) {
+            const auto& durability = service_.store.durability();
+            if (durability.released() < durability.awaited() || !spinner.spin(poll, service_.now)) {
                 io_.run_one();
                 io_.poll();
             }
@@ -164,7 +164,7 @@ private:
     }
 
     void after_turn() {
-        service_.store.history().flush();
+        service_.store.durability().flush();
         announce_new_lines();
         schedule_expiry();
         pacer_.pace();
@@ -177,7 +177,7 @@ private:
         if (!next || (awaited_expiry_ && *awaited_expiry_ <= *next + expiry_grain)) {
             return;
         }
-        const auto now = service_.store.history().now();
+        const auto now = service_.store.clock().now();
         const auto wait = *next > now ? std::clamp<commands::WorldTime>(*next - now, expiry_grain,
                                                                         longest_expiry_wait)
                                       : commands::WorldTime{expiry_rest};
@@ -216,7 +216,7 @@ private:
             }
             return;
         }
-        service_.store.history().upkeep();
+        service_.store.durability().upkeep();
         service_.watches.upkeep(service_.now());
         service_.log.flush_suppressed(service_.now());
         announce_new_lines();

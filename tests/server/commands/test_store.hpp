@@ -37,7 +37,7 @@ enum Variable : std::uint32_t {
 }  // namespace sample
 
 /// A world in memory, whose time passes only when a test says so.
-struct FakeHistory final : commands::History {
+struct FakeHistory final : commands::WorldClock, commands::CommitLog {
     commands::WorldTime now() const override {
         ++readings;
         return time;
@@ -64,7 +64,7 @@ public:
     /// Its pools keep no idle blocks, so each of their allocations reaches `operator new`.
     explicit TestStore(const commands::Limits& limits = {})
         : store_(limits, &world_memory_, &reply_memory_) {
-        store_.attach(history);
+        store_.attach({.clock = &history, .log = &history});
     }
 
     /// The outcome must not outlive the store.

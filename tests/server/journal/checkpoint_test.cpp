@@ -37,7 +37,7 @@ TEST_CASE("changes that are slow to replay bring a checkpoint that costs no hist
     CHECK(seen.size() >= 3);
     CHECK(seen.size() <= 15);
     CHECK(names_in(disk.files(), journal::segment_prefix).size() == 1);
-    CHECK(server.journal().stats()->oldest_sequence == Sequence{});
+    CHECK(server.journal().admin().stats()->oldest_sequence == Sequence{});
 
     const auto killed = disk.after_kill();
     const TestServer restarted(*killed);

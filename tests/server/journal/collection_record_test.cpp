@@ -8,10 +8,10 @@ using model::uniform;
 
 /// What a request, which must succeed, adds to the journal.
 std::uint64_t record_bytes(TestServer& server, const model::Command& command) {
-    const auto before = server.journal().stats()->written_bytes;
+    const auto before = server.journal().admin().stats()->written_bytes;
     REQUIRE_FALSE(server.run({command}).error);
     server.settle();
-    return server.journal().stats()->written_bytes - before;
+    return server.journal().admin().stats()->written_bytes - before;
 }
 
 TEST_CASE("an edit of a long collection adds only about the element to the journal") {
@@ -49,13 +49,13 @@ TEST_CASE("spawning a hundred thousand from a template makes a small record") {
     TestServer server(disk);
     record_bytes(server, model::Define{{model::sample_components().at(1), orders,
                                         model::entity_template("Grunt", recipe)}});
-    const auto before = server.journal().stats()->written_bytes;
+    const auto before = server.journal().admin().stats()->written_bytes;
     const model::Spawn spawn{.count = 100'000, .from_template = model::Ref{2}, .ttls_us = {9000}};
     server.execute(model::encode(model::Request{spawn}, 2'000'000));
     server.settle();
 
     CHECK(server.store.world().entities().size() == 100'000);
-    CHECK(server.journal().stats()->written_bytes - before < 600);
+    CHECK(server.journal().admin().stats()->written_bytes - before < 600);
 }
 
 TEST_CASE("a retried pop gives back its elements and pops no more") {

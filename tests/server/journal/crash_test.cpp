@@ -63,7 +63,7 @@ private:
         while (seen_ + 1 < changes.size() && changes[seen_ + 1].ticket <= journal.released()) {
             ++seen_;
         }
-        if (settings.sync == SyncMode::always || journal.stats()->unsynced_bytes == 0) {
+        if (settings.sync == SyncMode::always || journal.admin().stats()->unsynced_bytes == 0) {
             safe_ = seen_;
         }
     }

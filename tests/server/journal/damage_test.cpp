@@ -266,7 +266,7 @@ TEST_CASE("a handle is not issued again when the ceiling that covered it is trim
     FakeDisk disk;
     TestServer first(disk, settings);
     const auto name = journal::numbered_name(segment_prefix, 0);
-    const auto ceiling_offset = first.journal().stats()->journal_bytes;
+    const auto ceiling_offset = first.journal().admin().stats()->journal_bytes;
     const auto seen = first.spawn();
     first.settle();
 

@@ -156,17 +156,17 @@ TEST_CASE("a mark is kept only while it has its file") {
     TestServer server(disk, {.retain_bytes = 1});
     server.mark("save", true);
     server.settle();
-    REQUIRE(server.journal().stats()->marks[0].kept);
+    REQUIRE(server.journal().admin().stats()->marks[0].kept);
     SECTION("it stays as a plain mark while history reaches it") {
         disk.remove("kept-save");
-        CHECK_FALSE(server.journal().stats()->marks[0].kept);
+        CHECK_FALSE(server.journal().admin().stats()->marks[0].kept);
     }
     SECTION("and otherwise its label is free again") {
         server.change_and_snapshot();
         server.change_and_snapshot();
         disk.remove("kept-save");
         CHECK_FALSE(server.mark("save", false)->error);
-        CHECK(server.journal().stats()->marks[0].sequence == Sequence{2});
+        CHECK(server.journal().admin().stats()->marks[0].sequence == Sequence{2});
     }
 }
 
@@ -203,7 +203,7 @@ TEST_CASE("history ages only while its world runs") {
 TEST_CASE("a wrong clock neither prunes nor stops the hourly snapshots") {
     FakeDisk disk;
     TestServer server(disk);
-    const auto snapshots = [&] { return server.journal().stats()->snapshots; };
+    const auto snapshots = [&] { return server.journal().admin().stats()->snapshots; };
     for (int i = 0; i < 4; ++i) {
         server.change_and_snapshot();
     }

@@ -88,9 +88,9 @@ TEST_CASE("an idle world with no deadlines writes nothing") {
     idle(server, 2s);
     server.store.expire();
     server.settle();
-    const auto written = server.journal().stats()->written_bytes;
+    const auto written = server.journal().admin().stats()->written_bytes;
     idle(server, 5s);
-    CHECK(server.journal().stats()->written_bytes == written);
+    CHECK(server.journal().admin().stats()->written_bytes == written);
 }
 
 TEST_CASE("a deadline survives in a snapshot alone and in a backup") {

@@ -11,7 +11,7 @@ bool is_released(const TestServer& server) {
 }
 
 bool refuses_writes(const TestServer& server) {
-    return server.journal().stats()->refuses_writes;
+    return server.journal().admin().stats()->refuses_writes;
 }
 
 void pass_second(TestServer& server) {
@@ -73,7 +73,7 @@ TEST_CASE("history gives way before any write is refused however the disk is sch
     TestServer server(disk, settings);
     server.mark("save", true);
     server.settle();
-    while (server.journal().stats()->written_bytes < 4 * disk.capacity_bytes) {
+    while (server.journal().admin().stats()->written_bytes < 4 * disk.capacity_bytes) {
         const auto spawned = run_patiently(server, random, {model::Spawn{1 + random.below(20U)}});
         run_patiently(server, random, {model::Despawn{spawned.answers.at(0).entities()}});
         server.journal().flush();
@@ -84,7 +84,7 @@ TEST_CASE("history gives way before any write is refused however the disk is sch
     }
     server.settle();
     CHECK_THAT(server.logged(), contains("history gives way"));
-    CHECK(server.journal().stats()->journal_bytes > disk.capacity_bytes / 8);
+    CHECK(server.journal().admin().stats()->journal_bytes > disk.capacity_bytes / 8);
     CHECK(server.labels() == std::vector<std::string>{"save"});
     check_recovers(disk, server);
 }
@@ -108,7 +108,7 @@ TEST_CASE("a disk that another program fills at once costs history and no write"
         REQUIRE_FALSE(churn(server));
         server.settle();
     }
-    CHECK(server.journal().stats()->oldest_sequence > Sequence{});
+    CHECK(server.journal().admin().stats()->oldest_sequence > Sequence{});
     check_recovers(disk, server);
 }
 
@@ -130,7 +130,7 @@ TEST_CASE("no history goes for a request that the disk could never take") {
 TEST_CASE("a record that would fit after a snapshot makes requests wait for one") {
     FakeDisk disk;
     TestServer server(disk, settings);
-    while (server.journal().stats()->journal_bytes < 100 * kibibyte) {
+    while (server.journal().admin().stats()->journal_bytes < 100 * kibibyte) {
         REQUIRE_FALSE(churn(server));
     }
     pass_second(server);

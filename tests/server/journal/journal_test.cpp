@@ -78,7 +78,7 @@ TEST_CASE("a stalled disk congests the journal at its limit until it catches up"
         journal.flush();
     }
     REQUIRE(journal.is_congested());
-    CHECK(journal.stats()->unsynced_bytes < 4200);
+    CHECK(journal.admin().stats()->unsynced_bytes < 4200);
 
     bool was_told = false;
     journal.on_progress = [&] { was_told = !journal.is_congested(); };
@@ -86,7 +86,7 @@ TEST_CASE("a stalled disk congests the journal at its limit until it catches up"
     CHECK(was_told);
     for (int i = 0; i < 60; ++i) {
         server.change();
-        REQUIRE(journal.stats()->unsynced_bytes < 2000);
+        REQUIRE(journal.admin().stats()->unsynced_bytes < 2000);
     }
 }
 

@@ -39,13 +39,13 @@ void check_same(const StoreClient& copy, const StoreClient& original) {
 }
 
 /// Keeps records in memory, and hands out slots in an order of its own.
-class Recorder final : public commands::History {
+class Recorder final : public commands::WorldClock, public commands::CommitLog {
 public:
     enum class Order : std::uint8_t { usual, reversed, shuffled };
 
     explicit Recorder(StoreClient& client, Order order = Order::usual)
         : clock_(client.clock), order_(order) {
-        client.store.attach(*this);
+        client.store.attach({.clock = this, .log = this});
     }
 
     commands::WorldTime now() const override {

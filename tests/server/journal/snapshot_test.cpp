@@ -85,7 +85,7 @@ TEST_CASE("pruning by size or age keeps two snapshots and every record since the
     server.journal().upkeep();
     server.settle();
     CHECK(snapshots_of(disk).size() == 2);
-    CHECK(server.journal().stats()->oldest_sequence == Sequence{19});
+    CHECK(server.journal().admin().stats()->oldest_sequence == Sequence{19});
     CHECK(hash_from_oldest_snapshot(disk.files()) == server.hash());
 }
 

@@ -79,7 +79,7 @@ void StoreClient::play_request(model::Player& player) {
 
 void StoreClient::pass_tick(model::Player& player) {
     clock.advance(model::tick);
-    player.set_time(store.history().now());
+    player.set_time(store.clock().now());
     player.expire();
     store.expire();
 }
@@ -187,17 +187,17 @@ std::shared_ptr<const TestServer::Answer> TestServer::ask(Build build) {
     Builder builder;
     builder.Finish(command_of(builder, build(builder)));
     const auto answer = std::make_shared<Answer>();
-    journal().run(*flatbuffers::GetRoot<wire::Command>(builder.GetBufferPointer()), {},
-                  [answer](const Result<commands::History::Output>& output) {
-                      REQUIRE_FALSE(std::exchange(answer->is_given, true));
-                      if (!output) {
-                          answer->error = output.error();
-                          return;
-                      }
-                      commands::ReplyWriter reply(1, heap(), world::Budget::unlimited());
-                      (*output)(reply);
-                      answer->reply = reply.finish({});
-                  });
+    journal().admin().run(*flatbuffers::GetRoot<wire::Command>(builder.GetBufferPointer()), {},
+                          [answer](const Result<commands::HistoryAdmin::Output>& output) {
+                              REQUIRE_FALSE(std::exchange(answer->is_given, true));
+                              if (!output) {
+                                  answer->error = output.error();
+                                  return;
+                              }
+                              commands::ReplyWriter reply(1, heap(), world::Budget::unlimited());
+                              (*output)(reply);
+                              answer->reply = reply.finish({});
+                          });
     return answer;
 }
 
@@ -238,7 +238,7 @@ Files TestServer::read_backup(const std::vector<std::string>& names) {
 
 std::vector<std::string> TestServer::labels() const {
     std::vector<std::string> labels;
-    const auto stats = journal().stats();
+    const auto stats = journal().admin().stats();
     for (const auto& mark : stats->marks) {
         labels.push_back(mark.label);
     }

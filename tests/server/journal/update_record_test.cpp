@@ -16,7 +16,7 @@ const model::Define& define_health() {
 }
 
 /// Keeps the last record.
-struct LastRecord final : commands::History {
+struct LastRecord final : commands::CommitLog {
     bool keeps_records() const override { return true; }
     Result<void> append(Sequence /*sequence*/, std::optional<commands::WorldTime> /*time*/,
                         std::span<const std::byte> record) override {
@@ -33,12 +33,12 @@ std::uint64_t bytes_for(std::uint32_t count) {
     TestServer server(disk);
     server.run({define_health(), model::Spawn{count, {model::uniform(0, Bytes(8))}}});
     server.settle();
-    const auto before = server.journal().stats()->written_bytes;
+    const auto before = server.journal().admin().stats()->written_bytes;
     const auto reply = server.run({Update{Filter{.condition = "Health.hp < 1"}, "Health.hp += 1"}});
     REQUIRE(reply.answers.at(0).count == count);
     server.settle();
     CHECK(TestServer(*disk.after_kill()).hash() == server.hash());
-    return server.journal().stats()->written_bytes - before;
+    return server.journal().admin().stats()->written_bytes - before;
 }
 
 TEST_CASE("an update's record is as small for thousands of matches as for one") {
@@ -69,7 +69,7 @@ TEST_CASE("replay refuses an update that matches another number of entities") {
     LastRecord last;
     StoreClient live;
     StoreClient other;
-    live.store.attach(last);
+    live.store.attach({.log = &last});
     live.run({define_health(), model::Spawn{2, {model::uniform(0, Bytes(8))}}});
     other.run({define_health(), model::Spawn{3, {model::uniform(0, Bytes(8))}}});
     live.run({Update{Filter{}, "Health.hp += 1"}});
@@ -87,7 +87,7 @@ TEST_CASE("an update is stored in the documented form") {
     const auto& samples = model::variable_samples();
     LastRecord last;
     StoreClient live;
-    live.store.attach(last);
+    live.store.attach({.log = &last});
     live.run({define_health(), model::Define{{samples.at(0), samples.at(1)}},
               model::Spawn{1, {model::uniform(0, Bytes(8))}}});
     const std::string where =

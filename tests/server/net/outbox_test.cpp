@@ -11,7 +11,7 @@ namespace ecsd::test {
 TEST_CASE("an outbox gives its bytes in order however they are consumed") {
     Random random(1);
     BlockPool memory(0);
-    const commands::History in_memory;
+    const commands::Durability in_memory;
     net::Outbox outbox(in_memory);
     std::string unsent;
     for (int step = 0; step < 1000 || !unsent.empty(); ++step) {
@@ -43,7 +43,7 @@ TEST_CASE("an outbox gives its bytes in order however they are consumed") {
 
 TEST_CASE("an outbox is full by the memory that it holds and not by its bytes") {
     BlockPool memory(0);
-    const commands::History in_memory;
+    const commands::Durability in_memory;
     net::Outbox outbox(in_memory);
     while (memory.used_bytes() < net::Outbox::high_water_bytes) {
         REQUIRE(!outbox.is_full());

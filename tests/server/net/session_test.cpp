@@ -192,7 +192,7 @@ TEST_CASE("statistics give the uptime and the percentiles of the time that reque
 }
 
 /// A journal whose disk finishes when the test says.
-struct SlowHistory final : commands::History {
+struct SlowHistory final : commands::CommitLog, commands::Durability {
     Result<void> append(Sequence sequence, std::optional<commands::WorldTime> /*time*/,
                         std::span<const std::byte> /*record*/) override {
         appended = static_cast<std::uint64_t>(sequence);
@@ -210,7 +210,7 @@ struct SlowHistory final : commands::History {
 TEST_CASE("nothing that shows a change is sent before the change is durable") {
     SlowHistory history;
     ServiceFixture fixture;
-    fixture.store.attach(history);
+    fixture.store.attach({.log = &history, .durability = &history});
     Link writer(fixture);
     Link reader(fixture);
     writer.greet();
@@ -236,7 +236,7 @@ TEST_CASE("nothing that shows a change is sent before the change is durable") {
 TEST_CASE("requests run while the disk is busy until too much is unsynced") {
     SlowHistory history;
     ServiceFixture fixture;
-    fixture.store.attach(history);
+    fixture.store.attach({.log = &history, .durability = &history});
     Link link(fixture);
     link.greet();
 
@@ -254,7 +254,7 @@ TEST_CASE("requests run while the disk is busy until too much is unsynced") {
 }
 
 /// A journal on a full disk, which starts to make room whenever it turns a record down.
-struct CrampedHistory final : commands::History {
+struct CrampedHistory final : commands::CommitLog, commands::Durability {
     Result<void> append(Sequence /*sequence*/, std::optional<commands::WorldTime> /*time*/,
                         std::span<const std::byte> /*record*/) override {
         makes_room = !has_room;
@@ -269,7 +269,7 @@ struct CrampedHistory final : commands::History {
 TEST_CASE("a request that finds the disk full waits once for room and keeps its place") {
     CrampedHistory history;
     ServiceFixture fixture;
-    fixture.store.attach(history);
+    fixture.store.attach({.log = &history, .durability = &history});
     Link link(fixture);
     link.greet();
     link.send(request_frame(1, {define_counter()}) + request_frame(2, {count_entities()}));

@@ -83,7 +83,7 @@ TEST_CASE("a watch on a replay server follows each seek and step") {
     replay::Player player(recording, server.store);
     player.seek(Sequence{4}).value();
     replay::ServedPast past(player, {});
-    server.store.attach(past);
+    server.store.attach(past.history());
 
     Watcher driver(server);
     Watcher needing(server);

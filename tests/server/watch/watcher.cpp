@@ -7,7 +7,7 @@
 namespace ecsd::test::watching {
 
 Server::Server(const commands::Limits& limits) : ServiceFixture(limits) {
-    store.attach(history);
+    store.attach({.clock = &history, .log = &history});
     service.epoch = history.epoch = 1;
 }
 

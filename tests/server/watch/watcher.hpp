@@ -16,7 +16,7 @@
 namespace ecsd::test::watching {
 
 /// A world in memory, whose time passes only when a test says so.
-struct StillHistory final : commands::History {
+struct StillHistory final : commands::WorldClock, commands::CommitLog {
     commands::WorldTime now() const override { return time; }
     bool includes(WorldPosition position) const override { return position.epoch < epoch; }
 

@@ -1,10 +1,11 @@
-#include "commands/history.hpp"
+#include "commands/history_admin.hpp"
 
 #include "base/failure.hpp"
 
 namespace ecsd::commands {
 
-void History::run(const wire::Command& command, const Origin& /*origin*/, const Answer& answer) {
+void HistoryAdmin::run(const wire::Command& command, const Origin& /*origin*/,
+                       const Answer& answer) {
     if (command.action_type() == wire::Action::Seek ||
         command.action_type() == wire::Action::Step) {
         answer(failure(
@@ -30,8 +31,8 @@ bool is_about_history(const wire::Command& command) {
     }
 }
 
-History::Output moment_output(Sequence sequence, WallTime time, const Origin& origin,
-                              std::vector<std::string> commands) {
+HistoryAdmin::Output moment_output(Sequence sequence, WallTime time, const Origin& origin,
+                                   std::vector<std::string> commands) {
     return [sequence, time, id = origin.id, client = std::string(origin.client),
             address = std::string(origin.address), note = std::string(origin.note),
             lines = std::move(commands)](ReplyWriter& reply) {

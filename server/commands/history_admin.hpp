@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <ecsd/position.hpp>
+#include <ecsd/result.hpp>
+
+#include "base/wall_time.hpp"
+#include "commands/replies/reply_writer.hpp"
+#include "records/origin.hpp"
+
+namespace ecsd::commands {
+
+struct MarkInfo {
+    std::string label;
+    Sequence sequence{};
+    WallTime time;
+    /// It has a snapshot of its own, which is never pruned.
+    bool kept = false;
+};
+
+/// The fields of `wire::HistoryStats`.
+struct HistoryStats {
+    std::string_view sync;
+    std::uint64_t journal_bytes = 0;
+    std::uint64_t snapshot_bytes = 0;
+    std::uint32_t snapshots = 0;
+    std::uint64_t written_bytes = 0;
+    std::uint64_t bytes_per_second = 0;
+    std::uint64_t unsynced_bytes = 0;
+    Sequence oldest_sequence{};
+    WallTime oldest_time;
+    Sequence newest_sequence{};
+    std::span<const MarkInfo> marks;
+    std::uint64_t free_bytes = 0;
+    bool refuses_writes = false;
+};
+
+/// What clients can ask of a world's past. As it stands there is no past, and it refuses them.
+class HistoryAdmin {
+public:
+    /// Adds a command's result to its reply.
+    using Output = std::function<void(ReplyWriter& reply)>;
+    using Answer = std::function<void(const Result<Output>& output)>;
+
+    virtual ~HistoryAdmin() = default;
+
+    /// For `Welcome.features`, or empty.
+    virtual std::string_view feature() const { return {}; }
+
+    /// Runs a command for which `is_about_history` holds. `answer` is called once, now or later;
+    /// the command and the origin last only for this call.
+    virtual void run(const wire::Command& command, const Origin& origin, const Answer& answer);
+
+    /// Lets go of what was held for a connection.
+    virtual void disconnected(std::uint64_t /*connection*/) noexcept {}
+
+    virtual std::optional<HistoryStats> stats() { return std::nullopt; }
+};
+
+/// Snapshot, Mark, Backup, ReadBackup, Seek and Step. Each is its request's only command.
+bool is_about_history(const wire::Command& command);
+
+/// The output of a Snapshot, Mark, Seek or Step. It copies `origin`.
+HistoryAdmin::Output moment_output(Sequence sequence, WallTime time, const Origin& origin = {},
+                                   std::vector<std::string> commands = {});
+
+}  // namespace ecsd::commands

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include <ecsd/ring_buffer.hpp>
+
+#include "base/protocol_limits.hpp"
+#include "commands/history_admin.hpp"
+#include "journal/appender.hpp"
+#include "journal/backups.hpp"
+#include "journal/environment.hpp"
+#include "journal/marks.hpp"
+#include "journal/settings.hpp"
+#include "journal/snapshotter.hpp"
+#include "journal/steward.hpp"
+
+namespace ecsd::journal {
+
+/// Answers clients who ask a live journal for a snapshot, a mark, a backup or its statistics.
+class JournalAdmin final : public commands::HistoryAdmin {
+public:
+    JournalAdmin(const Environment& environment, const Settings& settings, const Manifest& manifest,
+                 Ledger& ledger, const Inventory& inventory, Appender& appender,
+                 Snapshotter& snapshotter, Steward& steward, Marks::Append append_mark);
+
+    std::string_view feature() const override { return journal_feature; }
+    void run(const wire::Command& command, const commands::Origin& origin,
+             const Answer& answer) override;
+    void disconnected(std::uint64_t connection) noexcept override { backups_.end(connection); }
+    std::optional<commands::HistoryStats> stats() override;
+
+    /// To be called about once a second, so that `stats` has the last minute's rate.
+    void measure_growth() {
+        growth_.push({environment_.steady_clock(), appender_.appended_bytes()});
+    }
+
+private:
+    struct Growth {
+        std::chrono::steady_clock::time_point time;
+        std::uint64_t bytes;
+    };
+
+    void snapshot(const Answer& answer);
+    void backup(std::uint64_t connection, const Answer& answer);
+
+    const Environment& environment_;
+    const Settings& settings_;
+    const Manifest& manifest_;
+    const Ledger& ledger_;
+    const Inventory& inventory_;
+    Appender& appender_;
+    Snapshotter& snapshotter_;
+    Steward& steward_;
+    Marks marks_;
+    Backups backups_;
+    RingBuffer<Growth> growth_{60};
+};
+
+}  // namespace ecsd::journal
