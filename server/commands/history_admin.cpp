@@ -1,33 +1,20 @@
 #include "commands/history_admin.hpp"
 
 #include "base/failure.hpp"
+#include "base/protocol_limits.hpp"
+#include "commands/command_table.hpp"
 
 namespace ecsd::commands {
 
 void HistoryAdmin::run(const wire::Command& command, const Origin& /*origin*/,
                        const Answer& answer) {
-    if (command.action_type() == wire::Action::Seek ||
-        command.action_type() == wire::Action::Step) {
+    if (traits_of(command).history_feature == replay_feature) {
         answer(failure(
             ErrorCode::unsupported_feature,
             "only a replayed world can move in time; start one with `ecsd replay DIR --serve`"));
     } else {
         answer(failure(ErrorCode::unsupported_feature,
                        "this server writes no journal; that needs `ecsd --data DIR`"));
-    }
-}
-
-bool is_about_history(const wire::Command& command) {
-    switch (command.action_type()) {
-        case wire::Action::Snapshot:
-        case wire::Action::Mark:
-        case wire::Action::Backup:
-        case wire::Action::ReadBackup:
-        case wire::Action::Seek:
-        case wire::Action::Step:
-            return command.action() != nullptr;
-        default:
-            return false;
     }
 }
 

@@ -64,9 +64,6 @@ public:
     virtual std::optional<HistoryStats> stats() { return std::nullopt; }
 };
 
-/// Snapshot, Mark, Backup, ReadBackup, Seek and Step. Each is its request's only command.
-bool is_about_history(const wire::Command& command);
-
 /// The output of a Snapshot, Mark, Seek or Step. It copies `origin`.
 HistoryAdmin::Output moment_output(Sequence sequence, WallTime time, const Origin& origin = {},
                                    std::vector<std::string> commands = {});

@@ -3,7 +3,7 @@
 #include "base/note.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
-#include "commands/history_admin.hpp"
+#include "commands/command_table.hpp"
 
 namespace ecsd::commands {
 
@@ -50,30 +50,6 @@ const wire::Command* Request::history_command() const {
     return frames.size() == 1 && commands.size() == 1 && is_about_history(*commands[0])
                ? commands[0]
                : nullptr;
-}
-
-bool is_write(const wire::Command& command) {
-    switch (command.action_type()) {
-        case wire::Action::Define:
-        case wire::Action::Spawn:
-        case wire::Action::Despawn:
-        case wire::Action::Set:
-        case wire::Action::Remove:
-        case wire::Action::Rename:
-        case wire::Action::SetTtl:
-        case wire::Action::Push:
-        case wire::Action::Pop:
-        case wire::Action::Trim:
-        case wire::Action::SetAt:
-        case wire::Action::EraseAt:
-        case wire::Action::EraseValue:
-        case wire::Action::Update:
-            return true;
-        case wire::Action::Migrate:
-            return command.action() != nullptr && !command.action_as_Migrate()->dry_run();
-        default:
-            return false;
-    }
 }
 
 }  // namespace ecsd::commands

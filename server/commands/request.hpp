@@ -62,7 +62,4 @@ struct Request {
     const wire::Command* history_command() const;
 };
 
-/// Whether a command is of a kind that can change the world.
-bool is_write(const wire::Command& command);
-
 }  // namespace ecsd::commands

@@ -4,7 +4,7 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
-#include "commands/actions/actions.hpp"
+#include "commands/command_table.hpp"
 #include "commands/replies/kept_results.hpp"
 #include "wire/wire_view.hpp"
 

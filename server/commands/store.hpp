@@ -12,6 +12,7 @@
 #include "commands/audience.hpp"
 #include "commands/context.hpp"
 #include "commands/history.hpp"
+#include "commands/host.hpp"
 #include "commands/limits.hpp"
 #include "commands/patience.hpp"
 #include "commands/receipts.hpp"
@@ -25,16 +26,6 @@
 #include "world/world.hpp"
 
 namespace ecsd::commands {
-
-/// Runs the commands that are about the server and not the world. They may still be refused with
-/// the rest of the request, so any effect must wait for the outcome.
-class Host {
-public:
-    virtual ~Host() = default;
-
-    /// The command's action has a value, but may be of an unknown type.
-    virtual Result<void> run(Context& context, const wire::Command& command) = 0;
-};
 
 struct Outcome {
     /// The reply, whether or not it is a refusal.

@@ -3,18 +3,13 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "commands/command_table.hpp"
 
 namespace ecsd::commands {
 namespace {
 
 /// Fewer entities cannot take much before the transaction itself refuses them.
 constexpr std::size_t least_weighed_spawns = 256;
-
-bool takes_away(wire::Action action) {
-    using enum wire::Action;
-    return action == Despawn || action == Remove || action == Pop || action == Trim ||
-           action == EraseAt || action == EraseValue;
-}
 
 /// The least that one entity's row and values take.
 std::uint64_t spawned_bytes(const wire::Spawn& spawn, const world::World& world) {
@@ -70,11 +65,10 @@ Result<Survey> Survey::of(const Request& request, const world::World& world, con
     bool any_other = false;
     std::uint64_t row_bytes = 0;
     const auto note = [&](const wire::Command& command) -> Result<void> {
-        const auto action = command.action_type();
-        any_takes_away |= takes_away(action);
-        any_other |= !takes_away(action) && action != wire::Action::Expect &&
-                     action != wire::Action::ExpectCount;
-        survey.gives_ttls |= action == wire::Action::SetTtl;
+        const Effect effect = traits_of(command).effect;
+        any_takes_away |= effect == Effect::takes_away;
+        any_other |= effect != Effect::takes_away && effect != Effect::checks;
+        survey.gives_ttls |= effect == Effect::sets_deadlines;
         const auto* spawn = command.action_as_Spawn();
         if (spawn == nullptr) {
             return {};

@@ -14,7 +14,7 @@ namespace ecsd::commands {
 struct Survey {
     std::size_t spawns = 0;
     bool gives_ttls = false;
-    /// It despawns, removes, pops, trims or erases, and does nothing else but check expectations.
+    /// It takes something away, and does nothing else but check expectations.
     bool only_takes_away = false;
     /// What it may add to the world.
     world::Growth growth;

@@ -3,31 +3,10 @@
 #include <optional>
 
 #include "base/failure.hpp"
+#include "commands/command_table.hpp"
 #include "wire/token.hpp"
 
 namespace ecsd::net {
-namespace {
-
-/// A list of what is allowed, so that a new command is refused until it is added here.
-bool only_reads(wire::Action action) {
-    switch (action) {
-        case wire::Action::Describe:
-        case wire::Action::Get:
-        case wire::Action::Query:
-        case wire::Action::Expect:
-        case wire::Action::ExpectCount:
-        case wire::Action::Hash:
-        case wire::Action::Stats:
-        case wire::Action::ReadLog:
-        case wire::Action::Watch:
-        case wire::Action::Unwatch:
-            return true;
-        default:
-            return false;
-    }
-}
-
-}  // namespace
 
 Result<Rights> rights_for(const Tokens& tokens, std::string_view offered) {
     if (tokens.full.empty()) {
@@ -47,7 +26,7 @@ Result<Rights> rights_for(const Tokens& tokens, std::string_view offered) {
 Result<void> check_only_reads(const commands::Request& request) {
     std::optional<std::uint32_t> index;
     return request.for_each_command(index, [&](const wire::Command& command) -> Result<void> {
-        if (only_reads(command.action_type())) {
+        if (commands::traits_of(command).right == commands::Right::read) {
             return {};
         }
         const std::string_view name = wire::EnumNameAction(command.action_type());

@@ -73,7 +73,7 @@ public:
 private:
     enum class State : std::uint8_t { greeting, serving, ending };
 
-    Result<void> run(commands::Context& context, const wire::Command& command) override;
+    Result<void> run(commands::Context& context, commands::HostCommand command) override;
     Instant now() override { return service_.now(); }
     bool is_stopping() override { return service_.is_stopping(); }
     bool has_client_gone() override { return peer_.probe.has_gone(); }

@@ -1,9 +1,11 @@
 // The part of Session that stages requests and runs them.
 
 #include <algorithm>
+#include <concepts>
 #include <map>
 #include <tuple>
 #include <utility>
+#include <variant>
 
 #include "base/duration.hpp"
 #include "base/failure.hpp"
@@ -135,24 +137,20 @@ bool Session::execute() {
     return true;
 }
 
-Result<void> Session::run(commands::Context& context, const wire::Command& command) {
-    switch (command.action_type()) {
-        case wire::Action::Stats:
-            write_statistics(service_, context);
-            return {};
-        case wire::Action::ReadLog:
-            return log_stream_.run(context, *command.action_as_ReadLog());
-        case wire::Action::WriteLog:
-            return log_stream_.run(context, *command.action_as_WriteLog());
-        case wire::Action::Watch:
-            return watch_stream_.run(context, *command.action_as_Watch());
-        case wire::Action::Unwatch:
-            return watch_stream_.run(context, *command.action_as_Unwatch());
-        default:
-            return failure(ErrorCode::unsupported_feature,
-                           "command type {} is unknown to this server",
-                           static_cast<int>(command.action_type()));
-    }
+Result<void> Session::run(commands::Context& context, commands::HostCommand command) {
+    return std::visit(
+        [&]<class Action>([[maybe_unused]] const Action* action) -> Result<void> {
+            if constexpr (std::same_as<Action, wire::Stats>) {
+                write_statistics(service_, context);
+                return {};
+            } else if constexpr (std::same_as<Action, wire::ReadLog> ||
+                                 std::same_as<Action, wire::WriteLog>) {
+                return log_stream_.run(context, *action);
+            } else {
+                return watch_stream_.run(context, *action);
+            }
+        },
+        command);
 }
 
 void Session::refuse(std::uint64_t number, const Error& error) {

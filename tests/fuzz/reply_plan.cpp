@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "commands/request.hpp"
+#include "commands/command_table.hpp"
 #include "fuzz/samples.hpp"
 #include "wire/wire_view.hpp"
 

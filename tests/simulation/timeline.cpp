@@ -15,7 +15,7 @@ struct StoppedClock final : commands::WorldClock {
 };
 
 struct NoHost final : commands::Host {
-    Result<void> run(commands::Context& /*context*/, const wire::Command& /*command*/) override {
+    Result<void> run(commands::Context& /*context*/, commands::HostCommand /*command*/) override {
         return Error{ErrorCode::unsupported_feature, "the host has no such command"};
     }
 };

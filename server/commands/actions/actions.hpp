@@ -6,11 +6,6 @@
 
 namespace ecsd::commands {
 
-class Host;
-
-/// Calls the one that fits, or else the host.
-Result<void> dispatch(Context& context, Host& host, const wire::Command& command);
-
 // definitions.cpp
 Result<void> run(Context& context, const wire::Define& command);
 Result<void> run(Context& context, const wire::Migrate& command);

@@ -141,6 +141,32 @@ Result<void> rehearse(Context& context, const MigrationPlan& plan,
     return check_templates(*catalog, context.work);
 }
 
+Result<void> run_migration(Context& context, const wire::Migrate& command) {
+    auto given = read_definitions(context, command.components());
+    ECSD_TRY(given);
+    const auto undefined = find_by_names(context, command.undefine());
+    ECSD_TRY(undefined);
+    const auto plan = plan_for(context, *given, *undefined);
+    ECSD_TRY(plan);
+    const auto unsorted = find_unsorted(context, *plan, *given);
+    const auto changes = assess(context, *plan, *given, unsorted);
+    ECSD_TRY(changes);
+    write_plan(context.reply, *changes);
+    if (command.dry_run()) {
+        return rehearse(context, *plan, *given);
+    }
+    if (!command.allow_loss()) {
+        ECSD_TRY(check_lossless(context.world, *plan, *changes));
+    }
+    const auto defined = carry_out(context, *plan, *given);
+    ECSD_TRY(defined);
+    for (const auto& documents : unsorted) {
+        sort_documents(context, documents);
+    }
+    write_descriptions(context.reply, *defined, 0);
+    return {};
+}
+
 }  // namespace
 
 void write_descriptions(ReplyWriter& reply, std::span<const Component* const> components,
@@ -174,29 +200,7 @@ Result<void> run(Context& context, const wire::Define& command) {
 }
 
 Result<void> run(Context& context, const wire::Migrate& command) {
-    auto given = read_definitions(context, command.components());
-    ECSD_TRY(given);
-    const auto undefined = find_by_names(context, command.undefine());
-    ECSD_TRY(undefined);
-    const auto plan = plan_for(context, *given, *undefined);
-    ECSD_TRY(plan);
-    const auto unsorted = find_unsorted(context, *plan, *given);
-    const auto changes = assess(context, *plan, *given, unsorted);
-    ECSD_TRY(changes);
-    write_plan(context.reply, *changes);
-    if (command.dry_run()) {
-        return rehearse(context, *plan, *given);
-    }
-    if (!command.allow_loss()) {
-        ECSD_TRY(check_lossless(context.world, *plan, *changes));
-    }
-    const auto defined = carry_out(context, *plan, *given);
-    ECSD_TRY(defined);
-    for (const auto& documents : unsorted) {
-        sort_documents(context, documents);
-    }
-    write_descriptions(context.reply, *defined, 0);
-    return {};
+    return context.patience.excuse_once([&] { return run_migration(context, command); });
 }
 
 Result<void> run(Context& context, const wire::Describe& command) {

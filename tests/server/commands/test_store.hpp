@@ -53,7 +53,7 @@ struct FakeHistory final : commands::WorldClock, commands::CommitLog {
 };
 
 struct NoHost final : commands::Host {
-    Result<void> run(commands::Context& /*context*/, const wire::Command& /*command*/) override {
+    Result<void> run(commands::Context& /*context*/, commands::HostCommand /*command*/) override {
         return Error{ErrorCode::unsupported_feature, "the host has no such command"};
     }
 };

@@ -127,7 +127,7 @@ std::string StoreClient::hash() const {
     return world::state_hash(store.world());
 }
 
-Result<void> StoreClient::run(commands::Context& /*context*/, const wire::Command& /*command*/) {
+Result<void> StoreClient::run(commands::Context& /*context*/, commands::HostCommand /*command*/) {
     return Error{ErrorCode::unsupported_feature, "the host has no such command"};
 }
 

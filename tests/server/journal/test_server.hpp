@@ -49,7 +49,7 @@ public:
     FakeClock clock;
 
 private:
-    Result<void> run(commands::Context& context, const wire::Command& command) override;
+    Result<void> run(commands::Context& context, commands::HostCommand command) override;
 
     /// Above any that a player uses.
     std::uint64_t number_ = 1'000'000;

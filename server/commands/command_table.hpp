@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <ecsd/result.hpp>
+
+#include "commands/context.hpp"
+#include "commands/host.hpp"
+
+// What each kind of command does, who may send it, and what runs it.
+namespace ecsd::commands {
+
+/// What a command does to the world.
+enum class Effect : std::uint8_t {
+    none,
+    /// It can only refuse its request.
+    checks,
+    changes,
+    /// It changes the world, and needs the time to do so.
+    sets_deadlines,
+    /// It only makes the world smaller, so it may run when memory or the disk is full.
+    takes_away,
+};
+
+/// What a connection needs in order to send a command.
+enum class Right : std::uint8_t { read, write };
+
+struct CommandTraits {
+    wire::Action action;
+    Effect effect;
+    Right right;
+    Result<void> (*run)(Context& context, Host& host, const wire::Command& command);
+    /// Only for a command that the history answers: the feature of a history that can.
+    std::string_view history_feature{};
+
+    constexpr bool can_write() const { return effect != Effect::none && effect != Effect::checks; }
+};
+
+/// An action that this release does not know has no effect, and running it refuses the request.
+const CommandTraits& traits_of(const wire::Command& command);
+
+/// Whether it may change the world. A dry run does not.
+bool is_write(const wire::Command& command);
+
+/// Such a command must be its request's only one.
+bool is_about_history(const wire::Command& command);
+
+/// Runs one command of a request.
+Result<void> dispatch(Context& context, Host& host, const wire::Command& command);
+
+}  // namespace ecsd::commands
