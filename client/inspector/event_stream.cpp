@@ -19,6 +19,7 @@
 #include "notation/operand_text.hpp"
 #include "notation/remote_names.hpp"
 #include "notation/stats_json.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::inspector {
 namespace {
@@ -55,7 +56,9 @@ private:
         is_read_ = is_read_ && send_(fmt::format("event: {}\ndata: {}\n\n", event, json));
     }
 
-    bool is_replay() const { return std::ranges::count(client_.server().features, "replay") != 0; }
+    bool is_replay() const {
+        return std::ranges::count(client_.server().features, replay_feature) != 0;
+    }
 
     void greet() {
         const ServerInfo& server = client_.server();

@@ -12,11 +12,6 @@ inline constexpr std::size_t gibibyte = 1024 * mebibyte;
 inline constexpr std::uint32_t protocol_version = 1;
 inline constexpr const char* default_address = "127.0.0.1:7340";
 
-inline constexpr const char* journal_feature = "journal";
-inline constexpr const char* replay_feature = "replay";
-/// Every server has these two, from release 1.1 on.
-inline constexpr const char* field_attributes_feature = "field_attributes";
-inline constexpr const char* enum_renames_feature = "enum_renames";
 /// No client may have it. In the journal it marks the despawns of expired entities.
 inline constexpr const char* server_name = "ecsd";
 

@@ -7,8 +7,8 @@
 #include <ecsd/invariant.hpp>
 
 #include "base/failure.hpp"
-#include "base/protocol_limits.hpp"
 #include "commands/actions/actions.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::commands {
 namespace {

@@ -1,21 +1,13 @@
 #include "commands/history_admin.hpp"
 
-#include "base/failure.hpp"
-#include "base/protocol_limits.hpp"
 #include "commands/command_table.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::commands {
 
 void HistoryAdmin::run(const wire::Command& command, const Origin& /*origin*/,
                        const Answer& answer) {
-    if (traits_of(command).history_feature == replay_feature) {
-        answer(failure(
-            ErrorCode::unsupported_feature,
-            "only a replayed world can move in time; start one with `ecsd replay DIR --serve`"));
-    } else {
-        answer(failure(ErrorCode::unsupported_feature,
-                       "this server writes no journal; that needs `ecsd --data DIR`"));
-    }
+    answer(missing_feature(traits_of(command).history_feature));
 }
 
 HistoryAdmin::Output moment_output(Sequence sequence, WallTime time, const Origin& origin,

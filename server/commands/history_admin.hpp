@@ -14,6 +14,7 @@
 #include "base/wall_time.hpp"
 #include "commands/replies/reply_writer.hpp"
 #include "records/origin.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::commands {
 
@@ -51,8 +52,8 @@ public:
 
     virtual ~HistoryAdmin() = default;
 
-    /// For `Welcome.features`, or empty.
-    virtual std::string_view feature() const { return {}; }
+    /// What it adds to the features that every server has.
+    virtual Features features() const { return {}; }
 
     /// Runs a command for which `is_about_history` holds. `answer` is called once, now or later;
     /// the command and the origin last only for this call.

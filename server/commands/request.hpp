@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "base/failure.hpp"
-#include "commands/limits.hpp"
 #include "commands/patience.hpp"
 #include "records/origin.hpp"
 #include "wire/frame.hpp"
@@ -52,9 +51,6 @@ struct Request {
     }
 
     std::uint64_t command_count() const;
-
-    /// Checks its features, its note and the number of its commands.
-    Result<void> check(const Limits& limits, std::string_view server_feature) const;
 
     bool has_writes() const;
 

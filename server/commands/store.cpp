@@ -1,8 +1,10 @@
 #include "commands/store.hpp"
 
+#include <algorithm>
 #include <new>
 
 #include "base/failure.hpp"
+#include "base/note.hpp"
 #include "base/text.hpp"
 #include "commands/command_table.hpp"
 #include "commands/replies/kept_results.hpp"
@@ -50,6 +52,29 @@ Store::Store(const Limits& limits, std::pmr::memory_resource* world_memory,
       reply_memory_(reply_memory),
       state_(std::make_unique<State>(world_memory, memory_, Sequence{})) {}
 
+Features Store::features() const {
+    Features all = admin().features();
+    for (const AddedFeature& added : added_features) {
+        all.push_back(added.name);
+    }
+    return all;
+}
+
+Result<void> Store::check(const Request& request) const {
+    for (const Frame& frame : request.frames) {
+        for (const auto* needed : elements(frame.message().body_as_Request()->features())) {
+            if (std::ranges::count(features(), view(needed)) == 0) {
+                return missing_feature(view(needed));
+            }
+        }
+    }
+    if (const auto commands = request.command_count(); commands > limits_.commands) {
+        return failure(ErrorCode::limit_exceeded, "the request has {} commands; the limit is {}",
+                       commands, limits_.commands);
+    }
+    return check_note(view(request.last().note()));
+}
+
 Outcome Store::execute(const Request& request, Host& host) {
     std::optional<WorldTime> now;
     if (!world().deadlines().empty()) {
@@ -93,7 +118,7 @@ Outcome Store::execute(const Request& request, Host& host) {
 
 Result<void> Store::attempt(const Request& request, std::optional<WorldTime> now, Host& host,
                             Outcome& outcome, std::optional<std::uint32_t>& command) {
-    ECSD_TRY(request.check(limits_, admin().feature()));
+    ECSD_TRY(check(request));
     if (request.last().retry()) {
         const auto recalled = recall(request, outcome);
         ECSD_TRY(recalled);

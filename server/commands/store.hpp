@@ -22,6 +22,7 @@
 #include "commands/request.hpp"
 #include "commands/survey.hpp"
 #include "records/operation.hpp"
+#include "wire/features.hpp"
 #include "world/compactor.hpp"
 #include "world/world.hpp"
 
@@ -56,6 +57,12 @@ public:
     void show_to(Audience* audience) noexcept {
         audience_ = audience != nullptr ? audience : &no_audience_;
     }
+
+    /// All that this server has.
+    Features features() const;
+
+    /// Checks a request's features, its note and the number of its commands.
+    Result<void> check(const Request& request) const;
 
     /// All of a request takes effect, or none of it. Entities that are due expire first, unless
     /// there are more than one batch: calls to `expire` must then do the rest.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "commands/limits.hpp"
 #include "commands/request.hpp"
 #include "world/growth.hpp"
 #include "world/world.hpp"

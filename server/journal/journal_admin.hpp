@@ -16,6 +16,7 @@
 #include "journal/settings.hpp"
 #include "journal/snapshotter.hpp"
 #include "journal/steward.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::journal {
 
@@ -26,7 +27,7 @@ public:
                  Ledger& ledger, const Inventory& inventory, Appender& appender,
                  Snapshotter& snapshotter, Steward& steward, Marks::Append append_mark);
 
-    std::string_view feature() const override { return journal_feature; }
+    Features features() const override { return {journal_feature}; }
     void run(const wire::Command& command, const commands::Origin& origin,
              const Answer& answer) override;
     void disconnected(std::uint64_t connection) noexcept override { backups_.end(connection); }

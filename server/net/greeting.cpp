@@ -103,11 +103,8 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
         wire::CreateLimits(builder, service.limits.frame_bytes, requests.request_bytes,
                            requests.reply_bytes, requests.commands, requests.entities);
     std::vector<flatbuffers::Offset<flatbuffers::String>> features;
-    if (const auto feature = service.store.admin().feature(); !feature.empty()) {
+    for (const std::string_view feature : service.store.features()) {
         features.push_back(builder.CreateString(feature.data(), feature.size()));
-    }
-    for (const char* feature : {field_attributes_feature, enum_renames_feature}) {
-        features.push_back(builder.CreateString(feature));
     }
     const wire::Id world{service.world_id.high, service.world_id.low};
     const wire::Position position{service.epoch, number(service.store.sequence())};

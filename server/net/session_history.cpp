@@ -9,7 +9,7 @@ namespace ecsd::net {
 void Session::ask_history(const commands::Request& request, const wire::Command& command) {
     auto& admin = service_.store.admin();
     const auto number = request.last().number();
-    if (const auto checked = request.check(service_.store.limits(), admin.feature()); !checked) {
+    if (const auto checked = service_.store.check(request); !checked) {
         refuse(number, checked.error());
         return;
     }

@@ -7,6 +7,7 @@
 
 #include "commands/history.hpp"
 #include "replay/player.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::replay {
 
@@ -30,7 +31,7 @@ public:
     Result<void> append(Sequence sequence, std::optional<commands::WorldTime> time,
                         std::span<const std::byte> record) override;
 
-    std::string_view feature() const override { return replay_feature; }
+    Features features() const override { return {replay_feature}; }
     void run(const wire::Command& command, const commands::Origin& origin,
              const Answer& answer) override;
     std::optional<commands::HistoryStats> stats() override { return stats_; }

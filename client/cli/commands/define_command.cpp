@@ -7,7 +7,6 @@
 
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
-#include "base/protocol_limits.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/migration_output.hpp"
 #include "cli/remote_world.hpp"
@@ -19,6 +18,7 @@
 #include "schema_file/schema_reader.hpp"
 #include "types/description.hpp"
 #include "values/key_order.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -9,8 +9,8 @@
 
 #include <fmt/format.h>
 
-#include "base/protocol_limits.hpp"
 #include "base/text.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -6,6 +6,7 @@
 #include "base/environment_value.hpp"
 #include "base/failure.hpp"
 #include "base/random_id.hpp"
+#include "wire/features.hpp"
 #include "wire/token.hpp"
 
 namespace ecsd::detail {

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "cpp/connection/connection.hpp"
 #include "cpp/connection/greeting.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::detail {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "base/failure.hpp"
 #include "cpp/connection/connection.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::detail {
 

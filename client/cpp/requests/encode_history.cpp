@@ -1,13 +1,13 @@
 // The commands about history.
 
-#include "base/protocol_limits.hpp"
 #include "cpp/requests/command_encoder.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::detail {
 
 void CommandEncoder::note_history(Answer answer, std::string_view feature, Repeat repeat) {
     command().answer = answer;
-    plan_.feature = feature;
+    plan_.need(feature);
     plan_.repeat = repeat;
 }
 

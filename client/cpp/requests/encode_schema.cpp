@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/protocol_limits.hpp"
 #include "cpp/requests/command_encoder.hpp"
 #include "types/description.hpp"
 #include "types/description_codec.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -61,7 +61,7 @@ Result<void> CommandEncoder::encode(const Migrate& migrate) {
         ECSD_TRY(check_description(component));
         cost.fixed_bytes += description_bytes(component);
         if (renames_enum_values(component)) {
-            plan_.feature = enum_renames_feature;
+            plan_.need(enum_renames_feature);
         }
     }
     return add_pieces(cost, [&](Run /*run*/) {

@@ -9,6 +9,7 @@
 #include "base/note.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -145,49 +146,44 @@ Result<void> OutgoingRequest::send(RequestFrame frame) {
 }
 
 Result<void> OutgoingRequest::send_held(bool more) {
-    ECSD_TRY(check_feature());
+    ECSD_TRY(check_features());
     held_bytes_ = 0;
     try {
         for (RequestFrame& frame : std::exchange(held_, {})) {
             ECSD_TRY(send(std::move(frame)));
         }
-        const RequestPlan& plan = reply_->plan();
-        if (more || !plan.has_effect()) {
-            return send(frame_.finish(more, {}, plan.feature));
+        if (more) {
+            return send(frame_.finish(true));
         }
-        const std::string& note = note_ ? *note_ : connection_.note();
-        if (!note.empty() && frame_.size() + note.size() > max_frame()) {
+        const RequestPlan& plan = reply_->plan();
+        std::string_view note;
+        if (plan.has_effect()) {
+            note = note_ ? *note_ : connection_.note();
+        }
+        if (const auto ending = RequestFrameBuilder::ending_bytes(note, plan.features);
+            ending != 0 && frame_.size() + ending > max_frame()) {
             ECSD_TRY(send(frame_.finish(true)));
         }
-        return send(frame_.finish(false, note, plan.feature));
+        return send(frame_.finish(false, note, plan.features));
     } catch (const std::bad_alloc&) {
         fail({ErrorCode::limit_exceeded, "memory ran out"});
         throw;
     }
 }
 
-// The server would refuse too, but could not say what to do about it.
-Result<void> OutgoingRequest::check_feature() const {
-    const auto feature = reply_->plan().feature;
-    if (feature.empty() || connection_.has_feature(feature)) {
-        return {};
+// An older server would refuse too, but could not say what to do about it.
+Result<void> OutgoingRequest::check_features() const {
+    for (const std::string_view feature : reply_->plan().features) {
+        if (feature == journal_feature && connection_.has_feature(replay_feature)) {
+            return failure(ErrorCode::read_only,
+                           "this world is a replay, and has no journal of its own; fork a writable "
+                           "one with `ecsd replay DIR --into NEW`");
+        }
+        if (!connection_.has_feature(feature)) {
+            return missing_feature(feature);
+        }
     }
-    if (feature == enum_renames_feature) {
-        return failure(ErrorCode::unsupported_feature,
-                       "this server is too old to rename an enum's values; upgrade ecsd first");
-    }
-    if (feature == replay_feature) {
-        return failure(
-            ErrorCode::unsupported_feature,
-            "only a replayed world can move in time; start one with `ecsd replay DIR --serve`");
-    }
-    if (connection_.has_feature(replay_feature)) {
-        return failure(ErrorCode::read_only,
-                       "this world is a replay, and has no journal of its own; fork a writable one "
-                       "with `ecsd replay DIR --into NEW`");
-    }
-    return failure(ErrorCode::unsupported_feature,
-                   "this server writes no journal; that needs `ecsd --data DIR`");
+    return {};
 }
 
 std::size_t OutgoingRequest::max_frame() const {

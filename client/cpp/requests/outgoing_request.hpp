@@ -49,7 +49,7 @@ private:
     Result<void> take(RequestFrame frame);
     Result<void> send(RequestFrame frame);
     Result<void> send_held(bool more);
-    Result<void> check_feature() const;
+    Result<void> check_features() const;
     std::size_t max_frame() const;
     void fail(Error error);
 

@@ -66,19 +66,29 @@ void RequestFrameBuilder::align_like(Bytes bytes) {
     builder().Pad((0 - address - from_end) % frame_alignment);
 }
 
+std::size_t RequestFrameBuilder::ending_bytes(std::string_view note, const Features& features) {
+    // An offset, a length, and a terminator with its padding.
+    constexpr std::size_t listing_bytes = 3 * sizeof(flatbuffers::uoffset_t);
+    std::size_t bytes = note.size();
+    for (const std::string_view feature : features) {
+        bytes += feature.size() + listing_bytes;
+    }
+    return bytes;
+}
+
 RequestFrame RequestFrameBuilder::finish(bool more, std::string_view note,
-                                         std::string_view feature) {
+                                         const Features& features) {
     const auto commands = builder().CreateVector(commands_.data(), commands_.size());
     commands_.clear();
-    flatbuffers::Offset<flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>> features;
-    if (!feature.empty()) {
-        const auto name = builder().CreateString(feature.data(), feature.size());
-        features = builder().CreateVector(&name, 1);
+    SmallList<flatbuffers::Offset<flatbuffers::String>, 4> names;
+    for (const std::string_view feature : features) {
+        names.push_back(builder().CreateString(feature.data(), feature.size()));
     }
+    const auto needed = names.empty() ? 0 : builder().CreateVector(names.data(), names.size());
     const auto text = note.empty() ? 0 : builder().CreateString(note.data(), note.size());
     // Like the number, `retry` is set so that `stamp` has a field to overwrite.
     const auto request =
-        wire::CreateRequest(builder(), placeholder_number, commands, more, features, text, !more);
+        wire::CreateRequest(builder(), placeholder_number, commands, more, needed, text, !more);
     return {frame_.finish(request), std::exchange(gaps_, {})};
 }
 

@@ -8,6 +8,7 @@
 #include <ecsd/small_list.hpp>
 
 #include "cpp/connection/socket.hpp"
+#include "wire/features.hpp"
 #include "wire/frame.hpp"
 
 namespace ecsd::detail {
@@ -68,7 +69,10 @@ public:
             wire::CreateCommand(builder(), wire::ActionTraits<Table>::enum_value, action.Union()));
     }
 
-    RequestFrame finish(bool more, std::string_view note = {}, std::string_view feature = {});
+    /// No less than `finish` adds to `size()` for these.
+    static std::size_t ending_bytes(std::string_view note, const Features& features);
+
+    RequestFrame finish(bool more, std::string_view note = {}, const Features& features = {});
 
 private:
     void align_like(Bytes bytes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "base/protocol_limits.hpp"
 #include "cpp/layouts/component_cache.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::detail {
 
@@ -88,8 +90,14 @@ struct RequestPlan {
     std::vector<PlannedCommand> commands;
     std::vector<Piece> pieces;
     Repeat repeat = Repeat::freely;
-    /// What the server must have, if anything.
-    std::string_view feature;
+    /// What the server must have.
+    Features features;
+
+    void need(std::string_view feature) {
+        if (std::ranges::count(features, feature) == 0) {
+            features.push_back(feature);
+        }
+    }
 
     bool has_effect() const { return repeat == Repeat::by_receipt || repeat == Repeat::never; }
 };

@@ -13,6 +13,7 @@ from ._buffers import Buffers
 from ._bulk import BulkRows
 from ._connection import Connection
 from ._errors import Error, LimitExceededError, code_name, read_error
+from ._features import Feature
 from ._handles import HANDLE
 from ._message import Each, Frame, Table, build_frame, cut, packed, size_bound
 from ._parts import Part, read_part
@@ -58,6 +59,8 @@ class Command:
     count: int = 0
     # Those that it gives to entities.
     names: Sequence[str] = ()
+    # What the server must have.
+    needs: Sequence[Feature] = ()
 
     @property
     def writes(self) -> bool:
@@ -80,9 +83,12 @@ class Request:
     ) -> None:
         self.number = number
         self.writes = any(command.writes for command in commands)
+        self.needs = list(dict.fromkeys(each for command in commands for each in command.needs))
         self._command_count = len(commands)
         self._note = note
         self._room = limit - _FRAME_BYTES - len(note.encode())
+        self._features = [feature.name for feature in self.needs]
+        self._room -= size_bound(self._features, range(0))
         self._frames: list[list[_Piece]] = [[]]
         used = 0
         for index, command in enumerate(commands):
@@ -102,12 +108,13 @@ class Request:
         """Starts a try."""
         self.answers = [Answer() for _ in range(self._command_count)]
         self._bulk = None
+        ending = {"note": self._note or None, "retry": retry, "features": self._features or None}
         frames = []
         for pieces in self._frames:
             last = pieces is self._frames[-1]
             commands = [Table("Command", action=cut(p.action, p.rows)) for p in pieces]
-            ending = {"note": self._note or None, "retry": retry} if last else {"more": True}
-            body = Table("Request", number=self.number, commands=commands, **ending)
+            fields: dict[str, Any] = ending if last else {"more": True}
+            body = Table("Request", number=self.number, commands=commands, **fields)
             frames.append(build_frame(body))
         return frames
 

@@ -27,6 +27,7 @@ from ._errors import (
     WrongWorldError,
     read_error,
 )
+from ._features import check_features
 from ._greeting import Welcome, greet
 from ._message import Inline, Table, build_frame
 from ._position import WorldPosition
@@ -170,6 +171,7 @@ class Session:
         connection = self.open()
         self._number += 1
         request = Request(self._number, commands, note, self.welcome.frame_bytes, self._buffers)
+        check_features(request.needs, self.welcome.features)
         before = self.position
         deadline = None
         # A server that is merely slow would run a request again for each try. A write gets one

@@ -18,7 +18,8 @@ from ._component import Component
 from ._descriptions import write_component
 from ._entity_names import EntityNames
 from ._enums import Habits
-from ._errors import Error, SchemaChangedError, UnknownComponentError, UnsupportedFeatureError
+from ._errors import Error, SchemaChangedError, UnknownComponentError
+from ._features import Feature
 from ._handles import Handle, Spawns
 from ._history import Moment, read_moment
 from ._log import Level, LogFollower, LogLine, LogReader
@@ -157,10 +158,6 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
         dry_run: bool = False,
     ) -> Migrated:
         """Defines components, converts the stored values of those that differ, and says how."""
-        if "enum_renames" not in self.features and any(map(renames_values, components)):
-            raise UnsupportedFeatureError(
-                "this server is too old to rename an enum's values; upgrade ecsd first"
-            )
         names = to_strings(listed(undefine), "undefine")
         action = Table(
             "Migrate",
@@ -169,7 +166,8 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
             allow_loss=bool(allow_loss),
             dry_run=bool(dry_run),
         )
-        answer = self._ask(action)
+        needs = [Feature.enum_renames] if any(map(renames_values, components)) else []
+        answer = self._ask(action, needs)
         migrated = self._learn_new_schema(answer)
         self._catalog.habits.accept(enum for each in migrated for enum in each._enums)
         plan = tuple(map(read_change, answer.listed(wire.Plan, "Changes")))
@@ -303,8 +301,8 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
             error.command = None
             raise
 
-    def _ask(self, action: Table) -> Answer:
-        return self._run([Command(action)])[0]
+    def _ask(self, action: Table, needs: Sequence[Feature] = ()) -> Answer:
+        return self._run([Command(action, needs=needs)])[0]
 
     def _moment(self, action: Table) -> Moment:
         return read_moment(self._ask(action).outputs[0])

@@ -83,6 +83,20 @@ TEST_CASE("unknown and valueless unions and unknown features are refused") {
     CHECK_FALSE(reply.error->command);
 }
 
+TEST_CASE("a request runs only if the server has every feature that it lists") {
+    TestStore store;
+    RawRequest raw;
+    const auto needing = [&](const std::vector<std::string>& features) {
+        const auto listed = raw.builder.CreateVectorOfStrings(features);
+        return raw.finish(store, wire::CreateRequest(raw.builder, 1, 0, false, listed)).error;
+    };
+
+    CHECK_FALSE(needing({"enum_renames", "field_attributes"}));
+    CHECK_THAT(needing({"enum_renames", "teleport"}).value().message, contains("\"teleport\""));
+    CHECK_THAT(needing({"enum_renames", "journal"}).value().message, contains("ecsd --data DIR"));
+    CHECK(needing({""}));
+}
+
 TEST_CASE("a request's column needs a component and may have `present` only if that is empty") {
     TestStore store;
     store.define_samples();

@@ -1,0 +1,23 @@
+"""What a command can need that a server of an older release lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import Enum
+
+from ._errors import UnsupportedFeatureError
+
+
+class Feature(Enum):
+    """Each has its name in the protocol, and completes "this server is too old to"."""
+
+    enum_renames = "rename an enum's values"
+
+
+def check_features(needed: Iterable[Feature], offered: frozenset[str]) -> None:
+    """An older server would refuse too, but could not say what to do about it."""
+    for feature in needed:
+        if feature.name not in offered:
+            raise UnsupportedFeatureError(
+                f"this server is too old to {feature.value}; upgrade ecsd first"
+            )

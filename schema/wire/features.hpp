@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include <ecsd/error.hpp>
+
+// A Welcome lists the features that a server has, and a request lists those that it needs.
+namespace ecsd {
+
+using Features = std::vector<std::string_view>;
+
+// These depend on how the server was started.
+inline constexpr std::string_view journal_feature = "journal";
+inline constexpr std::string_view replay_feature = "replay";
+
+inline constexpr std::string_view field_attributes_feature = "field_attributes";
+inline constexpr std::string_view enum_renames_feature = "enum_renames";
+
+/// Something that release 1.0 could not do.
+struct AddedFeature {
+    std::string_view name;
+    /// It completes "this server is too old to".
+    std::string_view ability;
+};
+
+/// Every server of this release has all of them.
+inline constexpr std::array added_features{
+    AddedFeature{field_attributes_feature, "keep the attributes of fields"},
+    AddedFeature{enum_renames_feature, "rename an enum's values"},
+};
+
+/// The refusal of a request that needs a feature which the server lacks. It says what to do.
+Error missing_feature(std::string_view name);
+
+}  // namespace ecsd
