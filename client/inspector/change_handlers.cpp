@@ -9,7 +9,6 @@
 #include "inspector/handlers.hpp"
 #include "inspector/listing.hpp"
 #include "inspector/messages.hpp"
-#include "inspector/overtaken_write.hpp"
 #include "inspector/precondition.hpp"
 #include "json/json_object.hpp"
 #include "notation/collection_operand.hpp"
@@ -77,40 +76,28 @@ Result<void> add_edit(World world, Batch& batch, Entity target, std::string_view
 }
 
 /// An edit of a component has what was seen of it as its first line, which this takes off `body`.
-/// It gives the value that the daemon cannot compare, if there is one.
-Result<std::optional<OwnedValue>> add_preconditions(World world, Batch& batch, Entity entity,
-                                                    const http::Request& request,
-                                                    std::string_view& body) {
+Result<void> add_preconditions(World world, Batch& batch, Entity entity,
+                               const http::Request& request, std::string_view& body) {
     const auto action = request["action"];
     if (action == "rename") {
-        ECSD_TRY(expect_name(world, batch, entity, request["name"]));
-    } else if (action == "set" || action == "erase" || action == "remove") {
-        const auto end = body.find('\n');
-        if (end == std::string_view::npos) {
-            return failure(ErrorCode::invalid_argument, "the edit does not say what it replaces");
-        }
-        const auto seen = body.substr(0, end);
-        body.remove_prefix(end + 1);
-        if (const auto mark = seen.find_first_of("#="); mark < seen.size() && seen[mark] == '#') {
-            return expect_fingerprint(world, batch, entity, seen.substr(0, mark),
-                                      seen.substr(mark + 1));
-        }
-        const auto length = cli::parse_integer("length", request["length"], 0, UINT32_MAX);
-        ECSD_TRY(length);
-        ECSD_TRY(expect_value(world, batch, entity, seen, static_cast<std::uint32_t>(*length)));
+        batch.expect_names(entity, request["name"]);
     }
-    return std::optional<OwnedValue>{};
-}
-
-Result<http::Response> edit_unguarded(World world, Batch& batch, Entity entity,
-                                      const http::Request& request, std::string_view operand,
-                                      const OwnedValue& expected) {
-    const auto before = read_value(batch, entity, *expected.component);
-    ECSD_TRY(add_edit(world, batch, entity, request["action"], operand));
-    const auto after = read_value(batch, entity, *expected.component);
-    return entity_after(world, batch, entity, request["ranges"], [&](const Reply& reply) {
-        return undo_if_overtaken(world.client, entity, expected, reply[before], reply[after]);
-    });
+    if (action != "set" && action != "erase" && action != "remove") {
+        return {};
+    }
+    const auto end = body.find('\n');
+    if (end == std::string_view::npos) {
+        return failure(ErrorCode::invalid_argument, "the edit does not say what it replaces");
+    }
+    const auto seen = body.substr(0, end);
+    body.remove_prefix(end + 1);
+    if (const auto mark = seen.find_first_of("#="); mark < seen.size() && seen[mark] == '#') {
+        return expect_fingerprint(world, batch, entity, seen.substr(0, mark),
+                                  seen.substr(mark + 1));
+    }
+    const auto length = cli::parse_integer("length", request["length"], 0, UINT32_MAX);
+    ECSD_TRY(length);
+    return expect_value(world, batch, entity, seen, static_cast<std::uint32_t>(*length));
 }
 
 Result<Moment> move_world(Client& client, const http::Request& request) {
@@ -132,11 +119,7 @@ Result<http::Response> edit_entity(World world, const http::Request& request) {
     }
     auto operand = request.body;
     auto batch = world.client.batch();
-    const auto unguarded = add_preconditions(world, batch, *entity, request, operand);
-    ECSD_TRY(unguarded);
-    if (const auto& expected = *unguarded) {
-        return edit_unguarded(world, batch, *entity, request, operand, *expected);
-    }
+    ECSD_TRY(add_preconditions(world, batch, *entity, request, operand));
     ECSD_TRY(add_edit(world, batch, *entity, request["action"], operand));
     if (request["action"] != "despawn") {
         return entity_after(world, batch, *entity, request["ranges"]);

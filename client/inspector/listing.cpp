@@ -81,17 +81,13 @@ JsonObject listing_json(const Client& client, const cli::EntityListing& listing,
 }
 
 Result<http::Response> entity_after(World world, Batch& batch, Entity entity,
-                                    std::string_view ranges,
-                                    const std::function<Result<void>(const Reply&)>& check) {
+                                    std::string_view ranges) {
     const auto selection = whole_entities(world.catalog, panel_detail, ranges);
     ECSD_TRY(selection);
     const auto rows = batch.get_raw(entity, *selection);
     const auto descriptions = batch.describe();
     const auto reply = batch.execute();
     ECSD_TRY(reply);
-    if (check) {
-        ECSD_TRY(check(*reply));
-    }
     const auto listing = cli::EntityListing::of((*reply)[rows], (*reply)[descriptions]);
     ECSD_TRY(listing);
     return json_response(listing_json(world.client, *listing, panel_detail).finish());

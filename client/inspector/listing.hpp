@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <string_view>
 
 #include <ecsd/client.hpp>
@@ -32,9 +31,8 @@ Result<Selection> whole_entities(const Catalog& catalog, Detail detail,
 /// The `sequence` and the `rows`.
 JsonObject listing_json(const Client& client, const cli::EntityListing& listing, Detail detail);
 
-/// Runs the batch, and answers with the entity as the batch leaves it, unless `check` refuses.
+/// Runs the batch, and answers with the entity as the batch leaves it.
 Result<http::Response> entity_after(World world, Batch& batch, Entity entity,
-                                    std::string_view ranges,
-                                    const std::function<Result<void>(const Reply&)>& check = {});
+                                    std::string_view ranges);
 
 }  // namespace ecsd::inspector

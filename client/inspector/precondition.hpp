@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,10 +9,10 @@
 #include <ecsd/client.hpp>
 
 #include "inspector/handlers.hpp"
-#include "values/component_value.hpp"
 
 // An edit applies only to what its author saw. Each of these reads the entity, refuses with
-// `expectation_failed` if it differs from that, and makes the batch expect what was read.
+// `expectation_failed` if it differs from that, and makes the batch expect the very bytes
+// that were read.
 namespace ecsd::inspector {
 
 /// `seen` is a VALUE of `ecsctl set`: `Health.hp=5`, `Bag[1]=20` or `Bag=[10,20]`. A name alone
@@ -28,12 +27,8 @@ inline bool has_fingerprint(const Component& component) {
 
 std::string fingerprint(std::span<const std::byte> bytes);
 
-/// The daemon cannot compare a document, or a text that is too long for an expression. For those,
-/// this gives the value that it read, and the edit needs `undo_if_overtaken`.
-Result<std::optional<OwnedValue>> expect_fingerprint(World world, Batch& batch, Entity entity,
-                                                     std::string_view name, std::string_view seen);
-
-/// An empty `name` is none.
-Result<void> expect_name(World world, Batch& batch, Entity entity, std::string_view name);
+/// `seen` is the fingerprint of the component `name`.
+Result<void> expect_fingerprint(World world, Batch& batch, Entity entity, std::string_view name,
+                                std::string_view seen);
 
 }  // namespace ecsd::inspector

@@ -70,6 +70,13 @@ def test_python_sends_no_rename_that_a_server_of_the_first_release_would_ignore(
         world.migrate(renamed, allow_loss=True)
 
 
+def test_python_expects_no_value_that_a_server_of_the_first_release_would_ignore(cleanup):
+    server = cleanup.enter_context(contextlib.closing(RecordedServer(RECORDINGS[0])))
+    too_old = pytest.raises(ecsd.UnsupportedFeatureError, match="too old to check")
+    with ecsd.connect(server.address) as world, too_old:
+        world.expect_values("hero")
+
+
 class LaterServer(RecordedServer):
     """Its schema has a member `Later` in each enum and union, and a field `later` in `Reply`."""
 

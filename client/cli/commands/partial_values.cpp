@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -21,8 +22,6 @@ namespace {
 using Effect = ValueOperand::Effect;
 using Values = std::span<const ValueOperand>;
 
-/// Well within the server's limit on an expression.
-constexpr std::size_t max_guard_bytes = 16'384;
 /// Advice that would be longer is given in words.
 constexpr std::size_t max_advice_bytes = 400;
 
@@ -136,45 +135,21 @@ Error would_wipe(const ValueOperand& operand, const Field& leaf, const std::byte
                fmt::format("put {} before it", shell_operand(name, "{}"))));
 }
 
-/// A test that an element's field has this value.
-std::string equality(const Field& leaf, const std::byte* bytes) {
-    auto constant = json_of({.type = leaf.type}, bytes);
-    std::erase(constant, '"');
-    return constant == "NaN" ? fmt::format("{0} != {0}", leaf.name)
-                             : fmt::format("{} == {}", leaf.name, constant);
-}
-
-/// A comparison is false where the component is absent, so `not` lets that through.
-void expect_zeros(const Component& component, std::span<const Field> leaves, Batch& batch,
-                  const Target& target) {
-    std::string any_set;
+/// Has the batch expect that the struct or the element at `held` still has these leaves.
+void expect_unchanged(const ValueOperand& operand, std::span<const Field> leaves,
+                      const std::byte* held, Batch& batch, const Target& target) {
+    const Component& component = *operand.value.component;
+    if (operand.effect == Effect::set_at) {
+        const std::span element{held, held != nullptr ? operand.field.size() : 0};
+        batch.expect_values(target, Column::all(component, element),
+                            {{component, operand.index, 1}});
+        return;
+    }
+    std::vector<Column> columns;
     for (const Field& leaf : leaves) {
-        any_set += fmt::format("{}{}.{} != {}", any_set.empty() ? "" : " or ", component.name,
-                               leaf.name, leaf.type == FieldType::handle ? "null" : "0");
-        if (any_set.size() >= max_guard_bytes || &leaf == &leaves.back()) {
-            batch.expect(target, {.where = fmt::format("not ({})", any_set)});
-            any_set.clear();
-        }
+        columns.push_back(Column::all(component, {held + leaf.offset, leaf.size()}, leaf.name));
     }
-}
-
-/// No expression picks an element by its index. So this expects as many elements as before, and
-/// that one of them is still like the one that was read.
-void expect_element(const ValueOperand& operand, std::span<const std::byte> elements,
-                    const std::byte* held, Batch& batch, const Target& target) {
-    const Component& collection = *operand.value.component;
-    auto test =
-        fmt::format("len({}) == {}", collection.name, elements.size() / collection.element.size());
-    if (held != nullptr) {
-        std::string alike;
-        for (const Field& leaf : leaves_of(operand.field)) {
-            if (alike.size() < max_guard_bytes) {
-                alike += (alike.empty() ? "" : " and ") + equality(leaf, held + leaf.offset);
-            }
-        }
-        test += fmt::format(" and {} contains ({})", collection.name, alike);
-    }
-    batch.expect(target, {.where = test});
+    batch.expect_values(target, std::move(columns));
 }
 
 /// The struct or the element that the operand writes into. Null if there is none.
@@ -252,10 +227,8 @@ Result<void> guard_omitted_fields(Values values, const Chunk& stored, Batch& bat
                 return would_wipe(operand, leaf, held + leaf.offset);
             }
         }
-        if (operand.effect == Effect::set) {
-            expect_zeros(component, leaves, batch, target);
-        } else if (column->has(0)) {
-            expect_element(operand, bytes, held, batch, target);
+        if (column->has(0)) {
+            expect_unchanged(operand, leaves, held, batch, target);
         } else {
             batch.expect(target, {.without = {component}});
         }

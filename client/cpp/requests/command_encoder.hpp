@@ -54,6 +54,8 @@ private:
     Result<void> encode(const Get& get);
     Result<void> encode(const Query& query);
     Result<void> encode(const Expect& expect);
+    Result<void> encode(const ExpectValues& expect);
+    Result<void> encode(const ExpectNames& expect);
     Result<void> encode(const ExpectCount& expect);
     Result<void> encode(const Hash& hash);
     Result<void> encode(const Stats& stats);

@@ -71,6 +71,15 @@ void add_cost(const Names& names, Cost& cost) {
     }
 }
 
+Result<void> add_cost_of_names(const Names& names, Cost& cost) {
+    if (names.size() != cost.rows) {
+        return failure(ErrorCode::invalid_argument, "there are {} names for {} entities",
+                       names.size(), cost.rows);
+    }
+    add_cost(names, cost);
+    return {};
+}
+
 Offset<wire::Strings> write(const Names& names, Run run, RequestFrameBuilder& frame) {
     std::size_t bytes = 0;
     const auto offsets = write_offsets(run, frame, [&](std::size_t row) {
@@ -132,35 +141,48 @@ Offset<wire::Filter> FilterPart::write(RequestFrameBuilder& frame) const {
     return wire::CreateFilter(frame.builder(), with, without, write_text(where_, frame));
 }
 
+Result<RangesPart> RangesPart::of(std::span<const ElementRange> ranges, const Resolver& resolve,
+                                  Cost& cost) {
+    std::vector<ComponentKey> keys;
+    for (const ElementRange& range : ranges) {
+        ECSD_TRY(resolve(range.component, ComponentKind::collection));
+        keys.push_back(range.component);
+    }
+    auto collections = ComponentList::of(keys, resolve, cost);
+    ECSD_TRY(collections);
+    cost.fixed_bytes += keys.size() * Cost::table_bytes;
+    return RangesPart{ranges, std::move(*collections)};
+}
+
+Offset<flatbuffers::Vector<Offset<wire::ElementRange>>> RangesPart::write(
+    RequestFrameBuilder& frame) const {
+    std::vector<Offset<wire::ElementRange>> tables;
+    for (const ElementRange& range : ranges) {
+        const auto reference = reference_to(*collections.components()[tables.size()]);
+        tables.push_back(wire::CreateElementRange(frame.builder(), &reference, range.first,
+                                                  limit_of(range.count)));
+    }
+    return tables.empty() ? 0 : frame.builder().CreateVector(tables);
+}
+
 Result<SelectionPart> SelectionPart::of(const Selection& selection, const Resolver& resolve,
                                         Cost& cost) {
     auto required = ComponentList::of(selection.components, resolve, cost);
     ECSD_TRY(required);
     auto optional = ComponentList::of(selection.optional, resolve, cost);
     ECSD_TRY(optional);
-    std::vector<ComponentKey> keys;
-    for (const ElementRange& range : selection.ranges) {
-        ECSD_TRY(resolve(range.component, ComponentKind::collection));
-        keys.push_back(range.component);
-    }
-    auto ranged = ComponentList::of(keys, resolve, cost);
-    ECSD_TRY(ranged);
-    cost.fixed_bytes += (1 + keys.size()) * Cost::table_bytes;
-    return SelectionPart{std::move(*required), std::move(*optional), std::move(*ranged),
+    auto ranges = RangesPart::of(selection.ranges, resolve, cost);
+    ECSD_TRY(ranges);
+    cost.fixed_bytes += Cost::table_bytes;
+    return SelectionPart{std::move(*required), std::move(*optional), std::move(*ranges),
                          &selection};
 }
 
 Offset<wire::Selection> SelectionPart::write(RequestFrameBuilder& frame) const {
-    std::vector<Offset<wire::ElementRange>> tables;
-    for (const ElementRange& range : selection->ranges) {
-        const auto reference = reference_to(*ranged.components()[tables.size()]);
-        tables.push_back(wire::CreateElementRange(frame.builder(), &reference, range.first,
-                                                  limit_of(range.count)));
-    }
-    const auto ranges = tables.empty() ? 0 : frame.builder().CreateVector(tables);
+    const auto parts = ranges.write(frame);
     const auto components = required.write(frame);
     return wire::CreateSelection(frame.builder(), components, optional.write(frame),
-                                 selection->others, selection->names, selection->ttls, ranges);
+                                 selection->others, selection->names, selection->ttls, parts);
 }
 
 Result<TargetPart> TargetPart::of(const Target& target, const Resolver& resolve, Cost& cost) {

@@ -95,6 +95,8 @@ Offset<flatbuffers::Vector<std::uint32_t>> write_offsets(Run run, RequestFrameBu
 }
 
 void add_cost(const Names& names, Cost& cost);
+/// Refuses them unless there is one for each of the cost's rows.
+Result<void> add_cost_of_names(const Names& names, Cost& cost);
 Offset<wire::Strings> write(const Names& names, Run run, RequestFrameBuilder& frame);
 
 class ComponentList {
@@ -124,6 +126,16 @@ private:
     std::string_view where_;
 };
 
+struct RangesPart {
+    static Result<RangesPart> of(std::span<const ElementRange> ranges, const Resolver& resolve,
+                                 Cost& cost);
+
+    Offset<flatbuffers::Vector<Offset<wire::ElementRange>>> write(RequestFrameBuilder& frame) const;
+
+    std::span<const ElementRange> ranges;
+    ComponentList collections;
+};
+
 struct SelectionPart {
     static Result<SelectionPart> of(const Selection& selection, const Resolver& resolve,
                                     Cost& cost);
@@ -132,8 +144,7 @@ struct SelectionPart {
 
     ComponentList required;
     ComponentList optional;
-    /// The components of the ranges.
-    ComponentList ranged;
+    RangesPart ranges;
     /// Null for a count.
     const Selection* selection = nullptr;
 };

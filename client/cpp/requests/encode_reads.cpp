@@ -1,7 +1,9 @@
 // The commands that change no entity: reads, watches, expectations and the log.
 
+#include "base/failure.hpp"
 #include "cpp/access.hpp"
 #include "cpp/requests/command_encoder.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::detail {
 
@@ -91,6 +93,48 @@ Result<void> CommandEncoder::encode(const Expect& expect) {
         const auto test = filter->write(frame_);
         return wire::CreateExpect(frame_.builder(), target->type(), target->write(run, frame_),
                                   test);
+    });
+}
+
+Result<void> CommandEncoder::encode(const ExpectValues& expect) {
+    command().expects = true;
+    plan_.need(expect_values_feature);
+    Cost cost;
+    const auto target = TargetPart::of(expect.target, resolve_, cost);
+    ECSD_TRY(target);
+    const auto ranges = RangesPart::of(expect.ranges, resolve_, cost);
+    ECSD_TRY(ranges);
+    const auto columns =
+        ColumnsPart::of(Access::list(expect.columns), Holds::whole_value, resolve_, room(), cost);
+    ECSD_TRY(columns);
+    if (columns->has_cuts()) {
+        return failure(ErrorCode::limit_exceeded,
+                       "a collection that is larger than a frame cannot be expected whole; expect "
+                       "it a range at a time");
+    }
+    return add_pieces(cost, [&](Run run) {
+        const auto values = columns->write(run, frame_);
+        const auto parts = ranges->write(frame_);
+        return wire::CreateExpect(frame_.builder(), target->type(), target->write(run, frame_), 0,
+                                  values, parts);
+    });
+}
+
+Result<void> CommandEncoder::encode(const ExpectNames& expect) {
+    command().expects = true;
+    plan_.need(expect_values_feature);
+    Cost cost;
+    const auto target = TargetPart::of(expect.target, resolve_, cost);
+    ECSD_TRY(target);
+    if (!cost.counts_entities) {
+        return failure(ErrorCode::invalid_argument,
+                       "a filter's matches come in no order, so they cannot take names");
+    }
+    ECSD_TRY(add_cost_of_names(expect.names, cost));
+    return add_pieces(cost, [&](Run run) {
+        const auto names = write(expect.names, run, frame_);
+        return wire::CreateExpect(frame_.builder(), target->type(), target->write(run, frame_), 0,
+                                  0, 0, names);
     });
 }
 

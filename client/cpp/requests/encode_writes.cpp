@@ -12,15 +12,6 @@
 namespace ecsd::detail {
 namespace {
 
-Result<void> add_cost_of_names(const Names& names, Cost& cost) {
-    if (names.size() != cost.rows) {
-        return failure(ErrorCode::invalid_argument, "there are {} names for {} entities",
-                       names.size(), cost.rows);
-    }
-    add_cost(names, cost);
-    return {};
-}
-
 Result<NumbersPart> ttls_part(const Ttls& ttls, Cost& cost) {
     const NumberList& list = Access::list(ttls);
     if (std::ranges::count(list.values, bad_ttl_us) != 0) {

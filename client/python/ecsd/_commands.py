@@ -12,6 +12,7 @@ from ._catalog import Catalog
 from ._columns import Columns
 from ._entity_names import EntityNames
 from ._errors import SchemaChangedError
+from ._features import Feature
 from ._handles import Handle, Spawns
 from ._log import Level, level_number
 from ._message import Table, need_text
@@ -183,6 +184,16 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
             "Expect", target, False, lambda p, _: {"filter": filter_table(p.catalog, test)}
         )
 
+    def expect_values(self, target: Target, /, *parts: Values, **values: Any) -> AppliedT:
+        """Refuses the request unless every target holds the very bytes that `set` would store."""
+        return self._write(
+            "Expect",
+            target,
+            False,
+            lambda p, c: {"columns": p.values(c, parts, values)},
+            [Feature.expect_values],
+        )
+
     def expect_count(
         self,
         *components: str | Filter,
@@ -329,10 +340,14 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
         target: Target,
         skip: bool,
         fields: Callable[[Planner, Columns], dict[str, Any]],
+        needs: Sequence[Feature] = (),
     ) -> AppliedT:
-        return cast(
-            AppliedT, self._submit(lambda p: p.on(kind, target, skip, lambda c: fields(p, c)))
-        )
+        def plan(p: Planner) -> Command:
+            command = p.on(kind, target, skip, lambda c: fields(p, c))
+            command.needs = needs
+            return command
+
+        return cast(AppliedT, self._submit(plan))
 
     def _edit(
         self,

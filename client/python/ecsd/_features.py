@@ -12,6 +12,7 @@ class Feature(Enum):
     """Each has its name in the protocol, and completes "this server is too old to"."""
 
     enum_renames = "rename an enum's values"
+    expect_values = "check that a value is unchanged"
 
 
 def check_features(needed: Iterable[Feature], offered: frozenset[str]) -> None:

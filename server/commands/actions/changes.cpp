@@ -13,15 +13,6 @@
 namespace ecsd::commands {
 namespace {
 
-Result<StringsView> read_names(Context& context, const wire::Strings* strings, std::size_t count) {
-    auto names = read_strings(context, strings);
-    if (names && names->size() != count) {
-        return failure(ErrorCode::invalid_argument, "there are {} names for {} entities",
-                       names->size(), count);
-    }
-    return names;
-}
-
 Result<void> give_names(Context& context, std::span<const Entity> entities,
                         std::span<const std::string_view> names) {
     for (const auto name : names) {

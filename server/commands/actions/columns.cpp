@@ -99,6 +99,11 @@ Result<void> Columns::add_over(std::span<const OwnedValue> initial, const WireCo
     return add(columns);
 }
 
+std::string Columns::label(std::size_t index) const {
+    const Component& component = context_.world.catalog()[values_[index].component];
+    return component.layout ? column_label(component, fields_[index]) : component.name;
+}
+
 bool Columns::all_uniform() const noexcept {
     return std::ranges::all_of(values_, [](const world::Values& values) {
         return values.uniform && values.capacities.size() <= 1;

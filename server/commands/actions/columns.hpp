@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <ecsd/small_list.hpp>
@@ -47,6 +48,8 @@ public:
     void drop(Places places);
 
     std::span<const world::Values> values() const noexcept { return values_; }
+    /// Such as `Health` or `Health.hp`, for one of `values()`.
+    std::string label(std::size_t index) const;
     Scratch& scratch() noexcept { return scratch_; }
 
 private:

@@ -89,8 +89,6 @@ void charge_for_search(Context& context, std::span<const Entity> entities,
     if (edit.kind != EditKind::erase_value && edit.kind != EditKind::erase_at) {
         return;
     }
-    // In the time that a test takes for a row.
-    constexpr std::size_t bytes_per_row = 64;
     const auto id = edit.elements.component;
     const auto& shape = context.world.shape(id);
     for (const Entity entity : entities) {
@@ -98,7 +96,7 @@ void charge_for_search(Context& context, std::span<const Entity> entities,
             context.world.collections().elements(shape, context.world.cell(entity.slot, id));
         context.work.spend(edit.kind == EditKind::erase_value
                                ? elements.size()
-                               : elements.size_bytes() / bytes_per_row);
+                               : elements.size_bytes() / compared_bytes_per_row);
     }
 }
 

@@ -1,11 +1,17 @@
 #include <algorithm>
+#include <cstring>
+#include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "commands/actions/actions.hpp"
+#include "commands/actions/columns.hpp"
 #include "commands/actions/references.hpp"
 #include "commands/actions/targets.hpp"
+#include "commands/replies/selection.hpp"
 
 namespace ecsd::commands {
 namespace {
@@ -25,6 +31,83 @@ Error mismatch(Context& context, const wire::Filter& filter, Entity entity) {
     }
     return failure(ErrorCode::expectation_failed, "expected {} to match {}, but it does not", label,
                    in_quotes(view(filter.condition())));
+}
+
+/// Whether a live entity holds its part of `expected`, or just that within `range`.
+bool holds_value(Context& context, Entity entity, const world::Values& expected, std::size_t index,
+                 const ElementRange* range) {
+    const auto& world = context.world;
+    const world::Shape& shape = world.shape(expected.component);
+    const std::byte* const cell = world.cell(entity.slot, expected.component);
+    auto bytes = expected[index];
+    context.work.spend(bytes.size() / compared_bytes_per_row);
+    if (!shape.is_variable()) {
+        return bytes.empty() ||
+               std::memcmp(bytes.data(), cell + expected.offset, bytes.size()) == 0;
+    }
+    if (const auto capacity = expected.capacities[index];
+        capacity != 0 && capacity != world::CollectionStore::length_of(shape, cell)) {
+        return false;
+    }
+    const auto stored = world.collections().elements(shape, cell);
+    const auto [first, count] = (range != nullptr ? *range : ElementRange{}).within(stored.size());
+    bool is_same = bytes.size() == std::size_t{count} * shape.element_bytes;
+    stored.for_each_piece(
+        first, is_same ? count : 0, [&](const std::byte* piece, std::size_t size) {
+            const auto piece_bytes = size * shape.element_bytes;
+            is_same = is_same && std::memcmp(bytes.data(), piece, piece_bytes) == 0;
+            bytes = bytes.subspan(piece_bytes);
+        });
+    return is_same;
+}
+
+Result<void> expect_values(Context& context, const wire::Expect& command,
+                           std::span<const Entity> entities) {
+    Columns columns(context);
+    ECSD_TRY(columns.add(command.columns()));
+    if (command.target_type() == wire::Target::Filter && !columns.all_uniform()) {
+        return per_entity_for_filter("a value each");
+    }
+    const auto ranges = read_ranges(context, command.ranges());
+    ECSD_TRY(ranges);
+    // A document that was stored before its vectors had keys is no longer in its normal form.
+    const std::vector as_sent(columns.values().begin(), columns.values().end());
+    ECSD_TRY(columns.fit(entities.size()));
+    for (std::size_t column = 0; column < as_sent.size(); ++column) {
+        const ComponentId component = as_sent[column].component;
+        const auto* const range = find_range(*ranges, component);
+        for (std::size_t i = 0; i < entities.size(); ++i) {
+            if (!context.world.has(entities[i].slot, component)) {
+                return failure(ErrorCode::expectation_failed, "expected {} to have {}",
+                               entity_label(context.world, entities[i]),
+                               context.world.catalog()[component].name);
+            }
+            if (!holds_value(context, entities[i], columns.values()[column], i, range) &&
+                !holds_value(context, entities[i], as_sent[column], i, range)) {
+                return failure(ErrorCode::expectation_failed,
+                               "the {} of {} is not the value that was expected",
+                               columns.label(column), entity_label(context.world, entities[i]));
+            }
+        }
+    }
+    return {};
+}
+
+Result<void> expect_names(Context& context, const wire::Expect& command,
+                          std::span<const Entity> entities) {
+    if (command.target_type() == wire::Target::Filter) {
+        return per_entity_for_filter("names");
+    }
+    const auto names = read_names(context, command.names(), entities.size());
+    ECSD_TRY(names);
+    for (std::size_t i = 0; i < entities.size(); ++i) {
+        if (const auto name = (*names)[i]; name != context.world.names().of(entities[i].slot)) {
+            return failure(ErrorCode::expectation_failed, "expected {} to have {}",
+                           entity_label(context.world, entities[i]),
+                           name.empty() ? "no name" : "the name " + in_quotes(name));
+        }
+    }
+    return {};
 }
 
 std::string bounds(std::uint64_t least, std::int64_t most) {
@@ -52,6 +135,12 @@ Result<void> run(Context& context, const wire::Expect& command) {
             return mismatch(context, *command.filter(), rest[matching]);
         }
         rest = rest.subspan(run.count);
+    }
+    if (command.columns() != nullptr) {
+        ECSD_TRY(expect_values(context, command, targets->entities()));
+    }
+    if (command.names() != nullptr) {
+        ECSD_TRY(expect_names(context, command, targets->entities()));
     }
     context.reply.add(targets->entities().size());
     return {};

@@ -79,6 +79,15 @@ Result<const Component*> find_template(const Context& context, const wire::Compo
     return found;
 }
 
+Result<StringsView> read_names(Context& context, const wire::Strings* strings, std::size_t count) {
+    auto names = read_strings(context, strings);
+    if (names && names->size() != count) {
+        return failure(ErrorCode::invalid_argument, "there are {} names for {} entities",
+                       names->size(), count);
+    }
+    return names;
+}
+
 Result<void> check_one_or_each(std::size_t given, std::size_t entities, std::string_view what) {
     if (given != 1 && given != entities) {
         return failure(ErrorCode::invalid_argument,

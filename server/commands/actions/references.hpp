@@ -26,6 +26,8 @@ Result<ComponentList> find_components(Context& context, const ComponentRefs* ref
 Result<Entity> find_named(const Context& context, std::string_view name);
 
 Result<StringsView> read_strings(Context& context, const wire::Strings* strings);
+/// Refuses them unless there is one for each of `count` entities.
+Result<StringsView> read_names(Context& context, const wire::Strings* strings, std::size_t count);
 
 template <class T>
 world::Numbers<T> read_numbers(Context& context, const flatbuffers::Vector<T>* numbers) {
@@ -41,6 +43,9 @@ Error per_entity_for_filter(std::string_view what);
 
 /// Parsing a byte costs far more than copying one.
 inline constexpr std::size_t work_per_parsed_byte = 100;
+
+/// This many bytes are moved or compared in the time that a test takes for a row.
+inline constexpr std::size_t compared_bytes_per_row = 64;
 
 /// An absent filter matches everything.
 Result<FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter);

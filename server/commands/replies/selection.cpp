@@ -17,6 +17,33 @@ ElementRange::Extent ElementRange::within(std::uint32_t size) const noexcept {
     return {inside(start), inside(end) - inside(start)};
 }
 
+Result<std::vector<ElementRange>> read_ranges(Context& context, const WireRanges* ranges) {
+    context.decoded_bytes.spend(elements(ranges).size() * sizeof(ElementRange));
+    std::vector<ElementRange> result;
+    for (const auto* range : elements(ranges)) {
+        const auto collection = find_collection(context, range->component());
+        ECSD_TRY(collection);
+        if (range->count() < -1) {
+            return failure(ErrorCode::invalid_argument, "a range cannot have {} elements",
+                           range->count());
+        }
+        result.push_back({(*collection)->id, range->first(), range->count()});
+    }
+    std::ranges::sort(result, {}, &ElementRange::component);
+    if (const auto twice = std::ranges::adjacent_find(result, {}, &ElementRange::component);
+        twice != result.end()) {
+        return failure(ErrorCode::invalid_argument, "the command has two ranges of {}",
+                       context.world.catalog()[twice->component].name);
+    }
+    return result;
+}
+
+const ElementRange* find_range(std::span<const ElementRange> ranges,
+                               ComponentId component) noexcept {
+    const auto found = std::ranges::lower_bound(ranges, component, {}, &ElementRange::component);
+    return found != ranges.end() && found->component == component ? &*found : nullptr;
+}
+
 Result<Selection> Selection::read(Context& context, const wire::Selection* selection) {
     if (selection == nullptr) {
         return Selection{};
@@ -35,28 +62,10 @@ Result<Selection> Selection::read(Context& context, const wire::Selection* selec
         return failure(ErrorCode::limit_exceeded, "a selection lists at most {} components",
                        max_components);
     }
-    context.decoded_bytes.spend(elements(selection->ranges()).size() * sizeof(ElementRange));
-    for (const auto* range : elements(selection->ranges())) {
-        const auto collection = find_collection(context, range->component());
-        ECSD_TRY(collection);
-        if (range->count() < -1) {
-            return failure(ErrorCode::invalid_argument, "a range cannot have {} elements",
-                           range->count());
-        }
-        result.ranges.push_back({(*collection)->id, range->first(), range->count()});
-    }
-    std::ranges::sort(result.ranges, {}, &ElementRange::component);
-    if (const auto twice = std::ranges::adjacent_find(result.ranges, {}, &ElementRange::component);
-        twice != result.ranges.end()) {
-        return failure(ErrorCode::invalid_argument, "the selection has two ranges of {}",
-                       context.world.catalog()[twice->component].name);
-    }
+    auto ranges = read_ranges(context, selection->ranges());
+    ECSD_TRY(ranges);
+    result.ranges = std::move(*ranges);
     return result;
-}
-
-const ElementRange* Selection::range_of(ComponentId component) const noexcept {
-    const auto found = std::ranges::lower_bound(ranges, component, {}, &ElementRange::component);
-    return found != ranges.end() && found->component == component ? &*found : nullptr;
 }
 
 }  // namespace ecsd::commands

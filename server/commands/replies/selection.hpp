@@ -28,6 +28,15 @@ struct ElementRange {
     friend bool operator==(const ElementRange&, const ElementRange&) = default;
 };
 
+using WireRanges = flatbuffers::Vector<flatbuffers::Offset<wire::ElementRange>>;
+
+/// In the order of their components. It refuses two ranges of one collection.
+Result<std::vector<ElementRange>> read_ranges(Context& context, const WireRanges* ranges);
+
+/// `ranges` is from `read_ranges`. Null if the component has none.
+const ElementRange* find_range(std::span<const ElementRange> ranges,
+                               ComponentId component) noexcept;
+
 /// What to read of each entity.
 struct Selection {
     /// The required components, then the optional ones.
@@ -44,7 +53,9 @@ struct Selection {
     std::span<const ComponentId> required() const { return {components.data(), required_count}; }
 
     /// Null if the component is read whole.
-    const ElementRange* range_of(ComponentId component) const noexcept;
+    const ElementRange* range_of(ComponentId component) const noexcept {
+        return find_range(ranges, component);
+    }
 };
 
 }  // namespace ecsd::commands

@@ -49,6 +49,27 @@ TEST_CASE("every kind of collection takes pushes and pops") {
     check_trail<game::TrailArrayRing>(world.client);
 }
 
+TEST_CASE("values and names can be expected exactly") {
+    TestWorld world(trails_components());
+    Client& client = world.client;
+    const Position start{0.0F, std::numeric_limits<float>::quiet_NaN(), 3};
+    const auto items = Column::elements(inventory, Items{1, 2, 3});
+    const auto both = client.spawn(2, {start, items}, {"hero", ""}).value();
+    const auto fails = [](const Result<void>& result) {
+        return !result && result.error().code == ErrorCode::expectation_failed;
+    };
+
+    CHECK(client.expect_values(both, {start, items}));
+    CHECK(client.expect_values(both, Column::field(type<Position>, "x", 0.0F)));
+    CHECK(fails(client.expect_values(both, Column::field(type<Position>, "x", -0.0F))));
+    const auto last = Column::elements(inventory, 3U);
+    CHECK(client.expect_values(both, last, {{inventory, -1, 1}}));
+    CHECK(fails(client.expect_values(both, last, {{inventory, 1, 1}})));
+    CHECK(fails(client.expect_values(both, last)));
+    CHECK(client.expect_names(both, {"hero", ""}));
+    CHECK(fails(client.expect_names(both, {"", ""})));
+}
+
 TEST_CASE("each edit takes one value for all targets or one for each") {
     TestWorld world(trails_components());
     Client& client = world.client;

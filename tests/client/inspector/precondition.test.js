@@ -7,7 +7,7 @@ import { exactJson } from "../../../client/inspector/web/core/format.js";
 import { startInspector, startWorld } from "./support/programs.js";
 import { startRelay } from "./support/relay.js";
 
-/** Gives `read` and `edit`, which says "applied" or the code of its refusal. */
+/** Gives its `url`, `read` and `edit`, which says "applied" or the code of its refusal. */
 async function startRoutes(t, daemon) {
   const { url } = await startInspector(t, daemon);
   const read = async (entity) =>
@@ -22,14 +22,14 @@ async function startRoutes(t, daemon) {
     if (response.ok) return "applied";
     return code === "expectation_failed" ? code : `${code}: ${message}`;
   }
-  return { read, edit };
+  return { url, read, edit };
 }
 
 /** What the page sends as the value that it saw. */
 const seenOf = ({ components, fingerprints }, name) =>
   fingerprints[name] ? `${name}#${fingerprints[name]}` : `${name}=${exactJson(components[name])}`;
 
-/** Random components, of the values that are hardest to write into an expression. */
+/** Random components, of the values that are hardest to compare. */
 function generator(seed) {
   const below = (bound) => (seed = (seed * 48271) % 2147483647) % bound;
   const pick = (...choices) => choices[below(choices.length)];
@@ -95,13 +95,13 @@ test("an edit applies if, and only if, the stored value is the one that was seen
   }
 });
 
-test("a write between an edit's read and its request is never lost", async (t) => {
+test("a write between an edit's read and its request refuses the edit", async (t) => {
   const world = await startWorld(t);
   const long = "x".repeat(70_000);
   const components = { Recent: [1, 2], Label: long, Quest: { title: "first" } };
   await world.add([{ name: "hero", components }]);
   const relay = await startRelay(t, world);
-  const { read, edit } = await startRoutes(t, relay);
+  const { url, read, edit } = await startRoutes(t, relay);
   const hero = await read("hero");
   const set = (operand) => () => world.ctl("set", "hero", operand);
   const stored = async (name) => (await world.get("hero")).components[`test.${name}`];
@@ -117,17 +117,20 @@ test("a write between an edit's read and its request is never lost", async (t) =
   assert.equal(inText, "expectation_failed");
   assert.deepEqual(await stored("Label"), { text: "theirs" });
 
-  // The second write comes just before the first is put back.
-  relay.before("DCBA", async () => {
-    await set('Quest={"title":"second"}')();
-    relay.before("second", set('Quest={"title":"third"}'));
-  });
-  const inDocument = await edit(
-    hero.entity,
-    "set",
-    seenOf(hero, "test.Quest"),
-    'Quest={"title":"DCBA"}',
-  );
+  // The edit is not applied and then taken back: the world's last change is the other client's.
+  const sequence = async () => (await (await fetch(`${url}/api/entity?entity=hero`)).json()).sequence;
+  const before = await sequence();
+  relay.before("DCBA", set('Quest={"title":"second"}'));
+  const seenQuest = seenOf(hero, "test.Quest");
+  const inDocument = await edit(hero.entity, "set", seenQuest, 'Quest={"title":"DCBA"}');
   assert.equal(inDocument, "expectation_failed");
-  assert.equal((await stored("Quest")).title, "third");
+  assert.equal((await stored("Quest")).title, "second");
+  assert.equal(Number(await sequence()), Number(before) + 1);
+
+  await world.ctl("rename", "hero", "");
+  relay.before("DCBA", () => world.ctl("rename", hero.entity, "theirs"));
+  const search = new URLSearchParams({ entity: hero.entity, action: "rename", name: "" });
+  const renamed = await fetch(`${url}/api/edit?${search}`, { method: "POST", body: "DCBA" });
+  assert.equal((await renamed.json()).code, "expectation_failed");
+  assert.equal((await read(hero.entity)).name, "theirs");
 });

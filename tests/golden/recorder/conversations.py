@@ -57,6 +57,18 @@ def write(s):
         note="in two frames",
     )
     assert "error" not in s.say("spawn and set", first, last)[0]
+    s.ask(
+        "expect values and names",
+        command("Set", named("a"), columns=[s.column("Queue", "3I", 1, 2, 3, uniform=True)]),
+        command(
+            "Expect",
+            named("a"),
+            columns=[s.column("Queue", "I", 3, uniform=True)],
+            ranges=[{"component": s.ref("Queue"), "first": -1, "count": 1}],
+            names=strings("a"),
+        ),
+        features=["expect_values"],
+    )
     both, queue = named("hero", "Zoë"), s.ref("Queue")
     s.ask(
         "edit collections",

@@ -44,6 +44,7 @@ TEST_CASE("a malformed column is refused by every command that takes one") {
         bench.refuses(Spawn{2, {column}}, invalid_argument, reason);
         bench.refuses(Set{bench.two, {column}, true}, invalid_argument, reason);
         bench.refuses(Push{bench.two, column, -1, true}, invalid_argument, reason);
+        bench.refuses(Expect{bench.two, {}, {column}}, invalid_argument, reason);
     };
     using Offsets = std::vector<std::uint32_t>;
     for (const auto& offsets : {Offsets{0},
@@ -74,6 +75,30 @@ TEST_CASE("a malformed column is refused by every command that takes one") {
     refuses(column_of(sheet, {{}, Bytes(12, 0xFF)}), "game.Sheet");
     refuses(uniform(memo, {4, 0, 0}), "game.Memo");
     refuses(uniform(kit, {}), "Kit");
+}
+
+TEST_CASE("an expectation of values or names says which one differs") {
+    Bench bench;
+    const auto& two = bench.two;
+    bench.store.answer(Set{two, {uniform(label, {'a', 'b'}), uniform(pulse, {1, 2})}});
+    const auto refuses = [&](const Column& column, const std::string& reason) {
+        bench.refuses(Expect{two, {}, {column}}, expectation_failed, reason);
+    };
+    refuses(column_of(label, {{'a', 'b'}, {'a'}}), "game.Label of 1v1 (\"squire\") is not");
+    refuses(uniform(label, {'a', 'b', 'c'}), "game.Label of 0v1");
+    refuses({pulse, {1, 2}, "", true, {}, {999}}, "game.Pulse of 0v1");
+    refuses(uniform(plain, {0, 0}), "to have Plain");
+    bench.store.answer(Set{two, {uniform(plain, {1, 2})}});
+    refuses({plain, {1}, "b", true}, "Plain.b of 0v1");
+
+    const auto named = [](const Target& target, const Names& names) {
+        return Expect{.target = target, .names = names};
+    };
+    bench.refuses(named(two, {"hero", ""}), expectation_failed, "to have no name");
+    bench.refuses(named(two, {"squire", "hero"}), expectation_failed, "the name \"squire\"");
+    bench.refuses(named(two, {"hero"}), invalid_argument, "1 names for 2 entities");
+    bench.refuses(named(Filter{}, {"hero", "squire"}), invalid_argument, "names");
+    bench.refuses(Expect{Filter{}, {}, {column_of(label, {{}, {}})}}, invalid_argument, "each");
 }
 
 TEST_CASE("a wrong edit or time to live is refused with a reason") {

@@ -105,17 +105,21 @@ private:
                                   builder_.CreateString(filter.condition));
     }
 
+    Offset<flatbuffers::Vector<Offset<wire::ElementRange>>> ranges(
+        const std::vector<ElementRange>& list) {
+        std::vector<Offset<wire::ElementRange>> tables;
+        for (const auto& range : list) {
+            const auto ref = wire_ref(range.component);
+            tables.push_back(wire::CreateElementRange(builder_, &ref, range.first, range.count));
+        }
+        return tables.empty() ? 0 : builder_.CreateVector(tables);
+    }
+
     Offset<wire::Selection> table(const Selection& selection) {
         const auto components = refs(selection.components);
         const auto optional = refs(selection.optional);
-        std::vector<Offset<wire::ElementRange>> ranges;
-        for (const auto& range : selection.ranges) {
-            const auto ref = wire_ref(range.component);
-            ranges.push_back(wire::CreateElementRange(builder_, &ref, range.first, range.count));
-        }
         return wire::CreateSelection(builder_, components, optional, selection.others,
-                                     selection.names, selection.ttls,
-                                     ranges.empty() ? 0 : builder_.CreateVector(ranges));
+                                     selection.names, selection.ttls, ranges(selection.ranges));
     }
 
     Offset<wire::Define> table(const Define& define) {
@@ -172,7 +176,10 @@ private:
 
     Offset<wire::Expect> table(const Expect& expect) {
         const auto [type, whom] = target(expect.target);
-        return wire::CreateExpect(builder_, type, whom, table(expect.filter));
+        const auto values = expect.columns.empty() ? 0 : columns(expect.columns);
+        const auto parts = ranges(expect.ranges);
+        const auto names = expect.names ? table(*expect.names) : 0;
+        return wire::CreateExpect(builder_, type, whom, table(expect.filter), values, parts, names);
     }
 
     Offset<wire::ExpectCount> table(const ExpectCount& expect) {

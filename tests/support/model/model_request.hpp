@@ -127,6 +127,9 @@ struct Query {
 struct Expect {
     Target target;
     Filter filter;
+    std::vector<Column> columns;
+    std::vector<ElementRange> ranges;
+    std::optional<Names> names;
 };
 
 struct ExpectCount {

@@ -269,6 +269,18 @@ public:
         return run(detail::Expect{target, filter}, detail::to_nothing);
     }
 
+    /// Refuses the request unless every target already holds the very bytes that `set` would store.
+    /// The column of a collection that has a range holds only the elements in that range.
+    Out<void> expect_values(const Target& target, const Columns& columns,
+                            const std::vector<ElementRange>& ranges = {}) {
+        return run(detail::ExpectValues{target, columns, ranges}, detail::to_nothing);
+    }
+
+    /// Refuses the request unless each target has its name. An empty one stands for none.
+    Out<void> expect_names(const Target& target, const Names& names) {
+        return run(detail::ExpectNames{target, names}, detail::to_nothing);
+    }
+
     /// Refuses the request unless the number of matches is in range.
     Out<void> expect_count(const Filter& filter, const CountRange& range) {
         return run(detail::ExpectCount{filter, range}, detail::to_nothing);

@@ -2640,7 +2640,8 @@ def QueryAddLimit(builder, limit): builder.PrependInt64Slot(3, limit, -1)
 def QueryEnd(builder): return builder.EndObject()
 
 
-# Refuses the request unless every target is alive and matches the filter.
+# Refuses the request unless every target is alive, matches the filter, and holds what is given.
+# The fields after `filter` need the feature `expect_values`.
 class Expect(object):
     __slots__ = ['_tab']
 
@@ -2690,10 +2691,76 @@ class Expect(object):
             return obj
         return None
 
-def ExpectStart(builder): builder.StartObject(3)
+    # As in Set. Each target must already hold the very bytes that Set would store.
+    # Expect
+    def Columns(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = Column()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Expect
+    def ColumnsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Expect
+    def ColumnsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        return o == 0
+
+    # The column of each of these collections holds only the elements in its range.
+    # Expect
+    def Ranges(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = ElementRange()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Expect
+    def RangesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Expect
+    def RangesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        return o == 0
+
+    # One for each target; an empty one expects its entity to have no name.
+    # Expect
+    def Names(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Strings()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def ExpectStart(builder): builder.StartObject(6)
 def ExpectAddTargetType(builder, targetType): builder.PrependUint8Slot(0, targetType, 0)
 def ExpectAddTarget(builder, target): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(target), 0)
 def ExpectAddFilter(builder, filter): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(filter), 0)
+def ExpectAddColumns(builder, columns): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(columns), 0)
+def ExpectStartColumnsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def ExpectAddRanges(builder, ranges): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(ranges), 0)
+def ExpectStartRangesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def ExpectAddNames(builder, names): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(names), 0)
 def ExpectEnd(builder): return builder.EndObject()
 
 

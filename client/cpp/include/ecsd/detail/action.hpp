@@ -148,6 +148,17 @@ struct Expect {
     const Filter& filter;
 };
 
+struct ExpectValues {
+    const Target& target;
+    const Columns& columns;
+    std::span<const ElementRange> ranges;
+};
+
+struct ExpectNames {
+    const Target& target;
+    const Names& names;
+};
+
 struct ExpectCount {
     const Filter& filter;
     CountRange range;
@@ -197,8 +208,9 @@ using HistoryAction = std::variant<Snapshot, Mark, BeginBackup, ReadBackup, Seek
 
 using CollectionEdit = std::variant<Push, Pop, Trim, SetAt, EraseAt, EraseValue>;
 
-using Action = std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Update,
-                            Remove, Rename, SetTtl, CollectionEdit, Get, Query, Expect, ExpectCount,
-                            Hash, Stats, LogQuery, WriteLog, StartWatch, HistoryAction>;
+using Action =
+    std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Update, Remove, Rename,
+                 SetTtl, CollectionEdit, Get, Query, Expect, ExpectValues, ExpectNames, ExpectCount,
+                 Hash, Stats, LogQuery, WriteLog, StartWatch, HistoryAction>;
 
 }  // namespace ecsd::detail
