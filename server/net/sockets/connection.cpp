@@ -39,9 +39,11 @@ WriteBuffers ready_bytes(const Outbox& outbox) {
 
 }  // namespace
 
-Connection::Connection(Socket socket, Service& service, Lobby& lobby, std::string address,
-                       std::string host, const std::function<void()>& after_turn)
-    : socket_(std::move(socket)),
+Connection::Connection(std::unique_ptr<Stream> stream, Service& service, Lobby& lobby,
+                       std::string address, std::string host,
+                       const std::function<void()>& after_turn)
+    : stream_(std::move(stream)),
+      socket_(stream_->socket()),
       service_(service),
       lobby_(&lobby),
       after_turn_(after_turn),
@@ -49,7 +51,7 @@ Connection::Connection(Socket socket, Service& service, Lobby& lobby, std::strin
           service, std::move(address), std::move(host), [this] { schedule(); },
           probe_socket(socket_.native_handle())) {}
 
-void Connection::start(const TlsIdentity* identity) {
+void Connection::start() {
     self_ = shared_from_this();
     asio::error_code gone;
     socket_.non_blocking(true, gone);
@@ -59,8 +61,14 @@ void Connection::start(const TlsIdentity* identity) {
                              "too many connections are waiting to be admitted, and this one has "
                              "waited longest"));
         });
-        if (identity != nullptr) {
-            await_tls(*identity);
+        stream_->open(self_);
+    });
+}
+
+void Connection::opened(const Result<void>& outcome) {
+    advance([&] {
+        if (!outcome) {
+            session_.end(outcome.error());
         }
     });
 }
@@ -85,28 +93,30 @@ void Connection::read() {
     if (is_reading_ || input_ended_ || !(discards || session_.wants_input())) {
         return;
     }
-    const auto space = discards ? std::span<std::byte>{discarded} : session_.input_space();
     is_reading_ = true;
-    const bool decrypts = tls_ && !discards;
-    auto done = [this, self = shared_from_this(), decrypts](asio::error_code error,
-                                                            std::size_t count) {
-        is_reading_ = false;
-        advance([&] {
-            // Once TLS has been finished, only the socket can tell when the input ends.
-            if (error && !(decrypts && session_.is_ending())) {
-                input_ended_ = true;
-                session_.input_ended();
-            } else if (!session_.is_ending()) {
-                session_.received(count);
-                session_.take_turn();
-            }
-        });
-    };
-    if (decrypts) {
-        tls_->read_some(asio::buffer(space.data(), space.size()), std::move(done));
+    if (discards) {
+        socket_.async_read_some(
+            asio::buffer(discarded),
+            [this, self = shared_from_this()](asio::error_code error, std::size_t count) {
+                received(error, count);
+            });
     } else {
-        socket_.async_read_some(asio::buffer(space.data(), space.size()), std::move(done));
+        const auto space = session_.input_space();
+        stream_->read_some(asio::buffer(space.data(), space.size()), shared_from_this());
     }
+}
+
+void Connection::received(asio::error_code error, std::size_t count) {
+    is_reading_ = false;
+    advance([&] {
+        if (error) {
+            input_ended_ = true;
+            session_.input_ended();
+        } else if (!session_.is_ending()) {
+            session_.received(count);
+            session_.take_turn();
+        }
+    });
 }
 
 void Connection::write() {
@@ -116,48 +126,45 @@ void Connection::write() {
     if (is_writing_ || output_ended_) {
         return;
     }
-    if (session_.outbox().empty()) {
-        if (session_.is_ending() && tls_) {
-            finish_tls();
-        } else if (session_.is_ending()) {
+    if (session_.outbox().has_ready()) {
+        is_writing_ = true;
+        stream_->write_some(ready_bytes(session_.outbox()), shared_from_this());
+    } else if (session_.outbox().empty() && session_.is_ending()) {
+        is_writing_ = stream_->finish(shared_from_this());
+        if (!is_writing_) {
             end_output();
         }
-        return;
     }
-    if (!session_.outbox().has_ready()) {
-        return;
-    }
-    const auto buffers = ready_bytes(session_.outbox());
-    is_writing_ = true;
-    auto done = [this, self = shared_from_this()](asio::error_code error, std::size_t count) {
-        is_writing_ = false;
-        advance([&] {
-            if (error) {
-                close();
-            } else {
-                session_.sent(count);
-            }
-        });
-    };
-    if (tls_) {
-        tls_->write_some(buffers, std::move(done));
-    } else {
-        socket_.async_write_some(buffers, std::move(done));
-    }
+}
+
+void Connection::sent(asio::error_code error, std::size_t count) {
+    is_writing_ = false;
+    advance([&] {
+        if (error) {
+            close();
+        } else {
+            session_.sent(count);
+        }
+    });
+}
+
+void Connection::finished() {
+    is_writing_ = false;
+    advance([this] { end_output(); });
 }
 
 // A reply that wakes its client costs much more than one that finds it awake. So while several
 // connections are busy, theirs wait for the end of the round, and then go one after the other.
 void Connection::write_small() {
     const Outbox& outbox = session_.outbox();
-    if (tls_ || !outbox.has_ready() || outbox.memory_bytes() > most_small_bytes) {
+    if (!stream_->can_write_at_once() || !outbox.has_ready() ||
+        outbox.memory_bytes() > most_small_bytes) {
         return;
     }
     const auto connection = session_.peer().connection;
     if (std::exchange(service_.last_writer, connection) == connection || session_.is_ending()) {
         // The ordinary write takes what is left, or meets the error again.
-        asio::error_code error;
-        if (const auto count = socket_.write_some(ready_bytes(outbox), error); count > 0) {
+        if (const auto count = stream_->write_at_once(ready_bytes(outbox)); count > 0) {
             session_.sent(count);
         }
         return;

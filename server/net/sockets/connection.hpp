@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <new>
@@ -10,20 +11,19 @@
 
 #include "net/session.hpp"
 #include "net/sockets/lobby.hpp"
-#include "net/sockets/tls_stream.hpp"
+#include "net/sockets/stream.hpp"
 
 namespace ecsd::net {
 
-/// Moves bytes between a socket and its session. It keeps itself alive until it closes.
-class Connection : public std::enable_shared_from_this<Connection> {
+/// Moves bytes between a stream and its session. It keeps itself alive until it closes.
+class Connection final : public StreamUser, public std::enable_shared_from_this<Connection> {
 public:
     /// `after_turn` is called after everything that the connection does. It stays in `lobby`
     /// until it is admitted or closed.
-    Connection(Socket socket, Service& service, Lobby& lobby, std::string address, std::string host,
-               const std::function<void()>& after_turn);
+    Connection(std::unique_ptr<Stream> stream, Service& service, Lobby& lobby, std::string address,
+               std::string host, const std::function<void()>& after_turn);
 
-    /// With no `identity`, it does not speak TLS.
-    void start(const TlsIdentity* identity);
+    void start();
 
     /// Gives the session a turn, once the other connections have had theirs.
     void schedule();
@@ -49,22 +49,20 @@ private:
     void write_small();
     void end_output();
 
-    void await_tls(const TlsIdentity& identity);
-    void shake_hands(const TlsIdentity& identity);
-    void finish_tls();
+    void opened(const Result<void>& outcome) override;
+    void received(asio::error_code error, std::size_t count) override;
+    void sent(asio::error_code error, std::size_t count) override;
+    void finished() override;
 
     /// No operation need be pending while the session waits for the disk.
     std::shared_ptr<Connection> self_;
-    Socket socket_;
-    std::unique_ptr<TlsStream> tls_;
+    std::unique_ptr<Stream> stream_;
+    Socket& socket_;
     Service& service_;
     /// Null once it has left.
     Lobby* lobby_;
     const std::function<void()>& after_turn_;
     Session session_;
-    std::byte first_byte_{};
-    /// While it is, the session can neither read nor write.
-    bool is_shaking_hands_ = false;
     bool is_reading_ = false;
     bool is_writing_ = false;
     bool is_scheduled_ = false;
@@ -82,7 +80,7 @@ void Connection::advance(Step step) {
         if (lobby_ != nullptr && session_.is_admitted()) {
             std::exchange(lobby_, nullptr)->leave(session_.peer());
         }
-        if (is_shaking_hands_) {
+        if (!stream_->is_open()) {
             if (session_.is_ending()) {
                 close();
             }

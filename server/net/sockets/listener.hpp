@@ -11,8 +11,9 @@
 #include <asio/io_context.hpp>
 #include <asio/steady_timer.hpp>
 
+#include "log/log.hpp"
 #include "net/sockets/bindings.hpp"
-#include "net/sockets/connection.hpp"
+#include "net/sockets/stream.hpp"
 #include "wire/address.hpp"
 
 namespace ecsd::net {

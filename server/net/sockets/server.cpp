@@ -19,7 +19,9 @@
 #include "net/sockets/connection.hpp"
 #include "net/sockets/listener.hpp"
 #include "net/sockets/memory_keeper.hpp"
+#include "net/sockets/plain_stream.hpp"
 #include "net/sockets/spinner.hpp"
+#include "net/sockets/tls_stream.hpp"
 #include "net/sockets/update_pacer.hpp"
 
 namespace ecsd::net {
@@ -133,11 +135,13 @@ private:
     void connect(bool uses_tls, Socket socket, std::string address, std::string host) {
         try {
             const auto affordable = check_descriptor(socket.native_handle());
+            auto stream = uses_tls ? make_tls_stream(std::move(socket), *tls_)
+                                   : std::make_unique<PlainStream>(std::move(socket));
             const auto connection = std::make_shared<Connection>(
-                std::move(socket), service_, uses_tls ? tls_lobby_ : plain_lobby_,
+                std::move(stream), service_, uses_tls ? tls_lobby_ : plain_lobby_,
                 std::move(address), std::move(host), after_turn_);
             connections_.push_back(connection);
-            connection->start(uses_tls ? &*tls_ : nullptr);
+            connection->start();
             if (!affordable) {
                 connection->turn_out(affordable.error());
             }
