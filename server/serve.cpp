@@ -13,8 +13,8 @@
 #include "base/random_id.hpp"
 #include "base/text.hpp"
 #include "journal/journal.hpp"
+#include "listening/resolve.hpp"
 #include "memory/system_memory.hpp"
-#include "net/sockets/resolve.hpp"
 #include "net/sockets/server.hpp"
 #include "readiness.hpp"
 
@@ -54,7 +54,7 @@ ExitStatus refuse_to_start(log::Log& log, const Error& error, const std::string&
 }
 
 void warn_if_exposed(log::Log& log, const Address& address, const net::Tokens& tokens) {
-    if (!net::is_beyond_loopback(address)) {
+    if (!listening::is_beyond_loopback(address)) {
         return;
     }
     if (tokens.full.empty()) {

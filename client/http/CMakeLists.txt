@@ -1,2 +1,3 @@
-ecsd_library(ecsd_http PUBLIC ecsd_wire PRIVATE ecsd_asio ecsd_peer PkgConfig::microhttpd)
+ecsd_library(ecsd_http PUBLIC ecsd_wire
+    PRIVATE ecsd_asio ecsd_listening ecsd_peer PkgConfig::microhttpd)
 ecsd_effort(ecsd_http cold)

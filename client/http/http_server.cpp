@@ -4,6 +4,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <string>
 #include <unordered_map>
@@ -25,7 +26,8 @@
 #include "http/exchange.hpp"
 #include "http/guard.hpp"
 #include "http/http_limits.hpp"
-#include "http/listeners.hpp"
+#include "listening/acceptors.hpp"
+#include "listening/bindings.hpp"
 
 namespace ecsd::http {
 namespace {
@@ -66,12 +68,13 @@ public:
     }
 
     /// Gives the addresses with their ports.
-    Result<std::vector<Address>> open(const std::vector<Address>& addresses) {
-        auto listeners = open_listeners(io_, addresses);
-        ECSD_TRY(listeners);
-        acceptors_ = std::move(listeners->acceptors);
+    Result<std::vector<Address>> open(std::vector<Address> addresses) {
+        if (const auto listened = listen(addresses); !listened) {
+            // The flags are at fault, and not the connection to the daemon.
+            return Error{ErrorCode::invalid_argument, listened.error().message};
+        }
         ECSD_TRY(start_library());
-        return std::move(listeners->addresses);
+        return addresses;
     }
 
     void run() {
@@ -85,6 +88,19 @@ public:
     }
 
 private:
+    /// Fills in the ports that the system picks.
+    Result<void> listen(std::vector<Address>& addresses) {
+        const auto plan = listening::plan_bindings(addresses);
+        ECSD_TRY(plan);
+        for (std::size_t i = 0; i < addresses.size(); ++i) {
+            auto opened = listening::open_acceptors(io_, (*plan)[i]);
+            ECSD_TRY(opened);
+            addresses[i].port = opened->front().local_endpoint().port();
+            std::ranges::move(*opened, std::back_inserter(acceptors_));
+        }
+        return {};
+    }
+
     Result<void> start_library() {
         // It counts a connection that has lost its place until it has closed that.
         constexpr auto connection_limit = static_cast<unsigned>(2 * max_connections);

@@ -9,8 +9,8 @@
 
 #include "base/environment_value.hpp"
 #include "base/failure.hpp"
-#include "net/sockets/bindings.hpp"
-#include "net/sockets/resolve.hpp"
+#include "listening/bindings.hpp"
+#include "listening/resolve.hpp"
 #include "wire/token.hpp"
 
 namespace ecsd {
@@ -116,10 +116,10 @@ void erase_token_variables() {
 
 Result<void> settle_access(Options& options) {
     ECSD_TRY(check_tokens(options.tokens));
-    auto plan = net::plan_bindings(options.addresses);
+    auto plan = listening::plan_bindings(options.addresses);
     ECSD_TRY(plan);
     for (const auto& binding : *plan | std::views::join) {
-        if (net::is_beyond_loopback(binding.address) && options.tokens.full.empty() &&
+        if (listening::is_beyond_loopback(binding.address) && options.tokens.full.empty() &&
             !options.access.insecure) {
             return failure(
                 ErrorCode::invalid_argument,

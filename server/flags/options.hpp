@@ -8,9 +8,9 @@
 #include "commands/limits.hpp"
 #include "debugger/debugger.hpp"
 #include "journal/settings.hpp"
+#include "listening/bindings.hpp"
 #include "log/log.hpp"
 #include "net/service.hpp"
-#include "net/sockets/bindings.hpp"
 #include "net/sockets/tls_identity.hpp"
 #include "wire/address.hpp"
 
@@ -31,7 +31,7 @@ struct Options {
     journal::Settings journal;
     std::vector<Address> addresses;
     /// What each of those resolves to.
-    std::vector<net::Bindings> bindings;
+    std::vector<listening::Bindings> bindings;
     AccessFlags access;
     net::Tokens tokens;
     /// Set if an address needs it.

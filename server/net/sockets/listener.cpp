@@ -1,19 +1,20 @@
 #include "net/sockets/listener.hpp"
 
-#include <cerrno>
+#include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <filesystem>
-#include <optional>
+#include <system_error>
 #include <utility>
 
 #include <asio/ip/tcp.hpp>
-#include <asio/ip/v6_only.hpp>
 #include <asio/local/stream_protocol.hpp>
 #include <sys/stat.h>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
-#include "net/sockets/resolve.hpp"
+#include "listening/acceptors.hpp"
+#include "listening/resolve.hpp"
 
 namespace ecsd::net {
 namespace {
@@ -22,9 +23,6 @@ using asio::ip::tcp;
 
 /// An accept that fails, as when descriptors run out, would fail again at once.
 constexpr std::chrono::milliseconds pause_after_failure{100};
-
-/// The port that the system picks for a name's first address may be taken at its second.
-constexpr std::size_t most_port_picks = 16;
 
 Address to_address(const asio::generic::stream_protocol::endpoint& generic) {
     tcp::endpoint endpoint;
@@ -38,86 +36,55 @@ std::uint64_t inode_of(const std::string& path) {
     return lstat(path.c_str(), &status) == 0 ? status.st_ino : 0;
 }
 
+Result<Listener::Acceptor> listen_unix(asio::io_context& io, const Address& address) {
+    using Unix = asio::local::stream_protocol;
+    try {
+        const Unix::endpoint endpoint(address.path);
+        if (std::filesystem::is_socket(address.path)) {
+            Unix::socket probe(io);
+            asio::error_code error;
+            if (probe.connect(endpoint, error); error == asio::error::connection_refused) {
+                std::filesystem::remove(address.path);
+            }
+        }
+        return Listener::Acceptor(io, endpoint, /*reuse_addr=*/false);
+    } catch (const std::system_error& error) {
+        return listening::cannot_listen(address, error.code());
+    }
+}
+
 }  // namespace
 
-Listener::Listener(asio::io_context& io, log::Log& log, OnAccept on_accept)
-    : acceptor_(io), pause_(io), log_(log), on_accept_(std::move(on_accept)) {}
+Listener::Listener(Acceptor acceptor, Address address, log::Log& log, OnAccept on_accept)
+    : acceptor_(std::move(acceptor)),
+      pause_(acceptor_.get_executor()),
+      log_(log),
+      on_accept_(std::move(on_accept)),
+      address_(std::move(address)),
+      inode_(inode_of(address_.path)) {}
 
-Result<Listener::List> Listener::open(asio::io_context& io, const Bindings& bindings, log::Log& log,
-                                      const OnAccept& on_accept) {
+Result<Listener::List> Listener::open(asio::io_context& io, const listening::Bindings& bindings,
+                                      log::Log& log, const OnAccept& on_accept) {
     List listeners;
-    std::optional<Error> first_lack;
-    for (std::size_t next = 0, picks = 1; next < bindings.size();) {
-        Binding binding = bindings[next++];
-        const bool follows_pick = binding.address.port == 0 && !listeners.empty();
-        if (follows_pick) {
-            binding.address.port = listeners.front()->address().port;
+    if (const Address& asked = bindings.front().address; asked.path.empty()) {
+        auto acceptors = listening::open_acceptors(io, bindings);
+        ECSD_TRY(acceptors);
+        for (auto& acceptor : *acceptors) {
+            auto bound = to_address(acceptor.local_endpoint());
+            bound.tls = asked.tls;
+            listeners.push_back(
+                std::make_unique<Listener>(std::move(acceptor), bound, log, on_accept));
         }
-        auto listener = std::make_unique<Listener>(io, log, on_accept);
-        const auto error = listener->listen(binding);
-        if (!error) {
-            listeners.push_back(std::move(listener));
-        } else if (error.value() == EADDRNOTAVAIL || error.value() == EAFNOSUPPORT) {
-            first_lack = first_lack.value_or(cannot_listen(binding.address, error));
-        } else if (error.value() == EADDRINUSE && follows_pick && picks++ < most_port_picks) {
-            listeners.clear();
-            next = 0;
-        } else {
-            return cannot_listen(binding.address, error);
-        }
-    }
-    if (listeners.empty()) {
-        return *first_lack;
+    } else {
+        auto acceptor = listen_unix(io, asked);
+        ECSD_TRY(acceptor);
+        listeners.push_back(
+            std::make_unique<Listener>(std::move(*acceptor), asked, log, on_accept));
     }
     for (const auto& listener : listeners) {
         listener->accept();
     }
     return listeners;
-}
-
-std::error_code Listener::listen(const Binding& binding) {
-    try {
-        if (binding.address.path.empty()) {
-            listen_tcp(binding);
-        } else {
-            listen_unix(binding.address);
-        }
-    } catch (const std::system_error& error) {
-        return error.code();
-    }
-    return {};
-}
-
-void Listener::listen_tcp(const Binding& binding) {
-    const Address& address = binding.address;
-    const Protocol::endpoint endpoint(
-        tcp::endpoint(asio::ip::make_address(address.host), address.port));
-    acceptor_.open(endpoint.protocol());
-    acceptor_.set_option(asio::socket_base::reuse_address(true));
-    if (binding.is_ipv6_only) {
-        acceptor_.set_option(asio::ip::v6_only(true));
-    }
-    acceptor_.bind(endpoint);
-    acceptor_.listen();
-    address_ = to_address(acceptor_.local_endpoint());
-    address_.tls = address.tls;
-}
-
-void Listener::listen_unix(const Address& address) {
-    const asio::local::stream_protocol::endpoint local(address.path);
-    if (std::filesystem::is_socket(address.path)) {
-        asio::local::stream_protocol::socket probe(acceptor_.get_executor());
-        asio::error_code error;
-        if (probe.connect(local, error); error == asio::error::connection_refused) {
-            std::filesystem::remove(address.path);
-        }
-    }
-    const Protocol::endpoint endpoint(local);
-    acceptor_.open(endpoint.protocol());
-    acceptor_.bind(endpoint);
-    address_ = address;
-    inode_ = inode_of(address.path);
-    acceptor_.listen();
 }
 
 void Listener::accept() {

@@ -4,15 +4,14 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <system_error>
 #include <vector>
 
 #include <asio/basic_socket_acceptor.hpp>
 #include <asio/io_context.hpp>
 #include <asio/steady_timer.hpp>
 
+#include "listening/bindings.hpp"
 #include "log/log.hpp"
-#include "net/sockets/bindings.hpp"
 #include "net/sockets/stream.hpp"
 #include "wire/address.hpp"
 
@@ -23,14 +22,14 @@ class Listener {
 public:
     using OnAccept = std::function<void(Socket socket, std::string address, std::string host)>;
 
+    using Acceptor = asio::basic_socket_acceptor<Socket::protocol_type>;
     using List = std::vector<std::unique_ptr<Listener>>;
 
-    /// Passes over an address that this machine lacks, as it may `::1`, unless it lacks them all.
     /// Replaces a Unix socket that nobody listens on, and no other kind of file.
-    static Result<List> open(asio::io_context& io, const Bindings& bindings, log::Log& log,
-                             const OnAccept& on_accept);
+    static Result<List> open(asio::io_context& io, const listening::Bindings& bindings,
+                             log::Log& log, const OnAccept& on_accept);
 
-    Listener(asio::io_context& io, log::Log& log, OnAccept on_accept);
+    Listener(Acceptor acceptor, Address address, log::Log& log, OnAccept on_accept);
     Listener(const Listener&) = delete;
     Listener& operator=(const Listener&) = delete;
     ~Listener() { close(); }
@@ -42,21 +41,16 @@ public:
     void close() noexcept;
 
 private:
-    using Protocol = asio::generic::stream_protocol;
-
-    std::error_code listen(const Binding& binding);
-    void listen_tcp(const Binding& binding);
-    void listen_unix(const Address& address);
     void accept();
     void hand_over(Socket socket);
 
-    asio::basic_socket_acceptor<Protocol> acceptor_;
+    Acceptor acceptor_;
     asio::steady_timer pause_;
     log::Log& log_;
     OnAccept on_accept_;
     Address address_;
-    std::uint64_t inode_ = 0;
-    Protocol::endpoint peer_;
+    std::uint64_t inode_;
+    Socket::endpoint_type peer_;
     bool is_failing_ = false;
 };
 

@@ -105,7 +105,7 @@ public:
         });
     }
 
-    Result<std::vector<Address>> listen(const Bindings& bindings) {
+    Result<std::vector<Address>> listen(const listening::Bindings& bindings) {
         const bool uses_tls = bindings.front().address.tls;
         invariant(!uses_tls || tls_, "a TLS listener has a certificate");
         auto opened = Listener::open(io_, bindings, service_.log,
@@ -305,7 +305,7 @@ Server::Server(Service& service, std::optional<TlsIdentity> tls)
 
 Server::~Server() = default;
 
-Result<std::vector<Address>> Server::listen(const Bindings& bindings) {
+Result<std::vector<Address>> Server::listen(const listening::Bindings& bindings) {
     return loop_->listen(bindings);
 }
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "listening/bindings.hpp"
 #include "net/service.hpp"
-#include "net/sockets/bindings.hpp"
 #include "net/sockets/tls_identity.hpp"
 #include "wire/address.hpp"
 
@@ -23,7 +23,7 @@ public:
     ~Server();
 
     /// Returns the addresses that were bound, of which there is at least one.
-    Result<std::vector<Address>> listen(const Bindings& bindings);
+    Result<std::vector<Address>> listen(const listening::Bindings& bindings);
 
     /// Has the serving thread call `work`. Any thread may call this.
     void post(std::function<void()> work);

@@ -127,11 +127,20 @@ TEST_CASE("a name is served on all of its addresses that the machine has") {
         WARN("this needs a mount namespace");
         return;
     }
-    const Site site(shell, GENERATE("ui", "metrics"), "--listen localhost:0",
-                    with_hosts + "ecsctl");
+    const std::string command = GENERATE("ui", "metrics");
+    Site site(shell, command, "--listen localhost:0", with_hosts + "ecsctl");
     CHECK_THAT(site.ask("127.0.0.1"), StartsWith("200 "));
     CHECK_THAT(site.ask("127.0.0.2"), StartsWith("200 "));
     CHECK_THAT(site.ask("[::1]"), StartsWith(has_ipv6(shell) ? "200 " : "000 "));
+    site.process().signal(SIGTERM);
+    CHECK(site.process().wait().status == 0);
+
+    const auto port = site.port();
+    Site overlapping(shell, command, "--listen localhost:" + port + " --listen 127.0.0.1:" + port,
+                     with_hosts + "ecsctl");
+    CHECK_THAT(overlapping.process().read_line().value(), StartsWith("http://127.0.0.1:" + port));
+    CHECK_THAT(overlapping.ask("127.0.0.1"), StartsWith("200 "));
+    CHECK_THAT(overlapping.ask("127.0.0.2"), StartsWith("200 "));
 }
 
 }  // namespace ecsd::test::serving_test

@@ -6,10 +6,10 @@
 
 #include <ecsd/result.hpp>
 
-#include "net/sockets/resolve.hpp"
+#include "listening/resolve.hpp"
 #include "wire/address.hpp"
 
-namespace ecsd::net {
+namespace ecsd::listening {
 
 /// One socket to listen on.
 struct Binding {
@@ -28,4 +28,4 @@ using Resolver = std::function<Result<std::vector<Address>>(const Address& addre
 Result<std::vector<Bindings>> plan_bindings(std::span<const Address> addresses,
                                             const Resolver& resolver = resolve);
 
-}  // namespace ecsd::net
+}  // namespace ecsd::listening

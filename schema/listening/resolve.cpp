@@ -1,6 +1,7 @@
-#include "net/sockets/resolve.hpp"
+#include "listening/resolve.hpp"
 
 #include <algorithm>
+#include <string>
 
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
@@ -8,7 +9,7 @@
 #include "base/failure.hpp"
 #include "base/text.hpp"
 
-namespace ecsd::net {
+namespace ecsd::listening {
 
 Error cannot_listen(const Address& address, std::error_code error) {
     return failure(ErrorCode::no_connection, "cannot listen on {}: {}",
@@ -43,4 +44,4 @@ bool is_beyond_loopback(const Address& resolved) {
            !asio::ip::make_address(resolved.host, not_numeric).is_loopback();
 }
 
-}  // namespace ecsd::net
+}  // namespace ecsd::listening

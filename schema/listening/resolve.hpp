@@ -7,7 +7,7 @@
 
 #include "wire/address.hpp"
 
-namespace ecsd::net {
+namespace ecsd::listening {
 
 /// The address with each of its host's numbers, once, in the system's order. There is at least one.
 Result<std::vector<Address>> resolve(const Address& address);
@@ -17,4 +17,4 @@ bool is_beyond_loopback(const Address& resolved);
 
 Error cannot_listen(const Address& address, std::error_code error);
 
-}  // namespace ecsd::net
+}  // namespace ecsd::listening

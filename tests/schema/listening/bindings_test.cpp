@@ -1,12 +1,12 @@
-#include "net/sockets/bindings.hpp"
+#include "listening/bindings.hpp"
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "net/sockets/server.hpp"
-#include "server/net/service_fixture.hpp"
+#include <asio/io_context.hpp>
+
+#include "listening/acceptors.hpp"
 #include "support/catch.hpp"
 
 namespace ecsd::test::bindings_test {
@@ -25,7 +25,7 @@ std::string planned(const std::vector<std::string>& flags) {
     for (const auto& flag : flags) {
         addresses.push_back(parse_address(flag).value());
     }
-    const auto plan = net::plan_bindings(addresses, resolve_both_ways);
+    const auto plan = listening::plan_bindings(addresses, resolve_both_ways);
     std::string text;
     for (const auto& bindings : plan.value()) {
         for (const auto& [address, is_ipv6_only] : bindings) {
@@ -40,6 +40,8 @@ TEST_CASE("a name stands for each of its addresses that no other flag takes") {
     CHECK(planned({"both:1"}) == " 127.0.0.1:1 [::1]:1;");
     CHECK(planned({"both:1", "[::1]:2"}) == " 127.0.0.1:1 [::1]:1; [::1]:2;");
     CHECK(planned({"both:1", "[::1]:1"}) == " 127.0.0.1:1; [::1]:1;");
+    CHECK(planned({"both:1", "127.0.0.1:1"}) == " [::1]:1; 127.0.0.1:1;");
+    CHECK(planned({"0.0.0.0:1", "both:1"}) == " 0.0.0.0:1; [::1]:1;");
     CHECK(planned({"both:1", "[::]:1"}) == " 127.0.0.1:1; [::]:1*;");
     CHECK(planned({"both:0", "both:0"}) == " 127.0.0.1:0 [::1]:0; 127.0.0.1:0 [::1]:0;");
 }
@@ -51,22 +53,23 @@ TEST_CASE("the IPv6 wildcard leaves IPv4 only to another flag on the same port")
     CHECK(planned({"0.0.0.0:1", "[::]:1"}) == " 0.0.0.0:1; [::]:1*;");
 }
 
-net::Binding at(const std::string& host, std::uint16_t port = 0) {
+listening::Binding at(const std::string& host, std::uint16_t port = 0) {
     return {Address{host, port}};
 }
 
 TEST_CASE("a name's addresses share the port that is picked and one that is taken is an error") {
-    ServiceFixture fixture;
-    net::Server server(fixture.service, std::nullopt);
-    const auto bound = server.listen({at("127.0.0.1"), at("127.0.0.2")}).value();
-    REQUIRE(bound.size() == 2);
-    CHECK(bound[1].host == "127.0.0.2");
-    const auto port = bound[0].port;
-    CHECK(bound[1].port == port);
+    asio::io_context io;
+    const auto bound = listening::open_acceptors(io, {at("127.0.0.1"), at("127.0.0.2")});
+    REQUIRE(bound.value().size() == 2);
+    const auto second = bound->back().local_endpoint();
+    CHECK(second.address().to_string() == "127.0.0.2");
+    const auto port = bound->front().local_endpoint().port();
+    CHECK(second.port() == port);
 
-    const auto clash = server.listen({at("127.0.0.3", port), at("127.0.0.2", port)});
+    const auto clash =
+        listening::open_acceptors(io, {at("127.0.0.3", port), at("127.0.0.2", port)});
     REQUIRE_FALSE(clash);
-    CHECK_THAT(clash.error().message, contains(to_string(bound[1])));
+    CHECK_THAT(clash.error().message, contains("127.0.0.2:" + std::to_string(port)));
 }
 
 }  // namespace ecsd::test::bindings_test

@@ -1,11 +1,13 @@
-#include "net/sockets/bindings.hpp"
+#include "listening/bindings.hpp"
 
 #include <algorithm>
 #include <cstddef>
 #include <string>
 #include <utility>
 
-namespace ecsd::net {
+#include "base/failure.hpp"
+
+namespace ecsd::listening {
 namespace {
 
 bool shares_port(const Address& one, const Address& other) {
@@ -14,6 +16,11 @@ bool shares_port(const Address& one, const Address& other) {
 
 bool is_ipv4(const Address& address) {
     return address.host.find(':') == std::string::npos;
+}
+
+bool covers(const Address& one, const Address& other) {
+    return shares_port(one, other) && (one.host == other.host || one.host == "::" ||
+                                       (one.host == "0.0.0.0" && is_ipv4(other)));
 }
 
 template <class Test>
@@ -27,22 +34,34 @@ bool any_binding(const std::vector<Bindings>& plan, Test test) {
 
 Result<std::vector<Bindings>> plan_bindings(std::span<const Address> addresses,
                                             const Resolver& resolver) {
-    std::vector<std::vector<Address>> resolved;
     std::vector<Bindings> plan;
+    // The addresses of each name, which yield to those that flags give alone.
+    std::vector<std::vector<Address>> choices;
     for (const Address& address : addresses) {
         auto found = resolver(address);
         ECSD_TRY(found);
-        plan.push_back({{found->front()}});
-        resolved.push_back(std::move(*found));
+        plan.emplace_back();
+        if (found->size() == 1) {
+            plan.back().push_back({found->front()});
+            found->clear();
+        }
+        choices.push_back(std::move(*found));
+    }
+    const auto is_free = [&](const Address& address) {
+        return !any_binding(plan, [&](const Address& other) { return covers(other, address); });
+    };
+    // Every name gets one address before any gets a second.
+    for (std::size_t i = 0; i < plan.size(); ++i) {
+        if (auto& left = choices[i]; !left.empty()) {
+            const auto unused = std::ranges::find_if(left, is_free);
+            const auto first = unused != left.end() ? unused : left.begin();
+            plan[i].push_back({*first});
+            left.erase(first);
+        }
     }
     for (std::size_t i = 0; i < plan.size(); ++i) {
-        for (const Address& further : std::span{resolved[i]}.subspan(1)) {
-            const auto covers = [&](const Address& other) {
-                return shares_port(further, other) &&
-                       (other.host == further.host || other.host == "::" ||
-                        (other.host == "0.0.0.0" && is_ipv4(further)));
-            };
-            if (!any_binding(plan, covers)) {
+        for (const Address& further : choices[i]) {
+            if (is_free(further)) {
                 plan[i].push_back({further});
             }
         }
@@ -58,4 +77,4 @@ Result<std::vector<Bindings>> plan_bindings(std::span<const Address> addresses,
     return plan;
 }
 
-}  // namespace ecsd::net
+}  // namespace ecsd::listening

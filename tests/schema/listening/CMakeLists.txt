@@ -1,0 +1,1 @@
+ecsd_tests(listening_tests ecsd_listening ecsd_asio)
