@@ -127,6 +127,12 @@ TEST_CASE("a handshake that never starts or never ends is cut off") {
     RawClient silent(world.address);
     RawClient halting(world.address);
     halting.send("\x16\x03\x01");
+    TlsClient mute(world.address, world.authority.file());
+    REQUIRE(mute.shake_hands());
+    CHECK(mute.receive().code == "TimedOut");
+    CHECK(mute.ends_cleanly());
+    // Input after the end is still taken, or a reset could destroy the last messages.
+    mute.send(std::string(std::size_t{8} << 20U, 'x'));
     CHECK(silent.rest().empty());
     CHECK(halting.rest().empty());
     CHECK_THAT(world.daemon.process().errors(), contains("within 5 seconds"));
