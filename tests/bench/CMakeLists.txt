@@ -5,8 +5,6 @@ add_subdirectory(wire EXCLUDE_FROM_ALL)
 ecsd_program(ecsd_bench
     ecsd_client ecsd::collections ecsd_bench_report ecsd_test_daemon CLI11::CLI11 fmt::fmt)
 set_target_properties(ecsd_bench PROPERTIES EXCLUDE_FROM_ALL ON)
-# Debian's modules belong to its own Python, which may not be first on the path.
-find_program(ECSD_PYTHON python3 HINTS /usr/bin)
 target_compile_definitions(ecsd_bench PRIVATE
     ECSD_PYTHON="${ECSD_PYTHON}"
     ECSD_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
