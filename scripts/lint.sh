@@ -1,29 +1,46 @@
-# Part of `dev`: the format checks and linters. Each function takes --fix, and runs in the root.
+# Part of `dev`: the format checks and linters. Each runs in the root, and those that can reformat
+# take --fix.
 # shellcheck shell=bash
 
-: "${root:?}" "${llvm:?}"
+: "${root:?}" "${llvm:?}" "${npm_project:?}"
+
+# The targets that the slow C++ linters read, as a regular expression for their folders.
+lint_folders='[^ ]+'
 
 project_files() {
-    git ls-files --cached --others --exclude-standard "$@"
+    git ls-files --cached --others --exclude-standard "$@" | sort -u |
+        comm -23 - <(git ls-files --deleted "$@" | sort)
 }
 
 # Those that are named as one, and those that start as one.
-lint_shell() {
+shell_scripts() {
     {
         project_files '*.sh' '*.bash'
         git grep --untracked -I -n -E '^#!.*[/ ](ba|da)?sh\b' | sed -n 's/:1:#!.*//p'
-    } | sort -u | xargs -d '\n' shellcheck --external-sources
+    } | sort -u
+}
+
+lint_shell() {
+    [[ ${1:-} != --fix ]] || shell_scripts | xargs -d '\n' shfmt -w
+    shell_scripts | xargs -d '\n' shfmt -d
+    shell_scripts | xargs -d '\n' shellcheck --external-sources
 }
 
 lint_python() {
-    [[ ${1:-} != --fix ]] || ruff format -q
-    ruff format --check -q
-    ruff check -q
+    export RUFF_CACHE_DIR=build/ruff
+    local sources
+    mapfile -t sources < <(project_files '*.py' ':!*/_generated/*')
+    [[ ${1:-} != --fix ]] || ruff format -q "${sources[@]}"
+    ruff format --check -q "${sources[@]}"
+    ruff check -q "${sources[@]}"
     /usr/bin/python3 -m mypy --no-error-summary --cache-dir build/mypy \
-        --config-file client/python/pyproject.toml client/python/ecsd
+        --config-file client/python/pyproject.toml client/python/ecsd scripts
 }
 
 lint_javascript() {
+    cd "$npm_project" || exit
+    # An address would tie everyone to the registry of whoever last changed the file.
+    ! grep -q '"resolved"' package-lock.json || fail "package-lock.json records download addresses"
     [[ ${1:-} != --fix ]] || npm run --silent format
     npm run --silent lint
 }
@@ -31,7 +48,7 @@ lint_javascript() {
 # Prints the folder of the target that a path belongs to.
 target_folder() {
     local folder=$1
-    until [[ -f $folder/CMakeLists.txt ]]; do folder=${folder%/*}; done
+    until [[ -f $folder/CMakeLists.txt || $folder != */* ]]; do folder=${folder%/*}; done
     echo "$folder"
 }
 
@@ -48,25 +65,49 @@ lint_layers() {
         done | tsort >/dev/null
 }
 
-lint_cpp() {
-    local sources
-    mapfile -t sources < <(project_files '*.cpp' '*.hpp')
-    [[ ${1:-} != --fix ]] || "clang-format-$llvm" -i "${sources[@]}"
-    "clang-format-$llvm" --dry-run --Werror "${sources[@]}"
-    # A tree of its own, so that this can run beside a build. It holds only generated
-    # and precompiled headers.
-    CXX=clang++-$llvm build lint generated
-    jq -r '.[].file | select(contains("precompiled") | not)' build/lint/compile_commands.json |
-        xargs -d '\n' -P "$(nproc)" -n 1 "clang-tidy-$llvm" --quiet -p build/lint
+lint_cpp_format() {
+    [[ ${1:-} != --fix ]] || project_files '*.[ch]pp' | xargs -d '\n' "clang-format-$llvm" -i
+    project_files '*.[ch]pp' | xargs -d '\n' "clang-format-$llvm" --dry-run --Werror
 }
 
+# units PRESET prints the files to compile for the targets in `lint_folders`.
+# Each linter has a tree of its own, with nothing built but headers, so it can run beside a build.
+units() {
+    [[ -n $lint_folders ]] || return 0
+    CXX=clang++-$llvm build "$1" generated
+    jq -r --arg output " -o ($lint_folders)/CMakeFiles/" \
+        '.[] | select(.command | test($output)).file' "build/$1/compile_commands.json"
+}
+
+lint_includes() {
+    units includes | xargs -r -d '\n' /usr/bin/python3 -B scripts/check_includes.py build/includes
+}
+
+lint_tidy() {
+    units lint | xargs -r -d '\n' -P "$(nproc)" -n 1 "clang-tidy-$llvm" --quiet -p build/lint
+}
+
+# lint [--fix] runs every linter, even after one has failed.
 lint() {
+    [[ $* == "" || $* == --fix ]] || fail "the only flag of this command is --fix"
     need_for_lint
     cd "$root" || exit
-    lint_shell
-    lint_python "$@"
-    lint_javascript "$@"
-    lint_layers
-    lint_cpp "$@"
+    local linter failed=()
+    for linter in shell python javascript layers cpp_format includes tidy; do
+        attempt "lint_$linter" "$@"
+        ${succeeded:?} || failed+=("$linter")
+    done
+    ((${#failed[@]} == 0)) || fail "these checks failed: ${failed[*]}"
     say "format and lint are clean"
+}
+
+# lint_changes [--fix] gives the slow C++ linters only the targets that differ from the last commit.
+lint_changes() {
+    local file
+    cd "$root" || exit
+    lint_folders=$({
+        git diff --name-only HEAD -- '*/*.[ch]pp'
+        git ls-files --others --exclude-standard '*/*.[ch]pp'
+    } | while read -r file; do target_folder "$file"; done | sort -u | paste -s -d '|')
+    lint "$@"
 }

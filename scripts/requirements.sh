@@ -1,5 +1,5 @@
 # Part of `dev`: what each job needs, and how it is installed. Debian's packages go into the
-# system, and all else goes under build/ or node_modules/.
+# system, and all else goes under build/, or into the node_modules/ of the inspector's tests.
 # shellcheck shell=bash
 
 : "${root:?}"
@@ -11,6 +11,8 @@ llvm=${ECSD_LLVM_VERSION:-22}
 tools=$root/build/tools
 export PATH=$PATH:$tools/bin
 
+npm_project=$root/tests/client/inspector
+
 say() {
     printf 'dev: %s\n' "$*" >&2
 }
@@ -18,6 +20,19 @@ say() {
 fail() {
     say "$@"
     exit 1
+}
+
+# attempt COMMAND... runs it in a subshell, and sets `succeeded` to true or false. Bash would ignore
+# `set -e` all through a command that is tested with `if` or `||`.
+attempt() {
+    set +e
+    (
+        set -e
+        "$@"
+    )
+    local status=$?
+    set -e
+    if ((status == 0)); then succeeded=true; else succeeded=false; fi
 }
 
 has() {
@@ -103,9 +118,9 @@ need_promtool() {
 need_node_modules() {
     need_program node nodejs
     need_program npm npm
-    if [[ ! $root/node_modules/.package-lock.json -nt $root/package-lock.json ]]; then
+    if [[ ! $npm_project/node_modules/.package-lock.json -nt $npm_project/package-lock.json ]]; then
         say "installing with npm: the inspector's checks and test tools"
-        npm ci --prefix "$root" --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+        npm ci --prefix "$npm_project" --ignore-scripts --no-audit --no-fund --loglevel=error >&2
     fi
 }
 
@@ -165,29 +180,46 @@ need_for_package_tests() {
 }
 
 need_for_lint() {
-    need_packages "clang-$llvm" "clang-format-$llvm" "clang-tidy-$llvm" shellcheck git jq mypy \
-        python3-numpy
+    need_packages "clang-$llvm" "clang-format-$llvm" "clang-tidy-$llvm" shellcheck shfmt git jq \
+        mypy python3-numpy
     need_node_modules
     has ruff || has_conda || fail "this needs ruff on the path, or micromamba to install it with"
     need_conda_program ruff
 }
 
-need_for_bench() {
-    need_packages redis-server jq
+need_for_check() {
+    need_for_tests
     need_for_python
-    # Boost has this from 1.81, which is newer than Debian 12's default.
-    if [[ ! -f /usr/include/boost/unordered/unordered_flat_map.hpp ]]; then
-        ! has apt-get || update_package_lists
-        if [[ -n $(apt-cache search --names-only '^libboost1\.81-dev$' 2>/dev/null) ]]; then
-            need_packages libboost1.81-dev
-        else
-            need_packages libboost-dev
-        fi
+    need_for_lint
+    need_program ccache ccache
+}
+
+# Boost has its flat map from 1.81, which is newer than Debian 12's default.
+need_boost() {
+    [[ ! -f /usr/include/boost/unordered/unordered_flat_map.hpp ]] || return 0
+    ! has apt-get || update_package_lists
+    if [[ -n $(apt-cache search --names-only '^libboost1\.81-dev$' 2>/dev/null) ]]; then
+        need_packages libboost1.81-dev
+    else
+        need_packages libboost-dev
     fi
+}
+
+# want_reference NAME COMMAND... installs what ecsd is measured beside, if it can.
+want_reference() {
+    attempt "${@:2}"
+    $succeeded || say "going on without $1; the report names the rows that are left out"
+}
+
+need_for_bench() {
+    need_for_python
+    want_reference Redis need_program redis-server redis-server
+    want_reference jq need_program jq jq
+    want_reference Boost need_boost
     if has_conda; then
-        need_conda_program valkey-server
+        want_reference Valkey need_conda_program valkey-server
         # Its headers alone, so that the build finds no other library there.
-        need_conda entt --no-deps entt
+        want_reference EnTT need_conda entt --no-deps entt
         export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$root/build/conda/entt
     fi
 }

@@ -90,7 +90,8 @@ def numbers_of(enum, header):
 def test_the_directories_have_every_kind_of_record_and_operation():
     files = [path for folder in RECORDINGS for path in folder.glob("world/*")]
     found = [record for path in files for record in records(path)]
-    assert {kind for kind, _ in found} == numbers_of("RecordKind", "server/journal/files/format.hpp")
+    kinds = {kind for kind, _ in found}
+    assert kinds == numbers_of("RecordKind", "server/journal/files/format.hpp")
     operations = {first_operation(payload) for kind, payload in found if kind == CHANGE}
     assert operations == numbers_of("Kind", "server/records/operation.hpp")
 

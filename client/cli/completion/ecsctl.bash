@@ -15,8 +15,8 @@ _ecsctl() {
         done
     } < <("$program" __complete "${COMP_LINE:0:COMP_POINT}" "${COMP_LINE:COMP_POINT}" 2>/dev/null)
     case $kind in
-        files) compopt -o default ;;
-        folders) compopt -o dirnames ;;
+    files) compopt -o default ;;
+    folders) compopt -o dirnames ;;
     esac
 }
 

@@ -1,4 +1,4 @@
-// Takes docs/images/inspector.png again: `./dev build`, then `npm run screenshot`.
+// Takes docs/images/inspector.png again: `./dev build`, then `npm run screenshot` in this folder.
 
 import { join } from "node:path";
 

@@ -1,7 +1,10 @@
+// Paths are from the top of the repository, where `npm run lint` runs ESLint.
+
 import js from "@eslint/js";
 import globals from "globals";
 
 export default [
+  { ignores: ["build"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["client/inspector/**"], languageOptions: { globals: globals.browser } },

@@ -1,0 +1,124 @@
+"""Checks that every source file and header compiles with nothing but its own includes.
+
+Compiling each file by itself takes an hour of processor time, mostly on the same headers and
+templates. So this parses each folder as one unit, but tells clang that every file is a submodule.
+A submodule sees only the names and macros of what it includes, whatever was parsed before it.
+The exception is the body of a function template, which is instantiated at the end of the unit.
+
+Usage: check_includes.py TREE SOURCE..., where TREE is a clang unity build without precompiled
+headers, and the sources are those of its compile_commands.json.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# The headers of these libraries cannot be parsed apart, so including one counts as including all.
+INSEPARABLE = ["asio", "boost", "catch2", "openssl", "spdlog"]
+MODULES = [
+    "-w",
+    "-fmodules",
+    "-fno-implicit-modules",
+    "-fno-implicit-module-maps",
+    "-Xclang",
+    "-fmodules-local-submodule-visibility",
+]
+
+
+def output_of(*command: str) -> str:
+    return subprocess.check_output(command, cwd=ROOT, text=True, stderr=subprocess.STDOUT)
+
+
+def project_files() -> list[Path]:
+    names = output_of("git", "ls-files", "--cached", "--others", "--exclude-standard", "*.[ch]pp")
+    return [ROOT / name for name in names.splitlines() if (ROOT / name).exists()]
+
+
+def compile_commands(tree: Path) -> dict[str, list[str]]:
+    """By source file, and without the source and the output."""
+    commands = {}
+    for entry in json.loads((tree / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        commands[entry["file"]] = words[: words.index("-o")]
+    return commands
+
+
+def library_headers(compiler: str, files: list[Path]) -> list[Path]:
+    """Those on the compiler's own search path that any of the files includes."""
+    report = output_of(compiler, "-xc++", "-E", "-v", os.devnull)
+    search_path = re.findall(r"^ (/\S+)$", report, re.M)
+    names = {name for file in files for name in re.findall(r"#include <(.*)>", file.read_text())}
+    # Other libraries use standard headers that we do not.
+    names |= {"istream", "ostream"}
+    headers = []
+    # Asio comes last, since it includes OpenSSL.
+    for name in sorted(names, key=lambda name: (name.startswith("asio"), "." in name, name)):
+        places = [Path(folder, name) for folder in search_path]
+        headers += [place for place in places if place.is_file()][:1]
+    return headers
+
+
+def write_module_map(path: Path, module: str, files: list[Path]) -> Path:
+    submodules: dict[str | Path, str] = defaultdict(str)
+    for file in files:
+        name = next((name for name in INSEPARABLE if f"/include/{name}" in str(file)), file)
+        submodules[name] += f'header "{file}" '
+    lines = [f'module "{name}" {{ {headers}export * }}\n' for name, headers in submodules.items()]
+    path.write_text(f"module {module} {{\n{''.join(lines)}}}\n")
+    return path
+
+
+def write_prelude(unit: Path) -> Path:
+    """Opens the unit's unnamed namespaces, or only the first file to open one could look in it."""
+    sources = re.findall(r'#include "(.*)"', unit.read_text())
+    text = "".join(Path(source).read_text() for source in sources)
+    prelude = unit.with_suffix(".prelude")
+    prelude.write_text("\n".join(re.findall(r"^namespace .*\{$|^\}  // namespace", text, re.M)))
+    return prelude
+
+
+def compile_libraries(tree: Path, commands: list[list[str]], files: list[Path]) -> list[str]:
+    """Parses other libraries' headers once, and returns the flags that use the result."""
+    compiler = commands[0][0]
+    settings = {word for words in commands for word in words if word.startswith(("-D", "-std="))}
+    headers = library_headers(compiler, files)
+    module_map = write_module_map(tree / "libraries.modulemap", "libraries [system]", headers)
+    compiled = tree / "libraries.pcm"
+    emit = ["-fmodule-name=libraries", "-Xclang", "-emit-module", "-xc++", "-c", str(module_map)]
+    subprocess.run([compiler, *MODULES, *sorted(settings), *emit, "-o", compiled], check=True)
+    return [f"-fmodule-map-file={module_map}", f"-fmodule-file={compiled}"]
+
+
+def parses(command: list[str], unit: Path) -> bool:
+    flags = ["-fsyntax-only", "-ferror-limit=0", "-include", str(write_prelude(unit))]
+    result = subprocess.run([*command, *flags, unit], capture_output=True, text=True)
+    sys.stderr.write(result.stderr)
+    return result.returncode == 0
+
+
+def main(tree: Path, sources: list[str]) -> int:
+    files = project_files()
+    commands = compile_commands(tree)
+    own = files + sorted(tree.rglob("*_generated.h"))
+    flags = [
+        *MODULES,
+        *compile_libraries(tree, list(commands.values()), files),
+        f"-fmodule-map-file={write_module_map(tree / 'ecsd.modulemap', 'ecsd', own)}",
+        "-fmodule-name=ecsd",
+    ]
+    # Every build already compiles the other sources alone.
+    units = [source for source in sources if "/Unity/" in source]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        sound = list(pool.map(lambda unit: parses(commands[unit] + flags, Path(unit)), units))
+    return 0 if all(sound) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve(), sys.argv[2:]))
