@@ -18,9 +18,11 @@ bool is_ipv4(const Address& address) {
     return address.host.find(':') == std::string::npos;
 }
 
+/// A plain socket never stands in for one with TLS. Both are planned, and the second is refused.
 bool covers(const Address& one, const Address& other) {
-    return shares_port(one, other) && (one.host == other.host || one.host == "::" ||
-                                       (one.host == "0.0.0.0" && is_ipv4(other)));
+    return shares_port(one, other) && one.tls == other.tls &&
+           (one.host == other.host || one.host == "::" ||
+            (one.host == "0.0.0.0" && is_ipv4(other)));
 }
 
 template <class Test>

@@ -15,7 +15,10 @@ Result<std::vector<Address>> resolve_both_ways(const Address& address) {
     if (address.host != "both") {
         return std::vector{address};
     }
-    return std::vector<Address>{{"127.0.0.1", address.port}, {"::1", address.port}};
+    std::vector found{address, address};
+    found[0].host = "127.0.0.1";
+    found[1].host = "::1";
+    return found;
 }
 
 /// Each flag's bindings end with a semicolon, and one for IPv6 alone has a star.
@@ -43,6 +46,7 @@ TEST_CASE("a name stands for each of its addresses that no other flag takes") {
     CHECK(planned({"both:1", "127.0.0.1:1"}) == " [::1]:1; 127.0.0.1:1;");
     CHECK(planned({"0.0.0.0:1", "both:1"}) == " 0.0.0.0:1; [::1]:1;");
     CHECK(planned({"both:1", "[::]:1"}) == " 127.0.0.1:1; [::]:1*;");
+    CHECK(planned({"tls:both:1", "[::1]:1"}) == " tls:127.0.0.1:1 tls:[::1]:1; [::1]:1;");
     CHECK(planned({"both:0", "both:0"}) == " 127.0.0.1:0 [::1]:0; 127.0.0.1:0 [::1]:0;");
 }
 
