@@ -47,6 +47,8 @@ def record(folder):
     record_conversations(folder, past)
     with serving(folder / "world") as daemon:
         (folder / "surface.txt").write_text("\n".join(sorted(surface(daemon))) + "\n")
+    # A mebibyte of zeros, which every start makes anew.
+    (folder / "world/ecsd.spare").unlink()
 
 
 record(Path(sys.argv[1]))
