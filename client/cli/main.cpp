@@ -20,15 +20,10 @@ namespace ecsd::cli {
 namespace {
 
 ExitStatus report(const Error& error, bool as_json) {
-    constexpr std::string_view token_hint =
-        "give the server's token in --token-file FILE, ECSD_TOKEN or ECSD_TOKEN_FILE";
     if (as_json) {
         std::fputs(error_json(error).c_str(), stderr);
     } else {
         print_message(error.message);
-        if (error.code == ErrorCode::access_denied) {
-            print_message(token_hint);
-        }
     }
     return exit_status(error.code);
 }

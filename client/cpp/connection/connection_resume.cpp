@@ -98,9 +98,6 @@ Error Connection::explain_greeting(const Error& error) const {
     if ((garbled || hung_up) && address_.path.empty() && !address_.tls) {
         advice = fmt::format("; if it listens there with TLS, write tls:{}", address);
     }
-    if (error.code == ErrorCode::access_denied && options_.token.empty()) {
-        advice = "; none was given, and ECSD_TOKEN is not set";
-    }
     if (garbled) {
         return failure(ErrorCode::malformed, "{} does not answer as an ecsd server would: {}{}",
                        address, error.message, advice);

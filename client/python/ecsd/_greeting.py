@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._connection import Connection
-from ._errors import AccessDeniedError, MalformedError, UnsupportedVersionError, read_error
+from ._errors import MalformedError, UnsupportedVersionError, read_error
 from ._message import Inline, Table, build_frame
 from ._position import WorldPosition, inline_position
 from ._settings import Route, Settings
@@ -55,17 +55,14 @@ def greet(
                 raise
             advice = f"if it listens there with TLS, write tls:{settings.address}"
             raise type(error)(f"{error}; {advice}") from None
-        welcome = _read_welcome(answer, route)
+        welcome = _read_welcome(answer)
         cleanup.pop_all()
     return connection, welcome
 
 
-def _read_welcome(answer: Any, route: Route) -> Welcome:
+def _read_welcome(answer: Any) -> Welcome:
     if isinstance(answer, wire.Error):
-        refusal = read_error(answer)
-        if isinstance(refusal, AccessDeniedError) and not route.token:
-            raise AccessDeniedError(f"{refusal}; pass `token`, or set ECSD_TOKEN")
-        raise refusal
+        raise read_error(answer)
     if not isinstance(answer, wire.Welcome):
         raise MalformedError("the server did not answer Hello with Welcome")
     if answer.Version() != _VERSION:

@@ -53,6 +53,18 @@ bool has_ipv6(const Shell& shell) {
     return shell.run("grep -q '^0\\{31\\}1 ' /proc/net/if_inet6").status == 0;
 }
 
+TEST_CASE("another user is not told to give a token that the server does not have") {
+    if (geteuid() != 0) {
+        WARN("only root can act as a second user");
+        return;
+    }
+    const Shell shell;
+    // The build directory may be closed to that user.
+    shell.out("cp $(command -v ecsctl) . && chmod a+rx . ecsctl");
+    CHECK_THAT(shell.refusal(std::string(as_second_user) + "./ecsctl hash"),
+               StartsWith("1 ") && contains("user 4242") && !contains("ECSD_TOKEN"));
+}
+
 TEST_CASE("with no token ui and metrics admit only their own user and root unless insecure") {
     if (geteuid() != 0) {
         WARN("only root can act as a second user");
