@@ -1,10 +1,9 @@
-#include <algorithm>
 #include <clocale>
 #include <csignal>
 #include <cstdio>
 #include <new>
-#include <span>
-#include <string_view>
+#include <string>
+#include <vector>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
@@ -26,12 +25,6 @@ ExitStatus report(const Error& error, bool as_json) {
         print_message(error.message);
     }
     return exit_status(error.code);
-}
-
-/// For a command line that cannot be parsed.
-bool mentions_json(std::span<char* const> words) {
-    const auto flags_end = std::ranges::find(words, std::string_view("--"));
-    return std::find(words.begin(), flags_end, std::string_view("--json")) != flags_end;
 }
 
 /// A migration may come between a command's `describe` and its request, which then does nothing.
@@ -59,18 +52,19 @@ Result<void> run_command(const Command& command, Arguments arguments, Output& ou
     return run_with_current_schema(command, arguments, output);
 }
 
-ExitStatus run(std::span<char* const> words) {
-    if (words.size() == 3 && std::string_view(words[0]) == "__complete") {
+ExitStatus run(const std::vector<std::string>& words) {
+    if (words.size() == 3 && words[0] == "__complete") {
         Output output(false);
         complete_line(words[1], words[2], output);
         output.flush();
         return ExitStatus::done;
     }
-    const auto invocation = parse_command_line(words);
-    if (!invocation) {
-        return report(invocation.error(), mentions_json(words));
+    const auto line = read_command_line(words);
+    const Command* command = line.command;
+    const Arguments& arguments = line.arguments;
+    if (line.fault) {
+        return report(*line.fault, arguments.json);
     }
-    const auto& [command, arguments] = *invocation;
     Output output(arguments.json);
     if (arguments.help) {
         output.write(help_page(command));
@@ -101,7 +95,7 @@ int main(int argc, char** argv) {
     // All text here is UTF-8, whatever the user's locale. Numbers keep the C locale.
     std::setlocale(LC_CTYPE, "C.UTF-8");
     try {
-        return static_cast<int>(ecsd::cli::run({argv + 1, argv + argc}));
+        return static_cast<int>(ecsd::cli::run(std::vector<std::string>(argv + 1, argv + argc)));
     } catch (const std::bad_alloc&) {
         std::fputs("ecsctl: out of memory\n", stderr);
         return static_cast<int>(ecsd::cli::ExitStatus::bad_input);

@@ -1,14 +1,18 @@
 #include "cli/flags/command_line.hpp"
 
 #include <algorithm>
-#include <string>
+#include <cctype>
+#include <cstddef>
+#include <iterator>
+#include <string_view>
 #include <utility>
-#include <vector>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
+#include "base/text.hpp"
 #include "cli/flags/flag_values.hpp"
 #include "cli/flags/help.hpp"
 #include "json/number_text.hpp"
@@ -16,63 +20,16 @@
 namespace ecsd::cli {
 namespace {
 
-/// CLI11 knows `-5` for a number, but takes `-.5` and `-Infinity` for flags.
-bool is_negative_number(std::string_view word) {
+/// `-`, `-5s`, `-.5` and `-Infinity` are operands.
+bool looks_like_flag(std::string_view word) {
     double number = 0;
-    return word.starts_with('-') &&
-           read_number(FieldType::float64, word, reinterpret_cast<std::byte*>(&number)) !=
+    return word.size() > 1 && word[0] == '-' &&
+           std::isdigit(static_cast<unsigned char>(word[1])) == 0 &&
+           read_number(FieldType::float64, word, reinterpret_cast<std::byte*>(&number)) ==
                NumberFault::not_a_number;
 }
 
-/// The words in reverse, as CLI11 takes them. It would read `[a,b]` as two words, and `++` or `--`
-/// as the end of a command, but an entity's name may be anything. A zero byte in front, which no
-/// argument can hold, makes a word plain.
-std::vector<std::string> shield(std::span<char* const> words) {
-    std::vector<std::string> shielded;
-    bool flags_ended = false;
-    for (const std::string_view word : words) {
-        if (word == "--" && !std::exchange(flags_ended, true)) {
-            continue;
-        }
-        const bool special =
-            flags_ended || word.starts_with('[') || word == "++" || is_negative_number(word);
-        shielded.push_back(std::string(special ? 1 : 0, '\0').append(word));
-    }
-    std::ranges::reverse(shielded);
-    return shielded;
-}
-
-std::string unshield(const std::string& word) {
-    return word.substr(word.starts_with('\0') ? 1 : 0);
-}
-
-void declare(CLI::App& app, const std::vector<Flag>& flags) {
-    for (const auto& flag : flags) {
-        const std::string name(flag.name);
-        if (flag.value.empty()) {
-            app.add_flag(name == "--help" ? "-h,--help" : name)->disable_flag_override();
-        } else {
-            app.add_option(name)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-        }
-    }
-}
-
-/// `apps` are the places where the flags may have been given.
-Result<void> collect(std::span<const CLI::App* const> apps, const std::vector<Flag>& flags,
-                     Arguments& arguments) {
-    for (const auto& flag : flags) {
-        std::vector<std::string> values;
-        for (const auto* app : apps) {
-            for (const auto& value : app->get_option(std::string(flag.name))->results()) {
-                values.push_back(unshield(value));
-            }
-        }
-        ECSD_TRY(store_flag(flag, values, arguments));
-    }
-    return {};
-}
-
-Error unknown_word(const std::string& word, const Command* command) {
+Error unknown_command(const std::string& word) {
     for (const std::string_view offline : {"history", "journal", "diff", "find", "replay"}) {
         if (word == offline) {
             return failure(ErrorCode::invalid_argument,
@@ -80,10 +37,11 @@ Error unknown_word(const std::string& word, const Command* command) {
                            word);
         }
     }
-    if (!word.starts_with('-')) {
-        return failure(ErrorCode::invalid_argument, "there is no command {}.{} See ecsctl --help.",
-                       in_quotes(word), suggestion(word, names_of(commands())));
-    }
+    return failure(ErrorCode::invalid_argument, "there is no command {}.{} See ecsctl --help.",
+                   in_quotes(word), suggestion(word, names_of(commands())));
+}
+
+Error unknown_flag(const std::string& word, const Command* command) {
     const auto flag = word.substr(0, word.find('='));
     auto names = names_of(global_flags());
     if (command == nullptr) {
@@ -94,13 +52,6 @@ Error unknown_word(const std::string& word, const Command* command) {
     std::ranges::copy(names_of(command->flags), std::back_inserter(names));
     return failure(ErrorCode::invalid_argument, "{0} has no flag {1}.{2} See ecsctl {0} --help.",
                    command->name, in_quotes(flag), suggestion(flag, names));
-}
-
-Result<void> check_leftovers(const CLI::App& app, const Command* command) {
-    if (const auto words = app.remaining(); !words.empty()) {
-        return unknown_word(unshield(words.front()), command);
-    }
-    return {};
 }
 
 Result<void> check_operands(const Command& command, const std::vector<std::string>& operands) {
@@ -114,62 +65,108 @@ Result<void> check_operands(const Command& command, const std::vector<std::strin
     return {};
 }
 
-Result<Invocation> interpret(const CLI::App& app) {
-    ECSD_TRY(check_leftovers(app, nullptr));
-    Invocation invocation;
-    auto& arguments = invocation.arguments;
-    std::vector apps{&app};
-    for (const auto& command : commands()) {
-        const auto* chosen = app.get_subcommand(std::string(command.name));
-        if (!chosen->parsed()) {
-            continue;
+/// Has CLI11 take the flags out of a line. Operands are the words that it leaves, which it does not
+/// interpret, so an entity may be named `[boss]`, `++` or `stats`.
+class FlagReader {
+public:
+    /// Knows the global flags and, unless it is null, those of `command`.
+    FlagReader(const std::vector<std::string>& words, const Command* command) : words_(words) {
+        app_.set_help_flag();
+        app_.allow_extras();
+        if (command != nullptr) {
+            declare(command->flags);
         }
-        invocation.command = &command;
-        apps.push_back(chosen);
-        ECSD_TRY(check_leftovers(*chosen, &command));
-        ECSD_TRY(collect(std::span(apps).last(1), command.flags, arguments));
-        for (const auto& operand : chosen->get_option("operands")->results()) {
-            arguments.operands.push_back(unshield(operand));
+        declare(global_flags());
+    }
+
+    CommandLine read() && {
+        parse();
+        for (const auto& word : app_.remaining()) {
+            take_leftover(word);
+        }
+        for (const auto& [flag, option] : options_) {
+            store(*flag, option->results());
+        }
+        const auto& arguments = line_.arguments;
+        if (line_.command != nullptr && !arguments.help && !arguments.version) {
+            note(check_operands(*line_.command, arguments.operands));
+        }
+        return std::move(line_);
+    }
+
+private:
+    void declare(const std::vector<Flag>& flags) {
+        for (const auto& flag : flags) {
+            const std::string name(flag.name == "--help" ? "-h,--help" : flag.name);
+            auto* option = flag.value.empty() ? app_.add_flag(name) : app_.add_option(name);
+            options_.emplace_back(&flag, option->take_all());
         }
     }
-    ECSD_TRY(collect(apps, global_flags(), arguments));
-    if (invocation.command != nullptr && !arguments.help && !arguments.version) {
-        ECSD_TRY(check_operands(*invocation.command, arguments.operands));
+
+    void parse() {
+        try {
+            app_.parse(std::vector(words_.rbegin(), words_.rend()));
+        } catch (const CLI::ArgumentMismatch&) {
+            // Any word can be a value, so only the last flag can lack one.
+            const auto name = words_.back().substr(0, words_.back().find('='));
+            for (const auto& [flag, option] : options_) {
+                line_.unfinished_flag = flag->name == name ? flag : line_.unfinished_flag;
+            }
+            note(failure(ErrorCode::invalid_argument, "{} needs a value", printable(name)));
+        } catch (const CLI::ParseError& error) {
+            note(failure(ErrorCode::invalid_argument, "{}", printable(error.what())));
+        }
     }
-    return invocation;
-}
+
+    void take_leftover(const std::string& word) {
+        if (!line_.flags_ended && word == "--") {
+            line_.flags_ended = true;
+        } else if (!line_.flags_ended && looks_like_flag(word)) {
+            note(unknown_flag(word, line_.command));
+            is_past_command_ = true;
+        } else if (!is_past_command_ && word == "help") {
+            line_.arguments.help = true;
+        } else if (std::exchange(is_past_command_, true)) {
+            line_.arguments.operands.push_back(word);
+        } else if (const auto found = std::ranges::find(commands(), word, &Command::name);
+                   found != commands().end()) {
+            line_.command = &*found;
+        } else {
+            note(unknown_command(word));
+            line_.arguments.operands.push_back(word);
+        }
+    }
+
+    void store(const Flag& flag, const std::vector<std::string>& values) {
+        if (values.size() > 1 && !may_repeat(flag)) {
+            note(failure(ErrorCode::invalid_argument, "{} can be given only once", flag.name));
+        }
+        // CLI11 gives `--if=` the next word for its value.
+        const bool is_empty = std::ranges::count(words_, fmt::format("{}=", flag.name)) != 0;
+        for (const auto& value : values) {
+            note(store_flag(flag, is_empty ? "" : value, line_.arguments));
+        }
+    }
+
+    void note(const Result<void>& outcome) {
+        if (!outcome && !line_.fault) {
+            line_.fault = outcome.error();
+        }
+    }
+
+    const std::vector<std::string>& words_;
+    CLI::App app_;
+    std::vector<std::pair<const Flag*, const CLI::Option*>> options_;
+    CommandLine line_;
+    bool is_past_command_ = false;
+};
 
 }  // namespace
 
-Result<Invocation> parse_command_line(std::span<char* const> words) {
-    CLI::App app;
-    app.set_help_flag();
-    app.allow_extras();
-    app.require_subcommand(0, 1);
-    declare(app, global_flags());
-    for (const auto& command : commands()) {
-        auto& subcommand = *app.add_subcommand(std::string(command.name));
-        declare(subcommand, global_flags());
-        declare(subcommand, command.flags);
-        subcommand.add_option("operands")
-            ->expected(0, CLI::detail::expected_max_vector_size)
-            ->allow_extra_args();
-    }
-
-    auto reversed = shield(words);
-    if (!reversed.empty() && reversed.back() == "help") {
-        reversed.back() = "--help";
-    }
-    try {
-        app.parse(reversed);
-    } catch (const CLI::ParseError& error) {
-        const std::string_view message = error.what();
-        return message.ends_with(" missing")
-                   ? failure(ErrorCode::invalid_argument, "{} needs a value",
-                             message.substr(0, message.find(':')))
-                   : failure(ErrorCode::invalid_argument, "{}", message);
-    }
-    return interpret(app);
+CommandLine read_command_line(const std::vector<std::string>& words) {
+    // Only global flags come before the command, so they are enough to find it.
+    const Command* command = FlagReader(words, nullptr).read().command;
+    return FlagReader(words, command).read();
 }
 
 }  // namespace ecsd::cli

@@ -15,7 +15,10 @@ namespace {
 
 constexpr std::chrono::milliseconds max_timeout = std::chrono::hours(24 * 365);
 
-Result<void> store(const Flag& /*flag*/, const std::string& /*text*/, bool& member) {
+Result<void> store(const Flag& flag, const std::string& text, bool& member) {
+    if (text != "true") {
+        return failure(ErrorCode::invalid_argument, "{} takes no value", flag.name);
+    }
     member = true;
     return {};
 }
@@ -75,22 +78,18 @@ Result<void> store(const Flag& flag, const std::string& text, Arguments::Choice&
 
 }  // namespace
 
-Result<void> store_flag(const Flag& flag, std::span<const std::string> values,
-                        Arguments& arguments) {
-    const bool repeats = flag.value.empty() ||
-                         std::holds_alternative<std::vector<std::string> Arguments::*>(flag.member);
-    if (values.size() > 1 && !repeats) {
-        return failure(ErrorCode::invalid_argument, "{} can be given only once", flag.name);
+bool may_repeat(const Flag& flag) {
+    return flag.value.empty() ||
+           std::holds_alternative<std::vector<std::string> Arguments::*>(flag.member);
+}
+
+Result<void> store_flag(const Flag& flag, const std::string& value, Arguments& arguments) {
+    // An unset shell variable must not turn `--if "$test"` into no test at all.
+    if (!flag.value.empty() && value.find_first_not_of(" \t\r\n") == std::string::npos) {
+        return failure(ErrorCode::invalid_argument, "{} cannot be empty", flag.name);
     }
-    for (const auto& value : values) {
-        // An unset shell variable must not turn `--if "$test"` into no test at all.
-        if (!flag.value.empty() && value.find_first_not_of(" \t\r\n") == std::string::npos) {
-            return failure(ErrorCode::invalid_argument, "{} cannot be empty", flag.name);
-        }
-        ECSD_TRY(std::visit([&](auto member) { return store(flag, value, arguments.*member); },
-                            flag.member));
-    }
-    return {};
+    return std::visit([&](auto member) { return store(flag, value, arguments.*member); },
+                      flag.member);
 }
 
 }  // namespace ecsd::cli

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,8 +12,9 @@
 
 namespace ecsd::cli {
 
-/// Checks what was given for a flag, which may be nothing, and puts it in its member.
-Result<void> store_flag(const Flag& flag, std::span<const std::string> values,
-                        Arguments& arguments);
+bool may_repeat(const Flag& flag);
+
+/// Checks a flag's value, and puts it in its member. A flag that takes no value has `true`.
+Result<void> store_flag(const Flag& flag, const std::string& value, Arguments& arguments);
 
 }  // namespace ecsd::cli

@@ -1,13 +1,13 @@
 #include "cli/flags/typed_line.hpp"
 
-#include <algorithm>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "base/environment_value.hpp"
 #include "base/text.hpp"
-#include "cli/flags/flag_values.hpp"
+#include "cli/flags/command_line.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -60,104 +60,59 @@ std::string_view operand_placeholder(const Operands& operands, std::size_t index
     return word.substr(0, word.find("..."));
 }
 
-/// Follows finished words as the parser would, but passes over what that refuses.
-class LineReader {
-public:
-    void take(const ShellWord& word) {
-        if (word.is_redirected) {
-            return;
-        }
-        const std::string& text = word.text;
-        if (const Flag* flag = std::exchange(awaited_, nullptr)) {
-            store(*flag, text);
-        } else if (!flags_ended_ && text == "--") {
-            flags_ended_ = true;
-        } else if (const Flag* named = find_flag(text)) {
-            if (const auto equals = text.find('='); equals != std::string::npos) {
-                store(*named, text.substr(equals + 1));
-            } else if (named->value.empty()) {
-                store(*named, {});
-            } else {
-                awaited_ = named;
-            }
-        } else if (line_.command != nullptr) {
-            ++operands_;
-        } else if (const auto found = std::ranges::find(commands(), text, &Command::name);
-                   found != commands().end()) {
-            line_.command = &*found;
-        } else {
-            is_lost_ = is_lost_ || text != "help";
+CommandLine read_shell_words(std::span<const ShellWord> words) {
+    std::vector<std::string> arguments;
+    for (const auto& word : words.subspan(1)) {
+        if (!word.is_redirected) {
+            arguments.push_back(word.text);
         }
     }
+    return read_command_line(arguments);
+}
 
-    TypedLine at(const ShellWord& word) const {
-        using enum TypedLine::Wanted;
-        TypedLine line = line_;
-        line.text = word.text;
-        line.wanted = is_lost_ ? nothing : value;
-        const auto equals = word.text.find('=');
-        if (word.is_redirected) {
-            line.placeholder = "FILE";
-        } else if (awaited_ != nullptr) {
-            line.placeholder = awaited_->value;
-        } else if (const Flag* named = find_flag(word.text);
-                   named != nullptr && equals != std::string::npos) {
-            line.placeholder = named->value;
-            line.text.erase(0, equals + 1);
-        } else if (!flags_ended_ && word.text.starts_with('-')) {
+/// What belongs in the last of the words.
+TypedLine wanted_last(std::vector<ShellWord> words) {
+    using enum TypedLine::Wanted;
+    const ShellWord last = words.back();
+    const auto so_far = read_shell_words(std::span(words).first(words.size() - 1));
+    const auto operands = so_far.arguments.operands.size();
+    const bool is_lost = so_far.command == nullptr && operands != 0;
+    TypedLine line{
+        .wanted = is_lost ? nothing : value, .command = so_far.command, .text = last.text};
+    if (last.is_redirected) {
+        line.placeholder = "FILE";
+    } else if (so_far.unfinished_flag != nullptr) {
+        line.placeholder = so_far.unfinished_flag->value;
+    } else if (!so_far.flags_ended && last.text.starts_with('-')) {
+        const auto equals = last.text.find('=');
+        if (equals == std::string::npos) {
             line.wanted = flag;
-        } else if (line.command != nullptr) {
-            line.placeholder = operand_placeholder(line.command->operands, operands_);
-        } else if (!is_lost_) {
-            line.wanted = command;
+        } else {
+            words.back().text.erase(equals);
+            const Flag* named = read_shell_words(words).unfinished_flag;
+            line.placeholder = named != nullptr ? named->value : "";
+            line.text.erase(0, equals + 1);
         }
-        return line;
+    } else if (line.command != nullptr) {
+        line.placeholder = operand_placeholder(line.command->operands, operands);
+    } else if (!is_lost) {
+        line.wanted = command;
     }
-
-    const Arguments& arguments() const { return line_.arguments; }
-
-private:
-    const Flag* find_flag(std::string_view word) const {
-        const auto in = [name = word.substr(0, word.find('='))](const std::vector<Flag>& flags) {
-            const auto found = std::ranges::find(flags, name, &Flag::name);
-            return found == flags.end() ? nullptr : &*found;
-        };
-        const Flag* own = line_.command != nullptr ? in(line_.command->flags) : nullptr;
-        return flags_ended_ ? nullptr : own != nullptr ? own : in(global_flags());
-    }
-
-    void store(const Flag& flag, const std::string& value) {
-        static_cast<void>(store_flag(flag, {&value, 1}, line_.arguments));
-    }
-
-    TypedLine line_;
-    const Flag* awaited_ = nullptr;
-    std::size_t operands_ = 0;
-    bool flags_ended_ = false;
-    /// There is a word where the command should be, and it is none.
-    bool is_lost_ = false;
-};
+    return line;
+}
 
 }  // namespace
 
 TypedLine read_typed_line(std::string_view before, std::string_view after) {
-    const auto typed = shell_words(before);
+    auto typed = shell_words(before);
     if (typed.size() < 2) {
         return {};
     }
-    LineReader reader;
-    for (const auto& word : std::span(typed).subspan(1, typed.size() - 2)) {
-        reader.take(word);
-    }
-    auto line = reader.at(typed.back());
-
+    auto line = wanted_last(std::move(typed));
     // A quote that is open at the cursor may close after it. The letter keeps the cursor's word in
     // its place, if that is still empty.
     const auto whole = shell_words(std::string(before).append("x").append(after));
-    for (const auto& word : std::span(whole).subspan(typed.size() - 1)) {
-        reader.take(word);
-    }
-    line.arguments = reader.arguments();
+    line.arguments = read_shell_words(whole).arguments;
     return line;
 }
 

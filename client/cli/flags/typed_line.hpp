@@ -16,11 +16,11 @@ struct TypedLine {
     /// Null if the line has none yet.
     const Command* command = nullptr;
     /// For a value: what the usage calls it, such as `ENTITY`, `A,B` or `null|keep`.
-    std::string_view placeholder;
+    std::string_view placeholder{};
     /// What there is of it so far, without quotes or a `--flag=`.
-    std::string text;
-    /// The global flags of the whole line. Those with a bad value are left out.
-    Arguments arguments;
+    std::string text{};
+    /// The flags of the whole line. Those with a bad value are left out.
+    Arguments arguments{};
 };
 
 /// Takes a line as the shell shows it, on either side of the cursor. Quotes, backslashes and `~/`

@@ -197,6 +197,11 @@ TEST_CASE("the exit status says whether the world or the command or the connecti
     check("query --where Enemy --where Player", '2', "only once");
     check("query --limit -1", '2', "whole number");
     check("query --limit", '2', "--limit needs a value");
+    check("spawn --name= Enemy", '2', "--name cannot be empty");
+    check("despawn --with Enemy --skip=no", '2', "--skip takes no value");
+    check("--limit 1 query", '2', R"(no global flag "--limit")");
+    check("--as a query --as b", '2', "only once");
+    check("get -x", '2', R"(get has no flag "-x")");
     check("spawn --name a --count 2", '2', "unique");
     check("get ''", '2', "empty");
     check("history hero", '2', "ecsd history DIR");
