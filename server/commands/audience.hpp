@@ -2,7 +2,6 @@
 
 #include <ecsd/position.hpp>
 
-#include "records/origin.hpp"
 #include "world/transaction/observer.hpp"
 
 namespace ecsd::commands {
@@ -19,7 +18,7 @@ public:
     /// been rolled back. Null if there is no need to be told.
     virtual world::Observer* begin() noexcept { return nullptr; }
 
-    virtual void committed(Sequence /*sequence*/, const Origin& /*origin*/) noexcept {}
+    virtual void committed(Sequence /*sequence*/) noexcept {}
 
     /// The store has another world, which it will fill from a snapshot without saying.
     virtual void world_replaced() noexcept {}

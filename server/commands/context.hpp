@@ -9,9 +9,9 @@
 #include "commands/patience.hpp"
 #include "commands/removals.hpp"
 #include "commands/replies/reply_writer.hpp"
-#include "records/operation.hpp"
+#include "records/recorded_transaction.hpp"
 #include "world/budget.hpp"
-#include "world/transaction/transaction.hpp"
+#include "world/world.hpp"
 
 namespace ecsd::commands {
 
@@ -26,13 +26,11 @@ struct BadHandles {
 
 /// What the commands of one request share.
 struct Context {
-    world::Transaction& transaction;
+    records::RecordedTransaction& transaction;
     const world::World& world;
     const Limits& limits;
     const Removals& removals;
     ReplyWriter& reply;
-    /// Each change to the transaction goes here too, as it was resolved.
-    OperationWriter record;
     BadHandles& bad_handles;
 
     /// The handles of all that the request spawns. They are chosen before its first command, so

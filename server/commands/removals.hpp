@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -10,38 +11,45 @@
 #include <ecsd/ring_buffer.hpp>
 
 #include "base/protocol_limits.hpp"
+#include "world/despawn_cause.hpp"
 #include "world/transaction/transaction.hpp"
 
 namespace ecsd::commands {
 
-/// Who despawned the most recently despawned entities, so that a refusal can say.
+/// What became of the most recently despawned entities, so that a refusal can say.
 class Removals {
 public:
     static constexpr std::size_t remembered = 16'384;
 
-    struct Cause {
+    struct Removal {
+        world::DespawnCause cause;
         Sequence sequence;
-        FixedList<char, max_client_name_bytes> client;
-
-        std::string_view client_name() const { return {client.data(), client.size()}; }
+        /// It lasts until the next `note`.
+        std::string_view client;
     };
 
     /// Notes what a committed transaction despawned.
     void note(const world::Transaction& transaction, Sequence sequence,
               std::string_view client) noexcept;
 
-    const Cause* find(Entity entity) const noexcept;
+    std::optional<Removal> find(Entity entity) const noexcept;
 
 private:
-    struct Removal {
-        Entity entity;
-        /// Counts every cause that there has been.
-        std::uint64_t cause;
+    struct Change {
+        Sequence sequence;
+        FixedList<char, max_client_name_bytes> client;
     };
 
-    // Each cause has at least one removal, so it is overwritten no sooner than they are.
-    RingBuffer<Removal> removals_{remembered};
-    RingBuffer<Cause> causes_{remembered};
+    struct Gone {
+        Entity entity;
+        world::DespawnCause cause;
+        /// Counts every change that has been noted.
+        std::uint64_t change;
+    };
+
+    // Each change has at least one entity, so it is overwritten no sooner than they are.
+    RingBuffer<Gone> gone_{remembered};
+    RingBuffer<Change> changes_{remembered};
 };
 
 }  // namespace ecsd::commands

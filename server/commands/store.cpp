@@ -173,12 +173,12 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
         origin.write(record_);
     }
     ReplyWriter reply(origin.number, reply_memory_, reply_budget(request, limits_, patience));
-    Context context{.transaction = transaction,
+    records::RecordedTransaction recorded(transaction, keeps_records ? &record_ : nullptr);
+    Context context{.transaction = recorded,
                     .world = world(),
                     .limits = limits_,
                     .removals = state_->removals,
                     .reply = reply,
-                    .record = OperationWriter(keeps_records ? &record_ : nullptr),
                     .bad_handles = outcome.bad_handles,
                     .planned = planned,
                     .decoded_bytes = {limits_.request_bytes, too_much_decoded, &patience,
@@ -209,7 +209,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
     }
 
     outcome.reply = reply.finish(next_after(sequence()));
-    context.record.finish();
+    recorded.finish();
     const auto results_start = record_.size();
     if (origin.id != Id{}) {
         write_results(record_, outcome.reply, writes);
@@ -243,7 +243,7 @@ void Store::commit(world::Transaction& transaction, const Origin& origin,
     history_.log->committed();
     state_->sequence = next_after(sequence());
     state_->removals.note(transaction, sequence(), origin.client);
-    audience_->committed(sequence(), origin);
+    audience_->committed(sequence());
     if (origin.id != Id{}) {
         state_->receipts.add(origin.id, origin.number, sequence(), results);
     }

@@ -21,7 +21,7 @@
 #include "commands/replies/reply_writer.hpp"
 #include "commands/request.hpp"
 #include "commands/survey.hpp"
-#include "records/operation.hpp"
+#include "records/operation_codec.hpp"
 #include "wire/features.hpp"
 #include "world/compactor.hpp"
 #include "world/world.hpp"
@@ -125,7 +125,7 @@ private:
                                                     std::optional<std::uint32_t>& command);
     /// True if the request was applied before, and `outcome` now says so.
     Result<bool> recall(const Request& request, Outcome& outcome) const;
-    Result<void> apply_all(ByteReader& in, world::Transaction& transaction);
+    Result<void> apply_all(ByteReader& in, const Origin& origin, world::Transaction& transaction);
     void commit(world::Transaction& transaction, const Origin& origin,
                 std::span<const std::byte> results) noexcept;
 
@@ -149,7 +149,7 @@ private:
 
     // Kept between requests for their memory.
     ByteWriter record_;
-    Operation operation_;
+    records::OperationReader operations_;
 };
 
 constexpr Sequence next_after(Sequence sequence) {

@@ -2,14 +2,28 @@
 
 #include <algorithm>
 #include <new>
+#include <vector>
 
 #include "commands/store.hpp"
+#include "records/recorded_transaction.hpp"
 
 namespace ecsd::commands {
 namespace {
 
 /// After the journal has had no room, or memory has run out.
 constexpr std::chrono::seconds expiry_retry_pause{1};
+
+/// Up to `most` of those whose deadlines came earliest, in the order of their slots.
+std::vector<Entity> due_entities(const world::World& world, WorldTime now, std::size_t most) {
+    auto due = world.deadlines().due(now, most);
+    std::ranges::sort(due);
+    std::vector<Entity> entities;
+    entities.reserve(due.size());
+    for (const auto slot : due) {
+        entities.push_back(world.entities().handle_at(slot));
+    }
+    return entities;
+}
 
 }  // namespace
 
@@ -51,10 +65,11 @@ bool Store::expire(WorldTime now) {
         if (keeps_records) {
             origin.write(record_);
         }
-        OperationWriter record(keeps_records ? &record_ : nullptr);
         world::Transaction transaction(world_to_change(), world::widest_limits, audience_->begin());
-        record.despawn(transaction.expire(now, limits_.expired_at_once));
-        record.finish();
+        records::RecordedTransaction recorded(transaction, keeps_records ? &record_ : nullptr);
+        recorded.despawn(due_entities(world(), now, limits_.expired_at_once),
+                         world::DespawnCause::expiry);
+        recorded.finish();
         history_.log->place({});
         is_done = history_.log->append(next_after(sequence()), now, record_.bytes()).has_value();
         if (is_done) {

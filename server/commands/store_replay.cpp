@@ -13,27 +13,23 @@ void Store::reset(Sequence sequence) {
     audience_->world_replaced();
 }
 
-Result<void> Store::apply_all(ByteReader& in, world::Transaction& transaction) {
-    constexpr std::size_t max_kept_entities = 65'536;
+Result<void> Store::apply_all(ByteReader& in, const Origin& origin,
+                              world::Transaction& transaction) {
     while (true) {
-        const auto more = read_operation(in, operation_);
-        ECSD_TRY(more);
-        if (!*more) {
-            break;
+        const auto operation = operations_.next(in, origin);
+        ECSD_TRY(operation);
+        if (*operation == nullptr) {
+            return {};
         }
-        ECSD_TRY(apply(operation_, transaction, is_end_of_operations(in)));
-        if (operation_.entities.capacity() > max_kept_entities) {
-            operation_ = {};
-        }
+        ECSD_TRY(records::apply(**operation, transaction, records::is_end_of_operations(in)));
     }
-    return {};
 }
 
 Result<void> Store::replay(std::span<const std::byte> record) {
     ByteReader in(record);
     const auto origin = Origin::read(in);
     world::Transaction transaction(world_to_change(), world::widest_limits, audience_->begin());
-    ECSD_TRY(apply_all(in, transaction));
+    ECSD_TRY(apply_all(in, origin, transaction));
     commit(transaction, origin, in.rest());
     memory_.accept_world();
     return {};
@@ -42,7 +38,7 @@ Result<void> Store::replay(std::span<const std::byte> record) {
 Result<void> Store::load(std::span<const std::byte> operations) {
     ByteReader in(operations);
     world::Transaction transaction(world_to_change(), world::widest_limits);
-    ECSD_TRY(apply_all(in, transaction));
+    ECSD_TRY(apply_all(in, {}, transaction));
     transaction.commit();
     memory_.accept_world();
     return {};

@@ -1,7 +1,6 @@
 #include "debugger/change.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/format.h>
 
@@ -24,7 +23,7 @@ std::string json_of_name(std::string_view name) {
 }
 
 std::string_view kind_of(Event event) {
-    return event == Event::spawn ? "spawn" : "despawn";
+    return event.is_spawn ? "spawn" : "despawn";
 }
 
 /// ` game.Health={...} game.Enemy`, as `ecsctl spawn` takes them.
@@ -74,9 +73,33 @@ std::string TimeToLive::json() const {
 }
 
 std::string_view name_of(world::Edit::Kind kind) {
-    static constexpr std::array<std::string_view, 7> names{
-        "push", "pop", "pop", "trim", "set_at", "erase_at", "erase_value"};
-    return names.at(static_cast<std::size_t>(kind) - 1);
+    using enum world::Edit::Kind;
+    switch (kind) {
+        case push:
+            return "push";
+        case pop_oldest:
+        case pop_newest:
+            return "pop";
+        case trim:
+            return "trim";
+        case set_at:
+            return "set_at";
+        case erase_at:
+            return "erase_at";
+        case erase_value:
+            return "erase_value";
+    }
+    broken_invariant("an edit that was checked has a known kind");
+}
+
+std::string_view remark_on(world::DespawnCause cause) {
+    switch (cause) {
+        case world::DespawnCause::request:
+            return {};
+        case world::DespawnCause::expiry:
+            return "expired";
+    }
+    broken_invariant("a despawn that was checked has a known cause");
 }
 
 JsonObject ChangePrinter::start(std::string_view kind, TimeToLive ttl) const {
@@ -107,15 +130,15 @@ void ChangePrinter::text(std::string_view kind, std::string_view rest) {
 }
 
 void ChangePrinter::event_json(Event event, JsonObject line, std::string_view json) {
-    const bool is_spawn = event == Event::spawn;
-    line.json("old", is_spawn ? null : json).json("new", is_spawn ? json : null);
-    printer_.json(event == Event::expiry ? line.json("expired", "true") : line);
+    line.json("old", event.is_spawn ? null : json).json("new", event.is_spawn ? json : null);
+    printer_.json(event.remark.empty() ? line : line.boolean(event.remark, true));
 }
 
 void ChangePrinter::event_text(Event event, std::span<const OwnedValue> components,
                                TimeToLive ttl) {
     text(kind_of(event),
-         (event == Event::expiry ? " (expired)" : ttl_text(ttl)) + components_text(components));
+         (event.remark.empty() ? ttl_text(ttl) : fmt::format(" ({})", event.remark)) +
+             components_text(components));
 }
 
 void ChangePrinter::whole(Event event, const Components& components, TimeToLive ttl) {

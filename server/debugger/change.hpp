@@ -9,6 +9,7 @@
 
 #include "debugger/printer.hpp"
 #include "values/component_value.hpp"
+#include "world/despawn_cause.hpp"
 #include "world/values.hpp"
 #include "world/world.hpp"
 
@@ -36,6 +37,9 @@ struct TimeToLive {
 /// The kind of the lines about an edit, which is the name of its command.
 std::string_view name_of(world::Edit::Kind kind);
 
+/// The word that marks the line of a despawn, in brackets or as a key. Empty for a plain one.
+std::string_view remark_on(world::DespawnCause cause);
+
 /// What an edit did to one collection.
 struct EditEffect {
     world::Edit::Kind kind;
@@ -55,7 +59,12 @@ public:
     ChangePrinter(Printer& printer, Entity entity, std::string_view name)
         : printer_(printer), entity_(entity), name_(name) {}
 
-    enum class Event : std::uint8_t { spawn, despawn, expiry };
+    /// A spawn or a despawn.
+    struct Event {
+        bool is_spawn = false;
+        /// From `remark_on`.
+        std::string_view remark{};
+    };
 
     void whole(Event event, const Components& components, TimeToLive ttl);
     /// The same, for one component. `value` is null if the entity lacks it.

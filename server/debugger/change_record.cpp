@@ -5,19 +5,19 @@
 namespace ecsd::debugger {
 
 Heading heading_of(const journal::Record& record) {
-    commands::ByteReader in(record.payload);
-    return {record.sequence, record.time, commands::Origin::read(in), record.world_time};
+    records::ByteReader in(record.payload);
+    return {record.sequence, record.time, records::Origin::read(in), record.world_time};
 }
 
-Result<void> OperationReader::for_each(const journal::Record& record, const Visit& visit) {
-    commands::ByteReader in(record.payload);
-    commands::Origin::read(in);
+Result<void> ChangeReader::for_each(const journal::Record& record, const Visit& visit) {
+    records::ByteReader in(record.payload);
+    const auto origin = records::Origin::read(in);
     while (true) {
-        const auto more = commands::read_operation(in, operation_);
-        if (more && !*more) {
+        const auto next = operations_.next(in, origin);
+        if (next && *next == nullptr) {
             return {};
         }
-        if (const auto visited = more ? visit(operation_) : more.error(); !visited) {
+        if (const auto visited = next ? visit(**next) : next.error(); !visited) {
             return failure(ErrorCode::damaged, "the record of sequence {} is damaged: {}",
                            number(record.sequence), visited.error().message);
         }

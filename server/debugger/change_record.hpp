@@ -4,7 +4,7 @@
 
 #include "debugger/printer.hpp"
 #include "journal/files/format.hpp"
-#include "records/operation.hpp"
+#include "records/operation_codec.hpp"
 
 namespace ecsd::debugger {
 
@@ -12,15 +12,15 @@ namespace ecsd::debugger {
 Heading heading_of(const journal::Record& record);
 
 /// Decodes the operations of changes, in memory that it reuses.
-class OperationReader {
+class ChangeReader {
 public:
-    using Visit = std::function<Result<void>(const commands::Operation&)>;
+    using Visit = std::function<Result<void>(const records::Operation&)>;
 
     /// An error names the record's sequence number.
     Result<void> for_each(const journal::Record& record, const Visit& visit);
 
 private:
-    commands::Operation operation_;
+    records::OperationReader operations_;
 };
 
 }  // namespace ecsd::debugger

@@ -4,6 +4,8 @@
 #include <functional>
 #include <map>
 #include <ranges>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -17,35 +19,10 @@
 namespace ecsd::debugger {
 namespace {
 
-using commands::Operation;
-using Kind = Operation::Kind;
 using Rows = std::span<const std::size_t>;
 
 /// Text has a line for each entity up to this many, and lists no more runs than this.
 constexpr std::size_t most_shown = 8;
-
-std::string_view kind_of(const Operation& operation) {
-    switch (operation.kind) {
-        case Kind::spawn:
-            return "spawn";
-        case Kind::set:
-            return "set";
-        case Kind::remove:
-            return "remove";
-        case Kind::despawn:
-            return "despawn";
-        case Kind::rename:
-            return "rename";
-        case Kind::edit:
-            return name_of(operation.edit.kind);
-        case Kind::retime:
-            return "set_ttl";
-        case Kind::update:
-            return "update";
-        default:
-            broken_invariant("a change of the schema has no entities");
-    }
-}
 
 /// The outermost part of `field` that is exactly these bytes, with its whole path as its name.
 Field narrow(Field field, std::uint32_t offset, std::uint32_t size) {
@@ -78,6 +55,8 @@ struct Argument {
     bool is_uniform = true;
     /// Gives a row's JSON. Empty for a tag.
     std::function<std::string(std::size_t)> json{};
+    /// As text it is only its value, in full.
+    bool is_bare = false;
 };
 
 /// One column of a spawn or set.
@@ -126,172 +105,198 @@ std::vector<Argument> arguments_of(const Component& collection, const world::Edi
             return {numbers("index"), elements};
         case erase_at:
             return {numbers("index")};
-        default:
+        case erase_value:
             return {elements};
     }
+    broken_invariant("an edit that was checked has a known kind");
 }
 
-class Command {
-public:
-    Command(const Heading& heading, const Catalog& catalog, const Operation& operation,
-            const std::set<ComponentId>* only)
-        : operation_(operation), only_(only), is_expiry_(heading.is_expiry()) {
-        add_columns(catalog);
-        for (const auto id : operation.components) {
-            if (shows(id)) {
-                components_.push_back(catalog[id].name);
-            }
+/// `0v1..999v1 1004v3 (1001 entities)`.
+std::string entities_text(records::Entities entities, Rows rows) {
+    const auto at = [&](std::size_t index) { return entities[rows[index]]; };
+    std::string text;
+    for (std::size_t next = 0, runs = 0; next < rows.size(); ++runs) {
+        if (runs == most_shown) {
+            text += " ...";
+            break;
         }
-        if (operation.kind == Kind::edit && shows(operation.edit.elements.component)) {
-            const Component& collection = catalog[operation.edit.elements.component];
-            components_ = {collection.name};
-            arguments_ = arguments_of(collection, operation.edit);
-        } else if (operation.kind == Kind::retime && only == nullptr) {
-            arguments_ = {{"ttl", operation.deadlines.size() <= 1,
-                           [&operation, now = heading.world_time](std::size_t row) {
-                               return TimeToLive{operation.deadlines[row], now}.json();
-                           }}};
-        } else if (operation.kind == Kind::update && writes_any(operation.assignments, only)) {
-            arguments_ = {{"assignments", true, [&operation](std::size_t) {
-                               return json_string(operation.assignments.text);
-                           }}};
+        const auto first = next++;
+        while (next < rows.size() &&
+               at(next) == Entity{at(next - 1).slot + 1, at(first).generation}) {
+            ++next;
+        }
+        text += (text.empty() ? "" : " ") + to_string(at(first));
+        text += next - first > 1 ? ".." + to_string(at(next - 1)) : "";
+    }
+    return rows.size() > 1 ? fmt::format("{} ({} entities)", text, rows.size()) : text;
+}
+
+std::string arguments_text(std::span<const Argument> arguments, Rows rows) {
+    std::string text;
+    for (const auto& [key, is_uniform, json, is_bare] : arguments) {
+        text += is_bare ? " " : ' ' + key + (json ? "=" : "");
+        if (json && !is_uniform && rows.size() > 1) {
+            text += "(one each)";
+        } else if (json) {
+            text += is_bare ? json(rows.front()) : cut(json(rows.front()));
         }
     }
+    return text;
+}
 
-    bool has_components() const { return !arguments_.empty() || !components_.empty(); }
-
-    void print_json(Printer& printer, std::size_t row) const {
-        auto line = printer.start(kind_of(operation_));
-        line.text("entity", to_string(operation_.entities[row]));
-        const auto with_arguments = [&](JsonObject object) {
-            for (const auto& argument : arguments_) {
-                object.json(argument.key, argument.json ? argument.json(row) : "{}");
-            }
-            return object;
-        };
-        if (operation_.kind == Kind::spawn || operation_.kind == Kind::set) {
-            line.json("values", with_arguments({}).finish());
-        } else if (operation_.kind == Kind::remove) {
-            line.array("removed", components_, json_string);
-        } else if (operation_.kind == Kind::rename) {
-            line.json("name", name_json(row));
-        } else if (operation_.kind == Kind::edit) {
-            line = with_arguments(line.text("component", components_.front()));
-        } else if (operation_.kind == Kind::retime || operation_.kind == Kind::update) {
-            line = with_arguments(line);
-        } else if (is_expiry_) {
-            line.json("expired", "true");
-        }
-        printer.json(line);
+JsonObject with_arguments(JsonObject object, std::span<const Argument> arguments, std::size_t row) {
+    for (const auto& argument : arguments) {
+        object.json(argument.key, argument.json ? argument.json(row) : "{}");
     }
-
-    void print_text(Printer& printer, Rows rows) const {
-        const bool is_uniform =
-            operation_.names.empty() && std::ranges::all_of(arguments_, &Argument::is_uniform);
-        const std::size_t per_line = is_uniform || rows.size() > most_shown ? rows.size() : 1;
-        for (; !rows.empty(); rows = rows.subspan(per_line)) {
-            const auto line = rows.first(per_line);
-            printer.text(kind_of(operation_), entities_text(line) + arguments_text(line));
-        }
-    }
-
-private:
-    bool shows(ComponentId id) const { return only_ == nullptr || only_->contains(id); }
-
-    // An object cannot hold a path twice, and the last write wins. But an array ring keeps the
-    // length that an earlier one gave it.
-    void add_columns(const Catalog& catalog) {
-        std::map<ComponentId, world::Numbers<std::uint32_t>> capacities;
-        std::vector<Argument> columns;
-        for (world::Values part : operation_.values) {
-            if (!part.capacities.empty()) {
-                capacities[part.component] = part.capacities;
-            } else if (capacities.contains(part.component)) {
-                part.capacities = capacities[part.component];
-            }
-            if (shows(part.component)) {
-                columns.push_back(argument_of(catalog[part.component], part));
-            }
-        }
-        std::set<std::string> paths;
-        for (auto& column : columns | std::views::reverse) {
-            if (paths.insert(column.key).second) {
-                arguments_.push_back(std::move(column));
-            }
-        }
-        std::ranges::reverse(arguments_);
-    }
-
-    std::string name_json(std::size_t row) const {
-        return operation_.names[row].empty() ? "null" : json_string(operation_.names[row]);
-    }
-
-    /// `0v1..999v1 1004v3 (1001 entities)`.
-    std::string entities_text(Rows rows) const {
-        const auto at = [&](std::size_t index) { return operation_.entities[rows[index]]; };
-        std::string text;
-        for (std::size_t next = 0, runs = 0; next < rows.size(); ++runs) {
-            if (runs == most_shown) {
-                text += " ...";
-                break;
-            }
-            const auto first = next++;
-            while (next < rows.size() &&
-                   at(next) == Entity{at(next - 1).slot + 1, at(first).generation}) {
-                ++next;
-            }
-            text += (text.empty() ? "" : " ") + to_string(at(first));
-            text += next - first > 1 ? ".." + to_string(at(next - 1)) : "";
-        }
-        return rows.size() > 1 ? fmt::format("{} ({} entities)", text, rows.size()) : text;
-    }
-
-    std::string arguments_text(Rows rows) const {
-        std::string text = is_expiry_ ? " (expired)" : "";
-        for (const auto& name : components_) {
-            text += ' ' + name;
-        }
-        for (const auto& [key, is_uniform, json] : arguments_) {
-            text += ' ' + key;
-            if (json) {
-                text +=
-                    '=' + (is_uniform || rows.size() == 1 ? cut(json(rows.front())) : "(one each)");
-            }
-        }
-        if (operation_.kind == Kind::rename) {
-            text += ' ' + (rows.size() == 1 ? name_json(rows.front()) : "(one each)");
-        }
-        return text;
-    }
-
-    const Operation& operation_;
-    const std::set<ComponentId>* only_;
-    bool is_expiry_;
-    /// Those that it removes, or the one that it edits.
-    std::vector<std::string> components_;
-    std::vector<Argument> arguments_;
-};
+    return object;
+}
 
 }  // namespace
 
-void print_command(Printer& printer, const Heading& heading, const Catalog& catalog,
-                   const Operation& operation, Rows rows, const std::set<ComponentId>* only) {
-    if (operation.kind == Kind::update_matches && writes_any(operation.assignments, only)) {
-        print_update_of_matches(printer, catalog, operation);
+/// What the lines of one operation say.
+struct CommandPrinter::Lines {
+    std::string_view kind;
+    records::Entities entities;
+    std::vector<Argument> arguments{};
+    /// What comes before the arguments: as text, and in JSON.
+    std::string text{};
+    std::function<void(JsonObject&)> add_json{};
+    /// In JSON the arguments are an object with this key, if there is one.
+    std::string_view arguments_key{};
+    /// It is about a component that is shown.
+    bool has_component = false;
+};
+
+void CommandPrinter::print(const records::Spawn& spawn) const {
+    print_values("spawn", spawn.entities, spawn.values);
+}
+
+void CommandPrinter::print(const records::Set& set) const {
+    print_values("set", set.entities, set.values);
+}
+
+void CommandPrinter::print(const records::Remove& remove) const {
+    Lines lines{"remove", remove.entities};
+    std::vector<std::string> names;
+    for (const auto id : remove.components) {
+        if (shows(id)) {
+            lines.text += ' ' + names.emplace_back(catalog_[id].name);
+        }
     }
-    if (rows.empty()) {
+    lines.add_json = [&](JsonObject& line) { line.array("removed", names, json_string); };
+    lines.has_component = !names.empty();
+    print_lines(lines);
+}
+
+void CommandPrinter::print(const records::Despawn& despawn) const {
+    Lines lines{"despawn", despawn.entities};
+    if (const auto remark = remark_on(despawn.cause); !remark.empty()) {
+        lines.text = fmt::format(" ({})", remark);
+        lines.add_json = [remark](JsonObject& line) { line.boolean(remark, true); };
+    }
+    print_lines(lines);
+}
+
+void CommandPrinter::print(const records::Rename& rename) const {
+    const auto name = [&](std::size_t row) {
+        return rename.names[row].empty() ? "null" : json_string(rename.names[row]);
+    };
+    const Argument names{.key = "name", .is_uniform = false, .json = name, .is_bare = true};
+    print_lines({"rename", rename.entities, {names}});
+}
+
+void CommandPrinter::print(const records::Edit& operation) const {
+    const Component& collection = catalog_[operation.edit.elements.component];
+    Lines lines{name_of(operation.edit.kind), operation.entities,
+                arguments_of(collection, operation.edit)};
+    lines.text = ' ' + collection.name;
+    lines.add_json = [&](JsonObject& line) { line.text("component", collection.name); };
+    lines.has_component = shows(collection.id);
+    print_lines(lines);
+}
+
+void CommandPrinter::print(const records::Retime& retime) const {
+    const Argument ttl{"ttl", retime.deadlines.size() <= 1, [&](std::size_t row) {
+                           return TimeToLive{retime.deadlines[row], now_}.json();
+                       }};
+    print_lines({"set_ttl", retime.entities, {ttl}});
+}
+
+void CommandPrinter::print(const records::Update& update) const {
+    const Argument text{"assignments", true,
+                        [&](std::size_t) { return json_string(update.assignments.text); }};
+    print_lines({.kind = "update",
+                 .entities = update.entities,
+                 .arguments = {text},
+                 .has_component = writes_any(update.assignments, components_)});
+}
+
+void CommandPrinter::print(const records::UpdateMatches& update) const {
+    if (writes_any(update.assignments, components_)) {
+        print_update_of_matches(printer_, catalog_, update);
+    }
+}
+
+// An object cannot hold a path twice, and the last write wins. But an array ring keeps the length
+// that an earlier one gave it.
+void CommandPrinter::print_values(std::string_view kind, records::Entities entities,
+                                  std::span<const world::Values> values) const {
+    std::map<ComponentId, world::Numbers<std::uint32_t>> capacities;
+    std::vector<Argument> columns;
+    for (world::Values part : values) {
+        if (!part.capacities.empty()) {
+            capacities[part.component] = part.capacities;
+        } else if (capacities.contains(part.component)) {
+            part.capacities = capacities[part.component];
+        }
+        if (shows(part.component)) {
+            columns.push_back(argument_of(catalog_[part.component], part));
+        }
+    }
+    Lines lines{.kind = kind,
+                .entities = entities,
+                .arguments_key = "values",
+                .has_component = !columns.empty()};
+    std::set<std::string> paths;
+    for (auto& column : columns | std::views::reverse) {
+        if (paths.insert(column.key).second) {
+            lines.arguments.push_back(std::move(column));
+        }
+    }
+    std::ranges::reverse(lines.arguments);
+    print_lines(lines);
+}
+
+void CommandPrinter::print_lines(const Lines& lines) const {
+    if (components_ != nullptr && !lines.has_component) {
         return;
     }
-    const Command command(heading, catalog, operation, only);
-    if (only != nullptr && !command.has_components()) {
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < lines.entities.size(); ++row) {
+        if (entities_ == nullptr || entities_->contains(lines.entities[row])) {
+            rows.push_back(row);
+        }
+    }
+    if (!printer_.wants_json()) {
+        const bool is_uniform = std::ranges::all_of(lines.arguments, &Argument::is_uniform);
+        const std::size_t per_line = is_uniform || rows.size() > most_shown ? rows.size() : 1;
+        for (Rows left = rows; !left.empty(); left = left.subspan(per_line)) {
+            const auto line = left.first(per_line);
+            printer_.text(lines.kind, entities_text(lines.entities, line) + lines.text +
+                                          arguments_text(lines.arguments, line));
+        }
         return;
     }
-    if (!printer.wants_json()) {
-        command.print_text(printer, rows);
-        return;
-    }
-    for (std::size_t i = 0; i < rows.size() && printer.is_open(); ++i) {
-        command.print_json(printer, rows[i]);
+    for (std::size_t i = 0; i < rows.size() && printer_.is_open(); ++i) {
+        auto line = printer_.start(lines.kind);
+        line.text("entity", to_string(lines.entities[rows[i]]));
+        if (lines.add_json) {
+            lines.add_json(line);
+        }
+        printer_.json(lines.arguments_key.empty()
+                          ? with_arguments(std::move(line), lines.arguments, rows[i])
+                          : line.json(lines.arguments_key,
+                                      with_arguments({}, lines.arguments, rows[i]).finish()));
     }
 }
 

@@ -68,10 +68,10 @@ private:
         }
         if (was) {
             ChangePrinter(printer_, was, from_.names().of(slot))
-                .whole(ChangePrinter::Event::despawn, before_, old_ttl);
+                .whole({.is_spawn = false}, before_, old_ttl);
         }
         if (is) {
-            changes.whole(ChangePrinter::Event::spawn, after_, new_ttl);
+            changes.whole({.is_spawn = true}, after_, new_ttl);
         }
     }
 

@@ -17,12 +17,13 @@ Result<void> run_history(const HistoryOptions& options) {
 
     Printer printer(options.source.json);
     Tracker tracker(printer, excerpt.world(), *entities, *only);
-    OperationReader operations;
+    ChangeReader operations;
     return printer.finish(excerpt.read([&](const journal::Record& record) -> Result<bool> {
         if (record.kind == journal::RecordKind::change) {
             printer.introduce(heading_of(record));
-            ECSD_TRY(operations.for_each(
-                record, [&](const auto& operation) { return tracker.apply(operation, record); }));
+            ECSD_TRY(operations.for_each(record, [&](const auto& operation) {
+                return tracker.apply(operation, record.world_time);
+            }));
         }
         return printer.is_open();
     }));

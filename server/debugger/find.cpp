@@ -1,4 +1,7 @@
+#include <variant>
+
 #include "base/failure.hpp"
+#include "base/overloaded.hpp"
 #include "debugger/change.hpp"
 #include "debugger/change_record.hpp"
 #include "debugger/query.hpp"
@@ -15,14 +18,14 @@ struct Finding {
 
 /// Adds all that an update with a filter may have matched, and that no later part of its request
 /// names. Its condition is no guide, since the values that it tested may have changed.
-void add_candidates(const world::World& world, const commands::Operation& operation,
+void add_candidates(const world::World& world, const records::UpdateMatches& operation,
                     std::vector<Entity>& entities) {
-    if (!check_operation(operation, world.catalog())) {
+    if (!records::check_operation(operation, world.catalog())) {
         return;  // The request went on to migrate, so all will be tested.
     }
-    const commands::FilterSpec spec{operation.filter.all_of, operation.filter.none_of};
+    const records::FilterSpec spec{operation.filter.all_of, operation.filter.none_of};
     auto unlimited = world::Budget::unlimited();
-    commands::update_filter(world, spec, operation.assignments)
+    records::update_filter(world, spec, operation.assignments)
         .for_each_run(unlimited, [&](const world::Run& run) {
             for (const auto slot : std::span{run.table->slots(run.row), run.count}) {
                 entities.push_back(world.entities().handle_at(slot));
@@ -36,7 +39,7 @@ Result<Finding> search(Excerpt& excerpt, Query& query) {
     auto& player = excerpt.player();
     Finding finding{{.sequence = excerpt.start(), .world_time = player.ledger().world_time},
                     query.all_matches()};
-    OperationReader operations;
+    ChangeReader operations;
     std::vector<Entity> touched;
     while (finding.matches.empty() && player.sequence() < excerpt.end()) {
         const auto record = player.peek();
@@ -48,12 +51,16 @@ Result<Finding> search(Excerpt& excerpt, Query& query) {
         }
         touched.clear();
         bool is_migration = false;
-        ECSD_TRY(operations.for_each(**record, [&](const commands::Operation& operation) {
-            touched.insert(touched.end(), operation.entities.begin(), operation.entities.end());
-            if (operation.kind == commands::Operation::Kind::update_matches) {
-                add_candidates(player.world(), operation, touched);
-            }
-            is_migration = is_migration || operation.kind == commands::Operation::Kind::redefine;
+        const Overloaded note{
+            [](const records::Define&) {}, [&](const records::Redefine&) { is_migration = true; },
+            [&](const records::UpdateMatches& update) {
+                add_candidates(player.world(), update, touched);
+            },
+            [&](const records::ListsEntities auto& listed) {
+                touched.insert(touched.end(), listed.entities.begin(), listed.entities.end());
+            }};
+        ECSD_TRY(operations.for_each(**record, [&](const records::Operation& operation) {
+            std::visit(note, operation);
             return Result<void>{};
         }));
         finding = {heading_of(**record),

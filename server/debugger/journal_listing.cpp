@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <type_traits>
+#include <variant>
 
 #include "base/failure.hpp"
+#include "base/overloaded.hpp"
 #include "base/text.hpp"
 #include "debugger/change_record.hpp"
 #include "debugger/command_printer.hpp"
@@ -11,10 +14,10 @@
 namespace ecsd::debugger {
 namespace {
 
-using commands::Operation;
 using journal::RecordKind;
+using records::Operation;
 
-bool is_from(const commands::Origin& origin, std::string_view client) {
+bool is_from(const records::Origin& origin, std::string_view client) {
     const auto host = origin.address.substr(0, origin.address.rfind(':'));
     return client == origin.client || client == origin.address || client == host ||
            equal_ignoring_case(client, to_string(origin.id));
@@ -53,7 +56,7 @@ public:
             return {};
         }
         if (record.kind == RecordKind::mark) {
-            commands::ByteReader in(record.payload);
+            records::ByteReader in(record.payload);
             list_mark(journal::MarkRecord::read(in));
         } else if (record.kind == RecordKind::epoch && !options_.client &&
                    excerpt_.includes(record.sequence, record.time)) {
@@ -68,7 +71,7 @@ public:
     }
 
 private:
-    bool is_wanted(const commands::Origin& origin) {
+    bool is_wanted(const records::Origin& origin) {
         const bool matches = !options_.client || is_from(origin, *options_.client);
         has_seen_client_ = has_seen_client_ || matches;
         return matches;
@@ -94,39 +97,62 @@ private:
         printer_.introduce(heading);
         ECSD_TRY(find_covered(record));
         return operations_.for_each(record, [&](const Operation& operation) -> Result<void> {
-            if (changes_schema(operation)) {
-                ECSD_TRY(change_schema(operation, is_shown && !options_.entity));
-            } else if (is_shown) {
-                ECSD_TRY(check_operation(operation, schema_.catalog()));
-                if (tracker_ && operation.kind == Operation::Kind::update_matches) {
-                    list_command(heading, tracker_->resolve(operation));
-                } else {
-                    list_command(heading, operation);
-                }
-            }
-            return tracker_ ? tracker_->apply(operation, record) : Result<void>{};
+            ECSD_TRY(list_operation(operation, record.world_time, is_shown));
+            return tracker_ ? tracker_->apply(operation, record.world_time) : Result<void>{};
         });
     }
 
-    void list_command(const Heading& heading, const Operation& operation) {
-        print_command(printer_, heading, schema_.catalog(), operation, covered_rows(operation),
-                      only_ ? &only_->ids : nullptr);
+    Result<void> list_operation(const Operation& operation, world::WorldTime now, bool is_shown) {
+        if (is_shown) {
+            ECSD_TRY(records::check_operation(operation, schema_.catalog()));
+        }
+        return std::visit(
+            Overloaded{[&](const records::Define& define) { return list_define(define, is_shown); },
+                       [&](const records::Redefine& redefine) {
+                           return list_redefine(redefine, is_shown);
+                       },
+                       [&](const auto& command) {
+                           if (is_shown) {
+                               list_command(command, now);
+                           }
+                           return Result<void>{};
+                       }},
+            operation);
     }
 
-    Result<void> change_schema(const Operation& operation, bool is_shown) {
-        const auto shows = [&](ComponentId id) {
-            return is_shown && (!only_ || only_->ids.contains(id));
-        };
+    template <class Command>
+    void list_command(const Command& command, world::WorldTime now) {
+        const CommandPrinter lines(printer_, schema_.catalog(), now, only_ ? &only_->ids : nullptr,
+                                   options_.entity ? &covered_ : nullptr);
+        if constexpr (std::is_same_v<Command, records::UpdateMatches>) {
+            if (tracker_) {
+                lines.print(records::Update{tracker_->matches_of(command), command.assignments});
+                return;
+            }
+        }
+        lines.print(command);
+    }
+
+    bool shows_definition(ComponentId id) const {
+        return !options_.entity && (!only_ || only_->ids.contains(id));
+    }
+
+    Result<void> list_define(const records::Define& define, bool is_shown) {
+        ECSD_TRY(schema_.apply(define));
+        if (is_shown && shows_definition(define.definition.id)) {
+            print_definition(printer_, "define", define.definition);
+        }
+        return {};
+    }
+
+    Result<void> list_redefine(const records::Redefine& redefine, bool is_shown) {
         std::vector<std::pair<Component, const Component*>> changes;
-        for (const auto& [from, to] : operation.redefinitions) {
-            if (shows(from) && schema_.catalog().contains(from)) {
+        for (const auto& [from, to] : redefine.changes) {
+            if (is_shown && shows_definition(from) && schema_.catalog().contains(from)) {
                 changes.emplace_back(schema_.catalog()[from], to ? &*to : nullptr);
             }
         }
-        ECSD_TRY(schema_.apply(operation));
-        if (operation.kind == Operation::Kind::define && shows(operation.definition.id)) {
-            print_definition(printer_, "define", operation.definition);
-        }
+        ECSD_TRY(schema_.apply(redefine));
         for (const auto& [from, to] : changes) {
             if (to != nullptr) {
                 print_redefinition(printer_, from, *to);
@@ -144,11 +170,12 @@ private:
             return {};
         }
         return operations_.for_each(record, [&](const Operation& operation) {
-            for (std::size_t i = 0; i < operation.names.size(); ++i) {
-                if (operation.names[i] == name_) {
-                    holder_ = operation.entities[i];
+            const auto* rename = std::get_if<records::Rename>(&operation);
+            for (std::size_t i = 0; rename != nullptr && i < rename->names.size(); ++i) {
+                if (rename->names[i] == name_) {
+                    holder_ = rename->entities[i];
                     covered_.insert(holder_);
-                } else if (operation.entities[i] == holder_) {
+                } else if (rename->entities[i] == holder_) {
                     holder_ = {};
                 }
             }
@@ -156,22 +183,12 @@ private:
         });
     }
 
-    std::span<const std::size_t> covered_rows(const Operation& operation) {
-        rows_.clear();
-        for (std::size_t row = 0; row < operation.entities.size(); ++row) {
-            if (!options_.entity || covered_.contains(operation.entities[row])) {
-                rows_.push_back(row);
-            }
-        }
-        return rows_;
-    }
-
     const JournalOptions& options_;
     const Excerpt& excerpt_;
     Printer& printer_;
     std::optional<Lineage> only_;
     ScratchWorld schema_;
-    OperationReader operations_;
+    ChangeReader operations_;
     bool has_seen_client_ = false;
 
     /// Empty unless `--entity` is a name.
@@ -179,7 +196,6 @@ private:
     /// What `--entity` means between requests, and within the current one.
     Entity holder_;
     std::set<Entity> covered_;
-    std::vector<std::size_t> rows_;
     /// Only an entity's values can tell whether an update's filter matched it.
     Printer silence_{std::function<void(std::string_view)>{[](std::string_view) {}}};
     std::optional<Tracker> tracker_;

@@ -1,6 +1,7 @@
 #include "debugger/pairing.hpp"
 
 #include <algorithm>
+#include <variant>
 
 #include <fmt/format.h>
 
@@ -59,15 +60,19 @@ bool Pairing::read_steps(const replay::Player& earlier, const replay::Player& la
     if (start >= later.sequence()) {
         return false;
     }
-    const auto note = [&](const commands::Operation& operation) {
-        for (const auto& [from, to] : operation.redefinitions) {
+    const auto note = [&](const records::Operation& operation) {
+        const auto* redefine = std::get_if<records::Redefine>(&operation);
+        if (redefine == nullptr) {
+            return Result<void>{};
+        }
+        for (const auto& [from, to] : redefine->changes) {
             if (to && to->id > from) {
                 steps_.emplace(to->id, Step{from, *to});
             }
         }
         return Result<void>{};
     };
-    OperationReader operations;
+    ChangeReader operations;
     Sequence reached = start;
     (void)recording.read_after(start, [&](const journal::Record& record) {
         if (record.kind == journal::RecordKind::change && !operations.for_each(record, note)) {

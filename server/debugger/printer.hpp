@@ -13,6 +13,7 @@
 #include "base/standard_output.hpp"
 #include "commands/history.hpp"
 #include "json/json_object.hpp"
+#include "records/origin.hpp"
 #include "world/storage/deadlines.hpp"
 
 namespace ecsd::debugger {
@@ -25,12 +26,11 @@ struct Heading {
     Sequence sequence{};
     std::optional<WallTime> time;
     /// Its text must last until the next heading.
-    std::optional<commands::Origin> origin;
+    std::optional<records::Origin> origin;
     world::WorldTime world_time{};
 
     /// No client may take the server's name.
     bool is_from_server() const { return origin && origin->client == server_name; }
-    bool is_expiry() const { return is_from_server() && origin->note == "expired"; }
 };
 
 /// Standard output. As text, a heading stands once above its lines; in JSON each line repeats it.

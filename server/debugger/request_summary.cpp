@@ -1,11 +1,12 @@
 #include "debugger/request_summary.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
+#include <variant>
 
 #include <fmt/format.h>
 
+#include "base/overloaded.hpp"
 #include "base/text.hpp"
 #include "debugger/change_record.hpp"
 #include "debugger/command_printer.hpp"
@@ -37,22 +38,26 @@ void summarise_redefinition(Printer& printer, const world::Redefinition& change,
     }
 }
 
-void summarise_operation(Printer& printer, const Heading& heading,
-                         const commands::Operation& operation, const replay::Player& player) {
+void summarise_operation(Printer& printer, world::WorldTime now,
+                         const records::Operation& operation, const replay::Player& player) {
     const Catalog& catalog = player.world().catalog();
-    if (operation.kind == commands::Operation::Kind::define) {
-        print_definition(printer, "define", operation.definition);
-    } else if (operation.kind == commands::Operation::Kind::redefine) {
-        for (const auto& change : operation.redefinitions) {
-            summarise_redefinition(printer, change, player.earlier_components());
-        }
-    } else if (check_operation(operation, catalog)) {
-        std::vector<std::size_t> rows(operation.entities.size());
-        std::iota(rows.begin(), rows.end(), 0);
-        print_command(printer, heading, catalog, operation, rows, nullptr);
-    } else {
-        printer.text("change", "a component that this request then migrates");
-    }
+    std::visit(
+        Overloaded{[&](const records::Define& define) {
+                       print_definition(printer, "define", define.definition);
+                   },
+                   [&](const records::Redefine& redefine) {
+                       for (const auto& change : redefine.changes) {
+                           summarise_redefinition(printer, change, player.earlier_components());
+                       }
+                   },
+                   [&](const auto& command) {
+                       if (records::check_operation(operation, catalog)) {
+                           CommandPrinter(printer, catalog, now).print(command);
+                       } else {
+                           printer.text("change", "a component that this request then migrates");
+                       }
+                   }},
+        operation);
 }
 
 }  // namespace
@@ -67,11 +72,10 @@ std::vector<std::string> summarise_request(const journal::Record& change,
             lines.push_back(within_line_limit(line));
         }
     });
-    const auto heading = heading_of(change);
     std::size_t left_out = 0;
-    const auto read = OperationReader{}.for_each(change, [&](const auto& operation) {
+    const auto read = ChangeReader{}.for_each(change, [&](const auto& operation) {
         if (!is_cut) {
-            summarise_operation(printer, heading, operation, player);
+            summarise_operation(printer, change.world_time, operation, player);
         }
         left_out += is_cut ? 1 : 0;
         return Result<void>{};

@@ -12,9 +12,9 @@ ScratchWorld::ScratchWorld(const Catalog& catalog) {
     transaction.commit();
 }
 
-Result<void> ScratchWorld::apply(const commands::Operation& operation) {
+Result<void> ScratchWorld::apply(const records::Operation& operation) {
     world::Transaction transaction(world_, world::widest_limits);
-    ECSD_TRY(commands::apply(operation, transaction));
+    ECSD_TRY(records::apply(operation, transaction));
     transaction.commit();
     return {};
 }

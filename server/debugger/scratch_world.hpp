@@ -18,15 +18,10 @@ public:
     const Catalog& catalog() const noexcept { return world_.catalog(); }
 
     /// After an error the world is as it was.
-    Result<void> apply(const commands::Operation& operation);
+    Result<void> apply(const records::Operation& operation);
 
 private:
     world::World world_{std::pmr::new_delete_resource()};
 };
-
-inline bool changes_schema(const commands::Operation& operation) {
-    return operation.kind == commands::Operation::Kind::define ||
-           operation.kind == commands::Operation::Kind::redefine;
-}
 
 }  // namespace ecsd::debugger

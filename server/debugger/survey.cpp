@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <variant>
 
 #include "base/entity_name.hpp"
 #include "base/failure.hpp"
@@ -27,7 +28,7 @@ Survey::Survey(const Excerpt& excerpt, const std::vector<std::string>& entities)
         return;
     }
     ScratchWorld schema(excerpt.world().catalog());
-    OperationReader operations;
+    ChangeReader operations;
     Result<void> noted;
     const auto read = recording.read_after(excerpt.start(), [&](const journal::Record& record) {
         if (record.kind == journal::RecordKind::change) {
@@ -41,21 +42,20 @@ Survey::Survey(const Excerpt& excerpt, const std::vector<std::string>& entities)
     }
 }
 
-Result<void> Survey::note(const commands::Operation& operation, ScratchWorld& schema) {
-    if (changes_schema(operation)) {
+Result<void> Survey::note(const records::Operation& operation, ScratchWorld& schema) {
+    if (std::holds_alternative<records::Define>(operation) ||
+        std::holds_alternative<records::Redefine>(operation)) {
         ECSD_TRY(schema.apply(operation));
-        schema_changes_.push_back({.kind = operation.kind,
-                                   .definition = operation.definition,
-                                   .redefinitions = operation.redefinitions,
-                                   .id_bound = operation.id_bound});
-    } else if (operation.kind == commands::Operation::Kind::spawn) {
+        schema_changes_.push_back(operation);
+    } else if (const auto* spawn = std::get_if<records::Spawn>(&operation)) {
         for (auto& [handle, is_seen] : handles_) {
-            is_seen = is_seen || std::ranges::count(operation.entities, handle) > 0;
+            is_seen = is_seen || std::ranges::count(spawn->entities, handle) > 0;
         }
-    }
-    for (std::size_t i = 0; i < operation.names.size(); ++i) {
-        if (const auto found = holders_.find(operation.names[i]); found != holders_.end()) {
-            found->second.insert(operation.entities[i]);
+    } else if (const auto* rename = std::get_if<records::Rename>(&operation)) {
+        for (std::size_t i = 0; i < rename->names.size(); ++i) {
+            if (const auto found = holders_.find(rename->names[i]); found != holders_.end()) {
+                found->second.insert(rename->entities[i]);
+            }
         }
     }
     return {};
@@ -64,7 +64,7 @@ Result<void> Survey::note(const commands::Operation& operation, ScratchWorld& sc
 void Survey::for_each_catalog(const std::function<void(const Catalog&)>& visit) const {
     ScratchWorld schema(excerpt_.world().catalog());
     for (const auto& change : schema_changes_) {
-        if (change.kind == commands::Operation::Kind::redefine) {
+        if (std::holds_alternative<records::Redefine>(change)) {
             visit(schema.catalog());
         }
         invariant(schema.apply(change).has_value(), "what was applied once can be again");
@@ -78,9 +78,9 @@ Catalog Survey::with_later_definitions(const Catalog& catalog) const {
         invariant(longer.adopt(*component).has_value(), "a catalog can be rebuilt");
     }
     for (const auto& change : schema_changes_) {
-        if (change.kind == commands::Operation::Kind::define &&
-            index_of(change.definition.id) >= catalog.id_bound()) {
-            (void)longer.adopt(change.definition);
+        if (const auto* define = std::get_if<records::Define>(&change);
+            define != nullptr && index_of(define->definition.id) >= catalog.id_bound()) {
+            (void)longer.adopt(define->definition);
         }
     }
     return longer;
@@ -103,8 +103,12 @@ Result<std::optional<Lineage>> Survey::lineage(const std::optional<std::string>&
     if (found.ids.empty()) {
         return Error{ErrorCode::invalid_argument, why_not};
     }
-    const auto follow = [&](const commands::Operation& change) {
-        for (const auto& [from, to] : change.redefinitions) {
+    const auto follow = [&](const records::Operation& change) {
+        const auto* redefine = std::get_if<records::Redefine>(&change);
+        if (redefine == nullptr) {
+            return;
+        }
+        for (const auto& [from, to] : redefine->changes) {
             if (to && (found.ids.contains(from) || found.ids.contains(to->id))) {
                 found.ids.insert({from, to->id});
             }

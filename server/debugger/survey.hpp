@@ -42,12 +42,12 @@ public:
     Result<std::set<Entity>> entities(const std::string& text) const;
 
 private:
-    Result<void> note(const commands::Operation& operation, ScratchWorld& schema);
+    Result<void> note(const records::Operation& operation, ScratchWorld& schema);
     Error not_found(std::string_view text, const Error& if_all_was_seen) const;
 
     const Excerpt& excerpt_;
-    /// Each `define` and `redefine`, in order.
-    std::vector<commands::Operation> schema_changes_;
+    /// Each `Define` and `Redefine`, in order. Those kinds own all that they hold.
+    std::vector<records::Operation> schema_changes_;
     std::map<std::string, std::set<Entity>, std::less<>> holders_;
     /// Whether each was seen alive.
     std::map<Entity, bool> handles_;

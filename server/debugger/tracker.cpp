@@ -1,10 +1,12 @@
 #include "debugger/tracker.hpp"
 
 #include <algorithm>
+#include <type_traits>
 #include <utility>
+#include <variant>
 
 #include "base/failure.hpp"
-#include "debugger/change_record.hpp"
+#include "base/overloaded.hpp"
 #include "world/transaction/splice_plan.hpp"
 
 namespace ecsd::debugger {
@@ -44,13 +46,12 @@ Tracker::Tracker(Printer& printer, const world::World& world, const std::set<Ent
 }
 
 void Tracker::copy_in(const world::World& world, Entity entity, Copy& copy) {
-    using commands::Operation;
     copy.name = world.names().of(entity.slot);
     Components components;
     read_components(world, entity.slot, components);
-    Operation spawn{.kind = Operation::Kind::spawn, .entities = {copy.handle}};
+    std::vector<world::Values> values;
     for (const auto& value : components) {
-        spawn.values.push_back(
+        values.push_back(
             {.component = value.component->id,
              .size = value.component->size(),
              .uniform = true,
@@ -58,165 +59,164 @@ void Tracker::copy_in(const world::World& world, Entity entity, Copy& copy) {
              .capacities = world::Numbers<std::uint32_t>::unless_zero(value.capacity)});
     }
     const auto deadline = world.deadlines().of(entity.slot);
-    const Operation retime{.kind = Operation::Kind::retime,
-                           .entities = {copy.handle},
-                           .deadlines = world::Numbers<world::WorldTime>::of({&deadline, 1})};
+    const records::Spawn spawn{{&copy.handle, 1}, values};
+    const records::Retime retime{spawn.entities,
+                                 world::Numbers<world::WorldTime>::of({&deadline, 1})};
     invariant(scratch_.apply(spawn) && scratch_.apply(retime), "an entity can be copied");
 }
 
-Result<void> Tracker::apply(const commands::Operation& operation, const journal::Record& record) {
-    if (operation.kind == commands::Operation::Kind::define) {
-        return scratch_.apply(operation);
-    }
-    if (operation.kind == commands::Operation::Kind::redefine) {
-        return redefine(operation);
-    }
-    ECSD_TRY(check_operation(operation, scratch_.catalog()));
-    if (operation.kind == commands::Operation::Kind::update_matches) {
-        return apply(resolve(operation), record);
-    }
-    for (std::size_t row = 0; row < operation.entities.size(); ++row) {
-        if (const auto found = copies_.find(operation.entities[row]); found != copies_.end()) {
-            ECSD_TRY(apply(operation, row, found->second, record));
-            if (operation.kind == commands::Operation::Kind::despawn) {
-                copies_.erase(found);
-            }
+template <class Listed>
+Result<void> Tracker::follow(const Listed& operation, world::WorldTime now) {
+    const auto& world = scratch_.world();
+    for (std::size_t index = 0; index < operation.entities.size(); ++index) {
+        const Entity entity = operation.entities[index];
+        const auto found = copies_.find(entity);
+        if (found == copies_.end()) {
+            continue;
         }
+        Copy& copy = found->second;
+        if (world.entities().contains(copy.handle) == std::is_same_v<Listed, records::Spawn>) {
+            return failure(ErrorCode::damaged, "it does not fit the life of {}", to_string(entity));
+        }
+        Row row{index,
+                entity,
+                copy,
+                {printer_, entity, copy.name},
+                {world.deadlines().of(copy.handle.slot), now}};
+        ECSD_TRY(step(operation, row));
     }
     return {};
 }
 
-commands::Operation Tracker::resolve(const commands::Operation& operation) const {
+Result<void> Tracker::apply(const records::Operation& operation, world::WorldTime now) {
+    ECSD_TRY(records::check_operation(operation, scratch_.catalog()));
+    return std::visit(
+        Overloaded{[&](const records::Define&) { return scratch_.apply(operation); },
+                   [&](const records::Redefine& changes) { return redefine(changes); },
+                   [&](const records::UpdateMatches& update) {
+                       return follow(records::Update{matches_of(update), update.assignments}, now);
+                   },
+                   [&](const auto& listed) { return follow(listed, now); }},
+        operation);
+}
+
+std::vector<Entity> Tracker::matches_of(const records::UpdateMatches& update) const {
     const auto& world = scratch_.world();
-    const auto filter = commands::update_filter(world, operation.filter, operation.assignments);
-    commands::Operation listed{.kind = commands::Operation::Kind::update};
-    listed.assignments = operation.assignments;
+    const auto filter = records::update_filter(world, update.filter, update.assignments);
     auto unlimited = world::Budget::unlimited();
     world::RowMarks marks;
+    std::vector<Entity> matches;
     for (const auto& [entity, copy] : copies_) {
         if (world.entities().contains(copy.handle)) {
             filter.test(world.row_of(copy.handle.slot), unlimited, marks);
-            listed.entities.insert(listed.entities.end(), marks[0], entity);
+            matches.insert(matches.end(), marks[0], entity);
         }
     }
-    return listed;
+    return matches;
 }
 
-Result<void> Tracker::apply(const commands::Operation& operation, std::size_t row, Copy& copy,
-                            const journal::Record& record) {
-    const Entity entity = operation.entities[row];
-    const auto& world = scratch_.world();
-    if (world.entities().contains(copy.handle) ==
-        (operation.kind == commands::Operation::Kind::spawn)) {
-        return failure(ErrorCode::damaged, "it does not fit the life of {}", to_string(entity));
+Result<void> Tracker::step(const records::Spawn& spawn, Row& row) {
+    std::vector<world::Values> values;
+    values.reserve(spawn.values.size());
+    for (const auto& part : spawn.values) {
+        values.push_back(row_of(part, row.index));
     }
-    ChangePrinter changes(printer_, entity, copy.name);
-    const TimeToLive ttl{world.deadlines().of(copy.handle.slot), record.world_time};
-    commands::Operation step{.kind = operation.kind, .entities = {copy.handle}};
-    switch (operation.kind) {
-        case commands::Operation::Kind::spawn:
-            for (const auto& part : operation.values) {
-                step.values.push_back(row_of(part, row));
-            }
-            ECSD_TRY(scratch_.apply(step));
-            print_whole(changes, ChangePrinter::Event::spawn, copy.handle, ttl);
-            return {};
-        case commands::Operation::Kind::set:
-            for (const auto& part : operation.values) {
-                step.values = {row_of(part, row)};
-                ECSD_TRY(write(changes, step, part.component));
-            }
-            return {};
-        case commands::Operation::Kind::remove:
-            for (const auto id : operation.components) {
-                step.components = {id};
-                ECSD_TRY(write(changes, step, id));
-            }
-            return {};
-        case commands::Operation::Kind::despawn:
-            print_whole(changes,
-                        heading_of(record).is_expiry() ? ChangePrinter::Event::expiry
-                                                       : ChangePrinter::Event::despawn,
-                        copy.handle, ttl);
-            return scratch_.apply(step);
-        case commands::Operation::Kind::rename:
-            if (const auto old = std::exchange(copy.name, operation.names[row]); !only_) {
-                ChangePrinter(printer_, entity, copy.name).rename(old);
-            }
-            return {};
-        case commands::Operation::Kind::edit:
-            step.edit = {operation.edit.kind, row_of(operation.edit.elements, row),
-                         row_of(operation.edit.numbers, row)};
-            return edit(changes, step);
-        case commands::Operation::Kind::retime:
-            step.deadlines = row_of(operation.deadlines, row);
-            if (!only_) {
-                changes.retime(ttl, {step.deadlines[0], ttl.now});
-            }
-            return scratch_.apply(step);
-        case commands::Operation::Kind::update:
-            step.assignments = operation.assignments;
-            return update(changes, step);
-        default:
-            broken_invariant("a change of the schema has no entities");
-    }
+    ECSD_TRY(scratch_.apply(records::Spawn{row.handles(), values}));
+    print_whole({.is_spawn = true}, row);
+    return {};
 }
 
-Result<void> Tracker::write(ChangePrinter& changes, const commands::Operation& step,
-                            ComponentId id) {
-    const auto before = shown_value(step.entities.front(), id);
-    ECSD_TRY(scratch_.apply(step));
-    if (const auto after = shown_value(step.entities.front(), id); before || after) {
-        changes.value(pointer_to(before), pointer_to(after));
+Result<void> Tracker::step(const records::Set& set, Row& row) {
+    for (const auto& part : set.values) {
+        const auto value = row_of(part, row.index);
+        ECSD_TRY(write(records::Set{row.handles(), {&value, 1}}, part.component, row));
+    }
+    return {};
+}
+
+Result<void> Tracker::step(const records::Remove& remove, Row& row) {
+    for (const auto id : remove.components) {
+        ECSD_TRY(write(records::Remove{row.handles(), {&id, 1}}, id, row));
+    }
+    return {};
+}
+
+Result<void> Tracker::step(const records::Despawn& despawn, Row& row) {
+    print_whole({.remark = remark_on(despawn.cause)}, row);
+    ECSD_TRY(scratch_.apply(records::Despawn{row.handles(), despawn.cause}));
+    copies_.erase(row.entity);
+    return {};
+}
+
+Result<void> Tracker::step(const records::Rename& rename, Row& row) {
+    if (const auto old = std::exchange(row.copy.name, rename.names[row.index]); !only_) {
+        ChangePrinter(printer_, row.entity, row.copy.name).rename(old);
     }
     return {};
 }
 
 // It reads only the elements that go, so a long collection costs no more than a short one.
-Result<void> Tracker::edit(ChangePrinter& changes, const commands::Operation& step) {
+Result<void> Tracker::step(const records::Edit& operation, Row& row) {
+    const world::Edit edit{operation.edit.kind, row_of(operation.edit.elements, row.index),
+                           row_of(operation.edit.numbers, row.index)};
     const auto& world = scratch_.world();
-    const auto slot = step.entities.front().slot;
-    const auto id = step.edit.elements.component;
-    if (step.edit.kind == world::Edit::Kind::push && !world.has(slot, id)) {
-        const commands::Operation attach{.kind = commands::Operation::Kind::set,
-                                         .entities = step.entities,
-                                         .values = {{.component = id, .uniform = true}}};
-        ECSD_TRY(write(changes, attach, id));
+    const auto slot = row.copy.handle.slot;
+    const auto id = edit.elements.component;
+    if (edit.adds_component() && !world.has(slot, id)) {
+        const world::Values empty{.component = id, .uniform = true};
+        ECSD_TRY(write(records::Set{row.handles(), {&empty, 1}}, id, row));
     }
     if (!shows(id) || !world.has(slot, id)) {
-        return scratch_.apply(step);
+        return scratch_.apply(records::Edit{row.handles(), edit});
     }
     const auto& shape = world.shape(id);
     const auto* cell = world.cell(slot, id);
     const auto elements = world.collections().elements(shape, cell);
-    const auto splice = world::plan_splice(step.edit, 0, shape, elements,
-                                           world::CollectionStore::length_of(shape, cell))
-                            .value_or(world::Splice{});
+    const auto splice =
+        world::plan_splice(edit, 0, shape, elements, world::CollectionStore::length_of(shape, cell))
+            .value_or(world::Splice{});
     const std::uint32_t length = elements.size() - splice.removed + splice.added;
     std::vector<std::byte> removed(std::size_t{splice.removed} * shape.element_bytes);
     elements.read(splice.index, splice.removed, removed.data());
-    ECSD_TRY(scratch_.apply(step));
-    changes.edit({step.edit.kind, world.catalog()[id], splice.index, removed,
-                  step.edit.elements[0].last(std::size_t{splice.added} * shape.element_bytes),
-                  length});
+    ECSD_TRY(scratch_.apply(records::Edit{row.handles(), edit}));
+    row.changes.edit({edit.kind, world.catalog()[id], splice.index, removed,
+                      edit.elements[0].last(std::size_t{splice.added} * shape.element_bytes),
+                      length});
     return {};
 }
 
-Result<void> Tracker::update(ChangePrinter& changes, const commands::Operation& step) {
+Result<void> Tracker::step(const records::Retime& retime, Row& row) {
+    const auto deadline = row_of(retime.deadlines, row.index);
+    if (!only_) {
+        row.changes.retime(row.ttl, {deadline[0], row.ttl.now});
+    }
+    return scratch_.apply(records::Retime{row.handles(), deadline});
+}
+
+Result<void> Tracker::step(const records::Update& update, Row& row) {
     std::vector<OwnedValue> before;
-    for (const auto id : written_by(step.assignments.list)) {
-        if (auto value = shown_value(step.entities.front(), id)) {
+    for (const auto id : written_by(update.assignments.list)) {
+        if (auto value = shown_value(row.copy.handle, id)) {
             before.push_back(std::move(*value));
         }
     }
-    ECSD_TRY(scratch_.apply(step));
+    ECSD_TRY(scratch_.apply(records::Update{row.handles(), update.assignments}));
     for (const auto& old : before) {
-        changes.value(&old, pointer_to(shown_value(step.entities.front(), old.component->id)));
+        row.changes.value(&old, pointer_to(shown_value(row.copy.handle, old.component->id)));
     }
     return {};
 }
 
-Result<void> Tracker::redefine(const commands::Operation& operation) {
+Result<void> Tracker::write(const records::Operation& operation, ComponentId id, Row& row) {
+    const auto before = shown_value(row.copy.handle, id);
+    ECSD_TRY(scratch_.apply(operation));
+    if (const auto after = shown_value(row.copy.handle, id); before || after) {
+        row.changes.value(pointer_to(before), pointer_to(after));
+    }
+    return {};
+}
+
+Result<void> Tracker::redefine(const records::Redefine& operation) {
     struct Old {
         Entity entity;
         const world::Redefinition* change;
@@ -225,7 +225,7 @@ Result<void> Tracker::redefine(const commands::Operation& operation) {
     };
     std::vector<Old> values;
     for (const auto& [entity, copy] : copies_) {
-        for (const auto& change : operation.redefinitions) {
+        for (const auto& change : operation.changes) {
             const bool is_kept = change.to && change.to->id == change.from;
             if (auto value = is_kept ? std::nullopt : shown_value(copy.handle, change.from)) {
                 values.push_back({entity, &change, *value->component, std::move(*value)});
@@ -242,12 +242,12 @@ Result<void> Tracker::redefine(const commands::Operation& operation) {
     return {};
 }
 
-void Tracker::print_whole(ChangePrinter& changes, ChangePrinter::Event event, Entity handle,
-                          TimeToLive ttl) const {
+void Tracker::print_whole(ChangePrinter::Event event, Row& row) const {
+    const Entity handle = row.copy.handle;
     if (!only_) {
         Components components;
         read_components(scratch_.world(), handle.slot, components);
-        changes.whole(event, components, ttl);
+        row.changes.whole(event, components, row.ttl);
         return;
     }
     std::string_view name = only_->name;
@@ -255,12 +255,12 @@ void Tracker::print_whole(ChangePrinter& changes, ChangePrinter::Event event, En
     for (const auto id : only_->ids) {
         name = scratch_.catalog().contains(id) ? scratch_.catalog()[id].name : name;
         if (const auto value = shown_value(handle, id)) {
-            changes.part(event, name, &*value, ttl);
+            row.changes.part(event, name, &*value, row.ttl);
             has_any = true;
         }
     }
     if (!has_any) {
-        changes.part(event, name, nullptr, ttl);
+        row.changes.part(event, name, nullptr, row.ttl);
     }
 }
 

@@ -1,12 +1,16 @@
 #pragma once
 
+#include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "debugger/change.hpp"
 #include "debugger/scratch_world.hpp"
 #include "debugger/survey.hpp"
+#include "records/operation.hpp"
 
 namespace ecsd::debugger {
 
@@ -20,12 +24,12 @@ public:
     Tracker(Printer& printer, const world::World& world, const std::set<Entity>& entities,
             std::optional<Lineage> only);
 
-    /// `record` is the one that holds the operation.
-    Result<void> apply(const commands::Operation& operation, const journal::Record& record);
+    /// `now` is the world time of the operation's record.
+    Result<void> apply(const records::Operation& operation, world::WorldTime now);
 
-    /// What an `update_matches` that comes next amounts to for the entities that this follows: an
-    /// `update` of those that match. It must have passed `check_operation`.
-    commands::Operation resolve(const commands::Operation& operation) const;
+    /// Those that this follows and that an update matches if it comes next. It must have passed
+    /// `check_operation`.
+    std::vector<Entity> matches_of(const records::UpdateMatches& update) const;
 
 private:
     struct Copy {
@@ -34,15 +38,35 @@ private:
         std::string name;
     };
 
+    /// One entity of an operation.
+    struct Row {
+        std::size_t index;
+        Entity entity;
+        Copy& copy;
+        ChangePrinter changes;
+        TimeToLive ttl;
+
+        records::Entities handles() const { return {&copy.handle, 1}; }
+    };
+
     void copy_in(const world::World& world, Entity entity, Copy& copy);
-    Result<void> apply(const commands::Operation& operation, std::size_t row, Copy& copy,
-                       const journal::Record& record);
-    Result<void> write(ChangePrinter& changes, const commands::Operation& step, ComponentId id);
-    Result<void> edit(ChangePrinter& changes, const commands::Operation& step);
-    Result<void> update(ChangePrinter& changes, const commands::Operation& step);
-    Result<void> redefine(const commands::Operation& operation);
-    void print_whole(ChangePrinter& changes, ChangePrinter::Event event, Entity handle,
-                     TimeToLive ttl) const;
+    Result<void> redefine(const records::Redefine& operation);
+    template <class Listed>
+    Result<void> follow(const Listed& operation, world::WorldTime now);
+
+    // Each does to the row's copy what the operation does to its entity, and prints that.
+    Result<void> step(const records::Spawn& spawn, Row& row);
+    Result<void> step(const records::Set& set, Row& row);
+    Result<void> step(const records::Remove& remove, Row& row);
+    Result<void> step(const records::Despawn& despawn, Row& row);
+    Result<void> step(const records::Rename& rename, Row& row);
+    Result<void> step(const records::Edit& operation, Row& row);
+    Result<void> step(const records::Retime& retime, Row& row);
+    Result<void> step(const records::Update& update, Row& row);
+
+    /// For an operation on the copy that changes one component.
+    Result<void> write(const records::Operation& operation, ComponentId id, Row& row);
+    void print_whole(ChangePrinter::Event event, Row& row) const;
 
     bool shows(ComponentId id) const { return !only_ || only_->ids.contains(id); }
     /// Nothing if the copy lacks the component, or that is not shown.

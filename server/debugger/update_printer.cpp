@@ -13,7 +13,7 @@ namespace ecsd::debugger {
 namespace {
 
 std::vector<std::string> component_names(const Catalog& catalog,
-                                         const commands::ComponentList& components) {
+                                         const records::ComponentList& components) {
     std::vector<std::string> names;
     for (const auto id : components) {
         names.push_back(catalog[id].name);
@@ -23,14 +23,14 @@ std::vector<std::string> component_names(const Catalog& catalog,
 
 }  // namespace
 
-bool writes_any(const commands::Assignments& assignments, const std::set<ComponentId>* components) {
+bool writes_any(const records::Assignments& assignments, const std::set<ComponentId>* components) {
     return std::ranges::any_of(assignments.list, [&](const Assignment& assignment) {
         return components == nullptr || components->contains(assignment.target.component);
     });
 }
 
 void print_update_of_matches(Printer& printer, const Catalog& catalog,
-                             const commands::Operation& operation) {
+                             const records::UpdateMatches& operation) {
     const auto& filter = operation.filter;
     const auto with = component_names(catalog, filter.all_of);
     const auto without = component_names(catalog, filter.none_of);

@@ -6,7 +6,7 @@
 #include "base/protocol_limits.hpp"
 #include "memory/heap.hpp"
 
-namespace ecsd::commands {
+namespace ecsd::records {
 namespace {
 
 constexpr std::size_t least_capacity = 256;
@@ -37,4 +37,4 @@ void ByteWriter::grow(std::size_t least) {
     capacity_ = capacity;
 }
 
-}  // namespace ecsd::commands
+}  // namespace ecsd::records

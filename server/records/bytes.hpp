@@ -14,7 +14,7 @@
 // The encoding of everything that is stored: little-endian numbers with no padding, and text or
 // bytes after their length. FlatBuffers would not do, since one record can pass its 2 GiB.
 
-namespace ecsd::commands {
+namespace ecsd::records {
 
 /// A growing buffer that, unlike a vector, does not zero what is about to be written.
 class ByteWriter {
@@ -129,4 +129,9 @@ private:
     bool ok_ = true;
 };
 
+}  // namespace ecsd::records
+
+namespace ecsd::commands {
+using records::ByteReader;
+using records::ByteWriter;
 }  // namespace ecsd::commands

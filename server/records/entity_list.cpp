@@ -2,7 +2,7 @@
 
 #include "world/transaction/transaction.hpp"
 
-namespace ecsd::commands {
+namespace ecsd::records {
 namespace {
 
 enum class Form : std::uint8_t { plain = 0, runs = 1 };
@@ -69,4 +69,4 @@ void read_entities(ByteReader& in, std::vector<Entity>& entities) {
     }
 }
 
-}  // namespace ecsd::commands
+}  // namespace ecsd::records

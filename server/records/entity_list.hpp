@@ -7,7 +7,7 @@
 
 #include "records/bytes.hpp"
 
-namespace ecsd::commands {
+namespace ecsd::records {
 
 /// Stores handles as runs of consecutive slots with one generation or, where that would be no
 /// shorter, as they are.
@@ -16,4 +16,9 @@ void write_entities(ByteWriter& out, std::span<const Entity> entities);
 /// Replaces the contents of `entities`.
 void read_entities(ByteReader& in, std::vector<Entity>& entities);
 
+}  // namespace ecsd::records
+
+namespace ecsd::commands {
+using records::read_entities;
+using records::write_entities;
 }  // namespace ecsd::commands

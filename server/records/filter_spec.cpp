@@ -5,7 +5,7 @@
 #include "base/protocol_limits.hpp"
 #include "types/field.hpp"
 
-namespace ecsd::commands {
+namespace ecsd::records {
 namespace {
 
 using Test = Condition::Kind;
@@ -200,4 +200,4 @@ bool is_struct_field(const Catalog& catalog, const Operand& operand) {
            lies_within(operand, catalog[operand.component].size());
 }
 
-}  // namespace ecsd::commands
+}  // namespace ecsd::records

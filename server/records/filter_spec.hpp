@@ -8,7 +8,7 @@
 #include "records/bytes.hpp"
 #include "world/filters/filter.hpp"
 
-namespace ecsd::commands {
+namespace ecsd::records {
 
 using ComponentList = SmallList<ComponentId, 8>;
 
@@ -36,4 +36,9 @@ Operand read_operand(ByteReader& in);
 /// Whether an operand that was read is a number within a struct component.
 bool is_struct_field(const Catalog& catalog, const Operand& operand);
 
+}  // namespace ecsd::records
+
+namespace ecsd::commands {
+using records::ComponentList;
+using records::FilterSpec;
 }  // namespace ecsd::commands

@@ -3,102 +3,127 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include <ecsd/component.hpp>
 #include <ecsd/entity.hpp>
 #include <ecsd/result.hpp>
 
-#include "records/bytes.hpp"
+#include "records/filter_spec.hpp"
 #include "records/operation_update.hpp"
+#include "types/catalog.hpp"
+#include "world/despawn_cause.hpp"
 #include "world/transaction/transaction.hpp"
+#include "world/values.hpp"
 
-namespace ecsd::commands {
+// An operation is a command once it is resolved: it holds the handles that were issued or matched,
+// and values as they were stored. Doing it again needs no allocation policy, row order or limit.
+// Journal records and snapshots are both lists of operations. Their spans view a request, or the
+// memory of an `OperationReader` and the bytes that it read.
 
-/// A command once it is resolved: it holds the handles that were issued or matched, and values
-/// as they were stored. Doing it again needs no allocation policy, row order or limit. Only
-/// `update_matches`, whose result does not depend on order, keeps its filter.
-///
-/// Journal records and snapshots are both lists of these; docs/reference/formats.md gives the
-/// encoding.
-struct Operation {
-    enum class Kind : std::uint8_t {
-        define = 1,
-        spawn,
-        set,
-        remove,
-        despawn,
-        rename,
-        edit,
-        retime,
-        redefine,
-        update,
-        update_matches,
-    };
+namespace ecsd::records {
 
-    Kind kind = Kind::define;
-    /// For `define`, with its id, revision and short name.
+/// The byte that starts a stored operation. A released number keeps its layout for ever, so a new
+/// layout takes a new number, and a record can be read without its file's header.
+enum class Kind : std::uint8_t {
+    define = 1,
+    spawn = 2,
+    set = 3,
+    remove = 4,
+    /// Only format version 1 has it. It is read as a `Despawn`.
+    despawn_without_cause = 5,
+    rename = 6,
+    edit = 7,
+    retime = 8,
+    redefine = 9,
+    update = 10,
+    update_matches = 11,
+    despawn = 12,
+};
+
+/// Except in a `Spawn`, one may repeat.
+using Entities = std::span<const Entity>;
+
+struct Define {
+    static constexpr Kind kind = Kind::define;
+    /// With its id, revision and short name.
     Component definition;
-    /// For all but that, `redefine` and `update_matches`. Except in `spawn`, one may repeat.
-    std::vector<Entity> entities;
-    /// For `spawn` and `set`. Like `names`, they view the bytes that were read.
-    std::vector<world::Values> values;
-    /// For `remove`.
-    std::vector<ComponentId> components;
-    /// For `rename`: one for each entity, empty for none.
-    std::vector<std::string_view> names;
-    /// For `edit`, which none of the entities refused.
-    world::Edit edit;
-    /// For `retime`.
-    world::Numbers<world::WorldTime> deadlines;
-    /// For `redefine`.
-    std::vector<world::Redefinition> redefinitions;
+};
+
+struct Redefine {
+    static constexpr Kind kind = Kind::redefine;
+    std::vector<world::Redefinition> changes;
+    /// Every id below it counts as used.
     std::uint32_t id_bound = 0;
-    /// For `update` and `update_matches`.
+};
+
+struct Spawn {
+    static constexpr Kind kind = Kind::spawn;
+    Entities entities;
+    std::span<const world::Values> values;
+};
+
+struct Set {
+    static constexpr Kind kind = Kind::set;
+    Entities entities;
+    std::span<const world::Values> values;
+};
+
+struct Remove {
+    static constexpr Kind kind = Kind::remove;
+    Entities entities;
+    std::span<const ComponentId> components;
+};
+
+struct Despawn {
+    static constexpr Kind kind = Kind::despawn;
+    Entities entities;
+    world::DespawnCause cause = world::DespawnCause::request;
+};
+
+struct Rename {
+    static constexpr Kind kind = Kind::rename;
+    Entities entities;
+    /// One for each entity, empty for none.
+    std::span<const std::string_view> names;
+};
+
+struct Edit {
+    static constexpr Kind kind = Kind::edit;
+    /// None of them refused it.
+    Entities entities;
+    world::Edit edit;
+};
+
+struct Retime {
+    static constexpr Kind kind = Kind::retime;
+    Entities entities;
+    world::Numbers<world::WorldTime> deadlines;
+};
+
+struct Update {
+    static constexpr Kind kind = Kind::update;
+    Entities entities;
     Assignments assignments;
-    /// For `update_matches`.
+};
+
+/// It keeps its filter and no handles, since its result does not depend on their order.
+struct UpdateMatches {
+    static constexpr Kind kind = Kind::update_matches;
     FilterSpec filter;
     std::uint64_t match_count = 0;
-
-    bool is_update() const { return kind == Kind::update || kind == Kind::update_matches; }
+    Assignments assignments;
 };
 
-/// Appends operations to a buffer or, if that is null, does nothing. One on no entities is left
-/// out.
-class OperationWriter {
-public:
-    explicit OperationWriter(ByteWriter* out) noexcept : out_(out) {}
+/// Each reader visits it with an overload for every kind, so a new kind does not compile until they
+/// all know it.
+using Operation = std::variant<Define, Redefine, Spawn, Set, Remove, Despawn, Rename, Edit, Retime,
+                               Update, UpdateMatches>;
 
-    void define(const Component& component);
-    void spawn(std::span<const Entity> entities, std::span<const world::Values> values);
-    void set(std::span<const Entity> entities, std::span<const world::Values> values);
-    void remove(std::span<const Entity> entities, std::span<const ComponentId> components);
-    void despawn(std::span<const Entity> entities);
-    void rename(std::span<const Entity> entities, std::span<const std::string_view> names);
-    void edit(std::span<const Entity> entities, const world::Edit& edit);
-    void retime(std::span<const Entity> entities, world::Numbers<world::WorldTime> deadlines);
-    void redefine(std::span<const world::Redefinition> changes, std::size_t id_bound);
-    void update(std::span<const Entity> entities, const Assignments& assignments);
-    void update_matches(const FilterSpec& filter, std::uint64_t count,
-                        const Assignments& assignments);
-
-    /// Ends the list.
-    void finish();
-
-private:
-    bool begin(Operation::Kind kind, std::span<const Entity> entities);
-    void write(std::span<const world::Values> values);
-    void write(const world::Values& part);
-    void write(const Component& component);
-
-    ByteWriter* out_;
-};
-
-/// Reads the next operation into `operation`, whose memory it reuses. False at the list's end.
-Result<bool> read_operation(ByteReader& in, Operation& operation);
-
-/// Whether `read_operation` would now give false.
-bool is_end_of_operations(const ByteReader& in);
+/// A kind of operation that lists the entities that it changes.
+template <class T>
+concept ListsEntities = requires(const T& operation) { Entities{operation.entities}; };
 
 /// Refuses as `damaged` an operation that would fit no world with these components. One that
 /// passes can be read without further checks.
@@ -109,4 +134,4 @@ Result<void> check_operation(const Operation& operation, const Catalog& catalog)
 Result<void> apply(const Operation& operation, world::Transaction& transaction,
                    bool is_last = false);
 
-}  // namespace ecsd::commands
+}  // namespace ecsd::records

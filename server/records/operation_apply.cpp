@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <type_traits>
+#include <utility>
+#include <variant>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "records/operation.hpp"
 
-namespace ecsd::commands {
+namespace ecsd::records {
 namespace {
 
 Result<void> check_live(const world::World& world, std::span<const Entity> entities) {
@@ -40,102 +43,114 @@ Result<void> check_new(const world::World& world, std::span<const Entity> entiti
     return {};
 }
 
-Result<void> edit_again(const Operation& operation, world::Transaction& transaction) {
-    const auto& edit = operation.edit;
-    const auto& entities = operation.entities;
-    const auto& world = transaction.world();
-    const auto component = edit.elements.component;
-    const bool fits =
-        edit.kind == world::Edit::Kind::push || std::ranges::all_of(entities, [&](Entity entity) {
-            return world.has(entity.slot, component);
-        });
-    world::Edited edited;
-    if (fits) {
-        transaction.edit(entities, edit, edited);
-    }
-    if (!fits || !edited.refused.empty()) {
-        return failure(ErrorCode::damaged, "its edit does not fit the {} of its entities",
-                       world.catalog()[component].name);
-    }
-    return {};
-}
+/// Its operations have passed `check_operation`, and their entities are as they should be.
+struct Applier {
+    world::Transaction& transaction;
+    bool is_last;
 
-Result<void> rename(const Operation& operation, world::Transaction& transaction) {
-    if (const auto taken = transaction.rename(operation.entities, operation.names)) {
-        return failure(ErrorCode::damaged, "it gives the name {}, which is taken",
-                       in_quotes(operation.names[*taken]));
+    Result<void> operator()(const Define& define) const {
+        return transaction.adopt(define.definition);
     }
-    return {};
-}
 
-Result<world::Runs> rows_to_update(const Operation& operation, const world::World& world) {
-    if (operation.kind == Operation::Kind::update) {
-        for (const auto component : components_of(operation.assignments.list)) {
-            for (const Entity entity : operation.entities) {
+    Result<void> operator()(const Redefine& redefine) const {
+        return transaction.redefine(redefine.changes, redefine.id_bound);
+    }
+
+    Result<void> operator()(const Spawn& spawn) const {
+        transaction.spawn(spawn.entities, spawn.values);
+        return {};
+    }
+
+    Result<void> operator()(const Set& set) const {
+        transaction.set(set.entities, set.values);
+        return {};
+    }
+
+    Result<void> operator()(const Remove& remove) const {
+        transaction.remove(remove.entities, remove.components);
+        return {};
+    }
+
+    Result<void> operator()(const Despawn& despawn) const {
+        transaction.despawn(despawn.entities, despawn.cause);
+        return {};
+    }
+
+    Result<void> operator()(const Rename& rename) const {
+        if (const auto taken = transaction.rename(rename.entities, rename.names)) {
+            return failure(ErrorCode::damaged, "it gives the name {}, which is taken",
+                           in_quotes(rename.names[*taken]));
+        }
+        return {};
+    }
+
+    Result<void> operator()(const Edit& operation) const {
+        const auto& world = transaction.world();
+        const auto component = operation.edit.elements.component;
+        const bool fits = operation.edit.adds_component() ||
+                          std::ranges::all_of(operation.entities, [&](Entity entity) {
+                              return world.has(entity.slot, component);
+                          });
+        world::Edited edited;
+        if (fits) {
+            transaction.edit(operation.entities, operation.edit, edited);
+        }
+        if (!fits || !edited.refused.empty()) {
+            return failure(ErrorCode::damaged, "its edit does not fit the {} of its entities",
+                           world.catalog()[component].name);
+        }
+        return {};
+    }
+
+    Result<void> operator()(const Retime& retime) const {
+        transaction.set_deadlines(retime.entities, retime.deadlines);
+        return {};
+    }
+
+    Result<void> operator()(const Update& update) const {
+        const auto& world = transaction.world();
+        for (const auto component : components_of(update.assignments.list)) {
+            for (const Entity entity : update.entities) {
                 if (!world.has(entity.slot, component)) {
                     return failure(ErrorCode::damaged, "it updates {}, which has no {}",
                                    to_string(entity), world.catalog()[component].name);
                 }
             }
         }
-        return world::runs_of(world, operation.entities);
+        transaction.update(update.assignments.list, world::runs_of(world, update.entities),
+                           is_last);
+        return {};
     }
-    auto work = world::Budget::unlimited();
-    auto matches =
-        find_matches(world, update_filter(world, operation.filter, operation.assignments), work);
-    if (matches.count != operation.match_count) {
-        return failure(ErrorCode::damaged, "its update matched {} entities, and now matches {}",
-                       operation.match_count, matches.count);
-    }
-    return std::move(matches.runs);
-}
 
-Result<void> update_again(const Operation& operation, world::Transaction& transaction,
-                          bool is_last) {
-    auto runs = rows_to_update(operation, transaction.world());
-    ECSD_TRY(runs);
-    transaction.update(operation.assignments.list, std::move(*runs), is_last);
-    return {};
-}
+    Result<void> operator()(const UpdateMatches& update) const {
+        const auto& world = transaction.world();
+        auto work = world::Budget::unlimited();
+        auto matches =
+            find_matches(world, update_filter(world, update.filter, update.assignments), work);
+        if (matches.count != update.match_count) {
+            return failure(ErrorCode::damaged, "its update matched {} entities, and now matches {}",
+                           update.match_count, matches.count);
+        }
+        transaction.update(update.assignments.list, std::move(matches.runs), is_last);
+        return {};
+    }
+};
 
 }  // namespace
 
 Result<void> apply(const Operation& operation, world::Transaction& transaction, bool is_last) {
     const auto& world = transaction.world();
     ECSD_TRY(check_operation(operation, world.catalog()));
-    ECSD_TRY(operation.kind == Operation::Kind::spawn ? check_new(world, operation.entities)
-                                                      : check_live(world, operation.entities));
-
-    switch (operation.kind) {
-        case Operation::Kind::define:
-            ECSD_TRY(transaction.adopt(operation.definition));
-            break;
-        case Operation::Kind::spawn:
-            transaction.spawn(operation.entities, operation.values);
-            break;
-        case Operation::Kind::set:
-            transaction.set(operation.entities, operation.values);
-            break;
-        case Operation::Kind::remove:
-            transaction.remove(operation.entities, operation.components);
-            break;
-        case Operation::Kind::despawn:
-            transaction.despawn(operation.entities);
-            break;
-        case Operation::Kind::rename:
-            return rename(operation, transaction);
-        case Operation::Kind::edit:
-            return edit_again(operation, transaction);
-        case Operation::Kind::retime:
-            transaction.set_deadlines(operation.entities, operation.deadlines);
-            break;
-        case Operation::Kind::redefine:
-            return transaction.redefine(operation.redefinitions, operation.id_bound);
-        case Operation::Kind::update:
-        case Operation::Kind::update_matches:
-            return update_again(operation, transaction, is_last);
-    }
-    return {};
+    return std::visit(
+        [&]<class T>(const T& chosen) -> Result<void> {
+            if constexpr (std::is_same_v<T, Spawn>) {
+                ECSD_TRY(check_new(world, chosen.entities));
+            } else if constexpr (ListsEntities<T>) {
+                ECSD_TRY(check_live(world, chosen.entities));
+            }
+            return Applier{transaction, is_last}(chosen);
+        },
+        operation);
 }
 
-}  // namespace ecsd::commands
+}  // namespace ecsd::records

@@ -5,7 +5,7 @@
 #include "base/protocol_limits.hpp"
 #include "types/field.hpp"
 
-namespace ecsd::commands {
+namespace ecsd::records {
 namespace {
 
 /// At each level of nesting, a sum, a product and a call may each hold a value.
@@ -93,4 +93,4 @@ Matches find_matches(const world::World& world, const world::Filter& filter, wor
     return matches;
 }
 
-}  // namespace ecsd::commands
+}  // namespace ecsd::records

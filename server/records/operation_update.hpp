@@ -9,7 +9,7 @@
 #include "records/filter_spec.hpp"
 #include "world/updates/sweep.hpp"
 
-namespace ecsd::commands {
+namespace ecsd::records {
 
 /// The assignments of an update, as a record holds them; docs/reference/formats.md gives the
 /// encoding.
@@ -36,4 +36,4 @@ struct Matches {
 
 Matches find_matches(const world::World& world, const world::Filter& filter, world::Budget& work);
 
-}  // namespace ecsd::commands
+}  // namespace ecsd::records

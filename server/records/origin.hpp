@@ -7,7 +7,7 @@
 
 #include "records/bytes.hpp"
 
-namespace ecsd::commands {
+namespace ecsd::records {
 
 /// Who asked for a change. It views a request or a record, and lasts no longer.
 struct Origin {
@@ -36,4 +36,8 @@ struct Origin {
     }
 };
 
+}  // namespace ecsd::records
+
+namespace ecsd::commands {
+using records::Origin;
 }  // namespace ecsd::commands

@@ -94,26 +94,26 @@ void ChangeNotes::removing(std::span<const Entity> entities, ComponentId compone
         for (Watch* watch : interests_.in_last_values) {
             if (const auto* view = watch->view_of_member(entity.slot);
                 view != nullptr && view->shows(component)) {
-                keep(
-                    {watch, entity, false, LastValues::of(*world_, *view, entity.slot, component)});
+                keep({watch, entity, std::nullopt,
+                      LastValues::of(*world_, *view, entity.slot, component)});
             }
         }
     }
     close_stamps(aspect_of(component), first);
 }
 
-void ChangeNotes::despawning(std::span<const Entity> entities) {
+void ChangeNotes::despawning(std::span<const Entity> entities, world::DespawnCause cause) {
     for (const Entity entity : entities) {
         if (!interests_.known_to_any.test(entity.slot)) {
             continue;
         }
-        if (!admit(sizeof entity)) {
+        if (!admit(sizeof(Despawned))) {
             return;
         }
-        despawned.push_back(entity);
+        despawned.push_back({entity, cause});
         for (Watch* watch : interests_.in_last_values) {
             if (const auto* view = watch->view_of_member(entity.slot)) {
-                keep({watch, entity, true, LastValues::of(*world_, *view, entity.slot)});
+                keep({watch, entity, cause, LastValues::of(*world_, *view, entity.slot)});
             }
         }
     }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,11 +38,17 @@ public:
         std::size_t count;
     };
 
+    struct Despawned {
+        Entity entity;
+        world::DespawnCause cause;
+    };
+
     /// Values that one watch keeps, of a member that lost a component or is despawned.
     struct Keepsake {
         Watch* watch;
         Entity entity;
-        bool is_despawned;
+        /// Set if it is despawned.
+        std::optional<world::DespawnCause> cause;
         LastValues values;
     };
 
@@ -59,14 +66,14 @@ public:
     void renamed(Entity entity) override;
     void retimed(std::span<const Entity> entities) override;
     void removing(std::span<const Entity> entities, ComponentId component) override;
-    void despawning(std::span<const Entity> entities) override;
+    void despawning(std::span<const Entity> entities, world::DespawnCause cause) override;
     void defined() override { has_defined = true; }
     void redefined(const Component& from, const Component* to) override;
 
     std::vector<std::uint32_t> slots;
     std::vector<Stamps> stamps;
     /// Only those that some watch may know. They may repeat.
-    std::vector<Entity> despawned;
+    std::vector<Despawned> despawned;
     std::vector<Keepsake> keepsakes;
 
     bool has_defined = false;

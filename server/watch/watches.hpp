@@ -68,11 +68,11 @@ public:
 
 private:
     world::Observer* begin() noexcept override;
-    void committed(Sequence sequence, const commands::Origin& origin) noexcept override;
+    void committed(Sequence sequence) noexcept override;
     void world_replaced() noexcept override;
 
     void take_in_stamps(Sequence sequence);
-    void take_in_departures(wire::WatchEvent why);
+    void take_in_departures();
     void bound_departures() noexcept;
     void take_in_schema();
 

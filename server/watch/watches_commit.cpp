@@ -7,6 +7,19 @@
 #include "watch/watches.hpp"
 
 namespace ecsd::watch {
+namespace {
+
+wire::WatchEvent event_for(world::DespawnCause cause) {
+    switch (cause) {
+        case world::DespawnCause::request:
+            return wire::WatchEvent::Despawned;
+        case world::DespawnCause::expiry:
+            return wire::WatchEvent::Expired;
+    }
+    broken_invariant("a despawn has a known cause");
+}
+
+}  // namespace
 
 world::Observer* Watches::begin() noexcept {
     if (watches_.empty()) {
@@ -16,7 +29,7 @@ world::Observer* Watches::begin() noexcept {
     return &notes_;
 }
 
-void Watches::committed(Sequence sequence, const commands::Origin& origin) noexcept {
+void Watches::committed(Sequence sequence) noexcept {
     if (watches_.empty()) {
         return;
     }
@@ -27,8 +40,7 @@ void Watches::committed(Sequence sequence, const commands::Origin& origin) noexc
             world_replaced();
         } else {
             take_in_stamps(sequence);
-            take_in_departures(origin.client == server_name ? wire::WatchEvent::Expired
-                                                            : wire::WatchEvent::Despawned);
+            take_in_departures();
         }
     } catch (const std::bad_alloc&) {
         world_replaced();
@@ -69,13 +81,13 @@ void Watches::take_in_stamps(Sequence sequence) {
     }
 }
 
-void Watches::take_in_departures(wire::WatchEvent why) {
-    for (auto& [watch, entity, is_despawned, values] : notes_.keepsakes) {
+void Watches::take_in_departures() {
+    for (auto& [watch, entity, cause, values] : notes_.keepsakes) {
         if (!watch->membership_.contains(entity.slot)) {
             continue;
         }
-        if (is_despawned) {
-            watch->membership_.depart({entity, why, std::move(values)});
+        if (cause) {
+            watch->membership_.depart({entity, event_for(*cause), std::move(values)});
         } else {
             watch->membership_.note_removed(entity.slot, std::move(values));
         }
@@ -86,9 +98,9 @@ void Watches::take_in_departures(wire::WatchEvent why) {
     const auto max_bytes =
         std::min<std::uint64_t>(Watch::max_departure_bytes, store_.limits().reply_bytes);
     for (Watch& watch : watches_) {
-        for (const Entity entity : notes_.despawned) {
+        for (const auto [entity, cause] : notes_.despawned) {
             if (watch.membership_.contains(entity.slot)) {
-                watch.membership_.depart({entity, why});
+                watch.membership_.depart({entity, event_for(cause)});
             }
         }
         if (!watch.membership_.departures().empty()) {
@@ -98,7 +110,7 @@ void Watches::take_in_departures(wire::WatchEvent why) {
             watch.invalidate();
         }
     }
-    for (const Entity entity : notes_.despawned) {
+    for (const auto [entity, cause] : notes_.despawned) {
         interests_.known_to_any.reset(entity.slot);
     }
     bound_departures();

@@ -25,6 +25,7 @@ struct Numbers {
 
     std::size_t size() const noexcept { return bytes.size() / sizeof(T); }
     bool empty() const noexcept { return bytes.empty(); }
+    bool fits(std::size_t entities) const noexcept { return size() <= 1 || size() == entities; }
 
     T operator[](std::size_t index) const noexcept {
         return empty() ? T{} : load<T>(bytes.data() + (size() > 1 ? index * sizeof(T) : 0));
@@ -48,6 +49,14 @@ struct Values {
 
     std::size_t stride() const noexcept { return uniform ? 0 : size; }
 
+    /// How many values of variable size it holds.
+    std::size_t count() const noexcept {
+        if (uniform) {
+            return 1;
+        }
+        return offsets.empty() ? 0 : offsets.size() - 1;
+    }
+
     /// One entity's bytes.
     std::span<const std::byte> operator[](std::size_t index) const noexcept {
         if (uniform) {
@@ -58,28 +67,32 @@ struct Values {
     }
 };
 
-/// One edit to a collection of many entities. Its kinds' numbers are stored in journals.
+/// One edit to a collection of many entities. Its kinds' numbers are stored in journals. A
+/// `switch` on them has no `default`, so that a new kind does not compile until each knows it.
 struct Edit {
     enum class Kind : std::uint8_t {
         /// Adds `elements`, and the component where that is absent. Then keeps at most `numbers`
         /// of the newest, unless that is negative.
         push = 1,
         /// Removes `numbers` elements.
-        pop_oldest,
-        pop_newest,
+        pop_oldest = 2,
+        pop_newest = 3,
         /// Keeps at most `numbers` of the newest.
-        trim,
+        trim = 4,
         /// At the index in `numbers`, which counts from the end if it is negative.
-        set_at,
-        erase_at,
+        set_at = 5,
+        erase_at = 6,
         /// Removes the oldest that equals the one in `elements`.
-        erase_value,
+        erase_value = 7,
     };
 
     Kind kind = Kind::push;
     /// It names the component even for a kind that takes no elements.
     Values elements;
     Numbers<std::int64_t> numbers{};
+
+    /// Whether an entity that lacks the component gets it. If not, each must have it.
+    bool adds_component() const noexcept { return kind == Kind::push; }
 };
 
 }  // namespace ecsd::world

@@ -7,7 +7,7 @@
 #include "fuzz/message_mutation.hpp"
 #include "fuzz/mutation.hpp"
 #include "journal/files/record_reader.hpp"
-#include "records/operation.hpp"
+#include "records/operation_codec.hpp"
 #include "records/origin.hpp"
 #include "support/fake_disk/fake_disk.hpp"
 
@@ -40,9 +40,9 @@ Inputs parts_of_record(const journal::Record& record) {
         cut();
     }
     const auto reads_operation = [&] {
-        commands::Operation operation;
-        const auto more = commands::read_operation(in, operation);
-        return more && *more;
+        records::OperationReader operations;
+        const auto operation = operations.next(in);
+        return operation && *operation != nullptr;
     };
     while ((record.kind == RecordKind::change || record.kind == RecordKind::content) &&
            within_memory(reads_operation)) {
@@ -89,9 +89,9 @@ void mutate_members(T& value, std::size_t bytes, Random& random) {
 /// A definition is a FlatBuffer, which would seldom survive a change to its bytes.
 bool mutate_definition(std::string& part, Random& random) {
     commands::ByteReader in(as_bytes(part));
-    const auto kind = in.get<commands::Operation::Kind>();
+    const auto kind = in.get<records::Kind>();
     auto tree = Tree::of_description(in.text());
-    if (kind != commands::Operation::Kind::define || !tree) {
+    if (kind != records::Kind::define || !tree) {
         return false;
     }
     mutate_tree(*tree, *tree, random);

@@ -31,7 +31,6 @@ Result<void> give_names(Context& context, std::span<const Entity> entities,
                        in_quotes(names[*taken]),
                        to_string(context.world.entities().handle_at(holder)));
     }
-    context.record.rename(entities, names);
     return {};
 }
 
@@ -61,7 +60,6 @@ void give_ttls(Context& context, std::span<const Entity> entities, Ttls ttls) {
     }
     context.work.spend(entities.size());
     context.transaction.set_deadlines(entities, world::Numbers<WorldTime>::of(deadlines));
-    context.record.retime(entities, world::Numbers<WorldTime>::of(deadlines));
 }
 
 Result<std::vector<OwnedValue>> initial_values(Context& context, const wire::ComponentRef* ref) {
@@ -92,7 +90,6 @@ Result<void> run(Context& context, const wire::Spawn& command) {
     }
     const auto entities = context.planned.subspan(context.spawned, command.count());
     context.transaction.spawn(entities, columns.values());
-    context.record.spawn(entities, columns.values());
     context.spawned += entities.size();
 
     if (command.names() != nullptr) {
@@ -120,8 +117,8 @@ Result<void> run(Context& context, const wire::Despawn& command) {
     const auto targets = Targets::resolve(context, target_of(command));
     ECSD_TRY(targets);
     targets->report_skipped(context.reply);
-    context.record.despawn(targets->entities());
-    context.reply.add(context.transaction.despawn(targets->entities()));
+    context.reply.add(
+        context.transaction.despawn(targets->entities(), world::DespawnCause::request));
     return {};
 }
 
@@ -144,7 +141,6 @@ Result<void> run(Context& context, const wire::Set& command) {
     columns.drop(overflowing);
     targets->report_skipped(context.reply);
     context.transaction.set(targets->entities(), columns.values());
-    context.record.set(targets->entities(), columns.values());
     context.reply.add(targets->entities().size());
     return {};
 }
@@ -157,7 +153,6 @@ Result<void> run(Context& context, const wire::Remove& command) {
     targets->report_skipped(context.reply);
     context.work.spend(targets->entities().size() * components->size());
     context.transaction.remove(targets->entities(), *components);
-    context.record.remove(targets->entities(), *components);
     context.reply.add(targets->entities().size());
     return {};
 }

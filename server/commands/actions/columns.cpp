@@ -4,6 +4,7 @@
 
 #include "base/failure.hpp"
 #include "commands/actions/variable_values.hpp"
+#include "records/extents.hpp"
 #include "types/field.hpp"
 #include "values/value_rules.hpp"
 
@@ -146,7 +147,7 @@ Result<void> Columns::fit_structs(world::Values& values, const Field& field, std
 
 Result<void> Columns::fit_variable(world::Values& values, std::size_t count) {
     const Component& component = context_.world.catalog()[values.component];
-    const auto checked = check_extents(component, values, count);
+    const auto checked = records::check_extents(component, values, count);
     const auto stored = checked ? normalise_variable(component, values, context_.planned, scratch_,
                                                      context_.limits, context_.decoded_bytes)
                                 : checked.error();

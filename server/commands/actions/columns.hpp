@@ -8,8 +8,8 @@
 #include <ecsd/small_list.hpp>
 
 #include "commands/actions/references.hpp"
-#include "commands/actions/scratch.hpp"
 #include "commands/context.hpp"
+#include "records/scratch.hpp"
 #include "values/component_value.hpp"
 
 namespace ecsd::commands {

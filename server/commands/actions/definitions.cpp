@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include <ecsd/flat_hash_set.hpp>
@@ -112,17 +113,13 @@ Result<std::vector<const Component*>> carry_out(Context& context, const Migratio
         for (const auto& step : plan.steps) {
             changes.push_back({step.from->id, step.to});
         }
-        ECSD_TRY(context.transaction.redefine(changes, plan.id_bound));
-        context.record.redefine(changes, plan.id_bound);
+        ECSD_TRY(context.transaction.redefine(std::move(changes), plan.id_bound));
     }
     std::vector<const Component*> components;
     for (const Component& component : given) {
         const auto definition = context.transaction.define(component);
         ECSD_TRY(definition);
         components.push_back(definition->component);
-        if (definition->added) {
-            context.record.define(*definition->component);
-        }
     }
     if (bears_on_templates(plan, given)) {
         ECSD_TRY(check_templates(context.world.catalog(), context.work));

@@ -1,12 +1,9 @@
-#include <algorithm>
-
 #include "base/failure.hpp"
 #include "commands/actions/actions.hpp"
 #include "commands/actions/columns.hpp"
 #include "commands/actions/references.hpp"
 #include "commands/actions/targets.hpp"
 #include "commands/replies/handle_rows.hpp"
-#include "world/transaction/equal_element.hpp"
 
 namespace ecsd::commands {
 namespace {
@@ -50,12 +47,16 @@ Error edit_refusal(const Context& context, const world::Edit& edit, Entity entit
         case EditKind::erase_at:
             return failure(ErrorCode::no_element, "{} has no index {}: its length is {}", whose,
                            edit.numbers[index], size);
-        default:
+        case EditKind::pop_oldest:
+        case EditKind::pop_newest:
             return size == 0 ? failure(ErrorCode::no_element, "{} is empty", whose)
                              : failure(ErrorCode::no_element,
                                        "{} cannot give {} elements: its length is {}", whose,
                                        edit.numbers[index], size);
+        case EditKind::trim:
+            break;
     }
+    broken_invariant("no entity refuses a trim");
 }
 
 Result<void> check_edit(const EditCommand& command, const Component& component,
@@ -100,16 +101,6 @@ void charge_for_search(Context& context, std::span<const Entity> entities,
     }
 }
 
-/// Whether each entity lost an element with the bytes that it was given.
-bool were_exact(const world::Values& given, std::span<const std::byte> removed, std::size_t size) {
-    for (std::size_t i = 0; i < removed.size() / size; ++i) {
-        if (!std::ranges::equal(given[i], removed.subspan(i * size, size))) {
-            return false;
-        }
-    }
-    return true;
-}
-
 Result<void> run_edit(Context& context, EditCommand command) {
     Columns columns(context);
     if (command.takes_elements()) {
@@ -133,18 +124,11 @@ Result<void> run_edit(Context& context, EditCommand command) {
         ECSD_TRY(check_one_or_each(command.numbers.size(), targets->named(),
                                    command.kind == EditKind::trim ? "lengths" : "indexes"));
     }
-    const auto without = [&](const world::Edit& edit, Places places) {
-        return world::Edit{edit.kind, columns.scratch().without(edit.elements, places),
-                           columns.scratch().without(edit.numbers, places)};
-    };
-    const auto edit = without({command.kind, given(), command.numbers}, targets->skipped_places());
+    const auto edit = columns.scratch().without(world::Edit{command.kind, given(), command.numbers},
+                                                targets->skipped_places());
     charge_for_search(context, targets->entities(), edit);
 
-    const Field& element = (*component)->element;
-    const bool may_differ = command.kind == EditKind::erase_value && world::holds_floats(element);
-    std::vector<std::byte> removed;
-    world::Edited edited{.skips = command.target.skip,
-                         .removed = command.pops() || may_differ ? &removed : nullptr};
+    world::Edited edited{.skips = command.target.skip, .keeps_removed = command.pops()};
     context.transaction.edit(targets->entities(), edit, edited);
     if (!edited.refused.empty() && !edited.skips) {
         const auto first = edited.refused.front();
@@ -152,15 +136,9 @@ Result<void> run_edit(Context& context, EditCommand command) {
     }
     targets->skip(edited.refused, command.kind == EditKind::push ? ErrorCode::collection_full
                                                                  : ErrorCode::no_element);
-    auto recorded = without(edit, edited.refused);
-    if (may_differ && !were_exact(recorded.elements, removed, element.size())) {
-        // The journal's `erase_value` names an element by its very bytes.
-        recorded.elements = {.component = id, .size = element.size(), .data = removed};
-    }
-    context.record.edit(targets->entities(), recorded);
     targets->report_skipped(context.reply);
     if (command.pops()) {
-        write_popped(context.reply, ref_of(**component), targets->entities(), removed);
+        write_popped(context.reply, ref_of(**component), targets->entities(), edited.removed);
     } else {
         context.reply.add(targets->entities().size());
     }

@@ -15,16 +15,16 @@ constexpr std::size_t max_suggestion_candidates = 1000;
 constexpr std::size_t max_suggested_name_bytes = 64;
 
 std::string how_it_went(const Context& context, Entity entity) {
-    if (const auto* cause = context.removals.find(entity)) {
-        if (cause->client_name() == server_name) {
-            return fmt::format("expired at sequence {}; ", number(cause->sequence));
+    if (const auto removal = context.removals.find(entity)) {
+        switch (removal->cause) {
+            case world::DespawnCause::request:
+                return fmt::format("despawned by {} at sequence {}; ", in_quotes(removal->client),
+                                   number(removal->sequence));
+            case world::DespawnCause::expiry:
+                return fmt::format("expired at sequence {}; ", number(removal->sequence));
         }
-        return fmt::format("despawned by {} at sequence {}; ", in_quotes(cause->client_name()),
-                           number(cause->sequence));
     }
-    bool in_this_request = false;
-    context.transaction.for_each_despawned([&](Entity gone) { in_this_request |= gone == entity; });
-    return in_this_request ? "despawned earlier in this request; " : "";
+    return context.transaction.has_despawned(entity) ? "despawned earlier in this request; " : "";
 }
 
 Result<const Component*> find_definition(const Context& context, const wire::ComponentRef* ref) {

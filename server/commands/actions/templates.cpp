@@ -7,6 +7,7 @@
 
 #include "base/failure.hpp"
 #include "commands/actions/variable_values.hpp"
+#include "records/extents.hpp"
 #include "types/field.hpp"
 #include "values/template_values.hpp"
 #include "values/value_rules.hpp"
@@ -27,7 +28,7 @@ Result<void> normalise_initial(Context& context, const Component& component, Ini
         .uniform = true,
         .data = value.data,
         .capacities = world::Numbers<std::uint32_t>::unless_zero(value.capacity)};
-    ECSD_TRY(check_extents(component, given, 1));
+    ECSD_TRY(records::check_extents(component, given, 1));
     Scratch scratch(context.world.memory());
     const auto stored =
         normalise_variable(component, given, {}, scratch, context.limits, context.decoded_bytes);

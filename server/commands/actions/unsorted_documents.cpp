@@ -72,7 +72,6 @@ void sort_documents(Context& context, const UnsortedDocuments& unsorted) {
         append_canonical(type, stored.bytes, {}, sorted).value();
         const world::Values value{.component = unsorted.component, .uniform = true, .data = sorted};
         context.transaction.set({&owner, 1}, {&value, 1});
-        context.record.set({&owner, 1}, {&value, 1});
     }
 }
 

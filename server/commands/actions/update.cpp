@@ -9,16 +9,17 @@
 namespace ecsd::commands {
 namespace {
 
-void assign_to(Context& context, const Assignments& assignments, Matches rows) {
+/// Pays for an update of `rows`, and says whether it may wait for the commit.
+bool charge_for_update(Context& context, const records::Assignments& assignments,
+                       std::uint64_t rows) {
     std::uint64_t work = 0;
     for (const auto& assignment : assignments.list) {
-        work += rows.count * (1 + assignment.terms.size());
+        work += rows * (1 + assignment.terms.size());
     }
     const bool waits_for_commit = context.is_last_command &&
                                   context.patience.lets_run_unwatched(work * Patience::work_weight);
     context.work.spend(work);
-    context.transaction.update(assignments.list, std::move(rows.runs), waits_for_commit);
-    context.reply.add(rows.count);
+    return waits_for_commit;
 }
 
 }  // namespace
@@ -29,16 +30,19 @@ Result<void> run(Context& context, const wire::Update& command) {
     context.work.spend(text.size() * work_per_parsed_byte);
     auto parsed = parse_assignments(text, context.world.catalog(), context.limits.nesting_limit());
     ECSD_TRY(parsed);
-    const Assignments assignments{std::move(*parsed), text};
+    records::Assignments assignments{std::move(*parsed), text};
 
     if (const auto* filter = command.target_as_Filter()) {
-        const auto spec = read_filter_spec(context, filter);
+        auto spec = read_filter_spec(context, filter);
         ECSD_TRY(spec);
         context.decoded_bytes.spend(spec->text.size());
-        auto matches = find_matches(context.world, update_filter(context.world, *spec, assignments),
-                                    context.work);
-        context.record.update_matches(*spec, matches.count, assignments);
-        assign_to(context, assignments, std::move(matches));
+        auto matches = records::find_matches(
+            context.world, records::update_filter(context.world, *spec, assignments), context.work);
+        const auto count = matches.count;
+        const bool waits = charge_for_update(context, assignments, count);
+        context.transaction.update(std::move(*spec), std::move(matches), std::move(assignments),
+                                   waits);
+        context.reply.add(count);
         return {};
     }
 
@@ -46,9 +50,9 @@ Result<void> run(Context& context, const wire::Update& command) {
     const auto targets = Targets::resolve(context, target_of(command, required));
     ECSD_TRY(targets);
     targets->report_skipped(context.reply);
-    context.record.update(targets->entities(), assignments);
-    assign_to(context, assignments,
-              {world::runs_of(context.world, targets->entities()), targets->entities().size()});
+    const bool waits = charge_for_update(context, assignments, targets->entities().size());
+    context.transaction.update(targets->entities(), std::move(assignments), waits);
+    context.reply.add(targets->entities().size());
     return {};
 }
 

@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "journal/files/snapshot.hpp"
-#include "records/operation.hpp"
+#include "records/operation_codec.hpp"
 
 namespace ecsd::journal {
 namespace {
@@ -31,11 +31,11 @@ public:
     void write_content() {
         const auto components = world_.catalog().all();
         for (const auto* component : components) {
-            operations_.define(*component);
+            write(records::Define{*component});
             end_content_if_full();
         }
         if (components.size() < world_.catalog().id_bound()) {
-            operations_.redefine({}, world_.catalog().id_bound());
+            write(records::Redefine{{}, static_cast<std::uint32_t>(world_.catalog().id_bound())});
         }
         write_dead_slots();
         std::vector<const world::Table*> tables;
@@ -52,14 +52,18 @@ public:
         }
         write_names();
         write_deadlines();
-        operations_.finish();
+        records::write_end_of_operations(payload_);
         end_record(RecordKind::content);
     }
 
 private:
+    void write(const records::Operation& operation) {
+        records::write_operation(payload_, operation);
+    }
+
     void end_content_if_full() {
         if (payload_.size() >= content_record_bytes) {
-            operations_.finish();
+            records::write_end_of_operations(payload_);
             end_record(RecordKind::content);
         }
     }
@@ -104,8 +108,8 @@ private:
                     entities_.push_back({slot, generation - 1});
                 }
             }
-            operations_.spawn(entities_, {});
-            operations_.despawn(entities_);
+            write(records::Spawn{entities_, {}});
+            write(records::Despawn{entities_});
         });
     }
 
@@ -118,7 +122,7 @@ private:
                 values.push_back(values_of(
                     component, world::ColumnFinder(world_, component).in(table), row, count));
             });
-            operations_.spawn(handles_of({table.slots(row), count}), values);
+            write(records::Spawn{handles_of({table.slots(row), count}), values});
             for (const auto& [component, column] : table.members()) {
                 write_contents(component, column, row, count);
             }
@@ -149,7 +153,8 @@ private:
                                        .offsets = Numbers::of(offsets),
                                        .capacities = Numbers::of(capacities)};
             if (!values.data.empty() || !capacities.empty()) {
-                operations_.set(std::span{entities_}.subspan(first, done - first), {&values, 1});
+                write(
+                    records::Set{std::span{entities_}.subspan(first, done - first), {&values, 1}});
                 end_content_if_full();
             }
         }
@@ -158,7 +163,7 @@ private:
     void write_sparse(ComponentId component, const world::SparseColumn& column) {
         in_chunks(column.size(), [&](std::uint32_t row, std::uint32_t count) {
             const auto values = values_of(component, column.values(), row, count);
-            operations_.set(handles_of(column.slots().subspan(row, count)), {&values, 1});
+            write(records::Set{handles_of(column.slots().subspan(row, count)), {&values, 1}});
             if (column.values() != nullptr) {
                 write_contents(component, *column.values(), row, count);
             }
@@ -175,7 +180,7 @@ private:
                 entities_.push_back(world_.entities().handle_at(slot));
                 deadlines.push_back(deadline);
             }
-            operations_.retime(entities_, world::Numbers<WorldTime>::of(deadlines));
+            write(records::Retime{entities_, world::Numbers<WorldTime>::of(deadlines)});
         });
     }
 
@@ -187,7 +192,7 @@ private:
             for (const auto slot : slots) {
                 names.push_back(world_.names().of(slot));
             }
-            operations_.rename(handles_of(slots), names);
+            write(records::Rename{handles_of(slots), names});
         });
     }
 
@@ -199,7 +204,6 @@ private:
     ByteWriter payload_;
     ByteWriter stored_;
     ByteWriter contents_;
-    commands::OperationWriter operations_{&payload_};
     std::vector<Entity> entities_;
 };
 

@@ -5,6 +5,7 @@
 #include <ecsd/component.hpp>
 #include <ecsd/entity.hpp>
 
+#include "world/despawn_cause.hpp"
 #include "world/values.hpp"
 
 namespace ecsd::world {
@@ -23,7 +24,7 @@ public:
 
     // These two come first, while the values are still there. An entity may lack the component.
     virtual void removing(std::span<const Entity> entities, ComponentId component) = 0;
-    virtual void despawning(std::span<const Entity> entities) = 0;
+    virtual void despawning(std::span<const Entity> entities, DespawnCause cause) = 0;
 
     /// A component was defined. Or `from` became `to`, which may have the same id; or it went, and
     /// `to` is null.

@@ -155,9 +155,9 @@ void Transaction::drop(std::span<const Entity> entities, ComponentId component,
     }
 }
 
-std::size_t Transaction::despawn(std::span<const Entity> entities) {
+std::size_t Transaction::despawn(std::span<const Entity> entities, DespawnCause cause) {
     if (observer_ != nullptr) {
-        observer_->despawning(entities);
+        observer_->despawning(entities, cause);
     }
     clear_deadlines(entities);
     if (world_.sparse_.any() || !world_.names_.empty()) {
@@ -190,6 +190,7 @@ std::size_t Transaction::despawn(std::span<const Entity> entities) {
             pool.erase(entity);
         }
         undo_.add({.kind = Kind::despawned,
+                   .cause = cause,
                    .row = run.row,
                    .count = run.count,
                    .table = run.table,

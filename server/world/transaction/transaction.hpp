@@ -9,6 +9,7 @@
 
 #include "base/protocol_limits.hpp"
 #include "world/budget.hpp"
+#include "world/despawn_cause.hpp"
 #include "world/transaction/observer.hpp"
 #include "world/transaction/undo_log.hpp"
 #include "world/updates/sweep.hpp"
@@ -52,8 +53,9 @@ struct Edited {
     /// the first, and the transaction must roll back.
     std::vector<std::uint32_t> refused;
     bool skips = false;
-    /// If set, it is given the removed elements of the others, end to end.
-    std::vector<std::byte>* removed = nullptr;
+    /// With `keeps_removed`, the elements that the others lost, end to end.
+    std::vector<std::byte> removed;
+    bool keeps_removed = false;
 };
 
 /// The only way to change a world. It rolls back unless committed, to exactly the state it found:
@@ -90,7 +92,7 @@ public:
     /// more elements than a collection can have, it keeps the newest.
     void set(std::span<const Entity> entities, std::span<const Values> values);
 
-    /// Edits the entities in order. For all but a push, they must have the component.
+    /// Edits the entities in order. Unless the edit adds the component, they must have it.
     void edit(std::span<const Entity> entities, const Edit& edit, Edited& result);
 
     /// Runs the assignments on each row in turn. The rows must have the components that they name.
@@ -103,15 +105,12 @@ public:
     /// `no_deadline` takes an entity's away.
     void set_deadlines(std::span<const Entity> entities, Numbers<WorldTime> deadlines);
 
-    /// Despawns up to `most` of the entities whose deadlines have come, earliest first, and
-    /// returns them in the order of their slots.
-    std::vector<Entity> expire(WorldTime now, std::size_t most);
-
     /// Components that an entity lacks are passed over.
     void remove(std::span<const Entity> entities, std::span<const ComponentId> components);
 
     /// Returns how many different entities there were.
-    std::size_t despawn(std::span<const Entity> entities);
+    std::size_t despawn(std::span<const Entity> entities,
+                        DespawnCause cause = DespawnCause::request);
 
     /// Replaces an entity's name with a valid one that no other has, or with none if empty.
     void rename(Entity entity, std::string_view name);
@@ -123,6 +122,7 @@ public:
 
     bool changed() const noexcept { return !undo_.empty() || last_update_; }
 
+    /// Calls `visit(entity, cause)`.
     template <class Visit>
     void for_each_despawned(Visit visit) const {
         undo_.for_each_despawned(visit);

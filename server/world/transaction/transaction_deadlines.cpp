@@ -1,4 +1,4 @@
-// The parts of Transaction that give deadlines and enforce them.
+// The parts of Transaction that give deadlines and take them away.
 
 #include <algorithm>
 
@@ -32,18 +32,6 @@ void Transaction::clear_deadlines(std::span<const Entity> entities) {
             retime(entity.slot, no_deadline, saved);
         }
     }
-}
-
-std::vector<Entity> Transaction::expire(WorldTime now, std::size_t most) {
-    auto due = world_.deadlines_.due(now, most);
-    std::ranges::sort(due);
-    std::vector<Entity> entities;
-    entities.reserve(due.size());
-    for (const auto slot : due) {
-        entities.push_back(world_.entities().handle_at(slot));
-    }
-    despawn(entities);
-    return entities;
 }
 
 std::byte* Transaction::begin_retiming(std::size_t most) {

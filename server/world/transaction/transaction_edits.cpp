@@ -113,20 +113,21 @@ void Transaction::edit_from(std::span<const Entity> entities, std::size_t index,
     const auto component = edit.elements.component;
     SparseColumn* const sparse = world_.sparse_.find(component);
     const Values nothing{.component = component, .uniform = true};
-    if (edit.kind == Edit::Kind::push && sparse != nullptr) {
+    if (edit.adds_component() && sparse != nullptr) {
         write_sparse(entities.subspan(index), nothing);
-    } else if (edit.kind == Edit::Kind::push) {
+    } else if (edit.adds_component()) {
         reshape(entities.subspan(index), table_mask({&nothing, 1}), {});
     }
 
     const bool may_drop =
         edit.kind != Edit::Kind::push || edit.numbers.size() != 1 || edit.numbers[0] >= 0;
+    auto* const removed = result.keeps_removed ? &result.removed : nullptr;
     std::array<Cell, edits_per_batch> cells;
     while (index < entities.size()) {
         const auto batch = entities.subspan(index, std::min(cells.size(), entities.size() - index));
         locate_cells(world_, sparse, component, batch, may_drop, cells);
         for (const auto [column, row] : std::span{cells}.first(batch.size())) {
-            if (!edit_cell(*column, row, edit, index, result.removed)) {
+            if (!edit_cell(*column, row, edit, index, removed)) {
                 result.refused.push_back(static_cast<std::uint32_t>(index));
                 if (!result.skips) {
                     return;

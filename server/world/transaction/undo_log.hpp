@@ -9,6 +9,7 @@
 
 #include "base/raw_bytes.hpp"
 #include "world/budget.hpp"
+#include "world/despawn_cause.hpp"
 #include "world/growth.hpp"
 #include "world/world.hpp"
 
@@ -50,6 +51,8 @@ struct Step {
     };
 
     Kind kind;
+    /// Of a `despawned`.
+    DespawnCause cause;
     std::uint32_t row;
     std::uint32_t count;
     std::uint32_t offset;
@@ -170,7 +173,7 @@ public:
         for (const Step& step : steps_) {
             if (step.kind == Step::Kind::despawned) {
                 for (std::size_t i = 0; i < step.count; ++i) {
-                    visit(despawned_entity(step, i));
+                    visit(despawned_entity(step, i), step.cause);
                 }
             }
         }

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <iterator>
+#include <variant>
 
+#include "records/operation_codec.hpp"
 #include "server/journal/test_server.hpp"
 #include "support/model/model_components.hpp"
 
@@ -83,14 +85,13 @@ void stir_rows(StoreClient& client, Random& random) {
     constexpr ComponentId enemy{2};
     const world::Values tag{.component = enemy, .uniform = true};
     ByteWriter out;
-    commands::OperationWriter operations(&out);
     for (const Entity entity : entities) {
         if (!world.has(entity.slot, enemy) && random.one_in(2)) {
-            operations.set({&entity, 1}, {&tag, 1});
-            operations.remove({&entity, 1}, {&enemy, 1});
+            records::write_operation(out, records::Set{{&entity, 1}, {&tag, 1}});
+            records::write_operation(out, records::Remove{{&entity, 1}, {&enemy, 1}});
         }
     }
-    operations.finish();
+    records::write_end_of_operations(out);
     REQUIRE(client.store.load(out.bytes()));
 }
 
@@ -200,11 +201,11 @@ TEST_CASE("recovery ignores today's limits") {
 bool spawns_far_away(const Bytes& record) {
     ByteReader in(record);
     commands::Origin::read(in);
-    commands::Operation operation;
-    for (auto more = read_operation(in, operation); more && *more;
-         more = read_operation(in, operation)) {
-        if (operation.kind == commands::Operation::Kind::spawn &&
-            std::ranges::any_of(operation.entities, [](Entity e) { return e.slot > 5000; })) {
+    records::OperationReader operations;
+    for (auto next = operations.next(in); next && *next != nullptr; next = operations.next(in)) {
+        if (const auto* spawn = std::get_if<records::Spawn>(*next);
+            spawn != nullptr &&
+            std::ranges::any_of(spawn->entities, [](Entity e) { return e.slot > 5000; })) {
             return true;
         }
     }

@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "journal/files/snapshot.hpp"
-#include "records/operation.hpp"
+#include "records/operation_codec.hpp"
 #include "replay/salvage.hpp"
 #include "replay/verification.hpp"
 #include "server/replay/recorded_world.hpp"
@@ -52,16 +52,17 @@ void flip_each_byte(RecordedWorld& world, Check check) {
 }
 
 /// Rewrites the first snapshot, with good checksums, after some operations that no journal has.
-template <class Write>
-void falsify_snapshot(const RecordedWorld& world, Write write) {
+void falsify_snapshot(const RecordedWorld& world,
+                      const std::vector<records::Operation>& operations) {
     const auto archive = replay::open_archive(world.directory()).value();
     const auto& snapshot = archive.snapshots.at(0);
     replay::OfflineStore store;
     const auto ledger = journal::load_snapshot(snapshot, store).value();
     commands::ByteWriter bytes;
-    commands::OperationWriter operations(&bytes);
-    write(operations);
-    operations.finish();
+    for (const auto& operation : operations) {
+        records::write_operation(bytes, operation);
+    }
+    records::write_end_of_operations(bytes);
     store.load(bytes.bytes()).value();
     const auto disk =
         journal::open_directory(world.directory(), journal::Disk::Access::write).value();
@@ -120,16 +121,13 @@ TEST_CASE("verification catches a snapshot that replay does not reproduce") {
     RecordedWorld world;
     play_three_segments(world);
     std::string expected;
+    const std::vector<Entity> stranger{{40, 1}};
     SECTION("by its content") {
-        falsify_snapshot(
-            world, [&](auto& operations) { operations.spawn(std::vector<Entity>{{40, 1}}, {}); });
+        falsify_snapshot(world, {records::Spawn{stranger}});
         expected = "and replay gives " + world.hashes[7];
     }
     SECTION("by the generation of a free slot") {
-        falsify_snapshot(world, [&](auto& operations) {
-            operations.spawn(std::vector<Entity>{{40, 1}}, {});
-            operations.despawn(std::vector<Entity>{{40, 1}});
-        });
+        falsify_snapshot(world, {records::Spawn{stranger}, records::Despawn{stranger}});
         expected = "its free slot 40 is at generation 2, and replay gives 0";
     }
     const auto finished = world.replay({"--verify"});

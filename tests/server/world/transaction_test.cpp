@@ -133,7 +133,7 @@ TEST_CASE("a transaction lists each despawned entity once and in order") {
     CHECK(transaction.despawn(std::array{all[2], all[3], all[2], all[0]}) == 3);
 
     std::vector<Entity> listed;
-    transaction.for_each_despawned([&](Entity entity) { listed.push_back(entity); });
+    transaction.for_each_despawned([&](Entity entity, DespawnCause) { listed.push_back(entity); });
     CHECK(listed == std::vector{all[2], all[3], all[0]});
 }
 

@@ -6,10 +6,12 @@
 #include <span>
 #include <vector>
 
+#include <ecsd/entity.hpp>
+
 #include "wire/frame.hpp"
 #include "world/values.hpp"
 
-namespace ecsd::commands {
+namespace ecsd::records {
 
 /// Places among a command's targets, in ascending order.
 using Places = std::span<const std::uint32_t>;
@@ -28,6 +30,10 @@ public:
 
     // Each leaves out what belongs to some of the entities.
     world::Values without(world::Values values, Places places);
+    std::span<const Entity> without(std::span<const Entity> entities, Places places);
+    world::Edit without(const world::Edit& edit, Places places) {
+        return {edit.kind, without(edit.elements, places), without(edit.numbers, places)};
+    }
     std::span<const std::byte> without(std::span<const std::byte> items, std::size_t item_bytes,
                                        Places places);
     template <class T>
@@ -41,4 +47,9 @@ private:
     std::vector<Frame> blocks_;
 };
 
+}  // namespace ecsd::records
+
+namespace ecsd::commands {
+using records::Places;
+using records::Scratch;
 }  // namespace ecsd::commands

@@ -1,8 +1,8 @@
-#include "commands/actions/scratch.hpp"
+#include "records/scratch.hpp"
 
 #include <algorithm>
 
-namespace ecsd::commands {
+namespace ecsd::records {
 namespace {
 
 template <class Visit>
@@ -37,6 +37,11 @@ std::span<const std::byte> Scratch::without(std::span<const std::byte> items,
     return kept;
 }
 
+std::span<const Entity> Scratch::without(std::span<const Entity> entities, Places places) {
+    const auto kept = without(std::as_bytes(entities), sizeof(Entity), places);
+    return {reinterpret_cast<const Entity*>(kept.data()), kept.size() / sizeof(Entity)};
+}
+
 world::Values Scratch::without(world::Values values, Places places) {
     values.capacities = without(values.capacities, places);
     if (values.uniform || places.empty()) {
@@ -61,4 +66,4 @@ world::Values Scratch::without(world::Values values, Places places) {
     return values;
 }
 
-}  // namespace ecsd::commands
+}  // namespace ecsd::records

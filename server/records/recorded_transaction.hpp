@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <ecsd/component.hpp>
+#include <ecsd/entity.hpp>
+#include <ecsd/result.hpp>
+
+#include "records/bytes.hpp"
+#include "records/operation.hpp"
+#include "world/transaction/transaction.hpp"
+
+namespace ecsd::records {
+
+/// How a live server changes the world. Each method does what the one of that name in
+/// `world::Transaction` does, and writes the operation that does it again. After a refusal, roll
+/// back and drop the record.
+class RecordedTransaction {
+public:
+    /// `record` is null if none is kept.
+    RecordedTransaction(world::Transaction& transaction, ByteWriter* record) noexcept
+        : transaction_(transaction), record_(record) {}
+
+    Result<Catalog::Definition> define(const Component& component);
+    Result<void> redefine(std::vector<world::Redefinition> changes, std::size_t id_bound);
+    void spawn(Entities entities, std::span<const world::Values> values);
+    void set(Entities entities, std::span<const world::Values> values);
+    void remove(Entities entities, std::span<const ComponentId> components);
+    std::size_t despawn(Entities entities, world::DespawnCause cause);
+    std::optional<std::size_t> rename(Entities entities, std::span<const std::string_view> names);
+    void edit(Entities entities, const world::Edit& edit, world::Edited& result);
+    void set_deadlines(Entities entities, world::Numbers<world::WorldTime> deadlines);
+    void update(Entities entities, Assignments assignments, bool is_last);
+    /// `matches` are those of `update_filter`.
+    void update(FilterSpec filter, Matches matches, Assignments assignments, bool is_last);
+
+    bool changed() const noexcept { return transaction_.changed(); }
+    bool has_despawned(Entity entity) const;
+
+    /// Ends the record's list of operations.
+    void finish();
+
+private:
+    void write(const Operation& operation);
+
+    world::Transaction& transaction_;
+    ByteWriter* record_;
+};
+
+}  // namespace ecsd::records
