@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -13,19 +14,19 @@
 namespace ecsd {
 
 /// The type in which all of one assignment is computed.
-enum class Arithmetic : std::uint8_t { integer, float32, float64 };
+enum class Arithmetic : std::uint8_t { integer = 0, float32 = 1, float64 = 2 };
 
 struct Term {
     enum class Kind : std::uint8_t {
-        field,
-        constant,
-        negate,
-        add,
-        subtract,
-        multiply,
-        divide,
-        min,
-        max,
+        field = 0,
+        constant = 1,
+        negate = 2,
+        add = 3,
+        subtract = 4,
+        multiply = 5,
+        divide = 6,
+        min = 7,
+        max = 8,
     };
 
     Kind kind = Kind::field;
@@ -33,8 +34,25 @@ struct Term {
     /// The bytes of a `uint64`, a `float` or a `double`, as the assignment's arithmetic asks.
     std::uint64_t constant = 0;
 
-    /// How many values it takes off the stack, before it puts one on.
-    unsigned arity() const { return kind > Kind::negate ? 2 : kind == Kind::negate ? 1 : 0; }
+    /// How many values it takes off the stack, before it puts one on. For a kind that is unknown,
+    /// that is more than any stack holds.
+    unsigned arity() const {
+        switch (kind) {
+            case Kind::field:
+            case Kind::constant:
+                return 0;
+            case Kind::negate:
+                return 1;
+            case Kind::add:
+            case Kind::subtract:
+            case Kind::multiply:
+            case Kind::divide:
+            case Kind::min:
+            case Kind::max:
+                return 2;
+        }
+        return std::numeric_limits<unsigned>::max();
+    }
 };
 
 struct Assignment {

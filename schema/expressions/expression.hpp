@@ -17,7 +17,14 @@
 
 namespace ecsd {
 
-enum class Comparison : std::uint8_t { equal, not_equal, less, less_equal, greater, greater_equal };
+enum class Comparison : std::uint8_t {
+    equal = 0,
+    not_equal = 1,
+    less = 2,
+    less_equal = 3,
+    greater = 4,
+    greater_equal = 5,
+};
 
 /// One number within a component. A handle is read as a `uint64`.
 struct Operand {
@@ -36,26 +43,25 @@ struct Interval {
     bool outside = false;
 };
 
-/// A parsed `where` expression, with every name resolved. The kinds up to `contains` are false
-/// for an entity that lacks a component that they read. The numbers of its enums are stored in
+/// A parsed `where` expression, with every name resolved. The numbers of its enums are stored in
 /// journals.
 struct Condition {
     enum class Kind : std::uint8_t {
         /// The entity has `left.component`.
-        has,
+        has = 0,
         /// `left` is in `interval`.
-        within,
+        within = 1,
         /// `left` stands in `comparison` to `right`.
-        compare,
+        compare = 2,
         /// The text in `left.component` is `text`, or with `not_equal` is not.
-        text,
+        text = 3,
         /// Its one child holds for an element of `left.component`. The child's operands lie
         /// within that element.
-        contains,
-        all,
-        any,
+        contains = 4,
+        all = 5,
+        any = 6,
         /// Of its one child.
-        negation,
+        negation = 7,
     };
 
     Kind kind = Kind::all;
@@ -65,6 +71,24 @@ struct Condition {
     Interval interval;
     std::vector<Condition> children;
     std::string text{};
+
+    /// Whether it reads `left.component`, and so is false for an entity that lacks that. The other
+    /// kinds only combine their children.
+    bool is_test() const {
+        switch (kind) {
+            case Kind::has:
+            case Kind::within:
+            case Kind::compare:
+            case Kind::text:
+            case Kind::contains:
+                return true;
+            case Kind::all:
+            case Kind::any:
+            case Kind::negation:
+                break;
+        }
+        return false;
+    }
 };
 
 using EntityByName = std::function<Result<Entity>(std::string_view name)>;

@@ -21,7 +21,7 @@ bool same_shape(const TableField& from, const TableField& to) {
 
 /// The table or union that a field holds, or null.
 const TableType* held_type(const DocumentType& document, const TableField& field) {
-    if (field.kind < TableField::Kind::table) {
+    if (!holds_tables(field)) {
         return nullptr;
     }
     return &(field.kind == TableField::Kind::table_union ? document.unions

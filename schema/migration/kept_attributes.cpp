@@ -47,9 +47,8 @@ TypeMembers members_of(const NamedType& type) {
             const auto& types = field.kind == TableField::Kind::table_union ? type.document->unions
                                                                             : type.document->tables;
             members.push_back({&field.field, &field,
-                               field.kind >= TableField::Kind::table
-                                   ? std::string_view(types[field.index].name)
-                                   : struct_in(field.field)});
+                               holds_tables(field) ? std::string_view(types[field.index].name)
+                                                   : struct_in(field.field)});
         }
     }
     return members;

@@ -148,7 +148,7 @@ DocumentType TypeReplacer::rebuilt(const std::shared_ptr<const DocumentType>& do
         TableType type = *table.type;
         for (auto& field : type.fields) {
             const bool is_union = field.kind == TableField::Kind::table_union;
-            if (field.kind >= TableField::Kind::table) {
+            if (holds_tables(field)) {
                 const auto& types = is_union ? table.document->unions : table.document->tables;
                 const Table held{table.document, &types[field.index], is_union};
                 field.index = place_of(is_own ? replaced(held) : held);

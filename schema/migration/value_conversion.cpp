@@ -218,7 +218,7 @@ std::string ValueConversion::convert(std::span<const std::byte> source, std::byt
 
 std::string dropped_phrase(const Field& field, const std::byte* value) {
     return fmt::format(": {} is dropped",
-                       field.type < FieldType::handle ? scalar_text(field, value) : "its value");
+                       is_primitive(field.type) ? scalar_text(field, value) : "its value");
 }
 
 }  // namespace ecsd

@@ -175,7 +175,7 @@ Result<const ValueConversion*> ValuePlanner::plan(const Field& from, const Field
         ECSD_TRY(add_steps(from.enumeration->values.size() + to.enumeration->values.size()));
         ECSD_TRY(plan_enum(conversion));
     } else if (from.type != to.type || to.enumeration) {
-        if (from.type >= FieldType::handle || to.type >= FieldType::handle) {
+        if (!is_primitive(from.type) || !is_primitive(to.type)) {
             return unrelated_types(path, entry->first.first, entry->first.second);
         }
         conversion.kind = ValueConversion::Kind::number;

@@ -111,7 +111,7 @@ private:
             want(field.field);
             if (field.kind == TableField::Kind::table_union) {
                 print(document.unions[field.index].name);
-            } else if (field.kind >= TableField::Kind::table) {
+            } else if (holds_tables(field)) {
                 wanted_.emplace_back(document.tables[field.index].name);
             }
         }

@@ -70,7 +70,7 @@ std::size_t largest_capacity(const Component& component) {
 }
 
 Result<void> check_capacity(const Component& component) {
-    if (component.collection > CollectionKind::array_ring) {
+    if (schema_name(component.collection).empty()) {
         return failure(ErrorCode::unsupported_feature, "{} is of an unknown kind of collection",
                        component.name);
     }
@@ -128,7 +128,7 @@ Result<void> check_types_and_layout(const Component& component) {
     if (!component.was.empty()) {
         ECSD_TRY(check_identifier(component.was, Dots::allowed));
     }
-    if (component.kind > ComponentKind::entity_template) {
+    if (schema_name(component.kind).empty()) {
         return failure(ErrorCode::unsupported_feature, "{} is of an unknown kind of component",
                        component.name);
     }

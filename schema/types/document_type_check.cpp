@@ -71,7 +71,8 @@ std::string_view flaw_as_member(const TableField& member, std::size_t next_id) {
     if (member.id == 0 || member.id < next_id || member.id > max_union_tag) {
         return "needs a tag from 1 to 255, above that of the member before it";
     }
-    if (is_scalar(member) || member.vector || member.kind > TableField::Kind::table) {
+    if (is_scalar(member) || member.vector ||
+        (holds_tables(member) && member.kind != TableField::Kind::table)) {
         return "is in a union, so it must be a table, a struct or a string";
     }
     if (!member.default_value.empty() || member.optional || member.required || member.deprecated ||
@@ -94,7 +95,8 @@ Result<void> check_table_type(const DocumentType& document, const TableType& typ
     for (const auto& field : type.fields) {
         ECSD_TRY(types.check(type.name, field.field, 0));
         ECSD_TRY(types.budget().add_bytes(field.default_value.size()));
-        if (field.kind > TableField::Kind::nested_buffer) {
+        if (field.kind != TableField::Kind::value && field.kind != TableField::Kind::string &&
+            !holds_tables(field)) {
             return failure(ErrorCode::unsupported_feature, "{}.{} is of an unknown kind", type.name,
                            field.field.name);
         }

@@ -59,7 +59,8 @@ std::string_view schema_name(FieldType type) {
         "bool",  "byte", "ubyte", "short", "ushort", "int",
         "uint",  "long", "ulong", "float", "double", "ecsd_types.Handle",
         "struct"};
-    return names.at(static_cast<std::size_t>(type));
+    const auto number = static_cast<std::size_t>(type);
+    return number < names.size() ? names[number] : std::string_view{};
 }
 
 std::string type_name(const Field& field) {

@@ -10,18 +10,26 @@
 
 namespace ecsd {
 
-/// The type's name in a schema: `bool`, `ubyte`, `float`, `ecsd_types.Handle`.
+/// The type's name in a schema: `bool`, `ubyte`, `float`, `ecsd_types.Handle`. Empty if it is
+/// unknown.
 std::string_view schema_name(FieldType type);
 
 /// The field's type as a schema writes it: `int`, `game.Faction`, `[ubyte:4]`.
 std::string type_name(const Field& field);
 
 constexpr bool is_integer(FieldType type) {
-    return type >= FieldType::int8 && type <= FieldType::uint64;
+    using enum FieldType;
+    return type == int8 || type == uint8 || type == int16 || type == uint16 || type == int32 ||
+           type == uint32 || type == int64 || type == uint64;
 }
 
 constexpr bool is_float(FieldType type) {
     return type == FieldType::float32 || type == FieldType::float64;
+}
+
+/// A boolean or a number, as an enum is too.
+constexpr bool is_primitive(FieldType type) {
+    return type == FieldType::boolean || is_integer(type) || is_float(type);
 }
 
 /// Calls `visitor(T{})` with the C++ type of a number. A boolean counts as `std::uint8_t`.

@@ -66,13 +66,15 @@ std::string_view kind_phrase(ComponentKind kind) {
 std::string_view schema_name(ComponentKind kind) {
     static constexpr std::array<std::string_view, 6> names{"tag",        "value",    "text",
                                                            "collection", "document", "template"};
-    return names.at(static_cast<std::size_t>(kind));
+    const auto number = static_cast<std::size_t>(kind);
+    return number < names.size() ? names[number] : std::string_view{};
 }
 
 std::string_view schema_name(CollectionKind kind) {
     static constexpr std::array<std::string_view, 5> names{"queue", "fixed_ring", "fixed_list",
                                                            "list", "array_ring"};
-    return names.at(static_cast<std::size_t>(kind));
+    const auto number = static_cast<std::size_t>(kind);
+    return number < names.size() ? names[number] : std::string_view{};
 }
 
 }  // namespace ecsd

@@ -7,6 +7,8 @@
 
 #include <ecsd/document_type.hpp>
 
+#include "types/field.hpp"
+
 namespace ecsd {
 
 /// The field's type as a schema writes it: `int`, `[string]`, `game.Step`. A nested buffer is
@@ -15,8 +17,13 @@ std::string type_name(const DocumentType& document, const TableField& field);
 
 /// Whether it is one number, boolean or enum, which reads as its default when it is absent.
 inline bool is_scalar(const TableField& field) {
-    return field.kind == TableField::Kind::value && !field.vector &&
-           field.field.type < FieldType::handle;
+    return field.kind == TableField::Kind::value && !field.vector && is_primitive(field.field.type);
+}
+
+/// Whether its `index` names a table or a union.
+inline bool holds_tables(const TableField& field) {
+    return field.kind == TableField::Kind::table || field.kind == TableField::Kind::table_union ||
+           field.kind == TableField::Kind::nested_buffer;
 }
 
 /// `default_value`, or nothing if that is a zero written out.

@@ -17,8 +17,9 @@ namespace {
 
 /// Types are compared, and hashed, by their names.
 Result<void> check_not_built_in(std::string_view name) {
-    for (std::uint8_t type = 0; FieldType{type} < FieldType::handle; ++type) {
-        if (name == schema_name(FieldType{type}) || name == "string") {
+    for (std::uint8_t type = 0; !schema_name(FieldType{type}).empty(); ++type) {
+        if ((is_primitive(FieldType{type}) && name == schema_name(FieldType{type})) ||
+            name == "string") {
             return failure(ErrorCode::invalid_argument,
                            "the name {} is reserved for the built-in type", name);
         }
@@ -55,7 +56,7 @@ Result<void> check_enum(const EnumType& type) {
 }
 
 Result<void> check_field_type(const std::string& owner, const Field& field) {
-    if (field.type > FieldType::structure) {
+    if (schema_name(field.type).empty()) {
         return failure(ErrorCode::unsupported_feature, "the type of {}.{} is unknown", owner,
                        field.name);
     }

@@ -13,7 +13,7 @@ using HandleVisitor = std::function<void(std::byte*)>;
 
 /// `values` holds any number of the field's elements.
 void visit_handles(const Field& field, std::span<std::byte> values, const HandleVisitor& visit) {
-    if (field.type < FieldType::handle) {
+    if (is_primitive(field.type)) {
         return;
     }
     const std::size_t size = field.element_size();

@@ -15,7 +15,7 @@ constexpr Entity nobody = pending_entity(0);
 
 /// Makes each test of a component that is still to be defined false.
 void drop_undefined(Condition& condition, const Catalog& defined) {
-    const bool is_test = condition.kind <= Condition::Kind::contains;
+    const bool is_test = condition.is_test();
     const bool has_right = condition.kind == Condition::Kind::compare;
     if (is_test && (!defined.contains(condition.left.component) ||
                     (has_right && !defined.contains(condition.right.component)))) {

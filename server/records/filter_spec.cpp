@@ -50,6 +50,21 @@ void write_condition(ByteWriter& out, const Condition& condition) {
     }
 }
 
+Comparison read_comparison(ByteReader& in) {
+    const auto comparison = in.get<Comparison>();
+    switch (comparison) {
+        case Comparison::equal:
+        case Comparison::not_equal:
+        case Comparison::less:
+        case Comparison::less_equal:
+        case Comparison::greater:
+        case Comparison::greater_equal:
+            return comparison;
+    }
+    in.fail();
+    return Comparison::equal;
+}
+
 Condition read_condition(ByteReader& in, std::size_t depth) {
     Condition condition{.kind = in.get<Test>()};
     std::uint32_t children = 0;
@@ -65,12 +80,12 @@ Condition read_condition(ByteReader& in, std::size_t depth) {
             break;
         case Test::compare:
             condition.left = read_operand(in);
-            condition.comparison = in.get<Comparison>();
+            condition.comparison = read_comparison(in);
             condition.right = read_operand(in);
             break;
         case Test::text:
             condition.left.component = in.get<ComponentId>();
-            condition.comparison = in.get<Comparison>();
+            condition.comparison = read_comparison(in);
             condition.text = in.text();
             break;
         case Test::all:
@@ -83,7 +98,7 @@ Condition read_condition(ByteReader& in, std::size_t depth) {
         default:
             in.fail();
     }
-    if (depth > max_condition_depth || condition.comparison > Comparison::greater_equal) {
+    if (depth > max_condition_depth) {
         in.fail();
     }
     for (; children > 0 && in.ok(); --children) {
@@ -97,7 +112,7 @@ bool is_of_kind(const Catalog& catalog, ComponentId id, ComponentKind kind) {
 }
 
 bool lies_within(const Operand& operand, std::uint32_t bytes) {
-    return !operand.is_length && operand.type <= FieldType::float64 &&
+    return !operand.is_length && is_primitive(operand.type) &&
            std::uint64_t{operand.offset} + Field{.type = operand.type}.element_size() <= bytes;
 }
 
@@ -124,11 +139,14 @@ bool condition_fits(const Catalog& catalog, const Condition& condition,
         case Test::contains:
             return collection == nullptr && is_of_kind(catalog, id, ComponentKind::collection) &&
                    condition_fits(catalog, condition.children.front(), &catalog[id]);
-        default:
+        case Test::all:
+        case Test::any:
+        case Test::negation:
             return std::ranges::all_of(condition.children, [&](const Condition& child) {
                 return condition_fits(catalog, child, collection);
             });
     }
+    return false;
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ bool assignment_fits(const Catalog& catalog, const Assignment& assignment) {
     };
     std::size_t pending = 0;
     for (const Term& term : assignment.terms) {
-        if (term.kind > Term::Kind::max || term.arity() > pending || pending > max_pending_values ||
+        if (term.arity() > pending || pending > max_pending_values ||
             (term.kind == Term::Kind::field && !field_fits(term.field))) {
             return false;
         }

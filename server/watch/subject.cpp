@@ -63,7 +63,7 @@ const Component* component_named(const Catalog& catalog, const std::string& full
 }
 
 void add_what_is_read(const Condition& condition, std::vector<Aspect>& aspects) {
-    if (condition.kind <= Condition::Kind::contains) {
+    if (condition.is_test()) {
         aspects.push_back(aspect_of(condition.left.component));
     }
     if (condition.kind == Condition::Kind::compare) {

@@ -11,19 +11,19 @@ namespace ecsd {
 enum class ComponentId : std::uint32_t {};
 
 enum class FieldType : std::uint8_t {
-    boolean,
-    int8,
-    uint8,
-    int16,
-    uint16,
-    int32,
-    uint32,
-    int64,
-    uint64,
-    float32,
-    float64,
-    handle,
-    structure,
+    boolean = 0,
+    int8 = 1,
+    uint8 = 2,
+    int16 = 3,
+    uint16 = 4,
+    int32 = 5,
+    uint32 = 6,
+    int64 = 7,
+    uint64 = 8,
+    float32 = 9,
+    float64 = 10,
+    handle = 11,
+    structure = 12,
 };
 
 struct EnumValue {
@@ -47,7 +47,7 @@ struct EnumType {
 };
 
 /// It has as many bits as the field whose text it hashes.
-enum class HashFunction : std::uint8_t { none, fnv1, fnv1a };
+enum class HashFunction : std::uint8_t { none = 0, fnv1 = 1, fnv1a = 2 };
 
 /// What a schema says of a field beyond its layout.
 struct FieldAttributes {
@@ -97,9 +97,22 @@ struct StructType {
     std::vector<Field> fields;
 };
 
-enum class ComponentKind : std::uint8_t { tag, value, text, collection, document, entity_template };
+enum class ComponentKind : std::uint8_t {
+    tag = 0,
+    value = 1,
+    text = 2,
+    collection = 3,
+    document = 4,
+    entity_template = 5,
+};
 
-enum class CollectionKind : std::uint8_t { queue, fixed_ring, fixed_list, list, array_ring };
+enum class CollectionKind : std::uint8_t {
+    queue = 0,
+    fixed_ring = 1,
+    fixed_list = 2,
+    list = 3,
+    array_ring = 4,
+};
 
 struct DocumentType;  // In <ecsd/document_type.hpp>.
 struct Recipe;        // In <ecsd/recipe.hpp>.

@@ -12,7 +12,13 @@ namespace ecsd {
 /// A field of a FlatBuffers table, or a member of a union.
 struct TableField {
     /// A `nested_buffer` is a vector of bytes that holds a whole FlatBuffer.
-    enum class Kind : std::uint8_t { value, string, table, table_union, nested_buffer };
+    enum class Kind : std::uint8_t {
+        value = 0,
+        string = 1,
+        table = 2,
+        table_union = 3,
+        nested_buffer = 4,
+    };
 
     /// Its name and, for a `value`, its type. The offset and length are 0.
     Field field;
