@@ -1,0 +1,1 @@
+ecsd_pytest(docs 1)
