@@ -34,7 +34,7 @@ def parse(arguments):
 
 
 def test_the_first_run_and_what_follows_it_work_as_typed(daemon, create):
-    calls = docker_calls("docs/operations.md")
+    calls = docker_calls("docs/guides/docker.md")
     build, run, *others = (parse(arguments) for _, *arguments in calls)
     assert (build.f, build.context, build.t) == ("docker/Dockerfile", ".", run.image)
     [port], [volume] = daemon.stage.ports, daemon.stage.volumes
@@ -65,6 +65,6 @@ def test_the_first_run_and_what_follows_it_work_as_typed(daemon, create):
 def test_the_readme_shows_no_other_commands():
     tested, shown = (
         [(bool(token), *arguments) for token, *arguments in docker_calls(page)]
-        for page in ("docs/operations.md", "README.md")
+        for page in ("docs/guides/docker.md", "README.md")
     )
     assert shown == tested[: len(shown)]

@@ -96,7 +96,7 @@ def test_a_game_can_have_its_own_asio_flatbuffers_and_fmt(prefix, tmp_path):
 
 
 def test_the_readmes_program_builds_as_the_manual_says(prefix, tmp_path):
-    blocks = ("README.md", "cpp", "main.cpp"), ("docs/operations.md", "cmake", "CMakeLists.txt")
+    blocks = ("README.md", "cpp", "main.cpp"), ("docs/guides/cmake.md", "cmake", "CMakeLists.txt")
     for page, language, name in blocks:
         text = (ROOT / page).read_text()
         (tmp_path / name).write_text(text.split(f"```{language}\n")[1].split("```")[0])
