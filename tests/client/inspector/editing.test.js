@@ -242,6 +242,10 @@ test("a value that keeps changing can be overwritten on purpose", async (t) => {
 test("a double click acts once, whatever slides under the pointer", async (t) => {
   const components = { Bag: [5, 5, 5], Enemy: {}, Health: {}, Position: {} };
   const { world, page, stored } = await editHero(t, components);
+  // However busy the machine is, the two halves of a click must count as close together.
+  await page.evaluate(() => {
+    Object.defineProperty(Event.prototype, "timeStamp", { get: () => 0 });
+  });
   /** A slow one, so that the page has time to show what the first click did. */
   async function doubleClick(button, hasActed) {
     const { x, y, width, height } = await button.boundingBox();
