@@ -5,12 +5,12 @@
 
 namespace ecsd::commands {
 
-void HistoryAdmin::run(const wire::Command& command, const Origin& /*origin*/,
+void HistoryAdmin::run(const wire::Command& command, const records::Origin& /*origin*/,
                        const Answer& answer) {
     answer(missing_feature(traits_of(command).history_feature));
 }
 
-HistoryAdmin::Output moment_output(Sequence sequence, WallTime time, const Origin& origin,
+HistoryAdmin::Output moment_output(Sequence sequence, WallTime time, const records::Origin& origin,
                                    std::vector<std::string> commands) {
     return [sequence, time, id = origin.id, client = std::string(origin.client),
             address = std::string(origin.address), note = std::string(origin.note),

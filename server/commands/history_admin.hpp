@@ -57,7 +57,8 @@ public:
 
     /// Runs a command for which `is_about_history` holds. `answer` is called once, now or later;
     /// the command and the origin last only for this call.
-    virtual void run(const wire::Command& command, const Origin& origin, const Answer& answer);
+    virtual void run(const wire::Command& command, const records::Origin& origin,
+                     const Answer& answer);
 
     /// Lets go of what was held for a connection.
     virtual void disconnected(std::uint64_t /*connection*/) noexcept {}
@@ -66,7 +67,8 @@ public:
 };
 
 /// The output of a Snapshot, Mark, Seek or Step. It copies `origin`.
-HistoryAdmin::Output moment_output(Sequence sequence, WallTime time, const Origin& origin = {},
+HistoryAdmin::Output moment_output(Sequence sequence, WallTime time,
+                                   const records::Origin& origin = {},
                                    std::vector<std::string> commands = {});
 
 }  // namespace ecsd::commands

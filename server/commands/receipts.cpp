@@ -96,7 +96,7 @@ Receipts::Recollection Receipts::recall(Id client, std::uint64_t number, Sequenc
     return {may_be_lost ? Verdict::unknown : Verdict::overtaken};
 }
 
-void Receipts::write(ByteWriter& out) const {
+void Receipts::write(records::ByteWriter& out) const {
     out.put(forgotten_);
     out.count(clients_.size());
     for (const Client& client : clients_) {
@@ -113,7 +113,7 @@ void Receipts::write(ByteWriter& out) const {
     }
 }
 
-void Receipts::read(ByteReader& in) {
+void Receipts::read(records::ByteReader& in) {
     forgotten_ = in.get<Sequence>();
     for (auto clients = in.count(sizeof(Id)); clients > 0 && in.ok(); --clients) {
         Client& client = clients_.emplace_back(Client{

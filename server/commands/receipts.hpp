@@ -56,9 +56,9 @@ public:
 
     std::size_t memory_bytes() const noexcept { return bytes_; }
 
-    void write(ByteWriter& out) const;
+    void write(records::ByteWriter& out) const;
     /// Into an empty set of receipts.
-    void read(ByteReader& in);
+    void read(records::ByteReader& in);
 
 private:
     struct Client {

@@ -32,7 +32,7 @@ struct Request {
 
     const wire::Request& last() const { return *frames.back().message().body_as_Request(); }
 
-    Origin origin() const {
+    records::Origin origin() const {
         return {client_name, client_id, address, connection, last().number(), view(last().note())};
     }
 

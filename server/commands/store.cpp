@@ -167,7 +167,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
     world().entities().peek(planned);
     history_.log->place(planned);
 
-    const Origin origin = request.origin();
+    const records::Origin origin = request.origin();
     const bool keeps_records = history_.log->keeps_records();
     if (keeps_records) {
         origin.write(record_);
@@ -237,7 +237,7 @@ void Store::finish_long_reply() noexcept {
     }
 }
 
-void Store::commit(world::Transaction& transaction, const Origin& origin,
+void Store::commit(world::Transaction& transaction, const records::Origin& origin,
                    std::span<const std::byte> results) noexcept {
     transaction.commit();
     history_.log->committed();

@@ -125,8 +125,9 @@ private:
                                                     std::optional<std::uint32_t>& command);
     /// True if the request was applied before, and `outcome` now says so.
     Result<bool> recall(const Request& request, Outcome& outcome) const;
-    Result<void> apply_all(ByteReader& in, const Origin& origin, world::Transaction& transaction);
-    void commit(world::Transaction& transaction, const Origin& origin,
+    Result<void> apply_all(records::ByteReader& in, const records::Origin& origin,
+                           world::Transaction& transaction);
+    void commit(world::Transaction& transaction, const records::Origin& origin,
                 std::span<const std::byte> results) noexcept;
 
     Limits limits_;
@@ -148,7 +149,7 @@ private:
     std::weak_ptr<LongReply> long_reply_;
 
     // Kept between requests for their memory.
-    ByteWriter record_;
+    records::ByteWriter record_;
     records::OperationReader operations_;
 };
 

@@ -60,7 +60,7 @@ bool Store::expire(WorldTime now) {
     bool is_done = false;
     try {
         history_.log->begin_change(true);
-        const Origin origin{.client = server_name, .note = "expired"};
+        const records::Origin origin{.client = server_name, .note = "expired"};
         const bool keeps_records = history_.log->keeps_records();
         if (keeps_records) {
             origin.write(record_);

@@ -13,7 +13,7 @@ void Store::reset(Sequence sequence) {
     audience_->world_replaced();
 }
 
-Result<void> Store::apply_all(ByteReader& in, const Origin& origin,
+Result<void> Store::apply_all(records::ByteReader& in, const records::Origin& origin,
                               world::Transaction& transaction) {
     while (true) {
         const auto operation = operations_.next(in, origin);
@@ -26,8 +26,8 @@ Result<void> Store::apply_all(ByteReader& in, const Origin& origin,
 }
 
 Result<void> Store::replay(std::span<const std::byte> record) {
-    ByteReader in(record);
-    const auto origin = Origin::read(in);
+    records::ByteReader in(record);
+    const auto origin = records::Origin::read(in);
     world::Transaction transaction(world_to_change(), world::widest_limits, audience_->begin());
     ECSD_TRY(apply_all(in, origin, transaction));
     commit(transaction, origin, in.rest());
@@ -36,7 +36,7 @@ Result<void> Store::replay(std::span<const std::byte> record) {
 }
 
 Result<void> Store::load(std::span<const std::byte> operations) {
-    ByteReader in(operations);
+    records::ByteReader in(operations);
     world::Transaction transaction(world_to_change(), world::widest_limits);
     ECSD_TRY(apply_all(in, {}, transaction));
     transaction.commit();

@@ -24,7 +24,7 @@ JournalAdmin::JournalAdmin(const Environment& environment, const Settings& setti
     measure_growth();
 }
 
-void JournalAdmin::run(const wire::Command& command, const commands::Origin& origin,
+void JournalAdmin::run(const wire::Command& command, const records::Origin& origin,
                        const Answer& answer) {
     if (command.action_type() != wire::Action::ReadBackup) {
         marks_.forget_removed();

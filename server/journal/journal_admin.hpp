@@ -28,7 +28,7 @@ public:
                  Snapshotter& snapshotter, Steward& steward, Marks::Append append_mark);
 
     Features features() const override { return {journal_feature}; }
-    void run(const wire::Command& command, const commands::Origin& origin,
+    void run(const wire::Command& command, const records::Origin& origin,
              const Answer& answer) override;
     void disconnected(std::uint64_t connection) noexcept override { backups_.end(connection); }
     std::optional<commands::HistoryStats> stats() override;

@@ -45,7 +45,7 @@ Result<void> Marks::check_new_label(std::string_view label) const {
     });
 }
 
-void Marks::add(const wire::Mark& command, const commands::Origin& origin,
+void Marks::add(const wire::Mark& command, const records::Origin& origin,
                 const commands::HistoryAdmin::Answer& answer) {
     if (const auto checked = check_new_label(view(command.label())); !checked) {
         answer(checked.error());

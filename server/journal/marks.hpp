@@ -29,7 +29,7 @@ public:
           snapshotter_(snapshotter),
           append_(std::move(append)) {}
 
-    void add(const wire::Mark& command, const commands::Origin& origin,
+    void add(const wire::Mark& command, const records::Origin& origin,
              const commands::HistoryAdmin::Answer& answer);
 
     /// Takes note of what pruning and users have removed from the directory.

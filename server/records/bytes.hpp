@@ -130,8 +130,3 @@ private:
 };
 
 }  // namespace ecsd::records
-
-namespace ecsd::commands {
-using records::ByteReader;
-using records::ByteWriter;
-}  // namespace ecsd::commands

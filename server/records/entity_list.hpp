@@ -17,8 +17,3 @@ void write_entities(ByteWriter& out, std::span<const Entity> entities);
 void read_entities(ByteReader& in, std::vector<Entity>& entities);
 
 }  // namespace ecsd::records
-
-namespace ecsd::commands {
-using records::read_entities;
-using records::write_entities;
-}  // namespace ecsd::commands

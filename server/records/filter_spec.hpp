@@ -37,8 +37,3 @@ Operand read_operand(ByteReader& in);
 bool is_struct_field(const Catalog& catalog, const Operand& operand);
 
 }  // namespace ecsd::records
-
-namespace ecsd::commands {
-using records::ComponentList;
-using records::FilterSpec;
-}  // namespace ecsd::commands

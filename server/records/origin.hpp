@@ -37,7 +37,3 @@ struct Origin {
 };
 
 }  // namespace ecsd::records
-
-namespace ecsd::commands {
-using records::Origin;
-}  // namespace ecsd::commands

@@ -48,8 +48,3 @@ private:
 };
 
 }  // namespace ecsd::records
-
-namespace ecsd::commands {
-using records::Places;
-using records::Scratch;
-}  // namespace ecsd::commands

@@ -64,7 +64,7 @@ Result<void> ServedPast::append(Sequence /*sequence*/, std::optional<commands::W
                    number(player_.sequence()));
 }
 
-void ServedPast::run(const wire::Command& command, const commands::Origin& /*origin*/,
+void ServedPast::run(const wire::Command& command, const records::Origin& /*origin*/,
                      const Answer& answer) {
     if (const auto* seek = command.action_as_Seek()) {
         answer(move_to(find_moment(recording_, view(seek->moment()))));
@@ -143,8 +143,8 @@ ServedPast::Output ServedPast::describe_change(const journal::Record& change) co
         // The world has moved, so the answer must not be a refusal.
         lines = {"there is not enough memory to describe this request"};
     }
-    commands::ByteReader in(change.payload);
-    return commands::moment_output(change.sequence, change.time, commands::Origin::read(in),
+    records::ByteReader in(change.payload);
+    return commands::moment_output(change.sequence, change.time, records::Origin::read(in),
                                    std::move(lines));
 }
 

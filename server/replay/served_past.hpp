@@ -32,7 +32,7 @@ public:
                         std::span<const std::byte> record) override;
 
     Features features() const override { return {replay_feature}; }
-    void run(const wire::Command& command, const commands::Origin& origin,
+    void run(const wire::Command& command, const records::Origin& origin,
              const Answer& answer) override;
     std::optional<commands::HistoryStats> stats() override { return stats_; }
 

@@ -29,14 +29,14 @@ struct ParsedFile {
 
 Inputs parts_of_record(const journal::Record& record) {
     Inputs parts;
-    commands::ByteReader in(record.payload);
+    records::ByteReader in(record.payload);
     auto rest = as_text(record.payload);
     const auto cut = [&] {
         parts.emplace_back(rest.substr(0, rest.size() - in.rest().size()));
         rest = as_text(in.rest());
     };
     if (record.kind == RecordKind::change) {
-        commands::Origin::read(in);
+        records::Origin::read(in);
         cut();
     }
     const auto reads_operation = [&] {
@@ -64,7 +64,7 @@ ParsedFile parse_file(const std::string& bytes) {
 }
 
 std::string encode_file(const ParsedFile& file) {
-    commands::ByteWriter out;
+    records::ByteWriter out;
     out.raw(journal::encode(*file.header));
     for (auto [record, parts] : file.records) {
         std::string payload;
@@ -88,14 +88,14 @@ void mutate_members(T& value, std::size_t bytes, Random& random) {
 
 /// A definition is a FlatBuffer, which would seldom survive a change to its bytes.
 bool mutate_definition(std::string& part, Random& random) {
-    commands::ByteReader in(as_bytes(part));
+    records::ByteReader in(as_bytes(part));
     const auto kind = in.get<records::Kind>();
     auto tree = Tree::of_description(in.text());
     if (kind != records::Kind::define || !tree) {
         return false;
     }
     mutate_tree(*tree, *tree, random);
-    commands::ByteWriter out;
+    records::ByteWriter out;
     out.put(kind);
     out.text(tree->encode());
     part = as_text(out.bytes());

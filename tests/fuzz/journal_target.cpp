@@ -20,7 +20,7 @@ namespace ecsd::fuzz {
 namespace {
 
 std::string pack(const test::Files& files) {
-    commands::ByteWriter out;
+    records::ByteWriter out;
     for (const auto& [name, bytes] : files) {
         out.text(name);
         out.text(bytes);
@@ -30,7 +30,7 @@ std::string pack(const test::Files& files) {
 
 test::Files unpack(std::string_view input) {
     test::Files files;
-    for (commands::ByteReader in(as_bytes(input)); !in.rest().empty();) {
+    for (records::ByteReader in(as_bytes(input)); !in.rest().empty();) {
         const auto name = in.text();
         // A label is a safe name for a real file.
         if (const auto bytes = in.text(); journal::check_label(name)) {

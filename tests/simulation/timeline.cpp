@@ -53,7 +53,7 @@ model::World& Timeline::at(std::uint64_t sequence, Occasion occasion) {
     return world;
 }
 
-void Timeline::commit(const commands::Origin& origin, Occasion occasion,
+void Timeline::commit(const records::Origin& origin, Occasion occasion,
                       std::span<const Entity> spawned) {
     const Key key{origin.id.low, origin.number};
     INFO("client " << key.first << " commits request " << key.second << " at " << newest() + 1);

@@ -39,7 +39,7 @@ public:
     void promise(std::uint64_t sequence);
 
     // What the server does.
-    void commit(const commands::Origin& origin, Occasion occasion, std::span<const Entity> spawned);
+    void commit(const records::Origin& origin, Occasion occasion, std::span<const Entity> spawned);
     void expire(commands::WorldTime time);
     /// The journal has refused the request.
     void turn_down(Key key) { turned_down_.insert(key); }

@@ -36,8 +36,8 @@ public:
     Result<void> append(Sequence sequence, std::optional<commands::WorldTime> time,
                         std::span<const std::byte> record) override {
         auto appended = journal_->append(sequence, time, record);
-        commands::ByteReader in(record);
-        const auto origin = commands::Origin::read(in);
+        records::ByteReader in(record);
+        const auto origin = records::Origin::read(in);
         if (origin.client == server_name && appended) {
             timeline_.expire(now());
         } else if (origin.client == server_name) {

@@ -181,7 +181,7 @@ Result<void> run(Context& context, const wire::SetTtl& command) {
     const auto targets = Targets::resolve(context, target_of(command));
     ECSD_TRY(targets);
     ECSD_TRY(check_ttls(ttls, targets->named()));
-    Scratch scratch(context.world.memory());
+    records::Scratch scratch(context.world.memory());
     give_ttls(context, targets->entities(), scratch.without(ttls, targets->skipped_places()));
     targets->report_skipped(context.reply);
     context.reply.add(targets->entities().size());

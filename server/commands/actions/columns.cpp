@@ -181,7 +181,7 @@ std::vector<std::uint32_t> Columns::overflowing(std::size_t count, Error& why) c
     return places;
 }
 
-void Columns::drop(Places places) {
+void Columns::drop(records::Places places) {
     for (auto& values : values_) {
         values = scratch_.without(values, places);
     }

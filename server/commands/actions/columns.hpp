@@ -45,24 +45,24 @@ public:
     std::vector<std::uint32_t> overflowing(std::size_t count, Error& why) const;
 
     /// Leaves out the values of some entities.
-    void drop(Places places);
+    void drop(records::Places places);
 
     std::span<const world::Values> values() const noexcept { return values_; }
     /// Such as `Health` or `Health.hp`, for one of `values()`.
     std::string label(std::size_t index) const;
-    Scratch& scratch() noexcept { return scratch_; }
+    records::Scratch& scratch() noexcept { return scratch_; }
 
 private:
     Result<void> fit_structs(world::Values& values, const Field& field, std::size_t count);
     Result<void> fit_variable(world::Values& values, std::size_t count);
 
     Context& context_;
-    Scratch scratch_;
+    records::Scratch scratch_;
     SmallList<world::Values, 4> values_;
     /// What each column holds.
     SmallList<Field, 4> fields_;
     BitSet seen_;
-    ComponentList prerequisites_;
+    records::ComponentList prerequisites_;
 };
 
 }  // namespace ecsd::commands

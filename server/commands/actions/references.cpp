@@ -102,9 +102,9 @@ Error per_entity_for_filter(std::string_view what) {
                    "a filter's matches come in no promised order, so they cannot take {}", what);
 }
 
-Result<ComponentList> find_components(Context& context, const ComponentRefs* refs) {
+Result<records::ComponentList> find_components(Context& context, const ComponentRefs* refs) {
     context.decoded_bytes.spend(elements(refs).size() * sizeof(wire::ComponentRef));
-    ComponentList components;
+    records::ComponentList components;
     for (const auto* ref : elements(refs)) {
         const auto component = find_component(context, ref);
         ECSD_TRY(component);
@@ -137,15 +137,16 @@ Result<StringsView> read_strings(Context& context, const wire::Strings* strings)
     return view;
 }
 
-Result<FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter) {
+Result<records::FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter) {
     if (filter == nullptr) {
-        return FilterSpec{};
+        return records::FilterSpec{};
     }
     auto all_of = find_components(context, filter->all_of());
     ECSD_TRY(all_of);
     auto none_of = find_components(context, filter->none_of());
     ECSD_TRY(none_of);
-    FilterSpec spec{std::move(*all_of), std::move(*none_of), {}, view(filter->condition())};
+    records::FilterSpec spec{
+        std::move(*all_of), std::move(*none_of), {}, view(filter->condition())};
     if (!spec.text.empty()) {
         context.work.spend(spec.text.size() * work_per_parsed_byte);
         auto condition = parse_condition(

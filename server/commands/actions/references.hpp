@@ -21,7 +21,7 @@ inline wire::ComponentRef ref_of(const Component& component) {
 Result<const Component*> find_component(const Context& context, const wire::ComponentRef* ref);
 Result<const Component*> find_collection(const Context& context, const wire::ComponentRef* ref);
 Result<const Component*> find_template(const Context& context, const wire::ComponentRef* ref);
-Result<ComponentList> find_components(Context& context, const ComponentRefs* refs);
+Result<records::ComponentList> find_components(Context& context, const ComponentRefs* refs);
 
 Result<Entity> find_named(const Context& context, std::string_view name);
 
@@ -48,7 +48,7 @@ inline constexpr std::size_t work_per_parsed_byte = 100;
 inline constexpr std::size_t compared_bytes_per_row = 64;
 
 /// An absent filter matches everything.
-Result<FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter);
+Result<records::FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter);
 Result<world::Filter> read_filter(Context& context, const wire::Filter* filter);
 
 /// Which of the three ways a handle that is not live is bad.

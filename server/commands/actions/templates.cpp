@@ -29,7 +29,7 @@ Result<void> normalise_initial(Context& context, const Component& component, Ini
         .data = value.data,
         .capacities = world::Numbers<std::uint32_t>::unless_zero(value.capacity)};
     ECSD_TRY(records::check_extents(component, given, 1));
-    Scratch scratch(context.world.memory());
+    records::Scratch scratch(context.world.memory());
     const auto stored =
         normalise_variable(component, given, {}, scratch, context.limits, context.decoded_bytes);
     ECSD_TRY(stored);

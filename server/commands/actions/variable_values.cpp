@@ -34,7 +34,7 @@ Result<void> check_texts(const world::Values& values) {
 }
 
 Result<world::Values> normalise_elements(const Component& component, world::Values values,
-                                         std::span<const Entity> planned, Scratch& scratch,
+                                         std::span<const Entity> planned, records::Scratch& scratch,
                                          const Limits& limits) {
     for (std::size_t i = 0; i < values.capacities.size(); ++i) {
         if (std::uint64_t{values.capacities[i]} * component.element.size() >
@@ -53,8 +53,9 @@ Result<world::Values> normalise_elements(const Component& component, world::Valu
 }
 
 Result<world::Values> normalise_documents(const Component& component, world::Values values,
-                                          std::span<const Entity> planned, Scratch& scratch,
-                                          const Limits& limits, world::Budget& bytes) {
+                                          std::span<const Entity> planned,
+                                          records::Scratch& scratch, const Limits& limits,
+                                          world::Budget& bytes) {
     std::vector<std::byte> data;
     std::vector<std::uint32_t> offsets{0};
     for (std::size_t i = 0; i < values.count(); ++i) {
@@ -80,7 +81,7 @@ Result<world::Values> normalise_documents(const Component& component, world::Val
 }  // namespace
 
 Result<world::Values> normalise_variable(const Component& component, world::Values values,
-                                         std::span<const Entity> planned, Scratch& scratch,
+                                         std::span<const Entity> planned, records::Scratch& scratch,
                                          const Limits& limits, world::Budget& bytes) {
     if (component.kind == ComponentKind::collection) {
         return normalise_elements(component, values, planned, scratch, limits);

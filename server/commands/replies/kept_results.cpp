@@ -13,20 +13,20 @@ namespace {
 
 enum class PartForm : std::uint8_t { count = 0, spawned = 1, skipped = 2, defined = 3, popped = 4 };
 
-void write_part(ByteWriter& out, const wire::ResultPart& part) {
+void write_part(records::ByteWriter& out, const wire::ResultPart& part) {
     out.put(part.command());
     out.put(part.count());
     const auto* rows = part.output_as_Rows();
     if (rows != nullptr && rows->columns() != nullptr) {
         out.put(PartForm::popped);
-        write_entities(out, view(rows->handles()));
+        records::write_entities(out, view(rows->handles()));
         const wire::Column& column = *rows->columns()->Get(0);
         out.put(column.component()->id());
         out.put(column.component()->revision());
         out.blob(view(column.data()));
     } else if (rows != nullptr) {
         out.put(PartForm::spawned);
-        write_entities(out, view(rows->handles()));
+        records::write_entities(out, view(rows->handles()));
     } else if (const auto* skipped = part.output_as_Skipped()) {
         out.put(PartForm::skipped);
         out.count(skipped->targets()->size());
@@ -43,7 +43,7 @@ void write_part(ByteWriter& out, const wire::ResultPart& part) {
     }
 }
 
-void recall_skipped(ByteReader& in, ReplyWriter& reply) {
+void recall_skipped(records::ByteReader& in, ReplyWriter& reply) {
     std::vector<wire::Skip> targets(in.count(sizeof(wire::Skip)));
     for (auto& target : targets) {
         target = in.get<wire::Skip>();
@@ -52,7 +52,7 @@ void recall_skipped(ByteReader& in, ReplyWriter& reply) {
     reply.add(0, wire::CreateSkippedDirect(builder, &targets));
 }
 
-void recall_defined(ByteReader& in, const Catalog& catalog, std::uint64_t count,
+void recall_defined(records::ByteReader& in, const Catalog& catalog, std::uint64_t count,
                     ReplyWriter& reply) {
     std::vector<const Component*> components;
     for (auto left = in.count(sizeof(ComponentId)); left > 0; --left) {
@@ -67,7 +67,7 @@ void recall_defined(ByteReader& in, const Catalog& catalog, std::uint64_t count,
 
 }  // namespace
 
-void write_results(ByteWriter& out, const Frames& reply, const BitSet& kept) {
+void write_results(records::ByteWriter& out, const Frames& reply, const BitSet& kept) {
     for (const Frame& frame : reply) {
         for (const auto* part : *frame.message().body_as_Reply()->results()) {
             if (kept.test(part->command())) {
@@ -79,7 +79,7 @@ void write_results(ByteWriter& out, const Frames& reply, const BitSet& kept) {
 
 Result<void> recall_results(std::span<const std::byte> results, const Catalog& catalog,
                             ReplyWriter& reply) {
-    ByteReader in(results);
+    records::ByteReader in(results);
     std::vector<Entity> entities;
     while (!in.rest().empty()) {
         reply.begin_command(in.get<std::uint32_t>());
@@ -89,7 +89,7 @@ Result<void> recall_results(std::span<const std::byte> results, const Catalog& c
                 reply.add(count);
                 break;
             case PartForm::spawned:
-                read_entities(in, entities);
+                records::read_entities(in, entities);
                 write_handles(reply, entities);
                 break;
             case PartForm::skipped:
@@ -99,7 +99,7 @@ Result<void> recall_results(std::span<const std::byte> results, const Catalog& c
                 recall_defined(in, catalog, count, reply);
                 break;
             case PartForm::popped: {
-                read_entities(in, entities);
+                records::read_entities(in, entities);
                 const auto component = in.get<wire::ComponentRef>();
                 write_popped(reply, component, entities, in.blob());
                 break;

@@ -14,7 +14,7 @@ namespace ecsd::commands {
 /// Stores what a reply says about the commands in `kept`: their counts, and the handles that they
 /// spawned, the targets that they skipped, the elements that they popped and the components
 /// that they defined.
-void write_results(ByteWriter& out, const Frames& reply, const BitSet& kept);
+void write_results(records::ByteWriter& out, const Frames& reply, const BitSet& kept);
 
 /// Puts those into a reply again.
 Result<void> recall_results(std::span<const std::byte> results, const Catalog& catalog,

@@ -193,7 +193,7 @@ void RowWriter::admit_others(const Run& run) {
 }
 
 void RowWriter::write_part() {
-    ComponentList components = selection_.components;
+    records::ComponentList components = selection_.components;
     part_.others.for_each(
         [&](std::size_t id) { components.push_back(static_cast<ComponentId>(id)); });
     const auto bytes = part_.rows * (selected_row_bytes_ + part_.other_row_bytes) +

@@ -54,7 +54,7 @@ private:
     /// Whether rows of one table can differ in what they take up.
     bool rows_vary_;
     /// The selected components of variable size.
-    ComponentList variable_;
+    records::ComponentList variable_;
     std::vector<std::size_t> content_bytes_;
     std::size_t fixed_rows_per_part_ = 0;
     bool wrote_any_ = false;
@@ -76,7 +76,7 @@ private:
     /// Those of the part's first rows, each of which is a run of its own.
     std::pmr::vector<Entity> handles_;
     /// What the rows last admitted have of `part_.others`.
-    ComponentList own_;
+    records::ComponentList own_;
     std::size_t own_bytes_ = 0;
 };
 

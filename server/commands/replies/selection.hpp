@@ -40,7 +40,7 @@ const ElementRange* find_range(std::span<const ElementRange> ranges,
 /// What to read of each entity.
 struct Selection {
     /// The required components, then the optional ones.
-    ComponentList components;
+    records::ComponentList components;
     std::size_t required_count = 0;
     bool others = false;
     bool names = false;

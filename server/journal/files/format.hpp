@@ -19,10 +19,10 @@
 
 namespace ecsd::journal {
 
-using commands::ByteReader;
-using commands::ByteWriter;
 using commands::MarkInfo;
 using commands::WorldTime;
+using records::ByteReader;
+using records::ByteWriter;
 
 inline constexpr std::uint32_t format_version = 2;
 inline constexpr std::size_t file_header_bytes = 64;

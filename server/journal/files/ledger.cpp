@@ -43,7 +43,7 @@ void MarkRecord::write(ByteWriter& out) const {
 }
 
 MarkRecord MarkRecord::read(ByteReader& in) {
-    return {read_mark(in), commands::Origin::read(in)};
+    return {read_mark(in), records::Origin::read(in)};
 }
 
 Result<void> Ledger::note(const Record& record) {

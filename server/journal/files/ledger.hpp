@@ -29,7 +29,7 @@ struct EpochRecord {
 /// is on the disk.
 struct MarkRecord {
     MarkInfo mark;
-    commands::Origin origin;
+    records::Origin origin;
 
     void write(ByteWriter& out) const;
     static MarkRecord read(ByteReader& in);

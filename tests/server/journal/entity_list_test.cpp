@@ -8,8 +8,8 @@
 
 namespace ecsd::test::entity_list_test {
 
-using commands::ByteReader;
-using commands::ByteWriter;
+using records::ByteReader;
+using records::ByteWriter;
 
 TEST_CASE("entity lists read back as written and never outgrow the plain form") {
     Random random(7);
@@ -22,16 +22,16 @@ TEST_CASE("entity lists read back as written and never outgrow the plain form") 
             }
         }
         ByteWriter out;
-        commands::write_entities(out, entities);
+        records::write_entities(out, entities);
         REQUIRE(out.size() <= 5 + entities.size() * sizeof(Entity));
         ByteReader in(out.bytes());
         std::vector<Entity> read{{1, 1}};
-        commands::read_entities(in, read);
+        records::read_entities(in, read);
         REQUIRE((in.ok() && in.rest().empty()));
         REQUIRE(read == entities);
 
         ByteReader cut(out.bytes().first(random.below(out.size())));
-        commands::read_entities(cut, read);
+        records::read_entities(cut, read);
         REQUIRE_FALSE(cut.ok());
     }
 }
@@ -42,17 +42,17 @@ TEST_CASE("a long run of entities is small and a corrupt one cannot ask for giga
         entities.push_back({slot, 3});
     }
     ByteWriter out;
-    commands::write_entities(out, entities);
+    records::write_entities(out, entities);
     CHECK(out.size() < 50);
     ByteReader in(out.bytes());
     std::vector<Entity> read;
-    commands::read_entities(in, read);
+    records::read_entities(in, read);
     CHECK((read == entities));
 
     std::vector bytes(out.bytes().begin(), out.bytes().end());
     bytes.back() = std::byte{1};
     ByteReader corrupt(bytes);
-    commands::read_entities(corrupt, read);
+    records::read_entities(corrupt, read);
     CHECK_FALSE(corrupt.ok());
 }
 

@@ -8,9 +8,9 @@
 
 namespace ecsd::test::receipts_test {
 
-using commands::ByteReader;
-using commands::ByteWriter;
 using commands::Receipts;
+using records::ByteReader;
+using records::ByteWriter;
 using Bytes = std::vector<std::byte>;
 using Verdict = Receipts::Verdict;
 

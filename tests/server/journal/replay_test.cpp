@@ -8,9 +8,9 @@
 
 namespace ecsd::test::replay_test {
 
-using commands::ByteReader;
-using commands::ByteWriter;
 using commands::Receipts;
+using records::ByteReader;
+using records::ByteWriter;
 using Bytes = std::vector<std::byte>;
 
 Bytes copy_of(std::span<const std::byte> bytes) {
@@ -200,7 +200,7 @@ TEST_CASE("recovery ignores today's limits") {
 /// A spawn in a far slot is valid, and takes memory for every slot before it.
 bool spawns_far_away(const Bytes& record) {
     ByteReader in(record);
-    commands::Origin::read(in);
+    records::Origin::read(in);
     records::OperationReader operations;
     for (auto next = operations.next(in); next && *next != nullptr; next = operations.next(in)) {
         if (const auto* spawn = std::get_if<records::Spawn>(*next);

@@ -58,7 +58,7 @@ void falsify_snapshot(const RecordedWorld& world,
     const auto& snapshot = archive.snapshots.at(0);
     replay::OfflineStore store;
     const auto ledger = journal::load_snapshot(snapshot, store).value();
-    commands::ByteWriter bytes;
+    records::ByteWriter bytes;
     for (const auto& operation : operations) {
         records::write_operation(bytes, operation);
     }
@@ -236,9 +236,9 @@ TEST_CASE("repair stays above a ceiling that lies beyond the damage") {
     {
         const auto recording = replay::Recording::open(world.directory(), {}).value();
         const auto& segment = recording.archive().segments.back();
-        commands::ByteWriter payload;
+        records::ByteWriter payload;
         payload.put(ceiling);
-        commands::ByteWriter record;
+        records::ByteWriter record;
         journal::write_record(record,
                               {.kind = journal::RecordKind::ceiling,
                                .index = recording.last_ledger().index + 1,
