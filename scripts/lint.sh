@@ -74,6 +74,7 @@ lint_cpp_format() {
 # Each linter has a tree of its own, with nothing built but headers, so it can run beside a build.
 units() {
     [[ -n $lint_folders ]] || return 0
+    offer_entt
     CXX=clang++-$llvm build "$1" generated
     jq -r --arg output " -o ($lint_folders)/CMakeFiles/" \
         '.[] | select(.command | test($output)).file' "build/$1/compile_commands.json"

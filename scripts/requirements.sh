@@ -179,12 +179,23 @@ need_for_package_tests() {
     need_packages python3-pytest git fakeroot strace systemd
 }
 
+# Its headers alone, so that the build finds no other library there.
+need_entt() {
+    need_conda entt --no-deps entt
+}
+
+offer_entt() {
+    export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$root/build/conda/entt
+}
+
 need_for_lint() {
     need_packages "clang-$llvm" "clang-format-$llvm" "clang-tidy-$llvm" shellcheck shfmt git jq \
         mypy python3-numpy
     need_node_modules
     has ruff || has_conda || fail "this needs ruff on the path, or micromamba to install it with"
     need_conda_program ruff
+    # An example and a benchmark are left out of a build that lacks it.
+    ! has_conda || need_entt
 }
 
 need_for_check() {
@@ -218,8 +229,7 @@ need_for_bench() {
     want_reference Boost need_boost
     if has_conda; then
         want_reference Valkey need_conda_program valkey-server
-        # Its headers alone, so that the build finds no other library there.
-        want_reference EnTT need_conda entt --no-deps entt
-        export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$root/build/conda/entt
+        want_reference EnTT need_entt
+        offer_entt
     fi
 }
