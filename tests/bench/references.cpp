@@ -48,7 +48,7 @@ void find_references(const ReferenceChoice& choice, Session& session) {
     lines.push_back(fmt::format("{}", fmt::join(present, ", ")));
     if (!absent.empty()) {
         lines.push_back(
-            fmt::format("Absent or left out: {}{}", fmt::join(absent, ", "),
+            fmt::format("Left out, with every row beside them: {}{}", fmt::join(absent, ", "),
                         session.valkey() == "Redis" ? "; Redis stands in for Valkey" : ""));
     }
 }

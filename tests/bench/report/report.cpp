@@ -61,25 +61,17 @@ std::string rounded(double value) {
 
 std::string list_misses(const Report& report) {
     std::vector<std::string> missed;
-    std::vector<std::string> unknown;
     for (const Row& row : report.rows) {
         if (row.verdict() == Verdict::missed) {
             missed.push_back(fmt::format("{0} {1}{3} for {2:g}{3}", row.title(),
                                          rounded(*row.judged()), row.target->value,
                                          row.target->is_ratio() ? "x" : ""));
-        } else if (row.verdict() == Verdict::not_measured) {
-            unknown.push_back(row.title());
         }
     }
     for (const Failure& failure : report.failures) {
         missed.push_back(fmt::format("all of {}, which failed", failure.scenario));
     }
-    auto line = missed.empty() ? std::string("Missed: none.")
-                               : fmt::format("Missed: {}.", fmt::join(missed, "; "));
-    if (!unknown.empty()) {
-        line += fmt::format(" Not measured: {}.", fmt::join(unknown, "; "));
-    }
-    return line;
+    return missed.empty() ? "Missed: none." : fmt::format("Missed: {}.", fmt::join(missed, "; "));
 }
 
 }  // namespace bench

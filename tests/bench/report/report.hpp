@@ -95,7 +95,7 @@ std::string as_tables(const Report& report);
 std::string as_json(const Report& report);
 /// An SVG with a bar for each target.
 std::string as_chart(const Report& report);
-/// One line, with the targets that were missed and those that were not measured.
+/// One line, with the targets that were missed.
 std::string list_misses(const Report& report);
 
 }  // namespace bench

@@ -2,6 +2,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "bench/report/report.hpp"
 
@@ -81,6 +82,18 @@ std::string paragraph_of(const std::vector<std::string>& lines) {
     return text;
 }
 
+std::string list_left_out(const std::vector<Row>& rows) {
+    std::vector<std::string> titles;
+    for (const Row& row : rows) {
+        if (row.verdict() == Verdict::not_measured) {
+            titles.push_back(row.title());
+        }
+    }
+    return titles.empty() ? ""
+                          : fmt::format("\nNot measured, because the reference is absent: {}.\n",
+                                        fmt::join(titles, "; "));
+}
+
 }  // namespace
 
 std::string as_tables(const Report& report) {
@@ -90,7 +103,8 @@ std::string as_tables(const Report& report) {
            table_of({"Collection", "Push and trim, M entities/s", "Read whole, M entities/s",
                      "Full, B/entity", "Empty, B/entity"},
                     report.kinds) +
-           table_of({"FAILED", "Cause"}, report.failures) + paragraph_of(report.notes);
+           table_of({"FAILED", "Cause"}, report.failures) + paragraph_of(report.notes) +
+           list_left_out(report.rows);
 }
 
 }  // namespace bench
