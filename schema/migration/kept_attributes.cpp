@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/failure.hpp"
 #include "migration/renames.hpp"
 #include "migration/type_replacer.hpp"
 #include "types/description.hpp"

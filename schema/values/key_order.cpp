@@ -4,6 +4,7 @@
 #include <compare>
 #include <numeric>
 
+#include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
 #include "types/field.hpp"
