@@ -13,15 +13,22 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # The headers of these libraries cannot be parsed apart, so including one counts as including all.
-INSEPARABLE = ["asio", "boost", "catch2", "openssl", "spdlog"]
+# Each comes with the earlier libraries that it uses.
+INSEPARABLE: dict[str, list[str]] = {
+    "boost": [],
+    "catch2": [],
+    "spdlog": [],
+    "openssl": [],
+    "asio": ["openssl"],
+}
 MODULES = [
     "-w",
     "-fmodules",
@@ -50,28 +57,42 @@ def compile_commands(tree: Path) -> dict[str, list[str]]:
     return commands
 
 
-def library_headers(compiler: str, files: list[Path]) -> list[Path]:
-    """Those on the compiler's own search path that any of the files includes."""
+def library_headers(compiler: str, files: list[Path]) -> dict[str, Path]:
+    """Those on the compiler's own search path that any of the files includes, by name."""
     report = output_of(compiler, "-xc++", "-E", "-v", os.devnull)
     search_path = re.findall(r"^ (/\S+)$", report, re.M)
     names = {name for file in files for name in re.findall(r"#include <(.*)>", file.read_text())}
-    # Other libraries use standard headers that we do not.
+    # Asio uses standard headers that we do not.
     names |= {"istream", "ostream"}
-    headers = []
-    # Asio comes last, since it includes OpenSSL.
-    for name in sorted(names, key=lambda name: (name.startswith("asio"), "." in name, name)):
-        places = [Path(folder, name) for folder in search_path]
-        headers += [place for place in places if place.is_file()][:1]
-    return headers
+    return {
+        name: Path(folder, name)
+        for name in sorted(names, key=lambda name: ("." in name, name))
+        for folder in reversed(search_path)
+        if Path(folder, name).is_file()
+    }
+
+
+def write_includes(path: Path, headers: list[Path]) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f'#include "{header}"\n' for header in headers))
+    return path
+
+
+def join_inseparable(headers: dict[str, Path], folder: Path) -> list[Path]:
+    """Makes one header of each such library, and leads to it from stand-ins in the folder."""
+    shutil.rmtree(folder, ignore_errors=True)
+    for library, used in INSEPARABLE.items():
+        names = [name for name in headers if re.match(rf"{library}[/.]", name)]
+        parts = [headers[name] for name in used] + [headers.pop(name) for name in names]
+        headers[library] = write_includes(folder / f"whole_{library}.hpp", parts)
+        for name in names:
+            write_includes(folder / name, [headers[library]])
+    return list(headers.values())
 
 
 def write_module_map(path: Path, module: str, files: list[Path]) -> Path:
-    submodules: dict[str | Path, str] = defaultdict(str)
-    for file in files:
-        name = next((name for name in INSEPARABLE if f"/include/{name}" in str(file)), file)
-        submodules[name] += f'header "{file}" '
-    lines = [f'module "{name}" {{ {headers}export * }}\n' for name, headers in submodules.items()]
-    path.write_text(f"module {module} {{\n{''.join(lines)}}}\n")
+    submodules = "".join(f'  module "{file}" {{ header "{file}" export * }}\n' for file in files)
+    path.write_text(f"module {module} {{\n{submodules}}}\n")
     return path
 
 
@@ -88,12 +109,13 @@ def compile_libraries(tree: Path, commands: list[list[str]], files: list[Path]) 
     """Parses other libraries' headers once, and returns the flags that use the result."""
     compiler = commands[0][0]
     settings = {word for words in commands for word in words if word.startswith(("-D", "-std="))}
-    headers = library_headers(compiler, files)
+    stand_ins = tree / "stand_ins"
+    headers = join_inseparable(library_headers(compiler, files), stand_ins)
     module_map = write_module_map(tree / "libraries.modulemap", "libraries [system]", headers)
     compiled = tree / "libraries.pcm"
     emit = ["-fmodule-name=libraries", "-Xclang", "-emit-module", "-xc++", "-c", str(module_map)]
     subprocess.run([compiler, *MODULES, *sorted(settings), *emit, "-o", compiled], check=True)
-    return [f"-fmodule-map-file={module_map}", f"-fmodule-file={compiled}"]
+    return [f"-fmodule-map-file={module_map}", f"-fmodule-file={compiled}", f"-I{stand_ins}"]
 
 
 def parses(command: list[str], unit: Path) -> bool:
