@@ -9,37 +9,24 @@
 
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "json/attributes_json.hpp"
 #include "json/json_object.hpp"
 #include "json/number_text.hpp"
 #include "schema_file/declaration_text.hpp"
 #include "schema_file/init_json.hpp"
 #include "types/description.hpp"
 #include "types/field.hpp"
-#include "types/field_attributes.hpp"
 #include "types/named_type.hpp"
 #include "types/table_field.hpp"
 
 namespace ecsd::cli {
 namespace {
 
-JsonObject& add_attributes(JsonObject& object, const Field& field) {
-    if (field.attributes.key) {
-        object.boolean("key", true);
-    }
-    if (field.attributes.hash != HashFunction::none) {
-        object.text("hash", hash_name(field));
-    }
-    if (field.attributes.flexbuffer) {
-        object.boolean("flexbuffer", true);
-    }
-    return object;
-}
-
 JsonObject& add_layout(JsonObject& object, const StructType& type) {
     const auto field_json = [](const Field& field) {
         JsonObject json;
         json.text("name", field.name).text("type", type_name(field)).number("offset", field.offset);
-        return add_attributes(json, field).finish();
+        return add_attributes(json, field.attributes).finish();
     };
     return object.number("size", type.size)
         .number("alignment", type.alignment)
@@ -95,7 +82,7 @@ std::string table_field_json(const DocumentType& document, const TableField& fie
     if (field.alignment != 0) {
         object.number("force_align", field.alignment);
     }
-    return add_attributes(object, field.field).finish();
+    return add_attributes(object, field.field.attributes).finish();
 }
 
 void add_document(JsonObject& object, const DocumentType& document) {
@@ -126,7 +113,8 @@ void add_element(JsonObject& object, const Component& component) {
     }
     JsonObject field;
     field.text("name", component.element.name).text("type", element_type_text(component));
-    object.json("fields", fmt::format("[{}]", add_attributes(field, component.element).finish()));
+    object.json("fields",
+                fmt::format("[{}]", add_attributes(field, component.element.attributes).finish()));
 }
 
 void add_recipe(JsonObject& object, const Catalog& world, const Recipe& recipe) {
@@ -148,6 +136,7 @@ std::string description_json(const Catalog& world, const Component& component) {
         object.text("short_name", component.short_name);
     }
     object.text("kind", schema_name(component.kind)).boolean("sparse", component.sparse);
+    add_attributes(object, component.attributes);
     auto used = used_types(component);
     if (component.layout) {
         used.structs.pop_back();

@@ -36,6 +36,8 @@ inline constexpr std::size_t max_struct_depth = 32;
 inline constexpr std::size_t max_struct_alignment = 32;
 /// Fields and enum values in one component, with each type that it uses counted once.
 inline constexpr std::size_t max_description_members = 16'384;
+/// On one field or component, and in a description's `known_attributes`.
+inline constexpr std::size_t max_attributes = 32;
 
 /// One text or document, which must fit a frame.
 inline constexpr std::size_t max_document_bytes = 8 * mebibyte;

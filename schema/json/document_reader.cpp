@@ -8,6 +8,7 @@
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
 #include "json/flexbuffer_json.hpp"
+#include "types/attribute_table.hpp"
 #include "values/document.hpp"
 
 namespace ecsd {
@@ -192,7 +193,7 @@ void DocumentReader::write_vtable(const TableType& table, const std::vector<Give
 
 Result<void> DocumentReader::read_vector(JsonValue json, const TableField& field,
                                          const JsonPath& path, std::size_t link) {
-    if (field.field.attributes.flexbuffer) {
+    if (field.field.attributes.contains(flexbuffer_attribute)) {
         const auto bytes = read_flexbuffer(json);
         if (!bytes) {
             return values_.blame(json, path, bytes.error());

@@ -7,6 +7,7 @@
 #include "json/flexbuffer_json.hpp"
 #include "json/number_text.hpp"
 #include "json/value_writer.hpp"
+#include "types/attribute_table.hpp"
 #include "types/field.hpp"
 #include "values/document_tree.hpp"
 
@@ -40,7 +41,7 @@ private:
         if (is_union || has_element_nodes(declared)) {
             return each_child(node, &FlatcWriter::object);
         }
-        if (declared.field.attributes.flexbuffer) {
+        if (declared.field.attributes.contains(flexbuffer_attribute)) {
             const auto written = write_flexbuffer_value(out_, node.bytes);
             return written ? written
                            : document_fault(written.error().code, written.error().message);
@@ -112,7 +113,7 @@ private:
 
     /// Null unless it is an enum's value whose name flatc would not hash.
     static const EnumValue* name_of(const Field& type, const std::byte* bytes) {
-        return type.enumeration && type.attributes.hash == HashFunction::none
+        return type.enumeration && !type.attributes.contains(hash_attribute)
                    ? enum_value_of(*type.enumeration, load_integer(type.type, bytes))
                    : nullptr;
     }

@@ -2,6 +2,8 @@
 #include <string>
 #include <utility>
 
+#include <flatbuffers/hash.h>
+
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
 #include "base/raw_bytes.hpp"
@@ -9,8 +11,8 @@
 #include "json/json_path.hpp"
 #include "json/number_text.hpp"
 #include "json/value_reader.hpp"
+#include "types/attribute_table.hpp"
 #include "types/field.hpp"
-#include "types/field_attributes.hpp"
 
 // Spaces around a number, a boolean or an enum's name mean nothing. In an entity's name they do.
 
@@ -32,6 +34,19 @@ Result<void> read_plain_number(JsonValue json, FieldType type, std::byte* bytes)
             break;
     }
     return expected_json("a number", json);
+}
+
+/// What flatc stores for `text` in a field that has a hash function.
+std::uint64_t hash_of(const Field& field, const std::string& text) {
+    const char* function = field.attributes.at(hash_attribute).c_str();
+    switch (field.element_size()) {
+        case sizeof(std::uint16_t):
+            return flatbuffers::FindHashFunction16(function)(text.c_str());
+        case sizeof(std::uint32_t):
+            return flatbuffers::FindHashFunction32(function)(text.c_str());
+        default:
+            return flatbuffers::FindHashFunction64(function)(text.c_str());
+    }
 }
 
 /// Text that spells a number is that number, since 64-bit integers are written in quotes.
@@ -97,7 +112,7 @@ Result<void> ValueReader::read_scalar(JsonValue json, const Field& field, std::b
     if (field.type == FieldType::handle) {
         return read_handle(json, bytes);
     }
-    if (field.attributes.hash != HashFunction::none) {
+    if (field.attributes.contains(hash_attribute)) {
         return read_hashed(json, field, bytes);
     }
     return field.type == FieldType::boolean ? read_boolean(json, bytes)

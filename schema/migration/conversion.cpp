@@ -13,9 +13,9 @@
 #include "base/text.hpp"
 #include "migration/document_conversion.hpp"
 #include "migration/type_replacer.hpp"
+#include "types/attributes.hpp"
 #include "types/description.hpp"
 #include "types/field.hpp"
-#include "types/field_attributes.hpp"
 #include "types/named_type.hpp"
 #include "types/table_field.hpp"
 
@@ -119,6 +119,7 @@ struct Conversion::Plan {
         if (from.sparse != to.sparse) {
             note(to.sparse ? "make it sparse" : "make it not sparse");
         }
+        planner.note_attributes(to.name, "it", from.attributes, to.attributes);
         ECSD_TRY(plan_values());
         if (const auto how = difference(from, to); how && planner.changes().empty()) {
             note(to.recipe ? "replace the template: " + *how : *how);
@@ -265,8 +266,8 @@ bool Conversion::converts() const {
     return plan_->converts;
 }
 
-bool Conversion::drops_attributes() const {
-    return plan_->planner.drops_attributes();
+bool Conversion::attributes_need_migration() const {
+    return plan_->planner.attributes_need_migration();
 }
 
 const std::vector<std::string>& Conversion::suggestions() const {

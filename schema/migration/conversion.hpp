@@ -31,8 +31,8 @@ public:
     /// enums have only gained values, or it is a template.
     bool converts() const;
 
-    /// Whether a field loses an attribute such as `key`, or gets another in its place.
-    bool drops_attributes() const;
+    /// Whether attributes differ by more than a plain define may add.
+    bool attributes_need_migration() const;
 
     /// Sentences on how to say that what is dropped has only been renamed, where it may have been.
     const std::vector<std::string>& suggestions() const;

@@ -15,8 +15,8 @@
 #include "base/failure.hpp"
 #include "migration/renames.hpp"
 #include "migration/type_replacer.hpp"
+#include "types/attributes.hpp"
 #include "types/description.hpp"
-#include "types/field_attributes.hpp"
 #include "types/named_type.hpp"
 #include "types/table_field.hpp"
 
@@ -24,10 +24,7 @@ namespace ecsd {
 namespace {
 
 /// A field of a struct or table, or a member of a union.
-struct TypeMember {
-    const Field* field;
-    /// Null in a struct.
-    const TableField* in_table;
+struct TypeMember : AttributeHolder {
     /// The name of the struct, table or union that it holds, or empty.
     std::string_view held;
 };
@@ -41,13 +38,13 @@ TypeMembers members_of(const NamedType& type) {
     TypeMembers members;
     if (type.structure != nullptr) {
         for (const Field& field : type.structure->fields) {
-            members.push_back({&field, nullptr, struct_in(field)});
+            members.push_back({AttributeHolder::of(field), struct_in(field)});
         }
     } else if (type.table != nullptr) {
         for (const TableField& field : type.table->fields) {
             const auto& types = field.kind == TableField::Kind::table_union ? type.document->unions
                                                                             : type.document->tables;
-            members.push_back({&field.field, &field,
+            members.push_back({AttributeHolder::of(field),
                                holds_tables(field) ? std::string_view(types[field.index].name)
                                                    : struct_in(field.field)});
         }
@@ -90,11 +87,31 @@ std::vector<const TypeMember*> predecessors(const TypeMembers& before, const Typ
     return found;
 }
 
+/// Those of `old` that `holder` is not given, as it would keep them.
+Attributes inherited(const Attributes& old, const AttributeHolder& holder) {
+    Attributes kept;
+    for (const auto& [name, value] : old) {
+        if (holder.attributes().contains(name)) {
+            continue;
+        }
+        const auto* rule = attribute_rule(name);
+        if (rule == nullptr || !rule->is_flatbuffers) {
+            kept[name] = value;
+        } else if (const auto fitted = fit_attribute(*rule, holder, value)) {
+            kept[name] = *fitted;
+        }
+    }
+    return kept;
+}
+
 /// Pairs each given type with the one that it continues, and then their fields.
 class AttributeKeeper {
 public:
-    /// By the names of a type and its field.
-    using Kept = std::map<std::pair<std::string, std::string>, FieldAttributes>;
+    struct Kept {
+        /// By the names of a type and its field.
+        std::map<std::pair<std::string, std::string>, Attributes> of_fields;
+        std::map<std::string, Attributes> of_components;
+    };
 
     explicit AttributeKeeper(const Catalog& catalog) : catalog_(catalog) {}
 
@@ -102,15 +119,23 @@ public:
         std::set<std::string_view> given_up;
         for (const Component& component : given) {
             given_up.insert(component.was);
-            if (!component.exact_attributes) {
-                add_types(component);
-            }
+            add_types(component);
         }
         for (const Component& component : given) {
-            const bool name_is_free =
-                !old_members(component.name) || given_up.contains(component.name);
-            if (!component.was.empty() && name_is_free) {
+            const bool name_is_free = (catalog_.find_type(component.name) == nullptr &&
+                                       old_component(component.name) == nullptr) ||
+                                      given_up.contains(component.name);
+            const bool is_renamed = !component.was.empty() && name_is_free;
+            if (is_renamed) {
                 pair(component.name, component.was);
+            }
+            const auto* old = is_renamed ? old_component(component.was) : nullptr;
+            if (old == nullptr && !given_up.contains(component.name)) {
+                old = old_component(component.name);
+            }
+            if (old != nullptr && !old->attributes.empty()) {
+                kept_.of_components[component.name] =
+                    inherited(old->attributes, AttributeHolder::of(component));
             }
         }
         for (const auto& [name, members] : given_types_) {
@@ -142,12 +167,17 @@ private:
         return members_of({.table = document.tables.data(), .document = &document});
     }
 
+    const Component* old_component(std::string_view name) const {
+        const auto* component = catalog_.try_find(name);
+        return component != nullptr && component->name == name ? component : nullptr;
+    }
+
     std::optional<TypeMembers> old_members(std::string_view name) {
         if (const auto* type = catalog_.find_type(name)) {
             return members_of(*type);
         }
-        const auto* component = catalog_.try_find(name);
-        if (component == nullptr || component->name != name || component->element.name.empty()) {
+        const auto* component = old_component(name);
+        if (component == nullptr || component->element.name.empty()) {
             return std::nullopt;
         }
         return members_of_sequence(*component);
@@ -164,24 +194,25 @@ private:
     }
 
     void keep(std::string_view name, const TypeMembers& before, const TypeMembers& after) {
-        const bool has_key = std::ranges::any_of(
-            after, [](const TypeMember& member) { return member.field->attributes.key; });
+        std::set<std::string_view> taken;
+        for (const auto& member : after) {
+            for (const auto& attribute : member.attributes()) {
+                const auto* rule = attribute_rule(attribute.first);
+                if (rule != nullptr && rule->is_single) {
+                    taken.insert(attribute.first);
+                }
+            }
+        }
         const auto olds = predecessors(before, after);
         for (std::size_t i = 0; i < after.size(); ++i) {
             if (olds[i] == nullptr) {
                 continue;
             }
-            const auto& [field, in_table, held] = after[i];
-            pair(held, olds[i]->held);
-            const FieldAttributes own = field->attributes;
-            const FieldAttributes old = olds[i]->field->attributes;
-            FieldAttributes both{has_key ? own.key : old.key,
-                                 own.hash != HashFunction::none ? own.hash : old.hash,
-                                 own.flexbuffer || old.flexbuffer};
-            both = in_table != nullptr ? fitting_attributes(*in_table, both)
-                                       : fitting_attributes(*field, both);
-            if (both != own) {
-                kept_[{std::string(name), field->name}] = both;
+            pair(after[i].held, olds[i]->held);
+            auto kept = inherited(olds[i]->attributes(), after[i]);
+            std::erase_if(kept, [&](const auto& one) { return taken.contains(one.first); });
+            if (!kept.empty()) {
+                kept_.of_fields[{std::string(name), after[i].field->name}] = std::move(kept);
             }
         }
     }
@@ -199,19 +230,32 @@ private:
 
 Result<void> keep_attributes(const Catalog& catalog, std::span<Component> given) {
     const auto kept = AttributeKeeper(catalog).find(given);
+    if (kept.of_fields.empty() && kept.of_components.empty()) {
+        return {};
+    }
     for (Component& component : given) {
-        if (kept.empty() || component.exact_attributes) {
-            continue;
-        }
-        component = with_edited_fields(component, [&](std::string_view owner, Field& field) {
-            const auto found = kept.find({std::string(owner), field.name});
-            if (found != kept.end()) {
-                field.attributes = found->second;
+        const auto known = component.known_attributes;
+        const auto add = [&](const auto& by_holder, const auto& holder, Attributes& attributes) {
+            const auto found = by_holder.find(holder);
+            if (found == by_holder.end()) {
+                return false;
             }
-            return found != kept.end();
+            for (const auto& attribute : found->second) {
+                if (std::ranges::count(known, attribute.first) == 0) {
+                    attributes.insert(attribute);
+                }
+            }
+            return true;
+        };
+        add(kept.of_components, component.name, component.attributes);
+        component = with_edited_fields(component, [&](std::string_view owner, Field& field) {
+            return add(kept.of_fields, std::pair(std::string(owner), field.name), field.attributes);
         });
-        // Two of the descriptions may mean different types by one name.
-        ECSD_TRY(check_field_attributes(component));
+        if (const auto checked = check_attributes(component); !checked) {
+            return failure(checked.error().code,
+                           "{}; a client cannot drop an attribute that it does not know",
+                           checked.error().message);
+        }
     }
     return {};
 }

@@ -288,7 +288,7 @@ Result<Catalog> MigrationPlan::applied_to(const Catalog& catalog) const {
 Result<void> MigrationPlan::check_undisturbing() const {
     constexpr std::size_t max_listed_changes = 20;
     const auto needs_migration = [](const Step& step) {
-        return step.disturbs() || step.conversion->drops_attributes();
+        return step.disturbs() || step.conversion->attributes_need_migration();
     };
     if (std::ranges::none_of(steps, needs_migration)) {
         return {};

@@ -5,6 +5,7 @@
 
 #include "migration/conversion.hpp"
 #include "migration/value_planner.hpp"
+#include "types/attributes.hpp"
 #include "types/field.hpp"
 #include "types/named_type.hpp"
 #include "types/table_field.hpp"
@@ -71,6 +72,7 @@ bool TypeReplacer::replace(Field& field) {
         field.type = found->value.type;
         field.structure = found->value.structure;
         field.enumeration = found->value.enumeration;
+        respell_attributes(field);
         return true;
     }
     if (!field.structure) {

@@ -8,8 +8,8 @@
 #include "base/name_match.hpp"
 #include "base/raw_bytes.hpp"
 #include "migration/renames.hpp"
+#include "types/attributes.hpp"
 #include "types/field.hpp"
-#include "types/field_attributes.hpp"
 #include "values/value_rules.hpp"
 
 namespace ecsd {
@@ -96,24 +96,25 @@ void ValuePlanner::note_field(std::string_view owner, const Field& from, std::st
         }
         note(owner, fmt::format("{} {} from {} to {}", verb, to.name, from_type, to_type));
     }
-    note_attributes(owner, from, to);
+    note_attributes(owner, to.name, from.attributes, to.attributes);
 }
 
-void ValuePlanner::note_attributes(std::string_view owner, const Field& from, const Field& to) {
-    if (from.attributes == to.attributes) {
+void ValuePlanner::note_attributes(std::string_view owner, std::string_view holder,
+                                   const Attributes& from, const Attributes& to) {
+    if (from == to) {
         return;
     }
-    drops_attributes_ = drops_attributes_ || drops_any(from.attributes, to.attributes);
+    attributes_need_migration_ = attributes_need_migration_ || needs_migration(from, to);
     const auto before = attribute_texts(from);
     const auto after = attribute_texts(to);
     for (const auto& text : before) {
         if (std::ranges::count(after, text) == 0) {
-            note(owner, fmt::format("take ({}) off {}", text, to.name));
+            note(owner, fmt::format("take ({}) off {}", text, holder));
         }
     }
     for (const auto& text : after) {
         if (std::ranges::count(before, text) == 0) {
-            note(owner, fmt::format("put ({}) on {}", text, to.name));
+            note(owner, fmt::format("put ({}) on {}", text, holder));
         }
     }
 }

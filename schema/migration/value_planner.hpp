@@ -38,12 +38,16 @@ public:
     void note_field(std::string_view owner, const Field& from, std::string_view from_type,
                     const Field& to, std::string_view to_type, const ValueConversion* how);
 
+    /// `holder` is the name of a field of `owner`, or `it` for the component.
+    void note_attributes(std::string_view owner, std::string_view holder, const Attributes& from,
+                         const Attributes& to);
+
     /// For a field that goes, and a new one that may be the same under another name.
     void suggest_rename(std::string_view owner, const Field& dropped, const Field& added);
 
     const std::vector<std::string>& changes() const { return changes_; }
     const std::vector<std::string>& suggestions() const { return suggestions_; }
-    bool drops_attributes() const { return drops_attributes_; }
+    bool attributes_need_migration() const { return attributes_need_migration_; }
 
     Result<void> add_steps(std::size_t count);
 
@@ -51,7 +55,6 @@ private:
     Result<void> plan_enum(ValueConversion& conversion);
     void suggest_renames(const EnumType& type, std::span<const EnumValue* const> dropped,
                          std::span<const EnumValue* const> added);
-    void note_attributes(std::string_view owner, const Field& from, const Field& to);
     Result<void> plan_struct(ValueConversion& conversion, const std::string& path);
     Result<void> plan_fill(ValueConversion& conversion, const Field& field, std::size_t kept,
                            const std::string& path);
@@ -61,7 +64,7 @@ private:
     std::map<std::pair<std::string, std::string>, ValueConversion> plans_;
     std::vector<std::string> changes_;
     std::vector<std::string> suggestions_;
-    bool drops_attributes_ = false;
+    bool attributes_need_migration_ = false;
     std::size_t steps_ = 0;
 };
 

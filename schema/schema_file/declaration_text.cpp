@@ -1,6 +1,8 @@
 #include "schema_file/declaration_text.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <iterator>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,8 +13,8 @@
 #include "base/text.hpp"
 #include "json/value_writer.hpp"
 #include "schema_file/init_json.hpp"
+#include "types/attributes.hpp"
 #include "types/field.hpp"
-#include "types/field_attributes.hpp"
 #include "types/named_type.hpp"
 #include "types/table_field.hpp"
 
@@ -55,6 +57,7 @@ std::vector<std::string> component_attributes(const Component& component) {
         attributes.push_back(
             fmt::format(R"(extends: "{}")", fmt::join(component.recipe->bases, ", ")));
     }
+    std::ranges::move(attribute_texts(component.attributes), std::back_inserter(attributes));
     return attributes;
 }
 
@@ -65,15 +68,15 @@ std::string element_type_text(const Component& component) {
 }
 
 std::string element_field_text(const Component& component) {
-    return element_type_text(component) + attribute_list(attribute_texts(component.element));
+    return element_type_text(component) + attribute_list(component.element.attributes);
 }
 
 std::string struct_field_text(const Field& field) {
-    return type_name(field) + attribute_list(attribute_texts(field));
+    return type_name(field) + attribute_list(field.attributes);
 }
 
 std::string table_field_text(const DocumentType& document, const TableField& field) {
-    auto attributes = attribute_texts(field.field);
+    auto attributes = attribute_texts(field.field.attributes);
     const bool nested = field.kind == TableField::Kind::nested_buffer;
     if (nested) {
         attributes.push_back(

@@ -11,8 +11,8 @@
 #include "json/json_parser.hpp"
 #include "json/value_reader.hpp"
 #include "json/value_writer.hpp"
+#include "types/attributes.hpp"
 #include "types/field.hpp"
-#include "types/field_attributes.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
+#include "migration/kept_attributes.hpp"
 #include "migration/migration_plan.hpp"
 #include "types/description.hpp"
 #include "values/template_values.hpp"
@@ -97,6 +98,9 @@ Result<Rehearsal> rehearse(const Catalog& world, std::span<const Declaration> de
         if (*by_name->find(declaration.component.name) == &declaration) {
             rehearsal.components.push_back(declaration.component);
         }
+    }
+    if (const auto kept = keep_attributes(world, rehearsal.components); !kept) {
+        return located(kept.error(), *by_name);
     }
     const auto plan = MigrationPlan::make(world, rehearsal.components, {});
     if (!plan) {

@@ -14,9 +14,9 @@
 #include "json/value_writer.hpp"
 #include "schema_file/declaration_text.hpp"
 #include "schema_file/schema_reader.hpp"
+#include "types/attributes.hpp"
 #include "types/description.hpp"
 #include "types/field.hpp"
-#include "types/field_attributes.hpp"
 #include "types/named_type.hpp"
 #include "types/table_field.hpp"
 

@@ -15,6 +15,7 @@
 #include "schema_file/parsed_schema.hpp"
 #include "schema_file/schema_sources.hpp"
 #include "schema_file/type_describer.hpp"
+#include "types/attribute_table.hpp"
 #include "types/description.hpp"
 #include "types/field.hpp"
 #include "types/named_type.hpp"
@@ -62,8 +63,12 @@ private:
 
     Result<void> read(const fb::StructDef& type) {
         Component component{.name = full_name(type),
-                            .sparse = attribute(type, "sparse").has_value(),
-                            .exact_attributes = true};
+                            .sparse = attribute(type, "sparse").has_value()};
+        for (const auto& rule : attribute_rules()) {
+            if (rule.fits != nullptr) {
+                component.known_attributes.emplace_back(rule.name);
+            }
+        }
         if (const auto was = attribute(type, "was")) {
             const bool dotted = was->find('.') != std::string_view::npos;
             component.was = dotted
@@ -79,6 +84,9 @@ private:
             ECSD_TRY(is_template(type) ? read_template(type, component)
                                        : read_table(type, component));
         }
+        auto attributes = read_attributes(schema_, {type}, AttributeHolder::of(component));
+        ECSD_TRY(attributes);
+        component.attributes = *std::move(attributes);
         if (const auto checked = check_description(component); !checked) {
             return schema_.at({type}, checked.error());
         }

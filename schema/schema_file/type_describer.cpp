@@ -8,10 +8,11 @@
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
 #include "json/number_text.hpp"
+#include "schema_file/attribute_check.hpp"
 #include "schema_file/init_json.hpp"
 #include "schema_file/member_renames.hpp"
+#include "types/attribute_table.hpp"
 #include "types/field.hpp"
-#include "types/field_attributes.hpp"
 #include "types/table_field.hpp"
 
 namespace ecsd::cli {
@@ -26,15 +27,6 @@ FieldType scalar_type(fb::BaseType type) {
 
 Field named_field(const fb::FieldDef& declared) {
     return {.name = declared.name, .was = std::string(attribute(declared, "was").value_or(""))};
-}
-
-/// The parser has checked the name of the hash function.
-FieldAttributes attributes_of(const fb::FieldDef& declared) {
-    FieldAttributes attributes{.key = declared.key, .flexbuffer = declared.flexbuffer};
-    if (const auto hash = attribute(declared, "hash")) {
-        attributes.hash = hash->starts_with("fnv1a") ? HashFunction::fnv1a : HashFunction::fnv1;
-    }
-    return attributes;
 }
 
 /// The parser has checked the text, and turned an enum's name into its number.
@@ -77,7 +69,9 @@ Result<std::shared_ptr<const StructType>> TypeDescriber::describe_struct(
         auto& field = fields.emplace_back(named_field(*declared));
         field.length = fb::IsArray(held) ? held.fixed_length : 0U;
         ECSD_TRY(set_type(field, fb::IsArray(held) ? held.VectorType() : held, {type, declared}));
-        field.attributes = fitting_attributes(field, attributes_of(*declared));
+        auto attributes = read_attributes(schema_, {type, declared}, AttributeHolder::of(field));
+        ECSD_TRY(attributes);
+        field.attributes = *std::move(attributes);
     }
     StructType layout =
         *make_struct(full_name(type), std::move(fields), static_cast<std::uint32_t>(type.minalign));
@@ -166,7 +160,9 @@ Result<TableField> TypeDescriber::describe_field(const fb::StructDef& table,
     } else {
         ECSD_TRY(set_type(field, field.vector ? type.VectorType() : type, what, reached));
     }
-    field.field.attributes = fitting_attributes(field, attributes_of(declared));
+    auto attributes = read_attributes(schema_, what, AttributeHolder::of(field));
+    ECSD_TRY(attributes);
+    field.field.attributes = *std::move(attributes);
     if (const auto align = attribute(declared, "force_align"); align && fb::IsVector(type)) {
         auto* bytes = reinterpret_cast<std::byte*>(&field.alignment);
         if (read_number(FieldType::uint32, *align, bytes) != NumberFault::none) {

@@ -97,8 +97,17 @@ std::shared_ptr<const EnumType> copy_without_hints(const EnumType& type) {
 /// Covers a table, its vtable, and the lengths and padding of its strings and vectors.
 constexpr std::size_t bytes_per_table = 96;
 
+std::size_t attribute_bytes(const Attributes& attributes) {
+    std::size_t bytes = 0;
+    for (const auto& [name, value] : attributes) {
+        bytes += bytes_per_table + name.size() + value.size();
+    }
+    return bytes;
+}
+
 std::size_t field_bytes(const Field& field) {
-    return bytes_per_table + field.name.size() + field.was.size() + field.init.size();
+    return bytes_per_table + field.name.size() + field.was.size() + field.init.size() +
+           attribute_bytes(field.attributes);
 }
 
 std::size_t document_type_bytes(const DocumentType& document) {
@@ -159,7 +168,7 @@ Component with_edited_fields(Component component, const FieldEdit& edit) {
 
 Component without_hints(Component component) {
     component.was.clear();
-    component.exact_attributes = false;
+    component.known_attributes = std::vector<std::string>{};
     FlatHashMap<std::string, std::shared_ptr<const EnumType>> plain_enums;
     for (const auto* type : used_types(component).enums) {
         if (auto plain = copy_without_hints(*type)) {
@@ -180,7 +189,10 @@ Component without_hints(Component component) {
 
 std::size_t description_bytes(const Component& component) {
     std::size_t bytes = 2 * (bytes_per_table + component.name.size()) + component.was.size() +
-                        field_bytes(component.element);
+                        field_bytes(component.element) + attribute_bytes(component.attributes);
+    for (const auto& name : component.known_attributes) {
+        bytes += bytes_per_table + name.size();
+    }
     const auto used = used_types(component);
     for (const auto* type : used.structs) {
         bytes += bytes_per_table + type->name.size();

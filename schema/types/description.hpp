@@ -41,7 +41,7 @@ using FieldEdit = std::function<bool(std::string_view owner, Field& field)>;
 /// layouts as they are.
 Component with_edited_fields(Component component, const FieldEdit& edit);
 
-/// Clears every `was` and `init`, and `exact_attributes`.
+/// Clears every `was` and `init`, and `known_attributes`.
 Component without_hints(Component component);
 
 /// An upper bound on what a description takes in a frame.

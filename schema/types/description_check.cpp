@@ -6,8 +6,8 @@
 #include "base/name_match.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
+#include "types/attributes.hpp"
 #include "types/description.hpp"
-#include "types/field_attributes.hpp"
 #include "types/named_type.hpp"
 #include "types/type_checker.hpp"
 
@@ -25,7 +25,7 @@ std::string_view stray_part(const Component& component) {
     if (kind != text && kind != collection &&
         (!element.name.empty() || element.type != FieldType::boolean || element.offset != 0 ||
          element.length != 0 || element.structure || element.enumeration || !element.was.empty() ||
-         !element.init.empty() || element.attributes != FieldAttributes{})) {
+         !element.init.empty() || !element.attributes.empty())) {
         return "an element";
     }
     if (kind != collection && component.collection != CollectionKind::queue) {
@@ -169,7 +169,7 @@ Result<void> check_types_and_layout(const Component& component) {
 
 Result<void> check_description(const Component& component) {
     ECSD_TRY(check_types_and_layout(component));
-    return check_field_attributes(component);
+    return check_attributes(component);
 }
 
 }  // namespace ecsd

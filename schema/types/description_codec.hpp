@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include <protocol_generated.h>
 
 #include <ecsd/component.hpp>
@@ -10,7 +12,12 @@ namespace ecsd {
 flatbuffers::Offset<wire::Component> encode_description(flatbuffers::FlatBufferBuilder& builder,
                                                         const Component& component);
 
+/// What becomes of the attributes of a later release. A client keeps them, to show and return them.
+/// A server refuses them, since it cannot do what they ask.
+enum class UnknownAttributes : std::uint8_t { refused, kept };
+
 /// Takes a verified table, and gives a description that has passed `check_description`.
-Result<Component> decode_description(const wire::Component& table);
+Result<Component> decode_description(const wire::Component& table,
+                                     UnknownAttributes unknown = UnknownAttributes::refused);
 
 }  // namespace ecsd

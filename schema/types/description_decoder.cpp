@@ -5,6 +5,7 @@
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
+#include "types/attribute_table.hpp"
 #include "types/description.hpp"
 #include "types/description_codec.hpp"
 #include "types/type_checker.hpp"
@@ -22,7 +23,16 @@ std::string identifier(const flatbuffers::String* name) {
 /// table describe a great deal, and a long chain of structs would overflow the stack.
 class DescriptionDecoder {
 public:
+    explicit DescriptionDecoder(UnknownAttributes unknown) : unknown_(unknown) {}
+
     Result<void> decode(const wire::Component& table, Component& component) {
+        ECSD_TRY(decode_attributes(table, component.attributes));
+        if (elements(table.known_attributes()).size() > max_attributes) {
+            return too_many_attributes(component.name);
+        }
+        for (const auto* name : elements(table.known_attributes())) {
+            component.known_attributes.push_back(identifier(name));
+        }
         for (const auto* type : elements(table.enums())) {
             ECSD_TRY(add(*type));
         }
@@ -67,6 +77,31 @@ private:
         return {};
     }
 
+    static Error too_many_attributes(std::string_view holder) {
+        return failure(ErrorCode::limit_exceeded, "{} lists more than {} attributes",
+                       in_quotes(holder), max_attributes);
+    }
+
+    /// For a field or a component.
+    Result<void> decode_attributes(const auto& holder, Attributes& attributes) const {
+        if (elements(holder.attributes()).size() > max_attributes) {
+            return too_many_attributes(view(holder.name()));
+        }
+        for (const auto* from : elements(holder.attributes())) {
+            const auto name = identifier(from->name());
+            if (unknown_ == UnknownAttributes::refused && attribute_rule(name) == nullptr) {
+                return failure(ErrorCode::unsupported_feature,
+                               "{} has the attribute {}, which this release of ecsd does not know",
+                               in_quotes(view(holder.name())), in_quotes(name));
+            }
+            if (!attributes.try_emplace(name, identifier(from->value())).second) {
+                return failure(ErrorCode::invalid_argument, "{} has the attribute {} twice",
+                               in_quotes(view(holder.name())), in_quotes(name));
+            }
+        }
+        return {};
+    }
+
     Result<void> decode(const wire::Field* from, std::string_view owner, Field& field) {
         if (from == nullptr) {
             return {};
@@ -86,8 +121,7 @@ private:
             field.enumeration = enums_[from->enum_index()];
         }
         field.was = identifier(from->was());
-        field.attributes = {from->key(), static_cast<HashFunction>(from->hash()),
-                            from->flexbuffer()};
+        ECSD_TRY(decode_attributes(*from, field.attributes));
         return decode(from->init_value(), field.init);
     }
 
@@ -160,6 +194,7 @@ private:
         return {};
     }
 
+    UnknownAttributes unknown_;
     std::vector<std::shared_ptr<const EnumType>> enums_;
     std::vector<std::shared_ptr<const StructType>> structs_;
     std::vector<std::size_t> heights_;
@@ -168,20 +203,19 @@ private:
 
 }  // namespace
 
-Result<Component> decode_description(const wire::Component& table) {
+Result<Component> decode_description(const wire::Component& table, UnknownAttributes unknown) {
     Component component{.name = identifier(table.name()),
                         .kind = static_cast<ComponentKind>(table.kind()),
                         .sparse = table.sparse(),
                         .collection = static_cast<CollectionKind>(table.collection()),
                         .capacity = table.capacity(),
                         .was = identifier(table.was()),
-                        .short_name = identifier(table.short_name()),
-                        .exact_attributes = table.exact_attributes()};
+                        .short_name = identifier(table.short_name())};
     if (const auto* ref = table.ref()) {
         component.id = ComponentId{ref->id()};
         component.revision = ref->revision();
     }
-    ECSD_TRY(DescriptionDecoder{}.decode(table, component));
+    ECSD_TRY(DescriptionDecoder(unknown).decode(table, component));
     ECSD_TRY(check_description(component));
     return component;
 }

@@ -6,9 +6,9 @@
 #include <ecsd/recipe.hpp>
 
 #include "base/text.hpp"
+#include "types/attributes.hpp"
 #include "types/description.hpp"
 #include "types/field.hpp"
-#include "types/field_attributes.hpp"
 #include "types/named_type.hpp"
 #include "types/table_field.hpp"
 
@@ -53,7 +53,7 @@ std::vector<std::string> spell_fields(const NamedType& type) {
     return spell_each(type.table->fields, [&](const TableField& field) {
         const auto value = default_text(field);
         std::string attributes;
-        for (const auto& text : attribute_texts(field.field)) {
+        for (const auto& text : attribute_texts(field.field.attributes)) {
             attributes += ", " + text;
         }
         return fmt::format(
@@ -119,12 +119,16 @@ Difference outline_difference(const Component& original, const Component& change
                            in_quotes(changed.document->identifier),
                            in_quotes(original.document->identifier));
     }
+    if (original.attributes != changed.attributes) {
+        return list_difference(attribute_texts(original.attributes),
+                               attribute_texts(changed.attributes));
+    }
     if (changed.recipe) {
         return recipe_difference(*original.recipe, *changed.recipe);
     }
     const auto spell = [](const Component& component) {
         const Field& element = component.element;
-        const auto attributes = attribute_list(attribute_texts(element));
+        const auto attributes = attribute_list(element.attributes);
         return component.kind == ComponentKind::text
                    ? fmt::format("{}: string{}", element.name, attributes)
                    : fmt::format("{}: [{}]{}", element.name, type_name(element), attributes);
@@ -137,7 +141,7 @@ Difference outline_difference(const Component& original, const Component& change
 Difference difference(const StructType& original, const StructType& changed) {
     auto found = member_difference(original.fields, changed.fields, [](const Field& field) {
         return fmt::format("{}: {}{}", field.name, type_name(field),
-                           attribute_list(attribute_texts(field)));
+                           attribute_list(field.attributes));
     });
     if (!found && original.alignment != changed.alignment) {
         found =

@@ -28,12 +28,16 @@ public:
         const auto name = builder_.CreateString(component.name);
         const auto short_name = unless_empty(component.short_name);
         const auto was = unless_empty(component.was);
+        const auto attributes = unless_empty(component.attributes);
+        const auto known = component.known_attributes.empty()
+                               ? Offset<flatbuffers::Vector<Offset<flatbuffers::String>>>{}
+                               : each(component.known_attributes);
         const wire::ComponentRef ref{index_of(component.id), component.revision};
         return wire::CreateComponent(
             builder_, name, static_cast<wire::ComponentKind>(component.kind), component.sparse,
             structs, enums, component.revision != 0 ? &ref : nullptr, short_name, element,
             static_cast<wire::CollectionKind>(component.collection), component.capacity, document,
-            recipe, was, component.exact_attributes);
+            recipe, was, attributes, known);
     }
 
 private:
@@ -52,6 +56,20 @@ private:
         }
         return builder_.CreateVector(reinterpret_cast<const std::uint8_t*>(bytes.data()),
                                      bytes.size());
+    }
+
+    Offset<flatbuffers::Vector<Offset<wire::Attribute>>> unless_empty(
+        const Attributes& attributes) {
+        if (attributes.empty()) {
+            return {};
+        }
+        std::vector<Offset<wire::Attribute>> offsets;
+        offsets.reserve(attributes.size());
+        for (const auto& [name, value] : attributes) {
+            const auto given = unless_empty(value);
+            offsets.push_back(wire::CreateAttribute(builder_, encode(name), given));
+        }
+        return builder_.CreateVector(offsets);
     }
 
     Offset<flatbuffers::String> encode(const std::string& text) {
@@ -74,12 +92,11 @@ private:
     Offset<wire::Field> encode(const Field& field) {
         const auto was = unless_empty(field.was);
         const auto init = unless_empty(field.init);
+        const auto attributes = unless_empty(field.attributes);
         return wire::CreateField(
             builder_, encode(field.name), static_cast<wire::FieldType>(field.type), field.offset,
             field.length, field.structure ? indexes_[field.structure->name] : -1,
-            field.enumeration ? indexes_[field.enumeration->name] : -1, was, init,
-            field.attributes.key, static_cast<wire::HashFunction>(field.attributes.hash),
-            field.attributes.flexbuffer);
+            field.enumeration ? indexes_[field.enumeration->name] : -1, was, init, attributes);
     }
 
     Offset<wire::StructType> encode(const StructType* type) {

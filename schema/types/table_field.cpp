@@ -6,6 +6,7 @@
 
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "types/attribute_table.hpp"
 #include "types/field.hpp"
 
 namespace ecsd {
@@ -84,7 +85,7 @@ std::shared_ptr<const DocumentType> as_document(const Component& component) {
     if (component.kind == ComponentKind::text) {
         table.fields.push_back({.field = component.element,
                                 .kind = TableField::Kind::string,
-                                .required = component.element.attributes.key});
+                                .required = component.element.attributes.contains(key_attribute)});
     } else if (component.kind == ComponentKind::collection) {
         table.fields.push_back({.field = component.element, .vector = true});
     }

@@ -7,6 +7,7 @@
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
+#include "types/attribute_table.hpp"
 #include "types/field.hpp"
 #include "values/value_rules.hpp"
 
@@ -14,14 +15,15 @@ namespace ecsd {
 namespace {
 
 const Field* key_of(const StructType& type) {
-    const auto found =
-        std::ranges::find_if(type.fields, [](const Field& field) { return field.attributes.key; });
+    const auto found = std::ranges::find_if(
+        type.fields, [](const Field& field) { return field.attributes.contains(key_attribute); });
     return found != type.fields.end() ? &*found : nullptr;
 }
 
 const TableField* key_of(const TableType& type) {
-    const auto found = std::ranges::find_if(
-        type.fields, [](const TableField& field) { return field.field.attributes.key; });
+    const auto found = std::ranges::find_if(type.fields, [](const TableField& field) {
+        return field.field.attributes.contains(key_attribute);
+    });
     return found != type.fields.end() ? &*found : nullptr;
 }
 

@@ -1,6 +1,8 @@
 #include "debugger/definition_printer.hpp"
 
-#include <utility>
+#include <algorithm>
+#include <iterator>
+#include <string>
 #include <vector>
 
 #include <fmt/format.h>
@@ -10,7 +12,9 @@
 #include <ecsd/recipe.hpp>
 
 #include "base/text.hpp"
+#include "json/attributes_json.hpp"
 #include "migration/conversion.hpp"
+#include "types/attributes.hpp"
 #include "types/description.hpp"
 #include "types/field.hpp"
 #include "types/named_type.hpp"
@@ -19,27 +23,36 @@
 namespace ecsd::debugger {
 namespace {
 
-/// Each field's name and type.
-std::vector<std::pair<std::string, std::string>> fields_of(const Component& component) {
-    std::vector<std::pair<std::string, std::string>> fields;
+struct DefinedField {
+    std::string name;
+    std::string type;
+    Attributes attributes{};
+};
+
+std::vector<DefinedField> fields_of(const Component& component) {
+    std::vector<DefinedField> fields;
     if (component.layout) {
         for (const Field& field : component.layout->fields) {
-            fields.emplace_back(field.name, type_name(field));
-        }
-    } else if (component.document) {
-        for (const TableField& field : component.document->tables.front().fields) {
-            fields.emplace_back(field.field.name, type_name(*component.document, field));
+            fields.push_back({field.name, type_name(field), field.attributes});
         }
     } else if (component.recipe) {
         for (const TemplateMember& member : component.recipe->members) {
-            fields.emplace_back(member.name, member.component);
+            fields.push_back({member.name, member.component});
         }
-    } else if (component.kind == ComponentKind::text) {
-        fields.emplace_back(component.element.name, "string");
-    } else if (component.kind == ComponentKind::collection) {
-        fields.emplace_back(component.element.name, '[' + type_name(component.element) + ']');
+    } else {
+        const auto document = as_document(component);
+        for (const TableField& field : document->tables.front().fields) {
+            fields.push_back(
+                {field.field.name, type_name(*document, field), field.field.attributes});
+        }
     }
     return fields;
+}
+
+std::string defined_field_json(const DefinedField& field) {
+    JsonObject object;
+    object.text("name", field.name).text("type", field.type);
+    return add_attributes(object, field.attributes).finish();
 }
 
 JsonObject definition_json(Printer& printer, std::string_view kind, const Component& component) {
@@ -54,12 +67,9 @@ JsonObject definition_json(Printer& printer, std::string_view kind, const Compon
     if (component.recipe) {
         line.array("extends", component.recipe->bases, json_string);
     }
-    std::vector<std::string> fields;
-    for (const auto& [name, type] : fields_of(component)) {
-        fields.push_back(JsonObject{}.text("name", name).text("type", type).finish());
-    }
-    return line.boolean("sparse", component.sparse)
-        .json("fields", fmt::format("[{}]", fmt::join(fields, ",")));
+    line.boolean("sparse", component.sparse);
+    return add_attributes(line, component.attributes)
+        .array("fields", fields_of(component), defined_field_json);
 }
 
 std::string definition_text(const Component& component) {
@@ -78,14 +88,13 @@ std::string definition_text(const Component& component) {
     if (component.sparse) {
         traits.emplace_back("sparse");
     }
+    std::ranges::move(attribute_texts(component.attributes), std::back_inserter(traits));
     std::vector<std::string> fields;
-    for (const auto& [name, type] : fields_of(component)) {
-        fields.push_back(fmt::format("{}: {}", name, type));
+    for (const auto& [name, type, attributes] : fields_of(component)) {
+        fields.push_back(fmt::format("{}: {}{}", name, type, attribute_list(attributes)));
     }
-    return printable(
-        fmt::format("{}{} {{{}}}", component.name,
-                    traits.empty() ? "" : fmt::format(" ({})", fmt::join(traits, ", ")),
-                    fmt::join(fields, ", ")));
+    return printable(fmt::format("{}{} {{{}}}", component.name, attribute_list(traits),
+                                 fmt::join(fields, ", ")));
 }
 
 std::vector<std::string> changes_between(const Component& from, const Component& to) {

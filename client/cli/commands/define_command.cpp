@@ -16,6 +16,7 @@
 #include "notation/operand_text.hpp"
 #include "schema_file/rehearsal.hpp"
 #include "schema_file/schema_reader.hpp"
+#include "types/attribute_table.hpp"
 #include "types/description.hpp"
 #include "values/key_order.hpp"
 #include "wire/features.hpp"
@@ -54,7 +55,7 @@ void warn_of_shared_short_names(const Rehearsal& rehearsal, const Catalog& world
 std::set<std::string> keys_of(const Component& component) {
     std::set<std::string> keys;
     with_edited_fields(component, [&](std::string_view owner, const Field& field) {
-        if (field.attributes.key) {
+        if (field.attributes.contains(key_attribute)) {
             keys.insert(fmt::format("{}.{}", owner, field.name));
         }
         return false;

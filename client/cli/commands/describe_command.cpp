@@ -18,6 +18,7 @@
 #include "schema_file/declaration_text.hpp"
 #include "schema_file/init_json.hpp"
 #include "schema_file/schema_printer.hpp"
+#include "types/attributes.hpp"
 #include "types/description.hpp"
 #include "types/field.hpp"
 #include "types/named_type.hpp"
@@ -43,9 +44,10 @@ Result<Components> choose(const Catalog& catalog, const std::vector<std::string>
 std::string kind_text(const Component& component) {
     const bool is_collection = component.kind == ComponentKind::collection;
     return fmt::format(
-        "{}{}{}", component.sparse ? "sparse " : "",
+        "{}{}{}{}", component.sparse ? "sparse " : "",
         is_collection ? schema_name(component.collection) : schema_name(component.kind),
-        component.capacity != 0 ? fmt::format(" of {}", component.capacity) : "");
+        component.capacity != 0 ? fmt::format(" of {}", component.capacity) : "",
+        attribute_list(component.attributes));
 }
 
 /// The name and type of each.

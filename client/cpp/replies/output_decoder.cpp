@@ -99,7 +99,7 @@ Result<void> OutputDecoder::decode(
     const flatbuffers::Vector<flatbuffers::Offset<wire::Component>>* tables,
     std::vector<Component>& into) {
     for (const auto* table : elements(tables)) {
-        auto component = decode_description(*table);
+        auto component = decode_description(*table, UnknownAttributes::kept);
         if (!component) {
             return malformed("a description that is not valid: " + component.error().message);
         }

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -46,20 +48,9 @@ struct EnumType {
     friend bool operator==(const EnumType&, const EnumType&) = default;
 };
 
-/// It has as many bits as the field whose text it hashes.
-enum class HashFunction : std::uint8_t { none = 0, fnv1 = 1, fnv1a = 2 };
-
-/// What a schema says of a field beyond its layout.
-struct FieldAttributes {
-    /// A document's vectors of the field's struct or table are sorted by it.
-    bool key = false;
-    /// The integer may be given as text, which this hashes.
-    HashFunction hash = HashFunction::none;
-    /// The vector of bytes holds a FlexBuffer.
-    bool flexbuffer = false;
-
-    friend bool operator==(const FieldAttributes&, const FieldAttributes&) = default;
-};
+/// What a schema says of a field or a component beyond its layout, as names and values. The value
+/// of `hash` may be `fnv1a_32`; `key` has none, so its value is empty.
+using Attributes = std::map<std::string, std::string, std::less<>>;
 
 struct StructType;
 
@@ -80,7 +71,7 @@ struct Field {
     /// Its first value if it is new; empty for zeros.
     std::vector<std::byte> init{};
 
-    FieldAttributes attributes{};
+    Attributes attributes{};
 
     /// The bytes of one value; an array has `length` of them.
     std::uint32_t element_size() const;
@@ -139,15 +130,17 @@ struct Component {
     /// A hint for a migration, which the server does not keep: its full name before a rename.
     std::string was{};
 
-    // The server sets the rest.
+    // The server sets these three.
     ComponentId id{};
     std::uint32_t revision = 0;
     /// The name without its namespace, or empty if that means an earlier component.
     std::string short_name{};
 
-    /// A hint, which the server does not keep: its fields have no attributes but those given.
-    /// Without this they also keep those that they have in the world.
-    bool exact_attributes = false;
+    /// Those that have no member of their own, as `sparse` has.
+    Attributes attributes{};
+    /// A hint, which the server does not keep. The component and its fields lose the attributes
+    /// named here unless they are given them, and keep any other that they have in the world.
+    std::vector<std::string> known_attributes{};
 
     /// The bytes of a value component's struct; 0 for any other kind.
     std::uint32_t size() const { return layout ? layout->size : 0; }

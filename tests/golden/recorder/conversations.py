@@ -151,7 +151,7 @@ def migrate(s):
     life = health | {"name": "gold.Life", "was": "gold.Health", "structs": [struct]}
     again = [s.description(name) for name in ("Numbers", "Quest", "Trail", "Unit")]
     s.ask("define", command("Define", components=[*again, {"name": "gold.New", "sparse": True}]))
-    slots = s.description("Slots") | {"exact_attributes": True}
+    slots = s.description("Slots") | {"known_attributes": ["key", "hash", "flexbuffer"]}
     side = slots["enums"][0]
     *others, blue = side["values"]
     slots["enums"] = [side | {"values": [*others, blue | {"name": "Azure", "was": "Blue"}]}]

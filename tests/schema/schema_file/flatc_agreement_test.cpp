@@ -20,8 +20,8 @@
 #include "schema_file/schema_printer.hpp"
 #include "support/catch.hpp"
 #include "support/random.hpp"
+#include "types/attributes.hpp"
 #include "types/description.hpp"
-#include "types/field_attributes.hpp"
 #include "values/document.hpp"
 
 namespace ecsd::test::flatc_agreement_test {
@@ -262,9 +262,10 @@ TEST_CASE("a key that is a struct or an array is compared part by part") {
     auto components = cli::parse_schema("s.fbs", R"(struct K { a: [byte:2]; b: float; }
         table R { k: K; } table T { r: [R]; })")
                           .value();
-    const auto keyed = with_edited_fields(
-        components.back().component,
-        [](std::string_view owner, Field& field) { return field.attributes.key = owner == "R"; });
+    const auto keyed =
+        with_edited_fields(components.back().component, [](std::string_view owner, Field& field) {
+            return owner == "R" && field.attributes.try_emplace("key").second;
+        });
     OwnedValue value{&keyed};
     const auto tape = parse_json(
         R"({"r":[{"k":{"a":[1,0]}},{"k":{"a":[0,1],"b":2}},{"k":{"a":[0,1],"b":-1}},{"k":{"a":[0,-1]}}]})");

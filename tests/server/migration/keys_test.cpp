@@ -34,7 +34,7 @@ std::vector<Component> parsed_without_keys(std::string fbs) {
     }
     auto components = parsed(replaced(fbs, "namespace", "attribute plain; namespace"));
     for (auto& component : components) {
-        component.exact_attributes = false;
+        component.known_attributes.clear();
     }
     return components;
 }
@@ -135,7 +135,7 @@ TEST_CASE_METHOD(OldShop, "keys follow the renames of a client that does not kno
         table Good { sku: string (key); price: int; more: bool; }
         table Shop { wares: [Good]; slots: [Place]; })");
     require_accepted(server.migrate({renamed}).error);
-    CHECK(server.component("Good").document->tables[0].fields[0].field.attributes.key);
+    CHECK(server.component("Good").document->tables[0].fields[0].field.attributes.contains("key"));
     CHECK(shop_of(old) == R"({"wares":[{"sku":"a","price":2,"more":false},)"
                           R"({"sku":"b","price":1,"more":false}],"slots":[{"m":"9"},{"m":"10"}]})");
     check_recovery();
@@ -169,22 +169,23 @@ TEST_CASE("a migration that converts a key sorts by its new values") {
 TEST_CASE("a description whose attributes do not fit their fields is refused") {
     FakeDisk disk;
     MigratingServer server(disk);
-    const auto refusal = [&](const std::string& fbs, FieldAttributes attributes) {
+    const auto refusal = [&](const std::string& fbs, const Attributes& attributes) {
         const auto component =
             with_edited_fields(parsed(fbs).back(), [&](std::string_view /*owner*/, Field& field) {
-                field.attributes = field.name.empty() ? FieldAttributes{} : attributes;
+                field.attributes = field.name.empty() ? Attributes{} : attributes;
                 return true;
             });
         return server.migrate({{component}}).error.value_or(Error{}).message;
     };
-    CHECK_THAT(refusal("struct S { a: int; b: int; }", {.key = true}),
-               contains("S.b is a second key"));
-    CHECK_THAT(refusal("table T { a: [int]; }", {.key = true}), contains("can have (key)"));
-    CHECK_THAT(refusal("table T { t: T; }", {.key = true}), contains("can have (key)"));
-    CHECK_THAT(refusal("struct S { a: float; }", {.hash = HashFunction::fnv1}),
-               contains("can have (hash"));
-    CHECK_THAT(refusal("table T { a: [int]; }", {.flexbuffer = true}),
-               contains("can have (flexbuffer)"));
+    const Attributes key{{"key", ""}};
+    CHECK_THAT(refusal("struct S { a: int; b: int; }", key), contains("S.b is a second key"));
+    CHECK_THAT(refusal("table T { a: [int]; }", key), contains("T.a: (key) belongs on"));
+    CHECK_THAT(refusal("table T { t: T; }", key), contains("T.t: (key) belongs on"));
+    CHECK_THAT(refusal("struct S { a: float; }", {{"hash", "fnv1_32"}}),
+               contains("(hash) belongs on"));
+    CHECK_THAT(refusal("table T { a: [int]; }", {{"flexbuffer", ""}}),
+               contains("(flexbuffer) belongs on"));
+    CHECK_THAT(refusal("struct S { a: int; }", {{"ecsd_later", ""}}), contains("does not know"));
 }
 
 }  // namespace ecsd::test::keys_test

@@ -57,13 +57,6 @@ class FieldType(object):
     Struct = 12
 
 
-# FlatBuffers' `hash` attribute. The function has as many bits as its field.
-class HashFunction(object):
-    NoHash = 0
-    Fnv1 = 1
-    Fnv1a = 2
-
-
 class TableFieldKind(object):
     Value = 0
     String = 1
@@ -539,6 +532,50 @@ def EnumTypeStartValuesVector(builder, numElems): return builder.StartVector(4, 
 def EnumTypeEnd(builder): return builder.EndObject()
 
 
+# What a schema says of a field or a component beyond its layout: `key`, or `hash` with the value
+# `fnv1a_32`. A server refuses one that it does not know.
+class Attribute(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Attribute()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsAttribute(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def AttributeBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Attribute
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Attribute
+    def Name(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Attribute
+    def Value(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def AttributeStart(builder): builder.StartObject(2)
+def AttributeAddName(builder, name): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
+def AttributeAddValue(builder, value): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(value), 0)
+def AttributeEnd(builder): return builder.EndObject()
+
+
 class Field(object):
     __slots__ = ['_tab']
 
@@ -642,29 +679,31 @@ class Field(object):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
         return o == 0
 
-    # FlatBuffers' attributes of these names. They change no layout.
     # Field
-    def Key(self):
+    def Attributes(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
         if o != 0:
-            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
-        return False
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = Attribute()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
 
     # Field
-    def Hash(self):
-        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+    def AttributesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
         if o != 0:
-            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+            return self._tab.VectorLen(o)
         return 0
 
     # Field
-    def Flexbuffer(self):
-        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
-        if o != 0:
-            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
-        return False
+    def AttributesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
+        return o == 0
 
-def FieldStart(builder): builder.StartObject(11)
+def FieldStart(builder): builder.StartObject(9)
 def FieldAddName(builder, name): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
 def FieldAddType(builder, type): builder.PrependUint8Slot(1, type, 0)
 def FieldAddOffset(builder, offset): builder.PrependUint32Slot(2, offset, 0)
@@ -674,9 +713,8 @@ def FieldAddEnumIndex(builder, enumIndex): builder.PrependInt32Slot(5, enumIndex
 def FieldAddWas(builder, was): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(was), 0)
 def FieldAddInitValue(builder, initValue): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(initValue), 0)
 def FieldStartInitValueVector(builder, numElems): return builder.StartVector(1, numElems, 1)
-def FieldAddKey(builder, key): builder.PrependBoolSlot(8, key, 0)
-def FieldAddHash(builder, hash): builder.PrependUint8Slot(9, hash, 0)
-def FieldAddFlexbuffer(builder, flexbuffer): builder.PrependBoolSlot(10, flexbuffer, 0)
+def FieldAddAttributes(builder, attributes): builder.PrependUOffsetTRelativeSlot(8, flatbuffers.number_types.UOffsetTFlags.py_type(attributes), 0)
+def FieldStartAttributesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def FieldEnd(builder): return builder.EndObject()
 
 
@@ -1428,16 +1466,53 @@ class Component(object):
             return self._tab.String(o + self._tab.Pos)
         return None
 
-    # Never from the server: its fields have no attributes but those given. Without this they also
-    # keep those that they have in the world.
     # Component
-    def ExactAttributes(self):
+    def Attributes(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(30))
         if o != 0:
-            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
-        return False
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = Attribute()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
 
-def ComponentStart(builder): builder.StartObject(14)
+    # Component
+    def AttributesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(30))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Component
+    def AttributesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(30))
+        return o == 0
+
+    # Never from the server: the names of the attributes that the client knows. The component and
+    # its fields lose those of them that they are not given, and keep any other that they have.
+    # Component
+    def KnownAttributes(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(32))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # Component
+    def KnownAttributesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(32))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Component
+    def KnownAttributesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(32))
+        return o == 0
+
+def ComponentStart(builder): builder.StartObject(15)
 def ComponentAddName(builder, name): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
 def ComponentAddKind(builder, kind): builder.PrependUint8Slot(1, kind, 0)
 def ComponentAddSparse(builder, sparse): builder.PrependBoolSlot(2, sparse, 0)
@@ -1453,7 +1528,10 @@ def ComponentAddCapacity(builder, capacity): builder.PrependUint32Slot(9, capaci
 def ComponentAddDocument(builder, document): builder.PrependUOffsetTRelativeSlot(10, flatbuffers.number_types.UOffsetTFlags.py_type(document), 0)
 def ComponentAddRecipe(builder, recipe): builder.PrependUOffsetTRelativeSlot(11, flatbuffers.number_types.UOffsetTFlags.py_type(recipe), 0)
 def ComponentAddWas(builder, was): builder.PrependUOffsetTRelativeSlot(12, flatbuffers.number_types.UOffsetTFlags.py_type(was), 0)
-def ComponentAddExactAttributes(builder, exactAttributes): builder.PrependBoolSlot(13, exactAttributes, 0)
+def ComponentAddAttributes(builder, attributes): builder.PrependUOffsetTRelativeSlot(13, flatbuffers.number_types.UOffsetTFlags.py_type(attributes), 0)
+def ComponentStartAttributesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def ComponentAddKnownAttributes(builder, knownAttributes): builder.PrependUOffsetTRelativeSlot(14, flatbuffers.number_types.UOffsetTFlags.py_type(knownAttributes), 0)
+def ComponentStartKnownAttributesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def ComponentEnd(builder): return builder.EndObject()
 
 

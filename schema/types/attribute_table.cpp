@@ -1,0 +1,97 @@
+#include "types/attribute_table.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/failure.hpp"
+#include "base/protocol_limits.hpp"
+#include "base/text.hpp"
+#include "types/field.hpp"
+
+namespace ecsd {
+namespace {
+
+/// In a struct, or else a field of a table that is in use and is of this kind.
+bool holds_kind(const AttributeHolder& holder, TableField::Kind kind) {
+    return holder.in_table == nullptr
+               ? kind == TableField::Kind::value
+               : holder.in_table->kind == kind && !holder.in_table->deprecated;
+}
+
+bool can_be_key(const AttributeHolder& holder) {
+    const TableField* field = holder.in_table;
+    return (holds_kind(holder, TableField::Kind::value) ||
+            holds_kind(holder, TableField::Kind::string)) &&
+           (field == nullptr || (!field->vector && !field->optional));
+}
+
+bool can_be_hashed(const AttributeHolder& holder) {
+    const Field& field = *holder.field;
+    return holds_kind(holder, TableField::Kind::value) && is_integer(field.type) &&
+           field.element_size() > 1 && field.length == 0;
+}
+
+/// The function has as many bits as its field, so it follows a field that is widened.
+Result<std::string> read_hash_function(const AttributeHolder& holder, std::string_view value) {
+    const auto family = value.substr(0, value.find('_'));
+    if (family != "fnv1" && family != "fnv1a") {
+        return failure(ErrorCode::unsupported_feature, "{} is an unknown hash function",
+                       in_quotes(value));
+    }
+    return fmt::format("{}_{}", family, 8 * holder.field->element_size());
+}
+
+bool can_be_flexbuffer(const AttributeHolder& holder) {
+    return holds_kind(holder, TableField::Kind::value) && holder.in_table->vector &&
+           holder.field->type == FieldType::uint8;
+}
+
+constexpr unsigned on_component = on_struct | on_table | on_collection;
+constexpr unsigned on_field = on_struct_field | on_table_field | on_collection_field;
+
+constexpr std::array attribute_table{
+    AttributeRule{"sparse", on_component, "a component"},
+    AttributeRule{"collection", on_collection, "a table of one vector", R"("list")"},
+    AttributeRule{"capacity", on_collection, "a table with (collection)", "32"},
+    AttributeRule{"template", on_template, "a table"},
+    AttributeRule{"extends", on_template, "a table with (template)", R"("Base")"},
+    AttributeRule{"init", on_struct_field | on_table_field | on_template_field,
+                  "a field of a template, a struct or a document", R"("{}")"},
+    AttributeRule{"was", on_component | on_template | on_field,
+                  "a struct, a table or a component's field", R"("OldName")"},
+    AttributeRule{"ecsd_renamed", on_enum, "an enum or a union", R"("Old -> New")"},
+    AttributeRule{.name = key_attribute,
+                  .sites = on_field,
+                  .belongs = "a field of one value or string that cannot be null",
+                  .fits = can_be_key,
+                  .is_flatbuffers = true,
+                  .is_single = true},
+    AttributeRule{.name = hash_attribute,
+                  .sites = on_field,
+                  .belongs = "an integer field of 16 bits or more",
+                  .example = R"("fnv1a_32")",
+                  .fits = can_be_hashed,
+                  .read_value = read_hash_function,
+                  .is_flatbuffers = true},
+    AttributeRule{.name = flexbuffer_attribute,
+                  .sites = on_table_field | on_collection_field,
+                  .belongs = "a vector of ubyte",
+                  .fits = can_be_flexbuffer,
+                  .is_flatbuffers = true},
+};
+static_assert(attribute_table.size() <= max_attributes, "a client can list all that it knows");
+
+}  // namespace
+
+std::span<const AttributeRule> attribute_rules() {
+    return attribute_table;
+}
+
+const AttributeRule* attribute_rule(std::string_view name) {
+    const auto found = std::ranges::find(attribute_table, name, &AttributeRule::name);
+    return found != attribute_table.end() ? &*found : nullptr;
+}
+
+}  // namespace ecsd
