@@ -39,8 +39,7 @@ void play_and_check(Rig& rig, model::Player& player, const std::vector<Frame>& r
 void add_rich_entity(Rig& rig) {
     model::Define define;
     for (auto& declared :
-         cli::read_schema(ECSD_SOURCE_DIR "/tests/client/cli/schema_file/schemas/rich.fbs")
-             .value()) {
+         cli::read_schema(ECSD_SOURCE_DIR "/tests/schema/schema_file/schemas/rich.fbs").value()) {
         define.components.push_back(std::move(declared.component));
     }
     invariant(!rig.run({define}).error, "the rich components are defined");
