@@ -118,7 +118,8 @@ test("a write between an edit's read and its request refuses the edit", async (t
   assert.deepEqual(await stored("Label"), { text: "theirs" });
 
   // The edit is not applied and then taken back: the world's last change is the other client's.
-  const sequence = async () => (await (await fetch(`${url}/api/entity?entity=hero`)).json()).sequence;
+  const sequence = async () =>
+    (await (await fetch(`${url}/api/entity?entity=hero`)).json()).sequence;
   const before = await sequence();
   relay.before("DCBA", set('Quest={"title":"second"}'));
   const seenQuest = seenOf(hero, "test.Quest");
