@@ -294,7 +294,7 @@ void CommandPrinter::print_lines(const Lines& lines) const {
             lines.add_json(line);
         }
         printer_.json(lines.arguments_key.empty()
-                          ? with_arguments(std::move(line), lines.arguments, rows[i])
+                          ? with_arguments(line, lines.arguments, rows[i])
                           : line.json(lines.arguments_key,
                                       with_arguments({}, lines.arguments, rows[i]).finish()));
     }
