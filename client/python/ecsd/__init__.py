@@ -51,7 +51,7 @@ from ._targets import Filter
 from ._watch import Watch, WatchUpdate
 from ._world import World, connect
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "HANDLE",

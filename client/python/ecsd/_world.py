@@ -112,7 +112,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
 
     @property
     def server_version(self) -> str:
-        """The server's release, such as `1.0.0`."""
+        """The server's release, such as `1.1.0`."""
         return self._session.welcome.server_version
 
     @property
