@@ -238,7 +238,32 @@ Query Generator::query() {
     return command;
 }
 
+Expect Generator::expected_values(const Row& row) {
+    Expect command{Handles{random.one_in(6) ? live_entity() : row.entity}};
+    if (random.one_in(3)) {
+        command.names = Names{row.name};
+    }
+    for (const auto& [id, bytes] : row.values) {
+        const Ref which{id, components[id].revision};
+        if (random.one_in(3)) {
+            continue;
+        }
+        Bytes& data = command.columns.emplace_back(uniform(which, bytes)).data;
+        if (components[id].kind == ComponentKind::collection && random.one_in(2)) {
+            const std::ptrdiff_t size = components[id].element.size();
+            const auto first = random.below(std::ssize(data) / size + 1);
+            command.ranges.push_back({which, first});
+            data.erase(data.begin(), data.begin() + first * size);
+        }
+    }
+    return command;
+}
+
 Command Generator::expectation() {
+    if (const auto row = world.entities.find(live_entity());
+        row != world.entities.end() && random.one_in(2)) {
+        return expected_values(row->second);
+    }
     if (random.one_in(2)) {
         return Expect{list_target(false), random.one_in(2) ? filter() : Filter{}};
     }

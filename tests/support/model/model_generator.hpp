@@ -47,6 +47,8 @@ private:
     Despawn despawn(bool skip);
     Query query();
     Command expectation();
+    /// Mostly what its target holds, and otherwise what another entity does.
+    Expect expected_values(const Row& row);
 
     // In model_generator_definitions.cpp.
     Define define();

@@ -237,6 +237,22 @@ public:
                     ErrorCode::expectation_failed);
             ++answer.count;
         }
+        check(Selection{.ranges = command.ranges});
+        auto writes = read_columns(command.columns);
+        const auto targets = resolve(command.target, false, {}, answer);
+        for (auto& part : writes) {
+            part.fit(targets.size(), planned);
+        }
+        for (const auto& [entity, index] : targets) {
+            const Row row = select(entity, {.others = true, .ranges = command.ranges});
+            for (const auto& part : writes) {
+                Row written = row;
+                part.apply(written, index);
+                require(written == row, ErrorCode::expectation_failed);
+            }
+            require(!command.names || command.names->at(index) == world.entities.at(entity).name,
+                    ErrorCode::expectation_failed);
+        }
         return answer;
     }
 
