@@ -18,6 +18,7 @@ inline constexpr std::string_view replay_feature = "replay";
 inline constexpr std::string_view field_attributes_feature = "field_attributes";
 inline constexpr std::string_view enum_renames_feature = "enum_renames";
 inline constexpr std::string_view expect_values_feature = "expect_values";
+inline constexpr std::string_view insert_feature = "insert";
 
 /// Something that release 1.0 could not do.
 struct AddedFeature {
@@ -31,6 +32,7 @@ inline constexpr std::array added_features{
     AddedFeature{field_attributes_feature, "keep the attributes of fields"},
     AddedFeature{enum_renames_feature, "rename an enum's values"},
     AddedFeature{expect_values_feature, "check that a value is unchanged"},
+    AddedFeature{insert_feature, "insert into a collection"},
 };
 
 /// The refusal of a request that needs a feature which the server lacks. It says what to do.

@@ -85,6 +85,7 @@ constexpr std::array command_table{
     on_host<wire::Unwatch>(Right::read),
     on_world<wire::Migrate>(Effect::changes, Right::write),
     on_world<wire::Update>(Effect::changes, Right::write),
+    on_world<wire::Insert>(Effect::changes, Right::write),
 };
 
 constexpr bool has_each_action_in_order() {

@@ -84,6 +84,8 @@ std::string_view name_of(world::Edit::Kind kind) {
             return "trim";
         case set_at:
             return "set_at";
+        case insert:
+            return "insert";
         case erase_at:
             return "erase_at";
         case erase_value:
@@ -202,7 +204,8 @@ void ChangePrinter::value(const OwnedValue* before, const OwnedValue* after) {
 }
 
 void ChangePrinter::edit(const EditEffect& effect) {
-    const auto& [kind, collection, index, removed, added, length] = effect;
+    const auto& [kind, collection, index, removed, place, added, length] = effect;
+    const bool is_insert = kind == world::Edit::Kind::insert;
     if (kind == world::Edit::Kind::set_at ? std::ranges::equal(removed, added)
                                           : removed.empty() && added.empty()) {
         return;
@@ -210,7 +213,7 @@ void ChangePrinter::edit(const EditEffect& effect) {
     if (printer_.wants_json()) {
         printer_.json(start(name_of(kind))
                           .text("component", collection.name)
-                          .number("index", index)
+                          .number("index", is_insert ? place : index)
                           .json("removed", elements_json(collection, removed))
                           .json("added", elements_json(collection, added))
                           .number("length", length));
@@ -221,7 +224,8 @@ void ChangePrinter::edit(const EditEffect& effect) {
         rest += fmt::format(" removed {} at {},", elements_text(collection, removed), index);
     }
     if (!added.empty()) {
-        rest += fmt::format(" added {},", elements_text(collection, added));
+        rest += fmt::format(" added {}{},", elements_text(collection, added),
+                            is_insert ? fmt::format(" at {}", place) : "");
     }
     text(name_of(kind), fmt::format("{} length {}", rest, length));
 }

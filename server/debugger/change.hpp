@@ -47,6 +47,8 @@ struct EditEffect {
     /// Where the removed elements were.
     std::uint32_t index;
     std::span<const std::byte> removed;
+    /// Where the added ones are.
+    std::uint32_t place;
     std::span<const std::byte> added;
     /// How many it has now.
     std::uint32_t length;

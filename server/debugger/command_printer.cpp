@@ -102,6 +102,7 @@ std::vector<Argument> arguments_of(const Component& collection, const world::Edi
         case trim:
             return {numbers("length")};
         case set_at:
+        case insert:
             return {numbers("index"), elements};
         case erase_at:
             return {numbers("index")};

@@ -179,7 +179,7 @@ Result<void> Tracker::step(const records::Edit& operation, Row& row) {
     std::vector<std::byte> removed(std::size_t{splice.removed} * shape.element_bytes);
     elements.read(splice.index, splice.removed, removed.data());
     ECSD_TRY(scratch_.apply(records::Edit{row.handles(), edit}));
-    row.changes.edit({edit.kind, world.catalog()[id], splice.index, removed,
+    row.changes.edit({edit.kind, world.catalog()[id], splice.index, removed, splice.place,
                       edit.elements[0].last(std::size_t{splice.added} * shape.element_bytes),
                       length});
     return {};

@@ -60,6 +60,7 @@ bool has_its_elements(const world::Edit& edit, std::size_t count, std::uint32_t 
             return true;
         case set_at:
         case erase_value:
+        case insert:
             for (std::size_t i = 0; i < count; ++i) {
                 if (edit.elements[i].size() != element_bytes) {
                     return false;

@@ -84,6 +84,9 @@ struct Edit {
         erase_at = 6,
         /// Removes the oldest that equals the one in `elements`.
         erase_value = 7,
+        /// Adds an element so that it has the index in `numbers`. A full ring then drops its
+        /// oldest.
+        insert = 8,
     };
 
     Kind kind = Kind::push;

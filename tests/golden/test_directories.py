@@ -96,5 +96,5 @@ def test_the_directories_have_every_kind_of_record_and_operation():
     assert operations == numbers_of("Kind", "server/records/operation.hpp")
 
     lines = [line for folder in RECORDINGS for line in expected(folder, "journal")]
-    edits = {"push", "oldest", "newest", "trim", "set_at", "erase_at", "erase_value"}
+    edits = {"push", "oldest", "newest", "trim", "set_at", "insert", "erase_at", "erase_value"}
     assert edits <= {line.get("end", line["kind"]) for line in lines}

@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <span>
 #include <string>
 #include <utility>
@@ -106,6 +107,21 @@ Result<void> run_pop(const Arguments& arguments, Output& output) {
         print_elements(world->client, (*collection)->element, chunk.columns.at(0)[0], output);
     }
     return {};
+}
+
+Result<void> run_insert(const Arguments& arguments, Output& output) {
+    if (!arguments.index) {
+        return failure(ErrorCode::invalid_argument,
+                       "insert needs --index: 0 makes the element the oldest, and -1 the newest");
+    }
+    const std::int64_t index = *arguments.index;
+    const auto add = [&](const CollectionEdit& edit) -> Result<Promised<Applied>> {
+        const auto element = parse_element(arguments.operands.back(), edit.collection, edit.reader);
+        ECSD_TRY(element);
+        return edit.batch.insert_raw(edit.target, index, Column::all(edit.collection, *element),
+                                     if_unable(arguments));
+    };
+    return edit_collection(arguments, output, add);
 }
 
 Result<void> run_erase(const Arguments& arguments, Output& output) {

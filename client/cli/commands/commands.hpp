@@ -23,6 +23,7 @@ Result<void> run_despawn(const Arguments& arguments, Output& output);
 
 Result<void> run_push(const Arguments& arguments, Output& output);
 Result<void> run_pop(const Arguments& arguments, Output& output);
+Result<void> run_insert(const Arguments& arguments, Output& output);
 Result<void> run_erase(const Arguments& arguments, Output& output);
 Result<void> run_trim(const Arguments& arguments, Output& output);
 Result<void> run_clear(const Arguments& arguments, Output& output);

@@ -114,6 +114,12 @@ const std::vector<Command>& commands() {
          {"pop hero Inventory", "pop --newest --count 2 hero Inventory"},
          run_pop, true},
 
+        {"insert", {"ENTITY COLLECTION JSON", 3, 3}, "Add one element at an index",
+         {{"--index", "N", &A::index, "Required: 0 makes it the oldest, and -1 the newest"},
+          only_if, skip},
+         {"insert hero Inventory --index 0 5", "insert hero Inventory --index -2 8"},
+         run_insert},
+
         {"erase", {"ENTITY COLLECTION [JSON]", 2, 3}, "Remove one element, by value or by index",
          {{"--index", "N", &A::index, "From 0 for the oldest, or from -1 for the newest"},
           only_if, skip},

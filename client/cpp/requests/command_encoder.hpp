@@ -49,6 +49,7 @@ private:
     Result<void> encode(const Pop& pop);
     Result<void> encode(const Trim& trim);
     Result<void> encode(const SetAt& set);
+    Result<void> encode(const Insert& insert);
     Result<void> encode(const EraseAt& erase);
     Result<void> encode(const EraseValue& erase);
     Result<void> encode(const Get& get);
@@ -75,6 +76,10 @@ private:
     Result<void> encode_numbered(const Target& entities, const ComponentKey& key,
                                  const Numbers& numbers, std::string_view what,
                                  const Create& create);
+
+    /// For an edit that takes an element and an index.
+    template <class Edit, class Create>
+    Result<void> encode_indexed(const Edit& edit, const Create& create);
 
     /// Adds a piece for each run of rows. `write(run)` gives its action's table, and `after(run)`
     /// may add pieces that continue it.

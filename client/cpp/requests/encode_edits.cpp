@@ -3,6 +3,7 @@
 #include "base/failure.hpp"
 #include "cpp/access.hpp"
 #include "cpp/requests/command_encoder.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::detail {
 
@@ -115,22 +116,32 @@ Result<void> CommandEncoder::encode(const EraseAt& erase) {
                            wire::CreateEraseAt);
 }
 
-Result<void> CommandEncoder::encode(const SetAt& set) {
-    const bool skip = note_skips(set.if_unable);
+template <class Edit, class Create>
+Result<void> CommandEncoder::encode_indexed(const Edit& edit, const Create& create) {
+    const bool skip = note_skips(edit.if_unable);
     Cost cost;
-    const auto target = TargetPart::of(set.target, resolve_, cost);
+    const auto target = TargetPart::of(edit.target, resolve_, cost);
     ECSD_TRY(target);
-    const auto indexes = NumbersPart::of(Access::list(set.indexes), "indexes", cost);
+    const auto indexes = NumbersPart::of(Access::list(edit.indexes), "indexes", cost);
     ECSD_TRY(indexes);
     const auto column =
-        ColumnsPart::of({&set.column, 1}, Holds::one_element, resolve_, room(), cost);
+        ColumnsPart::of({&edit.column, 1}, Holds::one_element, resolve_, room(), cost);
     ECSD_TRY(column);
     return add_pieces(cost, [&](Run run) {
         const auto elements = column->write(0, run, frame_);
-        const auto places = indexes->write<std::int64_t>(run, frame_);
-        return wire::CreateSetAt(frame_.builder(), target->type(), target->write(run, frame_),
-                                 elements, places, skip);
+        const auto places = indexes->template write<std::int64_t>(run, frame_);
+        return create(frame_.builder(), target->type(), target->write(run, frame_), elements,
+                      places, skip);
     });
+}
+
+Result<void> CommandEncoder::encode(const SetAt& set) {
+    return encode_indexed(set, wire::CreateSetAt);
+}
+
+Result<void> CommandEncoder::encode(const Insert& insert) {
+    plan_.need(insert_feature);
+    return encode_indexed(insert, wire::CreateInsert);
 }
 
 Result<void> CommandEncoder::encode(const EraseValue& erase) {

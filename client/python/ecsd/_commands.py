@@ -295,6 +295,28 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
         """Replaces an element. An index counts from 0 for the oldest, or -1 for the newest."""
         return self._edit("SetAt", target, skip, collection, ("indexes", index), element)
 
+    def insert(
+        self,
+        target: Target,
+        collection: str,
+        index: ArrayLike,
+        element: Any,
+        /,
+        *,
+        skip: bool = False,
+    ) -> AppliedT:
+        """Adds an element so that it has this index. A full ring then drops its oldest.
+
+        0 makes it the oldest. Unlike in `list.insert`, -1 makes it the newest.
+        """
+        return self._write(
+            "Insert",
+            target,
+            skip,
+            lambda p, c: p.edit(c, collection, ("indexes", index), element),
+            [Feature.insert],
+        )
+
     def erase_at(
         self, target: Target, collection: str, index: ArrayLike, /, *, skip: bool = False
     ) -> AppliedT:

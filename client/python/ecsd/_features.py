@@ -13,6 +13,7 @@ class Feature(Enum):
 
     enum_renames = "rename an enum's values"
     expect_values = "check that a value is unchanged"
+    insert = "insert into a collection"
 
 
 def check_features(needed: Iterable[Feature], offered: frozenset[str]) -> None:

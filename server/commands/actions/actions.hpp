@@ -27,6 +27,7 @@ Result<void> run(Context& context, const wire::Push& command);
 Result<void> run(Context& context, const wire::Pop& command);
 Result<void> run(Context& context, const wire::Trim& command);
 Result<void> run(Context& context, const wire::SetAt& command);
+Result<void> run(Context& context, const wire::Insert& command);
 Result<void> run(Context& context, const wire::EraseAt& command);
 Result<void> run(Context& context, const wire::EraseValue& command);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "base/entity_name.hpp"
 #include "base/failure.hpp"
@@ -137,7 +138,7 @@ Result<void> run(Context& context, const wire::Set& command) {
     if (!overflowing.empty() && !command.skip()) {
         return why;
     }
-    targets->skip(overflowing, ErrorCode::collection_full);
+    targets->skip(overflowing, std::array{ErrorCode::collection_full});
     columns.drop(overflowing);
     targets->report_skipped(context.reply);
     context.transaction.set(targets->entities(), columns.values());

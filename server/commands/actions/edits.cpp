@@ -1,3 +1,5 @@
+#include <ecsd/flat_hash_map.hpp>
+
 #include "base/failure.hpp"
 #include "commands/actions/actions.hpp"
 #include "commands/actions/columns.hpp"
@@ -21,13 +23,14 @@ struct EditCommand {
     EditNumbers numbers{};
 
     bool takes_elements() const {
-        return kind == EditKind::push || kind == EditKind::set_at || kind == EditKind::erase_value;
+        return kind == EditKind::push || kind == EditKind::set_at || kind == EditKind::insert ||
+               kind == EditKind::erase_value;
     }
     bool pops() const { return kind == EditKind::pop_oldest || kind == EditKind::pop_newest; }
 };
 
 Error edit_refusal(const Context& context, const world::Edit& edit, Entity entity,
-                   std::size_t index) {
+                   std::size_t index, ErrorCode reason) {
     const auto& world = context.world;
     const auto id = edit.elements.component;
     const Component& component = world.catalog()[id];
@@ -43,6 +46,15 @@ Error edit_refusal(const Context& context, const world::Edit& edit, Entity entit
                            edit.elements[index].size() / component.element.size());
         case EditKind::erase_value:
             return failure(ErrorCode::no_element, "{} does not hold that value", whose);
+        case EditKind::insert:
+            if (reason == ErrorCode::no_element) {
+                return failure(reason, "{} cannot take an element at index {}: its length is {}",
+                               whose, edit.numbers[index], size);
+            }
+            return failure(reason, "{} is full, at {} elements{}", whose, size,
+                           component.is(CollectionKind::fixed_list)
+                               ? ""
+                               : ", so it would at once drop a new oldest one");
         case EditKind::set_at:
         case EditKind::erase_at:
             return failure(ErrorCode::no_element, "{} has no index {}: its length is {}", whose,
@@ -84,20 +96,25 @@ Result<void> check_edit(const EditCommand& command, const Component& component,
     return {};
 }
 
-/// What finding a value, or closing a gap, may have to go through.
+/// What finding a value, or opening or closing a gap, may have to go through.
 void charge_for_search(Context& context, std::span<const Entity> entities,
                        const world::Edit& edit) {
-    if (edit.kind != EditKind::erase_value && edit.kind != EditKind::erase_at) {
+    if (edit.kind != EditKind::erase_value && edit.kind != EditKind::erase_at &&
+        edit.kind != EditKind::insert) {
         return;
     }
     const auto id = edit.elements.component;
     const auto& shape = context.world.shape(id);
+    // By slot. An entity that is listed again has grown by then.
+    FlatHashMap<std::uint32_t, std::size_t> inserted;
     for (const Entity entity : entities) {
-        const auto elements =
-            context.world.collections().elements(shape, context.world.cell(entity.slot, id));
+        const std::size_t size = context.world.collections()
+                                     .elements(shape, context.world.cell(entity.slot, id))
+                                     .size() +
+                                 (edit.kind == EditKind::insert ? inserted[entity.slot]++ : 0);
         context.work.spend(edit.kind == EditKind::erase_value
-                               ? elements.size()
-                               : elements.size_bytes() / compared_bytes_per_row);
+                               ? size
+                               : size * shape.element_bytes / compared_bytes_per_row);
     }
 }
 
@@ -132,10 +149,10 @@ Result<void> run_edit(Context& context, EditCommand command) {
     context.transaction.edit(targets->entities(), edit, edited);
     if (!edited.refused.empty() && !edited.skips) {
         const auto first = edited.refused.front();
-        return edit_refusal(context, edit, targets->entities()[first], first);
+        return edit_refusal(context, edit, targets->entities()[first], first,
+                            edited.reasons.front());
     }
-    targets->skip(edited.refused, command.kind == EditKind::push ? ErrorCode::collection_full
-                                                                 : ErrorCode::no_element);
+    targets->skip(edited.refused, edited.reasons);
     targets->report_skipped(context.reply);
     if (command.pops()) {
         write_popped(context.reply, ref_of(**component), targets->entities(), edited.removed);
@@ -167,6 +184,11 @@ Result<void> run(Context& context, const wire::Trim& command) {
 
 Result<void> run(Context& context, const wire::SetAt& command) {
     return run_edit(context, {EditKind::set_at, target_of(command), command.column(), nullptr,
+                              read_numbers(context, command.indexes())});
+}
+
+Result<void> run(Context& context, const wire::Insert& command) {
+    return run_edit(context, {EditKind::insert, target_of(command), command.column(), nullptr,
                               read_numbers(context, command.indexes())});
 }
 

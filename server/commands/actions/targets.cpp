@@ -169,7 +169,7 @@ void Targets::skip(Entity entity, ErrorCode code) {
                           static_cast<std::uint32_t>(named()), static_cast<wire::ErrorCode>(code));
 }
 
-void Targets::skip(std::span<const std::uint32_t> places, ErrorCode code) {
+void Targets::skip(std::span<const std::uint32_t> places, std::span<const ErrorCode> reasons) {
     if (places.empty()) {
         return;
     }
@@ -179,6 +179,7 @@ void Targets::skip(std::span<const std::uint32_t> places, ErrorCode code) {
     for_each_index([&](std::size_t index) {
         const Entity entity = entities()[place];
         if (more.size() < places.size() && places[more.size()] == place) {
+            const ErrorCode code = reasons[reasons.size() > 1 ? more.size() : 0];
             more.emplace_back(wire::Handle{entity.slot, entity.generation},
                               static_cast<std::uint32_t>(index),
                               static_cast<wire::ErrorCode>(code));

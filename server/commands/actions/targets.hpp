@@ -38,8 +38,9 @@ public:
     /// Among those named.
     std::vector<std::uint32_t> skipped_places() const;
 
-    /// Passes over some more, by their ascending places in `entities()`.
-    void skip(std::span<const std::uint32_t> places, ErrorCode code);
+    /// Passes over some more, by their ascending places in `entities()`. `reasons` has one for
+    /// each, or one for all.
+    void skip(std::span<const std::uint32_t> places, std::span<const ErrorCode> reasons);
 
     /// Comes ahead of the command's other parts.
     void report_skipped(ReplyWriter& reply) const;

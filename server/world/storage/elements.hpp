@@ -114,29 +114,31 @@ private:
 };
 
 /// What an edit does to one collection: `removed` elements go from `index`, and then `added` come
-/// in at the newest end or, if it `overwrites`, in their place.
+/// in at `place`.
 struct Splice {
     std::uint32_t index = 0;
     std::uint32_t removed = 0;
-    std::uint32_t added : 31 = 0;
-    std::uint32_t overwrites : 1 = 0;
+    std::uint32_t place = 0;
+    std::uint32_t added = 0;
+
+    bool overwrites() const noexcept { return place == index && added == removed; }
 
     /// Copies the removed elements to `saved`.
     void apply(Elements elements, const std::byte* from, std::byte* saved) const noexcept {
         elements.read(index, removed, saved);
-        if (overwrites != 0) {
+        if (overwrites()) {
             elements.write(index, added, from);
         } else {
             elements.erase(index, removed);
-            elements.insert(elements.size(), added, from);
+            elements.insert(place, added, from);
         }
     }
 
     void reverse(Elements elements, const std::byte* saved) const noexcept {
-        if (overwrites != 0) {
+        if (overwrites()) {
             elements.write(index, removed, saved);
         } else {
-            elements.erase(elements.size() - added, added);
+            elements.erase(place, added);
             elements.insert(index, removed, saved);
         }
     }

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <ecsd/error.hpp>
+
 #include "base/protocol_limits.hpp"
 #include "world/budget.hpp"
 #include "world/despawn_cause.hpp"
@@ -48,10 +50,11 @@ Result<Catalog> redefined(const Catalog& old, std::span<const Redefinition> chan
 
 /// What came of an `Edit`.
 struct Edited {
-    /// The places of the entities that were left as they are: a `fixed_list` that a push would
-    /// overflow, or a collection that lacks the element. Unless `skips`, the edit stops at
-    /// the first, and the transaction must roll back.
+    /// The places of the entities that were left as they are. Unless `skips`, the edit stops at the
+    /// first, and the transaction must roll back.
     std::vector<std::uint32_t> refused;
+    /// For each of them: `collection_full` or `no_element`.
+    std::vector<ErrorCode> reasons;
     bool skips = false;
     /// With `keeps_removed`, the elements that the others lost, end to end.
     std::vector<std::byte> removed;

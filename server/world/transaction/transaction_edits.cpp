@@ -94,6 +94,7 @@ void Transaction::edit(std::span<const Entity> entities, const Edit& edit, Edite
         if (!plan_splice(edit, i, shape, {}, shape.capacity)) {
             edit_from(entities.first(i), std::exchange(first, i + 1), edit, result);
             result.refused.push_back(static_cast<std::uint32_t>(i));
+            result.reasons.push_back(ErrorCode::collection_full);
         }
     }
     if (goes_on()) {
@@ -128,7 +129,10 @@ void Transaction::edit_from(std::span<const Entity> entities, std::size_t index,
         locate_cells(world_, sparse, component, batch, may_drop, cells);
         for (const auto [column, row] : std::span{cells}.first(batch.size())) {
             if (!edit_cell(*column, row, edit, index, removed)) {
+                const auto elements = world_.collections().elements(world_.shape(component),
+                                                                    std::as_const(*column).at(row));
                 result.refused.push_back(static_cast<std::uint32_t>(index));
+                result.reasons.push_back(why_refused(edit, index, elements.size()));
                 if (!result.skips) {
                     return;
                 }

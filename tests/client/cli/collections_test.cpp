@@ -76,6 +76,30 @@ TEST_CASE("every kind of collection takes every edit and with negative numbers")
 [])");
 }
 
+TEST_CASE("insert drops the oldest element of a full ring, and is refused by a full list") {
+    const Shell shell;
+    const std::string kind = GENERATE("fixed_ring", "fixed_list", "array_ring");
+    shell.folder.write("s.fbs", fmt::format(R"(include "ecsd.fbs"; table C (collection: "{}", )"
+                                            R"(capacity: "3") {{ n: [int]; }})",
+                                            kind));
+    shell.out("ecsctl define s.fbs; ecsctl spawn --name a C=[1]");
+    const auto after = [&](const std::string& words) {
+        return shell.out("ecsctl insert a C " + words + R"(; ecsctl get a C | grep -o '\[.*\]')");
+    };
+    CHECK(after("--index -1 -3") == "[1,-3]");
+    CHECK(after("--index 1 2") == "[1,2,-3]");
+    CHECK_THAT(shell.refusal("ecsctl insert a C --index 0 9"), contains("is full, at 3 elements"));
+    CHECK_THAT(shell.refusal("ecsctl insert a C --index 4 9"),
+               contains("index 4: its length is 3"));
+    CHECK_THAT(shell.refusal("ecsctl insert a C 9"), contains("needs --index"));
+    CHECK_THAT(shell.out("ecsctl insert a C --skip --index -4 9"), contains("collection_full"));
+    if (kind == "fixed_list") {
+        CHECK_THAT(shell.refusal("ecsctl insert a C --index 2 9"), contains("is full"));
+    } else {
+        CHECK(after("--index 2 9") == "[2,9,-3]");
+    }
+}
+
 TEST_CASE("a trade or an edit that cannot be made changes nothing and says why") {
     const Shell shell;
     shell.out("ecsctl define game.fbs trails.fbs && ecsctl spawn --name a Inventory=[3,7] Health");

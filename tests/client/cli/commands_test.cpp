@@ -41,7 +41,8 @@ TEST_CASE("every example in the help and in the manual runs") {
     const Shell shell({"--data", data.path() / "help"});
     shell.out("mkdir schemas; echo '{}' > patrol.jsonl");
     const auto from_help = shell.out(
-        "for c in define import describe spawn set get push pop erase trim clear ttl remove rename "
+        "for c in define import describe spawn set get push pop insert erase trim clear ttl remove "
+        "rename "
         "update despawn query export log ping stats metrics hash snapshot mark backup undefine "
         "completion; do ecsctl $c --help | grep '^  ecsctl' | grep -v -e --follow -e --listen -e "
         "jq; done");

@@ -94,6 +94,9 @@ TEST_CASE("each edit takes one value for all targets or one for each") {
     CHECK(after(client.clear(Filter{}, inventory)) == All{{}, {}});
     CHECK(after(client.set(both, Column::elements(inventory, All{{3}, {4, 5}}))) ==
           All{{3}, {4, 5}});
+    CHECK(after(client.insert(both, inventory, -1, 6U)) == All{{3, 6}, {4, 5, 6}});
+    CHECK(after(client.insert(both, inventory, {0, -2}, Items{1, 2})) ==
+          All{{1, 3, 6}, {4, 5, 2, 6}});
 }
 
 TEST_CASE("a target that is unable refuses the request or is skipped") {

@@ -223,6 +223,14 @@ def test_every_kind_of_collection_takes_every_edit(world):
         assert [point["x"] for point in world.get(hero)[trail]] == [5, 6, 70]
         with pytest.raises(ecsd.NoElementError):
             world.pop(hero, trail, 4)
+        with world.batch() as batch:
+            batch.insert([hero, hero], trail, [1, -1], {"x": [50, 80]})
+            batch.expect_values(hero, {trail: [{"x": x} for x in (5, 50, 6, 70, 80)]})
+        with pytest.raises(ecsd.ExpectationFailedError):
+            world.expect_values(hero, {trail: []})
+        assert world.insert(hero, trail, 6, {"x": 0}, skip=True).count == 0
+        for index in 1, -1:
+            world.erase_at(hero, trail, index)
     with pytest.raises(ecsd.CollectionFullError):
         world.push(hero, "TrailFixedList", [{}] * 33)
     world.set(hero, TrailArrayRing={"points": [{"x": 1}, {"x": 2}, {"x": 3}], "capacity": 2})

@@ -80,6 +80,12 @@ def write(s):
         command("Trim", both, component=queue, lengths=[2, 1]),
         command("Get", both, selection={"components": [queue]}),
     )
+    s.ask(
+        "insert",
+        command("Insert", both, column=s.column("Queue", "2I", 70, 80), indexes=[1, -1]),
+        command("Get", both, selection={"components": [queue]}),
+        features=["insert"],
+    )
     # The root's offset, a vtable, a table, and then its vector, which holds 9 and -3.
     pins = s.column("Pins", "I4HiII2i", 12, 6, 8, 4, 0, 8, 4, 2, 9, -3, uniform=True)
     s.ask(

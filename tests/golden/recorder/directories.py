@@ -61,6 +61,7 @@ def edit(ctl):
     ctl("set", "hero", "Queue[-1]=99")
     ctl("erase", "hero", "Queue", "--index", 1)
     ctl("erase", "hero", "Queue", 6)
+    ctl("insert", "hero", "Ring", "--index", -2, json.dumps({"x": 9}))
     ctl("mark", "--keep", "save")
     ctl("update", "hero", "Health.hp *= 0.5; Numbers.u8 += 1; Numbers.i64 /= 3")
     ctl("update", "--with", "Position", "--without", "Burning", "--where", EVERY_TEST, EVERY_TERM)

@@ -43,7 +43,9 @@ TEST_CASE("a store answers random requests as the model does") {
     Edits edits;
     std::size_t accepted = 0;
     std::size_t expired = 0;
-    for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+    // Seven edits, of five kinds that are in tables or sparse.
+    constexpr std::size_t all_edits = 70;
+    for (std::uint64_t seed = 1; seed <= 3 || (edits.size() < all_edits && seed <= 12); ++seed) {
         CAPTURE(seed);
         TestStore store;
         Player player(6 + seed, 20 * seed);
@@ -74,8 +76,7 @@ TEST_CASE("a store answers random requests as the model does") {
                                unknown_name, name_taken, unknown_component, missing_component,
                                schema_changed, definition_conflict, expectation_failed,
                                collection_full, no_element, invalid_expression});
-    // Six edits, of five kinds that are in tables or sparse.
-    CHECK(edits.size() == 60);
+    CHECK(edits.size() == all_edits);
     CHECK(expired > 100);
 }
 

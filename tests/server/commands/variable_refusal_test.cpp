@@ -101,6 +101,27 @@ TEST_CASE("an expectation of values or names says which one differs") {
     bench.refuses(Expect{Filter{}, {}, {column_of(label, {{}, {}})}}, invalid_argument, "each");
 }
 
+TEST_CASE("an insert is skipped for the reason that held when its turn came") {
+    TestStore store;
+    store.answer(
+        Define{{collection("Two", CollectionKind::fixed_list, {.type = FieldType::uint8}, 2)}});
+    const Entity one = store.answer(Spawn{1, {uniform(0, {7})}}).entities().at(0);
+    const auto skipped =
+        store.answer(Insert{Handles(3, one), uniform(0, {8}), {2, 0, 2}, true}).skipped;
+    REQUIRE(skipped.size() == 2);
+    CHECK(skipped[0].code == no_element);
+    CHECK(skipped[1].code == collection_full);
+}
+
+TEST_CASE("inserts into one entity pay for the elements that earlier ones added") {
+    Bench bench({.work = 1'000'000});
+    const auto insert = [&](std::size_t times) {
+        return Insert{Handles(times, bench.two[0]), uniform(orders, Bytes(4)), {0}};
+    };
+    bench.refuses(insert(10'000), limit_exceeded, "--max-work");
+    CHECK(bench.store.answer(insert(1000)).count == 1000);
+}
+
 TEST_CASE("a wrong edit or time to live is refused with a reason") {
     Bench bench;
     const auto& two = bench.two;

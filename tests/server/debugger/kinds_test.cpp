@@ -113,6 +113,21 @@ TEST_CASE("history shows each edit of every kind of collection as a model does")
     CHECK(history(1, 33) == Lines(editor.histories[1].end() - 30, editor.histories[1].end()));
 }
 
+TEST_CASE("history shows where an inserted element went, and what a full ring dropped") {
+    const Desk desk;
+    desk.folder.write("c.fbs", R"(include "ecsd.fbs";
+        table C (collection: "fixed_ring", capacity: "3") { items: [uint]; })");
+    desk.out(R"(ecsctl define c.fbs; ecsctl spawn --name a C=[1,2]
+        ecsctl insert a C --index 1 7; ecsctl insert a C --index -2 8)");
+    CHECK_THAT(desk.text("ecsd history world a"), contains(R"(
+insert  0v1 "a" C added [7] at 1, length 3
+insert  0v1 "a" C removed [1] at 0, added [8] at 1, length 3
+)"));
+    CHECK_THAT(desk.out("ecsd history world a"),
+               contains(R"("index":1,"removed":[1],"added":[8],"length":3)"));
+    CHECK_THAT(desk.text("ecsd journal world"), contains("insert  0v1 C index=-2 elements=[8]"));
+}
+
 TEST_CASE("every command shows text and collections and documents and templates") {
     const Desk desk;
     desk.out(R"(ecsctl define trails.fbs

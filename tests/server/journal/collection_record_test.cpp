@@ -31,7 +31,8 @@ TEST_CASE("an edit of a long collection adds only about the element to the journ
     for (const auto& edit :
          model::Request{model::Push{one, element}, model::Push{one, element, 3999},
                         model::SetAt{one, element, {2000}}, model::EraseValue{one, element},
-                        model::EraseAt{one, 0, {5}}, model::Trim{one, 0, {3000}}}) {
+                        model::EraseAt{one, 0, {5}}, model::Insert{one, element, {7}},
+                        model::Trim{one, 0, {3000}}}) {
         CAPTURE(kind, edit.index());
         CHECK(record_bytes(server, edit) < least + 64);
     }

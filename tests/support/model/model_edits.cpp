@@ -162,6 +162,27 @@ Answer run_edit(Execution& execution, const SetAt& command) {
     });
 }
 
+Answer run_edit(Execution& execution, const Insert& command) {
+    Editor editor(execution, command, command.column.component, command.indexes);
+    const auto write = editor.read(command.column, true);
+    return editor.each([&](Row& row, Bytes& elements, std::size_t index) {
+        const auto added = write.value(index);
+        elements.insert(elements.end(), added.begin(), added.end());
+        const auto at = editor.find(elements, entry_for(command.indexes, index));
+        if (at == elements.end()) {
+            return ErrorCode::no_element;
+        }
+        std::rotate(at, elements.end() - editor.size, elements.end());
+        const bool is_oldest = at == elements.begin();
+        const auto bytes = std::ssize(elements);
+        write.bound_ring(row, index);
+        const bool is_lost = is_oldest && std::ssize(elements) < bytes;
+        const bool overflows = editor.component.is(CollectionKind::fixed_list) &&
+                               bytes / editor.size > editor.component.capacity;
+        return is_lost || overflows ? ErrorCode::collection_full : no_fault;
+    });
+}
+
 Answer run_edit(Execution& execution, const EraseAt& command) {
     Editor editor(execution, command, command.component, command.indexes);
     return editor.each([&](Row& /*row*/, Bytes& elements, std::size_t index) {

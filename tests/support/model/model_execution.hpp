@@ -67,6 +67,7 @@ Answer run_edit(Execution& execution, const Push& command);
 Answer run_edit(Execution& execution, const Pop& command);
 Answer run_edit(Execution& execution, const Trim& command);
 Answer run_edit(Execution& execution, const SetAt& command);
+Answer run_edit(Execution& execution, const Insert& command);
 Answer run_edit(Execution& execution, const EraseAt& command);
 Answer run_edit(Execution& execution, const EraseValue& command);
 

@@ -96,7 +96,7 @@ Command Generator::edit(Ref which) {
     const auto whom = holders(which, skip);
     const auto count = size_of(whom);
     const auto indexes = [&] { return numbers(count, [&] { return any_index(); }); };
-    switch (random.below(5)) {
+    switch (random.below(6)) {
         case 0:
             return Pop{whom, blunder() ? Ref{0} : which, random.one_in(2) ? 1 : random.below(4U),
                        random.one_in(2), skip};
@@ -108,6 +108,9 @@ Command Generator::edit(Ref which) {
                          indexes(), skip};
         case 3:
             return EraseAt{whom, which, indexes(), skip};
+        case 4:
+            return Insert{whom, element_column(which, count, std::holds_alternative<Filter>(whom)),
+                          indexes(), skip};
         default:
             return erase_value(which, whom, skip);
     }

@@ -217,6 +217,13 @@ private:
         return wire::CreateSetAt(builder_, type, whom, column, numbers(set.indexes), set.skip);
     }
 
+    Offset<wire::Insert> table(const Insert& insert) {
+        const auto [type, whom] = target(insert.target);
+        const auto column = table(insert.column);
+        return wire::CreateInsert(builder_, type, whom, column, numbers(insert.indexes),
+                                  insert.skip);
+    }
+
     Offset<wire::EraseAt> table(const EraseAt& erase) {
         const auto [type, whom] = target(erase.target);
         const auto ref = wire_ref(erase.component);

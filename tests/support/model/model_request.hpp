@@ -175,6 +175,13 @@ struct SetAt {
     bool skip = false;
 };
 
+struct Insert {
+    Target target;
+    Column column;
+    Numbers indexes;
+    bool skip = false;
+};
+
 struct EraseAt {
     Target target;
     Ref component;
@@ -196,9 +203,9 @@ struct Update {
     bool skip = false;
 };
 
-using Command =
-    std::variant<Define, Describe, Spawn, Despawn, Set, Remove, Rename, Get, Query, Expect,
-                 ExpectCount, Hash, SetTtl, Push, Pop, Trim, SetAt, EraseAt, EraseValue, Update>;
+using Command = std::variant<Define, Describe, Spawn, Despawn, Set, Remove, Rename, Get, Query,
+                             Expect, ExpectCount, Hash, SetTtl, Push, Pop, Trim, SetAt, EraseAt,
+                             EraseValue, Update, Insert>;
 using Request = std::vector<Command>;
 
 /// At least one frame, each with at most `commands_per_frame` commands.

@@ -208,6 +208,21 @@ public:
         return edit(detail::SetAt{target, elements, indexes, if_unable});
     }
 
+    /// Adds an element so that it has this index: 0 makes it the oldest, and -1 the newest. A full
+    /// ring then drops its oldest. `elements` is as for `set_at`.
+    template <class Values>
+        requires detail::Element<Values> || detail::ElementList<Values>
+    Out<Applied> insert(const Target& target, const ComponentKey& collection,
+                        const Numbers& indexes, const Values& elements,
+                        IfUnable if_unable = IfUnable::refuse) {
+        return insert_raw(target, indexes, per_target(collection, elements), if_unable);
+    }
+
+    Out<Applied> insert_raw(const Target& target, const Numbers& indexes, const Column& elements,
+                            IfUnable if_unable = IfUnable::refuse) {
+        return edit(detail::Insert{target, elements, indexes, if_unable});
+    }
+
     Out<Applied> erase_at(const Target& target, const ComponentKey& collection,
                           const Numbers& indexes, IfUnable if_unable = IfUnable::refuse) {
         return edit(detail::EraseAt{target, collection, indexes, if_unable});

@@ -132,6 +132,7 @@ class Action(object):
     Unwatch = 30
     Migrate = 31
     Update = 32
+    Insert = 33
 
 
 class Output(object):
@@ -4142,6 +4143,101 @@ def UpdateAddTarget(builder, target): builder.PrependUOffsetTRelativeSlot(1, fla
 def UpdateAddAssignments(builder, assignments): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(assignments), 0)
 def UpdateAddSkip(builder, skip): builder.PrependBoolSlot(3, skip, 0)
 def UpdateEnd(builder): return builder.EndObject()
+
+
+# Adds an element so that it has this index: 0 makes it the oldest, and -1 the newest. A full ring
+# then drops its oldest. The column and indexes are as in SetAt. Needs the feature `insert`.
+class Insert(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Insert()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsInsert(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def InsertBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Insert
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Insert
+    def TargetType(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # Insert
+    def Target(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            from flatbuffers.table import Table
+            obj = Table(bytearray(), 0)
+            self._tab.Union(obj, o)
+            return obj
+        return None
+
+    # Insert
+    def Column(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Column()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Insert
+    def Indexes(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.Get(flatbuffers.number_types.Int64Flags, a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 8))
+        return 0
+
+    # Insert
+    def IndexesAsNumpy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Int64Flags, o)
+        return 0
+
+    # Insert
+    def IndexesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Insert
+    def IndexesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        return o == 0
+
+    # Insert
+    def Skip(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def InsertStart(builder): builder.StartObject(5)
+def InsertAddTargetType(builder, targetType): builder.PrependUint8Slot(0, targetType, 0)
+def InsertAddTarget(builder, target): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(target), 0)
+def InsertAddColumn(builder, column): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(column), 0)
+def InsertAddIndexes(builder, indexes): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(indexes), 0)
+def InsertStartIndexesVector(builder, numElems): return builder.StartVector(8, numElems, 8)
+def InsertAddSkip(builder, skip): builder.PrependBoolSlot(4, skip, 0)
+def InsertEnd(builder): return builder.EndObject()
 
 
 class Command(object):

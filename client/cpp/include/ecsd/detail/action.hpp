@@ -115,6 +115,13 @@ struct SetAt {
     IfUnable if_unable;
 };
 
+struct Insert {
+    const Target& target;
+    const Column& column;
+    const Numbers& indexes;
+    IfUnable if_unable;
+};
+
 struct EraseAt {
     const Target& target;
     const ComponentKey& collection;
@@ -206,7 +213,7 @@ struct Step {
 /// Each must be its request's only command.
 using HistoryAction = std::variant<Snapshot, Mark, BeginBackup, ReadBackup, Seek, Step>;
 
-using CollectionEdit = std::variant<Push, Pop, Trim, SetAt, EraseAt, EraseValue>;
+using CollectionEdit = std::variant<Push, Pop, Trim, SetAt, Insert, EraseAt, EraseValue>;
 
 using Action =
     std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Update, Remove, Rename,
