@@ -6073,8 +6073,7 @@ class Hello(object):
             return obj
         return None
 
-    # What the client understands beyond version 1. The server sends nothing newer that is not
-    # named here, and ignores names that it does not know.
+    # Reserved. The server ignores it.
     # Hello
     def Features(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
