@@ -244,10 +244,10 @@ Expect Generator::expected_values(const Row& row) {
         command.names = Names{row.name};
     }
     for (const auto& [id, bytes] : row.values) {
-        const Ref which{id, components[id].revision};
-        if (random.one_in(3)) {
+        if (id >= components.size() || random.one_in(3)) {
             continue;
         }
+        const Ref which{id, components[id].revision};
         Bytes& data = command.columns.emplace_back(uniform(which, bytes)).data;
         if (components[id].kind == ComponentKind::collection && random.one_in(2)) {
             const std::ptrdiff_t size = components[id].element.size();
