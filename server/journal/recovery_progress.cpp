@@ -1,6 +1,7 @@
 #include "journal/recovery_progress.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -10,10 +11,10 @@ namespace ecsd::journal {
 namespace {
 
 Sequence last_sequence(const Archive& archive) {
-    const auto last =
-        std::find_if(archive.segments.rbegin(), archive.segments.rend(),
-                     [](const StoredFile& segment) { return segment.header.has_value(); });
-    if (last == archive.segments.rend()) {
+    const auto newest_first = std::views::reverse(archive.segments);
+    const auto last = std::ranges::find_if(
+        newest_first, [](const StoredFile& segment) { return segment.header.has_value(); });
+    if (last == newest_first.end()) {
         return {};
     }
     const auto header = last->header.value();

@@ -51,7 +51,7 @@ Steward::Steward(const Environment& environment, const Settings& settings,
     measure();
 }
 
-std::uint64_t Steward::measure_free_bytes() {
+std::uint64_t Steward::measure_free_bytes() const {
     try {
         return environment_.disk.free_bytes();
     } catch (const DiskError&) {

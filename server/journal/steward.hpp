@@ -56,7 +56,7 @@ public:
     bool makes_requests_wait() const noexcept { return is_waiting_; }
     bool refuses_writes() const noexcept;
     /// The last that was known, if the disk does not say.
-    std::uint64_t measure_free_bytes();
+    std::uint64_t measure_free_bytes() const;
 
     /// Whether a checkpoint at a stop would save the next start more time than it takes.
     bool does_checkpoint_pay() const;

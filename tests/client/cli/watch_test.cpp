@@ -2,6 +2,8 @@
 #include <optional>
 #include <string>
 
+#include <fmt/format.h>
+
 #include "client/cli/shell.hpp"
 #include "support/catch.hpp"
 
@@ -56,7 +58,8 @@ TEST_CASE("a script can take one update a run, whatever ended the run before") {
     for (const std::string subject : {"--with Health", "a b", "0v1 1v1"}) {
         std::string position;
         const auto run = [&](const std::string& flags) {
-            Process watch(shell.command("exec ecsctl watch --show Health " + subject + flags));
+            Process watch(
+                shell.command(fmt::format("exec ecsctl watch --show Health {}{}", subject, flags)));
             const auto lines = next_update(watch, &position);
             CHECK(watch.wait().status == 0);
             return lines;
@@ -65,15 +68,15 @@ TEST_CASE("a script can take one update a run, whatever ended the run before") {
         for (const std::string end : {" --updates 1", " --limit 1", " --updates 1"}) {
             shell.out("ecsctl update b 'Health.hp += 1'");
             CAPTURE(subject, end);
-            CHECK_THAT(run(end + " --from " + position),
+            CHECK_THAT(run(fmt::format("{} --from {}", end, position)),
                        StartsWith(R"({"event":"changed")") && !contains("0v1"));
         }
 
         // An update that is cut short has no position, so the next run gets all of it.
         shell.out("ecsctl update a b 'Health.hp += 1'");
-        CHECK_THAT(
-            shell.out("ecsctl watch --show Health " + subject + " --limit 1 --from " + position),
-            StartsWith(R"({"event":"changed")") && !contains("position"));
+        CHECK_THAT(shell.out(fmt::format("ecsctl watch --show Health {} --limit 1 --from {}",
+                                         subject, position)),
+                   StartsWith(R"({"event":"changed")") && !contains("position"));
         CHECK_THAT(run(" --updates 1 --from " + position),
                    StartsWith(R"({"event":"changed")") && contains("0v1") && contains("1v1"));
     }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <random>
 #include <string>
+#include <utility>
 
 #include "support/catch.hpp"
 
@@ -55,7 +56,7 @@ TEST_CASE("a crowd displaces its own oldest members and not an earlier visitor")
         hall.enter("crowd");
     }
     CHECK_FALSE(visitor.lost);
-    CHECK(std::ranges::count(hall.visitors, false, &Visitor::lost) == max_places);
+    CHECK(std::cmp_equal(std::ranges::count(hall.visitors, false, &Visitor::lost), max_places));
     hall.visitors.pop_front();
     CHECK(std::ranges::is_partitioned(hall.visitors, &Visitor::lost));
 }

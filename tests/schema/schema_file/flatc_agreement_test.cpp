@@ -138,9 +138,9 @@ TEST_CASE("equal keys keep their order, and a key that is NaN is refused at its 
     const Both both(R"(struct S { k: float (key); n: int; } table R { k: double (key); n: int; }
         table T { s: [S]; r: [R]; })");
     for (const std::string name : {"s", "r"}) {
-        std::vector<std::string> given;
-        for (int n = 0; n < 40; ++n) {
-            given.push_back(fmt::format(R"({{"k":{}.0,"n":{}}})", n * 7 % 3, n));
+        std::vector<std::string> given(40);
+        for (std::size_t n = 0; n < given.size(); ++n) {
+            given[n] = fmt::format(R"({{"k":{}.0,"n":{}}})", n * 7 % 3, n);
         }
         const auto document = [&] {
             return fmt::format(R"({{"{}":[{}]}})", name, fmt::join(given, ","));

@@ -129,7 +129,7 @@ TEST_CASE("clients that leave the timer no turn cannot outrun expiry") {
     for (int i = 0; i < 200; ++i) {
         store.history.time += tick;
         store.answer(Spawn{.count = burst, .ttls_us = {1}});
-        REQUIRE(store.world().entities().size() <= 3 * burst);
+        REQUIRE(store.world().entities().size() <= std::size_t{3} * burst);
     }
 }
 

@@ -106,15 +106,17 @@ TEST_CASE("a start is refused without the newest segment") {
     CHECK(without.files() == files);
 }
 
-const Files others{{"unfinished-novel.txt", "It was a dark"},
-                   {"unfinished-kept-ideas", "a game about"},
-                   {"unfinished-snapshot-00000000000000000007", "a namesake"},
-                   {"unfinished-", ""},
-                   {"kept-recipes", "flour"},
-                   {"notes", ""}};
+Files others() {
+    return {{"unfinished-novel.txt", "It was a dark"},
+            {"unfinished-kept-ideas", "a game about"},
+            {"unfinished-snapshot-00000000000000000007", "a namesake"},
+            {"unfinished-", ""},
+            {"kept-recipes", "flour"},
+            {"notes", ""}};
+}
 
 TEST_CASE("no world is made among other things") {
-    auto candidates = others;
+    auto candidates = others();
     candidates.insert({{"world", "a map"}, {"unfinished-world", "half a map"}});
     for (const auto& file : candidates) {
         FakeDisk disk(Files{file});
@@ -137,7 +139,7 @@ TEST_CASE("a world opens beside other files and removes only what it left unfini
     const auto snapshot = names_in(files, journal::snapshot_prefix).at(0);
     files["unfinished-kept-ours"] = files[snapshot].substr(0, 100);
     files["unfinished-checkpoint-00000000000000000009"] = "";
-    auto expected = others;
+    auto expected = others();
     expected["unfinished-kept-theirs"] = elsewhere.files().at(snapshot);
     files.insert(expected.begin(), expected.end());
 

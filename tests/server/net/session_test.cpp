@@ -283,7 +283,7 @@ TEST_CASE("a request that finds the disk full waits once for room and keeps its 
     const auto first = link.receive();
     CHECK(first.number == 1);
     CHECK(first.code == (history.has_room ? "" : "DiskFull"));
-    CHECK(link.receive().sequence == (history.has_room ? 1 : 0));
+    CHECK(link.receive().sequence == (history.has_room ? 1U : 0U));
 }
 
 }  // namespace ecsd::test::session_test
