@@ -1,5 +1,6 @@
 add_subdirectory(memory)
 add_subdirectory(world)
+add_subdirectory(query)
 add_subdirectory(records)
 add_subdirectory(commands)
 add_subdirectory(watch)

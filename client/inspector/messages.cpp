@@ -5,15 +5,16 @@
 
 #include "base/text.hpp"
 #include "base/wall_time.hpp"
-#include "expressions/expression.hpp"
+#include "expressions/compiler.hpp"
 #include "inspector/entity_search.hpp"
 #include "json/json_object.hpp"
 
 namespace ecsd::inspector {
 
 Result<Filter> filter_of(World world, const http::Request& request) {
-    const auto condition = parse_condition(
-        request["where"], world.catalog, [&](auto name) { return find_named(world.client, name); });
+    const auto condition = expressions::compile(
+        {expressions::Role::condition, request["where"]},
+        {world.catalog, [&](auto name) { return find_named(world.client, name); }});
     if (!condition && condition.error().code == ErrorCode::unknown_name) {
         return condition.error();
     }

@@ -53,5 +53,13 @@ inline constexpr std::size_t max_watches_per_connection = 1024;
 
 inline constexpr std::size_t max_expression_bytes = 64 * kibibyte;
 inline constexpr std::size_t max_expression_depth = 64;
+/// The numbers of a vector: enough for a 4 by 4 matrix.
+inline constexpr std::size_t max_vector_width = 16;
+/// Of one command.
+inline constexpr std::size_t max_parameters = 1024;
+/// In the list after `in`.
+inline constexpr std::size_t max_list_values = 1'000'000;
+/// The keys of an order, the keys of groups, and the aggregates, each.
+inline constexpr std::size_t max_query_terms = 64;
 
 }  // namespace ecsd

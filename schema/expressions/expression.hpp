@@ -1,21 +1,98 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
 #include <string>
-#include <string_view>
+#include <variant>
 #include <vector>
 
 #include <ecsd/component.hpp>
 #include <ecsd/entity.hpp>
-#include <ecsd/result.hpp>
+#include <ecsd/flat_hash_set.hpp>
+#include <ecsd/small_list.hpp>
 
-#include "base/nesting_limit.hpp"
-#include "base/protocol_limits.hpp"
-#include "types/catalog.hpp"
+#include "base/raw_bytes.hpp"
 
-namespace ecsd {
+// The typed tree that filters, updates, orders, groups and aggregates share, with every name
+// resolved. docs/reference/language.md defines what it computes. The numbers of these enums are
+// stored in journals.
+
+namespace ecsd::expressions {
+
+enum class Op : std::uint8_t {
+    constant = 0,
+    /// A constant for each target of an update.
+    per_target = 1,
+
+    // These look at the entity or, if they have an operand, at the one that it refers to.
+    read = 2,
+    /// Whether what `read` would give is from `bits[0]` to `bits[1]`, in its stored type. With
+    /// `not_equal`, whether it is not. Every comparison of a field with a constant is one of these.
+    within = 3,
+    has = 4,
+    /// The first operand of `any_element`. The second takes the next `bits[0]` nodes.
+    elements = 5,
+
+    negate = 6,
+    add = 7,
+    subtract = 8,
+    multiply = 9,
+    divide = 10,
+    min = 11,
+    max = 12,
+    abs = 13,
+    sqrt = 14,
+    floor = 15,
+    ceil = 16,
+    round = 17,
+    /// Makes a vector of its operands.
+    vector = 18,
+    length = 19,
+    dot = 20,
+    normalize = 21,
+    /// `if(test, a, b)`.
+    choose = 22,
+
+    compare = 23,
+    one_of = 24,
+    starts_with = 25,
+    alive = 26,
+    any_element = 27,
+    both = 28,
+    either = 29,
+    negation = 30,
+
+    // The rest are only ever roots. The first operand of an assignment is a `read` of its field.
+    assign = 31,
+    add_to = 32,
+    subtract_from = 33,
+    ascending = 34,
+    descending = 35,
+    group = 36,
+    count = 37,
+    sum = 38,
+    least = 39,
+    greatest = 40,
+    average = 41,
+};
+
+/// What a node computes in. An enum is an integer.
+enum class Type : std::uint8_t {
+    integer = 0,
+    float32 = 1,
+    float64 = 2,
+    truth = 3,
+    handle = 4,
+    text = 5,
+};
+
+constexpr bool is_number(Type type) {
+    return type == Type::integer || type == Type::float32 || type == Type::float64;
+}
 
 enum class Comparison : std::uint8_t {
     equal = 0,
@@ -26,76 +103,133 @@ enum class Comparison : std::uint8_t {
     greater_equal = 5,
 };
 
-/// One number within a component. A handle is read as a `uint64`.
-struct Operand {
-    ComponentId component{};
-    std::uint32_t offset = 0;
-    FieldType type = FieldType::uint8;
-    /// It is how many elements a collection has, as a `uint32`.
-    bool is_length = false;
+/// Where a node that looks at an entity finds its value.
+enum class Source : std::uint8_t {
+    /// In a struct.
+    field = 0,
+    /// Of a collection.
+    length = 1,
+    text = 2,
+    /// In the element that `any_element` is testing.
+    element = 3,
+    document = 4,
+    entity = 5,
+    name = 6,
+    ttl = 7,
 };
 
-/// The values from `low` to `high`, as the bytes of an operand's own type. Every comparison with
-/// a constant is one of these or its outside, exactly, whatever the constant.
-struct Interval {
-    std::uint64_t low = 0;
-    std::uint64_t high = 0;
-    bool outside = false;
-};
+__extension__ using Int128 = __int128;
 
-/// A parsed `where` expression, with every name resolved. The numbers of its enums are stored in
-/// journals.
-struct Condition {
-    enum class Kind : std::uint8_t {
-        /// The entity has `left.component`.
-        has = 0,
-        /// `left` is in `interval`.
-        within = 1,
-        /// `left` stands in `comparison` to `right`.
-        compare = 2,
-        /// The text in `left.component` is `text`, or with `not_equal` is not.
-        text = 3,
-        /// Its one child holds for an element of `left.component`. The child's operands lie
-        /// within that element.
-        contains = 4,
-        all = 5,
-        any = 6,
-        /// Of its one child.
-        negation = 7,
+/// One value that is not text: an integer of 128 bits, a `handle_number`, or else its own bytes.
+using Bits = std::array<std::uint64_t, 2>;
+
+template <class T>
+Bits bits_of(T value) {
+    Bits bits{};
+    store(bits.data(), value);
+    return bits;
+}
+
+/// A handle as a number, in the order of slots and then of generations.
+constexpr std::int64_t handle_number(Entity entity) {
+    return static_cast<std::int64_t>(std::uint64_t{entity.slot} << 32U | entity.generation) ^
+           INT64_MIN;
+}
+
+constexpr Entity handle_from(std::int64_t number) {
+    const auto bits = static_cast<std::uint64_t>(number ^ INT64_MIN);
+    return {static_cast<std::uint32_t>(bits >> 32U), static_cast<std::uint32_t>(bits)};
+}
+
+/// The list after `in`, in the type of what is tested. It holds no -0 and no NaN.
+struct ValueSet {
+    struct Hash {
+        std::size_t operator()(const Bits& bits) const noexcept { return bits[0]; }
     };
 
-    Kind kind = Kind::all;
-    Operand left;
-    Operand right;
-    Comparison comparison = Comparison::equal;
-    Interval interval;
-    std::vector<Condition> children;
-    std::string text{};
-
-    /// Whether it reads `left.component`, and so is false for an entity that lacks that. The other
-    /// kinds only combine their children.
-    bool is_test() const {
-        switch (kind) {
-            case Kind::has:
-            case Kind::within:
-            case Kind::compare:
-            case Kind::text:
-            case Kind::contains:
-                return true;
-            case Kind::all:
-            case Kind::any:
-            case Kind::negation:
-                break;
-        }
-        return false;
-    }
+    FlatHashSet<Bits, Hash> numbers;
+    FlatHashSet<std::string> texts;
 };
 
-using EntityByName = std::function<Result<Entity>(std::string_view name)>;
+/// The way from the root of a document to one of its values.
+struct DocumentPath {
+    enum class End : std::uint8_t { value, string, length };
 
-/// An error gives the column at which the text went wrong.
-Result<Condition> parse_condition(std::string_view text, const Catalog& catalog,
-                                  const EntityByName& entity_by_name,
-                                  NestingLimit nesting = {max_expression_depth});
+    struct Step {
+        std::uint16_t id;
+        bool is_nested_buffer;
+    };
 
-}  // namespace ecsd
+    std::vector<Step> tables;
+    std::uint16_t id = 0;
+    End end = End::value;
+    /// What it reads as if it is not set. Without this it is then absent.
+    std::optional<std::string> unless_set;
+};
+
+/// The text of a constant, the values of a `per_target`, or the column of a group or an aggregate.
+using Detail = std::variant<std::string, std::vector<Bits>, Field, ValueSet, DocumentPath>;
+
+/// Part of a text, in bytes.
+struct Span {
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+};
+
+struct Node {
+    Op op = Op::constant;
+    Type type = Type::truth;
+    /// How many numbers each of its values has. More than one make a vector.
+    std::uint8_t width = 1;
+    std::uint8_t arity = 0;
+    Comparison comparison = Comparison::equal;
+
+    Source source = Source::field;
+    FieldType stored = FieldType::boolean;
+    ComponentId component{};
+    std::uint32_t offset = 0;
+
+    /// The nodes of its tree, with itself.
+    std::uint32_t size = 1;
+    /// Where it was written.
+    Span span{};
+    Bits bits{};
+    std::shared_ptr<const Detail> detail{};
+
+    template <class T>
+    const T& get() const {
+        return std::get<T>(*detail);
+    }
+
+    bool looks_at_entity() const {
+        return op == Op::read || op == Op::within || op == Op::has || op == Op::elements;
+    }
+    bool reads_component() const {
+        return looks_at_entity() && source != Source::entity && source != Source::name &&
+               source != Source::ttl;
+    }
+    /// Whether its value can change when only another entity does.
+    bool looks_elsewhere() const { return op == Op::alive || (looks_at_entity() && arity > 0); }
+};
+
+/// Trees, one after the other. Each node follows its operands, so a tree ends with its root, and
+/// no walk over one needs recursion. A condition is one tree; an update has one for each
+/// assignment.
+using Expression = std::vector<Node>;
+
+/// Some whole trees of an expression.
+using Nodes = std::span<const Node>;
+
+/// Adds a node whose operands are the last trees, and sets its size.
+void append(Expression& expression, Node node);
+
+SmallList<Nodes, 4> trees_of(Nodes nodes);
+
+inline SmallList<Nodes, 4> operands_of(Nodes tree) {
+    return trees_of(tree.first(tree.size() - 1));
+}
+
+/// The type that holds every value of a field that is not a struct.
+Type type_of(FieldType stored);
+
+}  // namespace ecsd::expressions

@@ -1,6 +1,7 @@
 #include "types/catalog.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "base/failure.hpp"
@@ -11,6 +12,11 @@
 
 namespace ecsd {
 namespace {
+
+std::uint64_t new_edition() noexcept {
+    static std::atomic<std::uint64_t> last;
+    return ++last;
+}
 
 constexpr std::uint32_t first_revision = 1;
 
@@ -87,6 +93,7 @@ Result<const Component*> Catalog::add(Component component) {
     entries_.resize(id + 1);
     entries_.back() = std::move(entry);
     ++size_;
+    edition_ = new_edition();
     try {
         index(*entries_.back());
     } catch (...) {
@@ -178,6 +185,7 @@ void Catalog::undo_define() noexcept {
     }
     entries_.resize(entry.previous_bound);
     --size_;
+    edition_ = new_edition();
 }
 
 const Component* Catalog::try_find(std::string_view name) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -49,6 +50,9 @@ public:
     /// Above every id that has been used.
     std::size_t id_bound() const { return entries_.size(); }
 
+    /// Changes whenever a component comes or goes. Only empty catalogs have the same one.
+    std::uint64_t edition() const { return edition_; }
+
     bool contains(ComponentId id) const {
         return index_of(id) < id_bound() && entries_[index_of(id)] != nullptr;
     }
@@ -95,6 +99,7 @@ private:
 
     std::vector<std::unique_ptr<Entry>> entries_;
     std::size_t size_ = 0;
+    std::uint64_t edition_ = 0;
     FlatHashMap<std::string, const Component*> by_name_;
     FlatHashMap<std::string, FoldedName> by_folded_name_;
     FlatHashMap<std::string, NamedType> types_;

@@ -19,6 +19,7 @@ inline constexpr std::string_view field_attributes_feature = "field_attributes";
 inline constexpr std::string_view enum_renames_feature = "enum_renames";
 inline constexpr std::string_view expect_values_feature = "expect_values";
 inline constexpr std::string_view insert_feature = "insert";
+inline constexpr std::string_view queries_feature = "queries";
 
 /// Something that release 1.0 could not do.
 struct AddedFeature {
@@ -33,6 +34,7 @@ inline constexpr std::array added_features{
     AddedFeature{enum_renames_feature, "rename an enum's values"},
     AddedFeature{expect_values_feature, "check that a value is unchanged"},
     AddedFeature{insert_feature, "insert into a collection"},
+    AddedFeature{queries_feature, "take parameters, or to order, aggregate or explain a query"},
 };
 
 /// The refusal of a request that needs a feature which the server lacks. It says what to do.

@@ -8,6 +8,7 @@
 
 #include "base/failure.hpp"
 #include "commands/actions/actions.hpp"
+#include "commands/actions/formulas.hpp"
 #include "wire/features.hpp"
 
 namespace ecsd::commands {
@@ -86,6 +87,7 @@ constexpr std::array command_table{
     on_world<wire::Migrate>(Effect::changes, Right::write),
     on_world<wire::Update>(Effect::changes, Right::write),
     on_world<wire::Insert>(Effect::changes, Right::write),
+    on_world<wire::Aggregate>(Effect::none, Right::read),
 };
 
 constexpr bool has_each_action_in_order() {
@@ -126,6 +128,7 @@ Result<void> dispatch(Context& context, Host& host, const wire::Command& command
     if (command.action() == nullptr) {
         return failure(ErrorCode::invalid_argument, "the command has no action");
     }
+    ECSD_TRY(read_parameters(context, command));
     const bool had_changed = context.transaction.changed();
     auto result = traits_of(command).run(context, host, command);
     invariant(had_changed || !context.transaction.changed() || is_write(command),

@@ -5,10 +5,14 @@
 #include <optional>
 #include <span>
 
+#include <ecsd/parameter.hpp>
+
 #include "commands/limits.hpp"
 #include "commands/patience.hpp"
 #include "commands/removals.hpp"
 #include "commands/replies/reply_writer.hpp"
+#include "expressions/compiler.hpp"
+#include "query/execution/batch.hpp"
 #include "records/recorded_transaction.hpp"
 #include "world/budget.hpp"
 #include "world/world.hpp"
@@ -32,6 +36,7 @@ struct Context {
     const Removals& removals;
     ReplyWriter& reply;
     BadHandles& bad_handles;
+    expressions::Compiler& compiler;
 
     /// The handles of all that the request spawns. They are chosen before its first command, so
     /// that a field can refer to a later spawn, and no slot that it frees is used again.
@@ -46,10 +51,14 @@ struct Context {
 
     /// Zero unless the world has deadlines, or the request gives some.
     world::WorldTime now{};
+    /// Those of the command that is running.
+    Parameters parameters{};
     /// No command follows the one that is running.
     bool is_last_command = false;
     /// If this is set, a large query may leave its rows here, and add nothing to the reply.
     LongRows* long_rows = nullptr;
+
+    query::Setting setting() { return {world, work, now}; }
 };
 
 }  // namespace ecsd::commands

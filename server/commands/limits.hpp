@@ -21,6 +21,8 @@ struct Limits {
     std::uint64_t commands = 10'000'000;
     /// Rows visited, times the tests or columns for each.
     std::uint64_t work = 10'000'000'000;
+    /// Of one aggregate.
+    std::uint64_t groups = 10'000'000;
     std::uint64_t name_bytes = max_entity_name_bytes;
     std::uint64_t collection_bytes = max_collection_bytes;
     /// Of a document's tables, and of an expression.

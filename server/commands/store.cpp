@@ -180,6 +180,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
                     .removals = state_->removals,
                     .reply = reply,
                     .bad_handles = outcome.bad_handles,
+                    .compiler = compiler_,
                     .planned = planned,
                     .decoded_bytes = {limits_.request_bytes, too_much_decoded, &patience,
                                       Patience::byte_weight},

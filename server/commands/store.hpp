@@ -21,6 +21,7 @@
 #include "commands/replies/reply_writer.hpp"
 #include "commands/request.hpp"
 #include "commands/survey.hpp"
+#include "expressions/compiler.hpp"
 #include "records/operation_codec.hpp"
 #include "wire/features.hpp"
 #include "world/compactor.hpp"
@@ -147,6 +148,8 @@ private:
     std::size_t owed_expiries_ = 0;
     /// At most one still reads the world, so that a change waits for at most one copy.
     std::weak_ptr<LongReply> long_reply_;
+
+    expressions::Compiler compiler_;
 
     // Kept between requests for their memory.
     records::ByteWriter record_;

@@ -13,6 +13,7 @@
 #include "debugger/change.hpp"
 #include "debugger/update_printer.hpp"
 #include "debugger/value_text.hpp"
+#include "json/parameter_json.hpp"
 #include "json/value_writer.hpp"
 #include "types/field.hpp"
 
@@ -224,12 +225,17 @@ void CommandPrinter::print(const records::Retime& retime) const {
 }
 
 void CommandPrinter::print(const records::Update& update) const {
-    const Argument text{"assignments", true,
-                        [&](std::size_t) { return json_string(update.assignments.text); }};
-    print_lines({.kind = "update",
-                 .entities = update.entities,
-                 .arguments = {text},
-                 .has_component = writes_any(update.assignments, components_)});
+    const records::Assignments& assignments = update.assignments;
+    Lines lines{.kind = "update",
+                .entities = update.entities,
+                .has_component = writes_any(assignments, components_)};
+    lines.arguments.push_back(
+        {"assignments", true, [&](std::size_t) { return json_string(assignments.text); }});
+    if (!assignments.parameters.empty()) {
+        lines.arguments.push_back(
+            {"params", true, [&](std::size_t) { return parameters_json(assignments.parameters); }});
+    }
+    print_lines(lines);
 }
 
 void CommandPrinter::print(const records::UpdateMatches& update) const {

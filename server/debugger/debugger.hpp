@@ -66,6 +66,8 @@ struct FindOptions {
     std::vector<std::string> without;
     /// --where EXPRESSION: its fields meet this condition, such as 'Health.hp < 10'.
     std::optional<std::string> where;
+    /// --param NAME=VALUE: what `$NAME` stands for in that.
+    std::vector<std::string> parameters;
     /// Only this entity counts.
     std::optional<std::string> entity;
 };

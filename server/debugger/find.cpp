@@ -5,6 +5,7 @@
 #include "debugger/change.hpp"
 #include "debugger/change_record.hpp"
 #include "debugger/query.hpp"
+#include "json/parameter_json.hpp"
 
 namespace ecsd::debugger {
 namespace {
@@ -25,7 +26,7 @@ void add_candidates(const world::World& world, const records::UpdateMatches& ope
     }
     const records::FilterSpec spec{operation.filter.all_of, operation.filter.none_of};
     auto unlimited = world::Budget::unlimited();
-    records::update_filter(world, spec, operation.assignments)
+    records::narrowed_for(operation.assignments.trees, spec.in(world))
         .for_each_run(unlimited, [&](const world::Run& run) {
             for (const auto slot : std::span{run.table->slots(run.row), run.count}) {
                 entities.push_back(world.entities().handle_at(slot));
@@ -38,7 +39,7 @@ void add_candidates(const world::World& world, const records::UpdateMatches& ope
 Result<Finding> search(Excerpt& excerpt, Query& query) {
     auto& player = excerpt.player();
     Finding finding{{.sequence = excerpt.start(), .world_time = player.ledger().world_time},
-                    query.all_matches()};
+                    query.all_matches(player.ledger().world_time)};
     ChangeReader operations;
     std::vector<Entity> touched;
     while (finding.matches.empty() && player.sequence() < excerpt.end()) {
@@ -63,8 +64,9 @@ Result<Finding> search(Excerpt& excerpt, Query& query) {
             std::visit(note, operation);
             return Result<void>{};
         }));
+        const auto now = player.ledger().world_time;
         finding = {heading_of(**record),
-                   is_migration ? query.all_matches() : query.new_matches(touched)};
+                   is_migration ? query.all_matches(now) : query.new_matches(touched, now)};
     }
     return finding;
 }
@@ -91,12 +93,16 @@ Result<bool> run_find(const FindOptions& options) {
         return failure(ErrorCode::invalid_argument,
                        "say what to find: an entity, --with, --without or --where");
     }
+    const auto parameters = read_parameters(options.parameters);
+    if (!parameters) {
+        return at_place("--param", parameters.error());
+    }
     const auto opened = Excerpt::open(options.source, options.range);
     ECSD_TRY(opened);
     Excerpt& excerpt = **opened;
     warn_if_cut(excerpt, options.entity);
-    const Survey survey(excerpt, Query::entities_in(options));
-    Query query(options, survey, excerpt.world());
+    const Survey survey(excerpt, Query::entities_in(options, *parameters));
+    Query query(options, *parameters, survey, excerpt.world());
     ECSD_TRY(query.prepare());
     if (options.entity) {
         ECSD_TRY(survey.entities(*options.entity));

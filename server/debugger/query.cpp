@@ -1,33 +1,27 @@
 #include "debugger/query.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "base/failure.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
-#include "expressions/expression_lexer.hpp"
+#include "expressions/compiler.hpp"
+#include "expressions/syntax/lexer.hpp"
+#include "types/parameters.hpp"
 
 namespace ecsd::debugger {
 namespace {
 
-/// No field holds it: requests have their pending handles replaced.
-constexpr Entity nobody = pending_entity(0);
+using expressions::Node;
+using expressions::Op;
 
-/// Makes each test of a component that is still to be defined false.
-void drop_undefined(Condition& condition, const Catalog& defined) {
-    const bool is_test = condition.is_test();
-    const bool has_right = condition.kind == Condition::Kind::compare;
-    if (is_test && (!defined.contains(condition.left.component) ||
-                    (has_right && !defined.contains(condition.right.component)))) {
-        condition = {.kind = Condition::Kind::any};
-    }
-    for (std::size_t i = 0; !is_test && i < condition.children.size(); ++i) {
-        drop_undefined(condition.children[i], defined);
-    }
-}
+/// It is never alive, since its slot is past any world's and its generation is even.
+constexpr Entity nobody{UINT32_MAX, pending_generation - 2};
 
 /// Adds a test to `all` for each component in `--with` or `--without`.
-Result<void> add_terms(Condition& all, const Catalog& catalog,
+Result<void> add_terms(query::Expression& all, const Catalog& catalog,
                        const std::vector<std::string>& lists, bool is_negated) {
     const std::string_view flag = is_negated ? "--without" : "--with";
     for (const std::string_view list : lists) {
@@ -44,9 +38,11 @@ Result<void> add_terms(Condition& all, const Catalog& catalog,
                                    ? (*component)->name + " is a template, which no entity has"
                                    : component.error().message);
             }
-            const Condition has{.kind = Condition::Kind::has, .left = {(*component)->id}};
-            all.children.push_back(
-                is_negated ? Condition{.kind = Condition::Kind::negation, .children = {has}} : has);
+            expressions::append(all, {.op = Op::has, .component = (*component)->id});
+            if (is_negated) {
+                expressions::append(all, {.op = Op::negation, .arity = 1});
+            }
+            expressions::append(all, {.op = Op::both, .arity = 2});
         }
     }
     return {};
@@ -60,16 +56,26 @@ std::vector<Entity> in_order(std::vector<Entity> entities) {
 
 }  // namespace
 
-std::vector<std::string> Query::entities_in(const FindOptions& options) {
+std::vector<std::string> Query::entities_in(const FindOptions& options,
+                                            const Parameters& parameters) {
     std::vector<std::string> texts;
     if (options.entity) {
         texts.push_back(*options.entity);
     }
-    if (const auto tokens = tokenize(options.where.value_or(""))) {
+    const std::string where = options.where.value_or("");
+    if (const auto tokens = expressions::tokenize({expressions::Role::condition, where})) {
         for (const auto& token : *tokens) {
-            if (token.kind == Token::Kind::quoted) {
+            if (token.kind == expressions::Token::Kind::quoted) {
                 texts.push_back(token.text);
             }
+        }
+    }
+    for (const Parameter& parameter : parameters) {
+        if (parameter.as_typed) {
+            texts.push_back(*parameter.as_typed);
+        }
+        for (std::size_t i = 0; parameter.is_text && i < value_count(parameter); ++i) {
+            texts.emplace_back(value_at(parameter, i));
         }
     }
     return texts;
@@ -105,27 +111,19 @@ Result<void> Query::prepare() {
     return ever_resolves || !refusal ? Result<void>{} : *refusal;
 }
 
-Result<Condition> Query::parse(const Catalog& catalog, const EntityByName& entity_by_name) const {
-    Condition all{.kind = Condition::Kind::all};
+Result<query::Expression> Query::parse(const Catalog& catalog,
+                                       const expressions::EntityByName& entity_by_name) const {
+    query::Expression all{{.op = Op::constant, .bits = {1, 0}}};
     ECSD_TRY(add_terms(all, catalog, options_.with, false));
     ECSD_TRY(add_terms(all, catalog, options_.without, true));
     if (options_.where) {
-        auto where = parse_condition(*options_.where, catalog, entity_by_name);
+        const auto where = expressions::compile({expressions::Role::condition, *options_.where},
+                                                {catalog, entity_by_name, parameters_});
         ECSD_TRY(where);
-        all.children.push_back(std::move(*where));
+        all.insert(all.end(), where->begin(), where->end());
+        expressions::append(all, {.op = Op::both, .arity = 2});
     }
     return all;
-}
-
-void Query::find_handle_fields(const Condition& condition, const Operand* collection) {
-    if (condition.kind == Condition::Kind::within && condition.left.type == FieldType::uint64) {
-        handle_fields_.push_back({(collection != nullptr ? *collection : condition.left).component,
-                                  condition.left.offset, collection != nullptr});
-    }
-    for (const auto& child : condition.children) {
-        find_handle_fields(
-            child, condition.kind == Condition::Kind::contains ? &condition.left : collection);
-    }
 }
 
 void Query::build_filter() {
@@ -133,14 +131,24 @@ void Query::build_filter() {
         const Entity holder = holder_of(world_, name);
         return holder ? holder : nobody;
     });
-    auto condition = parsed ? std::move(*parsed) : Condition{.kind = Condition::Kind::any};
+    auto condition = parsed ? std::move(*parsed) : query::Expression{{.op = Op::constant}};
     id_bound_ = world_.catalog().id_bound();
-    drop_undefined(condition, world_.catalog());
     handle_fields_.clear();
-    if (!holders_.empty()) {
-        find_handle_fields(condition, nullptr);
+    must_sweep_ = reads_time_ = false;
+    for (const Node& node : condition) {
+        const bool is_in_struct = node.source == expressions::Source::field ||
+                                  node.source == expressions::Source::element;
+        const bool is_handle = !holders_.empty() && node.type == expressions::Type::handle;
+        if (node.op == Op::within && node.stored == FieldType::handle && is_in_struct &&
+            !holders_.empty() && world_.catalog().contains(node.component)) {
+            handle_fields_.push_back(
+                {node.component, node.offset, node.source == expressions::Source::element});
+        }
+        reads_time_ |= node.source == expressions::Source::ttl;
+        must_sweep_ |= reads_time_ || node.looks_elsewhere() || is_handle ||
+                       (node.stored == FieldType::handle && !is_in_struct && !holders_.empty());
     }
-    filter_.emplace(world_).set_condition(std::move(condition));
+    filter_.emplace(world_, now_).set_condition(std::move(condition));
 }
 
 void Query::note_references(Entity entity) {
@@ -165,7 +173,7 @@ void Query::note_references(Entity entity) {
 
 std::vector<Entity> Query::catch_up() {
     std::vector<Entity> affected;
-    bool is_outdated = id_bound_ != world_.catalog().id_bound();
+    bool is_outdated = reads_time_ || id_bound_ != world_.catalog().id_bound();
     for (auto& [name, holder] : holders_) {
         const Entity now = holder_of(world_, name);
         if (now == holder) {
@@ -185,22 +193,13 @@ std::vector<Entity> Query::catch_up() {
 }
 
 void Query::test(std::span<const Entity> entities, std::vector<Entity>& matches) const {
+    std::vector<Entity> live;
+    std::ranges::copy_if(entities, std::back_inserter(live),
+                         [&](Entity entity) { return world_.entities().contains(entity); });
     auto unlimited = world::Budget::unlimited();
-    world::RowMarks marks;
-    while (!entities.empty()) {
-        if (!world_.entities().contains(entities.front())) {
-            entities = entities.subspan(1);
-            continue;
-        }
-        const auto run = world_.first_run(entities);
-        filter_->test(run, unlimited, marks);
-        for (std::uint32_t i = 0; i < run.count; ++i) {
-            if (marks[i] != 0) {
-                matches.push_back(entities[i]);
-            }
-        }
-        entities = entities.subspan(run.count);
-    }
+    filter_->test_each(live, unlimited, [&](Entity entity, bool is_match) {
+        matches.insert(matches.end(), is_match ? 1 : 0, entity);
+    });
 }
 
 std::vector<Entity> Query::matches_of_the_one_entity() const {
@@ -211,7 +210,8 @@ std::vector<Entity> Query::matches_of_the_one_entity() const {
     return matches;
 }
 
-std::vector<Entity> Query::all_matches() {
+std::vector<Entity> Query::all_matches(world::WorldTime now) {
+    now_ = now;
     catalog_ = survey_.with_later_definitions(world_.catalog());
     for (auto& [name, holder] : holders_) {
         holder = holder_of(world_, name);
@@ -224,6 +224,10 @@ std::vector<Entity> Query::all_matches() {
         world_.entities().for_each(
             [&](Entity entity, world::Location) { note_references(entity); });
     }
+    return sweep();
+}
+
+std::vector<Entity> Query::sweep() const {
     std::vector<Entity> matches;
     auto unlimited = world::Budget::unlimited();
     filter_->for_each_run(unlimited, [&](const world::Run& run) {
@@ -235,10 +239,14 @@ std::vector<Entity> Query::all_matches() {
     return in_order(std::move(matches));
 }
 
-std::vector<Entity> Query::new_matches(std::span<const Entity> touched) {
+std::vector<Entity> Query::new_matches(std::span<const Entity> touched, world::WorldTime now) {
+    now_ = now;
     const auto affected = catch_up();
     if (options_.entity) {
         return matches_of_the_one_entity();
+    }
+    if (must_sweep_) {
+        return sweep();
     }
     for (const Entity entity : touched) {
         note_references(entity);

@@ -7,8 +7,11 @@
 #include <string>
 #include <vector>
 
+#include <ecsd/parameter.hpp>
+
 #include "debugger/survey.hpp"
-#include "world/filters/filter.hpp"
+#include "expressions/scope.hpp"
+#include "query/filter.hpp"
 
 namespace ecsd::debugger {
 
@@ -19,35 +22,39 @@ namespace ecsd::debugger {
 /// up again after each migration, and nothing matches while one of them is unknown.
 class Query {
 public:
-    /// What a survey must be asked about: the entity, and all that is in quotes.
-    static std::vector<std::string> entities_in(const FindOptions& options);
+    /// What a survey must be asked about: the entity, and all text that may be a name.
+    static std::vector<std::string> entities_in(const FindOptions& options,
+                                                const Parameters& parameters);
 
-    /// All three must outlive it.
-    Query(const FindOptions& options, const Survey& survey, const world::World& world)
-        : options_(options), survey_(survey), world_(world) {}
+    /// All four must outlive it.
+    Query(const FindOptions& options, const Parameters& parameters, const Survey& survey,
+          const world::World& world)
+        : options_(options), parameters_(parameters), survey_(survey), world_(world) {}
 
     /// Checks what the user typed. Call it before all else.
     Result<void> prepare();
 
     /// Sweeps the whole world, at the start and after a migration. Matches come in the order of
     /// their handles, each once.
-    std::vector<Entity> all_matches();
+    std::vector<Entity> all_matches(world::WorldTime now);
 
     /// After any other request in a world where nothing matched. `touched` may repeat or be stale,
     /// and only these and entities that refer to a name that has changed hands are tested.
-    std::vector<Entity> new_matches(std::span<const Entity> touched);
+    /// A condition that reads other entities, or the time, sweeps the whole world again.
+    std::vector<Entity> new_matches(std::span<const Entity> touched, world::WorldTime now);
 
 private:
-    /// A `uint64` in a struct or, with `is_in_elements`, in each element of a collection.
+    /// A handle in a struct or, with `is_in_elements`, in each element of a collection.
     struct HandleField {
         ComponentId component;
         std::uint32_t offset;
         bool is_in_elements;
     };
 
-    Result<Condition> parse(const Catalog& catalog, const EntityByName& entity_by_name) const;
-    void find_handle_fields(const Condition& condition, const Operand* collection);
+    Result<query::Expression> parse(const Catalog& catalog,
+                                    const expressions::EntityByName& entity_by_name) const;
     void build_filter();
+    std::vector<Entity> sweep() const;
     void note_references(Entity entity);
     void test(std::span<const Entity> entities, std::vector<Entity>& matches) const;
     std::vector<Entity> matches_of_the_one_entity() const;
@@ -55,12 +62,16 @@ private:
     std::vector<Entity> catch_up();
 
     const FindOptions& options_;
+    const Parameters& parameters_;
     const Survey& survey_;
     const world::World& world_;
 
     /// The world's since the last migration, and what is still to be defined.
     Catalog catalog_;
-    std::optional<world::Filter> filter_;
+    std::optional<query::Filter> filter_;
+    world::WorldTime now_{};
+    bool must_sweep_ = false;
+    bool reads_time_ = false;
     std::size_t id_bound_ = 0;
 
     /// The names in `--where`, and who has each now.

@@ -7,6 +7,7 @@
 
 #include "base/failure.hpp"
 #include "base/overloaded.hpp"
+#include "query/planner/needs.hpp"
 #include "world/transaction/splice_plan.hpp"
 
 namespace ecsd::debugger {
@@ -102,14 +103,14 @@ Result<void> Tracker::apply(const records::Operation& operation, world::WorldTim
 
 std::vector<Entity> Tracker::matches_of(const records::UpdateMatches& update) const {
     const auto& world = scratch_.world();
-    const auto filter = records::update_filter(world, update.filter, update.assignments);
+    const auto filter = records::narrowed_for(update.assignments.trees, update.filter.in(world));
     auto unlimited = world::Budget::unlimited();
-    world::RowMarks marks;
     std::vector<Entity> matches;
-    for (const auto& [entity, copy] : copies_) {
-        if (world.entities().contains(copy.handle)) {
-            filter.test(world.row_of(copy.handle.slot), unlimited, marks);
-            matches.insert(matches.end(), marks[0], entity);
+    for (const auto& pair : copies_) {
+        if (world.entities().contains(pair.second.handle)) {
+            filter.test_each({&pair.second.handle, 1}, unlimited, [&](Entity, bool is_match) {
+                matches.insert(matches.end(), is_match ? 1 : 0, pair.first);
+            });
         }
     }
     return matches;
@@ -195,7 +196,7 @@ Result<void> Tracker::step(const records::Retime& retime, Row& row) {
 
 Result<void> Tracker::step(const records::Update& update, Row& row) {
     std::vector<OwnedValue> before;
-    for (const auto id : written_by(update.assignments.list)) {
+    for (const auto id : query::components_written(update.assignments.trees)) {
         if (auto value = shown_value(row.copy.handle, id)) {
             before.push_back(std::move(*value));
         }

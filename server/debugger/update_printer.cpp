@@ -8,6 +8,8 @@
 #include <fmt/ranges.h>
 
 #include "debugger/value_text.hpp"
+#include "json/parameter_json.hpp"
+#include "query/planner/needs.hpp"
 
 namespace ecsd::debugger {
 namespace {
@@ -24,9 +26,9 @@ std::vector<std::string> component_names(const Catalog& catalog,
 }  // namespace
 
 bool writes_any(const records::Assignments& assignments, const std::set<ComponentId>* components) {
-    return std::ranges::any_of(assignments.list, [&](const Assignment& assignment) {
-        return components == nullptr || components->contains(assignment.target.component);
-    });
+    return components == nullptr ||
+           std::ranges::any_of(query::components_written(assignments.trees),
+                               [&](ComponentId written) { return components->contains(written); });
 }
 
 void print_update_of_matches(Printer& printer, const Catalog& catalog,
@@ -34,21 +36,25 @@ void print_update_of_matches(Printer& printer, const Catalog& catalog,
     const auto& filter = operation.filter;
     const auto with = component_names(catalog, filter.all_of);
     const auto without = component_names(catalog, filter.none_of);
+    const auto parameters = operation.assignments.parameters;
     if (printer.wants_json()) {
-        printer.json(printer.start("update")
-                         .array("with", with, json_string)
-                         .array("without", without, json_string)
-                         .json("where", filter.condition ? json_string(filter.text) : "null")
-                         .number("count", operation.match_count)
-                         .text("assignments", operation.assignments.text));
+        auto line = printer.start("update");
+        line.array("with", with, json_string)
+            .array("without", without, json_string)
+            .json("where", filter.condition.empty() ? "null" : json_string(filter.text))
+            .number("count", operation.match_count)
+            .text("assignments", operation.assignments.text);
+        printer.json(parameters.empty() ? line : line.json("params", parameters_json(parameters)));
         return;
     }
     auto text = fmt::format("({} {})", operation.match_count,
                             operation.match_count == 1 ? "match" : "matches");
     text += with.empty() ? "" : fmt::format(" with={}", fmt::join(with, ","));
     text += without.empty() ? "" : fmt::format(" without={}", fmt::join(without, ","));
-    text += filter.condition ? " where=" + cut(json_string(filter.text)) : "";
-    printer.text("update", text + " assignments=" + cut(json_string(operation.assignments.text)));
+    text += filter.condition.empty() ? "" : " where=" + cut(json_string(filter.text));
+    text += " assignments=" + cut(json_string(operation.assignments.text));
+    text += parameters.empty() ? "" : " params=" + cut(parameters_json(parameters));
+    printer.text("update", text);
 }
 
 }  // namespace ecsd::debugger

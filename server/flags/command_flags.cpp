@@ -96,6 +96,9 @@ CLI::App& add_find(CLI::App& app, debugger::FindOptions& options) {
         ->allow_extra_args(false);
     add_text(command, "--where", "EXPRESSION", options.where,
              "Its fields meet this condition, such as 'Health.hp < 10'");
+    command.add_option("--param", options.parameters, "What $NAME stands for in --where")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
     return command;
 }
 

@@ -51,6 +51,8 @@ void add_limits(CLI::App& app, Options& options) {
     add_count(app, "--max-tables", requests.tables, 1, world::Limits::most_tables,
               "Different sets of components");
     add_count(app, "--max-work", requests.work, 1, INT64_MAX, "Rows that one request may visit");
+    add_count(app, "--max-groups", requests.groups, 1, world::Limits::most_entities,
+              "Groups in one aggregate");
     add_request_time(app, requests.time);
     add_count(app, "--max-nesting", requests.nesting, 1, max_document_depth,
               "Depth of a document or an expression");

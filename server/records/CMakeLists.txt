@@ -1,2 +1,2 @@
 # A change as it is stored: how it is written, read and applied.
-ecsd_library(ecsd_records PUBLIC ecsd_world)
+ecsd_library(ecsd_records PUBLIC ecsd_query)

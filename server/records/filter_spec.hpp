@@ -1,39 +1,37 @@
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <string_view>
 
-#include <ecsd/small_list.hpp>
-
+#include "query/filter.hpp"
+#include "query/vocabulary.hpp"
 #include "records/bytes.hpp"
-#include "world/filters/filter.hpp"
 
 namespace ecsd::records {
 
-using ComponentList = SmallList<ComponentId, 8>;
+using query::ComponentList;
 
-/// A filter with its names resolved. Unlike a `world::Filter` it belongs to no world, and so can be
+/// Which format version wrote an update's formulas.
+enum class FormulaForm : std::uint8_t { version_1, trees };
+
+/// A filter with its names resolved. Unlike a `query::Filter` it belongs to no world, and so can be
 /// stored; docs/reference/formats.md gives the encoding.
 struct FilterSpec {
     ComponentList all_of;
     ComponentList none_of;
-    std::optional<Condition> condition;
+    /// Empty if there is none.
+    query::Expression condition;
     /// The condition as it was written, only to be shown. It views a request or a record.
     std::string_view text;
 
-    world::Filter in(const world::World& world) const;
+    query::Filter in(const world::World& world, world::WorldTime now = {}) const&;
+    query::Filter in(const world::World& world, world::WorldTime now = {}) &&;
 
     void write(ByteWriter& out) const;
-    static FilterSpec read(ByteReader& in);
+    static FilterSpec read(ByteReader& in, FormulaForm form);
 
     /// Whether one that was read may be used in a world with this catalog.
     bool fits(const Catalog& catalog) const;
 };
-
-void write_operand(ByteWriter& out, const Operand& operand);
-Operand read_operand(ByteReader& in);
-
-/// Whether an operand that was read is a number within a struct component.
-bool is_struct_field(const Catalog& catalog, const Operand& operand);
 
 }  // namespace ecsd::records

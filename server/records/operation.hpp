@@ -37,9 +37,12 @@ enum class Kind : std::uint8_t {
     edit = 7,
     retime = 8,
     redefine = 9,
-    update = 10,
-    update_matches = 11,
+    /// Only format version 1 has these two. They are read as an `Update` and an `UpdateMatches`.
+    version_1_update = 10,
+    version_1_update_matches = 11,
     despawn = 12,
+    update = 13,
+    update_matches = 14,
 };
 
 /// Except in a `Spawn`, one may repeat.

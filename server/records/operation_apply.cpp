@@ -1,10 +1,15 @@
 #include <algorithm>
+#include <memory>
 #include <type_traits>
 #include <utility>
 #include <variant>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "query/drafted_update.hpp"
+#include "query/execution/struct_sweep.hpp"
+#include "query/planner/needs.hpp"
+#include "query/planner/update_plan.hpp"
 #include "records/operation.hpp"
 
 namespace ecsd::records {
@@ -109,7 +114,8 @@ struct Applier {
 
     Result<void> operator()(const Update& update) const {
         const auto& world = transaction.world();
-        for (const auto component : components_of(update.assignments.list)) {
+        const query::Nodes trees = update.assignments.trees;
+        for (const auto component : query::components_needed(trees)) {
             for (const Entity entity : update.entities) {
                 if (!world.has(entity.slot, component)) {
                     return failure(ErrorCode::damaged, "it updates {}, which has no {}",
@@ -117,22 +123,43 @@ struct Applier {
                 }
             }
         }
-        transaction.update(update.assignments.list, world::runs_of(world, update.entities),
-                           is_last);
+        if (query::can_be_swept(trees)) {
+            sweep(trees, world::runs_of(world, update.entities));
+        } else {
+            draft(trees, update.entities);
+        }
         return {};
     }
 
     Result<void> operator()(const UpdateMatches& update) const {
         const auto& world = transaction.world();
+        const query::Nodes trees = update.assignments.trees;
         auto work = world::Budget::unlimited();
-        auto matches =
-            find_matches(world, update_filter(world, update.filter, update.assignments), work);
+        auto matches = Matches::of(update.filter.in(world), trees, world, work);
         if (matches.count != update.match_count) {
             return failure(ErrorCode::damaged, "its update matched {} entities, and now matches {}",
                            update.match_count, matches.count);
         }
-        transaction.update(update.assignments.list, std::move(matches.runs), is_last);
+        if (query::can_be_swept(trees)) {
+            sweep(trees, std::move(matches.runs));
+        } else {
+            draft(trees, matches.entities(world));
+        }
         return {};
+    }
+
+    void sweep(query::Nodes assignments, world::Runs runs) const {
+        transaction.update(
+            std::make_unique<query::StructSweep>(assignments, transaction.world().catalog()),
+            std::move(runs), is_last);
+    }
+
+    void draft(query::Nodes assignments, Entities targets) const {
+        auto work = world::Budget::unlimited();
+        query::DraftedUpdate({transaction.world(), work}, assignments, targets)
+            .store([&](Entities entities, const world::Values& values) {
+                transaction.set(entities, {&values, 1});
+            });
     }
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/entity_name.hpp"
 #include "base/failure.hpp"
+#include "records/expression_check.hpp"
 #include "records/extents.hpp"
 #include "records/operation.hpp"
 
@@ -72,7 +73,7 @@ bool has_its_elements(const world::Edit& edit, std::size_t count, std::uint32_t 
 }
 
 Result<void> check_assignments(const Catalog& catalog, const Assignments& assignments) {
-    if (!assignments.fits(catalog)) {
+    if (!are_sound_assignments(assignments.trees, catalog)) {
         return failure(ErrorCode::damaged,
                        "its assignments do not fit the components that are defined");
     }

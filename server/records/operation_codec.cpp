@@ -162,11 +162,11 @@ Result<Operation> read_redefine(ByteReader& in) {
     return Operation{std::move(redefine)};
 }
 
-UpdateMatches read_update_matches(ByteReader& in) {
+UpdateMatches read_update_matches(ByteReader& in, FormulaForm form, Parameters& room) {
     UpdateMatches update;
-    update.filter = FilterSpec::read(in);
+    update.filter = FilterSpec::read(in, form);
     update.match_count = in.get<std::uint64_t>();
-    update.assignments = Assignments::read(in);
+    update.assignments = Assignments::read(in, form, room);
     return update;
 }
 
@@ -247,9 +247,15 @@ Result<Operation> OperationReader::read(Kind kind, ByteReader& in, const Origin&
         case Kind::retime:
             return Operation{Retime{entities(in), read_numbers<world::WorldTime>(in)}};
         case Kind::update:
-            return Operation{Update{entities(in), Assignments::read(in)}};
+            return Operation{
+                Update{entities(in), Assignments::read(in, FormulaForm::trees, parameters_)}};
+        case Kind::version_1_update:
+            return Operation{
+                Update{entities(in), Assignments::read(in, FormulaForm::version_1, parameters_)}};
         case Kind::update_matches:
-            return Operation{read_update_matches(in)};
+            return Operation{read_update_matches(in, FormulaForm::trees, parameters_)};
+        case Kind::version_1_update_matches:
+            return Operation{read_update_matches(in, FormulaForm::version_1, parameters_)};
     }
     in.fail();
     return Operation{};

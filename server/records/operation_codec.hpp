@@ -47,6 +47,7 @@ private:
     std::vector<world::Values> values_;
     std::vector<ComponentId> components_;
     std::vector<std::string_view> names_;
+    Parameters parameters_;
 };
 
 }  // namespace ecsd::records

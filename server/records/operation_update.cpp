@@ -1,96 +1,92 @@
 #include "records/operation_update.hpp"
 
-#include <algorithm>
+#include <utility>
 
-#include "base/protocol_limits.hpp"
-#include "types/field.hpp"
+#include "query/planner/needs.hpp"
+#include "records/expression_codec.hpp"
+#include "records/version_1_formulas.hpp"
+#include "types/parameters.hpp"
 
 namespace ecsd::records {
 namespace {
 
-/// At each level of nesting, a sum, a product and a call may each hold a value.
-constexpr std::size_t max_pending_values = 4 * max_expression_depth;
+constexpr std::size_t least_parameter_bytes = 16;
 
-bool assignment_fits(const Catalog& catalog, const Assignment& assignment) {
-    const auto field_fits = [&](const Operand& field) {
-        return is_struct_field(catalog, field) && field.type != FieldType::boolean &&
-               (assignment.arithmetic == Arithmetic::float64 ||
-                (assignment.arithmetic == Arithmetic::float32 &&
-                 field.type == FieldType::float32) ||
-                (assignment.arithmetic == Arithmetic::integer && is_integer(field.type)));
-    };
-    std::size_t pending = 0;
-    for (const Term& term : assignment.terms) {
-        if (term.arity() > pending || pending > max_pending_values ||
-            (term.kind == Term::Kind::field && !field_fits(term.field))) {
-            return false;
-        }
-        pending = pending - term.arity() + 1;
+void write_parameter(ByteWriter& out, const Parameter& parameter) {
+    out.text(parameter.name);
+    out.put(parameter.type);
+    out.put(std::uint8_t{parameter.is_text});
+    out.put(std::uint8_t{parameter.is_list});
+    out.put(static_cast<std::uint8_t>(parameter.width));
+    out.text(parameter.data);
+    out.count(parameter.offsets.size());
+    out.raw(std::as_bytes(std::span{parameter.offsets}));
+}
+
+Parameter read_parameter(ByteReader& in) {
+    Parameter parameter;
+    parameter.name = in.text();
+    parameter.type = in.get<FieldType>();
+    parameter.is_text = in.flag();
+    parameter.is_list = in.flag();
+    parameter.width = in.get<std::uint8_t>();
+    parameter.data = in.text();
+    for (auto left = in.count(sizeof(std::uint32_t)); left > 0; --left) {
+        parameter.offsets.push_back(in.get<std::uint32_t>());
     }
-    return pending == 1 && field_fits(assignment.target);
+    return parameter;
 }
 
 }  // namespace
 
 void Assignments::write(ByteWriter& out) const {
-    out.count(list.size());
-    for (const auto& [target, arithmetic, terms] : list) {
-        write_operand(out, target);
-        out.put(arithmetic);
-        out.count(terms.size());
-        for (const Term& term : terms) {
-            out.put(term.kind);
-            if (term.kind == Term::Kind::field) {
-                write_operand(out, term.field);
-            } else if (term.kind == Term::Kind::constant) {
-                out.put(term.constant);
-            }
-        }
-    }
+    write_expression(out, trees);
     out.text(text);
+    out.count(parameters.size());
+    for (const Parameter& parameter : parameters) {
+        write_parameter(out, parameter);
+    }
 }
 
-Assignments Assignments::read(ByteReader& in) {
+Assignments Assignments::read(ByteReader& in, FormulaForm form, Parameters& room) {
     Assignments assignments;
-    for (auto left = in.count(1); left > 0 && in.ok(); --left) {
-        Assignment assignment{read_operand(in), in.get<Arithmetic>()};
-        for (auto terms = in.count(1); terms > 0 && in.ok(); --terms) {
-            Term& term = assignment.terms.emplace_back(Term{in.get<Term::Kind>()});
-            if (term.kind == Term::Kind::field) {
-                term.field = read_operand(in);
-            } else if (term.kind == Term::Kind::constant) {
-                term.constant = in.get<std::uint64_t>();
-            }
-        }
-        assignments.list.push_back(std::move(assignment));
-    }
+    assignments.trees =
+        form == FormulaForm::trees ? read_expression(in) : read_version_1_assignments(in);
     assignments.text = in.text();
+    room.clear();
+    for (auto left = form == FormulaForm::trees ? in.count(least_parameter_bytes) : 0;
+         left > 0 && in.ok(); --left) {
+        room.push_back(read_parameter(in));
+    }
+    if (!check_parameters(room)) {
+        in.fail();
+    }
+    assignments.parameters = room;
     return assignments;
 }
 
-bool Assignments::fits(const Catalog& catalog) const {
-    return !list.empty() && std::ranges::all_of(list, [&](const Assignment& assignment) {
-        return assignment_fits(catalog, assignment);
-    });
-}
-
-world::Filter update_filter(const world::World& world, const FilterSpec& spec,
-                            const Assignments& assignments) {
-    auto filter = spec.in(world);
-    for (const auto component : components_of(assignments.list)) {
+query::Filter narrowed_for(query::Nodes assignments, query::Filter filter) {
+    for (const auto component : query::components_needed(assignments)) {
         filter.require(component);
     }
     return filter;
 }
 
-Matches find_matches(const world::World& world, const world::Filter& filter, world::Budget& work) {
+Matches Matches::of(query::Filter filter, query::Nodes assignments, const world::World& world,
+                    world::Budget& work) {
     Matches matches{world::Runs(world.memory())};
-    filter.for_each_run(work, [&](const world::Run& run) {
+    narrowed_for(assignments, std::move(filter)).for_each_run(work, [&](const world::Run& run) {
         matches.runs.push_back(run);
         matches.count += run.count;
         return true;
     });
     return matches;
+}
+
+std::vector<Entity> Matches::entities(const world::World& world) const {
+    std::vector<Entity> list(count);
+    world.handles_of(runs, list.data());
+    return list;
 }
 
 }  // namespace ecsd::records

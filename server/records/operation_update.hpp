@@ -1,39 +1,45 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include "expressions/assignment.hpp"
+#include <ecsd/parameter.hpp>
+
+#include "query/vocabulary.hpp"
 #include "records/bytes.hpp"
 #include "records/filter_spec.hpp"
-#include "world/updates/sweep.hpp"
+#include "world/transaction/sweep.hpp"
 
 namespace ecsd::records {
 
 /// The assignments of an update, as a record holds them; docs/reference/formats.md gives the
 /// encoding.
 struct Assignments {
-    std::vector<Assignment> list;
-    /// As they were written, only to be shown. It views a request or a record.
+    query::Expression trees;
+    /// These two are only to be shown. They view a request, or a record and its reader.
     std::string_view text;
+    /// For the update's filter too.
+    std::span<const Parameter> parameters{};
 
     void write(ByteWriter& out) const;
-    static Assignments read(ByteReader& in);
-
-    /// Whether those that were read may be used in a world with this catalog.
-    bool fits(const Catalog& catalog) const;
+    /// It keeps the parameters in `room`.
+    static Assignments read(ByteReader& in, FormulaForm form, Parameters& room);
 };
 
-/// What passes `spec` and has every component that the assignments name.
-world::Filter update_filter(const world::World& world, const FilterSpec& spec,
-                            const Assignments& assignments);
-
+/// The entities that pass a filter, and have every component that some assignments need.
 struct Matches {
     world::Runs runs;
     std::uint64_t count = 0;
+
+    static Matches of(query::Filter filter, query::Nodes assignments, const world::World& world,
+                      world::Budget& work);
+
+    std::vector<Entity> entities(const world::World& world) const;
 };
 
-Matches find_matches(const world::World& world, const world::Filter& filter, world::Budget& work);
+/// The filter that `Matches::of` uses.
+query::Filter narrowed_for(query::Nodes assignments, query::Filter filter);
 
 }  // namespace ecsd::records

@@ -1,9 +1,11 @@
 #include "records/recorded_transaction.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "base/failure.hpp"
+#include "query/execution/struct_sweep.hpp"
 #include "records/operation_codec.hpp"
 #include "records/scratch.hpp"
 #include "world/transaction/equal_element.hpp"
@@ -93,16 +95,27 @@ void RecordedTransaction::set_deadlines(Entities entities,
     write(Retime{entities, deadlines});
 }
 
-void RecordedTransaction::update(Entities entities, Assignments assignments, bool is_last) {
-    transaction_.update(assignments.list, world::runs_of(transaction_.world(), entities), is_last);
-    write(Update{entities, std::move(assignments)});
+void RecordedTransaction::sweep(const Operation& update, query::Nodes assignments, world::Runs runs,
+                                bool is_last) {
+    if (!runs.empty()) {
+        transaction_.update(
+            std::make_unique<query::StructSweep>(assignments, transaction_.world().catalog()),
+            std::move(runs), is_last);
+        write(update);
+    }
 }
 
-void RecordedTransaction::update(FilterSpec filter, Matches matches, Assignments assignments,
-                                 bool is_last) {
-    if (matches.count > 0) {
-        transaction_.update(assignments.list, std::move(matches.runs), is_last);
-        write(UpdateMatches{std::move(filter), matches.count, std::move(assignments)});
+void RecordedTransaction::store(query::DraftedUpdate& update, const Operation* formula) {
+    bool has_changed = false;
+    update.store([&](Entities entities, const world::Values& values) {
+        transaction_.set(entities, {&values, 1});
+        has_changed = true;
+        if (formula == nullptr) {
+            write(Set{entities, {&values, 1}});
+        }
+    });
+    if (formula != nullptr && has_changed) {
+        write(*formula);
     }
 }
 

@@ -11,6 +11,7 @@
 #include <ecsd/entity.hpp>
 #include <ecsd/result.hpp>
 
+#include "query/drafted_update.hpp"
 #include "records/bytes.hpp"
 #include "records/operation.hpp"
 #include "world/transaction/transaction.hpp"
@@ -35,9 +36,10 @@ public:
     std::optional<std::size_t> rename(Entities entities, std::span<const std::string_view> names);
     void edit(Entities entities, const world::Edit& edit, world::Edited& result);
     void set_deadlines(Entities entities, world::Numbers<world::WorldTime> deadlines);
-    void update(Entities entities, Assignments assignments, bool is_last);
-    /// `matches` are those of `update_filter`.
-    void update(FilterSpec filter, Matches matches, Assignments assignments, bool is_last);
+    /// Does an `Update` or an `UpdateMatches` that `can_be_swept`. `runs` are its targets.
+    void sweep(const Operation& update, query::Nodes assignments, world::Runs runs, bool is_last);
+    /// The record keeps `formula`, the operation that was drafted, or else the values that change.
+    void store(query::DraftedUpdate& update, const Operation* formula);
 
     bool changed() const noexcept { return transaction_.changed(); }
     bool has_despawned(Entity entity) const;

@@ -1,5 +1,6 @@
 #include "watch/change_notes.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace ecsd::watch {
@@ -103,6 +104,8 @@ void ChangeNotes::removing(std::span<const Entity> entities, ComponentId compone
 }
 
 void ChangeNotes::despawning(std::span<const Entity> entities, world::DespawnCause cause) {
+    // For the watches that follow handles. The stamp alone tells them, and any one slot will do.
+    stamp(Aspect::existence, entities.first(std::min<std::size_t>(entities.size(), 1)));
     for (const Entity entity : entities) {
         if (!interests_.known_to_any.test(entity.slot)) {
             continue;

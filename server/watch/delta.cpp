@@ -62,6 +62,17 @@ std::vector<Stamp> stamps_of(const Subject& subject, std::span<const Aspect> asp
     return stamps;
 }
 
+BitSet members_and_matches(const View& view, const Membership& membership, world::Budget& work) {
+    BitSet slots = membership.members();
+    view.filter.for_each_run(work, [&](const world::Run& run) {
+        for (const auto slot : std::span{run.table->slots(run.row), run.count}) {
+            slots.set(slot);
+        }
+        return true;
+    });
+    return slots;
+}
+
 }  // namespace
 
 Delta Delta::find(const world::World& world, const Subject& subject, const View& view,
@@ -70,19 +81,27 @@ Delta Delta::find(const world::World& world, const Subject& subject, const View&
     const auto stamps = stamps_of(subject, changed_aspects(view, tracks, since), tracks, since);
     std::vector<Entity> touched;
     touched.reserve(stamps.size());
-    for (const Stamp& stamp : stamps) {
-        const Entity entity{stamp.slot, world.entities().generation(stamp.slot)};
+    const auto touch = [&](std::size_t slot) {
+        const auto number = static_cast<std::uint32_t>(slot);
+        const Entity entity{number, world.entities().generation(number)};
         if (entity.generation % 2 == 1 && (touched.empty() || touched.back() != entity) &&
             (!subject.listed || std::ranges::binary_search(*subject.listed, entity))) {
             touched.push_back(entity);
         }
+    };
+    if (std::ranges::any_of(view.far_aspects, [&](Aspect aspect) {
+            return tracks[static_cast<std::size_t>(aspect)].versions.newest() > since;
+        })) {
+        members_and_matches(view, membership, work).for_each(touch);
+    } else {
+        std::ranges::for_each(stamps, touch, &Stamp::slot);
     }
 
     Delta delta;
     auto stamp = stamps.begin();
     auto group = delta.changed.end();
     std::vector<Aspect> shown;
-    test_each(world, view, touched, work, [&](Entity entity, bool matches) {
+    view.filter.test_each(touched, work, [&](Entity entity, bool matches) {
         if (matches != membership.contains(entity.slot)) {
             (matches ? delta.entered : delta.unmatched).push_back(entity);
             return;

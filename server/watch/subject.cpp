@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "base/failure.hpp"
+#include "commands/actions/formulas.hpp"
 #include "commands/actions/references.hpp"
 #include "commands/actions/targets.hpp"
+#include "expressions/compiler.hpp"
 
 namespace ecsd::watch {
 namespace {
@@ -24,17 +26,28 @@ Result<void> read_matching(commands::Context& context, const wire::Filter& filte
     ECSD_TRY(all_of);
     const auto none_of = commands::find_components(context, filter.none_of());
     ECSD_TRY(none_of);
-    ECSD_TRY(commands::read_filter(context, &filter));
     subject.all_of = names_of(context.world.catalog(), *all_of);
     subject.none_of = names_of(context.world.catalog(), *none_of);
     subject.condition = view(filter.condition());
-    if (!subject.condition.empty()) {
-        ECSD_TRY(
-            parse_condition(subject.condition, context.world.catalog(), [&](std::string_view name) {
-                auto entity = commands::find_named(context, name);
-                subject.named.emplace(name, entity ? *entity : Entity{});
-                return entity;
-            }));
+    subject.parameters = context.parameters;
+    const expressions::Passage passage{expressions::Role::condition, subject.condition};
+    auto scope = commands::scope_of(context);
+    scope.entity_by_name = [&](std::string_view name) {
+        auto entity = commands::find_named(context, name);
+        if (entity) {
+            subject.named.emplace(name, *entity);
+        }
+        return entity;
+    };
+    scope.planned = {};  // The condition will be compiled again, after this request.
+    const auto condition = commands::compile(context, passage, scope);
+    ECSD_TRY(condition);
+    for (const expressions::Node& node : *condition) {
+        if (node.source == expressions::Source::ttl) {
+            return passage.at(node.span,
+                              failure(ErrorCode::invalid_expression,
+                                      "a watch cannot test @ttl, which changes all the time"));
+        }
     }
     return {};
 }
@@ -62,15 +75,20 @@ const Component* component_named(const Catalog& catalog, const std::string& full
     return found != nullptr && found->name == full_name && !found->recipe ? found : nullptr;
 }
 
-void add_what_is_read(const Condition& condition, std::vector<Aspect>& aspects) {
-    if (condition.is_test()) {
-        aspects.push_back(aspect_of(condition.left.component));
+void add_what_is_read(const expressions::Node& node, View& view) {
+    const auto add = [&](Aspect aspect) {
+        view.aspects.push_back(aspect);
+        if (node.looks_elsewhere()) {
+            view.far_aspects.push_back(aspect);
+        }
+    };
+    if (node.reads_component()) {
+        add(aspect_of(node.component));
+    } else if (node.source == expressions::Source::name) {
+        add(Aspect::name);
     }
-    if (condition.kind == Condition::Kind::compare) {
-        aspects.push_back(aspect_of(condition.right.component));
-    }
-    for (const Condition& child : condition.children) {
-        add_what_is_read(child, aspects);
+    if (node.looks_elsewhere()) {
+        add(Aspect::existence);
     }
 }
 
@@ -119,16 +137,19 @@ Result<void> resolve_components(const Subject& subject, const Catalog& catalog, 
 }
 
 Result<void> resolve_condition(const Subject& subject, const Catalog& catalog, View& view) {
-    auto parsed =
-        parse_condition(subject.condition, catalog, [&](std::string_view name) -> Result<Entity> {
-            const auto found = subject.named.find(name);
-            return found != subject.named.end()
-                       ? Result<Entity>{found->second}
-                       : failure(ErrorCode::unknown_name, "it now names an entity");
-        });
-    ECSD_TRY(parsed);
-    add_what_is_read(*parsed, view.aspects);
-    view.filter.set_condition(std::move(*parsed));
+    const auto as_at_the_start = [&](std::string_view name) -> Result<Entity> {
+        const auto found = subject.named.find(name);
+        return found != subject.named.end()
+                   ? Result<Entity>{found->second}
+                   : failure(ErrorCode::unknown_name, "it now names an entity");
+    };
+    auto condition = expressions::compile({expressions::Role::condition, subject.condition},
+                                          {catalog, as_at_the_start, subject.parameters});
+    ECSD_TRY(condition);
+    for (const expressions::Node& node : *condition) {
+        add_what_is_read(node, view);
+    }
+    view.filter.set_condition(std::move(*condition));
     return {};
 }
 
@@ -141,8 +162,10 @@ void settle_aspects(View& view) {
             view.aspects.push_back(aspect);
         }
     }
-    std::ranges::sort(view.aspects);
-    view.aspects.erase(std::ranges::unique(view.aspects).begin(), view.aspects.end());
+    for (auto* list : {&view.aspects, &view.far_aspects}) {
+        std::ranges::sort(*list);
+        list->erase(std::ranges::unique(*list).begin(), list->end());
+    }
 }
 
 }  // namespace
@@ -182,7 +205,7 @@ Result<Subject> Subject::read(commands::Context& context, const wire::Watch& com
 }
 
 Result<View> Subject::view_of(const world::World& world) const {
-    View view{world::Filter(world), {.others = others, .names = names, .ttls = ttls}};
+    View view{query::Filter(world), {.others = others, .names = names, .ttls = ttls}};
     view.undefined_count = undefined_count(world.catalog());
     ECSD_TRY(resolve_components(*this, world.catalog(), view));
     if (!condition.empty()) {
@@ -203,6 +226,7 @@ std::size_t Subject::undefined_count(const Catalog& catalog) const {
 
 bool Subject::is_namesake_of(const Subject& other) const noexcept {
     return listed_names == other.listed_names && condition == other.condition &&
+           parameters == other.parameters &&
            (named != other.named || (!listed_names.empty() && listed != other.listed));
 }
 

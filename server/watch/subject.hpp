@@ -6,21 +6,25 @@
 #include <vector>
 
 #include <ecsd/bit_set.hpp>
+#include <ecsd/parameter.hpp>
 
 #include "commands/context.hpp"
 #include "commands/replies/selection.hpp"
+#include "query/filter.hpp"
 #include "watch/aspect.hpp"
-#include "world/filters/filter.hpp"
 
 namespace ecsd::watch {
 
 /// A subject in terms of the components that a world has now.
 struct View {
-    world::Filter filter;
+    query::Filter filter;
     commands::Selection selection;
     /// What can alter the matches or their rows, in ascending order. With `selection.others`, so
     /// can every other component.
     std::vector<Aspect> aspects;
+    /// Those of them that the condition reads of other entities. A change to one of these can make
+    /// any entity enter or leave.
+    std::vector<Aspect> far_aspects;
     /// The ids of `selection.components`.
     BitSet selected;
     /// How many of the subject's components it leaves out, since they are not defined.
@@ -47,6 +51,7 @@ struct Subject {
     Names all_of;
     Names none_of;
     std::string condition;
+    Parameters parameters;
     /// The entities that the condition names, as they were found at the start.
     std::map<std::string, Entity, std::less<>> named;
     /// In ascending order. Only these can match.

@@ -31,7 +31,13 @@ commands::Selection selection_of(const View& view, std::span<const Aspect> aspec
 }  // namespace
 
 std::size_t Watch::memory_bytes() const noexcept {
-    return sizeof *this + membership_.memory_bytes() + subject_.condition.size() +
+    // A list is held as it was given, and again in the view as a set.
+    constexpr std::size_t copies_of_a_parameter = 6;
+    std::size_t parameter_bytes = 0;
+    for (const Parameter& parameter : subject_.parameters) {
+        parameter_bytes += sizeof parameter + copies_of_a_parameter * parameter.data.size();
+    }
+    return sizeof *this + membership_.memory_bytes() + subject_.condition.size() + parameter_bytes +
            subject_.listed_names.size() * sizeof(std::string) +
            (subject_.listed ? subject_.listed->size() * sizeof(Entity) : 0);
 }
@@ -57,7 +63,7 @@ BitSet Watch::for_each_match(const world::World& world, world::Budget& work, Vis
     } else if (view_) {
         auto live = *subject_.listed;
         std::erase_if(live, [&](Entity entity) { return !world.entities().contains(entity); });
-        test_each(world, *view_, live, work, [&](Entity entity, bool matches) {
+        view_->filter.test_each(live, work, [&](Entity entity, bool matches) {
             if (matches) {
                 add(world.row_of(entity.slot));
             }

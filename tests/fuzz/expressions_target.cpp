@@ -7,7 +7,7 @@
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "base/wall_time.hpp"
-#include "expressions/assignment.hpp"
+#include "expressions/compiler.hpp"
 #include "fuzz/mutation.hpp"
 #include "fuzz/samples.hpp"
 #include "support/model/model_choices.hpp"
@@ -15,6 +15,13 @@
 
 namespace ecsd::fuzz {
 namespace {
+
+using expressions::Role;
+
+Result<expressions::Expression> compiled(Role role, std::string_view text) {
+    const auto any_entity = [](std::string_view) -> Result<Entity> { return Entity{1, 1}; };
+    return expressions::compile({role, text}, {sample_world().catalog, any_entity});
+}
 
 template <class T>
 bool is_accepted(const Result<T>& parsed) {
@@ -24,8 +31,7 @@ bool is_accepted(const Result<T>& parsed) {
 
 bool try_condition(const std::string& text) {
     static Rig rig(sample_world().files);
-    const auto any_entity = [](std::string_view) -> Result<Entity> { return Entity{1, 1}; };
-    if (!is_accepted(parse_condition(text, sample_world().catalog, any_entity))) {
+    if (!is_accepted(compiled(Role::condition, text))) {
         return false;
     }
     const auto reply = rig.run({model::Query{{.condition = text}},
@@ -37,7 +43,7 @@ bool try_condition(const std::string& text) {
 }
 
 bool try_assignments(const std::string& text) {
-    if (!is_accepted(parse_assignments(text, sample_world().catalog))) {
+    if (!is_accepted(compiled(Role::update_of_matches, text))) {
         return false;
     }
     Rig rig(sample_world().files);
@@ -86,16 +92,14 @@ Inputs expression_seeds() {
     const auto& sample = sample_world();
     Random random(1);
     model::Choices choices(random, sample.model, 0);
-    const auto no_entity = [](std::string_view) -> Result<Entity> { return Entity{}; };
     for (int i = 0; i < 150; ++i) {
-        if (auto text = choices.filter().condition;
-            parse_condition(text, sample.catalog, no_entity)) {
+        if (auto text = choices.filter().condition; compiled(Role::condition, text)) {
             seeds.push_back(std::move(text));
         }
     }
     for (int i = 0; i < 25; ++i) {
         if (auto text = choices.assignments().assignments;
-            parse_assignments(text, sample.catalog)) {
+            compiled(Role::update_of_matches, text)) {
             seeds.push_back(std::move(text));
         }
     }

@@ -1,5 +1,3 @@
-#include "expressions/expression.hpp"
-
 #include <array>
 #include <bit>
 #include <cmath>
@@ -9,6 +7,7 @@
 
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
+#include "expressions/compiler.hpp"
 #include "schema/refusals.hpp"
 #include "support/model/model_components.hpp"
 #include "support/random.hpp"
@@ -16,7 +15,7 @@
 
 namespace ecsd::expression_test {
 
-using Kind = Condition::Kind;
+using namespace expressions;
 using test::check_refused;
 
 constexpr Entity hero{12, 3};
@@ -40,23 +39,31 @@ const Catalog& catalog() {
     return all;
 }
 
-Result<Condition> parse(std::string_view text, const Catalog& in = catalog()) {
-    return parse_condition(text, in, [](std::string_view name) -> Result<Entity> {
-        if (name == "hero" || name == R"(it's "\")") {
-            return hero;
-        }
-        return Error{ErrorCode::unknown_name, "nobody has that name"};
-    });
+Result<Entity> entity_named(std::string_view name) {
+    if (name == "hero" || name == R"(it's "\")") {
+        return hero;
+    }
+    return Error{ErrorCode::unknown_name, "nobody has that name"};
+}
+
+Result<Expression> parse(std::string_view text, const Catalog& in = catalog()) {
+    return compile({Role::condition, text}, {in, entity_named});
 }
 
 /// Whether a comparison with a constant holds for a field with this value.
 template <class T>
+bool holds(const Expression& condition, T number) {
+    const Node& root = condition.back();
+    REQUIRE(root.op == Op::within);
+    REQUIRE(Field{.type = root.stored}.size() == sizeof(T));
+    const auto [low, high] = root.bits;
+    return (number >= load<T>(&low) && number <= load<T>(&high)) !=
+           (root.comparison == Comparison::not_equal);
+}
+
+template <class T>
 bool holds(const std::string& text, T number) {
-    const auto condition = parse(text).value();
-    REQUIRE(condition.kind == Kind::within);
-    REQUIRE(Field{.type = condition.left.type}.size() == sizeof(T));
-    const auto& [low, high, outside] = condition.interval;
-    return (number >= load<T>(&low) && number <= load<T>(&high)) != outside;
+    return holds(parse(text).value(), number);
 }
 
 /// Tries all six comparisons, half of them mirrored, against those with `exact`.
@@ -109,15 +116,14 @@ void check_float(const std::string& field) {
 }
 
 /// The tree of a condition on tags, in prefix form.
-std::string shape(const Condition& condition, const Catalog& in = catalog()) {
-    if (condition.kind == Kind::has) {
-        return in[condition.left.component].name;
+std::string shape(Nodes tree, const Catalog& in = catalog()) {
+    const Node& root = tree.back();
+    if (root.op == Op::has) {
+        return in[root.component].name;
     }
-    std::string text = condition.kind == Kind::all   ? "all("
-                       : condition.kind == Kind::any ? "any("
-                                                     : "not(";
-    for (const auto& child : condition.children) {
-        text += shape(child, in) + " ";
+    std::string text = root.op == Op::both ? "all(" : root.op == Op::either ? "any(" : "not(";
+    for (const Nodes operand : operands_of(tree)) {
+        text += shape(operand, in) + " ";
     }
     text.back() = ')';
     return text;
@@ -143,7 +149,7 @@ TEST_CASE("not binds tighter than and which binds tighter than or") {
     CHECK(shape(parse("A or B and not C").value()) == "any(A all(B not(C)))");
     CHECK(shape(parse("not A and B or C").value()) == "any(all(not(A) B) C)");
     CHECK(shape(parse("NOT(a Or b)\n\taNd c").value()) == "all(not(any(A B)) C)");
-    CHECK(shape(parse("!!A||B&&C&&((A))").value()) == "any(not(not(A)) all(B C A))");
+    CHECK(shape(parse("!!A||B&&C&&((A))").value()) == "any(not(not(A)) all(all(B C) A))");
 }
 
 TEST_CASE("a component may have the name of a keyword") {
@@ -154,7 +160,7 @@ TEST_CASE("a component may have the name of a keyword") {
 }
 
 TEST_CASE("booleans and enums compare by name or by number") {
-    for (const auto* text : {"N.bool", "N.bool == TRUE", "N.bool != false", "1 == N.bool"}) {
+    for (const auto* text : {"N.bool == TRUE", "N.bool != false", "1 == N.bool"}) {
         CHECK(holds<std::uint8_t>(text, 1));
         CHECK_FALSE(holds<std::uint8_t>(text, 0));
     }
@@ -174,17 +180,44 @@ TEST_CASE("a handle field compares with a handle or a name or null") {
     check_refused(parse("Burning.source == 'null'"), "unknown_name: where, column 19");
 }
 
+TEST_CASE("an enum's value may have the name of a component") {
+    Catalog odd;
+    odd.define(model::sample_components().at(5)).value();
+    odd.define(model::tag("Wild")).value();
+    for (const auto* text : {"Team.faction == Wild", "Wild == Team.faction"}) {
+        CHECK(holds<std::int16_t>(parse(text, odd).value(), -2));
+    }
+}
+
 TEST_CASE("fields compare with each other where their types allow") {
     const auto condition = parse("Bounds.max.y <= Gear.resist[2]").value();
-    CHECK(condition.kind == Kind::compare);
-    CHECK(condition.comparison == Comparison::less_equal);
-    CHECK(condition.left.offset == 12);
-    CHECK(condition.right.offset == 2);
-    CHECK(condition.right.type == FieldType::int8);
-    for (const auto* text : {"Team.faction == N.short", "Team.faction == Team.senses",
-                             "N.bool == N.ubyte", "N.ulong == Burning.source"}) {
-        check_refused(parse(text), "cannot be compared with");
+    REQUIRE(condition.size() == 3);
+    CHECK(condition[2].comparison == Comparison::less_equal);
+    CHECK(condition[0].offset == 12);
+    CHECK(condition[1].offset == 2);
+    CHECK(condition[1].stored == FieldType::int8);
+    check_refused(parse("Team.faction == N.short"),
+                  R"(column 17: expected a value of game.Faction, but "N.short" is a number)");
+    for (const auto* text :
+         {"Team.faction == Team.senses", "N.bool == N.ubyte", "N.ulong == Burning.source"}) {
+        check_refused(parse(text), "expected");
     }
+}
+
+TEST_CASE("each side of a comparison is typed as an assignment is") {
+    const auto types = [](std::string_view text) {
+        const auto condition = parse(text).value();
+        const auto sides = operands_of(condition);
+        return std::pair{sides[0].back().type, sides[1].back().type};
+    };
+    using enum Type;
+    CHECK(types("N.int < N.long / 2") == std::pair{integer, integer});
+    CHECK(types("N.int < N.long / 2.0") == std::pair{integer, float64});
+    CHECK(types("N.float * 2 < 1 / 10") == std::pair{float32, float32});
+    CHECK(types("1 / 10 < N.double + 0") == std::pair{float64, float64});
+    CHECK(types("N.int + 0 < 0.5") == std::pair{integer, float64});
+    CHECK(types("sqrt(N.int) < N.float + N.byte") == std::pair{float64, float64});
+    CHECK(types("length(Bounds.min) < if(N.int > 0, N.float, 1)") == std::pair{float32, float32});
 }
 
 TEST_CASE("an error in an expression gives its column") {
@@ -192,31 +225,86 @@ TEST_CASE("an error in an expression gives its column") {
         check_refused(parse(text), fmt::format("invalid_expression: where, column {}: ", column));
         check_refused(parse(text), reason);
     };
-    refuses(" ", 2, "expected a component or a field, but found the end");
+    refuses(" ", 2, "expected a field or a value, but found the end");
     refuses("A and", 6, "but found the end");
     refuses("A B", 3, R"(expected "and", "or" or the end, but found "B")");
     refuses("(A", 3, R"x(or ")")x");
-    refuses("N.int <", 8, "expected a value or a field");
+    refuses("N.int <", 8, "expected a field or a value");
     refuses("1 < N.int < 3", 11, R"(found "<")");
-    refuses("1 < 2", 1, "expected a field");
-    refuses("A & B", 3, "is not understood");
+    refuses("A & B", 3, R"(is not understood; to combine tests, write "and")");
+    refuses("N.int % 2 == 0", 7, "is not understood; the operators are");
+    refuses("N.int in [1, 2]", 10, "goes in round brackets");
+    refuses("N.int not in (1)", 7, R"("not" goes in front)");
+    refuses("N.int in (N.long)", 10, "a list holds only constants and parameters");
+    refuses("sqr(N.int) > 1", 1, R"(there is no function "sqr". Did you mean "sqrt"?)");
+    refuses("1 < sum(N.int)", 5, "is an aggregate");
+    refuses("alive(N.int)", 7, R"(expected a handle, but "N.int" is a number)");
+    refuses("N.int->Health.hp > 1", 1, "expected a handle");
+    refuses("@id == 1", 1, "there are @entity, @name and @ttl");
+    refuses("N.int == $n", 10, "no value was given for the parameter $n");
     refuses("N.int == 'one", 10, "never closed");
     refuses(R"(N.int == '\n')", 10, "a backslash may only come before");
-    refuses("N.int == 0x10", 10, R"(N.int is a number, and "0x10" is not)");
+    refuses("N.int == 0x10", 10, R"(expected a number, but found "0x10")");
     refuses("N.float < 1e39", 11, "out of range");
-    refuses("N.float == nan", 12, "write N.float != N.float");
-    refuses("N.bool == 2", 11, "is true or false");
+    refuses("N.float == nan", 12, "write x != x");
+    refuses("N.bool == 2", 11, "expected true or false");
     refuses("A or N.int", 6, "needs a comparison");
     refuses("A or Health.", 6, "needs a name after its last dot");
     refuses("N.int < game.Health.", 9, "needs a name after its last dot");
     refuses("Health.hpp < 1", 1, R"(Did you mean "hp"?)");
     refuses("Enemy == 1", 1, "is a tag");
-    refuses("Bounds.min > 1", 1, "pick one of its fields (x, y)");
-    refuses("Gear.resist > 1", 1, "as in game.Gear.resist[0]");
+    refuses("Bounds.min > 1", 1, "is a vector of 2; pick one of its fields");
+    refuses("Team > 1", 1, "is a struct; pick one of its fields");
+    refuses("Gear.items > 1", 1, "as in game.Gear.items[0]");
+    refuses("distance(Bounds, Bounds.min) < 1", 18, "is a vector of 4, but");
     refuses("Team.faction == Raider", 17, R"(Did you mean "Raiders"?)");
-    refuses("Burning.source < 1v1", 1, "handles have no order");
     refuses("Burning.source == hero", 19, "a name in quotes");
     check_refused(parse("A or Helth.hp < 1"), "unknown_component: where, column 6");
+}
+
+TEST_CASE("a text is parsed once, however its parameters' values change") {
+    Compiler compiler;
+    const auto condition = [&](const Catalog& in, const Parameters& parameters) {
+        return compiler.compile({Role::condition, "N.int < $n"}, {in, entity_named, parameters});
+    };
+    for (int n = 0; n < 5; ++n) {
+        const auto compiled = condition(catalog(), {{"n", n}}).value();
+        CHECK(holds(compiled, n - 1));
+        CHECK_FALSE(holds(compiled, n));
+    }
+    CHECK(compiler.parsed() == 1);
+    check_refused(condition(catalog(), {{"n", hero}}), "column 9: $n: expected a number");
+
+    Catalog other;
+    other.define(model::value("N", {{"int", FieldType::int8}})).value();
+    CHECK(holds<std::int8_t>(condition(other, {{"n", 5}}).value(), 4));
+    other.undo_define();
+    check_refused(condition(other, {{"n", 5}}), "unknown_component");
+}
+
+TEST_CASE("a parameter's form decides the type of the arithmetic that it is in") {
+    Compiler compiler;
+    const auto type_with = [&](const Parameter& parameter) {
+        const Scope scope{catalog(), entity_named, {&parameter, 1}};
+        return compiler.compile({Role::update_of_list, "N.long *= $n"}, scope).value().back().type;
+    };
+    CHECK(type_with({"n", 2}) == Type::integer);
+    CHECK(type_with({"n", 0.5}) == Type::float64);
+    CHECK(type_with({"n", 2.0}) == Type::integer);
+}
+
+TEST_CASE("the compiler keeps no more texts than its bound") {
+    Compiler compiler;
+    const auto compile_all = [&](std::size_t count) {
+        const auto before = compiler.parsed();
+        for (std::size_t i = 0; i < count; ++i) {
+            compiler.compile({Role::condition, fmt::format("N.int < {}", i)}, {catalog()}).value();
+        }
+        return compiler.parsed() - before;
+    };
+    CHECK(compile_all(Compiler::max_kept) == Compiler::max_kept);
+    CHECK(compile_all(Compiler::max_kept + 1) == 1);
+    CHECK(compile_all(1) == 1);
 }
 
 TEST_CASE("an expression may nest up to the limit and no further") {
@@ -231,9 +319,10 @@ TEST_CASE("an expression may nest up to the limit and no further") {
 
 TEST_CASE("any jumble of tokens is parsed or refused with a column") {
     static constexpr std::array pieces{
-        "game",         ".",       ".",    "Health", "hp", "Gear", "items", "[", "]",  "0", " ",
-        "Team.faction", "Faction", "Wild", "==",     "<",  "(",    ")",     "'", "\\", "-", "e",
-        " or ",         "not ",    "A"};
+        "game", ".",  ".", "Health",       "hp",      "Gear",    "items", "[",
+        "]",    "0",  " ", "Team.faction", "Faction", "Wild",    "==",    "<",
+        "(",    ")",  "'", "\\",           "-",       "e",       " or ",  "not ",
+        "A",    "->", ",", "if(",          " in ",    "@entity", "*",     " contains "};
     test::Random random(3);
     for (int i = 0; i < 3000; ++i) {
         std::string text;

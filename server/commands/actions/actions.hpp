@@ -39,6 +39,9 @@ Result<void> run(Context& context, const wire::Get& command);
 Result<void> run(Context& context, const wire::Query& command);
 Result<void> run(Context& context, const wire::Hash& command);
 
+// aggregate.cpp
+Result<void> run(Context& context, const wire::Aggregate& command);
+
 // expectations.cpp
 Result<void> run(Context& context, const wire::Expect& command);
 Result<void> run(Context& context, const wire::ExpectCount& command);

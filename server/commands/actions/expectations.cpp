@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "base/failure.hpp"
+#include "base/name_match.hpp"
 #include "base/text.hpp"
 #include "commands/actions/actions.hpp"
 #include "commands/actions/columns.hpp"
+#include "commands/actions/formulas.hpp"
 #include "commands/actions/references.hpp"
 #include "commands/actions/targets.hpp"
 #include "commands/replies/selection.hpp"
@@ -110,6 +112,23 @@ Result<void> expect_names(Context& context, const wire::Expect& command,
     return {};
 }
 
+/// Such as `of the entities with game.Enemy where "Health.hp > 0"`.
+std::string matches_phrase(const Catalog& catalog, const wire::Filter* filter) {
+    std::string phrase = "of the entities";
+    if (filter == nullptr) {
+        return phrase;
+    }
+    for (const bool wanted : {true, false}) {
+        std::vector<std::string_view> names;
+        for (const auto* ref : elements(wanted ? filter->all_of() : filter->none_of())) {
+            names.emplace_back(catalog[ComponentId{ref->id()}].name);
+        }
+        phrase += names.empty() ? "" : (wanted ? " with " : " without ") + name_list(names);
+    }
+    const auto condition = view(filter->condition());
+    return condition.empty() ? phrase : phrase + " where " + in_quotes(condition);
+}
+
 std::string bounds(std::uint64_t least, std::int64_t most) {
     if (most < 0) {
         return fmt::format("at least {}", least);
@@ -125,16 +144,14 @@ Result<void> run(Context& context, const wire::Expect& command) {
     ECSD_TRY(filter);
     const auto targets = Targets::resolve(context, {command.target_type(), command.target()});
     ECSD_TRY(targets);
-    world::RowMarks marks;
-    for (auto rest = targets->entities(); command.filter() != nullptr && !rest.empty();) {
-        const auto run = context.world.first_run(rest);
-        filter->test(run, context.work, marks);
-        const auto matching =
-            std::find(marks.begin(), marks.begin() + run.count, 0) - marks.begin();
-        if (std::cmp_less(matching, run.count)) {
-            return mismatch(context, *command.filter(), rest[matching]);
-        }
-        rest = rest.subspan(run.count);
+    Entity first_mismatch;
+    if (command.filter() != nullptr) {
+        filter->test_each(targets->entities(), context.work, [&](Entity entity, bool matches) {
+            first_mismatch = matches || first_mismatch ? first_mismatch : entity;
+        });
+    }
+    if (first_mismatch) {
+        return mismatch(context, *command.filter(), first_mismatch);
     }
     if (command.columns() != nullptr) {
         ECSD_TRY(expect_values(context, command, targets->entities()));
@@ -154,14 +171,12 @@ Result<void> run(Context& context, const wire::ExpectCount& command) {
     }
     const auto filter = read_filter(context, command.filter());
     ECSD_TRY(filter);
-    std::uint64_t count = 0;
-    filter->for_each_run(context.work, [&](const world::Run& run) {
-        count += run.count;
-        return true;
-    });
+    const auto count =
+        filter->for_each_batch(context.work, [](const query::Batch&) { return true; }).matched;
     if (count < command.at_least() || count > most) {
-        return failure(ErrorCode::expectation_failed, "expected {} to match, but found {}",
-                       bounds(command.at_least(), command.at_most()), count);
+        return failure(ErrorCode::expectation_failed, "expected {} {}, but found {}",
+                       bounds(command.at_least(), command.at_most()),
+                       matches_phrase(context.world.catalog(), command.filter()), count);
     }
     context.reply.add(count);
     return {};

@@ -1,12 +1,18 @@
 #include <algorithm>
+#include <span>
+#include <string>
 #include <utility>
 
 #include "base/failure.hpp"
+#include "base/text.hpp"
 #include "commands/actions/actions.hpp"
+#include "commands/actions/formulas.hpp"
 #include "commands/actions/references.hpp"
 #include "commands/actions/targets.hpp"
+#include "commands/replies/explanation.hpp"
 #include "commands/replies/long_reply.hpp"
 #include "commands/replies/row_writer.hpp"
+#include "query/ordering.hpp"
 #include "wire/wire_view.hpp"
 #include "world/state_hash.hpp"
 
@@ -16,11 +22,12 @@ namespace {
 /// Takes a query's matches, and either writes them or leaves them for a `LongReply`.
 class QueryRows {
 public:
-    QueryRows(Context& context, const Selection& selection)
+    QueryRows(Context& context, const Selection& selection, bool ends_reply)
         : context_(context),
           selection_(selection),
           writer_(context.world, selection, context.now, context.reply),
-          holds_back_(context.long_rows != nullptr && writer_.fixed_rows_per_part() > 0),
+          holds_back_(ends_reply && context.long_rows != nullptr &&
+                      writer_.fixed_rows_per_part() > 0),
           held_(context.world.memory()) {}
 
     void add(const world::Run& run) {
@@ -75,11 +82,80 @@ private:
 bool is_export(const wire::Query& command) {
     const auto* filter = command.filter();
     const auto* selection = command.selection();
-    return selection != nullptr && selection->others() &&
+    return selection != nullptr && selection->others() && view(command.order_by()).empty() &&
            elements(selection->components()).size() + elements(selection->optional()).size() == 0 &&
            (filter == nullptr ||
             (elements(filter->all_of()).size() + elements(filter->none_of()).size() == 0 &&
              view(filter->condition()).empty()));
+}
+
+/// In the order in which the world holds them.
+query::Scan read_as_stored(Context& context, const wire::Query& command,
+                           const query::Filter& filter, const Selection& selection) {
+    const auto limit = static_cast<std::uint64_t>(command.limit());
+    auto to_pass = command.offset();
+    std::uint64_t count = 0;
+    QueryRows rows(context, selection, !command.explain());
+    const auto scan = filter.for_each_run(context.work, [&](const world::Run& run) {
+        const auto passed = static_cast<std::uint32_t>(std::min<std::uint64_t>(to_pass, run.count));
+        const auto taken =
+            static_cast<std::uint32_t>(std::min<std::uint64_t>(limit - count, run.count - passed));
+        to_pass -= passed;
+        count += taken;
+        rows.add({run.table, run.row + passed, taken});
+        return count < limit;
+    });
+    if (!rows.finish(count)) {
+        context.reply.add(0);
+    }
+    return scan;
+}
+
+/// The offset and the limit together, or more than any world has.
+std::uint64_t end_of_page(const wire::Query& command) {
+    const auto limit = static_cast<std::uint64_t>(command.limit());
+    return limit + std::min(command.offset(), UINT64_MAX - limit);
+}
+
+query::Scan read_in_order(Context& context, const wire::Query& command, const query::Filter& filter,
+                          const Selection& selection, query::Nodes order) {
+    query::Ordering ordering(context.setting(), order, end_of_page(command));
+    const auto scan = filter.for_each_batch(context.work, [&](const query::Batch& batch) {
+        ordering.add(batch);
+        return true;
+    });
+    const auto entities = ordering.finish();
+    RowWriter rows(context.world, selection, context.now, context.reply);
+    rows.add(
+        std::span{entities}.subspan(std::min<std::uint64_t>(command.offset(), entities.size())));
+    if (!rows.finish()) {
+        context.reply.add(0);
+    }
+    return scan;
+}
+
+query::Scan count_matches(Context& context, const wire::Query& command,
+                          const query::Filter& filter) {
+    const auto end = end_of_page(command);
+    std::uint64_t found = 0;
+    const auto scan = filter.for_each_batch(context.work, [&](const query::Batch& batch) {
+        found +=
+            batch.wanted != nullptr ? query::count_marks(batch.wanted, batch.count) : batch.count;
+        return found < end;
+    });
+    found = std::min(found, end);
+    context.reply.add(found - std::min(found, command.offset()));
+    return scan;
+}
+
+std::string last_step(const wire::Query& command) {
+    const auto order = printable(view(command.order_by()));
+    const bool is_sorted = !order.empty() && command.selection() != nullptr;
+    if (command.limit() < 0) {
+        return is_sorted ? "sort all matches by " + order : "take all matches";
+    }
+    return is_sorted ? fmt::format("keep the first {} by {}", end_of_page(command), order)
+                     : fmt::format("stop after {} matches", end_of_page(command));
 }
 
 Result<void> run_query(Context& context, const wire::Query& command) {
@@ -91,28 +167,18 @@ Result<void> run_query(Context& context, const wire::Query& command) {
     ECSD_TRY(selection);
     auto filter = read_filter(context, command.filter());
     ECSD_TRY(filter);
+    const auto order = compile(context, {Role::order, view(command.order_by())});
+    ECSD_TRY(order);
     for (const auto component : selection->required()) {
         filter->require(component);
     }
 
-    const bool only_counts = command.selection() == nullptr;
-    const auto limit = static_cast<std::uint64_t>(command.limit());
-    auto to_pass = command.offset();
-    std::uint64_t count = 0;
-    QueryRows rows(context, *selection);
-    filter->for_each_run(context.work, [&](const world::Run& run) {
-        const auto passed = static_cast<std::uint32_t>(std::min<std::uint64_t>(to_pass, run.count));
-        const auto taken =
-            static_cast<std::uint32_t>(std::min<std::uint64_t>(limit - count, run.count - passed));
-        to_pass -= passed;
-        count += taken;
-        if (!only_counts) {
-            rows.add({run.table, run.row + passed, taken});
-        }
-        return count < limit;
-    });
-    if (!rows.finish(only_counts ? 0 : count)) {
-        context.reply.add(count);
+    const auto scan = command.selection() == nullptr ? count_matches(context, command, *filter)
+                      : order->empty()
+                          ? read_as_stored(context, command, *filter, *selection)
+                          : read_in_order(context, command, *filter, *selection, *order);
+    if (command.explain()) {
+        write_explanation(context.reply, *filter, command.filter(), scan, last_step(command));
     }
     return {};
 }

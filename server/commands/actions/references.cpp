@@ -137,33 +137,6 @@ Result<StringsView> read_strings(Context& context, const wire::Strings* strings)
     return view;
 }
 
-Result<records::FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter) {
-    if (filter == nullptr) {
-        return records::FilterSpec{};
-    }
-    auto all_of = find_components(context, filter->all_of());
-    ECSD_TRY(all_of);
-    auto none_of = find_components(context, filter->none_of());
-    ECSD_TRY(none_of);
-    records::FilterSpec spec{
-        std::move(*all_of), std::move(*none_of), {}, view(filter->condition())};
-    if (!spec.text.empty()) {
-        context.work.spend(spec.text.size() * work_per_parsed_byte);
-        auto condition = parse_condition(
-            spec.text, context.world.catalog(),
-            [&](auto name) { return find_named(context, name); }, context.limits.nesting_limit());
-        ECSD_TRY(condition);
-        spec.condition = std::move(*condition);
-    }
-    return spec;
-}
-
-Result<world::Filter> read_filter(Context& context, const wire::Filter* filter) {
-    const auto spec = read_filter_spec(context, filter);
-    ECSD_TRY(spec);
-    return spec->in(context.world);
-}
-
 ErrorCode bad_handle_code(const world::World& world, Entity entity) {
     if (!entity) {
         return ErrorCode::null_handle;

@@ -41,15 +41,8 @@ Result<void> check_one_or_each(std::size_t given, std::size_t entities, std::str
 /// The refusal of a filter as the target of something that each entity has its own of.
 Error per_entity_for_filter(std::string_view what);
 
-/// Parsing a byte costs far more than copying one.
-inline constexpr std::size_t work_per_parsed_byte = 100;
-
 /// This many bytes are moved or compared in the time that a test takes for a row.
 inline constexpr std::size_t compared_bytes_per_row = 64;
-
-/// An absent filter matches everything.
-Result<records::FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter);
-Result<world::Filter> read_filter(Context& context, const wire::Filter* filter);
 
 /// Which of the three ways a handle that is not live is bad.
 ErrorCode bad_handle_code(const world::World& world, Entity entity);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/failure.hpp"
+#include "commands/actions/formulas.hpp"
 #include "commands/actions/references.hpp"
 #include "wire/wire_view.hpp"
 

@@ -1,59 +1,161 @@
+#include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <utility>
+#include <variant>
+#include <vector>
 
 #include "base/failure.hpp"
+#include "base/text.hpp"
 #include "commands/actions/actions.hpp"
+#include "commands/actions/formulas.hpp"
 #include "commands/actions/references.hpp"
 #include "commands/actions/targets.hpp"
+#include "query/drafted_update.hpp"
+#include "query/planner/needs.hpp"
+#include "query/planner/update_plan.hpp"
+#include "records/expression_codec.hpp"
+#include "types/parameters.hpp"
 
 namespace ecsd::commands {
 namespace {
 
-/// Pays for an update of `rows`, and says whether it may wait for the commit.
-bool charge_for_update(Context& context, const records::Assignments& assignments,
-                       std::uint64_t rows) {
-    std::uint64_t work = 0;
-    for (const auto& assignment : assignments.list) {
-        work += rows * (1 + assignment.terms.size());
-    }
+/// Whether the journal can keep these as they are. If not, it keeps the values that change.
+bool can_keep_formula(const records::Assignments& assignments, query::Nodes condition = {}) {
+    return records::can_be_stored(assignments.trees) && records::can_be_stored(condition) &&
+           std::ranges::all_of(assignments.parameters, [](const Parameter& parameter) {
+               return value_count(parameter) <= records::max_stored_list;
+           });
+}
+
+/// Pays for a sweep of `rows`, and says whether it may wait for the commit.
+bool charge_for_sweep(Context& context, query::Nodes assignments, std::uint64_t rows) {
+    const auto work = rows * query::cost_of(assignments);
     const bool waits_for_commit = context.is_last_command &&
                                   context.patience.lets_run_unwatched(work * Patience::work_weight);
     context.work.spend(work);
     return waits_for_commit;
 }
 
+Result<void> update_matches(Context& context, const wire::Filter& filter,
+                            records::Assignments assignments) {
+    auto spec = read_filter_spec(context, &filter);
+    ECSD_TRY(spec);
+    auto matches = records::Matches::of(spec->in(context.world, context.now), assignments.trees,
+                                        context.world, context.work);
+    auto count = matches.count;
+    const bool keeps_formula = can_keep_formula(assignments, spec->condition);
+    const records::Operation formula =
+        records::UpdateMatches{std::move(*spec), count, std::move(assignments)};
+    const query::Nodes trees = std::get<records::UpdateMatches>(formula).assignments.trees;
+
+    if (keeps_formula && query::can_be_swept(trees)) {
+        const bool waits = charge_for_sweep(context, trees, count);
+        context.transaction.sweep(formula, trees, std::move(matches.runs), waits);
+    } else {
+        query::DraftedUpdate update(context.setting(), trees, matches.entities(context.world));
+        count -= update.passed_over().size();
+        context.transaction.store(update, keeps_formula ? &formula : nullptr);
+    }
+    context.reply.add(count);
+    return {};
+}
+
+/// Checks that each list has a value for each target, and drops those of the skipped.
+Result<void> fit_lists(query::Expression& trees, const expressions::Passage& passage,
+                       const Targets& targets) {
+    for (query::Node& node : trees) {
+        if (node.op != query::Op::per_target) {
+            continue;
+        }
+        const auto& given = node.get<std::vector<query::Bits>>();
+        if (given.size() != targets.named() * node.width) {
+            return passage.at(
+                node.span,
+                failure(ErrorCode::invalid_argument, "{} has {} values, but there are {} targets",
+                        passage[node.span], given.size() / node.width, targets.named()));
+        }
+        if (!targets.skipped().empty()) {
+            std::vector<query::Bits> kept;
+            targets.for_each_index([&](std::size_t index) {
+                kept.insert(kept.end(), &given[index * node.width],
+                            &given[index * node.width] + node.width);
+            });
+            node.detail = std::make_shared<const expressions::Detail>(std::move(kept));
+        }
+    }
+    return {};
+}
+
+ErrorCode code_for(const world::World& world, const query::Absence& absence) {
+    return world.entities().contains(absence.entity) ? ErrorCode::missing_component
+                                                     : bad_handle_code(world, absence.entity);
+}
+
+Error absence_error(const Context& context, const expressions::Passage& passage, Entity target,
+                    const query::Absence& absence) {
+    const auto& world = context.world;
+    const query::Node& read = *absence.node;
+    std::string why;
+    if (!world.entities().contains(absence.entity)) {
+        why = bad_handle_error(context, absence.entity).message;
+    } else if (read.reads_component() && !world.has(absence.entity.slot, read.component)) {
+        why = fmt::format("{} has no {}", entity_label(world, absence.entity),
+                          world.catalog()[read.component].name);
+    } else {
+        why = fmt::format("it is not set in {}", entity_label(world, absence.entity));
+    }
+    return passage.at(read.span,
+                      failure(code_for(world, absence), "{} is absent for {}: {}",
+                              in_quotes(passage[read.span]), entity_label(world, target), why));
+}
+
+Result<void> update_list(Context& context, const wire::Update& command,
+                         const expressions::Passage& passage, records::Assignments assignments) {
+    const auto needed = query::components_needed(assignments.trees);
+    auto targets = Targets::resolve(context, target_of(command, needed));
+    ECSD_TRY(targets);
+    ECSD_TRY(fit_lists(assignments.trees, passage, *targets));
+    const bool keeps_formula = can_keep_formula(assignments);
+    records::Operation formula = records::Update{targets->entities(), std::move(assignments)};
+    auto& listed = std::get<records::Update>(formula);
+    const query::Nodes trees = listed.assignments.trees;
+
+    if (keeps_formula && query::can_be_swept(trees)) {
+        const bool waits = charge_for_sweep(context, trees, listed.entities.size());
+        context.transaction.sweep(formula, trees, world::runs_of(context.world, listed.entities),
+                                  waits);
+    } else {
+        query::DraftedUpdate update(context.setting(), trees, listed.entities, true);
+        if (!update.passed_over().empty() && !command.skip()) {
+            return absence_error(context, passage, listed.entities[update.passed_over().front()],
+                                 update.causes().front());
+        }
+        std::vector<ErrorCode> reasons;
+        for (const query::Absence& absence : update.causes()) {
+            reasons.push_back(code_for(context.world, absence));
+        }
+        targets->skip(update.passed_over(), reasons);
+        listed.entities = targets->entities();
+        context.transaction.store(update, keeps_formula ? &formula : nullptr);
+    }
+    targets->report_skipped(context.reply);
+    context.reply.add(targets->entities().size());
+    return {};
+}
+
 }  // namespace
 
 Result<void> run(Context& context, const wire::Update& command) {
-    const auto text = view(command.assignments());
-    context.decoded_bytes.spend(text.size());
-    context.work.spend(text.size() * work_per_parsed_byte);
-    auto parsed = parse_assignments(text, context.world.catalog(), context.limits.nesting_limit());
-    ECSD_TRY(parsed);
-    records::Assignments assignments{std::move(*parsed), text};
-
-    if (const auto* filter = command.target_as_Filter()) {
-        auto spec = read_filter_spec(context, filter);
-        ECSD_TRY(spec);
-        context.decoded_bytes.spend(spec->text.size());
-        auto matches = records::find_matches(
-            context.world, records::update_filter(context.world, *spec, assignments), context.work);
-        const auto count = matches.count;
-        const bool waits = charge_for_update(context, assignments, count);
-        context.transaction.update(std::move(*spec), std::move(matches), std::move(assignments),
-                                   waits);
-        context.reply.add(count);
-        return {};
-    }
-
-    const auto required = components_of(assignments.list);
-    const auto targets = Targets::resolve(context, target_of(command, required));
-    ECSD_TRY(targets);
-    targets->report_skipped(context.reply);
-    const bool waits = charge_for_update(context, assignments, targets->entities().size());
-    context.transaction.update(targets->entities(), std::move(assignments), waits);
-    context.reply.add(targets->entities().size());
-    return {};
+    const auto* filter = command.target_as_Filter();
+    const expressions::Passage passage{
+        filter != nullptr ? Role::update_of_matches : Role::update_of_list,
+        view(command.assignments())};
+    auto trees = compile(context, passage);
+    ECSD_TRY(trees);
+    records::Assignments assignments{std::move(*trees), passage.text, context.parameters};
+    return filter != nullptr ? update_matches(context, *filter, std::move(assignments))
+                             : update_list(context, command, passage, std::move(assignments));
 }
 
 }  // namespace ecsd::commands

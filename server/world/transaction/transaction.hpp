@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -13,8 +14,8 @@
 #include "world/budget.hpp"
 #include "world/despawn_cause.hpp"
 #include "world/transaction/observer.hpp"
+#include "world/transaction/sweep.hpp"
 #include "world/transaction/undo_log.hpp"
-#include "world/updates/sweep.hpp"
 #include "world/values.hpp"
 #include "world/world.hpp"
 
@@ -98,12 +99,12 @@ public:
     /// Edits the entities in order. Unless the edit adds the component, they must have it.
     void edit(std::span<const Entity> entities, const Edit& edit, Edited& result);
 
-    /// Runs the assignments on each row in turn. The rows must have the components that they name.
+    /// Rewrites each row in turn. The rows must have all of its inputs.
     ///
     /// `is_last` promises that the world is neither read nor changed again in this transaction. The
     /// work then waits for `commit`, where nothing can fail, and so needs no copy to undo it.
     /// Nor can an overseer stop it there.
-    void update(std::span<const Assignment> assignments, Runs runs, bool is_last);
+    void update(std::unique_ptr<Rewrite> rewrite, Runs runs, bool is_last);
 
     /// `no_deadline` takes an entity's away.
     void set_deadlines(std::span<const Entity> entities, Numbers<WorldTime> deadlines);

@@ -19,12 +19,12 @@ void report_written(Observer& observer, const World& world, std::span<const Run>
 
 }  // namespace
 
-void Transaction::update(std::span<const Assignment> assignments, Runs runs, bool is_last) {
+void Transaction::update(std::unique_ptr<Rewrite> rewrite, Runs runs, bool is_last) {
     invariant(!last_update_, "nothing follows a transaction's last update");
     if (runs.empty()) {
         return;
     }
-    Sweep sweep(world_, world_.sparse_, assignments, std::move(runs));
+    Sweep sweep(world_, world_.sparse_, std::move(rewrite), std::move(runs));
     for (const auto& input : sweep.inputs()) {
         if (observer_ != nullptr && input.is_written()) {
             report_written(*observer_, world_, sweep.runs(), input.component);

@@ -3,9 +3,10 @@
 #include <limits>
 
 #include "base/raw_bytes.hpp"
+#include "expressions/compiler.hpp"
+#include "query/execution/struct_sweep.hpp"
 #include "server/commands/test_store.hpp"
 #include "types/field.hpp"
-#include "world/updates/program.hpp"
 
 namespace ecsd::model::arithmetic_test {
 
@@ -97,10 +98,12 @@ void check_pair(FieldType left_type, FieldType right_type) {
         if (kind != Kind::field) {
             statement.value = {kind, kind == Kind::negation ? std::vector{b} : std::vector{a, b}};
         }
+        const auto trees =
+            expressions::compile({expressions::Role::update_of_list, text}, {catalog}).value();
         const auto expected = modelled(statement, columns);
-        for (const auto set : {world::Instructions::baseline, world::best_instructions()}) {
+        for (const auto set : {query::Instructions::baseline, query::best_instructions()}) {
             auto cells = columns;
-            world::Program program(parse_assignments(text, catalog).value(), catalog, set);
+            query::StructSweep program(trees, catalog, set);
             program.bind(0, reinterpret_cast<std::byte*>(cells[0].data()));
             program.bind(1, reinterpret_cast<std::byte*>(cells[1].data()));
             program.run(edge_count * edge_count);

@@ -117,7 +117,7 @@ TEST_CASE("a wrong command is refused with its index and a reason") {
     refuses(Query{{.condition = "Health."}}, invalid_expression, "column 1");
     refuses(Expect{hero, {{}, {enemy}}}, expectation_failed, "not to have game.Enemy");
     refuses(Expect{hero, {.condition = "Health.hp > 1"}}, expectation_failed, "Health.hp > 1");
-    refuses(ExpectCount{{}, 2, 2}, expectation_failed, "exactly 2 to match, but found 1");
+    refuses(ExpectCount{{}, 2, 2}, expectation_failed, "exactly 2 of the entities, but found 1");
     refuses(ExpectCount{{}, 3, 2}, invalid_argument, "no count is at least 3 and at most 2");
 }
 

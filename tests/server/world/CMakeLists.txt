@@ -1,1 +1,1 @@
-ecsd_tests(world_tests ecsd_world ecsd_test_model)
+ecsd_tests(world_tests ecsd_query ecsd_test_model)

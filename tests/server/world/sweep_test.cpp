@@ -4,10 +4,10 @@
 #include <numeric>
 
 #include "base/raw_bytes.hpp"
+#include "query/execution/interval_sweep.hpp"
 #include "server/world/test_world.hpp"
 #include "support/random.hpp"
 #include "types/field.hpp"
-#include "world/filters/interval_sweep.hpp"
 #include "world/state_hash.hpp"
 
 namespace ecsd::world::sweep_test {
@@ -115,11 +115,11 @@ TEST_CASE("an interval is swept alike at every stride and length") {
         const auto type = random.pick(
             std::array{FieldType::float32, FieldType::int32, FieldType::uint32, FieldType::int16});
         const std::size_t stride = 4 * (1 + random.below(6UL));
-        const Interval interval{random.bits(), random.bits(), random.one_in(2)};
+        const query::Interval interval{random.bits(), random.bits(), random.one_in(2)};
         std::vector<std::uint8_t> found(random.below(chunk_rows + 1));
         // The last number ends where the memory does.
         const auto* first = bytes.data() + bytes.size() - found.size() * stride + stride - 4;
-        sweep_interval(type, interval, first, stride, found);
+        query::sweep_interval(type, interval, first, stride, found);
 
         std::vector<std::uint8_t> expected(found.size());
         visit_number(type, [&]<class Number>(Number) {

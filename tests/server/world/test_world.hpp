@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/block_pool.hpp"
+#include "query/filter.hpp"
 #include "support/catch.hpp"
 #include "support/model/model_components.hpp"
-#include "world/filters/filter.hpp"
 #include "world/transaction/transaction.hpp"
 
 namespace ecsd::world {
@@ -53,7 +53,7 @@ struct TestWorld {
     }
 
     std::size_t count_with(ComponentId component) const {
-        Filter filter(world);
+        query::Filter filter(world);
         filter.require(component);
         auto work = Budget::unlimited();
         std::size_t count = 0;

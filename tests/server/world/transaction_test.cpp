@@ -17,7 +17,7 @@ std::vector<std::uint32_t> all_orders(const World& world) {
         slots.insert(slots.end(), more.begin(), more.end());
     };
     auto work = Budget::unlimited();
-    Filter(world).for_each_run(work, [&](const Run& run) {
+    query::Filter(world).for_each_run(work, [&](const Run& run) {
         add({run.table->slots(run.row), run.count});
         return true;
     });

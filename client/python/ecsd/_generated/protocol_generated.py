@@ -133,6 +133,7 @@ class Action(object):
     Migrate = 31
     Update = 32
     Insert = 33
+    Aggregate = 34
 
 
 class Output(object):
@@ -147,6 +148,8 @@ class Output(object):
     Bytes = 8
     Moment = 9
     Plan = 10
+    Groups = 11
+    Explanation = 12
 
 
 # Despawned, Expired and Unmatched are the ways to leave.
@@ -1536,6 +1539,146 @@ def ComponentStartKnownAttributesVector(builder, numElems): return builder.Start
 def ComponentEnd(builder): return builder.EndObject()
 
 
+# What `$name` stands for in a command's expressions: one value, or a list of them.
+class Parameter(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Parameter()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsParameter(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def ParameterBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Parameter
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Without the `$`.
+    # Parameter
+    def Name(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Any but Struct. It is ignored for text.
+    # Parameter
+    def Type(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # Parameter
+    def Text(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # Parameter
+    def List(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # For a list of vectors: how many numbers each has.
+    # Parameter
+    def Width(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint32Flags, o + self._tab.Pos)
+        return 1
+
+    # The values, end to end.
+    # Parameter
+    def Data(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 1))
+        return 0
+
+    # Parameter
+    def DataAsNumpy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Uint8Flags, o)
+        return 0
+
+    # Parameter
+    def DataLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Parameter
+    def DataIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        return o == 0
+
+    # For a list of texts: as in Strings.
+    # Parameter
+    def Offsets(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.Get(flatbuffers.number_types.Uint32Flags, a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return 0
+
+    # Parameter
+    def OffsetsAsNumpy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Uint32Flags, o)
+        return 0
+
+    # Parameter
+    def OffsetsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Parameter
+    def OffsetsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        return o == 0
+
+    # What a person typed, if the value was read from that as JSON. It takes the value's place
+    # where one text or one entity is expected.
+    # Parameter
+    def AsTyped(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def ParameterStart(builder): builder.StartObject(8)
+def ParameterAddName(builder, name): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
+def ParameterAddType(builder, type): builder.PrependUint8Slot(1, type, 0)
+def ParameterAddText(builder, text): builder.PrependBoolSlot(2, text, 0)
+def ParameterAddList(builder, list): builder.PrependBoolSlot(3, list, 0)
+def ParameterAddWidth(builder, width): builder.PrependUint32Slot(4, width, 1)
+def ParameterAddData(builder, data): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(data), 0)
+def ParameterStartDataVector(builder, numElems): return builder.StartVector(1, numElems, 1)
+def ParameterAddOffsets(builder, offsets): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(offsets), 0)
+def ParameterStartOffsetsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def ParameterAddAsTyped(builder, asTyped): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(asTyped), 0)
+def ParameterEnd(builder): return builder.EndObject()
+
+
 # Matches the entities that pass all three tests. An empty filter matches every entity.
 class Filter(object):
     __slots__ = ['_tab']
@@ -2711,11 +2854,29 @@ class Query(object):
             return self._tab.Get(flatbuffers.number_types.Int64Flags, o + self._tab.Pos)
         return -1
 
-def QueryStart(builder): builder.StartObject(4)
+    # Keys with commas between, as in `Score.xp desc, @name`. Needs the feature `queries`.
+    # Query
+    def OrderBy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Ends the result with an Explanation. Needs the feature `queries`.
+    # Query
+    def Explain(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def QueryStart(builder): builder.StartObject(6)
 def QueryAddFilter(builder, filter): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(filter), 0)
 def QueryAddSelection(builder, selection): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(selection), 0)
 def QueryAddOffset(builder, offset): builder.PrependUint64Slot(2, offset, 0)
 def QueryAddLimit(builder, limit): builder.PrependInt64Slot(3, limit, -1)
+def QueryAddOrderBy(builder, orderBy): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(orderBy), 0)
+def QueryAddExplain(builder, explain): builder.PrependBoolSlot(5, explain, 0)
 def QueryEnd(builder): return builder.EndObject()
 
 
@@ -4082,8 +4243,8 @@ def MigrateAddDryRun(builder, dryRun): builder.PrependBoolSlot(3, dryRun, 0)
 def MigrateEnd(builder): return builder.EndObject()
 
 
-# Assigns arithmetic to number fields of each target, as in `Position.x += Velocity.x * 0.016`.
-# A filter matches only entities that have every component that the assignments name.
+# Assigns to fields of each target, as in `Position += Velocity * $dt`. A filter's match is passed
+# over if the assignments meet a value that is absent.
 class Update(object):
     __slots__ = ['_tab']
 
@@ -4240,6 +4401,71 @@ def InsertAddSkip(builder, skip): builder.PrependBoolSlot(4, skip, 0)
 def InsertEnd(builder): return builder.EndObject()
 
 
+# Sums up a filter's matches, as Groups. Needs the feature `queries`.
+class Aggregate(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Aggregate()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsAggregate(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def AggregateBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Aggregate
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Aggregate
+    def Filter(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Filter()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # What to group by, with commas between, as in `Member.guild as guild`. Without it, all matches
+    # make one group, even if there are none.
+    # Aggregate
+    def By(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # With commas between, as in `sum(Wallet.gold) as gold, count()`.
+    # Aggregate
+    def Aggregates(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Aggregate
+    def Explain(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def AggregateStart(builder): builder.StartObject(4)
+def AggregateAddFilter(builder, filter): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(filter), 0)
+def AggregateAddBy(builder, by): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(by), 0)
+def AggregateAddAggregates(builder, aggregates): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(aggregates), 0)
+def AggregateAddExplain(builder, explain): builder.PrependBoolSlot(3, explain, 0)
+def AggregateEnd(builder): return builder.EndObject()
+
+
 class Command(object):
     __slots__ = ['_tab']
 
@@ -4279,9 +4505,36 @@ class Command(object):
             return obj
         return None
 
-def CommandStart(builder): builder.StartObject(2)
+    # For all of the command's expressions. They need the feature `queries`.
+    # Command
+    def Parameters(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = Parameter()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Command
+    def ParametersLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Command
+    def ParametersIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        return o == 0
+
+def CommandStart(builder): builder.StartObject(3)
 def CommandAddActionType(builder, actionType): builder.PrependUint8Slot(0, actionType, 0)
 def CommandAddAction(builder, action): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(action), 0)
+def CommandAddParameters(builder, parameters): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(parameters), 0)
+def CommandStartParametersVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def CommandEnd(builder): return builder.EndObject()
 
 
@@ -5932,6 +6185,277 @@ def PlanStart(builder): builder.StartObject(1)
 def PlanAddChanges(builder, changes): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(changes), 0)
 def PlanStartChangesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def PlanEnd(builder): return builder.EndObject()
+
+
+# One key or aggregate, with a value for each group of its part.
+class GroupColumn(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = GroupColumn()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsGroupColumn(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def GroupColumnBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # GroupColumn
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # GroupColumn
+    def Name(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # It is the same in every part, and is ignored for text.
+    # GroupColumn
+    def Type(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # GroupColumn
+    def Text(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # GroupColumn
+    def Enumeration(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = EnumType()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # These three are as in a Column.
+    # GroupColumn
+    def Data(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 1))
+        return 0
+
+    # GroupColumn
+    def DataAsNumpy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Uint8Flags, o)
+        return 0
+
+    # GroupColumn
+    def DataLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # GroupColumn
+    def DataIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        return o == 0
+
+    # GroupColumn
+    def Offsets(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.Get(flatbuffers.number_types.Uint32Flags, a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return 0
+
+    # GroupColumn
+    def OffsetsAsNumpy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Uint32Flags, o)
+        return 0
+
+    # GroupColumn
+    def OffsetsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # GroupColumn
+    def OffsetsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        return o == 0
+
+    # GroupColumn
+    def Present(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 1))
+        return 0
+
+    # GroupColumn
+    def PresentAsNumpy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Uint8Flags, o)
+        return 0
+
+    # GroupColumn
+    def PresentLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # GroupColumn
+    def PresentIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        return o == 0
+
+def GroupColumnStart(builder): builder.StartObject(7)
+def GroupColumnAddName(builder, name): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
+def GroupColumnAddType(builder, type): builder.PrependUint8Slot(1, type, 0)
+def GroupColumnAddText(builder, text): builder.PrependBoolSlot(2, text, 0)
+def GroupColumnAddEnumeration(builder, enumeration): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(enumeration), 0)
+def GroupColumnAddData(builder, data): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(data), 0)
+def GroupColumnStartDataVector(builder, numElems): return builder.StartVector(1, numElems, 1)
+def GroupColumnAddOffsets(builder, offsets): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(offsets), 0)
+def GroupColumnStartOffsetsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def GroupColumnAddPresent(builder, present): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(present), 0)
+def GroupColumnStartPresentVector(builder, numElems): return builder.StartVector(1, numElems, 1)
+def GroupColumnEnd(builder): return builder.EndObject()
+
+
+# The keys come first, and the groups are in their order. The part's count is that of its groups.
+class Groups(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Groups()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsGroups(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def GroupsBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Groups
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Groups
+    def Columns(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = GroupColumn()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Groups
+    def ColumnsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Groups
+    def ColumnsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        return o == 0
+
+def GroupsStart(builder): builder.StartObject(1)
+def GroupsAddColumns(builder, columns): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(columns), 0)
+def GroupsStartColumnsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def GroupsEnd(builder): return builder.EndObject()
+
+
+# How a read found its answer.
+class Explanation(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Explanation()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsExplanation(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def ExplanationBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Explanation
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Lines for a person. Their wording may change.
+    # Explanation
+    def Steps(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # Explanation
+    def StepsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Explanation
+    def StepsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        return o == 0
+
+    # The rows that it looked at, and those of them that passed the filter.
+    # Explanation
+    def Visited(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Explanation
+    def Matched(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def ExplanationStart(builder): builder.StartObject(3)
+def ExplanationAddSteps(builder, steps): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(steps), 0)
+def ExplanationStartStepsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def ExplanationAddVisited(builder, visited): builder.PrependUint64Slot(1, visited, 0)
+def ExplanationAddMatched(builder, matched): builder.PrependUint64Slot(2, matched, 0)
+def ExplanationEnd(builder): return builder.EndObject()
 
 
 # Part of a command's result. Each command has one or more, in order, and their counts add up.

@@ -1,0 +1,63 @@
+#include "query/execution/batch.hpp"
+
+#include <algorithm>
+
+namespace ecsd::query {
+
+Batch Batch::first_of(const world::World& world, std::span<const Entity> entities, Slots& room) {
+    // Few enough that a long run further on is soon reached.
+    constexpr std::size_t most_scattered = 256;
+    constexpr std::size_t shortest_run = 32;
+    if (const auto run = world.first_run(entities);
+        run.count >= std::min(shortest_run, entities.size())) {
+        return of(run);
+    }
+    entities = entities.first(std::min(entities.size(), most_scattered));
+    std::ranges::transform(entities, room.begin(), &Entity::slot);
+    return {static_cast<std::uint32_t>(entities.size()), room.data()};
+}
+
+void find_cells(const world::World& world, const Batch& batch, ComponentId component,
+                Cells& cells) {
+    const auto for_each_slot = [&](auto find) {
+        for (std::size_t i = 0; i < batch.count; ++i) {
+            cells[i] = batch.wants(i) && batch.slots[i] != no_slot ? find(i) : nullptr;
+        }
+    };
+    if (!world.catalog().contains(component)) {
+        std::fill_n(cells.begin(), batch.count, nullptr);
+    } else if (const auto* sparse = world.sparse().find(component)) {
+        for_each_slot([&](std::size_t i) {
+            const auto row = sparse->row_of(batch.slots[i]);
+            return row ? sparse->values()->at(*row) : nullptr;
+        });
+    } else {
+        world::ColumnFinder columns(world, component);
+        for_each_slot([&](std::size_t i) -> const std::byte* {
+            const bool is_run = batch.run.table != nullptr;
+            const auto row = is_run ? batch.run : world.row_of(batch.slots[i]);
+            const auto* column = columns.in(*row.table);
+            return column != nullptr
+                       ? column->at(row.row + (is_run ? static_cast<std::uint32_t>(i) : 0))
+                       : nullptr;
+        });
+    }
+}
+
+std::uint32_t count_marks(const std::uint8_t* marks, std::size_t count) noexcept {
+    std::uint16_t sum = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        sum = static_cast<std::uint16_t>(sum + marks[i]);
+    }
+    return sum;
+}
+
+void keep_marks(std::uint8_t* marks, const std::uint8_t* other, std::size_t count) noexcept {
+    if (other != nullptr) {
+        for (std::size_t i = 0; i < count; ++i) {
+            marks[i] &= other[i];
+        }
+    }
+}
+
+}  // namespace ecsd::query

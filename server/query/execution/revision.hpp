@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <ecsd/flat_hash_map.hpp>
+
+#include "query/vocabulary.hpp"
+#include "world/values.hpp"
+
+namespace ecsd::query {
+
+/// The new values of one struct, for the entities whose values an update changes.
+class Revision {
+public:
+    /// With `may_repeat`, an entity may be put more than once.
+    Revision(ComponentId component, std::uint32_t cell_bytes, bool may_repeat)
+        : part_{.component = component}, cell_bytes_(cell_bytes), may_repeat_(may_repeat) {}
+
+    ComponentId component() const noexcept { return part_.component; }
+    std::uint32_t cell_bytes() const noexcept { return cell_bytes_; }
+
+    /// Call it first, for each field that is assigned. It keeps that field alone, or else the whole
+    /// struct, so that a journal's reader can name what was written.
+    void cover(const Node& field);
+
+    /// Brings a copy of the entity's cell up to what was last put.
+    void catch_up(Entity entity, std::byte* cell) const;
+
+    /// Takes the entity's new cell, unless that is the same as `stored`, the one in the world.
+    void put(Entity entity, const std::byte* cell, const std::byte* stored);
+
+    std::span<const Entity> entities() const noexcept { return entities_; }
+    world::Values values() const noexcept;
+
+private:
+    world::Values part_;
+    std::uint32_t cell_bytes_;
+    bool may_repeat_;
+    std::vector<Entity> entities_;
+    std::vector<std::byte> data_;
+    /// From slots to places in `data_`, with `may_repeat_`.
+    FlatHashMap<std::uint32_t, std::size_t> places_;
+};
+
+}  // namespace ecsd::query

@@ -1,0 +1,233 @@
+#include "query/filter.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "query/execution/evaluator.hpp"
+
+namespace ecsd::query {
+namespace {
+
+using world::Budget;
+using world::Run;
+using world::Table;
+
+/// Looking a row up from a sparse set costs about as much as sweeping this many.
+constexpr std::size_t lookup_cost_in_rows = 4;
+
+std::uint32_t find_mark(const std::uint8_t* marks, std::uint32_t from, std::uint32_t end,
+                        int mark) {
+    const auto* found =
+        static_cast<const std::uint8_t*>(std::memchr(marks + from, mark, end - from));
+    return found != nullptr ? static_cast<std::uint32_t>(found - marks) : end;
+}
+
+bool visit_runs(const world::World& world, const Batch& batch,
+                const std::function<bool(const Run&)>& visit) {
+    const std::uint8_t* const marks = batch.wanted;
+    if (marks == nullptr) {
+        return visit(batch.run);
+    }
+    const bool is_run = batch.run.table != nullptr;
+    for (auto begin = find_mark(marks, 0, batch.count, 1); begin < batch.count;) {
+        const bool is_alone = !is_run || begin + 1 == batch.count || marks[begin + 1] == 0;
+        const auto end = is_alone ? begin + 1 : find_mark(marks, begin, batch.count, 0);
+        if (!visit(is_run ? Run{batch.run.table, batch.run.row + begin, end - begin}
+                          : world.row_of(batch.slots[begin]))) {
+            return false;
+        }
+        begin = find_mark(marks, end, batch.count, 1);
+    }
+    return true;
+}
+
+}  // namespace
+
+void Filter::require(ComponentId component) {
+    if (!world_.catalog().contains(component)) {
+        requires_undefined_ = true;
+    } else if (const auto* members = world_.sparse().find(component); members == nullptr) {
+        all_of_.set(index_of(component));
+    } else if (std::ranges::count(sparse_all_of_, component, &Sparse::component) == 0) {
+        sparse_all_of_.push_back({component, members});
+    }
+}
+
+void Filter::exclude(ComponentId component) {
+    if (!world_.catalog().contains(component)) {
+        return;
+    }
+    if (const auto* members = world_.sparse().find(component)) {
+        sparse_none_of_.push_back({component, members});
+    } else {
+        none_of_.set(index_of(component));
+    }
+}
+
+void Filter::set_condition(Expression condition) {
+    auto plan = FilterPlan::of(condition);
+    for (const auto component : plan.required) {
+        require(component);
+    }
+    for (const auto component : plan.excluded) {
+        exclude(component);
+    }
+    condition_ = std::move(condition);
+    tests_ = std::move(plan.tests);
+}
+
+bool Filter::matches_table(const Table& table) const noexcept {
+    return !requires_undefined_ && table.mask().contains(all_of_) &&
+           !table.mask().intersects(none_of_);
+}
+
+SmallList<Table*, 8> Filter::matching_tables(Budget& work) const {
+    const SparseSet<world::Holder>* fewest = nullptr;
+    all_of_.for_each([&](std::size_t bit) {
+        const auto& holders = world_.holders(static_cast<ComponentId>(bit));
+        if (fewest == nullptr || holders.size() < fewest->size()) {
+            fewest = &holders;
+        }
+    });
+
+    SmallList<Table*, 8> tables;
+    const auto consider = [&](Table* table) {
+        work.spend(1 + all_of_.words().size() + none_of_.words().size());
+        if (matches_table(*table)) {
+            tables.push_back(table);
+        }
+    };
+    if (fewest != nullptr) {
+        for (const world::Holder& holder : fewest->values()) {
+            consider(holder.table);
+        }
+    } else {
+        world_.tables().for_each([&](std::uint32_t, const auto& table) { consider(table.get()); });
+    }
+    std::ranges::sort(tables, {}, &Table::serial);
+    return tables;
+}
+
+Scan Filter::for_each_batch(Budget& work, const std::function<bool(const Batch&)>& visit) const {
+    const auto tables = matching_tables(work);
+    Scan scan{.tables = tables.size()};
+    std::size_t fewest_rows = 0;
+    for (const Table* table : tables) {
+        fewest_rows += table->size();
+    }
+    for (const auto& [component, members] : sparse_all_of_) {
+        if (members->size() * lookup_cost_in_rows < fewest_rows) {
+            scan.sparse = members;
+            fewest_rows = members->size() * lookup_cost_in_rows;
+        }
+    }
+
+    const bool tests_rows = !tests_.empty() || !sparse_all_of_.empty() || !sparse_none_of_.empty();
+    Marks marks;
+    const auto visit_matches = [&](Batch batch) {
+        work.spend(tests_rows ? 0 : 1);
+        const auto matched = tests_rows ? test(batch, work, marks) : batch.count;
+        scan.visited += batch.count;
+        scan.matched += matched;
+        batch.wanted = matched < batch.count || batch.run.table == nullptr ? marks.data() : nullptr;
+        return matched == 0 || visit(batch);
+    };
+    if (scan.sparse != nullptr) {
+        const auto slots = scan.sparse->slots();
+        for (std::size_t done = 0; done < slots.size(); done += batch_rows) {
+            const auto count = std::min<std::size_t>(batch_rows, slots.size() - done);
+            if (!visit_matches({static_cast<std::uint32_t>(count), &slots[done]})) {
+                break;
+            }
+        }
+        return scan;
+    }
+    for (Table* table : tables) {
+        for (std::uint32_t row = 0; row < table->size(); row += batch_rows) {
+            if (!visit_matches(
+                    Batch::of({table, row, std::min(batch_rows, table->size() - row)}))) {
+                return scan;
+            }
+        }
+    }
+    return scan;
+}
+
+Scan Filter::for_each_run(Budget& work, const std::function<bool(const Run&)>& visit) const {
+    return for_each_batch(work,
+                          [&](const Batch& batch) { return visit_runs(world_, batch, visit); });
+}
+
+void Filter::mark_by_components(const Batch& batch, Marks& marks) const {
+    if (batch.run.table != nullptr) {
+        std::memset(marks.data(), matches_table(*batch.run.table) ? 1 : 0, batch.count);
+    } else {
+        const Table* last = nullptr;
+        for (std::uint32_t i = 0; i < batch.count; ++i) {
+            const Table* table = world_.row_of(batch.slots[i]).table;
+            marks[i] = std::exchange(last, table) == table ? marks[i - 1] : matches_table(*table);
+        }
+    }
+    const auto keep = [&](std::span<const Sparse> sets, bool membership) {
+        for (const auto& [component, members] : sets) {
+            for (std::uint32_t i = 0; i < batch.count; ++i) {
+                marks[i] = marks[i] != 0 && members->contains(batch.slots[i]) == membership ? 1 : 0;
+            }
+        }
+    };
+    keep(sparse_all_of_, true);
+    keep(sparse_none_of_, false);
+}
+
+std::uint32_t Filter::test(Batch batch, Budget& work, Marks& marks) const {
+    work.spend(batch.count * (1 + sparse_all_of_.size() + sparse_none_of_.size()));
+    mark_by_components(batch, marks);
+    batch.wanted = marks.data();
+    auto matched = count_marks(marks.data(), batch.count);
+    Marks passed;
+    for (const auto* next = tests_.begin(); matched > 0 && next != tests_.end(); ++next) {
+        work.spend(batch.count * next->cost);
+        mark({world_, work, now_}, next->in(condition_), batch, passed.data());
+        keep_marks(marks.data(), passed.data(), batch.count);
+        matched = count_marks(marks.data(), batch.count);
+    }
+    return matched;
+}
+
+std::vector<std::string> Filter::explain(const Scan& scan, std::string_view text) const {
+    const auto& catalog = world_.catalog();
+    std::string picked_by;
+    const auto name_all = [&](const BitSet& components, std::string_view lead) {
+        components.for_each([&](std::size_t id) {
+            picked_by += std::exchange(lead, ", ");
+            picked_by += catalog[static_cast<ComponentId>(id)].name;
+        });
+    };
+    name_all(all_of_, " with ");
+    name_all(none_of_, " without ");
+    std::vector lines{
+        fmt::format("pick {} of {} archetypes{}", scan.tables, world_.tables().size(), picked_by)};
+    for (const auto& [component, members] : sparse_all_of_) {
+        lines.push_back(
+            fmt::format("{} the sparse {}",
+                        members == scan.sparse ? "visit only the rows with" : "keep the rows with",
+                        catalog[component].name));
+    }
+    for (const auto& [component, members] : sparse_none_of_) {
+        lines.push_back("keep the rows without the sparse " + catalog[component].name);
+    }
+    for (const auto& test : tests_) {
+        const Node& root = test.in(condition_).back();
+        const bool is_sweep = root.op == Op::within && root.arity == 0;
+        lines.push_back(
+            fmt::format("{} {}", is_sweep ? "sweep an interval for" : "test",
+                        printable(text.substr(root.span.begin, root.span.end - root.span.begin))));
+    }
+    return lines;
+}
+
+}  // namespace ecsd::query
