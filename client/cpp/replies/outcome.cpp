@@ -43,6 +43,14 @@ RawRows to_rows(Outcome&& outcome) {
     return {outcome.count, take<std::vector<Chunk>>(outcome), std::move(outcome.skipped)};
 }
 
+Groups to_groups(Outcome&& outcome) {
+    return take<Groups>(outcome);
+}
+
+Explanation to_explanation(Outcome&& outcome) {
+    return take<Explanation>(outcome);
+}
+
 Defined to_defined(Outcome&& outcome) {
     return {outcome.count, take<std::vector<Component>>(outcome)};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include <protocol_generated.h>
 
 #include <ecsd/chunk.hpp>
+#include <ecsd/groups.hpp>
 #include <ecsd/log_lines.hpp>
 #include <ecsd/migration.hpp>
 #include <ecsd/result.hpp>
@@ -33,6 +35,9 @@ public:
     /// The chunk points into the frame, and does not yet own it.
     Result<Chunk> decode(const wire::Rows& rows, const PlannedCommand& command);
 
+    /// Appends a part's `count` groups.
+    Result<void> decode(const wire::Groups& groups, std::uint64_t count, Groups& into);
+    Result<void> decode(const wire::Explanation& explanation, Explanation& into);
     Result<void> decode(const wire::Skipped& skipped, const Piece& piece,
                         std::vector<Skipped>& into);
     Result<void> decode(const wire::Descriptions& descriptions, std::vector<Component>& into);
@@ -59,6 +64,8 @@ private:
     Result<RawColumn> decode(const wire::Column& from, std::size_t rows,
                              const PlannedColumn* planned);
     Result<NameSpan> decode(const wire::Strings* names, std::size_t rows);
+    Result<GroupColumn> decode_heading(const wire::GroupColumn& from);
+    Result<void> append(const wire::GroupColumn& from, std::uint64_t count, GroupColumn& into);
     TableStats decode(const wire::TableStats& table);
     ClientStats decode(const wire::ClientStats& client);
     HistoryStats decode(const wire::HistoryStats& history);

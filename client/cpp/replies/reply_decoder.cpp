@@ -17,6 +17,10 @@ Outcome::Output empty_output(Answer answer) {
         case Answer::kept_rows:
         case Answer::rows:
             return std::vector<Chunk>{};
+        case Answer::groups:
+            return Groups{};
+        case Answer::explanation:
+            return Explanation{};
         case Answer::descriptions:
             return std::vector<Component>{};
         case Answer::migration:
@@ -40,12 +44,13 @@ Outcome::Output empty_output(Answer answer) {
 }
 
 template <class Into, class Table>
-Result<void> decode_into(Outcome& outcome, const Table* table, OutputDecoder& decoder) {
+Result<void> decode_into(Outcome& outcome, const Table* table, OutputDecoder& decoder,
+                         auto... extra) {
     auto* into = std::get_if<Into>(&outcome.output);
     if (table == nullptr || into == nullptr) {
         return malformed("a result of the wrong kind for its command");
     }
-    return decoder.decode(*table, *into);
+    return decoder.decode(*table, extra..., *into);
 }
 
 /// The server counts pieces where the user counts commands.
@@ -131,7 +136,9 @@ Result<void> ReplyDecoder::refuse(const wire::Error& error) {
 Result<void> ReplyDecoder::add(const wire::ResultPart& result, OutputDecoder& decoder,
                                const std::shared_ptr<const SharedFrame>& frame) {
     ECSD_TRY(enter_piece(result.command()));
-    if (piece().continues) {
+    const bool is_explained = command().answer == Answer::explanation &&
+                              result.output_type() != wire::Output::Explanation;
+    if (piece().continues || is_explained) {
         return {};
     }
     piece_count_ += result.count();
@@ -170,6 +177,10 @@ Result<void> ReplyDecoder::add_output(const wire::ResultPart& result, OutputDeco
                 return malformed("skipped targets for a command that skips none");
             }
             return decoder.decode(*result.output_as_Skipped(), piece(), outcome.skipped);
+        case wire::Output::Groups:
+            return decode_into<Groups>(outcome, result.output_as_Groups(), decoder, result.count());
+        case wire::Output::Explanation:
+            return decode_into<Explanation>(outcome, result.output_as_Explanation(), decoder);
         case wire::Output::Plan:
             return decode_into<Migrated>(outcome, result.output_as_Plan(), decoder);
         case wire::Output::Descriptions:
@@ -241,7 +252,14 @@ Result<void> ReplyDecoder::check_piece() const {
     const auto* hash = std::get_if<std::string>(&output);
     const auto* moment = std::get_if<std::shared_ptr<const Moment>>(&output);
     const auto* backup = std::get_if<Backup>(&output);
-    if ((statistics != nullptr && !*statistics) || (hash != nullptr && hash->empty()) ||
+    const auto* groups = std::get_if<Groups>(&output);
+    const auto* explanation = std::get_if<Explanation>(&output);
+    if (groups != nullptr && groups->size() != piece_count_) {
+        return malformed("a count that differs from its groups");
+    }
+    if ((groups != nullptr && groups->columns.empty()) ||
+        (explanation != nullptr && explanation->steps.empty()) ||
+        (statistics != nullptr && !*statistics) || (hash != nullptr && hash->empty()) ||
         (moment != nullptr && !*moment) || (backup != nullptr && backup->files.empty())) {
         return malformed("a result without its output");
     }

@@ -6,6 +6,7 @@
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -46,9 +47,20 @@ Result<Run> CommandEncoder::begin_piece(const Cost& cost, std::size_t first) {
                        byte_size(used + cost.widest_row_bytes()), byte_size(max_frame_));
     }
     const auto room = max_frame_ - used;
-    Run run = cost.run_within(first, cost.cut_reluctantly ? room : std::min(room, preferred));
+    const bool stays_whole = !cost.why_whole.empty();
+    Run run = cost.run_within(
+        first, cost.cut_reluctantly || stays_whole ? room : std::min(room, preferred));
+    if (stays_whole && run.count < cost.rows) {
+        return failure(ErrorCode::limit_exceeded,
+                       "a command needs {}, but the server takes frames of up to {} "
+                       "(--max-frame-bytes), and it cannot be cut into pieces: {}",
+                       byte_size(whole), byte_size(max_frame_), cost.why_whole);
+    }
     run.count = std::max(run.count, std::min<std::size_t>(1, cost.rows - first));
 
+    if (!cost.parameters.empty()) {
+        plan_.need(queries_feature);
+    }
     frame_.frame().reserve(cost.bytes_of(run) + Cost::table_bytes);
     plan_.pieces.push_back({static_cast<std::uint32_t>(plan_.commands.size() - 1), targets_written_,
                             cost.counts_entities ? std::optional(run.count) : std::nullopt,

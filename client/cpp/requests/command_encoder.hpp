@@ -9,6 +9,7 @@
 #include "base/failure.hpp"
 #include "cpp/requests/column_part.hpp"
 #include "cpp/requests/command_parts.hpp"
+#include "cpp/requests/parameters_part.hpp"
 #include "cpp/requests/request_plan.hpp"
 
 namespace ecsd::detail {
@@ -54,6 +55,7 @@ private:
     Result<void> encode(const EraseValue& erase);
     Result<void> encode(const Get& get);
     Result<void> encode(const Query& query);
+    Result<void> encode(const AggregateQuery& query);
     Result<void> encode(const Expect& expect);
     Result<void> encode(const ExpectValues& expect);
     Result<void> encode(const ExpectNames& expect);
@@ -89,7 +91,8 @@ private:
         do {
             const auto run = begin_piece(cost, first);
             ECSD_TRY(run);
-            frame_.add_command(write(*run));
+            const auto parameters = write_parameters(cost, *run, frame_);
+            frame_.add_command(write(*run), parameters);
             ECSD_TRY(after(*run));
             first += run->count;
         } while (first < cost.rows);

@@ -7,6 +7,7 @@
 
 #include "base/failure.hpp"
 #include "cpp/access.hpp"
+#include "cpp/requests/parameters_part.hpp"
 #include "types/component_index.hpp"
 #include "types/named_type.hpp"
 
@@ -127,6 +128,7 @@ Result<FilterPart> FilterPart::of(const Filter& filter, const Resolver& resolve,
     ECSD_TRY(with);
     auto without = ComponentList::of(filter.without, resolve, cost);
     ECSD_TRY(without);
+    ECSD_TRY(add_parameters(filter.params, cost));
     cost.fixed_bytes += Cost::table_bytes + filter.where.size();
     FilterPart part;
     part.with_ = std::move(*with);

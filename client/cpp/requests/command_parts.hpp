@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include <ecsd/column.hpp>
+#include <ecsd/parameter.hpp>
 #include <ecsd/small_list.hpp>
 #include <ecsd/target.hpp>
 
@@ -50,7 +52,13 @@ struct Run {
     std::size_t end() const { return first + count; }
 };
 
-/// A command's rows, and an upper bound on their encoded bytes.
+struct CommandParameter {
+    const Parameter* given;
+    /// It has a value for each row, so a piece takes only those of its own.
+    bool is_per_row = false;
+};
+
+/// A command's rows, an upper bound on their encoded bytes, and the parameters of its parts.
 struct Cost {
     /// Covers any one table with its vtable, the lengths of its vectors, and padding.
     static constexpr std::size_t table_bytes = 128;
@@ -69,6 +77,9 @@ struct Cost {
     std::vector<std::size_t> extra_bytes;
     /// Rows that must be the last of their piece, in ascending order.
     std::vector<std::size_t> last_rows;
+    /// Why all of the rows must go in one piece. Empty if they need not.
+    std::string why_whole;
+    std::vector<CommandParameter> parameters;
 
     /// The longest run from `first` whose rows take no more than `bytes`.
     Run run_within(std::size_t first, std::size_t bytes) const;

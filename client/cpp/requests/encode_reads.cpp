@@ -1,5 +1,10 @@
 // The commands that change no entity: reads, watches, expectations and the log.
 
+#include <string>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "base/failure.hpp"
 #include "cpp/access.hpp"
 #include "cpp/requests/command_encoder.hpp"
@@ -52,11 +57,37 @@ Result<void> CommandEncoder::encode(const Query& query) {
     const auto selection =
         counts ? SelectionPart{} : SelectionPart::of(*query.selection, resolve_, cost);
     ECSD_TRY(selection);
-    note_rows(*selection, counts ? Answer::count : Answer::rows);
+    note_rows(*selection, query.explain ? Answer::explanation
+                          : counts      ? Answer::count
+                                        : Answer::rows);
+    const QueryOptions& options = query.options;
+    cost.fixed_bytes += options.order_by.size();
+    if (query.explain || !options.order_by.empty()) {
+        plan_.need(queries_feature);
+    }
     return add_pieces(cost, [&](Run /*run*/) {
         const auto wanted = counts ? 0 : selection->write(frame_);
-        return wire::CreateQuery(frame_.builder(), filter->write(frame_), wanted,
-                                 query.options.offset, limit_of(query.options.limit));
+        const auto order = write_text(options.order_by, frame_);
+        return wire::CreateQuery(frame_.builder(), filter->write(frame_), wanted, options.offset,
+                                 limit_of(options.limit), order, query.explain);
+    });
+}
+
+Result<void> CommandEncoder::encode(const AggregateQuery& query) {
+    command().answer = query.explain ? Answer::explanation : Answer::groups;
+    plan_.need(queries_feature);
+    Cost cost;
+    const auto filter = FilterPart::of(query.filter, resolve_, cost);
+    ECSD_TRY(filter);
+    // With a line for each, an error's line says which of them is wrong.
+    const std::string by = fmt::format("{}", fmt::join(query.by, ",\n"));
+    const std::string aggregates = fmt::format("{}", fmt::join(query.aggregates, ",\n"));
+    cost.fixed_bytes += by.size() + aggregates.size();
+    return add_pieces(cost, [&](Run /*run*/) {
+        const auto keys = write_text(by, frame_);
+        const auto values = write_text(aggregates, frame_);
+        return wire::CreateAggregate(frame_.builder(), filter->write(frame_), keys, values,
+                                     query.explain);
     });
 }
 
@@ -73,7 +104,9 @@ Result<void> CommandEncoder::encode(const StartWatch& watch) {
     const wire::Position resume{from.epoch, number(from.sequence)};
     // One watch cannot be cut into pieces.
     const Run all{0, cost.rows};
-    return add_pieces({.fixed_bytes = cost.bytes_of(all) + Cost::table_bytes}, [&](Run /*run*/) {
+    const Cost whole{.fixed_bytes = cost.bytes_of(all) + Cost::table_bytes,
+                     .parameters = cost.parameters};
+    return add_pieces(whole, [&](Run /*run*/) {
         const auto wanted = selection->write(frame_);
         return wire::CreateWatch(frame_.builder(), watch.id, target->type(),
                                  target->write(all, frame_), wanted, skip, options.last_values,

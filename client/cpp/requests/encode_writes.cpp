@@ -8,6 +8,7 @@
 #include "base/failure.hpp"
 #include "cpp/access.hpp"
 #include "cpp/requests/command_encoder.hpp"
+#include "cpp/requests/parameters_part.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -123,7 +124,11 @@ Result<void> CommandEncoder::encode(const Update& update) {
     Cost cost;
     const auto target = TargetPart::of(update.target, resolve_, cost);
     ECSD_TRY(target);
+    ECSD_TRY(add_parameters(update.parameters, cost));
     cost.fixed_bytes += update.assignments.size();
+    if (cost.rows > 1) {
+        prepare_to_cut(update.assignments, room(), cost);
+    }
     return add_pieces(cost, [&](Run run) {
         const auto text = write_text(update.assignments, frame_);
         return wire::CreateUpdate(frame_.builder(), target->type(), target->write(run, frame_),

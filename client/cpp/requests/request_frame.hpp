@@ -13,6 +13,9 @@
 
 namespace ecsd::detail {
 
+using ParameterTables =
+    flatbuffers::Offset<flatbuffers::Vector<flatbuffers::Offset<wire::Parameter>>>;
+
 /// A finished frame of a request. Large vectors may have been left out of it, to be sent straight
 /// from the caller's memory.
 class RequestFrame {
@@ -64,9 +67,9 @@ public:
     flatbuffers::uoffset_t add_vector(Bytes bytes, std::size_t element_bytes);
 
     template <class Table>
-    void add_command(flatbuffers::Offset<Table> action) {
-        commands_.push_back(
-            wire::CreateCommand(builder(), wire::ActionTraits<Table>::enum_value, action.Union()));
+    void add_command(flatbuffers::Offset<Table> action, ParameterTables parameters = 0) {
+        commands_.push_back(wire::CreateCommand(builder(), wire::ActionTraits<Table>::enum_value,
+                                                action.Union(), parameters));
     }
 
     /// No less than `finish` adds to `size()` for these.

@@ -22,6 +22,9 @@ enum class Answer : std::uint8_t {
     /// Rows that become handles or a single value, or were popped, and so never go to a
     /// `ChunkSink`.
     kept_rows,
+    groups,
+    /// The rows or groups that come before it are dropped.
+    explanation,
     descriptions,
     migration,
     digest,

@@ -5,8 +5,10 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <ranges>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -81,6 +83,13 @@ struct Parameter {
             add(item);
         }
     }
+
+    /// A list in braces: `{"spot", {at.x, at.y, at.z}}`. Without this, two texts in braces would be
+    /// taken for the ends of one.
+    template <class Item>
+        requires detail::ListParameter<std::span<const Item>>
+    Parameter(std::string its_name, std::initializer_list<Item> list)
+        : Parameter(std::move(its_name), std::span<const Item>(list)) {}
 
     std::string name;
     /// Ignored for text.

@@ -11,6 +11,7 @@
 
 #include <ecsd/detail/action.hpp>
 #include <ecsd/detail/outcome.hpp>
+#include <ecsd/groups.hpp>
 #include <ecsd/rows.hpp>
 
 namespace ecsd::detail {
@@ -107,10 +108,17 @@ public:
     }
 
     /// Arithmetic on the server: `update(hero, "Health.hp = min(Health.hp + 5, Health.max)")`. A
-    /// filter matches only entities that have every component that the assignments name.
+    /// filter's match is passed over if the assignments meet a value that is absent.
     Out<Applied> update(const Target& target, std::string_view assignments,
                         IfUnable if_unable = IfUnable::refuse) {
-        return run(detail::Update{target, assignments, if_unable}, detail::to_applied);
+        return run(detail::Update{target, assignments, {}, if_unable}, detail::to_applied);
+    }
+
+    /// `update(moving, "Position += Velocity * $dt", {{"dt", dt}})`. The assignments and a filter
+    /// share their parameters. With listed targets, a list can hold a value for each.
+    Out<Applied> update(const Target& target, std::string_view assignments,
+                        const Parameters& params, IfUnable if_unable = IfUnable::refuse) {
+        return run(detail::Update{target, assignments, params, if_unable}, detail::to_applied);
     }
 
     template <class... Ts>
@@ -277,6 +285,27 @@ public:
 
     Out<std::uint64_t> count(const Filter& filter = {}, const QueryOptions& options = {}) {
         return run(detail::Query{filter, nullptr, options}, detail::to_count);
+    }
+
+    /// `aggregate({}, {"sum(Wallet.gold) as gold", "count() as n"}, {"Member.guild as guild"})`.
+    /// Without `by` there is exactly one group. The texts use the filter's parameters.
+    Out<Groups> aggregate(const Filter& filter, const std::vector<std::string>& aggregates,
+                          const std::vector<std::string>& by = {}) {
+        return run(detail::AggregateQuery{filter, aggregates, by}, detail::to_groups);
+    }
+
+    /// Runs `query<Ts...>`, and says how in place of its rows.
+    template <class... Ts>
+    Out<Explanation> explain(const Filter& filter = {}, const QueryOptions& options = {}) {
+        const Selection selection = detail::selection_of<Ts...>({});
+        return run(detail::Query{filter, &selection, options, true}, detail::to_explanation);
+    }
+
+    /// Runs `aggregate`, and says how in place of its groups.
+    Out<Explanation> explain_aggregate(const Filter& filter,
+                                       const std::vector<std::string>& aggregates,
+                                       const std::vector<std::string>& by = {}) {
+        return run(detail::AggregateQuery{filter, aggregates, by, true}, detail::to_explanation);
     }
 
     /// Refuses the request unless every target is alive and matches the filter.

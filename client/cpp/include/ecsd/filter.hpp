@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <ecsd/component_key.hpp>
+#include <ecsd/parameter.hpp>
 
 namespace ecsd {
 
@@ -13,14 +14,18 @@ namespace ecsd {
 struct Filter {
     std::vector<ComponentKey> with{};
     std::vector<ComponentKey> without{};
-    /// An expression such as `Health.hp < 10`.
+    /// An expression such as `Health.hp < $least`.
     std::string where{};
+    /// For `where`, and for the other texts of the command that takes this filter.
+    Parameters params{};
 };
 
 /// Which of a query's matches to return.
 struct QueryOptions {
     std::uint64_t offset = 0;
     std::optional<std::uint64_t> limit{};
+    /// Keys such as `Score.xp desc, @name`. Without them the rows come in no promised order.
+    std::string order_by{};
 };
 
 /// The counts that `expect_count` accepts.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <variant>
 
@@ -68,6 +69,7 @@ struct WriteBack {
 struct Update {
     const Target& target;
     std::string_view assignments;
+    std::span<const Parameter> parameters;
     IfUnable if_unable;
 };
 
@@ -147,7 +149,15 @@ struct Query {
     const Filter& filter;
     /// Null to count.
     const Selection* selection;
-    QueryOptions options;
+    const QueryOptions& options;
+    bool explain = false;
+};
+
+struct AggregateQuery {
+    const Filter& filter;
+    std::span<const std::string> aggregates;
+    std::span<const std::string> by;
+    bool explain = false;
 };
 
 struct Expect {
@@ -215,9 +225,9 @@ using HistoryAction = std::variant<Snapshot, Mark, BeginBackup, ReadBackup, Seek
 
 using CollectionEdit = std::variant<Push, Pop, Trim, SetAt, Insert, EraseAt, EraseValue>;
 
-using Action =
-    std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Update, Remove, Rename,
-                 SetTtl, CollectionEdit, Get, Query, Expect, ExpectValues, ExpectNames, ExpectCount,
-                 Hash, Stats, LogQuery, WriteLog, StartWatch, HistoryAction>;
+using Action = std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Update,
+                            Remove, Rename, SetTtl, CollectionEdit, Get, Query, AggregateQuery,
+                            Expect, ExpectValues, ExpectNames, ExpectCount, Hash, Stats, LogQuery,
+                            WriteLog, StartWatch, HistoryAction>;
 
 }  // namespace ecsd::detail

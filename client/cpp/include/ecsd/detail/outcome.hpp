@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <ecsd/chunk.hpp>
+#include <ecsd/groups.hpp>
 #include <ecsd/log_lines.hpp>
 #include <ecsd/migration.hpp>
 #include <ecsd/statistics.hpp>
@@ -19,7 +20,7 @@ struct Outcome {
     using Output =
         std::variant<std::monostate, std::vector<Chunk>, std::vector<Component>, std::string,
                      std::shared_ptr<const Statistics>, LogLines, std::shared_ptr<const Moment>,
-                     Backup, std::vector<std::byte>, Migrated>;
+                     Backup, std::vector<std::byte>, Migrated, Groups, Explanation>;
 
     std::uint64_t count = 0;
     std::vector<Skipped> skipped;
@@ -37,6 +38,8 @@ Applied to_applied(Outcome&& outcome);
 Entity to_entity(Outcome&& outcome);
 std::vector<Entity> to_entities(Outcome&& outcome);
 RawRows to_rows(Outcome&& outcome);
+Groups to_groups(Outcome&& outcome);
+Explanation to_explanation(Outcome&& outcome);
 Defined to_defined(Outcome&& outcome);
 Migrated to_migrated(Outcome&& outcome);
 std::vector<Component> to_components(Outcome&& outcome);
