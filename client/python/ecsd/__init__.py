@@ -40,6 +40,8 @@ from ._errors import (
     UnsupportedVersionError,
     WrongWorldError,
 )
+from ._explanation import Explanation
+from ._groups import Groups
 from ._handles import HANDLE, Handle
 from ._history import Moment
 from ._log import LogFollower, LogLine
@@ -71,7 +73,9 @@ __all__ = [
     "Entity",
     "Error",
     "ExpectationFailedError",
+    "Explanation",
     "Filter",
+    "Groups",
     "Handle",
     "HistoryLostError",
     "InvalidArgumentError",

@@ -12,6 +12,7 @@ from ._catalog import Catalog
 from ._commands import Commands, Plan
 from ._entity_names import EntityNames
 from ._errors import ResultLostError
+from ._groups import Groups
 from ._handles import Handle, Spawns
 from ._message import detach
 from ._parts import join_handles
@@ -49,6 +50,7 @@ class Batch(
         Pending[int],
         Pending[list[Any]],
         Pending[bool],
+        Pending[Groups],
     ]
 ):
     """Collects commands, and sends them when its `with` block ends without an exception.

@@ -12,7 +12,7 @@ from typing import Any
 
 from ._component import Component, Ref
 from ._descriptions import read_component
-from ._enums import Habits
+from ._enums import Enum, Habits
 from ._errors import Error, SchemaChangedError, UnknownComponentError
 
 
@@ -104,6 +104,12 @@ class Catalog:
         if ref not in self._by_ref:
             raise SchemaChangedError("a component was migrated just after it was read")
         return self._by_ref[ref]
+
+    def adopt_enum(self, enum: Enum) -> Enum:
+        """For one that a result describes by itself, apart from any component."""
+        enum.mark(self._world, (0, 0), ())
+        enum.habits = self.habits
+        return enum
 
     def _adopt(self, component: Component) -> Component:
         known = self._by_ref.get(component._ref)

@@ -17,7 +17,8 @@ from ._handles import Handle, Spawns
 from ._log import Level, level_number
 from ._message import Table, need_text
 from ._numbers import whole
-from ._planner import NO_VALUE, Duration, Planner, Values
+from ._parameters import Params
+from ._planner import NO_VALUE, Duration, Planner, Terms, Values
 from ._request import Answer, Command
 from ._rows import Entity, Rows
 from ._targets import (
@@ -44,13 +45,15 @@ EntityT = TypeVar("EntityT")
 CountT = TypeVar("CountT")
 ElementsT = TypeVar("ElementsT")
 BoolT = TypeVar("BoolT")
+GroupsT = TypeVar("GroupsT")
 
 
-class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
+class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, GroupsT]):
     """A value is one for all of a command's entities, or an array or list with one for each.
 
     A keyword that names a component starts with a capital letter.
     With `skip`, a command passes over the targets that it would refuse, and reports them.
+    `params` has the value of each `$name` in a command's expressions.
     """
 
     _catalog: Catalog
@@ -88,13 +91,16 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
             "Set", target, skip, lambda p, c: {"columns": p.values(c, parts, values)}
         )
 
-    def update(self, target: Target, assignments: str, /, *, skip: bool = False) -> AppliedT:
-        """Arithmetic on the server, such as `Position.x += Velocity.x * 0.016`.
+    def update(
+        self, target: Target, assignments: str, /, *, params: Params = None, skip: bool = False
+    ) -> AppliedT:
+        """Assigns to fields on the server, as in `Position += Velocity * $dt`.
 
-        A filter matches only entities that have every component that the assignments name.
+        A filter's match is passed over if the assignments meet a value that it lacks.
+        Where the targets are listed, a parameter may have a value for each.
         """
-        fields = {"assignments": need_text(assignments, "assignments")}
-        return self._write("Update", target, skip, lambda _p, _c: fields)
+        need_text(assignments, "assignments")
+        return cast(AppliedT, self._submit(lambda p: p.update(target, assignments, params, skip)))
 
     def remove(self, target: Target, /, *components: str, skip: bool = False) -> AppliedT:
         """Takes components away, where they are present."""
@@ -145,30 +151,61 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
         *components: str | Filter,
         without: ComponentNames = (),
         where: str | None = None,
+        params: Params = None,
         optional: ComponentNames = (),
         others: bool = False,
         names: bool = False,
         ttls: bool = False,
         ranges: Mapping[str, slice] | None = None,
+        order_by: Terms = (),
         offset: int = 0,
         limit: int | None = None,
+        explain: bool = False,
     ) -> RowsT:
         """Reads the entities that have `components`, lack `without`, and satisfy `where`.
 
         A `Filter` among `components` adds its terms to these, and its components are read too.
         `optional` components, and with `others` all the rest, are read where they are present.
         `ranges` cut collections: `{"Trail": slice(-3, None)}` reads the newest three elements.
+        `order_by` is a key such as `Score.xp desc`, or a list of them.
         """
-        given = combined(components, without, where)
-        matches = Filter(without=given.without, where=given.where)
+        given = combined(components, without, where, params)
+        matches = given._without_components()
         selection = Selection(given.components, listed(optional), others, names, ttls, ranges)
-        return cast(RowsT, self._submit(lambda p: p.query(matches, selection, offset, limit)))
+        return cast(
+            RowsT,
+            self._submit(lambda p: p.query(matches, selection, order_by, offset, limit, explain)),
+        )
+
+    def aggregate(
+        self,
+        *aggregates: str | Filter,
+        by: Terms = (),
+        components: ComponentNames = (),
+        without: ComponentNames = (),
+        where: str | None = None,
+        params: Params = None,
+        explain: bool = False,
+    ) -> GroupsT:
+        """Computes aggregates such as `sum(Wallet.gold) as gold`, for each value of the keys `by`.
+
+        It takes the entities that have `components`, lack `without`, satisfy `where`, and pass
+        any `Filter` among `aggregates`. With no keys they make one group, even if there are none.
+        """
+        filters = [each for each in aggregates if isinstance(each, Filter)]
+        terms = [each for each in aggregates if not isinstance(each, Filter)]
+        matches = combined([*filters, *listed(components)], without, where, params)
+        return cast(GroupsT, self._submit(lambda p: p.aggregate(matches, terms, by, explain)))
 
     def count(
-        self, *components: str | Filter, without: ComponentNames = (), where: str | None = None
+        self,
+        *components: str | Filter,
+        without: ComponentNames = (),
+        where: str | None = None,
+        params: Params = None,
     ) -> CountT:
         """Counts what `query` would read."""
-        return self._count("Query", combined(components, without, where))
+        return self._count("Query", combined(components, without, where, params))
 
     def expect(
         self,
@@ -177,12 +214,16 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
         *components: str | Filter,
         without: ComponentNames = (),
         where: str | None = None,
+        params: Params = None,
     ) -> AppliedT:
         """Refuses the request unless every target is alive and matches."""
-        test = combined(components, without, where)
-        return self._write(
-            "Expect", target, False, lambda p, _: {"filter": filter_table(p.catalog, test)}
-        )
+        test = combined(components, without, where, params)
+
+        def plan(p: Planner) -> Command:
+            fields = {"filter": filter_table(p.catalog, test)}
+            return p.on("Expect", target, False, lambda _: fields, test._params)
+
+        return cast(AppliedT, self._submit(plan))
 
     def expect_values(self, target: Target, /, *parts: Values, **values: Any) -> AppliedT:
         """Refuses the request unless every target holds the very bytes that `set` would store."""
@@ -199,12 +240,13 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
         *components: str | Filter,
         without: ComponentNames = (),
         where: str | None = None,
+        params: Params = None,
         at_least: int = 0,
         at_most: int | None = None,
     ) -> CountT:
         """Refuses the request unless the number of matches is within bounds."""
         bounds = {"at_least": whole(at_least, "at_least"), "at_most": whole(at_most, "at_most")}
-        return self._count("ExpectCount", combined(components, without, where), bounds)
+        return self._count("ExpectCount", combined(components, without, where, params), bounds)
 
     def push(
         self,
@@ -383,11 +425,10 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT]):
         return self._write(kind, target, skip, lambda p, c: p.edit(c, collection, numbers, element))
 
     def _count(self, kind: str, matches: Filter, bounds: dict[str, Any] | None = None) -> CountT:
-        def plan(p: Planner) -> Command:
-            action = Table(kind, filter=filter_table(p.catalog, matches), **(bounds or {}))
-            return Command(action, _count_of)
-
-        return cast(CountT, self._submit(plan))
+        fields = bounds or {}
+        return cast(
+            CountT, self._submit(lambda p: p.on_matches(kind, matches, _count_of, **fields))
+        )
 
 
 def _count_of(answer: Answer) -> int:

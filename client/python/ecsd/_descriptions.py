@@ -41,6 +41,15 @@ def read_component(table: Any) -> Component:
         raise MalformedError(f"the server describes {name} with an unknown kind or type") from None
 
 
+def read_enum(table: Any) -> Enum:
+    dtype = SCALARS[table.Underlying()]
+    values = {
+        text(value.Name()): value.Value() % 2**64 if dtype.kind == "u" else value.Value()
+        for value in items(table, "Values")
+    }
+    return Enum(text(table.Name()), dtype, table.BitFlags(), values)
+
+
 def write_component(component: Component) -> Table:
     return _Writer().component(component)
 
@@ -48,7 +57,7 @@ def write_component(component: Component) -> Table:
 class _Reader:
     def __init__(self, table: Any) -> None:
         self._table = table
-        self._enums = [self._enum(enum) for enum in items(table, "Enums")]
+        self._enums = [read_enum(enum) for enum in items(table, "Enums")]
         self._structs: list[Struct] = []
         for struct in items(table, "Structs"):
             fields = {f.name: f for f in map(self._field, items(struct, "Fields"))}
@@ -78,15 +87,6 @@ class _Reader:
             _enums=tuple(self._enums),
             _ref=(table.Ref().Id(), table.Ref().Revision()),
         )
-
-    @staticmethod
-    def _enum(table: Any) -> Enum:
-        dtype = SCALARS[table.Underlying()]
-        values = {
-            text(value.Name()): value.Value() % 2**64 if dtype.kind == "u" else value.Value()
-            for value in items(table, "Values")
-        }
-        return Enum(text(table.Name()), dtype, table.BitFlags(), values)
 
     def _field(self, table: Any) -> Field:
         held: np.dtype[Any] | Enum | Struct

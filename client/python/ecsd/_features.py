@@ -14,6 +14,7 @@ class Feature(Enum):
     enum_renames = "rename an enum's values"
     expect_values = "check that a value is unchanged"
     insert = "insert into a collection"
+    queries = "take parameters, or to order, aggregate or explain a query"
 
 
 def check_features(needed: Iterable[Feature], offered: frozenset[str]) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ._tabular import unwrap
 from ._wire import Array
 
 HANDLE: np.dtype[Any] = np.dtype([("slot", "<u4"), ("generation", "<u4")])
@@ -54,6 +55,7 @@ class Handle:
         """Reads `"12v3"`, or one item of an array of handles."""
         if isinstance(value, Handle):
             return value
+        value = unwrap(value, "the handle")[()] if isinstance(value, np.ma.mvoid) else value
         if isinstance(value, np.void) and value.dtype.names == HANDLE.names:
             return cls(int(value["slot"]), int(value["generation"]))
         if isinstance(value, str) and (match := _TEXT.fullmatch(value)):

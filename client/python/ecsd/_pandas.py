@@ -1,4 +1,4 @@
-"""Hands rows over to pandas, which is imported only when it is asked for."""
+"""Hands results over to pandas, which is imported only when it is asked for."""
 
 from __future__ import annotations
 
@@ -37,6 +37,19 @@ def to_data_frame(
         else:
             data[key] = np.fromiter(values, object, len(values))
             data[key][~present] = None
+    return pandas.DataFrame(data)
+
+
+def columns_to_data_frame(columns: Sequence[tuple[str, Field | None, Array, Array]]) -> Any:
+    """Takes each column's name, field, values and which are present. Text has no field."""
+    pandas: Any = importlib.import_module("pandas")
+    data: dict[str, Any] = {}
+    for key, whole, values, present in columns:
+        if whole is None:
+            data[key] = values
+        else:
+            for name, field, array in _leaves(key, whole, values):
+                data[name] = _series(pandas, field, array, present)
     return pandas.DataFrame(data)
 
 

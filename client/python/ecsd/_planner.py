@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,18 +13,23 @@ import numpy as np
 from ._catalog import Catalog
 from ._columns import Columns, is_nested, ref_of
 from ._component import Component
+from ._features import Feature
+from ._groups import Groups
 from ._handles import Spawns
-from ._message import Each, PerEntity, Table
+from ._message import Each, PerEntity, Table, need_text
 from ._numbers import to_numbers, whole
+from ._parameters import Params, parameter_tables, to_parameters
 from ._parts import join_handles
 from ._ragged import Encoded, Ragged, to_strings
 from ._request import Answer, Command
 from ._rows import Applied, Rows
 from ._tabular import unwrap
-from ._targets import Filter, Selection, Target, filter_table, target_table
+from ._targets import Filter, Selection, Target, filter_table, params_of, target_table
+from ._updates import FIRST_PIECE_TARGETS, check_sets, parameters_of_pieces
 from ._wire import Array
 
 Values = str | Mapping[str, Any]
+Terms = str | Sequence[str]
 Duration = float | timedelta
 
 # Stands for the value of a component that is given by its name alone.
@@ -63,6 +69,14 @@ def to_microseconds(duration: Any, place: str) -> Array:
     return to_numbers(rounded, np.dtype(np.int64), f"{place} in microseconds")
 
 
+def joined_terms(terms: Terms, place: str) -> str | None:
+    """Each has a line of its own, so that an error's line is the term's number."""
+    if not isinstance(terms, Sequence):
+        raise TypeError(f"{place} takes a str or a list of them, not {type(terms).__name__}")
+    listed = [terms] if isinstance(terms, str) else terms
+    return ",\n".join(need_text(term, place) for term in listed) or None
+
+
 def applied(answer: Answer) -> Applied:
     return Applied(count=answer.count, skipped=answer.skipped)
 
@@ -78,12 +92,43 @@ class Planner:
     spawns: Spawns
 
     def on(
-        self, kind: str, target: Target, skip: bool, fields: Callable[[Columns], dict[str, Any]]
+        self,
+        kind: str,
+        target: Target,
+        skip: bool,
+        fields: Callable[[Columns], dict[str, Any]],
+        params: Params = None,
     ) -> Command:
         """A command on a target. `fields` makes the rest of it."""
         table, count = target_table(self.catalog, self.spawns, target)
         rest = fields(Columns(count, self.spawns))
-        return Command(Table(kind, target=table, skip=skip or None, **rest), applied, count or 0)
+        action = Table(kind, target=table, skip=skip or None, **rest)
+        parameters = self.parameters(params_of(target), params)
+        return Command(action, applied, count or 0, parameters=parameters)
+
+    def on_matches(
+        self, kind: str, matches: Filter, finish: Callable[[Answer], Any], **fields: Any
+    ) -> Command:
+        """A command that has a filter, and no target."""
+        action = Table(kind, filter=filter_table(self.catalog, matches), **fields)
+        is_new = kind == "Aggregate" or not {"order_by", "explain"}.isdisjoint(action.fields)
+        needs = [Feature.queries] if is_new else []
+        return Command(action, finish, needs=needs, parameters=self.parameters(matches._params))
+
+    def parameters(self, *given: Params) -> list[Table]:
+        return parameter_tables(to_parameters(*given), self.spawns) if any(given) else []
+
+    def update(self, target: Target, assignments: str, params: Params, skip: bool) -> Command:
+        parameters = to_parameters(params_of(target), params)
+        check_sets(assignments, parameters)
+        fields = {"assignments": assignments}
+        command = self.on("Update", target, skip, lambda _: fields, parameters)
+        if command.count:
+            command.parameters_of_pieces = functools.partial(
+                parameters_of_pieces, assignments, parameters, command.count, self.spawns
+            )
+            command.first_rows = FIRST_PIECE_TARGETS
+        return command
 
     def spawn(
         self,
@@ -173,16 +218,34 @@ class Planner:
         return command
 
     def query(
-        self, matches: Filter, selection: Selection, offset: int, limit: int | None
+        self,
+        matches: Filter,
+        selection: Selection,
+        order_by: Terms,
+        offset: int,
+        limit: int | None,
+        explain: bool,
     ) -> Command:
-        action = Table(
+        return self.on_matches(
             "Query",
-            filter=filter_table(self.catalog, matches),
+            matches,
+            lambda answer: selection.rows(self.catalog, answer),
             selection=selection.table(self.catalog),
             offset=whole(offset, "offset"),
             limit=whole(limit, "limit"),
+            order_by=joined_terms(order_by, "order_by"),
+            explain=bool(explain) or None,
         )
-        return Command(action, lambda answer: selection.rows(self.catalog, answer))
+
+    def aggregate(self, matches: Filter, aggregates: Terms, by: Terms, explain: bool) -> Command:
+        return self.on_matches(
+            "Aggregate",
+            matches,
+            lambda answer: Groups(self.catalog, answer),
+            by=joined_terms(by, "by"),
+            aggregates=joined_terms(aggregates, "aggregate"),
+            explain=bool(explain) or None,
+        )
 
     def collection(self, name: str) -> Component:
         component = self.catalog.find(name)

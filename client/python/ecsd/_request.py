@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ _WIRE_SKIP = np.dtype([("handle", HANDLE), ("index", "<u4"), ("code", "<u2"), ("
 _FRAME_BYTES = 512
 _COMMAND_BYTES = 64
 _READS = {"Describe", "Get", "Query", "Expect", "ExpectCount", "Hash", "Stats", "ReadLog"}
-_READS |= {"Watch", "Unwatch", "Snapshot", "Backup", "ReadBackup", "Seek"}
+_READS |= {"Watch", "Unwatch", "Snapshot", "Backup", "ReadBackup", "Seek", "Aggregate"}
 
 
 @dataclass
@@ -61,6 +61,15 @@ class Command:
     names: Sequence[str] = ()
     # What the server must have.
     needs: Sequence[Feature] = ()
+    parameters: list[Table] = field(default_factory=list)
+    # Called if it must be cut, where not every piece takes `parameters` whole. It may refuse.
+    parameters_of_pieces: Callable[[], list[Table]] | None = None
+    # The least that its first piece may have.
+    first_rows: int = 1
+
+    @property
+    def features(self) -> Sequence[Feature]:
+        return [*self.needs, Feature.queries] if self.parameters else self.needs
 
     @property
     def writes(self) -> bool:
@@ -71,8 +80,17 @@ class Command:
 class _Piece:
     command: int
     action: Table
+    parameters: list[Table]
     rows: range
     counted: bool = True
+
+    def size(self) -> int:
+        rows = self.rows
+        return _COMMAND_BYTES + size_bound(self.action, rows) + size_bound(self.parameters, rows)
+
+    def table(self) -> Table:
+        parameters = cut(self.parameters, self.rows) if self.parameters else None
+        return Table("Command", action=cut(self.action, self.rows), parameters=parameters)
 
 
 class Request:
@@ -83,7 +101,7 @@ class Request:
     ) -> None:
         self.number = number
         self.writes = any(command.writes for command in commands)
-        self.needs = list(dict.fromkeys(each for command in commands for each in command.needs))
+        self.needs = list(dict.fromkeys(each for command in commands for each in command.features))
         self._command_count = len(commands)
         self._note = note
         self._room = limit - _FRAME_BYTES - len(note.encode())
@@ -112,7 +130,7 @@ class Request:
         frames = []
         for pieces in self._frames:
             last = pieces is self._frames[-1]
-            commands = [Table("Command", action=cut(p.action, p.rows)) for p in pieces]
+            commands = [piece.table() for piece in pieces]
             fields: dict[str, Any] = ending if last else {"more": True}
             body = Table("Request", number=self.number, commands=commands, **fields)
             frames.append(build_frame(body))
@@ -169,28 +187,36 @@ class Request:
             answer.parts.append(bulk.finish())
 
     def _pieces_of(self, index: int, command: Command) -> Iterator[tuple[_Piece, int]]:
-        everyone = range(command.count)
-        if (size := _size(command.action, everyone)) <= self._room:
-            yield _Piece(index, command.action, everyone), size
+        whole = _Piece(index, command.action, command.parameters, range(command.count))
+        if (size := whole.size()) <= self._room:
+            yield whole, size
             return
+        parameters = command.parameters
+        if command.parameters_of_pieces:
+            parameters = command.parameters_of_pieces()
         for action, count, counted in _cuttable(command):
-            for rows in self._runs(action, count):
-                yield _Piece(index, action, rows, counted), _size(action, rows)
+            whole = _Piece(index, action, parameters, range(count), counted)
+            for piece in self._cut(whole, command.first_rows):
+                yield piece, piece.size()
 
-    def _runs(self, action: Table, count: int) -> Iterator[range]:
-        start = 0
+    def _cut(self, whole: _Piece, least: int) -> Iterator[_Piece]:
+        start, count = 0, len(whole.rows)
 
         def size_until(stop: int) -> int:
-            return _size(action, range(start, stop))
+            return replace(whole, rows=range(start, stop)).size()
 
-        while length := bisect.bisect(range(start + 1, count + 1), self._room, key=size_until):
-            yield range(start, start + length)
-            start += length
-        if start < count or not count:
-            raise LimitExceededError(
-                f"{action.kind} has a part of {size_until(min(start + 1, count))} bytes "
-                "that cannot be cut, and does not fit the server's --max-frame-bytes"
-            )
+        while True:
+            if (size := size_until(min(start + least, count))) > self._room:
+                raise LimitExceededError(
+                    f"{whole.action.kind} has a part of {size} bytes"
+                    f"{', with its parameters,' if whole.parameters else ''} "
+                    "that cannot be cut, and does not fit the server's --max-frame-bytes"
+                )
+            stop = start + bisect.bisect(range(start + 1, count + 1), self._room, key=size_until)
+            yield replace(whole, rows=range(start, stop))
+            if stop == count:
+                return
+            start, least = stop, 1
 
 
 def _cuttable(command: Command) -> Iterator[tuple[Table, int, bool]]:
@@ -209,10 +235,6 @@ def _cuttable(command: Command) -> Iterator[tuple[Table, int, bool]]:
         blanks = Table("Strings", **packed(NO_BYTES, np.zeros(command.count + 1, np.int64)))
         yield Table("Rename", **(fields | {"names": blanks})), command.count, False
     yield action, command.count, True
-
-
-def _size(action: Table, rows: range) -> int:
-    return _COMMAND_BYTES + size_bound(action, rows)
 
 
 def _read_skips(table: Any, first: int) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ._catalog import Names
 from ._component import Component, item_of, key_of
+from ._explanation import Explanation
 from ._handles import Handle
 from ._pandas import to_data_frame
 from ._parts import (
@@ -67,13 +68,14 @@ class Entity(dict[str, Any]):
 class Rows:
     """Entities in columns. The arrays are the caller's own, and changing them sends nothing.
 
-    `names` and `ttls` are None unless they were asked for.
+    `names`, `ttls` and `explanation` are None unless they were asked for.
     """
 
     handles: Array
     names: Sequence[str] | None
     ttls: Array | None
     skipped: Array
+    explanation: Explanation | None = None
 
     def __init__(
         self,

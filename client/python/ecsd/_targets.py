@@ -11,8 +11,10 @@ import numpy as np
 from ._catalog import Catalog
 from ._columns import ref_of
 from ._component import Component
+from ._explanation import explanation_in
 from ._handles import Handle, Spawns, is_name
 from ._message import Each, Table, packed
+from ._parameters import Params, to_parameters
 from ._parts import Part
 from ._ragged import Encoded, to_strings
 from ._request import Answer
@@ -30,29 +32,44 @@ def listed(names: ComponentNames) -> tuple[str, ...]:
 
 
 class Filter:
-    """As a target: every entity that has `components`, lacks `without`, and satisfies `where`."""
+    """As a target: every entity that has `components`, lacks `without`, and satisfies `where`.
+
+    `params` has the value of each `$name` in `where`. They are copied when the filter is made.
+    """
 
     components: tuple[str, ...]
     without: tuple[str, ...]
     where: str | None
 
     def __init__(
-        self, *components: str, without: ComponentNames = (), where: str | None = None
+        self,
+        *components: str,
+        without: ComponentNames = (),
+        where: str | None = None,
+        params: Params = None,
     ) -> None:
         if where is not None and not (isinstance(where, str) and where.strip()):
             raise ValueError(f"where takes an expression, such as 'Health.hp < 10', not {where!r}")
         self.components = components
         self.without = listed(without)
         self.where = where
+        self._params = to_parameters(params)
 
     def __repr__(self) -> str:
-        return f"Filter(*{self.components}, without={self.without}, where={self.where!r})"
+        params = f", params for {', '.join(self._params)}" if self._params else ""
+        return f"Filter(*{self.components}, without={self.without}, where={self.where!r}{params})"
+
+    def _without_components(self) -> Filter:
+        """For a read, whose selection requires them."""
+        return Filter(without=self.without, where=self.where, params=self._params)
 
 
-def combined(parts: Sequence[str | Filter], without: ComponentNames, where: str | None) -> Filter:
+def combined(
+    parts: Sequence[str | Filter], without: ComponentNames, where: str | None, params: Params
+) -> Filter:
     """What passes all of these. A str is a component."""
     filters = [part if isinstance(part, Filter) else Filter(part) for part in parts]
-    filters.append(Filter(without=without, where=where))
+    filters.append(Filter(without=without, where=where, params=params))
     tests = [each.where for each in filters if each.where]
     if len(tests) > 1:
         tests = [f"({test})" for test in tests]
@@ -60,6 +77,7 @@ def combined(parts: Sequence[str | Filter], without: ComponentNames, where: str 
         *dict.fromkeys(name for each in filters for name in each.components),
         without=[name for each in filters for name in each.without],
         where=" and ".join(tests) or None,
+        params=to_parameters(*(each._params for each in filters)),
     )
 
 
@@ -68,7 +86,11 @@ Target = One | Sequence[One] | Array | Rows | Filter
 
 
 def is_one(target: Target) -> bool:
-    return isinstance(target, Handle | str | np.void | Entity)
+    return isinstance(target, Handle | str | np.void | np.ma.mvoid | Entity)
+
+
+def params_of(target: Target) -> Params:
+    return target._params if isinstance(target, Filter) else None
 
 
 def refs(components: Iterable[Component]) -> Array | None:
@@ -144,9 +166,11 @@ class Selection:
 
     def rows(self, catalog: Catalog, answer: Answer) -> Rows:
         components = components_in(catalog, answer.parts) if answer.parts else self.chosen
-        return Rows(
+        rows = Rows(
             answer.parts, components, names=self.names, ttls=self.ttls, skipped=answer.skipped
         )
+        rows.explanation = explanation_in(answer.outputs)
+        return rows
 
 
 def components_in(catalog: Catalog, parts: Iterable[Part]) -> list[Component]:

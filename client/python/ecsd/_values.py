@@ -46,7 +46,9 @@ def to_handles(value: Any, place: str, spawns: Spawns | None = None) -> Array:
     value = unwrap(value, place)
     if _field_names(value) == HANDLE.names:
         is_ready = isinstance(value, np.ndarray) and value.dtype == HANDLE
-        array: Array = value if is_ready else _joined(value["slot"], value["generation"], place)
+        array: Array = (
+            value if is_ready else handles_from(value["slot"], value["generation"], place)
+        )
         return spawns.for_wire(array) if spawns else array
     if isinstance(value, np.ndarray):
         value = value.tolist()
@@ -113,7 +115,7 @@ def _from_items(items: Sequence[Any], place: str, spawns: Spawns | None) -> Arra
         ]
     except ValueError as error:
         raise ValueError(f"{place}: {error}") from None
-    array = _joined([h.slot for h in handles], [h.generation for h in handles], place)
+    array = handles_from([h.slot for h in handles], [h.generation for h in handles], place)
     if spawns:
         array = spawns.for_wire(array)
     for index, handle in named.items():
@@ -121,7 +123,7 @@ def _from_items(items: Sequence[Any], place: str, spawns: Spawns | None) -> Arra
     return array
 
 
-def _joined(slots: Any, generations: Any, place: str) -> Array:
+def handles_from(slots: Any, generations: Any, place: str) -> Array:
     array = np.empty(np.shape(slots), HANDLE)
     array["slot"] = to_numbers(slots, HANDLE["slot"], place)
     array["generation"] = to_numbers(generations, HANDLE["generation"], place)

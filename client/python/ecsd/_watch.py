@@ -12,6 +12,7 @@ from typing import Any
 from ._catalog import Catalog
 from ._errors import Error, MalformedError, read_error
 from ._message import Table, cut, detach
+from ._parameters import Params
 from ._parts import Part, read_part
 from ._planner import Planner
 from ._position import WorldPosition, inline_position
@@ -46,6 +47,7 @@ class WatchUpdate:
 @dataclass
 class WatchOptions:
     target: Target
+    params: Params
     selection: Selection
     skip: bool
     last_values: bool
@@ -121,7 +123,7 @@ class Watch(Stream[WatchUpdate]):
             window=1,
             resume=inline_position(self._position),
         )
-        return Command(action)
+        return Command(action, parameters=planner.parameters(options.params))
 
     def _receive(self, frame: Any) -> None:
         if any(part.Event() not in enum_names(_Event) for part in items(frame, "Parts")):

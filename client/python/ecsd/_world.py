@@ -20,11 +20,13 @@ from ._entity_names import EntityNames
 from ._enums import Habits
 from ._errors import Error, SchemaChangedError, UnknownComponentError
 from ._features import Feature
+from ._groups import Groups
 from ._handles import Handle, Spawns
 from ._history import Moment, read_moment
 from ._log import Level, LogFollower, LogLine, LogReader
 from ._message import Table, need_text
 from ._migration import Defined, Migrated, read_change, renames_values
+from ._parameters import Params, to_parameters
 from ._planner import Duration, to_microseconds
 from ._position import WorldPosition
 from ._ragged import to_strings
@@ -33,7 +35,7 @@ from ._rows import Applied, Entity, Rows
 from ._session import Session
 from ._settings import Settings
 from ._statistics import read_statistics
-from ._targets import ComponentNames, Filter, Selection, Target, combined, listed
+from ._targets import ComponentNames, Filter, Selection, Target, combined, listed, params_of
 from ._templates import Template, work_out
 from ._watch import Watch, WatchOptions, deliver
 from ._wire import Array, text, wire
@@ -76,7 +78,7 @@ def connect(
     return World(Session.connect(settings), Habits())
 
 
-class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
+class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
     """Each method is one atomic request.
 
     Threads may share a world, and take turns. After a fork or a pickle it is another client of the
@@ -178,6 +180,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
         *components: str | Filter,
         without: ComponentNames = (),
         where: str | None = None,
+        params: Params = None,
         entities: Target | None = None,
         optional: ComponentNames = (),
         others: bool = False,
@@ -194,8 +197,8 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
         Updates are at least `interval` seconds apart. `resume` is the position of the last update
         that was used, from a watch like this one.
         """
-        given = combined(components, without, where)
-        matches = Filter(without=given.without, where=given.where)
+        given = combined(components, without, where, params)
+        matches = given._without_components()
         if entities is not None and (matches.without or matches.where):
             raise ValueError("a watch follows `entities`, or `without` and `where`, but not both")
         interval_us = int(to_microseconds(interval, "interval"))
@@ -203,7 +206,8 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool]):
             raise ValueError("interval must be finite")
         selection = Selection(given.components, listed(optional), others, names, ttls, ranges)
         target = matches if entities is None else entities
-        options = WatchOptions(target, selection, skip, last_values, interval_us)
+        parameters = to_parameters(matches._params, params_of(target))
+        options = WatchOptions(target, parameters, selection, skip, last_values, interval_us)
         start = None if resume is None else WorldPosition.of(resume)
         return Watch(self._session, self._catalog, self._submit, self._watches, options, start)
 
