@@ -11,6 +11,7 @@
 #include "cli/exit_status.hpp"
 #include "cli/flags/command_line.hpp"
 #include "cli/flags/help.hpp"
+#include "cli/flags/query_flags.hpp"
 #include "cli/remote_world.hpp"
 #include "cli/terminal/output.hpp"
 #include "json/error_json.hpp"
@@ -49,6 +50,7 @@ Result<void> run_command(const Command& command, Arguments arguments, Output& ou
     if (command.run != run_completion) {
         ECSD_TRY(read_token(arguments));
     }
+    ECSD_TRY(read_parameter_flags(arguments));
     return run_with_current_schema(command, arguments, output);
 }
 

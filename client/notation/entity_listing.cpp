@@ -61,17 +61,4 @@ void EntityListing::for_each(const std::function<bool(const ListedEntity&)>& vis
     }
 }
 
-std::vector<std::uint32_t> EntityListing::generations() const {
-    std::vector<std::uint32_t> by_slot;
-    for (const auto& chunk : rows_.chunks) {
-        for (const Entity entity : chunk.entities) {
-            if (entity.slot >= by_slot.size()) {
-                by_slot.resize(std::size_t{entity.slot} + 1);
-            }
-            by_slot[entity.slot] = entity.generation;
-        }
-    }
-    return by_slot;
-}
-
 }  // namespace ecsd::cli

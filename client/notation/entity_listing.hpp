@@ -40,9 +40,6 @@ public:
     /// components that it points to last as long as the listing.
     void for_each(const std::function<bool(const ListedEntity&)>& visitor) const;
 
-    /// Each slot's generation, or 0 where the listing has no entity.
-    std::vector<std::uint32_t> generations() const;
-
 private:
     EntityListing(Catalog catalog, RawRows rows)
         : catalog_(std::move(catalog)), rows_(std::move(rows)) {}

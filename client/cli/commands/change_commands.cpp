@@ -5,7 +5,9 @@
 #include "base/failure.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/entity_change.hpp"
+#include "cli/commands/match_change.hpp"
 #include "cli/commands/partial_values.hpp"
+#include "cli/flags/query_flags.hpp"
 #include "cli/import/entity_template.hpp"
 #include "cli/remote_world.hpp"
 #include "notation/operand_text.hpp"
@@ -139,6 +141,54 @@ Result<bool> try_set(RemoteWorld& world, const Arguments& arguments, Output& out
     return true;
 }
 
+Result<void> set_matches(const Arguments& arguments, Output& output) {
+    const auto filter = filter_to_change("set", arguments);
+    ECSD_TRY(filter);
+    auto world = open_world(arguments);
+    ECSD_TRY(world);
+    auto batch = world->client.batch();
+    const auto values = parse_values(arguments.operands, world->catalog,
+                                     ValueReader(name_resolver(world->client, batch)));
+    if (!values) {
+        return with_entity_advice(values.error());
+    }
+    for (const auto& value : *values) {
+        ECSD_TRY(check_not_bare(value));
+    }
+    const auto guards = guard_matches(*values, batch, *filter);
+    ECSD_TRY(guards);
+
+    std::span rest(*values);
+    const auto change = add_next(batch, *filter, rest, IfUnable::refuse);
+    if (!rest.empty()) {
+        return failure(ErrorCode::invalid_argument,
+                       "with a filter, an edit of elements must be the only value, or one value "
+                       "could change which entities get the next");
+    }
+    const auto reply = batch.execute();
+    if (!reply) {
+        return refusal_of(*guards, reply.error());
+    }
+    print_changed("Changed", (*reply)[change].count, output);
+    return {};
+}
+
+Result<void> remove_from_matches(const Arguments& arguments, Output& output) {
+    const auto filter = filter_to_change("remove", arguments);
+    ECSD_TRY(filter);
+    const auto components = component_keys(arguments.operands);
+    ECSD_TRY(components);
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    if (const auto known = client->describe(component_names(arguments.operands).value()); !known) {
+        return with_entity_advice(known.error());
+    }
+    const auto applied = client->remove_raw(*filter, *components);
+    ECSD_TRY(applied);
+    print_changed("Changed", applied->count, output);
+    return {};
+}
+
 }  // namespace
 
 Result<void> run_spawn(const Arguments& arguments, Output& output) {
@@ -160,6 +210,12 @@ Result<void> run_spawn(const Arguments& arguments, Output& output) {
 }
 
 Result<void> run_set(const Arguments& arguments, Output& output) {
+    if (has_filter(arguments)) {
+        return set_matches(arguments, output);
+    }
+    if (arguments.operands.size() == 1) {
+        return too_few_operands("set", "VALUE");
+    }
     auto world = open_world(arguments);
     ECSD_TRY(world);
     // The request expects what was read of omitted fields, so it fails if they change meanwhile.
@@ -180,6 +236,12 @@ Result<void> run_set(const Arguments& arguments, Output& output) {
 }
 
 Result<void> run_remove(const Arguments& arguments, Output& output) {
+    if (has_filter(arguments)) {
+        return remove_from_matches(arguments, output);
+    }
+    if (arguments.operands.size() == 1) {
+        return too_few_operands("remove", "COMPONENT");
+    }
     const auto components = component_keys(after_entity(arguments));
     ECSD_TRY(components);
     auto client = connect_to_server(arguments);

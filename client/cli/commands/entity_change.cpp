@@ -9,7 +9,7 @@ namespace ecsd::cli {
 
 void expect_condition(Batch& batch, const Target& target, const Arguments& arguments) {
     if (!arguments.condition.empty()) {
-        batch.expect(target, {.where = arguments.condition});
+        batch.expect(target, {.where = arguments.condition, .params = arguments.parameters});
     }
 }
 

@@ -116,7 +116,7 @@ std::string keeping_operands(const ValueOperand& operand, const std::byte* befor
     return operands;
 }
 
-/// `held` is the leaf's value before the operand applies.
+/// `held` is the leaf's value before the operand applies, or null for that of a filter's match.
 Error would_wipe(const ValueOperand& operand, const Field& leaf, const std::byte* held) {
     const auto advice = [](const std::string& operands, std::string_view in_words) {
         return operands.size() <= max_advice_bytes ? "write " + operands : std::string(in_words);
@@ -126,7 +126,8 @@ Error would_wipe(const ValueOperand& operand, const Field& leaf, const std::byte
         ErrorCode::invalid_argument,
         "the value of {} omits {}, which is {} and would become {}. To keep what it omits, {}. To "
         "overwrite that too, {}",
-        name, operand_name(operand, leaf), json_of(leaf, held),
+        name, operand_name(operand, leaf),
+        held != nullptr ? json_of(leaf, held) : "not zero in some match",
         json_of(leaf, bytes_of(operand, leaf)),
         advice(keeping_operands(operand,
                                 operand.effect == Effect::set_at ? held - leaf.offset : nullptr),
@@ -234,6 +235,37 @@ Result<void> guard_omitted_fields(Values values, const Chunk& stored, Batch& bat
         }
     }
     return {};
+}
+
+Result<std::vector<FieldGuard>> guard_matches(Values values, Batch& batch, const Filter& filter) {
+    std::vector<FieldGuard> guards;
+    for (std::size_t place = 0; place < values.size(); ++place) {
+        const ValueOperand& operand = values[place];
+        for (const Field& leaf : omitted_from_stored(values, place)) {
+            if (operand.effect == Effect::set_at) {
+                return failure(ErrorCode::invalid_argument,
+                               "the value of {} omits {}. With a filter, give every field",
+                               operand_name(operand, operand.field), leaf.name);
+            }
+            const auto* zero = leaf.type == FieldType::handle    ? "null"
+                               : leaf.type == FieldType::boolean ? "false"
+                                                                 : "0";
+            // Unlike `==`, this passes an entity that lacks the component.
+            const Filter is_zero{
+                .where =
+                    fmt::format("not {}.{} != {}", operand.value.component->name, leaf.name, zero)};
+            guards.push_back({batch.expect(filter, is_zero).command(), &operand, leaf});
+        }
+    }
+    return guards;
+}
+
+Error refusal_of(std::span<const FieldGuard> guards, const Error& error) {
+    const auto guard = std::ranges::find_if(
+        guards, [&](const FieldGuard& one) { return one.command == error.command; });
+    return guard != guards.end() && error.code == ErrorCode::expectation_failed
+               ? would_wipe(*guard->operand, guard->leaf, nullptr)
+               : error;
 }
 
 }  // namespace ecsd::cli

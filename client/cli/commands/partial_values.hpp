@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
+#include <vector>
 
 #include <ecsd/client.hpp>
 
@@ -20,5 +22,19 @@ Selection selection_for_guard(std::span<const ValueOperand> values);
 /// expect that this is still so.
 Result<void> guard_omitted_fields(std::span<const ValueOperand> values, const Chunk& stored,
                                   Batch& batch, const Target& target);
+
+/// A command of a batch which expects that an omitted field is zero.
+struct FieldGuard {
+    std::uint32_t command = 0;
+    const ValueOperand* operand = nullptr;
+    Field leaf;
+};
+
+/// Has `batch` expect that the values wipe nothing in any match of the filter.
+Result<std::vector<FieldGuard>> guard_matches(std::span<const ValueOperand> values, Batch& batch,
+                                              const Filter& filter);
+
+/// Says what would have been wiped, if one of the guards caused the error.
+Error refusal_of(std::span<const FieldGuard> guards, const Error& error);
 
 }  // namespace ecsd::cli

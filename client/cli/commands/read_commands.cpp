@@ -1,5 +1,8 @@
+#include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <unistd.h>
 
@@ -8,6 +11,7 @@
 #include "cli/commands/entity_change.hpp"
 #include "cli/flags/query_flags.hpp"
 #include "cli/output/entity_output.hpp"
+#include "cli/output/group_output.hpp"
 #include "cli/output/value_cell.hpp"
 #include "cli/remote_world.hpp"
 #include "cli/terminal/progress.hpp"
@@ -15,6 +19,23 @@
 #include "notation/entity_listing.hpp"
 
 namespace ecsd::cli {
+namespace {
+
+/// Each slot's generation, or 0 where the rows have no entity.
+std::vector<std::uint32_t> generations_of(const RawRows& rows) {
+    std::vector<std::uint32_t> by_slot;
+    for (const auto& chunk : rows.chunks) {
+        for (const Entity entity : chunk.entities) {
+            if (entity.slot >= by_slot.size()) {
+                by_slot.resize(std::size_t{entity.slot} + 1);
+            }
+            by_slot[entity.slot] = entity.generation;
+        }
+    }
+    return by_slot;
+}
+
+}  // namespace
 
 Result<void> run_get(const Arguments& arguments, Output& output) {
     const auto target = parse_target(arguments.operands.front());
@@ -46,7 +67,15 @@ Result<void> run_query(const Arguments& arguments, Output& output) {
     const auto selection = selection_of(arguments, *client);
     ECSD_TRY(selection);
 
-    const QueryOptions options{arguments.offset.value_or(0), arguments.limit};
+    const QueryOptions options{arguments.offset.value_or(0), arguments.limit, arguments.order_by};
+    if (arguments.explain) {
+        // A count sorts nothing.
+        const auto explanation = client->explain(
+            *filter, arguments.count ? QueryOptions{options.offset, options.limit} : options);
+        ECSD_TRY(explanation);
+        print_explanation(*explanation, output);
+        return {};
+    }
     if (arguments.count) {
         const auto count = client->count(*filter, options);
         ECSD_TRY(count);
@@ -63,15 +92,40 @@ Result<void> run_query(const Arguments& arguments, Output& output) {
     return {};
 }
 
+Result<void> run_aggregate(const Arguments& arguments, Output& output) {
+    const auto filter = filter_of(arguments);
+    ECSD_TRY(filter);
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    if (arguments.explain) {
+        const auto explanation =
+            client->explain_aggregate(*filter, arguments.operands, arguments.by);
+        ECSD_TRY(explanation);
+        print_explanation(*explanation, output);
+        return {};
+    }
+    const auto groups = client->aggregate(*filter, arguments.operands, arguments.by);
+    ECSD_TRY(groups);
+    print_groups(*client, *groups, output);
+    return {};
+}
+
 Result<void> run_export(const Arguments& arguments, Output& output) {
+    const auto filter = filter_of(arguments);
+    ECSD_TRY(filter);
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
     auto batch = client->batch();
-    const auto listing = EntityListing::fetch(
-        batch, batch.query_raw({}, {.others = true, .names = true, .ttls = true}));
+    const auto rows = batch.query_raw(*filter, {.others = true, .names = true, .ttls = true});
+    // A reference to an entity that the filter leaves out is not stale.
+    const auto living = has_filter(arguments) ? batch.query_raw({}, {}) : rows;
+    const auto descriptions = batch.describe();
+    const auto reply = batch.execute();
+    ECSD_TRY(reply);
+    const auto listing = EntityListing::of((*reply)[rows], (*reply)[descriptions]);
     ECSD_TRY(listing);
 
-    const auto generations = listing->generations();
+    const auto generations = generations_of((*reply)[living]);
     // On a terminal the lines themselves show progress.
     print_json_lines(*listing, output, Progress(::isatty(STDOUT_FILENO) == 0), [&](Entity entity) {
         return entity.generation != 0 && entity.slot < generations.size() &&

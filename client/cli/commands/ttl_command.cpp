@@ -6,6 +6,8 @@
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/entity_change.hpp"
+#include "cli/commands/match_change.hpp"
+#include "cli/flags/query_flags.hpp"
 #include "cli/remote_world.hpp"
 #include "json/json_object.hpp"
 
@@ -38,10 +40,24 @@ Result<void> show_ttl(const Arguments& arguments, Output& output) {
     return {};
 }
 
+Result<void> set_ttl_of_matches(const Ttls& ttl, const Arguments& arguments, Output& output) {
+    if (arguments.operands.size() > 1) {
+        return entity_with_filter();
+    }
+    const auto filter = filter_to_change("ttl", arguments);
+    ECSD_TRY(filter);
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    const auto applied = client->set_ttl(*filter, ttl);
+    ECSD_TRY(applied);
+    print_changed("Changed", applied->count, output);
+    return {};
+}
+
 }  // namespace
 
 Result<void> run_ttl(const Arguments& arguments, Output& output) {
-    if (arguments.operands.size() == 1) {
+    if (arguments.operands.size() == 1 && !has_filter(arguments)) {
         return show_ttl(arguments, output);
     }
     std::optional<std::chrono::microseconds> ttl;
@@ -49,6 +65,9 @@ Result<void> run_ttl(const Arguments& arguments, Output& output) {
         const auto duration = parse_duration(text);
         ECSD_TRY(duration);
         ttl = *duration;
+    }
+    if (has_filter(arguments)) {
+        return set_ttl_of_matches(ttl, arguments, output);
     }
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -7,21 +8,15 @@
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/entity_change.hpp"
+#include "cli/commands/match_change.hpp"
 #include "cli/flags/query_flags.hpp"
 #include "cli/output/entity_output.hpp"
 #include "cli/output/value_cell.hpp"
 #include "cli/remote_world.hpp"
-#include "cli/terminal/wording.hpp"
-#include "json/json_object.hpp"
 #include "notation/entity_listing.hpp"
 
 namespace ecsd::cli {
 namespace {
-
-void print_updated(std::uint64_t count, Output& output) {
-    output.line(output.wants_json() ? JsonObject{}.number("updated", count).finish()
-                                    : fmt::format("Updated {}.", entity_count(count)));
-}
 
 Result<void> update_matches(const Arguments& arguments, Output& output) {
     // Or else an unset shell variable in the place of ENTITY would mean every entity.
@@ -40,7 +35,19 @@ Result<void> update_matches(const Arguments& arguments, Output& output) {
     ECSD_TRY(client);
     const auto applied = client->update(*filter, arguments.operands.back());
     ECSD_TRY(applied);
-    print_updated(applied->count, output);
+    print_changed("Updated", applied->count, output);
+    return {};
+}
+
+/// Handles and names take a command each, and two commands do not always act as one would.
+Result<void> check_mix(const MixedTargets& targets, const Arguments& arguments) {
+    const bool needs_one_command = arguments.operands.back().find("->") != std::string::npos ||
+                                   std::ranges::any_of(arguments.parameters, &Parameter::is_list);
+    if (needs_one_command && !targets.handles.empty() && !targets.names.empty()) {
+        return failure(
+            ErrorCode::invalid_argument,
+            "an update with -> or a list takes its entities all by handle or all by name");
+    }
     return {};
 }
 
@@ -51,8 +58,14 @@ Result<void> update_listed(Client& client, const MixedTargets& targets, const Se
     auto batch = client.batch();
     expect_condition(batch, targets.handles, arguments);
     expect_condition(batch, targets.names, arguments);
-    const auto by_handle = batch.update(targets.handles, assignments, unable);
-    const auto by_name = batch.update(targets.names, assignments, unable);
+    // A list in the parameters has no values for a command with no targets.
+    const auto update = [&](const auto& listed) {
+        return listed.empty()
+                   ? std::nullopt
+                   : std::optional(batch.update(listed, assignments, arguments.parameters, unable));
+    };
+    const auto by_handle = update(targets.handles);
+    const auto by_name = update(targets.names);
     std::vector<Promised<RawRows>> reads;
     std::optional<Promised<std::vector<Component>>> descriptions;
     if (!arguments.show.empty()) {
@@ -63,9 +76,11 @@ Result<void> update_listed(Client& client, const MixedTargets& targets, const Se
     const auto reply = batch.execute();
     ECSD_TRY(reply);
 
-    print_skipped(targets.skipped((*reply)[by_handle], (*reply)[by_name]), output);
+    const Applied of_handles = by_handle ? (*reply)[*by_handle] : Applied{};
+    const Applied of_names = by_name ? (*reply)[*by_name] : Applied{};
+    print_skipped(targets.skipped(of_handles, of_names), output);
     if (reads.empty()) {
-        print_updated((*reply)[by_handle].count + (*reply)[by_name].count, output);
+        print_changed("Updated", of_handles.count + of_names.count, output);
     }
     for (const auto& read : reads) {
         const auto listing = EntityListing::of((*reply)[read], (*reply)[*descriptions]);
@@ -98,11 +113,11 @@ Result<void> run_update(const Arguments& arguments, Output& output) {
         }
     }
     if (has_filter(arguments)) {
-        return failure(ErrorCode::invalid_argument,
-                       "give either ENTITY or --with, --without and --where; --if tests an ENTITY");
+        return entity_with_filter();
     }
     const auto targets = parse_targets(entities, arguments);
     ECSD_TRY(targets);
+    ECSD_TRY(check_mix(*targets, arguments));
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
     const auto shown = selection_of(arguments, *client);

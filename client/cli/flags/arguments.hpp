@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <ecsd/parameter.hpp>
+
 namespace ecsd::cli {
 
 /// What the command line said. Each command reads only the flags that it declares. A flag never
@@ -51,6 +53,13 @@ struct Arguments {
     std::vector<std::string> without;
     std::vector<std::string> show;
     std::string where;
+    /// Each is `NAME=VALUE`.
+    std::vector<std::string> typed_parameters;
+    /// Those, once `read_parameter_flags` has run.
+    Parameters parameters;
+    std::string order_by;
+    std::vector<std::string> by;
+    bool explain = false;
     bool count = false;
     std::optional<std::uint64_t> limit;
     std::optional<std::uint64_t> offset;

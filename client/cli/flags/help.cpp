@@ -10,23 +10,28 @@ namespace ecsd::cli {
 namespace {
 
 /// A word of the usage lines, and what it stands for.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 7> terms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 10> terms{{
     {"ENTITY", "ENTITY is a handle, such as 12v3, or a name.\n"},
     {"MOMENT", "MOMENT is a sequence number, a label or an RFC 3339 time.\n"},
-    {"VALUE",
+    {"VALUE...",
      "VALUE is a whole component (Position='{\"x\":1}', the rest zero), one field\n"
      "(Health.hp=5), a tag (Enemy), text (Label=hello), elements (Inventory='[3,7]')\n"
      "or an edit of them ('Inventory[0]=9', Inventory+=3, Inventory-=7).\n"},
     {"ASSIGNMENTS",
-     "ASSIGNMENTS set number fields with = += -= *= or /=, and have ; between them.\n"
-     "They use fields, numbers, + - * /, min, max and parentheses. With no ENTITY they\n"
-     "apply to every match that has the components which they name.\n"},
+     "ASSIGNMENTS set fields or vectors with = += -= *= or /=, and have ; between\n"
+     "them. With no ENTITY they apply to every match that has what they read.\n"},
+    {"[ENTITY] ", "Give either an ENTITY, or --with or --where to change every match.\n"},
+    {"AGGREGATE",
+     "AGGREGATE is count(), or count, sum, min, max or avg of a value. It may end with\n"
+     "\"as NAME\", and so may a key.\n"},
+    {"KEYS", "KEYS are values such as Health.hp or @name, with commas between them.\n"},
     {"COLLECTION", "A COLLECTION runs from its oldest element to its newest.\n"},
     {"DURATION", "DURATION is a number and a unit, such as 500ms, 5s, 2m or 1h.\n"},
     {"EXPRESSION",
-     "EXPRESSION compares fields (== != < <= > >=) or names a component that must be\n"
-     "there, with and, or, not and parentheses. For collections there are\n"
-     "len(Inventory) > 3 and Inventory contains 7.\n"},
+     "EXPRESSION compares values (== != < <= > >= in contains) or names a component\n"
+     "that must be there, with and, or, not and parentheses. A value may use + - * /,\n"
+     "functions, @entity, @name, @ttl, and -> to follow a handle. Never paste a\n"
+     "variable into it: write $NAME, in single quotes, and give --param NAME=VALUE.\n"},
 }};
 
 std::string flag_section(std::string_view title, const std::vector<Flag>& flags) {

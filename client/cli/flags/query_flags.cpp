@@ -1,13 +1,24 @@
 #include "cli/flags/query_flags.hpp"
 
 #include <optional>
+#include <utility>
 
 #include "base/failure.hpp"
 #include "cli/remote_world.hpp"
+#include "json/parameter_json.hpp"
 #include "notation/collection_operand.hpp"
 #include "notation/operand_text.hpp"
 
 namespace ecsd::cli {
+
+Result<void> read_parameter_flags(Arguments& arguments) {
+    auto parameters = read_parameters(arguments.typed_parameters);
+    if (!parameters) {
+        return at_place("--param", parameters.error());
+    }
+    arguments.parameters = *std::move(parameters);
+    return {};
+}
 
 bool has_filter(const Arguments& arguments) {
     return !arguments.with.empty() || !arguments.without.empty() || !arguments.where.empty();
@@ -18,7 +29,7 @@ Result<Filter> filter_of(const Arguments& arguments) {
     ECSD_TRY(with);
     const auto without = component_keys(arguments.without);
     ECSD_TRY(without);
-    return Filter{*with, *without, arguments.where};
+    return Filter{*with, *without, arguments.where, arguments.parameters};
 }
 
 Result<std::vector<ComponentKey>> keys_with_ranges(std::span<const std::string> lists,

@@ -10,9 +10,12 @@
 
 namespace ecsd::cli {
 
+/// Sets `Arguments::parameters`.
+Result<void> read_parameter_flags(Arguments& arguments);
+
 bool has_filter(const Arguments& arguments);
 
-/// From `--with`, `--without` and `--where`.
+/// From `--with`, `--without`, `--where` and `--param`.
 Result<Filter> filter_of(const Arguments& arguments);
 
 /// Whole entities or, with `--show`, those components where they are present.

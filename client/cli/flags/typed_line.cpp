@@ -8,6 +8,7 @@
 #include "base/environment_value.hpp"
 #include "base/text.hpp"
 #include "cli/flags/command_line.hpp"
+#include "cli/flags/query_flags.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -94,7 +95,10 @@ TypedLine wanted_last(std::vector<ShellWord> words) {
             line.text.erase(0, equals + 1);
         }
     } else if (line.command != nullptr) {
-        line.placeholder = operand_placeholder(line.command->operands, operands);
+        const bool has_no_entity =
+            has_filter(so_far.arguments) && line.command->operands.spelling.starts_with("[ENTITY]");
+        line.placeholder =
+            operand_placeholder(line.command->operands, operands + (has_no_entity ? 1 : 0));
     } else if (!is_lost) {
         line.wanted = command;
     }

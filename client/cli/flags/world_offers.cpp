@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 #include <string>
 
 #include "base/failure.hpp"
+#include "base/text.hpp"
 #include "cli/remote_world.hpp"
+#include "expressions/functions.hpp"
 #include "types/component_path.hpp"
 #include "types/field.hpp"
 
@@ -18,7 +21,7 @@ using Ending = Offers::Ending;
 /// A value so far, with its stem taken off.
 struct Situation {
     Client& client;
-    const Command* command;
+    const TypedLine& line;
     std::string_view lead;
     Offers& offers;
 };
@@ -55,7 +58,8 @@ Result<void> offer_list(const Situation& here) {
 
 /// An entity has no templates, but the schema does.
 Result<void> offer_components(const Situation& here) {
-    const bool of_entity = here.command->operands.spelling.starts_with("ENTITY");
+    const bool of_entity =
+        here.line.command->operands.spelling.find("ENTITY") != std::string_view::npos;
     return offer_components_if(here, Ending::closed,
                                [&](const auto& one) { return !of_entity || !one.recipe; });
 }
@@ -123,7 +127,41 @@ Result<void> offer_paths(const Situation& here, std::string_view suffix) {
     });
 }
 
-Result<void> offer_fields(const Situation& here) {
+/// A name alone, since a shell would need its bracket in quotes.
+void offer_functions(Offers& offers, bool with_aggregates) {
+    using expressions::Function;
+    std::map<std::string_view, std::string> forms;
+    for (const Function& function : expressions::functions) {
+        if (with_aggregates || function.family != Function::Family::aggregate) {
+            std::string& help = forms[function.name];
+            help += fmt::format("{}{}({})", help.empty() ? "" : " or ", function.name,
+                                function.arguments);
+        }
+    }
+    for (const auto& [name, help] : forms) {
+        offers.add(name, Ending::open, help);
+    }
+}
+
+Result<void> offer_in_expression(const Situation& here) {
+    if (here.lead.ends_with('@')) {
+        here.offers.add("entity", Ending::open, "its handle");
+        here.offers.add("name", Ending::open, "its name");
+        here.offers.add("ttl", Ending::open, "the seconds that it has left");
+        return {};
+    }
+    if (here.lead.ends_with('$')) {
+        for (const std::string_view typed : here.line.arguments.typed_parameters) {
+            here.offers.add(typed.substr(0, typed.find('=')), Ending::open);
+        }
+        return {};
+    }
+    const auto placeholder = here.line.placeholder;
+    const bool is_assigned_to =
+        placeholder == "ASSIGNMENTS" && here.lead.find('=') == std::string_view::npos;
+    if (!is_assigned_to && !trimmed(here.lead).ends_with("->")) {
+        offer_functions(here.offers, placeholder == "AGGREGATE");
+    }
     return offer_paths(here, "");
 }
 
@@ -157,7 +195,7 @@ Result<void> offer_values(const Situation& here) {
 }
 
 Result<void> offer_assignments_or_entities(const Situation& here) {
-    ECSD_TRY(offer_fields(here));
+    ECSD_TRY(offer_in_expression(here));
     return here.lead.empty() ? offer_entities(here) : Result<void>{};
 }
 
@@ -170,7 +208,7 @@ struct NameSource {
 
 constexpr std::string_view whole_word = "\n";
 
-constexpr std::array<NameSource, 9> name_sources{{
+constexpr std::array<NameSource, 11> name_sources{{
     {"A,B", ", ", offer_list},
     {"COMPONENT", ", ", offer_components},
     {"COLLECTION", whole_word, offer_collections},
@@ -178,7 +216,9 @@ constexpr std::array<NameSource, 9> name_sources{{
     {"MOMENT", whole_word, offer_marks},
     {"ENTITY", whole_word, offer_entities},
     {"VALUE", "=", offer_values},
-    {"EXPRESSION", "", offer_fields},
+    {"EXPRESSION", "", offer_in_expression},
+    {"KEYS", "", offer_in_expression},
+    {"AGGREGATE", "", offer_in_expression},
     {"ASSIGNMENTS", "", offer_assignments_or_entities},
 }};
 
@@ -207,7 +247,7 @@ std::optional<Offers> world_offers(const TypedLine& line) {
         return offers;
     }
     if (auto client = connect_briefly(arguments)) {
-        static_cast<void>(source->offer({*client, line.command, lead, offers}));
+        static_cast<void>(source->offer({*client, line, lead, offers}));
     }
     return offers;
 }

@@ -31,6 +31,20 @@ TEST_CASE("a terminal gets a table in which wide and combining characters line u
     CHECK(on_terminal(shell, "ecsctl query --json") == shell.out("ecsctl query") + '\n');
 }
 
+TEST_CASE("a terminal gets groups as a table and a plan as lines") {
+    const Shell shell;
+    shell.out(R"(ecsctl define trails.fbs; ecsctl spawn --name gone; ecsctl spawn Health.hp=2
+                 ecsctl spawn Label=$'\e[2J' Target.entity=gone; ecsctl despawn gone)");
+    CHECK(on_terminal(shell,
+                      "ecsctl aggregate --by 'Label, Target.entity as foe' 'sum(Health.hp)'") ==
+          "Label        foe         sum(Health.hp)\n"
+          "\"\\u001b[2J\"  0v1(stale)  0\n"
+          "-            -           2\n"
+          "(2 groups)\n");
+    CHECK_THAT(on_terminal(shell, "ecsctl query --explain --where 'Health.hp > 5'"),
+               contains("\nRows: 1 visited, 0 matched.\n"));
+}
+
 TEST_CASE("a table keeps text as it is and cuts long values unless they are named") {
     const Shell shell;
     shell.out(R"(ecsctl define trails.fbs; ecsctl spawn --name a --ttl 1h Label=$'a: "b", \e[2J' \

@@ -20,13 +20,13 @@ Peer::~Peer() {
     ::close(descriptor_);
 }
 
-void Peer::welcome() {
+void Peer::welcome(const std::string& feature) {
     read();
-    send_message([](Builder& builder) {
+    send_message([&](Builder& builder) {
         const wire::Id world{1, 2};
         const wire::Position position{3, 0};
         const auto limits = wire::CreateLimits(builder, 16 * mebibyte);
-        const std::vector features{builder.CreateString("journal")};
+        const std::vector features{builder.CreateString(feature)};
         return wire::CreateWelcomeDirect(builder, protocol_version, nullptr, &world, &position,
                                          &features, limits);
     });

@@ -25,7 +25,7 @@ public:
     ~Peer();
 
     /// Reads the hello, and answers it.
-    void welcome();
+    void welcome(const std::string& feature = "journal");
 
     Frame read();
     /// Reads a frame of a request, and gives the request's number.

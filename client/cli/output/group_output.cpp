@@ -1,0 +1,104 @@
+#include "cli/output/group_output.hpp"
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "cli/output/stale_references.hpp"
+#include "cli/output/value_cell.hpp"
+#include "cli/terminal/table.hpp"
+#include "cli/terminal/wording.hpp"
+#include "json/json_object.hpp"
+#include "json/value_writer.hpp"
+
+namespace ecsd::cli {
+namespace {
+
+Field field_of(const GroupColumn& column) {
+    return {.type = column.type, .enumeration = column.enumeration};
+}
+
+const std::byte* value_of(const GroupColumn& column, std::size_t group) {
+    return reinterpret_cast<const std::byte*>(column.data.data()) + group * field_of(column).size();
+}
+
+std::string group_json(const GroupColumn& column, std::size_t group) {
+    if (!column.has(group)) {
+        return "null";
+    }
+    if (column.is_text) {
+        return json_string(column.at<std::string_view>(group));
+    }
+    std::string json;
+    write_json(json, field_of(column), value_of(column, group));
+    return json;
+}
+
+void print_group_table(Client& client, const Groups& groups, Output& output) {
+    const auto stale = find_stale_references(client, [&](const HandleFilter& visit) {
+        for (const GroupColumn& column : groups.columns) {
+            for (std::size_t i = 0; column.type == FieldType::handle && i < groups.size(); ++i) {
+                if (column.has(i) && column.at<Entity>(i) != Entity{}) {
+                    visit(column.at<Entity>(i));
+                }
+            }
+        }
+    });
+    std::vector<std::string> cells;
+    cells.reserve(groups.columns.size());
+    for (const GroupColumn& column : groups.columns) {
+        cells.push_back(column.name);
+    }
+    Table table(cells);
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+        cells.clear();
+        for (const GroupColumn& column : groups.columns) {
+            cells.push_back(!column.has(group) ? "-"
+                            : column.is_text
+                                ? group_json(column, group)
+                                : element_cell(field_of(column), value_of(column, group), stale));
+        }
+        table.add(cells);
+    }
+    table.print(output);
+    output.line(
+        fmt::format("({} group{})", with_commas(groups.size()), groups.size() == 1 ? "" : "s"));
+}
+
+}  // namespace
+
+void print_groups(Client& client, const Groups& groups, Output& output) {
+    if (!output.wants_json()) {
+        print_group_table(client, groups, output);
+        return;
+    }
+    for (std::size_t group = 0; group < groups.size() && output.is_open(); ++group) {
+        JsonObject line;
+        for (const GroupColumn& column : groups.columns) {
+            line.json(column.name, group_json(column, group));
+        }
+        output.line(line.finish());
+    }
+}
+
+void print_explanation(const Explanation& explanation, Output& output) {
+    if (output.wants_json()) {
+        output.line(JsonObject{}
+                        .array("steps", explanation.steps, json_string)
+                        .number("visited", explanation.visited)
+                        .number("matched", explanation.matched)
+                        .finish());
+        return;
+    }
+    for (const std::string& step : explanation.steps) {
+        output.line(printable(step));
+    }
+    output.line(fmt::format("Rows: {} visited, {} matched.", with_commas(explanation.visited),
+                            with_commas(explanation.matched)));
+}
+
+}  // namespace ecsd::cli
