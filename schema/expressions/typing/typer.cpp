@@ -227,7 +227,7 @@ Result<void> Typer::add_literal(const Syntax& syntax, const Sort& sort, bool is_
         return add_per_target(syntax, sort, is_stored);
     }
     add_node({.op = Op::constant, .type = sort.type()}, syntax);
-    add_blank({.sort = sort, .literals = {syntax}, .is_stored = is_stored});
+    add_blank(sort, {&syntax, 1}).is_stored = is_stored;
     return {};
 }
 
@@ -245,7 +245,7 @@ Result<void> Typer::add_per_target(const Syntax& syntax, const Sort& sort, bool 
                      sort.phrase(), syntax.text);
     }
     add_node({.op = Op::per_target, .type = sort.type(), .width = width}, syntax);
-    add_blank({.sort = sort, .literals = {syntax}, .is_stored = is_stored});
+    add_blank(sort, {&syntax, 1}).is_stored = is_stored;
     return {};
 }
 
@@ -266,9 +266,12 @@ void Typer::add_node(Node node, const Syntax& syntax) {
 }
 
 // It is for the last node.
-void Typer::add_blank(Blank blank) {
+Blank& Typer::add_blank(const Sort& sort, std::span<const Syntax> literals) {
+    Blank& blank = form_.blanks.emplace_back();
     blank.node = static_cast<std::uint32_t>(form_.expression.size() - 1);
-    form_.blanks.push_back(std::move(blank));
+    blank.sort = sort;
+    blank.literals.assign(literals.begin(), literals.end());
+    return blank;
 }
 
 Error Typer::mismatch(const Syntax& syntax, const Sort& wanted) const {

@@ -52,7 +52,7 @@ private:
     Result<void> add_per_target(const Syntax& syntax, const Sort& sort, bool is_stored);
     Result<void> add_look(const Syntax& syntax, Node node);
     void add_node(Node node, const Syntax& syntax);
-    void add_blank(Blank blank);
+    Blank& add_blank(const Sort& sort, std::span<const Syntax> literals);
     Error mismatch(const Syntax& syntax, const Sort& wanted) const;
 
     // typer_numbers.cpp

@@ -108,7 +108,7 @@ Result<void> Typer::add_number_parameter(const Syntax& syntax, Computation& comp
     for (std::uint32_t part = 0; part < width; ++part) {
         computation.add_node(form_.expression.size());
         add_node({.op = Op::constant}, syntax);
-        add_blank({.literals = {syntax}, .part = part});
+        add_blank({}, {&syntax, 1}).part = part;
     }
     return add_operator(Op::vector, static_cast<std::uint8_t>(width), syntax.span, computation);
 }

@@ -137,7 +137,7 @@ Result<bool> Typer::add_interval(const Syntax& subject, Comparison how, const Sy
     node.comparison = how;
     ECSD_TRY(add_look(subject, std::move(node)));
     last().span = span;
-    add_blank({.sort = sort, .literals = {literal}});
+    add_blank(sort, {&literal, 1});
     return true;
 }
 
@@ -195,7 +195,7 @@ Result<void> Typer::add_one_of(const Syntax& syntax) {
     }
     ECSD_TRY(add_value(subject, *sort));
     add_node({.op = Op::one_of, .arity = 1}, syntax);
-    add_blank({.sort = *sort, .literals = {items.begin(), items.end()}});
+    add_blank(*sort, items);
     return {};
 }
 
