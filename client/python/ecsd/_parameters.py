@@ -236,10 +236,11 @@ def _name_of(item: Any) -> str:
 
 
 def _handles(items: list[Any], types: set[type], place: str) -> Array:
-    if types != {Handle}:
+    if not types <= {Handle, type(None)}:
         return to_handles([x.handle if isinstance(x, Entity) else x for x in items], place)
+    # None has neither half, and so becomes the null handle.
     slots, generations = (
-        _integers(list(map(operator.attrgetter(half), items)), place)
+        _integers(list(map(getattr, items, itertools.repeat(half), itertools.repeat(0))), place)
         for half in ("slot", "generation")
     )
     return handles_from(slots, generations, place)
