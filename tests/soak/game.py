@@ -53,6 +53,7 @@ class Game:
             self.rename: 10,
             self.spawn_sparks: 10,
             self.read_little: 20,
+            self.ask: 5,
             self.read_much: 2,
             self.be_refused: 10,
             self.mark: 2,
@@ -77,7 +78,9 @@ class Game:
         self._world.set(rows, Position=rows["Position"])
 
     def update(self):
-        self._world.update(ecsd.Filter("Velocity"), "Position.y += Velocity.y * 0.016")
+        self._world.update(
+            ecsd.Filter("Velocity"), "Position.y += Velocity.y * $dt", params={"dt": 0.016}
+        )
         self._world.update(self._some(100), "Health.hp = Health.max - Health.hp")
 
     def edit_collections(self):
@@ -119,6 +122,15 @@ class Game:
         self._world.get(self._some(1)[0])
         self._world.query("Health", "Enemy", where="Health.hp < 10", limit=20)
         self._world.count("Burning")
+
+    def ask(self):
+        world, crowd = self._world, self._some(100)
+        world.query("Health", order_by=["Health.hp desc", "@name"], limit=10, explain=True)
+        # The server keeps the texts that it has parsed, and this one is new each time.
+        total = f"sum(Health.hp) as {self._word()}"
+        world.aggregate(total, by="Label", where="@entity in $crowd", params={"crowd": crowd})
+        blows = {"victims": self._some(100), "damage": self._rng.integers(-1, 2, size=100)}
+        world.update(crowd, "$victims->Health.hp -= $damage", params=blows)
 
     def read_much(self):
         self._world.query(others=True, names=True, ttls=True)
