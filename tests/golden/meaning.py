@@ -5,6 +5,7 @@ _FREE = {
     "Welcome": "server_version limits connection",
     "Error": "message",
     "Moment": "time_us address commands",
+    "Explanation": "steps visited",
 }
 
 
@@ -42,6 +43,18 @@ def _statistics(stats):
 
 def _lines(lines):
     return [_without(line, "number time_us") for line in lines.get("lines", [])]
+
+
+def _groups(output, count):
+    """Each group, as its columns with their values. None is absent."""
+    columns = []
+    for column in output["columns"]:
+        data, offsets = column.get("data", []), column.get("offsets")
+        present = column.get("present", [True] * count)
+        heading = _without(column, "data offsets present" + " type" * column["text"])
+        values = _cut(data, offsets, count) if count else []
+        columns.append([(heading, v if p else None) for v, p in zip(values, present, strict=True)])
+    return list(zip(*columns, strict=True))
 
 
 def _losses(plan):
@@ -100,14 +113,17 @@ class Meaning:
             if kind == "Rows" and command["action_type"] == "Spawn" and not reply["recalled"]:
                 for handle in output["handles"]:
                     self._spawned.setdefault(self._handle(handle), f"new {len(self._spawned)}")
-            if items := output is not None and self._output(kind, output):
+            if items := output is not None and self._output(kind, output, part["count"]):
                 result.setdefault(kind, []).extend(items)
             action = command["action"]
-            if command["action_type"] == "Query" or action.get("target_type") == "Filter":
+            is_unordered = command["action_type"] == "Query" and not action.get("order_by")
+            if is_unordered or action.get("target_type") == "Filter":
                 result.get("Rows", []).sort(key=str)
         return results
 
-    def _output(self, kind, output):
+    def _output(self, kind, output, count):
+        if kind == "Groups":
+            return _groups(output, count)
         if kind == "Rows":
             return self._rows(output)
         if kind == "Skipped":

@@ -1,5 +1,6 @@
 """Today's clients against an earlier server's frames, and against a later one's."""
 
+import collections
 import contextlib
 import json
 import subprocess
@@ -75,6 +76,30 @@ def test_python_expects_no_value_that_a_server_of_the_first_release_would_ignore
     too_old = pytest.raises(ecsd.UnsupportedFeatureError, match="too old to check")
     with ecsd.connect(server.address) as world, too_old:
         world.expect_values("hero")
+
+
+def test_python_asks_no_question_that_a_server_of_the_first_release_would_misread(cleanup):
+    server = cleanup.enter_context(contextlib.closing(RecordedServer(RECORDINGS[0])))
+    world = cleanup.enter_context(ecsd.connect(server.address))
+    for ask in [
+        lambda: world.count(where="Health.hp < $least", params={"least": 1}),
+        lambda: world.query(order_by="Health.hp"),
+        lambda: world.query(explain=True),
+        lambda: world.aggregate("count()"),
+    ]:
+        with pytest.raises(ecsd.UnsupportedFeatureError, match="too old to take parameters"):
+            ask()
+    world.watch("Health", where="Health.hp < 50", params={}).close()
+
+
+@pytest.mark.parametrize("recording", RECORDINGS[1:], ids=lambda folder: folder.name)
+def test_python_reads_recorded_groups(recording, cleanup):
+    server = cleanup.enter_context(contextlib.closing(RecordedServer(recording)))
+    rows = expected(recording, "export-world")
+    labels = [row["components"].get("gold.Label", {}).get("text") for row in rows]
+    with ecsd.connect(server.address) as world:
+        groups = world.aggregate("count() as n", by="Label as label")
+    assert {each.get("label"): each["n"] for each in groups} == collections.Counter(labels)
 
 
 class LaterServer(RecordedServer):

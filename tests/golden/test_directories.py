@@ -7,6 +7,7 @@ import pytest
 
 from daemons import ROOT
 from recordings import RECORDINGS, comparable, expected, json_lines, kept, run, serving
+from stored_updates import nodes_of
 
 HEADER_BYTES = 64
 CHANGE = 1
@@ -75,26 +76,51 @@ def first_operation(change):
     # The origin is three texts, the first two followed by 16 bytes.
     for gap in 16, 16, 0:
         offset += 4 + struct.unpack_from("<I", change, offset)[0] + gap
-    return change[offset]
+    return change[offset:]
+
+
+def members_of(enum, header):
+    source = re.sub(r"//.*", "", (ROOT / header).read_text())
+    body = re.search(rf"enum class {enum} :[^{{]*\{{([^}}]*)\}}", source)[1]
+    members, number = {}, 0
+    for name, given in re.findall(r"(\w+)(?: = (\d+))?,", body):
+        members[name] = number = int(given or number + 1)
+    return members
 
 
 def numbers_of(enum, header):
-    source = re.sub(r"//.*", "", (ROOT / header).read_text())
-    body = re.search(rf"enum class {enum} :[^{{]*\{{([^}}]*)\}}", source)[1]
-    numbers = [0]
-    for given in re.findall(r"\w+(?: = (\d+))?,", body):
-        numbers.append(int(given or numbers[-1] + 1))
-    return set(numbers[1:])
+    return set(members_of(enum, header).values())
+
+
+def recorded_records():
+    return [
+        each for folder in RECORDINGS for path in folder.glob("world/*") for each in records(path)
+    ]
 
 
 def test_the_directories_have_every_kind_of_record_and_operation():
-    files = [path for folder in RECORDINGS for path in folder.glob("world/*")]
-    found = [record for path in files for record in records(path)]
+    found = recorded_records()
     kinds = {kind for kind, _ in found}
     assert kinds == numbers_of("RecordKind", "server/journal/files/format.hpp")
-    operations = {first_operation(payload) for kind, payload in found if kind == CHANGE}
+    operations = {first_operation(payload)[0] for kind, payload in found if kind == CHANGE}
     assert operations == numbers_of("Kind", "server/records/operation.hpp")
 
     lines = [line for folder in RECORDINGS for line in expected(folder, "journal")]
     edits = {"push", "oldest", "newest", "trim", "set_at", "insert", "erase_at", "erase_value"}
     assert edits <= {line.get("end", line["kind"]) for line in lines}
+
+
+def test_the_stored_updates_have_every_kind_of_node_that_a_journal_keeps():
+    changes = [payload for kind, payload in recorded_records() if kind == CHANGE]
+    nodes = [node for change in changes for node in nodes_of(first_operation(change))]
+    # These belong to reads, or make the journal keep an update as values.
+    never_stored = {
+        "Op": """per_target alive add_to subtract_from
+            ascending descending group count sum least greatest average""",
+        "Type": "",
+        "Source": "document entity name ttl",
+    }
+    for place, (enum, names) in enumerate(never_stored.items()):
+        used = {node[place] for node in nodes}
+        members = members_of(enum, "schema/expressions/expression.hpp")
+        assert {name for name in members if members[name] not in used} == set(names.split())

@@ -32,6 +32,7 @@ def record_expectations(folder):
         "history-expired": ["history", "spark"],
         "diff": ["diff", "calm", last],
         "find": ["find", "--where", "Health.hp < 80 and not Enemy"],
+        "find-through": ["find", "--where", "Link.to->Health.hp < $hp", "--param", "hp=43"],
     }
     for name, (command, *arguments) in index["listings"].items():
         (expected / f"{name}.jsonl").write_text(run("ecsd", command, world, *arguments, "--json"))

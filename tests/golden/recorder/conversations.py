@@ -5,7 +5,7 @@ import contextlib
 import wire
 from recordings import READ_TOKEN, serving
 
-from .speaker import Speaker, command, named, packed, strings, union
+from .speaker import Speaker, command, given, named, packed, strings, union
 
 HERO, STALE = {"slot": 0, "generation": 1}, {"slot": 2, "generation": 1}
 PENDING = 0xFFFFFFFE
@@ -36,6 +36,64 @@ def read(s):
         command("Query", filter=bosses, offset=1, limit=5),
         command("Expect", named("chief"), filter=bosses),
         command("ExpectCount", filter=bosses, at_least=2, at_most=2),
+    )
+
+
+def number(value):
+    return {"type": "Int32", "data": packed("i", value)}
+
+
+def question(s):
+    def ask(about, *commands):
+        s.ask(about, *commands, features=["queries"])
+
+    ask(
+        "aggregate",
+        command(
+            "Aggregate",
+            by="Label as label",
+            aggregates="""count() as n, sum(Health.max) as max, avg(Health.hp), min(Rank.side),
+                max(Link.to), max(Numbers.u64), count(Enemy)""",
+        ),
+    )
+    nobody = {"condition": "Health.hp > Health.max"}
+    ask(
+        "aggregate nothing",
+        command("Aggregate", filter=nobody, aggregates="count(), min(Label)", explain=True),
+        command("Aggregate", filter=nobody, by="Label", aggregates="count()"),
+    )
+    known = {"condition": "@name in $names or Link.to->Health.hp > $least or not alive($who)"}
+    order = "Health.max * $least desc, @name desc"
+    values = {
+        "names": {"text": True, "list": True, **strings("hero", "chief", "")},
+        "least": number(1),
+        "who": {"type": "Handle", "data": packed("2I", *HERO.values())},
+    }
+    labelled = {"condition": "Label != $typed and distance(Position, $spot) < 1000"}
+    ask(
+        "order and explain",
+        given(
+            command("Query", filter=known, order_by=order, selection=EVERYTHING, explain=True),
+            **values,
+        ),
+        command("Query", order_by="@entity desc", selection={}, offset=1, limit=3),
+        given(
+            command("Query", filter=labelled),
+            typed=number(7) | {"as_typed": "7"},
+            spot={"type": "Float64", "list": True, "data": packed("2d", 0.5, -1)},
+        ),
+    )
+    both = named("hero", "chief")
+    ask(
+        "update with a value for each target, and through a handle",
+        given(
+            command("Update", both, assignments="Position = $spots"),
+            spots={"type": "Float32", "list": True, "width": 2, "data": packed("4f", 1, 2, 3, 4)},
+        ),
+        given(
+            command("Update", named("Zoë"), assignments="Link.to->Health.max += $n"), n=number(2)
+        ),
+        command("Get", both, selection={"components": s.refs("Position", "Health")}),
     )
 
 
@@ -128,10 +186,11 @@ def refuse(s):
 
 
 def watch(s, position):
-    hurt = union("target", "Filter", condition="Health.hp < 50")
+    hurt = union("target", "Filter", condition="Health.hp < $least")
     selection = {"components": s.refs("Health"), "optional": s.refs("Label"), "names": True}
     options = {"last_values": True, "interval_us": 1, "window": 4, "resume": position}
-    s.ask("watch", command("Watch", hurt, id=7, selection=selection, **options), hears=2)
+    watching = given(command("Watch", hurt, id=7, selection=selection, **options), least=number(50))
+    s.ask("watch", watching, hears=2, features=["queries"])
     s.ask(
         "enter, change and leave",
         command("Spawn", count=2, names=strings("c", "d"), columns=[s.column("Health", "16x")]),
@@ -193,7 +252,7 @@ def record_conversations(folder, retries):
     resuming = retries[0][0]
     with conversation("live", features=["no-such-feature"]) as s:
         s.describe_all()
-        for part in read, write, refuse:
+        for part in read, question, write, refuse:
             part(s)
         watch(s, {"epoch": 1, "sequence": 1})
         migrate(s)

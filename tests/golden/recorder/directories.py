@@ -6,6 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
+import ecsd
 from daemons import Daemon
 from recordings import ANY_PORT, run
 
@@ -26,6 +29,13 @@ EVERY_TEST = """Enemy and (Health.hp <= Health.max or Health.hp != 3 or Health.h
     and not Label == "x" and Label != "y" and Trail contains 2 and len(Trail) > 1
     and not Link.to == "hero" and not Bag contains (id == 7 and count < 2)"""
 EVERY_TERM = "Health.hp = max(min(-Health.hp * -3 + 4 - 1, 400) / 2, 1); Position.x += 0.1"
+EVERY_NEW_TEST = """Numbers.side in $sides and Label in $labels and Numbers.f64 in (1e-310, $dt)
+    and starts_with(Label, $start) and length(Position - $spot) * 2 > len(Queue) - 10
+    and Numbers.on == $on and not Friends contains $nobody"""
+EVERY_NEW_TERM = """Position += normalize((3, Numbers.at.x + 4)) * $dt
+    Numbers.f64 = dot(Position, $spot) + sqrt(abs(Numbers.i32)) + distance(Position, Numbers.at)
+    Numbers.i16 = floor(Position.x) + ceil(Position.y) + round(clamp(Numbers.f64, -$big, 2.5))
+    Numbers.side = if(Health.hp > 5, Blue, Numbers.side); Numbers.on = Label < $start"""
 EXTENSION = {"Neutral, Red, Blue": "Neutral, Red, Blue, Green", '"max": 500': '"max": 600'}
 MIGRATION = {
     "Neutral, Red, Blue, Green": "Neutral, Green, Blue, Red",
@@ -75,6 +85,18 @@ def edit(ctl):
     time.sleep(0.1)
 
 
+def compute(world):
+    """The journal keeps the last two updates as values, and the others as formulas."""
+    params = {"sides": ["Red", "Blue"], "labels": ["the brave", "é"], "start": "the", "on": True}
+    params |= {"dt": 0.016, "spot": np.array([1, -2], "f4"), "big": 2**64 - 1, "nobody": None}
+    assert world.update(ecsd.Filter(where=EVERY_NEW_TEST), EVERY_NEW_TERM, params=params).count == 1
+    world.update(["hero", "chief"], "Position *= $scale", params={"scale": 1.5})
+    for other in "chief", "hero":
+        world.update("Zoë", "Link.to = if(Link.to == $to, Link.to, $to)", params={"to": other})
+    world.update("Zoë", "Link.to->Health.hp -= $damage", params={"damage": 3})
+    world.update(["chief", "hero"], "Position.y = $each + Quest.reward", params={"each": [1, 2]})
+
+
 def leave_receipt(folder, daemon, number):
     """Has every form of result. Returns the Hello and the request of its retry."""
     speaker = Speaker(folder / "protocol.fbs", daemon.address, number - 1)
@@ -113,6 +135,8 @@ def record_directories(folder):
         daemon.stop(gently=True)
         daemon.start("--data", folder / "world", "--sync", "interval")
         edit(daemon.ctl)
+        with ecsd.connect(daemon.address, name="golden") as world:
+            compute(world)
         daemon.ctl("snapshot")
         daemon.stop()
         daemon.start("--data", folder / "world")

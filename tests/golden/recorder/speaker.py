@@ -15,6 +15,10 @@ def command(kind, target=None, /, **fields):
     return union("action", kind, **(target or {}), **fields)
 
 
+def given(command, **parameters):
+    return command | {"parameters": [{"name": name, **each} for name, each in parameters.items()]}
+
+
 def strings(*texts):
     encoded = [text.encode() for text in texts]
     offsets = [sum(map(len, encoded[:i])) for i in range(len(texts) + 1)]
