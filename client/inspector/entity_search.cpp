@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <functional>
+#include <string>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "inspector/messages.hpp"
+#include "types/parameters.hpp"
 
 namespace ecsd::inspector {
 namespace {
@@ -51,6 +54,22 @@ Result<std::optional<std::uint64_t>> find_row(Client& client, const Filter& filt
         return !found;
     }));
     return found;
+}
+
+Result<std::optional<std::uint64_t>> find_row(Client& client, Filter filter, const SortKey& key,
+                                              Entity entity) {
+    auto batch = client.batch();
+    batch.query_raw(filter, {}, {.limit = 0});
+    std::string name = "sought";
+    while (find_parameter(filter.params, name) != nullptr) {
+        name += '_';
+    }
+    filter.params.emplace_back(name, entity);
+    const auto itself = batch.count(also(filter, "@entity == $" + name));
+    const auto before = batch.count(also(filter, key.comes_before(name)));
+    const auto reply = batch.execute();
+    ECSD_TRY(reply);
+    return (*reply)[itself] != 0 ? std::optional{(*reply)[before]} : std::nullopt;
 }
 
 Result<std::vector<Entity>> find_living(Client& client, std::span<const Entity> handles) {

@@ -6,7 +6,8 @@
 #include "types/catalog.hpp"
 
 // What the page asks for; web/core/types.js has the shapes of the answers. A query is the
-// parameters `with`, `without` and `where`, as for `ecsctl query`.
+// parameters `with`, `without` and `where`, as for `ecsctl query`, and `params`, which has a line
+// for each `--param`.
 namespace ecsd::inspector {
 
 /// A connection, and its server's components as of a moment ago.
@@ -18,7 +19,8 @@ struct World {
 using Handler = Result<http::Response> (*)(World, const http::Request&);
 
 /// How many entities match a query, and `limit` of them from `offset`, with their values cut short.
-/// If the entity `around` is a match, they are those around it.
+/// If the entity `around` is a match, they are those around it. `sort` is the text of a
+/// `SortKey`, with `-` before it to descend.
 Result<http::Response> read_rows(World world, const http::Request& request);
 
 /// All of `entity`, but of its collections only the `ranges`, or else their start.

@@ -3,18 +3,25 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
+#include "base/failure.hpp"
 #include "base/text.hpp"
 #include "base/wall_time.hpp"
 #include "expressions/compiler.hpp"
 #include "inspector/entity_search.hpp"
 #include "json/json_object.hpp"
+#include "json/parameter_json.hpp"
 
 namespace ecsd::inspector {
 
 Result<Filter> filter_of(World world, const http::Request& request) {
+    const auto lines = split(request["params"], "\n");
+    auto parameters = read_parameters(std::vector<std::string>(lines.begin(), lines.end()));
+    ECSD_TRY(parameters);
     const auto condition = expressions::compile(
         {expressions::Role::condition, request["where"]},
-        {world.catalog, [&](auto name) { return find_named(world.client, name); }});
+        {world.catalog, [&](auto name) { return find_named(world.client, name); }, *parameters});
     if (!condition && condition.error().code == ErrorCode::unknown_name) {
         return condition.error();
     }
@@ -22,7 +29,16 @@ Result<Filter> filter_of(World world, const http::Request& request) {
         const auto names = split(request[parameter], ", ");
         return std::vector<ComponentKey>(names.begin(), names.end());
     };
-    return Filter{keys("with"), keys("without"), std::string(request["where"])};
+    return Filter{.with = keys("with"),
+                  .without = keys("without"),
+                  .where = std::string(request["where"]),
+                  .params = *std::move(parameters)};
+}
+
+Filter also(Filter filter, const std::string& condition) {
+    filter.where =
+        filter.where.empty() ? condition : fmt::format("{} and ({})", condition, filter.where);
+    return filter;
 }
 
 http::Response json_response(std::string json) {

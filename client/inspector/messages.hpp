@@ -13,6 +13,9 @@ namespace ecsd::inspector {
 /// The request's query. It refuses a name that no entity has, so that the daemon need not.
 Result<Filter> filter_of(World world, const http::Request& request);
 
+/// Narrows a filter. Ask about the filter itself first, so that an error has the column as typed.
+Filter also(Filter filter, const std::string& condition);
+
 http::Response json_response(std::string json);
 std::string error_json(const Error& error);
 std::string moment_json(const Moment& moment);

@@ -47,12 +47,6 @@ std::vector<Plane> trail_planes(const Catalog& catalog, const Plane& plane) {
     return found;
 }
 
-Filter also(Filter filter, const std::string& condition) {
-    filter.where =
-        filter.where.empty() ? condition : fmt::format("{} and ({})", condition, filter.where);
-    return filter;
-}
-
 /// `box` is the least and most of x, then of y.
 Result<Filter> narrowed(Filter filter, const Plane& plane, std::string_view box) {
     const auto parts = split(box, ",");

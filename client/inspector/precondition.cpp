@@ -66,7 +66,8 @@ Result<void> expect_element(Client& client, Batch& batch, Entity entity,
     }
     batch.expect_values(entity, Column::all(component, stored[0]), {range});
     // Newer elements may come, but none may go.
-    batch.expect(entity, {.where = fmt::format("len({}) >= {}", component.name, stored.sizes[0])});
+    batch.expect(entity, {.where = fmt::format("len({}) >= $length", component.name),
+                          .params = {{"length", stored.sizes[0]}}});
     return {};
 }
 

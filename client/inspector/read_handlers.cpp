@@ -13,6 +13,7 @@
 #include "inspector/handlers.hpp"
 #include "inspector/listing.hpp"
 #include "inspector/messages.hpp"
+#include "inspector/sort_key.hpp"
 #include "json/json_object.hpp"
 #include "notation/entity_listing.hpp"
 #include "notation/operand_text.hpp"
@@ -30,11 +31,25 @@ Result<Entity> entity_of(Client& client, std::string_view text) {
     return reference->name.empty() ? reference->handle : find_named(client, reference->name);
 }
 
+Result<std::optional<SortKey>> sort_of(const Catalog& catalog, std::string_view text) {
+    if (text.empty()) {
+        return std::optional<SortKey>{};
+    }
+    const bool is_descending = text.starts_with('-');
+    auto key = SortKey::find(catalog, text.substr(is_descending ? 1 : 0), is_descending);
+    ECSD_TRY(key);
+    return std::optional{*std::move(key)};
+}
+
 /// None if there is no such entity, or it does not match.
 Result<std::optional<std::uint64_t>> row_of(Client& client, const Filter& filter,
+                                            const std::optional<SortKey>& sort,
                                             std::string_view text) {
     const auto entity = entity_of(client, text);
-    return entity ? find_row(client, filter, *entity) : std::optional<std::uint64_t>{};
+    if (!entity) {
+        return std::optional<std::uint64_t>{};
+    }
+    return sort ? find_row(client, filter, *sort, *entity) : find_row(client, filter, *entity);
 }
 
 }  // namespace
@@ -46,9 +61,11 @@ Result<http::Response> read_rows(World world, const http::Request& request) {
     ECSD_TRY(limit);
     const auto filter = filter_of(world, request);
     ECSD_TRY(filter);
+    const auto sort = sort_of(world.catalog, request["sort"]);
+    ECSD_TRY(sort);
     auto offset = static_cast<std::uint64_t>(*asked);
     if (!request["around"].empty()) {
-        const auto row = row_of(world.client, *filter, request["around"]);
+        const auto row = row_of(world.client, *filter, *sort, request["around"]);
         ECSD_TRY(row);
         if (*row) {
             offset = **row - std::min(**row, static_cast<std::uint64_t>(*limit) / 2);
@@ -59,7 +76,9 @@ Result<http::Response> read_rows(World world, const http::Request& request) {
 
     auto batch = world.client.batch();
     const auto count = batch.count(*filter);
-    const auto rows = batch.query_raw(*filter, *selection, {offset, *limit});
+    const auto rows = batch.query_raw(
+        *filter, *selection,
+        {.offset = offset, .limit = *limit, .order_by = *sort ? (*sort)->order() : ""});
     const auto descriptions = batch.describe();
     const auto reply = batch.execute();
     ECSD_TRY(reply);

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -6,13 +8,14 @@ import {
   column,
   enter,
   eventually,
+  field,
   holds,
   inspect,
   inUrl,
   requestsTo,
   shows,
 } from "./support/page.js";
-import { startWorld } from "./support/programs.js";
+import { startInspector, startWorld, temporaryFolder } from "./support/programs.js";
 
 async function type(page, keys) {
   for (const key of keys) await page.keyboard.press({ "\t": "Tab", "\n": "Enter" }[key] ?? key);
@@ -95,6 +98,168 @@ test("a query follows the world, lives in the URL, and says what is wrong with i
   await page.goBack();
   await eventually(() => column(page, "name"), ["weak", "strong"]);
   assert.ok(await page.locator("#query-error").isHidden());
+});
+
+test("a filter's parameters get fields, and their values are never parsed", async (t) => {
+  const world = await startWorld(t);
+  const trick = 'x" or Label != "x';
+  const at = (x, Label) => ({ Position: { x }, Label });
+  await world.add([
+    { name: "hero", components: at(0, "$5") },
+    { name: "near", components: at(3, trick) },
+    { name: "far", components: at(40, "12") },
+  ]);
+  const page = await inspect(t, world, "sort=-test.Position.x");
+  const labels = () => page.locator("#parameters span").allTextContents();
+  const names = () => column(page, "name");
+
+  const where = 'distance(Position, $me->Position) < $r and Label != "$5" and $r > 0';
+  await field(page, "where").fill(where);
+  await eventually(labels, ["$me", "$r"]);
+  await field(page, "$me").fill("hero");
+  await enter(page, "$r", "ten");
+  await shows(page, "#query-error", /column 37: expected a number/);
+  await enter(page, "$r", "50");
+  await eventually(names, ["far", "near"]);
+  await enter(page, "$r", "10");
+  await eventually(names, ["near"]);
+  await shows(page, "#plot-note", /^1 entity/);
+
+  await field(page, "where").fill("Label == $text");
+  await enter(page, "$text", "12");
+  await eventually(names, ["far"]);
+  await enter(page, "$text", trick);
+  await page.reload();
+  await eventually(names, ["near"]);
+  await holds(page, "$text", trick);
+  await page.goBack();
+  await eventually(names, ["far"]);
+  await holds(page, "$text", "12");
+});
+
+test("a heading sorts the whole world, by any kind of component, for as long as it exists", async (t) => {
+  const world = await startWorld(t);
+  // 7 and 1000 share no factor, so each hp is there once.
+  const hpOf = (i) => (i * 7 + 500) % 1000;
+  await world.add([
+    ...Array.from({ length: 1000 }, (_, i) => ({
+      name: `hp${hpOf(i)}`,
+      components: { Health: { hp: hpOf(i) }, Traits: { home: { y: -i } } },
+    })),
+    { name: "boss", ttl: "1h", components: { Enemy: {}, Bag: [1, 2], Quest: { odds: 0.5 } } },
+  ]);
+  const page = await inspect(t, world, "view=table");
+  const button = (name) => page.getByRole("button", { name, exact: true });
+  const startsWith = (...names) =>
+    eventually(async () => (await column(page, "name")).slice(0, names.length), names);
+  const marks = () =>
+    page.$$eval("[aria-sort]", (all) => all.map((each) => `${each.ariaLabel} ${each.ariaSort}`));
+  const selected = () => page.locator("[aria-selected=true] .name").allTextContents();
+
+  await button("Sort by Health hp").click();
+  await startsWith("hp0", "hp1");
+  assert.deepEqual(await marks(), ["Health hp ascending"]);
+  await page.keyboard.press("Enter");
+  await startsWith("hp999", "hp998");
+  assert.deepEqual(await marks(), ["Health hp descending"]);
+  await page.keyboard.type("j");
+  await world.ctl("set", "hp3", "Health.hp=5000");
+  await startsWith("hp3", "hp999");
+  assert.deepEqual(await selected(), ["hp999"]);
+  await page.keyboard.press("End");
+  await eventually(selected, ["boss"]);
+  await enter(page, "Go to entity", "hp400");
+  await eventually(selected, ["hp400"]);
+  await eventually(async () => inUrl(page, "row"), /^5\d\d$/);
+  await page.reload();
+  await eventually(selected, ["hp400"]);
+  await page.keyboard.type("s ");
+  await startsWith("hp500", "hp507");
+  assert.deepEqual(await marks(), []);
+  await page.goBack();
+  await eventually(selected, ["hp400"]);
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.press("Enter");
+  await startsWith("boss", "hp0", "hp1", "hp10");
+
+  for (const [heading, choice, first] of [
+    ["Traits", "Traits home.y", "hp493"],
+    ["Also", "Enemy tag", "boss"],
+    ["Also", "Bag length", "boss"],
+    ["Also", "Quest odds", "boss"],
+  ]) {
+    await button(`Sort by one of ${heading}…`).click();
+    await button(choice).click();
+    await startsWith(first);
+    assert.deepEqual(await marks(), [`${choice} ascending`]);
+  }
+  assert.match(await page.locator("#grid-rows > *").first().innerText(), /\d+s\s+0\.500/);
+
+  const schema = readFileSync(new URL("support/kinds.fbs", import.meta.url), "utf8");
+  const migrated = join(temporaryFolder(), "kinds.fbs");
+  writeFileSync(migrated, schema.replaceAll("hp", "life"));
+  await button("Sort by Health hp").click();
+  await startsWith("hp0");
+  await world.ctl("define", "--migrate", "--allow-loss", migrated);
+  await shows(page, "#sort-lost:visible", /not sorted, because this world has no test.Health.hp/);
+  await shows(page, "#count", "1,001 entities");
+  await page.locator("#query-error").waitFor({ state: "hidden" });
+  assert.deepEqual(await marks(), []);
+  await button("Dismiss").click();
+  assert.equal(inUrl(page, "sort"), null);
+});
+
+test("Go to finds the row that a sort gives, among ties, NaNs and absent values", async (t) => {
+  const world = await startWorld(t);
+  let seed = 1;
+  const pick = (...choices) => choices[(seed = (seed * 48271) % 0x7fffffff) % choices.length];
+  const maybe = (value) => pick(value, value, undefined);
+  await world.add(
+    Array.from({ length: 16 }, (_, i) => ({
+      name: maybe(`${pick("a", "b")}${i}`),
+      ttl: maybe(pick("1h", "2h")),
+      components: {
+        Position: maybe({ x: pick("nan", "nan", "-0.0", 0, 1, "-inf") }),
+        Traits: maybe({ side: pick("Friend", "Foe"), awake: pick(true, false) }),
+        Label: maybe(pick("", "a", "é")),
+        Enemy: maybe({}),
+        Bag: maybe(pick([], [1], [1, 2])),
+        Quest: maybe({ title: maybe(pick("a", "b")), steps: pick([], ["a"]) }),
+      },
+    })),
+  );
+  const { url } = await startInspector(t, world);
+  const read = async (parameters) => {
+    const search = new URLSearchParams({ offset: 0, limit: 1, ...parameters });
+    return (await fetch(`${url}/api/rows?${search}`)).json();
+  };
+
+  const keys = "@entity @name @ttl Position.x Traits.side Traits.awake Label Enemy len(Bag)";
+  for (const key of [...keys.split(" "), "Quest.title", "len(Quest.steps)"]) {
+    for (const sort of [key, `-${key}`]) {
+      const query = { sort, where: "@entity != $sought", params: "sought=3v1" };
+      const { rows } = await read({ ...query, limit: 16 });
+      assert.equal(rows?.length, 15, sort);
+      for (const [place, { entity }] of rows.entries()) {
+        assert.equal((await read({ ...query, around: entity })).offset, place, `${sort} ${entity}`);
+      }
+    }
+  }
+  for (const around of ["3v1", "4v7", "nobody"]) {
+    const query = { sort: "Label", where: "@entity != 3v1", offset: 2, around };
+    assert.equal((await read(query)).offset, 2);
+  }
+  for (const sort of [
+    "Position",
+    "Bag",
+    "Position.x, @name",
+    "@name desc",
+    "len(Bag) + len(Bag)",
+  ]) {
+    assert.ok((await read({ sort })).message, sort);
+  }
+  const { refused, stale_handles } = JSON.parse(await world.ctl("stats"));
+  assert.deepEqual([refused, stale_handles], [0, 0]);
 });
 
 test("the keyboard reaches rows, fields, views and the theme", async (t) => {

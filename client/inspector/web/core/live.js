@@ -4,6 +4,7 @@ import { schema } from "./schema.js";
 
 /** A view rests this many times as long as its last read took, so a slow server is asked less. */
 const restFactor = 3;
+const costlyRestFactor = 9;
 
 /**
  * @template T
@@ -16,6 +17,8 @@ const restFactor = 3;
  * @property {(code: string) => boolean} [mends] Whether a refusal, besides that of an unknown name,
  *   may end when the world changes. The daemon must not log the reads that find out.
  * @property {number} pauseMs The least time between reads that nobody has asked for.
+ * @property {() => boolean} [isCostly] Whether a read is nearly all work for the daemon, whose other
+ *   clients wait meanwhile.
  * @property {(answer: T) => boolean} [ages] Whether it changes even while the world does not.
  */
 
@@ -63,9 +66,10 @@ export function keepLive(source) {
       const start = performance.now();
       await readOnce(subject);
       if (asked) continue;
+      const factor = source.isCostly?.() ? costlyRestFactor : restFactor;
       await new Promise((resolve) => {
         endRest = () => resolve(undefined);
-        setTimeout(endRest, Math.max(source.pauseMs, restFactor * (performance.now() - start)));
+        setTimeout(endRest, Math.max(source.pauseMs, factor * (performance.now() - start)));
       });
     }
     running = false;

@@ -7,6 +7,8 @@ const blank = {
   with: "",
   without: "",
   where: "",
+  params: "",
+  sort: "",
   entity: "",
   row: "",
   x: "",
@@ -94,8 +96,14 @@ export function currentTab() {
   return ["table", "plot", "log", "server"].includes(tab) ? tab : "world";
 }
 
+export const queryParts = /** @type {const} */ (["with", "without", "where", "params"]);
+
 export function query() {
-  return { with: view.value.with, without: view.value.without, where: view.value.where };
+  const { without, where, params } = view.value;
+  return { with: view.value.with, without, where, params };
 }
+
+/** Whether the query's matches may change while the world stands still. */
+export const queryAges = () => /@ttl/i.test(view.value.where);
 
 addEventListener("popstate", () => view.set(fromUrl()));

@@ -10,6 +10,8 @@ import {
   goTo,
   navigate,
   query,
+  queryAges,
+  queryParts,
   requeried,
   view,
   watchView,
@@ -70,12 +72,13 @@ class Plot {
     show: (scene) => this.#show(scene),
     refused: ({ message }) => this.#clear(message),
     pauseMs: 30,
+    ages: queryAges,
   });
 
   start() {
     schema.watch(() => this.#offerAxes());
     worldId.watch((now, before) => now !== before && this.#clear(""));
-    watchView(["x", "y", "with", "without", "where", "trails"], () => {
+    watchView(["x", "y", ...queryParts, "trails"], () => {
       byId("plot-trails").ariaPressed = String(view.value.trails !== "off");
       this.#clear("");
       this.#offerAxes();

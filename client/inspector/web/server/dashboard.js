@@ -83,6 +83,7 @@ const showEntities = (names, without = []) =>
     with: names.map(shortName).join(", "),
     without: without.map(shortName).join(", "),
     where: "",
+    params: "",
     row: "",
   });
 

@@ -25,6 +25,10 @@ const actions = {
     if (currentTab() !== "table") navigate({ view: "" });
     byId("find-entity").focus();
   },
+  s() {
+    if (currentTab() !== "table") navigate({ view: "" });
+    /** @type {HTMLElement | null} */ (byId("grid-head").querySelector("[tabindex='0']"))?.focus();
+  },
   j: inTable("ArrowDown"),
   k: inTable("ArrowUp"),
   f: press("plot-fit"),

@@ -1,6 +1,7 @@
 import { byId, make, onSubmit, setNotice } from "../core/dom.js";
 import { components, pathText, scalarsOf, shortName } from "../core/schema.js";
-import { navigate, requeried, view, watchView } from "../core/view.js";
+import { navigate, queryParts, requeried, view, watchView } from "../core/view.js";
+import { ParameterFields } from "./parameters.js";
 
 const maxSuggestions = 30;
 const maxFieldsEach = 32;
@@ -16,12 +17,13 @@ export function showQueryError(message) {
  * @param {HTMLInputElement} input
  */
 function suggest(input) {
-  const [, before, word] = /^(.*?)([\w.]*)$/s.exec(input.value) ?? [];
+  const [, before, word] = /^(.*?)([$@]?[\w.]*)$/s.exec(input.value) ?? [];
   const words = components().flatMap((component) => {
     const name = shortName(component.name);
     if (input.name !== "where" || component.kind !== "value") return [name];
     return scalarsOf(component, maxFieldsEach).map(({ path }) => name + pathText(path));
   });
+  if (input.name === "where") words.push("@entity", "@name", "@ttl");
   const offers = words
     .filter((offer) => offer !== word && offer.toLowerCase().startsWith(word.toLowerCase()))
     .slice(0, word || input.name !== "where" || !before ? maxSuggestions : 0);
@@ -33,10 +35,16 @@ function suggest(input) {
 export function startQueryBar() {
   const form = byId("query");
   const inputs = [...form.querySelectorAll("input")];
-  watchView([...parts], () => parts.forEach((part, i) => (inputs[i].value = view.value[part])));
+  const where = inputs[parts.indexOf("where")];
+  const parameters = new ParameterFields();
+  watchView([...queryParts], () => {
+    parts.forEach((part, i) => (inputs[i].value = view.value[part]));
+    parameters.load(view.value.where, view.value.params);
+  });
+  where.addEventListener("input", () => parameters.follow(where.value));
   onSubmit(form, () => {
     const given = Object.fromEntries(parts.map((part, i) => [part, inputs[i].value.trim()]));
-    navigate({ ...given, row: "" });
+    navigate({ ...given, params: parameters.lines(), row: "" });
     requeried.set(null);
   });
   for (const input of inputs) {

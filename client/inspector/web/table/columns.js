@@ -1,11 +1,14 @@
 // What the table shows of an entity. Structs and texts get columns; the rest become chips.
+// Whatever the table is sorted by gets a column too.
 
 import { make, setText } from "../core/dom.js";
 import { briefFloat, count, exact, exactJson } from "../core/format.js";
-import { pathText, scalarsOf, schema, shortName, valueAt } from "../core/schema.js";
+import { schema, shortName } from "../core/schema.js";
+import { allKeys, entityKey, keysOf, nameKey, ttlKey } from "./sort_keys.js";
 
 /** @import {Component, Entity} from "../core/types.js" */
 /** @import {Type} from "../core/schema.js" */
+/** @import {SortKey} from "./sort_keys.js" */
 
 const maxGroups = 12;
 /** A struct with more scalars than this has one column for all of them. */
@@ -17,6 +20,9 @@ const maxColumnsEach = 4;
  * @property {string} label
  * @property {string} width
  * @property {string} className
+ * @property {boolean} [startsGroup]
+ * @property {SortKey} [key] What a click on its heading sorts by.
+ * @property {SortKey[]} [choices] Or what that click offers.
  * @property {(cell: HTMLElement, row: Entity) => void} fill
  */
 
@@ -28,36 +34,40 @@ function widthOf({ kind, name }) {
   return kind === "float" ? 80 : 60;
 }
 
+/**
+ * @param {SortKey} key
+ * @param {number} [sharers] How many columns the name of its group stands over.
+ * @returns {Column}
+ */
+function columnFor(key, sharers = 1) {
+  const { group, label, type } = key;
+  const room = Math.max(label.length * 6.5 + 34, (group.length * 7.5 + 22) / sharers);
+  return {
+    group,
+    label,
+    key,
+    width: `${Math.ceil(Math.max(widthOf(type), room))}px`,
+    className: type.kind === "float" || type.kind === "integer" ? "number" : "",
+    fill(cell, row) {
+      const part = key.read(row);
+      const isFloat = type.kind === "float" && typeof part === "number";
+      setText(cell, isFloat ? briefFloat(part) : part === null ? "null" : exact(part));
+    },
+  };
+}
+
 /** @param {Component} component @returns {Column[]} */
 function columnsOf(component) {
-  const group = shortName(component.name);
-  const scalars = scalarsOf(component, maxColumnsEach + 1);
-  /** @param {(value: any) => string} text @returns {Column["fill"]} */
-  const fillWith = (text) => (cell, row) => {
-    const value = row.components[component.name];
-    setText(cell, component.name in row.omitted ? "(large)" : value ? text(value) : "");
+  const keys = keysOf(component);
+  if (keys.length <= maxColumnsEach) return keys.map((key) => columnFor(key, keys.length));
+  /** @type {Column["fill"]} */
+  const fill = (cell, row) => {
+    const json = exactJson(row.components[component.name] ?? {});
+    const text = json.replaceAll('"', "").replace(/[,:]/g, "$& ").slice(1, -1);
+    setText(cell, component.name in row.omitted ? "(large)" : text);
   };
-  if (scalars.length > maxColumnsEach) {
-    const fill = fillWith((value) =>
-      exactJson(value).replaceAll('"', "").replace(/[,:]/g, "$& ").slice(1, -1),
-    );
-    return [{ group, label: "", width: "240px", className: "", fill }];
-  }
-  return scalars.map(({ path, type }) => {
-    const label = pathText(path).slice(1);
-    const room = Math.max(label.length * 6 + 22, (group.length * 7.5 + 22) / scalars.length);
-    return {
-      group,
-      label,
-      width: `${Math.ceil(Math.max(widthOf(type), room))}px`,
-      className: type.kind === "float" || type.kind === "integer" ? "number" : "",
-      fill: fillWith((value) => {
-        const part = valueAt(value, path);
-        const isFloat = type.kind === "float" && typeof part === "number";
-        return isFloat ? briefFloat(part) : part === null ? "null" : exact(part);
-      }),
-    };
-  });
+  const group = shortName(component.name);
+  return [{ group, label: "", width: "240px", className: "", choices: keys, fill }];
 }
 
 /** Rows bring columns, the commonest first. Those stay, so that scrolling is calm. */
@@ -65,6 +75,9 @@ export class Columns {
   /** @type {Set<string>} */
   #grouped = new Set();
   #hasNames = false;
+  #hasTtls = false;
+  /** @type {SortKey | undefined} The last that needed a column. It stays when the sort ends. */
+  #chosen;
   #wanted;
 
   /** @param {string} wanted Components that come first, with commas between them. */
@@ -77,7 +90,7 @@ export class Columns {
    * @param {Entity[]} rows
    */
   learn(rows) {
-    const size = () => this.#grouped.size + Number(this.#hasNames);
+    const size = () => this.#grouped.size + Number(this.#hasNames) + Number(this.#hasTtls);
     const before = size();
     /** @type {Map<string, number>} */
     const uses = new Map();
@@ -91,29 +104,46 @@ export class Columns {
       if (fits && this.#grouped.size < maxGroups) this.#grouped.add(name);
     }
     this.#hasNames ||= rows.some((row) => row.name);
+    this.#hasTtls ||= rows.some((row) => row.ttl);
     return size() !== before;
   }
 
-  /** @returns {Column[]} */
-  list() {
-    /** @param {string} group @param {string} width @param {Column["fill"]} fill */
-    const own = (group, width, fill) => ({
-      group,
-      width,
-      fill,
-      label: "",
-      className: group.toLowerCase(),
+  /** @param {SortKey} [sortKey] @returns {Column[]} */
+  list(sortKey) {
+    this.#hasNames ||= sortKey === nameKey;
+    this.#hasTtls ||= sortKey === ttlKey;
+    /** @type {Column[]} */
+    const own = [{ ...columnFor(entityKey), width: "100px", className: "entity" }];
+    if (this.#hasNames) own.push({ ...columnFor(nameKey), width: "116px", className: "name" });
+    if (this.#hasTtls) own.push({ ...columnFor(ttlKey), width: "84px", className: "ttl" });
+    const grouped = [...this.#grouped].flatMap((name) => {
+      const component = schema.value.get(name);
+      return component ? columnsOf(component) : [];
     });
-    const name = own("Name", "116px", (cell, row) => setText(cell, row.name ?? ""));
-    return [
-      own("Entity", "100px", (cell, row) => setText(cell, row.entity)),
-      ...(this.#hasNames ? [name] : []),
-      ...[...this.#grouped].flatMap((full) => {
-        const component = schema.value.get(full);
-        return component ? columnsOf(component) : [];
-      }),
-      own("Also", "minmax(200px, 1fr)", (cell, row) => this.#fillChips(cell, row)),
-    ];
+
+    const usual = [...own, ...grouped];
+    const hasColumn = (/** @type {SortKey} */ { text }) => usual.some((c) => c.key?.text === text);
+    if (sortKey && !hasColumn(sortKey)) this.#chosen = sortKey;
+    if (this.#chosen && !hasColumn(this.#chosen)) own.push(columnFor(this.#chosen));
+
+    const columns = [...own, ...grouped];
+    const offered = new Set(columns.flatMap((c) => c.choices ?? c.key ?? []).map((k) => k.text));
+    columns.push({
+      group: "Also",
+      label: "",
+      width: "minmax(200px, 1fr)",
+      className: "also",
+      choices: allKeys().filter(({ text }) => !offered.has(text)),
+      fill: (cell, row) => this.#fillChips(cell, row),
+    });
+    return columns.map((column, i) => {
+      const startsGroup = i <= own.length || column.group !== columns[i - 1].group;
+      return {
+        ...column,
+        startsGroup,
+        className: column.className + (startsGroup ? " first" : ""),
+      };
+    });
   }
 
   /** @param {HTMLElement} cell @param {Entity} row */
@@ -122,7 +152,6 @@ export class Columns {
       .filter((name) => !this.#grouped.has(name))
       .sort((a, b) => Number(b in row.lengths) - Number(a in row.lengths))
       .map((name) => [shortName(name), name in row.lengths ? count(row.lengths[name]) : ""]);
-    if (row.ttl) chips.unshift(["ttl", `${Math.ceil(parseFloat(row.ttl))}s`]);
     if (cell.textContent === chips.flat().join("")) return;
     cell.title = chips.map((chip) => chip.join(" ").trim()).join(", ");
     cell.replaceChildren(

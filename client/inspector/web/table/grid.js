@@ -17,16 +17,6 @@ export class Grid {
     this.#rows = [];
     byId("grid").style.setProperty("--columns", columns.map((column) => column.width).join(" "));
     byId("grid-rows").replaceChildren();
-    byId("grid-head").replaceChildren(
-      ...columns.map(({ group, label }, i) =>
-        make(
-          "div",
-          { role: "columnheader", ariaLabel: `${group} ${label}`, className: this.#classOf(i) },
-          make("strong", {}, this.#startsGroup(i) ? group : ""),
-          make("span", {}, label),
-        ),
-      ),
-    );
   }
 
   /**
@@ -64,23 +54,11 @@ export class Grid {
     return row ? Number(row.ariaRowIndex) - 2 : null;
   }
 
-  /** @param {number} i */
-  #startsGroup(i) {
-    return this.#columns[i].group !== this.#columns[i - 1]?.group;
-  }
-
-  /** @param {number} i */
-  #classOf(i) {
-    return `${this.#columns[i].className} ${this.#startsGroup(i) ? "first" : ""}`;
-  }
-
   #newRow() {
     return make(
       "div",
       { role: "row", id: `row-${this.#rows.length}` },
-      ...this.#columns.map((_, i) =>
-        make("div", { role: "gridcell", className: this.#classOf(i) }),
-      ),
+      ...this.#columns.map(({ className }) => make("div", { role: "gridcell", className })),
     );
   }
 }

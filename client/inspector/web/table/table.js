@@ -1,4 +1,4 @@
-// The matches of the query. Only the rows in sight, and a screen to each side, are ever fetched.
+// The matches of the query. Only the rows in sight, and a few screens around them, are ever fetched.
 
 import { get } from "../core/api.js";
 import { byId, setNotice, setText } from "../core/dom.js";
@@ -10,6 +10,8 @@ import {
   currentTab,
   navigate,
   query,
+  queryAges,
+  queryParts,
   requeried,
   sought,
   view,
@@ -18,12 +20,20 @@ import {
 import { showQueryError } from "../shell/query_bar.js";
 import { Columns } from "./columns.js";
 import { Grid } from "./grid.js";
+import { showHeadings, startHeadings } from "./headings.js";
 import { Scroller } from "./scroller.js";
+import { findSort } from "./sort_keys.js";
 
 /** @import {Page} from "../core/types.js" */
+/** @import {Sort} from "./sort_keys.js" */
 
 /** The most that ecsctl gives at once. */
 const maxRows = 500;
+/** A sorted page costs the daemon the same however long it is, so more is fetched to each side. */
+const sortedMarginScreens = 3;
+/** Sorted rows are fetched once scrolling has paused for this many times the last read's length. */
+const settleFactor = 3;
+const maxSettleMs = 500;
 
 class Table {
   #grid = new Grid();
@@ -35,9 +45,14 @@ class Table {
   #awaited = null;
   /** An entity to scroll to, once its row is known. */
   #sought = "";
+  /** @type {Sort | null} */
+  #sort = null;
+  #lastReadMs = 0;
+  #settling = 0;
 
   #refresh = keepLive({
-    subject: () => (["world", "table"].includes(currentTab()) ? JSON.stringify(query()) : null),
+    subject: () =>
+      ["world", "table"].includes(currentTab()) ? JSON.stringify(this.#parameters()) : null,
     read: () => this.#read(),
     show: (page) => this.#show(page),
     refused: ({ message }) => {
@@ -45,12 +60,19 @@ class Table {
       showQueryError(message);
     },
     pauseMs: 150,
+    ages: queryAges,
+    isCostly: () => this.#sort !== null,
   });
 
   start() {
     schema.watch(() => this.#resetColumns());
-    watchView(["with", "without", "where"], () => {
+    watchView([...queryParts], () => {
       this.#reset();
+      this.#refresh();
+    });
+    watchView(["sort"], () => {
+      this.#forgetRows();
+      this.#showColumns();
       this.#refresh();
     });
     watchView(["row"], () => {
@@ -64,6 +86,7 @@ class Table {
       this.#sought = entity;
       this.#refresh();
     });
+    startHeadings();
     byId("grid").addEventListener("keydown", (event) => this.#onKey(event));
     // Not `click`, which is lost if a live cell changes between press and release.
     byId("grid").addEventListener("mousedown", (event) => {
@@ -75,51 +98,70 @@ class Table {
     });
   }
 
+  #parameters() {
+    return { ...query(), sort: this.#sort ? view.value.sort : "" };
+  }
+
   #reset() {
+    this.#forgetRows();
+    this.#resetColumns();
+  }
+
+  #forgetRows() {
     this.#page = null;
     this.#awaited = null;
     this.#sought = "";
     this.#scroller.resize(0);
-    this.#resetColumns();
   }
 
   #resetColumns() {
     this.#columns = new Columns(view.value.with);
     this.#columns.learn(this.#page?.rows ?? []);
-    this.#grid.setColumns(this.#columns.list());
+    this.#showColumns();
+  }
+
+  #showColumns() {
+    this.#sort = findSort(view.value.sort);
+    const columns = this.#columns.list(this.#sort?.key);
+    this.#grid.setColumns(columns);
+    showHeadings(columns, this.#sort);
     this.#draw();
   }
 
   async #read() {
     const span = Math.ceil(this.#scroller.span) + 1;
-    const margin = Math.max(0, Math.min(span, (maxRows - span) >> 1));
+    const screens = this.#sort ? sortedMarginScreens : 1;
+    const margin = Math.max(0, Math.min(screens * span, (maxRows - span) >> 1));
     const offset = Math.max(0, Math.min(Math.floor(this.#scroller.top), 2 ** 32) - margin);
     const limit = Math.min(span + 2 * margin, maxRows);
     const around = this.#sought;
+    const start = performance.now();
     /** @type {Page} */
-    const page = await get("rows", { ...query(), offset, limit, around });
-    return { ...page, around };
+    const page = await get("rows", { ...this.#parameters(), offset, limit, around });
+    this.#lastReadMs = performance.now() - start;
+    return { ...page, around, moved: page.offset !== offset };
   }
 
-  /** @param {Page & {around: string}} page */
+  /** @param {Page & {around: string, moved: boolean}} page */
   #show(page) {
     showQueryError("");
     const recounted = page.count !== this.#page?.count;
     this.#page = page;
-    if (this.#columns.learn(page.rows)) this.#grid.setColumns(this.#columns.list());
+    if (this.#columns.learn(page.rows)) this.#showColumns();
     if (recounted) this.#scroller.resize(page.count);
     if (this.#awaited !== null) this.#select(this.#awaited);
     if (page.around) this.#scrollTo(page.around, page);
     this.#draw();
   }
 
-  /** @param {string} entity A handle or a name. @param {Page} page */
-  #scrollTo(entity, { rows, offset }) {
+  /** @param {string} entity A handle or a name. @param {Page & {moved: boolean}} page */
+  #scrollTo(entity, { rows, offset, moved }) {
     if (this.#sought === entity) this.#sought = "";
     const found = rows.findIndex((row) => row.entity === entity || row.name === entity);
     const { top, span } = this.#scroller;
-    const place = offset + found;
-    const stays = found < 0 || (place >= top && place + 1 <= top + span);
+    // If its key changes quickly, it may have left these rows since it was found among them.
+    const place = offset + (found < 0 ? rows.length >> 1 : found);
+    const stays = (found < 0 && !moved) || (place >= top && place + 1 <= top + span);
     this.#scroller.moveTo(stays ? top : place - Math.floor((span - 1) / 2));
   }
 
@@ -139,7 +181,11 @@ class Table {
     if (!this.#page) return;
     const row = String(Math.floor(this.#scroller.top) || "");
     if (row !== view.value.row) adjust({ row });
-    if (this.#inSight().includes(undefined)) this.#refresh();
+    const fetchMissing = () => this.#inSight().includes(undefined) && this.#refresh();
+    const settleMs = Math.min(settleFactor * this.#lastReadMs, maxSettleMs);
+    clearTimeout(this.#settling);
+    if (this.#sort) this.#settling = setTimeout(fetchMissing, settleMs);
+    else fetchMissing();
     this.#draw();
   }
 
@@ -156,6 +202,9 @@ class Table {
       ? "No entity matches this query."
       : "This world has no entities yet.";
     setNotice(byId("grid-empty"), total === 0 ? nothing : "");
+    const key = view.value.sort.replace(/^-/, "");
+    setText(byId("sort-lost-text"), `The table is not sorted, because this world has no ${key}.`);
+    byId("sort-lost").hidden = !key || !this.#page || this.#sort !== null;
   }
 
   /** @param {number} place */
@@ -169,6 +218,7 @@ class Table {
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
+    if (event.key === "Enter" && event.target !== byId("grid")) return;
     const top = Math.ceil(this.#scroller.top);
     const found = this.#page?.rows.findIndex((row) => row.entity === view.value.entity) ?? -1;
     const selected = this.#page && found >= 0 ? this.#page.offset + found : null;
@@ -186,6 +236,7 @@ class Table {
       this.#select(from === null && isFinite(move) ? top : (from ?? 0) + move);
     else if (event.key === "Enter") byId("panel").focus();
     else return;
+    if (move !== undefined) byId("grid").focus();
     event.preventDefault();
   }
 }
