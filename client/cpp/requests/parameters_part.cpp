@@ -115,6 +115,7 @@ void prepare_to_cut(std::string_view assignments, std::size_t room, Cost& cost) 
 
 ParameterTables write_parameters(const Cost& cost, Run run, RequestFrameBuilder& frame) {
     std::vector<Offset<wire::Parameter>> tables;
+    tables.reserve(cost.parameters.size());
     for (const auto& [given, is_per_row] : cost.parameters) {
         tables.push_back(is_per_row && run.count < cost.rows
                              ? encode_parameter(frame.builder(), share_of(*given, run))

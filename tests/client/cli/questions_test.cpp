@@ -57,6 +57,16 @@ TEST_CASE("paging by entity sees each one once while the world changes") {
         done | xargs)sh") == "0v1 1v1 2v1 3v1 4v1 5v1 6v1");
 }
 
+TEST_CASE("a watch resumes only with the same parameters") {
+    const Shell shell;
+    shell.load_village();
+    const std::string watch = "ecsctl watch --updates 1 --where 'Health.hp < $low' --param low=";
+    const auto from = " --from " + shell.out(watch + "10 | jq -r '.position // empty'");
+    shell.out("ecsctl set hero Health.hp=9");
+    CHECK(shell.out(watch + "6" + from + " | jq -r .event | xargs") == "reset added position");
+    CHECK(shell.out(watch + "10" + from + " | jq -r .event | xargs") == "added position");
+}
+
 TEST_CASE("aggregate prints a line for each group, keyed by its columns' names") {
     const Shell shell;
     shell.load_village();
