@@ -144,7 +144,9 @@ constexpr Entity handle_from(std::int64_t number) {
 /// The list after `in`, in the type of what is tested. It holds no -0 and no NaN.
 struct ValueSet {
     struct Hash {
-        std::size_t operator()(const Bits& bits) const noexcept { return bits[0]; }
+        std::size_t operator()(const Bits& bits) const noexcept {
+            return bits[0] + bits[1] * 0x9E37'79B9'7F4A'7C15U;
+        }
     };
 
     FlatHashSet<Bits, Hash> numbers;

@@ -31,7 +31,7 @@ struct Token {
 };
 
 inline bool starts_like_a_number(std::string_view text) {
-    return text.find_first_of("+-.0123456789") == 0;
+    return text.substr(0, 1).find_first_of("+-.0123456789") == 0;
 }
 
 /// `inf`, `infinity` or `nan`, in any letter case.

@@ -261,7 +261,8 @@ private:
         }
         const Token& next = tokens_[next_ + 1];
         return next.kind == Token::Kind::word && next.span.begin == peek().span.end &&
-               (starts_like_a_number(next.text) || names_a_number(next.text));
+               (starts_like_a_number(next.text) || names_a_number(next.text)) &&
+               passage_[tokens_[next_ + 2].span] != "->";
     }
 
     Result<Syntax> parse_factor(std::size_t depth) {

@@ -7,6 +7,7 @@
 
 #include "base/entity_name.hpp"
 #include "base/name_match.hpp"
+#include "base/protocol_limits.hpp"
 #include "expressions/syntax/lexer.hpp"
 #include "types/field.hpp"
 #include "types/parameters.hpp"
@@ -35,6 +36,16 @@ bool starts_with_enum(std::string_view word, const EnumType& type) {
     const auto start = namespace_of(word);
     return equal_ignoring_case(start, type.name) ||
            equal_ignoring_case(start, without_namespace(type.name));
+}
+
+/// A failed lookup searches the whole catalog for a name to suggest. This does not.
+bool starts_with_component(const Catalog& catalog, std::string_view word) {
+    for (auto end = word.find('.'); end <= max_identifier_bytes; end = word.find('.', end + 1)) {
+        if (catalog.try_find(word.substr(0, end)) != nullptr) {
+            return true;
+        }
+    }
+    return catalog.try_find(word) != nullptr;
 }
 
 }  // namespace
@@ -94,8 +105,9 @@ Result<Reference> Typer::reference_of(const Syntax& syntax) const {
 
 const Component* Typer::whole_component(const Syntax& syntax) const {
     const Syntax& name = syntax.kind == Kind::through ? syntax.children.back() : syntax;
-    if (name.kind != Kind::word || (names_element_fields_ && syntax.kind == Kind::word &&
-                                    find_in_element(*collection_, name.text))) {
+    if (name.kind != Kind::word || scope_.catalog.try_find(name.text) == nullptr ||
+        (names_element_fields_ && syntax.kind == Kind::word &&
+         find_in_element(*collection_, name.text))) {
         return nullptr;
     }
     const auto split = split_component_path(scope_.catalog, name.text);
@@ -131,7 +143,10 @@ bool Typer::is_literal_of(const Syntax& syntax, const Sort& sort) const {
 
 // Nothing for a literal, or for a name that is wrong.
 std::optional<Sort> Typer::sort_of(const Syntax& syntax) const {
-    if (is_literal(syntax)) {
+    const Syntax& name = syntax.kind == Kind::through ? syntax.children.back() : syntax;
+    if (is_literal(syntax) ||
+        (name.kind == Kind::word && !starts_with_component(scope_.catalog, name.text) &&
+         !(names_element_fields_ && &name == &syntax))) {
         return std::nullopt;
     }
     if (is_reference(syntax)) {

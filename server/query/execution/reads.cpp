@@ -230,13 +230,15 @@ Values read_values(const Setting& setting, const Node& node, const Batch& batch)
         values = loaded_integers(stored, node.stored, batch.count);
     } else if (node.type == Type::handle) {
         values = loaded_handles(stored, batch.count);
+    } else if (node.type == Type::truth) {
+        // A damaged record may take any byte for a bool.
+        values = as_marks({.data = stored.data, .step = stored.step}, batch.count);
     } else if (node.type == Type::float64 && node.stored != FieldType::float64) {
         values = loaded(stored, node.stored, Lane::float64, batch.count);
     } else {
         stored.lane = node.type == Type::float32   ? Lane::float32
                       : node.type == Type::float64 ? Lane::float64
-                      : node.type == Type::text    ? Lane::text
-                                                   : Lane::truth;
+                                                   : Lane::text;
         return stored;
     }
     values.inherit_absence(stored, batch.count);
