@@ -1,3 +1,6 @@
+#include <array>
+#include <vector>
+
 #include <fmt/format.h>
 
 #include <ecsd/document_type.hpp>
@@ -41,6 +44,24 @@ std::string watches(std::string_view resume = {}) {
         watch(4, R"(target_type: HandleList, skip: true, interval_us: 1500,
                     target: {handles: [{slot: 0, generation: 1}, {slot: 2, generation: 1}]},
                     selection: {optional: [{id: 0, revision: 1}], names: true})"));
+}
+
+/// Each field that the feature `queries` adds.
+std::string questions() {
+    const Parameters parameters{{"x", 0.5},
+                                {"names", std::array{"hero1", ""}},
+                                {"ways", std::vector(2, std::array{1.0F, 2.0F})}};
+    const model::Filter filter{.condition = "game.Health.hp > $x or not @name in $names",
+                               .parameters = parameters};
+    const model::Handles pair{{0, 1}, {1, 1}};
+    const model::Request request{
+        model::Query{filter, model::Selection{}, 1, 5, {"Label desc, Position.x"}, true},
+        model::Aggregate{filter, {"Team.faction, Label"}, {"count(), sum(Position.z)"}, true},
+        model::Update{pair, "Bounds.min += $ways * $x", {}, true, parameters}};
+    const auto* watch = R"({action_type: Watch,
+        action: {id: 7, target_type: Filter, target: {condition: "$who->Label != $who"}},
+        parameters: [{name: "who", type: Int8, data: [7], as_typed: "0v1"}]})";
+    return request_of(watch, R"(features: ["queries"])") + stream_of(model::encode(request, 3000));
 }
 
 std::vector<Component> migrated_components() {
@@ -94,6 +115,7 @@ Inputs sample_conversations() {
     };
     Inputs talks{
         watches() + sample_migration() + query,
+        questions() + sample_migration(),
         sample_migration() + random_requests(random, 1),
         request_of(command(
             "Migrate",

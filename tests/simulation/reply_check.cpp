@@ -17,7 +17,7 @@ bool only_reads(const model::Command& command) {
     using namespace model;
     return std::visit(
         []<class Kind>(const Kind&) {
-            return is_one_of<Kind, Describe, Get, Query, Expect, ExpectCount, Hash>;
+            return is_one_of<Kind, Describe, Get, Query, Expect, ExpectCount, Hash, Aggregate>;
         },
         command);
 }
@@ -79,6 +79,11 @@ bool check_server_refusal(const Timeline& timeline, const Exchange& exchange) {
             REQUIRE((errand.other || timeline.was_turned_down(exchange.key)));
             return true;
         case ErrorCode::limit_exceeded:
+            if (const auto at = exchange.reply.error->command;
+                !errand.other && at &&
+                std::holds_alternative<model::Aggregate>(errand.commands.at(*at))) {
+                return false;
+            }
             // Or there are too many backups or kept marks under way.
             REQUIRE(
                 (errand.as<watching::Backup>() != nullptr ||

@@ -1,11 +1,14 @@
 #include <array>
 #include <bit>
+#include <initializer_list>
 #include <limits>
+#include <optional>
 
 #include "base/raw_bytes.hpp"
 #include "expressions/compiler.hpp"
 #include "query/execution/struct_sweep.hpp"
 #include "server/commands/test_store.hpp"
+#include "support/model/model_evaluation.hpp"
 #include "types/field.hpp"
 
 namespace ecsd::model::arithmetic_test {
@@ -61,46 +64,45 @@ Bytes edge_column(FieldType type, bool is_left) {
     return column;
 }
 
-/// What the model makes of component 0, given components 0 and 1.
-Bytes modelled(const Statement& statement, const std::array<Bytes, 2>& columns) {
-    Bytes result;
-    Values values;
+/// What the model makes of the left column. With no operator, it is given the right one.
+Bytes modelled(std::optional<Operator> how, std::array<FieldType, 2> types,
+               const std::array<Bytes, 2>& columns) {
+    const Expression a{.field = {.type = types[0]}};
+    const Expression b{.field = {.type = types[1]}};
+    const auto arithmetic = arithmetic_of({&a, &b});
+    Bytes result = columns[0];
     for (std::size_t row = 0; row < edge_count * edge_count; ++row) {
-        for (const std::uint32_t id : {0, 1}) {
-            const auto size = columns.at(id).size() / (edge_count * edge_count);
-            const auto* first = columns.at(id).data() + row * size;
-            values[id].assign(first, first + size);
-        }
-        carry_out(statement, values);
-        result.insert(result.end(), values[0].begin(), values[0].end());
+        std::uint8_t* const target = &result[row * a.field.size()];
+        const auto left = rounded(Scalar::load(types[0], target), arithmetic);
+        const auto right =
+            rounded(Scalar::load(types[1], &columns[1][row * b.field.size()]), arithmetic);
+        (how ? operate(*how, arithmetic, *how >= Operator::negative ? right : left, right) : right)
+            .store(types[0], target);
     }
     return result;
 }
 
 void check_pair(FieldType left_type, FieldType right_type) {
-    using Kind = Formula::Kind;
     Catalog catalog;
     catalog.define(value("A", {{"v", left_type}})).value();
     catalog.define(value("B", {{"v", right_type}})).value();
-    const Formula a{.component = 0, .field = {"v", left_type}};
-    const Formula b{.component = 1, .field = {"v", right_type}};
     const std::array columns{edge_column(left_type, true), edge_column(right_type, false)};
-    for (const auto& [text, kind] :
-         std::vector<std::pair<const char*, Kind>>{{"A.v = B.v", Kind::field},
-                                                   {"A.v = -B.v", Kind::negation},
-                                                   {"A.v += B.v", Kind::plus},
-                                                   {"A.v -= B.v", Kind::minus},
-                                                   {"A.v *= B.v", Kind::times},
-                                                   {"A.v /= B.v", Kind::over},
-                                                   {"A.v = min(A.v, B.v)", Kind::min},
-                                                   {"A.v = max(A.v, B.v)", Kind::max}}) {
-        Statement statement{a, b};
-        if (kind != Kind::field) {
-            statement.value = {kind, kind == Kind::negation ? std::vector{b} : std::vector{a, b}};
-        }
+    for (const auto& [text, how] : std::vector<std::pair<const char*, std::optional<Operator>>>{
+             {"A.v = B.v", std::nullopt},
+             {"A.v = -B.v", Operator::negative},
+             {"A.v = abs(B.v)", Operator::abs},
+             {"A.v = floor(B.v)", Operator::floor},
+             {"A.v = ceil(B.v)", Operator::ceil},
+             {"A.v = round(B.v)", Operator::round},
+             {"A.v += B.v", Operator::plus},
+             {"A.v -= B.v", Operator::minus},
+             {"A.v *= B.v", Operator::times},
+             {"A.v /= B.v", Operator::over},
+             {"A.v = min(A.v, B.v)", Operator::min},
+             {"A.v = max(A.v, B.v)", Operator::max}}) {
         const auto trees =
             expressions::compile({expressions::Role::update_of_list, text}, {catalog}).value();
-        const auto expected = modelled(statement, columns);
+        const auto expected = modelled(how, {left_type, right_type}, columns);
         for (const auto set : {query::Instructions::baseline, query::best_instructions()}) {
             auto cells = columns;
             query::StructSweep program(trees, catalog, set);
@@ -184,12 +186,15 @@ TEST_CASE("an update gives the results that the manual promises") {
     check("N.f64 = -(0 / 0)", "f64", 0x7FF8'0000'0000'0000UL);
     check("N.f64 = min(0, -0)", "f64", -0.0);
     check("N.f64 = max(-0, 0)", "f64", 0.0);
+    check("N.i32 = round(100 * 0.29) + round(-2.5)", "i32", 26);
+    check("N.f32 = length(normalize((0, 0))) + length((3, 4))", "f32", 5.0F);
+    check("N.i32 = clamp(9, 5, 1) + if(@name == 'x', @ttl, 2)", "i32", 3);
+    check("N.i8 = 5; N.i32 = 1 -0v1->N.i8 * -0v1->N.i16", "i32", 1);
     check("N.f64 = MAX(0 / 0, -3)", "f64", -3.0);
     check("\xEF\xBB\xBF\r\nn.I32 = (1\r\n+ 2) *\r\n 2;;\r\n\r\nN.i32+=1e+1-1\r\n", "i32", 15);
 }
 
-// Every compiler, optimiser and processor must give these bits. Journals depend on it.
-TEST_CASE("a fixed series of updates leads to a pinned hash") {
+std::string hash_after(std::initializer_list<const char*> updates) {
     constexpr std::uint32_t count = 1100;
     const std::vector<Field> xyz{{"x", float32}, {"y", float32}, {"z", float32}};
     const std::vector components{value("P", xyz), value("V", xyz), every_number("N")};
@@ -207,18 +212,37 @@ TEST_CASE("a fixed series of updates leads to a pinned hash") {
     TestStore world;
     world.answer(Define{components});
     world.answer(spawn);
+    for (const char* text : updates) {
+        REQUIRE(world.answer(Update{Filter{}, text}).count == count);
+    }
+    return world.answer(Hash{}).hash;
+}
+
+// Every compiler, optimiser and processor must give these bits. Journals depend on it.
+TEST_CASE("a fixed series of updates leads to a pinned hash") {
     const char* clamp =
         "V.x = max(min(V.x, P.x), -P.x) / 3; V.y = max(min(V.y, P.y), -P.y) / 3;"
         "V.z = max(min(V.z, P.z), -P.z) / 3";
-    for (const char* text : std::initializer_list<const char*>{
-             "P.x += V.x * 0.016; P.y += V.y * 0.016; P.z += V.z * 0.016", clamp,
-             "N.f32 = P.x * P.y - P.z * N.f32; V.y *= 1e-40",
-             "N.f64 = N.f64 * N.u64 + N.i64 / 7 - V.y; P.z = N.f64 / N.u32",
-             "N.i8 = N.i32 / N.u16 / 300; N.u8 = N.u8 * N.i16 / 9000; N.u16 = N.f32 * N.u8",
-             "N.i64 = N.i64 * N.i32 / N.u32 - N.u64 / 3; N.u64 *= 1.7; N.i32 -= N.u32 * 0.9"}) {
-        REQUIRE(world.answer(Update{Filter{}, text}).count == count);
-    }
-    CHECK(world.answer(Hash{}).hash == "28d3892ac493402291b9141370f34567");
+    CHECK(hash_after(
+              {"P.x += V.x * 0.016; P.y += V.y * 0.016; P.z += V.z * 0.016", clamp,
+               "N.f32 = P.x * P.y - P.z * N.f32; V.y *= 1e-40",
+               "N.f64 = N.f64 * N.u64 + N.i64 / 7 - V.y; P.z = N.f64 / N.u32",
+               "N.i8 = N.i32 / N.u16 / 300; N.u8 = N.u8 * N.i16 / 9000; N.u16 = N.f32 * N.u8",
+               "N.i64 = N.i64 * N.i32 / N.u32 - N.u64 / 3; N.u64 *= 1.7; N.i32 -= N.u32 * 0.9"}) ==
+          "28d3892ac493402291b9141370f34567");
+}
+
+TEST_CASE("a fixed series of updates with vectors and functions leads to a pinned hash") {
+    CHECK(
+        hash_after(
+            {"P += V * 0.016", "V = normalize(V - P) * length(P) + V / 3",
+             "N.f32 = dot(P, V) - distance(P, (V.z, V.x, 0.1)); N.f64 = length(V) * N.u16",
+             "P = clamp(P, -sqrt(abs(V)), 1e3 * abs(V.y))",
+             "N.i32 = round(N.f32) + floor(P.x * 99) - ceil(N.f64 / 7); V += round(P * 2) / 2",
+             "N.i64 = if(N.i64 * N.u32 < N.f32 * 1e20, abs(N.i64), dot((N.i8, 3), (N.i32, N.u8)))",
+             "N.u64 = sqrt(N.u64); N.i16 = clamp(N.i16, N.i8, N.u8 * 50)",
+             "0v1->N.f64 += if(abs(P.y) < 1e6, P.y * 0.1, 0); 0v1->N.u32 -= N.i8"}) ==
+        "463a878ba90e27e4a0631892311d7fed");
 }
 
 }  // namespace ecsd::model::arithmetic_test

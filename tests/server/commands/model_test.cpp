@@ -75,7 +75,7 @@ TEST_CASE("a store answers random requests as the model does") {
     CHECK(refusals == std::set{invalid_argument, null_handle, unissued_handle, stale_handle,
                                unknown_name, name_taken, unknown_component, missing_component,
                                schema_changed, definition_conflict, expectation_failed,
-                               collection_full, no_element, invalid_expression});
+                               collection_full, no_element, invalid_expression, limit_exceeded});
     CHECK(edits.size() == all_edits);
     CHECK(expired > 100);
 }

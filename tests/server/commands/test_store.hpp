@@ -77,6 +77,9 @@ public:
     Error refusal(const Request& request);
     void define_samples() { answer(Define{sample_components()}); }
 
+    /// In place of `history`. The log must outlive the store.
+    void log_to(commands::CommitLog& log) { store_.attach({.clock = &history, .log = &log}); }
+
     /// Lets a tick pass, and tells the player.
     void pass_tick(Player& player);
     void expire();

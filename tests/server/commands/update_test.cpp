@@ -45,15 +45,14 @@ void play_updates(std::uint64_t seed, std::uint32_t count, int requests) {
     play({Remove{Handles{all[3], all[count / 2]}, {5}}});
 
     for (int i = 1; i <= requests; ++i) {
-        Update update = choices.assignments();
+        Handles twice = all;
+        twice.insert(twice.end(), all.begin(), all.begin() + count / 2);
+        const auto whom = random.one_in(3)   ? Target{twice}
+                          : random.one_in(3) ? Target{choices.filter()}
+                                             : Target{Filter{}};
+        Update update = choices.update_of(whom, twice.size());
         INFO(update.assignments);
         update.skip = true;
-        update.target = random.one_in(3) ? choices.filter() : Filter{};
-        if (random.one_in(3)) {
-            Handles twice = all;
-            twice.insert(twice.end(), all.begin(), all.begin() + count / 2);
-            update.target = twice;
-        }
         const Query look{.selection = Selection{.others = true}};
         play({update, doomed()});
         play(random.one_in(2) ? Request{update} : Request{update, Hash{}});

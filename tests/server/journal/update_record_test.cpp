@@ -1,6 +1,13 @@
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "records/operation.hpp"
+#include "records/origin.hpp"
 #include "server/journal/test_server.hpp"
 #include "support/model/model_components.hpp"
 
@@ -81,38 +88,170 @@ TEST_CASE("replay refuses an update that matches another number of entities") {
     CHECK(other.hash() == before);
 }
 
-// The bytes are written out from docs/reference/formats.md. Users' journals hold them, so they
-// never change.
-TEST_CASE("an update is stored in the documented form") {
-    const auto& samples = model::variable_samples();
+/// A store that keeps its last record, and the records that lead up to that.
+struct Recorder {
+    explicit Recorder(const model::Request& setup) {
+        live.store.attach({.log = &last});
+        REQUIRE_FALSE(live.run(setup).error);
+        first = last.bytes;
+    }
+
+    /// A store as this one was after its setup.
+    std::unique_ptr<StoreClient> replica() const {
+        auto other = std::make_unique<StoreClient>();
+        other->store.replay(first).value();
+        return other;
+    }
+
     LastRecord last;
     StoreClient live;
-    live.store.attach({.log = &last});
-    live.run({define_health(), model::Define{{samples.at(0), samples.at(1)}},
-              model::Spawn{1, {model::uniform(0, Bytes(8))}}});
+    std::vector<std::byte> first;
+};
+
+std::string stored(const std::string& text) {
+    return fmt::format("{:02x}000000{:02x}", text.size(), fmt::join(text, ""));
+}
+
+std::string hex_of(const std::vector<std::byte>& bytes) {
+    return fmt::format("{:02x}", fmt::join(bytes, ""));
+}
+
+// The bytes are written out from docs/reference/formats.md. Users' journals hold them, so they
+// never change.
+TEST_CASE("an update is stored in the documented form, and that of version 1 is still read") {
+    const auto& samples = model::variable_samples();
+    Recorder recorder({define_health(), model::Define{{samples.at(0), samples.at(1)}},
+                       model::Spawn{1, {model::uniform(0, model::bytes_of(9, 7))}}});
     const std::string where =
         "Health.hp >= Health.max and not Label or Label != 'a' or Orders contains 7 or len(Orders) "
         "> 1";
     const std::string text = "Health.hp = min(-Health.max, 0.5)";
-    live.run({Update{Filter{{0}, {2}, where}, text}});
+    recorder.live.run({Update{Filter{{0}, {2}, where}, text}});
 
-    const auto stored = [](const std::string& label) {
-        return fmt::format("{:02x}000000{:02x}", label.size(), fmt::join(label, ""));
-    };
-    std::string expected =
-        "0b 01000000 00000000 01000000 02000000 01"  // Its kind, all_of, none_of and a condition.
-        "06 04000000 05 02000000"                    // An or of four, and first an and of two.
+    std::string trees =
+        "0e 01000000 00000000 01000000 02000000 01"  // Its kind, all_of, none_of and a condition.
+        "10000000 02000100 00 05 00000000 00000000 02000100 00 04 00000000 04000000 17030102 05"
+        "04030100 00 00 01000000 00000000 1e030101 1c030102"
+        "02050100 02 00 01000000 00000000 00050100 01000000 61 17030102 01 1d030102"
+        "05030100 00 00 02000000 00000000 0100000000000000 0000000000000000"
+        "03030100 03 05 02000000 00000000 00 0700000000000000 0700000000000000 1b030102 1d030102"
+        "03030100 01 06 02000000 00000000 00 0200000000000000 ffffffff00000000 1d030102" +
+        stored(where) +
+        "0100000000000000 06000000"  // One match, and the nodes of one assignment.
+        "02020100 00 05 00000000 00000000 02020100 00 04 00000000 04000000 06020101"
+        "00020100 000000000000e03f 0000000000000000 0b020102 1f020102" +
+        stored(text) + "00000000";
+    std::string version_1 =
+        "0b 01000000 00000000 01000000 02000000 01"
+        "06 04000000 05 02000000"  // An or of four, and first an and of two.
         "02 00000000 00000000 05 05 00000000 04000000 04"
         "07 00 01000000"
         "03 01000000 01 01000000 61"
         "04 02000000 01 02000000 00000000 05 0700000000000000 0700000000000000 00"
         "01 02000000 00000000 ff 0200000000000000 ffffffff00000000 00" +
         stored(where) +
-        "0100000000000000 01000000 00000000 00000000 05 02"  // One match, and one assignment.
+        "0100000000000000 01000000 00000000 00000000 05 02"
         "04000000 00 00000000 04000000 04 02 01 000000000000e03f 07" +
-        stored(text) + "00";
-    std::erase(expected, ' ');
-    CHECK_THAT(fmt::format("{:02x}", fmt::join(last.bytes, "")), contains(expected));
+        stored(text);
+    std::erase(trees, ' ');
+    std::erase(version_1, ' ');
+    auto hex = hex_of(recorder.last.bytes);
+    REQUIRE_THAT(hex, contains(trees));
+
+    hex.replace(hex.find(trees), trees.size(), version_1);
+    std::vector<std::byte> old_record;
+    for (std::size_t at = 0; at < hex.size(); at += 2) {
+        old_record.push_back(static_cast<std::byte>(std::stoi(hex.substr(at, 2), nullptr, 16)));
+    }
+    const auto replica = recorder.replica();
+    REQUIRE(replica->store.replay(old_record));
+    CHECK(replica->hash() == recorder.live.hash());
+}
+
+/// Two entities, each with something of every kind, and a handle to the first.
+model::Request rich_setup() {
+    using model::bytes_of;
+    using model::uniform;
+    using enum FieldType;
+    const auto& samples = model::variable_samples();
+    const std::vector components{model::value("Pair", {{"a", float32}, {"b", float32}}),
+                                 model::value("Flag", {{"on", boolean}, {"n", uint8}}, true),
+                                 model::value("Link", {{"to", handle}}),
+                                 samples.at(0),
+                                 samples.at(1),
+                                 samples.at(6)};
+    return {model::Define{components},
+            model::Spawn{2,
+                         {uniform(0, bytes_of(1.0F, 2.0F)), uniform(1, {1, 200}),
+                          uniform(2, bytes_of(pending_entity(0))), uniform(3, model::utf8("orc")),
+                          uniform(4, bytes_of(7, 8)), uniform(5, {})},
+                         model::Names{"first", "second"}}};
+}
+
+TEST_CASE("the journal keeps a formula only if it reads the entity's own components") {
+    using records::Kind;
+    const model::Handles both{{0, 1}, {1, 1}};
+    const auto list = [](std::size_t count) { return Parameters{{"l", std::vector(count, 200)}}; };
+    const auto matching = [](const char* where, Parameters parameters = {}) {
+        return Update{Filter{.condition = where, .parameters = std::move(parameters)}, "Pair *= 2"};
+    };
+    for (const auto& [update, kind] : std::vector<std::pair<Update, Kind>>{
+             {{both, "Pair.a += $x", {}, false, {{"x", 0.5}}}, Kind::update},
+             {{both, "Pair = normalize(Pair) * len(Orders); Flag.on = Label < 'a'"}, Kind::update},
+             {{both, "Link.to = 'second'"}, Kind::update},
+             {matching("starts_with(Label, 'o') and Orders contains 7"), Kind::update_matches},
+             {matching("Sheet and Flag.n in $l", list(1024)), Kind::update_matches},
+             {matching("Flag.n in $l", list(1025)), Kind::set},
+             {matching("alive(Link.to)"), Kind::set},
+             {matching("@name != ''"), Kind::set},
+             {matching("not @ttl > 1"), Kind::set},
+             {{both, "Link.to = @entity"}, Kind::set},
+             {{both, "Pair.a = Sheet.level"}, Kind::set},
+             {{both, "Pair.a = Link.to->Pair.b"}, Kind::set},
+             {{both, "Link.to->Flag.n -= 1"}, Kind::set},
+             {{both, "Pair.a += $l", {}, false, list(2)}, Kind::set}}) {
+        Recorder recorder(rich_setup());
+        INFO(update.assignments);
+        REQUIRE(recorder.live.run({update}).answers.at(0).count == 2);
+        records::ByteReader in(recorder.last.bytes);
+        records::Origin::read(in);
+        CHECK(in.get<Kind>() == kind);
+        const auto replica = recorder.replica();
+        REQUIRE(replica->store.replay(recorder.last.bytes));
+        CHECK(replica->hash() == recorder.live.hash());
+    }
+}
+
+TEST_CASE("a stored tree with any one byte changed is computed, or refused as damaged") {
+    const auto update = GENERATE(
+        Update{Filter{.condition = "Orders contains Flag.n - 193 and not Label in ('a', 'b') and "
+                                   "(len(Orders) < 3 or starts_with(Label, 'o'))"},
+               "Pair = if(Flag.on, normalize(Pair), (dot(Pair, Pair), 1)); Flag.on = Pair.a < 1"},
+        Update{model::Handles{{1, 1}},
+               "Pair += sqrt(Pair) * $x; Flag.n = abs(Flag.n) / 3",
+               {},
+               false,
+               {{"x", 2}}});
+    Recorder recorder(rich_setup());
+    REQUIRE_FALSE(recorder.live.run({update}).error);
+    auto replica = recorder.replica();
+    auto record = recorder.last.bytes;
+    std::size_t refusals = 0;
+    for (std::size_t at = 0; at < record.size(); ++at) {
+        for (const unsigned flip : {1U, 2U, 7U, 0x18U, 0xFFU}) {
+            CAPTURE(at, flip);
+            record[at] ^= static_cast<std::byte>(flip);
+            if (const auto replayed = replica->store.replay(record)) {
+                replica = recorder.replica();
+            } else {
+                REQUIRE(replayed.error().code == ErrorCode::damaged);
+                ++refusals;
+            }
+            record[at] = recorder.last.bytes[at];
+        }
+    }
+    CHECK(refusals > record.size());
+    CHECK(replica->hash() == recorder.replica()->hash());
 }
 
 TEST_CASE("a retried update gives its count again and adds no more") {

@@ -12,17 +12,20 @@ namespace ecsd::test::seeded_test {
 
 using namespace watching;
 
-bool names_an_entity(const model::Where& where) {
-    return !where.name.empty() || std::ranges::any_of(where.children, names_an_entity);
+bool names_an_entity(const model::Expression& condition) {
+    bool found = false;
+    condition.for_each_part([&](const model::Expression& part) {
+        for (const auto& given : part.constants) {
+            found |= !given.name.empty();
+        }
+    });
+    return found;
 }
 
-void add_components(const model::Where& where, model::Refs& refs) {
-    if (where.kind <= model::Where::Kind::contains) {
-        refs.emplace_back(where.left.component);
-    }
-    for (const auto& child : where.children) {
-        add_components(child, refs);
-    }
+void add_components(const model::Expression& condition, model::Refs& refs) {
+    condition.for_each_part([&](const model::Expression& part) {
+        refs.insert(refs.end(), part.reads_component() ? 1 : 0, part.component);
+    });
 }
 
 bool uses_names(const Watch& watch) {

@@ -189,6 +189,8 @@ TEST_CASE("a refused request starts no watch and ends none and shows nothing") {
         {{3, Handles{{0, 3}}}, ErrorCode::unissued_handle},
         {{3, model::Names{"nobody"}}, ErrorCode::unknown_name},
         {{3, Filter{.condition = "Hp.now <"}}, ErrorCode::invalid_expression},
+        {{3, Filter{.condition = "Hp.now < @ttl"}}, ErrorCode::invalid_expression},
+        {{3, Filter{.condition = "0v1->@ttl > 1"}}, ErrorCode::invalid_expression},
         {{3, Filter{}, {{99}}}, ErrorCode::unknown_component},
         {{.id = 3, .interval_us = 86'400'000'001}, ErrorCode::limit_exceeded},
     };
@@ -203,6 +205,19 @@ TEST_CASE("a refused request starts no watch and ends none and shows nothing") {
 
     scene.write({set(entity, hp, 1)});
     CHECK(watcher.update().summary() == "Changed 0v1");
+}
+
+TEST_CASE_METHOD(Scene, "a condition that reads through a handle follows the other entity") {
+    const auto all = spawn(3, 5);
+    write({set(all[1], hp, 1)});
+    Watcher watcher(*this);
+    watcher.run({Watch{.target = Filter{.condition = "Hp.now < $boss->Hp.now",
+                                        .parameters = {{"boss", all[0]}}}}});
+    CHECK(watcher.update().summary() == "reset; Entered 1v1");
+    write({set(all[0], hp, 9)});
+    CHECK(watcher.update().summary() == "Entered 2v1");
+    write({despawn(all[0])});
+    CHECK(watcher.update().summary() == "Unmatched 1v1 2v1");
 }
 
 }  // namespace ecsd::test::updates_test

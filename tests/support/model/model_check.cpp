@@ -1,5 +1,8 @@
 #include <algorithm>
+#include <cmath>
 #include <set>
+#include <span>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -68,14 +71,16 @@ bool has_no_order(const Command& command) {
         [](const auto& action) {
             if constexpr (requires { action.target; }) {
                 return std::holds_alternative<Filter>(action.target);
+            } else if constexpr (requires { action.order; }) {
+                return action.order.text.empty();
             }
-            return std::is_same_v<decltype(action), const Query&>;
+            return false;
         },
         command);
 }
 
 /// Without an order, `wanted` is sorted by handle, and the rows may be any different ones of it.
-std::string check_rows(const std::vector<Row>& wanted, const std::vector<Row>& rows, bool ordered) {
+std::string check_rows(std::span<const Row> wanted, const std::vector<Row>& rows, bool ordered) {
     std::vector<bool> seen(wanted.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const std::size_t at =
@@ -106,6 +111,71 @@ bool same_description(const Component& left, const Component& right) {
            left.revision == right.revision && same_definition(left, right);
 }
 
+bool same_skip(const Skip& told, Skip wanted) {
+    wanted.code = wanted.code == any_cause ? told.code : wanted.code;
+    return told == wanted;
+}
+
+std::string check_groups(const std::vector<GroupColumn>& wanted,
+                         const std::vector<GroupColumn>& columns) {
+    const auto heading = [](const GroupColumn& column) {
+        return std::tuple{column.name, column.is_text ? FieldType::boolean : column.type,
+                          column.is_text, column.enumeration, column.values.size()};
+    };
+    if (!std::ranges::equal(wanted, columns, {}, heading, heading)) {
+        return "the columns differ";
+    }
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+        for (std::size_t group = 0; group < wanted[i].values.size(); ++group) {
+            const Scalar& told = columns[i].values[group];
+            const Scalar& real = wanted[i].values[group];
+            const auto margin = wanted[i].margins[group];
+            const bool is_near = told.kind == Scalar::Kind::real &&
+                                 (std::isinf(margin) || std::abs(told.real - real.real) < margin);
+            if (!is_near && (sorts_before(told, real) || sorts_before(real, told))) {
+                return fmt::format("{} of group {} is {}, not {}", wanted[i].name, group,
+                                   told.spelled(), real.spelled());
+            }
+        }
+    }
+    return {};
+}
+
+/// A query with a limit may stop before it has met all matches.
+bool is_explained(const Query* query, const Answer& wanted, const Answer& answer) {
+    if (!wanted.explanation || !answer.explanation) {
+        return !wanted.explanation && !answer.explanation;
+    }
+    const auto& [steps, visited, matched] = *answer.explanation;
+    return visited >= matched && matched <= wanted.explanation->matched &&
+           (matched == wanted.explanation->matched || (query != nullptr && query->limit >= 0));
+}
+
+/// The texts of a command, to show beside a problem.
+std::string texts_of(const Command& command) {
+    std::string texts;
+    const auto add = [&](const std::string& text) { texts += text.empty() ? "" : "\n" + text; };
+    const auto add_all = [&](const auto& action) {
+        if constexpr (requires { action.target; }) {
+            const auto* filter = std::get_if<Filter>(&action.target);
+            add(filter != nullptr ? filter->condition : "");
+        }
+        if constexpr (requires { action.filter; }) {
+            add(action.filter.condition);
+        }
+        if constexpr (requires { action.order; }) {
+            add(action.order.text);
+        } else if constexpr (requires { action.assignments; }) {
+            add(action.assignments);
+        } else if constexpr (requires { action.by; }) {
+            add(action.by.text);
+            add(action.aggregates.text);
+        }
+    };
+    std::visit(add_all, command);
+    return texts;
+}
+
 std::string check_answer(const Command& command, const Answer& wanted, const Answer& answer) {
     const bool ordered = !has_no_order(command);
     if (answer.count != wanted.count) {
@@ -114,7 +184,7 @@ std::string check_answer(const Command& command, const Answer& wanted, const Ans
     if (answer.rows.size() != (wanted.rows.empty() ? 0 : wanted.count)) {
         return fmt::format("there are {} rows for a count of {}", answer.rows.size(), wanted.count);
     }
-    if (ordered ? answer.skipped != wanted.skipped
+    if (ordered ? !std::ranges::equal(answer.skipped, wanted.skipped, same_skip)
                 : without_order(answer.skipped) != without_order(wanted.skipped)) {
         return "the skipped targets differ";
     }
@@ -124,7 +194,13 @@ std::string check_answer(const Command& command, const Answer& wanted, const Ans
     if (answer.hash.size() != (std::holds_alternative<Hash>(command) ? 32 : 0)) {
         return fmt::format("the hash is \"{}\"", answer.hash);
     }
-    return check_rows(wanted.rows, answer.rows, ordered);
+    const auto* query = std::get_if<Query>(&command);
+    if (!is_explained(query, wanted, answer)) {
+        return "the explanation is wrong";
+    }
+    const auto passed = query != nullptr && ordered && !answer.rows.empty() ? query->offset : 0;
+    return check_groups(wanted.groups, answer.groups) +
+           check_rows(std::span{wanted.rows}.subspan(passed), answer.rows, ordered);
 }
 
 }  // namespace
@@ -134,13 +210,17 @@ std::string compare_replies(const Request& request, Reply wanted, const Reply& r
         wanted.error->code = reply.error->code;
     }
     if (verdict(reply) != verdict(wanted)) {
-        return fmt::format("expected {}, but got {} {}", verdict(wanted), verdict(reply),
-                           reply.error ? reply.error->message : "");
+        auto problem = fmt::format("expected {}, but got {} {}", verdict(wanted), verdict(reply),
+                                   reply.error ? reply.error->message : "");
+        for (const Command& command : request) {
+            problem += texts_of(command);
+        }
+        return problem;
     }
     for (std::size_t i = 0; i < wanted.answers.size(); ++i) {
         const auto problem = check_answer(request[i], wanted.answers[i], reply.answers[i]);
         if (!problem.empty()) {
-            return fmt::format("command {}: {}", i, problem);
+            return fmt::format("command {}: {}{}", i, problem, texts_of(request[i]));
         }
     }
     return {};
@@ -151,7 +231,7 @@ std::string check_reply(World& world, const Request& request, const Reply& reply
     if (auto problem = check_fresh(world, handles); !problem.empty()) {
         return problem;
     }
-    return compare_replies(request, predict(world, request, handles), reply);
+    return compare_replies(request, predict(world, request, handles, reply.sequence), reply);
 }
 
 }  // namespace ecsd::model

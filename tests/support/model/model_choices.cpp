@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <utility>
+
+#include "support/model/model_composer.hpp"
 
 namespace ecsd::model {
 
@@ -69,10 +72,27 @@ Refs Choices::refs(std::size_t most) {
 Filter Choices::filter() {
     Filter result{refs(random.one_in(4) ? 2 : 1), refs(random.one_in(2) ? 1 : 0)};
     if (random.one_in(2)) {
-        result.meaning = std::make_shared<const Where>(
-            where(random.below(4), Where::Kind::any, result.condition));
+        Composer composer(*this);
+        result.meaning = std::make_shared<const Expression>(composer.test(random.below(4)));
+        result.condition = result.meaning->text;
+        result.parameters = composer.parameters;
     }
     return result;
+}
+
+Update Choices::update_of(Target target, std::size_t count) {
+    const bool is_listed = !std::holds_alternative<Filter>(target);
+    Update update = Composer(*this).assignments(is_listed ? std::optional{count} : std::nullopt);
+    update.target = std::move(target);
+    return update;
+}
+
+Terms Choices::order() {
+    return Composer(*this).order();
+}
+
+Aggregate Choices::aggregate() {
+    return {filter(), Composer(*this).keys(), Composer(*this).aggregates(), random.one_in(4)};
 }
 
 }  // namespace ecsd::model

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,11 +14,10 @@ namespace ecsd::model {
 /// Random parts for the commands of one request. A few of them are wrong on purpose.
 class Choices {
 public:
-    /// `planned` is how many entities the whole request spawns. It chooses only among the
-    /// components whose ids are below `id_bound`.
-    Choices(test::Random& source, const World& start, std::uint32_t planned,
+    /// It chooses only among the components whose ids are below `id_bound`.
+    Choices(test::Random& source, const World& start, std::uint32_t spawns,
             std::size_t id_bound = SIZE_MAX)
-        : random(source), world(start), components(start.components), planned_(planned) {
+        : random(source), world(start), components(start.components), planned(spawns) {
         components.resize(std::min(components.size(), id_bound));
     }
 
@@ -33,8 +31,11 @@ public:
     /// From a small stock of names that resemble each other.
     std::string any_name();
     std::string used_name();
+    std::string any_text();
+    std::string new_parameter_name() { return 'p' + std::to_string(parameter_count_++); }
 
     /// These need at least one component. Only a blunder gives a template.
+    std::uint32_t component_id();
     Ref ref();
     Refs refs(std::size_t most);
     Filter filter();
@@ -52,47 +53,28 @@ public:
     /// Values of a field, end to end, with dirty padding.
     Bytes values(const Field& field, std::size_t count);
 
-    /// With no target.
-    Update assignments();
+    /// `count` is that of the targets, unless they are a filter's.
+    Update update_of(Target target, std::size_t count);
+    Terms order();
+    Aggregate aggregate();
 
     test::Random& random;
     /// As it was before the request.
     const World& world;
     /// Those of the world, then those that the request has defined so far.
     std::vector<Component> components;
+    /// How many entities the whole request spawns.
+    std::uint32_t planned;
+    /// Whether a text may have `@ttl`.
+    bool reads_ttls = true;
 
 private:
     void fill(const Field& leaf, std::uint8_t* bytes);
     void spoil(const Field& field, Bytes& data);
-    std::string any_text();
     Bytes any_document();
     std::vector<std::uint32_t> capacities(const Component& component, std::size_t count);
-    /// Not a template's.
-    std::uint32_t component_id();
 
-    /// Each of these appends its text.
-    Where where(int depth, Where::Kind parent, std::string& text);
-    Where comparison(std::string& text);
-    Where text_comparison(std::uint32_t id, std::string& text);
-    Where element_test(std::uint32_t id, std::string& text);
-    /// What a comparison can name in a component or, inside `contains`, in an element.
-    std::vector<Where::Leaf> operands(std::uint32_t id) const;
-    std::string operand_name(const Where::Leaf& leaf);
-    std::string constant(Where& where);
-    std::string component_name(std::uint32_t id);
-
-    // In model_choices_formula.cpp.
-    /// The fields that an update can name in a component.
-    std::vector<Formula> number_fields(std::uint32_t id) const;
-    Formula formula(int depth, const std::vector<Formula>& fields);
-    /// The same, on the fields that follow its own in their structs, with a slip now and then.
-    Formula shifted(Formula original, std::size_t places);
-    std::string text_of(const Formula& part, int least_precedence);
-    std::string text_of(const Statement& statement);
-
-    std::uint32_t planned_;
-    /// The collection whose `contains` is being written.
-    std::optional<std::uint32_t> inside_;
+    std::size_t parameter_count_ = 0;
 };
 
 }  // namespace ecsd::model

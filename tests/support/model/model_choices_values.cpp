@@ -134,7 +134,7 @@ void Choices::spoil(const Field& field, Bytes& data) {
     if (!data.empty() && (blunder() || blunder())) {
         const auto leaf = random.pick(leaves_of(field));
         if (leaf.type == FieldType::handle) {
-            store(&data[leaf.offset], pending_entity(planned_));
+            store(&data[leaf.offset], pending_entity(planned));
         } else {
             data[leaf.offset] = 100;  // No enum has this value.
         }
@@ -145,8 +145,8 @@ void Choices::spoil(const Field& field, Bytes& data) {
 
 void Choices::fill(const Field& leaf, std::uint8_t* bytes) {
     if (leaf.type == FieldType::handle) {
-        const bool pending = planned_ > 0 && random.one_in(3);
-        store(bytes, pending            ? pending_entity(random.below(planned_))
+        const bool pending = planned > 0 && random.one_in(3);
+        store(bytes, pending            ? pending_entity(random.below(planned))
                      : random.one_in(3) ? bad_entity()
                                         : live_entity());
     } else if (leaf.enumeration) {

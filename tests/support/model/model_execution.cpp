@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/model/model_evaluation.hpp"
+
 namespace ecsd::model {
 
 Execution::Execution(World& changing, std::span<const Entity> issued)
@@ -23,18 +25,28 @@ void Execution::check(const Refs& refs) const {
     }
 }
 
+void Execution::check(const Expression& expression) const {
+    expression.for_each_part([&](const Expression& part) {
+        for (const Constant& given : part.constants) {
+            require(given.name.empty() || world.names.contains(given.name),
+                    ErrorCode::unknown_name);
+        }
+    });
+}
+
 void Execution::check(const Filter& filter) const {
     check(filter.all_of);
     check(filter.none_of);
     invariant(filter.condition.empty() == !filter.meaning, "a condition comes with its meaning");
-    require(!filter.meaning || names_resolve(*filter.meaning, world.names),
-            ErrorCode::unknown_name);
+    if (filter.meaning) {
+        check(*filter.meaning);
+    }
 }
 
 bool Execution::passes(const Row& row, const Filter& filter) const {
     const auto has = [&](Ref ref) { return row.values.contains(ref.id); };
     return std::ranges::all_of(filter.all_of, has) && std::ranges::none_of(filter.none_of, has) &&
-           (!filter.meaning || holds(*filter.meaning, row.values, world.names));
+           (!filter.meaning || Evaluation(world, planned, row).holds(*filter.meaning));
 }
 
 Handles Execution::matches(const Filter& filter) const {

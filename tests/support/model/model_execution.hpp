@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -26,9 +27,12 @@ public:
     /// A component or a template.
     const Component& described(Ref ref) const;
     void check(const Refs& refs) const;
+    void check(const Expression& expression) const;
     void check(const Filter& filter) const;
     bool passes(const Row& row, const Filter& filter) const;
     Handles matches(const Filter& filter) const;
+
+    ErrorCode fault(Entity entity, const Refs& needed) const;
 
     /// Adds the targets that it passes over to `answer`.
     std::vector<Resolved> resolve(const Target& target, bool skip, const Refs& needed,
@@ -50,10 +54,13 @@ public:
     /// The handles of all that the request spawns.
     std::span<const Entity> planned;
     bool changed = false;
+    /// An update has assigned, if only the values that were there.
+    bool may_have_changed = false;
+    /// As in `Reply`.
+    std::set<ErrorCode> other_faults;
 
 private:
     Handles listed(const Target& target) const;
-    ErrorCode fault(Entity entity, const Refs& needed) const;
 
     std::size_t spawned_ = 0;
     std::vector<Component> components_before_;
@@ -61,6 +68,11 @@ private:
     /// Nothing for an entity that the request spawned.
     std::map<Entity, std::optional<Row>> rows_before_;
 };
+
+Answer run_update(Execution& execution, const Update& command);
+Answer run_aggregate(const Execution& execution, const Aggregate& command);
+/// Entities that tie stay in the order that they had.
+Handles in_order(const Execution& execution, const Handles& entities, const Terms& order);
 
 // The edits of collections.
 Answer run_edit(Execution& execution, const Push& command);

@@ -55,8 +55,9 @@ Command Generator::other() {
             return Get{target(skip), selection(skip ? 2 : random.below(2U)), skip};
         case 11:
         case 12:
-        case 13:
             return query();
+        case 13:
+            return aggregate();
         case 14:
             return expectation();
         default:
@@ -200,9 +201,9 @@ Set Generator::set(bool skip) {
 }
 
 Update Generator::update(bool skip) {
-    Update command = assignments();
-    command.target =
+    const auto whom =
         random.one_in(2) ? Target{random.one_in(3) ? Filter{} : filter()} : target(skip);
+    Update command = update_of(whom, size_of(whom));
     // Few targets have all the components.
     command.skip = skip || !random.one_in(4);
     return command;
@@ -229,6 +230,10 @@ Query Generator::query() {
     if (!random.one_in(3)) {
         command.selection = selection(1);
     }
+    if (random.one_in(3)) {
+        command.order = order();
+    }
+    command.explain = random.one_in(8);
     if (random.one_in(3)) {
         command.offset = random.below(world.entities.size() / 4 + 2);
     }

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "types/description_codec.hpp"
+#include "types/field.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::model {
@@ -83,7 +84,29 @@ void add_rows(const Frame& frame, const wire::Rows& part, Answer& answer) {
     }
 }
 
+void add_groups(const wire::GroupColumn& table, std::size_t count, GroupColumn& column) {
+    column.name = view(table.name());
+    column.type = static_cast<FieldType>(table.type());
+    column.is_text = table.text();
+    column.enumeration = table.enumeration() != nullptr ? view(table.enumeration()->name()) : "";
+    const auto& data = elements(table.data());
+    const auto& offsets = elements(table.offsets());
+    const auto present = view(table.present());
+    const std::size_t size = Field{.type = column.type}.size();
+    check_reply(is_absent_or_has(table.present(), count) &&
+                    (column.is_text ? offsets.size() == count + 1 : data.size() == count * size),
+                "a column has a value for each group");
+    for (std::uint32_t i = 0; i < count; ++i) {
+        const auto* bytes = data.data();
+        column.values.push_back(!present.empty() && present[i] == std::byte{0} ? Scalar{}
+                                : column.is_text
+                                    ? Scalar::of_text({bytes + offsets[i], bytes + offsets[i + 1]})
+                                    : Scalar::load(column.type, bytes + i * size));
+    }
+}
+
 void add_part(const Frame& frame, const wire::ResultPart& part, Answer& answer) {
+    check_reply(!answer.explanation, "an explanation comes last");
     answer.count += part.count();
     if (const auto* rows = part.output_as_Rows()) {
         add_rows(frame, *rows, answer);
@@ -100,6 +123,16 @@ void add_part(const Frame& frame, const wire::ResultPart& part, Answer& answer) 
         }
     } else if (const auto* digest = part.output_as_Digest()) {
         answer.hash = view(digest->hash());
+    } else if (const auto* groups = part.output_as_Groups()) {
+        answer.groups.resize(elements(groups->columns()).size());
+        for (std::size_t i = 0; const auto* column : elements(groups->columns())) {
+            add_groups(*column, part.count(), answer.groups[i++]);
+        }
+    } else if (const auto* explanation = part.output_as_Explanation()) {
+        answer.explanation = {{}, explanation->visited(), explanation->matched()};
+        for (const auto* step : elements(explanation->steps())) {
+            answer.explanation->steps.push_back(step->str());
+        }
     }
 }
 

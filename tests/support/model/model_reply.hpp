@@ -8,12 +8,19 @@
 #include <string>
 #include <vector>
 
+#include <ecsd/component.hpp>
+#include <ecsd/entity.hpp>
 #include <ecsd/error.hpp>
 
-#include "support/model/model_where.hpp"
+#include "support/model/model_scalar.hpp"
 #include "wire/frame.hpp"
 
 namespace ecsd::model {
+
+using Bytes = std::vector<std::uint8_t>;
+
+/// One entity's components, by id. A tag's bytes are empty.
+using Values = std::map<std::uint32_t, Bytes>;
 
 struct Row {
     Entity entity;
@@ -30,12 +37,33 @@ struct Row {
     friend bool operator==(const Row&, const Row&) = default;
 };
 
+/// In a prediction only: a target was skipped for several causes, and a server may name any.
+inline constexpr ErrorCode any_cause = ErrorCode::unknown;
+
 struct Skip {
     Entity entity;
     std::uint32_t index = 0;
     ErrorCode code = ErrorCode::unknown;
 
     friend bool operator==(const Skip&, const Skip&) = default;
+};
+
+/// A key or an aggregate, with a value for each group.
+struct GroupColumn {
+    std::string name;
+    FieldType type = FieldType::boolean;
+    bool is_text = false;
+    /// The name of its enum, if it has one.
+    std::string enumeration;
+    std::vector<Scalar> values;
+    /// In a prediction only: how far from each value an answer may be.
+    std::vector<long double> margins;
+};
+
+struct Explanation {
+    std::vector<std::string> steps;
+    std::uint64_t visited = 0;
+    std::uint64_t matched = 0;
 };
 
 /// All the parts of one command's result, joined.
@@ -45,6 +73,8 @@ struct Answer {
     std::vector<Skip> skipped;
     std::vector<Component> descriptions;
     std::string hash;
+    std::vector<GroupColumn> groups;
+    std::optional<Explanation> explanation;
 
     std::vector<Entity> entities() const;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "types/description_codec.hpp"
+#include "types/parameters.hpp"
 
 namespace ecsd::model {
 namespace {
@@ -27,8 +28,20 @@ private:
 
     template <class Action>
     Offset<wire::Command> wrap(Offset<Action> action) {
-        return wire::CreateCommand(builder_, wire::ActionTraits<Action>::enum_value,
-                                   action.Union());
+        return wire::CreateCommand(builder_, wire::ActionTraits<Action>::enum_value, action.Union(),
+                                   parameters_.empty() ? 0 : builder_.CreateVector(parameters_));
+    }
+
+    /// Keeps its parameters for the command.
+    Offset<flatbuffers::String> passage(const std::string& text, const Parameters& parameters) {
+        for (const Parameter& parameter : parameters) {
+            parameters_.push_back(encode_parameter(builder_, parameter));
+        }
+        return builder_.CreateString(text);
+    }
+
+    Offset<flatbuffers::String> passage(const Terms& terms) {
+        return terms.text.empty() ? 0 : passage(terms.text, terms.parameters);
     }
 
     template <class Table>
@@ -102,7 +115,7 @@ private:
         const auto all_of = refs(filter.all_of);
         const auto none_of = refs(filter.none_of);
         return wire::CreateFilter(builder_, all_of, none_of,
-                                  builder_.CreateString(filter.condition));
+                                  passage(filter.condition, filter.parameters));
     }
 
     Offset<flatbuffers::Vector<Offset<wire::ElementRange>>> ranges(
@@ -170,8 +183,9 @@ private:
 
     Offset<wire::Query> table(const Query& query) {
         const auto selection = query.selection ? table(*query.selection) : 0;
+        const auto order = passage(query.order);
         return wire::CreateQuery(builder_, table(query.filter), selection, query.offset,
-                                 query.limit);
+                                 query.limit, order, query.explain);
     }
 
     Offset<wire::Expect> table(const Expect& expect) {
@@ -237,11 +251,19 @@ private:
 
     Offset<wire::Update> table(const Update& update) {
         const auto [type, whom] = target(update.target);
-        return wire::CreateUpdate(builder_, type, whom, builder_.CreateString(update.assignments),
-                                  update.skip);
+        return wire::CreateUpdate(builder_, type, whom,
+                                  passage(update.assignments, update.parameters), update.skip);
+    }
+
+    Offset<wire::Aggregate> table(const Aggregate& aggregate) {
+        const auto filter = table(aggregate.filter);
+        const auto by = passage(aggregate.by);
+        return wire::CreateAggregate(builder_, filter, by, passage(aggregate.aggregates),
+                                     aggregate.explain);
     }
 
     flatbuffers::FlatBufferBuilder& builder_;
+    std::vector<Offset<wire::Parameter>> parameters_;
 };
 
 }  // namespace

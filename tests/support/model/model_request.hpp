@@ -11,8 +11,10 @@
 #include <variant>
 #include <vector>
 
-#include "support/model/model_formula.hpp"
-#include "support/model/model_where.hpp"
+#include <ecsd/parameter.hpp>
+
+#include "support/model/model_expression.hpp"
+#include "support/model/model_reply.hpp"
 #include "wire/frame.hpp"
 
 // The commands of protocol.fbs as plain structs. They are encoded as they are, right or wrong.
@@ -38,7 +40,9 @@ struct Filter {
     Refs none_of;
     std::string condition;
     /// What `condition` means. Only the model needs it.
-    std::shared_ptr<const Where> meaning;
+    std::shared_ptr<const Expression> meaning;
+    /// Those of all of a command's texts are sent together.
+    Parameters parameters;
 };
 
 struct SpawnRange {
@@ -122,6 +126,8 @@ struct Query {
     std::optional<Selection> selection;
     std::uint64_t offset = 0;
     std::int64_t limit = -1;
+    Terms order;
+    bool explain = false;
 };
 
 struct Expect {
@@ -201,11 +207,19 @@ struct Update {
     /// What `assignments` means, or nothing if it is wrong. Only the model needs it.
     std::vector<Statement> meaning;
     bool skip = false;
+    Parameters parameters;
+};
+
+struct Aggregate {
+    Filter filter;
+    Terms by;
+    Terms aggregates;
+    bool explain = false;
 };
 
 using Command = std::variant<Define, Describe, Spawn, Despawn, Set, Remove, Rename, Get, Query,
                              Expect, ExpectCount, Hash, SetTtl, Push, Pop, Trim, SetAt, EraseAt,
-                             EraseValue, Update, Insert>;
+                             EraseValue, Update, Insert, Aggregate>;
 using Request = std::vector<Command>;
 
 /// At least one frame, each with at most `commands_per_frame` commands.

@@ -40,9 +40,9 @@ class Commands : private Execution {
 public:
     using Execution::changed;
     using Execution::Execution;
+    using Execution::may_have_changed;
+    using Execution::other_faults;
     using Execution::roll_back;
-
-    std::set<ErrorCode> other_faults;
 
     Answer operator()(const Define& command) {
         Answer answer;
@@ -220,11 +220,20 @@ public:
         check(selection);
         auto filter = command.filter;
         std::ranges::copy(selection.components, std::back_inserter(filter.all_of));
-        const auto found = matches(filter);
+        auto found = matches(filter);
+        for (const Term& term : command.order.meaning) {
+            check(term.value);
+        }
+        if (!command.order.meaning.empty()) {
+            found = in_order(*this, found, command.order);
+        }
         Answer answer{std::min<std::uint64_t>(
             found.size() - std::min<std::uint64_t>(found.size(), command.offset), command.limit)};
         for (std::size_t i = 0; command.selection && i < found.size(); ++i) {
             answer.rows.push_back(select(found[i], selection));
+        }
+        if (command.explain) {
+            answer.explanation = {.matched = found.size()};
         }
         return answer;
     }
@@ -278,25 +287,9 @@ public:
         return answer;
     }
 
-    Answer operator()(const Update& command) {
-        require(!command.meaning.empty(), ErrorCode::invalid_expression);
-        Refs needed;
-        for (const auto id : components_in(command.meaning)) {
-            needed.emplace_back(id, world.components.at(id).revision);
-        }
-        auto whom = command.target;
-        if (auto* filter = std::get_if<Filter>(&whom)) {
-            std::ranges::copy(needed, std::back_inserter(filter->all_of));
-        }
-        Answer answer;
-        for (const auto& [entity, index] : resolve(whom, command.skip, needed, answer)) {
-            for (const auto& statement : command.meaning) {
-                carry_out(statement, edit(entity).values);
-            }
-            ++answer.count;
-        }
-        return answer;
-    }
+    Answer operator()(const Update& command) { return run_update(*this, command); }
+
+    Answer operator()(const Aggregate& command) { return run_aggregate(*this, command); }
 
     template <class Edit>
     Answer operator()(const Edit& command) {
@@ -380,7 +373,8 @@ Handles expire(World& world) {
     return due;
 }
 
-Reply predict(World& world, const Request& request, std::span<const Entity> spawned) {
+Reply predict(World& world, const Request& request, std::span<const Entity> spawned,
+              std::uint64_t last_sequence) {
     if (world.expires_by_itself) {
         expire(world);
     }
@@ -390,7 +384,9 @@ Reply predict(World& world, const Request& request, std::span<const Entity> spaw
         for (const auto& command : request) {
             reply.answers.push_back(std::visit(commands, command));
         }
-        world.sequence += commands.changed ? 1 : 0;
+        if (commands.changed || (commands.may_have_changed && world.sequence < last_sequence)) {
+            ++world.sequence;
+        }
     } catch (const Exception& refusal) {
         commands.roll_back();
         reply.error = refusal.error();

@@ -13,6 +13,8 @@
 
 namespace ecsd::model {
 
+using EntitiesByName = std::map<std::string, Entity>;
+
 /// What a world should hold, in plain maps. Copy it to remember a moment.
 struct World {
     /// By id. One that a migration has retired has no name, and revision 0.
@@ -39,7 +41,11 @@ Handles expire(World& world);
 ///
 /// `spawned` has a handle for each entity that the request spawns. Errors have no message, and
 /// hashes are empty. A query's rows are all its matches, whatever its offset and limit.
-Reply predict(World& world, const Request& request, std::span<const Entity> spawned);
+///
+/// An update that leaves every value as it was may take a sequence number, or not. Here it does,
+/// unless that would pass `last_sequence`.
+Reply predict(World& world, const Request& request, std::span<const Entity> spawned,
+              std::uint64_t last_sequence = UINT64_MAX);
 
 /// Says how a server's reply differs from the prediction. Empty if it does not.
 std::string compare_replies(const Request& request, Reply wanted, const Reply& reply);

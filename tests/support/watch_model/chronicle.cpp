@@ -41,7 +41,9 @@ std::vector<Chronicle::Write> Chronicle::writes_of(const model::Request& request
             }
         } else if constexpr (std::is_same_v<Action, model::Update>) {
             for (const auto& statement : action.meaning) {
-                add(statement.target.component);
+                const auto& field = statement.target;
+                writes.push_back({field.component,
+                                  field.through.empty() ? listed_in(action.target) : std::nullopt});
             }
         } else if constexpr (requires { action.column; }) {
             add(action.column.component.id);

@@ -23,7 +23,7 @@ model::Target random_target(model::Choices& choose) {
         while (filter.condition.empty()) {
             filter = choose.filter();
         }
-        return model::Filter{.condition = filter.condition, .meaning = filter.meaning};
+        return model::Filter{{}, {}, filter.condition, filter.meaning, filter.parameters};
     }
     return random.one_in(3) ? filter : model::Filter{.none_of = choose.refs(1)};
 }
@@ -32,6 +32,7 @@ model::Target random_target(model::Choices& choose) {
 
 Watch random_watch(model::Choices choose, std::uint32_t id) {
     auto& random = choose.random;
+    choose.reads_ttls = false;
     Watch watch{id, random_target(choose)};
     watch.selection = {choose.refs(random.below(2U)), choose.refs(5), random.one_in(3),
                        random.one_in(2), random.one_in(2)};

@@ -46,8 +46,11 @@ struct CommandEncoder {
     flatbuffers::FlatBufferBuilder& builder = frame.builder();
 
     template <class Action>
-    Offset<wire::Command> wrap(Offset<Action> action) const {
-        return wire::CreateCommand(builder, wire::ActionTraits<Action>::enum_value, action.Union());
+    Offset<wire::Command> wrap(
+        Offset<Action> action,
+        Offset<flatbuffers::Vector<Offset<wire::Parameter>>> parameters = 0) const {
+        return wire::CreateCommand(builder, wire::ActionTraits<Action>::enum_value, action.Union(),
+                                   parameters);
     }
 
     Offset<wire::Command> operator()(const model::Command& command) const {
@@ -61,10 +64,12 @@ struct CommandEncoder {
         const Graft graft(frame, encoded);
         const auto from = watch.resume.value_or(WorldPosition{});
         const wire::Position resume{from.epoch, number(from.sequence)};
-        return wrap(wire::CreateWatch(builder, watch.id, get.target_type(), graft(get.target()),
-                                      graft(get.selection()), watch.skip, watch.last_values,
-                                      watch.interval_us, watch.window,
-                                      watch.resume ? &resume : nullptr));
+        const auto* parameters = command_in(encoded)->parameters();
+        return wrap(
+            wire::CreateWatch(builder, watch.id, get.target_type(), graft(get.target()),
+                              graft(get.selection()), watch.skip, watch.last_values,
+                              watch.interval_us, watch.window, watch.resume ? &resume : nullptr),
+            parameters != nullptr ? graft(parameters) : 0);
     }
 
     Offset<wire::Command> operator()(const Migrate& migrate) const {
