@@ -131,12 +131,20 @@ void Ordering::drop_excess() {
     bar_ = candidates_.back();
 }
 
-std::vector<Entity> Ordering::finish() {
+std::vector<Entity> Ordering::finish(std::uint64_t offset) {
     if (candidates_.size() > most_) {
         drop_excess();
     }
-    std::sort(candidates_.begin(), candidates_.end(),
-              [this](const auto& left, const auto& right) { return comes_before(left, right); });
+    const auto in_order = [this](const auto& left, const auto& right) {
+        return comes_before(left, right);
+    };
+    if (offset > 0) {
+        const auto page = candidates_.begin() + static_cast<std::ptrdiff_t>(std::min<std::uint64_t>(
+                                                    offset, candidates_.size()));
+        std::nth_element(candidates_.begin(), page, candidates_.end(), in_order);
+        candidates_.erase(candidates_.begin(), page);
+    }
+    std::sort(candidates_.begin(), candidates_.end(), in_order);
     std::vector<Entity> entities;
     entities.reserve(candidates_.size());
     for (const Candidate& candidate : candidates_) {

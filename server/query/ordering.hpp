@@ -22,7 +22,8 @@ public:
     /// Takes the wanted rows.
     void add(const Batch& batch);
 
-    std::vector<Entity> finish();
+    /// Leaves out the first `offset`, and does not sort those.
+    std::vector<Entity> finish(std::uint64_t offset);
 
 private:
     struct Term {

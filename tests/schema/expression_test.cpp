@@ -293,6 +293,11 @@ TEST_CASE("a parameter's form decides the type of the arithmetic that it is in")
     CHECK(type_with({"n", 2.0}) == Type::integer);
 }
 
+TEST_CASE("integers that differ only above 64 bits have different hashes") {
+    const expressions::ValueSet::Hash hash;
+    CHECK(hash({0, 1}) != hash({0, 2}));
+}
+
 TEST_CASE("the compiler keeps no more texts than its bound") {
     Compiler compiler;
     const auto compile_all = [&](std::size_t count) {

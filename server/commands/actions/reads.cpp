@@ -124,10 +124,9 @@ query::Scan read_in_order(Context& context, const wire::Query& command, const qu
         ordering.add(batch);
         return true;
     });
-    const auto entities = ordering.finish();
+    const auto entities = ordering.finish(command.offset());
     RowWriter rows(context.world, selection, context.now, context.reply);
-    rows.add(
-        std::span{entities}.subspan(std::min<std::uint64_t>(command.offset(), entities.size())));
+    rows.add(entities);
     if (!rows.finish()) {
         context.reply.add(0);
     }

@@ -85,6 +85,16 @@ TEST_CASE("--max-work stops a sort, a grouping and an update that works on copie
     CHECK(store.answer(sorted).count == 10);
 }
 
+TEST_CASE("a page far into an order does not sort the rows before it") {
+    TestStore store({.work = 60'000});
+    populate(store, 5000);
+    const auto page = [](std::uint64_t offset, std::int64_t limit) {
+        return Query{{}, Selection{}, offset, limit, {"@entity desc"}};
+    };
+    CHECK_THAT(store.refusal({page(0, 4900)}).message, contains("--max-work"));
+    CHECK(store.answer(page(4898, 2)).entities() == Handles{{101, 1}, {100, 1}});
+}
+
 /// Any recursion over thousands of terms would overflow this thread's stack.
 void run_on_small_stack(std::function<void()> work) {
     pthread_attr_t attributes;
