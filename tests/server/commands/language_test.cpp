@@ -28,11 +28,12 @@ struct Replica final : commands::CommitLog {
 
 class Session {
 public:
-    Session(std::uint64_t seed, std::uint32_t count) : player_(seed), random_(seed) {
+    /// Some entities lack each sparse component, and each whose id is below `gaps`.
+    Session(std::uint64_t seed, std::uint32_t count, std::uint32_t gaps)
+        : player_(seed), random_(seed) {
         store_.log_to(replica_);
         store_.pass_tick(player_);
         play({Define{sample_components()}, Define{variable_samples()}});
-        // The first archetype has most of the entities, and the others each lack something.
         play({Spawn{count}});
         all_ = player_.reply().answers.at(0).entities();
         play({Despawn{Handles{all_[1], all_[count / 2]}}});
@@ -42,7 +43,7 @@ public:
         for (const Component& component : std::vector(player_.world().components)) {
             const auto id = static_cast<std::uint32_t>(component.id);
             fill(id);
-            play({Remove{component.sparse || count < 100 || id < 3 ? some() : Handles{}, {id}}});
+            play({Remove{component.sparse || id < gaps ? some() : Handles{}, {id}}});
         }
     }
 
@@ -146,16 +147,17 @@ private:
 };
 
 /// `ECSD_MORE_SEEDS` is how many to run after the first.
-void play_sessions(std::uint32_t count, int rounds) {
+void play_sessions(std::uint32_t count, std::uint32_t gaps, int rounds) {
     const char* more = std::getenv("ECSD_MORE_SEEDS");
     for (std::uint64_t seed = 1; seed <= 1 + (more != nullptr ? std::stoull(more) : 0); ++seed) {
         CAPTURE(seed);
-        Session session(seed, count);
+        Session session(seed, count, gaps);
         for (int round = 0; round < rounds; ++round) {
             session.ask();
             session.update();
         }
         session.check_replica();
+        // The texts are worth little unless many of them find something to do.
         for (const auto& [kind, times] : session.tally) {
             CAPTURE(kind);
             CHECK((seed > 1 || times > rounds / 4));
@@ -165,10 +167,13 @@ void play_sessions(std::uint32_t count, int rounds) {
 
 TEST_CASE("random texts give what the model does, and their records replay to the same hash") {
     SECTION("in many small archetypes") {
-        play_sessions(24, 300);
+        play_sessions(24, UINT32_MAX, 120);
+    }
+    SECTION("in a few archetypes") {
+        play_sessions(40, 2, 250);
     }
     SECTION("in an archetype of several batches") {
-        play_sessions(2 * world::chunk_rows - 200, 8);
+        play_sessions(2 * world::chunk_rows - 200, 3, 6);
     }
 }
 

@@ -99,6 +99,29 @@ TEST_CASE_METHOD(Town, "a list must have a value for each target, skipped or not
     CHECK(total("sum(Purse.gold)").spelled() == "51");
 }
 
+TEST_CASE_METHOD(Town, "each of thousands of targets gets its own value of a list") {
+    auto all = crowd(3000);
+    std::reverse(all.begin() + 1500, all.end());
+    std::vector<std::uint32_t> slots(all.size());
+    std::ranges::transform(all, slots.begin(), &Entity::slot);
+    store.answer(Update{all, "Purse.gold = abs(Purse.gold - $s)", {}, false, {{"s", slots}}});
+    CHECK(total("max(Purse.gold)").spelled() == "0");
+}
+
+TEST_CASE_METHOD(Town, "a match that is passed over adds nothing to other entities") {
+    const auto all = crowd(3);
+    store.answer(SetTtl{Handles{all[2]}, {2'000'000}});
+    CHECK(store.answer(Update{Filter{}, "0v1->Purse.gold += 10; Purse.gold = @ttl"}).count == 1);
+    CHECK(total("sum(Purse.gold)").spelled() == "13");
+}
+
+TEST_CASE_METHOD(Town, "an integer and a float are compared exactly, however large") {
+    const auto all = spawn(purse, std::vector<std::uint64_t>{2, (1ULL << 60U) + 1, UINT64_MAX});
+    store.answer(Set{all, {{weight, bytes_of(2.5, 0x1p60, 0x1p64)}}});
+    CHECK(total("count(Purse.gold < Weight.kg)").spelled() == "2");
+    CHECK(total("count(Purse.gold == Weight.kg)").spelled() == "0");
+}
+
 TEST_CASE_METHOD(Town, "additions through handles are done in the order of the sources' slots") {
     const auto all = crowd(3);
     const Handles sources{all[2], all[1]};

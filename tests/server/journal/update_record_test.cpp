@@ -116,6 +116,14 @@ std::string hex_of(const std::vector<std::byte>& bytes) {
     return fmt::format("{:02x}", fmt::join(bytes, ""));
 }
 
+std::vector<std::byte> from_hex(const std::string& hex) {
+    std::vector<std::byte> bytes;
+    for (std::size_t at = 0; at < hex.size(); at += 2) {
+        bytes.push_back(static_cast<std::byte>(std::stoi(hex.substr(at, 2), nullptr, 16)));
+    }
+    return bytes;
+}
+
 // The bytes are written out from docs/reference/formats.md. Users' journals hold them, so they
 // never change.
 TEST_CASE("an update is stored in the documented form, and that of version 1 is still read") {
@@ -159,12 +167,8 @@ TEST_CASE("an update is stored in the documented form, and that of version 1 is 
     REQUIRE_THAT(hex, contains(trees));
 
     hex.replace(hex.find(trees), trees.size(), version_1);
-    std::vector<std::byte> old_record;
-    for (std::size_t at = 0; at < hex.size(); at += 2) {
-        old_record.push_back(static_cast<std::byte>(std::stoi(hex.substr(at, 2), nullptr, 16)));
-    }
     const auto replica = recorder.replica();
-    REQUIRE(replica->store.replay(old_record));
+    REQUIRE(replica->store.replay(from_hex(hex)));
     CHECK(replica->hash() == recorder.live.hash());
 }
 
@@ -252,6 +256,18 @@ TEST_CASE("a stored tree with any one byte changed is computed, or refused as da
     }
     CHECK(refusals > record.size());
     CHECK(replica->hash() == recorder.replica()->hash());
+}
+
+TEST_CASE("a stored tree that takes some other byte for a bool finds it true or false") {
+    Recorder recorder(rich_setup());
+    recorder.live.run({Update{Filter{}, "Pair.a = if(Flag.on and Pair, 5, 6)"}});
+    auto hex = hex_of(recorder.last.bytes);
+    // Its offset moves on to `Flag.n`, which is 200.
+    const std::string read_of_flag = "02030100000001000000";
+    hex.replace(hex.find(read_of_flag), read_of_flag.size() + 2, read_of_flag + "01");
+    const auto replica = recorder.replica();
+    REQUIRE(replica->store.replay(from_hex(hex)));
+    CHECK(replica->hash() == recorder.live.hash());
 }
 
 TEST_CASE("a retried update gives its count again and adds no more") {

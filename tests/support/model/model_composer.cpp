@@ -18,7 +18,7 @@ Update Composer::assignments(std::optional<std::size_t> targets) {
     reach_ = random_.one_in(3) ? Reach::plain_arithmetic : reach_;
     targets_ = reach_ == Reach::anything ? targets : std::nullopt;
     Update update;
-    for (int left = 1 + random_.below(2); left > 0; --left) {
+    for (int left = 1 + random_.below(reach_ == Reach::anything ? 3 : 2); left > 0; --left) {
         if (reach_ != Reach::plain_arithmetic || random_.one_in(2)) {
             add_statement(update);
             continue;
