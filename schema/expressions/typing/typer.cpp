@@ -218,6 +218,9 @@ Result<void> Typer::add_value(const Syntax& syntax, const Sort& sort, bool is_st
     if (is_literal_of(syntax, sort)) {
         return add_literal(syntax, sort, is_stored);
     }
+    if (sort.kind == Sort::Kind::truth && whole_component(syntax) != nullptr) {
+        return add_test(syntax);
+    }
     if (is_reference(syntax)) {
         auto reference = reference_of(syntax);
         ECSD_TRY(reference);

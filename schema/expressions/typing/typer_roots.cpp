@@ -89,9 +89,7 @@ Result<void> Typer::add_assignment(const Syntax& syntax) {
             return mismatch(target, {});
         }
         ECSD_TRY(add_look(target, std::move(field->node)));
-        const bool is_presence =
-            field->sort.kind == Sort::Kind::truth && whole_component(value) != nullptr;
-        ECSD_TRY(is_presence ? add_test(value) : add_value(value, field->sort, true));
+        ECSD_TRY(add_value(value, field->sort, true));
         add_node({.op = Op::assign, .type = field->sort.type(), .arity = 2}, syntax);
         return {};
     }

@@ -70,7 +70,9 @@ public:
             const auto more = some();
             listed.insert(listed.end(), more.rbegin(), more.rend());
         }
-        listed.insert(listed.begin(), random_.below(2U), choose.bad_entity());
+        if (random_.one_in(2)) {
+            listed.insert(listed.begin(), choose.bad_entity());
+        }
         const auto whom = random_.one_in(2)   ? Target{listed}
                           : random_.one_in(2) ? Target{narrow(choose)}
                                               : Target{Filter{}};

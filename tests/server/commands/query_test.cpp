@@ -122,6 +122,18 @@ TEST_CASE_METHOD(Town, "an integer and a float are compared exactly, however lar
     CHECK(total("count(Purse.gold == Weight.kg)").spelled() == "0");
 }
 
+TEST_CASE_METHOD(Town, "integers stay exact just past 64 bits") {
+    spawn(purse, std::vector<std::uint64_t>{INT64_MAX});
+    CHECK(total("max((Purse.gold + Purse.gold) / 2)").spelled() == "9223372036854775807");
+    CHECK(total("count((-1 - Purse.gold) / -1 > Purse.gold)").spelled() == "1");
+}
+
+TEST_CASE_METHOD(Town, "a component stands for its presence wherever a bool is expected") {
+    store.answer(Set{Handles{crowd(3)[0]}, {{foe}}});
+    CHECK(total("count(if(Foe, Purse.gold > 0, Purse))").spelled() == "2");
+    CHECK(total("count((Purse.gold == 0) == Foe)").spelled() == "3");
+}
+
 TEST_CASE_METHOD(Town, "additions through handles are done in the order of the sources' slots") {
     const auto all = crowd(3);
     const Handles sources{all[2], all[1]};
