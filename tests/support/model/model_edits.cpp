@@ -21,14 +21,14 @@ public:
           size(component.element.size()),
           execution_(execution),
           id_(ref.id),
-          skip_(command.skip) {
+          skip_(command.skip),
+          is_filter_(std::holds_alternative<Filter>(command.target)) {
         constexpr bool is_push = std::is_same_v<Edit, Push>;
-        const bool is_filter = std::holds_alternative<Filter>(command.target);
         require(component.kind == ComponentKind::collection && is_sound);
-        require(!is_filter || numbers.size() == 1);
+        require(!is_filter_ || numbers.size() == 1);
         if constexpr (requires { command.column; }) {
             const Column& column = command.column;
-            require(column.capacities.empty() && (column.uniform || !is_filter));
+            require(column.capacities.empty() && (column.uniform || !is_filter_));
             require(is_push || !column.uniform || std::ssize(column.data) == size);
         }
         targets_ = execution.resolve(command.target, skip_, is_push ? Refs{} : Refs{ref}, answer);
@@ -52,11 +52,18 @@ public:
         for (const auto& target : targets_) {
             Row row = execution_.world.entities.at(target.entity);
             if (const auto code = change(row, row.values[id_], target.index); code != no_fault) {
-                Execution::pass_over(target, code, skip_, answer);
+                Execution::pass_over(target, code, skip_ || is_filter_, answer);
             } else {
                 execution_.edit(target.entity) = std::move(row);
                 ++answer.count;
             }
+        }
+        if (!skip_ && !answer.skipped.empty()) {
+            // A filter's matches have no order, so a server may meet any of their faults first.
+            for (const Skip& skip : answer.skipped) {
+                execution_.other_faults.insert(skip.code);
+            }
+            require(false, answer.skipped.front().code);
         }
         return answer;
     }
@@ -85,6 +92,7 @@ private:
     Execution& execution_;
     std::uint32_t id_;
     bool skip_;
+    bool is_filter_;
     std::vector<Execution::Resolved> targets_;
     std::size_t count_ = 0;
 };
