@@ -85,7 +85,11 @@ void plan_command(const wire::Command& command, detail::RequestPlan& plan) {
         }
     } else if (const auto* query = command.action_as_Query()) {
         add_selection(query->selection(), planned);
-        planned.answer = query->selection() != nullptr ? Answer::rows : Answer::count;
+        planned.answer = query->explain()                ? Answer::explanation
+                         : query->selection() != nullptr ? Answer::rows
+                                                         : Answer::count;
+    } else if (const auto* aggregate = command.action_as_Aggregate()) {
+        planned.answer = aggregate->explain() ? Answer::explanation : Answer::groups;
     } else if (const auto* pop = command.action_as_Pop()) {
         add_column(pop->component(), planned);
         planned.required = planned.columns.size();
