@@ -67,7 +67,7 @@ T any_number(test::Random& random) {
 
 Expression Composer::constant_like(const Expression& other, Lists lists) {
     if (targets_ && lists == Lists::per_target && other.sort != Sort::text && random_.one_in(3)) {
-        auto each = parameter_like(other, *targets_);
+        auto each = parameter_like(other, targets_);
         each.kind = Kind::per_target;
         return each;
     }

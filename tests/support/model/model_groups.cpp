@@ -146,7 +146,7 @@ Total total_of(const Execution& execution, const Handles& entities, const Expres
         })};
     }
     const bool is_whole = arithmetic_of({&argument}) == Arithmetic::whole;
-    const Total sum = is_whole ? sum_of_wholes(values) : sum_of_reals(values);
+    Total sum = is_whole ? sum_of_wholes(values) : sum_of_reals(values);
     if (aggregate.kind == Kind::sum) {
         return sum;
     }

@@ -33,6 +33,7 @@ Handles carry_out(const Execution& execution, const Update& command, std::size_t
         const auto arithmetic = is_number ? arithmetic_of({&target, &value}) : Arithmetic::whole;
         const auto known = evaluation.dead_ends.size();
         std::vector<Scalar> numbers;
+        numbers.reserve(target.width);
         for (std::uint32_t part = 0; part < target.width; ++part) {
             numbers.push_back(
                 is_number ? evaluation.number(is_own ? value : value.operands[1], arithmetic, part)
