@@ -14,6 +14,7 @@
 #include "base/protocol_limits.hpp"
 #include "query/execution/evaluator.hpp"
 #include "query/planner/needs.hpp"
+#include "world/scattered_rows.hpp"
 
 namespace ecsd::query {
 namespace {
@@ -45,7 +46,8 @@ std::span<const Entity> start_without_repeats(std::span<const Entity> entities) 
 
 /// An `add_to` has its field through a handle.
 const Node& field_of(Nodes assignment) {
-    return expressions::operands_of(assignment).front().back();
+    const Node& value = assignment[assignment.size() - 2];
+    return assignment[assignment.size() - 2 - value.size];
 }
 
 Lane widest_lane(Type type) {
@@ -89,7 +91,8 @@ DraftedUpdate::DraftedUpdate(const Setting& setting, Nodes assignments,
         revision_for(is_own ? own_ : others_, field, repeats || !is_own).cover(field);
     }
     auto cost = cost_of(assignments);
-    for (const Revision& revision : own_) {
+    for (Revision& revision : own_) {
+        revision.reserve(targets.size());
         cost += 1 + revision.cell_bytes() / copied_bytes_per_step;
     }
     Slots room;
@@ -99,7 +102,7 @@ DraftedUpdate::DraftedUpdate(const Setting& setting, Nodes assignments,
             Batch::first_of(setting.world, repeats ? start_without_repeats(rest) : rest, room);
         batch.first_place = done;
         setting.work.spend(batch.count * cost);
-        draft(batch, rest);
+        draft(batch, rest.first(batch.count));
         done += batch.count;
     }
 }
@@ -123,10 +126,12 @@ void DraftedUpdate::draft(Batch batch, std::span<const Entity> entities) {
             copies.emplace_back(std::make_unique_for_overwrite<std::byte[]>(batch.count * bytes))
                 .get();
         find_cells(setting_.world, batch, revision.component(), stored);
-        for (std::size_t i = 0; i < batch.count; ++i) {
-            std::memcpy(cells + i * bytes, stored[i], bytes);
-            revision.catch_up(entities[i], cells + i * bytes);
-        }
+        world::with_known_size(bytes, [&](auto size) {
+            for (std::size_t i = 0; i < batch.count; ++i) {
+                std::memcpy(cells + i * size, stored[i], size);
+            }
+        });
+        revision.catch_up(entities, cells);
         drafts.push_back({revision.component(), cells, bytes, batch.first_place});
     }
 
@@ -144,13 +149,8 @@ void DraftedUpdate::draft(Batch batch, std::span<const Entity> entities) {
     }
 
     for (std::size_t index = 0; index < own_.size(); ++index) {
-        const Draft& draft = drafts[index];
-        find_cells(setting_.world, batch, draft.component, stored);
-        for (std::size_t i = 0; i < batch.count; ++i) {
-            if (good[i] != 0) {
-                own_[index].put(entities[i], draft.cells + i * draft.cell_bytes, stored[i]);
-            }
-        }
+        find_cells(setting_.world, batch, drafts[index].component, stored);
+        own_[index].put(entities, drafts[index].cells, stored.data());
     }
     for (std::uint32_t i = 0; i < batch.count; ++i) {
         if (good[i] == 0) {
@@ -208,7 +208,7 @@ void DraftedUpdate::transfer(const Transfer& transfer, std::vector<std::byte>& c
     setting_.work.spend(field.width + revision.cell_bytes() / copied_bytes_per_step);
     const std::byte* const stored = setting_.world.cell(transfer.target.slot, field.component);
     cell.assign(stored, stored + revision.cell_bytes());
-    revision.catch_up(transfer.target, cell.data());
+    revision.catch_up({&transfer.target, 1}, cell.data());
 
     const auto set = best_instructions();
     const Lane lane = widest_lane(field.type);
@@ -224,7 +224,7 @@ void DraftedUpdate::transfer(const Transfer& transfer, std::vector<std::byte>& c
                     op)({sums, sums, amounts, lane_step, lane_step, lane_step, field.width});
     store_kernel(set, lane,
                  field.stored)({numbers, sums, nullptr, step, lane_step, 0, field.width});
-    revision.put(transfer.target, cell.data(), stored);
+    revision.put({&transfer.target, 1}, cell.data(), &stored);
 }
 
 void DraftedUpdate::store(const Store& store) {
@@ -236,11 +236,14 @@ void DraftedUpdate::store(const Store& store) {
         }
     };
     store_all(own_);
-    std::ranges::sort(transfers_, [&](const Transfer& left, const Transfer& right) {
+    const auto comes_first = [&](const Transfer& left, const Transfer& right) {
         setting_.work.spend(1);
         return std::tie(left.source_slot, left.place, left.assignment) <
                std::tie(right.source_slot, right.place, right.assignment);
-    });
+    };
+    if (!std::ranges::is_sorted(transfers_, comes_first)) {
+        std::ranges::sort(transfers_, comes_first);
+    }
     std::vector<std::byte> cell;
     for (const Transfer& next : transfers_) {
         if (!std::ranges::binary_search(passed_over_, next.place)) {

@@ -45,10 +45,27 @@ Result<GroupColumn> column_of(const Node& root, std::span<const std::uint32_t> g
 
 }  // namespace
 
+Grouping::Level::Level(Nodes group) : value(group.begin(), group.end() - 1) {
+    if (Node& root = value.back(); root.op == Op::read && root.type == Type::handle) {
+        root.type = Type::integer;
+        root.stored = FieldType::int64;
+        has_raw_handles = true;
+    }
+}
+
+Key Grouping::Level::key_of(std::uint32_t number) const {
+    Key key = values.key_of(number);
+    if (has_raw_handles) {
+        const auto entity = load<Entity>(key.bits.data());
+        key.bits = expressions::bits_of(Int128{expressions::handle_number(entity)});
+    }
+    return key;
+}
+
 Grouping::Grouping(const Setting& setting, Nodes keys, Nodes aggregates, std::uint64_t most_groups)
     : setting_(setting), most_groups_(most_groups) {
     for (const Nodes tree : expressions::trees_of(keys)) {
-        levels_.push_back({tree});
+        levels_.emplace_back(tree);
         roots_.push_back(&tree.back());
     }
     for (const Nodes tree : expressions::trees_of(aggregates)) {
@@ -68,7 +85,7 @@ void Grouping::number_groups(const Batch& batch, GroupNumbers& groups) {
     GroupNumbers numbers;
     for (Level& level : levels_) {
         const bool is_first = &level == levels_.data();
-        const Nodes value = level.tree.first(level.tree.size() - 1);
+        const Nodes value = level.value;
         setting_.work.spend(batch.count * (cost_of(value) + lookup_cost));
         level.values.number(
             as_keys(evaluate(setting_, value, batch), Direction::ascending, batch.count), batch,
@@ -104,10 +121,10 @@ std::vector<Key> Grouping::all_keys() const {
         std::uint32_t number = group;
         for (auto level = levels_.size() - 1; level > 0; --level) {
             const auto pair = levels_[level].pairs.key_of(number).bits[0];
-            own[level] = levels_[level].values.key_of(static_cast<std::uint32_t>(pair));
+            own[level] = levels_[level].key_of(static_cast<std::uint32_t>(pair));
             number = static_cast<std::uint32_t>(pair >> 32U);
         }
-        own[0] = levels_[0].values.key_of(number);
+        own[0] = levels_[0].key_of(number);
     }
     return keys;
 }

@@ -44,10 +44,17 @@ public:
 
 private:
     struct Level {
-        Nodes tree;
+        /// Gives the key, without its `group`.
+        Expression value;
+        /// It reads handles as the `long`s that their bytes make, which is quicker than in their
+        /// order.
+        bool has_raw_handles = false;
         Dictionary values{};
         /// Unused in the first level, whose groups are its values.
         Dictionary pairs{};
+
+        explicit Level(Nodes group);
+        Key key_of(std::uint32_t number) const;
     };
 
     void number_groups(const Batch& batch, GroupNumbers& groups);

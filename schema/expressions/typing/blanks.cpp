@@ -79,6 +79,8 @@ private:
         } else if ((listed_ += count) > max_list_values) {
             return failure(ErrorCode::limit_exceeded, "the list has {} values; the limit is {}",
                            listed_, max_list_values);
+        } else if (type_ != Type::text) {
+            set_.numbers.reserve(listed_);
         }
         for (std::size_t i = 0; i < count; ++i) {
             if (const auto taken = take(Literal::of(parameter, i)); !taken) {

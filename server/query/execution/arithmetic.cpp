@@ -93,6 +93,9 @@ Values joined(std::span<Values> parts, std::size_t count) {
 }  // namespace
 
 Values operate(Op op, std::span<Values> operands, std::size_t count) {
+    for (Values& operand : operands) {
+        operand.measure(count);
+    }
     const Values& left = operands.front();
     const Values& right = operands.back();
     const auto magnitude = magnitude_after(op, left.magnitude, right.magnitude);

@@ -31,16 +31,19 @@ void find_cells(const world::World& world, const Batch& batch, ComponentId compo
             const auto row = sparse->row_of(batch.slots[i]);
             return row ? sparse->values()->at(*row) : nullptr;
         });
-    } else {
-        world::ColumnFinder columns(world, component);
+    } else if (world::ColumnFinder columns(world, component); batch.run.table == nullptr) {
         for_each_slot([&](std::size_t i) -> const std::byte* {
-            const bool is_run = batch.run.table != nullptr;
-            const auto row = is_run ? batch.run : world.row_of(batch.slots[i]);
+            const auto row = world.row_of(batch.slots[i]);
             const auto* column = columns.in(*row.table);
-            return column != nullptr
-                       ? column->at(row.row + (is_run ? static_cast<std::uint32_t>(i) : 0))
-                       : nullptr;
+            return column != nullptr ? column->at(row.row) : nullptr;
         });
+    } else {
+        const auto* column = columns.in(*batch.run.table);
+        const std::byte* const first = column != nullptr ? column->at(batch.run.row) : nullptr;
+        const std::size_t step = column != nullptr ? column->value_bytes() : 0;
+        for (std::size_t i = 0; i < batch.count; ++i) {
+            cells[i] = batch.wants(i) ? first + i * step : nullptr;
+        }
     }
 }
 

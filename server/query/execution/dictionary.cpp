@@ -1,12 +1,25 @@
 #include "query/execution/dictionary.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "query/execution/predicates.hpp"
+#include "world/vector_code.hpp"
 
 namespace ecsd::query {
 namespace {
 
-/// The table of them then takes 1 MiB.
-constexpr unsigned most_small_bits = 17;
+/// So many places for each key that few keys share one, up to a table of 1 MiB.
+constexpr std::size_t places_per_key = 16;
+constexpr std::size_t most_places = 65'536;
+
+ECSD_VECTOR_CODE bool has_unnumbered(const std::uint32_t* numbers, std::size_t count) noexcept {
+    std::uint32_t least = UINT32_MAX;
+    for (std::size_t i = 0; i < count; ++i) {
+        least = std::min(least, numbers[i]);
+    }
+    return least == 0;
+}
 
 }  // namespace
 
@@ -24,7 +37,7 @@ std::uint32_t Dictionary::number_of(const Key& key, bool is_text) {
 void Dictionary::number(const Values& keys, const Batch& batch, world::Budget& work,
                         GroupNumbers& numbers) {
     const std::size_t count = batch.count;
-    if (keys.lane != Lane::int64 || keys.present != nullptr || keys.magnitude > most_small_bits) {
+    if (keys.lane != Lane::int64 || keys.present != nullptr) {
         const bool is_text = keys.lane == Lane::text;
         for (std::size_t i = 0; i < count; ++i) {
             const Key key = Key::at(keys, i);
@@ -33,18 +46,28 @@ void Dictionary::number(const Values& keys, const Batch& batch, world::Budget& w
         }
         return;
     }
-    if (const std::size_t size = std::size_t{2} << keys.magnitude; small_.size() < size) {
-        small_.assign(size, 0);
+    const auto places = std::min(std::bit_ceil((size() + 1) * places_per_key), most_places);
+    if (recent_.size() < places) {
+        recent_.assign(places, {});
     }
-    const std::uint64_t mask = small_.size() - 1;
-    std::uint32_t* const small = small_.data();
-    const std::byte* next = keys.data;
-    for (std::size_t i = 0, step = keys.step; i < count; ++i, next += step) {
-        std::uint32_t& number = small[load<std::uint64_t>(next) & mask];
-        if (number == 0 && batch.wants(i)) [[unlikely]] {
-            number = number_of(Key::at(keys, i), false);
+    Recent* const recent = recent_.data();
+    // Handles may differ in either half.
+    const auto place_of = [=](std::int64_t key) -> Recent& {
+        return recent[static_cast<std::size_t>(key ^ (key >> 32)) & (places - 1)];
+    };
+    const std::byte* const data = keys.data;
+    const std::size_t step = keys.step;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) {
+        const auto key = load<std::int64_t>(data + i * step);
+        const Recent& last = place_of(key);
+        numbers[i] = last.number & -std::uint32_t{last.key == key};
+    }
+    for (std::size_t i = has_unnumbered(numbers.data(), count) ? 0 : count; i < count; ++i) {
+        if (numbers[i] == 0 && batch.wants(i)) {
+            numbers[i] = number_of(Key::at(keys, i), false);
+            place_of(keys.at<std::int64_t>(i)) = {keys.at<std::int64_t>(i), numbers[i]};
         }
-        numbers[i] = number;
     }
     if (const std::uint8_t* const wanted = batch.wanted) {
         for (std::size_t i = 0; i < count; ++i) {

@@ -32,8 +32,13 @@ private:
     FlatHashMap<Bits, std::uint32_t, expressions::ValueSet::Hash> integers_;
     FlatHashMap<std::string_view, std::uint32_t> texts_;
     std::uint32_t absent_ = 0;
-    /// The numbers of small integers, by their low bits, so that most need no hashing.
-    std::vector<std::uint32_t> small_;
+
+    /// The last key of 64 bits that fell here, by its low bits. Most rows need no more than this.
+    struct Recent {
+        std::int64_t key = 0;
+        std::uint32_t number = 0;
+    };
+    std::vector<Recent> recent_;
 };
 
 }  // namespace ecsd::query

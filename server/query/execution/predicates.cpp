@@ -12,11 +12,16 @@
 namespace ecsd::query {
 namespace {
 
+/// Comparing up to this many bytes is part of the cost of a row.
+constexpr std::size_t longest_free_text = 32;
+
 template <class Test>
 Values marks_where(const Batch& batch, Test test) {
     Values marks = Values::make(Lane::truth, batch.count);
+    // Nothing else can point here, so the compiler keeps the operands' places in registers.
+    std::uint8_t* __restrict const out = marks.own_marks();
     for (std::size_t i = 0; i < batch.count; ++i) {
-        marks.own_marks()[i] = batch.wants(i) && test(i) ? 1 : 0;
+        out[i] = batch.wants(i) && test(i) ? 1 : 0;
     }
     return marks;
 }
@@ -54,6 +59,9 @@ Values compare_mixed(Comparison comparison, Values& left, Values& right, const B
 
 Values compare_numbers(Comparison comparison, Values& left, Values& right, const Batch& batch) {
     Lane lane = left.lane;
+    if (holds_floats(left) != holds_floats(right)) {
+        (holds_floats(left) ? right : left).measure(batch.count);
+    }
     if (lane == Lane::truth) {
         lane = Lane::int64;
     } else if (lane != right.lane && fits_a_double(left) && fits_a_double(right)) {
@@ -77,7 +85,10 @@ Values test_texts(const Node& node, const Values& left, const Values& right, con
         return marks_where(batch, [&](std::size_t i) {
             const auto text = left.at<std::string_view>(i);
             const auto other = right.at<std::string_view>(i);
-            work.spend(std::min(text.size(), other.size()) / text_bytes_per_step);
+            if (const auto shared = std::min(text.size(), other.size());
+                shared > longest_free_text) {
+                work.spend(shared / text_bytes_per_step);
+            }
             return holds(text, other);
         });
     };

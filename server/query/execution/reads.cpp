@@ -40,9 +40,10 @@ Values fetched(const Node& node, std::size_t count, Fetch fetch) {
                   .part_step = node.width > 1 ? stored_bytes(node) : 0,
                   .storage = std::make_unique<std::byte[]>(count * bytes)};
     values.data = values.storage.get();
-    std::uint8_t* const present = values.make_presence(count);
+    std::uint8_t* __restrict const present = values.make_presence(count);
+    std::byte* __restrict const out = values.storage.get();
     for (std::size_t i = 0; i < count; ++i) {
-        present[i] = fetch(i, values.storage.get() + i * bytes, bytes) ? 1 : 0;
+        present[i] = fetch(i, out + i * bytes, bytes) ? 1 : 0;
     }
     values.present = count_marks(present, count) < count ? present : nullptr;
     return values;
@@ -81,13 +82,17 @@ Values from_structs(const world::World& world, const Node& node, const Batch& ba
 
 // Text and documents are set whole, so each lies in one piece.
 Values from_contents(const world::World& world, const Node& node, const Batch& batch) {
+    if (!world.catalog().contains(node.component)) {
+        return Values::absent(node.width);
+    }
     Cells cells;
     find_cells(world, batch, node.component, cells);
+    const world::Shape shape = world.shape(node.component);
     return fetched(node, batch.count, [&](std::size_t row, std::byte* out, std::size_t bytes) {
         if (cells[row] == nullptr) {
             return false;
         }
-        const auto elements = world.collections().elements(world.shape(node.component), cells[row]);
+        const auto elements = world.collections().elements(shape, cells[row]);
         if (node.source == Source::length) {
             store(out, elements.size());
             return true;
@@ -103,6 +108,11 @@ Values from_contents(const world::World& world, const Node& node, const Batch& b
 
 Values from_slots(const Setting& setting, const Node& node, const Batch& batch) {
     const world::World& world = setting.world;
+    if (node.source == Source::entity && batch.run.table != nullptr) {
+        Values handles = Values::make(Lane::int64, batch.count);
+        world.handles_of(batch.run, reinterpret_cast<Entity*>(handles.own_part(0)));
+        return handles;
+    }
     return fetched(node, batch.count, [&](std::size_t row, std::byte* out, std::size_t /*bytes*/) {
         const auto slot = batch.slots[row];
         if (slot == no_slot || !batch.wants(row)) {
@@ -216,9 +226,9 @@ Values loaded_integers(const Values& stored, FieldType type, std::size_t count) 
 
 Values loaded_handles(const Values& stored, std::size_t count) {
     Values values = Values::make(Lane::int64, count);
+    std::byte* __restrict const out = values.own_part(0);
     for (std::size_t i = 0; i < count; ++i) {
-        store(values.own_part(0) + i * sizeof(std::int64_t),
-              expressions::handle_number(stored.at<Entity>(i)));
+        store(out + i * sizeof(std::int64_t), expressions::handle_number(stored.at<Entity>(i)));
     }
     return values;
 }
@@ -226,6 +236,11 @@ Values loaded_handles(const Values& stored, std::size_t count) {
 Values read_values(const Setting& setting, const Node& node, const Batch& batch) {
     Values stored = stored_values(setting, node, batch);
     Values values;
+    if (node.type == Type::integer && node.stored == FieldType::int64 &&
+        stored.step == sizeof(std::int64_t)) {
+        stored.lane = Lane::int64;
+        return stored;
+    }
     if (node.type == Type::integer) {
         values = loaded_integers(stored, node.stored, batch.count);
     } else if (node.type == Type::handle) {

@@ -26,11 +26,15 @@ public:
     /// struct, so that a journal's reader can name what was written.
     void cover(const Node& field);
 
-    /// Brings a copy of the entity's cell up to what was last put.
-    void catch_up(Entity entity, std::byte* cell) const;
+    /// Brings copies of some entities' cells, which lie end to end, up to what was last put.
+    void catch_up(std::span<const Entity> entities, std::byte* cells) const;
 
-    /// Takes the entity's new cell, unless that is the same as `stored`, the one in the world.
-    void put(Entity entity, const std::byte* cell, const std::byte* stored);
+    /// Takes each entity's new cell, unless that is the same as its `stored` one, in the world. An
+    /// entity whose stored cell is null is left out.
+    void put(std::span<const Entity> entities, const std::byte* cells,
+             const std::byte* const* stored);
+
+    void reserve(std::size_t count);
 
     std::span<const Entity> entities() const noexcept { return entities_; }
     world::Values values() const noexcept;

@@ -2,16 +2,28 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
 #include "query/execution/batch.hpp"
 #include "query/execution/magnitude.hpp"
+#include "world/vector_code.hpp"
 
 namespace ecsd::query {
 namespace {
 
 constexpr Marks only_zeros{};
+
+/// The bits that are set in any of their sizes, where that of a negative `n` is `-n - 1`.
+ECSD_VECTOR_CODE std::uint64_t sizes_of(const std::byte* integers, std::size_t count) noexcept {
+    std::uint64_t sizes = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        const auto number = load<std::int64_t>(integers + i * sizeof(std::int64_t));
+        sizes |= static_cast<std::uint64_t>(number < 0 ? ~number : number);
+    }
+    return sizes;
+}
 
 }  // namespace
 
@@ -49,6 +61,12 @@ Values Values::of_constants(Type type, const Bits* first, std::size_t count, std
         values.lane = values.magnitude > 64 ? Lane::int128 : Lane::int64;
     }
     return values;
+}
+
+void Values::measure(std::size_t count) {
+    if (lane == Lane::int64 && magnitude == 64 && width == 1 && step == sizeof(std::int64_t)) {
+        magnitude = static_cast<unsigned>(std::bit_width(sizes_of(data, count))) + 1;
+    }
 }
 
 std::uint8_t* Values::make_presence(std::size_t count) {

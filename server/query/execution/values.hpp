@@ -14,7 +14,8 @@ namespace ecsd::query {
 struct Values {
     Lane lane = Lane::truth;
     std::uint8_t width = 1;
-    /// For `int64`: as magnitude.hpp has it. Absent values are within it too.
+    /// For `int64`: as magnitude.hpp has it. Absent values are within it too. At 64 it may be far
+    /// too large, until they are measured.
     unsigned magnitude = 64;
 
     const std::byte* data = nullptr;
@@ -51,6 +52,9 @@ struct Values {
     Int128 integer_at(std::size_t row) const {
         return lane == Lane::int64 ? at<std::int64_t>(row) : at<Int128>(row);
     }
+
+    /// Finds the real magnitude of `int64`s, if that is not known.
+    void measure(std::size_t count);
 
     /// Gives it presence of its own, which is not initialised.
     std::uint8_t* make_presence(std::size_t count);
