@@ -230,6 +230,7 @@ need_for_bench() {
     if has_conda; then
         want_reference Valkey need_conda_program valkey-server
         want_reference EnTT need_entt
+        want_reference DuckDB need_conda duckdb python-duckdb numpy
         offer_entt
     fi
 }

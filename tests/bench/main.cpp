@@ -31,6 +31,7 @@ constexpr Scenario scenarios[] = {
     {"spawn", measure_spawn},
     {"update", measure_update},
     {"where", measure_where},
+    {"questions", measure_questions},
     {"memory", measure_memory},
     {"pauses", measure_pauses},
     {"hash-map", measure_hash_maps},

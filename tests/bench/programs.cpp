@@ -42,4 +42,11 @@ std::optional<Program> find_program(const std::string& name, const std::string& 
     return std::nullopt;
 }
 
+std::optional<Program> find_module(const std::string& name, const std::string& module,
+                                   const std::string& python) {
+    const auto finished = ecsd::test::run(
+        {"env", python, "-c", "import " + module + " as it; print(it.__version__, end='')"});
+    return finished.status == 0 ? std::optional{Program{name, python, finished.out}} : std::nullopt;
+}
+
 }  // namespace bench

@@ -16,4 +16,8 @@ struct Program {
 /// Valkey, which installs a `redis-server` too. A command with a slash is not looked up.
 std::optional<Program> find_program(const std::string& name, const std::string& command);
 
+/// A Python module, if this interpreter can import it.
+std::optional<Program> find_module(const std::string& name, const std::string& module,
+                                   const std::string& python);
+
 }  // namespace bench

@@ -33,6 +33,14 @@ void find_references(const ReferenceChoice& choice, Session& session) {
         }
     }
     session.jq = find("jq", "jq");
+    session.analyst = find_module("DuckDB", "duckdb", ECSD_DUCKDB_PYTHON);
+    if (!session.analyst) {
+        absent.emplace_back("DuckDB");
+        session.analyst = find_module("NumPy", "numpy", ECSD_PYTHON);
+    }
+    if (session.analyst) {
+        present.push_back(fmt::format("{} {}", session.analyst->name, session.analyst->version));
+    }
 #ifdef ECSD_BENCH_HAS_ENTT
     present.push_back(fmt::format("EnTT {}", entt_version()));
 #else

@@ -45,6 +45,8 @@ struct Session {
     /// Valkey and Redis, in that order, as far as they are present.
     std::vector<Program> redises;
     std::optional<Program> jq;
+    /// DuckDB or else NumPy. The path is that of a Python which has it.
+    std::optional<Program> analyst;
     std::optional<LoadedPeers> loaded;
     Report report;
 
@@ -77,6 +79,7 @@ void measure_replay(Session& session);
 void measure_spawn(Session& session);
 void measure_update(Session& session);
 void measure_where(Session& session);
+void measure_questions(Session& session);
 void measure_memory(Session& session);
 void measure_pauses(Session& session);
 void measure_hash_maps(Session& session);
