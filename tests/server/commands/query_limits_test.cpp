@@ -70,7 +70,7 @@ TEST_CASE("an aggregate is refused as soon as it has too many groups") {
     CHECK(store.answer(by_handle("@entity < 100v1")).count == 100);
 }
 
-TEST_CASE("--max-work stops a sort, a grouping and an update that works on copies") {
+TEST_CASE("the limit on work stops a sort, a grouping and an update that works on copies") {
     TestStore store({.work = 50'000});
     populate(store, 5000);
     const auto before = store.fingerprint();
