@@ -141,8 +141,9 @@ TEST_CASE("the read-only token allows a fixed list of commands") {
             allowed.insert(name);
         }
     }
-    CHECK(allowed == std::set<std::string>{"Describe", "Expect", "ExpectCount", "Get", "Hash",
-                                           "Query", "ReadLog", "Stats", "Unwatch", "Watch"});
+    CHECK(allowed == std::set<std::string>{"Aggregate", "Describe", "Expect", "ExpectCount", "Get",
+                                           "Hash", "Query", "ReadLog", "Stats", "Unwatch",
+                                           "Watch"});
 
     reader.send(request_frame(9, {hash(), world.counter.set_all(1)}, {.more = true}) +
                 request_frame(9, {hash()}));
