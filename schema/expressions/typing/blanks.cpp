@@ -74,9 +74,10 @@ private:
             return take(one_value_of(parameter));
         }
         const auto count = value_count(parameter);
+        listed_ += count;
         if (node_.op == Op::per_target) {
             each_.reserve(count);
-        } else if ((listed_ += count) > max_list_values) {
+        } else if (listed_ > max_list_values) {
             return failure(ErrorCode::limit_exceeded, "the list has {} values; the limit is {}",
                            listed_, max_list_values);
         } else if (type_ != Type::text) {

@@ -108,6 +108,7 @@ Result<DocumentField> follow_tables(const Component& document, std::string_view 
     DocumentField found{nullptr, document.name, path};
     for (const TableType* table = document.document->tables.data(); table != nullptr;) {
         std::vector<Field> fields;
+        fields.reserve(table->fields.size());
         for (const TableField& field : table->fields) {
             fields.push_back({.name = field.deprecated ? "(deprecated)" : field.field.name});
         }

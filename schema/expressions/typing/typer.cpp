@@ -144,9 +144,9 @@ bool Typer::is_literal_of(const Syntax& syntax, const Sort& sort) const {
 // Nothing for a literal, or for a name that is wrong.
 std::optional<Sort> Typer::sort_of(const Syntax& syntax) const {
     const Syntax& name = syntax.kind == Kind::through ? syntax.children.back() : syntax;
-    if (is_literal(syntax) ||
-        (name.kind == Kind::word && !starts_with_component(scope_.catalog, name.text) &&
-         !(names_element_fields_ && &name == &syntax))) {
+    const bool may_be_in_element = names_element_fields_ && &name == &syntax;
+    if (is_literal(syntax) || (name.kind == Kind::word && !may_be_in_element &&
+                               !starts_with_component(scope_.catalog, name.text))) {
         return std::nullopt;
     }
     if (is_reference(syntax)) {
@@ -241,7 +241,7 @@ Result<void> Typer::add_value(const Syntax& syntax, const Sort& sort, bool is_st
 Result<void> Typer::add_literal(const Syntax& syntax, const Sort& sort, bool is_stored) {
     const auto* parameter = parameter_of(syntax);
     if (parameter != nullptr && parameter->is_list &&
-        !(sort.kind == Sort::Kind::text && parameter->as_typed)) {
+        (sort.kind != Sort::Kind::text || !parameter->as_typed)) {
         return add_per_target(syntax, sort, is_stored);
     }
     add_node({.op = Op::constant, .type = sort.type()}, syntax);

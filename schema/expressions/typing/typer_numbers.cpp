@@ -174,7 +174,7 @@ Result<void> Typer::add_operator(Op op, std::uint8_t arity, Span span, Computati
     } else if (arity > 1) {
         const Node& left = form_.expression[form_.expression.size() - 1 - last().size];
         const bool may_spread = op != Op::add && op != Op::subtract && op != Op::dot;
-        if (left.width != width && !(may_spread && std::min(left.width, width) == 1)) {
+        if (left.width != width && (!may_spread || std::min(left.width, width) > 1)) {
             const auto phrase = [](const Node& node) {
                 return node.width == 1 ? "one number" : fmt::format("a vector of {}", node.width);
             };

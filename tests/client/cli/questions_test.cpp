@@ -140,7 +140,7 @@ TEST_CASE("a value that omits fields is set on matches only if it wipes nothing 
 TEST_CASE("a bad question or a slip in a filter is refused, and changes nothing") {
     const Shell shell;
     shell.load_village();
-    shell.out("ecsctl define trails.fbs; ecsctl push hero TrailList '{\"x\":1,\"y\":2}'");
+    shell.out(R"(ecsctl define trails.fbs; ecsctl push hero TrailList '{"x":1,"y":2}')");
     const auto before = shell.out("ecsctl hash");
     for (const auto& [words, status, part] : {
              std::tuple{"query --param low", '2', "--param: expected NAME=VALUE"},

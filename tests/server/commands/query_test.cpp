@@ -147,7 +147,7 @@ TEST_CASE_METHOD(Town, "additions through handles are done in the order of the s
 
 TEST_CASE_METHOD(Town, "a sum of integers is exact or refused") {
     spawn(purse, std::vector<std::uint64_t>{UINT64_MAX - 2, 1, 1});
-    CHECK((total("sum(Purse.gold)").whole == UINT64_MAX));
+    CHECK((total("sum(Purse.gold)").whole == Whole{UINT64_MAX}));
     CHECK_THAT(store.refusal({Aggregate{.aggregates = {"sum(Purse.gold + 0) as all"}}}).message,
                contains(R"("all" is too large for a long)"));
     spawn(purse, std::vector<std::uint64_t>{1});
