@@ -144,7 +144,7 @@ std::vector<Entity> Ordering::finish(std::uint64_t offset) {
         std::nth_element(candidates_.begin(), page, candidates_.end(), in_order);
         candidates_.erase(candidates_.begin(), page);
     }
-    std::sort(candidates_.begin(), candidates_.end(), in_order);
+    std::ranges::sort(candidates_, in_order);
     std::vector<Entity> entities;
     entities.reserve(candidates_.size());
     for (const Candidate& candidate : candidates_) {

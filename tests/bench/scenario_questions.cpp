@@ -1,6 +1,5 @@
 #include <cstdint>
 #include <cstring>
-#include <random>
 #include <span>
 #include <sstream>
 #include <string>
@@ -12,6 +11,7 @@
 #include "bench/scenario.hpp"
 #include "bench/timing.hpp"
 #include "support/daemon/process.hpp"
+#include "support/random.hpp"
 
 namespace bench {
 namespace {
@@ -23,11 +23,11 @@ constexpr int calls = 10;
 /// Half of them have `xp < gold * 50000`.
 struct Players {
     explicit Players(std::size_t count) {
-        std::mt19937_64 random(1);
+        ecsd::test::Random random(1);
         for (std::size_t i = 0; i < count; ++i) {
-            xp.push_back(static_cast<std::int64_t>(random() % 1'000'000'000));
-            gold.push_back(static_cast<std::int64_t>(random() % 20'000));
-            guild.push_back(static_cast<std::int64_t>(random() % guild_count));
+            xp.push_back(random.below(1'000'000'000));
+            gold.push_back(random.below(20'000));
+            guild.push_back(static_cast<std::int64_t>(random.below(guild_count)));
         }
     }
 
@@ -123,9 +123,9 @@ constexpr Question questions[] = {{"Top 100 by one field", "top", ask_top},
 
 Seconds time_of_analyst(const Program& analyst, const Question& question, const std::string& file,
                         std::int64_t expected) {
-    const auto finished =
-        ecsd::test::run({analyst.path, "-B", ECSD_SOURCE_DIR "/tests/bench/questions_peer.py",
-                         analyst.name, question.name, file, std::to_string(calls)});
+    constexpr const char* script = ECSD_SOURCE_DIR "/tests/bench/questions_peer.py";
+    const auto finished = ecsd::test::run(
+        {analyst.path, "-B", script, analyst.name, question.name, file, std::to_string(calls)});
     double seconds = 0;
     std::int64_t check = 0;
     if (!(std::istringstream(finished.out) >> seconds >> check)) {

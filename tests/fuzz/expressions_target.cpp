@@ -119,7 +119,7 @@ bool try_groups(const std::string& text) {
         for (const auto& count : reply.answers[1].groups.back().values) {
             total += count.whole;
         }
-        invariant(total == reply.answers[0].count, "each entity is in one group");
+        invariant(total == model::Whole{reply.answers[0].count}, "each entity is in one group");
     }
     return true;
 }

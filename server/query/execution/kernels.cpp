@@ -41,8 +41,8 @@ using LoadLoop = ConversionLoop<Stored, T, false>;
 template <class T, class Stored>
 using StoreLoop = ConversionLoop<T, Stored, true>;
 
-/// Runs a `Loop` of two operands of type `T`.
-template <class T, class Loop, std::size_t OutBytes = sizeof(T)>
+/// Runs a `Sweep` over two operands of type `T`.
+template <class T, class Sweep, std::size_t OutBytes = sizeof(T)>
 struct BinaryLoop {
     [[gnu::always_inline]] static void run(Operands at) {
         constexpr auto size = sizeof(T);
@@ -54,21 +54,21 @@ struct BinaryLoop {
         const auto constant =
             load<std::array<std::byte, size>>(at.left_step == 0 ? at.left : at.right);
         if (has_steps(size, size)) {
-            Loop::sweep(at, OutBytes, size, size);
+            Sweep::sweep(at, OutBytes, size, size);
         } else if (has_steps(size, 0)) {
             at.right = constant.data();
-            Loop::sweep(at, OutBytes, size, 0);
+            Sweep::sweep(at, OutBytes, size, 0);
         } else if (has_steps(0, size)) {
             at.left = constant.data();
-            Loop::sweep(at, OutBytes, 0, size);
+            Sweep::sweep(at, OutBytes, 0, size);
         } else {
-            Loop::sweep(at, at.out_step, at.left_step, at.right_step);
+            Sweep::sweep(at, at.out_step, at.left_step, at.right_step);
         }
     }
 };
 
 template <class T, class Relation>
-struct ComparisonLoop : BinaryLoop<T, ComparisonLoop<T, Relation>, 1> {
+struct ComparisonSweep {
     [[gnu::always_inline]] static void sweep(Operands at, std::size_t out_step,
                                              std::size_t left_step, std::size_t right_step) {
         for (std::size_t i = 0; i < at.count; ++i) {
@@ -80,7 +80,7 @@ struct ComparisonLoop : BinaryLoop<T, ComparisonLoop<T, Relation>, 1> {
 
 /// With a second operator, what is at `out` is that one's left side.
 template <class T, Op Kind, Op... Second>
-struct OperatorLoop : BinaryLoop<T, OperatorLoop<T, Kind, Second...>> {
+struct OperatorSweep {
     [[gnu::always_inline]] static void sweep(Operands at, std::size_t out_step,
                                              std::size_t left_step, std::size_t right_step) {
 #pragma GCC unroll 4
@@ -95,6 +95,11 @@ struct OperatorLoop : BinaryLoop<T, OperatorLoop<T, Kind, Second...>> {
         }
     }
 };
+
+template <class T, class Relation>
+using ComparisonLoop = BinaryLoop<T, ComparisonSweep<T, Relation>, 1>;
+template <class T, Op Kind, Op... Second>
+using OperatorLoop = BinaryLoop<T, OperatorSweep<T, Kind, Second...>>;
 
 template <class Loop>
 void run_baseline(const Operands& operands) noexcept {

@@ -37,7 +37,7 @@ bool fits_a_double(const Values& values) {
 
 /// With the sign of the exact difference, or NaN.
 double difference(Int128 integer, double real) {
-    if (!(real >= -0x1p127 && real < 0x1p127)) {
+    if (std::isnan(real) || real < -0x1p127 || real >= 0x1p127) {
         return -real;
     }
     const auto whole = static_cast<Int128>(real);

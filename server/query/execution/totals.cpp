@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "query/execution/evaluator.hpp"
+#include "query/execution/magnitude.hpp"
 #include "query/planner/needs.hpp"
 #include "world/vector_code.hpp"
 
@@ -128,7 +129,7 @@ bool Totals::add_to_one_group(const Values& values, const std::uint8_t* marks, s
     const auto marked = count_marks(marks, count);
     if (is_extreme()) {
         const auto so_far = total_of<Int128>(1);
-        if (values.lane != Lane::int64 || so_far != static_cast<std::int64_t>(so_far)) {
+        if (values.lane != Lane::int64 || magnitude_of(so_far) > 64) {
             return false;
         }
         const std::int64_t flip = root_.op == Op::least ? 0 : -1;
@@ -162,9 +163,10 @@ void Totals::add_integers(const Values& values, const std::uint32_t* groups, std
 #pragma GCC unroll 4
         for (std::size_t i = 0; i < count; ++i) {
             const auto number = load<std::int64_t>(next + i * step);
-            const std::uint64_t sum = low[groups[i]] += static_cast<std::uint64_t>(number);
+            const auto low_half = load<std::uint64_t>(&number);
+            const std::uint64_t sum = low[groups[i]] += low_half;
             // A carry and a negative number's own high half cancel out.
-            if ((sum < static_cast<std::uint64_t>(number)) != (number < 0)) [[unlikely]] {
+            if ((sum < low_half) != (number < 0)) [[unlikely]] {
                 high_[groups[i]] += number < 0 ? UINT64_MAX : 1;
             }
         }
