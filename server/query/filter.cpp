@@ -185,14 +185,21 @@ void Filter::mark_by_components(const Batch& batch, Marks& marks) const {
 
 std::uint32_t Filter::test(Batch batch, Budget& work, Marks& marks) const {
     work.spend(batch.count * (1 + sparse_all_of_.size() + sparse_none_of_.size()));
-    mark_by_components(batch, marks);
-    batch.wanted = marks.data();
-    auto matched = count_marks(marks.data(), batch.count);
+    const bool all_have_components = batch.run.table != nullptr && sparse_all_of_.empty() &&
+                                     sparse_none_of_.empty() && matches_table(*batch.run.table);
+    auto matched = batch.count;
+    if (!all_have_components || tests_.empty()) {
+        mark_by_components(batch, marks);
+        batch.wanted = marks.data();
+        matched = count_marks(marks.data(), batch.count);
+    }
     Marks passed;
     for (const auto* next = tests_.begin(); matched > 0 && next != tests_.end(); ++next) {
         work.spend(batch.count * next->cost);
-        mark({world_, work, now_}, next->in(condition_), batch, passed.data());
-        keep_marks(marks.data(), passed.data(), batch.count);
+        const bool is_first = batch.wanted == nullptr;
+        mark({world_, work, now_}, next->in(condition_), batch, (is_first ? marks : passed).data());
+        keep_marks(marks.data(), is_first ? nullptr : passed.data(), batch.count);
+        batch.wanted = marks.data();
         matched = count_marks(marks.data(), batch.count);
     }
     return matched;
