@@ -1,6 +1,9 @@
 #include "query/execution/batch.hpp"
 
 #include <algorithm>
+#include <numeric>
+
+#include "base/raw_bytes.hpp"
 
 namespace ecsd::query {
 
@@ -47,12 +50,18 @@ void find_cells(const world::World& world, const Batch& batch, ComponentId compo
     }
 }
 
+// Eight are added at a time, each into a byte of its own, which a batch is too short to overflow.
 std::uint32_t count_marks(const std::uint8_t* marks, std::size_t count) noexcept {
-    std::uint16_t sum = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-        sum = static_cast<std::uint16_t>(sum + marks[i]);
+    constexpr std::size_t at_once = sizeof(std::uint64_t);
+    static_assert(batch_rows / at_once <= UINT8_MAX);
+    std::uint64_t sums = 0;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count / at_once; ++i) {
+        sums += load<std::uint64_t>(marks + i * at_once);
     }
-    return sum;
+    const auto bytes = load<std::array<std::uint8_t, at_once>>(&sums);
+    return std::accumulate(marks + count - count % at_once, marks + count,
+                           std::accumulate(bytes.begin(), bytes.end(), 0U));
 }
 
 void keep_marks(std::uint8_t* marks, const std::uint8_t* other, std::size_t count) noexcept {
