@@ -19,13 +19,6 @@ using world::Table;
 /// Looking a row up from a sparse set costs about as much as sweeping this many.
 constexpr std::size_t lookup_cost_in_rows = 4;
 
-std::uint32_t find_mark(const std::uint8_t* marks, std::uint32_t from, std::uint32_t end,
-                        int mark) {
-    const auto* found =
-        static_cast<const std::uint8_t*>(std::memchr(marks + from, mark, end - from));
-    return found != nullptr ? static_cast<std::uint32_t>(found - marks) : end;
-}
-
 bool visit_runs(const world::World& world, const Batch& batch,
                 const std::function<bool(const Run&)>& visit) {
     const std::uint8_t* const marks = batch.wanted;

@@ -1,7 +1,6 @@
 #include "query/ordering.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <string_view>
 #include <utility>
 
@@ -72,15 +71,11 @@ void Ordering::add(const Batch& batch) {
         {reinterpret_cast<std::byte*>(near.data()), prefixes.data,
          reinterpret_cast<const std::byte*>(&bar), 1, prefixes.step, 0, batch.count});
     keep_marks(near.data(), batch.wanted, batch.count);
-    const auto next_near = [&](std::size_t from) {
-        const void* found = std::memchr(near.data() + from, 1, batch.count - from);
-        return found != nullptr ? static_cast<const std::uint8_t*>(found) - near.data()
-                                : std::ptrdiff_t{batch.count};
-    };
 
     Batch nearby = batch;
     nearby.wanted = near.data();
-    for (std::size_t row = next_near(0); row < batch.count; row = next_near(row + 1)) {
+    for (auto row = find_mark(near.data(), 0, batch.count, 1); row < batch.count;
+         row = find_mark(near.data(), row + 1, batch.count, 1)) {
         while (columns.size() < terms_.size()) {
             columns.push_back(keys_for(terms_[columns.size()], nearby));
         }

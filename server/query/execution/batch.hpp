@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 #include "world/budget.hpp"
@@ -77,5 +78,13 @@ std::uint32_t count_marks(const std::uint8_t* marks, std::size_t count) noexcept
 
 /// Leaves 1 only where `other` has 1 too, unless that is null.
 void keep_marks(std::uint8_t* marks, const std::uint8_t* other, std::size_t count) noexcept;
+
+/// The first place from `from` that holds `mark`, or else `end`.
+inline std::uint32_t find_mark(const std::uint8_t* marks, std::uint32_t from, std::uint32_t end,
+                               int mark) noexcept {
+    const auto* found =
+        static_cast<const std::uint8_t*>(std::memchr(marks + from, mark, end - from));
+    return found != nullptr ? static_cast<std::uint32_t>(found - marks) : end;
+}
 
 }  // namespace ecsd::query
