@@ -1,6 +1,5 @@
 import contextlib
 import itertools
-import os
 import tempfile
 
 import pytest
@@ -8,18 +7,7 @@ import pytest
 import ecsd
 from daemons import ROOT, Daemon, Relay
 
-
-@pytest.fixture(autouse=True)
-def plain_environment(monkeypatch):
-    for name in list(os.environ):
-        if name.startswith("ECSD_") and name != "ECSD_BIN_DIR":
-            monkeypatch.delenv(name)
-
-
-@pytest.fixture
-def cleanup():
-    with contextlib.ExitStack() as stack:
-        yield stack
+pytest_plugins = ["common_fixtures"]
 
 
 @pytest.fixture
