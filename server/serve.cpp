@@ -141,6 +141,9 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
                          .world_id = world.id,
                          .epoch = world.epoch};
     net::Server server(service, options.tls);
+    engine.store.build_indexes();
+    engine.store.warn_through(
+        [&](std::string_view text) { engine.log.write(log::Level::warn, text); });
 
     // The first lines answer the flags one for one. Names' further addresses follow.
     std::string ready;

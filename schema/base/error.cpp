@@ -66,6 +66,14 @@ std::string_view to_string(ErrorCode code) {
             return "data_loss";
         case ErrorCode::access_denied:
             return "access_denied";
+        case ErrorCode::duplicate_key:
+            return "duplicate_key";
+        case ErrorCode::out_of_bounds:
+            return "out_of_bounds";
+        case ErrorCode::dangling_reference:
+            return "dangling_reference";
+        case ErrorCode::still_referenced:
+            return "still_referenced";
         case ErrorCode::no_connection:
             return "no_connection";
         case ErrorCode::layout_mismatch:

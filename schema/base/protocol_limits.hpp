@@ -38,6 +38,10 @@ inline constexpr std::size_t max_struct_alignment = 32;
 inline constexpr std::size_t max_description_members = 16'384;
 /// On one field or component, and in a description's `known_attributes`.
 inline constexpr std::size_t max_attributes = 32;
+/// Of one component: those with a relation, a key, an index or a bound.
+inline constexpr std::size_t max_ruled_fields = 256;
+/// Of a spatial index.
+inline constexpr std::size_t max_axes = 3;
 
 /// One text or document, which must fit a frame.
 inline constexpr std::size_t max_document_bytes = 8 * mebibyte;

@@ -5,6 +5,21 @@
 
 namespace ecsd::expressions {
 
+Comparison mirrored(Comparison comparison) {
+    switch (comparison) {
+        case Comparison::less:
+            return Comparison::greater;
+        case Comparison::less_equal:
+            return Comparison::greater_equal;
+        case Comparison::greater:
+            return Comparison::less;
+        case Comparison::greater_equal:
+            return Comparison::less_equal;
+        default:
+            return comparison;
+    }
+}
+
 void append(Expression& expression, Node node) {
     node.size = 1;
     for (unsigned operand = 0; operand < node.arity; ++operand) {

@@ -66,7 +66,7 @@ enum class Op : std::uint8_t {
     either = 29,
     negation = 30,
 
-    // The rest are only ever roots. The first operand of an assignment is a `read` of its field.
+    // These are only ever roots. The first operand of an assignment is a `read` of its field.
     assign = 31,
     add_to = 32,
     subtract_from = 33,
@@ -78,6 +78,14 @@ enum class Op : std::uint8_t {
     least = 39,
     greatest = 40,
     average = 41,
+
+    // These two start from a field of the entity itself, and go on to other entities.
+    /// Its operand is the entity at the top.
+    under = 42,
+    /// The first operand of `nearest`, with the radius as its own. The second is the test, and
+    /// takes the next `bits[0]` nodes.
+    candidates = 43,
+    nearest = 44,
 };
 
 /// What a node computes in. An enum is an integer.
@@ -102,6 +110,9 @@ enum class Comparison : std::uint8_t {
     greater = 4,
     greater_equal = 5,
 };
+
+/// The same test, with its sides swapped.
+Comparison mirrored(Comparison comparison);
 
 /// Where a node that looks at an entity finds its value.
 enum class Source : std::uint8_t {
@@ -204,8 +215,11 @@ struct Node {
     }
 
     bool looks_at_entity() const {
-        return op == Op::read || op == Op::within || op == Op::has || op == Op::elements;
+        return op == Op::read || op == Op::within || op == Op::has || op == Op::elements ||
+               op == Op::under || op == Op::candidates;
     }
+    /// Whether the tree that follows it is a test of elements, or of other entities.
+    bool heads_a_test() const { return op == Op::elements || op == Op::candidates; }
     bool reads_component() const {
         return looks_at_entity() && source != Source::entity && source != Source::name &&
                source != Source::ttl;

@@ -18,6 +18,8 @@ struct Function {
         choice,
         length,
         test,
+        /// It gives a handle.
+        search,
         aggregate,
     };
 
@@ -49,6 +51,9 @@ inline constexpr auto functions = [] {
         {"len", "collection", 1, length, Op::read},
         {"starts_with", "text, prefix", 2, test, Op::starts_with},
         {"alive", "handle", 1, test, Op::alive},
+        {"under", "field, handle", 2, test, Op::under},
+        {"nearest", "vector, radius, test", 3, search, Op::nearest},
+        {"nearest", "vector, radius", 2, search, Op::nearest},
         {"count", "", 0, aggregate, Op::count},
         {"count", "x", 1, aggregate, Op::count},
         {"sum", "x", 1, aggregate, Op::sum},

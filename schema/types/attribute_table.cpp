@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/failure.hpp"
+#include "base/name_match.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
 #include "types/field.hpp"
+#include "types/rules.hpp"
 
 namespace ecsd {
 namespace {
@@ -48,6 +52,53 @@ bool can_be_flexbuffer(const AttributeHolder& holder) {
            holder.field->type == FieldType::uint8;
 }
 
+bool is_one_value_in_struct(const AttributeHolder& holder) {
+    return holder.in_table == nullptr && holder.field->length == 0;
+}
+
+bool is_one_string(const AttributeHolder& holder) {
+    return holds_kind(holder, TableField::Kind::string) && !holder.in_table->vector;
+}
+
+bool can_be_relation(const AttributeHolder& holder) {
+    return holder.field->type == FieldType::handle &&
+           (holder.in_table != nullptr ? holder.in_table->vector : holder.field->length == 0);
+}
+
+bool can_be_unique(const AttributeHolder& holder) {
+    const FieldType type = holder.field->type;
+    return is_one_string(holder) ||
+           (is_one_value_in_struct(holder) && (is_integer(type) || type == FieldType::handle));
+}
+
+bool can_be_indexed(const AttributeHolder& holder) {
+    const FieldType type = holder.field->type;
+    return is_one_string(holder) ||
+           (is_one_value_in_struct(holder) && (is_integer(type) || is_float(type)));
+}
+
+bool can_be_bounded(const AttributeHolder& holder) {
+    return is_number(*holder.field);
+}
+
+Result<std::string> spell_policy(const AttributeHolder& /*holder*/, std::string_view value) {
+    const auto policy = read_policy(value);
+    ECSD_TRY(policy);
+    return std::string(to_string(*policy));
+}
+
+Result<std::string> spell_axes(const AttributeHolder& holder, std::string_view value) {
+    const auto axes = read_axes(*holder.component, value);
+    ECSD_TRY(axes);
+    return fmt::to_string(fmt::join(names_of(*axes), ","));
+}
+
+/// As it was written, since the shortest spelling of a float depends on its type.
+Result<std::string> spell_bound(const AttributeHolder& holder, std::string_view value) {
+    ECSD_TRY(read_bound(*holder.field, value));
+    return std::string(trimmed(value));
+}
+
 constexpr unsigned on_component = on_struct | on_table | on_collection;
 constexpr unsigned on_field = on_struct_field | on_table_field | on_collection_field;
 
@@ -80,6 +131,38 @@ constexpr std::array attribute_table{
                   .belongs = "a vector of ubyte",
                   .fits = can_be_flexbuffer,
                   .is_flatbuffers = true},
+    AttributeRule{.name = relation_attribute,
+                  .sites = on_struct_field | on_collection_field,
+                  .belongs = "a handle field of a struct, or the vector of a collection of handles",
+                  .example = R"("despawn")",
+                  .fits = can_be_relation,
+                  .read_value = spell_policy},
+    AttributeRule{.name = unique_attribute,
+                  .sites = on_struct_field | on_table_field,
+                  .belongs = "an integer, enum or handle field of a struct, or a text's string",
+                  .fits = can_be_unique},
+    AttributeRule{.name = index_attribute,
+                  .sites = on_struct_field | on_table_field,
+                  .belongs = "a number or enum field of a struct, or a text's string",
+                  .fits = can_be_indexed},
+    AttributeRule{.name = spatial_attribute,
+                  .sites = on_struct,
+                  .belongs = "a struct",
+                  .example = R"("x,z")",
+                  .fits = [](const AttributeHolder&) { return true; },
+                  .read_value = spell_axes},
+    AttributeRule{.name = min_attribute,
+                  .sites = on_struct_field,
+                  .belongs = "a number field of a struct",
+                  .example = R"("0")",
+                  .fits = can_be_bounded,
+                  .read_value = spell_bound},
+    AttributeRule{.name = max_attribute,
+                  .sites = on_struct_field,
+                  .belongs = "a number field of a struct",
+                  .example = R"("100")",
+                  .fits = can_be_bounded,
+                  .read_value = spell_bound},
 };
 static_assert(attribute_table.size() <= max_attributes, "a client can list all that it knows");
 

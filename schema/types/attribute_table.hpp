@@ -15,6 +15,12 @@ namespace ecsd {
 inline constexpr const char* key_attribute = "key";
 inline constexpr const char* hash_attribute = "hash";
 inline constexpr const char* flexbuffer_attribute = "flexbuffer";
+inline constexpr const char* relation_attribute = "ecsd_relation";
+inline constexpr const char* unique_attribute = "ecsd_unique";
+inline constexpr const char* index_attribute = "ecsd_index";
+inline constexpr const char* spatial_attribute = "ecsd_spatial";
+inline constexpr const char* min_attribute = "ecsd_min";
+inline constexpr const char* max_attribute = "ecsd_max";
 
 /// Where an attribute stands in a schema, as bits.
 enum AttributeSite : std::uint16_t {

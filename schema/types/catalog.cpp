@@ -147,6 +147,10 @@ Result<void> Catalog::check_types(const Component& component) const {
 // Each key is noted before it is added, so that `undo_define` can clean up after a failure.
 void Catalog::index(Entry& entry) {
     const Component& component = entry.component;
+    entry.rules = *rules_of(component);
+    if (!entry.rules.empty()) {
+        ruled_.push_back(component.id);
+    }
     for (const auto& name : {component.name, component.short_name}) {
         if (name.empty()) {
             continue;
@@ -182,6 +186,9 @@ void Catalog::undo_define() noexcept {
     }
     for (const auto& name : entry.type_names) {
         types_.erase(name);
+    }
+    if (!ruled_.empty() && ruled_.back() == entry.component.id) {
+        ruled_.pop_back();
     }
     entries_.resize(entry.previous_bound);
     --size_;

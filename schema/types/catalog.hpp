@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,7 @@
 
 #include "types/component_index.hpp"
 #include "types/named_type.hpp"
+#include "types/rules.hpp"
 
 namespace ecsd {
 
@@ -63,6 +65,11 @@ public:
     /// The catalog must contain it.
     const Component& operator[](ComponentId id) const { return entries_[index_of(id)]->component; }
 
+    const Rules& rules(ComponentId id) const { return entries_[index_of(id)]->rules; }
+
+    /// Those that have any rules, in the order of their ids.
+    std::span<const ComponentId> ruled() const { return ruled_; }
+
     /// In the order of their ids.
     std::vector<const Component*> all() const;
 
@@ -81,6 +88,7 @@ private:
     struct Entry {
         Component component;
         std::size_t previous_bound;
+        Rules rules;
         /// The keys that this component added to each map.
         std::vector<std::string> names;
         std::vector<std::string> folded_names;
@@ -98,6 +106,7 @@ private:
     void index(Entry& entry);
 
     std::vector<std::unique_ptr<Entry>> entries_;
+    std::vector<ComponentId> ruled_;
     std::size_t size_ = 0;
     std::uint64_t edition_ = 0;
     FlatHashMap<std::string, const Component*> by_name_;

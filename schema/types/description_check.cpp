@@ -9,6 +9,7 @@
 #include "types/attributes.hpp"
 #include "types/description.hpp"
 #include "types/named_type.hpp"
+#include "types/rules.hpp"
 #include "types/type_checker.hpp"
 
 namespace ecsd {
@@ -169,7 +170,9 @@ Result<void> check_types_and_layout(const Component& component) {
 
 Result<void> check_description(const Component& component) {
     ECSD_TRY(check_types_and_layout(component));
-    return check_attributes(component);
+    ECSD_TRY(check_attributes(component));
+    ECSD_TRY(rules_of(component));
+    return {};
 }
 
 }  // namespace ecsd

@@ -93,6 +93,10 @@ std::string scalar_text(const Field& field, const std::byte* bytes) {
         field.type, [&](auto number) { return fmt::format("{}", +load<decltype(number)>(bytes)); });
 }
 
+Exact load_exact(FieldType type, const std::byte* bytes) {
+    return visit_number(type, [&]<class T>(T) { return static_cast<Exact>(load<T>(bytes)); });
+}
+
 Field whole_value(const Component& component) {
     return {.type = FieldType::structure, .structure = component.layout};
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -31,6 +32,15 @@ constexpr bool is_float(FieldType type) {
 constexpr bool is_primitive(FieldType type) {
     return type == FieldType::boolean || is_integer(type) || is_float(type);
 }
+
+/// An integer or a float that is not an enum, or an array of them.
+inline bool is_number(const Field& field) {
+    return !field.enumeration && (is_integer(field.type) || is_float(field.type));
+}
+
+/// Holds every value of every field exactly.
+using Exact = long double;
+static_assert(std::numeric_limits<Exact>::digits >= 64);
 
 /// Calls `visitor(T{})` with the C++ type of a number. A boolean counts as `std::uint8_t`.
 template <class Visitor>
@@ -67,6 +77,8 @@ std::string scalar_text(const Field& field, const std::byte* bytes);
 
 /// Reads an integer of any width, in the form of `EnumValue::value`.
 std::int64_t load_integer(FieldType type, const std::byte* bytes);
+
+Exact load_exact(FieldType type, const std::byte* bytes);
 
 /// A value component as one field at offset 0, so that whole values and parts share their code.
 Field whole_value(const Component& component);

@@ -20,6 +20,7 @@ inline constexpr std::string_view enum_renames_feature = "enum_renames";
 inline constexpr std::string_view expect_values_feature = "expect_values";
 inline constexpr std::string_view insert_feature = "insert";
 inline constexpr std::string_view queries_feature = "queries";
+inline constexpr std::string_view relations_feature = "relations";
 
 /// Something that release 1.0 could not do.
 struct AddedFeature {
@@ -35,6 +36,7 @@ inline constexpr std::array added_features{
     AddedFeature{expect_values_feature, "check that a value is unchanged"},
     AddedFeature{insert_feature, "insert into a collection"},
     AddedFeature{queries_feature, "take parameters, or to order, aggregate or explain a query"},
+    AddedFeature{relations_feature, "find what would be despawned with an entity"},
 };
 
 /// The refusal of a request that needs a feature which the server lacks. It says what to do.

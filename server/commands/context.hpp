@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include <ecsd/flat_hash_set.hpp>
 #include <ecsd/parameter.hpp>
 
 #include "commands/limits.hpp"
@@ -53,6 +54,8 @@ struct Context {
     world::WorldTime now{};
     /// Those of the command that is running.
     Parameters parameters{};
+    /// Those that cascades have taken. A later despawn in the request may still name each once.
+    FlatHashSet<Entity> cascaded{};
     /// No command follows the one that is running.
     bool is_last_command = false;
     /// If this is set, a large query may leave its rows here, and add nothing to the reply.

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "commands/command_table.hpp"
 #include "commands/replies/kept_results.hpp"
+#include "commands/rules/judge.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::commands {
@@ -191,14 +192,18 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
     auto commands_left = request.command_count();
     LongRows long_rows;
     context.long_rows = request.takes_long_reply && commands_left == 1 ? &long_rows : nullptr;
-    ECSD_TRY(request.for_each_command(command, [&](const wire::Command& next) {
+    Judge judge(context, transaction);
+    const auto run_one = [&](const wire::Command& next) -> Result<void> {
         if (is_write(next)) {
             writes.set(*command);
         }
         context.is_last_command = --commands_left == 0;
         reply.begin_command(*command);
-        return dispatch(context, host, next);
-    }));
+        ECSD_TRY(dispatch(context, host, next));
+        return judge.end_command(*command);
+    };
+    ECSD_TRY(request.for_each_command(command, run_one));
+    ECSD_TRY(judge.end_request(command));
     if (!long_rows.runs.empty()) {
         outcome.long_reply = std::make_shared<LongReply>(world(), std::move(long_rows),
                                                          origin.number, sequence(), reply_memory_);
@@ -244,6 +249,7 @@ void Store::commit(world::Transaction& transaction, const records::Origin& origi
     history_.log->committed();
     state_->sequence = next_after(sequence());
     state_->removals.note(transaction, sequence(), origin.client);
+    state_->held_expiries.note(transaction.ruled_changes());
     audience_->committed(sequence());
     if (origin.id != Id{}) {
         state_->receipts.add(origin.id, origin.number, sequence(), results);

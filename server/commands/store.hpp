@@ -2,10 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <memory_resource>
 #include <optional>
 #include <span>
+#include <string_view>
+#include <utility>
 
 #include <ecsd/position.hpp>
 
@@ -20,6 +23,7 @@
 #include "commands/replies/long_reply.hpp"
 #include "commands/replies/reply_writer.hpp"
 #include "commands/request.hpp"
+#include "commands/rules/held_expiries.hpp"
 #include "commands/survey.hpp"
 #include "expressions/compiler.hpp"
 #include "records/operation_codec.hpp"
@@ -59,6 +63,12 @@ public:
         audience_ = audience != nullptr ? audience : &no_audience_;
     }
 
+    /// From now on, this is told of what goes wrong outside any request.
+    void warn_through(std::function<void(std::string_view)> warn) { warn_ = std::move(warn); }
+
+    /// For a world that has been loaded, so that no request has to wait for its ordered indexes.
+    void build_indexes();
+
     /// All that this server has.
     Features features() const;
 
@@ -69,8 +79,8 @@ public:
     /// there are more than one batch: calls to `expire` must then do the rest.
     Outcome execute(const Request& request, Host& host);
 
-    /// Despawns a batch of the entities whose deadlines have come, as one change. False if none
-    /// went.
+    /// Despawns a batch of the entities whose deadlines have come, as one change. One that a
+    /// relation holds back is set aside. False if none went or was set aside.
     bool expire();
     /// When that will next have work, if ever.
     std::optional<WorldTime> next_expiry() const;
@@ -106,11 +116,13 @@ private:
         world::Compactor compactor{world};
         Sequence sequence;
         Removals removals;
+        HeldExpiries held_expiries{world};
         Receipts receipts;
     };
 
     bool expire(WorldTime now);
     void expire_before_request(WorldTime now);
+    bool despawn_expired(std::span<const Entity> entities, WorldTime now);
     bool is_expiry_behind() const noexcept;
     /// The only way to the world for a change. No reply reads it any more.
     world::World& world_to_change() noexcept;
@@ -141,6 +153,7 @@ private:
     History history_ = no_history_.complete({});
     Audience no_audience_;
     Audience* audience_ = &no_audience_;
+    std::function<void(std::string_view)> warn_ = [](std::string_view /*text*/) {};
     WorldTime no_expiry_before_{};
     /// When the last batch expired, if it left some that were due.
     WorldTime behind_until_{};

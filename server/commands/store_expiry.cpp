@@ -4,6 +4,7 @@
 #include <new>
 #include <vector>
 
+#include "commands/rules/cascade.hpp"
 #include "commands/store.hpp"
 #include "records/recorded_transaction.hpp"
 
@@ -28,10 +29,11 @@ std::vector<Entity> due_entities(const world::World& world, WorldTime now, std::
 }  // namespace
 
 std::optional<WorldTime> Store::next_expiry() const {
-    if (world().deadlines().empty() || !clock().is_live()) {
+    const auto earliest = world().deadlines().earliest();
+    if (!earliest || !clock().is_live()) {
         return std::nullopt;
     }
-    return std::max(world().deadlines().earliest(), no_expiry_before_);
+    return std::max(*earliest, no_expiry_before_);
 }
 
 bool Store::expire() {
@@ -39,7 +41,7 @@ bool Store::expire() {
 }
 
 bool Store::is_expiry_behind() const noexcept {
-    return !world().deadlines().empty() && world().deadlines().earliest() <= behind_until_;
+    return world().deadlines().earliest().value_or(WorldTime::max()) <= behind_until_;
 }
 
 // If each request took a batch of a backlog, many clients would wait as long as for all of it. They
@@ -59,31 +61,44 @@ bool Store::expire(WorldTime now) {
     }
     bool is_done = false;
     try {
-        history_.log->begin_change(true);
-        const records::Origin origin{.client = server_name, .note = "expired"};
-        const bool keeps_records = history_.log->keeps_records();
-        if (keeps_records) {
-            origin.write(record_);
+        const auto verdict =
+            state_->held_expiries.judge(due_entities(world(), now, limits_.expired_at_once), now);
+        if (!verdict.warning.empty()) {
+            warn_(verdict.warning);
         }
-        world::Transaction transaction(world_to_change(), world::widest_limits, audience_->begin());
-        records::RecordedTransaction recorded(transaction, keeps_records ? &record_ : nullptr);
-        recorded.despawn(due_entities(world(), now, limits_.expired_at_once),
-                         world::DespawnCause::expiry);
-        recorded.finish();
-        history_.log->place({});
-        is_done = history_.log->append(next_after(sequence()), now, record_.bytes()).has_value();
-        if (is_done) {
-            commit(transaction, origin, {});
-            const auto& left = world().deadlines();
-            behind_until_ = !left.empty() && left.earliest() <= now ? now : WorldTime{};
-            owed_expiries_ = is_expiry_behind() ? owed_expiries_ : 0;
-        }
+        is_done = verdict.going.empty() || despawn_expired(verdict.going, now);
     } catch (const std::bad_alloc&) {
         is_done = false;
     }
     record_.clear();
+    if (is_done) {
+        behind_until_ =
+            world().deadlines().earliest().value_or(WorldTime::max()) <= now ? now : WorldTime{};
+        owed_expiries_ = is_expiry_behind() ? owed_expiries_ : 0;
+    }
     no_expiry_before_ = is_done ? WorldTime{} : now + expiry_retry_pause;
     return is_done;
+}
+
+bool Store::despawn_expired(std::span<const Entity> entities, WorldTime now) {
+    history_.log->begin_change(true);
+    const records::Origin origin{.client = server_name, .note = "expired"};
+    const bool keeps_records = history_.log->keeps_records();
+    if (keeps_records) {
+        origin.write(record_);
+    }
+    world::Transaction transaction(world_to_change(), world::widest_limits, audience_->begin());
+    records::RecordedTransaction recorded(transaction, keeps_records ? &record_ : nullptr);
+    auto work = world::Budget::unlimited();
+    Cascade(world(), entities, work).carry_out(recorded, world::DespawnCause::expiry);
+    transaction.refresh_indexes();
+    recorded.finish();
+    history_.log->place({});
+    if (!history_.log->append(next_after(sequence()), now, record_.bytes())) {
+        return false;
+    }
+    commit(transaction, origin, {});
+    return true;
 }
 
 }  // namespace ecsd::commands

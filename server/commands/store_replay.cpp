@@ -13,6 +13,11 @@ void Store::reset(Sequence sequence) {
     audience_->world_replaced();
 }
 
+void Store::build_indexes() {
+    world().indexes().refresh_ordered();
+    memory_.accept_world();
+}
+
 Result<void> Store::apply_all(records::ByteReader& in, const records::Origin& origin,
                               world::Transaction& transaction) {
     while (true) {

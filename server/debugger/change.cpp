@@ -100,6 +100,8 @@ std::string_view remark_on(world::DespawnCause cause) {
             return {};
         case world::DespawnCause::expiry:
             return "expired";
+        case world::DespawnCause::cascade:
+            return "cascade";
     }
     broken_invariant("a despawn that was checked has a known cause");
 }

@@ -144,7 +144,7 @@ Result<void> Tracker::step(const records::Remove& remove, Row& row) {
 
 Result<void> Tracker::step(const records::Despawn& despawn, Row& row) {
     print_whole({.remark = remark_on(despawn.cause)}, row);
-    ECSD_TRY(scratch_.apply(records::Despawn{row.handles(), despawn.cause}));
+    ECSD_TRY(scratch_.apply(records::Despawn{row.handles()}));
     copies_.erase(row.entity);
     return {};
 }

@@ -34,6 +34,28 @@ auto encode_components(FlatBufferBuilder& builder, const world::World& world) {
     return builder.CreateVector(list);
 }
 
+auto encode_indexes(FlatBufferBuilder& builder, const world::World& world) {
+    std::vector<Offset<wire::IndexStats>> list;
+    const auto add = [&](const std::string& name, const char* kind, const world::Index* index) {
+        list.push_back(wire::CreateIndexStatsDirect(builder, name.c_str(), kind,
+                                                    index != nullptr ? index->size() : 0,
+                                                    index != nullptr ? index->memory_bytes() : 0));
+    };
+    for (const auto component : world.catalog().ruled()) {
+        const Rules& rules = world.catalog().rules(component);
+        for (const Rule& rule : rules.fields) {
+            if (rule.is_indexed()) {
+                add(rule.path, rule.index_kind(), &world.indexes().ordered(component, rule));
+            }
+        }
+        if (!rules.axes.empty()) {
+            add(world.catalog()[component].name, "spatial",
+                world.indexes().built_spatial(component));
+        }
+    }
+    return builder.CreateVector(list);
+}
+
 auto encode_tables(FlatBufferBuilder& builder, const world::World& world) {
     std::vector<const world::Table*> tables;
     world.tables().for_each(
@@ -115,7 +137,8 @@ Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder,
 void write_statistics(const Service& service, commands::Context& context) {
     const auto& world = context.world;
     constexpr std::size_t bytes_per_entry = 256;
-    const auto entries = world.catalog().size() + service.sessions.size() +
+    const auto entries = world.catalog().size() + world.catalog().ruled().size() +
+                         service.sessions.size() +
                          std::min(world.tables().size(), max_listed_tables);
     context.work.spend((entries + world.tables().size() + service.watches.size()) *
                        bytes_per_entry);
@@ -124,6 +147,7 @@ void write_statistics(const Service& service, commands::Context& context) {
 
     auto& builder = context.reply.prepare(entries * bytes_per_entry).builder();
     const auto components = encode_components(builder, world);
+    const auto indexes = encode_indexes(builder, world);
     const auto tables = encode_tables(builder, world);
     const auto clients = encode_clients(builder, service);
     const auto latency = encode_latency(builder, service.latency);
@@ -153,6 +177,7 @@ void write_statistics(const Service& service, commands::Context& context) {
     statistics.add_watch_bytes(service.watches.memory_bytes());
     statistics.add_memory_bytes(memory_bytes);
     statistics.add_memory_limit_bytes(service.store.memory().bytes());
+    statistics.add_indexes(indexes);
     context.reply.add(0, statistics.Finish());
 }
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <tuple>
 #include <utility>
@@ -54,6 +56,23 @@ Lane widest_lane(Type type) {
     return type == Type::integer   ? Lane::int128
            : type == Type::float32 ? Lane::float32
                                    : Lane::float64;
+}
+
+/// Null unless this number of a field is an integer with bounds.
+const Rule* integer_bounds(const world::World& world, const Node& field, std::size_t part) {
+    const auto offset = field.offset + part * Field{.type = field.stored}.size();
+    const Rule* rule =
+        is_integer(field.stored)
+            ? world.catalog().rules(field.component).at(static_cast<std::uint32_t>(offset))
+            : nullptr;
+    return rule != nullptr && rule->is_bounded() ? rule : nullptr;
+}
+
+bool is_cut(const Rule& rule, Exact exact) {
+    return !rule.allows(exact) && visit_number(rule.field.type, [&]<class T>(T) {
+        return exact != std::trunc(exact) || exact < std::numeric_limits<T>::lowest() ||
+               exact > std::numeric_limits<T>::max();
+    });
 }
 
 void store_values(const Values& values, const Node& field, const Draft& draft, std::size_t count) {
@@ -152,6 +171,9 @@ void DraftedUpdate::draft(Batch batch, std::span<const Entity> entities) {
         find_cells(setting_.world, batch, drafts[index].component, stored);
         own_[index].put(entities, drafts[index].cells, stored.data());
     }
+    for (const auto& [row, cut] : std::exchange(batch_cuts_, {})) {
+        cut_result_ = cut_result_ || good[row] == 0 ? cut_result_ : cut;
+    }
     for (std::uint32_t i = 0; i < batch.count; ++i) {
         if (good[i] == 0) {
             passed_over_.push_back(static_cast<std::uint32_t>(batch.first_place + i));
@@ -178,6 +200,20 @@ void DraftedUpdate::assign(Nodes assignment, const Batch& batch, Marks& good) {
     const Values values = value_or_unmark(expressions::operands_of(assignment)[1], batch, good);
     store_values(values, field,
                  *std::ranges::find(batch.drafts, field.component, &Draft::component), batch.count);
+    note_cut_results(values, field, batch);
+}
+
+void DraftedUpdate::note_cut_results(const Values& values, const Node& field, const Batch& batch) {
+    for (std::size_t part = 0; part < field.width; ++part) {
+        const Rule* rule = integer_bounds(setting_.world, field, part);
+        for (std::uint32_t row = 0; rule != nullptr && row < batch.count; ++row) {
+            const Exact exact = exact_in(values.lane, values.part(part) + row * values.step);
+            if (batch.wants(row) && is_cut(*rule, exact)) {
+                batch_cuts_.push_back(
+                    {row, {rule, setting_.world.entities().handle_at(batch.slots[row]), exact}});
+            }
+        }
+    }
 }
 
 void DraftedUpdate::note_transfers(std::uint32_t assignment, const Batch& batch, Marks& good) {
@@ -222,6 +258,13 @@ void DraftedUpdate::transfer(const Transfer& transfer, std::vector<std::byte>& c
     load_kernel(set, lane, field.stored)({sums, numbers, nullptr, lane_step, step, 0, field.width});
     operator_kernel(set, lane,
                     op)({sums, sums, amounts, lane_step, lane_step, lane_step, field.width});
+    for (std::size_t part = 0; part < field.width && !cut_result_; ++part) {
+        const Exact exact = exact_in(lane, sums + part * lane_step);
+        if (const Rule* rule = integer_bounds(setting_.world, field, part);
+            rule != nullptr && is_cut(*rule, exact)) {
+            cut_result_ = {rule, transfer.target, exact};
+        }
+    }
     store_kernel(set, lane,
                  field.stored)({numbers, sums, nullptr, step, lane_step, 0, field.width});
     revision.put({&transfer.target, 1}, cell.data(), &stored);

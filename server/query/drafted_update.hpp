@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <ecsd/small_list.hpp>
@@ -22,6 +24,14 @@ public:
     /// Stores values in live entities that have the component.
     using Store = std::function<void(std::span<const Entity>, const world::Values&)>;
 
+    /// A result that is out of its field's bounds, and that the field cannot hold as it is. So
+    /// what is stored may not show it.
+    struct CutResult {
+        const Rule* rule;
+        Entity entity;
+        Exact exact;
+    };
+
     /// The targets must be live and have the `components_needed`. They may repeat. A `per_target`
     /// must have a value for each. With `finds_causes` it notes why each was passed over.
     DraftedUpdate(const Setting& setting, Nodes assignments, std::span<const Entity> targets,
@@ -34,6 +44,9 @@ public:
     /// Stores the targets' own values that have changed. Then it adds to other entities, in the
     /// order of the targets' slots.
     void store(const Store& store);
+
+    /// After `store`: the first, if there was one.
+    const std::optional<CutResult>& cut_result() const noexcept { return cut_result_; }
 
 private:
     /// What one target adds to another entity, or takes from it.
@@ -50,6 +63,7 @@ private:
     void draft(Batch batch, std::span<const Entity> entities);
     /// Each unmarks the rows that meet an absent value.
     void assign(Nodes assignment, const Batch& batch, Marks& good);
+    void note_cut_results(const Values& values, const Node& field, const Batch& batch);
     void note_transfers(std::uint32_t assignment, const Batch& batch, Marks& good);
     Values value_or_unmark(Nodes tree, const Batch& batch, Marks& good);
     void transfer(const Transfer& transfer, std::vector<std::byte>& cell);
@@ -65,6 +79,9 @@ private:
     std::vector<Absence> causes_;
     /// By row of the batch at hand.
     std::vector<Absence> batch_causes_;
+    /// With their rows in the batch at hand, which may yet be passed over.
+    std::vector<std::pair<std::uint32_t, CutResult>> batch_cuts_;
+    std::optional<CutResult> cut_result_;
 };
 
 }  // namespace ecsd::query

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "query/execution/evaluator.hpp"
+#include "query/search.hpp"
 
 namespace ecsd::query {
 namespace {
@@ -15,9 +16,6 @@ namespace {
 using world::Budget;
 using world::Run;
 using world::Table;
-
-/// Looking a row up from a sparse set costs about as much as sweeping this many.
-constexpr std::size_t lookup_cost_in_rows = 4;
 
 bool visit_runs(const world::World& world, const Batch& batch,
                 const std::function<bool(const Run&)>& visit) {
@@ -78,76 +76,10 @@ bool Filter::matches_table(const Table& table) const noexcept {
            !table.mask().intersects(none_of_);
 }
 
-SmallList<Table*, 8> Filter::matching_tables(Budget& work) const {
-    const SparseSet<world::Holder>* fewest = nullptr;
-    all_of_.for_each([&](std::size_t bit) {
-        const auto& holders = world_.holders(static_cast<ComponentId>(bit));
-        if (fewest == nullptr || holders.size() < fewest->size()) {
-            fewest = &holders;
-        }
-    });
-
-    SmallList<Table*, 8> tables;
-    const auto consider = [&](Table* table) {
-        work.spend(1 + all_of_.words().size() + none_of_.words().size());
-        if (matches_table(*table)) {
-            tables.push_back(table);
-        }
-    };
-    if (fewest != nullptr) {
-        for (const world::Holder& holder : fewest->values()) {
-            consider(holder.table);
-        }
-    } else {
-        world_.tables().for_each([&](std::uint32_t, const auto& table) { consider(table.get()); });
-    }
-    std::ranges::sort(tables, {}, &Table::serial);
-    return tables;
-}
-
 Scan Filter::for_each_batch(Budget& work, const std::function<bool(const Batch&)>& visit) const {
-    const auto tables = matching_tables(work);
-    Scan scan{.tables = tables.size()};
-    std::size_t fewest_rows = 0;
-    for (const Table* table : tables) {
-        fewest_rows += table->size();
-    }
-    for (const auto& [component, members] : sparse_all_of_) {
-        if (members->size() * lookup_cost_in_rows < fewest_rows) {
-            scan.sparse = members;
-            fewest_rows = members->size() * lookup_cost_in_rows;
-        }
-    }
-
-    const bool tests_rows = !tests_.empty() || !sparse_all_of_.empty() || !sparse_none_of_.empty();
-    Marks marks;
-    const auto visit_matches = [&](Batch batch) {
-        work.spend(tests_rows ? 0 : 1);
-        const auto matched = tests_rows ? test(batch, work, marks) : batch.count;
-        scan.visited += batch.count;
-        scan.matched += matched;
-        batch.wanted = matched < batch.count || batch.run.table == nullptr ? marks.data() : nullptr;
-        return matched == 0 || visit(batch);
-    };
-    if (scan.sparse != nullptr) {
-        const auto slots = scan.sparse->slots();
-        for (std::size_t done = 0; done < slots.size(); done += batch_rows) {
-            const auto count = std::min<std::size_t>(batch_rows, slots.size() - done);
-            if (!visit_matches({static_cast<std::uint32_t>(count), &slots[done]})) {
-                break;
-            }
-        }
-        return scan;
-    }
-    for (Table* table : tables) {
-        for (std::uint32_t row = 0; row < table->size(); row += batch_rows) {
-            if (!visit_matches(
-                    Batch::of({table, row, std::min(batch_rows, table->size() - row)}))) {
-                return scan;
-            }
-        }
-    }
-    return scan;
+    Search search(*this, work);
+    search.visit_all(visit);
+    return search.scan();
 }
 
 Scan Filter::for_each_run(Budget& work, const std::function<bool(const Run&)>& visit) const {
@@ -176,7 +108,8 @@ void Filter::mark_by_components(const Batch& batch, Marks& marks) const {
     keep(sparse_none_of_, false);
 }
 
-std::uint32_t Filter::test(Batch batch, Budget& work, Marks& marks) const {
+std::uint32_t Filter::test(const Setting& setting, Batch batch, Marks& marks) const {
+    Budget& work = setting.work;
     work.spend(batch.count * (1 + sparse_all_of_.size() + sparse_none_of_.size()));
     const bool all_have_components = batch.run.table != nullptr && sparse_all_of_.empty() &&
                                      sparse_none_of_.empty() && matches_table(*batch.run.table);
@@ -190,7 +123,7 @@ std::uint32_t Filter::test(Batch batch, Budget& work, Marks& marks) const {
     for (const auto* next = tests_.begin(); matched > 0 && next != tests_.end(); ++next) {
         work.spend(batch.count * next->cost);
         const bool is_first = batch.wanted == nullptr;
-        mark({world_, work, now_}, next->in(condition_), batch, (is_first ? marks : passed).data());
+        mark(setting, next->in(condition_), batch, (is_first ? marks : passed).data());
         keep_marks(marks.data(), is_first ? nullptr : passed.data(), batch.count);
         batch.wanted = marks.data();
         matched = count_marks(marks.data(), batch.count);
@@ -211,11 +144,21 @@ std::vector<std::string> Filter::explain(const Scan& scan, std::string_view text
     name_all(none_of_, " without ");
     std::vector lines{
         fmt::format("pick {} of {} archetypes{}", scan.tables, world_.tables().size(), picked_by)};
+    if (scan.index) {
+        const bool only_counts = scan.visited < scan.matched;
+        lines.push_back(fmt::format("{} in the {} index of {}",
+                                    only_counts ? "count the matches" : "look up the rows",
+                                    scan.index->kind, scan.index->of));
+        if (only_counts) {
+            return lines;
+        }
+    }
     for (const auto& [component, members] : sparse_all_of_) {
-        lines.push_back(
-            fmt::format("{} the sparse {}",
-                        members == scan.sparse ? "visit only the rows with" : "keep the rows with",
-                        catalog[component].name));
+        lines.push_back(fmt::format("{} the sparse {}",
+                                    members == scan.sparse && !scan.index
+                                        ? "visit only the rows with"
+                                        : "keep the rows with",
+                                    catalog[component].name));
     }
     for (const auto& [component, members] : sparse_none_of_) {
         lines.push_back("keep the rows without the sparse " + catalog[component].name);

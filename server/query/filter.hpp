@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@
 
 #include "query/execution/batch.hpp"
 #include "query/planner/filter_plan.hpp"
+#include "query/planner/index_plan.hpp"
 #include "world/budget.hpp"
 #include "world/world.hpp"
 
@@ -23,6 +25,8 @@ struct Scan {
     std::size_t tables = 0;
     /// Set if it went through the members of this sparse component, and not through the tables.
     const world::SparseColumn* sparse = nullptr;
+    /// Set if it took the rows that an index offered.
+    std::optional<IndexName> index{};
     std::uint64_t visited = 0;
     std::uint64_t matched = 0;
 };
@@ -54,11 +58,12 @@ public:
     /// Calls `visit(entity, matches)` for each of some live entities, in their order.
     template <class Visit>
     void test_each(std::span<const Entity> entities, world::Budget& work, Visit visit) const {
+        const Setting setting{world_, work, now_};
         Slots room;
         Marks marks;
         while (!entities.empty()) {
             const Batch batch = Batch::first_of(world_, entities, room);
-            test(batch, work, marks);
+            test(setting, batch, marks);
             for (std::size_t i = 0; i < batch.count; ++i) {
                 visit(entities[i], marks[i] != 0);
             }
@@ -70,6 +75,8 @@ public:
     std::vector<std::string> explain(const Scan& scan, std::string_view text) const;
 
 private:
+    friend class Search;
+
     /// A component that is kept apart from the tables.
     struct Sparse {
         ComponentId component;
@@ -77,9 +84,8 @@ private:
     };
 
     bool matches_table(const world::Table& table) const noexcept;
-    SmallList<world::Table*, 8> matching_tables(world::Budget& work) const;
     /// Returns how many match.
-    std::uint32_t test(Batch batch, world::Budget& work, Marks& marks) const;
+    std::uint32_t test(const Setting& setting, Batch batch, Marks& marks) const;
     void mark_by_components(const Batch& batch, Marks& marks) const;
 
     const world::World& world_;

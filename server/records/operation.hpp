@@ -43,10 +43,17 @@ enum class Kind : std::uint8_t {
     despawn = 12,
     update = 13,
     update_matches = 14,
+    /// No operation of its own. It comes before one that is part of a cascade, and has its
+    /// `causes`.
+    cascade = 15,
 };
 
 /// Except in a `Spawn`, one may repeat.
 using Entities = std::span<const Entity>;
+
+/// Empty, except in a cascade. There it has one for each of the operation's entities: the entity
+/// that it pointed at, and that was despawned. They are only to be shown.
+using Causes = std::span<const Entity>;
 
 struct Define {
     static constexpr Kind kind = Kind::define;
@@ -71,18 +78,21 @@ struct Set {
     static constexpr Kind kind = Kind::set;
     Entities entities;
     std::span<const world::Values> values;
+    Causes causes{};
 };
 
 struct Remove {
     static constexpr Kind kind = Kind::remove;
     Entities entities;
     std::span<const ComponentId> components;
+    Causes causes{};
 };
 
 struct Despawn {
     static constexpr Kind kind = Kind::despawn;
     Entities entities;
     world::DespawnCause cause = world::DespawnCause::request;
+    Causes causes{};
 };
 
 struct Rename {
@@ -97,6 +107,7 @@ struct Edit {
     /// None of them refused it.
     Entities entities;
     world::Edit edit;
+    Causes causes{};
 };
 
 struct Retime {
@@ -127,6 +138,10 @@ using Operation = std::variant<Define, Redefine, Spawn, Set, Remove, Despawn, Re
 /// A kind of operation that lists the entities that it changes.
 template <class T>
 concept ListsEntities = requires(const T& operation) { Entities{operation.entities}; };
+
+/// A kind of operation that a cascade can do.
+template <class T>
+concept HasCauses = requires(const T& operation) { Causes{operation.causes}; };
 
 /// Refuses as `damaged` an operation that would fit no world with these components. One that
 /// passes can be read without further checks.

@@ -77,7 +77,7 @@ struct Applier {
     }
 
     Result<void> operator()(const Despawn& despawn) const {
-        transaction.despawn(despawn.entities, despawn.cause);
+        transaction.despawn(despawn.entities, despawn.cause, despawn.causes);
         return {};
     }
 

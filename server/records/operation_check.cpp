@@ -106,6 +106,10 @@ struct Checker {
         switch (despawn.cause) {
             case world::DespawnCause::request:
             case world::DespawnCause::expiry:
+            case world::DespawnCause::cascade:
+                if (despawn.causes.empty() == (despawn.cause == world::DespawnCause::cascade)) {
+                    return failure(ErrorCode::damaged, "its despawn does not fit its causes");
+                }
                 return {};
         }
         return failure(ErrorCode::damaged, "its despawn has the unknown cause {}",
@@ -138,6 +142,11 @@ struct Checker {
     Result<void> operator()(const Retime& retime) const {
         if (!retime.deadlines.fits(retime.entities.size())) {
             return failure(ErrorCode::damaged, "its deadlines do not fit its entities");
+        }
+        for (std::size_t i = 0; i < retime.deadlines.size(); ++i) {
+            if (retime.deadlines[i] < world::no_deadline) {
+                return failure(ErrorCode::damaged, "it has a deadline before the world began");
+            }
         }
         return {};
     }

@@ -182,6 +182,12 @@ world::DespawnCause cause_in_version_1(const Origin& origin) {
 void write_operation(ByteWriter& out, const Operation& operation) {
     std::visit(
         [&]<class T>(const T& chosen) {
+            if constexpr (HasCauses<T>) {
+                if (!chosen.causes.empty()) {
+                    out.put(Kind::cascade);
+                    write_entities(out, chosen.causes);
+                }
+            }
             if constexpr (ListsEntities<T>) {
                 if (chosen.entities.empty()) {
                     return;
@@ -256,9 +262,29 @@ Result<Operation> OperationReader::read(Kind kind, ByteReader& in, const Origin&
             return Operation{read_update_matches(in, FormulaForm::trees, parameters_)};
         case Kind::version_1_update_matches:
             return Operation{read_update_matches(in, FormulaForm::version_1, parameters_)};
+        case Kind::cascade:
+            return read_cascade(in, origin);
     }
     in.fail();
     return Operation{};
+}
+
+Result<Operation> OperationReader::read_cascade(ByteReader& in, const Origin& origin) {
+    read_entities(in, causes_);
+    const auto kind = in.get<Kind>();
+    auto operation = kind != Kind::cascade ? read(kind, in, origin) : Operation{};
+    ECSD_TRY(operation);
+    const auto takes_causes = [&]<class T>(T& chosen) {
+        if constexpr (HasCauses<T>) {
+            chosen.causes = causes_;
+            return causes_.size() == chosen.entities.size();
+        }
+        return false;
+    };
+    if (!std::visit(takes_causes, *operation)) {
+        in.fail();
+    }
+    return operation;
 }
 
 Entities OperationReader::entities(ByteReader& in) {

@@ -37,6 +37,7 @@ public:
 
 private:
     Result<Operation> read(Kind kind, ByteReader& in, const Origin& origin);
+    Result<Operation> read_cascade(ByteReader& in, const Origin& origin);
     Entities entities(ByteReader& in);
     std::span<const world::Values> values(ByteReader& in);
     std::span<const ComponentId> components(ByteReader& in);
@@ -44,6 +45,7 @@ private:
 
     Operation operation_;
     std::vector<Entity> entities_;
+    std::vector<Entity> causes_;
     std::vector<world::Values> values_;
     std::vector<ComponentId> components_;
     std::vector<std::string_view> names_;

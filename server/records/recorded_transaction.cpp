@@ -45,19 +45,22 @@ void RecordedTransaction::spawn(Entities entities, std::span<const world::Values
     write(Spawn{entities, values});
 }
 
-void RecordedTransaction::set(Entities entities, std::span<const world::Values> values) {
+void RecordedTransaction::set(Entities entities, std::span<const world::Values> values,
+                              Causes causes) {
     transaction_.set(entities, values);
-    write(Set{entities, values});
+    write(Set{entities, values, causes});
 }
 
-void RecordedTransaction::remove(Entities entities, std::span<const ComponentId> components) {
+void RecordedTransaction::remove(Entities entities, std::span<const ComponentId> components,
+                                 Causes causes) {
     transaction_.remove(entities, components);
-    write(Remove{entities, components});
+    write(Remove{entities, components, causes});
 }
 
-std::size_t RecordedTransaction::despawn(Entities entities, world::DespawnCause cause) {
-    write(Despawn{entities, cause});
-    return transaction_.despawn(entities, cause);
+std::size_t RecordedTransaction::despawn(Entities entities, world::DespawnCause cause,
+                                         Causes causes) {
+    write(Despawn{entities, cause, causes});
+    return transaction_.despawn(entities, cause, causes);
 }
 
 std::optional<std::size_t> RecordedTransaction::rename(Entities entities,
@@ -70,7 +73,8 @@ std::optional<std::size_t> RecordedTransaction::rename(Entities entities,
 }
 
 // The record leaves out the entities that refused, and names an erased element by its very bytes.
-void RecordedTransaction::edit(Entities entities, const world::Edit& edit, world::Edited& result) {
+void RecordedTransaction::edit(Entities entities, const world::Edit& edit, world::Edited& result,
+                               Causes causes) {
     const auto& world = transaction_.world();
     const auto id = edit.elements.component;
     const Field& element = world.catalog()[id].element;
@@ -86,7 +90,7 @@ void RecordedTransaction::edit(Entities entities, const world::Edit& edit, world
         !were_exact(done.elements, result.removed, element.size())) {
         done.elements = {.component = id, .size = element.size(), .data = result.removed};
     }
-    write(Edit{scratch.without(entities, result.refused), done});
+    write(Edit{scratch.without(entities, result.refused), done, causes});
 }
 
 void RecordedTransaction::set_deadlines(Entities entities,

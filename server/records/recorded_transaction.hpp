@@ -30,17 +30,20 @@ public:
     Result<Catalog::Definition> define(const Component& component);
     Result<void> redefine(std::vector<world::Redefinition> changes, std::size_t id_bound);
     void spawn(Entities entities, std::span<const world::Values> values);
-    void set(Entities entities, std::span<const world::Values> values);
-    void remove(Entities entities, std::span<const ComponentId> components);
-    std::size_t despawn(Entities entities, world::DespawnCause cause);
+    void set(Entities entities, std::span<const world::Values> values, Causes causes = {});
+    void remove(Entities entities, std::span<const ComponentId> components, Causes causes = {});
+    std::size_t despawn(Entities entities, world::DespawnCause cause, Causes causes = {});
     std::optional<std::size_t> rename(Entities entities, std::span<const std::string_view> names);
-    void edit(Entities entities, const world::Edit& edit, world::Edited& result);
+    /// With `causes`, no entity may refuse it.
+    void edit(Entities entities, const world::Edit& edit, world::Edited& result,
+              Causes causes = {});
     void set_deadlines(Entities entities, world::Numbers<world::WorldTime> deadlines);
     /// Does an `Update` or an `UpdateMatches` that `can_be_swept`. `runs` are its targets.
     void sweep(const Operation& update, query::Nodes assignments, world::Runs runs, bool is_last);
     /// The record keeps `formula`, the operation that was drafted, or else the values that change.
     void store(query::DraftedUpdate& update, const Operation* formula);
 
+    const world::World& world() const noexcept { return transaction_.world(); }
     bool changed() const noexcept { return transaction_.changed(); }
     bool has_despawned(Entity entity) const;
 

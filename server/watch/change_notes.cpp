@@ -103,20 +103,23 @@ void ChangeNotes::removing(std::span<const Entity> entities, ComponentId compone
     close_stamps(aspect_of(component), first);
 }
 
-void ChangeNotes::despawning(std::span<const Entity> entities, world::DespawnCause cause) {
+void ChangeNotes::despawning(std::span<const Entity> entities, world::DespawnCause cause,
+                             std::span<const Entity> causes) {
     // For the watches that follow handles. The stamp alone tells them, and any one slot will do.
     stamp(Aspect::existence, entities.first(std::min<std::size_t>(entities.size(), 1)));
-    for (const Entity entity : entities) {
+    for (std::size_t i = 0; i < entities.size(); ++i) {
+        const Entity entity = entities[i];
         if (!interests_.known_to_any.test(entity.slot)) {
             continue;
         }
         if (!admit(sizeof(Despawned))) {
             return;
         }
-        despawned.push_back({entity, cause});
+        despawned.push_back({entity, cause, causes.empty() ? Entity{} : causes[i]});
         for (Watch* watch : interests_.in_last_values) {
             if (const auto* view = watch->view_of_member(entity.slot)) {
-                keep({watch, entity, cause, LastValues::of(*world_, *view, entity.slot)});
+                keep(
+                    {watch, entity, despawned.back(), LastValues::of(*world_, *view, entity.slot)});
             }
         }
     }

@@ -41,6 +41,8 @@ public:
     struct Despawned {
         Entity entity;
         world::DespawnCause cause;
+        /// In a cascade: the entity that it pointed at.
+        Entity taken_by;
     };
 
     /// Values that one watch keeps, of a member that lost a component or is despawned.
@@ -48,7 +50,7 @@ public:
         Watch* watch;
         Entity entity;
         /// Set if it is despawned.
-        std::optional<world::DespawnCause> cause;
+        std::optional<Despawned> despawn;
         LastValues values;
     };
 
@@ -66,7 +68,8 @@ public:
     void renamed(Entity entity) override;
     void retimed(std::span<const Entity> entities) override;
     void removing(std::span<const Entity> entities, ComponentId component) override;
-    void despawning(std::span<const Entity> entities, world::DespawnCause cause) override;
+    void despawning(std::span<const Entity> entities, world::DespawnCause cause,
+                    std::span<const Entity> causes) override;
     void defined() override { has_defined = true; }
     void redefined(const Component& from, const Component* to) override;
 

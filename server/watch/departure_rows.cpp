@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <map>
-#include <utility>
 #include <vector>
 
 namespace ecsd::watch {
@@ -24,6 +23,10 @@ public:
         entities_.push_back(departure.entity);
         departure.values.entries(entries_);
         bytes_ += sizeof(Entity);
+        if (departure.cause) {
+            causes_.push_back(departure.cause);
+            bytes_ += sizeof(Entity);
+        }
         for (const Entry& entry : std::span{entries_}.subspan(first)) {
             bytes_ += entry.bytes.size() + entry_overhead_bytes;
         }
@@ -38,7 +41,7 @@ public:
         }
         const auto width = entries_.size() / entities_.size();
         FrameBuilder& frame =
-            update_.prepare(bytes_ + (width + 1) * commands::RowSink::column_overhead_bytes);
+            update_.prepare(bytes_ + (width + 2) * commands::RowSink::column_overhead_bytes);
         std::vector<flatbuffers::Offset<wire::Column>> columns;
         flatbuffers::Offset<wire::Strings> names;
         for (std::size_t place = 0; place < width; ++place) {
@@ -49,19 +52,25 @@ public:
                 columns.push_back(column(frame, place));
             }
         }
-        std::byte* out = nullptr;
-        const auto handles =
-            frame.add_vector(entities_.size(), sizeof(Entity), sizeof(Entity), out);
-        std::ranges::copy(std::as_bytes(std::span{entities_}), out);
-        update_.add_rows(entities_.size(),
-                         wire::CreateRows(frame.builder(), handles,
-                                          frame.builder().CreateVector(columns), names));
+        const auto entities = handles(frame, entities_);
+        const auto causes = causes_.empty() ? 0 : handles(frame, causes_);
+        update_.add_part(wire::CreateRows(frame.builder(), entities,
+                                          frame.builder().CreateVector(columns), names),
+                         causes);
         entities_.clear();
+        causes_.clear();
         entries_.clear();
         bytes_ = 0;
     }
 
 private:
+    static uoffset_t handles(FrameBuilder& frame, std::span<const Entity> list) {
+        std::byte* out = nullptr;
+        const auto vector = frame.add_vector(list.size(), sizeof(Entity), sizeof(Entity), out);
+        std::ranges::copy(std::as_bytes(list), out);
+        return vector;
+    }
+
     template <class Visit>
     void for_each_in_column(std::size_t place, Visit visit) const {
         for (auto i = place; i < entries_.size(); i += entries_.size() / entities_.size()) {
@@ -113,6 +122,8 @@ private:
     const Catalog& catalog_;
     const View& view_;
     std::vector<Entity> entities_;
+    /// One for each entity, or none.
+    std::vector<Entity> causes_;
     /// Row after row.
     std::vector<Entry> entries_;
     std::size_t bytes_ = 0;
@@ -122,21 +133,28 @@ private:
 
 void write_departures(UpdateWriter& update, const Catalog& catalog, const View& view,
                       std::span<const Departure> departures) {
-    using Likeness = std::pair<wire::WatchEvent, std::vector<ComponentId>>;
+    struct Likeness {
+        wire::WatchEvent why;
+        bool has_cause;
+        std::vector<ComponentId> components;
+
+        auto operator<=>(const Likeness&) const = default;
+    };
     std::map<Likeness, std::vector<const Departure*>> groups;
-    Likeness likeness;
+    Likeness likeness{};
     std::vector<Entry> entries;
     for (const Departure& departure : departures) {
         entries.clear();
         departure.values.entries(entries);
-        likeness.first = departure.why;
-        likeness.second.resize(entries.size());
-        std::ranges::transform(entries, likeness.second.begin(), &Entry::component);
+        likeness.why = departure.why;
+        likeness.has_cause = static_cast<bool>(departure.cause);
+        likeness.components.resize(entries.size());
+        std::ranges::transform(entries, likeness.components.begin(), &Entry::component);
         groups[likeness].push_back(&departure);
     }
     DepartureRows rows(update, catalog, view);
     for (const auto& [shared, group] : groups) {
-        update.begin({shared.first});
+        update.begin({shared.why});
         for (const Departure* departure : group) {
             rows.add(*departure);
         }

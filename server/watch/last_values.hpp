@@ -58,6 +58,8 @@ struct Departure {
     Entity entity;
     wire::WatchEvent why = wire::WatchEvent::Despawned;
     LastValues values{};
+    /// If it went in a cascade: the entity that it pointed at.
+    Entity cause{};
 
     std::size_t memory_bytes() const noexcept { return sizeof *this + values.memory_bytes(); }
 };

@@ -75,10 +75,11 @@ const Component* component_named(const Catalog& catalog, const std::string& full
     return found != nullptr && found->name == full_name && !found->recipe ? found : nullptr;
 }
 
-void add_what_is_read(const expressions::Node& node, View& view) {
+/// With `is_far`, the node may be about any entity.
+void add_what_is_read(const expressions::Node& node, bool is_far, View& view) {
     const auto add = [&](Aspect aspect) {
         view.aspects.push_back(aspect);
-        if (node.looks_elsewhere()) {
+        if (is_far) {
             view.far_aspects.push_back(aspect);
         }
     };
@@ -146,8 +147,13 @@ Result<void> resolve_condition(const Subject& subject, const Catalog& catalog, V
     auto condition = expressions::compile({expressions::Role::condition, subject.condition},
                                           {catalog, as_at_the_start, subject.parameters});
     ECSD_TRY(condition);
+    std::size_t about_candidates = 0;
     for (const expressions::Node& node : *condition) {
-        add_what_is_read(node, view);
+        add_what_is_read(node, node.looks_elsewhere() || about_candidates > 0, view);
+        about_candidates -= about_candidates > 0 ? 1 : 0;
+        if (node.op == expressions::Op::candidates) {
+            about_candidates = std::max<std::size_t>(about_candidates, node.bits[0]);
+        }
     }
     view.filter.set_condition(std::move(*condition));
     return {};

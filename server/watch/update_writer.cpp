@@ -22,9 +22,9 @@ FrameBuilder& UpdateWriter::prepare(std::size_t bytes) {
     return frame_;
 }
 
-void UpdateWriter::add_rows(std::size_t /*count*/, flatbuffers::Offset<wire::Rows> rows) {
+void UpdateWriter::add_part(flatbuffers::Offset<wire::Rows> rows, flatbuffers::uoffset_t causes) {
     parts_.push_back(wire::CreateWatchPart(frame_.builder(), heading_.event, rows, heading_.names,
-                                           heading_.ttls));
+                                           heading_.ttls, causes));
 }
 
 void UpdateWriter::finish_frame(bool more) {

@@ -34,7 +34,11 @@ public:
 
     void begin(Heading heading) noexcept { heading_ = heading; }
     FrameBuilder& prepare(std::size_t bytes) override;
-    void add_rows(std::size_t count, flatbuffers::Offset<wire::Rows> rows) override;
+    void add_rows(std::size_t /*count*/, flatbuffers::Offset<wire::Rows> rows) override {
+        add_part(rows);
+    }
+    /// `causes` is a vector of handles, or 0.
+    void add_part(flatbuffers::Offset<wire::Rows> rows, flatbuffers::uoffset_t causes = 0);
 
     bool empty() const noexcept { return frames_.empty() && is_frame_empty(); }
 

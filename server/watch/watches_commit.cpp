@@ -9,12 +9,13 @@
 namespace ecsd::watch {
 namespace {
 
-wire::WatchEvent event_for(world::DespawnCause cause) {
-    switch (cause) {
+Departure departure_of(const ChangeNotes::Despawned& gone, LastValues values = {}) {
+    switch (gone.cause) {
         case world::DespawnCause::request:
-            return wire::WatchEvent::Despawned;
+        case world::DespawnCause::cascade:
+            return {gone.entity, wire::WatchEvent::Despawned, std::move(values), gone.taken_by};
         case world::DespawnCause::expiry:
-            return wire::WatchEvent::Expired;
+            return {gone.entity, wire::WatchEvent::Expired, std::move(values)};
     }
     broken_invariant("a despawn has a known cause");
 }
@@ -82,12 +83,12 @@ void Watches::take_in_stamps(Sequence sequence) {
 }
 
 void Watches::take_in_departures() {
-    for (auto& [watch, entity, cause, values] : notes_.keepsakes) {
+    for (auto& [watch, entity, despawn, values] : notes_.keepsakes) {
         if (!watch->membership_.contains(entity.slot)) {
             continue;
         }
-        if (cause) {
-            watch->membership_.depart({entity, event_for(*cause), std::move(values)});
+        if (despawn) {
+            watch->membership_.depart(departure_of(*despawn, std::move(values)));
         } else {
             watch->membership_.note_removed(entity.slot, std::move(values));
         }
@@ -98,9 +99,9 @@ void Watches::take_in_departures() {
     const auto max_bytes =
         std::min<std::uint64_t>(Watch::max_departure_bytes, store_.limits().reply_bytes);
     for (Watch& watch : watches_) {
-        for (const auto [entity, cause] : notes_.despawned) {
-            if (watch.membership_.contains(entity.slot)) {
-                watch.membership_.depart({entity, event_for(cause)});
+        for (const auto& gone : notes_.despawned) {
+            if (watch.membership_.contains(gone.entity.slot)) {
+                watch.membership_.depart(departure_of(gone));
             }
         }
         if (!watch.membership_.departures().empty()) {
@@ -110,8 +111,8 @@ void Watches::take_in_departures() {
             watch.invalidate();
         }
     }
-    for (const auto [entity, cause] : notes_.despawned) {
-        interests_.known_to_any.reset(entity.slot);
+    for (const auto& gone : notes_.despawned) {
+        interests_.known_to_any.reset(gone.entity.slot);
     }
     bound_departures();
 }

@@ -10,6 +10,8 @@ enum class DespawnCause : std::uint8_t {
     request = 0,
     /// Its deadline came.
     expiry = 1,
+    /// An entity that it pointed at went, and its relation takes it along.
+    cascade = 2,
 };
 
 }  // namespace ecsd::world

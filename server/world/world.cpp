@@ -24,6 +24,26 @@ const std::byte* World::cell(std::uint32_t slot, ComponentId component) const no
     return column != nullptr ? column->at(run.row) : nullptr;
 }
 
+std::string_view World::text_in(const std::byte* cell, ComponentId component) const noexcept {
+    const auto bytes = collections_.elements(shape(component), cell);
+    return bytes.size() > 0 ? as_text({bytes.at(0), bytes.size()}) : std::string_view{};
+}
+
+void World::for_each_cells(ComponentId component,
+                           const std::function<void(const CellRun&)>& visit) const {
+    const auto visit_column = [&](const Column& column, auto slots_from) {
+        for_each_piece(0, column.size(), [&](std::uint32_t row, std::uint32_t rows, std::uint32_t) {
+            visit({{slots_from(row), rows}, column.at(row), column.value_bytes()});
+        });
+    };
+    if (const auto* members = sparse_.find(component)) {
+        visit_column(*members->values(), [&](std::uint32_t row) { return &members->slots()[row]; });
+    }
+    for (const Holder& holder : holders(component).values()) {
+        visit_column(*holder.column, [&](std::uint32_t row) { return holder.table->slots(row); });
+    }
+}
+
 void World::read(std::uint32_t slot, const Component& component, OwnedValue& value) const {
     const Shape& form = shape(component.id);
     const std::byte* bytes = cell(slot, component.id);
@@ -75,7 +95,7 @@ std::vector<Entity> World::owners(ComponentId component) const {
 std::size_t World::memory_bytes() const noexcept {
     std::size_t bytes = entities().memory_bytes() + directory_.pages.memory_bytes() +
                         sparse_.memory_bytes() + names_.memory_bytes() + deadlines_.memory_bytes() +
-                        collections_.memory_bytes();
+                        collections_.memory_bytes() + indexes_.memory_bytes();
     tables_.for_each([&](std::uint32_t, const auto& table) { bytes += table->memory_bytes(); });
     for (const auto& holders : holders_) {
         bytes += holders.memory_bytes();
@@ -176,13 +196,14 @@ void World::validate() const {
     }
     invariant(memberships == 0, "no component lists a table that has gone");
 
-    const auto is_live = [&](std::uint32_t slot) { return entities().generation(slot) % 2 == 1; };
     sparse_.validate();
     std::size_t blocks = 0;
     for (std::uint32_t index = 0; index < holders_.size(); ++index) {
         const ComponentId id{index};
         const auto* column = sparse_.find(id);
-        invariant(column == nullptr || std::ranges::all_of(column->slots(), is_live),
+        invariant(column == nullptr ||
+                      std::ranges::all_of(column->slots(),
+                                          [&](std::uint32_t slot) { return is_live(slot); }),
                   "only live entities have sparse components");
         invariant(catalog_.contains(id) || count(id) == 0, "only what is defined has values");
         for (const Entity owner : shape(id).refers() ? owners(id) : std::vector<Entity>{}) {
@@ -190,13 +211,16 @@ void World::validate() const {
         }
     }
     invariant(blocks == collections_.block_count(), "each block belongs to one cell");
-    for (const auto& [slot, deadline] : deadlines_) {
-        invariant(is_live(slot) && deadline != no_deadline, "only live entities have deadlines");
+    for (std::size_t place = 0; place < deadlines_.size(); ++place) {
+        const auto slot = deadlines_.slot_at(place);
+        invariant(is_live(slot) && deadlines_.of(slot) != no_deadline,
+                  "only live entities have deadlines");
     }
     for (const auto slot : names_.slots()) {
         invariant(is_live(slot) && names_.find(names_.of(slot)) == slot,
                   "a name leads to its live entity");
     }
+    indexes_.validate();
 }
 
 }  // namespace ecsd::world

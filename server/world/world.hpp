@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <memory_resource>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include <ecsd/flat_hash_map.hpp>
@@ -13,6 +15,7 @@
 
 #include "types/catalog.hpp"
 #include "values/component_value.hpp"
+#include "world/indexes/indexes.hpp"
 #include "world/storage/collection_store.hpp"
 #include "world/storage/deadlines.hpp"
 #include "world/storage/names.hpp"
@@ -47,6 +50,9 @@ public:
         return collections_.shape(component);
     }
 
+    /// Even a reader may build them, since they hold nothing of their own.
+    Indexes& indexes() const noexcept { return indexes_; }
+
     /// Between transactions none of them is empty.
     const FreeList<std::unique_ptr<Table>>& tables() const noexcept { return tables_; }
 
@@ -76,6 +82,7 @@ public:
         return run;
     }
 
+    bool is_live(std::uint32_t slot) const noexcept { return entities().generation(slot) % 2 == 1; }
     bool all_live(std::span<const Entity> list) const noexcept;
 
     /// Writes a handle for each row.
@@ -99,6 +106,13 @@ public:
     /// That entity's cell, which for a struct is its value. Null if it has none.
     const std::byte* cell(std::uint32_t slot, ComponentId component) const noexcept;
 
+    /// The text in a cell. Texts are set whole, so each lies in one piece.
+    std::string_view text_in(const std::byte* cell, ComponentId component) const noexcept;
+
+    /// Visits every cell of a component that is not a tag, table by table.
+    void for_each_cells(ComponentId component,
+                        const std::function<void(const CellRun&)>& visit) const;
+
     /// Copies a component of any kind that the entity has. It reuses the value's memory.
     void read(std::uint32_t slot, const Component& component, OwnedValue& value) const;
     void read(std::uint32_t slot, ComponentId component, OwnedValue& value) const {
@@ -110,6 +124,11 @@ public:
     std::vector<Entity> owners(ComponentId component) const;
 
     std::size_t memory_bytes() const noexcept;
+
+    /// See `Deadlines::set_aside`. It changes nothing that a client can see, or that is stored.
+    void set_expiry_aside(std::uint32_t slot, bool is_aside) noexcept {
+        deadlines_.set_aside(slot, is_aside);
+    }
 
     /// Aborts unless all the parts agree.
     void validate() const;
@@ -155,6 +174,7 @@ private:
     std::vector<SparseSet<Holder>> holders_;
     std::vector<Table*> touched_;
     std::uint64_t next_serial_ = 0;
+    mutable Indexes indexes_{*this};
 };
 
 /// Finds one component's column in table after table, with no search while the table stays.

@@ -32,6 +32,7 @@ std::string_view first_token(std::string_view text) {
 AssignmentOutline outline_of(std::string_view assignments) {
     AssignmentOutline outline;
     bool follows_in = false;
+    bool follows_search = false;
     std::size_t depth_in_list = 0;
     while (!assignments.empty()) {
         const std::string_view token = first_token(assignments);
@@ -46,10 +47,12 @@ AssignmentOutline outline_of(std::string_view assignments) {
             ++depth_in_list;
         } else if (token == ")" && depth_in_list > 0) {
             --depth_in_list;
-        } else if (token == "->") {
-            outline.follows_handles = true;
+        } else if (token == "->" || (token == "(" && follows_search)) {
+            outline.reads_others = true;
         }
         follows_in = equal_ignoring_case(token, "in");
+        follows_search =
+            equal_ignoring_case(token, "nearest") || equal_ignoring_case(token, "under");
     }
     return outline;
 }

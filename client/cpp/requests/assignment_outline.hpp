@@ -7,8 +7,8 @@ namespace ecsd::detail {
 
 /// What must be known of an update's text to cut its targets into pieces. It views the text.
 struct AssignmentOutline {
-    /// It has a `->`, so one target's result may depend on the others.
-    bool follows_handles = false;
+    /// It has a `->`, a `nearest` or an `under`, so one target's result may depend on the others.
+    bool reads_others = false;
     /// The names of the parameters that stand after an `in`, alone or in its brackets.
     std::set<std::string_view> searched;
     /// The names of those that stand anywhere else.

@@ -108,8 +108,8 @@ void prepare_to_cut(std::string_view assignments, std::size_t room, Cost& cost) 
         cost.fixed_bytes + (max_vector_width + 1) * cost.widest_row_bytes() > room) {
         cost.why_whole = "its parameters leave too little room for its targets";
     }
-    if (outline.follows_handles) {
-        cost.why_whole = "what it reads or writes through a handle would then differ";
+    if (outline.reads_others) {
+        cost.why_whole = "what it reads or writes in other entities would then differ";
     }
 }
 

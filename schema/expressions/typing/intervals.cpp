@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <type_traits>
-
-#include "types/field.hpp"
 
 namespace ecsd::expressions {
 namespace {

@@ -166,6 +166,9 @@ std::optional<Sort> Typer::sort_of(const Syntax& syntax) const {
         auto sort = sort_of(syntax.children[1]);
         return sort ? sort : sort_of(syntax.children[2]);
     }
+    if (function->family == Function::Family::search) {
+        return Sort{Sort::Kind::handle};
+    }
     return Sort{function->family == Function::Family::test ? Sort::Kind::truth
                                                            : Sort::Kind::number};
 }
@@ -227,8 +230,11 @@ Result<void> Typer::add_value(const Syntax& syntax, const Sort& sort, bool is_st
         return reference->sort == sort ? add_look(syntax, std::move(reference->node))
                                        : mismatch(syntax, sort);
     }
-    if (const auto* function = find_function(syntax.text, syntax.children.size());
-        function != nullptr && function->op == Op::choose) {
+    const auto* function = find_function(syntax.text, syntax.children.size());
+    if (function != nullptr && function->op == Op::nearest && sort.kind == Sort::Kind::handle) {
+        return add_nearest(syntax);
+    }
+    if (function != nullptr && function->op == Op::choose) {
         ECSD_TRY(add_test(syntax.children[0]));
         ECSD_TRY(add_value(syntax.children[1], sort, is_stored));
         ECSD_TRY(add_value(syntax.children[2], sort, is_stored));
@@ -257,7 +263,7 @@ Result<void> Typer::add_per_target(const Syntax& syntax, const Sort& sort, bool 
                      "cannot take a value each",
                      syntax.text);
     }
-    if (passage_.role != Role::update_of_list || collection_ != nullptr ||
+    if (passage_.role != Role::update_of_list || collection_ != nullptr || is_about_candidate_ ||
         sort.kind == Sort::Kind::text || (width > 1 && sort.kind != Sort::Kind::number)) {
         return fault(syntax.span, "expected {0}, but ${1} is a list; to look in it, write in ${1}",
                      sort.phrase(), syntax.text);

@@ -77,6 +77,11 @@ private:
     Result<void> add_contains(const Syntax& syntax);
     Result<void> add_one_of(const Syntax& syntax);
 
+    // typer_searches.cpp
+    Result<Reference> own_field(const Syntax& call) const;
+    Result<void> add_under(const Syntax& call);
+    Result<void> add_nearest(const Syntax& call);
+
     // typer_roots.cpp
     Result<void> add_assignment(const Syntax& syntax);
     Result<void> add_term(const Syntax& syntax);
@@ -98,6 +103,8 @@ private:
     /// After `contains`: the collection, and whether words may name its elements' fields.
     const Component* collection_ = nullptr;
     bool names_element_fields_ = false;
+    /// Within the test of a `nearest`.
+    bool is_about_candidate_ = false;
 };
 
 }  // namespace ecsd::expressions

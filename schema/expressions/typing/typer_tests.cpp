@@ -8,25 +8,6 @@
 #include "expressions/typing/typer.hpp"
 
 namespace ecsd::expressions {
-namespace {
-
-Comparison mirrored(Comparison comparison) {
-    switch (comparison) {
-        case Comparison::less:
-            return Comparison::greater;
-        case Comparison::less_equal:
-            return Comparison::greater_equal;
-        case Comparison::greater:
-            return Comparison::less;
-        case Comparison::greater_equal:
-            return Comparison::less_equal;
-        default:
-            return comparison;
-    }
-}
-
-}  // namespace
-
 Result<void> Typer::add_test(const Syntax& syntax) {
     switch (syntax.kind) {
         case Kind::logic:
@@ -77,6 +58,9 @@ Result<void> Typer::add_test_call(const Syntax& call) {
         ECSD_TRY(sort);
         return fault(call.span, "{} is {}, so it needs a comparison", quoted(call.span),
                      sort->phrase());
+    }
+    if (function.op == Op::under) {
+        return add_under(call);
     }
     const Sort sort{function.op == Op::alive ? Sort::Kind::handle : Sort::Kind::text};
     for (const Syntax& argument : call.children) {

@@ -43,6 +43,10 @@ enum class ErrorCode : std::uint16_t {
     no_element = 29,
     data_loss = 30,
     access_denied = 31,
+    duplicate_key = 32,
+    out_of_bounds = 33,
+    dangling_reference = 34,
+    still_referenced = 35,
 
     // Raised by clients, and never sent.
     no_connection = 1000,

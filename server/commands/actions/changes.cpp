@@ -9,6 +9,7 @@
 #include "commands/actions/references.hpp"
 #include "commands/actions/targets.hpp"
 #include "commands/replies/handle_rows.hpp"
+#include "commands/rules/cascade.hpp"
 #include "values/template_values.hpp"
 
 namespace ecsd::commands {
@@ -114,12 +115,35 @@ Result<void> run(Context& context, const wire::Spawn& command) {
     return {};
 }
 
+// A client may split a long list into several commands, and that must not turn a child that comes
+// after its parent into a stale handle.
 Result<void> run(Context& context, const wire::Despawn& command) {
-    const auto targets = Targets::resolve(context, target_of(command));
+    auto spec = target_of(command);
+    spec.takes_cascaded = true;
+    const auto targets = Targets::resolve(context, spec);
     ECSD_TRY(targets);
     targets->report_skipped(context.reply);
-    context.reply.add(
-        context.transaction.despawn(targets->entities(), world::DespawnCause::request));
+    auto live = targets->entities();
+    std::size_t gone_already = 0;
+    std::vector<Entity> others;
+    if (!context.cascaded.empty()) {
+        for (const Entity entity : live) {
+            if (context.world.entities().contains(entity)) {
+                others.push_back(entity);
+            } else if (context.cascaded.erase(entity)) {
+                ++gone_already;
+            }
+        }
+        live = others;
+    }
+    const Cascade cascade(context.world, live, context.work);
+    context.reply.add(gone_already +
+                      cascade.carry_out(context.transaction, world::DespawnCause::request));
+    if (!context.is_last_command) {
+        for (const Entity dependent : cascade.dependents()) {
+            context.cascaded.insert(dependent);
+        }
+    }
     return {};
 }
 

@@ -10,6 +10,7 @@
 #include "commands/actions/references.hpp"
 #include "commands/actions/templates.hpp"
 #include "commands/actions/unsorted_documents.hpp"
+#include "commands/rules/new_rules.hpp"
 #include "migration/kept_attributes.hpp"
 #include "types/description.hpp"
 #include "types/description_codec.hpp"
@@ -146,7 +147,9 @@ Result<void> run_migration(Context& context, const wire::Migrate& command) {
     const auto plan = plan_for(context, *given, *undefined);
     ECSD_TRY(plan);
     const auto unsorted = find_unsorted(context, *plan, *given);
-    const auto changes = assess(context, *plan, *given, unsorted);
+    const auto stale = check_new_rules(context, *plan);
+    ECSD_TRY(stale);
+    const auto changes = assess(context, *plan, *given, unsorted, *stale);
     ECSD_TRY(changes);
     write_plan(context.reply, *changes);
     if (command.dry_run()) {
@@ -157,6 +160,9 @@ Result<void> run_migration(Context& context, const wire::Migrate& command) {
     }
     const auto defined = carry_out(context, *plan, *given);
     ECSD_TRY(defined);
+    for (const StaleReferences& references : *stale) {
+        references.clear(context);
+    }
     for (const auto& documents : unsorted) {
         sort_documents(context, documents);
     }

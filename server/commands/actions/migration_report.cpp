@@ -66,7 +66,8 @@ std::string rename_suggestions(const MigrationPlan& plan, std::string_view compo
 
 Result<std::vector<SchemaChange>> assess(Context& context, const MigrationPlan& plan,
                                          std::span<const Component> given,
-                                         std::span<const UnsortedDocuments> unsorted) {
+                                         std::span<const UnsortedDocuments> unsorted,
+                                         std::span<const StaleReferences> stale) {
     std::vector<SchemaChange> changes;
     for (const auto& step : plan.steps) {
         const auto entities = step.disturbs() ? context.world.count(step.from->id) : 0;
@@ -81,6 +82,14 @@ Result<std::vector<SchemaChange>> assess(Context& context, const MigrationPlan& 
         if (entities > 0) {
             ECSD_TRY(count_lossy_entities(context, step, changes.back()));
         }
+    }
+    for (const StaleReferences& references : stale) {
+        const auto count = references.holders.size();
+        changes.push_back({references.component->name,
+                           fmt::format("clear the stale references in {}", references.rule.path),
+                           count, count, references.holders.front(),
+                           fmt::format("{} points at {}, which is not alive, and would be cleared",
+                                       references.rule.path, to_string(references.first_target))});
     }
     for (const auto& [component, owners] : unsorted) {
         changes.push_back({context.world.catalog()[component].name,

@@ -7,6 +7,7 @@
 
 #include "commands/actions/unsorted_documents.hpp"
 #include "commands/context.hpp"
+#include "commands/rules/new_rules.hpp"
 #include "migration/migration_plan.hpp"
 
 namespace ecsd::commands {
@@ -25,7 +26,8 @@ struct SchemaChange {
 /// converted.
 Result<std::vector<SchemaChange>> assess(Context& context, const MigrationPlan& plan,
                                          std::span<const Component> given,
-                                         std::span<const UnsortedDocuments> unsorted);
+                                         std::span<const UnsortedDocuments> unsorted,
+                                         std::span<const StaleReferences> stale);
 
 /// The first part carries the whole count.
 void write_plan(ReplyWriter& reply, std::span<const SchemaChange> changes);

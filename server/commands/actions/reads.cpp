@@ -12,7 +12,9 @@
 #include "commands/replies/explanation.hpp"
 #include "commands/replies/long_reply.hpp"
 #include "commands/replies/row_writer.hpp"
-#include "query/ordering.hpp"
+#include "commands/rules/cascade.hpp"
+#include "query/first_in_order.hpp"
+#include "query/search.hpp"
 #include "wire/wire_view.hpp"
 #include "world/state_hash.hpp"
 
@@ -119,32 +121,23 @@ std::uint64_t end_of_page(const wire::Query& command) {
 
 query::Scan read_in_order(Context& context, const wire::Query& command, const query::Filter& filter,
                           const Selection& selection, query::Nodes order) {
-    query::Ordering ordering(context.setting(), order, end_of_page(command));
-    const auto scan = filter.for_each_batch(context.work, [&](const query::Batch& batch) {
-        ordering.add(batch);
-        return true;
-    });
-    const auto entities = ordering.finish(command.offset());
+    query::Search search(filter, context.work);
+    const auto entities =
+        query::first_in_order(search, order, command.offset(), end_of_page(command));
     RowWriter rows(context.world, selection, context.now, context.reply);
     rows.add(entities);
     if (!rows.finish()) {
         context.reply.add(0);
     }
-    return scan;
+    return search.scan();
 }
 
 query::Scan count_matches(Context& context, const wire::Query& command,
                           const query::Filter& filter) {
-    const auto end = end_of_page(command);
-    std::uint64_t found = 0;
-    const auto scan = filter.for_each_batch(context.work, [&](const query::Batch& batch) {
-        found +=
-            batch.wanted != nullptr ? query::count_marks(batch.wanted, batch.count) : batch.count;
-        return found < end;
-    });
-    found = std::min(found, end);
+    query::Search search(filter, context.work);
+    const auto found = search.count(end_of_page(command));
     context.reply.add(found - std::min(found, command.offset()));
-    return scan;
+    return search.scan();
 }
 
 std::string last_step(const wire::Query& command) {
@@ -187,11 +180,18 @@ Result<void> run_query(Context& context, const wire::Query& command) {
 Result<void> run(Context& context, const wire::Get& command) {
     const auto selection = Selection::read(context, command.selection());
     ECSD_TRY(selection);
+    if (command.dependents() && !selection->required().empty()) {
+        return failure(ErrorCode::invalid_argument,
+                       "dependents may lack any component, so select them as optional");
+    }
     const auto targets = Targets::resolve(context, target_of(command, selection->required()));
     ECSD_TRY(targets);
     targets->report_skipped(context.reply);
     RowWriter rows(context.world, *selection, context.now, context.reply);
-    rows.add(targets->entities());
+    const auto family = command.dependents()
+                            ? with_dependents(context.world, targets->entities(), context.work)
+                            : std::vector<Entity>{};
+    rows.add(command.dependents() ? family : targets->entities());
     if (!rows.finish()) {
         context.reply.add(0);
     }

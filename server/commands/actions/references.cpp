@@ -20,6 +20,9 @@ std::string how_it_went(const Context& context, Entity entity) {
             case world::DespawnCause::request:
                 return fmt::format("despawned by {} at sequence {}; ", in_quotes(removal->client),
                                    number(removal->sequence));
+            case world::DespawnCause::cascade:
+                return fmt::format("despawned in a cascade that {} began at sequence {}; ",
+                                   in_quotes(removal->client), number(removal->sequence));
             case world::DespawnCause::expiry:
                 return fmt::format("expired at sequence {}; ", number(removal->sequence));
         }

@@ -17,6 +17,8 @@ struct TargetSpec {
     bool skip = false;
     /// An entity that lacks one of these is refused, or skipped.
     std::span<const ComponentId> required;
+    /// It also takes those in `Context::cascaded`, although they are no longer live.
+    bool takes_cascaded = false;
 };
 
 template <class Command>

@@ -11,6 +11,7 @@
 #include "commands/actions/formulas.hpp"
 #include "commands/actions/references.hpp"
 #include "commands/actions/targets.hpp"
+#include "commands/rules/breaches.hpp"
 #include "query/drafted_update.hpp"
 #include "query/planner/needs.hpp"
 #include "query/planner/update_plan.hpp"
@@ -26,6 +27,21 @@ bool can_keep_formula(const records::Assignments& assignments, query::Nodes cond
            std::ranges::all_of(assignments.parameters, [](const Parameter& parameter) {
                return value_count(parameter) <= records::max_stored_list;
            });
+}
+
+/// Only a draft sees a result before it is cut to fit its field, which a bound has to.
+bool can_sweep(const Context& context, query::Nodes assignments) {
+    return query::can_be_swept(assignments) &&
+           !query::writes_bounded_integer(assignments, context.world.catalog());
+}
+
+Result<void> store_draft(Context& context, query::DraftedUpdate& update,
+                         const records::Operation* formula) {
+    context.transaction.store(update, formula);
+    if (const auto& cut = update.cut_result()) {
+        return out_of_bounds(context.world, *cut->rule, cut->entity, cut->exact);
+    }
+    return {};
 }
 
 /// Pays for a sweep of `rows`, and says whether it may wait for the commit.
@@ -49,13 +65,13 @@ Result<void> update_matches(Context& context, const wire::Filter& filter,
         records::UpdateMatches{std::move(*spec), count, std::move(assignments)};
     const query::Nodes trees = std::get<records::UpdateMatches>(formula).assignments.trees;
 
-    if (keeps_formula && query::can_be_swept(trees)) {
+    if (keeps_formula && can_sweep(context, trees)) {
         const bool waits = charge_for_sweep(context, trees, count);
         context.transaction.sweep(formula, trees, std::move(matches.runs), waits);
     } else {
         query::DraftedUpdate update(context.setting(), trees, matches.entities(context.world));
         count -= update.passed_over().size();
-        context.transaction.store(update, keeps_formula ? &formula : nullptr);
+        ECSD_TRY(store_draft(context, update, keeps_formula ? &formula : nullptr));
     }
     context.reply.add(count);
     return {};
@@ -121,7 +137,7 @@ Result<void> update_list(Context& context, const wire::Update& command,
     auto& listed = std::get<records::Update>(formula);
     const query::Nodes trees = listed.assignments.trees;
 
-    if (keeps_formula && query::can_be_swept(trees)) {
+    if (keeps_formula && can_sweep(context, trees)) {
         const bool waits = charge_for_sweep(context, trees, listed.entities.size());
         context.transaction.sweep(formula, trees, world::runs_of(context.world, listed.entities),
                                   waits);
@@ -137,7 +153,7 @@ Result<void> update_list(Context& context, const wire::Update& command,
         }
         targets->skip(update.passed_over(), reasons);
         listed.entities = targets->entities();
-        context.transaction.store(update, keeps_formula ? &formula : nullptr);
+        ECSD_TRY(store_draft(context, update, keeps_formula ? &formula : nullptr));
     }
     targets->report_skipped(context.reply);
     context.reply.add(targets->entities().size());

@@ -172,13 +172,13 @@ private:
 
     void write_deadlines() {
         std::vector<WorldTime> deadlines;
-        const std::span all{world_.deadlines().begin(), world_.deadlines().end()};
+        const world::Deadlines& all = world_.deadlines();
         in_chunks(all.size(), [&](std::uint32_t row, std::uint32_t count) {
             entities_.clear();
             deadlines.clear();
-            for (const auto& [slot, deadline] : all.subspan(row, count)) {
-                entities_.push_back(world_.entities().handle_at(slot));
-                deadlines.push_back(deadline);
+            for (auto place = row; place < row + count; ++place) {
+                entities_.push_back(world_.entities().handle_at(all.slot_at(place)));
+                deadlines.push_back(all.of(entities_.back().slot));
             }
             write(records::Retime{entities_, world::Numbers<WorldTime>::of(deadlines)});
         });

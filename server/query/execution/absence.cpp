@@ -20,6 +20,14 @@ Absence Absence::of(const Setting& setting, Nodes tree, const Batch& row) {
             tree = operands[as_marks(value_of(operands[0]), 1).own_marks()[0] != 0 ? 1 : 2];
             continue;
         }
+        if (tree.back().op == Op::nearest) {
+            const Nodes radius = operands[0].first(operands[0].size() - 1);
+            tree = value_of(radius).has(0) ? operands[0] : radius;
+            if (tree.back().op == Op::candidates) {
+                break;
+            }
+            continue;
+        }
         if (tree.back().op == Op::read) {
             if (const Values handle = value_of(operands[0]); handle.has(0)) {
                 return {&tree.back(), expressions::handle_from(handle.at<std::int64_t>(0))};

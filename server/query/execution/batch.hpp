@@ -4,8 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <span>
+#include <utility>
+#include <vector>
 
+#include "query/vocabulary.hpp"
 #include "world/budget.hpp"
 #include "world/world.hpp"
 
@@ -26,6 +30,20 @@ struct Setting {
     world::Budget& work;
     /// Times to live count from here.
     world::WorldTime now{};
+    mutable std::vector<std::pair<const Node*, std::shared_ptr<void>>> memos{};
+
+    /// What a node keeps from one batch to the next. The first call makes it from the arguments.
+    template <class Memo, class... Arguments>
+    Memo& memo_for(const Node& node, const Arguments&... arguments) const {
+        for (const auto& [owner, memo] : memos) {
+            if (owner == &node) {
+                return *static_cast<Memo*>(memo.get());
+            }
+        }
+        const auto memo = std::make_shared<Memo>(arguments...);
+        memos.emplace_back(&node, memo);
+        return *memo;
+    }
 };
 
 /// Copies of one struct for some of an update's targets, which its assignments change and read.

@@ -10,7 +10,9 @@
 
 #include <ecsd/small_list.hpp>
 
+#include "query/execution/ancestry.hpp"
 #include "query/execution/arithmetic.hpp"
+#include "query/execution/neighbours.hpp"
 #include "query/execution/predicates.hpp"
 #include "query/execution/reads.hpp"
 #include "query/planner/needs.hpp"
@@ -124,6 +126,10 @@ Values compute(const Setting& setting, Nodes rest, std::span<Values> operands, c
                 setting, node.component, rest.subspan(1, node.bits[0]),
                 operands.empty() ? batch : follow(setting.world, operands[0], batch, room), batch);
         }
+        case Op::under:
+            return under(setting, node, operands[0], batch);
+        case Op::candidates:
+            return nearest(setting, node, rest.subspan(1, node.bits[0]), operands[0], batch);
         case Op::vector:
         case Op::length:
         case Op::dot:
@@ -147,8 +153,8 @@ Values evaluate(const Setting& setting, Nodes tree, const Batch& batch) {
         Values values = compute(setting, tree, std::span{stack}.subspan(first), batch);
         stack.resize(first);
         stack.push_back(std::move(values));
-        // `elements` has done the work of its test and of their `any_element`.
-        tree = tree.subspan(node.op == Op::elements ? node.bits[0] + 2 : 1);
+        // Such a node has done the work of its test, and of the node above them both.
+        tree = tree.subspan(node.heads_a_test() ? node.bits[0] + 2 : 1);
     }
     return std::move(stack.back());
 }

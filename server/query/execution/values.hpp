@@ -7,6 +7,7 @@
 #include "base/raw_bytes.hpp"
 #include "query/execution/kernels.hpp"
 #include "query/vocabulary.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::query {
 
@@ -61,6 +62,14 @@ struct Values {
     /// Makes it absent also where `operand` is, whose presence it may take.
     void inherit_absence(Values& operand, std::size_t count);
 };
+
+/// One number of a lane. An integer beyond 64 bits is rounded, and stays beyond them.
+inline Exact exact_in(Lane lane, const std::byte* number) {
+    return lane == Lane::int64     ? static_cast<Exact>(load<std::int64_t>(number))
+           : lane == Lane::int128  ? static_cast<Exact>(load<Int128>(number))
+           : lane == Lane::float32 ? load<float>(number)
+                                   : static_cast<Exact>(load<double>(number));
+}
 
 /// In a lane that holds each value exactly: a truth as `int64`, that as `int128`, or any number
 /// within 53 bits as `float64`.

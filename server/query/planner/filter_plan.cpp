@@ -18,7 +18,7 @@ void require_what_is_tested(Nodes test, ComponentList& required) {
         test = expressions::operands_of(test).front();
     }
     const Node& root = test.back();
-    if (root.reads_component() && root.arity == 0) {
+    if (root.reads_component() && (root.arity == 0 || root.op == Op::under)) {
         required.push_back(root.component);
     } else if (root.op != Op::either && root.op != Op::negation && root.op != Op::choose) {
         for (const auto component : components_needed(test.first(test.size() - 1))) {

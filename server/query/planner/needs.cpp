@@ -6,9 +6,6 @@
 namespace ecsd::query {
 namespace {
 
-/// A row that a handle leads to lies anywhere, so reading it misses the cache.
-constexpr std::uint64_t far_look_cost = 8;
-
 ComponentList each_once(ComponentList components) {
     std::ranges::sort(components);
     components.erase(std::ranges::unique(components).begin(), components.end());
@@ -23,8 +20,13 @@ ComponentList components_needed(Nodes values) {
         const Node& node = values.back();
         const bool is_test =
             node.type == Type::truth && node.op != Op::read && node.op != Op::assign;
-        if (node.op == Op::read && node.arity == 0 && node.reads_component()) {
+        if ((node.op == Op::read && node.arity == 0 && node.reads_component()) ||
+            node.op == Op::candidates) {
             needed.push_back(node.component);
+        }
+        if (node.op == Op::nearest) {
+            values = values.first(values.size() - 1 - values[values.size() - 2].size);
+            continue;
         }
         values = values.first(values.size() - (is_test || node.op == Op::choose ? node.size : 1));
     }

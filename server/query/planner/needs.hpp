@@ -8,6 +8,9 @@
 
 namespace ecsd::query {
 
+/// A row that a handle leads to lies anywhere, so reading it misses the cache.
+inline constexpr std::uint64_t far_look_cost = 8;
+
 /// The entity's own components without which one of these values or assignments is absent. Those
 /// that only a test or a branch of `if` reads are not among them. Each list of components here is
 /// in ascending order, and has each once.

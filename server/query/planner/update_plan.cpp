@@ -33,6 +33,18 @@ bool can_sweep(const Node& node, const Node& target) {
 
 }  // namespace
 
+bool writes_bounded_integer(Nodes assignments, const Catalog& catalog) {
+    return std::ranges::any_of(expressions::trees_of(assignments), [&](Nodes assignment) {
+        const Node& target = assignment.front();
+        const auto end = target.offset + target.width * Field{.type = target.stored}.size();
+        return is_integer(target.stored) &&
+               std::ranges::any_of(catalog.rules(target.component).fields, [&](const Rule& rule) {
+                   return rule.is_bounded() && rule.field.offset < end &&
+                          target.offset < rule.field.offset + rule.field.size();
+               });
+    });
+}
+
 bool can_be_swept(Nodes assignments) {
     return std::ranges::all_of(expressions::trees_of(assignments), [](Nodes assignment) {
         return expressions::is_number(assignment.back().type) &&

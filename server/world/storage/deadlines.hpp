@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <optional>
 #include <vector>
 
 #include <ecsd/indexed_priority_queue.hpp>
@@ -39,21 +40,22 @@ public:
 
     WorldTime of(std::uint32_t slot) const noexcept {
         const auto* deadline = queue_.find(slot);
-        return deadline != nullptr ? *deadline : no_deadline;
+        return deadline != nullptr ? std::chrono::abs(*deadline) : no_deadline;
     }
 
-    /// The slots and their deadlines, in no promised order.
-    auto begin() const noexcept { return queue_.begin(); }
-    auto end() const noexcept { return queue_.end(); }
+    /// The slots, by places below `size`, in no promised order.
+    std::uint32_t slot_at(std::size_t place) const noexcept { return queue_.begin()[place].id; }
 
-    /// There must be one.
-    WorldTime earliest() const noexcept { return queue_.top().priority; }
+    /// Of those that are not set aside.
+    std::optional<WorldTime> earliest() const noexcept {
+        return size() > aside_count_ ? std::optional{queue_.top().priority} : std::nullopt;
+    }
 
     /// The slots of the earliest deadlines that have come, up to `most` of them.
     std::vector<std::uint32_t> due(WorldTime now, std::size_t most) const {
         std::vector<std::uint32_t> slots;
         queue_.for_each_in_order([&](const auto& entry) {
-            if (entry.priority > now) {
+            if (Sooner{}(now, entry.priority)) {
                 return false;
             }
             slots.push_back(entry.id);
@@ -63,6 +65,7 @@ public:
     }
 
     void set(std::uint32_t slot, WorldTime deadline) {
+        aside_count_ -= is_aside(slot) ? 1 : 0;
         if (deadline == no_deadline) {
             queue_.erase(slot);
         } else {
@@ -70,6 +73,19 @@ public:
             most_ = std::max(most_, size());
         }
     }
+
+    /// A deadline that is set aside stays what it is, but `earliest` and `due` pass over it until
+    /// it is taken back, or `set` again.
+    void set_aside(std::uint32_t slot, bool aside) noexcept {
+        if (queue_.contains(slot) && is_aside(slot) != aside) {
+            queue_.set(slot, -*queue_.find(slot));
+            aside_count_ += aside ? 1 : -1;
+        }
+    }
+    bool is_aside(std::uint32_t slot) const noexcept {
+        return aside_count_ > 0 && queue_.contains(slot) && *queue_.find(slot) < no_deadline;
+    }
+    std::size_t aside_count() const noexcept { return aside_count_; }
 
     void release_spare() noexcept {
         // Shrinking costs time for every slot, so a few deadlines that come and go are not worth
@@ -86,7 +102,7 @@ public:
 
     /// These are for compaction, between transactions.
     std::size_t spare_bytes() const noexcept {
-        return 3 * size() < 2 * most_ ? (most_ - size()) * sizeof(*begin()) : 0;
+        return 3 * size() < 2 * most_ ? (most_ - size()) * sizeof(*queue_.begin()) : 0;
     }
     void tighten() {
         if (spare_bytes() > 0) {
@@ -95,12 +111,21 @@ public:
     }
 
 private:
+    /// Those that are set aside are negated, which puts them after all the others.
+    struct Sooner {
+        bool operator()(WorldTime left, WorldTime right) const noexcept {
+            return static_cast<std::uint64_t>(left.count()) <
+                   static_cast<std::uint64_t>(right.count());
+        }
+    };
+
     void shrink() {
         most_ = size();
         queue_.shrink_to_fit();
     }
 
-    IndexedPriorityQueue<WorldTime> queue_;
+    IndexedPriorityQueue<WorldTime, Sooner> queue_;
+    std::size_t aside_count_ = 0;
     std::size_t most_ = 0;
 };
 

@@ -24,7 +24,9 @@ public:
 
     // These two come first, while the values are still there. An entity may lack the component.
     virtual void removing(std::span<const Entity> entities, ComponentId component) = 0;
-    virtual void despawning(std::span<const Entity> entities, DespawnCause cause) = 0;
+    /// In a cascade, `causes` has the entity that each one pointed at.
+    virtual void despawning(std::span<const Entity> entities, DespawnCause cause,
+                            std::span<const Entity> causes) = 0;
 
     /// A component was defined. Or `from` became `to`, which may have the same id; or it went, and
     /// `to` is null.

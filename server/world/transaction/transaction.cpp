@@ -49,7 +49,8 @@ Transaction::Transaction(World& world, const Limits& limits, Observer* observer,
       limits_(limits),
       bytes_(limits.change_bytes, too_many_bytes, overseer),
       growth_(growth),
-      undo_(world, bytes_, growth_) {}
+      undo_(world, bytes_, growth_),
+      ruled_(world, bytes_) {}
 
 Transaction::~Transaction() {
     if (committed_) {
@@ -80,6 +81,7 @@ void Transaction::spawn(std::span<const Entity> entities, std::span<const Values
     for (const auto& part : values) {
         expect_copies(entities.size(), part);
     }
+    ruled_.writing(entities, values);
     Table& table = table_for(table_mask(values));
     const auto first = table.size();
     // New rows need no undo, so nothing else bounds how often they are written.
@@ -135,6 +137,7 @@ void Transaction::remove(std::span<const Entity> entities,
         if (observer_ != nullptr) {
             observer_->removing(entities, component);
         }
+        ruled_.removing(entities, component);
         drop(entities, component, removed);
     }
     reshape(entities, {}, removed);
@@ -155,10 +158,12 @@ void Transaction::drop(std::span<const Entity> entities, ComponentId component,
     }
 }
 
-std::size_t Transaction::despawn(std::span<const Entity> entities, DespawnCause cause) {
+std::size_t Transaction::despawn(std::span<const Entity> entities, DespawnCause cause,
+                                 std::span<const Entity> causes) {
     if (observer_ != nullptr) {
-        observer_->despawning(entities, cause);
+        observer_->despawning(entities, cause, causes);
     }
+    ruled_.despawning(entities);
     clear_deadlines(entities);
     if (world_.sparse_.any() || !world_.names_.empty()) {
         for (const Entity entity : entities) {

@@ -14,6 +14,7 @@
 #include "world/budget.hpp"
 #include "world/despawn_cause.hpp"
 #include "world/transaction/observer.hpp"
+#include "world/transaction/ruled_changes.hpp"
 #include "world/transaction/sweep.hpp"
 #include "world/transaction/undo_log.hpp"
 #include "world/values.hpp"
@@ -103,7 +104,7 @@ public:
     ///
     /// `is_last` promises that the world is neither read nor changed again in this transaction. The
     /// work then waits for `commit`, where nothing can fail, and so needs no copy to undo it.
-    /// Nor can an overseer stop it there.
+    /// Nor can an overseer stop it there. Work that a rule has to judge does not wait.
     void update(std::unique_ptr<Rewrite> rewrite, Runs runs, bool is_last);
 
     /// `no_deadline` takes an entity's away.
@@ -112,9 +113,11 @@ public:
     /// Components that an entity lacks are passed over.
     void remove(std::span<const Entity> entities, std::span<const ComponentId> components);
 
-    /// Returns how many different entities there were.
+    /// Returns how many different entities there were. It despawns no others, whatever points at
+    /// these. The causes are only passed on to the observer.
     std::size_t despawn(std::span<const Entity> entities,
-                        DespawnCause cause = DespawnCause::request);
+                        DespawnCause cause = DespawnCause::request,
+                        std::span<const Entity> causes = {});
 
     /// Replaces an entity's name with a valid one that no other has, or with none if empty.
     void rename(Entity entity, std::string_view name);
@@ -125,6 +128,14 @@ public:
                                       std::span<const std::string_view> names);
 
     bool changed() const noexcept { return !undo_.empty() || last_update_; }
+
+    const RuledChanges& ruled_changes() const noexcept { return ruled_; }
+
+    /// Has the ordered indexes take in what has changed, so that their memory counts as this
+    /// transaction's. Otherwise their next reader does that.
+    void refresh_indexes() {
+        growth_.add(0, [&] { ruled_.refresh_indexes(); });
+    }
 
     /// Calls `visit(entity, cause)`.
     template <class Visit>
@@ -137,11 +148,13 @@ public:
     /// Never allocates.
     void roll_back() noexcept {
         last_update_.reset();
+        ruled_.roll_back();
         undo_.roll_back();
     }
 
 private:
     void note_defined(const Component& component);
+    void expect_indexes(const Catalog& old, const Redefinition& change);
     Result<void> convert(const Component& from, const Component& to);
     void write(std::span<const Entity> entities, std::span<const Values> values,
                const BitSet& needed);
@@ -173,7 +186,7 @@ private:
     void edit_from(std::span<const Entity> entities, std::size_t index, const Edit& edit,
                    Edited& result);
     inline bool edit_cell(Column& column, std::uint32_t row, const Edit& edit, std::size_t index,
-                          std::vector<std::byte>* removed);
+                          std::vector<std::byte>* removed, const Entity* linker);
     void shrink(Column& column, std::uint32_t row, ComponentId component);
     void rehouse(Column& column, std::uint32_t row, ComponentId component, std::uint32_t capacity);
     void check_size(ComponentId component, std::uint64_t count) const;
@@ -187,6 +200,7 @@ private:
     Budget bytes_;
     Growth growth_;
     UndoLog undo_;
+    RuledChanges ruled_;
     std::optional<Sweep> last_update_;
     bool committed_ = false;
 };

@@ -123,12 +123,14 @@ void Transaction::edit_from(std::span<const Entity> entities, std::size_t index,
     const bool may_drop =
         edit.kind != Edit::Kind::push || edit.numbers.size() != 1 || edit.numbers[0] >= 0;
     auto* const removed = result.keeps_removed ? &result.removed : nullptr;
+    const bool is_relation = ruled_.editing(entities.subspan(index), component);
     std::array<Cell, edits_per_batch> cells;
     while (index < entities.size()) {
         const auto batch = entities.subspan(index, std::min(cells.size(), entities.size() - index));
         locate_cells(world_, sparse, component, batch, may_drop, cells);
         for (const auto [column, row] : std::span{cells}.first(batch.size())) {
-            if (!edit_cell(*column, row, edit, index, removed)) {
+            if (!edit_cell(*column, row, edit, index, removed,
+                           is_relation ? &entities[index] : nullptr)) {
                 const auto elements = world_.collections().elements(world_.shape(component),
                                                                     std::as_const(*column).at(row));
                 result.refused.push_back(static_cast<std::uint32_t>(index));
@@ -142,10 +144,12 @@ void Transaction::edit_from(std::span<const Entity> entities, std::size_t index,
     }
 }
 
-// Inlined, so that what the entities share is worked out once.
+// Inlined, so that what the entities share is worked out once. `linker` is the entity, if the
+// collection is a relation.
 [[gnu::always_inline]] inline bool Transaction::edit_cell(Column& column, std::uint32_t row,
                                                           const Edit& edit, std::size_t index,
-                                                          std::vector<std::byte>* removed) {
+                                                          std::vector<std::byte>* removed,
+                                                          const Entity* linker) {
     const auto component = edit.elements.component;
     const Shape& shape = world_.shape(component);
     std::byte* const cell = column.at(row);
@@ -175,8 +179,11 @@ void Transaction::edit_from(std::span<const Entity> entities, std::size_t index,
     const auto removed_bytes = std::size_t{splice->removed} * shape.element_bytes;
     std::byte* const saved = undo_.add_splice(column, component, {*splice, row}, removed_bytes);
     const auto given = splice->added > 0 ? edit.elements[index] : std::span<const std::byte>{};
-    splice->apply(elements, given.last(std::size_t{splice->added} * shape.element_bytes).data(),
-                  saved);
+    const auto added = given.last(std::size_t{splice->added} * shape.element_bytes);
+    splice->apply(elements, added.data(), saved);
+    if (linker != nullptr) {
+        ruled_.spliced(component, linker->slot, {saved, removed_bytes}, added);
+    }
     if (removed != nullptr) {
         removed->insert(removed->end(), saved, saved + removed_bytes);
     }

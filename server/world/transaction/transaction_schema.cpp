@@ -1,5 +1,6 @@
 // The parts of Transaction that change what is defined.
 
+#include <algorithm>
 #include <utility>
 
 #include "base/failure.hpp"
@@ -47,6 +48,9 @@ Result<void> Transaction::adopt(Component component) {
 
 void Transaction::note_defined(const Component& component) {
     undo_.add({.kind = Step::Kind::defined});
+    if (!world_.catalog_.rules(component.id).empty()) {
+        ruled_.redefining(component.id);
+    }
     growth_.add(description_bytes(component), [&] { world_.add_storage(component); });
     if (observer_ != nullptr) {
         observer_->defined();
@@ -57,7 +61,13 @@ Result<void> Transaction::redefine(std::span<const Redefinition> changes, std::s
     auto catalog = redefined(world_.catalog_, changes, id_bound);
     ECSD_TRY(catalog);
     const Catalog& old = undo_.replace_catalog(std::move(*catalog));
-    for (const auto& [from, to] : changes) {
+    for (const Redefinition& change : changes) {
+        const auto& [from, to] = change;
+        ruled_.redefining(from);
+        if (to) {
+            ruled_.redefining(to->id);
+            expect_indexes(old, change);
+        }
         if (observer_ != nullptr) {
             observer_->redefined(old[from], to ? &world_.catalog_[to->id] : nullptr);
         }
@@ -74,6 +84,19 @@ Result<void> Transaction::redefine(std::span<const Redefinition> changes, std::s
         }
     }
     return {};
+}
+
+// Indexes are built after the change, but it is the change that has to fit.
+void Transaction::expect_indexes(const Catalog& old, const Redefinition& change) {
+    const auto index_count = [](const Rules& rules) {
+        return std::ranges::count_if(rules.fields, &Rule::is_indexed) +
+               (rules.axes.empty() ? 0 : 1);
+    };
+    const auto added =
+        index_count(world_.catalog_.rules(change.to->id)) - index_count(old.rules(change.from));
+    if (added > 0) {
+        growth_.defer(added * world_.count(change.from) * sizeof(IndexEntry));
+    }
 }
 
 // The new component is one that entities gain as they lose the old, so it is undone like any other.

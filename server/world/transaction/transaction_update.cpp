@@ -26,7 +26,13 @@ void Transaction::update(std::unique_ptr<Rewrite> rewrite, Runs runs, bool is_la
     }
     Sweep sweep(world_, world_.sparse_, std::move(rewrite), std::move(runs));
     for (const auto& input : sweep.inputs()) {
-        if (observer_ != nullptr && input.is_written()) {
+        if (!input.is_written()) {
+            continue;
+        }
+        const CellPart part{input.written_begin, input.written_end};
+        ruled_.writing(sweep.runs(), input.component, part);
+        is_last = is_last && !ruled_.has_field_rule(input.component, part);
+        if (observer_ != nullptr) {
             report_written(*observer_, world_, sweep.runs(), input.component);
         }
     }

@@ -12,6 +12,7 @@ void Transaction::set(std::span<const Entity> entities, std::span<const Values> 
     for (const auto& part : values) {
         expect_copies(entities.size(), part);
     }
+    ruled_.writing(entities, values);
     write(entities, values, table_mask(values));
     for (std::size_t i = 0; observer_ != nullptr && i < values.size(); ++i) {
         bytes_.progress(entities.size());

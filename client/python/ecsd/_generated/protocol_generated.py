@@ -39,6 +39,10 @@ class ErrorCode(object):
     NoElement = 29
     DataLoss = 30
     AccessDenied = 31
+    DuplicateKey = 32
+    OutOfBounds = 33
+    DanglingReference = 34
+    StillReferenced = 35
 
 
 class FieldType(object):
@@ -2788,11 +2792,22 @@ class Get(object):
             return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
         return False
 
-def GetStart(builder): builder.StartObject(4)
+    # Also every entity that would be despawned with the targets. Each entity comes once: first the
+    # targets, and then each other one after an entity that it points at. The selection may require
+    # no component. Needs the feature `relations`.
+    # Get
+    def Dependents(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def GetStart(builder): builder.StartObject(5)
 def GetAddTargetType(builder, targetType): builder.PrependUint8Slot(0, targetType, 0)
 def GetAddTarget(builder, target): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(target), 0)
 def GetAddSelection(builder, selection): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(selection), 0)
 def GetAddSkip(builder, skip): builder.PrependBoolSlot(3, skip, 0)
+def GetAddDependents(builder, dependents): builder.PrependBoolSlot(4, dependents, 0)
 def GetEnd(builder): return builder.EndObject()
 
 
@@ -4879,6 +4894,66 @@ def ComponentStatsAddBytes(builder, bytes): builder.PrependUint64Slot(2, bytes, 
 def ComponentStatsEnd(builder): return builder.EndObject()
 
 
+# `kind` is `relation`, `unique`, `ordered` or `spatial`. A spatial index is built by the first
+# query after a bulk write, and has no entries until then.
+class IndexStats(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = IndexStats()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsIndexStats(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def IndexStatsBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # IndexStats
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # IndexStats
+    def Name(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # IndexStats
+    def Kind(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # IndexStats
+    def Entries(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # IndexStats
+    def Bytes(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def IndexStatsStart(builder): builder.StartObject(4)
+def IndexStatsAddName(builder, name): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
+def IndexStatsAddKind(builder, kind): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(kind), 0)
+def IndexStatsAddEntries(builder, entries): builder.PrependUint64Slot(2, entries, 0)
+def IndexStatsAddBytes(builder, bytes): builder.PrependUint64Slot(3, bytes, 0)
+def IndexStatsEnd(builder): return builder.EndObject()
+
+
 class TableStats(object):
     __slots__ = ['_tab']
 
@@ -5439,7 +5514,7 @@ class Statistics(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-    # Columns, sparse sets, slots, names, deadlines and `collection_bytes`.
+    # Columns, sparse sets, slots, names, deadlines, indexes and `collection_bytes`.
     # Statistics
     def WorldBytes(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
@@ -5626,7 +5701,31 @@ class Statistics(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-def StatisticsStart(builder): builder.StartObject(21)
+    # Statistics
+    def Indexes(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(46))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = IndexStats()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Statistics
+    def IndexesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(46))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Statistics
+    def IndexesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(46))
+        return o == 0
+
+def StatisticsStart(builder): builder.StartObject(22)
 def StatisticsAddUptimeMs(builder, uptimeMs): builder.PrependUint64Slot(0, uptimeMs, 0)
 def StatisticsAddEntities(builder, entities): builder.PrependUint64Slot(1, entities, 0)
 def StatisticsAddTableCount(builder, tableCount): builder.PrependUint64Slot(2, tableCount, 0)
@@ -5651,6 +5750,8 @@ def StatisticsAddWatches(builder, watches): builder.PrependUint64Slot(17, watche
 def StatisticsAddWatchBytes(builder, watchBytes): builder.PrependUint64Slot(18, watchBytes, 0)
 def StatisticsAddMemoryBytes(builder, memoryBytes): builder.PrependUint64Slot(19, memoryBytes, 0)
 def StatisticsAddMemoryLimitBytes(builder, memoryLimitBytes): builder.PrependUint64Slot(20, memoryLimitBytes, 0)
+def StatisticsAddIndexes(builder, indexes): builder.PrependUOffsetTRelativeSlot(21, flatbuffers.number_types.UOffsetTFlags.py_type(indexes), 0)
+def StatisticsStartIndexesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def StatisticsEnd(builder): return builder.EndObject()
 
 
@@ -7079,11 +7180,37 @@ class WatchPart(object):
             return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
         return False
 
-def WatchPartStart(builder): builder.StartObject(4)
+    # For Despawned, if these entities went in a cascade: the one that each pointed at.
+    # WatchPart
+    def Causes(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 8
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # WatchPart
+    def CausesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # WatchPart
+    def CausesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        return o == 0
+
+def WatchPartStart(builder): builder.StartObject(5)
 def WatchPartAddEvent(builder, event): builder.PrependUint8Slot(0, event, 0)
 def WatchPartAddRows(builder, rows): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(rows), 0)
 def WatchPartAddNames(builder, names): builder.PrependBoolSlot(2, names, 0)
 def WatchPartAddTtls(builder, ttls): builder.PrependBoolSlot(3, ttls, 0)
+def WatchPartAddCauses(builder, causes): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(causes), 0)
+def WatchPartStartCausesVector(builder, numElems): return builder.StartVector(8, numElems, 4)
 def WatchPartEnd(builder): return builder.EndObject()
 
 

@@ -1,0 +1,95 @@
+#include "commands/rules/held_expiries.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include <fmt/format.h>
+
+#include <ecsd/small_list.hpp>
+
+#include "commands/actions/references.hpp"
+#include "commands/rules/expiry_trial.hpp"
+
+namespace ecsd::commands {
+
+HeldExpiries::Verdict HeldExpiries::judge(std::vector<Entity> due, world::WorldTime now) {
+    ExpiryTrial trial(world_, std::move(due), now);
+    if (world_.deadlines().aside_count() == 0) {
+        holds_.clear();
+    }
+    holds_.insert(trial.holds().begin(), trial.holds().end());
+
+    std::vector<const ExpiryTrial::Held*> news;
+    for (const auto& held : trial.held()) {
+        if (!world_.deadlines().is_aside(held.entity.slot) && !woken_.erase(held.entity)) {
+            news.push_back(&held);
+        }
+    }
+    Verdict verdict{{trial.going().begin(), trial.going().end()}};
+    if (!news.empty()) {
+        const auto& [entity, rule, holder, target] = *news.front();
+        verdict.warning = fmt::format(
+            "the expiry of {} is set aside until it can go: {} of {} points at {}, and its policy "
+            "is refuse{}",
+            entity_label(world_, entity), rule->path, entity_label(world_, holder),
+            target == entity ? "it" : entity_label(world_, target) + ", which would have to go too",
+            news.size() > 1 ? fmt::format("; {} more are set aside too", news.size() - 1) : "");
+    }
+    for (const auto& held : trial.held()) {
+        world_.set_expiry_aside(held.entity.slot, true);
+    }
+    for (const Entity entity : verdict.going) {
+        woken_.erase(entity);
+        world_.set_expiry_aside(entity.slot, false);
+    }
+    return verdict;
+}
+
+void HeldExpiries::note(const world::RuledChanges& changes) noexcept {
+    if (world_.deadlines().aside_count() == 0) {
+        return;
+    }
+    try {
+        for (const auto& change : changes.all()) {
+            if (change.kind == world::RuledChanges::Kind::redefined ||
+                !world_.catalog().contains(change.component)) {
+                wake_all();
+                return;
+            }
+            const auto is_changed_relation = [&](const Rule& rule) {
+                return rule.policy && change.part.overlaps(rule.field);
+            };
+            if (std::ranges::any_of(world_.catalog().rules(change.component).fields,
+                                    is_changed_relation)) {
+                std::ranges::for_each(changes.slots_of(change), [&](auto slot) { wake(slot); });
+            }
+        }
+    } catch (const std::bad_alloc&) {
+        wake_all();
+    }
+}
+
+void HeldExpiries::wake(std::uint32_t changed) {
+    for (SmallList<std::uint32_t, 8> pending{changed}; !pending.empty();) {
+        const auto slot = pending.back();
+        pending.pop_back();
+        if (world_.deadlines().is_aside(slot)) {
+            woken_.insert(world_.entities().handle_at(slot));
+            world_.set_expiry_aside(slot, false);
+        }
+        for (auto hold = holds_.lower_bound({slot, 0}); hold != holds_.end() && hold->first == slot;
+             hold = holds_.erase(hold)) {
+            pending.push_back(hold->second);
+        }
+    }
+}
+
+void HeldExpiries::wake_all() noexcept {
+    holds_.clear();
+    woken_ = {};
+    for (std::uint32_t slot = 0; world_.deadlines().aside_count() > 0; ++slot) {
+        world_.set_expiry_aside(slot, false);
+    }
+}
+
+}  // namespace ecsd::commands
