@@ -40,6 +40,9 @@ std::string event_json(const RawWatchUpdate& update, const RawWatchUpdate::Part&
     if (removed) {
         object.text("reason", event_name(part.event));
     }
+    if (!part.causes.empty()) {
+        object.text("cascade_from", to_string(part.causes[row]));
+    }
     object.text("entity", to_string(part.chunk.entities[row]));
     if (const auto name = part.chunk.names[row]; !name.empty()) {
         object.text("name", name);
@@ -74,6 +77,9 @@ std::string event_text(const RawWatchUpdate& update, const RawWatchUpdate::Part&
         line += "  " + in_quotes(name);
     } else if (changed && part.names) {
         line += "  (no name)";
+    }
+    if (!part.causes.empty()) {
+        line += fmt::format("  (cascade from {})", to_string(part.causes[row]));
     }
     if (const auto ttl = part.chunk.ttls[row]) {
         line += "  ttl " + duration_text(*ttl);

@@ -157,6 +157,10 @@ Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
         result.components.push_back(
             {copy(component->name()), component->entities(), component->bytes()});
     }
+    for (const auto* index : elements(statistics.indexes())) {
+        result.indexes.push_back(
+            {copy(index->name()), copy(index->kind()), index->entries(), index->bytes()});
+    }
     for (const auto* table : elements(statistics.tables())) {
         result.tables.push_back(decode(*table));
     }

@@ -245,6 +245,7 @@ Result<void> ReplyDecoder::check_piece() const {
     const auto& output = outcomes_.back().output;
     const auto targets = piece().targets;
     if (std::holds_alternative<std::vector<Chunk>>(output) && targets &&
+        !command().adds_dependents &&
         (command().skips ? piece_count_ > *targets : piece_count_ != *targets)) {
         return malformed("the wrong number of rows");
     }

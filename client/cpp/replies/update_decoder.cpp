@@ -146,7 +146,12 @@ Result<void> UpdateDecoder::add_part(const wire::WatchPart& table, OutputDecoder
         return {};
     }
     chunk->memory = frame;
-    RawWatchUpdate::Part part{event, std::move(*chunk), table.names(), table.ttls()};
+    RawWatchUpdate::Part part{event, std::move(*chunk), table.names(), table.ttls(),
+                              view(table.causes())};
+    if (!part.causes.empty() &&
+        (event != WatchEvent::despawned || part.causes.size() != part.chunk.entities.size())) {
+        return malformed("causes that do not fit their rows");
+    }
     if (event != WatchEvent::changed) {
         part.names = plan_.names && (event == WatchEvent::added || plan_.last_values);
         part.ttls = plan_.ttls && event == WatchEvent::added;

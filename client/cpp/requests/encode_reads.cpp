@@ -42,10 +42,15 @@ Result<void> CommandEncoder::encode(const Get& get) {
     const auto selection = SelectionPart::of(get.selection, resolve_, cost);
     ECSD_TRY(selection);
     note_rows(*selection, get.single ? Answer::kept_rows : Answer::rows);
+    if (get.dependents) {
+        plan_.need(relations_feature);
+        command().adds_dependents = true;
+        cost.why_whole = "targets may share their dependents, which would then come twice";
+    }
     return add_pieces(cost, [&](Run run) {
         const auto wanted = selection->write(frame_);
         return wire::CreateGet(frame_.builder(), target->type(), target->write(run, frame_), wanted,
-                               skip);
+                               skip, get.dependents);
     });
 }
 

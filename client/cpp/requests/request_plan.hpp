@@ -72,6 +72,8 @@ struct PlannedCommand {
     std::vector<PlannedColumn> columns;
     std::size_t required = 0;
     bool others = false;
+    /// There may be more rows than targets, or fewer if a target repeats.
+    bool adds_dependents = false;
     /// For log lines: the least level that is followed from now on.
     std::optional<LogLevel> follows;
     std::optional<std::uint32_t> starts_watch;

@@ -270,6 +270,31 @@ public:
         return run(detail::Get{target, selection, if_unable}, detail::to_rows);
     }
 
+    /// The targets, and then all that would be despawned with them. Each entity comes once, and a
+    /// dependent after an entity that it points at. The targets must fit one frame.
+    template <class... Ts>
+    Out<Rows<Ts...>> get_with_dependents(const Target& target,
+                                         IfUnable if_unable = IfUnable::refuse,
+                                         const std::vector<ElementRange>& ranges = {}) {
+        static_assert(((detail::Selected<Ts>::required == 0) && ...),
+                      "a dependent may lack any component, so ask for std::optional<T>");
+        return run(detail::Get{.target = target,
+                               .selection = detail::selection_of<Ts...>(ranges),
+                               .if_unable = if_unable,
+                               .dependents = true},
+                   &to_rows<Ts...>);
+    }
+
+    /// The selection may require no component.
+    Out<RawRows> get_with_dependents_raw(const Target& target, const Selection& selection,
+                                         IfUnable if_unable = IfUnable::refuse) {
+        return run(detail::Get{.target = target,
+                               .selection = selection,
+                               .if_unable = if_unable,
+                               .dependents = true},
+                   detail::to_rows);
+    }
+
     /// The entities that match the filter and have each of `Ts` that is not optional.
     template <class... Ts>
     Out<Rows<Ts...>> query(const Filter& filter = {}, const QueryOptions& options = {},

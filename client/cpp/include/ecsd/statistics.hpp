@@ -18,6 +18,16 @@ struct ComponentStats {
     std::uint64_t bytes = 0;
 };
 
+struct IndexStats {
+    /// The field or the component that it is on.
+    std::string name;
+    /// `relation`, `unique`, `ordered` or `spatial`.
+    std::string kind;
+    /// A spatial index has none until a query builds it.
+    std::uint64_t entries = 0;
+    std::uint64_t bytes = 0;
+};
+
 struct TableStats {
     std::vector<ComponentId> components;
     std::uint64_t entities = 0;
@@ -54,7 +64,7 @@ struct Statistics {
     std::uint64_t entities = 0;
     std::uint64_t table_count = 0;
     std::uint64_t client_count = 0;
-    /// Columns, sparse sets, slots, names, deadlines and `collection_bytes`.
+    /// Columns, sparse sets, slots, names, deadlines, indexes and `collection_bytes`.
     std::uint64_t world_bytes = 0;
     /// Requests being received and replies not yet sent.
     std::uint64_t buffered_bytes = 0;
@@ -81,6 +91,7 @@ struct Statistics {
     /// All that counts towards the server's memory limit, and that limit.
     std::uint64_t memory_bytes = 0;
     std::uint64_t memory_limit_bytes = 0;
+    std::vector<IndexStats> indexes{};
 };
 
 }  // namespace ecsd

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -47,6 +48,9 @@ struct RawWatchUpdate {
         /// Whether the chunk's names, and its times to live, say anything.
         bool names = false;
         bool ttls = false;
+        /// If these entities went in a cascade, the one that each pointed at. Otherwise empty. It
+        /// lasts as long as the chunk.
+        std::span<const Entity> causes{};
     };
 
     WorldPosition position;

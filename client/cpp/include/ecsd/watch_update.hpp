@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -23,15 +24,17 @@ struct UpdateDelivery;
 /// at most once. Copies share its values, which stay valid for as long as any copy does.
 ///
 ///     for (auto [entities, why, positions] : update.removed)
+///     for (auto [entities, causes] : update.cascaded)
 ///     for (auto [entities, positions] : update.added)
 ///     for (auto [entities, positions] : update.changed)
 ///
-/// The spans of `added` are those of `Rows::chunks()`. The others are optional spans, which are
-/// there if that type changed for these entities, or has last values.
+/// The spans of `added` are those of `Rows::chunks()`. Other values are in optional spans, which
+/// are there if that type changed for these entities, or has last values.
 template <class... Ts>
 class WatchUpdate {
 public:
     using Removed = decltype(detail::optional_spans_of<Ts...>({}, std::tuple<WatchEvent>{}));
+    using Cascaded = std::tuple<std::span<const Entity>, std::span<const Entity>>;
     using Added = decltype(detail::spans_of<Ts...>({}));
     using Changed = decltype(detail::optional_spans_of<Ts...>({}, std::tuple<>{}));
 
@@ -39,6 +42,8 @@ public:
     /// Forget every entity of the watch: all that match are added.
     bool reset = false;
     std::vector<Removed> removed;
+    /// Those of `removed` that went in a cascade, and the entity that each pointed at.
+    std::vector<Cascaded> cascaded;
     std::vector<Added> added;
     std::vector<Changed> changed;
 
@@ -54,6 +59,9 @@ private:
                 changed.push_back(detail::optional_spans_of<Ts...>(part, std::tuple<>{}));
             } else {
                 removed.push_back(detail::optional_spans_of<Ts...>(part, std::tuple{part.event}));
+            }
+            if (!part.causes.empty()) {
+                cascaded.emplace_back(part.chunk.entities, part.causes);
             }
         }
     }

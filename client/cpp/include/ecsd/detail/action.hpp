@@ -143,6 +143,7 @@ struct Get {
     IfUnable if_unable;
     /// The result is one entity's values, and not rows.
     bool single = false;
+    bool dependents = false;
 };
 
 struct Query {
