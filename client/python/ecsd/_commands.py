@@ -141,10 +141,14 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
         ttls: bool = False,
         ranges: Mapping[str, slice] | None = None,
         skip: bool = False,
+        dependents: bool = False,
     ) -> RowsT:
-        """Reads the targets, in their order. The options are those of `query`."""
+        """Reads the targets, in their order. The other options are those of `query`.
+
+        With `dependents`, they are followed by all that would be despawned with them.
+        """
         selection = Selection(components, listed(optional), others, names, ttls, ranges)
-        return cast(RowsT, self._submit(lambda p: p.get(target, selection, skip)))
+        return cast(RowsT, self._submit(lambda p: p.get(target, selection, skip, dependents)))
 
     def query(
         self,

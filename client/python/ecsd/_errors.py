@@ -152,6 +152,22 @@ class DataLossError(Error):
     """A migration would lose data."""
 
 
+class DuplicateKeyError(Error):
+    """Two entities would share a value that must be unique."""
+
+
+class OutOfBoundsError(Error):
+    """A number would be outside its field's bounds."""
+
+
+class DanglingReferenceError(Error):
+    """A relation would point at an entity that is not alive."""
+
+
+class StillReferencedError(Error):
+    """A relation with the policy `refuse` still points at an entity that would be despawned."""
+
+
 def _code_for(name: str) -> str:
     # The code `DiskError` has the class `DiskError`.
     return snake_case(name if name in vars(wire.ErrorCode) else name.removesuffix("Error"))

@@ -13,8 +13,10 @@ class Feature(Enum):
 
     enum_renames = "rename an enum's values"
     expect_values = "check that a value is unchanged"
+    field_attributes = "keep the attributes of fields"
     insert = "insert into a collection"
     queries = "take parameters, or to order, aggregate or explain a query"
+    relations = "find what would be despawned with an entity"
 
 
 def check_features(needed: Iterable[Feature], offered: frozenset[str]) -> None:

@@ -210,10 +210,18 @@ class Planner:
         command.finish = lambda answer: Rows(answer.parts, [component], skipped=answer.skipped)
         return command
 
-    def get(self, target: Target, selection: Selection, skip: bool) -> Command:
-        command = self.on(
-            "Get", target, skip, lambda _: {"selection": selection.table(self.catalog)}
-        )
+    def get(
+        self, target: Target, selection: Selection, skip: bool, dependents: bool = False
+    ) -> Command:
+        fields = {
+            "selection": selection.table(self.catalog),
+            "dependents": bool(dependents) or None,
+        }
+        command = self.on("Get", target, skip, lambda _: fields)
+        if dependents:
+            command.needs = [Feature.relations]
+            # Two pieces could each bring the same dependent.
+            command.first_rows = command.count
         command.finish = lambda answer: selection.rows(self.catalog, answer)
         return command
 

@@ -26,7 +26,8 @@ _TOKEN = re.compile(
 
 @dataclass
 class _Uses:
-    goes_through_handle: bool = False
+    # What makes a target's result depend on other entities: `->`, `nearest` or `under`.
+    reads_others: str = ""
     # The names of the parameters that stand after `in`, and of those that stand anywhere else.
     searched: set[str] = field(default_factory=set)
     computed: set[str] = field(default_factory=set)
@@ -42,7 +43,10 @@ def _uses_in(assignments: str) -> _Uses:
             (uses.searched if is_searched else uses.computed).add(token[1:])
         elif token in "()" and is_searched:
             depth = depth + 1 if token == "(" else max(depth - 1, 0)
-        uses.goes_through_handle |= token == "->"
+        if token == "->":
+            uses.reads_others = token
+        elif token == "(" and previous.lower() in ("nearest", "under"):
+            uses.reads_others = previous
         previous = token
     return uses
 
@@ -59,10 +63,11 @@ def parameters_of_pieces(
     """For an update whose targets must be cut. Refuses one whose pieces would do something else."""
     uses = _uses_in(assignments)
     too_large = f"this update of {targets} targets does not fit the server's --max-frame-bytes"
-    if uses.goes_through_handle:
+    if uses.reads_others:
         raise LimitExceededError(
-            f"{too_large}, and cannot be cut because it uses `->`: a later part would see what an "
-            "earlier one changed; choose the targets with a Filter, or raise that limit"
+            f"{too_large}, and cannot be cut because it uses `{uses.reads_others}`: a later part "
+            "would see what an earlier one changed; choose the targets with a Filter, or raise "
+            "that limit"
         )
     tables = []
     for name, parameter in parameters.items():

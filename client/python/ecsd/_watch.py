@@ -9,8 +9,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ._catalog import Catalog
 from ._errors import Error, MalformedError, read_error
+from ._handles import HANDLE
 from ._message import Table, cut, detach
 from ._parameters import Params
 from ._parts import Part, read_part
@@ -21,7 +24,8 @@ from ._rows import Rows
 from ._session import Session
 from ._stream import Stream
 from ._targets import Filter, Selection, Target, components_in, target_table
-from ._wire import enum_names, items, wire
+from ._vectors import Vectors
+from ._wire import Array, enum_names, items, wire
 
 _Event = wire.WatchEvent
 _ids = itertools.count(1)
@@ -33,11 +37,14 @@ class WatchUpdate:
 
     With `reset`, first forget all that the watch has said. Each of `changed` has columns only for
     what changed in its rows, and `has` is false where a component was removed.
+    `causes` has a handle for each row of `despawned`: what it pointed at if it went in a cascade,
+    or else null.
     """
 
     position: WorldPosition
     reset: bool
     despawned: Rows
+    causes: Array
     expired: Rows
     unmatched: Rows
     added: Rows
@@ -155,6 +162,7 @@ class Watch(Stream[WatchUpdate]):
         selection.chosen = [newer.get(component.name, component) for component in selection.chosen]
         events: dict[int, list[Part]] = {}
         changes: dict[tuple[bool, bool, frozenset[Any]], list[Part]] = {}
+        causes: list[Array] = [np.empty(0, HANDLE)]
         for table in (table for frame in frames for table in items(frame, "Parts")):
             part = read_part(table.Rows())
             if table.Event() == _Event.Changed:
@@ -162,6 +170,9 @@ class Watch(Stream[WatchUpdate]):
                 changes.setdefault(shape, []).append(part)
             else:
                 events.setdefault(table.Event(), []).append(part)
+            if table.Event() == _Event.Despawned:
+                given = Vectors.of(table).optional(4, HANDLE)
+                causes.append(np.zeros(len(part), HANDLE) if given is None else given)
 
         def rows(event: int, values: bool, ttls: bool = False) -> Rows:
             parts = events.get(event, [])
@@ -174,6 +185,7 @@ class Watch(Stream[WatchUpdate]):
             position=position,
             reset=frames[0].Reset(),
             despawned=rows(_Event.Despawned, last_values),
+            causes=np.concatenate(causes),
             expired=rows(_Event.Expired, last_values),
             unmatched=rows(_Event.Unmatched, last_values),
             added=rows(_Event.Entered, True, selection.ttls),
