@@ -71,6 +71,19 @@ def test_python_sends_no_rename_that_a_server_of_the_first_release_would_ignore(
         world.migrate(renamed, allow_loss=True)
 
 
+def test_python_asks_for_no_rule_that_a_server_of_the_first_release_would_ignore(cleanup):
+    server = cleanup.enter_context(contextlib.closing(RecordedServer(RECORDINGS[0])))
+    world = cleanup.enter_context(ecsd.connect(server.address))
+    spot = ecsd.schema.struct("Spot", {"x": "f4", "y": "f4"}, spatial="x,y")
+    for ask in [
+        lambda: world.define(ecsd.schema.text("Email", unique=True)),
+        lambda: world.migrate(spot),
+        lambda: world.get_many("hero", dependents=True),
+    ]:
+        with pytest.raises(ecsd.UnsupportedFeatureError, match="too old to"):
+            ask()
+
+
 def test_python_expects_no_value_that_a_server_of_the_first_release_would_ignore(cleanup):
     server = cleanup.enter_context(contextlib.closing(RecordedServer(RECORDINGS[0])))
     too_old = pytest.raises(ecsd.UnsupportedFeatureError, match="too old to check")

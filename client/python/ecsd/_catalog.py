@@ -68,7 +68,7 @@ class Catalog:
         self._describe = describe
         # `forget` replaces the list, so what a slower thread has fetched does not come back.
         self._known = [_Known()]
-        # A ref never changes its meaning, so these outlive migrations.
+        # A ref never changes its layout, so these outlive migrations.
         self._by_ref: dict[Ref, Component] = {}
         self._latest: dict[str, Component] = {}
 
@@ -80,7 +80,7 @@ class Catalog:
 
     def learn(self, tables: Iterable[Any]) -> list[Component]:
         """Notes the layouts of refs. What names mean changes only with `refresh`."""
-        components = [self._adopt(read_component(table)) for table in tables]
+        components = [self._adopt(table) for table in tables]
         self._latest = latest = self._latest | {each.name: each for each in components}
         return [_with_layouts(each, latest) if each._members else each for each in components]
 
@@ -111,12 +111,15 @@ class Catalog:
         enum.habits = self.habits
         return enum
 
-    def _adopt(self, component: Component) -> Component:
+    def _adopt(self, table: Any) -> Component:
+        component = read_component(table)
         known = self._by_ref.get(component._ref)
         if known and component._enums and len(known._enums) == len(component._enums):
             # Rows that were read earlier share these enums.
             for old, new in zip(known._enums, component._enums, strict=True):
                 old.gain(new.values)
+            if (known.rules, known.spatial) != (component.rules, component.spatial):
+                known = self._by_ref[known._ref] = read_component(table, known._enums)
             return replace(known, short_name=component.short_name)
         holders = list(component._item.enums(component.name)) if component._item else []
         for enum in component._enums:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ._component import Component, Field, Struct, item_of
 from ._document_writer import FINISHED, write_document
+from ._gaps import refuse_gaps
 from ._handles import Spawns
 from ._message import Each, Inline, Table, packed
 from ._numbers import to_numbers
@@ -35,6 +36,7 @@ class Columns:
     def of(self, component: Component, path: str, value: Any) -> list[Table]:
         """The columns that write a value. A struct with some of its fields has one for each."""
         place = component.name
+        refuse_gaps(value, place)
         value = unwrap(value, _join(place, path))
         if component.kind == "template":
             raise ValueError(f"{place} is a template, which only `spawn(template=...)` takes")

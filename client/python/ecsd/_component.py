@@ -10,6 +10,7 @@ import numpy as np
 
 from ._enums import Enum
 from ._handles import HANDLE
+from ._rules import Rules, as_options
 
 Kind = Literal["tag", "value", "text", "collection", "document", "template"]
 CollectionKind = Literal["queue", "fixed_ring", "fixed_list", "list", "array_ring"]
@@ -45,6 +46,7 @@ class Field:
     length: int = 0  # Of a fixed array, or 0.
     was: str = ""
     init: bytes = b""
+    rules: Rules = ()
 
     @_kept
     def dtype(self) -> np.dtype[Any]:
@@ -79,6 +81,14 @@ class Field:
         elif isinstance(self.type, Struct):
             for name, inner in self.type.fields.items():
                 yield from inner.enums(f"{path}.{name}")
+
+    def ruled(self, path: str) -> Iterator[tuple[str, Rules]]:
+        """The rules that it holds at any depth, each with its path from this one's."""
+        if self.rules:
+            yield path, self.rules
+        if isinstance(self.type, Struct):
+            for name, inner in self.type.fields.items():
+                yield from inner.ruled(f"{path}.{name}" if path else name)
 
     @property
     def alignment(self) -> int:
@@ -160,6 +170,7 @@ class Component:
     extends: tuple[str, ...] = ()
     was: str = ""
     short_name: str = field(default="", compare=False)
+    spatial: tuple[str, ...] = ()
     # A value's struct, a collection's element, or a text's byte.
     _item: Field | None = field(default=None, repr=False)
     _document: Document | None = field(default=None, repr=False)
@@ -175,6 +186,12 @@ class Component:
         if self.kind not in ("value", "collection"):
             raise TypeError(f"{self.name} is a {self.kind}, and has no dtype")
         return item_of(self).dtype
+
+    @property
+    def rules(self) -> dict[str, dict[str, Any]]:
+        """For each field that has any, by its path: the keywords of `schema.field` for them."""
+        ruled = self._item.ruled(self._item.name) if self._item else ()
+        return {path: as_options(rules) for path, rules in ruled}
 
 
 def item_of(component: Component) -> Field:

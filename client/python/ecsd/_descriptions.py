@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import numpy as np
@@ -21,6 +22,7 @@ from ._enums import Enum
 from ._errors import MalformedError
 from ._handles import HANDLE
 from ._message import Table
+from ._rules import RULE_ATTRIBUTES, axes_in, read_attributes, rules_from, write_attributes
 from ._wire import Array, byte_vector, enum_names, items, text, wire
 
 # In the order of FieldType.
@@ -33,9 +35,10 @@ _COLLECTIONS = get_args(CollectionKind)
 _TABLE_FIELD_KINDS = sorted(enum_names(wire.TableFieldKind))
 
 
-def read_component(table: Any) -> Component:
+def read_component(table: Any, enums: Sequence[Enum] = ()) -> Component:
+    """`enums` take the place of its own, if they are given."""
     try:
-        return _Reader(table).component()
+        return _Reader(table, enums).component()
     except IndexError:
         name = text(table.Name())
         raise MalformedError(f"the server describes {name} with an unknown kind or type") from None
@@ -50,14 +53,15 @@ def read_enum(table: Any) -> Enum:
     return Enum(text(table.Name()), dtype, table.BitFlags(), values)
 
 
-def write_component(component: Component) -> Table:
-    return _Writer().component(component)
+def write_component(component: Component, *, drop_rules: bool) -> Table:
+    """The server keeps any attribute that a description neither has nor lists as known."""
+    return _Writer().component(component, RULE_ATTRIBUTES if drop_rules else None)
 
 
 class _Reader:
-    def __init__(self, table: Any) -> None:
+    def __init__(self, table: Any, enums: Sequence[Enum]) -> None:
         self._table = table
-        self._enums = [read_enum(enum) for enum in items(table, "Enums")]
+        self._enums = enums or [read_enum(enum) for enum in items(table, "Enums")]
         self._structs: list[Struct] = []
         for struct in items(table, "Structs"):
             fields = {f.name: f for f in map(self._field, items(struct, "Fields"))}
@@ -81,6 +85,7 @@ class _Reader:
             capacity=table.Capacity(),
             extends=tuple(map(text, items(recipe, "Bases"))) if recipe else (),
             short_name=text(table.ShortName()),
+            spatial=axes_in(read_attributes(table).get("spatial", "")),
             _item=item,
             _document=self._document(table.Document()) if kind == "document" else None,
             _members=tuple(map(self._member, items(recipe, "Members"))) if recipe else (),
@@ -96,7 +101,8 @@ class _Reader:
             held = self._enums[table.EnumIndex()]
         else:
             held = SCALARS[table.Type()]
-        return Field(text(table.Name()), held, table.Offset(), table.Length())
+        rules = rules_from(read_attributes(table))
+        return Field(text(table.Name()), held, table.Offset(), table.Length(), rules=rules)
 
     def _document(self, table: Any) -> Document:
         tables, unions = (
@@ -142,7 +148,8 @@ class _Writer:
         self._struct_tables: list[Table] = []
         self._enums: list[Enum] = []
 
-    def component(self, component: Component) -> Table:
+    def component(self, component: Component, known_attributes: list[str] | None) -> Table:
+        axes = ",".join(component.spatial)
         item = self._field(component._item) if component._item else None
         document = self._document(component._document) if component._document else None
         return Table(
@@ -158,6 +165,8 @@ class _Writer:
             document=document,
             recipe=self._recipe(component) if component.kind == "template" else None,
             was=component.was or None,
+            attributes=write_attributes((("spatial", axes),) if axes else ()),
+            known_attributes=known_attributes,
         )
 
     def _field(self, field: Field) -> Table:
@@ -172,6 +181,7 @@ class _Writer:
             enum_index=self._enum_index(held) if isinstance(held, Enum) else None,
             was=field.was or None,
             init_value=_vector(field.init),
+            attributes=write_attributes(field.rules),
         )
 
     def _struct_index(self, struct: Struct) -> int:

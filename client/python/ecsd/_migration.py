@@ -52,6 +52,10 @@ def renames_values(component: object) -> bool:
     return item is not None and any(enum.was for _, enum in item.enums(""))
 
 
+def has_rules(component: object) -> bool:
+    return isinstance(component, Component) and bool(component.rules or component.spatial)
+
+
 def read_change(table: Any) -> SchemaChange:
     lossy, first = table.LossyEntities(), table.FirstLossyEntity()
     return SchemaChange(

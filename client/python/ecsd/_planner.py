@@ -14,6 +14,7 @@ from ._catalog import Catalog
 from ._columns import Columns, is_nested, ref_of
 from ._component import Component
 from ._features import Feature
+from ._gaps import refuse_gaps
 from ._groups import Groups
 from ._handles import Spawns
 from ._message import Each, PerEntity, Table, need_text
@@ -186,6 +187,7 @@ class Planner:
 
     def pushed(self, columns: Columns, name: str, value: Any, *, each: bool) -> Table:
         component = self.collection(name)
+        refuse_gaps(value, component.name)
         value = unwrap(value, component.name)
         if isinstance(value, Ragged) or is_nested(value) or getattr(value, "ndim", 0) == 2:
             if not each:

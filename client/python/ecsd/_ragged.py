@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar, overload
+from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._component import Component
 from ._document_reader import read_document
+from ._gaps import HasGaps, select, with_gaps
 from ._numbers import to_numbers
 from ._tabular import unwrap
 from ._wire import Array
@@ -17,7 +19,7 @@ from ._wire import Array
 T = TypeVar("T")
 
 
-class _Slices(Sequence[T]):
+class _Slices(HasGaps, Sequence[T]):
     values: Array
     offsets: Array
 
@@ -28,12 +30,26 @@ class _Slices(Sequence[T]):
     def __getitem__(self, index: int) -> T: ...
     @overload
     def __getitem__(self, index: slice) -> list[T]: ...
-    def __getitem__(self, index: int | slice) -> T | list[T]:
+    @overload
+    def __getitem__(self, index: Array) -> Self: ...
+    def __getitem__(self, index: int | slice | Array) -> Any:
         rows = range(len(self))
         if isinstance(index, slice):
-            return [self[row] for row in rows[index]]
+            return with_gaps([self[row] for row in rows[index]], select(self._gaps, index))
+        if isinstance(index, np.ndarray) and index.ndim:
+            return self._picked(index)
         row = rows[index]
         return self._item(self.values[self.offsets[row] : self.offsets[row + 1]])
+
+    def _picked(self, rows: Array) -> Self:
+        """`rows` are booleans or indexes, as for an array."""
+        picked = copy.copy(self)
+        starts, lengths = self.offsets[:-1][rows], np.diff(self.offsets)[rows]
+        picked.offsets = offsets_of(lengths)
+        shifts = np.repeat(starts - picked.offsets[:-1], lengths)
+        picked.values = self.values[np.arange(len(shifts)) + shifts]
+        picked._gaps = select(self._gaps, rows)
+        return picked
 
     def _item(self, values: Array) -> T:
         raise NotImplementedError
@@ -69,6 +85,14 @@ class Ragged(_Slices[Array]):
 
     def __repr__(self) -> str:
         return f"Ragged({self.values!r}, {self.offsets!r})"
+
+    def _picked(self, rows: Array) -> Self:
+        picked = super()._picked(rows)
+        if self.capacities is not None and self.capacities.ndim:
+            picked.capacities = self.capacities[rows]
+        if self.sizes is not None:
+            picked.sizes = self.sizes[rows]
+        return picked
 
     def _item(self, values: Array) -> Array:
         return values

@@ -11,6 +11,7 @@ import numpy as np
 from ._catalog import Names
 from ._component import Component, item_of, key_of
 from ._explanation import Explanation
+from ._gaps import with_gaps
 from ._handles import Handle
 from ._pandas import to_data_frame
 from ._parts import (
@@ -98,6 +99,11 @@ class Rows:
         self._present = {
             key_of(c): join_present(parts, c) for c in components if not is_everywhere(parts, c)
         }
+        self._gaps = {
+            key: {self._components[key].name: ~present}
+            for key, present in self._present.items()
+            if not present.all()
+        }
         self._removals = removals
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -120,12 +126,19 @@ class Rows:
         return self._names.get(component) is not None
 
     def __getitem__(self, component: str) -> Any:
-        """A structured array; or booleans for a tag, a `Ragged`, or a sequence of str or dict."""
+        """A structured array; or booleans for a tag, a `Ragged`, or a sequence of str or dict.
+
+        The rows that lack the component cannot be written back to it: pick the others with `has`.
+        """
         key = self._key(component)
         if self._components[key].kind != "document":
             for enum in self._components[key]._enums:
                 enum.note_read()
-        return self._values[key]
+        return (
+            with_gaps(self._values[key], self._gaps[key])
+            if key in self._gaps
+            else self._values[key]
+        )
 
     def has(self, component: str) -> Array:
         """Which rows have the component. The others hold zeros, or an empty value."""

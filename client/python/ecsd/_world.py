@@ -25,7 +25,7 @@ from ._handles import Handle, Spawns
 from ._history import Moment, read_moment
 from ._log import Level, LogFollower, LogLine, LogReader
 from ._message import Table, need_text
-from ._migration import Defined, Migrated, read_change, renames_values
+from ._migration import Defined, Migrated, has_rules, read_change, renames_values
 from ._parameters import Params, to_parameters
 from ._planner import Duration, to_microseconds
 from ._position import WorldPosition
@@ -148,8 +148,12 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
         return self._catalog.find(name)
 
     def define(self, *components: Component | Template) -> Defined:
-        """Adds components and templates. An identical definition changes nothing."""
-        answer = self._ask(Table("Define", components=self._descriptions(components)))
+        """Adds components and templates. An identical definition changes nothing.
+
+        A component keeps any rules that its declaration leaves out.
+        """
+        action = Table("Define", components=self._descriptions(components))
+        answer = self._ask(action, _needs_of(components))
         return Defined(count=answer.count, components=self._learn_new_schema(answer))
 
     def migrate(
@@ -158,18 +162,22 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
         undefine: ComponentNames = (),
         allow_loss: bool = False,
         dry_run: bool = False,
+        drop_rules: bool = False,
     ) -> Migrated:
-        """Defines components, converts the stored values of those that differ, and says how."""
+        """Defines components, converts the stored values of those that differ, and says how.
+
+        They keep the rules that their declarations leave out, unless `drop_rules` is true.
+        """
         names = to_strings(listed(undefine), "undefine")
         action = Table(
             "Migrate",
-            components=self._descriptions(components),
+            components=self._descriptions(components, drop_rules),
             undefine=Table("Strings", data=names.values, offsets=names.offsets.astype("<u4")),
             allow_loss=bool(allow_loss),
             dry_run=bool(dry_run),
         )
         needs = [Feature.enum_renames] if any(map(renames_values, components)) else []
-        answer = self._ask(action, needs)
+        answer = self._ask(action, [*needs, *_needs_of(components)])
         migrated = self._learn_new_schema(answer)
         self._catalog.habits.accept(enum for each in migrated for enum in each._enums)
         plan = tuple(map(read_change, answer.listed(wire.Plan, "Changes")))
@@ -311,12 +319,20 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
     def _moment(self, action: Table) -> Moment:
         return read_moment(self._ask(action).outputs[0])
 
-    def _descriptions(self, declared: Sequence[Component | Template]) -> list[Table]:
-        return [write_component(each) for each in work_out(declared, self.components)]
+    def _descriptions(
+        self, declared: Sequence[Component | Template], drop_rules: bool = False
+    ) -> list[Table]:
+        components = work_out(declared, self.components)
+        return [write_component(each, drop_rules=drop_rules) for each in components]
 
     def _learn_new_schema(self, answer: Answer) -> tuple[Component, ...]:
         self._catalog.forget()
         return tuple(self._catalog.learn(answer.listed(wire.Descriptions, "Components")))
+
+
+def _needs_of(declared: Sequence[Component | Template]) -> list[Feature]:
+    """A server that cannot keep attributes would ignore the rules."""
+    return [Feature.field_attributes] if any(map(has_rules, declared)) else []
 
 
 def _describe_all(session: Session) -> list[Any]:

@@ -22,6 +22,7 @@ from ._handles import HANDLE, Spawns
 from ._message import need_text
 from ._numbers import to_numbers, whole
 from ._planner import Values, given_values
+from ._rules import Policy, axes_in, rules_from
 from ._spelling import match_name
 from ._targets import listed
 from ._templates import Template
@@ -41,21 +42,38 @@ __all__ = [
 ]
 
 
-def struct(name: str, fields: Any, *, sparse: bool = False, was: str = "") -> Component:
+def struct(
+    name: str,
+    fields: Any,
+    *,
+    sparse: bool = False,
+    was: str = "",
+    spatial: str | Sequence[str] = (),
+) -> Component:
     """A value component, from a structured dtype or a dict of field types.
 
     The layout is FlatBuffers' own, whatever the dtype's: see the result's `dtype`.
+    `spatial` names two or three number fields, along which the server indexes the entities.
     """
     item = _Field("", _struct(name, fields))
-    return Component(need_text(name, "name"), "value", sparse, was=was, _item=item)
+    axes = axes_in(",".join(need_text(axis, "spatial") for axis in listed(spatial)))
+    return Component(need_text(name, "name"), "value", sparse, was=was, spatial=axes, _item=item)
 
 
 def tag(name: str, *, sparse: bool = False, was: str = "") -> Component:
     return Component(need_text(name, "name"), "tag", sparse, was=was)
 
 
-def text(name: str, *, field: str = "text", sparse: bool = False, was: str = "") -> Component:
-    item = _Field(field, np.dtype(np.uint8))
+def text(
+    name: str,
+    *,
+    field: str = "text",
+    sparse: bool = False,
+    was: str = "",
+    unique: bool = False,
+    index: bool = False,
+) -> Component:
+    item = _field(name, field, Field(np.uint8, unique=unique, index=index))
     return Component(need_text(name, "name"), "text", sparse, was=was, _item=item)
 
 
@@ -68,8 +86,13 @@ def collection(
     field: str = "items",
     sparse: bool = False,
     was: str = "",
+    relation: Policy | None = None,
 ) -> Component:
-    """`capacity` is the size of a fixed collection, or the default length of an array ring."""
+    """`capacity` is the size of a fixed collection, or the default length of an array ring.
+
+    `relation` is for a collection of handles, and is as in `field`.
+    """
+    element = element if relation is None else Field(element, relation=relation)
     known: Any = match_name(kind, get_args(CollectionKind), "a collection", "kind")
     size = whole(capacity, "capacity", "<u4") or 0
     item = _field(need_text(name, "name"), field, element)
@@ -111,9 +134,24 @@ def enum(
     return Enum(need_text(name, "name"), underlying, bool(flags), numbers, was=was)
 
 
-def field(type: Any, *, was: str = "", init: Any = None) -> Field:
-    """A field type with hints for a migration: its old name, or its first value if it is new."""
-    return Field(type, was, init)
+def field(
+    type: Any,
+    *,
+    was: str = "",
+    init: Any = None,
+    relation: Policy | None = None,
+    unique: bool = False,
+    index: bool = False,
+    min: float | None = None,
+    max: float | None = None,
+) -> Field:
+    """A field type with hints for a migration, or with rules for the server to keep.
+
+    `was` is its old name, and `init` its first value if it is new.
+    `relation` keeps a handle null or alive, and says what a despawn of its target does.
+    `unique` makes it a key, `index` keeps the entities in its order, and `min` and `max` bound it.
+    """
+    return Field(type, was, init, relation, unique, index, min, max)
 
 
 @dataclass(frozen=True)
@@ -121,8 +159,13 @@ class Field:
     """What `field` returns."""
 
     type: Any
-    was: str
-    init: Any
+    was: str = ""
+    init: Any = None
+    relation: Policy | None = None
+    unique: bool = False
+    index: bool = False
+    min: float | None = None
+    max: float | None = None
 
 
 def _struct(name: str, fields: Any) -> Struct:
@@ -146,7 +189,8 @@ def _field(owner: str, name: str, given: Any) -> _Field:
     if isinstance(given, Field):
         inner = _field(owner, name, given.type)
         init = b"" if given.init is None else to_one(inner, given.init, place, Spawns())
-        return replace(inner, was=given.was, init=init)
+        rules = rules_from(dict(inner.rules) | _spelled_rules(given, inner, place))
+        return replace(inner, was=given.was or inner.was, init=init or inner.init, rules=rules)
     if isinstance(given, Enum):
         return _Field(name, given)
     if isinstance(given, Component):
@@ -167,6 +211,22 @@ def _field(owner: str, name: str, given: Any) -> _Field:
         if given == HANDLE or not given.names:
             return _Field(name, _scalar(given, place))
     return _Field(name, _struct(f"{owner}_{name}", given))
+
+
+def _spelled_rules(given: Field, held: _Field, place: str) -> dict[str, str]:
+    """The server says whether each may stand on such a field."""
+    rules = {name: "" for name in ("unique", "index") if getattr(given, name)}
+    if given.relation is not None:
+        policy = need_text(given.relation, f"{place}: relation")
+        rules["relation"] = match_name(policy, get_args(Policy), f"{place}: a relation", "policy")
+    for name in "min", "max":
+        if (bound := getattr(given, name)) is None:
+            continue
+        if held.dtype.kind not in "iuf" or np.ndim(bound):
+            raise TypeError(f"{place}: {name} takes one number, and is for a field of numbers")
+        # The shortest text that reads back as the same value of the field's type.
+        rules[name] = str(to_numbers(bound, held.dtype, f"{place}: {name}")[()]).removesuffix(".0")
+    return rules
 
 
 def _scalar(dtype: np.dtype[Any], place: str) -> np.dtype[Any]:

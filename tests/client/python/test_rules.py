@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ecsd
+from ecsd import schema
 
 REALM = """include "ecsd.fbs";
 namespace r;
@@ -29,6 +30,99 @@ def realm(daemon, world, tmp_path):
 
 def handles(array):
     return [ecsd.Handle.of(each) for each in array]
+
+
+def declared():
+    field = schema.field
+    return [
+        schema.struct("r.Spot", {"x": "f4", "y": "f4", "z": "f4"}, spatial=["x", "z"]),
+        schema.struct("r.Login", {"id": field("u8", unique=True)}),
+        schema.struct(
+            "r.Score", {"xp": field("i8", index=True), "luck": field("f4", min=-0.1, max=1.0)}
+        ),
+        schema.struct("r.Wallet", {"gold": field("i8", min=0)}),
+        schema.struct("r.Inside", {"parent": field(ecsd.HANDLE, relation="despawn")}),
+        schema.struct("r.Member", {"guild": field(ecsd.HANDLE, relation="refuse")}),
+        schema.text("r.Email", unique=True, index=True),
+        schema.collection("r.Pals", ecsd.HANDLE, relation="remove"),
+    ]
+
+
+def test_rules_from_python_are_those_of_a_schema_file(realm, daemon, start, connect):
+    assert realm.define(*declared()).count == 0
+    assert [realm.describe(each.name) for each in declared()] == declared()
+    names = [each.name for each in declared()]
+    for components in declared(), map(realm.describe, names):
+        other = start("--memory")
+        connect(other).define(*components)
+        assert other.ctl("describe", "--fbs", *names) == daemon.ctl("describe", "--fbs", *names)
+
+
+def test_a_description_gives_its_rules_as_the_keywords_that_declare_them(realm):
+    most = 2**64 - 1
+    marks = schema.field(("u8", 2), max=most)
+    realm.define(schema.struct("r.Hero", {"score": realm.describe("Score"), "marks": marks}))
+    assert realm.describe("Hero").rules == {
+        "score.xp": {"index": True},
+        "score.luck": {"min": -0.1, "max": 1},
+        "marks": {"max": most},
+    }
+    assert realm.describe("Pals").rules == {"items": {"relation": "remove"}}
+    assert (realm.describe("Spot").spatial, realm.describe("Spot").rules) == (("x", "z"), {})
+
+
+def test_only_a_migration_that_asks_to_drops_a_rule(realm):
+    plain = [
+        schema.struct("r.Spot", {"x": "f4", "y": "f4", "z": "f4"}),
+        schema.struct("r.Login", {"id": "u8"}),
+        schema.struct("r.Score", {"xp": "i8", "luck": "f4"}),
+        schema.struct("r.Inside", {"parent": ecsd.HANDLE}),
+        schema.text("r.Email"),
+        schema.collection("r.Pals", ecsd.HANDLE),
+    ]
+    assert (realm.define(*plain).count, realm.migrate(*plain).count) == (0, 0)
+    assert [realm.describe(each.name) for each in declared()] == declared()
+    assert list(realm.migrate(*plain, drop_rules=True).components) == plain
+
+    purse = schema.struct("r.Wallet", {"coins": schema.field("i4", was="gold", max=9)})
+    assert realm.migrate(purse).components[0].rules == {"coins": {"min": 0, "max": 9}}
+    assert realm.migrate(purse, drop_rules=True).components[0].rules == {"coins": {"max": 9}}
+
+
+def test_a_new_rule_shows_in_descriptions_and_disturbs_no_array(world, daemon, connect):
+    def role(**rules):
+        return schema.struct(
+            "Role", {"job": schema.field(schema.enum("Job", ["Idle", "Cook"]), **rules)}
+        )
+
+    world.define(role())
+    cook = world.spawn(Role={"job": "Cook"})
+    rows = world.query("Role")
+    with pytest.raises(ecsd.DefinitionConflictError):
+        world.define(role(unique=True))
+    connect(daemon).migrate(role(unique=True))
+    assert world.describe("Role").rules == {"job": {"unique": True}}
+    world.set(rows, Role=rows["Role"])
+    assert world.get(cook) == {"Role": {"job": "Cook"}}
+
+
+@pytest.mark.parametrize(
+    ("kind", "rules", "error", "words"),
+    [
+        (ecsd.HANDLE, {"relation": "cascade"}, ValueError, "despawn, remove, clear, refuse"),
+        (ecsd.HANDLE, {"relation": True}, TypeError, "relation takes a str"),
+        (ecsd.HANDLE, {"min": 0}, TypeError, "for a field of numbers"),
+        ("u1", {"max": 256}, ValueError, "max: 256 does not fit"),
+        ("i4", {"min": 0.5}, ValueError, "not a whole number"),
+        ("i4", {"min": [0]}, TypeError, "takes one number"),
+        ("i4", {"min": 2, "max": 1}, ecsd.InvalidArgumentError, "above its"),
+        ("f4", {"max": np.nan}, ecsd.InvalidArgumentError, "not a number"),
+        ("f4", {"unique": True}, ecsd.InvalidArgumentError, "an integer, enum or handle"),
+    ],
+)
+def test_a_rule_that_cannot_stand_is_refused_with_its_place(world, kind, rules, error, words):
+    with pytest.raises(error, match=f"Bad.x.*{words}"):
+        world.define(schema.struct("Bad", {"x": schema.field(kind, **rules)}))
 
 
 def test_each_broken_rule_raises_its_own_error_and_changes_nothing(realm):
