@@ -97,13 +97,16 @@ std::string_view name_of(world::Edit::Kind kind) {
 std::string_view remark_on(world::DespawnCause cause) {
     switch (cause) {
         case world::DespawnCause::request:
+        case world::DespawnCause::cascade:
             return {};
         case world::DespawnCause::expiry:
             return "expired";
-        case world::DespawnCause::cascade:
-            return "cascade";
     }
     broken_invariant("a despawn that was checked has a known cause");
+}
+
+std::string cause_text(std::string_view entities) {
+    return fmt::format(" (cascade from {})", entities);
 }
 
 JsonObject ChangePrinter::start(std::string_view kind, TimeToLive ttl) const {
@@ -111,6 +114,9 @@ JsonObject ChangePrinter::start(std::string_view kind, TimeToLive ttl) const {
     line.text("entity", to_string(entity_));
     if (!name_.empty()) {
         line.text("name", name_);
+    }
+    if (cause_) {
+        line.text(cause_key, to_string(cause_));
     }
     if (ttl.is_set()) {
         line.json("ttl", ttl.json());
@@ -129,8 +135,9 @@ JsonObject ChangePrinter::value_line(std::string_view kind, const OwnedValue* be
 }
 
 void ChangePrinter::text(std::string_view kind, std::string_view rest) {
-    printer_.text(kind, fmt::format("{}{}{}", to_string(entity_),
-                                    name_.empty() ? "" : ' ' + json_string(name_), rest));
+    printer_.text(kind, fmt::format("{}{}{}{}", to_string(entity_),
+                                    name_.empty() ? "" : ' ' + json_string(name_),
+                                    cause_ ? cause_text(to_string(cause_)) : "", rest));
 }
 
 void ChangePrinter::event_json(Event event, JsonObject line, std::string_view json) {

@@ -37,8 +37,14 @@ struct TimeToLive {
 /// The kind of the lines about an edit, which is the name of its command.
 std::string_view name_of(world::Edit::Kind kind);
 
-/// The word that marks the line of a despawn, in brackets or as a key. Empty for a plain one.
+/// The word that marks the line of a despawn, in brackets or as a key. Empty unless it expired.
 std::string_view remark_on(world::DespawnCause cause);
+
+/// For each line of a cascade, the key of the entity that the holder pointed at.
+inline constexpr std::string_view cause_key = "cascade_from";
+
+/// The same as text: ` (cascade from 3v1)`.
+std::string cause_text(std::string_view entities);
 
 /// What an edit did to one collection.
 struct EditEffect {
@@ -57,9 +63,9 @@ struct EditEffect {
 /// Prints what became of one entity, in the form that `history`, `diff` and `find` share.
 class ChangePrinter {
 public:
-    /// `name` must outlast the calls.
-    ChangePrinter(Printer& printer, Entity entity, std::string_view name)
-        : printer_(printer), entity_(entity), name_(name) {}
+    /// `name` must outlast the calls. `cause` is null unless the change is part of a cascade.
+    ChangePrinter(Printer& printer, Entity entity, std::string_view name, Entity cause = {})
+        : printer_(printer), entity_(entity), name_(name), cause_(cause) {}
 
     /// A spawn or a despawn.
     struct Event {
@@ -103,6 +109,7 @@ private:
     Printer& printer_;
     Entity entity_;
     std::string_view name_;
+    Entity cause_;
 };
 
 }  // namespace ecsd::debugger

@@ -133,6 +133,34 @@ std::string entities_text(records::Entities entities, Rows rows) {
     return rows.size() > 1 ? fmt::format("{} ({} entities)", text, rows.size()) : text;
 }
 
+/// Empty unless the rows are part of a cascade.
+std::string causes_text(records::Causes causes, Rows rows) {
+    if (causes.empty()) {
+        return {};
+    }
+    std::vector<std::size_t> distinct(rows.begin(), rows.end());
+    const auto cause_of = [&](std::size_t row) { return causes[row]; };
+    std::ranges::sort(distinct, {}, cause_of);
+    distinct.erase(std::ranges::unique(distinct, {}, cause_of).begin(), distinct.end());
+    return cause_text(entities_text(causes, distinct));
+}
+
+/// Neighbours share a line if they have the same values and cause. All share one if that would make
+/// too many.
+std::vector<Rows> text_lines(Rows rows, bool is_uniform, records::Causes causes) {
+    std::vector<Rows> lines;
+    for (Rows left = rows; !left.empty(); left = left.subspan(lines.back().size())) {
+        if (lines.size() == most_shown) {
+            return {rows};
+        }
+        const auto end = std::find_if(left.begin() + 1, left.end(), [&](std::size_t row) {
+            return !is_uniform || (!causes.empty() && causes[row] != causes[left.front()]);
+        });
+        lines.emplace_back(left.begin(), end);
+    }
+    return lines;
+}
+
 std::string arguments_text(std::span<const Argument> arguments, Rows rows) {
     std::string text;
     for (const auto& [key, is_uniform, json, is_bare] : arguments) {
@@ -167,6 +195,7 @@ struct CommandPrinter::Lines {
     std::string_view arguments_key{};
     /// It is about a component that is shown.
     bool has_component = false;
+    records::Causes causes{};
 };
 
 void CommandPrinter::print(const records::Spawn& spawn) const {
@@ -174,11 +203,11 @@ void CommandPrinter::print(const records::Spawn& spawn) const {
 }
 
 void CommandPrinter::print(const records::Set& set) const {
-    print_values("set", set.entities, set.values);
+    print_values("set", set.entities, set.values, set.causes);
 }
 
 void CommandPrinter::print(const records::Remove& remove) const {
-    Lines lines{"remove", remove.entities};
+    Lines lines{.kind = "remove", .entities = remove.entities, .causes = remove.causes};
     std::vector<std::string> names;
     for (const auto id : remove.components) {
         if (shows(id)) {
@@ -191,7 +220,7 @@ void CommandPrinter::print(const records::Remove& remove) const {
 }
 
 void CommandPrinter::print(const records::Despawn& despawn) const {
-    Lines lines{"despawn", despawn.entities};
+    Lines lines{.kind = "despawn", .entities = despawn.entities, .causes = despawn.causes};
     if (const auto remark = remark_on(despawn.cause); !remark.empty()) {
         lines.text = fmt::format(" ({})", remark);
         lines.add_json = [remark](JsonObject& line) { line.boolean(remark, true); };
@@ -214,6 +243,7 @@ void CommandPrinter::print(const records::Edit& operation) const {
     lines.text = ' ' + collection.name;
     lines.add_json = [&](JsonObject& line) { line.text("component", collection.name); };
     lines.has_component = shows(collection.id);
+    lines.causes = operation.causes;
     print_lines(lines);
 }
 
@@ -247,7 +277,8 @@ void CommandPrinter::print(const records::UpdateMatches& update) const {
 // An object cannot hold a path twice, and the last write wins. But an array ring keeps the length
 // that an earlier one gave it.
 void CommandPrinter::print_values(std::string_view kind, records::Entities entities,
-                                  std::span<const world::Values> values) const {
+                                  std::span<const world::Values> values,
+                                  records::Causes causes) const {
     std::map<ComponentId, world::Numbers<std::uint32_t>> capacities;
     std::vector<Argument> columns;
     for (world::Values part : values) {
@@ -263,7 +294,8 @@ void CommandPrinter::print_values(std::string_view kind, records::Entities entit
     Lines lines{.kind = kind,
                 .entities = entities,
                 .arguments_key = "values",
-                .has_component = !columns.empty()};
+                .has_component = !columns.empty(),
+                .causes = causes};
     std::set<std::string> paths;
     for (auto& column : columns | std::views::reverse) {
         if (paths.insert(column.key).second) {
@@ -286,10 +318,9 @@ void CommandPrinter::print_lines(const Lines& lines) const {
     }
     if (!printer_.wants_json()) {
         const bool is_uniform = std::ranges::all_of(lines.arguments, &Argument::is_uniform);
-        const std::size_t per_line = is_uniform || rows.size() > most_shown ? rows.size() : 1;
-        for (Rows left = rows; !left.empty(); left = left.subspan(per_line)) {
-            const auto line = left.first(per_line);
-            printer_.text(lines.kind, entities_text(lines.entities, line) + lines.text +
+        for (const Rows line : text_lines(rows, is_uniform, lines.causes)) {
+            printer_.text(lines.kind, entities_text(lines.entities, line) +
+                                          causes_text(lines.causes, line) + lines.text +
                                           arguments_text(lines.arguments, line));
         }
         return;
@@ -297,6 +328,9 @@ void CommandPrinter::print_lines(const Lines& lines) const {
     for (std::size_t i = 0; i < rows.size() && printer_.is_open(); ++i) {
         auto line = printer_.start(lines.kind);
         line.text("entity", to_string(lines.entities[rows[i]]));
+        if (!lines.causes.empty()) {
+            line.text(cause_key, to_string(lines.causes[rows[i]]));
+        }
         if (lines.add_json) {
             lines.add_json(line);
         }

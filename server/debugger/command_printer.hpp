@@ -40,7 +40,7 @@ private:
 
     bool shows(ComponentId id) const { return components_ == nullptr || components_->contains(id); }
     void print_values(std::string_view kind, records::Entities entities,
-                      std::span<const world::Values> values) const;
+                      std::span<const world::Values> values, records::Causes causes = {}) const;
     void print_lines(const Lines& lines) const;
 
     Printer& printer_;

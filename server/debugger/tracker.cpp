@@ -79,10 +79,14 @@ Result<void> Tracker::follow(const Listed& operation, world::WorldTime now) {
         if (world.entities().contains(copy.handle) == std::is_same_v<Listed, records::Spawn>) {
             return failure(ErrorCode::damaged, "it does not fit the life of {}", to_string(entity));
         }
+        Entity cause;
+        if constexpr (records::HasCauses<Listed>) {
+            cause = operation.causes.empty() ? Entity{} : operation.causes[index];
+        }
         Row row{index,
                 entity,
                 copy,
-                {printer_, entity, copy.name},
+                {printer_, entity, copy.name, cause},
                 {world.deadlines().of(copy.handle.slot), now}};
         ECSD_TRY(step(operation, row));
     }
