@@ -24,6 +24,15 @@ std::string component_json(const ComponentStats& component) {
         .finish();
 }
 
+std::string index_json(const IndexStats& index) {
+    return JsonObject{}
+        .text("name", index.name)
+        .text("kind", index.kind)
+        .number("entries", index.entries)
+        .number("bytes", index.bytes)
+        .finish();
+}
+
 std::string table_json(const Catalog& catalog, const TableStats& table) {
     const auto name_json = [&](ComponentId id) {
         return json_string(catalog.contains(id) ? catalog[id].name : "?");
@@ -104,6 +113,7 @@ std::string stats_json(const Client& client, const Catalog& catalog, const Stati
         .number("stale_handles", stats.stale_handles)
         .json("latency_ns", latency_json(stats.latency))
         .array("components", stats.components, component_json)
+        .array("indexes", stats.indexes, index_json)
         .array("tables", stats.tables,
                [&](const auto& table) { return table_json(catalog, table); })
         .array("clients", stats.clients, client_json)

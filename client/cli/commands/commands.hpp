@@ -33,6 +33,7 @@ Result<void> run_ttl(const Arguments& arguments, Output& output);
 Result<void> run_get(const Arguments& arguments, Output& output);
 Result<void> run_query(const Arguments& arguments, Output& output);
 Result<void> run_aggregate(const Arguments& arguments, Output& output);
+Result<void> run_tree(const Arguments& arguments, Output& output);
 Result<void> run_watch(const Arguments& arguments, Output& output);
 Result<void> run_export(const Arguments& arguments, Output& output);
 

@@ -1,5 +1,6 @@
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "cli/commands/entity_change.hpp"
 #include "cli/flags/query_flags.hpp"
 #include "cli/output/entity_output.hpp"
+#include "cli/output/entity_tree.hpp"
 #include "cli/output/group_output.hpp"
 #include "cli/output/value_cell.hpp"
 #include "cli/remote_world.hpp"
@@ -110,15 +112,43 @@ Result<void> run_aggregate(const Arguments& arguments, Output& output) {
     return {};
 }
 
+Result<void> run_tree(const Arguments& arguments, Output& output) {
+    const auto target = parse_target(arguments.operands.front());
+    ECSD_TRY(target);
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    auto batch = client->batch();
+    const auto listing = EntityListing::fetch(
+        batch, batch.get_with_dependents_raw(*target, {.others = true, .names = true}));
+    ECSD_TRY(listing);
+    ECSD_TRY(print_tree(*listing, output));
+    if (!output.wants_json()) {
+        output.line(fmt::format("({})", entity_count(listing->size())));
+    }
+    return {};
+}
+
 Result<void> run_export(const Arguments& arguments, Output& output) {
+    std::optional<Target> root;
+    if (!arguments.operands.empty()) {
+        if (has_filter(arguments)) {
+            return failure(ErrorCode::invalid_argument,
+                           "give either ENTITY or --with, --without and --where");
+        }
+        const auto target = parse_target(arguments.operands.front());
+        ECSD_TRY(target);
+        root = *target;
+    }
     const auto filter = filter_of(arguments);
     ECSD_TRY(filter);
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
     auto batch = client->batch();
-    const auto rows = batch.query_raw(*filter, {.others = true, .names = true, .ttls = true});
-    // A reference to an entity that the filter leaves out is not stale.
-    const auto living = has_filter(arguments) ? batch.query_raw({}, {}) : rows;
+    const Selection whole{.others = true, .names = true, .ttls = true};
+    const auto rows =
+        root ? batch.get_with_dependents_raw(*root, whole) : batch.query_raw(*filter, whole);
+    // A reference to an entity that is left out is not stale.
+    const auto living = root || has_filter(arguments) ? batch.query_raw({}, {}) : rows;
     const auto descriptions = batch.describe();
     const auto reply = batch.execute();
     ECSD_TRY(reply);

@@ -100,6 +100,14 @@ void print_details(const Statistics& stats, Output& output) {
     output.write(stats.components.empty() ? "" : "\n");
     components.print(output);
 
+    Table indexes({"INDEX", "KIND", "ENTRIES", "MEMORY"});
+    indexes.align_right({2, 3});
+    for (const auto& index : stats.indexes) {
+        indexes.add({index.name, index.kind, with_commas(index.entries), byte_size(index.bytes)});
+    }
+    output.write(stats.indexes.empty() ? "" : "\n");
+    indexes.print(output);
+
     Table clients({"CONNECTION", "CLIENT", "ADDRESS", "REQUESTS", "REFUSED", "STALE", "BUFFERED"});
     clients.align_right({0, 3, 4, 5, 6});
     for (const auto& client : stats.clients) {

@@ -2,6 +2,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/failure.hpp"
@@ -13,6 +14,7 @@
 #include "cli/output/entity_output.hpp"
 #include "cli/output/value_cell.hpp"
 #include "cli/remote_world.hpp"
+#include "expressions/syntax/lexer.hpp"
 #include "notation/entity_listing.hpp"
 
 namespace ecsd::cli {
@@ -39,14 +41,29 @@ Result<void> update_matches(const Arguments& arguments, Output& output) {
     return {};
 }
 
+/// Text that cannot be read is left for the server to refuse.
+bool reads_other_entities(const std::string& assignments) {
+    using expressions::Token;
+    const auto tokens = expressions::tokenize({expressions::Role::update_of_matches, assignments});
+    const auto is_reach = [](const Token& token, const Token& next) {
+        const auto calls = [&](std::string_view function) {
+            return token.kind == Token::Kind::word && next.text == "(" &&
+                   equal_ignoring_case(token.text, function);
+        };
+        return (token.kind == Token::Kind::symbol && token.text == "->") || calls("nearest") ||
+               calls("under");
+    };
+    return tokens && std::ranges::adjacent_find(*tokens, is_reach) != tokens->end();
+}
+
 /// Handles and names take a command each, and two commands do not always act as one would.
 Result<void> check_mix(const MixedTargets& targets, const Arguments& arguments) {
-    const bool needs_one_command = arguments.operands.back().find("->") != std::string::npos ||
+    const bool needs_one_command = reads_other_entities(arguments.operands.back()) ||
                                    std::ranges::any_of(arguments.parameters, &Parameter::is_list);
     if (needs_one_command && !targets.handles.empty() && !targets.names.empty()) {
-        return failure(
-            ErrorCode::invalid_argument,
-            "an update with -> or a list takes its entities all by handle or all by name");
+        return failure(ErrorCode::invalid_argument,
+                       "an update with ->, nearest, under or a list takes its entities all by "
+                       "handle or all by name");
     }
     return {};
 }

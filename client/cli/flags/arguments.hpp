@@ -75,6 +75,9 @@ struct Arguments {
     };
 
     Choice dangling;
+    bool copy = false;
+    /// Each entry is a list with commas.
+    std::vector<std::string> omit;
 
     bool follow = false;
     Choice level;

@@ -169,6 +169,11 @@ const std::vector<Command>& commands() {
           "aggregate --by 'Allegiance.faction as side' 'sum(Health.hp) as hp'"},
          run_aggregate},
 
+        {"tree", {"ENTITY", 1, 1}, "Show an entity and all that would be despawned with it",
+         {},
+         {"tree hero"},
+         run_tree},
+
         {"watch", {"[ENTITY...]", 0, many}, "Show the entities that match, then each change",
          {with_flag, without_flag, where_flag, param_flag, show_flag,
           {"--count", "", &A::count, "Print only the number of matches, as it changes"},
@@ -185,13 +190,18 @@ const std::vector<Command>& commands() {
 
         {"import", {"FILE|-", 1, 1}, "Add the entities of a JSON file, all or none",
          {{"--dangling", "null|keep", &A::dangling,
-           "What becomes of references that leave the file"}},
-         {"import village.jsonl", "import --dangling keep - < patrol.jsonl"},
+           "What becomes of references that leave the file"},
+          {"--copy", "", &A::copy, "Give no names, and keep references that leave the file"},
+          {"--name", "NAME", &A::name, "With --copy: give the first entity this name"},
+          {"--omit", "A,B", &A::omit, "Leave out these components, such as keys"}},
+         {"import village.jsonl", "import --dangling keep - < patrol.jsonl",
+          "import --copy --name twin --omit Health village.jsonl"},
          run_import, true},
 
-        {"export", {}, "Print entities as JSON Lines, as of one moment",
+        {"export", {"[ENTITY]", 0, 1}, "Print entities as JSON Lines, as of one moment",
          {with_flag, without_flag, where_flag, param_flag},
-         {"export > world.jsonl", "export --with Enemy > enemies.jsonl"},
+         {"export > world.jsonl", "export --with Enemy > enemies.jsonl",
+          "export hero > hero.jsonl"},
          run_export},
 
         {"log", {}, "Read the server's log, or add a line to it",

@@ -10,7 +10,7 @@ namespace ecsd::cli {
 namespace {
 
 /// A word of the usage lines, and what it stands for.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 10> terms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 11> terms{{
     {"ENTITY", "ENTITY is a handle, such as 12v3, or a name.\n"},
     {"MOMENT", "MOMENT is a sequence number, a label or an RFC 3339 time.\n"},
     {"VALUE...",
@@ -21,6 +21,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 10> terms{{
      "ASSIGNMENTS set fields or vectors with = += -= *= or /=, and have ; between\n"
      "them. With no ENTITY they apply to every match that has what they read.\n"},
     {"[ENTITY] ", "Give either an ENTITY, or --with or --where to change every match.\n"},
+    {"[ENTITY]\n", "With an ENTITY, it prints that and all that would be despawned with it.\n"},
     {"AGGREGATE",
      "AGGREGATE is count(), or count, sum, min, max or avg of a value. It may end with\n"
      "\"as NAME\", and so may a key.\n"},

@@ -36,11 +36,16 @@ struct ImportPlan {
         /// For an array ring.
         std::vector<std::uint32_t> capacities{};
 
-        std::span<std::byte> row(std::size_t index) {
+        std::span<std::byte> row(std::size_t index) { return row_in(std::span(data), index); }
+        std::span<const std::byte> row(std::size_t index) const {
+            return row_in(std::span(data), index);
+        }
+
+        template <class Byte>
+        std::span<Byte> row_in(std::span<Byte> all, std::size_t index) const {
             return offsets.empty()
-                       ? std::span(data).subspan(index * component->size(), component->size())
-                       : std::span(data).subspan(offsets[index],
-                                                 offsets[index + 1] - offsets[index]);
+                       ? all.subspan(index * component->size(), component->size())
+                       : all.subspan(offsets[index], offsets[index + 1] - offsets[index]);
         }
     };
 

@@ -1,12 +1,13 @@
 #include "cli/import/importer.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "base/failure.hpp"
-#include "base/text.hpp"
 #include "cli/import/interruption.hpp"
 #include "cli/import/plan_reader.hpp"
+#include "cli/import/refusals.hpp"
 #include "cli/terminal/progress.hpp"
 #include "cli/terminal/wording.hpp"
 
@@ -46,7 +47,8 @@ void hold_back_large(ImportPlan::Values& values, std::size_t block_bytes) {
     }
 }
 
-void push_held_back(Batch& batch, Entity entity, const ImportPlan::Values& values,
+/// Leaves the column whole again.
+void push_held_back(Batch& batch, Entity entity, ImportPlan::Values& values,
                     const ComponentKey& key, std::size_t block_bytes) {
     const std::size_t size = values.component->element.size();
     const auto piece_bytes = std::max(block_bytes - block_bytes % size, size);
@@ -56,9 +58,11 @@ void push_held_back(Batch& batch, Entity entity, const ImportPlan::Values& value
         batch.push_raw(entity, Column::all(key, piece));
         rest = rest.subspan(piece.size());
     }
+    values.offsets.back() = static_cast<std::uint32_t>(values.data.size());
 }
 
-void add_spawn(Batch& batch, const ImportPlan& plan, ImportPlan::Block& block, KeyCache& keys) {
+Promised<std::vector<Entity>> add_spawn(Batch& batch, const ImportPlan& plan,
+                                        ImportPlan::Block& block, KeyCache& keys) {
     std::vector<Column> columns;
     for (auto& values : block.columns) {
         hold_back_large(values, plan.block_bytes);
@@ -76,95 +80,96 @@ void add_spawn(Batch& batch, const ImportPlan& plan, ImportPlan::Block& block, K
         block.recipe == nullptr
             ? batch.spawn(block.count, columns, names, ttls)
             : batch.spawn_from(key_of(*block.recipe, keys), block.count, columns, names, ttls);
-    for (const auto& values : block.columns) {
+    for (auto& values : block.columns) {
         if (values.component->kind == ComponentKind::collection) {
             push_held_back(batch, spawned.pending(block.count - 1), values,
                            key_of(*values.component, keys), plan.block_bytes);
         }
     }
+    return spawned;
 }
 
-/// Sends all but the final frame, and frees the plan's columns on the way.
-Result<void> stage(Batch& batch, ImportPlan& plan, Progress& progress) {
+/// The spawn of the file's first entity, if there is one.
+using FirstSpawn = std::optional<Promised<std::vector<Entity>>>;
+
+/// Sends all but the final frame. On the way it frees the columns that `locate_refusal` does not
+/// need.
+Result<FirstSpawn> stage(Batch& batch, ImportPlan& plan, const Catalog& catalog,
+                         Progress& progress) {
     KeyCache keys;
+    FirstSpawn first;
     std::uint64_t sent = 0;
     for (auto& block : plan.blocks) {
-        add_spawn(batch, plan, block, keys);
+        const auto spawned = add_spawn(batch, plan, block, keys);
+        first = first.value_or(spawned);
         sent += block.count;
-        block = {};
+        std::erase_if(block.columns, [&](const ImportPlan::Values& values) {
+            return catalog.rules(values.component->id).fields.empty();
+        });
+        block = {.recipe = block.recipe, .columns = std::move(block.columns)};
         if (batch.unsent_bytes() >= staged_bytes) {
             ECSD_TRY(batch.stage());
             progress.show("Sending", sent, sent, plan.entities.size());
         }
     }
-    return batch.stage();
+    ECSD_TRY(batch.stage());
+    return first;
 }
 
-/// The server names what is taken, but only the plan knows its line.
-Error locate_taken_name(const Error& refusal, const ImportPlan& plan, Client& client) {
-    static constexpr std::size_t names_per_request = 16'384;
-    std::vector<const ImportPlan::Name*> owned;
-    for (const auto& name : plan.names) {
-        if (name.entity != ImportPlan::none) {
-            owned.push_back(&name);
-        }
+void name_only_the_first(ImportPlan& plan, const std::string& name) {
+    plan.name_index = {};
+    plan.names.clear();
+    for (auto& block : plan.blocks) {
+        block.names.clear();
     }
-    std::ranges::sort(owned, {}, &ImportPlan::Name::entity);
-    for (std::size_t first = 0; first < owned.size(); first += names_per_request) {
-        std::vector<std::string_view> names;
-        for (auto i = first; i < std::min(first + names_per_request, owned.size()); ++i) {
-            names.emplace_back(owned[i]->text);
-        }
-        const auto holders = look_up_names(client, names);
-        for (std::size_t i = 0; holders && i < names.size(); ++i) {
-            if (const Entity holder = (*holders)[i]) {
-                return plan.error_at(
-                    owned[first + i]->entity,
-                    failure(refusal.code, "the name {} is taken by {} in the world",
-                            in_quotes(names[i]), to_string(holder)));
-            }
-        }
+    if (!name.empty() && !plan.blocks.empty()) {
+        plan.names.push_back({name, 0});
+        plan.blocks.front().names = {0};
     }
-    return refusal;
 }
 
-Result<ImportPlan> prepare(InputFile& input, Dangling dangling, const Catalog& catalog,
+Result<ImportPlan> prepare(InputFile& input, const ImportOptions& options, const Catalog& catalog,
                            Client& client, Batch& batch, Progress& progress) {
-    auto plan = read_plan(input, catalog, client.server().limits, progress);
+    auto plan = read_plan(input, catalog, client.server().limits, progress, options.omitted);
     ECSD_TRY(plan);
     progress.show("Linking", plan->entities.size());
-    const auto named_in_world = link_references(*plan, dangling, client);
+    const auto named_in_world = link_references(*plan, options.dangling, client);
     ECSD_TRY(named_in_world);
     plan->entity_by_handle = {};
+    if (options.is_copy) {
+        name_only_the_first(*plan, options.name);
+    }
     batch.expect(*named_in_world);
-    ECSD_TRY(stage(batch, *plan, progress));
     return plan;
 }
 
 }  // namespace
 
-Result<std::uint64_t> import_entities(InputFile& input, Dangling dangling, const Catalog& catalog,
-                                      Client& client) {
+Result<Imported> import_entities(InputFile& input, const ImportOptions& options,
+                                 const Catalog& catalog, Client& client) {
     Progress progress;
     auto batch = client.batch();
-    const auto plan = prepare(input, dangling, catalog, client, batch, progress);
-    if (!plan) {
-        return nothing_imported(plan.error());
+    auto plan = prepare(input, options, catalog, client, batch, progress);
+    const auto first = plan ? stage(batch, *plan, catalog, progress) : plan.error();
+    if (!first) {
+        return nothing_imported(first.error());
     }
     progress.show("Committing", plan->entities.size());
     ignore_interruptions();
     const auto reply = batch.execute();
     if (reply) {
-        return std::uint64_t{plan->entities.size()};
+        return Imported{plan->entities.size(), *first ? (*reply)[**first].front() : Entity{}};
     }
-    const auto& error = reply.error();
-    if (error.code == ErrorCode::outcome_unknown) {
-        return with_outcome(error,
+    if (reply.error().code == ErrorCode::outcome_unknown) {
+        return with_outcome(reply.error(),
                             "The outcome is unknown: either all of the file was imported or none. "
                             "Check before importing it again.");
     }
-    return nothing_imported(
-        error.code == ErrorCode::name_taken ? locate_taken_name(error, *plan, client) : error);
+    auto refusal = locate_refusal(reply.error(), *plan, catalog, client);
+    if (refusal.code == ErrorCode::name_taken && !options.is_copy) {
+        refusal = with_outcome(refusal, "Pass --copy to import the entities without their names.");
+    }
+    return nothing_imported(refusal);
 }
 
 Error nothing_imported(Error error) {

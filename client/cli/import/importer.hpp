@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include <ecsd/client.hpp>
 
@@ -10,10 +12,25 @@
 
 namespace ecsd::cli {
 
-/// Spawns a file's entities in one request, and returns how many there were. An error ends with
-/// what became of the import. Just before the request can commit, it calls `ignore_interruptions`.
-Result<std::uint64_t> import_entities(InputFile& input, Dangling dangling, const Catalog& catalog,
-                                      Client& client);
+struct ImportOptions {
+    Dangling dangling = Dangling::refuse;
+    /// The file's names serve only its references, and are given to no entity.
+    bool is_copy = false;
+    /// For the first entity of a copy.
+    std::string name{};
+    std::vector<ComponentId> omitted{};
+};
+
+struct Imported {
+    std::uint64_t count = 0;
+    /// What the file's first entity became. Null if it has none.
+    Entity first{};
+};
+
+/// Spawns a file's entities in one request. An error ends with what became of the import. Just
+/// before the request can commit, it calls `ignore_interruptions`.
+Result<Imported> import_entities(InputFile& input, const ImportOptions& options,
+                                 const Catalog& catalog, Client& client);
 
 /// Ends an error's message with `Nothing was imported.`
 Error nothing_imported(Error error);

@@ -43,9 +43,11 @@ Result<void> check_limits(const OwnedValue& value) {
 
 class PlanReader {
 public:
-    PlanReader(ImportPlan& plan, const Catalog& catalog, std::uint64_t max_entities)
+    PlanReader(ImportPlan& plan, const Catalog& catalog, std::uint64_t max_entities,
+               std::span<const ComponentId> omitted)
         : plan_(plan),
           catalog_(catalog),
+          omitted_(omitted),
           max_entities_(std::min<std::uint64_t>(max_entities, ImportPlan::none)),
           values_([this](const EntityReference& reference) {
               return reference.name.empty() ? reference.handle
@@ -162,7 +164,9 @@ private:
             if (!component) {
                 return blame(member, component.error());
             }
-            given_.push_back({*component, member});
+            if (std::ranges::count(omitted_, (*component)->id) == 0) {
+                given_.push_back({*component, member});
+            }
         }
         std::ranges::sort(given_, {}, [](const Given& given) { return given.component->id; });
         const auto twice = std::ranges::adjacent_find(given_, {}, &Given::component);
@@ -305,6 +309,7 @@ private:
 
     ImportPlan& plan_;
     const Catalog& catalog_;
+    std::span<const ComponentId> omitted_;
     std::uint64_t max_entities_;
     ValueReader values_;
     std::vector<Given> given_;
@@ -319,10 +324,10 @@ private:
 }  // namespace
 
 Result<ImportPlan> read_plan(InputFile& input, const Catalog& catalog, const ServerLimits& limits,
-                             Progress& progress) {
+                             Progress& progress, std::span<const ComponentId> omitted) {
     ImportPlan plan{.file = input.name(),
                     .block_bytes = std::min<std::size_t>(max_block_bytes, limits.frame_bytes / 4)};
-    PlanReader reader(plan, catalog, limits.entities);
+    PlanReader reader(plan, catalog, limits.entities, omitted);
     JsonRecords records([&] {
         progress.show("Reading", plan.entities.size(), input.bytes_read(), input.size());
         return input.read();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include <ecsd/options.hpp>
 #include <ecsd/result.hpp>
 
@@ -11,7 +13,8 @@
 namespace ecsd::cli {
 
 /// Reads and checks a whole file, and stops at its first fault. The plan points into `catalog`.
+/// The file's values for the `omitted` components are passed over.
 Result<ImportPlan> read_plan(InputFile& input, const Catalog& catalog, const ServerLimits& limits,
-                             Progress& progress);
+                             Progress& progress, std::span<const ComponentId> omitted = {});
 
 }  // namespace ecsd::cli

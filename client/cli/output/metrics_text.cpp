@@ -167,6 +167,20 @@ void expose_components(Exposition& page, std::span<const ComponentStats> compone
                 "Memory in the component's values.");
 }
 
+void expose_indexes(Exposition& page, std::span<const IndexStats> indexes) {
+    const auto gauges = [&](std::string_view name, std::uint64_t IndexStats::* member,
+                            std::string_view help) {
+        page.family(name, "gauge", help);
+        for (const auto& one : indexes.first(std::min(indexes.size(), max_index_series))) {
+            page.sample(label_pair("index", printable(one.name)) + ',' +
+                            label_pair("kind", printable(one.kind)),
+                        one.*member);
+        }
+    };
+    gauges("index_entries", &IndexStats::entries, "Entries in the index.");
+    gauges("index_bytes", &IndexStats::bytes, "Memory in the index.");
+}
+
 /// Over the open connections of one name.
 struct ClientTotals {
     std::uint64_t connections = 0;
@@ -202,6 +216,7 @@ std::string metrics_text(const ServerInfo& server, Sequence sequence, const Stat
         expose_history(page, *stats.history);
     }
     expose_components(page, stats.components);
+    expose_indexes(page, stats.indexes);
     expose_clients(page, stats.clients);
     return page.take();
 }

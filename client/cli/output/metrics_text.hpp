@@ -10,6 +10,7 @@ namespace ecsd::cli {
 
 /// Users choose these names, so only the oldest get series of their own.
 inline constexpr std::size_t max_component_series = 1000;
+inline constexpr std::size_t max_index_series = 1000;
 inline constexpr std::size_t max_client_series = 100;
 
 std::string metrics_text(const ServerInfo& server, Sequence sequence, const Statistics& stats);
