@@ -88,12 +88,12 @@ Result<void> Transaction::redefine(std::span<const Redefinition> changes, std::s
 
 // Indexes are built after the change, but it is the change that has to fit.
 void Transaction::expect_indexes(const Catalog& old, const Redefinition& change) {
-    const auto index_count = [](const Rules& rules) {
+    const auto indexes_in = [](const Rules& rules) {
         return std::ranges::count_if(rules.fields, &Rule::is_indexed) +
                (rules.axes.empty() ? 0 : 1);
     };
     const auto added =
-        index_count(world_.catalog_.rules(change.to->id)) - index_count(old.rules(change.from));
+        indexes_in(world_.catalog_.rules(change.to->id)) - indexes_in(old.rules(change.from));
     if (added > 0) {
         growth_.defer(added * world_.count(change.from) * sizeof(IndexEntry));
     }
