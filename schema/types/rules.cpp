@@ -135,7 +135,6 @@ Result<Rules> rules_of(const Component& component) {
     if (const auto found = component.attributes.find(spatial_attribute);
         found != component.attributes.end()) {
         rules.axes = *read_axes(component, found->second);
-        std::ranges::sort(rules.axes, {}, &Field::offset);
     }
     return rules;
 }
@@ -166,6 +165,7 @@ Result<std::vector<Field>> read_axes(const Component& component, std::string_vie
     if (axes.size() < 2 || axes.size() > max_axes) {
         return failure(ErrorCode::invalid_argument, R"(name two or three fields, as in "x,z")");
     }
+    std::ranges::sort(axes, {}, &Field::offset);
     return axes;
 }
 

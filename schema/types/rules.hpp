@@ -72,7 +72,7 @@ Result<Rules> rules_of(const Component& component);
 /// The value of `ecsd_min` or `ecsd_max`, as a number of the field's type.
 Result<Exact> read_bound(const Field& field, std::string_view text);
 
-/// The fields that a value of `ecsd_spatial` names, in its order.
+/// The fields that a value of `ecsd_spatial` names, in the order of their offsets.
 Result<std::vector<Field>> read_axes(const Component& component, std::string_view text);
 
 }  // namespace ecsd

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 
+#include <ecsd/flat_hash_map.hpp>
 #include <ecsd/flat_hash_set.hpp>
 #include <ecsd/parameter.hpp>
 
@@ -56,6 +58,8 @@ struct Context {
     Parameters parameters{};
     /// Those that cascades have taken. A later despawn in the request may still name each once.
     FlatHashSet<Entity> cascaded{};
+    /// The names that they had.
+    FlatHashMap<std::string, Entity> cascaded_names{};
     /// No command follows the one that is running.
     bool is_last_command = false;
     /// If this is set, a large query may leave its rows here, and add nothing to the reply.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <string>
 
 #include "base/entity_name.hpp"
 #include "base/failure.hpp"
@@ -137,13 +138,16 @@ Result<void> run(Context& context, const wire::Despawn& command) {
         live = others;
     }
     const Cascade cascade(context.world, live, context.work);
-    context.reply.add(gone_already +
-                      cascade.carry_out(context.transaction, world::DespawnCause::request));
     if (!context.is_last_command) {
         for (const Entity dependent : cascade.dependents()) {
             context.cascaded.insert(dependent);
+            if (const auto name = context.world.names().of(dependent.slot); !name.empty()) {
+                context.cascaded_names[std::string(name)] = dependent;
+            }
         }
     }
+    context.reply.add(gone_already +
+                      cascade.carry_out(context.transaction, world::DespawnCause::request));
     return {};
 }
 

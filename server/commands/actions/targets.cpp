@@ -101,6 +101,9 @@ Result<void> Targets::take_names(Context& context, const TargetSpec& spec) {
     for (std::size_t i = 0; i < names->size(); ++i) {
         if (const auto slot = context.world.names().find((*names)[i])) {
             ECSD_TRY(take_one(context, spec, context.world.entities().handle_at(*slot)));
+        } else if (const Entity* gone = context.cascaded_names.find((*names)[i]);
+                   gone != nullptr && spec.takes_cascaded && context.cascaded.contains(*gone)) {
+            copy_.push_back(*gone);
         } else if (spec.skip) {
             skip(Entity{}, ErrorCode::unknown_name);
         } else {

@@ -18,15 +18,43 @@ ExpiryTrial::ExpiryTrial(const world::World& world, std::vector<Entity> due, wor
     for (auto roots = going_; !can_all_go(Cascade(world, roots, work)); roots = going_) {
     }
     std::ranges::sort(going_);
-    if (held_.empty()) {
-        holds_.clear();
+}
+
+/// The entities of which one has to go for a hold to end: the holder, and those that would take its
+/// struct away by `remove`.
+SmallList<Entity, 2> ExpiryTrial::ways_out(const Relation& relation, Entity holder) const {
+    SmallList<Entity, 2> ways{holder};
+    for (const Relation& other : relations_) {
+        if (other.component == relation.component && other.policy() == Policy::remove) {
+            other.for_each_target(holder.slot, [&](Entity target) {
+                if (target) {
+                    ways.push_back(target);
+                }
+            });
+        }
+    }
+    return ways;
+}
+
+/// Calls `visit(parent)` for each that would take the entity along.
+template <class Visit>
+void ExpiryTrial::for_each_parent(Entity entity, Visit visit) const {
+    for (const Relation& relation : relations_) {
+        if (relation.policy() == Policy::despawn) {
+            relation.for_each_target(entity.slot, [&](Entity parent) {
+                if (parent) {
+                    visit(parent);
+                }
+            });
+        }
     }
 }
 
-/// Calls `visit(reference)` for the holders by `refuse` that would stay while their target goes. It
-/// moves on to the next target when that returns false.
+/// Calls `visit(reference, ways_out)` for the references by `refuse` that would stay while their
+/// target goes. It moves on to the next target when that returns false.
 template <class Visit>
 void ExpiryTrial::for_each_outside_holder(const Cascade& cascade, Visit visit) const {
+    const auto goes = [&](Entity entity) { return cascade.takes(entity.slot); };
     for (const Relation& relation : relations_) {
         if (relation.policy() != Policy::refuse) {
             continue;
@@ -36,8 +64,9 @@ void ExpiryTrial::for_each_outside_holder(const Cascade& cascade, Visit visit) c
             const auto holders = index.find(world::IndexKey::of(target));
             for (auto rank = holders.begin; rank < holders.end; ++rank) {
                 const auto holder = world_.entities().handle_at(index.slot_at(rank));
-                if (!cascade.takes(holder.slot) &&
-                    !visit(Held{target, &relation.rule, holder, target})) {
+                const auto ways = ways_out(relation, holder);
+                if (std::ranges::none_of(ways, goes) &&
+                    !visit(Held{target, &relation.rule, holder, target}, ways)) {
                     break;
                 }
             }
@@ -49,8 +78,9 @@ void ExpiryTrial::for_each_outside_holder(const Cascade& cascade, Visit visit) c
 // such hold each other, they can only go together.
 bool ExpiryTrial::has_all_that_are_due(const Cascade& cascade) {
     const auto before = going_.size();
-    for_each_outside_holder(cascade,
-                            [&](const Held& reference) { return add_due_above(reference.holder); });
+    for_each_outside_holder(cascade, [&](const Held& /*reference*/, std::span<const Entity> ways) {
+        return std::ranges::count_if(ways, [&](Entity way) { return add_due_above(way); }) > 0;
+    });
     return going_.size() == before;
 }
 
@@ -72,17 +102,7 @@ bool ExpiryTrial::add_due_above(Entity holder) {
             going_.push_back(entity);
             may_go = true;
         }
-        for (const Relation& relation : relations_) {
-            if (relation.policy() != Policy::despawn) {
-                continue;
-            }
-            relation.for_each_target(entity.slot, [&](Entity above) {
-                if (above) {
-                    holds_.emplace_back(above.slot, entity.slot);
-                    look_at(above);
-                }
-            });
-        }
+        for_each_parent(entity, look_at);
     }
     for (const Entity entity : pending) {
         *may_go_.find(entity.slot) = may_go;
@@ -91,8 +111,12 @@ bool ExpiryTrial::add_due_above(Entity holder) {
 }
 
 bool ExpiryTrial::can_all_go(const Cascade& cascade) {
-    for_each_outside_holder(cascade, [&](const Held& reference) {
+    for_each_outside_holder(cascade, [&](const Held& reference, std::span<const Entity> ways) {
         keep(cascade, reference);
+        for (const Entity way : ways) {
+            holds_.emplace_back(way.slot, reference.holder.slot);
+            note_holds_above(way);
+        }
         return false;
     });
     const auto before = held_.size();
@@ -122,9 +146,24 @@ void ExpiryTrial::keep(const Cascade& cascade, Held first) {
         const Entity entity = pending.back();
         pending.pop_back();
         for (const Relation& relation : relations_) {
-            if (relation.policy() == Policy::despawn || relation.policy() == Policy::refuse) {
+            if (relation.policy() == Policy::despawn ||
+                (relation.policy() == Policy::refuse && ways_out(relation, entity).size() == 1)) {
                 relation.for_each_target(entity.slot, [&](Entity target) { add(entity, target); });
             }
+        }
+    }
+}
+
+/// A holder goes, and so lets go, when any entity above it does.
+void ExpiryTrial::note_holds_above(Entity holder) {
+    for (std::vector pending{holder}; !pending.empty();) {
+        const Entity entity = pending.back();
+        pending.pop_back();
+        if (noted_.insert(entity.slot)) {
+            for_each_parent(entity, [&](Entity parent) {
+                holds_.emplace_back(parent.slot, entity.slot);
+                pending.push_back(parent);
+            });
         }
     }
 }

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include <ecsd/flat_hash_map.hpp>
+#include <ecsd/flat_hash_set.hpp>
+#include <ecsd/small_list.hpp>
 
 #include "commands/rules/cascade.hpp"
 #include "commands/rules/relations.hpp"
@@ -40,10 +42,14 @@ private:
     bool has_all_that_are_due(const Cascade& cascade);
     bool can_all_go(const Cascade& cascade);
 
+    SmallList<Entity, 2> ways_out(const Relation& relation, Entity holder) const;
+    template <class Visit>
+    void for_each_parent(Entity entity, Visit visit) const;
     template <class Visit>
     void for_each_outside_holder(const Cascade& cascade, Visit visit) const;
     bool add_due_above(Entity holder);
     void keep(const Cascade& cascade, Held first);
+    void note_holds_above(Entity holder);
 
     const world::World& world_;
     world::WorldTime now_;
@@ -56,6 +62,8 @@ private:
     FlatHashMap<std::uint32_t, bool> may_go_;
     /// With the reason for each.
     FlatHashMap<std::uint32_t, Held> staying_;
+    /// Those whose parents are in `holds_`.
+    FlatHashSet<std::uint32_t> noted_;
 };
 
 }  // namespace ecsd::commands

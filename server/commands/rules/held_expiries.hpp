@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <ecsd/flat_hash_set.hpp>
+#include <ecsd/flat_hash_map.hpp>
 
 #include "world/transaction/ruled_changes.hpp"
 #include "world/world.hpp"
@@ -34,14 +35,20 @@ public:
     void note(const world::RuledChanges& changes) noexcept;
 
 private:
-    void wake(std::uint32_t changed);
+    /// Appends those that are due again.
+    void wake(std::uint32_t changed, std::vector<Entity>& woken);
+    /// False if the log has had this expiry already.
+    bool is_news(Entity held);
+    void forget_those_that_went();
     void wake_all() noexcept;
 
     world::World& world_;
     /// Pairs of slots. The second may be free to go once the first has changed, or is free to go.
     std::set<std::pair<std::uint32_t, std::uint32_t>> holds_;
-    /// Due again, and not yet judged again.
-    FlatHashSet<Entity> woken_;
+    /// The expiries that the log has had, with their deadlines.
+    FlatHashMap<Entity, world::WorldTime> told_;
+    /// How many it had when it was last weeded.
+    std::size_t told_and_alive_ = 0;
 };
 
 }  // namespace ecsd::commands
