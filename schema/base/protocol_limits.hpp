@@ -54,6 +54,8 @@ inline constexpr std::size_t max_template_depth = 32;
 /// A thousand years, so that no deadline overflows.
 inline constexpr std::int64_t max_ttl_us = std::int64_t{1000} * 366 * 86'400 * 1'000'000;
 inline constexpr std::size_t max_watches_per_connection = 1024;
+/// The `limit` of a watch that has an order.
+inline constexpr std::size_t max_watch_limit = 10'000;
 
 inline constexpr std::size_t max_expression_bytes = 64 * kibibyte;
 inline constexpr std::size_t max_expression_depth = 64;

@@ -21,6 +21,8 @@ inline constexpr std::string_view expect_values_feature = "expect_values";
 inline constexpr std::string_view insert_feature = "insert";
 inline constexpr std::string_view queries_feature = "queries";
 inline constexpr std::string_view relations_feature = "relations";
+inline constexpr std::string_view watch_order_feature = "watch_order";
+inline constexpr std::string_view rewatch_feature = "rewatch";
 
 /// Something that release 1.0 could not do.
 struct AddedFeature {
@@ -37,6 +39,8 @@ inline constexpr std::array added_features{
     AddedFeature{insert_feature, "insert into a collection"},
     AddedFeature{queries_feature, "take parameters, or to order, aggregate or explain a query"},
     AddedFeature{relations_feature, "find what would be despawned with an entity"},
+    AddedFeature{watch_order_feature, "give a watch an order and a limit"},
+    AddedFeature{rewatch_feature, "change the parameters of a watch"},
 };
 
 /// The refusal of a request that needs a feature which the server lacks. It says what to do.

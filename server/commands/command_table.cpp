@@ -88,6 +88,7 @@ constexpr std::array command_table{
     on_world<wire::Update>(Effect::changes, Right::write),
     on_world<wire::Insert>(Effect::changes, Right::write),
     on_world<wire::Aggregate>(Effect::none, Right::read),
+    on_host<wire::Rewatch>(Right::read),
 };
 
 constexpr bool has_each_action_in_order() {

@@ -10,7 +10,7 @@ namespace ecsd::commands {
 
 /// A command that is about the server and not the world. It is never null.
 using HostCommand = std::variant<const wire::Stats*, const wire::ReadLog*, const wire::WriteLog*,
-                                 const wire::Watch*, const wire::Unwatch*>;
+                                 const wire::Watch*, const wire::Unwatch*, const wire::Rewatch*>;
 
 /// Runs those commands. They may still be refused with the rest of the request, so any effect must
 /// wait for the outcome.

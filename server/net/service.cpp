@@ -10,10 +10,17 @@ void wake_log_followers(const Service& service) {
     }
 }
 
-void call_due_watchers(Service& service, Instant now) {
-    service.watches.call_due(now, [&](watch::Watch& watch) {
-        service.sessions.at(watch.delivery.connection)->call(watch);
-    });
+bool go_on_with_round(Service& service, Instant::duration time) {
+    constexpr std::chrono::milliseconds time_for_topic{10};
+    const auto start = service.now();
+    for (auto now = start; watch::Watch* watch = service.watches.call_next();) {
+        now = service.sessions.at(watch->delivery.connection)->call(*watch, now);
+        if (now - start >= time &&
+            (now - start - time >= time_for_topic || !service.watches.is_amid_topic())) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void wake_history_waiters(Service& service) {

@@ -66,6 +66,7 @@ struct Service {
     Instant started = now();
     Counters counters;
     LatencyHistogram latency;
+    LatencyHistogram watch_rounds;
     std::uint64_t last_connection = 0;
     /// The connection that last had something small to send.
     std::uint64_t last_writer = 0;
@@ -92,8 +93,9 @@ struct Service {
 /// Gives a turn to each session that follows the log.
 void wake_log_followers(const Service& service);
 
-/// Gives a turn to each session with a watch whose update is due.
-void call_due_watchers(Service& service, Instant now);
+/// Has the sessions make the updates of the watches' round, for about this long. Watches of one
+/// topic get longer, so that they can share. False once the round is over.
+bool go_on_with_round(Service& service, Instant::duration time);
 
 /// Gives a turn to each session that was waiting for the history.
 void wake_history_waiters(Service& service);

@@ -94,6 +94,17 @@ void Session::take_turn() {
     }
 }
 
+// An update that is lost, or cut short, must be the last thing on its connection.
+Instant Session::call(watch::Watch& watch, Instant now) noexcept {
+    try {
+        wake();
+        return watch_stream_.call(watch, now, outbox_);
+    } catch (const std::bad_alloc&) {
+        stop_serving();
+        return service_.now();
+    }
+}
+
 void Session::send_news() {
     send_updates();
     log_stream_.send_new_lines(outbox_);

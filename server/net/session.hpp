@@ -61,11 +61,9 @@ public:
     void history_progressed();
 
     void wake() const { wake_(); }
-    /// One of its watches has an update due.
-    void call(watch::Watch& watch) {
-        watch_stream_.call(watch);
-        wake();
-    }
+    /// One of its watches has an update due, which it makes now if it has room. Returns the time at
+    /// which it was done.
+    Instant call(watch::Watch& watch, Instant now) noexcept;
     const Peer& peer() const noexcept { return peer_; }
     const Counters& counters() const noexcept { return counters_; }
     std::size_t memory_bytes() const noexcept;

@@ -151,6 +151,7 @@ void write_statistics(const Service& service, commands::Context& context) {
     const auto tables = encode_tables(builder, world);
     const auto clients = encode_clients(builder, service);
     const auto latency = encode_latency(builder, service.latency);
+    const auto watch_rounds = encode_latency(builder, service.watch_rounds);
     const auto history = encode_history(builder, service.store.admin());
 
     wire::StatisticsBuilder statistics(builder);
@@ -178,6 +179,9 @@ void write_statistics(const Service& service, commands::Context& context) {
     statistics.add_memory_bytes(memory_bytes);
     statistics.add_memory_limit_bytes(service.store.memory().bytes());
     statistics.add_indexes(indexes);
+    statistics.add_watch_updates(service.watches.counters().updates);
+    statistics.add_shared_watch_updates(service.watches.counters().shared_updates);
+    statistics.add_watch_rounds(watch_rounds);
     context.reply.add(0, statistics.Finish());
 }
 

@@ -12,13 +12,22 @@ namespace {
 constexpr std::chrono::microseconds max_watch_interval = std::chrono::hours(24);
 
 /// Once a client's updates have taken this long, its next waits for other clients' turns.
-constexpr std::chrono::milliseconds longest_updating{10};
+constexpr std::chrono::milliseconds longest_updating{1};
 
 }  // namespace
 
-bool WatchStream::will_have(std::uint32_t id) const {
-    const auto found = will_have_.find(id);
-    return found != will_have_.end() ? found->second : watches_.contains(id);
+const watch::Subject* WatchStream::subject_to_be(std::uint32_t id) const {
+    if (const auto asked = last_asked_.find(id); asked != last_asked_.end()) {
+        const auto& subject = asked_[asked->second].subject;
+        return subject ? &*subject : nullptr;
+    }
+    const auto found = watches_.find(id);
+    return found != watches_.end() ? &found->second->subject() : nullptr;
+}
+
+void WatchStream::ask(Asked asked) {
+    asked_.push_back(std::move(asked));
+    last_asked_[asked_.back().delivery.id] = asked_.size() - 1;
 }
 
 std::optional<watch::Watches::Resumption> WatchStream::resumption_at(
@@ -38,7 +47,7 @@ Result<void> WatchStream::run(commands::Context& context, const wire::Watch& com
     const auto is_at = [&](std::size_t count, std::size_t limit) {
         return std::cmp_greater_equal(static_cast<std::ptrdiff_t>(count) + added_, limit);
     };
-    if (will_have(command.id())) {
+    if (subject_to_be(command.id()) != nullptr) {
         return failure(ErrorCode::invalid_argument,
                        "this connection already has a watch with id {}", command.id());
     }
@@ -62,21 +71,32 @@ Result<void> WatchStream::run(commands::Context& context, const wire::Watch& com
     const watch::Delivery delivery{
         peer_.connection, command.id(), std::chrono::microseconds{command.interval_us()},
         command.window(), peer_.id,     peer_.rights != Rights::full};
-    asked_.push_back({delivery, std::move(*subject), resumption_at(command.resume())});
-    will_have_[command.id()] = true;
+    ask({wire::Action::Watch, delivery, std::move(*subject), resumption_at(command.resume())});
     ++added_;
     context.reply.add(1);
     return {};
 }
 
 Result<void> WatchStream::run(commands::Context& context, const wire::Unwatch& command) {
-    const bool has = will_have(command.id());
+    const bool has = subject_to_be(command.id()) != nullptr;
     if (has) {
-        asked_.push_back({{.id = command.id()}});
-        will_have_[command.id()] = false;
+        ask({wire::Action::Unwatch, {.id = command.id()}});
         --added_;
     }
     context.reply.add(has ? 1 : 0);
+    return {};
+}
+
+// The watch may have ended while the command was on its way.
+Result<void> WatchStream::run(commands::Context& context, const wire::Rewatch& command) {
+    const watch::Subject* const old = subject_to_be(command.id());
+    if (old != nullptr) {
+        context.decoded_bytes.spend(old->memory_bytes());
+        auto subject = old->with_parameters_of(context);
+        ECSD_TRY(subject);
+        ask({wire::Action::Rewatch, {.id = command.id()}, std::move(*subject)});
+    }
+    context.reply.add(old != nullptr ? 1 : 0);
     return {};
 }
 
@@ -85,7 +105,7 @@ void WatchStream::settle(const commands::Outcome& outcome) {
         return;
     }
     auto asked = std::exchange(asked_, {});
-    will_have_.clear();
+    last_asked_.clear();
     added_ = 0;
     if (outcome.refusal) {
         return;
@@ -95,14 +115,16 @@ void WatchStream::settle(const commands::Outcome& outcome) {
     commands::Patience patience(service_.store.world(), {.surroundings = &surroundings_,
                                                          .time_limit = service_.store.limits().time,
                                                          .spares_bulk_work = false});
-    for (auto& [delivery, subject, resumption] : asked) {
-        if (!subject) {
+    for (auto& [action, delivery, subject, resumption] : asked) {
+        if (action == wire::Action::Unwatch) {
             stop(delivery.id);
-            continue;
+        } else if (action == wire::Action::Rewatch) {
+            service_.watches.rebind(*watches_.at(delivery.id), std::move(*subject));
+        } else {
+            auto& watch = watches_[delivery.id];
+            watch = &service_.watches.start(std::move(*subject), delivery, resumption, patience);
+            called_.push_back(watch);
         }
-        auto& watch = watches_[delivery.id];
-        watch = &service_.watches.start(std::move(*subject), delivery, resumption, patience);
-        call(*watch);
     }
 }
 
@@ -119,6 +141,14 @@ void WatchStream::take(const wire::Taken& message) noexcept {
     }
 }
 
+Instant WatchStream::call(watch::Watch& watch, Instant now, Outbox& outbox) {
+    if (called_.empty() && !outbox.is_full()) {
+        return send_update(watch, now, outbox);
+    }
+    called_.push_back(&watch);
+    return now;
+}
+
 bool WatchStream::send_updates(Outbox& outbox) {
     if (called_.empty()) {
         return true;
@@ -129,37 +159,37 @@ bool WatchStream::send_updates(Outbox& outbox) {
             return false;
         }
         watch::Watch& watch = *called_.front();
-        const auto id = watch.delivery.id;
         called_.erase(called_.begin());
-        send_update(watch, now, outbox);
-        const auto before = std::exchange(now, service_.now());
-        if (now - before >= service_.store.limits().slow_time()) {
-            const auto time = std::chrono::floor<std::chrono::milliseconds>(now - before);
-            warn(id, fmt::format("took {} for one update", duration_text(time)));
-        }
+        now = send_update(watch, now, outbox);
     }
     return true;
 }
 
-void WatchStream::send_update(watch::Watch& watch, Instant now, Outbox& outbox) {
+Instant WatchStream::send_update(watch::Watch& watch, Instant now, Outbox& outbox) {
+    const auto id = watch.delivery.id;
     commands::Patience patience(service_.store.world(), {.surroundings = &surroundings_,
                                                          .time_limit = service_.store.limits().time,
                                                          .what = "the watch's update"});
     auto frames =
         service_.watches.update(watch, now, service_.reply_room(), &service_.buffers, patience);
-    if (!frames) {
-        const auto id = watch.delivery.id;
+    if (frames) {
+        for (Frame& frame : *frames) {
+            outbox.push(std::move(frame));
+        }
+    } else {
         stop(id);
         outbox.push(
             watch::ending_frame(id, service_.store.sequence(), frames.error(), &service_.buffers));
         if (patience.has_given_up()) {
             warn(id, "has ended: " + frames.error().message);
         }
-        return;
     }
-    for (Frame& frame : *frames) {
-        outbox.push(std::move(frame));
+    const auto done = service_.now();
+    if (done - now >= service_.store.limits().slow_time()) {
+        const auto time = std::chrono::floor<std::chrono::milliseconds>(done - now);
+        warn(id, fmt::format("took {} for one update", duration_text(time)));
     }
+    return done;
 }
 
 void WatchStream::warn(std::uint32_t id, std::string_view what) {

@@ -24,14 +24,16 @@ public:
 
     Result<void> run(commands::Context& context, const wire::Watch& command);
     Result<void> run(commands::Context& context, const wire::Unwatch& command);
+    Result<void> run(commands::Context& context, const wire::Rewatch& command);
 
     /// Carries out what those commands asked for, unless their request was refused.
     void settle(const commands::Outcome& outcome);
 
     void take(const wire::Taken& message) noexcept;
 
-    /// One of its watches has an update due.
-    void call(watch::Watch& watch) noexcept { called_.push_back(&watch); }
+    /// One of its watches has an update due. It is made now, unless it must wait for room or for
+    /// others. Returns the time at which that was done.
+    Instant call(watch::Watch& watch, Instant now, Outbox& outbox);
 
     /// Makes the updates that are due, while the outbox has room. The rest go on merging. False
     /// if it stopped to let other clients go first, and needs another turn.
@@ -41,16 +43,19 @@ public:
     void close() noexcept;
 
 private:
-    /// Without a subject, an Unwatch.
     struct Asked {
+        /// Watch, Rewatch or Unwatch. The last has no subject.
+        wire::Action action;
         watch::Delivery delivery;
         std::optional<watch::Subject> subject;
         std::optional<watch::Watches::Resumption> resumption;
     };
 
-    bool will_have(std::uint32_t id) const;
+    /// Null if no watch will have this id once the request has succeeded.
+    const watch::Subject* subject_to_be(std::uint32_t id) const;
+    void ask(Asked asked);
     std::optional<watch::Watches::Resumption> resumption_at(const wire::Position* position) const;
-    void send_update(watch::Watch& watch, Instant now, Outbox& outbox);
+    Instant send_update(watch::Watch& watch, Instant now, Outbox& outbox);
     void warn(std::uint32_t id, std::string_view what);
     void stop(std::uint32_t id) noexcept;
 
@@ -63,7 +68,8 @@ private:
 
     // Of the request that is running.
     std::vector<Asked> asked_;
-    std::map<std::uint32_t, bool> will_have_;
+    /// By id: the place of the last of those.
+    std::map<std::uint32_t, std::size_t> last_asked_;
     /// Those that it starts, less those that it ends.
     std::ptrdiff_t added_ = 0;
 };

@@ -71,6 +71,14 @@ void Filter::set_condition(Expression condition) {
     tests_ = std::move(plan.tests);
 }
 
+SmallList<Nodes, 4> Filter::tests() const {
+    SmallList<Nodes, 4> trees;
+    for (const auto& test : tests_) {
+        trees.push_back(test.in(condition_));
+    }
+    return trees;
+}
+
 bool Filter::matches_table(const Table& table) const noexcept {
     return !requires_undefined_ && table.mask().contains(all_of_) &&
            !table.mask().intersects(none_of_);

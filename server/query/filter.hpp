@@ -48,6 +48,9 @@ public:
     /// Whether it matches only entities that have some component.
     bool requires_any() const noexcept { return all_of_.any() || !sparse_all_of_.empty(); }
 
+    /// The parts of the condition that each match passes, beside those about components.
+    SmallList<Nodes, 4> tests() const;
+
     /// Gives `visit` batches whose wanted rows are the matches, until it returns false. The order
     /// depends only on the changes that the world has committed. Each test is charged to `work`.
     Scan for_each_batch(world::Budget& work, const std::function<bool(const Batch&)>& visit) const;

@@ -25,12 +25,8 @@ Search::Search(const Filter& filter, world::Budget& work)
             fewest_rows = members->size() * lookup_cost_in_rows;
         }
     }
-    if (!setting_.world.catalog().ruled().empty() && rows_ > 0) {
-        SmallList<Nodes, 4> tests;
-        for (const auto& test : filter.tests_) {
-            tests.push_back(test.in(filter.condition_));
-        }
-        plan_.emplace(setting_, tests, fewest_rows);
+    if (!setting_.world.catalog().ruled().empty() && !filter.requires_undefined_) {
+        plan_.emplace(setting_, filter.tests(), fewest_rows);
     }
 }
 
@@ -58,6 +54,33 @@ void Search::find_tables() {
     } else {
         world.tables().for_each([&](std::uint32_t, const auto& table) { consider(table.get()); });
     }
+}
+
+std::vector<Entity> Search::entities_in_any_order() {
+    const world::World& world = setting_.world;
+    std::vector<Entity> entities;
+    const auto add = [&](const Batch& batch) {
+        auto size = entities.size();
+        entities.resize(size + batch.count);
+        if (batch.wanted == nullptr) {
+            world.handles_of(batch.run, &entities[size]);
+            return true;
+        }
+        const bool is_dense = 8 * (scan_.matched - size) > batch.count;
+        for (std::uint32_t row = 0; row < batch.count; ++row) {
+            row = is_dense ? row : find_mark(batch.wanted, row, batch.count - 1, 1);
+            entities[size] = world.entities().handle_at(batch.slots[row]);
+            size += batch.wanted[row];
+        }
+        entities.resize(size);
+        return true;
+    };
+    if (plan_ && plan_->choice() && !plan_->may_repeat()) {
+        visit_among(*plan_->choice(), plan_->take_slots(), add);
+    } else {
+        visit_all(add);
+    }
+    return entities;
 }
 
 void Search::visit_all(const Visit& visit) {

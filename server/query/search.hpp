@@ -37,6 +37,8 @@ public:
 
     /// At most once. The order is the same with an index as without.
     void visit_all(const Visit& visit);
+    /// In its place.
+    std::vector<Entity> entities_in_any_order();
     /// In its place: the number of matches, or `most` if that is less.
     std::uint64_t count(std::uint64_t most);
 
@@ -45,6 +47,9 @@ public:
 
     /// For one who starts again, so that `scan` counts no match twice.
     void forget_matches() noexcept { scan_.matched = 0; }
+
+    /// Null unless the filter confines its matches to a box, along the axes of a spatial index.
+    const IndexPlan::Region* region() const noexcept { return plan_ ? plan_->region() : nullptr; }
 
     /// Set if every match has an entry among these.
     std::optional<world::Ranks> ranks_in(const world::OrderedIndex& index) const;

@@ -1,40 +1,17 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <ecsd/bit_set.hpp>
 #include <ecsd/parameter.hpp>
 
 #include "commands/context.hpp"
-#include "commands/replies/selection.hpp"
-#include "query/filter.hpp"
-#include "watch/aspect.hpp"
 
 namespace ecsd::watch {
-
-/// A subject in terms of the components that a world has now.
-struct View {
-    query::Filter filter;
-    commands::Selection selection;
-    /// What can alter the matches or their rows, in ascending order. With `selection.others`, so
-    /// can every other component.
-    std::vector<Aspect> aspects;
-    /// Those of them that the condition reads of other entities. A change to one of these can make
-    /// any entity enter or leave.
-    std::vector<Aspect> far_aspects;
-    /// The ids of `selection.components`.
-    BitSet selected;
-    /// How many of the subject's components it leaves out, since they are not defined.
-    std::size_t undefined_count = 0;
-
-    bool shows(ComponentId component) const noexcept {
-        return selection.others || selected.test(index_of(component));
-    }
-    bool shows(Aspect aspect) const noexcept;
-};
 
 /// What a watch is about. It names its components, so it outlives their ids.
 struct Subject {
@@ -51,8 +28,11 @@ struct Subject {
     Names all_of;
     Names none_of;
     std::string condition;
+    /// With an order, only the first matches count, up to the limit.
+    std::string order_by;
+    std::uint64_t limit = UINT64_MAX;
     Parameters parameters;
-    /// The entities that the condition names, as they were found at the start.
+    /// The entities that those texts name, as they were found when the parameters were given.
     std::map<std::string, Entity, std::less<>> named;
     /// In ascending order. Only these can match.
     std::optional<std::vector<Entity>> listed;
@@ -70,10 +50,12 @@ struct Subject {
     /// Checks all of the command's target and selection, and reports the skipped.
     static Result<Subject> read(commands::Context& context, const wire::Watch& command);
 
-    /// Fails if a component that matches must have is not defined, or the condition no longer
-    /// parses. Any other that is not defined is left out.
-    Result<View> view_of(const world::World& world) const;
-    std::size_t undefined_count(const Catalog& catalog) const;
+    /// The same subject, with those of the command that is running.
+    Result<Subject> with_parameters_of(commands::Context& context) const;
+
+    /// It is the same for equal subjects and for namesakes, and stays so through `rename`.
+    std::size_t words_hash() const noexcept;
+    std::size_t memory_bytes() const noexcept;
 
     bool names_entities() const noexcept { return !named.empty() || !listed_names.empty(); }
     /// Whether both use the same words, and the names in them were those of different entities.

@@ -1,9 +1,10 @@
 #include "watch/watch.hpp"
 
+#include <span>
 #include <utility>
 
 #include "commands/replies/row_writer.hpp"
-#include "watch/departure_rows.hpp"
+#include "watch/updates/departure_rows.hpp"
 
 namespace ecsd::watch {
 namespace {
@@ -31,58 +32,36 @@ commands::Selection selection_of(const View& view, std::span<const Aspect> aspec
 }  // namespace
 
 std::size_t Watch::memory_bytes() const noexcept {
-    // A list is held as it was given, and again in the view as a set.
-    constexpr std::size_t copies_of_a_parameter = 6;
-    std::size_t parameter_bytes = 0;
-    for (const Parameter& parameter : subject_.parameters) {
-        parameter_bytes += sizeof parameter + copies_of_a_parameter * parameter.data.size();
-    }
-    return sizeof *this + membership_.memory_bytes() + subject_.condition.size() + parameter_bytes +
-           subject_.listed_names.size() * sizeof(std::string) +
-           (subject_.listed ? subject_.listed->size() * sizeof(Entity) : 0);
+    // Each of its slots is in its entry, and has a pointer to it in the index.
+    return sizeof *this + subject().memory_bytes() / topic_->watches.size() +
+           membership_.memory_bytes() + ranking_.capacity() * sizeof(Entity) +
+           entry.slots.capacity() * (sizeof(std::uint32_t) + sizeof(void*));
 }
 
 void Watch::invalidate() noexcept {
-    needs_reset_ = true;
+    needs_reset_ = must_search_ = owes_update_ = true;
     membership_.forget();
 }
 
-// Gives `visit` the matches as runs, and returns their slots.
-template <class Visit>
-BitSet Watch::for_each_match(const world::World& world, world::Budget& work, Visit visit) const {
-    BitSet members;
-    const auto add = [&](const world::Run& run) {
-        for (const auto slot : std::span{run.table->slots(run.row), run.count}) {
-            members.set(slot);
-        }
-        visit(run);
-        return true;
-    };
-    if (view_ && !subject_.listed) {
-        view_->filter.for_each_run(work, add);
-    } else if (view_) {
-        auto live = *subject_.listed;
-        std::erase_if(live, [&](Entity entity) { return !world.entities().contains(entity); });
-        view_->filter.test_each(live, work, [&](Entity entity, bool matches) {
-            if (matches) {
-                add(world.row_of(entity.slot));
-            }
-        });
+void Watch::rewind(const Watch& other, const world::World& world, Sequence sequence) {
+    if (&other != this) {
+        membership_ = other.membership_;
     }
-    return members;
-}
-
-void Watch::assume_current(const world::World& world, Sequence sequence, world::Budget& work) {
-    membership_.reset(sequence, for_each_match(world, work, [](const world::Run&) {}));
-    seen_ = sequence;
-    needs_reset_ = false;
-}
-
-void Watch::rewind(const world::World& world, Sequence sequence) {
     membership_.rewind(sequence, world);
     seen_ = sequence;
     described_.clear();
-    needs_descriptions_ = owes_update_ = true;
+    needs_reset_ = false;
+    needs_descriptions_ = must_search_ = owes_update_ = true;
+}
+
+// A resume names a subject and a moment. Before this, the rows of no moment were the new subject's.
+void Watch::rebind() noexcept {
+    membership_.forget_updates();
+    must_search_ = owes_update_ = true;
+}
+
+Standpoint Watch::standpoint() const noexcept {
+    return {subject(), *view_, membership_, must_search_ ? nullptr : &lookout_, seen_};
 }
 
 void Watch::write_descriptions(const Catalog& catalog, UpdateWriter& update) {
@@ -105,35 +84,25 @@ void Watch::write_descriptions(const Catalog& catalog, UpdateWriter& update) {
     }
 }
 
-bool Watch::write_update(const world::World& world, const Tracks& tracks, world::WorldTime now,
-                         world::Budget& work, UpdateWriter& update, BitSet& known_to_any) {
+void Watch::take_out_unmatched(const world::World& world, const Delta& delta) {
+    for (const Entity entity : delta.unmatched) {
+        membership_.depart(
+            {entity, wire::WatchEvent::Unmatched,
+             subject().last_values ? LastValues::of(world, *view_, entity.slot) : LastValues{}});
+    }
+}
+
+void Watch::write(const world::World& world, const Delta& delta, world::WorldTime now,
+                  UpdateWriter& update) {
     if (needs_reset_) {
         update.set_reset();
         described_.clear();
         needs_descriptions_ = true;
-        write_descriptions(world.catalog(), update);
-        const commands::Selection nothing;
-        commands::RowWriter rows(world, view_ ? view_->selection : nothing, now, update);
-        membership_.reset(
-            update.sequence(),
-            for_each_match(world, work, [&](const world::Run& run) { rows.add(run); }));
-        rows.finish();
-        known_to_any |= membership_.members();
-        seen_ = update.sequence();
-        needs_reset_ = owes_update_ = false;
-        return true;
     }
     if (!view_) {
-        return std::exchange(owes_update_, false);
+        return;
     }
-
     write_descriptions(world.catalog(), update);
-    auto delta = Delta::find(world, subject_, *view_, membership_, tracks, seen_, work);
-    for (const Entity entity : delta.unmatched) {
-        membership_.depart(
-            {entity, wire::WatchEvent::Unmatched,
-             subject_.last_values ? LastValues::of(world, *view_, entity.slot) : LastValues{}});
-    }
     write_departures(update, world.catalog(), *view_, membership_.departures());
     if (!delta.entered.empty()) {
         update.begin({wire::WatchEvent::Entered});
@@ -144,18 +113,30 @@ bool Watch::write_update(const world::World& world, const Tracks& tracks, world:
         update.begin({wire::WatchEvent::Changed, selection.names, selection.ttls});
         write_rows(world, selection, now, entities, update);
     }
+    if (delta.ranking && (owes_update_ || *delta.ranking != ranking_)) {
+        update.set_ranking(*delta.ranking);
+    }
+}
 
-    seen_ = update.sequence();
-    if (update.empty() && !owes_update_) {
+void Watch::advance(const Delta& delta, Sequence sequence, bool was_told,
+                    std::size_t room_to_remember) {
+    has_new_company_ = must_search_ || !delta.entered.empty() || !membership_.departures().empty();
+    if (delta.lookout) {
+        has_new_company_ = has_new_company_ || !delta.lookout->has_company_of(lookout_);
+        lookout_ = *delta.lookout;
+    }
+    if (delta.ranking) {
+        ranking_ = *delta.ranking;
+    }
+    if (std::exchange(needs_reset_, false)) {
+        membership_.reset(sequence, delta.entered);
+    } else if (was_told) {
+        membership_.told(sequence, delta.entered, room_to_remember);
+    } else {
         membership_.settle();
-        return false;
     }
-    for (const Entity entity : delta.entered) {
-        known_to_any.set(entity.slot);
-    }
-    membership_.told(seen_, std::move(delta.entered));
-    owes_update_ = false;
-    return true;
+    seen_ = sequence;
+    must_search_ = owes_update_ = false;
 }
 
 }  // namespace ecsd::watch

@@ -1,28 +1,16 @@
+// The parts of Watches that start, keep and end them.
+
 #include "watch/watches.hpp"
 
 #include <algorithm>
+#include <array>
+#include <memory>
 #include <new>
 #include <utility>
 
 #include "base/failure.hpp"
-#include "base/text.hpp"
 
 namespace ecsd::watch {
-namespace {
-
-/// Before another try at an update that found no room among the buffers.
-constexpr std::chrono::seconds crowded_pause{1};
-
-std::string update_too_large(std::uint64_t limit) {
-    return fmt::format("the watch's update would be larger than {} (--max-reply-bytes)",
-                       byte_size(limit));
-}
-
-std::string update_too_long(std::uint64_t limit) {
-    return fmt::format("the watch's update would visit more than {} rows (--max-work)", limit);
-}
-
-}  // namespace
 
 Watches::Watches(commands::Store& store) : store_(store) {
     store.show_to(this);
@@ -33,121 +21,149 @@ Watches::~Watches() {
 }
 
 std::size_t Watches::memory_bytes() const noexcept {
-    std::size_t bytes = interests_.known_to_any.memory_bytes();
-    for (const Track& track : interests_.tracks) {
-        bytes += track.versions.memory_bytes();
-    }
-    for (const Watch& watch : watches_) {
-        bytes += watch.memory_bytes();
-    }
+    std::size_t bytes = interests_.memory_bytes();
+    schedule_.for_each([&](const Watch& watch) { bytes += watch.memory_bytes(); });
     return bytes;
 }
 
-world::Budget Watches::work_budget(commands::Patience& patience) const noexcept {
-    return {store_.limits().work, update_too_long, &patience, commands::Patience::work_weight};
-}
-
 Watch& Watches::add(Subject subject) {
-    if (queue_.capacity() <= size()) {
-        kept_.reserve(2 * size() + 1);
-        queue_.reserve(2 * size() + 1);
-    }
-    Watch& watch = watches_.emplace_back(std::move(subject));
-    watch.place_ = std::prev(watches_.end());
-    if (watch.subject().names_entities()) {
-        for (Watch& other : watches_) {
-            if (other.subject().is_namesake_of(watch.subject())) {
-                watch.has_namesake_ = other.has_namesake_ = true;
-            }
-        }
+    Watch& watch = schedule_.add();
+    try {
+        watch.topic_ = &topics_.join(std::move(subject), watch);
+    } catch (...) {
+        schedule_.erase(watch);
+        throw;
     }
     return watch;
 }
 
+// Another client's watch is copied and left where it is, since that client may still come for it.
 Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumption> resumption,
                       commands::Patience& patience) {
     Watch* const kept = resumption && resumption->is_from_this_run
                             ? find_kept(subject, delivery, resumption->sequence)
                             : nullptr;
-    std::erase(kept_, kept);
-    Watch& watch = kept != nullptr ? *kept : add(std::move(subject));
+    const bool is_own = kept != nullptr && Keeping::is_same_client(kept->delivery, delivery);
+    if (is_own) {
+        keeping_.remove(kept->delivery);
+    }
+    Watch& watch = is_own ? *kept : add(std::move(subject));
     watch.delivery = delivery;
-    watch.stage_ = Watch::Stage::called;
+    schedule_.call(watch);
 
     // A name may have meant another entity to the watcher.
-    const bool uses_names = watch.subject().names_entities();
+    const bool is_current = resumption && resumption->sequence == store_.sequence() &&
+                            !watch.subject().names_entities() && !patience.has_given_up();
     try {
         const auto ceiling = store_.memory().enforce(memory::Use::work);
-        auto work = work_budget(patience);
-        if (kept != nullptr) {
-            watch.rewind(store_.world(), resumption->sequence);
-        } else if (resumption && resumption->sequence == store_.sequence() && !uses_names &&
-                   !patience.has_given_up() && make_view(watch)) {
-            watch.assume_current(store_.world(), store_.sequence(), work);
+        if (kept != nullptr && (is_own || make_view(watch))) {
+            watch.rewind(*kept, store_.world(), resumption->sequence);
+            interests_.update(watch, std::nullopt);
+            departure_bound_ += watch.membership_.departure_bytes();
+        } else if (is_current && make_view(watch)) {
+            assume_current(watch, patience);
         }
-        interests_.known_to_any |= watch.membership_.members();
     } catch (const world::LimitExceeded&) {
-        watch.invalidate();
+        restart(watch);
     } catch (const std::bad_alloc&) {
-        watch.invalidate();
+        restart(watch);
     }
     return watch;
 }
 
-// Any that fits will do, but another client's may be the only one that fits that client.
 Watch* Watches::find_kept(const Subject& subject, const Delivery& delivery,
                           Sequence sequence) noexcept {
+    const Topic* topic = topics_.find(subject);
+    if (topic == nullptr || topic->has_namesake) {
+        return nullptr;
+    }
     const auto likeness = [&](const Watch* watch) {
-        return std::pair{watch->delivery.client == delivery.client,
+        return std::pair{Keeping::is_same_client(watch->delivery, delivery),
                          watch->delivery.id == delivery.id};
     };
     Watch* best = nullptr;
-    for (Watch* watch : kept_) {
-        if ((best == nullptr || likeness(watch) > likeness(best)) && !watch->has_namesake_ &&
+    for (Watch* watch : topic->watches) {
+        if (watch->stage_ == Watch::Stage::kept && watch->view_ &&
+            (best == nullptr || likeness(watch) > likeness(best)) &&
             (watch->delivery.read_only || !delivery.read_only) &&
-            watch->membership_.can_rewind(sequence) && watch->subject() == subject) {
+            watch->membership_.can_rewind(sequence)) {
             best = watch;
         }
     }
     return best;
 }
 
+// The old view is tracked until the new one is, or the changes since its last update would be lost.
+void Watches::rebind(Watch& watch, Subject subject) {
+    if (subject != watch.subject()) {
+        topics_.leave(*std::exchange(watch.topic_, &topics_.join(std::move(subject), watch)),
+                      watch);
+    }
+    watch.rebind();
+    interests_.remove(watch);
+    const auto old = std::exchange(watch.view_, nullptr);
+    try {
+        if (old && make_view(watch)) {
+            interests_.update(watch, std::nullopt);
+        } else {
+            restart(watch);
+        }
+    } catch (const std::bad_alloc&) {
+        restart(watch);
+    }
+    if (old) {
+        interests_.untrack(*old);
+    }
+    schedule_.notify(watch);
+}
+
 void Watches::stop(Watch& watch) noexcept {
     drop_view(watch);
-    if (watch.stage_ == Watch::Stage::queued) {
-        std::erase(queue_, &watch);
+    if (watch.stage_ == Watch::Stage::kept) {
+        keeping_.remove(watch.delivery);
     }
-    if (watch.delivery.connection == 0) {
-        std::erase(kept_, &watch);
-    }
-    watches_.erase(watch.place_);
-    if (watches_.empty()) {
+    topics_.leave(*watch.topic_, watch);
+    schedule_.erase(watch);
+    if (size() == 0) {
+        shared_.reset();
         interests_ = {};
+        finder_.release_memory();
         notes_.begin(store_.world());
     }
 }
 
 void Watches::keep(Watch& watch, Instant now) noexcept {
-    if (std::exchange(watch.stage_, Watch::Stage::held) == Watch::Stage::queued) {
-        std::erase(queue_, &watch);
-    }
     watch.delivery.connection = 0;
-    watch.delivery.not_before = now + keeping_time;
-    kept_.push_back(&watch);
-    if (kept_.size() > max_kept) {
-        stop(*kept_.front());
+    watch.delivery.not_before = now + Keeping::time;
+    if (keeping_.is_at_own_limit(watch.delivery)) {
+        const auto oldest = std::ranges::find_if(schedule_.kept(), [&](const Watch& other) {
+            return Keeping::is_same_client(other.delivery, watch.delivery);
+        });
+        if (oldest != schedule_.kept().end()) {
+            stop(*oldest);
+        }
     }
+    try {
+        if (keeping_.has_room_for(watch.delivery) && !keeping_.is_at_own_limit(watch.delivery)) {
+            keeping_.add(watch.delivery);
+            schedule_.keep(watch);
+            return;
+        }
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is not kept.
+    }
+    stop(watch);
 }
 
 void Watches::upkeep(Instant now) noexcept {
-    std::size_t bytes = 0;
-    for (auto i = kept_.size(); i-- > 0;) {
-        Watch& watch = *kept_[i];
+    std::array<std::size_t, 2> bytes{};
+    for (auto next = schedule_.kept().begin(); next != schedule_.kept().end();) {
+        Watch& watch = *next++;
+        auto& used = bytes.at(watch.delivery.read_only ? 1 : 0);
         if (watch.needs_reset_ || watch.delivery.not_before <= now ||
-            bytes + watch.memory_bytes() > store_.memory().share(max_kept_bytes)) {
+            used + watch.memory_bytes() > store_.memory().share(Keeping::max_bytes)) {
             stop(watch);
         } else {
-            bytes += watch.memory_bytes();
+            used += watch.memory_bytes();
         }
     }
 }
@@ -155,145 +171,33 @@ void Watches::upkeep(Instant now) noexcept {
 void Watches::taken(Watch& watch, std::uint32_t updates) noexcept {
     watch.delivery.untaken -= std::min(updates, watch.delivery.untaken);
     if (watch.stage_ == Watch::Stage::held) {
-        notify(watch);
+        schedule_.notify(watch);
     }
-}
-
-void Watches::notify(Watch& watch) noexcept {
-    if (watch.stage_ > Watch::Stage::held) {
-        return;
-    }
-    watch.stage_ = watch.delivery.is_open() ? Watch::Stage::queued : Watch::Stage::held;
-    if (watch.stage_ == Watch::Stage::queued) {
-        earliest_ = queue_.empty() ? watch.delivery.not_before
-                                   : std::min(earliest_, watch.delivery.not_before);
-        queue_.push_back(&watch);
-    }
-}
-
-void Watches::call_due(Instant now, const std::function<void(Watch&)>& call) {
-    earliest_ = Instant::max();
-    std::erase_if(queue_, [&](Watch* watch) {
-        if (watch->delivery.not_before > now) {
-            earliest_ = std::min(earliest_, watch->delivery.not_before);
-            return false;
-        }
-        watch->stage_ = Watch::Stage::called;
-        call(*watch);
-        return true;
-    });
-}
-
-Result<commands::Frames> Watches::update(Watch& watch, Instant now, std::uint64_t room,
-                                         std::pmr::memory_resource* memory,
-                                         commands::Patience& patience) {
-    const auto limit = store_.limits().reply_bytes;
-    const bool is_reset = watch.needs_reset_;
-    watch.stage_ = Watch::Stage::quiet;
-    watch.delivery.not_before = now + crowded_pause;
-    try {
-        const auto ceiling = store_.memory().enforce(memory::Use::work);
-        auto frames = write(watch, std::min(room, limit), memory, patience);
-        const bool says_any = frames && !frames->empty();
-        watch.delivery.untaken += says_any ? 1 : 0;
-        watch.delivery.not_before = says_any ? now + watch.delivery.interval : now;
-        return frames;
-    } catch (const commands::GivenUp& given_up) {
-        // A reset would take no less time.
-        if (given_up.reason() == commands::GivenUp::Reason::out_of_time) {
-            return Error{ErrorCode::limit_exceeded, given_up.what()};
-        }
-        watch.invalidate();
-    } catch (const world::LimitExceeded& exceeded) {
-        watch.invalidate();
-        if (room >= limit || !exceeded.is_from(update_too_large)) {
-            if (is_reset) {
-                return Error{ErrorCode::limit_exceeded, exceeded.what()};
-            }
-            // The matches alone may fit where all that has come and gone did not.
-            watch.delivery.not_before = now;
-        }
-    } catch (const std::bad_alloc&) {
-        drop_view(watch);
-        watch.invalidate();
-    }
-    notify(watch);
-    return commands::Frames{};
-}
-
-Result<commands::Frames> Watches::write(Watch& watch, std::uint64_t room,
-                                        std::pmr::memory_resource* memory,
-                                        commands::Patience& patience) {
-    if (!watch.view_) {
-        if (const auto made = make_view(watch); !made && store_.clock().is_live()) {
-            return made.error();
-        }
-    }
-    // Unless it lists components, an update says no more than an export would.
-    const auto weight = watch.view_ && watch.view_->selection.components.empty()
-                            ? 0
-                            : commands::Patience::byte_weight;
-    UpdateWriter writer(watch.delivery.id, store_.sequence(), memory,
-                        {room, update_too_large, &patience, weight});
-    auto work = work_budget(patience);
-    const bool says_any =
-        watch.write_update(store_.world(), interests_.tracks, store_.clock().now(), work, writer,
-                           interests_.known_to_any);
-    return says_any ? writer.finish() : commands::Frames{};
 }
 
 Result<void> Watches::make_view(Watch& watch) {
-    auto view = watch.subject().view_of(store_.world());
-    ECSD_TRY(view);
-    watch.view_.emplace(std::move(*view));
-    try {
-        auto& tracks = interests_.tracks;
-        for (const auto aspect : watch.view_->aspects) {
-            tracks.resize(std::max(tracks.size(), static_cast<std::size_t>(aspect) + 1));
-            tracks[static_cast<std::size_t>(aspect)].watches.push_back(&watch);
-        }
-        if (watch.subject().others) {
-            interests_.in_everything.push_back(&watch);
-        }
-        if (watch.subject().last_values) {
-            interests_.in_last_values.push_back(&watch);
-        }
-    } catch (...) {
-        drop_view(watch);
-        throw;
+    auto view = watch.topic_->view.lock();
+    if (!view) {
+        auto made = View::of(watch.subject(), store_.world());
+        ECSD_TRY(made);
+        watch.topic_->view = view = std::make_shared<const View>(std::move(*made));
     }
+    interests_.track(*view);
+    watch.view_ = std::move(view);
     return {};
 }
 
 void Watches::drop_view(Watch& watch) noexcept {
-    if (!watch.view_) {
-        return;
+    if (watch.view_) {
+        interests_.remove(watch);
+        interests_.untrack(*std::exchange(watch.view_, nullptr));
     }
-    auto& tracks = interests_.tracks;
-    const auto release = [&](std::size_t index) {
-        std::erase(tracks[index].watches, &watch);
-        if (!interests_.includes(static_cast<Aspect>(index))) {
-            tracks[index] = {};
-        }
-    };
-    std::erase(interests_.in_last_values, &watch);
-    if (std::erase(interests_.in_everything, &watch) > 0) {
-        for (std::size_t index = 0; index < tracks.size(); ++index) {
-            release(index);
-        }
-    }
-    for (const auto aspect : watch.view_->aspects) {
-        if (static_cast<std::size_t>(aspect) < tracks.size()) {
-            release(static_cast<std::size_t>(aspect));
-        }
-    }
-    watch.view_.reset();
 }
 
 void Watches::restart(Watch& watch) noexcept {
     drop_view(watch);
     watch.invalidate();
-    notify(watch);
+    schedule_.notify(watch);
 }
 
 }  // namespace ecsd::watch

@@ -23,7 +23,7 @@ Departure departure_of(const ChangeNotes::Despawned& gone, LastValues values = {
 }  // namespace
 
 world::Observer* Watches::begin() noexcept {
-    if (watches_.empty()) {
+    if (size() == 0) {
         return nullptr;
     }
     notes_.begin(store_.world());
@@ -31,9 +31,10 @@ world::Observer* Watches::begin() noexcept {
 }
 
 void Watches::committed(Sequence sequence) noexcept {
-    if (watches_.empty()) {
+    if (size() == 0) {
         return;
     }
+    shared_.reset();
     try {
         const auto ceiling = store_.memory().enforce(memory::Use::work);
         take_in_schema();
@@ -50,114 +51,114 @@ void Watches::committed(Sequence sequence) noexcept {
 }
 
 void Watches::world_replaced() noexcept {
-    for (Watch& watch : watches_) {
-        restart(watch);
-    }
+    shared_.reset();
+    schedule_.for_each([&](Watch& watch) { restart(watch); });
     interests_ = {};
 }
 
 void Watches::take_in_stamps(Sequence sequence) {
-    auto& tracks = interests_.tracks;
-    const auto notify_all = [&](const std::vector<Watch*>& list) {
-        for (Watch* watch : list) {
-            notify(*watch);
-        }
-    };
-    bool any_component = false;
-    for (const auto& [aspect, first, count] : notes_.stamps) {
+    const Interests::Visit wake = [this](Watch& watch) { schedule_.notify(watch); };
+    for (const auto& [aspect, first, count, is_for_all_holders] : notes_.stamps) {
         // A change to the schema may just have ended the interest.
         if (!interests_.includes(aspect)) {
             continue;
         }
-        tracks.resize(std::max(tracks.size(), static_cast<std::size_t>(aspect) + 1));
-        Track& track = tracks[static_cast<std::size_t>(aspect)];
-        if (track.versions.newest() != sequence) {
-            notify_all(track.watches);
+        Versions& versions = interests_.versions_to_stamp(aspect);
+        if (is_for_all_holders) {
+            versions.stamp_all_holders(sequence);
+            interests_.find_concerned(aspect, wake);
+        } else {
+            const auto slots = std::span{notes_.slots}.subspan(first, count);
+            versions.stamp(slots, sequence);
+            interests_.find_concerned(store_.world(), aspect, slots, wake);
         }
-        track.versions.stamp(std::span{notes_.slots}.subspan(first, count), sequence);
-        any_component |= aspect >= Aspect::first_component;
-    }
-    if (any_component) {
-        notify_all(interests_.in_everything);
     }
 }
 
 void Watches::take_in_departures() {
-    for (auto& [watch, entity, despawn, values] : notes_.keepsakes) {
-        if (!watch->membership_.contains(entity.slot)) {
-            continue;
-        }
-        if (despawn) {
-            watch->membership_.depart(departure_of(*despawn, std::move(values)));
-        } else {
-            watch->membership_.note_removed(entity.slot, std::move(values));
-        }
-    }
-    if (notes_.despawned.empty() && notes_.keepsakes.empty()) {
-        return;
-    }
     const auto max_bytes =
         std::min<std::uint64_t>(Watch::max_departure_bytes, store_.limits().reply_bytes);
-    for (Watch& watch : watches_) {
-        for (const auto& gone : notes_.despawned) {
-            if (watch.membership_.contains(gone.entity.slot)) {
-                watch.membership_.depart(departure_of(gone));
-            }
+    const auto change = [&](Watch& watch, std::uint32_t slot, auto apply) {
+        Membership& membership = watch.membership_;
+        if (!membership.contains(slot)) {
+            return;
         }
-        if (!watch.membership_.departures().empty()) {
-            notify(watch);
-        }
-        if (watch.membership_.departure_bytes() > max_bytes) {
+        const auto before = membership.departure_bytes();
+        apply(membership);
+        departure_bound_ += std::max(before, membership.departure_bytes()) - before;
+        schedule_.notify(watch);
+        if (membership.departure_bytes() > max_bytes) {
             watch.invalidate();
         }
+    };
+    for (ChangeNotes::Keepsake& keepsake : notes_.keepsakes) {
+        change(*keepsake.watch, keepsake.entity.slot, [&](Membership& membership) {
+            if (keepsake.despawn) {
+                membership.depart(departure_of(*keepsake.despawn, std::move(keepsake.values)));
+            } else {
+                membership.note_removed(keepsake.entity.slot, std::move(keepsake.values));
+            }
+        });
     }
     for (const auto& gone : notes_.despawned) {
-        interests_.known_to_any.reset(gone.entity.slot);
+        interests_.for_each_knower(gone.entity.slot, [&](Watch& watch) {
+            change(watch, gone.entity.slot,
+                   [&](Membership& membership) { membership.depart(departure_of(gone)); });
+            // It may have been an anchor.
+            if (watch.entry.is_narrow) {
+                schedule_.notify(watch);
+            }
+        });
+        interests_.forget(gone.entity.slot);
     }
     bound_departures();
 }
 
 void Watches::bound_departures() noexcept {
-    std::size_t bytes = 0;
-    std::size_t holders = 0;
-    for (const Watch& watch : watches_) {
-        bytes += watch.membership_.departure_bytes();
-        holders += watch.membership_.departure_bytes() > 0 ? 1 : 0;
-    }
     const auto most = store_.memory().share(max_departure_bytes);
-    if (bytes <= most) {
+    if (departure_bound_ <= most) {
         return;
     }
-    for (Watch& watch : watches_) {
+    std::size_t holders = 0;
+    departure_bound_ = 0;
+    schedule_.for_each([&](const Watch& watch) {
+        departure_bound_ += watch.membership_.departure_bytes();
+        holders += watch.membership_.departure_bytes() > 0 ? 1 : 0;
+    });
+    if (departure_bound_ <= most) {
+        return;
+    }
+    schedule_.for_each([&](Watch& watch) {
         if (watch.membership_.departure_bytes() * holders > most) {
             watch.invalidate();
-            notify(watch);
+            schedule_.notify(watch);
         }
-    }
+    });
 }
 
 void Watches::take_in_schema() {
     if (!notes_.has_defined && notes_.retired.empty() && notes_.amended.empty()) {
         return;
     }
-    for (Watch& watch : watches_) {
-        watch.subject_.rename(notes_.new_names);
+    topics_.rename(notes_.new_names);
+    schedule_.for_each([&](Watch& watch) {
         const auto uses = [&](ComponentId component) {
-            return watch.subject().others ||
-                   std::ranges::binary_search(watch.view_->aspects, aspect_of(component));
+            return watch.view_->depends_on(aspect_of(component));
         };
         if (!watch.view_ || std::ranges::any_of(notes_.retired, uses) ||
             watch.view_->undefined_count !=
-                watch.subject().undefined_count(store_.world().catalog())) {
+                undefined_count(watch.subject(), store_.world().catalog())) {
             restart(watch);
-            continue;
+            return;
         }
         for (const auto component : notes_.amended) {
             watch.described_.reset(index_of(component));
         }
+        // An index may have come or gone.
+        watch.must_search_ = watch.must_search_ || std::ranges::any_of(notes_.amended, uses);
         watch.needs_descriptions_ = true;
-        notify(watch);
-    }
+        schedule_.notify(watch);
+    });
 }
 
 }  // namespace ecsd::watch

@@ -79,7 +79,9 @@ std::string Rig::exchange(std::string_view bytes) {
 
 void Rig::settle(std::string& sent) {
     do {
-        net::call_due_watchers(*service_, clock_.steady);
+        service_->watches.begin_round(clock_.steady);
+        while (net::go_on_with_round(*service_, {})) {
+        }
         session_->take_turn();
         journal_->flush();
         scheduler_.drain();

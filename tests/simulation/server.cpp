@@ -51,8 +51,13 @@ void Server::run_timers(Random& random) {
         after_turn();
     }
     if (const auto due = service_->watches.next_due();
-        due && *due <= clock_.steady && random.one_in(2)) {
-        net::call_due_watchers(*service_, clock_.steady);
+        !is_in_round_ && due && *due <= clock_.steady && random.one_in(2)) {
+        service_->watches.begin_round(clock_.steady);
+        is_in_round_ = true;
+    }
+    // Requests may come between any two topics.
+    while (is_in_round_ && !random.one_in(4)) {
+        is_in_round_ = net::go_on_with_round(*service_, {});
     }
     if (clock_.steady >= next_upkeep_) {
         next_upkeep_ = clock_.steady + std::chrono::seconds{1};

@@ -55,6 +55,7 @@ private:
     net::Instant next_upkeep_;
     std::uint64_t announced_line_ = 0;
     bool is_stopping_ = false;
+    bool is_in_round_ = false;
 };
 
 }  // namespace ecsd::test::simulation

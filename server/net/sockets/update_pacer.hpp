@@ -9,9 +9,9 @@
 
 namespace ecsd::net {
 
-/// Has the watches' updates made in rounds. After a long round it rests for as long again, so that
-/// watchers, however many, take about half of the server's time at most; their changes merge
-/// meanwhile.
+/// Has the watches' updates made in rounds, a slice at a time, with a turn for every client between
+/// two slices. After a long round it rests for as long again, so that watchers, however many, take
+/// about half of the server's time at most; their changes merge meanwhile.
 class UpdatePacer {
 public:
     UpdatePacer(asio::io_context& io, Service& service) : service_(service), timer_(io) {}
@@ -20,11 +20,13 @@ public:
     void pace();
 
 private:
-    void begin_round(Instant start);
+    void run_slice(Instant::duration time);
+    void end_round();
 
     Service& service_;
     asio::steady_timer timer_;
-    bool is_in_round_ = false;
+    /// Set during a round.
+    std::optional<Instant> round_start_;
     Instant rested_;
     std::optional<Instant> awaited_;
 };

@@ -41,6 +41,26 @@ const world::SpatialIndex* spatial_index_for(const world::World& world, Componen
                : nullptr;
 }
 
+std::optional<std::vector<std::uint32_t>> slots_under(const Setting& setting,
+                                                      const OrderedIndex& index, Entity root,
+                                                      std::size_t most) {
+    std::vector<std::uint32_t> below;
+    FlatHashSet<std::uint32_t> seen;
+    Entity parent = root;
+    for (std::size_t next = 0; parent; ++next) {
+        const auto children = index.find(world::IndexKey::of(parent));
+        setting.work.spend(1);
+        if (below.size() + children.size() > most) {
+            return std::nullopt;
+        }
+        index.for_each(children, [&](std::uint32_t slot) {
+            below.insert(below.end(), seen.insert(slot) ? 1 : 0, slot);
+        });
+        parent = next < below.size() ? setting.world.entities().handle_at(below[next]) : Entity{};
+    }
+    return below;
+}
+
 IndexPlan::IndexPlan(const Setting& setting, std::span<const Nodes> tests, std::size_t rows)
     : setting_(setting),
       rows_(rows),
@@ -115,7 +135,7 @@ void IndexPlan::consider_limit(const Limit& limit) {
         if (const auto reach = Reach::of(setting_, subject)) {
             const Values radius = shared_value(setting_, bound);
             const auto most = static_cast<double>(exact_in(radius.lane, radius.data));
-            narrow(reach->component(), reach->box(radius.has(0) && most >= 0 ? most : 0));
+            narrow(reach->component(), reach->box(radius.has(0) ? most : -1));
         }
     }
 }
@@ -198,21 +218,9 @@ void IndexPlan::consider_under(Nodes test) {
         return;
     }
     const Values top = shared_value(setting_, root);
-    std::vector<std::uint32_t> below;
-    FlatHashSet<std::uint32_t> seen;
-    Entity parent = top.has(0) ? handle_in(top) : Entity{};
-    for (std::size_t next = 0; parent; ++next) {
-        const auto children = index->find(world::IndexKey::of(parent));
-        setting_.work.spend(1);
-        if (below.size() + children.size() > cost_) {
-            return;
-        }
-        index->for_each(children, [&](std::uint32_t slot) {
-            below.insert(below.end(), seen.insert(slot) ? 1 : 0, slot);
-        });
-        parent = next < below.size() ? setting_.world.entities().handle_at(below[next]) : Entity{};
+    if (auto below = slots_under(setting_, *index, top.has(0) ? handle_in(top) : Entity{}, cost_)) {
+        offer(IndexName::ordered(*index), std::move(*below));
     }
-    offer(IndexName::ordered(*index), std::move(below));
 }
 
 void IndexPlan::narrow(const OrderedIndex& index, std::optional<Ranks> ranks) {
@@ -227,7 +235,7 @@ void IndexPlan::narrow(const OrderedIndex& index, std::optional<Ranks> ranks) {
 }
 
 void IndexPlan::narrow(ComponentId component, const world::Box& box) {
-    const auto found = std::ranges::find(regions_, component, &Region::component);
+    auto* const found = std::ranges::find(regions_, component, &Region::component);
     Region& region = found != regions_.end() ? *found : regions_.emplace_back(Region{component});
     for (std::size_t axis = 0; axis < max_axes; ++axis) {
         region.box.low.at(axis) = std::max(region.box.low.at(axis), box.low.at(axis));
@@ -235,15 +243,9 @@ void IndexPlan::narrow(ComponentId component, const world::Box& box) {
     }
 }
 
-// A half of the world, or a strip across it, is not worth building an index for.
 void IndexPlan::consider_region(const Region& region) {
-    std::size_t closed_axes = 0;
-    for (std::size_t axis = 0; axis < max_axes; ++axis) {
-        closed_axes +=
-            region.box.high.at(axis) - region.box.low.at(axis) < world::Box::infinity ? 1 : 0;
-    }
     const auto* index =
-        closed_axes >= 2 ? spatial_index_for(setting_.world, region.component, rows_) : nullptr;
+        region.is_box() ? spatial_index_for(setting_.world, region.component, rows_) : nullptr;
     if (std::vector<std::uint32_t> slots;
         index != nullptr && index->find(region.box, cost_, slots)) {
         offer(IndexName::spatial(setting_.world, region.component), std::move(slots));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -34,6 +35,11 @@ const world::OrderedIndex* ordered_index_for(const world::World& world, const No
 const world::SpatialIndex* spatial_index_for(const world::World& world, ComponentId component,
                                              std::size_t rows);
 
+/// The entities below a root, by the index of a handle field. Nothing if there are over `most`.
+std::optional<std::vector<std::uint32_t>> slots_under(const Setting& setting,
+                                                      const world::OrderedIndex& index, Entity root,
+                                                      std::size_t most);
+
 /// What a world's indexes can tell of the entities that pass some tests, as the world is now. An
 /// index only rules entities out: those that it offers are still tested.
 class IndexPlan {
@@ -46,6 +52,20 @@ public:
         std::size_t tests;
     };
 
+    /// The limits on the axes of one spatial index.
+    struct Region {
+        ComponentId component;
+        world::Box box;
+
+        bool is_closed(std::size_t axis) const {
+            return box.high.at(axis) - box.low.at(axis) < world::Box::infinity;
+        }
+        /// A half of the world, or a strip across it, is not worth building an index for.
+        bool is_box() const {
+            return int{is_closed(0)} + int{is_closed(1)} + int{is_closed(2)} >= 2;
+        }
+    };
+
     /// Without an index, `rows` would be looked at.
     IndexPlan(const Setting& setting, std::span<const Nodes> tests, std::size_t rows);
 
@@ -54,18 +74,20 @@ public:
 
     /// Set if an index is the best way.
     const std::optional<IndexName>& choice() const noexcept { return choice_; }
-    /// What that index offers, in no order. Some may repeat. Call it once.
+    /// What that index offers, in no order. Call it once.
     std::vector<std::uint32_t> take_slots();
+    bool may_repeat() const noexcept {
+        return !chosen_ranks_.empty() && chosen_index_->rule().kind == ComponentKind::collection;
+    }
 
     std::span<const Range> ranges() const noexcept { return ranges_; }
+    /// The first that is a box, or null.
+    const Region* region() const noexcept {
+        const auto* found = std::ranges::find_if(regions_, &Region::is_box);
+        return found != regions_.end() ? found : nullptr;
+    }
 
 private:
-    /// The limits on the axes of one spatial index.
-    struct Region {
-        ComponentId component;
-        world::Box box;
-    };
-
     void consider(Nodes test);
     void consider_limit(const Limit& limit);
     void consider_interval(const Node& within);
@@ -83,7 +105,7 @@ private:
     std::size_t rows_;
     std::size_t cost_;
     SmallList<Range, 2> ranges_;
-    std::vector<Region> regions_;
+    SmallList<Region, 1> regions_;
 
     std::optional<IndexName> choice_;
     /// The choice is either some entries of an index, or a list of slots.

@@ -87,10 +87,12 @@ std::optional<Reach> Reach::of(const Setting& setting, Nodes tree) {
     reach.component_ = first->read->component;
     const auto& axes = catalog.rules(reach.component_).axes;
     const Values place = shared_value(setting, sides[1 - own]);
-    for (std::size_t part = 0; place.has(0) && part < numbers.size(); ++part) {
+    reach.is_absent_ = !place.has(0);
+    for (std::size_t part = 0; part < numbers.size(); ++part) {
         const auto& [read, offset] = numbers[part];
         const auto axis = std::ranges::find(axes, offset, &Field::offset);
-        const auto at = static_cast<double>(exact_in(place.lane, place.part(part)));
+        const auto at =
+            reach.is_absent_ ? 0 : static_cast<double>(exact_in(place.lane, place.part(part)));
         if (read != nullptr && read->component == reach.component_ && axis != axes.end() &&
             std::isfinite(at)) {
             reach.centre_.at(axis - axes.begin()) = at;
@@ -108,11 +110,12 @@ world::Coordinates Reach::centre() const noexcept {
 world::Box Reach::box(double distance) const noexcept {
     // Far more than a `float` distance can lose to rounding, and to squares that underflow.
     const double radius = distance * (1 + 1e-5) + 1e-18;
+    const bool is_empty = is_absent_ || !(distance >= 0);
     world::Box box;
     for (std::size_t axis = 0; axis < max_axes; ++axis) {
         if (const auto at = centre_.at(axis)) {
-            box.low.at(axis) = *at - radius;
-            box.high.at(axis) = *at + radius;
+            box.low.at(axis) = is_empty ? 1 : *at - radius;
+            box.high.at(axis) = is_empty ? 0 : *at + radius;
         }
     }
     return box;

@@ -46,6 +46,8 @@ public:
 private:
     ComponentId component_{};
     std::array<std::optional<double>, max_axes> centre_{};
+    /// So is every distance from it.
+    bool is_absent_ = false;
 };
 
 }  // namespace ecsd::query

@@ -6,6 +6,7 @@
 #include <ecsd/entity.hpp>
 
 #include "world/despawn_cause.hpp"
+#include "world/storage/table.hpp"
 #include "world/values.hpp"
 
 namespace ecsd::world {
@@ -19,6 +20,8 @@ public:
     virtual void spawned(std::span<const Entity> entities, std::span<const Values> values) = 0;
     /// They have the component now, and it was added, set or edited.
     virtual void written(std::span<const Entity> entities, ComponentId component) = 0;
+    /// The same for some rows, none of which is empty, that an update is about to rewrite.
+    virtual void swept(std::span<const Run> runs, ComponentId component) = 0;
     virtual void renamed(Entity entity) = 0;
     virtual void retimed(std::span<const Entity> entities) = 0;
 

@@ -1,23 +1,10 @@
 // The parts of Transaction that do arithmetic.
 
-#include <array>
 #include <utility>
 
 #include "world/transaction/transaction.hpp"
 
 namespace ecsd::world {
-namespace {
-
-void report_written(Observer& observer, const World& world, std::span<const Run> runs,
-                    ComponentId component) {
-    std::array<Entity, chunk_rows> entities;
-    for (const Run& run : runs) {
-        world.handles_of(run, entities.data());
-        observer.written(std::span{entities}.first(run.count), component);
-    }
-}
-
-}  // namespace
 
 void Transaction::update(std::unique_ptr<Rewrite> rewrite, Runs runs, bool is_last) {
     invariant(!last_update_, "nothing follows a transaction's last update");
@@ -33,7 +20,7 @@ void Transaction::update(std::unique_ptr<Rewrite> rewrite, Runs runs, bool is_la
         ruled_.writing(sweep.runs(), input.component, part);
         is_last = is_last && !ruled_.has_field_rule(input.component, part);
         if (observer_ != nullptr) {
-            report_written(*observer_, world_, sweep.runs(), input.component);
+            observer_->swept(sweep.runs(), input.component);
         }
     }
     if (is_last) {

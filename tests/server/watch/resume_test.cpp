@@ -6,7 +6,7 @@ using namespace std::chrono_literals;
 using namespace watching;
 using model::Filter;
 using model::Handles;
-using watch::Watches;
+using watch::Keeping;
 using enum Scene::Sample;
 
 /// A watcher that has seen two entities, and has then lost its connection.
@@ -40,11 +40,11 @@ TEST_CASE("a resume brings what was missed or else an explicit reset") {
     std::string expected = "reset; Entered 0v1 1v1";
 
     SECTION("at the end of the keeping time") {
-        scene.service.watches.upkeep(scene.time + Watches::keeping_time - 1ns);
+        scene.service.watches.upkeep(scene.time + Keeping::time - 1ns);
         expected = "Changed 1v1";
     }
     SECTION("after it") {
-        scene.service.watches.upkeep(scene.time + Watches::keeping_time);
+        scene.service.watches.upkeep(scene.time + Keeping::time);
         CHECK(scene.service.watches.memory_bytes() == 0);
     }
     SECTION("from another history") {
@@ -66,15 +66,31 @@ TEST_CASE("a resume brings what was missed or else an explicit reset") {
         scene.writer.disconnect();
         scene.restart();
     }
-    SECTION("after others have taken its place") {
-        const bool is_one_too_many = GENERATE(false, true);
+    SECTION("however many watches other clients leave behind") {
         Request others;
-        for (std::uint32_t id = is_one_too_many ? 0 : 1; id < Watches::max_kept; ++id) {
+        for (std::uint32_t id = 0; id < max_watches_per_connection; ++id) {
             others.emplace_back(Watch{id, Handles{}});
         }
-        Watcher(scene).run(others);
-        CHECK(scene.service.watches.size() == Watches::max_kept);
-        expected = is_one_too_many ? expected : "Changed 1v1";
+        for (std::size_t left = 0; left <= Keeping::max_watches; left += others.size()) {
+            Watcher(scene).run(others);
+        }
+        CHECK(scene.service.watches.size() == Keeping::max_watches);
+        expected = "Changed 1v1";
+    }
+    SECTION("after another client has resumed from the same place") {
+        Watcher other(scene);
+        other.mirrors = scene.watcher.mirrors;
+        other.run({command});
+        CHECK(other.update().summary() == "Changed 1v1");
+        expected = "Changed 1v1";
+    }
+    SECTION("after its own client has left too many others") {
+        Request others;
+        for (std::uint32_t id = 0; id < Keeping::max_for_client; ++id) {
+            others.emplace_back(Watch{id, Handles{}});
+        }
+        scene.watcher.connect();
+        scene.watcher.run(others);
     }
     CHECK(scene.resume(command) == expected);
 }

@@ -1,4 +1,4 @@
-#include "watch/versions.hpp"
+#include "watch/changes/versions.hpp"
 
 #include <map>
 
@@ -29,7 +29,7 @@ TEST_CASE("versions find exactly the slots that changed after any moment") {
             }
         }
         std::vector<std::uint32_t> found;
-        versions.changed_after(since, found);
+        REQUIRE(versions.changed_after(since, SIZE_MAX, found));
         REQUIRE(found == wanted);
     }
     for (const auto& [slot, sequence] : stamps) {

@@ -12,7 +12,9 @@ Server::Server(const commands::Limits& limits) : ServiceFixture(limits) {
 }
 
 void Server::run() {
-    net::call_due_watchers(service, time);
+    service.watches.begin_round(time);
+    while (net::go_on_with_round(service, {})) {
+    }
     for (const auto& [number, session] : service.sessions) {
         session->take_turn();
     }

@@ -138,6 +138,7 @@ class Action(object):
     Update = 32
     Insert = 33
     Aggregate = 34
+    Rewatch = 35
 
 
 class Output(object):
@@ -4129,7 +4130,22 @@ class Watch(object):
             return obj
         return None
 
-def WatchStart(builder): builder.StartObject(9)
+    # As in Query. With these two, only the first matches count. Need the feature `watch_order`.
+    # Watch
+    def OrderBy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Watch
+    def Limit(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Int64Flags, o + self._tab.Pos)
+        return -1
+
+def WatchStart(builder): builder.StartObject(11)
 def WatchAddId(builder, id): builder.PrependUint32Slot(0, id, 0)
 def WatchAddTargetType(builder, targetType): builder.PrependUint8Slot(1, targetType, 0)
 def WatchAddTarget(builder, target): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(target), 0)
@@ -4139,7 +4155,45 @@ def WatchAddLastValues(builder, lastValues): builder.PrependBoolSlot(5, lastValu
 def WatchAddIntervalUs(builder, intervalUs): builder.PrependUint64Slot(6, intervalUs, 0)
 def WatchAddWindow(builder, window): builder.PrependUint32Slot(7, window, 0)
 def WatchAddResume(builder, resume): builder.PrependStructSlot(8, flatbuffers.number_types.UOffsetTFlags.py_type(resume), 0)
+def WatchAddOrderBy(builder, orderBy): builder.PrependUOffsetTRelativeSlot(9, flatbuffers.number_types.UOffsetTFlags.py_type(orderBy), 0)
+def WatchAddLimit(builder, limit): builder.PrependInt64Slot(10, limit, -1)
 def WatchEnd(builder): return builder.EndObject()
+
+
+# Gives a watch this command's parameters in place of its own. Its next update, which comes even
+# if it is empty, has the difference. Needs the feature `rewatch`.
+class Rewatch(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Rewatch()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsRewatch(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def RewatchBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Rewatch
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Rewatch
+    def Id(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint32Flags, o + self._tab.Pos)
+        return 0
+
+def RewatchStart(builder): builder.StartObject(1)
+def RewatchAddId(builder, id): builder.PrependUint32Slot(0, id, 0)
+def RewatchEnd(builder): return builder.EndObject()
 
 
 class Unwatch(object):
@@ -5725,7 +5779,33 @@ class Statistics(object):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(46))
         return o == 0
 
-def StatisticsStart(builder): builder.StartObject(22)
+    # Those that have been sent, and those of them that were copied from another watch's.
+    # Statistics
+    def WatchUpdates(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(48))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Statistics
+    def SharedWatchUpdates(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(50))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # From the start of each round of watch updates to its end, with the requests that ran between.
+    # Statistics
+    def WatchRounds(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(52))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Latency()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def StatisticsStart(builder): builder.StartObject(25)
 def StatisticsAddUptimeMs(builder, uptimeMs): builder.PrependUint64Slot(0, uptimeMs, 0)
 def StatisticsAddEntities(builder, entities): builder.PrependUint64Slot(1, entities, 0)
 def StatisticsAddTableCount(builder, tableCount): builder.PrependUint64Slot(2, tableCount, 0)
@@ -5752,6 +5832,9 @@ def StatisticsAddMemoryBytes(builder, memoryBytes): builder.PrependUint64Slot(19
 def StatisticsAddMemoryLimitBytes(builder, memoryLimitBytes): builder.PrependUint64Slot(20, memoryLimitBytes, 0)
 def StatisticsAddIndexes(builder, indexes): builder.PrependUOffsetTRelativeSlot(21, flatbuffers.number_types.UOffsetTFlags.py_type(indexes), 0)
 def StatisticsStartIndexesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def StatisticsAddWatchUpdates(builder, watchUpdates): builder.PrependUint64Slot(22, watchUpdates, 0)
+def StatisticsAddSharedWatchUpdates(builder, sharedWatchUpdates): builder.PrependUint64Slot(23, sharedWatchUpdates, 0)
+def StatisticsAddWatchRounds(builder, watchRounds): builder.PrependUOffsetTRelativeSlot(24, flatbuffers.number_types.UOffsetTFlags.py_type(watchRounds), 0)
 def StatisticsEnd(builder): return builder.EndObject()
 
 
@@ -7327,7 +7410,32 @@ class WatchUpdate(object):
             return obj
         return None
 
-def WatchUpdateStart(builder): builder.StartObject(7)
+    # For a watch with an order, in the last frame: all of its entities, in that order. Absent if
+    # they are as they were.
+    # WatchUpdate
+    def Ranking(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 8
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # WatchUpdate
+    def RankingLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # WatchUpdate
+    def RankingIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        return o == 0
+
+def WatchUpdateStart(builder): builder.StartObject(8)
 def WatchUpdateAddId(builder, id): builder.PrependUint32Slot(0, id, 0)
 def WatchUpdateAddSequence(builder, sequence): builder.PrependUint64Slot(1, sequence, 0)
 def WatchUpdateAddReset(builder, reset): builder.PrependBoolSlot(2, reset, 0)
@@ -7337,6 +7445,8 @@ def WatchUpdateAddParts(builder, parts): builder.PrependUOffsetTRelativeSlot(4, 
 def WatchUpdateStartPartsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def WatchUpdateAddMore(builder, more): builder.PrependBoolSlot(5, more, 0)
 def WatchUpdateAddError(builder, error): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(error), 0)
+def WatchUpdateAddRanking(builder, ranking): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(ranking), 0)
+def WatchUpdateStartRankingVector(builder, numElems): return builder.StartVector(8, numElems, 4)
 def WatchUpdateEnd(builder): return builder.EndObject()
 
 

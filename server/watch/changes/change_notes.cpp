@@ -1,4 +1,4 @@
-#include "watch/change_notes.hpp"
+#include "watch/changes/change_notes.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -13,6 +13,21 @@ void empty_out(std::vector<T>& list) noexcept {
     if (list.capacity() * sizeof(T) > max_kept_bytes) {
         list = std::vector<T>();
     }
+}
+
+/// Whether these are all the rows that have a component, each once.
+bool are_all_holders(const world::World& world, std::span<const world::Run> runs,
+                     ComponentId component) {
+    std::size_t rows = 0;
+    std::pair<std::uint64_t, std::uint32_t> reached;
+    for (const world::Run& run : runs) {
+        if (std::pair{run.table->serial, run.row} < reached) {
+            return false;
+        }
+        reached = {run.table->serial, run.row + run.count};
+        rows += run.count;
+    }
+    return rows == world.count(component);
 }
 
 }  // namespace
@@ -41,6 +56,17 @@ void ChangeNotes::keep(Keepsake keepsake) {
     }
 }
 
+/// Calls `visit(watch, view)` for each that wants the last values of this member.
+template <class Visit>
+void ChangeNotes::for_each_keeper(std::uint32_t slot, Visit visit) const {
+    interests_.for_each_knower(slot, [&](Watch& watch) {
+        if (const auto* view = watch.subject().last_values ? watch.view_of_member(slot) : nullptr;
+            view != nullptr && !has_overflowed()) {
+            visit(watch, *view);
+        }
+    });
+}
+
 void ChangeNotes::stamp(Aspect aspect, std::span<const Entity> entities) {
     if (interests_.includes(aspect) && admit(entities.size() * sizeof(std::uint32_t))) {
         const auto first = slots.size();
@@ -53,7 +79,7 @@ void ChangeNotes::stamp(Aspect aspect, std::span<const Entity> entities) {
 }
 
 void ChangeNotes::close_stamps(Aspect aspect, std::size_t first) {
-    if (!stamps.empty() && stamps.back().aspect == aspect) {
+    if (!stamps.empty() && stamps.back().aspect == aspect && !stamps.back().is_for_all_holders) {
         stamps.back().count += slots.size() - first;
     } else if (slots.size() > first && admit(sizeof(Stamps))) {
         stamps.push_back({aspect, first, slots.size() - first});
@@ -69,6 +95,26 @@ void ChangeNotes::spawned(std::span<const Entity> entities, std::span<const worl
 
 void ChangeNotes::written(std::span<const Entity> entities, ComponentId component) {
     stamp(aspect_of(component), entities);
+}
+
+void ChangeNotes::swept(std::span<const world::Run> runs, ComponentId component) {
+    const Aspect aspect = aspect_of(component);
+    if (!interests_.includes(aspect)) {
+        return;
+    }
+    // One row alone is not worth counting the holders for.
+    if ((runs.size() > 1 || runs.front().count > 1) && are_all_holders(*world_, runs, component)) {
+        stamps.push_back({aspect, 0, 0, true});
+        return;
+    }
+    const auto first = slots.size();
+    for (const world::Run& run : runs) {
+        if (!admit(run.count * sizeof(std::uint32_t))) {
+            return;
+        }
+        slots.insert(slots.end(), run.table->slots(run.row), run.table->slots(run.row) + run.count);
+    }
+    close_stamps(aspect, first);
 }
 
 void ChangeNotes::renamed(Entity entity) {
@@ -92,13 +138,12 @@ void ChangeNotes::removing(std::span<const Entity> entities, ComponentId compone
             return;
         }
         slots.push_back(entity.slot);
-        for (Watch* watch : interests_.in_last_values) {
-            if (const auto* view = watch->view_of_member(entity.slot);
-                view != nullptr && view->shows(component)) {
-                keep({watch, entity, std::nullopt,
-                      LastValues::of(*world_, *view, entity.slot, component)});
+        for_each_keeper(entity.slot, [&](Watch& watch, const View& view) {
+            if (view.shows(component)) {
+                keep({&watch, entity, std::nullopt,
+                      LastValues::of(*world_, view, entity.slot, component)});
             }
-        }
+        });
     }
     close_stamps(aspect_of(component), first);
 }
@@ -109,19 +154,16 @@ void ChangeNotes::despawning(std::span<const Entity> entities, world::DespawnCau
     stamp(Aspect::existence, entities.first(std::min<std::size_t>(entities.size(), 1)));
     for (std::size_t i = 0; i < entities.size(); ++i) {
         const Entity entity = entities[i];
-        if (!interests_.known_to_any.test(entity.slot)) {
+        if (!interests_.may_be_known(entity.slot)) {
             continue;
         }
         if (!admit(sizeof(Despawned))) {
             return;
         }
         despawned.push_back({entity, cause, causes.empty() ? Entity{} : causes[i]});
-        for (Watch* watch : interests_.in_last_values) {
-            if (const auto* view = watch->view_of_member(entity.slot)) {
-                keep(
-                    {watch, entity, despawned.back(), LastValues::of(*world_, *view, entity.slot)});
-            }
-        }
+        for_each_keeper(entity.slot, [&](Watch& watch, const View& view) {
+            keep({&watch, entity, despawned.back(), LastValues::of(*world_, view, entity.slot)});
+        });
     }
 }
 

@@ -12,22 +12,6 @@
 
 namespace ecsd::watch {
 
-/// What the watches need to hear of.
-struct Interests {
-    Tracks tracks;
-    /// Those that select every component.
-    std::vector<Watch*> in_everything;
-    std::vector<Watch*> in_last_values;
-    /// Slots that may be members of some watch, so that most despawns need look no further.
-    BitSet known_to_any;
-
-    bool includes(Aspect aspect) const noexcept {
-        const auto index = static_cast<std::size_t>(aspect);
-        return (index < tracks.size() && !tracks[index].watches.empty()) ||
-               (aspect >= Aspect::first_component && !in_everything.empty());
-    }
-};
-
 /// What a transaction has done that matters to some watch. It means nothing unless that commits.
 class ChangeNotes final : public world::Observer {
 public:
@@ -36,6 +20,8 @@ public:
         Aspect aspect;
         std::size_t first;
         std::size_t count;
+        /// It lists none, since every entity that has the component was written.
+        bool is_for_all_holders = false;
     };
 
     struct Despawned {
@@ -65,6 +51,7 @@ public:
 
     void spawned(std::span<const Entity> entities, std::span<const world::Values> values) override;
     void written(std::span<const Entity> entities, ComponentId component) override;
+    void swept(std::span<const world::Run> runs, ComponentId component) override;
     void renamed(Entity entity) override;
     void retimed(std::span<const Entity> entities) override;
     void removing(std::span<const Entity> entities, ComponentId component) override;
@@ -88,6 +75,8 @@ public:
 private:
     bool admit(std::size_t bytes) noexcept;
     void keep(Keepsake keepsake);
+    template <class Visit>
+    void for_each_keeper(std::uint32_t slot, Visit visit) const;
     void stamp(Aspect aspect, std::span<const Entity> entities);
     void close_stamps(Aspect aspect, std::size_t first);
 

@@ -1,4 +1,4 @@
-#include "watch/last_values.hpp"
+#include "watch/updates/last_values.hpp"
 
 #include <algorithm>
 

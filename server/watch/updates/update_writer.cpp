@@ -1,7 +1,9 @@
-#include "watch/update_writer.hpp"
+#include "watch/updates/update_writer.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "base/raw_bytes.hpp"
 #include "types/description.hpp"
 #include "types/description_codec.hpp"
 
@@ -27,13 +29,27 @@ void UpdateWriter::add_part(flatbuffers::Offset<wire::Rows> rows, flatbuffers::u
                                            heading_.ttls, causes));
 }
 
+void UpdateWriter::set_ranking(std::span<const Entity> entities) {
+    std::byte* out = nullptr;
+    ranking_ = prepare(entities.size_bytes())
+                   .add_vector(entities.size(), sizeof(Entity), sizeof(Entity), out);
+    std::ranges::copy(std::as_bytes(entities), out);
+}
+
 void UpdateWriter::finish_frame(bool more) {
     auto& builder = frame_.builder();
     const auto descriptions = builder.CreateVector(descriptions_);
     const auto parts = builder.CreateVector(parts_.data(), parts_.size());
-    frames_.push_back(frame_.finish(wire::CreateWatchUpdate(builder, id_, number(sequence_),
-                                                            std::exchange(is_reset_, false),
-                                                            descriptions, parts, more)));
+    wire::WatchUpdateBuilder update(builder);
+    update.add_sequence(number(sequence_));
+    update.add_descriptions(descriptions);
+    update.add_parts(parts);
+    update.add_ranking(ranking_);
+    // Even if it is 0, so that a copy can be given another.
+    builder.AddElement(wire::WatchUpdate::VT_ID, id_);
+    update.add_reset(std::exchange(is_reset_, false));
+    update.add_more(more);
+    frames_.push_back(frame_.finish(update.Finish()));
     descriptions_.clear();
     parts_.clear();
 }
@@ -41,6 +57,19 @@ void UpdateWriter::finish_frame(bool more) {
 commands::Frames UpdateWriter::finish() {
     finish_frame(false);
     return std::move(frames_);
+}
+
+commands::Frames copy_update(const commands::Frames& frames, std::uint32_t id,
+                             std::pmr::memory_resource* memory) {
+    commands::Frames copies;
+    for (const Frame& frame : frames) {
+        const auto* table = static_cast<const flatbuffers::Table*>(frame.message().body());
+        const auto* own_id = table->GetAddressOf(wire::WatchUpdate::VT_ID);
+        const auto bytes = copies.emplace_back(frame.size(), memory).bytes();
+        std::ranges::copy(frame.bytes(), bytes.begin());
+        store(&bytes[reinterpret_cast<const std::byte*>(own_id) - frame.bytes().data()], id);
+    }
+    return copies;
 }
 
 Frame ending_frame(std::uint32_t id, Sequence sequence, const Error& error,

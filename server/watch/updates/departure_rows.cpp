@@ -1,4 +1,4 @@
-#include "watch/departure_rows.hpp"
+#include "watch/updates/departure_rows.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -133,6 +133,9 @@ private:
 
 void write_departures(UpdateWriter& update, const Catalog& catalog, const View& view,
                       std::span<const Departure> departures) {
+    if (departures.empty()) {
+        return;
+    }
     struct Likeness {
         wire::WatchEvent why;
         bool has_cause;

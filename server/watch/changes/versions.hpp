@@ -22,6 +22,11 @@ public:
     /// `sequence` is at least every earlier one.
     void stamp(std::span<const std::uint32_t> slots, Sequence sequence);
 
+    /// The same for every entity that has the component, in constant time.
+    void stamp_all_holders(Sequence sequence) noexcept;
+    Sequence of_all_holders() const noexcept { return of_all_holders_; }
+
+    /// It leaves out `stamp_all_holders`.
     Sequence of(std::uint32_t slot) const noexcept {
         const auto page = slot / page_slots;
         return page < pages_.size() && pages_[page].stamps
@@ -29,8 +34,9 @@ public:
                    : Sequence{};
     }
 
-    /// Appends the slots that changed after `since`, in ascending order.
-    void changed_after(Sequence since, std::vector<std::uint32_t>& slots) const;
+    /// Appends the slots that changed after `since`, in ascending order. False if that would make
+    /// more than `most`, or all holders have changed.
+    bool changed_after(Sequence since, std::size_t most, std::vector<std::uint32_t>& slots) const;
 
     std::size_t memory_bytes() const noexcept {
         return stamped_pages_ * sizeof(Stamps) + pages_.capacity() * sizeof(Page);
@@ -54,12 +60,16 @@ private:
 
     static constexpr std::size_t max_listed_slots = 256;
 
+    void begin(Sequence sequence) noexcept;
+    Page& page_at(std::size_t index);
+
     Sequence newest_{};
     /// The slots of the newest change, if they are few, which is all that a watch that has seen the
     /// one before it needs. They may repeat.
     std::vector<std::uint32_t> newest_slots_;
     std::size_t newest_count_ = 0;
     Sequence before_newest_{};
+    Sequence of_all_holders_{};
     std::vector<Sequence> shelves_;
     std::vector<Page> pages_;
     std::size_t stamped_pages_ = 0;

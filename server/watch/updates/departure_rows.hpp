@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "watch/last_values.hpp"
-#include "watch/update_writer.hpp"
+#include "watch/updates/last_values.hpp"
+#include "watch/updates/update_writer.hpp"
 
 namespace ecsd::watch {
 

@@ -6,11 +6,11 @@
 #include <span>
 #include <vector>
 
-#include <ecsd/bit_set.hpp>
 #include <ecsd/flat_hash_map.hpp>
 
 #include "base/protocol_limits.hpp"
-#include "watch/last_values.hpp"
+#include "watch/updates/last_values.hpp"
+#include "watch/updates/slot_set.hpp"
 
 namespace ecsd::watch {
 
@@ -20,12 +20,14 @@ namespace ecsd::watch {
 /// after which the rest were lost with a connection.
 class Membership {
 public:
-    /// Past this, the oldest updates can no longer be resumed from.
+    /// What one watch remembers at most, and all of them together. Past its share, a watch's oldest
+    /// updates can no longer be resumed from.
     static constexpr std::size_t max_remembered_bytes = mebibyte;
+    static constexpr std::size_t max_remembered_by_all = 256 * mebibyte;
 
     /// A member's slot holds that same entity, since a despawn takes it out at once.
-    bool contains(std::uint32_t slot) const noexcept { return members_.test(slot); }
-    const BitSet& members() const noexcept { return members_; }
+    bool contains(std::uint32_t slot) const noexcept { return members_.contains(slot); }
+    const SlotSet& members() const noexcept { return members_; }
 
     /// Those that the next update must tell of.
     std::span<const Departure> departures() const noexcept { return departures_; }
@@ -41,14 +43,16 @@ public:
     void depart(Departure departure);
 
     /// An update at `sequence` has told of the departures, and of these.
-    void told(Sequence sequence, std::vector<Entity> entered);
+    void told(Sequence sequence, std::span<const Entity> entered, std::size_t room_to_remember);
     /// There was nothing to tell.
     void settle() noexcept;
 
     /// Knows of nothing, and can go back to nothing.
     void forget() noexcept;
     /// Starts again, with an update at `sequence` that told of exactly these.
-    void reset(Sequence sequence, BitSet members);
+    void reset(Sequence sequence, std::span<const Entity> members);
+    /// Can go back to nothing.
+    void forget_updates() noexcept;
 
     bool can_rewind(Sequence sequence) const noexcept;
     /// To how it was after the update at `sequence`, but for those that have been despawned since.
@@ -64,7 +68,7 @@ private:
 
     void forget_oldest() noexcept;
 
-    BitSet members_;
+    SlotSet members_;
     std::vector<Departure> departures_;
     FlatHashMap<std::uint32_t, LastValues> removed_;
     std::size_t departure_bytes_ = 0;

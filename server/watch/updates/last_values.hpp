@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "watch/subject.hpp"
+#include "watch/view.hpp"
 
 namespace ecsd::watch {
 

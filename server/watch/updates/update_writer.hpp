@@ -40,7 +40,10 @@ public:
     /// `causes` is a vector of handles, or 0.
     void add_part(flatbuffers::Offset<wire::Rows> rows, flatbuffers::uoffset_t causes = 0);
 
-    bool empty() const noexcept { return frames_.empty() && is_frame_empty(); }
+    /// This comes last.
+    void set_ranking(std::span<const Entity> entities);
+
+    bool empty() const noexcept { return frames_.empty() && is_frame_empty() && ranking_ == 0; }
 
     commands::Frames finish();
 
@@ -56,8 +59,13 @@ private:
     world::Budget bytes_;
     std::vector<flatbuffers::Offset<wire::Component>> descriptions_;
     SmallList<flatbuffers::Offset<wire::WatchPart>, 4> parts_;
+    flatbuffers::uoffset_t ranking_ = 0;
     commands::Frames frames_;
 };
+
+/// The same update, for the watch with this id.
+commands::Frames copy_update(const commands::Frames& frames, std::uint32_t id,
+                             std::pmr::memory_resource* memory);
 
 /// The update that ends a watch.
 Frame ending_frame(std::uint32_t id, Sequence sequence, const Error& error,

@@ -1,4 +1,4 @@
-#include "watch/membership.hpp"
+#include "watch/updates/membership.hpp"
 
 #include <algorithm>
 #include <map>
@@ -22,21 +22,27 @@ void Membership::depart(Departure departure) {
         removed_.erase(slot);
     }
     departure_bytes_ += departures_.emplace_back(std::move(departure)).memory_bytes();
-    members_.reset(slot);
+    members_.erase(slot);
 }
 
-void Membership::told(Sequence sequence, std::vector<Entity> entered) {
-    for (const Entity entity : entered) {
-        members_.set(entity.slot);
-    }
+void Membership::told(Sequence sequence, std::span<const Entity> entered,
+                      std::size_t room_to_remember) {
     if (!entered.empty() || !departures_.empty()) {
+        members_.insert(entered);
+        members_.tighten();
         const auto bytes = sizeof(Told) + entered.size() * sizeof(Entity) + departure_bytes_;
-        told_.push_back({sequence, std::move(entered), std::exchange(departures_, {}), bytes});
-        remembered_bytes_ += bytes;
+        if (bytes > room_to_remember) {
+            forget_updates();
+        } else {
+            told_.push_back(
+                {sequence, {entered.begin(), entered.end()}, std::move(departures_), bytes});
+            remembered_bytes_ += bytes;
+        }
+        departures_ = std::vector<Departure>();
     }
     sequences_.push_back(sequence);
     remembered_bytes_ += sizeof sequence;
-    while (remembered_bytes_ > max_remembered_bytes && sequences_.size() > 1) {
+    while (remembered_bytes_ > room_to_remember && sequences_.size() > 1) {
         forget_oldest();
     }
     settle();
@@ -60,16 +66,20 @@ void Membership::forget_oldest() noexcept {
 void Membership::forget() noexcept {
     members_ = {};
     departures_ = std::vector<Departure>();
-    sequences_.clear();
-    told_.clear();
-    remembered_bytes_ = 0;
+    forget_updates();
     settle();
 }
 
-void Membership::reset(Sequence sequence, BitSet members) {
+void Membership::forget_updates() noexcept {
+    sequences_.clear();
+    told_.clear();
+    remembered_bytes_ = 0;
+}
+
+void Membership::reset(Sequence sequence, std::span<const Entity> members) {
     forget();
-    members_ = std::move(members);
-    told(sequence, {});
+    members_.insert(members);
+    told(sequence, {}, 0);
 }
 
 bool Membership::can_rewind(Sequence sequence) const noexcept {
@@ -86,12 +96,12 @@ void Membership::rewind(Sequence sequence, const world::World& world) {
         remembered_bytes_ -= told_.back().bytes;
         for (const Entity entity : told_.back().entered) {
             if (gone.erase(entity) == 0) {
-                members_.reset(entity.slot);
+                members_.erase(entity.slot);
             }
         }
         for (Departure& departure : told_.back().left) {
             if (world.entities().contains(departure.entity)) {
-                members_.set(departure.entity.slot);
+                members_.insert({&departure.entity, 1});
                 note_removed(departure.entity.slot, std::move(departure.values));
             } else {
                 gone[departure.entity] = std::move(departure);
