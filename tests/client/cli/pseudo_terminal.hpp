@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "client/cli/shell.hpp"
 #include "support/catch.hpp"
 
 namespace ecsd::test {
@@ -56,5 +57,13 @@ public:
 private:
     int master_ = ::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
 };
+
+/// All that a script shows on a terminal.
+inline std::string on_terminal(const Shell& shell, const std::string& script,
+                               unsigned short columns = 80) {
+    const PseudoTerminal terminal(columns);
+    const Process process(shell.command(terminal.showing(script)));
+    return terminal.read();
+}
 
 }  // namespace ecsd::test

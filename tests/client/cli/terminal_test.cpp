@@ -7,13 +7,6 @@
 
 namespace ecsd::test::terminal_test {
 
-std::string on_terminal(const Shell& shell, const std::string& script,
-                        unsigned short columns = 80) {
-    const PseudoTerminal terminal(columns);
-    const Process process(shell.command(terminal.showing(script)));
-    return terminal.read();
-}
-
 TEST_CASE("a terminal gets a table in which wide and combining characters line up") {
     const Shell shell;
     shell.out(

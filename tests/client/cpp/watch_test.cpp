@@ -234,6 +234,7 @@ struct BadUpdate {
     std::size_t bytes = sizeof(Span);
     std::vector<std::uint8_t> present{};
     int copies = 1;
+    std::vector<wire::Handle> causes{};
 };
 
 void send_update(Peer& peer, const Component& component, const BadUpdate& update) {
@@ -243,8 +244,9 @@ void send_update(Peer& peer, const Component& component, const BadUpdate& update
         const std::vector handles{wire::Handle{0, 1}};
         const std::vector columns{
             wire::CreateColumnDirect(builder, &reference, &data, nullptr, false, &update.present)};
-        const std::vector parts{wire::CreateWatchPart(
-            builder, update.event, wire::CreateRowsDirect(builder, &handles, &columns))};
+        const std::vector parts{wire::CreateWatchPartDirect(
+            builder, update.event, wire::CreateRowsDirect(builder, &handles, &columns), false,
+            false, &update.causes)};
         const std::vector descriptions{encode_description(builder, component)};
         return wire::CreateWatchUpdateDirect(builder, 1, 5, update.reset, &descriptions, &parts);
     });
@@ -259,6 +261,7 @@ TEST_CASE("an update that breaks the protocol closes the client") {
         {.complaint = "size", .bytes = 4},
         {.complaint = "lacks", .present = {0}},
         {.complaint = "window", .copies = 3},
+        {.complaint = "causes", .causes = {{1, 1}}},
     }));
     Component component = span_component({"low", "high"});
     component.revision = 1;
