@@ -21,7 +21,7 @@ TEST_CASE("a copy points at its own entities and at the same ones outside") {
     const Shell shell;
     define_realm(shell);
     spawn_ada(shell);
-    shell.out(R"(ecsctl set bag Seen.entity=$(ecsctl spawn); ecsctl despawn 5v1
+    shell.out(R"(ecsctl set bag Seen={} Seen.entity=$(ecsctl spawn); ecsctl despawn 5v1
                  ecsctl export bag > bag.jsonl)");
     CHECK(shell.out("ecsctl import --copy bag.jsonl") == R"({"imported":2,"first":"5v3"})");
     CHECK(shell.out("ecsctl export 5v3") ==
@@ -62,7 +62,7 @@ TEST_CASE("an import that breaks a rule names the line") {
     const Shell shell;
     define_realm(shell);
     spawn_ada(shell);
-    shell.out("ecsctl set ada Seated.seat=South Spouse.of=guild");
+    shell.out("ecsctl set ada Seated={} Seated.seat=South Spouse={} Spouse.of=guild");
     const auto refusal = [&](const std::string& components, const std::string& keys = "") {
         shell.folder.write("w.jsonl", R"({"name":"first","components":{"Account":{},"Email":""}}
             {"components":{"Spouse":{"of":"first"},"Email":"","Target":{"entity":"ada"}}}

@@ -21,8 +21,8 @@ struct Realm : Shell {
 
 TEST_CASE("tree shows each dependent once under the entity that would take it along") {
     const Realm shell;
-    shell.out(R"(ecsctl set ada Inside.parent=3v1; ecsctl set 3v1 'Needs=["4v1"]'
-                 ecsctl spawn Target.entity=ada; ecsctl rename 4v1 $'a\u202eb')");
+    shell.out(R"(ecsctl set ada Inside={} Inside.parent=3v1; ecsctl set 3v1 'Needs=["4v1"]'
+                 ecsctl spawn Target.entity=ada; ecsctl rename 4v1 $'a\xe2\x80\xaeb')");
     CHECK(on_terminal(shell, "ecsctl tree ada") == R"(1v1 "ada"  Inside Member Account Email
 ├─ 2v1 "bag"  Inside
 │  └─ 3v1  Inside Needs Target
@@ -127,7 +127,7 @@ TEST_CASE("describe gives back a schema with the same rules") {
 
 TEST_CASE("a migration lists the rules that change and the stale references that it clears") {
     const Realm shell;
-    shell.out(R"(ecsctl set ada Seen.entity=3v1; ecsctl despawn 3v1
+    shell.out(R"(ecsctl set ada Seen={} Seen.entity=3v1; ecsctl despawn 3v1
         sed -e '/Seen/s/Handle/Handle (ecsd_relation: "clear")/; s/ (ecsd_index)//; s/"0.5"/"2"/' \
             realm.fbs > next.fbs)");
     CHECK(on_terminal(shell, "ecsctl define --migrate --dry-run next.fbs") ==

@@ -38,7 +38,7 @@ TEST_CASE("the journal says where each part of a cascade came from") {
 despawn 0v1
 despawn 1v1 (cascade from 0v1)
 despawn 2v1..4v1 (3 entities) (cascade from 1v1)
-set     5v1 (cascade from 1v1) Aim=
+set     5v1 (cascade from 1v1) Aim={"at":null}
 remove  5v1 (cascade from 0v1) Ride
 erase_at 5v1 (cascade from 2v1) Pals index=2
 erase_at 5v1 (cascade from 0v1) Pals index=0
@@ -48,8 +48,10 @@ erase_at 5v1 (cascade from 0v1) Pals index=0
     CHECK(desk.brief("ecsd journal world --since 6 --component Ride") ==
           Lines{"6 ecsctl remove,entity:5v1,cascade_from:0v1,removed:[Ride]"});
 
-    const Daemon past({"replay", desk.folder.path() / "world", "--serve"});
-    CHECK_THAT(desk.out("ecsctl seek 6 --server " + past.address()),
+    Process past(desk.command("exec ecsd replay world --serve --listen unix:past"));
+    while (!past.read_line().value().starts_with("listening on ")) {
+    }
+    CHECK_THAT(desk.out("ecsctl seek 6 --server unix:past"),
                contains("despawn 1v1 (cascade from 0v1)"));
 }
 
