@@ -31,9 +31,8 @@ Result<void> despawn_listed(const Arguments& arguments, Output& output) {
     auto batch = client->batch();
     expect_condition(batch, targets->handles, arguments);
     expect_condition(batch, targets->names, arguments);
-    // Names first: the server still accepts the handle of what a cascade took, but not its name.
-    const auto by_name = batch.despawn(targets->names, if_unable(arguments));
     const auto by_handle = batch.despawn(targets->handles, if_unable(arguments));
+    const auto by_name = batch.despawn(targets->names, if_unable(arguments));
     const auto reply = batch.execute();
     ECSD_TRY(reply);
     print_skipped(targets->skipped((*reply)[by_handle], (*reply)[by_name]), output);

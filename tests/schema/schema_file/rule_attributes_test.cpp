@@ -110,7 +110,7 @@ TEST_CASE("a printed schema has the same rules") {
     const auto world = world_of(parsed(every_rule));
     const auto text = cli::print_schema(world, world.all()).text;
     CHECK_THAT(text, contains(R"((ecsd_relation: "clear", ecsd_unique))") &&
-                         contains(R"((ecsd_spatial: "z,x"))"));
+                         contains(R"((ecsd_spatial: "x,z"))"));
     const auto again = world_of(cli::parse_schema("again.fbs", text));
     for (const Component* component : world.all()) {
         CHECK_FALSE(difference(*component, *again.try_find(component->name)));
