@@ -34,6 +34,11 @@ def _statistics(stats):
         "entities": stats["entities"],
         "expiring": stats["expiring"],
         "components": {each["name"]: each["entities"] for each in stats["components"]},
+        # When a spatial index is built is not promised.
+        "indexes": {
+            (each["name"], each["kind"]): each["kind"] == "spatial" or each["entries"]
+            for each in stats.get("indexes", [])
+        },
         "marks": [_without(mark, "time_us") for mark in stats["history"]["marks"]],
         "newest": stats["history"]["newest_sequence"],
         "disk": (stats["history"].get("free_bytes", 0) > 0, stats["history"].get("refuses_writes")),
@@ -133,15 +138,20 @@ class Meaning:
         return [_without(output, _FREE.get(kind, ""))]
 
     def _update(self, update):
-        rows = [
-            {**row, "part": _without(part, "rows"), "values": sorted(row["values"], key=str)}
-            for part in update.get("parts", [])
-            for row in self._rows(part["rows"], removals=part["event"] == "Changed")
-        ]
+        rows = [row for part in update.get("parts", []) for row in self._part(part)]
         return update | {
             "descriptions": sorted(map(_description, update.get("descriptions", [])), key=str),
             "parts": sorted(rows, key=str),
         }
+
+    def _part(self, part):
+        rows = self._rows(part["rows"], removals=part["event"] == "Changed")
+        causes = list(map(self._handle, part.get("causes", []))) or [None] * len(rows)
+        shared = _without(part, "rows causes")
+        return [
+            {**row, "part": shared, "cause": cause, "values": sorted(row["values"], key=str)}
+            for row, cause in zip(rows, causes, strict=True)
+        ]
 
     def _rows(self, rows, removals=False):
         count = len(rows.get("handles", []))

@@ -7,7 +7,7 @@ import pytest
 
 from daemons import ROOT
 from recordings import RECORDINGS, comparable, expected, json_lines, kept, run, serving
-from stored_updates import nodes_of
+from stored_operations import kinds_of, nodes_of
 
 HEADER_BYTES = 64
 CHANGE = 1
@@ -102,8 +102,11 @@ def test_the_directories_have_every_kind_of_record_and_operation():
     found = recorded_records()
     kinds = {kind for kind, _ in found}
     assert kinds == numbers_of("RecordKind", "server/journal/files/format.hpp")
-    operations = {first_operation(payload)[0] for kind, payload in found if kind == CHANGE}
-    assert operations == numbers_of("Kind", "server/records/operation.hpp")
+    starts = [kinds_of(first_operation(payload)) for kind, payload in found if kind == CHANGE]
+    operations = members_of("Kind", "server/records/operation.hpp")
+    assert {kind for start in starts for kind in start} == set(operations.values())
+    in_cascades = {operations[name] for name in ("despawn", "remove", "set", "edit")}
+    assert {start[-1] for start in starts if len(start) > 1} == in_cascades
 
     lines = [line for folder in RECORDINGS for line in expected(folder, "journal")]
     edits = {"push", "oldest", "newest", "trim", "set_at", "insert", "erase_at", "erase_value"}
@@ -115,7 +118,7 @@ def test_the_stored_updates_have_every_kind_of_node_that_a_journal_keeps():
     nodes = [node for change in changes for node in nodes_of(first_operation(change))]
     # These belong to reads, or make the journal keep an update as values.
     never_stored = {
-        "Op": """per_target alive add_to subtract_from
+        "Op": """per_target alive add_to subtract_from under candidates nearest
             ascending descending group count sum least greatest average""",
         "Type": "",
         "Source": "document entity name ttl",

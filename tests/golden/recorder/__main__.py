@@ -30,6 +30,7 @@ def record_expectations(folder):
         "journal": ["journal"],
         "history": ["history", "hero"],
         "history-expired": ["history", "spark"],
+        "history-cascades": ["history", "keeper"],
         "diff": ["diff", "calm", last],
         "find": ["find", "--where", "Health.hp < 80 and not Enemy"],
         "find-through": ["find", "--where", "Link.to->Health.hp < $hp", "--param", "hp=43"],

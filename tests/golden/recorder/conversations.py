@@ -180,6 +180,12 @@ def refuse(s):
         "ExpectationFailed": command("ExpectCount", at_most=0),
         "DefinitionConflict": command("Define", components=[{"name": "gold.Health"}]),
         "DataLoss": command("Migrate", undefine=strings("Friends")),
+        "DuplicateKey": command("Spawn", count=1, columns=[s.column("Login", "Qf4x", 7, 0)]),
+        "OutOfBounds": command("Update", named("keeper"), assignments="Login.luck += 1"),
+        "DanglingReference": command(
+            "Set", named("hero"), columns=[s.column("Aim", "2I", *STALE.values())]
+        ),
+        "StillReferenced": command("Despawn", named("guild")),
     }.items():
         s.ask(code, command("Spawn", count=1), refused, refused=code)
     s.ask("a later feature", features=["no-such-feature"], refused="UnsupportedFeature")
@@ -205,6 +211,19 @@ def watch(s, position):
     s.ask("unwatch", command("Unwatch", id=7), command("Unwatch", id=8))
 
 
+def cascade(s):
+    """The dependents form a chain, so they can come in only one order."""
+    selection = {"optional": s.refs("Inside"), "names": True}
+    family = command("Get", named("keeper"), selection=selection, dependents=True)
+    s.ask("get dependents", family, features=["relations"])
+    below = 'under(Inside.parent, "keeper") or nearest(Spot, 5) == "keeper"'
+    s.ask("under and nearest", command("Query", filter={"condition": below}, selection=selection))
+    contents = union("target", "Filter", all_of=s.refs("Inside"))
+    s.ask("watch contents", command("Watch", contents, id=9, selection=selection), hears=2)
+    s.ask("cascade", command("Despawn", named("chest")), hears=2)
+    s.ask("unwatch contents", command("Unwatch", id=9))
+
+
 def migrate(s):
     health = s.description("Health")
     hp, most = health["structs"][-1]["fields"]
@@ -224,6 +243,8 @@ def migrate(s):
     needs = {"features": ["field_attributes", "enum_renames"]}
     s.ask("plan", command("Migrate", **change, dry_run=True), **needs)
     s.ask("migrate", command("Migrate", **change, allow_loss=True), command("Hash"), **needs)
+    unindexed = s.description("Spot") | {"attributes": [], "known_attributes": ["ecsd_spatial"]}
+    s.ask("drop a rule", command("Migrate", components=[unindexed]), features=["field_attributes"])
 
 
 def keep_history(s):
@@ -255,6 +276,7 @@ def record_conversations(folder, retries):
         for part in read, question, write, refuse:
             part(s)
         watch(s, {"epoch": 1, "sequence": 1})
+        cascade(s)
         migrate(s)
         keep_history(s)
         s.say("a second Hello", ("Hello", {"version": 1, "name": "again"}))

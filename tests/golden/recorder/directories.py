@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import ecsd
-from daemons import Daemon
+from daemons import Daemon, until
 from recordings import ANY_PORT, run
 
 from .speaker import CLIENT_ID, Speaker, command, named, strings
@@ -45,6 +45,7 @@ MIGRATION = {
     '"fixed_ring", capacity: 3': '"fixed_ring", capacity: 2',
     "table Selected (sparse) {}": "table Selected (sparse) { by: string; }",
     "Leaf { weight: double = -inf;": "Leaf { weight: double = -inf; veins: int (init: 3);",
+    "who: ecsd_types.Handle;": 'who: ecsd_types.Handle (ecsd_relation: "clear");',
 }
 
 
@@ -97,6 +98,30 @@ def compute(world):
     world.update(["chief", "hero"], "Position.y = $each + Quest.reward", params={"each": [1, 2]})
 
 
+def relate(world):
+    """Each kind of operation follows a despawn as its cascade. Rival's handle is left stale."""
+    guild = world.spawn(name="guild", Spot=(0, 0))
+    keeper = world.spawn(
+        name="keeper", Spot=(3, 4), Login=(7, 0.5), Email="é@example.org", Member=(guild,)
+    )
+    chest = world.spawn(name="chest", Inside=(keeper,))
+    world.spawn(name="gem", Inside=(chest,))
+    for field in "Riding", "Aim", "Rival":
+        target = world.spawn()
+        world.set(keeper, {field: (target,)})
+        world.despawn(target)
+    for collection in "Pets", "Seats":
+        target = world.spawn()
+        world.set(keeper, {collection: [target, guild, target]})
+        world.despawn(target)
+    for end in world.despawn, lambda box: world.set_ttl(box, 0.001):
+        box = world.spawn()
+        world.spawn(Inside=(world.spawn(Inside=(box,)),))
+        end(box)
+    until(lambda: world.count("Inside") == 2)
+    world.update(keeper, "Aim.at = nearest(Spot, 5, not under(Inside.parent, @entity))")
+
+
 def leave_receipt(folder, daemon, number):
     """Has every form of result. Returns the Hello and the request of its retry."""
     speaker = Speaker(folder / "protocol.fbs", daemon.address, number - 1)
@@ -137,6 +162,7 @@ def record_directories(folder):
         edit(daemon.ctl)
         with ecsd.connect(daemon.address, name="golden") as world:
             compute(world)
+            relate(world)
         daemon.ctl("snapshot")
         daemon.stop()
         daemon.start("--data", folder / "world")

@@ -1,9 +1,9 @@
-"""Reads the nodes of a stored update, as docs/reference/formats.md has them."""
+"""Reads the nodes of a stored update, and a cascade, as docs/reference/formats.md has them."""
 
 import io
 import struct
 
-UPDATE, UPDATE_MATCHES = 13, 14
+DESPAWN, UPDATE, UPDATE_MATCHES, CASCADE = 12, 13, 14, 15
 CONSTANT, WITHIN, ELEMENTS, COMPARE, ONE_OF = 0, 3, 5, 23, 24
 LOOKS_AT_ENTITY = range(2, 6)
 TEXT = 5
@@ -15,6 +15,10 @@ class _Reader(io.BytesIO):
 
     def skip_list(self, item_bytes=1):
         self.read(self.number() * item_bytes)
+
+    def skip_entities(self):
+        has_runs = self.number("B")
+        self.skip_list(12 if has_runs else 8)
 
     def nodes(self):
         return [self._node() for _ in range(self.number())]
@@ -34,12 +38,24 @@ class _Reader(io.BytesIO):
         return op, kind, source
 
 
+def kinds_of(operations):
+    """The kind of the first. If it is a despawn that has a cascade, those of the next two too."""
+    reader = _Reader(operations)
+    kinds = [reader.number("B")]
+    if kinds == [DESPAWN]:
+        reader.skip_entities()
+        _cause = reader.read(1)
+        if reader.read(1) == bytes([CASCADE]):
+            reader.skip_entities()
+            kinds += [CASCADE, reader.number("B")]
+    return kinds
+
+
 def nodes_of(operation):
     """The operator, type and source of each node. Any other kind of operation has none."""
     reader, nodes = _Reader(operation[1:]), []
     if operation[0] == UPDATE:
-        has_runs = reader.number("B")
-        reader.skip_list(12 if has_runs else 8)
+        reader.skip_entities()
     elif operation[0] == UPDATE_MATCHES:
         reader.skip_list(4)
         reader.skip_list(4)
