@@ -1,7 +1,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/duration.hpp"
 #include "base/failure.hpp"
@@ -20,12 +23,19 @@
 namespace ecsd::inspector {
 namespace {
 
-Result<void> add_set(World world, Batch& batch, const Target& target, std::string_view operand) {
+/// Values that are set together share a command, after which bounds are judged.
+Result<void> add_set(World world, Batch& batch, const Target& target,
+                     const std::vector<std::string>& operands) {
     ValueReader reader(cli::name_resolver(world.client, batch));
-    const auto value = cli::parse_value_operand(operand, world.catalog, reader, {});
-    ECSD_TRY(value);
-    std::span values(&*value, 1);
-    cli::add_next(batch, target, values, IfUnable::refuse);
+    std::vector<cli::ValueOperand> values;
+    for (const auto& operand : operands) {
+        auto value = cli::parse_value_operand(operand, world.catalog, reader, {});
+        ECSD_TRY(value);
+        values.push_back(*std::move(value));
+    }
+    for (std::span<const cli::ValueOperand> rest = values; !rest.empty();) {
+        cli::add_next(batch, target, rest, IfUnable::refuse);
+    }
     return {};
 }
 
@@ -37,16 +47,20 @@ Result<void> add_component(World world, Batch& batch, Entity entity, std::string
     const auto& name = named->component->name;
     batch.expect(entity, {.without = {name}});
     const bool has_value = operand.find('=') != std::string_view::npos;
+    std::vector<std::string> operands;
     if (!has_value || (named->component->layout && !named->path.empty())) {
-        ECSD_TRY(add_set(world, batch, entity, fmt::format("{}={{}}", has_value ? name : operand)));
+        operands.push_back(fmt::format("{}={{}}", has_value ? name : operand));
     }
-    return has_value ? add_set(world, batch, entity, operand) : Result<void>{};
+    if (has_value) {
+        operands.emplace_back(operand);
+    }
+    return add_set(world, batch, entity, operands);
 }
 
 Result<void> add_edit(World world, Batch& batch, Entity target, std::string_view action,
                       std::string_view operand) {
     if (action == "set") {
-        return add_set(world, batch, target, operand);
+        return add_set(world, batch, target, {std::string(operand)});
     }
     if (action == "add") {
         return add_component(world, batch, target, operand);
@@ -112,11 +126,8 @@ Result<Moment> move_world(Client& client, const http::Request& request) {
 }  // namespace
 
 Result<http::Response> edit_entity(World world, const http::Request& request) {
-    const auto entity = parse_entity(request["entity"]);
-    if (!entity) {
-        return failure(ErrorCode::invalid_argument, "expected a handle, and met {}",
-                       in_quotes(request["entity"]));
-    }
+    const auto entity = handle_of(request);
+    ECSD_TRY(entity);
     auto operand = request.body;
     auto batch = world.client.batch();
     ECSD_TRY(add_preconditions(world, batch, *entity, request, operand));

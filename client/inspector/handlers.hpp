@@ -30,6 +30,12 @@ Result<http::Response> read_entity(World world, const http::Request& request);
 /// living are told of, and the daemon is not given the others.
 Result<http::Response> read_links(World world, const http::Request& request);
 
+/// For each relation that points at the handle `entity`: how many entities do, and the first few.
+Result<http::Response> read_holders(World world, const http::Request& request);
+
+/// What else a despawn of the handle `entity` would do. It changes nothing.
+Result<http::Response> read_despawn_preview(World world, const http::Request& request);
+
 /// The fields `x` and `y` of a query's matches, with trails unless `trails` is `off`. If there are
 /// too many to send them all, `box` narrows them to those in view.
 Result<http::Response> read_plot(World world, const http::Request& request);

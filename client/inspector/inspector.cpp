@@ -49,6 +49,8 @@ Result<std::vector<http::Route>> make_routes(Options options) {
     };
     add(http::Method::get, "/api/rows", read_rows);
     add(http::Method::get, "/api/entity", read_entity);
+    add(http::Method::get, "/api/holders", read_holders);
+    add(http::Method::get, "/api/despawn-preview", read_despawn_preview);
     add(http::Method::get, "/api/plot", read_plot);
     add(http::Method::post, "/api/links", read_links);
     add(http::Method::post, "/api/edit", edit_entity);

@@ -15,6 +15,15 @@
 
 namespace ecsd::inspector {
 
+Result<Entity> handle_of(const http::Request& request) {
+    const auto entity = parse_entity(request["entity"]);
+    if (!entity) {
+        return failure(ErrorCode::invalid_argument, "expected a handle, and met {}",
+                       in_quotes(request["entity"]));
+    }
+    return *entity;
+}
+
 Result<Filter> filter_of(World world, const http::Request& request) {
     const auto lines = split(request["params"], "\n");
     auto parameters = read_parameters(std::vector<std::string>(lines.begin(), lines.end()));

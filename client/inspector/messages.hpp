@@ -10,6 +10,9 @@
 // Parts that several of the page's requests and answers have.
 namespace ecsd::inspector {
 
+/// The request's `entity`.
+Result<Entity> handle_of(const http::Request& request);
+
 /// The request's query. It refuses a name that no entity has, so that the daemon need not.
 Result<Filter> filter_of(World world, const http::Request& request);
 

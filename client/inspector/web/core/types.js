@@ -34,6 +34,14 @@
  */
 
 /**
+ * @typedef {{count: number, first: {entity: string, name: string}[]}} Crowd
+ * @typedef {"despawn" | "remove" | "clear" | "refuse"} Policy
+ * @typedef {Crowd & {path: string, policy: Policy, is_collection: boolean, where: string}} Holders
+ *   Those that point at an entity through one relation. `where` finds them, given `$target`.
+ * @typedef {{dependents: Crowd, has_more_dependents: boolean, holders: Holders[], is_complete: boolean}} DespawnPreview
+ */
+
+/**
  * @typedef {{address: string, world: string, epoch: string, read_only: boolean, replay: boolean}} Hello
  * @typedef {{line: number, time: string, level: string, source: string, text: string}} LogLine
  * @typedef {{sequence: number, time: string, client: string, address: string, note: string, commands: string[]}} Moment
@@ -56,6 +64,7 @@
  * @property {number} stale_handles
  * @property {{p50: number, p99: number, max: number}} latency_ns
  * @property {{name: string, entities: number, bytes: number}[]} components
+ * @property {{name: string, kind: string, entries: number, bytes: number}[]} indexes
  * @property {{components: string[], entities: number, bytes: number}[]} tables
  * @property {{connection: number, name: string, address: string, requests: number, refused: number, buffered_bytes: number}[]} clients
  * @property {History | null} history

@@ -1,8 +1,8 @@
 // One scalar of a component: its control, and where a handle leads.
 
 import { make, setNotice } from "../core/dom.js";
-import { goTo } from "../core/view.js";
 import { checkControl, choiceControl, textControl } from "./controls.js";
+import { pointLink } from "./links.js";
 
 /** @import {Widget} from "../core/dom.js" */
 /** @import {Owner} from "./card.js" */
@@ -28,12 +28,7 @@ function linkParts() {
   const badge = make("span", { className: "badge stale" });
   return (handle, link) => {
     setNotice(anchor, handle && !link?.broken ? `${link?.name || handle} →` : "");
-    anchor.href = `#entity=${handle}`;
-    anchor.onclick = (event) => {
-      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-      event.preventDefault();
-      goTo(handle ?? "");
-    };
+    pointLink(anchor, handle ?? "");
     const isStale = link?.broken === "stale_handle";
     setNotice(badge, link?.broken ? (isStale ? "stale" : "never issued") : "");
     badge.title = isStale ? "Its entity has been despawned" : "No entity has had this handle";

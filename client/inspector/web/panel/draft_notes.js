@@ -77,7 +77,7 @@ function noteWidget(draft, namesOwner) {
     if (!draft.now || draft.isSending || !canEdit()) return "";
     if (!draft.isInConflict) {
       // A value that is wrong in itself would only be refused again.
-      if (draft.refusal?.code === "invalid_argument") return "";
+      if (["invalid_argument", "out_of_bounds"].includes(draft.refusal?.code ?? "")) return "";
       return draft.refusal ? "Try again" : "Apply";
     }
     if (isButton) return `${draft.seen.key.split(" ")[0]} anyway`;

@@ -2,6 +2,7 @@
 
 import { post } from "../core/api.js";
 import { server } from "../core/connection.js";
+import { goTo } from "../core/view.js";
 
 /** The most that ecsctl looks up at once. */
 const maxHandles = 1000;
@@ -26,6 +27,16 @@ const lookUp = async (handles, absent) =>
   handles.length
     ? post("links", absent ? { absent: 1 } : {}, handles.slice(0, maxHandles).join(" "))
     : { names: {}, broken: {} };
+
+/** @param {HTMLAnchorElement} anchor @param {string} handle */
+export function pointLink(anchor, handle) {
+  anchor.href = `#entity=${handle}`;
+  anchor.onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    goTo(handle);
+  };
+}
 
 /** A replay brings the dead back. @param {string | undefined} reason */
 export const mayComeAlive = (reason) =>

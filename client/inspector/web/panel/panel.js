@@ -8,8 +8,10 @@ import { components, shortName } from "../core/schema.js";
 import { adjust, currentTab, navigate, sought, view, watchView } from "../core/view.js";
 import { cardWidget } from "./card.js";
 import { textControl } from "./controls.js";
+import { confirmDespawn } from "./despawn.js";
 import { noteList, noteOf } from "./draft_notes.js";
 import { allDrafts, announce, draftsChanged, isOf, observeDrafts, written } from "./drafts.js";
+import { findHolders, holderList } from "./holders.js";
 import { followLinks, hasComeAlive, mayComeAlive } from "./links.js";
 import { pageElements, takeSnapshot } from "./parts.js";
 
@@ -44,6 +46,7 @@ class Panel {
   #absence = null;
   /** The last edit's. A read that was overtaken by it must not bring back the old value. */
   #leastSequence = 0;
+  #isAskingToDespawn = false;
 
   /** @type {Owner} */
   #owner = {
@@ -61,11 +64,13 @@ class Panel {
   #showCards = keyedList(byId("cards"), (/** @type {Card} */ card) =>
     cardWidget(card, this.#owner),
   );
+  #showHolders = holderList(byId("holders"));
   #showOtherNotes = noteList(byId("drafts"), true);
   #refresh = keepLive({
     subject: () => (isInSight() && view.value.entity) || null,
     read: () => this.#read(),
-    show: ({ links, ...snapshot }) => {
+    show: ({ links, holders, ...snapshot }) => {
+      this.#showHolders(holders);
       this.#links = links;
       this.#show(snapshot);
     },
@@ -110,12 +115,20 @@ class Panel {
       .flatMap((card) => card.lines.flatMap((line) => line.cells))
       .filter((cell) => cell.type.kind === "handle" && cell.value)
       .map((cell) => cell.value);
-    return { ...snapshot, links: await followLinks(handles) };
+    const holders = await findHolders(snapshot.entity.entity);
+    return { ...snapshot, holders, links: await followLinks(handles) };
   }
 
   async #despawn() {
     const shown = this.#shown;
-    if (!shown || !confirm(`Despawn ${shown.entity.name ?? shown.entity.entity}?`)) return;
+    if (!shown || this.#isAskingToDespawn) return;
+    this.#isAskingToDespawn = true;
+    const isConfirmed = await confirmDespawn(
+      shown.origin,
+      shown.entity.name ?? shown.entity.entity,
+    ).catch((error) => this.#showError(messageOf(error)));
+    this.#isAskingToDespawn = false;
+    if (!isConfirmed) return;
     if (!(await this.#edit(shown, "despawn", ""))) return;
     for (const draft of allDrafts()) if (isOf(draft, shown.origin)) draft.discard();
     if (view.value.entity === shown.entity.entity) navigate({ entity: "" });
@@ -190,6 +203,7 @@ class Panel {
     this.#shown = null;
     this.#absence = absence;
     this.#firsts.clear();
+    this.#showHolders([]);
     this.#showError(absence?.message ?? "");
     if (absence?.code === "stale_handle") {
       const origin = { world: worldId.value, entity: view.value.entity };

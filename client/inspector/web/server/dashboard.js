@@ -105,6 +105,7 @@ function addSheets() {
   const memory = addSheet(sheets, "Memory by component", ["Component", "Entities", "Memory"]);
   const tables = addSheet(sheets, "Tables", ["Components", "Entities", "Memory"]);
   const clients = addSheet(sheets, "Clients", ["Name", "Address", "Rate", "Requests", "Refused"]);
+  const indexes = addSheet(sheets, "Indexes", ["On", "Kind", "Entries", "Memory"]);
   return (sample) => {
     const { now } = sample;
     const componentRows = now.components.map((component) => ({
@@ -137,6 +138,13 @@ function addSheets() {
       return { key: String(connection), cells, weight };
     });
     clients(clientRows, now.client_count);
+
+    const indexRows = now.indexes.map(({ name, kind, ...index }) => ({
+      key: `${name} ${kind}`,
+      cells: [name, kind, count(index.entries), bytes(index.bytes)],
+      weight: index.bytes,
+    }));
+    indexes(indexRows, indexRows.length);
   };
 }
 

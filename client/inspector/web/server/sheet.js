@@ -27,7 +27,7 @@ function rowWidget({ cells, open }) {
 }
 
 /**
- * A titled table of the heaviest rows.
+ * A titled table of the heaviest rows. It is hidden while it has none.
  * @param {HTMLElement} parent
  * @param {string} title
  * @param {string[]} headings
@@ -37,7 +37,7 @@ export function addSheet(parent, title, headings) {
   const body = make("tbody");
   const note = make("span", { className: "muted" });
   const head = make("tr", {}, ...headings.map((heading) => make("th", {}, heading)));
-  parent.append(
+  const sheet = parent.appendChild(
     make(
       "section",
       { className: headings.length > 3 ? "sheet wide" : "sheet", ariaLabel: title },
@@ -48,6 +48,7 @@ export function addSheet(parent, title, headings) {
   const showRows = keyedList(body, rowWidget);
   return (rows, total) => {
     const shown = rows.toSorted((a, b) => b.weight - a.weight).slice(0, maxRows);
+    sheet.hidden = total === 0;
     const most = shown[0]?.weight || 1;
     showRows(shown.map((row) => ({ ...row, weight: row.weight / most })));
     setText(note, `${shown.length < total ? `${count(shown.length)} of ` : ""}${count(total)}`);
