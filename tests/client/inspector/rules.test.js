@@ -145,13 +145,15 @@ test("in random worlds, a preview counts what a simple model does", async (t) =>
   const fields = { Inside: "parent", Riding: "mount", Aim: "at", Member: "guild" };
   for (let round = 0; round < 3; round++) {
     const world = await startRealm(t);
-    const rows = Array.from({ length: size }, (_, slot) => {
+    const given = Array.from({ length: size }, (_, slot) => {
       const components = { Pals: Array.from({ length: below(3) }, any) };
       for (const [name, key] of Object.entries(fields))
         if (below(4)) components[name] = { [key]: any() };
       return { entity: `${slot}v1`, components };
     });
-    await world.add(rows);
+    await world.add(given);
+    // An import chooses its own handles.
+    const rows = (await world.ctl("export")).replaceAll("test.", "").split("\n").map(JSON.parse);
     const { url } = await startInspector(t, world);
     for (const { entity } of rows) {
       const family = new Set([entity]);
@@ -163,7 +165,11 @@ test("in random worlds, a preview counts what a simple model does", async (t) =>
       for (const { components } of rows.filter((row) => !family.has(row.entity))) {
         for (const [name, value] of Object.entries(components)) {
           const path = name in fields ? `${name}.${fields[name]}` : name;
-          if (Object.values(value).some((one) => family.has(one)))
+          if (
+            Object.values(value)
+              .flat()
+              .some((one) => family.has(one))
+          )
             expected[path] = (expected[path] ?? 0) + 1;
         }
       }

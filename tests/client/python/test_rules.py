@@ -213,7 +213,7 @@ def test_a_write_that_is_cut_over_frames_is_judged_as_a_whole(realm):
 
 
 @pytest.mark.parametrize("skip", [False, True])
-@pytest.mark.parametrize("by", ["handle"])
+@pytest.mark.parametrize("by", ["handle", "name"])
 def test_a_despawn_that_is_cut_may_name_what_its_first_piece_took_along(realm, by, skip):
     names = [f"item {i}" for i in range(CROWD)]
     crowd = realm.spawn_many(CROWD, names=names)
