@@ -1,6 +1,6 @@
 # Not a test: `./dev bench` builds and runs it.
 add_subdirectory(report EXCLUDE_FROM_ALL)
-add_subdirectory(wire EXCLUDE_FROM_ALL)
+add_subdirectory(peers/wire EXCLUDE_FROM_ALL)
 
 ecsd_program(ecsd_bench
     ecsd_client ecsd::collections ecsd_bench_report ecsd_test_daemon CLI11::CLI11 fmt::fmt)
@@ -17,11 +17,11 @@ add_dependencies(ecsd_bench ecsd_bench_wire ecsctl ecsd_example_trails)
 # References that are measured only where they are installed.
 find_package(EnTT CONFIG QUIET)
 if(EnTT_FOUND)
-    add_subdirectory(entt EXCLUDE_FROM_ALL)
+    add_subdirectory(peers/entt EXCLUDE_FROM_ALL)
     target_link_libraries(ecsd_bench PRIVATE ecsd_bench_entt)
 endif()
 find_path(ECSD_BOOST_INCLUDE_DIR boost/unordered/unordered_flat_map.hpp)
 if(ECSD_BOOST_INCLUDE_DIR)
-    add_subdirectory(boost EXCLUDE_FROM_ALL)
+    add_subdirectory(peers/boost EXCLUDE_FROM_ALL)
     target_link_libraries(ecsd_bench PRIVATE ecsd_bench_boost)
 endif()

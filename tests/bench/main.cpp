@@ -8,8 +8,8 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "bench/references.hpp"
-#include "bench/scenario.hpp"
+#include "bench/harness/references.hpp"
+#include "bench/harness/scenario.hpp"
 
 namespace bench {
 namespace {

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/harness/machine.hpp"
+#include "bench/harness/programs.hpp"
+#include "bench/peers/loaded_peers.hpp"
+#include "bench/report/report.hpp"
+
+namespace bench {
+
+/// One of the things that a scenario alternates between.
+struct Variant {
+    std::string label;
+    std::function<double()> sample;
+};
+
+/// Takes a sample of each in turn, again and again, so that a busy spell on the machine falls on
+/// all of them. A first round warms up, and is not kept.
+std::vector<Series> alternate(std::size_t rounds, const std::vector<Variant>& variants);
+
+/// The same for pointers to peers.
+template <class Peers, class Sample>
+std::vector<Series> interleave(std::size_t rounds, const Peers& peers, const Sample& sample) {
+    std::vector<Variant> variants;
+    variants.reserve(peers.size());
+    for (const auto& peer : peers) {
+        variants.push_back({peer->name(), [&] { return sample(*peer); }});
+    }
+    return alternate(rounds, variants);
+}
+
+/// What scenarios share. To add one, write its file in scenarios/, declare it below and list it in
+/// main.cpp. To add a server, implement `Peer`.
+struct Session {
+    std::size_t entities = 1'000'000;
+    std::size_t repetitions = 11;
+    Cores cores = choose_cores();
+    /// Valkey and Redis, in that order, as far as they are present.
+    std::vector<Program> redises;
+    std::optional<Program> jq;
+    /// DuckDB or else NumPy. The path is that of a Python which has it.
+    std::optional<Program> analyst;
+    std::optional<LoadedPeers> loaded;
+    Report report;
+
+    /// How many entities have trails.
+    std::size_t characters() const { return std::min<std::size_t>(entities, 100'000); }
+    /// For work that takes long, and varies little.
+    std::size_t few_repetitions() const { return std::min<std::size_t>(repetitions, 5); }
+
+    /// Whom a target that names Valkey is judged by: Redis stands in for it.
+    std::string valkey() const { return redises.empty() ? "Valkey" : redises.front().name; }
+
+    /// Those that an earlier scenario has left, if they are of this kind.
+    LoadedPeers& peers(Durability durability);
+    void stop_peers() { loaded.reset(); }
+
+    /// Adds a row for each peer after the first. `targets` are by the peer's name, and one whose
+    /// peer has no series gets a row that says so.
+    void add_rows(const std::string& work, const std::string& unit,
+                  const std::vector<Series>& series, std::map<std::string, Target> targets);
+};
+
+// Each can run alone.
+void measure_whole_read(Session& session);
+void measure_random_batches(Session& session);
+void measure_write_back(Session& session);
+void measure_round_trips(Session& session);
+void measure_durable_batches(Session& session);
+void measure_restart(Session& session);
+void measure_replay(Session& session);
+void measure_spawn(Session& session);
+void measure_update(Session& session);
+void measure_where(Session& session);
+void measure_questions(Session& session);
+void measure_memory(Session& session);
+void measure_pauses(Session& session);
+void measure_hash_maps(Session& session);
+void measure_import_and_export(Session& session);
+void measure_python(Session& session);
+void measure_scale(Session& session);
+void measure_collections(Session& session);
+void measure_example(Session& session);
+void measure_migration(Session& session);
+void measure_idle_watches(Session& session);
+void measure_active_watchers(Session& session);
+void measure_watch_delay(Session& session);
+void measure_stalled_watcher(Session& session);
+
+}  // namespace bench
