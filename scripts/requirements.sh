@@ -231,6 +231,7 @@ need_for_bench() {
         want_reference Valkey need_conda_program valkey-server
         want_reference EnTT need_entt
         want_reference DuckDB need_conda duckdb python-duckdb numpy
+        want_reference SciPy need_conda scipy scipy
         offer_entt
     fi
 }

@@ -41,10 +41,25 @@ constexpr Scenario scenarios[] = {
     {"collections", measure_collections},
     {"example", measure_example},
     {"migration", measure_migration},
+    {"keys", measure_keys},
+    {"leaderboard", measure_leaderboard},
+    {"radius", measure_radius},
+    {"nearest", measure_nearest},
+    {"spatial-update", measure_spatial_update},
+    {"cascade", measure_cascade},
+    {"large-cascades", measure_large_cascades},
+    {"index-memory", measure_index_memory},
+    {"rule-writes", measure_rule_writes},
+    {"rule-restarts", measure_rule_restarts},
     {"idle-watches", measure_idle_watches},
     {"active-watchers", measure_active_watchers},
     {"watch-delay", measure_watch_delay},
     {"stalled-watcher", measure_stalled_watcher},
+    {"few-regions", measure_few_regions},
+    {"many-regions", measure_many_regions},
+    {"filtered-watches", measure_filtered_watches},
+    {"unwatched-writes", measure_unwatched_writes},
+    {"shared-watch", measure_shared_watch},
 };
 
 struct Flags {
@@ -71,7 +86,7 @@ void add_flags(CLI::App& app, Flags& flags, Session& session) {
     app.add_flag("--check", flags.check, "End with the missed targets, and exit 1 if there is one");
     app.option_defaults()->always_capture_default();
     app.add_option("--entities", session.entities,
-                   "The size of the world; at most 100,000 have trails")
+                   "The size of the world; at most 100,000 have trails, or seek")
         ->check(CLI::Range(1, 100'000'000));
     app.add_option("--repetitions", session.repetitions, "Samples for each median")
         ->check(CLI::Range(1, 1000));

@@ -1,6 +1,8 @@
 #include "bench/harness/machine.hpp"
 
 #include <cerrno>
+#include <chrono>
+#include <ctime>
 #include <fstream>
 #include <optional>
 #include <stdexcept>
@@ -12,6 +14,8 @@
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/utsname.h>
+
+#include "bench/harness/system_calls.hpp"
 
 namespace bench {
 namespace {
@@ -33,6 +37,12 @@ std::string siblings_of(int core) {
     const auto path =
         fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", core);
     return look_up(path, "").value_or(std::to_string(core));
+}
+
+Seconds read_clock(clockid_t clock) {
+    timespec time{};
+    checked(::clock_gettime(clock, &time), "clock_gettime");
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
 }  // namespace
@@ -81,6 +91,27 @@ std::uint64_t resident_bytes(pid_t process) {
         throw std::runtime_error("cannot read a server's resident memory");
     }
     return std::stoull(*kib) * 1024;
+}
+
+Seconds thread_time() {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+// While another process runs, its clock may be a whole tick of the scheduler behind.
+Seconds processor_time(pid_t process) {
+    const auto status = fmt::format("/proc/{}/status", process);
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    do {
+        if (std::chrono::steady_clock::now() > deadline) {
+            throw std::runtime_error("a server has stayed busy for a minute with nothing to do");
+        }
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+    } while (look_up(status, "State").value_or("").starts_with('R'));
+    clockid_t clock{};
+    if (const int error = ::clock_getcpuclockid(process, &clock); error != 0) {
+        throw std::system_error(error, std::generic_category(), "clock_getcpuclockid");
+    }
+    return read_clock(clock);
 }
 
 }  // namespace bench

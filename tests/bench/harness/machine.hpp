@@ -5,6 +5,8 @@
 
 #include <sys/types.h>
 
+#include "bench/harness/timing.hpp"
+
 namespace bench {
 
 struct Cores {
@@ -22,5 +24,18 @@ void pin_to(int core);
 std::string describe_machine();
 
 std::uint64_t resident_bytes(pid_t process);
+
+/// The processor time that this thread has used.
+Seconds thread_time();
+/// The same for a process, once it has gone to sleep.
+Seconds processor_time(pid_t process);
+
+/// What a process spends on `work`, with all that it does afterwards before it sleeps.
+template <class Work>
+Seconds processor_time_of(pid_t process, const Work& work) {
+    const auto before = processor_time(process);
+    work();
+    return processor_time(process) - before;
+}
 
 }  // namespace bench

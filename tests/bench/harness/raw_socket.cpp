@@ -17,21 +17,35 @@ constexpr timeval longest_silence{.tv_sec = 30};
 
 }  // namespace
 
-RawSocket::Descriptor::Descriptor()
+Descriptor::Descriptor()
     : number(checked(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket")) {}
 
-RawSocket::Descriptor::~Descriptor() {
+Descriptor::~Descriptor() {
     ::close(number);
 }
 
 std::uint16_t free_port() {
-    return bind_to_free_port(RawSocket::Descriptor().number);
+    return bind_to_free_port(Descriptor().number);
+}
+
+RawListener::RawListener() : port(bind_to_free_port(socket.number)) {
+    checked(::listen(socket.number, SOMAXCONN), "listen");
 }
 
 RawSocket::RawSocket(std::uint16_t port) {
     const auto address = loopback(port);
     checked(::connect(socket_.number, reinterpret_cast<const sockaddr*>(&address), sizeof address),
             "connect");
+    set_options();
+}
+
+RawSocket::RawSocket(const RawListener& listener)
+    : socket_(
+          checked(::accept4(listener.socket.number, nullptr, nullptr, SOCK_CLOEXEC), "accept")) {
+    set_options();
+}
+
+void RawSocket::set_options() const {
     set_option(socket_.number, IPPROTO_TCP, TCP_NODELAY, 1);
     set_option(socket_.number, SOL_SOCKET, SO_RCVTIMEO, longest_silence);
     set_option(socket_.number, SOL_SOCKET, SO_SNDTIMEO, longest_silence);

@@ -7,13 +7,35 @@
 
 namespace bench {
 
+/// Closes a socket.
+struct Descriptor {
+    /// A new TCP socket.
+    Descriptor();
+    explicit Descriptor(int open) : number(open) {}
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor();
+
+    int number;
+};
+
 /// A loopback port that was free a moment ago.
 std::uint16_t free_port();
 
-/// A blocking TCP connection to a loopback port. It throws on an error, or after a long silence.
+/// Listens on a free loopback port.
+struct RawListener {
+    RawListener();
+
+    Descriptor socket;
+    std::uint16_t port;
+};
+
+/// A blocking TCP connection over loopback. It throws on an error, or after a long silence.
 class RawSocket {
 public:
     explicit RawSocket(std::uint16_t port);
+    /// Accepts the next connection.
+    explicit RawSocket(const RawListener& listener);
 
     void send(std::string_view bytes) const;
 
@@ -21,16 +43,7 @@ public:
     std::size_t receive(std::span<char> space) const;
 
 private:
-    friend std::uint16_t free_port();
-
-    struct Descriptor {
-        Descriptor();
-        Descriptor(const Descriptor&) = delete;
-        Descriptor& operator=(const Descriptor&) = delete;
-        ~Descriptor();
-
-        int number;
-    };
+    void set_options() const;
 
     Descriptor socket_;
 };

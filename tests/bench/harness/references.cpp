@@ -41,6 +41,16 @@ void find_references(const ReferenceChoice& choice, Session& session) {
     if (session.analyst) {
         present.push_back(fmt::format("{} {}", session.analyst->name, session.analyst->version));
     }
+    for (const char* python : {ECSD_SCIPY_PYTHON, ECSD_PYTHON}) {
+        if (!session.scipy) {
+            session.scipy = find_module("SciPy", "scipy", python);
+        }
+    }
+    if (session.scipy) {
+        present.push_back("SciPy " + session.scipy->version);
+    } else {
+        absent.emplace_back("SciPy");
+    }
 #ifdef ECSD_BENCH_HAS_ENTT
     present.push_back(fmt::format("EnTT {}", entt_version()));
 #else

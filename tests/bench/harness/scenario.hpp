@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -14,6 +15,9 @@
 #include "bench/report/report.hpp"
 
 namespace bench {
+
+/// For a server to return its buffers, before its memory is measured.
+inline constexpr std::chrono::seconds settling_time{5};
 
 /// One of the things that a scenario alternates between.
 struct Variant {
@@ -47,10 +51,11 @@ struct Session {
     std::optional<Program> jq;
     /// DuckDB or else NumPy. The path is that of a Python which has it.
     std::optional<Program> analyst;
+    std::optional<Program> scipy;
     std::optional<LoadedPeers> loaded;
     Report report;
 
-    /// How many entities have trails.
+    /// How many entities have trails, or seek their nearest.
     std::size_t characters() const { return std::min<std::size_t>(entities, 100'000); }
     /// For work that takes long, and varies little.
     std::size_t few_repetitions() const { return std::min<std::size_t>(repetitions, 5); }
@@ -89,9 +94,24 @@ void measure_scale(Session& session);
 void measure_collections(Session& session);
 void measure_example(Session& session);
 void measure_migration(Session& session);
+void measure_keys(Session& session);
+void measure_leaderboard(Session& session);
+void measure_radius(Session& session);
+void measure_nearest(Session& session);
+void measure_spatial_update(Session& session);
+void measure_cascade(Session& session);
+void measure_large_cascades(Session& session);
+void measure_index_memory(Session& session);
+void measure_rule_writes(Session& session);
+void measure_rule_restarts(Session& session);
 void measure_idle_watches(Session& session);
 void measure_active_watchers(Session& session);
 void measure_watch_delay(Session& session);
 void measure_stalled_watcher(Session& session);
+void measure_few_regions(Session& session);
+void measure_many_regions(Session& session);
+void measure_filtered_watches(Session& session);
+void measure_unwatched_writes(Session& session);
+void measure_shared_watch(Session& session);
 
 }  // namespace bench

@@ -35,6 +35,18 @@ inline double millions_a_second(std::size_t count, Seconds time) {
     return static_cast<double>(count) / time.count() / 1e6;
 }
 
+inline double thousands_a_second(std::size_t count, Seconds time) {
+    return 1000 * millions_a_second(count, time);
+}
+
+inline double in_milliseconds(Seconds time) {
+    return time.count() * 1e3;
+}
+
+inline double in_microseconds(Seconds time) {
+    return time.count() * 1e6;
+}
+
 inline void check_answer(bool right, std::string_view peer) {
     if (!right) {
         throw std::runtime_error(std::string(peer) + " gave a wrong answer");

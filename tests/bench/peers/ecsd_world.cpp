@@ -34,14 +34,15 @@ ecsd::Component float_component(const std::string& name, const std::vector<std::
             .layout = ecsd::make_struct(name, floats)};
 }
 
-EcsdWorld::EcsdWorld(const Cores& cores, Durability durability) : cores_(cores) {
+EcsdWorld::EcsdWorld(const Cores& cores, Durability durability, const ecsd::Attributes& of_position)
+    : cores_(cores) {
     if (durability == Durability::synced) {
         flags_ = {"--data", data_directory()};
     }
     start();
-    client_
-        ->define({float_component("bench.Position"), float_component("bench.Velocity"),
-                  tag_component("bench.Static")})
+    auto position = float_component("bench.Position");
+    position.attributes = of_position;
+    client_->define({position, float_component("bench.Velocity"), tag_component("bench.Static")})
         .value();
     // The client checks its types on their first use, which is not to be timed.
     client_->query<Position, Velocity>().value();
@@ -84,6 +85,17 @@ std::uint32_t EcsdWorld::index_of(ecsd::Entity entity) const {
         entity.slot < index_by_slot_.size() && entities_[index_by_slot_[entity.slot]] == entity,
         "ecsd");
     return index_by_slot_[entity.slot];
+}
+
+std::vector<std::uint32_t> EcsdWorld::indexes_of(const ecsd::RawRows& rows) const {
+    std::vector<std::uint32_t> indexes;
+    indexes.reserve(rows.count);
+    for (const auto& chunk : rows.chunks) {
+        for (const auto entity : chunk.entities) {
+            indexes.push_back(index_of(entity));
+        }
+    }
+    return indexes;
 }
 
 Seconds EcsdWorld::restart() {

@@ -23,7 +23,8 @@ ecsd::Component float_component(const std::string& name,
 /// An `ecsd` on the servers' core that knows Position, Velocity and the tag Static, and a client.
 class EcsdWorld {
 public:
-    explicit EcsdWorld(const Cores& cores, Durability durability = Durability::none);
+    explicit EcsdWorld(const Cores& cores, Durability durability = Durability::none,
+                       const ecsd::Attributes& of_position = {});
 
     ecsd::Client& client() { return *client_; }
     /// Another client.
@@ -41,6 +42,7 @@ public:
     const std::vector<ecsd::Entity>& entities() const { return entities_; }
     /// Throws if it is not among `entities`.
     std::uint32_t index_of(ecsd::Entity entity) const;
+    std::vector<std::uint32_t> indexes_of(const ecsd::RawRows& rows) const;
 
     /// Throws unless the rows are all the entities, once each, with the values of
     /// `expected[index]`.

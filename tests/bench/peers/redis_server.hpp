@@ -19,6 +19,7 @@ public:
     RedisServer(const Program& program, const Cores& cores, Durability durability);
 
     const std::string& name() const { return name_; }
+    std::uint16_t port() const { return port_; }
     pid_t process() const { return server_->pid(); }
 
     Seconds play(const Script& script, const Pace& pace) { return player_->play(script, pace); }

@@ -1,7 +1,14 @@
 #include "bench/peers/resp_script.hpp"
 
+#include <charconv>
+#include <cstring>
+#include <initializer_list>
+#include <numbers>
+#include <stdexcept>
 #include <string>
 #include <string_view>
+
+#include <fmt/format.h>
 
 namespace bench::resp {
 namespace {
@@ -35,6 +42,35 @@ Script script_for_each(std::size_t entities, std::size_t per_request, const Appe
             append(script, index);
         }
     });
+}
+
+constexpr std::uint32_t sorted_set = 0;
+/// A member in a reply: `$4`, its bytes, and two ends of lines.
+constexpr std::size_t member_bytes = 10;
+
+void append_words(std::string& out, std::string_view name,
+                  std::initializer_list<std::string_view> words) {
+    append_command(out, name, sorted_set, words.size());
+    for (const auto word : words) {
+        append_text(out, word);
+    }
+}
+
+Script zadds(const Scores& model, Indexes indexes, std::size_t per_request, bool are_new) {
+    return Script::of(indexes, per_request, [&](Script& script, Indexes some) {
+        append_command(script.requests, "ZADD", sorted_set, 2 * some.size());
+        for (const auto index : some) {
+            append_text(script.requests, std::to_string(model[index]));
+            append_bytes(script.requests, index);
+        }
+        append_header(script.replies, ':', are_new ? some.size() : 0);
+    });
+}
+
+std::string degrees(float metres) {
+    // The one that Redis and Valkey use.
+    constexpr double earth_radius = 6'372'797.560856;
+    return fmt::format("{:.8f}", metres / earth_radius * 180 / std::numbers::pi);
 }
 
 }  // namespace
@@ -89,6 +125,78 @@ Script ranges(const TrailModel& model, std::size_t per_request) {
             append_bytes(script.replies, point);
         }
     });
+}
+
+Script new_scores(const Scores& model, std::size_t per_request) {
+    return zadds(model, consecutive(0, model.size()), per_request, true);
+}
+
+Script changed_scores(const Scores& model, Indexes indexes, std::size_t per_request) {
+    return zadds(model, indexes, per_request, false);
+}
+
+Script tops(Scores& model, std::size_t length, std::size_t requests) {
+    const auto best = model.top(length);
+    return script_for_each(requests, 1, [&](Script& script, std::uint32_t /*request*/) {
+        append_words(script.requests, "ZRANGE",
+                     {"0", std::to_string(length - 1), "REV", "WITHSCORES"});
+        append_header(script.replies, '*', 2 * best.size());
+        for (const auto score : best) {
+            append_bytes(script.replies, model.index_of(score));
+            append_text(script.replies, std::to_string(score));
+        }
+    });
+}
+
+Script ranks(Scores& model, Indexes indexes) {
+    return Script::of(indexes, 1, [&](Script& script, Indexes one) {
+        append_command(script.requests, "ZREVRANK", sorted_set, 1);
+        append_bytes(script.requests, one.front());
+        append_header(script.replies, ':', model.rank_of(one.front()));
+    });
+}
+
+Script new_places(std::span<const Position> places, std::size_t per_request) {
+    const auto all = consecutive(0, places.size());
+    return Script::of(all, per_request, [&](Script& script, Indexes some) {
+        append_command(script.requests, "GEOADD", sorted_set, 3 * some.size());
+        for (const auto index : some) {
+            append_text(script.requests, degrees(places[index].x));
+            append_text(script.requests, degrees(places[index].z));
+            append_bytes(script.requests, index);
+        }
+        append_header(script.replies, ':', some.size());
+    });
+}
+
+std::string search(const Position& centre, float radius) {
+    std::string request;
+    append_words(request, "GEOSEARCH",
+                 {"FROMLONLAT", degrees(centre.x), degrees(centre.z), "BYRADIUS",
+                  fmt::format("{}", radius), "m"});
+    return request;
+}
+
+bool has_all_members(std::string_view reply) {
+    const auto header_end = reply.find('\n');
+    if (header_end == std::string_view::npos) {
+        return false;
+    }
+    if (reply.front() != '*') {
+        throw std::runtime_error(fmt::format("GEOSEARCH failed: {}", reply));
+    }
+    std::size_t count = 0;
+    std::from_chars(&reply[1], &reply[header_end], count);
+    return reply.size() > header_end + count * member_bytes;
+}
+
+std::vector<std::uint32_t> members(std::string_view reply) {
+    reply.remove_prefix(reply.find('\n') + 1);
+    std::vector<std::uint32_t> found(reply.size() / member_bytes);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        std::memcpy(&found[i], &reply[i * member_bytes + std::strlen("$4\r\n")], sizeof found[i]);
+    }
+    return found;
 }
 
 }  // namespace bench::resp

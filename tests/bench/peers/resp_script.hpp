@@ -1,8 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "bench/harness/script.hpp"
+#include "bench/workloads/scores.hpp"
 #include "bench/workloads/workload.hpp"
 
 /// Scripts for Redis and Valkey. A key is the entity's number in four bytes, and a value is its
@@ -20,5 +26,24 @@ Script sets(const Model& model, Indexes indexes, std::size_t per_request);
 Script pushes(TrailModel& model, std::size_t per_request);
 /// LRANGE for each trail.
 Script ranges(const TrailModel& model, std::size_t per_request);
+
+// The rest use one sorted set, whose members are entities' numbers.
+
+/// ZADD, of the whole model.
+Script new_scores(const Scores& model, std::size_t per_request);
+/// ZADD, of members that are there.
+Script changed_scores(const Scores& model, Indexes indexes, std::size_t per_request);
+/// ZRANGE from the highest score, with the scores.
+Script tops(Scores& model, std::size_t length, std::size_t requests);
+/// ZREVRANK for each.
+Script ranks(Scores& model, Indexes indexes);
+
+/// GEOADD. Metres along x and z become degrees, by the equator.
+Script new_places(std::span<const Position> places, std::size_t per_request);
+/// A request of GEOSEARCH, whose reply cannot be known beforehand.
+std::string search(const Position& centre, float radius);
+/// Whether this is the whole of its reply. Throws if it is an error.
+bool has_all_members(std::string_view reply);
+std::vector<std::uint32_t> members(std::string_view reply);
 
 }  // namespace bench::resp

@@ -43,6 +43,10 @@ inline Target times(double ratio) {
     return {Target::Kind::times_peer, ratio};
 }
 
+inline Target at_most_times(double ratio) {
+    return {Target::Kind::at_most_times_peer, ratio};
+}
+
 enum class Verdict : std::uint8_t { no_target, met, missed, not_measured };
 
 /// One line of the table: ecsd beside one other peer, or alone.

@@ -1,4 +1,3 @@
-#include <chrono>
 #include <memory>
 #include <thread>
 
@@ -11,7 +10,6 @@
 namespace bench {
 namespace {
 
-constexpr std::chrono::seconds settling_time{5};
 constexpr Target memory_target{Target::Kind::at_most, 40};
 
 }  // namespace

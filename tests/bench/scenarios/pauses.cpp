@@ -1,39 +1,16 @@
 #include <cstring>
-#include <future>
+#include <functional>
 
 #include <fmt/format.h>
-#include <sched.h>
 
+#include "bench/harness/probe.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/harness/system_calls.hpp"
 #include "bench/peers/ecsd_peer.hpp"
 
 namespace bench {
 namespace {
 
-constexpr std::chrono::microseconds probe_gap{200};
 constexpr std::size_t scans_per_sample = 10;
-
-/// Runs `work` on a thread that gives way at once to this one, with which it shares a core.
-/// Meanwhile it gets single entities, and gives their delays in milliseconds.
-std::vector<double> probe_during(EcsdPeer& peer, const std::function<void()>& work) {
-    std::vector<double> delays;
-    auto working = std::async(std::launch::async, [&] {
-        const sched_param none{};
-        checked(::sched_setscheduler(0, SCHED_IDLE, &none), "sched_setscheduler");
-        work();
-    });
-    do {
-        // A pause would also have delayed the requests that were due while it lasted.
-        auto delay = peer.get_at_random(1, {.per_request = 1});
-        do {
-            delays.push_back(delay.count() * 1000);
-            delay -= probe_gap;
-        } while (delay >= probe_gap);
-    } while (working.wait_for(probe_gap) != std::future_status::ready);
-    working.get();
-    return delays;
-}
 
 /// A copy of the world's values between pages that are already there.
 class WorldCopy {
@@ -60,7 +37,8 @@ void measure_pauses_beside(Session& session, EcsdPeer& peer, const std::string& 
     const auto longest = [&] {
         // A world that has not changed needs no new snapshot.
         peer.set_at_random(1, {.per_request = 1});
-        const auto delays = probe_during(peer, work);
+        const auto delays =
+            probe_during([&] { return peer.get_at_random(1, {.per_request = 1}); }, work);
         p99.samples.push_back(quantile(delays, 0.99));
         return std::ranges::max(delays);
     };
@@ -69,7 +47,7 @@ void measure_pauses_beside(Session& session, EcsdPeer& peer, const std::string& 
     // The round that warms up.
     p99.samples.erase(p99.samples.begin());
     session.add_rows("Longest pause beside " + load, "ms", series,
-                     {{"memcpy", {Target::Kind::at_most_times_peer, 1.5}}});
+                     {{"memcpy", at_most_times(1.5)}});
     session.add_rows("p99 delay beside " + load, "ms", {p99, series.back()}, {});
     session.report.notes.push_back(fmt::format("Pauses beside {}: the longest of all was {} ms.",
                                                load,

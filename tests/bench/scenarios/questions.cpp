@@ -10,6 +10,7 @@
 #include "bench/harness/scenario.hpp"
 #include "bench/harness/timing.hpp"
 #include "bench/peers/ecsd_world.hpp"
+#include "bench/workloads/components.hpp"
 #include "support/daemon/process.hpp"
 #include "support/random.hpp"
 
@@ -45,10 +46,6 @@ struct Players {
     std::vector<std::int64_t> guild;
 };
 
-ecsd::Component one_field(const std::string& name, const std::string& field, ecsd::FieldType type) {
-    return {name, ecsd::ComponentKind::value, false, ecsd::make_struct(name, {{field, type}})};
-}
-
 /// A guild is an entity, as in a game.
 void spawn_players(ecsd::Client& client, const Players& players) {
     client
@@ -63,10 +60,8 @@ void spawn_players(ecsd::Client& client, const Players& players) {
         members.push_back(guilds.at(guild));
     }
     client
-        .spawn(members.size(),
-               {ecsd::Column::each("Score", std::as_bytes(std::span{players.xp})),
-                ecsd::Column::each("Wallet", std::as_bytes(std::span{players.gold})),
-                ecsd::Column::each("Member", std::as_bytes(std::span{members}))})
+        .spawn(members.size(), {column_of("Score", players.xp), column_of("Wallet", players.gold),
+                                column_of("Member", members)})
         .value();
 }
 

@@ -4,9 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
-#include <random>
 #include <span>
 #include <vector>
+
+#include "support/random.hpp"
 
 namespace bench {
 
@@ -34,6 +35,25 @@ inline std::vector<std::uint32_t> consecutive(std::size_t first, std::size_t cou
     std::vector<std::uint32_t> indexes(count);
     std::iota(indexes.begin(), indexes.end(), static_cast<std::uint32_t>(first));
     return indexes;
+}
+
+inline std::vector<std::uint32_t> pick_below(std::size_t bound, std::size_t count,
+                                             ecsd::test::Random& random) {
+    std::vector<std::uint32_t> indexes(count);
+    for (auto& index : indexes) {
+        index = static_cast<std::uint32_t>(random.below(bound));
+    }
+    return indexes;
+}
+
+template <class T>
+std::vector<T> elements_at(const std::vector<T>& all, Indexes indexes) {
+    std::vector<T> some;
+    some.reserve(indexes.size());
+    for (const auto index : indexes) {
+        some.push_back(all[index]);
+    }
+    return some;
 }
 
 /// What one server should hold, so that whatever is read from it can be checked. No two entities
@@ -66,16 +86,12 @@ public:
 
     /// Models of the same size pick the same entities, in the same order.
     std::vector<std::uint32_t> pick(std::size_t count) {
-        std::vector<std::uint32_t> indexes(count);
-        for (auto& index : indexes) {
-            index = static_cast<std::uint32_t>(random_() % size());
-        }
-        return indexes;
+        return pick_below(size(), count, random_);
     }
 
 private:
     std::vector<std::uint32_t> versions_;
-    std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): runs are to be alike.
+    ecsd::test::Random random_{1};
 };
 
 /// The trails that one server should hold. No two points are the same, and `Model::index_of` gives
