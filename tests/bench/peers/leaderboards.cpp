@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "bench/peers/ecsd_world.hpp"
+#include "bench/ecsd_drivers/ecsd_world.hpp"
 #include "bench/peers/redis_server.hpp"
 #include "bench/peers/resp_script.hpp"
 #include "bench/workloads/components.hpp"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "bench/peers/ecsd_peer.hpp"
+#include "bench/ecsd_drivers/ecsd_peer.hpp"
 #include "bench/peers/redis_peer.hpp"
 #include "bench/peers/wire_peer.hpp"
 

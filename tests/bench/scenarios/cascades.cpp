@@ -8,8 +8,8 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/ecsd_world.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ecsd_world.hpp"
 #include "bench/workloads/components.hpp"
 #include "bench/workloads/ruled_kinds.hpp"
 #include "support/random.hpp"

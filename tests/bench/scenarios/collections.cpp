@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/ecsd_trails.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ecsd_trails.hpp"
 #include "bench/peers/redis_trails.hpp"
 
 namespace bench {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/ecsd_peer.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ecsd_peer.hpp"
 #include "bench/peers/wire_peer.hpp"
 
 namespace bench {

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/ecsd_trails.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ecsd_trails.hpp"
 #include "support/daemon/daemon.hpp"
 
 namespace bench {

@@ -8,8 +8,8 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/audience.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/audience.hpp"
 #include "bench/peers/bare_sends.hpp"
 #include "support/random.hpp"
 

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/ecsd_world.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ecsd_world.hpp"
 
 namespace bench {
 namespace {

@@ -1,7 +1,7 @@
 #include <cstddef>
 
+#include "bench/ecsd_drivers/ruled_world.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ruled_world.hpp"
 
 namespace bench {
 

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/ecsd_peer.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ecsd_peer.hpp"
 #include "bench/peers/redis_peer.hpp"
 
 namespace bench {

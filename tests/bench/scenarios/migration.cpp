@@ -1,7 +1,7 @@
 #include <string_view>
 
+#include "bench/ecsd_drivers/ecsd_peer.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ecsd_peer.hpp"
 
 namespace bench {
 

@@ -9,8 +9,8 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/ground_world.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ground_world.hpp"
 #include "bench/peers/scipy_nearest.hpp"
 #include "bench/workloads/components.hpp"
 

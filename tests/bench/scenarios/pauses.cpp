@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/ecsd_peer.hpp"
 #include "bench/harness/probe.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ecsd_peer.hpp"
 
 namespace bench {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "bench/ecsd_drivers/ground_world.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ground_world.hpp"
 #include "bench/peers/redis_places.hpp"
 #include "support/random.hpp"
 

@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/ecsd_world.hpp"
 #include "bench/harness/scenario.hpp"
 #include "bench/harness/timing.hpp"
-#include "bench/peers/ecsd_world.hpp"
 #include "bench/workloads/components.hpp"
 #include "support/daemon/process.hpp"
 #include "support/random.hpp"

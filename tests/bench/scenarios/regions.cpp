@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/audience.hpp"
 #include "bench/harness/probe.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/audience.hpp"
 #include "bench/peers/grid_regions.hpp"
 
 namespace bench {

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/ruled_world.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ruled_world.hpp"
 
 namespace bench {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/ecsd_peer.hpp"
+#include "bench/ecsd_drivers/ecsd_simulation.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ecsd_peer.hpp"
-#include "bench/peers/ecsd_simulation.hpp"
 
 namespace bench {
 namespace {

@@ -1,7 +1,7 @@
 #include <memory>
 
+#include "bench/ecsd_drivers/ecsd_simulation.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/ecsd_simulation.hpp"
 
 #ifdef ECSD_BENCH_HAS_ENTT
 #include "bench/peers/entt/entt_simulation.hpp"

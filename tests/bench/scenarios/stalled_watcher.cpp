@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "bench/peers/watched_world.hpp"
+#include "bench/ecsd_drivers/watched_world.hpp"
 
 namespace bench {
 namespace {

@@ -9,8 +9,8 @@
 
 #include <fmt/format.h>
 
+#include "bench/ecsd_drivers/audience.hpp"
 #include "bench/harness/scenario.hpp"
-#include "bench/peers/audience.hpp"
 #include "bench/workloads/components.hpp"
 #include "bench/workloads/ruled_kinds.hpp"
 #include "support/random.hpp"

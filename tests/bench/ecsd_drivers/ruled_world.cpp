@@ -1,4 +1,4 @@
-#include "bench/peers/ruled_world.hpp"
+#include "bench/ecsd_drivers/ruled_world.hpp"
 
 #include <algorithm>
 #include <span>

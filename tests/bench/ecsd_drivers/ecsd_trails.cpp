@@ -1,9 +1,9 @@
-#include "bench/peers/ecsd_trails.hpp"
+#include "bench/ecsd_drivers/ecsd_trails.hpp"
 
 #include <algorithm>
 #include <span>
 
-#include "bench/peers/ecsd_world.hpp"
+#include "bench/ecsd_drivers/ecsd_world.hpp"
 
 namespace bench {
 

@@ -6,7 +6,7 @@
 
 #include <ecsd/client.hpp>
 
-#include "bench/peers/ecsd_world.hpp"
+#include "bench/ecsd_drivers/ecsd_world.hpp"
 #include "bench/workloads/ground.hpp"
 
 namespace bench {

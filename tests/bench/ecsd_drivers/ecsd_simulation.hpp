@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "bench/peers/ecsd_world.hpp"
+#include "bench/ecsd_drivers/ecsd_world.hpp"
 #include "bench/peers/simulation.hpp"
 
 namespace bench {

@@ -1,6 +1,6 @@
-#include "bench/peers/watched_world.hpp"
+#include "bench/ecsd_drivers/watched_world.hpp"
 
-#include "bench/peers/ecsd_world.hpp"
+#include "bench/ecsd_drivers/ecsd_world.hpp"
 
 namespace bench {
 

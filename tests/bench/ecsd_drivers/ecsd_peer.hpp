@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/peers/ecsd_world.hpp"
+#include "bench/ecsd_drivers/ecsd_world.hpp"
 #include "bench/peers/peer.hpp"
 
 namespace bench {

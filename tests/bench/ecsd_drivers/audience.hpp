@@ -8,7 +8,7 @@
 
 #include <ecsd/client.hpp>
 
-#include "bench/peers/ground_world.hpp"
+#include "bench/ecsd_drivers/ground_world.hpp"
 
 namespace bench {
 

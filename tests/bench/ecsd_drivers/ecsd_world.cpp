@@ -1,4 +1,4 @@
-#include "bench/peers/ecsd_world.hpp"
+#include "bench/ecsd_drivers/ecsd_world.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "bench/peers/ecsd_peer.hpp"
+#include "bench/ecsd_drivers/ecsd_peer.hpp"
 
 #include <algorithm>
 #include <deque>

@@ -1,4 +1,4 @@
-#include "bench/peers/ecsd_simulation.hpp"
+#include "bench/ecsd_drivers/ecsd_simulation.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "bench/peers/audience.hpp"
+#include "bench/ecsd_drivers/audience.hpp"
 
 #include <algorithm>
 #include <chrono>
