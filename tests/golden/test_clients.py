@@ -102,7 +102,12 @@ def test_python_asks_no_question_that_a_server_of_the_first_release_would_misrea
     ]:
         with pytest.raises(ecsd.UnsupportedFeatureError, match="too old to take parameters"):
             ask()
-    world.watch("Health", where="Health.hp < 50", params={}).close()
+    with pytest.raises(ecsd.UnsupportedFeatureError, match="too old to order a watch"):
+        world.watch("Health", order_by="Health.hp", limit=1)
+    with world.watch("Health", where="Health.hp < 50", params={}) as watch:
+        with pytest.raises(ecsd.UnsupportedFeatureError, match="too old to change a watch"):
+            watch.set_params({})
+        assert next(watch).position.epoch == world.position.epoch
 
 
 @pytest.mark.parametrize("recording", RECORDINGS[1:], ids=lambda folder: folder.name)

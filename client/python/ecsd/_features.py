@@ -17,6 +17,8 @@ class Feature(Enum):
     insert = "insert into a collection"
     queries = "take parameters, or to order, aggregate or explain a query"
     relations = "find what would be despawned with an entity"
+    rewatch = "change a watch's parameters"
+    watch_order = "order a watch"
 
 
 def check_features(needed: Iterable[Feature], offered: frozenset[str]) -> None:

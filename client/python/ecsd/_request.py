@@ -27,7 +27,7 @@ _WIRE_SKIP = np.dtype([("handle", HANDLE), ("index", "<u4"), ("code", "<u2"), ("
 _FRAME_BYTES = 512
 _COMMAND_BYTES = 64
 _READS = {"Describe", "Get", "Query", "Expect", "ExpectCount", "Hash", "Stats", "ReadLog"}
-_READS |= {"Watch", "Unwatch", "Snapshot", "Backup", "ReadBackup", "Seek", "Aggregate"}
+_READS |= {"Watch", "Rewatch", "Unwatch", "Snapshot", "Backup", "ReadBackup", "Seek", "Aggregate"}
 
 
 @dataclass

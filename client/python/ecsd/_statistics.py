@@ -13,8 +13,10 @@ _PERCENTILES = ("p50", "p90", "p99", "p999", "max")
 def read_statistics(table: Any, descriptions: list[Any]) -> dict[str, Any]:
     """`descriptions` are those of the same moment, and name the tables' components."""
     stats = as_dict(table)
-    latency = stats.pop("latency")
-    stats["latency_ns"] = {key: latency[key + "_ns"] for key in _PERCENTILES}
+    for name in "latency", "watch_rounds":
+        # An older server does not time its rounds.
+        times = stats.pop(name) or {}
+        stats[name + "_ns"] = {key: times.get(key + "_ns", 0) for key in _PERCENTILES}
     names = {each.Ref().Id(): text(each.Name()) for each in descriptions}
     for each in stats["tables"]:
         each["components"] = [names.get(number, "?") for number in each.pop("component_ids")]

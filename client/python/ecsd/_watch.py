@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from ._catalog import Catalog
-from ._errors import Error, MalformedError, read_error
-from ._handles import HANDLE
+from ._errors import ConnectionLostError, Error, MalformedError, read_error
+from ._features import Feature
+from ._handles import HANDLE, Spawns
 from ._message import Table, cut, detach
-from ._parameters import Params
+from ._parameters import Parameter, Params, parameter_tables, to_parameters
 from ._parts import Part, read_part
 from ._planner import Planner
 from ._position import WorldPosition, inline_position
@@ -29,6 +30,8 @@ from ._wire import Array, enum_names, items, wire
 
 _Event = wire.WatchEvent
 _ids = itertools.count(1)
+# No history has it, so a watch that resumes from a position in it starts with a reset.
+_NO_EPOCH = 0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +41,7 @@ class WatchUpdate:
     With `reset`, first forget all that the watch has said. Each of `changed` has columns only for
     what changed in its rows, and `has` is false where a component was removed.
     `causes` has a handle for each row of `despawned`: what it pointed at if it went in a cascade,
-    or else null.
+    or else null. `ranking` has the handles of all of an ordered watch's entities, in order.
     """
 
     position: WorldPosition
@@ -49,13 +52,15 @@ class WatchUpdate:
     unmatched: Rows
     added: Rows
     changed: list[Rows]
+    ranking: Array | None
 
 
 @dataclass
 class WatchOptions:
     target: Target
-    params: Params
     selection: Selection
+    order_by: str | None
+    limit: int | None
     skip: bool
     last_values: bool
     interval_us: int
@@ -71,6 +76,7 @@ class Watch(Stream[WatchUpdate]):
         submit: Callable[[Callable[[Planner], Command]], Any],
         running: dict[int, Watch],
         options: WatchOptions,
+        parameters: dict[str, Parameter],
         resume: WorldPosition | None,
     ) -> None:
         super().__init__(session)
@@ -78,13 +84,26 @@ class Watch(Stream[WatchUpdate]):
         self._submit = submit
         self._running = running
         self._options = options
+        self._parameters = parameters
         self._position = resume
+        self._ranking: Array | None = None
+        # Each change of parameters begins a version. These are the newest that may have reached the
+        # server, that of the updates now arriving, and that of the update at `_position`.
+        self._version = self._arriving_version = self._used_version = 0
         self._id = next(_ids)
         self._listed: tuple[Table, int | None] | None = None
-        # Whole updates, as their epoch and frames, and the frames of one that is not yet whole.
-        self._updates: deque[tuple[int, list[Any]]] = deque()
+        # Whole updates, as their version, epoch and frames, and the frames of one not yet whole.
+        self._updates: deque[tuple[int, int, list[Any]]] = deque()
         self._frames: list[Any] = []
         session.in_turn(self._start)
+
+    def set_params(self, params: Params) -> None:
+        """Replaces all the parameters, and an update brings the difference. An error changes none.
+
+        An update that was already on its way comes first. Resuming from its position gives a reset.
+        """
+        parameters = to_parameters(params)
+        self._session.in_turn(lambda: self._change(parameters))
 
     def close(self) -> None:
         running = self._id in self._running
@@ -103,14 +122,46 @@ class Watch(Stream[WatchUpdate]):
         if self._connection is self._session.connection:
             self._session.run([Command(Table("Unwatch", id=self._id))], resend=False)
 
+    def _change(self, parameters: dict[str, Parameter]) -> None:
+        if self._closed:
+            raise ValueError("this watch has ended, so its parameters cannot be set")
+        self._version += 1
+        if not self._rewatch(parameters):
+            self._start_with(parameters)
+        self._parameters, self._arriving_version = parameters, self._version
+
+    def _rewatch(self, parameters: dict[str, Parameter]) -> bool:
+        """False if the watch's connection is lost, before or after the server has heard."""
+        if self._connection is not self._session.connection:
+            return False
+        tables = parameter_tables(parameters, Spawns())
+        command = Command(Table("Rewatch", id=self._id), needs=[Feature.rewatch], parameters=tables)
+        try:
+            # If the server has ended the watch, its last update says why.
+            self._session.run([command], resend=False)
+        except ConnectionLostError:
+            return False
+        except Error:
+            if self._connection is self._session.connection:
+                self._version -= 1
+            raise
+        return True
+
     def _start(self) -> None:
-        self._frames = []
-        self._submit(self._plan)
+        self._start_with(self._parameters)
+
+    def _start_with(self, parameters: dict[str, Parameter]) -> None:
+        self._submit(lambda planner: self._plan(planner, parameters))
+        # The first update takes the place of any that are left from the last connection.
+        self._updates, self._frames = deque(), []
+        self._arriving_version = self._version
         self._running[self._id] = self
         self._connection = self._session.connection
 
-    def _plan(self, planner: Planner) -> Command:
+    def _plan(self, planner: Planner, parameters: dict[str, Parameter]) -> Command:
         options = self._options
+        # The server cannot know that the rows in use are those of other parameters.
+        resume = self._position if self._used_version == self._version else None
         target, count = self._listed or target_table(
             planner.catalog, planner.spawns, options.target
         )
@@ -128,30 +179,38 @@ class Watch(Stream[WatchUpdate]):
             interval_us=options.interval_us,
             # So that changes merge in the server, and do not pile up here.
             window=1,
-            resume=inline_position(self._position),
+            resume=inline_position(resume),
+            order_by=options.order_by,
+            limit=options.limit,
         )
-        return Command(action, parameters=planner.parameters(options.params))
+        needs = [Feature.watch_order] if options.order_by else []
+        return Command(action, needs=needs, parameters=planner.parameters(parameters))
 
     def _receive(self, frame: Any) -> None:
         if any(part.Event() not in enum_names(_Event) for part in items(frame, "Parts")):
             raise MalformedError("the server sent a part of an update of an unknown kind")
         self._frames.append(frame)
         if not frame.More():
-            self._updates.append((self._session.epoch, self._frames))
+            self._updates.append((self._arriving_version, self._session.epoch, self._frames))
             self._frames = []
 
     def _take(self) -> WatchUpdate | None:
         if not (updates := self._updates):
             return None
-        epoch, frames = updates[0]
+        version, epoch, frames = updates[0]
         if error := frames[-1].Error():
             self._end()
             raise read_error(error)
+        if version != self._version:
+            # A program would store this position with the parameters that it has set since.
+            epoch = _NO_EPOCH
+        if not frames[-1].RankingIsNone():
+            self._ranking = Vectors.of(frames[-1]).array(7, HANDLE).copy()
         update = self._decode(WorldPosition(epoch, frames[-1].Sequence()), frames)
         if self._connection is self._session.connection:
             self._session.tell(Table("Taken", id=self._id, updates=1))
         # Only now, so that Ctrl-C while it is decoded does not lose it.
-        self._position = update.position
+        self._position, self._used_version = update.position, version
         del updates[0]
         return update
 
@@ -193,6 +252,7 @@ class Watch(Stream[WatchUpdate]):
                 Rows(p, components_in(self._catalog, p), names=names, ttls=ttls, removals=True)
                 for (names, ttls, _), p in changes.items()
             ],
+            ranking=None if self._ranking is None else self._ranking.copy(),
         )
 
 

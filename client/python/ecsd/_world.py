@@ -26,8 +26,9 @@ from ._history import Moment, read_moment
 from ._log import Level, LogFollower, LogLine, LogReader
 from ._message import Table, need_text
 from ._migration import Defined, Migrated, has_rules, read_change, renames_values
+from ._numbers import whole
 from ._parameters import Params, to_parameters
-from ._planner import Duration, to_microseconds
+from ._planner import Duration, Terms, joined_terms, to_microseconds
 from ._position import WorldPosition
 from ._ragged import to_strings
 from ._request import Answer, Command
@@ -195,6 +196,8 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
         names: bool = False,
         ttls: bool = False,
         ranges: Mapping[str, slice] | None = None,
+        order_by: Terms = (),
+        limit: int | None = None,
         skip: bool = False,
         last_values: bool = False,
         interval: Duration = 0,
@@ -202,8 +205,9 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
     ) -> Watch:
         """Follows what `query` would read or, with `entities`, what `get_many` would.
 
+        With `order_by` and `limit`, which go together, only the first in that order match.
         Updates are at least `interval` seconds apart. `resume` is the position of the last update
-        that was used, from a watch like this one.
+        that was used, from a watch like this one, with the parameters that it had then.
         """
         given = combined(components, without, where, params)
         matches = given._without_components()
@@ -215,9 +219,14 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
         selection = Selection(given.components, listed(optional), others, names, ttls, ranges)
         target = matches if entities is None else entities
         parameters = to_parameters(matches._params, params_of(target))
-        options = WatchOptions(target, parameters, selection, skip, last_values, interval_us)
+        order, most = joined_terms(order_by, "order_by"), whole(limit, "limit")
+        if (order is None) != (most is None):
+            raise ValueError("a watch takes both `order_by` and `limit`, or neither")
+        options = WatchOptions(target, selection, order, most, skip, last_values, interval_us)
         start = None if resume is None else WorldPosition.of(resume)
-        return Watch(self._session, self._catalog, self._submit, self._watches, options, start)
+        return Watch(
+            self._session, self._catalog, self._submit, self._watches, options, parameters, start
+        )
 
     def read_log(
         self, *, level: Level = "debug", first: int = 0, tail: int | None = None
