@@ -142,6 +142,7 @@ class Meaning:
         return update | {
             "descriptions": sorted(map(_description, update.get("descriptions", [])), key=str),
             "parts": sorted(rows, key=str),
+            "ranking": list(map(self._handle, update.get("ranking", []))),
         }
 
     def _part(self, part):

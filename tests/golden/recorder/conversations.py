@@ -211,6 +211,21 @@ def watch(s, position):
     s.ask("unwatch", command("Unwatch", id=7), command("Unwatch", id=8))
 
 
+def rank(s):
+    first = {"order_by": "Health.max * $sign, @name", "limit": 2}
+    selection = {"components": s.refs("Health"), "names": True}
+    board = command("Watch", union("target", "Filter"), id=10, selection=selection, **first)
+    ordered = {"features": ["queries", "watch_order"], "hears": 2}
+    s.ask("watch the first", given(board, sign=number(-1)), **ordered)
+    change = command("Spawn", count=1, columns=[s.column("Health", "2i", 1, 10**6)])
+    s.ask("push one out", change, hears=2)
+    turn = [given(command("Rewatch", id=each), sign=number(1)) for each in (10, 11)]
+    s.ask("rewatch", *turn, features=["queries", "rewatch"], hears=2)
+    s.ask("rewatch with no difference", turn[0], features=["queries", "rewatch"], hears=2)
+    stats = s.ask("unwatch the first", command("Unwatch", id=10), command("Stats"))
+    assert stats["results"][1]["output"]["watch_updates"] > 0
+
+
 def cascade(s):
     """The dependents form a chain, so they can come in only one order."""
     selection = {"optional": s.refs("Inside"), "names": True}
@@ -277,6 +292,7 @@ def record_conversations(folder, retries):
             part(s)
         watch(s, {"epoch": 1, "sequence": 1})
         cascade(s)
+        rank(s)
         migrate(s)
         keep_history(s)
         s.say("a second Hello", ("Hello", {"version": 1, "name": "again"}))
