@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "simulation/workload.hpp"
+#include "support/watch_model/random_watch.hpp"
 
 namespace ecsd::test::simulation {
 
@@ -99,6 +100,7 @@ void Client::send_again() {
             return true;
         }
         return errand.as<watching::Watch>() != nullptr ||
+               errand.as<watching::Rewatch>() != nullptr ||
                errand.as<watching::ReadBackup>() != nullptr;
     });
     backup_ = {};
@@ -116,11 +118,20 @@ void Client::ask_anything() {
         return request.errand->as<watching::Unwatch>() != nullptr;
     };
     const auto watches = mirrors_.ids();
-    if (watches.size() > 2 && std::ranges::none_of(pending_, is_unwatch)) {
+    const bool keeps_all = std::ranges::none_of(pending_, is_unwatch);
+    if (keeps_all && watches.size() > 2) {
         ask({.other = watching::Unwatch{random_.pick(watches)}});
         return;
     }
-    auto errand = random_errand(random_, timeline_.at(timeline_.shown()), {id_, last_number_ + 1});
+    const model::World& world = timeline_.at(timeline_.shown());
+    if (const auto* watch =
+            keeps_all && random_.one_in(16) ? mirrors_.pick_for_rewatch(random_) : nullptr) {
+        mirrors_.expect_rewatch(watch->id);
+        ask({.other = watching::random_rewatch({random_, world, 0}, *watch),
+             .is_doomed = random_.one_in(6)});
+        return;
+    }
+    auto errand = random_errand(random_, world, {id_, last_number_ + 1});
     // A second backup would replace the files that are being read.
     if (errand.as<watching::Backup>() != nullptr && !pending_.empty()) {
         return;

@@ -136,6 +136,10 @@ void Client::take_reply(const Message& frames) {
 
 void Client::follow_up(const Exchange& exchange) {
     const Errand& errand = exchange.errand;
+    if (const auto* rewatch = errand.as<watching::Rewatch>()) {
+        mirrors_.end_rewatch(rewatch->watch, exchange.reply);
+        return;
+    }
     const auto* watch = errand.as<watching::Watch>();
     if (exchange.reply.error) {
         if (watch != nullptr) {

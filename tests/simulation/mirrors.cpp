@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <variant>
 
 #include "support/catch.hpp"
 
@@ -15,6 +16,27 @@ void Mirrors::start(const watching::Watch& watch, std::uint64_t sequence) {
     followed.is_live = followed.awaits_first = true;
 }
 
+const watching::Watch* Mirrors::pick_for_rewatch(Random& random) const {
+    if (followed_.empty()) {
+        return nullptr;
+    }
+    const Followed& followed = random.pick(followed_).second;
+    const watching::Watch& watch = followed.subject.watch;
+    // A `Rewatch` would not look its list up again, and the model has only one set of names.
+    return followed.is_live && !std::holds_alternative<model::Names>(watch.target) ? &watch
+                                                                                   : nullptr;
+}
+
+void Mirrors::end_rewatch(const watching::Watch& watch, const model::Reply& reply) {
+    Followed& followed = followed_.at(watch.id);
+    --followed.unanswered_rewatches;
+    if (!reply.error) {
+        REQUIRE(reply.answers.at(0).count == 1);
+        followed.subject = {watch, timeline_.at(reply.sequence).names};
+        followed.is_rebound = true;
+    }
+}
+
 std::uint64_t Mirrors::take(const Message& frames, std::uint64_t epoch, std::int64_t now_us) {
     const auto update = watching::decode_update(frames);
     INFO("watch " << update.id << " at " << update.sequence << ": " << update.summary());
@@ -25,6 +47,11 @@ std::uint64_t Mirrors::take(const Message& frames, std::uint64_t epoch, std::int
     Followed& followed = followed_.at(update.id);
     const auto& subject = followed.subject;
     auto& mirror = followed.mirror;
+    REQUIRE((update.ranking || subject.watch.order.text.empty() ||
+             !(followed.awaits_first || followed.is_rebound)));
+    trace_.count("watch given other parameters", std::exchange(followed.is_rebound, false) &&
+                                                     !update.reset && !update.parts.empty());
+    trace_.count("watch ranked anew", update.ranking && !update.reset);
     const bool is_resumed = std::exchange(followed.awaits_first, false) && mirror.sequence;
     if (is_resumed && !update.reset) {
         REQUIRE(timeline_.includes({followed.epoch, Sequence{*mirror.sequence}}));
@@ -37,6 +64,7 @@ std::uint64_t Mirrors::take(const Message& frames, std::uint64_t epoch, std::int
     chronicle.check(subject, since, update, is_resumed, now_us);
     chronicle.fix_deadlines(update, mirror.rows);
     REQUIRE(mirror.rows == chronicle.matches(subject, update.sequence));
+    REQUIRE(mirror.ranking == chronicle.ranking(subject, update.sequence));
 
     followed.epoch = epoch;
     if (subject.watch.window != 0) {
@@ -61,6 +89,10 @@ std::vector<Frame> Mirrors::acknowledge() {
 std::vector<watching::Watch> Mirrors::resume() {
     std::vector<watching::Watch> watches;
     for (auto& [id, followed] : followed_) {
+        // The server cannot know which parameters its rows are for.
+        if (followed.unanswered_rewatches > 0 || followed.is_rebound) {
+            followed = {followed.subject};
+        }
         followed.is_live = false;
         watches.push_back(followed.subject.watch);
         if (const auto sequence = followed.mirror.sequence) {
@@ -82,9 +114,10 @@ std::vector<std::uint32_t> Mirrors::ids() const {
 bool Mirrors::are_current() {
     return std::ranges::all_of(followed_, [&](const auto& entry) {
         const Followed& followed = entry.second;
-        return !followed.awaits_first &&
-               followed.mirror.rows ==
-                   timeline_.chronicle.matches(followed.subject, timeline_.newest());
+        auto& chronicle = timeline_.chronicle;
+        return !followed.awaits_first && !followed.is_rebound &&
+               followed.mirror.rows == chronicle.matches(followed.subject, timeline_.newest()) &&
+               followed.mirror.ranking == chronicle.ranking(followed.subject, timeline_.newest());
     });
 }
 

@@ -20,6 +20,12 @@ public:
     void start(const watching::Watch& watch, std::uint64_t sequence);
     void stop(std::uint32_t id) { followed_.erase(id); }
 
+    /// One that a `Rewatch` can be sent for, if there is any.
+    const watching::Watch* pick_for_rewatch(Random& random) const;
+    /// The command has been sent, and then its reply has come.
+    void expect_rewatch(std::uint32_t id) { ++followed_.at(id).unanswered_rewatches; }
+    void end_rewatch(const watching::Watch& watch, const model::Reply& reply);
+
     /// Gives the update's sequence number.
     std::uint64_t take(const Message& frames, std::uint64_t epoch, std::int64_t now_us);
 
@@ -44,6 +50,9 @@ private:
         /// It has been started on this connection.
         bool is_live = false;
         bool awaits_first = true;
+        int unanswered_rewatches = 0;
+        /// It has had no update since it was given other parameters.
+        bool is_rebound = false;
     };
 
     Trace& trace_;

@@ -134,7 +134,8 @@ void check_mark(Timeline& timeline, const watching::Mark& mark, const Exchange& 
 void check_other(Timeline& timeline, const Exchange& exchange) {
     const Errand& errand = exchange.errand;
     const auto& reply = exchange.reply;
-    const auto* watch = errand.as<watching::Watch>();
+    const auto* rewatch = errand.as<watching::Rewatch>();
+    const auto* watch = rewatch != nullptr ? &rewatch->watch : errand.as<watching::Watch>();
     auto world = timeline.at(reply.sequence);
     if (watch != nullptr && model::predict(world, {query_for(*watch)}, {}).error) {
         REQUIRE((reply.error && reply.error->command == 0U));

@@ -67,6 +67,7 @@ std::vector<std::string> events_to_reach() {
     for (const auto event : wire::EnumValuesWatchEvent()) {
         add("event ", {wire::EnumNameWatchEvent(event)});
     }
+    add("watch ", {"given other parameters", "ranked anew"});
     for (const char* prefix : {"crash at ", "failed "}) {
         add(prefix, {"create", "write", "reserve", "truncate", "sync", "rename", "remove",
                      "directory sync"});

@@ -31,6 +31,7 @@ void add_components(const model::Expression& condition, model::Refs& refs) {
 bool uses_names(const Watch& watch) {
     const auto* filter = std::get_if<model::Filter>(&watch.target);
     return std::holds_alternative<model::Names>(watch.target) ||
+           std::ranges::any_of(watch.order.meaning, names_an_entity, &model::Term::value) ||
            (filter != nullptr && filter->meaning && names_an_entity(*filter->meaning));
 }
 
@@ -208,12 +209,15 @@ private:
         Followed& followed = client.watches.at(update->id);
         REQUIRE(!update->error);
         REQUIRE((!update->reset || followed.may_reset));
-        REQUIRE((followed.awaits_first || !update->parts.empty() || !update->descriptions.empty()));
+        REQUIRE((followed.awaits_first || !update->parts.empty() || !update->descriptions.empty() ||
+                 update->ranking));
         auto& rows = client.watcher.mirrors.at(update->id).rows;
         chronicle_.check(followed.subject, followed.since, *update, followed.is_resumed,
                          server_.history.time.count());
         chronicle_.fix_deadlines(*update, rows);
         REQUIRE(rows == chronicle_.matches(followed.subject, update->sequence));
+        REQUIRE(client.watcher.mirrors.at(update->id).ranking ==
+                chronicle_.ranking(followed.subject, update->sequence));
 
         for (const Part& part : update->parts) {
             ++tally_[wire::EnumNameWatchEvent(part.event)];

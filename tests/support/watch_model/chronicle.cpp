@@ -72,10 +72,24 @@ void Chronicle::note(const model::World& world, const model::Request& request,
     }
 }
 
-Rows Chronicle::matches(const Subject& subject, std::uint64_t sequence) {
+model::Answer Chronicle::answer(const Subject& subject, std::uint64_t sequence) {
     auto& world = moments_.at(sequence).world;
     world.names = subject.names;
-    return read(world, query_for(subject.watch));
+    auto found = std::move(model::predict(world, {query_for(subject.watch)}, {}).answers.at(0));
+    // The model gives the rows beyond the limit too.
+    found.rows.resize(found.count);
+    return found;
+}
+
+Rows Chronicle::matches(const Subject& subject, std::uint64_t sequence) {
+    return by_entity(answer(subject, sequence).rows);
+}
+
+std::optional<model::Handles> Chronicle::ranking(const Subject& subject, std::uint64_t sequence) {
+    if (subject.watch.order.text.empty()) {
+        return std::nullopt;
+    }
+    return answer(subject, sequence).entities();
 }
 
 void Chronicle::fix_deadlines(const Update& update, Rows& rows) const {
@@ -95,6 +109,9 @@ void Chronicle::check(const Subject& subject, std::uint64_t since, const Update&
     const auto next = moments_.upper_bound(update.sequence);
     const auto latest_us = next != moments_.end() ? next->second.time_us : now_us;
     for (const Part& part : update.parts) {
+        if (part.event == wire::WatchEvent::Despawned) {
+            check_causes(part, update.sequence);
+        }
         for (const auto& row : part.rows) {
             INFO(to_string(row.entity));
             if (part.event >= wire::WatchEvent::Despawned) {
@@ -109,6 +126,13 @@ void Chronicle::check(const Subject& subject, std::uint64_t since, const Update&
             }
         }
     }
+}
+
+std::uint64_t Chronicle::last_alive_at(Entity entity, std::uint64_t until) const {
+    while (!moments_.at(until).world.entities.contains(entity)) {
+        --until;
+    }
+    return until;
 }
 
 bool Chronicle::was_written(Entity entity, std::uint32_t what, std::uint64_t since,
@@ -135,10 +159,7 @@ void Chronicle::check_change(const Part& part, Entity entity, std::uint64_t sinc
 
 void Chronicle::check_departure(const Subject& subject, wire::WatchEvent why, const model::Row& row,
                                 std::uint64_t since, std::uint64_t until, bool is_resumed) {
-    auto last_alive = until;
-    while (!moments_.at(last_alive).world.entities.contains(row.entity)) {
-        --last_alive;
-    }
+    const auto last_alive = last_alive_at(row.entity, until);
     if (!subject.watch.last_values) {
         REQUIRE(row == model::Row{row.entity});
     }
@@ -159,6 +180,26 @@ void Chronicle::check_departure(const Subject& subject, wire::WatchEvent why, co
     REQUIRE(why == reason);
     if (subject.watch.last_values) {
         check_last_values(subject.watch, row, since, last_alive, last_alive < until);
+    }
+}
+
+// A request may point an entity elsewhere before it despawns, so only an expiry's causes are known.
+void Chronicle::check_causes(const Part& part, std::uint64_t until) const {
+    for (std::size_t i = 0; i < part.rows.size(); ++i) {
+        const Entity entity = part.rows[i].entity;
+        const auto last_alive = last_alive_at(entity, until);
+        const Moment& end = moments_.at(last_alive + 1);
+        if (part.causes.empty()) {
+            REQUIRE(end.expired.empty());
+            continue;
+        }
+        const Entity cause = part.causes[i];
+        REQUIRE((cause && cause != entity && !end.world.entities.contains(cause)));
+        const auto holds_cause = [&](const auto& value) {
+            return !std::ranges::search(value.second, model::bytes_of(cause)).empty();
+        };
+        const auto& values = moments_.at(last_alive).world.entities.at(entity).values;
+        REQUIRE((end.expired.empty() || std::ranges::any_of(values, holds_cause)));
     }
 }
 

@@ -37,6 +37,9 @@ public:
     /// The subject's rows at a moment. They have deadlines in place of times to live.
     Rows matches(const Subject& subject, std::uint64_t sequence);
 
+    /// Its entities in its order. Nothing if it has none.
+    std::optional<model::Handles> ranking(const Subject& subject, std::uint64_t sequence);
+
     /// Gives the rows that an update has just timed their deadlines, as `matches` does.
     void fix_deadlines(const Update& update, Rows& rows) const;
 
@@ -60,12 +63,15 @@ private:
 
     static std::vector<Write> writes_of(const model::Request& request);
 
+    model::Answer answer(const Subject& subject, std::uint64_t sequence);
+    std::uint64_t last_alive_at(Entity entity, std::uint64_t until) const;
     bool was_written(Entity entity, std::uint32_t what, std::uint64_t since,
                      std::uint64_t until) const;
     void check_change(const Part& part, Entity entity, std::uint64_t since,
                       std::uint64_t until) const;
     void check_departure(const Subject& subject, wire::WatchEvent why, const model::Row& row,
                          std::uint64_t since, std::uint64_t until, bool is_resumed);
+    void check_causes(const Part& part, std::uint64_t until) const;
     void check_last_values(const Watch& watch, const model::Row& row, std::uint64_t since,
                            std::uint64_t last_alive, bool is_despawned);
 

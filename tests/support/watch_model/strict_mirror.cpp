@@ -1,6 +1,7 @@
 #include "support/watch_model/strict_mirror.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "support/catch.hpp"
@@ -62,6 +63,8 @@ void StrictMirror::apply(const Update& update) {
     for (const Part& part : update.parts) {
         REQUIRE(std::ranges::all_of(part.columns,
                                     [&](std::uint32_t id) { return descriptions.contains(id); }));
+        REQUIRE((part.causes.empty() ||
+                 (part.event == WatchEvent::Despawned && part.causes.size() == part.rows.size())));
         const bool enters = part.event == WatchEvent::Entered;
         for (const auto& row : part.rows) {
             if (!seen.insert(row.entity).second ||
@@ -77,6 +80,10 @@ void StrictMirror::apply(const Update& update) {
             }
         }
     }
+    if (update.ranking) {
+        ranking = update.ranking;
+    }
+    REQUIRE((!ranking || std::ranges::is_permutation(*ranking, std::views::keys(rows))));
 }
 
 }  // namespace ecsd::test::watching

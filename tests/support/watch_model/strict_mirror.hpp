@@ -17,6 +17,8 @@ struct StrictMirror {
     void apply(const Update& update);
 
     Rows rows;
+    /// Nothing unless the watch has an order.
+    std::optional<model::Handles> ranking;
     /// By id.
     std::map<std::uint32_t, Component> descriptions;
     /// Nothing before the first update.

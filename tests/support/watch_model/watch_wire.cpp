@@ -4,6 +4,7 @@
 
 #include "support/catch.hpp"
 #include "types/description_codec.hpp"
+#include "types/parameters.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::test::watching {
@@ -58,18 +59,36 @@ struct CommandEncoder {
         return Graft(frame, encoded)(command_in(encoded));
     }
 
+    Offset<flatbuffers::Vector<Offset<wire::Parameter>>> parameters_of(const Watch& watch) const {
+        std::vector<Offset<wire::Parameter>> tables;
+        const auto add = [&](const Parameter& parameter) {
+            tables.push_back(encode_parameter(builder, parameter));
+        };
+        if (const auto* filter = std::get_if<model::Filter>(&watch.target)) {
+            std::ranges::for_each(filter->parameters, add);
+        }
+        std::ranges::for_each(watch.order.parameters, add);
+        return tables.empty() ? 0 : builder.CreateVector(tables);
+    }
+
     Offset<wire::Command> operator()(const Watch& watch) const {
         const auto encoded = frame_of(model::Get{watch.target, watch.selection});
         const auto& get = *command_in(encoded)->action_as_Get();
         const Graft graft(frame, encoded);
         const auto from = watch.resume.value_or(WorldPosition{});
         const wire::Position resume{from.epoch, number(from.sequence)};
-        const auto* parameters = command_in(encoded)->parameters();
-        return wrap(
-            wire::CreateWatch(builder, watch.id, get.target_type(), graft(get.target()),
-                              graft(get.selection()), watch.skip, watch.last_values,
-                              watch.interval_us, watch.window, watch.resume ? &resume : nullptr),
-            parameters != nullptr ? graft(parameters) : 0);
+        const auto parameters = parameters_of(watch);
+        const auto order = watch.order.text.empty() ? 0 : builder.CreateString(watch.order.text);
+        return wrap(wire::CreateWatch(builder, watch.id, get.target_type(), graft(get.target()),
+                                      graft(get.selection()), watch.skip, watch.last_values,
+                                      watch.interval_us, watch.window,
+                                      watch.resume ? &resume : nullptr, order, watch.limit),
+                    parameters);
+    }
+
+    Offset<wire::Command> operator()(const Rewatch& rewatch) const {
+        const auto parameters = parameters_of(rewatch.watch);
+        return wrap(wire::CreateRewatch(builder, rewatch.watch.id), parameters);
     }
 
     Offset<wire::Command> operator()(const Migrate& migrate) const {
@@ -114,6 +133,14 @@ struct CommandEncoder {
     }
 };
 
+model::Handles handles_in(const flatbuffers::Vector<const wire::Handle*>* list) {
+    model::Handles handles;
+    for (const auto* handle : elements(list)) {
+        handles.push_back({handle->slot(), handle->generation()});
+    }
+    return handles;
+}
+
 Part decode_part(const Frame& frame, const wire::WatchPart& table) {
     FrameBuilder reply(std::pmr::new_delete_resource());
     const auto rows = Graft(reply, frame)(table.rows());
@@ -124,7 +151,8 @@ Part decode_part(const Frame& frame, const wire::WatchPart& table) {
               table.names(),
               table.ttls(),
               {},
-              std::move(model::decode({&as_reply, 1}).answers.at(0).rows)};
+              std::move(model::decode({&as_reply, 1}).answers.at(0).rows),
+              handles_in(table.causes())};
     for (const auto* column : elements(table.rows()->columns())) {
         if (!part.columns.insert(column->component()->id()).second) {
             FAIL("a part has two columns of one component");
@@ -137,17 +165,17 @@ Part decode_part(const Frame& frame, const wire::WatchPart& table) {
 
 model::Command query_for(const Watch& watch) {
     if (const auto* filter = std::get_if<model::Filter>(&watch.target)) {
-        return model::Query{*filter, watch.selection};
+        return model::Query{*filter, watch.selection, 0, watch.limit, watch.order};
     }
     return model::Get{watch.target, watch.selection, true};
 }
 
-Frame encode_hello(Id client, std::optional<WorldPosition> seen) {
+Frame encode_hello(Id client, std::optional<WorldPosition> seen, const char* token) {
     FrameBuilder frame(std::pmr::new_delete_resource());
     const wire::Id id{client.high, client.low};
     const auto position =
         seen ? wire::Position{seen->epoch, number(seen->sequence)} : wire::Position{};
-    return frame.finish(wire::CreateHelloDirect(frame.builder(), 1, "tester", &id, nullptr, nullptr,
+    return frame.finish(wire::CreateHelloDirect(frame.builder(), 1, "tester", &id, token, nullptr,
                                                 seen ? &position : nullptr));
 }
 
@@ -183,7 +211,7 @@ Update decode_update(std::span<const Frame> frames) {
     for (const Frame& frame : frames) {
         const auto* body = frame.message().body_as_WatchUpdate();
         if (body == nullptr || body->id() != update.id || body->sequence() != update.sequence ||
-            (body->reset() && body != &first)) {
+            (body->reset() && body != &first) || (body->ranking() != nullptr && body->more())) {
             FAIL("an update's frames do not belong together");
         }
         for (const auto* table : elements(body->descriptions())) {
@@ -191,6 +219,9 @@ Update decode_update(std::span<const Frame> frames) {
         }
         for (const auto* part : elements(body->parts())) {
             update.parts.push_back(decode_part(frame, *part));
+        }
+        if (body->ranking() != nullptr) {
+            update.ranking = handles_in(body->ranking());
         }
         if (const auto* error = body->error()) {
             update.error = {static_cast<ErrorCode>(error->code()),

@@ -26,10 +26,17 @@ struct Watch {
     std::uint64_t interval_us = 0;
     std::uint32_t window = 0;
     std::optional<WorldPosition> resume;
+    model::Terms order;
+    std::int64_t limit = -1;
 };
 
 /// A command that reads what a watch is about.
 model::Command query_for(const Watch& watch);
+
+/// Only its id and its parameters are sent.
+struct Rewatch {
+    Watch watch;
+};
 
 struct Unwatch {
     std::uint32_t id = 1;
@@ -71,11 +78,11 @@ struct WriteLog {
     std::string text;
 };
 
-using Command = std::variant<model::Command, Watch, Unwatch, Migrate, Seek, Step, Snapshot, Mark,
-                             Backup, ReadBackup, Stats, ReadLog, WriteLog>;
+using Command = std::variant<model::Command, Watch, Rewatch, Unwatch, Migrate, Seek, Step, Snapshot,
+                             Mark, Backup, ReadBackup, Stats, ReadLog, WriteLog>;
 using Request = std::vector<Command>;
 
-Frame encode_hello(Id client, std::optional<WorldPosition> seen = {});
+Frame encode_hello(Id client, std::optional<WorldPosition> seen = {}, const char* token = nullptr);
 Frame encode_request(const Request& request, std::uint64_t number = 1, bool retry = false);
 Frame encode_taken(std::uint32_t id, std::uint32_t updates);
 
@@ -86,6 +93,8 @@ struct Part {
     /// With those that no row has.
     std::set<std::uint32_t> columns;
     std::vector<model::Row> rows;
+    /// One for each row, or none.
+    model::Handles causes{};
 };
 
 /// All the frames of a `wire::WatchUpdate`.
@@ -97,6 +106,7 @@ struct Update {
     std::vector<Part> parts;
     std::optional<Error> error;
     std::size_t frames = 0;
+    std::optional<model::Handles> ranking{};
 
     /// Such as `reset; Entered 0v1 1v1; Changed 2v1`.
     std::string summary() const;
