@@ -95,6 +95,29 @@ TEST_CASE("a resume brings what was missed or else an explicit reset") {
     CHECK(scene.resume(command) == expected);
 }
 
+TEST_CASE("read-only clients cannot use up the room in which a writer's watch is kept") {
+    Scene scene;
+    const auto entity = scene.spawn(1).at(0);
+    scene.service.tokens = {"full", "read"};
+    Request many;
+    for (std::uint32_t id = 0; id < max_watches_per_connection; ++id) {
+        many.emplace_back(Watch{id, Handles{}});
+    }
+    for (std::size_t left = 0; left < Keeping::max_watches; left += many.size()) {
+        Watcher(scene, "read").run(many);
+    }
+    const std::string token = GENERATE("full", "read");
+    Watcher watcher(scene, token.c_str());
+    const Watch watch{.selection = {{hp}}};
+    watcher.run({watch});
+    watcher.update();
+    watcher.connect();
+    scene.service.watches.upkeep(scene.time);
+    scene.write({set(entity, hp, 1)});
+    watcher.run({watcher.resumed(watch)});
+    CHECK(watcher.update().reset == (token == "read"));
+}
+
 TEST_CASE("a resume needs no reset across a restart if nothing has changed") {
     Parted scene;
     scene.writer.disconnect();

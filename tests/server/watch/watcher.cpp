@@ -27,7 +27,8 @@ void Server::restart() {
     service.epoch = ++history.epoch;
 }
 
-Watcher::Watcher(Server& server) : server_(server), id_{1, server.service.last_connection} {
+Watcher::Watcher(Server& server, const char* token)
+    : server_(server), id_{1, server.service.last_connection}, token_(token) {
     connect();
 }
 
@@ -42,7 +43,7 @@ void Watcher::disconnect() {
 void Watcher::connect() {
     disconnect();
     session_.emplace(server_.service, "here:1", "here", [] {});
-    send(encode_hello(id_));
+    send(encode_hello(id_, {}, token_));
 }
 
 void Watcher::send(std::span<const Frame> frames) {

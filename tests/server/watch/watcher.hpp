@@ -42,7 +42,7 @@ struct Server : ServiceFixture {
 /// A client, and its socket. It keeps a mirror for each watch, from one connection to the next.
 class Watcher {
 public:
-    explicit Watcher(Server& server);
+    explicit Watcher(Server& server, const char* token = nullptr);
 
     /// Whatever has not been read is lost.
     void disconnect();
@@ -88,6 +88,7 @@ private:
 
     Server& server_;
     Id id_;
+    const char* token_;
     std::optional<net::Session> session_;
     std::vector<std::byte> unsent_;
     std::vector<Frame> unfinished_;
