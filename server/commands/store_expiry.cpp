@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "commands/rules/cascade.hpp"
@@ -60,9 +61,11 @@ bool Store::expire(WorldTime now) {
         return false;
     }
     bool is_done = false;
+    bool is_full_batch = false;
     try {
-        const auto verdict =
-            state_->held_expiries.judge(due_entities(world(), now, limits_.expired_at_once), now);
+        auto due = due_entities(world(), now, limits_.expired_at_once);
+        is_full_batch = due.size() == limits_.expired_at_once;
+        const auto verdict = state_->held_expiries.judge(std::move(due), now);
         if (!verdict.warning.empty()) {
             warn_(verdict.warning);
         }
@@ -72,8 +75,9 @@ bool Store::expire(WorldTime now) {
     }
     record_.clear();
     if (is_done) {
-        behind_until_ =
-            world().deadlines().earliest().value_or(WorldTime::max()) <= now ? now : WorldTime{};
+        // Those that a cascade has made due again, to be judged once more, are no backlog.
+        const bool has_due = world().deadlines().earliest().value_or(WorldTime::max()) <= now;
+        behind_until_ = is_full_batch && has_due ? now : WorldTime{};
         owed_expiries_ = is_expiry_behind() ? owed_expiries_ : 0;
     }
     no_expiry_before_ = is_done ? WorldTime{} : now + expiry_retry_pause;

@@ -60,8 +60,8 @@ Result<void> Judge::judge_keys_and_relations(std::optional<std::uint32_t>& comma
             }
         }
     }
+    ECSD_TRY(judge_linked(command));
     command.reset();
-    ECSD_TRY(judge_linked());
     return judge_despawned();
 }
 
@@ -121,9 +121,9 @@ Result<void> Judge::judge_targets(const Change& change, const Relation& relation
     return {};
 }
 
-Result<void> Judge::judge_linked() const {
+Result<void> Judge::judge_linked(std::optional<std::uint32_t>& command) const {
     const world::World& world = context_.world;
-    for (const auto& [collection, target] : changes_.linked()) {
+    for (const auto& [collection, target, change] : changes_.linked()) {
         const Rule* rule = world.catalog().contains(collection)
                                ? world.catalog().rules(collection).at(0)
                                : nullptr;
@@ -133,6 +133,7 @@ Result<void> Judge::judge_linked() const {
         const Relation relation{world, collection, *rule};
         if (const auto holders = relation.index().find(world::IndexKey::of(target));
             holders.size() > 0) {
+            command = commands_[change];
             return dangling(relation, relation.index().slot_at(holders.begin), target);
         }
     }

@@ -44,7 +44,7 @@ private:
     Result<void> judge_bound(const Change& change, const Rule& rule) const;
     Result<void> judge_key(const Change& change, const Rule& rule) const;
     Result<void> judge_targets(const Change& change, const Relation& relation) const;
-    Result<void> judge_linked() const;
+    Result<void> judge_linked(std::optional<std::uint32_t>& command) const;
     Result<void> judge_despawned() const;
 
     Error duplicate(const Change& change, const world::OrderedIndex& index, std::uint32_t slot,

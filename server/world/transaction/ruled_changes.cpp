@@ -116,7 +116,7 @@ void RuledChanges::spliced(ComponentId collection, std::uint32_t slot,
         if (const auto target = load<Entity>(&added[at]);
             target && !world_.entities().contains(target)) {
             bytes_.spend(sizeof(Link));
-            linked_.push_back({collection, target});
+            linked_.push_back({collection, target, changes_.size() - 1});
         }
     }
 }

@@ -40,6 +40,8 @@ public:
     struct Link {
         ComponentId collection;
         Entity target;
+        /// The edit's place in `all`.
+        std::size_t change;
     };
 
     /// Its memory is charged to `bytes`.
