@@ -9,6 +9,7 @@
 #include "schema_file/schema_reader.hpp"
 #include "support/model/model_choices.hpp"
 #include "support/model/model_components.hpp"
+#include "support/model/model_rules.hpp"
 
 namespace ecsd::fuzz {
 namespace {
@@ -68,6 +69,26 @@ model::Request populous_request(const model::World& world) {
     return {spawn};
 }
 
+/// Two entities with every component that has rules. The second points at the first.
+model::Request linked_request(const model::World& world) {
+    model::Spawn spawn{2};
+    for (const Component& sample : model::ruled_samples()) {
+        const auto id = static_cast<std::uint32_t>(world.component(sample.name)->id);
+        std::vector values(2, model::Bytes(sample.layout ? sample.size() : sample.element.size()));
+        for (const model::FieldRule& rule : model::rules_in(sample, id)) {
+            if (!rule.policy.empty()) {
+                store(&values[1][rule.field.offset], pending_entity(0));
+            } else if (rule.is_unique || rule.min > 0) {
+                values[0][rule.field.offset] = 'a';
+                values[1][rule.field.offset] = 'b';
+            }
+        }
+        auto& column = spawn.columns.emplace_back(model::column_of(id, values));
+        column.offsets.resize(sample.layout ? 0 : column.offsets.size());
+    }
+    return {spawn};
+}
+
 SampleWorld make_sample_world() {
     Rig rig({});
     rig.exchange(hello());
@@ -80,6 +101,9 @@ SampleWorld make_sample_world() {
     play_and_check(rig, player, player.play({define}));
     play_and_check(rig, player, player.play(populous_request(player.world())));
     invariant(!player.reply().error, "the samples have every component");
+    play_and_check(rig, player, player.play({model::Define{model::ruled_samples()}}));
+    play_and_check(rig, player, player.play(linked_request(player.world())));
+    invariant(!player.reply().error, "the samples have every rule");
     while (player.world().entities.size() < sample_entities) {
         play_and_check(rig, player, player.next());
     }

@@ -25,6 +25,9 @@ void record(Trace& trace, const Exchange& exchange) {
     } else {
         count_commands(trace, errand);
     }
+    for (const auto& answer : reply.answers) {
+        trace.count("index used", answer.explanation && !answer.explanation->index_step().empty());
+    }
     trace.count("retry recalled", reply.recalled);
     trace.count("retry run", exchange.is_retry && !reply.recalled && !reply.error);
     if (errand.as<watching::Stats>() == nullptr && errand.as<watching::ReadLog>() == nullptr) {

@@ -82,6 +82,8 @@ std::vector<std::string> events_to_reach() {
              "drop with requests on their way", "change behind a long reply", "retry recalled",
              "retry run", "watch resumed", "watch resumed after a restart", "watch reset",
              "log line followed"});
+    add("", {"relation unlinked", "expiry takes dependents", "expiry held back", "index used"});
+    add("refused: ", {"duplicate_key", "out_of_bounds", "dangling_reference", "still_referenced"});
     add("refused: ", {"null_handle", "stale_handle", "unissued_handle", "schema_changed",
                       "limit_exceeded", "disk_full", "disk_error", "not_applied", "timed_out"});
     add("disconnected: ", {"history_lost", "shutting_down", "timed_out"});

@@ -4,6 +4,7 @@
 
 #include "simulation/workload.hpp"
 #include "support/catch.hpp"
+#include "support/model/model_rules.hpp"
 #include "world/state_hash.hpp"
 
 namespace ecsd::test::simulation {
@@ -42,10 +43,7 @@ void Timeline::promise(std::uint64_t sequence) {
 model::World& Timeline::at(std::uint64_t sequence, Occasion occasion) {
     auto& world = moments_.at(sequence).world;
     world.now_us = occasion.time.count();
-    const auto is_due = [&](const auto& entry) {
-        return entry.second.deadline != 0 && entry.second.deadline <= *world.now_us;
-    };
-    if (std::ranges::any_of(world.entities, is_due)) {
+    if (!model::free_to_expire(world).empty()) {
         INFO("a request ran before what was due had expired");
         REQUIRE(occasion.may_be_overdue);
         trace_.count("overdue entity");
@@ -81,15 +79,21 @@ void Timeline::commit(const records::Origin& origin, Occasion occasion,
     chronicle.note(world, errand.commands, {});
     commits_[key] = {std::move(reply), origin.connection, {spawned.begin(), spawned.end()}};
     trace_.count("commit");
+    trace_.count("relation unlinked", !world.unlinked.empty());
 }
 
 void Timeline::expire(commands::WorldTime time) {
     auto& world = moments_.emplace_back(Moment{at(newest())}).world;
     world.now_us = time.count();
+    const auto alive = world.entities.size();
     const auto expired = model::expire(world);
     REQUIRE_FALSE(expired.empty());
     chronicle.note(world, {}, expired);
     trace_.count("expiry");
+    trace_.count("expiry takes dependents", world.entities.size() + expired.size() < alive);
+    trace_.count("expiry held back", std::ranges::any_of(world.entities, [&](const auto& entry) {
+                     return entry.second.deadline != 0 && entry.second.deadline <= time.count();
+                 }));
 }
 
 void Timeline::restart(WorldPosition position, bool is_relaxed) {
@@ -142,6 +146,7 @@ void Timeline::check_store(commands::Store& store) {
         model::check_reply(at(sequence, {}), request, model::decode(outcome.reply));
     INFO(problem);
     REQUIRE(problem.empty());
+    REQUIRE(model::keeps_its_rules(at(sequence)));
     check_hash(sequence, world::state_hash(store.world()));
 }
 

@@ -13,13 +13,16 @@ namespace {
 
 constexpr std::size_t wanted_entities = 24;
 
-/// All that the model's generator chooses from. It is defined at once and never migrated, since a
-/// request may run long after it was made, and its expressions must still mean the same.
+/// All that the model's generator chooses from. It is defined at once, and only its rules are
+/// migrated, since a request may run long after it was made, and its expressions must still mean
+/// the same.
 const std::vector<Component>& fixed_components() {
     static const auto all = [] {
         auto components = model::sample_components();
         const auto& variable = model::variable_samples();
         components.insert(components.end(), variable.begin(), variable.end());
+        const auto& ruled = model::ruled_samples();
+        components.insert(components.end(), ruled.begin(), ruled.end());
         for (int i = 0; i < 6; ++i) {
             components.push_back(model::entity_template(fmt::format("kit.T{}", i), {}));
         }

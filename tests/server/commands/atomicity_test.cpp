@@ -61,9 +61,11 @@ TEST_CASE("a request refused at any of its commands leaves no trace") {
 TEST_CASE("a request that runs out of memory at any allocation leaves no trace") {
     std::size_t strikes = 0;
     const auto starve = [&](TestStore& store, const Player&, std::span<const Frame> frames) {
-        // An expiry that fails refuses nothing, and is put off.
-        store.expire();
         for (std::size_t allowed = 0;; allowed += 1 + allowed / 100) {
+            // An expiry that fails refuses nothing, and is put off. A rollback may make one that
+            // was set aside due again.
+            while (store.expire()) {
+            }
             commands::Outcome outcome;
             bool struck = false;
             try {

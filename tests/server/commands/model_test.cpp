@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "server/commands/test_store.hpp"
 
@@ -15,21 +16,22 @@ void compare_all(TestStore& store, Player& player) {
     require_predicted(player, store.execute(player.audit()).reply);
 }
 
-/// Each is a kind of command, and the name of a collection that it has changed.
-using Edits = std::set<std::pair<std::size_t, std::string>>;
+/// Each is a kind of command, a kind of collection that it has changed, and whether that is sparse.
+using Edits = std::set<std::tuple<std::size_t, CollectionKind, bool>>;
 
 void note_edits(const Player& player, Edits& edits) {
     for (std::size_t i = 0; i < player.request().size(); ++i) {
         const auto note = [&](Ref ref) {
             if (player.reply().answers[i].count > 0) {
-                edits.emplace(player.request()[i].index(), player.world().components[ref.id].name);
+                const Component& edited = player.world().components[ref.id];
+                edits.emplace(player.request()[i].index(), edited.collection, edited.sparse);
             }
         };
         std::visit(
             [&](const auto& command) {
                 if constexpr (requires { command.column; }) {
                     note(command.column.component);
-                } else if constexpr (requires { command.component; }) {
+                } else if constexpr (requires { Ref{command.component}; }) {
                     note(command.component);
                 }
             },
@@ -45,10 +47,13 @@ TEST_CASE("a store answers random requests as the model does") {
     std::size_t expired = 0;
     // Seven edits, of five kinds that are in tables or sparse.
     constexpr std::size_t all_edits = 70;
-    for (std::uint64_t seed = 1; seed <= 3 || (edits.size() < all_edits && seed <= 12); ++seed) {
+    const auto has_all = [&] {
+        return edits.size() == all_edits && refusals.contains(ErrorCode::limit_exceeded);
+    };
+    for (std::uint64_t seed = 1; seed <= 3 || (!has_all() && seed <= 24); ++seed) {
         CAPTURE(seed);
         TestStore store;
-        Player player(6 + seed, 20 * seed);
+        Player player(6 + seed, 20 * (1 + (seed - 1) % 3));
         for (int i = 1; i <= 900; ++i) {
             const auto before = player.world().sequence;
             play_one(store, player);
@@ -72,10 +77,12 @@ TEST_CASE("a store answers random requests as the model does") {
     using enum ErrorCode;
     CHECK(accepted > 1350);
     CHECK(accepted_kinds.size() == std::variant_size_v<Command>);
-    CHECK(refusals == std::set{invalid_argument, null_handle, unissued_handle, stale_handle,
-                               unknown_name, name_taken, unknown_component, missing_component,
-                               schema_changed, definition_conflict, expectation_failed,
-                               collection_full, no_element, invalid_expression, limit_exceeded});
+    CHECK(refusals ==
+          std::set{invalid_argument, null_handle,         unissued_handle,    stale_handle,
+                   unknown_name,     name_taken,          unknown_component,  missing_component,
+                   schema_changed,   definition_conflict, expectation_failed, collection_full,
+                   no_element,       invalid_expression,  limit_exceeded,     duplicate_key,
+                   out_of_bounds,    dangling_reference,  still_referenced,   data_loss});
     CHECK(edits.size() == all_edits);
     CHECK(expired > 100);
 }

@@ -34,10 +34,6 @@ void TestStore::pass_tick(Player& player) {
     player.set_time(history.time += tick);
 }
 
-void TestStore::expire() {
-    store_.expire();
-}
-
 std::string TestStore::fingerprint() {
     world().validate();
     Request reads{Describe{}, Hash{},

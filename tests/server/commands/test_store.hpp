@@ -82,7 +82,7 @@ public:
 
     /// Lets a tick pass, and tells the player.
     void pass_tick(Player& player);
-    void expire();
+    bool expire() { return store_.expire(); }
     bool compact(const world::Compactor::Tuning& tuning) { return store_.compact(tuning); }
 
     /// Shows every value, name and order, the hash, the sequence number and the next handles.

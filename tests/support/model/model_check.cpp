@@ -67,6 +67,9 @@ std::string spelled(const Row& row) {
 }
 
 bool has_no_order(const Command& command) {
+    if (const auto* get = std::get_if<Get>(&command); get != nullptr && get->dependents) {
+        return true;
+    }
     return std::visit(
         [](const auto& action) {
             if constexpr (requires { action.target; }) {
@@ -147,7 +150,8 @@ bool is_explained(const Query* query, const Answer& wanted, const Answer& answer
         return !wanted.explanation && !answer.explanation;
     }
     const auto& [steps, visited, matched] = *answer.explanation;
-    return visited >= matched && matched <= wanted.explanation->matched &&
+    const bool only_counts = answer.explanation->index_step().starts_with("count");
+    return (visited >= matched || only_counts) && matched <= wanted.explanation->matched &&
            (matched == wanted.explanation->matched || (query != nullptr && query->limit >= 0));
 }
 
@@ -170,6 +174,8 @@ std::string texts_of(const Command& command) {
         } else if constexpr (requires { action.by; }) {
             add(action.by.text);
             add(action.aggregates.text);
+        } else if constexpr (requires { action.allow_loss; }) {
+            add("a migration of " + action.component.name);
         }
     };
     std::visit(add_all, command);
@@ -178,7 +184,8 @@ std::string texts_of(const Command& command) {
 
 std::string check_answer(const Command& command, const Answer& wanted, const Answer& answer) {
     const bool ordered = !has_no_order(command);
-    if (answer.count != wanted.count) {
+    // That of a migration is the number of lines in its plan.
+    if (answer.count != wanted.count && !std::holds_alternative<Migrate>(command)) {
         return fmt::format("the count is {}, not {}", answer.count, wanted.count);
     }
     if (answer.rows.size() != (wanted.rows.empty() ? 0 : wanted.count)) {
@@ -208,6 +215,9 @@ std::string check_answer(const Command& command, const Answer& wanted, const Ans
 std::string compare_replies(const Request& request, Reply wanted, const Reply& reply) {
     if (wanted.error && reply.error && wanted.other_faults.contains(reply.error->code)) {
         wanted.error->code = reply.error->code;
+    }
+    if (wanted.error && reply.error && wanted.error->command == request.size()) {
+        wanted.error->command = reply.error->command;  // A server names the one at fault, or none.
     }
     if (verdict(reply) != verdict(wanted)) {
         auto problem = fmt::format("expected {}, but got {} {}", verdict(wanted), verdict(reply),

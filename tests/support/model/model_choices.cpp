@@ -69,6 +69,24 @@ Refs Choices::refs(std::size_t most) {
     return list;
 }
 
+std::optional<std::uint32_t> Choices::ruled_id() {
+    std::vector<std::uint32_t> ids;
+    for (std::uint32_t id = 0; id < components.size(); ++id) {
+        ids.insert(ids.end(), components[id].name.starts_with("rule.") ? 1 : 0, id);
+    }
+    return ids.empty() ? std::nullopt : std::optional{random.pick(ids)};
+}
+
+Entity Choices::owner_of(std::uint32_t id) {
+    const Entity start = live_entity();
+    for (auto at = world.entities.find(start); at != world.entities.end(); ++at) {
+        if (at->second.values.contains(id)) {
+            return at->first;
+        }
+    }
+    return start;
+}
+
 Filter Choices::filter() {
     Filter result{refs(random.one_in(4) ? 2 : 1), refs(random.one_in(2) ? 1 : 0)};
     if (random.one_in(2)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,10 @@ public:
     Ref ref();
     Refs refs(std::size_t most);
     Filter filter();
+    /// One of `ruled_samples()`, if any is defined.
+    std::optional<std::uint32_t> ruled_id();
+    /// A live entity, which has the component if one after a random start does.
+    Entity owner_of(std::uint32_t id);
     /// What a reference means or, if it is wrong, some other component.
     const Component& component_of(Ref which) const {
         return components[which.id % components.size()];
@@ -70,11 +75,15 @@ public:
 
 private:
     void fill(const Field& leaf, std::uint8_t* bytes);
+    /// Makes a value that is likely to keep the rules of its field. False if it has none.
+    bool fill_by_rules(const Field& leaf, std::uint8_t* bytes);
+    std::uint64_t new_key();
     void spoil(const Field& field, Bytes& data);
     Bytes any_document();
     std::vector<std::uint32_t> capacities(const Component& component, std::size_t count);
 
     std::size_t parameter_count_ = 0;
+    std::uint64_t last_key_ = 0;
 };
 
 }  // namespace ecsd::model

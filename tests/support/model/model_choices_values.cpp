@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <string>
 
 #include "base/raw_bytes.hpp"
 #include "support/model/model_choices.hpp"
 #include "support/model/model_components.hpp"
+#include "support/model/model_rules.hpp"
 #include "types/field.hpp"
 
 namespace ecsd::model {
@@ -27,8 +29,9 @@ T number(test::Random& random) {
 
 Column Choices::column(Ref which, std::size_t count, bool must_be_uniform) {
     Column result{.component = which};
-    result.uniform = (must_be_uniform && !blunder()) || random.one_in(4);
     const Component& component = component_of(which);
+    const bool has_key = std::ranges::any_of(rules_in(component, 0), &FieldRule::is_unique);
+    result.uniform = (must_be_uniform && !blunder()) || random.one_in(has_key ? 30 : 4);
     if (!component.is_variable()) {
         Field field{.type = FieldType::structure, .structure = component.layout};
         if (component.layout && random.one_in(4)) {
@@ -43,7 +46,7 @@ Column Choices::column(Ref which, std::size_t count, bool must_be_uniform) {
         // Many draws would nearly always hold a blunder, so a long column repeats a few.
         std::vector<Bytes> all(count);
         for (std::size_t i = 0; i < count; ++i) {
-            all[i] = i < 5 ? variable_value(component) : all[random.below(5U)];
+            all[i] = i < 5 || has_key ? variable_value(component) : all[random.below(5U)];
         }
         result = column_of(which, all);
         result.offsets.back() += blunder() ? 1 : 0;
@@ -62,6 +65,9 @@ Column Choices::element_column(Ref which, std::size_t count, bool must_be_unifor
 
 Bytes Choices::variable_value(const Component& component) {
     if (component.kind == ComponentKind::text) {
+        if (component.element.attributes.contains("ecsd_unique") && !random.one_in(8)) {
+            return utf8(random.one_in(4) ? "" : "a long address " + std::to_string(new_key()));
+        }
         return utf8(blunder() ? "caf\xC3" : any_text());
     }
     if (component.kind == ComponentKind::document) {
@@ -124,7 +130,11 @@ Bytes Choices::values(const Field& field, std::size_t count) {
     const auto leaves = leaves_of(field);
     for (std::size_t at = 0; at < data.size(); at += field.size()) {
         for (const auto& leaf : leaves) {
-            fill(leaf, &data[at + leaf.offset]);
+            // Only the first value may break a rule, or a long column nearly always would.
+            if (leaf.attributes.empty() || (at == 0 && random.one_in(16)) ||
+                !fill_by_rules(leaf, &data[at + leaf.offset])) {
+                fill(leaf, &data[at + leaf.offset]);
+            }
         }
     }
     return data;
@@ -141,6 +151,32 @@ void Choices::spoil(const Field& field, Bytes& data) {
     } else if (blunder() && !random.one_in(2)) {
         data.push_back(0);
     }
+}
+
+// Runs of keys start at random, so that they sometimes meet those that are stored.
+std::uint64_t Choices::new_key() {
+    return last_key_ = last_key_ > 0 ? last_key_ + 1 : random.below(8 * world.entities.size() + 8);
+}
+
+bool Choices::fill_by_rules(const Field& leaf, std::uint8_t* bytes) {
+    const auto rule = FieldRule::of(leaf);
+    if (rule.is_unique && leaf.type != FieldType::handle && !leaf.enumeration) {
+        Scalar::of_whole(new_key()).store(leaf.type, bytes);
+    } else if (!rule.policy.empty()) {
+        // A world in which most are held, or go with others, could neither shrink nor grow.
+        const bool is_sparing =
+            rule.is_unique || rule.policy == "refuse" || rule.policy == "despawn";
+        const bool is_null = random.one_in(4) || (is_sparing && random.one_in(2));
+        store(bytes, is_null                           ? Entity{}
+                     : planned > 0 && random.one_in(3) ? pending_entity(random.below(planned))
+                                                       : live_entity());
+    } else if (rule.is_bounded) {
+        const long double drawn = random.one_in(8) ? 1000 : random.below(8) - 2;
+        Scalar::of_real(std::clamp(drawn, rule.min, rule.max)).store(leaf.type, bytes);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 void Choices::fill(const Field& leaf, std::uint8_t* bytes) {

@@ -54,6 +54,73 @@ std::vector<Component> make_samples() {
     };
 }
 
+std::vector<Component> make_ruled_samples() {
+    using enum FieldType;
+    using enum CollectionKind;
+    const auto field = [](const char* name, FieldType type, Attributes attributes) {
+        return Field{.name = name, .type = type, .attributes = std::move(attributes)};
+    };
+    const auto link = [&](const char* name, const char* policy) {
+        return field(name, handle, {{"ecsd_relation", policy}});
+    };
+    const auto text = [](const char* name, const char* attribute, bool sparse) {
+        Component component = text_component(name, sparse);
+        component.element.attributes[attribute] = "";
+        return component;
+    };
+    const auto spatial = [](Component component, const char* axes) {
+        component.attributes["ecsd_spatial"] = axes;
+        return component;
+    };
+    const Attributes ordered{{"ecsd_index", ""}};
+    Field mount = link("mount", "remove");
+    mount.attributes["ecsd_unique"] = "";
+    Field rank = field("rank", int8, ordered);
+    rank.enumeration = std::make_shared<const EnumType>(
+        EnumType{"rule.Rank", int8, false, {{"Exile", -1}, {"Novice", 0}, {"Elder", 3}}});
+    Field charges = field("charges", int8, {{"ecsd_min", "-2"}, {"ecsd_max", "127"}});
+    charges.length = 2;
+    const auto cell = make_struct("rule.Cell", {{"x", int16}, {"y", int16}});
+    const auto tie =
+        make_struct("rule.Tie", {link("to", "despawn"), field("pull", float64, ordered)});
+
+    std::vector samples{
+        value("rule.Inside", {link("parent", "despawn")}),
+        value("rule.Member", {link("guild", "refuse"), rank, link("sponsor", "remove")}),
+        value("rule.Riding", {mount, field("pace", float32, ordered), link("goal", "clear")}, true),
+        value("rule.Aim", {link("target", "clear"), field("shots", uint8, {{"ecsd_min", "1"}})}),
+        value("rule.Account",
+              {field("id", uint64, {{"ecsd_unique", ""}}), field("xp", int64, ordered)}),
+        value("rule.Wallet", {field("gold", uint32, {{"ecsd_min", "0"}, {"ecsd_max", "100"}}),
+                              field("debt", int16, {{"ecsd_min", "-2"}, {"ecsd_index", ""}}),
+                              field("share", float32, {{"ecsd_max", "5"}}), charges}),
+        spatial(value("rule.Place", {{"x", float32}, {"y", float32}, {"z", float32}}), "x,z"),
+        spatial(value("rule.Camp",
+                      {{.name = "at", .type = structure, .structure = cell},
+                       {.name = "tie", .type = structure, .structure = tie}},
+                      true),
+                "at.x,at.y"),
+        text("rule.Email", "ecsd_unique", false),
+        text("rule.Title", "ecsd_index", true),
+        collection("rule.Pals", list, link("", "remove")),
+        collection("rule.Seen", fixed_ring, link("", "clear"), 4, true),
+        collection("rule.Parts", queue, link("", "despawn"), 0, true),
+        collection("rule.Pins", array_ring, link("", "refuse"), 2),
+    };
+    for (Component& sample : samples) {
+        sample.known_attributes = {"ecsd_index",    "ecsd_max",     "ecsd_min",
+                                   "ecsd_relation", "ecsd_spatial", "ecsd_unique"};
+    }
+    return samples;
+}
+
+bool same_field(const Field& a, const Field& b) {
+    return a.name == b.name && a.type == b.type && a.offset == b.offset && a.size() == b.size() &&
+           a.attributes == b.attributes &&
+           (!a.structure ||
+            std::ranges::equal(a.structure->fields, b.structure->fields, same_field));
+}
+
 std::vector<Component> make_variable_samples() {
     using enum FieldType;
     using enum CollectionKind;
@@ -140,13 +207,15 @@ const std::vector<Component>& variable_samples() {
     return samples;
 }
 
+const std::vector<Component>& ruled_samples() {
+    static const auto samples = make_ruled_samples();
+    return samples;
+}
+
 bool same_definition(const Component& left, const Component& right) {
-    const auto same_field = [](const Field& a, const Field& b) {
-        return a.name == b.name && a.type == b.type && a.offset == b.offset && a.size() == b.size();
-    };
     return left.kind == right.kind && left.sparse == right.sparse &&
            left.collection == right.collection && left.capacity == right.capacity &&
-           same_field(left.element, right.element) &&
+           left.attributes == right.attributes && same_field(left.element, right.element) &&
            (!left.layout ||
             std::ranges::equal(left.layout->fields, right.layout->fields, same_field)) &&
            (!left.recipe || *left.recipe == *right.recipe);

@@ -27,6 +27,10 @@ const std::vector<Component>& sample_components();
 /// numbers, booleans, enums, handles, and structs with padding.
 const std::vector<Component>& variable_samples();
 
+/// Every rule and every policy: on fields, nested fields, texts and collections, in tables and
+/// sparse.
+const std::vector<Component>& ruled_samples();
+
 /// Compares what a `Define` gives, as far as these components can differ.
 bool same_definition(const Component& left, const Component& right);
 

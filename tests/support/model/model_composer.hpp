@@ -21,6 +21,13 @@ public:
     /// With no target. With a count of listed targets, it may take a value for each.
     Update assignments(std::optional<std::size_t> targets);
     Terms order();
+    /// These have the forms that an index of this component can serve, if it has one.
+    Expression served_test(std::uint32_t id);
+    Terms served_order(std::uint32_t id);
+    /// Keys that group entities by their nearest neighbours. Empty if the component has no vector.
+    Terms neighbours(std::uint32_t id);
+    /// Makes it prefer to read and write this component.
+    void favour(std::uint32_t id) { focus_.push_back(id); }
     Terms keys();
     Terms aggregates();
 
@@ -60,6 +67,8 @@ private:
     template <class T, class Draw>
     void give(Expression& parameter, std::optional<std::size_t> count, Draw draw);
     Entity any_entity();
+    /// Mostly a value that some entity has there.
+    Expression stored_constant(const Expression& read);
 
     // In model_composer_numbers.cpp.
     Expression number(std::uint32_t width, int depth, Lists lists);
@@ -71,9 +80,21 @@ private:
     // In model_composer_tests.cpp.
     Expression simple_test(int depth);
     Expression comparison(int depth);
-    Expression membership(int depth);
+    Expression membership(Expression subject);
     std::optional<Expression> element_test(int depth);
     Expression presence(std::uint32_t id, int depth);
+
+    // In model_composer_searches.cpp.
+    std::optional<Expression> under(int depth);
+    std::optional<Expression> nearest(const std::optional<Expression>& vector, int depth);
+    /// Nothing if the component has no such read.
+    std::optional<Expression> own_read(std::uint32_t id, const Fits& fits);
+    Expression limit(const Expression& subject, Kind kind, Expression bound);
+    Expression both_of(Expression first, Expression second);
+    /// The same for all entities.
+    Expression shared_value(const Expression& read);
+    Expression distance_from_somewhere(const Expression& vector);
+    Expression served_field_test(const Expression& read);
 
     // In model_composer.cpp.
     void add_statement(Update& update);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "support/model/model_composer.hpp"
+#include "support/model/model_evaluation.hpp"
 #include "types/field.hpp"
 
 namespace ecsd::model {
@@ -175,6 +176,31 @@ Expression Composer::parameter_like(const Expression& other, std::optional<std::
         give<std::string>(result, count, [&] { return choose_.used_name(); });
     } else {
         give<Entity>(result, count, [&] { return any_entity(); });
+    }
+    return result;
+}
+
+Expression Composer::stored_constant(const Expression& read) {
+    const auto& entities = choose_.world.entities;
+    const bool is_plain = (read.kind == Kind::field || read.kind == Kind::text) &&
+                          read.through.empty() && read.sort != Sort::truth;
+    const auto owner = is_plain ? entities.find(choose_.owner_of(read.component)) : entities.end();
+    const Scalar stored = owner != entities.end()
+                              ? Evaluation(choose_.world, {}, owner->second).value(read)
+                              : Scalar{};
+    if (stored.is_absent() || stored.is_nan() || read.sort == Sort::enumeration) {
+        return written_constant(read);
+    }
+    Expression result{.kind = Kind::constant, .sort = read.sort, .binding = primary};
+    result.field = read.field;
+    if (read.sort == Sort::text) {
+        give<std::string>(result, std::nullopt, [&] { return stored.text; });
+    } else if (read.sort == Sort::handle) {
+        give<Entity>(result, std::nullopt, [&] { return stored.handle(); });
+    } else {
+        visit_number(read.field.type, [&]<class T>(T) {
+            give<T>(result, std::nullopt, [&] { return static_cast<T>(stored.number()); });
+        });
     }
     return result;
 }

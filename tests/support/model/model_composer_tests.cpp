@@ -52,7 +52,7 @@ Expression Composer::simple_test(int depth) {
             return presence(choose_.component_id(), depth);
         case 2:
         case 3:
-            return membership(depth);
+            return membership(subject(depth));
         case 4:
         case 5:
             found = inside_ ? std::nullopt : element_test(depth);
@@ -71,6 +71,9 @@ Expression Composer::simple_test(int depth) {
                 const Expression handle{.sort = Sort::handle, .field = {.type = FieldType::handle}};
                 found = call(Kind::alive, Sort::truth, "alive", {like(handle, depth)});
             }
+            break;
+        case 9:
+            found = under(depth);
             break;
         default:
             break;
@@ -103,15 +106,16 @@ Expression Composer::comparison(int depth) {
     return node;
 }
 
-Expression Composer::membership(int depth) {
-    Expression node{Kind::one_of, Sort::truth, {subject(depth)}};
+Expression Composer::membership(Expression subject) {
+    Expression node{Kind::one_of, Sort::truth, {std::move(subject)}};
     const Expression& wanted = node.operands.front();
     std::string list;
     const int count = random_.below(4);
     for (int i = 0; i < count; ++i) {
         const auto length = random_.one_in(3) ? std::nullopt : std::optional{random_.below(6UL)};
-        const auto item =
-            random_.one_in(2) ? written_constant(wanted) : parameter_like(wanted, length);
+        const auto item = random_.one_in(3)   ? stored_constant(wanted)
+                          : random_.one_in(2) ? written_constant(wanted)
+                                              : parameter_like(wanted, length);
         node.constants.insert(node.constants.end(), item.constants.begin(), item.constants.end());
         list += (i > 0 ? ", " : "") + item.text;
     }

@@ -173,6 +173,12 @@ Expression Composer::like(const Expression& other, int depth) {
         auto first = like(other, depth - 1);
         return choice(std::move(first), like(other, depth - 1), depth);
     }
+    if (other.sort == Sort::handle && depth > 0 && reach_ == Reach::anything && random_.one_in(3)) {
+        const auto is_vector = [](const Expression& each) { return each.width > 1; };
+        if (auto found = nearest(read(is_vector, -1), depth)) {
+            return std::move(*found);
+        }
+    }
     const auto is_alike = [&](const Expression& each) {
         return each.sort == other.sort && (each.sort != Sort::enumeration ||
                                            each.field.enumeration == other.field.enumeration);

@@ -1,6 +1,7 @@
 #include "support/model/model_evaluation.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <string>
 
@@ -132,6 +133,8 @@ Scalar Evaluation::value(const Expression& expression) {
             return constant(expression.constants.at(place_), expression.sort);
         case Kind::choice:
             return value(expression.operands[holds(expression.operands[0]) ? 1 : 2]);
+        case Kind::nearest:
+            return nearest(expression);
         default:
             return expression.kind <= Kind::ttl ? read(expression)
                                                 : Scalar::of_whole(holds(expression) ? 1 : 0);
@@ -261,6 +264,8 @@ bool Evaluation::decide(const Expression& test) {
         }
         case Kind::alive:
             return world_.entities.contains(value(operands[0]).handle());
+        case Kind::under:
+            return is_under(test);
         case Kind::all:
             return std::ranges::all_of(operands, part_holds);
         case Kind::any:
@@ -326,6 +331,53 @@ bool Evaluation::contains(const Expression& test) {
         }
     }
     return false;
+}
+
+bool Evaluation::is_under(const Expression& test) {
+    const Entity root = value(test.operands[1]).handle();
+    Entity at = row_.entity;
+    // A longer way is a circle.
+    for (std::size_t steps = 0; steps < world_.entities.size(); ++steps) {
+        at = in_component(test.operands[0], world_.entities.at(at), 0).handle();
+        if (!world_.entities.contains(at) || at == root) {
+            return world_.entities.contains(at);
+        }
+    }
+    return false;
+}
+
+Scalar Evaluation::nearest(const Expression& call) {
+    const Expression& vector = call.operands[0];
+    const auto arithmetic =
+        vector.field.type == FieldType::float32 ? Arithmetic::float32 : Arithmetic::float64;
+    const bool has_vector = !read(vector).is_absent();
+    Scalar best = number(call.operands[1], arithmetic_of({&call.operands[1]}, arithmetic));
+    if (!has_vector || best.is_absent()) {
+        return {};
+    }
+    const Row& own = world_.entities.at(row_.entity);
+    Entity found;
+    for (const auto& [entity, other] : world_.entities) {
+        if (entity == own.entity || !other.values.contains(vector.component)) {
+            continue;
+        }
+        Scalar sum = Scalar::of_real(0);
+        for (std::uint32_t i = 0; i < vector.width; ++i) {
+            const Scalar gap = operate(Operator::minus, arithmetic,
+                                       rounded(in_component(vector, own, i), arithmetic),
+                                       rounded(in_component(vector, other, i), arithmetic));
+            sum = operate(Operator::plus, arithmetic, sum,
+                          operate(Operator::times, arithmetic, gap, gap));
+        }
+        const Scalar distance = operate(Operator::sqrt, arithmetic, sum, sum);
+        if (std::isfinite(distance.real) && (found ? distance < best : distance <= best) &&
+            (call.operands.size() < 3 ||
+             Evaluation(world_, planned_, other).holds(call.operands[2]))) {
+            best = distance;
+            found = entity;
+        }
+    }
+    return Scalar::of_handle(found);
 }
 
 }  // namespace ecsd::model

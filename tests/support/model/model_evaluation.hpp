@@ -43,6 +43,8 @@ private:
     bool compare(const Expression& comparison);
     bool is_listed(const Expression& one_of);
     bool contains(const Expression& test);
+    bool is_under(const Expression& test);
+    Scalar nearest(const Expression& call);
 
     const World& world_;
     std::span<const Entity> planned_;

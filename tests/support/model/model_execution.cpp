@@ -61,7 +61,7 @@ Handles Execution::matches(const Filter& filter) const {
 }
 
 // An unknown name is listed as null.
-Handles Execution::listed(const Target& target) const {
+Handles Execution::listed(const Target& target, const std::set<Entity>& also) const {
     if (const auto* filter = std::get_if<Filter>(&target)) {
         return matches(*filter);
     }
@@ -73,7 +73,11 @@ Handles Execution::listed(const Target& target) const {
     if (const auto* names = std::get_if<Names>(&target)) {
         Handles named;
         for (const auto& name : *names) {
-            named.push_back(world.names.contains(name) ? world.names.at(name) : Entity{});
+            const Entity former =
+                cascaded_names.contains(name) ? cascaded_names.at(name) : Entity{};
+            named.push_back(world.names.contains(name) ? world.names.at(name)
+                            : also.contains(former)    ? former
+                                                       : Entity{});
         }
         return named;
     }
@@ -99,17 +103,18 @@ ErrorCode Execution::fault(Entity entity, const Refs& needed) const {
 }
 
 std::vector<Execution::Resolved> Execution::resolve(const Target& target, bool skip,
-                                                    const Refs& needed, Answer& answer) const {
+                                                    const Refs& needed, Answer& answer,
+                                                    const std::set<Entity>& also) const {
     std::vector<Resolved> resolved;
     std::uint32_t index = 0;
-    for (Entity entity : listed(target)) {
+    for (Entity entity : listed(target, also)) {
         if (is_pending(entity)) {
             require(entity.slot < spawned_);
             entity = planned[entity.slot];
         }
         const auto code = !entity && std::holds_alternative<Names>(target) ? ErrorCode::unknown_name
                                                                            : fault(entity, needed);
-        if (code == no_fault) {
+        if (code == no_fault || also.contains(entity)) {
             resolved.push_back({entity, index++});
         } else {
             pass_over({entity, index++}, code, skip, answer);
@@ -152,12 +157,6 @@ Entity Execution::spawn_next() {
     world.entities[entity] = {entity};
     changed = true;
     return entity;
-}
-
-void Execution::despawn(Entity entity) {
-    edit(entity);
-    world.entities.erase(entity);
-    world.gone.insert(entity);
 }
 
 Row& Execution::edit(Entity entity) {

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "support/model/model_components.hpp"
+#include "support/model/model_rules.hpp"
 #include "support/model/model_world.hpp"
 #include "support/model/model_write.hpp"
 
@@ -34,9 +37,9 @@ public:
 
     ErrorCode fault(Entity entity, const Refs& needed) const;
 
-    /// Adds the targets that it passes over to `answer`.
+    /// Adds the targets that it passes over to `answer`. Those in `also` need not be alive.
     std::vector<Resolved> resolve(const Target& target, bool skip, const Refs& needed,
-                                  Answer& answer) const;
+                                  Answer& answer, const std::set<Entity>& also = {}) const;
 
     /// Reports a target that cannot be done, in the order of the targets, or else refuses.
     static void pass_over(const Resolved& target, ErrorCode code, bool skip, Answer& answer);
@@ -46,9 +49,15 @@ public:
     void write(const Write& part, Entity entity, std::size_t index);
 
     Entity spawn_next();
-    void despawn(Entity entity);
     Row& edit(Entity entity);
     void roll_back();
+
+    // In model_execution_rules.cpp.
+    /// The roots must be live, and in order.
+    void despawn_with_dependents(const Handles& roots);
+    void unlink(const FieldRule& relation, const std::set<Entity>& lost, bool takes_component);
+    void judge_bounds() const;
+    void judge_keys_and_relations();
 
     World& world;
     /// The handles of all that the request spawns.
@@ -58,9 +67,15 @@ public:
     bool may_have_changed = false;
     /// As in `Reply`.
     std::set<ErrorCode> other_faults;
+    /// Those that a cascade took, and that no despawn has named since, with the names that they
+    /// had.
+    std::set<Entity> cascaded;
+    EntitiesByName cascaded_names;
+    /// As in `World`.
+    std::set<std::pair<std::uint32_t, Entity>> unlinked;
 
 private:
-    Handles listed(const Target& target) const;
+    Handles listed(const Target& target, const std::set<Entity>& also) const;
 
     std::size_t spawned_ = 0;
     std::vector<Component> components_before_;
@@ -69,6 +84,7 @@ private:
     std::map<Entity, std::optional<Row>> rows_before_;
 };
 
+Answer run_migration(Execution& execution, const Migrate& command);
 Answer run_update(Execution& execution, const Update& command);
 Answer run_aggregate(const Execution& execution, const Aggregate& command);
 /// Entities that tie stay in the order that they had.

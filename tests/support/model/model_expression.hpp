@@ -40,6 +40,8 @@ struct Expression {
         constant,
         per_target,
         choice,
+        // This gives a handle.
+        nearest,
         // These give numbers.
         operation,
         clamp,
@@ -58,6 +60,7 @@ struct Expression {
         one_of,
         starts_with,
         alive,
+        under,
         all,
         any,
         negation,

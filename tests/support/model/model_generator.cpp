@@ -24,6 +24,9 @@ Spawn Generator::spawn(std::uint32_t count) {
 }
 
 Command Generator::other() {
+    if (const auto id = ruled_id(); id && random.one_in(4)) {
+        return about_rules(*id);
+    }
     const bool skip = random.one_in(2);
     if (const auto which = any_collection(); which && random.one_in(3)) {
         return edit(*which);

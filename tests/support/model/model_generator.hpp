@@ -57,6 +57,14 @@ private:
     Refs templates() const;
     TemplateMember member(std::uint32_t id);
 
+    // In model_generator_rules.cpp.
+    Command about_rules(std::uint32_t id);
+    Filter served_filter(std::uint32_t id);
+    Migrate change_of_rules(std::uint32_t id);
+    Field with_other_rules(Field field);
+    /// Mostly entities that the component points at.
+    Handles pointed_at(std::uint32_t id);
+
     // In model_generator_edits.cpp.
     std::optional<Ref> any_collection();
     Command edit(Ref which);

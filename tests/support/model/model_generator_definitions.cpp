@@ -31,6 +31,9 @@ Define Generator::first_define() {
     for (int left = 7; left > 0; --left) {
         command.components.push_back(random.pick(variable_samples()));
     }
+    for (const auto& component : ruled_samples()) {
+        command.components.insert(command.components.end(), random.one_in(3) ? 1 : 0, component);
+    }
     for (const auto& component : command.components) {
         introduce(component);
     }
@@ -40,8 +43,9 @@ Define Generator::first_define() {
 Define Generator::define() {
     Define command;
     for (int left = 1 + random.below(4); left > 0; --left) {
-        Component component =
-            random.pick(random.one_in(2) ? sample_components() : variable_samples());
+        Component component = random.pick(random.one_in(8)   ? ruled_samples()
+                                          : random.one_in(2) ? sample_components()
+                                                             : variable_samples());
         if (!introduce(component) && random.one_in(16)) {
             if (component.capacity > 0 && random.one_in(2)) {
                 ++component.capacity;

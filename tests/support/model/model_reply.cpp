@@ -138,6 +138,10 @@ void add_part(const Frame& frame, const wire::ResultPart& part, Answer& answer) 
 
 }  // namespace
 
+std::string Explanation::index_step() const {
+    return steps.size() > 1 && steps[1].find(" index of ") != std::string::npos ? steps[1] : "";
+}
+
 std::vector<Entity> Answer::entities() const {
     std::vector<Entity> result(rows.size());
     std::ranges::transform(rows, result.begin(), &Row::entity);

@@ -64,6 +64,9 @@ struct Explanation {
     std::vector<std::string> steps;
     std::uint64_t visited = 0;
     std::uint64_t matched = 0;
+
+    /// The step that names an index. Empty if none does.
+    std::string index_step() const;
 };
 
 /// All the parts of one command's result, joined.

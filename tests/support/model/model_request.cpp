@@ -144,6 +144,11 @@ private:
         return wire::CreateDefineDirect(builder_, &tables);
     }
 
+    Offset<wire::Migrate> table(const Migrate& migrate) {
+        const std::vector tables{encode_description(builder_, migrate.component)};
+        return wire::CreateMigrateDirect(builder_, &tables, 0, migrate.allow_loss, migrate.dry_run);
+    }
+
     Offset<wire::Describe> table(const Describe& describe) {
         return wire::CreateDescribe(builder_, table(describe.names));
     }
@@ -178,7 +183,8 @@ private:
 
     Offset<wire::Get> table(const Get& get) {
         const auto [type, whom] = target(get.target);
-        return wire::CreateGet(builder_, type, whom, table(get.selection), get.skip);
+        return wire::CreateGet(builder_, type, whom, table(get.selection), get.skip,
+                               get.dependents);
     }
 
     Offset<wire::Query> table(const Query& query) {

@@ -80,6 +80,13 @@ struct Define {
     std::vector<Component> components;
 };
 
+/// Of a component that is defined. The model knows only those that change nothing but its rules.
+struct Migrate {
+    Component component;
+    bool allow_loss = false;
+    bool dry_run = false;
+};
+
 struct Describe {
     Names names;
 };
@@ -119,6 +126,7 @@ struct Get {
     Target target;
     Selection selection;
     bool skip = false;
+    bool dependents = false;
 };
 
 struct Query {
@@ -219,7 +227,7 @@ struct Aggregate {
 
 using Command = std::variant<Define, Describe, Spawn, Despawn, Set, Remove, Rename, Get, Query,
                              Expect, ExpectCount, Hash, SetTtl, Push, Pop, Trim, SetAt, EraseAt,
-                             EraseValue, Update, Insert, Aggregate>;
+                             EraseValue, Update, Insert, Aggregate, Migrate>;
 using Request = std::vector<Command>;
 
 /// At least one frame, each with at most `commands_per_frame` commands.

@@ -1,5 +1,6 @@
 // The rules of docs/reference/updates.md.
 
+#include <array>
 #include <map>
 #include <set>
 #include <utility>
@@ -7,6 +8,8 @@
 
 #include "support/model/model_evaluation.hpp"
 #include "support/model/model_execution.hpp"
+#include "support/model/model_rules.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::model {
 namespace {
@@ -22,9 +25,23 @@ std::uint8_t* number_in(Row& row, const Expression& field, std::uint32_t part) {
     return &row.values.at(field.component).at(field.field.offset + part * field.field.size());
 }
 
+/// Whether a field cannot hold a result that is out of its bounds.
+bool is_cut(const World& world, const Expression& field, std::uint32_t part, const Scalar& result) {
+    const auto offset = field.field.offset + part * field.field.size();
+    for (const FieldRule& rule : rules_in(world.components[field.component], 0)) {
+        if (rule.is_bounded && is_integer(rule.field.type) && offset >= rule.field.offset &&
+            offset < rule.field.offset + rule.field.size() && !rule.allows(result.number())) {
+            std::array<std::uint8_t, sizeof(std::uint64_t)> stored{};
+            result.store(rule.field.type, stored.data());
+            return !std::is_eq(Scalar::load(rule.field.type, stored.data()) <=> result);
+        }
+    }
+    return false;
+}
+
 /// Does a target's own assignments, and notes the others. Gives the dead ends that it met.
 Handles carry_out(const Execution& execution, const Update& command, std::size_t place, Row& row,
-                  std::vector<Transfer>& transfers) {
+                  std::vector<Transfer>& transfers, bool& cuts) {
     Evaluation evaluation(execution.world, execution.planned, row, place);
     for (const Statement& statement : command.meaning) {
         const auto& [target, value] = statement;
@@ -44,6 +61,7 @@ Handles carry_out(const Execution& execution, const Update& command, std::size_t
             continue;  // A server may name any cause, so the others are wanted too.
         }
         for (std::uint32_t part = 0; is_own && part < target.width; ++part) {
+            cuts |= is_cut(execution.world, target, part, numbers[part]);
             numbers[part].store(target.field.type, number_in(row, target, part));
         }
         if (!is_own) {
@@ -54,14 +72,15 @@ Handles carry_out(const Execution& execution, const Update& command, std::size_t
     return evaluation.dead_ends;
 }
 
-void receive(const Transfer& transfer, Row& row) {
+void receive(const World& world, const Transfer& transfer, Row& row, bool& cuts) {
     const auto& [target, value] = *transfer.statement;
     const auto arithmetic = arithmetic_of({&target, &value});
     for (std::uint32_t part = 0; part < target.width; ++part) {
         std::uint8_t* bytes = number_in(row, target, part);
         const Scalar before = rounded(Scalar::load(target.field.type, bytes), arithmetic);
-        operate(value.how, arithmetic, before, transfer.amounts[part])
-            .store(target.field.type, bytes);
+        const Scalar after = operate(value.how, arithmetic, before, transfer.amounts[part]);
+        cuts |= is_cut(world, target, part, after);
+        after.store(target.field.type, bytes);
     }
 }
 
@@ -90,11 +109,14 @@ Answer run_update(Execution& execution, const Update& command) {
     };
     std::multimap<std::uint32_t, Transfer> by_slot;
     std::set<ErrorCode> faults;
+    bool cuts = false;
     for (const auto& target : targets) {
         Row row = draft_of(target.entity);
         std::vector<Transfer> transfers;
         std::set<ErrorCode> causes;
-        for (const Entity entity : carry_out(execution, command, target.index, row, transfers)) {
+        bool cuts_own = false;
+        for (const Entity entity :
+             carry_out(execution, command, target.index, row, transfers, cuts_own)) {
             const auto code = execution.fault(entity, {});
             causes.insert(code == no_fault ? ErrorCode::missing_component : code);
         }
@@ -103,6 +125,7 @@ Answer run_update(Execution& execution, const Update& command) {
             for (const Transfer& transfer : transfers) {
                 by_slot.emplace(target.entity.slot, transfer);
             }
+            cuts |= cuts_own;
             ++answer.count;
         } else if (!is_filter) {
             faults.insert(causes.begin(), causes.end());
@@ -119,8 +142,9 @@ Answer run_update(Execution& execution, const Update& command) {
         require(false, *faults.begin());
     }
     for (const auto& [slot, transfer] : by_slot) {
-        receive(transfer, draft_of(transfer.receiver));
+        receive(execution.world, transfer, draft_of(transfer.receiver), cuts);
     }
+    require(!cuts, ErrorCode::out_of_bounds);
     for (auto& [entity, row] : drafts) {
         if (row != execution.world.entities.at(entity)) {
             execution.edit(entity) = std::move(row);

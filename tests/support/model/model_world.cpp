@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "support/model/model_execution.hpp"
+#include "support/model/model_rules.hpp"
 #include "support/model/model_templates.hpp"
 
 namespace ecsd::model {
@@ -40,9 +41,12 @@ class Commands : private Execution {
 public:
     using Execution::changed;
     using Execution::Execution;
+    using Execution::judge_bounds;
+    using Execution::judge_keys_and_relations;
     using Execution::may_have_changed;
     using Execution::other_faults;
     using Execution::roll_back;
+    using Execution::unlinked;
 
     Answer operator()(const Define& command) {
         Answer answer;
@@ -127,13 +131,13 @@ public:
 
     Answer operator()(const Despawn& command) {
         Answer answer;
-        for (const auto& [entity, index] : resolve(command.target, command.skip, {}, answer)) {
-            if (world.entities.contains(entity)) {
-                rename(entity, "");
-                despawn(entity);
-                ++answer.count;
-            }
+        std::set<Entity> named;
+        for (const auto& target : resolve(command.target, command.skip, {}, answer, cascaded)) {
+            named.insert(target.entity);
         }
+        answer.count = named.size();
+        std::erase_if(named, [&](Entity entity) { return cascaded.erase(entity) > 0; });
+        despawn_with_dependents({named.begin(), named.end()});
         return answer;
     }
 
@@ -205,10 +209,18 @@ public:
     Answer operator()(const Get& command) {
         const auto& selection = command.selection;
         check(selection);
+        require(!command.dependents || selection.components.empty());
         Answer answer;
         for (const auto& [entity, index] :
              resolve(command.target, command.skip, selection.components, answer)) {
             answer.rows.push_back(select(entity, selection));
+        }
+        if (command.dependents) {
+            const auto family = with_dependents(world, answer.entities());
+            answer.rows.clear();
+            for (const Entity entity : family) {
+                answer.rows.push_back(select(entity, selection));
+            }
         }
         answer.count = answer.rows.size();
         return answer;
@@ -287,6 +299,7 @@ public:
         return answer;
     }
 
+    Answer operator()(const Migrate& command) { return run_migration(*this, command); }
     Answer operator()(const Update& command) { return run_update(*this, command); }
 
     Answer operator()(const Aggregate& command) { return run_aggregate(*this, command); }
@@ -360,14 +373,11 @@ const Component* World::component(const std::string& name) const {
 }
 
 Handles expire(World& world) {
-    Handles due;
-    for (const auto& [entity, row] : world.entities) {
-        if (row.deadline != 0 && row.deadline <= world.now_us.value()) {
-            due.push_back(entity);
-        }
-    }
+    auto due = free_to_expire(world);
     if (!due.empty()) {
-        Commands(world, {})(Despawn{due});
+        Execution execution(world, {});
+        execution.despawn_with_dependents(due);
+        world.unlinked = execution.unlinked;
         ++world.sequence;
     }
     return due;
@@ -382,9 +392,13 @@ Reply predict(World& world, const Request& request, std::span<const Entity> spaw
     Reply reply;
     try {
         for (const auto& command : request) {
-            reply.answers.push_back(std::visit(commands, command));
+            auto answer = std::visit(commands, command);
+            commands.judge_bounds();
+            reply.answers.push_back(std::move(answer));
         }
+        commands.judge_keys_and_relations();
         if (commands.changed || (commands.may_have_changed && world.sequence < last_sequence)) {
+            world.unlinked = commands.unlinked;
             ++world.sequence;
         }
     } catch (const Exception& refusal) {

@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/model/model_reply.hpp"
@@ -28,19 +29,23 @@ struct World {
     std::optional<std::int64_t> now_us;
     /// If not, only `expire` takes away what is due.
     bool expires_by_itself = true;
+    /// Where the last change took handles out of relations: the components and their holders.
+    std::set<std::pair<std::uint32_t, Entity>> unlinked;
 
     /// By its full or short name, or null.
     const Component* component(const std::string& name) const;
 };
 
-/// Despawns the entities whose deadlines have come, as one change, and gives them.
+/// Despawns the due entities that are free to go, as one change, and gives them. Their dependents
+/// go too.
 Handles expire(World& world);
 
 /// Runs a request, all or nothing, and gives the reply that a server should, limits aside.
 /// What is due expires first.
 ///
 /// `spawned` has a handle for each entity that the request spawns. Errors have no message, and
-/// hashes are empty. A query's rows are all its matches, whatever its offset and limit.
+/// hashes are empty. A query's rows are all its matches, whatever its offset and limit. A refusal
+/// that is judged after the last command has the number of commands as its own.
 ///
 /// An update that leaves every value as it was may take a sequence number, or not. Here it does,
 /// unless that would pass `last_sequence`.

@@ -47,7 +47,10 @@ std::vector<Chronicle::Write> Chronicle::writes_of(const model::Request& request
             }
         } else if constexpr (requires { action.column; }) {
             add(action.column.component.id);
-        } else if constexpr (requires { action.component; }) {
+        } else if constexpr (requires {
+                                 action.component;
+                                 action.target;
+                             }) {
             add(action.component.id);
         } else if constexpr (std::is_same_v<Action, model::Rename>) {
             add(name);
@@ -69,6 +72,9 @@ void Chronicle::note(const model::World& world, const model::Request& request,
                                     world.now_us.value(),
                                     writes_of(request),
                                     expired};
+        for (const auto& [component, holder] : world.unlinked) {
+            moments_[world.sequence].writes.push_back({component, model::Handles{holder}});
+        }
     }
 }
 
