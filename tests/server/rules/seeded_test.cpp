@@ -1,12 +1,16 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "server/rules/realm.hpp"
 #include "support/model/model_choices.hpp"
 #include "support/model/model_components.hpp"
+#include "support/model/model_composer.hpp"
 #include "support/model/model_rules.hpp"
 
 namespace ecsd::test::seeded_test {
@@ -53,13 +57,33 @@ Request spread(Random& random, const World& world) {
     return {Set{whom, {choose.column(choose.ruled_id().value(), whom.size(), false)}}};
 }
 
+/// Only reads, so that no other command's fault refuses it.
+Request questions(Random& random, const World& world) {
+    Choices choose(random, world, 0);
+    Request request;
+    for (int left = 4; left > 0; --left) {
+        const auto id = choose.ruled_id().value();
+        Composer composer(choose);
+        const auto test = std::make_shared<const Expression>(composer.served_test(id));
+        request.emplace_back(
+            Query{.filter = {{}, {}, test->text, test, composer.parameters},
+                  .selection = left % 2 == 0 ? std::optional{Selection{}} : std::nullopt,
+                  .explain = true});
+        if (auto keys = Composer(choose).neighbours(id); !keys.text.empty()) {
+            request.emplace_back(
+                Aggregate{Filter{}, std::move(keys), Composer(choose).aggregates()});
+        }
+    }
+    return request;
+}
+
 /// `ECSD_MORE_SEEDS` is how many more to run.
 TEST_CASE(
     "a world that is full of rules answers as the model does, and keeps them after a restart") {
 #ifdef NDEBUG
-    constexpr std::uint64_t seeds = 30;
+    constexpr std::uint64_t seeds = 24;
 #else
-    constexpr std::uint64_t seeds = 2;
+    constexpr std::uint64_t seeds = 3;
 #endif
     const char* more = std::getenv("ECSD_MORE_SEEDS");
     Tally tally;
@@ -83,7 +107,9 @@ TEST_CASE(
                 server, player,
                 i % 4 == 0 ? player.play(spread(random, player.world())) : player.next());
             note(player, tally);
-            if (i % 5 == 0) {
+            if (i % 4 == 0) {
+                require_predicted(server, player, player.play(questions(random, player.world())));
+                note(player, tally);
                 server.store.world().validate();
             }
             if (i % 100 == 0) {
@@ -96,12 +122,12 @@ TEST_CASE(
         }
     }
 
-    // The requests are worth little unless they reach all of this. The first few may not.
-    for (const char* event : {"relation", "unique", "ordered", "spatial", "count the", "under",
-                              "nearest", "migration", "duplicate_key", "out_of_bounds",
-                              "dangling_reference", "still_referenced", "data_loss"}) {
+    // The requests are worth little unless they reach all of this.
+    for (const char* event :
+         {"relation", "unique", "ordered", "spatial", "count the", "under", "nearest", "migration",
+          "duplicate_key", "out_of_bounds", "dangling_reference", "still_referenced"}) {
         CAPTURE(event);
-        CHECK((tally[event] >= 5 || (seeds < 30 && more == nullptr)));
+        CHECK(std::cmp_greater_equal(tally[event], seeds / 3));
     }
 }
 

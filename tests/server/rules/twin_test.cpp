@@ -313,6 +313,19 @@ private:
     StoreClient plain_;
 };
 
+TEST_CASE("a spatial index keeps the entities that only rounding brings within a radius") {
+    Realm realm(R"(struct Spot (ecsd_spatial: "x,y") { x: float; y: float; })");
+    realm.must_run({Spawn{2, {{realm.ref("Spot"), bytes_of(1e-30F, 0.0F, 16'777'218.0F, 0.0F)}}}});
+    const auto count = [&](const char* condition) {
+        const Query query{.filter = {.condition = condition}, .explain = true};
+        const Answer answer = realm.must_run({query}).answers.at(0);
+        CHECK_THAT(answer.explanation.value().index_step(), contains("spatial"));
+        return answer.count;
+    };
+    CHECK(count("distance(Spot, (0, 0)) <= 0") == 1);
+    CHECK(count("distance(Spot, (1, 0)) <= 16777216") == 2);
+}
+
 /// `ECSD_MORE_SEEDS` is how many more to run.
 TEST_CASE("a store with indexes gives the same rows in the same order as one without") {
 #ifdef NDEBUG
