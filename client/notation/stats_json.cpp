@@ -112,6 +112,9 @@ std::string stats_json(const Client& client, const Catalog& catalog, const Stati
         .number("refused", stats.refused)
         .number("stale_handles", stats.stale_handles)
         .json("latency_ns", latency_json(stats.latency))
+        .number("watch_updates", stats.watch_updates)
+        .number("shared_watch_updates", stats.shared_watch_updates)
+        .json("watch_rounds_ns", latency_json(stats.watch_rounds))
         .array("components", stats.components, component_json)
         .array("indexes", stats.indexes, index_json)
         .array("tables", stats.tables,

@@ -20,6 +20,12 @@ std::string brief(std::chrono::nanoseconds duration) {
     return us < 1000 ? fmt::format("{:.1f} us", us) : fmt::format("{:.1f} ms", us / 1000);
 }
 
+std::string percentiles(const Latency& latency) {
+    return fmt::format("p50 {}, p90 {}, p99 {}, p99.9 {}, max {}", brief(latency.p50),
+                       brief(latency.p90), brief(latency.p99), brief(latency.p999),
+                       brief(latency.max));
+}
+
 void add_history(const HistoryStats& history, Table& table) {
     auto journal = byte_size(history.journal_bytes);
     if (!history.sync.empty()) {
@@ -54,7 +60,6 @@ void print_marks(const std::vector<MarkInfo>& marks, Output& output) {
 void print_summary(const Client& client, const Statistics& stats, Output& output) {
     const auto& server = client.server();
     const std::chrono::hh_mm_ss uptime(stats.uptime);
-    const auto& latency = stats.latency;
     Table table({"Server", fmt::format("ecsd {} at {}, up {}:{:02}:{:02}", server.version,
                                        server.address, uptime.hours().count(),
                                        uptime.minutes().count(), uptime.seconds().count())});
@@ -78,9 +83,12 @@ void print_summary(const Client& client, const Statistics& stats, Output& output
     table.add(
         {"Requests", fmt::format("{} (refused: {}, stale handles: {})", with_commas(stats.requests),
                                  with_commas(stats.refused), with_commas(stats.stale_handles))});
-    table.add({"Latency", fmt::format("p50 {}, p90 {}, p99 {}, p99.9 {}, max {}",
-                                      brief(latency.p50), brief(latency.p90), brief(latency.p99),
-                                      brief(latency.p999), brief(latency.max))});
+    table.add({"Latency", percentiles(stats.latency)});
+    if (stats.watch_updates != 0) {
+        table.add({"Watch updates", fmt::format("{} (shared: {})", with_commas(stats.watch_updates),
+                                                with_commas(stats.shared_watch_updates))});
+        table.add({"Watch rounds", percentiles(stats.watch_rounds)});
+    }
     if (stats.history) {
         add_history(*stats.history, table);
     }

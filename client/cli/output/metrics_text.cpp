@@ -127,13 +127,18 @@ void expose_memory(Exposition& page, const Statistics& stats) {
     page.gauge("pooled_bytes", stats.pooled_bytes, "Free memory that is kept for reuse.");
 }
 
-void expose_requests(Exposition& page, const Statistics& stats) {
+void expose_work(Exposition& page, const Statistics& stats) {
     page.counter("requests_total", stats.requests, "Requests, with those that were refused.");
     page.counter("refused_requests_total", stats.refused, "Requests that were refused.");
     page.counter("stale_handles_total", stats.stale_handles,
                  "Null, unissued and stale handles, refused or skipped.");
     page.histogram("request_duration_seconds", stats.latency,
                    "The time that requests took to run, without their time in transit.");
+    page.counter("watch_updates_total", stats.watch_updates, "Watch updates that were sent.");
+    page.counter("shared_watch_updates_total", stats.shared_watch_updates,
+                 "Watch updates that were copied from another watch's.");
+    page.histogram("watch_round_duration_seconds", stats.watch_rounds,
+                   "The time that rounds of watch updates took, with the requests in between.");
 }
 
 void expose_history(Exposition& page, const HistoryStats& history) {
@@ -211,7 +216,7 @@ std::string metrics_text(const ServerInfo& server, Sequence sequence, const Stat
     expose_server(page, server, stats);
     page.gauge("sequence", number(sequence), "Requests that have changed the world.");
     expose_memory(page, stats);
-    expose_requests(page, stats);
+    expose_work(page, stats);
     if (stats.history) {
         expose_history(page, *stats.history);
     }

@@ -135,7 +135,9 @@ Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
                                    std::shared_ptr<const Statistics>& into) {
     auto latency = decode_latency(statistics.latency());
     ECSD_TRY(latency);
-    spend(latency->counts.size() * 2 * sizeof(std::uint64_t));
+    auto rounds = decode_latency(statistics.watch_rounds());
+    ECSD_TRY(rounds);
+    spend((latency->counts.size() + rounds->counts.size()) * 2 * sizeof(std::uint64_t));
     Statistics result{.uptime = duration_of<std::chrono::milliseconds>(statistics.uptime_ms()),
                       .entities = statistics.entities(),
                       .table_count = statistics.table_count(),
@@ -152,7 +154,10 @@ Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
                       .watches = statistics.watches(),
                       .watch_bytes = statistics.watch_bytes(),
                       .memory_bytes = statistics.memory_bytes(),
-                      .memory_limit_bytes = statistics.memory_limit_bytes()};
+                      .memory_limit_bytes = statistics.memory_limit_bytes(),
+                      .watch_updates = statistics.watch_updates(),
+                      .shared_watch_updates = statistics.shared_watch_updates(),
+                      .watch_rounds = *std::move(rounds)};
     for (const auto* component : elements(statistics.components())) {
         result.components.push_back(
             {copy(component->name()), component->entities(), component->bytes()});

@@ -92,6 +92,11 @@ struct Statistics {
     std::uint64_t memory_bytes = 0;
     std::uint64_t memory_limit_bytes = 0;
     std::vector<IndexStats> indexes{};
+    /// Those that have been sent, and those of them that were copied from another watch's.
+    std::uint64_t watch_updates = 0;
+    std::uint64_t shared_watch_updates = 0;
+    /// How long each round of watch updates took, with the requests that ran in between.
+    Latency watch_rounds{};
 };
 
 }  // namespace ecsd
