@@ -217,6 +217,15 @@ bool Machine::start() {
     const auto position = (*opened)->position();
     INFO("a start at " << number(position.sequence));
     timeline_.restart(position, settings_.sync != SyncMode::always);
+    for (const WorldPosition start : unrecorded_starts_) {
+        if (!(*opened)->includes(start)) {
+            timeline_.lose_epoch(start.epoch);
+        }
+    }
+    if (!(*opened)->includes(position)) {
+        REQUIRE(disk_->capacity_bytes != UINT64_MAX);
+        unrecorded_starts_.push_back(position);
+    }
     timeline_.check_store(server_->store);
 
     const auto witness = std::make_shared<Witness>(std::move(*opened), timeline_);

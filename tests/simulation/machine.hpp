@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "simulation/server.hpp"
 #include "simulation/witness.hpp"
@@ -63,6 +64,8 @@ private:
     bool has_failed_step_ = false;
     int idle_works_ = 0;
     int works_while_full_ = 0;
+    /// Those at which the disk had no room for the record of a new epoch.
+    std::vector<WorldPosition> unrecorded_starts_;
 };
 
 }  // namespace ecsd::test::simulation

@@ -151,7 +151,8 @@ void Timeline::check_store(commands::Store& store) {
 }
 
 bool Timeline::includes(WorldPosition position) const {
-    return number(position.sequence) <= epoch_ends_.at(position.epoch);
+    return !lost_epochs_.contains(position.epoch) &&
+           number(position.sequence) <= epoch_ends_.at(position.epoch);
 }
 
 const Timeline::Commit* Timeline::commit_of(Key key) const {

@@ -46,6 +46,8 @@ public:
     /// It has started, from this moment. All later ones are lost.
     void restart(WorldPosition position, bool is_relaxed);
 
+    /// The journal never had room to record this epoch, and so knows none of its positions.
+    void lose_epoch(std::uint64_t epoch) { lost_epochs_.insert(epoch); }
     /// All hashes of one moment are the same, live or replayed.
     void check_hash(std::uint64_t sequence, const std::string& hash);
     /// Compares all that a store holds with the model. No server may be using it.
@@ -87,6 +89,7 @@ private:
     std::set<Entity> issued_;
     /// The last moment of each epoch that is still in this history.
     std::map<std::uint64_t, std::uint64_t> epoch_ends_;
+    std::set<std::uint64_t> lost_epochs_;
     std::uint64_t shown_ = 0;
     std::uint64_t promised_ = 0;
     bool is_relaxed_ = false;
