@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "base/entity_reference.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "inspector/messages.hpp"
@@ -41,6 +42,20 @@ Result<Entity> find_named(Client& client, std::string_view name) {
         return failure(ErrorCode::unknown_name, "no entity is named {}", in_quotes(name));
     }
     return rows->chunks.at(0).entities.front();
+}
+
+Result<Entity> entity_of(Client& client, std::string_view text) {
+    const auto reference = parse_reference(text);
+    ECSD_TRY(reference);
+    return reference->name.empty() ? reference->handle : find_named(client, reference->name);
+}
+
+Result<bool> is_alive(Client& client, Entity entity) {
+    Filter filter{.where = "alive($entity)"};
+    filter.params.emplace_back("entity", entity);
+    const auto rows = client.query_raw(filter, {}, {.limit = 1});
+    ECSD_TRY(rows);
+    return rows->count != 0;
 }
 
 Result<std::optional<std::uint64_t>> find_row(Client& client, const Filter& filter, Entity entity) {

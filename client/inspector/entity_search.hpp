@@ -16,6 +16,11 @@ namespace ecsd::inspector {
 
 Result<Entity> find_named(Client& client, std::string_view name);
 
+/// By its handle or its name.
+Result<Entity> entity_of(Client& client, std::string_view text);
+
+Result<bool> is_alive(Client& client, Entity entity);
+
 /// The entity's row among the filter's matches. It reads the handles of the rows before it.
 Result<std::optional<std::uint64_t>> find_row(Client& client, const Filter& filter, Entity entity);
 

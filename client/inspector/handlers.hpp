@@ -37,7 +37,8 @@ Result<http::Response> read_holders(World world, const http::Request& request);
 Result<http::Response> read_despawn_preview(World world, const http::Request& request);
 
 /// The fields `x` and `y` of a query's matches, with trails unless `trails` is `off`. If there are
-/// too many to send them all, `box` narrows them to those in view.
+/// too many to send them all, `box` narrows them to those in view. The entity `centre` is placed
+/// too, whether or not it matches.
 Result<http::Response> read_plot(World world, const http::Request& request);
 
 /// Does to `entity` what the ecsctl command `action` does, with the body as its operand. The

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -11,6 +12,7 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "inspector/entity_search.hpp"
 #include "inspector/handlers.hpp"
 #include "inspector/messages.hpp"
 #include "inspector/plot_axis.hpp"
@@ -132,10 +134,25 @@ Selection dot_selection(const Plane& plane, std::span<const Plane> trails) {
     return selection;
 }
 
+Result<std::optional<Entity>> living_centre(Client& client, std::string_view text) {
+    if (text.empty()) {
+        return std::optional<Entity>{};
+    }
+    const auto entity = entity_of(client, text);
+    ECSD_TRY(entity);
+    const auto lives = is_alive(client, *entity);
+    ECSD_TRY(lives);
+    return *lives ? std::optional{*entity} : std::nullopt;
+}
+
 Result<std::string> read_scene(Client& client, const Filter& filter, const Plane& plane,
                                std::span<const Plane> trails, const Census& census,
-                               JsonObject header) {
+                               std::optional<Entity> centre, JsonObject header) {
     auto batch = client.batch();
+    Sample middle;
+    if (centre) {
+        middle.push_back(batch.get_raw(*centre, dot_selection(plane, {}), IfUnable::skip));
+    }
     const auto dots =
         add_sample(batch, dot_selection(plane, trails), filter, census.dots, max_dots);
     const auto newest =
@@ -162,6 +179,7 @@ Result<std::string> read_scene(Client& client, const Filter& filter, const Plane
         }
     };
     each_chunk(dots, [&](const Chunk& chunk) { scene.add_dots(chunk, plane); });
+    each_chunk(middle, [&](const Chunk& chunk) { scene.add_centre(chunk, plane); });
     for (std::uint32_t i = 0; i < samples.size(); ++i) {
         each_chunk(samples[i], [&](const Chunk& chunk) { scene.add_trails(chunk, trails[i], i); });
     }
@@ -197,7 +215,10 @@ Result<http::Response> read_plot(World world, const http::Request& request) {
         census = take_census(world.client, *filter, trails);
         ECSD_TRY(census);
     }
-    auto scene = read_scene(world.client, *filter, plane, trails, *census, header);
+    const auto centre = living_centre(world.client, request["centre"]);
+    ECSD_TRY(centre);
+    header.boolean("has_centre", centre->has_value());
+    auto scene = read_scene(world.client, *filter, plane, trails, *census, *centre, header);
     ECSD_TRY(scene);
     return http::Response{"application/octet-stream", *std::move(scene)};
 }

@@ -36,6 +36,15 @@ public:
         }
     }
 
+    /// The columns are x and y.
+    void add_centre(const Chunk& chunk, const Plane& plane) {
+        if (!chunk.entities.empty() && !chunk.columns[0][0].empty() &&
+            !chunk.columns[1][0].empty()) {
+            centres_.push_back(
+                {plane.x.read(chunk.columns[0][0]), plane.y.read(chunk.columns[1][0])});
+        }
+    }
+
     void add_trails(const Chunk& chunk, const Plane& plane, std::uint32_t series) {
         const std::size_t stride = plane.x.component->element.size();
         const RawColumn& column = chunk.columns[0];
@@ -56,6 +65,7 @@ public:
         std::string bytes = header.number("dots", dots_.size())
                                 .number("trails", trail_owners_.size())
                                 .number("points", points_.size())
+                                .number("centres", centres_.size())
                                 .boolean("cut", is_cut_)
                                 .finish();
         bytes.append(7 - bytes.size() % 8, ' ');
@@ -64,6 +74,7 @@ public:
         bytes += as_text(std::as_bytes(std::span(points_)));
         bytes += as_text(std::as_bytes(std::span(dot_owners_)));
         bytes += as_text(std::as_bytes(std::span(trail_owners_)));
+        bytes += as_text(std::as_bytes(std::span(centres_)));
         return bytes;
     }
 
@@ -76,6 +87,7 @@ private:
 
     std::vector<std::array<double, 2>> dots_;
     std::vector<std::array<double, 2>> points_;
+    std::vector<std::array<double, 2>> centres_;
     std::vector<Owner> dot_owners_;
     std::vector<Owner> trail_owners_;
     bool is_cut_ = false;

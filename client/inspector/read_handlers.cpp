@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/entity_reference.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "inspector/entity_search.hpp"
@@ -23,13 +22,6 @@ namespace {
 
 constexpr std::int64_t max_rows = 500;
 constexpr std::size_t max_links = 1000;
-
-/// By its handle or its name.
-Result<Entity> entity_of(Client& client, std::string_view text) {
-    const auto reference = parse_reference(text);
-    ECSD_TRY(reference);
-    return reference->name.empty() ? reference->handle : find_named(client, reference->name);
-}
 
 Result<std::optional<SortKey>> sort_of(const Catalog& catalog, std::string_view text) {
     if (text.empty()) {

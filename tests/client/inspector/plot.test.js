@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { eventually, field, holds, inspect, inUrl, shows } from "./support/page.js";
+import { enter, eventually, field, holds, inspect, inUrl, shows } from "./support/page.js";
 import { startWorld } from "./support/programs.js";
 
 /** Where a point is on the page, for a plot of `box` whose axes have one scale. */
@@ -121,4 +121,58 @@ test("a crowded plot says that it is a sample, and is complete once zoomed in", 
   await shows(page, "#plot-note", "1 entity near this view, of 1,000,001");
   await page.locator("#canvas").click({ position: await firstDot(page) });
   await holds(page, "name", "hermit");
+});
+
+test("a region shows what its centre sees, follows it, and says when it has gone", async (t) => {
+  const world = await startWorld(t);
+  const at = (name, x, tag) => ({ name, components: { Position: { x, y: 5 }, ...tag } });
+  const enemy = { Enemy: {} };
+  await world.add([at("hero", 5), at("near", 12, enemy), at("far", 45, enemy)]);
+  const box = [-50, 50, -50, 50];
+  const where = encodeURIComponent('Enemy and distance("hero"->Position, Position) <= 20');
+  const page = await inspect(t, world, `view=plot&box=${box}&where=${where}`);
+  const inked = (...places) =>
+    Promise.all(
+      places.map(async ([x, y]) => (await inkAt(page, await placeOf(page, box, x, y))) > 1500),
+    );
+  await shows(page, "#plot-note", "Within 20 of hero\n1 entity");
+  // The centres, the tops of the outlines, and the enemies.
+  const places = [
+    [5, 5],
+    [36, 5],
+    [5, 25],
+    [36, 25],
+    [12, 5],
+    [45, 5],
+  ];
+  await eventually(() => inked(...places), [true, false, true, false, true, false]);
+  await world.ctl("set", "hero", "Position.x=36");
+  await eventually(() => inked(...places), [false, true, false, true, false, true]);
+  await world.ctl("set", "far", "Position.x=90");
+  await shows(page, "#plot-note", "Within 20 of hero\n0 entities");
+  await world.ctl("remove", "hero", "Position");
+  await shows(page, "#plot-note", "The centre, hero, has no place in this plot\n0 entities");
+  await world.ctl("despawn", "hero");
+  await shows(page, "#plot-note", /no entity is named .hero./);
+  assert.equal(await page.locator("#plot-region").isDisabled(), true);
+});
+
+test("Region centres the plot on the selected entity, and keeps it there", async (t) => {
+  const world = await startWorld(t);
+  await world.add([0, 10, 500].map((x) => ({ components: { Position: { x, y: x } } })));
+  const page = await inspect(t, world, "view=plot&entity=0v1");
+  await shows(page, "#plot-note", "3 entities");
+  await page.locator("#plot-region").click();
+  await holds(page, "$me", "0v1");
+  await enter(page, "$reach", "30");
+  await shows(page, "#plot-note", "Within 30 of 0v1\n2 entities");
+  const before = await firstDot(page);
+  await world.ctl("set", "0v1", "Position.x=-900");
+  await shows(page, "#plot-note", "Within 30 of 0v1\n1 entity");
+  assert.deepEqual(await firstDot(page), before);
+
+  await world.ctl("despawn", "0v1");
+  await shows(page, "#plot-note", "The centre, 0v1, is not alive\n0 entities");
+  await enter(page, "where", "distance(Position, 1v1->Position) < 30 * 99");
+  await shows(page, "#plot-note", "2 entities");
 });

@@ -37,14 +37,18 @@ function describe({ dots, trails, matches, in_view: near, sampled, cut, newest, 
   return lines.join("\n");
 }
 
-/** @param {Header | string} shown A scene's header, or why there is none. */
-export function showCaption(shown) {
+/**
+ * @param {Header | string} shown A scene's header, or why there is none.
+ * @param {string} [heading]
+ */
+export function showCaption(shown, heading) {
   const series = typeof shown === "string" ? [] : shown.series;
   showLegend(
     series
       .map((kind, index) => ({ key: kind.name, series: index, total: kind.count }))
       .filter((kind) => kind.total > 0),
   );
-  setNotice(byId("plot-note"), typeof shown === "string" ? shown : describe(shown));
+  const note = typeof shown === "string" ? shown : describe(shown);
+  setNotice(byId("plot-note"), heading ? `${heading}\n${note}` : note);
   byId("plot-key").hidden = shown === "";
 }

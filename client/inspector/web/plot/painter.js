@@ -137,6 +137,37 @@ export class Painter {
   }
 
   /**
+   * A cross at the region's centre, and its outline if it has one.
+   * @param {Scene} scene
+   * @param {import("./camera.js").Box | null} outline
+   */
+  region({ centre }, outline) {
+    const { context, camera, palette } = this;
+    const [x, y] = [camera.toX(centre[0]), camera.toY(centre[1])];
+    context.fillStyle = context.strokeStyle = palette.plain;
+    context.lineWidth = 1.5;
+    if (outline) {
+      context.beginPath();
+      context.ellipse(
+        x,
+        y,
+        x - camera.toX(outline[0]),
+        y - camera.toY(outline[3]),
+        0,
+        0,
+        2 * Math.PI,
+      );
+      context.stroke();
+      context.globalAlpha = 0.06;
+      context.fill();
+      context.globalAlpha = 1;
+    }
+    context.fillStyle = palette.text;
+    context.fillRect(x - 14, y - 0.5, 28, 1);
+    context.fillRect(x - 0.5, y - 14, 1, 28);
+  }
+
+  /**
    * Rings and labels an entity, if the scene has it.
    * @param {Scene} scene
    * @param {string} entity

@@ -23,6 +23,7 @@ import { boxText, Camera, holds, padded, parseBox } from "./camera.js";
 import { showCaption } from "./caption.js";
 import { listenForGestures } from "./gestures.js";
 import { Painter, readPalette } from "./painter.js";
+import { describeRegion, outlineOf, queryFor, regionOf } from "./region.js";
 import { Scene } from "./scene.js";
 
 /** @import {Box} from "./camera.js" */
@@ -60,6 +61,8 @@ class Plot {
   /** @type {Box | null} What is shown until somebody pans or zooms. */
   #fitted = null;
   #square = false;
+  /** The struct that has both axes, if one does. */
+  #plane = "";
   #frame = 0;
   #settling = 0;
 
@@ -86,7 +89,10 @@ class Plot {
     });
     watchView(["view"], this.#refresh);
     requeried.watch(this.#refresh);
-    watchView(["entity"], () => this.#redraw());
+    watchView(["entity"], () => {
+      this.#offerRegion();
+      this.#redraw();
+    });
     watchView(["box"], () => {
       clearTimeout(this.#settling);
       this.#settling = setTimeout(() => this.#settle(), settleMs);
@@ -104,6 +110,7 @@ class Plot {
     const [x, y] = this.#selects;
     x.onchange = y.onchange = () => navigate({ x: x.value, y: y.value, box: "" });
     byId("plot-trails").onclick = () => navigate({ trails: view.value.trails ? "" : "off" });
+    byId("plot-region").onclick = () => this.#showRegion();
     byId("plot-fit").onclick = () => {
       this.#fitted = null;
       navigate({ box: "" });
@@ -118,6 +125,23 @@ class Plot {
       },
       hover: (left, top) => (this.#canvas.style.cursor = this.#pick(left, top) ? "pointer" : ""),
     });
+  }
+
+  #offerRegion() {
+    typed("plot-region", HTMLButtonElement).disabled = !(view.value.entity && this.#plane);
+  }
+
+  #showRegion() {
+    const [left, right, bottom, top] = this.#camera().box();
+    const quarter = Number((Math.min(right - left, top - bottom) / 4).toPrecision(1));
+    const radius = regionOf(view.value)?.radius || quarter;
+    const region = { centre: view.value.entity, vector: this.#plane, radius };
+    navigate({ ...queryFor(region), box: "", row: "" });
+  }
+
+  #outline() {
+    const region = regionOf(view.value);
+    return region && this.#scene && outlineOf(region, this.#scene, this.#plane);
   }
 
   #settle() {
@@ -137,12 +161,20 @@ class Plot {
     });
     const [x, y] = chosen.map((name) => axes.find((axis) => axis.name === name));
     this.#square = Boolean(x?.isFloat && y?.isFloat && x.holder === y.holder);
+    this.#plane = x && x.holder === y?.holder && !x.inCollection ? x.holder : "";
+    this.#offerRegion();
     if (!chosen[0]) this.#clear("No component has a number to plot.");
   }
 
   #parameters() {
     const [x, y] = this.#selects.map((select) => select.value);
-    return { ...query(), x, y, trails: view.value.trails };
+    return {
+      ...query(),
+      x,
+      y,
+      trails: view.value.trails,
+      centre: regionOf(view.value)?.centre ?? "",
+    };
   }
 
   async #read() {
@@ -157,8 +189,11 @@ class Plot {
     this.#scene = scene;
     const bounds = scene.bounds();
     if (bounds && this.#turnsToGround(bounds)) return;
-    // It only grows, so that the picture holds still while things move.
-    if (bounds && !(this.#fitted && holds(this.#fitted, bounds))) {
+    const outline = this.#outline();
+    if (outline) {
+      this.#fitted = padded(outline, 0.06);
+    } else if (bounds && !(this.#fitted && holds(this.#fitted, bounds))) {
+      // It only grows, so that the picture holds still while things move.
       const [left, right, bottom, top] = padded(bounds, 0.06);
       const old = this.#fitted ?? [left, right, bottom, top];
       const { min, max } = Math;
@@ -166,7 +201,8 @@ class Plot {
     }
     // The table, which is not being read, may have left an error about an earlier query.
     if (currentTab() === "plot") showQueryError("");
-    showCaption(scene.header);
+    const region = regionOf(view.value);
+    showCaption(scene.header, region ? describeRegion(region, scene) : "");
     this.#draw();
   }
 
@@ -232,6 +268,7 @@ class Plot {
     const painter = new Painter(context, camera, this.#palette, stride);
     painter.grid();
     if (!this.#scene) return;
+    if (this.#scene.header.centres) painter.region(this.#scene, this.#outline());
     painter.trails(this.#scene);
     painter.dots(this.#scene);
     painter.highlight(this.#scene, view.value.entity);

@@ -13,6 +13,8 @@
  * @property {number} dots
  * @property {number} trails
  * @property {number} points
+ * @property {boolean} has_centre The centre that was asked for is alive.
+ * @property {number} centres 1 if it also has a place in the plot.
  */
 
 /** Words in an owner: an entity's slot and generation, a series, and a number of points. */
@@ -24,7 +26,7 @@ export class Scene {
     let at = new Uint8Array(buffer).indexOf(10) + 1;
     /** @type {Header} */
     this.header = JSON.parse(new TextDecoder().decode(buffer.slice(0, at)));
-    const { dots, trails, points, sequence } = this.header;
+    const { dots, trails, points, centres, sequence } = this.header;
     const take = (/** @type {number} */ items) => buffer.slice(at, (at += 16 * items));
     this.sequence = sequence;
     /** x, y, x, y and so on. */
@@ -33,6 +35,8 @@ export class Scene {
     this.points = new Float64Array(take(points));
     this.dotOwners = new Uint32Array(take(dots));
     this.trailOwners = new Uint32Array(take(trails));
+    /** Its x and y, or nothing. */
+    this.centre = new Float64Array(take(centres));
   }
 
   /** @param {number} dot */

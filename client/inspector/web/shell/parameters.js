@@ -13,6 +13,12 @@ function namesIn(where) {
   return [...new Set(names)].slice(0, maxFields);
 }
 
+/** @param {string} lines */
+export function parametersIn(lines) {
+  const pairs = [...lines.matchAll(/(?:^|\n)(\w+)=([^\n]*)/g)];
+  return new Map(pairs.map(([, name, value]) => [name, value]));
+}
+
 export class ParameterFields {
   /** @type {Map<string, string>} A value outlives its field, whose name may be half retyped. */
   #values = new Map();
@@ -37,8 +43,7 @@ export class ParameterFields {
 
   /** @param {string} where @param {string} lines */
   load(where, lines) {
-    const pairs = [...lines.matchAll(/(?:^|\n)(\w+)=([^\n]*)/g)];
-    this.#values = new Map(pairs.map(([, name, value]) => [name, value]));
+    this.#values = parametersIn(lines);
     this.follow(where);
   }
 
