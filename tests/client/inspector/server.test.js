@@ -69,6 +69,16 @@ test("the server view has memory, tables, clients and their rates", async (t) =>
   await shows(page, "#count", "3,000 entities");
 });
 
+test("the server view counts watch updates, and times their rounds", async (t) => {
+  const world = await startWorld(t);
+  const watching = ["watch", "--server", world.address, "--with", "Health", "--json"];
+  await Promise.all([start(t, "ecsctl", watching), start(t, "ecsctl", watching)]);
+  await world.ctl("spawn", "Health");
+  const page = await inspect(t, world, "view=server");
+  await shows(page, ".tile[aria-label='Watch updates']", /2 watches; 4 sent, [12] shared/);
+  await shows(page, ".tile[aria-label='Watch rounds, p99'] strong", /^[1-9][\d.]* [nµm]?s$/);
+});
+
 test("a replay is scrubbed and stepped, and shows each request and its sender", async (t) => {
   const data = temporaryFolder();
   const world = await startWorld(t, { flags: ["--data", data] });

@@ -56,6 +56,9 @@
  * @property {number} table_count
  * @property {number} client_count
  * @property {number} watches
+ * @property {number} watch_updates
+ * @property {number} shared_watch_updates
+ * @property {{p50: number, p99: number, max: number}} watch_rounds_ns
  * @property {number} world_bytes
  * @property {number} memory_bytes
  * @property {number} memory_limit_bytes

@@ -32,8 +32,9 @@ function rate({ now, before }, total) {
 function figuresOf(sample) {
   const { now } = sample;
   const requests = rate(sample, (given) => given.requests);
+  const updates = rate(sample, (given) => given.watch_updates);
   const limit = now.memory_limit_bytes ? `of ${bytes(now.memory_limit_bytes)}; ` : "";
-  const { history, latency_ns: latency } = now;
+  const { history, latency_ns: latency, watch_rounds_ns: rounds } = now;
   /** @param {string} key @param {number} value @param {string} figure @param {string} detail */
   const tile = (key, value, figure, detail) => ({ key, value, figure, detail, isBad: false });
   const tiles = [
@@ -54,6 +55,18 @@ function figuresOf(sample) {
       latency.p99,
       nanoseconds(latency.p99),
       `p50 ${nanoseconds(latency.p50)}, most ${nanoseconds(latency.max)}`,
+    ),
+    tile(
+      "Watch updates",
+      updates,
+      perSecond(!sample.before, count(updates)),
+      `${counted(now.watches, "watch", "watches")}; ${count(now.watch_updates)} sent, ${count(now.shared_watch_updates)} shared`,
+    ),
+    tile(
+      "Watch rounds, p99",
+      rounds.p99,
+      nanoseconds(rounds.p99),
+      `p50 ${nanoseconds(rounds.p50)}, most ${nanoseconds(rounds.max)}`,
     ),
     tile(
       "Memory",
