@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import ecsd
+from ecsd import schema
 
 
 def test_a_backup_replays_to_marks_steps_and_times(world, start, connect, tmp_path):
@@ -66,6 +67,7 @@ def keys_of(value):
 
 
 def test_statistics_have_the_keys_that_ecsctl_prints(world, daemon, start, connect):
+    world.define(schema.struct("Login", {"id": schema.field("u8", unique=True)}))
     world.spawn("Health", "Enemy")
     calm = world.mark("calm")
     ours, theirs = world.stats(), json.loads(daemon.ctl("stats", "--json"))
