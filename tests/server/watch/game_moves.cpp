@@ -40,6 +40,7 @@ constexpr auto game_watches = std::to_array<WatchTexts>({
     {"@entity == $me->Target.entity->Target.entity"},
     {"under(Inside.parent, $me)"},
     {"under(Inside.parent, $me) and Health.hp > 3"},
+    {"under(Inside.parent, $me) and Score.xp < $n"},
     {"under(Inside.parent, $me->Target.entity)"},
     {"under(Target.entity, $me)"},
     {"under(Inside.parent, $me) and Target.entity->Health.hp > 3"},
@@ -76,7 +77,10 @@ GameMoves::GameMoves(Random& random, Game& game) : random_(random), game_(game) 
 }
 
 Entity GameMoves::anyone() {
-    return random_.one_in(3) || living_.empty() ? random_.pick(heroes_) : random_.pick(living_);
+    if (!retinue_.empty() && random_.one_in(3)) {
+        return random_.pick(retinue_);
+    }
+    return random_.one_in(2) || living_.empty() ? random_.pick(heroes_) : random_.pick(living_);
 }
 
 model::Handles GameMoves::several() {
@@ -181,7 +185,8 @@ Command GameMoves::large_change() {
 void GameMoves::play() {
     Request request;
     if (random_.one_in(living_.size() > 45 ? 5 : 20)) {
-        const auto victims = living_.size() > 60 ? several() : model::Handles{anyone()};
+        const auto victims =
+            living_.size() > 60 || random_.one_in(4) ? several() : model::Handles{anyone()};
         condemned_.insert(victims.begin(), victims.end());
         request.emplace_back(model::Despawn{victims, true});
         // It takes a slot that has just been freed.
@@ -204,7 +209,7 @@ void GameMoves::play() {
 }
 
 void GameMoves::look_around() {
-    const model::Selection selection{.optional = {Game::position, Game::inside}};
+    const model::Selection selection{.optional = {Game::position, Game::inside, Game::aim}};
     const auto answer = game_.writer.run({model::Query{{}, selection}});
     living_ = answer.entities();
     for (const auto& row : answer.rows) {
@@ -213,6 +218,19 @@ void GameMoves::look_around() {
     for (Entity& hero : heroes_) {
         if (!living_.empty() && std::ranges::count(living_, hero) == 0 && random_.one_in(3)) {
             hero = random_.pick(living_);
+        }
+    }
+    const auto points_at = [&](Entity from, Game::Sample component, Entity to) {
+        const auto row = last_rows_.find(from);
+        return row != last_rows_.end() && row->second.values.contains(component) &&
+               row->second.values.at(component) == model::bytes_of(to);
+    };
+    retinue_.clear();
+    for (const Entity entity : living_) {
+        const auto holds = [&](Entity other) { return points_at(entity, Game::inside, other); };
+        const auto aims = [&](Entity hero) { return points_at(hero, Game::aim, entity); };
+        if (std::ranges::any_of(heroes_, holds) || std::ranges::any_of(heroes_, aims)) {
+            retinue_.push_back(entity);
         }
     }
 }

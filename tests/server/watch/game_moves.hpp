@@ -42,7 +42,9 @@ private:
     Game& game_;
     model::Handles living_;
     std::array<Entity, 4> heroes_{};
-    /// The place and parent of each entity, as they last were.
+    /// What the heroes aim at or hold.
+    model::Handles retinue_;
+    /// The place, parent and target of each entity, as they last were.
     Rows last_rows_;
     /// Those that a request has asked to despawn.
     std::set<Entity> condemned_;

@@ -77,7 +77,7 @@ TEST_CASE("things that stand still enter and leave a region as its centre moves 
     Game game;
     const Entity me = game.spawn({at(0, 0)});
     game.spawn({at(5, 0)});
-    game.spawn({at(500, 0)});
+    const Entity distant = game.spawn({at(500, 0)});
     Watcher watcher(game);
     Watch watch = around(me, 10);
     // So the centre is no member.
@@ -94,12 +94,63 @@ TEST_CASE("things that stand still enter and leave a region as its centre moves 
     CHECK(watcher.catch_up().empty());
     game.write({model::Spawn{1, {at(-9, 9)}}});
     CHECK(watcher.update().summary() == "Entered 4v1");
-    game.write({despawn(me)});
+    game.write({model::Despawn{Handles{distant, me}}});
     CHECK(watcher.update().summary() == "Unmatched 4v1");
-    // It takes the centre's slot.
-    game.spawn({at(-9, 0)});
+    // One of them takes the centre's slot.
+    game.spawn(2, {at(-9, 0)});
     CHECK(watcher.catch_up().empty());
     CHECK(game.looks_after({model::Spawn{1, {at(-9, 0)}}}) == 0);
+}
+
+TEST_CASE("a region follows whichever entity a handle leads to, even while it is empty") {
+    Game game;
+    const Entity first = game.spawn({at(0, 0)});
+    const Entity second = game.spawn({at(100, 0)});
+    const Entity me = game.spawn({holding(Game::aim, first)});
+    game.spawn({at(200, 0), {Game::npc}});
+    Watcher watcher(game);
+    auto filter = where("distance(Position, $me->Target.entity->Position) < 10", {{"me", me}});
+    filter.all_of = {Game::npc};
+    watcher.run({Watch{1, filter}});
+    watcher.update();
+    CHECK(game.looks_after({put(me, holding(Game::aim, second))}) == 1);
+    CHECK(game.looks_after({put(first, at(200, 0))}) == 0);
+    game.write({put(second, at(200, 0))});
+    CHECK(watcher.update().summary() == "Entered 3v1");
+}
+
+TEST_CASE("a watch with `under` follows the entities between its top and its matches") {
+    const std::string test = GENERATE("Score.xp > 0", "Target.entity->Health.hp > 0");
+    Game game;
+    const Player player(game, 0);
+    const Entity patron = game.spawn({holding(Game::health, 1)});
+    Watcher watcher(game);
+    watcher.run({Watch{1, where("under(Inside.parent, $me) and " + test, {{"me", player.body}})}});
+    watcher.update();
+
+    const Entity gem = game.spawn(
+        {holding(Game::inside, player.coin), holding(Game::score, 1), holding(Game::aim, patron)});
+    CHECK(watcher.update().summary() == "Entered 4v1");
+    game.write({put(player.bag, holding(Game::inside, patron))});
+    CHECK(watcher.update().summary() == "Unmatched 4v1");
+    game.write({put(player.bag, holding(Game::inside, player.body))});
+    CHECK(watcher.update().summary() == "Entered 4v1");
+    game.write({test.starts_with("Score") ? put(gem, holding(Game::score, 0))
+                                          : put(patron, holding(Game::health, 0))});
+    CHECK(watcher.update().summary() == "Unmatched 4v1");
+}
+
+TEST_CASE("a region is narrow for as long as there is a spatial index") {
+    Game game;
+    const Entity me = game.spawn({at(0, 0)});
+    Watcher watcher(game);
+    watcher.run({around(me, 10)});
+    watcher.update();
+    for (const bool has_index : {false, true}) {
+        game.write({with_attributes(Game::position, has_index)});
+        CHECK(watcher.update().summary().empty());
+        CHECK(game.looks_after({model::Spawn{1, {at(500, 0)}}}) == (has_index ? 0 : 1));
+    }
 }
 
 TEST_CASE("a watch stays right as a crowd gathers and scatters") {

@@ -81,7 +81,15 @@ TEST_CASE("watchers of one query share an update, and a slow one merges and then
 
     CHECK(scene.shared_after({set(scene.entities[3], hp, 10)}) == 3);
     all_take("Unmatched 3v1");
-    CHECK(statistics_in(stats_of(scene)).shared_watch_updates() == 10);
+    CHECK(scene.shared_after({set(scene.entities[3], hp, 0)}) == 3);
+    all_take("Entered 3v1");
+    // Each has taken in what it shared, and so can go on by itself.
+    scene.shared_after({set(scene.entities[3], hp, 10)});
+    all_take("Unmatched 3v1");
+    Watcher& last = scene.watchers.back();
+    last.run({Rewatch{scene.watch}});
+    CHECK(scene.take(last).empty());
+    CHECK(statistics_in(stats_of(scene)).shared_watch_updates() == 16);
 }
 
 TEST_CASE("an update of several frames is shared whole") {
