@@ -54,20 +54,18 @@ public:
         if (distance(cell, cell) != 0) {
             return {};
         }
-        const world::Nearest start{std::min(radius, std::numeric_limits<double>::max())};
+        const world::Nearest start{std::min(radius, std::numeric_limits<double>::max()),
+                                   world::Nearest::nobody, slot};
         world::Nearest best = start;
-        const Seeker seeker{slot, cell};
         if (lone_tests_left_ > 0) {
-            const auto measure = [this, &seeker](std::uint32_t other, double /*along_axes*/) {
-                return other != seeker.slot && passes_alone(other) ? distance(seeker, other) : NAN;
+            const auto measure = [this, cell](std::uint32_t other, double /*along_axes*/) {
+                return passes_alone(other) ? distance(cell, other) : NAN;
             };
             charge(index_->find_nearest(coordinates_of(index_->axes(), cell), measure, best));
         }
         if (lone_tests_left_ == 0) {
-            const auto measure = [this, &seeker](std::uint32_t other, double along_axes) {
-                return other == seeker.slot        ? NAN
-                       : vector_.width <= max_axes ? along_axes
-                                                   : distance(seeker, other);
+            const auto measure = [this, cell](std::uint32_t other, double along_axes) {
+                return vector_.width <= max_axes ? along_axes : distance(cell, other);
             };
             best = start;
             charge(own_tree().find_nearest(coordinates_of(own_axes_, cell), measure, best));
@@ -77,11 +75,6 @@ public:
     }
 
 private:
-    struct Seeker {
-        std::uint32_t slot;
-        const std::byte* cell;
-    };
-
     std::uint32_t offset_of(std::uint32_t part) const {
         return vector_.offset + part * Field{.type = vector_.stored}.size();
     }
@@ -118,7 +111,7 @@ private:
         return passes != 0;
     }
 
-    const world::PointTree& own_tree() {
+    world::PointTree& own_tree() {
         if (tree_) {
             return *tree_;
         }
@@ -156,9 +149,9 @@ private:
         }
     }
 
-    double distance(const Seeker& seeker, std::uint32_t other) const {
+    double distance(const std::byte* from, std::uint32_t other) const {
         setting_.work.spend(far_look_cost);
-        return distance(seeker.cell, setting_.world.cell(other, vector_.component));
+        return distance(from, setting_.world.cell(other, vector_.component));
     }
 
     /// With the bits that `distance` in an expression gives.

@@ -12,10 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "base/protocol_limits.hpp"
+#include <ecsd/chunked_array.hpp>
 
-// How a `PointTree` is built. No answer depends on how well it is: each box is measured from the
-// points that ended up in it.
+#include "base/protocol_limits.hpp"
 
 namespace ecsd::world {
 
@@ -36,72 +35,79 @@ struct PointNode {
     std::uint32_t least_slot;
     std::uint32_t begin;
     std::uint32_t end;
-    /// The place of its second half, or 0 in a leaf. The first half follows it.
-    std::uint32_t second;
+    /// Null in a leaf, and in a node that no search has opened yet.
+    std::array<PointNode, 2>* halves;
 };
 
-/// Puts points in an order in which neighbours lie together, and writes the nodes.
+/// The points and nodes of a `PointTree`. No answer depends on how well they are laid out: each box
+/// is measured from the points that ended up in it.
 ///
-/// A pass lays a grid over some points, with its cells in Z-order, and sorts them by counting. The
-/// grid is then halved again and again into nodes. A cell that is still too full gets a grid of its
-/// own, so a million points that are spread evenly take two passes, and a crowd takes one more.
+/// A node is split when a search first opens it. A grid is laid over its points, with the cells in
+/// Z-order, and they are sorted by counting. That grid is then halved again and again into nodes.
+/// So a million points that are spread evenly take two such passes, of which the first search pays
+/// for little more than one.
 template <class T>
 class PointLayout {
 public:
+    using Node = PointNode<T>;
+    using Points = std::pmr::vector<Point<T>>;
+
     static constexpr std::uint32_t leaf_points = 32;
 
-    PointLayout(std::span<Point<T>> points, std::pmr::vector<PointNode<T>>& nodes)
-        : points_(points),
-          nodes_(nodes),
-          spare_(points.size(), nodes.get_allocator()),
-          cells_(points.size(), nodes.get_allocator()) {
-        nodes.reserve(points.size() / 8 + 1);
-        add(0, static_cast<std::uint32_t>(points.size()), 0);
+    explicit PointLayout(Points points)
+        : points_(std::move(points)),
+          halves_(points_.get_allocator().resource()),
+          root_(measure(0, static_cast<std::uint32_t>(points_.size()))) {}
+
+    std::size_t size() const noexcept { return points_.size(); }
+    std::size_t memory_bytes() const noexcept {
+        return points_.capacity() * sizeof(Point<T>) + halves_.memory_bytes();
+    }
+
+    Node& root() noexcept { return root_; }
+
+    std::span<const Point<T>> points_of(const Node& node) const noexcept {
+        return std::span{points_}.subspan(node.begin, node.end - node.begin);
+    }
+
+    /// Null for a leaf.
+    std::array<Node, 2>* open(Node& node) {
+        if (node.halves == nullptr && node.end - node.begin > leaf_points) [[unlikely]] {
+            node = node.low == node.high ? split_at_median(node)
+                                         : node_for(sort_into_cells(node), node);
+        }
+        return node.halves;
     }
 
 private:
-    using Node = PointNode<T>;
-
     static constexpr std::uint32_t points_per_cell = 8;
     /// Writing to more cells than this at once misses the cache.
     static constexpr unsigned most_grid_bits = 10;
-    /// Points that so many grids have not parted are split at their median, which is slower but
-    /// always halves them.
-    static constexpr unsigned most_passes = 8;
 
     /// Finds a point's cell along one axis, as its share of the cell's number.
     struct Ruler {
-        double start = 0;
-        double scale = 0;
+        T start = 0;
+        T scale = 0;
         std::vector<std::uint16_t> shares{0};
-
-        std::uint16_t share_of(T place) const noexcept {
-            const auto last = static_cast<double>(shares.size() - 1);
-            const double steps = (halved(place) - start) * scale;
-            return shares[static_cast<std::uint32_t>(steps < last ? steps : last)];
-        }
     };
 
     /// Finite, and so is the difference of any two.
-    static double halved(T place) noexcept {
+    static T halved(T place) noexcept {
         constexpr T most = std::numeric_limits<T>::max();
-        return double{std::min(std::max(place, -most), most)} / 2;
+        return std::min(std::max(place, -most), most) / 2;
     }
 
-    static std::array<double, max_axes> extents_of(const Node& box) noexcept {
-        std::array<double, max_axes> extents{};
+    static std::array<T, max_axes> extents_of(const Node& box) noexcept {
+        std::array<T, max_axes> extents{};
         for (std::size_t axis = 0; axis < max_axes; ++axis) {
             extents[axis] = halved(box.high[axis]) - halved(box.low[axis]);
         }
         return extents;
     }
 
-    std::span<Point<T>> points_of(const Node& node) const noexcept {
-        return points_.subspan(node.begin, node.end - node.begin);
-    }
-
     Node measure(std::uint32_t begin, std::uint32_t end) const noexcept {
-        Node node{points_[begin].at, points_[begin].at, UINT32_MAX, begin, end, 0};
+        constexpr T far = std::numeric_limits<T>::infinity();
+        Node node{{far, far, far}, {-far, -far, -far}, UINT32_MAX, begin, end, nullptr};
         for (const Point<T>& point : points_of(node)) {
 #pragma GCC unroll 3
             for (std::size_t axis = 0; axis < max_axes; ++axis) {
@@ -113,51 +119,35 @@ private:
         return node;
     }
 
-    /// Adds a node above the two that the functions add.
-    template <class First, class Second>
-    void add_pair(First add_first, Second add_second) {
-        const auto place = nodes_.size();
-        nodes_.emplace_back();
-        add_first();
-        const auto second = static_cast<std::uint32_t>(nodes_.size());
-        add_second();
-        Node node = nodes_[place + 1];
-        const Node& other = nodes_[second];
+    Node joined(const Node& first, const Node& second) {
+        Node node = first;
         for (std::size_t axis = 0; axis < max_axes; ++axis) {
-            node.low[axis] = std::min(node.low[axis], other.low[axis]);
-            node.high[axis] = std::max(node.high[axis], other.high[axis]);
+            node.low[axis] = std::min(first.low[axis], second.low[axis]);
+            node.high[axis] = std::max(first.high[axis], second.high[axis]);
         }
-        node.least_slot = std::min(node.least_slot, other.least_slot);
-        node.end = other.end;
-        node.second = second;
-        nodes_[place] = node;
+        node.least_slot = std::min(first.least_slot, second.least_slot);
+        node.end = second.end;
+        node.halves = &halves_.emplace_back(std::array{first, second});
+        return node;
     }
 
-    void add(std::uint32_t begin, std::uint32_t end, unsigned passes) {
-        const Node box = measure(begin, end);
-        if (end - begin <= leaf_points) {
-            nodes_.push_back(box);
-        } else if (passes < most_passes && box.low != box.high) {
-            add_cells(sort_into_cells(box), passes + 1);
-        } else {
-            const auto middle = split_at_median(box);
-            add_pair([&] { add(begin, middle, passes); }, [&] { add(middle, end, passes); });
-        }
-    }
-
-    /// `starts` has where each cell's points start, and where the last's end.
-    void add_cells(std::span<const std::uint32_t> starts, unsigned passes) {
-        if (starts.size() == 2 || starts.back() - starts.front() <= leaf_points) {
-            add(starts.front(), starts.back(), passes);
-            return;
+    /// `starts` has where each of some cells' points start, and where the last's end.
+    Node node_for(std::span<const std::uint32_t> starts, const Node& whole) {
+        const auto count = starts.back() - starts.front();
+        if (count <= leaf_points || starts.size() == 2) {
+            // Where a grid hardly helps, halving keeps the tree from growing deep.
+            const Node cell = measure(starts.front(), starts.back());
+            return count > leaf_points && count > (whole.end - whole.begin) / 8 * 7
+                       ? split_at_median(cell)
+                       : cell;
         }
         const auto first = starts.first(starts.size() / 2 + 1);
         const auto second = starts.last(first.size());
         if (first.front() == first.back() || second.front() == second.back()) {
-            add_cells(first.front() == first.back() ? second : first, passes);
-        } else {
-            add_pair([&] { add_cells(first, passes); }, [&] { add_cells(second, passes); });
+            return node_for(first.front() == first.back() ? second : first, whole);
         }
+        const Node first_half = node_for(first, whole);
+        return joined(first_half, node_for(second, whole));
     }
 
     /// Each bit of a cell's number, from the highest, halves whichever side is then the longest.
@@ -180,47 +170,66 @@ private:
         return rulers;
     }
 
+    static void add_shares(std::span<const Point<T>> points, std::size_t axis, const Ruler& ruler,
+                           std::uint16_t* __restrict cells) noexcept {
+        const auto last = static_cast<T>(ruler.shares.size() - 1);
+        const std::uint16_t* const shares = ruler.shares.data();
+        for (const Point<T>& point : points) {
+            // In this order, an infinity or a NaN ends up in the first cell or the last.
+            const T steps = std::max(T{0}, (point.at[axis] / 2 - ruler.start) * ruler.scale);
+            *cells++ |= shares[static_cast<std::int32_t>(std::min(last, steps))];
+        }
+    }
+
     std::vector<std::uint32_t> sort_into_cells(const Node& box) {
+        constexpr std::size_t points_in_cache = 1024;
         const auto points = points_of(box);
         const auto bits =
             std::min(static_cast<unsigned>(std::bit_width(points.size() / points_per_cell)) - 1,
                      most_grid_bits);
-        std::fill_n(cells_.begin(), points.size(), 0);
         const auto rulers = rulers_for(box, bits);
-        for (std::size_t axis = 0; axis < max_axes; ++axis) {
-            for (std::size_t i = 0; rulers[axis].shares.size() > 1 && i < points.size(); ++i) {
-                cells_[i] |= rulers[axis].share_of(points[i].at[axis]);
+        std::pmr::vector<std::uint16_t> cells(points.size(), points_.get_allocator());
+        std::vector<std::uint32_t> starts((std::size_t{1} << bits) + 1);
+        for (std::size_t done = 0; done < points.size(); done += points_in_cache) {
+            const auto some = points.subspan(done, std::min(points_in_cache, points.size() - done));
+            for (std::size_t axis = 0; axis < max_axes; ++axis) {
+                if (rulers[axis].shares.size() > 1) {
+                    add_shares(some, axis, rulers[axis], &cells[done]);
+                }
+            }
+            for (const auto cell : std::span{cells}.subspan(done, some.size())) {
+                ++starts[cell];
             }
         }
-
-        std::vector<std::uint32_t> starts((std::size_t{1} << bits) + 1);
-        for (const auto cell : std::span{cells_}.first(points.size())) {
-            ++starts[cell];
-        }
         std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), box.begin);
+
+        Points sorted(points.size(), points_.get_allocator());
         auto next = starts;
         for (std::size_t i = 0; i < points.size(); ++i) {
-            spare_[next[cells_[i]]++ - box.begin] = points[i];
+            sorted[next[cells[i]]++ - box.begin] = points[i];
         }
-        std::copy_n(spare_.begin(), points.size(), points.begin());
+        if (sorted.size() == points_.size()) {
+            points_.swap(sorted);
+        } else {
+            std::ranges::copy(sorted, points_.begin() + box.begin);
+        }
         return starts;
     }
 
     /// Points in the very same place are split by slot, so that a search need not visit them all.
-    std::uint32_t split_at_median(const Node& box) {
+    Node split_at_median(const Node& box) {
         const auto extents = extents_of(box);
         const auto axis = std::ranges::max_element(extents) - extents.begin();
-        const auto points = points_of(box);
+        const auto middle = std::midpoint(box.begin, box.end);
         std::ranges::nth_element(
-            points, points.begin() + std::ssize(points) / 2, {},
+            points_.begin() + box.begin, points_.begin() + middle, points_.begin() + box.end, {},
             [&](const Point<T>& point) { return std::pair{point.at[axis], point.slot}; });
-        return box.begin + static_cast<std::uint32_t>(points.size() / 2);
+        return joined(measure(box.begin, middle), measure(middle, box.end));
     }
 
-    std::span<Point<T>> points_;
-    std::pmr::vector<Node>& nodes_;
-    std::pmr::vector<Point<T>> spare_;
-    std::pmr::vector<std::uint16_t> cells_;
+    Points points_;
+    ChunkedArray<std::array<Node, 2>, 64> halves_;
+    Node root_;
 };
 
 }  // namespace ecsd::world

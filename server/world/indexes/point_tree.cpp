@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <queue>
+#include <tuple>
 #include <utility>
 
 #include "base/raw_bytes.hpp"
@@ -18,61 +20,88 @@ class PointTreeOf final : public PointTree {
 public:
     PointTreeOf(std::span<const Field> axes, std::span<const CellRun> runs,
                 std::pmr::memory_resource* memory)
-        : points_(memory), nodes_(memory) {
-        std::size_t count = 0;
-        for (const CellRun& run : runs) {
-            count += run.slots.size();
-        }
-        points_.resize(count);
-        for (auto rest = std::span{points_}; const CellRun& run : runs) {
-            read_points(axes, run, rest.first(run.slots.size()));
-            rest = rest.subspan(run.slots.size());
-        }
-        if (count > 0) {
-            PointLayout<T>(points_, nodes_);
-        }
-    }
+        : layout_(read_points(axes, runs, memory)) {}
 
-    std::size_t size() const noexcept override { return points_.size(); }
-    std::size_t memory_bytes() const noexcept override {
-        return points_.capacity() * sizeof(Point<T>) + nodes_.capacity() * sizeof(Node);
-    }
+    std::size_t size() const noexcept override { return layout_.size(); }
+    std::size_t memory_bytes() const noexcept override { return layout_.memory_bytes(); }
 
-    bool find(const Box& box, std::size_t most, std::vector<std::uint32_t>& slots) const override {
-        return nodes_.empty() ||
-               find_below(nodes_.front(), rounded(box.low), rounded(box.high), most, slots);
+    bool find(const Box& box, std::size_t most, std::vector<std::uint32_t>& slots) override {
+        return find_below(layout_.root(), rounded(box.low), rounded(box.high), most, slots);
     }
 
     void find_around(const Coordinates& centre, std::size_t count,
-                     std::vector<std::uint32_t>& slots) const override {
+                     std::vector<std::uint32_t>& slots) override {
         const Place from = rounded(centre);
-        std::priority_queue<std::pair<T, const Node*>> closest;
-        if (!nodes_.empty()) {
-            closest.emplace(0, nodes_.data());
-        }
+        // By their gaps, negated, and then by their places among the points.
+        std::priority_queue<std::tuple<T, std::uint32_t, Node*>> closest;
+        closest.emplace(0, 0, &layout_.root());
         for (const auto enough = slots.size() + count; !closest.empty() && slots.size() < enough;) {
-            const Node& node = *closest.top().second;
+            Node& node = *std::get<Node*>(closest.top());
             closest.pop();
-            if (node.second == 0) {
-                std::ranges::transform(points_of(node), std::back_inserter(slots), &Point<T>::slot);
-                continue;
-            }
-            for (const Node* half : {&node + 1, &nodes_[node.second]}) {
-                closest.emplace(-squared_gap(from, half->low, half->high), half);
+            if (auto* halves = layout_.open(node)) {
+                for (Node& half : *halves) {
+                    closest.emplace(-squared_gap(from, half.low, half.high), half.begin, &half);
+                }
+            } else {
+                std::ranges::transform(layout_.points_of(node), std::back_inserter(slots),
+                                       &Point<T>::slot);
             }
         }
     }
 
     std::size_t find_nearest(const Coordinates& centre, const Measure& measure,
-                             Nearest& best) const override {
-        return nodes_.empty() ? 0 : search(nodes_.front(), rounded(centre), measure, best);
+                             Nearest& best) override {
+        Hunt hunt{rounded(centre), measure, best};
+        hunt.narrow();
+        search(layout_.root(), hunt);
+        return hunt.looks;
     }
 
 private:
     using Node = PointNode<T>;
     using Place = std::array<T, max_axes>;
 
-    static void read_points(std::span<const Field> axes, const CellRun& run,
+    /// One search for the nearest.
+    struct Hunt {
+        Place from;
+        const Measure& measure;
+        Nearest& best;
+        /// A squared gap below the first surely beats the best so far, and one above the second
+        /// surely does not. Only between them is the square root worth taking.
+        T surely_nearer = 0;
+        T surely_further = 0;
+        std::size_t looks = 0;
+
+        void narrow() noexcept {
+            constexpr T slack = 8 * std::numeric_limits<T>::epsilon();
+            constexpr T tiny = std::numeric_limits<T>::min();
+            const auto square = static_cast<T>(best.distance * best.distance);
+            surely_nearer = best.distance > 0 ? square * (1 - slack) - tiny : -1;
+            surely_further = square * (1 + slack) + tiny;
+        }
+
+        bool may_improve(T squared_gap, std::uint32_t slot) const noexcept {
+            return squared_gap < surely_nearer || (squared_gap <= surely_further &&
+                                                   best.is_beaten_by(std::sqrt(squared_gap), slot));
+        }
+    };
+
+    static typename PointLayout<T>::Points read_points(std::span<const Field> axes,
+                                                       std::span<const CellRun> runs,
+                                                       std::pmr::memory_resource* memory) {
+        std::size_t count = 0;
+        for (const CellRun& run : runs) {
+            count += run.slots.size();
+        }
+        typename PointLayout<T>::Points points(count, memory);
+        for (auto rest = std::span{points}; const CellRun& run : runs) {
+            read_points(axes, run, rest.first(run.slots.size()));
+            rest = rest.subspan(run.slots.size());
+        }
+        return points;
+    }
+
+    static void read_points(std::span<const Field> axes, const CellRun run,
                             std::span<Point<T>> points) {
         for (std::size_t i = 0; i < points.size(); ++i) {
             points[i].at = {};
@@ -83,8 +112,8 @@ private:
                 const std::byte* const first = run.first + axes[axis].offset;
                 for (std::size_t i = 0; i < points.size(); ++i) {
                     const auto place = static_cast<T>(load<Stored>(first + i * run.cell_bytes));
-                    points[i].at[axis] =
-                        std::isnan(place) ? std::numeric_limits<T>::infinity() : place;
+                    // This takes infinity for NaN.
+                    points[i].at[axis] = std::min(std::numeric_limits<T>::infinity(), place);
                 }
             });
         }
@@ -117,77 +146,81 @@ private:
         return sum;
     }
 
-    std::span<const Point<T>> points_of(const Node& node) const noexcept {
-        return std::span{points_}.subspan(node.begin, node.end - node.begin);
-    }
-
-    bool find_below(const Node& node, const Place& low, const Place& high, std::size_t most,
-                    std::vector<std::uint32_t>& slots) const {
+    bool find_below(Node& node, const Place& low, const Place& high, std::size_t most,
+                    std::vector<std::uint32_t>& slots) {
         if (!meet(node.low, node.high, low, high)) {
             return true;
         }
-        if (node.second != 0) {
-            __builtin_prefetch(&nodes_[node.second]);
-            return find_below(*(&node + 1), low, high, most, slots) &&
-                   find_below(nodes_[node.second], low, high, most, slots);
+        if (auto* halves = layout_.open(node)) {
+            return find_below(halves->front(), low, high, most, slots) &&
+                   find_below(halves->back(), low, high, most, slots);
         }
-        auto count = slots.size();
-        slots.resize(count + points_of(node).size());
-        for (const Point<T>& point : points_of(node)) {
-            slots[count] = point.slot;
+        std::array<std::uint32_t, PointLayout<T>::leaf_points> inside;
+        std::size_t count = 0;
+        for (const Point<T>& point : layout_.points_of(node)) {
+            inside[count] = point.slot;
             count += meet(point.at, point.at, low, high) ? 1 : 0;
         }
-        slots.resize(count);
-        return count <= most;
+        slots.insert(slots.end(), inside.begin(), inside.begin() + count);
+        return slots.size() <= most;
     }
 
-    std::size_t search(const Node& node, const Place& from, const Measure& measure,
-                       Nearest& best) const {
-        if (node.second == 0) {
-            search_leaf(points_of(node), from, measure, best);
-            return points_of(node).size();
+    void search(Node& node, Hunt& hunt) {
+        auto* const halves = layout_.open(node);
+        if (halves == nullptr) {
+            search_leaf(layout_.points_of(node), hunt);
+            return;
         }
-        const auto with_gap = [&](const Node& half) {
-            return std::pair{std::sqrt(squared_gap(from, half.low, half.high)), &half};
-        };
-        std::array halves{with_gap(*(&node + 1)), with_gap(nodes_[node.second])};
-        if (halves[1].first < halves[0].first) {
-            std::swap(halves[0], halves[1]);
+        const std::array gaps{squared_gap(hunt.from, halves->front().low, halves->front().high),
+                              squared_gap(hunt.from, halves->back().low, halves->back().high)};
+        const std::size_t closer = gaps[1] < gaps[0] ? 1 : 0;
+#pragma GCC unroll 2
+        for (const std::size_t half : {closer, 1 - closer}) {
+            if (hunt.may_improve(gaps[half], (*halves)[half].least_slot)) {
+                search((*halves)[half], hunt);
+            }
         }
-        std::size_t looks = 0;
-        for (const auto& [gap, half] : halves) {
-            looks +=
-                best.is_beaten_by(gap, half->least_slot) ? search(*half, from, measure, best) : 0;
-        }
-        return looks;
     }
 
     // Measuring a point costs far more than finding the closest, so they are taken closest first.
-    static void search_leaf(std::span<const Point<T>> points, const Place& from,
-                            const Measure& measure, Nearest& best) {
+    static void search_leaf(std::span<const Point<T>> points, Hunt& hunt) {
         std::array<T, PointLayout<T>::leaf_points> gaps;
         std::array<std::uint32_t, gaps.size()> slots;
-        for (std::size_t i = 0; i < points.size(); ++i) {
-            gaps[i] = squared_gap(from, points[i].at, points[i].at);
-            slots[i] = points[i].slot;
+        std::size_t left = 0;
+        for (const Point<T>& point : points) {
+            gaps[left] = squared_gap(hunt.from, point.at, point.at);
+            slots[left] = point.slot;
+            left += gaps[left] <= hunt.surely_further && point.slot != hunt.best.seeker ? 1 : 0;
         }
-        for (auto left = points.size(); left > 0; --left) {
-            const auto next = std::min_element(gaps.begin(), gaps.begin() + left) - gaps.begin();
-            const double gap = std::sqrt(std::exchange(gaps[next], gaps[left - 1]));
-            const auto slot = std::exchange(slots[next], slots[left - 1]);
-            if (gap > best.distance) {
-                return;
+        hunt.looks += points.size();
+        while (left > 0) {
+            std::size_t next = 0;
+            T gap = gaps[0];
+            for (std::size_t i = 1; i < left; ++i) {
+                next = gaps[i] < gap ? i : next;
+                gap = std::min(gap, gaps[i]);
             }
-            if (best.is_beaten_by(gap, slot)) {
-                const double distance = measure(slot, gap);
-                best = best.is_beaten_by(distance, slot) ? Nearest{distance, slot} : best;
+            if (const auto slot = slots[next]; hunt.may_improve(gap, slot)) {
+                if (const double distance = hunt.measure(slot, std::sqrt(gap));
+                    hunt.best.is_beaten_by(distance, slot)) {
+                    hunt.best.distance = distance;
+                    hunt.best.slot = slot;
+                    hunt.narrow();
+                }
             }
+            gaps[next] = gaps[--left];
+            slots[next] = slots[left];
+            std::size_t kept = 0;
+            for (std::size_t i = 0; i < left; ++i) {
+                gaps[kept] = gaps[i];
+                slots[kept] = slots[i];
+                kept += gaps[kept] <= hunt.surely_further ? 1 : 0;
+            }
+            left = kept;
         }
     }
 
-    std::pmr::vector<Point<T>> points_;
-    /// Each comes before those below it.
-    std::pmr::vector<Node> nodes_;
+    PointLayout<T> layout_;
 };
 
 }  // namespace

@@ -41,6 +41,8 @@ struct Nearest {
     /// At first, the radius.
     double distance;
     std::uint32_t slot = nobody;
+    /// It does not count.
+    std::uint32_t seeker = nobody;
 
     bool is_beaten_by(double other_distance, std::uint32_t other_slot) const noexcept {
         return other_distance < distance || (other_distance == distance && other_slot < slot);
@@ -48,7 +50,8 @@ struct Nearest {
 };
 
 /// Where some entities were when it was made, as a tree of boxes around ever fewer of them. It
-/// adapts to the points that it is given, and never changes. A NaN counts as infinity.
+/// adapts to the points that it is given, and grows its branches as searches reach them. A NaN
+/// counts as infinity.
 class PointTree {
 public:
     /// Gives an entity's whole distance, or NaN if it does not count. It is also given the distance
@@ -68,17 +71,16 @@ public:
     virtual std::size_t memory_bytes() const noexcept = 0;
 
     /// Appends the slots in a box. It stops, and returns false, soon after there are over `most`.
-    virtual bool find(const Box& box, std::size_t most,
-                      std::vector<std::uint32_t>& slots) const = 0;
+    virtual bool find(const Box& box, std::size_t most, std::vector<std::uint32_t>& slots) = 0;
 
     /// Appends at least `count` slots, or all that there are. They tend to be near the centre.
     virtual void find_around(const Coordinates& centre, std::size_t count,
-                             std::vector<std::uint32_t>& slots) const = 0;
+                             std::vector<std::uint32_t>& slots) = 0;
 
     /// Improves `best`. Distances are rounded as `distance` in an expression rounds them: in
     /// `float` if the axes are. Returns how many points it looked at.
     virtual std::size_t find_nearest(const Coordinates& centre, const Measure& measure,
-                                     Nearest& best) const = 0;
+                                     Nearest& best) = 0;
 };
 
 /// A cell's place along some axes.
