@@ -1,5 +1,10 @@
 #include "notation/value_commands.hpp"
 
+#include <algorithm>
+#include <iterator>
+#include <set>
+#include <utility>
+
 namespace ecsd::cli {
 namespace {
 
@@ -17,6 +22,20 @@ Column column_of(const ValueOperand& operand) {
 }
 
 }  // namespace
+
+void gather_sets(std::vector<ValueOperand>& values) {
+    std::vector<ValueOperand> sets;
+    std::vector<ValueOperand> rest;
+    std::set<const Component*> edited;
+    for (ValueOperand& operand : values) {
+        if (edits_elements(operand)) {
+            edited.insert(operand.value.component);
+        }
+        (edited.contains(operand.value.component) ? rest : sets).push_back(std::move(operand));
+    }
+    std::ranges::move(rest, std::back_inserter(sets));
+    values = std::move(sets);
+}
 
 std::vector<Column> take_columns(std::span<const ValueOperand>& values) {
     std::vector<Column> columns;

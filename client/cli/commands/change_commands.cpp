@@ -31,6 +31,7 @@ Result<std::vector<ValueOperand>> parse_values(std::span<const std::string> oper
         values.push_back(*std::move(value));
     }
     ECSD_TRY(check_order_of_values(values));
+    gather_sets(values);
     return values;
 }
 

@@ -49,6 +49,17 @@ TEST_CASE("tree indents a long chain only so far") {
                         "(depth 99999, under 99998v1) 99999v1  Inside\n(100,000 entities)\n"));
 }
 
+TEST_CASE("bounds judge what the values of one command add up to, whatever stands between") {
+    const Shell shell;
+    shell.folder.write("two.fbs", R"(include "ecsd.fbs";
+        struct Two { a: int (ecsd_min: "1"); b: int (ecsd_min: "1"); }
+        table F (collection: "list") { all: [int]; })");
+    shell.out("ecsctl define two.fbs; ecsctl spawn --name h 'F=[]' F+=1 Two.a=1 F+=2 Two.b=1");
+    shell.out("ecsctl set h F+=3 'Two={}' Two.a=2 'F=[4]' F+=5 Two.b=3");
+    CHECK_THAT(shell.out("ecsctl get h"), contains(R"("Two":{"a":2,"b":3})") && contains("[4,5]"));
+    CHECK_THAT(shell.refusal("ecsctl set h Two.a=5 F+=6 Two.b=0"), StartsWith("1 "));
+}
+
 TEST_CASE("a broken rule is a refusal with its own code") {
     const Realm shell;
     const auto code = [&](const std::string& command) {
