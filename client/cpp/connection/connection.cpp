@@ -298,6 +298,9 @@ void Connection::learn_from(const ReplyDecoder& reply) {
         if (const auto& watch = reply.plan().commands[command].starts_watch) {
             watches_.mark_started(*watch);
         }
+        if (const auto& watch = reply.plan().commands[command].rewatches) {
+            watches_.mark_rewatched(*watch);
+        }
         if (!reply.has_result(command)) {
             if (level) {
                 stop_following();

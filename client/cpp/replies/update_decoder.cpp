@@ -1,6 +1,7 @@
 #include "cpp/replies/update_decoder.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/failure.hpp"
@@ -57,6 +58,7 @@ Result<std::optional<UpdateDecoder::Arrival>> UpdateDecoder::add(SharedFrame fra
     if (table.more()) {
         return Arrived();
     }
+    ECSD_TRY(add_ranking(table));
     update_->components = described_;
     return Arrived(*std::exchange(update_, std::nullopt));
 }
@@ -160,6 +162,18 @@ Result<void> UpdateDecoder::add_part(const wire::WatchPart& table, OutputDecoder
         ECSD_TRY(arrange(part));
     }
     parts.push_back(std::move(part));
+    return {};
+}
+
+Result<void> UpdateDecoder::add_ranking(const wire::WatchUpdate& table) {
+    if (table.ranking() != nullptr) {
+        const std::span<const Entity> entities = view(table.ranking());
+        ranking_ = std::make_shared<const std::vector<Entity>>(entities.begin(), entities.end());
+    }
+    if (plan_.is_ordered != (ranking_ != nullptr)) {
+        return malformed("a ranking without an order, or an order without a ranking");
+    }
+    update_->ranking = ranking_;
     return {};
 }
 

@@ -23,6 +23,7 @@ struct WatchPlan {
     bool names = false;
     bool ttls = false;
     bool last_values = false;
+    bool is_ordered = false;
 };
 
 /// Puts a watch's updates on one connection together from their frames. It trusts nothing that it
@@ -54,6 +55,7 @@ private:
     Result<void> bind(bool may_be_undefined);
     Result<void> add_part(const wire::WatchPart& table, OutputDecoder& decoder,
                           const std::shared_ptr<const SharedFrame>& frame);
+    Result<void> add_ranking(const wire::WatchUpdate& table);
     Result<PlannedCommand> plan_columns(const wire::Rows& rows) const;
     Result<void> arrange(RawWatchUpdate::Part& part) const;
 
@@ -63,6 +65,7 @@ private:
     std::shared_ptr<const Descriptions> described_ = std::make_shared<Descriptions>();
     /// For each of `plan_.typed`, unless the descriptions have changed since.
     std::optional<std::vector<std::optional<ComponentId>>> bound_;
+    std::shared_ptr<const std::vector<Entity>> ranking_;
     std::optional<RawWatchUpdate> update_;
     std::uint64_t held_bytes_ = 0;
 };

@@ -65,6 +65,7 @@ private:
     Result<void> encode(const LogQuery& lines);
     Result<void> encode(const WriteLog& line);
     Result<void> encode(const StartWatch& watch);
+    Result<void> encode(const Rewatch& rewatch);
     Result<void> encode(const HistoryAction& action);
     Result<void> encode(const Snapshot& snapshot);
     Result<void> encode(const Mark& mark);

@@ -105,6 +105,11 @@ Result<void> CommandEncoder::encode(const StartWatch& watch) {
     ECSD_TRY(target);
     const auto selection = SelectionPart::of(watch.selection, resolve_, cost);
     ECSD_TRY(selection);
+    ECSD_TRY(add_parameters(options.params, cost));
+    cost.fixed_bytes += options.order_by.size();
+    if (!options.order_by.empty()) {
+        plan_.need(watch_order_feature);
+    }
     const WorldPosition from = options.resume.value_or(WorldPosition{});
     const wire::Position resume{from.epoch, number(from.sequence)};
     // One watch cannot be cut into pieces.
@@ -113,11 +118,21 @@ Result<void> CommandEncoder::encode(const StartWatch& watch) {
                      .parameters = cost.parameters};
     return add_pieces(whole, [&](Run /*run*/) {
         const auto wanted = selection->write(frame_);
-        return wire::CreateWatch(frame_.builder(), watch.id, target->type(),
-                                 target->write(all, frame_), wanted, skip, options.last_values,
-                                 static_cast<std::uint64_t>(options.interval.count()), watch.window,
-                                 options.resume ? &resume : nullptr);
+        const auto order = write_text(options.order_by, frame_);
+        return wire::CreateWatch(
+            frame_.builder(), watch.id, target->type(), target->write(all, frame_), wanted, skip,
+            options.last_values, static_cast<std::uint64_t>(options.interval.count()), watch.window,
+            options.resume ? &resume : nullptr, order, limit_of(options.limit));
     });
+}
+
+Result<void> CommandEncoder::encode(const Rewatch& rewatch) {
+    command().rewatches = rewatch.id;
+    plan_.need(rewatch_feature);
+    Cost cost;
+    ECSD_TRY(add_parameters(rewatch.parameters, cost));
+    return add_pieces(
+        cost, [&](Run /*run*/) { return wire::CreateRewatch(frame_.builder(), rewatch.id); });
 }
 
 Result<void> CommandEncoder::encode(const Expect& expect) {

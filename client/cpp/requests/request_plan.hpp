@@ -77,6 +77,7 @@ struct PlannedCommand {
     /// For log lines: the least level that is followed from now on.
     std::optional<LogLevel> follows;
     std::optional<std::uint32_t> starts_watch;
+    std::optional<std::uint32_t> rewatches;
 };
 
 /// One command on the wire: all of a user's command, or as much as fitted in a frame.

@@ -7,6 +7,7 @@
 
 #include "base/failure.hpp"
 #include "cpp/watches/watching.hpp"
+#include "types/parameters.hpp"
 
 namespace ecsd::detail {
 
@@ -135,6 +136,30 @@ std::optional<RawWatchUpdate> UpdateFeed::take() {
     RawWatchUpdate update = std::move(state_->updates.front());
     state_->updates.pop_front();
     return update;
+}
+
+Result<void> UpdateFeed::set_params(Parameters params) {
+    invariant(state_ != nullptr, "a mirror is not used after it has been moved from");
+    State& feed = *state_;
+    ECSD_TRY(check_parameters(params));
+    if (feed.connection) {
+        const auto changed = set_watch_params(feed.watch, params);
+        if (!changed && feed.connection->is_open()) {
+            return changed.error();
+        }
+        if (!changed) {
+            feed.suspend(changed.error());
+        }
+    }
+    if (feed.has_ended) {
+        return *feed.outage;
+    }
+    if (!feed.connection) {
+        feed.watch->outdate();
+        feed.watch->options.params = std::move(params);
+    }
+    std::ranges::for_each(feed.updates, mark_outdated);
+    return {};
 }
 
 Error UpdateFeed::reject() {

@@ -1,5 +1,8 @@
+#include <utility>
+
 #include <ecsd/watch.hpp>
 
+#include "base/failure.hpp"
 #include "cpp/watches/watching.hpp"
 
 namespace ecsd {
@@ -14,6 +17,11 @@ void Watch::cancel() noexcept {
     if (state_) {
         detail::stop_watch(*state_);
     }
+}
+
+Result<void> Watch::set_params(Parameters params) {
+    invariant(state_ != nullptr, "only a watch that was started has parameters");
+    return detail::set_watch_params(state_, std::move(params));
 }
 
 std::optional<WorldPosition> Watch::position() const {

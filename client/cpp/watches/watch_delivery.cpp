@@ -29,9 +29,14 @@ void restart_lost(Connection& connection) {
 
 void run_callbacks(WatchSet& watches, WatchState& watch, RawWatchUpdate update) {
     const WorldPosition position = update.position;
+    const bool is_outdated = update.outdated;
+    // A callback that sets the parameters changes the version, and may start the watch again.
+    const auto version = watch.version;
+    const auto id = watch.id;
     watches.is_delivering = true;
     try {
-        if (watch.handler(std::move(update), watch.stopped)) {
+        if (watch.handler(std::move(update), watch.stopped) && !is_outdated &&
+            watch.version == version) {
             watch.options.resume = position;
         }
     } catch (...) {
@@ -41,8 +46,8 @@ void run_callbacks(WatchSet& watches, WatchState& watch, RawWatchUpdate update) 
         throw;
     }
     watches.is_delivering = false;
-    if (watch.stage == WatchState::Stage::running) {
-        watches.taken.push_back(watch.id);
+    if (watch.stage == WatchState::Stage::running && watch.id == id) {
+        watches.taken.push_back(id);
     }
 }
 

@@ -18,10 +18,21 @@ void WatchSet::add(const SharedWatch& watch, WatchPlan plan) {
     watch->stage = WatchState::Stage::starting;
 }
 
+void WatchSet::add_lost(const SharedWatch& watch) {
+    add(watch, {});
+    lose(*watch);
+}
+
 void WatchSet::mark_started(std::uint32_t id) {
     const auto found = by_id_.find(id);
     if (found != by_id_.end() && found->second->stage == WatchState::Stage::starting) {
         found->second->stage = WatchState::Stage::running;
+    }
+}
+
+void WatchSet::mark_rewatched(std::uint32_t id) {
+    if (const auto found = by_id_.find(id); found != by_id_.end()) {
+        found->second->outdate();
     }
 }
 
@@ -42,12 +53,16 @@ void WatchSet::end(const SharedWatch& watch, Error error) {
     ready_.push_back(watch);
 }
 
+void WatchSet::lose(WatchState& watch) {
+    watch.stage = WatchState::Stage::lost;
+    watch.decoder.reset();
+    any_lost_ = true;
+}
+
 void WatchSet::lose_all() {
     for (const auto& [id, watch] : by_id_) {
         if (watch->stage == WatchState::Stage::running) {
-            watch->stage = WatchState::Stage::lost;
-            watch->decoder.reset();
-            any_lost_ = true;
+            lose(*watch);
         }
     }
     taken.clear();

@@ -17,7 +17,11 @@ class WatchSet {
 public:
     /// Gives the watch a new id, and makes it ready for updates.
     void add(const SharedWatch& watch, WatchPlan plan);
+    /// For a watch that has run before, and is to start again with the others that are lost.
+    void add_lost(const SharedWatch& watch);
+    // These two are called as the reply arrives, before any update that follows it.
     void mark_started(std::uint32_t id);
+    void mark_rewatched(std::uint32_t id);
     void remove(WatchState& watch);
 
     /// Ends the watch, after the updates that have arrived.
@@ -40,6 +44,8 @@ public:
     bool is_delivering = false;
 
 private:
+    void lose(WatchState& watch);
+
     std::map<std::uint32_t, SharedWatch> by_id_;
     /// A watch for each arrival, in their order.
     std::deque<SharedWatch> ready_;

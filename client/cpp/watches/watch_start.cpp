@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "base/failure.hpp"
@@ -24,7 +25,8 @@ Result<SettledWatch> settle_keys(Connection& connection, const WatchState& watch
                          {.required = watch.selection.components.size(),
                           .names = watch.selection.names,
                           .ttls = watch.selection.ttls,
-                          .last_values = watch.options.last_values}};
+                          .last_values = watch.options.last_values,
+                          .is_ordered = !watch.options.order_by.empty()}};
     std::vector<ComponentKey*> keys;
     const auto add = [&keys](std::vector<ComponentKey>& list) {
         for (ComponentKey& key : list) {
@@ -93,10 +95,19 @@ Result<SharedWatch> make_watch(const Target& target, const Selection& selection,
     if (options.interval.count() < 0) {
         return failure(ErrorCode::invalid_argument, "a watch's interval cannot be negative");
     }
+    if (options.order_by.empty() == options.limit.has_value()) {
+        return failure(ErrorCode::invalid_argument,
+                       "a watch takes an order and a limit together, or neither");
+    }
     auto watch = std::make_shared<WatchState>(
         WatchState{Filter{}, selection, options, is_typed, std::move(handler)});
     if (const auto* filter = std::get_if<Filter>(&entities)) {
-        watch->subject = *filter;
+        Parameters& params = watch->options.params;
+        for (Parameter& given : std::exchange(watch->subject.emplace<Filter>(*filter).params, {})) {
+            if (std::ranges::find(options.params, given) == options.params.end()) {
+                params.push_back(std::move(given));
+            }
+        }
     } else if (const auto* names = std::get_if<Names>(&entities)) {
         auto& copies = watch->subject.emplace<std::vector<std::string>>();
         for (std::size_t i = 0; i < names->size(); ++i) {

@@ -16,6 +16,12 @@ namespace ecsd::detail {
 
 class Connection;
 
+/// No history has the epoch 0, so a position that is stored with newer parameters leads to a reset.
+inline void mark_outdated(RawWatchUpdate& update) {
+    update.outdated = true;
+    update.position.epoch = 0;
+}
+
 /// One of the user's watches, across all the connections that carry it.
 struct WatchState {
     /// How many updates may be on their way or waiting for a poll. The second lets the server
@@ -32,9 +38,21 @@ struct WatchState {
         ending,
     };
 
+    /// The server may have other parameters now, and cannot know that the user's rows are not
+    /// theirs. So nothing that has arrived so far is a position to resume from.
+    void outdate() {
+        options.resume.reset();
+        ++version;
+        for (UpdateDecoder::Arrival& arrival : arrived) {
+            if (arrival) {
+                mark_outdated(*arrival);
+            }
+        }
+    }
+
     std::variant<Filter, std::vector<Entity>, std::vector<std::string>> subject;
     Selection selection;
-    /// Its `resume` follows the updates as they are delivered.
+    /// Its `resume` follows the updates as they are delivered. It has the filter's `params` too.
     WatchOptions options;
     bool is_typed = false;
     UpdateHandler handler;
@@ -47,6 +65,9 @@ struct WatchState {
     std::uint32_t id = 0;
     std::optional<UpdateDecoder> decoder{};
     std::deque<UpdateDecoder::Arrival> arrived{};
+
+    /// How often it has been outdated.
+    std::uint64_t version = 0;
 
     bool stopped = false;
     std::optional<Error> error{};

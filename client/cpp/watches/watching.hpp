@@ -18,6 +18,9 @@ Result<SharedWatch> make_watch(const Target& target, const Selection& selection,
 /// Starts it, or resumes it from its last delivered update.
 Result<void> start_watch(Connection& connection, const SharedWatch& watch);
 
+/// See `Watch::set_params`.
+Result<void> set_watch_params(const SharedWatch& watch, Parameters params);
+
 /// The caller must hold the watch.
 void stop_watch(WatchState& watch) noexcept;
 

@@ -91,7 +91,8 @@ TEST_CASE("a watch tells what was added, changed and removed, and resumes where 
     watch = diary.watch(*client, "hero", {.interval = 1h, .resume = WorldPosition{}}).value();
     CHECK(diary.next(*client) == Lines{"reset", "added hp7 nowhere"});
     writer.despawn(hero).value();
-    CHECK(client->stats().value().watches == 1);
+    // The other is kept for the first client, since the second resumed a copy.
+    CHECK(client->stats().value().watches == 2);
     CHECK(client->poll(20ms).value() == 0);
 }
 

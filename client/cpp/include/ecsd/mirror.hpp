@@ -44,8 +44,9 @@ public:
         std::size_t count = 0;
         while (auto raw = feed_.take()) {
             ++count;
+            auto ranking = raw->ranking;
             const auto update = Delivery::typed(*std::move(raw));
-            if (const auto applied = apply(update); !applied) {
+            if (const auto applied = apply(update, std::move(ranking)); !applied) {
                 return applied.error();
             }
             Delivery::call(callbacks, update, false);
@@ -53,7 +54,17 @@ public:
         return count;
     }
 
-    /// The moment that it shows. Absent before the first update.
+    /// Replaces all the parameters, and a later `poll` applies the difference. An error changes
+    /// none. In an outage they are kept, and `poll` fails if the server then refuses them.
+    Result<void> set_params(Parameters params) {
+        auto changed = feed_.set_params(std::move(params));
+        if (changed) {
+            position_.reset();
+        }
+        return changed;
+    }
+
+    /// The moment that it shows. Absent until it has had an update for its present parameters.
     std::optional<WorldPosition> position() const { return position_; }
 
     /// Why it is not following the world at present, if it is not.
@@ -64,6 +75,9 @@ public:
 
     /// In no order, but in the same one as each column.
     std::span<const Entity> entities() const { return table_.entities(); }
+
+    /// The same entities in the order of `order_by`. Empty if it has no order.
+    std::span<const Entity> ranking() const { return table_.ranking(); }
 
     /// The values for one of `Ts`, of the type that `get` of one entity gives. An optional tag's
     /// are bytes, 0 or 1.
@@ -86,21 +100,21 @@ private:
 
     explicit Mirror(detail::UpdateFeed feed) : feed_(std::move(feed)) {}
 
-    Result<void> apply(const WatchUpdate<Ts...>& update) {
+    Result<void> apply(const WatchUpdate<Ts...>& update, detail::SharedRanking ranking) {
         const auto abandon = [this] {
             table_.clear();
             position_.reset();
             return feed_.reject();
         };
         try {
-            if (!table_.apply(update)) {
+            if (!table_.apply(update, std::move(ranking))) {
                 return abandon();
             }
         } catch (...) {
             abandon();
             throw;
         }
-        position_ = update.position;
+        position_ = update.outdated ? std::nullopt : std::optional(update.position);
         return {};
     }
 

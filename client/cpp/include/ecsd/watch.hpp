@@ -7,11 +7,14 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include <ecsd/chunk.hpp>
+#include <ecsd/parameter.hpp>
 #include <ecsd/position.hpp>
+#include <ecsd/result.hpp>
 #include <ecsd/target.hpp>
 
 namespace ecsd::detail {
@@ -27,11 +30,17 @@ struct WatchOptions {
     bool last_values = false;
     /// The least time from one update to the next. Changes in between are merged.
     std::chrono::microseconds interval{};
-    /// The position of the last update that was used from a watch of the same entities, types and
-    /// `last_values`. The first update then brings what was missed, or is a reset.
+    /// The position of the last update that was used from a watch of the same entities, types,
+    /// parameters, order and `last_values`. The first update then brings what was missed, or is a
+    /// reset.
     std::optional<WorldPosition> resume{};
     /// For a listed entity that is not alive. A watch that resumes always skips.
     IfUnable if_unable = IfUnable::refuse;
+    /// Keys such as `Score.xp desc`. These two go together: only the first `limit` entities match.
+    std::string order_by{};
+    std::optional<std::uint64_t> limit{};
+    /// Besides the filter's. A watch of a list has only these.
+    Parameters params{};
 };
 
 /// What happened to an entity, as a watch sees it. The last three are the ways to be removed.
@@ -60,6 +69,12 @@ struct RawWatchUpdate {
     std::vector<Part> parts{};
     /// Has the description of every column, as of this update. Never null.
     std::shared_ptr<const std::map<ComponentId, Component>> components{};
+    /// All of the watch's entities, in order. Null if it has no order. Updates share one list for
+    /// as long as the server sends no other.
+    std::shared_ptr<const std::vector<Entity>> ranking{};
+    /// It is for parameters that have been replaced since. Its position then has the epoch 0, so
+    /// that a watch which resumes from there resets.
+    bool outdated = false;
 };
 
 using RawWatchCallback = std::function<void(const RawWatchUpdate&)>;
@@ -77,7 +92,12 @@ public:
     /// reply, and does not reconnect.
     void cancel() noexcept;
 
+    /// Replaces all the parameters, and an update brings the difference. An error changes none.
+    /// Updates that were already on their way come first, as `outdated`. A callback may call it.
+    Result<void> set_params(Parameters params);
+
     /// That of the last update whose callbacks have all run, or else the one that it resumed from.
+    /// After `set_params` it is absent until the callbacks have run for the new parameters.
     std::optional<WorldPosition> position() const;
 
     /// Why it has ended by itself, if it has.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -46,12 +47,23 @@ public:
     std::vector<Cascaded> cascaded;
     std::vector<Added> added;
     std::vector<Changed> changed;
+    /// All of the watch's entities, in order. Empty if it has no order.
+    std::span<const Entity> ranking;
+    /// As in `RawWatchUpdate`.
+    bool outdated = false;
 
 private:
     friend detail::UpdateDelivery<Ts...>;
 
     explicit WatchUpdate(RawWatchUpdate raw)
-        : position(raw.position), reset(raw.reset), parts_(std::move(raw.parts)) {
+        : position(raw.position),
+          reset(raw.reset),
+          outdated(raw.outdated),
+          parts_(std::move(raw.parts)),
+          ranking_(std::move(raw.ranking)) {
+        if (ranking_) {
+            ranking = *ranking_;
+        }
         for (const RawWatchUpdate::Part& part : parts_) {
             if (part.event == WatchEvent::added) {
                 added.push_back(detail::spans_of<Ts...>(part.chunk));
@@ -67,6 +79,7 @@ private:
     }
 
     std::vector<RawWatchUpdate::Part> parts_;
+    std::shared_ptr<const std::vector<Entity>> ranking_;
 };
 
 /// For each update they run in this order. Any may be left out.

@@ -199,6 +199,11 @@ struct StartWatch {
     const WatchOptions& options;
 };
 
+struct Rewatch {
+    std::uint32_t id;
+    std::span<const Parameter> parameters;
+};
+
 struct Snapshot {};
 
 struct Mark {
@@ -229,6 +234,6 @@ using CollectionEdit = std::variant<Push, Pop, Trim, SetAt, Insert, EraseAt, Era
 using Action = std::variant<Define, Migrate, Describe, Spawn, Despawn, Set, WriteBack, Update,
                             Remove, Rename, SetTtl, CollectionEdit, Get, Query, AggregateQuery,
                             Expect, ExpectValues, ExpectNames, ExpectCount, Hash, Stats, LogQuery,
-                            WriteLog, StartWatch, HistoryAction>;
+                            WriteLog, StartWatch, Rewatch, HistoryAction>;
 
 }  // namespace ecsd::detail

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -33,6 +34,8 @@ constexpr std::size_t stored_column_of() {
     return column;
 }
 
+using SharedRanking = std::shared_ptr<const std::vector<Entity>>;
+
 template <class Spans>
 class MirrorTable;
 
@@ -41,6 +44,9 @@ template <class... Spans>
 class MirrorTable<std::tuple<std::span<const Entity>, Spans...>> {
 public:
     std::span<const Entity> entities() const { return entities_; }
+    std::span<const Entity> ranking() const {
+        return ranking_ ? std::span(*ranking_) : std::span<const Entity>{};
+    }
     const auto& columns() const { return columns_; }
 
     std::optional<std::size_t> row_of(Entity entity) const {
@@ -54,21 +60,25 @@ public:
     void clear() {
         entities_.clear();
         rows_.clear();
+        ranking_.reset();
         for_each_column([](auto& column) { column.clear(); });
     }
 
     /// False if the update does not fit the table, which then holds part of it.
     template <class... Ts>
-    bool apply(const WatchUpdate<Ts...>& update) {
+    bool apply(const WatchUpdate<Ts...>& update, SharedRanking ranking) {
         if (update.reset) {
             clear();
         }
         const auto removes = [this](const auto& chunk) { return remove(std::get<0>(chunk)); };
         const auto adds = [this](const auto& chunk) { return this->add(chunk, places); };
         const auto changes = [this](const auto& chunk) { return this->change(chunk, places); };
+        const bool ranks_as_before =
+            ranking == ranking_ && update.removed.empty() && update.added.empty();
+        ranking_ = std::move(ranking);
         return std::ranges::all_of(update.removed, removes) &&
                std::ranges::all_of(update.added, adds) &&
-               std::ranges::all_of(update.changed, changes);
+               std::ranges::all_of(update.changed, changes) && (ranks_as_before || ranking_fits());
     }
 
 private:
@@ -77,6 +87,12 @@ private:
     template <class Visit>
     void for_each_column(const Visit& visit) {
         std::apply([&](auto&... column) { (visit(column), ...); }, columns_);
+    }
+
+    bool ranking_fits() const {
+        const auto is_member = [this](Entity entity) { return row_of(entity).has_value(); };
+        return !ranking_ ||
+               (ranking_->size() == entities_.size() && std::ranges::all_of(*ranking_, is_member));
     }
 
     bool remove(std::span<const Entity> entities) {
@@ -134,6 +150,7 @@ private:
     std::tuple<std::vector<Stored<Spans>>...> columns_;
     /// By slot.
     FlatHashMap<std::uint32_t, std::uint32_t> rows_;
+    SharedRanking ranking_;
 };
 
 }  // namespace ecsd::detail

@@ -24,6 +24,9 @@ public:
     Result<void> wait(std::chrono::milliseconds timeout);
     std::optional<RawWatchUpdate> take();
 
+    /// See `Mirror::set_params`.
+    Result<void> set_params(Parameters params);
+
     /// Ends the feed, because an update does not fit those before it.
     Error reject();
 
