@@ -2,12 +2,17 @@
 #include <csignal>
 #include <cstdlib>
 #include <limits>
+#include <memory>
+#include <optional>
 #include <thread>
+#include <utility>
+#include <vector>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/entity_change.hpp"
+#include "cli/flags/parameter_lines.hpp"
 #include "cli/flags/query_flags.hpp"
 #include "cli/output/watch_lines.hpp"
 #include "cli/remote_world.hpp"
@@ -17,6 +22,8 @@ namespace {
 
 /// How long a quiet watch takes to notice that its reader has gone, or that a new world is ready.
 constexpr std::chrono::milliseconds watch_check_interval{250};
+/// And to notice a line of `--read-params`.
+constexpr std::chrono::milliseconds parameter_check_interval{20};
 
 volatile std::sig_atomic_t is_printing_update = 0;
 volatile std::sig_atomic_t is_watch_interrupted = 0;
@@ -36,12 +43,16 @@ public:
         : output_(output),
           counts_(arguments.count),
           updates_left_(arguments.updates.value_or(unlimited)),
-          events_left_(arguments.limit.value_or(unlimited)) {}
+          events_left_(arguments.order_by.empty() ? arguments.limit.value_or(unlimited)
+                                                  : unlimited) {}
 
     bool wants_more() const {
         return updates_left_ != 0 && events_left_ != 0 && output_.is_open() &&
                is_watch_interrupted == 0;
     }
+
+    /// They are printed ahead of their first update.
+    void announce(const Parameters& parameters) { new_parameters_ = parameters; }
 
     void print(const RawWatchUpdate& update) {
         if (!wants_more()) {
@@ -63,7 +74,11 @@ private:
 
     void print_events(const RawWatchUpdate& update) {
         const bool json = output_.wants_json();
+        if (new_parameters_ && !update.outdated) {
+            output_.line(params_line(update, *std::exchange(new_parameters_, std::nullopt), json));
+        }
         if (update.reset) {
+            ranking_.reset();
             output_.line(reset_line(update, json));
         }
         for (const auto& part : update.parts) {
@@ -75,6 +90,10 @@ private:
                 output_.line(event_line(update, part, row, json));
                 --events_left_;
             }
+        }
+        if (update.ranking && (!ranking_ || *ranking_ != *update.ranking)) {
+            ranking_ = update.ranking;
+            output_.line(ranking_line(update, json));
         }
         output_.line(position_line(update, json));
     }
@@ -96,6 +115,8 @@ private:
     std::uint64_t updates_left_;
     std::uint64_t events_left_;
     std::optional<std::uint64_t> count_;
+    std::shared_ptr<const std::vector<Entity>> ranking_;
+    std::optional<Parameters> new_parameters_;
 };
 
 Result<WatchOptions> watch_options_of(const Arguments& arguments) {
@@ -107,9 +128,20 @@ Result<WatchOptions> watch_options_of(const Arguments& arguments) {
         return failure(ErrorCode::invalid_argument,
                        "--count cannot go with --from or --last-values");
     }
+    if (!arguments.order_by.empty() && !arguments.limit) {
+        return failure(ErrorCode::invalid_argument,
+                       "with --order-by, watch needs --limit to say how many entities to rank");
+    }
+    if (arguments.reads_parameters && arguments.parameters.empty()) {
+        return failure(ErrorCode::invalid_argument,
+                       "--read-params needs a first value for each parameter, from --param");
+    }
     WatchOptions options{.last_values = arguments.last_values,
                          .interval = arguments.interval.value_or(std::chrono::microseconds{}),
-                         .if_unable = if_unable(arguments)};
+                         .if_unable = if_unable(arguments),
+                         .order_by = arguments.order_by,
+                         .limit = arguments.order_by.empty() ? std::nullopt : arguments.limit,
+                         .params = arguments.parameters};
     if (!arguments.position.empty()) {
         options.resume = parse_position(arguments.position);
         if (!options.resume) {
@@ -145,8 +177,10 @@ Result<Watch> watch_operands(Client& client, const Arguments& arguments, const S
 
 Result<Watch> start_watching(Client& client, const Arguments& arguments,
                              const WatchOptions& options, UpdatePrinter& printer) {
-    const auto filter = filter_of(arguments);
+    auto filter = filter_of(arguments);
     ECSD_TRY(filter);
+    // Those of the options are newer.
+    filter->params.clear();
     auto selection = arguments.count ? Selection{} : selection_of(arguments, client);
     ECSD_TRY(selection);
     const auto print = [&printer](const RawWatchUpdate& update) { printer.print(update); };
@@ -157,9 +191,21 @@ Result<Watch> start_watching(Client& client, const Arguments& arguments,
     return watch_operands(client, arguments, *selection, print, options);
 }
 
+Result<void> take_parameter_lines(ParameterLines& lines, Parameters& parameters, Watch& watch,
+                                  UpdatePrinter& printer) {
+    const auto any = lines.apply_to(parameters);
+    ECSD_TRY(any);
+    if (!*any) {
+        return {};
+    }
+    printer.announce(parameters);
+    const auto changed = watch.set_params(parameters);
+    return changed ? changed : at_place("after " + lines.place(), changed.error());
+}
+
 /// With `may_wait`, the world need not have the components yet.
-Result<void> watch_world(const Arguments& arguments, const WatchOptions& options, bool may_wait,
-                         UpdatePrinter& printer, Output& output) {
+Result<void> watch_world(const Arguments& arguments, WatchOptions& options, bool may_wait,
+                         ParameterLines& lines, UpdatePrinter& printer, Output& output) {
     auto client = connect_to_server(arguments);
     ECSD_TRY(client);
     auto watch = start_watching(*client, arguments, options, printer);
@@ -169,16 +215,22 @@ Result<void> watch_world(const Arguments& arguments, const WatchOptions& options
         watch = output.is_open() ? start_watching(*client, arguments, options, printer) : Watch();
     }
     ECSD_TRY(watch);
-    while (printer.wants_more()) {
-        const auto polled = client->poll(watch_check_interval);
+    Result<void> outcome;
+    for (bool has_begun = false; outcome && printer.wants_more();) {
+        const bool reads = arguments.reads_parameters && !lines.has_ended();
+        const auto polled = client->poll(reads ? parameter_check_interval : watch_check_interval);
         ECSD_TRY(polled);
         if (*polled == 0) {
             output.check_reader();
         }
+        has_begun = has_begun || *polled != 0;
+        if (reads && has_begun && printer.wants_more()) {
+            outcome = take_parameter_lines(lines, options.params, *watch, printer);
+        }
     }
     // The server keeps a watch for `--from` when its connection ends, but not when it is cancelled.
     client->close();
-    return {};
+    return outcome;
 }
 
 }  // namespace
@@ -189,8 +241,9 @@ Result<void> run_watch(const Arguments& arguments, Output& output) {
     std::signal(SIGINT, end_watch);
     std::signal(SIGTERM, end_watch);
     UpdatePrinter printer(arguments, output);
+    ParameterLines lines;
     for (bool again = false;; again = true) {
-        auto watched = watch_world(arguments, *options, again, printer, output);
+        auto watched = watch_world(arguments, *options, again, lines, printer, output);
         const auto code = watched ? ErrorCode::unknown : watched.error().code;
         // In another world, handles would mean strangers.
         if (code != ErrorCode::history_lost &&

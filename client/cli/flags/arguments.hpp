@@ -68,6 +68,7 @@ struct Arguments {
     std::optional<std::chrono::microseconds> interval;
     std::string position;
     std::optional<std::uint64_t> updates;
+    bool reads_parameters = false;
 
     /// The index of the flag's choice.
     struct Choice {

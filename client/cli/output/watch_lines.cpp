@@ -113,6 +113,30 @@ std::string event_line(const RawWatchUpdate& update, const RawWatchUpdate::Part&
     return json ? event_json(update, part, row) : event_text(update, part, row);
 }
 
+std::string ranking_line(const RawWatchUpdate& update, bool json) {
+    if (json) {
+        const auto handle_json = [](Entity entity) { return json_string(to_string(entity)); };
+        return event_object("ranking", update)
+            .array("entities", *update.ranking, handle_json)
+            .finish();
+    }
+    auto line = event_heading("ranking", update) + ' ';
+    for (const Entity entity : *update.ranking) {
+        line += ' ' + to_string(entity);
+    }
+    return update.ranking->empty() ? line + " (none)" : line;
+}
+
+std::string params_line(const RawWatchUpdate& update, const Parameters& parameters, bool json) {
+    JsonObject typed;
+    for (const Parameter& parameter : parameters) {
+        typed.text(parameter.name, parameter.as_typed.value_or(parameter.data));
+    }
+    const auto values = typed.finish();
+    return json ? event_object("params", update).json("params", values).finish()
+                : event_heading("params", update) + "  " + printable(values);
+}
+
 std::string position_line(const RawWatchUpdate& update, bool json) {
     const auto position = to_string(update.position);
     return json ? event_object("position", update).text("position", position).finish()

@@ -60,6 +60,7 @@ TEST_CASE("bash and zsh complete commands and flags and files and the server's n
     const Cases cases{
         {"que\t", "query "},
         {"query --witho\t", "query --without "},
+        {"watch --read-\t--order-by Health.h\t", "watch --read-params --order-by Health.hp"},
         {"log --level w\t", "log --level warn "},
         {"import --dangling=k\t", "import --dangling=keep "},
         {"import vil\t", "import village.jsonl "},

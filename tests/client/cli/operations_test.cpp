@@ -91,8 +91,8 @@ TEST_CASE("metrics pass promtool and agree with stats whatever clients are calle
     CHECK_THAT(text, contains("ecsd_request_duration_seconds histogram\n"
                               R"(ecsd_request_duration_seconds_bucket{le="1.024e-06"} )"));
     // Every request that was counted has been timed.
-    CHECK(shell.out(R"(awk '/^ecsd_requests_total/ { all = $2 } /_seconds_sum / { print ($2 > 0) }
-                            /le="\+Inf"|_seconds_count / { print all - $2 }' metrics.txt | xargs)") ==
+    CHECK(shell.out(R"(awk '/^ecsd_requests_total/ { all = $2 } /request.*_sum / { print ($2 > 0) }
+                            /request.*(le="\+Inf"|_count )/ { print all - $2 }' metrics.txt | xargs)") ==
           "0 1 0");
     CHECK_THAT(text, contains(R"(storage="journal",sync="always"} 1)"));
     CHECK(

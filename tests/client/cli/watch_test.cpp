@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "client/cli/pseudo_terminal.hpp"
 #include "client/cli/shell.hpp"
 #include "support/catch.hpp"
 
@@ -94,6 +95,67 @@ TEST_CASE("watch takes entities, stops when asked, and refuses what makes no sen
     CHECK_THAT(shell.refusal("ecsctl watch nobody"), StartsWith("1 "));
     CHECK_THAT(shell.refusal("ecsctl watch --from 12"), StartsWith("2 ecsctl: --from takes"));
     CHECK_THAT(shell.refusal("ecsctl watch hero --where Enemy"), StartsWith("2 "));
+}
+
+TEST_CASE("an ordered watch prints its ranking whenever that changes") {
+    const Shell shell;
+    shell.out("ecsctl define game.fbs; for hp in 1 5 3; do ecsctl spawn Health.hp=$hp; done");
+    const std::string command = "ecsctl watch --with Health --order-by 'Health.hp desc' --limit 2";
+    CHECK_THAT(on_terminal(shell, command + " --updates 1"), contains("ranking    1v1 2v1\n"));
+    Process watch(shell.command("exec " + command));
+    CHECK_THAT(next_update(watch),
+               contains(R"({"event":"ranking","sequence":4,"entities":["1v1","2v1"]})"));
+    shell.out("ecsctl set 1v1 Health.hp=6");
+    CHECK_THAT(next_update(watch), contains("changed") && !contains("ranking"));
+    shell.out("ecsctl set 0v1 Health.hp=9");
+    CHECK_THAT(next_update(watch),
+               contains(R"("unmatched","entity":"2v1")") && contains(R"(["0v1","1v1"])"));
+    CHECK_THAT(shell.refusal("ecsctl watch --order-by Health.hp"),
+               StartsWith("2 ecsctl: with --order-by"));
+
+    CHECK_THAT(shell.out("ecsctl stats"),
+               contains(R"("watch_updates":4,"shared_watch_updates":0,"watch_rounds_ns":{)"));
+    CHECK_THAT(on_terminal(shell, "ecsctl stats"), contains("4 (shared: 0)\nWatch rounds "));
+    CHECK_THAT(shell.out("ecsctl metrics"),
+               contains("\necsd_watch_updates_total 4\n") &&
+                   contains("ecsd_watch_round_duration_seconds histogram"));
+}
+
+TEST_CASE("a region follows its centre, and lines of input give it another") {
+    const Shell shell;
+    shell.out(R"(ecsctl define game.fbs; mkfifo lines; ecsctl spawn --name hero Position
+                 ecsctl spawn --name far Position.x=500; ecsctl spawn Position.x=250)");
+    const std::string command =
+        "ecsctl watch --where 'distance(Position, $me->Position) < $r' "
+        "--param me=hero --param r=100 --read-params";
+    Process watch(shell.command("exec " + command + " <> lines"));
+    CHECK_THAT(next_update(watch), contains("0v1") && !contains("1v1") && !contains("2v1"));
+    shell.out("ecsctl set hero Position.x=200");
+    CHECK_THAT(next_update(watch), contains(R"("added","sequence":5,"entity":"2v1")"));
+    shell.out(R"(echo $'me=far\nr=260' > lines)");
+    std::string position;
+    CHECK_THAT(next_update(watch, &position),
+               StartsWith(R"({"event":"params","sequence":5,"params":{"me":"far","r":"260"}})") &&
+                   contains(R"("unmatched","entity":"0v1")") && contains("1v1") &&
+                   !contains("2v1"));
+    shell.out("echo me=nobody > lines");
+    const auto finished = watch.wait();
+    CHECK(finished.status == 1);
+    CHECK_THAT(finished.err, contains("line 3 of standard input") && contains("nobody"));
+    CHECK_THAT(shell.out("ecsctl watch --where 'distance(Position, $me->Position) < $r' "
+                         "--param me=far --param r=260 --updates 1 --from " +
+                         position),
+               StartsWith(R"({"event":"position")"));
+
+    CHECK_THAT(shell.out(command + " --updates 2", "r=400"), contains("1v1"));
+    const auto refusal = [&](const std::string& input) {
+        return shell.refusal(command + " > /dev/null", input);
+    };
+    CHECK_THAT(refusal("\nyou=far\n"),
+               StartsWith("2 ecsctl: line 2 of standard input: no --param"));
+    CHECK_THAT(refusal("far\n"), contains("expected NAME=VALUE"));
+    CHECK_THAT(refusal(std::string(2'000'000, 'r')), contains("longer than"));
+    CHECK_THAT(shell.refusal("ecsctl watch --read-params"), StartsWith("2 "));
 }
 
 TEST_CASE("watch starts afresh when the server comes back with another world") {
