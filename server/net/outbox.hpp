@@ -43,6 +43,11 @@ public:
         add(long_reply_ ? behind_ : frames_, {std::move(frame), durability_.awaited()});
     }
 
+    /// Each outbox that holds it counts it in full.
+    void push(std::shared_ptr<const Frame> frame) {
+        add(long_reply_ ? behind_ : frames_, {{}, durability_.awaited(), std::move(frame)});
+    }
+
     /// It keeps the outbox full until its last frame has been written.
     void push(std::shared_ptr<commands::LongReply> reply) {
         while (long_reply_) {
@@ -59,14 +64,14 @@ public:
         const auto released = durability_.released();
         for (std::size_t i = 0; i < std::min(most, frames_.size()) && frames_[i].ticket <= released;
              ++i) {
-            visit(frames_[i].frame.bytes().subspan(i == 0 ? sent_ : 0));
+            visit(frames_[i].frame().bytes().subspan(i == 0 ? sent_ : 0));
         }
     }
 
     void consume(std::size_t bytes) {
-        for (sent_ += bytes; !frames_.empty() && sent_ >= frames_.front().frame.size();) {
-            sent_ -= frames_.front().frame.size();
-            memory_bytes_ -= frames_.front().frame.capacity();
+        for (sent_ += bytes; !frames_.empty() && sent_ >= frames_.front().frame().size();) {
+            sent_ -= frames_.front().frame().size();
+            memory_bytes_ -= frames_.front().frame().capacity();
             frames_.pop_front();
         }
         while (long_reply_ && frames_.size() < long_frames_ahead) {
@@ -76,15 +81,19 @@ public:
 
 private:
     struct Entry {
-        Frame frame;
+        Frame own;
         commands::Ticket ticket;
+        /// If this is set, it takes the place of `own`.
+        std::shared_ptr<const Frame> shared{};
+
+        const Frame& frame() const noexcept { return shared ? *shared : own; }
     };
 
     /// Few, so that they are still in the cache when they are sent.
     static constexpr std::size_t long_frames_ahead = 2;
 
     void add(std::deque<Entry>& queue, Entry entry) {
-        memory_bytes_ += queue.emplace_back(std::move(entry)).frame.capacity();
+        memory_bytes_ += queue.emplace_back(std::move(entry)).frame().capacity();
     }
 
     void write_next() {

@@ -173,7 +173,7 @@ Instant WatchStream::send_update(watch::Watch& watch, Instant now, Outbox& outbo
     auto frames =
         service_.watches.update(watch, now, service_.reply_room(), &service_.buffers, patience);
     if (frames) {
-        for (Frame& frame : *frames) {
+        for (auto& frame : *frames) {
             outbox.push(std::move(frame));
         }
     } else {

@@ -99,6 +99,9 @@ void Filter::mark_by_components(const Batch& batch, Marks& marks) const {
     if (batch.run.table != nullptr) {
         std::memset(marks.data(), matches_table(*batch.run.table) ? 1 : 0, batch.count);
     } else {
+        for (const auto slot : std::span{batch.slots, batch.count}) {
+            __builtin_prefetch(&world_.entities().at_slot(slot));
+        }
         const Table* last = nullptr;
         for (std::uint32_t i = 0; i < batch.count; ++i) {
             const Table* table = world_.row_of(batch.slots[i]).table;

@@ -56,29 +56,30 @@ void Search::find_tables() {
     }
 }
 
-std::vector<Entity> Search::entities_in_any_order() {
+std::vector<Entity> Search::entities_in_any_order(std::size_t expected) {
     const world::World& world = setting_.world;
     std::vector<Entity> entities;
+    entities.reserve(expected);
+    // Generations are read at the end, so that the cache misses of rows that lie apart overlap.
     const auto add = [&](const Batch& batch) {
-        auto size = entities.size();
-        entities.resize(size + batch.count);
-        if (batch.wanted == nullptr) {
-            world.handles_of(batch.run, &entities[size]);
-            return true;
+        const auto first = entities.size();
+        entities.resize(scan_.matched);
+        const std::span added = std::span{entities}.subspan(first);
+        const bool is_dense = 8 * added.size() > batch.count;
+        for (std::uint32_t row = 0, done = 0; done < added.size(); ++row) {
+            row = is_dense ? row : find_mark(batch.wanted, row, batch.count, 1);
+            added[done].slot = batch.slots[row];
+            done += batch.wants(row) ? 1 : 0;
         }
-        const bool is_dense = 8 * (scan_.matched - size) > batch.count;
-        for (std::uint32_t row = 0; row < batch.count; ++row) {
-            row = is_dense ? row : find_mark(batch.wanted, row, batch.count - 1, 1);
-            entities[size] = world.entities().handle_at(batch.slots[row]);
-            size += batch.wanted[row];
-        }
-        entities.resize(size);
         return true;
     };
     if (plan_ && plan_->choice() && !plan_->may_repeat()) {
         visit_among(*plan_->choice(), plan_->take_slots(), add);
     } else {
         visit_all(add);
+    }
+    for (Entity& entity : entities) {
+        entity = world.entities().handle_at(entity.slot);
     }
     return entities;
 }

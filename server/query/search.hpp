@@ -37,8 +37,8 @@ public:
 
     /// At most once. The order is the same with an index as without.
     void visit_all(const Visit& visit);
-    /// In its place.
-    std::vector<Entity> entities_in_any_order();
+    /// In its place. It starts with room for `expected`.
+    std::vector<Entity> entities_in_any_order(std::size_t expected);
     /// In its place: the number of matches, or `most` if that is less.
     std::uint64_t count(std::uint64_t most);
 

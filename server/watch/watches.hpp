@@ -73,9 +73,8 @@ public:
 
     /// The frames of a called watch's update, which are none if it has nothing to say or must wait
     /// for more `room`. After an error the watch must be stopped.
-    Result<commands::Frames> update(Watch& watch, Instant now, std::uint64_t room,
-                                    std::pmr::memory_resource* memory,
-                                    commands::Patience& patience);
+    Result<UpdateFrames> update(Watch& watch, Instant now, std::uint64_t room,
+                                std::pmr::memory_resource* memory, commands::Patience& patience);
 
 private:
     /// An update that the next watches of the round can take as their own.
@@ -83,7 +82,9 @@ private:
         std::shared_ptr<const View> view;
         Sequence since;
         Delta delta;
-        commands::Frames frames;
+        /// The frames are for the watches with this id.
+        std::uint32_t id;
+        UpdateFrames frames;
 
         bool fits(const Watch& watch) const noexcept {
             return watch.is_ordinary() && watch.view_ == view && watch.seen_ == since;
@@ -100,9 +101,9 @@ private:
     void take_in_schema();
 
     // watches_update.cpp
-    Result<commands::Frames> write(Watch& watch, std::uint64_t room,
-                                   std::pmr::memory_resource* memory, commands::Patience& patience);
-    commands::Frames follow(Watch& watch, const Shared& shared, std::pmr::memory_resource* memory);
+    Result<UpdateFrames> write(Watch& watch, std::uint64_t room, std::pmr::memory_resource* memory,
+                               commands::Patience& patience);
+    UpdateFrames follow(Watch& watch, Shared& shared, std::pmr::memory_resource* memory);
     void finish_update(Watch& watch, const Delta& delta, bool was_told);
     void assume_current(Watch& watch, commands::Patience& patience);
     world::Budget work_budget(commands::Patience& patience) const noexcept;

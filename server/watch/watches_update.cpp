@@ -25,9 +25,9 @@ std::string update_too_long(std::uint64_t limit) {
     return fmt::format("the watch's update would visit more than {} rows (--max-work)", limit);
 }
 
-std::size_t capacity_of(const commands::Frames& frames) {
+std::size_t capacity_of(const UpdateFrames& frames) {
     return std::transform_reduce(frames.begin(), frames.end(), std::size_t{0}, std::plus{},
-                                 [](const Frame& frame) { return frame.capacity(); });
+                                 [](const auto& frame) { return frame->capacity(); });
 }
 
 }  // namespace
@@ -53,9 +53,9 @@ bool Watches::is_amid_topic() noexcept {
     return next != nullptr && next->topic_ == last_called_;
 }
 
-Result<commands::Frames> Watches::update(Watch& watch, Instant now, std::uint64_t room,
-                                         std::pmr::memory_resource* memory,
-                                         commands::Patience& patience) {
+Result<UpdateFrames> Watches::update(Watch& watch, Instant now, std::uint64_t room,
+                                     std::pmr::memory_resource* memory,
+                                     commands::Patience& patience) {
     const auto limit = store_.limits().reply_bytes;
     const bool is_reset = watch.needs_reset_;
     ++counters_.looks;
@@ -87,12 +87,12 @@ Result<commands::Frames> Watches::update(Watch& watch, Instant now, std::uint64_
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it tries again later.
     }
     restart(watch);
-    return commands::Frames{};
+    return UpdateFrames{};
 }
 
-Result<commands::Frames> Watches::write(Watch& watch, std::uint64_t room,
-                                        std::pmr::memory_resource* memory,
-                                        commands::Patience& patience) {
+Result<UpdateFrames> Watches::write(Watch& watch, std::uint64_t room,
+                                    std::pmr::memory_resource* memory,
+                                    commands::Patience& patience) {
     if (!watch.view_) {
         if (const auto made = make_view(watch); !made && store_.clock().is_live()) {
             return made.error();
@@ -116,17 +116,20 @@ Result<commands::Frames> Watches::write(Watch& watch, std::uint64_t room,
     watch.write(world, delta,
                 view != nullptr && view->selection.ttls ? store_.clock().now() : world::WorldTime{},
                 writer);
-    auto frames = !writer.empty() || watch.owes_update_ ? writer.finish() : commands::Frames{};
+    auto frames = !writer.empty() || watch.owes_update_ ? writer.finish() : UpdateFrames{};
     finish_update(watch, delta, !frames.empty());
     if (can_share) {
-        shared_ = {watch.view_, since, std::move(delta), copy_update(frames, 0, memory)};
+        shared_ = {watch.view_, since, std::move(delta), watch.delivery.id, frames};
     }
     return frames;
 }
 
-commands::Frames Watches::follow(Watch& watch, const Shared& shared,
-                                 std::pmr::memory_resource* memory) {
-    auto frames = copy_update(shared.frames, watch.delivery.id, memory);
+UpdateFrames Watches::follow(Watch& watch, Shared& shared, std::pmr::memory_resource* memory) {
+    if (shared.id != watch.delivery.id) {
+        shared.frames = copy_update(shared.frames, watch.delivery.id, memory);
+        shared.id = watch.delivery.id;
+    }
+    auto frames = shared.frames;
     watch.take_out_unmatched(store_.world(), shared.delta);
     finish_update(watch, shared.delta, !frames.empty());
     counters_.shared_updates += frames.empty() ? 0 : 1;

@@ -50,6 +50,9 @@ Values fetched(const Node& node, std::size_t count, Fetch fetch) {
 }
 
 Values from_cells(const Node& node, const std::byte* const* cells, std::size_t count) {
+    for (std::size_t row = 0; row < std::min(count, world::fetch_distance); ++row) {
+        __builtin_prefetch(cells[row]);
+    }
     return fetched(node, count, [&](std::size_t row, std::byte* out, std::size_t bytes) {
         if (row + world::fetch_distance < count) {
             __builtin_prefetch(cells[row + world::fetch_distance]);

@@ -246,8 +246,9 @@ void IndexPlan::narrow(ComponentId component, const world::Box& box) {
 void IndexPlan::consider_region(const Region& region) {
     const auto* index =
         region.is_box() ? spatial_index_for(setting_.world, region.component, rows_) : nullptr;
-    if (std::vector<std::uint32_t> slots;
-        index != nullptr && index->find(region.box, cost_, slots)) {
+    std::vector<std::uint32_t> slots;
+    slots.reserve(few_rows / 2);
+    if (index != nullptr && index->find(region.box, cost_, slots)) {
         offer(IndexName::spatial(setting_.world, region.component), std::move(slots));
     }
 }

@@ -1,6 +1,7 @@
 #include "watch/changes/interests.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "watch/watch.hpp"
@@ -39,16 +40,20 @@ void wake_all(Roster& roster, const Interests::Visit& wake) {
 
 std::vector<std::uint32_t> slots_to_index(const Watch& watch) {
     std::vector<std::uint32_t> slots;
-    const auto add = [&](Entity entity) { slots.push_back(entity.slot); };
+    const auto add = [&](std::uint32_t slot) { slots.push_back(slot); };
     slots.reserve(watch.members().size() + watch.lookout().anchors.size());
     if (const auto& listed = watch.subject().listed) {
-        std::ranges::for_each(*listed, add);
+        std::ranges::transform(*listed, std::back_inserter(slots), &Entity::slot);
+    } else if (const auto& family = watch.lookout().gate->family; !family.empty()) {
+        std::ranges::transform(family, std::back_inserter(slots), &Entity::slot);
+        watch.members().for_each(add);
+        std::ranges::sort(slots);
     } else {
-        watch.members().for_each([&](std::uint32_t slot) { slots.push_back(slot); });
-        std::ranges::for_each(watch.lookout().gate->family, add);
+        watch.members().for_each(add);
     }
-    std::ranges::for_each(watch.lookout().anchors, add, &Lookout::Anchor::entity);
-    std::ranges::sort(slots);
+    for (const auto& anchor : watch.lookout().anchors) {
+        slots.insert(std::ranges::lower_bound(slots, anchor.entity.slot), anchor.entity.slot);
+    }
     slots.erase(std::ranges::unique(slots).begin(), slots.end());
     return slots;
 }
@@ -125,17 +130,16 @@ void Interests::update(Watch& watch, std::optional<std::span<const Entity>> ente
 }
 
 void Interests::set_slots(Watch& watch, std::vector<std::uint32_t> slots) {
-    const auto old = std::exchange(watch.entry.slots, std::move(slots));
-    const auto& now = watch.entry.slots;
-    for (const auto slot : old) {
-        if (!std::ranges::binary_search(now, slot)) {
-            take_out(by_slot_, slot, watch);
-        }
+    SmallList<std::uint32_t, 8> gone;
+    SmallList<std::uint32_t, 8> come;
+    std::ranges::set_difference(watch.entry.slots, slots, std::back_inserter(gone));
+    std::ranges::set_difference(slots, watch.entry.slots, std::back_inserter(come));
+    watch.entry.slots = std::move(slots);
+    for (const auto slot : gone) {
+        take_out(by_slot_, slot, watch);
     }
-    for (const auto slot : now) {
-        if (!std::ranges::binary_search(old, slot)) {
-            by_slot_[slot].push_back(&watch);
-        }
+    for (const auto slot : come) {
+        by_slot_[slot].push_back(&watch);
     }
 }
 

@@ -13,16 +13,14 @@ void Versions::begin(Sequence sequence) noexcept {
     }
 }
 
-Versions::Page& Versions::page_at(std::size_t index) {
+Versions::Page& Versions::add_page(std::size_t index) {
     if (index / width >= shelves_.size()) {
         pages_.resize((index / width + 1) * width);
         shelves_.resize(index / width + 1);
     }
     Page& page = pages_[index];
-    if (!page.stamps) {
-        page.stamps = std::make_unique<Stamps>();
-        ++stamped_pages_;
-    }
+    page.stamps = std::make_unique<Stamps>();
+    ++stamped_pages_;
     return page;
 }
 
@@ -35,14 +33,20 @@ void Versions::stamp(std::span<const std::uint32_t> slots, Sequence sequence) {
     if (newest_count_ <= max_listed_slots) {
         newest_slots_.insert(newest_slots_.end(), slots.begin(), slots.end());
     }
-    for (auto next = slots.begin(); next != slots.end();) {
-        const std::size_t index = *next / page_slots;
-        Page& page = page_at(index);
-        page.newest = shelves_[index / width] = sequence;
-        for (Stamps& stamps = *page.stamps; next != slots.end() && *next / page_slots == index;
-             ++next) {
-            stamps.slots[*next % page_slots] = stamps.groups[*next % page_slots / width] = sequence;
+    constexpr std::size_t fetched_ahead = 16;
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+        if (const std::size_t later = slots[std::min(i + fetched_ahead, slots.size() - 1)];
+            later / page_slots < pages_.size() && pages_[later / page_slots].stamps) {
+            Stamps& stamps = *pages_[later / page_slots].stamps;
+            __builtin_prefetch(&stamps.slots[later % page_slots], 1);
+            __builtin_prefetch(&stamps.groups[later % page_slots / width], 1);
         }
+        const std::size_t index = slots[i] / page_slots;
+        const std::size_t place = slots[i] % page_slots;
+        Page& page =
+            index < pages_.size() && pages_[index].stamps ? pages_[index] : add_page(index);
+        page.stamps->slots[place] = page.stamps->groups[place / width] = sequence;
+        page.newest = shelves_[index / width] = sequence;
     }
 }
 

@@ -61,7 +61,7 @@ private:
     static constexpr std::size_t max_listed_slots = 256;
 
     void begin(Sequence sequence) noexcept;
-    Page& page_at(std::size_t index);
+    Page& add_page(std::size_t index);
 
     Sequence newest_{};
     /// The slots of the newest change, if they are few, which is all that a watch that has seen the

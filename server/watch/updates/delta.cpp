@@ -26,14 +26,17 @@ public:
         }
     }
 
-    void add(std::span<const Entity> entities) {
-        if (shown_.empty() || entities.empty()) {
+    /// At most once with any entities.
+    void add(std::vector<Entity> staying) {
+        if (shown_.empty() || staying.empty()) {
             return;
         }
         if (std::ranges::all_of(shown_, &Shown::is_for_all)) {
-            append(entities);
+            note_aspects();
+            groups_.push_back({std::move(aspects_), std::move(staying)});
             return;
         }
+        const std::span entities{staying};
         // Stretches of entities that changed alike are added whole.
         std::size_t start = 0;
         for (std::size_t i = 0; i < entities.size(); ++i) {
@@ -66,11 +69,15 @@ private:
                (shown.is_for_holders && world_.has(slot, component_of(shown.aspect)));
     }
 
-    void append(std::span<const Entity> stretch) {
+    void note_aspects() {
         aspects_.clear();
         for (const Shown& shown : shown_) {
             aspects_.insert(aspects_.end(), shown.is_in_stretch ? 1 : 0, shown.aspect);
         }
+    }
+
+    void append(std::span<const Entity> stretch) {
+        note_aspects();
         if (aspects_.empty() || stretch.empty()) {
             return;
         }
@@ -108,12 +115,13 @@ Delta DeltaFinder::find(const world::World& world, const Standpoint& from, world
         touched.reset();
     }
     if (!touched) {
-        auto matches = Matches::of(world, from.subject, view, work);
-        compare(world, from, matches.entities, sorter, delta);
+        const auto known = from.membership.members().size();
+        auto matches = Matches::of(world, from.subject, view, known + known / 8 + 8, work);
         delta.lookout = std::move(matches.lookout);
         if (!view.order.empty()) {
-            delta.ranking = std::move(matches.entities);
+            delta.ranking = matches.entities;
         }
+        sorter.add(compare(world, from, std::move(matches.entities), delta));
         return delta;
     }
 
@@ -125,13 +133,13 @@ Delta DeltaFinder::find(const world::World& world, const Standpoint& from, world
             delta.entered.push_back(entity);
         }
     });
-    sorter.add(staying);
+    sorter.add(std::move(staying));
     if (!view.order.empty() && !delta.entered.empty()) {
         auto rivals = std::exchange(delta.entered, {});
         from.membership.members().for_each(
             [&](std::uint32_t slot) { rivals.push_back(world.entities().handle_at(slot)); });
         delta.ranking = ranked(world, from.subject, view, rivals, work);
-        compare(world, from, *delta.ranking, sorter, delta);
+        compare(world, from, *delta.ranking, delta);
     }
     return delta;
 }
@@ -199,24 +207,28 @@ std::optional<std::vector<Entity>> DeltaFinder::changed_entities(
     return entities;
 }
 
-void DeltaFinder::compare(const world::World& world, const Standpoint& from,
-                          std::span<const Entity> matches, Sorter& sorter, Delta& delta) {
+/// Finds who has entered and left, and returns those who stay.
+std::vector<Entity> DeltaFinder::compare(const world::World& world, const Standpoint& from,
+                                         std::vector<Entity> matches, Delta& delta) {
+    const SlotSet& members = from.membership.members();
+    if (members.size() == 0) {
+        delta.entered = std::move(matches);
+        return {};
+    }
     // If this throws, the marks go with it.
     BitSet marks = std::exchange(marks_, {});
-    const SlotSet& members = from.membership.members();
     members.mark_in(marks);
-    std::size_t start = 0;
-    for (std::size_t i = 0; i < matches.size(); ++i) {
-        if (marks.test(matches[i].slot)) {
-            marks.reset(matches[i].slot);
+    std::size_t staying = 0;
+    for (const Entity entity : matches) {
+        if (marks.test(entity.slot)) {
+            marks.reset(entity.slot);
+            matches[staying++] = entity;
         } else {
-            sorter.add(matches.subspan(start, i - start));
-            delta.entered.push_back(matches[i]);
-            start = i + 1;
+            delta.entered.push_back(entity);
         }
     }
-    sorter.add(matches.subspan(start));
-    if (matches.size() - delta.entered.size() < members.size()) {
+    matches.resize(staying);
+    if (staying < members.size()) {
         members.for_each([&](std::uint32_t slot) {
             if (marks.test(slot)) {
                 marks.reset(slot);
@@ -225,6 +237,7 @@ void DeltaFinder::compare(const world::World& world, const Standpoint& from,
         });
     }
     marks_ = std::move(marks);
+    return matches;
 }
 
 }  // namespace ecsd::watch

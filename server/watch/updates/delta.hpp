@@ -58,8 +58,8 @@ private:
     std::optional<std::vector<Entity>> changed_entities(const world::World& world,
                                                         const Standpoint& from,
                                                         std::span<const Aspect> aspects) const;
-    void compare(const world::World& world, const Standpoint& from, std::span<const Entity> matches,
-                 Sorter& sorter, Delta& delta);
+    std::vector<Entity> compare(const world::World& world, const Standpoint& from,
+                                std::vector<Entity> matches, Delta& delta);
 
     const Interests& interests_;
     /// All clear between calls. It is kept so that a small watch need not clear a large world's.

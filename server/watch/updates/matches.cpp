@@ -44,13 +44,13 @@ Matches among_listed(const world::World& world, const Subject& subject, const Vi
 }  // namespace
 
 Matches Matches::of(const world::World& world, const Subject& subject, const View& view,
-                    world::Budget& work) {
+                    std::size_t expected, world::Budget& work) {
     if (subject.listed) {
         return among_listed(world, subject, view, work);
     }
     query::Search search(view.filter, work);
     Matches matches{view.order.empty()
-                        ? search.entities_in_any_order()
+                        ? search.entities_in_any_order(expected)
                         : query::first_in_order(search, view.order, 0, subject.limit)};
     Lookout& lookout = matches.lookout;
     find_anchors(search.setting(), view, lookout);

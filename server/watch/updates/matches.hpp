@@ -14,8 +14,9 @@ struct Matches {
     std::vector<Entity> entities;
     Lookout lookout;
 
+    /// It starts with room for `expected`.
     static Matches of(const world::World& world, const Subject& subject, const View& view,
-                      world::Budget& work);
+                      std::size_t expected, world::Budget& work);
 };
 
 /// The first of some live entities by a view's order, up to its subject's limit.

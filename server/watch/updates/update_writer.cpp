@@ -49,25 +49,27 @@ void UpdateWriter::finish_frame(bool more) {
     builder.AddElement(wire::WatchUpdate::VT_ID, id_);
     update.add_reset(std::exchange(is_reset_, false));
     update.add_more(more);
-    frames_.push_back(frame_.finish(update.Finish()));
+    frames_.push_back(std::make_shared<const Frame>(frame_.finish(update.Finish())));
     descriptions_.clear();
     parts_.clear();
 }
 
-commands::Frames UpdateWriter::finish() {
+UpdateFrames UpdateWriter::finish() {
     finish_frame(false);
     return std::move(frames_);
 }
 
-commands::Frames copy_update(const commands::Frames& frames, std::uint32_t id,
-                             std::pmr::memory_resource* memory) {
-    commands::Frames copies;
-    for (const Frame& frame : frames) {
-        const auto* table = static_cast<const flatbuffers::Table*>(frame.message().body());
+UpdateFrames copy_update(const UpdateFrames& frames, std::uint32_t id,
+                         std::pmr::memory_resource* memory) {
+    UpdateFrames copies;
+    for (const auto& frame : frames) {
+        const auto* table = static_cast<const flatbuffers::Table*>(frame->message().body());
         const auto* own_id = table->GetAddressOf(wire::WatchUpdate::VT_ID);
-        const auto bytes = copies.emplace_back(frame.size(), memory).bytes();
-        std::ranges::copy(frame.bytes(), bytes.begin());
-        store(&bytes[reinterpret_cast<const std::byte*>(own_id) - frame.bytes().data()], id);
+        Frame copy(frame->size(), memory);
+        std::ranges::copy(frame->bytes(), copy.bytes().begin());
+        store(&copy.bytes()[reinterpret_cast<const std::byte*>(own_id) - frame->bytes().data()],
+              id);
+        copies.push_back(std::make_shared<const Frame>(std::move(copy)));
     }
     return copies;
 }

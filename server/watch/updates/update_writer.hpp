@@ -1,15 +1,20 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <memory_resource>
 #include <span>
 #include <vector>
 
 #include <ecsd/component.hpp>
+#include <ecsd/small_list.hpp>
 
 #include "commands/replies/reply_writer.hpp"
 
 namespace ecsd::watch {
+
+/// The frames of one update, which several outboxes may hold.
+using UpdateFrames = SmallList<std::shared_ptr<const Frame>, 1>;
 
 /// Builds the frames of one `wire::WatchUpdate`.
 class UpdateWriter final : public commands::RowSink {
@@ -45,7 +50,7 @@ public:
 
     bool empty() const noexcept { return frames_.empty() && is_frame_empty() && ranking_ == 0; }
 
-    commands::Frames finish();
+    UpdateFrames finish();
 
 private:
     bool is_frame_empty() const noexcept { return parts_.empty() && descriptions_.empty(); }
@@ -60,12 +65,12 @@ private:
     std::vector<flatbuffers::Offset<wire::Component>> descriptions_;
     SmallList<flatbuffers::Offset<wire::WatchPart>, 4> parts_;
     flatbuffers::uoffset_t ranking_ = 0;
-    commands::Frames frames_;
+    UpdateFrames frames_;
 };
 
 /// The same update, for the watch with this id.
-commands::Frames copy_update(const commands::Frames& frames, std::uint32_t id,
-                             std::pmr::memory_resource* memory);
+UpdateFrames copy_update(const UpdateFrames& frames, std::uint32_t id,
+                         std::pmr::memory_resource* memory);
 
 /// The update that ends a watch.
 Frame ending_frame(std::uint32_t id, Sequence sequence, const Error& error,

@@ -7,6 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include <ecsd/small_list.hpp>
+
 #include "base/raw_bytes.hpp"
 #include "types/field.hpp"
 #include "world/indexes/point_layout.hpp"
@@ -26,7 +28,31 @@ public:
     std::size_t memory_bytes() const noexcept override { return layout_.memory_bytes(); }
 
     bool find(const Box& box, std::size_t most, std::vector<std::uint32_t>& slots) override {
-        return find_below(layout_.root(), rounded(box.low), rounded(box.high), most, slots);
+        const Place low = rounded(box.low);
+        const Place high = rounded(box.high);
+        // Level by level, so that the cache misses of one level overlap.
+        constexpr std::size_t few_nodes = 64;
+        SmallList<Node*, few_nodes> reached;
+        const auto reach = [&](Node& node) {
+            if (meet(node.low, node.high, low, high)) {
+                reached.push_back(&node);
+                fetch_below(node);
+            }
+        };
+        reach(layout_.root());
+        for (std::size_t next = 0; next < reached.size() && slots.size() <= most; ++next) {
+            // A box that reaches so many nodes is not worth opening them all for.
+            if (reached.size() - next > most / 8 + few_nodes) {
+                return false;
+            }
+            if (auto* halves = layout_.open(*reached[next])) {
+                reach(halves->front());
+                reach(halves->back());
+            } else {
+                add_inside(layout_.points_of(*reached[next]), low, high, slots);
+            }
+        }
+        return slots.size() <= most;
     }
 
     void find_around(const Coordinates& centre, std::size_t count,
@@ -146,23 +172,28 @@ private:
         return sum;
     }
 
-    bool find_below(Node& node, const Place& low, const Place& high, std::size_t most,
-                    std::vector<std::uint32_t>& slots) {
-        if (!meet(node.low, node.high, low, high)) {
-            return true;
+    /// Inlined, or GCC drops the call as one that has no effect.
+    [[gnu::always_inline]] void fetch_below(const Node& node) const noexcept {
+        constexpr std::size_t cache_line_bytes = 64;
+        const auto points = layout_.points_of(node);
+        const auto bytes = node.halves != nullptr
+                               ? std::as_bytes(std::span<const Node>{*node.halves})
+                               : std::as_bytes(points.first(std::min<std::size_t>(
+                                     points.size(), PointLayout<T>::leaf_points)));
+        for (std::size_t at = 0; at < bytes.size(); at += cache_line_bytes) {
+            __builtin_prefetch(&bytes[at]);
         }
-        if (auto* halves = layout_.open(node)) {
-            return find_below(halves->front(), low, high, most, slots) &&
-                   find_below(halves->back(), low, high, most, slots);
-        }
+    }
+
+    static void add_inside(std::span<const Point<T>> points, const Place& low, const Place& high,
+                           std::vector<std::uint32_t>& slots) {
         std::array<std::uint32_t, PointLayout<T>::leaf_points> inside;
         std::size_t count = 0;
-        for (const Point<T>& point : layout_.points_of(node)) {
+        for (const Point<T>& point : points) {
             inside[count] = point.slot;
             count += meet(point.at, point.at, low, high) ? 1 : 0;
         }
         slots.insert(slots.end(), inside.begin(), inside.begin() + count);
-        return slots.size() <= most;
     }
 
     void search(Node& node, Hunt& hunt) {

@@ -70,7 +70,8 @@ public:
     virtual std::size_t size() const noexcept = 0;
     virtual std::size_t memory_bytes() const noexcept = 0;
 
-    /// Appends the slots in a box. It stops, and returns false, soon after there are over `most`.
+    /// Appends the slots in a box. It stops, and returns false, once there are over `most`, or it
+    /// would take as long as finding so many.
     virtual bool find(const Box& box, std::size_t most, std::vector<std::uint32_t>& slots) = 0;
 
     /// Appends at least `count` slots, or all that there are. They tend to be near the centre.
