@@ -176,7 +176,7 @@ Command GameMoves::large_change() {
         case 6:
             return with_attributes(random_.pick(std::array{Game::position, Game::position,
                                                            Game::score, Game::title, Game::aim}),
-                                   !random_.one_in(3));
+                                   n > 2);
         default:
             return model::Set{several(), {column_for(any_sample(random_))}, true};
     }

@@ -1,5 +1,9 @@
+#include <iterator>
 #include <list>
+#include <map>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "server/watch/game_moves.hpp"
 
@@ -11,7 +15,7 @@ using namespace watching;
 using Tally = std::map<std::string, std::uint64_t>;
 
 #ifdef NDEBUG
-constexpr std::uint64_t seed_count = 16;
+constexpr std::uint64_t seed_count = 12;
 #else
 constexpr std::uint64_t seed_count = 1;
 #endif

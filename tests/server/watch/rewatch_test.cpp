@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "server/watch/game.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <list>
 #include <set>
+#include <string>
+#include <utility>
 
 #include <asio/post.hpp>
 

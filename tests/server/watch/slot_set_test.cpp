@@ -1,8 +1,9 @@
 #include "watch/updates/slot_set.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <set>
+#include <span>
+#include <vector>
 
 #include "support/catch.hpp"
 #include "support/random.hpp"
