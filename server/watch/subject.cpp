@@ -134,6 +134,7 @@ std::size_t Subject::words_hash() const noexcept {
         hash = hash * 31 + std::hash<std::string_view>{}(bytes);
     };
     mix(condition);
+    mix(order_by);
     for (const Parameter& parameter : parameters) {
         mix(parameter.data);
     }

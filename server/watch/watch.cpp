@@ -32,10 +32,12 @@ commands::Selection selection_of(const View& view, std::span<const Aspect> aspec
 }  // namespace
 
 std::size_t Watch::memory_bytes() const noexcept {
-    // Each of its slots is in its entry, and has a pointer to it in the index.
+    // Each of its slots and keys has a pointer to it in the index.
+    const auto indexed = entry.slots.capacity() * (sizeof(std::uint32_t) + sizeof(void*)) +
+                         entry.keys.size() * (2 * sizeof(std::uint64_t) + sizeof(void*));
+    const auto entities = ranking_.capacity() + (lookout_.gate ? lookout_.gate->family.size() : 0);
     return sizeof *this + subject().memory_bytes() / topic_->watches.size() +
-           membership_.memory_bytes() + ranking_.capacity() * sizeof(Entity) +
-           entry.slots.capacity() * (sizeof(std::uint32_t) + sizeof(void*));
+           membership_.memory_bytes() + indexed + entities * sizeof(Entity);
 }
 
 void Watch::invalidate() noexcept {

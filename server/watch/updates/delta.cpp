@@ -167,9 +167,7 @@ std::vector<Aspect> DeltaFinder::changed_aspects(const Standpoint& from) const {
 bool DeltaFinder::has_moved_anchor(const world::World& world, const Standpoint& from) const {
     return std::ranges::any_of(from.lookout->anchors, [&](const Lookout::Anchor& anchor) {
         const auto has_changed = [&](Aspect aspect) {
-            const Versions& versions = interests_.versions(aspect);
-            return std::max(versions.of(anchor.entity.slot), versions.of_all_holders()) >
-                   from.since;
+            return interests_.versions(aspect).of(anchor.entity.slot) > from.since;
         };
         return anchor.was_alive != world.entities().contains(anchor.entity) ||
                (anchor.was_alive && std::ranges::any_of(from.view.anchor_aspects, has_changed));
