@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <compare>
 #include <numeric>
+#include <utility>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
@@ -62,8 +63,8 @@ Key Grouping::Level::key_of(std::uint32_t number) const {
     return key;
 }
 
-Grouping::Grouping(const Setting& setting, Nodes keys, Nodes aggregates, std::uint64_t most_groups)
-    : setting_(setting), most_groups_(most_groups) {
+Grouping::Grouping(Setting setting, Nodes keys, Nodes aggregates, std::uint64_t most_groups)
+    : setting_(std::move(setting)), most_groups_(most_groups) {
     for (const Nodes tree : expressions::trees_of(keys)) {
         levels_.emplace_back(tree);
         roots_.push_back(&tree.back());

@@ -31,7 +31,7 @@ struct GroupColumn {
 class Grouping {
 public:
     /// `keys` are `group` trees; with none there is one group. Both must outlive it.
-    Grouping(const Setting& setting, Nodes keys, Nodes aggregates, std::uint64_t most_groups);
+    Grouping(Setting setting, Nodes keys, Nodes aggregates, std::uint64_t most_groups);
 
     std::size_t size() const noexcept;
 

@@ -38,8 +38,8 @@ Values prefixes_of(const Values& keys, Direction direction, std::size_t count) {
 
 }  // namespace
 
-Ordering::Ordering(const Setting& setting, Nodes terms, std::uint64_t most)
-    : setting_(setting), most_(most) {
+Ordering::Ordering(Setting setting, Nodes terms, std::uint64_t most)
+    : setting_(std::move(setting)), most_(most) {
     for (const Nodes tree : expressions::trees_of(terms)) {
         const Node& root = tree.back();
         terms_.push_back(

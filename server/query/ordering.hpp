@@ -17,7 +17,7 @@ namespace ecsd::query {
 class Ordering {
 public:
     /// `terms` are `ascending` and `descending` trees, and must outlive it.
-    Ordering(const Setting& setting, Nodes terms, std::uint64_t most);
+    Ordering(Setting setting, Nodes terms, std::uint64_t most);
 
     /// Takes the wanted rows.
     void add(const Batch& batch);

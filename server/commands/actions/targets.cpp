@@ -147,7 +147,9 @@ Result<void> Targets::take_matches(Context& context, const TargetSpec& spec) {
 Result<void> Targets::take_one(Context& context, const TargetSpec& spec, Entity entity) {
     if (spec.takes_cascaded && context.cascaded.contains(entity)) {
         copy_.push_back(entity);
-    } else if (!context.world.entities().contains(entity)) {
+        return {};
+    }
+    if (!context.world.entities().contains(entity)) {
         auto& bad = context.bad_handles;
         ++bad.count;
         if (!spec.skip) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <ecsd/component.hpp>
+#include <ecsd/entity.hpp>
 #include <ecsd/small_list.hpp>
 
 #include "commands/replies/reply_writer.hpp"

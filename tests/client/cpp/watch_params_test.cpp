@@ -47,9 +47,9 @@ using Seen = std::map<Entity, float>;
 struct Street : RestartableWorld {
     Street() {
         writer.define(schema_components("tests/client/cpp/regions.fbs")).value();
-        std::vector<Spot> spots;
-        for (int i = 0; i < 10; ++i) {
-            spots.push_back({static_cast<float>(i * 10), 0});
+        std::vector<Spot> spots(10);
+        for (std::size_t i = 0; i < spots.size(); ++i) {
+            spots[i] = {static_cast<float>(i * 10), 0};
         }
         all = writer.spawn(spots.size(), spots, numbered_names(spots.size())).value();
     }

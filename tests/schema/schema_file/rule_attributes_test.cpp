@@ -30,7 +30,7 @@ void check_refusals(const Cases& cases) {
     }
 }
 
-const std::string every_rule = R"(
+constexpr const char* every_rule = R"(
     struct Link { pad: int; to: ecsd_types.Handle (ecsd_relation: " Clear", ecsd_unique); }
     struct Spot (ecsd_spatial: "Z, x") { x: float (ecsd_min: "-0.5"); z: ubyte (ecsd_max: 9, ecsd_index); }
     struct Both (ecsd_spatial: "spot.x,spot.z") { spot: Spot; link: Link; }
@@ -89,6 +89,7 @@ TEST_CASE("a field's rule follows its struct into other structs and a spatial in
     const auto world = world_of(parsed(every_rule));
     const Rules& both = world.rules(world.try_find("Both")->id);
     std::vector<std::string> found;
+    found.reserve(both.fields.size());
     for (const Rule& rule : both.fields) {
         found.push_back(fmt::format("{}@{}", rule.path, rule.field.offset));
     }

@@ -96,10 +96,9 @@ TEST_CASE(
         Random random(seed);
         // The generator prefers the first components.
         Define define{ruled_samples()};
-        std::rotate(define.components.begin(),
-                    define.components.begin() +
-                        std::ssize(define.components) * static_cast<int>(seed % 7) / 7,
-                    define.components.end());
+        std::ranges::rotate(define.components,
+                            define.components.begin() +
+                                std::ssize(define.components) * static_cast<int>(seed % 7) / 7);
         require_predicted(server, player, player.play({define}));
         for (int i = 1; i <= 400; ++i) {
             server.pass_tick(player);

@@ -54,7 +54,7 @@ public:
         Request request;
         for (int left = random_.below(3); left > 0; --left) {
             request.push_back(change());
-            request.push_back(question());
+            request.emplace_back(question());
         }
         if (random_.one_in(3)) {
             request.emplace_back(Get{Handles{Entity{}}});

@@ -216,7 +216,7 @@ TEST_CASE("the pacer lets other work run between slices, and the statistics show
 
     const auto reply = stats_of(scene);
     const auto& statistics = statistics_in(reply);
-    CHECK(statistics.watch_updates() == 2 * Busy::count);
+    CHECK(statistics.watch_updates() == std::uint64_t{2} * Busy::count);
     CHECK(statistics.shared_watch_updates() == 0);
     const std::chrono::nanoseconds longest{statistics.watch_rounds()->max_ns()};
     CHECK((longest >= Busy::count * 50us && longest <= elapsed));

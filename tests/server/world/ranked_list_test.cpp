@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "support/allocations.hpp"
@@ -40,7 +41,7 @@ TEST_CASE("a ranked list agrees with a vector as it grows by several levels and 
         const auto is_before = [&](IndexEntry entry) { return entry.key() <= key; };
         const auto rank = list.partition_point(is_before);
         const auto at = std::ranges::partition_point(wanted, is_before);
-        REQUIRE(rank == static_cast<std::size_t>(at - wanted.begin()));
+        REQUIRE(std::cmp_equal(rank, at - wanted.begin()));
         list.insert(rank, {key, step});
         wanted.insert(at, {key, step});
     };
