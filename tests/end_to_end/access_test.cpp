@@ -142,8 +142,8 @@ TEST_CASE("the read-only token allows a fixed list of commands") {
         }
     }
     CHECK(allowed == std::set<std::string>{"Aggregate", "Describe", "Expect", "ExpectCount", "Get",
-                                           "Hash", "Query", "ReadLog", "Stats", "Unwatch",
-                                           "Watch"});
+                                           "Hash", "Query", "ReadLog", "Rewatch", "Stats",
+                                           "Unwatch", "Watch"});
 
     reader.send(request_frame(9, {hash(), world.counter.set_all(1)}, {.more = true}) +
                 request_frame(9, {hash()}));

@@ -172,7 +172,7 @@ TEST_CASE("an update that pieces would change is refused if it is larger than a 
         CHECK(error.code == ErrorCode::limit_exceeded);
         return error.message;
     };
-    CHECK_THAT(refusal("Target.entity->Health.hp -= $n", 40'000), contains("through a handle"));
+    CHECK_THAT(refusal("Target.entity->Health.hp -= $n", 40'000), contains("in other entities"));
     CHECK_THAT(refusal("Health.hp = $n", 20'000), contains("20000 values for 40000 targets"));
     CHECK_THAT(refusal("Health.hp = if(Health.hp in $n, 1, $n)", 40'000), contains("is both"));
     CHECK(client.hash().value() == before);

@@ -123,7 +123,7 @@ test("a filter's parameters get fields, and their values are never parsed", asyn
   await eventually(names, ["far", "near"]);
   await enter(page, "$r", "10");
   await eventually(names, ["near"]);
-  await shows(page, "#plot-note", /^1 entity/);
+  await shows(page, "#plot-note", "Within 10 of hero\n1 entity");
 
   await field(page, "where").fill("Label == $text");
   await enter(page, "$text", "12");

@@ -134,7 +134,7 @@ TEST_CASE("what cannot be stored is refused by name with its file and line") {
         {"table T (collection: 'list') {\n v: [int] (init: '1'); }", "4: g.T.v: (init) belongs on"},
         {"table T {\n v: [string] (init: '[]'); }", "4: g.T.v: in (init): only a string"},
         {"enum E : int (sparse) { A }", "3: g.E: (sparse) belongs on"},
-        {"attribute 'ecsd_index'; table T {\n v: int (ecsd_index); }", "4: g.T.v: this release"},
+        {"attribute 'ecsd_later'; table T {\n v: int (ecsd_later); }", "4: g.T.v: this release"},
         {"namespace ecsd; table Parent {}", "3: ecsd.Parent is in a namespace that is kept"},
         {"table T (collection) { v: [int]; }", "3: g.T: (collection) needs a value"},
         {"table T (collection: 'lsit') { v: [int]; }", "3: g.T: (collection) takes one of queue"},

@@ -184,7 +184,8 @@ private:
     // The texts are made of literals, so that a failure shows all of its question.
     std::string literal() {
         const double value = number();
-        return std::isnan(value) ? "-0.0" : fmt::format("{}", value);
+        // A literal that meets a float must fit one.
+        return std::isnan(value) ? "-0.0" : fmt::format("{}", value == 1e308 ? 3e38 : value);
     }
 
     std::string of_some_entity(const std::string& read) {
@@ -265,8 +266,8 @@ private:
                 is_spatial && !random_.one_in(8) ? place_test(place) : value_test(read);
         }
         if (random_.one_in(4)) {
-            (random_.one_in(2) ? query.filter.all_of : query.filter.none_of) = {
-                random_.pick(std::array<std::uint32_t, 3>{marked, rare, score})};
+            auto& ids = random_.one_in(2) ? query.filter.all_of : query.filter.none_of;
+            ids.push_back(random_.pick(std::array<std::uint32_t, 3>{marked, rare, score}));
         }
         if (has_order) {
             query.order.text = is_spatial ? distance(place) : read;
