@@ -134,8 +134,9 @@ void IndexPlan::consider_limit(const Limit& limit) {
     } else if (comparison == Comparison::less || comparison == Comparison::less_equal) {
         if (const auto reach = Reach::of(setting_, subject)) {
             const Values radius = shared_value(setting_, bound);
-            const auto most = static_cast<double>(exact_in(radius.lane, radius.data));
-            narrow(reach->component(), reach->box(radius.has(0) ? most : -1));
+            const double most =
+                radius.has(0) ? static_cast<double>(exact_in(radius.lane, radius.data)) : -1;
+            narrow(reach->component(), reach->box(most)).ball = reach->ball(most);
         }
     }
 }
@@ -234,13 +235,14 @@ void IndexPlan::narrow(const OrderedIndex& index, std::optional<Ranks> ranks) {
     }
 }
 
-void IndexPlan::narrow(ComponentId component, const world::Box& box) {
+IndexPlan::Region& IndexPlan::narrow(ComponentId component, const world::Box& box) {
     auto* const found = std::ranges::find(regions_, component, &Region::component);
     Region& region = found != regions_.end() ? *found : regions_.emplace_back(Region{component});
     for (std::size_t axis = 0; axis < max_axes; ++axis) {
         region.box.low.at(axis) = std::max(region.box.low.at(axis), box.low.at(axis));
         region.box.high.at(axis) = std::min(region.box.high.at(axis), box.high.at(axis));
     }
+    return region;
 }
 
 void IndexPlan::consider_region(const Region& region) {

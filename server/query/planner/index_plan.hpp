@@ -56,6 +56,8 @@ public:
     struct Region {
         ComponentId component;
         world::Box box;
+        /// From one of the limits on a distance, if there are any.
+        Ball ball{};
 
         bool is_closed(std::size_t axis) const {
             return box.high.at(axis) - box.low.at(axis) < world::Box::infinity;
@@ -95,7 +97,7 @@ private:
     void consider_contains(Nodes test);
     void consider_under(Nodes test);
     void narrow(const world::OrderedIndex& index, std::optional<world::Ranks> ranks);
-    void narrow(ComponentId component, const world::Box& box);
+    Region& narrow(ComponentId component, const world::Box& box);
     void consider_region(const Region& region);
 
     void offer(const world::OrderedIndex& index, std::vector<world::Ranks> ranks);

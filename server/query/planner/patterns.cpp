@@ -107,9 +107,13 @@ world::Coordinates Reach::centre() const noexcept {
     return {centre_[0].value_or(0), centre_[1].value_or(0), centre_[2].value_or(0)};
 }
 
-world::Box Reach::box(double distance) const noexcept {
+Ball Reach::ball(double distance) const noexcept {
     // Far more than a `float` distance can lose to rounding, and to squares that underflow.
-    const double radius = distance * (1 + 1e-5) + 1e-18;
+    return {centre_, distance * (1 + 1e-5) + 1e-18};
+}
+
+world::Box Reach::box(double distance) const noexcept {
+    const double radius = ball(distance).radius;
     const bool is_empty = is_absent_ || !(distance >= 0);
     world::Box box;
     for (std::size_t axis = 0; axis < max_axes; ++axis) {

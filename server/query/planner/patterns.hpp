@@ -31,6 +31,12 @@ struct Limit {
     static std::optional<Limit> of(Nodes test);
 };
 
+/// The places within a radius of a centre. An axis with no centre plays no part.
+struct Ball {
+    std::array<std::optional<double>, max_axes> centre{};
+    double radius = world::Box::infinity;
+};
+
 /// The `distance` from a struct that has a spatial index to a place that is the same for all.
 class Reach {
 public:
@@ -40,7 +46,8 @@ public:
     /// With 0 for an axis that plays no part.
     world::Coordinates centre() const noexcept;
 
-    /// It holds every entity for which the distance comes to at most this, however it is rounded.
+    /// Each holds every entity for which the distance comes to at most this, however it is rounded.
+    Ball ball(double distance) const noexcept;
     world::Box box(double distance) const noexcept;
 
 private:

@@ -1,6 +1,7 @@
 #include "watch/changes/gate.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <string>
@@ -45,11 +46,13 @@ Gate of_region(const query::IndexPlan::Region& region, const Catalog& catalog) {
     for (std::size_t axis = 0, taken = 0; taken < 2; ++axis) {
         if (region.is_closed(axis)) {
             gate.probe.parts.at(taken) = {axes[axis].type, axes[axis].offset};
+            gate.ball.centre.at(taken) = region.ball.centre.at(axis);
             gate.box.low.at(taken) = region.box.low.at(axis);
             gate.box.high.at(taken++) = region.box.high.at(axis);
             widest = std::max(widest, region.box.high.at(axis) - region.box.low.at(axis));
         }
     }
+    gate.ball.radius = region.ball.radius;
     const int scale = gate.probe.scale = std::ilogb(widest) + 1;
     const auto& [low, high] = gate.box;
     if (low[0] > high[0] || low[1] > high[1]) {
@@ -223,11 +226,18 @@ std::optional<Gate> Gate::of(const query::Filter& filter, const query::Search& s
 }
 
 bool Gate::lets_through(const world::World& world, std::uint32_t slot) const noexcept {
-    const auto is_inside = [&](std::size_t part) {
+    if (probe.kind != Probe::Kind::square) {
+        return true;
+    }
+    std::array<double, 2> gaps{};
+    for (std::size_t part = 0; part < gaps.size(); ++part) {
         const double place = number_at(probe.parts.at(part), world.cell(slot, probe.component));
-        return place >= box.low.at(part) && place <= box.high.at(part);
-    };
-    return probe.kind != Probe::Kind::square || (is_inside(0) && is_inside(1));
+        if (std::isnan(place) || place < box.low.at(part) || place > box.high.at(part)) {
+            return false;
+        }
+        gaps.at(part) = place - ball.centre.at(part).value_or(place);
+    }
+    return std::hypot(gaps[0], gaps[1]) <= ball.radius;
 }
 
 }  // namespace ecsd::watch

@@ -54,6 +54,7 @@ struct Gate {
     SmallList<std::uint64_t, 4> keys{};
     /// For squares: the part of them that can match, along the probe's two fields.
     world::Box box{};
+    query::Ball ball{};
     /// If it is made from an `under`: the entity at the top, and all those below it. The gate lets
     /// through their children, and holds until one of them changes.
     std::vector<Entity> family{};

@@ -105,6 +105,18 @@ TEST_CASE("things that stand still enter and leave a region as its centre moves 
     CHECK(game.looks_after({model::Spawn{1, {at(-9, 0)}}}) == 0);
 }
 
+TEST_CASE("a write just outside a region's circle is not looked at, and one on its edge is") {
+    Game game;
+    const Entity me = game.spawn({at(0, 0)});
+    const Entity other = game.spawn({at(50, 50)});
+    Watcher watcher(game);
+    watcher.run({Watch{1, where("distance(Position, $me->Position) <= 10", {{"me", me}})}});
+    watcher.update();
+    CHECK(game.looks_after({put(other, at(8, -8))}) == 0);
+    game.write({put(other, at(6, -8))});
+    CHECK(watcher.update().summary() == "Entered 1v1");
+}
+
 TEST_CASE("a region follows whichever entity a handle leads to, even while it is empty") {
     Game game;
     const Entity first = game.spawn({at(0, 0)});
