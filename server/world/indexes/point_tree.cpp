@@ -135,9 +135,10 @@ private:
         }
         for (std::size_t axis = 0; axis < axes.size(); ++axis) {
             visit_number(axes[axis].type, [&]<class Stored>(Stored) {
-                const std::byte* const first = run.first + axes[axis].offset;
+                const std::size_t offset = axes[axis].offset;
                 for (std::size_t i = 0; i < points.size(); ++i) {
-                    const auto place = static_cast<T>(load<Stored>(first + i * run.cell_bytes));
+                    const auto place =
+                        static_cast<T>(load<Stored>(run.first + (offset + i * run.cell_bytes)));
                     // This takes infinity for NaN.
                     points[i].at[axis] = std::min(std::numeric_limits<T>::infinity(), place);
                 }

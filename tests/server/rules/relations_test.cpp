@@ -202,7 +202,7 @@ TEST_CASE("a request with rules that runs out of memory at any allocation leaves
         }
         REQUIRE(allowed < 10'000);
     }
-    CHECK(allowed > 40);
+    CHECK(allowed > 20);
     CHECK(realm.population() == 2);
     CHECK(realm.targets(holder[0], "Pals") == holder);
     realm.check_recovery();

@@ -100,7 +100,7 @@ Bytes FieldRule::bytes_in(const Row& row) const {
 
 Handles FieldRule::handles_in(const Row& row) const {
     Handles handles;
-    const Bytes bytes = bytes_in(row);
+    const Bytes bytes = policy.empty() ? Bytes{} : bytes_in(row);
     for (std::size_t at = 0; at < bytes.size(); at += sizeof(Entity)) {
         handles.push_back(load<Entity>(&bytes[at]));
     }
