@@ -267,7 +267,7 @@ private:
         }
         if (random_.one_in(4)) {
             auto& ids = random_.one_in(2) ? query.filter.all_of : query.filter.none_of;
-            ids.push_back(random_.pick(std::array<std::uint32_t, 3>{marked, rare, score}));
+            ids.emplace_back(random_.pick(std::array<std::uint32_t, 3>{marked, rare, score}));
         }
         if (has_order) {
             query.order.text = is_spatial ? distance(place) : read;
