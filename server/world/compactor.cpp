@@ -135,7 +135,7 @@ std::size_t Compactor::visit_sparse(ComponentId component) {
 
 // By slot, since rows move between steps and slots do not.
 std::size_t Compactor::move_values(std::uint32_t slot) {
-    if (world_.entities().generation(slot) % 2 == 0) {
+    if (!world_.is_live(slot)) {
         return 1;
     }
     std::size_t cells = 1;
