@@ -157,6 +157,52 @@ class Output(object):
     Explanation = 12
 
 
+class SearchKind(object):
+    History = 0
+    Journal = 1
+    Diff = 2
+    Find = 3
+
+
+class EventKind(object):
+    Note = 0
+    Start = 1
+    Mark = 2
+    Define = 3
+    Redefine = 4
+    Undefine = 5
+    Spawn = 6
+    Despawn = 7
+    Add = 8
+    Set = 9
+    Remove = 10
+    Convert = 11
+    Rename = 12
+    SetTtl = 13
+    Push = 14
+    Pop = 15
+    Trim = 16
+    Insert = 17
+    SetAt = 18
+    EraseAt = 19
+    EraseValue = 20
+    Update = 21
+    Sample = 22
+    Sampled = 23
+    Value = 24
+    Match = 25
+    Already = 26
+
+
+class Detail(object):
+    NONE = 0
+    NoteDetail = 1
+    MarkDetail = 2
+    DefinitionDetail = 3
+    CommandDetail = 4
+    ChangeDetail = 5
+
+
 # Despawned, Expired and Unmatched are the ways to leave.
 class WatchEvent(object):
     Entered = 0
@@ -176,6 +222,7 @@ class Body(object):
     LogLines = 6
     WatchUpdate = 7
     Taken = 8
+    Events = 9
 
 
 # All zeros is null. With generation 0xFFFFFFFE it is pending: it stands for entity number
@@ -3371,8 +3418,8 @@ def ReadBackupAddOffset(builder, offset): builder.PrependUint64Slot(1, offset, 0
 def ReadBackupEnd(builder): return builder.EndObject()
 
 
-# Moves a replayed world to a sequence number, a label or an RFC 3339 time. Needs the feature
-# `replay`.
+# Moves a replayed world to a sequence number, a label, an RFC 3339 time, or a duration ago. Needs
+# the feature `replay`.
 class Seek(object):
     __slots__ = ['_tab']
 
@@ -6702,6 +6749,1199 @@ def ResultPartAddCount(builder, count): builder.PrependUint64Slot(1, count, 0)
 def ResultPartAddOutputType(builder, outputType): builder.PrependUint8Slot(2, outputType, 0)
 def ResultPartAddOutput(builder, output): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(output), 0)
 def ResultPartEnd(builder): return builder.EndObject()
+
+
+# A question about the past, which is answered with Events. A field that the kind does not take
+# must be absent.
+class Search(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Search()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsSearch(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def SearchBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Search
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Search
+    def Kind(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # Moments, both inclusive. Absent for the oldest and the newest. A Diff needs both, and goes
+    # from the first to the second.
+    # Search
+    def Since(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Search
+    def Until(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # A handle or a name. History needs it, and Journal and Find take it.
+    # Search
+    def Entity(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # For History and Journal: a component's name. For History also the path of a field.
+    # Search
+    def Component(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # For Journal: a client's name, id or address.
+    # Search
+    def Client(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # For Find: the names of components, and a `where` expression.
+    # Search
+    def AllOf(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # Search
+    def AllOfLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Search
+    def AllOfIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        return o == 0
+
+    # Search
+    def NoneOf(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # Search
+    def NoneOfLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Search
+    def NoneOfIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        return o == 0
+
+    # Search
+    def Condition(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Search
+    def Parameters(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = Parameter()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Search
+    def ParametersLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Search
+    def ParametersIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        return o == 0
+
+    # For History, unless 0: a Value at each step of this length, in place of the changes.
+    # Search
+    def EveryUs(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Int64Flags, o + self._tab.Pos)
+        return 0
+
+    # For History, unless 0: only the first, or the last, so many sequence numbers that have events.
+    # Search
+    def Limit(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(26))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Search
+    def Tail(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(28))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # For Journal: go on with each new change. Without `since` or `after`, it starts now.
+    # Search
+    def Follow(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(30))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # With `follow`: start just after this position, which must be in the world's history.
+    # Search
+    def After(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(32))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Position()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def SearchStart(builder): builder.StartObject(15)
+def SearchAddKind(builder, kind): builder.PrependUint8Slot(0, kind, 0)
+def SearchAddSince(builder, since): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(since), 0)
+def SearchAddUntil(builder, until): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(until), 0)
+def SearchAddEntity(builder, entity): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(entity), 0)
+def SearchAddComponent(builder, component): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(component), 0)
+def SearchAddClient(builder, client): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(client), 0)
+def SearchAddAllOf(builder, allOf): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(allOf), 0)
+def SearchStartAllOfVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def SearchAddNoneOf(builder, noneOf): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(noneOf), 0)
+def SearchStartNoneOfVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def SearchAddCondition(builder, condition): builder.PrependUOffsetTRelativeSlot(8, flatbuffers.number_types.UOffsetTFlags.py_type(condition), 0)
+def SearchAddParameters(builder, parameters): builder.PrependUOffsetTRelativeSlot(9, flatbuffers.number_types.UOffsetTFlags.py_type(parameters), 0)
+def SearchStartParametersVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def SearchAddEveryUs(builder, everyUs): builder.PrependInt64Slot(10, everyUs, 0)
+def SearchAddLimit(builder, limit): builder.PrependUint64Slot(11, limit, 0)
+def SearchAddTail(builder, tail): builder.PrependUint64Slot(12, tail, 0)
+def SearchAddFollow(builder, follow): builder.PrependBoolSlot(13, follow, 0)
+def SearchAddAfter(builder, after): builder.PrependStructSlot(14, flatbuffers.number_types.UOffsetTFlags.py_type(after), 0)
+def SearchEnd(builder): return builder.EndObject()
+
+
+# Who made a request.
+class Origin(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Origin()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsOrigin(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def OriginBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Origin
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Origin
+    def Client(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Origin
+    def Id(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Id()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Origin
+    def Address(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Origin
+    def Connection(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Origin
+    def Note(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def OriginStart(builder): builder.StartObject(5)
+def OriginAddClient(builder, client): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(client), 0)
+def OriginAddId(builder, id): builder.PrependStructSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(id), 0)
+def OriginAddAddress(builder, address): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(address), 0)
+def OriginAddConnection(builder, connection): builder.PrependUint64Slot(3, connection, 0)
+def OriginAddNote(builder, note): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(note), 0)
+def OriginEnd(builder): return builder.EndObject()
+
+
+# Where in history events belong. Only a request and a mark have an origin.
+class Heading(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Heading()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsHeading(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def HeadingBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Heading
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Heading
+    def Sequence(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Microseconds since 1970, UTC. Ignore it unless `has_time`.
+    # Heading
+    def TimeUs(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Int64Flags, o + self._tab.Pos)
+        return 0
+
+    # Heading
+    def HasTime(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # Heading
+    def Origin(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Origin()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def HeadingStart(builder): builder.StartObject(4)
+def HeadingAddSequence(builder, sequence): builder.PrependUint64Slot(0, sequence, 0)
+def HeadingAddTimeUs(builder, timeUs): builder.PrependInt64Slot(1, timeUs, 0)
+def HeadingAddHasTime(builder, hasTime): builder.PrependBoolSlot(2, hasTime, 0)
+def HeadingAddOrigin(builder, origin): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(origin), 0)
+def HeadingEnd(builder): return builder.EndObject()
+
+
+# A remark for a person, such as that part of the range is pruned. Its wording may change.
+class NoteDetail(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = NoteDetail()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsNoteDetail(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def NoteDetailBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # NoteDetail
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # NoteDetail
+    def Text(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def NoteDetailStart(builder): builder.StartObject(1)
+def NoteDetailAddText(builder, text): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(text), 0)
+def NoteDetailEnd(builder): return builder.EndObject()
+
+
+class MarkDetail(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = MarkDetail()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsMarkDetail(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def MarkDetailBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # MarkDetail
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # MarkDetail
+    def Label(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # MarkDetail
+    def Kept(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def MarkDetailStart(builder): builder.StartObject(2)
+def MarkDetailAddLabel(builder, label): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(label), 0)
+def MarkDetailAddKept(builder, kept): builder.PrependBoolSlot(1, kept, 0)
+def MarkDetailEnd(builder): return builder.EndObject()
+
+
+# For a Redefine, `component` is the new definition.
+class DefinitionDetail(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = DefinitionDetail()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsDefinitionDetail(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def DefinitionDetailBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # DefinitionDetail
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # DefinitionDetail
+    def Component(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Component()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Its name before, if that was another.
+    # DefinitionDetail
+    def Was(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Phrases for a person.
+    # DefinitionDetail
+    def Changes(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # DefinitionDetail
+    def ChangesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # DefinitionDetail
+    def ChangesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        return o == 0
+
+def DefinitionDetailStart(builder): builder.StartObject(3)
+def DefinitionDetailAddComponent(builder, component): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(component), 0)
+def DefinitionDetailAddWas(builder, was): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(was), 0)
+def DefinitionDetailAddChanges(builder, changes): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(changes), 0)
+def DefinitionDetailStartChangesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def DefinitionDetailEnd(builder): return builder.EndObject()
+
+
+# What a request did to its entities, as Journal lists it. A list of numbers has one for each
+# entity, or one for all.
+class CommandDetail(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = CommandDetail()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsCommandDetail(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def CommandDetailBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # CommandDetail
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # CommandDetail
+    def Entities(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 8
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # CommandDetail
+    def EntitiesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # CommandDetail
+    def EntitiesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        return o == 0
+
+    # In a cascade: the entity that each one pointed at.
+    # CommandDetail
+    def Causes(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 8
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # CommandDetail
+    def CausesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # CommandDetail
+    def CausesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        return o == 0
+
+    # CommandDetail
+    def Expired(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # What a Spawn or Set wrote, or the elements that an edit was given. A column may be uniform.
+    # CommandDetail
+    def Columns(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = Column()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # CommandDetail
+    def ColumnsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # CommandDetail
+    def ColumnsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        return o == 0
+
+    # What a Remove removed, or the collection of an edit.
+    # CommandDetail
+    def Components(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # CommandDetail
+    def ComponentsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # CommandDetail
+    def ComponentsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        return o == 0
+
+    # For a Rename. An empty one takes the name away.
+    # CommandDetail
+    def Names(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # CommandDetail
+    def NamesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # CommandDetail
+    def NamesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        return o == 0
+
+    # For SetTtl: microseconds, or -1. For Push: `keep`, or -1. For Pop: the count. For Trim: the
+    # length. For Insert, SetAt and EraseAt: the index.
+    # CommandDetail
+    def Numbers(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.Get(flatbuffers.number_types.Int64Flags, a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 8))
+        return 0
+
+    # CommandDetail
+    def NumbersAsNumpy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Int64Flags, o)
+        return 0
+
+    # CommandDetail
+    def NumbersLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # CommandDetail
+    def NumbersIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        return o == 0
+
+    # For a Pop.
+    # CommandDetail
+    def Newest(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # For an Update.
+    # CommandDetail
+    def Assignments(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # CommandDetail
+    def Parameters(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = Parameter()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # CommandDetail
+    def ParametersLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # CommandDetail
+    def ParametersIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        return o == 0
+
+    # An Update with a filter has these in place of entities.
+    # CommandDetail
+    def HasFilter(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # CommandDetail
+    def AllOf(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(26))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # CommandDetail
+    def AllOfLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(26))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # CommandDetail
+    def AllOfIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(26))
+        return o == 0
+
+    # CommandDetail
+    def NoneOf(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(28))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # CommandDetail
+    def NoneOfLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(28))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # CommandDetail
+    def NoneOfIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(28))
+        return o == 0
+
+    # CommandDetail
+    def Condition(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(30))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # CommandDetail
+    def Count(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(32))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def CommandDetailStart(builder): builder.StartObject(15)
+def CommandDetailAddEntities(builder, entities): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(entities), 0)
+def CommandDetailStartEntitiesVector(builder, numElems): return builder.StartVector(8, numElems, 4)
+def CommandDetailAddCauses(builder, causes): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(causes), 0)
+def CommandDetailStartCausesVector(builder, numElems): return builder.StartVector(8, numElems, 4)
+def CommandDetailAddExpired(builder, expired): builder.PrependBoolSlot(2, expired, 0)
+def CommandDetailAddColumns(builder, columns): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(columns), 0)
+def CommandDetailStartColumnsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def CommandDetailAddComponents(builder, components): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(components), 0)
+def CommandDetailStartComponentsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def CommandDetailAddNames(builder, names): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(names), 0)
+def CommandDetailStartNamesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def CommandDetailAddNumbers(builder, numbers): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(numbers), 0)
+def CommandDetailStartNumbersVector(builder, numElems): return builder.StartVector(8, numElems, 8)
+def CommandDetailAddNewest(builder, newest): builder.PrependBoolSlot(7, newest, 0)
+def CommandDetailAddAssignments(builder, assignments): builder.PrependUOffsetTRelativeSlot(8, flatbuffers.number_types.UOffsetTFlags.py_type(assignments), 0)
+def CommandDetailAddParameters(builder, parameters): builder.PrependUOffsetTRelativeSlot(9, flatbuffers.number_types.UOffsetTFlags.py_type(parameters), 0)
+def CommandDetailStartParametersVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def CommandDetailAddHasFilter(builder, hasFilter): builder.PrependBoolSlot(10, hasFilter, 0)
+def CommandDetailAddAllOf(builder, allOf): builder.PrependUOffsetTRelativeSlot(11, flatbuffers.number_types.UOffsetTFlags.py_type(allOf), 0)
+def CommandDetailStartAllOfVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def CommandDetailAddNoneOf(builder, noneOf): builder.PrependUOffsetTRelativeSlot(12, flatbuffers.number_types.UOffsetTFlags.py_type(noneOf), 0)
+def CommandDetailStartNoneOfVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def CommandDetailAddCondition(builder, condition): builder.PrependUOffsetTRelativeSlot(13, flatbuffers.number_types.UOffsetTFlags.py_type(condition), 0)
+def CommandDetailAddCount(builder, count): builder.PrependUint64Slot(14, count, 0)
+def CommandDetailEnd(builder): return builder.EndObject()
+
+
+# What became of one entity, as History, Diff and Find show it.
+class ChangeDetail(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = ChangeDetail()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsChangeDetail(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def ChangeDetailBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # ChangeDetail
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # ChangeDetail
+    def Entity(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Its name after the change, if it has one.
+    # ChangeDetail
+    def Name(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # In a cascade: the entity that it pointed at.
+    # ChangeDetail
+    def Cause(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # ChangeDetail
+    def Expired(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # The full name of the one component that this is about, and the path of the one field. Without
+    # a component, a Spawn, Despawn, Value or Match has all of the entity's.
+    # ChangeDetail
+    def Component(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # ChangeDetail
+    def Field(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Each column has one value. What is absent has no column. For an edit they are the elements
+    # that were removed, and those that were added.
+    # ChangeDetail
+    def Before(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = Column()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # ChangeDetail
+    def BeforeLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # ChangeDetail
+    def BeforeIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        return o == 0
+
+    # ChangeDetail
+    def After(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = Column()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # ChangeDetail
+    def AfterLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # ChangeDetail
+    def AfterIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        return o == 0
+
+    # For a Remove: a migration took the component out of the world.
+    # ChangeDetail
+    def Undefined(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # For a Rename.
+    # ChangeDetail
+    def OldName(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Microseconds left to live, or -1. For SetTtl also those before.
+    # ChangeDetail
+    def TtlUs(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Int64Flags, o + self._tab.Pos)
+        return -1
+
+    # ChangeDetail
+    def OldTtlUs(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(26))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Int64Flags, o + self._tab.Pos)
+        return -1
+
+    # For an edit: where the removed elements were, where the added ones are, and the new length.
+    # ChangeDetail
+    def RemovedAt(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(28))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint32Flags, o + self._tab.Pos)
+        return 0
+
+    # ChangeDetail
+    def AddedAt(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(30))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint32Flags, o + self._tab.Pos)
+        return 0
+
+    # ChangeDetail
+    def Length(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(32))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint32Flags, o + self._tab.Pos)
+        return 0
+
+    # For Match and Already: how many entities matched.
+    # ChangeDetail
+    def Count(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(34))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def ChangeDetailStart(builder): builder.StartObject(16)
+def ChangeDetailAddEntity(builder, entity): builder.PrependStructSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(entity), 0)
+def ChangeDetailAddName(builder, name): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
+def ChangeDetailAddCause(builder, cause): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(cause), 0)
+def ChangeDetailAddExpired(builder, expired): builder.PrependBoolSlot(3, expired, 0)
+def ChangeDetailAddComponent(builder, component): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(component), 0)
+def ChangeDetailAddField(builder, field): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(field), 0)
+def ChangeDetailAddBefore(builder, before): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(before), 0)
+def ChangeDetailStartBeforeVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def ChangeDetailAddAfter(builder, after): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(after), 0)
+def ChangeDetailStartAfterVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def ChangeDetailAddUndefined(builder, undefined): builder.PrependBoolSlot(8, undefined, 0)
+def ChangeDetailAddOldName(builder, oldName): builder.PrependUOffsetTRelativeSlot(9, flatbuffers.number_types.UOffsetTFlags.py_type(oldName), 0)
+def ChangeDetailAddTtlUs(builder, ttlUs): builder.PrependInt64Slot(10, ttlUs, -1)
+def ChangeDetailAddOldTtlUs(builder, oldTtlUs): builder.PrependInt64Slot(11, oldTtlUs, -1)
+def ChangeDetailAddRemovedAt(builder, removedAt): builder.PrependUint32Slot(12, removedAt, 0)
+def ChangeDetailAddAddedAt(builder, addedAt): builder.PrependUint32Slot(13, addedAt, 0)
+def ChangeDetailAddLength(builder, length): builder.PrependUint32Slot(14, length, 0)
+def ChangeDetailAddCount(builder, count): builder.PrependUint64Slot(15, count, 0)
+def ChangeDetailEnd(builder): return builder.EndObject()
+
+
+class Event(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Event()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsEvent(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def EventBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Event
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Event
+    def Kind(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # With the first event of each request, mark, start, sample or step. It holds for those that
+    # follow, apart from notes. The events of a Diff have none.
+    # Event
+    def Heading(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Heading()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Event
+    def DetailType(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # Absent for Start and Sampled.
+    # Event
+    def Detail(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            from flatbuffers.table import Table
+            obj = Table(bytearray(), 0)
+            self._tab.Union(obj, o)
+            return obj
+        return None
+
+    # In a feed, with the last event under each heading: where to resume after it.
+    # Event
+    def Position(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Position()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def EventStart(builder): builder.StartObject(5)
+def EventAddKind(builder, kind): builder.PrependUint8Slot(0, kind, 0)
+def EventAddHeading(builder, heading): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(heading), 0)
+def EventAddDetailType(builder, detailType): builder.PrependUint8Slot(2, detailType, 0)
+def EventAddDetail(builder, detail): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(detail), 0)
+def EventAddPosition(builder, position): builder.PrependStructSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(position), 0)
+def EventEnd(builder): return builder.EndObject()
+
+
+# Part of the answer to a Search. It holds whole events, so it may be larger than the server's
+# `frame_bytes`.
+class Events(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Events()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsEvents(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def EventsBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Events
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Those that these events need, and that have not been sent yet.
+    # Events
+    def Descriptions(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = Component()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Events
+    def DescriptionsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Events
+    def DescriptionsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        return o == 0
+
+    # Events
+    def Events(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = Event()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Events
+    def EventsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Events
+    def EventsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        return o == 0
+
+    # In a feed: all events up to this position have now been sent, and none after it. The first
+    # message that has one says where the feed starts.
+    # Events
+    def Position(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Position()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # The search is over, and this is its last message.
+    # Events
+    def Done(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # With `done`: why it stopped short, after the events so far.
+    # Events
+    def Error(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Error()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def EventsStart(builder): builder.StartObject(5)
+def EventsAddDescriptions(builder, descriptions): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(descriptions), 0)
+def EventsStartDescriptionsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def EventsAddEvents(builder, events): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(events), 0)
+def EventsStartEventsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def EventsAddPosition(builder, position): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(position), 0)
+def EventsAddDone(builder, done): builder.PrependBoolSlot(3, done, 0)
+def EventsAddError(builder, error): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(error), 0)
+def EventsEnd(builder): return builder.EndObject()
 
 
 class Hello(object):

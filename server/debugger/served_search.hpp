@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include <protocol_generated.h>
+
+#include <ecsd/result.hpp>
+
+#include "journal/files/archive.hpp"
+#include "replay/recording.hpp"
+#include "wire/frame.hpp"
+
+namespace ecsd::debugger {
+
+/// What a search needs of the program that runs it. Each call may block.
+struct SearchHost {
+    /// The history as far as it is committed, and no further.
+    std::function<Result<replay::Recording>(replay::Warn)> open;
+    /// For a feed: the directory's files as they are now.
+    std::function<Result<journal::Archive>()> open_files;
+    /// For a feed: waits until a record with a higher index is committed and in the files, and
+    /// gives the highest such index. Nothing if the search must end.
+    std::function<std::optional<std::uint64_t>(std::uint64_t index)> wait_beyond;
+    /// False once the client has gone.
+    std::function<bool(const Frame&)> send;
+};
+
+/// Answers a verified search with `Events` messages. The last is `done`, and has any error, unless
+/// the host has ended the search.
+void serve_search(const wire::Search& search, const SearchHost& host);
+
+}  // namespace ecsd::debugger
