@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/duration.hpp"
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
 #include "base/protocol_limits.hpp"
@@ -102,6 +103,12 @@ Result<std::string> spell_bound(const AttributeHolder& holder, std::string_view 
                         [&]<class T>(T) { return fmt::to_string(static_cast<T>(*bound) + 0); });
 }
 
+Result<std::string> spell_interval(const AttributeHolder& /*holder*/, std::string_view value) {
+    const auto interval = read_sample_interval(value);
+    ECSD_TRY(interval);
+    return duration_text(*interval);
+}
+
 constexpr unsigned on_component = on_struct | on_table | on_collection;
 constexpr unsigned on_field = on_struct_field | on_table_field | on_collection_field;
 
@@ -166,6 +173,12 @@ constexpr std::array attribute_table{
                   .example = R"("100")",
                   .fits = can_be_bounded,
                   .read_value = spell_bound},
+    AttributeRule{.name = sampled_attribute,
+                  .sites = on_struct,
+                  .belongs = "a struct",
+                  .example = R"("1s")",
+                  .fits = [](const AttributeHolder&) { return true; },
+                  .read_value = spell_interval},
 };
 static_assert(attribute_table.size() <= max_attributes, "a client can list all that it knows");
 

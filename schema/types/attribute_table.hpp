@@ -21,6 +21,7 @@ inline constexpr const char* index_attribute = "ecsd_index";
 inline constexpr const char* spatial_attribute = "ecsd_spatial";
 inline constexpr const char* min_attribute = "ecsd_min";
 inline constexpr const char* max_attribute = "ecsd_max";
+inline constexpr const char* sampled_attribute = "ecsd_sampled";
 
 /// Where an attribute stands in a schema, as bits.
 enum AttributeSite : std::uint16_t {

@@ -67,6 +67,9 @@ public:
 
     const Rules& rules(ComponentId id) const { return entries_[index_of(id)]->rules; }
 
+    /// Whether the journal takes its values only once an interval. The catalog must contain it.
+    bool is_sampled(ComponentId id) const { return rules(id).sample_interval.count() != 0; }
+
     /// Those that have any rules, in the order of their ids.
     std::span<const ComponentId> ruled() const { return ruled_; }
 

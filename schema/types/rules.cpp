@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/duration.hpp"
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
@@ -98,6 +99,20 @@ Result<void> check_no_rules_within(const Component& component) {
     return refusal ? Result<void>{*refusal} : Result<void>{};
 }
 
+/// A crash takes each sampled value back on its own, so none may depend on another entity.
+Result<void> check_can_be_sampled(const Rules& rules) {
+    for (const Rule& rule : rules.fields) {
+        if (rule.policy || rule.is_unique) {
+            return failure(ErrorCode::invalid_argument,
+                           "{} has ({}), which a crash could break in a struct with ({}); move the "
+                           "field to another component",
+                           rule.path, rule.policy ? relation_attribute : unique_attribute,
+                           sampled_attribute);
+        }
+    }
+    return {};
+}
+
 }  // namespace
 
 std::string_view to_string(Policy policy) {
@@ -136,6 +151,11 @@ Result<Rules> rules_of(const Component& component) {
         found != component.attributes.end()) {
         rules.axes = *read_axes(component, found->second);
     }
+    if (const auto found = component.attributes.find(sampled_attribute);
+        found != component.attributes.end()) {
+        ECSD_TRY(check_can_be_sampled(rules));
+        rules.sample_interval = *read_sample_interval(found->second);
+    }
     return rules;
 }
 
@@ -167,6 +187,19 @@ Result<std::vector<Field>> read_axes(const Component& component, std::string_vie
     }
     std::ranges::sort(axes, {}, &Field::offset);
     return axes;
+}
+
+// Whoever writes 100 and means milliseconds must not lose 100 s to a crash.
+Result<std::chrono::microseconds> read_sample_interval(std::string_view text) {
+    const auto interval = parse_duration(trimmed(text));
+    if (!interval || lower_case(text).find_first_of("smhd") == std::string::npos ||
+        *interval < shortest_sample_interval || *interval > longest_sample_interval) {
+        return failure(ErrorCode::invalid_argument,
+                       R"({} is not a time from {}ms to {}h with its unit, such as "1s")",
+                       in_quotes(text), shortest_sample_interval.count(),
+                       longest_sample_interval.count());
+    }
+    return interval;
 }
 
 }  // namespace ecsd

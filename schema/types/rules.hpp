@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -58,7 +59,10 @@ struct Rules {
     std::vector<Rule> fields;
     /// Those that `ecsd_spatial` names, in the order of their offsets.
     std::vector<Field> axes;
+    /// That of `ecsd_sampled`, or zero.
+    std::chrono::microseconds sample_interval{};
 
+    /// Whether there is nothing to check or to index.
     bool empty() const { return fields.empty() && axes.empty(); }
 
     /// Null if the field at this offset has none. A text's or a collection's is at offset 0.
@@ -74,5 +78,11 @@ Result<Exact> read_bound(const Field& field, std::string_view text);
 
 /// The fields that a value of `ecsd_spatial` names, in the order of their offsets.
 Result<std::vector<Field>> read_axes(const Component& component, std::string_view text);
+
+inline constexpr std::chrono::milliseconds shortest_sample_interval{10};
+inline constexpr std::chrono::hours longest_sample_interval{1};
+
+/// The value of `ecsd_sampled`.
+Result<std::chrono::microseconds> read_sample_interval(std::string_view text);
 
 }  // namespace ecsd

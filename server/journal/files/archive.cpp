@@ -33,6 +33,9 @@ std::vector<StoredFile>* list_for(Archive& archive, const Disk& disk, const std:
     if (number_in(name, checkpoint_prefix)) {
         return &archive.checkpoints;
     }
+    if (number_in(name, samples_prefix)) {
+        return &archive.samples;
+    }
     return is_kept_name(name) && disk.size_of(name) ? &archive.kept : nullptr;
 }
 
@@ -43,7 +46,9 @@ Result<bool> add_file(Archive& archive, Disk& disk, const std::string& name) {
         archive.other_names.push_back(name);
         return true;
     }
-    const bool segment = list == &archive.segments;
+    const FileKind kind = list == &archive.segments  ? FileKind::segment
+                          : list == &archive.samples ? FileKind::samples
+                                                     : FileKind::snapshot;
     StoredFile stored{name, disk.path(name), disk.open(name, Disk::Access::read)};
     if (!stored.file) {
         return false;
@@ -57,9 +62,7 @@ Result<bool> add_file(Archive& archive, Disk& disk, const std::string& name) {
     stored.index = list == &archive.kept
                        ? stored.header.value_or(FileHeader{}).index
                        : number_in(name, name.substr(0, name.find('-') + 1)).value();
-    if (stored.header &&
-        (stored.header->index != stored.index ||
-         stored.header->kind != (segment ? FileKind::segment : FileKind::snapshot))) {
+    if (stored.header && (stored.header->index != stored.index || stored.header->kind != kind)) {
         stored.header.reset();
     }
     list->push_back(std::move(stored));

@@ -36,6 +36,8 @@ struct Archive {
     std::vector<StoredFile> kept;
     /// So may these. There is more than one only after a crash.
     std::vector<StoredFile> checkpoints;
+    /// The index of each is the sequence number of its first sample.
+    std::vector<StoredFile> samples;
     /// The names of all else.
     std::vector<std::string> other_names;
 

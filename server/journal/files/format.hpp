@@ -30,7 +30,7 @@ inline constexpr std::size_t record_header_bytes = 64;
 /// Records start at multiples of this, so that they can be found beyond a damaged one.
 inline constexpr std::size_t record_alignment = 8;
 
-enum class FileKind : std::uint32_t { manifest = 1, segment = 2, snapshot = 3 };
+enum class FileKind : std::uint32_t { manifest = 1, segment = 2, snapshot = 3, samples = 4 };
 
 struct FileHeader {
     FileKind kind = FileKind::segment;
@@ -70,6 +70,8 @@ enum class RecordKind : std::uint32_t {
     end = 19,
     // In the manifest.
     manifest = 32,
+    // In the files of samples.
+    sample = 48,
 };
 
 struct Record {
@@ -110,6 +112,7 @@ inline constexpr const char* manifest_name = "world";
 inline constexpr std::string_view segment_prefix = "journal-";
 inline constexpr std::string_view snapshot_prefix = "snapshot-";
 inline constexpr std::string_view checkpoint_prefix = "checkpoint-";
+inline constexpr std::string_view samples_prefix = "samples-";
 inline constexpr const char* spare_name = "ecsd.spare";
 inline constexpr std::string_view kept_prefix = "kept-";
 /// A file has this before its name until it is whole and synced.

@@ -5412,6 +5412,49 @@ def MarkInfoAddKept(builder, kept): builder.PrependBoolSlot(3, kept, 0)
 def MarkInfoEnd(builder): return builder.EndObject()
 
 
+# What a component or a client has added to the journal since the server started.
+class JournalShare(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = JournalShare()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsJournalShare(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def JournalShareBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # JournalShare
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # JournalShare
+    def Name(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # JournalShare
+    def Bytes(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def JournalShareStart(builder): builder.StartObject(2)
+def JournalShareAddName(builder, name): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
+def JournalShareAddBytes(builder, bytes): builder.PrependUint64Slot(1, bytes, 0)
+def JournalShareEnd(builder): return builder.EndObject()
+
+
 class HistoryStats(object):
     __slots__ = ['_tab']
 
@@ -5547,7 +5590,101 @@ class HistoryStats(object):
             return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
         return False
 
-def HistoryStatsStart(builder): builder.StartObject(13)
+    # Each has the largest first. Clients of one name count as one.
+    # HistoryStats
+    def Components(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(30))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = JournalShare()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # HistoryStats
+    def ComponentsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(30))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # HistoryStats
+    def ComponentsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(30))
+        return o == 0
+
+    # HistoryStats
+    def Clients(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(32))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = JournalShare()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # HistoryStats
+    def ClientsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(32))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # HistoryStats
+    def ClientsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(32))
+        return o == 0
+
+    # What the samples take on the disk, and their growth over the last minute.
+    # HistoryStats
+    def SampleBytes(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(34))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # HistoryStats
+    def SampleBytesPerSecond(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(36))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # How far back history and samples will reach at these rates, and how far they are asked to.
+    # HistoryStats
+    def ReachS(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(38))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # HistoryStats
+    def SampleReachS(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(40))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # HistoryStats
+    def RetainAgeS(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(42))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # If `reach_s` is the shorter: what to do about it, as a sentence for a person.
+    # HistoryStats
+    def Advice(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(44))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def HistoryStatsStart(builder): builder.StartObject(21)
 def HistoryStatsAddSync(builder, sync): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(sync), 0)
 def HistoryStatsAddJournalBytes(builder, journalBytes): builder.PrependUint64Slot(1, journalBytes, 0)
 def HistoryStatsAddSnapshotBytes(builder, snapshotBytes): builder.PrependUint64Slot(2, snapshotBytes, 0)
@@ -5562,6 +5699,16 @@ def HistoryStatsAddMarks(builder, marks): builder.PrependUOffsetTRelativeSlot(10
 def HistoryStatsStartMarksVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def HistoryStatsAddFreeBytes(builder, freeBytes): builder.PrependUint64Slot(11, freeBytes, 0)
 def HistoryStatsAddRefusesWrites(builder, refusesWrites): builder.PrependBoolSlot(12, refusesWrites, 0)
+def HistoryStatsAddComponents(builder, components): builder.PrependUOffsetTRelativeSlot(13, flatbuffers.number_types.UOffsetTFlags.py_type(components), 0)
+def HistoryStatsStartComponentsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def HistoryStatsAddClients(builder, clients): builder.PrependUOffsetTRelativeSlot(14, flatbuffers.number_types.UOffsetTFlags.py_type(clients), 0)
+def HistoryStatsStartClientsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def HistoryStatsAddSampleBytes(builder, sampleBytes): builder.PrependUint64Slot(15, sampleBytes, 0)
+def HistoryStatsAddSampleBytesPerSecond(builder, sampleBytesPerSecond): builder.PrependUint64Slot(16, sampleBytesPerSecond, 0)
+def HistoryStatsAddReachS(builder, reachS): builder.PrependUint64Slot(17, reachS, 0)
+def HistoryStatsAddSampleReachS(builder, sampleReachS): builder.PrependUint64Slot(18, sampleReachS, 0)
+def HistoryStatsAddRetainAgeS(builder, retainAgeS): builder.PrependUint64Slot(19, retainAgeS, 0)
+def HistoryStatsAddAdvice(builder, advice): builder.PrependUOffsetTRelativeSlot(20, flatbuffers.number_types.UOffsetTFlags.py_type(advice), 0)
 def HistoryStatsEnd(builder): return builder.EndObject()
 
 
@@ -8337,7 +8484,16 @@ class Request(object):
             return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
         return False
 
-def RequestStart(builder): builder.StartObject(6)
+    # What it writes to sampled components is journaled too. In the last frame. Needs the feature
+    # `sampled`.
+    # Request
+    def JournalAll(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def RequestStart(builder): builder.StartObject(7)
 def RequestAddNumber(builder, number): builder.PrependUint64Slot(0, number, 0)
 def RequestAddCommands(builder, commands): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(commands), 0)
 def RequestStartCommandsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
@@ -8346,6 +8502,7 @@ def RequestAddFeatures(builder, features): builder.PrependUOffsetTRelativeSlot(3
 def RequestStartFeaturesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def RequestAddNote(builder, note): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(note), 0)
 def RequestAddRetry(builder, retry): builder.PrependBoolSlot(5, retry, 0)
+def RequestAddJournalAll(builder, journalAll): builder.PrependBoolSlot(6, journalAll, 0)
 def RequestEnd(builder): return builder.EndObject()
 
 
