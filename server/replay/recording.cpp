@@ -147,7 +147,8 @@ Result<std::optional<journal::Record>> Recording::next(journal::Cursor& cursor) 
 }
 
 Result<void> Recording::read_after(Sequence since,
-                                   const std::function<bool(const journal::Record&)>& visit) const {
+                                   const std::function<bool(const journal::Record&)>& visit,
+                                   const journal::Interest* /*interest*/) const {
     ECSD_TRY(check_reachable(since));
     // A segment that starts at `since` itself may have marks of that moment before it.
     std::uint64_t index = oldest_.index;

@@ -11,6 +11,7 @@
 
 #include "journal/files/archive.hpp"
 #include "journal/files/cursor.hpp"
+#include "journal/files/interest.hpp"
 
 namespace ecsd::replay {
 
@@ -81,9 +82,11 @@ public:
     Result<std::optional<journal::Record>> next(journal::Cursor& cursor) const;
 
     /// Calls `visit` with every record that comes after the change `since`, until it returns false
-    /// or the recording ends. No world is built.
+    /// or the recording ends. No world is built. With an `interest`, records that do not concern
+    /// it may be left out, the last one too.
     Result<void> read_after(Sequence since,
-                            const std::function<bool(const journal::Record&)>& visit) const;
+                            const std::function<bool(const journal::Record&)>& visit,
+                            const journal::Interest* interest = nullptr) const;
 
 private:
     void find_bases();
