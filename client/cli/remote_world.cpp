@@ -6,6 +6,7 @@
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "cli/flags/flag_values.hpp"
+#include "cli/terminal/output.hpp"
 #include "json/value_reader.hpp"
 #include "wire/token.hpp"
 
@@ -22,6 +23,7 @@ Options client_options(const Arguments& arguments) {
     Options options{.address = arguments.server,
                     .name = arguments.client_name.empty() ? "ecsctl" : arguments.client_name,
                     .token = arguments.token};
+    options.at = arguments.at;
     options.tls_ca = arguments.tls_ca;
     options.tls_insecure = arguments.tls_insecure;
     options.timeout = arguments.timeout.value_or(options.timeout);
@@ -35,6 +37,11 @@ Options client_options(const Arguments& arguments) {
 Result<Client> connect_to_server(const Arguments& arguments) {
     auto client = connect(client_options(arguments));
     ECSD_TRY(client);
+    if (const auto& at = client->server().at; at && at->samples_gone) {
+        print_message(fmt::format(
+            "warning: the samples of sequence {} have been pruned, so sampled values are older",
+            number(at->sequence)));
+    }
     ECSD_TRY(client->note(arguments.note));
     return client;
 }

@@ -61,6 +61,12 @@ Result<Backup> Client::backup(const BackupSink& sink) {
     return detail::read_backup(connection(), sink);
 }
 
+Result<Client> Client::at(std::string_view moment) const {
+    auto past = connection().open_at(moment);
+    ECSD_TRY(past);
+    return Client(std::move(*past));
+}
+
 Result<Moment> Client::seek(std::string_view moment) {
     return submit(detail::HistoryAction{detail::Seek{moment}}, to_moment);
 }

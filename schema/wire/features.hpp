@@ -23,6 +23,7 @@ inline constexpr std::string_view queries_feature = "queries";
 inline constexpr std::string_view relations_feature = "relations";
 inline constexpr std::string_view watch_order_feature = "watch_order";
 inline constexpr std::string_view rewatch_feature = "rewatch";
+inline constexpr std::string_view past_feature = "past";
 inline constexpr std::string_view sampled_feature = "sampled";
 
 /// Something that release 1.0 could not do.
@@ -42,6 +43,7 @@ inline constexpr std::array added_features{
     AddedFeature{relations_feature, "find what would be despawned with an entity"},
     AddedFeature{watch_order_feature, "give a watch an order and a limit"},
     AddedFeature{rewatch_feature, "change the parameters of a watch"},
+    AddedFeature{past_feature, "read the past over the wire"},
     AddedFeature{sampled_feature, "sample a component"},
 };
 

@@ -17,6 +17,12 @@ public:
     virtual Ticket awaited() const { return {}; }
     virtual Ticket released() const { return {}; }
 
+    /// Has all that was appended so far put where another process can read it. That is done once
+    /// `readable()` has reached the result.
+    virtual Ticket expose() { return {}; }
+    /// Up to here, all is committed and in the files.
+    virtual Ticket readable() const { return {}; }
+
     /// While it is, no request may run.
     virtual bool is_congested() const { return false; }
 

@@ -227,6 +227,7 @@ void Appender::finish(const std::shared_ptr<Batch>& batch, const Result<void>& w
     if (has_failed_) {
         return;
     }
+    written_index_ = batch->last_index;
     written_bytes_ = batch->appended_bytes;
     if (!batch->pieces.empty()) {
         spare_ = std::move(batch->pieces.back().bytes);

@@ -69,6 +69,7 @@ public:
     void close();
 
     std::uint64_t synced_index() const noexcept { return synced_index_; }
+    std::uint64_t written_index() const noexcept { return written_index_; }
     std::uint64_t appended_bytes() const noexcept { return appended_bytes_; }
     std::uint64_t unsynced_bytes() const noexcept { return appended_bytes_ - synced_bytes_; }
     std::uint64_t unwritten_bytes() const noexcept { return appended_bytes_ - written_bytes_; }
@@ -146,6 +147,7 @@ private:
     std::uint64_t index_;
     std::uint64_t index_to_sync_;
     std::uint64_t synced_index_;
+    std::uint64_t written_index_ = synced_index_;
     std::uint64_t appended_bytes_ = 0;
     std::uint64_t written_bytes_ = 0;
     std::uint64_t synced_bytes_ = 0;

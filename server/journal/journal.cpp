@@ -137,6 +137,17 @@ Result<void> Journal::add_and_sync(RecordKind kind, const ByteWriter& payload) {
     return {};
 }
 
+commands::Ticket Journal::expose() {
+    appender_.flush();
+    return commands::Ticket{ledger_.index};
+}
+
+// While no reply waits for a sync, clients may have been shown all that is written.
+commands::Ticket Journal::readable() const {
+    const auto synced = appender_.synced_index();
+    return commands::Ticket{synced < awaited_index_ ? synced : appender_.written_index()};
+}
+
 bool Journal::is_congested() const {
     return appender_.unsynced_bytes() >= settings_.max_unsynced_bytes ||
            steward_.makes_requests_wait();

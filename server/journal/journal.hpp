@@ -58,6 +58,8 @@ public:
     commands::Ticket released() const override {
         return commands::Ticket{appender_.synced_index()};
     }
+    commands::Ticket expose() override;
+    commands::Ticket readable() const override;
     bool is_congested() const override;
     void flush() override;
     void upkeep() override;

@@ -13,8 +13,12 @@ namespace ecsd::replay {
 Result<Recording> Recording::open(const std::filesystem::path& directory, Warn warn) {
     auto archive = open_archive(directory);
     ECSD_TRY(archive);
-    ECSD_TRY(archive->check_manifest());
-    Recording recording(std::move(*archive), std::move(warn));
+    return open(std::move(*archive), std::move(warn), UINT64_MAX);
+}
+
+Result<Recording> Recording::open(journal::Archive archive, Warn warn, std::uint64_t last_index) {
+    ECSD_TRY(archive.check_manifest());
+    Recording recording(std::move(archive), std::move(warn), last_index);
     if (recording.bases().empty()) {
         return *recording.damage();
     }
@@ -33,7 +37,7 @@ Result<journal::Archive> open_archive(const std::filesystem::path& directory) {
     return journal::Archive::open(**disk);
 }
 
-Recording::Recording(journal::Archive archive, Warn warn)
+Recording::Recording(journal::Archive archive, Warn warn, std::uint64_t last_index)
     : archive_(std::move(archive)), warn_(std::move(warn)) {
     find_bases();
     if (bases_.empty()) {
@@ -49,7 +53,7 @@ Recording::Recording(journal::Archive archive, Warn warn)
     };
     const auto first = std::ranges::find_if(bases_, is_followed);
     oldest_ = first != bases_.end() ? *first : bases_.back();
-    read_tail();
+    read_tail(last_index);
 }
 
 void Recording::find_bases() {
@@ -75,9 +79,9 @@ void Recording::find_bases() {
     }
 }
 
-void Recording::read_tail() {
+void Recording::read_tail(std::uint64_t last_index) {
     journal::Cursor cursor(archive_, last_.index, last_.sequence);
-    while (!damage_) {
+    while (!damage_ && last_.index < last_index) {
         const auto record = cursor.next();
         if (!record) {
             damage_ = record.error();

@@ -41,9 +41,11 @@ Result<journal::Archive> open_archive(const std::filesystem::path& directory);
 class Recording {
 public:
     static Result<Recording> open(const std::filesystem::path& directory, Warn warn);
+    /// It ends with the record `last_index`, or with a snapshot if that is newer.
+    static Result<Recording> open(journal::Archive archive, Warn warn, std::uint64_t last_index);
 
     /// Unlike `open`, this does not need a manifest.
-    Recording(journal::Archive archive, Warn warn);
+    Recording(journal::Archive archive, Warn warn, std::uint64_t last_index = UINT64_MAX);
     Recording(Recording&&) = default;
     Recording& operator=(Recording&&) = default;
 
@@ -90,7 +92,7 @@ public:
 
 private:
     void find_bases();
-    void read_tail();
+    void read_tail(std::uint64_t last_index);
 
     journal::Archive archive_;
     Warn warn_;

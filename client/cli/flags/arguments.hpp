@@ -59,6 +59,7 @@ struct Arguments {
     Parameters parameters;
     std::string order_by;
     std::vector<std::string> by;
+    std::string at;
     bool explain = false;
     bool count = false;
     std::optional<std::uint64_t> limit;

@@ -23,6 +23,8 @@ constexpr Flag param_flag{"--param", "NAME=VALUE", &A::typed_parameters,
                           "What $NAME stands for; it may be repeated"};
 constexpr Flag explain_flag{"--explain", "", &A::explain,
                             "Print the plan and the rows visited, not the result"};
+constexpr Flag at_flag{"--at", "MOMENT", &A::at,
+                       "Read the world as it was: at a sequence number, mark or time, or 1h ago"};
 constexpr Flag show_flag{"--show", "A,B", &A::show, "Show only these components, where present"};
 
 constexpr Flag admit_everyone{"--insecure", "", &A::insecure,
@@ -62,7 +64,7 @@ const std::vector<Command>& commands() {
          run_spawn, true},
 
         {"get", {"ENTITY [COMPONENT...]", 1, many}, "Show an entity, whole or in part",
-         {{"--flatc", "", &A::flatc, "Print one document as JSON that flatc reads"}, skip},
+         {{"--flatc", "", &A::flatc, "Print one document as JSON that flatc reads"}, at_flag, skip},
          {"get hero", "get hero Position Health", "get hero 'Inventory[-3:]'"},
          [](const A& given, Output& output) {
              return given.flatc ? run_get_for_flatc(given, output) : run_get(given, output);
@@ -152,7 +154,7 @@ const std::vector<Command>& commands() {
           {"--count", "", &A::count, "Print only the number of matches"},
           {"--limit", "N", &A::limit, "Stop after this many"},
           {"--offset", "N", &A::offset, "Leave out this many first"},
-          explain_flag},
+          at_flag, explain_flag},
          {"query --with Position,Enemy --where 'Health.hp < 10'",
           "query --with Health --show Health,Burning --limit 20",
           "query --where 'Allegiance.faction == Raiders and not Burning' --count",
@@ -164,13 +166,13 @@ const std::vector<Command>& commands() {
         {"aggregate", {"[AGGREGATE...]", 0, many}, "Count and sum up the entities that match",
          {with_flag, without_flag, where_flag, param_flag,
           {"--by", "KEYS", &A::by, "Make a group for each value; it may be repeated"},
-          explain_flag},
+          at_flag, explain_flag},
          {"aggregate --with Enemy 'count() as n' 'avg(Health.hp) as hp'",
           "aggregate --by 'Allegiance.faction as side' 'sum(Health.hp) as hp'"},
          run_aggregate},
 
         {"tree", {"ENTITY", 1, 1}, "Show an entity and all that would be despawned with it",
-         {},
+         {at_flag},
          {"tree hero"},
          run_tree},
 
@@ -204,7 +206,7 @@ const std::vector<Command>& commands() {
          run_import, true},
 
         {"export", {"[ENTITY]", 0, 1}, "Print entities as JSON Lines, as of one moment",
-         {with_flag, without_flag, where_flag, param_flag},
+         {with_flag, without_flag, where_flag, param_flag, at_flag},
          {"export > world.jsonl", "export --with Enemy > enemies.jsonl",
           "export hero > hero.jsonl"},
          run_export},

@@ -41,8 +41,12 @@ Result<std::shared_ptr<Connection>> Connection::open(const Options& options) {
     ECSD_TRY(trust);
     auto connection = std::make_shared<Connection>(*address, std::move(*trust), options);
     connection->options_.token = std::move(*token);
-    if (const auto greeted = connection->dial(options.connect_timeout); !greeted) {
-        return connection->explain_greeting(greeted.error());
+    return first_dial(std::move(connection));
+}
+
+Result<std::shared_ptr<Connection>> Connection::first_dial(std::shared_ptr<Connection> connection) {
+    if (const auto dialled = connection->dial(connection->options_.connect_timeout); !dialled) {
+        return connection->explain_greeting(dialled.error());
     }
     return connection;
 }
@@ -219,6 +223,9 @@ Result<void> Connection::receive(Frame frame) {
     }
     if (message.body_type() == wire::Body::Reply) {
         return receive_reply(std::move(frame));
+    }
+    if (message.body_type() == wire::Body::Events && search_.receive) {
+        return search_.receive(std::move(frame));
     }
     if (message.body_type() == wire::Body::WatchUpdate) {
         return receive_update(std::move(frame));

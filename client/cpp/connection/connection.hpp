@@ -13,6 +13,7 @@
 #include <ecsd/options.hpp>
 
 #include "cpp/connection/frame_stream.hpp"
+#include "cpp/connection/greeting.hpp"
 #include "cpp/connection/unanswered.hpp"
 #include "cpp/layouts/component_cache.hpp"
 #include "cpp/log_backlog.hpp"
@@ -21,6 +22,14 @@
 #include "cpp/watches/watch_set.hpp"
 
 namespace ecsd::detail {
+
+/// What a connection needs to carry a search of history.
+struct SearchLink {
+    SearchEncoder encode;
+    /// Takes each `Events` message, verified, from within `open_search` onwards. An error closes
+    /// the connection.
+    FrameStream::Receiver receive;
+};
 
 /// Matches replies to requests, for a client and for its batches and tickets.
 ///
@@ -34,6 +43,11 @@ public:
     static constexpr std::size_t max_kept_bytes = 64 * mebibyte;
 
     static Result<std::shared_ptr<Connection>> open(const Options& options);
+
+    /// Another connection to the same world, as it was at a moment.
+    Result<std::shared_ptr<Connection>> open_at(std::string_view moment) const;
+    /// Another, which `read_some` reads a search's events from. It never reconnects.
+    Result<std::shared_ptr<Connection>> open_search(SearchLink search) const;
 
     /// The wait before the next attempt to reconnect.
     static std::chrono::milliseconds longer_pause(std::chrono::milliseconds pause);
@@ -95,6 +109,12 @@ private:
         std::uint64_t epoch;
     };
 
+    static Result<std::shared_ptr<Connection>> first_dial(std::shared_ptr<Connection> connection);
+    /// One with the same settings, which has yet to connect.
+    std::shared_ptr<Connection> another() const;
+    bool reads_past() const { return !options_.at.empty() || search_.encode; }
+    Result<void> check_past() const;
+
     /// Replaces the socket, and greets the server as `options_` say.
     Result<void> dial(std::chrono::milliseconds timeout);
     /// Why the first greeting failed, for a user who may have the wrong address.
@@ -136,6 +156,7 @@ private:
     Address address_;
     TlsTrust trust_;
     Options options_;
+    SearchLink search_;
     Id id_;
     /// Null between attempts to reconnect, and once closed.
     std::unique_ptr<FrameStream> stream_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <string>
 #include <thread>
 #include <utility>
 
@@ -72,14 +73,19 @@ milliseconds Connection::longer_pause(milliseconds pause) {
 Result<void> Connection::dial(std::chrono::milliseconds timeout) {
     stream_.reset();
     welcomed_ = false;
+    refused_ = false;
     watches_.lose_all();
     auto socket = Socket::connect(address_, trust_, Deadline(timeout));
     ECSD_TRY(socket);
     socket->keep_alive(options_.timeout);
+    if (!options_.at.empty()) {
+        // The welcome comes only once that world has been rebuilt.
+        timeout = std::max(timeout, options_.timeout);
+    }
     stream_ = std::make_unique<FrameStream>(
         std::move(*socket), *memory_, [this](Frame frame) { return receive(std::move(frame)); },
         FrameStream::Limits{max_greeting_bytes, timeout});
-    const auto hello = encode_hello(options_, id_, memory());
+    const auto hello = encode_hello(options_, id_, memory(), search_.encode);
     ECSD_TRY(hello);
     Bytes bytes = hello->bytes();
     ECSD_TRY(stream_->write({&bytes, 1}));
@@ -87,7 +93,9 @@ Result<void> Connection::dial(std::chrono::milliseconds timeout) {
 }
 
 Error Connection::explain_greeting(const Error& error) const {
-    if (!stream_) {
+    const bool is_about_past =
+        reads_past() && (refused_ || error.code == ErrorCode::invalid_argument);
+    if (!stream_ || is_about_past) {
         return error;
     }
     const auto address = to_string(address_);
@@ -114,6 +122,7 @@ Result<void> Connection::receive_welcome(const wire::Message& message) {
     ECSD_TRY(welcome);
     server_ = std::move(welcome->server);
     server_.address = to_string(address_);
+    ECSD_TRY(check_past());
     position_ = welcome->position;
     watched_ = {};
     welcomed_ = true;
@@ -123,8 +132,10 @@ Result<void> Connection::receive_welcome(const wire::Message& message) {
 }
 
 bool Connection::can_resume_after(const Error& error) const {
-    return reconnects() &&
-           (error.code == ErrorCode::no_connection || error.code == ErrorCode::shutting_down);
+    // The server takes a place in the past back from a client that is idle, or has had it long.
+    const bool lost_its_place = server_.at && refused_ && error.code == ErrorCode::timed_out;
+    return reconnects() && (error.code == ErrorCode::no_connection ||
+                            error.code == ErrorCode::shutting_down || lost_its_place);
 }
 
 Result<void> Connection::resume(const Error& loss) {
@@ -161,7 +172,12 @@ Result<void> Connection::greet_again(milliseconds timeout) {
         retry_from_ = position_;
     }
     WorldPosition seen = position();
-    if (has_feature(replay_feature)) {
+    if (server_.at) {
+        // By now `1h` is another moment, and a label may be.
+        seen = position_;
+        options_.at = std::to_string(number(seen.sequence));
+        retry_from_.reset();
+    } else if (has_feature(replay_feature)) {
         // Any client may have moved it back since.
         seen.sequence = {};
         retry_from_.reset();

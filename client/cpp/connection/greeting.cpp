@@ -1,13 +1,17 @@
 #include "cpp/connection/greeting.hpp"
 
+#include <memory>
+
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
+#include "cpp/replies/output_decoder.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::detail {
 
-Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resource* memory) {
+Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resource* memory,
+                           const SearchEncoder& search) {
     if (options.name.size() > max_client_name_bytes) {
         return failure(ErrorCode::invalid_argument,
                        "the client's name {} has {} bytes; the limit is {}",
@@ -20,11 +24,24 @@ Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resou
     const wire::Position wire_position{position.epoch, number(position.sequence)};
 
     FrameBuilder frame(memory);
-    const auto name = frame.builder().CreateString(options.name);
-    const auto token = options.token.empty() ? 0 : frame.builder().CreateString(options.token);
-    return frame.finish(wire::CreateHello(frame.builder(), protocol_version, name, &wire_id, token,
-                                          options.world ? &wire_world : nullptr,
-                                          options.position ? &wire_position : nullptr));
+    auto& builder = frame.builder();
+    flatbuffers::Offset<wire::Past> past;
+    if (search) {
+        past = wire::CreatePast(builder, {}, search(builder));
+    } else if (!options.at.empty()) {
+        past = wire::CreatePast(builder, builder.CreateString(options.at));
+    }
+    const auto name = builder.CreateString(options.name);
+    const auto token = options.token.empty() ? 0 : builder.CreateString(options.token);
+    auto hello = frame.finish(wire::CreateHello(
+        builder, protocol_version, name, &wire_id, token, options.world ? &wire_world : nullptr,
+        options.position ? &wire_position : nullptr, {}, past));
+    if (hello.size() > max_greeting_bytes) {
+        return failure(ErrorCode::invalid_argument,
+                       "the {} is too long: with the token it takes {} bytes, and the limit is {}",
+                       search ? "search" : "moment", hello.size(), max_greeting_bytes);
+    }
+    return hello;
 }
 
 Result<Welcome> decode_welcome(const wire::Welcome& welcome) {
@@ -48,6 +65,11 @@ Result<Welcome> decode_welcome(const wire::Welcome& welcome) {
     result.server.read_only = welcome.read_only();
     for (const auto* feature : elements(welcome.features())) {
         result.server.features.emplace_back(view(feature));
+    }
+    if (const auto* at = welcome.at()) {
+        std::shared_ptr<const Moment> moment;
+        ECSD_TRY(OutputDecoder(max_greeting_bytes).decode(*at, moment));
+        result.server.at = *moment;
     }
     return result;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory_resource>
 
 #include <ecsd/options.hpp>
@@ -8,7 +9,12 @@
 
 namespace ecsd::detail {
 
-Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resource* memory);
+using SearchEncoder =
+    std::function<flatbuffers::Offset<wire::Search>(flatbuffers::FlatBufferBuilder& builder)>;
+
+/// `search` may be empty.
+Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resource* memory,
+                           const SearchEncoder& search = {});
 
 struct Welcome {
     /// All but the address.

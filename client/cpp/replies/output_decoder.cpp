@@ -239,7 +239,8 @@ Result<void> OutputDecoder::decode(const wire::Moment& moment,
                   .client = copy(moment.client()),
                   .client_id = id_of(moment.client_id()),
                   .address = copy(moment.address()),
-                  .note = copy(moment.note())};
+                  .note = copy(moment.note()),
+                  .samples_gone = moment.samples_gone()};
     for (const auto* line : elements(moment.commands())) {
         result.commands.push_back(copy(line));
     }

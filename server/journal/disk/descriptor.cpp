@@ -1,5 +1,7 @@
 #include "journal/disk/descriptor.hpp"
 
+#include <utility>
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -18,6 +20,10 @@ Descriptor::Descriptor(const Descriptor& directory, const std::string& name, int
     : path_(name == "." ? directory.path_ : directory.path_ / name), number_(checked("open", [&] {
           return openat(directory.number_, name.c_str(), flags | O_CLOEXEC, owner_only);
       })) {}
+
+Descriptor::Descriptor(int original, std::filesystem::path path)
+    : path_(std::move(path)),
+      number_(checked("open", [&] { return fcntl(original, F_DUPFD_CLOEXEC, 0); })) {}
 
 Descriptor::~Descriptor() {
     close(number_);

@@ -19,6 +19,8 @@ public:
     Descriptor(const std::filesystem::path& path, int flags);
     /// Within that directory, wherever it has been moved to.
     Descriptor(const Descriptor& directory, const std::string& name, int flags);
+    /// A copy of one that is open already.
+    Descriptor(int original, std::filesystem::path path);
     Descriptor(const Descriptor&) = delete;
     Descriptor& operator=(const Descriptor&) = delete;
     ~Descriptor();

@@ -113,4 +113,8 @@ public:
 Result<std::unique_ptr<Disk>> open_directory(const std::filesystem::path& path,
                                              Disk::Access access);
 
+/// For reading: the directory that a descriptor leads to, wherever it has been moved. `path` only
+/// names it in messages.
+Result<std::unique_ptr<Disk>> open_directory(int descriptor, const std::filesystem::path& path);
+
 }  // namespace ecsd::journal

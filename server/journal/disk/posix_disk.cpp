@@ -83,6 +83,8 @@ class PosixDisk final : public Disk {
 public:
     explicit PosixDisk(const fs::path& path)
         : directory_(std::make_shared<Descriptor>(path, O_RDONLY | O_DIRECTORY)) {}
+    PosixDisk(int descriptor, const fs::path& path)
+        : directory_(std::make_shared<Descriptor>(descriptor, path)) {}
 
     bool try_lock() {
         lock_ = DirectoryLock::take(*directory_);
@@ -198,6 +200,12 @@ Result<std::unique_ptr<Disk>> open_directory(const fs::path& path, Disk::Access 
                            disk->path({}));
         }
         return std::unique_ptr<Disk>(std::move(disk));
+    });
+}
+
+Result<std::unique_ptr<Disk>> open_directory(int descriptor, const fs::path& path) {
+    return catching_disk_errors([&]() -> Result<std::unique_ptr<Disk>> {
+        return std::unique_ptr<Disk>(std::make_unique<PosixDisk>(descriptor, path));
     });
 }
 

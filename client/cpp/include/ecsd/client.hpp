@@ -60,7 +60,12 @@ public:
     /// Copies the server's data directory as of this moment, while others go on writing.
     Result<Backup> backup(const BackupSink& sink);
 
-    // These two move the world of `ecsd replay --serve`, for all of its clients.
+    /// Another client, which reads this world as it was at a moment: a sequence number, a label, an
+    /// RFC 3339 time, or how long ago, as in `1h`. It needs a data directory and the main token.
+    Result<Client> at(std::string_view moment) const;
+
+    // These two move the world of a client from `at`, or that of `ecsd replay --serve` for all of
+    // its clients.
 
     /// To a sequence number, a label or an RFC 3339 time.
     Result<Moment> seek(std::string_view moment);

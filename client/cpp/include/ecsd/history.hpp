@@ -24,6 +24,8 @@ struct Moment {
     std::string note{};
     /// What it did, as lines for a person. Their wording may change.
     std::vector<std::string> commands{};
+    /// Of a past world: this moment's samples have been pruned, so its sampled values are older.
+    bool samples_gone = false;
 };
 
 struct MarkOptions {

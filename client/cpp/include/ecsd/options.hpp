@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <ecsd/history.hpp>
 #include <ecsd/position.hpp>
 
 namespace ecsd {
@@ -37,6 +38,8 @@ struct Options {
     std::optional<WorldPosition> position{};
     /// The most memory that one reply may hold. A larger one closes the connection.
     std::uint64_t max_reply_bytes = std::uint64_t{8} << 30U;
+    /// Unless it is empty: read the world as it was at this moment. See `Client::at`.
+    std::string at{};
 };
 
 struct ServerLimits {
@@ -59,6 +62,8 @@ struct ServerInfo {
     std::uint64_t connection = 0;
     /// This connection cannot change the world, as with a token that only reads.
     bool read_only = false;
+    /// For a client of the past: the moment that it was given when it connected.
+    std::optional<Moment> at{};
 };
 
 }  // namespace ecsd

@@ -5999,7 +5999,30 @@ class Statistics(object):
             return obj
         return None
 
-def StatisticsStart(builder): builder.StartObject(25)
+    # Processes that read the past, apart from those for feeds; those for feeds; and the clients
+    # that wait for one.
+    # Statistics
+    def Readers(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(54))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Statistics
+    def Feeds(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(56))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Statistics
+    def WaitingReaders(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(58))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def StatisticsStart(builder): builder.StartObject(28)
 def StatisticsAddUptimeMs(builder, uptimeMs): builder.PrependUint64Slot(0, uptimeMs, 0)
 def StatisticsAddEntities(builder, entities): builder.PrependUint64Slot(1, entities, 0)
 def StatisticsAddTableCount(builder, tableCount): builder.PrependUint64Slot(2, tableCount, 0)
@@ -6029,6 +6052,9 @@ def StatisticsStartIndexesVector(builder, numElems): return builder.StartVector(
 def StatisticsAddWatchUpdates(builder, watchUpdates): builder.PrependUint64Slot(22, watchUpdates, 0)
 def StatisticsAddSharedWatchUpdates(builder, sharedWatchUpdates): builder.PrependUint64Slot(23, sharedWatchUpdates, 0)
 def StatisticsAddWatchRounds(builder, watchRounds): builder.PrependUOffsetTRelativeSlot(24, flatbuffers.number_types.UOffsetTFlags.py_type(watchRounds), 0)
+def StatisticsAddReaders(builder, readers): builder.PrependUint64Slot(25, readers, 0)
+def StatisticsAddFeeds(builder, feeds): builder.PrependUint64Slot(26, feeds, 0)
+def StatisticsAddWaitingReaders(builder, waitingReaders): builder.PrependUint64Slot(27, waitingReaders, 0)
 def StatisticsEnd(builder): return builder.EndObject()
 
 
@@ -6417,7 +6443,15 @@ class Moment(object):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
         return o == 0
 
-def MomentStart(builder): builder.StartObject(7)
+    # Of a past world: this moment's samples have been pruned, so its sampled values are older.
+    # Moment
+    def SamplesGone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def MomentStart(builder): builder.StartObject(8)
 def MomentAddSequence(builder, sequence): builder.PrependUint64Slot(0, sequence, 0)
 def MomentAddTimeUs(builder, timeUs): builder.PrependInt64Slot(1, timeUs, 0)
 def MomentAddClient(builder, client): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(client), 0)
@@ -6426,6 +6460,7 @@ def MomentAddAddress(builder, address): builder.PrependUOffsetTRelativeSlot(4, f
 def MomentAddNote(builder, note): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(note), 0)
 def MomentAddCommands(builder, commands): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(commands), 0)
 def MomentStartCommandsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def MomentAddSamplesGone(builder, samplesGone): builder.PrependBoolSlot(7, samplesGone, 0)
 def MomentEnd(builder): return builder.EndObject()
 
 
@@ -8091,6 +8126,54 @@ def EventsAddError(builder, error): builder.PrependUOffsetTRelativeSlot(4, flatb
 def EventsEnd(builder): return builder.EndObject()
 
 
+# Asks for the past in place of the live world. It has one of the two.
+class Past(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Past()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsPast(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def PastBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Past
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # A moment. The connection then speaks the ordinary protocol to the world as it was.
+    # Past
+    def At(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # The connection then gets Events, and ends.
+    # Past
+    def Search(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Search()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def PastStart(builder): builder.StartObject(2)
+def PastAddAt(builder, at): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(at), 0)
+def PastAddSearch(builder, search): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(search), 0)
+def PastEnd(builder): return builder.EndObject()
+
+
 class Hello(object):
     __slots__ = ['_tab']
 
@@ -8189,7 +8272,18 @@ class Hello(object):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
         return o == 0
 
-def HelloStart(builder): builder.StartObject(7)
+    # A server whose Welcome lacks the feature `past` has ignored this, and shows the present.
+    # Hello
+    def Past(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Past()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def HelloStart(builder): builder.StartObject(8)
 def HelloAddVersion(builder, version): builder.PrependUint32Slot(0, version, 0)
 def HelloAddName(builder, name): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
 def HelloAddId(builder, id): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(id), 0)
@@ -8198,6 +8292,7 @@ def HelloAddWorld(builder, world): builder.PrependStructSlot(4, flatbuffers.numb
 def HelloAddPosition(builder, position): builder.PrependStructSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(position), 0)
 def HelloAddFeatures(builder, features): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(features), 0)
 def HelloStartFeaturesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def HelloAddPast(builder, past): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(past), 0)
 def HelloEnd(builder): return builder.EndObject()
 
 
@@ -8371,7 +8466,18 @@ class Welcome(object):
             return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
         return False
 
-def WelcomeStart(builder): builder.StartObject(8)
+    # What `Past.at` has led to. It does not tell of the request that led there.
+    # Welcome
+    def At(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Moment()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def WelcomeStart(builder): builder.StartObject(9)
 def WelcomeAddVersion(builder, version): builder.PrependUint32Slot(0, version, 0)
 def WelcomeAddServerVersion(builder, serverVersion): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(serverVersion), 0)
 def WelcomeAddWorld(builder, world): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(world), 0)
@@ -8381,6 +8487,7 @@ def WelcomeStartFeaturesVector(builder, numElems): return builder.StartVector(4,
 def WelcomeAddLimits(builder, limits): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(limits), 0)
 def WelcomeAddConnection(builder, connection): builder.PrependUint64Slot(6, connection, 0)
 def WelcomeAddReadOnly(builder, readOnly): builder.PrependBoolSlot(7, readOnly, 0)
+def WelcomeAddAt(builder, at): builder.PrependUOffsetTRelativeSlot(8, flatbuffers.number_types.UOffsetTFlags.py_type(at), 0)
 def WelcomeEnd(builder): return builder.EndObject()
 
 
