@@ -25,6 +25,8 @@ inline constexpr std::string_view watch_order_feature = "watch_order";
 inline constexpr std::string_view rewatch_feature = "rewatch";
 inline constexpr std::string_view past_feature = "past";
 inline constexpr std::string_view sampled_feature = "sampled";
+inline constexpr std::string_view unmark_feature = "unmark";
+inline constexpr std::string_view restore_feature = "restore";
 
 /// Something that release 1.0 could not do.
 struct AddedFeature {
@@ -45,6 +47,8 @@ inline constexpr std::array added_features{
     AddedFeature{rewatch_feature, "change the parameters of a watch"},
     AddedFeature{past_feature, "read the past over the wire"},
     AddedFeature{sampled_feature, "sample a component"},
+    AddedFeature{unmark_feature, "drop a mark"},
+    AddedFeature{restore_feature, "restore an entity"},
 };
 
 /// The refusal of a request that needs a feature which the server lacks. It says what to do.

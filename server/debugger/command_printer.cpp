@@ -254,6 +254,12 @@ void CommandPrinter::print(const records::Retime& retime) const {
     print_lines({"set_ttl", retime.entities, {ttl}});
 }
 
+void CommandPrinter::print(const records::Revive& revive) const {
+    const Argument was{"was", false,
+                       [&](std::size_t row) { return json_string(to_string(revive.former[row])); }};
+    print_lines({"revive", revive.entities, {was}});
+}
+
 void CommandPrinter::print(const records::Update& update) const {
     const records::Assignments& assignments = update.assignments;
     Lines lines{.kind = "update",

@@ -32,6 +32,7 @@ public:
     void print(const records::Rename& rename) const;
     void print(const records::Edit& operation) const;
     void print(const records::Retime& retime) const;
+    void print(const records::Revive& revive) const;
     void print(const records::Update& update) const;
     void print(const records::UpdateMatches& update) const;
 

@@ -58,6 +58,8 @@ public:
         if (record.kind == RecordKind::mark) {
             records::ByteReader in(record.payload);
             list_mark(journal::MarkRecord::read(in));
+        } else if (record.kind == RecordKind::unmark) {
+            list_unmark(record);
         } else if (record.kind == RecordKind::epoch && !options_.client &&
                    excerpt_.includes(record.sequence, record.time)) {
             printer_.introduce({record.sequence, record.time});
@@ -88,6 +90,20 @@ private:
                 printer_.start("mark").text("label", mark.label).boolean("kept", mark.kept));
         } else {
             printer_.text("mark", printable(mark.label) + (mark.kept ? " (kept)" : ""));
+        }
+    }
+
+    void list_unmark(const journal::Record& record) {
+        records::ByteReader in(record.payload);
+        const auto [mark, origin] = journal::MarkRecord::read(in);
+        if (!excerpt_.includes(record.sequence, record.time) || !is_wanted(origin)) {
+            return;
+        }
+        printer_.introduce({record.sequence, record.time, origin});
+        if (printer_.wants_json()) {
+            printer_.json(printer_.start("unmark").text("label", mark.label));
+        } else {
+            printer_.text("unmark", printable(mark.label));
         }
     }
 

@@ -98,6 +98,7 @@ Result<void> Tracker::apply(const records::Operation& operation, world::WorldTim
     return std::visit(
         Overloaded{[&](const records::Define&) { return scratch_.apply(operation); },
                    [&](const records::Redefine& changes) { return redefine(changes); },
+                   [](const records::Revive&) { return Result<void>{}; },
                    [&](const records::UpdateMatches& update) {
                        return follow(records::Update{matches_of(update), update.assignments}, now);
                    },

@@ -31,7 +31,9 @@ Journal::Journal(Environment environment, const Settings& settings, commands::St
           [this] { return now(); }, [this] { on_progress(); }),
       admin_(environment_, settings_, manifest_, ledger_, inventory_, appender_, snapshotter_,
              steward_,
-             [this](const ByteWriter& payload) { return add_and_sync(RecordKind::mark, payload); }),
+             [this](RecordKind kind, const ByteWriter& payload) {
+                 return add_and_sync(kind, payload);
+             }),
       started_(environment_.steady_clock()),
       world_time_at_start_(ledger_.world_time) {
     settings_.max_unsynced_bytes = store.memory().share(settings.max_unsynced_bytes);

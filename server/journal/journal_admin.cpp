@@ -19,7 +19,7 @@ JournalAdmin::JournalAdmin(const Environment& environment, const Settings& setti
       appender_(appender),
       snapshotter_(snapshotter),
       steward_(steward),
-      marks_(environment, ledger, inventory, snapshotter, std::move(append_mark)),
+      marks_(environment, ledger, inventory, appender, snapshotter, std::move(append_mark)),
       backups_(environment) {
     measure_growth();
 }
@@ -35,6 +35,9 @@ void JournalAdmin::run(const wire::Command& command, const records::Origin& orig
             break;
         case wire::Action::Mark:
             marks_.add(*command.action_as_Mark(), origin, answer);
+            break;
+        case wire::Action::Unmark:
+            marks_.drop(*command.action_as_Unmark(), origin, answer);
             break;
         case wire::Action::Backup:
             backup(origin.connection, answer);

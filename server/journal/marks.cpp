@@ -2,14 +2,17 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/failure.hpp"
+#include "base/name_match.hpp"
 #include "base/text.hpp"
+#include "journal/chore.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::journal {
 
-// A user drops a kept mark by removing its file.
+// A user may also drop a kept mark by removing its file.
 void Marks::forget_removed() {
     try {
         for (auto& mark : ledger_.marks) {
@@ -23,15 +26,35 @@ void Marks::forget_removed() {
     }
 }
 
-Result<void> Marks::check_new_label(std::string_view label) const {
+Result<void> Marks::check_settled(std::string_view label) const {
     ECSD_TRY(check_label(label));
+    const bool is_dropping = dropping_.contains(lower_case(label));
+    if (is_dropping || snapshotter_.is_keeping(label)) {
+        return failure(ErrorCode::name_taken, "a mark with the label {} is being {}",
+                       in_quotes(label), is_dropping ? "dropped" : "written");
+    }
+    return {};
+}
+
+Result<MarkInfo> Marks::find(std::string_view label) const {
+    ECSD_TRY(check_settled(label));
+    if (const auto* mark = ledger_.find_mark(label)) {
+        return *mark;
+    }
+    std::vector<std::string_view> labels;
+    labels.reserve(ledger_.marks.size());
+    for (const auto& mark : ledger_.marks) {
+        labels.emplace_back(mark.label);
+    }
+    return failure(ErrorCode::unknown_name, "no mark has the label {}.{}", in_quotes(label),
+                   suggestion(label, labels));
+}
+
+Result<void> Marks::check_new_label(std::string_view label) const {
+    ECSD_TRY(check_settled(label));
     if (const auto* mark = ledger_.find_mark(label)) {
         return failure(ErrorCode::name_taken, "the label {} already marks sequence {}",
                        in_quotes(mark->label), number(mark->sequence));
-    }
-    if (snapshotter_.is_keeping(label)) {
-        return failure(ErrorCode::name_taken, "a mark with the label {} is being written",
-                       in_quotes(label));
     }
     if (ledger_.marks.size() >= max_count) {
         return failure(ErrorCode::limit_exceeded, "the journal already holds {} marks", max_count);
@@ -56,7 +79,7 @@ void Marks::add(const wire::Mark& command, const records::Origin& origin,
     const auto payload = std::make_shared<ByteWriter>();
     MarkRecord{mark, origin}.write(*payload);
     const auto record = [this, mark, payload, answer](const Result<void>& ready) {
-        const auto added = ready ? append_(*payload) : ready;
+        const auto added = ready ? append_(RecordKind::mark, *payload) : ready;
         if (ready && mark.kept) {
             // Its snapshot is on the disk, and that is enough even if the record found no room.
             ledger_.put_mark(mark);
@@ -71,6 +94,48 @@ void Marks::add(const wire::Mark& command, const records::Origin& origin,
     } else {
         record({});
     }
+}
+
+// The file goes first, since one that outlived the record would bring its label back. A crash
+// between the two leaves a plain mark, and the client has then had no answer.
+void Marks::drop(const wire::Unmark& command, const records::Origin& origin,
+                 const commands::HistoryAdmin::Answer& answer) {
+    const auto found = find(view(command.label()));
+    if (!found) {
+        answer(found.error());
+        return;
+    }
+    const MarkInfo& mark = *found;
+    const auto payload = std::make_shared<ByteWriter>();
+    MarkRecord{mark, origin}.write(*payload);
+    // So that no backup that starts meanwhile lists the file.
+    ledger_.put_mark({mark.label, mark.sequence, mark.time, false});
+    dropping_.insert(lower_case(mark.label));
+    const auto remove = [mark](Disk& disk) {
+        if (mark.kept) {
+            disk.remove(kept_name(mark.label));
+        }
+        // Also for a file that a user has just removed.
+        disk.sync();
+    };
+    const auto record = [this, mark, payload, answer](const Result<void>& removed) {
+        dropping_.erase(lower_case(mark.label));
+        if (!removed) {
+            ledger_.put_mark(mark);
+            answer(removed.error());
+        } else if (const auto added = append_(RecordKind::unmark, *payload); added) {
+            answer(commands::moment_output(mark.sequence, mark.time));
+        } else if (mark.kept) {
+            answer(
+                failure(added.error().code,
+                        "the snapshot of {} has gone, but the journal cannot yet take the record "
+                        "that drops its label; try again",
+                        in_quotes(mark.label)));
+        } else {
+            answer(added.error());
+        }
+    };
+    do_chore(environment_, appender_, remove, record);
 }
 
 }  // namespace ecsd::journal

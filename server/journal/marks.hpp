@@ -2,10 +2,13 @@
 
 #include <cstddef>
 #include <functional>
+#include <set>
+#include <string>
 #include <string_view>
 #include <utility>
 
 #include "commands/history_admin.hpp"
+#include "journal/appender.hpp"
 #include "journal/environment.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
@@ -13,36 +16,44 @@
 
 namespace ecsd::journal {
 
-/// Gives moments their labels. The ledger holds the list.
+/// Gives moments their labels, and drops them. The ledger holds the list.
 class Marks {
 public:
     static constexpr std::size_t max_count = 10'000;
 
-    /// Adds a mark's record to the journal, or says why there is no room for it.
-    using Append = std::function<Result<void>(const ByteWriter& payload)>;
+    /// Adds a `MarkRecord` to the journal, or says why there is no room for it.
+    using Append = std::function<Result<void>(RecordKind kind, const ByteWriter& payload)>;
 
     Marks(const Environment& environment, Ledger& ledger, const Inventory& inventory,
-          Snapshotter& snapshotter, Append append)
+          Appender& appender, Snapshotter& snapshotter, Append append)
         : environment_(environment),
           ledger_(ledger),
           inventory_(inventory),
+          appender_(appender),
           snapshotter_(snapshotter),
           append_(std::move(append)) {}
 
     void add(const wire::Mark& command, const records::Origin& origin,
              const commands::HistoryAdmin::Answer& answer);
+    void drop(const wire::Unmark& command, const records::Origin& origin,
+              const commands::HistoryAdmin::Answer& answer);
 
     /// Takes note of what pruning and users have removed from the directory.
     void forget_removed();
 
 private:
+    Result<void> check_settled(std::string_view label) const;
+    Result<MarkInfo> find(std::string_view label) const;
     Result<void> check_new_label(std::string_view label) const;
 
     const Environment& environment_;
     Ledger& ledger_;
     const Inventory& inventory_;
+    Appender& appender_;
     Snapshotter& snapshotter_;
     Append append_;
+    /// In lower case.
+    std::set<std::string> dropping_;
 };
 
 }  // namespace ecsd::journal

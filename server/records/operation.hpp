@@ -46,6 +46,7 @@ enum class Kind : std::uint8_t {
     /// No operation of its own. It comes before one that is part of a cascade, and has its
     /// `causes`.
     cascade = 15,
+    revive = 16,
 };
 
 /// Except in a `Spawn`, one may repeat.
@@ -130,10 +131,19 @@ struct UpdateMatches {
     Assignments assignments;
 };
 
+/// Says that a restore has spawned these in the place of dead ones. It changes nothing, and is how
+/// a later restore knows not to bring those back again.
+struct Revive {
+    static constexpr Kind kind = Kind::revive;
+    Entities entities;
+    /// One for each entity: the handle that it last had.
+    Entities former;
+};
+
 /// Each reader visits it with an overload for every kind, so a new kind does not compile until they
 /// all know it.
 using Operation = std::variant<Define, Redefine, Spawn, Set, Remove, Despawn, Rename, Edit, Retime,
-                               Update, UpdateMatches>;
+                               Update, UpdateMatches, Revive>;
 
 /// A kind of operation that lists the entities that it changes.
 template <class T>

@@ -112,6 +112,8 @@ struct Applier {
         return {};
     }
 
+    Result<void> operator()(const Revive& /*revive*/) const { return {}; }
+
     Result<void> operator()(const Update& update) const {
         const auto& world = transaction.world();
         const query::Nodes trees = update.assignments.trees;

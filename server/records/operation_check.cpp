@@ -151,6 +151,13 @@ struct Checker {
         return {};
     }
 
+    Result<void> operator()(const Revive& revive) const {
+        if (revive.former.size() != revive.entities.size()) {
+            return failure(ErrorCode::damaged, "its former handles do not fit its entities");
+        }
+        return {};
+    }
+
     Result<void> operator()(const Update& update) const {
         return check_assignments(catalog, update.assignments);
     }

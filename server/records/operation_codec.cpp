@@ -134,6 +134,8 @@ struct BodyWriter {
 
     void operator()(const Retime& retime) const { write_numbers(out, retime.deadlines); }
 
+    void operator()(const Revive& revive) const { write_entities(out, revive.former); }
+
     void operator()(const Update& update) const { update.assignments.write(out); }
 
     void operator()(const UpdateMatches& update) const {
@@ -262,6 +264,10 @@ Result<Operation> OperationReader::read(Kind kind, ByteReader& in, const Origin&
             return Operation{read_update_matches(in, FormulaForm::trees, parameters_)};
         case Kind::version_1_update_matches:
             return Operation{read_update_matches(in, FormulaForm::version_1, parameters_)};
+        case Kind::revive:
+            read_entities(in, entities_);
+            read_entities(in, causes_);
+            return Operation{Revive{entities_, causes_}};
         case Kind::cascade:
             return read_cascade(in, origin);
     }

@@ -38,6 +38,8 @@ public:
     void edit(Entities entities, const world::Edit& edit, world::Edited& result,
               Causes causes = {});
     void set_deadlines(Entities entities, world::Numbers<world::WorldTime> deadlines);
+    /// Only for the record: see `Revive`.
+    void revive(Entities entities, Entities former) { write(Revive{entities, former}); }
     /// Does an `Update` or an `UpdateMatches` that `can_be_swept`. `runs` are its targets.
     void sweep(const Operation& update, query::Nodes assignments, world::Runs runs, bool is_last);
     /// The record keeps `formula`, the operation that was drafted, or else the values that change.

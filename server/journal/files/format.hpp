@@ -63,6 +63,7 @@ enum class RecordKind : std::uint32_t {
     mark = 4,
     /// Only keeps the world time, so that idle time still counts towards deadlines after a restart.
     clock = 5,
+    unmark = 6,
     // In snapshots.
     ledger = 16,
     receipts = 17,

@@ -70,6 +70,9 @@ Result<void> Ledger::note(const Record& record) {
         case RecordKind::mark:
             put_mark(MarkRecord::read(in).mark);
             break;
+        case RecordKind::unmark:
+            drop_mark(MarkRecord::read(in).mark.label);
+            break;
         default:
             in.fail();
     }
@@ -96,9 +99,13 @@ const MarkInfo* Ledger::find_mark(std::string_view label) const {
     return found != marks.end() ? &*found : nullptr;
 }
 
-void Ledger::put_mark(MarkInfo mark) {
+void Ledger::drop_mark(std::string_view label) {
     std::erase_if(marks,
-                  [&](const MarkInfo& old) { return equal_ignoring_case(old.label, mark.label); });
+                  [&](const MarkInfo& old) { return equal_ignoring_case(old.label, label); });
+}
+
+void Ledger::put_mark(MarkInfo mark) {
+    drop_mark(mark.label);
     const auto place = std::ranges::upper_bound(marks, mark.sequence, {}, &MarkInfo::sequence);
     marks.insert(place, std::move(mark));
 }

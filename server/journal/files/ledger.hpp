@@ -26,7 +26,7 @@ struct EpochRecord {
 };
 
 /// The payload of a mark's record. A kept mark's comes later than its moment, once its snapshot
-/// is on the disk.
+/// is on the disk. The record that drops a mark has the same, once its snapshot has gone.
 struct MarkRecord {
     MarkInfo mark;
     records::Origin origin;
@@ -68,6 +68,7 @@ struct Ledger {
     const MarkInfo* find_mark(std::string_view label) const;
     /// Replaces any of the same label.
     void put_mark(MarkInfo mark);
+    void drop_mark(std::string_view label);
     /// Makes these the kept marks, and leaves any other as a plain one. The files decide: a crash
     /// can come between one and its record, and a user can remove one.
     void keep_only(std::span<const MarkInfo> kept);

@@ -139,6 +139,40 @@ class Action(object):
     Insert = 33
     Aggregate = 34
     Rewatch = 35
+    Unmark = 36
+    Restore = 37
+
+
+class RestoreOutcome(object):
+    # It is alive, and was already as it had been.
+    Unchanged = 0
+    # It is alive, and is now as it was.
+    Reverted = 1
+    # It was dead, and is back under a new handle.
+    Revived = 2
+    # It has changed hands or been dropped, or is inside one that has. It is left where it is.
+    Elsewhere = 3
+    # It had changed hands by the time that it was despawned. It is left dead.
+    Gone = 4
+    # It has become a dependent since the moment. It is left as it is.
+    Acquired = 5
+
+
+class RestoreRemarkKind(object):
+    # `component` pointed at `other`, which is dead. The link is null, or has left its collection.
+    DeadLink = 0
+    # The same, where `other` is Elsewhere or Gone.
+    LeftLink = 1
+    # What it was inside is Elsewhere or Gone, so `component` points at `other` instead.
+    Moved = 2
+    # `other` has its name now, so it does without.
+    NameTaken = 3
+    # `component` is no longer defined.
+    Undefined = 4
+    # A migration since has lost some of `component`.
+    Loss = 5
+    # The samples of the moment are gone, so `component` has an older value.
+    OldSample = 6
 
 
 class Output(object):
@@ -155,6 +189,7 @@ class Output(object):
     Plan = 10
     Groups = 11
     Explanation = 12
+    Restoration = 13
 
 
 class SearchKind(object):
@@ -4582,6 +4617,118 @@ def AggregateAddExplain(builder, explain): builder.PrependBoolSlot(3, explain, 0
 def AggregateEnd(builder): return builder.EndObject()
 
 
+# Drops a label and its kept snapshot, and answers with the Moment that it marked. Needs the
+# feature `unmark`.
+class Unmark(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Unmark()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsUnmark(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def UnmarkBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Unmark
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Unmark
+    def Label(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def UnmarkStart(builder): builder.StartObject(1)
+def UnmarkAddLabel(builder, label): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(label), 0)
+def UnmarkEnd(builder): return builder.EndObject()
+
+
+# Puts an entity back as it was, with all that a despawn would then have taken along, and answers
+# with a Restoration. Needs the feature `restore`.
+class Restore(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Restore()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsRestore(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def RestoreBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Restore
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # It may be stale by now. It is ignored if there is a name.
+    # Restore
+    def Entity(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Means the entity that had this name at the moment.
+    # Restore
+    def Name(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # A sequence number, a label, an RFC 3339 time, or a duration that means so long ago.
+    # Restore
+    def Moment(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Also restores the dependents that have since changed hands.
+    # Restore
+    def TakeBack(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # Gives the same answer or refusal, and changes nothing.
+    # Restore
+    def DryRun(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def RestoreStart(builder): builder.StartObject(5)
+def RestoreAddEntity(builder, entity): builder.PrependStructSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(entity), 0)
+def RestoreAddName(builder, name): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
+def RestoreAddMoment(builder, moment): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(moment), 0)
+def RestoreAddTakeBack(builder, takeBack): builder.PrependBoolSlot(3, takeBack, 0)
+def RestoreAddDryRun(builder, dryRun): builder.PrependBoolSlot(4, dryRun, 0)
+def RestoreEnd(builder): return builder.EndObject()
+
+
 class Command(object):
     __slots__ = ['_tab']
 
@@ -6869,6 +7016,390 @@ def ExplanationStartStepsVector(builder, numElems): return builder.StartVector(4
 def ExplanationAddVisited(builder, visited): builder.PrependUint64Slot(1, visited, 0)
 def ExplanationAddMatched(builder, matched): builder.PrependUint64Slot(2, matched, 0)
 def ExplanationEnd(builder): return builder.EndObject()
+
+
+class NamedEntity(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = NamedEntity()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsNamedEntity(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def NamedEntityBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # NamedEntity
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # NamedEntity
+    def Handle(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # NamedEntity
+    def Name(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def NamedEntityStart(builder): builder.StartObject(2)
+def NamedEntityAddHandle(builder, handle): builder.PrependStructSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(handle), 0)
+def NamedEntityAddName(builder, name): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
+def NamedEntityEnd(builder): return builder.EndObject()
+
+
+class RestoredEntity(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = RestoredEntity()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsRestoredEntity(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def RestoredEntityBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # RestoredEntity
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # RestoredEntity
+    def Outcome(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # Its handle at the moment. Null for Acquired.
+    # RestoredEntity
+    def Past(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Its handle now. Null for Gone, and for Revived in a dry run.
+    # RestoredEntity
+    def Present(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Its name at the moment or, for Acquired, now.
+    # RestoredEntity
+    def Name(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # It had changed hands, and was restored all the same.
+    # RestoredEntity
+    def TakenBack(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # If it changed hands or was acquired: what it is inside, or was when it was despawned, then
+    # what that is inside, and so on for at most 8. Empty if it was dropped.
+    # RestoredEntity
+    def Holders(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = NamedEntity()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # RestoredEntity
+    def HoldersLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # RestoredEntity
+    def HoldersIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        return o == 0
+
+    # For Reverted: the components that got their old values, and also `@name` and `@ttl`.
+    # RestoredEntity
+    def Changed(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # RestoredEntity
+    def ChangedLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # RestoredEntity
+    def ChangedIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        return o == 0
+
+    # For Reverted: the components that it had gained, and no longer has.
+    # RestoredEntity
+    def Removed(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # RestoredEntity
+    def RemovedLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # RestoredEntity
+    def RemovedIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        return o == 0
+
+def RestoredEntityStart(builder): builder.StartObject(8)
+def RestoredEntityAddOutcome(builder, outcome): builder.PrependUint8Slot(0, outcome, 0)
+def RestoredEntityAddPast(builder, past): builder.PrependStructSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(past), 0)
+def RestoredEntityAddPresent(builder, present): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(present), 0)
+def RestoredEntityAddName(builder, name): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
+def RestoredEntityAddTakenBack(builder, takenBack): builder.PrependBoolSlot(4, takenBack, 0)
+def RestoredEntityAddHolders(builder, holders): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(holders), 0)
+def RestoredEntityStartHoldersVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def RestoredEntityAddChanged(builder, changed): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(changed), 0)
+def RestoredEntityStartChangedVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def RestoredEntityAddRemoved(builder, removed): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(removed), 0)
+def RestoredEntityStartRemovedVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def RestoredEntityEnd(builder): return builder.EndObject()
+
+
+# A way in which an entity could not be put back exactly. Handles are those of the moment, but
+# for the holder of a name.
+class RestoreRemark(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = RestoreRemark()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsRestoreRemark(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def RestoreRemarkBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # RestoreRemark
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # RestoreRemark
+    def Kind(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # RestoreRemark
+    def Entity(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # RestoreRemark
+    def Component(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # RestoreRemark
+    def Other(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # All that, as a phrase for a person. Its wording may change.
+    # RestoreRemark
+    def Text(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def RestoreRemarkStart(builder): builder.StartObject(5)
+def RestoreRemarkAddKind(builder, kind): builder.PrependUint8Slot(0, kind, 0)
+def RestoreRemarkAddEntity(builder, entity): builder.PrependStructSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(entity), 0)
+def RestoreRemarkAddComponent(builder, component): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(component), 0)
+def RestoreRemarkAddOther(builder, other): builder.PrependStructSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(other), 0)
+def RestoreRemarkAddText(builder, text): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(text), 0)
+def RestoreRemarkEnd(builder): return builder.EndObject()
+
+
+# What a Restore did, or would do. Its part's count is that of the entities Reverted or Revived.
+class Restoration(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Restoration()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsRestoration(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def RestorationBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Restoration
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Of the moment.
+    # Restoration
+    def Sequence(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Restoration
+    def TimeUs(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Int64Flags, o + self._tab.Pos)
+        return 0
+
+    # Restoration
+    def DryRun(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # The entity that was asked for, each dependent after its holder, and then those Acquired.
+    # Restoration
+    def Entities(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = RestoredEntity()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Restoration
+    def EntitiesLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Restoration
+    def EntitiesIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        return o == 0
+
+    # Restoration
+    def Remarks(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = RestoreRemark()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Restoration
+    def RemarksLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Restoration
+    def RemarksIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        return o == 0
+
+    # How many remarks and Acquired entities there were beyond the limits of the two lists.
+    # Restoration
+    def Unlisted(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def RestorationStart(builder): builder.StartObject(6)
+def RestorationAddSequence(builder, sequence): builder.PrependUint64Slot(0, sequence, 0)
+def RestorationAddTimeUs(builder, timeUs): builder.PrependInt64Slot(1, timeUs, 0)
+def RestorationAddDryRun(builder, dryRun): builder.PrependBoolSlot(2, dryRun, 0)
+def RestorationAddEntities(builder, entities): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(entities), 0)
+def RestorationStartEntitiesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def RestorationAddRemarks(builder, remarks): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(remarks), 0)
+def RestorationStartRemarksVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def RestorationAddUnlisted(builder, unlisted): builder.PrependUint64Slot(5, unlisted, 0)
+def RestorationEnd(builder): return builder.EndObject()
 
 
 # Part of a command's result. Each command has one or more, in order, and their counts add up.
