@@ -14,6 +14,10 @@ Moment to_moment(detail::Outcome&& outcome) {
     return *std::get<std::shared_ptr<const Moment>>(std::move(outcome).output);
 }
 
+Restoration to_restoration(detail::Outcome&& outcome) {
+    return std::get<Restoration>(std::move(outcome).output);
+}
+
 }  // namespace
 
 Result<Client> connect(const Options& options) {
@@ -65,6 +69,22 @@ Result<Client> Client::at(std::string_view moment) const {
     auto past = connection().open_at(moment);
     ECSD_TRY(past);
     return Client(std::move(*past));
+}
+
+Result<Moment> Client::unmark(std::string_view label) {
+    return submit(detail::HistoryAction{detail::Unmark{label}}, to_moment);
+}
+
+Result<Restoration> Client::restore(Entity entity, std::string_view moment,
+                                    const RestoreOptions& options) {
+    const detail::Restore restore{entity, {}, moment, options.take_back, options.dry_run};
+    return submit(detail::HistoryAction{restore}, to_restoration);
+}
+
+Result<Restoration> Client::restore(std::string_view name, std::string_view moment,
+                                    const RestoreOptions& options) {
+    const detail::Restore restore{{}, name, moment, options.take_back, options.dry_run};
+    return submit(detail::HistoryAction{restore}, to_restoration);
 }
 
 Result<Moment> Client::seek(std::string_view moment) {

@@ -33,11 +33,14 @@ Answer answer_to(wire::Action action) {
             return Answer::log_lines;
         case Snapshot:
         case Mark:
+        case Unmark:
         case Seek:
         case Step:
             return Answer::moment;
         case Backup:
             return Answer::files;
+        case Restore:
+            return Answer::restoration;
         case ReadBackup:
             return Answer::bytes;
         default:

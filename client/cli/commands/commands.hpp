@@ -48,6 +48,8 @@ Result<void> run_ui(const Arguments& arguments, Output& output);
 
 Result<void> run_snapshot(const Arguments& arguments, Output& output);
 Result<void> run_mark(const Arguments& arguments, Output& output);
+Result<void> run_unmark(const Arguments& arguments, Output& output);
+Result<void> run_restore(const Arguments& arguments, Output& output);
 Result<void> run_backup(const Arguments& arguments, Output& output);
 Result<void> run_seek(const Arguments& arguments, Output& output);
 Result<void> run_step(const Arguments& arguments, Output& output);

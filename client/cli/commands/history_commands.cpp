@@ -90,6 +90,17 @@ Result<void> run_mark(const Arguments& arguments, Output& output) {
     return {};
 }
 
+Result<void> run_unmark(const Arguments& arguments, Output& output) {
+    const auto& label = arguments.operands.front();
+    auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    const auto moment = client->unmark(label);
+    ECSD_TRY(moment);
+    output.line(output.wants_json() ? json_of(*moment).text("label", label).finish()
+                                    : text_of("Unmarked", *moment));
+    return {};
+}
+
 Result<void> run_seek(const Arguments& arguments, Output& output) {
     return print_moment(arguments, output, "At",
                         [&](Client& client) { return client.seek(arguments.operands.front()); });

@@ -43,6 +43,9 @@ struct Arguments {
     std::string condition;
     bool skip = false;
     bool keep = false;
+    /// Not `at`, since a restore needs a connection to the present.
+    std::string restore_at;
+    bool take_back = false;
 
     std::optional<std::uint64_t> keep_count;
     bool newest = false;

@@ -258,6 +258,18 @@ const std::vector<Command>& commands() {
          {"mark before-raid", "mark --keep chapter-2"},
          run_mark, true},
 
+        {"unmark", {"MARK", 1, 1}, "Drop a label, and its kept snapshot",
+         {},
+         {"unmark chapter-2"},
+         run_unmark, true},
+
+        {"restore", {"ENTITY", 1, 1}, "Put an entity and its dependents back as they were",
+         {{"--at", "MOMENT", &A::restore_at, "A sequence number, a label, a time, or how long ago"},
+          {"--take-back", "", &A::take_back, "Also restore what has since changed hands"},
+          dry_run},
+         {"restore hero --at 1h --dry-run", "restore 12v3 --at before-raid"},
+         run_restore, true},
+
         {"backup", {"DIR", 1, 1}, "Copy the server's data into a new or empty directory",
          {},
          {"backup monday"},

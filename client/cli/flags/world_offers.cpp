@@ -208,12 +208,13 @@ struct NameSource {
 
 constexpr std::string_view whole_word = "\n";
 
-constexpr std::array<NameSource, 11> name_sources{{
+constexpr std::array<NameSource, 12> name_sources{{
     {"A,B", ", ", offer_list},
     {"COMPONENT", ", ", offer_components},
     {"COLLECTION", whole_word, offer_collections},
     {"TEMPLATE", whole_word, offer_templates},
     {"MOMENT", whole_word, offer_marks},
+    {"MARK", whole_word, offer_marks},
     {"ENTITY", whole_word, offer_entities},
     {"VALUE", "=", offer_values},
     {"EXPRESSION", "", offer_in_expression},

@@ -12,6 +12,7 @@
 #include <ecsd/groups.hpp>
 #include <ecsd/log_lines.hpp>
 #include <ecsd/migration.hpp>
+#include <ecsd/restoration.hpp>
 #include <ecsd/result.hpp>
 #include <ecsd/statistics.hpp>
 
@@ -52,6 +53,7 @@ public:
     Result<void> decode(const wire::Moment& moment, std::shared_ptr<const Moment>& into);
     Result<void> decode(const wire::BackupFiles& files, Backup& into);
     Result<void> decode(const wire::Bytes& bytes, std::vector<std::byte>& into);
+    Result<void> decode(const wire::Restoration& restoration, Restoration& into);
 
 private:
     static constexpr std::size_t max_expansion = 8;

@@ -37,6 +37,8 @@ Outcome::Output empty_output(Answer answer) {
             return Backup{};
         case Answer::bytes:
             return std::vector<std::byte>{};
+        case Answer::restoration:
+            return Restoration{};
         case Answer::count:
             break;
     }
@@ -203,6 +205,8 @@ Result<void> ReplyDecoder::add_output(const wire::ResultPart& result, OutputDeco
             return decode_into<Backup>(outcome, result.output_as_BackupFiles(), decoder);
         case wire::Output::Bytes:
             return decode_into<std::vector<std::byte>>(outcome, result.output_as_Bytes(), decoder);
+        case wire::Output::Restoration:
+            return decode_into<Restoration>(outcome, result.output_as_Restoration(), decoder);
         default:
             // None, or something that a newer server adds.
             return {};
@@ -255,13 +259,15 @@ Result<void> ReplyDecoder::check_piece() const {
     const auto* backup = std::get_if<Backup>(&output);
     const auto* groups = std::get_if<Groups>(&output);
     const auto* explanation = std::get_if<Explanation>(&output);
+    const auto* restoration = std::get_if<Restoration>(&output);
     if (groups != nullptr && groups->size() != piece_count_) {
         return malformed("a count that differs from its groups");
     }
     if ((groups != nullptr && groups->columns.empty()) ||
         (explanation != nullptr && explanation->steps.empty()) ||
         (statistics != nullptr && !*statistics) || (hash != nullptr && hash->empty()) ||
-        (moment != nullptr && !*moment) || (backup != nullptr && backup->files.empty())) {
+        (moment != nullptr && !*moment) || (backup != nullptr && backup->files.empty()) ||
+        (restoration != nullptr && restoration->entities.empty())) {
         return malformed("a result without its output");
     }
     return {};

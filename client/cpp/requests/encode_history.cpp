@@ -56,4 +56,31 @@ Result<void> CommandEncoder::encode(const Step& step) {
                       [&](Run /*run*/) { return wire::CreateStep(frame_.builder(), step.count); });
 }
 
+Result<void> CommandEncoder::encode(const Unmark& unmark) {
+    note_history(Answer::moment, journal_feature, Repeat::never);
+    plan_.need(unmark_feature);
+    Cost cost;
+    cost.fixed_bytes += unmark.label.size();
+    return add_pieces(cost, [&](Run /*run*/) {
+        return wire::CreateUnmark(frame_.builder(), write_text(unmark.label, frame_));
+    });
+}
+
+Result<void> CommandEncoder::encode(const Restore& restore) {
+    note_history(Answer::restoration, journal_feature, Repeat::freely);
+    plan_.need(restore_feature);
+    if (!restore.dry_run) {
+        note_write();
+    }
+    Cost cost;
+    cost.fixed_bytes += restore.name.size() + restore.moment.size();
+    return add_pieces(cost, [&](Run /*run*/) {
+        const wire::Handle entity{restore.entity.slot, restore.entity.generation};
+        const auto name = write_text(restore.name, frame_);
+        const auto moment = write_text(restore.moment, frame_);
+        return wire::CreateRestore(frame_.builder(), &entity, name, moment, restore.take_back,
+                                   restore.dry_run);
+    });
+}
+
 }  // namespace ecsd::detail

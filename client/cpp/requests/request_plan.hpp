@@ -33,6 +33,7 @@ enum class Answer : std::uint8_t {
     moment,
     files,
     bytes,
+    restoration,
 };
 
 /// What may be done with a request whose reply was lost.

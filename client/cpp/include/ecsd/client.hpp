@@ -18,6 +18,7 @@
 #include <ecsd/history.hpp>
 #include <ecsd/mirror.hpp>
 #include <ecsd/options.hpp>
+#include <ecsd/restoration.hpp>
 #include <ecsd/version.hpp>
 #include <ecsd/watch.hpp>
 #include <ecsd/watch_update.hpp>
@@ -51,7 +52,7 @@ public:
     /// that. It is refused unless it is UTF-8 of up to 1,024 bytes.
     Result<void> note(std::string_view text);
 
-    // These three need a server with a data directory.
+    // These need a server with a data directory.
 
     /// Returns once a snapshot of this moment is on the server's disk.
     Result<Moment> snapshot();
@@ -59,6 +60,15 @@ public:
     Result<Moment> mark(std::string_view label, const MarkOptions& options = {});
     /// Copies the server's data directory as of this moment, while others go on writing.
     Result<Backup> backup(const BackupSink& sink);
+    /// Drops a label and its kept snapshot, and returns the moment that it marked.
+    Result<Moment> unmark(std::string_view label);
+    /// Puts an entity back as it was at a moment, with all that a despawn would then have taken
+    /// along, in one change. The handle may be stale by now.
+    Result<Restoration> restore(Entity entity, std::string_view moment,
+                                const RestoreOptions& options = {});
+    /// The same for the entity that had this name at the moment.
+    Result<Restoration> restore(std::string_view name, std::string_view moment,
+                                const RestoreOptions& options = {});
 
     /// Another client, which reads this world as it was at a moment: a sequence number, a label, an
     /// RFC 3339 time, or how long ago, as in `1h`. It needs a data directory and the main token.

@@ -33,6 +33,13 @@ struct MarkOptions {
     bool keep = false;
 };
 
+struct RestoreOptions {
+    /// Also restore the dependents that have since changed hands.
+    bool take_back = false;
+    /// Only make the report, or meet the refusal.
+    bool dry_run = false;
+};
+
 struct MarkInfo {
     std::string label;
     Sequence sequence{};

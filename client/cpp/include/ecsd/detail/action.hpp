@@ -211,6 +211,18 @@ struct Mark {
     bool keep;
 };
 
+struct Unmark {
+    std::string_view label;
+};
+
+struct Restore {
+    Entity entity;
+    std::string_view name;
+    std::string_view moment;
+    bool take_back;
+    bool dry_run;
+};
+
 struct BeginBackup {};
 
 struct ReadBackup {
@@ -227,7 +239,8 @@ struct Step {
 };
 
 /// Each must be its request's only command.
-using HistoryAction = std::variant<Snapshot, Mark, BeginBackup, ReadBackup, Seek, Step>;
+using HistoryAction =
+    std::variant<Snapshot, Mark, BeginBackup, ReadBackup, Seek, Step, Unmark, Restore>;
 
 using CollectionEdit = std::variant<Push, Pop, Trim, SetAt, Insert, EraseAt, EraseValue>;
 

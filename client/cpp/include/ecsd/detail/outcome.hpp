@@ -11,6 +11,7 @@
 #include <ecsd/groups.hpp>
 #include <ecsd/log_lines.hpp>
 #include <ecsd/migration.hpp>
+#include <ecsd/restoration.hpp>
 #include <ecsd/statistics.hpp>
 
 namespace ecsd::detail {
@@ -20,7 +21,7 @@ struct Outcome {
     using Output =
         std::variant<std::monostate, std::vector<Chunk>, std::vector<Component>, std::string,
                      std::shared_ptr<const Statistics>, LogLines, std::shared_ptr<const Moment>,
-                     Backup, std::vector<std::byte>, Migrated, Groups, Explanation>;
+                     Backup, std::vector<std::byte>, Migrated, Groups, Explanation, Restoration>;
 
     std::uint64_t count = 0;
     std::vector<Skipped> skipped;
