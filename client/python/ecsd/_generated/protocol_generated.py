@@ -227,6 +227,8 @@ class EventKind(object):
     Value = 24
     Match = 25
     Already = 26
+    Unmark = 27
+    Revive = 28
 
 
 class Detail(object):
@@ -7839,6 +7841,7 @@ def NoteDetailAddText(builder, text): builder.PrependUOffsetTRelativeSlot(0, fla
 def NoteDetailEnd(builder): return builder.EndObject()
 
 
+# For Mark and Unmark.
 class MarkDetail(object):
     __slots__ = ['_tab']
 
@@ -8227,7 +8230,31 @@ class CommandDetail(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-def CommandDetailStart(builder): builder.StartObject(15)
+    # For a Revive: the handle that each entity had before a restore brought it back.
+    # CommandDetail
+    def Former(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(34))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 8
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # CommandDetail
+    def FormerLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(34))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # CommandDetail
+    def FormerIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(34))
+        return o == 0
+
+def CommandDetailStart(builder): builder.StartObject(16)
 def CommandDetailAddEntities(builder, entities): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(entities), 0)
 def CommandDetailStartEntitiesVector(builder, numElems): return builder.StartVector(8, numElems, 4)
 def CommandDetailAddCauses(builder, causes): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(causes), 0)
@@ -8252,6 +8279,8 @@ def CommandDetailAddNoneOf(builder, noneOf): builder.PrependUOffsetTRelativeSlot
 def CommandDetailStartNoneOfVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def CommandDetailAddCondition(builder, condition): builder.PrependUOffsetTRelativeSlot(13, flatbuffers.number_types.UOffsetTFlags.py_type(condition), 0)
 def CommandDetailAddCount(builder, count): builder.PrependUint64Slot(14, count, 0)
+def CommandDetailAddFormer(builder, former): builder.PrependUOffsetTRelativeSlot(15, flatbuffers.number_types.UOffsetTFlags.py_type(former), 0)
+def CommandDetailStartFormerVector(builder, numElems): return builder.StartVector(8, numElems, 4)
 def CommandDetailEnd(builder): return builder.EndObject()
 
 
@@ -8441,7 +8470,18 @@ class ChangeDetail(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-def ChangeDetailStart(builder): builder.StartObject(16)
+    # For a Revive: its handle before a restore brought it back.
+    # ChangeDetail
+    def Former(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(36))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Handle()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def ChangeDetailStart(builder): builder.StartObject(17)
 def ChangeDetailAddEntity(builder, entity): builder.PrependStructSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(entity), 0)
 def ChangeDetailAddName(builder, name): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
 def ChangeDetailAddCause(builder, cause): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(cause), 0)
@@ -8460,6 +8500,7 @@ def ChangeDetailAddRemovedAt(builder, removedAt): builder.PrependUint32Slot(12, 
 def ChangeDetailAddAddedAt(builder, addedAt): builder.PrependUint32Slot(13, addedAt, 0)
 def ChangeDetailAddLength(builder, length): builder.PrependUint32Slot(14, length, 0)
 def ChangeDetailAddCount(builder, count): builder.PrependUint64Slot(15, count, 0)
+def ChangeDetailAddFormer(builder, former): builder.PrependStructSlot(16, flatbuffers.number_types.UOffsetTFlags.py_type(former), 0)
 def ChangeDetailEnd(builder): return builder.EndObject()
 
 
