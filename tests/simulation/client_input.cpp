@@ -155,6 +155,17 @@ void Client::follow_up(const Exchange& exchange) {
         mirrors_.start(*watch, exchange.reply.sequence);
     } else if (const auto* unwatch = errand.as<watching::Unwatch>()) {
         mirrors_.stop(unwatch->id);
+    } else if (const auto* mark = errand.as<watching::Mark>()) {
+        if (random_.one_in(2)) {
+            trace_.count("kept mark dropped", timeline_.kept_marks.erase(mark->label) > 0);
+            ask({.other = watching::Unmark{mark->label}});
+        }
+    } else if (const auto* unmark = errand.as<watching::Unmark>()) {
+        if (random_.one_in(3)) {
+            trace_.count("label used again");
+            timeline_.dropped_marks.erase(unmark->label);
+            ask({.other = watching::Mark{unmark->label, random_.one_in(2)}});
+        }
     } else if (const auto* lines = result.output_as_LogLines()) {
         last_log_line_ = lines->next() - 1;
     } else if (const auto* files = result.output_as_BackupFiles()) {

@@ -217,6 +217,10 @@ bool Machine::start() {
     const auto position = (*opened)->position();
     INFO("a start at " << number(position.sequence));
     timeline_.restart(position, settings_.sync != SyncMode::always);
+    const auto history = (*opened)->admin().stats();
+    for (const auto& mark : history->marks) {
+        REQUIRE_FALSE(timeline_.dropped_marks.contains(mark.label));
+    }
     for (const WorldPosition start : unrecorded_starts_) {
         if (!(*opened)->includes(start)) {
             timeline_.lose_epoch(start.epoch);

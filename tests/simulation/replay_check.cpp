@@ -97,6 +97,9 @@ void check_served_past(Trace& trace, Timeline& timeline, const Files& files) {
     const auto past = std::make_shared<replay::ServedPast>(player, std::nullopt);
     server.serve(past->history(), past, 1, [&] { return Occasion{past->now(), true}; });
 
+    for (const auto& mark : recording.marks()) {
+        REQUIRE_FALSE(timeline.dropped_marks.contains(mark.label));
+    }
     Visitor visitor(trace, timeline, server);
     for (const auto& [label, sequence] : timeline.kept_marks) {
         visitor.visit(watching::Seek{sequence}, sequence);

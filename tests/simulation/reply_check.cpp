@@ -131,6 +131,16 @@ void check_mark(Timeline& timeline, const watching::Mark& mark, const Exchange& 
     }
 }
 
+/// A mark that is not kept may have been pruned.
+void check_unmark(Timeline& timeline, const watching::Unmark& unmark, const Exchange& exchange) {
+    if (const auto& error = exchange.reply.error) {
+        REQUIRE((error->code == ErrorCode::unknown_name ||
+                 (exchange.is_retry && error->code == ErrorCode::name_taken)));
+    } else {
+        timeline.dropped_marks.insert(unmark.label);
+    }
+}
+
 void check_other(Timeline& timeline, const Exchange& exchange) {
     const Errand& errand = exchange.errand;
     const auto& reply = exchange.reply;
@@ -143,6 +153,8 @@ void check_other(Timeline& timeline, const Exchange& exchange) {
         REQUIRE((reply.error && reply.error->code == ErrorCode::null_handle));
     } else if (const auto* mark = errand.as<watching::Mark>()) {
         check_mark(timeline, *mark, exchange);
+    } else if (const auto* unmark = errand.as<watching::Unmark>()) {
+        check_unmark(timeline, *unmark, exchange);
     } else {
         REQUIRE_FALSE(reply.error);
     }

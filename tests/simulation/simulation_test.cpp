@@ -60,13 +60,15 @@ std::vector<std::string> events_to_reach() {
         }
     };
     for (const auto action : wire::EnumValuesAction()) {
-        if (action != wire::Action::NONE) {
+        // A restore needs a second process. It has a seeded test of its own, with crashes.
+        if (action != wire::Action::NONE && action != wire::Action::Restore) {
             add("", {wire::EnumNameAction(action)});
         }
     }
     for (const auto event : wire::EnumValuesWatchEvent()) {
         add("event ", {wire::EnumNameWatchEvent(event)});
     }
+    add("", {"kept mark dropped", "label used again"});
     add("watch ", {"given other parameters", "ranked anew"});
     for (const char* prefix : {"crash at ", "failed "}) {
         add(prefix, {"create", "write", "reserve", "truncate", "sync", "rename", "remove",

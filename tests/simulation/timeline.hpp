@@ -70,6 +70,8 @@ public:
     watching::Chronicle chronicle;
     /// The marks that have a snapshot of their own, by label.
     std::map<std::string, std::uint64_t> kept_marks;
+    /// The labels that a client has been told are dropped, and has not asked for again.
+    std::set<std::string> dropped_marks;
     /// Only then may a command about history fail for the disk's sake.
     bool has_had_disk_faults = false;
 

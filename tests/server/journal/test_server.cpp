@@ -210,6 +210,10 @@ std::shared_ptr<const TestServer::Answer> TestServer::mark(const std::string& la
         [&](Builder& builder) { return wire::CreateMarkDirect(builder, label.c_str(), keep); });
 }
 
+std::shared_ptr<const TestServer::Answer> TestServer::unmark(const std::string& label) {
+    return ask([&](Builder& builder) { return wire::CreateUnmarkDirect(builder, label.c_str()); });
+}
+
 std::vector<std::string> TestServer::begin_backup() {
     const auto answer = ask([](Builder& builder) { return wire::CreateBackup(builder); });
     settle();

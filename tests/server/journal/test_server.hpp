@@ -82,6 +82,7 @@ public:
 
     std::shared_ptr<const Answer> snapshot();
     std::shared_ptr<const Answer> mark(const std::string& label, bool keep);
+    std::shared_ptr<const Answer> unmark(const std::string& label);
     /// Begins a backup, and gives its files' names.
     std::vector<std::string> begin_backup();
     Files read_backup(const std::vector<std::string>& names);

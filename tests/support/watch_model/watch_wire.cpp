@@ -116,6 +116,9 @@ struct CommandEncoder {
     Offset<wire::Command> operator()(const Mark& mark) const {
         return wrap(wire::CreateMarkDirect(builder, mark.label.c_str(), mark.keep));
     }
+    Offset<wire::Command> operator()(const Unmark& unmark) const {
+        return wrap(wire::CreateUnmarkDirect(builder, unmark.label.c_str()));
+    }
     Offset<wire::Command> operator()(Backup /*backup*/) const {
         return wrap(wire::CreateBackup(builder));
     }

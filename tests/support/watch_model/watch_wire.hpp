@@ -62,6 +62,10 @@ struct Mark {
     bool keep = false;
 };
 
+struct Unmark {
+    std::string label;
+};
+
 struct Backup {};
 
 struct ReadBackup {
@@ -79,7 +83,7 @@ struct WriteLog {
 };
 
 using Command = std::variant<model::Command, Watch, Rewatch, Unwatch, Migrate, Seek, Step, Snapshot,
-                             Mark, Backup, ReadBackup, Stats, ReadLog, WriteLog>;
+                             Mark, Unmark, Backup, ReadBackup, Stats, ReadLog, WriteLog>;
 using Request = std::vector<Command>;
 
 Frame encode_hello(Id client, std::optional<WorldPosition> seen = {}, const char* token = nullptr);
