@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "flags/options.hpp"
 #include "json/error_json.hpp"
+#include "past/reader_main.hpp"
 #include "repair_command.hpp"
 #include "replay_command.hpp"
 #include "serve.hpp"
@@ -129,6 +130,9 @@ int main(int argc, char** argv) {
     // Neither a closed standard error nor a limit on file size may take the world with it.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
+    if (ecsd::past::is_reader(argc, argv)) {
+        return ecsd::past::run_reader();
+    }
     const auto invocation = ecsd::parse_options(argc, argv);
     ecsd::allow_all_descriptors();
     // Whatever ecsd makes, a Unix socket included, is for its owner alone.

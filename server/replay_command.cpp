@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "debugger/request_summary.hpp"
 #include "findings.hpp"
+#include "journal/disk/disk.hpp"
 #include "replay/fork.hpp"
 #include "replay/moment.hpp"
 #include "replay/served_past.hpp"
@@ -51,8 +52,13 @@ public:
                                         recording->archive().world()));
             findings_.say_world_is_made(*options_.into);
         }
-        if (options_.serve && serve_past(player) != ExitStatus::done) {
-            return ExitStatus::refused;
+        if (options_.serve) {
+            const auto disk =
+                journal::open_directory(options_.directory, journal::Disk::Access::read);
+            ECSD_TRY(disk);
+            if (serve_past(player, **disk) != ExitStatus::done) {
+                return ExitStatus::refused;
+            }
         }
         return findings_.finish(engine_.store);
     }
@@ -119,7 +125,7 @@ private:
         return {};
     }
 
-    ExitStatus serve_past(replay::Player& player) {
+    ExitStatus serve_past(replay::Player& player, const journal::Disk& disk) {
         const auto& recording = player.recording();
         if (const auto& damage = recording.damage()) {
             recording.warn(damage->message);
@@ -130,7 +136,9 @@ private:
                                      to_string(recording.archive().world()),
                                      recording.archive().path, number(player.sequence()));
         // Its future is not the live world's, so no client may take one for the other.
-        return serve(options_.server, engine_, {random_id(), random_id().low, how});
+        return serve(options_.server, engine_,
+                     {random_id(), random_id().low, how, nullptr,
+                      net::PastSource{disk.descriptor(), options_.directory, since_}});
     }
 
     const ReplayOptions& options_;

@@ -104,8 +104,9 @@ ExitStatus serve_directory(const Options& options, Engine& engine) {
     journal::Journal& journal = **opened;
     const auto how =
         fmt::format("from {}, at sequence {}", (*disk)->path({}), number(engine.store.sequence()));
-    const auto status = serve(
-        options, engine, {journal.manifest().world, journal.position().epoch, how, &scheduler});
+    const auto status = serve(options, engine,
+                              {journal.manifest().world, journal.position().epoch, how, &scheduler,
+                               net::PastSource{(*disk)->descriptor(), options.data_directory}});
     if (const auto closed = journal.close(); !closed) {
         engine.log.write(log::Level::error, closed.error().message);
         return ExitStatus::refused;
@@ -140,6 +141,9 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
                          .admits_any_user = options.access.insecure,
                          .world_id = world.id,
                          .epoch = world.epoch};
+    if (world.past) {
+        service.readers.read_from(*world.past);
+    }
     net::Server server(service, options.tls);
     engine.store.build_indexes();
     engine.store.warn_through(

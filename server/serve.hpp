@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "base/block_pool.hpp"
@@ -9,6 +10,7 @@
 #include "flags/options.hpp"
 #include "journal/thread_scheduler.hpp"
 #include "log/log.hpp"
+#include "net/readers/readers.hpp"
 
 namespace ecsd {
 
@@ -30,6 +32,7 @@ struct ServedWorld {
     std::string_view how;
     /// If its history has work done elsewhere. It is drained before `serve` returns.
     journal::ThreadScheduler* scheduler = nullptr;
+    std::optional<net::PastSource> past{};
 };
 
 /// Listens, says so on standard output, and serves until a signal. Attach the history first.

@@ -43,8 +43,9 @@ std::string check_directory(const std::string& path) {
 }
 
 void add_size(CLI::App& app, const std::string& flag, std::uint64_t& value, std::uint64_t most,
-              const std::string& help, std::uint64_t least) {
-    app.add_option(flag, value, fmt::format("{} (default: {})", help, byte_size(value)))
+              const std::string& help, std::uint64_t least, const std::string& usual) {
+    app.add_option(flag, value,
+                   fmt::format("{} (default: {})", help, usual.empty() ? byte_size(value) : usual))
         ->transform(decimal_within(least, most, true))
         ->type_name("SIZE")
         ->group("Limits");

@@ -20,7 +20,7 @@ CLI::Validator decimal_within(std::uint64_t least, std::uint64_t most, bool is_s
 
 std::string check_directory(const std::string& path);
 
-/// Help lists these two under "Limits", with `value` as the default.
+/// Help lists these two under "Limits", with `value` as the default unless `usual` describes it.
 void add_count(CLI::App& app, const std::string& flag, auto& value, std::int64_t least,
                std::int64_t most, const std::string& help) {
     app.add_option(flag, value, fmt::format("{} (default: {})", help, value))
@@ -29,7 +29,8 @@ void add_count(CLI::App& app, const std::string& flag, auto& value, std::int64_t
         ->group("Limits");
 }
 void add_size(CLI::App& app, const std::string& flag, std::uint64_t& value, std::uint64_t most,
-              const std::string& help, std::uint64_t least = least_flag_bytes);
+              const std::string& help, std::uint64_t least = least_flag_bytes,
+              const std::string& usual = {});
 
 /// A flag with a value or, with no dashes in its name, an operand. `Text` may be optional.
 template <class Text>

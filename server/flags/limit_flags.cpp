@@ -11,10 +11,10 @@ namespace ecsd {
 namespace {
 
 constexpr std::uint64_t most_frame_bytes = gibibyte;
+constexpr std::int64_t most_readers = 1024;
 
-void add_request_time(CLI::App& app, std::chrono::microseconds& limit) {
-    static constexpr const char* flag = "--max-request-time";
-    const auto parse = [&limit](const std::string& text) {
+void add_time(CLI::App& app, const char* flag, std::chrono::microseconds& limit, const char* help) {
+    const auto parse = [flag, &limit](const std::string& text) {
         const auto time = parse_duration(text);
         if (!time) {
             throw CLI::ValidationError(flag, time.error().message);
@@ -26,10 +26,7 @@ void add_request_time(CLI::App& app, std::chrono::microseconds& limit) {
         limit = *time;
     };
     app.add_option_function<std::string>(
-           flag, parse,
-           fmt::format(
-               "How long a request may run, unless it is bulk work such as an import (default: {})",
-               duration_text(limit)))
+           flag, parse, fmt::format("{} (default: {})", help, duration_text(limit)))
         ->type_name("TIME")
         ->group("Limits");
 }
@@ -53,7 +50,8 @@ void add_limits(CLI::App& app, Options& options) {
     add_count(app, "--max-work", requests.work, 1, INT64_MAX, "Rows that one request may visit");
     add_count(app, "--max-groups", requests.groups, 1, world::Limits::most_entities,
               "Groups in one aggregate");
-    add_request_time(app, requests.time);
+    add_time(app, "--max-request-time", requests.time,
+             "How long a request may run, unless it is bulk work such as an import");
     add_count(app, "--max-nesting", requests.nesting, 1, max_document_depth,
               "Depth of a document or an expression");
     add_size(app, "--max-name-bytes", requests.name_bytes, max_entity_name_bytes,
@@ -67,6 +65,15 @@ void add_limits(CLI::App& app, Options& options) {
     add_size(app, "--max-reply-bytes", requests.reply_bytes, most_flag_bytes, "One reply");
     add_size(app, "--max-buffer-bytes", clients.buffer_bytes, most_flag_bytes,
              "All requests and replies in transit");
+    add_count(app, "--max-readers", clients.past.readers, 0, most_readers,
+              "Searches and reads of the past at one time, each in a process of its own");
+    add_count(app, "--max-feeds", clients.past.feeds, 0, most_readers,
+              "Change feeds at one time, each in a process of its own");
+    add_size(app, "--max-reader-memory", clients.past.memory_bytes, 1024 * most_flag_bytes,
+             "What each of those processes may hold", memory::least_limit_bytes,
+             "twice --max-memory");
+    add_time(app, "--max-reader-time", clients.past.time,
+             "How long a search, or one read of the past, may take");
     add_count(app, "--log-lines", options.log.lines, 10, 10'000'000, "Lines that the log keeps");
     add_count(app, "--log-rate", options.log.client_lines_per_second, 0, 1'000'000,
               "Lines a second that a client may log");

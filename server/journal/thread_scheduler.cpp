@@ -2,30 +2,20 @@
 
 #include <algorithm>
 #include <csignal>
-#include <string_view>
-#include <tuple>
 #include <utility>
 
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "memory/system_memory.hpp"
 
 namespace ecsd::journal {
 namespace {
 
 constexpr std::chrono::milliseconds child_poll_interval{2};
 constexpr int child_niceness = 10;
-
-/// If memory runs out, the kernel should end the snapshot and not the server.
-void offer_to_die_first() noexcept {
-    constexpr std::string_view most = "1000";
-    if (const int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC); file >= 0) {
-        std::ignore = write(file, most.data(), most.size());
-        close(file);
-    }
-}
 
 /// The child has only this thread. It must not log, and must not keep clients' sockets or the
 /// directory's lock alive.
@@ -40,7 +30,7 @@ void offer_to_die_first() noexcept {
     closefrom(std::max(directory, STDERR_FILENO) + 1);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpriority(PRIO_PROCESS, 0, child_niceness);
-    offer_to_die_first();
+    memory::offer_to_die_first();
     if (getppid() != parent) {
         std::raise(SIGKILL);
     }

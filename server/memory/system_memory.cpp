@@ -4,8 +4,11 @@
 #include <fstream>
 #include <iterator>
 #include <sstream>
+#include <string_view>
+#include <tuple>
 #include <vector>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -143,6 +146,14 @@ std::string explain_limit(std::uint64_t bytes, const SafeLimit& safe) {
     }
     return fmt::format("{}, as given; {} {} room for {} with its reserve and a snapshot", start,
                        safe.source, bytes > safe.bytes ? "only has" : "has", byte_size(safe.bytes));
+}
+
+void offer_to_die_first() noexcept {
+    constexpr std::string_view most = "1000";
+    if (const int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC); file >= 0) {
+        std::ignore = write(file, most.data(), most.size());
+        close(file);
+    }
 }
 
 }  // namespace ecsd::memory

@@ -39,4 +39,7 @@ SafeLimit safe_limit(const SystemMemory& system);
 /// For the log: what the limit is, and why.
 std::string explain_limit(std::uint64_t bytes, const SafeLimit& safe);
 
+/// For a child of the server: if memory runs out, the kernel should end this and not the server.
+void offer_to_die_first() noexcept;
+
 }  // namespace ecsd::memory

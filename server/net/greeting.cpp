@@ -52,7 +52,8 @@ Result<void> check_expectations(const Service& service, const wire::Hello& hello
     }
     const auto now = number(service.store.sequence());
     const auto* position = hello.position();
-    if (position == nullptr) {
+    // A replay may stand anywhere in its history, which does not change.
+    if (position == nullptr || (hello.past() != nullptr && !service.store.clock().is_live())) {
         return {};
     }
     if (position->epoch() == service.epoch
@@ -65,6 +66,18 @@ Result<void> check_expectations(const Service& service, const wire::Hello& hello
                        position->sequence(), position->epoch(), now, service.epoch);
     }
     return {};
+}
+
+flatbuffers::Offset<wire::Moment> encode_past_moment(flatbuffers::FlatBufferBuilder& builder,
+                                                     const Service& service) {
+    if (!service.past_moment) {
+        return {};
+    }
+    wire::MomentBuilder moment(builder);
+    moment.add_sequence(number(service.store.sequence()));
+    moment.add_time_us(service.past_moment->time.time_since_epoch().count());
+    moment.add_samples_gone(service.past_moment->samples_gone);
+    return moment.Finish();
 }
 
 }  // namespace
@@ -108,11 +121,12 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     }
     const wire::Id world{service.world_id.high, service.world_id.low};
     const wire::Position position{service.epoch, number(service.store.sequence())};
-    const bool read_only = *rights == Rights::read_only || !service.store.clock().is_live();
+    const bool read_only =
+        *rights == Rights::read_only || hello.past() != nullptr || !service.store.clock().is_live();
     const auto version = std::min(hello.version(), protocol_version);
-    auto welcome =
-        frame.finish(wire::CreateWelcomeDirect(builder, version, ECSD_VERSION, &world, &position,
-                                               &features, limits, peer.connection, read_only));
+    auto welcome = frame.finish(wire::CreateWelcomeDirect(
+        builder, version, ECSD_VERSION, &world, &position, &features, limits, peer.connection,
+        read_only, encode_past_moment(builder, service)));
     peer.rights = *rights;
     return welcome;
 }

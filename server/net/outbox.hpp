@@ -43,6 +43,11 @@ public:
         add(long_reply_ ? behind_ : frames_, {std::move(frame), durability_.awaited()});
     }
 
+    /// For a frame that shows only what is committed, and so waits for nothing but those before it.
+    void push_committed(Frame frame) {
+        add(long_reply_ ? behind_ : frames_, {std::move(frame), commands::Ticket{}});
+    }
+
     /// Each outbox that holds it counts it in full.
     void push(std::shared_ptr<const Frame> frame) {
         add(long_reply_ ? behind_ : frames_, {{}, durability_.awaited(), std::move(frame)});

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -13,10 +14,13 @@
 #include "base/block_pool.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/random_id.hpp"
+#include "base/wall_time.hpp"
 #include "commands/store.hpp"
 #include "log/log.hpp"
 #include "net/access.hpp"
 #include "net/latency_histogram.hpp"
+#include "net/readers/limits.hpp"
+#include "net/readers/readers.hpp"
 #include "watch/watches.hpp"
 
 namespace ecsd::net {
@@ -36,6 +40,7 @@ struct Limits {
     std::chrono::seconds hello_timeout{5};
     /// For the rest of a frame, and for a closing connection to take its last replies.
     std::chrono::seconds stall_timeout{60};
+    ReaderLimits past{};
 };
 
 /// However much others have buffered, a client may have this much in each direction.
@@ -45,6 +50,12 @@ struct Counters {
     std::uint64_t requests = 0;
     std::uint64_t refused = 0;
     std::uint64_t stale_handles = 0;
+};
+
+/// What a reader's welcome says of the moment that it serves.
+struct PastMoment {
+    WallTime time;
+    bool samples_gone = false;
 };
 
 /// What all sessions share. It must outlive them.
@@ -59,6 +70,7 @@ struct Service {
     bool admits_any_user = false;
     Id world_id;
     std::uint64_t epoch = 0;
+    std::optional<PastMoment> past_moment{};
     std::function<Instant()> now = std::chrono::steady_clock::now;
     /// Whether a signal has asked for a stop, even one that has yet to be handled.
     std::function<bool()> is_stopping = [] { return false; };
@@ -81,6 +93,7 @@ struct Service {
     /// Those to wake when the history has made progress. Some may have gone.
     std::vector<std::uint64_t> awaiting_history;
     watch::Watches watches{store};
+    Readers readers{*this};
 
     /// What `--max-buffer-bytes` leaves, and so what a reply may take.
     std::uint64_t buffer_room() const {

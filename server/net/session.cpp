@@ -79,7 +79,7 @@ void Session::take_turn() {
     if (!is_ending()) {
         send_news();
     }
-    if (!had_work) {
+    if (!had_work || is_ending()) {
         return;
     }
     const auto deadline = service_.now() + turn_length;
@@ -106,6 +106,7 @@ Instant Session::call(watch::Watch& watch, Instant now) noexcept {
 }
 
 void Session::send_news() {
+    relay_from_past();
     send_updates();
     log_stream_.send_new_lines(outbox_);
 }
@@ -154,11 +155,14 @@ Result<void> Session::take_frame() {
         wants_input_ = true;
         return {};
     }
+    if (past_) {
+        return relay_to_past(std::move(**next));
+    }
     const auto message = (*next)->verify();
     ECSD_TRY(message);
 
-    if (const auto* hello = (*message)->body_as_Hello(); is_first && hello != nullptr) {
-        return admit(*hello);
+    if (is_first && (*message)->body_as_Hello() != nullptr) {
+        return admit(**next);
     }
     if (!is_first && (*message)->body_as_Request() != nullptr) {
         return take_request(std::move(**next));
@@ -197,7 +201,8 @@ bool Session::check_progress() {
                     reader_.pending().size(), limits.stall_timeout.count()));
     }
     check_staging_progress();
-    return true;
+    // Its input is not being read, so its end would not show there.
+    return !(past_ && past_->is_full() && has_client_gone());
 }
 
 std::size_t Session::memory_bytes() const noexcept {
@@ -209,6 +214,7 @@ void Session::stop_serving() noexcept {
     last_progress_ = service_.now();
     drop_staged();
     watch_stream_.close();
+    past_.reset();
 }
 
 void Session::remark(log::Level level, std::string_view what, std::string_view detail) {

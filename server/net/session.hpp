@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "net/log_stream.hpp"
 #include "net/outbox.hpp"
 #include "net/peer.hpp"
+#include "net/readers/reader.hpp"
 #include "net/service.hpp"
 #include "net/watch_stream.hpp"
 #include "wire/frame_reader.hpp"
@@ -77,16 +79,20 @@ private:
     bool has_client_gone() override { return peer_.probe.has_gone(); }
 
     bool is_ready() const noexcept {
-        return !wants_input_ && !is_ending() && !outbox_.is_full() && !awaits_answer_;
+        return !wants_input_ && !is_ending() && !outbox_.is_full() && !awaits_answer_ &&
+               !(past_ && past_->is_full());
     }
 
     void send_news();
     void send_updates();
     Result<void> take_frame();
     Result<std::optional<Frame>> next_frame();
-    Result<void> admit(const wire::Hello& hello);
+    Result<void> admit(const Frame& greeting);
     void fence_earlier_connections();
     Error unreadable_greeting(const Error& error);
+    Result<void> turn_to_past(const Frame& greeting, Frame welcome);
+    Result<void> relay_to_past(Frame frame);
+    void relay_from_past();
     Result<void> take_request(Frame frame);
     Result<void> check_staged() const;
     void check_staging_progress();
@@ -117,6 +123,8 @@ private:
     Outbox outbox_;
     LogStream log_stream_;
     WatchStream watch_stream_;
+    /// While it is set, the session only passes frames on, and the live world hears nothing.
+    std::unique_ptr<Reader> past_;
 
     /// The number of a request whose last frame is still to come. Its frames are staged, unless
     /// it has been refused already.

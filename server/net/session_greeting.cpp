@@ -8,12 +8,16 @@
 
 namespace ecsd::net {
 
-Result<void> Session::admit(const wire::Hello& hello) {
+Result<void> Session::admit(const Frame& greeting) {
+    const auto& hello = *greeting.message().body_as_Hello();
     auto welcome = greet(service_, hello, peer_);
     ECSD_TRY(welcome);
     ++service_.admitted_sessions;
-    outbox_.push(std::move(*welcome));
     state_ = State::serving;
+    if (hello.past() != nullptr) {
+        return turn_to_past(greeting, std::move(*welcome));
+    }
+    outbox_.push(std::move(*welcome));
     fence_earlier_connections();
     remark(log::Level::debug, "welcomed");
     return {};
@@ -26,7 +30,8 @@ void Session::fence_earlier_connections() {
     }
     for (const auto& [number, other] : service_.sessions) {
         // Statistics show ids, so a reader could claim a writer's.
-        if (other != this && other->peer_.id == peer_.id && other->peer_.rights <= peer_.rights) {
+        if (other != this && !other->past_ && other->peer_.id == peer_.id &&
+            other->peer_.rights <= peer_.rights) {
             other->end(failure(ErrorCode::superseded, "this client has resumed on connection {}",
                                peer_.connection));
             other->wake();

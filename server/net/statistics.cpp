@@ -182,6 +182,10 @@ void write_statistics(const Service& service, commands::Context& context) {
     statistics.add_watch_updates(service.watches.counters().updates);
     statistics.add_shared_watch_updates(service.watches.counters().shared_updates);
     statistics.add_watch_rounds(watch_rounds);
+    const auto readers = service.readers.counts();
+    statistics.add_readers(readers.readers);
+    statistics.add_feeds(readers.feeds);
+    statistics.add_waiting_readers(readers.waiting);
     context.reply.add(0, statistics.Finish());
 }
 

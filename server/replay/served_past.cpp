@@ -36,6 +36,15 @@ void read_change(const Recording& recording, Sequence sequence,
 
 }  // namespace
 
+Result<void> check_since(Sequence target, std::optional<Sequence> since) {
+    if (since && target < *since) {
+        return failure(ErrorCode::invalid_argument,
+                       "sequence {} is before this replay's --since, which is sequence {}",
+                       number(target), number(*since));
+    }
+    return {};
+}
+
 ServedPast::ServedPast(Player& player, std::optional<Sequence> since, Summarise summarise)
     : player_(player),
       recording_(player.recording()),
@@ -92,11 +101,7 @@ Result<Sequence> ServedPast::step_target(std::int64_t count) const {
 
 Result<ServedPast::Output> ServedPast::move_to(const Result<Sequence>& target) {
     ECSD_TRY(target);
-    if (since_ && *target < *since_) {
-        return failure(ErrorCode::invalid_argument,
-                       "sequence {} is before this replay's --since, which is sequence {}",
-                       number(*target), number(*since_));
-    }
+    ECSD_TRY(check_since(*target, since_));
     const auto start = player_.sequence();
     const auto moved = seek(*target);
     if (moved) {

@@ -11,6 +11,7 @@
 #include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
 #include <sys/resource.h>
+#include <sys/socket.h>
 
 #include <ecsd/invariant.hpp>
 
@@ -20,6 +21,7 @@
 #include "net/sockets/listener.hpp"
 #include "net/sockets/memory_keeper.hpp"
 #include "net/sockets/plain_stream.hpp"
+#include "net/sockets/process_launcher.hpp"
 #include "net/sockets/spinner.hpp"
 #include "net/sockets/tls_stream.hpp"
 #include "net/sockets/update_pacer.hpp"
@@ -87,12 +89,14 @@ public:
             meanwhile_.poll();
             return has_stop_signal_;
         };
+        service_.readers.launch_with(launcher_);
         await_signal();
         schedule_upkeep();
         schedule_expiry();
     }
 
     ~Loop() {
+        service_.readers.stop();
         for_each_connection([](Connection& connection) { connection.close(); });
         service_.store.durability().on_progress = [] {};
         service_.is_stopping = [] { return false; };
@@ -101,6 +105,7 @@ public:
     void post(std::function<void()> work) {
         asio::post(io_, [this, work = std::move(work)] {
             work();
+            service_.readers.advance();
             announce_new_lines();
         });
     }
@@ -116,6 +121,10 @@ public:
             bound.push_back(listeners_.emplace_back(std::move(listener))->address());
         }
         return bound;
+    }
+
+    void adopt(int socket) {
+        connect(false, Socket(io_, {AF_UNIX, 0}, socket), "unix socket", "unix socket");
     }
 
     void run() {
@@ -214,12 +223,15 @@ private:
         for_each_connection([&](Connection& connection) {
             connection.check_progress(stop_deadline_ ? stopping_linger : linger);
         });
+        const bool takes_clients = !stop_deadline_ && !listeners_.empty();
+        if ((!takes_clients && connections_.empty()) ||
+            (stop_deadline_ && service_.now() >= *stop_deadline_)) {
+            io_.stop();
+        }
         if (stop_deadline_) {
-            if (connections_.empty() || service_.now() >= *stop_deadline_) {
-                io_.stop();
-            }
             return;
         }
+        service_.readers.upkeep();
         service_.store.durability().upkeep();
         service_.watches.upkeep(service_.now());
         service_.log.flush_suppressed(service_.now());
@@ -293,6 +305,7 @@ private:
     asio::steady_timer expiry_timer_{io_};
     UpdatePacer pacer_{io_, service_};
     MemoryKeeper memory_keeper_{io_, service_};
+    ProcessLauncher launcher_{io_, &service_.buffers, after_turn_};
     /// Long work runs within a handler of `io_`, so it hears of the same signals through this.
     asio::io_context meanwhile_{1};
     asio::signal_set stop_signals_{meanwhile_, SIGINT, SIGTERM};
@@ -314,6 +327,11 @@ void Server::post(std::function<void()> work) {
 }
 
 void Server::run() {
+    loop_->run();
+}
+
+void Server::serve_one(int socket) {
+    loop_->adopt(socket);
     loop_->run();
 }
 

@@ -32,6 +32,9 @@ public:
     /// for that has run out. A second signal does not wait.
     void run();
 
+    /// Takes over a connected Unix socket, and serves it alone until it has closed.
+    void serve_one(int socket);
+
 private:
     class Loop;
 
