@@ -43,6 +43,7 @@ Result<Client> connect_to_server(const Arguments& arguments) {
             number(at->sequence)));
     }
     ECSD_TRY(client->note(arguments.note));
+    client->journal_all(arguments.journal_all);
     return client;
 }
 

@@ -44,6 +44,10 @@ void Batch::note(std::string_view text) {
     state().request().set_note(text);
 }
 
+void Batch::journal_all() {
+    state().request().set_journal_all();
+}
+
 Result<void> Batch::stage() {
     return state().request().stage();
 }

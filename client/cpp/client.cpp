@@ -53,6 +53,10 @@ Result<void> Client::note(std::string_view text) {
     return {};
 }
 
+void Client::journal_all(bool is_on) {
+    connection().set_journal_all(is_on);
+}
+
 Result<Moment> Client::snapshot() {
     return submit(detail::HistoryAction{detail::Snapshot{}}, to_moment);
 }

@@ -66,6 +66,10 @@ std::string mark_json(const MarkInfo& mark) {
         .finish();
 }
 
+std::string share_json(const JournalShare& share) {
+    return JsonObject{}.text("name", share.name).number("bytes", share.bytes).finish();
+}
+
 std::string history_json(const HistoryStats& history) {
     JsonObject json;
     if (history.sync.empty()) {
@@ -85,6 +89,14 @@ std::string history_json(const HistoryStats& history) {
         .text("oldest_time", to_rfc_3339(history.oldest_time))
         .number("newest_sequence", number(history.newest_sequence))
         .array("marks", history.marks, mark_json)
+        .number("sample_bytes", history.sample_bytes)
+        .number("sample_bytes_per_second", history.sample_bytes_per_second)
+        .number("reach_s", history.reach.count())
+        .number("sample_reach_s", history.sample_reach.count())
+        .number("retain_age_s", history.retain_age.count())
+        .text("advice", history.advice)
+        .array("components", history.components, share_json)
+        .array("clients", history.clients, share_json)
         .finish();
 }
 

@@ -70,6 +70,18 @@ std::string duration_text(std::chrono::microseconds duration) {
     return text + 's';
 }
 
+std::string rough_duration(std::chrono::duration<double> duration) {
+    using namespace std::chrono_literals;
+    if (duration < 2min) {
+        return fmt::format("{:.0f} s", duration.count());
+    }
+    if (duration < 2h) {
+        return fmt::format("{:.0f} min", duration / 1min);
+    }
+    return duration < 48h ? fmt::format("{:g} h", std::round(duration / 6min) / 10)
+                          : fmt::format("{:g} d", std::round(duration / 144min) / 10);
+}
+
 Result<std::chrono::microseconds> parse_duration(std::string_view text) {
     const auto us = sum_of_parts_us(lower_case(text));
     if (!us) {

@@ -99,10 +99,9 @@ Result<void> check_no_rules_within(const Component& component) {
     return refusal ? Result<void>{*refusal} : Result<void>{};
 }
 
-/// A crash takes each sampled value back on its own, so none may depend on another entity.
 Result<void> check_can_be_sampled(const Rules& rules) {
     for (const Rule& rule : rules.fields) {
-        if (rule.policy || rule.is_unique) {
+        if (!rule.allows_sampling()) {
             return failure(ErrorCode::invalid_argument,
                            "{} has ({}), which a crash could break in a struct with ({}); move the "
                            "field to another component",

@@ -48,6 +48,8 @@ struct Rule {
     bool keeps_order() const {
         return is_ordered || (is_unique && kind == ComponentKind::value && is_integer(field.type));
     }
+    /// A crash takes each sampled value back on its own, so none may depend on another entity.
+    bool allows_sampling() const { return !policy && !is_unique; }
     bool is_bounded() const { return min || max; }
 
     /// NaN is within no bound.

@@ -3,12 +3,15 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string_view>
 
 #include <ecsd/entity.hpp>
 #include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
 #include "commands/world_clock.hpp"
+#include "records/shares.hpp"
+#include "records/unsampled.hpp"
 
 namespace ecsd::commands {
 
@@ -27,12 +30,18 @@ public:
     /// Unless it does, `append` is given empty records.
     virtual bool keeps_records() const { return false; }
 
+    /// Where a change notes its writes to sampled structs. If null, its record has to keep them.
+    virtual records::Unsampled* unsampled() { return nullptr; }
+
     /// The last step before a change commits. An error refuses the request. `time` is the one that
     /// the request ran at, if it needed one, so that a replay shows the same times to live.
     virtual Result<void> append(Sequence /*sequence*/, std::optional<WorldTime> /*time*/,
                                 std::span<const std::byte> /*record*/) {
         return {};
     }
+
+    /// Says whose record that was, and what it was spent on.
+    virtual void charge(std::string_view /*client*/, const records::Shares& /*shares*/) noexcept {}
 
     /// Whether a position of an earlier epoch is part of this log.
     virtual bool includes(WorldPosition /*position*/) const { return false; }

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
+
+#include "commands/world_clock.hpp"
 
 namespace ecsd::commands {
 
@@ -32,6 +35,8 @@ public:
     /// Starts on what has been appended. Calling it after a turn, and not a request, groups
     /// commits.
     virtual void flush() {}
+    /// When that must be called again, even if no request comes.
+    virtual std::optional<WorldTime> next_flush() const { return std::nullopt; }
 
     /// To be called about once a second.
     virtual void upkeep() {}

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -26,6 +27,12 @@ struct MarkInfo {
     bool kept = false;
 };
 
+/// What a component or a client has added to the journal.
+struct JournalShare {
+    std::string name;
+    std::uint64_t bytes = 0;
+};
+
 /// The fields of `wire::HistoryStats`.
 struct HistoryStats {
     std::string_view sync;
@@ -41,6 +48,14 @@ struct HistoryStats {
     std::span<const MarkInfo> marks;
     std::uint64_t free_bytes = 0;
     bool refuses_writes = false;
+    std::vector<JournalShare> components{};
+    std::vector<JournalShare> clients{};
+    std::uint64_t sample_bytes = 0;
+    std::uint64_t sample_bytes_per_second = 0;
+    std::chrono::seconds reach{};
+    std::chrono::seconds sample_reach{};
+    std::chrono::seconds retain_age{};
+    std::string advice{};
 };
 
 /// What clients can ask of a world's past. As it stands there is no past, and it refuses them.

@@ -174,7 +174,9 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
         origin.write(record_);
     }
     ReplyWriter reply(origin.number, reply_memory_, reply_budget(request, limits_, patience));
-    records::RecordedTransaction recorded(transaction, keeps_records ? &record_ : nullptr);
+    records::RecordedTransaction recorded(
+        transaction, keeps_records ? &record_ : nullptr,
+        request.last().journal_all() ? nullptr : history_.log->unsampled());
     Context context{.transaction = recorded,
                     .world = world(),
                     .limits = limits_,
@@ -209,7 +211,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
                                                          origin.number, sequence(), reply_memory_);
         return std::optional<std::size_t>{};
     }
-    if (!transaction.changed()) {
+    if (!recorded.changed()) {
         outcome.reply = reply.finish(sequence());
         return std::optional<std::size_t>{};
     }
@@ -222,6 +224,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
     }
     ECSD_TRY(history_.log->append(next_after(sequence()), now,
                                   record_.bytes().first(keeps_records ? record_.size() : 0)));
+    history_.log->charge(origin.client, recorded.shares());
     return std::optional{results_start};
 }
 

@@ -98,6 +98,8 @@ public:
 
     /// Applies a list of operations from a snapshot. It takes no sequence number.
     Result<void> load(std::span<const std::byte> operations);
+    /// The same for a sample. To the audience it is more of the last change.
+    Result<void> apply_sample(std::span<const std::byte> operations);
 
     const Limits& limits() const noexcept { return limits_; }
     memory::MemoryLimit& memory() noexcept { return memory_; }

@@ -101,6 +101,7 @@ bool Store::despawn_expired(std::span<const Entity> entities, WorldTime now) {
     if (!history_.log->append(next_after(sequence()), now, record_.bytes())) {
         return false;
     }
+    history_.log->charge(origin.client, recorded.shares());
     commit(transaction, origin, {});
     return true;
 }

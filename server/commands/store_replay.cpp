@@ -49,6 +49,15 @@ Result<void> Store::load(std::span<const std::byte> operations) {
     return {};
 }
 
+Result<void> Store::apply_sample(std::span<const std::byte> operations) {
+    records::ByteReader in(operations);
+    world::Transaction transaction(world_to_change(), world::widest_limits, audience_->begin());
+    ECSD_TRY(apply_all(in, {}, transaction));
+    transaction.commit();
+    audience_->committed(sequence());
+    return {};
+}
+
 Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
     if (!request.resumed_at || request.client_id == Id{}) {
         return failure(

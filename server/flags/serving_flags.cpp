@@ -67,14 +67,16 @@ void add_storage(CLI::App& app, Options& options) {
              "Journal growth that brings a snapshot");
     add_size(app, "--retain-bytes", settings.retain_bytes, 1024 * most_flag_bytes,
              "History that is kept");
+    add_size(app, "--retain-sample-bytes", settings.retain_sample_bytes, 1024 * most_flag_bytes,
+             "Samples that are kept");
     app.add_option_function<std::string>(
            "--retain-age",
            [&settings](const std::string& text) { settings.retain_age = parse_retain_age(text); },
            "How long history is kept, such as 36h or 90d (default: 7d)")
         ->type_name("TIME")
         ->group("Limits");
-    for (const auto* flag :
-         {"--data", "--sync", "--snapshot-bytes", "--retain-bytes", "--retain-age"}) {
+    for (const auto* flag : {"--data", "--sync", "--snapshot-bytes", "--retain-bytes",
+                             "--retain-sample-bytes", "--retain-age"}) {
         memory->excludes(flag);
     }
 }

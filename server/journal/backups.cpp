@@ -25,7 +25,8 @@ HistoryAdmin::Output bytes_output(std::shared_ptr<const Bytes> bytes) {
 }  // namespace
 
 Result<HistoryAdmin::Output> Backups::begin(std::uint64_t connection, Manifest manifest,
-                                            const Ledger& ledger, const Inventory& inventory) {
+                                            const Ledger& ledger, const Inventory& inventory,
+                                            const SampleFiles& samples) {
     end(connection);
     if (backups_.size() >= max_at_once) {
         return failure(ErrorCode::limit_exceeded, "{} backups are running already", max_at_once);
@@ -56,6 +57,10 @@ Result<HistoryAdmin::Output> Backups::begin(std::uint64_t connection, Manifest m
         }
         for (const auto& segment : inventory.segments) {
             ECSD_TRY(add(numbered_name(segment_prefix, segment.index), segment.bytes));
+        }
+        for (const SampleFile& file : samples.list()) {
+            // The next sample makes up for one that a user has removed.
+            static_cast<void>(add(file.name(), file.bytes));
         }
         if (inventory.checkpoint) {
             // The world is whole without it.
@@ -111,7 +116,9 @@ void Backups::read(std::uint64_t connection, const wire::ReadBackup& command,
         Scheduler::Lane::chores,
         [entry, offset, bytes] {
             return catching_disk_errors([&]() -> Result<void> {
-                if (entry.file->read(offset, *bytes) != bytes->size()) {
+                // A sample that found no room leaves zeros, as a crash can.
+                if (entry.file->read(offset, *bytes) != bytes->size() &&
+                    !entry.name.starts_with(samples_prefix)) {
                     return failure(ErrorCode::damaged, "{} is shorter than it was", entry.name);
                 }
                 return {};

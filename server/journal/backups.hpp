@@ -12,6 +12,7 @@
 #include "journal/files/ledger.hpp"
 #include "journal/files/manifest.hpp"
 #include "journal/inventory.hpp"
+#include "journal/samples/sample_files.hpp"
 
 namespace ecsd::journal {
 
@@ -25,9 +26,11 @@ public:
 
     explicit Backups(const Environment& environment) : environment_(environment) {}
 
-    /// Opens the files as they are now, and gives their list. Send it once the journal is synced.
+    /// Opens the files as they are now, and gives their list. Send it once the journal is synced,
+    /// and the samples are written.
     Result<commands::HistoryAdmin::Output> begin(std::uint64_t connection, Manifest manifest,
-                                                 const Ledger& ledger, const Inventory& inventory);
+                                                 const Ledger& ledger, const Inventory& inventory,
+                                                 const SampleFiles& samples);
 
     void read(std::uint64_t connection, const wire::ReadBackup& command,
               const commands::HistoryAdmin::Answer& answer);

@@ -56,6 +56,11 @@ struct Inventory {
     /// That of the empty world, if there is none.
     Snapshot newest_snapshot() const { return snapshots.empty() ? Snapshot{} : snapshots.back(); }
 
+    /// Where replay can start from. That of the empty world, if that is it.
+    Snapshot oldest() const {
+        return starts_empty || snapshots.empty() ? Snapshot{} : snapshots.front();
+    }
+
     /// The newest snapshot and the segments after it: what the world cannot be rebuilt without.
     std::vector<Entry> essentials() const;
 

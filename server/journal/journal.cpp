@@ -24,13 +24,18 @@ Journal::Journal(Environment environment, const Settings& settings, commands::St
       appender_(environment_, settings_, inventory_, manifest_, ledger_.index,
                 {[this] { on_progress(); }, [this] { steward_.on_stuck(); },
                  [this](const std::string& name) { rescue(name); }}),
-      snapshotter_(environment_, store, manifest_.lineage, ledger_, inventory_, appender_,
+      samples_(environment_, appender_, std::move(recovered.samples.files),
+               [this] { steward_.on_work_done(); }),
+      sampler_(environment_, store, manifest_.lineage, ledger_, appender_, samples_,
+               recovered.samples.last, *this,
+               {[this] { on_progress(); }, [this] { steward_.on_sample_turned_down(); }}),
+      snapshotter_(environment_, store, manifest_.lineage, ledger_, inventory_, appender_, sampler_,
                    [this] { steward_.on_work_done(); }),
       steward_(
-          environment_, settings_, store, ledger_, inventory_, appender_, snapshotter_,
-          [this] { return now(); }, [this] { on_progress(); }),
+          environment_, settings_, store, ledger_, inventory_, appender_, snapshotter_, sampler_,
+          samples_, [this] { return now(); }, [this] { on_progress(); }),
       admin_(environment_, settings_, manifest_, ledger_, inventory_, appender_, snapshotter_,
-             steward_,
+             steward_, sampler_, samples_, spending_, store,
              [this](RecordKind kind, const ByteWriter& payload) {
                  return add_and_sync(kind, payload);
              }),
@@ -47,6 +52,7 @@ void Journal::begin_change(bool only_takes_away) {
 
 void Journal::committed() noexcept {
     snapshotter_.add_replay_time(environment_.steady_clock() - change_started_);
+    sampler_.committed();
 }
 
 void Journal::place(std::span<Entity> planned) {
@@ -73,7 +79,9 @@ Result<void> Journal::append(Sequence sequence, std::optional<WorldTime> time,
     } else {
         ECSD_TRY(reserve(stored_size(record.size()), need_));
     }
+    const auto bytes_before = appender_.appended_bytes();
     add(RecordKind::change, sequence, ran_at, record);
+    last_change_bytes_ = appender_.appended_bytes() - bytes_before;
     if (settings_.sync == SyncMode::always) {
         awaited_index_ = ledger_.index;
     }
@@ -151,11 +159,13 @@ commands::Ticket Journal::readable() const {
 }
 
 bool Journal::is_congested() const {
-    return appender_.unsynced_bytes() >= settings_.max_unsynced_bytes ||
+    return appender_.unsynced_bytes() + sampler_.unwritten_bytes() >=
+               settings_.max_unsynced_bytes ||
            steward_.makes_requests_wait();
 }
 
 void Journal::flush() {
+    sampler_.take_due();
     appender_.flush();
     // A fast writer would pass the threshold many times over between two upkeeps.
     steward_.look_if_due();
@@ -167,9 +177,10 @@ void Journal::upkeep() {
         appender_.want_synced();
     }
     appender_.retry();
+    sampler_.take_due();
     appender_.flush();
     steward_.look();
-    admin_.measure_growth();
+    admin_.upkeep(now());
 }
 
 }  // namespace ecsd::journal

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "commands/history.hpp"
 #include "commands/store.hpp"
@@ -14,8 +15,11 @@
 #include "journal/environment.hpp"
 #include "journal/journal_admin.hpp"
 #include "journal/recovery.hpp"
+#include "journal/samples/sample_files.hpp"
+#include "journal/samples/sampler.hpp"
 #include "journal/settings.hpp"
 #include "journal/snapshotter.hpp"
+#include "journal/spending.hpp"
 #include "journal/steward.hpp"
 
 namespace ecsd::journal {
@@ -51,17 +55,22 @@ public:
     void committed() noexcept override;
     void place(std::span<Entity> planned) override;
     bool keeps_records() const override { return true; }
+    records::Unsampled* unsampled() override { return sampler_.unsampled(); }
     Result<void> append(Sequence sequence, std::optional<WorldTime> time,
                         std::span<const std::byte> record) override;
+    void charge(std::string_view client, const records::Shares& shares) noexcept override {
+        spending_.charge(client, shares, last_change_bytes_);
+    }
 
     commands::Ticket awaited() const override { return commands::Ticket{awaited_index_}; }
     commands::Ticket released() const override {
-        return commands::Ticket{appender_.synced_index()};
+        return commands::Ticket{sampler_.released(appender_.synced_index())};
     }
     commands::Ticket expose() override;
     commands::Ticket readable() const override;
     bool is_congested() const override;
     void flush() override;
+    std::optional<WorldTime> next_flush() const override { return sampler_.next_due(); }
     void upkeep() override;
 
 private:
@@ -89,8 +98,11 @@ private:
     Ledger ledger_;
     Inventory inventory_;
     Appender appender_;
+    SampleFiles samples_;
+    Sampler sampler_;
     Snapshotter snapshotter_;
     Steward steward_;
+    Spending spending_;
     JournalAdmin admin_;
 
     EpochRecord epoch_;
@@ -99,6 +111,7 @@ private:
     std::chrono::steady_clock::time_point started_;
     WorldTime world_time_at_start_;
     std::uint64_t awaited_index_ = 0;
+    std::uint64_t last_change_bytes_ = 0;
     /// Among the handles of the request that is running.
     std::uint32_t highest_planned_ = 0;
     /// Of that request too.

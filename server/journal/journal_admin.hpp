@@ -9,12 +9,17 @@
 
 #include "base/protocol_limits.hpp"
 #include "commands/history_admin.hpp"
+#include "commands/store.hpp"
 #include "journal/appender.hpp"
 #include "journal/backups.hpp"
 #include "journal/environment.hpp"
 #include "journal/marks.hpp"
+#include "journal/reach.hpp"
+#include "journal/samples/sample_files.hpp"
+#include "journal/samples/sampler.hpp"
 #include "journal/settings.hpp"
 #include "journal/snapshotter.hpp"
+#include "journal/spending.hpp"
 #include "journal/steward.hpp"
 #include "wire/features.hpp"
 
@@ -25,7 +30,9 @@ class JournalAdmin final : public commands::HistoryAdmin {
 public:
     JournalAdmin(const Environment& environment, const Settings& settings, const Manifest& manifest,
                  Ledger& ledger, const Inventory& inventory, Appender& appender,
-                 Snapshotter& snapshotter, Steward& steward, Marks::Append append_mark);
+                 Snapshotter& snapshotter, Steward& steward, Sampler& sampler,
+                 const SampleFiles& samples, const Spending& spending, const commands::Store& store,
+                 Marks::Append append_mark);
 
     Features features() const override { return {journal_feature}; }
     void run(const wire::Command& command, const records::Origin& origin,
@@ -33,16 +40,23 @@ public:
     void disconnected(std::uint64_t connection) noexcept override { backups_.end(connection); }
     std::optional<commands::HistoryStats> stats() override;
 
-    /// To be called about once a second, so that `stats` has the last minute's rate.
-    void measure_growth() {
-        growth_.push({environment_.steady_clock(), appender_.appended_bytes()});
-    }
+    /// To be called about once a second, so that `stats` has the last minute's rates. It warns if
+    /// history has had to go before its time.
+    void upkeep(WorldTime now);
 
 private:
-    struct Growth {
+    static constexpr std::chrono::hours pause_between_warnings{1};
+
+    struct Totals {
         std::chrono::steady_clock::time_point time;
-        std::uint64_t bytes;
+        std::uint64_t journal_bytes;
+        std::uint64_t sample_bytes;
     };
+
+    Totals totals() const {
+        return {environment_.steady_clock(), appender_.appended_bytes(), sampler_.taken_bytes()};
+    }
+    Growth growth() const;
 
     void snapshot(const Answer& answer);
     void backup(std::uint64_t connection, const Answer& answer);
@@ -55,9 +69,16 @@ private:
     Appender& appender_;
     Snapshotter& snapshotter_;
     Steward& steward_;
+    Sampler& sampler_;
+    const SampleFiles& samples_;
+    const Spending& spending_;
+    const commands::Store& store_;
     Marks marks_;
     Backups backups_;
-    RingBuffer<Growth> growth_{60};
+    RingBuffer<Totals> last_minute_{60};
+    /// As of the last upkeep.
+    Sequence oldest_;
+    std::optional<WorldTime> last_warning_;
 };
 
 }  // namespace ecsd::journal

@@ -84,6 +84,10 @@ Result<void> Journal::become_own_world() {
 Result<void> Journal::close() {
     keep_time({});
     steward_.retire();
+    if (sampler_.is_failing()) {
+        environment_.scheduler.drain();
+    }
+    sampler_.take_all();
     // A kept mark that finishes meanwhile adds a record.
     do {
         appender_.sync();
@@ -103,6 +107,10 @@ Result<void> Journal::close() {
         environment_.scheduler.drain();
     }
     steward_.leave_spare_room();
+    if (sampler_.is_failing()) {
+        return failure(ErrorCode::disk_full, "the last sample could not be written to {}",
+                       environment_.disk.path({}));
+    }
     return {};
 }
 

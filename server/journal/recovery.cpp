@@ -12,6 +12,7 @@
 #include "journal/files/ownership.hpp"
 #include "journal/files/snapshot.hpp"
 #include "journal/recovery_progress.hpp"
+#include "journal/samples/sample_cursor.hpp"
 
 namespace ecsd::journal {
 namespace {
@@ -66,8 +67,11 @@ public:
         ECSD_TRY(load_base());
         const auto base = ledger_.sequence;
         const auto started = environment_.steady_clock();
-        const auto end = replay();
+        SampleCursor samples(archive_, base);
+        ECSD_TRY(samples.hurry_to(Sequence{UINT64_MAX}));
+        const auto end = replay(samples);
         ECSD_TRY(end);
+        ECSD_TRY(check_no_sample_is_left(samples, store_));
         const auto replay_time = environment_.steady_clock() - started;
 
         const bool was_clean = archive_.manifest->sealed_index == ledger_.index;
@@ -80,6 +84,7 @@ public:
         // First, since the disk may be full.
         remove_leftovers(disk_, archive_);
         const bool was_trimmed = close_tail(*end, was_clean);
+        auto sampled = close_samples(environment_, archive_, samples, was_clean);
         set_damaged_aside();
         auto inventory = take_inventory();
         reconcile_kept_marks();
@@ -88,7 +93,8 @@ public:
         }
         return Recovered{*archive_.manifest,   ledger_,
                          std::move(inventory), was_trimmed || (!was_clean && ledger_.is_relaxed),
-                         was_trimmed,          replay_time};
+                         was_trimmed,          replay_time,
+                         std::move(sampled)};
     }
 
 private:
@@ -152,7 +158,7 @@ private:
     }
 
     // A checkpoint's segment is read from its start, since it may be the one that has the tail.
-    Result<Cursor::End> replay() {
+    Result<Cursor::End> replay(SampleCursor& samples) {
         const auto* first = checkpoint_ ? segment_with(ledger_.index) : nullptr;
         auto cursor = first != nullptr ? Cursor(archive_, first->index, first->header->sequence)
                                        : Cursor(archive_, ledger_.index, ledger_.sequence);
@@ -165,6 +171,7 @@ private:
             }
             if ((*record)->index > ledger_.index) {
                 ECSD_TRY(apply(**record, cursor, store_, ledger_));
+                ECSD_TRY(samples.catch_up(store_));
                 progress.report(ledger_);
             }
             tail_.add(**record, cursor.offset());

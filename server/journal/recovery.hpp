@@ -7,6 +7,7 @@
 #include "journal/files/archive.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
+#include "journal/samples/sample_recovery.hpp"
 
 namespace ecsd::journal {
 
@@ -19,6 +20,7 @@ struct Recovered {
     /// What was trimmed may have been synced and then damaged, and so may have held a ceiling.
     bool may_have_lost_ceiling = false;
     std::chrono::steady_clock::duration replay_time{};
+    RecoveredSamples samples{};
 };
 
 /// Rebuilds a directory's world from its newest good snapshot and the records after it, or makes a

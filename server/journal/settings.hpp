@@ -34,6 +34,8 @@ struct Settings {
     /// The oldest history goes when all of it takes more than this, or when it is older than that.
     std::uint64_t retain_bytes = 4 * gibibyte;
     std::chrono::seconds retain_age = std::chrono::days(7);
+    /// Samples have this much beside that.
+    std::uint64_t retain_sample_bytes = 2 * gibibyte;
 
     /// How far above the highest generation a ceiling is set. After a crash that may have lost
     /// handles, new ones start at the ceiling, so a world can bear 2^31 / this many such crashes.

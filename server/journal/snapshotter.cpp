@@ -46,13 +46,14 @@ Error child_error(std::optional<int> status, const std::string& path) {
 
 Snapshotter::Snapshotter(const Environment& environment, const commands::Store& store, Id lineage,
                          const Ledger& ledger, Inventory& inventory, Appender& appender,
-                         std::function<void()> on_done)
+                         Sampler& sampler, std::function<void()> on_done)
     : environment_(environment),
       store_(store),
       lineage_(lineage),
       ledger_(ledger),
       inventory_(inventory),
       appender_(appender),
+      sampler_(sampler),
       on_done_(std::move(on_done)) {}
 
 void Snapshotter::take(Done done) {
@@ -186,6 +187,8 @@ void Snapshotter::write_unfinished(const std::string& name, const Ledger& ledger
 
 void Snapshotter::write(const std::string& name, const Ledger& ledger,
                         const std::optional<std::string>& to_check, Written done) {
+    // So that a replay comes to the same values, wherever it starts.
+    sampler_.take_all();
     const auto salt = environment_.random().low;
     const auto work = [&] {
         try {

@@ -14,6 +14,7 @@
 #include "journal/environment.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
+#include "journal/samples/sampler.hpp"
 
 namespace ecsd::journal {
 
@@ -36,7 +37,7 @@ public:
 
     /// `on_done` is called after each snapshot or checkpoint, whatever came of it.
     Snapshotter(const Environment& environment, const commands::Store& store, Id lineage,
-                const Ledger& ledger, Inventory& inventory, Appender& appender,
+                const Ledger& ledger, Inventory& inventory, Appender& appender, Sampler& sampler,
                 std::function<void()> on_done);
 
     /// `done` is called once a snapshot of this moment, or of a later one, is on the disk.
@@ -81,6 +82,7 @@ private:
     const Ledger& ledger_;
     Inventory& inventory_;
     Appender& appender_;
+    Sampler& sampler_;
     std::function<void()> on_done_;
 
     bool is_taking_ = false;

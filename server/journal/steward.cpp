@@ -27,6 +27,9 @@ constexpr std::uint64_t looks_per_snapshot = 16;
 constexpr std::uint64_t last_resort_part = 16;
 constexpr std::uint64_t least_last_resort_bytes = 256;
 
+/// Samples go a file at a time, so what is kept of them is in at least this many.
+constexpr std::uint64_t least_sample_files = 8;
+
 /// A slow disk's speed, and a start that nobody would notice.
 constexpr std::uint64_t snapshot_bytes_per_millisecond = 200'000;
 constexpr std::chrono::milliseconds negligible_replay{200};
@@ -35,7 +38,8 @@ constexpr std::chrono::milliseconds negligible_replay{200};
 
 Steward::Steward(const Environment& environment, const Settings& settings,
                  const commands::Store& store, Ledger& ledger, Inventory& inventory,
-                 Appender& appender, Snapshotter& snapshotter, std::function<WorldTime()> now,
+                 Appender& appender, Snapshotter& snapshotter, Sampler& sampler,
+                 SampleFiles& samples, std::function<WorldTime()> now,
                  std::function<void()> on_wait_over)
     : environment_(environment),
       settings_(settings),
@@ -44,6 +48,8 @@ Steward::Steward(const Environment& environment, const Settings& settings,
       inventory_(inventory),
       appender_(appender),
       snapshotter_(snapshotter),
+      sampler_(sampler),
+      samples_(samples),
       now_(std::move(now)),
       on_wait_over_(std::move(on_wait_over)),
       pruner_(environment, settings, ledger, inventory, appender, [this] { on_work_done(); }),
@@ -72,18 +78,25 @@ void Steward::measure() {
     const auto unit = settings_.spare_bytes;
     wanted_spare_bytes_ = unit == 0 ? 0 : unit + (way_out + unit / 2) / unit * unit;
     appender_.reserve_ahead(std::min(settings_.reserve_bytes, capacity() / step_part));
+    sampler_.limit_files_to(std::min({settings_.segment_bytes, capacity() / step_part,
+                                      settings_.retain_sample_bytes / least_sample_files}));
     next_look_bytes_ =
-        appender_.appended_bytes() +
+        grown_bytes() +
         std::min(settings_.snapshot_bytes, capacity() / snapshot_part) / looks_per_snapshot + 1;
 }
 
 std::uint64_t Steward::capacity() const {
-    return free_bytes_ + spare_.bytes() + inventory_.journal_bytes() + inventory_.snapshot_bytes();
+    return free_bytes_ + spare_.bytes() + inventory_.journal_bytes() + inventory_.snapshot_bytes() +
+           samples_.bytes();
+}
+
+std::uint64_t Steward::kept_free() const {
+    return world_bytes_ + wanted_spare_bytes_ +
+           std::min(settings_.headroom_bytes, capacity() / headroom_part);
 }
 
 std::uint64_t Steward::shortfall() const {
-    const auto wanted = world_bytes_ + wanted_spare_bytes_ +
-                        std::min(settings_.headroom_bytes, capacity() / headroom_part);
+    const auto wanted = kept_free();
     return wanted - std::min(wanted, free_bytes_ + spare_.bytes());
 }
 
@@ -110,7 +123,7 @@ void Steward::begin() {
 }
 
 void Steward::look_if_due() {
-    if (appender_.appended_bytes() >= next_look_bytes_ || turned_down_ ||
+    if (grown_bytes() >= next_look_bytes_ || turned_down_ ||
         (is_slow_to_replay() && snapshotter_.is_ready())) {
         look();
     }
@@ -128,7 +141,8 @@ void Steward::look() {
     if (!snapshotter_.is_busy()) {
         pruner_.keep_limits(now_());
     }
-    if (!pruner_.is_busy()) {
+    samples_.keep_limits(settings_.retain_sample_bytes, inventory_.oldest().sequence);
+    if (!is_pruning() && !samples_.give_way(shortfall())) {
         pruner_.give_way(shortfall());
     }
     start_snapshot_if_due();
@@ -150,7 +164,7 @@ void Steward::look() {
 }
 
 void Steward::start_snapshot_if_due() {
-    if (!snapshotter_.is_ready() || appender_.is_stuck() || (is_low() && pruner_.is_busy())) {
+    if (!snapshotter_.is_ready() || appender_.is_stuck() || (is_low() && is_pruning())) {
         return;
     }
     const auto last = inventory_.newest_snapshot();
@@ -251,8 +265,9 @@ void Steward::reserve_or_throw(std::uint64_t bytes, Need need) {
         bytes + wanted_spare_bytes_ - std::min(wanted_spare_bytes_, spare_.bytes());
     turned_down_ = missing;
     // No history goes for a request that would not fit anyway.
-    if (measure_free_bytes() + inventory_.prunable_bytes() >= bytes) {
-        pruner_.give_way_now(missing + settings_.spare_bytes);
+    if (measure_free_bytes() + samples_.prunable_bytes() + inventory_.prunable_bytes() >= bytes) {
+        const auto wanted = missing + settings_.spare_bytes;
+        pruner_.give_way_now(wanted - std::min(wanted, samples_.give_way_now(wanted)));
     }
     if (need == Need::vital) {
         spare_.release(last_resort_bytes());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -11,6 +12,8 @@
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
 #include "journal/pruner.hpp"
+#include "journal/samples/sample_files.hpp"
+#include "journal/samples/sampler.hpp"
 #include "journal/snapshotter.hpp"
 #include "journal/spare_room.hpp"
 
@@ -18,9 +21,10 @@ namespace ecsd::journal {
 
 /// Decides when to snapshot and prune, so that recovery stays quick and the disk does not fill.
 ///
-/// As the disk fills, the oldest history goes first. Then requests wait a moment for a snapshot
-/// that lets the rest go, which is written into spare room. Writes are refused only if that fails,
-/// and even then the spare room takes those that make the world smaller.
+/// As the disk fills, the oldest samples go first, and then the oldest history. Then requests wait
+/// a moment for a snapshot that lets the rest go, which is written into spare room. Writes are
+/// refused only if that fails, and even then the spare room takes those that make the world
+/// smaller.
 class Steward {
 public:
     /// How long requests may wait for room to be made.
@@ -32,7 +36,8 @@ public:
     /// `now` gives the world time. `on_wait_over` is called when `makes_requests_wait` has ended.
     Steward(const Environment& environment, const Settings& settings, const commands::Store& store,
             Ledger& ledger, Inventory& inventory, Appender& appender, Snapshotter& snapshotter,
-            std::function<WorldTime()> now, std::function<void()> on_wait_over);
+            Sampler& sampler, SampleFiles& samples, std::function<WorldTime()> now,
+            std::function<void()> on_wait_over);
 
     /// Until this it starts nothing.
     void begin();
@@ -52,11 +57,18 @@ public:
     void on_work_done();
     /// The disk has turned down records that had their room.
     void on_stuck();
+    /// It has turned down a sample. The next look makes room.
+    void on_sample_turned_down() noexcept { turned_down_ = 0; }
 
     bool makes_requests_wait() const noexcept { return is_waiting_; }
     bool refuses_writes() const noexcept;
     /// The last that was known, if the disk does not say.
     std::uint64_t measure_free_bytes() const;
+
+    /// What history and samples can take before they have to give way.
+    std::uint64_t room_for_history() const {
+        return capacity() - std::min(capacity(), kept_free());
+    }
 
     /// Whether a checkpoint at a stop would save the next start more time than it takes.
     bool does_checkpoint_pay() const;
@@ -70,13 +82,19 @@ private:
 
     /// What the directory could grow to, kept marks apart.
     std::uint64_t capacity() const;
+    std::uint64_t grown_bytes() const noexcept {
+        return appender_.appended_bytes() + sampler_.taken_bytes();
+    }
+    /// For a snapshot, the spare room and the headroom.
+    std::uint64_t kept_free() const;
     /// What must go for the disk to have its usual headroom.
     std::uint64_t shortfall() const;
     std::uint64_t last_resort_bytes() const;
     /// The disk may be full before a snapshot has ended.
     bool is_low() const;
     bool is_slow_to_replay() const;
-    bool is_busy() const noexcept { return snapshotter_.is_busy() || pruner_.is_busy(); }
+    bool is_busy() const noexcept { return snapshotter_.is_busy() || is_pruning(); }
+    bool is_pruning() const noexcept { return pruner_.is_busy() || samples_.is_busy(); }
     /// Whether a record that found no room might fit after a snapshot.
     bool can_make_room(std::uint64_t bytes);
 
@@ -87,6 +105,8 @@ private:
     const Inventory& inventory_;
     Appender& appender_;
     Snapshotter& snapshotter_;
+    Sampler& sampler_;
+    SampleFiles& samples_;
     std::function<WorldTime()> now_;
     std::function<void()> on_wait_over_;
     Pruner pruner_;

@@ -113,6 +113,16 @@ Offset<wire::Latency> encode_latency(FlatBufferBuilder& builder, const LatencyHi
                                counts, latency.sum_ns());
 }
 
+std::vector<Offset<wire::JournalShare>> encode_shares(
+    FlatBufferBuilder& builder, const std::vector<commands::JournalShare>& shares) {
+    std::vector<Offset<wire::JournalShare>> list;
+    list.reserve(shares.size());
+    for (const auto& [name, bytes] : shares) {
+        list.push_back(wire::CreateJournalShare(builder, builder.CreateString(name), bytes));
+    }
+    return list;
+}
+
 Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder,
                                           commands::HistoryAdmin& admin) {
     const auto stats = admin.stats();
@@ -125,11 +135,16 @@ Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder,
             wire::CreateMarkInfoDirect(builder, mark.label.c_str(), number(mark.sequence),
                                        mark.time.time_since_epoch().count(), mark.kept));
     }
+    const auto components = encode_shares(builder, stats->components);
+    const auto clients = encode_shares(builder, stats->clients);
     return wire::CreateHistoryStatsDirect(
         builder, std::string(stats->sync).c_str(), stats->journal_bytes, stats->snapshot_bytes,
         stats->snapshots, stats->written_bytes, stats->bytes_per_second, stats->unsynced_bytes,
         number(stats->oldest_sequence), stats->oldest_time.time_since_epoch().count(),
-        number(stats->newest_sequence), &marks, stats->free_bytes, stats->refuses_writes);
+        number(stats->newest_sequence), &marks, stats->free_bytes, stats->refuses_writes,
+        &components, &clients, stats->sample_bytes, stats->sample_bytes_per_second,
+        stats->reach.count(), stats->sample_reach.count(), stats->retain_age.count(),
+        stats->advice.c_str());
 }
 
 }  // namespace

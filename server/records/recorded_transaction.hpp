@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -14,6 +15,8 @@
 #include "query/drafted_update.hpp"
 #include "records/bytes.hpp"
 #include "records/operation.hpp"
+#include "records/shares.hpp"
+#include "records/unsampled.hpp"
 #include "world/transaction/transaction.hpp"
 
 namespace ecsd::records {
@@ -21,11 +24,16 @@ namespace ecsd::records {
 /// How a live server changes the world. Each method does what the one of that name in
 /// `world::Transaction` does, and writes the operation that does it again. After a refusal, roll
 /// back and drop the record.
+///
+/// Of a sampled struct, the record has only that an entity gains it, with its first value: the one
+/// that it has when the request ends.
 class RecordedTransaction {
 public:
-    /// `record` is null if none is kept.
-    RecordedTransaction(world::Transaction& transaction, ByteWriter* record) noexcept
-        : transaction_(transaction), record_(record) {}
+    /// `record` is null if none is kept. Other writes to sampled structs are noted in `unsampled`.
+    /// If that is null, the record ends with each of those structs, whole.
+    RecordedTransaction(world::Transaction& transaction, ByteWriter* record,
+                        Unsampled* unsampled = nullptr) noexcept
+        : transaction_(transaction), record_(record), unsampled_(unsampled) {}
 
     Result<Catalog::Definition> define(const Component& component);
     Result<void> redefine(std::vector<world::Redefinition> changes, std::size_t id_bound);
@@ -40,23 +48,45 @@ public:
     void set_deadlines(Entities entities, world::Numbers<world::WorldTime> deadlines);
     /// Only for the record: see `Revive`.
     void revive(Entities entities, Entities former) { write(Revive{entities, former}); }
-    /// Does an `Update` or an `UpdateMatches` that `can_be_swept`. `runs` are its targets.
+    /// Does an `Update` or an `UpdateMatches` that `can_be_swept`. `runs` are its targets. It
+    /// either names no sampled value, or writes nothing else.
     void sweep(const Operation& update, query::Nodes assignments, world::Runs runs, bool is_last);
     /// The record keeps `formula`, the operation that was drafted, or else the values that change.
     void store(query::DraftedUpdate& update, const Operation* formula);
+    /// For the targets of a drafted update. A sampled value that it leaves as it is may never have
+    /// been journaled.
+    void note_assigned(query::Nodes assignments, Entities targets);
 
     const world::World& world() const noexcept { return transaction_.world(); }
-    bool changed() const noexcept { return transaction_.changed(); }
+    /// Whether there is anything to commit.
+    bool changed() const noexcept { return transaction_.changed() || !owed_.empty(); }
     bool has_despawned(Entity entity) const;
 
     /// Ends the record's list of operations.
     void finish();
+    const Shares& shares() const noexcept { return shares_; }
 
 private:
     void write(const Operation& operation);
+    void write_whole(ComponentId component, Entities entities);
+
+    /// False for all, if there is no record.
+    bool is_sampled(ComponentId component) const noexcept {
+        return record_ != nullptr && world().catalog().is_sampled(component);
+    }
+    void set_with_sampled(Entities entities, std::span<const world::Values> values);
+    void note_gained(ComponentId component, Entities entities);
+    void owe_gained(ComponentId component);
+    void note_sampled(ComponentId component, Entities entities);
 
     world::Transaction& transaction_;
     ByteWriter* record_;
+    Unsampled* unsampled_;
+    /// The sampled structs that the record is to end with.
+    std::map<ComponentId, std::vector<Entity>> owed_;
+    /// Those that have been gained. They are owed too if their component is written again.
+    std::map<ComponentId, std::vector<Entity>> gained_;
+    Shares shares_;
 };
 
 }  // namespace ecsd::records

@@ -21,7 +21,7 @@ Result<void> Player::seek(Sequence target) {
     std::optional<Error> first_damage;
     for (const Base& base : recording_.bases() | std::views::reverse) {
         if (cursor_ && sequence() == target) {
-            return {};
+            return samples_.catch_up(store_);
         }
         if (base.sequence > target || (base.sequence < target && !is_followed(base.index))) {
             continue;
@@ -78,6 +78,7 @@ Result<void> Player::load(const journal::StoredFile* snapshot, WallTime time,
         ledger_ = std::move(*ledger);
     }
     cursor_.emplace(recording_.archive(), ledger_.index, ledger_.sequence, next_offset);
+    samples_ = journal::SampleCursor(recording_.archive(), sequence());
     if (waypoints_) {
         waypoints_->start_from(sequence());
     }
@@ -85,6 +86,10 @@ Result<void> Player::load(const journal::StoredFile* snapshot, WallTime time,
 }
 
 Result<void> Player::play_to(Sequence target) {
+    // A waypoint needs the samples of its own moment.
+    if (!waypoints_) {
+        ECSD_TRY(samples_.hurry_to(target));
+    }
     while (sequence() < target) {
         const auto record = peek();
         ECSD_TRY(record);
@@ -99,14 +104,16 @@ Result<void> Player::play_to(Sequence target) {
         }
         ECSD_TRY(waypoints_ ? apply_on_way_to(target) : apply());
     }
-    return {};
+    return samples_.catch_up(store_);
 }
 
 Result<void> Player::apply_on_way_to(Sequence target) {
     Waypoints& waypoints = waypoints_.value();
+    ECSD_TRY(samples_.catch_up(store_));
     waypoints.offer(store_, ledger_, cursor_.value().offset(), target);
     const auto started = std::chrono::steady_clock::now();
     ECSD_TRY(apply());
+    ECSD_TRY(samples_.catch_up(store_));
     waypoints.add_replay_time(std::chrono::steady_clock::now() - started);
     return {};
 }
@@ -128,6 +135,7 @@ Result<const journal::Record*> Player::peek() {
 
 Result<void> Player::apply() {
     invariant(cursor_ && next_ && next_->index > ledger_.index, "a player peeks before it applies");
+    ECSD_TRY(samples_.catch_up(store_));
     return journal::apply(*next_, *cursor_, store_, ledger_);
 }
 

@@ -3,13 +3,20 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "commands/store.hpp"
+#include "journal/samples/sample_cursor.hpp"
 #include "replay/recording.hpp"
 #include "replay/waypoints.hpp"
 
 namespace ecsd::replay {
+
+/// What a read of the past says if its player `lacks_samples`.
+inline constexpr std::string_view missing_samples_note =
+    "the samples of that time are gone, so sampled values may be older than it";
 
 /// Moves a store through a recording.
 ///
@@ -24,7 +31,7 @@ class Player {
 public:
     /// Both must outlive the player. Call `seek` before all else.
     Player(const Recording& recording, commands::Store& store)
-        : recording_(recording), store_(store) {}
+        : recording_(recording), store_(store), samples_(recording.archive(), {}) {}
 
     /// For a player that will go back and forth.
     void keep_waypoints(const Waypoints::Limits& limits) { waypoints_.emplace(limits); }
@@ -41,8 +48,17 @@ public:
     /// world. It and its payload last until the next `peek` after it was applied, or a `seek`.
     Result<const journal::Record*> peek();
 
-    /// Applies the record that `peek` gave. After an error the world is as it was.
+    /// Applies the record that `peek` gave, and first any samples that come before it. After an
+    /// error the world is as it was, but for those.
     Result<void> apply();
+
+    /// Applies the next sample of this moment, and gives it. Null if there is none, as after a
+    /// `seek` or `play_to`. It lasts until the player next moves.
+    Result<const journal::Record*> apply_sample() { return samples_.apply_next(store_); }
+    /// Whether this moment's samples are gone. None may be left to apply.
+    bool lacks_samples() { return samples_.is_missing(sequence()); }
+    /// What it has met in the files of samples since it last loaded a world.
+    std::span<const std::string> sample_damage() const noexcept { return samples_.damage(); }
 
     /// The record that was applied last. Null after a further `peek`, or if a snapshot led here.
     const journal::Record* applied() const noexcept {
@@ -73,6 +89,7 @@ private:
 
     const Recording& recording_;
     commands::Store& store_;
+    journal::SampleCursor samples_;
     journal::Ledger ledger_;
     /// Nothing unless the store holds a whole world.
     std::optional<journal::Cursor> cursor_;

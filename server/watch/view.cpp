@@ -150,6 +150,15 @@ bool View::depends_on(Aspect aspect) const noexcept {
            std::ranges::binary_search(aspects, aspect);
 }
 
+bool View::depends_on_samples(const Catalog& catalog) const {
+    return std::ranges::any_of(catalog.all(), [&](const Component* component) {
+        const auto aspect = aspect_of(component->id);
+        return catalog.is_sampled(component->id) &&
+               (depends_on(aspect) || std::ranges::binary_search(anchor_aspects, aspect) ||
+                std::ranges::binary_search(far_aspects, aspect));
+    });
+}
+
 Result<View> View::of(const Subject& subject, const world::World& world) {
     View view{query::Filter(world),
               {.others = subject.others, .names = subject.names, .ttls = subject.ttls}};

@@ -49,6 +49,7 @@ struct View {
     }
     bool shows(Aspect aspect) const noexcept;
     bool depends_on(Aspect aspect) const noexcept;
+    bool depends_on_samples(const Catalog& catalog) const;
 };
 
 /// As `View::undefined_count` would be in this catalog.

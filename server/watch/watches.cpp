@@ -61,7 +61,11 @@ Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumpti
             interests_.update(watch, std::nullopt);
             departure_bound_ += watch.membership_.departure_bytes();
         } else if (is_current && make_view(watch)) {
-            assume_current(watch, patience);
+            // A crash takes sampled values back, and leaves the sequence number as it was.
+            if (resumption->is_from_this_run ||
+                !watch.view_->depends_on_samples(store_.world().catalog())) {
+                assume_current(watch, patience);
+            }
         }
     } catch (const world::LimitExceeded&) {
         restart(watch);

@@ -114,7 +114,9 @@ std::string state_hash(const World& world) {
         hasher.u32(ranks.size());
         for (const auto rank : ranks) {
             hasher.u32(rank);
-            add_value(hasher, world, entity.slot, by_name[rank]->id);
+            if (const auto id = by_name[rank]->id; !world.catalog().is_sampled(id)) {
+                add_value(hasher, world, entity.slot, id);
+            }
         }
     });
     return hasher.digest();

@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <chrono>
+#include <ranges>
 #include <string>
 #include <vector>
 
+#include "base/duration.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "base/wall_time.hpp"
@@ -44,6 +47,33 @@ void add_history(const HistoryStats& history, Table& table) {
     table.add(
         {"Replay", fmt::format("from sequence {} ({}) to {}", number(history.oldest_sequence),
                                to_rfc_3339(history.oldest_time), number(history.newest_sequence))});
+    if (history.sample_bytes != 0) {
+        table.add({"Samples", fmt::format("{}, growing by {}/s, so they will reach back {}",
+                                          byte_size(history.sample_bytes),
+                                          byte_size(history.sample_bytes_per_second),
+                                          rough_duration(history.sample_reach))});
+    }
+    if (history.retain_age.count() != 0) {
+        table.add({"Reach",
+                   fmt::format("{} at this rate, of the {} asked for",
+                               rough_duration(history.reach), rough_duration(history.retain_age))});
+    }
+    if (!history.advice.empty()) {
+        table.add({"", history.advice});
+    }
+}
+
+void print_shares(const char* heading, const std::vector<JournalShare>& shares, std::uint64_t total,
+                  Output& output) {
+    constexpr std::size_t most_rows = 10;
+    Table table({heading, "BYTES", "SHARE"});
+    table.align_right({1, 2});
+    for (const auto& [name, bytes] : shares | std::views::take(most_rows)) {
+        table.add({name, byte_size(bytes),
+                   fmt::format("{}%", 100 * bytes / std::max<std::uint64_t>(total, 1))});
+    }
+    output.write(shares.empty() ? "" : "\n");
+    table.print(output);
 }
 
 void print_marks(const std::vector<MarkInfo>& marks, Output& output) {
@@ -94,7 +124,10 @@ void print_summary(const Client& client, const Statistics& stats, Output& output
     }
     table.print(output);
     if (stats.history) {
-        print_marks(stats.history->marks, output);
+        const HistoryStats& history = *stats.history;
+        print_marks(history.marks, output);
+        print_shares("JOURNAL BY COMPONENT", history.components, history.written_bytes, output);
+        print_shares("JOURNAL BY CLIENT", history.clients, history.written_bytes, output);
     }
 }
 

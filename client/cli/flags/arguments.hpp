@@ -24,6 +24,7 @@ struct Arguments {
     bool tls_insecure = false;
     std::string client_name;
     std::string note;
+    bool journal_all = false;
     std::optional<std::chrono::milliseconds> timeout;
     bool json = false;
     bool help = false;

@@ -307,6 +307,7 @@ const std::vector<Flag>& global_flags() {
          "Give up on a silent server, as in 500ms or 2m (60s)"},
         {"--as", "NAME", &A::client_name, "This client's name in the log (ecsctl)"},
         {"--note", "TEXT", &A::note, "Keep this in the journal with any change"},
+        {"--journal-all", "", &A::journal_all, "Journal writes to sampled components too"},
         {"--version", "", &A::version, "Print the version"},
         {"--help", "", &A::help, "Print help, with examples"},
     };

@@ -141,6 +141,32 @@ void expose_work(Exposition& page, const Statistics& stats) {
                    "The time that rounds of watch updates took, with the requests in between.");
 }
 
+/// The server lists the largest first, so those are the ones that are kept.
+void expose_shares(Exposition& page, std::string_view label, std::span<const JournalShare> shares,
+                   std::size_t most) {
+    // By the name as it is written, since two names may be written alike.
+    std::map<std::string, std::uint64_t> series;
+    for (const auto& [name, bytes] : shares.first(std::min(shares.size(), most))) {
+        series[printable(name)] += bytes;
+    }
+    const auto name = fmt::format("{}_journal_bytes_total", label);
+    page.family(name, "counter", fmt::format("Bytes that the {} has added to the journal.", label));
+    for (const auto& [key, bytes] : series) {
+        page.sample(label_pair(label, key), bytes);
+    }
+}
+
+void expose_retention(Exposition& page, const HistoryStats& history) {
+    page.gauge("sample_bytes", history.sample_bytes, "The samples' size on disk.");
+    page.gauge("history_reach_seconds", history.reach.count(),
+               "How far back history will reach at the last minute's rate.");
+    page.gauge("sample_reach_seconds", history.sample_reach.count(), "The same for samples.");
+    page.gauge("history_retain_age_seconds", history.retain_age.count(),
+               "The server's --retain-age.");
+    expose_shares(page, "component", history.components, max_component_series);
+    expose_shares(page, "client", history.clients, max_client_series);
+}
+
 void expose_history(Exposition& page, const HistoryStats& history) {
     page.gauge("journal_bytes", history.journal_bytes, "The journal's size on disk.");
     page.gauge("journal_unsynced_bytes", history.unsynced_bytes,
@@ -151,6 +177,9 @@ void expose_history(Exposition& page, const HistoryStats& history) {
         page.gauge("disk_free_bytes", history.free_bytes, "Free space on the journal's disk.");
         page.gauge("writes_refused", history.refuses_writes ? 1 : 0,
                    "1 while the disk is full and changes are refused.");
+    }
+    if (history.retain_age.count() != 0) {
+        expose_retention(page, history);
     }
     page.gauge("snapshots", history.snapshots, "Snapshots on disk.");
     page.gauge("snapshot_bytes", history.snapshot_bytes, "The size of all snapshots.");

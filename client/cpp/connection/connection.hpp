@@ -70,6 +70,8 @@ public:
     /// For requests that have none of their own.
     const std::string& note() const { return note_; }
     void set_note(std::string_view text) { note_ = text; }
+    bool journals_all() const { return journals_all_; }
+    void set_journal_all(bool is_on) { journals_all_ = is_on; }
 
     std::uint64_t reconnections() const { return reconnections_; }
     bool is_open() const { return !closed_by_; }
@@ -169,6 +171,7 @@ private:
     LogBacklog log_;
     std::optional<Following> following_;
     std::string note_;
+    bool journals_all_ = false;
     std::deque<Unanswered> in_flight_;
     std::size_t kept_bytes_ = 0;
     std::uint64_t last_number_ = 0;

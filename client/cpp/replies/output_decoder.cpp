@@ -224,7 +224,19 @@ HistoryStats OutputDecoder::decode(const wire::HistoryStats& history) {
                         .oldest_time = time_of(history.oldest_time_us()),
                         .newest_sequence = Sequence{history.newest_sequence()},
                         .free_bytes = history.free_bytes(),
-                        .refuses_writes = history.refuses_writes()};
+                        .refuses_writes = history.refuses_writes(),
+                        .sample_bytes = history.sample_bytes(),
+                        .sample_bytes_per_second = history.sample_bytes_per_second(),
+                        .reach = std::chrono::seconds(history.reach_s()),
+                        .sample_reach = std::chrono::seconds(history.sample_reach_s()),
+                        .retain_age = std::chrono::seconds(history.retain_age_s()),
+                        .advice = copy(history.advice())};
+    for (const auto* share : elements(history.components())) {
+        result.components.push_back({copy(share->name()), share->bytes()});
+    }
+    for (const auto* share : elements(history.clients())) {
+        result.clients.push_back({copy(share->name()), share->bytes()});
+    }
     for (const auto* mark : elements(history.marks())) {
         result.marks.push_back({copy(mark->label()), Sequence{mark->sequence()},
                                 time_of(mark->time_us()), mark->kept()});

@@ -146,6 +146,11 @@ Result<void> OutgoingRequest::send(RequestFrame frame) {
 }
 
 Result<void> OutgoingRequest::send_held(bool more) {
+    const bool journals_all =
+        (journals_all_ || connection_.journals_all()) && reply_->plan().has_effect();
+    if (journals_all) {
+        reply_->plan().need(sampled_feature);
+    }
     ECSD_TRY(check_features());
     held_bytes_ = 0;
     try {
@@ -164,7 +169,7 @@ Result<void> OutgoingRequest::send_held(bool more) {
             ending != 0 && frame_.size() + ending > max_frame()) {
             ECSD_TRY(send(frame_.finish(true)));
         }
-        return send(frame_.finish(false, note, plan.features));
+        return send(frame_.finish(false, note, plan.features, journals_all));
     } catch (const std::bad_alloc&) {
         fail({ErrorCode::limit_exceeded, "memory ran out"});
         throw;

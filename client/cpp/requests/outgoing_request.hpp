@@ -37,6 +37,7 @@ public:
 
     Place add(const Action& action);
     void set_note(std::string_view text);
+    void set_journal_all() { journals_all_ = true; }
 
     Result<void> stage();
 
@@ -60,6 +61,7 @@ private:
     CommandEncoder encoder_;
     std::vector<RequestFrame> held_;
     std::optional<std::string> note_;
+    bool journals_all_ = false;
     std::size_t held_bytes_ = 0;
     std::uint32_t commands_ = 0;
     /// The server has some of its frames, and not the last.

@@ -76,8 +76,8 @@ std::size_t RequestFrameBuilder::ending_bytes(std::string_view note, const Featu
     return bytes;
 }
 
-RequestFrame RequestFrameBuilder::finish(bool more, std::string_view note,
-                                         const Features& features) {
+RequestFrame RequestFrameBuilder::finish(bool more, std::string_view note, const Features& features,
+                                         bool journals_all) {
     const auto commands = builder().CreateVector(commands_.data(), commands_.size());
     commands_.clear();
     SmallList<flatbuffers::Offset<flatbuffers::String>, 4> names;
@@ -87,8 +87,8 @@ RequestFrame RequestFrameBuilder::finish(bool more, std::string_view note,
     const auto needed = names.empty() ? 0 : builder().CreateVector(names.data(), names.size());
     const auto text = note.empty() ? 0 : builder().CreateString(note.data(), note.size());
     // Like the number, `retry` is set so that `stamp` has a field to overwrite.
-    const auto request =
-        wire::CreateRequest(builder(), placeholder_number, commands, more, needed, text, !more);
+    const auto request = wire::CreateRequest(builder(), placeholder_number, commands, more, needed,
+                                             text, !more, journals_all);
     return {frame_.finish(request), std::exchange(gaps_, {})};
 }
 

@@ -75,7 +75,8 @@ public:
     /// No less than `finish` adds to `size()` for these.
     static std::size_t ending_bytes(std::string_view note, const Features& features);
 
-    RequestFrame finish(bool more, std::string_view note = {}, const Features& features = {});
+    RequestFrame finish(bool more, std::string_view note = {}, const Features& features = {},
+                        bool journals_all = false);
 
 private:
     void align_like(Bytes bytes);

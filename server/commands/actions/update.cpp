@@ -21,18 +21,33 @@
 namespace ecsd::commands {
 namespace {
 
+bool names_sampled_value(const Catalog& catalog, query::Nodes nodes) {
+    return std::ranges::any_of(nodes, [&](const query::Node& node) {
+        return node.reads_component() && node.op != query::Op::has &&
+               catalog.is_sampled(node.component);
+    });
+}
+
 /// Whether the journal can keep these as they are. If not, it keeps the values that change.
-bool can_keep_formula(const records::Assignments& assignments, query::Nodes condition = {}) {
-    return records::can_be_stored(assignments.trees) && records::can_be_stored(condition) &&
+bool can_keep_formula(const Catalog& catalog, const records::Assignments& assignments,
+                      query::Nodes condition = {}) {
+    const auto can_keep = [&](query::Nodes nodes) {
+        return records::can_be_stored(nodes) && !names_sampled_value(catalog, nodes);
+    };
+    return can_keep(assignments.trees) && can_keep(condition) &&
            std::ranges::all_of(assignments.parameters, [](const Parameter& parameter) {
                return value_count(parameter) <= records::max_stored_list;
            });
 }
 
-/// Only a draft sees a result before it is cut to fit its field, which a bound has to.
-bool can_sweep(const Context& context, query::Nodes assignments) {
+/// A sweep gives the journal no values. And only a draft sees a result before it is cut to fit its
+/// field, which a bound has to.
+bool can_sweep(const Catalog& catalog, query::Nodes assignments, bool keeps_formula) {
+    const auto is_sampled = [&](ComponentId component) { return catalog.is_sampled(component); };
     return query::can_be_swept(assignments) &&
-           !query::writes_bounded_integer(assignments, context.world.catalog());
+           !query::writes_bounded_integer(assignments, catalog) &&
+           (keeps_formula ||
+            std::ranges::all_of(query::components_written(assignments), is_sampled));
 }
 
 Result<void> store_draft(Context& context, query::DraftedUpdate& update,
@@ -60,16 +75,19 @@ Result<void> update_matches(Context& context, const wire::Filter& filter,
     auto matches = records::Matches::of(spec->in(context.world, context.now), assignments.trees,
                                         context.world, context.work);
     auto count = matches.count;
-    const bool keeps_formula = can_keep_formula(assignments, spec->condition);
+    const bool keeps_formula =
+        can_keep_formula(context.world.catalog(), assignments, spec->condition);
     const records::Operation formula =
         records::UpdateMatches{std::move(*spec), count, std::move(assignments)};
     const query::Nodes trees = std::get<records::UpdateMatches>(formula).assignments.trees;
 
-    if (keeps_formula && can_sweep(context, trees)) {
+    if (can_sweep(context.world.catalog(), trees, keeps_formula)) {
         const bool waits = charge_for_sweep(context, trees, count);
         context.transaction.sweep(formula, trees, std::move(matches.runs), waits);
     } else {
-        query::DraftedUpdate update(context.setting(), trees, matches.entities(context.world));
+        const auto targets = matches.entities(context.world);
+        query::DraftedUpdate update(context.setting(), trees, targets);
+        context.transaction.note_assigned(trees, targets);
         count -= update.passed_over().size();
         ECSD_TRY(store_draft(context, update, keeps_formula ? &formula : nullptr));
     }
@@ -132,12 +150,12 @@ Result<void> update_list(Context& context, const wire::Update& command,
     auto targets = Targets::resolve(context, target_of(command, needed));
     ECSD_TRY(targets);
     ECSD_TRY(fit_lists(assignments.trees, passage, *targets));
-    const bool keeps_formula = can_keep_formula(assignments);
+    const bool keeps_formula = can_keep_formula(context.world.catalog(), assignments);
     records::Operation formula = records::Update{targets->entities(), std::move(assignments)};
     auto& listed = std::get<records::Update>(formula);
     const query::Nodes trees = listed.assignments.trees;
 
-    if (keeps_formula && can_sweep(context, trees)) {
+    if (can_sweep(context.world.catalog(), trees, keeps_formula)) {
         const bool waits = charge_for_sweep(context, trees, listed.entities.size());
         context.transaction.sweep(formula, trees, world::runs_of(context.world, listed.entities),
                                   waits);
@@ -153,6 +171,7 @@ Result<void> update_list(Context& context, const wire::Update& command,
         }
         targets->skip(update.passed_over(), reasons);
         listed.entities = targets->entities();
+        context.transaction.note_assigned(trees, listed.entities);
         ECSD_TRY(store_draft(context, update, keeps_formula ? &formula : nullptr));
     }
     targets->report_skipped(context.reply);

@@ -179,8 +179,24 @@ private:
     void after_turn() {
         service_.store.durability().flush();
         announce_new_lines();
+        schedule_flush();
         schedule_expiry();
         pacer_.pace();
+    }
+
+    void schedule_flush() {
+        const auto next = service_.store.durability().next_flush();
+        if (!next || (awaited_flush_ && *awaited_flush_ <= *next)) {
+            return;
+        }
+        awaited_flush_ = next;
+        flush_timer_.expires_after(*next - service_.store.clock().now());
+        flush_timer_.async_wait([this](asio::error_code cancelled) {
+            if (!cancelled) {
+                awaited_flush_.reset();
+                after_turn();
+            }
+        });
     }
 
     // A timer that is set for later than the next deadline is set again. One that is early does no
@@ -295,6 +311,7 @@ private:
     Lobby tls_lobby_{affordable_places(tls_lobby_places)};
     const std::function<void()> after_turn_ = [this] { after_turn(); };
     std::optional<commands::WorldTime> awaited_expiry_;
+    std::optional<commands::WorldTime> awaited_flush_;
     std::uint64_t announced_line_ = 0;
     std::optional<Instant> stop_deadline_;
     bool has_stop_signal_ = false;
@@ -303,6 +320,7 @@ private:
     asio::signal_set signals_{io_, SIGINT, SIGTERM, SIGHUP};
     asio::steady_timer timer_{io_};
     asio::steady_timer expiry_timer_{io_};
+    asio::steady_timer flush_timer_{io_};
     UpdatePacer pacer_{io_, service_};
     MemoryKeeper memory_keeper_{io_, service_};
     ProcessLauncher launcher_{io_, &service_.buffers, after_turn_};

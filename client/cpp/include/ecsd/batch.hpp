@@ -33,6 +33,9 @@ public:
     /// Text for the journal to keep with this request, in place of the client's note.
     void note(std::string_view text);
 
+    /// Has the journal keep what this request writes to sampled components, so no crash loses it.
+    void journal_all();
+
     /// Sends the request and waits for its reply.
     Result<Reply> execute();
 

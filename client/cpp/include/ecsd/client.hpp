@@ -52,6 +52,9 @@ public:
     /// that. It is refused unless it is UTF-8 of up to 1,024 bytes.
     Result<void> note(std::string_view text);
 
+    /// While it is on, each request is as if it had called `Batch::journal_all`.
+    void journal_all(bool is_on);
+
     // These need a server with a data directory.
 
     /// Returns once a snapshot of this moment is on the server's disk.

@@ -48,6 +48,12 @@ struct MarkInfo {
     bool kept = false;
 };
 
+/// What a component or a client has added to the journal since the server started.
+struct JournalShare {
+    std::string name;
+    std::uint64_t bytes = 0;
+};
+
 struct HistoryStats {
     /// `always`, `interval` or `never`; empty if the server writes no journal.
     std::string sync;
@@ -67,6 +73,19 @@ struct HistoryStats {
     std::uint64_t free_bytes = 0;
     /// The disk is full, so changes get `disk_full`.
     bool refuses_writes = false;
+    /// Each has the largest first. Clients of one name count as one.
+    std::vector<JournalShare> components{};
+    std::vector<JournalShare> clients{};
+    /// What the samples take on the disk, and their growth over the last minute.
+    std::uint64_t sample_bytes = 0;
+    std::uint64_t sample_bytes_per_second = 0;
+    /// How far back history and samples will reach at these rates, and how far they are asked to.
+    /// Zero from a server that does not say.
+    std::chrono::seconds reach{};
+    std::chrono::seconds sample_reach{};
+    std::chrono::seconds retain_age{};
+    /// If `reach` is the shorter: what to do about it, for a person.
+    std::string advice{};
 };
 
 struct BackupFile {
