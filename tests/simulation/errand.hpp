@@ -18,6 +18,8 @@ struct Errand {
     std::optional<watching::Command> other;
     /// `other` is followed by a command that is always refused.
     bool is_doomed = false;
+    /// For `commands`.
+    bool journals_all = false;
 
     template <class Command>
     const Command* as() const {

@@ -24,6 +24,7 @@ journal::Settings random_settings(Random& random) {
             // The clock stands still within a request, so checkpoints come all the time or never.
             .replay_time = std::chrono::seconds{random.one_in(3) ? 0 : 2},
             .retain_bytes = any({1, 1, 100'000}),
+            .retain_sample_bytes = any({1, 3000, mebibyte}),
             .generation_step = 2 + 2 * random.below(3U)};
 }
 
@@ -74,6 +75,8 @@ void Machine::before_step(const FakeDisk::Step& step) {
     }
     trace_.count("segment pruned", is_running && step.kind == FakeDisk::Step::Kind::remove &&
                                        step.name.starts_with(journal::segment_prefix));
+    trace_.count("samples pruned", is_running && step.kind == FakeDisk::Step::Kind::remove &&
+                                       step.name.starts_with(journal::samples_prefix));
     trace_.count("checkpoint", step.kind == FakeDisk::Step::Kind::rename &&
                                    step.name.starts_with("unfinished-checkpoint"));
     trace_.count("torn tail", step.kind == FakeDisk::Step::Kind::create &&
@@ -85,6 +88,8 @@ bool Machine::fails(const FakeDisk::Step& step) {
         return false;
     }
     trace_.count("failed " + name_of(step.kind));
+    timeline_.has_been_full |=
+        step.kind == FakeDisk::Step::Kind::create && step.name.starts_with(journal::samples_prefix);
     has_failed_step_ = timeline_.has_had_disk_faults = true;
     return true;
 }
@@ -122,7 +127,7 @@ void Machine::cause_fault() {
         case 6:
             disk_->capacity_bytes = disk_->used_bytes() + random_.below(4000U);
             works_while_full_ = 1 + random_.below(80);
-            timeline_.has_had_disk_faults = true;
+            timeline_.has_had_disk_faults = timeline_.has_been_full = true;
             break;
         case 7:
             scheduler_->kills_children = !scheduler_->kills_children;
@@ -216,7 +221,8 @@ bool Machine::start() {
     trace_.count("start on a full disk", (*opened)->admin().stats()->refuses_writes);
     const auto position = (*opened)->position();
     INFO("a start at " << number(position.sequence));
-    timeline_.restart(position, settings_.sync != SyncMode::always);
+    timeline_.restart(position, settings_.sync != SyncMode::always, server_->store);
+    timeline_.has_been_full = disk_->capacity_bytes != UINT64_MAX;
     const auto history = (*opened)->admin().stats();
     for (const auto& mark : history->marks) {
         REQUIRE_FALSE(timeline_.dropped_marks.contains(mark.label));

@@ -34,7 +34,8 @@ public:
         REQUIRE((!moved.error && moved.sequence == sequence));
 
         const auto reply = ask({audit()});
-        auto& world = timeline_.at(sequence, socket_->occasions.back());
+        timeline_.at(sequence, socket_->occasions.back());
+        auto world = timeline_.as_sampled(server_.store);
         const auto problem = model::check_reply(world, audit(), reply);
         INFO(problem);
         REQUIRE(problem.empty());
@@ -80,9 +81,11 @@ std::uint64_t check_replay(Timeline& timeline, const Files& files, Random& rando
     CAPTURE(damage);
     REQUIRE(damage.empty());
     REQUIRE(player.sequence() == recording.end());
-    timeline.check_store(store);
+    using enum Timeline::Samples;
+    timeline.check_store(store, timeline.has_had_disk_faults ? older : exact);
     player.seek(Sequence{any_moment(recording, random)}).value();
-    timeline.check_store(store);
+    timeline.check_store(store, older);
+    timeline.note_replay(player.lacks_samples());
     return number(recording.end());
 }
 

@@ -1,6 +1,9 @@
 #include "simulation/timeline.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <utility>
 
 #include "simulation/workload.hpp"
 #include "support/catch.hpp"
@@ -9,6 +12,9 @@
 
 namespace ecsd::test::simulation {
 namespace {
+
+/// Among the workload's components.
+constexpr std::chrono::milliseconds longest_sample_interval{20};
 
 /// At time 0 nothing is due, and a time to live is its deadline.
 struct StoppedClock final : commands::WorldClock {
@@ -31,13 +37,19 @@ Timeline::Timeline(Trace& trace) : trace_(trace) {
 void Timeline::show(std::uint64_t sequence) {
     REQUIRE(sequence <= newest());
     shown_ = std::max(shown_, sequence);
-    if (!is_relaxed_) {
-        promise(sequence);
+    if (is_relaxed_) {
+        return;
+    }
+    promised_ = std::max(promised_, sequence);
+    while (sampled_ < sequence &&
+           moments_[sampled_ + 1].time + longest_sample_interval <= moments_[sequence].time) {
+        ++sampled_;
     }
 }
 
 void Timeline::promise(std::uint64_t sequence) {
     promised_ = std::max(promised_, sequence);
+    sampled_ = std::max(sampled_, sequence);
 }
 
 model::World& Timeline::at(std::uint64_t sequence, Occasion occasion) {
@@ -66,7 +78,7 @@ void Timeline::commit(const records::Origin& origin, Occasion occasion,
     }
 
     const Errand& errand = *open_.at(key);
-    auto& world = moments_.emplace_back(Moment{at(newest(), occasion)}).world;
+    auto& world = moments_.emplace_back(Moment{at(newest(), occasion), {}, occasion.time}).world;
     const auto* migration = errand.as<watching::Migrate>();
     auto reply = migration != nullptr && !errand.is_doomed
                      ? migrate(world, *migration)
@@ -76,6 +88,9 @@ void Timeline::commit(const records::Origin& origin, Occasion occasion,
                                            << reply.error->command.value());
     }
     REQUIRE(world.sequence == newest());
+    if (errand.journals_all) {
+        moments_.back().journaled = changed_sampled_cells(at(newest() - 1), world);
+    }
     chronicle.note(world, errand.commands, {});
     commits_[key] = {std::move(reply), origin.connection, {spawned.begin(), spawned.end()}};
     trace_.count("commit");
@@ -83,7 +98,7 @@ void Timeline::commit(const records::Origin& origin, Occasion occasion,
 }
 
 void Timeline::expire(commands::WorldTime time) {
-    auto& world = moments_.emplace_back(Moment{at(newest())}).world;
+    auto& world = moments_.emplace_back(Moment{at(newest()), {}, time}).world;
     world.now_us = time.count();
     const auto alive = world.entities.size();
     const auto expired = model::expire(world);
@@ -96,7 +111,7 @@ void Timeline::expire(commands::WorldTime time) {
                  }));
 }
 
-void Timeline::restart(WorldPosition position, bool is_relaxed) {
+void Timeline::restart(WorldPosition position, bool is_relaxed, const commands::Store& store) {
     const auto recovered = number(position.sequence);
     REQUIRE(recovered >= promised_);
     REQUIRE(recovered <= newest());
@@ -115,11 +130,16 @@ void Timeline::restart(WorldPosition position, bool is_relaxed) {
     }
     moments_.resize(recovered + 1);
     chronicle.forget_after(recovered);
+    // A disk that has no room for a sample cannot keep that promise.
+    auto world = as_sampled(store, has_been_full ? 0 : sampled_);
+    trace_.count("crash loses sampled values", world.entities != at(recovered).entities);
+    chronicle.amend(world);
+    moments_.back().world = std::move(world);
     for (auto& [epoch, end] : epoch_ends_) {
         end = std::min(end, recovered);
     }
     REQUIRE(epoch_ends_.emplace(position.epoch, UINT64_MAX).second);
-    shown_ = promised_ = recovered;
+    shown_ = promised_ = sampled_ = recovered;
     is_relaxed_ = is_relaxed;
 }
 
@@ -129,7 +149,39 @@ void Timeline::check_hash(std::uint64_t sequence, const std::string& hash) {
     REQUIRE((known.empty() ? (known = hash) : known) == hash);
 }
 
-void Timeline::check_store(commands::Store& store) {
+bool Timeline::was_written(Cell cell, const model::Bytes& value, std::uint64_t oldest,
+                           std::uint64_t newest) const {
+    for (auto sequence = newest;; --sequence) {
+        const Moment& moment = moments_.at(sequence);
+        const auto* had = value_in(moment.world, cell);
+        if (had == nullptr || *had == value) {
+            return had != nullptr;
+        }
+        if (sequence <= oldest || moment.journaled.contains(cell) ||
+            !is_sampled(moment.world, cell.second)) {
+            return false;
+        }
+    }
+}
+
+model::World Timeline::as_sampled(const commands::Store& store, std::uint64_t oldest) {
+    const auto sequence = number(store.sequence());
+    model::World world = at(sequence);
+    for (const auto& [entity, component] : sampled_cells(world)) {
+        REQUIRE(store.world().entities().contains(entity));
+        const auto* cell = store.world().cell(entity.slot, ComponentId{component});
+        REQUIRE(cell != nullptr);
+        auto& value = world.entities.at(entity).values.at(component);
+        std::memcpy(value.data(), cell, value.size());
+        if (!was_written({entity, component}, value, oldest, sequence)) {
+            FAIL(to_string(entity) << " had no such " << world.components[component].name
+                                   << " from " << oldest << " to " << sequence);
+        }
+    }
+    return world;
+}
+
+void Timeline::check_store(commands::Store& store, Samples samples) {
     const auto sequence = number(store.sequence());
     INFO("the whole world at " << sequence);
     store.world().validate();
@@ -142,8 +194,9 @@ void Timeline::check_store(commands::Store& store) {
     store.attach({.clock = &stopped});
     const auto outcome = store.execute({.frames = frames, .client_name = "auditor"}, host);
     store.attach(history);
-    const auto problem =
-        model::check_reply(at(sequence, {}), request, model::decode(outcome.reply));
+    at(sequence, {});
+    auto world = as_sampled(store, samples == Samples::exact ? sequence : 0);
+    const auto problem = model::check_reply(world, request, model::decode(outcome.reply));
     INFO(problem);
     REQUIRE(problem.empty());
     REQUIRE(model::keeps_its_rules(at(sequence)));

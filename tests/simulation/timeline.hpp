@@ -10,6 +10,7 @@
 
 #include "commands/store.hpp"
 #include "simulation/errand.hpp"
+#include "simulation/sampled_values.hpp"
 #include "simulation/socket.hpp"
 #include "simulation/trace.hpp"
 #include "support/watch_model/chronicle.hpp"
@@ -27,6 +28,8 @@ public:
         model::Handles spawned;
     };
 
+    enum class Samples : std::uint8_t { exact, older };
+
     explicit Timeline(Trace& trace);
 
     // What clients do.
@@ -35,7 +38,7 @@ public:
     void close(Key key) { open_.erase(key); }
     /// A client has been shown this moment.
     void show(std::uint64_t sequence);
-    /// A client has been told that no crash can take this moment back.
+    /// A client has been told that no crash can take this moment back, or its sampled values.
     void promise(std::uint64_t sequence);
 
     // What the server does.
@@ -43,15 +46,20 @@ public:
     void expire(commands::WorldTime time);
     /// The journal has refused the request.
     void turn_down(Key key) { turned_down_.insert(key); }
-    /// It has started, from this moment. All later ones are lost.
-    void restart(WorldPosition position, bool is_relaxed);
+    /// It has started, from this moment. All later ones are lost, and some sampled values.
+    void restart(WorldPosition position, bool is_relaxed, const commands::Store& store);
 
+    void note_replay(bool lacks_samples) { trace_.count("replay without samples", lacks_samples); }
     /// The journal never had room to record this epoch, and so knows none of its positions.
     void lose_epoch(std::uint64_t epoch) { lost_epochs_.insert(epoch); }
     /// All hashes of one moment are the same, live or replayed.
     void check_hash(std::uint64_t sequence, const std::string& hash);
     /// Compares all that a store holds with the model. No server may be using it.
-    void check_store(commands::Store& store);
+    void check_store(commands::Store& store, Samples samples = Samples::exact);
+    /// The model's world at a store's moment, with that store's sampled values. Each must be one
+    /// that its entity really had, at `oldest` or later, and not from before one that was
+    /// journaled.
+    model::World as_sampled(const commands::Store& store, std::uint64_t oldest = 0);
 
     std::uint64_t newest() const { return moments_.size() - 1; }
     std::uint64_t shown() const { return shown_; }
@@ -74,13 +82,21 @@ public:
     std::set<std::string> dropped_marks;
     /// Only then may a command about history fail for the disk's sake.
     bool has_had_disk_faults = false;
+    /// Since the last start, the disk has been short of room, or has refused to make a file.
+    bool has_been_full = false;
 
 private:
     struct Moment {
         model::World world;
         /// Empty until it is known.
         std::string hash;
+        commands::WorldTime time{};
+        /// The sampled values that its request changed with `--journal-all`.
+        std::set<Cell> journaled;
     };
+
+    bool was_written(Cell cell, const model::Bytes& value, std::uint64_t oldest,
+                     std::uint64_t newest) const;
 
     Trace& trace_;
     std::deque<Moment> moments_;
@@ -94,6 +110,8 @@ private:
     std::set<std::uint64_t> lost_epochs_;
     std::uint64_t shown_ = 0;
     std::uint64_t promised_ = 0;
+    /// No crash may take a sampled value back to before this moment.
+    std::uint64_t sampled_ = 0;
     bool is_relaxed_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <utility>
 
 #include "journal/journal.hpp"
@@ -51,6 +52,10 @@ public:
     }
 
     bool includes(WorldPosition position) const override { return journal_->includes(position); }
+    records::Unsampled* unsampled() override { return journal_->unsampled(); }
+    void charge(std::string_view client, const records::Shares& shares) noexcept override {
+        journal_->charge(client, shares);
+    }
     bool keeps_records() const override { return journal_->keeps_records(); }
 
 private:

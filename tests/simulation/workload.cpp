@@ -37,7 +37,9 @@ Component score(bool has_bonus) {
     if (has_bonus) {
         fields.push_back({"bonus", FieldType::uint16});
     }
-    return model::value("sim.Score", fields, has_bonus);
+    Component component = model::value("sim.Score", fields, has_bonus);
+    component.attributes["ecsd_sampled"] = "0.01s";
+    return component;
 }
 
 /// No entity has this component. To select it makes a small world's reply long.
@@ -69,6 +71,15 @@ model::Command set_score(model::Choices& choose) {
     model::Set set{model::Handles{choose.live_entity(), choose.live_entity()}, {}, true};
     set.columns.push_back(model::uniform(ref, choose.values(whole, 1)));
     return set;
+}
+
+/// Random requests alone would seldom write a sampled value twice.
+model::Command movement(model::Choices& choose) {
+    const Component& place = *choose.world.component("rule.Place");
+    const Field whole{.type = FieldType::structure, .structure = place.layout};
+    const model::Ref ref{static_cast<std::uint32_t>(place.id), place.revision};
+    return model::Set{model::Filter{.none_of = {choose.ref()}},
+                      {model::uniform(ref, choose.values(whole, 1))}};
 }
 
 /// Names slot after slot, which the server checks a block at a time. Each handle has its slot's
@@ -135,7 +146,8 @@ Errand random_errand(Random& random, const model::World& world, Key key) {
     const auto id_bound = fixed_components().size();
     if (!random.one_in(3)) {
         const auto wanted = random.one_in(8) ? 0 : wanted_entities;
-        return {model::random_request(random, world, wanted, id_bound)};
+        return {.commands = model::random_request(random, world, wanted, id_bound),
+                .journals_all = random.one_in(5)};
     }
     model::Choices choose(random, world, 0, id_bound);
     switch (random.below(24)) {
@@ -154,6 +166,10 @@ Errand random_errand(Random& random, const model::World& world, Key key) {
             return {{model::Spawn{1 + random.below(8U)}}};
         case 8:
             return {{sweep_of_slots(random, world)}};
+        case 9:
+        case 10:
+        case 11:
+            return {.commands = {movement(choose)}, .journals_all = random.one_in(5)};
         default:
             return other_errand(choose, key);
     }
@@ -198,7 +214,7 @@ model::Reply migrate(model::World& world, const watching::Migrate& migration) {
 std::vector<Frame> encode(const Errand& errand, std::uint64_t number, bool retry, Random& random) {
     if (!errand.other) {
         const auto per_frame = random.pick(std::array<std::size_t, 4>{1, 2, SIZE_MAX, SIZE_MAX});
-        return model::encode(errand.commands, number, per_frame, retry);
+        return model::encode(errand.commands, number, per_frame, retry, !errand.journals_all);
     }
     watching::Request request{*errand.other};
     if (errand.is_doomed) {

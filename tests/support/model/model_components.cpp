@@ -108,8 +108,11 @@ std::vector<Component> make_ruled_samples() {
         collection("rule.Pins", array_ring, link("", "refuse"), 2),
     };
     for (Component& sample : samples) {
-        sample.known_attributes = {"ecsd_index",    "ecsd_max",     "ecsd_min",
-                                   "ecsd_relation", "ecsd_spatial", "ecsd_unique"};
+        if (sample.name == "rule.Wallet" || sample.name == "rule.Place") {
+            sample.attributes["ecsd_sampled"] = sample.name == "rule.Place" ? "0.01s" : "0.02s";
+        }
+        sample.known_attributes = {"ecsd_index",   "ecsd_max",     "ecsd_min",   "ecsd_relation",
+                                   "ecsd_sampled", "ecsd_spatial", "ecsd_unique"};
     }
     return samples;
 }

@@ -28,7 +28,7 @@ const std::vector<Component>& sample_components();
 const std::vector<Component>& variable_samples();
 
 /// Every rule and every policy: on fields, nested fields, texts and collections, in tables and
-/// sparse.
+/// sparse. Two of them are sampled.
 const std::vector<Component>& ruled_samples();
 
 /// Compares what a `Define` gives, as far as these components can differ.

@@ -275,7 +275,7 @@ private:
 }  // namespace
 
 std::vector<Frame> encode(std::span<const Command> request, std::uint64_t number,
-                          std::size_t commands_per_frame, bool retry) {
+                          std::size_t commands_per_frame, bool retry, bool allows_samples) {
     std::vector<Frame> frames;
     FrameBuilder frame(std::pmr::new_delete_resource());
     do {
@@ -284,9 +284,9 @@ std::vector<Frame> encode(std::span<const Command> request, std::uint64_t number
             commands.push_back(Encoder(frame.builder()).command(command));
         }
         request = request.subspan(commands.size());
-        frames.push_back(frame.finish(wire::CreateRequestDirect(frame.builder(), number, &commands,
-                                                                !request.empty(), nullptr, nullptr,
-                                                                retry && request.empty())));
+        frames.push_back(frame.finish(wire::CreateRequestDirect(
+            frame.builder(), number, &commands, !request.empty(), nullptr, nullptr,
+            retry && request.empty(), !allows_samples && request.empty())));
     } while (!request.empty());
     return frames;
 }

@@ -230,9 +230,11 @@ using Command = std::variant<Define, Describe, Spawn, Despawn, Set, Remove, Rena
                              EraseValue, Update, Insert, Aggregate, Migrate>;
 using Request = std::vector<Command>;
 
-/// At least one frame, each with at most `commands_per_frame` commands.
+/// At least one frame, each with at most `commands_per_frame` commands. Unless it
+/// `allows_samples`, the request has the journal keep all that it writes.
 std::vector<Frame> encode(std::span<const Command> request, std::uint64_t number,
-                          std::size_t commands_per_frame = SIZE_MAX, bool retry = false);
+                          std::size_t commands_per_frame = SIZE_MAX, bool retry = false,
+                          bool allows_samples = false);
 
 /// A column with the same value for every entity.
 inline Column uniform(Ref component, Bytes value) {

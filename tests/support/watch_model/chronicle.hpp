@@ -29,6 +29,11 @@ public:
         moments_.erase(moments_.upper_bound(sequence), moments_.end());
     }
 
+    /// A crash has taken sampled values of this world's moment back.
+    void amend(const model::World& world) {
+        moments_.at(world.sequence).world.entities = world.entities;
+    }
+
     /// Checks an update, which took a mirror from `since` to where it is now. After a resume, an
     /// entity may leave as it did in an update that was lost.
     void check(const Subject& subject, std::uint64_t since, const Update& update, bool is_resumed,
