@@ -90,7 +90,7 @@ constexpr std::array command_table{
     on_world<wire::Aggregate>(Effect::none, Right::read),
     on_host<wire::Rewatch>(Right::read),
     on_history<wire::Unmark>(journal_feature, Right::write),
-    on_history<wire::Restore>(journal_feature, Right::write),
+    on_world<wire::Restore>(Effect::sets_deadlines, Right::write),
 };
 
 constexpr bool has_each_action_in_order() {

@@ -40,7 +40,7 @@ struct CommandTraits {
 /// An action that this release does not know has no effect, and running it refuses the request.
 const CommandTraits& traits_of(const wire::Command& command);
 
-/// Whether it may change the world. A dry run does not.
+/// Whether it may change the world. A migration's dry run does not; a restore's is rolled back.
 bool is_write(const wire::Command& command);
 
 /// Such a command must be its request's only one.

@@ -23,6 +23,7 @@
 namespace ecsd::commands {
 
 struct LongRows;
+struct Restoring;
 
 /// The null, unissued and stale handles that a request has run into.
 struct BadHandles {
@@ -64,6 +65,8 @@ struct Context {
     bool is_last_command = false;
     /// If this is set, a large query may leave its rows here, and add nothing to the reply.
     LongRows* long_rows = nullptr;
+    /// As in the request.
+    Restoring* restoring = nullptr;
 
     query::Setting setting() { return {world, work, now}; }
 };

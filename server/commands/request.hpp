@@ -13,6 +13,8 @@
 
 namespace ecsd::commands {
 
+struct Restoring;
+
 /// A whole request, and who sent it.
 struct Request {
     /// Verified, at least one, and each a `wire::Request`.
@@ -29,6 +31,8 @@ struct Request {
     bool takes_long_reply = false;
     /// Without them, it may take any time.
     Surroundings* surroundings = nullptr;
+    /// For a Restore whose past has been read.
+    Restoring* restoring = nullptr;
 
     const wire::Request& last() const { return *frames.back().message().body_as_Request(); }
 

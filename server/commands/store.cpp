@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "commands/command_table.hpp"
 #include "commands/replies/kept_results.hpp"
+#include "commands/restore/restoring.hpp"
 #include "commands/rules/judge.hpp"
 #include "wire/wire_view.hpp"
 
@@ -174,9 +175,9 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
         origin.write(record_);
     }
     ReplyWriter reply(origin.number, reply_memory_, reply_budget(request, limits_, patience));
-    records::RecordedTransaction recorded(
-        transaction, keeps_records ? &record_ : nullptr,
-        request.last().journal_all() ? nullptr : history_.log->unsampled());
+    const bool journals_all = request.last().journal_all() || request.restoring != nullptr;
+    records::RecordedTransaction recorded(transaction, keeps_records ? &record_ : nullptr,
+                                          journals_all ? nullptr : history_.log->unsampled());
     Context context{.transaction = recorded,
                     .world = world(),
                     .limits = limits_,
@@ -194,6 +195,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
     auto commands_left = request.command_count();
     LongRows long_rows;
     context.long_rows = request.takes_long_reply && commands_left == 1 ? &long_rows : nullptr;
+    context.restoring = request.restoring;
     Judge judge(context, transaction);
     const auto run_one = [&](const wire::Command& next) -> Result<void> {
         if (is_write(next)) {
@@ -211,7 +213,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
                                                          origin.number, sequence(), reply_memory_);
         return std::optional<std::size_t>{};
     }
-    if (!recorded.changed()) {
+    if (!recorded.changed() || (request.restoring != nullptr && request.restoring->is_dry_run)) {
         outcome.reply = reply.finish(sequence());
         return std::optional<std::size_t>{};
     }

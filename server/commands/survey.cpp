@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "commands/command_table.hpp"
+#include "commands/restore/restoring.hpp"
 
 namespace ecsd::commands {
 namespace {
@@ -61,6 +62,7 @@ std::uint64_t used_without(const Request& request, const memory::MemoryLimit& me
 Result<Survey> Survey::of(const Request& request, const world::World& world, const Limits& limits,
                           const memory::MemoryLimit& memory, std::optional<std::uint32_t>& index) {
     Survey survey{.growth = {memory, used_without(request, memory)}};
+    survey.spawns = request.restoring != nullptr ? request.restoring->family.dead_count() : 0;
     bool any_takes_away = false;
     bool any_other = false;
     std::uint64_t row_bytes = 0;

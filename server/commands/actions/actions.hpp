@@ -46,4 +46,7 @@ Result<void> run(Context& context, const wire::Aggregate& command);
 Result<void> run(Context& context, const wire::Expect& command);
 Result<void> run(Context& context, const wire::ExpectCount& command);
 
+// restore/restore.cpp
+Result<void> run(Context& context, const wire::Restore& command);
+
 }  // namespace ecsd::commands

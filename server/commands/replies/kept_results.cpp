@@ -5,13 +5,22 @@
 #include "base/failure.hpp"
 #include "commands/actions/actions.hpp"
 #include "commands/replies/handle_rows.hpp"
+#include "commands/restore/stored_report.hpp"
 #include "records/entity_list.hpp"
+#include "wire/restoration_codec.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::commands {
 namespace {
 
-enum class PartForm : std::uint8_t { count = 0, spawned = 1, skipped = 2, defined = 3, popped = 4 };
+enum class PartForm : std::uint8_t {
+    count = 0,
+    spawned = 1,
+    skipped = 2,
+    defined = 3,
+    popped = 4,
+    restored = 5
+};
 
 void write_part(records::ByteWriter& out, const wire::ResultPart& part) {
     out.put(part.command());
@@ -38,6 +47,9 @@ void write_part(records::ByteWriter& out, const wire::ResultPart& part) {
         for (const auto* component : *defined->components()) {
             out.put(component->ref()->id());
         }
+    } else if (const auto* report = part.output_as_Restoration()) {
+        out.put(PartForm::restored);
+        store_report(out, decode_restoration(*report));
     } else {
         out.put(PartForm::count);
     }
@@ -104,6 +116,9 @@ Result<void> recall_results(std::span<const std::byte> results, const Catalog& c
                 write_popped(reply, component, entities, in.blob());
                 break;
             }
+            case PartForm::restored:
+                write_report(reply, load_report(in));
+                break;
             default:
                 in.fail();
         }

@@ -12,8 +12,8 @@
 namespace ecsd::commands {
 
 /// Stores what a reply says about the commands in `kept`: their counts, and the handles that they
-/// spawned, the targets that they skipped, the elements that they popped and the components
-/// that they defined.
+/// spawned, the targets that they skipped, the elements that they popped, the components that they
+/// defined and a restore's report.
 void write_results(records::ByteWriter& out, const Frames& reply, const BitSet& kept);
 
 /// Puts those into a reply again.
