@@ -29,7 +29,7 @@ def topic(kind, body):
 
 
 class RecordedServer:
-    """Serves one connection at a time. A request gets the first answer to the same commands.
+    """Serves each connection in a thread. A request gets the first answer to the same commands.
 
     `answers` has those frames, by "Hello", "Request" for a ping, or the commands' names.
     """
@@ -54,9 +54,12 @@ class RecordedServer:
         with contextlib.suppress(OSError):
             while True:
                 connection, _ = self._listener.accept()
-                with contextlib.suppress(OSError), connection, connection.makefile("rb") as file:
-                    while frame := wire.read_frame(file):
-                        connection.sendall(self._answer(*wire.decode(self._schema, frame)))
+                threading.Thread(target=self._converse, args=[connection], daemon=True).start()
+
+    def _converse(self, connection):
+        with contextlib.suppress(OSError), connection, connection.makefile("rb") as file:
+            while frame := wire.read_frame(file):
+                connection.sendall(self._answer(*wire.decode(self._schema, frame)))
 
     def _answer(self, kind, body):
         frames = self.answers.get(topic(kind, body), [])

@@ -110,6 +110,31 @@ def test_python_asks_no_question_that_a_server_of_the_first_release_would_misrea
         assert next(watch).position.epoch == world.position.epoch
 
 
+def test_python_never_takes_the_present_of_the_first_release_for_the_past(cleanup):
+    server = cleanup.enter_context(contextlib.closing(RecordedServer(RECORDINGS[0])))
+    world = cleanup.enter_context(ecsd.connect(server.address))
+
+    def send_a_batch():
+        with world.batch(journal_all=True) as batch:
+            batch.spawn()
+
+    for ask, words in [
+        (lambda: world.define(ecsd.schema.struct("S", {"x": "f4"}, sampled="1s")), "sample"),
+        (send_a_batch, "sample"),
+        (lambda: world.journal_all().__enter__(), "sample"),
+        (lambda: world.restore("hero", "1h"), "restore"),
+        (lambda: world.unmark("calm"), "drop a mark"),
+        (lambda: world.at("1h"), "read the past"),
+        (lambda: world.history("hero"), "read the past"),
+        (world.journal, "read the past"),
+        (world.feed, "read the past"),
+        (lambda: world.diff(0, 1), "read the past"),
+        (lambda: world.find("Health"), "read the past"),
+    ]:
+        with pytest.raises(ecsd.UnsupportedFeatureError, match=f"too old to {words}"):
+            ask()
+
+
 @pytest.mark.parametrize("recording", RECORDINGS[1:], ids=lambda folder: folder.name)
 def test_python_reads_recorded_groups(recording, cleanup):
     server = cleanup.enter_context(contextlib.closing(RecordedServer(recording)))

@@ -1,6 +1,6 @@
 """A client for ecsd, the storage daemon for entity-component worlds. Start with `connect`."""
 
-from . import schema
+from . import events, schema
 from ._backup import Backup
 from ._batch import Batch, Pending
 from ._component import Component
@@ -18,6 +18,7 @@ from ._errors import (
     Error,
     ExpectationFailedError,
     HistoryLostError,
+    HistoryWarning,
     InvalidArgumentError,
     InvalidExpressionError,
     LimitExceededError,
@@ -47,15 +48,18 @@ from ._errors import (
 from ._explanation import Explanation
 from ._groups import Groups
 from ._handles import HANDLE, Handle
-from ._history import Moment
 from ._log import LogFollower, LogLine
 from ._migration import Defined, Migrated, SchemaChange
+from ._moments import Moment
+from ._past.feed import Feed
+from ._past.restoration import Holder, Restoration, RestoredEntity, RestoreRemark
+from ._past.search import Search
 from ._position import WorldPosition
 from ._ragged import Ragged
 from ._rows import Applied, Entity, Rows
 from ._targets import Filter
 from ._watch import Watch, WatchUpdate
-from ._world import World, connect
+from ._world import PastWorld, World, connect
 
 __version__ = "1.1.0"
 
@@ -80,10 +84,13 @@ __all__ = [
     "Error",
     "ExpectationFailedError",
     "Explanation",
+    "Feed",
     "Filter",
     "Groups",
     "Handle",
     "HistoryLostError",
+    "HistoryWarning",
+    "Holder",
     "InvalidArgumentError",
     "InvalidExpressionError",
     "LimitExceededError",
@@ -99,13 +106,18 @@ __all__ = [
     "NullHandleError",
     "OutOfBoundsError",
     "OutcomeUnknownError",
+    "PastWorld",
     "Pending",
     "Ragged",
     "ReadOnlyError",
+    "Restoration",
+    "RestoreRemark",
+    "RestoredEntity",
     "ResultLostError",
     "Rows",
     "SchemaChange",
     "SchemaChangedError",
+    "Search",
     "ShuttingDownError",
     "StaleHandleError",
     "StillReferencedError",
@@ -122,9 +134,10 @@ __all__ = [
     "WorldPosition",
     "WrongWorldError",
     "connect",
+    "events",
     "schema",
 ]
 
 # Tracebacks and pickles name a class by its module, and the private ones may be renamed.
-for _kind in (Handle, WorldPosition, Error, *Error.__subclasses__()):
+for _kind in (Handle, WorldPosition, HistoryWarning, Error, *Error.__subclasses__()):
     _kind.__module__ = __name__

@@ -118,7 +118,7 @@ class Catalog:
             # Rows that were read earlier share these enums.
             for old, new in zip(known._enums, component._enums, strict=True):
                 old.gain(new.values)
-            if (known.rules, known.spatial) != (component.rules, component.spatial):
+            if _attributes_of(known) != _attributes_of(component):
                 known = self._by_ref[known._ref] = read_component(table, known._enums)
             return replace(known, short_name=component.short_name)
         holders = list(component._item.enums(component.name)) if component._item else []
@@ -134,6 +134,11 @@ class Catalog:
         place = self._known
         place[0] = known = _Known(Names(self.learn(self._describe())))
         return known
+
+
+def _attributes_of(component: Component) -> tuple[Any, ...]:
+    """What a migration can change while the ref stays."""
+    return component.rules, component.spatial, component.sampled
 
 
 def _with_layouts(template: Component, latest: dict[str, Component]) -> Component:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
@@ -171,6 +172,9 @@ class Component:
     was: str = ""
     short_name: str = field(default="", compare=False)
     spatial: tuple[str, ...] = ()
+    sampled: timedelta | None = None
+    # It was declared with `sampled=False`, which is more than to say nothing.
+    _ends_sampling: bool = field(default=False, compare=False, repr=False)
     # A value's struct, a collection's element, or a text's byte.
     _item: Field | None = field(default=None, repr=False)
     _document: Document | None = field(default=None, repr=False)

@@ -22,7 +22,15 @@ from ._enums import Enum
 from ._errors import MalformedError
 from ._handles import HANDLE
 from ._message import Table
-from ._rules import RULE_ATTRIBUTES, axes_in, read_attributes, rules_from, write_attributes
+from ._rules import (
+    RULE_ATTRIBUTES,
+    SAMPLED_ATTRIBUTE,
+    axes_in,
+    read_attributes,
+    rules_from,
+    write_attributes,
+)
+from ._times import duration_text, to_interval
 from ._wire import Array, byte_vector, enum_names, items, text, wire
 
 # In the order of FieldType.
@@ -55,7 +63,10 @@ def read_enum(table: Any) -> Enum:
 
 def write_component(component: Component, *, drop_rules: bool) -> Table:
     """The server keeps any attribute that a description neither has nor lists as known."""
-    return _Writer().component(component, RULE_ATTRIBUTES if drop_rules else None)
+    known = [*RULE_ATTRIBUTES] if drop_rules else []
+    if component._ends_sampling:
+        known.append(SAMPLED_ATTRIBUTE)
+    return _Writer().component(component, known or None)
 
 
 class _Reader:
@@ -71,7 +82,8 @@ class _Reader:
 
     def component(self) -> Component:
         table, kind = self._table, _KINDS[self._table.Kind()]
-        recipe = table.Recipe()
+        recipe, ref, attributes = table.Recipe(), table.Ref(), read_attributes(table)
+        sampled = attributes.get("sampled")
         item = None
         if kind == "value":
             item = Field("", self._structs[-1])
@@ -85,12 +97,13 @@ class _Reader:
             capacity=table.Capacity(),
             extends=tuple(map(text, items(recipe, "Bases"))) if recipe else (),
             short_name=text(table.ShortName()),
-            spatial=axes_in(read_attributes(table).get("spatial", "")),
+            spatial=axes_in(attributes.get("spatial", "")),
+            sampled=to_interval(sampled, SAMPLED_ATTRIBUTE) if sampled else None,
             _item=item,
             _document=self._document(table.Document()) if kind == "document" else None,
             _members=tuple(map(self._member, items(recipe, "Members"))) if recipe else (),
             _enums=tuple(self._enums),
-            _ref=(table.Ref().Id(), table.Ref().Revision()),
+            _ref=(ref.Id(), ref.Revision()) if ref else (0, 0),
         )
 
     def _field(self, table: Any) -> Field:
@@ -149,7 +162,10 @@ class _Writer:
         self._enums: list[Enum] = []
 
     def component(self, component: Component, known_attributes: list[str] | None) -> Table:
-        axes = ",".join(component.spatial)
+        attributes = {
+            "spatial": ",".join(component.spatial),
+            "sampled": duration_text(component.sampled) if component.sampled else "",
+        }
         item = self._field(component._item) if component._item else None
         document = self._document(component._document) if component._document else None
         return Table(
@@ -165,7 +181,7 @@ class _Writer:
             document=document,
             recipe=self._recipe(component) if component.kind == "template" else None,
             was=component.was or None,
-            attributes=write_attributes((("spatial", axes),) if axes else ()),
+            attributes=write_attributes(tuple(each for each in attributes.items() if each[1])),
             known_attributes=known_attributes,
         )
 

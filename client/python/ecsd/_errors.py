@@ -168,6 +168,10 @@ class StillReferencedError(Error):
     """A relation with the policy `refuse` still points at an entity that would be despawned."""
 
 
+class HistoryWarning(UserWarning):
+    """An answer about the past lacks something, as when samples or changes have been pruned."""
+
+
 def _code_for(name: str) -> str:
     # The code `DiskError` has the class `DiskError`.
     return snake_case(name if name in vars(wire.ErrorCode) else name.removesuffix("Error"))

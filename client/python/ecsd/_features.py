@@ -15,9 +15,13 @@ class Feature(Enum):
     expect_values = "check that a value is unchanged"
     field_attributes = "keep the attributes of fields"
     insert = "insert into a collection"
+    past = "read the past over the wire"
     queries = "take parameters, or to order, aggregate or explain a query"
     relations = "find what would be despawned with an entity"
+    restore = "restore an entity"
     rewatch = "change a watch's parameters"
+    sampled = "sample a component"
+    unmark = "drop a mark"
     watch_order = "order a watch"
 
 

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._connection import Connection
-from ._errors import MalformedError, UnsupportedVersionError, read_error
+from ._errors import LimitExceededError, MalformedError, UnsupportedVersionError, read_error
+from ._features import Feature, check_features
 from ._message import Inline, Table, build_frame
+from ._moments import Moment, read_moment
 from ._position import WorldPosition, inline_position
 from ._settings import Route, Settings
 from ._wire import id_text, items, text, wire
 
 _VERSION = 1
+_MAX_HELLO_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class Welcome:
     features: frozenset[str]
     frame_bytes: int
     read_only: bool
+    # These two are for a past world.
+    at: Moment | None
+    samples_gone: bool
 
 
 def greet(
@@ -33,8 +39,11 @@ def greet(
     client: Inline | None,
     world: Inline | None = None,
     position: WorldPosition | None = None,
+    past: Table | None = None,
 ) -> tuple[Connection, Welcome]:
     """The server refuses unless it holds `world`, with `position` in its history."""
+    if settings.at is not None:
+        past = past or Table("Past", at=settings.at)
     hello = Table(
         "Hello",
         version=_VERSION,
@@ -43,12 +52,19 @@ def greet(
         token=route.token,
         world=world,
         position=inline_position(position),
+        past=past,
     )
+    frame = build_frame(hello)
+    if past and (size := sum(map(len, frame))) > _MAX_HELLO_BYTES:
+        raise LimitExceededError(
+            f"this question about the past takes {size} bytes, with the client's name and token, "
+            f"and may take at most {_MAX_HELLO_BYTES}"
+        )
     with contextlib.ExitStack() as cleanup:
         connection = Connection(route.server, settings.timeout)
         cleanup.callback(connection.close)
         try:
-            connection.send(build_frame(hello), settings.timeout)
+            connection.send(frame, settings.timeout)
             answer = connection.expect(settings.timeout)
         except (ConnectionError, MalformedError) as error:
             if route.server.tls or isinstance(route.server.place, str):
@@ -56,6 +72,11 @@ def greet(
             advice = f"if it listens there with TLS, write tls:{settings.address}"
             raise type(error)(f"{error}; {advice}") from None
         welcome = _read_welcome(answer)
+        if past:
+            # An older server ignores what it does not know of a Hello, and shows the present.
+            check_features([Feature.past], welcome.features)
+            if "at" in past.fields and not welcome.at:
+                raise MalformedError("the server does not say which moment it shows")
         cleanup.pop_all()
     return connection, welcome
 
@@ -70,6 +91,7 @@ def _read_welcome(answer: Any) -> Welcome:
             f"the server speaks protocol version {answer.Version()}, "
             f"and this client version {_VERSION}"
         )
+    at = answer.At()
     return Welcome(
         world=Inline("Id", (answer.World().High(), answer.World().Low())),
         world_id=id_text(answer.World()),
@@ -78,4 +100,6 @@ def _read_welcome(answer: Any) -> Welcome:
         features=frozenset(map(text, items(answer, "Features"))),
         frame_bytes=answer.Limits().FrameBytes(),
         read_only=bool(answer.ReadOnly()),
+        at=at and read_moment(at),
+        samples_gone=bool(at and at.SamplesGone()),
     )

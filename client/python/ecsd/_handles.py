@@ -63,6 +63,11 @@ class Handle:
         raise ValueError(f"{value!r} is not a handle, such as 12v3")
 
 
+def read_handle(struct: Any) -> Handle | None:
+    """One of the protocol's, or None if it is absent or null."""
+    return None if struct is None else Handle(struct.Slot(), struct.Generation()) or None
+
+
 def is_name(item: object) -> bool:
     return isinstance(item, str) and not _TEXT.fullmatch(item)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any, Literal, get_args
 
 from ._message import Table
@@ -13,6 +13,7 @@ from ._request import Command
 from ._session import Session
 from ._spelling import match_name
 from ._stream import Stream
+from ._times import to_datetime
 from ._wire import items, text, wire
 
 Level = Literal["debug", "info", "warn", "error"]
@@ -21,10 +22,6 @@ _LEVELS = get_args(Level)
 
 def level_number(level: Level) -> int:
     return _LEVELS.index(match_name(level, _LEVELS, "the log", "level"))
-
-
-def to_datetime(time_us: int) -> datetime:
-    return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=time_us)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ._component import Component
-from ._handles import Handle
+from ._features import Feature
+from ._handles import Handle, read_handle
 from ._wire import text
 
 
@@ -52,17 +54,22 @@ def renames_values(component: object) -> bool:
     return item is not None and any(enum.was for _, enum in item.enums(""))
 
 
-def has_rules(component: object) -> bool:
-    return isinstance(component, Component) and bool(component.rules or component.spatial)
+def needs_of(declared: Sequence[object]) -> list[Feature]:
+    """A server that cannot keep attributes would ignore them."""
+    components = [each for each in declared if isinstance(each, Component)]
+    needs = [Feature.sampled] if any(each.sampled for each in components) else []
+    if any(each.rules or each.spatial for each in components):
+        needs.append(Feature.field_attributes)
+    return needs
 
 
 def read_change(table: Any) -> SchemaChange:
-    lossy, first = table.LossyEntities(), table.FirstLossyEntity()
+    lossy = table.LossyEntities()
     return SchemaChange(
         component=text(table.Component()),
         text=text(table.Text()),
         entities=table.Entities(),
         lossy_entities=lossy,
-        first_lossy_entity=Handle(first.Slot(), first.Generation()) if lossy else None,
+        first_lossy_entity=read_handle(table.FirstLossyEntity()) if lossy else None,
         loss=text(table.Loss()),
     )

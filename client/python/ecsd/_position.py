@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from ._message import Inline
 
@@ -32,6 +33,10 @@ class WorldPosition:
         if match and int(match[2]) < 2**64:
             return cls(int(match[1], 16), int(match[2]))
         raise ValueError(f"{value!r} is not a position, such as 5c1e07a2b94d6f38:812")
+
+
+def read_position(struct: Any) -> WorldPosition | None:
+    return None if struct is None else WorldPosition(struct.Epoch(), struct.Sequence())
 
 
 def inline_position(position: WorldPosition | None) -> Inline | None:

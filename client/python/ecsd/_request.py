@@ -73,7 +73,21 @@ class Command:
 
     @property
     def writes(self) -> bool:
-        return self.action.kind not in _READS
+        action = self.action
+        if action.kind == "Restore":
+            return not action.fields["dry_run"]
+        return action.kind not in _READS
+
+
+@dataclass(frozen=True)
+class Ending:
+    """What a request says of itself, in its last frame."""
+
+    note: str = ""
+    journal_all: bool = False
+
+
+PLAIN = Ending()
 
 
 @dataclass
@@ -97,14 +111,16 @@ class Request:
     """Commands as they go on the wire. A retry is cut in the same way as the first try."""
 
     def __init__(
-        self, number: int, commands: Sequence[Command], note: str, limit: int, buffers: Buffers
+        self, number: int, commands: Sequence[Command], ending: Ending, limit: int, buffers: Buffers
     ) -> None:
         self.number = number
         self.writes = any(command.writes for command in commands)
         self.needs = list(dict.fromkeys(each for command in commands for each in command.features))
+        if ending.journal_all:
+            self.needs.append(Feature.sampled)
         self._command_count = len(commands)
-        self._note = note
-        self._room = limit - _FRAME_BYTES - len(note.encode())
+        self._ending = ending
+        self._room = limit - _FRAME_BYTES - len(ending.note.encode())
         self._features = [feature.name for feature in self.needs]
         self._room -= size_bound(self._features, range(0))
         self._frames: list[list[_Piece]] = [[]]
@@ -126,7 +142,12 @@ class Request:
         """Starts a try."""
         self.answers = [Answer() for _ in range(self._command_count)]
         self._bulk = None
-        ending = {"note": self._note or None, "retry": retry, "features": self._features or None}
+        ending = {
+            "note": self._ending.note or None,
+            "journal_all": self._ending.journal_all,
+            "retry": retry,
+            "features": self._features or None,
+        }
         frames = []
         for pieces in self._frames:
             last = pieces is self._frames[-1]

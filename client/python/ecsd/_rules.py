@@ -15,6 +15,7 @@ Rules = tuple[tuple[str, str], ...]
 _PREFIX = "ecsd_"
 _OF_FIELDS = ("relation", "unique", "index", "min", "max")
 RULE_ATTRIBUTES = [_PREFIX + name for name in (*_OF_FIELDS, "spatial")]
+SAMPLED_ATTRIBUTE = _PREFIX + "sampled"
 
 
 def rules_from(values: Mapping[str, str | None]) -> Rules:

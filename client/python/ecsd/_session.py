@@ -9,6 +9,7 @@ import secrets
 import time
 import weakref
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from ._buffers import Buffers
@@ -31,17 +32,17 @@ from ._features import check_features
 from ._greeting import Welcome, greet
 from ._message import Inline, Table, build_frame
 from ._position import WorldPosition
-from ._request import Answer, Command, Request
+from ._request import PLAIN, Answer, Command, Ending, Request
 from ._settings import Route, Settings
 from ._turns import LEAST_WAIT_S, Sleeper, Turns
 from ._wire import wire
 
 T = TypeVar("T")
 
-_FIRST_PAUSE_S = 0.01
-_LONGEST_PAUSE_S = 0.5
+FIRST_PAUSE_S = 0.01
+LONGEST_PAUSE_S = 0.5
 # After these another connection may do better.
-_LOSSES = (OSError, ShuttingDownError, TimedOutError)
+LOSSES = (OSError, ShuttingDownError, TimedOutError)
 # After these the client must not carry on by itself.
 _ENDS = (WrongWorldError, HistoryLostError, SupersededError)
 
@@ -51,8 +52,9 @@ _sessions: weakref.WeakSet[Session] = weakref.WeakSet()
 class Session:
     """Runs one request at a time. Messages that are not replies go to `on_message`.
 
-    Any thread may call `run`, `in_turn`, `wake` and `close`; the rest need a turn. A copy, whether
-    from a pickle or a fork, is another client of the same world, and connects when it is used.
+    Any thread may call `run`, `in_turn`, `wake`, `close`, `at` and `directions`; the rest need a
+    turn. A copy, whether from a pickle or a fork, is another client of the same world, and connects
+    when it is used.
     """
 
     def __init__(
@@ -92,6 +94,23 @@ class Session:
         session._route = self._route
         return session
 
+    def at(self, moment: str) -> Session:
+        """Another client, of the world as it was."""
+        past = self.sibling()
+        past.settings = replace(self.settings, at=moment)
+        past.open()
+        assert past.welcome.at
+        # When it connects again, a label may have moved, and `1h` will have.
+        past.settings = replace(past.settings, at=str(past.welcome.at.sequence))
+        past.position = past.welcome.position
+        return past
+
+    def directions(self) -> tuple[Settings, Route]:
+        """For a connection that carries no requests."""
+        if self._ended:
+            raise type(self._ended)(str(self._ended))
+        return self.settings, self._route or self.settings.route()
+
     @property
     def epoch(self) -> int:
         return self.welcome.position.epoch
@@ -120,9 +139,11 @@ class Session:
             return turns.take(checked)
         return turns.take(checked, max(deadline - time.monotonic(), LEAST_WAIT_S))
 
-    def run(self, commands: Sequence[Command], note: str = "", resend: bool = True) -> list[Answer]:
+    def run(
+        self, commands: Sequence[Command], ending: Ending = PLAIN, resend: bool = True
+    ) -> list[Answer]:
         """Runs a request exactly once, or raises an error that says if it may have run."""
-        return self.in_turn(lambda: self._run(commands, note, resend)) or []
+        return self.in_turn(lambda: self._run(commands, ending, resend)) or []
 
     def open(self) -> Connection:
         """The connection, which is a new one if the last was lost."""
@@ -140,7 +161,7 @@ class Session:
         """Sends a message that has no reply, and that means nothing on another connection."""
         if connection := self.connection:
             self.wake()
-            with contextlib.suppress(*_LOSSES):
+            with contextlib.suppress(*LOSSES):
                 self._talk(connection.send, build_frame(body), self.settings.timeout)
 
     def listen(self) -> bool:
@@ -156,7 +177,7 @@ class Session:
 
         try:
             return self._talk(take)
-        except _LOSSES:
+        except LOSSES:
             return True
 
     def sleeper(self) -> Sleeper:
@@ -167,10 +188,10 @@ class Session:
         """Makes the threads that sleep look again, in their turns."""
         self._own_turns().wake()
 
-    def _run(self, commands: Sequence[Command], note: str, resend: bool) -> list[Answer]:
+    def _run(self, commands: Sequence[Command], ending: Ending, resend: bool) -> list[Answer]:
         connection = self.open()
         self._number += 1
-        request = Request(self._number, commands, note, self.welcome.frame_bytes, self._buffers)
+        request = Request(self._number, commands, ending, self.welcome.frame_bytes, self._buffers)
         check_features(request.needs, self.welcome.features)
         before = self.position
         deadline = None
@@ -182,7 +203,7 @@ class Session:
             try:
                 refusal = self._talk(self._exchange, connection, request, retry)
                 break
-            except _LOSSES as loss:
+            except LOSSES as loss:
                 silences_left -= _is_silence(loss)
                 is_late = deadline is not None and time.monotonic() > deadline
                 if not resend or is_late or silences_left < 0:
@@ -267,20 +288,20 @@ class Session:
         return ConnectionLostError(f"no reply from {self.settings.address}: {cause}{advice}")
 
     def _reconnect(self, position: WorldPosition, deadline: float) -> Connection:
-        pause = _FIRST_PAUSE_S
+        pause = FIRST_PAUSE_S
         while not self._ended:
             try:
                 connection = self._talk(self._resume, position)
                 if not self._ended:
                     return connection
                 self.drop()
-            except _LOSSES as loss:
+            except LOSSES as loss:
                 if time.monotonic() + pause > deadline:
                     message = f"cannot reconnect to {self.settings.address}: {loss}"
                     self._absence = ConnectionLostError(message)
                     raise ConnectionLostError(message) from loss
                 time.sleep(pause)
-                pause = min(2 * pause, _LONGEST_PAUSE_S)
+                pause = min(2 * pause, LONGEST_PAUSE_S)
         raise type(self._ended)(str(self._ended))
 
     def _resume(self, position: WorldPosition) -> Connection:

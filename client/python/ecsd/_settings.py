@@ -25,6 +25,8 @@ class Settings:
     tls_insecure: bool
     timeout: float | None
     reconnect_timeout: float
+    # The moment that a past world shows.
+    at: str | None = None
 
     def route(self) -> Route:
         """Reads the environment, and the files of the certificates and the token."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ._log import to_datetime
+from ._times import to_datetime
 from ._wire import as_dict, text
 
 _PERCENTILES = ("p50", "p90", "p99", "p999", "max")
@@ -22,6 +22,7 @@ def read_statistics(table: Any, descriptions: list[Any]) -> dict[str, Any]:
         each["components"] = [names.get(number, "?") for number in each.pop("component_ids")]
     if history := stats["history"]:
         history["sync"] = history["sync"] or None
+        history["advice"] = history["advice"] or ""
         history["oldest_time"] = to_datetime(history.pop("oldest_time_us"))
         for mark in history["marks"]:
             mark["time"] = to_datetime(mark.pop("time_us"))

@@ -89,6 +89,14 @@ def is_one(target: Target) -> bool:
     return isinstance(target, Handle | str | np.void | np.ma.mvoid | Entity)
 
 
+def handle_or_name(entity: One, place: str) -> Handle | str:
+    if not is_one(entity):
+        raise TypeError(f"{place} takes one handle or name, not {type(entity).__name__}")
+    if isinstance(entity, Entity):
+        return entity.handle
+    return entity if isinstance(entity, str) and is_name(entity) else Handle.of(entity)
+
+
 def params_of(target: Target) -> Params:
     return target._params if isinstance(target, Filter) else None
 

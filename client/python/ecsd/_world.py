@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from datetime import datetime
 from pathlib import Path
 from typing import Any, cast
@@ -18,25 +20,27 @@ from ._component import Component
 from ._descriptions import write_component
 from ._entity_names import EntityNames
 from ._enums import Habits
-from ._errors import Error, SchemaChangedError, UnknownComponentError
-from ._features import Feature
+from ._errors import Error, HistoryWarning, ReadOnlyError, SchemaChangedError, UnknownComponentError
+from ._features import Feature, check_features
 from ._groups import Groups
 from ._handles import Handle, Spawns
-from ._history import Moment, read_moment
 from ._log import Level, LogFollower, LogLine, LogReader
 from ._message import Table, need_text
-from ._migration import Defined, Migrated, has_rules, read_change, renames_values
+from ._migration import Defined, Migrated, needs_of, read_change, renames_values
+from ._moments import Moment, When, moment_text, read_moment
 from ._numbers import whole
 from ._parameters import Params, to_parameters
+from ._past.restoration import Restoration, restore_command
+from ._past.searches import Searches
 from ._planner import Duration, Terms, joined_terms, to_microseconds
 from ._position import WorldPosition
 from ._ragged import to_strings
-from ._request import Answer, Command
+from ._request import Answer, Command, Ending
 from ._rows import Applied, Entity, Rows
 from ._session import Session
 from ._settings import Settings
 from ._statistics import read_statistics
-from ._targets import ComponentNames, Filter, Selection, Target, combined, listed, params_of
+from ._targets import ComponentNames, Filter, One, Selection, Target, combined, listed, params_of
 from ._templates import Template, work_out
 from ._watch import Watch, WatchOptions, deliver
 from ._wire import Array, text, wire
@@ -44,6 +48,8 @@ from ._wire import Array, text, wire
 DEFAULT_ADDRESS = "127.0.0.1:7340"
 # How often a command with no values is tried, if migrations keep overtaking it.
 _SCHEMA_TRIES = 3
+# The worlds whose `journal_all` blocks this thread or task is in.
+_journaling_all: ContextVar[tuple[World, ...]] = ContextVar("journaling_all", default=())
 
 
 def connect(
@@ -79,7 +85,7 @@ def connect(
     return World(Session.connect(settings), Habits())
 
 
-class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
+class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups], Searches):
     """Each method is one atomic request.
 
     Threads may share a world, and take turns. After a fork or a pickle it is another client of the
@@ -94,7 +100,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
         session.on_message = functools.partial(deliver, self._watches)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return World, (self._session.sibling(), self._catalog.habits.copy())
+        return type(self), (self._session.sibling(), self._catalog.habits.copy())
 
     def __enter__(self) -> World:
         return self
@@ -133,12 +139,26 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
         """Whether this connection cannot change the world, as with a token that only reads."""
         return self._session.welcome.read_only
 
-    def batch(self, note: str = "") -> Batch:
-        """For a `with` block. The journal keeps `note` with what the batch changes."""
-        need_text(note, "note")
-        return Batch(
-            self._catalog, EntityNames(self._look_up), lambda commands: self._run(commands, note)
-        )
+    def batch(self, note: str = "", *, journal_all: bool = False) -> Batch:
+        """For a `with` block. The journal keeps `note` with what the batch changes.
+
+        With `journal_all` it also keeps what the batch writes to sampled components.
+        """
+        run = functools.partial(self._run, note=need_text(note, "note"), journal_all=journal_all)
+        return Batch(self._catalog, EntityNames(self._look_up), run)
+
+    @contextlib.contextmanager
+    def journal_all(self) -> Iterator[None]:
+        """For a `with` block, in which writes to sampled components are journaled like any other.
+
+        It holds for the thread or task that runs the block, and each call is still one request.
+        """
+        check_features([Feature.sampled], self.features)
+        token = _journaling_all.set((*_journaling_all.get(), self))
+        try:
+            yield
+        finally:
+            _journaling_all.reset(token)
 
     def components(self) -> list[Component]:
         """Describes every component and template."""
@@ -154,7 +174,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
         A component keeps any rules that its declaration leaves out.
         """
         action = Table("Define", components=self._descriptions(components))
-        answer = self._ask(action, _needs_of(components))
+        answer = self._ask(action, needs_of(components))
         return Defined(count=answer.count, components=self._learn_new_schema(answer))
 
     def migrate(
@@ -178,7 +198,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
             dry_run=bool(dry_run),
         )
         needs = [Feature.enum_renames] if any(map(renames_values, components)) else []
-        answer = self._ask(action, [*needs, *_needs_of(components)])
+        answer = self._ask(action, [*needs, *needs_of(components)])
         migrated = self._learn_new_schema(answer)
         self._catalog.habits.accept(enum for each in migrated for enum in each._enums)
         plan = tuple(map(read_change, answer.listed(wire.Plan, "Changes")))
@@ -268,18 +288,60 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
         """Labels this moment. With `keep` it outlives pruning."""
         return self._moment(Table("Mark", label=need_text(label, "label"), keep=bool(keep)))
 
+    def unmark(self, label: str) -> Moment:
+        """Drops a label and its kept snapshot, and returns the moment that it marked."""
+        action = Table("Unmark", label=need_text(label, "label"))
+        # The server would refuse a repeat, as if there had never been such a label.
+        (answer,) = self._session.run([Command(action, needs=[Feature.unmark])], resend=False)
+        return read_moment(answer.outputs[0])
+
+    def at(self, moment: When) -> PastWorld:
+        """The world as it was, to read. It has a connection of its own, so close it after use.
+
+        A moment is a sequence number, a label, a `Moment`, a datetime with a zone, or how long
+        ago: a timedelta, or a text such as `"1h"`.
+        """
+        session = self._session.at(moment_text(moment, "at"))
+        past = PastWorld(session, self._catalog.habits.copy())
+        if past.samples_gone:
+            warnings.warn(
+                f"the samples of sequence {past.moment.sequence} have been pruned, "
+                "so sampled values are older",
+                HistoryWarning,
+                stacklevel=2,
+            )
+        return past
+
+    def restore(
+        self,
+        entity: One,
+        /,
+        at: When,
+        *,
+        take_back: bool = False,
+        dry_run: bool = False,
+        note: str = "",
+    ) -> Restoration:
+        """Puts an entity back as it was, with all that a despawn would then have taken along.
+
+        A name means the entity that had it at the moment. What has changed hands since is only
+        reported, unless `take_back` is true. A `dry_run` gives the report and changes nothing.
+        """
+        command = restore_command(entity, at, take_back, dry_run)
+        return cast(Restoration, command.finish(self._run([command], need_text(note, "note"))[0]))
+
     def backup(self, directory: str | os.PathLike[str]) -> Backup:
         """Copies the world, with its history, into a new or empty directory."""
         # A connection has one backup at a time, and another thread may be making one.
         with contextlib.closing(World(self._session.sibling(), Habits())) as reader:
             return copy_backup(reader._ask, Path(directory))
 
-    def seek(self, moment: int | str | datetime) -> Moment:
-        """Moves a replayed world to a sequence number, a label or a time."""
+    def seek(self, moment: When) -> Moment:
+        """Moves a replayed world to a moment, as `at` takes it. A naive datetime is local."""
         if isinstance(moment, datetime):
-            moment = moment.astimezone().isoformat()
+            moment = moment.astimezone()
         try:
-            return self._moment(Table("Seek", moment=str(moment)))
+            return self._moment(Table("Seek", moment=moment_text(moment, "seek")))
         finally:
             self._catalog.forget()
 
@@ -307,9 +369,12 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
     def _spawn(self, plan: Plan) -> Array:
         return cast(Array, self._submit(plan))
 
-    def _run(self, commands: Sequence[Command], note: str = "") -> list[Answer]:
+    def _run(
+        self, commands: Sequence[Command], note: str = "", journal_all: bool = False
+    ) -> list[Answer]:
+        ending = Ending(note, bool(journal_all) or self in _journaling_all.get())
         try:
-            return self._session.run(commands, note)
+            return self._session.run(commands, ending)
         except (SchemaChangedError, UnknownComponentError):
             self._catalog.forget()
             raise
@@ -339,9 +404,34 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups]):
         return tuple(self._catalog.learn(answer.listed(wire.Descriptions, "Components")))
 
 
-def _needs_of(declared: Sequence[Component | Template]) -> list[Feature]:
-    """A server that cannot keep attributes would ignore the rules."""
-    return [Feature.field_attributes] if any(map(has_rules, declared)) else []
+class PastWorld(World):
+    """What `World.at` returns. It stays at its moment, across lost connections too."""
+
+    @property
+    def moment(self) -> Moment:
+        """Its `sequence` and `time`. It does not tell of the request that led there."""
+        assert self._session.welcome.at
+        return self._session.welcome.at
+
+    @property
+    def samples_gone(self) -> bool:
+        """Whether this moment's samples have been pruned, so that sampled values are older."""
+        return self._session.welcome.samples_gone
+
+    def seek(self, moment: When) -> Moment:
+        """Refused, since a new connection would go back to `moment` unnoticed."""
+        raise ReadOnlyError("a past world stays at its moment; `at` gives one of another")
+
+    def step(self, count: int = 1) -> Moment:
+        return self.seek(self.moment.sequence + count)
+
+    def _run(
+        self, commands: Sequence[Command], note: str = "", journal_all: bool = False
+    ) -> list[Answer]:
+        # The server would refuse too, but after a lost connection that would seem in doubt.
+        if any(command.writes for command in commands):
+            raise ReadOnlyError("the past cannot be changed; `restore` brings an entity back")
+        return super()._run(commands, note, journal_all)
 
 
 def _describe_all(session: Session) -> list[Any]:

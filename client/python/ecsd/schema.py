@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -26,6 +26,7 @@ from ._rules import Policy, axes_in, rules_from
 from ._spelling import match_name
 from ._targets import listed
 from ._templates import Template
+from ._times import Interval, to_interval
 from ._values import to_one
 
 __all__ = [
@@ -49,15 +50,27 @@ def struct(
     sparse: bool = False,
     was: str = "",
     spatial: str | Sequence[str] = (),
+    sampled: Interval | Literal[False] | None = None,
 ) -> Component:
     """A value component, from a structured dtype or a dict of field types.
 
     The layout is FlatBuffers' own, whatever the dtype's: see the result's `dtype`.
     `spatial` names two or three number fields, along which the server indexes the entities.
+    With `sampled`, such as `"1s"`, its values are journaled at most that often. None leaves that
+    as the world has it, and False ends it.
     """
     item = _Field("", _struct(name, fields))
     axes = axes_in(",".join(need_text(axis, "spatial") for axis in listed(spatial)))
-    return Component(need_text(name, "name"), "value", sparse, was=was, spatial=axes, _item=item)
+    return Component(
+        need_text(name, "name"),
+        "value",
+        sparse,
+        was=was,
+        spatial=axes,
+        sampled=None if sampled is None or sampled is False else to_interval(sampled, "sampled"),
+        _ends_sampling=sampled is False,
+        _item=item,
+    )
 
 
 def tag(name: str, *, sparse: bool = False, was: str = "") -> Component:

@@ -31,9 +31,15 @@ def connect(cleanup):
 
 
 @pytest.fixture
-def daemon(start, tmp_path):
+def daemon_flags():
+    """More for `daemon`. A test gives its own with `parametrize`."""
+    return []
+
+
+@pytest.fixture
+def daemon(start, tmp_path, daemon_flags):
     """Has the sample schema, a journal, and the smallest frames."""
-    daemon = start("--data", tmp_path / "world", "--max-frame-bytes", "256KiB")
+    daemon = start("--data", tmp_path / "world", "--max-frame-bytes", "256KiB", *daemon_flags)
     daemon.ctl("define", ROOT / "samples/trails.fbs")
     return daemon
 

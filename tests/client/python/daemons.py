@@ -35,6 +35,17 @@ def program(name):
     return Path(os.environ.get("ECSD_BIN_DIR") or ROOT / "build/release/bin").resolve() / name
 
 
+def prune(world, sequence):
+    """Writes until a daemon with a small `--retain-bytes` has let go of this moment."""
+
+    def is_gone():
+        world.despawn(world.spawn(Label=os.urandom(50_000).hex()))
+        world.snapshot()
+        return world.stats()["history"]["oldest_sequence"] > sequence
+
+    until(is_gone)
+
+
 class Daemon:
     """Listens on a Unix socket, whose address nobody else can take during a restart."""
 
@@ -72,11 +83,12 @@ class Daemon:
 
 
 class Relay:
-    """Serves one connection at a time.
+    """Carries each connection in a thread of its own.
 
     `lose` is "request" to hang up on the next bytes from the client, or "reply" on the next from
     the server. `on_loss` runs just before the client learns of it. The replies to the next `delays`
-    requests never come, as if the server were slow.
+    requests never come, as if the server were slow. Each number in `cuts` ends a connection after
+    so many more bytes from the server.
     """
 
     def __init__(self, daemon):
@@ -84,6 +96,7 @@ class Relay:
         self.on_loss = lambda: None
         self.losses = 0
         self.delays = 0
+        self.cuts = []
         self._path = daemon.address.removeprefix("unix:")
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
@@ -98,9 +111,12 @@ class Relay:
             while True:
                 client, _ = self._listener.accept()
                 client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                with contextlib.suppress(OSError), client, socket.socket(socket.AF_UNIX) as server:
-                    server.connect(self._path)
-                    self._carry(client, server)
+                threading.Thread(target=self._connect, args=[client], daemon=True).start()
+
+    def _connect(self, client):
+        with contextlib.suppress(OSError), client, socket.socket(socket.AF_UNIX) as server:
+            server.connect(self._path)
+            self._carry(client, server)
 
     def _carry(self, client, server):
         is_greeted = False
@@ -119,5 +135,10 @@ class Relay:
                 while client.recv(2**20):
                     pass
                 return
+            if source is server and self.cuts:
+                if len(data) >= self.cuts[0]:
+                    client.sendall(data[: self.cuts.pop(0)])
+                    return
+                self.cuts[0] -= len(data)
             is_greeted |= source is server
             (server if source is client else client).sendall(data)

@@ -1,0 +1,1 @@
+"""Searches of history, the change feed, and restores."""

@@ -1,0 +1,200 @@
+"""The methods of a world that search its history."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal, overload
+
+from .._handles import Spawns
+from .._message import Table, need_text
+from .._moments import When, moment_text
+from .._numbers import whole
+from .._parameters import Params, parameter_tables
+from .._position import WorldPosition
+from .._session import Session
+from .._targets import ComponentNames, Filter, One, combined, handle_or_name
+from .._times import Interval, microseconds_in, to_interval
+from .._wire import wire
+from .feed import Feed
+from .search import Search
+from .steps import steps_to_data_frame
+
+_Kind = wire.SearchKind
+
+
+class Searches:
+    """Each search has a connection of its own, and needs the server's main token.
+
+    `since` and `until` are moments, as for `at`. Both are inclusive.
+    """
+
+    _session: Session
+
+    @overload
+    def history(
+        self,
+        entity: One,
+        component: str | None = None,
+        /,
+        *,
+        since: When | None = None,
+        until: When | None = None,
+        limit: int | None = None,
+        tail: int | None = None,
+    ) -> Search: ...
+    @overload
+    def history(
+        self,
+        entity: One,
+        component: str | None = None,
+        /,
+        *,
+        since: When | None = None,
+        until: When | None = None,
+        every: Interval,
+        frame: Literal[False],
+    ) -> Search: ...
+    @overload
+    def history(
+        self,
+        entity: One,
+        component: str | None = None,
+        /,
+        *,
+        since: When | None = None,
+        until: When | None = None,
+        every: Interval,
+    ) -> Any: ...
+    def history(
+        self,
+        entity: One,
+        component: str | None = None,
+        /,
+        *,
+        since: When | None = None,
+        until: When | None = None,
+        limit: int | None = None,
+        tail: int | None = None,
+        every: Interval | None = None,
+        frame: bool = True,
+    ) -> Any:
+        """Each change to an entity, to one of its components, or to a field such as `Health.hp`.
+
+        `limit` and `tail` keep only the first, or the last, so many requests that changed it.
+        With `every`, it gives the value at each step of time: as a pandas `DataFrame`, or with
+        `frame=False` as events.
+        """
+        question = _question(
+            _Kind.History,
+            {"since": since, "until": until},
+            str(handle_or_name(entity, "history")),
+            component=_optional_text(component, "component"),
+            limit=_count(limit, "limit"),
+            tail=_count(tail, "tail"),
+            every_us=None if every is None else _step_us(every),
+        )
+        if every is None or not frame:
+            return Search(self._session, question)
+        return steps_to_data_frame(lambda: Search(self._session, question), component)
+
+    def journal(
+        self,
+        *,
+        since: When | None = None,
+        until: When | None = None,
+        entity: One | None = None,
+        component: str | None = None,
+        client: str | None = None,
+    ) -> Search:
+        """What each request asked for. `client` is a name, an id or an address."""
+        moments = {"since": since, "until": until}
+        return Search(self._session, _of_journal(moments, entity, component, client))
+
+    def feed(
+        self,
+        *,
+        resume: WorldPosition | str | None = None,
+        since: When | None = None,
+        entity: One | None = None,
+        component: str | None = None,
+        client: str | None = None,
+    ) -> Feed:
+        """The events of `journal` as they are committed: from now, or `since` a moment.
+
+        `resume` is the `position` of an earlier feed, or its text.
+        """
+        if resume is not None and since is not None:
+            raise ValueError("a feed takes `resume` or `since`, but not both")
+        question = _of_journal({"since": since}, entity, component, client, follow=True)
+        return Feed(self._session, question, None if resume is None else WorldPosition.of(resume))
+
+    def diff(self, start: When, end: When, /) -> Search:
+        """The changes that would turn the world at one moment into the world at another."""
+        first, second = moment_text(start, "diff"), moment_text(end, "diff")
+        return Search(self._session, Table("Search", kind=_Kind.Diff, since=first, until=second))
+
+    def find(
+        self,
+        *components: str | Filter,
+        without: ComponentNames = (),
+        where: str | None = None,
+        params: Params = None,
+        entity: One | None = None,
+        since: When | None = None,
+        until: When | None = None,
+    ) -> Search:
+        """One event, for the first request after which any entity or this one matched; or none."""
+        matches = combined(components, without, where, params)
+        question = _question(
+            _Kind.Find,
+            {"since": since, "until": until},
+            _optional_entity(entity),
+            all_of=[need_text(name, "a component") for name in matches.components],
+            none_of=[need_text(name, "without") for name in matches.without],
+            condition=matches.where,
+            parameters=parameter_tables(matches._params, Spawns()),
+        )
+        return Search(self._session, question)
+
+
+def _question(
+    kind: int, moments: Mapping[str, When | None], entity: str | None, **fields: Any
+) -> Table:
+    texts = {name: moment_text(when, name) for name, when in moments.items() if when is not None}
+    return Table("Search", kind=kind, entity=entity, **texts, **fields)
+
+
+def _of_journal(
+    moments: Mapping[str, When | None],
+    entity: One | None,
+    component: str | None,
+    client: str | None,
+    follow: bool = False,
+) -> Table:
+    return _question(
+        _Kind.Journal,
+        moments,
+        _optional_entity(entity),
+        component=_optional_text(component, "component"),
+        client=_optional_text(client, "client"),
+        follow=follow,
+    )
+
+
+def _optional_text(given: str | None, place: str) -> str | None:
+    return None if given is None else need_text(given, place)
+
+
+def _optional_entity(given: One | None) -> str | None:
+    return None if given is None else str(handle_or_name(given, "entity"))
+
+
+def _count(given: int | None, place: str) -> int | None:
+    # The server would take 0 for no bound.
+    if (count := whole(given, place)) == 0:
+        raise ValueError(f"{place} must be 1 or more")
+    return count
+
+
+def _step_us(every: Interval) -> int | None:
+    return whole(microseconds_in(to_interval(every, "every")), "every in microseconds")
