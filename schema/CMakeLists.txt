@@ -7,7 +7,7 @@ target_link_libraries(ecsd_schema_headers INTERFACE ecsd_collections)
 ecsd_flatc(ecsd_protocol SCHEMAS ${CMAKE_CURRENT_SOURCE_DIR}/protocol.fbs OPTIONS --scoped-enums)
 
 # A game that fetches the source needs only the build of these in client/cpp/isolated.
-foreach(folder base wire types values expressions migration)
+foreach(folder base wire types values expressions migration history)
     add_subdirectory(${folder} EXCLUDE_FROM_ALL)
 endforeach()
 

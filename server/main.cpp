@@ -76,15 +76,6 @@ ExitStatus conclude(const Result<ExitStatus>& result, const std::string& directo
     return status;
 }
 
-ExitStatus conclude(const Result<void>& result, const debugger::Source& source) {
-    if (!result && source.json) {
-        std::fputs(error_json(result.error()).c_str(), stderr);
-        return status_of(result.error());
-    }
-    return conclude(result ? Result<ExitStatus>{ExitStatus::done} : result.error(),
-                    source.directory);
-}
-
 struct Runner {
     ExitStatus operator()(ExitStatus status) const { return status; }
     ExitStatus operator()(const Options& options) const { return serve_live(options); }
@@ -94,21 +85,16 @@ struct Runner {
     ExitStatus operator()(const RepairOptions& options) const {
         return conclude(run_repair(options));
     }
-    ExitStatus operator()(const debugger::JournalOptions& options) const {
-        return conclude(debugger::run_journal(options), options.source);
-    }
-    ExitStatus operator()(const debugger::HistoryOptions& options) const {
-        return conclude(debugger::run_history(options), options.source);
-    }
-    ExitStatus operator()(const debugger::DiffOptions& options) const {
-        return conclude(debugger::run_diff(options), options.source);
-    }
-    ExitStatus operator()(const debugger::FindOptions& options) const {
-        const auto found = debugger::run_find(options);
-        if (!found) {
-            return conclude(found.error(), options.source);
+    ExitStatus operator()(const debugger::SearchOptions& options) const {
+        const auto found = debugger::search_directory(options);
+        if (found) {
+            return *found ? ExitStatus::done : ExitStatus::refused;
         }
-        return conclude(*found ? ExitStatus::done : ExitStatus::refused);
+        if (options.json) {
+            std::fputs(error_json(found.error()).c_str(), stderr);
+            return status_of(found.error());
+        }
+        return conclude(found.error(), options.directory);
     }
 };
 

@@ -1,2 +1,2 @@
-ecsd_library(ecsd_debugger PUBLIC ecsd_base PRIVATE ecsd_replay ecsd_json)
+ecsd_library(ecsd_debugger PUBLIC ecsd_replay ecsd_history PRIVATE ecsd_history_printing)
 ecsd_effort(ecsd_debugger cold)

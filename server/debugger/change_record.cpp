@@ -6,7 +6,7 @@ namespace ecsd::debugger {
 
 Heading heading_of(const journal::Record& record) {
     records::ByteReader in(record.payload);
-    return {record.sequence, record.time, records::Origin::read(in), record.world_time};
+    return {record.sequence, record.time, records::Origin::read(in)};
 }
 
 Result<void> ChangeReader::for_each(const journal::Record& record, const Visit& visit) {

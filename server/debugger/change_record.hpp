@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "debugger/printer.hpp"
+#include "debugger/emitter.hpp"
 #include "journal/files/format.hpp"
 #include "records/operation_codec.hpp"
 

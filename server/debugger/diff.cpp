@@ -1,22 +1,24 @@
 #include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
 
 #include "base/failure.hpp"
 #include "debugger/change.hpp"
-#include "debugger/debugger.hpp"
-#include "debugger/definition_printer.hpp"
+#include "debugger/definitions.hpp"
+#include "debugger/inquiry.hpp"
 #include "debugger/pairing.hpp"
-#include "replay/moment.hpp"
 #include "replay/player.hpp"
 #include "types/description.hpp"
 
 namespace ecsd::debugger {
 namespace {
 
-/// Prints what would turn one moment of a history into another.
+/// Emits what would turn one moment of a history into another.
 class Comparer {
 public:
-    Comparer(Printer& printer, const replay::Player& from, const replay::Player& to)
-        : printer_(printer),
+    Comparer(events::Sink& sink, const replay::Player& from, const replay::Player& to)
+        : out_(sink),
           from_(from.world()),
           to_(to.world()),
           from_time_(from.ledger().world_time),
@@ -27,51 +29,55 @@ public:
         for (const Component* component : to_.catalog().all()) {
             const auto* old = pairing_.before(component->id);
             if (old == nullptr) {
-                print_definition(printer_, "define", *component);
+                out_.emit(events::Kind::define, events::Definition{*component});
             } else if (old->name != component->name || difference(*old, *component)) {
-                print_redefinition(printer_, *old, pairing_.with_hints(*component));
+                emit_redefinition(out_, *old, pairing_.with_hints(*component));
             }
         }
         const auto slots = std::max(from_.entities().slot_count(), to_.entities().slot_count());
-        for (std::uint32_t slot = 0; slot < slots && printer_.is_open(); ++slot) {
+        for (std::uint32_t slot = 0; slot < slots && out_.is_open(); ++slot) {
             compare_slot(slot);
         }
         for (const Component* component : from_.catalog().all()) {
             if (pairing_.after(component->id) == nullptr) {
-                print_definition(printer_, "undefine", *component);
+                out_.emit(events::Kind::undefine, events::Definition{*component});
             }
         }
     }
 
 private:
     /// The slot's entity, or null.
-    static Entity read(const world::World& world, std::uint32_t slot, Components& components) {
+    static Entity entity_in(const world::World& world, std::uint32_t slot) {
         const Entity entity{slot, world.entities().generation(slot)};
-        if (!world.entities().contains(entity)) {
-            return {};
-        }
-        read_components(world, slot, components);
-        return entity;
+        return world.entities().contains(entity) ? entity : Entity{};
     }
 
     void compare_slot(std::uint32_t slot) {
-        const Entity was = read(from_, slot, before_);
-        const Entity is = read(to_, slot, after_);
-        ChangePrinter changes(printer_, is, to_.names().of(slot));
+        const Entity was = entity_in(from_, slot);
+        const Entity is = entity_in(to_, slot);
         const TimeToLive old_ttl{from_.deadlines().of(slot), from_time_};
         const TimeToLive new_ttl{to_.deadlines().of(slot), to_time_};
+        events::Change change{is, std::string{to_.names().of(slot)}};
         if (was && was == is) {
-            changes.rename(from_.names().of(slot));
-            changes.retime(old_ttl, new_ttl);
-            compare_components(changes);
+            if (const auto old_name = from_.names().of(slot); old_name != change.name) {
+                auto rename = change;
+                rename.old_name = old_name;
+                out_.emit(events::Kind::rename, std::move(rename));
+            }
+            emit_retime(out_, change, old_ttl, new_ttl);
+            compare_components(change);
             return;
         }
         if (was) {
-            ChangePrinter(printer_, was, from_.names().of(slot))
-                .whole({.is_spawn = false}, before_, old_ttl);
+            events::Change despawn{was, std::string{from_.names().of(slot)}};
+            despawn.before = values_in(out_, from_, slot);
+            despawn.ttl = old_ttl.left();
+            out_.emit(events::Kind::despawn, std::move(despawn));
         }
         if (is) {
-            changes.whole({.is_spawn = true}, after_, new_ttl);
+            change.after = values_in(out_, to_, slot);
+            change.ttl = new_ttl.left();
+            out_.emit(events::Kind::spawn, std::move(change));
         }
     }
 
@@ -86,18 +92,26 @@ private:
         return found != components.end() && found->component == component ? &*found : nullptr;
     }
 
-    void compare_components(ChangePrinter& changes) const {
+    void compare_components(const events::Change& change) {
+        read_components(from_, change.entity.slot, before_);
+        read_components(to_, change.entity.slot, after_);
         for (const auto& old : before_) {
-            changes.value(&old, value_of(after_, pairing_.after(old.component->id)));
+            const auto* value = value_of(after_, pairing_.after(old.component->id));
+            if (value == nullptr) {
+                emit_values(out_, change, out_.value_of(old), std::nullopt);
+            } else if (value->component->id != old.component->id || value->bytes != old.bytes ||
+                       value->capacity != old.capacity) {
+                emit_values(out_, change, out_.value_of(old), out_.value_of(*value));
+            }
         }
         for (const auto& value : after_) {
             if (value_of(before_, pairing_.before(value.component->id)) == nullptr) {
-                changes.value(nullptr, &value);
+                emit_values(out_, change, std::nullopt, out_.value_of(value));
             }
         }
     }
 
-    Printer& printer_;
+    Emitter out_;
     const world::World& from_;
     const world::World& to_;
     world::WorldTime from_time_;
@@ -109,24 +123,21 @@ private:
 
 }  // namespace
 
-Result<void> run_diff(const DiffOptions& options) {
-    const auto recording = replay::Recording::open(options.source.directory, warn);
-    ECSD_TRY(recording);
-    const auto from = replay::find_moment(*recording, options.from);
+Result<void> run_diff(const Inquiry& inquiry, events::Sink& sink) {
+    const auto from = inquiry.find_moment(*inquiry.search.since);
     ECSD_TRY(from);
-    const auto to = replay::find_moment(*recording, options.to);
+    const auto to = inquiry.find_moment(*inquiry.search.until);
     ECSD_TRY(to);
 
     replay::OfflineStore before;
     replay::OfflineStore after;
-    replay::Player at_from(*recording, before);
-    replay::Player at_to(*recording, after);
+    replay::Player at_from(inquiry.recording, before);
+    replay::Player at_to(inquiry.recording, after);
     ECSD_TRY(at_from.seek(*from));
     ECSD_TRY(at_to.seek(*to));
 
-    Printer printer(options.source.json);
-    Comparer(printer, at_from, at_to).compare();
-    return printer.finish({});
+    Comparer(sink, at_from, at_to).compare();
+    return {};
 }
 
 }  // namespace ecsd::debugger

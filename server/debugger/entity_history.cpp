@@ -1,32 +1,132 @@
+#include "debugger/entity_history.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <iterator>
+#include <utility>
+#include <vector>
+
 #include "base/failure.hpp"
-#include "debugger/change_record.hpp"
-#include "debugger/tracker.hpp"
 
 namespace ecsd::debugger {
+namespace {
 
-Result<void> run_history(const HistoryOptions& options) {
-    const auto opened = Excerpt::open(options.source, options.range);
-    ECSD_TRY(opened);
-    const Excerpt& excerpt = **opened;
-    const Survey survey(excerpt, {options.entity});
-    const auto only = survey.lineage(options.component);
-    ECSD_TRY(only);
-    warn_if_cut(excerpt, options.entity);
-    const auto entities = survey.entities(options.entity);
-    ECSD_TRY(entities);
+/// Passes on the events of the first few sequence numbers that have any.
+class FirstMoments final : public events::Sink {
+public:
+    FirstMoments(events::Sink& sink, std::uint64_t count) : sink_(sink), left_(count) {}
 
-    Printer printer(options.source.json);
-    Tracker tracker(printer, excerpt.world(), *entities, *only);
-    ChangeReader operations;
-    return printer.finish(excerpt.read([&](const journal::Record& record) -> Result<bool> {
-        if (record.kind == journal::RecordKind::change) {
-            printer.introduce(heading_of(record));
-            ECSD_TRY(operations.for_each(record, [&](const auto& operation) {
-                return tracker.apply(operation, record.world_time);
-            }));
+    void take(events::Event event) override {
+        left_ -= std::exchange(latest_, event.heading->sequence) != event.heading->sequence ? 1 : 0;
+        sink_.take(std::move(event));
+    }
+
+    void flush() override { sink_.flush(); }
+    bool is_open() const override { return sink_.is_open(); }
+
+    bool wants(Sequence sequence) const { return left_ > 0 || sequence == latest_; }
+
+private:
+    events::Sink& sink_;
+    std::uint64_t left_;
+    std::optional<Sequence> latest_;
+};
+
+/// The events of each sequence number that has any.
+using Moments = std::deque<std::vector<events::Event>>;
+
+/// Keeps the events of the last few sequence numbers that have any.
+class LastMoments final : public events::Sink {
+public:
+    explicit LastMoments(std::size_t count) : count_(count) {}
+
+    void take(events::Event event) override {
+        if (moments.empty() || moments.back()[0].heading->sequence != event.heading->sequence) {
+            moments.emplace_back();
         }
-        return printer.is_open();
-    }));
+        moments.back().push_back(std::move(event));
+        if (moments.size() > count_) {
+            moments.pop_front();
+        }
+    }
+
+    Moments moments;
+
+private:
+    std::size_t count_;
+};
+
+/// Goes back from the end by one snapshot, then two more, then four, until it has enough. So it
+/// reads at most about twice as much as lies between its answer and the end.
+Result<void> run_tail(Excerpt& excerpt, const Subject& subject, std::size_t count,
+                      events::Sink& sink) {
+    std::vector<Sequence> starts{excerpt.start()};
+    for (const replay::Base& base : excerpt.recording().bases()) {
+        if (starts.back() < base.sequence && base.sequence < excerpt.end()) {
+            starts.push_back(base.sequence);
+        }
+    }
+    Moments found;
+    Sequence end = excerpt.end();
+    for (std::size_t left = starts.size(), stride = 1; left > 0 && found.size() < count;
+         stride *= 2) {
+        left -= std::min(left, stride);
+        ECSD_TRY(excerpt.move_to(starts[left], end));
+        LastMoments part(count - found.size());
+        ECSD_TRY(Trail(excerpt, subject, part).walk());
+        std::ranges::move(part.moments.rbegin(), part.moments.rend(), std::front_inserter(found));
+        end = starts[left];
+    }
+    for (auto& moment : found) {
+        for (auto& event : moment) {
+            sink.take(std::move(event));
+        }
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<void> Trail::walk(const Approach& approach) {
+    return excerpt_.read(
+        [&](const journal::Record& record) -> Result<bool> {
+            if (record.kind != journal::RecordKind::change) {
+                return true;
+            }
+            if (auto goes_on = approach ? approach(record) : true; !goes_on || !*goes_on) {
+                return goes_on;
+            }
+            ECSD_TRY(tracker_.apply(record));
+            return sink_.is_open();
+        },
+        &tracker_.interest());
+}
+
+Result<void> run_history(const Inquiry& inquiry, events::Sink& sink) {
+    const Search& search = inquiry.search;
+    const auto opened = Excerpt::open(inquiry);
+    ECSD_TRY(opened);
+    Excerpt& excerpt = **opened;
+    const Survey survey(excerpt, search.entity);
+    auto only = survey.lineage(search.component, Survey::Fields::allowed);
+    ECSD_TRY(only);
+    warn_if_cut(excerpt, search.entity);
+    auto entities = survey.entities(*search.entity);
+    ECSD_TRY(entities);
+    const Subject subject{std::move(*entities), std::move(*only)};
+
+    if (search.every.count() != 0) {
+        return run_steps(excerpt, subject, search, sink);
+    }
+    if (search.tail != 0) {
+        return run_tail(excerpt, subject, search.tail, sink);
+    }
+    FirstMoments first(sink, search.limit != 0 ? search.limit : UINT64_MAX);
+    return Trail(excerpt, subject, first).walk([&](const journal::Record& record) -> Result<bool> {
+        return first.wants(record.sequence);
+    });
 }
 
 }  // namespace ecsd::debugger

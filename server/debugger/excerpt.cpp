@@ -7,80 +7,100 @@
 
 namespace ecsd::debugger {
 
-Result<std::unique_ptr<Excerpt>> Excerpt::open(const Source& source, const Range& range) {
-    auto recording = replay::Recording::open(source.directory, warn);
-    ECSD_TRY(recording);
-    auto excerpt = std::make_unique<Excerpt>(std::move(*recording));
-    ECSD_TRY(excerpt->choose_end(range.until));
-    ECSD_TRY(excerpt->choose_start(range.since));
+Result<std::unique_ptr<Excerpt>> Excerpt::open(const Inquiry& inquiry,
+                                               std::optional<Sequence> start) {
+    auto excerpt = std::make_unique<Excerpt>(inquiry.recording);
+    ECSD_TRY(excerpt->choose_end(inquiry));
+    if (start) {
+        excerpt->start_ = *start;
+    } else {
+        ECSD_TRY(excerpt->choose_start(inquiry));
+    }
     ECSD_TRY(excerpt->player_.seek(excerpt->start_));
     return excerpt;
 }
 
-Result<void> Excerpt::choose_end(const std::optional<std::string>& until) {
+Result<void> Excerpt::choose_end(const Inquiry& inquiry) {
+    const auto& until = inquiry.search.until;
     is_open_ended_ = !until;
     end_ = recording_.end();
     if (until) {
-        const auto moment = replay::find_moment(recording_, *until);
+        const auto moment = inquiry.find_moment(*until);
         if (!moment) {
             return at_place("--until", moment.error());
         }
-        end_ = *moment;
-        if (const auto time = from_rfc_3339(*until)) {
-            latest_ = *time;
-        }
+        bounds_.last = end_ = *moment;
+        bounds_.until = replay::time_in(*until);
     }
     return {};
 }
 
-Result<void> Excerpt::choose_start(const std::optional<std::string>& since) {
-    const auto oldest = recording_.oldest().sequence;
-    auto moment = since ? replay::find_moment(recording_, *since) : Sequence{};
-    const auto time = from_rfc_3339(since.value_or(""));
-    if (moment && time) {
-        earliest_ = *time;
-        moment = replay::find_moment(recording_, *time - std::chrono::microseconds{1});
-    }
+Result<void> Excerpt::choose_start(const Inquiry& inquiry) {
+    const auto& since = inquiry.search.since;
+    bounds_.since = replay::time_in(since.value_or(""));
+    const auto moment =
+        bounds_.since ? replay::find_moment(recording_, *bounds_.since - std::chrono::microseconds{1})
+        : since       ? replay::find_moment(recording_, *since)
+                      : Sequence{};
     if (!moment && moment.error().code != ErrorCode::history_lost) {
         return at_place("--since", moment.error());
     }
-    first_ = moment ? *moment : Sequence{};
-    if (first_ > end_) {
+    const Sequence first = bounds_.first = moment ? *moment : Sequence{};
+    if (first > end_) {
         return failure(ErrorCode::invalid_argument,
                        "--since is sequence {}, which comes after --until, sequence {}",
-                       number(first_), number(end_));
+                       number(first), number(end_));
     }
-    const bool names_request = first_ != Sequence{} && !time && !journal::check_label(*since);
-    const Sequence wanted{number(first_) - (names_request ? 1 : 0)};
-    start_ = std::min(std::max(wanted, oldest), end_);
+    const bool names_request =
+        first != Sequence{} && !bounds_.since && !journal::check_label(*since);
+    const Sequence wanted{number(first) - (names_request ? 1 : 0)};
+    start_ = std::min(std::max({wanted, recording_.oldest().sequence, inquiry.earliest}), end_);
     is_cut_ = start_ > wanted;
     return {};
 }
 
-bool Excerpt::includes(Sequence sequence, WallTime time) const {
-    return first_ <= sequence && sequence <= end_ && earliest_ <= time && time <= latest_;
+Result<void> Excerpt::move_to(Sequence start, Sequence end) {
+    is_open_ended_ = is_open_ended_ && end == end_;
+    start_ = start;
+    end_ = end;
+    return player_.seek(start);
 }
 
 void Excerpt::warn_if_cut() const {
     if (is_cut_) {
-        warn(fmt::format("the requests up to sequence {} are {}; the answer may lie there",
-                         number(start_), recording_.describe_loss()));
+        recording_.warn(fmt::format(
+            "the requests up to sequence {} are {}; the answer may lie there", number(start_),
+            start_ > recording_.oldest().sequence ? "before this replay"
+                                                  : recording_.describe_loss()));
     }
 }
 
-Result<void> Excerpt::read(const Visit& visit) const {
+Result<void> Excerpt::read(const Visit& visit, const journal::Interest* interest) const {
     if (start_ < recording_.oldest().sequence) {
         return {};
     }
     Result<bool> goes_on = true;
     Sequence reached = start_;
-    const auto read = recording_.read_after(start_, [&](const journal::Record& record) {
-        reached = record.sequence;
-        goes_on = reached <= end_ ? visit(record) : false;
-        return goes_on && *goes_on;
-    });
+    auto read = recording_.read_after(
+        start_,
+        [&](const journal::Record& record) {
+            reached = record.sequence;
+            goes_on = reached <= end_ ? visit(record) : false;
+            return goes_on && *goes_on;
+        },
+        interest);
     ECSD_TRY(goes_on);
-    return reached < end_ || is_open_ended_ ? read : Result<void>{};
+    if (read || is_open_ended_) {
+        return read;
+    }
+    // Damage beyond the end does not count, and the index may have passed over the end itself.
+    if (interest != nullptr && reached < end_) {
+        (void)recording_.read_after(reached, [&](const journal::Record& record) {
+            reached = record.sequence;
+            return reached < end_;
+        });
+    }
+    return reached < end_ ? read : Result<void>{};
 }
 
 Result<void> Excerpt::check_end() const {

@@ -1,3 +1,4 @@
+#include <utility>
 #include <variant>
 
 #include "base/failure.hpp"
@@ -5,7 +6,6 @@
 #include "debugger/change.hpp"
 #include "debugger/change_record.hpp"
 #include "debugger/query.hpp"
-#include "json/parameter_json.hpp"
 
 namespace ecsd::debugger {
 namespace {
@@ -36,9 +36,9 @@ void add_candidates(const world::World& world, const records::UpdateMatches& ope
 }
 
 /// Leaves the player at the finding, whose heading views the player's record.
-Result<Finding> search(Excerpt& excerpt, Query& query) {
+Result<Finding> first_match(Excerpt& excerpt, Query& query) {
     auto& player = excerpt.player();
-    Finding finding{{.sequence = excerpt.start(), .world_time = player.ledger().world_time},
+    Finding finding{{excerpt.start()},
                     query.all_matches(player.ledger().world_time)};
     ChangeReader operations;
     std::vector<Entity> touched;
@@ -71,55 +71,42 @@ Result<Finding> search(Excerpt& excerpt, Query& query) {
     return finding;
 }
 
-void print(Printer& printer, const world::World& world, const Finding& finding) {
-    const std::string_view kind = finding.heading.origin ? "match" : "already";
+void emit_finding(Emitter out, const replay::Player& player, const Finding& finding) {
+    const auto& world = player.world();
     const Entity entity = finding.matches.front();
-    Components components;
-    read_components(world, entity.slot, components);
-
-    printer.introduce(finding.heading);
-    if (!finding.heading.origin && !printer.wants_json()) {
-        printer.text(kind, "matched at the start of the range, so the cause is earlier");
-    }
-    ChangePrinter(printer, entity, world.names().of(entity.slot))
-        .match(kind, components, {world.deadlines().of(entity.slot), finding.heading.world_time},
-               finding.matches.size());
+    events::Change match{entity, std::string{world.names().of(entity.slot)}};
+    match.after = values_in(out, world, entity.slot);
+    match.ttl = TimeToLive{world.deadlines().of(entity.slot), player.ledger().world_time}.left();
+    match.count = finding.matches.size();
+    out.introduce(finding.heading);
+    out.emit(finding.heading.time ? events::Kind::match : events::Kind::already, std::move(match));
 }
 
 }  // namespace
 
-Result<bool> run_find(const FindOptions& options) {
-    if (options.with.empty() && options.without.empty() && !options.where && !options.entity) {
-        return failure(ErrorCode::invalid_argument,
-                       "say what to find: an entity, --with, --without or --where");
-    }
-    const auto parameters = read_parameters(options.parameters);
-    if (!parameters) {
-        return at_place("--param", parameters.error());
-    }
-    const auto opened = Excerpt::open(options.source, options.range);
+Result<void> run_find(const Inquiry& inquiry, events::Sink& sink) {
+    const Search& search = inquiry.search;
+    const auto opened = Excerpt::open(inquiry);
     ECSD_TRY(opened);
     Excerpt& excerpt = **opened;
-    warn_if_cut(excerpt, options.entity);
-    const Survey survey(excerpt, Query::entities_in(options, *parameters));
-    Query query(options, *parameters, survey, excerpt.world());
+    warn_if_cut(excerpt, search.entity);
+    const Survey survey(excerpt, Query::entities_in(search));
+    Query query(search, survey, excerpt.world());
     ECSD_TRY(query.prepare());
-    if (options.entity) {
-        ECSD_TRY(survey.entities(*options.entity));
+    if (search.entity) {
+        ECSD_TRY(survey.entities(*search.entity));
     }
 
-    const auto finding = search(excerpt, query);
+    const auto finding = first_match(excerpt, query);
     ECSD_TRY(finding);
     if (finding->matches.empty()) {
         ECSD_TRY(excerpt.check_end());
-        warn(fmt::format("nothing matched from sequence {} to {}", number(excerpt.start()),
-                         number(excerpt.end())));
-        return false;
+        inquiry.recording.warn(fmt::format("nothing matched from sequence {} to {}",
+                                           number(excerpt.start()), number(excerpt.end())));
+    } else {
+        emit_finding(Emitter(sink), excerpt.player(), *finding);
     }
-    Printer printer(options.source.json);
-    print(printer, excerpt.world(), *finding);
-    ECSD_TRY(printer.finish({}));
-    return true;
+    return {};
 }
 
 }  // namespace ecsd::debugger

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "debugger/change_record.hpp"
-#include "debugger/excerpt.hpp"
 #include "types/description.hpp"
 
 namespace ecsd::debugger {
@@ -42,7 +41,7 @@ Pairing::Pairing(const replay::Player& from, const replay::Player& to) {
     if (is_known) {
         return;
     }
-    warn(
+    from.recording().warn(
         fmt::format("the migrations from sequence {} to {} cannot all be read, so components are "
                     "paired by name",
                     number(earlier.sequence()), number(later.sequence())));

@@ -56,13 +56,12 @@ std::vector<Entity> in_order(std::vector<Entity> entities) {
 
 }  // namespace
 
-std::vector<std::string> Query::entities_in(const FindOptions& options,
-                                            const Parameters& parameters) {
+std::vector<std::string> Query::entities_in(const Search& search) {
     std::vector<std::string> texts;
-    if (options.entity) {
-        texts.push_back(*options.entity);
+    if (search.entity) {
+        texts.push_back(*search.entity);
     }
-    const std::string where = options.where.value_or("");
+    const std::string where = search.where.value_or("");
     if (const auto tokens = expressions::tokenize({expressions::Role::condition, where})) {
         for (const auto& token : *tokens) {
             if (token.kind == expressions::Token::Kind::quoted) {
@@ -70,7 +69,7 @@ std::vector<std::string> Query::entities_in(const FindOptions& options,
             }
         }
     }
-    for (const Parameter& parameter : parameters) {
+    for (const Parameter& parameter : search.params) {
         if (parameter.as_typed) {
             texts.push_back(*parameter.as_typed);
         }
@@ -114,11 +113,11 @@ Result<void> Query::prepare() {
 Result<query::Expression> Query::parse(const Catalog& catalog,
                                        const expressions::EntityByName& entity_by_name) const {
     query::Expression all{{.op = Op::constant, .bits = {1, 0}}};
-    ECSD_TRY(add_terms(all, catalog, options_.with, false));
-    ECSD_TRY(add_terms(all, catalog, options_.without, true));
-    if (options_.where) {
-        const auto where = expressions::compile({expressions::Role::condition, *options_.where},
-                                                {catalog, entity_by_name, parameters_});
+    ECSD_TRY(add_terms(all, catalog, search_.with, false));
+    ECSD_TRY(add_terms(all, catalog, search_.without, true));
+    if (search_.where) {
+        const auto where = expressions::compile({expressions::Role::condition, *search_.where},
+                                                {catalog, entity_by_name, search_.params});
         ECSD_TRY(where);
         all.insert(all.end(), where->begin(), where->end());
         expressions::append(all, {.op = Op::both, .arity = 2});
@@ -204,7 +203,7 @@ void Query::test(std::span<const Entity> entities, std::vector<Entity>& matches)
 
 std::vector<Entity> Query::matches_of_the_one_entity() const {
     const Entity entity =
-        parse_entity(*options_.entity).value_or(holder_of(world_, *options_.entity));
+        parse_entity(*search_.entity).value_or(holder_of(world_, *search_.entity));
     std::vector<Entity> matches;
     test({&entity, 1}, matches);
     return matches;
@@ -217,7 +216,7 @@ std::vector<Entity> Query::all_matches(world::WorldTime now) {
         holder = holder_of(world_, name);
     }
     build_filter();
-    if (options_.entity) {
+    if (search_.entity) {
         return matches_of_the_one_entity();
     }
     if (!handle_fields_.empty()) {
@@ -242,7 +241,7 @@ std::vector<Entity> Query::sweep() const {
 std::vector<Entity> Query::new_matches(std::span<const Entity> touched, world::WorldTime now) {
     now_ = now;
     const auto affected = catch_up();
-    if (options_.entity) {
+    if (search_.entity) {
         return matches_of_the_one_entity();
     }
     if (must_sweep_) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <ecsd/parameter.hpp>
+#include <ecsd/search.hpp>
 
 #include "debugger/survey.hpp"
 #include "expressions/scope.hpp"
@@ -23,13 +23,11 @@ namespace ecsd::debugger {
 class Query {
 public:
     /// What a survey must be asked about: the entity, and all text that may be a name.
-    static std::vector<std::string> entities_in(const FindOptions& options,
-                                                const Parameters& parameters);
+    static std::vector<std::string> entities_in(const Search& search);
 
-    /// All four must outlive it.
-    Query(const FindOptions& options, const Parameters& parameters, const Survey& survey,
-          const world::World& world)
-        : options_(options), parameters_(parameters), survey_(survey), world_(world) {}
+    /// All three must outlive it.
+    Query(const Search& search, const Survey& survey, const world::World& world)
+        : search_(search), survey_(survey), world_(world) {}
 
     /// Checks what the user typed. Call it before all else.
     Result<void> prepare();
@@ -61,8 +59,7 @@ private:
     /// Returns the entities for which a comparison with a name may have changed.
     std::vector<Entity> catch_up();
 
-    const FindOptions& options_;
-    const Parameters& parameters_;
+    const Search& search_;
     const Survey& survey_;
     const world::World& world_;
 

@@ -9,9 +9,9 @@
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
 #include "debugger/change_record.hpp"
-#include "debugger/command_printer.hpp"
-#include "debugger/definition_printer.hpp"
-#include "debugger/excerpt.hpp"
+#include "debugger/command_emitter.hpp"
+#include "debugger/definitions.hpp"
+#include "history/printing/printer.hpp"
 
 namespace ecsd::debugger {
 namespace {
@@ -24,65 +24,84 @@ std::string within_line_limit(std::string_view line) {
     return std::string(start_of(line, most_summary_line_bytes - ellipsis.size())).append(ellipsis);
 }
 
-void summarise_redefinition(Printer& printer, const world::Redefinition& change,
-                            std::span<const Component> earlier) {
-    const auto from = std::ranges::find(earlier, change.from, &Component::id);
-    if (from != earlier.end() && change.to) {
-        print_redefinition(printer, *from, *change.to);
-    } else if (from != earlier.end()) {
-        print_definition(printer, "undefine", *from);
-    } else if (change.to) {
-        print_definition(printer, "redefine", *change.to);
-    } else {
-        printer.text("undefine", "a component, which `ecsd journal` names");
-    }
-}
+/// Collects the first few lines of a request's operations.
+class Summary final : public events::Sink {
+public:
+    explicit Summary(const replay::Player& player) : player_(player) {}
 
-void summarise_operation(Printer& printer, world::WorldTime now,
-                         const records::Operation& operation, const replay::Player& player) {
-    const Catalog& catalog = player.world().catalog();
-    std::visit(
-        Overloaded{[&](const records::Define& define) {
-                       print_definition(printer, "define", define.definition);
-                   },
-                   [&](const records::Redefine& redefine) {
-                       for (const auto& change : redefine.changes) {
-                           summarise_redefinition(printer, change, player.earlier_components());
-                       }
-                   },
-                   [&](const auto& command) {
-                       if (records::check_operation(operation, catalog)) {
-                           CommandPrinter(printer, catalog, now).print(command);
-                       } else {
-                           printer.text("change", "a component that this request then migrates");
-                       }
-                   }},
-        operation);
-}
+    void take(events::Event event) override { writer_.write(event); }
+
+    void add(const records::Operation& operation, world::WorldTime now) {
+        const Catalog& catalog = player_.world().catalog();
+        std::visit(
+            Overloaded{[&](const records::Define& define) {
+                           out_.emit(events::Kind::define, events::Definition{define.definition});
+                       },
+                       [&](const records::Redefine& redefine) {
+                           for (const auto& change : redefine.changes) {
+                               add(change);
+                           }
+                       },
+                       [&](const auto& command) {
+                           if (records::check_operation(operation, catalog)) {
+                               CommandEmitter(out_, catalog, now).emit(command);
+                           } else {
+                               writer_.text("change", "a component that this request then migrates");
+                           }
+                       }},
+            operation);
+    }
+
+    bool is_cut() const { return !writer_.is_open(); }
+
+    std::vector<std::string> lines;
+
+private:
+    void add(const world::Redefinition& change) {
+        const auto earlier = player_.earlier_components();
+        const auto from = std::ranges::find(earlier, change.from, &Component::id);
+        if (from != earlier.end() && change.to) {
+            emit_redefinition(out_, *from, *change.to);
+        } else if (from != earlier.end()) {
+            out_.emit(events::Kind::undefine, events::Definition{*from});
+        } else if (change.to) {
+            out_.emit(events::Kind::redefine, events::Definition{*change.to});
+        } else {
+            writer_.text("undefine", "a component, which `ecsd journal` names");
+        }
+    }
+
+    bool keep(std::string_view line) {
+        const bool has_room = lines.size() < most_summary_lines;
+        if (has_room) {
+            lines.push_back(within_line_limit(line));
+        }
+        return has_room;
+    }
+
+    const replay::Player& player_;
+    Emitter out_{*this};
+    events::LineWriter writer_{events::LineWriter::Form::text,
+                               [this](std::string_view line) { return keep(line); }};
+};
 
 }  // namespace
 
 std::vector<std::string> summarise_request(const journal::Record& change,
                                            const replay::Player& player) {
-    std::vector<std::string> lines;
-    bool is_cut = false;
-    Printer printer([&](std::string_view line) {
-        is_cut = lines.size() == most_summary_lines;
-        if (!is_cut) {
-            lines.push_back(within_line_limit(line));
-        }
-    });
+    Summary summary(player);
     std::size_t left_out = 0;
     const auto read = ChangeReader{}.for_each(change, [&](const auto& operation) {
-        if (!is_cut) {
-            summarise_operation(printer, change.world_time, operation, player);
+        if (!summary.is_cut()) {
+            summary.add(operation, change.world_time);
         }
-        left_out += is_cut ? 1 : 0;
+        left_out += summary.is_cut() ? 1 : 0;
         return Result<void>{};
     });
+    auto lines = std::move(summary.lines);
     if (!read) {
         lines.push_back(within_line_limit(printable(read.error().message)));
-    } else if (is_cut) {
+    } else if (summary.is_cut()) {
         lines.push_back(fmt::format("... and {} more, which `ecsd journal` lists", left_out));
     }
     return lines;

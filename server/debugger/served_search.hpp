@@ -25,6 +25,10 @@ struct SearchHost {
     std::function<std::optional<std::uint64_t>(std::uint64_t index)> wait_beyond;
     /// False once the client has gone.
     std::function<bool(const Frame&)> send;
+    /// When the search was asked for, which is where a feed starts by default.
+    Sequence asked{};
+    /// Nothing before this moment is shown.
+    Sequence earliest{};
 };
 
 /// Answers a verified search with `Events` messages. The last is `done`, and has any error, unless

@@ -8,19 +8,73 @@
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "debugger/change_record.hpp"
+#include "types/component_path.hpp"
+#include "types/field.hpp"
 
 namespace ecsd::debugger {
+namespace {
+
+/// A path into `to`, which has a migration's hints, as it is spelled on the other side of that
+/// migration: after it if `is_forward`, and otherwise before.
+std::string renamed_path(const Component& to, std::string_view path, bool is_forward) {
+    std::string renamed;
+    const StructType* type = to.layout.get();
+    for (const auto step : split(path, ".")) {
+        const auto name = step.substr(0, step.find('['));
+        const auto old_name = [](const Field& one) { return one.was.empty() ? one.name : one.was; };
+        if (type == nullptr) {
+            return {};
+        }
+        const auto field = std::ranges::find_if(type->fields, [&](const Field& one) {
+            return (is_forward ? old_name(one) : one.name) == name;
+        });
+        if (field == type->fields.end()) {
+            return {};
+        }
+        renamed += (renamed.empty() ? "" : ".") + (is_forward ? field->name : old_name(*field));
+        renamed += step.substr(name.size());
+        type = field->structure.get();
+    }
+    return renamed;
+}
+
+/// The component that a name means in one catalog, and its field if the name goes on to one.
+Result<void> add_meaning(Lineage& lineage, const Catalog& catalog, std::string_view name,
+                         Survey::Fields fields) {
+    const auto whole = catalog.find(name);
+    if (!whole && fields == Survey::Fields::refused) {
+        return whole.error();
+    }
+    const auto meaning = whole ? ComponentPath{*whole, {}} : split_component_path(catalog, name);
+    ECSD_TRY(meaning);
+    const Component& component = *meaning->component;
+    if (!meaning->path.empty()) {
+        const auto field = follow_path(component, meaning->path);
+        ECSD_TRY(field);
+        lineage.path = lineage.path.empty() ? field->name : lineage.path;
+        lineage.fields.emplace(component.id, *field);
+    }
+    lineage.name = lineage.ids.empty() ? component.name : lineage.name;
+    lineage.ids.insert(component.id);
+    return {};
+}
+
+}  // namespace
 
 Survey::Survey(const Excerpt& excerpt, const std::vector<std::string>& entities)
     : excerpt_(excerpt) {
+    journal::Interest interest;
     for (const auto& text : entities) {
         if (const auto handle = parse_entity(text)) {
             handles_[*handle] = excerpt.world().entities().contains(*handle);
-        } else if (const auto holder = holder_of(excerpt.world(), text)) {
-            holders_[text] = {holder};
-        } else {
-            holders_[text] = {};
+            if (!handles_[*handle]) {
+                interest.entities.insert(*handle);
+            }
+            continue;
         }
+        const auto holder = holder_of(excerpt.world(), text);
+        holders_[text] = holder ? std::set{holder} : std::set<Entity>{};
+        interest.names.insert(text);
     }
 
     const auto& recording = excerpt.recording();
@@ -36,7 +90,7 @@ Survey::Survey(const Excerpt& excerpt, const std::vector<std::string>& entities)
                 operations.for_each(record, [&](const auto& next) { return note(next, schema); });
         }
         return noted.has_value();
-    });
+    }, &interest);
     if (!read || !noted) {
         damage_ = read ? noted.error() : read.error();
     }
@@ -86,37 +140,59 @@ Catalog Survey::with_later_definitions(const Catalog& catalog) const {
     return longer;
 }
 
-Result<std::optional<Lineage>> Survey::lineage(const std::optional<std::string>& name) const {
+Result<std::optional<Lineage>> Survey::lineage(const std::optional<std::string>& name,
+                                               Fields fields) const {
     if (!name) {
         return std::optional<Lineage>{};
     }
     Lineage found;
     std::string why_not;
     for_each_catalog([&](const Catalog& catalog) {
-        if (const auto component = catalog.find(*name)) {
-            found.name = found.ids.empty() ? (*component)->name : found.name;
-            found.ids.insert((*component)->id);
-        } else {
-            why_not = component.error().message;
+        if (const auto added = add_meaning(found, catalog, *name, fields); !added) {
+            why_not = added.error().message;
         }
     });
     if (found.ids.empty()) {
         return Error{ErrorCode::invalid_argument, why_not};
     }
+    follow_migrations(found);
+    return std::optional{std::move(found)};
+}
+
+void Survey::follow_migrations(Lineage& lineage) const {
+    std::map<ComponentId, Component> structs;
+    for_each_catalog([&](const Catalog& catalog) {
+        for (const Component* component : catalog.all()) {
+            if (component->layout && !lineage.path.empty()) {
+                structs.emplace(component->id, *component);
+            }
+        }
+    });
+    const auto carry_field = [&](ComponentId source, ComponentId target, const Component& to) {
+        const auto known = lineage.fields.find(source);
+        if (known == lineage.fields.end() || !structs.contains(target)) {
+            return;
+        }
+        const auto path = renamed_path(to, known->second.name, target == to.id);
+        if (const auto field = follow_path(structs.at(target), path); field && !path.empty()) {
+            lineage.fields.emplace(target, *field);
+        }
+    };
     const auto follow = [&](const records::Operation& change) {
         const auto* redefine = std::get_if<records::Redefine>(&change);
         if (redefine == nullptr) {
             return;
         }
         for (const auto& [from, to] : redefine->changes) {
-            if (to && (found.ids.contains(from) || found.ids.contains(to->id))) {
-                found.ids.insert({from, to->id});
+            if (to && (lineage.ids.contains(from) || lineage.ids.contains(to->id))) {
+                lineage.ids.insert({from, to->id});
+                carry_field(from, to->id, *to);
+                carry_field(to->id, from, *to);
             }
         }
     };
     std::ranges::for_each(schema_changes_, follow);
     std::ranges::for_each(schema_changes_ | std::views::reverse, follow);
-    return std::optional{std::move(found)};
 }
 
 Result<std::set<Entity>> Survey::entities(const std::string& text) const {
@@ -142,7 +218,7 @@ Result<std::set<Entity>> Survey::entities(const std::string& text) const {
     }
     if (handle->generation % 2 == 1 &&
         handle->generation < excerpt_.world().entities().generation(handle->slot)) {
-        warn(fmt::format("{} was already stale at sequence {}", to_string(*handle), start));
+        excerpt_.recording().warn(fmt::format("{} was already stale at sequence {}", to_string(*handle), start));
         return std::set<Entity>{};
     }
     return not_found(text, failure(ErrorCode::unissued_handle, "the handle {} was never issued",

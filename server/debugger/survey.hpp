@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -18,6 +19,9 @@ struct Lineage {
     /// The full name of its first meaning.
     std::string name;
     std::set<ComponentId> ids;
+    /// If one field was asked for: its path, and what it is in each of those that has it.
+    std::string path{};
+    std::map<ComponentId, Field> fields{};
 };
 
 /// Looks ahead from an excerpt's start to the journal's end, without replaying, to learn what the
@@ -27,6 +31,8 @@ public:
     /// `entities` are the handles and names that will be asked about. The excerpt's player must
     /// still be at its start for all but `with_later_definitions`.
     Survey(const Excerpt& excerpt, const std::vector<std::string>& entities);
+    Survey(const Excerpt& excerpt, const std::optional<std::string>& entity)
+        : Survey(excerpt, entity ? std::vector{*entity} : std::vector<std::string>{}) {}
 
     /// Visits the catalog as it is before each migration, and at the end.
     void for_each_catalog(const std::function<void(const Catalog&)>& visit) const;
@@ -34,8 +40,12 @@ public:
     /// The catalog of some moment, and all that is defined later and does not clash with it.
     Catalog with_later_definitions(const Catalog& catalog) const;
 
+    /// Whether a component's name may go on with the path of a field.
+    enum class Fields : std::uint8_t { refused, allowed };
+
     /// Nothing if there is no name.
-    Result<std::optional<Lineage>> lineage(const std::optional<std::string>& name) const;
+    Result<std::optional<Lineage>> lineage(const std::optional<std::string>& name,
+                                           Fields fields = Fields::refused) const;
 
     /// The entity with a handle, or all that hold a name at some time. One that cannot be found is
     /// an error, except a handle that had gone before the start: that gives a warning and nothing.
@@ -43,6 +53,7 @@ public:
 
 private:
     Result<void> note(const records::Operation& operation, ScratchWorld& schema);
+    void follow_migrations(Lineage& lineage) const;
     Error not_found(std::string_view text, const Error& if_all_was_seen) const;
 
     const Excerpt& excerpt_;

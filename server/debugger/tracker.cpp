@@ -28,15 +28,11 @@ world::Values row_of(const world::Values& part, std::size_t row) {
             .capacities = row_of(part.capacities, row)};
 }
 
-const OwnedValue* pointer_to(const std::optional<OwnedValue>& value) {
-    return value ? &*value : nullptr;
-}
-
 }  // namespace
 
-Tracker::Tracker(Printer& printer, const world::World& world, const std::set<Entity>& entities,
+Tracker::Tracker(events::Sink& sink, const world::World& world, const std::set<Entity>& entities,
                  std::optional<Lineage> only)
-    : printer_(printer), scratch_(world.catalog()), only_(std::move(only)) {
+    : out_(sink), interest_{.entities = entities}, scratch_(world.catalog()), only_(std::move(only)) {
     std::uint32_t slot = 0;
     for (const Entity entity : entities) {
         Copy& copy = copies_[entity] = {.handle = {slot++, 1}};
@@ -64,6 +60,32 @@ void Tracker::copy_in(const world::World& world, Entity entity, Copy& copy) {
     const records::Retime retime{spawn.entities,
                                  world::Numbers<world::WorldTime>::of({&deadline, 1})};
     invariant(scratch_.apply(spawn) && scratch_.apply(retime), "an entity can be copied");
+    note_components(copy);
+}
+
+void Tracker::note_components(const Copy& copy) {
+    scratch_.world().for_each_component(copy.handle.slot,
+                                        [&](ComponentId id) { interest_.components.insert(id); });
+}
+
+Result<void> Tracker::apply(const journal::Record& record) {
+    overwrite_ = record.kind == journal::RecordKind::change ? events::Kind::set
+                                                            : events::Kind::sample;
+    out_.introduce(heading_of(record));
+    return operations_.for_each(
+        record, [&](const auto& operation) { return apply(operation, record.world_time); });
+}
+
+bool Tracker::has_any() const {
+    return std::ranges::any_of(copies_, [&](const auto& pair) { return is_alive(pair.second); });
+}
+
+void Tracker::emit_state(Emitter& out) const {
+    for (const auto& [entity, copy] : copies_) {
+        if (is_alive(copy)) {
+            emit_whole(out, events::Kind::value, {entity, copy.name}, copy.handle);
+        }
+    }
 }
 
 template <class Listed>
@@ -76,7 +98,7 @@ Result<void> Tracker::follow(const Listed& operation, world::WorldTime now) {
             continue;
         }
         Copy& copy = found->second;
-        if (world.entities().contains(copy.handle) == std::is_same_v<Listed, records::Spawn>) {
+        if (is_alive(copy) == std::is_same_v<Listed, records::Spawn>) {
             return failure(ErrorCode::damaged, "it does not fit the life of {}", to_string(entity));
         }
         Entity cause;
@@ -86,9 +108,12 @@ Result<void> Tracker::follow(const Listed& operation, world::WorldTime now) {
         Row row{index,
                 entity,
                 copy,
-                {printer_, entity, copy.name, cause},
+cause,
                 {world.deadlines().of(copy.handle.slot), now}};
         ECSD_TRY(step(operation, row));
+        if constexpr (!std::is_same_v<Listed, records::Despawn>) {
+            note_components(copy);
+        }
     }
     return {};
 }
@@ -98,7 +123,7 @@ Result<void> Tracker::apply(const records::Operation& operation, world::WorldTim
     return std::visit(
         Overloaded{[&](const records::Define&) { return scratch_.apply(operation); },
                    [&](const records::Redefine& changes) { return redefine(changes); },
-                   [](const records::Revive&) { return Result<void>{}; },
+                   [&](const records::Revive& revived) { return revive(revived); },
                    [&](const records::UpdateMatches& update) {
                        return follow(records::Update{matches_of(update), update.assignments}, now);
                    },
@@ -112,7 +137,7 @@ std::vector<Entity> Tracker::matches_of(const records::UpdateMatches& update) co
     auto unlimited = world::Budget::unlimited();
     std::vector<Entity> matches;
     for (const auto& pair : copies_) {
-        if (world.entities().contains(pair.second.handle)) {
+        if (is_alive(pair.second)) {
             filter.test_each({&pair.second.handle, 1}, unlimited, [&](Entity, bool is_match) {
                 matches.insert(matches.end(), is_match ? 1 : 0, pair.first);
             });
@@ -128,7 +153,7 @@ Result<void> Tracker::step(const records::Spawn& spawn, Row& row) {
         values.push_back(row_of(part, row.index));
     }
     ECSD_TRY(scratch_.apply(records::Spawn{row.handles(), values}));
-    print_whole({.is_spawn = true}, row);
+    emit_whole(out_, events::Kind::spawn, row.change(), row.copy.handle);
     return {};
 }
 
@@ -148,15 +173,21 @@ Result<void> Tracker::step(const records::Remove& remove, Row& row) {
 }
 
 Result<void> Tracker::step(const records::Despawn& despawn, Row& row) {
-    print_whole({.remark = remark_on(despawn.cause)}, row);
+    auto change = row.change();
+    change.expired = despawn.cause == world::DespawnCause::expiry;
+    change.ttl = row.ttl.left();
+    emit_whole(out_, events::Kind::despawn, std::move(change), row.copy.handle);
     ECSD_TRY(scratch_.apply(records::Despawn{row.handles()}));
     copies_.erase(row.entity);
     return {};
 }
 
 Result<void> Tracker::step(const records::Rename& rename, Row& row) {
-    if (const auto old = std::exchange(row.copy.name, rename.names[row.index]); !only_) {
-        ChangePrinter(printer_, row.entity, row.copy.name).rename(old);
+    auto old = std::exchange(row.copy.name, rename.names[row.index]);
+    if (!only_ && old != row.copy.name) {
+        auto change = row.change();
+        change.old_name = std::move(old);
+        out_.emit(events::Kind::rename, std::move(change));
     }
     return {};
 }
@@ -172,7 +203,7 @@ Result<void> Tracker::step(const records::Edit& operation, Row& row) {
         const world::Values empty{.component = id, .uniform = true};
         ECSD_TRY(write(records::Set{row.handles(), {&empty, 1}}, id, row));
     }
-    if (!shows(id) || !world.has(slot, id)) {
+    if (!shows(id) || (only_ && !only_->path.empty()) || !world.has(slot, id)) {
         return scratch_.apply(records::Edit{row.handles(), edit});
     }
     const auto& shape = world.shape(id);
@@ -185,40 +216,51 @@ Result<void> Tracker::step(const records::Edit& operation, Row& row) {
     std::vector<std::byte> removed(std::size_t{splice.removed} * shape.element_bytes);
     elements.read(splice.index, splice.removed, removed.data());
     ECSD_TRY(scratch_.apply(records::Edit{row.handles(), edit}));
-    row.changes.edit({edit.kind, world.catalog()[id], splice.index, removed, splice.place,
-                      edit.elements[0].last(std::size_t{splice.added} * shape.element_bytes),
-                      length});
+    const auto added = edit.elements[0].last(std::size_t{splice.added} * shape.element_bytes);
+    if (edit.kind == world::Edit::Kind::set_at ? std::ranges::equal(removed, added)
+                                               : removed.empty() && added.empty()) {
+        return {};
+    }
+    const Component& collection = world.catalog()[id];
+    auto change = row.change();
+    change.component = collection.name;
+    change.before.push_back(out_.value_of({&collection, std::move(removed)}));
+    change.after.push_back(out_.value_of({&collection, {added.begin(), added.end()}}));
+    change.removed_at = splice.index;
+    change.added_at = splice.place;
+    change.length = length;
+    out_.emit(kind_of(edit.kind), std::move(change));
     return {};
 }
 
 Result<void> Tracker::step(const records::Retime& retime, Row& row) {
     const auto deadline = row_of(retime.deadlines, row.index);
     if (!only_) {
-        row.changes.retime(row.ttl, {deadline[0], row.ttl.now});
+        emit_retime(out_, row.change(), row.ttl, {deadline[0], row.ttl.now});
     }
     return scratch_.apply(records::Retime{row.handles(), deadline});
 }
 
 Result<void> Tracker::step(const records::Update& update, Row& row) {
-    std::vector<OwnedValue> before;
+    std::vector<events::Value> before;
     for (const auto id : query::components_written(update.assignments.trees)) {
-        if (auto value = shown_value(row.copy.handle, id)) {
+        if (auto value = shown_value(out_, row.copy.handle, id)) {
             before.push_back(std::move(*value));
         }
     }
     ECSD_TRY(scratch_.apply(records::Update{row.handles(), update.assignments}));
-    for (const auto& old : before) {
-        row.changes.value(&old, pointer_to(shown_value(row.copy.handle, old.component->id)));
+    for (auto& old : before) {
+        auto after = shown_value(out_, row.copy.handle, old.component->id);
+        emit_values(out_, row.change(), std::move(old), std::move(after));
     }
     return {};
 }
 
 Result<void> Tracker::write(const records::Operation& operation, ComponentId id, Row& row) {
-    const auto before = shown_value(row.copy.handle, id);
+    auto before = shown_value(out_, row.copy.handle, id);
     ECSD_TRY(scratch_.apply(operation));
-    if (const auto after = shown_value(row.copy.handle, id); before || after) {
-        row.changes.value(pointer_to(before), pointer_to(after));
-    }
+    emit_values(out_, row.change(), std::move(before), shown_value(out_, row.copy.handle, id),
+                overwrite_);
     return {};
 }
 
@@ -226,56 +268,83 @@ Result<void> Tracker::redefine(const records::Redefine& operation) {
     struct Old {
         Entity entity;
         const world::Redefinition* change;
-        Component definition;
-        OwnedValue value;
+        std::optional<events::Value> value;
     };
     std::vector<Old> values;
     for (const auto& [entity, copy] : copies_) {
         for (const auto& change : operation.changes) {
-            const bool is_kept = change.to && change.to->id == change.from;
-            if (auto value = is_kept ? std::nullopt : shown_value(copy.handle, change.from)) {
-                values.push_back({entity, &change, *value->component, std::move(*value)});
+            if (!change.to || change.to->id != change.from) {
+                values.push_back({entity, &change, shown_value(out_, copy.handle, change.from)});
             }
         }
     }
     ECSD_TRY(scratch_.apply(operation));
-    for (auto& [entity, change, definition, before] : values) {
-        before.component = &definition;
+    for (auto& [entity, change, before] : values) {
         const Copy& copy = copies_.at(entity);
-        const auto after = change->to ? shown_value(copy.handle, change->to->id) : std::nullopt;
-        ChangePrinter(printer_, entity, copy.name).migrate(before, pointer_to(after));
+        emit_values(out_, {entity, copy.name}, std::move(before),
+                    change->to ? shown_value(out_, copy.handle, change->to->id) : std::nullopt,
+                    events::Kind::convert);
+        if (is_alive(copy)) {
+            note_components(copy);
+        }
     }
     return {};
 }
 
-void Tracker::print_whole(ChangePrinter::Event event, Row& row) const {
-    const Entity handle = row.copy.handle;
+// The history of the dead handle shows it too, and so leads on to the new one.
+Result<void> Tracker::revive(const records::Revive& operation) {
+    for (std::size_t i = 0; i < operation.entities.size() && !only_; ++i) {
+        events::Change change{.entity = operation.entities[i], .former = operation.former[i]};
+        if (const auto found = copies_.find(change.entity); found != copies_.end()) {
+            change.name = found->second.name;
+        } else if (!interest_.entities.contains(change.former)) {
+            continue;
+        }
+        out_.emit(events::Kind::revive, std::move(change));
+    }
+    return {};
+}
+
+void Tracker::emit_whole(Emitter& out, events::Kind kind, events::Change change,
+                         Entity handle) const {
+    auto& values = kind == events::Kind::despawn ? change.before : change.after;
     if (!only_) {
-        Components components;
-        read_components(scratch_.world(), handle.slot, components);
-        row.changes.whole(event, components, row.ttl);
+        values = values_in(out, scratch_.world(), handle.slot);
+        out.emit(kind, std::move(change));
         return;
     }
-    std::string_view name = only_->name;
-    bool has_any = false;
+    change.component = only_->name;
+    change.field = only_->path;
     for (const auto id : only_->ids) {
-        name = scratch_.catalog().contains(id) ? scratch_.catalog()[id].name : name;
-        if (const auto value = shown_value(handle, id)) {
-            row.changes.part(event, name, &*value, row.ttl);
-            has_any = true;
+        if (scratch_.catalog().contains(id)) {
+            change.component = scratch_.catalog()[id].name;
+        }
+        if (auto value = shown_value(out, handle, id)) {
+            change.field = value->field ? value->field->name : "";
+            values = {std::move(*value)};
+            out.emit(kind, change);
         }
     }
-    if (!has_any) {
-        row.changes.part(event, name, nullptr, row.ttl);
+    if (values.empty()) {
+        out.emit(kind, std::move(change));
     }
 }
 
-std::optional<OwnedValue> Tracker::shown_value(Entity handle, ComponentId id) const {
+std::optional<events::Value> Tracker::shown_value(Emitter& out, Entity handle,
+                                                  ComponentId id) const {
     const auto& world = scratch_.world();
-    std::optional<OwnedValue> value;
-    if (shows(id) && world.catalog().contains(id) && world.entities().contains(handle) &&
-        world.has(handle.slot, id)) {
-        world.read(handle.slot, id, value.emplace());
+    const bool is_field = only_ && !only_->path.empty();
+    if (!shows(id) || (is_field && !only_->fields.contains(id)) || !world.catalog().contains(id) ||
+        !world.entities().contains(handle) || !world.has(handle.slot, id)) {
+        return std::nullopt;
+    }
+    OwnedValue whole;
+    world.read(handle.slot, id, whole);
+    auto value = out.value_of(std::move(whole));
+    if (is_field) {
+        const Field& field = value.field.emplace(only_->fields.at(id));
+        const auto part = std::span{value.bytes}.subspan(field.offset, field.size());
+        value.bytes = std::vector(part.begin(), part.end());
     }
     return value;
 }

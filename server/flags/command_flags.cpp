@@ -1,7 +1,10 @@
 #include "flags/command_flags.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <tuple>
 
+#include "base/duration.hpp"
 #include "flags/help.hpp"
 #include "flags/serving_flags.hpp"
 
@@ -46,55 +49,74 @@ CLI::App& add_repair(CLI::App& app, RepairOptions& options) {
     return command;
 }
 
-CLI::App& add_inspection(CLI::App& app, const char* name, debugger::Source& source,
-                         debugger::Range* range) {
-    auto& command = add_command(app, name, source.directory);
-    if (range != nullptr) {
-        add_text(command, "--since", "MOMENT", range->since,
+CLI::App& add_search(CLI::App& app, const char* name, Search::Kind kind,
+                     debugger::SearchOptions& options) {
+    options.search.kind = kind;
+    auto& command = add_command(app, name, options.directory);
+    if (kind != Search::Kind::diff) {
+        add_text(command, "--since", "MOMENT", options.search.since,
                  "Start at this one (default: the oldest that is kept)");
-        add_text(command, "--until", "MOMENT", range->until,
+        add_text(command, "--until", "MOMENT", options.search.until,
                  "End with this one (default: the newest)");
     }
-    command.add_flag("--json", source.json, "Print JSON Lines on a terminal too");
+    command.add_flag("--json", options.json, "Print JSON Lines on a terminal too");
     return command;
 }
 
-CLI::App& add_journal(CLI::App& app, debugger::JournalOptions& options) {
-    auto& command = add_inspection(app, "journal", options.source, &options.range);
-    add_text(command, "--client", "CLIENT", options.client,
+CLI::App& add_journal(CLI::App& app, debugger::SearchOptions& options) {
+    auto& command = add_search(app, "journal", Search::Kind::journal, options);
+    add_text(command, "--client", "CLIENT", options.search.client,
              "Only the requests and marks of the client with this name, id or address");
-    add_text(command, "--entity", "ENTITY", options.entity,
+    add_text(command, "--entity", "ENTITY", options.search.entity,
              "Only this entity's part of each command; a handle or a name");
-    add_text(command, "--component", "COMPONENT", options.component,
+    add_text(command, "--component", "COMPONENT", options.search.component,
              "Only what defines, writes or removes this component");
     return command;
 }
 
-CLI::App& add_history(CLI::App& app, debugger::HistoryOptions& options) {
-    auto& command = add_inspection(app, "history", options.source, &options.range);
-    add_text(command, "ENTITY", "", options.entity, "A handle or a name")->required();
-    add_text(command, "COMPONENT", "", options.component, "Only changes to this component");
+CLI::App& add_history(CLI::App& app, debugger::SearchOptions& options) {
+    auto& command = add_search(app, "history", Search::Kind::history, options);
+    add_text(command, "ENTITY", "", options.search.entity, "A handle or a name")->required();
+    add_text(command, "COMPONENT", "", options.search.component, "Only changes to this component, or to a field such as Health.hp");
+    const auto read_step = [&every = options.search.every](const std::string& text) {
+        const auto step = parse_duration(text);
+        if (!step || step->count() == 0) {
+            throw CLI::ValidationError("--every", step ? "a step cannot be 0" : step.error().message);
+        }
+        every = *step;
+    };
+    command
+        .add_option_function<std::string>("--every", read_step,
+                                          "Give the value at each step of time, not the changes")
+        ->type_name("DURATION");
+    for (const auto& [flag, count, help] :
+         {std::tuple{"--limit", &options.search.limit, "Only the first N requests that changed it"},
+          std::tuple{"--tail", &options.search.tail, "Only the last N"}}) {
+        command.add_option(flag, *count, help)
+            ->transform(decimal_within(1, INT64_MAX, false))
+            ->type_name("N");
+    }
     return command;
 }
 
-CLI::App& add_diff(CLI::App& app, debugger::DiffOptions& options) {
-    auto& command = add_inspection(app, "diff", options.source, nullptr);
-    add_text(command, "FROM", "MOMENT", options.from, "Gives the old values")->required();
-    add_text(command, "TO", "MOMENT", options.to, "Gives the new ones; it may be the earlier")
+CLI::App& add_diff(CLI::App& app, debugger::SearchOptions& options) {
+    auto& command = add_search(app, "diff", Search::Kind::diff, options);
+    add_text(command, "FROM", "MOMENT", options.search.since, "Gives the old values")->required();
+    add_text(command, "TO", "MOMENT", options.search.until, "Gives the new ones; it may be the earlier")
         ->required();
     return command;
 }
 
-CLI::App& add_find(CLI::App& app, debugger::FindOptions& options) {
-    auto& command = add_inspection(app, "find", options.source, &options.range);
-    add_text(command, "ENTITY", "", options.entity, "Only this entity counts; a handle or a name");
-    command.add_option("--with", options.with, "It has all of these components")
+CLI::App& add_find(CLI::App& app, debugger::SearchOptions& options) {
+    auto& command = add_search(app, "find", Search::Kind::find, options);
+    add_text(command, "ENTITY", "", options.search.entity, "Only this entity counts; a handle or a name");
+    command.add_option("--with", options.search.with, "It has all of these components")
         ->type_name("A,B")
         ->allow_extra_args(false);
-    command.add_option("--without", options.without, "It has none of these")
+    command.add_option("--without", options.search.without, "It has none of these")
         ->type_name("A,B")
         ->allow_extra_args(false);
-    add_text(command, "--where", "EXPRESSION", options.where,
+    add_text(command, "--where", "EXPRESSION", options.search.where,
              "Its fields meet this condition, such as 'Health.hp < 10'");
     command.add_option("--param", options.parameters, "What $NAME stands for in --where")
         ->type_name("NAME=VALUE")

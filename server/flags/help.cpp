@@ -10,8 +10,9 @@ namespace {
 
 // A macro, so that it joins the literals around it.
 #define ECSD_MOMENT_HELP                                                                      \
-    "A MOMENT is a sequence number, a mark's label, or an RFC 3339 time with its zone, such " \
-    "as\n2026-03-01T14:05:09Z, which means the last change at or before it.\n\n"
+    "A MOMENT is a sequence number, a mark's label, an RFC 3339 time with its zone, such as\n" \
+    "2026-03-01T14:05:09Z, or how long ago, such as 1h30m. A time means the last change at or\n" \
+    "before it.\n\n"
 
 constexpr std::array<CommandHelp, 7> command_helps{{
     {"ecsd", "Serves one entity-component world to many clients, or reads its history.",
@@ -70,6 +71,7 @@ Examples:
 
 )" ECSD_MOMENT_HELP R"(Examples:
   ecsd history worlds/village hero Health
+  ecsd history worlds/village hero Health.hp --since 1h --every 10s
   ecsd history worlds/village 12v3 --since before-raid)"},
 
     {"diff", "Show what differs between two moments", ECSD_MOMENT_HELP R"(Examples:

@@ -60,8 +60,7 @@ struct RepairOptions {
 /// What a command line asks for or, once help or an error has been printed, the status to exit
 /// with.
 using Invocation =
-    std::variant<ExitStatus, Options, ReplayOptions, RepairOptions, debugger::JournalOptions,
-                 debugger::HistoryOptions, debugger::DiffOptions, debugger::FindOptions>;
+    std::variant<ExitStatus, Options, ReplayOptions, RepairOptions, debugger::SearchOptions>;
 
 Invocation parse_options(int argc, const char* const* argv);
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <vector>
 
+#include "base/duration.hpp"
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
 
@@ -56,6 +57,24 @@ Result<Sequence> find_flag(const Recording& recording, std::string_view flag,
 
 }  // namespace
 
+WallTime now() {
+    return std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
+}
+
+std::optional<std::chrono::microseconds> duration_in(std::string_view text) {
+    const auto duration = parse_duration(text);
+    const bool has_unit = text.find_first_of("dhmsDHMS") != std::string_view::npos;
+    return duration && has_unit ? std::optional{*duration} : std::nullopt;
+}
+
+std::optional<WallTime> time_in(std::string_view text) {
+    if (const auto ago = duration_in(text)) {
+        return now() - *ago;
+    }
+    const auto time = from_rfc_3339(text);
+    return time ? std::optional{*time} : std::nullopt;
+}
+
 Result<Sequence> find_moment(const Recording& recording, std::string_view text) {
     if (is_digits(text)) {
         return find_number(recording, text);
@@ -63,14 +82,15 @@ Result<Sequence> find_moment(const Recording& recording, std::string_view text) 
     if (journal::check_label(text)) {
         return find_label(recording, text);
     }
-    if (text.size() > 4 && is_digits(text.substr(0, 4)) && text[4] == '-') {
-        const auto time = from_rfc_3339(text);
-        ECSD_TRY(time);
+    if (const auto time = time_in(text)) {
         return find_moment(recording, *time);
     }
+    if (text.size() > 4 && is_digits(text.substr(0, 4)) && text[4] == '-') {
+        return from_rfc_3339(text).error();
+    }
     return failure(ErrorCode::invalid_argument,
-                   "{} is not a moment: give a sequence number, a mark's label, or a time such as "
-                   "2026-03-01T14:05:09Z",
+                   "{} is not a moment: give a sequence number, a mark's label, a time such as "
+                   "2026-03-01T14:05:09Z, or how long ago, such as 1h30m",
                    in_quotes(text));
 }
 

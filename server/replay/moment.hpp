@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,8 +10,18 @@
 
 namespace ecsd::replay {
 
+/// What a duration counts back from: the clock of this machine, whichever history is being read.
+WallTime now();
+
+/// A duration with its unit, such as `1h30m`. Nothing if the text is anything else.
+std::optional<std::chrono::microseconds> duration_in(std::string_view text);
+
+/// An RFC 3339 time, or a duration ago. Nothing if the text is anything else.
+std::optional<WallTime> time_in(std::string_view text);
+
 /// The sequence number that a user's text stands for, if it can be reached. The text is a sequence
-/// number, a mark's label, or an RFC 3339 time, which means the last change at or before it.
+/// number, a mark's label, or a time as `time_in` reads it, which means the last change at or
+/// before it.
 ///
 /// Text that is none of these is an `invalid_argument`; see `Recording::check_reachable` for the
 /// other errors.

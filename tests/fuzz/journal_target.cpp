@@ -1,6 +1,7 @@
 // The input is a data directory: each file's name and bytes, as texts of docs/reference/formats.md.
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <filesystem>
 
@@ -85,23 +86,19 @@ void inspect_files(const test::Files& files, std::size_t choice) {
     for (const auto& [name, bytes] : files) {
         directory.write(name, bytes);
     }
-    const debugger::Source source{directory.path()};
     const auto entity = to_string(Entity{static_cast<std::uint32_t>(choice / 8 % 4), 1});
-    switch (choice % 8) {
-        case 0:
-            return void(debugger::run_journal({.source = source, .entity = entity}));
-        case 1:
-            return void(debugger::run_journal({.source = source, .component = "game.Health"}));
-        case 2:
-        case 3:
-            return void(debugger::run_history({.source = source, .entity = entity}));
-        case 4:
-            return void(debugger::run_diff({source, "2", "2031-01-01T00:00:00Z"}));
-        case 5:
-            return void(debugger::run_find({.source = source, .where = "game.Health.hp == 77"}));
-        default:
-            return void(debugger::run_journal({source}));
-    }
+    using enum Search::Kind;
+    const std::array<Search, 8> searches{{
+        {.kind = journal, .entity = entity},
+        {.kind = journal, .component = "game.Health"},
+        {.kind = history, .entity = entity},
+        {.kind = history, .entity = entity, .component = "game.Health.hp", .tail = 2},
+        {.kind = diff, .since = "2", .until = "2031-01-01T00:00:00Z"},
+        {.kind = find, .where = "game.Health.hp == 77"},
+        {.kind = journal},
+        {.kind = journal},
+    }};
+    (void)debugger::search_directory({directory.path(), searches[choice % searches.size()]});
 }
 
 bool run_directory(std::string_view input) {

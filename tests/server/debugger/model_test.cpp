@@ -144,6 +144,19 @@ std::string first_with(const std::vector<State>& states, Health wanted) {
     return " ";
 }
 
+/// The lines of the first, or the last, so many sequence numbers.
+Lines at_one_end(Lines lines, std::size_t count, bool is_tail) {
+    std::set<std::size_t> sequences;
+    for (const auto& line : lines) {
+        sequences.insert(std::stoul(line));
+    }
+    while (sequences.size() > count) {
+        sequences.erase(is_tail ? *sequences.begin() : *sequences.rbegin());
+    }
+    std::erase_if(lines, [&](const auto& line) { return !sequences.contains(std::stoul(line)); });
+    return lines;
+}
+
 TEST_CASE("history and diff and find agree with what a random game wrote") {
     const std::uint64_t seed = GENERATE(1, 2);
     CAPTURE(seed);
@@ -152,7 +165,7 @@ TEST_CASE("history and diff and find agree with what a random game wrote") {
     Game game(desk, seed);
     for (int request = 0; request < 40; ++request) {
         game.play_request();
-        if (request % 15 == 14) {
+        if (request % 7 == 6) {
             desk.out("ecsctl snapshot");
         }
     }
@@ -165,6 +178,13 @@ TEST_CASE("history and diff and find agree with what a random game wrote") {
         std::erase_if(history, [&](const auto& line) { return std::stoul(line) < since; });
         CHECK(desk.brief(fmt::format("ecsd history world {} Health --since {}", to_string(entity),
                                      since)) == history);
+
+        const auto count = 1 + random.below(4U);
+        for (const bool is_tail : {false, true}) {
+            CHECK(desk.brief(fmt::format("ecsd history world {} Health --since {} --{} {}",
+                                         to_string(entity), since, is_tail ? "tail" : "limit",
+                                         count)) == at_one_end(history, count, is_tail));
+        }
 
         const auto from = any_sequence();
         const auto to = any_sequence();

@@ -1,20 +1,38 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "values/component_value.hpp"
+#include <ecsd/event.hpp>
 
 // Values in JSON, and in the shorter forms of text output. All of it is safe on a terminal.
 
-namespace ecsd::debugger {
+namespace ecsd::events {
 
 /// Text output cuts a value's JSON after this many bytes.
 inline constexpr std::size_t most_value_bytes = 200;
 
-std::string value_json(ComponentValue value);
+/// For each line of a cascade, the key of the entity that the holder pointed at.
+inline constexpr std::string_view cause_key = "cascade_from";
+
+/// The same as text: ` (cascade from 3v1)`.
+std::string cause_text(std::string_view entities);
+
+/// `"4.998s"`, or `null`.
+std::string ttl_json(std::optional<std::chrono::microseconds> ttl);
+
+/// `null` if it is empty.
+std::string name_json(std::string_view name);
+
+/// `game.Health`, or `game.Health.hp`.
+std::string path_of(const Component& component, const std::optional<Field>& field);
+
+std::string value_json(const Value& value);
+std::string value_json(const Values& values, std::size_t row);
 
 /// Some of a collection's elements, as an array.
 std::string elements_json(const Component& collection, std::span<const std::byte> elements);
@@ -23,11 +41,11 @@ std::string elements_json(const Component& collection, std::span<const std::byte
 std::string cut(std::string json);
 
 /// The JSON, cut. One that is cut ends with its size: `{"items":[1,2,... (5000 elements)`.
-std::string value_text(ComponentValue value);
+std::string value_text(const Value& value);
 std::string elements_text(const Component& collection, std::span<const std::byte> elements);
 
 /// What differs, such as `hp: 87 -> 82, items: added [7] at 3, length 3 -> 4`; empty if nothing
 /// shows. The two may have different definitions, whose fields are then matched by name.
-std::string differences_text(ComponentValue before, ComponentValue after);
+std::string differences_text(const Value& before, const Value& after);
 
-}  // namespace ecsd::debugger
+}  // namespace ecsd::events

@@ -1,5 +1,3 @@
-#include "debugger/definition_printer.hpp"
-
 #include <algorithm>
 #include <iterator>
 #include <string>
@@ -12,15 +10,15 @@
 #include <ecsd/recipe.hpp>
 
 #include "base/text.hpp"
+#include "history/printing/printer.hpp"
 #include "json/attributes_json.hpp"
-#include "migration/conversion.hpp"
 #include "types/attributes.hpp"
 #include "types/description.hpp"
 #include "types/field.hpp"
 #include "types/named_type.hpp"
 #include "types/table_field.hpp"
 
-namespace ecsd::debugger {
+namespace ecsd::events {
 namespace {
 
 struct DefinedField {
@@ -55,8 +53,7 @@ std::string defined_field_json(const DefinedField& field) {
     return add_attributes(object, field.attributes).finish();
 }
 
-JsonObject definition_json(Printer& printer, std::string_view kind, const Component& component) {
-    auto line = printer.start(kind);
+JsonObject definition_json(JsonObject line, const Component& component) {
     line.text("component", component.name).text("component_kind", schema_name(component.kind));
     if (component.kind == ComponentKind::collection) {
         line.text("collection", schema_name(component.collection));
@@ -97,40 +94,22 @@ std::string definition_text(const Component& component) {
                                  fmt::join(fields, ", ")));
 }
 
-std::vector<std::string> changes_between(const Component& from, const Component& to) {
-    if (const auto conversion = Conversion::plan(from, to)) {
-        return conversion->changes();
-    }
-    // No one migration leads there, as when going back.
-    const auto first = difference(from, to);
-    return first ? std::vector{*first} : std::vector<std::string>{};
-}
-
 }  // namespace
 
-void print_definition(Printer& printer, std::string_view kind, const Component& component) {
-    if (printer.wants_json()) {
-        printer.json(definition_json(printer, kind, component));
-    } else {
-        printer.text(kind, definition_text(component));
-    }
-}
-
-void print_redefinition(Printer& printer, const Component& from, Component to) {
-    to.was = from.name != to.name ? from.name : "";
-    const auto changes = changes_between(from, to);
-    if (printer.wants_json()) {
-        auto line = definition_json(printer, "redefine", to);
-        if (!to.was.empty()) {
-            line.text("was", to.was);
+void write_lines(LineWriter& out, Kind kind, const Definition& definition) {
+    if (out.wants_json()) {
+        auto line = definition_json(out.start(kind), definition.component);
+        if (!definition.was.empty()) {
+            line.text("was", definition.was);
         }
-        printer.json(line.array("changes", changes, json_string));
+        out.json(kind == Kind::redefine ? line.array("changes", definition.changes, json_string)
+                                        : line);
         return;
     }
-    printer.text("redefine", definition_text(to));
-    for (const auto& change : changes) {
-        printer.text("", "   " + printable(change));
+    out.text(kind, definition_text(definition.component));
+    for (const auto& change : definition.changes) {
+        out.text("", "   " + printable(change));
     }
 }
 
-}  // namespace ecsd::debugger
+}  // namespace ecsd::events

@@ -1,4 +1,4 @@
-#include "debugger/value_text.hpp"
+#include "history/printing/value_text.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,12 +7,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/duration.hpp"
 #include "base/text.hpp"
-#include "debugger/printer.hpp"
 #include "json/json_parser.hpp"
 #include "json/value_writer.hpp"
+#include "values/component_value.hpp"
 
-namespace ecsd::debugger {
+namespace ecsd::events {
 namespace {
 
 /// Of one value; the rest are counted.
@@ -108,12 +109,13 @@ public:
 private:
     void add(const std::string& path, const std::string& how) {
         if (++count_ <= most_differences) {
-            text_ += fmt::format("{}{}: {}", text_.empty() ? "" : ", ", path, how);
+            text_ += fmt::format("{}{}{}{}", text_.empty() ? "" : ", ", path,
+                                 path.empty() ? "" : ": ", how);
         }
     }
 
     void compare_objects(const std::string& path, JsonValue before, JsonValue after) {
-        const auto path_of = [&](JsonValue member) {
+        const auto path_to = [&](JsonValue member) {
             return fmt::format("{}{}{}", path, path.empty() ? "" : ".", member.key());
         };
         std::map<std::string_view, JsonValue> unmatched;
@@ -122,14 +124,14 @@ private:
         }
         for (const JsonValue member : before) {
             if (const auto partner = unmatched.extract(member.key())) {
-                compare(path_of(member), member, partner.mapped());
+                compare(path_to(member), member, partner.mapped());
             } else {
-                add(path_of(member), cut(spelled(member)) + " -> absent");
+                add(path_to(member), cut(spelled(member)) + " -> absent");
             }
         }
         for (const JsonValue member : after) {
             if (unmatched.contains(member.key())) {
-                add(path_of(member), "absent -> " + cut(spelled(member)));
+                add(path_to(member), "absent -> " + cut(spelled(member)));
             }
         }
     }
@@ -189,12 +191,42 @@ private:
     std::size_t count_ = 0;
 };
 
+std::string json_of_part(ComponentValue value, const std::optional<Field>& field) {
+    std::string json;
+    if (field) {
+        write_json(json, *field, value.bytes.data());
+    } else {
+        write_json(json, value);
+    }
+    return json;
+}
+
 }  // namespace
 
-std::string value_json(ComponentValue value) {
-    std::string json;
-    write_json(json, value);
-    return json;
+std::string cause_text(std::string_view entities) {
+    return fmt::format(" (cascade from {})", entities);
+}
+
+std::string ttl_json(std::optional<std::chrono::microseconds> ttl) {
+    return ttl ? json_string(duration_text(*ttl)) : "null";
+}
+
+std::string name_json(std::string_view name) {
+    return name.empty() ? "null" : json_string(name);
+}
+
+std::string path_of(const Component& component, const std::optional<Field>& field) {
+    return field ? component.name + (field->name.starts_with('@') ? "" : ".") + field->name
+                 : component.name;
+}
+
+std::string value_json(const Value& value) {
+    return json_of_part({value.component.get(), value.bytes, value.capacity}, value.field);
+}
+
+std::string value_json(const Values& values, std::size_t row) {
+    return json_of_part({values.component.get(), values.bytes(row), values.capacity(row)},
+                        values.field);
 }
 
 std::string elements_json(const Component& collection, std::span<const std::byte> elements) {
@@ -214,7 +246,7 @@ std::string cut(std::string json) {
     return json;
 }
 
-std::string value_text(ComponentValue value) {
+std::string value_text(const Value& value) {
     auto json = value_json(value);
     if (value.component->kind == ComponentKind::collection) {
         return cut_with_count(std::move(json),
@@ -230,7 +262,7 @@ std::string elements_text(const Component& collection, std::span<const std::byte
                           elements.size() / collection.element.size());
 }
 
-std::string differences_text(ComponentValue before, ComponentValue after) {
+std::string differences_text(const Value& before, const Value& after) {
     auto old_json = value_json(before);
     auto new_json = value_json(after);
     const auto old_tree = parse_json(old_json);
@@ -245,4 +277,4 @@ std::string differences_text(ComponentValue before, ComponentValue after) {
     return differences.finish();
 }
 
-}  // namespace ecsd::debugger
+}  // namespace ecsd::events

@@ -1,0 +1,40 @@
+#include "debugger/inquiry.hpp"
+
+#include <string>
+
+#include "base/failure.hpp"
+#include "replay/moment.hpp"
+
+namespace ecsd::debugger {
+
+Result<Sequence> Inquiry::find_moment(std::string_view text) const {
+    auto moment = replay::find_moment(recording, text);
+    if (moment && *moment < earliest) {
+        return failure(ErrorCode::history_lost,
+                       "sequence {} comes before this replay, which starts at sequence {}",
+                       number(*moment), number(earliest));
+    }
+    return moment;
+}
+
+replay::Warn notes_to(events::Sink& sink) {
+    return [&sink](std::string_view text) {
+        sink.take({.kind = events::Kind::note, .detail = events::Note{std::string{text}}});
+    };
+}
+
+Result<void> answer(const Inquiry& inquiry, events::Sink& sink) {
+    switch (inquiry.search.kind) {
+        case Search::Kind::history:
+            return run_history(inquiry, sink);
+        case Search::Kind::journal:
+            return run_journal(inquiry, sink);
+        case Search::Kind::diff:
+            return run_diff(inquiry, sink);
+        case Search::Kind::find:
+            return run_find(inquiry, sink);
+    }
+    broken_invariant("a search that was checked has a known kind");
+}
+
+}  // namespace ecsd::debugger

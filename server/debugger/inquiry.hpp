@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string_view>
+
+#include <ecsd/result.hpp>
+#include <ecsd/search.hpp>
+
+#include "history/sink.hpp"
+#include "replay/recording.hpp"
+
+namespace ecsd::debugger {
+
+/// A search that has passed `check_search`, and the history that it is put to. Its notes are the
+/// recording's warnings.
+struct Inquiry {
+    const Search& search;
+    const replay::Recording& recording;
+    /// Nothing before this moment may be shown.
+    Sequence earliest{};
+
+    /// As `replay::find_moment`, which it also refuses if it is too early.
+    Result<Sequence> find_moment(std::string_view text) const;
+};
+
+/// For a recording: makes its warnings events.
+replay::Warn notes_to(events::Sink& sink);
+
+/// Runs any search but a feed.
+Result<void> answer(const Inquiry& inquiry, events::Sink& sink);
+
+Result<void> run_history(const Inquiry& inquiry, events::Sink& sink);
+Result<void> run_journal(const Inquiry& inquiry, events::Sink& sink);
+Result<void> run_diff(const Inquiry& inquiry, events::Sink& sink);
+Result<void> run_find(const Inquiry& inquiry, events::Sink& sink);
+
+}  // namespace ecsd::debugger
