@@ -2,5 +2,6 @@ add_subdirectory(completion)
 add_subdirectory(import)
 add_subdirectory(terminal)
 
-ecsd_program(ecsctl ecsd_client ecsd_completion_scripts ecsd_expressions ecsd_http ecsd_import
-    ecsd_inspector ecsd_schema_file ecsd_terminal ecsd_notation CLI11::CLI11)
+ecsd_program(ecsctl ecsd_client ecsd_completion_scripts ecsd_expressions ecsd_history_printing
+    ecsd_http ecsd_import ecsd_inspector ecsd_schema_file ecsd_terminal ecsd_notation
+    CLI11::CLI11)

@@ -8,11 +8,11 @@
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/exit_status.hpp"
 #include "cli/flags/command_line.hpp"
 #include "cli/flags/help.hpp"
 #include "cli/flags/query_flags.hpp"
 #include "cli/remote_world.hpp"
+#include "cli/terminal/exit_status.hpp"
 #include "cli/terminal/output.hpp"
 #include "json/error_json.hpp"
 
@@ -77,7 +77,7 @@ ExitStatus run(const std::vector<std::string>& words) {
         return ExitStatus::bad_input;
     } else if (const auto outcome = run_command(*command, arguments, output); !outcome) {
         output.flush();
-        return report(outcome.error(), arguments.json);
+        return output.status().value_or(report(outcome.error(), arguments.json));
     }
     if (const auto written = output.finish(); !written) {
         const bool changed =
@@ -86,7 +86,7 @@ ExitStatus run(const std::vector<std::string>& words) {
                               changed ? ". The change itself was made." : ""),
                       arguments.json);
     }
-    return ExitStatus::done;
+    return output.status().value_or(ExitStatus::done);
 }
 
 }  // namespace

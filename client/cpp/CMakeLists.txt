@@ -5,7 +5,7 @@ add_library(ecsd_client STATIC EXCLUDE_FROM_ALL)
 ecsd_folder_sources(ecsd_client)
 ecsd_public_headers(ecsd_client PUBLIC)
 target_link_libraries(ecsd_client PUBLIC ecsd_schema_headers
-    PRIVATE ecsd_values OpenSSL::SSL Threads::Threads)
+    PRIVATE ecsd_history OpenSSL::SSL Threads::Threads)
 
 add_subdirectory(isolated)
 

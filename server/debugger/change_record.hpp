@@ -8,10 +8,10 @@
 
 namespace ecsd::debugger {
 
-/// Of a change's record.
+/// Of a change or a sample.
 Heading heading_of(const journal::Record& record);
 
-/// Decodes the operations of changes, in memory that it reuses.
+/// Decodes the operations of changes and samples, in memory that it reuses.
 class ChangeReader {
 public:
     using Visit = std::function<Result<void>(const records::Operation&)>;

@@ -8,6 +8,7 @@
 #include "debugger/definitions.hpp"
 #include "debugger/inquiry.hpp"
 #include "debugger/pairing.hpp"
+#include "debugger/sample_notes.hpp"
 #include "replay/player.hpp"
 #include "types/description.hpp"
 
@@ -136,6 +137,9 @@ Result<void> run_diff(const Inquiry& inquiry, events::Sink& sink) {
     ECSD_TRY(at_from.seek(*from));
     ECSD_TRY(at_to.seek(*to));
 
+    SampleNotes notes(inquiry.recording);
+    notes.check(at_from);
+    notes.check(at_to);
     Comparer(sink, at_from, at_to).compare();
     return {};
 }

@@ -89,19 +89,51 @@ Result<void> run_tail(Excerpt& excerpt, const Subject& subject, std::size_t coun
 
 }  // namespace
 
-Result<void> Trail::walk(const Approach& approach) {
-    return excerpt_.read(
+Result<void> Trail::walk(Approach approach) {
+    approach_ = std::move(approach);
+    if (Tracker(sink_, excerpt_.world(), subject_.entities, subject_.only).needs_samples()) {
+        ECSD_TRY(excerpt_.load_samples());
+    }
+    tracker_.emplace(sink_, excerpt_.world(), subject_.entities, subject_.only);
+    ECSD_TRY(excerpt_.read(
         [&](const journal::Record& record) -> Result<bool> {
-            if (record.kind != journal::RecordKind::change) {
-                return true;
+            if (record.kind == journal::RecordKind::change) {
+                ECSD_TRY(pass_samples_to(Sequence{number(record.sequence) - 1}));
+                ECSD_TRY(pass(record));
             }
-            if (auto goes_on = approach ? approach(record) : true; !goes_on || !*goes_on) {
-                return goes_on;
-            }
-            ECSD_TRY(tracker_.apply(record));
-            return sink_.is_open();
+            return !is_stopped_;
         },
-        &tracker_.interest());
+        &tracker_->interest()));
+    return pass_samples_to(excerpt_.end());
+}
+
+Result<void> Trail::pass(const journal::Record& record) {
+    const auto goes_on = approach_ && !is_stopped_ ? approach_(record) : !is_stopped_;
+    ECSD_TRY(goes_on);
+    if (*goes_on) {
+        ECSD_TRY(tracker_->apply(record));
+    }
+    is_stopped_ = !*goes_on || !sink_.is_open();
+    return {};
+}
+
+Result<void> Trail::pass_samples_to(Sequence sequence) {
+    if (!tracker_->needs_samples()) {
+        samples_.skip_to(sequence);
+        return {};
+    }
+    while (!is_stopped_) {
+        const auto sample = samples_.peek();
+        ECSD_TRY(sample);
+        const bool are_missing = samples_.is_missing(sequence);
+        excerpt_.sample_notes().check(are_missing, samples_.damage());
+        if (*sample == nullptr || (*sample)->sequence > sequence) {
+            break;
+        }
+        ECSD_TRY(pass(**sample));
+        samples_.pop();
+    }
+    return {};
 }
 
 Result<void> run_history(const Inquiry& inquiry, events::Sink& sink) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <optional>
 #include <set>
@@ -8,6 +7,7 @@
 #include "debugger/excerpt.hpp"
 #include "debugger/survey.hpp"
 #include "debugger/tracker.hpp"
+#include "journal/samples/sample_cursor.hpp"
 
 namespace ecsd::debugger {
 
@@ -26,17 +26,27 @@ public:
     /// The excerpt's player must be at its start.
     Trail(Excerpt& excerpt, const Subject& subject, events::Sink& sink)
         : excerpt_(excerpt),
+          subject_(subject),
           sink_(sink),
-          tracker_(sink, excerpt.world(), subject.entities, subject.only) {}
+          samples_(excerpt.recording().archive(), excerpt.start()) {}
 
-    const Tracker& tracker() const { return tracker_; }
+    /// Once `walk` has begun.
+    const Tracker& tracker() const { return *tracker_; }
 
-    Result<void> walk(const Approach& approach = {});
+    Result<void> walk(Approach approach = {});
 
 private:
+    Result<void> pass(const journal::Record& record);
+    Result<void> pass_samples_to(Sequence sequence);
+
     Excerpt& excerpt_;
+    const Subject& subject_;
     events::Sink& sink_;
-    Tracker tracker_;
+    Approach approach_;
+    std::optional<Tracker> tracker_;
+    /// It reads only while the subject has a sampled component.
+    journal::SampleCursor samples_;
+    bool is_stopped_ = false;
 };
 
 /// `history --every`: emits the subject's values at each step of time.

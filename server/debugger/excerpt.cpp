@@ -16,6 +16,8 @@ Result<std::unique_ptr<Excerpt>> Excerpt::open(const Inquiry& inquiry,
     } else {
         ECSD_TRY(excerpt->choose_start(inquiry));
     }
+    excerpt->has_samples_ = inquiry.search.kind == Search::Kind::find;
+    excerpt->player_.use_samples(excerpt->has_samples_);
     ECSD_TRY(excerpt->player_.seek(excerpt->start_));
     return excerpt;
 }
@@ -39,9 +41,10 @@ Result<void> Excerpt::choose_start(const Inquiry& inquiry) {
     const auto& since = inquiry.search.since;
     bounds_.since = replay::time_in(since.value_or(""));
     const auto moment =
-        bounds_.since ? replay::find_moment(recording_, *bounds_.since - std::chrono::microseconds{1})
-        : since       ? replay::find_moment(recording_, *since)
-                      : Sequence{};
+        bounds_.since
+            ? replay::find_moment(recording_, *bounds_.since - std::chrono::microseconds{1})
+        : since ? replay::find_moment(recording_, *since)
+                : Sequence{};
     if (!moment && moment.error().code != ErrorCode::history_lost) {
         return at_place("--since", moment.error());
     }
@@ -64,6 +67,16 @@ Result<void> Excerpt::move_to(Sequence start, Sequence end) {
     start_ = start;
     end_ = end;
     return player_.seek(start);
+}
+
+Result<void> Excerpt::load_samples() {
+    // A snapshot has the sampled values of its moment.
+    if (!has_samples_ && player_.applied() != nullptr) {
+        player_.use_samples(has_samples_ = true);
+        ECSD_TRY(player_.seek(start_));
+    }
+    sample_notes_.check(player_);
+    return {};
 }
 
 void Excerpt::warn_if_cut() const {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "debugger/inquiry.hpp"
+#include "debugger/sample_notes.hpp"
 #include "journal/files/interest.hpp"
 #include "replay/player.hpp"
 
@@ -39,7 +40,7 @@ public:
                                                  std::optional<Sequence> start = {});
 
     explicit Excerpt(const replay::Recording& recording)
-        : recording_(recording), player_(recording_, store_) {}
+        : recording_(recording), player_(recording_, store_), sample_notes_(recording) {}
 
     const replay::Recording& recording() const noexcept { return recording_; }
     replay::Player& player() noexcept { return player_; }
@@ -53,6 +54,11 @@ public:
 
     /// Becomes a part of what it was when it was opened, and moves the player to its start.
     Result<void> move_to(Sequence start, Sequence end);
+
+    /// Only for `find` does the player read samples of its own accord. This gives it those of the
+    /// start.
+    Result<void> load_samples();
+    SampleNotes& sample_notes() noexcept { return sample_notes_; }
 
     /// Says so if the range was cut.
     void warn_if_cut() const;
@@ -70,6 +76,8 @@ private:
     const replay::Recording& recording_;
     replay::OfflineStore store_;
     replay::Player player_;
+    SampleNotes sample_notes_;
+    bool has_samples_ = false;
 
     Sequence start_{};
     Sequence end_{};

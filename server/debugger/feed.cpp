@@ -95,9 +95,10 @@ private:
             return std::optional<Sequence>{};
         }
         if (!search_.after) {
-            index_ = ledger.index;
+            index_ = host_.asked_index;
         } else if (!ledger.includes(*search_.after)) {
-            return failure(ErrorCode::history_lost, "the position {} is not in this world's history",
+            return failure(ErrorCode::history_lost,
+                           "the position {} is not in this world's history",
                            to_string(*search_.after));
         }
         const Sequence start = search_.after ? search_.after->sequence : host_.asked;

@@ -35,19 +35,39 @@ void add_candidates(const world::World& world, const records::UpdateMatches& ope
         });
 }
 
+/// Applies the next sample or record, and gives it. Null at the excerpt's end.
+Result<const journal::Record*> advance(Excerpt& excerpt) {
+    auto& player = excerpt.player();
+    auto next = player.apply_sample();
+    if (!next || *next != nullptr) {
+        return next;
+    }
+    excerpt.sample_notes().check(player);
+    if (player.sequence() == excerpt.end()) {
+        return next;
+    }
+    next = player.peek();
+    ECSD_TRY(next);
+    invariant(*next != nullptr, "an excerpt ends within its recording");
+    ECSD_TRY(player.apply());
+    return next;
+}
+
 /// Leaves the player at the finding, whose heading views the player's record.
 Result<Finding> first_match(Excerpt& excerpt, Query& query) {
     auto& player = excerpt.player();
-    Finding finding{{excerpt.start()},
-                    query.all_matches(player.ledger().world_time)};
+    Finding finding{{excerpt.start()}, query.all_matches(player.ledger().world_time)};
     ChangeReader operations;
     std::vector<Entity> touched;
-    while (finding.matches.empty() && player.sequence() < excerpt.end()) {
-        const auto record = player.peek();
+    excerpt.sample_notes().check(player);
+    while (finding.matches.empty()) {
+        const auto record = advance(excerpt);
         ECSD_TRY(record);
-        invariant(*record != nullptr, "an excerpt ends within its recording");
-        ECSD_TRY(player.apply());
-        if ((*record)->kind != journal::RecordKind::change) {
+        if (*record == nullptr) {
+            break;
+        }
+        if ((*record)->kind != journal::RecordKind::change &&
+            (*record)->kind != journal::RecordKind::sample) {
             continue;
         }
         touched.clear();

@@ -4,16 +4,14 @@
 
 #include "base/failure.hpp"
 #include "replay/moment.hpp"
+#include "replay/served_past.hpp"
 
 namespace ecsd::debugger {
 
 Result<Sequence> Inquiry::find_moment(std::string_view text) const {
     auto moment = replay::find_moment(recording, text);
-    if (moment && *moment < earliest) {
-        return failure(ErrorCode::history_lost,
-                       "sequence {} comes before this replay, which starts at sequence {}",
-                       number(*moment), number(earliest));
-    }
+    ECSD_TRY(moment);
+    ECSD_TRY(replay::check_since(*moment, earliest));
     return moment;
 }
 

@@ -25,8 +25,10 @@ struct SearchHost {
     std::function<std::optional<std::uint64_t>(std::uint64_t index)> wait_beyond;
     /// False once the client has gone.
     std::function<bool(const Frame&)> send;
-    /// When the search was asked for, which is where a feed starts by default.
+    /// When the search was asked for, which is where a feed starts by default, and the last record
+    /// at that time.
     Sequence asked{};
+    std::uint64_t asked_index = 0;
     /// Nothing before this moment is shown.
     Sequence earliest{};
 };

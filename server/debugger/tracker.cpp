@@ -32,7 +32,10 @@ world::Values row_of(const world::Values& part, std::size_t row) {
 
 Tracker::Tracker(events::Sink& sink, const world::World& world, const std::set<Entity>& entities,
                  std::optional<Lineage> only)
-    : out_(sink), interest_{.entities = entities}, scratch_(world.catalog()), only_(std::move(only)) {
+    : out_(sink),
+      interest_{.entities = entities},
+      scratch_(world.catalog()),
+      only_(std::move(only)) {
     std::uint32_t slot = 0;
     for (const Entity entity : entities) {
         Copy& copy = copies_[entity] = {.handle = {slot++, 1}};
@@ -69,8 +72,8 @@ void Tracker::note_components(const Copy& copy) {
 }
 
 Result<void> Tracker::apply(const journal::Record& record) {
-    overwrite_ = record.kind == journal::RecordKind::change ? events::Kind::set
-                                                            : events::Kind::sample;
+    overwrite_ =
+        record.kind == journal::RecordKind::change ? events::Kind::set : events::Kind::sample;
     out_.introduce(heading_of(record));
     return operations_.for_each(
         record, [&](const auto& operation) { return apply(operation, record.world_time); });
@@ -78,6 +81,18 @@ Result<void> Tracker::apply(const journal::Record& record) {
 
 bool Tracker::has_any() const {
     return std::ranges::any_of(copies_, [&](const auto& pair) { return is_alive(pair.second); });
+}
+
+bool Tracker::needs_samples() const {
+    bool is_sampled = false;
+    for (const auto& [entity, copy] : copies_) {
+        if (is_alive(copy)) {
+            scratch_.world().for_each_component(copy.handle.slot, [&](ComponentId id) {
+                is_sampled |= shows(id) && scratch_.catalog().is_sampled(id);
+            });
+        }
+    }
+    return is_sampled;
 }
 
 void Tracker::emit_state(Emitter& out) const {
@@ -105,11 +120,7 @@ Result<void> Tracker::follow(const Listed& operation, world::WorldTime now) {
         if constexpr (records::HasCauses<Listed>) {
             cause = operation.causes.empty() ? Entity{} : operation.causes[index];
         }
-        Row row{index,
-                entity,
-                copy,
-cause,
-                {world.deadlines().of(copy.handle.slot), now}};
+        Row row{index, entity, copy, cause, {world.deadlines().of(copy.handle.slot), now}};
         ECSD_TRY(step(operation, row));
         if constexpr (!std::is_same_v<Listed, records::Despawn>) {
             note_components(copy);

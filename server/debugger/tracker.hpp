@@ -42,6 +42,9 @@ public:
     /// Whether any of its entities is alive.
     bool has_any() const;
 
+    /// Whether one that is has a sampled component that is shown.
+    bool needs_samples() const;
+
     /// A `value` for each that is.
     void emit_state(Emitter& out) const;
 

@@ -53,7 +53,10 @@ void answer_search(DaemonLink& daemon) {
         {.open = [&](replay::Warn warn) { return daemon.open_recording(std::move(warn)); },
          .open_files = [&] { return daemon.open_files(); },
          .wait_beyond = [&](std::uint64_t index) { return daemon.wait_beyond(index); },
-         .send = [](const Frame& frame) { return send_to_daemon(frame.bytes()); }});
+         .send = [](const Frame& frame) { return send_to_daemon(frame.bytes()); },
+         .asked = daemon.task().asked,
+         .asked_index = daemon.task().last_index,
+         .earliest = daemon.task().earliest.value_or(Sequence{})});
 }
 
 Result<void> answer(DaemonLink& daemon) {

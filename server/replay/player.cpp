@@ -56,6 +56,11 @@ Result<void> Player::seek(Sequence target) {
                                 : "no snapshot leads there");
 }
 
+void Player::use_samples(bool is_on) {
+    uses_samples_ = is_on;
+    clear();
+}
+
 void Player::clear() {
     cursor_.reset();
     next_.reset();
@@ -78,7 +83,8 @@ Result<void> Player::load(const journal::StoredFile* snapshot, WallTime time,
         ledger_ = std::move(*ledger);
     }
     cursor_.emplace(recording_.archive(), ledger_.index, ledger_.sequence, next_offset);
-    samples_ = journal::SampleCursor(recording_.archive(), sequence());
+    static const journal::Archive no_samples;
+    samples_ = journal::SampleCursor(uses_samples_ ? recording_.archive() : no_samples, sequence());
     if (waypoints_) {
         waypoints_->start_from(sequence());
     }

@@ -36,6 +36,10 @@ public:
     /// For a player that will go back and forth.
     void keep_waypoints(const Waypoints::Limits& limits) { waypoints_.emplace(limits); }
 
+    /// Without samples it is quicker, but sampled values are only as new as the last snapshot or
+    /// journaled write. It empties the store.
+    void use_samples(bool is_on);
+
     /// Goes to a moment by the shortest way, which may start from a snapshot and so replace the
     /// store's world. A damaged snapshot is passed over with a warning. After an error the store is
     /// at some other moment, or holds part of a world: seek again before using it.
@@ -90,6 +94,7 @@ private:
     const Recording& recording_;
     commands::Store& store_;
     journal::SampleCursor samples_;
+    bool uses_samples_ = true;
     journal::Ledger ledger_;
     /// Nothing unless the store holds a whole world.
     std::optional<journal::Cursor> cursor_;

@@ -54,6 +54,11 @@ Result<void> run_backup(const Arguments& arguments, Output& output);
 Result<void> run_seek(const Arguments& arguments, Output& output);
 Result<void> run_step(const Arguments& arguments, Output& output);
 
+Result<void> run_history(const Arguments& arguments, Output& output);
+Result<void> run_journal(const Arguments& arguments, Output& output);
+Result<void> run_diff(const Arguments& arguments, Output& output);
+Result<void> run_find(const Arguments& arguments, Output& output);
+
 Result<void> run_completion(const Arguments& arguments, Output& output);
 
 /// `ecsctl __complete BEFORE AFTER`, which the scripts in completion/ run with the text on either

@@ -91,6 +91,14 @@ struct Arguments {
     std::optional<std::uint64_t> tail;
     std::string write;
 
+    std::string since;
+    std::string until;
+    std::optional<std::chrono::microseconds> every;
+    std::string by_client;
+    std::string entity;
+    std::string component;
+    bool follows_journal = false;
+
     std::vector<std::string> listen;
     bool insecure = false;
 };

@@ -27,6 +27,10 @@ constexpr Flag at_flag{"--at", "MOMENT", &A::at,
                        "Read the world as it was: at a sequence number, mark or time, or 1h ago"};
 constexpr Flag show_flag{"--show", "A,B", &A::show, "Show only these components, where present"};
 
+constexpr Flag since_flag{"--since", "MOMENT", &A::since,
+                          "Start at this one (the oldest that is kept)"};
+constexpr Flag until_flag{"--until", "MOMENT", &A::until, "End with this one (the newest)"};
+
 constexpr Flag admit_everyone{"--insecure", "", &A::insecure,
                               "With no token, admit everyone, not just this user and root"};
 
@@ -274,6 +278,35 @@ const std::vector<Command>& commands() {
          {},
          {"backup monday"},
          run_backup},
+
+        {"history", {"ENTITY [COMPONENT]", 1, 2}, "List the changes to an entity, or to a field",
+         {since_flag, until_flag,
+          {"--every", "DURATION", &A::every, "Give the value at each step, not the changes"},
+          {"--limit", "N", &A::limit, "Only the first N requests that changed it"},
+          {"--tail", "N", &A::tail, "Only the last N"}},
+         {"history hero", "history hero Health --tail 5",
+          "history hero Health.hp --since 1h --every 10s"},
+         run_history},
+
+        {"journal", {}, "List requests with their commands, or follow each change",
+         {since_flag, until_flag,
+          {"--client", "CLIENT", &A::by_client, "Only from this name, id or address"},
+          {"--entity", "ENTITY", &A::entity, "Only this entity's part of each command"},
+          {"--component", "COMPONENT", &A::component, "Only what concerns this component"},
+          {"--follow", "", &A::follows_journal, "Go on with each change; by default, from now"},
+          {"--from", "POSITION", &A::position, "With --follow: resume after this position"}},
+         {"journal --since 5m --client ecsctl", "journal --follow --component Health"},
+         run_journal},
+
+        {"diff", {"MOMENT MOMENT", 2, 2}, "Show what differs from one moment to another",
+         {},
+         {"diff 1 2", "diff 1h 0s"},
+         run_diff},
+
+        {"find", {"[ENTITY]", 0, 1}, "Find the first request after which an entity matched",
+         {with_flag, without_flag, where_flag, param_flag, since_flag, until_flag},
+         {"find --where 'Health.hp < 10'", "find hero --with Player --since 1h"},
+         run_find},
 
         {"seek", {"MOMENT", 1, 1}, "Move a replayed world to a moment",
          {},

@@ -12,7 +12,7 @@ namespace {
 /// A word of the usage lines, and what it stands for.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 11> terms{{
     {"ENTITY", "ENTITY is a handle, such as 12v3, or a name.\n"},
-    {"MOMENT", "MOMENT is a sequence number, a label or an RFC 3339 time.\n"},
+    {"MOMENT", "MOMENT is a sequence number, a label, an RFC 3339 time, or how long ago: 1h.\n"},
     {"VALUE...",
      "VALUE is a whole component (Position='{\"x\":1}', the rest zero), one field\n"
      "(Health.hp=5), a tag (Enemy), text (Label=hello), elements (Inventory='[3,7]')\n"
@@ -21,7 +21,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 11> terms{{
      "ASSIGNMENTS set fields or vectors with = += -= *= or /=, and have ; between\n"
      "them. With no ENTITY they apply to every match that has what they read.\n"},
     {"[ENTITY] ", "Give either an ENTITY, or --with or --where to change every match.\n"},
-    {"[ENTITY]\n", "With an ENTITY, it prints that and all that would be despawned with it.\n"},
+    {"export [FLAGS] [ENTITY]\n",
+     "With an ENTITY, it prints that and all that would be despawned with it.\n"},
     {"AGGREGATE",
      "AGGREGATE is count(), or count, sum, min, max or avg of a value. It may end with\n"
      "\"as NAME\", and so may a key.\n"},

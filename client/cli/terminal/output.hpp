@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 #include "base/standard_output.hpp"
+#include "cli/terminal/exit_status.hpp"
 
 namespace ecsd::cli {
 
@@ -15,8 +17,13 @@ public:
 
     bool wants_json() const { return json_; }
 
+    /// For a command whose status is not the usual one for its outcome.
+    void exit_with(ExitStatus status) { status_ = status; }
+    std::optional<ExitStatus> status() const { return status_; }
+
 private:
     bool json_;
+    std::optional<ExitStatus> status_;
 };
 
 /// The columns of the terminal on a file descriptor; 80 if it does not say.

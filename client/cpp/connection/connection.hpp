@@ -73,6 +73,7 @@ public:
     bool journals_all() const { return journals_all_; }
     void set_journal_all(bool is_on) { journals_all_ = is_on; }
 
+    std::chrono::milliseconds reconnect_timeout() const { return options_.reconnect_timeout; }
     std::uint64_t reconnections() const { return reconnections_; }
     bool is_open() const { return !closed_by_; }
     /// Whether a request has been begun and its last frame not yet sent.

@@ -37,7 +37,8 @@ function(ecsd_isolate part)
     target_link_libraries(${target} PUBLIC ecsd_schema_headers PRIVATE ${arg_LINK})
 endfunction()
 
-ecsd_isolate(schema FROM ecsd_base ecsd_wire ecsd_types ecsd_values LINK OpenSSL::Crypto)
+ecsd_isolate(schema FROM ecsd_base ecsd_wire ecsd_types ecsd_values ecsd_history
+    LINK OpenSSL::Crypto)
 ecsd_isolate(client FROM ecsd_client LINK ecsd_isolated_schema OpenSSL::SSL Threads::Threads)
 target_include_directories(ecsd_isolated_client PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/client/cpp/include>)

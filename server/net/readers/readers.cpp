@@ -85,6 +85,7 @@ Frame Readers::encode_task(const Reader& reader, std::span<const std::byte> ques
     const ReaderTask task{.kind = reader.kind(),
                           .daemon = getpid(),
                           .last_index = static_cast<std::uint64_t>(reader.known_),
+                          .asked = service_.store.sequence(),
                           .earliest = source.earliest,
                           .memory_bytes = given_memory != 0 ? given_memory : usual_memory,
                           .world = service_.world_id,

@@ -42,6 +42,8 @@ struct ReaderTask {
     pid_t daemon = 0;
     /// The last journal record that it may show.
     std::uint64_t last_index = 0;
+    /// The moment at which it was asked for, which that record has.
+    Sequence asked{};
     /// It shows nothing from before this moment.
     std::optional<Sequence> earliest;
     std::uint64_t memory_bytes = 0;

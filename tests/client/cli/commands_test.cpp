@@ -43,7 +43,8 @@ TEST_CASE("every example in the help and in the manual runs") {
     const auto from_help = shell.out(
         "for c in define import describe spawn set get push pop insert erase trim clear ttl remove "
         "rename "
-        "update despawn query aggregate export log ping stats metrics hash snapshot mark backup "
+        "history journal diff find update despawn query aggregate export log ping stats metrics "
+        "hash snapshot mark backup "
         "undefine "
         "completion; do ecsctl $c --help | grep '^  ecsctl' | grep -v -e --follow -e --listen -e "
         "jq; done");

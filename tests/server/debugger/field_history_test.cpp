@@ -52,7 +52,7 @@ TEST_CASE("each step of a history has the value of its time") {
                 ecsctl spawn --name hero Health.hp=100
                 for hp in 90 80; do ecsctl set hero Health.hp=$hp; ecsctl spawn Position; done
                 ecsctl remove hero Health
-                ecsctl set hero Health.hp=1)");
+                ecsctl set hero Health='{"hp":1,"max":1}')");
     const auto changes = lines_of(desk.out("ecsd history world hero Health.hp"));
     const auto steps = lines_of(desk.out("ecsd history world hero Health.hp --every 500us"));
     REQUIRE(changes.size() == 5);

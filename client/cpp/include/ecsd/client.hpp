@@ -15,10 +15,12 @@
 
 #include <ecsd/batch.hpp>
 #include <ecsd/commands.hpp>
+#include <ecsd/event_stream.hpp>
 #include <ecsd/history.hpp>
 #include <ecsd/mirror.hpp>
 #include <ecsd/options.hpp>
 #include <ecsd/restoration.hpp>
+#include <ecsd/search.hpp>
 #include <ecsd/version.hpp>
 #include <ecsd/watch.hpp>
 #include <ecsd/watch_update.hpp>
@@ -77,10 +79,28 @@ public:
     /// RFC 3339 time, or how long ago, as in `1h`. It needs a data directory and the main token.
     Result<Client> at(std::string_view moment) const;
 
+    // Searches of history, which need a server with a data directory, and its main token. What is
+    // wrong with a name or a moment is the first thing that the stream gives.
+
+    /// Each change to an entity, with old and new values. A name covers all that have held it.
+    Result<EventStream> history(Entity entity, const HistoryOptions& options = {}) const;
+    Result<EventStream> history(std::string_view entity, const HistoryOptions& options = {}) const;
+    /// The commands of each request that changed the world.
+    Result<EventStream> journal(const JournalOptions& options = {}) const;
+    /// The same for each request as it is committed, in order and exactly once. It has no end, and
+    /// outlasts a lost connection as the client does.
+    Result<EventStream> feed(const FeedOptions& options = {}) const;
+    /// The changes that would turn the world at one moment into the world at another.
+    Result<EventStream> diff(std::string_view from, std::string_view to) const;
+    /// The first request after which an entity matched: one `match` or `already`, or none.
+    Result<EventStream> find(const FindOptions& options) const;
+    /// Any of those.
+    Result<EventStream> search(const Search& search) const;
+
     // These two move the world of a client from `at`, or that of `ecsd replay --serve` for all of
     // its clients.
 
-    /// To a sequence number, a label or an RFC 3339 time.
+    /// To a sequence number, a label, an RFC 3339 time, or a duration ago such as `1h`.
     Result<Moment> seek(std::string_view moment);
     /// By this many sequence numbers, either way.
     Result<Moment> step(std::int64_t count = 1);

@@ -1,0 +1,148 @@
+#include "cpp/searches/search_reader.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <thread>
+#include <utility>
+
+#include "base/failure.hpp"
+#include "cpp/replies/output_decoder.hpp"
+#include "history/search_codec.hpp"
+#include "history/wire_parts.hpp"
+
+namespace ecsd::detail {
+namespace {
+
+/// The server also ends a feed with `timed_out`, if its client has long taken nothing.
+bool can_feed_outlast(const Error& error) {
+    return error.code == ErrorCode::no_connection || error.code == ErrorCode::shutting_down ||
+           error.code == ErrorCode::timed_out;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<SearchReader>> SearchReader::open(const Connection& client, Search search) {
+    ECSD_TRY(check_search(search));
+    auto reader = std::make_unique<SearchReader>(std::move(search), client.reconnect_timeout());
+    ECSD_TRY(reader->connect(client));
+    if (reader->search_.follow && !reader->search_.since && !reader->received_) {
+        reader->taken_ = reader->received_ = reader->connection_->position();
+    }
+    return reader;
+}
+
+SearchReader::SearchReader(Search search, std::chrono::milliseconds reconnect_timeout)
+    : search_(std::move(search)),
+      received_(search_.after),
+      taken_(search_.after),
+      reconnect_timeout_(reconnect_timeout) {}
+
+Result<void> SearchReader::connect(const Connection& model) {
+    decoder_ = {};
+    partial_.clear();
+    if (received_) {
+        search_.since.reset();
+        search_.after = received_;
+    }
+    auto connection = model.open_search(
+        {[this](flatbuffers::FlatBufferBuilder& builder) {
+             return encode_search(builder, search_);
+         },
+         [this](Frame frame) { return receive(*frame.message().body_as_Events()); }});
+    ECSD_TRY(connection);
+    connection_ = std::move(*connection);
+    return {};
+}
+
+Result<std::optional<events::Event>> SearchReader::next(Deadline deadline) {
+    while (ready_.empty() && !end_) {
+        taken_ = received_;
+        if (const auto read = connection_->read_some(deadline); !read && !end_) {
+            if (auto resumed = reconnect(read.error()); !resumed) {
+                end_ = std::move(resumed);
+            }
+        }
+        if (deadline.passed()) {
+            break;
+        }
+    }
+    if (end_) {
+        connection_.reset();
+    }
+    if (ready_.empty()) {
+        ECSD_TRY(end_.value_or(Result<void>{}));
+        return std::optional<events::Event>{};
+    }
+    std::optional event{std::move(ready_.front())};
+    ready_.pop_front();
+    taken_ = event->position ? event->position : taken_;
+    return event;
+}
+
+Result<void> SearchReader::reconnect(const Error& loss) {
+    if (!search_.follow || !can_feed_outlast(loss) || reconnect_timeout_.count() <= 0) {
+        return loss;
+    }
+    const Deadline deadline = *(give_up_at_ = give_up_at_.value_or(Deadline(reconnect_timeout_)));
+    Error last = loss;
+    while (!deadline.passed() && can_feed_outlast(last)) {
+        std::this_thread::sleep_for(std::min(pause_, deadline.left()));
+        pause_ = Connection::longer_pause(pause_);
+        const auto connected = connect(*connection_);
+        if (connected) {
+            return {};
+        }
+        last = connected.error();
+    }
+    return failure(last.code, "{}, and the feed cannot be resumed: {}", loss.message, last.message);
+}
+
+Result<void> SearchReader::receive(const wire::Events& message) {
+    auto events = decoder_.decode(message);
+    ECSD_TRY(events);
+    for (auto& event : *events) {
+        accept(std::move(event));
+    }
+    if (const auto position = events::decode_position(message.position())) {
+        received_ = position;
+        give_up_at_.reset();
+        pause_ = {};
+    }
+    if (message.done()) {
+        end_ = message.error() != nullptr ? decode_error(*message.error()) : Result<void>{};
+    }
+    return {};
+}
+
+void SearchReader::accept(events::Event event) {
+    if (search_.follow && is_repeat(event)) {
+        return;
+    }
+    const bool is_whole =
+        !search_.follow || event.position || (event.note() != nullptr && partial_.empty());
+    received_ = event.position ? event.position : received_;
+    partial_.push_back(std::move(event));
+    if (is_whole) {
+        std::ranges::move(partial_, std::back_inserter(ready_));
+        partial_.clear();
+    }
+}
+
+bool SearchReader::is_repeat(const events::Event& event) {
+    if (event.position && event.position != received_) {
+        marks_.clear();
+    }
+    if (event.mark() == nullptr || !event.heading) {
+        return false;
+    }
+    const bool is_known = std::ranges::any_of(marks_, [&](const events::Event& known) {
+        return known.kind == event.kind && known.mark()->label == event.mark()->label &&
+               known.heading->time == event.heading->time;
+    });
+    if (!is_known) {
+        marks_.push_back(event);
+    }
+    return is_known;
+}
+
+}  // namespace ecsd::detail
