@@ -114,7 +114,8 @@ std::string edit_text(Kind kind, const Change& change) {
     return fmt::format("{} length {}", text, change.length);
 }
 
-/// What follows the entity.
+}  // namespace
+
 std::string change_text(Kind kind, const Change& change) {
     if (is_edit(kind)) {
         return edit_text(kind, change);
@@ -146,8 +147,6 @@ std::string change_text(Kind kind, const Change& change) {
                        : ttl + values_text(change.after);
     }
 }
-
-}  // namespace
 
 void write_lines(LineWriter& out, Kind kind, const Change& change) {
     if (out.wants_json()) {

@@ -56,6 +56,9 @@ void write_lines(LineWriter& out, Kind kind, const Definition& definition);
 void write_lines(LineWriter& out, Kind kind, const Command& command);
 void write_lines(LineWriter& out, Kind kind, const Change& change);
 
+/// What follows the entity in a line of text. It starts with a space, unless it is empty.
+std::string change_text(Kind kind, const Change& change);
+
 /// Prints events on standard output, and notes on standard error.
 class Printer final : public Sink {
 public:
