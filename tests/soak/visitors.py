@@ -5,9 +5,9 @@ import itertools
 from collections import deque
 
 import ecsd
-from ecsd._connection import Connection
-from ecsd._message import Table, build_frame
-from ecsd._sockets import to_address
+from ecsd._protocol.message import Table, build_frame
+from ecsd._transport.connection import Connection
+from ecsd._transport.sockets import to_address
 
 TIMEOUT_S = 120
 WATCHERS = 4

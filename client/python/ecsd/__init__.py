@@ -1,10 +1,18 @@
 """A client for ecsd, the storage daemon for entity-component worlds. Start with `connect`."""
 
 from . import events, schema
-from ._backup import Backup
-from ._batch import Batch, Pending
-from ._component import Component
-from ._errors import (
+from ._commands.backup import Backup
+from ._commands.batch import Batch, Pending
+from ._commands.log import LogFollower, LogLine
+from ._commands.targets import Filter
+from ._commands.watch import Watch, WatchUpdate
+from ._data.component import Component
+from ._data.handles import HANDLE, Handle
+from ._data.ragged import Ragged
+from ._past.feed import Feed
+from ._past.restoration import Holder, Restoration, RestoredEntity, RestoreRemark
+from ._past.search import Search
+from ._protocol.errors import (
     AccessDeniedError,
     CollectionFullError,
     ConnectionLostError,
@@ -45,20 +53,12 @@ from ._errors import (
     UnsupportedVersionError,
     WrongWorldError,
 )
-from ._explanation import Explanation
-from ._groups import Groups
-from ._handles import HANDLE, Handle
-from ._log import LogFollower, LogLine
-from ._migration import Defined, Migrated, SchemaChange
-from ._moments import Moment
-from ._past.feed import Feed
-from ._past.restoration import Holder, Restoration, RestoredEntity, RestoreRemark
-from ._past.search import Search
-from ._position import WorldPosition
-from ._ragged import Ragged
-from ._rows import Applied, Entity, Rows
-from ._targets import Filter
-from ._watch import Watch, WatchUpdate
+from ._protocol.moments import Moment
+from ._protocol.position import WorldPosition
+from ._results.explanation import Explanation
+from ._results.groups import Groups
+from ._results.migration import Defined, Migrated, SchemaChange
+from ._results.rows import Applied, Entity, Rows
 from ._world import PastWorld, World, connect
 
 __version__ = "1.1.0"

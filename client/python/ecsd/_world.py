@@ -12,38 +12,53 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, cast
 
-from ._backup import Backup, copy_backup
-from ._batch import Batch
-from ._catalog import Catalog
-from ._commands import Commands, Plan
-from ._component import Component
-from ._descriptions import write_component
-from ._entity_names import EntityNames
-from ._enums import Habits
-from ._errors import Error, HistoryWarning, ReadOnlyError, SchemaChangedError, UnknownComponentError
-from ._features import Feature, check_features
-from ._groups import Groups
-from ._handles import Handle, Spawns
-from ._log import Level, LogFollower, LogLine, LogReader
-from ._message import Table, need_text
-from ._migration import Defined, Migrated, needs_of, read_change, renames_values
-from ._moments import Moment, When, moment_text, read_moment
-from ._numbers import whole
-from ._parameters import Params, to_parameters
+from ._commands.backup import Backup, copy_backup
+from ._commands.batch import Batch
+from ._commands.entity_names import EntityNames
+from ._commands.log import Level, LogFollower, LogLine, LogReader
+from ._commands.methods import Commands, Plan
+from ._commands.parameters import Params, to_parameters
+from ._commands.planner import Duration, Terms, joined_terms, to_microseconds
+from ._commands.targets import (
+    ComponentNames,
+    Filter,
+    One,
+    Selection,
+    Target,
+    combined,
+    listed,
+    params_of,
+)
+from ._commands.templates import Template, work_out
+from ._commands.watch import Watch, WatchOptions, deliver
+from ._data.catalog import Catalog
+from ._data.component import Component
+from ._data.descriptions import write_component
+from ._data.enums import Habits
+from ._data.handles import Handle, Spawns
+from ._data.numbers import whole
+from ._data.ragged import to_strings
 from ._past.restoration import Restoration, restore_command
 from ._past.searches import Searches
-from ._planner import Duration, Terms, joined_terms, to_microseconds
-from ._position import WorldPosition
-from ._ragged import to_strings
-from ._request import Answer, Command, Ending
-from ._rows import Applied, Entity, Rows
-from ._session import Session
-from ._settings import Settings
-from ._statistics import read_statistics
-from ._targets import ComponentNames, Filter, One, Selection, Target, combined, listed, params_of
-from ._templates import Template, work_out
-from ._watch import Watch, WatchOptions, deliver
-from ._wire import Array, text, wire
+from ._protocol.errors import (
+    Error,
+    HistoryWarning,
+    ReadOnlyError,
+    SchemaChangedError,
+    UnknownComponentError,
+)
+from ._protocol.features import Feature, check_features
+from ._protocol.message import Table, need_text
+from ._protocol.moments import Moment, When, moment_text, read_moment
+from ._protocol.position import WorldPosition
+from ._protocol.wire import Array, text, wire
+from ._results.groups import Groups
+from ._results.migration import Defined, Migrated, needs_of, read_change, renames_values
+from ._results.rows import Applied, Entity, Rows
+from ._results.statistics import read_statistics
+from ._transport.request import Answer, Command, Ending
+from ._transport.session import Session
+from ._transport.settings import Settings
 
 DEFAULT_ADDRESS = "127.0.0.1:7340"
 # How often a command with no values is tried, if migrations keep overtaking it.

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from ._component import Component
-from ._handles import Handle
-from ._position import WorldPosition
-from ._rows import Entity
+from ._data.component import Component
+from ._data.handles import Handle
+from ._protocol.position import WorldPosition
+from ._results.rows import Entity
 
 __all__ = [
     "Change",

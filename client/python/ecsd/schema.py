@@ -14,20 +14,20 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._component import CollectionKind, Component, Struct, item_of
-from ._component import Field as _Field
-from ._descriptions import SCALARS
-from ._enums import Enum
-from ._handles import HANDLE, Spawns
-from ._message import need_text
-from ._numbers import to_numbers, whole
-from ._planner import Values, given_values
-from ._rules import Policy, axes_in, rules_from
-from ._spelling import match_name
-from ._targets import listed
-from ._templates import Template
-from ._times import Interval, to_interval
-from ._values import to_one
+from ._commands.planner import Values, given_values
+from ._commands.targets import listed
+from ._commands.templates import Template
+from ._data.component import CollectionKind, Component, Struct, item_of
+from ._data.component import Field as _Field
+from ._data.descriptions import SCALARS
+from ._data.enums import Enum
+from ._data.handles import HANDLE, Spawns
+from ._data.numbers import to_numbers, whole
+from ._data.rules import Policy, axes_in, rules_from
+from ._data.spelling import match_name
+from ._data.values import to_one
+from ._protocol.message import need_text
+from ._protocol.times import Interval, to_interval
 
 __all__ = [
     "Enum",

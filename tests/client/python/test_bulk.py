@@ -30,14 +30,14 @@ def test_frames_are_decoded_only_where_they_differ(world, monkeypatch):
     decoded = []
 
     def read_part(table):
-        part = ecsd._parts.read_part(table)
+        part = ecsd._data.parts.read_part(table)
         decoded.append(len(part))
         return part
 
     count = 200_000
     numbers = np.arange(count)
     world.spawn_many(count, Position={"x": numbers}, Velocity={"x": -numbers})
-    monkeypatch.setattr(ecsd._request, "read_part", read_part)
+    monkeypatch.setattr(ecsd._transport.request, "read_part", read_part)
     ordered = world.query("Position")["Position"]["x"]
     assert np.array_equal(np.sort(ordered), numbers)
     assert sum(decoded) < count / 2

@@ -9,8 +9,8 @@ import pytest
 import ecsd
 from daemons import ROOT
 from ecsd import schema
-from ecsd._errors import read_error
-from ecsd._wire import enum_names, wire
+from ecsd._protocol.errors import read_error
+from ecsd._protocol.wire import enum_names, wire
 
 
 def test_every_way_to_look_in_an_entity_takes_every_spelling(world):

@@ -1,3 +1,4 @@
+import ast
 import os
 import re
 import shutil
@@ -61,3 +62,14 @@ def test_the_manual_runs_and_prints_what_it_says(daemon, monkeypatch, tmp_path, 
     promised = re.findall(r"print\(.*\)  # (.*)", code)
     assert promised
     assert capsys.readouterr().out.splitlines() == promised
+
+
+def test_imports_point_one_way():
+    layers = ["_generated", "_protocol", "_data", "_transport", "_results", "_commands"]
+    layers += ["schema", "events", "_past", "_world", "__init__"]
+    for file in (PACKAGE / "ecsd").rglob("*.py"):
+        parts = file.relative_to(PACKAGE / "ecsd").with_suffix("").parts
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+                for name in [node.module] if node.module else [each.name for each in node.names]:
+                    assert layers.index(name.split(".")[0]) < layers.index(parts[0]), (file, name)

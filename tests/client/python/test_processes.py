@@ -86,7 +86,7 @@ def test_a_child_is_not_held_up_by_its_parents_threads(world, cleanup):
     held, done = threading.Event(), threading.Event()
 
     def hold():
-        with ecsd._handles.Spawns._lock:
+        with ecsd._data.handles.Spawns._lock:
             held.set()
             done.wait()
 

@@ -44,7 +44,7 @@ def test_each_thread_gets_its_own_replies(world, threads):
 
 def test_a_reply_to_another_request_is_never_used(world):
     first, second = (world.spawn(Health=(hp, 9)) for hp in (1, 2))
-    stray = ecsd._message.build_frame(ecsd._message.Table("Request", number=999))
+    stray = ecsd._protocol.message.build_frame(ecsd._protocol.message.Table("Request", number=999))
     world._session.connection.send(stray, WAIT)
     with pytest.raises(ecsd.MalformedError, match="answered request 999"):
         world.get(first)
@@ -70,14 +70,14 @@ def test_a_waiting_thread_gets_an_update_that_another_has_read(world, daemon, co
     watch, other = world.watch("Health"), connect(daemon)
     watch.poll(WAIT)
     sleeper = threading.Event()
-    sleep = ecsd._turns.Sleeper.sleep
+    sleep = ecsd._transport.turns.Sleeper.sleep
 
     def sleep_late(self, deadline):
         assert sleeper.wait(WAIT)
         sleep(self, deadline)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ecsd._turns.Sleeper, "sleep", sleep_late)
+        patch.setattr(ecsd._transport.turns.Sleeper, "sleep", sleep_late)
         update = threads.submit(next, watch)
         until(lambda: is_asleep(world))
         other.spawn("Health")
@@ -122,7 +122,7 @@ def test_waiting_threads_share_one_search_for_the_server(daemon, connect, thread
         raise ConnectionRefusedError
 
     monkeypatch.setattr(world._session._turns, "take", lambda *a: waiting.release() or take(*a))
-    monkeypatch.setattr(ecsd._session, "greet", refuse)
+    monkeypatch.setattr(ecsd._transport.session, "greet", refuse)
     for ping in [threads.submit(world.ping) for _ in range(4)]:
         assert isinstance(ping.exception(WAIT), ecsd.ConnectionLostError)
     assert tries == [True]

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from .._catalog import Names
-from .._columns import follow
-from .._component import Component, Field, item_of, key_of
-from .._descriptions import SCALARS
-from .._document_reader import read_document
-from .._handles import Handle
-from .._rows import Entity
-from .._values import to_plain
-from .._wire import Array, byte_vector, text
+from .._data.catalog import Names
+from .._data.columns import follow
+from .._data.component import Component, Field, item_of, key_of
+from .._data.descriptions import SCALARS
+from .._data.document_reader import read_document
+from .._data.handles import Handle
+from .._data.values import to_plain
+from .._protocol.wire import Array, byte_vector, text
+from .._results.rows import Entity
 
 
 class Cells:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import events
-from .._component import Component
-from .._descriptions import read_component
-from .._errors import MalformedError
-from .._handles import Handle, read_handle
-from .._position import WorldPosition, read_position
-from .._times import to_datetime
-from .._wire import enum_names, id_text, items, member, snake_case, text, wire
+from .._data.component import Component
+from .._data.descriptions import read_component
+from .._data.handles import Handle, read_handle
+from .._protocol.errors import MalformedError
+from .._protocol.position import WorldPosition, read_position
+from .._protocol.times import to_datetime
+from .._protocol.wire import enum_names, id_text, items, member, snake_case, text, wire
 from .cells import Cells, read_parameter, to_entity
 
 _KINDS = {number: snake_case(name) for number, name in enum_names(wire.EventKind).items()}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._errors import Error
-from .._greeting import Welcome
-from .._message import Table
-from .._position import WorldPosition, inline_position, read_position
-from .._session import LOSSES, Session
+from .._protocol.errors import Error
+from .._protocol.message import Table
+from .._protocol.position import WorldPosition, inline_position, read_position
+from .._transport.greeting import Welcome
+from .._transport.session import LOSSES, Session
 from .decoder import Run
 from .search import Search
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from .._features import Feature
-from .._handles import Handle, Spawns, read_handle
-from .._message import Inline, Table
-from .._moments import When, moment_text
-from .._request import Command
-from .._targets import One, handle_or_name
-from .._times import to_datetime
-from .._values import to_handles
-from .._wire import enum_names, items, snake_case, text, wire
+from .._commands.targets import One, handle_or_name
+from .._data.handles import Handle, Spawns, read_handle
+from .._data.values import to_handles
+from .._protocol.features import Feature
+from .._protocol.message import Inline, Table
+from .._protocol.moments import When, moment_text
+from .._protocol.times import to_datetime
+from .._protocol.wire import enum_names, items, snake_case, text, wire
+from .._transport.request import Command
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,12 +12,18 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any, Self
 
-from .._connection import Connection
-from .._errors import ConnectionLostError, Error, HistoryWarning, MalformedError, read_error
-from .._greeting import Welcome, greet
-from .._message import Table
-from .._session import FIRST_PAUSE_S, LONGEST_PAUSE_S, LOSSES, Session
-from .._wire import wire
+from .._protocol.errors import (
+    ConnectionLostError,
+    Error,
+    HistoryWarning,
+    MalformedError,
+    read_error,
+)
+from .._protocol.message import Table
+from .._protocol.wire import wire
+from .._transport.connection import Connection
+from .._transport.greeting import Welcome, greet
+from .._transport.session import FIRST_PAUSE_S, LONGEST_PAUSE_S, LOSSES, Session
 from ..events import Event
 from .decoder import Decoder, Run
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Literal, overload
 
-from .._handles import Spawns
-from .._message import Table, need_text
-from .._moments import When, moment_text
-from .._numbers import whole
-from .._parameters import Params, parameter_tables
-from .._position import WorldPosition
-from .._session import Session
-from .._targets import ComponentNames, Filter, One, combined, handle_or_name
-from .._times import Interval, microseconds_in, to_interval
-from .._wire import wire
+from .._commands.parameters import Params, parameter_tables
+from .._commands.targets import ComponentNames, Filter, One, combined, handle_or_name
+from .._data.handles import Spawns
+from .._data.numbers import whole
+from .._protocol.message import Table, need_text
+from .._protocol.moments import When, moment_text
+from .._protocol.position import WorldPosition
+from .._protocol.times import Interval, microseconds_in, to_interval
+from .._protocol.wire import wire
+from .._transport.session import Session
 from .feed import Feed
 from .search import Search
 from .steps import steps_to_data_frame

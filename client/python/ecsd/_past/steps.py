@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from .._handles import HANDLE
-from .._pandas import columns_to_data_frame
+from .._data.handles import HANDLE
+from .._results.data_frames import columns_to_data_frame
 from ..events import Value
 from .cells import Cells
 from .search import Search

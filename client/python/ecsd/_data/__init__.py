@@ -1,0 +1,1 @@
+"""Components, and their values between Python's types and the server's layouts."""

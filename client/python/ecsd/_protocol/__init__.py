@@ -1,0 +1,1 @@
+"""The protocol's tables and frames, and its errors, features, times and positions."""

@@ -1,0 +1,1 @@
+"""Connections, and requests that run exactly once across them."""

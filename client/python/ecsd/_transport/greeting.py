@@ -1,0 +1,110 @@
+"""Opens a connection: says `Hello`, and reads the `Welcome`."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass
+from typing import Any
+
+from .._protocol.errors import (
+    LimitExceededError,
+    MalformedError,
+    UnsupportedVersionError,
+    read_error,
+)
+from .._protocol.features import Feature, check_features
+from .._protocol.message import Inline, Table, build_frame
+from .._protocol.moments import Moment, read_moment
+from .._protocol.position import WorldPosition, inline_position
+from .._protocol.wire import id_text, items, text, wire
+from .connection import Connection
+from .settings import Route, Settings
+
+_VERSION = 1
+_MAX_HELLO_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Welcome:
+    world: Inline
+    world_id: str
+    server_version: str
+    position: WorldPosition
+    features: frozenset[str]
+    frame_bytes: int
+    read_only: bool
+    # These two are for a past world.
+    at: Moment | None
+    samples_gone: bool
+
+
+def greet(
+    settings: Settings,
+    route: Route,
+    client: Inline | None,
+    world: Inline | None = None,
+    position: WorldPosition | None = None,
+    past: Table | None = None,
+) -> tuple[Connection, Welcome]:
+    """The server refuses unless it holds `world`, with `position` in its history."""
+    if settings.at is not None:
+        past = past or Table("Past", at=settings.at)
+    hello = Table(
+        "Hello",
+        version=_VERSION,
+        name=settings.name,
+        id=client,
+        token=route.token,
+        world=world,
+        position=inline_position(position),
+        past=past,
+    )
+    frame = build_frame(hello)
+    if past and (size := sum(map(len, frame))) > _MAX_HELLO_BYTES:
+        raise LimitExceededError(
+            f"this question about the past takes {size} bytes, with the client's name and token, "
+            f"and may take at most {_MAX_HELLO_BYTES}"
+        )
+    with contextlib.ExitStack() as cleanup:
+        connection = Connection(route.server, settings.timeout)
+        cleanup.callback(connection.close)
+        try:
+            connection.send(frame, settings.timeout)
+            answer = connection.expect(settings.timeout)
+        except (ConnectionError, MalformedError) as error:
+            if route.server.tls or isinstance(route.server.place, str):
+                raise
+            advice = f"if it listens there with TLS, write tls:{settings.address}"
+            raise type(error)(f"{error}; {advice}") from None
+        welcome = _read_welcome(answer)
+        if past:
+            # An older server ignores what it does not know of a Hello, and shows the present.
+            check_features([Feature.past], welcome.features)
+            if "at" in past.fields and not welcome.at:
+                raise MalformedError("the server does not say which moment it shows")
+        cleanup.pop_all()
+    return connection, welcome
+
+
+def _read_welcome(answer: Any) -> Welcome:
+    if isinstance(answer, wire.Error):
+        raise read_error(answer)
+    if not isinstance(answer, wire.Welcome):
+        raise MalformedError("the server did not answer Hello with Welcome")
+    if answer.Version() != _VERSION:
+        raise UnsupportedVersionError(
+            f"the server speaks protocol version {answer.Version()}, "
+            f"and this client version {_VERSION}"
+        )
+    at = answer.At()
+    return Welcome(
+        world=Inline("Id", (answer.World().High(), answer.World().Low())),
+        world_id=id_text(answer.World()),
+        server_version=text(answer.ServerVersion()),
+        position=WorldPosition(answer.Position().Epoch(), answer.Position().Sequence()),
+        features=frozenset(map(text, items(answer, "Features"))),
+        frame_bytes=answer.Limits().FrameBytes(),
+        read_only=bool(answer.ReadOnly()),
+        at=at and read_moment(at),
+        samples_gone=bool(at and at.SamplesGone()),
+    )

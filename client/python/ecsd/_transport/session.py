@@ -1,0 +1,348 @@
+"""A client's conversation with one world, over as many connections as it takes."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import os
+import secrets
+import time
+import weakref
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from .._protocol.errors import (
+    AccessDeniedError,
+    ConnectionLostError,
+    Error,
+    HistoryLostError,
+    MalformedError,
+    NotAppliedError,
+    OutcomeUnknownError,
+    ShuttingDownError,
+    SupersededError,
+    TimedOutError,
+    WrongWorldError,
+    read_error,
+)
+from .._protocol.features import check_features
+from .._protocol.message import Inline, Table, build_frame
+from .._protocol.position import WorldPosition
+from .._protocol.wire import wire
+from .buffers import Buffers
+from .connection import Connection
+from .greeting import Welcome, greet
+from .request import PLAIN, Answer, Command, Ending, Request
+from .settings import Route, Settings
+from .turns import LEAST_WAIT_S, Sleeper, Turns
+
+T = TypeVar("T")
+
+FIRST_PAUSE_S = 0.01
+LONGEST_PAUSE_S = 0.5
+# After these another connection may do better.
+LOSSES = (OSError, ShuttingDownError, TimedOutError)
+# After these the client must not carry on by itself.
+_ENDS = (WrongWorldError, HistoryLostError, SupersededError)
+
+_sessions: weakref.WeakSet[Session] = weakref.WeakSet()
+
+
+class Session:
+    """Runs one request at a time. Messages that are not replies go to `on_message`.
+
+    Any thread may call `run`, `in_turn`, `wake`, `close`, `at` and `directions`; the rest need a
+    turn. A copy, whether from a pickle or a fork, is another client of the same world, and connects
+    when it is used.
+    """
+
+    def __init__(
+        self, settings: Settings, welcome: Welcome, position: WorldPosition, ended: Error | None
+    ) -> None:
+        self.settings = settings
+        self.welcome = welcome
+        # The latest moment that the server has shown.
+        self.position = position
+        self.connection: Connection | None = None
+        self.on_message: Callable[[Any], None] = lambda _: None
+        self._ended = ended
+        self._route: Route | None = None
+        self._buffers = Buffers()
+        # Why the server was last given up on.
+        self._absence: Error | None = None
+        self._become_new_client()
+        _sessions.add(self)
+
+    @classmethod
+    def connect(cls, settings: Settings) -> Session:
+        route, client = settings.route(), _new_id()
+        try:
+            connection, welcome = greet(settings, route, client)
+        except OSError as error:
+            raise ConnectionLostError(f"cannot connect to {settings.address}: {error}") from error
+        session = cls(settings, welcome, welcome.position, None)
+        session._route, session._id, session.connection = route, client, connection
+        return session
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Session, (self.settings, self.welcome, self.position, self._ended)
+
+    def sibling(self) -> Session:
+        """Another client of the same world."""
+        session = copy.copy(self)
+        session._route = self._route
+        return session
+
+    def at(self, moment: str) -> Session:
+        """Another client, of the world as it was."""
+        past = self.sibling()
+        past.settings = replace(self.settings, at=moment)
+        past.open()
+        assert past.welcome.at
+        # When it connects again, a label may have moved, and `1h` will have.
+        past.settings = replace(past.settings, at=str(past.welcome.at.sequence))
+        past.position = past.welcome.position
+        return past
+
+    def directions(self) -> tuple[Settings, Route]:
+        """For a connection that carries no requests."""
+        if self._ended:
+            raise type(self._ended)(str(self._ended))
+        return self.settings, self._route or self.settings.route()
+
+    @property
+    def epoch(self) -> int:
+        return self.welcome.position.epoch
+
+    def close(self) -> None:
+        """Waits for no other thread: a request in flight fails."""
+        self._ended = ConnectionLostError("the connection has been closed")
+        self._buffers.close()
+        self._own_turns().take(lambda: None if self._talking else self.drop(), 0)
+        if connection := self.connection:
+            connection.interrupt()
+
+    def in_turn(self, work: Callable[[], T], deadline: float | None = None) -> T | None:
+        """Keeps other threads off the connection. None if they keep it until `deadline`."""
+        turns, absence = self._own_turns(), self._absence
+
+        def checked() -> T:
+            if self._talking:
+                raise RuntimeError("a signal's handler cannot use a world that is in mid-request")
+            # Otherwise each waiting thread in turn would seek the server for as long again.
+            if self._absence is not absence and not self.connection:
+                raise ConnectionLostError(str(self._absence))
+            return work()
+
+        if deadline is None:
+            return turns.take(checked)
+        return turns.take(checked, max(deadline - time.monotonic(), LEAST_WAIT_S))
+
+    def run(
+        self, commands: Sequence[Command], ending: Ending = PLAIN, resend: bool = True
+    ) -> list[Answer]:
+        """Runs a request exactly once, or raises an error that says if it may have run."""
+        return self.in_turn(lambda: self._run(commands, ending, resend)) or []
+
+    def open(self) -> Connection:
+        """The connection, which is a new one if the last was lost."""
+        if self._ended:
+            self.drop()
+        return self.connection or self._reconnect(self.position, self._deadline())
+
+    def drop(self) -> None:
+        connection, self.connection = self.connection, None
+        self.wake()
+        if connection:
+            connection.close()
+
+    def tell(self, body: Table) -> None:
+        """Sends a message that has no reply, and that means nothing on another connection."""
+        if connection := self.connection:
+            self.wake()
+            with contextlib.suppress(*LOSSES):
+                self._talk(connection.send, build_frame(body), self.settings.timeout)
+
+    def listen(self) -> bool:
+        """Takes one message, or the connection's end. False if neither has come."""
+        connection = self.open()
+
+        def take() -> bool:
+            message = connection.receive(0)
+            if message is not None:
+                self.wake()
+                self._dispatch(message)
+            return message is not None
+
+        try:
+            return self._talk(take)
+        except LOSSES:
+            return True
+
+    def sleeper(self) -> Sleeper:
+        """For after `listen` has found nothing."""
+        return self._turns.sleeper(self.open().fileno())
+
+    def wake(self) -> None:
+        """Makes the threads that sleep look again, in their turns."""
+        self._own_turns().wake()
+
+    def _run(self, commands: Sequence[Command], ending: Ending, resend: bool) -> list[Answer]:
+        connection = self.open()
+        self._number += 1
+        request = Request(self._number, commands, ending, self.welcome.frame_bytes, self._buffers)
+        check_features(request.needs, self.welcome.features)
+        before = self.position
+        deadline = None
+        # A server that is merely slow would run a request again for each try. A write gets one
+        # more all the same, which learns what came of it, and runs only if that was nothing.
+        silences_left = int(request.writes)
+        while True:
+            retry = deadline is not None
+            try:
+                refusal = self._talk(self._exchange, connection, request, retry)
+                break
+            except LOSSES as loss:
+                silences_left -= _is_silence(loss)
+                is_late = deadline is not None and time.monotonic() > deadline
+                if not resend or is_late or silences_left < 0:
+                    raise self._failure(request, loss) from loss
+                deadline = deadline or self._deadline()
+            except Error as error:
+                if request.writes and (retry or isinstance(error, MalformedError)):
+                    raise self._failure(request, error) from error
+                raise
+            try:
+                connection = self._reconnect(before, deadline)
+            except _ENDS:
+                raise
+            except (Error, ValueError) as error:
+                raise self._failure(request, error) from error
+        if refusal is None:
+            return request.answers
+        looked_up = refusal.command is not None or isinstance(refusal, NotAppliedError)
+        if retry and request.writes and not looked_up:
+            raise self._failure(request, refusal) from refusal
+        raise refusal
+
+    def _exchange(self, connection: Connection, request: Request, retry: bool) -> Error | None:
+        self.wake()
+        # If the server hung up, what it said first is still to be read.
+        with contextlib.suppress(ConnectionError):
+            for frame in request.frames(retry=retry):
+                connection.send(frame, self.settings.timeout)
+        while True:
+            message = connection.expect(self.settings.timeout)
+            if not isinstance(message, wire.Reply):
+                self._dispatch(message)
+            elif message.Number() != request.number:
+                raise MalformedError(
+                    f"the server answered request {message.Number()}, and not {request.number}"
+                )
+            elif error := message.Error():
+                return request.refusal(error)
+            else:
+                request.take(message, connection, self.settings.timeout)
+                if not message.More():
+                    self._saw(message.Sequence())
+                    return None
+
+    def _dispatch(self, message: Any) -> None:
+        if isinstance(message, wire.Error):
+            raise read_error(message)
+        if not isinstance(message, (wire.WatchUpdate, wire.LogLines)):
+            raise MalformedError("the server sent a kind of message that was not asked for")
+        if isinstance(message, wire.WatchUpdate) and not message.Error():
+            self._saw(message.Sequence())
+        self.on_message(message)
+
+    def _saw(self, sequence: int) -> None:
+        # A recalled reply shows a moment that may be past.
+        if "replay" not in self.welcome.features:
+            sequence = max(sequence, self.position.sequence)
+        self.position = WorldPosition(self.epoch, sequence)
+
+    def _talk(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Whatever interrupts an exchange, Ctrl-C too, leaves its connection out of step."""
+        try:
+            self._talking = True
+            return work(*arguments)
+        except BaseException as error:
+            self.drop()
+            if isinstance(error, _ENDS):
+                self._ended = error
+            raise
+        finally:
+            self._talking = False
+
+    def _deadline(self) -> float:
+        return time.monotonic() + self.settings.reconnect_timeout
+
+    def _failure(self, request: Request, cause: BaseException) -> Error:
+        if request.writes:
+            return OutcomeUnknownError(f"the request may or may not have been applied: {cause}")
+        if isinstance(cause, AccessDeniedError):
+            return AccessDeniedError(str(cause))
+        advice = "; if it is slow, give `connect` a longer timeout" if _is_silence(cause) else ""
+        return ConnectionLostError(f"no reply from {self.settings.address}: {cause}{advice}")
+
+    def _reconnect(self, position: WorldPosition, deadline: float) -> Connection:
+        pause = FIRST_PAUSE_S
+        while not self._ended:
+            try:
+                connection = self._talk(self._resume, position)
+                if not self._ended:
+                    return connection
+                self.drop()
+            except LOSSES as loss:
+                if time.monotonic() + pause > deadline:
+                    message = f"cannot reconnect to {self.settings.address}: {loss}"
+                    self._absence = ConnectionLostError(message)
+                    raise ConnectionLostError(message) from loss
+                time.sleep(pause)
+                pause = min(2 * pause, LONGEST_PAUSE_S)
+        raise type(self._ended)(str(self._ended))
+
+    def _resume(self, position: WorldPosition) -> Connection:
+        self._route = route = self._route or self.settings.route()
+        world = self.welcome.world
+        if position != self.position:
+            greet(self.settings, route, None, world, self.position)[0].close()
+        self.connection, self.welcome = greet(self.settings, route, self._id, world, position)
+        return self.connection
+
+    def _own_turns(self) -> Turns:
+        # A server that embeds Python may fork without telling it.
+        if self._process != os.getpid():
+            self._become_new_client()
+        return self._turns
+
+    def _become_new_client(self) -> None:
+        """After a fork the socket is the parent's, and a thread that is gone may have the turn."""
+        inherited, self.connection = self.connection, None
+        self._turns = Turns()
+        self._talking = False
+        self._id = _new_id()
+        self._number = 0
+        self._process = os.getpid()
+        if inherited:
+            inherited.close()
+
+
+def _new_id() -> Inline:
+    return Inline("Id", (secrets.randbits(64), secrets.randbits(64)))
+
+
+def _is_silence(loss: BaseException) -> bool:
+    """The kernel's own time-out has a number, and means that the connection is dead."""
+    return isinstance(loss, TimeoutError) and loss.errno is None
+
+
+def _leave_parent() -> None:
+    """At once, or a child that uses no world would keep its parent's connections open."""
+    for session in list(_sessions):
+        session._become_new_client()
+
+
+os.register_at_fork(after_in_child=_leave_parent)
