@@ -34,13 +34,19 @@ Options client_options(const Arguments& arguments) {
     return options;
 }
 
+void warn_if_samples_gone(const Moment& moment) {
+    if (moment.samples_gone) {
+        print_message(fmt::format(
+            "warning: the samples of sequence {} are gone, so sampled values are older than it",
+            number(moment.sequence)));
+    }
+}
+
 Result<Client> connect_to_server(const Arguments& arguments) {
     auto client = connect(client_options(arguments));
     ECSD_TRY(client);
-    if (const auto& at = client->server().at; at && at->samples_gone) {
-        print_message(fmt::format(
-            "warning: the samples of sequence {} have been pruned, so sampled values are older",
-            number(at->sequence)));
+    if (const auto& at = client->server().at) {
+        warn_if_samples_gone(*at);
     }
     ECSD_TRY(client->note(arguments.note));
     client->journal_all(arguments.journal_all);

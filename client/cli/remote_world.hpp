@@ -17,6 +17,8 @@ Result<void> read_token(Arguments& arguments);
 /// What the global flags say. The library adds the rest of the environment.
 Options client_options(const Arguments& arguments);
 
+void warn_if_samples_gone(const Moment& moment);
+
 /// Connects with those options, and sets the `--note`.
 Result<Client> connect_to_server(const Arguments& arguments);
 

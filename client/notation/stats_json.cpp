@@ -127,6 +127,9 @@ std::string stats_json(const Client& client, const Catalog& catalog, const Stati
         .number("watch_updates", stats.watch_updates)
         .number("shared_watch_updates", stats.shared_watch_updates)
         .json("watch_rounds_ns", latency_json(stats.watch_rounds))
+        .number("readers", stats.readers)
+        .number("feeds", stats.feeds)
+        .number("waiting_readers", stats.waiting_readers)
         .array("components", stats.components, component_json)
         .array("indexes", stats.indexes, index_json)
         .array("tables", stats.tables,

@@ -11,8 +11,8 @@ void HistoryAdmin::run(const wire::Command& command, const records::Origin& /*or
 }
 
 HistoryAdmin::Output moment_output(Sequence sequence, WallTime time, const records::Origin& origin,
-                                   std::vector<std::string> commands) {
-    return [sequence, time, id = origin.id, client = std::string(origin.client),
+                                   std::vector<std::string> commands, bool samples_gone) {
+    return [sequence, time, samples_gone, id = origin.id, client = std::string(origin.client),
             address = std::string(origin.address), note = std::string(origin.note),
             lines = std::move(commands)](ReplyWriter& reply) {
         auto bytes = client.size() + address.size() + note.size();
@@ -26,7 +26,7 @@ HistoryAdmin::Output moment_output(Sequence sequence, WallTime time, const recor
         const auto note_text = builder.CreateString(note);
         reply.add(0, wire::CreateMoment(builder, number(sequence), time.time_since_epoch().count(),
                                         client_text, &client_id, address_text, note_text,
-                                        builder.CreateVectorOfStrings(lines)));
+                                        builder.CreateVectorOfStrings(lines), samples_gone));
     };
 }
 

@@ -84,6 +84,7 @@ public:
 /// The output of a Snapshot, Mark, Seek or Step. It copies `origin`.
 HistoryAdmin::Output moment_output(Sequence sequence, WallTime time,
                                    const records::Origin& origin = {},
-                                   std::vector<std::string> commands = {});
+                                   std::vector<std::string> commands = {},
+                                   bool samples_gone = false);
 
 }  // namespace ecsd::commands

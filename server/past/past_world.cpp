@@ -40,16 +40,17 @@ Result<void> serve_moment(const DaemonLink& daemon, const replay::Warn& warn) {
     store.attach(past.history());
 
     log::Log log({.standard_error = false});
-    net::Service service{.store = store,
-                         .log = log,
-                         .world_memory = world_memory,
-                         .buffers = buffers,
-                         .limits = {.frame_bytes = task.frame_bytes},
-                         .admits_any_user = true,
-                         .world_id = task.world,
-                         .epoch = task.epoch,
-                         .past_moment = net::PastMoment{player.ledger().time, false},
-                         .last_connection = task.connection - 1};
+    net::Service service{
+        .store = store,
+        .log = log,
+        .world_memory = world_memory,
+        .buffers = buffers,
+        .limits = {.frame_bytes = task.frame_bytes},
+        .admits_any_user = true,
+        .world_id = task.world,
+        .epoch = task.epoch,
+        .past_moment = net::PastMoment{player.ledger().time, player.lacks_samples()},
+        .last_connection = task.connection - 1};
     net::Server(service, std::nullopt).serve_one(net::reader_socket);
     return {};
 }

@@ -134,7 +134,8 @@ ServedPast::Output ServedPast::describe_moment() const {
         record != nullptr && record->kind == journal::RecordKind::change) {
         return describe_change(*record);
     }
-    auto output = commands::moment_output(player_.sequence(), player_.ledger().time);
+    auto output = commands::moment_output(player_.sequence(), player_.ledger().time, {}, {},
+                                          player_.lacks_samples());
     read_change(recording_, player_.sequence(),
                 [&](const journal::Record& change) { output = describe_change(change); });
     return output;
@@ -150,7 +151,7 @@ ServedPast::Output ServedPast::describe_change(const journal::Record& change) co
     }
     records::ByteReader in(change.payload);
     return commands::moment_output(change.sequence, change.time, records::Origin::read(in),
-                                   std::move(lines));
+                                   std::move(lines), player_.lacks_samples());
 }
 
 }  // namespace ecsd::replay

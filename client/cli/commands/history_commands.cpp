@@ -51,6 +51,7 @@ Result<void> print_moment(const Arguments& arguments, Output& output, std::strin
     ECSD_TRY(client);
     const Result<Moment> moment = ask(*client);
     ECSD_TRY(moment);
+    warn_if_samples_gone(*moment);
     output.line(output.wants_json() ? json_of(*moment).finish() : text_of(lead, *moment));
     return {};
 }

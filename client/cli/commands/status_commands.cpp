@@ -105,6 +105,10 @@ void print_summary(const Client& client, const Statistics& stats, Output& output
         table.add({"Watches", fmt::format("{} ({})", with_commas(stats.watches),
                                           byte_size(stats.watch_bytes))});
     }
+    if (stats.readers + stats.feeds + stats.waiting_readers != 0) {
+        table.add({"Readers", fmt::format("{} (feeds: {} more; waiting: {})", stats.readers,
+                                          stats.feeds, stats.waiting_readers)});
+    }
     table.add({"Memory", fmt::format("{} of {} allowed", byte_size(stats.memory_bytes),
                                      byte_size(stats.memory_limit_bytes))});
     table.add({"", fmt::format("{} world ({} in collections), {} buffered, {} pooled",

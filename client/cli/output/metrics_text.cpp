@@ -114,6 +114,9 @@ void expose_server(Exposition& page, const ServerInfo& server, const Statistics&
     page.gauge("tables", stats.table_count, "Distinct sets of components.");
     page.gauge("connections", stats.client_count, "Open connections, with this scrape's.");
     page.gauge("watches", stats.watches, "Watches, with those kept for a client to resume.");
+    page.gauge("readers", stats.readers, "Processes that read the past, apart from feeds.");
+    page.gauge("feeds", stats.feeds, "Change feeds.");
+    page.gauge("waiting_readers", stats.waiting_readers, "Clients that wait for a reader.");
 }
 
 void expose_memory(Exposition& page, const Statistics& stats) {

@@ -157,7 +157,10 @@ Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
                       .memory_limit_bytes = statistics.memory_limit_bytes(),
                       .watch_updates = statistics.watch_updates(),
                       .shared_watch_updates = statistics.shared_watch_updates(),
-                      .watch_rounds = *std::move(rounds)};
+                      .watch_rounds = *std::move(rounds),
+                      .readers = statistics.readers(),
+                      .feeds = statistics.feeds(),
+                      .waiting_readers = statistics.waiting_readers()};
     for (const auto* component : elements(statistics.components())) {
         result.components.push_back(
             {copy(component->name()), component->entities(), component->bytes()});

@@ -142,9 +142,13 @@ void Readers::make_room(Reader::Time now) {
     const auto wanted = std::ranges::count_if(all_, [](const Reader* reader) {
         return reader->kind() != ReaderKind::feed && reader->is_waiting() && reader->is_readable();
     });
+    // One that is in the middle of a reply could not take that up again.
+    const auto idle_time = [now](const Reader* reader) {
+        return reader->is_drained_ ? reader->idle_time(now) : Reader::Time::duration{};
+    };
     for (auto left = wanted; left > 0; --left) {
-        Reader* idlest = std::ranges::max(all_, {}, [&](auto* one) { return one->idle_time(now); });
-        if (idlest->idle_time(now) < ReaderLimits::contested_idle_time) {
+        Reader* idlest = std::ranges::max(all_, {}, idle_time);
+        if (idle_time(idlest) < ReaderLimits::contested_idle_time) {
             return;
         }
         idlest->fail(failure(ErrorCode::timed_out,

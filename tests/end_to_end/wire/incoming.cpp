@@ -49,6 +49,21 @@ void read(const wire::Welcome& welcome, Message& message) {
                         {"commands", limits.commands()},
                         {"entities", limits.entities()}},
                        welcome.read_only()};
+    if (const auto* at = welcome.at()) {
+        message.welcome.at = at->sequence();
+    }
+}
+
+void read(const wire::Events& events, Message& message) {
+    message.done = events.done();
+    for_each(events.events(), [&](const wire::Event& event) {
+        if (const auto* heading = event.heading()) {
+            message.event_sequences.push_back(heading->sequence());
+        }
+    });
+    if (const auto* error = events.error()) {
+        read(*error, message);
+    }
 }
 
 void read(const wire::LogLines& page, Message& message) {
@@ -73,6 +88,7 @@ void read(const wire::Statistics& from, Message& message) {
           from.stale_handles(),
           {latency.p50_ns(), latency.p90_ns(), latency.p99_ns(), latency.p999_ns(),
            latency.max_ns()}};
+    to.readers = {from.readers(), from.feeds(), from.waiting_readers()};
     to.memory_bytes = from.memory_bytes();
     to.memory_limit_bytes = from.memory_limit_bytes();
     for_each(from.tables(),
@@ -145,6 +161,8 @@ bool read_frame(const std::uint8_t* frame, std::size_t size, Message& message) {
         read(*error, message);
     } else if (const auto* page = root.body_as_LogLines()) {
         read(*page, message);
+    } else if (const auto* events = root.body_as_Events()) {
+        read(*events, message);
     } else if (const auto* update = root.body_as_WatchUpdate()) {
         message.sequence = update->sequence();
         message.reset = update->reset();

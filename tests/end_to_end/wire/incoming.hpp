@@ -19,6 +19,8 @@ struct Welcome {
     /// By their names in the schema.
     std::map<std::string, std::uint64_t> limits;
     bool read_only = false;
+    /// The sequence number of a past world.
+    std::optional<std::uint64_t> at;
 };
 
 struct ClientStats {
@@ -48,6 +50,8 @@ struct Statistics {
     std::map<std::string, ClientStats> clients;
     std::uint64_t memory_bytes = 0;
     std::uint64_t memory_limit_bytes = 0;
+    /// Readers, feeds, and clients that wait.
+    std::vector<std::uint64_t> readers;
 };
 
 struct LogLine {
@@ -86,6 +90,10 @@ struct Message {
     std::vector<LogLine> lines;
     std::uint64_t missed = 0;
     std::uint64_t next_line = 0;
+
+    /// Of a search.
+    std::vector<std::uint64_t> event_sequences;
+    bool done = false;
 };
 
 /// Turns the server's bytes into messages, and throws where they break the protocol.

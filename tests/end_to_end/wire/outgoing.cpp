@@ -53,9 +53,21 @@ std::string hello_frame(const Hello& hello) {
     wire::Position position;
     const auto name = draft.builder.CreateString(hello.name);
     const auto token = draft.builder.CreateString(hello.token);
-    return draft.finish(
-        wire::CreateHello(draft.builder, hello.version, name, if_given(hello.id, id), token,
-                          if_given(hello.world, world), if_given(hello.position, position)));
+    flatbuffers::Offset<wire::Search> search;
+    if (hello.search != Hello::Search::none) {
+        wire::SearchBuilder journal(draft.builder);
+        journal.add_kind(wire::SearchKind::Journal);
+        journal.add_follow(hello.search == Hello::Search::feed);
+        search = journal.Finish();
+    }
+    flatbuffers::Offset<wire::Past> past;
+    if (hello.at || !search.IsNull()) {
+        past =
+            wire::CreatePastDirect(draft.builder, hello.at ? hello.at->c_str() : nullptr, search);
+    }
+    return draft.finish(wire::CreateHello(
+        draft.builder, hello.version, name, if_given(hello.id, id), token,
+        if_given(hello.world, world), if_given(hello.position, position), {}, past));
 }
 
 std::string request_frame(std::uint64_t number, const Commands& commands,

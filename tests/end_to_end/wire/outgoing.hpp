@@ -17,12 +17,16 @@ using Pair = std::array<std::uint64_t, 2>;
 enum class Level : std::uint8_t { debug, info, warn, error };
 
 struct Hello {
+    enum class Search : std::uint8_t { none, journal, feed };
+
     std::uint32_t version = 1;
     std::string name = "tester";
     std::optional<Pair> id;
     std::string token;
     std::optional<Pair> world;
     std::optional<Pair> position;
+    std::optional<std::string> at;
+    Search search = Search::none;
 };
 
 struct Draft;

@@ -97,6 +97,11 @@ struct Statistics {
     std::uint64_t shared_watch_updates = 0;
     /// How long each round of watch updates took, with the requests that ran in between.
     Latency watch_rounds{};
+    /// Processes that read the past, apart from those for feeds; those for feeds; and the clients
+    /// that wait for one.
+    std::uint64_t readers = 0;
+    std::uint64_t feeds = 0;
+    std::uint64_t waiting_readers = 0;
 };
 
 }  // namespace ecsd
