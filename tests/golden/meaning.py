@@ -102,6 +102,8 @@ class Meaning:
             return _lines(body)
         if kind == "Welcome":
             body["features"] = {"journal", "replay"} & set(body["features"])
+            if "at" in body:
+                body["at"] = _without(body["at"], _FREE["Moment"])
             body["position"] = body["position"]["sequence"]
             body["world"] = self._is_replay or body["world"]
         return _without(body, _FREE.get(kind, ""))

@@ -306,10 +306,16 @@ def record_conversations(folder, retries):
         s.ask("step", command("Step", count=-15))
         s.ask("hash", command("Hash"))
         s.ask("write", command("Spawn", count=1), refused="ReadOnly")
+    with conversation("live-past", past={"at": "save"}) as s:
+        s.ask("hash", command("Hash"))
+        s.ask("step", command("Step", count=-1), features=["replay"])
+        s.ask("write", command("Spawn", count=1), refused="ReadOnly")
     with conversation("guarded-reader", token=READ_TOKEN) as s:
         s.ask("write", command("Hash"), command("Spawn", count=1), refused="ReadOnly")
     for name, hello in {
         "guarded-stranger": {},
+        "guarded-reader-of-the-past": {"token": READ_TOKEN, "past": {"at": "save"}},
+        "live-no-such-moment": {"past": {"at": "never"}},
         "live-other-world": {"world": {"high": 1, "low": 1}},
         "live-other-history": {"position": {"epoch": 1, "sequence": 1}},
     }.items():
