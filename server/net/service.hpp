@@ -15,6 +15,7 @@
 #include "base/protocol_limits.hpp"
 #include "base/random_id.hpp"
 #include "base/wall_time.hpp"
+#include "commands/restore/restorer.hpp"
 #include "commands/store.hpp"
 #include "log/log.hpp"
 #include "net/access.hpp"
@@ -94,6 +95,7 @@ struct Service {
     std::vector<std::uint64_t> awaiting_history;
     watch::Watches watches{store};
     Readers readers{*this};
+    commands::Restorer restorer{store};
 
     /// What `--max-buffer-bytes` leaves, and so what a reply may take.
     std::uint64_t buffer_room() const {

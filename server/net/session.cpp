@@ -144,7 +144,7 @@ Result<std::optional<Frame>> Session::next_frame() {
 }
 
 Result<void> Session::take_frame() {
-    if (awaits_room_) {
+    if (awaits_room_ || restore_.answer()) {
         run_staged();
         return {};
     }
@@ -193,7 +193,10 @@ bool Session::check_progress() {
     if (is_ending()) {
         return waited < (is_admitted() ? limits.stall_timeout : limits.hello_timeout);
     }
-    if (state_ == State::greeting && waited >= limits.hello_timeout) {
+    if (restore_.is_reading() && has_client_gone()) {
+        remark(log::Level::info, "gave up a restore for", "it disconnected");
+        stop_serving();
+    } else if (state_ == State::greeting && waited >= limits.hello_timeout) {
         end(failure(ErrorCode::timed_out, "no whole Hello arrived within {} seconds",
                     limits.hello_timeout.count()));
     } else if (wants_input_ && !reader_.pending().empty() && waited >= limits.stall_timeout) {

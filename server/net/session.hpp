@@ -11,6 +11,7 @@
 #include "net/log_stream.hpp"
 #include "net/outbox.hpp"
 #include "net/peer.hpp"
+#include "net/pending_restore.hpp"
 #include "net/readers/reader.hpp"
 #include "net/service.hpp"
 #include "net/watch_stream.hpp"
@@ -80,7 +81,7 @@ private:
 
     bool is_ready() const noexcept {
         return !wants_input_ && !is_ending() && !outbox_.is_full() && !awaits_answer_ &&
-               !(past_ && past_->is_full());
+               !restore_.is_reading() && !(past_ && past_->is_full());
     }
 
     void send_news();
@@ -97,8 +98,11 @@ private:
     Result<void> check_staged() const;
     void check_staging_progress();
     void run_staged();
-    /// False if the request must run again, once the history has made room for it.
+    /// False if the request must run again, once the history has made room for it or its past is
+    /// read.
     bool execute();
+    /// Nothing while the past is being read.
+    std::optional<commands::Outcome> run_on_store(const commands::Request& request);
     void ask_history(const commands::Request& request, const wire::Command& command);
     void answer(std::uint64_t number, const Result<commands::HistoryAdmin::Output>& output);
     void refuse(std::uint64_t number, const Error& error);
@@ -134,6 +138,7 @@ private:
     Instant last_staged_;
     /// The staged request found the disk full. It gets one more try.
     bool awaits_room_ = false;
+    PendingRestore restore_;
 };
 
 }  // namespace ecsd::net

@@ -1,10 +1,36 @@
 // The parts of Session that wait for the world's history.
 
+#include <optional>
 #include <utility>
 
 #include "net/session.hpp"
 
 namespace ecsd::net {
+
+std::optional<commands::Outcome> Session::run_on_store(const commands::Request& request) {
+    const auto question = service_.restorer.question(request);
+    if (!question) {
+        return service_.store.execute(request, *this);
+    }
+    if (const auto& family = restore_.answer(); family && *family) {
+        auto outcome = service_.restorer.execute(request, **family, *this);
+        if (!outcome.refusal || outcome.refusal->code != ErrorCode::not_applied ||
+            !restore_.may_read_again()) {
+            return outcome;
+        }
+    }
+    if (!restore_.answer() || *restore_.answer()) {
+        restore_.read(service_.readers, *question, wake_);
+    }
+    if (restore_.is_reading()) {
+        return std::nullopt;
+    }
+    commands::Outcome refused{.refusal = restore_.answer()->error()};
+    refused.refusal->command = 0;
+    refused.reply.push_back(commands::refusal_frame(
+        request.last().number(), service_.store.sequence(), *refused.refusal, &service_.buffers));
+    return refused;
+}
 
 void Session::ask_history(const commands::Request& request, const wire::Command& command) {
     auto& admin = service_.store.admin();

@@ -45,9 +45,10 @@ Result<void> Session::take_request(Frame frame) {
 }
 
 void Session::run_staged() {
-    awaits_room_ = !execute();
-    if (!awaits_room_) {
+    if (execute()) {
         drop_staged();
+    } else {
+        awaits_room_ = !restore_.is_reading();
     }
 }
 
@@ -106,7 +107,11 @@ bool Session::execute() {
         return true;
     }
     const auto start = service_.now();
-    auto outcome = service_.store.execute(request, *this);
+    auto ran = run_on_store(request);
+    if (!ran) {
+        return false;
+    }
+    commands::Outcome& outcome = *ran;
     const auto finish = service_.now();
     service_.latency.add(finish - start);
     log_stream_.settle(outcome, finish);
@@ -198,6 +203,7 @@ void Session::drop_staged() noexcept {
     staged_.clear();
     staged_bytes_ = 0;
     awaits_room_ = false;
+    restore_.clear();
 }
 
 }  // namespace ecsd::net

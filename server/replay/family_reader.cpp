@@ -164,6 +164,10 @@ private:
             value.capacity = stored.capacity;
             value.bytes = std::move(stored.bytes);
             ECSD_TRY(weigh(sizeof value + value.bytes.size()));
+            if (catalog_.is_sampled(value.component) && player_.lacks_samples()) {
+                remark(Kind::old_sample, member, catalog_[value.component],
+                       "gets an older value, since the samples of that moment are gone");
+            }
         }
         return weigh(member.name.size());
     }
