@@ -62,6 +62,20 @@ def _groups(output, count):
     return list(zip(*columns, strict=True))
 
 
+def _events(message):
+    """Each column has its description in place of that one's number."""
+    events = []
+    for event in message.get("events", []):
+        detail = _without(event.get("detail", {}), "text changes")
+        for key in detail.keys() & {"columns", "before", "after"}:
+            detail[key] = [
+                column | {"component": message["descriptions"][column["component"]["id"]]}
+                for column in detail[key]
+            ]
+        events.append(event | {"detail": detail})
+    return events
+
+
 def _losses(plan):
     lossy = [change for change in plan.get("changes", []) if change["lossy_entities"]]
     return sorted((_without(change, "text loss entities") for change in lossy), key=str)
@@ -100,6 +114,8 @@ class Meaning:
             return self._update(body)
         if kind == "LogLines":
             return _lines(body)
+        if kind == "Events":
+            return _events(body)
         if kind == "Welcome":
             body["features"] = {"journal", "replay"} & set(body["features"])
             if "at" in body:

@@ -49,6 +49,7 @@ def test_the_conversations_use_every_kind_and_field_name_of_the_protocol():
         "Body": "body_type",
         "Action": "action_type",
         "Target": "target_type",
+        "Detail": "detail_type",
         "Output": "output_type",
         "WatchEvent": "event",
         "ComponentKind": "kind",

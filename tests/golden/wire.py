@@ -45,12 +45,15 @@ def join(pieces):
     """Makes whole messages of decoded frames."""
     whole = None
     for kind, body in pieces:
-        for key in "commands", "results", "descriptions", "parts":
+        for key in "commands", "results", "descriptions", "parts", "events":
             if whole and key in whole:
                 body[key] = whole[key] + body.get(key, [])
         if whole and "reset" in whole:
             body["reset"] = whole["reset"]
-        whole = body if body.pop("more", False) else None
+        # A feed has no end, so it is read as far as its first events.
+        is_caught_up = "position" in body and body.get("events")
+        goes_on = kind == "Events" and not body["done"] and not is_caught_up
+        whole = body if body.pop("more", goes_on) else None
         if not whole:
             yield kind, body
 

@@ -29,6 +29,8 @@ def record_expectations(folder):
     index["listings"] = {
         "journal": ["journal"],
         "history": ["history", "hero"],
+        "history-field": ["history", "hero", "Health.hp", "--tail", "3"],
+        "history-steps": ["history", "hero", "Health", "--until", "save", "--every", "1h"],
         "history-expired": ["history", "spark"],
         "history-cascades": ["history", "keeper"],
         "diff": ["diff", "calm", last],

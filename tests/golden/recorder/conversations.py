@@ -5,6 +5,7 @@ import contextlib
 import wire
 from recordings import READ_TOKEN, serving
 
+from .searches import searches
 from .speaker import Speaker, command, given, named, packed, strings, union
 
 HERO, STALE = {"slot": 0, "generation": 1}, {"slot": 2, "generation": 1}
@@ -301,6 +302,9 @@ def record_conversations(folder, retries):
             assert s.say("retry", (kind, request | {"retry": True}))[0]["recalled"]
         s.number = 14
         s.ask("out of order", command("Spawn", count=1), retry=True, refused="NotApplied")
+    for name, search in searches(resuming["position"]).items():
+        with conversation(f"live-{name}", past={"search": search}):
+            pass
     with conversation("replay") as s:
         s.ask("seek", command("Seek", moment="save"), features=["replay"])
         s.ask("step", command("Step", count=-15))

@@ -51,7 +51,8 @@ class Speaker:
         return [body for _, body in received]
 
     def hello(self, **fields):
-        return self.say("hello", ("Hello", {"version": 1, "name": "golden", **fields}))[0]
+        message = "Hello", {"version": 1, "name": "golden", **fields}
+        return self.say("hello", message, hears=1 + ("search" in fields.get("past", {})))[0]
 
     def request(self, *commands, **fields):
         self.number += 1
