@@ -213,3 +213,13 @@ class Search(Iterator[Event]):
         reason = str(cause) or type(cause).__name__
         lost = ConnectionLostError(f"the search was cut short: {reason}")
         self._end = cause if isinstance(cause, Error) else lost
+
+
+class Finding(Search):
+    """The answer to a find."""
+
+    def _accept(self, runs: list[Run], message: Any) -> None:
+        super()._accept(runs, message)
+        if message.Done() and not message.Error() and not runs and self._remarks:
+            # The server's last word is that nothing matched. That is an answer, and no warning.
+            self._remarks.pop()

@@ -16,7 +16,7 @@ from .._protocol.times import Interval, microseconds_in, to_interval
 from .._protocol.wire import wire
 from .._transport.session import Session
 from .feed import Feed
-from .search import Search
+from .search import Finding, Search
 from .steps import steps_to_data_frame
 
 _Kind = wire.SearchKind
@@ -154,7 +154,7 @@ class Searches:
             condition=matches.where,
             parameters=parameter_tables(matches._params, Spawns()),
         )
-        return Search(self._session, question)
+        return Finding(self._session, question)
 
 
 def _question(

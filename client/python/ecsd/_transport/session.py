@@ -199,7 +199,8 @@ class Session:
         # more all the same, which learns what came of it, and runs only if that was nothing.
         silences_left = int(request.writes)
         while True:
-            retry = deadline is not None
+            # A reader of the past remembers no requests, and refuses to look for one.
+            retry = deadline is not None and self.settings.at is None
             try:
                 refusal = self._talk(self._exchange, connection, request, retry)
                 break
