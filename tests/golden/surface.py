@@ -57,14 +57,15 @@ def members(kind):
 
 def python_names():
     things = {}
-    for module in ecsd, ecsd.schema:
+    for module in ecsd, ecsd.events, ecsd.schema:
         for name in module.__all__:
             thing = things[f"{module.__name__}.{name}"] = getattr(module, name)
             # The members of the schema module's classes are private, and errors share theirs.
             is_error = inspect.isclass(thing) and issubclass(thing, Exception)
-            if module is ecsd and inspect.isclass(thing) and (thing is ecsd.Error or not is_error):
+            is_open = module is not ecsd.schema and inspect.isclass(thing)
+            if is_open and (thing is ecsd.Error or not is_error):
                 for member in members(thing):
-                    things[f"ecsd.{name}.{member}"] = getattr(thing, member, None)
+                    things[f"{module.__name__}.{name}.{member}"] = getattr(thing, member, None)
     lines = {f"python {name}" for name in things}
     return lines | {f"python {n}({p}=)" for n, thing in things.items() for p in parameters(thing)}
 
