@@ -37,7 +37,8 @@ Options client_options(const Arguments& arguments) {
 void warn_if_samples_gone(const Moment& moment) {
     if (moment.samples_gone) {
         print_message(fmt::format(
-            "warning: the samples of sequence {} are gone, so sampled values are older than it",
+            "warning: the samples of sequence {} are gone, so sampled values may be older "
+            "than it",
             number(moment.sequence)));
     }
 }
