@@ -1,1 +1,2 @@
-ecsd_library(ecsd_journal PUBLIC ecsd_commands ecsd_log PRIVATE PkgConfig::xxhash Threads::Threads)
+ecsd_library(ecsd_journal PUBLIC ecsd_commands ecsd_log
+             PRIVATE PkgConfig::xxhash PkgConfig::zstd Threads::Threads)

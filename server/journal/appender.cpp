@@ -47,7 +47,7 @@ std::uint64_t Appender::reserve_in(File& file, std::uint64_t from, std::uint64_t
 }
 
 void Appender::begin_segment(std::uint64_t bytes, Sequence sequence) {
-    const FileHeader header{FileKind::segment, manifest_.lineage, index_, sequence,
+    const FileHeader header{FileKind::packed_segment, manifest_.lineage, index_, sequence,
                             environment_.random().low};
     auto name = numbered_name(segment_prefix, index_);
     gathered_.reserve(gathered_.size() + 1);
@@ -63,6 +63,8 @@ void Appender::begin_segment(std::uint64_t bytes, Sequence sequence) {
         environment_.disk.remove(name);
         throw;
     }
+    seal_group();
+    groups_.start_afresh();
     gathered_.push_back({file, file_header_bytes, std::move(spare_), header, file_, size_});
     file_ = std::move(file);
     segment_name_ = std::move(name);
@@ -72,17 +74,27 @@ void Appender::begin_segment(std::uint64_t bytes, Sequence sequence) {
 }
 
 void Appender::append(Record& record) noexcept {
-    const auto bytes = stored_size(record.payload.size());
-    invariant(size_ + bytes <= reserved_ && !gathered_.empty(), "a record's room is reserved");
+    invariant(size_ + room_for(record.payload.size()) <= reserved_ && !gathered_.empty(),
+              "a record's room is reserved");
     record.index = ++index_;
     record.synced = synced_index_;
-    write_record(gathered_.back().bytes, record, salt_);
+    ByteWriter& out = gathered_.back().bytes;
+    const auto before = out.size();
+    groups_.add(record, out, salt_);
+    const auto bytes = out.size() - before;
     size_ += bytes;
     appended_bytes_ += bytes;
     inventory_.segments.back().bytes = size_;
 }
 
+void Appender::seal_group() noexcept {
+    if (!gathered_.empty()) {
+        groups_.seal(gathered_.back().bytes);
+    }
+}
+
 void Appender::sync(std::function<void(const Result<void>&)> then) {
+    seal_group();
     want_synced();
     if (then && synced_index_ == index_) {
         then({});
@@ -105,6 +117,7 @@ void Appender::flush() {
     if (gathered_.empty() && !syncs) {
         return;
     }
+    seal_group();
     std::shared_ptr<Batch> batch;
     try {
         batch = next_batch(syncs);
@@ -180,7 +193,8 @@ Result<void> Appender::write(Disk& disk, Batch& batch) {
         }
         find_lost(disk, batch);
         ECSD_TRY(check_lock());
-        if (batch.manifest && std::ranges::count(batch.lost, manifest_name) == 0) {
+        if (batch.manifest &&
+            std::ranges::count(batch.lost, manifest_name, &Inventory::Entry::name) == 0) {
             batch.manifest->write(disk);
         }
         return {};
@@ -196,19 +210,24 @@ Result<void> Appender::write(Disk& disk, Batch& batch) {
 void Appender::find_lost(const Disk& disk, Batch& batch) {
     batch.lost.clear();
     for (const auto& [name, bytes] : batch.essentials) {
-        if (disk.size_of(name) < bytes ||
-            (name == batch.newest_name && !batch.newest->is_in_place())) {
-            batch.lost.push_back(name);
+        const auto size = disk.size_of(name);
+        if (name == batch.newest_name && (size < bytes || !batch.newest->is_in_place())) {
+            batch.lost.push_back({name, 0});
+        } else if (size < bytes) {
+            batch.lost.push_back({name, size.value_or(0)});
         }
     }
 }
 
-// A snapshot may have been published meanwhile, and pruning may then have taken what it replaced.
+// Meanwhile a segment may have been compressed. Or a snapshot may have been published, and pruning
+// may then have taken what it replaced.
 void Appender::report_lost(const Batch& batch) const {
-    for (const auto& name : batch.lost) {
-        if (name == manifest_name ||
-            std::ranges::count(inventory_.essentials(), name, &Inventory::Entry::name) > 0) {
-            events_.on_lost(name);
+    for (const auto& lost : batch.lost) {
+        const auto lacks = [&](const Inventory::Entry& needed) {
+            return needed.name == lost.name && needed.bytes > lost.bytes;
+        };
+        if (lost.name == manifest_name || std::ranges::any_of(inventory_.essentials(), lacks)) {
+            events_.on_lost(lost.name);
             return;
         }
     }

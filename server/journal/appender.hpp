@@ -11,6 +11,7 @@
 #include "journal/environment.hpp"
 #include "journal/files/manifest.hpp"
 #include "journal/inventory.hpp"
+#include "journal/segments/group.hpp"
 #include "journal/settings.hpp"
 
 namespace ecsd::journal {
@@ -35,8 +36,8 @@ public:
     Appender(const Environment& environment, const Settings& settings, Inventory& inventory,
              const Manifest& manifest, std::uint64_t index, Events events);
 
-    /// Makes room, on the disk and in memory, for records of this stored size. After a `DiskError`
-    /// the journal is as it was. `sequence` is the world's before those records.
+    /// Makes room, on the disk and in memory, for records: `room_for` each, added up. After a
+    /// `DiskError` the journal is as it was. `sequence` is the world's before those records.
     void reserve(std::uint64_t bytes, Sequence sequence);
     /// How much more it takes when it must take some.
     void reserve_ahead(std::uint64_t bytes) noexcept { ahead_bytes_ = bytes; }
@@ -47,6 +48,10 @@ public:
     /// The next record starts a new segment.
     void rotate() noexcept { wants_new_segment_ = true; }
 
+    /// The next record needs none before it, so no damage to those can cost it. This is for the
+    /// moment of a snapshot in the middle of a segment.
+    void start_afresh() noexcept { groups_.start_afresh(); }
+
     /// Starts writing what has gathered, unless a batch is still on its way.
     void flush();
 
@@ -54,6 +59,7 @@ public:
     void want_synced() noexcept { index_to_sync_ = index_; }
 
     /// Has that done now, and then calls `then`: with an error, if the appender is stuck first.
+    /// The segment can be read up to its present size, whatever is added later.
     void sync(std::function<void(const Result<void>&)> then = {});
 
     /// The disk was too full for a batch although its room was reserved, as one that copies on
@@ -100,8 +106,8 @@ private:
         std::vector<Inventory::Entry> essentials;
         std::shared_ptr<File> newest;
         std::string newest_name;
-        /// Which of those it does not hold.
-        std::vector<std::string> lost;
+        /// Which of those it does not hold, each with the size that it has, or zero.
+        std::vector<Inventory::Entry> lost;
     };
 
     struct Waiter {
@@ -109,6 +115,7 @@ private:
         std::function<void(const Result<void>&)> then;
     };
 
+    void seal_group() noexcept;
     void begin_segment(std::uint64_t bytes, Sequence sequence);
     std::uint64_t reserve_in(File& file, std::uint64_t from, std::uint64_t size) const;
     std::shared_ptr<Batch> next_batch(bool syncs) const;
@@ -135,6 +142,7 @@ private:
     std::uint64_t ahead_bytes_ = 0;
     bool wants_new_segment_ = true;
 
+    GroupWriter groups_;
     std::vector<Piece> gathered_;
     /// The last batch's buffer, for its memory.
     ByteWriter spare_;

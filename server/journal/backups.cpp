@@ -56,7 +56,9 @@ Result<HistoryAdmin::Output> Backups::begin(std::uint64_t connection, Manifest m
             ECSD_TRY(add(numbered_name(snapshot_prefix, snapshot.index), std::nullopt));
         }
         for (const auto& segment : inventory.segments) {
-            ECSD_TRY(add(numbered_name(segment_prefix, segment.index), segment.bytes));
+            const bool is_size_known = segment.form != Inventory::Form::being_replaced;
+            ECSD_TRY(add(numbered_name(segment_prefix, segment.index),
+                         is_size_known ? std::optional{segment.bytes} : std::nullopt));
         }
         for (const SampleFile& file : samples.list()) {
             // The next sample makes up for one that a user has removed.

@@ -16,8 +16,9 @@ namespace ecsd::journal {
 /// later, on the world's thread.
 class Scheduler {
 public:
-    /// Work in one lane runs in order. There are two, so that no commit waits behind a chore.
-    enum class Lane : std::uint8_t { commits, chores };
+    /// Work in one lane runs in order. No commit waits behind a chore, and neither waits behind
+    /// compression.
+    enum class Lane : std::uint8_t { commits, chores, compression };
 
     virtual ~Scheduler() = default;
 

@@ -37,6 +37,16 @@ std::uint64_t Inventory::tail_bytes() const {
     return bytes;
 }
 
+double Inventory::kept_part() const {
+    std::uint64_t kept = 0;
+    std::uint64_t saved = 0;
+    for (const Segment& segment : segments) {
+        kept += segment.saved_bytes > 0 ? segment.bytes : 0;
+        saved += segment.saved_bytes;
+    }
+    return saved == 0 ? 1 : static_cast<double>(kept) / static_cast<double>(kept + saved);
+}
+
 std::uint64_t Inventory::prunable_bytes() const {
     return journal_bytes() - tail_bytes() + total_bytes(snapshots) - newest_snapshot().bytes;
 }
@@ -55,7 +65,10 @@ std::vector<Inventory::Entry> Inventory::essentials() const {
 
 bool Inventory::is_snapshot_due(const Settings& settings, Sequence sequence, WorldTime now) const {
     const Snapshot last = newest_snapshot();
-    return tail_bytes() >= std::max(settings.snapshot_bytes, last.bytes) ||
+    auto grown = tail_bytes();
+    std::for_each(tail(), segments.end(),
+                  [&](const Segment& segment) { grown += segment.saved_bytes; });
+    return grown >= std::max(settings.snapshot_bytes, last.bytes) ||
            static_cast<std::size_t>(segments.end() - tail()) >= max_files / 4 ||
            (sequence != last.sequence && now - last.world_time >= settings.snapshot_age);
 }

@@ -20,9 +20,20 @@ struct Inventory {
     /// oldest history goes, and a quarter as many since the last snapshot make the next one due.
     static constexpr std::size_t max_files = 4096;
 
+    enum class Form : std::uint8_t {
+        as_written,
+        /// The file is the original or its compressed copy, and `bytes` is the smaller size.
+        being_replaced,
+        /// It is compressed, or cannot be.
+        lasting,
+    };
+
     struct Segment {
         std::uint64_t index;
         std::uint64_t bytes;
+        Form form = Form::as_written;
+        /// By compression, since this server started.
+        std::uint64_t saved_bytes = 0;
     };
 
     struct Snapshot {
@@ -50,6 +61,8 @@ struct Inventory {
     std::uint64_t snapshot_bytes() const;
     /// Of the segments after the newest snapshot, which only another snapshot lets go.
     std::uint64_t tail_bytes() const;
+    /// The part of its size that a segment keeps when it is compressed, or 1 until one has been.
+    double kept_part() const;
     /// Of all that comes before the newest snapshot.
     std::uint64_t prunable_bytes() const;
 

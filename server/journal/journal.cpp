@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/failure.hpp"
+#include "journal/segments/group.hpp"
 
 namespace ecsd::journal {
 namespace {
@@ -72,12 +73,12 @@ Result<void> Journal::append(Sequence sequence, std::optional<WorldTime> time,
         ByteWriter ceiling;
         ceiling.put(highest_planned_ +
                     std::min(settings_.generation_step, UINT32_MAX - highest_planned_));
-        ECSD_TRY(reserve(stored_size(ceiling.size()) + stored_size(record.size()), need_));
+        ECSD_TRY(reserve(room_for(ceiling.size()) + room_for(record.size()), need_));
         add(RecordKind::ceiling, ledger_.sequence, ran_at, ceiling.bytes());
         awaited_index_ = ledger_.index;
         appender_.want_synced();
     } else {
-        ECSD_TRY(reserve(stored_size(record.size()), need_));
+        ECSD_TRY(reserve(room_for(record.size()), need_));
     }
     const auto bytes_before = appender_.appended_bytes();
     add(RecordKind::change, sequence, ran_at, record);
@@ -92,7 +93,7 @@ Result<void> Journal::reserve(std::uint64_t bytes, Steward::Need need) {
     ByteWriter epoch;
     if (!is_epoch_recorded_) {
         epoch_.write(epoch);
-        bytes += stored_size(epoch.size());
+        bytes += room_for(epoch.size());
     }
     const auto reserved = steward_.reserve(bytes, need);
     if (reserved && !is_epoch_recorded_) {
@@ -121,7 +122,7 @@ WorldTime Journal::now() const {
 void Journal::keep_time(WorldTime grain_for_deadlines) {
     const auto grain = store_.world().deadlines().empty() ? idle_time_grain : grain_for_deadlines;
     if (now() - ledger_.world_time >= grain && !steward_.refuses_writes() &&
-        !steward_.makes_requests_wait() && reserve(stored_size(0))) {
+        !steward_.makes_requests_wait() && reserve(room_for(0))) {
         add(RecordKind::clock, ledger_.sequence, now(), {});
     }
 }
@@ -140,7 +141,7 @@ void Journal::add(RecordKind kind, Sequence sequence, WorldTime time,
 }
 
 Result<void> Journal::add_and_sync(RecordKind kind, const ByteWriter& payload) {
-    ECSD_TRY(reserve(stored_size(payload.size())));
+    ECSD_TRY(reserve(room_for(payload.size())));
     add(kind, ledger_.sequence, now(), payload.bytes());
     awaited_index_ = ledger_.index;
     appender_.sync();

@@ -58,6 +58,7 @@ Growth JournalAdmin::growth() const {
         std::max(std::chrono::duration<double>(now.time - then.time).count(), 1.0);
     return {.journal = static_cast<double>(now.journal_bytes - then.journal_bytes) / seconds,
             .samples = static_cast<double>(now.sample_bytes - then.sample_bytes) / seconds,
+            .kept_part = inventory_.kept_part(),
             .snapshot_bytes = inventory_.snapshots.empty() ? store_.world().memory_bytes()
                                                            : inventory_.snapshots.back().bytes,
             .room = steward_.room_for_history()};

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "journal/chore.hpp"
-
 namespace ecsd::journal {
 
 void Pruner::Backlog::add(const std::vector<std::string>& more) {
@@ -52,6 +50,16 @@ void Pruner::give_way_now(std::uint64_t bytes) {
     next_attempt_ = environment_.steady_clock();
     backlog_->remove_all(environment_.disk);
     next_attempt_.reset();
+}
+
+void Pruner::between_removals(std::function<void(Disk&)> work, Done done) {
+    do_chore(
+        environment_, appender_,
+        [backlog = backlog_, work = std::move(work)](Disk& disk) {
+            const std::scoped_lock no_removal(backlog->removing);
+            work(disk);
+        },
+        std::move(done));
 }
 
 bool Pruner::take(const std::vector<std::string>& names, bool lacks_space) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "journal/appender.hpp"
+#include "journal/chore.hpp"
 #include "journal/environment.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
@@ -34,6 +35,9 @@ public:
     void give_way(std::uint64_t bytes);
     /// The same, on this thread, for a request that is waiting. It may throw a `DiskError`.
     void give_way_now(std::uint64_t bytes);
+
+    /// Does a chore during which no file is removed.
+    void between_removals(std::function<void(Disk&)> work, Done done);
 
     bool is_busy() const noexcept { return removals_ > 0; }
 

@@ -41,16 +41,18 @@ struct Tail {
     std::deque<Start> records;
     std::uint64_t end = 0;
 
-    void add(const Record& record, std::uint64_t offset) {
-        if (offset == file_header_bytes) {
-            segment_index = record.index - 1;
+    void add(const Record& record, const StoredFile& segment, Extent extent) {
+        if (std::exchange(segment_index, segment.index) != segment.index) {
             records.clear();
         }
         while (!records.empty() && records.front().index <= record.synced) {
             records.pop_front();
         }
-        records.push_back({record.index, offset});
-        end = offset + stored_size(record.payload.size());
+        // A compressed segment was synced before it got its name.
+        if (!segment.is_compressed()) {
+            records.push_back({record.index, extent.offset});
+        }
+        end = extent.end;
     }
 };
 
@@ -174,7 +176,7 @@ private:
                 ECSD_TRY(samples.catch_up(store_));
                 progress.report(ledger_);
             }
-            tail_.add(**record, cursor.offset());
+            tail_.add(**record, *cursor.segment(), cursor.extent());
         }
     }
 
@@ -270,7 +272,9 @@ private:
     Inventory take_inventory() const {
         Inventory inventory{.checkpoint = checkpoint_, .starts_empty = archive_.starts_empty()};
         for (const auto& segment : archive_.segments) {
-            inventory.segments.push_back({segment.index, segment.file->size()});
+            inventory.segments.push_back(
+                {segment.index, segment.file->size(),
+                 segment.is_compressed() ? Inventory::Form::lasting : Inventory::Form::as_written});
         }
         for (const auto& snapshot : archive_.snapshots) {
             if (const auto ledger = read_snapshot_ledger(snapshot)) {

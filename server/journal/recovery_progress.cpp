@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "journal/files/record_reader.hpp"
+#include "journal/segments/segment_reader.hpp"
 
 namespace ecsd::journal {
 namespace {
@@ -17,9 +17,10 @@ Sequence last_sequence(const Archive& archive) {
     if (last == newest_first.end()) {
         return {};
     }
-    const auto header = last->header.value();
-    auto sequence = header.sequence;
-    RecordReader reader(last->file, header.salt);
+    SegmentReader reader(*last);
+    const auto start = reader.find_start([](Place) { return true; });
+    auto sequence = start.place.sequence;
+    reader.seek(start.offset);
     while (const auto record = reader.next()) {
         sequence = record->sequence;
     }

@@ -16,6 +16,8 @@ struct Settings {
     std::uint64_t max_unsynced_bytes = 64 * mebibyte;
     /// A segment ends with the record that takes it past this.
     std::uint64_t segment_bytes = 64 * mebibyte;
+    /// A segment that has ended is compressed if it is at least this long.
+    std::uint64_t least_compressed_bytes = 64 * kibibyte;
     /// Space is reserved this far ahead.
     std::uint64_t reserve_bytes = 8 * mebibyte;
 

@@ -189,6 +189,7 @@ void Snapshotter::write(const std::string& name, const Ledger& ledger,
                         const std::optional<std::string>& to_check, Written done) {
     // So that a replay comes to the same values, wherever it starts.
     sampler_.take_all();
+    appender_.start_afresh();
     const auto salt = environment_.random().low;
     const auto work = [&] {
         try {

@@ -53,6 +53,7 @@ Steward::Steward(const Environment& environment, const Settings& settings,
       now_(std::move(now)),
       on_wait_over_(std::move(on_wait_over)),
       pruner_(environment, settings, ledger, inventory, appender, [this] { on_work_done(); }),
+      compressor_(environment, settings, inventory, appender, pruner_, [this] { on_work_done(); }),
       spare_(environment.disk) {
     measure();
 }
@@ -146,6 +147,7 @@ void Steward::look() {
         pruner_.give_way(shortfall());
     }
     start_snapshot_if_due();
+    compress_if_there_is_room();
 
     is_room_awaited_ = is_room_awaited_ && is_busy();
     const bool makes_room = is_low() && is_busy();
@@ -186,6 +188,14 @@ void Steward::start_snapshot_if_due() {
     }
 }
 
+void Steward::compress_if_there_is_room() {
+    if (is_low()) {
+        compressor_.cancel();
+    } else {
+        compressor_.look((free_bytes_ - std::min(free_bytes_, world_bytes_)) / 2);
+    }
+}
+
 void Steward::hold_spare_room() {
     try {
         spare_.hold(wanted_spare_bytes_);
@@ -200,6 +210,7 @@ void Steward::hold_spare_room() {
 void Steward::retire() {
     is_active_ = false;
     is_waiting_ = false;
+    compressor_.cancel();
     spare_.release();
     appender_.retry();
 }

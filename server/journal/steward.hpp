@@ -8,6 +8,7 @@
 
 #include "commands/store.hpp"
 #include "journal/appender.hpp"
+#include "journal/compressor.hpp"
 #include "journal/environment.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
@@ -19,7 +20,8 @@
 
 namespace ecsd::journal {
 
-/// Decides when to snapshot and prune, so that recovery stays quick and the disk does not fill.
+/// Decides when to snapshot, compress and prune, so that recovery stays quick and the disk does
+/// not fill.
 ///
 /// As the disk fills, the oldest samples go first, and then the oldest history. Then requests wait
 /// a moment for a snapshot that lets the rest go, which is written into spare room. Writes are
@@ -76,6 +78,7 @@ public:
 private:
     void measure();
     void start_snapshot_if_due();
+    void compress_if_there_is_room();
     void hold_spare_room();
     void reserve_or_throw(std::uint64_t bytes, Need need);
     void report();
@@ -93,7 +96,9 @@ private:
     /// The disk may be full before a snapshot has ended.
     bool is_low() const;
     bool is_slow_to_replay() const;
-    bool is_busy() const noexcept { return snapshotter_.is_busy() || is_pruning(); }
+    bool is_busy() const noexcept {
+        return snapshotter_.is_busy() || is_pruning() || compressor_.is_busy();
+    }
     bool is_pruning() const noexcept { return pruner_.is_busy() || samples_.is_busy(); }
     /// Whether a record that found no room might fit after a snapshot.
     bool can_make_room(std::uint64_t bytes);
@@ -110,6 +115,7 @@ private:
     std::function<WorldTime()> now_;
     std::function<void()> on_wait_over_;
     Pruner pruner_;
+    Compressor compressor_;
     SpareRoom spare_;
 
     std::uint64_t free_bytes_ = 0;

@@ -15,7 +15,7 @@ namespace ecsd::journal {
 namespace {
 
 constexpr std::chrono::milliseconds child_poll_interval{2};
-constexpr int child_niceness = 10;
+constexpr int background_niceness = 10;
 
 /// The child has only this thread. It must not log, and must not keep clients' sockets or the
 /// directory's lock alive.
@@ -29,7 +29,7 @@ constexpr int child_niceness = 10;
     }
     closefrom(std::max(directory, STDERR_FILENO) + 1);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setpriority(PRIO_PROCESS, 0, child_niceness);
+    setpriority(PRIO_PROCESS, 0, background_niceness);
     memory::offer_to_die_first();
     if (getppid() != parent) {
         std::raise(SIGKILL);
@@ -74,6 +74,10 @@ void ThreadScheduler::on_completion(std::function<void()> notify) {
 }
 
 void ThreadScheduler::serve(Worker& worker, const std::stop_token& stop) {
+    if (&worker == &workers_.at(static_cast<std::size_t>(Lane::compression))) {
+        // On Linux this holds for the one thread.
+        setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), background_niceness);
+    }
     while (true) {
         std::unique_lock lock(mutex_);
         if (!worker.wake.wait(lock, stop, [&] { return !worker.queue.empty(); })) {

@@ -57,7 +57,7 @@ private:
     std::size_t outstanding_ = 0;
     /// Each waits for one child.
     std::list<std::jthread> watchers_;
-    std::array<Worker, 2> workers_;
+    std::array<Worker, 3> workers_;
 };
 
 }  // namespace ecsd::journal

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/raw_bytes.hpp"
+#include "records/varint.hpp"
 
 // The encoding of everything that is stored: little-endian numbers with no padding, and text or
 // bytes after their length. FlatBuffers would not do, since one record can pass its 2 GiB.
@@ -29,7 +30,11 @@ public:
     }
 
     std::span<const std::byte> bytes() const noexcept { return {data_.get(), size_}; }
+    std::span<std::byte> bytes_to_change() noexcept { return {data_.get(), size_}; }
     std::size_t size() const noexcept { return size_; }
+
+    /// Drops what lies beyond `size`, and keeps its memory.
+    void truncate(std::size_t size) noexcept { size_ = size; }
 
     /// Keeps its memory, unless one large use has left it with a great deal.
     void clear() noexcept;
@@ -58,6 +63,8 @@ public:
     void put(const T& value) {
         std::memcpy(extend(sizeof value), &value, sizeof value);
     }
+
+    void varint(std::uint64_t value) { store_varint(extend(varint_bytes(value)), value); }
 
     void count(std::size_t count) { put(static_cast<std::uint32_t>(count)); }
 
@@ -110,6 +117,20 @@ public:
     }
 
     bool flag() noexcept { return get<std::uint8_t>() != 0; }
+
+    std::uint64_t varint() noexcept {
+        std::uint64_t value = 0;
+        for (std::size_t i = 0; i < rest_.size() && i < max_varint_bytes; ++i) {
+            const auto byte = static_cast<std::uint64_t>(rest_[i]);
+            value |= (byte & 0x7FU) << (7 * i);
+            if (byte < 0x80) {
+                rest_ = rest_.subspan(i + 1);
+                return value;
+            }
+        }
+        fail();
+        return 0;
+    }
 
     /// The length of a list whose items take at least `item_bytes` each.
     std::uint32_t count(std::size_t item_bytes) noexcept {

@@ -1,5 +1,6 @@
 #include "records/entity_list.hpp"
 
+#include "base/raw_bytes.hpp"
 #include "world/transaction/transaction.hpp"
 
 namespace ecsd::records {
@@ -67,6 +68,45 @@ void read_entities(ByteReader& in, std::vector<Entity>& entities) {
             next = {entity.slot++, entity.generation};
         }
     }
+}
+
+StoredEntities StoredEntities::read(ByteReader& in) {
+    StoredEntities list;
+    const auto form = in.get<Form>();
+    if (form == Form::plain) {
+        list.handles_ = in.raw(in.count(sizeof(Entity)) * sizeof(Entity));
+    } else if (form == Form::runs) {
+        list.runs_ = in.raw(in.count(sizeof(StoredRun)) * sizeof(StoredRun));
+    } else {
+        in.fail();
+    }
+    return list;
+}
+
+std::uint64_t StoredEntities::size() const {
+    std::uint64_t count = handles_.size() / sizeof(Entity);
+    for (std::size_t at = 0; at < runs_.size(); at += sizeof(StoredRun)) {
+        count += load<StoredRun>(&runs_[at]).count;
+    }
+    return count;
+}
+
+bool StoredEntities::has_any(const std::set<Entity>& wanted) const {
+    for (std::size_t at = 0; at < handles_.size(); at += sizeof(Entity)) {
+        if (wanted.contains(load<Entity>(&handles_[at]))) {
+            return true;
+        }
+    }
+    for (std::size_t at = 0; at < runs_.size(); at += sizeof(StoredRun)) {
+        const auto [first, count] = load<StoredRun>(&runs_[at]);
+        for (auto next = wanted.lower_bound(first);
+             next != wanted.end() && next->slot - first.slot < count; ++next) {
+            if (next->generation == first.generation) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 }  // namespace ecsd::records

@@ -81,7 +81,8 @@ void write_node(ByteWriter& out, const Node& node) {
     }
 }
 
-Node read_node(ByteReader& in) {
+/// All but a text or a set, either of which comes last.
+Node read_fixed_part(ByteReader& in) {
     Node node{in.get<Op>(), in.get<Type>(), in.get<std::uint8_t>(), in.get<std::uint8_t>()};
     if (node.looks_at_entity()) {
         node.source = in.get<Source>();
@@ -94,7 +95,13 @@ Node read_node(ByteReader& in) {
     }
     if (has_bits(node)) {
         node.bits = in.get<Bits>();
-    } else if (node.op == Op::constant) {
+    }
+    return node;
+}
+
+Node read_node(ByteReader& in) {
+    Node node = read_fixed_part(in);
+    if (node.op == Op::constant && node.type == Type::text) {
         node.detail = std::make_shared<const Detail>(std::string(in.text()));
     } else if (node.op == Op::one_of) {
         node.detail = std::make_shared<const Detail>(read_set(in));
@@ -122,6 +129,20 @@ query::Expression read_expression(ByteReader& in) {
         append_read(in, expression, trees, read_node(in));
     }
     return expression;
+}
+
+void skip_expression(ByteReader& in) {
+    for (auto left = in.count(least_node_bytes); left > 0 && in.ok(); --left) {
+        const Node node = read_fixed_part(in);
+        if (node.op == Op::constant && node.type == Type::text) {
+            in.text();
+        } else if (node.op == Op::one_of) {
+            in.raw(in.count(sizeof(Bits)) * sizeof(Bits));
+            for (auto texts = in.count(sizeof(std::uint32_t)); texts > 0 && in.ok(); --texts) {
+                in.text();
+            }
+        }
+    }
 }
 
 void append_read(ByteReader& in, query::Expression& expression, std::size_t& trees, Node node) {

@@ -20,6 +20,9 @@ void write_expression(ByteWriter& out, query::Nodes nodes);
 /// Gives whole trees, or fails `in`. They are still to be checked against a catalog.
 query::Expression read_expression(ByteReader& in);
 
+/// Moves `in` as `read_expression` would, and allocates nothing.
+void skip_expression(ByteReader& in);
+
 /// Adds a node that was read. It fails `in` unless the trees so far can be its operands, and stay
 /// few enough. `trees` counts them.
 void append_read(ByteReader& in, query::Expression& expression, std::size_t& trees,

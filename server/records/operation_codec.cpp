@@ -52,20 +52,6 @@ void write_part(ByteWriter& out, const world::Values& part) {
     }
 }
 
-world::Values read_part(ByteReader& in, std::size_t entities) {
-    world::Values part{in.get<ComponentId>(), in.get<std::uint32_t>(), in.get<std::uint32_t>()};
-    const auto form = in.get<std::uint8_t>();
-    part.uniform = (form & uniform_bit) != 0;
-    if ((form & extents_bit) == 0) {
-        part.data = in.raw(part.size * (part.uniform ? 1 : entities));
-    } else {
-        part.data = in.blob();
-        part.offsets = read_numbers<std::uint32_t>(in);
-        part.capacities = read_numbers<std::uint32_t>(in);
-    }
-    return part;
-}
-
 void write_values(ByteWriter& out, std::span<const world::Values> values) {
     out.count(values.size());
     for (const auto& part : values) {
@@ -180,6 +166,20 @@ world::DespawnCause cause_in_version_1(const Origin& origin) {
 }
 
 }  // namespace
+
+world::Values read_part(ByteReader& in, std::size_t entities) {
+    world::Values part{in.get<ComponentId>(), in.get<std::uint32_t>(), in.get<std::uint32_t>()};
+    const auto form = in.get<std::uint8_t>();
+    part.uniform = (form & uniform_bit) != 0;
+    if ((form & extents_bit) == 0) {
+        part.data = in.raw(part.size * (part.uniform ? 1 : entities));
+    } else {
+        part.data = in.blob();
+        part.offsets = read_numbers<std::uint32_t>(in);
+        part.capacities = read_numbers<std::uint32_t>(in);
+    }
+    return part;
+}
 
 void write_operation(ByteWriter& out, const Operation& operation) {
     std::visit(

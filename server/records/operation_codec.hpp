@@ -27,6 +27,9 @@ void write_end_of_operations(ByteWriter& out);
 /// Whether `OperationReader::next` would now give null.
 bool is_end_of_operations(const ByteReader& in);
 
+/// One component's values for that many entities. They view `in`.
+world::Values read_part(ByteReader& in, std::size_t entities);
+
 /// Decodes operations, into memory that it reuses. It gives each in today's form, so nothing else
 /// needs to know which version wrote a record.
 class OperationReader {

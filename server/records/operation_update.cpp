@@ -65,6 +65,17 @@ Assignments Assignments::read(ByteReader& in, FormulaForm form, Parameters& room
     return assignments;
 }
 
+void Assignments::skip_parameters(ByteReader& in) {
+    // The type, two flags and the width.
+    constexpr std::size_t fixed_bytes = 4;
+    for (auto left = in.count(least_parameter_bytes); left > 0 && in.ok(); --left) {
+        in.text();
+        in.raw(fixed_bytes);
+        in.text();
+        in.raw(in.count(sizeof(std::uint32_t)) * sizeof(std::uint32_t));
+    }
+}
+
 query::Filter narrowed_for(query::Nodes assignments, query::Filter filter) {
     for (const auto component : query::components_needed(assignments)) {
         filter.require(component);

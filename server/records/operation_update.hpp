@@ -26,6 +26,8 @@ struct Assignments {
     void write(ByteWriter& out) const;
     /// It keeps the parameters in `room`.
     static Assignments read(ByteReader& in, FormulaForm form, Parameters& room);
+    /// Moves `in` past the parameters, which follow the text. It allocates nothing.
+    static void skip_parameters(ByteReader& in);
 };
 
 /// The entities that pass a filter, and have every component that some assignments need.

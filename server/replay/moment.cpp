@@ -106,20 +106,12 @@ Result<Sequence> find_moment(const Recording& recording, WallTime time) {
     if (!found && !recording.is_pruned()) {
         found = Sequence{};
     }
-    bool has_later = false;
-    const auto read =
-        recording.read_after(found.value_or(oldest.sequence), [&](const journal::Record& record) {
-            has_later = record.time > time;
-            if (!has_later) {
-                found = record.sequence;
-            }
-            return true;
-        });
-    if (!has_later) {
-        ECSD_TRY(read);
+    const auto search = recording.search_time(found.value_or(oldest.sequence), time);
+    if (!search.ends_later) {
+        ECSD_TRY(search.read);
     }
-    if (found) {
-        return *found;
+    if (search.found || found) {
+        return search.found ? *search.found : *found;
     }
     // The world stood still from a kept moment's last record until it was marked.
     for (const auto& mark : recording.marks()) {

@@ -7,6 +7,7 @@
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "journal/files/snapshot.hpp"
+#include "journal/segments/summary.hpp"
 
 namespace ecsd::replay {
 
@@ -81,8 +82,13 @@ void Recording::find_bases() {
 
 void Recording::read_tail(std::uint64_t last_index) {
     journal::Cursor cursor(archive_, last_.index, last_.sequence);
+    // A ledger needs only what concerns every reader, and the last record.
+    const journal::Cursor::Skip skips = [&](const journal::Block& block) {
+        return !block.is_last && block.end.index < last_index &&
+               !journal::may_concern(block.summary, {});
+    };
     while (!damage_ && last_.index < last_index) {
-        const auto record = cursor.next();
+        const auto record = cursor.next(skips);
         if (!record) {
             damage_ = record.error();
         } else if (!*record) {
@@ -132,7 +138,8 @@ std::string Recording::describe_reach() const {
     return count > max_named ? fmt::format("{}, and {} more", text, count - max_named) : text;
 }
 
-Result<std::optional<journal::Record>> Recording::next(journal::Cursor& cursor) const {
+Result<std::optional<journal::Record>> Recording::next(journal::Cursor& cursor,
+                                                       const journal::Cursor::Skip& skips) const {
     if (cursor.index() >= last_.index) {
         return damage_ ? Result<std::optional<journal::Record>>{*damage_}
                        : std::optional<journal::Record>{};
@@ -141,7 +148,7 @@ Result<std::optional<journal::Record>> Recording::next(journal::Cursor& cursor) 
         return failure(ErrorCode::history_lost, "what came after sequence {} is {}; {}",
                        number(cursor.sequence()), describe_loss(), describe_reach());
     }
-    auto record = cursor.next();
+    auto record = cursor.next(skips);
     if (record && !*record) {
         return failure(ErrorCode::damaged,
                        "the journal in {} was cut short after sequence {} while it was being read",
@@ -152,30 +159,75 @@ Result<std::optional<journal::Record>> Recording::next(journal::Cursor& cursor) 
 
 Result<void> Recording::read_after(Sequence since,
                                    const std::function<bool(const journal::Record&)>& visit,
-                                   const journal::Interest* /*interest*/) const {
-    ECSD_TRY(check_reachable(since));
-    // A segment that starts at `since` itself may have marks of that moment before it.
-    std::uint64_t index = oldest_.index;
-    Sequence sequence = oldest_.sequence;
-    for (const auto& segment : archive_.segments) {
-        if (segment.header && segment.index > index && segment.header->sequence < since) {
-            index = segment.index;
-            sequence = segment.header->sequence;
-        }
+                                   const journal::Interest* interest) const {
+    if (interest == nullptr) {
+        return read_skipping(since, {}, visit);
     }
-    if (since < sequence) {
+    return read_skipping(
+        since,
+        [&](const journal::Block& block) {
+            return !journal::may_concern(block.summary, *interest);
+        },
+        [&](const journal::Record& record) {
+            return !journal::may_concern(record, *interest) || visit(record);
+        });
+}
+
+Recording::TimeSearch Recording::search_time(Sequence since, WallTime time) const {
+    TimeSearch search;
+    const auto note = [&](WallTime then, Sequence sequence) {
+        search.ends_later = then > time;
+        search.found = search.ends_later ? search.found : sequence;
+        return true;
+    };
+    search.read = read_skipping(
+        since,
+        [&](const journal::Block& block) {
+            const bool is_on_one_side = block.latest <= time || block.earliest > time;
+            return is_on_one_side && block.start.sequence >= since &&
+                   note(block.latest, block.end.sequence);
+        },
+        [&](const journal::Record& record) { return note(record.time, record.sequence); });
+    return search;
+}
+
+Result<void> Recording::read_skipping(
+    Sequence since, const journal::Cursor::Skip& skips,
+    const std::function<bool(const journal::Record&)>& visit) const {
+    ECSD_TRY(check_reachable(since));
+    if (since < oldest_.sequence) {
         return failure(ErrorCode::history_lost, "what came after sequence {} is {}; {}",
                        number(since), describe_loss(), describe_reach());
     }
-    journal::Cursor cursor(archive_, index, sequence);
+    const auto start = journal::catching_disk_errors([&] { return start_before(since); });
+    ECSD_TRY(start);
+    journal::Cursor cursor(archive_, start->place.index, start->place.sequence, start->offset);
+    journal::Cursor::Skip skips_before_end;
+    if (skips) {
+        skips_before_end = [&](const journal::Block& block) {
+            return block.end.index < last_.index && skips(block);
+        };
+    }
     while (true) {
-        const bool is_wanted = cursor.sequence() >= since;
-        const auto record = next(cursor);
+        const auto record = next(cursor, skips_before_end);
         ECSD_TRY(record);
-        if (!*record || (is_wanted && !visit(**record))) {
+        if (!*record || (journal::Place::before(**record).sequence >= since && !visit(**record))) {
             return {};
         }
     }
+}
+
+// A place at `since` itself may have marks of that moment before it.
+Result<journal::SegmentReader::Start> Recording::start_before(Sequence since) const {
+    const journal::SegmentReader::Start oldest{{oldest_.index, oldest_.sequence}};
+    for (const auto& segment : archive_.segments | std::views::reverse) {
+        if (segment.header && segment.header->sequence < since) {
+            const auto start = journal::SegmentReader(segment).find_start(
+                [&](journal::Place place) { return place.sequence < since; });
+            return start.place.index > oldest_.index ? start : oldest;
+        }
+    }
+    return oldest;
 }
 
 }  // namespace ecsd::replay

@@ -81,7 +81,8 @@ public:
     std::string_view describe_loss() const;
 
     /// The record after `cursor`, as far as this recording goes: then nothing, or `damage`.
-    Result<std::optional<journal::Record>> next(journal::Cursor& cursor) const;
+    Result<std::optional<journal::Record>> next(journal::Cursor& cursor,
+                                                const journal::Cursor::Skip& skips = {}) const;
 
     /// Calls `visit` with every record that comes after the change `since`, until it returns false
     /// or the recording ends. No world is built. With an `interest`, records that do not concern
@@ -90,7 +91,20 @@ public:
                             const std::function<bool(const journal::Record&)>& visit,
                             const journal::Interest* interest = nullptr) const;
 
+    /// Where the records after the change `since` stand to a time.
+    struct TimeSearch {
+        /// Of the last record whose time is no later. The clock may have been set back before it.
+        std::optional<Sequence> found;
+        /// The last record that could be read is later.
+        bool ends_later = false;
+        Result<void> read;
+    };
+    TimeSearch search_time(Sequence since, WallTime time) const;
+
 private:
+    Result<void> read_skipping(Sequence since, const journal::Cursor::Skip& skips,
+                               const std::function<bool(const journal::Record&)>& visit) const;
+    Result<journal::SegmentReader::Start> start_before(Sequence since) const;
     void find_bases();
     void read_tail(std::uint64_t last_index);
 

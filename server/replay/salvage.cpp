@@ -1,11 +1,13 @@
 #include "replay/salvage.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "base/failure.hpp"
 #include "journal/files/cursor.hpp"
 #include "journal/files/snapshot.hpp"
+#include "journal/samples/sample_cursor.hpp"
 #include "replay/segment_scan.hpp"
 
 namespace ecsd::replay {
@@ -36,9 +38,11 @@ public:
         }
         ECSD_TRY(read_headers());
         ECSD_TRY(load_base());
+        samples_.emplace(archive_, ledger_.sequence);
         for (auto i = segment_after(archive_, ledger_.index); i < archive_.segments.size(); ++i) {
             read_segment(archive_.segments[i]);
         }
+        end_samples();
         if (ledger_.index < newest_index_ && !has_stopped_) {
             stop(fmt::format("records that had been synced are missing from {} after sequence {}",
                              archive_.path, number(ledger_.sequence)));
@@ -137,6 +141,7 @@ private:
         if (!has_stopped_) {
             const auto applied = journal::apply(record, store_, ledger_);
             if (applied) {
+                apply_samples();
                 return;
             }
             stop(fmt::format("{} is damaged at offset {}: {}", segment.path, offset,
@@ -149,6 +154,21 @@ private:
             if (!lost.marks.empty() && lost.marks.front().sequence > ledger_.sequence) {
                 result_.lost_marks.push_back(lost.marks.front().label);
             }
+        }
+    }
+
+    // No other value depends on a sample, so the world is worth saving without them.
+    void apply_samples() {
+        if (const auto applied = samples_ ? samples_->catch_up(store_) : Result<void>{}; !applied) {
+            result_.damage.push_back(applied.error().message);
+            end_samples();
+        }
+    }
+
+    void end_samples() {
+        if (const auto samples = std::exchange(samples_, std::nullopt)) {
+            result_.damage.insert(result_.damage.end(), samples->damage().begin(),
+                                  samples->damage().end());
         }
     }
 
@@ -171,6 +191,8 @@ private:
     std::vector<const StoredFile*> snapshots_;
 
     journal::Ledger ledger_;
+    /// Nothing once one could not be applied.
+    std::optional<journal::SampleCursor> samples_;
     bool has_stopped_ = false;
     bool ends_in_gap_ = false;
     /// The last record that is known to have existed, and the last whose sequence number is known.

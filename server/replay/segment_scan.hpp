@@ -20,7 +20,8 @@ struct SegmentVisitor {
 };
 
 /// Finds every intact record in a segment. Unlike a `Cursor` it goes on beyond damage, and does not
-/// judge it. Behind a damaged header the records are found if its salt survived.
+/// judge it. Behind a damaged header the records are found if its salt survived. A change
+/// that needs what a gap held comes with no payload. Its offset is that of its group or block.
 ///
 /// False if the visitor ended it. May throw `DiskError`.
 bool scan_segment(const journal::StoredFile& segment, const SegmentVisitor& visit);

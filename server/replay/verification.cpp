@@ -168,6 +168,7 @@ private:
             if (is_playing && play_until(base.index)) {
                 replayed.emplace(player_.world());
             }
+            note_sample_damage();
             if (const auto loaded = player_.load(base); !loaded) {
                 blame(*base.snapshot, loaded.error().message);
                 is_playing = player_.seek(base.sequence).has_value();
@@ -182,6 +183,16 @@ private:
             play_until(UINT64_MAX);
         } else if (recording_.damage() && until_ == no_bound) {
             note_unreadable(recording_.last_ledger(), *recording_.damage());
+        }
+        note_sample_damage();
+    }
+
+    /// A file of samples that reaches across a snapshot is read twice.
+    void note_sample_damage() {
+        for (const auto& message : player_.sample_damage()) {
+            if (std::ranges::count(result_.damage, message) == 0) {
+                result_.damage.push_back(message);
+            }
         }
     }
 

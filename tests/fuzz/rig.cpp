@@ -19,7 +19,8 @@ constexpr commands::Limits low_limits{.entities = 3000,
                                       .work = 20'000'000,
                                       .collection_bytes = 16 * kibibyte};
 
-constexpr journal::Settings small_files{.reserve_bytes = 512, .spare_bytes = 512};
+constexpr journal::Settings small_files{
+    .least_compressed_bytes = 0, .reserve_bytes = 512, .spare_bytes = 512};
 
 }  // namespace
 

@@ -8,9 +8,9 @@ import pytest
 from daemons import ROOT
 from recordings import RECORDINGS, comparable, expected, json_lines, kept, run, serving
 from stored_operations import kinds_of, nodes_of
+from stored_records import records
 
-HEADER_BYTES = 64
-CHANGE = 1
+UNREADABLE, CHANGE = 0, 1
 
 
 def pinned(recording, key):
@@ -61,16 +61,6 @@ def test_the_debugger_still_prints_each_key_and_value(recording):
         assert kept(now, then) == then, name
 
 
-def records(path):
-    """The kind and payload of each record of a file, as docs/reference/formats.md has them."""
-    data, offset = path.read_bytes(), HEADER_BYTES
-    while any(data[offset : offset + HEADER_BYTES]):
-        length, _, kind = struct.unpack_from("<QQI", data, offset + 40)
-        offset += HEADER_BYTES
-        yield kind, data[offset : offset + length]
-        offset += length + -length % 8
-
-
 def first_operation(change):
     offset = 0
     # The origin is three texts, the first two followed by 16 bytes.
@@ -101,7 +91,7 @@ def recorded_records():
 def test_the_directories_have_every_kind_of_record_and_operation():
     found = recorded_records()
     kinds = {kind for kind, _ in found}
-    assert kinds == numbers_of("RecordKind", "server/journal/files/format.hpp")
+    assert kinds == numbers_of("RecordKind", "server/journal/files/format.hpp") - {UNREADABLE}
     starts = [kinds_of(first_operation(payload)) for kind, payload in found if kind == CHANGE]
     operations = members_of("Kind", "server/records/operation.hpp")
     assert {kind for start in starts for kind in start} == set(operations.values())

@@ -18,6 +18,7 @@ journal::Settings random_settings(Random& random) {
     const auto any = [&](std::array<std::uint64_t, 3> sizes) { return random.pick(sizes); };
     return {.max_unsynced_bytes = any({2000, 20'000, mebibyte}),
             .segment_bytes = any({600, 3000, 20'000}),
+            .least_compressed_bytes = any({0, 0, 1000}),
             .reserve_bytes = any({0, 500, 3000}),
             .spare_bytes = any({0, 512, 2000}),
             .snapshot_bytes = any({1000, 1000, mebibyte}),
@@ -63,10 +64,12 @@ void Machine::replace_disk(std::unique_ptr<FakeDisk> disk) {
 
 void Machine::before_step(const FakeDisk::Step& step) {
     const bool is_snapshot = step.name.starts_with("unfinished-snapshot");
+    const bool is_compression = step.name.starts_with("unfinished-journal");
     const bool is_running = witness_ != nullptr;
     if (counts_down(steps_to_crash_) ||
         (crashes_in_snapshot_ && is_snapshot && random_.one_in(3))) {
         trace_.count("crash at " + name_of(step.kind));
+        trace_.count("crash in compression", is_compression && is_running);
         trace_.count("crash in recovery", !is_running);
         trace_.count("crash in a snapshot", is_snapshot && is_running);
         crashes_in_snapshot_ = false;
@@ -77,6 +80,7 @@ void Machine::before_step(const FakeDisk::Step& step) {
                                        step.name.starts_with(journal::segment_prefix));
     trace_.count("samples pruned", is_running && step.kind == FakeDisk::Step::Kind::remove &&
                                        step.name.starts_with(journal::samples_prefix));
+    trace_.count("segment compressed", is_compression && step.kind == FakeDisk::Step::Kind::rename);
     trace_.count("checkpoint", step.kind == FakeDisk::Step::Kind::rename &&
                                    step.name.starts_with("unfinished-checkpoint"));
     trace_.count("torn tail", step.kind == FakeDisk::Step::Kind::create &&

@@ -80,6 +80,7 @@ std::vector<std::string> events_to_reach() {
              "torn tail", "journal gives up", "journal congested", "segment pruned", "expiry",
              "overdue entity", "hashes compared", "backup replayed", "kept mark visited",
              "checkpoint", "start on a full disk"});
+    add("", {"segment compressed", "crash in compression"});
     add("", {"pipelined request", "request of several frames", "stall", "drop within a message",
              "drop with requests on their way", "change behind a long reply", "retry recalled",
              "retry run", "watch resumed", "watch resumed after a restart", "watch reset",

@@ -62,7 +62,11 @@ Result<bool> add_file(Archive& archive, Disk& disk, const std::string& name) {
     stored.index = list == &archive.kept
                        ? stored.header.value_or(FileHeader{}).index
                        : number_in(name, name.substr(0, name.find('-') + 1)).value();
-    if (stored.header && (stored.header->index != stored.index || stored.header->kind != kind)) {
+    const auto fits = [&](const FileHeader& header) {
+        return header.index == stored.index &&
+               (is_segment(kind) ? is_segment(header.kind) : header.kind == kind);
+    };
+    if (stored.header && !fits(*stored.header)) {
         stored.header.reset();
     }
     list->push_back(std::move(stored));

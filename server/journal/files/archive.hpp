@@ -20,6 +20,8 @@ struct StoredFile {
     std::uint64_t index = 0;
     /// Nothing if it is damaged, was never written, or does not agree with the name.
     std::optional<FileHeader> header;
+
+    bool is_compressed() const { return header && header->kind == FileKind::compressed_segment; }
 };
 
 /// The files of a data directory. They are all open, so a server that prunes them meanwhile takes

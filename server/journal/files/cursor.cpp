@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/failure.hpp"
+#include "journal/files/file_window.hpp"
 
 namespace ecsd::journal {
 namespace {
@@ -17,13 +18,13 @@ bool follows(const Record& record, Sequence sequence) {
 
 /// A header is synced before any record is written after it.
 bool had_header(const StoredFile& segment) {
-    return segment.header || RecordReader(segment.file, 0).scan_remains().end > file_header_bytes;
+    return segment.header || FileWindow(segment.file).content_end(0) > file_header_bytes;
 }
 
 /// Whether a running server has given a segment its header since the archive was opened.
 bool has_gained_header(const StoredFile& segment) {
     const auto header = read_file_header(*segment.file);
-    return header && header->kind == FileKind::segment && header->index == segment.index;
+    return header && is_segment(header->kind) && header->index == segment.index;
 }
 
 /// The file at which the segment for `index` must end: the next segment or snapshot, if any.
@@ -58,11 +59,11 @@ Cursor::Cursor(const Archive& archive, std::uint64_t index, Sequence sequence, s
     segment_ = static_cast<std::size_t>(first - segments.begin());
 }
 
-Result<std::optional<Record>> Cursor::next() {
-    return catching_disk_errors([&] { return advance(); });
+Result<std::optional<Record>> Cursor::next(const Skip& skips) {
+    return catching_disk_errors([&] { return advance(skips); });
 }
 
-Result<std::optional<Record>> Cursor::advance() {
+Result<std::optional<Record>> Cursor::advance(const Skip& skips) {
     while (true) {
         if (!reader_) {
             const auto entered = enter_segment();
@@ -71,8 +72,11 @@ Result<std::optional<Record>> Cursor::advance() {
                 return std::optional<Record>{};
             }
         }
-        record_offset_ = reader_->offset();
+        if (skips) {
+            skip_blocks(skips);
+        }
         auto record = reader_->next();
+        extent_ = reader_->extent();
         if (!record && continues_in_next_segment()) {
             ++segment_;
             reader_.reset();
@@ -81,14 +85,15 @@ Result<std::optional<Record>> Cursor::advance() {
         if (!record) {
             const auto remains = reader_->scan_remains();
             if (reader_index_ >= index_ && remains.synced <= index_ && !is_known_synced()) {
-                end_ = {segment_, record_offset_, remains.end};
+                end_ = {segment_, extent_.offset, remains.end};
                 return record;
             }
             // A running server may have written it, and much more, since the first look.
             record = reader_->next();
+            extent_ = reader_->extent();
             if (!record) {
-                return damage(record_offset_,
-                              remains.end > record_offset_
+                return damage(extent_.offset,
+                              remains.end > extent_.offset
                                   ? "a record that had been synced fails its checksum"
                                   : fmt::format("records that had been synced are missing, so it "
                                                 "has been cut short, or {} is missing",
@@ -96,11 +101,25 @@ Result<std::optional<Record>> Cursor::advance() {
                               sequence_);
             }
         }
+        if (record->kind == RecordKind::unreadable) {
+            return damage(extent_.offset, "a record cannot be unpacked", sequence_);
+        }
         reader_index_ = record->index;
         // A kept snapshot starts within a segment.
         if (record->index > index_ || record->index <= archive_->segments[segment_].index) {
             return accept(*record);
         }
+    }
+}
+
+void Cursor::skip_blocks(const Skip& skips) {
+    for (const Block* block = reader_->block_ahead();
+         block != nullptr && block->start == Place{index_, sequence_} &&
+         (boundary_ == nullptr || block->end.index <= boundary_->index) && skips(*block);
+         block = reader_->block_ahead()) {
+        reader_->seek(block->end_offset);
+        reader_index_ = index_ = block->end.index;
+        previous_sequence_ = sequence_ = block->end.sequence;
     }
 }
 
@@ -126,24 +145,32 @@ Result<bool> Cursor::enter_segment() {
             return damage(0, "it does not go on from the file before it", sequence_);
         }
         const auto offset = std::exchange(start_offset_, file_header_bytes);
-        reader_.emplace(entered.file, entered.header->salt, offset);
-        reader_index_ = offset > file_header_bytes ? index_ : entered.index;
+        reader_.emplace(entered);
+        SegmentReader::Start start{{entered.index}};
+        // The offset may be from before the segment was compressed.
+        if (index_ > entered.index && offset > file_header_bytes && !entered.is_compressed()) {
+            start = {{index_}, offset};
+        } else if (index_ > entered.index) {
+            start = reader_->find_start([&](Place place) { return place.index <= index_; });
+        }
+        reader_->seek(start.offset);
+        reader_index_ = start.place.index;
         boundary_ = boundary_after(*archive_, entered.index);
         return true;
     }
     if (is_known_synced() || (had_header(entered) && !has_gained_header(entered))) {
         return damage(0, "its header fails its checksum, or does not fit its name", sequence_);
     }
-    end_ = {segment_, 0, RecordReader(entered.file, 0, 0).scan_remains().end};
+    end_ = {segment_, 0, FileWindow(entered.file).content_end(0)};
     return false;
 }
 
 Result<std::optional<Record>> Cursor::accept(const Record& record) {
     if (record.index != index_ + 1 || !follows(record, sequence_)) {
-        return damage(record_offset_, out_of_order, sequence_);
+        return damage(extent_.offset, out_of_order, sequence_);
     }
     if (boundary_ != nullptr && record.index > boundary_->index) {
-        return damage(record_offset_,
+        return damage(extent_.offset,
                       fmt::format("it runs past {}, as if they were from two copies of the world",
                                   boundary_->name),
                       sequence_);
@@ -173,7 +200,7 @@ Error Cursor::damage(std::uint64_t offset, std::string_view why, Sequence last_g
 }
 
 Error Cursor::damaged_record(std::string_view why) const {
-    return damage(record_offset_, why, previous_sequence_);
+    return damage(extent_.offset, why, previous_sequence_);
 }
 
 Result<void> apply(const Record& record, commands::Store& store, Ledger& ledger) {

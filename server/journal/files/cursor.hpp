@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "commands/store.hpp"
 #include "journal/files/archive.hpp"
 #include "journal/files/ledger.hpp"
-#include "journal/files/record_reader.hpp"
+#include "journal/segments/segment_reader.hpp"
 
 namespace ecsd::journal {
 
@@ -20,19 +21,26 @@ namespace ecsd::journal {
 class Cursor {
 public:
     /// Starts after the record `index`, at which the world was at `sequence`. The archive must
-    /// outlive the cursor. If an earlier cursor has given the next record's `offset`, the records
-    /// before it in its segment are not read again.
+    /// outlive the cursor. An `offset` that an earlier cursor has given for that record or the
+    /// next saves looking for it.
     Cursor(const Archive& archive, std::uint64_t index, Sequence sequence,
            std::uint64_t offset = file_header_bytes);
 
+    /// Says whether a block of a compressed segment is to be passed over unread.
+    using Skip = std::function<bool(const Block&)>;
+
     /// Nothing at the end. The payload lasts until the next call. Damage is an error that names
     /// the file, the offset and the last good sequence number.
-    Result<std::optional<Record>> next();
+    Result<std::optional<Record>> next(const Skip& skips = {});
 
     /// Of the last record that was read.
     std::uint64_t index() const noexcept { return index_; }
     Sequence sequence() const noexcept { return sequence_; }
-    std::uint64_t offset() const noexcept { return record_offset_; }
+    Extent extent() const noexcept { return extent_; }
+    /// Where reading must begin to reach it.
+    std::uint64_t offset() const noexcept {
+        return reader_ ? reader_->start_offset() : file_header_bytes;
+    }
 
     /// Where `next` found its record or its damage. Null if that segment is missing.
     const StoredFile* segment() const noexcept;
@@ -55,7 +63,8 @@ public:
     const End& end() const noexcept { return end_; }
 
 private:
-    Result<std::optional<Record>> advance();
+    Result<std::optional<Record>> advance(const Skip& skips);
+    void skip_blocks(const Skip& skips);
     Result<bool> enter_segment();
     Result<std::optional<Record>> accept(const Record& record);
     bool is_known_synced() const;
@@ -69,12 +78,12 @@ private:
     std::size_t segment_ = 0;
     /// Where to start in the next segment that is entered.
     std::uint64_t start_offset_;
-    std::optional<RecordReader> reader_;
+    std::optional<SegmentReader> reader_;
     /// The file at which the reader's segment must end, if there is one.
     const StoredFile* boundary_ = nullptr;
     /// How far the reader is. Behind `index_` while it passes over what the start already has.
     std::uint64_t reader_index_ = 0;
-    std::uint64_t record_offset_ = 0;
+    Extent extent_;
     End end_;
 };
 

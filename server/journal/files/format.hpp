@@ -15,7 +15,8 @@
 #include "journal/disk/disk.hpp"
 #include "records/bytes.hpp"
 
-// Every file is a header, then records. docs/reference/formats.md is the reference.
+// Every file is a header, then records; segments/ packs those of the journal.
+// docs/reference/formats.md is the reference.
 
 namespace ecsd::journal {
 
@@ -30,7 +31,20 @@ inline constexpr std::size_t record_header_bytes = 64;
 /// Records start at multiples of this, so that they can be found beyond a damaged one.
 inline constexpr std::size_t record_alignment = 8;
 
-enum class FileKind : std::uint32_t { manifest = 1, segment = 2, snapshot = 3, samples = 4 };
+enum class FileKind : std::uint32_t {
+    manifest = 1,
+    /// As version 1 wrote it, with a header for each record.
+    segment = 2,
+    snapshot = 3,
+    samples = 4,
+    packed_segment = 5,
+    compressed_segment = 6,
+};
+
+constexpr bool is_segment(FileKind kind) {
+    return kind == FileKind::segment || kind == FileKind::packed_segment ||
+           kind == FileKind::compressed_segment;
+}
 
 struct FileHeader {
     FileKind kind = FileKind::segment;
@@ -56,6 +70,8 @@ bool has_our_start(const File& file);
 std::uint64_t unchecked_salt(const File& file);
 
 enum class RecordKind : std::uint32_t {
+    /// Never stored. It stands for a record whose checksum holds, but which cannot be unpacked.
+    unreadable = 0,
     // In segments. Only a change takes a new sequence number.
     change = 1,
     epoch = 2,
@@ -73,7 +89,15 @@ enum class RecordKind : std::uint32_t {
     manifest = 32,
     // In the files of samples.
     sample = 48,
+    // In compressed segments, which also have an `end`.
+    block = 64,
+    block_table = 65,
 };
+
+/// Whether a segment may hold it.
+constexpr bool is_of_journal(RecordKind kind) {
+    return kind > RecordKind::unreadable && kind < RecordKind::ledger;
+}
 
 struct Record {
     RecordKind kind = RecordKind::change;

@@ -10,7 +10,8 @@
 namespace ecsd::journal {
 
 /// Which records a reader must be given. It may be given others too, but the journal's index lets
-/// it pass over most of them. Epochs, marks and changes of the schema always count.
+/// it pass over most of them. Epochs, marks, unmarks, revivals and changes of the schema always
+/// count.
 ///
 /// A reader may add to it while it reads. That holds from the next record on.
 struct Interest {

@@ -3,8 +3,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
+#include <utility>
 
+#include "journal/files/file_window.hpp"
 #include "journal/files/format.hpp"
 
 namespace ecsd::journal {
@@ -14,34 +15,27 @@ class RecordReader {
 public:
     RecordReader(std::shared_ptr<File> file, std::uint64_t salt,
                  std::uint64_t offset = file_header_bytes)
-        : file_(std::move(file)), salt_(salt), offset_(offset) {}
+        : window_(std::move(file)), salt_(salt), offset_(offset) {}
 
     /// Nothing if no whole, intact record starts at `offset()`; another call looks at the file
     /// again. The payload lasts until the next call.
     std::optional<Record> next();
 
     std::uint64_t offset() const noexcept { return offset_; }
+    void seek(std::uint64_t offset) noexcept { offset_ = offset; }
 
-    /// What lies from `offset()` on, when that is not a record.
-    struct Remains {
-        /// Just past the last byte that is not zero, or `offset()` if there is none.
-        std::uint64_t end = 0;
-        /// The highest `synced` in any intact header there.
-        std::uint64_t synced = 0;
-    };
+    /// From `offset()` on.
     Remains scan_remains();
+    /// Where the first intact record header from `from` to `end` starts, or else `end`.
+    std::uint64_t find_header(std::uint64_t from, std::uint64_t end);
 
 private:
-    /// Shorter than `size` only at the end of the file.
-    std::span<const std::byte> window(std::uint64_t offset, std::uint64_t size);
+    std::optional<RecordHeader> header_at(std::uint64_t offset);
     std::optional<Record> read_record();
 
-    std::shared_ptr<File> file_;
+    FileWindow window_;
     std::uint64_t salt_;
     std::uint64_t offset_;
-    ByteWriter buffer_;
-    std::span<const std::byte> buffered_;
-    std::uint64_t buffered_offset_ = 0;
 };
 
 }  // namespace ecsd::journal

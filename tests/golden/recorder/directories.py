@@ -156,9 +156,12 @@ def record_directories(folder):
         define({})
         populate(daemon.ctl)
         daemon.ctl("backup", folder / "backup")
+        # This makes the first segment long enough to be compressed.
+        daemon.ctl("despawn", daemon.ctl("spawn", "Label=" + "z" * 65_536).strip())
         # A crash while replies do not wait for syncs raises the floor of generations.
         daemon.stop(gently=True)
         daemon.start("--data", folder / "world", "--sync", "interval")
+        until(lambda: min(folder.glob("world/journal-*")).stat().st_size < 65_536)
         edit(daemon.ctl)
         with ecsd.connect(daemon.address, name="golden") as world:
             compute(world)

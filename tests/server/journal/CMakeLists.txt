@@ -1,1 +1,1 @@
-ecsd_tests(journal_tests ecsd_fake_disk ecsd_test_model)
+ecsd_tests(journal_tests ecsd_replay ecsd_fake_disk ecsd_test_model)

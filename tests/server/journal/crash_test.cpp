@@ -229,8 +229,9 @@ TEST_CASE("a second crash at any step of recovery keeps every promise") {
     const auto sync = every_mode();
     const Recording recording(sync, 20 + seed_for(sync));
     std::size_t torn_tails = 0;
-    for (std::size_t step = 0; step < recording.moments.size(); ++step) {
-        const auto& moment = recording.moments[step];
+    const auto moments = recording.moments.size();
+    for (std::size_t step = 0; step < (torn_tails > 0 ? 1 : 10) * moments; ++step) {
+        const auto& moment = recording.moments[step % moments];
         const auto disk =
             step % 2 == 0
                 ? moment.disk->after_kill()

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "journal/files/cursor.hpp"
-#include "journal/files/record_reader.hpp"
+#include "journal/segments/segment_reader.hpp"
 #include "server/journal/test_server.hpp"
 
 namespace ecsd::test::damage_test {
@@ -39,7 +39,7 @@ struct Sample {
         REQUIRE(segments.size() == 2);
     }
 
-    /// Where a segment's header and records start, and the last good sequence number before each.
+    /// Where a segment's header and groups start, and the last good sequence number before each.
     /// The last is where the records end.
     std::map<std::uint64_t, std::uint64_t> boundaries(const std::string& name) const {
         FakeDisk disk(files);
@@ -47,9 +47,10 @@ struct Sample {
         const auto header = journal::read_file_header(*file).value();
         const auto first = static_cast<std::uint64_t>(header.sequence);
         std::map<std::uint64_t, std::uint64_t> starts{{0, first}, {file_header_bytes, first}};
-        journal::RecordReader reader(file, header.salt);
+        const journal::StoredFile segment{.file = file, .header = header};
+        journal::SegmentReader reader(segment);
         while (const auto record = reader.next()) {
-            starts[reader.offset()] = static_cast<std::uint64_t>(record->sequence);
+            starts[reader.extent().end] = static_cast<std::uint64_t>(record->sequence);
         }
         return starts;
     }

@@ -73,7 +73,7 @@ TEST_CASE("a stalled disk congests the journal at its limit until it catches up"
     FakeDisk disk;
     TestServer server(disk, {.sync = sync, .max_unsynced_bytes = 4000});
     auto& journal = server.journal();
-    for (int i = 0; i < 100 && !journal.is_congested(); ++i) {
+    for (int i = 0; i < 400 && !journal.is_congested(); ++i) {
         server.spawn();
         journal.flush();
     }
@@ -84,7 +84,7 @@ TEST_CASE("a stalled disk congests the journal at its limit until it catches up"
     journal.on_progress = [&] { was_told = !journal.is_congested(); };
     server.scheduler.drain();
     CHECK(was_told);
-    for (int i = 0; i < 60; ++i) {
+    for (int i = 0; i < 150; ++i) {
         server.change();
         REQUIRE(journal.admin().stats()->unsynced_bytes < 2000);
     }

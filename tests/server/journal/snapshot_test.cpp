@@ -77,7 +77,7 @@ TEST_CASE("pruning by size or age keeps two snapshots and every record since the
         most = std::max(most, count);
         REQUIRE(count >= std::min<std::size_t>(round, 2));
         REQUIRE(hash_from_oldest_snapshot(disk.files()) == server.hash());
-        REQUIRE((by_age ? count <= 5 : count == 2 || disk.used_bytes() < 5200));
+        REQUIRE((by_age ? count <= 5 : count == 2 || disk.used_bytes() < 5400));
     }
     CHECK(most > 2);
 

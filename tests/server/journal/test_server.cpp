@@ -40,6 +40,7 @@ journal::Settings tiny_settings(journal::SyncMode sync) {
     return {.sync = sync,
             .max_unsynced_bytes = 6000,
             .segment_bytes = 1200,
+            .least_compressed_bytes = 0,
             .reserve_bytes = 500,
             .spare_bytes = 256,
             .snapshot_bytes = 1000,

@@ -54,6 +54,45 @@ TEST_CASE("an update's record is as small for thousands of matches as for one") 
     CHECK(bytes_for(3000) == one);
 }
 
+/// The bytes that each of many transfers between random entities adds to the journal.
+double transfer_bytes(int in_each_turn) {
+    constexpr int count = 200;
+    FakeDisk disk;
+    TestServer server(disk);
+    server.run({define_health()});
+    const auto entities =
+        server.run({model::Spawn{3000, {model::uniform(0, Bytes(8))}}}).answers.at(0).entities();
+    server.settle();
+    const auto before = server.journal().admin().stats()->written_bytes;
+    Random random(1);
+    for (int i = 1; i <= count; ++i) {
+        const auto amount = 1 + random.below(1000);
+        server.clock.advance(std::chrono::microseconds{random.below(100'000 / in_each_turn)});
+        model::Request transfer;
+        for (const char* text : {"Health.hp -= $n", "Health.hp += $n"}) {
+            transfer.emplace_back(Update{.target = model::Handles{random.pick(entities)},
+                                         .assignments = text,
+                                         .parameters = {{"n", amount}}});
+        }
+        REQUIRE_FALSE(server.run(transfer).error);
+        if (i % in_each_turn == 0) {
+            server.settle();
+        }
+    }
+    CHECK(TestServer(*disk.after_kill()).hash() == server.hash());
+    const auto segment = disk.files().at(journal::numbered_name(journal::segment_prefix, 0));
+    for (const char* text : {"test", "Health.hp -= $n"}) {
+        CHECK(segment.find(text) != std::string::npos);
+        CHECK(segment.find(text) == segment.rfind(text));
+    }
+    return static_cast<double>(server.journal().admin().stats()->written_bytes - before) / count;
+}
+
+TEST_CASE("a transfer's record is small, and smaller among others") {
+    CHECK(transfer_bytes(1) < 70);
+    CHECK(transfer_bytes(100) < 45);
+}
+
 TEST_CASE("the deepest update and filter that are accepted can be replayed") {
     std::string assignment = "Health.hp = ";
     std::string condition;

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "journal/files/snapshot.hpp"
+#include "journal/segments/group.hpp"
 #include "records/operation_codec.hpp"
 #include "replay/salvage.hpp"
 #include "replay/verification.hpp"
@@ -239,12 +240,13 @@ TEST_CASE("repair stays above a ceiling that lies beyond the damage") {
         records::ByteWriter payload;
         payload.put(ceiling);
         records::ByteWriter record;
-        journal::write_record(record,
-                              {.kind = journal::RecordKind::ceiling,
-                               .index = recording.last_ledger().index + 1,
-                               .sequence = recording.end(),
-                               .payload = payload.bytes()},
-                              segment.header->salt);
+        journal::GroupWriter groups;
+        groups.add({.kind = journal::RecordKind::ceiling,
+                    .index = recording.last_ledger().index + 1,
+                    .sequence = recording.end(),
+                    .payload = payload.bytes()},
+                   record, segment.header->salt);
+        groups.seal(record);
         std::ofstream(segment.path, std::ios::app | std::ios::binary)
             .write(reinterpret_cast<const char*>(record.bytes().data()),
                    static_cast<std::streamsize>(record.size()));

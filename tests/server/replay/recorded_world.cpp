@@ -114,7 +114,7 @@ void RecordedWorld::damage_change(std::uint64_t sequence) const {
         const auto on_record = [&](const journal::Record& record, std::uint64_t offset) {
             if (record.kind == journal::RecordKind::change &&
                 record.sequence == Sequence{sequence}) {
-                flip_bit(segment.path, offset + journal::record_header_bytes);
+                flip_bit(segment.path, offset + 1);
                 is_found = true;
             }
             return true;

@@ -35,7 +35,8 @@ public:
     }
 
     void drain() override {
-        while (step(Lane::commits) || step(Lane::chores) || end_child()) {
+        while (step(Lane::commits) || step(Lane::chores) || step(Lane::compression) ||
+               end_child()) {
         }
     }
 
@@ -76,7 +77,7 @@ private:
         return true;
     }
 
-    std::array<Queues, 2> lanes_;
+    std::array<Queues, 3> lanes_;
     Queue children_;
 };
 

@@ -1,0 +1,296 @@
+#include "journal/segments/packing.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <cstring>
+#include <utility>
+
+#include <xxhash.h>
+
+#include "base/raw_bytes.hpp"
+#include "records/varint.hpp"
+
+namespace ecsd::journal {
+namespace {
+
+using records::Piece;
+using records::store_varint;
+
+/// In a record's first byte, beside its kind.
+constexpr unsigned in_pieces_bit = 0x80;
+
+/// The low bits of a piece's tag. The others are a size for the first two, and else an entry.
+enum class PieceForm : std::uint8_t { literal = 0, new_entry = 1, same = 2, patch = 3 };
+constexpr unsigned piece_form_bits = 2;
+
+/// Once the tags have made a record this much longer, the rest of it is one literal.
+constexpr std::size_t most_tag_overhead = 16;
+
+constexpr std::size_t word_bytes = 8;
+
+/// Large values seldom repeat, and would push out what does.
+std::size_t most_kept_bytes(Piece::Role role) {
+    switch (role) {
+        case Piece::Role::sender:
+        case Piece::Role::formula:
+            return max_dictionary_bytes / 4;
+        case Piece::Role::unknown:
+            return 0;
+        default:
+            return 256;
+    }
+}
+
+std::byte* store_tag(std::byte* out, PieceForm form, std::size_t number) {
+    return store_varint(out, (number << piece_form_bits) | static_cast<unsigned>(form));
+}
+
+std::byte* store_literal(std::byte* out, PieceForm form, std::span<const std::byte> bytes) {
+    out = store_tag(out, form, bytes.size());
+    std::memcpy(out, bytes.data(), bytes.size());
+    return out + bytes.size();
+}
+
+/// A patch starts with a bit for each word.
+std::size_t word_mask_bytes(std::size_t size) {
+    return (size + 8 * word_bytes - 1) / (8 * word_bytes);
+}
+
+/// The bits in which the word at `at` differs. The last word may be short.
+std::uint64_t word_difference(const std::byte* old, std::span<const std::byte> now,
+                              std::size_t at) {
+    if (at + word_bytes <= now.size()) {
+        return load<std::uint64_t>(old + at) ^ load<std::uint64_t>(&now[at]);
+    }
+    std::uint64_t bits = 0;
+    for (auto i = now.size(); i-- > at;) {
+        bits = (bits << 8U) | static_cast<std::uint64_t>(old[i] ^ now[i]);
+    }
+    return bits;
+}
+
+/// Null if it would save too little. It may have written up to a word beyond `now`'s size.
+std::byte* store_patch(std::byte* out, const std::byte* old, std::span<const std::byte> now) {
+    std::byte* const words = out;
+    out = std::fill_n(out, word_mask_bytes(now.size()), std::byte{});
+    for (std::size_t at = 0; at < now.size(); at += word_bytes) {
+        auto bits = word_difference(old, now, at);
+        if (bits == 0) {
+            continue;
+        }
+        words[at / word_bytes / 8] |= std::byte{1} << (at / word_bytes % 8);
+        std::byte* const mask = out++;
+        for (*mask = {}; bits != 0;) {
+            const auto i = static_cast<unsigned>(std::countr_zero(bits)) / 8;
+            bits &= ~(std::uint64_t{0xFF} << (8 * i));
+            *mask |= std::byte{1} << i;
+            // A counter then always stores the same byte, which compresses to nothing.
+            *out++ = static_cast<std::byte>(static_cast<unsigned>(now[at + i]) -
+                                            static_cast<unsigned>(old[at + i]));
+        }
+        if (static_cast<std::size_t>(out - words) > now.size() * 3 / 4) {
+            return nullptr;
+        }
+    }
+    return out;
+}
+
+void apply_patch(ByteReader& in, std::span<std::byte> bytes) {
+    const auto for_each_bit = [](unsigned bits, const auto& visit) {
+        for (; bits != 0; bits &= bits - 1) {
+            visit(static_cast<std::size_t>(std::countr_zero(bits)));
+        }
+    };
+    const auto words = in.raw(word_mask_bytes(bytes.size()));
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        for_each_bit(static_cast<unsigned>(words[i]), [&](std::size_t word) {
+            for_each_bit(in.get<std::uint8_t>(), [&](std::size_t byte) {
+                if (const auto at = (8 * i + word) * word_bytes + byte; at < bytes.size()) {
+                    bytes[at] = static_cast<std::byte>(static_cast<unsigned>(bytes[at]) +
+                                                       in.get<std::uint8_t>());
+                } else {
+                    in.fail();
+                }
+            });
+        });
+    }
+}
+
+}  // namespace
+
+Packer::Packer() : slots_(2 * max_dictionary_entries) {
+    entries_.reserve(max_dictionary_entries);
+    kept_.reserve_more(max_dictionary_bytes);
+}
+
+void Packer::reset() noexcept {
+    if (!entries_.empty()) {
+        std::memset(slots_.data(), 0, slots_.size() * sizeof slots_[0]);
+    }
+    entries_.clear();
+    kept_.truncate(0);
+    is_full_ = false;
+    time_ = world_time_ = 0;
+}
+
+void Packer::pack(const Record& record, ByteWriter& out) {
+    const auto payload = record.payload;
+    const bool is_in_pieces =
+        record.kind == RecordKind::change && payload.size() <= max_pieced_bytes;
+    const auto time = static_cast<std::uint64_t>(record.time.time_since_epoch().count());
+    const auto world_time = static_cast<std::uint64_t>(record.world_time.count());
+    const auto step = time - std::exchange(time_, time);
+    const auto world_step = world_time - std::exchange(world_time_, world_time);
+
+    std::byte* end = out.extend(payload.size() + max_packing_overhead);
+    *end++ = static_cast<std::byte>(static_cast<unsigned>(record.kind) |
+                                    (is_in_pieces ? in_pieces_bit : 0U));
+    end = store_varint(end, records::zigzag(step));
+    end = store_varint(end, records::zigzag(world_step - step));
+    if (is_in_pieces) {
+        // Their size comes first, and nearly always takes one byte.
+        const auto size = static_cast<std::size_t>(pack_pieces(payload, end + 1) - (end + 1));
+        if (const auto width = records::varint_bytes(size); width > 1) {
+            std::memmove(end + width, end + 1, size);
+        }
+        end = store_varint(end, size) + size;
+    } else {
+        end = std::ranges::copy(payload, store_varint(end, payload.size())).out;
+    }
+    out.truncate(static_cast<std::size_t>(end - out.bytes().data()));
+}
+
+std::byte* Packer::pack_pieces(std::span<const std::byte> payload, std::byte* out) {
+    // In one struct, so that the function that captures it need not allocate.
+    struct {
+        const std::byte* start;
+        std::byte* end;
+        std::size_t taken = 0;
+    } done{out, out};
+    records::outline(payload, [this, &done](const Piece& piece) {
+        done.end = pack_piece(piece, done.end);
+        done.taken += piece.bytes.size();
+        return static_cast<std::size_t>(done.end - done.start) <= done.taken + most_tag_overhead;
+    });
+    const auto rest = payload.subspan(done.taken);
+    return rest.empty() ? done.end : store_literal(done.end, PieceForm::literal, rest);
+}
+
+std::byte* Packer::pack_piece(const Piece& piece, std::byte* out) {
+    const auto bytes = piece.bytes;
+    if (bytes.size() > most_kept_bytes(piece.role)) {
+        return store_literal(out, PieceForm::literal, bytes);
+    }
+    // The size is part of the key, so an entry of the same key can be patched.
+    const std::uint64_t shape = (bytes.size() << 8U) | static_cast<unsigned>(piece.role);
+    const std::uint64_t hash =
+        piece.family.empty() ? 0 : XXH3_64bits(piece.family.data(), piece.family.size());
+    const auto key = (hash << 32U) | shape;
+    auto slot = (key * 0x9E37'79B9'7F4A'7C15) >> 48U;
+    for (;; ++slot) {
+        slot %= 2 * max_dictionary_entries;
+        if (slots_[slot] == 0) {
+            break;
+        }
+        const std::size_t number = slots_[slot] - 1U;
+        if (entries_[number].key != key) {
+            continue;
+        }
+        std::byte* const old = entries_[number].bytes.data();
+        if (std::memcmp(old, bytes.data(), bytes.size()) == 0) {
+            return store_tag(out, PieceForm::same, number);
+        }
+        if (auto* const end = store_patch(store_tag(out, PieceForm::patch, number), old, bytes)) {
+            std::memcpy(old, bytes.data(), bytes.size());
+            return end;
+        }
+        return store_literal(out, PieceForm::literal, bytes);
+    }
+    if (entries_.size() == max_dictionary_entries ||
+        kept_.size() + bytes.size() > max_dictionary_bytes) {
+        is_full_ = true;
+        return store_literal(out, PieceForm::literal, bytes);
+    }
+    entries_.push_back({key, {kept_.extend(bytes.size()), bytes.size()}});
+    std::memcpy(entries_.back().bytes.data(), bytes.data(), bytes.size());
+    slots_[slot] = static_cast<std::uint16_t>(entries_.size());
+    return store_literal(out, PieceForm::new_entry, bytes);
+}
+
+void Unpacker::reset() noexcept {
+    entries_.clear();
+    kept_.clear();
+    is_on_track_ = true;
+    time_ = world_time_ = 0;
+}
+
+Record Unpacker::unpack(ByteReader& in, Place place) {
+    const unsigned first = in.get<std::uint8_t>();
+    const auto step = records::unzigzag(in.varint());
+    time_ += step;
+    world_time_ += step + records::unzigzag(in.varint());
+    Record record{.kind = RecordKind{first & ~in_pieces_bit},
+                  .index = place.index + 1,
+                  .sequence = place.sequence,
+                  .payload = in.raw(in.varint())};
+    if (is_on_track_) {
+        record.time = WallTime{std::chrono::microseconds{static_cast<std::int64_t>(time_)}};
+        record.world_time = WorldTime{static_cast<std::int64_t>(world_time_)};
+    }
+    if ((first & in_pieces_bit) != 0) {
+        payload_.clear();
+        if (is_on_track_ && !unpack_pieces(record.payload)) {
+            in.fail();
+        }
+        record.payload = payload_.bytes();
+    }
+    if (!in.ok() || !world::is_reachable(record.world_time)) {
+        in.fail();
+        lose_track();
+        return {.kind = RecordKind::unreadable, .index = record.index, .sequence = place.sequence};
+    }
+    if (record.kind == RecordKind::change) {
+        record.sequence = commands::next_after(place.sequence);
+    }
+    return record;
+}
+
+bool Unpacker::unpack_pieces(std::span<const std::byte> pieces) {
+    ByteReader in(pieces);
+    while (!in.rest().empty()) {
+        const auto piece = unpack_piece(in);
+        if (payload_.size() + piece.size() > max_pieced_bytes) {
+            return false;
+        }
+        payload_.raw(piece);
+    }
+    return in.ok();
+}
+
+std::span<const std::byte> Unpacker::unpack_piece(ByteReader& in) {
+    const auto tag = in.varint();
+    const auto form = static_cast<PieceForm>(tag % (1U << piece_form_bits));
+    const auto number = tag >> piece_form_bits;
+    if (form == PieceForm::literal) {
+        return in.raw(number);
+    }
+    if (form == PieceForm::new_entry && entries_.size() < max_dictionary_entries &&
+        kept_.size() + number <= max_dictionary_bytes) {
+        const auto bytes = in.raw(number);
+        entries_.push_back({kept_.size(), bytes.size()});
+        kept_.insert(kept_.end(), bytes.begin(), bytes.end());
+        return bytes;
+    }
+    if (form == PieceForm::new_entry || number >= entries_.size()) {
+        in.fail();
+        return {};
+    }
+    const auto bytes = std::span{kept_}.subspan(entries_[number].offset, entries_[number].size);
+    if (form == PieceForm::patch) {
+        apply_patch(in, bytes);
+    }
+    return bytes;
+}
+
+}  // namespace ecsd::journal
