@@ -1,7 +1,6 @@
 #include <csignal>
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
 #include <set>
 #include <string>
 #include <vector>
@@ -13,6 +12,7 @@
 #include "end_to_end/served_world.hpp"
 #include "end_to_end/tls_client.hpp"
 #include "support/daemon/certificates.hpp"
+#include "support/daemon/children.hpp"
 
 namespace ecsd::test::past_test {
 
@@ -24,26 +24,8 @@ Words joined(Words first, const Words& second) {
     return first;
 }
 
-/// What follows the name in /proc/PID/stat: the state, the parent, and so on. Empty if it has gone.
-std::string status_of(const fs::path& process) {
-    std::string line;
-    std::getline(std::ifstream(process / "stat"), line);
-    return line.empty() ? line : line.substr(line.rfind(')') + 2);
-}
-
 fs::path folder_of(pid_t pid) {
     return "/proc/" + std::to_string(pid);
-}
-
-std::vector<pid_t> children_of(pid_t parent) {
-    std::vector<pid_t> children;
-    for (const auto& entry : fs::directory_iterator("/proc")) {
-        const auto status = status_of(entry);
-        if (!status.empty() && !entry.is_symlink() && std::stoi(status.substr(2)) == parent) {
-            children.push_back(std::stoi(entry.path().filename()));
-        }
-    }
-    return children;
 }
 
 /// A daemon whose one entity counts the sequence numbers, from 2 to 5.

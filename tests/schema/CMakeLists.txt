@@ -3,6 +3,7 @@ ecsd_flatc(ecsd_sample_document SCHEMAS ${CMAKE_CURRENT_SOURCE_DIR}/sample_docum
 
 ecsd_tests(schema_tests ecsd_json ecsd_test_model ecsd_sample_document)
 
+add_subdirectory(history)
 add_subdirectory(json)
 add_subdirectory(listening)
 add_subdirectory(peer)

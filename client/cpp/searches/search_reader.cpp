@@ -9,6 +9,7 @@
 #include "cpp/replies/output_decoder.hpp"
 #include "history/search_codec.hpp"
 #include "history/wire_parts.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -23,6 +24,9 @@ bool can_feed_outlast(const Error& error) {
 
 Result<std::unique_ptr<SearchReader>> SearchReader::open(const Connection& client, Search search) {
     ECSD_TRY(check_search(search));
+    if (!client.has_feature(past_feature)) {
+        return missing_feature(past_feature);
+    }
     auto reader = std::make_unique<SearchReader>(std::move(search), client.reconnect_timeout());
     ECSD_TRY(reader->connect(client));
     if (reader->search_.follow && !reader->search_.since && !reader->received_) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstdint>
@@ -9,6 +10,7 @@
 
 #include "server/debugger/desk.hpp"
 #include "support/catch.hpp"
+#include "support/daemon/children.hpp"
 #include "support/random.hpp"
 
 namespace ecsd::test::feed_test {
@@ -154,6 +156,51 @@ TEST_CASE("a feed is told when its position has been pruned, or is not of this h
         CHECK(client.feed({.after = foreign}).value().next().error().code ==
               ErrorCode::history_lost);
     }
+}
+
+/// The process that serves a daemon's only feed, once that has given an event.
+pid_t reader_of(Desk& desk) {
+    return children_of(desk.daemon->process().pid()).at(0);
+}
+
+TEST_CASE("a feed that pruning overtakes gives what it can, and then says so") {
+    Desk desk({"--retain-age", "0s"});
+    auto client = desk.connect("game");
+    auto feed = client.feed().value();
+    client.spawn().value();
+    read_to(feed, "1 spawn");
+
+    const pid_t reader = reader_of(desk);
+    ::kill(reader, SIGSTOP);
+    desk.out(R"(for i in 1 2 3 4; do ecsctl spawn; ecsctl snapshot; done
+                while [ $(ls world | grep -c ^journal-) -gt 2 ]; do sleep 0.05; done)");
+    ::kill(reader, SIGCONT);
+    CHECK(read_to(feed, "2 spawn") == Lines{"2 spawn"});
+    CHECK(feed.next().error().code == ErrorCode::history_lost);
+    CHECK(feed.position()->sequence == Sequence{2});
+}
+
+TEST_CASE("a feed does not read its segment again for each new change") {
+    Desk desk;
+    desk.out("ecsctl define trails.fbs");
+    auto client = desk.connect("game");
+    Random random(1);
+    std::vector<std::uint32_t> noise(500'000);
+    std::ranges::generate(noise, [&] { return random.below(UINT32_MAX); });
+    client.spawn(Column::elements("Inventory", noise)).value();
+    auto feed = client.feed().value();
+    const auto follow = [&] {
+        client.spawn().value();
+        read_to(feed, fmt::format("{} spawn", number(client.position().sequence)));
+        const auto counts = read_file(fmt::format("/proc/{}/io", reader_of(desk)));
+        return std::stoull(counts.substr(counts.find(' ')));
+    };
+    follow();
+    const auto bytes_before = follow();
+    for (int change = 0; change < 9; ++change) {
+        follow();
+    }
+    CHECK(follow() - bytes_before < 3 * sizeof(std::uint32_t) * noise.size());
 }
 
 TEST_CASE("ecsctl follows the journal, and resumes from the position on a request's last line") {

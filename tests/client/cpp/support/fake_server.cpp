@@ -20,8 +20,8 @@ Peer::~Peer() {
     ::close(descriptor_);
 }
 
-void Peer::welcome(const std::string& feature) {
-    read();
+Frame Peer::welcome(const std::string& feature) {
+    Frame hello = read();
     send_message([&](Builder& builder) {
         const wire::Id world{1, 2};
         const wire::Position position{3, 0};
@@ -30,6 +30,7 @@ void Peer::welcome(const std::string& feature) {
         return wire::CreateWelcomeDirect(builder, protocol_version, nullptr, &world, &position,
                                          &features, limits);
     });
+    return hello;
 }
 
 void Peer::read_exactly(std::span<std::byte> bytes) const {
@@ -91,7 +92,7 @@ void Peer::describe(Component component) {
     });
 }
 
-FakeServer::FakeServer(std::function<void(Peer&)> script, const std::string& host)
+FakeServer::FakeServer(std::function<void(Peer&)> script, const std::string& host, int connections)
     : listener_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
     sockaddr_in address{.sin_family = AF_INET, .sin_addr = {::inet_addr(host.c_str())}};
     socklen_t size = sizeof address;
@@ -101,9 +102,11 @@ FakeServer::FakeServer(std::function<void(Peer&)> script, const std::string& hos
         throw std::runtime_error("cannot listen on " + host);
     }
     address_ = host + ":" + std::to_string(ntohs(address.sin_port));
-    played_ = std::async(std::launch::async, [this, script = std::move(script)] {
-        Peer peer(::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC));
-        script(peer);
+    played_ = std::async(std::launch::async, [this, connections, script = std::move(script)] {
+        for (int count = 0; count < connections; ++count) {
+            Peer peer(::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC));
+            script(peer);
+        }
     });
 }
 

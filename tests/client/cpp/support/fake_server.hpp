@@ -24,8 +24,8 @@ public:
     Peer& operator=(const Peer&) = delete;
     ~Peer();
 
-    /// Reads the hello, and answers it.
-    void welcome(const std::string& feature = "journal");
+    /// Reads the hello, answers it, and gives it.
+    Frame welcome(const std::string& feature = "journal");
 
     Frame read();
     /// Reads a frame of a request, and gives the request's number.
@@ -57,12 +57,13 @@ private:
     int descriptor_;
 };
 
-/// Plays a script to the first client, on a thread and a port of its own. The script
-/// ends quietly if the client hangs up, so destroy the client first.
+/// Plays a script to the first few connections in turn, on a thread and a port of its own. The
+/// script ends quietly if the client hangs up, so destroy the client first.
 class FakeServer {
 public:
     /// `host` is one of this machine's IPv4 addresses.
-    explicit FakeServer(std::function<void(Peer&)> script, const std::string& host = "127.0.0.1");
+    explicit FakeServer(std::function<void(Peer&)> script, const std::string& host = "127.0.0.1",
+                        int connections = 1);
     FakeServer(const FakeServer&) = delete;
     FakeServer& operator=(const FakeServer&) = delete;
     ~FakeServer();

@@ -1,0 +1,1 @@
+ecsd_tests(history_tests ecsd_history_printing)
