@@ -7,6 +7,7 @@
 #include <ratio>
 #include <utility>
 
+#include <poll.h>
 #include <sys/socket.h>
 
 #include "http/http_limits.hpp"
@@ -24,6 +25,12 @@ Response response_to(const Refusal& refusal) {
 
 Clock::duration time_to_move(std::size_t bytes) {
     return std::chrono::microseconds(bytes * std::micro::den / min_bytes_per_second);
+}
+
+/// The library does not watch a suspended connection, nor close it.
+bool has_hung_up(int socket) {
+    pollfd watched{.fd = socket, .events = POLLRDHUP, .revents = 0};
+    return ::poll(&watched, 1, 0) > 0;
 }
 
 Response run_handler(const Route& route, const Request& request) {
@@ -146,10 +153,12 @@ void Exchange::call_handler() {
     ++venue_.calls;
     place_.deadline.reset();
     suspend();
-    venue_.on_worker([&venue = venue_, self = weak_from_this(), route = route_,
+    venue_.on_worker([&venue = venue_, self = weak_from_this(), route = route_, socket = socket_,
                       parameters = parameters_of(connection_), body = std::move(body_)] {
+        const auto is_abandoned = [&] { return venue.stopping || has_hung_up(socket); };
         tell(venue, self,
-             [answer = run_handler(*route, {parameters, body})](Exchange& exchange) mutable {
+             [answer = run_handler(*route, {parameters, body, is_abandoned})](
+                 Exchange& exchange) mutable {
                  // The library never ends a suspended connection, so this is always reached.
                  --exchange.venue_.calls;
                  exchange.answer_ = std::move(answer);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -17,7 +18,7 @@
 
 namespace ecsd::http {
 
-/// What a server's exchanges share. Workers use only `on_loop`.
+/// What a server's exchanges share. Workers use only `on_loop` and `stopping`.
 struct Venue {
     using Task = std::function<void()>;
 
@@ -30,7 +31,7 @@ struct Venue {
 
     std::size_t calls = 0;
     std::size_t streams = 0;
-    bool stopping = false;
+    std::atomic<bool> stopping = false;
 };
 
 /// A connection: its one request, and the answer. Only a whole request that has passed the guard

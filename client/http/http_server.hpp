@@ -17,6 +17,8 @@ struct Request {
     /// From the query string. Of a name that is repeated, the first.
     std::map<std::string, std::string, std::less<>> parameters;
     std::string_view body;
+    /// For a handler that takes long: whether the sender has hung up, or the server is stopping.
+    std::function<bool()> is_abandoned = [] { return false; };
 
     /// Empty if it was not given.
     std::string_view operator[](std::string_view name) const {

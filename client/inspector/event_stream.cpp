@@ -32,9 +32,9 @@ constexpr std::chrono::milliseconds log_pause{50};
 constexpr std::size_t max_log_lines = 2'000;
 constexpr std::size_t max_clients_shown = 200;
 
-class EventStream {
+class PageStream {
 public:
-    EventStream(Client client, SeekCount seeks, const http::Send& send)
+    PageStream(Client client, SeekCount seeks, const http::Send& send)
         : client_(std::move(client)), seeks_(std::move(seeks)), send_(send) {}
 
     /// Until the reader has gone, or the server.
@@ -56,9 +56,7 @@ private:
         is_read_ = is_read_ && send_(fmt::format("event: {}\ndata: {}\n\n", event, json));
     }
 
-    bool is_replay() const {
-        return std::ranges::count(client_.server().features, replay_feature) != 0;
-    }
+    bool is_replay() const { return has_feature(client_, replay_feature); }
 
     void greet() {
         const ServerInfo& server = client_.server();
@@ -68,6 +66,7 @@ private:
                           .text("epoch", std::to_string(client_.position().epoch))
                           .boolean("read_only", server.read_only)
                           .boolean("replay", is_replay())
+                          .array("features", server.features, json_string)
                           .finish());
     }
 
@@ -162,7 +161,7 @@ http::Response stream_events(const Options& options, const SeekCount& seeks,
                          next_line = given ? *given : 0](const http::Send& send) {
         auto client = connect(options);
         const auto ended = client
-                               ? EventStream(*std::move(client), seeks, send).run(epoch, next_line)
+                               ? PageStream(*std::move(client), seeks, send).run(epoch, next_line)
                                : Result<void>(client.error());
         if (!ended) {
             send(fmt::format("event: lost\ndata: {}\n\n", error_json(ended.error())));

@@ -1,14 +1,18 @@
 #include "inspector/inspector.hpp"
 
+#include <atomic>
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <utility>
 
 #include "base/failure.hpp"
+#include "http/http_limits.hpp"
 #include "inspector/assets/assets.hpp"
 #include "inspector/event_stream.hpp"
 #include "inspector/handlers.hpp"
 #include "inspector/messages.hpp"
+#include "inspector/past/past_handlers.hpp"
 #include "inspector/shared_client.hpp"
 
 namespace ecsd::inspector {
@@ -21,6 +25,30 @@ http::Response response_of(Result<http::Response> answer) {
     auto refusal = json_response(error_json(answer.error()));
     refusal.status = answer.error().code == ErrorCode::no_connection ? 502 : 422;
     return refusal;
+}
+
+/// A request about the past holds a thread while it waits for a reader. With the streams, they
+/// leave some threads for the present.
+constexpr std::size_t max_past_requests = (http::worker_threads - http::max_streams) * 2 / 3;
+
+using PastCount = std::atomic<std::size_t>;
+
+/// With the token that the visitor has shown, so the daemon decides what they may see.
+Result<http::Response> ask_past(const Options& options, PastCount& under_way, PastHandler handler,
+                                const http::Request& request) {
+    const auto leave = [](PastCount* count) { --*count; };
+    const std::unique_ptr<PastCount, decltype(leave)> place(&under_way, leave);
+    if (++under_way > max_past_requests) {
+        return failure(ErrorCode::limit_exceeded,
+                       "this inspector already has {} requests about the past under way",
+                       max_past_requests);
+    }
+    auto client = connect(options);
+    ECSD_TRY(client);
+    ECSD_TRY(check_world(*client, request));
+    auto json = handler(*client, request);
+    ECSD_TRY(json);
+    return json_response(*std::move(json));
 }
 
 http::Route route_of(const Asset& asset) {
@@ -55,6 +83,16 @@ Result<std::vector<http::Route>> make_routes(Options options) {
     add(http::Method::post, "/api/links", read_links);
     add(http::Method::post, "/api/edit", edit_entity);
     add(http::Method::post, "/api/spawn", spawn_entity);
+    const auto under_way = std::make_shared<PastCount>();
+    const auto add_past = [&](http::Method method, const char* path, PastHandler handler) {
+        routes.push_back({method, path, [options, under_way, handler](const auto& request) {
+                              return response_of(ask_past(options, *under_way, handler, request));
+                          }});
+    };
+    add_past(http::Method::get, "/api/history", read_history);
+    add_past(http::Method::get, "/api/changes", read_changes);
+    add_past(http::Method::get, "/api/series", read_series);
+    add_past(http::Method::post, "/api/restore", restore_entity);
     const auto seeks = std::make_shared<SeekCount::element_type>();
     routes.push_back(
         {http::Method::post, "/api/seek", [client, seeks](const http::Request& request) {

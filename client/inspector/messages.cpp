@@ -1,5 +1,6 @@
 #include "inspector/messages.hpp"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,18 @@
 #include "json/parameter_json.hpp"
 
 namespace ecsd::inspector {
+
+Result<void> check_world(const Client& client, const http::Request& request) {
+    if (const auto world = request["world"];
+        !world.empty() && world != to_string(client.server().world)) {
+        return failure(ErrorCode::wrong_world, "the server has another world now");
+    }
+    return {};
+}
+
+bool has_feature(const Client& client, std::string_view feature) {
+    return std::ranges::count(client.server().features, feature) != 0;
+}
 
 Result<Entity> handle_of(const http::Request& request) {
     const auto entity = parse_entity(request["entity"]);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include <ecsd/client.hpp>
 
@@ -9,6 +10,12 @@
 
 // Parts that several of the page's requests and answers have.
 namespace ecsd::inspector {
+
+/// Refuses a request whose parameter `world` is not the server's: its handles would mean other
+/// entities.
+Result<void> check_world(const Client& client, const http::Request& request);
+
+bool has_feature(const Client& client, std::string_view feature);
 
 /// The request's `entity`.
 Result<Entity> handle_of(const http::Request& request);

@@ -1,7 +1,9 @@
 #include "inspector/shared_client.hpp"
 
 #include "base/failure.hpp"
+#include "inspector/messages.hpp"
 #include "notation/remote_names.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::inspector {
 
@@ -9,10 +11,9 @@ Result<http::Response> SharedClient::run(Handler handler, const http::Request& r
     const std::scoped_lock lock(mutex_);
     const auto catalog = refresh();
     ECSD_TRY(catalog);
-    if (const auto world = request["world"];
-        !world.empty() && world != to_string(client_.server().world)) {
-        return failure(ErrorCode::wrong_world, "the server has another world now");
-    }
+    ECSD_TRY(check_world(client_, request));
+    // An edit by hand is rare, and history should say who made it.
+    client_.journal_all(has_feature(client_, sampled_feature));
     return handler({client_, *catalog}, request);
 }
 

@@ -9,15 +9,13 @@
 
 namespace ecsd::inspector {
 
-/// The one connection that all pages' requests take turns on, so that the server never has more
-/// than one of them to do.
+/// The one connection that all pages' requests about the present take turns on, so that the server
+/// never has more than one of them to do.
 class SharedClient {
 public:
     SharedClient(Options options, Client client)
         : options_(std::move(options)), client_(std::move(client)) {}
 
-    /// Refuses a request whose parameter `world` is not the server's: its handles would mean other
-    /// entities.
     Result<http::Response> run(Handler handler, const http::Request& request);
 
 private:

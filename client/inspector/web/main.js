@@ -1,4 +1,7 @@
 import { startConnection } from "./core/connection.js";
+import { startChangeSteps } from "./history/change_steps.js";
+import { startChart } from "./history/chart.js";
+import { startHistory } from "./history/history.js";
 import { startLog } from "./log/log.js";
 import { startPanel } from "./panel/panel.js";
 import { startPlot } from "./plot/plot.js";
@@ -23,7 +26,10 @@ startTable();
 startToolbar();
 startPlot();
 startPanel();
+startHistory();
+startChart();
 startLog();
 startDashboard();
 startTimeline();
+startChangeSteps();
 startConnection();

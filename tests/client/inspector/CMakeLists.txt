@@ -1,3 +1,5 @@
+add_subdirectory(past)
+
 # The page is the same in every build, so it is tested once, against the quickest programs.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
     set(run node --test --test-concurrency=1 --test-reporter=spec)

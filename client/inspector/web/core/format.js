@@ -27,6 +27,14 @@ export const nanoseconds = (number) => scaled(number, 1000, ["ns", "µs", "ms", 
 /** @param {number} milliseconds */
 export const uptime = (milliseconds) => scaled(milliseconds / 1000, 60, ["s", "min", "h"]);
 
+/** @param {number} seconds */
+export const span = (seconds) =>
+  seconds < 2 * 86_400 ? uptime(seconds * 1000) : `${rounded.format(seconds / 86_400)} days`;
+
+/** For a chart. @param {number | null} number */
+export const briefNumber = (number) =>
+  number === null ? "none" : String(Number.isInteger(number) ? number : +number.toPrecision(6));
+
 /**
  * For a column: the points line up, and nothing but zero looks like zero.
  * @param {number} number
@@ -52,7 +60,7 @@ export const exactJson = (value, indent) =>
 
 /**
  * In the browser's zone, with its offset: `2026-03-01 13:00:00.250+01:00`.
- * @param {string} time RFC 3339.
+ * @param {string | number} time RFC 3339, or milliseconds since 1970.
  */
 export function localTime(time) {
   const date = new Date(time);
@@ -63,3 +71,9 @@ export function localTime(time) {
 
 /** The time of day alone. @param {string} time RFC 3339. */
 export const clock = (time) => localTime(time).slice(11, 23);
+
+/** The time of day, after its date unless that is today. @param {string | number} time */
+export function dayAndClock(time) {
+  const text = localTime(time).slice(0, 23);
+  return text.startsWith(localTime(Date.now()).slice(0, 10)) ? text.slice(11) : text;
+}

@@ -10,6 +10,7 @@
  * @property {string} [short_name]
  * @property {"tag" | "value" | "text" | "collection" | "document" | "template"} kind
  * @property {boolean} sparse
+ * @property {string} [ecsd_sampled] Its interval.
  * @property {string} [collection]
  * @property {number} [capacity]
  * @property {Field[]} [fields]
@@ -42,9 +43,49 @@
  */
 
 /**
- * @typedef {{address: string, world: string, epoch: string, read_only: boolean, replay: boolean}} Hello
+ * @typedef {{address: string, world: string, epoch: string, read_only: boolean, replay: boolean, features: string[]}} Hello
  * @typedef {{line: number, time: string, level: string, source: string, text: string}} LogLine
  * @typedef {{sequence: number, time: string, client: string, address: string, note: string, commands: string[]}} Moment
+ */
+
+/**
+ * @typedef {{kind: string, component: string, text: string, cause?: string, former?: string}} Change
+ *
+ * @typedef {object} HistoryLine What one request did to an entity, or samples in a row.
+ * @property {string} entity
+ * @property {number} first_sequence
+ * @property {string} first_time
+ * @property {number} sequence
+ * @property {string} time
+ * @property {string} client
+ * @property {string} address
+ * @property {string} note
+ * @property {number} samples Zero for a request.
+ * @property {Change[]} changes
+ * @property {number} unlisted
+ *
+ * @typedef {{sequence: number, lines: HistoryLine[], has_older: boolean, notes: string[]}} HistoryPage
+ * @typedef {{changes: number[], has_earlier: boolean, has_later: boolean, notes: string[]}} Changes
+ * @typedef {[time: number, value: number | null, sequence: number]} Point
+ * @typedef {{before: number | null, points: Point[], notes: string[]}} Series
+ *
+ * @typedef {object} Restored
+ * @property {string} outcome
+ * @property {string | null} past
+ * @property {string | null} present
+ * @property {string} [name]
+ * @property {boolean} [taken_back]
+ * @property {{entity: string, name?: string}[]} [holders]
+ * @property {string[]} [changed]
+ * @property {string[]} [removed]
+ *
+ * @typedef {object} Restoration
+ * @property {number} sequence
+ * @property {string} time
+ * @property {boolean} dry_run
+ * @property {Restored[]} entities
+ * @property {{entity: string, text: string}[]} remarks
+ * @property {number} unlisted
  */
 
 /**
@@ -70,7 +111,10 @@
  * @property {{name: string, kind: string, entries: number, bytes: number}[]} indexes
  * @property {{components: string[], entities: number, bytes: number}[]} tables
  * @property {{connection: number, name: string, address: string, requests: number, refused: number, buffered_bytes: number}[]} clients
+ * @property {number} [waiting_readers]
  * @property {History | null} history
+ *
+ * @typedef {{name: string, bytes: number}} Share
  *
  * @typedef {object} History
  * @property {string | null} sync
@@ -81,6 +125,14 @@
  * @property {number} oldest_sequence
  * @property {number} newest_sequence
  * @property {{label: string, sequence: number, time: string}[]} marks
+ * @property {Share[]} components
+ * @property {Share[]} clients
+ * @property {number} sample_bytes
+ * @property {number} sample_bytes_per_second
+ * @property {number} reach_s
+ * @property {number} sample_reach_s
+ * @property {number} retain_age_s Zero from a server that is too old to tell its reach.
+ * @property {string} advice
  */
 
 export {};

@@ -10,6 +10,10 @@ const blank = {
   params: "",
   sort: "",
   entity: "",
+  history: "",
+  only: "",
+  chart: "",
+  period: "",
   row: "",
   x: "",
   y: "",
@@ -95,6 +99,9 @@ export function currentTab() {
   const tab = view.value.view;
   return ["table", "plot", "log", "server"].includes(tab) ? tab : "world";
 }
+
+/** Whether the entity's panel has its place on the page. */
+export const showsWorld = () => !["log", "server"].includes(currentTab());
 
 export const queryParts = /** @type {const} */ (["with", "without", "where", "params"]);
 

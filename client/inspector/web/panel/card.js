@@ -171,6 +171,7 @@ export function cardWidget({ component }, owner) {
       const capacity = now.value?.capacity ?? component.capacity;
       const facts = [
         component.sparse && "sparse",
+        component.ecsd_sampled && `sampled every ${component.ecsd_sampled}`,
         component.collection ?? (component.kind !== "value" && component.kind),
         footer && capacity && `of ${count(capacity)}`,
         !now.value && `(${bytes(now.size)}: too large to show)`,

@@ -5,7 +5,7 @@ import { canEdit, isSilent, sequence, server, status } from "../core/connection.
 import { byId, keyedList, make, onSubmit, setNotice, setText, typed } from "../core/dom.js";
 import { keepLive } from "../core/live.js";
 import { components, shortName } from "../core/schema.js";
-import { adjust, currentTab, navigate, sought, view, watchView } from "../core/view.js";
+import { adjust, navigate, showsWorld, sought, view, watchView } from "../core/view.js";
 import { cardWidget } from "./card.js";
 import { textControl } from "./controls.js";
 import { confirmDespawn } from "./despawn.js";
@@ -14,13 +14,12 @@ import { allDrafts, announce, draftsChanged, isOf, observeDrafts, written } from
 import { findHolders, holderList } from "./holders.js";
 import { followLinks, hasComeAlive, mayComeAlive } from "./links.js";
 import { pageElements, takeSnapshot } from "./parts.js";
+import { present } from "./present.js";
 
 /** @import {Owner} from "./card.js" */
 /** @import {Draft} from "./drafts.js" */
 /** @import {Link} from "./links.js" */
 /** @import {Card, Firsts, Snapshot} from "./parts.js" */
-
-const isInSight = () => !["log", "server"].includes(currentTab());
 
 /** @param {Owner} owner */
 function identityWidget(owner) {
@@ -67,7 +66,7 @@ class Panel {
   #showHolders = holderList(byId("holders"));
   #showOtherNotes = noteList(byId("drafts"), true);
   #refresh = keepLive({
-    subject: () => (isInSight() && view.value.entity) || null,
+    subject: () => (showsWorld() && view.value.entity) || null,
     read: () => this.#read(),
     show: ({ links, holders, ...snapshot }) => {
       this.#showHolders(holders);
@@ -188,6 +187,7 @@ class Panel {
     if (keys(before) !== keys(snapshot)) this.#showError("");
     this.#shown = snapshot;
     this.#absence = null;
+    present.set(snapshot.entity);
     // A name may move to another entity; a handle does not.
     if (view.value.entity !== snapshot.entity.entity) adjust({ entity: snapshot.entity.entity });
     for (const { component, first, size } of snapshot.cards) {
@@ -204,6 +204,7 @@ class Panel {
     this.#absence = absence;
     this.#firsts.clear();
     this.#showHolders([]);
+    present.set(absence ? null : undefined);
     this.#showError(absence?.message ?? "");
     if (absence?.code === "stale_handle") {
       const origin = { world: worldId.value, entity: view.value.entity };
@@ -215,7 +216,7 @@ class Panel {
   /** Whether its note can stand by its component. @param {Draft} draft */
   #hasPlaceFor(draft) {
     const { component } = draft.seen;
-    if (!this.#shown || !isInSight() || !isOf(draft, this.#shown.origin)) return false;
+    if (!this.#shown || !showsWorld() || !isOf(draft, this.#shown.origin)) return false;
     return !component || this.#shown.cards.some((card) => card.component.name === component);
   }
 

@@ -2,9 +2,10 @@
 
 import { isSilent, server, stats, status } from "../core/connection.js";
 import { byId, keyedList } from "../core/dom.js";
-import { bytes, count, counted, nanoseconds, uptime } from "../core/format.js";
+import { bytes, count, counted, nanoseconds, span, uptime } from "../core/format.js";
 import { components, shortName } from "../core/schema.js";
 import { currentTab, navigate, watchView } from "../core/view.js";
+import { addJournalSheets } from "./journal.js";
 import { addSheet } from "./sheet.js";
 import { tileWidget } from "./tile.js";
 
@@ -86,6 +87,15 @@ function figuresOf(sample) {
     const detail = isBad ? "Full: writes are being refused" : "Writes are accepted";
     tiles.push({ ...tile("Free on disk", free, bytes(free), detail), isBad });
   }
+  if (history?.sync && history.retain_age_s) {
+    const { reach_s: reach, sample_bytes_per_second: samples } = history;
+    const asked = `at this rate, of the ${span(history.retain_age_s)} asked for`;
+    const kept = `${bytes(history.sample_bytes)} on disk; they will reach ${span(history.sample_reach_s)}`;
+    tiles.push(
+      { ...tile("History reaches", reach, span(reach), asked), isBad: Boolean(history.advice) },
+      tile("Samples", samples, perSecond(sample.isOld, bytes(samples)), kept),
+    );
+  }
   return tiles;
 }
 
@@ -164,6 +174,7 @@ function addSheets() {
 export function startDashboard() {
   const showTiles = keyedList(byId("tiles"), tileWidget);
   const showSheets = addSheets();
+  const showJournal = addJournalSheets();
   /** @type {Sample | null} */
   let sample = null;
   /** @type {ReturnType<typeof figuresOf>[]} */
@@ -175,6 +186,7 @@ export function startDashboard() {
       figuresOf(sample).map((tile, i) => ({ ...tile, past: past.map((old) => old[i].value) })),
     );
     showSheets(sample);
+    showJournal(sample.now.history);
   }
 
   // After a gap in the stream, a chart would join moments that are far apart.

@@ -35,6 +35,9 @@ const actions = {
   t: switchTheme,
   ",": press("step-back"),
   ".": press("step-on"),
+  "[": press("previous-change"),
+  "]": press("next-change"),
+  h: press("history-toggle"),
   "?": press("show-keys"),
   Escape: press("close-panel"),
 };
@@ -46,12 +49,17 @@ export function startKeys() {
 
   addEventListener("keydown", (event) => {
     const { target, key } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+    // Many keyboards need AltGr or Option for a bracket.
+    const isBracket = event.altKey && (key === "[" || key === "]");
+    const isChord = event.metaKey || ((event.ctrlKey || event.altKey) && !isBracket);
+    if (isChord || event.defaultPrevented) return;
     if (!(target instanceof HTMLElement) || document.querySelector("dialog[open]")) return;
     // A note takes the focus from a field that has gone, whose author may still be typing.
     if (target.closest(".draft")) return;
     if (target.matches("input:not([type=range], [type=checkbox]), textarea, select")) {
       if (key === "Escape") target.blur();
+      // A component that has just been chosen is stepped through at once.
+      if (target.matches("select.only") && (key === "[" || key === "]")) actions[key]?.();
     } else if (actions[key]) {
       event.preventDefault();
       actions[key]();

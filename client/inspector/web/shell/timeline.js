@@ -13,9 +13,13 @@ const seekTo = typed("seek-to", HTMLInputElement);
 let wanted = null;
 let seeking = false;
 
-/** @param {string} target A sequence number, a label or a time. */
-async function seek(target) {
-  wanted = target;
+/** Where the replay stands, or will once the seeks that were asked for have ended. */
+export const destination = () => (seeking ? scrub.valueAsNumber : sequence.value);
+
+/** @param {number | string} target A sequence number or, as it was typed, any moment. */
+export async function seek(target) {
+  if (typeof target === "number") scrub.valueAsNumber = target;
+  wanted = String(target);
   if (seeking) return;
   seeking = true;
   let refusal = "";
@@ -61,7 +65,7 @@ function showMoment(now) {
 }
 
 export function startTimeline() {
-  const showMarks = markRow(byId("marks"), (place) => seek(String(place)));
+  const showMarks = markRow(byId("marks"), seek);
   server.watch((hello) => {
     byId("timeline").hidden = !hello?.replay;
     showMarks([], 0, 0);

@@ -1,0 +1,1 @@
+ecsd_tests(inspector_past_tests ecsd_inspector_past ecsd_json)
