@@ -74,13 +74,13 @@ Belongings::Belongings(const world::World& world, std::span<const PastFamily::Me
         }
     }
 
-    all_.push_back(root_);
+    std::vector<Entity> found{root_};
     held_.insert(root_);
     // NOLINTNEXTLINE(modernize-loop-convert): it grows on the way.
-    for (std::size_t next = 0; next < all_.size(); ++next) {
-        for (const Entity inner : contents[all_[next]]) {
+    for (std::size_t next = 0; next < found.size(); ++next) {
+        for (const Entity inner : contents[found[next]]) {
             if (held_.insert(inner)) {
-                all_.push_back(inner);
+                found.push_back(inner);
             }
         }
     }

@@ -42,13 +42,12 @@ public:
     Belongings(const world::World& world, std::span<const PastFamily::Member> members,
                const Follow& follow, world::Budget& work);
 
-    /// The root, if it is alive, and then each after one of its anchors.
-    std::span<const Entity> all() const noexcept { return all_; }
+    bool holds(Entity entity) const { return held_.contains(entity); }
 
     /// Of a member that is alive, by its handle in this world. The root has changed hands if its
     /// anchors are not those of its old ones that are still alive.
     bool has_changed_hands(Entity member) const {
-        return member == root_ ? has_root_moved_ : !held_.contains(member);
+        return member == root_ ? has_root_moved_ : !holds(member);
     }
 
     /// What a live entity is inside, then what that is inside, and so on.
@@ -59,7 +58,6 @@ private:
     Anchors anchors_;
     Entity root_;
     bool has_root_moved_ = false;
-    std::vector<Entity> all_;
     FlatHashSet<Entity> held_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -15,6 +16,7 @@
 #include "base/text.hpp"
 #include "commands/actions/references.hpp"
 #include "commands/restore/belongings.hpp"
+#include "commands/rules/cascade.hpp"
 #include "types/rules.hpp"
 #include "values/value_handles.hpp"
 
@@ -34,7 +36,8 @@ public:
 
     Result<RestorePlan> plan(bool takes_back, std::span<const Entity> fresh) && {
         choose_targets(takes_back, fresh);
-        ECSD_TRY(check_root_stays_outside(list_acquired()));
+        ECSD_TRY(check_root_stays_outside());
+        list_acquired();
         for (auto& target : plan_.targets) {
             for (auto& value : target.values) {
                 rewire(target.place, value);
@@ -81,14 +84,22 @@ private:
         }
     }
 
-    FlatHashSet<Entity> list_acquired() {
-        FlatHashSet<Entity> acquired;
-        for (const Entity entity : belongings_.all()) {
-            if (restored_.contains(entity)) {
+    /// All that will depend on the root and is no member. It may be inside one that is taken back.
+    void list_acquired() {
+        FlatHashSet<Entity> members;
+        std::vector<Entity> alive;
+        for (const auto& line : plan_.report.entities) {
+            members.insert(line.present);
+            if (line.outcome == Outcome::unchanged) {
+                alive.push_back(line.present);
+            }
+        }
+        std::size_t count = 0;
+        for (const Entity entity : with_dependents(world_, alive, work_)) {
+            if (members.contains(entity)) {
                 continue;
             }
-            acquired.insert(entity);
-            if (acquired.size() > max_listed_in_report) {
+            if (++count > max_listed_in_report) {
                 ++plan_.report.unlisted;
                 continue;
             }
@@ -97,19 +108,33 @@ private:
                                              .name = std::string(world_.names().of(entity.slot)),
                                              .holders = belongings_.holders_of(entity)});
         }
-        return acquired;
     }
 
     /// Two bags inside each other would be lost to their owner.
-    Result<void> check_root_stays_outside(const FlatHashSet<Entity>& acquired) const {
-        const auto& root = plan_.report.entities.front();
-        for (const Entity anchor : family_.members.front().anchors) {
-            if (const Entity holder = family_.latest(anchor);
-                root.taken_back && acquired.contains(holder)) {
-                return failure(
-                    ErrorCode::invalid_argument,
-                    "{} was inside {}, which is now inside it; move or restore that first",
-                    entity_label(world_, root.present), entity_label(world_, holder));
+    Result<void> check_root_stays_outside() const {
+        const Anchors anchors(world_);
+        const auto& root = family_.members.front();
+        for (const Entity anchor : root.anchors) {
+            const Entity holder = family_.latest(anchor);
+            // A circle that is there already is not the restore's doing.
+            if (places_.contains(anchor) || !world_.entities().contains(holder) ||
+                (belongings_.holds(holder) && !plan_.report.entities.front().taken_back)) {
+                continue;
+            }
+            FlatHashSet<Entity> seen;
+            for (std::vector<Entity> next{holder}; !next.empty();) {
+                const Entity outer = next.back();
+                next.pop_back();
+                work_.spend(1);
+                if (restored_.contains(outer)) {
+                    return failure(ErrorCode::invalid_argument,
+                                   "{} was inside {}, which would in turn be inside it; move or "
+                                   "restore that first",
+                                   to_string(root.past), entity_label(world_, holder));
+                }
+                if (seen.insert(outer)) {
+                    std::ranges::copy(anchors.of(outer), std::back_inserter(next));
+                }
             }
         }
         return {};
