@@ -5,6 +5,7 @@ _FREE = {
     "Welcome": "server_version limits connection",
     "Error": "message",
     "Moment": "time_us address commands",
+    "Restoration": "time_us remarks",
     "Explanation": "steps visited",
 }
 

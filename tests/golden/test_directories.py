@@ -94,13 +94,15 @@ def test_the_directories_have_every_kind_of_record_and_operation():
     assert kinds == numbers_of("RecordKind", "server/journal/files/format.hpp") - {UNREADABLE}
     starts = [kinds_of(first_operation(payload)) for kind, payload in found if kind == CHANGE]
     operations = members_of("Kind", "server/records/operation.hpp")
-    assert {kind for start in starts for kind in start} == set(operations.values())
+    # A revive follows its spawns, so only the listing shows it.
+    firsts = {kind for start in starts for kind in start}
+    assert firsts == set(operations.values()) - {operations["revive"]}
     in_cascades = {operations[name] for name in ("despawn", "remove", "set", "edit")}
     assert {start[-1] for start in starts if len(start) > 1} == in_cascades
 
     lines = [line for folder in RECORDINGS for line in expected(folder, "journal")]
     edits = {"push", "oldest", "newest", "trim", "set_at", "insert", "erase_at", "erase_value"}
-    assert edits <= {line.get("end", line["kind"]) for line in lines}
+    assert edits | {"revive"} <= {line.get("end", line["kind"]) for line in lines}
 
 
 def test_the_stored_updates_have_every_kind_of_node_that_a_journal_keeps():

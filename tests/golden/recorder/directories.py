@@ -122,6 +122,13 @@ def relate(world):
     world.update(keeper, "Aim.at = nearest(Spot, 5, not under(Inside.parent, @entity))")
 
 
+def restore(ctl):
+    ctl("mark", "--keep", "whole")
+    ctl("despawn", "chest")
+    ctl("restore", "keeper", "--at", "whole")
+    ctl("unmark", "whole")
+
+
 def leave_receipt(folder, daemon, number):
     """Has every form of result. Returns the Hello and the request of its retry."""
     speaker = Speaker(folder / "protocol.fbs", daemon.address, number - 1)
@@ -172,6 +179,7 @@ def record_directories(folder):
         define(EXTENSION)
         define(MIGRATION, "--migrate", "--allow-loss")
         daemon.ctl("undefine", "--allow-loss", "Doomed")
+        restore(daemon.ctl)
         retries = [leave_receipt(folder, daemon, 10)]
         daemon.ctl("snapshot")
         retries.append(leave_receipt(folder, daemon, 20))
