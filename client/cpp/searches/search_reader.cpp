@@ -52,7 +52,7 @@ Result<void> SearchReader::connect(const Connection& model) {
         {[this](flatbuffers::FlatBufferBuilder& builder) {
              return encode_search(builder, search_);
          },
-         [this](Frame frame) { return receive(*frame.message().body_as_Events()); }});
+         [this](const Frame& frame) { return receive(*frame.message().body_as_Events()); }});
     ECSD_TRY(connection);
     connection_ = std::move(*connection);
     return {};

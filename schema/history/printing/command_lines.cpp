@@ -70,10 +70,11 @@ std::vector<Argument> arguments_of(Kind kind, const Command& command) {
             std::ranges::transform(command.values, std::back_inserter(arguments), argument_of);
             break;
         case Kind::rename:
-            arguments.push_back({.key = "name",
-                                 .is_uniform = false,
-                                 .json = [&](std::size_t row) { return name_json(command.names[row]); },
-                                 .is_bare = true});
+            arguments.push_back(
+                {.key = "name",
+                 .is_uniform = false,
+                 .json = [&](std::size_t row) { return name_json(command.names[row]); },
+                 .is_bare = true});
             break;
         case Kind::revive:
             arguments.push_back({"was", false, [&](std::size_t row) {
@@ -200,8 +201,10 @@ void write_filtered_update(LineWriter& out, const UpdateFilter& filter,
     }
     auto text = fmt::format("({} {})", filter.count, filter.count == 1 ? "match" : "matches");
     text += filter.with.empty() ? "" : fmt::format(" with={}", fmt::join(filter.with, ","));
-    text += filter.without.empty() ? "" : fmt::format(" without={}", fmt::join(filter.without, ","));
-    text = printable(text) + (filter.where.empty() ? "" : " where=" + cut(json_string(filter.where)));
+    text +=
+        filter.without.empty() ? "" : fmt::format(" without={}", fmt::join(filter.without, ","));
+    text =
+        printable(text) + (filter.where.empty() ? "" : " where=" + cut(json_string(filter.where)));
     constexpr std::size_t only_row = 0;
     out.text(Kind::update, text + arguments_text(arguments, {&only_row, 1}));
 }
@@ -216,8 +219,9 @@ void write_command_text(LineWriter& out, Kind kind, const Command& command,
     std::iota(rows.begin(), rows.end(), 0);
     const bool is_uniform = std::ranges::all_of(arguments, &Argument::is_uniform);
     for (const Rows line : text_lines(rows, is_uniform, command.causes)) {
-        out.text(kind, entities_text(command.entities, line) + causes_text(command.causes, line) +
-                           subject + arguments_text(arguments, line));
+        out.text(kind, fmt::format("{}{}{}{}", entities_text(command.entities, line),
+                                   causes_text(command.causes, line), subject,
+                                   arguments_text(arguments, line)));
     }
 }
 

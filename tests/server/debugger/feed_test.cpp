@@ -109,6 +109,22 @@ TEST_CASE("a feed gives each change once, across snapshots, restarts and its own
     CHECK(read == written);
 }
 
+TEST_CASE("a position tells apart the starts of the server that follow one change") {
+    Desk desk;
+    desk.out("ecsctl spawn");
+    desk.restart();
+    desk.restart();
+    desk.out("ecsctl spawn");
+    const auto client = desk.connect("reader");
+    auto feed = client.feed({.since = "1"}).value();
+    for (Lines left{"1 spawn", "1 start", "1 start", "2 spawn"}; left.size() > 1;) {
+        read_to(feed, left.front());
+        left.erase(left.begin());
+        auto resumed = client.feed({.after = feed.position()}).value();
+        CHECK(read_to(resumed, "2 spawn") == left);
+    }
+}
+
 TEST_CASE("a feed's filters follow a component through a rename, and a name to each new holder") {
     FixedDesk fixed;
     const Desk& desk = fixed.desk;
