@@ -30,12 +30,10 @@ bool looks_like_flag(std::string_view word) {
 }
 
 Error unknown_command(const std::string& word) {
-    for (const std::string_view offline : {"history", "journal", "diff", "find", "replay"}) {
-        if (word == offline) {
-            return failure(ErrorCode::invalid_argument,
-                           "{0} reads the data directory, and belongs to ecsd: `ecsd {0} DIR ...`",
-                           word);
-        }
+    if (word == "replay") {
+        return failure(
+            ErrorCode::invalid_argument,
+            "replay reads the data directory, and belongs to ecsd: `ecsd replay DIR ...`");
     }
     return failure(ErrorCode::invalid_argument, "there is no command {}.{} See ecsctl --help.",
                    in_quotes(word), suggestion(word, names_of(commands())));

@@ -207,7 +207,8 @@ TEST_CASE("the exit status says whether the world or the command or the connecti
     check("get -x", '2', R"(get has no flag "-x")");
     check("spawn --name a --count 2", '2', "unique");
     check("get ''", '2', "empty");
-    check("history hero", '2', "ecsd history DIR");
+    check("replay", '2', "ecsd replay DIR");
+    check("history hero", '1', "keeps no past");
     check("update --skip hero Health.hp-=1 Health.max+=1", '2', "with ; between them");
     check("get", '2', "Usage: ecsctl get [FLAGS] ENTITY");
     CHECK(shell.out("ecsctl hash") == before);
