@@ -35,7 +35,7 @@ private:
         if (!in_.ok()) {
             return false;
         }
-        is_wanted_ = visit_({role, rest_.first(size), family});
+        is_wanted_ = size == 0 || visit_({role, rest_.first(size), family});
         rest_ = rest_.subspan(size);
         return is_wanted_;
     }

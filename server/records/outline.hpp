@@ -36,7 +36,8 @@ struct Piece {
 };
 
 /// Cuts a change's payload into pieces, and visits them in order until `visit` returns false. It
-/// decodes no operation and allocates nothing. Whatever the bytes, the pieces add up to them.
+/// decodes no operation and allocates nothing. Whatever the bytes, the pieces add up to them,
+/// and none is empty.
 void outline(std::span<const std::byte> payload, const std::function<bool(const Piece&)>& visit);
 
 }  // namespace ecsd::records

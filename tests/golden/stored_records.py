@@ -25,8 +25,17 @@ class _Packed(io.BytesIO):
         bits = int.from_bytes(self.read(size), "little")
         return [place for place in range(8 * size) if bits >> place & 1]
 
-    def piece(self, dictionary):
-        number, form = divmod(self.varint(), 4)
+    def payload(self, dictionary):
+        payload, kept_from = b"", None
+        while not self.is_at_end():
+            number, form = divmod(self.varint(), 4)
+            kept_from = len(payload) if (number, form) == (0, LITERAL) else kept_from
+            payload += self.piece(number, form, dictionary)
+        if kept_from is not None:
+            dictionary.append(bytearray(payload[kept_from:]))
+        return payload
+
+    def piece(self, number, form, dictionary):
         if form == LITERAL:
             return self.read(number)
         if form == NEW_ENTRY:
@@ -43,9 +52,7 @@ class _Packed(io.BytesIO):
             kind, _time, _world_time = self.read(1)[0], self.varint(), self.varint()
             payload = self.read(self.varint())
             if kind & IN_PIECES:
-                pieces, payload = _Packed(payload), b""
-                while not pieces.is_at_end():
-                    payload += pieces.piece(dictionary)
+                payload = _Packed(payload).payload(dictionary)
             yield kind & ~IN_PIECES, payload
 
 

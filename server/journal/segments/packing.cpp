@@ -4,6 +4,8 @@
 #include <bit>
 #include <chrono>
 #include <cstring>
+#include <functional>
+#include <optional>
 #include <utility>
 
 #include <xxhash.h>
@@ -23,6 +25,18 @@ constexpr unsigned in_pieces_bit = 0x80;
 /// The low bits of a piece's tag. The others are a size for the first two, and else an entry.
 enum class PieceForm : std::uint8_t { literal = 0, new_entry = 1, same = 2, patch = 3 };
 constexpr unsigned piece_form_bits = 2;
+
+/// In the place of an empty literal: the rest of the payload also becomes an entry.
+constexpr std::uint64_t keep_rest_tag = 0;
+
+/// Most small requests differ from an earlier one of the same size in a few numbers. So all that
+/// follows the origin, its body, is tried as one piece, which is much quicker than outlining it.
+constexpr std::size_t least_whole_body_bytes = 32;
+constexpr std::size_t most_whole_body_bytes = kibibyte;
+
+constexpr std::size_t most_patch_bytes_for_body(std::size_t size) {
+    return 24 + size / 8;
+}
 
 /// Once the tags have made a record this much longer, the rest of it is one literal.
 constexpr std::size_t most_tag_overhead = 16;
@@ -57,12 +71,9 @@ std::size_t word_mask_bytes(std::size_t size) {
     return (size + 8 * word_bytes - 1) / (8 * word_bytes);
 }
 
-/// The bits in which the word at `at` differs. The last word may be short.
-std::uint64_t word_difference(const std::byte* old, std::span<const std::byte> now,
+/// The bits in which a last word that is short differs.
+std::uint64_t tail_difference(const std::byte* old, std::span<const std::byte> now,
                               std::size_t at) {
-    if (at + word_bytes <= now.size()) {
-        return load<std::uint64_t>(old + at) ^ load<std::uint64_t>(&now[at]);
-    }
     std::uint64_t bits = 0;
     for (auto i = now.size(); i-- > at;) {
         bits = (bits << 8U) | static_cast<std::uint64_t>(old[i] ^ now[i]);
@@ -70,15 +81,12 @@ std::uint64_t word_difference(const std::byte* old, std::span<const std::byte> n
     return bits;
 }
 
-/// Null if it would save too little. It may have written up to a word beyond `now`'s size.
-std::byte* store_patch(std::byte* out, const std::byte* old, std::span<const std::byte> now) {
+/// Null if it passes `most_bytes`, which it may do by a word.
+std::byte* store_patch(std::byte* out, const std::byte* old, std::span<const std::byte> now,
+                       std::size_t most_bytes) {
     std::byte* const words = out;
     out = std::fill_n(out, word_mask_bytes(now.size()), std::byte{});
-    for (std::size_t at = 0; at < now.size(); at += word_bytes) {
-        auto bits = word_difference(old, now, at);
-        if (bits == 0) {
-            continue;
-        }
+    const auto add_word = [&](std::size_t at, std::uint64_t bits) {
         words[at / word_bytes / 8] |= std::byte{1} << (at / word_bytes % 8);
         std::byte* const mask = out++;
         for (*mask = {}; bits != 0;) {
@@ -89,11 +97,24 @@ std::byte* store_patch(std::byte* out, const std::byte* old, std::span<const std
             *out++ = static_cast<std::byte>(static_cast<unsigned>(now[at + i]) -
                                             static_cast<unsigned>(old[at + i]));
         }
-        if (static_cast<std::size_t>(out - words) > now.size() * 3 / 4) {
+        return static_cast<std::size_t>(out - words) <= most_bytes;
+    };
+    std::size_t at = 0;
+    for (; at + word_bytes <= now.size(); at += word_bytes) {
+        const auto bits = load<std::uint64_t>(old + at) ^ load<std::uint64_t>(&now[at]);
+        if (bits != 0 && !add_word(at, bits)) {
             return nullptr;
         }
     }
-    return out;
+    const auto bits = tail_difference(old, now, at);
+    return bits == 0 || add_word(at, bits) ? out : nullptr;
+}
+
+/// The size is part of a key, so the entry of that key can always be patched.
+std::uint64_t key_of(const Piece& piece) {
+    const auto family = piece.family;
+    const std::uint64_t hash = family.empty() ? 0 : XXH3_64bits(family.data(), family.size());
+    return (hash << 32U) | (piece.bytes.size() << 8U) | static_cast<unsigned>(piece.role);
 }
 
 void apply_patch(ByteReader& in, std::span<std::byte> bytes) {
@@ -162,19 +183,42 @@ void Packer::pack(const Record& record, ByteWriter& out) {
 }
 
 std::byte* Packer::pack_pieces(std::span<const std::byte> payload, std::byte* out) {
-    // In one struct, so that the function that captures it need not allocate.
-    struct {
-        const std::byte* start;
-        std::byte* end;
-        std::size_t taken = 0;
-    } done{out, out};
-    records::outline(payload, [this, &done](const Piece& piece) {
-        done.end = pack_piece(piece, done.end);
-        done.taken += piece.bytes.size();
-        return static_cast<std::size_t>(done.end - done.start) <= done.taken + most_tag_overhead;
-    });
-    const auto rest = payload.subspan(done.taken);
-    return rest.empty() ? done.end : store_literal(done.end, PieceForm::literal, rest);
+    auto rest = payload;
+    const std::byte* limit = out + most_tag_overhead;
+    std::optional<Piece> body_to_keep;
+
+    const auto try_whole_body = [&] {
+        const Piece body{Piece::Role::unknown, rest};
+        const auto size = body.bytes.size();
+        if (size < least_whole_body_bytes || size > most_whole_body_bytes) {
+            return;
+        }
+        if (const auto slot = slot_for(key_of(body)); slot != 0) {
+            if (auto* end = refer_to(slot, body.bytes, most_patch_bytes_for_body(size), out)) {
+                out = end;
+                rest = {};
+            }
+        } else if (entries_.size() < max_dictionary_entries / 2 &&
+                   kept_.size() < max_dictionary_bytes / 2) {
+            out = store_varint(out, keep_rest_tag);
+            body_to_keep = body;
+        }
+    };
+    const auto visit = [&](const Piece& piece) {
+        out = pack_piece(piece, out);
+        rest = rest.subspan(piece.bytes.size());
+        limit += piece.bytes.size();
+        if (piece.role == Piece::Role::note) {
+            try_whole_body();
+        }
+        return !rest.empty() && out <= limit;
+    };
+    // A function that holds only a reference never allocates.
+    records::outline(payload, std::cref(visit));
+    if (body_to_keep) {
+        keep(key_of(*body_to_keep), body_to_keep->bytes);
+    }
+    return rest.empty() ? out : store_literal(out, PieceForm::literal, rest);
 }
 
 std::byte* Packer::pack_piece(const Piece& piece, std::byte* out) {
@@ -182,40 +226,48 @@ std::byte* Packer::pack_piece(const Piece& piece, std::byte* out) {
     if (bytes.size() > most_kept_bytes(piece.role)) {
         return store_literal(out, PieceForm::literal, bytes);
     }
-    // The size is part of the key, so an entry of the same key can be patched.
-    const std::uint64_t shape = (bytes.size() << 8U) | static_cast<unsigned>(piece.role);
-    const std::uint64_t hash =
-        piece.family.empty() ? 0 : XXH3_64bits(piece.family.data(), piece.family.size());
-    const auto key = (hash << 32U) | shape;
-    auto slot = (key * 0x9E37'79B9'7F4A'7C15) >> 48U;
-    for (;; ++slot) {
-        slot %= 2 * max_dictionary_entries;
-        if (slots_[slot] == 0) {
-            break;
-        }
-        const std::size_t number = slots_[slot] - 1U;
-        if (entries_[number].key != key) {
-            continue;
-        }
-        std::byte* const old = entries_[number].bytes.data();
-        if (std::memcmp(old, bytes.data(), bytes.size()) == 0) {
-            return store_tag(out, PieceForm::same, number);
-        }
-        if (auto* const end = store_patch(store_tag(out, PieceForm::patch, number), old, bytes)) {
-            std::memcpy(old, bytes.data(), bytes.size());
-            return end;
-        }
-        return store_literal(out, PieceForm::literal, bytes);
+    const auto key = key_of(piece);
+    if (const auto slot = slot_for(key); slot != 0) {
+        auto* const end = refer_to(slot, bytes, bytes.size() * 3 / 4, out);
+        return end != nullptr ? end : store_literal(out, PieceForm::literal, bytes);
     }
     if (entries_.size() == max_dictionary_entries ||
         kept_.size() + bytes.size() > max_dictionary_bytes) {
         is_full_ = true;
         return store_literal(out, PieceForm::literal, bytes);
     }
+    keep(key, bytes);
+    return store_literal(out, PieceForm::new_entry, bytes);
+}
+
+std::uint16_t& Packer::slot_for(std::uint64_t key) {
+    for (auto place = (key * 0x9E37'79B9'7F4A'7C15) >> 48U;; ++place) {
+        auto& slot = slots_[place % (2 * max_dictionary_entries)];
+        if (slot == 0 || entries_[slot - 1U].key == key) {
+            return slot;
+        }
+    }
+}
+
+std::byte* Packer::refer_to(std::uint16_t slot, std::span<const std::byte> bytes,
+                            std::size_t most_bytes, std::byte* out) {
+    const std::size_t number = slot - 1U;
+    std::byte* const old = entries_[number].bytes.data();
+    if (std::memcmp(old, bytes.data(), bytes.size()) == 0) {
+        return store_tag(out, PieceForm::same, number);
+    }
+    auto* const end = store_patch(store_tag(out, PieceForm::patch, number), old, bytes, most_bytes);
+    if (end != nullptr) {
+        std::memcpy(old, bytes.data(), bytes.size());
+    }
+    return end;
+}
+
+void Packer::keep(std::uint64_t key, std::span<const std::byte> bytes) {
+    auto& slot = slot_for(key);
     entries_.push_back({key, {kept_.extend(bytes.size()), bytes.size()}});
     std::memcpy(entries_.back().bytes.data(), bytes.data(), bytes.size());
-    slots_[slot] = static_cast<std::uint16_t>(entries_.size());
-    return store_literal(out, PieceForm::new_entry, bytes);
+    slot = static_cast<std::uint16_t>(entries_.size());
 }
 
 void Unpacker::reset() noexcept {
@@ -251,38 +303,49 @@ Record Unpacker::unpack(ByteReader& in, Place place) {
         return {.kind = RecordKind::unreadable, .index = record.index, .sequence = place.sequence};
     }
     if (record.kind == RecordKind::change) {
-        record.sequence = commands::next_after(place.sequence);
+        record.sequence = Sequence{number(place.sequence) + 1};
     }
     return record;
 }
 
 bool Unpacker::unpack_pieces(std::span<const std::byte> pieces) {
     ByteReader in(pieces);
+    std::optional<std::size_t> kept_from;
     while (!in.rest().empty()) {
-        const auto piece = unpack_piece(in);
+        const auto tag = in.varint();
+        if (tag == keep_rest_tag) {
+            kept_from = payload_.size();
+        }
+        const auto piece = unpack_piece(tag, in);
         if (payload_.size() + piece.size() > max_pieced_bytes) {
             return false;
         }
         payload_.raw(piece);
     }
-    return in.ok();
+    return in.ok() && (!kept_from || keep(payload_.bytes().subspan(*kept_from)));
 }
 
-std::span<const std::byte> Unpacker::unpack_piece(ByteReader& in) {
-    const auto tag = in.varint();
+bool Unpacker::keep(std::span<const std::byte> bytes) {
+    if (entries_.size() == max_dictionary_entries ||
+        kept_.size() + bytes.size() > max_dictionary_bytes) {
+        return false;
+    }
+    entries_.push_back({kept_.size(), bytes.size()});
+    kept_.insert(kept_.end(), bytes.begin(), bytes.end());
+    return true;
+}
+
+std::span<const std::byte> Unpacker::unpack_piece(std::uint64_t tag, ByteReader& in) {
     const auto form = static_cast<PieceForm>(tag % (1U << piece_form_bits));
     const auto number = tag >> piece_form_bits;
-    if (form == PieceForm::literal) {
-        return in.raw(number);
-    }
-    if (form == PieceForm::new_entry && entries_.size() < max_dictionary_entries &&
-        kept_.size() + number <= max_dictionary_bytes) {
+    if (form == PieceForm::literal || form == PieceForm::new_entry) {
         const auto bytes = in.raw(number);
-        entries_.push_back({kept_.size(), bytes.size()});
-        kept_.insert(kept_.end(), bytes.begin(), bytes.end());
+        if (form == PieceForm::new_entry && !keep(bytes)) {
+            in.fail();
+        }
         return bytes;
     }
-    if (form == PieceForm::new_entry || number >= entries_.size()) {
+    if (number >= entries_.size()) {
         in.fail();
         return {};
     }

@@ -58,6 +58,12 @@ private:
 
     std::byte* pack_pieces(std::span<const std::byte> payload, std::byte* out);
     std::byte* pack_piece(const records::Piece& piece, std::byte* out);
+    /// The slot of that key's entry, or the free one that it would take.
+    std::uint16_t& slot_for(std::uint64_t key);
+    /// Null if that would take more than `most_bytes`.
+    std::byte* refer_to(std::uint16_t slot, std::span<const std::byte> bytes,
+                        std::size_t most_bytes, std::byte* out);
+    void keep(std::uint64_t key, std::span<const std::byte> bytes);
 
     std::vector<Entry> entries_;
     /// By key, with linear probing: an entry's number plus one, or zero.
@@ -87,7 +93,9 @@ private:
     };
 
     bool unpack_pieces(std::span<const std::byte> pieces);
-    std::span<const std::byte> unpack_piece(ByteReader& in);
+    std::span<const std::byte> unpack_piece(std::uint64_t tag, ByteReader& in);
+    /// False if the dictionary has no room.
+    bool keep(std::span<const std::byte> bytes);
 
     std::vector<Entry> entries_;
     std::vector<std::byte> kept_;

@@ -90,7 +90,7 @@ double transfer_bytes(int in_each_turn) {
 
 TEST_CASE("a transfer's record is small, and smaller among others") {
     CHECK(transfer_bytes(1) < 70);
-    CHECK(transfer_bytes(100) < 45);
+    CHECK(transfer_bytes(100) < 40);
 }
 
 TEST_CASE("the deepest update and filter that are accepted can be replayed") {
