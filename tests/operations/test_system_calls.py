@@ -9,7 +9,8 @@ from system_calls import SENDS, Durability, events, strace
 def test_no_reply_leaves_before_all_that_it_promises_is_synced(serve, folder):
     data, trace = folder / "new/folders/world", folder / "trace"
     served = serve(data, under=strace(trace))
-    words = [f"word_{number}_" for number in range(12)]
+    # The journal would store a word of the same length as a patch of the one before.
+    words = [f"word_{number}_" + "x" * number for number in range(12)]
     for number, word in enumerate(words):
         if number % 4 == 3:
             served.world.mark(word, keep=number > 4)
