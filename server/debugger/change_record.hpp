@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "debugger/emitter.hpp"
+#include "debugger/emitting/emitter.hpp"
 #include "journal/files/format.hpp"
 #include "records/operation_codec.hpp"
 

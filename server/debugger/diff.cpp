@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/failure.hpp"
-#include "debugger/change.hpp"
-#include "debugger/definitions.hpp"
+#include "debugger/emitting/change.hpp"
+#include "debugger/emitting/definitions.hpp"
 #include "debugger/inquiry.hpp"
 #include "debugger/pairing.hpp"
 #include "debugger/sample_notes.hpp"

@@ -3,8 +3,8 @@
 
 #include "base/failure.hpp"
 #include "base/overloaded.hpp"
-#include "debugger/change.hpp"
 #include "debugger/change_record.hpp"
+#include "debugger/emitting/change.hpp"
 #include "debugger/query.hpp"
 
 namespace ecsd::debugger {

@@ -8,8 +8,8 @@
 #include "base/failure.hpp"
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
-#include "debugger/command_emitter.hpp"
-#include "debugger/definitions.hpp"
+#include "debugger/emitting/command_emitter.hpp"
+#include "debugger/emitting/definitions.hpp"
 
 namespace ecsd::debugger {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "debugger/change_record.hpp"
-#include "debugger/emitter.hpp"
+#include "debugger/emitting/emitter.hpp"
 #include "debugger/survey.hpp"
 #include "debugger/tracker.hpp"
 

@@ -9,8 +9,8 @@
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
 #include "debugger/change_record.hpp"
-#include "debugger/command_emitter.hpp"
-#include "debugger/definitions.hpp"
+#include "debugger/emitting/command_emitter.hpp"
+#include "debugger/emitting/definitions.hpp"
 #include "history/printing/printer.hpp"
 
 namespace ecsd::debugger {
@@ -33,23 +33,24 @@ public:
 
     void add(const records::Operation& operation, world::WorldTime now) {
         const Catalog& catalog = player_.world().catalog();
-        std::visit(
-            Overloaded{[&](const records::Define& define) {
-                           out_.emit(events::Kind::define, events::Definition{define.definition});
-                       },
-                       [&](const records::Redefine& redefine) {
-                           for (const auto& change : redefine.changes) {
-                               add(change);
-                           }
-                       },
-                       [&](const auto& command) {
-                           if (records::check_operation(operation, catalog)) {
-                               CommandEmitter(out_, catalog, now).emit(command);
-                           } else {
-                               writer_.text("change", "a component that this request then migrates");
-                           }
-                       }},
-            operation);
+        std::visit(Overloaded{[&](const records::Define& define) {
+                                  out_.emit(events::Kind::define,
+                                            events::Definition{define.definition});
+                              },
+                              [&](const records::Redefine& redefine) {
+                                  for (const auto& change : redefine.changes) {
+                                      add(change);
+                                  }
+                              },
+                              [&](const auto& command) {
+                                  if (records::check_operation(operation, catalog)) {
+                                      CommandEmitter(out_, catalog, now).emit(command);
+                                  } else {
+                                      writer_.text("change",
+                                                   "a component that this request then migrates");
+                                  }
+                              }},
+                   operation);
     }
 
     bool is_cut() const { return !writer_.is_open(); }

@@ -1,7 +1,7 @@
 #include "debugger/served_search.hpp"
 
 #include "base/failure.hpp"
-#include "debugger/feed.hpp"
+#include "debugger/feed/feed.hpp"
 #include "debugger/inquiry.hpp"
 #include "history/event_encoder.hpp"
 #include "history/search_codec.hpp"

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "debugger/change.hpp"
 #include "debugger/change_record.hpp"
+#include "debugger/emitting/change.hpp"
 #include "debugger/scratch_world.hpp"
 #include "debugger/survey.hpp"
 #include "journal/files/interest.hpp"

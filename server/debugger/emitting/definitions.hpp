@@ -2,7 +2,7 @@
 
 #include <ecsd/component.hpp>
 
-#include "debugger/emitter.hpp"
+#include "debugger/emitting/emitter.hpp"
 
 namespace ecsd::debugger {
 

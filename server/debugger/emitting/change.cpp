@@ -1,4 +1,4 @@
-#include "debugger/change.hpp"
+#include "debugger/emitting/change.hpp"
 
 #include <algorithm>
 #include <utility>

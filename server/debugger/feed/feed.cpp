@@ -1,4 +1,4 @@
-#include "debugger/feed.hpp"
+#include "debugger/feed/feed.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "base/failure.hpp"
+#include "debugger/feed/journal_tail.hpp"
 #include "debugger/journal_listing.hpp"
-#include "debugger/journal_tail.hpp"
 
 namespace ecsd::debugger {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <ecsd/event.hpp>
 
-#include "debugger/emitter.hpp"
+#include "debugger/emitting/emitter.hpp"
 #include "records/operation.hpp"
 #include "types/catalog.hpp"
 

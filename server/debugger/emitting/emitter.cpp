@@ -1,4 +1,4 @@
-#include "debugger/emitter.hpp"
+#include "debugger/emitting/emitter.hpp"
 
 #include <string>
 #include <utility>

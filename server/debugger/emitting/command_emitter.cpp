@@ -1,4 +1,4 @@
-#include "debugger/command_emitter.hpp"
+#include "debugger/emitting/command_emitter.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "debugger/change.hpp"
+#include "debugger/emitting/change.hpp"
 #include "query/planner/needs.hpp"
 #include "types/field.hpp"
 

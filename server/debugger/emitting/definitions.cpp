@@ -1,4 +1,4 @@
-#include "debugger/definitions.hpp"
+#include "debugger/emitting/definitions.hpp"
 
 #include <string>
 #include <utility>

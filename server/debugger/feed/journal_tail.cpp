@@ -1,4 +1,4 @@
-#include "debugger/journal_tail.hpp"
+#include "debugger/feed/journal_tail.hpp"
 
 #include <algorithm>
 

@@ -7,7 +7,7 @@
 
 #include <ecsd/event.hpp>
 
-#include "debugger/emitter.hpp"
+#include "debugger/emitting/emitter.hpp"
 #include "values/component_value.hpp"
 #include "world/values.hpp"
 #include "world/world.hpp"
