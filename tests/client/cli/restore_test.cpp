@@ -74,7 +74,7 @@ TEST_CASE("restore refuses a kept moment beyond pruned history, and unmark drops
     CHECK(shell.out("ecsctl unmark calm" + without_times) ==
           R"({"sequence":6,"time":"TIME","label":"calm"})");
     CHECK_THAT(shell.refusal("ecsctl restore ada --at calm"), contains("no mark has the label"));
-    CHECK_THAT(shell.out("ecsctl journal"), contains(R"("unmark")"));
+    CHECK_THAT(shell.out("ecsctl journal 2>&1 | cat"), contains(R"("unmark")"));
 }
 
 TEST_CASE("restore and unmark need a journal and the main token") {
