@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/raw_bytes.hpp"
 #include "journal/compressor.hpp"
 #include "journal/segments/segment_reader.hpp"
 #include "replay/salvage.hpp"
@@ -69,6 +70,26 @@ TEST_CASE("a segment that has ended is compressed, and counts at its new size") 
     CHECK(reader.segments[0].file->size() == size);
     CHECK(TestServer(*disk.after_kill(), settings).hash() == server.hash());
     CHECK(damage_in(disk.files()).empty());
+}
+
+TEST_CASE("a segment that is framed as in version 1 is compressed too") {
+    auto files = one_segment();
+    FakeDisk packed(files);
+    const auto segment = journal::Archive::open(packed).value().segments.at(0);
+    auto header = segment.header.value();
+    header.kind = journal::FileKind::segment;
+    header.version = 1;
+    records::ByteWriter out;
+    out.raw(encode(header));
+    for (journal::SegmentReader reader(segment); const auto record = reader.next();) {
+        write_record(out, *record, header.salt);
+    }
+    files[first] = as_text(out.bytes());
+
+    FakeDisk disk(files);
+    TestServer(disk, settings).settle();
+    CHECK(is_compressed(disk));
+    CHECK(TestServer(disk).hash() == TestServer(packed).hash());
 }
 
 TEST_CASE("a crash at any step of compression loses nothing and leaves nothing") {
