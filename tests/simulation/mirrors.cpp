@@ -95,6 +95,7 @@ std::vector<watching::Watch> Mirrors::resume() {
         }
         followed.is_live = false;
         watches.push_back(followed.subject.watch);
+        watches.back().resume.reset();
         if (const auto sequence = followed.mirror.sequence) {
             watches.back().resume = {followed.epoch, Sequence{*sequence}};
         }
