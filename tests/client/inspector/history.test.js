@@ -264,5 +264,6 @@ test("the server view says what fills the journal, and what to do if history is 
   await shows(page, "[aria-label='Journal by client'] tbody tr >> nth=0", /^<img src=x>\s/);
   await shows(page, "#advice", /^At this rate, history will reach back only .* test.Label takes/);
   await shows(page, ".tile[aria-label='History reaches'] span", /of the 7 days asked for$/);
+  await world.ctl("set", "0v1", "Spot.x=1");
   await shows(page, ".tile[aria-label=Samples]", /B\/s\s+.*B on disk/);
 });

@@ -34,12 +34,15 @@ const hasField = (component, field) => field.startsWith(`${shortName(component)}
  * @typedef {{points: Point[], start: number, end: number, least: number, most: number}} Chart
  */
 
-/** @param {Series} series @returns {Chart | null} Null if there is nothing to draw. */
-function chartOf({ before, points }) {
+/**
+ * @param {Series} series @param {number} askedAt What came after that is not known.
+ * @returns {Chart | null} Null if there is nothing to draw.
+ */
+function chartOf({ before, points }, askedAt) {
   const values = [before, ...points.map(([, value]) => value)].filter((value) => value !== null);
   if (values.length === 0) return null;
   const [first, last] = [points[0], points[points.length - 1]];
-  const latest = server.value?.replay ? last[0] : Math.max(last[0], Date.now());
+  const latest = server.value?.replay ? last[0] : Math.max(last[0], askedAt);
   const earliest = Math.min(first[0], latest - (periodsMs.get(period()) ?? 0));
   // A value that has only just come, or gone, needs some width to be seen.
   const margin = Math.max(1, (latest - earliest) / 50);
@@ -112,9 +115,10 @@ export function startChart() {
     reset: () => show(null, view.value.chart ? "Searching…" : ""),
     async read(signal) {
       const { entity, chart: field } = view.value;
+      const askedAt = Date.now();
       /** @type {Series} */
       const series = await search("series", { entity, field, since: period() }, signal);
-      const found = chartOf(series);
+      const found = chartOf(series, askedAt);
       const notes = found ? series.notes : ["It has no change in this period.", ...series.notes];
       show(found, notes.join("\n"));
     },

@@ -93,7 +93,12 @@ function figuresOf(sample) {
     const kept = `${bytes(history.sample_bytes)} on disk; they will reach ${span(history.sample_reach_s)}`;
     tiles.push(
       { ...tile("History reaches", reach, span(reach), asked), isBad: Boolean(history.advice) },
-      tile("Samples", samples, perSecond(sample.isOld, bytes(samples)), kept),
+      tile(
+        "Samples",
+        samples,
+        perSecond(sample.isOld, bytes(samples)),
+        history.sample_bytes ? kept : "None on disk",
+      ),
     );
   }
   return tiles;
