@@ -7,9 +7,8 @@ import { addSheet } from "./sheet.js";
 
 /** @import {History, Share} from "../core/types.js" */
 
-/** @param {Share[]} shares @param {(name: string) => string} label */
-function shareRows(shares, label) {
-  const total = shares.reduce((sum, share) => sum + share.bytes, 0) || 1;
+/** @param {Share[]} shares @param {number} total @param {(name: string) => string} label */
+function shareRows(shares, total, label) {
   return shares.map(({ name, bytes: weight }) => ({
     key: name,
     cells: [label(name), bytes(weight), `${count((100 * weight) / total)}%`],
@@ -32,8 +31,10 @@ export function addJournalSheets() {
   );
   return (history) => {
     const { components = [], clients = [], advice, reach_s: reach = 0 } = history ?? {};
-    byComponent(shareRows(components, componentLabel), components.length);
-    byClient(shareRows(clients, String), clients.length);
+    // Every byte is some client's, but not every byte is a component's.
+    const total = clients.reduce((sum, share) => sum + share.bytes, 0) || 1;
+    byComponent(shareRows(components, total, componentLabel), components.length);
+    byClient(shareRows(clients, total, String), clients.length);
     const warning = `At this rate, history will reach back only ${span(reach)}. ${advice}`;
     setNotice(byId("advice"), advice ? warning : "");
   };
