@@ -1,6 +1,7 @@
 # Not a test: `./dev bench` builds and runs it.
 add_subdirectory(report EXCLUDE_FROM_ALL)
 add_subdirectory(peers/wire EXCLUDE_FROM_ALL)
+add_subdirectory(hurried_clock EXCLUDE_FROM_ALL)
 
 ecsd_program(ecsd_bench
     ecsd_client ecsd::collections ecsd_bench_report ecsd_test_daemon CLI11::CLI11 fmt::fmt)
@@ -11,9 +12,10 @@ target_compile_definitions(ecsd_bench PRIVATE
     ECSD_SCIPY_PYTHON="${PROJECT_SOURCE_DIR}/build/conda/scipy/bin/python"
     ECSD_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     ECSD_BENCH_WIRE="$<TARGET_FILE:ecsd_bench_wire>"
+    ECSD_BENCH_HURRIED_CLOCK="$<TARGET_FILE:ecsd_bench_hurried_clock>"
     ECSD_ECSCTL="$<TARGET_FILE:ecsctl>"
     ECSD_EXAMPLE_TRAILS="$<TARGET_FILE:ecsd_example_trails>")
-add_dependencies(ecsd_bench ecsd_bench_wire ecsctl ecsd_example_trails)
+add_dependencies(ecsd_bench ecsd_bench_wire ecsd_bench_hurried_clock ecsctl ecsd_example_trails)
 
 # References that are measured only where they are installed.
 find_package(EnTT CONFIG QUIET)

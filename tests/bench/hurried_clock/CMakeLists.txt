@@ -1,0 +1,2 @@
+add_library(ecsd_bench_hurried_clock MODULE)
+ecsd_folder_sources(ecsd_bench_hurried_clock)
