@@ -52,7 +52,7 @@ fail() {
     exit 1
 }
 
-start_on "$server_port" "$bin/ecsd" --memory || fail
+start_on "$server_port" "$bin/ecsd" --data "$scratch/world" || fail
 server=${line#listening on }
 start "$bin/ecsd_example_trails" --server "$server" --count 40 || fail
 start_on "$inspector_port" "$bin/ecsctl" ui --server "$server" || fail

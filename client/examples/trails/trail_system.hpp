@@ -9,6 +9,7 @@ namespace trails {
 
 /// The trail system. A character that is `distance` from its last sample gets a new point, and
 /// keeps the newest `length`. No trail is ever read, and every kind takes the same push.
+/// A collection is always journaled, so it gets a point now and then, and not at every tick.
 inline void extend_trails(ecsd::Batch& batch, Characters& characters, const Kind& kind,
                           float distance, std::uint32_t length) {
     std::vector<ecsd::Entity> entities;
