@@ -75,7 +75,7 @@ Result<std::optional<Frame>> Reader::next(std::size_t max_bytes) {
     }
     auto frame = read(max_bytes);
     while (frame && *frame && (*frame)->size() == size_prefix_bytes) {
-        wants_news_ = true;
+        wants_news_ = has_caught_up_ = true;
         write();
         frame = read(max_bytes);
     }
@@ -117,9 +117,9 @@ Result<void> Reader::check_time(Time now) const {
                            ReaderLimits::waiting_time.count());
         }
         return failure(ErrorCode::limit_exceeded,
-                       "all {} readers of the past stayed busy for {} seconds (--max-readers); try "
-                       "again",
-                       limits.readers, ReaderLimits::waiting_time.count());
+                       "the readers of the past stayed busy for {} seconds (--max-readers, and as "
+                       "many as fit in --max-memory); try again",
+                       ReaderLimits::waiting_time.count());
     }
     if (kind_ == ReaderKind::feed) {
         if (!is_drained_ && now - last_frame_ >= limits.time) {

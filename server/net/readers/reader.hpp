@@ -75,6 +75,8 @@ private:
     bool is_drained_ = true;
     /// A feed has shown all that it knows of.
     bool wants_news_ = false;
+    /// It has done so once, and has let go of the world that it started from.
+    bool has_caught_up_ = false;
 };
 
 }  // namespace ecsd::net

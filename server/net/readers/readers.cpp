@@ -114,11 +114,21 @@ void Readers::advance() noexcept {
     }
 }
 
+// Each holds about one copy of the world, and together they get as much room as the world has.
+bool Readers::has_memory_for_another() const {
+    const auto holders = running_readers_ + std::ranges::count_if(all_, [](const Reader* reader) {
+                             return reader->kind() == ReaderKind::feed && reader->process_ &&
+                                    !reader->has_caught_up_;
+                         });
+    return holders == 0 ||
+           (holders + 1) * service_.store.world().memory_bytes() <= service_.store.memory().bytes();
+}
+
 void Readers::start_if_possible(Reader& reader) {
     const bool is_feed = reader.kind() == ReaderKind::feed;
     auto& running = is_feed ? running_feeds_ : running_readers_;
     const auto most = is_feed ? service_.limits.past.feeds : service_.limits.past.readers;
-    if (reader.is_waiting() && running < most && reader.is_readable()) {
+    if (reader.is_waiting() && running < most && reader.is_readable() && has_memory_for_another()) {
         reader.start(*launcher_, source_.value().directory, [this, &running] {
             --running;
             advance();

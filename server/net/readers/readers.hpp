@@ -73,6 +73,7 @@ private:
     Result<void> check_room(ReaderKind kind) const;
     Frame encode_task(const Reader& reader, std::span<const std::byte> question,
                       std::uint64_t connection) const;
+    bool has_memory_for_another() const;
     void start_if_possible(Reader& reader);
     void make_room(Reader::Time now);
     void forget(const Reader& reader) noexcept { std::erase(all_, &reader); }

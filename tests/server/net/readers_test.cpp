@@ -13,6 +13,7 @@
 
 #include "base/raw_bytes.hpp"
 #include "commands/replies/reply_writer.hpp"
+#include "records/operation_codec.hpp"
 #include "server/net/link.hpp"
 #include "support/random.hpp"
 
@@ -64,7 +65,7 @@ private:
 
 /// A service whose readers are puppets, and whose journal and clock the test moves.
 struct Stage : ServiceFixture, net::Launcher, commands::Durability {
-    Stage() {
+    explicit Stage(const commands::Limits& limits = {}) : ServiceFixture(limits) {
         store.attach({.durability = this});
         service.readers.read_from({});
         service.readers.launch_with(*this);
@@ -143,6 +144,29 @@ TEST_CASE("a reader starts once the files hold what it was asked about, and show
     }
 }
 
+TEST_CASE("no more readers hold a copy of the world than would fit in the server's memory limit") {
+    Stage stage({.memory_bytes = mebibyte});
+    for (std::uint32_t slot = 0; 3 * stage.store.world().memory_bytes() <= mebibyte;) {
+        std::vector<Entity> entities(1000);
+        std::ranges::generate(entities, [&] { return Entity{slot++, 1}; });
+        records::ByteWriter spawn;
+        records::write_operation(spawn, records::Spawn{entities, {}});
+        records::write_end_of_operations(spawn);
+        stage.store.load(spawn.bytes()).value();
+    }
+    REQUIRE(2 * stage.store.world().memory_bytes() <= mebibyte);
+    const auto feed = stage.open(ReaderKind::feed);
+    const auto first = stage.open(ReaderKind::search);
+    const auto second = stage.open(ReaderKind::search);
+    CHECK(stage.puppets.size() == 2);
+
+    Frame caught_up(size_prefix_bytes, std::pmr::new_delete_resource());
+    stage.puppets[0].say(std::move(caught_up));
+    REQUIRE_FALSE(feed->next(max_frame_bytes).value());
+    stage.pass(1s);
+    CHECK(stage.puppets.size() == 3);
+}
+
 TEST_CASE("however readers come and go, they start in order and never pass their limits") {
     Random random(GENERATE(range(0, 20)));
     Stage stage;
@@ -190,7 +214,7 @@ TEST_CASE("only so many wait for a reader, and only for so long") {
     stage.pass(ReaderLimits::waiting_time - 1s);
     CHECK(ending_of(*open[1]).empty());
     stage.pass(1s);
-    CHECK_THAT(ending_of(*open[1]), contains("stayed busy for 30 seconds (--max-readers)"));
+    CHECK_THAT(ending_of(*open[1]), contains("stayed busy for 30 seconds (--max-readers"));
     CHECK(ending_of(*open[0]).empty());
 }
 
