@@ -95,15 +95,14 @@ Result<void> Trail::walk(Approach approach) {
         ECSD_TRY(excerpt_.load_samples());
     }
     tracker_.emplace(sink_, excerpt_.world(), subject_.entities, subject_.only);
-    ECSD_TRY(excerpt_.read(
-        [&](const journal::Record& record) -> Result<bool> {
-            if (record.kind == journal::RecordKind::change) {
-                ECSD_TRY(pass_samples_to(Sequence{number(record.sequence) - 1}));
-                ECSD_TRY(pass(record));
-            }
-            return !is_stopped_;
-        },
-        &tracker_->interest()));
+    const auto visit = [&](const journal::Record& record) -> Result<bool> {
+        if (record.kind == journal::RecordKind::change) {
+            ECSD_TRY(pass_samples_to(Sequence{number(record.sequence) - 1}));
+            ECSD_TRY(pass(record));
+        }
+        return !is_stopped_;
+    };
+    ECSD_TRY(excerpt_.read(visit, &tracker_->interest()));
     return pass_samples_to(excerpt_.end());
 }
 

@@ -116,11 +116,12 @@ Result<void> Listing::list_request(const journal::Record& record) {
     out_.introduce(heading);
     ECSD_TRY(find_covered(record));
     bool is_empty = true;
-    ECSD_TRY(operations_.for_each(record, [&](const Operation& operation) -> Result<void> {
+    const auto visit = [&](const Operation& operation) -> Result<void> {
         is_empty = false;
         ECSD_TRY(list_operation(operation, record.world_time, is_shown));
         return tracker_ ? tracker_->apply(operation, record.world_time) : Result<void>{};
-    }));
+    };
+    ECSD_TRY(operations_.for_each(record, visit));
     if (is_empty && is_shown && !search_.entity && !only_) {
         out_.emit(events::Kind::sampled);
     }
@@ -218,12 +219,11 @@ Result<void> run_journal(const Inquiry& inquiry, events::Sink& sink) {
     ECSD_TRY(filters);
 
     Listing listing(search, excerpt, sink, std::move(*filters));
-    ECSD_TRY(excerpt.read(
-        [&](const journal::Record& record) -> Result<bool> {
-            ECSD_TRY(listing.list(record));
-            return sink.is_open();
-        },
-        listing.interest()));
+    const auto visit = [&](const journal::Record& record) -> Result<bool> {
+        ECSD_TRY(listing.list(record));
+        return sink.is_open();
+    };
+    ECSD_TRY(excerpt.read(visit, listing.interest()));
     if (search.client && !listing.has_seen_client()) {
         inquiry.recording.warn(
             fmt::format("nothing in this range came from a client with the name, id or address {}",

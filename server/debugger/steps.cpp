@@ -45,11 +45,12 @@ public:
 
     Result<void> run() {
         latest_ = start_time();
-        ECSD_TRY(trail_.walk([&](const journal::Record& record) -> Result<bool> {
+        const auto approach = [&](const journal::Record& record) -> Result<bool> {
             ECSD_TRY(step_to(record.time));
             latest_ = std::max(latest_, record.time);
             return out_.is_open();
-        }));
+        };
+        ECSD_TRY(trail_.walk(approach));
         const WallTime end = end_time();
         ECSD_TRY(step_to(end));
         return trail_.tracker().has_any() ? emit(end) : Result<void>{};

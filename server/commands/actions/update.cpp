@@ -16,6 +16,7 @@
 #include "query/planner/needs.hpp"
 #include "query/planner/update_plan.hpp"
 #include "records/expression_codec.hpp"
+#include "records/scratch.hpp"
 #include "types/parameters.hpp"
 
 namespace ecsd::commands {
@@ -87,7 +88,8 @@ Result<void> update_matches(Context& context, const wire::Filter& filter,
     } else {
         const auto targets = matches.entities(context.world);
         query::DraftedUpdate update(context.setting(), trees, targets);
-        context.transaction.note_assigned(trees, targets);
+        records::Scratch scratch(context.world.memory());
+        context.transaction.note_assigned(trees, scratch.without(targets, update.passed_over()));
         count -= update.passed_over().size();
         ECSD_TRY(store_draft(context, update, keeps_formula ? &formula : nullptr));
     }

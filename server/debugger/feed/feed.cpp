@@ -147,16 +147,15 @@ private:
             search_.after && std::ranges::any_of(ledger.epochs, [&](const auto& epoch) {
                 return epoch.id == position_.epoch && epoch.start == start;
             });
-        ECSD_TRY(excerpt.read(
-            [&](const journal::Record& record) -> Result<bool> {
-                if (record.sequence == start && (is_before_epoch || record.index <= index_)) {
-                    is_before_epoch = is_before_epoch && epoch_in(record) != position_.epoch;
-                    return true;
-                }
-                ECSD_TRY(list(record));
-                return sink_.is_open();
-            },
-            listing_->interest()));
+        const auto visit = [&](const journal::Record& record) -> Result<bool> {
+            if (record.sequence == start && (is_before_epoch || record.index <= index_)) {
+                is_before_epoch = is_before_epoch && epoch_in(record) != position_.epoch;
+                return true;
+            }
+            ECSD_TRY(list(record));
+            return sink_.is_open();
+        };
+        ECSD_TRY(excerpt.read(visit, listing_->interest()));
         position_ = ledger.position();
         index_ = ledger.index;
         return {};
