@@ -46,10 +46,10 @@ Heading decode_heading(const wire::Heading& table) {
         heading.time.emplace(std::chrono::microseconds{table.time_us()});
     }
     if (const auto* who = table.origin()) {
-        heading.origin = Origin{std::string{view(who->client())},
-                                who->id() != nullptr ? Id{who->id()->high(), who->id()->low()} : Id{},
-                                std::string{view(who->address())}, who->connection(),
-                                std::string{view(who->note())}};
+        heading.origin = Origin{
+            std::string{view(who->client())},
+            who->id() != nullptr ? Id{who->id()->high(), who->id()->low()} : Id{},
+            std::string{view(who->address())}, who->connection(), std::string{view(who->note())}};
     }
     return heading;
 }
@@ -192,7 +192,8 @@ Result<Event::Detail> Decoder::decode_detail(const wire::Event& table) {
     if (const auto* note = table.detail_as_NoteDetail(); note != nullptr && kind == Kind::note) {
         return Detail{Note{std::string{view(note->text())}}};
     }
-    if (const auto* mark = table.detail_as_MarkDetail(); mark != nullptr && (kind == Kind::mark || kind == Kind::unmark)) {
+    if (const auto* mark = table.detail_as_MarkDetail();
+        mark != nullptr && (kind == Kind::mark || kind == Kind::unmark)) {
         return Detail{Mark{std::string{view(mark->label())}, mark->kept()}};
     }
     if (const auto* definition = table.detail_as_DefinitionDetail();

@@ -201,14 +201,14 @@ Encoder::Detail Encoder::encode(const Change& change) {
     const auto before = columns(change.before);
     const auto after = columns(change.after);
     const auto old_name = text(change.old_name);
-    return {wire::Detail::ChangeDetail,
-            wire::CreateChangeDetail(builder_, &entity, name, change.cause ? &cause : nullptr,
-                                     change.expired, component, field, before, after,
-                                     change.undefined, old_name,
-                                     change.ttl.value_or(no_ttl).count(),
-                                     change.old_ttl.value_or(no_ttl).count(), change.removed_at,
-                                     change.added_at, change.length, change.count, change.former ? &former : nullptr)
-                .Union()};
+    return {
+        wire::Detail::ChangeDetail,
+        wire::CreateChangeDetail(
+            builder_, &entity, name, change.cause ? &cause : nullptr, change.expired, component,
+            field, before, after, change.undefined, old_name, change.ttl.value_or(no_ttl).count(),
+            change.old_ttl.value_or(no_ttl).count(), change.removed_at, change.added_at,
+            change.length, change.count, change.former ? &former : nullptr)
+            .Union()};
 }
 
 }  // namespace ecsd::events

@@ -84,13 +84,16 @@ Survey::Survey(const Excerpt& excerpt, const std::vector<std::string>& entities)
     ScratchWorld schema(excerpt.world().catalog());
     ChangeReader operations;
     Result<void> noted;
-    const auto read = recording.read_after(excerpt.start(), [&](const journal::Record& record) {
-        if (record.kind == journal::RecordKind::change) {
-            noted =
-                operations.for_each(record, [&](const auto& next) { return note(next, schema); });
-        }
-        return noted.has_value();
-    }, &interest);
+    const auto read = recording.read_after(
+        excerpt.start(),
+        [&](const journal::Record& record) {
+            if (record.kind == journal::RecordKind::change) {
+                noted = operations.for_each(record,
+                                            [&](const auto& next) { return note(next, schema); });
+            }
+            return noted.has_value();
+        },
+        &interest);
     if (!read || !noted) {
         damage_ = read ? noted.error() : read.error();
     }
@@ -218,7 +221,8 @@ Result<std::set<Entity>> Survey::entities(const std::string& text) const {
     }
     if (handle->generation % 2 == 1 &&
         handle->generation < excerpt_.world().entities().generation(handle->slot)) {
-        excerpt_.recording().warn(fmt::format("{} was already stale at sequence {}", to_string(*handle), start));
+        excerpt_.recording().warn(
+            fmt::format("{} was already stale at sequence {}", to_string(*handle), start));
         return std::set<Entity>{};
     }
     return not_found(text, failure(ErrorCode::unissued_handle, "the handle {} was never issued",

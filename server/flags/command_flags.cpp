@@ -77,11 +77,13 @@ CLI::App& add_journal(CLI::App& app, debugger::SearchOptions& options) {
 CLI::App& add_history(CLI::App& app, debugger::SearchOptions& options) {
     auto& command = add_search(app, "history", Search::Kind::history, options);
     add_text(command, "ENTITY", "", options.search.entity, "A handle or a name")->required();
-    add_text(command, "COMPONENT", "", options.search.component, "Only changes to this component, or to a field such as Health.hp");
+    add_text(command, "COMPONENT", "", options.search.component,
+             "Only changes to this component, or to a field such as Health.hp");
     const auto read_step = [&every = options.search.every](const std::string& text) {
         const auto step = parse_duration(text);
         if (!step || step->count() == 0) {
-            throw CLI::ValidationError("--every", step ? "a step cannot be 0" : step.error().message);
+            throw CLI::ValidationError("--every",
+                                       step ? "a step cannot be 0" : step.error().message);
         }
         every = *step;
     };
@@ -102,14 +104,16 @@ CLI::App& add_history(CLI::App& app, debugger::SearchOptions& options) {
 CLI::App& add_diff(CLI::App& app, debugger::SearchOptions& options) {
     auto& command = add_search(app, "diff", Search::Kind::diff, options);
     add_text(command, "FROM", "MOMENT", options.search.since, "Gives the old values")->required();
-    add_text(command, "TO", "MOMENT", options.search.until, "Gives the new ones; it may be the earlier")
+    add_text(command, "TO", "MOMENT", options.search.until,
+             "Gives the new ones; it may be the earlier")
         ->required();
     return command;
 }
 
 CLI::App& add_find(CLI::App& app, debugger::SearchOptions& options) {
     auto& command = add_search(app, "find", Search::Kind::find, options);
-    add_text(command, "ENTITY", "", options.search.entity, "Only this entity counts; a handle or a name");
+    add_text(command, "ENTITY", "", options.search.entity,
+             "Only this entity counts; a handle or a name");
     command.add_option("--with", options.search.with, "It has all of these components")
         ->type_name("A,B")
         ->allow_extra_args(false);

@@ -9,8 +9,8 @@ namespace ecsd {
 namespace {
 
 // A macro, so that it joins the literals around it.
-#define ECSD_MOMENT_HELP                                                                      \
-    "A MOMENT is a sequence number, a mark's label, an RFC 3339 time with its zone, such as\n" \
+#define ECSD_MOMENT_HELP                                                                         \
+    "A MOMENT is a sequence number, a mark's label, an RFC 3339 time with its zone, such as\n"   \
     "2026-03-01T14:05:09Z, or how long ago, such as 1h30m. A time means the last change at or\n" \
     "before it.\n\n"
 

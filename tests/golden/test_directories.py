@@ -11,6 +11,8 @@ from stored_operations import kinds_of, nodes_of
 from stored_records import records
 
 UNREADABLE, CHANGE = 0, 1
+# A request that writes only sampled values has no operation.
+END_OF_LIST = 0
 
 
 def pinned(recording, key):
@@ -96,7 +98,7 @@ def test_the_directories_have_every_kind_of_record_and_operation():
     operations = members_of("Kind", "server/records/operation.hpp")
     # A revive follows its spawns, so only the listing shows it.
     firsts = {kind for start in starts for kind in start}
-    assert firsts == set(operations.values()) - {operations["revive"]}
+    assert firsts == {END_OF_LIST, *operations.values()} - {operations["revive"]}
     in_cascades = {operations[name] for name in ("despawn", "remove", "set", "edit")}
     assert {start[-1] for start in starts if len(start) > 1} == in_cascades
 

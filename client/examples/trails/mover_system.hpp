@@ -20,7 +20,7 @@ inline game::Position position_at(const Noise& noise, game::NoiseOffset offset,
 }
 
 /// The mover system. It changes the rows in place, so the systems after it see the new positions.
-/// The schema has them sampled, so writing them all at every tick costs the journal next to nothing.
+/// The schema has them sampled, so writing them at every tick costs the journal next to nothing.
 inline void move_characters(ecsd::Batch& batch, Characters& characters, const Noise& noise,
                             std::uint64_t tick) {
     for (auto [entity, position, offset, last_sample] : characters) {

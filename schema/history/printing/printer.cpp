@@ -72,10 +72,11 @@ void LineWriter::write(const Event& event) {
         heading_json_ = wants_json() ? heading_json(*heading_) : JsonObject{};
     }
     position_ = event.position;
-    std::visit(Overloaded{[&](std::monostate) { write_bare(*this, event.kind); },
-                          [](const Note&) {}, [&](const Mark& mark) { write_mark(*this, event.kind, mark); },
-                          [&](const auto& detail) { write_lines(*this, event.kind, detail); }},
-               event.detail);
+    std::visit(
+        Overloaded{[&](std::monostate) { write_bare(*this, event.kind); }, [](const Note&) {},
+                   [&](const Mark& mark) { write_mark(*this, event.kind, mark); },
+                   [&](const auto& detail) { write_lines(*this, event.kind, detail); }},
+        event.detail);
 }
 
 JsonObject LineWriter::start(Kind kind) const {

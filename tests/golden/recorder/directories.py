@@ -122,11 +122,22 @@ def relate(world):
     world.update(keeper, "Aim.at = nearest(Spot, 5, not under(Inside.parent, @entity))")
 
 
+def drift(ctl):
+    """Each mark takes a sample, and the last write waits for the next snapshot's."""
+    ctl("set", "chief", "Drift={}")
+    for label in "adrift", "ashore":
+        ctl("update", "chief", "Drift.x += 1; Health.hp -= 1")
+        ctl("mark", label)
+    ctl("update", "--journal-all", "chief", "Drift.y = 5")
+    ctl("update", "chief", "Drift.x += 1")
+
+
 def restore(ctl):
     ctl("mark", "--keep", "whole")
     ctl("despawn", "chest")
     ctl("restore", "keeper", "--at", "whole")
     ctl("unmark", "whole")
+    ctl("spawn", "--name", "lamp", "Inside.parent=hero")
 
 
 def leave_receipt(folder, daemon, number):
@@ -180,6 +191,7 @@ def record_directories(folder):
         define(MIGRATION, "--migrate", "--allow-loss")
         daemon.ctl("undefine", "--allow-loss", "Doomed")
         restore(daemon.ctl)
+        drift(daemon.ctl)
         retries = [leave_receipt(folder, daemon, 10)]
         daemon.ctl("snapshot")
         retries.append(leave_receipt(folder, daemon, 20))
