@@ -18,7 +18,8 @@ std::string look(const Shell& shell, const std::string& flag) {
         ecsctl aggregate --by Life.hp 'count()' $at)");
 }
 
-TEST_CASE("--at reads what was read live at that moment, through migrations and snapshots") {
+TEST_CASE(
+    "a read with --at gives what was read live at that moment, through migrations and snapshots") {
     const std::array layouts{"hp: int;", "armor: short; hp: long;", "hp: double; mana: ubyte;"};
     Random random(GENERATE(1, 2));
     const TemporaryDirectory data;
@@ -52,7 +53,7 @@ TEST_CASE("--at reads what was read live at that moment, through migrations and 
     CHECK(seen.front() != seen.back());
 }
 
-TEST_CASE("--at shows a moment's samples, and says when they are gone") {
+TEST_CASE("a read with --at shows a moment's samples, and says when they are gone") {
     const TemporaryDirectory data;
     const Shell shell({"--data", data.path(), "--retain-sample-bytes", "256KiB"});
     shell.folder.write("spot.fbs", R"(include "ecsd.fbs";
@@ -68,7 +69,7 @@ TEST_CASE("--at shows a moment's samples, and says when they are gone") {
           "than it");
 }
 
-TEST_CASE("--at says what is wrong with a moment as a replay does") {
+TEST_CASE("a read with --at says what is wrong with a moment as a replay does") {
     const TemporaryDirectory data;
     const Shell shell({"--data", data.path()});
     shell.load_village();

@@ -269,6 +269,8 @@ TEST_CASE("a mirror follows a replay as it seeks and steps") {
     const auto first = writer.spawn(Position{1, 0, 0}).value();
     writer.spawn(Position{2, 0, 0}).value();
     writer.set(first, Position{3, 0, 0}).value();
+    // So that moment has a sample of the position.
+    writer.mark("moved").value();
     writer.despawn(first).value();
     world.daemon.reset();
 

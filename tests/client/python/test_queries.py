@@ -181,11 +181,11 @@ def test_the_history_of_a_victim_names_who_struck_through_a_handle(daemon, world
 
 
 def test_the_journal_shows_the_parameters_of_an_update(daemon, world):
-    world.spawn("Position", Velocity=(1, 0, 0), Label="ada")
+    world.spawn(Health=(1, 8), Label="ada")
     moving = Filter(where="Label in $labels", params={"labels": ["ada", 'b"ob']})
-    world.update(moving, "Position += Velocity * $dt", params={"dt": 0.25})
+    world.update(moving, "Health.hp += Health.max * $dt", params={"dt": 0.25})
     line = debugger(daemon, "journal")[-1]
-    assert (line["where"], line["assignments"]) == (moving.where, "Position += Velocity * $dt")
+    assert (line["where"], line["assignments"]) == (moving.where, "Health.hp += Health.max * $dt")
     assert line["params"] == {"labels": ["ada", 'b"ob'], "dt": 0.25}
 
 

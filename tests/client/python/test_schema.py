@@ -58,7 +58,8 @@ def test_descriptions_define_the_same_in_another_world(world, daemon, start, con
 
 
 def test_declarations_match_those_of_a_schema_file(world):
-    position = schema.struct("game.Position", np.dtype([(axis, ">f4") for axis in "xyz"]))
+    axes = np.dtype([(axis, ">f4") for axis in "xyz"])
+    position = schema.struct("game.Position", axes, sampled="1s")
     faction = schema.enum("game.Faction", ["Neutral", "Villagers", "Raiders", "Wildlife"])
     same = [
         position,

@@ -118,8 +118,7 @@ TEST_CASE("a mark, a snapshot, a backup and a clean stop each take a sample") {
     }
 }
 
-TEST_CASE(
-    "--journal-all keeps each struct that it writes, whole, even one that it leaves as it is") {
+TEST_CASE("journal_all keeps each struct that it writes, whole, even one that it leaves as it is") {
     const std::string assignments =
         GENERATE("Place.y = 5", "Place.x = Place.x", "Place.x = if(Health.hp == 0, Place.x, 0)");
     FakeDisk disk;
