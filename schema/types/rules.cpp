@@ -190,7 +190,7 @@ Result<std::vector<Field>> read_axes(const Component& component, std::string_vie
 
 // Whoever writes 100 and means milliseconds must not lose 100 s to a crash.
 Result<std::chrono::microseconds> read_sample_interval(std::string_view text) {
-    const auto interval = parse_duration(trimmed(text));
+    auto interval = parse_duration(trimmed(text));
     if (!interval || lower_case(text).find_first_of("smhd") == std::string::npos ||
         *interval < shortest_sample_interval || *interval > longest_sample_interval) {
         return failure(ErrorCode::invalid_argument,

@@ -11,15 +11,15 @@
 
 #include "commands/history.hpp"
 #include "commands/store.hpp"
+#include "journal/admin/journal_admin.hpp"
+#include "journal/admin/spending.hpp"
 #include "journal/appender.hpp"
 #include "journal/environment.hpp"
-#include "journal/journal_admin.hpp"
 #include "journal/recovery.hpp"
 #include "journal/samples/sample_files.hpp"
 #include "journal/samples/sampler.hpp"
 #include "journal/settings.hpp"
 #include "journal/snapshotter.hpp"
-#include "journal/spending.hpp"
 #include "journal/steward.hpp"
 
 namespace ecsd::journal {

@@ -1,4 +1,4 @@
-#include "journal/journal_admin.hpp"
+#include "journal/admin/journal_admin.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "journal/marks.hpp"
+#include "journal/admin/marks.hpp"
 
 #include <memory>
 #include <string>

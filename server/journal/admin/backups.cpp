@@ -1,4 +1,4 @@
-#include "journal/backups.hpp"
+#include "journal/admin/backups.hpp"
 
 #include <algorithm>
 #include <array>

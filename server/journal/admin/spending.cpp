@@ -1,4 +1,4 @@
-#include "journal/spending.hpp"
+#include "journal/admin/spending.hpp"
 
 #include <algorithm>
 #include <new>

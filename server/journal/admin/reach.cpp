@@ -1,4 +1,4 @@
-#include "journal/reach.hpp"
+#include "journal/admin/reach.hpp"
 
 #include <algorithm>
 #include <string_view>

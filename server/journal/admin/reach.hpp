@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "journal/admin/spending.hpp"
 #include "journal/settings.hpp"
-#include "journal/spending.hpp"
 #include "types/catalog.hpp"
 
 // How far back history will reach, and what to do if that is not far enough.
