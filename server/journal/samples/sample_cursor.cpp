@@ -94,7 +94,7 @@ Result<void> SampleCursor::hurry_to(Sequence target) {
 }
 
 Result<const Record*> SampleCursor::apply_next(commands::Store& store) {
-    const auto sample = peek();
+    auto sample = peek();
     ECSD_TRY(sample);
     if (*sample == nullptr || (*sample)->sequence > store.sequence()) {
         return static_cast<const Record*>(nullptr);

@@ -257,7 +257,7 @@ TEST_CASE("history that size cuts short brings one warning, which names the comp
     const auto all = world.store.world().owners(ComponentId{place});
     Random random(1);
     for (int tick = 0; tick < 150; ++tick) {
-        model::Bytes places(200 * 2 * sizeof(std::int32_t));
+        model::Bytes places(all.size() * 2 * sizeof(std::int32_t));
         std::ranges::generate(places, [&] { return static_cast<std::uint8_t>(random.bits()); });
         world.send({model::Set{all, {{place, places}}}});
         world.clock.advance(1s);
