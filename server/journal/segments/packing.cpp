@@ -97,7 +97,7 @@ std::byte* store_patch(std::byte* out, const std::byte* old, std::span<const std
             *out++ = static_cast<std::byte>(static_cast<unsigned>(now[at + i]) -
                                             static_cast<unsigned>(old[at + i]));
         }
-        return static_cast<std::size_t>(out - words) <= most_bytes;
+        return std::cmp_less_equal(out - words, most_bytes);
     };
     std::size_t at = 0;
     for (; at + word_bytes <= now.size(); at += word_bytes) {

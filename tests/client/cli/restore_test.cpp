@@ -10,7 +10,7 @@ namespace ecsd::test::restore_test {
 
 using Catch::Matchers::StartsWith;
 
-const std::string without_times = R"( | sed -E 's/20[0-9-]+T[0-9:.]+Z/TIME/')";
+constexpr const char* without_times = R"( | sed -E 's/20[0-9-]+T[0-9:.]+Z/TIME/')";
 
 /// The realm of `spawn_ada`, with the label `calm` at sequence 6.
 struct MarkedRealm {
@@ -41,7 +41,7 @@ Would restore 3 entities to sequence 6, )") &&
     const auto report = shell.out(R"(ecsctl watch --with Account --updates 2 > watched &
         until [ -s watched ]; do sleep 0.01; done
         ecsctl restore ada --at calm --as support --note 'ticket 7')" +
-                                  without_times + "; wait");
+                                  std::string(without_times) + "; wait");
     CHECK(report == R"({"sequence":6,"time":"TIME","dry_run":false,"entities":[)"
                     R"({"outcome":"revived","past":"1v1","present":"1v3","name":"ada"},)"
                     R"({"outcome":"revived","past":"2v1","present":"2v3","name":"bag"},)"
@@ -71,7 +71,7 @@ TEST_CASE("restore refuses a kept moment beyond pruned history, and unmark drops
     CHECK_THAT(shell.refusal("ecsctl restore ada --at calm"),
                contains("sequence 6 is kept, but the changes after it are in pruned history"));
     CHECK_THAT(shell.refusal("ecsctl restore ada --at 5"), contains("is in pruned history"));
-    CHECK(shell.out("ecsctl unmark calm" + without_times) ==
+    CHECK(shell.out(std::string("ecsctl unmark calm") + without_times) ==
           R"({"sequence":6,"time":"TIME","label":"calm"})");
     CHECK_THAT(shell.refusal("ecsctl restore ada --at calm"), contains("no mark has the label"));
     CHECK_THAT(shell.out("ecsctl journal 2>&1 | cat"), contains(R"("unmark")"));

@@ -15,8 +15,8 @@ namespace ecsd::test::compression_test {
 
 using Lane = journal::Scheduler::Lane;
 
-const std::string first = journal::numbered_name(journal::segment_prefix, 0);
-const std::string copy = journal::unfinished_name(first);
+constexpr const char* first = "journal-00000000000000000000";
+constexpr const char* copy = "unfinished-journal-00000000000000000000";
 
 constexpr journal::Settings settings{.least_compressed_bytes = 0, .reserve_bytes = 24};
 
@@ -163,7 +163,7 @@ TEST_CASE("a segment that is damaged or cut short is reported and left as it is"
     const auto damaged = disk.files().at(first);
     server.scheduler.drain();
     CHECK(disk.files().at(first) == damaged);
-    CHECK_THAT(server.logged(), contains(first + " is damaged at offset"));
+    CHECK_THAT(server.logged(), contains(std::string(first) + " is damaged at offset"));
 }
 
 TEST_CASE("a stop or a filling disk does not wait for compression") {
@@ -214,7 +214,7 @@ TEST_CASE("a commit that overlaps the replacement does not take the segment for 
 
     disk.open(first, FakeDisk::Access::write)->truncate(*disk.size_of(first) - 1);
     server.change();
-    CHECK_THAT(server.failures.at(0).message, contains(first + " has been removed"));
+    CHECK_THAT(server.failures.at(0).message, contains(std::string(first) + " has been removed"));
 }
 
 TEST_CASE("a backup is whole at whichever step of compression it begins") {
@@ -241,7 +241,8 @@ TEST_CASE("a flip anywhere in a compressed segment is found, and costs only what
         CAPTURE(offset, table);
         FakeDisk damaged(files);
         damaged.flip(first, offset);
-        REQUIRE_THAT(damage_in(damaged.files()).at(0), contains(first + " is damaged"));
+        REQUIRE_THAT(damage_in(damaged.files()).at(0),
+                     contains(std::string(first) + " is damaged"));
 
         replay::OfflineStore store;
         replay::salvage(journal::Archive::open(damaged).value(), store).value();
