@@ -32,8 +32,8 @@ Realm::Realm(const std::string& address)
     : mover_(connect_as(address, "mover")),
       brains_(connect_as(address, "brains")),
       gateway_(connect_as(address, "gateway")) {
-    const auto defined = ecsd::test::run(
-        {ECSD_ECSCTL, "--server", address, "define", ECSD_SOURCE_DIR "/samples/realm.fbs"});
+    constexpr const char* schema = ECSD_SOURCE_DIR "/samples/realm.fbs";
+    const auto defined = ecsd::test::run({ECSD_ECSCTL, "--server", address, "define", schema});
     check_answer(defined.status == 0, "ecsctl");
     monsters_ = spawn_movers(monster_count, 1.5F);
     spawn_players();
@@ -73,6 +73,7 @@ void Realm::spawn_items() {
     const auto packs = gateway_.spawn(player_count, {column_of("Inside", players_)}).value();
     bags_ = gateway_.spawn(player_count, {column_of("Inside", packs)}).value();
     std::vector<ecsd::Entity> places;
+    places.reserve(item_count);
     for (std::size_t i = 0; i < item_count; ++i) {
         places.push_back(bags_[owners_.emplace_back(pick(player_count))]);
     }

@@ -38,6 +38,7 @@ private:
     ecsd::Client mover_;
     ecsd::Client brains_;
     ecsd::Client gateway_;
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): each run has the same load.
     std::mt19937_64 random_{1};
     std::uint64_t ticks_ = 0;
     std::vector<ecsd::Entity> monsters_;

@@ -200,6 +200,7 @@ void measure_history_searches(Session& session) {
     RealmServer server(session.cores, {"--sync", "interval", "--retain-bytes", "16GiB"});
     Realm realm(server.daemon->address());
     server.client->journal_all(true);
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): each run has the same load.
     std::mt19937 random(1);
     std::uniform_real_distribution<float> step(-1, 1);
     std::vector<Position> positions(realm.monsters().size());
