@@ -46,10 +46,11 @@ Client Desk::connect(const std::string& name) const {
 }
 
 std::vector<std::string> Desk::command(const std::string& script) const {
-    return {"bash", "-c",
-            fmt::format("set -eo pipefail; export PATH='{}':$PATH ECSD_SERVER={}; cd '{}'\n{}",
-                        std::filesystem::path(ECSD_PROGRAM).parent_path().string(),
-                        daemon->address(), folder.path().string(), script)};
+    return {
+        "bash", "-c",
+        fmt::format("set -eo pipefail; export PATH='{}':$PATH ECSD_SERVER={}; cd '{}'\n{}",
+                    std::filesystem::path(ECSD_PROGRAM).parent_path().string(),
+                    daemon ? daemon->address() : "unix:no-daemon", folder.path().string(), script)};
 }
 
 Finished Desk::run(const std::string& script) const {
