@@ -187,7 +187,7 @@ void Snapshotter::write_unfinished(const std::string& name, const Ledger& ledger
 
 void Snapshotter::write(const std::string& name, const Ledger& ledger,
                         const std::optional<std::string>& to_check, Written done) {
-    // So that a replay comes to the same values, wherever it starts.
+    // It is on the disk first, so that a replay comes to the same values wherever it starts.
     sampler_.take_all();
     appender_.start_afresh();
     const auto salt = environment_.random().low;
@@ -215,7 +215,11 @@ void Snapshotter::write(const std::string& name, const Ledger& ledger,
                 set_aside(*to_check);
             }
             appender_.sync([this, name, done](const Result<void>& synced) {
-                synced ? publish(name, done) : abandon(name, synced.error(), done);
+                if (synced) {
+                    sampler_.when_written([this, name, done] { publish(name, done); });
+                } else {
+                    abandon(name, synced.error(), done);
+                }
             });
         });
 }

@@ -296,10 +296,12 @@ void Steward::on_work_done() {
 void Steward::on_stuck() {
     turned_down_ = 0;
     is_full_ = true;
+    // A look would take that room back before the write had had it, and so on for ever.
     if (spare_.release()) {
         appender_.retry();
+    } else {
+        look();
     }
-    look();
 }
 
 bool Steward::refuses_writes() const noexcept {

@@ -180,11 +180,21 @@ private:
             is_playing = base.index >= recording_.oldest().index;
         }
         if (is_playing) {
-            play_until(UINT64_MAX);
+            play_to_end();
         } else if (recording_.damage() && until_ == no_bound) {
             note_unreadable(recording_.last_ledger(), *recording_.damage());
         }
         note_sample_damage();
+    }
+
+    /// The samples of the last moment come after its record.
+    void play_to_end() {
+        if (!play_until(UINT64_MAX)) {
+            return;
+        }
+        if (const auto sampled = player_.play_to(player_.sequence()); !sampled) {
+            result_.damage.push_back(sampled.error().message);
+        }
     }
 
     /// A file of samples that reaches across a snapshot is read twice.

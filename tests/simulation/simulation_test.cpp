@@ -115,6 +115,10 @@ TEST_CASE("the server keeps its promises while connections, the disk and the pro
     }
 }
 
+TEST_CASE("a full disk that copies on write does not keep the journal trying for ever") {
+    CHECK(run(1122).tally.contains("commit"));
+}
+
 TEST_CASE("a seed always gives the same run") {
     std::uint64_t previous = 0;
     for (std::uint64_t seed = 1; seed <= 4; ++seed) {

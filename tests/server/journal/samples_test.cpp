@@ -118,6 +118,30 @@ TEST_CASE("a mark, a snapshot, a backup and a clean stop each take a sample") {
     }
 }
 
+TEST_CASE("a snapshot gets its name only once its sample is on the disk") {
+    FakeDisk disk;
+    SampledWorld world(disk);
+    world.populate(1);
+    world.send(update_all("Place.x = 7"));
+    world.mark("kept", true);
+    REQUIRE(world.scheduler.end_child());
+    while (world.scheduler.step(journal::Scheduler::Lane::chores)) {
+    }
+    CHECK(names_in(disk.files(), journal::kept_prefix).empty());
+    world.settle();
+    CHECK(names_in(disk.files(), journal::kept_prefix).size() == 1);
+}
+
+TEST_CASE("a verification ends with the samples of its last moment") {
+    FakeDisk disk;
+    SampledWorld world(disk);
+    world.populate(1);
+    world.move_and_sample();
+    Past past(disk.files());
+    CHECK(replay::verify(past.player, {}, {}).value().damage.empty());
+    CHECK(number_of(past.store, place) == 1);
+}
+
 TEST_CASE("journal_all keeps each struct that it writes, whole, even one that it leaves as it is") {
     const std::string assignments =
         GENERATE("Place.y = 5", "Place.x = Place.x", "Place.x = if(Health.hp == 0, Place.x, 0)");
