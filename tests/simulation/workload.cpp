@@ -82,6 +82,18 @@ model::Command movement(model::Choices& choose) {
                       {model::uniform(ref, choose.values(whole, 1))}};
 }
 
+/// Stores a sampled value in a component that is journaled.
+model::Command copy_of_place(const model::World& world) {
+    const auto x_of = [&](const char* name) {
+        const Component& component = *world.component(name);
+        return model::Expression{.component = static_cast<std::uint32_t>(component.id),
+                                 .field = component.layout->fields.front()};
+    };
+    return model::Update{model::Filter{},
+                         "game.Position.x = rule.Place.x",
+                         {{x_of("game.Position"), x_of("rule.Place")}}};
+}
+
 /// Names slot after slot, which the server checks a block at a time. Each handle has its slot's
 /// own generation, so only oddness tells those of free slots from the live ones.
 model::Command sweep_of_slots(Random& random, const model::World& world) {
@@ -170,6 +182,10 @@ Errand random_errand(Random& random, const model::World& world, Key key) {
         case 10:
         case 11:
             return {.commands = {movement(choose)}, .journals_all = random.one_in(5)};
+        case 12:
+        case 13:
+        case 14:
+            return {{movement(choose), copy_of_place(world), movement(choose)}};
         default:
             return other_errand(choose, key);
     }
