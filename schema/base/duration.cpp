@@ -96,4 +96,8 @@ Result<std::chrono::microseconds> parse_duration(std::string_view text) {
     return std::chrono::microseconds(std::llround(*us));
 }
 
+bool has_time_unit(std::string_view duration) {
+    return duration.find_first_of("smhdSMHD") != std::string_view::npos;
+}
+
 }  // namespace ecsd

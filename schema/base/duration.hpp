@@ -18,4 +18,7 @@ std::string rough_duration(std::chrono::duration<double> duration);
 /// units are us, ms, s, m, h and d, in any letter case. A number alone is seconds.
 Result<std::chrono::microseconds> parse_duration(std::string_view text);
 
+/// For a duration where a number alone is too easily meant in another unit than seconds.
+bool has_time_unit(std::string_view duration);
+
 }  // namespace ecsd

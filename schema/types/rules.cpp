@@ -191,8 +191,8 @@ Result<std::vector<Field>> read_axes(const Component& component, std::string_vie
 // Whoever writes 100 and means milliseconds must not lose 100 s to a crash.
 Result<std::chrono::microseconds> read_sample_interval(std::string_view text) {
     auto interval = parse_duration(trimmed(text));
-    if (!interval || lower_case(text).find_first_of("smhd") == std::string::npos ||
-        *interval < shortest_sample_interval || *interval > longest_sample_interval) {
+    if (!interval || !has_time_unit(text) || *interval < shortest_sample_interval ||
+        *interval > longest_sample_interval) {
         return failure(ErrorCode::invalid_argument,
                        R"({} is not a time from {}ms to {}h with its unit, such as "1s")",
                        in_quotes(text), shortest_sample_interval.count(),

@@ -20,7 +20,7 @@ std::chrono::seconds parse_retain_age(const std::string& text) {
         throw CLI::ValidationError("--retain-age", age.error().message);
     }
     // Whoever writes 30 and means days must not lose their history within the minute.
-    if (lower_case(text).find_first_of("smhd") == std::string::npos || *age > max_retain_age) {
+    if (!has_time_unit(text) || *age > max_retain_age) {
         throw CLI::ValidationError("--retain-age",
                                    fmt::format("{} must have a unit, as in 7d, and be at most {}d",
                                                in_quotes(text), max_retain_age.count()));

@@ -90,9 +90,7 @@ public:
         set_damaged_aside();
         auto inventory = take_inventory();
         reconcile_kept_marks();
-        if (!inventory.starts_empty && !inventory.snapshots.empty()) {
-            ledger_.drop_marks_before(inventory.snapshots.front().sequence);
-        }
+        ledger_.drop_marks_before(inventory.oldest().sequence);
         return Recovered{*archive_.manifest,   ledger_,
                          std::move(inventory), was_trimmed || (!was_clean && ledger_.is_relaxed),
                          was_trimmed,          replay_time,

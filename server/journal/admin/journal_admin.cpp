@@ -125,7 +125,7 @@ std::optional<commands::HistoryStats> JournalAdmin::stats() {
         .written_bytes = appender_.appended_bytes(),
         .bytes_per_second = static_cast<std::uint64_t>(rates.journal),
         .unsynced_bytes = appender_.unsynced_bytes(),
-        .oldest_sequence = from_start ? Sequence{} : inventory_.snapshots.front().sequence,
+        .oldest_sequence = inventory_.oldest().sequence,
         .oldest_time = from_start ? manifest_.created : inventory_.snapshots.front().time,
         .newest_sequence = ledger_.sequence,
         .marks = ledger_.marks,

@@ -21,9 +21,7 @@ void Marks::forget_removed() {
     } catch (const DiskError&) {
         return;  // Nothing shows that the rest have gone.
     }
-    if (!inventory_.starts_empty && !inventory_.snapshots.empty()) {
-        ledger_.drop_marks_before(inventory_.snapshots.front().sequence);
-    }
+    ledger_.drop_marks_before(inventory_.oldest().sequence);
 }
 
 Result<void> Marks::check_settled(std::string_view label) const {
