@@ -19,13 +19,14 @@ std::chrono::seconds time_to_fill(std::uint64_t bytes, double rate, std::chrono:
 
 std::string_view remedy_for(const Component& component, const Catalog& catalog) {
     if (catalog.is_sampled(component.id)) {
-        return "It is sampled, so spawn it or use --journal-all less often";
+        return "That component is sampled, so spawn it or use --journal-all less often";
     }
     const bool can_be_sampled =
         component.kind == ComponentKind::value &&
         std::ranges::all_of(catalog.rules(component.id).fields, &Rule::allows_sampling);
-    return can_be_sampled ? R"(If a crash may lose a second of it, give it (ecsd_sampled: "1s"))"
-                          : "Write it less often";
+    return can_be_sampled
+               ? R"(If a crash may lose a second of that component, give it (ecsd_sampled: "1s"))"
+               : "Write that component less often";
 }
 
 }  // namespace
@@ -49,7 +50,8 @@ Reach reach_at(const Growth& growth, const Settings& settings) {
 }
 
 std::string advice_on(const Spending& spending, const Catalog& catalog) {
-    constexpr std::string_view more_room = "give it more room: --retain-bytes, and the disk";
+    constexpr std::string_view more_room =
+        "give the journal more room: --retain-bytes, and the disk";
     const auto components = spending.by_component(catalog);
     if (components.empty()) {
         return fmt::format("Write less, or {}.", more_room);
