@@ -39,6 +39,7 @@ endif()
 
 if(ECSD_PROGRAMS)
     include(cmake/program_dependencies.cmake)
+    add_subdirectory(schema/access)
     add_subdirectory(schema/json)
     add_subdirectory(schema/history/printing)
     add_subdirectory(schema/listening)

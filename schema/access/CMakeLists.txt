@@ -1,0 +1,1 @@
+ecsd_library(ecsd_access PUBLIC ecsd_base)
