@@ -39,7 +39,7 @@ constexpr Scenario scenarios[] = {
     {"pauses", measure_pauses},
     {"hash-map", measure_hash_maps},
     {"import-export", measure_import_and_export},
-    {"python", measure_python},
+    {"loops", measure_loops},
     {"scale", measure_scale},
     {"collections", measure_collections},
     {"example", measure_example},

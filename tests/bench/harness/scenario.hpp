@@ -92,7 +92,7 @@ void measure_memory(Session& session);
 void measure_pauses(Session& session);
 void measure_hash_maps(Session& session);
 void measure_import_and_export(Session& session);
-void measure_python(Session& session);
+void measure_loops(Session& session);
 void measure_scale(Session& session);
 void measure_collections(Session& session);
 void measure_example(Session& session);
