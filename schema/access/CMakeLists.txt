@@ -1,1 +1,2 @@
-ecsd_library(ecsd_access PUBLIC ecsd_base)
+# What a token allows.
+ecsd_library(ecsd_access PUBLIC ecsd_wire)

@@ -1,1 +1,1 @@
-ecsd_library(ecsd_commands PUBLIC ecsd_records)
+ecsd_library(ecsd_commands PUBLIC ecsd_records ecsd_access)

@@ -14,6 +14,25 @@
 namespace ecsd::commands {
 namespace {
 
+using access::Needs;
+using access::Right;
+
+constexpr Needs to_read{};
+constexpr Needs to_hash{.may = {Right::names}, .reads_all = true};
+constexpr Needs to_observe{.may = {Right::log}};
+constexpr Needs to_write{.changes = true};
+constexpr Needs to_spawn{.changes = true, .may = {Right::spawn}};
+constexpr Needs to_despawn{.changes = true, .may = {Right::despawn}};
+constexpr Needs to_rename{.changes = true, .may = {Right::spawn, Right::names}};
+constexpr Needs to_define{.changes = true, .may = {Right::schema}};
+constexpr Needs to_administer{.changes = true, .may = {Right::admin}};
+constexpr Needs to_back_up{
+    .changes = true, .may = {Right::names, Right::history, Right::admin}, .reads_all = true};
+constexpr Needs to_restore{.changes = true,
+                           .may = {Right::spawn, Right::names, Right::history},
+                           .reads_all = true,
+                           .writes_all = true};
+
 template <class Action>
 const Action* action_in(const wire::Command& command) {
     return static_cast<const Action*>(command.action());
@@ -21,16 +40,16 @@ const Action* action_in(const wire::Command& command) {
 
 /// Its `run` in actions.hpp runs it.
 template <class Action>
-constexpr CommandTraits on_world(Effect effect, Right right) {
-    return {wire::ActionTraits<Action>::enum_value, effect, right,
+constexpr CommandTraits on_world(Effect effect, Needs needs) {
+    return {wire::ActionTraits<Action>::enum_value, effect, needs,
             [](Context& context, Host& /*host*/, const wire::Command& command) {
                 return run(context, *action_in<Action>(command));
             }};
 }
 
 template <class Action>
-constexpr CommandTraits on_host(Right right) {
-    return {wire::ActionTraits<Action>::enum_value, Effect::none, right,
+constexpr CommandTraits on_host(Needs needs) {
+    return {wire::ActionTraits<Action>::enum_value, Effect::none, needs,
             [](Context& context, Host& host, const wire::Command& command) {
                 return host.run(context, action_in<Action>(command));
             }};
@@ -43,8 +62,8 @@ Result<void> refuse_company(Context& /*context*/, Host& /*host*/, const wire::Co
 }
 
 template <class Action>
-constexpr CommandTraits on_history(std::string_view feature, Right right) {
-    return {wire::ActionTraits<Action>::enum_value, Effect::none, right, refuse_company, feature};
+constexpr CommandTraits on_history(std::string_view feature, Needs needs) {
+    return {wire::ActionTraits<Action>::enum_value, Effect::none, needs, refuse_company, feature};
 }
 
 Result<void> refuse_unknown(Context& /*context*/, Host& /*host*/, const wire::Command& command) {
@@ -53,44 +72,44 @@ Result<void> refuse_unknown(Context& /*context*/, Host& /*host*/, const wire::Co
 }
 
 constexpr std::array command_table{
-    CommandTraits{wire::Action::NONE, Effect::none, Right::write, refuse_unknown},
-    on_world<wire::Define>(Effect::changes, Right::write),
-    on_world<wire::Describe>(Effect::none, Right::read),
-    on_world<wire::Spawn>(Effect::changes, Right::write),
-    on_world<wire::Despawn>(Effect::takes_away, Right::write),
-    on_world<wire::Set>(Effect::changes, Right::write),
-    on_world<wire::Remove>(Effect::takes_away, Right::write),
-    on_world<wire::Rename>(Effect::changes, Right::write),
-    on_world<wire::Get>(Effect::none, Right::read),
-    on_world<wire::Query>(Effect::none, Right::read),
-    on_world<wire::Expect>(Effect::checks, Right::read),
-    on_world<wire::ExpectCount>(Effect::checks, Right::read),
-    on_world<wire::Hash>(Effect::none, Right::read),
-    on_host<wire::Stats>(Right::read),
-    on_host<wire::ReadLog>(Right::read),
-    on_host<wire::WriteLog>(Right::write),
-    on_history<wire::Snapshot>(journal_feature, Right::write),
-    on_history<wire::Mark>(journal_feature, Right::write),
-    on_history<wire::Backup>(journal_feature, Right::write),
-    on_history<wire::ReadBackup>(journal_feature, Right::write),
-    on_history<wire::Seek>(replay_feature, Right::write),
-    on_history<wire::Step>(replay_feature, Right::write),
-    on_world<wire::SetTtl>(Effect::sets_deadlines, Right::write),
-    on_world<wire::Push>(Effect::changes, Right::write),
-    on_world<wire::Pop>(Effect::takes_away, Right::write),
-    on_world<wire::Trim>(Effect::takes_away, Right::write),
-    on_world<wire::SetAt>(Effect::changes, Right::write),
-    on_world<wire::EraseAt>(Effect::takes_away, Right::write),
-    on_world<wire::EraseValue>(Effect::takes_away, Right::write),
-    on_host<wire::Watch>(Right::read),
-    on_host<wire::Unwatch>(Right::read),
-    on_world<wire::Migrate>(Effect::changes, Right::write),
-    on_world<wire::Update>(Effect::changes, Right::write),
-    on_world<wire::Insert>(Effect::changes, Right::write),
-    on_world<wire::Aggregate>(Effect::none, Right::read),
-    on_host<wire::Rewatch>(Right::read),
-    on_history<wire::Unmark>(journal_feature, Right::write),
-    on_world<wire::Restore>(Effect::sets_deadlines, Right::write),
+    CommandTraits{wire::Action::NONE, Effect::none, to_write, refuse_unknown},
+    on_world<wire::Define>(Effect::changes, to_define),
+    on_world<wire::Describe>(Effect::none, to_read),
+    on_world<wire::Spawn>(Effect::changes, to_spawn),
+    on_world<wire::Despawn>(Effect::takes_away, to_despawn),
+    on_world<wire::Set>(Effect::changes, to_write),
+    on_world<wire::Remove>(Effect::takes_away, to_write),
+    on_world<wire::Rename>(Effect::changes, to_rename),
+    on_world<wire::Get>(Effect::none, to_read),
+    on_world<wire::Query>(Effect::none, to_read),
+    on_world<wire::Expect>(Effect::checks, to_read),
+    on_world<wire::ExpectCount>(Effect::checks, to_read),
+    on_world<wire::Hash>(Effect::none, to_hash),
+    on_host<wire::Stats>(to_observe),
+    on_host<wire::ReadLog>(to_observe),
+    on_host<wire::WriteLog>(to_write),
+    on_history<wire::Snapshot>(journal_feature, to_administer),
+    on_history<wire::Mark>(journal_feature, to_administer),
+    on_history<wire::Backup>(journal_feature, to_back_up),
+    on_history<wire::ReadBackup>(journal_feature, to_back_up),
+    on_history<wire::Seek>(replay_feature, to_administer),
+    on_history<wire::Step>(replay_feature, to_administer),
+    on_world<wire::SetTtl>(Effect::sets_deadlines, to_despawn),
+    on_world<wire::Push>(Effect::changes, to_write),
+    on_world<wire::Pop>(Effect::takes_away, to_write),
+    on_world<wire::Trim>(Effect::takes_away, to_write),
+    on_world<wire::SetAt>(Effect::changes, to_write),
+    on_world<wire::EraseAt>(Effect::takes_away, to_write),
+    on_world<wire::EraseValue>(Effect::takes_away, to_write),
+    on_host<wire::Watch>(to_read),
+    on_host<wire::Unwatch>(to_read),
+    on_world<wire::Migrate>(Effect::changes, to_define),
+    on_world<wire::Update>(Effect::changes, to_write),
+    on_world<wire::Insert>(Effect::changes, to_write),
+    on_world<wire::Aggregate>(Effect::none, to_read),
+    on_host<wire::Rewatch>(to_read),
+    on_history<wire::Unmark>(journal_feature, to_administer),
+    on_world<wire::Restore>(Effect::sets_deadlines, to_restore),
 };
 
 constexpr bool has_each_action_in_order() {
@@ -107,7 +126,7 @@ static_assert(has_each_action_in_order(),
               "each member of the union Action needs its row, in order");
 static_assert(std::ranges::none_of(command_table,
                                    [](const CommandTraits& traits) {
-                                       return traits.can_write() && traits.right == Right::read;
+                                       return traits.can_write() && !traits.needs.changes;
                                    }),
               "a connection that only reads cannot change the world");
 

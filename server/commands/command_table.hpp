@@ -5,6 +5,7 @@
 
 #include <ecsd/result.hpp>
 
+#include "access/needs.hpp"
 #include "commands/context.hpp"
 #include "commands/host.hpp"
 
@@ -23,13 +24,11 @@ enum class Effect : std::uint8_t {
     takes_away,
 };
 
-/// What a connection needs in order to send a command.
-enum class Right : std::uint8_t { read, write };
-
 struct CommandTraits {
     wire::Action action;
     Effect effect;
-    Right right;
+    /// The components and names that it mentions are checked as it meets them.
+    access::Needs needs;
     Result<void> (*run)(Context& context, Host& host, const wire::Command& command);
     /// Only for a command that the history answers: the feature of a history that can.
     std::string_view history_feature{};

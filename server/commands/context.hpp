@@ -10,6 +10,7 @@
 #include <ecsd/flat_hash_set.hpp>
 #include <ecsd/parameter.hpp>
 
+#include "access/rights.hpp"
 #include "commands/limits.hpp"
 #include "commands/patience.hpp"
 #include "commands/removals.hpp"
@@ -41,6 +42,7 @@ struct Context {
     ReplyWriter& reply;
     BadHandles& bad_handles;
     expressions::Compiler& compiler;
+    const access::Rights& rights;
 
     /// The handles of all that the request spawns. They are chosen before its first command, so
     /// that a field can refer to a later spawn, and no slot that it frees is used again.

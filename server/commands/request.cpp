@@ -23,6 +23,20 @@ bool Request::has_writes() const {
     return false;
 }
 
+Result<void> Request::check_rights() const {
+    std::optional<std::uint32_t> index;
+    return for_each_command(index, [&](const wire::Command& command) -> Result<void> {
+        const access::Needs& needs = traits_of(command).needs;
+        if (needs.are_met_by(*rights)) {
+            return {};
+        }
+        const std::string_view name = wire::EnumNameAction(command.action_type());
+        Error refusal = needs.refusal(*rights, name.empty() ? "unknown commands" : name);
+        refusal.command = index;
+        return refusal;
+    });
+}
+
 const wire::Command* Request::history_command() const {
     const auto& commands = elements(last().commands());
     return frames.size() == 1 && commands.size() == 1 && is_about_history(*commands[0])

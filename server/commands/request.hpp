@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "access/rights.hpp"
 #include "base/failure.hpp"
 #include "commands/patience.hpp"
 #include "records/origin.hpp"
@@ -33,6 +34,8 @@ struct Request {
     Surroundings* surroundings = nullptr;
     /// For a Restore whose past has been read.
     Restoring* restoring = nullptr;
+    /// Those of its token.
+    access::SharedRights rights = access::unrestricted();
 
     const wire::Request& last() const { return *frames.back().message().body_as_Request(); }
 
@@ -57,6 +60,9 @@ struct Request {
     std::uint64_t command_count() const;
 
     bool has_writes() const;
+
+    /// Refuses it unless its token has what the command table asks for each of its commands.
+    Result<void> check_rights() const;
 
     /// Its command, if it has just one and that is about history.
     const wire::Command* history_command() const;

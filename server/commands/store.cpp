@@ -63,6 +63,7 @@ Features Store::features() const {
 }
 
 Result<void> Store::check(const Request& request) const {
+    ECSD_TRY(request.check_rights());
     for (const Frame& frame : request.frames) {
         for (const auto* needed : elements(frame.message().body_as_Request()->features())) {
             if (std::ranges::count(features(), view(needed)) == 0) {
@@ -110,7 +111,9 @@ Outcome Store::execute(const Request& request, Host& host) {
         long_reply_ = outcome.long_reply;
     }
     if (outcome.refusal) {
-        outcome.refusal->command = command;
+        if (command) {
+            outcome.refusal->command = command;
+        }
         outcome.reply.clear();
         outcome.reply.push_back(
             refusal_frame(request.last().number(), sequence(), *outcome.refusal, reply_memory_));
@@ -185,6 +188,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
                     .reply = reply,
                     .bad_handles = outcome.bad_handles,
                     .compiler = compiler_,
+                    .rights = *request.rights,
                     .planned = planned,
                     .decoded_bytes = {limits_.request_bytes, too_much_decoded, &patience,
                                       Patience::byte_weight},

@@ -1,16 +1,15 @@
 #include "net/access.hpp"
 
-#include <optional>
+#include <memory>
 
 #include "base/failure.hpp"
-#include "commands/command_table.hpp"
 #include "wire/token.hpp"
 
 namespace ecsd::net {
 
-Result<Rights> rights_for(const Tokens& tokens, std::string_view offered) {
+Result<access::SharedRights> rights_for(const Tokens& tokens, std::string_view offered) {
     if (tokens.full.empty()) {
-        return Rights::full;
+        return access::unrestricted();
     }
     // The advice comes from here, since a client cannot tell whether the server has a token.
     constexpr std::string_view advice =
@@ -25,21 +24,11 @@ Result<Rights> rights_for(const Tokens& tokens, std::string_view offered) {
         return failure(ErrorCode::access_denied,
                        "the token is not one that this server accepts; {}", advice);
     }
-    return is_full ? Rights::full : Rights::read_only;
-}
-
-Result<void> check_only_reads(const commands::Request& request) {
-    std::optional<std::uint32_t> index;
-    return request.for_each_command(index, [&](const wire::Command& command) -> Result<void> {
-        if (commands::traits_of(command).right == commands::Right::read) {
-            return {};
-        }
-        const std::string_view name = wire::EnumNameAction(command.action_type());
-        return Error{ErrorCode::read_only,
-                     fmt::format("this connection has the read-only token, which does not allow {}",
-                                 name.empty() ? "unknown commands" : name),
-                     index};
-    });
+    static const auto full =
+        std::make_shared<const access::Rights>(access::all_rights(std::string(access::main_token)));
+    static const auto read_only =
+        std::make_shared<const access::Rights>(access::read_only_rights());
+    return is_full ? full : read_only;
 }
 
 }  // namespace ecsd::net

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include <ecsd/result.hpp>
 
-#include "commands/request.hpp"
+#include "access/rights.hpp"
 
 namespace ecsd::net {
 
@@ -16,12 +15,7 @@ struct Tokens {
     std::string read_only;
 };
 
-enum class Rights : std::uint8_t { none, read_only, full };
-
-/// Never gives `none`, and no error repeats the token.
-Result<Rights> rights_for(const Tokens& tokens, std::string_view offered);
-
-/// Refuses a request unless the read-only token allows each of its commands.
-Result<void> check_only_reads(const commands::Request& request);
+/// No error repeats the token.
+Result<access::SharedRights> rights_for(const Tokens& tokens, std::string_view offered);
 
 }  // namespace ecsd::net

@@ -5,10 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "access/rights_codec.hpp"
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "net/access.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::net {
@@ -122,11 +124,12 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     const wire::Id world{service.world_id.high, service.world_id.low};
     const wire::Position position{service.epoch, number(service.store.sequence())};
     const bool read_only =
-        *rights == Rights::read_only || hello.past() != nullptr || !service.store.clock().is_live();
+        !(*rights)->can_change() || hello.past() != nullptr || !service.store.clock().is_live();
     const auto version = std::min(hello.version(), protocol_version);
+    const auto granted = access::encode_rights(builder, **rights);
     auto welcome = frame.finish(wire::CreateWelcomeDirect(
         builder, version, ECSD_VERSION, &world, &position, &features, limits, peer.connection,
-        read_only, encode_past_moment(builder, service)));
+        read_only, encode_past_moment(builder, service), granted));
     peer.rights = *rights;
     return welcome;
 }

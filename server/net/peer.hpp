@@ -8,8 +8,8 @@
 #include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
+#include "access/rights.hpp"
 #include "log/log.hpp"
-#include "net/access.hpp"
 
 namespace ecsd::net {
 
@@ -32,8 +32,8 @@ struct Peer {
     Id id;
     /// The moment that it had seen, if it resumed.
     std::optional<Sequence> resumed_at;
-    /// None until it has been admitted.
-    Rights rights = Rights::none;
+    /// Null until it has been admitted.
+    access::SharedRights rights;
     PeerProbe probe;
 
     /// For the log: `"combat" (connection 7, 127.0.0.1:50312)`.

@@ -49,7 +49,7 @@ public:
     void sent(std::size_t count);
 
     /// It stays so while it ends.
-    bool is_admitted() const noexcept { return peer_.rights != Rights::none; }
+    bool is_admitted() const noexcept { return peer_.rights != nullptr; }
 
     /// Stops taking requests, and tells the client why after the replies that it is owed.
     void end(const Error& reason);

@@ -29,9 +29,9 @@ void Session::fence_earlier_connections() {
         return;
     }
     for (const auto& [number, other] : service_.sessions) {
-        // Statistics show ids, so a reader could claim a writer's.
-        if (other != this && !other->past_ && other->peer_.id == peer_.id &&
-            other->peer_.rights <= peer_.rights) {
+        // Statistics show ids, so one token's client could claim another's.
+        if (other != this && !other->past_ && other->peer_.id == peer_.id && other->is_admitted() &&
+            other->peer_.rights->token == peer_.rights->token) {
             other->end(failure(ErrorCode::superseded, "this client has resumed on connection {}",
                                peer_.connection));
             other->wake();

@@ -24,7 +24,7 @@ Result<void> Session::turn_to_past(const Frame& greeting, Frame welcome) {
     const auto& hello = *greeting.message().body_as_Hello();
     const auto* search = hello.past()->search();
     const auto* at = hello.past()->at();
-    if (peer_.rights != Rights::full) {
+    if (!peer_.rights->sees_all() || !peer_.rights->may.has(access::Right::history)) {
         return failure(ErrorCode::access_denied,
                        "the past needs the main token, and this connection has the read-only one");
     }

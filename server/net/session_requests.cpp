@@ -85,7 +85,7 @@ void Session::check_staging_progress() {
 }
 
 bool Session::execute() {
-    const bool is_reader = peer_.rights != Rights::full;
+    const bool is_reader = !peer_.rights->can_change();
     const Id id = is_reader ? service_.readers_id : peer_.id;
     const commands::Request request{.frames = staged_,
                                     .client_name = peer_.name,
@@ -95,13 +95,8 @@ bool Session::execute() {
                                     .connection = peer_.connection,
                                     .resumed_at = peer_.resumed_at,
                                     .takes_long_reply = true,
-                                    .surroundings = this};
-    if (is_reader) {
-        if (const auto allowed = check_only_reads(request); !allowed) {
-            refuse(request.last().number(), allowed.error());
-            return true;
-        }
-    }
+                                    .surroundings = this,
+                                    .rights = peer_.rights};
     if (const auto* command = request.history_command()) {
         ask_history(request, *command);
         return true;

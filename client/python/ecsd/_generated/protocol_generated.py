@@ -5356,7 +5356,15 @@ class ClientStats(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-def ClientStatsStart(builder): builder.StartObject(8)
+    # The name of its token. Empty on a server that has none.
+    # ClientStats
+    def Token(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def ClientStatsStart(builder): builder.StartObject(9)
 def ClientStatsAddConnection(builder, connection): builder.PrependUint64Slot(0, connection, 0)
 def ClientStatsAddName(builder, name): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
 def ClientStatsAddId(builder, id): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(id), 0)
@@ -5365,6 +5373,7 @@ def ClientStatsAddRequests(builder, requests): builder.PrependUint64Slot(4, requ
 def ClientStatsAddRefused(builder, refused): builder.PrependUint64Slot(5, refused, 0)
 def ClientStatsAddStaleHandles(builder, staleHandles): builder.PrependUint64Slot(6, staleHandles, 0)
 def ClientStatsAddBufferedBytes(builder, bufferedBytes): builder.PrependUint64Slot(7, bufferedBytes, 0)
+def ClientStatsAddToken(builder, token): builder.PrependUOffsetTRelativeSlot(8, flatbuffers.number_types.UOffsetTFlags.py_type(token), 0)
 def ClientStatsEnd(builder): return builder.EndObject()
 
 
@@ -6600,7 +6609,15 @@ class Moment(object):
             return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
         return False
 
-def MomentStart(builder): builder.StartObject(8)
+    # The name of the token that the request was made with.
+    # Moment
+    def Token(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def MomentStart(builder): builder.StartObject(9)
 def MomentAddSequence(builder, sequence): builder.PrependUint64Slot(0, sequence, 0)
 def MomentAddTimeUs(builder, timeUs): builder.PrependInt64Slot(1, timeUs, 0)
 def MomentAddClient(builder, client): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(client), 0)
@@ -6610,6 +6627,7 @@ def MomentAddNote(builder, note): builder.PrependUOffsetTRelativeSlot(5, flatbuf
 def MomentAddCommands(builder, commands): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(commands), 0)
 def MomentStartCommandsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def MomentAddSamplesGone(builder, samplesGone): builder.PrependBoolSlot(7, samplesGone, 0)
+def MomentAddToken(builder, token): builder.PrependUOffsetTRelativeSlot(8, flatbuffers.number_types.UOffsetTFlags.py_type(token), 0)
 def MomentEnd(builder): return builder.EndObject()
 
 
@@ -7651,7 +7669,15 @@ class Search(object):
             return obj
         return None
 
-def SearchStart(builder): builder.StartObject(15)
+    # For Journal: the name of a token.
+    # Search
+    def Token(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(34))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def SearchStart(builder): builder.StartObject(16)
 def SearchAddKind(builder, kind): builder.PrependUint8Slot(0, kind, 0)
 def SearchAddSince(builder, since): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(since), 0)
 def SearchAddUntil(builder, until): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(until), 0)
@@ -7670,6 +7696,7 @@ def SearchAddLimit(builder, limit): builder.PrependUint64Slot(11, limit, 0)
 def SearchAddTail(builder, tail): builder.PrependUint64Slot(12, tail, 0)
 def SearchAddFollow(builder, follow): builder.PrependBoolSlot(13, follow, 0)
 def SearchAddAfter(builder, after): builder.PrependStructSlot(14, flatbuffers.number_types.UOffsetTFlags.py_type(after), 0)
+def SearchAddToken(builder, token): builder.PrependUOffsetTRelativeSlot(15, flatbuffers.number_types.UOffsetTFlags.py_type(token), 0)
 def SearchEnd(builder): return builder.EndObject()
 
 
@@ -7734,12 +7761,21 @@ class Origin(object):
             return self._tab.String(o + self._tab.Pos)
         return None
 
-def OriginStart(builder): builder.StartObject(5)
+    # The name of its token, which the server has checked. Empty if it needed none.
+    # Origin
+    def Token(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def OriginStart(builder): builder.StartObject(6)
 def OriginAddClient(builder, client): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(client), 0)
 def OriginAddId(builder, id): builder.PrependStructSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(id), 0)
 def OriginAddAddress(builder, address): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(address), 0)
 def OriginAddConnection(builder, connection): builder.PrependUint64Slot(3, connection, 0)
 def OriginAddNote(builder, note): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(note), 0)
+def OriginAddToken(builder, token): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(token), 0)
 def OriginEnd(builder): return builder.EndObject()
 
 
@@ -8934,6 +8970,126 @@ def LimitsAddEntities(builder, entities): builder.PrependUint64Slot(4, entities,
 def LimitsEnd(builder): return builder.EndObject()
 
 
+# What a connection's token allows.
+class Rights(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Rights()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsRights(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def RightsBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Rights
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Its name. Empty on a server that has no tokens.
+    # Rights
+    def Token(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Every component, or those with these full or short names.
+    # Rights
+    def ReadAll(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # Rights
+    def Read(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # Rights
+    def ReadLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Rights
+    def ReadIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        return o == 0
+
+    # Rights
+    def WriteAll(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # Rights
+    def Write(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # Rights
+    def WriteLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Rights
+    def WriteIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        return o == 0
+
+    # Any of `spawn`, `despawn`, `names`, `schema`, `history`, `log` and `admin`.
+    # Rights
+    def May(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # Rights
+    def MayLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Rights
+    def MayIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        return o == 0
+
+def RightsStart(builder): builder.StartObject(6)
+def RightsAddToken(builder, token): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(token), 0)
+def RightsAddReadAll(builder, readAll): builder.PrependBoolSlot(1, readAll, 0)
+def RightsAddRead(builder, read): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(read), 0)
+def RightsStartReadVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def RightsAddWriteAll(builder, writeAll): builder.PrependBoolSlot(3, writeAll, 0)
+def RightsAddWrite(builder, write): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(write), 0)
+def RightsStartWriteVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def RightsAddMay(builder, may): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(may), 0)
+def RightsStartMayVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def RightsEnd(builder): return builder.EndObject()
+
+
 class Welcome(object):
     __slots__ = ['_tab']
 
@@ -9049,7 +9205,18 @@ class Welcome(object):
             return obj
         return None
 
-def WelcomeStart(builder): builder.StartObject(9)
+    # Absent from a server that is older than named rights.
+    # Welcome
+    def Rights(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = Rights()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def WelcomeStart(builder): builder.StartObject(10)
 def WelcomeAddVersion(builder, version): builder.PrependUint32Slot(0, version, 0)
 def WelcomeAddServerVersion(builder, serverVersion): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(serverVersion), 0)
 def WelcomeAddWorld(builder, world): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(world), 0)
@@ -9060,6 +9227,7 @@ def WelcomeAddLimits(builder, limits): builder.PrependUOffsetTRelativeSlot(5, fl
 def WelcomeAddConnection(builder, connection): builder.PrependUint64Slot(6, connection, 0)
 def WelcomeAddReadOnly(builder, readOnly): builder.PrependBoolSlot(7, readOnly, 0)
 def WelcomeAddAt(builder, at): builder.PrependUOffsetTRelativeSlot(8, flatbuffers.number_types.UOffsetTFlags.py_type(at), 0)
+def WelcomeAddRights(builder, rights): builder.PrependUOffsetTRelativeSlot(9, flatbuffers.number_types.UOffsetTFlags.py_type(rights), 0)
 def WelcomeEnd(builder): return builder.EndObject()
 
 

@@ -1,0 +1,42 @@
+#include "access/rights_codec.hpp"
+
+#include <string>
+#include <vector>
+
+#include "wire/wire_view.hpp"
+
+namespace ecsd::access {
+
+flatbuffers::Offset<wire::Rights> encode_rights(flatbuffers::FlatBufferBuilder& builder,
+                                                const Rights& rights) {
+    std::vector<std::string> words;
+    for (const Right right : every_right) {
+        if (rights.may.has(right)) {
+            words.emplace_back(to_string(right));
+        }
+    }
+    const auto token = builder.CreateString(rights.token);
+    const auto read = builder.CreateVectorOfStrings(rights.read.names);
+    const auto write = builder.CreateVectorOfStrings(rights.write.names);
+    const auto may = builder.CreateVectorOfStrings(words);
+    return wire::CreateRights(builder, token, rights.read.all, read, rights.write.all, write, may);
+}
+
+Rights decode_rights(const wire::Rights& table) {
+    Rights rights{
+        std::string(view(table.token())), {table.read_all(), {}}, {table.write_all(), {}}, {}};
+    for (const auto* name : elements(table.read())) {
+        rights.read.names.emplace_back(view(name));
+    }
+    for (const auto* name : elements(table.write())) {
+        rights.write.names.emplace_back(view(name));
+    }
+    for (const auto* word : elements(table.may())) {
+        if (const auto right = right_named(view(word))) {
+            rights.may.add(*right);
+        }
+    }
+    return rights;
+}
+
+}  // namespace ecsd::access
