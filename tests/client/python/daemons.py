@@ -9,6 +9,7 @@ import socket
 import subprocess
 import threading
 import time
+import weakref
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -60,9 +61,10 @@ class Daemon:
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=self._log, text=True
         )
-        line = self.process.stdout.readline()
-        assert line.startswith("listening on "), f"{command} did not start"
-        self.address = line.removeprefix("listening on ").strip()
+        lines = [self.process.stdout.readline() for _ in range(command.count("--listen"))]
+        assert lines[-1].startswith("listening on "), f"{command} did not start"
+        self.listeners = [line.removeprefix("listening on ").strip() for line in lines]
+        self.address = self.listeners[-1]
 
     def stop(self, gently=False):
         (self.process.terminate if gently else self.process.kill)()
@@ -91,13 +93,14 @@ class Relay:
     so many more bytes from the server.
     """
 
-    def __init__(self, daemon):
+    def __init__(self, daemon, listener=-1):
         self.lose = None
         self.on_loss = lambda: None
         self.losses = 0
         self.delays = 0
         self.cuts = []
-        self._path = daemon.address.removeprefix("unix:")
+        self._destination = lambda: daemon.listeners[listener]
+        self._clients = weakref.WeakSet()
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         threading.Thread(target=self._serve, daemon=True).start()
@@ -106,16 +109,24 @@ class Relay:
         self._listener.shutdown(socket.SHUT_RDWR)
         self._listener.close()
 
+    def disconnect(self):
+        for client in list(self._clients):
+            with contextlib.suppress(OSError):
+                client.shutdown(socket.SHUT_RDWR)
+
     def _serve(self):
         with contextlib.suppress(OSError):
             while True:
                 client, _ = self._listener.accept()
                 client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                self._clients.add(client)
                 threading.Thread(target=self._connect, args=[client], daemon=True).start()
 
     def _connect(self, client):
-        with contextlib.suppress(OSError), client, socket.socket(socket.AF_UNIX) as server:
-            server.connect(self._path)
+        scheme, _, place = self._destination().partition(":")
+        family = socket.AF_UNIX if scheme == "unix" else socket.AF_INET
+        with contextlib.suppress(OSError), client, socket.socket(family) as server:
+            server.connect(place if scheme == "unix" else ("127.0.0.1", int(place.split(":")[-1])))
             self._carry(client, server)
 
     def _carry(self, client, server):
