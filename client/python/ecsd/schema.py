@@ -131,7 +131,7 @@ def enum(
 
     `renamed` is for a migration, and maps the old names of values to their new ones.
     """
-    underlying = _scalar(np.dtype(dtype), name)
+    underlying = _scalar(_dtype(dtype), name)
     if not isinstance(values, Mapping):
         if len(set(values)) < len(values) or isinstance(values, str):
             raise ValueError(f"{name} takes a list of different names")
@@ -218,7 +218,7 @@ def _field(owner: str, name: str, given: Any) -> _Field:
     if given is None:
         raise TypeError(f"{place} needs a type")
     if not isinstance(given, Mapping):
-        given = np.dtype(given)
+        given = _dtype(given)
         if given.subdtype:
             return _field(owner, name, given.subdtype)
         if given == HANDLE or not given.names:
@@ -240,6 +240,11 @@ def _spelled_rules(given: Field, held: _Field, place: str) -> dict[str, str]:
         # The shortest text that reads back as the same value of the field's type.
         rules[name] = str(to_numbers(bound, held.dtype, f"{place}: {name}")[()]).removesuffix(".0")
     return rules
+
+
+def _dtype(given: Any) -> np.dtype[Any]:
+    """On Windows, NumPy 1 would take `int` for 32 bits."""
+    return np.dtype(np.int64 if given is int else given)
 
 
 def _scalar(dtype: np.dtype[Any], place: str) -> np.dtype[Any]:

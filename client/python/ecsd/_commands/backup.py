@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,7 @@ class Backup:
 
 
 def copy_backup(ask: Ask, directory: Path) -> Backup:
-    """Only the user can read the copy. After an error, what was written is removed."""
+    """Only the user can read the copy, where files have modes. After an error, what was written is removed."""
     with contextlib.ExitStack() as undo:
         if not directory.exists():
             directory.mkdir(mode=0o700, parents=True)
@@ -55,7 +56,8 @@ def copy_backup(ask: Ask, directory: Path) -> Backup:
 
 def _plain_name(file: Any) -> str:
     name = text(file.Name())
-    if not name or name.startswith(".") or name != Path(name).name:
+    # On Windows a colon names a stream inside another file.
+    if not name or name.startswith(".") or ":" in name or name != Path(name).name:
         raise MalformedError(f"the server lists {name!r}, which is not a file's name")
     return name
 
@@ -81,6 +83,9 @@ def _remove(remove: Callable[[], None]) -> None:
 
 
 def _sync_directory(directory: Path) -> None:
+    if sys.platform == "win32":
+        # Python cannot open a directory there.
+        return
     descriptor = os.open(directory, os.O_RDONLY)
     try:
         os.fsync(descriptor)

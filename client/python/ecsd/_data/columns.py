@@ -90,7 +90,7 @@ class Columns:
             offsets = offsets_of(np.array([len(each) for each in lists]))
         elif isinstance(value, np.ndarray) and value.ndim == 2:
             data = as_bytes(to_array(item, value, place, self.spawns))
-            offsets = np.arange(len(value) + 1) * value.shape[1]
+            offsets = np.arange(len(value) + 1, dtype=np.int64) * value.shape[1]
         else:
             data = as_bytes(self._list(item, value, place))
             return _column(component, data=data, uniform=True, capacities=lengths)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 import threading
 from dataclasses import dataclass
 from typing import Any
@@ -110,7 +111,7 @@ class Spawns:
             self._runs.sort()
         self._count += count
         handles = np.empty(count, HANDLE)
-        handles["slot"] = np.arange(first, first + count)
+        handles["slot"] = np.arange(first, first + count, dtype=np.int64)
         handles["generation"] = _PENDING
         return handles
 
@@ -148,5 +149,6 @@ class Spawns:
         return np.asarray(slots - first + number)
 
 
-# The thread that held it is not in the child.
-os.register_at_fork(after_in_child=lambda: setattr(Spawns, "_lock", threading.Lock()))
+if sys.platform != "win32":
+    # The thread that held it is not in the child.
+    os.register_at_fork(after_in_child=lambda: setattr(Spawns, "_lock", threading.Lock()))

@@ -46,6 +46,12 @@ def member(union: Any, tag: int, value: Any) -> Any:
     return table
 
 
+def read_body(frame: memoryview) -> Any:
+    """A frame's message, or the `Message` itself if it is of a kind that a newer server added."""
+    message = wire.Message.GetRootAs(frame, 4)
+    return member(wire.Body, message.BodyType(), message.Body()) or message
+
+
 def items(table: Any, field: str) -> list[Any]:
     """A vector of tables or strings."""
     return [getattr(table, field)(i) for i in range(getattr(table, field + "Length")())]

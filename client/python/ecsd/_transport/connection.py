@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import math
-import select
 import struct
 from collections import deque
 from collections.abc import Sequence
+from selectors import EVENT_READ, EVENT_WRITE, SelectorKey
 from typing import Any
 
 import numpy as np
 
 from .._protocol.errors import MalformedError
 from .._protocol.message import Frame
-from .._protocol.wire import IDENTIFIER, member, wire
+from .._protocol.wire import IDENTIFIER, read_body
 from .sockets import Address, open_socket
+from .waiting import Selector, in_slices
 
 _HEADER = struct.Struct("<I4x4s")
 # Frames are received into blocks of this size, which last as long as any view of them.
@@ -29,7 +29,11 @@ class Connection:
 
     def __init__(self, address: Address, timeout: float | None) -> None:
         self._socket = open_socket(address, timeout)
-        self._poll = select.poll()
+        self._selector = Selector()
+        self._selector.register(self.fileno(), EVENT_READ)
+        self._interrupted = False
+        # The last read took all that there was, so the next one starts with a wait.
+        self._drained = False
         self._block = memoryview(b"")
         self._start = self._end = 0
         self._frames: deque[memoryview] = deque()
@@ -39,6 +43,7 @@ class Connection:
 
     def interrupt(self) -> None:
         """Makes the connection lost. Only this may be called while another thread uses it."""
+        self._interrupted = True
         self._socket.shut_down()
 
     def fileno(self) -> int:
@@ -46,81 +51,88 @@ class Connection:
         return self._socket.fileno()
 
     def send(self, frame: Frame, timeout: float | None) -> None:
-        for piece in frame:
-            rest = memoryview(piece)
+        for rest in frame:
             while rest:
                 try:
-                    rest = rest[self._socket.send(rest) :]
+                    count = self._socket.send(rest)
+                    rest = memoryview(rest)[count:] if count < len(rest) else b""
                 except BlockingIOError:
-                    # A server whose messages go unread stops reading too.
-                    events = self._wait(select.POLLIN | select.POLLOUT, timeout)
-                    if not events:
-                        raise TimeoutError(f"the server took nothing for {timeout} s") from None
-                    if events & select.POLLIN:
-                        self._read()
+                    self._await_room(timeout)
 
     def receive(self, timeout: float | None) -> Any:
         """The next message's body, or None after `timeout` of silence."""
         while not self._frames:
-            if not self._read() and not self._wait(select.POLLIN, timeout):
+            if not self._read(timeout):
                 return None
-        message = wire.Message.GetRootAs(self._frames.popleft(), 4)
-        return member(wire.Body, message.BodyType(), message.Body()) or message
+        return read_body(self._frames.popleft())
 
-    def expect(self, timeout: float | None) -> Any:
-        message = self.receive(timeout)
-        if message is None:
-            raise _silence(timeout)
-        return message
+    def expect(self, timeout: float | None) -> memoryview:
+        """The next frame."""
+        while not self._frames:
+            if not self._read(timeout):
+                raise _silence(timeout)
+        return self._frames.popleft()
 
     def receive_into(self, pieces: Sequence[memoryview], timeout: float | None) -> bool:
         """Spreads the next frame over `pieces`, if it is exactly that long and is still to come."""
         while not self._frames and self._end - self._start < _HEADER.size:
-            if not self._read(ahead=0) and not self._wait(select.POLLIN, timeout):
+            if not self._read(timeout, ahead=0):
                 raise _silence(timeout)
         if self._frames or self._next_frame_bytes() != sum(map(len, pieces)):
             return False
         held, self._start = self._block[self._start : self._end], self._end
-        rest = [piece for piece in pieces if piece]
-        while rest:
-            if count := min(len(held), len(rest[0])):
-                rest[0][:count], held = held[:count], held[count:]
-            elif not (count := self._receive(rest)) and not self._wait(select.POLLIN, timeout):
-                raise _silence(timeout)
-            while rest and count >= len(rest[0]):
-                count -= len(rest.pop(0))
-            if count:
-                rest[0] = rest[0][count:]
+        for rest in pieces:
+            if count := min(len(held), len(rest)):
+                rest[:count], held = held[:count], held[count:]
+            while rest := rest[count:]:
+                if not (count := self._receive(rest, timeout)):
+                    raise _silence(timeout)
         return True
 
     def put_back(self, pieces: Sequence[memoryview]) -> None:
         """Undoes `receive_into`."""
         self._frames.appendleft(memoryview(bytearray().join(pieces)))
 
-    def _wait(self, events: int, timeout: float | None) -> int:
-        self._poll.register(self._socket, events)
-        return poll_for(self._poll, timeout)
+    def _await_room(self, timeout: float | None) -> None:
+        self._selector.modify(self.fileno(), EVENT_READ | EVENT_WRITE)
+        ready = in_slices(self._select, timeout)
+        self._selector.modify(self.fileno(), EVENT_READ)
+        if not ready:
+            raise TimeoutError(f"the server took nothing for {timeout} s") from None
+        # A server whose messages go unread stops reading too.
+        if ready[0][1] & EVENT_READ:
+            self._read(0)
 
-    def _receive(self, pieces: Sequence[memoryview]) -> int:
-        """0 if nothing has come."""
-        try:
-            count = self._socket.receive(pieces)
-        except BlockingIOError:
-            return 0
-        if not count:
-            raise ConnectionResetError("the server closed the connection")
-        return count
+    def _select(self, seconds: float) -> list[tuple[SelectorKey, int]]:
+        # On Windows, shutting a socket down does not end a wait for it.
+        if self._interrupted:
+            raise ConnectionAbortedError("the connection has been closed")
+        return self._selector.select(seconds)
 
-    def _read(self, ahead: int = _AHEAD_BYTES) -> int:
+    def _receive(self, room: memoryview, timeout: float | None) -> int:
+        """0 after `timeout` of silence."""
+        while not self._drained or in_slices(self._select, timeout):
+            try:
+                count = self._socket.receive(room)
+            except BlockingIOError:
+                self._drained = True
+                continue
+            if not count:
+                raise ConnectionResetError("the server closed the connection")
+            self._drained = count < len(room)
+            return count
+        return 0
+
+    def _read(self, timeout: float | None, ahead: int = _AHEAD_BYTES) -> int:
         needed = self._next_frame_bytes()
         if self._start + needed > len(self._block):
             held = self._block[self._start : self._end]
             self._block = np.empty(max(needed, _BLOCK_BYTES), np.uint8).data
             self._block[: len(held)] = held
             self._start, self._end = 0, len(held)
-        count = self._receive([self._block[self._end : self._start + needed + ahead]])
-        self._end += count
-        while (stop := self._start + self._next_frame_bytes()) <= self._end:
+        count = self._receive(self._block[self._end : self._start + needed + ahead], timeout)
+        self._end = end = self._end + count
+        while self._start < end and (stop := self._start + self._next_frame_bytes()) <= end:
             self._frames.append(self._block[self._start : stop])
             self._start = stop
         return count
@@ -133,15 +145,6 @@ class Connection:
         if identifier != IDENTIFIER or not _HEADER.size <= length < MAX_FRAME_BYTES:
             raise MalformedError("what answers at this address is not an ecsd server")
         return int(length) + 4
-
-
-def poll_for(poll: select.poll, timeout: float | None) -> int:
-    """The events of a descriptor that is ready within `timeout` seconds, or 0."""
-    if timeout is None or timeout == math.inf:
-        ready = poll.poll()
-    else:
-        ready = poll.poll(min(max(timeout, 0) * 1000, 2**31 - 1))
-    return ready[0][1] if ready else 0
 
 
 def _silence(timeout: float | None) -> TimeoutError:

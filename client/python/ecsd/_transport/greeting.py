@@ -16,7 +16,7 @@ from .._protocol.features import Feature, check_features
 from .._protocol.message import Inline, Table, build_frame
 from .._protocol.moments import Moment, read_moment
 from .._protocol.position import WorldPosition, inline_position
-from .._protocol.wire import id_text, items, text, wire
+from .._protocol.wire import id_text, items, read_body, text, wire
 from .connection import Connection
 from .settings import Route, Settings
 
@@ -70,7 +70,7 @@ def greet(
         cleanup.callback(connection.close)
         try:
             connection.send(frame, settings.timeout)
-            answer = connection.expect(settings.timeout)
+            answer = read_body(connection.expect(settings.timeout))
         except (ConnectionError, MalformedError) as error:
             if route.server.tls or isinstance(route.server.place, str):
                 raise

@@ -6,6 +6,7 @@ import contextlib
 import copy
 import os
 import secrets
+import sys
 import time
 import weakref
 from collections.abc import Callable, Sequence
@@ -29,7 +30,7 @@ from .._protocol.errors import (
 from .._protocol.features import check_features
 from .._protocol.message import Inline, Table, build_frame
 from .._protocol.position import WorldPosition
-from .._protocol.wire import wire
+from .._protocol.wire import read_body, wire
 from .buffers import Buffers
 from .connection import Connection
 from .greeting import Welcome, greet
@@ -119,7 +120,8 @@ class Session:
         """Waits for no other thread: a request in flight fails."""
         self._ended = ConnectionLostError("the connection has been closed")
         self._buffers.close()
-        self._own_turns().take(lambda: None if self._talking else self.drop(), 0)
+        self._own_turns().close()
+        self._turns.take(lambda: None if self._talking else self.drop(), 0)
         if connection := self.connection:
             connection.interrupt()
 
@@ -234,7 +236,7 @@ class Session:
             for frame in request.frames(retry=retry):
                 connection.send(frame, self.settings.timeout)
         while True:
-            message = connection.expect(self.settings.timeout)
+            message = read_body(connection.expect(self.settings.timeout))
             if not isinstance(message, wire.Reply):
                 self._dispatch(message)
             elif message.Number() != request.number:
@@ -346,4 +348,5 @@ def _leave_parent() -> None:
         session._become_new_client()
 
 
-os.register_at_fork(after_in_child=_leave_parent)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_leave_parent)

@@ -8,18 +8,19 @@ import os
 import re
 import socket
 import ssl
-from collections.abc import Sequence
+import sys
 from dataclasses import dataclass
 
 _PROBES = 3
 # The most that Linux takes.
 _LONGEST_PROBE_PAUSE_S = 32767
+_IDLE_OPTION = "TCP_KEEPALIVE" if sys.platform == "darwin" else "TCP_KEEPIDLE"
+# Windows counts a socket's timeout in milliseconds, in 31 bits.
+_LONGEST_OPENING_S = 2_000_000
 # A program may have given SIGPIPE its default action again.
 _NO_SIGNAL = getattr(socket, "MSG_NOSIGNAL", 0)
 # The most that is encrypted, or taken from the socket, at once.
 _TLS_STEP_BYTES = 256 * 1024
-# POSIX promises that one call takes this many.
-_MOST_PIECES = 16
 
 # OpenSSL's X509_V_ERR numbers.
 _WRONG_NAME = {62, 64}
@@ -82,12 +83,13 @@ def _trust(given: str | None, insecure: bool) -> ssl.SSLContext:
 def open_socket(address: Address, timeout: float | None) -> PlainSocket:
     """Under TLS it returns only once the server has been verified."""
     with contextlib.ExitStack() as cleanup:
+        patience = timeout and min(timeout, _LONGEST_OPENING_S)
         if isinstance(address.place, str):
-            raw = cleanup.enter_context(socket.socket(socket.AF_UNIX))
-            raw.settimeout(timeout)
+            raw = cleanup.enter_context(_unix_socket(address.place))
+            raw.settimeout(patience)
             raw.connect(address.place)
         else:
-            raw = cleanup.enter_context(socket.create_connection(address.place, timeout))
+            raw = cleanup.enter_context(socket.create_connection(address.place, patience))
             if address.loopback_only:
                 _need_loopback(raw, *address.place)
             raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -96,6 +98,15 @@ def open_socket(address: Address, timeout: float | None) -> PlainSocket:
         raw.setblocking(False)
         cleanup.pop_all()
     return opened
+
+
+def _unix_socket(path: str) -> socket.socket:
+    if sys.platform == "win32":
+        raise ValueError(
+            f"'unix:{path}' is a Unix socket, which Python lacks on Windows; "
+            "give HOST:PORT or tls:HOST:PORT"
+        )
+    return socket.socket(socket.AF_UNIX)
 
 
 def _need_loopback(raw: socket.socket, host: str, port: int) -> None:
@@ -112,16 +123,18 @@ def _need_loopback(raw: socket.socket, host: str, port: int) -> None:
 def _keep_alive(raw: socket.socket, timeout: float | None) -> None:
     """A watcher only reads, so without probes it would never notice a host that has vanished."""
     raw.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-    if timeout is not None and hasattr(socket, "TCP_KEEPIDLE"):
+    if timeout is not None:
         # The silence and the unanswered probes after it add up to `timeout`.
         step = int(min(max(timeout / (1 + _PROBES), 1), _LONGEST_PROBE_PAUSE_S))
-        raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, step)
-        raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, step)
-        raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPCNT, _PROBES)
+        options = {_IDLE_OPTION: step, "TCP_KEEPINTVL": step, "TCP_KEEPCNT": _PROBES}
+        for name, value in options.items():
+            # Windows has had them since 2017.
+            if hasattr(socket, name):
+                raw.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
 
 
 class PlainSocket:
-    """Never waits: it raises `BlockingIOError`, and only then does polling it mean anything."""
+    """Never waits: it raises `BlockingIOError`, and then polling it means something."""
 
     def __init__(self, raw: socket.socket) -> None:
         self._raw = raw
@@ -136,13 +149,13 @@ class PlainSocket:
         with contextlib.suppress(OSError):
             self._raw.shutdown(socket.SHUT_RDWR)
 
-    def send(self, data: memoryview) -> int:
+    def send(self, data: bytes | memoryview) -> int:
         """What it does not count must be given to it again."""
         return self._raw.send(data, _NO_SIGNAL)
 
-    def receive(self, pieces: Sequence[memoryview]) -> int:
-        """Fills them in order. The first is not empty, and 0 is the end of the stream."""
-        return self._raw.recvmsg_into(pieces[:_MOST_PIECES])[0]
+    def receive(self, room: memoryview) -> int:
+        """0 is the end of the stream. If room is left over, polling means something too."""
+        return self._raw.recv_into(room)
 
 
 class TlsSocket(PlainSocket):
@@ -175,7 +188,7 @@ class TlsSocket(PlainSocket):
                 super().send(memoryview(self._outgoing.read()))
         super().close()
 
-    def send(self, data: memoryview) -> int:
+    def send(self, data: bytes | memoryview) -> int:
         if not self._unsent:
             self._taken = 0
             while self._taken < min(len(data), _TLS_STEP_BYTES):
@@ -184,8 +197,8 @@ class TlsSocket(PlainSocket):
         self._unsent = self._unsent[super().send(self._unsent) :]
         return 0 if self._unsent else self._taken
 
-    def receive(self, pieces: Sequence[memoryview]) -> int:
-        while not (count := self._decrypt(pieces[0])):
+    def receive(self, room: memoryview) -> int:
+        while not (count := self._decrypt(room)):
             if count == 0 or not self._fetch():
                 return 0
         return count
