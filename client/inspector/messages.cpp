@@ -75,6 +75,7 @@ std::string moment_json(const Moment& moment) {
     return JsonObject{}
         .number("sequence", number(moment.sequence))
         .text("time", to_rfc_3339(moment.time))
+        .text("token", moment.token)
         .text("client", moment.client)
         .text("address", moment.address)
         .text("note", moment.note)

@@ -47,6 +47,7 @@ std::string table_json(const Catalog& catalog, const TableStats& table) {
 std::string client_json(const ClientStats& client) {
     return JsonObject{}
         .number("connection", client.connection)
+        .text("token", client.token)
         .text("name", client.name)
         .text("id", to_string(client.id))
         .text("address", client.address)

@@ -46,10 +46,13 @@ Heading decode_heading(const wire::Heading& table) {
         heading.time.emplace(std::chrono::microseconds{table.time_us()});
     }
     if (const auto* who = table.origin()) {
-        heading.origin = Origin{
-            std::string{view(who->client())},
-            who->id() != nullptr ? Id{who->id()->high(), who->id()->low()} : Id{},
-            std::string{view(who->address())}, who->connection(), std::string{view(who->note())}};
+        heading.origin =
+            Origin{std::string{view(who->client())},
+                   who->id() != nullptr ? Id{who->id()->high(), who->id()->low()} : Id{},
+                   std::string{view(who->address())},
+                   who->connection(),
+                   std::string{view(who->note())},
+                   std::string{view(who->token())}};
     }
     return heading;
 }

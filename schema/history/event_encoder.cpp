@@ -111,8 +111,9 @@ Encoder::Offset<wire::Heading> Encoder::encode(const Heading& heading) {
         const wire::Id id(who->id.high, who->id.low);
         const auto client = text(who->client);
         const auto address = text(who->address);
-        origin =
-            wire::CreateOrigin(builder_, client, &id, address, who->connection, text(who->note));
+        const auto note = text(who->note);
+        origin = wire::CreateOrigin(builder_, client, &id, address, who->connection, note,
+                                    text(who->token));
     }
     return wire::CreateHeading(builder_, number(heading.sequence),
                                heading.time ? heading.time->time_since_epoch().count() : 0,

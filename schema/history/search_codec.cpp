@@ -30,6 +30,7 @@ Result<void> check_members(const Search& search) {
              Member{"entity", search.entity.has_value(), kind != diff},
              Member{"component", search.component.has_value(), kind == history || kind == journal},
              Member{"--client", search.client.has_value(), kind == journal},
+             Member{"--token-name", search.token.has_value(), kind == journal},
              Member{"--with", !search.with.empty(), kind == find},
              Member{"--without", !search.without.empty(), kind == find},
              Member{"--where", search.where.has_value(), kind == find},
@@ -102,6 +103,7 @@ flatbuffers::Offset<wire::Search> encode_search(flatbuffers::FlatBufferBuilder& 
     const auto entity = text(search.entity);
     const auto component = text(search.component);
     const auto client = text(search.client);
+    const auto token = text(search.token);
     const auto with = events::encode_list(builder, search.with);
     const auto without = events::encode_list(builder, search.without);
     const auto where = text(search.where);
@@ -109,7 +111,7 @@ flatbuffers::Offset<wire::Search> encode_search(flatbuffers::FlatBufferBuilder& 
     return wire::CreateSearch(builder, static_cast<wire::SearchKind>(search.kind), since, until,
                               entity, component, client, with, without, where, parameters,
                               search.every.count(), search.limit, search.tail, search.follow,
-                              events::WirePosition(search.after).get());
+                              events::WirePosition(search.after).get(), token);
 }
 
 Search decode_search(const wire::Search& table) {
@@ -123,6 +125,7 @@ Search decode_search(const wire::Search& table) {
     search.entity = text(table.entity());
     search.component = text(table.component());
     search.client = text(table.client());
+    search.token = text(table.token());
     search.with = events::decode_list(table.all_of());
     search.without = events::decode_list(table.none_of());
     search.where = text(table.condition());

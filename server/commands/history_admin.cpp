@@ -6,7 +6,7 @@
 namespace ecsd::commands {
 
 void HistoryAdmin::run(const wire::Command& command, const records::Origin& /*origin*/,
-                       const Answer& answer) {
+                       const access::Rights& /*rights*/, const Answer& answer) {
     answer(missing_feature(traits_of(command).history_feature));
 }
 
@@ -14,8 +14,8 @@ HistoryAdmin::Output moment_output(Sequence sequence, WallTime time, const recor
                                    std::vector<std::string> commands, bool samples_gone) {
     return [sequence, time, samples_gone, id = origin.id, client = std::string(origin.client),
             address = std::string(origin.address), note = std::string(origin.note),
-            lines = std::move(commands)](ReplyWriter& reply) {
-        auto bytes = client.size() + address.size() + note.size();
+            token = std::string(origin.token), lines = std::move(commands)](ReplyWriter& reply) {
+        auto bytes = client.size() + address.size() + note.size() + token.size();
         for (const auto& line : lines) {
             bytes += line.size();
         }
@@ -24,9 +24,11 @@ HistoryAdmin::Output moment_output(Sequence sequence, WallTime time, const recor
         const auto client_text = builder.CreateString(client);
         const auto address_text = builder.CreateString(address);
         const auto note_text = builder.CreateString(note);
-        reply.add(0, wire::CreateMoment(builder, number(sequence), time.time_since_epoch().count(),
-                                        client_text, &client_id, address_text, note_text,
-                                        builder.CreateVectorOfStrings(lines), samples_gone));
+        const auto token_text = builder.CreateString(token);
+        reply.add(
+            0, wire::CreateMoment(builder, number(sequence), time.time_since_epoch().count(),
+                                  client_text, &client_id, address_text, note_text,
+                                  builder.CreateVectorOfStrings(lines), samples_gone, token_text));
     };
 }
 

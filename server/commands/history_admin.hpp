@@ -12,6 +12,7 @@
 #include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
+#include "access/rights.hpp"
 #include "base/wall_time.hpp"
 #include "commands/replies/reply_writer.hpp"
 #include "records/origin.hpp"
@@ -71,9 +72,9 @@ public:
     virtual Features features() const { return {}; }
 
     /// Runs a command for which `is_about_history` holds. `answer` is called once, now or later;
-    /// the command and the origin last only for this call.
+    /// the other arguments last only for this call. `rights` have been found to allow the command.
     virtual void run(const wire::Command& command, const records::Origin& origin,
-                     const Answer& answer);
+                     const access::Rights& rights, const Answer& answer);
 
     /// Lets go of what was held for a connection.
     virtual void disconnected(std::uint64_t /*connection*/) noexcept {}

@@ -40,7 +40,8 @@ struct Request {
     const wire::Request& last() const { return *frames.back().message().body_as_Request(); }
 
     records::Origin origin() const {
-        return {client_name, client_id, address, connection, last().number(), view(last().note())};
+        return {client_name,     client_id,           address,      connection,
+                last().number(), view(last().note()), rights->token};
     }
 
     /// Calls `visit(command)` until one fails. `index` says which is running.

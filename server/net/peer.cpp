@@ -1,14 +1,16 @@
 #include "net/peer.hpp"
 
-#include <fmt/format.h>
+#include <string>
 
-#include "base/text.hpp"
+#include <fmt/format.h>
 
 namespace ecsd::net {
 
 std::string Peer::label() const {
-    return fmt::format("{} (connection {}, {})", name.empty() ? "a client" : in_quotes(name),
-                       connection, address);
+    // A name's own quotes are escaped, so that no part of it can pass for what follows it.
+    const auto who = name.empty() ? "a client" : fmt::format("{:?}", name);
+    const auto token = rights && !rights->token.empty() ? ", token " + rights->token : "";
+    return fmt::format("{} (connection {}, {}{})", who, connection, address, token);
 }
 
 }  // namespace ecsd::net

@@ -41,7 +41,7 @@ void Session::ask_history(const commands::Request& request, const wire::Command&
     }
     awaits_answer_ = true;
     // The session may have gone by then.
-    admin.run(command, request.origin(),
+    admin.run(command, request.origin(), *request.rights,
               [&service = service_, connection = peer_.connection, number](const auto& output) {
                   if (const auto found = service.sessions.find(connection);
                       found != service.sessions.end()) {

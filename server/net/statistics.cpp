@@ -90,10 +90,11 @@ auto encode_clients(FlatBufferBuilder& builder, const Service& service) {
         const Peer& peer = session->peer();
         const wire::Id id{peer.id.high, peer.id.low};
         const auto name = builder.CreateString(peer.name);
+        const auto token = builder.CreateString(peer.rights->token);
         const auto& counters = session->counters();
         list.push_back(wire::CreateClientStats(
             builder, number, name, &id, builder.CreateString(peer.address), counters.requests,
-            counters.refused, counters.stale_handles, session->memory_bytes()));
+            counters.refused, counters.stale_handles, session->memory_bytes(), token));
     }
     return builder.CreateVector(list);
 }

@@ -11,6 +11,10 @@ namespace ecsd::records {
 
 /// Who asked for a change. It views a request or a record, and lasts no longer.
 struct Origin {
+    /// In the place of the length of a client's name, it says that a token's name comes first. So
+    /// an origin without one is stored as format 1 stored it.
+    static constexpr std::uint32_t token_marker = UINT32_MAX;
+
     std::string_view client;
     /// Zero if the client gave none.
     Id id;
@@ -19,8 +23,14 @@ struct Origin {
     /// The client's own number for the request.
     std::uint64_t number = 0;
     std::string_view note;
+    /// The name of the token that the server checked. Empty if it needed none.
+    std::string_view token{};
 
     void write(ByteWriter& out) const {
+        if (!token.empty()) {
+            out.put(token_marker);
+            out.text(token);
+        }
         out.text(client);
         out.put(id);
         out.text(address);
@@ -30,9 +40,14 @@ struct Origin {
     }
 
     static Origin read(ByteReader& in) {
+        std::string_view token;
+        if (ByteReader ahead = in; ahead.get<std::uint32_t>() == token_marker) {
+            token = ahead.text();
+            in = ahead;
+        }
         return {
             in.text(), in.get<Id>(), in.text(), in.get<std::uint64_t>(), in.get<std::uint64_t>(),
-            in.text()};
+            in.text(), token};
     }
 };
 

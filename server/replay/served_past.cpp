@@ -74,11 +74,11 @@ Result<void> ServedPast::append(Sequence /*sequence*/, std::optional<commands::W
 }
 
 void ServedPast::run(const wire::Command& command, const records::Origin& /*origin*/,
-                     const Answer& answer) {
+                     const access::Rights& rights, const Answer& answer) {
     if (const auto* seek = command.action_as_Seek()) {
-        answer(move_to(find_moment(recording_, view(seek->moment()))));
+        answer(move_to(find_moment(recording_, view(seek->moment())), rights));
     } else if (const auto* step = command.action_as_Step()) {
-        answer(move_to(step_target(step->count())));
+        answer(move_to(step_target(step->count()), rights));
     } else {
         answer(failure(ErrorCode::read_only,
                        "this world is a replay, and has no journal of its own to mark, snapshot or "
@@ -99,13 +99,14 @@ Result<Sequence> ServedPast::step_target(std::int64_t count) const {
     return Sequence{target};
 }
 
-Result<ServedPast::Output> ServedPast::move_to(const Result<Sequence>& target) {
+Result<ServedPast::Output> ServedPast::move_to(const Result<Sequence>& target,
+                                               const access::Rights& rights) {
     ECSD_TRY(target);
     ECSD_TRY(check_since(*target, since_));
     const auto start = player_.sequence();
     const auto moved = seek(*target);
     if (moved) {
-        return describe_moment();
+        return describe_moment(rights);
     }
     if (const auto restored = seek(start); !restored) {
         // Part of a world would pass for a whole one.
@@ -129,13 +130,16 @@ Result<void> ServedPast::seek(Sequence target) {
     }
 }
 
-ServedPast::Output ServedPast::describe_moment() const {
+ServedPast::Output ServedPast::describe_moment(const access::Rights& rights) const {
+    auto output = commands::moment_output(player_.sequence(), player_.ledger().time, {}, {},
+                                          player_.lacks_samples());
+    if (!rights.sees_all() || !rights.may.has(access::Right::history)) {
+        return output;
+    }
     if (const auto* record = player_.applied();
         record != nullptr && record->kind == journal::RecordKind::change) {
         return describe_change(*record);
     }
-    auto output = commands::moment_output(player_.sequence(), player_.ledger().time, {}, {},
-                                          player_.lacks_samples());
     read_change(recording_, player_.sequence(),
                 [&](const journal::Record& change) { output = describe_change(change); });
     return output;

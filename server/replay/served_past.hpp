@@ -42,14 +42,14 @@ public:
 
     Features features() const override { return {replay_feature}; }
     void run(const wire::Command& command, const records::Origin& origin,
-             const Answer& answer) override;
+             const access::Rights& rights, const Answer& answer) override;
     std::optional<commands::HistoryStats> stats() override { return stats_; }
 
 private:
     Result<Sequence> step_target(std::int64_t count) const;
-    Result<Output> move_to(const Result<Sequence>& target);
+    Result<Output> move_to(const Result<Sequence>& target, const access::Rights& rights);
     Result<void> seek(Sequence target);
-    Output describe_moment() const;
+    Output describe_moment(const access::Rights& rights) const;
     Output describe_change(const journal::Record& change) const;
 
     Player& player_;

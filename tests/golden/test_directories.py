@@ -64,8 +64,9 @@ def test_the_debugger_still_prints_each_key_and_value(recording):
 
 
 def first_operation(change):
-    offset = 0
-    # The origin is three texts, the first two followed by 16 bytes.
+    has_token = change.startswith(b"\xff" * 4)
+    offset = 8 + struct.unpack_from("<I", change, 4)[0] if has_token else 0
+    # The rest of the origin is three texts, the first two followed by 16 bytes.
     for gap in 16, 16, 0:
         offset += 4 + struct.unpack_from("<I", change, offset)[0] + gap
     return change[offset:]

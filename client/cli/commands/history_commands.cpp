@@ -18,6 +18,9 @@ namespace {
 JsonObject json_of(const Moment& moment) {
     JsonObject json;
     json.number("sequence", number(moment.sequence)).text("time", to_rfc_3339(moment.time));
+    if (!moment.token.empty()) {
+        json.text("token", moment.token);
+    }
     if (!moment.client.empty()) {
         json.text("client", moment.client)
             .text("client_id", to_string(moment.client_id))
@@ -31,11 +34,14 @@ JsonObject json_of(const Moment& moment) {
 std::string text_of(std::string_view lead, const Moment& moment) {
     auto text =
         fmt::format("{} sequence {}, {}", lead, number(moment.sequence), to_rfc_3339(moment.time));
+    if (!moment.token.empty()) {
+        text += ", with token " + moment.token;
+    }
     if (!moment.client.empty()) {
-        text += fmt::format(", by {} at {}", moment.client, moment.address);
+        text += fmt::format(", by {} at {}", json_string(moment.client), moment.address);
     }
     if (!moment.note.empty()) {
-        text += ": " + moment.note;
+        text += ": " + json_string(moment.note);
     }
     text = printable(text);
     for (const auto& line : moment.commands) {

@@ -153,12 +153,14 @@ void print_details(const Statistics& stats, Output& output) {
     output.write(stats.indexes.empty() ? "" : "\n");
     indexes.print(output);
 
-    Table clients({"CONNECTION", "CLIENT", "ADDRESS", "REQUESTS", "REFUSED", "STALE", "BUFFERED"});
-    clients.align_right({0, 3, 4, 5, 6});
+    Table clients(
+        {"CONNECTION", "TOKEN", "CLIENT", "ADDRESS", "REQUESTS", "REFUSED", "STALE", "BUFFERED"});
+    clients.align_right({0, 4, 5, 6, 7});
     for (const auto& client : stats.clients) {
-        clients.add({std::to_string(client.connection), client.name, client.address,
-                     with_commas(client.requests), with_commas(client.refused),
-                     with_commas(client.stale_handles), byte_size(client.buffered_bytes)});
+        clients.add({std::to_string(client.connection), client.token.empty() ? "-" : client.token,
+                     client.name, client.address, with_commas(client.requests),
+                     with_commas(client.refused), with_commas(client.stale_handles),
+                     byte_size(client.buffered_bytes)});
     }
     output.line("");
     clients.print(output);

@@ -201,7 +201,8 @@ ClientStats OutputDecoder::decode(const wire::ClientStats& client) {
             .requests = client.requests(),
             .refused = client.refused(),
             .stale_handles = client.stale_handles(),
-            .buffered_bytes = client.buffered_bytes()};
+            .buffered_bytes = client.buffered_bytes(),
+            .token = copy(client.token())};
 }
 
 Result<void> OutputDecoder::decode(const wire::LogLines& lines, LogLines& into) {
@@ -255,7 +256,8 @@ Result<void> OutputDecoder::decode(const wire::Moment& moment,
                   .client_id = id_of(moment.client_id()),
                   .address = copy(moment.address()),
                   .note = copy(moment.note()),
-                  .samples_gone = moment.samples_gone()};
+                  .samples_gone = moment.samples_gone(),
+                  .token = copy(moment.token())};
     for (const auto* line : elements(moment.commands())) {
         result.commands.push_back(copy(line));
     }

@@ -84,7 +84,8 @@ Result<EventStream> Client::journal(const JournalOptions& options) const {
                    .until = options.until,
                    .entity = options.entity,
                    .component = options.component,
-                   .client = options.client});
+                   .client = options.client,
+                   .token = options.token_name});
 }
 
 Result<EventStream> Client::feed(const FeedOptions& options) const {
@@ -93,6 +94,7 @@ Result<EventStream> Client::feed(const FeedOptions& options) const {
                    .entity = options.entity,
                    .component = options.component,
                    .client = options.client,
+                   .token = options.token_name,
                    .follow = true,
                    .after = options.after});
 }

@@ -115,6 +115,7 @@ JsonObject& HistoryPage::add_to(JsonObject& json) const {
                             .text("first_time", time_text(*line.first))
                             .number("sequence", number(line.last->sequence))
                             .text("time", time_text(*line.last))
+                            .text("token", origin.token)
                             .text("client", origin.client)
                             .text("address", origin.address)
                             .text("note", origin.note)

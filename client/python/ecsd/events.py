@@ -40,12 +40,14 @@ class Event:
     """By itself: a `start` of the server, or a request that wrote only `sampled` values.
 
     The events of a diff have no `sequence` or `time`. Only a request and a mark have a client.
+    That name is only claimed, but `token` names the token that the server checked, if any.
     In a feed, the last event of each request has the `position` from which to go on after it.
     """
 
     kind: str
     sequence: int | None = None
     time: datetime | None = None
+    token: str = ""
     client: str = ""
     client_id: str = ""
     address: str = ""
@@ -136,12 +138,17 @@ class Edit(EntityEvent):
 
 @dataclass(frozen=True, kw_only=True)
 class Update(Event):
-    """An `update` of one `entity`, or else of the `count` that had `components` and so on."""
+    """An `update` of one `entity`, or else of the `count` that had `components` and so on.
 
-    assignments: str
+    If the token may not see its formula, `assignments` is None, and `wrote` has the components
+    that it wrote. Nothing is then told of a filter, so `count` is None without an `entity`.
+    """
+
+    assignments: str | None
     params: dict[str, Any]
+    wrote: tuple[str, ...] = ()
     entity: Handle | None = None
-    count: int = 1
+    count: int | None = 1
     components: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
     where: str | None = None

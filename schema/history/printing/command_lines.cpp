@@ -51,6 +51,10 @@ Argument constant_argument(std::string key, std::string json) {
     return {std::move(key), true, [json = std::move(json)](std::size_t) { return json; }};
 }
 
+bool is_withheld(Kind kind, const Command& command) {
+    return kind == Kind::update && command.assignments.empty();
+}
+
 std::vector<Argument> arguments_of(Kind kind, const Command& command) {
     std::vector<Argument> arguments;
     const auto add_numbers = [&](std::string key) {
@@ -89,6 +93,9 @@ std::vector<Argument> arguments_of(Kind kind, const Command& command) {
                                  }});
             break;
         case Kind::update:
+            if (is_withheld(kind, command)) {
+                break;
+            }
             arguments.push_back(constant_argument("assignments", json_string(command.assignments)));
             if (!command.params.empty()) {
                 arguments.push_back(constant_argument("params", parameters_json(command.params)));
@@ -209,12 +216,27 @@ void write_filtered_update(LineWriter& out, const UpdateFilter& filter,
     out.text(Kind::update, text + arguments_text(arguments, {&only_row, 1}));
 }
 
+JsonObject with_written(JsonObject line, const Command& withheld) {
+    line.json("assignments", "null").array("wrote", withheld.components, json_string);
+    return line;
+}
+
+void write_withheld_filter(LineWriter& out, const Command& command) {
+    if (out.wants_json()) {
+        out.json(with_written(out.start(Kind::update), command));
+    } else {
+        out.text(Kind::update, printable(fmt::format("{} (filter and formula withheld)",
+                                                     fmt::join(command.components, " "))));
+    }
+}
+
 void write_command_text(LineWriter& out, Kind kind, const Command& command,
                         std::span<const Argument> arguments) {
     std::string subject = command.expired ? " (expired)" : "";
     for (const auto& name : command.components) {
         subject += ' ' + printable(name);
     }
+    subject += is_withheld(kind, command) ? " (formula withheld)" : "";
     std::vector<std::size_t> rows(command.entities.size());
     std::iota(rows.begin(), rows.end(), 0);
     const bool is_uniform = std::ranges::all_of(arguments, &Argument::is_uniform);
@@ -241,6 +263,8 @@ void write_command_json(LineWriter& out, Kind kind, const Command& command,
             line.array("removed", command.components, json_string);
         } else if (is_edit(kind)) {
             line.text("component", command.components.front());
+        } else if (is_withheld(kind, command)) {
+            line = with_written(std::move(line), command);
         }
         out.json(kind == Kind::spawn || kind == Kind::set
                      ? line.json("values", with_arguments({}, arguments, row).finish())
@@ -255,6 +279,8 @@ void write_lines(LineWriter& out, Kind kind, const Command& command) {
     const auto arguments = arguments_of(kind, command);
     if (kind == Kind::update && command.filter) {
         write_filtered_update(out, *command.filter, arguments);
+    } else if (is_withheld(kind, command) && command.entities.empty()) {
+        write_withheld_filter(out, command);
     } else if (out.wants_json()) {
         write_command_json(out, kind, command, arguments);
     } else {

@@ -21,6 +21,9 @@ JsonObject heading_json(const Heading& heading) {
         object.text("time", to_rfc_3339(*heading.time));
     }
     if (const auto& origin = heading.origin) {
+        if (!origin->token.empty()) {
+            object.text("token", origin->token);
+        }
         object.text("client", origin->client)
             .text("client_id", to_string(origin->id))
             .text("address", origin->address)
@@ -36,6 +39,8 @@ std::string heading_text(const Heading& heading) {
         text += "  " + to_rfc_3339(*heading.time);
     }
     if (const auto& origin = heading.origin) {
+        // The token comes before all that a client can choose, and only it has no quotes.
+        text += origin->token.empty() ? "" : "  token " + printable(origin->token);
         text += "  " + json_string(origin->client);
         text += origin->client == server_name
                     ? " (the server itself)"

@@ -63,11 +63,14 @@ constexpr bool is_edit(Kind kind) {
 
 /// Who made a request.
 struct Origin {
+    /// The name that the client claimed.
     std::string client;
     Id id{};
     std::string address{};
     std::uint64_t connection = 0;
     std::string note{};
+    /// The name of its token, which the server checked. Empty if it needed none.
+    std::string token{};
 };
 
 /// Where in history events belong. Only a request and a mark have an origin.
@@ -144,7 +147,7 @@ struct Command {
     bool expired = false;
     /// What a `spawn` or `set` wrote, or the elements that an edit was given.
     std::vector<Values> values{};
-    /// What a `remove` removed, or the collection of an edit.
+    /// What a `remove` removed, the collection of an edit, or what a withheld update wrote.
     std::vector<std::string> components{};
     /// For a `rename`: one for each entity. An empty one takes the name away.
     std::vector<std::string> names{};
@@ -156,7 +159,7 @@ struct Command {
     /// For a `revive`: the handle that each entity had before a restore brought it back.
     std::vector<Entity> former{};
 
-    // For an `update`.
+    // For an `update`. They are all empty if the token may not see its formula.
     std::string assignments{};
     Parameters params{};
     std::optional<UpdateFilter> filter{};

@@ -27,6 +27,8 @@ struct Search {
     std::optional<std::string> component{};
     /// For `journal`: a client's name, id or address.
     std::optional<std::string> client{};
+    /// For `journal`: the name of a token.
+    std::optional<std::string> token{};
 
     // For `find`. Each name of a component may be several, with commas between.
     std::vector<std::string> with{};

@@ -65,7 +65,7 @@ Growth JournalAdmin::growth() const {
 }
 
 void JournalAdmin::run(const wire::Command& command, const records::Origin& origin,
-                       const Answer& answer) {
+                       const access::Rights& rights, const Answer& answer) {
     if (command.action_type() != wire::Action::ReadBackup) {
         marks_.forget_removed();
     }
@@ -87,7 +87,7 @@ void JournalAdmin::run(const wire::Command& command, const records::Origin& orig
             backups_.read(origin.connection, *command.action_as_ReadBackup(), answer);
             break;
         default:
-            HistoryAdmin::run(command, origin, answer);
+            HistoryAdmin::run(command, origin, rights, answer);
     }
 }
 

@@ -36,7 +36,7 @@ public:
 
     Features features() const override { return {journal_feature}; }
     void run(const wire::Command& command, const records::Origin& origin,
-             const Answer& answer) override;
+             const access::Rights& rights, const Answer& answer) override;
     void disconnected(std::uint64_t connection) noexcept override { backups_.end(connection); }
     std::optional<commands::HistoryStats> stats() override;
 

@@ -1,6 +1,7 @@
 #include "journal/segments/packing.hpp"
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/raw_bytes.hpp"
@@ -45,9 +46,10 @@ const Payloads& real_payloads() {
     return payloads;
 }
 
-std::string change_by(const std::string& client, std::uint64_t number) {
+std::string change_by(const std::string& client, std::uint64_t number,
+                      std::string_view token = {}) {
     records::ByteWriter out;
-    records::Origin{.client = client, .id = {1, 2}, .number = number}.write(out);
+    records::Origin{.client = client, .id = {1, 2}, .number = number, .token = token}.write(out);
     records::write_end_of_operations(out);
     return std::string(as_text(out.bytes()));
 }
@@ -149,8 +151,10 @@ TEST_CASE("a dictionary that has filled starts again") {
     written.check_read_back();
 }
 
-TEST_CASE("a change with no operations takes a few bytes") {
-    const Payloads ticks{change_by("game", 1), change_by("game", 2), change_by("game", 3)};
+TEST_CASE("a change with no operations takes a few bytes, with a token's name or without") {
+    const std::string token = GENERATE("", "simulation");
+    const Payloads ticks{change_by("game", 1, token), change_by("game", 2, token),
+                         change_by("game", 3, token)};
     Written written;
     written.add(RecordKind::change, ticks[0], 0);
     CHECK(written.add(RecordKind::change, ticks[1], 1000) <= 11);

@@ -189,6 +189,7 @@ std::shared_ptr<const TestServer::Answer> TestServer::ask(Build build) {
     builder.Finish(command_of(builder, build(builder)));
     const auto answer = std::make_shared<Answer>();
     journal().admin().run(*flatbuffers::GetRoot<wire::Command>(builder.GetBufferPointer()), {},
+                          *access::unrestricted(),
                           [answer](const Result<commands::HistoryAdmin::Output>& output) {
                               REQUIRE_FALSE(std::exchange(answer->is_given, true));
                               if (!output) {

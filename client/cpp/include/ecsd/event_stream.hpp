@@ -47,6 +47,8 @@ struct HistoryOptions {
 struct JournalOptions {
     /// A client's name, id or address.
     std::optional<std::string> client{};
+    /// Only what was done with the token of this name.
+    std::optional<std::string> token_name{};
     /// A handle or a name.
     std::optional<std::string> entity{};
     std::optional<std::string> component{};
@@ -57,6 +59,7 @@ struct JournalOptions {
 /// Without `since` or `after`, a feed starts now.
 struct FeedOptions {
     std::optional<std::string> client{};
+    std::optional<std::string> token_name{};
     std::optional<std::string> entity{};
     std::optional<std::string> component{};
     std::optional<std::string> since{};

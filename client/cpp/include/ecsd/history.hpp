@@ -26,6 +26,8 @@ struct Moment {
     std::vector<std::string> commands{};
     /// Of a past world: this moment's samples have been pruned, so its sampled values are older.
     bool samples_gone = false;
+    /// The name of the token that the request was made with. Empty if it needed none.
+    std::string token{};
 };
 
 struct MarkOptions {

@@ -43,6 +43,8 @@ struct ClientStats {
     std::uint64_t refused = 0;
     std::uint64_t stale_handles = 0;
     std::uint64_t buffered_bytes = 0;
+    /// The name of its token. Empty on a server that has none.
+    std::string token{};
 };
 
 /// The time that requests took to run, without their time in transit.

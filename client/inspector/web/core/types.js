@@ -45,7 +45,7 @@
 /**
  * @typedef {{address: string, world: string, epoch: string, read_only: boolean, replay: boolean, features: string[]}} Hello
  * @typedef {{line: number, time: string, level: string, source: string, text: string}} LogLine
- * @typedef {{sequence: number, time: string, client: string, address: string, note: string, commands: string[]}} Moment
+ * @typedef {{sequence: number, time: string, token: string, client: string, address: string, note: string, commands: string[]}} Moment
  */
 
 /**
@@ -57,6 +57,7 @@
  * @property {string} first_time
  * @property {number} sequence
  * @property {string} time
+ * @property {string} token Empty if the request needed none.
  * @property {string} client
  * @property {string} address
  * @property {string} note
@@ -110,7 +111,7 @@
  * @property {{name: string, entities: number, bytes: number}[]} components
  * @property {{name: string, kind: string, entries: number, bytes: number}[]} indexes
  * @property {{components: string[], entities: number, bytes: number}[]} tables
- * @property {{connection: number, name: string, address: string, requests: number, refused: number, buffered_bytes: number}[]} clients
+ * @property {{connection: number, token: string, name: string, address: string, requests: number, refused: number, buffered_bytes: number}[]} clients
  * @property {number} [waiting_readers]
  * @property {History | null} history
  *

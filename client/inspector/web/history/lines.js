@@ -4,6 +4,7 @@ import { canEdit, sequence, server } from "../core/connection.js";
 import { keyedList, make, setText } from "../core/dom.js";
 import { count, counted, dayAndClock, localTime } from "../core/format.js";
 import { shortName } from "../core/schema.js";
+import { tokenBadge } from "../core/token_badge.js";
 import { pointLink } from "../panel/links.js";
 import { seek } from "../shell/timeline.js";
 import { offerRestore } from "./restore.js";
@@ -67,7 +68,7 @@ function lineWidget(first) {
   const element = make(
     "li",
     { className: line.samples ? "samples" : "" },
-    make("header", {}, who, when, action),
+    make("header", {}, ...tokenBadge(line.token), who, when, action),
     line.note ? make("p", { className: "chip" }, line.note) : "",
     changes,
   );

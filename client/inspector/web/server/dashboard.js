@@ -132,7 +132,8 @@ function addSheets() {
   const sheets = byId("sheets");
   const memory = addSheet(sheets, "Memory by component", ["Component", "Entities", "Memory"]);
   const tables = addSheet(sheets, "Tables", ["Components", "Entities", "Memory"]);
-  const clients = addSheet(sheets, "Clients", ["Name", "Address", "Rate", "Requests", "Refused"]);
+  const clientHeadings = ["Name", "Address", "Token", "Rate", "Requests", "Refused"];
+  const clients = addSheet(sheets, "Clients", clientHeadings);
   const indexes = addSheet(sheets, "Indexes", ["On", "Kind", "Entries", "Memory"]);
   return (sample) => {
     const { now } = sample;
@@ -152,13 +153,14 @@ function addSheets() {
     }));
     tables(tableRows, now.table_count);
 
-    const clientRows = now.clients.map(({ connection, name, address, requests, refused }) => {
+    const clientRows = now.clients.map(({ connection, name, token, address, requests, refused }) => {
       const own = (/** @type {Stats} */ given) =>
         given.clients.find((client) => client.connection === connection)?.requests;
       const weight = rate(sample, own);
       const cells = [
         name,
         address,
+        token || "None",
         perSecond(!sample.before, count(weight)),
         count(requests),
         count(refused),

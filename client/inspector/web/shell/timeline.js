@@ -4,6 +4,7 @@ import { messageOf, post } from "../core/api.js";
 import { moment, sequence, server, stats } from "../core/connection.js";
 import { byId, make, onSubmit, setText, typed } from "../core/dom.js";
 import { count, localTime } from "../core/format.js";
+import { tokenBadge } from "../core/token_badge.js";
 import { markRow } from "./marks.js";
 
 const scrub = typed("scrub", HTMLInputElement);
@@ -57,7 +58,12 @@ function showMoment(now) {
   if (now.sequence !== sequence.value) sequence.set(now.sequence);
   const muted = (/** @type {string} */ text) => make("span", { className: "muted" }, text);
   const sender = now.client
-    ? [make("strong", {}, now.client), muted(now.address), muted(localTime(now.time))]
+    ? [
+        ...tokenBadge(now.token),
+        make("strong", {}, now.client),
+        muted(now.address),
+        muted(localTime(now.time)),
+      ]
     : [muted(now.sequence === 0 ? "The empty world" : "The request is not in the journal")];
   if (now.note) sender.push(make("span", { className: "chip" }, now.note));
   byId("sender").replaceChildren(...sender);

@@ -100,7 +100,7 @@ class _Command:
         self._params = {
             text(each.Name()): read_parameter(each) for each in items(table, "Parameters")
         }
-        self.count: int = 1 if table.HasFilter() else rows
+        self.count: int = max(rows, 1) if kind == "update" else rows
 
     def parts(self, row: int) -> _Parts:
         table = self._table
@@ -142,9 +142,15 @@ class _Command:
 
     def _update(self, row: int) -> dict[str, Any]:
         table = self._table
-        update = {"assignments": text(table.Assignments()), "params": self._params}
-        if not table.HasFilter():
+        update: dict[str, Any] = {
+            "assignments": text(table.Assignments()) or None,
+            "params": self._params,
+            "wrote": self._components,
+        }
+        if table.EntitiesLength():
             return update | {"entity": _need_handle(table.Entities(row))}
+        if not table.HasFilter():
+            return update | {"count": None}
         return update | {
             "count": table.Count(),
             "components": _texts(table, "AllOf"),
@@ -225,6 +231,7 @@ def _read_heading(table: Any) -> dict[str, Any]:
         heading["time"] = to_datetime(table.TimeUs())
     if origin := table.Origin():
         heading |= {
+            "token": text(origin.Token()),
             "client": text(origin.Client()),
             "client_id": id_text(origin.Id()),
             "address": text(origin.Address()),

@@ -105,10 +105,14 @@ class Searches:
         entity: One | None = None,
         component: str | None = None,
         client: str | None = None,
+        token_name: str | None = None,
     ) -> Search:
-        """What each request asked for. `client` is a name, an id or an address."""
+        """What each request asked for.
+
+        `client` is a name, an id or an address. `token_name` selects what was done with a token.
+        """
         moments = {"since": since, "until": until}
-        return Search(self._session, _of_journal(moments, entity, component, client))
+        return Search(self._session, _of_journal(moments, entity, component, client, token_name))
 
     def feed(
         self,
@@ -118,6 +122,7 @@ class Searches:
         entity: One | None = None,
         component: str | None = None,
         client: str | None = None,
+        token_name: str | None = None,
     ) -> Feed:
         """The events of `journal` as they are committed: from now, or `since` a moment.
 
@@ -125,7 +130,7 @@ class Searches:
         """
         if resume is not None and since is not None:
             raise ValueError("a feed takes `resume` or `since`, but not both")
-        question = _of_journal({"since": since}, entity, component, client, follow=True)
+        question = _of_journal({"since": since}, entity, component, client, token_name, follow=True)
         return Feed(self._session, question, None if resume is None else WorldPosition.of(resume))
 
     def diff(self, start: When, end: When, /) -> Search:
@@ -169,6 +174,7 @@ def _of_journal(
     entity: One | None,
     component: str | None,
     client: str | None,
+    token_name: str | None,
     follow: bool = False,
 ) -> Table:
     return _question(
@@ -177,6 +183,7 @@ def _of_journal(
         _optional_entity(entity),
         component=_optional_text(component, "component"),
         client=_optional_text(client, "client"),
+        token=_optional_text(token_name, "token_name"),
         follow=follow,
     )
 

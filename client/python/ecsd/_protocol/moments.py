@@ -17,6 +17,8 @@ class Moment:
 
     sequence: int
     time: datetime
+    # The name of the token that the server checked, or "". The client only claimed its own name.
+    token: str
     client: str
     client_id: str
     address: str
@@ -56,6 +58,7 @@ def read_moment(table: Any) -> Moment:
     return Moment(
         sequence=table.Sequence(),
         time=to_datetime(table.TimeUs()),
+        token=text(table.Token()),
         client=text(table.Client()),
         client_id=id_text(client_id) if client_id and (client_id.High() or client_id.Low()) else "",
         address=text(table.Address()),
