@@ -8,6 +8,7 @@
 #include "debugger/emitting/definitions.hpp"
 #include "debugger/inquiry.hpp"
 #include "debugger/pairing.hpp"
+#include "debugger/rights/sight.hpp"
 #include "debugger/sample_notes.hpp"
 #include "replay/player.hpp"
 #include "types/description.hpp"
@@ -18,13 +19,14 @@ namespace {
 /// Emits what would turn one moment of a history into another.
 class Comparer {
 public:
-    Comparer(events::Sink& sink, const replay::Player& from, const replay::Player& to)
-        : out_(sink),
+    Comparer(events::Sink& sink, const Sight& sight, const replay::Player& from,
+             const replay::Player& to)
+        : out_(sink, sight),
           from_(from.world()),
           to_(to.world()),
           from_time_(from.ledger().world_time),
           to_time_(to.ledger().world_time),
-          pairing_(from, to) {}
+          pairing_(from, to, sight) {}
 
     void compare() {
         for (const Component* component : to_.catalog().all()) {
@@ -134,13 +136,17 @@ Result<void> run_diff(const Inquiry& inquiry, events::Sink& sink) {
     replay::OfflineStore after;
     replay::Player at_from(inquiry.recording, before);
     replay::Player at_to(inquiry.recording, after);
-    ECSD_TRY(at_from.seek(*from));
-    ECSD_TRY(at_to.seek(*to));
+    auto& earlier = *from <= *to ? at_from : at_to;
+    auto& later = *from <= *to ? at_to : at_from;
+    ECSD_TRY(earlier.seek(std::min(*from, *to)));
+    const auto sight = Sight::of(inquiry.rights, earlier);
+    ECSD_TRY(sight);
+    ECSD_TRY(later.seek(std::max(*from, *to)));
 
     SampleNotes notes(inquiry.recording);
     notes.check(at_from);
     notes.check(at_to);
-    Comparer(sink, at_from, at_to).compare();
+    Comparer(sink, *sight, at_from, at_to).compare();
     return {};
 }
 

@@ -91,10 +91,10 @@ Result<void> run_tail(Excerpt& excerpt, const Subject& subject, std::size_t coun
 
 Result<void> Trail::walk(Approach approach) {
     approach_ = std::move(approach);
-    if (Tracker(sink_, excerpt_.world(), subject_.entities, subject_.only).needs_samples()) {
+    if (Tracker(sink_, excerpt_, subject_.entities, subject_.only).needs_samples()) {
         ECSD_TRY(excerpt_.load_samples());
     }
-    tracker_.emplace(sink_, excerpt_.world(), subject_.entities, subject_.only);
+    tracker_.emplace(sink_, excerpt_, subject_.entities, subject_.only);
     const auto visit = [&](const journal::Record& record) -> Result<bool> {
         if (record.kind == journal::RecordKind::change) {
             ECSD_TRY(pass_samples_to(Sequence{number(record.sequence) - 1}));

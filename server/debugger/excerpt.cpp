@@ -1,6 +1,7 @@
 #include "debugger/excerpt.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/failure.hpp"
 #include "replay/moment.hpp"
@@ -19,6 +20,9 @@ Result<std::unique_ptr<Excerpt>> Excerpt::open(const Inquiry& inquiry,
     excerpt->has_samples_ = inquiry.search.kind == Search::Kind::find;
     excerpt->player_.use_samples(excerpt->has_samples_);
     ECSD_TRY(excerpt->player_.seek(excerpt->start_));
+    auto sight = Sight::of(inquiry.rights, excerpt->player_);
+    ECSD_TRY(sight);
+    excerpt->sight_ = std::move(*sight);
     return excerpt;
 }
 

@@ -124,7 +124,7 @@ Result<void> run_find(const Inquiry& inquiry, events::Sink& sink) {
         inquiry.recording.warn(fmt::format("nothing matched from sequence {} to {}",
                                            number(excerpt.start()), number(excerpt.end())));
     } else {
-        emit_finding(Emitter(sink), excerpt.player(), *finding);
+        emit_finding(Emitter(sink, excerpt.sight()), excerpt.player(), *finding);
     }
     return {};
 }

@@ -5,6 +5,7 @@
 #include <ecsd/result.hpp>
 #include <ecsd/search.hpp>
 
+#include "access/rights.hpp"
 #include "history/sink.hpp"
 #include "replay/recording.hpp"
 
@@ -17,6 +18,7 @@ struct Inquiry {
     const replay::Recording& recording;
     /// Nothing before this moment may be shown.
     Sequence earliest{};
+    access::SharedRights rights = access::unrestricted();
 
     /// As `replay::find_moment`, which it also refuses if it is too early.
     Result<Sequence> find_moment(std::string_view text) const;

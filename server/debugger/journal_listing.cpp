@@ -1,5 +1,6 @@
 #include "debugger/journal_listing.hpp"
 
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -23,6 +24,16 @@ bool is_from(const records::Origin& origin, std::string_view client) {
            equal_ignoring_case(client, to_string(origin.id));
 }
 
+bool asks_for_sender(const Search& search) {
+    return search.client || search.token;
+}
+
+std::string sender_text(const Search& search) {
+    const auto client = "the name, id or address " + in_quotes(search.client.value_or(""));
+    const auto token = "the token named " + in_quotes(search.token.value_or(""));
+    return !search.token ? client : !search.client ? token : client + " and " + token;
+}
+
 Result<Listing::Filters> check_filters(const Search& search, const Excerpt& excerpt) {
     if (!search.entity && !search.component) {
         return Listing::Filters{};
@@ -40,20 +51,20 @@ Result<Listing::Filters> check_filters(const Search& search, const Excerpt& exce
 Listing::Listing(const Search& search, const Excerpt& excerpt, events::Sink& sink, Filters filters)
     : search_(search),
       bounds_(excerpt.bounds()),
-      out_(sink),
+      out_(sink, excerpt.sight()),
       only_(std::move(filters.only)),
       schema_(excerpt.world().catalog()) {
     if (search.entity) {
         const auto handle = parse_entity(*search.entity);
         name_ = handle ? std::string_view{} : *search.entity;
         holder_ = handle.value_or(holder_of(excerpt.world(), name_));
-        tracker_.emplace(silence_, excerpt.world(), filters.entities, Lineage{});
+        tracker_.emplace(silence_, excerpt, filters.entities, Lineage{});
     }
 }
 
 // Whether a client has been heard from at all takes every record.
 const journal::Interest* Listing::interest() const {
-    return tracker_ && !search_.client ? &tracker_->interest() : nullptr;
+    return tracker_ && !asks_for_sender(search_) ? &tracker_->interest() : nullptr;
 }
 
 Result<void> Listing::list(const journal::Record& record) {
@@ -65,7 +76,7 @@ Result<void> Listing::list(const journal::Record& record) {
     }
     if (record.kind == RecordKind::mark || record.kind == RecordKind::unmark) {
         list_mark(record);
-    } else if (record.kind == RecordKind::epoch && !search_.client &&
+    } else if (record.kind == RecordKind::epoch && !asks_for_sender(search_) &&
                bounds_.include(record.sequence, record.time)) {
         out_.introduce({record.sequence, record.time});
         out_.emit(events::Kind::start);
@@ -75,12 +86,13 @@ Result<void> Listing::list(const journal::Record& record) {
 
 Result<bool> Listing::needs_survey(const journal::Record& record) {
     bool is_news = false;
-    if (record.kind != RecordKind::change || (!only_ && name_.empty())) {
+    const bool follows_schema = only_ || !out_.sight().sees_every_component();
+    if (record.kind != RecordKind::change || (!follows_schema && name_.empty())) {
         return is_news;
     }
     ECSD_TRY(operations_.for_each(record, [&](const Operation& operation) {
-        is_news |= only_ && (std::holds_alternative<records::Define>(operation) ||
-                             std::holds_alternative<records::Redefine>(operation));
+        is_news |= follows_schema && (std::holds_alternative<records::Define>(operation) ||
+                                      std::holds_alternative<records::Redefine>(operation));
         const auto* rename = name_.empty() ? nullptr : std::get_if<records::Rename>(&operation);
         for (std::size_t i = 0; rename != nullptr && i < rename->names.size(); ++i) {
             is_news |= rename->names[i] == name_ &&
@@ -92,7 +104,8 @@ Result<bool> Listing::needs_survey(const journal::Record& record) {
 }
 
 bool Listing::is_wanted(const records::Origin& origin) {
-    const bool matches = !search_.client || is_from(origin, *search_.client);
+    const bool matches = (!search_.client || is_from(origin, *search_.client)) &&
+                         (!search_.token || origin.token == *search_.token);
     has_seen_client_ = has_seen_client_ || matches;
     return matches;
 }
@@ -224,10 +237,10 @@ Result<void> run_journal(const Inquiry& inquiry, events::Sink& sink) {
         return sink.is_open();
     };
     ECSD_TRY(excerpt.read(visit, listing.interest()));
-    if (search.client && !listing.has_seen_client()) {
-        inquiry.recording.warn(
-            fmt::format("nothing in this range came from a client with the name, id or address {}",
-                        in_quotes(*search.client)));
+    // Without this remark, a token would know that the client had made changes that are hidden.
+    if (asks_for_sender(search) && excerpt.sight().sees_all() && !listing.has_seen_client()) {
+        inquiry.recording.warn("nothing in this range came from a client with " +
+                               sender_text(search));
     }
     return {};
 }

@@ -29,7 +29,8 @@ public:
     /// Null if it needs them all.
     const journal::Interest* interest() const;
 
-    /// For a record that the survey did not see: whether it gives the filters a new meaning.
+    /// For a record that the survey did not see: whether it gives the filters a new meaning, or may
+    /// change what the token sees.
     Result<bool> needs_survey(const journal::Record& record);
 
     bool has_seen_client() const { return has_seen_client_; }

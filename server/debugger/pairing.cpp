@@ -10,7 +10,7 @@
 
 namespace ecsd::debugger {
 
-Pairing::Pairing(const replay::Player& from, const replay::Player& to) {
+Pairing::Pairing(const replay::Player& from, const replay::Player& to, const Sight& sight) {
     const bool goes_forward = from.sequence() <= to.sequence();
     const auto& earlier = goes_forward ? from : to;
     const auto& later = goes_forward ? to : from;
@@ -19,7 +19,8 @@ Pairing::Pairing(const replay::Player& from, const replay::Player& to) {
     auto& successors = goes_forward ? after_ : before_;
     auto& predecessors = goes_forward ? before_ : after_;
     const auto pair = [&](const Component& old, const Component& component) {
-        if (!successors.contains(old.id) && predecessors.emplace(component.id, &old).second) {
+        if (sight.sees(old.id) && sight.sees(component.id) && !successors.contains(old.id) &&
+            predecessors.emplace(component.id, &old).second) {
             successors.emplace(old.id, &component);
         }
     };
@@ -27,7 +28,9 @@ Pairing::Pairing(const replay::Player& from, const replay::Player& to) {
     const auto old_components = old_catalog.all();
     const bool is_known =
         std::ranges::all_of(old_components,
-                            [&](const Component* old) { return new_catalog.contains(old->id); }) ||
+                            [&](const Component* old) {
+                                return !sight.sees(old->id) || new_catalog.contains(old->id);
+                            }) ||
         read_steps(earlier, later);
     for (const Component* component : new_catalog.all()) {
         auto id = component->id;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "debugger/rights/sight.hpp"
 #include "replay/player.hpp"
 
 namespace ecsd::debugger {
@@ -10,8 +11,8 @@ namespace ecsd::debugger {
 /// ids and names. Where those requests cannot be read, it goes by names, and warns.
 class Pairing {
 public:
-    /// Either may be the earlier. It points into their worlds.
-    Pairing(const replay::Player& from, const replay::Player& to);
+    /// Either may be the earlier. It points into their worlds. What is hidden has no partner.
+    Pairing(const replay::Player& from, const replay::Player& to, const Sight& sight);
 
     /// What a component of `to` is in `from`, or null.
     const Component* before(ComponentId id) const { return find(before_, id); }

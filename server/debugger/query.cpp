@@ -32,11 +32,13 @@ Result<void> add_terms(query::Expression& all, const Catalog& catalog,
         }
         for (const auto name : names) {
             const auto component = catalog.find(name);
-            if (!component || (*component)->recipe) {
-                return failure(ErrorCode::invalid_argument, "{}: {}", flag,
-                               component
-                                   ? (*component)->name + " is a template, which no entity has"
-                                   : component.error().message);
+            if (!component) {
+                return at_place(flag, component.error());
+            }
+            if ((*component)->recipe) {
+                return failure(ErrorCode::invalid_argument,
+                               "{}: {} is a template, which no entity has", flag,
+                               (*component)->name);
             }
             expressions::append(all, {.op = Op::has, .component = (*component)->id});
             if (is_negated) {
@@ -103,8 +105,8 @@ Result<void> Query::prepare() {
         const auto condition = parse(survey_.with_later_definitions(catalog), note_name);
         ever_resolves = ever_resolves || condition;
         if (!condition && (!refusal || refusal->code == ErrorCode::invalid_argument)) {
-            refusal = Error{unknown_name ? unknown_name->code : ErrorCode::invalid_argument,
-                            condition.error().message};
+            refusal = unknown_name ? Error{unknown_name->code, condition.error().message}
+                                   : survey_.sight().refusal_for(condition.error());
         }
     });
     return ever_resolves || !refusal ? Result<void>{} : *refusal;
@@ -119,6 +121,9 @@ Result<query::Expression> Query::parse(const Catalog& catalog,
         const auto where = expressions::compile({expressions::Role::condition, *search_.where},
                                                 {catalog, entity_by_name, search_.params});
         ECSD_TRY(where);
+        if (std::ranges::count(*where, expressions::Source::name, &Node::source) > 0) {
+            ECSD_TRY(survey_.sight().check_names("@name"));
+        }
         all.insert(all.end(), where->begin(), where->end());
         expressions::append(all, {.op = Op::both, .arity = 2});
     }

@@ -81,7 +81,7 @@ private:
     }
 
     const replay::Player& player_;
-    Emitter out_{*this};
+    Emitter out_{*this, Sight{}};
     events::LineWriter writer_{events::LineWriter::Form::text,
                                [this](std::string_view line) { return keep(line); }};
 };

@@ -16,7 +16,7 @@ Result<void> answer_client(const Search& search, const SearchHost& host, events:
     }
     const auto recording = host.open(notes_to(sink));
     ECSD_TRY(recording);
-    return answer({search, *recording, host.earliest}, sink);
+    return answer({search, *recording, host.earliest, host.rights}, sink);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include <ecsd/result.hpp>
 
+#include "access/rights.hpp"
 #include "journal/files/archive.hpp"
 #include "replay/recording.hpp"
 #include "wire/frame.hpp"
@@ -31,6 +32,8 @@ struct SearchHost {
     std::uint64_t asked_index = 0;
     /// Nothing before this moment is shown.
     Sequence earliest{};
+    /// Those of the client who asks.
+    access::SharedRights rights = access::unrestricted();
 };
 
 /// Answers a verified search with `Events` messages. The last is `done`, and has any error, unless

@@ -39,7 +39,7 @@ public:
     Stepper(Excerpt& excerpt, const Subject& subject, const Search& search, events::Sink& sink)
         : excerpt_(excerpt),
           search_(search),
-          out_(sink),
+          out_(sink, excerpt.sight()),
           last_change_(excerpt.start()),
           trail_(excerpt, subject, last_change_) {}
 

@@ -122,21 +122,19 @@ void Survey::for_each_catalog(const std::function<void(const Catalog&)>& visit) 
     ScratchWorld schema(excerpt_.world().catalog());
     for (const auto& change : schema_changes_) {
         if (std::holds_alternative<records::Redefine>(change)) {
-            visit(schema.catalog());
+            visit(sight().part_of(schema.catalog()));
         }
         invariant(schema.apply(change).has_value(), "what was applied once can be again");
     }
-    visit(schema.catalog());
+    visit(sight().part_of(schema.catalog()));
 }
 
 Catalog Survey::with_later_definitions(const Catalog& catalog) const {
-    Catalog longer;
-    for (const Component* component : catalog.all()) {
-        invariant(longer.adopt(*component).has_value(), "a catalog can be rebuilt");
-    }
+    Catalog longer = sight().part_of(catalog);
     for (const auto& change : schema_changes_) {
         if (const auto* define = std::get_if<records::Define>(&change);
-            define != nullptr && index_of(define->definition.id) >= catalog.id_bound()) {
+            define != nullptr && sight().sees(define->definition.id) &&
+            index_of(define->definition.id) >= catalog.id_bound()) {
             (void)longer.adopt(define->definition);
         }
     }
@@ -149,14 +147,14 @@ Result<std::optional<Lineage>> Survey::lineage(const std::optional<std::string>&
         return std::optional<Lineage>{};
     }
     Lineage found;
-    std::string why_not;
+    Error why_not;
     for_each_catalog([&](const Catalog& catalog) {
         if (const auto added = add_meaning(found, catalog, *name, fields); !added) {
-            why_not = added.error().message;
+            why_not = added.error();
         }
     });
     if (found.ids.empty()) {
-        return Error{ErrorCode::invalid_argument, why_not};
+        return sight().refusal_for(why_not);
     }
     follow_migrations(found);
     return std::optional{std::move(found)};
@@ -209,6 +207,7 @@ Result<std::set<Entity>> Survey::entities(const std::string& text) const {
         if (const auto valid = check_entity_name(text); !valid) {
             return Error{ErrorCode::invalid_argument, valid.error().message};
         }
+        ECSD_TRY(sight().check_names("finding an entity by its name"));
         if (const auto& holders = holders_.at(text); !holders.empty()) {
             return holders;
         }

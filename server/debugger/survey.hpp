@@ -25,7 +25,8 @@ struct Lineage {
 };
 
 /// Looks ahead from an excerpt's start to the journal's end, without replaying, to learn what the
-/// user's words mean. A component or an entity may appear only late in history.
+/// user's words mean. A component or an entity may appear only late in history. Its catalogs
+/// have only what the excerpt's token may see.
 class Survey {
 public:
     /// `entities` are the handles and names that will be asked about. The excerpt's player must
@@ -33,6 +34,8 @@ public:
     Survey(const Excerpt& excerpt, const std::vector<std::string>& entities);
     Survey(const Excerpt& excerpt, const std::optional<std::string>& entity)
         : Survey(excerpt, entity ? std::vector{*entity} : std::vector<std::string>{}) {}
+
+    const Sight& sight() const { return excerpt_.sight(); }
 
     /// Visits the catalog as it is before each migration, and at the end.
     void for_each_catalog(const std::function<void(const Catalog&)>& visit) const;

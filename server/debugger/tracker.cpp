@@ -30,12 +30,13 @@ world::Values row_of(const world::Values& part, std::size_t row) {
 
 }  // namespace
 
-Tracker::Tracker(events::Sink& sink, const world::World& world, const std::set<Entity>& entities,
+Tracker::Tracker(events::Sink& sink, const Excerpt& excerpt, const std::set<Entity>& entities,
                  std::optional<Lineage> only)
-    : out_(sink),
+    : out_(sink, excerpt.sight()),
       interest_{.entities = entities},
-      scratch_(world.catalog()),
+      scratch_(excerpt.world().catalog()),
       only_(std::move(only)) {
+    const auto& world = excerpt.world();
     std::uint32_t slot = 0;
     for (const Entity entity : entities) {
         Copy& copy = copies_[entity] = {.handle = {slot++, 1}};

@@ -9,6 +9,7 @@
 
 #include "debugger/change_record.hpp"
 #include "debugger/emitting/change.hpp"
+#include "debugger/excerpt.hpp"
 #include "debugger/scratch_world.hpp"
 #include "debugger/survey.hpp"
 #include "journal/files/interest.hpp"
@@ -22,8 +23,8 @@ namespace ecsd::debugger {
 /// takes them through a request write by write.
 class Tracker {
 public:
-    /// Starts at the moment of `world`. With `only`, it says nothing of other components.
-    Tracker(events::Sink& sink, const world::World& world, const std::set<Entity>& entities,
+    /// Starts where the excerpt's player stands. With `only`, it says nothing of other components.
+    Tracker(events::Sink& sink, const Excerpt& excerpt, const std::set<Entity>& entities,
             std::optional<Lineage> only);
 
     /// All of a change or a sample, under its heading.
@@ -92,7 +93,9 @@ private:
     bool is_alive(const Copy& copy) const {
         return scratch_.world().entities().contains(copy.handle);
     }
-    bool shows(ComponentId id) const { return !only_ || only_->ids.contains(id); }
+    bool shows(ComponentId id) const {
+        return out_.sight().sees(id) && (!only_ || only_->ids.contains(id));
+    }
     /// Nothing if the copy lacks the component or field, or that is not shown.
     std::optional<events::Value> shown_value(Emitter& out, Entity handle, ComponentId id) const;
 

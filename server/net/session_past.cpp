@@ -36,7 +36,7 @@ Result<void> Session::turn_to_past(const Frame& greeting, Frame welcome) {
                       : search->follow() ? ReaderKind::feed
                                          : ReaderKind::search;
     const auto question = search != nullptr ? greeting.bytes() : std::as_bytes(std::span{view(at)});
-    auto reader = service_.readers.open(kind, question, peer_.connection, wake_);
+    auto reader = service_.readers.open(kind, question, peer_.connection, *peer_.rights, wake_);
     ECSD_TRY(reader);
     past_ = std::move(*reader);
     if (kind == ReaderKind::moment) {

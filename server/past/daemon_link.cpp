@@ -1,12 +1,15 @@
 #include "past/daemon_link.hpp"
 
 #include <array>
+#include <memory>
 #include <memory_resource>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include <sys/socket.h>
 
+#include "access/rights_codec.hpp"
 #include "base/failure.hpp"
 #include "journal/disk/disk.hpp"
 
@@ -45,11 +48,15 @@ std::optional<DaemonLink> DaemonLink::accept() {
         return std::nullopt;
     }
     link.path_.resize(link.task_.path_bytes);
+    std::vector<std::byte> rights(link.task_.rights_bytes);
     link.question_ = Frame(link.task_.question_bytes, std::pmr::new_delete_resource());
     link.committed_ = link.task_.last_index;
-    if (!receive(std::span{link.path_}) || !receive(link.question_.bytes())) {
+    if (!receive(std::span{link.path_}) || !receive(std::span{rights}) ||
+        !receive(link.question_.bytes())) {
         return std::nullopt;
     }
+    link.rights_ = std::make_shared<const access::Rights>(
+        access::decode_rights(*flatbuffers::GetRoot<wire::Rights>(rights.data())));
     return link;
 }
 

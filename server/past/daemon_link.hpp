@@ -9,6 +9,7 @@
 
 #include <ecsd/result.hpp>
 
+#include "access/rights.hpp"
 #include "journal/files/archive.hpp"
 #include "net/readers/task.hpp"
 #include "replay/recording.hpp"
@@ -23,6 +24,8 @@ public:
     static std::optional<DaemonLink> accept();
 
     const net::ReaderTask& task() const noexcept { return task_; }
+    /// Those of the client who asks.
+    const access::SharedRights& rights() const noexcept { return rights_; }
     const Frame& question() const noexcept { return question_; }
 
     Result<journal::Archive> open_files() const;
@@ -35,6 +38,7 @@ public:
 private:
     net::ReaderTask task_;
     std::string path_;
+    access::SharedRights rights_;
     Frame question_;
     std::uint64_t committed_ = 0;
     std::chrono::steady_clock::time_point last_news_;

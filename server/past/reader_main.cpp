@@ -56,7 +56,8 @@ void answer_search(DaemonLink& daemon) {
          .send = [](const Frame& frame) { return send_to_daemon(frame.bytes()); },
          .asked = daemon.task().asked,
          .asked_index = daemon.task().last_index,
-         .earliest = daemon.task().earliest.value_or(Sequence{})});
+         .earliest = daemon.task().earliest.value_or(Sequence{}),
+         .rights = daemon.rights()});
 }
 
 Result<void> answer(DaemonLink& daemon) {

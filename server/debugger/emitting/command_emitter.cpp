@@ -172,7 +172,7 @@ void CommandEmitter::emit(const records::Revive& revive) const {
 void CommandEmitter::emit(const records::Update& update) const {
     auto shown = select(update.entities);
     add_assignments(shown.command, update.assignments);
-    finish(Kind::update, std::move(shown), shows(update.assignments));
+    finish(Kind::update, std::move(shown), shows(update.assignments), &update.assignments);
 }
 
 void CommandEmitter::emit(const records::UpdateMatches& update) const {
@@ -186,7 +186,7 @@ void CommandEmitter::emit(const records::UpdateMatches& update) const {
     filter.without = component_names(catalog_, update.filter.none_of);
     filter.where = update.filter.condition.empty() ? "" : update.filter.text;
     filter.count = update.match_count;
-    out_.emit(Kind::update, std::move(command));
+    out_.emit(Kind::update, std::move(command), {&catalog_, &update.assignments, &update.filter});
 }
 
 bool CommandEmitter::shows(const records::Assignments& assignments) const {
@@ -239,9 +239,10 @@ void CommandEmitter::emit_writes(Kind kind, Shown shown,
     finish(kind, std::move(shown), !paths.empty());
 }
 
-void CommandEmitter::finish(Kind kind, Shown shown, bool has_component) const {
+void CommandEmitter::finish(Kind kind, Shown shown, bool has_component,
+                            const records::Assignments* assignments) const {
     if (!shown.rows.empty() && (components_ == nullptr || has_component)) {
-        out_.emit(kind, std::move(shown.command));
+        out_.emit(kind, std::move(shown.command), {&catalog_, assignments});
     }
 }
 

@@ -46,7 +46,8 @@ private:
     bool shows(const records::Assignments& assignments) const;
     Shown select(records::Entities entities, records::Causes causes = {}) const;
     void emit_writes(events::Kind kind, Shown shown, std::span<const world::Values> values) const;
-    void finish(events::Kind kind, Shown shown, bool has_component = false) const;
+    void finish(events::Kind kind, Shown shown, bool has_component = false,
+                const records::Assignments* assignments = nullptr) const;
 
     Emitter& out_;
     const Catalog& catalog_;

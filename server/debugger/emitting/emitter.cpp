@@ -12,8 +12,9 @@ constexpr std::uint32_t headings_per_flush = 1024;
 events::Heading owned(const Heading& heading) {
     events::Heading copy{heading.sequence, heading.time};
     if (const auto& who = heading.origin) {
-        copy.origin = events::Origin{std::string{who->client}, who->id, std::string{who->address},
-                                     who->connection, std::string{who->note}};
+        copy.origin = events::Origin{std::string{who->client},  who->id,
+                                     std::string{who->address}, who->connection,
+                                     std::string{who->note},    std::string{who->token}};
     }
     return copy;
 }
@@ -38,9 +39,14 @@ void Emitter::introduce(const Heading& heading) {
     }
 }
 
-void Emitter::emit(events::Kind kind, events::Event::Detail detail) {
+void Emitter::emit(events::Kind kind, events::Event::Detail detail, const Meaning& meaning) {
+    if (!censor(sight_, kind, detail, meaning)) {
+        return;
+    }
     if (heading_ && !shared_heading_) {
-        shared_heading_ = std::make_shared<const events::Heading>(owned(*heading_));
+        auto heading = owned(*heading_);
+        censor(sight_, heading);
+        shared_heading_ = std::make_shared<const events::Heading>(std::move(heading));
     }
     sink_.take({kind, shared_heading_, std::move(detail)});
 }

@@ -4,10 +4,13 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include <ecsd/event.hpp>
 
 #include "base/wall_time.hpp"
+#include "debugger/rights/censor.hpp"
+#include "debugger/rights/sight.hpp"
 #include "history/sink.hpp"
 #include "records/origin.hpp"
 #include "values/component_value.hpp"
@@ -22,14 +25,16 @@ struct Heading {
     std::optional<records::Origin> origin{};
 };
 
-/// Makes events that own their parts out of views of a world and its records. A heading with no
-/// events costs next to nothing.
+/// Makes events that own their parts out of views of a world and its records. Its sink gets only
+/// what may be seen. A heading with no events is not shown, and costs next to nothing.
 class Emitter {
 public:
-    explicit Emitter(events::Sink& sink) : sink_(sink) {}
+    Emitter(events::Sink& sink, Sight sight) : sink_(sink), sight_(std::move(sight)) {}
+
+    const Sight& sight() const { return sight_; }
 
     void introduce(const Heading& heading);
-    void emit(events::Kind kind, events::Event::Detail detail = {});
+    void emit(events::Kind kind, events::Event::Detail detail = {}, const Meaning& meaning = {});
 
     /// One copy serves all of a component's values, until it changes.
     std::shared_ptr<const Component> describe(const Component& component);
@@ -39,6 +44,7 @@ public:
 
 private:
     events::Sink& sink_;
+    Sight sight_;
     std::optional<Heading> heading_;
     /// Made from that for its first event.
     std::shared_ptr<const events::Heading> shared_heading_;

@@ -68,7 +68,8 @@ Result<std::optional<Lineage>> lineage_so_far(const Survey& survey, const Inquir
 }
 
 /// It lists what the journal has, as `run_journal` does, and then each new record. When one of
-/// those changes what the filters mean, it begins again from there, with a new survey.
+/// those changes what the filters mean, or what the token may see, it begins again from there, with
+/// a new survey.
 class Feed {
 public:
     Feed(Search search, const SearchHost& host, events::Sink& sink)
@@ -126,7 +127,7 @@ private:
         ECSD_TRY(recording);
         const auto chosen = choose_start(*recording);
         ECSD_TRY(chosen);
-        const Inquiry inquiry{search_, *recording, host_.earliest};
+        const Inquiry inquiry{search_, *recording, host_.earliest, host_.rights};
         const auto opened = Excerpt::open(inquiry, *chosen);
         ECSD_TRY(opened);
         const Excerpt& excerpt = **opened;

@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include "access/rights_codec.hpp"
 #include "base/failure.hpp"
 #include "base/raw_bytes.hpp"
 #include "net/service.hpp"
@@ -21,11 +22,12 @@ void Readers::stop() noexcept {
 
 Result<std::unique_ptr<Reader>> Readers::open(ReaderKind kind, std::span<const std::byte> question,
                                               std::uint64_t connection,
+                                              const access::Rights& rights,
                                               std::function<void()> wake) {
     ECSD_TRY(check_room(kind));
     auto reader = std::make_unique<Reader>(service_, kind, service_.store.durability().expose(),
                                            std::move(wake));
-    reader->send(encode_task(*reader, question, connection));
+    reader->send(encode_task(*reader, question, connection, rights));
     all_.push_back(reader.get());
     advance();
     return reader;
@@ -35,13 +37,14 @@ Result<std::unique_ptr<ReaderJob>> Readers::ask(std::span<const std::byte> quest
                                                 std::size_t max_answer_bytes,
                                                 ReaderJob::Done done) {
     auto job = std::make_unique<ReaderJob>(max_answer_bytes, std::move(done));
-    auto reader = open(ReaderKind::job, question, 0, [this, weak = std::weak_ptr(job->self_)] {
-        launcher_->post([weak] {
-            if (const auto alive = weak.lock()) {
-                (*alive)->poll();
-            }
-        });
-    });
+    auto reader = open(ReaderKind::job, question, 0, *access::unrestricted(),
+                       [this, weak = std::weak_ptr(job->self_)] {
+                           launcher_->post([weak] {
+                               if (const auto alive = weak.lock()) {
+                                   (*alive)->poll();
+                               }
+                           });
+                       });
     ECSD_TRY(reader);
     job->reader_ = std::move(*reader);
     return job;
@@ -77,11 +80,13 @@ Result<void> Readers::check_room(ReaderKind kind) const {
 }
 
 Frame Readers::encode_task(const Reader& reader, std::span<const std::byte> question,
-                           std::uint64_t connection) const {
+                           std::uint64_t connection, const access::Rights& rights) const {
     const auto& source = source_.value();
     const auto given_memory = service_.limits.past.memory_bytes;
     const auto usual_memory =
         std::max(2 * service_.store.memory().bytes(), ReaderLimits::least_default_memory_bytes);
+    flatbuffers::FlatBufferBuilder granted;
+    granted.Finish(access::encode_rights(granted, rights));
     const ReaderTask task{.kind = reader.kind(),
                           .daemon = getpid(),
                           .last_index = static_cast<std::uint64_t>(reader.known_),
@@ -94,12 +99,17 @@ Frame Readers::encode_task(const Reader& reader, std::span<const std::byte> ques
                           .request_limits = service_.store.limits(),
                           .frame_bytes = service_.limits.frame_bytes,
                           .path_bytes = source.path.size(),
+                          .rights_bytes = granted.GetSize(),
                           .question_bytes = question.size()};
-    Frame bytes(sizeof task + task.path_bytes + task.question_bytes, &service_.buffers);
+    Frame bytes(sizeof task + task.path_bytes + task.rights_bytes + task.question_bytes,
+                &service_.buffers);
     store(bytes.bytes().data(), task);
-    const auto rest = bytes.bytes().subspan(sizeof task);
-    std::ranges::copy(question,
-                      std::ranges::copy(std::as_bytes(std::span{source.path}), rest.begin()).out);
+    std::byte* end = bytes.bytes().data() + sizeof task;
+    for (const auto part :
+         {std::as_bytes(std::span{source.path}),
+          std::as_bytes(std::span{granted.GetBufferPointer(), task.rights_bytes}), question}) {
+        end = std::ranges::copy(part, end).out;
+    }
     return bytes;
 }
 

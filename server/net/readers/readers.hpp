@@ -13,6 +13,7 @@
 #include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
+#include "access/rights.hpp"
 #include "net/readers/job.hpp"
 #include "net/readers/launcher.hpp"
 #include "net/readers/reader.hpp"
@@ -52,9 +53,10 @@ public:
     /// Kills all processes, and tells nobody. The launcher is no longer used.
     void stop() noexcept;
 
-    /// `connection` is that of the client who asks. See `Reader` for `wake`.
+    /// `connection` and `rights` are those of the client who asks. See `Reader` for `wake`.
     Result<std::unique_ptr<Reader>> open(ReaderKind kind, std::span<const std::byte> question,
-                                         std::uint64_t connection, std::function<void()> wake);
+                                         std::uint64_t connection, const access::Rights& rights,
+                                         std::function<void()> wake);
 
     /// Has a reader call `past::run_job`. Unless this fails, `done` is called once, later.
     Result<std::unique_ptr<ReaderJob>> ask(std::span<const std::byte> question,
@@ -72,7 +74,7 @@ private:
 
     Result<void> check_room(ReaderKind kind) const;
     Frame encode_task(const Reader& reader, std::span<const std::byte> question,
-                      std::uint64_t connection) const;
+                      std::uint64_t connection, const access::Rights& rights) const;
     bool has_memory_for_another() const;
     void start_if_possible(Reader& reader);
     void make_room(Reader::Time now);

@@ -14,8 +14,9 @@
 // What the daemon and a reader say to each other. Both are the same executable, so a struct can
 // travel as its bytes.
 //
-// The daemon sends a `ReaderTask`, the directory's path and the question. The reader answers in the
-// frames of the protocol, and ends with status 0 if it has said all that it had to.
+// The daemon sends a `ReaderTask`, the directory's path, the asker's `wire::Rights` and the
+// question. The reader answers in the frames of the protocol, and ends with status 0 if it has said
+// all that it had to.
 
 namespace ecsd::net {
 
@@ -56,6 +57,7 @@ struct ReaderTask {
     std::uint64_t frame_bytes = 0;
 
     std::size_t path_bytes = 0;
+    std::size_t rights_bytes = 0;
     std::size_t question_bytes = 0;
 };
 

@@ -79,7 +79,7 @@ struct Stage : ServiceFixture, net::Launcher, commands::Durability {
     Ticket readable() const override { return written; }
 
     std::unique_ptr<net::Reader> open(ReaderKind kind) {
-        return service.readers.open(kind, {}, 1, [] {}).value();
+        return service.readers.open(kind, {}, 1, *access::unrestricted(), [] {}).value();
     }
     void pass(std::chrono::microseconds duration) {
         time += duration;
@@ -179,7 +179,8 @@ TEST_CASE("however readers come and go, they start in order and never pass their
             stage.reap();
         } else {
             const auto kind = random.one_in(4) ? ReaderKind::feed : ReaderKind::search;
-            if (auto reader = stage.service.readers.open(kind, {}, step, [] {})) {
+            if (auto reader =
+                    stage.service.readers.open(kind, {}, step, *access::unrestricted(), [] {})) {
                 open.push_back(std::move(*reader));
             }
         }
@@ -205,7 +206,8 @@ TEST_CASE("only so many wait for a reader, and only for so long") {
     stage.service.limits.past.readers = 1;
     std::vector<std::unique_ptr<net::Reader>> open(1 + ReaderLimits::waiting);
     std::ranges::generate(open, [&] { return stage.open(ReaderKind::search); });
-    const auto refused = stage.service.readers.open(ReaderKind::moment, {}, 1, [] {});
+    const auto refused =
+        stage.service.readers.open(ReaderKind::moment, {}, 1, *access::unrestricted(), [] {});
     REQUIRE_FALSE(refused);
     CHECK_THAT(refused.error().message, contains("64 clients already wait"));
     const auto feed = stage.open(ReaderKind::feed);
