@@ -76,11 +76,12 @@ public:
                                 const RestoreOptions& options = {});
 
     /// Another client, which reads this world as it was at a moment: a sequence number, a label, an
-    /// RFC 3339 time, or how long ago, as in `1h`. It needs a data directory and the main token.
+    /// RFC 3339 time, or how long ago, as in `1h`. It needs a data directory, and a token with
+    /// `history`.
     Result<Client> at(std::string_view moment) const;
 
-    // Searches of history, which need a server with a data directory, and its main token. What is
-    // wrong with a name or a moment is the first thing that the stream gives.
+    // Searches of history, which need a server with a data directory, and a token with `history`.
+    // What is wrong with a name or a moment is the first thing that the stream gives.
 
     /// Each change to an entity, with old and new values. A name covers all that have held it.
     Result<EventStream> history(Entity entity, const HistoryOptions& options = {}) const;

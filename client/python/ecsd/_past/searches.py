@@ -23,7 +23,7 @@ _Kind = wire.SearchKind
 
 
 class Searches:
-    """Each search has a connection of its own, and needs the server's main token.
+    """Each search has a connection of its own, and needs a token with `history`.
 
     `since` and `until` are moments, as for `at`. Both are inclusive.
     """
