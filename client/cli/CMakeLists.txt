@@ -4,4 +4,4 @@ add_subdirectory(terminal)
 
 ecsd_program(ecsctl ecsd_client ecsd_completion_scripts ecsd_expressions ecsd_history_printing
     ecsd_http ecsd_import ecsd_inspector ecsd_schema_file ecsd_terminal ecsd_notation
-    CLI11::CLI11)
+    ecsd_tokens CLI11::CLI11)

@@ -46,8 +46,9 @@ Result<void> run_with_current_schema(const Command& command, const Arguments& ar
 }
 
 Result<void> run_command(const Command& command, Arguments arguments, Output& output) {
-    // A shell runs `completion` as it starts, whatever the state of the token.
-    if (command.run != run_completion) {
+    // These use no server. A shell runs `completion` as it starts, and `token` may be making the
+    // file that ECSD_TOKEN_FILE names.
+    if (command.run != run_completion && command.run != run_token) {
         ECSD_TRY(read_token(arguments));
     }
     ECSD_TRY(read_parameter_flags(arguments));

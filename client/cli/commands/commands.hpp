@@ -59,6 +59,7 @@ Result<void> run_journal(const Arguments& arguments, Output& output);
 Result<void> run_diff(const Arguments& arguments, Output& output);
 Result<void> run_find(const Arguments& arguments, Output& output);
 
+Result<void> run_token(const Arguments& arguments, Output& output);
 Result<void> run_completion(const Arguments& arguments, Output& output);
 
 /// `ecsctl __complete BEFORE AFTER`, which the scripts in completion/ run with the text on either

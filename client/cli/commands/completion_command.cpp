@@ -6,6 +6,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "access/rights.hpp"
+#include "access/tokens/access_file.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
@@ -33,8 +35,32 @@ void offer_flags(const std::vector<Flag>& flags, Offers& offers) {
     }
 }
 
+Offers offer_rights(std::string_view text) {
+    const auto lead = text.find_last_of(',') + 1;
+    Offers offers(text.substr(lead));
+    for (const access::Right right : access::every_right) {
+        offers.add(to_string(right), Offers::Ending::open);
+    }
+    if (lead == 0) {
+        offers.add("all");
+    }
+    return offers;
+}
+
+void offer_token_names(const std::string& file, Offers& offers) {
+    if (const auto tokens = access::read_access_file(file)) {
+        for (const access::Token& token : tokens->all()) {
+            offers.add(token.name());
+        }
+    }
+}
+
 Offers offers_from_table(const TypedLine& line) {
+    if (line.placeholder == "RIGHTS|all") {
+        return offer_rights(line.text);
+    }
     Offers offers(line.text);
+    const auto& operands = line.arguments.operands;
     if (line.wanted == TypedLine::Wanted::command) {
         for (const auto& command : commands()) {
             offers.add(command.name, Offers::Ending::closed, command.summary);
@@ -42,6 +68,9 @@ Offers offers_from_table(const TypedLine& line) {
     } else if (line.wanted == TypedLine::Wanted::flag) {
         offer_flags(line.command != nullptr ? line.command->flags : std::vector<Flag>{}, offers);
         offer_flags(global_flags(), offers);
+    } else if (line.placeholder == "NAME" && line.command != nullptr &&
+               line.command->run == run_token && operands.size() > 2 && operands[0] == "remove") {
+        offer_token_names(operands[1], offers);
     } else if (line.wanted == TypedLine::Wanted::value) {
         // In usage, a word in lower case stands for itself.
         for (const auto choice : split(line.placeholder, "|")) {

@@ -101,6 +101,11 @@ struct Arguments {
 
     std::vector<std::string> listen;
     bool insecure = false;
+
+    /// Each entry is a list with commas.
+    std::vector<std::string> reads;
+    std::vector<std::string> writes;
+    std::vector<std::string> may;
 };
 
 }  // namespace ecsd::cli

@@ -318,6 +318,15 @@ const std::vector<Command>& commands() {
          {"step -2", "step"},
          run_step, true},
 
+        {"token", {"add|list|remove FILE [NAME]", 2, 3}, "Keep the named tokens of an access file",
+         {{"--read", "A,B|all", &A::reads, "The components that it may read (those of --write)"},
+          {"--write", "A,B|all", &A::writes, "The components that it may read and write"},
+          {"--may", "RIGHTS|all", &A::may, "What else it may do"}},
+         {"token add access map --read Position,Health --may names > map.token",
+          "token add access ops --write all --may all > ops.token", "token list access",
+          "token remove access map"},
+         run_token},
+
         {"completion", {"bash|zsh", 1, 1}, "Print a script that makes a shell complete ecsctl",
          {},
          {"completion bash > ecsctl.bash", "completion zsh > _ecsctl"},

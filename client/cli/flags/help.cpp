@@ -10,7 +10,7 @@ namespace ecsd::cli {
 namespace {
 
 /// A word of the usage lines, and what it stands for.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 11> terms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 12> terms{{
     {"ENTITY", "ENTITY is a handle, such as 12v3, or a name.\n"},
     {"MOMENT", "MOMENT is a sequence number, a label, an RFC 3339 time, or how long ago: 1h.\n"},
     {"VALUE...",
@@ -27,6 +27,15 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 11> terms{{
      "AGGREGATE is count(), or count, sum, min, max or avg of a value. It may end with\n"
      "\"as NAME\", and so may a key.\n"},
     {"KEYS", "KEYS are values such as Health.hp or @name, with commas between them.\n"},
+    {"RIGHTS",
+     "add prints the new token, of which FILE keeps only a hash. ecsd --access FILE\n"
+     "reads it at the start and on SIGHUP. RIGHTS are these, with commas between them:\n"
+     "  spawn, despawn  create entities; destroy them or set their time to live\n"
+     "  names           see and use entities' names\n"
+     "  schema          define and migrate the components that it may write\n"
+     "  history         search and read the past, and follow the journal\n"
+     "  log             read the log and statistics\n"
+     "  admin           snapshot, mark, back up, and move a replay\n"},
     {"COLLECTION", "A COLLECTION runs from its oldest element to its newest.\n"},
     {"DURATION", "DURATION is a number and a unit, such as 500ms, 5s, 2m or 1h.\n"},
     {"EXPRESSION",

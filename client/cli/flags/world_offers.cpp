@@ -208,8 +208,9 @@ struct NameSource {
 
 constexpr std::string_view whole_word = "\n";
 
-constexpr std::array<NameSource, 12> name_sources{{
+constexpr std::array<NameSource, 13> name_sources{{
     {"A,B", ", ", offer_list},
+    {"A,B|all", ", ", offer_list},
     {"COMPONENT", ", ", offer_components},
     {"COLLECTION", whole_word, offer_collections},
     {"TEMPLATE", whole_word, offer_templates},
@@ -243,6 +244,9 @@ std::optional<Offers> world_offers(const TypedLine& line) {
     const std::string_view text = line.text;
     const auto lead = before_stem(text, source->separators);
     Offers offers(text.substr(lead.size()));
+    if (line.placeholder.ends_with("|all") && lead.empty()) {
+        offers.add("all");
+    }
     auto arguments = line.arguments;
     if (!read_token(arguments)) {
         return offers;

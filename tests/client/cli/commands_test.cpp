@@ -45,7 +45,7 @@ TEST_CASE("every example in the help and in the manual runs") {
         "rename "
         "history journal diff find update despawn query aggregate export log ping stats metrics "
         "hash snapshot mark backup "
-        "undefine "
+        "undefine token "
         "completion; do ecsctl $c --help | grep '^  ecsctl' | grep -v -e --follow -e --listen -e "
         "jq; done");
     CHECK_THAT(from_help, contains("ecsctl hash"));

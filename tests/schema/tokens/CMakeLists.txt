@@ -1,0 +1,1 @@
+ecsd_tests(tokens_tests ecsd_tokens)
