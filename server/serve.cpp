@@ -15,6 +15,7 @@
 #include "journal/journal.hpp"
 #include "listening/resolve.hpp"
 #include "memory/system_memory.hpp"
+#include "net/access_reload.hpp"
 #include "net/sockets/server.hpp"
 #include "readiness.hpp"
 
@@ -57,7 +58,7 @@ void warn_if_exposed(log::Log& log, const Address& address, const net::Tokens& t
     if (!listening::is_beyond_loopback(address)) {
         return;
     }
-    if (tokens.full.empty()) {
+    if (!tokens.are_required()) {
         log.write(log::Level::warn,
                   fmt::format("anyone who can reach {} is admitted with no token (--insecure)",
                               to_string(address)));
@@ -165,6 +166,10 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
     }
     ready += further;
     log_start(engine, world);
+    if (!service.tokens.file().empty()) {
+        // A SIGHUP that came during recovery was ignored.
+        net::reload_access(service);
+    }
     std::fputs(ready.c_str(), stdout);
     std::fflush(stdout);
     if (const auto told = announce_readiness(); !told) {

@@ -54,12 +54,12 @@ Result<Client> connect_to_server(const Arguments& arguments) {
     return client;
 }
 
-Result<Client> connect_briefly(const Arguments& arguments) {
+Options brief_options(const Arguments& arguments) {
     constexpr std::chrono::seconds default_timeout{3};
     auto options = client_options(arguments);
     options.timeout = options.connect_timeout = arguments.timeout.value_or(default_timeout);
     options.reconnect_timeout = {};
-    return connect(options);
+    return options;
 }
 
 Result<RemoteWorld> open_world(const Arguments& arguments) {

@@ -23,7 +23,7 @@ void warn_if_samples_gone(const Moment& moment);
 Result<Client> connect_to_server(const Arguments& arguments);
 
 /// For a look at the server's state: each wait is 3 s without `--timeout`, and it never reconnects.
-Result<Client> connect_briefly(const Arguments& arguments);
+Options brief_options(const Arguments& arguments);
 
 /// A connection, and the components that the server had when it was made.
 struct RemoteWorld {

@@ -12,7 +12,7 @@
 
 #include "http/http_limits.hpp"
 #include "http/library_message.hpp"
-#include "http/party.hpp"
+#include "peer/party.hpp"
 
 namespace ecsd::http {
 namespace {
@@ -74,11 +74,12 @@ MHD_Result Exchange::advance(std::string_view method, std::string_view path,
         return MHD_NO;
     }
     if (route_ == nullptr) {
-        if (const auto refusal = admit(method, path)) {
-            answer_ = response_to(*refusal);
-            return send_answer();
+        if (const auto refusal = find_route(method, path)) {
+            return refuse(*refusal);
         }
-        return MHD_YES;
+    }
+    if (!is_admitted_) {
+        return admit();
     }
     if (!part.empty()) {
         take(part);
@@ -90,7 +91,7 @@ MHD_Result Exchange::advance(std::string_view method, std::string_view path,
     return answer_ ? send_answer() : MHD_YES;
 }
 
-std::optional<Refusal> Exchange::admit(std::string_view method, std::string_view path) {
+std::optional<Refusal> Exchange::find_route(std::string_view method, std::string_view path) {
     const auto route = std::ranges::find_if(venue_.routes, [&](const Route& candidate) {
         // The library leaves the body out of the answer to a HEAD.
         return candidate.path == path &&
@@ -101,25 +102,52 @@ std::optional<Refusal> Exchange::admit(std::string_view method, std::string_view
     if (auto refusal = venue_.guard.check_user(socket_)) {
         return refusal;
     }
-    if (auto refusal =
-            venue_.guard.check(credentials_of(connection_), !exists || route->is_public)) {
+    const auto credentials = credentials_of(connection_);
+    if (auto refusal = venue_.guard.check(credentials, !exists || route->is_public)) {
         return refusal;
     }
     if (!exists) {
         return Refusal{404, "there is no such page"};
     }
+    route_ = &*route;
+    if (!route->is_public && venue_.guard.needs_token) {
+        token_ = bearer_token(credentials);
+        check_.emplace(venue_.gate, token_, place_.party, [this] { resume(); });
+        place_.deadline = Clock::now() + access::max_guess_wait + transfer_timeout;
+    }
+    return std::nullopt;
+}
+
+/// The library reads no body meanwhile. Once it is resumed, it starts the request again.
+MHD_Result Exchange::admit() {
+    if (check_) {
+        if (!check_->go_on()) {
+            suspend();
+            return MHD_YES;
+        }
+        const auto refusal = check_->refusal();
+        check_.reset();
+        if (refusal) {
+            return refuse(*refusal);
+        }
+    }
     const auto has = [&](const char* name) { return !header_of(connection_, name).empty(); };
     if (has("Transfer-Encoding") || has("Content-Encoding") ||
-        (route->method == Method::post && !has("Content-Length"))) {
-        return Refusal{411, "a body needs a Content-Length, and no encoding"};
+        (route_->method == Method::post && !has("Content-Length"))) {
+        return refuse({411, "a body needs a Content-Length, and no encoding"});
     }
-    route_ = &*route;
-    if (!route->is_public) {
+    is_admitted_ = true;
+    if (!route_->is_public) {
         // Behind a proxy, strangers come from the same address.
         place_.party += ", admitted";
         place_.deadline = Clock::now() + transfer_timeout;
     }
-    return std::nullopt;
+    return MHD_YES;
+}
+
+MHD_Result Exchange::refuse(const Refusal& refusal) {
+    answer_ = response_to(refusal);
+    return send_answer();
 }
 
 /// The rest of a body that is refused is read and dropped, since a sender that is cut off does not
@@ -154,13 +182,17 @@ void Exchange::call_handler() {
     place_.deadline.reset();
     suspend();
     venue_.on_worker([&venue = venue_, self = weak_from_this(), route = route_, socket = socket_,
-                      parameters = parameters_of(connection_), body = std::move(body_)] {
+                      parameters = parameters_of(connection_), body = std::move(body_),
+                      token = token_] {
         const auto is_abandoned = [&] { return venue.stopping || has_hung_up(socket); };
         tell(venue, self,
-             [answer = run_handler(*route, {parameters, body, is_abandoned})](
+             [answer = run_handler(*route, {parameters, body, token, is_abandoned})](
                  Exchange& exchange) mutable {
                  // The library never ends a suspended connection, so this is always reached.
                  --exchange.venue_.calls;
+                 if (answer.status == 401) {
+                     exchange.venue_.gate.forget(exchange.token_);
+                 }
                  exchange.answer_ = std::move(answer);
                  exchange.resume();
              });
@@ -247,6 +279,10 @@ void Exchange::hang_up() {
     hung_up_ = true;
     drop_body();
     ::shutdown(socket_, SHUT_RDWR);
+    if (check_) {
+        check_.reset();
+        tell(venue_, weak_from_this(), std::mem_fn(&Exchange::resume));
+    }
 }
 
 }  // namespace ecsd::http

@@ -15,6 +15,7 @@
 #include "http/http_server.hpp"
 #include "http/places.hpp"
 #include "http/stream_pipe.hpp"
+#include "http/token_gate.hpp"
 
 namespace ecsd::http {
 
@@ -28,6 +29,7 @@ struct Venue {
     /// Has the thread that runs the library do the task, and then run the library.
     std::function<void(Task)> on_loop;
     Places places;
+    TokenGate gate;
 
     std::size_t calls = 0;
     std::size_t streams = 0;
@@ -49,11 +51,13 @@ public:
 
     /// Makes a stream's sends fail from now on.
     void end_stream();
-    /// Hands the connection back to the library, if it was set aside to wait for a worker.
+    /// Hands the connection back to the library, if it was set aside to wait.
     void resume();
 
 private:
-    std::optional<Refusal> admit(std::string_view method, std::string_view path);
+    std::optional<Refusal> find_route(std::string_view method, std::string_view path);
+    MHD_Result admit();
+    MHD_Result refuse(const Refusal& refusal);
     void take(std::string_view part);
     void call_handler();
     MHD_Result send_answer();
@@ -72,6 +76,9 @@ private:
     bool hung_up_ = false;
 
     const Route* route_ = nullptr;
+    std::string token_;
+    std::optional<TokenCheck> check_;
+    bool is_admitted_ = false;
     std::string body_;
     std::optional<Response> answer_;
     std::shared_ptr<StreamPipe> pipe_;

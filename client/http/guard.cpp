@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "peer/peer_user.hpp"
-#include "wire/token.hpp"
 
 namespace ecsd::http {
 namespace {
@@ -22,14 +21,15 @@ bool is_own_origin(const Credentials& given) {
            equal_ignoring_case(given.origin, "https://" + given.host);
 }
 
-std::string_view bearer_token(std::string_view authorization) {
-    constexpr std::string_view scheme = "Bearer ";
-    return equal_ignoring_case(authorization.substr(0, scheme.size()), scheme)
-               ? authorization.substr(scheme.size())
-               : std::string_view{};
-}
-
 }  // namespace
+
+std::string bearer_token(const Credentials& given) {
+    constexpr std::string_view scheme = "Bearer ";
+    const std::string_view header = given.authorization;
+    return equal_ignoring_case(header.substr(0, scheme.size()), scheme)
+               ? std::string(trimmed(header.substr(scheme.size())))
+               : std::string();
+}
 
 bool is_loopback_name(std::string_view host) {
     const std::string name(host);
@@ -43,7 +43,7 @@ bool is_loopback_name(std::string_view host) {
 }
 
 std::optional<Refusal> Guard::check_user(int socket) const {
-    if (!token.empty() || insecure) {
+    if (needs_token || insecure) {
         return std::nullopt;
     }
     const auto own = check_peer_is_own_user_or_root(socket);
@@ -66,12 +66,9 @@ std::optional<Refusal> Guard::check(const Credentials& given, bool is_public) co
         !given.fetch_site.empty() && given.fetch_site != "none" && !same_origin && !follows_link;
     // A proxy may have rewritten Host. With a token to check as well, the browser's word will do.
     const bool foreign_origin =
-        !given.origin.empty() && !is_own_origin(given) && (token.empty() || !same_origin);
+        !given.origin.empty() && !is_own_origin(given) && (!needs_token || !same_origin);
     if (foreign_site || foreign_origin) {
         return Refusal{403, "requests from other websites are refused"};
-    }
-    if (!is_public && !token.empty() && !tokens_match(bearer_token(given.authorization), token)) {
-        return Refusal{401, "this needs the token, as Authorization: Bearer TOKEN"};
     }
     return std::nullopt;
 }

@@ -18,16 +18,19 @@ struct Credentials {
     std::string authorization;
 };
 
+/// Empty if the request has none.
+std::string bearer_token(const Credentials& given);
+
 struct Refusal {
     int status;
     std::string reason;
 };
 
-/// Keeps out other websites, which can make a browser send requests to any address, and whoever
-/// lacks the token. Where there is no token, it keeps out other users.
+/// Keeps out other websites, which can make a browser send requests to any address. Where no token
+/// is needed, it keeps out other users.
 struct Guard {
     bool on_loopback = true;
-    std::string_view token;
+    bool needs_token = false;
     bool insecure = false;
 
     std::optional<Refusal> check_user(int socket) const;

@@ -22,6 +22,10 @@ inline constexpr std::size_t max_calls = max_connections / 2;
 /// A stream keeps its thread, so half of them are left for other requests.
 inline constexpr std::size_t max_streams = worker_threads / 2;
 
+/// Tokens that the daemon is being asked about at once. Their threads do nothing else, so that
+/// strangers cannot hold up those who have been admitted.
+inline constexpr std::size_t checking_threads = 4;
+
 /// From connecting to the end of the headers.
 inline constexpr std::chrono::seconds head_timeout{5};
 /// A body or an answer has this long, and a second more for each `min_bytes_per_second` of it. No

@@ -51,11 +51,17 @@ class Server {
 public:
     explicit Server(const Site& site)
         : venue_{.routes = site.routes,
-                 .guard = {std::ranges::all_of(site.addresses, is_on_loopback), site.token,
-                           site.insecure},
+                 .guard = {std::ranges::all_of(site.addresses, is_on_loopback),
+                           site.check_token != nullptr, site.insecure},
                  .on_worker = [this](Venue::Task task) { asio::post(workers_, std::move(task)); },
                  .on_loop = [this](Venue::Task task) { post_to_loop(std::move(task)); },
-                 .places = {affordable_connections(), max_held_bytes}} {}
+                 .places = {affordable_connections(), max_held_bytes},
+                 .gate = TokenGate(
+                     {site.check_token,
+                      [this](Venue::Task task) { asio::post(checkers_, std::move(task)); },
+                      [this](Venue::Task task) { post_to_loop(std::move(task)); }, Clock::now})} {
+        venue_.gate.remember(site.trusted_token);
+    }
 
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
@@ -184,6 +190,7 @@ private:
     }
 
     void run_library() {
+        venue_.gate.advance();
         MHD_run(library_);
         venue_.places.drop_overdue(Clock::now());
         if (exchanges_.empty() || venue_.stopping) {
@@ -211,7 +218,9 @@ private:
             exchange->end_stream();
         }
         workers_.stop();
+        checkers_.stop();
         workers_.join();
+        checkers_.join();
         io_.restart();
         io_.poll();
         // The library cannot stop while it has a suspended connection.
@@ -229,6 +238,7 @@ private:
     Venue venue_;
     std::unordered_map<MHD_Connection*, std::shared_ptr<Exchange>> exchanges_;
     asio::thread_pool workers_{worker_threads};
+    asio::thread_pool checkers_{checking_threads};
     MHD_Daemon* library_ = nullptr;
 };
 
@@ -238,7 +248,7 @@ Result<void> check_address(const Address& address, const Site& site) {
                        "cannot serve HTTP on {}: give HOST:PORT. For TLS, put a proxy in front",
                        printable(to_string(address)));
     }
-    if (site.token.empty() && !site.insecure && !is_on_loopback(address)) {
+    if (!site.check_token && !site.insecure && !is_on_loopback(address)) {
         return failure(ErrorCode::invalid_argument,
                        "{} is beyond loopback, so it needs a token (--token-file, ECSD_TOKEN or "
                        "ECSD_TOKEN_FILE), or --insecure to admit everyone",

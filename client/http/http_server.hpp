@@ -17,6 +17,8 @@ struct Request {
     /// From the query string. Of a name that is repeated, the first.
     std::map<std::string, std::string, std::less<>> parameters;
     std::string_view body;
+    /// The visitor's. Empty if the site needs none.
+    std::string token{};
     /// For a handler that takes long: whether the sender has hung up, or the server is stopping.
     std::function<bool()> is_abandoned = [] { return false; };
 
@@ -54,10 +56,13 @@ struct Route {
 struct Site {
     /// Each is `HOST:PORT`; port 0 picks a free one.
     std::vector<Address> addresses;
-    /// What requests must bring as `Authorization: Bearer`. With none, the addresses must be on
-    /// loopback, and only this process's user and root are admitted.
-    std::string token;
-    /// With no token, admits everyone, on any address.
+    /// If it is set, requests must bring a token that it accepts, as `Authorization: Bearer`. See
+    /// token_gate.hpp. Otherwise the addresses must be on loopback, and only this process's user
+    /// and root are admitted.
+    std::function<Result<void>(const std::string&)> check_token;
+    /// It needs no check, until a handler answers it with status 401.
+    std::string trusted_token;
+    /// If no token is needed, admits everyone, on any address.
     bool insecure = false;
     std::vector<Route> routes;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <thread>
@@ -12,6 +13,7 @@
 #include <ecsd/client.hpp>
 
 #include "base/failure.hpp"
+#include "http/visitor.hpp"
 #include "inspector/messages.hpp"
 #include "json/json_object.hpp"
 #include "notation/description_json.hpp"
@@ -42,8 +44,10 @@ public:
         greet();
         ECSD_TRY(report_world(true));
         const bool resumes = epoch == std::to_string(client_.position().epoch);
-        ECSD_TRY(report_lines(client_.read_log(
-            {.first = resumes ? next_line : 0, .tail = max_log_lines, .follow = true})));
+        if (may("log")) {
+            ECSD_TRY(report_lines(client_.read_log(
+                {.first = resumes ? next_line : 0, .tail = max_log_lines, .follow = true})));
+        }
         for (bool with_stats = false; is_read_; with_stats = !with_stats) {
             ECSD_TRY(follow_log());
             ECSD_TRY(report_world(with_stats));
@@ -57,6 +61,7 @@ private:
     }
 
     bool is_replay() const { return has_feature(client_, replay_feature); }
+    bool may(std::string_view right) const { return client_.server().rights.allows(right); }
 
     void greet() {
         const ServerInfo& server = client_.server();
@@ -67,6 +72,10 @@ private:
                           .boolean("read_only", server.read_only)
                           .boolean("replay", is_replay())
                           .array("features", server.features, json_string)
+                          .text("token", server.rights.token)
+                          .boolean("writes_all", server.rights.writes_all)
+                          .array("writes", server.rights.writes, json_string)
+                          .array("may", server.rights.may, json_string)
                           .finish());
     }
 
@@ -74,8 +83,11 @@ private:
         if (const auto seeks = seeks_->load(); std::exchange(seeks_seen_, seeks) != seeks) {
             sequence_.reset();
         }
-        if (!with_stats) {
+        if (!with_stats || !may("log")) {
             ECSD_TRY(client_.count({}, {.limit = 0}));
+            if (with_stats) {
+                emit("stats", "null");
+            }
             return report_changes();
         }
         auto stats = client_.stats();
@@ -96,8 +108,8 @@ private:
         }
         ECSD_TRY(report_schema());
         emit("sequence", std::to_string(number(sequence)));
-        // A token that only reads may be refused even a step of none.
-        if (const auto moment = is_replay() ? client_.step(0) : Result<Moment>(Error{})) {
+        const bool may_step = is_replay() && may("admin");
+        if (const auto moment = may_step ? client_.step(0) : Result<Moment>(Error{})) {
             emit("moment", moment_json(*moment));
         }
         return {};
@@ -120,6 +132,10 @@ private:
 
     /// For one pulse.
     Result<void> follow_log() {
+        if (!may("log")) {
+            std::this_thread::sleep_for(pulse);
+            return {};
+        }
         using Clock = std::chrono::steady_clock;
         const auto end = Clock::now() + pulse;
         for (auto now = Clock::now(); now < end && is_read_; now = Clock::now()) {
@@ -157,12 +173,14 @@ private:
 http::Response stream_events(const Options& options, const SeekCount& seeks,
                              const http::Request& request) {
     const auto given = cli::parse_integer("log", request["log"], 0, INT64_MAX);
-    const auto stream = [options, seeks, epoch = std::string(request["epoch"]),
+    auto connected = http::connect_as_visitor(options, request.token);
+    if (!connected) {
+        return failure_to_connect(connected.error());
+    }
+    const auto stream = [client = std::make_shared<Client>(*std::move(connected)), seeks,
+                         epoch = std::string(request["epoch"]),
                          next_line = given ? *given : 0](const http::Send& send) {
-        auto client = connect(options);
-        const auto ended = client
-                               ? PageStream(*std::move(client), seeks, send).run(epoch, next_line)
-                               : Result<void>(client.error());
+        const auto ended = PageStream(std::move(*client), seeks, send).run(epoch, next_line);
         if (!ended) {
             send(fmt::format("event: lost\ndata: {}\n\n", error_json(ended.error())));
         }

@@ -8,6 +8,7 @@
 
 #include "base/failure.hpp"
 #include "http/http_limits.hpp"
+#include "http/visitor.hpp"
 #include "inspector/assets/assets.hpp"
 #include "inspector/event_stream.hpp"
 #include "inspector/handlers.hpp"
@@ -18,22 +19,12 @@
 namespace ecsd::inspector {
 namespace {
 
-http::Response response_of(Result<http::Response> answer) {
-    if (answer) {
-        return *std::move(answer);
-    }
-    auto refusal = json_response(error_json(answer.error()));
-    refusal.status = answer.error().code == ErrorCode::no_connection ? 502 : 422;
-    return refusal;
-}
-
 /// A request about the past holds a thread while it waits for a reader. With the streams, they
 /// leave some threads for the present.
 constexpr std::size_t max_past_requests = (http::worker_threads - http::max_streams) * 2 / 3;
 
 using PastCount = std::atomic<std::size_t>;
 
-/// With the token that the visitor has shown, so the daemon decides what they may see.
 Result<http::Response> ask_past(const Options& options, PastCount& under_way, PastHandler handler,
                                 const http::Request& request) {
     const auto leave = [](PastCount* count) { --*count; };
@@ -43,8 +34,10 @@ Result<http::Response> ask_past(const Options& options, PastCount& under_way, Pa
                        "this inspector already has {} requests about the past under way",
                        max_past_requests);
     }
-    auto client = connect(options);
-    ECSD_TRY(client);
+    auto client = http::connect_as_visitor(options, request.token);
+    if (!client) {
+        return failure_to_connect(client.error());
+    }
     ECSD_TRY(check_world(*client, request));
     auto json = handler(*client, request);
     ECSD_TRY(json);
@@ -62,17 +55,15 @@ http::Route route_of(const Asset& asset) {
 
 }  // namespace
 
-Result<std::vector<http::Route>> make_routes(Options options) {
+std::vector<http::Route> make_routes(Options options) {
     // The library would wait for the same world to come back. The page takes whichever is there.
     options.reconnect_timeout = {};
-    auto first = connect(options);
-    ECSD_TRY(first);
-    const auto client = std::make_shared<SharedClient>(options, *std::move(first));
+    const auto clients = std::make_shared<SharedClients>(options);
 
     std::vector<http::Route> routes;
     const auto add = [&](http::Method method, const char* path, Handler handler) {
-        routes.push_back({method, path, [client, handler](const http::Request& request) {
-                              return response_of(client->run(handler, request));
+        routes.push_back({method, path, [clients, handler](const http::Request& request) {
+                              return clients->run(handler, request);
                           }});
     };
     add(http::Method::get, "/api/rows", read_rows);
@@ -95,13 +86,14 @@ Result<std::vector<http::Route>> make_routes(Options options) {
     add_past(http::Method::post, "/api/restore", restore_entity);
     const auto seeks = std::make_shared<SeekCount::element_type>();
     routes.push_back(
-        {http::Method::post, "/api/seek", [client, seeks](const http::Request& request) {
-             auto answer = client->run(seek_moment, request);
+        {http::Method::post, "/api/seek", [clients, seeks](const http::Request& request) {
+             auto answer = clients->run(seek_moment, request);
              ++*seeks;
-             return response_of(std::move(answer));
+             return answer;
          }});
     routes.push_back(
-        {http::Method::get, "/api/events", [options, seeks](const http::Request& request) {
+        {http::Method::get, "/api/events", [options, clients, seeks](const http::Request& request) {
+             clients->renew(request.token);
              return stream_events(options, seeks, request);
          }});
     for (const Asset& asset : assets()) {

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "base/wall_time.hpp"
 #include "expressions/compiler.hpp"
+#include "http/visitor.hpp"
 #include "inspector/entity_search.hpp"
 #include "json/json_object.hpp"
 #include "json/parameter_json.hpp"
@@ -65,6 +66,19 @@ Filter also(Filter filter, const std::string& condition) {
 
 http::Response json_response(std::string json) {
     return {"application/json", std::move(json)};
+}
+
+http::Response response_of(Result<http::Response> answer) {
+    if (answer) {
+        return *std::move(answer);
+    }
+    auto refusal = json_response(error_json(answer.error()));
+    refusal.status = answer.error().code == ErrorCode::no_connection ? 502 : 422;
+    return refusal;
+}
+
+http::Response failure_to_connect(const Error& error) {
+    return error.code == ErrorCode::access_denied ? http::unauthorized(error) : response_of(error);
 }
 
 std::string error_json(const Error& error) {

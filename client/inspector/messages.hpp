@@ -27,6 +27,9 @@ Result<Filter> filter_of(World world, const http::Request& request);
 Filter also(Filter filter, const std::string& condition);
 
 http::Response json_response(std::string json);
+http::Response response_of(Result<http::Response> answer);
+/// Here `access_denied` is about the token itself, and not about one of its rights.
+http::Response failure_to_connect(const Error& error);
 std::string error_json(const Error& error);
 std::string moment_json(const Moment& moment);
 

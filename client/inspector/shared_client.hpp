@@ -1,6 +1,11 @@
 #pragma once
 
+#include <cstddef>
+#include <list>
+#include <memory>
 #include <mutex>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include <ecsd/client.hpp>
@@ -9,22 +14,37 @@
 
 namespace ecsd::inspector {
 
-/// The one connection that all pages' requests about the present take turns on, so that the server
-/// never has more than one of them to do.
-class SharedClient {
+/// For each token, one connection that its pages' requests about the present take turns on. So the
+/// server never has more than one of them to do, and tokens share nothing.
+class SharedClients {
 public:
-    SharedClient(Options options, Client client)
-        : options_(std::move(options)), client_(std::move(client)) {}
+    /// Past this many, the one that has been idle longest is closed.
+    static constexpr std::size_t max_connections = 16;
 
-    Result<http::Response> run(Handler handler, const http::Request& request);
+    explicit SharedClients(Options options) : options_(std::move(options)) {}
+
+    http::Response run(Handler handler, const http::Request& request);
+
+    /// A connection keeps the rights that it started with, and a token may since have gained more.
+    void renew(const std::string& token);
 
 private:
-    /// Connects anew if need be, which is safe because nothing has been asked yet.
-    Result<Catalog> refresh();
+    struct Shared {
+        explicit Shared(std::string its_token) : token(std::move(its_token)) {}
 
+        const std::string token;
+        std::mutex mutex;
+        std::optional<Client> client;
+    };
+
+    std::shared_ptr<Shared> shared_for(const std::string& token);
+    /// Connects anew if need be, which is safe because nothing has been asked yet.
+    Result<Catalog> refresh(Shared& shared) const;
+
+    const Options options_;
     std::mutex mutex_;
-    Options options_;
-    Client client_;
+    /// The last that was used is first.
+    std::list<std::shared_ptr<Shared>> shared_;
 };
 
 }  // namespace ecsd::inspector

@@ -1,12 +1,9 @@
 #include "wire/token.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
-
-#include <openssl/crypto.h>
 
 #include "base/environment_value.hpp"
 #include "base/failure.hpp"
@@ -72,21 +69,6 @@ Result<std::string> find_token(const std::string& file, const std::string& varia
         return read_token_file(path);
     }
     return text.empty() ? text : checked_token(text, variable);
-}
-
-bool tokens_match(std::string_view offered, std::string_view secret) {
-    if (offered.size() > max_token_bytes || secret.size() > max_token_bytes) {
-        return false;
-    }
-    // Each is followed by a one and then zeros, so no token equals a longer one.
-    const auto padded = [](std::string_view token) {
-        std::array<char, max_token_bytes + 1> block{};
-        *std::ranges::copy(token, block.begin()).out = 1;
-        return block;
-    };
-    const auto left = padded(offered);
-    const auto right = padded(secret);
-    return CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
 }
 
 }  // namespace ecsd

@@ -8,6 +8,9 @@
 
 namespace ecsd {
 
+/// How a server starts its refusal of a client that has brought no token.
+inline constexpr std::string_view token_needed = "this server needs a token";
+
 /// Tokens are guessed online only, and this many characters of a random one are beyond that.
 inline constexpr std::size_t min_token_bytes = 16;
 inline constexpr std::size_t max_token_bytes = 1024;
@@ -19,8 +22,5 @@ Result<std::string> find_token(const std::string& file, const std::string& varia
 
 /// The same rules for a token that is at hand. `source` names it in errors.
 Result<std::string> checked_token(std::string_view text, std::string_view source);
-
-/// Its time depends on neither how much of `secret` matches nor, within limits, its length.
-bool tokens_match(std::string_view offered, std::string_view secret);
 
 }  // namespace ecsd

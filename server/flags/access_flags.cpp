@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "access/rights.hpp"
 #include "base/environment_value.hpp"
 #include "base/failure.hpp"
 #include "listening/bindings.hpp"
@@ -48,17 +49,22 @@ Result<void> take_token_from(std::string& token, const char* variable) {
     return {};
 }
 
-Result<void> check_tokens(const net::Tokens& tokens) {
-    if (!tokens.read_only.empty() && tokens.full.empty()) {
-        return failure(ErrorCode::invalid_argument,
-                       "a read-only token needs a main one (--token-file or ECSD_TOKEN), or any "
-                       "client could write");
+Result<void> settle_tokens(const AccessFlags& flags, net::Tokens& tokens) {
+    if (!flags.main_token.empty()) {
+        ECSD_TRY(tokens.add(flags.main_token, access::all_rights(std::string(access::main_token))));
     }
-    if (!tokens.read_only.empty() && tokens.read_only == tokens.full) {
-        return failure(ErrorCode::invalid_argument,
-                       "the read-only token is the same as the main one; make another");
+    if (!flags.read_only_token.empty()) {
+        if (flags.main_token.empty() && flags.access_file.empty()) {
+            return failure(ErrorCode::invalid_argument,
+                           "a read-only token needs a main one (--token-file or ECSD_TOKEN) or "
+                           "--access, or no client could write");
+        }
+        if (!tokens.add(flags.read_only_token, access::read_only_rights())) {
+            return failure(ErrorCode::invalid_argument,
+                           "the read-only token is the same as the main one; make another");
+        }
     }
-    return {};
+    return flags.access_file.empty() ? Result<void>{} : tokens.read(flags.access_file);
 }
 
 Result<void> settle_tls(Options& options) {
@@ -84,9 +90,13 @@ Result<void> settle_tls(Options& options) {
 }  // namespace
 
 void add_access(CLI::App& app, Options& options) {
-    add_token_file(app, "--token-file", options.tokens.full,
-                   "Admit only clients that have the token in this file");
-    add_token_file(app, "--read-token-file", options.tokens.read_only,
+    add_text(app, "--access", "FILE", options.access.access_file,
+             "Admit the tokens that `ecsctl token add` has put here; SIGHUP reads it again")
+        ->check(check_file)
+        ->group(access_group);
+    add_token_file(app, "--token-file", options.access.main_token,
+                   "Admit the token in this file, whose clients may do everything");
+    add_token_file(app, "--read-token-file", options.access.read_only_token,
                    "A second token, whose clients may only query, watch and read the log");
     app.add_flag("--insecure", options.access.insecure,
                  "With no token, admit other users too, and listen beyond loopback")
@@ -100,9 +110,9 @@ void add_access(CLI::App& app, Options& options) {
         ->group(access_group);
 }
 
-Result<void> read_token_variables(net::Tokens& tokens) {
-    ECSD_TRY(take_token_from(tokens.full, token_variable));
-    return take_token_from(tokens.read_only, read_token_variable);
+Result<void> read_token_variables(AccessFlags& flags) {
+    ECSD_TRY(take_token_from(flags.main_token, token_variable));
+    return take_token_from(flags.read_only_token, read_token_variable);
 }
 
 // /proc/PID/environ shows the memory that the program started with, which unsetenv leaves as it is.
@@ -115,17 +125,17 @@ void erase_token_variables() {
 }
 
 Result<void> settle_access(Options& options) {
-    ECSD_TRY(check_tokens(options.tokens));
+    ECSD_TRY(settle_tokens(options.access, options.tokens));
     auto plan = listening::plan_bindings(options.addresses);
     ECSD_TRY(plan);
     for (const auto& binding : *plan | std::views::join) {
-        if (listening::is_beyond_loopback(binding.address) && options.tokens.full.empty() &&
+        if (listening::is_beyond_loopback(binding.address) && !options.tokens.are_required() &&
             !options.access.insecure) {
-            return failure(
-                ErrorCode::invalid_argument,
-                "{} is beyond loopback, so it needs a token (--token-file or ECSD_TOKEN; "
-                "`openssl rand -hex 16` makes one), or --insecure to admit anyone",
-                to_string(binding.address));
+            return failure(ErrorCode::invalid_argument,
+                           "{} is beyond loopback, so it needs a token (--access, or --token-file "
+                           "or ECSD_TOKEN; "
+                           "`openssl rand -hex 16` makes one), or --insecure to admit anyone",
+                           to_string(binding.address));
         }
     }
     options.bindings = std::move(*plan);

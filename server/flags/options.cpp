@@ -75,7 +75,7 @@ Result<void> complete(CLI::App& command, Invocation& invocation) {
     if (server == nullptr) {
         return {};
     }
-    ECSD_TRY(read_token_variables(server->tokens));
+    ECSD_TRY(read_token_variables(server->access));
     // ECSD_LISTEN is where the daemon's clients come, and they must never find the past there.
     ECSD_TRY(apply_variables(command.get_options([&](const CLI::Option* flag) {
         return replay != nullptr

@@ -20,6 +20,9 @@ enum class ExitStatus : std::uint8_t { done = 0, refused = 1, bad_usage = 2 };
 
 /// What the flags say about access. `settle_access` turns it into what a server needs.
 struct AccessFlags {
+    std::string access_file;
+    std::string main_token;
+    std::string read_only_token;
     bool insecure = false;
     std::string tls_chain_file;
     std::string tls_key_file;

@@ -6,16 +6,37 @@
 #include <ecsd/result.hpp>
 
 #include "access/rights.hpp"
+#include "access/tokens/token_list.hpp"
 
 namespace ecsd::net {
 
-/// Empty for none. With no `full` one, every client that is admitted may do everything.
-struct Tokens {
-    std::string full;
-    std::string read_only;
-};
+/// The tokens that a server admits: those that it was started with, and those of its access file.
+class Tokens {
+public:
+    /// For one that stays whatever the file says.
+    Result<void> add(std::string_view token, access::Rights rights);
 
-/// No error repeats the token.
-Result<access::SharedRights> rights_for(const Tokens& tokens, std::string_view offered);
+    /// Takes this file's tokens in the place of the last file's. A failure changes nothing. A token
+    /// whose rights are the same keeps the same object for them.
+    Result<void> read(const std::string& access_file);
+
+    /// Empty if there is none.
+    const std::string& file() const { return file_; }
+    const access::TokenList& list() const { return all_; }
+
+    /// An access file makes them so even while it is empty.
+    bool are_required() const { return !file_.empty() || !all_.all().empty(); }
+
+    /// No error repeats the token.
+    Result<access::Token> find(std::string_view offered) const;
+
+    /// Whether checking this could tell a guesser something, so that it must wait for its turn.
+    bool is_guess(std::string_view offered) const;
+
+private:
+    access::TokenList lasting_;
+    std::string file_;
+    access::TokenList all_;
+};
 
 }  // namespace ecsd::net

@@ -32,8 +32,13 @@ Result<void> check_name(std::string_view name) {
     return {};
 }
 
+Result<access::Token> token_of(const Service& service, const wire::Hello& hello) {
+    return service.tokens.are_required() ? service.tokens.find(view(hello.token()))
+                                         : access::Token{{}, access::unrestricted()};
+}
+
 Result<void> check_user(const Service& service, const Peer& peer) {
-    if (!service.tokens.full.empty() || service.admits_any_user) {
+    if (service.tokens.are_required() || service.admits_any_user) {
         return {};
     }
     if (const auto& checked = peer.probe.user_check; !checked) {
@@ -90,8 +95,8 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
                        "the client speaks protocol version {}, and this server speaks {}",
                        hello.version(), protocol_version);
     }
-    const auto rights = rights_for(service.tokens, view(hello.token()));
-    ECSD_TRY(rights);
+    const auto token = token_of(service, hello);
+    ECSD_TRY(token);
     ECSD_TRY(check_user(service, peer));
     ECSD_TRY(check_name(view(hello.name())));
     peer.name = view(hello.name());
@@ -124,13 +129,14 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     const wire::Id world{service.world_id.high, service.world_id.low};
     const wire::Position position{service.epoch, number(service.store.sequence())};
     const bool read_only =
-        !(*rights)->can_change() || hello.past() != nullptr || !service.store.clock().is_live();
+        !token->rights->can_change() || hello.past() != nullptr || !service.store.clock().is_live();
     const auto version = std::min(hello.version(), protocol_version);
-    const auto granted = access::encode_rights(builder, **rights);
+    const auto granted = access::encode_rights(builder, *token->rights);
     auto welcome = frame.finish(wire::CreateWelcomeDirect(
         builder, version, ECSD_VERSION, &world, &position, &features, limits, peer.connection,
         read_only, encode_past_moment(builder, service), granted));
-    peer.rights = *rights;
+    peer.rights = token->rights;
+    peer.token_digest = token->digest;
     return welcome;
 }
 

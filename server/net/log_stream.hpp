@@ -30,6 +30,7 @@ public:
     /// Sends a follower its new lines while the outbox has room. The rest stay in the ring, so a
     /// slow follower costs nothing, and is told what it missed.
     void send_new_lines(Outbox& outbox);
+    void stop_following() { following_.reset(); }
 
 private:
     struct OwnLine {

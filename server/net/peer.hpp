@@ -9,6 +9,7 @@
 #include <ecsd/result.hpp>
 
 #include "access/rights.hpp"
+#include "access/tokens/secret.hpp"
 #include "log/log.hpp"
 
 namespace ecsd::net {
@@ -19,6 +20,8 @@ struct PeerProbe {
     Result<void> user_check;
     /// False after a half-close, and whenever there is doubt.
     std::function<bool()> has_gone = [] { return false; };
+    /// Whose wrong guesses count together with its own.
+    std::function<std::string()> party = [] { return std::string(); };
 };
 
 /// Who is at the other end of a connection.
@@ -34,6 +37,7 @@ struct Peer {
     std::optional<Sequence> resumed_at;
     /// Null until it has been admitted.
     access::SharedRights rights;
+    access::Digest token_digest{};
     PeerProbe probe;
 
     /// For the log: `"combat" (connection 7, 127.0.0.1:50312)`.

@@ -11,6 +11,7 @@
 
 #include <ecsd/position.hpp>
 
+#include "access/tokens/guess_limiter.hpp"
 #include "base/block_pool.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/random_id.hpp"
@@ -78,6 +79,7 @@ struct Service {
 
     Instant started = now();
     Counters counters;
+    access::GuessLimiter guesses;
     LatencyHistogram latency;
     LatencyHistogram watch_rounds;
     std::uint64_t last_connection = 0;

@@ -148,6 +148,9 @@ Result<void> Session::take_frame() {
         run_staged();
         return {};
     }
+    if (held_) {
+        return take_held_greeting();
+    }
     const bool is_first = state_ == State::greeting;
     auto next = next_frame();
     ECSD_TRY(next);
@@ -162,7 +165,7 @@ Result<void> Session::take_frame() {
     ECSD_TRY(message);
 
     if (is_first && (*message)->body_as_Hello() != nullptr) {
-        return admit(**next);
+        return take_greeting(std::move(**next));
     }
     if (!is_first && (*message)->body_as_Request() != nullptr) {
         return take_request(std::move(**next));
@@ -187,6 +190,12 @@ void Session::end(const Error& reason) {
     stop_serving();
 }
 
+void Session::revoke(const Error& reason) {
+    log_stream_.stop_following();
+    end(reason);
+    wake();
+}
+
 bool Session::check_progress() {
     const auto waited = service_.now() - last_progress_;
     const auto& limits = service_.limits;
@@ -196,7 +205,7 @@ bool Session::check_progress() {
     if (restore_.is_reading() && has_client_gone()) {
         remark(log::Level::info, "gave up a restore for", "it disconnected");
         stop_serving();
-    } else if (state_ == State::greeting && waited >= limits.hello_timeout) {
+    } else if (state_ == State::greeting && !held_ && waited >= limits.hello_timeout) {
         end(failure(ErrorCode::timed_out, "no whole Hello arrived within {} seconds",
                     limits.hello_timeout.count()));
     } else if (wants_input_ && !reader_.pending().empty() && waited >= limits.stall_timeout) {
@@ -215,6 +224,7 @@ std::size_t Session::memory_bytes() const noexcept {
 void Session::stop_serving() noexcept {
     state_ = State::ending;
     last_progress_ = service_.now();
+    held_.reset();
     drop_staged();
     watch_stream_.close();
     past_.reset();

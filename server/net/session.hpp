@@ -6,8 +6,10 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "access/tokens/guess_limiter.hpp"
 #include "net/log_stream.hpp"
 #include "net/outbox.hpp"
 #include "net/peer.hpp"
@@ -53,6 +55,8 @@ public:
 
     /// Stops taking requests, and tells the client why after the replies that it is owed.
     void end(const Error& reason);
+    /// The same for a client that has lost its rights, and so is told nothing new.
+    void revoke(const Error& reason);
     /// Once it is, and the outbox is empty, the connection can close.
     bool is_ending() const noexcept { return state_ == State::ending; }
 
@@ -74,6 +78,17 @@ public:
 private:
     enum class State : std::uint8_t { greeting, serving, ending };
 
+    /// A Hello whose token has yet to be checked.
+    struct HeldGreeting {
+        HeldGreeting(Frame greeting, Session& session)
+            : frame(std::move(greeting)),
+              guess(session.service_.guesses, session.peer_.probe.party(), session.service_.now(),
+                    session.wake_) {}
+
+        Frame frame;
+        access::Guess guess;
+    };
+
     Result<void> run(commands::Context& context, commands::HostCommand command) override;
     Instant now() override { return service_.now(); }
     bool is_stopping() override { return service_.is_stopping(); }
@@ -81,6 +96,7 @@ private:
 
     bool is_ready() const noexcept {
         return !wants_input_ && !is_ending() && !outbox_.is_full() && !awaits_answer_ &&
+               !(held_ && held_->guess.state() == access::Guess::State::waiting) &&
                !restore_.is_reading() && !(past_ && past_->is_full());
     }
 
@@ -88,6 +104,8 @@ private:
     void send_updates();
     Result<void> take_frame();
     Result<std::optional<Frame>> next_frame();
+    Result<void> take_greeting(Frame greeting);
+    Result<void> take_held_greeting();
     Result<void> admit(const Frame& greeting);
     void fence_earlier_connections();
     Error unreadable_greeting(const Error& error);
@@ -120,6 +138,7 @@ private:
     Instant last_progress_;
 
     FrameReader reader_;
+    std::unique_ptr<HeldGreeting> held_;
     bool wants_input_ = true;
     /// Replies go in order, so a command that the history answers later holds up the rest.
     bool awaits_answer_ = false;

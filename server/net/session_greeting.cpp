@@ -1,12 +1,33 @@
 // The parts of Session that take a connection's first frame.
 
+#include <memory>
 #include <utility>
 
 #include "base/failure.hpp"
 #include "net/greeting.hpp"
 #include "net/session.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::net {
+
+Result<void> Session::take_greeting(Frame greeting) {
+    if (!service_.tokens.is_guess(view(greeting.message().body_as_Hello()->token()))) {
+        return admit(greeting);
+    }
+    held_ = std::make_unique<HeldGreeting>(std::move(greeting), *this);
+    return is_ready() ? take_held_greeting() : Result<void>{};
+}
+
+Result<void> Session::take_held_greeting() {
+    const auto held = std::move(held_);
+    if (held->guess.state() == access::Guess::State::turned_away) {
+        return failure(ErrorCode::limit_exceeded, "{}", access::too_many_guesses);
+    }
+    if (service_.tokens.find(view(held->frame.message().body_as_Hello()->token()))) {
+        held->guess.was_right(service_.now());
+    }
+    return admit(held->frame);
+}
 
 Result<void> Session::admit(const Frame& greeting) {
     const auto& hello = *greeting.message().body_as_Hello();

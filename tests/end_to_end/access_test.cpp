@@ -116,12 +116,11 @@ TEST_CASE("without a token a client learns nothing and changes nothing") {
 TEST_CASE("failed attempts cannot flood the log") {
     GuardedWorld world({"--log-lines", "100"});
     for (int i = 0; i < 100; ++i) {
-        RawClient(world.daemon.address())
-            .greet({.name = std::to_string(i), .token = wrong_token()});
+        RawClient(world.daemon.address()).greet({.name = std::to_string(i)});
     }
     const auto errors = world.daemon.stop(SIGKILL).err;
-    CHECK(occurrences(errors, "the token is not one") >= 10);
-    CHECK(occurrences(errors, "the token is not one") < 30);
+    CHECK(occurrences(errors, "needs a token") >= 10);
+    CHECK(occurrences(errors, "needs a token") < 30);
 }
 
 TEST_CASE("the read-only token allows a fixed list of commands") {

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "support/catch.hpp"
-#include "support/random.hpp"
 
 namespace ecsd::test::token_test {
 
@@ -72,25 +71,6 @@ TEST_CASE("a token comes from the file that is given or else from one variable")
     CHECK(found(file.path, other, "/") == secret());
     CHECK_THAT(found("", other, file.path), contains("both SAMPLE_TOKEN and SAMPLE_TOKEN_FILE"));
     CHECK_THAT(found("", " "), contains("the token in SAMPLE_TOKEN"));
-}
-
-TEST_CASE("tokens match exactly when they are equal") {
-    Random random(1);
-    // Zeros and ones, which is what the comparison pads with.
-    const auto with_tail = [&](std::string token) {
-        for (auto count = random.below(4); count > 0; --count) {
-            token += static_cast<char>(random.below(2));
-        }
-        return token;
-    };
-    for (const std::size_t length : {std::size_t{0}, min_token_bytes, max_token_bytes - 3}) {
-        for (int i = 0; i < 300; ++i) {
-            const auto left = with_tail(std::string(length, 'x'));
-            const auto right = with_tail(std::string(length, 'x'));
-            REQUIRE(tokens_match(left, right) == (left == right));
-        }
-    }
-    CHECK(!tokens_match(secret() + std::string(max_token_bytes, '\0'), secret()));
 }
 
 }  // namespace ecsd::test::token_test

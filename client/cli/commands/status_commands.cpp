@@ -169,14 +169,14 @@ void print_details(const Statistics& stats, Output& output) {
 }  // namespace
 
 Result<void> run_ping(const Arguments& arguments, Output& output) {
-    auto client = connect_briefly(arguments);
+    auto client = connect(brief_options(arguments));
     ECSD_TRY(client);
 
     const auto start = std::chrono::steady_clock::now();
     ECSD_TRY(client->count({}, {.limit = 0}));
     const std::chrono::nanoseconds round_trip = std::chrono::steady_clock::now() - start;
     const auto& server = client->server();
-    const auto stats = client->stats();
+    const auto stats = server.rights.allows("log") ? client->stats() : Statistics{};
     ECSD_TRY(stats);
     if (stats->history && stats->history->refuses_writes) {
         return failure(ErrorCode::disk_full,

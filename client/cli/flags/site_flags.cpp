@@ -9,7 +9,7 @@
 namespace ecsd::cli {
 
 Result<http::Site> site_of(const Arguments& arguments) {
-    http::Site site{.token = arguments.token, .insecure = arguments.insecure};
+    http::Site site{.insecure = arguments.insecure};
     for (const std::string& text : arguments.listen) {
         auto address = parse_address(text);
         if (!address) {

@@ -251,7 +251,7 @@ std::optional<Offers> world_offers(const TypedLine& line) {
     if (!read_token(arguments)) {
         return offers;
     }
-    if (auto client = connect_briefly(arguments)) {
+    if (auto client = connect(brief_options(arguments))) {
         static_cast<void>(source->offer({*client, line, lead, offers}));
     }
     return offers;

@@ -1,6 +1,8 @@
 #include "cpp/connection/greeting.hpp"
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
@@ -9,6 +11,18 @@
 #include "wire/wire_view.hpp"
 
 namespace ecsd::detail {
+namespace {
+
+std::vector<std::string> texts_of(
+    const flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>* list) {
+    std::vector<std::string> texts;
+    for (const auto* text : elements(list)) {
+        texts.emplace_back(view(text));
+    }
+    return texts;
+}
+
+}  // namespace
 
 Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resource* memory,
                            const SearchEncoder& search) {
@@ -63,8 +77,10 @@ Result<Welcome> decode_welcome(const wire::Welcome& welcome) {
                             limits->commands(), limits->entities()};
     result.server.connection = welcome.connection();
     result.server.read_only = welcome.read_only();
-    for (const auto* feature : elements(welcome.features())) {
-        result.server.features.emplace_back(view(feature));
+    result.server.features = texts_of(welcome.features());
+    if (const auto* rights = welcome.rights()) {
+        result.server.rights = {std::string(view(rights->token())), rights->write_all(),
+                                texts_of(rights->write()), texts_of(rights->may())};
     }
     if (const auto* at = welcome.at()) {
         std::shared_ptr<const Moment> moment;

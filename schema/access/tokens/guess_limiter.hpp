@@ -7,6 +7,7 @@
 #include <list>
 #include <map>
 #include <string>
+#include <string_view>
 
 namespace ecsd::access {
 
@@ -17,6 +18,11 @@ inline constexpr std::chrono::milliseconds guess_interval{250};
 inline constexpr std::chrono::seconds max_guess_wait{4};
 /// While this many parties are being slowed, all others count as one.
 inline constexpr std::size_t max_slowed_parties = 4096;
+
+/// What a token that is turned away is told.
+inline constexpr std::string_view too_many_guesses =
+    "too many wrong tokens are coming from this address or user, so this one was not checked; try "
+    "again";
 
 class Guess;
 

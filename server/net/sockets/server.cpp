@@ -17,7 +17,9 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "net/access_reload.hpp"
 #include "net/sockets/connection.hpp"
+#include "net/sockets/guess_pacer.hpp"
 #include "net/sockets/listener.hpp"
 #include "net/sockets/memory_keeper.hpp"
 #include "net/sockets/plain_stream.hpp"
@@ -182,6 +184,7 @@ private:
         schedule_flush();
         schedule_expiry();
         pacer_.pace();
+        guess_pacer_.pace();
     }
 
     void schedule_flush() {
@@ -258,7 +261,7 @@ private:
     void await_signal() {
         signals_.async_wait([this](asio::error_code cancelled, int signal) {
             if (!cancelled && signal == SIGHUP) {
-                reload_tls();
+                reload();
             } else if (cancelled || stop_deadline_) {
                 io_.stop();
                 return;
@@ -269,12 +272,20 @@ private:
         });
     }
 
-    void reload_tls() {
-        if (!tls_) {
-            service_.log.write(log::Level::info,
-                               "SIGHUP: there is no tls: address, so there is nothing to reload");
-            return;
+    void reload() {
+        if (!service_.tokens.file().empty()) {
+            reload_access(service_);
+        } else if (!tls_) {
+            service_.log.write(
+                log::Level::info,
+                "SIGHUP: with no --access or --tls-cert, there is nothing to reload");
         }
+        if (tls_) {
+            reload_tls();
+        }
+    }
+
+    void reload_tls() {
         auto identity = tls_->reload();
         if (!identity) {
             service_.log.write(log::Level::error,
@@ -322,6 +333,7 @@ private:
     asio::steady_timer expiry_timer_{io_};
     asio::steady_timer flush_timer_{io_};
     UpdatePacer pacer_{io_, service_};
+    GuessPacer guess_pacer_{io_, service_};
     MemoryKeeper memory_keeper_{io_, service_};
     ProcessLauncher launcher_{io_, &service_.buffers, after_turn_};
     /// Long work runs within a handler of `io_`, so it hears of the same signals through this.

@@ -15,8 +15,8 @@ namespace ecsd::net {
 /// Serves clients over sockets, on the thread that calls `run`.
 class Server {
 public:
-    /// From here on, SIGINT and SIGTERM ask for a clean stop. With `tls`, which `tls:` addresses
-    /// need, SIGHUP reads its files again.
+    /// From here on, SIGINT and SIGTERM ask for a clean stop. SIGHUP reads the access file again,
+    /// and the files of `tls`, which `tls:` addresses need.
     Server(Service& service, std::optional<TlsIdentity> tls);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;

@@ -4,6 +4,7 @@
 
 #include <poll.h>
 
+#include "peer/party.hpp"
 #include "peer/peer_user.hpp"
 
 namespace ecsd::net {
@@ -25,7 +26,8 @@ PeerProbe probe_socket(int socket) {
     auto user_check = check_peer_is_own_user_or_root(socket);
     const bool has_local_user = user_check.has_value() || peer_user(socket).has_value();
     return {std::move(user_check),
-            [socket, has_local_user] { return has_peer_gone(socket, has_local_user); }};
+            [socket, has_local_user] { return has_peer_gone(socket, has_local_user); },
+            [socket] { return party_of(socket); }};
 }
 
 }  // namespace ecsd::net

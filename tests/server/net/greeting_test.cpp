@@ -24,7 +24,7 @@ TEST_CASE("another user is admitted only with the token or by an insecure server
         CHECK(greet_as_stranger(fixture).kind == "Welcome");
     }
     SECTION("a token") {
-        fixture.service.tokens.full = token;
+        REQUIRE(fixture.service.tokens.add(token, access::all_rights("main")));
         CHECK(greet_as_stranger(fixture, {.token = token}).kind == "Welcome");
     }
 }

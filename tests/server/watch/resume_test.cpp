@@ -98,7 +98,8 @@ TEST_CASE("a resume brings what was missed or else an explicit reset") {
 TEST_CASE("read-only clients cannot use up the room in which a writer's watch is kept") {
     Scene scene;
     const auto entity = scene.spawn(1).at(0);
-    scene.service.tokens = {"full", "read"};
+    REQUIRE(scene.service.tokens.add("full", access::all_rights("main")));
+    REQUIRE(scene.service.tokens.add("read", access::read_only_rights()));
     Request many;
     for (std::uint32_t id = 0; id < max_watches_per_connection; ++id) {
         many.emplace_back(Watch{id, Handles{}});

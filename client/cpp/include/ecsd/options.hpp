@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <ecsd/history.hpp>
@@ -50,6 +52,21 @@ struct ServerLimits {
     std::uint64_t entities = 0;
 };
 
+/// What a connection's token allows. `describe` gives the components that it may read.
+struct TokenRights {
+    /// Its name. Empty if the server has no tokens, or is of release 1.0.
+    std::string token;
+    /// It may write every component, or else those that have these full or short names.
+    bool writes_all = true;
+    std::vector<std::string> writes;
+    /// The words of `ecsctl token add --may`.
+    std::vector<std::string> may{"spawn", "despawn", "names", "schema", "history", "log", "admin"};
+
+    bool allows(std::string_view word) const {
+        return std::find(may.begin(), may.end(), word) != may.end();
+    }
+};
+
 /// What the server said when the client last connected.
 struct ServerInfo {
     /// The address that was used.
@@ -64,6 +81,7 @@ struct ServerInfo {
     bool read_only = false;
     /// For a client of the past: the moment that it was given when it connected.
     std::optional<Moment> at{};
+    TokenRights rights{};
 };
 
 }  // namespace ecsd
