@@ -1,2 +1,2 @@
 # What a token allows.
-ecsd_library(ecsd_access PUBLIC ecsd_wire)
+ecsd_library(ecsd_access PUBLIC ecsd_types)

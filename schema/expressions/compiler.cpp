@@ -1,9 +1,11 @@
 #include "expressions/compiler.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/failure.hpp"
+#include "base/raw_bytes.hpp"
 #include "base/text.hpp"
 #include "expressions/syntax/parser.hpp"
 #include "expressions/typing/literals.hpp"
@@ -73,14 +75,15 @@ Result<Expression> compile(const Passage& passage, const Scope& scope) {
 
 Result<Expression> Compiler::compile(const Passage& passage, const Scope& scope) {
     ECSD_TRY(check_length(passage));
-    key_.assign(1, static_cast<char>(passage.role));
+    const auto edition = scope.catalog.edition();
+    key_.assign(as_text(std::as_bytes(std::span{&edition, 1})));
+    key_ += static_cast<char>(passage.role);
     for (const Parameter& parameter : scope.parameters) {
         add_form_of(parameter, key_);
     }
     key_ += ':';
     key_ += passage.text;
-    const bool is_current = edition_ == scope.catalog.edition();
-    if (const Form* kept = is_current ? forms_.find(key_) : nullptr) {
+    if (const Form* kept = forms_.find(key_)) {
         return filled(*kept, passage, scope);
     }
 
@@ -92,10 +95,9 @@ Result<Expression> Compiler::compile(const Passage& passage, const Scope& scope)
     if (bytes > max_kept_bytes) {
         return expression;
     }
-    if (!is_current || forms_.size() == max_kept || kept_bytes_ + bytes > max_kept_bytes) {
+    if (forms_.size() == max_kept || kept_bytes_ + bytes > max_kept_bytes) {
         forms_.clear();
         kept_bytes_ = 0;
-        edition_ = scope.catalog.edition();
     }
     forms_.try_emplace(key_, std::move(*form));
     kept_bytes_ += bytes;

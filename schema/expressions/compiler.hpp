@@ -18,11 +18,11 @@ namespace ecsd::expressions {
 /// From text to a typed tree. An error gives the place at which the text went wrong.
 Result<Expression> compile(const Passage& passage, const Scope& scope);
 
-/// Compiles, and keeps what it learns. For a text that it has seen, with parameters of the same
-/// forms, it only fills in their values and looks up entities' names.
+/// Compiles, and keeps what it learns. For a text that it has seen, with the same catalog and
+/// parameters of the same forms, it only fills in their values and looks up entities' names.
 class Compiler {
 public:
-    /// Past either of these it forgets all, as it does when the catalog changes.
+    /// Past either of these it forgets all.
     static constexpr std::size_t max_kept = 1024;
     static constexpr std::size_t max_kept_bytes = 4 * mebibyte;
 
@@ -35,7 +35,6 @@ public:
 private:
     FlatHashMap<std::string, Form> forms_;
     std::size_t kept_bytes_ = 0;
-    std::uint64_t edition_ = 0;
     std::uint64_t parsed_ = 0;
     /// Kept for its memory.
     std::string key_;

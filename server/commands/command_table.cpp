@@ -7,6 +7,7 @@
 #include <ecsd/invariant.hpp>
 
 #include "base/failure.hpp"
+#include "base/text.hpp"
 #include "commands/actions/actions.hpp"
 #include "commands/actions/formulas.hpp"
 #include "wire/features.hpp"
@@ -155,6 +156,12 @@ Result<void> dispatch(Context& context, Host& host, const wire::Command& command
     auto result = traits_of(command).run(context, host, command);
     invariant(had_changed || !context.transaction.changed() || is_write(command),
               "only a command that the table calls a write changes the world");
+    if (!result && result.error().code == ErrorCode::unknown_component &&
+        context.sight.hides_components()) {
+        return failure(ErrorCode::unknown_component,
+                       "{} (the token {} may read only some components)", result.error().message,
+                       in_quotes(context.rights.token));
+    }
     return result;
 }
 

@@ -15,6 +15,7 @@
 #include "commands/patience.hpp"
 #include "commands/removals.hpp"
 #include "commands/replies/reply_writer.hpp"
+#include "commands/rights/sight.hpp"
 #include "expressions/compiler.hpp"
 #include "query/execution/batch.hpp"
 #include "records/recorded_transaction.hpp"
@@ -43,6 +44,8 @@ struct Context {
     BadHandles& bad_handles;
     expressions::Compiler& compiler;
     const access::Rights& rights;
+    /// It is brought up to date after each command.
+    const Sight& sight;
 
     /// The handles of all that the request spawns. They are chosen before its first command, so
     /// that a field can refer to a later spawn, and no slot that it frees is used again.

@@ -166,6 +166,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
                                                        Patience& patience, Host& host,
                                                        Outcome& outcome,
                                                        std::optional<std::uint32_t>& command) {
+    Sight& sight = sights_.of(request.rights, world().catalog());
     const auto ceiling =
         memory_.enforce(survey.only_takes_away ? memory::Use::removal : memory::Use::work);
     std::pmr::vector<Entity> planned(survey.spawns, world_memory_);
@@ -189,6 +190,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
                     .bad_handles = outcome.bad_handles,
                     .compiler = compiler_,
                     .rights = *request.rights,
+                    .sight = sight,
                     .planned = planned,
                     .decoded_bytes = {limits_.request_bytes, too_much_decoded, &patience,
                                       Patience::byte_weight},
@@ -208,6 +210,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
         context.is_last_command = --commands_left == 0;
         reply.begin_command(*command);
         ECSD_TRY(dispatch(context, host, next));
+        sight.look_at(world().catalog());
         return judge.end_command(*command);
     };
     ECSD_TRY(request.for_each_command(command, run_one));

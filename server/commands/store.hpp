@@ -12,6 +12,7 @@
 
 #include <ecsd/position.hpp>
 
+#include "access/rights.hpp"
 #include "commands/audience.hpp"
 #include "commands/context.hpp"
 #include "commands/history.hpp"
@@ -23,6 +24,7 @@
 #include "commands/replies/long_reply.hpp"
 #include "commands/replies/reply_writer.hpp"
 #include "commands/request.hpp"
+#include "commands/rights/sight.hpp"
 #include "commands/rules/held_expiries.hpp"
 #include "commands/survey.hpp"
 #include "expressions/compiler.hpp"
@@ -101,6 +103,11 @@ public:
     /// The same for a sample. To the audience it is more of the last change.
     Result<void> apply_sample(std::span<const std::byte> operations);
 
+    /// The world's components as a token has them now.
+    const Sight& sight_of(const access::SharedRights& rights) const {
+        return sights_.of(rights, world().catalog());
+    }
+
     const Limits& limits() const noexcept { return limits_; }
     memory::MemoryLimit& memory() noexcept { return memory_; }
     const memory::MemoryLimit& memory() const noexcept { return memory_; }
@@ -165,6 +172,7 @@ private:
     std::weak_ptr<LongReply> long_reply_;
 
     expressions::Compiler compiler_;
+    mutable Sights sights_;
 
     // Kept between requests for their memory.
     records::ByteWriter record_;

@@ -71,7 +71,7 @@ Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
         ReplyWriter reply(number, reply_memory_, world::Budget::unlimited());
         reply.set_recalled();
         try {
-            ECSD_TRY(recall_results(receipt->results, world().catalog(), reply));
+            ECSD_TRY(recall_results(receipt->results, sight_of(request.rights), reply));
             outcome.reply = reply.finish(receipt->sequence);
         } catch (const std::bad_alloc&) {
             // Any other refusal would say that it had not been applied.

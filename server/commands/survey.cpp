@@ -13,13 +13,14 @@ namespace {
 constexpr std::size_t least_weighed_spawns = 256;
 
 /// The least that one entity's row and values take.
-std::uint64_t spawned_bytes(const wire::Spawn& spawn, const world::World& world) {
+std::uint64_t spawned_bytes(const wire::Spawn& spawn, const world::World& world,
+                            const access::Rights& rights) {
     std::uint64_t bytes = sizeof(std::uint32_t);
     BitSet seen;
     for (const auto* column : elements(spawn.columns())) {
         const auto* ref = column->component();
         if (ref == nullptr || !world.catalog().contains(ComponentId{ref->id()}) ||
-            seen.test(ref->id())) {
+            seen.test(ref->id()) || !rights.reads(world.catalog()[ComponentId{ref->id()}])) {
             continue;
         }
         seen.set(ref->id());
@@ -81,7 +82,7 @@ Result<Survey> Survey::of(const Request& request, const world::World& world, con
         if (spawn->count() < least_weighed_spawns) {
             return {};
         }
-        row_bytes += spawn->count() * spawned_bytes(*spawn, world);
+        row_bytes += spawn->count() * spawned_bytes(*spawn, world, *request.rights);
         const auto free_slots = world.entities().slot_count() - world.entities().size();
         const auto slot_bytes =
             (survey.spawns - std::min(survey.spawns, free_slots)) * sizeof(Entity);

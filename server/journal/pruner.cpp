@@ -71,9 +71,9 @@ bool Pruner::take(const std::vector<std::string>& names, bool lacks_space) {
     ledger_.drop_marks_before(oldest);
     const auto why = fmt::format("the disk of {} is nearly full, so history gives way: ",
                                  environment_.disk.path({}));
-    environment_.log.write(lacks_space ? log::Level::warn : log::Level::info,
-                           fmt::format("{}pruning {} files; replay now starts at sequence {}",
-                                       lacks_space ? why : "", names.size(), number(oldest)));
+    environment_.log.announce(lacks_space ? log::Level::warn : log::Level::info,
+                              fmt::format("{}pruning {} files; replay now starts at sequence {}",
+                                          lacks_space ? why : "", names.size(), number(oldest)));
     return true;
 }
 

@@ -125,7 +125,7 @@ void Snapshotter::note_written(std::string_view prefix, const Inventory::Snapsho
                  });
     }
     was_full_ = false;
-    environment_.log.write(
+    environment_.log.announce(
         is_checkpoint ? log::Level::debug : log::Level::info,
         fmt::format("wrote {} ({}) at sequence {}", numbered_name(prefix, entry.index),
                     byte_size(entry.bytes), number(entry.sequence)));

@@ -316,14 +316,14 @@ void Steward::report() {
     has_reported_full_ = !has_reported_full_;
     const auto path = environment_.disk.path({});
     if (has_reported_full_) {
-        environment_.log.write(
+        environment_.log.announce(
             log::Level::error,
             fmt::format("the disk of {} is full, so writes are refused; free some of it, remove "
                         "kept marks, or despawn entities",
                         path));
     } else {
-        environment_.log.write(log::Level::info,
-                               fmt::format("the disk of {} has room, so writes go on", path));
+        environment_.log.announce(log::Level::info,
+                                  fmt::format("the disk of {} has room, so writes go on", path));
     }
 }
 

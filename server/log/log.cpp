@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "log/log_text.hpp"
 
@@ -35,6 +36,21 @@ void Log::write(Level level, std::string_view text) {
     }
 }
 
+void Log::announce(Level level, std::string_view text) {
+    if (enabled(level)) {
+        append(server_source, level, shorten(text, max_text_bytes), {.everyone = true});
+    }
+}
+
+void Log::append(std::string_view source, Level level, std::string_view text, Readers readers) {
+    const auto number = ring_.next_number();
+    sinks_.write(source, level, text);
+    // spdlog catches what a sink throws.
+    if (ring_.next_number() > number) {
+        ring_.open_newest_to(std::move(readers));
+    }
+}
+
 void Log::write_about(Source source, Level level, std::string_view text, Instant now) {
     write_limited(source, Limiter::Kind::remark, level, text, now);
 }
@@ -60,7 +76,8 @@ bool Log::write_limited(Source source, Limiter::Kind kind, Level level, std::str
     if (!limiter_.admit({name, source.host}, kind, level, line, now)) {
         return false;
     }
-    sinks_.write(kind == Limiter::Kind::remark ? server_source : client_source(name), level, line);
+    append(kind == Limiter::Kind::remark ? server_source : client_source(name), level, line,
+           {.token = std::string(source.token)});
     return true;
 }
 

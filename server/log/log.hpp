@@ -39,6 +39,9 @@ public:
     /// The server's own line, with the source "ecsd". Never limited.
     void write(Level level, std::string_view text);
 
+    /// The same, for a line that every token may read. It must quote nothing of the world.
+    void announce(Level level, std::string_view text);
+
     /// The server's line about something that a client did. It counts against that client.
     void write_about(Source source, Level level, std::string_view text,
                      std::chrono::steady_clock::time_point now);
@@ -57,6 +60,7 @@ public:
     const LogRing& ring() const { return ring_; }
 
 private:
+    void append(std::string_view source, Level level, std::string_view text, Readers readers);
     bool write_limited(Source source, Limiter::Kind kind, Level level, std::string_view text,
                        Instant now);
 

@@ -1,11 +1,12 @@
 #include "log/log_cursor.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace ecsd::log {
 
-Cursor::Cursor(std::uint64_t next_number, Level level)
-    : next_number_(std::max<std::uint64_t>(next_number, 1)), level_(level) {}
+Cursor::Cursor(std::uint64_t next_number, Sieve sieve)
+    : next_number_(std::max<std::uint64_t>(next_number, 1)), sieve_(std::move(sieve)) {}
 
 Page Cursor::read(const LogRing& ring, std::size_t max_bytes) {
     std::uint64_t number = std::clamp(next_number_, ring.first_number(), ring.next_number());
@@ -13,7 +14,7 @@ Page Cursor::read(const LogRing& ring, std::size_t max_bytes) {
     page.missed = number > next_number_ ? number - next_number_ : 0;
     for (std::size_t bytes = 0; number < ring.next_number(); ++number) {
         const Line& line = ring.at(number);
-        if (line.level < level_) {
+        if (!sieve_.passes(line)) {
             continue;
         }
         bytes += line_overhead_bytes + line.source.size() + line.text.size();
@@ -26,10 +27,10 @@ Page Cursor::read(const LogRing& ring, std::size_t max_bytes) {
     return page;
 }
 
-std::uint64_t start_of_tail(const LogRing& ring, std::size_t count, Level level) {
+std::uint64_t start_of_tail(const LogRing& ring, std::size_t count, const Sieve& sieve) {
     std::uint64_t number = ring.next_number();
     while (count > 0 && number > ring.first_number()) {
-        if (ring.at(--number).level >= level) {
+        if (sieve.passes(ring.at(--number))) {
             --count;
         }
     }

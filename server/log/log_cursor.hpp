@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "log/log_line.hpp"
@@ -17,12 +19,25 @@ struct Page {
     std::vector<const Line*> lines;  ///< Valid until the next write to the log.
 };
 
+/// The lines that a reader gets.
+struct Sieve {
+    /// The lowest.
+    Level level = Level::debug;
+    /// The name of its token, if some of the world is hidden from that.
+    std::optional<std::string> limited_token{};
+
+    bool passes(const Line& line) const {
+        return line.level >= level &&
+               (!limited_token || line.readers.everyone || line.readers.token == *limited_token);
+    }
+};
+
 /// One reader's place in the ring. The ring does not know its readers, so none can hold it up.
 class Cursor {
 public:
-    /// Yields lines of `level` and above. Zero means line 1, and a number that the ring has not
+    /// Zero means line 1, and a number that the ring has not
     /// reached by the first read means its end.
-    Cursor(std::uint64_t next_number, Level level);
+    Cursor(std::uint64_t next_number, Sieve sieve);
 
     /// The next lines that fit in `max_bytes`, and at least one if any is waiting.
     Page read(const LogRing& ring, std::size_t max_bytes);
@@ -34,10 +49,10 @@ public:
 
 private:
     std::uint64_t next_number_;
-    Level level_;
+    Sieve sieve_;
 };
 
-/// Where the last `count` lines of `level` and above begin, or the ring's start if it has fewer.
-std::uint64_t start_of_tail(const LogRing& ring, std::size_t count, Level level);
+/// Where the last `count` lines that pass begin, or the ring's start if it has fewer.
+std::uint64_t start_of_tail(const LogRing& ring, std::size_t count, const Sieve& sieve);
 
 }  // namespace ecsd::log

@@ -31,6 +31,9 @@ public:
         lines_.push(std::move(line));
     }
 
+    /// Until then, the newest line has no readers of its own.
+    void open_newest_to(Readers readers) { lines_[lines_.size() - 1].readers = std::move(readers); }
+
 private:
     RingBuffer<Line> lines_;
 };

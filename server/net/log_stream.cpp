@@ -51,14 +51,18 @@ Result<void> LogStream::run(commands::Context& context, const wire::ReadLog& com
                        ring.next_number() - 1, command.first());
     }
     context.work.spend(ring.capacity());
+    log::Sieve sieve{*level};
+    if (!context.rights.sees_all()) {
+        sieve.limited_token = context.rights.token;
+    }
     auto first = command.first() != 0 ? command.first() : ring.first_number();
     if (command.tail() >= 0) {
         // Lines that are gone still count as missed if the tail would have reached back to them.
-        const auto start = log::start_of_tail(ring, command.tail(), *level);
+        const auto start = log::start_of_tail(ring, command.tail(), sieve);
         first = start > ring.first_number() ? std::max(first, start) : first;
     }
 
-    log::Cursor cursor(first, *level);
+    log::Cursor cursor(first, std::move(sieve));
     do {
         const auto page = cursor.read(ring, page_bytes);
         std::size_t bytes = 0;

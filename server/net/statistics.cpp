@@ -15,9 +15,10 @@ using flatbuffers::Offset;
 constexpr std::size_t max_listed_tables = 100;
 constexpr std::size_t max_listed_clients = 10'000;
 
-auto encode_components(FlatBufferBuilder& builder, const world::World& world) {
+auto encode_components(FlatBufferBuilder& builder, const world::World& world,
+                       const Catalog& visible) {
     std::vector<Offset<wire::ComponentStats>> list;
-    for (const Component* component : world.catalog().all()) {
+    for (const Component* component : visible.all()) {
         if (component->kind == ComponentKind::entity_template) {
             continue;
         }
@@ -34,14 +35,14 @@ auto encode_components(FlatBufferBuilder& builder, const world::World& world) {
     return builder.CreateVector(list);
 }
 
-auto encode_indexes(FlatBufferBuilder& builder, const world::World& world) {
+auto encode_indexes(FlatBufferBuilder& builder, const world::World& world, const Catalog& visible) {
     std::vector<Offset<wire::IndexStats>> list;
     const auto add = [&](const std::string& name, const char* kind, const world::Index* index) {
         list.push_back(wire::CreateIndexStatsDirect(builder, name.c_str(), kind,
                                                     index != nullptr ? index->size() : 0,
                                                     index != nullptr ? index->memory_bytes() : 0));
     };
-    for (const auto component : world.catalog().ruled()) {
+    for (const auto component : visible.ruled()) {
         const Rules& rules = world.catalog().rules(component);
         for (const Rule& rule : rules.fields) {
             if (rule.is_indexed()) {
@@ -124,12 +125,28 @@ std::vector<Offset<wire::JournalShare>> encode_shares(
     return list;
 }
 
-Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder,
-                                          commands::HistoryAdmin& admin) {
-    const auto stats = admin.stats();
+void leave_out_hidden(commands::HistoryStats& stats, const commands::Context& context) {
+    const access::Rights& rights = context.rights;
+    if (!rights.sees_all() && !rights.may.has(access::Right::history) &&
+        !rights.may.has(access::Right::admin)) {
+        stats.marks = {};
+    }
+    if (context.sight.hides_components()) {
+        std::erase_if(stats.components, [&](const commands::JournalShare& share) {
+            const Component* component = context.sight.catalog().try_find(share.name);
+            return component == nullptr || component->name != share.name;
+        });
+        stats.advice.clear();
+    }
+}
+
+Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder, commands::HistoryAdmin& admin,
+                                          const commands::Context& context) {
+    auto stats = admin.stats();
     if (!stats) {
         return {};
     }
+    leave_out_hidden(*stats, context);
     std::vector<Offset<wire::MarkInfo>> marks;
     for (const auto& mark : stats->marks) {
         marks.push_back(
@@ -162,20 +179,22 @@ void write_statistics(const Service& service, commands::Context& context) {
     const auto buffered_bytes = service.buffers.used_bytes();
 
     auto& builder = context.reply.prepare(entries * bytes_per_entry).builder();
-    const auto components = encode_components(builder, world);
-    const auto indexes = encode_indexes(builder, world);
-    const auto tables = encode_tables(builder, world);
+    const auto components = encode_components(builder, world, context.sight.catalog());
+    const auto indexes = encode_indexes(builder, world, context.sight.catalog());
+    // Archetypes show which components go together, hidden ones too.
+    const bool shows_tables = !context.sight.hides_components();
+    const auto tables = shows_tables ? encode_tables(builder, world) : 0;
     const auto clients = encode_clients(builder, service);
     const auto latency = encode_latency(builder, service.latency);
     const auto watch_rounds = encode_latency(builder, service.watch_rounds);
-    const auto history = encode_history(builder, service.store.admin());
+    const auto history = encode_history(builder, service.store.admin(), context);
 
     wire::StatisticsBuilder statistics(builder);
     statistics.add_uptime_ms(
         std::chrono::duration_cast<std::chrono::milliseconds>(service.now() - service.started)
             .count());
     statistics.add_entities(world.entities().size());
-    statistics.add_table_count(world.tables().size());
+    statistics.add_table_count(shows_tables ? world.tables().size() : 0);
     statistics.add_client_count(service.admitted_sessions);
     statistics.add_world_bytes(world.memory_bytes());
     statistics.add_buffered_bytes(buffered_bytes);

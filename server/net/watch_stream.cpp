@@ -70,7 +70,7 @@ Result<void> WatchStream::run(commands::Context& context, const wire::Watch& com
     ECSD_TRY(subject);
     const watch::Delivery delivery{
         peer_.connection, command.id(), std::chrono::microseconds{command.interval_us()},
-        command.window(), peer_.id,     !peer_.rights->can_change()};
+        command.window(), peer_.id,     peer_.rights};
     ask({wire::Action::Watch, delivery, std::move(*subject), resumption_at(command.resume())});
     ++added_;
     context.reply.add(1);

@@ -142,7 +142,8 @@ std::uint32_t Filter::test(const Setting& setting, Batch batch, Marks& marks) co
     return matched;
 }
 
-std::vector<std::string> Filter::explain(const Scan& scan, std::string_view text) const {
+std::vector<std::string> Filter::explain(const Scan& scan, std::string_view text,
+                                         bool counts_archetypes) const {
     const auto& catalog = world_.catalog();
     std::string picked_by;
     const auto name_all = [&](const BitSet& components, std::string_view lead) {
@@ -153,8 +154,9 @@ std::vector<std::string> Filter::explain(const Scan& scan, std::string_view text
     };
     name_all(all_of_, " with ");
     name_all(none_of_, " without ");
-    std::vector lines{
-        fmt::format("pick {} of {} archetypes{}", scan.tables, world_.tables().size(), picked_by)};
+    const auto count =
+        counts_archetypes ? fmt::format("{} of {}", scan.tables, world_.tables().size()) : "the";
+    std::vector lines{fmt::format("pick {} archetypes{}", count, picked_by)};
     if (scan.index) {
         const bool only_counts = scan.visited < scan.matched;
         lines.push_back(fmt::format("{} in the {} index of {}",

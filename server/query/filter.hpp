@@ -75,7 +75,9 @@ public:
     }
 
     /// Lines for a person. `text` is that of the condition.
-    std::vector<std::string> explain(const Scan& scan, std::string_view text) const;
+    /// The numbers of archetypes depend on components that the filter does not name.
+    std::vector<std::string> explain(const Scan& scan, std::string_view text,
+                                     bool counts_archetypes) const;
 
 private:
     friend class Search;

@@ -21,8 +21,12 @@ public:
     /// Past this, a client's watch takes the place of its own oldest.
     static constexpr std::size_t max_for_client = max_watches_per_connection;
 
+    static std::size_t room_of(const Delivery& delivery) noexcept {
+        return delivery.rights->can_change() ? 0 : 1;
+    }
+
     bool has_room_for(const Delivery& delivery) const noexcept {
-        return totals_.at(delivery.read_only ? 1 : 0) < max_watches;
+        return totals_.at(room_of(delivery)) < max_watches;
     }
     bool is_at_own_limit(const Delivery& delivery) const noexcept {
         const auto found = by_client_.find(owner_of(delivery));
@@ -31,13 +35,13 @@ public:
 
     void add(const Delivery& delivery) {
         ++by_client_[owner_of(delivery)];
-        ++totals_.at(delivery.read_only ? 1 : 0);
+        ++totals_.at(room_of(delivery));
     }
     void remove(const Delivery& delivery) noexcept {
         if (const auto found = by_client_.find(owner_of(delivery)); --found->second == 0) {
             by_client_.erase(found);
         }
-        --totals_.at(delivery.read_only ? 1 : 0);
+        --totals_.at(room_of(delivery));
     }
 
     /// Clients that give no id are all strangers to each other.
@@ -49,7 +53,8 @@ private:
     using Owner = std::array<std::uint64_t, 3>;
 
     static Owner owner_of(const Delivery& delivery) noexcept {
-        return {delivery.client.high, delivery.client.low, delivery.read_only ? 1U : 0U};
+        return {delivery.client.high, delivery.client.low,
+                reinterpret_cast<std::uintptr_t>(delivery.rights.get())};
     }
 
     std::array<std::size_t, 2> totals_{};

@@ -24,9 +24,9 @@ Subject::Names names_of(const Catalog& catalog, std::span<const ComponentId> com
 
 Result<void> read_matching(commands::Context& context, const wire::Filter& filter,
                            Subject& subject) {
-    const auto all_of = commands::find_components(context, filter.all_of());
+    const auto all_of = commands::find_components(context, filter.all_of(), commands::Use::read);
     ECSD_TRY(all_of);
-    const auto none_of = commands::find_components(context, filter.none_of());
+    const auto none_of = commands::find_components(context, filter.none_of(), commands::Use::read);
     ECSD_TRY(none_of);
     subject.all_of = names_of(context.world.catalog(), *all_of);
     subject.none_of = names_of(context.world.catalog(), *none_of);
@@ -111,6 +111,9 @@ Result<Subject> Subject::read(commands::Context& context, const wire::Watch& com
         .names = selection->names,
         .ttls = selection->ttls,
         .last_values = command.last_values()};
+    if (context.sight.hides_components()) {
+        subject.rights = context.sight.rights();
+    }
     for (const auto& range : selection->ranges) {
         subject.ranges.push_back({catalog[range.component].name, range.first, range.count});
     }
@@ -162,9 +165,15 @@ bool Subject::is_namesake_of(const Subject& other) const noexcept {
            (named != other.named || (!listed_names.empty() && listed != other.listed));
 }
 
-void Subject::rename(const std::map<std::string, std::string>& new_names) {
+void Subject::rename(const std::map<std::string, std::string>& new_names, const Catalog& catalog) {
     const auto update = [&](std::string& name) {
-        if (const auto found = new_names.find(name); found != new_names.end()) {
+        const auto found = new_names.find(name);
+        if (found == new_names.end()) {
+            return;
+        }
+        // To a token that may not read it under its new name, it is no longer defined.
+        const Component* renamed = catalog.try_find(found->second);
+        if (rights->read.all || (renamed != nullptr && rights->reads(*renamed))) {
             name = found->second;
         }
     };

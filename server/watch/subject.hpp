@@ -9,6 +9,7 @@
 
 #include <ecsd/parameter.hpp>
 
+#include "access/rights.hpp"
 #include "commands/context.hpp"
 
 namespace ecsd::watch {
@@ -47,6 +48,9 @@ struct Subject {
     bool ttls = false;
     bool last_values = false;
 
+    /// Its token's, if that may read only some components. So such a token shares nothing.
+    access::SharedRights rights = access::unrestricted();
+
     /// Checks all of the command's target and selection, and reports the skipped.
     static Result<Subject> read(commands::Context& context, const wire::Watch& command);
 
@@ -61,7 +65,7 @@ struct Subject {
     /// Whether both use the same words, and the names in them were those of different entities.
     bool is_namesake_of(const Subject& other) const noexcept;
 
-    void rename(const std::map<std::string, std::string>& new_names);
+    void rename(const std::map<std::string, std::string>& new_names, const Catalog& catalog);
 
     friend bool operator==(const Subject&, const Subject&) = default;
 };

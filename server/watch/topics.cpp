@@ -36,9 +36,9 @@ void Topics::leave(Topic& topic, const Watch& watch) noexcept {
     }
 }
 
-void Topics::rename(const std::map<std::string, std::string>& new_names) {
+void Topics::rename(const std::map<std::string, std::string>& new_names, const Catalog& catalog) {
     for (auto& [hash, topic] : topics_) {
-        topic.subject.rename(new_names);
+        topic.subject.rename(new_names, catalog);
     }
 }
 

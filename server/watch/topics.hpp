@@ -34,8 +34,8 @@ public:
     Topic& join(Subject subject, Watch& watch);
     void leave(Topic& topic, const Watch& watch) noexcept;
 
-    /// Components have been given new names.
-    void rename(const std::map<std::string, std::string>& new_names);
+    /// Components have been given new names, which `catalog` has.
+    void rename(const std::map<std::string, std::string>& new_names, const Catalog& catalog);
 
 private:
     /// By `Subject::words_hash`.

@@ -15,6 +15,16 @@ const Component* component_named(const Catalog& catalog, const std::string& full
     return found != nullptr && found->name == full_name && !found->recipe ? found : nullptr;
 }
 
+std::size_t count_undefined(const Subject& subject, const Catalog& catalog) {
+    const auto is_undefined = [&](const std::string& name) {
+        return component_named(catalog, name) == nullptr;
+    };
+    return static_cast<std::size_t>(
+        std::ranges::count_if(subject.optional, is_undefined) +
+        std::ranges::count_if(subject.none_of, is_undefined) +
+        std::ranges::count_if(subject.ranges, is_undefined, &Subject::Range::component));
+}
+
 /// `tree` ends with the node. In the test of a `nearest`, it is about any entity.
 void add_what_is_read(query::Nodes tree, bool is_about_candidate, View& view) {
     const query::Node& node = tree.back();
@@ -146,7 +156,7 @@ bool View::shows(Aspect aspect) const noexcept {
 }
 
 bool View::depends_on(Aspect aspect) const noexcept {
-    return (selection.others && aspect >= Aspect::first_component) ||
+    return (aspect >= Aspect::first_component && selection.takes_as_other(component_of(aspect))) ||
            std::ranges::binary_search(aspects, aspect);
 }
 
@@ -159,31 +169,32 @@ bool View::depends_on_samples(const Catalog& catalog) const {
     });
 }
 
-Result<View> View::of(const Subject& subject, const world::World& world) {
+Result<View> View::of(const Subject& subject, const world::World& world,
+                      const commands::Sight& sight) {
     View view{query::Filter(world),
               {.others = subject.others, .names = subject.names, .ttls = subject.ttls}};
-    view.undefined_count = watch::undefined_count(subject, world.catalog());
-    ECSD_TRY(resolve_components(subject, world.catalog(), view));
+    view.selection.keep_others_within(sight);
+    view.shows_causes = !sight.hides_components();
+    view.undefined_count = count_undefined(subject, sight.catalog());
+    ECSD_TRY(resolve_components(subject, sight.catalog(), view));
     auto condition =
-        resolve(subject, {expressions::Role::condition, subject.condition}, world.catalog(), view);
+        resolve(subject, {expressions::Role::condition, subject.condition}, sight.catalog(), view);
     ECSD_TRY(condition);
     view.filter.set_condition(std::move(*condition));
     auto order =
-        resolve(subject, {expressions::Role::order, subject.order_by}, world.catalog(), view);
+        resolve(subject, {expressions::Role::order, subject.order_by}, sight.catalog(), view);
     ECSD_TRY(order);
     view.order = std::move(*order);
     settle_aspects(view);
     return view;
 }
 
-std::size_t undefined_count(const Subject& subject, const Catalog& catalog) {
-    const auto is_undefined = [&](const std::string& name) {
-        return component_named(catalog, name) == nullptr;
+bool View::is_outdated(const Subject& subject, const commands::Sight& sight) const {
+    const auto is_new = [&](const Component* component) {
+        return !component->recipe && !selection.takes_as_other(component->id);
     };
-    return static_cast<std::size_t>(
-        std::ranges::count_if(subject.optional, is_undefined) +
-        std::ranges::count_if(subject.none_of, is_undefined) +
-        std::ranges::count_if(subject.ranges, is_undefined, &Subject::Range::component));
+    return undefined_count != count_undefined(subject, sight.catalog()) ||
+           (selection.readable && std::ranges::any_of(sight.catalog().all(), is_new));
 }
 
 }  // namespace ecsd::watch

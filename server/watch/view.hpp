@@ -23,7 +23,7 @@ struct View {
     query::Expression order{};
 
     /// What can alter the matches or their rows. With `selection.others`, so can every other
-    /// component.
+    /// component that it takes.
     std::vector<Aspect> aspects{};
 
     /// The handles that the expressions follow and that are the same for every entity, such as
@@ -39,20 +39,23 @@ struct View {
     BitSet selected{};
     /// How many of the subject's components it leaves out, since they are not defined.
     std::size_t undefined_count = 0;
+    /// A cause shows a relation, which a token that may not read all might not be allowed to see.
+    bool shows_causes = true;
 
     /// Fails if a component that matches must have is not defined, or a text no longer parses. Any
     /// other component that is not defined is left out.
-    static Result<View> of(const Subject& subject, const world::World& world);
+    static Result<View> of(const Subject& subject, const world::World& world,
+                           const commands::Sight& sight);
 
     bool shows(ComponentId component) const noexcept {
-        return selection.others || selected.test(index_of(component));
+        return selection.takes_as_other(component) || selected.test(index_of(component));
     }
     bool shows(Aspect aspect) const noexcept;
     bool depends_on(Aspect aspect) const noexcept;
     bool depends_on_samples(const Catalog& catalog) const;
-};
 
-/// As `View::undefined_count` would be in this catalog.
-std::size_t undefined_count(const Subject& subject, const Catalog& catalog);
+    /// Whether components have come or gone that it would now treat otherwise.
+    bool is_outdated(const Subject& subject, const commands::Sight& sight) const;
+};
 
 }  // namespace ecsd::watch

@@ -78,7 +78,9 @@ void Watch::write_descriptions(const Catalog& catalog, UpdateWriter& update) {
     };
     if (view_->selection.others) {
         for (const Component* component : catalog.all()) {
-            describe(*component);
+            if (view_->shows(component->id)) {
+                describe(*component);
+            }
         }
     } else {
         view_->selected.for_each(

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "access/rights.hpp"
 #include "watch/topics.hpp"
 #include "watch/updates/delta.hpp"
 #include "watch/updates/update_writer.hpp"
@@ -24,8 +25,8 @@ struct Delivery {
     /// 0 for no bound.
     std::uint32_t window = 0;
     Id client;
-    /// Its client has the read-only token, and may resume only the watches of other such clients.
-    bool read_only = false;
+    /// Those of the client's token. Only a client with the very same can resume the watch.
+    access::SharedRights rights = access::unrestricted();
 
     std::uint32_t untaken = 0;
     /// For the next update or, if it is being kept, for its end.

@@ -89,8 +89,7 @@ Watch* Watches::find_kept(const Subject& subject, const Delivery& delivery,
     for (Watch* watch : topic->watches) {
         if (watch->stage_ == Watch::Stage::kept && watch->view_ &&
             (best == nullptr || likeness(watch) > likeness(best)) &&
-            (watch->delivery.read_only || !delivery.read_only) &&
-            watch->membership_.can_rewind(sequence)) {
+            watch->delivery.rights == delivery.rights && watch->membership_.can_rewind(sequence)) {
             best = watch;
         }
     }
@@ -162,7 +161,7 @@ void Watches::upkeep(Instant now) noexcept {
     std::array<std::size_t, 2> bytes{};
     for (auto next = schedule_.kept().begin(); next != schedule_.kept().end();) {
         Watch& watch = *next++;
-        auto& used = bytes.at(watch.delivery.read_only ? 1 : 0);
+        auto& used = bytes.at(Keeping::room_of(watch.delivery));
         if (watch.needs_reset_ || watch.delivery.not_before <= now ||
             used + watch.memory_bytes() > store_.memory().share(Keeping::max_bytes)) {
             stop(watch);
@@ -182,7 +181,8 @@ void Watches::taken(Watch& watch, std::uint32_t updates) noexcept {
 Result<void> Watches::make_view(Watch& watch) {
     auto view = watch.topic_->view.lock();
     if (!view) {
-        auto made = View::of(watch.subject(), store_.world());
+        auto made =
+            View::of(watch.subject(), store_.world(), store_.sight_of(watch.subject().rights));
         ECSD_TRY(made);
         watch.topic_->view = view = std::make_shared<const View>(std::move(*made));
     }

@@ -140,14 +140,13 @@ void Watches::take_in_schema() {
     if (!notes_.has_defined && notes_.retired.empty() && notes_.amended.empty()) {
         return;
     }
-    topics_.rename(notes_.new_names);
+    topics_.rename(notes_.new_names, store_.world().catalog());
     schedule_.for_each([&](Watch& watch) {
         const auto uses = [&](ComponentId component) {
             return watch.view_->depends_on(aspect_of(component));
         };
         if (!watch.view_ || std::ranges::any_of(notes_.retired, uses) ||
-            watch.view_->undefined_count !=
-                undefined_count(watch.subject(), store_.world().catalog())) {
+            watch.view_->is_outdated(watch.subject(), store_.sight_of(watch.subject().rights))) {
             restart(watch);
             return;
         }

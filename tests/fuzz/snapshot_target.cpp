@@ -1,5 +1,6 @@
 // The input is a snapshot file.
 
+#include "access/rights.hpp"
 #include "commands/replies/kept_results.hpp"
 #include "fuzz/file_mutation.hpp"
 #include "fuzz/samples.hpp"
@@ -20,7 +21,8 @@ void recall_receipts(const commands::Store& store) {
         if (const auto* receipt = store.receipts().recall(client_id, number, {}).receipt) {
             commands::ReplyWriter reply(number, std::pmr::new_delete_resource(),
                                         {UINT64_MAX, nullptr});
-            if (commands::recall_results(receipt->results, store.world().catalog(), reply)) {
+            if (commands::recall_results(receipt->results, store.sight_of(access::unrestricted()),
+                                         reply)) {
                 for (const Frame& frame : reply.finish(receipt->sequence)) {
                     invariant(frame.verify().has_value(), "a recalled reply is valid");
                 }

@@ -55,7 +55,7 @@ Result<void> run(Context& context, const wire::Aggregate& command) {
     ECSD_TRY(columns);
     write_groups(context.reply, *columns, grouping.size());
     if (command.explain()) {
-        write_explanation(context.reply, *filter, command.filter(), scan,
+        write_explanation(context, *filter, command.filter(), scan,
                           keys->empty() ? "aggregate all matches as one group"
                                         : fmt::format("aggregate {} groups by {}", grouping.size(),
                                                       printable(view(command.by()))));

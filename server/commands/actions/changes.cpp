@@ -10,6 +10,7 @@
 #include "commands/actions/references.hpp"
 #include "commands/actions/targets.hpp"
 #include "commands/replies/handle_rows.hpp"
+#include "commands/rights/permission.hpp"
 #include "commands/rules/cascade.hpp"
 #include "values/template_values.hpp"
 
@@ -25,6 +26,7 @@ Result<void> give_names(Context& context, std::span<const Entity> entities,
                            in_quotes(name), name.size(), context.limits.name_bytes);
         }
         if (!name.empty()) {
+            ECSD_TRY(check_names_right(context));
             ECSD_TRY(check_entity_name(name));
         }
     }
@@ -40,12 +42,15 @@ Result<void> give_names(Context& context, std::span<const Entity> entities,
 using world::WorldTime;
 using Ttls = world::Numbers<std::int64_t>;
 
-Result<void> check_ttls(Ttls ttls, std::size_t entities) {
+Result<void> check_ttls(const Context& context, Ttls ttls, std::size_t entities) {
     ECSD_TRY(check_one_or_each(ttls.size(), entities, "times to live"));
     for (std::size_t i = 0; i < ttls.size(); ++i) {
         if (ttls[i] < -1) {
             return failure(ErrorCode::invalid_argument,
                            "a time to live cannot be {} microseconds; -1 means none", ttls[i]);
+        }
+        if (ttls[i] >= 0 && !context.rights.may.has(access::Right::despawn)) {
+            return check_right(context, access::Right::despawn, "a time to live");
         }
         if (ttls[i] > max_ttl_us) {
             return failure(ErrorCode::limit_exceeded, "a time to live is at most a thousand years");
@@ -82,7 +87,7 @@ Result<std::vector<OwnedValue>> initial_values(Context& context, const wire::Com
 Result<void> run(Context& context, const wire::Spawn& command) {
     const auto initial = initial_values(context, command.from_template());
     ECSD_TRY(initial);
-    Columns columns(context);
+    Columns columns(context, Use::write);
     ECSD_TRY(initial->empty() ? columns.add(command.columns())
                               : columns.add_over(*initial, command.columns()));
     context.patience.allow_for_values(
@@ -109,7 +114,7 @@ Result<void> run(Context& context, const wire::Spawn& command) {
         ECSD_TRY(give_names(context, named, given));
     }
     if (const auto ttls = read_numbers(context, command.ttls_us()); !ttls.empty()) {
-        ECSD_TRY(check_ttls(ttls, entities.size()));
+        ECSD_TRY(check_ttls(context, ttls, entities.size()));
         give_ttls(context, entities, ttls);
     }
     write_handles(context.reply, entities);
@@ -152,7 +157,7 @@ Result<void> run(Context& context, const wire::Despawn& command) {
 }
 
 Result<void> run(Context& context, const wire::Set& command) {
-    Columns columns(context);
+    Columns columns(context, Use::write);
     ECSD_TRY(columns.add(command.columns()));
     if (command.target_type() == wire::Target::Filter && !columns.all_uniform()) {
         return per_entity_for_filter("a value each; make the column uniform");
@@ -175,7 +180,7 @@ Result<void> run(Context& context, const wire::Set& command) {
 }
 
 Result<void> run(Context& context, const wire::Remove& command) {
-    const auto components = find_components(context, command.components());
+    const auto components = find_components(context, command.components(), Use::write);
     ECSD_TRY(components);
     const auto targets = Targets::resolve(context, target_of(command));
     ECSD_TRY(targets);
@@ -209,7 +214,7 @@ Result<void> run(Context& context, const wire::SetTtl& command) {
     }
     const auto targets = Targets::resolve(context, target_of(command));
     ECSD_TRY(targets);
-    ECSD_TRY(check_ttls(ttls, targets->named()));
+    ECSD_TRY(check_ttls(context, ttls, targets->named()));
     records::Scratch scratch(context.world.memory());
     give_ttls(context, targets->entities(), scratch.without(ttls, targets->skipped_places()));
     targets->report_skipped(context.reply);

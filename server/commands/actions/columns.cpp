@@ -4,6 +4,7 @@
 
 #include "base/failure.hpp"
 #include "commands/actions/variable_values.hpp"
+#include "commands/rights/permission.hpp"
 #include "records/extents.hpp"
 #include "types/field.hpp"
 #include "values/value_rules.hpp"
@@ -25,7 +26,8 @@ Result<void> Columns::add(const WireColumns* columns) {
 }
 
 Result<void> Columns::add(const wire::Column* column) {
-    const auto found = find_component(context_, column != nullptr ? column->component() : nullptr);
+    const auto found =
+        find_component(context_, column != nullptr ? column->component() : nullptr, use_);
     ECSD_TRY(found);
     const Component& component = **found;
     const auto path = view(column->field());
@@ -60,7 +62,8 @@ Result<void> Columns::add(const wire::Column* column) {
 }
 
 Result<void> Columns::add_elements(const wire::Column* column) {
-    const auto found = find_collection(context_, column != nullptr ? column->component() : nullptr);
+    const auto found =
+        find_collection(context_, column != nullptr ? column->component() : nullptr, use_);
     ECSD_TRY(found);
     ECSD_TRY(add(column));
     auto& values = values_.back();
@@ -77,12 +80,13 @@ Result<void> Columns::add_elements(const wire::Column* column) {
 Result<void> Columns::add_over(std::span<const OwnedValue> initial, const WireColumns* columns) {
     BitSet given;
     for (const auto* column : elements(columns)) {
-        if (const auto found = find_component(context_, column->component())) {
+        if (const auto found = find_component(context_, column->component(), use_)) {
             given.set(index_of((*found)->id));
         }
     }
     for (const OwnedValue& value : initial) {
         const Component& component = *value.component;
+        ECSD_TRY(check_writable(context_, component));
         // An empty one would be refused for its required fields.
         if (component.kind == ComponentKind::document && given.test(index_of(component.id))) {
             continue;

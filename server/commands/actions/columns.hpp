@@ -20,7 +20,8 @@ class Columns {
 public:
     using WireColumns = flatbuffers::Vector<flatbuffers::Offset<wire::Column>>;
 
-    explicit Columns(Context& context) : context_(context), scratch_(context.world.memory()) {}
+    Columns(Context& context, Use use)
+        : context_(context), use_(use), scratch_(context.world.memory()) {}
 
     Result<void> add(const WireColumns* columns);
     Result<void> add(const wire::Column* column);
@@ -57,6 +58,7 @@ private:
     Result<void> fit_variable(world::Values& values, std::size_t count);
 
     Context& context_;
+    Use use_;
     records::Scratch scratch_;
     SmallList<world::Values, 4> values_;
     /// What each column holds.

@@ -10,6 +10,7 @@
 #include "commands/actions/references.hpp"
 #include "commands/actions/templates.hpp"
 #include "commands/actions/unsorted_documents.hpp"
+#include "commands/rights/schema_permission.hpp"
 #include "commands/rules/new_rules.hpp"
 #include "migration/kept_attributes.hpp"
 #include "types/description.hpp"
@@ -18,6 +19,9 @@
 
 namespace ecsd::commands {
 namespace {
+
+/// Comparing a description costs about as much as visiting this many rows.
+constexpr std::size_t work_per_component = 10'000;
 
 using WireComponents = flatbuffers::Vector<flatbuffers::Offset<wire::Component>>;
 
@@ -30,7 +34,10 @@ Result<std::vector<Component>> read_definitions(Context& context, const WireComp
         ECSD_TRY(check_unreserved(*component));
         given.push_back(std::move(*component));
     }
-    ECSD_TRY(keep_attributes(context.world.catalog(), given));
+    ECSD_TRY(check_given(context, given));
+    ECSD_TRY(attempt_discreetly(context, context.world.catalog(), [&](const Catalog& catalog) {
+        return keep_attributes(catalog, given);
+    }));
     return given;
 }
 
@@ -40,7 +47,7 @@ Result<std::vector<const Component*>> find_by_names(Context& context,
     ECSD_TRY(names);
     std::vector<const Component*> components;
     for (std::size_t i = 0; i < names->size(); ++i) {
-        const auto component = context.world.catalog().find((*names)[i]);
+        const auto component = context.sight.catalog().find((*names)[i]);
         ECSD_TRY(component);
         components.push_back(*component);
     }
@@ -57,10 +64,13 @@ Result<MigrationPlan> plan_as_given(Context& context, std::span<const Component>
                (component.was.empty() || catalog.try_find(component.was) == nullptr);
     };
     if (!undefined.empty() || !std::ranges::all_of(given, changes_nothing)) {
-        // Comparing a description costs about as much as visiting this many rows.
-        constexpr std::size_t work_per_component = 10'000;
         context.work.spend(catalog.size() * work_per_component);
-        return MigrationPlan::make(catalog, given, undefined);
+        return attempt_discreetly(context, catalog, [&](const Catalog& known) {
+            std::vector<const Component*> own(undefined.size());
+            std::ranges::transform(undefined, own.begin(),
+                                   [&](const Component* one) { return &known[one->id]; });
+            return MigrationPlan::make(known, given, own);
+        });
     }
     MigrationPlan plan;
     FlatHashSet<std::string_view> seen;
@@ -88,6 +98,7 @@ Result<MigrationPlan> plan_for(Context& context, std::vector<Component>& given,
     if (std::ranges::any_of(given, is_template) && std::ranges::any_of(given, changes_types)) {
         const auto draft = plan_as_given(context, given, undefined);
         ECSD_TRY(draft);
+        ECSD_TRY(check_planned(context, *draft, given));
         for (const auto& step : draft->steps) {
             if (step.to && !step.to->recipe) {
                 given.push_back(*step.to);
@@ -96,7 +107,11 @@ Result<MigrationPlan> plan_for(Context& context, std::vector<Component>& given,
     }
     ECSD_TRY(normalise_templates(context, given));
     given.resize(count);
-    return plan_as_given(context, given, undefined);
+    auto plan = plan_as_given(context, given, undefined);
+    if (plan) {
+        ECSD_TRY(check_planned(context, *plan, given));
+    }
+    return plan;
 }
 
 bool bears_on_templates(const MigrationPlan& plan, std::span<const Component> given) {
@@ -105,9 +120,28 @@ bool bears_on_templates(const MigrationPlan& plan, std::span<const Component> gi
     });
 }
 
+/// Meets the refusals that `carry_out` would, on a copy of the catalog.
+Result<void> rehearse(Context& context, const MigrationPlan& plan,
+                      std::span<const Component> given) {
+    context.work.spend(context.world.catalog().size() * work_per_component);
+    return attempt_discreetly(context, context.world.catalog(),
+                              [&](const Catalog& known) -> Result<void> {
+                                  auto catalog = plan.applied_to(known);
+                                  ECSD_TRY(catalog);
+                                  for (const Component& component : given) {
+                                      ECSD_TRY(catalog->define(component));
+                                  }
+                                  return check_templates(*catalog, context.work);
+                              });
+}
+
 /// Returns what the given components have become.
 Result<std::vector<const Component*>> carry_out(Context& context, const MigrationPlan& plan,
                                                 std::span<const Component> given) {
+    // The refusals below could quote what is hidden.
+    if (context.sight.hides_components() && plan.steps.size() + plan.added.size() > 0) {
+        ECSD_TRY(rehearse(context, plan, given));
+    }
     if (!plan.steps.empty()) {
         std::vector<world::Redefinition> changes;
         changes.reserve(plan.steps.size());
@@ -128,17 +162,6 @@ Result<std::vector<const Component*>> carry_out(Context& context, const Migratio
     return components;
 }
 
-/// Meets the refusals that `carry_out` would, on a copy of the catalog.
-Result<void> rehearse(Context& context, const MigrationPlan& plan,
-                      std::span<const Component> given) {
-    auto catalog = plan.applied_to(context.world.catalog());
-    ECSD_TRY(catalog);
-    for (const Component& component : given) {
-        ECSD_TRY(catalog->define(component));
-    }
-    return check_templates(*catalog, context.work);
-}
-
 Result<void> run_migration(Context& context, const wire::Migrate& command) {
     auto given = read_definitions(context, command.components());
     ECSD_TRY(given);
@@ -156,7 +179,7 @@ Result<void> run_migration(Context& context, const wire::Migrate& command) {
         return rehearse(context, *plan, *given);
     }
     if (!command.allow_loss()) {
-        ECSD_TRY(check_lossless(context.world, *plan, *changes));
+        ECSD_TRY(check_lossless(context, *plan, *changes));
     }
     const auto defined = carry_out(context, *plan, *given);
     ECSD_TRY(defined);
@@ -210,7 +233,7 @@ Result<void> run(Context& context, const wire::Describe& command) {
     auto components = find_by_names(context, command.names());
     ECSD_TRY(components);
     if (components->empty()) {
-        *components = context.world.catalog().all();
+        *components = context.sight.catalog().all();
     }
     write_descriptions(context.reply, *components, components->size());
     return {};

@@ -37,7 +37,7 @@ Error edit_refusal(const Context& context, const world::Edit& edit, Entity entit
     const auto* cell = world.cell(entity.slot, id);
     const auto size =
         cell != nullptr ? world.collections().elements(world.shape(id), cell).size() : 0;
-    const auto whose = fmt::format("the {} of {}", component.name, entity_label(world, entity));
+    const auto whose = fmt::format("the {} of {}", component.name, entity_label(context, entity));
     switch (edit.kind) {
         case EditKind::push:
             return failure(ErrorCode::collection_full,
@@ -119,12 +119,12 @@ void charge_for_search(Context& context, std::span<const Entity> entities,
 }
 
 Result<void> run_edit(Context& context, EditCommand command) {
-    Columns columns(context);
+    Columns columns(context, Use::write);
     if (command.takes_elements()) {
         ECSD_TRY(columns.add_elements(command.column));
         command.component = command.column->component();
     }
-    const auto component = find_collection(context, command.component);
+    const auto component = find_collection(context, command.component, Use::write);
     ECSD_TRY(component);
     const ComponentId id = (*component)->id;
     const auto given = [&] {

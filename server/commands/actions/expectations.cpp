@@ -14,6 +14,7 @@
 #include "commands/actions/references.hpp"
 #include "commands/actions/targets.hpp"
 #include "commands/replies/selection.hpp"
+#include "commands/rights/permission.hpp"
 
 namespace ecsd::commands {
 namespace {
@@ -21,7 +22,7 @@ namespace {
 /// Says which part of a filter an entity fails.
 Error mismatch(Context& context, const wire::Filter& filter, Entity entity) {
     const auto& world = context.world;
-    const auto label = entity_label(world, entity);
+    const auto label = entity_label(context, entity);
     for (const bool wanted : {true, false}) {
         for (const auto* ref : elements(wanted ? filter.all_of() : filter.none_of())) {
             if (const ComponentId component{ref->id()};
@@ -65,7 +66,7 @@ bool holds_value(Context& context, Entity entity, const world::Values& expected,
 
 Result<void> expect_values(Context& context, const wire::Expect& command,
                            std::span<const Entity> entities) {
-    Columns columns(context);
+    Columns columns(context, Use::read);
     ECSD_TRY(columns.add(command.columns()));
     if (command.target_type() == wire::Target::Filter && !columns.all_uniform()) {
         return per_entity_for_filter("a value each");
@@ -81,14 +82,14 @@ Result<void> expect_values(Context& context, const wire::Expect& command,
         for (std::size_t i = 0; i < entities.size(); ++i) {
             if (!context.world.has(entities[i].slot, component)) {
                 return failure(ErrorCode::expectation_failed, "expected {} to have {}",
-                               entity_label(context.world, entities[i]),
+                               entity_label(context, entities[i]),
                                context.world.catalog()[component].name);
             }
             if (!holds_value(context, entities[i], columns.values()[column], i, range) &&
                 !holds_value(context, entities[i], as_sent[column], i, range)) {
                 return failure(ErrorCode::expectation_failed,
                                "the {} of {} is not the value that was expected",
-                               columns.label(column), entity_label(context.world, entities[i]));
+                               columns.label(column), entity_label(context, entities[i]));
             }
         }
     }
@@ -97,6 +98,7 @@ Result<void> expect_values(Context& context, const wire::Expect& command,
 
 Result<void> expect_names(Context& context, const wire::Expect& command,
                           std::span<const Entity> entities) {
+    ECSD_TRY(check_names_right(context));
     if (command.target_type() == wire::Target::Filter) {
         return per_entity_for_filter("names");
     }
@@ -105,7 +107,7 @@ Result<void> expect_names(Context& context, const wire::Expect& command,
     for (std::size_t i = 0; i < entities.size(); ++i) {
         if (const auto name = (*names)[i]; name != context.world.names().of(entities[i].slot)) {
             return failure(ErrorCode::expectation_failed, "expected {} to have {}",
-                           entity_label(context.world, entities[i]),
+                           entity_label(context, entities[i]),
                            name.empty() ? "no name" : "the name " + in_quotes(name));
         }
     }

@@ -7,6 +7,7 @@
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "commands/actions/references.hpp"
+#include "commands/rights/permission.hpp"
 #include "types/parameters.hpp"
 #include "wire/wire_view.hpp"
 
@@ -35,7 +36,7 @@ Result<void> read_parameters(Context& context, const wire::Command& command) {
 }
 
 expressions::Scope scope_of(Context& context) {
-    return {context.world.catalog(),
+    return {context.sight.catalog(),
             [&context](std::string_view name) { return find_named(context, name); },
             context.parameters,
             context.planned,
@@ -50,16 +51,20 @@ Result<query::Expression> compile(Context& context, const expressions::Passage& 
     }
     context.decoded_bytes.spend(passage.text.size());
     context.work.spend(std::min(passage.text.size(), max_expression_bytes) * work_per_parsed_byte);
-    return context.compiler.compile(passage, scope);
+    auto trees = context.compiler.compile(passage, scope);
+    if (trees) {
+        ECSD_TRY(check_trees(context, *trees));
+    }
+    return trees;
 }
 
 Result<records::FilterSpec> read_filter_spec(Context& context, const wire::Filter* filter) {
     if (filter == nullptr) {
         return records::FilterSpec{};
     }
-    auto all_of = find_components(context, filter->all_of());
+    auto all_of = find_components(context, filter->all_of(), Use::read);
     ECSD_TRY(all_of);
-    auto none_of = find_components(context, filter->none_of());
+    auto none_of = find_components(context, filter->none_of(), Use::read);
     ECSD_TRY(none_of);
     const auto text = view(filter->condition());
     auto condition = compile(context, {Role::condition, text});

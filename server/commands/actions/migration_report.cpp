@@ -131,7 +131,7 @@ void write_plan(ReplyWriter& reply, std::span<const SchemaChange> changes) {
     } while (!changes.empty());
 }
 
-Result<void> check_lossless(const world::World& world, const MigrationPlan& plan,
+Result<void> check_lossless(const Context& context, const MigrationPlan& plan,
                             std::span<const SchemaChange> changes) {
     const auto lossy = std::ranges::find_if(
         changes, [](const SchemaChange& change) { return change.lossy_entities > 0; });
@@ -144,7 +144,7 @@ Result<void> check_lossless(const world::World& world, const MigrationPlan& plan
                        rename_suggestions(plan, component));
     };
     if (lossy != changes.end()) {
-        return refusal(entity_label(world, lossy->first_lossy_entity), lossy->component,
+        return refusal(entity_label(context, lossy->first_lossy_entity), lossy->component,
                        lossy->loss, lossy->lossy_entities - 1);
     }
     if (!plan.template_losses.empty()) {

@@ -33,7 +33,7 @@ Result<std::vector<SchemaChange>> assess(Context& context, const MigrationPlan& 
 void write_plan(ReplyWriter& reply, std::span<const SchemaChange> changes);
 
 /// Refuses the plan's changes if they lose data, of an entity or of a template.
-Result<void> check_lossless(const world::World& world, const MigrationPlan& plan,
+Result<void> check_lossless(const Context& context, const MigrationPlan& plan,
                             std::span<const SchemaChange> changes);
 
 }  // namespace ecsd::commands

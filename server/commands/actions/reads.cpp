@@ -170,7 +170,7 @@ Result<void> run_query(Context& context, const wire::Query& command) {
                           ? read_as_stored(context, command, *filter, *selection)
                           : read_in_order(context, command, *filter, *selection, *order);
     if (command.explain()) {
-        write_explanation(context.reply, *filter, command.filter(), scan, last_step(command));
+        write_explanation(context, *filter, command.filter(), scan, last_step(command));
     }
     return {};
 }
@@ -189,7 +189,8 @@ Result<void> run(Context& context, const wire::Get& command) {
     targets->report_skipped(context.reply);
     RowWriter rows(context.world, *selection, context.now, context.reply);
     const auto family = command.dependents()
-                            ? with_dependents(context.world, targets->entities(), context.work)
+                            ? with_dependents(context.world, targets->entities(), context.work,
+                                              context.sight.readable())
                             : std::vector<Entity>{};
     rows.add(command.dependents() ? family : targets->entities());
     if (!rows.finish()) {

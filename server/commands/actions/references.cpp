@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <vector>
 
+#include <ecsd/invariant.hpp>
+
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
 #include "base/text.hpp"
+#include "commands/rights/permission.hpp"
 
 namespace ecsd::commands {
 namespace {
@@ -15,25 +18,44 @@ constexpr std::size_t max_suggestion_candidates = 1000;
 constexpr std::size_t max_suggested_name_bytes = 64;
 
 std::string how_it_went(const Context& context, Entity entity) {
-    if (const auto removal = context.removals.find(entity)) {
-        switch (removal->cause) {
-            case world::DespawnCause::request:
-                return fmt::format("despawned by {} at sequence {}; ", in_quotes(removal->client),
-                                   number(removal->sequence));
-            case world::DespawnCause::cascade:
-                return fmt::format("despawned in a cascade that {} began at sequence {}; ",
-                                   in_quotes(removal->client), number(removal->sequence));
-            case world::DespawnCause::expiry:
-                return fmt::format("expired at sequence {}; ", number(removal->sequence));
-        }
+    const auto removal = context.removals.find(entity);
+    if (!removal) {
+        return context.transaction.has_despawned(entity) ? "despawned earlier in this request; "
+                                                         : "";
     }
-    return context.transaction.has_despawned(entity) ? "despawned earlier in this request; " : "";
+    const auto sequence = number(removal->sequence);
+    const access::RightSet may = context.rights.may;
+    const auto who = may.has(access::Right::log) || may.has(access::Right::history)
+                         ? in_quotes(removal->client)
+                         : "a client";
+    switch (removal->cause) {
+        case world::DespawnCause::request:
+        case world::DespawnCause::cascade:
+            // A cascade shows that the entity had a relation.
+            if (context.sight.hides_components()) {
+                return fmt::format("despawned at sequence {}; ", sequence);
+            }
+            return removal->cause == world::DespawnCause::request
+                       ? fmt::format("despawned by {} at sequence {}; ", who, sequence)
+                       : fmt::format("despawned in a cascade that {} began at sequence {}; ", who,
+                                     sequence);
+        case world::DespawnCause::expiry:
+            return fmt::format("expired at sequence {}; ", sequence);
+    }
+    broken_invariant("a despawn has a known cause");
 }
 
 Result<const Component*> find_definition(const Context& context, const wire::ComponentRef* ref) {
     const Catalog& catalog = context.world.catalog();
     if (ref == nullptr) {
         return failure(ErrorCode::invalid_argument, "the command names no component");
+    }
+    // The same answer, whether it is hidden, has been migrated or never was.
+    if (!context.sight.reads(ComponentId{ref->id()})) {
+        return failure(
+            ErrorCode::schema_changed,
+            "the token {} may read no component with id {}; fetch the descriptions again",
+            in_quotes(context.rights.token), ref->id());
     }
     if (ref->id() >= catalog.id_bound()) {
         return failure(ErrorCode::unknown_component, "there is no component with id {}", ref->id());
@@ -55,18 +77,23 @@ Result<const Component*> find_definition(const Context& context, const wire::Com
 
 }  // namespace
 
-Result<const Component*> find_component(const Context& context, const wire::ComponentRef* ref) {
+Result<const Component*> find_component(const Context& context, const wire::ComponentRef* ref,
+                                        Use use) {
     auto found = find_definition(context, ref);
     if (found && (*found)->kind == ComponentKind::entity_template) {
         return failure(ErrorCode::invalid_argument,
                        "{} is a template, not a component; give it as the template of a spawn",
                        (*found)->name);
     }
+    if (found && use == Use::write) {
+        ECSD_TRY(check_writable(context, **found));
+    }
     return found;
 }
 
-Result<const Component*> find_collection(const Context& context, const wire::ComponentRef* ref) {
-    auto found = find_component(context, ref);
+Result<const Component*> find_collection(const Context& context, const wire::ComponentRef* ref,
+                                         Use use) {
+    auto found = find_component(context, ref, use);
     if (found && (*found)->kind != ComponentKind::collection) {
         return failure(ErrorCode::invalid_argument, "{} is not a collection", (*found)->name);
     }
@@ -105,11 +132,12 @@ Error per_entity_for_filter(std::string_view what) {
                    "a filter's matches come in no promised order, so they cannot take {}", what);
 }
 
-Result<records::ComponentList> find_components(Context& context, const ComponentRefs* refs) {
+Result<records::ComponentList> find_components(Context& context, const ComponentRefs* refs,
+                                               Use use) {
     context.decoded_bytes.spend(elements(refs).size() * sizeof(wire::ComponentRef));
     records::ComponentList components;
     for (const auto* ref : elements(refs)) {
-        const auto component = find_component(context, ref);
+        const auto component = find_component(context, ref, use);
         ECSD_TRY(component);
         components.push_back((*component)->id);
     }
@@ -117,6 +145,7 @@ Result<records::ComponentList> find_components(Context& context, const Component
 }
 
 Result<Entity> find_named(const Context& context, std::string_view name) {
+    ECSD_TRY(check_names_right(context));
     const auto& names = context.world.names();
     if (const auto slot = names.find(name)) {
         return context.world.entities().handle_at(*slot);
@@ -168,7 +197,12 @@ Error bad_handle_error(const Context& context, Entity entity) {
     return failure(code, "handle {} was never issued: {}", to_string(entity), why);
 }
 
-std::string entity_label(const world::World& world, Entity entity) {
+std::string entity_label(const Context& context, Entity entity) {
+    return context.rights.may.has(access::Right::names) ? label_with_name(context.world, entity)
+                                                        : to_string(entity);
+}
+
+std::string label_with_name(const world::World& world, Entity entity) {
     const auto name = world.names().of(entity.slot);
     return name.empty() ? to_string(entity)
                         : fmt::format("{} ({})", to_string(entity), in_quotes(name));

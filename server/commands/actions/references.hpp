@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -17,11 +18,17 @@ inline wire::ComponentRef ref_of(const Component& component) {
     return {index_of(component.id), component.revision};
 }
 
-/// Each refuses a definition of another kind.
-Result<const Component*> find_component(const Context& context, const wire::ComponentRef* ref);
-Result<const Component*> find_collection(const Context& context, const wire::ComponentRef* ref);
+/// What a command wants a component for.
+enum class Use : std::uint8_t { read, write };
+
+/// Each refuses a definition of another kind, and one that the token may not use so.
+Result<const Component*> find_component(const Context& context, const wire::ComponentRef* ref,
+                                        Use use);
+Result<const Component*> find_collection(const Context& context, const wire::ComponentRef* ref,
+                                         Use use);
 Result<const Component*> find_template(const Context& context, const wire::ComponentRef* ref);
-Result<records::ComponentList> find_components(Context& context, const ComponentRefs* refs);
+Result<records::ComponentList> find_components(Context& context, const ComponentRefs* refs,
+                                               Use use);
 
 Result<Entity> find_named(const Context& context, std::string_view name);
 
@@ -49,6 +56,8 @@ ErrorCode bad_handle_code(const world::World& world, Entity entity);
 Error bad_handle_error(const Context& context, Entity entity);
 
 /// A live entity, for a message: `12v3 ("hero")`.
-std::string entity_label(const world::World& world, Entity entity);
+std::string label_with_name(const world::World& world, Entity entity);
+/// The same, with its name only if the token may see names.
+std::string entity_label(const Context& context, Entity entity);
 
 }  // namespace ecsd::commands

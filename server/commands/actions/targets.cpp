@@ -5,6 +5,7 @@
 #include "base/failure.hpp"
 #include "commands/actions/formulas.hpp"
 #include "commands/actions/references.hpp"
+#include "commands/rights/permission.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::commands {
@@ -94,6 +95,7 @@ Result<void> Targets::take_handles(Context& context, const TargetSpec& spec,
 }
 
 Result<void> Targets::take_names(Context& context, const TargetSpec& spec) {
+    ECSD_TRY(check_names_right(context));
     const auto names = read_strings(context, static_cast<const wire::Strings*>(spec.table));
     ECSD_TRY(names);
     context.work.spend(names->size() * (1 + spec.required.size()));
@@ -162,8 +164,7 @@ Result<void> Targets::take_one(Context& context, const TargetSpec& spec, Entity 
     } else if (const auto* missing = first_missing(context.world, entity, spec.required)) {
         if (!spec.skip) {
             return failure(ErrorCode::missing_component, "{} has no {}",
-                           entity_label(context.world, entity),
-                           context.world.catalog()[*missing].name);
+                           entity_label(context, entity), context.world.catalog()[*missing].name);
         }
         skip(entity, ErrorCode::missing_component);
     } else {

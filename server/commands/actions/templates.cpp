@@ -52,7 +52,7 @@ Result<void> normalise_templates(Context& context, std::span<Component> componen
         for (auto& member : recipe.members) {
             const auto* found = given.find(member.component);
             const auto* type =
-                found != nullptr ? *found : context.world.catalog().try_find(member.component);
+                found != nullptr ? *found : context.sight.catalog().try_find(member.component);
             for (std::size_t i = 0; type != nullptr && i < member.values.size(); ++i) {
                 if (const auto done = normalise_initial(context, *type, member.values[i]); !done) {
                     return failure(done.error().code, "{}.{}: {}", component.name, member.name,

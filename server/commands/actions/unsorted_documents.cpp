@@ -41,7 +41,7 @@ std::vector<UnsortedDocuments> find_unsorted(Context& context, const MigrationPl
     OwnedValue stored;
     std::vector<std::byte> sorted;
     for (const auto& [id, type] : documents_left_in_place(world.catalog(), plan, given)) {
-        if (!has_keyed_vectors(*type)) {
+        if (!has_keyed_vectors(*type) || !context.sight.writes(id)) {
             continue;
         }
         UnsortedDocuments unsorted{id, {}};

@@ -55,7 +55,7 @@ Result<void> store_draft(Context& context, query::DraftedUpdate& update,
                          const records::Operation* formula) {
     context.transaction.store(update, formula);
     if (const auto& cut = update.cut_result()) {
-        return out_of_bounds(context.world, *cut->rule, cut->entity, cut->exact);
+        return out_of_bounds(context, *cut->rule, cut->entity, cut->exact);
     }
     return {};
 }
@@ -136,14 +136,14 @@ Error absence_error(const Context& context, const expressions::Passage& passage,
     if (!world.entities().contains(absence.entity)) {
         why = bad_handle_error(context, absence.entity).message;
     } else if (read.reads_component() && !world.has(absence.entity.slot, read.component)) {
-        why = fmt::format("{} has no {}", entity_label(world, absence.entity),
+        why = fmt::format("{} has no {}", entity_label(context, absence.entity),
                           world.catalog()[read.component].name);
     } else {
-        why = fmt::format("it is not set in {}", entity_label(world, absence.entity));
+        why = fmt::format("it is not set in {}", entity_label(context, absence.entity));
     }
     return passage.at(read.span,
                       failure(code_for(world, absence), "{} is absent for {}: {}",
-                              in_quotes(passage[read.span]), entity_label(world, target), why));
+                              in_quotes(passage[read.span]), entity_label(context, target), why));
 }
 
 Result<void> update_list(Context& context, const wire::Update& command,

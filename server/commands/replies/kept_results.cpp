@@ -89,10 +89,11 @@ void write_results(records::ByteWriter& out, const Frames& reply, const BitSet& 
     }
 }
 
-Result<void> recall_results(std::span<const std::byte> results, const Catalog& catalog,
+Result<void> recall_results(std::span<const std::byte> results, const Sight& sight,
                             ReplyWriter& reply) {
     records::ByteReader in(results);
     std::vector<Entity> entities;
+    bool is_readable = true;
     while (!in.rest().empty()) {
         reply.begin_command(in.get<std::uint32_t>());
         const auto count = in.get<std::uint64_t>();
@@ -108,22 +109,24 @@ Result<void> recall_results(std::span<const std::byte> results, const Catalog& c
                 recall_skipped(in, reply);
                 break;
             case PartForm::defined:
-                recall_defined(in, catalog, count, reply);
+                recall_defined(in, sight.catalog(), count, reply);
                 break;
             case PartForm::popped: {
                 records::read_entities(in, entities);
                 const auto component = in.get<wire::ComponentRef>();
                 write_popped(reply, component, entities, in.blob());
+                is_readable = is_readable && sight.reads(ComponentId{component.id()});
                 break;
             }
             case PartForm::restored:
                 write_report(reply, load_report(in));
+                is_readable = is_readable && sight.rights()->sees_all();
                 break;
             default:
                 in.fail();
         }
     }
-    if (!in.ok()) {
+    if (!in.ok() || !is_readable) {
         return failure(ErrorCode::outcome_unknown,
                        "the request was applied, but its results cannot be read");
     }

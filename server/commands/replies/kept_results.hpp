@@ -6,8 +6,8 @@
 #include <ecsd/bit_set.hpp>
 
 #include "commands/replies/reply_writer.hpp"
+#include "commands/rights/sight.hpp"
 #include "records/bytes.hpp"
-#include "types/catalog.hpp"
 
 namespace ecsd::commands {
 
@@ -16,8 +16,8 @@ namespace ecsd::commands {
 /// defined and a restore's report.
 void write_results(records::ByteWriter& out, const Frames& reply, const BitSet& kept);
 
-/// Puts those into a reply again.
-Result<void> recall_results(std::span<const std::byte> results, const Catalog& catalog,
+/// Puts those into a reply again, unless the token may no longer read them.
+Result<void> recall_results(std::span<const std::byte> results, const Sight& sight,
                             ReplyWriter& reply);
 
 }  // namespace ecsd::commands

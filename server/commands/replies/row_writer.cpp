@@ -171,7 +171,7 @@ void RowWriter::admit_others(const Run& run) {
     own_bytes_ = 0;
     std::size_t new_bytes = 0;
     const auto note = [&](ComponentId component) {
-        if (!selected_.test(index_of(component))) {
+        if (!selected_.test(index_of(component)) && selection_.takes_as_other(component)) {
             own_.push_back(component);
             own_bytes_ += cell_bytes(component);
             new_bytes += part_.others.test(index_of(component)) ? 0 : cell_bytes(component);

@@ -21,7 +21,7 @@ Result<std::vector<ElementRange>> read_ranges(Context& context, const WireRanges
     context.decoded_bytes.spend(elements(ranges).size() * sizeof(ElementRange));
     std::vector<ElementRange> result;
     for (const auto* range : elements(ranges)) {
-        const auto collection = find_collection(context, range->component());
+        const auto collection = find_collection(context, range->component(), Use::read);
         ECSD_TRY(collection);
         if (range->count() < -1) {
             return failure(ErrorCode::invalid_argument, "a range cannot have {} elements",
@@ -48,12 +48,13 @@ Result<Selection> Selection::read(Context& context, const wire::Selection* selec
     if (selection == nullptr) {
         return Selection{};
     }
-    auto required = find_components(context, selection->components());
+    auto required = find_components(context, selection->components(), Use::read);
     ECSD_TRY(required);
-    const auto optional = find_components(context, selection->optional());
+    const auto optional = find_components(context, selection->optional(), Use::read);
     ECSD_TRY(optional);
     const auto required_count = required->size();
-    Selection result{std::move(*required), required_count, selection->others(), selection->names(),
+    Selection result{std::move(*required), required_count, selection->others(),
+                     selection->names() && context.rights.may.has(access::Right::names),
                      selection->ttls()};
     for (const auto component : *optional) {
         result.components.push_back(component);
@@ -65,6 +66,7 @@ Result<Selection> Selection::read(Context& context, const wire::Selection* selec
     auto ranges = read_ranges(context, selection->ranges());
     ECSD_TRY(ranges);
     result.ranges = std::move(*ranges);
+    result.keep_others_within(context.sight);
     return result;
 }
 

@@ -2,8 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
+
+#include <ecsd/bit_set.hpp>
 
 #include "commands/actions/references.hpp"
 
@@ -47,8 +50,21 @@ struct Selection {
     bool ttls = false;
     /// In the order of their components.
     std::vector<ElementRange> ranges{};
+    /// The only ones that can be among the others, if not all can.
+    std::optional<BitSet> readable{};
 
+    /// It leaves out the names, and the others, that the token may not read.
     static Result<Selection> read(Context& context, const wire::Selection* selection);
+
+    void keep_others_within(const Sight& sight) {
+        if (others && sight.hides_components()) {
+            readable = *sight.readable();
+        }
+    }
+
+    bool takes_as_other(ComponentId component) const noexcept {
+        return others && (!readable || readable->test(index_of(component)));
+    }
 
     std::span<const ComponentId> required() const { return {components.data(), required_count}; }
 

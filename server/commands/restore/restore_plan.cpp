@@ -130,7 +130,7 @@ private:
                     return failure(ErrorCode::invalid_argument,
                                    "{} was inside {}, which would in turn be inside it; move or "
                                    "restore that first",
-                                   to_string(root.past), entity_label(world_, holder));
+                                   to_string(root.past), label_with_name(world_, holder));
                 }
                 if (seen.insert(outer)) {
                     std::ranges::copy(anchors.of(outer), std::back_inserter(next));

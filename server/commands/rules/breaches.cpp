@@ -43,9 +43,9 @@ std::string bound_phrase(const Rule& rule, Exact number) {
                        is_low ? min_attribute : max_attribute);
 }
 
-Error out_of_bounds(const world::World& world, const Rule& rule, Entity entity, Exact number) {
+Error out_of_bounds(const Context& context, const Rule& rule, Entity entity, Exact number) {
     return failure(ErrorCode::out_of_bounds, "{} of {} would be {}", rule.path,
-                   entity_label(world, entity), bound_phrase(rule, number));
+                   entity_label(context, entity), bound_phrase(rule, number));
 }
 
 std::string key_text(const Rule& rule, std::span<const std::byte> value) {

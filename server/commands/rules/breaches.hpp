@@ -7,6 +7,7 @@
 
 #include <ecsd/error.hpp>
 
+#include "commands/context.hpp"
 #include "types/rules.hpp"
 #include "world/world.hpp"
 
@@ -20,7 +21,7 @@ std::optional<Exact> first_out_of_bounds(const Rule& rule, const std::byte* cell
 /// `-490, and must be at least 0 (ecsd_min)`.
 std::string bound_phrase(const Rule& rule, Exact number);
 
-Error out_of_bounds(const world::World& world, const Rule& rule, Entity entity, Exact number);
+Error out_of_bounds(const Context& context, const Rule& rule, Entity entity, Exact number);
 
 /// The rule's field in a struct, or the bytes of a text, for a message.
 std::string key_text(const Rule& rule, std::span<const std::byte> value);

@@ -14,14 +14,16 @@ void Cascade::for_each_holder(const world::OrderedIndex& index, Entity target, V
     index.for_each(ranks, visit);
 }
 
-Cascade::Cascade(const world::World& world, std::span<const Entity> roots, world::Budget& work)
+Cascade::Cascade(const world::World& world, std::span<const Entity> roots, world::Budget& work,
+                 const BitSet* followed)
     : world_(world), work_(work), relations_(relations_of(world)), roots_(roots) {
     if (relations_.empty()) {
         return;
     }
     std::vector<const world::OrderedIndex*> indexes;
     for (const Relation& relation : relations_) {
-        if (relation.policy() == Policy::despawn && relation.index().size() > 0) {
+        if (relation.policy() == Policy::despawn && relation.index().size() > 0 &&
+            (followed == nullptr || followed->test(index_of(relation.component)))) {
             indexes.push_back(&relation.index());
         }
     }
@@ -90,12 +92,12 @@ std::size_t Cascade::carry_out(records::RecordedTransaction& transaction,
 }
 
 std::vector<Entity> with_dependents(const world::World& world, std::span<const Entity> roots,
-                                    world::Budget& work) {
+                                    world::Budget& work, const BitSet* followed) {
     std::vector<Entity> all;
     FlatHashSet<std::uint32_t> seen;
     std::ranges::copy_if(roots, std::back_inserter(all),
                          [&](Entity root) { return seen.insert(root.slot); });
-    const Cascade cascade(world, roots, work);
+    const Cascade cascade(world, roots, work, followed);
     all.insert(all.end(), cascade.dependents().begin(), cascade.dependents().end());
     return all;
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <ecsd/bit_set.hpp>
 #include <ecsd/flat_hash_set.hpp>
 
 #include "commands/rules/relations.hpp"
@@ -17,8 +18,10 @@ namespace ecsd::commands {
 /// level by level, so no depth needs recursion. The policy `refuse` is left to whoever judges.
 class Cascade {
 public:
-    /// The roots must be live and outlive it. They may repeat.
-    Cascade(const world::World& world, std::span<const Entity> roots, world::Budget& work);
+    /// The roots must be live and outlive it. They may repeat. With `followed` it knows only the
+    /// relations of those components, and must not be carried out.
+    Cascade(const world::World& world, std::span<const Entity> roots, world::Budget& work,
+            const BitSet* followed = nullptr);
     Cascade(const Cascade&) = delete;
     Cascade& operator=(const Cascade&) = delete;
 
@@ -54,8 +57,8 @@ private:
     std::vector<Entity> causes_;
 };
 
-/// The roots, each once, and then their dependents.
+/// The roots, each once, and then their dependents. `followed` is as for a `Cascade`.
 std::vector<Entity> with_dependents(const world::World& world, std::span<const Entity> roots,
-                                    world::Budget& work);
+                                    world::Budget& work, const BitSet* followed = nullptr);
 
 }  // namespace ecsd::commands

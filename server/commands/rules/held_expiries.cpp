@@ -33,8 +33,9 @@ HeldExpiries::Verdict HeldExpiries::judge(std::vector<Entity> due, world::WorldT
         verdict.warning = fmt::format(
             "the expiry of {} is set aside until it can go: {} of {} points at {}, and its policy "
             "is refuse{}",
-            entity_label(world_, entity), rule->path, entity_label(world_, holder),
-            target == entity ? "it" : entity_label(world_, target) + ", which would have to go too",
+            label_with_name(world_, entity), rule->path, label_with_name(world_, holder),
+            target == entity ? "it"
+                             : label_with_name(world_, target) + ", which would have to go too",
             news.size() > 1 ? fmt::format("; {} more are set aside too", news.size() - 1) : "");
     }
     for (const auto& held : trial.held()) {

@@ -6,6 +6,7 @@
 #include <ecsd/bit_set.hpp>
 
 #include "base/failure.hpp"
+#include "base/text.hpp"
 #include "commands/actions/references.hpp"
 #include "commands/rules/breaches.hpp"
 
@@ -39,7 +40,9 @@ Result<void> Judge::judge_bound(const Change& change, const Rule& rule) const {
     for (const auto slot : changes_.slots_of(change)) {
         const auto* cell = world.is_live(slot) ? world.cell(slot, change.component) : nullptr;
         if (const auto number = cell != nullptr ? first_out_of_bounds(rule, cell) : std::nullopt) {
-            return out_of_bounds(world, rule, world.entities().handle_at(slot), *number);
+            return discreetly(
+                change.component,
+                out_of_bounds(context_, rule, world.entities().handle_at(slot), *number));
         }
     }
     return {};
@@ -74,7 +77,7 @@ Result<void> Judge::judge_key(const Change& change, const Rule& rule) const {
             continue;
         }
         if (const auto sharers = index.find(*key); sharers.size() > 1) {
-            return duplicate(change, index, slot, sharers);
+            return discreetly(change.component, duplicate(change, index, slot, sharers));
         }
     }
     return {};
@@ -160,20 +163,34 @@ Result<void> Judge::judge_despawned() const {
 
 Error Judge::dangling(const Relation& relation, std::uint32_t slot, Entity target) const {
     if (relation.policy() != Policy::refuse || !context_.transaction.has_despawned(target)) {
-        return failure(ErrorCode::dangling_reference,
-                       "{} of {} must point at a live entity, or be null: {}", relation.rule.path,
-                       label_of(slot), bad_handle_error(context_, target).message);
+        return discreetly(
+            relation.component,
+            failure(ErrorCode::dangling_reference,
+                    "{} of {} must point at a live entity, or be null: {}", relation.rule.path,
+                    label_of(slot), bad_handle_error(context_, target).message));
     }
     const auto others = relation.index().find(world::IndexKey::of(target)).size() - 1;
-    return failure(ErrorCode::still_referenced,
-                   "{} cannot be despawned, because {} of {} points at it{}, and its policy is "
-                   "refuse",
-                   to_string(target), relation.rule.path, label_of(slot),
-                   others > 0 ? fmt::format(" (as do {} more)", others) : "");
+    return discreetly(
+        relation.component,
+        failure(ErrorCode::still_referenced,
+                "{} cannot be despawned, because {} of {} points at it{}, and its policy is "
+                "refuse",
+                to_string(target), relation.rule.path, label_of(slot),
+                others > 0 ? fmt::format(" (as do {} more)", others) : ""));
+}
+
+// A despawn reaches components that its token may not read.
+Error Judge::discreetly(ComponentId component, Error refusal) const {
+    if (!context_.sight.reads(component)) {
+        refusal.message = fmt::format(
+            "the request would break a rule of a component that the token {} may not read",
+            in_quotes(context_.rights.token));
+    }
+    return refusal;
 }
 
 std::string Judge::label_of(std::uint32_t slot) const {
-    return entity_label(context_.world, context_.world.entities().handle_at(slot));
+    return entity_label(context_, context_.world.entities().handle_at(slot));
 }
 
 }  // namespace ecsd::commands

@@ -50,6 +50,7 @@ private:
     Error duplicate(const Change& change, const world::OrderedIndex& index, std::uint32_t slot,
                     world::Ranks sharers) const;
     Error dangling(const Relation& relation, std::uint32_t slot, Entity target) const;
+    Error discreetly(ComponentId component, Error refusal) const;
     std::string label_of(std::uint32_t slot) const;
 
     Context& context_;

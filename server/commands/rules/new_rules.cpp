@@ -19,15 +19,15 @@ namespace {
 /// Holds one value after another to one rule.
 class RuleTrial {
 public:
-    RuleTrial(const world::World& world, const Component& component, const Rule& rule)
-        : world_(world), stale_{&component, rule} {}
+    RuleTrial(const Context& context, const Component& component, const Rule& rule)
+        : context_(context), stale_{&component, rule} {}
 
     Result<void> add(Entity entity, std::span<const std::byte> value) {
         const Rule& rule = stale_.rule;
         if (const auto number =
                 rule.is_bounded() ? first_out_of_bounds(rule, value.data()) : std::nullopt) {
             return failure(ErrorCode::out_of_bounds, "{} of {} is {}", rule.path,
-                           entity_label(world_, entity), bound_phrase(rule, *number));
+                           entity_label(context_, entity), bound_phrase(rule, *number));
         }
         const auto own = rule.kind == ComponentKind::value
                              ? value.subspan(rule.field.offset, rule.field.size())
@@ -43,8 +43,8 @@ public:
         const auto [holder, is_first] = holders_.try_emplace(std::string(as_text(own)), entity);
         if (!is_first) {
             return failure(ErrorCode::duplicate_key, "{} cannot be unique: both {} and {} have {}",
-                           rule.path, entity_label(world_, *holder), entity_label(world_, entity),
-                           key_text(rule, value));
+                           rule.path, entity_label(context_, *holder),
+                           entity_label(context_, entity), key_text(rule, value));
         }
         return {};
     }
@@ -55,7 +55,7 @@ private:
     bool note_if_stale(Entity entity, std::span<const std::byte> handles) {
         for (std::size_t at = 0; at < handles.size(); at += sizeof(Entity)) {
             if (const auto target = load<Entity>(&handles[at]);
-                target && !world_.entities().contains(target)) {
+                target && !context_.world.entities().contains(target)) {
                 stale_.first_target = stale_.holders.empty() ? target : stale_.first_target;
                 stale_.holders.push_back(entity);
                 return true;
@@ -64,7 +64,7 @@ private:
         return false;
     }
 
-    const world::World& world_;
+    const Context& context_;
     StaleReferences stale_;
     /// By the bytes of their keys.
     FlatHashMap<std::string, Entity> holders_;
@@ -105,7 +105,7 @@ Result<std::vector<StaleReferences>> check_new_rules(Context& context, const Mig
         for (const Rules rules = step.to ? *rules_of(*step.to) : Rules{};
              const Rule& rule : rules.fields) {
             if (rule.policy || rule.is_unique || rule.is_bounded()) {
-                trials.emplace_back(context.world, *step.to, rule);
+                trials.emplace_back(context, *step.to, rule);
             }
         }
         if (!trials.empty()) {

@@ -159,7 +159,9 @@ std::vector<Aspect> DeltaFinder::changed_aspects(const Standpoint& from) const {
     }
     for (auto place = place_of(Aspect::first_component);
          view.selection.others && place < interests_.aspect_bound(); ++place) {
-        consider(static_cast<Aspect>(place));
+        if (const auto aspect = static_cast<Aspect>(place); view.depends_on(aspect)) {
+            consider(aspect);
+        }
     }
     return aspects;
 }

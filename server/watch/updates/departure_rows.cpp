@@ -23,7 +23,7 @@ public:
         entities_.push_back(departure.entity);
         departure.values.entries(entries_);
         bytes_ += sizeof(Entity);
-        if (departure.cause) {
+        if (departure.cause && view_.shows_causes) {
             causes_.push_back(departure.cause);
             bytes_ += sizeof(Entity);
         }
@@ -150,7 +150,7 @@ void write_departures(UpdateWriter& update, const Catalog& catalog, const View& 
         entries.clear();
         departure.values.entries(entries);
         likeness.why = departure.why;
-        likeness.has_cause = static_cast<bool>(departure.cause);
+        likeness.has_cause = departure.cause && view.shows_causes;
         likeness.components.resize(entries.size());
         std::ranges::transform(entries, likeness.components.begin(), &Entry::component);
         groups[likeness].push_back(&departure);
