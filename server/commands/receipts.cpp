@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <new>
 
+#include "access/rights.hpp"
+
 namespace ecsd::commands {
 namespace {
 
@@ -12,10 +14,16 @@ std::size_t cost_of(const Receipts::Receipt& receipt) {
     return overhead_bytes + receipt.results.size();
 }
 
+/// Format 1 has no tokens' names, and its changes were all made with the main token or with none.
+Receipts::Sender as_kept(Receipts::Sender sender) {
+    return {sender.id, sender.token == access::main_token ? std::string_view{} : sender.token};
+}
+
 }  // namespace
 
-void Receipts::add(Id client, std::uint64_t number, Sequence sequence,
+void Receipts::add(Sender client, std::uint64_t number, Sequence sequence,
                    std::span<const std::byte> results) noexcept {
+    client = as_kept(client);
     // One that could never fit must not push out those of other clients.
     if (overhead_bytes + results.size() > most_bytes_) {
         forget(client);
@@ -29,7 +37,7 @@ void Receipts::add(Id client, std::uint64_t number, Sequence sequence,
             drop_oldest(entry);
         }
         while (clients_.size() > 1 && (clients_.size() > max_clients || bytes_ > most_bytes_)) {
-            forget(clients_.front().id);
+            forget(clients_.front().sender());
         }
         while (bytes_ > most_bytes_ && entry.receipts.size() > 1) {
             drop_oldest(entry);
@@ -40,17 +48,18 @@ void Receipts::add(Id client, std::uint64_t number, Sequence sequence,
     }
 }
 
-Receipts::Client& Receipts::entry_for(Id id, std::uint64_t number) {
-    if (const auto* found = by_id_.find(id)) {
+Receipts::Client& Receipts::entry_for(Sender sender, std::uint64_t number) {
+    if (const auto* found = by_sender_.find(sender)) {
         if ((*found)->receipts.back().number < number) {
             clients_.splice(clients_.end(), clients_, *found);
             return clients_.back();
         }
         // Its numbers have started again, so the old ones no longer say anything.
-        forget(id);
+        forget(sender);
     }
-    Clients fresh(1, Client{id, forgotten_, number});
-    by_id_.try_emplace(id, fresh.begin());
+    Clients fresh(1, Client{sender.id, forgotten_, number});
+    fresh.front().token = sender.token;
+    by_sender_.try_emplace(fresh.front().sender(), fresh.begin());
     clients_.splice(clients_.end(), fresh);
     return clients_.back();
 }
@@ -65,8 +74,8 @@ void Receipts::drop_oldest(Client& client) noexcept {
     client.receipts.pop_front();
 }
 
-void Receipts::forget(Id id) noexcept {
-    const auto* found = by_id_.find(id);
+void Receipts::forget(Sender sender) noexcept {
+    const auto* found = by_sender_.find(sender);
     if (found == nullptr) {
         return;
     }
@@ -74,12 +83,12 @@ void Receipts::forget(Id id) noexcept {
     for (; !client->receipts.empty(); drop_oldest(*client)) {
         forgotten_ = std::max(forgotten_, client->receipts.front().sequence);
     }
-    by_id_.erase(id);
+    by_sender_.erase(sender);
     clients_.erase(client);
 }
 
-Receipts::Recollection Receipts::recall(Id client, std::uint64_t number, Sequence seen) const {
-    const auto* found = by_id_.find(client);
+Receipts::Recollection Receipts::recall(Sender client, std::uint64_t number, Sequence seen) const {
+    const auto* found = by_sender_.find(as_kept(client));
     if (found == nullptr) {
         return {forgotten_ > seen ? Verdict::unknown : Verdict::still_to_run};
     }
@@ -111,6 +120,12 @@ void Receipts::write(records::ByteWriter& out) const {
             out.blob(receipt.results);
         }
     }
+    // Format 1 ends here.
+    if (std::ranges::any_of(clients_, [](const Client& client) { return !client.token.empty(); })) {
+        for (const Client& client : clients_) {
+            out.text(client.token);
+        }
+    }
 }
 
 void Receipts::read(records::ByteReader& in) {
@@ -124,8 +139,11 @@ void Receipts::read(records::ByteReader& in) {
             const auto results = in.blob();
             keep(client, {number, sequence, {results.begin(), results.end()}});
         }
-        if (client.receipts.empty() ||
-            !by_id_.try_emplace(client.id, std::prev(clients_.end())).second) {
+    }
+    const bool has_tokens = !in.rest().empty();
+    for (auto client = clients_.begin(); client != clients_.end(); ++client) {
+        client->token = has_tokens ? in.text() : "";
+        if (client->receipts.empty() || !by_sender_.try_emplace(client->sender(), client).second) {
             in.fail();
         }
     }

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <list>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <ecsd/flat_hash_map.hpp>
@@ -22,6 +24,14 @@ public:
     /// Past either of these, the clients that changed the world longest ago are forgotten.
     static constexpr std::size_t max_clients = 16'384;
     static constexpr std::size_t max_bytes = 64 * mebibyte;
+
+    /// A client only claims its id, so the same id with another token is another client.
+    struct Sender {
+        Id id;
+        std::string_view token{};
+
+        bool operator==(const Sender&) const = default;
+    };
 
     struct Receipt {
         std::uint64_t number;
@@ -48,11 +58,11 @@ public:
     explicit Receipts(std::size_t most_bytes = max_bytes) : most_bytes_(most_bytes) {}
 
     /// Out of memory, it forgets the client.
-    void add(Id client, std::uint64_t number, Sequence sequence,
+    void add(Sender client, std::uint64_t number, Sequence sequence,
              std::span<const std::byte> results) noexcept;
 
     /// `seen` is a moment before the request was first sent.
-    Recollection recall(Id client, std::uint64_t number, Sequence seen) const;
+    Recollection recall(Sender client, std::uint64_t number, Sequence seen) const;
 
     std::size_t memory_bytes() const noexcept { return bytes_; }
 
@@ -69,22 +79,28 @@ private:
         /// The newest of this entry's requests that is no longer kept.
         std::uint64_t dropped_number = 0;
         std::list<Receipt> receipts;
+        std::string token{};
+
+        Sender sender() const noexcept { return {id, token}; }
     };
     using Clients = std::list<Client>;
 
-    struct HashId {
-        std::size_t operator()(Id id) const noexcept { return id.high * 31 + id.low; }
+    struct HashSender {
+        std::size_t operator()(Sender sender) const noexcept {
+            return sender.id.high * 31 + sender.id.low;
+        }
     };
 
-    Client& entry_for(Id id, std::uint64_t number);
+    Client& entry_for(Sender sender, std::uint64_t number);
     void keep(Client& client, Receipt receipt);
     void drop_oldest(Client& client) noexcept;
-    void forget(Id id) noexcept;
+    void forget(Sender sender) noexcept;
 
     std::size_t most_bytes_;
     /// The one that changed the world longest ago is first.
     Clients clients_;
-    FlatHashMap<Id, Clients::iterator, HashId> by_id_;
+    /// Each key views its client's token.
+    FlatHashMap<Sender, Clients::iterator, HashSender> by_sender_;
     std::size_t bytes_ = 0;
     /// The newest change by any client that has been forgotten.
     Sequence forgotten_{};

@@ -264,7 +264,7 @@ void Store::commit(world::Transaction& transaction, const records::Origin& origi
     state_->held_expiries.note(transaction.ruled_changes());
     audience_->committed(sequence());
     if (origin.id != Id{}) {
-        state_->receipts.add(origin.id, origin.number, sequence(), results);
+        state_->receipts.add({origin.id, origin.token}, origin.number, sequence(), results);
     }
 }
 

@@ -66,7 +66,7 @@ Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
     }
     const auto number = request.last().number();
     const auto [verdict, receipt] =
-        receipts().recall(request.client_id, number, *request.resumed_at);
+        receipts().recall({request.client_id, request.rights->token}, number, *request.resumed_at);
     if (verdict == Receipts::Verdict::applied) {
         ReplyWriter reply(number, reply_memory_, world::Budget::unlimited());
         reply.set_recalled();

@@ -85,12 +85,10 @@ void Session::check_staging_progress() {
 }
 
 bool Session::execute() {
-    const bool is_reader = !peer_.rights->can_change();
-    const Id id = is_reader ? service_.readers_id : peer_.id;
     const commands::Request request{.frames = staged_,
                                     .client_name = peer_.name,
                                     .reply_room = service_.reply_room(),
-                                    .client_id = id,
+                                    .client_id = peer_.id,
                                     .address = peer_.address,
                                     .connection = peer_.connection,
                                     .resumed_at = peer_.resumed_at,

@@ -18,7 +18,7 @@ journal::StoredFile as_snapshot(const std::shared_ptr<journal::File>& file) {
 /// A receipt's results are not read until its request is retried.
 void recall_receipts(const commands::Store& store) {
     for (std::uint64_t number = 1; number < 40; ++number) {
-        if (const auto* receipt = store.receipts().recall(client_id, number, {}).receipt) {
+        if (const auto* receipt = store.receipts().recall({client_id}, number, {}).receipt) {
             commands::ReplyWriter reply(number, std::pmr::new_delete_resource(),
                                         {UINT64_MAX, nullptr});
             if (commands::recall_results(receipt->results, store.sight_of(access::unrestricted()),

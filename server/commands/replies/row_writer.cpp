@@ -160,10 +160,23 @@ bool RowWriter::take_contents(Run& run, std::size_t row_bytes) {
 std::uint32_t RowWriter::alike_rows(const Run& run) const noexcept {
     const std::span slots{run.table->slots(run.row), run.count};
     const auto first_unlike = std::ranges::find_if(slots, [&](std::uint32_t slot) {
-        return (selection_.others && world_.sparse().any_of(slot)) ||
+        return (selection_.others && has_sparse_other(slot)) ||
                (selection_.names && !world_.names().of(slot).empty());
     });
     return std::max(1U, static_cast<std::uint32_t>(first_unlike - slots.begin()));
+}
+
+bool RowWriter::has_sparse_other(std::uint32_t slot) const noexcept {
+    bool has = world_.sparse().any_of(slot);
+    // Or a hidden one would show in where the parts end.
+    if (has && selection_.readable) {
+        has = false;
+        world_.for_each_component(slot, [&](ComponentId component) {
+            has = has || (world_.sparse().find(component) != nullptr &&
+                          selection_.takes_as_other(component));
+        });
+    }
+    return has;
 }
 
 void RowWriter::admit_others(const Run& run) {

@@ -40,6 +40,7 @@ public:
 
 private:
     std::uint32_t alike_rows(const world::Run& run) const noexcept;
+    bool has_sparse_other(std::uint32_t slot) const noexcept;
     void admit_others(const world::Run& run);
     std::size_t cell_bytes(ComponentId component) const noexcept;
     bool take_contents(world::Run& run, std::size_t row_bytes);

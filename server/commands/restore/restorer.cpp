@@ -21,10 +21,10 @@ std::optional<FamilyQuestion> Restorer::question(const Request& request) const {
         return std::nullopt;
     }
     if (request.last().retry() &&
-        (!request.resumed_at ||
-         store_.receipts()
-                 .recall(request.client_id, request.last().number(), *request.resumed_at)
-                 .verdict != Receipts::Verdict::still_to_run)) {
+        (!request.resumed_at || store_.receipts()
+                                        .recall({request.client_id, request.rights->token},
+                                                request.last().number(), *request.resumed_at)
+                                        .verdict != Receipts::Verdict::still_to_run)) {
         return std::nullopt;
     }
     // No name or moment is this long, so the reader refuses what is left as it would the whole.

@@ -14,12 +14,18 @@ using records::ByteWriter;
 using Bytes = std::vector<std::byte>;
 using Verdict = Receipts::Verdict;
 
+/// Clients come in pairs that claim one id, with different tokens.
+Receipts::Sender sender(std::uint64_t client) {
+    return {{1, client / 2}, client % 2 == 0 ? "" : "odd"};
+}
+
 /// Receipts, beside a record of every request that was applied.
 struct CheckedReceipts {
     void add(std::uint64_t client, std::uint64_t number, std::size_t result_bytes = 0) {
         static const Bytes zeros(Receipts::max_bytes);
         applied[client][number] = Sequence{++sequence};
-        receipts.add({0, client}, number, Sequence{sequence}, std::span{zeros}.first(result_bytes));
+        receipts.add(sender(client), number, Sequence{sequence},
+                     std::span{zeros}.first(result_bytes));
     }
 
     /// Requires that the verdict is the truth or `unknown`.
@@ -27,7 +33,7 @@ struct CheckedReceipts {
         const auto& own = applied[client];
         const auto next = own.lower_bound(number);
         const auto seen = next == own.begin() ? Sequence{} : std::prev(next)->second;
-        const auto [verdict, receipt] = from.recall({0, client}, number, seen);
+        const auto [verdict, receipt] = from.recall(sender(client), number, seen);
         const auto truth = next == own.end()       ? Verdict::still_to_run
                            : next->first == number ? Verdict::applied
                                                    : Verdict::overtaken;
