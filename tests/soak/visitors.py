@@ -5,7 +5,8 @@ import itertools
 from collections import deque
 
 import ecsd
-from ecsd._protocol.message import Table, build_frame
+from ecsd._protocol.message import Table
+from ecsd._protocol.stencils import build_frame
 from ecsd._transport.connection import Connection
 from ecsd._transport.sockets import to_address
 

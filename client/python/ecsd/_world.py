@@ -19,6 +19,7 @@ from ._commands.log import Level, LogFollower, LogLine, LogReader
 from ._commands.methods import Commands, Plan
 from ._commands.parameters import Params, to_parameters
 from ._commands.planner import Duration, Terms, joined_terms, to_microseconds
+from ._commands.prepared import Call, PreparedCalls
 from ._commands.targets import (
     ComponentNames,
     Filter,
@@ -56,7 +57,8 @@ from ._results.groups import Groups
 from ._results.migration import Defined, Migrated, needs_of, read_change, renames_values
 from ._results.rows import Applied, Entity, Rows
 from ._results.statistics import read_statistics
-from ._transport.request import Answer, Command, Ending
+from ._transport.command import Answer, Command
+from ._transport.request import PLAIN, Ending
 from ._transport.session import Session
 from ._transport.settings import Settings
 
@@ -112,6 +114,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups], Searc
         self._watches: dict[int, Watch] = {}
         self._session = session
         self._catalog = Catalog(self.id, functools.partial(_describe_all, session), habits)
+        self._prepared = PreparedCalls(self._catalog)
         session.on_message = functools.partial(deliver, self._watches)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -160,7 +163,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups], Searc
         With `journal_all` it also keeps what the batch writes to sampled components.
         """
         run = functools.partial(self._run, note=need_text(note, "note"), journal_all=journal_all)
-        return Batch(self._catalog, EntityNames(self._look_up), run)
+        return Batch(self._catalog, self._prepared, EntityNames(self._look_up), run)
 
     @contextlib.contextmanager
     def journal_all(self) -> Iterator[None]:
@@ -367,10 +370,11 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups], Searc
         self._catalog.forget()
         return read_moment(answer.outputs[0])
 
-    def _submit(self, plan: Plan) -> Any:
+    def _submit(self, plan: Plan, call: Call | None = None) -> Any:
         tries = 1
         while True:
-            command = self._prepare(plan, Spawns(), EntityNames(self._look_up))
+            if not (command := call and self._prepared.recall(call)):
+                command = self._work_out(plan, call, Spawns(), EntityNames(self._look_up))
             try:
                 return command.finish(self._run([command])[0])
             except SchemaChangedError:
@@ -381,13 +385,14 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups], Searc
                     raise
             tries += 1
 
-    def _spawn(self, plan: Plan) -> Array:
-        return cast(Array, self._submit(plan))
+    def _spawn(self, plan: Plan, call: Call | None = None) -> Array:
+        return cast(Array, self._submit(plan, call))
 
     def _run(
         self, commands: Sequence[Command], note: str = "", journal_all: bool = False
     ) -> list[Answer]:
-        ending = Ending(note, bool(journal_all) or self in _journaling_all.get())
+        journal_all = bool(journal_all) or self in _journaling_all.get()
+        ending = Ending(note, journal_all) if note or journal_all else PLAIN
         try:
             return self._session.run(commands, ending)
         except (SchemaChangedError, UnknownComponentError):

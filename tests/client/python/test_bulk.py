@@ -27,17 +27,17 @@ def spawn_numbered(world, count, *parts):
 
 
 def test_frames_are_decoded_only_where_they_differ(world, monkeypatch):
-    decoded = []
+    decoded, read = [], ecsd._data.parts.RowsLayout.read
 
-    def read_part(table):
-        part = ecsd._data.parts.read_part(table)
+    def read_part(layout, frame):
+        part = read(layout, frame)
         decoded.append(len(part))
         return part
 
     count = 200_000
     numbers = np.arange(count)
     world.spawn_many(count, Position={"x": numbers}, Velocity={"x": -numbers})
-    monkeypatch.setattr(ecsd._transport.request, "read_part", read_part)
+    monkeypatch.setattr(ecsd._data.parts.RowsLayout, "read", read_part)
     ordered = world.query("Position")["Position"]["x"]
     assert np.array_equal(np.sort(ordered), numbers)
     assert sum(decoded) < count / 2
@@ -47,8 +47,8 @@ def test_frames_are_decoded_only_where_they_differ(world, monkeypatch):
     signs = [("Position", 1), ("Position", 1), ("Velocity", -1), ("Position", 1)]
     with world.batch() as batch:
         reads = [batch.query(name, limit=some) for name, _ in signs]
-    for read, (name, sign) in zip(reads, signs, strict=True):
-        assert np.array_equal(read.result()[name]["x"], sign * ordered[:some])
+    for pending, (name, sign) in zip(reads, signs, strict=True):
+        assert np.array_equal(pending.result()[name]["x"], sign * ordered[:some])
 
 
 def test_large_reads_agree_with_a_model(world):

@@ -44,7 +44,7 @@ def test_each_thread_gets_its_own_replies(world, threads):
 
 def test_a_reply_to_another_request_is_never_used(world):
     first, second = (world.spawn(Health=(hp, 9)) for hp in (1, 2))
-    stray = ecsd._protocol.message.build_frame(ecsd._protocol.message.Table("Request", number=999))
+    stray = ecsd._protocol.stencils.build_frame(ecsd._protocol.message.Table("Request", number=999))
     world._session.connection.send(stray, WAIT)
     with pytest.raises(ecsd.MalformedError, match="answered request 999"):
         world.get(first)

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 from .._protocol.errors import DamagedError, MalformedError
 from .._protocol.message import Table
 from .._protocol.wire import byte_vector, text, wire
-from .._transport.request import Answer
+from .._transport.command import Answer
 
 Ask = Callable[[Table], Answer]
 
@@ -30,7 +30,7 @@ class Backup:
 
 
 def copy_backup(ask: Ask, directory: Path) -> Backup:
-    """Only the user can read the copy, where files have modes. After an error, what was written is removed."""
+    """On Unix, only the user can read the copy. After an error, what was written is removed."""
     with contextlib.ExitStack() as undo:
         if not directory.exists():
             directory.mkdir(mode=0o700, parents=True)

@@ -17,9 +17,10 @@ from .._protocol.message import detach
 from .._protocol.wire import Array
 from .._results.groups import Groups
 from .._results.rows import Applied, Entity, Rows
-from .._transport.request import Answer, Command
+from .._transport.command import Answer, Command
 from .entity_names import EntityNames
 from .methods import Commands, Plan
+from .prepared import Call, PreparedCalls
 
 T = TypeVar("T")
 
@@ -59,10 +60,15 @@ class Batch(
     """
 
     def __init__(
-        self, catalog: Catalog, names: EntityNames, run: Callable[[Sequence[Command]], list[Answer]]
+        self,
+        catalog: Catalog,
+        prepared: PreparedCalls,
+        names: EntityNames,
+        run: Callable[[Sequence[Command]], list[Answer]],
     ) -> None:
         self._names = names
         self._catalog = catalog
+        self._prepared = prepared
         self._run = run
         self._spawns = Spawns()
         self._commands: list[Command] = []
@@ -108,20 +114,21 @@ class Batch(
         real = self._spawns.resolve(given.reshape(-1), self._spawned)
         return real.reshape(given.shape) if given.ndim else Handle.of(real[0])
 
-    def _submit(self, plan: Plan) -> Pending[Any]:
+    def _submit(self, plan: Plan, call: Call | None = None) -> Pending[Any]:
         with self._own_lock():
-            self._add(plan)
+            self._add(plan, call)
             return self._results[-1]
 
-    def _spawn(self, plan: Plan) -> Array:
+    def _spawn(self, plan: Plan, call: Call | None = None) -> Array:
         with self._own_lock():
-            return self._spawns.add(self._add(plan).count)
+            return self._spawns.add(self._add(plan, call).count)
 
-    def _add(self, plan: Plan) -> Command:
+    def _add(self, plan: Plan, call: Call | None) -> Command:
         if self._state != "open":
             raise RuntimeError("a batch takes commands only inside its `with` block")
-        command = self._prepare(plan, self._spawns, self._names)
-        detach(command.action)
+        if not (command := call and self._prepared.recall(call)):
+            command = self._work_out(plan, call, self._spawns, self._names)
+            detach(command.action)
         self._names.follow(command)
         self._commands.append(command)
         self._results.append(Pending(command.finish))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 
 from .._data.handles import Handle, pending_on_wire
-from .._transport.request import Command
+from .._transport.command import Command
 
 LookUp = Callable[[list[str]], Sequence[Handle]]
 

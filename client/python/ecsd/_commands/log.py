@@ -12,7 +12,7 @@ from .._data.spelling import match_name
 from .._protocol.message import Table
 from .._protocol.times import to_datetime
 from .._protocol.wire import items, text, wire
-from .._transport.request import Command
+from .._transport.command import Command
 from .._transport.session import Session
 from .._transport.stream import Stream
 

@@ -16,12 +16,14 @@ from .._protocol.errors import SchemaChangedError
 from .._protocol.features import Feature
 from .._protocol.message import Table, need_text
 from .._protocol.wire import Array
+from .._results.entities import EntityReader
 from .._results.rows import Entity, Rows
-from .._transport.request import Answer, Command
+from .._transport.command import Answer, Command
 from .entity_names import EntityNames
 from .log import Level, level_number
 from .parameters import Params
 from .planner import NO_VALUE, Duration, Planner, Terms, Values
+from .prepared import Call, PreparedCalls
 from .targets import (
     ComponentNames,
     Filter,
@@ -57,6 +59,7 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
     """
 
     _catalog: Catalog
+    _prepared: PreparedCalls
 
     def spawn(
         self,
@@ -69,7 +72,10 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
     ) -> Handle:
         """Makes one entity. Fields that are not given are zero, or the template's."""
         names = None if name is None else [name]
-        handles = self._spawn(lambda p: p.spawn(1, parts, values, template, names, ttl))
+        call = (
+            ("Spawn", template, NO_VALUE, parts, values) if name is None and ttl is None else None
+        )
+        handles = self._spawn(lambda p: p.spawn(1, parts, values, template, names, ttl), call)
         return Handle.of(handles[0])
 
     def spawn_many(
@@ -87,9 +93,11 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
 
     def set(self, target: Target, /, *parts: Values, skip: bool = False, **values: Any) -> AppliedT:
         """Writes components. A whole value adds its component; some fields need it to be there."""
-        return self._write(
-            "Set", target, skip, lambda p, c: {"columns": p.values(c, parts, values)}
-        )
+
+        def plan(p: Planner) -> Command:
+            return p.on("Set", target, skip, lambda c: {"columns": p.values(c, parts, values)})
+
+        return cast(AppliedT, self._submit(plan, ("Set", bool(skip), target, parts, values)))
 
     def update(
         self, target: Target, assignments: str, /, *, params: Params = None, skip: bool = False
@@ -99,8 +107,12 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
         A filter's match is passed over if the assignments meet a value that it lacks.
         Where the targets are listed, a parameter may have a value for each.
         """
-        need_text(assignments, "assignments")
-        return cast(AppliedT, self._submit(lambda p: p.update(target, assignments, params, skip)))
+        constants = need_text(assignments, "assignments"), bool(skip)
+        given = {} if params is None else params
+        call = ("Update", constants, target, (), given) if type(given) is dict else None
+        return cast(
+            AppliedT, self._submit(lambda p: p.update(target, assignments, params, skip), call)
+        )
 
     def remove(self, target: Target, /, *components: str, skip: bool = False) -> AppliedT:
         """Takes components away, where they are present."""
@@ -112,7 +124,10 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
         )
 
     def despawn(self, target: Target, /, *, skip: bool = False) -> AppliedT:
-        return self._write("Despawn", target, skip, lambda _p, _c: {})
+        call: Call = "Despawn", bool(skip), target, (), {}
+        return cast(
+            AppliedT, self._submit(lambda p: p.on("Despawn", target, skip, lambda _: {}), call)
+        )
 
     def rename(
         self, target: Target, names: str | Sequence[str] | Array | None, /, *, skip: bool = False
@@ -127,8 +142,14 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
     def get(self, entity: One, /, *components: str) -> EntityT:
         """Reads one entity, with its name and time to live: these components, or else all."""
         _need_one(entity, "get")
-        selection = Selection(components, others=not components, names=True, ttls=True)
-        return cast(EntityT, self._submit(lambda p: _then(p.get(entity, selection, False), _first)))
+
+        def plan(p: Planner) -> Command:
+            selection = Selection(components, others=not components, names=True, ttls=True)
+            command = p.get(entity, selection, False)
+            command.finish = EntityReader(p.catalog).read
+            return command
+
+        return cast(EntityT, self._submit(plan, ("Get", components, entity, (), {})))
 
     def get_many(
         self,
@@ -379,16 +400,22 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
         action = Table("WriteLog", level=level_number(level), text=need_text(text, "text"))
         return cast(BoolT, self._submit(lambda _: Command(action, lambda answer: answer.count > 0)))
 
-    def _submit(self, plan: Plan) -> Any:
+    def _submit(self, plan: Plan, call: Call | None = None) -> Any:
         raise NotImplementedError
 
-    def _spawn(self, plan: Plan) -> Array:
+    def _spawn(self, plan: Plan, call: Call | None = None) -> Array:
         raise NotImplementedError
 
-    def _prepare(self, plan: Plan, spawns: Spawns, names: EntityNames) -> Command:
+    def _work_out(
+        self, plan: Plan, call: Call | None, spawns: Spawns, names: EntityNames
+    ) -> Command:
+        """For a call that `_prepared` does not recall."""
         planner, spawns.named = Planner(self._catalog, spawns), {}
+        edition = self._catalog.edition
         command = self._plan(plan, planner)
         if not spawns.named:
+            if call:
+                self._prepared.learn(call, command, edition)
             return command
         # Only now are all its names known, and so they are looked up together.
         spawns.named = names.find(spawns.named, command)

@@ -24,7 +24,7 @@ from .._protocol.message import Each, PerEntity, Table, need_text
 from .._protocol.wire import Array
 from .._results.groups import Groups
 from .._results.rows import Applied, Rows
-from .._transport.request import Answer, Command
+from .._transport.command import Answer, Command
 from .parameters import Params, parameter_tables, to_parameters
 from .targets import Filter, Selection, Target, filter_table, params_of, target_table
 from .updates import FIRST_PIECE_TARGETS, check_sets, parameters_of_pieces
@@ -103,7 +103,7 @@ class Planner:
         """A command on a target. `fields` makes the rest of it."""
         table, count = target_table(self.catalog, self.spawns, target)
         rest = fields(Columns(count, self.spawns))
-        action = Table(kind, target=table, skip=skip or None, **rest)
+        action = Table(kind, target=table, skip=bool(skip) or None, **rest)
         parameters = self.parameters(params_of(target), params)
         return Command(action, applied, count or 0, parameters=parameters)
 

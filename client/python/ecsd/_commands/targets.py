@@ -20,7 +20,7 @@ from .._protocol.message import Each, Table, packed
 from .._protocol.wire import Array
 from .._results.explanation import explanation_in
 from .._results.rows import Entity, Rows
-from .._transport.request import Answer
+from .._transport.command import Answer
 from .parameters import Params, to_parameters
 
 ComponentNames = str | Iterable[str]
@@ -83,10 +83,11 @@ def combined(
 
 One = Handle | str | np.void | Entity
 Target = One | Sequence[One] | Array | Rows | Filter
+_ONE = Handle, str, np.void, Entity, np.ma.mvoid
 
 
 def is_one(target: Target) -> bool:
-    return isinstance(target, Handle | str | np.void | np.ma.mvoid | Entity)
+    return isinstance(target, _ONE)
 
 
 def handle_or_name(entity: One, place: str) -> Handle | str:

@@ -21,7 +21,7 @@ from .._protocol.position import WorldPosition, inline_position
 from .._protocol.vectors import Vectors
 from .._protocol.wire import Array, enum_names, items, wire
 from .._results.rows import Rows
-from .._transport.request import Command
+from .._transport.command import Command
 from .._transport.session import Session
 from .._transport.stream import Stream
 from .parameters import Parameter, Params, parameter_tables, to_parameters

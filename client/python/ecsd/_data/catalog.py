@@ -71,16 +71,21 @@ class Catalog:
         # A ref never changes its layout, so these outlive migrations.
         self._by_ref: dict[Ref, Component] = {}
         self._latest: dict[str, Component] = {}
+        # Replaced after each change, so what was worked out under this one can be used until then.
+        self.edition = object()
 
     def refresh(self) -> list[Component]:
         return list(self._fetch().names.components)
 
     def forget(self) -> None:
         self._known = [_Known()]
+        self.edition = object()
 
     def learn(self, tables: Iterable[Any]) -> list[Component]:
         """Notes the layouts of refs. What names mean changes only with `refresh`."""
         components = [self._adopt(table) for table in tables]
+        if components:
+            self.edition = object()
         self._latest = latest = self._latest | {each.name: each for each in components}
         return [_with_layouts(each, latest) if each._members else each for each in components]
 
@@ -133,6 +138,7 @@ class Catalog:
     def _fetch(self) -> _Known:
         place = self._known
         place[0] = known = _Known(Names(self.learn(self._describe())))
+        self.edition = object()
         return known
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import flatbuffers
 import numpy as np
 
-from .._protocol.message import offset_vector
+from .._protocol.stencils import offset_vector
 from .._protocol.wire import wire
 from .component import Document, Field, TableField, TableType
 from .document_reader import read_document

@@ -77,6 +77,10 @@ def pending_on_wire(number: int) -> Handle:
     return Handle(number, _PENDING)
 
 
+def is_pending(generation: int) -> bool:
+    return generation == _PENDING
+
+
 def may_hold_pending(data: bytes) -> bool:
     return _PENDING.to_bytes(4, "little") in data
 

@@ -16,8 +16,20 @@ from .ragged import Encoded, Ragged, offsets_of
 
 _BYTE, _UINT, _LONG = np.dtype("u1"), np.dtype("<u4"), np.dtype("<i8")
 
+# What `np.frombuffer` takes after a frame: a dtype, a count and a start.
+_Vector = tuple[np.dtype[Any], int, int]
+# The optional vectors of a `ColumnPart`, each with its field in the protocol's table.
+_Extras = dict[str, tuple[int, np.dtype[Any]]]
+_NAME_EXTRAS: _Extras = {"offsets": (1, _UINT)}
+_COLUMN_EXTRAS: _Extras = {
+    "present": (4, _BYTE),
+    "offsets": (5, _UINT),
+    "capacities": (6, _UINT),
+    "sizes": (7, _UINT),
+}
 
-@dataclass
+
+@dataclass(slots=True)
 class ColumnPart:
     data: Array
     offsets: Array | None = None
@@ -26,7 +38,7 @@ class ColumnPart:
     sizes: Array | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Part:
     """One `Rows` table, or several that have been joined."""
 
@@ -43,27 +55,57 @@ class Part:
         return len(self.handles)
 
 
-def read_part(table: Any) -> Part:
-    rows = Vectors.of(table)
-    tables = {column.pair(0): column for column in rows.tables(1)}
-    columns = {
-        ref: ColumnPart(
-            data=column.array(1, _BYTE),
-            present=column.optional(4, _BYTE),
-            offsets=column.optional(5, _UINT),
-            capacities=column.optional(6, _UINT),
-            sizes=column.optional(7, _UINT),
+class RowsLayout:
+    """Where the vectors of a `Rows` table are, in its frame and in any other that is like it."""
+
+    def __init__(self, rows: Vectors) -> None:
+        self._vectors: list[_Vector] = []
+        self._handles = self._locate(rows, 0, HANDLE)
+        self._columns = {
+            column.pair(0): (self._locate(column, 1, _BYTE), self._extras(column, _COLUMN_EXTRAS))
+            for column in rows.tables(1)
+        }
+        names = rows.table(2)
+        self._names = names and (self._locate(names, 0, _BYTE), self._extras(names, _NAME_EXTRAS))
+        self._ttls = self._locate(rows, 3, _LONG)
+        self._places = [self._handles[2], *(data[2] for data, _ in self._columns.values())]
+
+    def spans(self) -> list[tuple[int, int]]:
+        """The start and size of each vector's items."""
+        return [(start, count * dtype.itemsize) for dtype, count, start in self._vectors if count]
+
+    def read(self, frame: memoryview) -> Part:
+        """Its arrays are views of the frame."""
+        columns = {}
+        for ref, (data, extras) in self._columns.items():
+            columns[ref] = _read_column(frame, data, extras)
+        return Part(
+            np.frombuffer(frame, *self._handles),
+            columns,
+            _read_column(frame, *self._names) if self._names else None,
+            np.frombuffer(frame, *self._ttls) if self._ttls[1] else None,
+            self._places,
         )
-        for ref, column in tables.items()
-    }
-    names = rows.table(2)
-    return Part(
-        handles=rows.array(0, HANDLE),
-        columns=columns,
-        names=ColumnPart(names.array(0, _BYTE), names.optional(1, _UINT)) if names else None,
-        ttls_us=rows.optional(3, _LONG),
-        places=[rows.start(0), *(column.start(1) for column in tables.values())],
-    )
+
+    def _locate(self, table: Vectors, field: int, dtype: np.dtype[Any]) -> _Vector:
+        start, count = table.vector(field)
+        self._vectors.append((dtype, count, start))
+        return self._vectors[-1]
+
+    def _extras(self, table: Vectors, fields: _Extras) -> dict[str, _Vector]:
+        located = {name: self._locate(table, *field) for name, field in fields.items()}
+        return {name: vector for name, vector in located.items() if vector[1]}
+
+
+def _read_column(frame: memoryview, data: _Vector, extras: dict[str, _Vector]) -> ColumnPart:
+    column = ColumnPart(np.frombuffer(frame, *data))
+    for name in extras:
+        setattr(column, name, np.frombuffer(frame, *extras[name]))
+    return column
+
+
+def read_part(table: Any) -> Part:
+    return RowsLayout(Vectors.of(table)).read(table._tab.Bytes)
 
 
 def join_handles(parts: Sequence[Part]) -> Array:

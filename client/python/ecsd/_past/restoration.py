@@ -14,7 +14,7 @@ from .._protocol.message import Inline, Table
 from .._protocol.moments import When, moment_text
 from .._protocol.times import to_datetime
 from .._protocol.wire import enum_names, items, snake_case, text, wire
-from .._transport.request import Command
+from .._transport.command import Command
 
 
 @dataclass(frozen=True, kw_only=True)

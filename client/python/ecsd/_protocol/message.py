@@ -1,26 +1,17 @@
-"""Builds frames from trees of `Table`s, without copying their arrays."""
+"""What is sent, as trees of `Table`s that can be cut between entities."""
 
 from __future__ import annotations
 
-import functools
-import operator
-import struct
 from dataclasses import dataclass
 from typing import Any
 
-import flatbuffers
 import numpy as np
 
-from .wire import IDENTIFIER, Array, as_bytes, wire
+from .wire import Array
 
-Frame = list[bytearray | memoryview]
-
-_UNIONS = {"body": wire.Body, "action": wire.Action, "target": wire.Target}
 # Upper bounds, with vtables, lengths and padding.
 _TABLE_BYTES = 48
 _FIELD_BYTES = 32
-# A smaller array is cheaper to copy than to send by itself.
-_LARGE_BYTES = 16 * 1024
 
 
 class Table:
@@ -132,84 +123,3 @@ def detach(value: Any) -> None:
                 fields[name] = field.copy()
             else:
                 detach(field)
-
-
-def build_frame(body: Table) -> Frame:
-    """The pieces of a frame, to be sent in order. Large arrays are among them as views."""
-    return _FrameBuilder().finish(Table("Message", body=body))
-
-
-@functools.cache
-def _adder(kind: str, field: str) -> Any:
-    return getattr(wire, kind + "Add" + field.title().replace("_", ""))
-
-
-class _FrameBuilder:
-    """Tables go through the FlatBuffers builder, and arrays follow its buffer as a tail.
-
-    The builder measures offsets back from its buffer's end, so those of the tail are negative.
-    """
-
-    def __init__(self) -> None:
-        self._builder = flatbuffers.Builder(512)
-        self._builder.Prep(8, 0)
-        self._tail: Frame = []
-        self._tail_bytes = 0
-        self._small = bytearray()
-
-    def finish(self, root: Table) -> Frame:
-        self._builder.FinishSizePrefixed(self._table(root), IDENTIFIER)
-        head = self._builder.Output()
-        struct.pack_into("<I", head, 0, len(head) + self._tail_bytes - 4)
-        first, *rest = [*self._tail, self._small]
-        return [head + first, *rest]
-
-    def _table(self, table: Table) -> int:
-        builder = self._builder
-        built = {name: self._value(value) for name, value in table.fields.items()}
-        getattr(wire, table.kind + "Start")(builder)
-        for name, value in built.items():
-            if isinstance(value, Inline):
-                value = getattr(wire, "Create" + value.kind)(builder, *value.numbers)
-            _adder(table.kind, name)(builder, value)
-            if name in _UNIONS:
-                tag = getattr(_UNIONS[name], table.fields[name].kind)
-                _adder(table.kind, name + "_type")(builder, tag)
-        return int(builder.EndObject())
-
-    def _value(self, value: Any) -> Any:
-        if isinstance(value, Table):
-            return self._table(value)
-        if isinstance(value, np.ndarray):
-            return self._array(value)
-        if isinstance(value, str):
-            # Given a str, the 2.0 runtime takes its length for that of its UTF-8.
-            return self._builder.CreateString(value.encode())
-        if isinstance(value, list):
-            return offset_vector(self._builder, [self._value(item) for item in value])
-        return value if isinstance(value, Inline | bool) else operator.index(value)
-
-    def _array(self, array: Array) -> int:
-        data = as_bytes(array).data
-        offset = -(self._tail_bytes + 4)
-        self._small += struct.pack("<4xI", array.size)
-        if len(data) < _LARGE_BYTES:
-            self._small += data
-        else:
-            self._tail += [self._small, data]
-            self._small = bytearray()
-        padding = -len(data) % 8
-        self._small += bytes(padding)
-        self._tail_bytes += 8 + len(data) + padding
-        return offset
-
-
-def offset_vector(builder: Any, offsets: list[int]) -> int:
-    """An offset of 0 stays 0, as an empty union's does."""
-    builder.StartVector(4, len(offsets), 4)
-    for offset in reversed(offsets):
-        if offset:
-            builder.PrependUOffsetTRelative(offset)
-        else:
-            builder.PrependUint32(0)
-    return int(builder.EndVector())

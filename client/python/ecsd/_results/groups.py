@@ -17,7 +17,7 @@ from .._data.ragged import Encoded
 from .._data.values import to_plain
 from .._protocol.errors import MalformedError
 from .._protocol.wire import Array, byte_vector, items, text, wire
-from .._transport.request import Answer
+from .._transport.command import Answer
 from .data_frames import columns_to_data_frame
 from .explanation import Explanation, explanation_in
 

@@ -23,7 +23,7 @@ from .._data.parts import (
 )
 from .._data.values import to_plain
 from .._protocol.wire import Array
-from .._transport.request import SKIP
+from .._transport.command import NO_SKIPS
 from .data_frames import to_data_frame
 from .explanation import Explanation
 
@@ -91,7 +91,7 @@ class Rows:
         self.handles = join_handles(parts)
         self.names = join_names(parts) if names else None
         self.ttls = join_ttls(parts) if ttls else None
-        self.skipped = np.empty(0, SKIP) if skipped is None else skipped
+        self.skipped = NO_SKIPS if skipped is None else skipped
         self._components = {key_of(component): component for component in components}
         self._names = Names(components)
         self._values: dict[str, Any] = {key_of(c): join_values(parts, c) for c in components}
@@ -175,13 +175,13 @@ class Rows:
             entity.ttl = float(self.ttls[row])
         for key, component in self._components.items():
             if self._has(key)[row]:
-                entity[key] = _plain(component, self._values[key][row])
+                entity[key] = plain_value(component, self._values[key][row])
             elif self._removals:
                 entity[key] = None
         return entity
 
 
-def _plain(component: Component, value: Any) -> Any:
+def plain_value(component: Component, value: Any) -> Any:
     if component.kind in ("value", "collection"):
         return to_plain(item_of(component), value)
     return True if component.kind == "tag" else value

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .._protocol.errors import MalformedError
-from .._protocol.message import Frame
+from .._protocol.stencils import Frame
 from .._protocol.wire import IDENTIFIER, read_body
 from .sockets import Address, open_socket
 from .waiting import Selector, in_slices
@@ -111,7 +111,9 @@ class Connection:
 
     def _receive(self, room: memoryview, timeout: float | None) -> int:
         """0 after `timeout` of silence."""
-        while not self._drained or in_slices(self._select, timeout):
+        while True:
+            if self._drained and not in_slices(self._select, timeout):
+                return 0
             try:
                 count = self._socket.receive(room)
             except BlockingIOError:
@@ -121,7 +123,6 @@ class Connection:
                 raise ConnectionResetError("the server closed the connection")
             self._drained = count < len(room)
             return count
-        return 0
 
     def _read(self, timeout: float | None, ahead: int = _AHEAD_BYTES) -> int:
         needed = self._next_frame_bytes()

@@ -13,9 +13,10 @@ from .._protocol.errors import (
     read_error,
 )
 from .._protocol.features import Feature, check_features
-from .._protocol.message import Inline, Table, build_frame
+from .._protocol.message import Inline, Table
 from .._protocol.moments import Moment, read_moment
 from .._protocol.position import WorldPosition, inline_position
+from .._protocol.stencils import build_frame
 from .._protocol.wire import id_text, items, read_body, text, wire
 from .connection import Connection
 from .settings import Route, Settings

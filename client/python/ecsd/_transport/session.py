@@ -28,13 +28,17 @@ from .._protocol.errors import (
     read_error,
 )
 from .._protocol.features import check_features
-from .._protocol.message import Inline, Table, build_frame
+from .._protocol.message import Inline, Table
 from .._protocol.position import WorldPosition
+from .._protocol.stencils import build_frame
+from .._protocol.vectors import number_at
 from .._protocol.wire import read_body, wire
 from .buffers import Buffers
+from .command import Answer, Command
 from .connection import Connection
 from .greeting import Welcome, greet
-from .request import PLAIN, Answer, Command, Ending, Request
+from .replies import KnownReplies
+from .request import PLAIN, Ending, Request
 from .settings import Route, Settings
 from .turns import LEAST_WAIT_S, Sleeper, Turns
 
@@ -70,6 +74,7 @@ class Session:
         self._ended = ended
         self._route: Route | None = None
         self._buffers = Buffers()
+        self._replies = KnownReplies()
         # Why the server was last given up on.
         self._absence: Error | None = None
         self._become_new_client()
@@ -230,26 +235,32 @@ class Session:
         raise refusal
 
     def _exchange(self, connection: Connection, request: Request, retry: bool) -> Error | None:
-        self.wake()
-        # If the server hung up, what it said first is still to be read.
-        with contextlib.suppress(ConnectionError):
-            for frame in request.frames(retry=retry):
-                connection.send(frame, self.settings.timeout)
+        self._turns.wake()
+        timeout = self.settings.timeout
+        try:
+            for chunks in request.frames(retry):
+                connection.send(chunks, timeout)
+        except ConnectionError:
+            # If the server hung up, what it said first is still to be read.
+            pass
         while True:
-            message = read_body(connection.expect(self.settings.timeout))
-            if not isinstance(message, wire.Reply):
-                self._dispatch(message)
-            elif message.Number() != request.number:
+            frame = connection.expect(timeout)
+            if not (reply := self._replies.find(frame)):
+                if not isinstance(message := read_body(frame), wire.Reply):
+                    self._dispatch(message)
+                    continue
+                reply = self._replies.learn(frame, message)
+            if (number := number_at(frame, reply.number_at)) != request.number:
                 raise MalformedError(
-                    f"the server answered request {message.Number()}, and not {request.number}"
+                    f"the server answered request {number}, and not {request.number}"
                 )
-            elif error := message.Error():
-                return request.refusal(error)
-            else:
-                request.take(message, connection, self.settings.timeout)
-                if not message.More():
-                    self._saw(message.Sequence())
-                    return None
+            if reply.error:
+                return request.refusal(reply.error)
+            request.take(reply, frame, connection, timeout)
+            if not reply.more:
+                request.end(sequence := number_at(frame, reply.sequence_at))
+                self._saw(sequence)
+                return None
 
     def _dispatch(self, message: Any) -> None:
         if isinstance(message, wire.Error):
@@ -262,9 +273,11 @@ class Session:
 
     def _saw(self, sequence: int) -> None:
         # A recalled reply shows a moment that may be past.
-        if "replay" not in self.welcome.features:
-            sequence = max(sequence, self.position.sequence)
-        self.position = WorldPosition(self.epoch, sequence)
+        seen, epoch = self.position, self.welcome.position.epoch
+        if sequence < seen.sequence and "replay" not in self.welcome.features:
+            sequence = seen.sequence
+        if sequence != seen.sequence or epoch != seen.epoch:
+            self.position = WorldPosition(epoch, sequence)
 
     def _talk(self, work: Callable[..., T], *arguments: Any) -> T:
         """Whatever interrupts an exchange, Ctrl-C too, leaves its connection out of step."""

@@ -47,6 +47,11 @@ def to_address(text: str, tls_ca: str | None, tls_insecure: bool) -> Address:
         place = match[2] or match[3], int(match[4])
         if match[1]:
             return Address(place, _trust(tls_ca, tls_insecure))
+    elif text.startswith(("ws:", "wss:")) and not match:
+        raise ValueError(
+            f"{text!r} is a WebSocket address, and this client uses TCP; "
+            "give one at which ecsd listens as HOST:PORT, tls:HOST:PORT or unix:PATH"
+        )
     else:
         raise ValueError(f"{text!r} is not HOST:PORT, [IPV6]:PORT, tls:HOST:PORT or unix:PATH")
     if tls_ca or tls_insecure:
