@@ -127,7 +127,7 @@ need_node_modules() {
 need_for_building() {
     need_packages g++ cmake ninja-build pkg-config flatbuffers-compiler libflatbuffers-dev \
         libasio-dev libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev \
-        libutfcpp-dev libssl-dev libmicrohttpd-dev libzstd-dev catch2
+        libutfcpp-dev libssl-dev libmicrohttpd-dev libzstd-dev libwslay-dev libhttp-parser-dev catch2
 }
 
 need_for_sanitizers() {
@@ -153,7 +153,7 @@ need_for_tests() {
 
 need_for_python() {
     need_packages python3-numpy python3-flatbuffers python3-pandas python3-pytest python3-pip \
-        python3-setuptools python3-wheel python3-yaml git
+        python3-setuptools python3-wheel python3-yaml python3-websockets git
 }
 
 need_for_newest_python() {

@@ -65,8 +65,8 @@ void warn_if_exposed(log::Log& log, const Address& address, const net::Tokens& t
     } else if (!address.tls) {
         log.write(log::Level::warn,
                   fmt::format("tokens and data travel in clear to {}; on a network that you do not "
-                              "trust, listen on tls:HOST:PORT",
-                              to_string(address)));
+                              "trust, listen on {}:HOST:PORT",
+                              to_string(address), address.websocket ? "wss" : "tls"));
     }
 }
 
@@ -145,7 +145,7 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
     if (world.past) {
         service.readers.read_from(*world.past);
     }
-    net::Server server(service, options.tls);
+    net::Server server(service, options.tls, options.origins);
     engine.store.build_indexes();
     engine.store.warn_through(
         [&](std::string_view text) { engine.log.write(log::Level::warn, text); });

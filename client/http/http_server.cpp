@@ -243,7 +243,7 @@ private:
 };
 
 Result<void> check_address(const Address& address, const Site& site) {
-    if (address.tls || !address.path.empty()) {
+    if (address.tls || address.websocket || !address.path.empty()) {
         return failure(ErrorCode::invalid_argument,
                        "cannot serve HTTP on {}: give HOST:PORT. For TLS, put a proxy in front",
                        printable(to_string(address)));

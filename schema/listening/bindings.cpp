@@ -18,9 +18,9 @@ bool is_ipv4(const Address& address) {
     return address.host.find(':') == std::string::npos;
 }
 
-/// A plain socket never stands in for one with TLS. Both are planned, and the second is refused.
+/// No socket stands in for one with another protocol. Both are planned, and the second is refused.
 bool covers(const Address& one, const Address& other) {
-    return shares_port(one, other) && one.tls == other.tls &&
+    return shares_port(one, other) && one.tls == other.tls && one.websocket == other.websocket &&
            (one.host == other.host || one.host == "::" ||
             (one.host == "0.0.0.0" && is_ipv4(other)));
 }

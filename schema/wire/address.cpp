@@ -9,8 +9,23 @@ namespace ecsd {
 namespace {
 
 constexpr std::string_view unix_scheme = "unix:";
-constexpr std::string_view tls_scheme = "tls:";
 constexpr std::size_t max_path_bytes = sizeof(sockaddr_un::sun_path) - 1;
+
+std::string_view scheme_of(const Address& address) {
+    if (address.websocket) {
+        return address.tls ? "wss:" : "ws:";
+    }
+    return address.tls ? "tls:" : "";
+}
+
+/// The address with only its scheme filled in. In `ws:7340`, `ws` is a host.
+Address read_scheme(std::string_view text) {
+    const auto has = [&](std::string_view scheme) {
+        return text.starts_with(scheme) &&
+               text.find_first_not_of("0123456789", scheme.size()) != std::string_view::npos;
+    };
+    return {.tls = has("tls:") || has("wss:"), .websocket = has("ws:") || has("wss:")};
+}
 
 }  // namespace
 
@@ -25,31 +40,41 @@ Result<Address> parse_address(std::string_view text) {
         return Address{.path = std::string(path)};
     }
 
-    const auto colon = text.rfind(':');
-    auto host = text.substr(0, colon);
-    const bool tls = host.starts_with(tls_scheme);
-    host.remove_prefix(tls ? tls_scheme.size() : 0);
+    auto address = read_scheme(text);
+    const auto place = text.substr(scheme_of(address).size());
+    const auto colon = place.rfind(':');
+    auto host = place.substr(0, colon);
     const bool bracketed = host.starts_with('[') && host.ends_with(']');
     if (bracketed) {
         host = host.substr(1, host.size() - 2);
     }
-    Address address{.host = std::string(host), .tls = tls};
+    address.host = host;
     if (colon == std::string_view::npos || host.empty() ||
         host.find_first_of(bracketed ? "/ " : "/ :") != std::string_view::npos ||
-        !parse_whole(text.substr(colon + 1), address.port)) {
+        !parse_whole(place.substr(colon + 1), address.port)) {
         return failure(ErrorCode::invalid_argument,
-                       "{} is not an address; write HOST:PORT, [IPV6]:PORT, tls:HOST:PORT or "
-                       "unix:PATH, with a port up to 65535",
-                       in_quotes(text));
+                       "{} is not an address; write {}, with a port up to 65535", in_quotes(text),
+                       address.websocket ? "ws:HOST:PORT or wss:HOST:PORT, without slashes"
+                                         : "HOST:PORT, [IPV6]:PORT, tls:HOST:PORT or unix:PATH");
     }
     return address;
+}
+
+Result<Address> parse_dialled_address(std::string_view text) {
+    if (read_scheme(text).websocket) {
+        return failure(ErrorCode::invalid_argument,
+                       "{} is a WebSocket address, and this client uses TCP; give one at which "
+                       "ecsd listens as HOST:PORT, tls:HOST:PORT or unix:PATH",
+                       in_quotes(text));
+    }
+    return parse_address(text);
 }
 
 std::string to_string(const Address& address) {
     if (!address.path.empty()) {
         return fmt::format("{}{}", unix_scheme, address.path);
     }
-    const auto scheme = address.tls ? tls_scheme : "";
+    const auto scheme = scheme_of(address);
     return address.host.find(':') == std::string::npos
                ? fmt::format("{}{}:{}", scheme, address.host, address.port)
                : fmt::format("{}[{}]:{}", scheme, address.host, address.port);

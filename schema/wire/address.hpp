@@ -8,16 +8,21 @@
 
 namespace ecsd {
 
-/// Where a server listens: `HOST:PORT` or `[IPV6]:PORT`, either after `tls:`, or `unix:PATH`.
+/// Where a server listens: `HOST:PORT` or `[IPV6]:PORT`, either of which may follow `tls:`, `ws:`
+/// or `wss:`; or `unix:PATH`.
 struct Address {
     std::string host;
     std::uint16_t port = 0;
     /// Not empty for a Unix socket.
     std::string path;
     bool tls = false;
+    bool websocket = false;
 };
 
 Result<Address> parse_address(std::string_view text);
+
+/// For the client library, which does not speak WebSocket.
+Result<Address> parse_dialled_address(std::string_view text);
 
 std::string to_string(const Address& address);
 

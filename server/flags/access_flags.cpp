@@ -6,12 +6,14 @@
 #include <ranges>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "access/rights.hpp"
 #include "base/environment_value.hpp"
 #include "base/failure.hpp"
 #include "listening/bindings.hpp"
 #include "listening/resolve.hpp"
+#include "net/websocket/origin.hpp"
 #include "wire/token.hpp"
 
 namespace ecsd {
@@ -37,6 +39,25 @@ void add_token_file(CLI::App& app, const std::string& flag, std::string& token,
     app.add_option_function<std::string>(flag, read, help)
         ->check(check_file)
         ->type_name("FILE")
+        ->group(access_group);
+}
+
+void add_origins(CLI::App& app, net::Origins& origins) {
+    const auto parse = [&origins](const std::vector<std::string>& urls) {
+        for (const auto& url : urls) {
+            auto origin = net::parse_origin(url);
+            if (!origin) {
+                throw CLI::ValidationError("--allow-origin", origin.error().message);
+            }
+            origins.insert(std::move(*origin));
+        }
+    };
+    app.add_option_function<std::vector<std::string>>(
+           "--allow-origin", parse,
+           "Let web pages from this site, such as http://localhost:8080, use ws: and wss: "
+           "addresses; may be repeated")
+        ->type_name("URL")
+        ->allow_extra_args(false)
         ->group(access_group);
 }
 
@@ -75,11 +96,11 @@ Result<void> settle_tls(Options& options) {
         }
         return failure(ErrorCode::invalid_argument,
                        "--tls-cert and --tls-key (ECSD_TLS_CERT, ECSD_TLS_KEY) would do nothing, "
-                       "since no address is tls:HOST:PORT");
+                       "since no address is tls:HOST:PORT or wss:HOST:PORT");
     }
     if (flags.tls_chain_file.empty() || flags.tls_key_file.empty()) {
         return failure(ErrorCode::invalid_argument,
-                       "a tls: address needs both --tls-cert and --tls-key");
+                       "a tls: or wss: address needs both --tls-cert and --tls-key");
     }
     auto identity = net::TlsIdentity::load(flags.tls_chain_file, flags.tls_key_file);
     ECSD_TRY(identity);
@@ -102,12 +123,13 @@ void add_access(CLI::App& app, Options& options) {
                  "With no token, admit other users too, and listen beyond loopback")
         ->group(access_group);
     add_text(app, "--tls-cert", "FILE", options.access.tls_chain_file,
-             "The certificate chain for tls: addresses, in PEM; SIGHUP reads it again")
+             "The certificate chain for tls: and wss: addresses, in PEM; SIGHUP reads it again")
         ->check(check_file)
         ->group(access_group);
     add_text(app, "--tls-key", "FILE", options.access.tls_key_file, "Its private key, in PEM")
         ->check(check_file)
         ->group(access_group);
+    add_origins(app, options.origins);
 }
 
 Result<void> read_token_variables(AccessFlags& flags) {
@@ -126,6 +148,11 @@ void erase_token_variables() {
 
 Result<void> settle_access(Options& options) {
     ECSD_TRY(settle_tokens(options.access, options.tokens));
+    if (!options.origins.empty() && std::ranges::none_of(options.addresses, &Address::websocket)) {
+        return failure(ErrorCode::invalid_argument,
+                       "--allow-origin (ECSD_ALLOW_ORIGIN) would do nothing, since no address is "
+                       "ws:HOST:PORT or wss:HOST:PORT");
+    }
     auto plan = listening::plan_bindings(options.addresses);
     ECSD_TRY(plan);
     for (const auto& binding : *plan | std::views::join) {

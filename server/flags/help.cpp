@@ -21,7 +21,7 @@ beside a running server; `ecsd COMMAND --help` tells more.
 
 Each has a variable: --max-entities is ECSD_MAX_ENTITIES. A flag wins over its variable and over
 those of the flags that it excludes. An empty variable is unset. A switch takes 1, true or yes, or
-0, false or no. ECSD_LISTEN takes a list, with commas or spaces.
+0, false or no. ECSD_LISTEN and ECSD_ALLOW_ORIGIN take lists, with commas or spaces.
 
 A token may also be in ECSD_TOKEN or ECSD_READ_TOKEN itself. It is never an argument.
 

@@ -12,6 +12,7 @@
 #include "log/log.hpp"
 #include "net/service.hpp"
 #include "net/sockets/tls_identity.hpp"
+#include "net/websocket/origin.hpp"
 #include "wire/address.hpp"
 
 namespace ecsd {
@@ -39,6 +40,7 @@ struct Options {
     net::Tokens tokens;
     /// Set if an address needs it.
     std::optional<net::TlsIdentity> tls;
+    net::Origins origins;
     commands::Limits request_limits;
     net::Limits client_limits;
     log::Options log;

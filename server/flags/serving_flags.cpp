@@ -95,8 +95,8 @@ void add_serving(CLI::App& app, Options& options, const char* usual_address) {
     };
     app.add_option_function<std::vector<std::string>>(
            "--listen", parse,
-           fmt::format("HOST:PORT, tls:HOST:PORT or unix:PATH; may be repeated, and port 0 picks a "
-                       "free one (default: {})",
+           fmt::format("HOST:PORT, tls:HOST:PORT, unix:PATH, or for WebSocket ws:HOST:PORT or "
+                       "wss:HOST:PORT; may be repeated, and port 0 picks a free one (default: {})",
                        usual_address))
         ->type_name("ADDRESS")
         ->allow_extra_args(false);

@@ -140,6 +140,13 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     return welcome;
 }
 
+std::string http_refusal(std::string_view status, std::string_view text, std::string_view headers) {
+    return fmt::format(
+        "HTTP/1.1 {}\r\n{}Content-Type: text/plain; charset=utf-8\r\nContent-Length: {}\r\n"
+        "X-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n{}\n",
+        status, headers, text.size() + 1, text);
+}
+
 std::optional<Frame> answer_http(std::span<const std::byte> start,
                                  std::pmr::memory_resource* memory) {
     static constexpr std::array<std::string_view, 10> methods{
@@ -148,12 +155,10 @@ std::optional<Frame> answer_http(std::span<const std::byte> start,
     if (std::ranges::none_of(methods, [&](auto method) { return text.starts_with(method); })) {
         return std::nullopt;
     }
-    static constexpr std::string_view body =
-        "This is ecsd, which does not speak HTTP. Connect with ecsctl or a client library.\n";
-    const auto response = fmt::format(
-        "HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nContent-Length: {}\r\n"
-        "Connection: close\r\n\r\n{}",
-        body.size(), body);
+    const auto response = http_refusal(
+        "400 Bad Request",
+        "This is ecsd, which does not speak HTTP. Connect with ecsctl or a client library. A "
+        "WebSocket needs a port that ecsd opens with --listen ws:HOST:PORT or wss:HOST:PORT.");
     Frame frame(response.size(), memory);
     std::ranges::copy(std::as_bytes(std::span{response}), frame.bytes().begin());
     return frame;

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 
 #include "net/peer.hpp"
 #include "net/service.hpp"
@@ -19,6 +21,10 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
 constexpr bool opens_tls(std::byte first) {
     return first == std::byte{0x16};
 }
+
+/// A whole HTTP response that ends its connection. Each of `headers` has its line's end.
+std::string http_refusal(std::string_view status, std::string_view text,
+                         std::string_view headers = {});
 
 /// If a connection's first four bytes open an HTTP request, a response that says what this is.
 std::optional<Frame> answer_http(std::span<const std::byte> start,

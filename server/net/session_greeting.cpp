@@ -67,7 +67,8 @@ Error Session::unreadable_greeting(const Error& error) {
     }
     if (auto response = answer_http(reader_.pending(), &service_.buffers)) {
         outbox_.push(std::move(*response));
-        remark(log::Level::warn, "turned away", "it sent an HTTP request");
+        remark(log::Level::warn, "turned away",
+               "it sent an HTTP request; a WebSocket needs --listen ws:HOST:PORT or wss:HOST:PORT");
         stop_serving();
     }
     return failure(ErrorCode::malformed,

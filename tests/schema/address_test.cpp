@@ -13,6 +13,9 @@ TEST_CASE("an address is read into its parts and written as it was") {
         {"tls:[::1]:0", {"::1", 0, "", true}},
         {"[::]:65535", {"::", 65'535}},
         {"tls:7340", {"tls", 7340}},
+        {"ws:7340", {"ws", 7340}},
+        {"ws:wss:1", {"wss", 1, "", false, true}},
+        {"wss:[::1]:443", {"::1", 443, "", true, true}},
         {"unix:tls:a:1", {"", 0, "tls:a:1"}}};
     for (const auto& [text, parts] : samples) {
         CAPTURE(text);
@@ -22,6 +25,8 @@ TEST_CASE("an address is read into its parts and written as it was") {
         CHECK(address->port == parts.port);
         CHECK(address->path == parts.path);
         CHECK(address->tls == parts.tls);
+        CHECK(address->websocket == parts.websocket);
+        CHECK(parse_dialled_address(text).has_value() == !parts.websocket);
         CHECK(to_string(*address) == text);
     }
 }

@@ -32,7 +32,7 @@ Error unknown_outcome(const Error& reason) {
 }  // namespace
 
 Result<std::shared_ptr<Connection>> Connection::open(const Options& options) {
-    const auto address = parse_address(address_to_use(options));
+    const auto address = parse_dialled_address(address_to_use(options));
     ECSD_TRY(address);
     auto token = options.token.empty() ? find_token({}, "ECSD_TOKEN")
                                        : checked_token(options.token, "Options.token");

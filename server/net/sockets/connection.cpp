@@ -119,6 +119,11 @@ void Connection::received(asio::error_code error, std::size_t count) {
     });
 }
 
+void Connection::input_stopped(const Result<void>& outcome) {
+    is_reading_ = false;
+    advance([&] { outcome ? session_.input_ended() : session_.end(outcome.error()); });
+}
+
 void Connection::write() {
     if (!is_writing_ && !output_ended_) {
         write_small();

@@ -51,6 +51,7 @@ private:
 
     void opened(const Result<void>& outcome) override;
     void received(asio::error_code error, std::size_t count) override;
+    void input_stopped(const Result<void>& outcome) override;
     void sent(asio::error_code error, std::size_t count) override;
     void finished() override;
 
@@ -79,6 +80,7 @@ void Connection::advance(Step step) {
         step();
         if (lobby_ != nullptr && session_.is_admitted()) {
             std::exchange(lobby_, nullptr)->leave(session_.peer());
+            stream_->admit();
         }
         if (!stream_->is_open()) {
             if (session_.is_ending()) {

@@ -72,6 +72,7 @@ Result<Listener::List> Listener::open(asio::io_context& io, const listening::Bin
         for (auto& acceptor : *acceptors) {
             auto bound = to_address(acceptor.local_endpoint());
             bound.tls = asked.tls;
+            bound.websocket = asked.websocket;
             listeners.push_back(
                 std::make_unique<Listener>(std::move(acceptor), bound, log, on_accept));
         }

@@ -27,6 +27,7 @@
 #include "net/sockets/spinner.hpp"
 #include "net/sockets/tls_stream.hpp"
 #include "net/sockets/update_pacer.hpp"
+#include "net/sockets/websocket_stream.hpp"
 
 namespace ecsd::net {
 namespace {
@@ -79,8 +80,8 @@ Result<void> check_descriptor(int descriptor) {
 
 class Server::Loop {
 public:
-    Loop(Service& service, std::optional<TlsIdentity> tls)
-        : service_(service), tls_(std::move(tls)) {
+    Loop(Service& service, std::optional<TlsIdentity> tls, Origins origins)
+        : service_(service), tls_(std::move(tls)), origins_(std::move(origins)) {
         if (tls_) {
             warn_if_expired();
         }
@@ -113,10 +114,10 @@ public:
     }
 
     Result<std::vector<Address>> listen(const listening::Bindings& bindings) {
-        const bool uses_tls = bindings.front().address.tls;
-        invariant(!uses_tls || tls_, "a TLS listener has a certificate");
+        const Address& port = bindings.front().address;
+        invariant(!port.tls || tls_, "a TLS listener has a certificate");
         auto opened = Listener::open(io_, bindings, service_.log,
-                                     std::bind_front(&Loop::connect, this, uses_tls));
+                                     std::bind_front(&Loop::connect, this, port));
         ECSD_TRY(opened);
         std::vector<Address> bound;
         for (auto& listener : *opened) {
@@ -126,7 +127,7 @@ public:
     }
 
     void adopt(int socket) {
-        connect(false, Socket(io_, {AF_UNIX, 0}, socket), "unix socket", "unix socket");
+        connect({}, Socket(io_, {AF_UNIX, 0}, socket), "unix socket", "unix socket");
     }
 
     void run() {
@@ -143,13 +144,16 @@ public:
     }
 
 private:
-    void connect(bool uses_tls, Socket socket, std::string address, std::string host) {
+    void connect(const Address& port, Socket socket, std::string address, std::string host) {
         try {
             const auto affordable = check_descriptor(socket.native_handle());
-            auto stream = uses_tls ? make_tls_stream(std::move(socket), *tls_)
+            auto stream = port.tls ? make_tls_stream(std::move(socket), *tls_)
                                    : std::make_unique<PlainStream>(std::move(socket));
+            if (port.websocket) {
+                stream = make_websocket_stream(std::move(stream), origins_);
+            }
             const auto connection = std::make_shared<Connection>(
-                std::move(stream), service_, uses_tls ? tls_lobby_ : plain_lobby_,
+                std::move(stream), service_, port.tls ? tls_lobby_ : plain_lobby_,
                 std::move(address), std::move(host), after_turn_);
             connections_.push_back(connection);
             connection->start();
@@ -318,6 +322,7 @@ private:
 
     Service& service_;
     std::optional<TlsIdentity> tls_;
+    Origins origins_;
     Lobby plain_lobby_{affordable_places(plain_lobby_places)};
     Lobby tls_lobby_{affordable_places(tls_lobby_places)};
     const std::function<void()> after_turn_ = [this] { after_turn(); };
@@ -343,8 +348,8 @@ private:
     std::vector<std::weak_ptr<Connection>> connections_;
 };
 
-Server::Server(Service& service, std::optional<TlsIdentity> tls)
-    : loop_(std::make_unique<Loop>(service, std::move(tls))) {}
+Server::Server(Service& service, std::optional<TlsIdentity> tls, Origins origins)
+    : loop_(std::make_unique<Loop>(service, std::move(tls), std::move(origins))) {}
 
 Server::~Server() = default;
 

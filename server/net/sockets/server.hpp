@@ -8,6 +8,7 @@
 #include "listening/bindings.hpp"
 #include "net/service.hpp"
 #include "net/sockets/tls_identity.hpp"
+#include "net/websocket/origin.hpp"
 #include "wire/address.hpp"
 
 namespace ecsd::net {
@@ -16,8 +17,8 @@ namespace ecsd::net {
 class Server {
 public:
     /// From here on, SIGINT and SIGTERM ask for a clean stop. SIGHUP reads the access file again,
-    /// and the files of `tls`, which `tls:` addresses need.
-    Server(Service& service, std::optional<TlsIdentity> tls);
+    /// and the files of `tls`, which `tls:` and `wss:` addresses need.
+    Server(Service& service, std::optional<TlsIdentity> tls, Origins origins = {});
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
     ~Server();

@@ -24,6 +24,10 @@ public:
     virtual void opened(const Result<void>& outcome) = 0;
     /// An error ends the input. It also stands in for `opened`, if there is nothing to report.
     virtual void received(asio::error_code error, std::size_t count) = 0;
+    /// Stands in for `received` if the client has said that no more will come, or has broken the
+    /// stream's own protocol. The socket may have more input, but the stream does not.
+    virtual void input_stopped(const Result<void>& outcome) = 0;
+    /// An error ends the connection. It may come of a write that the stream made for itself.
     virtual void sent(asio::error_code error, std::size_t count) = 0;
     virtual void finished() = 0;
 };
@@ -44,6 +48,8 @@ public:
     /// Starts the handshake, if there is one. Nothing is read or written until `is_open`.
     virtual void open(const User& /*user*/) {}
     virtual bool is_open() const noexcept { return true; }
+    /// The client has been admitted, so the limits on strangers no longer hold.
+    virtual void admit() noexcept {}
 
     virtual void read_some(asio::mutable_buffer buffer, User user) = 0;
     virtual void write_some(const WriteBuffers& buffers, User user) = 0;

@@ -101,6 +101,10 @@ public:
     bool is_open() const noexcept override { return is_open_; }
 
     void read_some(asio::mutable_buffer buffer, User user) override {
+        if (!tls_) {
+            plain_.read_some(buffer, std::move(user));
+            return;
+        }
         tls_->async_read_some(
             buffer, [this, user = std::move(user)](asio::error_code error, std::size_t count) {
                 // Finishing fails a read, so only the socket can then tell when the input ends.
