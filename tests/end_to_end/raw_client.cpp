@@ -57,7 +57,13 @@ void await(int descriptor, int events) {
 
 }  // namespace
 
-RawClient::RawClient(const std::string& address) : socket_(connect_to(address)) {}
+RawClient::RawClient(const std::string& address) : socket_(connect_to(address)) {
+    // For those who block on the descriptor.
+    const timeval minute{.tv_sec = 60};
+    for (const int direction : {SO_RCVTIMEO, SO_SNDTIMEO}) {
+        setsockopt(socket_, SOL_SOCKET, direction, &minute, sizeof minute);
+    }
+}
 
 RawClient::RawClient(const std::string& address, const std::string& name) : RawClient(address) {
     send(hello_frame({.name = name}));

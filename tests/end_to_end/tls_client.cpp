@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include <openssl/err.h>
-#include <sys/socket.h>
 
 namespace ecsd::test {
 
@@ -15,10 +14,6 @@ TlsClient::TlsClient(const std::string& address, const std::string& authority_fi
       state_(SSL_new(context_.get()), SSL_free) {
     // OpenSSL writes with no flags. Unlike ignoring the signal, a handler is not inherited.
     std::signal(SIGPIPE, [](int /*signal*/) {});
-    const timeval minute{.tv_sec = 60};
-    for (const int direction : {SO_RCVTIMEO, SO_SNDTIMEO}) {
-        setsockopt(socket_.descriptor(), SOL_SOCKET, direction, &minute, sizeof minute);
-    }
     SSL_CTX_load_verify_locations(context_.get(), authority_file.c_str(), nullptr);
     SSL_set_verify(state(), SSL_VERIFY_PEER, nullptr);
     X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(state()), "127.0.0.1");

@@ -18,7 +18,7 @@ const Target& chosen_target() {
         std::string names;
         for (const Target& target :
              {requests_target(), replies_target(), journal_target(), snapshot_target(),
-              expressions_target(), import_target(), access_target()}) {
+              expressions_target(), import_target(), access_target(), websocket_target()}) {
             if (wanted != nullptr && target.name == wanted) {
                 return target;
             }

@@ -33,6 +33,7 @@ Target snapshot_target();
 Target expressions_target();
 Target import_target();
 Target access_target();
+Target websocket_target();
 
 /// The one that ECSD_FUZZ_TARGET names. Without one, it ends the program.
 const Target& chosen_target();
