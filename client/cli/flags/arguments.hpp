@@ -95,6 +95,7 @@ struct Arguments {
     std::string until;
     std::optional<std::chrono::microseconds> every;
     std::string by_client;
+    std::string by_token;
     std::string entity;
     std::string component;
     bool follows_journal = false;

@@ -291,6 +291,7 @@ const std::vector<Command>& commands() {
         {"journal", {}, "List requests with their commands, or follow each change",
          {since_flag, until_flag,
           {"--client", "CLIENT", &A::by_client, "Only from this name, id or address"},
+          {"--token-name", "NAME", &A::by_token, "Only what was done with the token of this name"},
           {"--entity", "ENTITY", &A::entity, "Only this entity's part of each command"},
           {"--component", "COMPONENT", &A::component, "Only what concerns this component"},
           {"--follow", "", &A::follows_journal, "Go on with each change; by default, from now"},
