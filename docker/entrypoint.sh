@@ -7,7 +7,7 @@ set -eu
 
 # ecsd would refuse this too, but knows nothing of Docker.
 if [ $# -eq 0 ] && [ "${ECSD_LISTEN%:*}" = 0.0.0.0 ] &&
-    [ -z "${ECSD_TOKEN:-}${ECSD_TOKEN_FILE:-}${ECSD_INSECURE:-}" ]; then
+    [ -z "${ECSD_TOKEN:-}${ECSD_TOKEN_FILE:-}${ECSD_ACCESS:-}${ECSD_INSECURE:-}" ]; then
     cat >&2 <<'END'
 ecsd: the container needs a token. Make one, and pass it by name:
     export ECSD_TOKEN=$(openssl rand -hex 16)

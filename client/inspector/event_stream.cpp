@@ -65,18 +65,19 @@ private:
 
     void greet() {
         const ServerInfo& server = client_.server();
-        emit("hello", JsonObject{}
-                          .text("address", server.address)
-                          .text("world", to_string(server.world))
-                          .text("epoch", std::to_string(client_.position().epoch))
-                          .boolean("read_only", server.read_only)
-                          .boolean("replay", is_replay())
-                          .array("features", server.features, json_string)
-                          .text("token", server.rights.token)
-                          .boolean("writes_all", server.rights.writes_all)
-                          .array("writes", server.rights.writes, json_string)
-                          .array("may", server.rights.may, json_string)
-                          .finish());
+        JsonObject hello;
+        hello.text("address", server.address)
+            .text("world", to_string(server.world))
+            .text("epoch", std::to_string(client_.position().epoch))
+            .boolean("read_only", server.read_only)
+            .boolean("replay", is_replay())
+            .array("features", server.features, json_string)
+            .text("token", server.rights.token)
+            .array("may", server.rights.may, json_string);
+        if (server.rights.writes) {
+            hello.array("writes", *server.rights.writes, json_string);
+        }
+        emit("hello", hello.finish());
     }
 
     Result<void> report_world(bool with_stats) {

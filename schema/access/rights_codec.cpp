@@ -8,7 +8,16 @@
 namespace ecsd::access {
 
 flatbuffers::Offset<wire::Rights> encode_rights(flatbuffers::FlatBufferBuilder& builder,
-                                                const Rights& rights) {
+                                                const Rights& rights, std::size_t max_list_bytes) {
+    const auto encode_list = [&](const std::vector<std::string>& names) {
+        // Its offset, its length, and a terminator with padding.
+        constexpr std::size_t bytes_around_name = 12;
+        std::size_t bytes = 0;
+        for (const std::string& name : names) {
+            bytes += name.size() + bytes_around_name;
+        }
+        return bytes <= max_list_bytes ? builder.CreateVectorOfStrings(names) : 0;
+    };
     std::vector<std::string> words;
     for (const Right right : every_right) {
         if (rights.may.has(right)) {
@@ -16,8 +25,8 @@ flatbuffers::Offset<wire::Rights> encode_rights(flatbuffers::FlatBufferBuilder& 
         }
     }
     const auto token = builder.CreateString(rights.token);
-    const auto read = builder.CreateVectorOfStrings(rights.read.names);
-    const auto write = builder.CreateVectorOfStrings(rights.write.names);
+    const auto read = encode_list(rights.read.names);
+    const auto write = encode_list(rights.write.names);
     const auto may = builder.CreateVectorOfStrings(words);
     return wire::CreateRights(builder, token, rights.read.all, read, rights.write.all, write, may);
 }

@@ -51,6 +51,14 @@ std::size_t end_sessions_that_lost_rights(Service& service) {
     return ended;
 }
 
+void stop_watches_kept_for_old_rights(Service& service) {
+    std::set<access::SharedRights> in_use;
+    for (const access::Token& token : service.tokens.list().all()) {
+        in_use.insert(token.rights);
+    }
+    service.watches.stop_kept_except_for(in_use);
+}
+
 /// A misspelt name gives nothing, and no refusal may say why. A new world has nothing to compare.
 void warn_of_undefined_components(Service& service) {
     std::set<std::string_view> defined;
@@ -100,6 +108,7 @@ void reload_access(Service& service) {
         return;
     }
     const auto ended = end_sessions_that_lost_rights(service);
+    stop_watches_kept_for_old_rights(service);
     service.log.write(
         log::Level::info,
         fmt::format("read the access file {}; tokens: {}, connections ended: {}",

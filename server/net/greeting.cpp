@@ -131,7 +131,7 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     const bool read_only =
         !token->rights->can_change() || hello.past() != nullptr || !service.store.clock().is_live();
     const auto version = std::min(hello.version(), protocol_version);
-    const auto granted = access::encode_rights(builder, *token->rights);
+    const auto granted = access::encode_rights(builder, *token->rights, max_greeting_bytes / 4);
     auto welcome = frame.finish(wire::CreateWelcomeDirect(
         builder, version, ECSD_VERSION, &world, &position, &features, limits, peer.connection,
         read_only, encode_past_moment(builder, service), granted));

@@ -157,6 +157,14 @@ void Watches::keep(Watch& watch, Instant now) noexcept {
     stop(watch);
 }
 
+void Watches::stop_kept_except_for(const std::set<access::SharedRights>& in_use) noexcept {
+    for (auto next = schedule_.kept().begin(); next != schedule_.kept().end();) {
+        if (Watch& watch = *next++; !in_use.contains(watch.delivery.rights)) {
+            stop(watch);
+        }
+    }
+}
+
 void Watches::upkeep(Instant now) noexcept {
     std::array<std::size_t, 2> bytes{};
     for (auto next = schedule_.kept().begin(); next != schedule_.kept().end();) {

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 
+#include "access/rights.hpp"
 #include "commands/patience.hpp"
 #include "commands/store.hpp"
 #include "watch/changes/change_notes.hpp"
@@ -57,6 +59,8 @@ public:
     void stop(Watch& watch) noexcept;
     /// Its connection has ended.
     void keep(Watch& watch, Instant now) noexcept;
+    /// Only the same rights can resume a kept watch, so it is of no use once they are gone.
+    void stop_kept_except_for(const std::set<access::SharedRights>& in_use) noexcept;
     /// To be called about once a second.
     void upkeep(Instant now) noexcept;
 

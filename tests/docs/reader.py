@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -58,6 +59,9 @@ class Reader:
     def type(self, command):
         if command.endswith(" &"):
             return self.start(command.removesuffix(" &"))
+        if command == "kill -HUP %1":
+            self.jobs[0].send_signal(signal.SIGHUP)
+            return ""
         if command.startswith("kill %"):
             assert len(re.findall(r"%\d", command)) == len(self.jobs)
             self.stop_jobs()

@@ -56,6 +56,12 @@ TEST_CASE("a start that would expose the world is refused before anything is mad
         {{"ECSD_READ_TOKEN=" + main_token()}, {"--token-file", file}, "the same as the main one"},
         {{"ECSD_TOKEN=" + main_token(), "ECSD_TOKEN_FILE=" + file}, {}, "keep one"},
         {{"ECSD_TOKEN=" + main_token() + " x"}, {}, "the token in ECSD_TOKEN"},
+        {{"ECSD_ACCESS=" + data + "/access"}, {}, "cannot open the access file"},
+        {{}, {"--access", file}, "token:1: "},
+        {{},
+         {"--token-file", file, "--access",
+          folder.write("access", R"({"name":"main","sha256":")" + std::string(64, '0') + "\"}")},
+         "clashes with --token-file"},
         {{}, {"--token-file", ""}, "name a file"},
         {{}, {"--token-file", folder.write("empty", "\n")}, "from 16 to 1024 characters"},
         {{}, {"--token=" + main_token()}, "\"--token\" is not a flag"}};

@@ -141,6 +141,8 @@ def test_an_upgrade_keeps_the_token_and_a_purge_keeps_the_world(root):
     assert re.search("^ecsd:.*nologin$", (root / "etc/passwd").read_text(), re.MULTILINE)
     assert stat.S_IMODE(token.stat().st_mode) == 0o640
     assert enabled.is_symlink()
+    access = token.with_name("access").stat()
+    assert (access.st_mode, access.st_gid) == (token.stat().st_mode, token.stat().st_gid)
     first = token.read_text()
     assert re.fullmatch("[0-9a-f]{64}\n", first)
 

@@ -79,8 +79,11 @@ Result<Welcome> decode_welcome(const wire::Welcome& welcome) {
     result.server.read_only = welcome.read_only();
     result.server.features = texts_of(welcome.features());
     if (const auto* rights = welcome.rights()) {
-        result.server.rights = {std::string(view(rights->token())), rights->write_all(),
-                                texts_of(rights->write()), texts_of(rights->may())};
+        result.server.rights = {.token = std::string(view(rights->token())),
+                                .may = texts_of(rights->may())};
+        if (!rights->write_all() && rights->write() != nullptr) {
+            result.server.rights.writes = texts_of(rights->write());
+        }
     }
     if (const auto* at = welcome.at()) {
         std::shared_ptr<const Moment> moment;

@@ -98,6 +98,33 @@ TEST_CASE("with a token ui and metrics ask for it on loopback too even if insecu
                StartsWith("200 "));
 }
 
+TEST_CASE("a server with no tokens does not make ui and metrics accept just any") {
+    const std::string command = GENERATE("ui", "metrics");
+    const Shell shell;
+    shell.folder.write("token", "a-token-for-the-tests");
+    const Site site(shell, command, "--listen 127.0.0.1:0 --token-file token");
+    CHECK_THAT(site.ask("127.0.0.1", {}, "--oauth2-bearer a-long-but-wrong-guess"),
+               StartsWith("401 "));
+    CHECK_THAT(site.ask("127.0.0.1", {}, "--oauth2-bearer a-token-for-the-tests"),
+               StartsWith("200 "));
+}
+
+TEST_CASE("a scrape has the rights of its own token, and not the exporter's") {
+    const TemporaryDirectory etc;
+    Shell shell({"--access", etc.write("access", ""), "--token-file",
+                 etc.write("token", "a-token-for-the-tests")});
+    const auto add = "ecsctl token add " + (etc.path() / "access").string();
+    const auto monitor = shell.out(add + " monitor --read Health --may log");
+    const auto map = shell.out(add + " map --read all");
+    const auto main = "--token-file " + (etc.path() / "token").string();
+    shell.daemon.process().signal(SIGHUP);
+    shell.out("ecsctl define game.fbs " + main);
+    const Site site(shell, "metrics", "--listen 127.0.0.1:0 " + main);
+    CHECK_THAT(site.ask("127.0.0.1", {}, "--oauth2-bearer " + monitor),
+               StartsWith("200 ") && contains("game.Health") && !contains("game.Position"));
+    CHECK_THAT(site.ask("127.0.0.1", {}, "--oauth2-bearer " + map), StartsWith("403 "));
+}
+
 TEST_CASE("ui and metrics need a token or insecure if any address is beyond loopback") {
     const std::string command = GENERATE("ui", "metrics");
     const Shell shell;

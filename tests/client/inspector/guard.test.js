@@ -144,7 +144,7 @@ test("the token comes from a form or the fragment, and one that only reads canno
   const reader = await startInspector(t, world, { ECSD_TOKEN: readToken });
   const page = await openUrl(t, `${reader.url}/#entity=hero`);
   await enter(page, "Token", "a-guess");
-  await shows(page, "#login-error", "That is not the token.");
+  await shows(page, "#login-error", "The server does not accept that token.");
   await enter(page, "Token", readToken);
   await holds(page, "Health.hp", "1");
   await shows(page, "#access", "Read-only");
@@ -160,7 +160,7 @@ test("the token comes from a form or the fragment, and one that only reads canno
   await enter(tab, "Health.hp", "2");
   await eventually(async () => (await world.get("hero")).components["test.Health"].hp, 2);
   assert.deepEqual(
-    [decodeURIComponent(tab.url()), ...urls].filter((url) => url.includes("token")),
+    [decodeURIComponent(tab.url()), ...urls].filter((url) => url.includes("enough")),
     [],
   );
 });

@@ -179,10 +179,9 @@ test("the page says why there is no history, and the read-only token gains none"
     variables: { ECSD_TOKEN: main, ECSD_READ_TOKEN: reader },
   });
   await world.spawn("hero", "Health.hp=10");
-  const forReader = await startInspector(t, world, { ECSD_TOKEN: reader });
-  const forMain = await startInspector(t, world, { ECSD_TOKEN: main });
-  const page = await openUrl(t, `${forReader.url}/#entity=hero&history=on&token=${reader}`);
-  await shows(page, "#history-state", /needs the main token/);
+  const { url } = await startInspector(t, world, { ECSD_TOKEN: main });
+  const page = await openUrl(t, `${url}/#entity=hero&history=on&token=${reader}`);
+  await shows(page, "#history-state", /does not allow history/);
   for (const [route, method] of [
     ["history?tail=1", "GET"],
     ["changes?around=0", "GET"],
@@ -190,14 +189,13 @@ test("the page says why there is no history, and the read-only token gains none"
     ["restore?at=2&dry_run=1", "POST"],
     ["restore?at=2", "POST"],
   ]) {
-    const ask = ({ url }, token) =>
+    const ask = (token) =>
       fetch(`${url}/api/${route}&entity=hero`, {
         method,
         headers: { Authorization: `Bearer ${token}` },
       });
-    assert.match((await (await ask(forReader, reader)).json()).code, /access_denied|read_only/);
-    assert.equal((await ask(forMain, reader)).status, 401);
-    assert.equal((await ask(forMain, main)).status, 200);
+    assert.match((await (await ask(reader)).json()).code, /access_denied|read_only/);
+    assert.equal((await ask(main)).status, 200);
   }
 });
 

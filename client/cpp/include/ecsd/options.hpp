@@ -56,9 +56,9 @@ struct ServerLimits {
 struct TokenRights {
     /// Its name. Empty if the server has no tokens, or is of release 1.0.
     std::string token;
-    /// It may write every component, or else those that have these full or short names.
-    bool writes_all = true;
-    std::vector<std::string> writes;
+    /// The full or short names of the components that it may write. There is no list if it may
+    /// write all, or more than a greeting has room to name.
+    std::optional<std::vector<std::string>> writes;
     /// The words of `ecsctl token add --may`.
     std::vector<std::string> may{"spawn", "despawn", "names", "schema", "history", "log", "admin"};
 

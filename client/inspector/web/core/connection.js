@@ -27,6 +27,24 @@ export const newLogLines = new Signal(/** @type {LogLine[]} */ ([]));
 export const isLive = () => status.value.state === "live" && !document.hidden;
 export const canEdit = () => status.value.state === "live" && !server.value?.read_only;
 
+/** @param {...string} rights Words of `ecsctl token add --may`. */
+export const may = (...rights) => rights.every((right) => server.value?.may.includes(right));
+
+/** @param {string} component Its full name. */
+export function mayWrite(component) {
+  const spellings = [component, schema.value.get(component)?.short_name];
+  return server.value?.writes?.some((name) => spellings.includes(name)) ?? true;
+}
+
+/**
+ * A page shows what one token sees. Loading it again drops all that another has left on it.
+ * @param {Hello | null} hello
+ */
+function reloadUnlessSameRights(hello) {
+  const rightsOf = (/** @type {Hello | null} */ one) => String([one?.token, one?.writes, one?.may]);
+  if (server.value && rightsOf(hello) !== rightsOf(server.value)) location.reload();
+}
+
 let nextLogLine = 0;
 let silence = 0;
 
@@ -39,6 +57,7 @@ function expectEvent() {
 const handlers = {
   /** @param {Hello} hello */
   hello(hello) {
+    reloadUnlessSameRights(hello);
     if (hello.epoch !== server.value?.epoch) nextLogLine = 0;
     // In another world the same handle is another entity.
     if (worldId.value && hello.world !== worldId.value) adjust({ entity: "", row: "" });
@@ -103,6 +122,7 @@ export function startConnection() {
     readEvents(signal).catch((error) => {
       if (signal.aborted) return;
       const locked = error instanceof ApiError && error.code === "needs_token";
+      if (locked) reloadUnlessSameRights(null);
       status.set({ state: locked ? "locked" : "lost", reason: messageOf(error) });
       isSilent.set(false);
       if (!locked) retry = setTimeout(connect, retryPauseMs);

@@ -1,7 +1,7 @@
 // Searches of history. Each starts a process at the daemon, so they are made sparingly.
 
 import { call, messageOf } from "./api.js";
-import { isLive, sequence, server, status } from "./connection.js";
+import { isLive, may, sequence, server, status } from "./connection.js";
 
 /** A selection that only passes through, as with a held key, starts no search. */
 const settleMs = 150;
@@ -12,15 +12,14 @@ const restFactor = 9;
 
 /** Empty if the server should be asked. */
 export function whyNoPast() {
-  const { features = [], replay, read_only: isReadOnly } = server.value ?? {};
+  const { features = [], replay } = server.value ?? {};
   if (!features.includes("past")) {
     return "This server is too old to show history. That needs release 1.1 or later.";
   }
-  if (replay) return "";
-  if (!features.includes("journal")) {
+  if (!replay && !features.includes("journal")) {
     return "This world has no history, because its server runs with --memory.";
   }
-  return isReadOnly ? "History needs the main token, and this is the read-only one." : "";
+  return may("history") ? "" : "This token does not allow history.";
 }
 
 /** @type {Promise<unknown>} */

@@ -43,7 +43,9 @@
  */
 
 /**
- * @typedef {{address: string, world: string, epoch: string, read_only: boolean, replay: boolean, features: string[]}} Hello
+ * @typedef {{address: string, world: string, epoch: string, read_only: boolean, replay: boolean, features: string[]} & Rights} Hello
+ * @typedef {{token: string, writes?: string[], may: string[]}} Rights With no list of
+ *   `writes`, the token may write any component, or too many to list.
  * @typedef {{line: number, time: string, level: string, source: string, text: string}} LogLine
  * @typedef {{sequence: number, time: string, token: string, client: string, address: string, note: string, commands: string[]}} Moment
  */

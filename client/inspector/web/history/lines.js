@@ -1,6 +1,6 @@
 // The lines of an entity's history, from the newest.
 
-import { canEdit, sequence, server } from "../core/connection.js";
+import { canEdit, may, sequence, server } from "../core/connection.js";
 import { keyedList, make, setText } from "../core/dom.js";
 import { count, counted, dayAndClock, localTime } from "../core/format.js";
 import { shortName } from "../core/schema.js";
@@ -53,6 +53,8 @@ function changeItem({ kind, component, text, cause, former }, { entity }) {
   );
 }
 
+const canRestore = () => canEdit() && may("spawn", "names") && !server.value?.writes;
+
 /** @param {HistoryLine} first */
 function lineWidget(first) {
   let line = first;
@@ -91,7 +93,7 @@ function lineWidget(first) {
         line = now;
         draw();
       }
-      action.hidden = !isReplay && !canEdit();
+      action.hidden = isReplay ? !may("admin") : !canRestore();
       const isHere = line.first_sequence <= sequence.value && sequence.value <= line.sequence;
       element.ariaCurrent = isReplay && isHere ? "step" : null;
     },

@@ -1,6 +1,6 @@
 // One component of the entity.
 
-import { canEdit } from "../core/connection.js";
+import { canEdit, mayWrite } from "../core/connection.js";
 import { keyedList, make, onSubmit, setNotice, setText } from "../core/dom.js";
 import { bytes, count, counted } from "../core/format.js";
 import { elementsOf, shortName } from "../core/schema.js";
@@ -63,7 +63,7 @@ function lineWidget({ label, depth, element: index }, { name }, owner) {
     update(now) {
       setNotice(note, now.note);
       showCells(now.cells);
-      erase.hidden = !canEdit();
+      erase.hidden = !canEdit() || !mayWrite(name);
     },
   };
 }
@@ -177,9 +177,9 @@ export function cardWidget({ component }, owner) {
         !now.value && `(${bytes(now.size)}: too large to show)`,
       ];
       setText(kind, facts.filter(Boolean).join(" "));
+      remove.hidden = !canEdit() || !mayWrite(component.name);
       // JSON replaces the whole value, so it must start from all of it.
-      openJson.hidden = !canEdit() || !now.isWhole || component.kind === "tag";
-      remove.hidden = !canEdit();
+      openJson.hidden = remove.hidden || !now.isWhole || component.kind === "tag";
       showLines(now.lines);
       footer?.update(now);
       json.update(now);

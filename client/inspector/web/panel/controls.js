@@ -1,6 +1,6 @@
 // The controls that edit a part. Each follows the live value until somebody starts to edit it.
 
-import { canEdit, server } from "../core/connection.js";
+import { canEdit, may, mayWrite, server } from "../core/connection.js";
 import { make } from "../core/dom.js";
 import { exact } from "../core/format.js";
 import { announce, Draft, draftOf } from "./drafts.js";
@@ -29,6 +29,12 @@ function isLeftOnPurpose(element) {
   const isOnScrollbar =
     target.clientWidth > 0 && offsetX >= target.clientWidth + 2 * target.clientLeft;
   return !isOnScrollbar && !target.closest(".draft") && !element.parentElement?.contains(target);
+}
+
+/** @param {Part} part */
+function mayChange({ component, key }) {
+  if (component) return mayWrite(component);
+  return key === "name" ? may("names", "spawn") : may("despawn");
 }
 
 /** Ties an element to a part, and to the draft that editing it makes. */
@@ -63,7 +69,7 @@ export class Control {
   }
 
   hold() {
-    this.#isHeld = canEdit();
+    this.#isHeld = canEdit() && (!this.#seen || mayChange(this.#seen));
   }
 
   /** @param {any} input */
@@ -100,7 +106,7 @@ export class Control {
     if (draft) draft.control = this.element;
     // An outage must not swallow what is being typed.
     const isInUse = Boolean(draft) || document.activeElement === this.element;
-    const isEnabled = canEdit() || (isInUse && !server.value?.read_only);
+    const isEnabled = mayChange(part) && (canEdit() || (isInUse && !server.value?.read_only));
     this.#paint(draft ? draft.input : this.#seen.value, isEnabled);
     this.element.classList.toggle("drafted", Boolean(draft));
     const isWrong = draft && !draft.isSending && (draft.refusal || draft.isInConflict);

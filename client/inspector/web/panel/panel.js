@@ -1,7 +1,7 @@
 // The selected entity.
 
 import { ApiError, messageOf, post, worldId } from "../core/api.js";
-import { canEdit, isSilent, sequence, server, status } from "../core/connection.js";
+import { canEdit, isSilent, may, mayWrite, sequence, server, status } from "../core/connection.js";
 import { byId, keyedList, make, onSubmit, setNotice, setText, typed } from "../core/dom.js";
 import { keepLive } from "../core/live.js";
 import { components, shortName } from "../core/schema.js";
@@ -23,7 +23,7 @@ import { present } from "./present.js";
 
 /** @param {Owner} owner */
 function identityWidget(owner) {
-  const fields = ["name", "ttl"].map((key) => {
+  const fields = (may("names") ? ["name", "ttl"] : ["ttl"]).map((key) => {
     const control = textControl(make("input", { placeholder: "none", ariaLabel: key }));
     control.applyOnEnterOrLeaving();
     return { key, control, label: make("label", { className: "field" }, key, control.element) };
@@ -33,6 +33,8 @@ function identityWidget(owner) {
     update: () => fields.forEach(({ key, control }) => control.show(owner.partOf(key))),
   };
 }
+
+const writable = () => components().filter(({ name }) => mayWrite(name));
 
 class Panel {
   /** @type {Snapshot | null} */
@@ -136,7 +138,7 @@ class Panel {
   #listenForAdditions() {
     const input = typed("add-component", HTMLInputElement);
     const absent = () =>
-      components().filter(({ name }) => !this.#shown?.cards.some((c) => c.component.name === name));
+      writable().filter(({ name }) => !this.#shown?.cards.some((c) => c.component.name === name));
     input.onfocus = () =>
       byId("absent").replaceChildren(
         ...absent().map(({ name }) => make("option", { value: shortName(name) })),
@@ -228,8 +230,9 @@ class Panel {
 
     const entity = this.#shown?.entity;
     setText(byId("panel-title"), view.value.entity);
-    byId("despawn").hidden = !entity || !canEdit();
-    byId("add").hidden = !entity || !(canEdit() || focused === byId("add-component"));
+    byId("despawn").hidden = !entity || !canEdit() || !may("despawn");
+    const canAdd = canEdit() && writable().length > 0;
+    byId("add").hidden = !entity || !(canAdd || focused === byId("add-component"));
     this.#showIdentity(entity ? [{ key: entity.entity }] : []);
     this.#showIdentityNotes(this.#owner.draftsOf(""));
     this.#showCards(this.#shown?.cards ?? []);

@@ -1,7 +1,7 @@
-import { isSilent, sequence, server, status } from "../core/connection.js";
+import { isSilent, may, sequence, server, status } from "../core/connection.js";
 import { byId, setNotice, setText, typed } from "../core/dom.js";
 import { count } from "../core/format.js";
-import { currentTab, navigate, watchView } from "../core/view.js";
+import { adjust, currentTab, navigate, showsWorld, watchView } from "../core/view.js";
 
 function showStatus() {
   const state = isSilent.value ? "silent" : status.value.state;
@@ -30,6 +30,14 @@ export function startHeader() {
     byId("plot").hidden = shown === "table";
     byId("table").hidden = shown === "plot";
   });
+
+  const keepToAllowedTabs = () => {
+    const isLimited = server.value !== null && !may("log");
+    for (const tab of tabs) tab.hidden = isLimited && ["log", "server"].includes(tab.value);
+    if (isLimited && !showsWorld()) adjust({ view: "" });
+  };
+  server.watch(keepToAllowedTabs);
+  watchView(["view"], keepToAllowedTabs);
 
   status.watch(showStatus);
   isSilent.watch(showStatus);

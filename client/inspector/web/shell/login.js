@@ -1,5 +1,5 @@
 import { token } from "../core/api.js";
-import { status } from "../core/connection.js";
+import { server, status } from "../core/connection.js";
 import { byId, onSubmit, setNotice, typed } from "../core/dom.js";
 import { view, writeUrl } from "../core/view.js";
 
@@ -19,11 +19,13 @@ export function startLogin() {
   onSubmit(byId("login-form"), () => token.set(input.value.trim()));
   input.oninput = () => setNotice(byId("login-error"), "");
   byId("unlock").onclick = () => dialog.showModal();
+  server.watch((hello) => setNotice(byId("token-name"), hello?.token ?? ""));
+  byId("token-name").onclick = () => token.set("");
 
   status.watch(({ state }) => {
     byId("locked").hidden = state !== "locked";
     if (state === "locked") {
-      setNotice(byId("login-error"), token.value ? "That is not the token." : "");
+      setNotice(byId("login-error"), token.value ? "The server does not accept that token." : "");
       if (!dialog.open) dialog.showModal();
       input.select();
     } else if (dialog.open) {

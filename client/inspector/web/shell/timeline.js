@@ -1,7 +1,7 @@
 // Moves a replayed world through its history.
 
 import { messageOf, post } from "../core/api.js";
-import { moment, sequence, server, stats } from "../core/connection.js";
+import { may, moment, sequence, server, stats } from "../core/connection.js";
 import { byId, make, onSubmit, setText, typed } from "../core/dom.js";
 import { count, localTime } from "../core/format.js";
 import { tokenBadge } from "../core/token_badge.js";
@@ -19,6 +19,7 @@ export const destination = () => (seeking ? scrub.valueAsNumber : sequence.value
 
 /** @param {number | string} target A sequence number or, as it was typed, any moment. */
 export async function seek(target) {
+  if (!may("admin")) return;
   if (typeof target === "number") scrub.valueAsNumber = target;
   wanted = String(target);
   if (seeking) return;
@@ -41,7 +42,7 @@ export async function seek(target) {
 
 /** @param {number} change */
 function step(change) {
-  if (!server.value?.replay) return;
+  if (!server.value?.replay || !may("admin")) return;
   scrub.valueAsNumber += change;
   seek(scrub.value);
 }
@@ -73,7 +74,8 @@ function showMoment(now) {
 export function startTimeline() {
   const showMarks = markRow(byId("marks"), seek);
   server.watch((hello) => {
-    byId("timeline").hidden = !hello?.replay;
+    byId("timeline").hidden = !hello?.replay || !may("log");
+    byId("transport").inert = !may("admin");
     showMarks([], 0, 0);
   });
   stats.watch((now) => {

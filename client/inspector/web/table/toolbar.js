@@ -1,7 +1,7 @@
 // Ways to an entity besides the rows: by handle or name, and by spawning it.
 
 import { messageOf, post } from "../core/api.js";
-import { canEdit, status } from "../core/connection.js";
+import { canEdit, may, status } from "../core/connection.js";
 import { byId, make, onSubmit, setNotice, typed } from "../core/dom.js";
 import { schema, shortName } from "../core/schema.js";
 import { goTo } from "../core/view.js";
@@ -29,7 +29,8 @@ export function startToolbar() {
 
   const showRefusal = (message = "") => setNotice(byId("spawn-error"), message);
   status.watch(() => {
-    byId("spawn").hidden = !canEdit();
+    byId("spawn").hidden = !canEdit() || !may("spawn");
+    find.placeholder = may("names") ? "Go to handle or name" : "Go to handle";
     showRefusal();
   });
   schema.watch(() => showRefusal());
