@@ -8,7 +8,7 @@
 #include "debugger/emitting/definitions.hpp"
 #include "debugger/inquiry.hpp"
 #include "debugger/pairing.hpp"
-#include "debugger/rights/sight.hpp"
+#include "debugger/rights/past_sight.hpp"
 #include "debugger/sample_notes.hpp"
 #include "replay/player.hpp"
 #include "types/description.hpp"
@@ -19,7 +19,7 @@ namespace {
 /// Emits what would turn one moment of a history into another.
 class Comparer {
 public:
-    Comparer(events::Sink& sink, const Sight& sight, const replay::Player& from,
+    Comparer(events::Sink& sink, const PastSight& sight, const replay::Player& from,
              const replay::Player& to)
         : out_(sink, sight),
           from_(from.world()),
@@ -139,7 +139,7 @@ Result<void> run_diff(const Inquiry& inquiry, events::Sink& sink) {
     auto& earlier = *from <= *to ? at_from : at_to;
     auto& later = *from <= *to ? at_to : at_from;
     ECSD_TRY(earlier.seek(std::min(*from, *to)));
-    const auto sight = Sight::of(inquiry.rights, earlier);
+    const auto sight = PastSight::of(inquiry.rights, earlier);
     ECSD_TRY(sight);
     ECSD_TRY(later.seek(std::max(*from, *to)));
 

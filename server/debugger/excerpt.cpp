@@ -20,7 +20,7 @@ Result<std::unique_ptr<Excerpt>> Excerpt::open(const Inquiry& inquiry,
     excerpt->has_samples_ = inquiry.search.kind == Search::Kind::find;
     excerpt->player_.use_samples(excerpt->has_samples_);
     ECSD_TRY(excerpt->player_.seek(excerpt->start_));
-    auto sight = Sight::of(inquiry.rights, excerpt->player_);
+    auto sight = PastSight::of(inquiry.rights, excerpt->player_);
     ECSD_TRY(sight);
     excerpt->sight_ = std::move(*sight);
     return excerpt;

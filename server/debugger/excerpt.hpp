@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "debugger/inquiry.hpp"
-#include "debugger/rights/sight.hpp"
+#include "debugger/rights/past_sight.hpp"
 #include "debugger/sample_notes.hpp"
 #include "journal/files/interest.hpp"
 #include "replay/player.hpp"
@@ -47,7 +47,7 @@ public:
     replay::Player& player() noexcept { return player_; }
     const world::World& world() const noexcept { return store_.world(); }
     /// What the inquiry's token may see of it.
-    const Sight& sight() const noexcept { return sight_; }
+    const PastSight& sight() const noexcept { return sight_; }
 
     /// Its requests are those after `start`, up to and with `end`.
     Sequence start() const noexcept { return start_; }
@@ -79,7 +79,7 @@ private:
     const replay::Recording& recording_;
     replay::OfflineStore store_;
     replay::Player player_;
-    Sight sight_;
+    PastSight sight_;
     SampleNotes sample_notes_;
     bool has_samples_ = false;
 

@@ -10,7 +10,7 @@
 
 namespace ecsd::debugger {
 
-Pairing::Pairing(const replay::Player& from, const replay::Player& to, const Sight& sight) {
+Pairing::Pairing(const replay::Player& from, const replay::Player& to, const PastSight& sight) {
     const bool goes_forward = from.sequence() <= to.sequence();
     const auto& earlier = goes_forward ? from : to;
     const auto& later = goes_forward ? to : from;

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "debugger/rights/sight.hpp"
+#include "debugger/rights/past_sight.hpp"
 #include "replay/player.hpp"
 
 namespace ecsd::debugger {
@@ -12,7 +12,7 @@ namespace ecsd::debugger {
 class Pairing {
 public:
     /// Either may be the earlier. It points into their worlds. What is hidden has no partner.
-    Pairing(const replay::Player& from, const replay::Player& to, const Sight& sight);
+    Pairing(const replay::Player& from, const replay::Player& to, const PastSight& sight);
 
     /// What a component of `to` is in `from`, or null.
     const Component* before(ComponentId id) const { return find(before_, id); }

@@ -81,7 +81,7 @@ private:
     }
 
     const replay::Player& player_;
-    Emitter out_{*this, Sight{}};
+    Emitter out_{*this, PastSight{}};
     events::LineWriter writer_{events::LineWriter::Form::text,
                                [this](std::string_view line) { return keep(line); }};
 };

@@ -35,7 +35,7 @@ public:
     Survey(const Excerpt& excerpt, const std::optional<std::string>& entity)
         : Survey(excerpt, entity ? std::vector{*entity} : std::vector<std::string>{}) {}
 
-    const Sight& sight() const { return excerpt_.sight(); }
+    const PastSight& sight() const { return excerpt_.sight(); }
 
     /// Visits the catalog as it is before each migration, and at the end.
     void for_each_catalog(const std::function<void(const Catalog&)>& visit) const;

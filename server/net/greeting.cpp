@@ -34,7 +34,7 @@ Result<void> check_name(std::string_view name) {
 
 Result<access::Token> token_of(const Service& service, const wire::Hello& hello) {
     return service.tokens.are_required() ? service.tokens.find(view(hello.token()))
-                                         : access::Token{{}, access::unrestricted()};
+                                         : access::Token{{}, service.tokenless_rights};
 }
 
 Result<void> check_user(const Service& service, const Peer& peer) {

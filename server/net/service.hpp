@@ -11,6 +11,7 @@
 
 #include <ecsd/position.hpp>
 
+#include "access/rights.hpp"
 #include "access/tokens/guess_limiter.hpp"
 #include "base/block_pool.hpp"
 #include "base/protocol_limits.hpp"
@@ -70,6 +71,8 @@ struct Service {
     Tokens tokens;
     /// Otherwise, with no token, only the server's own user and root are admitted.
     bool admits_any_user = false;
+    /// What each client may do if there are no tokens. A reader is given those of its one client.
+    access::SharedRights tokenless_rights = access::unrestricted();
     Id world_id;
     std::uint64_t epoch = 0;
     std::optional<PastMoment> past_moment{};

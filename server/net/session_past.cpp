@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "access/needs.hpp"
 #include "base/failure.hpp"
 #include "net/session.hpp"
 #include "wire/wire_view.hpp"
@@ -10,7 +11,8 @@
 namespace ecsd::net {
 namespace {
 
-/// The reader admits whoever comes, so it is told neither the token nor what has been checked.
+/// The reader admits whoever comes, with the rights that its task gives. So it is told neither the
+/// token nor what has been checked.
 Frame hello_for_reader(const wire::Hello& hello, std::pmr::memory_resource* memory) {
     FrameBuilder frame(memory);
     auto& builder = frame.builder();
@@ -24,9 +26,9 @@ Result<void> Session::turn_to_past(const Frame& greeting, Frame welcome) {
     const auto& hello = *greeting.message().body_as_Hello();
     const auto* search = hello.past()->search();
     const auto* at = hello.past()->at();
-    if (!peer_.rights->sees_all() || !peer_.rights->may.has(access::Right::history)) {
-        return failure(ErrorCode::access_denied,
-                       "the past needs the main token, and this connection has the read-only one");
+    if (constexpr access::Needs needs{.may = {access::Right::history}};
+        !needs.are_met_by(*peer_.rights)) {
+        return needs.refusal(*peer_.rights, "reading the past");
     }
     if ((search == nullptr) == (at == nullptr)) {
         return failure(ErrorCode::invalid_argument,

@@ -7,6 +7,7 @@
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
 #include "debugger/request_summary.hpp"
+#include "debugger/rights/past_sight.hpp"
 #include "log/log.hpp"
 #include "net/service.hpp"
 #include "net/sockets/server.hpp"
@@ -36,6 +37,8 @@ Result<void> serve_moment(const DaemonLink& daemon, const replay::Warn& warn) {
     commands::Store store(limits, &world_memory, &buffers);
     replay::Player player(*recording, store);
     ECSD_TRY(player.seek(*moment));
+    const auto sight = debugger::PastSight::of(daemon.rights(), player);
+    ECSD_TRY(sight);
     replay::ServedPast past(player, task.earliest, debugger::summarise_request);
     store.attach(past.history());
 
@@ -47,6 +50,7 @@ Result<void> serve_moment(const DaemonLink& daemon, const replay::Warn& warn) {
         .buffers = buffers,
         .limits = {.frame_bytes = task.frame_bytes},
         .admits_any_user = true,
+        .tokenless_rights = sight->rights_in(store.world().catalog()),
         .world_id = task.world,
         .epoch = task.epoch,
         .past_moment = net::PastMoment{player.ledger().time, player.lacks_samples()},

@@ -153,7 +153,7 @@ TEST_CASE("only the main token reads the past, and a replay shows none from befo
                         Hello{.search = Hello::Search::feed}}) {
         check_error(greet(hello), "Error", "AccessDenied", "needs a token");
         hello.token = read_token;
-        check_error(greet(hello), "Error", "AccessDenied", "the past needs the main token");
+        check_error(greet(hello), "Error", "AccessDenied", "which needs --may history");
         hello.token = main_token;
         CHECK(greet(hello).kind == "Welcome");
     }

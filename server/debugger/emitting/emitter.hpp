@@ -10,7 +10,7 @@
 
 #include "base/wall_time.hpp"
 #include "debugger/rights/censor.hpp"
-#include "debugger/rights/sight.hpp"
+#include "debugger/rights/past_sight.hpp"
 #include "history/sink.hpp"
 #include "records/origin.hpp"
 #include "values/component_value.hpp"
@@ -29,9 +29,9 @@ struct Heading {
 /// what may be seen. A heading with no events is not shown, and costs next to nothing.
 class Emitter {
 public:
-    Emitter(events::Sink& sink, Sight sight) : sink_(sink), sight_(std::move(sight)) {}
+    Emitter(events::Sink& sink, PastSight sight) : sink_(sink), sight_(std::move(sight)) {}
 
-    const Sight& sight() const { return sight_; }
+    const PastSight& sight() const { return sight_; }
 
     void introduce(const Heading& heading);
     void emit(events::Kind kind, events::Event::Detail detail = {}, const Meaning& meaning = {});
@@ -44,7 +44,7 @@ public:
 
 private:
     events::Sink& sink_;
-    Sight sight_;
+    PastSight sight_;
     std::optional<Heading> heading_;
     /// Made from that for its first event.
     std::shared_ptr<const events::Heading> shared_heading_;

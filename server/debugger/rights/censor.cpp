@@ -17,7 +17,7 @@ namespace {
 /// Each overload returns whether anything is left to show.
 class Censor {
 public:
-    Censor(const Sight& sight, events::Kind kind, const Meaning& meaning)
+    Censor(const PastSight& sight, events::Kind kind, const Meaning& meaning)
         : sight_(sight), kind_(kind), meaning_(meaning) {}
 
     // The journal does not say which components a `sampled` request wrote.
@@ -147,20 +147,20 @@ private:
         return !may_have_name || sight_.sees_names();
     }
 
-    const Sight& sight_;
+    const PastSight& sight_;
     events::Kind kind_;
     const Meaning& meaning_;
 };
 
 }  // namespace
 
-bool censor(const Sight& sight, events::Kind kind, events::Event::Detail& detail,
+bool censor(const PastSight& sight, events::Kind kind, events::Event::Detail& detail,
             const Meaning& meaning) {
     return sight.sees_all() || std::visit(Censor(sight, kind, meaning), detail);
 }
 
 // A note is free text, and may quote anything.
-void censor(const Sight& sight, events::Heading& heading) {
+void censor(const PastSight& sight, events::Heading& heading) {
     if (heading.origin && !sight.sees_all()) {
         heading.origin->note.clear();
     }

@@ -2,7 +2,7 @@
 
 #include <ecsd/event.hpp>
 
-#include "debugger/rights/sight.hpp"
+#include "debugger/rights/past_sight.hpp"
 #include "records/filter_spec.hpp"
 #include "records/operation_update.hpp"
 #include "types/catalog.hpp"
@@ -20,9 +20,9 @@ struct Meaning {
 };
 
 /// Takes out of an event what may not be seen. False if nothing of it may be.
-[[nodiscard]] bool censor(const Sight& sight, events::Kind kind, events::Event::Detail& detail,
+[[nodiscard]] bool censor(const PastSight& sight, events::Kind kind, events::Event::Detail& detail,
                           const Meaning& meaning);
 
-void censor(const Sight& sight, events::Heading& heading);
+void censor(const PastSight& sight, events::Heading& heading);
 
 }  // namespace ecsd::debugger

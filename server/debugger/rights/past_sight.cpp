@@ -1,4 +1,4 @@
-#include "debugger/rights/sight.hpp"
+#include "debugger/rights/past_sight.hpp"
 
 #include <memory>
 #include <ranges>
@@ -93,8 +93,8 @@ Result<std::set<ComponentId>> components_seen(const access::Rights& rights,
 
 }  // namespace
 
-Result<Sight> Sight::of(const access::SharedRights& rights, const replay::Player& player) {
-    Sight sight;
+Result<PastSight> PastSight::of(const access::SharedRights& rights, const replay::Player& player) {
+    PastSight sight;
     sight.rights_ = rights;
     if (!sight.sees_every_component()) {
         auto components = components_seen(*rights, player);
@@ -104,7 +104,7 @@ Result<Sight> Sight::of(const access::SharedRights& rights, const replay::Player
     return sight;
 }
 
-Catalog Sight::part_of(const Catalog& catalog) const {
+Catalog PastSight::part_of(const Catalog& catalog) const {
     Catalog part;
     for (const Component* component : catalog.all()) {
         if (sees(component->id)) {
@@ -116,7 +116,7 @@ Catalog Sight::part_of(const Catalog& catalog) const {
 }
 
 // A seek would lead to a moment at which these names may mean other components.
-access::SharedRights Sight::rights_in(const Catalog& catalog) const {
+access::SharedRights PastSight::rights_in(const Catalog& catalog) const {
     if (sees_every_component()) {
         return rights_;
     }
@@ -134,20 +134,20 @@ access::SharedRights Sight::rights_in(const Catalog& catalog) const {
     return std::make_shared<const access::Rights>(std::move(rights));
 }
 
-Result<void> Sight::check_names(std::string_view what) const {
+Result<void> PastSight::check_names(std::string_view what) const {
     constexpr access::Needs needs{.may = {access::Right::names}};
     return sees_names() ? Result<void>{} : needs.refusal(*rights_, what);
 }
 
-Error Sight::refusal_for(const Error& error) const {
+Error PastSight::refusal_for(const Error& error) const {
     if (error.code == ErrorCode::access_denied) {
         return error;
     }
     if (error.code != ErrorCode::unknown_component || sees_every_component()) {
         return {ErrorCode::invalid_argument, error.message};
     }
-    return failure(ErrorCode::access_denied, "among what the token {} may read: {}",
-                   in_quotes(rights_->token), error.message);
+    return failure(ErrorCode::invalid_argument, "{} (the token {} may read only some components)",
+                   error.message, in_quotes(rights_->token));
 }
 
 }  // namespace ecsd::debugger

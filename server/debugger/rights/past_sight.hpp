@@ -15,14 +15,14 @@ namespace ecsd::debugger {
 /// What a token may see of a history: the components that it may read at the history's end, and all
 /// that those were before their migrations. It goes by ids, which are never used twice, so what a
 /// component was called at the time plays no part.
-class Sight {
+class PastSight {
 public:
     /// It sees everything.
-    Sight() = default;
+    PastSight() = default;
 
     /// For the moment at which `player` stands, and all later ones. Unless the token reads every
     /// component, this looks ahead to the end of the journal, and fails if that cannot be read.
-    static Result<Sight> of(const access::SharedRights& rights, const replay::Player& player);
+    static Result<PastSight> of(const access::SharedRights& rights, const replay::Player& player);
 
     bool sees_every_component() const { return rights_->read.all; }
     bool sees_names() const { return rights_->may.has(access::Right::names); }
