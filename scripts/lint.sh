@@ -35,6 +35,11 @@ lint_python() {
     ruff check -q "${sources[@]}"
     /usr/bin/python3 -m mypy --no-error-summary --cache-dir build/mypy \
         --config-file client/python/pyproject.toml client/python/ecsd scripts
+    local platform
+    for platform in win32 darwin; do
+        /usr/bin/python3 -m mypy --no-error-summary --cache-dir "build/mypy-$platform" \
+            --platform "$platform" --config-file client/python/pyproject.toml client/python/ecsd
+    done
 }
 
 lint_javascript() {

@@ -225,6 +225,7 @@ want_reference() {
 need_for_bench() {
     need_for_python
     want_reference Redis need_program redis-server redis-server
+    want_reference redis-py need_packages python3-redis python3-hiredis
     want_reference jq need_program jq jq
     want_reference Boost need_boost
     if has_conda; then

@@ -55,6 +55,7 @@ from ._protocol.errors import (
 )
 from ._protocol.moments import Moment
 from ._protocol.position import WorldPosition
+from ._protocol.rights import Rights
 from ._results.explanation import Explanation
 from ._results.groups import Groups
 from ._results.migration import Defined, Migrated, SchemaChange
@@ -114,6 +115,7 @@ __all__ = [
     "RestoreRemark",
     "RestoredEntity",
     "ResultLostError",
+    "Rights",
     "Rows",
     "SchemaChange",
     "SchemaChangedError",

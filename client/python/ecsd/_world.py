@@ -52,6 +52,7 @@ from ._protocol.features import Feature, check_features
 from ._protocol.message import Table, need_text
 from ._protocol.moments import Moment, When, moment_text, read_moment
 from ._protocol.position import WorldPosition
+from ._protocol.rights import Rights
 from ._protocol.wire import Array, text, wire
 from ._results.groups import Groups
 from ._results.migration import Defined, Migrated, needs_of, read_change, renames_values
@@ -156,6 +157,11 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups], Searc
     def read_only(self) -> bool:
         """Whether this connection cannot change the world, as with a token that only reads."""
         return self._session.welcome.read_only
+
+    @property
+    def rights(self) -> Rights | None:
+        """The name of this connection's token, and what it allows. None from a server of 1.0."""
+        return self._session.welcome.rights
 
     def batch(self, note: str = "", *, journal_all: bool = False) -> Batch:
         """For a `with` block. The journal keeps `note` with what the batch changes.

@@ -16,6 +16,7 @@ from .._protocol.features import Feature, check_features
 from .._protocol.message import Inline, Table
 from .._protocol.moments import Moment, read_moment
 from .._protocol.position import WorldPosition, inline_position
+from .._protocol.rights import Rights, read_rights
 from .._protocol.stencils import build_frame
 from .._protocol.wire import id_text, items, read_body, text, wire
 from .connection import Connection
@@ -34,6 +35,7 @@ class Welcome:
     features: frozenset[str]
     frame_bytes: int
     read_only: bool
+    rights: Rights | None
     # These two are for a past world.
     at: Moment | None
     samples_gone: bool
@@ -97,7 +99,7 @@ def _read_welcome(answer: Any) -> Welcome:
             f"the server speaks protocol version {answer.Version()}, "
             f"and this client version {_VERSION}"
         )
-    at = answer.At()
+    at, rights = answer.At(), answer.Rights()
     return Welcome(
         world=Inline("Id", (answer.World().High(), answer.World().Low())),
         world_id=id_text(answer.World()),
@@ -106,6 +108,7 @@ def _read_welcome(answer: Any) -> Welcome:
         features=frozenset(map(text, items(answer, "Features"))),
         frame_bytes=answer.Limits().FrameBytes(),
         read_only=bool(answer.ReadOnly()),
+        rights=rights and read_rights(rights),
         at=at and read_moment(at),
         samples_gone=bool(at and at.SamplesGone()),
     )
