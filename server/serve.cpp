@@ -30,12 +30,12 @@ std::size_t idle_pool_bytes(const Options& options) {
 void log_start(Engine& engine, const ServedWorld& world) {
     const auto& limit = engine.store.memory();
     const auto safe = memory::safe_limit(memory::SystemMemory::read());
-    engine.log.write(
+    engine.log.announce(
         limit.bytes() > safe.bytes ? log::Level::warn : log::Level::info,
         fmt::format("ecsd {} serves world {} {}; {}", ECSD_VERSION, to_string(world.id), world.how,
                     memory::explain_limit(limit.bytes(), safe)));
     if (limit.used_bytes() > limit.bytes()) {
-        engine.log.write(
+        engine.log.announce(
             log::Level::warn,
             fmt::format(
                 "the server already holds {}, so the world can be read and shrunk, but cannot grow",

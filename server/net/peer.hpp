@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
@@ -43,7 +44,9 @@ struct Peer {
     /// For the log: `"combat" (connection 7, 127.0.0.1:50312)`.
     std::string label() const;
 
-    log::Source source() const { return {name, host}; }
+    log::Source source() const {
+        return {name, host, rights ? std::string_view{rights->token} : ""};
+    }
 };
 
 }  // namespace ecsd::net

@@ -15,7 +15,6 @@
 #include "access/tokens/guess_limiter.hpp"
 #include "base/block_pool.hpp"
 #include "base/protocol_limits.hpp"
-#include "base/random_id.hpp"
 #include "base/wall_time.hpp"
 #include "commands/restore/restorer.hpp"
 #include "commands/store.hpp"
@@ -90,9 +89,6 @@ struct Service {
     std::uint64_t last_writer = 0;
     /// Only these count against `limits.connections`.
     std::uint64_t admitted_sessions = 0;
-    /// The id under which read-only clients' requests run, so that no retry of theirs finds a
-    /// writer's receipt.
-    Id readers_id = random_id();
     /// By connection number. Sessions add and remove themselves, here and in `log_followers`.
     std::map<std::uint64_t, Session*> sessions;
     std::set<std::uint64_t> log_followers;

@@ -63,6 +63,7 @@ constexpr Scenario scenarios[] = {
     {"filtered-watches", measure_filtered_watches},
     {"unwatched-writes", measure_unwatched_writes},
     {"shared-watch", measure_shared_watch},
+    {"rights", measure_rights},
 };
 
 struct Flags {

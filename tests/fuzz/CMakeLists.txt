@@ -7,6 +7,7 @@ ecsd_effort(fuzz_tests test)
 # The daemon's allocator, for its ceilings; and TemporaryDirectory, without building the daemon.
 target_sources(fuzz_tests PRIVATE
     ${PROJECT_SOURCE_DIR}/server/operator_new.cpp ../support/daemon/process.cpp)
+target_sources(fuzz_tests PRIVATE ../support/watch_model/leaks.cpp)
 target_compile_definitions(fuzz_tests PRIVATE ECSD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 if(ECSD_LIBFUZZER)

@@ -6,6 +6,7 @@
 
 #include "base/raw_bytes.hpp"
 #include "fuzz/message_tree.hpp"
+#include "support/watch_model/leaks.hpp"
 #include "world/state_hash.hpp"
 
 namespace ecsd::fuzz {
@@ -55,11 +56,19 @@ Rig::Rig(const test::Files& files)
     service_.emplace(Maker{*this});
 }
 
+void Rig::require_tokens() {
+    for (const access::Rights& rights : token_rights()) {
+        service_->tokens.add(test::secret_of(rights.token), rights).value();
+    }
+}
+
 void Rig::connect() {
     if (session_) {
         session_->input_ended();
     }
-    session_.emplace(*service_, "here:1", "here", [] {});
+    // From a new host, so that no wrong token makes a later one wait.
+    const auto host = fmt::format("host{}", service_->last_connection);
+    session_.emplace(*service_, host + ":1", host, [] {});
 }
 
 std::string Rig::exchange(std::string_view bytes) {
@@ -126,10 +135,25 @@ std::string Rig::hash() const {
     return world::state_hash(store_.world());
 }
 
-std::string hello(std::string_view more) {
-    return frame_of("Hello",
-                    fmt::format(R"({{version: {}, name: "fuzz", id: {{high: {}, low: {}}}, {}}})",
-                                protocol_version, client_id.high, client_id.low, more));
+const std::vector<access::Rights>& token_rights() {
+    using enum access::Right;
+    static const std::vector all = [] {
+        const access::ComponentNames own{
+            .names = {"Position", "Place", "Health", "Label", "Orders", "Inside", "Pals"}};
+        auto seen = own;
+        seen.names.insert(seen.names.end(), {"Team", "Bounds", "Sheet", "Pulse", "Account"});
+        return std::vector<access::Rights>{access::all_rights("main"),
+                                           {"player", seen, own, {spawn, despawn, schema, log}},
+                                           {"viewer", seen, {}, {names}}};
+    }();
+    return all;
+}
+
+std::string hello(std::string_view more, const std::string& token) {
+    return frame_of(
+        "Hello",
+        fmt::format(R"({{version: {}, name: "fuzz", id: {{high: {}, low: {}}}, token: "{}", {}}})",
+                    protocol_version, client_id.high, client_id.low, test::secret_of(token), more));
 }
 
 }  // namespace ecsd::fuzz

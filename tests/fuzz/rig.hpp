@@ -4,7 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "access/rights.hpp"
 #include "journal/journal.hpp"
 #include "net/session.hpp"
 #include "support/fake_disk/fake_clock.hpp"
@@ -24,6 +26,12 @@ public:
 
     /// All else but `files` needs it to be so.
     bool is_open() const { return service_.has_value(); }
+
+    /// From now on a client needs one of `token_rights()`.
+    void require_tokens();
+
+    /// What the connection may do. Null unless it has been admitted.
+    access::SharedRights rights() const { return session_ ? session_->peer().rights : nullptr; }
 
     /// Ends the connection, if there is one, and begins another.
     void connect();
@@ -62,7 +70,10 @@ private:
 /// Of the client that makes all the samples.
 inline constexpr Id client_id{7, 7};
 
+/// The main token's, and those of two that may read and write less.
+const std::vector<access::Rights>& token_rights();
+
 /// That client's Hello. `more` is JSON for further fields.
-std::string hello(std::string_view more = {});
+std::string hello(std::string_view more = {}, const std::string& token = "main");
 
 }  // namespace ecsd::fuzz

@@ -142,8 +142,13 @@ Inputs sample_conversations() {
     for (int i = 0; i < 16; ++i) {
         talks.push_back(random_requests(random, 8));
     }
-    for (auto& talk : talks) {
-        talk.insert(0, hello());
+    // The first three have watches, questions and a migration, and the last three are random.
+    const std::size_t count = talks.size();
+    for (std::size_t i = 0; i < count; ++i) {
+        if (i < 3 || i + 3 >= count) {
+            talks.push_back(hello({}, i % 3 == 1 ? "viewer" : "player") + talks[i]);
+        }
+        talks[i].insert(0, hello());
     }
     return talks;
 }

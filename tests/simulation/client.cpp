@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "simulation/tokens.hpp"
 #include "simulation/workload.hpp"
+#include "support/watch_model/leaks.hpp"
 #include "support/watch_model/random_watch.hpp"
 
 namespace ecsd::test::simulation {
@@ -13,6 +15,7 @@ Client::Client(Trace& trace, Timeline& timeline, std::uint64_t number)
       random_(trace.random),
       timeline_(timeline),
       id_(1000 * number),
+      token_(secret_of(players_rights().at(number % players_rights().size()).token)),
       most_pending_(1 + random_.below(6U)),
       mirrors_(trace, timeline) {}
 
@@ -81,7 +84,7 @@ void Client::dial(Server& server, Stage stage) {
     stalled_acts_ = paused_acts_ = 0;
     held_back_.clear();
     offered_ = stage == Stage::first_greeting ? position_ : pending_.front().sent_at;
-    socket_->to_server.write(watching::encode_hello({1, id_}, offered_).bytes());
+    socket_->to_server.write(watching::encode_hello({1, id_}, offered_, token_.c_str()).bytes());
 }
 
 // The server may learn of it soon, or only when it fails to write.

@@ -73,6 +73,7 @@ private:
     Random& random_;
     Timeline& timeline_;
     std::uint64_t id_;
+    std::string token_;
     std::size_t most_pending_;
     std::uint64_t last_number_ = 0;
     std::deque<Pending> pending_;

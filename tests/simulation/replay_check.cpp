@@ -6,6 +6,7 @@
 #include "simulation/server.hpp"
 #include "simulation/workload.hpp"
 #include "support/catch.hpp"
+#include "support/watch_model/leaks.hpp"
 
 namespace ecsd::test::simulation {
 namespace {
@@ -24,7 +25,7 @@ class Visitor {
 public:
     Visitor(Trace& trace, Timeline& timeline, Server& server)
         : trace_(trace), timeline_(timeline), server_(server), socket_(server.accept()) {
-        socket_->to_server.write(watching::encode_hello({}).bytes());
+        socket_->to_server.write(watching::encode_hello({}, {}, secret_of("main").c_str()).bytes());
         REQUIRE(receive().front().message().body_as_Welcome()->read_only());
     }
 

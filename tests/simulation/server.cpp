@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "simulation/tokens.hpp"
+#include "support/watch_model/leaks.hpp"
+
 namespace ecsd::test::simulation {
 
 void Server::serve(const commands::History& history, std::shared_ptr<void> owner,
@@ -16,6 +19,10 @@ void Server::serve(const commands::History& history, std::shared_ptr<void> owner
                                     .buffers = buffers,
                                     .epoch = epoch,
                                     .now = [this] { return clock_.steady; }});
+    for (const auto& rights : players_rights()) {
+        service_->tokens.add(secret_of(rights.token), rights).value();
+    }
+    service_->tokens.add(secret_of(onlooker_rights().token), onlooker_rights()).value();
     store.durability().on_progress = [this] { net::wake_history_waiters(*service_); };
     next_upkeep_ = clock_.steady + std::chrono::seconds{1};
 }

@@ -5,6 +5,7 @@
 
 #include "simulation/client.hpp"
 #include "simulation/machine.hpp"
+#include "simulation/onlooker.hpp"
 #include "simulation/replay_check.hpp"
 #include "support/catch.hpp"
 
@@ -68,6 +69,9 @@ private:
             case 5:
             case 6:
                 any_client().act(server, is_busy);
+                if (random_.one_in(6)) {
+                    onlooker_.act(server);
+                }
                 break;
             default:
                 server.move(random_);
@@ -94,6 +98,7 @@ private:
     }
 
     void lose_clients() {
+        onlooker_.lose_server();
         for (Client& client : clients_) {
             client.lose_server(machine_.server());
         }
@@ -131,6 +136,7 @@ private:
     Machine machine_;
     std::uint64_t steps_per_fault_;
     std::deque<Client> clients_;
+    Onlooker onlooker_{trace_, timeline_};
 };
 
 }  // namespace

@@ -84,7 +84,7 @@ std::vector<std::string> events_to_reach() {
     add("", {"pipelined request", "request of several frames", "stall", "drop within a message",
              "drop with requests on their way", "change behind a long reply", "retry recalled",
              "retry run", "watch resumed", "watch resumed after a restart", "watch reset",
-             "log line followed"});
+             "log line followed", "update for a limited token"});
     add("", {"crash loses sampled values", "samples pruned", "replay without samples"});
     add("", {"relation unlinked", "expiry takes dependents", "expiry held back", "index used"});
     add("refused: ", {"duplicate_key", "out_of_bounds", "dangling_reference", "still_referenced"});

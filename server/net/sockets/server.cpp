@@ -310,7 +310,7 @@ private:
     }
 
     void stop(std::string_view signal) {
-        service_.log.write(log::Level::info, fmt::format("stopping on {}", signal));
+        service_.log.announce(log::Level::info, fmt::format("stopping on {}", signal));
         stop_deadline_ = service_.now() + stopping_timeout;
         for (const auto& listener : listeners_) {
             listener->close();

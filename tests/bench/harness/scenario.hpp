@@ -116,5 +116,6 @@ void measure_many_regions(Session& session);
 void measure_filtered_watches(Session& session);
 void measure_unwatched_writes(Session& session);
 void measure_shared_watch(Session& session);
+void measure_rights(Session& session);
 
 }  // namespace bench

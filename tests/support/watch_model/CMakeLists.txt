@@ -1,2 +1,2 @@
-ecsd_library(ecsd_test_watch_model PUBLIC ecsd_test_model ecsd_test_support)
+ecsd_library(ecsd_test_watch_model PUBLIC ecsd_test_model ecsd_test_support ecsd_tokens)
 ecsd_effort(ecsd_test_watch_model test)

@@ -125,6 +125,10 @@ struct CommandEncoder {
     Offset<wire::Command> operator()(ReadBackup read) const {
         return wrap(wire::CreateReadBackup(builder, read.file));
     }
+    Offset<wire::Command> operator()(const Restore& restore) const {
+        const wire::Handle entity{restore.entity.slot, restore.entity.generation};
+        return wrap(wire::CreateRestoreDirect(builder, &entity, nullptr, restore.moment.c_str()));
+    }
     Offset<wire::Command> operator()(Stats /*stats*/) const {
         return wrap(wire::CreateStats(builder));
     }

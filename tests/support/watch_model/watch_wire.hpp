@@ -72,6 +72,11 @@ struct ReadBackup {
     std::uint32_t file = 0;
 };
 
+struct Restore {
+    Entity entity;
+    std::string moment;
+};
+
 struct Stats {};
 
 struct ReadLog {
@@ -83,7 +88,7 @@ struct WriteLog {
 };
 
 using Command = std::variant<model::Command, Watch, Rewatch, Unwatch, Migrate, Seek, Step, Snapshot,
-                             Mark, Unmark, Backup, ReadBackup, Stats, ReadLog, WriteLog>;
+                             Mark, Unmark, Backup, ReadBackup, Restore, Stats, ReadLog, WriteLog>;
 using Request = std::vector<Command>;
 
 Frame encode_hello(Id client, std::optional<WorldPosition> seen = {}, const char* token = nullptr);
