@@ -4,6 +4,7 @@ import contextlib
 import json
 import secrets
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -21,12 +22,14 @@ class Stage(contextlib.ExitStack):
         self._certificate = self._folder / "cert.pem" if scheme in ("tls:", "wss:") else None
         self._token = secrets.token_hex(16)
         (self._folder / "token").write_text(self._token)
+        (self._folder / "access").touch(0o600)
         self._losses_due = 0
         self._replies_lost_early = 0
 
     def __enter__(self):
         flags = ["--data", self._folder / "world", "--token-file", self._folder / "token"]
         flags += ["--max-frame-bytes", "256KiB", "--listen", f"{self._scheme}127.0.0.1:0"]
+        flags += ["--access", self._folder / "access"]
         if self._certificate:
             flags += self._make_certificate()
         self._daemon = Daemon(f"unix:{self._folder}/socket", *flags)
@@ -47,6 +50,11 @@ class Stage(contextlib.ExitStack):
         printed = self._daemon.ctl("--token-file", self._folder / "token", "--json", *arguments)
         return [json.loads(line) if line[0] == "{" else line for line in printed.splitlines()]
 
+    def add_token(self, flags):
+        (token,) = self.ecsctl("token", "add", self._folder / "access", "limited", *flags)
+        self._daemon.restart()
+        return token
+
     def inject(self, fault):
         match fault:
             case "lose_request":
@@ -61,6 +69,9 @@ class Stage(contextlib.ExitStack):
                 self._relay.disconnect()
             case "crash":
                 self._daemon.restart()
+            case "revoke":
+                self.ecsctl("token", "remove", self._folder / "access", "limited")
+                self._daemon.process.send_signal(signal.SIGHUP)
             case "replace_world":
                 self._daemon.stop()
                 shutil.rmtree(self._folder / "world")
