@@ -9,11 +9,15 @@
 
 #include <asio/post.hpp>
 
+#include "base/protocol_limits.hpp"
 #include "net/websocket/framing.hpp"
 #include "net/websocket/upgrade.hpp"
 
 namespace ecsd::net {
 namespace {
+
+/// Input is unmasked byte by byte, and more at once would keep other clients waiting.
+constexpr std::size_t max_unmasked_bytes = 256 * kibibyte;
 
 class WebSocketStream final : public Stream, private StreamUser {
 public:
@@ -35,7 +39,7 @@ public:
     void admit() noexcept override { framing_->admit(); }
 
     void read_some(asio::mutable_buffer buffer, User /*user*/) override {
-        space_ = buffer;
+        space_ = asio::buffer(buffer, max_unmasked_bytes);
         read_frames();
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -51,7 +52,7 @@ public:
     std::size_t wrote(std::size_t count);
 
     /// Has the output end with a Close frame. Nothing more may be offered.
-    void close() noexcept { output_state_ = OutputState::closing; }
+    void close() noexcept { output_state_ = std::max(output_state_, OutputState::closing); }
     bool has_closed() const noexcept {
         return output_state_ == OutputState::closed && head_.empty();
     }
