@@ -133,8 +133,8 @@ def _keep_alive(raw: socket.socket, timeout: float | None) -> None:
         step = int(min(max(timeout / (1 + _PROBES), 1), _LONGEST_PROBE_PAUSE_S))
         options = {_IDLE_OPTION: step, "TCP_KEEPINTVL": step, "TCP_KEEPCNT": _PROBES}
         for name, value in options.items():
-            # Windows has had them since 2017.
-            if hasattr(socket, name):
+            # Windows before 2017 lacks them, and Wine refuses them.
+            with contextlib.suppress(AttributeError, OSError):
                 raw.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
 
 
