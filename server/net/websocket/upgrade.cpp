@@ -122,7 +122,7 @@ std::string accepting_response(std::string_view key) {
 }
 
 Upgrade::Answer refused(std::string_view status, Error reason, std::string_view headers = {}) {
-    auto response = http_refusal(status, "This is ecsd: " + reason.message + ".", headers);
+    auto response = http_refusal(status, "This is ecsd: " + reason.message, headers);
     return {std::move(response), std::move(reason)};
 }
 
