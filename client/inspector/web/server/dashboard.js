@@ -153,20 +153,22 @@ function addSheets() {
     }));
     tables(tableRows, now.table_count);
 
-    const clientRows = now.clients.map(({ connection, name, token, address, requests, refused }) => {
-      const own = (/** @type {Stats} */ given) =>
-        given.clients.find((client) => client.connection === connection)?.requests;
-      const weight = rate(sample, own);
-      const cells = [
-        name,
-        address,
-        token || "None",
-        perSecond(!sample.before, count(weight)),
-        count(requests),
-        count(refused),
-      ];
-      return { key: String(connection), cells, weight };
-    });
+    const clientRows = now.clients.map(
+      ({ connection, name, token, address, requests, refused }) => {
+        const own = (/** @type {Stats} */ given) =>
+          given.clients.find((client) => client.connection === connection)?.requests;
+        const weight = rate(sample, own);
+        const cells = [
+          name,
+          address,
+          token || "None",
+          perSecond(!sample.before, count(weight)),
+          count(requests),
+          count(refused),
+        ];
+        return { key: String(connection), cells, weight };
+      },
+    );
     clients(clientRows, now.client_count);
 
     const indexRows = now.indexes.map(({ name, kind, ...index }) => ({

@@ -1,0 +1,299 @@
+import type { Pieces } from "../protocol/bytes.js";
+import { EcsdError, hasCode, malformed, messageOf } from "../protocol/errors.js";
+import type { Position } from "../protocol/position.js";
+import { onAbort } from "../protocol/signals.js";
+import * as wire from "../protocol/wire.js";
+import { Connection, type ConnectionEvents, type Message } from "./connection.js";
+import { randomId, type Claims, type Server, type Welcome } from "./greeting.js";
+import { Request, type Answer, type Command, type Remarks } from "./request.js";
+import type { Settings } from "./settings.js";
+
+/** Fewer than the changes that a server remembers of each client, so that each can be recalled. */
+const MAX_SENT = 1024;
+const FIRST_PAUSE_MS = 10;
+const LONGEST_PAUSE_MS = 500;
+
+/** After these, another connection may do better. */
+const isLoss = (error: unknown) => hasCode(error, "no_connection", "shutting_down", "timed_out");
+/** After these, the client must not carry on by itself. */
+const isFinal = (error: unknown) => hasCode(error, "wrong_world", "history_lost", "superseded");
+
+export interface RunOptions extends Remarks {
+  readonly signal?: AbortSignal;
+  /** It means nothing on another connection, and so fails with this one. */
+  readonly once?: boolean;
+  /** Hears of success before any later message is read. */
+  readonly onReply?: (answers: Answer[]) => void;
+}
+
+/** Takes the messages that are not replies. */
+export interface Listener {
+  received(message: wire.WatchUpdate | wire.LogLines): void;
+  /** With a `fault`, starting again would not help. */
+  lost(fault: EcsdError | undefined): void;
+}
+
+interface Call {
+  readonly request: Request;
+  readonly options: RunOptions;
+  resolve(answers: Answer[]): void;
+  reject(error: unknown): void;
+  /** An aborted call keeps its place, so that its reply is expected. */
+  settled: boolean;
+  /** While it may have run: the position that had been seen when it was first sent. */
+  sentAt?: Position;
+  isRetry?: boolean;
+  /** From the first loss that it meets. */
+  deadline?: number;
+  silences: number;
+}
+
+/** A client's conversation with one world, over as many connections as it takes. */
+export class Session {
+  readonly listeners = new Set<Listener>();
+  /** The latest moment that the server has shown. */
+  position: Position;
+  #welcome: Welcome;
+  readonly #settings: Settings;
+  readonly #id: string;
+  #number = 0n;
+  #connection: Connection | undefined;
+  #opening: Connection | undefined;
+  #reconnecting = false;
+  #ended: EcsdError | undefined;
+  #sent: Call[] = [];
+  #unsent: Call[] = [];
+
+  private constructor(settings: Settings, id: string, welcome: Welcome) {
+    this.#settings = settings;
+    this.#id = id;
+    this.#welcome = welcome;
+    this.position = welcome.position;
+  }
+
+  static async connect(settings: Settings, signal?: AbortSignal): Promise<Session> {
+    signal?.throwIfAborted();
+    const id = randomId();
+    let session!: Session;
+    const events: ConnectionEvents = {
+      welcomed(connection, welcome) {
+        session = new Session(settings, id, welcome);
+        session.#connection = connection;
+        Object.assign(events, session.#events());
+      },
+    };
+    const first = new Connection(settings, { id }, events);
+    await first.greeted.finally(onAbort(signal, (reason) => first.close(reason)));
+    return session;
+  }
+
+  /** Another client of the same world. It connects when it is used. */
+  sibling(): Session {
+    const session = new Session(this.#settings, randomId(), this.#welcome);
+    session.#ended = this.#ended;
+    return session;
+  }
+
+  get server(): Server {
+    return this.#welcome.server;
+  }
+
+  get epoch(): bigint {
+    return this.#welcome.position.epoch;
+  }
+
+  /** Runs a request exactly once, or rejects with an error that says if it may have run. */
+  run(commands: readonly Command[], options: RunOptions = {}): Promise<Answer[]> {
+    return new Promise((resolve, reject) => {
+      if (this.#ended) throw new EcsdError(this.#ended.code, this.#ended.message);
+      if (options.once && !this.#connection)
+        throw new EcsdError("no_connection", "the connection is lost");
+      const request = new Request(++this.#number, commands, options, this.server);
+      const forgetSignal = onAbort(options.signal, (reason) => this.#fail(call, reason));
+      const settle =
+        <T>(how: (outcome: T) => void) =>
+        (outcome: T) => {
+          call.settled = true;
+          forgetSignal();
+          how(outcome);
+        };
+      const call: Call = {
+        request,
+        options,
+        resolve: settle(resolve),
+        reject: settle(reject),
+        settled: false,
+        silences: 0,
+      };
+      this.#unsent.push(call);
+      this.#pump();
+    });
+  }
+
+  /** Sends a message that has no reply, and that means nothing on another connection. */
+  tell(frame: Pieces): void {
+    this.#connection?.send(frame);
+  }
+
+  close(): void {
+    this.#end(new EcsdError("no_connection", "the connection has been closed"));
+  }
+
+  #events(): ConnectionEvents {
+    return {
+      welcomed: (connection, welcome) => {
+        [this.#connection, this.#welcome] = [connection, welcome];
+        this.#pump();
+      },
+      received: (message) => this.#receive(message),
+      silent: (connection) => this.#onSilence(connection),
+      lost: (error, announced) => this.#lose(error, announced),
+    };
+  }
+
+  #pump(): void {
+    const connection = this.#connection;
+    if (!connection) {
+      if (this.#unsent.length > 0 && !this.#reconnecting) void this.#reconnect();
+      return;
+    }
+    if (this.#sent.length === 0) connection.restartClock();
+    while (this.#unsent.length > 0 && this.#sent.length <= MAX_SENT / 2) {
+      for (const call of this.#unsent.splice(0, MAX_SENT / 2)) {
+        if (call.settled) continue;
+        call.isRetry = call.sentAt !== undefined;
+        call.sentAt ??= this.position;
+        this.#sent.push(call);
+        for (const frame of call.request.start(call.isRetry)) connection.send(frame);
+      }
+    }
+  }
+
+  #receive(message: Message): void {
+    if (!(message instanceof wire.Reply)) {
+      if (message instanceof wire.WatchUpdate && !message.error()) this.#saw(message.sequence());
+      for (const listener of this.listeners) listener.received(message);
+      return;
+    }
+    const call = this.#sent.at(0);
+    if (call?.request.number !== message.number()) {
+      throw malformed(`the server answered request ${message.number()} out of turn`);
+    }
+    const refusal = message.error();
+    if (refusal) {
+      const error = call.request.refusal(refusal);
+      const lookedUp = error.command !== undefined || hasCode(error, "not_applied");
+      if (call.isRetry && !lookedUp) this.#fail(call, error);
+      else call.reject(error);
+    } else {
+      call.request.take(message);
+      if (message.more()) return;
+      this.#saw(message.sequence());
+      if (!call.settled) call.options.onReply?.(call.request.answers);
+      call.resolve(call.request.answers);
+    }
+    this.#sent.shift();
+    this.#pump();
+  }
+
+  #saw(sequence: bigint): void {
+    // A recalled reply shows a moment that may be past.
+    const isPast = sequence < this.position.sequence && !this.server.features.includes("replay");
+    this.position = { epoch: this.epoch, sequence: isPast ? this.position.sequence : sequence };
+  }
+
+  #onSilence(connection: Connection): void {
+    const call = this.#sent.at(0);
+    if (call) {
+      call.silences++;
+      connection.timeOut();
+    } else if (this.listeners.size > 0) {
+      // A watcher only reads, and so would never notice a host that has vanished.
+      this.run([], { once: true }).catch(() => {});
+    }
+  }
+
+  #lose(error: EcsdError, announced: boolean): void {
+    const [sent, now] = [this.#sent.splice(0), performance.now()];
+    this.#connection = undefined;
+    this.#unsent = sent.concat(this.#unsent);
+    for (const call of sent) {
+      if (announced && !call.isRetry) call.sentAt = undefined;
+      call.deadline ??= now + this.#settings.reconnectTimeoutMs;
+    }
+    if (isFinal(error)) return this.#end(error);
+    // If the token's rights have only changed, the next connection has the new ones.
+    const fault = isLoss(error) || hasCode(error, "access_denied") ? undefined : error;
+    for (const call of this.#unsent) {
+      // A server that is merely slow would run a request again for each try. A write gets one
+      // more all the same, which learns what came of it.
+      const isTooSlow = call.silences > Number(call.request.writes);
+      const isLate = now >= (call.deadline ?? Infinity);
+      if (call.options.once || isTooSlow || isLate || (fault && call === sent[0])) {
+        this.#fail(call, error);
+      }
+    }
+    for (const listener of this.listeners) listener.lost(fault);
+    this.#pump();
+  }
+
+  #fail(call: Call, cause: unknown): void {
+    if (call.request.writes && call.sentAt && !isFinal(cause)) {
+      const message = `the request may or may not have been applied: ${messageOf(cause)}`;
+      call.reject(new EcsdError("outcome_unknown", message, { cause }));
+    } else if (hasCode(cause, "shutting_down", "timed_out")) {
+      call.reject(new EcsdError("no_connection", cause.message, { cause }));
+    } else {
+      call.reject(cause);
+    }
+  }
+
+  #end(error: EcsdError): void {
+    this.#ended ??= error;
+    this.#opening?.close(error);
+    this.#connection?.close();
+    this.#connection = undefined;
+    for (const call of this.#sent.splice(0).concat(this.#unsent.splice(0))) this.#fail(call, error);
+    for (const listener of this.listeners) listener.lost(error);
+  }
+
+  async #reconnect(): Promise<void> {
+    this.#reconnecting = true;
+    const deadline = performance.now() + this.#settings.reconnectTimeoutMs;
+    for (let pause = FIRST_PAUSE_MS; !this.#connection; pause *= 2) {
+      pause = Math.min(pause, LONGEST_PAUSE_MS);
+      this.#unsent = this.#unsent.filter((call) => !call.settled);
+      if (this.#unsent.length === 0) break;
+      try {
+        await this.#resume(this.#unsent[0].sentAt ?? this.position);
+      } catch (error) {
+        // A server with too many connections waiting turns some away.
+        const mayPass = isLoss(error) || hasCode(error, "limit_exceeded");
+        if (isFinal(error)) {
+          this.#end(error);
+        } else if (!mayPass || this.#ended || performance.now() + pause > deadline) {
+          for (const call of this.#unsent.splice(0)) this.#fail(call, error);
+        } else {
+          await new Promise((resolve) => setTimeout(resolve, pause));
+        }
+      }
+    }
+    this.#reconnecting = false;
+  }
+
+  async #resume(position: Position): Promise<void> {
+    const { world } = this.server;
+    const latest = this.position;
+    // The later position could be lost while the earlier one survives.
+    if (position.epoch !== latest.epoch || position.sequence !== latest.sequence) {
+      await this.#open({ world, position: latest }, { welcomed: (probe) => probe.close() });
+    }
+    await this.#open({ id: this.#id, world, position }, this.#events());
+  }
+
+  #open(claims: Claims, events: ConnectionEvents): Promise<void> {
+    if (this.#ended) throw this.#ended;
+    this.#opening = new Connection(this.#settings, claims, events);
+    return this.#opening.greeted;
+  }
+}
