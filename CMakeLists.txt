@@ -8,11 +8,12 @@ list(JOIN version . version)
 project(ecsd VERSION ${version} DESCRIPTION "A storage daemon for entity-component worlds"
     LANGUAGES CXX)
 
-# Each part needs the one before it. With none, what is left is the header-only collections.
+# Each part needs the one before it. With none, what is left is the header-only collections. The
+# programs run only on Linux.
 include(CMakeDependentOption)
 option(ECSD_CLIENT "Build the C++ client library" ON)
 cmake_dependent_option(ECSD_PROGRAMS "Build ecsd, ecsctl and the examples" ${PROJECT_IS_TOP_LEVEL}
-    ECSD_CLIENT OFF)
+    "ECSD_CLIENT;NOT WIN32;NOT APPLE" OFF)
 cmake_dependent_option(ECSD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL}
     ECSD_PROGRAMS OFF)
 option(ECSD_PRECOMPILE "Compile the headers that most files use only once" OFF)
@@ -41,11 +42,17 @@ if(ECSD_PROGRAMS)
     include(cmake/program_dependencies.cmake)
     add_subdirectory(schema/access)
     add_subdirectory(schema/access/tokens)
-    add_subdirectory(schema/json)
+    add_subdirectory(schema/expressions)
+    add_subdirectory(schema/history/encoding)
     add_subdirectory(schema/history/printing)
+    add_subdirectory(schema/json)
     add_subdirectory(schema/listening)
+    add_subdirectory(schema/migration)
+    add_subdirectory(schema/output)
     add_subdirectory(schema/peer)
     add_subdirectory(schema/schema_file)
+    add_subdirectory(schema/spelling)
+    add_subdirectory(schema/values)
     add_subdirectory(server)
     add_subdirectory(client/http)
     add_subdirectory(client/notation)

@@ -1,5 +1,10 @@
 # What the client library is built from. Every library comes from the system; the build downloads nothing.
 
+if(MSVC)
+    message(FATAL_ERROR "ecsd's client builds with GCC or clang, and not with MSVC. On Windows use "
+        "MinGW-w64, or turn ECSD_CLIENT off to have only the collections.")
+endif()
+
 find_package(Threads REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(fmt REQUIRED)

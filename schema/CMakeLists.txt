@@ -6,8 +6,11 @@ target_link_libraries(ecsd_schema_headers INTERFACE ecsd_collections)
 
 ecsd_flatc(ecsd_protocol SCHEMAS ${CMAKE_CURRENT_SOURCE_DIR}/protocol.fbs OPTIONS --scoped-enums)
 
-# A game that fetches the source needs only the build of these in client/cpp/isolated.
-foreach(folder base wire types values expressions migration history)
+# The folders that the client uses, and so the only ones that must build on Windows and macOS. A game
+# that fetches the source needs only their build in client/cpp/isolated.
+set(ecsd_client_schema base wire types canonical history)
+set(ecsd_client_schema ${ecsd_client_schema} PARENT_SCOPE)
+foreach(folder IN LISTS ecsd_client_schema)
     add_subdirectory(${folder} EXCLUDE_FROM_ALL)
 endforeach()
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/standard_output.hpp"
 #include "commands/store.hpp"
 #include "flags/options.hpp"
+#include "output/standard_output.hpp"
 
 namespace ecsd {
 

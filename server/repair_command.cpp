@@ -4,11 +4,11 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
-#include "base/wall_time.hpp"
 #include "findings.hpp"
 #include "replay/fork.hpp"
 #include "replay/player.hpp"
 #include "replay/salvage.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd {
 namespace {

@@ -1,11 +1,13 @@
 # include/ holds the public headers. The others are private, so this is not an ecsd_library, which
 # would put them on its dependants' include path.
 
+add_subdirectory(system)
+
 add_library(ecsd_client STATIC EXCLUDE_FROM_ALL)
 ecsd_folder_sources(ecsd_client)
 ecsd_public_headers(ecsd_client PUBLIC)
 target_link_libraries(ecsd_client PUBLIC ecsd_schema_headers
-    PRIVATE ecsd_history OpenSSL::SSL Threads::Threads)
+    PRIVATE ecsd_canonical ecsd_client_system ecsd_history OpenSSL::SSL Threads::Threads)
 
 add_subdirectory(isolated)
 

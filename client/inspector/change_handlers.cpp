@@ -18,7 +18,7 @@
 #include "notation/operand_text.hpp"
 #include "notation/remote_names.hpp"
 #include "notation/value_commands.hpp"
-#include "types/component_path.hpp"
+#include "spelling/component_path.hpp"
 
 namespace ecsd::inspector {
 namespace {

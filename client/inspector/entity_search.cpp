@@ -4,10 +4,10 @@
 #include <functional>
 #include <string>
 
-#include "base/entity_reference.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "inspector/messages.hpp"
+#include "spelling/entity_reference.hpp"
 #include "types/parameters.hpp"
 
 namespace ecsd::inspector {

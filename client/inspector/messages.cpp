@@ -8,12 +8,12 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
-#include "base/wall_time.hpp"
 #include "expressions/compiler.hpp"
 #include "http/visitor.hpp"
 #include "inspector/entity_search.hpp"
 #include "json/json_object.hpp"
 #include "json/parameter_json.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd::inspector {
 

@@ -8,7 +8,7 @@
 #include "base/failure.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
-#include "types/component_path.hpp"
+#include "spelling/component_path.hpp"
 #include "types/field.hpp"
 
 namespace ecsd::inspector {

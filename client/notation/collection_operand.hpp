@@ -9,8 +9,8 @@
 #include <ecsd/result.hpp>
 
 #include "json/value_reader.hpp"
+#include "spelling/component_path.hpp"
 #include "types/catalog.hpp"
-#include "types/component_path.hpp"
 
 namespace ecsd::cli {
 

@@ -1,8 +1,8 @@
 #include "notation/restoration_json.hpp"
 
-#include "base/wall_time.hpp"
 #include "json/json_object.hpp"
 #include "json/value_writer.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "notation/stats_json.hpp"
 
-#include "base/wall_time.hpp"
 #include "json/json_object.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "json/json_parser.hpp"
 #include "notation/collection_operand.hpp"
 #include "notation/json_operand.hpp"
-#include "types/component_path.hpp"
+#include "spelling/component_path.hpp"
 #include "types/field.hpp"
 
 namespace ecsd::cli {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
 
+#include "base/decimal.hpp"
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
@@ -38,12 +38,10 @@ std::optional<long double> sum_of_parts_us(std::string_view text) {
     const auto* larger = time_units.begin();
     skip_spaces(text);
     do {
-        long double number = 0;
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-        if (error != std::errc{} || !std::isfinite(number) || std::signbit(number)) {
+        const auto number = take_decimal<long double>(text);
+        if (!number || std::signbit(*number)) {
             return std::nullopt;
         }
-        text.remove_prefix(static_cast<std::size_t>(end - text.data()));
         skip_spaces(text);
         const auto name = text.substr(0, text.find_first_of(" .0123456789"));
         const bool alone = text.empty() && larger == time_units.begin();
@@ -52,7 +50,7 @@ std::optional<long double> sum_of_parts_us(std::string_view text) {
         if (unit == time_units.end()) {
             return std::nullopt;
         }
-        total += number * static_cast<long double>(unit->us);
+        total += *number * static_cast<long double>(unit->us);
         larger = unit + 1;
         text.remove_prefix(name.size());
         skip_spaces(text);

@@ -7,9 +7,9 @@
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "canonical/document.hpp"
 #include "json/flexbuffer_json.hpp"
 #include "types/attribute_table.hpp"
-#include "values/document.hpp"
 
 namespace ecsd {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "base/raw_bytes.hpp"
-#include "values/document_tree.hpp"
+#include "canonical/document_tree.hpp"
 
 namespace ecsd {
 namespace {

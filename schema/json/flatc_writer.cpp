@@ -4,12 +4,12 @@
 
 #include "base/failure.hpp"
 #include "base/raw_bytes.hpp"
+#include "canonical/document_tree.hpp"
 #include "json/flexbuffer_json.hpp"
 #include "json/number_text.hpp"
 #include "json/value_writer.hpp"
 #include "types/attribute_table.hpp"
 #include "types/field.hpp"
-#include "values/document_tree.hpp"
 
 namespace ecsd {
 namespace {

@@ -17,8 +17,8 @@
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/result.hpp>
 
-#include "base/entity_reference.hpp"
 #include "json/json_tape.hpp"
+#include "spelling/entity_reference.hpp"
 #include "values/component_value.hpp"
 
 namespace ecsd {

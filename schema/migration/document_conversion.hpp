@@ -9,8 +9,8 @@
 #include <ecsd/document_type.hpp>
 #include <ecsd/result.hpp>
 
+#include "canonical/document_tree.hpp"
 #include "migration/value_planner.hpp"
-#include "values/document_tree.hpp"
 
 namespace ecsd {
 

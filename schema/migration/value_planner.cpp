@@ -7,10 +7,10 @@
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
 #include "base/raw_bytes.hpp"
+#include "canonical/value_rules.hpp"
 #include "migration/renames.hpp"
 #include "types/attributes.hpp"
 #include "types/field.hpp"
-#include "values/value_rules.hpp"
 
 namespace ecsd {
 namespace {

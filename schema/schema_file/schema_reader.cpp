@@ -15,11 +15,11 @@
 #include "schema_file/parsed_schema.hpp"
 #include "schema_file/schema_sources.hpp"
 #include "schema_file/type_describer.hpp"
+#include "spelling/reserved_names.hpp"
 #include "types/attribute_table.hpp"
 #include "types/description.hpp"
 #include "types/field.hpp"
 #include "types/named_type.hpp"
-#include "types/reserved_names.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -94,13 +94,8 @@ Result<std::string> spell_axes(const AttributeHolder& holder, std::string_view v
     return fmt::to_string(fmt::join(names_of(*axes), ","));
 }
 
-/// The shortest text of its type, so that `0` and `0.0` are one definition.
 Result<std::string> spell_bound(const AttributeHolder& holder, std::string_view value) {
-    const auto bound = read_bound(*holder.field, value);
-    ECSD_TRY(bound);
-    // Adding zero turns -0 into 0.
-    return visit_number(holder.field->type,
-                        [&]<class T>(T) { return fmt::to_string(static_cast<T>(*bound) + 0); });
+    return bound_text(*holder.field, value);
 }
 
 Result<std::string> spell_interval(const AttributeHolder& /*holder*/, std::string_view value) {

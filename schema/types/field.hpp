@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <string_view>
 
@@ -38,9 +37,9 @@ inline bool is_number(const Field& field) {
     return !field.enumeration && (is_integer(field.type) || is_float(field.type));
 }
 
-/// Holds every value of every field exactly.
+/// Holds every value of every field exactly, wherever the programs run. Clients also run where it
+/// is only a `double`, as on Apple's processors, so they must not rely on that.
 using Exact = long double;
-static_assert(std::numeric_limits<Exact>::digits >= 64);
 
 /// Calls `visitor(T{})` with the C++ type of a number. A boolean counts as `std::uint8_t`.
 template <class Visitor>

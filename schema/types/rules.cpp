@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <concepts>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "base/decimal.hpp"
 #include "base/duration.hpp"
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
@@ -33,6 +36,26 @@ Error cannot_keep(std::string_view path, const Field& field, std::string_view pl
                    path, first_rule_attribute(field), place);
 }
 
+template <class T>
+Result<T> read_number(FieldType type, std::string_view text) {
+    auto rest = trimmed(text);
+    if constexpr (std::floating_point<T>) {
+        if (const auto number = take_decimal<T>(rest); number && rest.empty()) {
+            return *number;
+        }
+    } else if (T number = 0; parse_whole(rest, number)) {
+        return number;
+    }
+    return failure(ErrorCode::invalid_argument, "{} is not a number of the type {}",
+                   in_quotes(text), schema_name(type));
+}
+
+Exact read_bound(const Field& field, std::string_view text) {
+    return visit_number(field.type, [&]<class T>(T) {
+        return static_cast<Exact>(*read_number<T>(field.type, text));
+    });
+}
+
 Result<Rule> read_rule(std::string path, ComponentKind kind, const Field& field) {
     const Attributes& attributes = field.attributes;
     Rule rule{.path = std::move(path),
@@ -45,7 +68,7 @@ Result<Rule> read_rule(std::string path, ComponentKind kind, const Field& field)
     }
     for (auto [name, bound] : {std::pair{min_attribute, &rule.min}, {max_attribute, &rule.max}}) {
         if (const auto found = attributes.find(name); found != attributes.end()) {
-            *bound = *read_bound(field, found->second);
+            *bound = read_bound(field, found->second);
         }
     }
     if (rule.min && rule.max && *rule.min > *rule.max) {
@@ -158,13 +181,12 @@ Result<Rules> rules_of(const Component& component) {
     return rules;
 }
 
-Result<Exact> read_bound(const Field& field, std::string_view text) {
-    return visit_number(field.type, [&]<class T>(T number) -> Result<Exact> {
-        if (!parse_whole(trimmed(text), number) || !std::isfinite(static_cast<Exact>(number))) {
-            return failure(ErrorCode::invalid_argument, "{} is not a number of the type {}",
-                           in_quotes(text), schema_name(field.type));
-        }
-        return static_cast<Exact>(number);
+Result<std::string> bound_text(const Field& field, std::string_view text) {
+    return visit_number(field.type, [&]<class T>(T) -> Result<std::string> {
+        const auto number = read_number<T>(field.type, text);
+        ECSD_TRY(number);
+        // Adding zero turns -0 into 0.
+        return fmt::to_string(*number + 0);
     });
 }
 

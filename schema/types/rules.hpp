@@ -75,8 +75,9 @@ struct Rules {
 /// stands, as in a document, is refused. The attributes must have passed `check_attributes`.
 Result<Rules> rules_of(const Component& component);
 
-/// The value of `ecsd_min` or `ecsd_max`, as a number of the field's type.
-Result<Exact> read_bound(const Field& field, std::string_view text);
+/// The value of `ecsd_min` or `ecsd_max`, as the shortest text of a number of the field's type. So
+/// `0` and `0.0` are one definition.
+Result<std::string> bound_text(const Field& field, std::string_view text);
 
 /// The fields that a value of `ecsd_spatial` names, in the order of their offsets.
 Result<std::vector<Field>> read_axes(const Component& component, std::string_view text);

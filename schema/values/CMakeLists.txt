@@ -1,2 +1,2 @@
-# The bytes that a description gives meaning to.
-ecsd_library(ecsd_values PUBLIC ecsd_types)
+# Whole values of components: those that a template gives, and the handles in them.
+ecsd_library(ecsd_values PUBLIC ecsd_canonical)

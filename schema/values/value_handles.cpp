@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "canonical/document_tree.hpp"
 #include "types/description.hpp"
 #include "types/field.hpp"
-#include "values/document_tree.hpp"
 
 namespace ecsd {
 namespace {

@@ -1,6 +1,6 @@
 #include "wire/address.hpp"
 
-#include <sys/un.h>
+#include <cstddef>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
@@ -9,7 +9,8 @@ namespace ecsd {
 namespace {
 
 constexpr std::string_view unix_scheme = "unix:";
-constexpr std::size_t max_path_bytes = sizeof(sockaddr_un::sun_path) - 1;
+/// What Linux's `sockaddr_un` holds.
+constexpr std::size_t max_path_bytes = 107;
 
 std::string_view scheme_of(const Address& address) {
     if (address.websocket) {

@@ -13,9 +13,9 @@
 #include <ecsd/result.hpp>
 
 #include "access/rights.hpp"
-#include "base/wall_time.hpp"
 #include "commands/replies/reply_writer.hpp"
 #include "records/origin.hpp"
+#include "spelling/wall_time.hpp"
 #include "wire/features.hpp"
 
 namespace ecsd::commands {

@@ -3,7 +3,7 @@
 #include "base/failure.hpp"
 #include "debugger/feed/feed.hpp"
 #include "debugger/inquiry.hpp"
-#include "history/event_encoder.hpp"
+#include "history/encoding/event_encoder.hpp"
 #include "history/search_codec.hpp"
 
 namespace ecsd::debugger {

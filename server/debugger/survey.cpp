@@ -4,11 +4,11 @@
 #include <ranges>
 #include <variant>
 
-#include "base/entity_name.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "debugger/change_record.hpp"
-#include "types/component_path.hpp"
+#include "spelling/component_path.hpp"
+#include "spelling/entity_name.hpp"
 #include "types/field.hpp"
 
 namespace ecsd::debugger {

@@ -7,13 +7,13 @@
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
 #include "base/protocol_limits.hpp"
-#include "base/standard_output.hpp"
 #include "base/text.hpp"
 #include "flags/access_flags.hpp"
 #include "flags/command_flags.hpp"
 #include "flags/flag_variables.hpp"
 #include "flags/help.hpp"
 #include "flags/serving_flags.hpp"
+#include "output/standard_output.hpp"
 
 namespace ecsd {
 namespace {

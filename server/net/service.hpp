@@ -15,7 +15,6 @@
 #include "access/tokens/guess_limiter.hpp"
 #include "base/block_pool.hpp"
 #include "base/protocol_limits.hpp"
-#include "base/wall_time.hpp"
 #include "commands/restore/restorer.hpp"
 #include "commands/store.hpp"
 #include "log/log.hpp"
@@ -23,6 +22,7 @@
 #include "net/latency_histogram.hpp"
 #include "net/readers/limits.hpp"
 #include "net/readers/readers.hpp"
+#include "spelling/wall_time.hpp"
 #include "watch/watches.hpp"
 
 namespace ecsd::net {

@@ -1,10 +1,10 @@
 #include <variant>
 
-#include "base/entity_name.hpp"
 #include "base/failure.hpp"
 #include "records/expression_check.hpp"
 #include "records/extents.hpp"
 #include "records/operation.hpp"
+#include "spelling/entity_name.hpp"
 
 namespace ecsd::records {
 namespace {

@@ -17,6 +17,7 @@
 #include "base/overloaded.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "canonical/document.hpp"
 #include "commands/restore/belongings.hpp"
 #include "commands/rules/cascade.hpp"
 #include "journal/files/interest.hpp"
@@ -24,7 +25,6 @@
 #include "records/operation_codec.hpp"
 #include "replay/moment.hpp"
 #include "replay/player.hpp"
-#include "values/document.hpp"
 #include "values/value_handles.hpp"
 
 namespace ecsd::replay {

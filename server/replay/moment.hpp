@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/wall_time.hpp"
 #include "replay/recording.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd::replay {
 

@@ -9,12 +9,12 @@
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
-#include "base/wall_time.hpp"
 #include "expressions/compiler.hpp"
 #include "fuzz/mutation.hpp"
 #include "fuzz/samples.hpp"
 #include "records/expression_check.hpp"
 #include "records/expression_codec.hpp"
+#include "spelling/wall_time.hpp"
 #include "support/model/model_choices.hpp"
 #include "wire/address.hpp"
 

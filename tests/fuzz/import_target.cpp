@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/raw_bytes.hpp"
+#include "canonical/document.hpp"
 #include "cli/import/plan_reader.hpp"
 #include "fuzz/mutation.hpp"
 #include "fuzz/samples.hpp"
@@ -12,7 +13,6 @@
 #include "notation/collection_operand.hpp"
 #include "notation/value_operand.hpp"
 #include "support/daemon/process.hpp"
-#include "values/document.hpp"
 #include "values/value_handles.hpp"
 
 namespace ecsd::fuzz {

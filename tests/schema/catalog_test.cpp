@@ -4,9 +4,9 @@
 
 #include "base/protocol_limits.hpp"
 #include "schema/refusals.hpp"
+#include "spelling/component_path.hpp"
 #include "support/allocations.hpp"
 #include "support/model/model_components.hpp"
-#include "types/component_path.hpp"
 #include "types/field.hpp"
 
 namespace ecsd::catalog_test {

@@ -2,12 +2,12 @@
 #include <limits>
 
 #include "base/raw_bytes.hpp"
+#include "canonical/document.hpp"
 #include "migration/conversion.hpp"
 #include "schema/random_document.hpp"
 #include "schema/refusals.hpp"
 #include "types/description.hpp"
 #include "types/field.hpp"
-#include "values/document.hpp"
 
 // The model converts one value at a time, by names, and does its arithmetic in `long double`.
 

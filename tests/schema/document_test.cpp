@@ -1,4 +1,4 @@
-#include "values/document.hpp"
+#include "canonical/document.hpp"
 
 #include <array>
 
@@ -7,10 +7,10 @@
 
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
+#include "canonical/document_tree.hpp"
 #include "schema/random_document.hpp"
 #include "schema/refusals.hpp"
 #include "types/description.hpp"
-#include "values/document_tree.hpp"
 #include "values/value_handles.hpp"
 
 namespace ecsd::test::document_test {

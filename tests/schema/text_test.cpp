@@ -3,9 +3,9 @@
 #include <ecsd/entity.hpp>
 #include <ecsd/position.hpp>
 
-#include "base/entity_name.hpp"
 #include "base/name_match.hpp"
 #include "schema/refusals.hpp"
+#include "spelling/entity_name.hpp"
 #include "wire/address.hpp"
 
 namespace ecsd::text_test {

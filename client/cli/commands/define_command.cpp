@@ -7,6 +7,7 @@
 
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
+#include "canonical/key_order.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/migration_output.hpp"
 #include "cli/remote_world.hpp"
@@ -18,7 +19,6 @@
 #include "schema_file/schema_reader.hpp"
 #include "types/attribute_table.hpp"
 #include "types/description.hpp"
-#include "values/key_order.hpp"
 #include "wire/features.hpp"
 
 namespace ecsd::cli {

@@ -4,13 +4,13 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
-#include "base/wall_time.hpp"
 #include "cli/commands/backup_folder.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/remote_world.hpp"
 #include "cli/terminal/progress.hpp"
 #include "json/json_object.hpp"
 #include "notation/operand_text.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -2,12 +2,12 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
-#include "base/wall_time.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/remote_world.hpp"
 #include "cli/terminal/wording.hpp"
 #include "json/json_object.hpp"
 #include "notation/log_line_json.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -8,15 +8,15 @@
 
 #include <ecsd/restoration.hpp>
 
-#include "base/entity_reference.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
-#include "base/wall_time.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/remote_world.hpp"
 #include "cli/terminal/table.hpp"
 #include "cli/terminal/wording.hpp"
 #include "notation/restoration_json.hpp"
+#include "spelling/entity_reference.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd::cli {
 namespace {

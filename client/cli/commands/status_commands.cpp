@@ -7,13 +7,13 @@
 #include "base/duration.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
-#include "base/wall_time.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/remote_world.hpp"
 #include "cli/terminal/table.hpp"
 #include "cli/terminal/wording.hpp"
 #include "json/json_object.hpp"
 #include "notation/stats_json.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd::cli {
 namespace {

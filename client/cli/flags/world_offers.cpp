@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "cli/remote_world.hpp"
 #include "expressions/functions.hpp"
-#include "types/component_path.hpp"
+#include "spelling/component_path.hpp"
 #include "types/field.hpp"
 
 namespace ecsd::cli {

@@ -6,15 +6,15 @@
 #include <utility>
 
 #include "base/duration.hpp"
-#include "base/entity_name.hpp"
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
+#include "canonical/document_tree.hpp"
 #include "cli/import/entity_template.hpp"
 #include "cli/terminal/output.hpp"
 #include "cli/terminal/wording.hpp"
 #include "json/json_parser.hpp"
 #include "json/value_reader.hpp"
-#include "values/document_tree.hpp"
+#include "spelling/entity_name.hpp"
 
 namespace ecsd::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string_view>
 
-#include "base/standard_output.hpp"
 #include "cli/terminal/exit_status.hpp"
+#include "output/standard_output.hpp"
 
 namespace ecsd::cli {
 

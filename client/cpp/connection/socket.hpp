@@ -1,30 +1,28 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <span>
-#include <system_error>
+#include <string>
 
 #include <ecsd/result.hpp>
 
 #include "cpp/connection/deadline.hpp"
 #include "cpp/connection/socket_descriptor.hpp"
 #include "cpp/connection/tls_trust.hpp"
+#include "cpp/system/system.hpp"
 #include "wire/address.hpp"
 
 namespace ecsd::detail {
-
-using Bytes = std::span<const std::byte>;
-
-/// With no cause, the server closed it.
-Error lost_connection(std::error_code cause);
 
 class TlsSession;
 
 /// A byte stream to a server, in clear or under TLS. Only `connect` and `wait` block.
 class Socket {
 public:
-    enum class Until : std::uint8_t { readable, readable_or_writable };
+    using Until = os::Until;
+    using Waiting = os::Waiting;
 
     /// At a `tls:` address it returns only once the server has been verified. At any other, it
     /// refuses a peer beyond loopback if `trust` shows that TLS was meant.
@@ -37,9 +35,6 @@ public:
     /// Has TCP probe a silent host, and break the connection after about `timeout`. A watcher only
     /// reads, so it would otherwise never notice a host that has vanished.
     void keep_alive(std::chrono::milliseconds timeout);
-
-    /// Waiting briefly, for some milliseconds, saves most round trips a system call.
-    enum class Waiting : std::uint8_t { never, briefly };
 
     // These give the bytes that moved, which is 0 if they would have to wait. A write must then be
     // repeated with the same pieces. The end of the stream is an error.

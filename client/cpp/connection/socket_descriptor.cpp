@@ -1,72 +1,69 @@
 #include "cpp/connection/socket_descriptor.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <memory>
 #include <string>
-#include <system_error>
-
-#include <fcntl.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 #include "base/failure.hpp"
 
 namespace ecsd::detail {
 namespace {
 
-Error dialling_error(int number) {
-    return {number == ETIMEDOUT ? ErrorCode::timed_out : ErrorCode::no_connection,
-            std::generic_category().message(number)};
+Error dialling_error(os::Fault fault) {
+    return {fault == os::Fault::timeout() ? ErrorCode::timed_out : ErrorCode::no_connection,
+            fault.text()};
 }
 
-Result<SocketDescriptor> dial_one(const sockaddr& peer, socklen_t size, Deadline deadline) {
-    // A child process that kept the socket open would keep a staged request alive.
-    SocketDescriptor socket(
-        ::socket(peer.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    if (socket.number() < 0) {
-        return dialling_error(errno);
+Result<void> await_connection(const SocketDescriptor& socket, Deadline deadline) {
+    const auto ready = socket.wait(os::Until::readable_or_writable, deadline);
+    ECSD_TRY(ready);
+    if (!*ready) {
+        return dialling_error(os::Fault::timeout());
     }
-    int error = ::connect(socket.number(), &peer, size) == 0 ? 0 : errno;
-    if (error == EINPROGRESS) {
-        const auto ready = socket.wait(POLLOUT, deadline);
-        ECSD_TRY(ready);
-        error = ETIMEDOUT;
-        socklen_t error_size = sizeof error;
-        if (*ready &&
-            ::getsockopt(socket.number(), SOL_SOCKET, SO_ERROR, &error, &error_size) != 0) {
-            error = errno;
+    int fault = 0;
+    socklen_t size = sizeof fault;
+    if (::getsockopt(socket.number(), SOL_SOCKET, SO_ERROR, reinterpret_cast<char*>(&fault),
+                     &size) != 0) {
+        return dialling_error(os::Fault::last());
+    }
+    return fault == 0 ? Result<void>{} : dialling_error(os::Fault(fault));
+}
+
+Result<SocketDescriptor> dial_one(const sockaddr& peer, std::size_t size, Deadline deadline) {
+    SocketDescriptor socket(os::open_socket(peer.sa_family));
+    if (socket.number() == os::no_socket) {
+        return dialling_error(os::Fault::last());
+    }
+    if (::connect(socket.number(), &peer, static_cast<socklen_t>(size)) != 0) {
+        if (const auto fault = os::Fault::last(); !fault.means_still_connecting()) {
+            return dialling_error(fault);
         }
+        ECSD_TRY(await_connection(socket, deadline));
     }
-    if (error != 0) {
-        return dialling_error(error);
-    }
-    ::fcntl(socket.number(), F_SETFL, 0);
+    os::prepare_for_traffic(socket.number());
     return socket;
 }
 
 Result<SocketDescriptor> dial_path(const std::string& path, Deadline deadline) {
     sockaddr_un peer{.sun_family = AF_UNIX};
-    path.copy(peer.sun_path, sizeof peer.sun_path - 1);
-    const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + path.size());
-    return dial_one(reinterpret_cast<const sockaddr&>(peer), size, deadline);
+    // macOS has less room than an address may take.
+    if (path.size() >= sizeof peer.sun_path) {
+        return failure(ErrorCode::invalid_argument, "on this system a path has at most {} bytes",
+                       sizeof peer.sun_path - 1);
+    }
+    path.copy(peer.sun_path, path.size());
+    return dial_one(reinterpret_cast<const sockaddr&>(peer),
+                    offsetof(sockaddr_un, sun_path) + path.size(), deadline);
 }
 
 Result<SocketDescriptor> dial_host(const Address& address, Deadline deadline) {
-    const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-    addrinfo* first = nullptr;
-    const auto port = std::to_string(address.port);
-    if (const int code = ::getaddrinfo(address.host.c_str(), port.c_str(), &wanted, &first)) {
-        return code == EAI_SYSTEM ? dialling_error(errno)
-                                  : Error{ErrorCode::no_connection, ::gai_strerror(code)};
-    }
+    const auto found = os::look_up(address.host, std::to_string(address.port),
+                                   {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM});
+    ECSD_TRY(found);
+    addrinfo* first = *found;
     const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> owner(first, ::freeaddrinfo);
     int left = 0;
     for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
@@ -81,26 +78,42 @@ Result<SocketDescriptor> dial_host(const Address& address, Deadline deadline) {
     }
 }
 
+/// What a call that sends or receives has returned.
+Result<std::size_t> moved(std::ptrdiff_t bytes) {
+    if (bytes >= 0) {
+        return static_cast<std::size_t>(bytes);
+    }
+    const auto fault = os::Fault::last();
+    if (fault.means_try_again()) {
+        return std::size_t{0};
+    }
+    return failure(ErrorCode::no_connection, "the connection to the server was lost: {}",
+                   fault.text());
+}
+
 }  // namespace
 
+Error closed_by_server() {
+    return failure(ErrorCode::no_connection, "the server closed the connection");
+}
+
 SocketDescriptor::~SocketDescriptor() {
-    if (number_ >= 0) {
-        ::close(number_);
+    if (number_ != os::no_socket) {
+        os::close_socket(number_);
     }
 }
 
-Result<bool> SocketDescriptor::wait(short events, Deadline deadline) const {
-    pollfd request{number_, events, 0};
+Result<bool> SocketDescriptor::wait(os::Until until, Deadline deadline) const {
     do {
         const auto timeout_ms =
             std::min<std::int64_t>(deadline.left().count(), std::numeric_limits<int>::max());
-        const int ready = ::poll(&request, 1, static_cast<int>(timeout_ms));
+        const int ready = os::wait(number_, until, static_cast<int>(timeout_ms));
         if (ready > 0) {
             return true;
         }
-        if (ready < 0 && errno != EINTR) {
+        if (const auto fault = os::Fault::last(); ready < 0 && !fault.means_try_again()) {
             return failure(ErrorCode::no_connection, "cannot wait for the server: {}",
-                           std::generic_category().message(errno));
+                           fault.text());
         }
     } while (!deadline.passed());
     return false;
@@ -114,7 +127,7 @@ Result<bool> SocketDescriptor::has_local_peer() const {
     } peer{};
     socklen_t size = sizeof peer;
     if (::getpeername(number_, &peer.any, &size) != 0) {
-        return dialling_error(errno);
+        return dialling_error(os::Fault::last());
     }
     constexpr std::uint8_t loopback_network = 127;
     if (peer.any.sa_family == AF_INET6) {
@@ -129,6 +142,16 @@ Result<bool> SocketDescriptor::has_local_peer() const {
 
 Result<SocketDescriptor> dial_socket(const Address& address, Deadline deadline) {
     return address.path.empty() ? dial_host(address, deadline) : dial_path(address.path, deadline);
+}
+
+Result<std::size_t> read_socket(os::Descriptor socket, std::span<std::byte> space,
+                                os::Waiting waiting) {
+    const auto bytes = os::receive(socket, space, waiting);
+    return bytes == 0 && !space.empty() ? closed_by_server() : moved(bytes);
+}
+
+Result<std::size_t> write_socket(os::Descriptor socket, std::span<const Bytes> pieces) {
+    return moved(os::send(socket, pieces));
 }
 
 }  // namespace ecsd::detail

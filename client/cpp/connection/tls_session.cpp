@@ -1,13 +1,11 @@
 #include "cpp/connection/tls_session.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <new>
 #include <utility>
 
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
-#include <sys/socket.h>
 
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
@@ -27,7 +25,7 @@ bool must_wait(const SSL* ssl) {
 
 Error broken_session(const SSL* ssl) {
     if (SSL_get_error(ssl, 0) == SSL_ERROR_ZERO_RETURN) {
-        return lost_connection({});
+        return closed_by_server();
     }
     return failure(ErrorCode::no_connection, "the connection to the server was lost: TLS: {}",
                    take_tls_reason());
@@ -65,7 +63,7 @@ Error certificate_error(long verdict, const std::string& host) {
 
 }  // namespace
 
-TlsSession::TlsSession(const TlsTrust& trust, std::string host, int descriptor)
+TlsSession::TlsSession(const TlsTrust& trust, std::string host, os::Descriptor descriptor)
     : ssl_(SSL_new(trust.context()), SSL_free), host_(std::move(host)), descriptor_(descriptor) {
     BIO* bio = ssl_ ? BIO_new(transport()) : nullptr;
     if (bio == nullptr) {
@@ -138,7 +136,7 @@ Error TlsSession::handshake_error() const {
 
 Result<std::size_t> TlsSession::read(std::span<std::byte> space, Socket::Waiting waiting) {
     std::size_t filled = 0;
-    receive_flags_ = waiting == Socket::Waiting::briefly ? 0 : MSG_DONTWAIT;
+    waiting_ = waiting;
     ERR_clear_error();
     while (!read_error_ && filled < space.size()) {
         std::size_t bytes = 0;
@@ -147,7 +145,7 @@ Result<std::size_t> TlsSession::read(std::span<std::byte> space, Socket::Waiting
             read_error_ = broken_session(ssl_.get());
         }
         filled += bytes;
-        receive_flags_ = MSG_DONTWAIT;
+        waiting_ = Socket::Waiting::never;
         if (!holds_input()) {
             break;
         }
@@ -210,13 +208,13 @@ const BIO_METHOD* TlsSession::transport() {
 
 int TlsSession::receive(BIO* bio, char* data, int size) {
     auto& session = *static_cast<TlsSession*>(BIO_get_data(bio));
-    const auto bytes = ::recv(session.descriptor_, data, size, session.receive_flags_);
+    const auto space = std::as_writable_bytes(std::span(data, size));
+    const auto bytes = read_socket(session.descriptor_, space, session.waiting_);
     BIO_clear_retry_flags(bio);
-    if (bytes > 0) {
-        return static_cast<int>(bytes);
-    }
-    if (bytes == 0 || (errno != EAGAIN && errno != EINTR)) {
-        session.read_error_ = lost_connection({bytes == 0 ? 0 : errno, std::generic_category()});
+    if (!bytes) {
+        session.read_error_ = bytes.error();
+    } else if (*bytes > 0) {
+        return static_cast<int>(*bytes);
     }
     BIO_set_retry_read(bio);
     return -1;
@@ -224,13 +222,13 @@ int TlsSession::receive(BIO* bio, char* data, int size) {
 
 int TlsSession::send(BIO* bio, const char* data, int size) {
     auto& session = *static_cast<TlsSession*>(BIO_get_data(bio));
-    const auto bytes = ::send(session.descriptor_, data, size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    const Bytes record = std::as_bytes(std::span(data, size));
+    const auto bytes = write_socket(session.descriptor_, {&record, 1});
     BIO_clear_retry_flags(bio);
-    if (bytes >= 0) {
-        return static_cast<int>(bytes);
-    }
-    if (errno != EAGAIN && errno != EINTR) {
-        session.write_error_ = lost_connection({errno, std::generic_category()});
+    if (!bytes) {
+        session.write_error_ = bytes.error();
+    } else if (*bytes > 0) {
+        return static_cast<int>(*bytes);
     }
     BIO_set_retry_write(bio);
     return -1;

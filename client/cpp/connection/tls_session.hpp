@@ -8,7 +8,6 @@
 #include <string>
 
 #include <openssl/ssl.h>
-#include <sys/socket.h>
 
 #include "cpp/connection/socket.hpp"
 #include "cpp/connection/tls_trust.hpp"
@@ -19,7 +18,7 @@ namespace ecsd::detail {
 class TlsSession {
 public:
     /// `host` is the name or IP address that the certificate must be for.
-    TlsSession(const TlsTrust& trust, std::string host, int descriptor);
+    TlsSession(const TlsTrust& trust, std::string host, os::Descriptor descriptor);
     TlsSession(const TlsSession&) = delete;
     TlsSession& operator=(const TlsSession&) = delete;
     ~TlsSession();
@@ -46,8 +45,8 @@ private:
 
     std::unique_ptr<SSL, decltype(&SSL_free)> ssl_;
     std::string host_;
-    int descriptor_;
-    int receive_flags_ = MSG_DONTWAIT;
+    os::Descriptor descriptor_;
+    Socket::Waiting waiting_ = Socket::Waiting::never;
     /// OpenSSL is told only to try again, so that what has arrived can be read after a failed
     /// write.
     std::optional<Error> read_error_;

@@ -6,6 +6,7 @@
 #include "base/environment_value.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "cpp/system/system.hpp"
 #include "wire/tls_reason.hpp"
 
 namespace ecsd::detail {
@@ -18,7 +19,7 @@ Result<void> load_authorities(SSL_CTX* context, std::string file) {
     }
     if (file.empty()) {
         // A system that has none trusts nobody, and the handshake says so.
-        SSL_CTX_set_default_verify_paths(context);
+        os::trust_system_authorities(context);
         ERR_clear_error();
     } else if (SSL_CTX_load_verify_locations(context, file.c_str(), nullptr) != 1) {
         return failure(ErrorCode::invalid_argument,

@@ -20,14 +20,17 @@ function(ecsd_isolate part)
         POSITION_INDEPENDENT_CODE ON
         # Editors and linters see these sources in the first build.
         EXPORT_COMPILE_COMMANDS OFF)
-    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+    target_compile_options(${target} PRIVATE
+        $<$<NOT:$<PLATFORM_ID:Windows,Darwin>>:-fno-semantic-interposition>
+        # Each inline function is a section there, and an ordinary object file has room for few.
+        $<$<PLATFORM_ID:Windows>:-Wa,-mbig-obj>)
     target_compile_definitions(${target} PRIVATE
         flatbuffers=ecsd_flatbuffers fmt=ecsd_fmt utf8=ecsd_utf8 wire=isolated_wire
         ECSD_VERSION="${PROJECT_VERSION}")
     target_include_directories(${target} PRIVATE
         ${PROJECT_SOURCE_DIR}/schema ${PROJECT_SOURCE_DIR}/client)
     # Only their headers: linking them would put our releases on the game's link line.
-    foreach(library ecsd_protocol fmt::fmt-header-only ecsd_utfcpp)
+    foreach(library ecsd_client_system ecsd_protocol fmt::fmt-header-only ecsd_utfcpp)
         target_include_directories(${target} SYSTEM PRIVATE
             $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
         target_compile_definitions(${target} PRIVATE
@@ -37,9 +40,10 @@ function(ecsd_isolate part)
     target_link_libraries(${target} PUBLIC ecsd_schema_headers PRIVATE ${arg_LINK})
 endfunction()
 
-ecsd_isolate(schema FROM ecsd_base ecsd_wire ecsd_types ecsd_values ecsd_history
-    LINK OpenSSL::Crypto)
-ecsd_isolate(client FROM ecsd_client LINK ecsd_isolated_schema OpenSSL::SSL Threads::Threads)
+list(TRANSFORM ecsd_client_schema PREPEND ecsd_ OUTPUT_VARIABLE schema_targets)
+ecsd_isolate(schema FROM ${schema_targets} LINK OpenSSL::Crypto)
+ecsd_isolate(client FROM ecsd_client ecsd_client_system
+    LINK ecsd_isolated_schema OpenSSL::SSL Threads::Threads ${ecsd_system_libraries})
 target_include_directories(ecsd_isolated_client PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/client/cpp/include>)
 target_compile_features(ecsd_isolated_client PUBLIC cxx_std_20)

@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "base/failure.hpp"
+#include "canonical/document.hpp"
 #include "cpp/replies/output_decoder.hpp"
 #include "types/description.hpp"
-#include "values/document.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::detail {

@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "base/wall_time.hpp"
 #include "history/printing/printer.hpp"
 #include "history/printing/value_text.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd::inspector {
 namespace {

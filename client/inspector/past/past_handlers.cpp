@@ -16,13 +16,13 @@
 
 #include <ecsd/event.hpp>
 
-#include "base/entity_reference.hpp"
 #include "base/failure.hpp"
 #include "inspector/past/history_page.hpp"
 #include "inspector/past/series.hpp"
 #include "json/json_object.hpp"
 #include "notation/operand_text.hpp"
 #include "notation/restoration_json.hpp"
+#include "spelling/entity_reference.hpp"
 
 namespace ecsd::inspector {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <ecsd/event.hpp>
 
-#include "base/wall_time.hpp"
 #include "json/json_object.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd::inspector {
 

@@ -39,7 +39,7 @@ public:
     void reserve(std::size_t bits) {
         const std::size_t needed = bits == 0 ? 0 : (bits - 1) / word_bits + 1;
         if (needed > words_.capacity()) {
-            words_.reserve(std::max(needed, 2 * words_.capacity()));
+            words_.reserve(std::max<std::size_t>(needed, 2 * words_.capacity()));
         }
     }
 
@@ -74,7 +74,7 @@ public:
 
     BitSet& operator|=(const BitSet& other) {
         const std::size_t used = other.significant_words();
-        words_.resize(std::max(words_.size(), used));
+        words_.resize(std::max<std::size_t>(words_.size(), used));
         for (std::size_t i = 0; i < used; ++i) {
             words_[i] |= other.words_[i];
         }
@@ -107,7 +107,8 @@ public:
     }
 
     bool intersects(const BitSet& other) const noexcept {
-        for (std::size_t i = 0; i < std::min(words_.size(), other.words_.size()); ++i) {
+        for (std::size_t i = 0; i < std::min<std::size_t>(words_.size(), other.words_.size());
+             ++i) {
             if ((words_[i] & other.words_[i]) != 0) {
                 return true;
             }

@@ -175,7 +175,7 @@ public:
 
 private:
     static constexpr std::size_t alignment() noexcept {
-        return std::max(alignof(T), alignof(std::max_align_t));
+        return std::max<std::size_t>(alignof(T), alignof(std::max_align_t));
     }
 
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
@@ -186,7 +186,7 @@ private:
     }
 
     std::size_t used_in(std::size_t i) const noexcept {
-        return std::min(chunk_size(), size_ - i * chunk_size());
+        return std::min<std::size_t>(chunk_size(), size_ - i * chunk_size());
     }
 
     T* address(std::size_t index) const noexcept {
@@ -195,7 +195,7 @@ private:
 
     void add_chunks(std::size_t total) {
         if (total > chunks_.capacity()) {
-            chunks_.reserve(std::max(total, 2 * chunks_.capacity()));
+            chunks_.reserve(std::max<std::size_t>(total, 2 * chunks_.capacity()));
         }
         while (chunks_.size() < total) {
             chunks_.push_back(static_cast<T*>(resource_->allocate(chunk_bytes(), alignment())));

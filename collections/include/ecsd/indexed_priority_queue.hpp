@@ -83,7 +83,8 @@ public:
         while (!frontier.empty() && visit(heap_[frontier.top()])) {
             const auto first_child = 2 * frontier.top() + 1;
             frontier.pop();
-            for (auto child = first_child; child < std::min(first_child + 2, size()); ++child) {
+            for (auto child = first_child; child < std::min<std::size_t>(first_child + 2, size());
+                 ++child) {
                 frontier.push(child);
             }
         }

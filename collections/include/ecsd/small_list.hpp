@@ -65,7 +65,7 @@ public:
 
     std::size_t size() const noexcept { return size_; }
     bool empty() const noexcept { return size_ == 0; }
-    std::size_t capacity() const noexcept { return std::max(N, heap_.capacity()); }
+    std::size_t capacity() const noexcept { return std::max<std::size_t>(N, heap_.capacity()); }
 
     T* data() noexcept { return data_; }
     const T* data() const noexcept { return data_; }
@@ -129,7 +129,7 @@ public:
             return;
         }
         if (count > capacity()) {
-            reserve(std::max(count, 2 * size_));
+            reserve(std::max<std::size_t>(count, 2 * size_));
         }
         std::uninitialized_value_construct_n(end(), count - size_);
         size_ = count;
@@ -173,7 +173,7 @@ private:
         data_ = std::exchange(other.data_, other.inline_.data());
         if (heap_.capacity() == 0) {
             data_ = inline_.data();
-            detail::relocate(other.data_, std::min(size_, N), data_);
+            detail::relocate(other.data_, std::min<std::size_t>(size_, N), data_);
         }
     }
 

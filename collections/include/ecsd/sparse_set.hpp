@@ -100,7 +100,7 @@ public:
             std::construct_at(packed_.values.data() + size_, std::forward<Args>(args)...);
         } else {
             // Constructed before the others move, since `args` may refer to one of them.
-            Packed larger = allocate(std::max(least_capacity, 2 * size_));
+            Packed larger = allocate(std::max<std::size_t>(least_capacity, 2 * size_));
             std::construct_at(larger.values.data() + size_, std::forward<Args>(args)...);
             move_into(std::move(larger));
         }
@@ -153,7 +153,8 @@ public:
 
     /// Frees the packed room beyond `count` values, or beyond those that it has.
     void shrink_to(std::size_t count) {
-        if (const auto kept = std::max({least_capacity, size_, count}); kept < capacity()) {
+        if (const auto kept = std::max<std::size_t>({least_capacity, size_, count});
+            kept < capacity()) {
             move_into(allocate(kept));
         }
     }

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "base/entity_name.hpp"
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
 #include "base/text.hpp"
 #include "expressions/syntax/lexer.hpp"
+#include "spelling/entity_name.hpp"
 #include "types/field.hpp"
 #include "types/parameters.hpp"
 

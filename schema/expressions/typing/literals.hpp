@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string_view>
 
 #include <ecsd/parameter.hpp>
@@ -12,6 +13,8 @@
 #include "expressions/typing/sort.hpp"
 
 namespace ecsd::expressions {
+
+static_assert(std::numeric_limits<Exact>::digits >= 64, "it must hold every integer");
 
 /// Decides whether arithmetic with a constant can be done in integers. Each promises less than
 /// the one before.

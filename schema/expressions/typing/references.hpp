@@ -6,8 +6,8 @@
 
 #include "expressions/expression.hpp"
 #include "expressions/typing/sort.hpp"
+#include "spelling/component_path.hpp"
 #include "types/catalog.hpp"
-#include "types/component_path.hpp"
 
 // From the names in an expression to what they stand for.
 

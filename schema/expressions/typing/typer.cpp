@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/entity_name.hpp"
 #include "base/name_match.hpp"
 #include "base/protocol_limits.hpp"
 #include "expressions/syntax/lexer.hpp"
+#include "spelling/entity_name.hpp"
 #include "types/field.hpp"
 #include "types/parameters.hpp"
 

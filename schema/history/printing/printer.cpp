@@ -9,7 +9,7 @@
 #include "base/overloaded.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
-#include "base/wall_time.hpp"
+#include "spelling/wall_time.hpp"
 
 namespace ecsd::events {
 namespace {

@@ -11,9 +11,9 @@
 #include <ecsd/event.hpp>
 #include <ecsd/result.hpp>
 
-#include "base/standard_output.hpp"
 #include "history/sink.hpp"
 #include "json/json_object.hpp"
+#include "output/standard_output.hpp"
 
 namespace ecsd::events {
 

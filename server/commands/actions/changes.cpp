@@ -2,7 +2,6 @@
 #include <array>
 #include <string>
 
-#include "base/entity_name.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "commands/actions/actions.hpp"
@@ -12,6 +11,7 @@
 #include "commands/replies/handle_rows.hpp"
 #include "commands/rights/permission.hpp"
 #include "commands/rules/cascade.hpp"
+#include "spelling/entity_name.hpp"
 #include "values/template_values.hpp"
 
 namespace ecsd::commands {

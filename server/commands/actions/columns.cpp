@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/failure.hpp"
+#include "canonical/value_rules.hpp"
 #include "commands/actions/variable_values.hpp"
 #include "commands/rights/permission.hpp"
 #include "records/extents.hpp"
 #include "types/field.hpp"
-#include "values/value_rules.hpp"
 
 namespace ecsd::commands {
 namespace {

@@ -13,9 +13,9 @@
 #include "commands/rights/schema_permission.hpp"
 #include "commands/rules/new_rules.hpp"
 #include "migration/kept_attributes.hpp"
+#include "spelling/reserved_names.hpp"
 #include "types/description.hpp"
 #include "types/description_codec.hpp"
-#include "types/reserved_names.hpp"
 
 namespace ecsd::commands {
 namespace {

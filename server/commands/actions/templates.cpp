@@ -6,11 +6,11 @@
 #include <ecsd/recipe.hpp>
 
 #include "base/failure.hpp"
+#include "canonical/value_rules.hpp"
 #include "commands/actions/variable_values.hpp"
 #include "records/extents.hpp"
 #include "types/field.hpp"
 #include "values/template_values.hpp"
-#include "values/value_rules.hpp"
 
 namespace ecsd::commands {
 namespace {

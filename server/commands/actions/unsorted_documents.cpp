@@ -6,8 +6,8 @@
 
 #include <ecsd/document_type.hpp>
 
-#include "values/document.hpp"
-#include "values/key_order.hpp"
+#include "canonical/document.hpp"
+#include "canonical/key_order.hpp"
 
 namespace ecsd::commands {
 namespace {

@@ -6,8 +6,8 @@
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
-#include "values/document.hpp"
-#include "values/value_rules.hpp"
+#include "canonical/document.hpp"
+#include "canonical/value_rules.hpp"
 
 namespace ecsd::commands {
 namespace {

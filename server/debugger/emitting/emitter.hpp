@@ -8,11 +8,11 @@
 
 #include <ecsd/event.hpp>
 
-#include "base/wall_time.hpp"
 #include "debugger/rights/censor.hpp"
 #include "debugger/rights/past_sight.hpp"
 #include "history/sink.hpp"
 #include "records/origin.hpp"
+#include "spelling/wall_time.hpp"
 #include "values/component_value.hpp"
 
 namespace ecsd::debugger {

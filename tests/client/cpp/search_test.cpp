@@ -5,7 +5,7 @@
 
 #include "client/cpp/support/fake_server.hpp"
 #include "client/cpp/support/game_world.hpp"
-#include "history/event_encoder.hpp"
+#include "history/encoding/event_encoder.hpp"
 #include "history/search_codec.hpp"
 
 namespace ecsd::test::search_test {

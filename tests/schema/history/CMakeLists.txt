@@ -1,1 +1,1 @@
-ecsd_tests(history_tests ecsd_history_printing)
+ecsd_tests(history_tests ecsd_history_encoding ecsd_history_printing)

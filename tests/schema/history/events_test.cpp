@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
-#include "base/wall_time.hpp"
+#include "history/encoding/event_encoder.hpp"
 #include "history/event_decoder.hpp"
-#include "history/event_encoder.hpp"
 #include "history/printing/printer.hpp"
 #include "history/search_codec.hpp"
+#include "spelling/wall_time.hpp"
 #include "support/catch.hpp"
 #include "support/random.hpp"
 #include "types/field.hpp"

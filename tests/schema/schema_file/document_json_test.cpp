@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "canonical/document.hpp"
 #include "json/flatc_writer.hpp"
 #include "json/json_parser.hpp"
 #include "json/value_reader.hpp"
@@ -18,7 +19,6 @@
 #include "support/catch.hpp"
 #include "support/daemon/process.hpp"
 #include "types/table_field.hpp"
-#include "values/document.hpp"
 
 namespace ecsd::test::document_json_test {
 

@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "canonical/document.hpp"
 #include "json/flatc_writer.hpp"
 #include "json/json_parser.hpp"
 #include "json/value_reader.hpp"
@@ -23,7 +24,6 @@
 #include "support/random.hpp"
 #include "types/attributes.hpp"
 #include "types/description.hpp"
-#include "values/document.hpp"
 
 namespace ecsd::test::flatc_agreement_test {
 

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "base/wall_time.hpp"
 #include "server/debugger/desk.hpp"
+#include "spelling/wall_time.hpp"
 #include "support/catch.hpp"
 
 namespace ecsd::test::field_history_test {

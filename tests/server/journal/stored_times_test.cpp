@@ -1,9 +1,9 @@
 // A file whose checksums hold may still carry any 64 bits as a time.
 
-#include "base/wall_time.hpp"
 #include "journal/files/format.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
+#include "spelling/wall_time.hpp"
 #include "support/catch.hpp"
 #include "world/storage/deadlines.hpp"
 

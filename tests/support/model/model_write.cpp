@@ -7,9 +7,9 @@
 
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "canonical/document.hpp"
 #include "support/model/model_components.hpp"
 #include "types/field.hpp"
-#include "values/document.hpp"
 
 namespace ecsd::model {
 namespace {

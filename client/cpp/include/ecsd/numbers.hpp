@@ -4,7 +4,6 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
-#include <limits>
 #include <optional>
 #include <ranges>
 #include <utility>
@@ -22,8 +21,7 @@ struct NumberList {
 
 template <std::integral Number>
 std::int64_t saturated(Number number) {
-    return std::in_range<std::int64_t>(number) ? static_cast<std::int64_t>(number)
-                                               : std::numeric_limits<std::int64_t>::max();
+    return std::in_range<std::int64_t>(number) ? static_cast<std::int64_t>(number) : INT64_MAX;
 }
 
 inline constexpr std::int64_t no_ttl_us = -1;

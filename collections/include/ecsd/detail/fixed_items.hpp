@@ -18,7 +18,8 @@ class FixedItems {
     static_assert(N > 0 && N <= INT32_MAX);
 
 public:
-    static constexpr std::size_t alignment = std::max(alignof(T), alignof(std::uint32_t));
+    static constexpr std::size_t alignment =
+        std::max<std::size_t>(alignof(T), alignof(std::uint32_t));
 
     T* data() noexcept { return reinterpret_cast<T*>(bytes_ + leading_bytes); }
     const T* data() const noexcept { return reinterpret_cast<const T*>(bytes_ + leading_bytes); }
@@ -37,7 +38,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t items_offset = std::max(HeaderBytes, alignof(T));
+    static constexpr std::size_t items_offset = std::max<std::size_t>(HeaderBytes, alignof(T));
     static constexpr std::size_t leading_bytes = items_offset - HeaderBytes;
     static constexpr std::size_t total_bytes =
         (items_offset + N * sizeof(T) + alignment - 1) / alignment * alignment;

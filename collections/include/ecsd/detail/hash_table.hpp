@@ -182,7 +182,7 @@ private:
         if (count > most_entries(most_capacity)) {
             throw std::length_error("a flat hash table has at most 2^31 slots");
         }
-        return std::max(least_capacity, std::bit_ceil((count + 2) / 3 * 4));
+        return std::max<std::size_t>(least_capacity, std::bit_ceil((count + 2) / 3 * 4));
     }
 
     /// Never zero. `std::hash` of an integer is the integer, so every bit is mixed into the top.
@@ -234,7 +234,7 @@ private:
     IteratorRange<Iterator> part(std::size_t i, std::size_t n) const noexcept {
         invariant(i < n, "a partition's number is below the number of partitions");
         const auto start = [&](std::size_t k) {
-            return capacity() / n * k + std::min(k, capacity() % n);
+            return capacity() / n * k + std::min<std::size_t>(k, capacity() % n);
         };
         return {{slots_, start(i)}, {slots_, start(i + 1)}};
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
+#include <cstdint>
 #include <memory>
 #include <memory_resource>
 #include <new>
@@ -28,7 +28,7 @@ public:
     explicit RawArray(std::size_t capacity,
                       std::pmr::memory_resource* resource = std::pmr::new_delete_resource())
         : resource_(resource), capacity_(capacity) {
-        if (capacity > std::numeric_limits<std::ptrdiff_t>::max() / element_bytes()) {
+        if (capacity > PTRDIFF_MAX / element_bytes()) {
             throw std::bad_array_new_length();
         }
         if (capacity != 0) {

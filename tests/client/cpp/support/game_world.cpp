@@ -2,8 +2,6 @@
 
 #include <memory>
 
-#include "schema_file/schema_reader.hpp"
-
 namespace ecsd::test {
 
 Component value_component(const std::string& name, std::vector<Field> fields,
@@ -43,14 +41,6 @@ std::vector<Component> game_components() {
         {.name = "game.Static"},
         {.name = "game.Selected", .sparse = true},
     };
-}
-
-std::vector<Component> schema_components(const std::string& path) {
-    std::vector<Component> components;
-    for (const auto& declaration : cli::read_schema(ECSD_PROJECT "/" + path).value()) {
-        components.push_back(declaration.component);
-    }
-    return components;
 }
 
 TestWorld::TestWorld(const std::vector<Component>& components,

@@ -1,4 +1,4 @@
-#include "base/entity_name.hpp"
+#include "spelling/entity_name.hpp"
 
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"

@@ -1,8 +1,8 @@
-#include "base/entity_reference.hpp"
+#include "spelling/entity_reference.hpp"
 
-#include "base/entity_name.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "spelling/entity_name.hpp"
 
 namespace ecsd {
 

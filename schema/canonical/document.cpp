@@ -1,7 +1,7 @@
-#include "values/document.hpp"
+#include "canonical/document.hpp"
 
 #include "base/failure.hpp"
-#include "values/document_tree.hpp"
+#include "canonical/document_tree.hpp"
 
 namespace ecsd {
 

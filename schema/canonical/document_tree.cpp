@@ -1,4 +1,4 @@
-#include "values/document_tree.hpp"
+#include "canonical/document_tree.hpp"
 
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"

@@ -1,4 +1,4 @@
-#include "base/standard_output.hpp"
+#include "output/standard_output.hpp"
 
 #include <cerrno>
 #include <cstdio>

@@ -1,4 +1,4 @@
-#include "types/reserved_names.hpp"
+#include "spelling/reserved_names.hpp"
 
 #include <string_view>
 

@@ -1,4 +1,4 @@
-#include "values/key_order.hpp"
+#include "canonical/key_order.hpp"
 
 #include <algorithm>
 #include <compare>
@@ -7,9 +7,9 @@
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
+#include "canonical/value_rules.hpp"
 #include "types/attribute_table.hpp"
 #include "types/field.hpp"
-#include "values/value_rules.hpp"
 
 namespace ecsd {
 namespace {

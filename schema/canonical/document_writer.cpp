@@ -6,10 +6,10 @@
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "canonical/document_tree.hpp"
+#include "canonical/key_order.hpp"
+#include "canonical/value_rules.hpp"
 #include "types/table_field.hpp"
-#include "values/document_tree.hpp"
-#include "values/key_order.hpp"
-#include "values/value_rules.hpp"
 
 namespace ecsd {
 namespace {

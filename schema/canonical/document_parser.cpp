@@ -5,7 +5,7 @@
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
-#include "values/document_tree.hpp"
+#include "canonical/document_tree.hpp"
 
 namespace ecsd {
 namespace {

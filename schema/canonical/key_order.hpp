@@ -9,7 +9,7 @@
 #include <ecsd/entity.hpp>
 #include <ecsd/result.hpp>
 
-#include "values/document_tree.hpp"
+#include "canonical/document_tree.hpp"
 
 // The order that `LookupByKey` needs: numbers by value, strings by their bytes, and structs and
 // arrays part by part. Elements with equal keys keep their order. A key that is NaN is refused,

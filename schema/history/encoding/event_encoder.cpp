@@ -1,4 +1,4 @@
-#include "history/event_encoder.hpp"
+#include "history/encoding/event_encoder.hpp"
 
 #include <algorithm>
 #include <chrono>

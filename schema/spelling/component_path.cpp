@@ -1,4 +1,4 @@
-#include "types/component_path.hpp"
+#include "spelling/component_path.hpp"
 
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"

@@ -1,4 +1,4 @@
-#include "values/value_rules.hpp"
+#include "canonical/value_rules.hpp"
 
 #include <cstring>
 

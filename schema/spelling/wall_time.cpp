@@ -1,4 +1,4 @@
-#include "base/wall_time.hpp"
+#include "spelling/wall_time.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -1,0 +1,2 @@
+# Names, paths and times, as people write them.
+ecsd_library(ecsd_spelling PUBLIC ecsd_types)
