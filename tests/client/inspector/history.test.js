@@ -197,6 +197,8 @@ test("the page says why there is no history, and the read-only token gains none"
     assert.match((await (await ask(reader)).json()).code, /access_denied|read_only/);
     assert.equal((await ask(main)).status, 200);
   }
+  const forMain = await openUrl(t, `${url}/#entity=hero&history=on&token=${main}`);
+  await shows(forMain, "#history-lines > li:last-child .token-badge", /^main$/);
 });
 
 test("the history says that samples are gone", async (t) => {

@@ -66,7 +66,7 @@ class Play:
     """A history. `open_` decides what the auditor may read, and `hush` all the rest."""
 
     def __init__(self, server, seed, twin):
-        self.server, self.world = server, server.admin
+        self.server, self.world, self.spy = server, server.admin, f"spy{twin}"
         self.open_, self.hush = random.Random(seed), random.Random(f"{seed} {twin}")
         # Even what the hidden components are called is a secret.
         self.secret, self.badge, self.diary, self.owner, self.pulse = (
@@ -95,7 +95,7 @@ class Play:
 
     def change_in_secret(self, _one, _n):
         one, n = self.hush.choice(self.crowd), self.number()
-        with self.server.connect("admin", self.hush.choice(["game", "spy"])) as world:
+        with self.server.connect("admin", self.spy) as world:
             self.hush.choice(
                 [
                     lambda: world.set(one, self.badge, self.hidden_values()),
@@ -210,6 +210,7 @@ def refusal(ask):
     return caught.type, str(caught.value)
 
 
+@pytest.mark.filterwarnings("error::ecsd.HistoryWarning")
 @pytest.mark.parametrize(("token", "seed"), [("auditor", 1), ("nameless", 2)])
 def test_histories_that_differ_only_in_secrets_look_the_same(guard, token, seed):
     told, whole = [], []
@@ -220,7 +221,8 @@ def test_histories_that_differ_only_in_secrets_look_the_same(guard, token, seed)
             play = Play(server, seed, twin)
             play.run(uses_names=token == "nameless")
             told.append(all_told_to(world, play.crowd, feed, server.admin.position.sequence))
-        told[-1]["spy"] = server.ctl(token, "journal", "--client", "spy")
+        # A remark that nothing came from it would be an error here.
+        assert not list(world.journal(client="spyA"))
         told[-1]["refusals"] = [
             refusal(lambda world=world: world.history(ecsd.Handle(0, 1), "BadgeA")),
             refusal(lambda world=world: world.journal(component="SecretA")),
@@ -234,7 +236,7 @@ def test_histories_that_differ_only_in_secrets_look_the_same(guard, token, seed)
     assert whole[0] != whole[1]
     for question, answer in told[0].items():
         assert answer == told[1][question], question
-        assert bool(answer) == (question != "spy"), question
+        assert answer, question
     assert all("may read only some components" in text for _, text in told[0]["refusals"])
     assert told[0]["feed"] == [line for line in told[0]["journal"] if line["kind"] != "start"]
 
@@ -342,6 +344,10 @@ def test_history_says_whose_token_it_was_whatever_the_client_claims(guard):
     admin.restore(hero, "hurt")
     clients = json.loads(server.ctl("admin", "stats", "--json"))["clients"]
     assert (claim, "combat") in [(each["name"], each["token"]) for each in clients]
+    refusal(lambda: forger.get(hero))
+    logged = [json.loads(line)["text"] for line in server.ctl("admin", "log").splitlines()]
+    label = re.escape(json.dumps(claim)) + r" \(connection \d+, unix socket, token combat\)"
+    assert any(re.match("refused " + label, text) for text in logged)
     server.daemon.restart()
 
     made = [(each.kind, each.token) for each in admin.journal(since=3)]
