@@ -298,10 +298,15 @@ def test_a_kept_moment_hides_what_pruned_migrations_may_have_renamed(guard):
     admin.migrate(health("Sealed", was="game.Health"))
     admin.define(health())
     prune(admin, admin.position.sequence)
+    # This makes a diff pair components by their names.
+    admin.migrate(schema.struct("Spot", {"hp": "i8"}))
 
     assert past_world(auditor, "kept") == [{"Spot": {"hp": 1}}]
     found = list(auditor.diff("kept", admin.position.sequence))
-    assert [(each.kind, each.component) for each in found] == [("define", "game.Health")]
+    assert [(each.kind, each.component) for each in found] == [
+        ("define", "game.Health"),
+        ("redefine", "Spot"),
+    ]
 
 
 def test_the_past_needs_its_right_and_names_need_theirs(guard):
