@@ -57,7 +57,8 @@ WORKDIR /data
 VOLUME /data
 EXPOSE 7340
 # The start period is for recovery, and ends at the first answer. Docker knows only the statuses 0
-# and 1, and reserves 2.
+# and 1, and reserves 2. With only named tokens it has none to ping with, so it looks for the socket.
 HEALTHCHECK --start-period=30m --interval=5s --timeout=10s --retries=6 \
-    CMD ["sh", "-c", "ecsctl ping || exit 1"]
+    CMD ["sh", "-c", "if [ \"$ECSD_ACCESS\" ] && [ -z \"$ECSD_TOKEN$ECSD_TOKEN_FILE\" ]; \
+        then test -S \"${ECSD_SERVER#unix:}\"; else ecsctl ping || exit 1; fi"]
 ENTRYPOINT ["ecsd-entrypoint"]

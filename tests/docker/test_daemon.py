@@ -124,6 +124,13 @@ def test_a_health_check_that_cannot_read_its_token_is_only_unhealthy(daemon):
     assert not daemon.is_healthy()
 
 
+def test_named_tokens_are_enough_to_start_and_to_be_healthy(daemon):
+    (daemon.root / "run/secrets/access").touch()
+    daemon.serve(ECSD_ACCESS="/run/secrets/access")
+    assert daemon.is_healthy()
+    assert daemon.execute("ecsctl", "ping").returncode == 1
+
+
 def test_a_daemon_that_does_not_answer_is_unhealthy_within_the_time_allowed(daemon):
     daemon.serve(ECSD_TOKEN=TOKEN)
     os.kill(daemon.pid(), signal.SIGSTOP)

@@ -156,6 +156,7 @@ TEST_CASE("SIGHUP ends all that a token does if it has lost a right, and nothing
 
 TEST_CASE("everyday commands work with a token that has few rights") {
     GuardedVillage village;
+    village.out("ops", "ecsctl define trails.fbs; ecsctl set hero Inventory=[]");
     village.add("medic", "--read Position,Health,Inventory --write Health,Inventory");
     std::string many = "Health";
     for (int i = 0; i < 500; ++i) {
