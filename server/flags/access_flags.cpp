@@ -85,7 +85,11 @@ Result<void> settle_tokens(const AccessFlags& flags, net::Tokens& tokens) {
                            "the read-only token is the same as the main one; make another");
         }
     }
-    return flags.access_file.empty() ? Result<void>{} : tokens.read(flags.access_file);
+    if (flags.access_file.empty()) {
+        return {};
+    }
+    const auto read = tokens.read(flags.access_file);
+    return read ? read : at_place("--access (ECSD_ACCESS)", read.error());
 }
 
 Result<void> settle_tls(Options& options) {
