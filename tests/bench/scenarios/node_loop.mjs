@@ -17,6 +17,7 @@ for (let pass = 0; pass < Number(passes); pass++) {
     move(numbers("Position"), numbers("Velocity"), Number(dt));
   }
   await world.set(rows, { Position: rows.column("Position") });
+  world.recycle(rows);
   console.log(((performance.now() - start) / 1000).toFixed(6));
 }
 await world.close();

@@ -37,6 +37,27 @@ test("a chunk's columns view its frame, and a joined column stays one with its c
   assert.deepEqual((await daemon.get(crowd.at(COUNT - 1))).components["test.Position"], { x: -2, y: -1 });
 });
 
+test("recycled rows never show a later reply, and are kept while anything else needs them", async () => {
+  const read = (to, name) => to.getMany(crowd, { components: [name] });
+  const idsIn = (rows) => rows.chunks()[0].column("Account").field("id", BigUint64Array).array;
+  const rows = await read(world, "Account");
+  const ids = idsIn(rows);
+  const writing = world.set(rows, { Account: rows.column("Account") });
+  world.recycle(rows);
+  await writing;
+  assert.equal(ids[0], 2n ** 63n);
+  world.recycle(rows);
+  assert.equal((await read(world, "Label")).at(COUNT - 1).components.Label, "é29999");
+  assert.equal(ids.length, 0);
+
+  const batch = world.batch();
+  const [first, second] = [read(batch, "Position"), read(batch, "Account")];
+  await batch.execute();
+  world.recycle(first.value);
+  assert.equal(idsIn(second.value)[0], 2n ** 63n);
+  assert.equal(first.value.at(0).handle, crowd.at(0));
+});
+
 test("a field of a mixed struct is a strided view of its own type only", async () => {
   const column = (await world.getMany(crowd, { components: ["Account"] })).column("Account");
   const { array, stride } = column.field("balance", Float64Array);

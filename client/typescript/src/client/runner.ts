@@ -67,6 +67,10 @@ export class Runner {
     return this.runOne(() => ({ ...DESCRIBE, finish }), options);
   }
 
+  recycle(frames: ReadonlySet<ArrayBuffer>): void {
+    if (this.#running.size === 0) this.session.recycle(frames);
+  }
+
   checkOpen(): void {
     if (this.#closing) throw new EcsdError("no_connection", "the connection has been closed");
   }

@@ -1,5 +1,6 @@
 import type { AnySchema, Name } from "../commands/arguments.js";
 import { readLog, type LogLine, type LogOptions } from "../commands/log.js";
+import type { Rows } from "../data/rows.js";
 import type { Component } from "../data/types.js";
 import { optional, snapshot, toRecord } from "../protocol/checks.js";
 import { formatPosition, type WorldPosition } from "../protocol/position.js";
@@ -69,6 +70,14 @@ export class World<Schema = AnySchema> extends Commands<Schema, "alone"> {
   async followLog(options: LogOptions & { signal?: AbortSignal } = {}): Promise<LogFollower> {
     const { signal, ...own } = toRecord(options, "followLog");
     return this.#subscribe(new LogFollower(this.#runner.session.sibling(), own), signal);
+  }
+
+  /**
+   * Lets later replies use the memory of rows that you are done with, which speeds up a loop of large
+   * reads. Do not use the rows or their arrays afterwards. It does nothing while a call is unanswered.
+   */
+  recycle(rows: Rows<unknown, unknown>): void {
+    this.#runner.recycle(rows.frames);
   }
 
   async ping(options?: CallOptions): Promise<void> {

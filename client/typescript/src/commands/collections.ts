@@ -50,7 +50,7 @@ export function popMany(
     frame.table(wire.Pop, { ...fields, component: inlineRef(frame, component), count, newest }),
   );
   const asked = new Map([[name, component]]);
-  return { ...plan, finish: (answer) => rowsIn(answer, context.catalog, asked, {}) };
+  return { ...plan, finish: (answer) => rowsIn(answer, context, asked, {}) };
 }
 
 export function pop(

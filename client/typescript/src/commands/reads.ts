@@ -46,7 +46,7 @@ export function getMany(
       const selection = selected.build(frame);
       return frame.table(wire.Get, { ...targets.fields(frame, span), selection, skip, dependents });
     },
-    finish: (answer) => rowsIn(answer, context.catalog, selected.asked, selected),
+    finish: (answer) => rowsIn(answer, context, selected.asked, selected),
   };
 }
 
@@ -85,7 +85,7 @@ export function query(context: Context, options: Query<AnySchema, string>): Plan
         filter: filter(frame),
         selection: selected.build(frame),
       }),
-    finish: (answer) => rowsIn(answer, context.catalog, selected.asked, selected),
+    finish: (answer) => rowsIn(answer, context, selected.asked, selected),
   };
 }
 

@@ -17,7 +17,7 @@ import { listOf } from "../protocol/tables.js";
 import * as wire from "../protocol/wire.js";
 import type { Answer } from "../transport/request.js";
 import type { AnySchema, Range, Selection } from "./arguments.js";
-import { buildRefs, inlineRef, skippedIn } from "./plan.js";
+import { buildRefs, inlineRef, skippedIn, type Context } from "./plan.js";
 import { findAll } from "./targets.js";
 
 export const SELECTION = ["components", "optional", "others", "names", "ttls", "ranges"];
@@ -85,9 +85,12 @@ export function explanationIn(answer: Answer): Explanation | undefined {
     .at(0);
 }
 
-export function rowsIn(answer: Answer, catalog: Catalog, asked: Asked, shape: Shape) {
+export function rowsIn(answer: Answer, context: Context, asked: Asked, shape: Shape) {
+  const { catalog, encoder } = context;
   const parts = answer.tables(wire.Rows).map((table) => new Part(table, catalog, asked, shape));
   const rows = new Rows<AnySchema>(parts, asked);
+  // The results of a batch share their frames.
+  if (!encoder.batch) rows.frames = new Set(parts.map((part) => part.handles.buffer as ArrayBuffer));
   rows.skipped = skippedIn(answer);
   rows.explanation = explanationIn(answer);
   return rows;

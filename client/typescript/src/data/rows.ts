@@ -128,6 +128,8 @@ export class Rows<Components, Row = Entity<Components>> implements Iterable<Row>
   skipped: Skipped[] = [];
   /** Of a query with `explain`. */
   explanation: Explanation | undefined;
+  /** @internal The memory that these rows view, if no other result does. */
+  frames: ReadonlySet<ArrayBuffer> = new Set();
   readonly #parts: readonly Part[];
   readonly #components: Map<string, Component>;
   readonly #columns = new Map<string, Column>();

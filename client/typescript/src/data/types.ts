@@ -115,13 +115,14 @@ export function leavesOf(type: ValueType, offset = 0): Located[] {
 /** The one kind of number that fills a type with no gaps, if there is one. */
 export function numberKindOf(type: ValueType): NumberKind | undefined {
   switch (type.kind) {
-    case "struct":
-    case "array": {
-      const leaves = leavesOf(type).map((leaf) => leaf.type);
-      const kinds = new Set(leaves.map(numberKindOf));
-      const filled = leaves.reduce((sum, leaf) => sum + leaf.size, 0);
-      return kinds.size === 1 && filled === type.size ? [...kinds][0] : undefined;
+    case "struct": {
+      const inner = Array.from(type.fields.values(), (field) => field.type);
+      const kind = numberKindOf(inner[0]);
+      const filled = inner.reduce((sum, each) => sum + each.size, 0) === type.size;
+      return filled && inner.every((each) => numberKindOf(each) === kind) ? kind : undefined;
     }
+    case "array":
+      return numberKindOf(type.element);
     case "enum":
       return type.underlying;
     case "bool":

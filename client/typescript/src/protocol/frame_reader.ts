@@ -2,6 +2,7 @@ import { ByteBuffer } from "flatbuffers";
 
 import { viewOf } from "./bytes.js";
 import { EcsdError, malformed } from "./errors.js";
+import { FramePool } from "./frame_pool.js";
 import * as wire from "./wire.js";
 
 const HEADER_BYTES = 12;
@@ -13,6 +14,7 @@ const LANDING_BYTES = 64 * 1024;
  * results can be views of it.
  */
 export class FrameReader {
+  readonly pool = new FramePool();
   readonly #maxBytes: number;
   readonly #deliver: (message: wire.Message, bytes: number) => void;
   readonly #header = new Uint8Array(HEADER_BYTES);
@@ -54,7 +56,7 @@ export class FrameReader {
       throw malformed("what answers at this address is not an ecsd server");
     }
     if (size > this.#maxBytes) throw tooLarge(this.#maxBytes);
-    this.#frame = new Uint8Array(size + HEADER_BYTES);
+    this.#frame = this.pool.take(size + HEADER_BYTES);
     this.#frame.set(this.#header);
   }
 

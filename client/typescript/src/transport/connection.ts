@@ -1,5 +1,6 @@
 import type { Pieces } from "../protocol/bytes.js";
 import { EcsdError, malformed, messageOf, readError } from "../protocol/errors.js";
+import type { FramePool } from "../protocol/frame_pool.js";
 import { FrameReader, tooLarge } from "../protocol/frame_reader.js";
 import * as wire from "../protocol/wire.js";
 import { helloFrame, readWelcome, type Claims, type Welcome } from "./greeting.js";
@@ -28,6 +29,7 @@ export interface ConnectionEvents {
 export class Connection {
   /** Until it resolves, an error comes here and not to `lost`. */
   readonly greeted: Promise<void>;
+  readonly pool: FramePool;
   readonly #settings: Settings;
   readonly #events: ConnectionEvents;
   readonly #link: Link;
@@ -46,6 +48,7 @@ export class Connection {
     const reader = new FrameReader(settings.maxReplyBytes, (message, bytes) => {
       if (!this.#closed) this.#receive(message, bytes);
     });
+    this.pool = reader.pool;
     this.#link = settings.dial({
       opened: () => this.send(helloFrame(settings, claims)),
       space: () => reader.space(),

@@ -135,6 +135,11 @@ export class Session {
     this.#connection?.send(frame);
   }
 
+  /** Takes back the memory of a reply, unless a request may be sending from it. */
+  recycle(frames: ReadonlySet<ArrayBuffer>): void {
+    if (this.#sent.length + this.#unsent.length === 0) this.#connection?.pool.give(frames);
+  }
+
   close(): void {
     this.#end(new EcsdError("no_connection", "the connection has been closed"));
   }
