@@ -34,7 +34,10 @@ test("a chunk's columns view its frame, and a joined column stays one with its c
   all[all.length - 2] = -2;
   assert.deepEqual(chunk.at(chunk.length - 1).components.Position, { x: -2, y: -1 });
   await world.set(rows, { Position: rows.column("Position") });
-  assert.deepEqual((await daemon.get(crowd.at(COUNT - 1))).components["test.Position"], { x: -2, y: -1 });
+  assert.deepEqual((await daemon.get(crowd.at(COUNT - 1))).components["test.Position"], {
+    x: -2,
+    y: -1,
+  });
 });
 
 test("recycled rows never show a later reply, and are kept while anything else needs them", async () => {

@@ -90,7 +90,8 @@ export function rowsIn(answer: Answer, context: Context, asked: Asked, shape: Sh
   const parts = answer.tables(wire.Rows).map((table) => new Part(table, catalog, asked, shape));
   const rows = new Rows<AnySchema>(parts, asked);
   // The results of a batch share their frames.
-  if (!encoder.batch) rows.frames = new Set(parts.map((part) => part.handles.buffer as ArrayBuffer));
+  if (!encoder.batch)
+    rows.frames = new Set(parts.map((part) => part.handles.buffer as ArrayBuffer));
   rows.skipped = skippedIn(answer);
   rows.explanation = explanationIn(answer);
   return rows;

@@ -19,6 +19,8 @@ import {
 } from "./settings.js";
 
 const DEFAULT_ADDRESS = "127.0.0.1:7340";
+const SLAB_BYTES = 4 * 1024 * 1024;
+const LEAST_READ_BYTES = 1024 * 1024;
 
 export const nodeRoute: Route = (options) => {
   const text = options.address ?? (env.ECSD_SERVER || DEFAULT_ADDRESS);
@@ -73,7 +75,7 @@ function isForgottenTls(socket: net.Socket): boolean {
 function openSocket(
   { place }: Address,
   trust: tls.ConnectionOptions | undefined,
-  onread: net.OnReadOpts | undefined,
+  onread: net.OnReadOpts,
 ): net.Socket {
   if (!trust || "path" in place) return net.connect({ ...place, onread });
   // An absolute name resolves with its last dot, and no certificate has that.
@@ -81,19 +83,41 @@ function openSocket(
   return tls.connect({ ...place, ...trust, servername, ...{ onread } });
 }
 
+/** By itself, Node reads 64 KiB at a time, each into new memory. */
+function readInto(space: () => Uint8Array, take: (bytes: Uint8Array) => void): net.OnReadOpts {
+  return {
+    buffer: space,
+    callback(count, buffer) {
+      take(buffer.subarray(0, count));
+      return true;
+    },
+  };
+}
+
+/** No byte of a slab is used twice, since `ws` keeps views of what it has been given. */
+function readForWebSocket(take: (bytes: Uint8Array) => void): net.OnReadOpts {
+  let free = Buffer.alloc(0);
+  return readInto(
+    () => (free = free.length < LEAST_READ_BYTES ? Buffer.allocUnsafeSlow(SLAB_BYTES) : free),
+    (bytes) => {
+      free = free.subarray(bytes.length);
+      take(bytes);
+    },
+  );
+}
+
 function dial(
   address: Address,
   trust: tls.ConnectionOptions | undefined,
   events: LinkEvents,
 ): Link {
-  const onread = {
-    buffer: () => events.space(),
-    callback(count: number, space: Uint8Array) {
-      events.received(space.subarray(0, count));
-      return true;
-    },
-  };
-  const socket = openSocket(address, trust, address.url ? undefined : onread).setNoDelay();
+  const onread = address.url
+    ? readForWebSocket((bytes) => socket.push(bytes))
+    : readInto(
+        () => events.space(),
+        (bytes) => events.received(bytes),
+      );
+  const socket: net.Socket = openSocket(address, trust, onread).setNoDelay();
   let webSocket: WebSocket | undefined;
   socket.on("error", (error) => events.closed(error));
   socket.once(trust ? "secureConnect" : "connect", () => {
