@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -34,10 +35,11 @@ ecsd::Component float_component(const std::string& name, const std::vector<std::
             .layout = ecsd::make_struct(name, floats)};
 }
 
-EcsdWorld::EcsdWorld(const Cores& cores, Durability durability, const ecsd::Attributes& of_position)
-    : cores_(cores) {
+EcsdWorld::EcsdWorld(const Cores& cores, Durability durability, const ecsd::Attributes& of_position,
+                     std::vector<std::string> flags)
+    : cores_(cores), flags_(std::move(flags)) {
     if (durability == Durability::synced) {
-        flags_ = {"--data", data_directory()};
+        flags_.insert(flags_.end(), {"--data", data_directory()});
     }
     start();
     auto position = float_component("bench.Position");

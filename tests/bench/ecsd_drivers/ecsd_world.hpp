@@ -24,13 +24,16 @@ ecsd::Component float_component(const std::string& name,
 class EcsdWorld {
 public:
     explicit EcsdWorld(const Cores& cores, Durability durability = Durability::none,
-                       const ecsd::Attributes& of_position = {});
+                       const ecsd::Attributes& of_position = {},
+                       std::vector<std::string> flags = {});
 
     ecsd::Client& client() { return *client_; }
     /// Another client.
     ecsd::Client connect() const;
 
     const std::string& address() const { return daemon_->address(); }
+    /// Of the next `--listen` among the flags.
+    std::string next_address() { return daemon_->next_address(); }
     pid_t process() { return daemon_->process().pid(); }
     std::string data_directory() const { return directory_.path().string(); }
 
