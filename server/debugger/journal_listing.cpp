@@ -237,7 +237,7 @@ Result<void> run_journal(const Inquiry& inquiry, events::Sink& sink) {
         return sink.is_open();
     };
     ECSD_TRY(excerpt.read(visit, listing.interest()));
-    // Without this remark, a token would know that the client had made changes that are hidden.
+    // The remark's absence would tell a limited token that the client had made hidden changes.
     if (asks_for_sender(search) && excerpt.sight().sees_all() && !listing.has_seen_client()) {
         inquiry.recording.warn("nothing in this range came from a client with " +
                                sender_text(search));

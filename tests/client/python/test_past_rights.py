@@ -306,6 +306,7 @@ def test_a_kept_moment_hides_what_pruned_migrations_may_have_renamed(guard):
     assert [(each.kind, each.component) for each in found] == [
         ("define", "game.Health"),
         ("redefine", "Spot"),
+        ("set", "Spot"),
     ]
 
 
