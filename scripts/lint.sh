@@ -50,6 +50,18 @@ lint_javascript() {
     npm run --silent lint
 }
 
+lint_csharp() {
+    want_csharp "the C# linters"
+    ${succeeded:?} || return 0
+    local sources verify=--verify-no-changes
+    mapfile -t sources < <(project_files '*.cs')
+    [[ ${1:-} != --fix ]] || verify=
+    "${dotnet:?}" format whitespace --folder $verify --include "${sources[@]}"
+    build_csharp "${dotnet_tools:?}/lint" \
+        client/csharp/Trails,tests/client/csharp/Driver,tests/bench/scenarios/Loop -warnaserror \
+        -p:RunAnalyzers=true -p:AnalysisLevel=8-recommended -p:EnforceCodeStyleInBuild=true
+}
+
 # Prints the folder of the target that a path belongs to.
 target_folder() {
     local folder=$1
@@ -99,7 +111,7 @@ lint() {
     need_for_lint
     cd "$root" || exit
     local linter failed=()
-    for linter in shell python javascript layers cpp_format includes tidy; do
+    for linter in shell python javascript csharp layers cpp_format includes tidy; do
         attempt "lint_$linter" "$@"
         ${succeeded:?} || failed+=("$linter")
     done

@@ -25,12 +25,18 @@ struct Language {
 std::vector<Language> languages() {
     const std::string root = ECSD_SOURCE_DIR;
     const std::string here = root + "/tests/bench/scenarios";
+    const std::string csharp = root + "/build/dotnet/bench/bin/Loop.dll";
     return {
         {.name = "Python",
          .command = {"PYTHONPATH=" + root + "/client/python", ECSD_PYTHON, "-B",
                      here + "/python_loop.py"},
          .needs = ECSD_PYTHON,
          .target = 0.5},
+        {.name = "C#",
+         .command = {root + "/scripts/dotnet.sh", csharp},
+         .needs = csharp,
+         .target = 0.7,
+         .passes = 5},
     };
 }
 
