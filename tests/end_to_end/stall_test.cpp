@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "end_to_end/served_world.hpp"
+#include "end_to_end/websocket_client.hpp"
 #include "support/model/model_request.hpp"
 
 namespace ecsd::test::stall_test {
@@ -37,7 +38,8 @@ std::uint64_t processor_time(pid_t process) {
 /// A world, and a read of it that would take many minutes.
 struct LargeWorld : ServedWorld {
     explicit LargeWorld(const std::string& time_limit)
-        : ServedWorld({"--max-request-time", time_limit, "--max-work", "1000000000000000"}) {
+        : ServedWorld({"--max-request-time", time_limit, "--max-work", "1000000000000000",
+                       "--listen", "ws:127.0.0.1:0"}) {
         REQUIRE(admin.call({counter.spawn(1'000'000)}).code.empty());
     }
 
@@ -50,10 +52,11 @@ struct LargeWorld : ServedWorld {
     }
 
     /// Returns once the server is deep in the read.
-    void start_endless_read(RawClient& client) {
+    template <class Client>
+    void start_endless_read(Client& client, const std::string& bytes = endless_read()) {
         constexpr std::uint64_t busy_ticks = 30;
         const auto before = processor_time(daemon.process().pid());
-        client.send(endless_read());
+        client.send(bytes);
         wait_until([&] {
             client.send({});
             return processor_time(daemon.process().pid()) > before + busy_ticks;
@@ -81,6 +84,13 @@ TEST_CASE("a read is given up when its client goes") {
         client.close();
         CHECK(world.admin.call().code.empty());
     }
+    {
+        WebSocketClient client(world.daemon.next_address());
+        client.greet();
+        world.start_endless_read(client, websocket::message(LargeWorld::endless_read()));
+        client.send(websocket::frame(websocket::last | websocket::close));
+    }
+    CHECK(world.admin.call().code.empty());
     await_logged(world.daemon.process(), "its client has gone");
 }
 
