@@ -12,6 +12,7 @@ export const browserRoute: Route = ({ address = "", token, tlsCa, tlsInsecure })
   }
   return {
     address,
+    crypto,
     token: token ? toToken(token, "the options") : undefined,
     dial: (events) => dial(url, events),
   };

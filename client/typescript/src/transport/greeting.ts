@@ -46,7 +46,8 @@ export interface Claims {
 const formatId = (...halves: bigint[]) =>
   halves.map((half) => half.toString(16).padStart(16, "0")).join("");
 
-export const randomId = () => formatId(...crypto.getRandomValues(new BigUint64Array(2)));
+export const randomId = ({ crypto }: Settings) =>
+  formatId(...crypto.getRandomValues(new BigUint64Array(2)));
 
 export function helloFrame({ name, token }: Settings, { id, world, position }: Claims): Pieces {
   const frame = new FrameBuilder();

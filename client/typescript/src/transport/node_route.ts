@@ -1,5 +1,6 @@
 // How Node reaches the server: TCP or a Unix socket, perhaps under TLS, perhaps with a WebSocket in it.
 
+import { webcrypto } from "node:crypto";
 import { readFileSync } from "node:fs";
 import * as net from "node:net";
 import { env, nextTick } from "node:process";
@@ -28,6 +29,7 @@ export const nodeRoute: Route = (options) => {
   const trust = trustFor(address, options);
   return {
     address: text,
+    crypto: webcrypto,
     token: findToken(options.token),
     dial: (events) => dial(address, trust, events),
   };

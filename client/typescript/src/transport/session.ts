@@ -73,7 +73,7 @@ export class Session {
 
   static async connect(settings: Settings, signal?: AbortSignal): Promise<Session> {
     signal?.throwIfAborted();
-    const id = randomId();
+    const id = randomId(settings);
     let session!: Session;
     const events: ConnectionEvents = {
       welcomed(connection, welcome) {
@@ -89,7 +89,7 @@ export class Session {
 
   /** Another client of the same world. It connects when it is used. */
   sibling(): Session {
-    const session = new Session(this.#settings, randomId(), this.#welcome);
+    const session = new Session(this.#settings, randomId(this.#settings), this.#welcome);
     session.#ended = this.#ended;
     return session;
   }

@@ -44,6 +44,7 @@ export type Dial = (events: LinkEvents) => Link;
 export interface Settings {
   readonly address: string;
   readonly dial: Dial;
+  readonly crypto: { getRandomValues(array: BigUint64Array): BigUint64Array };
   readonly name: string;
   readonly token: string | undefined;
   readonly timeoutMs: number;
@@ -52,7 +53,9 @@ export interface Settings {
 }
 
 /** What differs between Node and a browser. */
-export type Route = (options: ConnectOptions) => Pick<Settings, "address" | "dial" | "token">;
+export type Route = (
+  options: ConnectOptions,
+) => Pick<Settings, "address" | "dial" | "crypto" | "token">;
 
 const OPTIONS = ["address", "name", "token", "tlsCa", "tlsInsecure", "signal"];
 const DEFAULTS = { timeoutMs: 60_000, reconnectTimeoutMs: 30_000, maxReplyBytes: 2 ** 30 };
