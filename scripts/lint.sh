@@ -2,7 +2,7 @@
 # take --fix.
 # shellcheck shell=bash
 
-: "${root:?}" "${llvm:?}" "${npm_project:?}"
+: "${root:?}" "${llvm:?}" "${npm_project:?}" "${typescript:?}"
 
 # The targets that the slow C++ linters read, as a regular expression for their folders.
 lint_folders='[^ ]+'
@@ -45,7 +45,8 @@ lint_python() {
 lint_javascript() {
     cd "$npm_project" || exit
     # An address would tie everyone to the registry of whoever last changed the file.
-    ! grep -q '"resolved"' package-lock.json || fail "package-lock.json records download addresses"
+    ! grep -l '"resolved"' package-lock.json "$typescript/package-lock.json" ||
+        fail "that file records download addresses"
     [[ ${1:-} != --fix ]] || npm run --silent format
     npm run --silent lint
 }

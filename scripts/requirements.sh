@@ -1,5 +1,5 @@
 # Part of `dev`: what each job needs, and how it is installed. Debian's packages go into the
-# system, and all else goes under build/, or into the node_modules/ of the inspector's tests.
+# system, and all else goes under build/, or into the node_modules/ of the two npm projects.
 # shellcheck shell=bash
 
 : "${root:?}"
@@ -11,7 +11,9 @@ llvm=${ECSD_LLVM_VERSION:-22}
 tools=$root/build/tools
 export PATH=$PATH:$tools/bin
 
+# The linters of all JavaScript and TypeScript, and what drives the browsers.
 npm_project=$root/tests/client/inspector
+typescript=$root/client/typescript
 
 say() {
     printf 'dev: %s\n' "$*" >&2
@@ -115,13 +117,24 @@ need_promtool() {
     )
 }
 
+# need_node_modules PROJECT
 need_node_modules() {
     need_program node nodejs
     need_program npm npm
-    if [[ ! $npm_project/node_modules/.package-lock.json -nt $npm_project/package-lock.json ]]; then
-        say "installing with npm: the inspector's checks and test tools"
-        npm ci --prefix "$npm_project" --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+    if [[ ! $1/node_modules/.package-lock.json -nt $1/package-lock.json ]]; then
+        say "installing with npm: what ${1#"$root/"} needs"
+        npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel=error >&2
     fi
+}
+
+need_for_typescript() {
+    need_packages flatbuffers-compiler
+    need_node_modules "$typescript"
+}
+
+build_typescript() {
+    need_for_typescript
+    npm run --silent --prefix "$typescript" build >&2
 }
 
 need_for_building() {
@@ -168,7 +181,8 @@ need_for_disk_tests() {
 need_for_browser_tests() {
     need_program chromium chromium
     has firefox || need_program firefox-esr firefox-esr
-    need_node_modules
+    need_node_modules "$npm_project"
+    need_for_typescript
 }
 
 need_for_packages() {
@@ -191,7 +205,8 @@ offer_entt() {
 need_for_lint() {
     need_packages "clang-$llvm" "clang-format-$llvm" "clang-tidy-$llvm" shellcheck shfmt git jq \
         mypy python3-numpy
-    need_node_modules
+    need_node_modules "$npm_project"
+    need_for_typescript
     has ruff || has_conda || fail "this needs ruff on the path, or micromamba to install it with"
     need_conda_program ruff
     # An example and a benchmark are left out of a build that lacks it.

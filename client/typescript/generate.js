@@ -1,4 +1,4 @@
-// Makes src/protocol/wire.ts from the protocol's schema, and clears what was built from the last.
+// Makes src/protocol/wire.ts from the protocol's schema.
 //
 // flatc writes a module for each table, and its versions spell the imports between them
 // differently. Joined into one module they need none, and load faster.
@@ -20,7 +20,6 @@ try {
     .map((name) => readFileSync(join(folder, name), "utf8").replace(/^import .*$/gm, ""));
   const head = 'import * as flatbuffers from "flatbuffers";\n';
   writeFileSync(here("src/protocol/wire.ts"), head + modules.join(""));
-  rmSync(here("dist"), { recursive: true, force: true });
 } finally {
   rmSync(scratch, { recursive: true });
 }

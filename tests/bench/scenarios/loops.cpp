@@ -1,4 +1,7 @@
 #include <filesystem>
+#include <numeric>
+#include <span>
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -18,7 +21,7 @@ struct Language {
     std::string needs;
     /// Its least speed, as a share of the C++ client's.
     double target;
-    /// All but the last warm up the client, and its compiler if it has one.
+    /// The first half warm up the client, and its compiler if it has one.
     int passes = 3;
 };
 
@@ -37,7 +40,18 @@ std::vector<Language> languages() {
          .needs = csharp,
          .target = 0.7,
          .passes = 5},
+        {.name = "Node",
+         .command = {"node", here + "/node_loop.mjs"},
+         .needs = root + "/client/typescript/dist/node.js",
+         .target = 0.5,
+         .passes = 16},
     };
+}
+
+/// A mean, so that a garbage collector is charged for the passes in which it happens to run.
+Seconds later_half(std::span<const Seconds> passes) {
+    const auto timed = passes.last(passes.size() / 2);
+    return std::reduce(timed.begin(), timed.end()) / static_cast<double>(timed.size());
 }
 
 Seconds loop_in(const Language& language, const EcsdWorld& world) {
@@ -50,14 +64,18 @@ Seconds loop_in(const Language& language, const EcsdWorld& world) {
         throw std::runtime_error(
             fmt::format("the {} loop failed: {}", language.name, finished.err));
     }
-    const auto& lines = finished.out;
-    return Seconds{std::stod(lines.substr(lines.rfind('\n', lines.size() - 2) + 1))};
+    std::vector<Seconds> times;
+    std::istringstream lines(finished.out);
+    for (double seconds = 0; lines >> seconds;) {
+        times.emplace_back(seconds);
+    }
+    return later_half(times);
 }
 
 Seconds loop_in_cpp(const EcsdWorld& world, int passes) {
     auto client = world.connect();
-    Seconds time{};
-    for (int pass = 0; pass < passes; ++pass) {
+    std::vector<Seconds> times(static_cast<std::size_t>(passes));
+    for (Seconds& time : times) {
         time = time_of([&] {
             auto rows = client.query<Position, Velocity>({.without = {"Static"}}).value();
             for (auto [entities, positions, velocities] : rows.chunks()) {
@@ -68,7 +86,7 @@ Seconds loop_in_cpp(const EcsdWorld& world, int passes) {
             client.set<Position>(rows).value();
         });
     }
-    return time;
+    return later_half(times);
 }
 
 void measure_loop(Session& session, const Language& language) {
@@ -91,7 +109,8 @@ void measure_loop(Session& session, const Language& language) {
     session.add_rows(language.name + ": query, move, write back", "M entities/s", series,
                      {{"C++ client", times(language.target)}});
     session.report.notes.push_back(fmt::format(
-        "{}: a sample is pass {} of a new client, as is C++'s.", language.name, language.passes));
+        "{}: a sample is the mean of the last {} of a new client's {} passes, as is C++'s.",
+        language.name, language.passes / 2, language.passes));
 }
 
 }  // namespace

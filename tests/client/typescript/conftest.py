@@ -20,7 +20,8 @@ def project(tmp_path_factory):
     # A copy is built, since the linter may be reading the checkout's.
     source = tmp_path_factory.mktemp("source")
     package = source / "client/typescript"
-    shutil.copytree(PACKAGE, package, ignore=shutil.ignore_patterns("node_modules", "dist"))
+    made = shutil.ignore_patterns("node_modules", "dist", "wire.ts")
+    shutil.copytree(PACKAGE, package, ignore=made)
     (source / "schema").symlink_to(ROOT / "schema")
     (package / "node_modules").symlink_to(PACKAGE / "node_modules")
     folder = tmp_path_factory.mktemp("project")
