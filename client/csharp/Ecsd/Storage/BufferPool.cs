@@ -12,7 +12,7 @@ internal sealed class BufferPool(long capacity)
     private const int LargestPower = 30;
 
     private readonly Stack<byte[]>?[] _byPower = new Stack<byte[]>?[LargestPower + 1];
-    private long _room = capacity;
+    private long _keptBytes;
 
     public byte[] Rent(long length)
     {
@@ -25,7 +25,7 @@ internal sealed class BufferPool(long capacity)
         {
             if (_byPower[power] is { Count: > 0 } kept)
             {
-                _room += 1 << power;
+                _keptBytes -= 1 << power;
                 return kept.Pop();
             }
         }
@@ -36,11 +36,17 @@ internal sealed class BufferPool(long capacity)
     {
         lock (_byPower)
         {
-            if (array.Length > 0 && array.Length <= _room)
+            if (array.Length == 0 || array.Length > capacity)
             {
-                _room -= array.Length;
-                (_byPower[PowerFor(array.Length)] ??= new Stack<byte[]>()).Push(array);
+                return;
             }
+            // It starts afresh, or sizes that are no longer used would fill it for good.
+            if (_keptBytes + array.Length > capacity)
+            {
+                Clear();
+            }
+            _keptBytes += array.Length;
+            (_byPower[PowerFor(array.Length)] ??= new Stack<byte[]>()).Push(array);
         }
     }
 
@@ -48,9 +54,15 @@ internal sealed class BufferPool(long capacity)
     {
         lock (_byPower)
         {
-            _room = 0;
-            Array.Clear(_byPower, 0, _byPower.Length);
+            capacity = 0;
+            Clear();
         }
+    }
+
+    private void Clear()
+    {
+        Array.Clear(_byPower, 0, _byPower.Length);
+        _keptBytes = 0;
     }
 
     private static int PowerFor(long length)
