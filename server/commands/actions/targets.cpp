@@ -95,9 +95,11 @@ Result<void> Targets::take_handles(Context& context, const TargetSpec& spec,
 }
 
 Result<void> Targets::take_names(Context& context, const TargetSpec& spec) {
-    ECSD_TRY(check_names_right(context));
     const auto names = read_strings(context, static_cast<const wire::Strings*>(spec.table));
     ECSD_TRY(names);
+    if (names->size() > 0) {
+        ECSD_TRY(check_names_right(context));
+    }
     context.work.spend(names->size() * (1 + spec.required.size()));
     is_copy_ = true;
     for (std::size_t i = 0; i < names->size(); ++i) {
