@@ -64,7 +64,7 @@ test("the server view has memory, tables, clients and their rates", async (t) =>
   await shows(page, ".tile[aria-label=Entities] strong", "3,007");
   await shows(page, ".tile[aria-label=Requests] strong", /^[1-9]\d*\/s$/);
   await shows(page, "[aria-label='Memory by component']", /Health\s+3,005\s+[\d.]+ KiB/);
-  await shows(page, "[aria-label=Clients]", /trails\s+127\.0\.0\.1:\d+\s+[1-9]\d*\/s/);
+  await shows(page, "[aria-label=Clients]", /trails\s+127\.0\.0\.1:\d+\s+None\s+[1-9]\d*\/s/);
   await field(page, "Tables").getByRole("button", { name: "Health", exact: true }).click();
   await shows(page, "#count", "3,000 entities");
 });
