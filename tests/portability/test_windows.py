@@ -66,7 +66,9 @@ def test_every_public_header_may_follow_windows_h():
 
 
 @pytest.mark.parametrize(
-    ("uses", "is_trusted"), [(None, True), (FOR_SERVERS, True), (FOR_CODE, False)]
+    ("uses", "is_trusted"),
+    [(None, True), (FOR_SERVERS, True), (FOR_CODE, False)],
+    ids=["any", "servers", "code"],
 )
 def test_authorities_come_from_the_systems_store(windows, serve, tmp_path, uses, is_trusted):
     daemon, certificate = serve_with_tls(serve, tmp_path)

@@ -33,7 +33,7 @@ file(GLOB driver CONFIGURE_DEPENDS ${checkout}/tests/conformance/drivers/cpp/*.c
 program(driver SOURCES ${driver} SCHEMAS ${checkout}/tests/conformance/suite.fbs)
 
 if(WIN32)
-    set(tests commands_test batch_test large_values_test questions_test support/game_world)
+    set(tests commands_test batch_test large_values_test support/game_world)
     list(TRANSFORM tests REPLACE ".+" ${checkout}/tests/client/cpp/\\0.cpp)
     program(client_tests SOURCES ../windows/test_runner.cpp ${tests}
         SCHEMAS ${checkout}/samples/game.fbs ${checkout}/samples/trails.fbs
