@@ -26,7 +26,7 @@ internal static class Faults
 
     public static async Task ASilentServerClosesTheClient(Stage stage)
     {
-        using EcsdClient world = await EcsdClient.ConnectAsync(new() { Timeout = TimeSpan.FromMilliseconds(300) });
+        using EcsdClient world = await EcsdClient.ConnectAsync(new() { Timeout = TimeSpan.FromSeconds(1) });
         stage.Pause();
         (Task write, Task read) = (world.SpawnAsync(), world.CountAsync());
         Task other = EcsdClient.ConnectAsync(new() { ConnectTimeout = TimeSpan.FromMilliseconds(100) });

@@ -1,5 +1,6 @@
 using System.Diagnostics;
 using System.Reflection;
+using System.Runtime.InteropServices;
 using System.Text.Json.Nodes;
 
 namespace Driver;
@@ -7,6 +8,8 @@ namespace Driver;
 /// <summary>The daemon that a check runs against, and a client of it.</summary>
 internal sealed class Stage(JsonNode call, EcsdClient world)
 {
+    private const int ContinueSignal = 18;
+    private const int StopSignal = 19;
     private const BindingFlags AnyStatic = BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic;
 
     public EcsdClient World => world;
@@ -40,21 +43,18 @@ internal sealed class Stage(JsonNode call, EcsdClient world)
     {
         string file = Path.Combine(call.Text("folder")!, "migrated.fbs");
         File.WriteAllText(file, $"namespace suite; {schema}");
-        Run(call.Text("ecsctl")!, "--server", Direct, "define", "--migrate", "--allow-loss", file);
+        string[] arguments = ["--server", Direct, "define", "--migrate", "--allow-loss", file];
+        using Process ecsctl = Process.Start(
+            new ProcessStartInfo(call.Text("ecsctl")!, arguments) { RedirectStandardOutput = true })!;
+        ecsctl.StandardOutput.ReadToEnd();
+        ecsctl.WaitForExit();
+        Assert.Equal(0, ecsctl.ExitCode);
     }
 
-    public void Pause() => Signal("STOP");
+    public void Pause() => Assert.Equal(0, Signal(call.Number("pid")!.Value, StopSignal));
 
-    public void Resume() => Signal("CONT");
+    public void Resume() => Assert.Equal(0, Signal(call.Number("pid")!.Value, ContinueSignal));
 
-    private static void Run(string program, params string[] arguments)
-    {
-        using Process process = Process.Start(
-            new ProcessStartInfo(program, arguments) { RedirectStandardOutput = true })!;
-        process.StandardOutput.ReadToEnd();
-        process.WaitForExit();
-        Assert.Equal(0, process.ExitCode);
-    }
-
-    private void Signal(string name) => Run("sh", "-c", $"kill -{name} {call.Number("pid")}");
+    [DllImport("libc", EntryPoint = "kill")]
+    private static extern int Signal(int process, int signal);
 }
