@@ -27,7 +27,7 @@ void Receipts::add(Sender client, std::uint64_t number, Sequence sequence,
     // One that could never fit must not push out those of other clients.
     if (overhead_bytes + results.size() > most_bytes_) {
         forget(client);
-        forgotten_ = sequence;
+        note_forgotten(client.id, sequence);
         return;
     }
     try {
@@ -44,12 +44,26 @@ void Receipts::add(Sender client, std::uint64_t number, Sequence sequence,
         }
     } catch (const std::bad_alloc&) {
         forget(client);
-        forgotten_ = sequence;
+        note_forgotten(client.id, sequence);
     }
 }
 
+std::span<const Receipts::Clients::iterator> Receipts::entries_of(Id id) const noexcept {
+    const auto* entries = by_id_.find(id);
+    return entries != nullptr ? std::span{*entries} : std::span<const Clients::iterator>{};
+}
+
+std::optional<Receipts::Clients::iterator> Receipts::find(Sender sender) const noexcept {
+    for (const auto entry : entries_of(sender.id)) {
+        if (entry->token == sender.token) {
+            return entry;
+        }
+    }
+    return std::nullopt;
+}
+
 Receipts::Client& Receipts::entry_for(Sender sender, std::uint64_t number) {
-    if (const auto* found = by_sender_.find(sender)) {
+    if (const auto found = find(sender)) {
         if ((*found)->receipts.back().number < number) {
             clients_.splice(clients_.end(), clients_, *found);
             return clients_.back();
@@ -59,7 +73,11 @@ Receipts::Client& Receipts::entry_for(Sender sender, std::uint64_t number) {
     }
     Clients fresh(1, Client{sender.id, forgotten_, number});
     fresh.front().token = sender.token;
-    by_sender_.try_emplace(fresh.front().sender(), fresh.begin());
+    if (auto* entries = by_id_.find(sender.id)) {
+        entries->push_back(fresh.begin());
+    } else {
+        by_id_.try_emplace(sender.id, std::vector{fresh.begin()});
+    }
     clients_.splice(clients_.end(), fresh);
     return clients_.back();
 }
@@ -75,34 +93,58 @@ void Receipts::drop_oldest(Client& client) noexcept {
 }
 
 void Receipts::forget(Sender sender) noexcept {
-    const auto* found = by_sender_.find(sender);
-    if (found == nullptr) {
+    const auto found = find(sender);
+    if (!found) {
         return;
     }
     const auto client = *found;
-    for (; !client->receipts.empty(); drop_oldest(*client)) {
-        forgotten_ = std::max(forgotten_, client->receipts.front().sequence);
+    auto& entries = *by_id_.find(sender.id);
+    std::erase(entries, client);
+    if (entries.empty()) {
+        by_id_.erase(sender.id);
     }
-    by_sender_.erase(sender);
+    for (; !client->receipts.empty(); drop_oldest(*client)) {
+        note_forgotten(sender.id, client->receipts.front().sequence);
+    }
     clients_.erase(client);
 }
 
+void Receipts::note_forgotten(Id id, Sequence sequence) noexcept {
+    forgotten_ = std::max(forgotten_, sequence);
+    for (const auto entry : entries_of(id)) {
+        entry->forgotten_before = std::max(entry->forgotten_before, sequence);
+    }
+}
+
 Receipts::Recollection Receipts::recall(Sender client, std::uint64_t number, Sequence seen) const {
-    const auto* found = by_sender_.find(as_kept(client));
-    if (found == nullptr) {
+    const auto own = find(as_kept(client));
+    const bool is_newer = !own || number > (*own)->receipts.back().number;
+    if (!is_newer) {
+        const auto& receipts = (*own)->receipts;
+        if (const auto receipt = std::ranges::find(receipts, number, &Receipt::number);
+            receipt != receipts.end()) {
+            return {Verdict::applied, &*receipt};
+        }
+    }
+    for (const auto entry : entries_of(client.id)) {
+        const Receipt& latest = entry->receipts.back();
+        if (entry != own && latest.number >= number && latest.sequence > seen) {
+            return {Verdict::unknown};
+        }
+    }
+    if (!own) {
         return {forgotten_ > seen ? Verdict::unknown : Verdict::still_to_run};
     }
-    const Client& entry = **found;
-    if (number > entry.receipts.back().number) {
-        return {Verdict::still_to_run};
+    const Client& entry = **own;
+    const bool is_earlier = number < entry.first_number;
+    // What is forgotten came before this entry, unless it was under another token.
+    const bool may_be_forgotten =
+        entry.forgotten_before > seen &&
+        (is_earlier || entry.forgotten_before > entry.receipts.front().sequence);
+    if (may_be_forgotten || (!is_earlier && number <= entry.dropped_number)) {
+        return {Verdict::unknown};
     }
-    const auto receipt = std::ranges::find(entry.receipts, number, &Receipt::number);
-    if (receipt != entry.receipts.end()) {
-        return {Verdict::applied, &*receipt};
-    }
-    const bool may_be_lost = number < entry.first_number ? entry.forgotten_before > seen
-                                                         : number <= entry.dropped_number;
-    return {may_be_lost ? Verdict::unknown : Verdict::overtaken};
+    return {is_newer ? Verdict::still_to_run : Verdict::overtaken};
 }
 
 void Receipts::write(records::ByteWriter& out) const {
@@ -143,8 +185,10 @@ void Receipts::read(records::ByteReader& in) {
     const bool has_tokens = !in.rest().empty();
     for (auto client = clients_.begin(); client != clients_.end(); ++client) {
         client->token = has_tokens ? in.text() : "";
-        if (client->receipts.empty() || !by_sender_.try_emplace(client->sender(), client).second) {
+        if (client->receipts.empty() || find(client->sender())) {
             in.fail();
+        } else {
+            by_id_[client->id].push_back(client);
         }
     }
 }

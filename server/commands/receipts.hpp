@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,12 +26,11 @@ public:
     static constexpr std::size_t max_clients = 16'384;
     static constexpr std::size_t max_bytes = 64 * mebibyte;
 
-    /// A client only claims its id, so the same id with another token is another client.
+    /// A client only claims its id, so the same id with another token gets none of its results.
+    /// But that may be one client whose token has changed, so it does not run its requests again.
     struct Sender {
         Id id;
         std::string_view token{};
-
-        bool operator==(const Sender&) const = default;
     };
 
     struct Receipt {
@@ -73,7 +73,8 @@ public:
 private:
     struct Client {
         Id id;
-        /// What had been forgotten when this entry was made; it may have had an earlier one.
+        /// What had been forgotten when this entry was made, since it may have had an earlier one;
+        /// or what has been since of its id under another token.
         Sequence forgotten_before{};
         std::uint64_t first_number = 0;
         /// The newest of this entry's requests that is no longer kept.
@@ -85,22 +86,23 @@ private:
     };
     using Clients = std::list<Client>;
 
-    struct HashSender {
-        std::size_t operator()(Sender sender) const noexcept {
-            return sender.id.high * 31 + sender.id.low;
-        }
+    struct HashId {
+        std::size_t operator()(Id id) const noexcept { return id.high * 31 + id.low; }
     };
 
+    /// One for each token that has used the id.
+    std::span<const Clients::iterator> entries_of(Id id) const noexcept;
+    std::optional<Clients::iterator> find(Sender sender) const noexcept;
     Client& entry_for(Sender sender, std::uint64_t number);
     void keep(Client& client, Receipt receipt);
     void drop_oldest(Client& client) noexcept;
     void forget(Sender sender) noexcept;
+    void note_forgotten(Id id, Sequence sequence) noexcept;
 
     std::size_t most_bytes_;
     /// The one that changed the world longest ago is first.
     Clients clients_;
-    /// Each key views its client's token.
-    FlatHashMap<Sender, Clients::iterator, HashSender> by_sender_;
+    FlatHashMap<Id, std::vector<Clients::iterator>, HashId> by_id_;
     std::size_t bytes_ = 0;
     /// The newest change by any client that has been forgotten.
     Sequence forgotten_{};

@@ -123,7 +123,7 @@ Outcome Store::execute(const Request& request, Host& host) {
 
 Result<void> Store::attempt(const Request& request, std::optional<WorldTime> now, Host& host,
                             Outcome& outcome, std::optional<std::uint32_t>& command) {
-    ECSD_TRY(check(request));
+    // First, since a refusal would say that it had not been applied, and rights can have changed.
     if (request.last().retry()) {
         const auto recalled = recall(request, outcome);
         ECSD_TRY(recalled);
@@ -131,6 +131,7 @@ Result<void> Store::attempt(const Request& request, std::optional<WorldTime> now
             return {};
         }
     }
+    ECSD_TRY(check(request));
     // Before memory is weighed. A request that only reads leaves its transaction unused.
     const bool has_writes = request.has_writes();
     world::World& target = has_writes ? world_to_change() : state_->world;

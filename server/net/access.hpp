@@ -27,6 +27,11 @@ public:
     /// An access file makes them so even while it is empty.
     bool are_required() const { return !file_.empty() || !all_.all().empty(); }
 
+    /// Whether it is one of the access file's, whose rights can change.
+    bool is_from_file(const access::Digest& digest) const {
+        return !file_.empty() && lasting_.find(digest) == nullptr;
+    }
+
     /// No error repeats the token.
     Result<access::Token> find(std::string_view offered) const;
 

@@ -30,8 +30,9 @@ void WatchStream::ask(Asked asked) {
     last_asked_[asked_.back().delivery.id] = asked_.size() - 1;
 }
 
-std::optional<watch::Watches::Resumption> WatchStream::resumption_at(
-    const wire::Position* position) const {
+std::optional<watch::Watches::Resumption> WatchStream::resumption_of(
+    const wire::Watch& command) const {
+    const auto* position = command.resume();
     if (position == nullptr) {
         return std::nullopt;
     }
@@ -40,7 +41,12 @@ std::optional<watch::Watches::Resumption> WatchStream::resumption_at(
     if (!is_from_this_run && !service_.store.commit_log().includes(wanted)) {
         return std::nullopt;
     }
-    return watch::Watches::Resumption{wanted.sequence, is_from_this_run};
+    const auto* selection = command.selection();
+    const bool depends_on_rights =
+        selection != nullptr && (selection->others() || selection->names());
+    return watch::Watches::Resumption{
+        wanted.sequence, is_from_this_run,
+        depends_on_rights && service_.tokens.is_from_file(peer_.token_digest)};
 }
 
 Result<void> WatchStream::run(commands::Context& context, const wire::Watch& command) {
@@ -71,7 +77,7 @@ Result<void> WatchStream::run(commands::Context& context, const wire::Watch& com
     const watch::Delivery delivery{
         peer_.connection, command.id(), std::chrono::microseconds{command.interval_us()},
         command.window(), peer_.id,     peer_.rights};
-    ask({wire::Action::Watch, delivery, std::move(*subject), resumption_at(command.resume())});
+    ask({wire::Action::Watch, delivery, std::move(*subject), resumption_of(command)});
     ++added_;
     context.reply.add(1);
     return {};

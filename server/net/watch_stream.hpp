@@ -54,7 +54,7 @@ private:
     /// Null if no watch will have this id once the request has succeeded.
     const watch::Subject* subject_to_be(std::uint32_t id) const;
     void ask(Asked asked);
-    std::optional<watch::Watches::Resumption> resumption_at(const wire::Position* position) const;
+    std::optional<watch::Watches::Resumption> resumption_of(const wire::Watch& command) const;
     Instant send_update(watch::Watch& watch, Instant now, Outbox& outbox);
     void warn(std::uint32_t id, std::string_view what);
     void stop(std::uint32_t id) noexcept;

@@ -52,7 +52,8 @@ Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumpti
     schedule_.call(watch);
 
     // A name may have meant another entity to the watcher.
-    const bool is_current = resumption && resumption->sequence == store_.sequence() &&
+    const bool is_current = resumption && !resumption->may_have_seen_otherwise &&
+                            resumption->sequence == store_.sequence() &&
                             !watch.subject().names_entities() && !patience.has_given_up();
     try {
         const auto ceiling = store_.memory().enforce(memory::Use::work);

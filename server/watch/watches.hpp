@@ -29,6 +29,8 @@ public:
         Sequence sequence{};
         /// The position is of this run of the server, or else only part of its history.
         bool is_from_this_run = false;
+        /// Its token's rights decide what it is shown, and may not be those that it had.
+        bool may_have_seen_otherwise = false;
     };
 
     struct Counters {

@@ -390,6 +390,25 @@ def test_a_replay_describes_a_request_only_to_a_token_that_sees_everything(guard
     }
 
 
+def test_the_least_rights_are_enough_to_back_up_restore_and_step(
+    guard, start, monkeypatch, tmp_path
+):
+    monkeypatch.setitem(TOKENS, "keeper", ["--read", "all", "--may", "names,history,admin"])
+    monkeypatch.setitem(TOKENS, "healer", ["--write", "all", "--may", "spawn,names,history"])
+    server = guard()
+    server.admin.define(health("Sealed"))
+    hero = server.admin.spawn(Sealed={"hp": 666})
+    server.admin.despawn(hero)
+    server.connect("healer").restore(hero, 2)
+    server.connect("keeper").backup(tmp_path / "copy")
+
+    replay = start("replay", tmp_path / "copy", "--serve", "--access", server.access)
+    server.ctl("nameless", "seek", 3, daemon=replay)
+    moment = json.loads(server.ctl("nameless", "step", daemon=replay))
+    assert (moment.pop("sequence"), moment.keys()) == (4, {"time"})
+    assert "666" in server.ctl("keeper", "export", daemon=replay)
+
+
 def test_an_update_whose_formula_is_hidden_is_listed_by_what_it_wrote(guard):
     server = guard()
     server.admin.define(health(), health("Sealed"))

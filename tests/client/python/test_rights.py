@@ -88,3 +88,21 @@ def test_a_world_goes_on_with_the_rights_that_its_token_has_left(guarded, connec
     reload("")
     with pytest.raises(ecsd.AccessDeniedError):
         medic.ping()
+
+
+def test_a_watch_starts_afresh_under_new_rights_though_the_world_stands_still(
+    guarded, connect, tmp_path
+):
+    daemon, token = guarded
+    main, medic = connect(daemon, token=MAIN), connect(daemon, token=token)
+    main.spawn("Position", "Health", Label="new to it")
+    with medic.watch("Health", others=True) as watch:
+        position = watch.poll(WAIT).position
+    access = tmp_path / "access"
+    access.write_text(access.read_text().replace('"Position"', '"Label"'))
+    daemon.process.send_signal(signal.SIGHUP)
+    until(lambda: all(each["token"] != "medic" for each in main.stats()["clients"]))
+    with connect(daemon, token=token).watch("Health", others=True, resume=position) as watch:
+        update = watch.poll(WAIT)
+        assert update.reset
+        assert set(update.added.components) == {"Label", "Health"}

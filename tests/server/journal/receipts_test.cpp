@@ -1,6 +1,8 @@
 #include "commands/receipts.hpp"
 
+#include <array>
 #include <map>
+#include <string_view>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -14,13 +16,10 @@ using records::ByteWriter;
 using Bytes = std::vector<std::byte>;
 using Verdict = Receipts::Verdict;
 
-/// Clients come in pairs that claim one id, with different tokens.
-Receipts::Sender sender(std::uint64_t client) {
-    return {{1, client / 2}, client % 2 == 0 ? "" : "odd"};
-}
-
 /// Receipts, beside a record of every request that was applied.
 struct CheckedReceipts {
+    Receipts::Sender sender(std::uint64_t client) { return {{1, client}, tokens[client]}; }
+
     void add(std::uint64_t client, std::uint64_t number, std::size_t result_bytes = 0) {
         static const Bytes zeros(Receipts::max_bytes);
         applied[client][number] = Sequence{++sequence};
@@ -47,6 +46,7 @@ struct CheckedReceipts {
 
     Receipts receipts;
     std::map<std::uint64_t, std::map<std::uint64_t, Sequence>> applied;
+    std::map<std::uint64_t, std::string_view> tokens;
     std::uint64_t sequence = 0;
 };
 
@@ -58,6 +58,10 @@ TEST_CASE("a verdict on a retry is never wrong and is the same after a snapshot"
     for (int round = 0; round < 8; ++round) {
         for (int i = 0; i < 60; ++i) {
             const auto client = random.below(numbers.size());
+            if (client % 2 == 1 && random.one_in(3)) {
+                constexpr std::array names{"", "main", "clerk", "porter"};
+                checked.tokens[client] = names.at(random.below(names.size()));
+            }
             checked.add(client, numbers[client] += 1 + random.below(2),
                         random.one_in(20) ? 15 * mebibyte : 8);
         }
@@ -93,6 +97,15 @@ TEST_CASE("receipts are kept up to each bound and no further") {
         }
         CHECK(checked.recall(1, 1) == Verdict::unknown);
         CHECK(checked.recall(2, 1) == Verdict::applied);
+    }
+    SECTION("where what is forgotten was under another token") {
+        checked.add(1, 1);
+        checked.tokens[1] = "clerk";
+        checked.add(1, 2, Receipts::max_bytes);
+        checked.tokens[1] = "";
+        CHECK(checked.recall(1, 1) == Verdict::applied);
+        CHECK(checked.recall(1, 2) == Verdict::unknown);
+        CHECK(checked.recall(1, 3) == Verdict::still_to_run);
     }
     SECTION("where one that is too large pushes out no other client's") {
         checked.add(1, 1);

@@ -28,6 +28,11 @@ std::string told(Caller& caller) {
     return all;
 }
 
+model::Reply as_retry(Caller& caller, const watching::Command& command, std::uint64_t number = 1) {
+    const auto frame = watching::encode_request({command}, number, true);
+    return model::decode(caller.exchange({&frame, 1}));
+}
+
 TEST_CASE("an expression that one token has compiled is checked again for another") {
     Keep keep;
     Caller caller(keep, warden());
@@ -49,11 +54,8 @@ TEST_CASE("a client that claims another token's id gets none of its results or i
     REQUIRE(victim.run({pop}).rows.size() == 1);
 
     Caller claimer(keep, warden(), {5, 5}, seen);
-    const auto as_retry = [](Caller& caller, const watching::Command& command) {
-        const auto frame = watching::encode_request({command}, 1, true);
-        return model::decode(caller.exchange({&frame, 1}));
-    };
-    CHECK_FALSE(as_retry(claimer, model::Spawn{1}).recalled);
+    CHECK(verdict(as_retry(claimer, model::Spawn{1}).error) == "outcome_unknown");
+    CHECK_FALSE(claimer.refusal({model::Spawn{1}}));
     CHECK(victim.is_connected());
 
     Caller resumed(keep, clerk, {5, 5}, seen);
@@ -68,6 +70,29 @@ TEST_CASE("a client that claims another token's id gets none of its results or i
     keep.service().tokens = {};
     Caller heir(keep, successor, {5, 5}, seen);
     CHECK(verdict(as_retry(heir, model::Spawn{1}).error) == "outcome_unknown");
+}
+
+TEST_CASE("a retry neither runs twice nor is called unapplied, whatever became of its token") {
+    const auto [before, after] = GENERATE(table<std::string, std::string>(
+        {{"clerk", "porter"}, {"main", "clerk"}, {"clerk", "main"}, {"clerk", "clerk"}}));
+    Keep keep;
+    const auto seen = sequence_of(keep);
+    Caller(keep, access::all_rights(before), {5, 5}).run({model::Spawn{1}});
+
+    keep.service().tokens = {};
+    access::Rights rights = access::all_rights(after);
+    rights.may = {Right::despawn};
+    Caller resumed(keep, rights, {5, 5}, seen);
+    const auto check_first = [&, is_renamed = before != after] {
+        const auto reply = as_retry(resumed, model::Spawn{1});
+        CHECK(verdict(reply.error) == (is_renamed ? "outcome_unknown" : "accepted"));
+        CHECK(reply.recalled == !is_renamed);
+    };
+    check_first();
+    CHECK(verdict(as_retry(resumed, model::Spawn{1}, 2).error) == "access_denied");
+    CHECK_FALSE(as_retry(resumed, model::Despawn{Handles{pet}}, 3).error);
+    check_first();
+    CHECK(sequence_of(keep) == seen + 2);
 }
 
 TEST_CASE("watches of one subject share an update only if their tokens read the same") {
