@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "query/execution/evaluator.hpp"
 #include "query/search.hpp"
+#include "query/slot_order.hpp"
 
 namespace ecsd::query {
 namespace {
@@ -91,8 +92,21 @@ Scan Filter::for_each_batch(Budget& work, const std::function<bool(const Batch&)
 }
 
 Scan Filter::for_each_run(Budget& work, const std::function<bool(const Run&)>& visit) const {
-    return for_each_batch(work,
-                          [&](const Batch& batch) { return visit_runs(world_, batch, visit); });
+    const auto as_stored = [&](const std::function<bool(const Run&)>& take) {
+        return for_each_batch(work,
+                              [&](const Batch& batch) { return visit_runs(world_, batch, take); });
+    };
+    if (!hides_row_order_) {
+        return as_stored(visit);
+    }
+    SlotOrder order;
+    const Scan scan = as_stored([&](const Run& run) {
+        order.add(run);
+        return true;
+    });
+    work.spend(scan.matched);
+    order.for_each_run(world_, visit);
+    return scan;
 }
 
 void Filter::mark_by_components(const Batch& batch, Marks& marks) const {

@@ -45,6 +45,9 @@ public:
     /// At most once. An empty one is true.
     void set_condition(Expression condition);
 
+    /// From now on, runs and lists of its matches come in the order of their slots.
+    void hide_row_order() noexcept { hides_row_order_ = true; }
+
     /// Whether it matches only entities that have some component.
     bool requires_any() const noexcept { return all_of_.any() || !sparse_all_of_.empty(); }
 
@@ -100,6 +103,7 @@ private:
     SmallList<Sparse, 4> sparse_all_of_;
     SmallList<Sparse, 4> sparse_none_of_;
     bool requires_undefined_ = false;
+    bool hides_row_order_ = false;
     Expression condition_;
     SmallList<FilterPlan::Test, 4> tests_;
 };

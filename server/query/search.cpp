@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "query/slot_order.hpp"
+
 namespace ecsd::query {
 namespace {
 
@@ -80,6 +82,9 @@ std::vector<Entity> Search::entities_in_any_order(std::size_t expected) {
     }
     for (Entity& entity : entities) {
         entity = world.entities().handle_at(entity.slot);
+    }
+    if (filter_.hides_row_order_) {
+        sort_by_slot(entities);
     }
     return entities;
 }

@@ -174,7 +174,10 @@ Result<View> View::of(const Subject& subject, const world::World& world,
     View view{query::Filter(world),
               {.others = subject.others, .names = subject.names, .ttls = subject.ttls}};
     view.selection.keep_others_within(sight);
-    view.shows_causes = !sight.hides_components();
+    if (sight.hides_components()) {
+        view.shows_causes = false;
+        view.filter.hide_row_order();
+    }
     view.undefined_count = count_undefined(subject, sight.catalog());
     ECSD_TRY(resolve_components(subject, sight.catalog(), view));
     auto condition =

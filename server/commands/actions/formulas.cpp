@@ -76,7 +76,11 @@ Result<records::FilterSpec> read_filter_spec(Context& context, const wire::Filte
 Result<query::Filter> read_filter(Context& context, const wire::Filter* filter) {
     auto spec = read_filter_spec(context, filter);
     ECSD_TRY(spec);
-    return std::move(*spec).in(context.world, context.now);
+    auto made = std::move(*spec).in(context.world, context.now);
+    if (context.sight.hides_components()) {
+        made.hide_row_order();
+    }
+    return made;
 }
 
 }  // namespace ecsd::commands

@@ -113,12 +113,23 @@ void measure_rights(Session& session) {
         batch.update(one(i), "Position.y += Velocity.x");
     });
 
-    compare("Read all", "K entities/s", count, [&](ecsd::Client& client) {
+    const auto read_all = [&](ecsd::Client& client) {
         check_answer(client.query<Position, Velocity>().value().size() == count, "ecsd");
-    });
+    };
+    compare("Read all", "K entities/s", count, read_all);
     compare("Set all", "K entities/s", count,
             [&](ecsd::Client& client) { client.set(world.entities, {world.positions}).value(); });
     check_answer(world.full->count({.where = "Position.y == 2"}).value() == count, "ecsd");
+
+    std::vector<ecsd::Entity> every_other;
+    for (std::size_t i = 0; i < count; i += 2) {
+        every_other.push_back(world.entities[i]);
+    }
+    world.full
+        ->set(every_other,
+              ecsd::Column::all("Secret", std::as_bytes(std::span(world.positions).first(1))))
+        .value();
+    compare("Read all, every other with a secret", "K entities/s", count, read_all);
     session.report.notes.emplace_back(
         "Limited token: it may read two of three components, and write one. Both tokens use the "
         "same server. Small requests have 64 in flight.");

@@ -81,8 +81,6 @@ watching::Watch standing_watch(Entity left_out) {
 
 Keep::Keep(Twin twin) : is_first_(twin == Twin::first) {
     const model::Column three{orders, model::bytes_of(1, 2, 3), "", true};
-    // The order of rows shows archetypes. So each entity has one of its own, but for the page of
-    // one twin, which comes last anyway.
     admin.run({
         model::Define{keep_components(is_first_)},
         model::Spawn{1,
@@ -92,7 +90,7 @@ Keep::Keep(Twin twin) : is_first_(twin == Twin::first) {
         model::Spawn{1, {link(inside, knight)}},
         model::Spawn{1, {number(level, 2), link(owner, lord)}},
         model::Spawn{1, {number(level, 3), link(owner, is_first_ ? Entity{} : sword)}},
-        model::Set{model::Handles{is_first_ ? page : Entity{}}, {model::uniform(vip, {})}, true},
+        model::Set{model::Handles{is_first_ ? page : knight}, {model::uniform(vip, {})}, true},
         model::Set{model::Handles{is_first_ ? sword : knight},
                    {link(lock, is_first_ ? guard : Entity{})}},
         model::Rename{model::Handles{is_first_ ? knight : guard}, {"hero"}},

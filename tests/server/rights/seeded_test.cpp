@@ -45,7 +45,7 @@ access::Rights random_rights(Random& random, const model::World& world) {
     return rights;
 }
 
-/// Gives new values to all that is hidden, and takes one sequence number.
+/// Gives new values and holders to all that is hidden, and takes one sequence number.
 void scramble(Twin& twin, Random& random, const model::World& world, const access::Rights& rights) {
     model::Choices choose(random, world, 0);
     watching::Request request;
@@ -55,12 +55,13 @@ void scramble(Twin& twin, Random& random, const model::World& world, const acces
             if (rights.reads(component) || !can_differ(component)) {
                 continue;
             }
-            // To add any other would move its entity's row, and the order of rows is not hidden.
-            const auto target = component.sparse
+            const auto target = random.one_in(2)
                                     ? model::Target{model::Handles{choose.live_entity()}}
                                     : model::Filter{{ref_to(component)}};
             request.emplace_back(
                 model::Set{target, {choose.column(ref_to(component), 1, true)}, true});
+            request.emplace_back(
+                model::Remove{model::Handles{choose.live_entity()}, {ref_to(component)}, true});
         }
         if (!rights.may.has(access::Right::names)) {
             request.emplace_back(
