@@ -131,6 +131,7 @@ TEST_CASE("a search keeps all its members on the wire, and takes only those of i
                         "hero",
                         "Health",
                         "game",
+                        "combat",
                         {"A", "B"},
                         {"C"},
                         "A.x > $n",
