@@ -12,6 +12,7 @@ from daemons import Daemon, program
 RECORDINGS = sorted(path.parent for path in Path(__file__).parent.glob("*/protocol.fbs"))
 
 READ_TOKEN = "the-token-that-only-reads"
+WARDEN_TOKEN = "the-token-of-the-warden"
 ANY_PORT = "127.0.0.1:0"
 
 
@@ -57,6 +58,8 @@ def serving(directory, how="live"):
             (folder / "main").write_text("the-token-that-does-all")
             (folder / "read").write_text(READ_TOKEN)
             flags += ["--token-file", folder / "main", "--read-token-file", folder / "read"]
+            if (access := directory.parent / "access").exists():
+                flags += ["--access", access]
         daemon = Daemon(ANY_PORT, *flags)
         try:
             yield daemon

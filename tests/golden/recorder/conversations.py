@@ -3,7 +3,7 @@
 import contextlib
 
 import wire
-from recordings import READ_TOKEN, serving
+from recordings import READ_TOKEN, WARDEN_TOKEN, serving
 
 from .searches import searches
 from .speaker import Speaker, command, given, named, packed, strings, union
@@ -319,6 +319,9 @@ def record_conversations(folder, retries):
         s.ask("write", command("Spawn", count=1), refused="ReadOnly")
     with conversation("guarded-reader", token=READ_TOKEN) as s:
         s.ask("write", command("Hash"), command("Spawn", count=1), refused="ReadOnly")
+    with conversation("guarded-warden", token=WARDEN_TOKEN) as s:
+        s.ask("get", command("Get", named("hero"), selection=EVERYTHING))
+        s.ask("spawn", command("Spawn", count=1), refused="AccessDenied")
     for name, hello in {
         "guarded-stranger": {},
         "guarded-reader-of-the-past": {"token": READ_TOKEN, "past": {"at": "save"}},

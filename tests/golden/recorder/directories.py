@@ -1,6 +1,7 @@
 """Plays a history that uses every part of the file formats."""
 
 import contextlib
+import hashlib
 import json
 import tempfile
 import time
@@ -10,7 +11,7 @@ import numpy as np
 
 import ecsd
 from daemons import Daemon, until
-from recordings import ANY_PORT, run
+from recordings import ANY_PORT, WARDEN_TOKEN, run
 
 from .speaker import CLIENT_ID, Speaker, command, named, strings
 
@@ -140,6 +141,20 @@ def restore(ctl):
     ctl("spawn", "--name", "lamp", "Inside.parent=hero")
 
 
+def write_access_file(path):
+    """As ecsctl writes it, but for a secret that the tests know."""
+    rights = ["--read", "Position,gold.Health", "--write", "gold.Health", "--may", "names,admin"]
+    made = run("ecsctl", "token", "add", path, "warden", *rights).strip()
+    old, new = (hashlib.sha256(token.encode()).hexdigest() for token in (made, WARDEN_TOKEN))
+    path.write_text(path.read_text().replace(old, new))
+
+
+def guard(world):
+    """A record, a receipt and a mark that have a token's name."""
+    world.update("chief", "Health.hp -= 1")
+    world.mark("guarded")
+
+
 def leave_receipt(folder, daemon, number):
     """Has every form of result. Returns the Hello and the request of its retry."""
     speaker = Speaker(folder / "protocol.fbs", daemon.address, number - 1)
@@ -185,6 +200,11 @@ def record_directories(folder):
             compute(world)
             relate(world)
         daemon.ctl("snapshot")
+        daemon.stop()
+        write_access_file(folder / "access")
+        daemon.start("--data", folder / "world", "--access", folder / "access")
+        with ecsd.connect(daemon.address, name="golden", token=WARDEN_TOKEN) as world:
+            guard(world)
         daemon.stop()
         daemon.start("--data", folder / "world")
         define(EXTENSION)
