@@ -74,9 +74,17 @@ def test_the_build_context_is_enough_for_the_build_stage(tmp_path):
     lines = (ROOT / ".dockerignore").read_text().splitlines()
     everything, *exceptions = [line for line in lines if not line.startswith("#")]
     assert everything == "*"
-    for name in (line.removeprefix("!") for line in exceptions):
+    left_out = {ROOT / line for line in exceptions if not line.startswith("!")}
+
+    def ignore(folder, names):
+        return [name for name in names if Path(folder, name) in left_out]
+
+    for name in (line[1:] for line in exceptions if line.startswith("!")):
         (tmp_path / name).parent.mkdir(exist_ok=True)
-        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, tmp_path / name)
+        if (ROOT / name).is_dir():
+            shutil.copytree(ROOT / name, tmp_path / name, ignore=ignore)
+        else:
+            shutil.copy(ROOT / name, tmp_path / name)
     for stage in STAGES.values():
         for _, *sources, _ in stage.commands("COPY"):
             assert sources[0] == "--from=build" or all((tmp_path / s).exists() for s in sources)
