@@ -169,8 +169,17 @@ need_for_python() {
         python3-setuptools python3-wheel python3-yaml python3-websockets git
 }
 
+# Apart from the newest Python, which DuckDB may not be built for, and which shows that the client
+# works without pyarrow.
+need_analysts_python() {
+    need_conda analysis 'pandas>=3' pyarrow python-duckdb polars matplotlib-base \
+        python-flatbuffers pytest
+}
+
 need_for_newest_python() {
-    ! has_conda || need_conda python 'python>=3.14' 'pandas>=3' python-flatbuffers pytest
+    has_conda || return 0
+    need_conda python 'python>=3.14' 'pandas>=3' python-flatbuffers pytest
+    need_analysts_python
 }
 
 # These watch the daemon's system calls, and give it real file systems.
@@ -246,7 +255,7 @@ need_for_bench() {
     if has_conda; then
         want_reference Valkey need_conda_program valkey-server
         want_reference EnTT need_entt
-        want_reference DuckDB need_conda duckdb python-duckdb numpy
+        want_reference DuckDB need_analysts_python
         want_reference SciPy need_conda scipy scipy
         offer_entt
     fi

@@ -8,7 +8,7 @@ ecsd_program(ecsd_bench
 set_target_properties(ecsd_bench PROPERTIES EXCLUDE_FROM_ALL ON)
 target_compile_definitions(ecsd_bench PRIVATE
     ECSD_PYTHON="${ECSD_PYTHON}"
-    ECSD_DUCKDB_PYTHON="${PROJECT_SOURCE_DIR}/build/conda/duckdb/bin/python"
+    ECSD_ANALYSTS_PYTHON="${PROJECT_SOURCE_DIR}/build/conda/analysis/bin/python"
     ECSD_SCIPY_PYTHON="${PROJECT_SOURCE_DIR}/build/conda/scipy/bin/python"
     ECSD_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     ECSD_BENCH_WIRE="$<TARGET_FILE:ecsd_bench_wire>"

@@ -33,7 +33,7 @@ void find_references(const ReferenceChoice& choice, Session& session) {
         }
     }
     session.jq = find("jq", "jq");
-    session.analyst = find_module("DuckDB", "duckdb", ECSD_DUCKDB_PYTHON);
+    session.analyst = find_module("DuckDB", "duckdb", ECSD_ANALYSTS_PYTHON);
     if (!session.analyst) {
         absent.emplace_back("DuckDB");
         session.analyst = find_module("NumPy", "numpy", ECSD_PYTHON);
