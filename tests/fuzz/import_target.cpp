@@ -5,7 +5,8 @@
 
 #include "base/raw_bytes.hpp"
 #include "canonical/document.hpp"
-#include "cli/import/plan_reader.hpp"
+#include "cli/import/json_reader.hpp"
+#include "cli/import/plan_builder.hpp"
 #include "fuzz/mutation.hpp"
 #include "fuzz/samples.hpp"
 #include "json/json_parser.hpp"
@@ -58,8 +59,9 @@ bool try_file(std::string_view text) {
     static const test::TemporaryDirectory directory;
     cli::InputFile file(directory.write("input", text));
     cli::Progress progress(false);
-    auto plan = cli::read_plan(file, sample_world().catalog,
-                               {.frame_bytes = kibibyte, .entities = 100}, progress);
+    auto plan =
+        cli::read_plan(file, cli::read_json, sample_world().catalog,
+                       {.frame_bytes = kibibyte, .entities = 100}, progress, {.keeps_given = true});
     if (!plan) {
         return false;
     }

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "base/failure.hpp"
+#include "base/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/import/importer.hpp"
 #include "cli/import/interruption.hpp"
+#include "cli/import/json_reader.hpp"
 #include "cli/remote_world.hpp"
 #include "cli/terminal/wording.hpp"
 #include "json/json_object.hpp"
@@ -14,8 +16,20 @@
 namespace ecsd::cli {
 namespace {
 
+/// What `--format` says, or else the file's name.
+bool imports_sheet(const Arguments& arguments) {
+    if (const auto& choice = arguments.import_format.index) {
+        return *choice == 0;
+    }
+    const auto path = lower_case(arguments.operands.front());
+    return path.ends_with(".csv") || path.ends_with(".tsv");
+}
+
 Result<ImportOptions> import_options(const Arguments& arguments, const Catalog& catalog) {
-    ImportOptions options{.dangling = arguments.copy ? Dangling::keep : Dangling::refuse,
+    const bool is_sheet = imports_sheet(arguments);
+    ImportOptions options{.reader = read_json,
+                          .plan = {.is_sheet = is_sheet},
+                          .dangling = arguments.copy ? Dangling::keep : Dangling::refuse,
                           .is_copy = arguments.copy,
                           .name = arguments.name};
     if (const auto& choice = arguments.dangling.index) {
@@ -26,7 +40,7 @@ Result<ImportOptions> import_options(const Arguments& arguments, const Catalog& 
     for (const auto& name : *omitted) {
         const auto component = catalog.find(name);
         ECSD_TRY(component);
-        options.omitted.push_back((*component)->id);
+        options.plan.omitted.push_back((*component)->id);
     }
     return options;
 }

@@ -82,6 +82,9 @@ struct Arguments {
 
     Choice dangling;
     bool copy = false;
+    Choice import_format;
+    bool upsert = false;
+    std::string key;
     /// Each entry is a list with commas.
     std::vector<std::string> omit;
 

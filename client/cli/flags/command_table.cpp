@@ -199,8 +199,9 @@ const std::vector<Command>& commands() {
           "watch --where 'distance(Position, $me->Position) < 100' --param me=hero"},
          run_watch},
 
-        {"import", {"FILE|-", 1, 1}, "Add the entities of a JSON file, all or none",
-         {{"--dangling", "null|keep", &A::dangling,
+        {"import", {"FILE|-", 1, 1}, "Add the entities of a JSON or CSV file, all or none",
+         {{"--format", "csv|json", &A::import_format, "Read it as this (csv for .csv and .tsv)"},
+          {"--dangling", "null|keep", &A::dangling,
            "What becomes of references that leave the file"},
           {"--copy", "", &A::copy, "Give no names, and keep references that leave the file"},
           {"--name", "NAME", &A::name, "With --copy: give the first entity this name"},

@@ -17,6 +17,8 @@
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/result.hpp>
 
+#include "values/component_value.hpp"
+
 namespace ecsd::cli {
 
 /// A file's entities, in the columns that the server takes. Entities are numbered from 0 in the
@@ -27,14 +29,29 @@ namespace ecsd::cli {
 struct ImportPlan {
     static constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 
+    static constexpr std::byte gives_content{1};
+    static constexpr std::byte gives_capacity{2};
+    /// The size of a row of `Values::given`.
+    static std::size_t given_bytes(const Component& component) {
+        return component.layout ? component.size() : 1;
+    }
+
     /// One component's values for a block's rows, end to end.
     struct Values {
+        explicit Values(const Component& its_component)
+            : component(&its_component), offsets(its_component.is_variable() ? 1 : 0) {}
+
         const Component* component;
         std::vector<std::byte> data{};
         /// For text, collections and documents: where each row starts, and where the last ends.
         std::vector<std::uint32_t> offsets{};
         /// For an array ring.
         std::vector<std::uint32_t> capacities{};
+        /// With `PlanOptions::keeps_given`: what the file itself gives, and not a template. A
+        /// struct has `gives_content` for each such byte. Any other kind has one byte of flags.
+        std::vector<std::byte> given{};
+
+        void append(ComponentValue value);
 
         std::span<std::byte> row(std::size_t index) { return row_in(std::span(data), index); }
         std::span<const std::byte> row(std::size_t index) const {
@@ -54,6 +71,8 @@ struct ImportPlan {
         const Component* recipe = nullptr;
         /// In the order of their components' ids.
         std::vector<Values> columns;
+        /// Tags that the file says the entities do not have.
+        std::vector<const Component*> lacked;
         /// Only its last row can take this past `block_bytes`.
         std::size_t bytes = 0;
         std::uint32_t count = 0;
@@ -61,6 +80,9 @@ struct ImportPlan {
         std::vector<std::uint32_t> names;
         /// For each row up to the last that has one.
         std::vector<std::optional<std::chrono::microseconds>> ttls;
+
+        /// Counts a row whose values have been appended.
+        void end_row(std::uint32_t name, std::optional<std::chrono::microseconds> ttl);
     };
 
     struct Location {
@@ -76,6 +98,8 @@ struct ImportPlan {
     };
 
     std::string file;
+    /// Its lines are the rows of a spreadsheet.
+    bool is_sheet = false;
     /// Well within one of the server's frames.
     std::size_t block_bytes = 0;
     std::vector<Block> blocks;
@@ -85,8 +109,12 @@ struct ImportPlan {
     FlatHashMap<std::string_view, std::uint32_t> name_index;
     FlatHashMap<Entity, std::uint32_t> entity_by_handle;
 
-    /// `file:41: message`, for an entity that starts on or before `line`. Where entities share a
-    /// line, as in an array with no breaks, it also says which one of the file is meant.
+    /// `line 41`, or `row 41`.
+    std::string place_of(std::size_t entity) const;
+
+    /// `file:41: message` or `file: row 41: message`, for an entity that starts on or before
+    /// `line`. Where entities share a line, as in an array with no breaks, it also says which one
+    /// of the file is meant.
     Error error_at(std::uint64_t line, std::size_t entity, const Error& error) const;
     Error error_at(std::size_t entity, const Error& error) const {
         return error_at(entities[entity].line, entity, error);

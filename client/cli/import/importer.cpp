@@ -6,7 +6,6 @@
 
 #include "base/failure.hpp"
 #include "cli/import/interruption.hpp"
-#include "cli/import/plan_reader.hpp"
 #include "cli/import/refusals.hpp"
 #include "cli/terminal/progress.hpp"
 #include "cli/terminal/wording.hpp"
@@ -86,6 +85,13 @@ Promised<std::vector<Entity>> add_spawn(Batch& batch, const ImportPlan& plan,
                            key_of(*values.component, keys), plan.block_bytes);
         }
     }
+    if (!block.lacked.empty()) {
+        std::vector<ComponentKey> tags;
+        for (const Component* tag : block.lacked) {
+            tags.push_back(key_of(*tag, keys));
+        }
+        batch.remove_raw(SpawnRange{spawned.pending(0).slot, block.count}, tags);
+    }
     return spawned;
 }
 
@@ -130,7 +136,8 @@ void name_only_the_first(ImportPlan& plan, const std::string& name) {
 
 Result<ImportPlan> prepare(InputFile& input, const ImportOptions& options, const Catalog& catalog,
                            Client& client, Batch& batch, Progress& progress) {
-    auto plan = read_plan(input, catalog, client.server().limits, progress, options.omitted);
+    auto plan =
+        read_plan(input, options.reader, catalog, client.server().limits, progress, options.plan);
     ECSD_TRY(plan);
     progress.show("Linking", plan->entities.size());
     const auto named_in_world = link_references(*plan, options.dangling, client);

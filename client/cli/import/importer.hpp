@@ -2,23 +2,24 @@
 
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include <ecsd/client.hpp>
 
 #include "cli/import/input_file.hpp"
+#include "cli/import/plan_builder.hpp"
 #include "cli/import/references.hpp"
 #include "types/catalog.hpp"
 
 namespace ecsd::cli {
 
 struct ImportOptions {
+    FileReader reader;
+    PlanOptions plan{};
     Dangling dangling = Dangling::refuse;
     /// The file's names serve only its references, and are given to no entity.
     bool is_copy = false;
     /// For the first entity of a copy.
     std::string name{};
-    std::vector<ComponentId> omitted{};
 };
 
 struct Imported {

@@ -39,7 +39,7 @@ std::string path_to_handle(const Component& component, std::size_t offset) {
 
 class Linker {
 public:
-    /// `in_world` has an entry for each of the plan's names, if `dangling` is `keep`.
+    /// `in_world` has an entry for each of the plan's names, if any was looked up.
     Linker(ImportPlan& plan, Dangling dangling, std::vector<Entity> in_world)
         : plan_(plan), dangling_(dangling), in_world_(std::move(in_world)) {
         std::uint32_t spawned = 0;
@@ -101,8 +101,16 @@ private:
         if (number != nullptr && *number != ImportPlan::none) {
             return spawned(*number);
         }
+        if (name != nullptr && !in_world_.empty() && in_world_[written.slot]) {
+            return in_world_[written.slot];
+        }
         if (!written || dangling_ == Dangling::null) {
             return Entity{};
+        }
+        if (name != nullptr && !in_world_.empty()) {
+            return failure(ErrorCode::unknown_name,
+                           "no entity of this file or the world is named {}",
+                           in_quotes(name->text));
         }
         if (dangling_ == Dangling::refuse) {
             return failure(ErrorCode::invalid_argument,
@@ -110,12 +118,7 @@ private:
                            "the world, or --dangling null to clear such references",
                            in_quotes(name != nullptr ? name->text : to_string(written)));
         }
-        if (name != nullptr && !in_world_[written.slot]) {
-            return failure(ErrorCode::unknown_name,
-                           "no entity of this file or the world is named {}",
-                           in_quotes(name->text));
-        }
-        return name != nullptr ? in_world_[written.slot] : written;
+        return written;
     }
 
     ImportPlan& plan_;
@@ -131,7 +134,7 @@ private:
 Result<std::vector<Entity>> link_references(ImportPlan& plan, Dangling dangling, Client& client) {
     std::vector<std::string_view> outside;
     for (const auto& name : plan.names) {
-        if (dangling == Dangling::keep && name.entity == ImportPlan::none) {
+        if ((plan.is_sheet || dangling == Dangling::keep) && name.entity == ImportPlan::none) {
             outside.emplace_back(name.text);
         }
     }
@@ -141,6 +144,8 @@ Result<std::vector<Entity>> link_references(ImportPlan& plan, Dangling dangling,
     for (std::size_t i = 0; i < outside.size(); ++i) {
         in_world[*plan.name_index.find(outside[i])] = (*found)[i];
     }
+
+    std::erase(*found, Entity{});
 
     Linker linker(plan, dangling, std::move(in_world));
     for (std::size_t number = 0; number < plan.entities.size(); ++number) {

@@ -12,7 +12,7 @@
 namespace ecsd::cli {
 
 /// What becomes of a handle field that refers to no entity of the file. `keep` leaves a handle as
-/// it is, and gives a name its meaning in the world.
+/// it is, and gives a name its meaning in the world. In a sheet, a name always has that meaning.
 enum class Dangling : std::uint8_t { null, keep, refuse };
 
 /// Rewrites handle fields for a request that spawns the plan's blocks in order. Returns the world's

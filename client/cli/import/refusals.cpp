@@ -119,8 +119,8 @@ std::optional<Breach> first_repeated(const Rule& rule, FileItems items, const Im
     FlatHashMap<std::string_view, std::uint32_t> owners;
     for (const auto& [entity, key] : items) {
         if (const auto [owner, added] = owners.try_emplace(as_text(key), entity); !added) {
-            return Breach{entity, fmt::format("{} is a key, and is already used on line {}",
-                                              key_phrase(rule, key), plan.entities[*owner].line)};
+            return Breach{entity, fmt::format("{} is a key, and is already used on {}",
+                                              key_phrase(rule, key), plan.place_of(*owner))};
         }
     }
     return std::nullopt;
