@@ -15,6 +15,12 @@ add_library(ecsd_http_parser INTERFACE)
 target_include_directories(ecsd_http_parser SYSTEM INTERFACE ${ECSD_HTTP_PARSER_INCLUDE_DIR})
 target_link_libraries(ecsd_http_parser INTERFACE ${ECSD_HTTP_PARSER_LIBRARY})
 
+find_path(ECSD_LIBCSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(ECSD_LIBCSV_LIBRARY csv REQUIRED)
+add_library(ecsd_libcsv INTERFACE)
+target_include_directories(ecsd_libcsv SYSTEM INTERFACE ${ECSD_LIBCSV_INCLUDE_DIR})
+target_link_libraries(ecsd_libcsv INTERFACE ${ECSD_LIBCSV_LIBRARY})
+
 find_path(ECSD_ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 add_library(ecsd_asio INTERFACE)
 target_include_directories(ecsd_asio SYSTEM INTERFACE ${ECSD_ASIO_INCLUDE_DIR})

@@ -140,7 +140,8 @@ build_typescript() {
 need_for_building() {
     need_packages g++ cmake ninja-build pkg-config flatbuffers-compiler libflatbuffers-dev \
         libasio-dev libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev \
-        libutfcpp-dev libssl-dev libmicrohttpd-dev libzstd-dev libwslay-dev libhttp-parser-dev catch2
+        libutfcpp-dev libssl-dev libmicrohttpd-dev libzstd-dev libwslay-dev libhttp-parser-dev \
+        libcsv-dev catch2
 }
 
 need_for_sanitizers() {
