@@ -74,6 +74,10 @@ std::string_view to_string(ErrorCode code) {
             return "dangling_reference";
         case ErrorCode::still_referenced:
             return "still_referenced";
+        case ErrorCode::not_leader:
+            return "not_leader";
+        case ErrorCode::behind:
+            return "behind";
         case ErrorCode::no_connection:
             return "no_connection";
         case ErrorCode::layout_mismatch:

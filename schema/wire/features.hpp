@@ -14,6 +14,7 @@ using Features = std::vector<std::string_view>;
 // These depend on how the server was started.
 inline constexpr std::string_view journal_feature = "journal";
 inline constexpr std::string_view replay_feature = "replay";
+inline constexpr std::string_view replication_feature = "replication";
 
 inline constexpr std::string_view field_attributes_feature = "field_attributes";
 inline constexpr std::string_view enum_renames_feature = "enum_renames";
@@ -27,6 +28,7 @@ inline constexpr std::string_view past_feature = "past";
 inline constexpr std::string_view sampled_feature = "sampled";
 inline constexpr std::string_view unmark_feature = "unmark";
 inline constexpr std::string_view restore_feature = "restore";
+inline constexpr std::string_view not_before_feature = "not_before";
 
 /// Something that release 1.0 could not do.
 struct AddedFeature {
@@ -49,6 +51,7 @@ inline constexpr std::array added_features{
     AddedFeature{sampled_feature, "sample a component"},
     AddedFeature{unmark_feature, "drop a mark"},
     AddedFeature{restore_feature, "restore an entity"},
+    AddedFeature{not_before_feature, "run a request no earlier than a position"},
 };
 
 /// The refusal of a request that needs a feature which the server lacks. It says what to do.

@@ -47,6 +47,8 @@ enum class ErrorCode : std::uint16_t {
     out_of_bounds = 33,
     dangling_reference = 34,
     still_referenced = 35,
+    not_leader = 36,
+    behind = 37,
 
     // Raised by clients, and never sent.
     no_connection = 1000,
@@ -62,6 +64,8 @@ struct Error {
     std::string message;
     /// The command at fault, counted from 0 within its request.
     std::optional<std::uint32_t> command{};
+    /// From a replica that cannot take a write: the address of the server that it follows.
+    std::string leader{};
 };
 
 /// Thrown only by `Result::value()`.

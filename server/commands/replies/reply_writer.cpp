@@ -77,9 +77,10 @@ Frames ReplyWriter::finish(Sequence sequence, bool more) {
 
 flatbuffers::Offset<wire::Error> encode_error(flatbuffers::FlatBufferBuilder& builder,
                                               const Error& error) {
-    return wire::CreateError(builder, static_cast<wire::ErrorCode>(error.code),
-                             builder.CreateString(error.message),
-                             error.command ? static_cast<std::int32_t>(*error.command) : -1);
+    const auto leader = error.leader.empty() ? 0 : builder.CreateString(error.leader);
+    return wire::CreateError(
+        builder, static_cast<wire::ErrorCode>(error.code), builder.CreateString(error.message),
+        error.command ? static_cast<std::int32_t>(*error.command) : -1, leader);
 }
 
 Frame refusal_frame(std::uint64_t number, Sequence sequence, const Error& error,

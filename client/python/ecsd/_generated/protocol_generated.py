@@ -43,6 +43,8 @@ class ErrorCode(object):
     OutOfBounds = 33
     DanglingReference = 34
     StillReferenced = 35
+    NotLeader = 36
+    Behind = 37
 
 
 class FieldType(object):
@@ -141,6 +143,11 @@ class Action(object):
     Rewatch = 35
     Unmark = 36
     Restore = 37
+
+
+class Role(object):
+    Leader = 0
+    Replica = 1
 
 
 class RestoreOutcome(object):
@@ -260,6 +267,7 @@ class Body(object):
     WatchUpdate = 7
     Taken = 8
     Events = 9
+    Replication = 10
 
 
 # All zeros is null. With generation 0xFFFFFFFE it is pending: it stands for entity number
@@ -489,10 +497,19 @@ class Error(object):
             return self._tab.Get(flatbuffers.number_types.Int32Flags, o + self._tab.Pos)
         return -1
 
-def ErrorStart(builder): builder.StartObject(3)
+    # From a replica that cannot take a write: the address of the server that it follows.
+    # Error
+    def Leader(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def ErrorStart(builder): builder.StartObject(4)
 def ErrorAddCode(builder, code): builder.PrependUint16Slot(0, code, 0)
 def ErrorAddMessage(builder, message): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(message), 0)
 def ErrorAddCommand(builder, command): builder.PrependInt32Slot(2, command, -1)
+def ErrorAddLeader(builder, leader): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(leader), 0)
 def ErrorEnd(builder): return builder.EndObject()
 
 
@@ -5870,6 +5887,225 @@ def HistoryStatsAddAdvice(builder, advice): builder.PrependUOffsetTRelativeSlot(
 def HistoryStatsEnd(builder): return builder.EndObject()
 
 
+# A replica, as the server that it follows sees it.
+class ReplicaStats(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = ReplicaStats()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsReplicaStats(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def ReplicaStatsBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # ReplicaStats
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # ReplicaStats
+    def Connection(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Where it connects from, and the name of its token.
+    # ReplicaStats
+    def Address(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # ReplicaStats
+    def Token(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # It is being sent a copy of the world.
+    # ReplicaStats
+    def Seeding(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # What it has on its disk.
+    # ReplicaStats
+    def Sequence(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # The journal's records that it has yet to confirm.
+    # ReplicaStats
+    def LagRecords(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def ReplicaStatsStart(builder): builder.StartObject(6)
+def ReplicaStatsAddConnection(builder, connection): builder.PrependUint64Slot(0, connection, 0)
+def ReplicaStatsAddAddress(builder, address): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(address), 0)
+def ReplicaStatsAddToken(builder, token): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(token), 0)
+def ReplicaStatsAddSeeding(builder, seeding): builder.PrependBoolSlot(3, seeding, 0)
+def ReplicaStatsAddSequence(builder, sequence): builder.PrependUint64Slot(4, sequence, 0)
+def ReplicaStatsAddLagRecords(builder, lagRecords): builder.PrependUint64Slot(5, lagRecords, 0)
+def ReplicaStatsEnd(builder): return builder.EndObject()
+
+
+# The fields between `role` and `replicas` are a replica's.
+class ReplicationStats(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = ReplicationStats()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsReplicationStats(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def ReplicationStatsBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # ReplicationStats
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # ReplicationStats
+    def Role(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # ReplicationStats
+    def Leader(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # ReplicationStats
+    def Connected(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # It has fallen behind its leader's pruning, and is fetching a new copy of the world.
+    # ReplicationStats
+    def Seeding(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # How far the leader had come when it last spoke, and how many records of that are not yet here.
+    # ReplicationStats
+    def LeaderSequence(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # ReplicationStats
+    def LagRecords(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # How long ago it last had all that the leader had. It is 0 while it has, and grows while there
+    # is no connection.
+    # ReplicationStats
+    def LagUs(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Why it is not connected or has paused, as a sentence for a person.
+    # ReplicationStats
+    def Problem(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # How often its state hash has been found equal to the leader's, and at which moment last.
+    # ReplicationStats
+    def HashChecks(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # ReplicationStats
+    def CheckedSequence(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Those that follow this server.
+    # ReplicationStats
+    def Replicas(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = ReplicaStats()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # ReplicationStats
+    def ReplicasLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # ReplicationStats
+    def ReplicasIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        return o == 0
+
+def ReplicationStatsStart(builder): builder.StartObject(11)
+def ReplicationStatsAddRole(builder, role): builder.PrependUint8Slot(0, role, 0)
+def ReplicationStatsAddLeader(builder, leader): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(leader), 0)
+def ReplicationStatsAddConnected(builder, connected): builder.PrependBoolSlot(2, connected, 0)
+def ReplicationStatsAddSeeding(builder, seeding): builder.PrependBoolSlot(3, seeding, 0)
+def ReplicationStatsAddLeaderSequence(builder, leaderSequence): builder.PrependUint64Slot(4, leaderSequence, 0)
+def ReplicationStatsAddLagRecords(builder, lagRecords): builder.PrependUint64Slot(5, lagRecords, 0)
+def ReplicationStatsAddLagUs(builder, lagUs): builder.PrependUint64Slot(6, lagUs, 0)
+def ReplicationStatsAddProblem(builder, problem): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(problem), 0)
+def ReplicationStatsAddHashChecks(builder, hashChecks): builder.PrependUint64Slot(8, hashChecks, 0)
+def ReplicationStatsAddCheckedSequence(builder, checkedSequence): builder.PrependUint64Slot(9, checkedSequence, 0)
+def ReplicationStatsAddReplicas(builder, replicas): builder.PrependUOffsetTRelativeSlot(10, flatbuffers.number_types.UOffsetTFlags.py_type(replicas), 0)
+def ReplicationStatsStartReplicasVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def ReplicationStatsEnd(builder): return builder.EndObject()
+
+
 class Statistics(object):
     __slots__ = ['_tab']
 
@@ -6180,7 +6416,18 @@ class Statistics(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-def StatisticsStart(builder): builder.StartObject(28)
+    # Absent if the server writes no journal.
+    # Statistics
+    def Replication(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(60))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = ReplicationStats()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def StatisticsStart(builder): builder.StartObject(29)
 def StatisticsAddUptimeMs(builder, uptimeMs): builder.PrependUint64Slot(0, uptimeMs, 0)
 def StatisticsAddEntities(builder, entities): builder.PrependUint64Slot(1, entities, 0)
 def StatisticsAddTableCount(builder, tableCount): builder.PrependUint64Slot(2, tableCount, 0)
@@ -6213,6 +6460,7 @@ def StatisticsAddWatchRounds(builder, watchRounds): builder.PrependUOffsetTRelat
 def StatisticsAddReaders(builder, readers): builder.PrependUint64Slot(25, readers, 0)
 def StatisticsAddFeeds(builder, feeds): builder.PrependUint64Slot(26, feeds, 0)
 def StatisticsAddWaitingReaders(builder, waitingReaders): builder.PrependUint64Slot(27, waitingReaders, 0)
+def StatisticsAddReplication(builder, replication): builder.PrependUOffsetTRelativeSlot(28, flatbuffers.number_types.UOffsetTFlags.py_type(replication), 0)
 def StatisticsEnd(builder): return builder.EndObject()
 
 
@@ -8848,7 +9096,8 @@ class Hello(object):
         return None
 
     # If given, the server refuses unless this is in the world's history. With `id` it resumes:
-    # the server ends any other connection that has this id.
+    # the server ends any other connection that has this id. A replica waits for it as for a
+    # request's `not_before`.
     # Hello
     def Position(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
@@ -9216,7 +9465,15 @@ class Welcome(object):
             return obj
         return None
 
-def WelcomeStart(builder): builder.StartObject(10)
+    # From a replica: the address of the server that it follows.
+    # Welcome
+    def Leader(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def WelcomeStart(builder): builder.StartObject(11)
 def WelcomeAddVersion(builder, version): builder.PrependUint32Slot(0, version, 0)
 def WelcomeAddServerVersion(builder, serverVersion): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(serverVersion), 0)
 def WelcomeAddWorld(builder, world): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(world), 0)
@@ -9228,6 +9485,7 @@ def WelcomeAddConnection(builder, connection): builder.PrependUint64Slot(6, conn
 def WelcomeAddReadOnly(builder, readOnly): builder.PrependBoolSlot(7, readOnly, 0)
 def WelcomeAddAt(builder, at): builder.PrependUOffsetTRelativeSlot(8, flatbuffers.number_types.UOffsetTFlags.py_type(at), 0)
 def WelcomeAddRights(builder, rights): builder.PrependUOffsetTRelativeSlot(9, flatbuffers.number_types.UOffsetTFlags.py_type(rights), 0)
+def WelcomeAddLeader(builder, leader): builder.PrependUOffsetTRelativeSlot(10, flatbuffers.number_types.UOffsetTFlags.py_type(leader), 0)
 def WelcomeEnd(builder): return builder.EndObject()
 
 
@@ -9340,7 +9598,19 @@ class Request(object):
             return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
         return False
 
-def RequestStart(builder): builder.StartObject(7)
+    # It runs only once the world has reached this position. A replica waits for that, and refuses
+    # with `Behind` if it takes too long. In the last frame. Needs the feature `not_before`.
+    # Request
+    def NotBefore(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Position()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def RequestStart(builder): builder.StartObject(8)
 def RequestAddNumber(builder, number): builder.PrependUint64Slot(0, number, 0)
 def RequestAddCommands(builder, commands): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(commands), 0)
 def RequestStartCommandsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
@@ -9350,6 +9620,7 @@ def RequestStartFeaturesVector(builder, numElems): return builder.StartVector(4,
 def RequestAddNote(builder, note): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(note), 0)
 def RequestAddRetry(builder, retry): builder.PrependBoolSlot(5, retry, 0)
 def RequestAddJournalAll(builder, journalAll): builder.PrependBoolSlot(6, journalAll, 0)
+def RequestAddNotBefore(builder, notBefore): builder.PrependStructSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(notBefore), 0)
 def RequestEnd(builder): return builder.EndObject()
 
 
@@ -9735,6 +10006,63 @@ def TakenStart(builder): builder.StartObject(2)
 def TakenAddId(builder, id): builder.PrependUint32Slot(0, id, 0)
 def TakenAddUpdates(builder, updates): builder.PrependUint32Slot(1, updates, 0)
 def TakenEnd(builder): return builder.EndObject()
+
+
+# Between a replica and its leader, either way: the next bytes of a stream that has the journal's
+# own encoding. Needs the feature `replication`.
+class Replication(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Replication()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsReplication(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def ReplicationBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Replication
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Replication
+    def Data(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 1))
+        return 0
+
+    # Replication
+    def DataAsNumpy(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.GetVectorAsNumpy(flatbuffers.number_types.Uint8Flags, o)
+        return 0
+
+    # Replication
+    def DataLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Replication
+    def DataIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        return o == 0
+
+def ReplicationStart(builder): builder.StartObject(1)
+def ReplicationAddData(builder, data): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(data), 0)
+def ReplicationStartDataVector(builder, numElems): return builder.StartVector(1, numElems, 1)
+def ReplicationEnd(builder): return builder.EndObject()
 
 
 class Message(object):
