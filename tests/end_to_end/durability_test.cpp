@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 
 #include "end_to_end/served_world.hpp"
+#include "support/optimised.hpp"
 #include "support/random.hpp"
 
 namespace ecsd::test::durability_test {
@@ -90,12 +91,7 @@ struct DataDirectory {
 };
 
 TEST_CASE("kills under concurrent writers lose no acknowledged write and halve no request") {
-#ifdef NDEBUG
-    constexpr bool is_optimised = true;
-#else
-    constexpr bool is_optimised = false;
-#endif
-    constexpr int worlds = is_optimised ? 20 : 3;
+    constexpr int worlds = if_optimised(20, 3);
     constexpr int kills_per_world = 10;
     Random random(1);
     int worlds_with_snapshots = 0;

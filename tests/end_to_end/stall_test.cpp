@@ -11,6 +11,7 @@
 #include "end_to_end/served_world.hpp"
 #include "end_to_end/websocket_client.hpp"
 #include "support/model/model_request.hpp"
+#include "support/optimised.hpp"
 
 namespace ecsd::test::stall_test {
 
@@ -115,7 +116,7 @@ TEST_CASE("recovery and replay have no time limit") {
     const auto updates = encoded(model::Request(3, update));
     Daemon first({"--data", data, "--max-request-time", "1d"});
     RawClient writer(first.address(), "writer");
-    writer.call({writer.call({define_counter()}).defined.spawn(100'000)});
+    writer.call({writer.call({define_counter()}).defined.spawn(if_optimised(100'000, 10'000))});
     writer.send(updates);
     REQUIRE(writer.receive().error.empty());
     const auto hash = writer.world_hash();

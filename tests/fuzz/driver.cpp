@@ -11,6 +11,7 @@
 #include "fuzz/libfuzzer.hpp"
 #include "fuzz/target.hpp"
 #include "support/daemon/process.hpp"
+#include "support/optimised.hpp"
 
 std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size) {
     static ecsd::fuzz::Random random(1);
@@ -28,7 +29,7 @@ std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t m
 
 int main(int argc, char** argv) {
     using namespace ecsd;
-    constexpr unsigned mutations = 150;
+    constexpr unsigned mutations = test::if_optimised(150, 50);
 
     LLVMFuzzerInitialize(&argc, &argv);
     const auto& target = fuzz::chosen_target();

@@ -9,6 +9,7 @@
 #include <protocol_generated.h>
 
 #include "support/catch.hpp"
+#include "support/optimised.hpp"
 
 namespace ecsd::test::simulation_test {
 
@@ -17,13 +18,8 @@ using namespace simulation;
 using Seeds = std::pair<std::uint64_t, std::uint64_t>;
 
 constexpr Seeds fixed_seeds{1, 200};
-/// An unoptimised build is up to thirty times slower. It runs the first few, and so may miss
-/// events.
-#ifdef NDEBUG
-constexpr Seeds default_seeds = fixed_seeds;
-#else
-constexpr Seeds default_seeds{1, 20};
-#endif
+/// An unoptimised build runs the first few, and so may miss events.
+constexpr Seeds default_seeds = if_optimised(fixed_seeds, Seeds{1, 10});
 
 /// From `ECSD_SEEDS`, which is `N` or `FIRST-LAST`.
 std::optional<Seeds> chosen_seeds() {
@@ -121,7 +117,7 @@ TEST_CASE("a full disk that copies on write does not keep the journal trying for
 
 TEST_CASE("a seed always gives the same run") {
     std::uint64_t previous = 0;
-    for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    for (std::uint64_t seed = 1; seed <= if_optimised(4U, 1U); ++seed) {
         const auto digest = run(seed).digest;
         CHECK(digest == run(seed).digest);
         CHECK(digest != std::exchange(previous, digest));

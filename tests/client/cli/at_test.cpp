@@ -5,6 +5,7 @@
 
 #include "client/cli/shell.hpp"
 #include "support/catch.hpp"
+#include "support/optimised.hpp"
 #include "support/random.hpp"
 
 namespace ecsd::test::at_test {
@@ -21,7 +22,7 @@ std::string look(const Shell& shell, const std::string& flag) {
 TEST_CASE(
     "a read with --at gives what was read live at that moment, through migrations and snapshots") {
     const std::array layouts{"hp: int;", "armor: short; hp: long;", "hp: double; mana: ubyte;"};
-    Random random(GENERATE(1, 2));
+    Random random(GENERATE(range(1, if_optimised(3, 2))));
     const TemporaryDirectory data;
     const Shell shell({"--data", data.path(), "--sync", "never"});
     const auto define = [&](std::size_t layout) {

@@ -11,6 +11,7 @@
 #include "client/cli/realm.hpp"
 #include "client/cli/shell.hpp"
 #include "support/catch.hpp"
+#include "support/optimised.hpp"
 #include "support/random.hpp"
 
 namespace ecsd::test::copy_test {
@@ -168,7 +169,7 @@ Graph graph_in(const Shell& shell, int copy_offset = 0) {
 
 TEST_CASE("a copy of any entity is its family with the links among them rewired") {
     constexpr int size = 40;
-    const int seed = GENERATE(range(0, 8));
+    const int seed = GENERATE(range(0, if_optimised(8, 2)));
     CAPTURE(seed);
     Random random(seed);
     Graph graph = random_graph(random, size);

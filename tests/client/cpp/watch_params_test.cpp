@@ -13,6 +13,7 @@
 
 #include "client/cpp/support/proxy.hpp"
 #include "client/cpp/watching.hpp"
+#include "support/optimised.hpp"
 #include "support/random.hpp"
 
 namespace ecsd::test::watch_params_test {
@@ -273,7 +274,7 @@ TEST_CASE("a list can be ranked, and an order needs a limit") {
 }
 
 TEST_CASE("watches and mirrors equal their query through changed parameters and lost connections") {
-    const auto seed = GENERATE(range(0, 6));
+    const auto seed = GENERATE(range(0, if_optimised(6, 2)));
     CAPTURE(seed);
     Random random(static_cast<std::uint64_t>(seed));
     Street street;

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "server/commands/test_store.hpp"
+#include "support/optimised.hpp"
 
 namespace ecsd::model::model_test {
 
@@ -50,7 +51,8 @@ TEST_CASE("a store answers random requests as the model does") {
     const auto has_all = [&] {
         return edits.size() == all_edits && refusals.contains(ErrorCode::limit_exceeded);
     };
-    for (std::uint64_t seed = 1; seed <= 3 || (!has_all() && seed <= 24); ++seed) {
+    for (std::uint64_t seed = 1; seed <= 3 || (!has_all() && seed <= if_optimised(24U, 3U));
+         ++seed) {
         CAPTURE(seed);
         TestStore store;
         Player player(6 + seed, 20 * (1 + (seed - 1) % 3));
@@ -76,6 +78,9 @@ TEST_CASE("a store answers random requests as the model does") {
     // The requests are worth little unless they reach all of this.
     using enum ErrorCode;
     CHECK(accepted > 1350);
+    if (!is_optimised) {
+        return;
+    }
     CHECK(accepted_kinds.size() == std::variant_size_v<Command>);
     CHECK(refusals ==
           std::set{invalid_argument, null_handle,         unissued_handle,    stale_handle,

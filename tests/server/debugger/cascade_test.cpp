@@ -7,6 +7,7 @@
 
 #include "server/debugger/desk.hpp"
 #include "support/catch.hpp"
+#include "support/optimised.hpp"
 #include "support/random.hpp"
 
 namespace ecsd::test::cascade_test {
@@ -85,7 +86,7 @@ despawn 1v1..29v1 (29 entities) (cascade from 0v1..28v1 (29 entities))
 }
 
 TEST_CASE("find sees a match of under or nearest that another entity's change made") {
-    const int seed = GENERATE(range(0, 4));
+    const int seed = GENERATE(range(0, if_optimised(4, 1)));
     CAPTURE(seed);
     Random random(seed);
     const Desk desk;

@@ -5,6 +5,7 @@
 
 #include "server/debugger/desk.hpp"
 #include "support/catch.hpp"
+#include "support/optimised.hpp"
 #include "support/random.hpp"
 
 namespace ecsd::test::model_test {
@@ -158,7 +159,7 @@ Lines at_one_end(Lines lines, std::size_t count, bool is_tail) {
 }
 
 TEST_CASE("history and diff and find agree with what a random game wrote") {
-    const std::uint64_t seed = GENERATE(1, 2);
+    const std::uint64_t seed = GENERATE(range(1, if_optimised(3, 2)));
     CAPTURE(seed);
     const Desk desk;
     desk.out("ecsctl define game.fbs");
@@ -172,7 +173,7 @@ TEST_CASE("history and diff and find agree with what a random game wrote") {
 
     Random random(seed);
     const auto any_sequence = [&] { return 1 + random.below(game.states.size() - 1); };
-    for (int round = 0; round < 15; ++round) {
+    for (int round = 0; round < if_optimised(15, 6); ++round) {
         auto [entity, history] = random.pick(game.histories);
         const auto since = round % 2 == 0 ? 0 : std::stoul(random.pick(history));
         std::erase_if(history, [&](const auto& line) { return std::stoul(line) < since; });

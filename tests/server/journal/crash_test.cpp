@@ -3,6 +3,7 @@
 #include <set>
 
 #include "server/journal/test_server.hpp"
+#include "support/optimised.hpp"
 
 namespace ecsd::test::crash_test {
 
@@ -185,6 +186,9 @@ std::set<Files> power_losses(const FakeDisk& disk, std::uint64_t seed) {
             disk.after_power_loss(Loss::random, 2 * seed + 1)};
 }
 
+/// From one step that is tried to the next.
+constexpr std::size_t stride = if_optimised(1, 5);
+
 SyncMode every_mode() {
     return GENERATE(SyncMode::always, SyncMode::interval, SyncMode::never);
 }
@@ -202,7 +206,7 @@ TEST_CASE("a loss of power at any step keeps every promise") {
     REQUIRE(recording.moments.back().kept_labels.size() == 2);
 
     bool lost_what_was_seen = false;
-    for (std::size_t step = 0; step < recording.moments.size(); ++step) {
+    for (std::size_t step = 0; step < recording.moments.size(); step += stride) {
         CAPTURE(sync, step);
         const auto& moment = recording.moments[step];
         for (const auto& files : power_losses(*moment.disk, step)) {
@@ -216,7 +220,7 @@ TEST_CASE("a loss of power at any step keeps every promise") {
 TEST_CASE("what is recovered after a kill at any step outlives a later loss of power") {
     const auto sync = every_mode();
     const Recording recording(sync, 10 + seed_for(sync));
-    for (std::size_t step = 0; step < recording.moments.size(); ++step) {
+    for (std::size_t step = 0; step < recording.moments.size(); step += stride) {
         CAPTURE(sync, step);
         const auto& moment = recording.moments[step];
         const auto sequence = check_recovery(recording, moment, *moment.disk);
@@ -230,7 +234,8 @@ TEST_CASE("a second crash at any step of recovery keeps every promise") {
     const Recording recording(sync, 20 + seed_for(sync));
     std::size_t torn_tails = 0;
     const auto moments = recording.moments.size();
-    for (std::size_t step = 0; step < (torn_tails > 0 ? 1 : 10) * moments; ++step) {
+    for (std::size_t step = 0; step < (torn_tails > 0 ? 1 : 10 * stride) * moments;
+         step += stride) {
         const auto& moment = recording.moments[step % moments];
         const auto disk =
             step % 2 == 0

@@ -1,4 +1,5 @@
 #include "server/journal/test_server.hpp"
+#include "support/optimised.hpp"
 
 namespace ecsd::test::full_disk_test {
 
@@ -64,7 +65,7 @@ model::Reply run_patiently(TestServer& server, Random& random, const model::Requ
 }
 
 TEST_CASE("history gives way before any write is refused however the disk is scheduled") {
-    const std::uint64_t seed = GENERATE(range(1, 9));
+    const std::uint64_t seed = GENERATE(range(1, if_optimised(9, 3)));
     CAPTURE(seed);
     Random random(seed);
     FakeDisk disk;

@@ -8,6 +8,7 @@
 #include "replay/salvage.hpp"
 #include "replay/verification.hpp"
 #include "server/replay/recorded_world.hpp"
+#include "support/optimised.hpp"
 #include "world/state_hash.hpp"
 
 namespace ecsd::test::damage_test {
@@ -43,7 +44,7 @@ void flip_each_byte(RecordedWorld& world, Check check) {
     REQUIRE(files.size() == 5);
     const auto last_segment = world.file("journal-", 1).filename();
     for (const auto& [name, content] : files) {
-        for (std::size_t offset = 0; offset < content.size(); ++offset) {
+        for (std::size_t offset = 0; offset < content.size(); offset += if_optimised(1, 7)) {
             CAPTURE(name, offset);
             flip_bit(fs::path(world.directory()) / name, offset);
             check(name, name == last_segment);

@@ -5,16 +5,13 @@
 #include "base/raw_bytes.hpp"
 #include "server/rules/realm.hpp"
 #include "support/allocations.hpp"
+#include "support/optimised.hpp"
 
 namespace ecsd::test::relations_test {
 
 using namespace model;
 
-#ifdef NDEBUG
-constexpr std::uint32_t multitude = 1'000'000;
-#else
-constexpr std::uint32_t multitude = 10'000;
-#endif
+constexpr std::uint32_t multitude = if_optimised(1'000'000, 10'000);
 
 std::string schema() {
     return relation("Inside", "despawn") + relation("Riding", "remove") + relation("Aim", "clear") +

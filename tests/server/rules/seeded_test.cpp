@@ -12,6 +12,7 @@
 #include "support/model/model_components.hpp"
 #include "support/model/model_composer.hpp"
 #include "support/model/model_rules.hpp"
+#include "support/optimised.hpp"
 
 namespace ecsd::test::seeded_test {
 
@@ -80,11 +81,7 @@ Request questions(Random& random, const World& world) {
 /// `ECSD_MORE_SEEDS` is how many more to run.
 TEST_CASE(
     "a world that is full of rules answers as the model does, and keeps them after a restart") {
-#ifdef NDEBUG
-    constexpr std::uint64_t seeds = 24;
-#else
-    constexpr std::uint64_t seeds = 3;
-#endif
+    constexpr std::uint64_t seeds = if_optimised(24, 3);
     const char* more = std::getenv("ECSD_MORE_SEEDS");
     Tally tally;
     for (std::uint64_t seed = 1; seed <= seeds + (more != nullptr ? std::stoull(more) : 0);

@@ -11,6 +11,7 @@
 
 #include "base/raw_bytes.hpp"
 #include "server/rules/realm.hpp"
+#include "support/optimised.hpp"
 #include "support/random.hpp"
 
 namespace ecsd::test::twin_test {
@@ -329,11 +330,7 @@ TEST_CASE("a spatial index keeps the entities that only rounding brings within a
 
 /// `ECSD_MORE_SEEDS` is how many more to run.
 TEST_CASE("a store with indexes gives the same rows in the same order as one without") {
-#ifdef NDEBUG
-    constexpr int rounds = 300;
-#else
-    constexpr int rounds = 20;
-#endif
+    constexpr int rounds = if_optimised(300, 20);
     const char* more = std::getenv("ECSD_MORE_SEEDS");
     std::map<std::string, int> uses;
     for (std::uint64_t seed = 0; seed < 5 + (more != nullptr ? std::stoull(more) : 0); ++seed) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "server/watch/game_moves.hpp"
+#include "support/optimised.hpp"
 
 namespace ecsd::test::game_test {
 
@@ -14,11 +15,7 @@ using namespace watching;
 
 using Tally = std::map<std::string, std::uint64_t>;
 
-#ifdef NDEBUG
-constexpr std::uint64_t seed_count = 12;
-#else
-constexpr std::uint64_t seed_count = 1;
-#endif
+constexpr std::uint64_t seed_count = if_optimised(12, 1);
 
 /// `Get` has no order, so a list is read by a filter.
 Watch as_filter(Watch watch) {

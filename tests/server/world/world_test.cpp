@@ -4,16 +4,13 @@
 
 #include "base/raw_bytes.hpp"
 #include "server/world/test_world.hpp"
+#include "support/optimised.hpp"
 
 namespace ecsd::world::world_test {
 
 using T = TestWorld;
 
-#ifdef NDEBUG
-constexpr std::uint32_t crowd = 10'000'000;
-#else
-constexpr std::uint32_t crowd = 300'000;
-#endif
+constexpr std::uint32_t crowd = if_optimised(10'000'000, 300'000);
 
 constexpr std::array<std::uint64_t, 1> seven{7};
 
