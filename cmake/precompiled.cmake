@@ -13,7 +13,6 @@ function(ecsd_precompile target)
     ecsd_compile_options(${target})
     target_link_libraries(${target} PRIVATE ecsd_schema_headers ecsd_protocol fmt::fmt)
     target_precompile_headers(${target} PRIVATE ${common_headers} ${ARGN})
-    add_dependencies(generated ${target})
 endfunction()
 
 # Whether any of these libraries gives its user the headers of ecsd_wire.

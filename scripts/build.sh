@@ -30,20 +30,21 @@ check_conda_headers() {
 # The second build: another compiler and, if they can be had, the libraries' current releases.
 build_sanitizers() {
     need_for_sanitizers
-    local tree=$root/build/sanitizers libraries="the system's libraries" flags=()
+    local tree=$root/build/sanitizers libraries="the system's libraries" flags=() linking=
+    [[ -n ${CXX:-} ]] || linking=-fuse-ld=lld-$llvm
     if has_conda; then
         libraries="conda-forge's $(cd "$conda_libraries/conda-meta" &&
             printf '%s\n' {asio,flatbuffers,spdlog,fmt,catch2}-[0-9]* | cut -d- -f1,2 | xargs)"
         # They need the newer libstdc++ that comes with them.
-        flags=(-DCMAKE_PREFIX_PATH="$conda_libraries" -DCMAKE_BUILD_RPATH="$conda_libraries/lib"
-            -DCMAKE_EXE_LINKER_FLAGS="\"-L$conda_libraries/lib\"")
+        flags=(-DCMAKE_PREFIX_PATH="$conda_libraries" -DCMAKE_BUILD_RPATH="$conda_libraries/lib")
+        linking+=" \"-L$conda_libraries/lib\""
     fi
     say "the sanitizers' build uses $libraries"
     # CMake remembers where it found each library.
     if [[ ! -f $tree/libraries || $(<"$tree/libraries") != "$libraries" ]]; then
         rm -rf "$tree"
     fi
-    CXX=${CXX:-clang++-$llvm} configure sanitizers "${flags[@]}"
+    CXX=${CXX:-clang++-$llvm} configure sanitizers "${flags[@]}" -DCMAKE_EXE_LINKER_FLAGS="$linking"
     echo "$libraries" >"$tree/libraries"
     compile sanitizers "$@"
     ! has_conda || check_conda_headers

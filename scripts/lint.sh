@@ -4,7 +4,7 @@
 
 : "${root:?}" "${llvm:?}" "${npm_project:?}" "${typescript:?}"
 
-# The targets that the slow C++ linters read, as a regular expression for their folders.
+# The targets that clang-tidy reads, as a regular expression for their folders.
 lint_folders='[^ ]+'
 
 project_files() {
@@ -88,22 +88,14 @@ lint_cpp_format() {
     project_files '*.[ch]pp' | xargs -d '\n' "clang-format-$llvm" --dry-run --Werror
 }
 
-# units PRESET prints the files to compile for the targets in `lint_folders`.
-# Each linter has a tree of its own, with nothing built but headers, so it can run beside a build.
-units() {
+# This checks the includes too. Its tree has nothing built but headers, so it can run beside a build.
+lint_tidy() {
     [[ -n $lint_folders ]] || return 0
     offer_entt
-    CXX=clang++-$llvm build "$1" generated
+    CXX=clang++-$llvm build lint generated
     jq -r --arg output " -o ($lint_folders)/CMakeFiles/" \
-        '.[] | select(.command | test($output)).file' "build/$1/compile_commands.json"
-}
-
-lint_includes() {
-    units includes | xargs -r -d '\n' /usr/bin/python3 -B scripts/check_includes.py build/includes
-}
-
-lint_tidy() {
-    units lint | xargs -r -d '\n' -P "$(nproc)" -n 1 "clang-tidy-$llvm" --quiet -p build/lint
+        '.[] | select(.command | test($output)).file' build/lint/compile_commands.json |
+        xargs -r -d '\n' /usr/bin/python3 -B scripts/tidy.py "clang-tidy-$llvm" build/lint
 }
 
 # lint [--fix] runs every linter, even after one has failed.
@@ -112,7 +104,7 @@ lint() {
     need_for_lint
     cd "$root" || exit
     local linter failed=()
-    for linter in shell python javascript csharp layers cpp_format includes tidy; do
+    for linter in shell python javascript csharp layers cpp_format tidy; do
         attempt "lint_$linter" "$@"
         ${succeeded:?} || failed+=("$linter")
     done
@@ -120,7 +112,7 @@ lint() {
     say "format and lint are clean"
 }
 
-# lint_changes [--fix] gives the slow C++ linters only the targets that differ from the last commit.
+# lint_changes [--fix] gives clang-tidy only the targets that differ from the last commit.
 lint_changes() {
     local file
     cd "$root" || exit

@@ -146,7 +146,7 @@ need_for_building() {
 
 need_for_sanitizers() {
     # clang builds these in two thirds of GCC's time, and is a second compiler's opinion.
-    [[ -n ${CXX:-} ]] || need_packages "clang-$llvm" "libclang-rt-$llvm-dev"
+    [[ -n ${CXX:-} ]] || need_packages "clang-$llvm" "libclang-rt-$llvm-dev" "lld-$llvm"
     if has_conda; then
         # Left to itself, the solver takes the newest fmt, and a spdlog from before it needed one.
         need_conda libraries 'asio>=1.36' 'flatbuffers>=25' 'spdlog>=1.17' 'catch2>=3'

@@ -1,11 +1,11 @@
-"""Checks that every source file and header compiles with nothing but its own includes.
+"""Runs clang-tidy, in a way that also checks that every file has the includes that it needs.
 
 Compiling each file by itself takes an hour of processor time, mostly on the same headers and
 templates. So this parses each folder as one unit, but tells clang that every file is a submodule.
 A submodule sees only the names and macros of what it includes, whatever was parsed before it.
 The exception is the body of a function template, which is instantiated at the end of the unit.
 
-Usage: check_includes.py TREE SOURCE..., where TREE is a clang unity build without precompiled
+Usage: tidy.py CLANG_TIDY TREE SOURCE..., where TREE is a clang unity build without precompiled
 headers, and the sources are those of its compile_commands.json.
 """
 
@@ -118,29 +118,32 @@ def compile_libraries(tree: Path, commands: list[list[str]], files: list[Path]) 
     return [f"-fmodule-map-file={module_map}", f"-fmodule-file={compiled}", f"-I{stand_ins}"]
 
 
-def parses(command: list[str], unit: Path) -> bool:
-    flags = ["-fsyntax-only", "-ferror-limit=0", "-include", str(write_prelude(unit))]
-    result = subprocess.run([*command, *flags, unit], capture_output=True, text=True)
-    sys.stderr.write(result.stderr)
-    return result.returncode == 0
-
-
-def main(tree: Path, sources: list[str]) -> int:
+def main(tidy: str, tree: Path, sources: list[str]) -> int:
     files = project_files()
     commands = compile_commands(tree)
     own = files + sorted(tree.rglob("*_generated.h"))
-    flags = [
+    modules = [
         *MODULES,
         *compile_libraries(tree, list(commands.values()), files),
         f"-fmodule-map-file={write_module_map(tree / 'ecsd.modulemap', 'ecsd', own)}",
         "-fmodule-name=ecsd",
     ]
-    # Every build already compiles the other sources alone.
-    units = [source for source in sources if "/Unity/" in source]
+
+    def is_clean(source: str) -> bool:
+        flags = [*commands[source][1:], "-ferror-limit=0"]
+        # Any other source is compiled alone, which shows what it lacks.
+        if "/Unity/" in source:
+            flags += [*modules, "-include", str(write_prelude(Path(source)))]
+        command = [tidy, "--quiet", source, "--", *flags]
+        result = subprocess.run(command, capture_output=True, text=True)
+        if result.returncode != 0:
+            sys.stderr.write(result.stdout + result.stderr)
+        return result.returncode == 0
+
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        sound = list(pool.map(lambda unit: parses(commands[unit] + flags, Path(unit)), units))
-    return 0 if all(sound) else 1
+        clean = list(pool.map(is_clean, sources))
+    return 0 if all(clean) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve(), sys.argv[2:]))
+    sys.exit(main(sys.argv[1], Path(sys.argv[2]).resolve(), sys.argv[3:]))

@@ -1,6 +1,5 @@
-add_subdirectory(drivers/cpp)
-
 ecsd_pytest(conformance 20)
 if(TARGET conformance)
+    add_subdirectory(drivers/cpp)
     add_dependencies(conformance ecsd_conformance_driver)
 endif()

@@ -19,7 +19,8 @@ function(ecsd_isolate part)
         # It goes into plug-ins too.
         POSITION_INDEPENDENT_CODE ON
         # Editors and linters see these sources in the first build.
-        EXPORT_COMPILE_COMMANDS OFF)
+        EXPORT_COMPILE_COMMANDS OFF
+        EXCLUDE_FROM_ALL $<BOOL:${CMAKE_SKIP_INSTALL_RULES}>)
     target_compile_options(${target} PRIVATE
         $<$<NOT:$<PLATFORM_ID:Windows,Darwin>>:-fno-semantic-interposition>
         # Each inline function is a section there, and an ordinary object file has room for few.
