@@ -95,9 +95,9 @@ private:
     bool has_client_gone() override { return peer_.probe.has_gone(); }
 
     bool is_ready() const noexcept {
+        const bool is_in_line = held_ && held_->guess.state() == access::Guess::State::waiting;
         return !wants_input_ && !is_ending() && !outbox_.is_full() && !awaits_answer_ &&
-               !(held_ && held_->guess.state() == access::Guess::State::waiting) &&
-               !restore_.is_reading() && !(past_ && past_->is_full());
+               !is_in_line && !restore_.is_reading() && !(past_ && past_->is_full());
     }
 
     void send_news();

@@ -38,8 +38,8 @@ Watch& Watches::add(Subject subject) {
 }
 
 // Another client's watch is copied and left where it is, since that client may still come for it.
-Watch& Watches::start(Subject subject, Delivery delivery, std::optional<Resumption> resumption,
-                      commands::Patience& patience) {
+Watch& Watches::start(Subject subject, const Delivery& delivery,
+                      std::optional<Resumption> resumption, commands::Patience& patience) {
     Watch* const kept = resumption && resumption->is_from_this_run
                             ? find_kept(subject, delivery, resumption->sequence)
                             : nullptr;

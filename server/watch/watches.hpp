@@ -54,7 +54,7 @@ public:
 
     /// The watch is called at once: its first update is due. It lasts until `stop` or `keep`.
     /// Once `patience` has given up, that update may be a reset where it need not have been.
-    Watch& start(Subject subject, Delivery delivery, std::optional<Resumption> resumption,
+    Watch& start(Subject subject, const Delivery& delivery, std::optional<Resumption> resumption,
                  commands::Patience& patience);
     /// The subject may differ from the watch's own only in its parameters.
     void rebind(Watch& watch, Subject subject);

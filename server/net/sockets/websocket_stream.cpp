@@ -80,7 +80,7 @@ private:
 
     /// If memory runs out, that ends this connection alone.
     template <class Step>
-    void guarded(Step step) {
+    void guarded(const Step& step) {
         try {
             step();
         } catch (const std::bad_alloc&) {

@@ -30,7 +30,7 @@ void Framing::FreeContext::operator()(wslay_frame_context* context) const noexce
 }
 
 // This uses wslay's frames, and not its events, which copy all that is sent and queue every Pong.
-Framing::Framing() : close_code_(WSLAY_CODE_NORMAL_CLOSURE) {
+Framing::Framing() {
     wslay_frame_callbacks callbacks{};
     callbacks.recv_callback = [](std::uint8_t* to, std::size_t room, int /*flags*/, void* self) {
         auto& unread = static_cast<Framing*>(self)->unread_;

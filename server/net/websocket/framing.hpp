@@ -14,7 +14,7 @@
 #include "base/protocol_limits.hpp"
 
 struct wslay_frame_context;
-struct wslay_frame_iocb;
+struct wslay_frame_iocb;  // NOLINT(readability-identifier-naming)
 
 namespace ecsd::net {
 
@@ -85,7 +85,8 @@ private:
     std::optional<std::string> ping_;
     std::string head_;
     std::size_t unsent_payload_bytes_ = 0;
-    std::uint16_t close_code_;
+    /// At first, that of a normal closure.
+    std::uint16_t close_code_ = 1000;
     OutputState output_state_ = OutputState::open;
 };
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -20,8 +21,9 @@ struct Door {
     access::Guess::Instant now;
 
     http::TokenGate gate{{[this](const std::string& token) { return answer(token); },
-                          [this](auto task) { tasks.push_back(task); },
-                          [this](auto task) { tasks.push_back(task); }, [this] { return now; }}};
+                          [this](auto task) { tasks.push_back(std::move(task)); },
+                          [this](auto task) { tasks.push_back(std::move(task)); },
+                          [this] { return now; }}};
 
     Result<void> answer(const std::string& token) {
         asked.push_back(token);

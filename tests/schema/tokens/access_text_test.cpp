@@ -40,8 +40,9 @@ TEST_CASE("an access file means the same however an editor lays it out") {
     const auto map = entry(R"("name":"map","read":["Position"],"write":[],"may":["names"])");
     const auto ops = entry(R"("name":"ops","read":"all","write":"all","may":[])", 'b');
     const auto loose = entry("\n  \"write\": [\"all\"],\r\n  \"name\": \"ops\"", 'B');
-    for (const auto& text :
-         {map + ops, "\xEF\xBB\xBF" + map + "\r\n\r\n" + loose, "[" + map + "," + ops + "]"}) {
+    const auto from_windows = "\xEF\xBB\xBF" + map + "\r\n\r\n" + loose;
+    const auto array = "[" + map + "," + ops + "]";
+    for (const auto& text : {map + ops, from_windows, array}) {
         const auto tokens = parse_tokens(text, "access");
         REQUIRE(tokens);
         CHECK(*print_tokens(*tokens) == map + ops);

@@ -62,9 +62,7 @@ struct TokenRights {
     /// The words of `ecsctl token add --may`.
     std::vector<std::string> may{"spawn", "despawn", "names", "schema", "history", "log", "admin"};
 
-    bool allows(std::string_view word) const {
-        return std::find(may.begin(), may.end(), word) != may.end();
-    }
+    bool allows(std::string_view word) const { return std::ranges::find(may, word) != may.end(); }
 };
 
 /// What the server said when the client last connected.

@@ -20,7 +20,7 @@ namespace driver {
 using Answer = std::function<Json(const ecsd::Reply*)>;
 
 template <class T, class Show>
-Answer answer(ecsd::Result<T> result, Show show) {
+Answer answer(const ecsd::Result<T>& result, const Show& show) {
     if constexpr (std::is_void_v<T>) {
         result.value();
         return [](const ecsd::Reply* /*reply*/) { return Json::object(); };
@@ -30,7 +30,7 @@ Answer answer(ecsd::Result<T> result, Show show) {
 }
 
 template <class T, class Show>
-Answer answer(ecsd::Promised<T> promised, Show show) {
+Answer answer(const ecsd::Promised<T>& promised, const Show& show) {
     return [=](const ecsd::Reply* reply) -> Json {
         if constexpr (std::is_void_v<T>) {
             return Json::object();
@@ -52,7 +52,7 @@ Answer start(To& to, const Json& call, const ShortNames& names,
     const std::string name = given.text("call");
     const std::string component = given.text("component");
     const auto index = given.get<std::int64_t>("index");
-    const auto applied = [](auto out) { return answer(std::move(out), show_applied); };
+    const auto applied = [](const auto& out) { return answer(out, show_applied); };
     const auto rows = [&names, form = RowForm{given.get<bool>("with_names")}](
                           const ecsd::RawRows& found) -> Json {
         Json list = Json::array();

@@ -27,7 +27,7 @@ public:
         : call_(call), pending_(pending) {}
 
     template <class T>
-    T get(const char* key, T otherwise = {}) const {
+    T get(const char* key, const T& otherwise = {}) const {
         return call_.value(key, otherwise);
     }
     std::string text(const char* key) const { return get<std::string>(key); }
