@@ -1,4 +1,7 @@
+#include <algorithm>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -8,8 +11,11 @@
 #include "cli/import/importer.hpp"
 #include "cli/import/interruption.hpp"
 #include "cli/import/json_reader.hpp"
+#include "cli/output/upsert_output.hpp"
 #include "cli/remote_world.hpp"
+#include "cli/terminal/progress.hpp"
 #include "cli/terminal/wording.hpp"
+#include "cli/upsert/upserter.hpp"
 #include "json/json_object.hpp"
 #include "notation/operand_text.hpp"
 
@@ -28,7 +34,7 @@ bool imports_sheet(const Arguments& arguments) {
 Result<ImportOptions> import_options(const Arguments& arguments, const Catalog& catalog) {
     const bool is_sheet = imports_sheet(arguments);
     ImportOptions options{.reader = read_json,
-                          .plan = {.is_sheet = is_sheet},
+                          .plan = {.keeps_given = arguments.upsert, .is_sheet = is_sheet},
                           .dangling = arguments.copy ? Dangling::keep : Dangling::refuse,
                           .is_copy = arguments.copy,
                           .name = arguments.name};
@@ -45,6 +51,14 @@ Result<ImportOptions> import_options(const Arguments& arguments, const Catalog& 
     return options;
 }
 
+Error nothing_imported(const Error& error) {
+    return with_outcome(error, "Nothing was imported.");
+}
+
+void warn_of_no_entities(const InputFile& input) {
+    print_message(fmt::format("warning: {} holds no entities", input.name()));
+}
+
 void print_imported(const Imported& imported, bool is_copy, Output& output) {
     const bool shows_first = is_copy && imported.first;
     if (output.wants_json()) {
@@ -58,12 +72,86 @@ void print_imported(const Imported& imported, bool is_copy, Output& output) {
     }
 }
 
-}  // namespace
+Result<void> import_file(InputFile& input, const ImportOptions& options, RemoteWorld& world,
+                         Output& output) {
+    const auto imported = import_entities(input, options, world.catalog, world.client);
+    ECSD_TRY(imported);
+    if (imported->count == 0) {
+        warn_of_no_entities(input);
+    }
+    print_imported(*imported, options.is_copy, output);
+    return {};
+}
 
-Result<void> run_import(const Arguments& arguments, Output& output) {
+Result<std::optional<UpsertKey>> key_flag(const std::string& text, const PlanOptions& options,
+                                          const Catalog& catalog) {
+    if (text.empty()) {
+        return std::optional<UpsertKey>{};
+    }
+    const auto key = find_key(catalog, text);
+    if (!key) {
+        return at_place("--key", key.error());
+    }
+    if (std::ranges::count(options.omitted, key->component->id) != 0) {
+        return failure(ErrorCode::invalid_argument, "--omit leaves out the key {}",
+                       key->rule->path);
+    }
+    return std::optional(*key);
+}
+
+Result<void> upsert_file(InputFile& input, const ImportOptions& options, const Arguments& arguments,
+                         RemoteWorld& world, Output& output) {
+    const auto key = key_flag(arguments.key, options.plan, world.catalog);
+    ECSD_TRY(key);
+    std::optional<Progress> progress(std::in_place);
+    const auto plan = read_plan(input, options.reader, world.catalog, world.client.server().limits,
+                                *progress, options.plan);
+    ECSD_TRY(plan);
+    const auto before_reading = [&] {
+        announce_interruptions();
+        progress->show("Comparing", plan->entities.size());
+    };
+    const auto before_commit = [&] {
+        ignore_interruptions();
+        progress->show("Committing", plan->entities.size());
+    };
+    const auto upserted = upsert_entities(
+        *plan, {*key, options.dangling, arguments.dry_run, before_reading, before_commit},
+        world.catalog, world.client);
+    progress.reset();
+    ECSD_TRY(upserted);
+    if (plan->entities.empty()) {
+        warn_of_no_entities(input);
+    }
+    if (arguments.dry_run) {
+        print_differences(upserted->upsert, output);
+    }
+    if (upserted->refusal) {
+        return *upserted->refusal;
+    }
+    print_upsert_counts(upserted->upsert.changes.counts, arguments.dry_run, output);
+    return {};
+}
+
+Result<void> check_import_flags(const Arguments& arguments) {
     if (!arguments.name.empty() && !arguments.copy) {
         return failure(ErrorCode::invalid_argument, "--name needs --copy");
     }
+    if (!arguments.upsert && (arguments.dry_run || !arguments.key.empty())) {
+        return failure(ErrorCode::invalid_argument, "{} needs --upsert",
+                       arguments.dry_run ? "--dry-run" : "--key");
+    }
+    if (arguments.upsert && arguments.copy) {
+        return failure(ErrorCode::invalid_argument,
+                       "--copy always adds entities, so it cannot go with --upsert");
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<void> run_import(const Arguments& arguments, Output& output) {
+    ECSD_TRY(check_import_flags(arguments));
     announce_interruptions();
     InputFile input(arguments.operands.front());
     ECSD_TRY(input.status());
@@ -72,19 +160,24 @@ Result<void> run_import(const Arguments& arguments, Output& output) {
     if (!options) {
         return nothing_imported(options.error());
     }
-    const auto imported = import_entities(input, *options, world->catalog, world->client);
-    if (!imported && imported.error().code == ErrorCode::schema_changed && !input.rewind()) {
+    const auto done = arguments.upsert ? upsert_file(input, *options, arguments, *world, output)
+                                       : import_file(input, *options, *world, output);
+    if (done) {
+        return {};
+    }
+    const Error& error = done.error();
+    if (error.code == ErrorCode::outcome_unknown) {
+        return with_outcome(error,
+                            "The outcome is unknown: either all of the file was imported or none. "
+                            "Check before importing it again.");
+    }
+    if (error.code == ErrorCode::schema_changed && !input.rewind()) {
         // With its own code, the command would be started again.
         return nothing_imported(failure(ErrorCode::definition_conflict,
                                         "the schema changed meanwhile, and {} cannot be read again",
                                         input.name()));
     }
-    ECSD_TRY(imported);
-    if (imported->count == 0) {
-        print_message(fmt::format("warning: {} holds no entities", input.name()));
-    }
-    print_imported(*imported, arguments.copy, output);
-    return {};
+    return nothing_imported(error);
 }
 
 }  // namespace ecsd::cli

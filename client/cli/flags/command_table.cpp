@@ -199,8 +199,11 @@ const std::vector<Command>& commands() {
           "watch --where 'distance(Position, $me->Position) < 100' --param me=hero"},
          run_watch},
 
-        {"import", {"FILE|-", 1, 1}, "Add the entities of a JSON or CSV file, all or none",
+        {"import", {"FILE|-", 1, 1}, "Add or update entities from JSON or CSV, all or none",
          {{"--format", "csv|json", &A::import_format, "Read it as this (csv for .csv and .tsv)"},
+          {"--upsert", "", &A::upsert, "Update the entities that have these names; add the rest"},
+          {"--key", "FIELD", &A::key, "With --upsert: match by this unique field or text"},
+          {"--dry-run", "", &A::dry_run, "With --upsert: show the differences, and change nothing"},
           {"--dangling", "null|keep", &A::dangling,
            "What becomes of references that leave the file"},
           {"--copy", "", &A::copy, "Give no names, and keep references that leave the file"},

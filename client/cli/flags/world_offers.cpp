@@ -12,6 +12,7 @@
 #include "expressions/functions.hpp"
 #include "spelling/component_path.hpp"
 #include "types/field.hpp"
+#include "types/rules.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -127,6 +128,17 @@ Result<void> offer_paths(const Situation& here, std::string_view suffix) {
     });
 }
 
+Result<void> offer_unique_fields(const Situation& here) {
+    return for_each_spelling(here, [&](const std::string& name, const Component& component) {
+        const auto rules = rules_of(component);
+        for (const Rule& rule : rules ? rules->fields : std::vector<Rule>{}) {
+            if (rule.is_unique) {
+                here.offers.add(name + rule.path.substr(component.name.size()));
+            }
+        }
+    });
+}
+
 /// A name alone, since a shell would need its bracket in quotes.
 void offer_functions(Offers& offers, bool with_aggregates) {
     using expressions::Function;
@@ -208,11 +220,12 @@ struct NameSource {
 
 constexpr std::string_view whole_word = "\n";
 
-constexpr std::array<NameSource, 13> name_sources{{
+constexpr std::array<NameSource, 14> name_sources{{
     {"A,B", ", ", offer_list},
     {"A,B|all", ", ", offer_list},
     {"COMPONENT", ", ", offer_components},
     {"COLLECTION", whole_word, offer_collections},
+    {"FIELD", whole_word, offer_unique_fields},
     {"TEMPLATE", whole_word, offer_templates},
     {"MOMENT", whole_word, offer_marks},
     {"MARK", whole_word, offer_marks},

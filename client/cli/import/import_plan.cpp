@@ -1,5 +1,7 @@
 #include "cli/import/import_plan.hpp"
 
+#include <algorithm>
+
 #include "base/failure.hpp"
 
 namespace ecsd::cli {
@@ -14,6 +16,12 @@ void ImportPlan::Values::append(ComponentValue value) {
     }
 }
 
+std::optional<std::size_t> ImportPlan::Block::column_of(const Component& component) const {
+    const auto found = std::ranges::find(columns, &component, &Values::component);
+    return found != columns.end() ? std::optional<std::size_t>(found - columns.begin())
+                                  : std::nullopt;
+}
+
 void ImportPlan::Block::end_row(std::uint32_t name, std::optional<std::chrono::microseconds> ttl) {
     if (name != none) {
         names.resize(count, none);
@@ -24,6 +32,29 @@ void ImportPlan::Block::end_row(std::uint32_t name, std::optional<std::chrono::m
         ttls.push_back(ttl);
     }
     ++count;
+}
+
+std::uint32_t ImportPlan::name_index_of(std::size_t entity) const {
+    const auto& [line, block, row] = entities[entity];
+    return row < blocks[block].names.size() ? blocks[block].names[row] : none;
+}
+
+std::string_view ImportPlan::name_of(std::size_t entity) const {
+    const auto index = name_index_of(entity);
+    return index != none ? names[index].text : std::string_view{};
+}
+
+std::optional<std::chrono::microseconds> ImportPlan::ttl_of(std::size_t entity) const {
+    const auto& [line, block, row] = entities[entity];
+    return row < blocks[block].ttls.size() ? blocks[block].ttls[row] : std::nullopt;
+}
+
+std::uint32_t ImportPlan::entity_meant_by(Entity written) const {
+    if (is_pending(written)) {
+        return names[written.slot].entity;
+    }
+    const auto* entity = entity_by_handle.find(written);
+    return entity != nullptr ? *entity : none;
 }
 
 std::string ImportPlan::place_of(std::size_t entity) const {

@@ -21,6 +21,8 @@
 
 namespace ecsd::cli {
 
+using ValueBytes = std::span<const std::byte>;
+
 /// A file's entities, in the columns that the server takes. Entities are numbered from 0 in the
 /// order of the file.
 ///
@@ -58,6 +60,14 @@ struct ImportPlan {
             return row_in(std::span(data), index);
         }
 
+        ComponentValue value(std::size_t index) const {
+            return {component, row(index), capacities.empty() ? 0 : capacities[index]};
+        }
+        ValueBytes given_in(std::size_t index) const {
+            const auto size = given_bytes(*component);
+            return std::span(given).subspan(index * size, size);
+        }
+
         template <class Byte>
         std::span<Byte> row_in(std::span<Byte> all, std::size_t index) const {
             return offsets.empty()
@@ -71,8 +81,11 @@ struct ImportPlan {
         const Component* recipe = nullptr;
         /// In the order of their components' ids.
         std::vector<Values> columns;
-        /// Tags that the file says the entities do not have.
+        /// Tags that the file says the entities do not have. Without `PlanOptions::keeps_given`,
+        /// only those that are `withheld`.
         std::vector<const Component*> lacked;
+        /// Those of them that the template gives.
+        std::vector<const Component*> withheld;
         /// Only its last row can take this past `block_bytes`.
         std::size_t bytes = 0;
         std::uint32_t count = 0;
@@ -80,6 +93,8 @@ struct ImportPlan {
         std::vector<std::uint32_t> names;
         /// For each row up to the last that has one.
         std::vector<std::optional<std::chrono::microseconds>> ttls;
+
+        std::optional<std::size_t> column_of(const Component& component) const;
 
         /// Counts a row whose values have been appended.
         void end_row(std::uint32_t name, std::optional<std::chrono::microseconds> ttl);
@@ -108,6 +123,14 @@ struct ImportPlan {
     std::deque<Name> names;
     FlatHashMap<std::string_view, std::uint32_t> name_index;
     FlatHashMap<Entity, std::uint32_t> entity_by_handle;
+
+    /// An index in `names`, or `none`.
+    std::uint32_t name_index_of(std::size_t entity) const;
+    /// Empty if it has none.
+    std::string_view name_of(std::size_t entity) const;
+    std::optional<std::chrono::microseconds> ttl_of(std::size_t entity) const;
+    /// The entity of the file that a handle field means before it is linked, or `none`.
+    std::uint32_t entity_meant_by(Entity written) const;
 
     /// `line 41`, or `row 41`.
     std::string place_of(std::size_t entity) const;

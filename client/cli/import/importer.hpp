@@ -28,12 +28,9 @@ struct Imported {
     Entity first{};
 };
 
-/// Spawns a file's entities in one request. An error ends with what became of the import. Just
-/// before the request can commit, it calls `ignore_interruptions`.
+/// Spawns a file's entities in one request. Just before that can commit, it calls
+/// `ignore_interruptions`.
 Result<Imported> import_entities(InputFile& input, const ImportOptions& options,
                                  const Catalog& catalog, Client& client);
-
-/// Ends an error's message with `Nothing was imported.`
-Error nothing_imported(Error error);
 
 }  // namespace ecsd::cli

@@ -269,6 +269,9 @@ std::uint32_t PlanBuilder::open_block() {
         }
         for (const ComponentId id : lacked_) {
             block.lacked.push_back(&catalog_[id]);
+            if (template_value(catalog_[id]) != nullptr) {
+                block.withheld.push_back(&catalog_[id]);
+            }
         }
     }
     return *index;

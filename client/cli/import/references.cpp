@@ -1,7 +1,6 @@
 #include "cli/import/references.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -60,36 +59,16 @@ public:
             if (!*has_handles_.find(column.component)) {
                 continue;
             }
-            const auto value = column.row(location.row);
-            for_each_handle(*column.component, value,
-                            [this](std::byte* handle) { rewrite(handle); });
-            if (fault_) {
-                const auto& [handle, error] = *fault_;
-                return plan_.error_at(
-                    number,
-                    at_place(path_to_handle(*column.component, handle - value.data()), error));
+            const auto linked = rewrite_handles(*column.component, column.row(location.row),
+                                                [this](Entity written) { return link(written); });
+            if (!linked) {
+                return plan_.error_at(number, linked.error());
             }
         }
         return {};
     }
 
 private:
-    struct Fault {
-        const std::byte* handle;
-        Error error;
-    };
-
-    void rewrite(std::byte* handle) {
-        if (fault_) {
-            return;
-        }
-        if (const auto linked = link(load<Entity>(handle))) {
-            store(handle, *linked);
-        } else {
-            fault_ = {handle, linked.error()};
-        }
-    }
-
     Entity spawned(std::uint32_t number) const {
         const auto& location = plan_.entities[number];
         return pending_entity(first_of_block_[location.block] + location.row);
@@ -97,9 +76,8 @@ private:
 
     Result<Entity> link(Entity written) const {
         const auto* name = is_pending(written) ? &plan_.names[written.slot] : nullptr;
-        const auto* number = name != nullptr ? &name->entity : plan_.entity_by_handle.find(written);
-        if (number != nullptr && *number != ImportPlan::none) {
-            return spawned(*number);
+        if (const auto number = plan_.entity_meant_by(written); number != ImportPlan::none) {
+            return spawned(number);
         }
         if (name != nullptr && !in_world_.empty() && in_world_[written.slot]) {
             return in_world_[written.slot];
@@ -108,15 +86,10 @@ private:
             return Entity{};
         }
         if (name != nullptr && !in_world_.empty()) {
-            return failure(ErrorCode::unknown_name,
-                           "no entity of this file or the world is named {}",
-                           in_quotes(name->text));
+            return nobody_named(name->text);
         }
         if (dangling_ == Dangling::refuse) {
-            return failure(ErrorCode::invalid_argument,
-                           "{} is not an entity of this file. Pass --dangling keep if it is one of "
-                           "the world, or --dangling null to clear such references",
-                           in_quotes(name != nullptr ? name->text : to_string(written)));
+            return leaves_the_file(name != nullptr ? name->text : to_string(written));
         }
         return written;
     }
@@ -126,10 +99,39 @@ private:
     std::vector<Entity> in_world_;
     std::vector<std::uint32_t> first_of_block_;
     FlatHashMap<const Component*, bool> has_handles_;
-    std::optional<Fault> fault_;
 };
 
 }  // namespace
+
+Result<void> rewrite_handles(const Component& component, std::span<std::byte> value,
+                             const std::function<Result<Entity>(Entity)>& rewrite) {
+    Result<void> outcome;
+    const auto visit = [&](std::byte* handle) {
+        if (!outcome) {
+            return;
+        }
+        if (const auto linked = rewrite(load<Entity>(handle))) {
+            store(handle, *linked);
+        } else {
+            outcome = at_place(path_to_handle(component, handle - value.data()), linked.error());
+        }
+    };
+    // By reference, so that no `std::function` allocates for each value.
+    for_each_handle(component, value, std::cref(visit));
+    return outcome;
+}
+
+Error leaves_the_file(std::string_view reference) {
+    return failure(ErrorCode::invalid_argument,
+                   "{} is not an entity of this file. Pass --dangling keep if it is one of the "
+                   "world, or --dangling null to clear such references",
+                   in_quotes(reference));
+}
+
+Error nobody_named(std::string_view name) {
+    return failure(ErrorCode::unknown_name, "no entity of this file or the world is named {}",
+                   in_quotes(name));
+}
 
 Result<std::vector<Entity>> link_references(ImportPlan& plan, Dangling dangling, Client& client) {
     std::vector<std::string_view> outside;

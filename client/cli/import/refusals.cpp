@@ -17,6 +17,7 @@
 #include "base/failure.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "cli/import/keys.hpp"
 #include "cli/import/references.hpp"
 #include "cli/terminal/wording.hpp"
 #include "types/attribute_table.hpp"
@@ -43,42 +44,13 @@ struct Breach {
     std::string message;
 };
 
-std::span<const std::byte> ruled_part(const Rule& rule, std::span<const std::byte> value) {
-    return rule.kind == ComponentKind::value ? value.subspan(rule.field.offset, rule.field.size())
-                                             : value;
-}
-
-/// What each template gives this component.
-FlatHashMap<const Component*, OwnedValue> template_defaults(const Catalog& catalog,
-                                                            const Component& component) {
-    FlatHashMap<const Component*, OwnedValue> defaults;
-    for (const Component* recipe : catalog.all()) {
-        if (const auto values =
-                recipe->recipe ? template_values(catalog, *recipe) : std::vector<OwnedValue>{}) {
-            const auto value = std::ranges::find(*values, &component, &OwnedValue::component);
-            if (value != values->end()) {
-                defaults[recipe] = *value;
-            }
-        }
-    }
-    return defaults;
-}
-
 /// In the order of the file.
-std::vector<FileItem> items_of(const ImportPlan& plan, const Component& component, const Rule& rule,
-                               const FlatHashMap<const Component*, OwnedValue>& defaults) {
+std::vector<FileItem> items_of(const Writes& writes, const ImportPlan& plan,
+                               const Component& component, const Rule& rule) {
     std::vector<FileItem> items;
     for (std::uint32_t entity = 0; entity < plan.entities.size(); ++entity) {
-        const auto& location = plan.entities[entity];
-        const auto& block = plan.blocks[location.block];
-        const auto column =
-            std::ranges::find(block.columns, &component, &ImportPlan::Values::component);
-        std::span<const std::byte> part;
-        if (column != block.columns.end()) {
-            part = ruled_part(rule, column->row(location.row));
-        } else if (const auto* value = defaults.find(block.recipe)) {
-            part = ruled_part(rule, value->bytes);
-        }
+        const auto value = writes.value(entity, component);
+        auto part = value ? ruled_part(rule, *value) : ValueBytes{};
         const std::size_t size =
             rule.kind == ComponentKind::text ? part.size() : rule.field.element_size();
         for (; !part.empty(); part = part.subspan(size)) {
@@ -131,27 +103,13 @@ bool is_in_file(const Rule& rule, const FileItem& item) {
     return rule.field.type == FieldType::handle && is_pending(load<Entity>(item.bytes.data()));
 }
 
-Parameter key_list(const Rule& rule, FileItems items) {
-    Parameter list;
-    list.name = "keys";
-    list.type = rule.field.type;
-    list.is_list = true;
-    list.is_text = rule.kind == ComponentKind::text;
-    list.offsets.resize(list.is_text ? 1 : 0);
-    for (const FileItem& item : items) {
-        list.data += as_text(item.bytes);
-        if (list.is_text) {
-            list.offsets.push_back(static_cast<std::uint32_t>(list.data.size()));
-        }
-    }
-    return list;
-}
-
 std::optional<Breach> first_taken(const Component& component, const Rule& rule, FileItems items,
-                                  Client& client) {
-    const auto rows =
-        client.query_raw({.where = rule.path + " in $keys", .params = {key_list(rule, items)}},
-                         {.components = {component}});
+                                  const Writes& writes, Client& client) {
+    std::vector<ValueBytes> keys;
+    for (const FileItem& item : items) {
+        keys.push_back(item.bytes);
+    }
+    const auto rows = client.query_raw(holders_of(rule, keys), {.components = {component}});
     if (!rows) {
         return std::nullopt;
     }
@@ -162,7 +120,8 @@ std::optional<Breach> first_taken(const Component& component, const Rule& rule, 
         }
     }
     for (const auto& [entity, key] : items) {
-        if (const Entity* holder = holders.find(as_text(key))) {
+        if (const Entity* holder = holders.find(as_text(key));
+            holder != nullptr && !writes.replaces(*holder, &component)) {
             return Breach{
                 entity,
                 fmt::format("{} is a key, and is taken by {} in the world. Change it in "
@@ -209,9 +168,8 @@ bool can_refuse_with(const Rule& rule, ErrorCode code) {
 }
 
 std::optional<Breach> breach_of(const Component& component, const Rule& rule, ErrorCode code,
-                                const ImportPlan& plan, const Catalog& catalog, Client& client) {
-    const auto defaults = template_defaults(catalog, component);
-    auto items = items_of(plan, component, rule, defaults);
+                                const Writes& writes, const ImportPlan& plan, Client& client) {
+    auto items = items_of(writes, plan, component, rule);
     if (code == ErrorCode::out_of_bounds) {
         return first_out_of_bounds(rule, items);
     }
@@ -221,17 +179,19 @@ std::optional<Breach> breach_of(const Component& component, const Rule& rule, Er
     }
     std::erase_if(items, [&](const FileItem& item) { return is_in_file(rule, item); });
     return ask_in_parts(items, [&](FileItems part) {
-        return is_key ? first_taken(component, rule, part, client) : first_dead(rule, part, client);
+        return is_key ? first_taken(component, rule, part, writes, client)
+                      : first_dead(rule, part, client);
     });
 }
 
-std::optional<Breach> first_broken_rule(ErrorCode code, const ImportPlan& plan,
-                                        const Catalog& catalog, Client& client) {
+std::optional<Breach> first_broken_rule(ErrorCode code, const Writes& writes,
+                                        const ImportPlan& plan, const Catalog& catalog,
+                                        Client& client) {
     std::optional<Breach> first;
     for (const ComponentId id : catalog.ruled()) {
         for (const Rule& rule : catalog.rules(id).fields) {
             auto breach = can_refuse_with(rule, code)
-                              ? breach_of(catalog[id], rule, code, plan, catalog, client)
+                              ? breach_of(catalog[id], rule, code, writes, plan, client)
                               : std::nullopt;
             if (breach && (!first || breach->entity < first->entity)) {
                 first = std::move(breach);
@@ -241,10 +201,11 @@ std::optional<Breach> first_broken_rule(ErrorCode code, const ImportPlan& plan,
     return first;
 }
 
-std::optional<Breach> first_taken_name(const ImportPlan& plan, Client& client) {
+std::optional<Breach> first_taken_name(const Writes& writes, const ImportPlan& plan,
+                                       Client& client) {
     std::vector<FileItem> owned;
     for (const auto& name : plan.names) {
-        if (name.entity != ImportPlan::none) {
+        if (name.entity != ImportPlan::none && writes.gives_name(name.entity)) {
             owned.push_back({name.entity, std::as_bytes(std::span(name.text))});
         }
     }
@@ -256,7 +217,7 @@ std::optional<Breach> first_taken_name(const ImportPlan& plan, Client& client) {
         }
         const auto holders = look_up_names(client, names);
         for (std::size_t i = 0; holders && i < names.size(); ++i) {
-            if (const Entity holder = (*holders)[i]) {
+            if (const Entity holder = (*holders)[i]; holder && !writes.replaces(holder, nullptr)) {
                 return Breach{part[i].entity, fmt::format("the name {} is taken by {} in the world",
                                                           in_quotes(names[i]), to_string(holder))};
             }
@@ -267,12 +228,43 @@ std::optional<Breach> first_taken_name(const ImportPlan& plan, Client& client) {
 
 }  // namespace
 
+std::optional<ValueBytes> SpawnedValues::find(const ImportPlan::Block& block, std::uint32_t row,
+                                              const Component& component) {
+    if (const auto column = block.column_of(component)) {
+        return block.columns[*column].row(row);
+    }
+    const auto [values, added] = templates_.try_emplace(block.recipe);
+    if (added && block.recipe != nullptr) {
+        // The plan's builder has resolved it once already.
+        *values = template_values(catalog_, *block.recipe).value();
+    }
+    const auto value = std::ranges::find(*values, &component, &OwnedValue::component);
+    return value != values->end() ? std::optional<ValueBytes>(value->bytes) : std::nullopt;
+}
+
+std::optional<Error> find_refusal(ErrorCode code, const Writes& writes, const ImportPlan& plan,
+                                  const Catalog& catalog, Client& client) {
+    const auto breach = code == ErrorCode::name_taken
+                            ? first_taken_name(writes, plan, client)
+                            : first_broken_rule(code, writes, plan, catalog, client);
+    if (!breach) {
+        return std::nullopt;
+    }
+    return plan.error_at(breach->entity, {code, breach->message});
+}
+
 Error locate_refusal(const Error& refusal, const ImportPlan& plan, const Catalog& catalog,
                      Client& client) {
-    const auto breach = refusal.code == ErrorCode::name_taken
-                            ? first_taken_name(plan, client)
-                            : first_broken_rule(refusal.code, plan, catalog, client);
-    return breach ? plan.error_at(breach->entity, {refusal.code, breach->message}) : refusal;
+    SpawnedValues spawned(catalog);
+    const Writes writes{
+        .value =
+            [&](std::uint32_t entity, const Component& component) {
+                const auto& location = plan.entities[entity];
+                return spawned.find(plan.blocks[location.block], location.row, component);
+            },
+        .gives_name = [](std::uint32_t /*entity*/) { return true; },
+        .replaces = [](Entity /*holder*/, const Component* /*component*/) { return false; }};
+    return find_refusal(refusal.code, writes, plan, catalog, client).value_or(refusal);
 }
 
 }  // namespace ecsd::cli
