@@ -74,8 +74,7 @@ Answer start(To& to, const Json& call, const ShortNames& names,
         if constexpr (std::is_same_v<To, ecsd::Batch>) {
             pending.back() = out.pending();
         }
-        return answer(std::move(out),
-                      [](ecsd::Entity entity) { return Json{{"entity", to_string(entity)}}; });
+        return answer(out, [](ecsd::Entity entity) { return Json{{"entity", to_string(entity)}}; });
     }
     if (name == "spawn_many") {
         return answer(to.spawn(given.get<std::uint32_t>("count"), given.columns()),
