@@ -2,6 +2,7 @@
 #include <csignal>
 #include <cstdio>
 #include <new>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,19 @@ ExitStatus report(const Error& error, bool as_json) {
         print_message(error.message);
     }
     return exit_status(error.code);
+}
+
+Result<std::optional<Output::Format>> format_of(const Arguments& arguments) {
+    using enum Output::Format;
+    if (!arguments.format.index) {
+        return arguments.json ? std::optional{json} : std::nullopt;
+    }
+    const auto format = static_cast<Output::Format>(*arguments.format.index);
+    if (format == csv && (arguments.json || arguments.explain)) {
+        return failure(ErrorCode::invalid_argument, "give either {} or --format csv",
+                       arguments.json ? "--json" : "--explain");
+    }
+    return std::optional{format};
 }
 
 /// A migration may come between a command's `describe` and its request, which then does nothing.
@@ -57,7 +71,7 @@ Result<void> run_command(const Command& command, Arguments arguments, Output& ou
 
 ExitStatus run(const std::vector<std::string>& words) {
     if (words.size() == 3 && words[0] == "__complete") {
-        Output output(false);
+        Output output;
         complete_line(words[1], words[2], output);
         output.flush();
         return ExitStatus::done;
@@ -68,7 +82,11 @@ ExitStatus run(const std::vector<std::string>& words) {
     if (line.fault) {
         return report(*line.fault, arguments.json);
     }
-    Output output(arguments.json);
+    const auto format = format_of(arguments);
+    if (!format) {
+        return report(format.error(), arguments.json);
+    }
+    Output output(*format);
     if (arguments.help) {
         output.write(help_page(command));
     } else if (arguments.version) {

@@ -23,6 +23,9 @@ using Handler = Result<http::Response> (*)(World, const http::Request&);
 /// `SortKey`, with `-` before it to descend.
 Result<http::Response> read_rows(World world, const http::Request& request);
 
+/// All of those entities as a CSV file, with whole values. The components in `columns` come first.
+Result<http::Response> download_rows(World world, const http::Request& request);
+
 /// All of `entity`, but of its collections only the `ranges`, or else their start.
 Result<http::Response> read_entity(World world, const http::Request& request);
 

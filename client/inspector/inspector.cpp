@@ -67,6 +67,7 @@ std::vector<http::Route> make_routes(Options options) {
                           }});
     };
     add(http::Method::get, "/api/rows", read_rows);
+    add(http::Method::get, "/api/download", download_rows);
     add(http::Method::get, "/api/entity", read_entity);
     add(http::Method::get, "/api/holders", read_holders);
     add(http::Method::get, "/api/despawn-preview", read_despawn_preview);

@@ -23,16 +23,6 @@ namespace {
 constexpr std::int64_t max_rows = 500;
 constexpr std::size_t max_links = 1000;
 
-Result<std::optional<SortKey>> sort_of(const Catalog& catalog, std::string_view text) {
-    if (text.empty()) {
-        return std::optional<SortKey>{};
-    }
-    const bool is_descending = text.starts_with('-');
-    auto key = SortKey::find(catalog, text.substr(is_descending ? 1 : 0), is_descending);
-    ECSD_TRY(key);
-    return std::optional{*std::move(key)};
-}
-
 /// None if there is no such entity, or it does not match.
 Result<std::optional<std::uint64_t>> row_of(Client& client, const Filter& filter,
                                             const std::optional<SortKey>& sort,
@@ -53,7 +43,7 @@ Result<http::Response> read_rows(World world, const http::Request& request) {
     ECSD_TRY(limit);
     const auto filter = filter_of(world, request);
     ECSD_TRY(filter);
-    const auto sort = sort_of(world.catalog, request["sort"]);
+    const auto sort = SortKey::parse(world.catalog, request["sort"]);
     ECSD_TRY(sort);
     auto offset = static_cast<std::uint64_t>(*asked);
     if (!request["around"].empty()) {

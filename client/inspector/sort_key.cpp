@@ -32,6 +32,16 @@ Result<SortKey> SortKey::find(const Catalog& catalog, std::string_view text, boo
     return SortKey(Form::value, std::string(text), is_descending);
 }
 
+Result<std::optional<SortKey>> SortKey::parse(const Catalog& catalog, std::string_view text) {
+    if (text.empty()) {
+        return std::optional<SortKey>{};
+    }
+    const bool is_descending = text.starts_with('-');
+    auto key = find(catalog, text.substr(is_descending ? 1 : 0), is_descending);
+    ECSD_TRY(key);
+    return std::optional{*std::move(key)};
+}
+
 std::string SortKey::order() const {
     return value("") + (is_descending_ ? " desc" : " asc");
 }

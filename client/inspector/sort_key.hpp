@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,6 +18,9 @@ public:
     /// `text` is `@entity`, `@name`, `@ttl`, a field, a tag, or `len(...)` of a collection or of a
     /// document's vector. Anything else is refused, so an order names only what the catalog has.
     static Result<SortKey> find(const Catalog& catalog, std::string_view text, bool is_descending);
+
+    /// The same with `-` in front to descend. None if `text` is empty.
+    static Result<std::optional<SortKey>> parse(const Catalog& catalog, std::string_view text);
 
     /// For `QueryOptions::order_by`.
     std::string order() const;

@@ -39,6 +39,18 @@ Result<EntityListing> EntityListing::of(RawRows rows, const std::vector<Componen
     return listing;
 }
 
+std::vector<const Component*> EntityListing::components() const {
+    FlatHashSet<ComponentId> listed;
+    for (const auto& chunk : rows_.chunks) {
+        for (const auto& column : chunk.columns) {
+            listed.insert(column.id);
+        }
+    }
+    auto components = catalog_.all();
+    std::erase_if(components, [&](const Component* one) { return !listed.contains(one->id); });
+    return components;
+}
+
 void EntityListing::for_each(const std::function<bool(const ListedEntity&)>& visitor) const {
     std::vector<ComponentValue> values;
     std::vector<std::uint32_t> lengths;

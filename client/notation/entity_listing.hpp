@@ -35,6 +35,9 @@ public:
 
     std::uint64_t size() const { return rows_.count; }
     const std::vector<Skipped>& skipped() const { return rows_.skipped; }
+    const Catalog& catalog() const { return catalog_; }
+    /// Those that the rows have a column for, in the order of their ids.
+    std::vector<const Component*> components() const;
 
     /// Stops when `visitor` returns false. `values` lasts only for the call; the bytes and
     /// components that it points to last as long as the listing.

@@ -8,11 +8,16 @@
 #include <vector>
 
 #include <ecsd/component.hpp>
+#include <ecsd/result.hpp>
+
+#include "types/catalog.hpp"
 
 namespace ecsd {
 
 /// As many as Excel and LibreOffice show.
 inline constexpr std::size_t max_sheet_columns = 16'384;
+
+Result<void> check_column_count(std::size_t count);
 
 inline constexpr std::string_view entity_column = "entity";
 inline constexpr std::string_view name_column = "name";
@@ -29,14 +34,22 @@ std::string qualified_heading(const Component& component);
 /// column would be taken for one of `own_columns`.
 std::string component_heading(const Component& component);
 
+/// For a part of a struct, as `follow_path` gives it.
+std::string path_heading(const Component& component, const Field& part);
+
 struct SheetColumn {
     /// `Label`, `Item.price`, `Resistances.percent[2]`.
     std::string heading;
     /// For a struct: one scalar, as `follow_path` gives it. Any other component fills one cell.
     std::optional<Field> field{};
+    bool is_tag = false;
 };
 
-/// In the order of the schema. The component must not be a template.
-std::vector<SheetColumn> sheet_columns(const Component& component);
+/// Those of a component that is not a template, or of one part of it, in the order of the schema.
+std::vector<SheetColumn> sheet_columns(const Component& component,
+                                       const std::optional<Field>& part = {});
+
+/// The same for a text such as `Bounds` or `Bounds.min`. None if the catalog has no such thing.
+std::vector<SheetColumn> sheet_columns(const Catalog& catalog, std::string_view path);
 
 }  // namespace ecsd

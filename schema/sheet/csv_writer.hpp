@@ -39,6 +39,8 @@ public:
     /// For the program's own words and numbers, which need neither.
     void bare(std::string_view word);
     void empty() { bare({}); }
+    /// For a component that the entity lacks.
+    void absent(bool is_tag) { bare(is_tag ? "false" : ""); }
 
     /// A number, bool, enum or handle. `bytes` is the start of the field itself.
     void scalar(const Field& field, const std::byte* bytes, const HandleFilter& keep = {});

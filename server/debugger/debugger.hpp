@@ -16,6 +16,8 @@ struct SearchOptions {
     std::vector<std::string> parameters{};
     /// Print JSON Lines on a terminal too.
     bool json = false;
+    /// Only for a history.
+    bool csv = false;
 };
 
 /// Searches a data directory. It only reads it, so it works beside a running server. Answers go to

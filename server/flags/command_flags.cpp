@@ -100,6 +100,12 @@ CLI::App& add_history(CLI::App& app, debugger::SearchOptions& options) {
             ->transform(decimal_within(1, INT64_MAX, false))
             ->type_name("N");
     }
+    const auto read_format = [&options](const std::string& format) {
+        (format == "csv" ? options.csv : options.json) = true;
+    };
+    command.add_option_function<std::string>("--format", read_format, "Print it as this")
+        ->transform(CLI::IsMember({"csv", "json"}, CLI::ignore_case).description(""))
+        ->type_name("csv|json");
     return command;
 }
 

@@ -71,7 +71,7 @@ Examples:
 
 )" ECSD_MOMENT_HELP R"(Examples:
   ecsd history worlds/village hero Health
-  ecsd history worlds/village hero Health.hp --since 1h --every 10s
+  ecsd history worlds/village hero Health.hp --since 1h --every 10s --format csv
   ecsd history worlds/village 12v3 --since before-raid)"},
 
     {"diff", "Show what differs between two moments", ECSD_MOMENT_HELP R"(Examples:

@@ -19,6 +19,7 @@
 #include "cli/terminal/progress.hpp"
 #include "cli/terminal/wording.hpp"
 #include "notation/entity_listing.hpp"
+#include "sheet/csv_writer.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -35,6 +36,15 @@ std::vector<std::uint32_t> generations_of(const RawRows& rows) {
         }
     }
     return by_slot;
+}
+
+void print_count(std::uint64_t count, Output& output) {
+    if (output.wants_csv()) {
+        auto out = output.csv_writer();
+        out.text("count");
+        out.end_row();
+    }
+    output.line(std::to_string(count));
 }
 
 }  // namespace
@@ -68,6 +78,11 @@ Result<void> run_query(const Arguments& arguments, Output& output) {
     ECSD_TRY(client);
     const auto selection = selection_of(arguments, *client);
     ECSD_TRY(selection);
+    if (output.wants_csv() && !selection->ranges.empty()) {
+        // An upsert of the sheet would take the part for the whole.
+        return failure(ErrorCode::invalid_argument,
+                       "--format csv gives whole collections, so --show takes no range");
+    }
 
     const QueryOptions options{arguments.offset.value_or(0), arguments.limit, arguments.order_by};
     if (arguments.explain) {
@@ -81,12 +96,16 @@ Result<void> run_query(const Arguments& arguments, Output& output) {
     if (arguments.count) {
         const auto count = client->count(*filter, options);
         ECSD_TRY(count);
-        output.line(std::to_string(*count));
+        print_count(*count, output);
         return {};
     }
     auto batch = client->batch();
     const auto listing = EntityListing::fetch(batch, batch.query_raw(*filter, *selection, options));
     ECSD_TRY(listing);
+    if (output.wants_csv()) {
+        return print_sheet(*listing, arguments.show.empty() ? arguments.with : arguments.show,
+                           output, Progress(false));
+    }
     print_entities(*client, *listing, brief_cell_bytes, output);
     if (!output.wants_json()) {
         output.line(fmt::format("({})", entity_count(listing->size())));
@@ -156,11 +175,16 @@ Result<void> run_export(const Arguments& arguments, Output& output) {
     ECSD_TRY(listing);
 
     const auto generations = generations_of((*reply)[living]);
-    // On a terminal the lines themselves show progress.
-    print_json_lines(*listing, output, Progress(::isatty(STDOUT_FILENO) == 0), [&](Entity entity) {
+    const auto is_alive = [&](Entity entity) {
         return entity.generation != 0 && entity.slot < generations.size() &&
                generations[entity.slot] == entity.generation;
-    });
+    };
+    // On a terminal the lines themselves show progress.
+    const bool shows_progress = ::isatty(STDOUT_FILENO) == 0;
+    if (output.wants_csv()) {
+        return print_sheet(*listing, arguments.with, output, Progress(shows_progress), is_alive);
+    }
+    print_json_lines(*listing, output, Progress(shows_progress), is_alive);
     return {};
 }
 

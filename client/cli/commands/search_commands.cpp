@@ -2,6 +2,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <ecsd/client.hpp>
 
@@ -11,6 +12,7 @@
 #include "cli/remote_world.hpp"
 #include "history/printing/printer.hpp"
 #include "history/search_codec.hpp"
+#include "sheet/columns.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -56,7 +58,14 @@ Result<void> run_search(const Search& search, const Arguments& arguments, Output
         return client->search(search);
     }();
     ECSD_TRY(stream);
-    events::Printer printer("ecsctl", arguments.json);
+    events::Printer printer("ecsctl", output.wants_json());
+    if (output.wants_csv()) {
+        printer.use_csv(search, [&] {
+            const auto world = open_world(arguments);
+            return world ? sheet_columns(world->catalog, *search.component)
+                         : std::vector<SheetColumn>{};
+        });
+    }
     auto outcome = printer.finish(print_events(*stream, printer));
     // For a search, pruned history is an answer about the world and no fault of the connection.
     if (outcome ? search.kind == Search::Kind::find && !printer.has_printed()

@@ -80,6 +80,7 @@ struct Arguments {
         std::optional<std::size_t> index;
     };
 
+    Choice format;
     Choice dangling;
     bool copy = false;
     Choice import_format;

@@ -26,6 +26,7 @@ constexpr Flag explain_flag{"--explain", "", &A::explain,
 constexpr Flag at_flag{"--at", "MOMENT", &A::at,
                        "Read the world as it was: at a sequence number, mark or time, or 1h ago"};
 constexpr Flag show_flag{"--show", "A,B", &A::show, "Show only these components, where present"};
+constexpr Flag format_flag{"--format", "csv|json", &A::format, "Print it as this"};
 
 constexpr Flag since_flag{"--since", "MOMENT", &A::since,
                           "Start at this one (the oldest that is kept)"};
@@ -158,21 +159,22 @@ const std::vector<Command>& commands() {
           {"--count", "", &A::count, "Print only the number of matches"},
           {"--limit", "N", &A::limit, "Stop after this many"},
           {"--offset", "N", &A::offset, "Leave out this many first"},
-          at_flag, explain_flag},
+          at_flag, format_flag, explain_flag},
          {"query --with Position,Enemy --where 'Health.hp < 10'",
           "query --with Health --show Health,Burning --limit 20",
           "query --where 'Allegiance.faction == Raiders and not Burning' --count",
           "query --where 'Inventory contains 7 or len(TrailQueue) > 3'",
           "query --with Health --order-by 'Health.hp desc, @name' --limit 3",
-          "query --where 'distance(Position, $me->Position) < 9' --param me=hero"},
+          "query --where 'distance(Position, $me->Position) < 9' --param me=hero",
+          "query --show Health,Position --format csv > health.csv"},
          run_query},
 
         {"aggregate", {"[AGGREGATE...]", 0, many}, "Count and sum up the entities that match",
          {with_flag, without_flag, where_flag, param_flag,
           {"--by", "KEYS", &A::by, "Make a group for each value; it may be repeated"},
-          at_flag, explain_flag},
+          at_flag, format_flag, explain_flag},
          {"aggregate --with Enemy 'count() as n' 'avg(Health.hp) as hp'",
-          "aggregate --by 'Allegiance.faction as side' 'sum(Health.hp) as hp'"},
+          "aggregate --by 'Allegiance.faction as side' 'sum(Health.hp) as hp' --format csv"},
          run_aggregate},
 
         {"tree", {"ENTITY", 1, 1}, "Show an entity and all that would be despawned with it",
@@ -213,10 +215,10 @@ const std::vector<Command>& commands() {
           "import --copy --name twin --omit Health village.jsonl"},
          run_import, true},
 
-        {"export", {"[ENTITY]", 0, 1}, "Print entities as JSON Lines, as of one moment",
-         {with_flag, without_flag, where_flag, param_flag, at_flag},
+        {"export", {"[ENTITY]", 0, 1}, "Print entities as JSON Lines or CSV, as of one moment",
+         {with_flag, without_flag, where_flag, param_flag, at_flag, format_flag},
          {"export > world.jsonl", "export --with Enemy > enemies.jsonl",
-          "export hero > hero.jsonl"},
+          "export hero > hero.jsonl", "export --format csv > world.csv"},
          run_export},
 
         {"log", {}, "Read the server's log, or add a line to it",
@@ -287,9 +289,10 @@ const std::vector<Command>& commands() {
          {since_flag, until_flag,
           {"--every", "DURATION", &A::every, "Give the value at each step, not the changes"},
           {"--limit", "N", &A::limit, "Only the first N requests that changed it"},
-          {"--tail", "N", &A::tail, "Only the last N"}},
+          {"--tail", "N", &A::tail, "Only the last N"},
+          format_flag},
          {"history hero", "history hero Health --tail 5",
-          "history hero Health.hp --since 1h --every 10s"},
+          "history hero Health.hp --since 1h --every 10s --format csv"},
          run_history},
 
         {"journal", {}, "List requests with their commands, or follow each change",

@@ -14,6 +14,7 @@
 #include "cli/terminal/wording.hpp"
 #include "json/json_object.hpp"
 #include "json/value_writer.hpp"
+#include "sheet/csv_writer.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -69,10 +70,34 @@ void print_group_table(Client& client, const Groups& groups, Output& output) {
         fmt::format("({} group{})", with_commas(groups.size()), groups.size() == 1 ? "" : "s"));
 }
 
+void print_group_sheet(const Groups& groups, Output& output) {
+    auto out = output.csv_writer();
+    for (const GroupColumn& column : groups.columns) {
+        out.text(column.name);
+    }
+    out.end_row();
+    for (std::size_t group = 0; group < groups.size() && output.is_open(); ++group) {
+        for (const GroupColumn& column : groups.columns) {
+            if (!column.has(group)) {
+                out.empty();
+            } else if (column.is_text) {
+                out.text(column.at<std::string_view>(group));
+            } else {
+                out.scalar(field_of(column), value_of(column, group));
+            }
+        }
+        out.end_row();
+    }
+}
+
 }  // namespace
 
 void print_groups(Client& client, const Groups& groups, Output& output) {
-    if (!output.wants_json()) {
+    if (output.wants_csv()) {
+        print_group_sheet(groups, output);
+        return;
+    }
+    if (output.wants_tables()) {
         print_group_table(client, groups, output);
         return;
     }

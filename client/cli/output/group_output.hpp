@@ -6,7 +6,7 @@
 
 namespace ecsd::cli {
 
-/// As JSON Lines, or as a table. For that it asks `client` which references are stale.
+/// As JSON Lines, CSV or a table. For a table it asks `client` which references are stale.
 void print_groups(Client& client, const Groups& groups, Output& output);
 
 void print_explanation(const Explanation& explanation, Output& output);

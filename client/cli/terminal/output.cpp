@@ -20,7 +20,12 @@ bool starts_with_place(std::string_view message) {
 
 }  // namespace
 
-Output::Output(bool force_json) : json_(force_json || ::isatty(STDOUT_FILENO) == 0) {}
+Output::Output(std::optional<Format> asked)
+    : format_(asked.value_or(::isatty(STDOUT_FILENO) == 0 ? Format::json : Format::tables)) {}
+
+CsvWriter Output::csv_writer() {
+    return {csv_destination_of(STDOUT_FILENO), [this](std::string_view row) { write(row); }};
+}
 
 std::size_t terminal_width(int descriptor) {
     winsize size{};

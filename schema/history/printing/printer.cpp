@@ -9,6 +9,7 @@
 #include "base/overloaded.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
+#include "sheet/csv_writer.hpp"
 #include "spelling/wall_time.hpp"
 
 namespace ecsd::events {
@@ -108,6 +109,10 @@ Printer::Printer(std::string_view program, bool force_json)
       lines_(force_json || !is_terminal_ ? LineWriter::Form::json : LineWriter::Form::text,
              [this](std::string_view line) { return print(line); }) {}
 
+void Printer::use_csv(const Search& search, HistorySheet::ExpectedColumns expected) {
+    sheet_.emplace(search, csv_destination_of(STDOUT_FILENO), std::move(expected));
+}
+
 void Printer::take(Event event) {
     if (const auto* note = event.note()) {
         output_.flush();
@@ -115,7 +120,11 @@ void Printer::take(Event event) {
         return;
     }
     has_printed_ = true;
-    lines_.write(event);
+    if (!sheet_) {
+        lines_.write(event);
+    } else if (sheet_outcome_) {
+        sheet_outcome_ = sheet_->add(event);
+    }
 }
 
 bool Printer::print(std::string_view line) {
@@ -127,6 +136,13 @@ bool Printer::print(std::string_view line) {
 }
 
 Result<void> Printer::finish(const Result<void>& outcome) {
+    ECSD_TRY(sheet_outcome_);
+    if (sheet_ && (outcome || has_printed_)) {
+        ECSD_TRY(std::move(*sheet_).finish([this](std::string_view row) {
+            output_.write(row);
+            return output_.is_open();
+        }));
+    }
     ECSD_TRY(output_.finish());
     return is_open() ? outcome : Result<void>{};
 }

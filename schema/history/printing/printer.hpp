@@ -10,7 +10,9 @@
 
 #include <ecsd/event.hpp>
 #include <ecsd/result.hpp>
+#include <ecsd/search.hpp>
 
+#include "history/printing/history_sheet.hpp"
 #include "history/sink.hpp"
 #include "json/json_object.hpp"
 #include "output/standard_output.hpp"
@@ -66,9 +68,12 @@ public:
     /// anything else JSON Lines.
     Printer(std::string_view program, bool force_json);
 
+    /// Prints a history as CSV instead, all of it in `finish`.
+    void use_csv(const Search& search, HistorySheet::ExpectedColumns expected);
+
     void take(Event event) override;
     void flush() override { output_.flush(); }
-    bool is_open() const override { return output_.is_open(); }
+    bool is_open() const override { return output_.is_open() && sheet_outcome_.has_value(); }
 
     /// Notices that a pipe's reader has gone, without writing to it.
     void check_reader() { output_.check_reader(); }
@@ -88,6 +93,8 @@ private:
     bool has_printed_ = false;
     StandardOutput output_;
     LineWriter lines_;
+    std::optional<HistorySheet> sheet_;
+    Result<void> sheet_outcome_;
 };
 
 }  // namespace ecsd::events

@@ -108,6 +108,11 @@ export class Columns {
     return size() !== before;
   }
 
+  /** The components that have columns, from left to right. */
+  grouped() {
+    return [...this.#grouped];
+  }
+
   /** @param {SortKey} [sortKey] @returns {Column[]} */
   list(sortKey) {
     this.#hasNames ||= sortKey === nameKey;

@@ -19,6 +19,7 @@ import {
 } from "../core/view.js";
 import { showQueryError } from "../shell/query_bar.js";
 import { Columns } from "./columns.js";
+import { startDownload } from "./download.js";
 import { Grid } from "./grid.js";
 import { showHeadings, startHeadings } from "./headings.js";
 import { Scroller } from "./scroller.js";
@@ -87,6 +88,10 @@ class Table {
       this.#refresh();
     });
     startHeadings();
+    startDownload(() => ({
+      ...this.#parameters(),
+      columns: [...this.#columns.grouped(), view.value.with].join(","),
+    }));
     byId("grid").addEventListener("keydown", (event) => this.#onKey(event));
     // Not `click`, which is lost if a live cell changes between press and release.
     byId("grid").addEventListener("mousedown", (event) => {
