@@ -1,0 +1,1 @@
+ecsd_tests(sheet_output_tests ecsd_sheet)
