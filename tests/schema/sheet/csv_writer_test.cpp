@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/environment_value.hpp"
 #include "json/json_parser.hpp"
 #include "json/value_reader.hpp"
 #include "json/value_writer.hpp"
@@ -28,6 +29,11 @@
 namespace ecsd::test::csv_writer_test {
 
 using namespace std::string_view_literals;
+
+/// `ECSD_MORE_SEEDS` is how many more to run.
+int seed_count(int usual) {
+    return usual + std::stoi('0' + environment_value("ECSD_MORE_SEEDS"));
+}
 
 std::string written(const std::function<void(CsvWriter&)>& write,
                     CsvDestination destination = CsvDestination::pipe) {
@@ -64,7 +70,7 @@ void require_nothing_runs(const std::string& csv) {
 }
 
 TEST_CASE("any text stays text under every separator, and comes back unchanged") {
-    const auto seed = GENERATE(range(0, if_optimised(100, 10)));
+    const auto seed = GENERATE(range(0, seed_count(if_optimised(100, 10))));
     Random random(seed);
     for (int i = 0; i < 200; ++i) {
         const std::vector texts{hostile_text(random), hostile_text(random)};
@@ -113,7 +119,7 @@ TEST_CASE("ordinary text is neither given an apostrophe nor robbed of one") {
 }
 
 TEST_CASE("random structs survive a row bit for bit, with no quotes") {
-    const auto seed = GENERATE(range(0, if_optimised(40, 5)));
+    const auto seed = GENERATE(range(0, seed_count(if_optimised(40, 5))));
     Random random(seed);
     RandomDescriptions descriptions(random);
     for (int i = 0; i < 30; ++i) {
