@@ -72,9 +72,14 @@ Result<void> ValueReader::read(JsonValue json, const Component& component, const
     }
     invariant(bytes.size() == field.size(), "the buffer has the size of the field");
     std::ranges::fill(bytes, std::byte{});
+    return read_over(json, component, field, bytes.data());
+}
+
+Result<void> ValueReader::read_over(JsonValue json, const Component& component, const Field& field,
+                                    std::byte* bytes) {
     given_.clear();
     const JsonPath whole{.name = component.name};
-    return read_field(json, field, {&whole, field.name}, bytes.data());
+    return read_field(json, field, {&whole, field.name}, bytes);
 }
 
 Result<void> ValueReader::read_sequence(JsonValue json, const JsonPath& path, OwnedValue& value) {

@@ -54,6 +54,13 @@ public:
     Result<void> read(JsonValue json, const Component& component, const Field& field,
                       std::span<std::byte> bytes);
 
+    /// The same for a named part, whose omitted fields keep what `bytes` holds.
+    Result<void> read_over(JsonValue json, const Component& component, const Field& field,
+                           std::byte* bytes);
+
+    /// One number, bool, enum or handle. An error names no place.
+    Result<void> read_scalar(JsonValue json, const Field& field, std::byte* bytes);
+
     /// After an error: the line of the value at fault.
     std::uint64_t line() const { return line_; }
 
@@ -75,7 +82,6 @@ private:
                              std::byte* bytes);
 
     // In value_reader_scalars.cpp. Their errors name no place.
-    Result<void> read_scalar(JsonValue json, const Field& field, std::byte* bytes);
     static Result<void> read_capacity(JsonValue json, std::uint32_t& capacity);
     Result<void> read_enum(JsonValue json, const EnumType& type, std::byte* bytes);
     Result<void> read_handle(JsonValue json, std::byte* bytes) const;

@@ -13,6 +13,7 @@
 #include "cli/import/json_reader.hpp"
 #include "cli/output/upsert_output.hpp"
 #include "cli/remote_world.hpp"
+#include "cli/sheet/sheet_reader.hpp"
 #include "cli/terminal/progress.hpp"
 #include "cli/terminal/wording.hpp"
 #include "cli/upsert/upserter.hpp"
@@ -31,9 +32,17 @@ bool imports_sheet(const Arguments& arguments) {
     return path.ends_with(".csv") || path.ends_with(".tsv");
 }
 
+SheetOptions sheet_options(const Arguments& arguments) {
+    SheetOptions options{.is_verbatim = arguments.verbatim};
+    if (const auto& choice = arguments.decimal.index) {
+        options.decimal_mark = *choice == 0 ? '.' : ',';
+    }
+    return options;
+}
+
 Result<ImportOptions> import_options(const Arguments& arguments, const Catalog& catalog) {
     const bool is_sheet = imports_sheet(arguments);
-    ImportOptions options{.reader = read_json,
+    ImportOptions options{.reader = is_sheet ? sheet_reader(sheet_options(arguments)) : read_json,
                           .plan = {.keeps_given = arguments.upsert, .is_sheet = is_sheet},
                           .dangling = arguments.copy ? Dangling::keep : Dangling::refuse,
                           .is_copy = arguments.copy,
@@ -136,6 +145,11 @@ Result<void> upsert_file(InputFile& input, const ImportOptions& options, const A
 Result<void> check_import_flags(const Arguments& arguments) {
     if (!arguments.name.empty() && !arguments.copy) {
         return failure(ErrorCode::invalid_argument, "--name needs --copy");
+    }
+    if ((arguments.decimal.index || arguments.verbatim) && !imports_sheet(arguments)) {
+        return failure(
+            ErrorCode::invalid_argument,
+            "--decimal and --verbatim are for a sheet. If this is one, pass --format csv");
     }
     if (!arguments.upsert && (arguments.dry_run || !arguments.key.empty())) {
         return failure(ErrorCode::invalid_argument, "{} needs --upsert",

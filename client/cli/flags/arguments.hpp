@@ -84,6 +84,8 @@ struct Arguments {
     Choice dangling;
     bool copy = false;
     Choice import_format;
+    Choice decimal;
+    bool verbatim = false;
     bool upsert = false;
     std::string key;
     /// Each entry is a list with commas.

@@ -203,6 +203,8 @@ const std::vector<Command>& commands() {
 
         {"import", {"FILE|-", 1, 1}, "Add or update entities from JSON or CSV, all or none",
          {{"--format", "csv|json", &A::import_format, "Read it as this (csv for .csv and .tsv)"},
+          {"--decimal", "point|comma", &A::decimal, "A sheet's decimal mark, if 1,234 is unclear"},
+          {"--verbatim", "", &A::verbatim, "Take a sheet's cells and rows even if they look damaged"},
           {"--upsert", "", &A::upsert, "Update the entities that have these names; add the rest"},
           {"--key", "FIELD", &A::key, "With --upsert: match by this unique field or text"},
           {"--dry-run", "", &A::dry_run, "With --upsert: show the differences, and change nothing"},
@@ -211,7 +213,7 @@ const std::vector<Command>& commands() {
           {"--copy", "", &A::copy, "Give no names, and keep references that leave the file"},
           {"--name", "NAME", &A::name, "With --copy: give the first entity this name"},
           {"--omit", "A,B", &A::omit, "Leave out these components, such as keys"}},
-         {"import village.jsonl", "import --dangling keep - < patrol.jsonl",
+         {"import village.jsonl", "import items.csv", "import --dangling keep - < patrol.jsonl",
           "import --copy --name twin --omit Health village.jsonl"},
          run_import, true},
 

@@ -11,6 +11,7 @@
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
 #include "base/text.hpp"
+#include "cli/import/file_kind.hpp"
 #include "json/json_parser.hpp"
 
 namespace ecsd::cli {
@@ -179,9 +180,14 @@ private:
 
 Result<void> read_json(InputFile& input, PlanBuilder& builder, Progress& progress) {
     RecordReader reader(builder);
-    JsonRecords records([&] {
+    JsonRecords records([&]() -> Result<std::string_view> {
         progress.show("Reading", builder.count(), input.bytes_read(), input.size());
-        return input.read();
+        const bool is_first = input.bytes_read() == 0;
+        auto block = input.read();
+        if (block && is_first) {
+            ECSD_TRY(check_could_be_json(*block));
+        }
+        return block;
     });
     Result<void> added;
     const auto parsed = records.read([&](JsonValue record) { return added = reader.add(record); });

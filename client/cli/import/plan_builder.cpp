@@ -34,6 +34,23 @@ Result<void> check_limits(const OwnedValue& value) {
     return {};
 }
 
+void mark_fields(JsonValue json, const StructType& type, std::span<std::byte> given);
+
+/// `given` is that of the whole struct.
+void mark_field(JsonValue json, const Field& field, std::span<std::byte> given) {
+    auto part = given.subspan(field.offset, field.size());
+    if (!field.structure) {
+        std::ranges::fill(part, ImportPlan::gives_content);
+    } else if (field.length == 0) {
+        mark_fields(json, *field.structure, part);
+    } else {
+        for (const auto element : json) {
+            mark_fields(element, *field.structure, part);
+            part = part.subspan(field.element_size());
+        }
+    }
+}
+
 void mark_fields(JsonValue json, const StructType& type, std::span<std::byte> given) {
     std::size_t index = 0;
     for (const auto member : json) {
@@ -41,18 +58,7 @@ void mark_fields(JsonValue json, const StructType& type, std::span<std::byte> gi
         if (index == type.fields.size() || type.fields[index].name != member.key()) {
             index = *find_field(type, member.key());
         }
-        const Field& field = type.fields[index++];
-        auto part = given.subspan(field.offset, field.size());
-        if (!field.structure) {
-            std::ranges::fill(part, ImportPlan::gives_content);
-        } else if (field.length == 0) {
-            mark_fields(member, *field.structure, part);
-        } else {
-            for (const auto element : member) {
-                mark_fields(element, *field.structure, part);
-                part = part.subspan(field.element_size());
-            }
-        }
+        mark_field(member, type.fields[index++], given);
     }
 }
 
@@ -146,6 +152,15 @@ Result<void> PlanBuilder::give(const Component& component, JsonValue json) {
     }
     line_at_fault_ = json.line();
     return check_limits(draft.value);
+}
+
+Result<void> PlanBuilder::give(const Component& component, const Field& field, JsonValue json) {
+    Draft& draft = draft_of(component);
+    ECSD_TRY(values_.read_over(json, component, field, &draft.value.bytes[field.offset]));
+    if (options_.keeps_given) {
+        mark_field(json, field, draft.given);
+    }
+    return {};
 }
 
 std::span<std::byte> PlanBuilder::give_field(const Component& component, const Field& field) {
@@ -277,7 +292,7 @@ std::uint32_t PlanBuilder::open_block() {
     return *index;
 }
 
-Result<ImportPlan> read_plan(InputFile& input, FileReader reader, const Catalog& catalog,
+Result<ImportPlan> read_plan(InputFile& input, const FileReader& reader, const Catalog& catalog,
                              const ServerLimits& limits, Progress& progress, PlanOptions options) {
     PlanBuilder builder(input.name(), catalog, limits, std::move(options));
     ECSD_TRY(reader(input, builder, progress));

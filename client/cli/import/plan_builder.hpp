@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -43,6 +44,7 @@ public:
     PlanBuilder(const PlanBuilder&) = delete;
     PlanBuilder& operator=(const PlanBuilder&) = delete;
 
+    const std::string& file() const { return plan_.file; }
     const Catalog& catalog() const { return catalog_; }
     /// The entities that have been finished.
     std::size_t count() const { return plan_.entities.size(); }
@@ -65,6 +67,8 @@ public:
 
     /// A component of any kind, over what the template and earlier calls gave.
     Result<void> give(const Component& component, JsonValue json);
+    /// The same for a part of a struct, as `follow_path` gives it.
+    Result<void> give(const Component& component, const Field& field, JsonValue json);
     /// After an error of `give`: the line of the JSON at fault.
     std::uint64_t line_at_fault() const { return line_at_fault_; }
 
@@ -125,9 +129,10 @@ private:
 
 /// Gives all of a file's entities to the builder, and stops at its first fault. An error has its
 /// place.
-using FileReader = Result<void> (*)(InputFile& input, PlanBuilder& builder, Progress& progress);
+using FileReader =
+    std::function<Result<void>(InputFile& input, PlanBuilder& builder, Progress& progress)>;
 
-Result<ImportPlan> read_plan(InputFile& input, FileReader reader, const Catalog& catalog,
+Result<ImportPlan> read_plan(InputFile& input, const FileReader& reader, const Catalog& catalog,
                              const ServerLimits& limits, Progress& progress,
                              PlanOptions options = {});
 

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "cli/sheet/csv_parser.hpp"
+#include "cli/sheet/headings.hpp"
+
+namespace ecsd::cli {
+
+/// Finds rows that would read as entities, but are probably something else: totals, notes, and rows
+/// that were cut short or shifted. It also finds long ids that a spreadsheet has rounded.
+class SuspectRows {
+public:
+    explicit SuspectRows(std::span<const ColumnPlan> columns);
+
+    /// Before the cells of a row that is not empty are read.
+    SheetOutcome start(const Row& row);
+    /// `spelling` is as JSON has it, and `bytes` is its value.
+    void add_number(std::size_t column, std::string_view spelling, const std::byte* bytes);
+    SheetOutcome end(const Row& row);
+
+    /// What only the whole sheet can show.
+    SheetOutcome finish() const;
+
+private:
+    struct Tally {
+        double sum = 0;
+        /// The first long integer that looks rounded, and whether any other does not.
+        SheetOutcome rounded;
+        bool has_exact = false;
+    };
+
+    SheetOutcome check_width(const Row& row);
+    void check_digits(std::size_t column, std::string_view spelling);
+
+    std::span<const ColumnPlan> columns_;
+    std::vector<Tally> tallies_;
+    std::optional<std::size_t> name_column_;
+    std::uint64_t row_ = 0;
+    std::uint64_t rows_read_ = 0;
+    bool are_all_full_ = true;
+    bool are_all_named_ = true;
+    /// The first of the notes that the sheet ends with so far.
+    SheetOutcome note_;
+
+    // The row at hand.
+    std::size_t filled_ = 0;
+    std::size_t sums_ = 0;
+};
+
+/// The way out of a suspicion, after the advice on mending its cause.
+inline constexpr std::string_view verbatim_advice = "If it is right as it stands, pass --verbatim";
+
+}  // namespace ecsd::cli
