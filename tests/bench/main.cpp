@@ -39,6 +39,7 @@ constexpr Scenario scenarios[] = {
     {"pauses", measure_pauses},
     {"hash-map", measure_hash_maps},
     {"import-export", measure_import_and_export},
+    {"sheet-import", measure_sheet_import},
     {"loops", measure_loops},
     {"python-calls", measure_python_calls},
     {"websocket", measure_websocket_read},

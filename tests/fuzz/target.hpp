@@ -32,6 +32,7 @@ Target journal_target();
 Target snapshot_target();
 Target expressions_target();
 Target import_target();
+Target sheet_target();
 Target access_target();
 Target websocket_target();
 

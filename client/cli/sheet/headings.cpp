@@ -21,8 +21,6 @@
 namespace ecsd::cli {
 namespace {
 
-using Role = ColumnPlan::Role;
-
 std::string folded(std::string_view heading) {
     auto letters = lower_case(heading);
     for (auto at = letters.find("\u00A0"); at != std::string::npos;
@@ -35,20 +33,20 @@ std::string folded(std::string_view heading) {
     return letters;
 }
 
-std::optional<Role> own_role(std::string_view heading) {
+std::optional<ColumnRole> own_role(std::string_view heading) {
     const auto* own = std::ranges::find_if(
         own_columns, [&](auto known) { return equal_ignoring_case(known, heading); });
     if (own == own_columns.end()) {
         return std::nullopt;
     }
-    return static_cast<Role>(own - own_columns.begin());
+    return static_cast<ColumnRole>(own - own_columns.begin());
 }
 
-Role role_of_whole(const Component& component) {
+ColumnRole role_of_whole(const Component& component) {
     if (component.kind == ComponentKind::tag) {
-        return Role::tag;
+        return ColumnRole::tag;
     }
-    return component.kind == ComponentKind::text ? Role::text : Role::json;
+    return component.kind == ComponentKind::text ? ColumnRole::text : ColumnRole::json;
 }
 
 /// Tells a column that gives what another gives too.
@@ -120,13 +118,13 @@ SheetOutcome Headings::plan(const Row& header, std::vector<ColumnPlan>& columns)
         if (!plan) {
             return SheetFault{header.number, column, plan.error()};
         }
-        if (plan->role == Role::remarks && column == 0 && knows(heading.substr(1))) {
+        if (plan->role == ColumnRole::remarks && column == 0 && knows(heading.substr(1))) {
             return SheetFault{header.number, column,
                               failure(ErrorCode::invalid_argument,
                                       "the # could be meant for this column or for the whole row. "
                                       "Take it off, or move the column")};
         }
-        const bool gives = plan->role != Role::unheaded && plan->role != Role::remarks;
+        const bool gives = plan->role != ColumnRole::unheaded && plan->role != ColumnRole::remarks;
         if (const auto other = gives ? claims.claim(*plan, column) : std::nullopt) {
             return SheetFault{
                 header.number, column,
@@ -139,7 +137,7 @@ SheetOutcome Headings::plan(const Row& header, std::vector<ColumnPlan>& columns)
 
 Result<ColumnPlan> Headings::resolve(std::string_view heading) {
     if (heading.empty() || heading.starts_with('#')) {
-        return ColumnPlan{heading.empty() ? Role::unheaded : Role::remarks};
+        return ColumnPlan{heading.empty() ? ColumnRole::unheaded : ColumnRole::remarks};
     }
     if (const auto role = own_role(heading)) {
         const auto own = own_columns.at(static_cast<std::size_t>(*role));
@@ -190,7 +188,7 @@ Result<ColumnPlan> Headings::resolve_path(std::string_view heading) const {
     const auto field = follow_path(component, named->path);
     ECSD_TRY(field);
     const bool is_scalar = !field->structure && field->length == 0;
-    return ColumnPlan{is_scalar ? Role::scalar : Role::json, &component, *field};
+    return ColumnPlan{is_scalar ? ColumnRole::scalar : ColumnRole::json, &component, *field};
 }
 
 const std::vector<std::string>* Headings::spellings_of(std::string_view heading) {

@@ -15,27 +15,27 @@
 
 namespace ecsd::cli {
 
+/// The first four are in the order of `own_columns`.
+enum class ColumnRole : std::uint8_t {
+    handle,
+    name,
+    entity_template,
+    ttl,
+    /// It has no heading, so it must stay empty.
+    unheaded,
+    /// Its heading starts with `#`.
+    remarks,
+    tag,
+    text,
+    /// A whole component, or a struct or an array inside one.
+    json,
+    /// A number, a bool, an enum or a handle.
+    scalar,
+};
+
 /// What a column's cells give.
 struct ColumnPlan {
-    /// The first four are in the order of `own_columns`.
-    enum class Role : std::uint8_t {
-        handle,
-        name,
-        entity_template,
-        ttl,
-        /// It has no heading, so it must stay empty.
-        unheaded,
-        /// Its heading starts with `#`.
-        remarks,
-        tag,
-        text,
-        /// A whole component, or a struct or an array inside one.
-        json,
-        /// A number, a bool, an enum or a handle.
-        scalar,
-    };
-
-    Role role = Role::unheaded;
+    ColumnRole role = ColumnRole::unheaded;
     const Component* component = nullptr;
     /// In a struct: the part, as `follow_path` gives it.
     Field field{};

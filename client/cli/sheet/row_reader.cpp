@@ -34,8 +34,7 @@ RowReader::RowReader(std::span<const ColumnPlan> columns, char separator,
       builder_(builder),
       numbers_(options.decimal_mark, separator == ','),
       suspects_cells_(!options.is_verbatim && !options.is_own_output) {
-    const auto found =
-        std::ranges::find(columns, ColumnPlan::Role::entity_template, &ColumnPlan::role);
+    const auto found = std::ranges::find(columns, ColumnRole::entity_template, &ColumnPlan::role);
     if (found != columns.end()) {
         template_column_ = static_cast<std::size_t>(found - columns.begin());
     }
@@ -82,10 +81,9 @@ Result<void> RowReader::start_entity(const Row& row) {
 }
 
 Result<void> RowReader::read_cell(std::string_view cell, const ColumnPlan& plan) {
-    using Role = ColumnPlan::Role;
     const auto word = without_spaces(cell);
-    const bool is_text = plan.role == Role::name || plan.role == Role::text;
-    if (plan.role == Role::remarks || (word.empty() && !is_text)) {
+    const bool is_text = plan.role == ColumnRole::name || plan.role == ColumnRole::text;
+    if (plan.role == ColumnRole::remarks || (word.empty() && !is_text)) {
         return {};
     }
     if (suspects_cells_ && is_error_value(word)) {
@@ -94,34 +92,34 @@ Result<void> RowReader::read_cell(std::string_view cell, const ColumnPlan& plan)
                        is_text ? ". " : "", is_text ? verbatim_advice : "");
     }
     switch (plan.role) {
-        case Role::handle:
+        case ColumnRole::handle:
             return read_entity_handle(word);
-        case Role::name:
-        case Role::text: {
+        case ColumnRole::name:
+        case ColumnRole::text: {
             const auto text = read_text(cell);
             ECSD_TRY(text);
-            return plan.role == Role::name ? builder_.give_name(*text)
-                                           : builder_.give_text(*plan.component, *text);
+            return plan.role == ColumnRole::name ? builder_.give_name(*text)
+                                                 : builder_.give_text(*plan.component, *text);
         }
-        case Role::ttl:
+        case ColumnRole::ttl:
             return read_ttl(word);
-        case Role::tag: {
+        case ColumnRole::tag: {
             const auto has = read_boolean_cell(word);
             ECSD_TRY(has);
             builder_.give_tag(*plan.component, *has);
             break;
         }
-        case Role::json:
+        case ColumnRole::json:
             return read_json_cell(word, plan);
-        case Role::scalar:
+        case ColumnRole::scalar:
             return read_scalar(cell, word, plan);
-        case Role::unheaded:
+        case ColumnRole::unheaded:
             return failure(ErrorCode::invalid_argument,
                            "{} is in a column that has no heading. Give it one, or # to leave it "
                            "out, or put quotes around a cell that holds the separator",
                            in_quotes(word));
-        case Role::entity_template:
-        case Role::remarks:
+        case ColumnRole::entity_template:
+        case ColumnRole::remarks:
             break;
     }
     return {};

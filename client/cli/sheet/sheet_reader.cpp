@@ -142,7 +142,7 @@ private:
         }
         for (ColumnPlan& column : columns_) {
             if (column.component != nullptr && builder_.omits(*column.component)) {
-                column.role = ColumnPlan::Role::remarks;
+                column.role = ColumnRole::remarks;
             }
         }
         options_.is_own_output = is_own_output(row);
@@ -163,16 +163,17 @@ private:
     /// As when a sheet has been sorted together with its header. Any words would do for a text, so
     /// texts alone count only if they fill the row.
     bool reads_as_entity(const Title& title) const {
-        using Role = ColumnPlan::Role;
         std::vector<Cell> cells;
         std::size_t texts = 0;
         std::size_t others = 0;
         for (const auto& text : title.cells) {
             if (cells.size() < columns_.size() && !is_blank({text})) {
-                const Role role = columns_[cells.size()].role;
-                texts += role == Role::name || role == Role::text ? 1U : 0U;
-                others +=
-                    role != Role::name && role != Role::text && role != Role::remarks ? 1U : 0U;
+                const ColumnRole role = columns_[cells.size()].role;
+                texts += role == ColumnRole::name || role == ColumnRole::text ? 1U : 0U;
+                others += role != ColumnRole::name && role != ColumnRole::text &&
+                                  role != ColumnRole::remarks
+                              ? 1U
+                              : 0U;
             }
             cells.push_back({text});
         }

@@ -36,7 +36,7 @@ bool is_filled(const Cell& cell) {
 
 SuspectRows::SuspectRows(std::span<const ColumnPlan> columns)
     : columns_(columns), tallies_(columns.size()) {
-    const auto name = std::ranges::find(columns, ColumnPlan::Role::name, &ColumnPlan::role);
+    const auto name = std::ranges::find(columns, ColumnRole::name, &ColumnPlan::role);
     if (name != columns.end()) {
         name_column_ = static_cast<std::size_t>(name - columns.begin());
     }

@@ -1,3 +1,5 @@
+add_subdirectory(sheet)
+
 ecsd_tests(ecsctl_tests ecsd_test_daemon ecsd_values)
 add_dependencies(ecsctl_tests ecsctl)
 target_compile_definitions(ecsctl_tests PRIVATE

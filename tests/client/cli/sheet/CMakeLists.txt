@@ -1,0 +1,1 @@
+ecsd_tests(sheet_reader_tests ecsd_schema_file ecsd_sheet_reader ecsd_test_daemon)
