@@ -40,6 +40,10 @@ CsvParser::~CsvParser() {
     ::csv_free(parser_.get());
 }
 
+void CsvParser::drop_padding() {
+    ::csv_set_space_func(parser_.get(), [](unsigned char c) { return c == ' ' ? 1 : 0; });
+}
+
 SheetOutcome CsvParser::feed(std::string_view block) {
     // libcsv grows its buffer by a fixed step, which would make a large cell slow.
     ::csv_set_blk_size(parser_.get(), std::max(block.size(), ::csv_get_buffer_size(parser_.get())));

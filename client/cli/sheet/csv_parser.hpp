@@ -50,7 +50,7 @@ using SheetOutcome = std::optional<SheetFault>;
 /// `A` for 0, and `AA` for 26.
 std::string column_letters(std::size_t column);
 
-/// Cuts text that arrives in blocks into rows, with libcsv. It trims nothing.
+/// Cuts text that arrives in blocks into rows, with libcsv.
 class CsvParser {
 public:
     /// The row lasts until the call returns.
@@ -60,6 +60,9 @@ public:
     CsvParser(const CsvParser&) = delete;
     CsvParser& operator=(const CsvParser&) = delete;
     ~CsvParser();
+
+    /// For a file that is typed as `a, b`: spaces around a bare cell are no part of it.
+    void drop_padding();
 
     /// The first fault, whether of the text or the visitor, ends the parsing.
     SheetOutcome feed(std::string_view block);

@@ -26,6 +26,7 @@ struct Candidate {
     std::size_t known = 0;
     /// Whether it has a heading that data is unlikely to spell, such as `name` or `Item.price`.
     bool is_distinct = false;
+    bool is_padded = false;
     std::vector<std::string> first_unknown{};
 
     bool is_flawless() const { return known == filled && known > 1 && is_distinct; }
@@ -33,6 +34,10 @@ struct Candidate {
 
 Candidate judge(const Row& row, char separator, Headings& headings) {
     Candidate candidate{separator, row.number};
+    candidate.is_padded =
+        row.cells.size() > 1 && std::ranges::all_of(row.cells.subspan(1), [](const Cell& cell) {
+            return cell.text.empty() || (cell.text.starts_with(' ') && !cell.is_quoted);
+        });
     for (const Cell& cell : row.cells) {
         const auto text = without_spaces(cell.text);
         if (text.empty() || (text.starts_with('#') && candidate.filled != 0)) {
@@ -115,6 +120,12 @@ std::optional<HeaderPlace> find_header(std::string_view head, bool is_all,
     const Candidate best = *std::ranges::max_element(candidates, {}, [](const Candidate& one) {
         return std::tuple(one.known, one.known == 0 ? one.filled : 0, ~one.row, one.filled);
     });
+    // A space before a quote ends the search, so there may be no next row.
+    const auto next = std::ranges::find_if(candidates, [&](const Candidate& one) {
+        return one.separator == best.separator && one.row > best.row;
+    });
+    const bool is_padded =
+        best.is_padded && best.filled > 1 && (next == candidates.end() || next->is_padded);
     std::erase_if(candidates, [&](const Candidate& one) {
         return one.separator != best.separator || one.row > best.row;
     });
@@ -124,7 +135,7 @@ std::optional<HeaderPlace> find_header(std::string_view head, bool is_all,
         }
     }
     return HeaderPlace{best.separator, best.row,
-                       best.known != 0 || likeness_to_header(best, headings) >= 0};
+                       best.known != 0 || likeness_to_header(best, headings) >= 0, is_padded};
 }
 
 }  // namespace ecsd::cli

@@ -23,6 +23,8 @@ struct HeaderPlace {
     std::uint64_t row = 1;
     /// False if no row is like a header. `row` is then the first of the fullest.
     bool is_found = false;
+    /// Whether a space follows each separator, both there and in the next row.
+    bool is_padded = false;
 };
 
 /// Takes a byte order mark and Excel's `sep=;` line off the front, and gives that separator.

@@ -66,6 +66,9 @@ public:
             return at_place(builder_.file(), start.error());
         }
         CsvParser parser(header_.separator, [this](const Row& row) { return add(row); });
+        if (header_.is_padded && !options_.is_verbatim) {
+            parser.drop_padding();
+        }
         ECSD_TRY(placed(parser.feed(*start)));
         while (!has_ended_) {
             const auto block = source();

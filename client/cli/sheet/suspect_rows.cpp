@@ -62,7 +62,7 @@ SheetOutcome SuspectRows::start(const Row& row) {
         return suspicion(row_, column,
                          fmt::format("{} looks like a note. Delete the row", in_quotes(label)));
     };
-    if (label.starts_with("# ")) {
+    if (label.starts_with("# ") || (label.size() > 2 && trimmed(label, "`-=_*").empty())) {
         return note();
     }
     if (!note_ && label.find(follows_gap ? " " : ": ") != std::string_view::npos &&

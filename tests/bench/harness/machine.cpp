@@ -93,6 +93,11 @@ std::uint64_t resident_bytes(pid_t process) {
     return std::stoull(*kib) * 1024;
 }
 
+std::uint64_t peak_resident_bytes(pid_t process) {
+    const auto kib = look_up(fmt::format("/proc/{}/status", process), "VmHWM");
+    return std::stoull(kib.value_or("0")) * 1024;
+}
+
 Seconds thread_time() {
     return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }

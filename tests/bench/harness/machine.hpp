@@ -24,6 +24,8 @@ void pin_to(int core);
 std::string describe_machine();
 
 std::uint64_t resident_bytes(pid_t process);
+/// The most that it has had so far, or 0 once it has ended.
+std::uint64_t peak_resident_bytes(pid_t process);
 
 /// The processor time that this thread has used.
 Seconds thread_time();

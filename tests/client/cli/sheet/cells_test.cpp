@@ -20,7 +20,12 @@ std::string cell(std::string_view heading, std::string_view text, const Reading&
 }
 
 auto refused(const std::string& cause) {
-    return contains("refused: s.csv: row ") && contains(cause);
+    return Catch::Predicate<std::string>(
+        [=](const std::string& text) {
+            return text.starts_with("refused: s.csv: row ") &&
+                   text.find(cause) != std::string::npos;
+        },
+        "is refused at a row, with " + cause);
 }
 
 TEST_CASE("a row gives what the same entity gives in JSON") {

@@ -56,6 +56,14 @@ TEST_CASE("a heading may differ in case, spaces and punctuation") {
     CHECK_THAT(from_sheet("name,Twins a b\na,5"), contains("could be Twins.a_b or Twins.ab"));
 }
 
+TEST_CASE("spaces after separators are dropped only if the header and the next row have them") {
+    CHECK(from_sheet("name, Label, Item.price\na, \"x\", 1\nb  , y  , 2\n") == from_sheet(clean));
+    CHECK(from_sheet("name, Label, Item.price\na, x, 1\nb, y, 2\n") == from_sheet(clean));
+    for (const char* sheet : {"name, Label, Player\na, x ,1\n", "name,Label,Player\na, x , 1\n"}) {
+        CHECK_THAT(from_sheet(sheet), contains(R"(" x ")"));
+    }
+}
+
 TEST_CASE("a wrong header is reported, and never passed over as a title") {
     CHECK(
         from_sheet("Items\n\nname;Lable\na;x") ==
@@ -121,7 +129,7 @@ TEST_CASE("broken rows are refused") {
 
 TEST_CASE("totals and notes do not become entities") {
     for (const char* row : {"Total,,3\n", ",Summe:,3\n", ",,3\n", "\nPrices are in gold\n",
-                            "Source: the wiki,,\n", "# Potions\nc,z,4\n"}) {
+                            "Source: the wiki,,\n", "-----\n", "# Potions\nc,z,4\n"}) {
         CAPTURE(row);
         CHECK_THAT(from_sheet(clean + std::string(row)), refused("row ") && contains("--verbatim"));
         CHECK_THAT(from_sheet(clean + std::string(row), verbatim), !contains("refused"));
