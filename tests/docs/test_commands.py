@@ -51,3 +51,7 @@ def test_the_debuggers_reference(reader):
 
 def test_the_daemons_reference(reader):
     check(reader, "docs/reference/ecsd.md")
+
+
+def test_the_reference_of_sheets(reader):
+    check(reader, "docs/reference/csv.md")
