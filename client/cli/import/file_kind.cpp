@@ -24,8 +24,7 @@ Result<void> check_is_text(std::string_view start, std::string_view format) {
 
 /// From the first character that is neither white space nor a byte order mark.
 std::string_view content_of(std::string_view start) {
-    start.remove_prefix(start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-    return trimmed(start, " \t\r\n");
+    return trimmed(start, " \t\r\n\xEF\xBB\xBF");
 }
 
 }  // namespace

@@ -7,8 +7,6 @@
 // Files that are given to `import` as what they are not. `start` is a file's first bytes.
 namespace ecsd::cli {
 
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
 /// Refuses JSON, a workbook and UTF-16, and says what to do with each.
 Result<void> check_could_be_sheet(std::string_view start);
 

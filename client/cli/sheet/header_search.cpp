@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "cli/import/file_kind.hpp"
 #include "cli/sheet/cell_text.hpp"
 #include "cli/sheet/csv_parser.hpp"
 #include "sheet/columns.hpp"

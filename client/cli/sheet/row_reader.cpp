@@ -83,7 +83,8 @@ Result<void> RowReader::start_entity(const Row& row) {
 Result<void> RowReader::read_cell(std::string_view cell, const ColumnPlan& plan) {
     const auto word = without_spaces(cell);
     const bool is_text = plan.role == ColumnRole::name || plan.role == ColumnRole::text;
-    if (plan.role == ColumnRole::remarks || (word.empty() && !is_text)) {
+    if (plan.role == ColumnRole::remarks || (word.empty() && !is_text) ||
+        (plan.component != nullptr && builder_.omits(*plan.component))) {
         return {};
     }
     if (suspects_cells_ && is_error_value(word)) {

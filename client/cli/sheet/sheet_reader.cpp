@@ -25,10 +25,6 @@ namespace {
 
 constexpr std::size_t first_head_bytes = 64 * kibibyte;
 
-bool is_blank(const Cell& cell) {
-    return without_spaces(cell.text).empty();
-}
-
 bool is_ascii(std::string_view text) {
     return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
 }
@@ -109,7 +105,7 @@ private:
     }
 
     SheetOutcome add(const Row& row) {
-        if (std::ranges::all_of(row.cells, is_blank) && !has_quoted_blank(row)) {
+        if (is_empty(row)) {
             return std::nullopt;
         }
         if (auto fault = check_encoding(row)) {
@@ -128,9 +124,16 @@ private:
         return std::nullopt;
     }
 
-    static bool has_quoted_blank(const Row& row) {
-        return std::ranges::any_of(
-            row.cells, [](const Cell& cell) { return cell.is_quoted && !cell.text.empty(); });
+    /// Spaces count only in quotes, and remarks never do.
+    bool is_empty(const Row& row) const {
+        for (std::size_t i = 0; i < row.cells.size(); ++i) {
+            const Cell& cell = row.cells[i];
+            const bool is_remark = i < columns_.size() && columns_[i].role == ColumnRole::remarks;
+            if (!is_remark && !(cell.is_quoted ? cell.text : without_spaces(cell.text)).empty()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     SheetOutcome add_header(const Row& row) {
@@ -142,11 +145,6 @@ private:
                     max_title_rows + 1);
             }
             return fault;
-        }
-        for (ColumnPlan& column : columns_) {
-            if (column.component != nullptr && builder_.omits(*column.component)) {
-                column.role = ColumnRole::remarks;
-            }
         }
         options_.is_own_output = is_own_output(row);
         for (const Title& title : titles_) {
@@ -170,7 +168,7 @@ private:
         std::size_t texts = 0;
         std::size_t others = 0;
         for (const auto& text : title.cells) {
-            if (cells.size() < columns_.size() && !is_blank({text})) {
+            if (cells.size() < columns_.size() && !without_spaces(text).empty()) {
                 const ColumnRole role = columns_[cells.size()].role;
                 texts += role == ColumnRole::name || role == ColumnRole::text ? 1U : 0U;
                 others += role != ColumnRole::name && role != ColumnRole::text &&

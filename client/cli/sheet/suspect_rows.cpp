@@ -32,6 +32,12 @@ bool is_filled(const Cell& cell) {
     return !cell.text.empty();
 }
 
+/// What an unticked box or a formula shows in a row that is not in use.
+bool is_idle(const Cell& cell) {
+    return cell.text.empty() || cell.text == "0" || equal_ignoring_case(cell.text, "false") ||
+           foreign_boolean(cell.text) == std::optional(false);
+}
+
 }  // namespace
 
 SuspectRows::SuspectRows(std::span<const ColumnPlan> columns)
@@ -128,8 +134,14 @@ void SuspectRows::check_digits(std::size_t column, std::string_view spelling) {
 SheetOutcome SuspectRows::end(const Row& row) {
     const bool is_named =
         name_column_ && *name_column_ < row.cells.size() && is_filled(row.cells[*name_column_]);
-    are_all_named_ = are_all_named_ && is_named;
-    if (++rows_read_ > 2 && !is_named && sums_ == filled_) {
+    const bool stands_out = std::exchange(are_all_named_, are_all_named_ && is_named) && !is_named;
+    ++rows_read_;
+    if (stands_out && rows_read_ > 1 && std::ranges::all_of(row.cells, is_idle)) {
+        return suspicion(row_, std::nullopt,
+                         "it has no name, and only FALSE or 0, as unused rows with checkboxes or "
+                         "formulas do. Clear those rows");
+    }
+    if (stands_out && rows_read_ > 2 && sums_ == filled_) {
         return suspicion(row_, std::nullopt,
                          "it has no name, and holds the totals of the rows above. Delete it");
     }

@@ -32,7 +32,7 @@ TEST_CASE("titles, gaps and repeated headers change nothing") {
           "name,Label,Item.price\na,x,1,,\nb,y,2,,\n", "name|Label|Item.price\ra|x|1\rb|y|2",
           "\xEF\xBB\xBF\"sep=:\"\nname:Label:Item.price\na:x:1\nb:y:2\n",
           "name,Label,Item.price\na,x,1\n\xEF\xBB\xBF\"NAME\",Label,Item.price\nb,y,2\n",
-          "name,Label,# why,Item.price,#\na,x,#REF!,1,z\nb,y,,2,\n"}) {
+          "name,Label,# why,Item.price,#\na,x,#REF!,1,z\n,,Potions\nb,y,,2,\n"}) {
         CAPTURE(sheet);
         CHECK(from_sheet(sheet) == expected);
     }
@@ -127,8 +127,10 @@ TEST_CASE("broken rows are refused") {
     CHECK_THAT(from_sheet(clean + "c,z\n"s), contains(R"("c" Label{"text":"z"})"));
 }
 
-TEST_CASE("totals and notes do not become entities") {
-    for (const char* row : {"Total,,3\n", ",Summe:,3\n", ",,3\n", "\nPrices are in gold\n",
+TEST_CASE("totals, notes and unused rows do not become entities") {
+    CHECK_THAT(from_sheet("name,Item.stackable\na,TRUE\n,FALSE\n"),
+               refused("row 3: it has no name"));
+    for (const char* row : {"Total,,3\n", ",Summe:,3\n", ",,3\n", ",,0\n", "\nPrices are in gold\n",
                             "Source: the wiki,,\n", "-----\n", "# Potions\nc,z,4\n"}) {
         CAPTURE(row);
         CHECK_THAT(from_sheet(clean + std::string(row)), refused("row ") && contains("--verbatim"));
@@ -152,6 +154,7 @@ TEST_CASE("a file of another kind or encoding is told what to do") {
     CHECK_THAT(from_json("PK\x03\x04..."), contains("it is a workbook"));
     CHECK_THAT(from_sheet("[\n {\"name\":\"a\"}]"),
                refused("it is JSON, not a sheet. Pass --format json"));
+    CHECK(from_json("\xEF\xBB\xBF\r\n\xEF\xBB\xBF\r\n{}") == R"("")");
     CHECK_THAT(from_json(clean), contains("pass --format csv"));
 }
 
