@@ -30,6 +30,10 @@ test("the download has every match, in the table's order, as ecsctl writes them"
   assert.equal(csv, `\uFEFF${await world.ctl(...query, ...columns, "--format", "csv")}\n`);
   assert.equal(csv.trim().split("\n").length, 692);
   assert.match(csv, /\n700v1,"'=Zoë",,999,0,,,18446744073709551615,0,0.0,"x{2000}","\[.*9"/);
+
+  await page.setViewportSize({ width: 360, height: 640 });
+  const fits = (bar) => bar.scrollWidth <= bar.clientWidth;
+  assert.ok(await page.locator("#table > .bar").evaluate(fits), "the button fits on a phone");
 });
 
 test("a table past a limit is refused, with the way round it", async (t) => {
