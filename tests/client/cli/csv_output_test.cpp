@@ -83,6 +83,31 @@ TEST_CASE("query, export and aggregate print exact numbers and guarded text as C
     CHECK_THAT(on_terminal(shell, "ecsctl query --format json"), StartsWith(R"({"entity":)"));
 }
 
+TEST_CASE("a sheet that was printed changes nothing as an upsert, and fills an empty world") {
+    const Shell shell;
+    open_shop(shell, "");
+    std::string entities;
+    int count = 0;
+    for (const std::string_view text : {"=1", "'=1", "'tis", "", "'", " ", R"(a;-b\r\n@c\t\"d\")",
+                                        "#N/A", "1.23457E+17", R"(\u0000é)", "null"}) {
+        entities += fmt::format(
+            R"({{"name":"{0} {1}","components":{{"Label":"{0}","note":"{0}","Cursed":{{}},)"
+            R"("Quest":{{"title":"{0}"}},"Bag":{{"items":[-1],"capacity":{1}}},)"
+            R"("Wallet":{{"gold":"1000000000000000000"}},"Item":{{"weight":"-Infinity"}}}}}})",
+            text, ++count);
+    }
+    shell.out("ecsctl import -", entities + R"({"components":{"Bag":[]}})");
+    const auto hash = shell.out("ecsctl hash");
+    shell.out("ecsctl query --format csv > a.csv && ecsctl import --upsert a.csv");
+    CHECK(shell.out("ecsctl hash") == hash);
+
+    const Shell copy;
+    open_shop(copy, "");
+    copy.out("ecsctl import --format csv -", shell.out("ecsctl export --format csv"));
+    const std::string without_handles = "ecsctl export | cut -d, -f2- | sort";
+    CHECK(copy.out(without_handles) == shell.out(without_handles));
+}
+
 TEST_CASE("what CSV cannot say is refused before anything is printed") {
     const Shell shell;
     open_shop(shell, "echo 'struct Wide { cells: [ubyte:16384]; }' > w.fbs; ecsctl define w.fbs");
