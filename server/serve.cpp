@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 #include <fmt/format.h>
 #include <malloc.h>
@@ -27,13 +28,12 @@ std::size_t idle_pool_bytes(const Options& options) {
     return std::min<std::uint64_t>(gibibyte, options.request_limits.memory_bytes / 2);
 }
 
-void log_start(Engine& engine, const ServedWorld& world) {
+void log_start(Engine& engine, Id id, std::string_view how) {
     const auto& limit = engine.store.memory();
     const auto safe = memory::safe_limit(memory::SystemMemory::read());
-    engine.log.announce(
-        limit.bytes() > safe.bytes ? log::Level::warn : log::Level::info,
-        fmt::format("ecsd {} serves world {} {}; {}", ECSD_VERSION, to_string(world.id), world.how,
-                    memory::explain_limit(limit.bytes(), safe)));
+    engine.log.announce(limit.bytes() > safe.bytes ? log::Level::warn : log::Level::info,
+                        fmt::format("ecsd {} serves world {} {}; {}", ECSD_VERSION, to_string(id),
+                                    how, memory::explain_limit(limit.bytes(), safe)));
     if (limit.used_bytes() > limit.bytes()) {
         engine.log.announce(
             log::Level::warn,
@@ -82,37 +82,74 @@ void warn_if_shared(log::Log& log, const std::string& directory, const std::stri
     }
 }
 
+[[noreturn]] void stop_at_once(log::Log& log, const std::string& why) {
+    log.write(log::Level::error, why);
+    log.finish_output();
+    std::_Exit(static_cast<int>(ExitStatus::refused));
+}
+
+ExitStatus conclude_serving(log::Log& log, ExitStatus status, const Result<void>& closed) {
+    if (!closed) {
+        log.write(log::Level::error, closed.error().message);
+    }
+    return closed ? status : ExitStatus::refused;
+}
+
+ExitStatus serve_as_leader(const Options& options, Engine& engine,
+                           const journal::Environment& environment, ServedWorld world) {
+    const auto path = environment.disk.path({});
+    const auto opened = journal::Journal::open(environment, options.journal, engine.store);
+    if (!opened) {
+        return refuse_to_start(engine.log, opened.error(), path);
+    }
+    warn_if_shared(engine.log, options.data_directory, path);
+    journal::Journal& journal = **opened;
+    replication::Source source(engine.store, options.replication);
+    source.attach(&journal);
+    const auto how = fmt::format("from {}, at sequence {}", path, number(engine.store.sequence()));
+    world.id = journal.manifest().world;
+    world.epoch = journal.position().epoch;
+    world.how = how;
+    world.source = &source;
+    const auto status = serve(options, engine, world);
+    return conclude_serving(engine.log, status, journal.close());
+}
+
+ExitStatus serve_as_replica(const Options& options, Engine& engine,
+                            const journal::Environment& environment, ServedWorld world) {
+    const auto path = environment.disk.path({});
+    const auto leader = to_string(options.leader.value().address);
+    const auto opened = replication::Replica::open(environment, options.journal,
+                                                   options.replication, engine.store, leader);
+    if (!opened) {
+        return refuse_to_start(engine.log, opened.error(), path);
+    }
+    warn_if_shared(engine.log, options.data_directory, path);
+    replication::Replica& replica = **opened;
+    replica.events.on_stop = [&](const Error& why) { stop_at_once(engine.log, why.message); };
+    const auto how = fmt::format("from {}, as a replica of {}", path, printable(leader));
+    world.how = how;
+    world.replica = &replica;
+    const auto status = serve(options, engine, world);
+    return conclude_serving(engine.log, status, replica.close());
+}
+
 ExitStatus serve_directory(const Options& options, Engine& engine) {
     const auto disk = journal::open_directory(options.data_directory, journal::Disk::Access::write);
     if (!disk) {
         return refuse_to_start(engine.log, disk.error(), options.data_directory);
     }
     journal::ThreadScheduler scheduler;
-    const auto stop_at_once = [&](const Error& error) {
-        engine.log.write(log::Level::error, error.message +
-                                                "; stopping, so that nothing is acknowledged that "
-                                                "the disk may not have");
-        engine.log.finish_output();
-        std::_Exit(static_cast<int>(ExitStatus::refused));
-    };
-    const auto opened = journal::Journal::open({**disk, scheduler, engine.log, stop_at_once},
-                                               options.journal, engine.store);
-    if (!opened) {
-        return refuse_to_start(engine.log, opened.error(), (*disk)->path({}));
-    }
-
-    warn_if_shared(engine.log, options.data_directory, (*disk)->path({}));
-    journal::Journal& journal = **opened;
-    const auto how =
-        fmt::format("from {}, at sequence {}", (*disk)->path({}), number(engine.store.sequence()));
-    const auto status = serve(options, engine,
-                              {journal.manifest().world, journal.position().epoch, how, &scheduler,
-                               net::PastSource{(*disk)->descriptor(), options.data_directory}});
-    if (const auto closed = journal.close(); !closed) {
-        engine.log.write(log::Level::error, closed.error().message);
-        return ExitStatus::refused;
-    }
-    return status;
+    const journal::Environment environment{
+        **disk, scheduler, engine.log, [&](const Error& error) {
+            stop_at_once(engine.log, error.message +
+                                         "; stopping, so that nothing is acknowledged that the "
+                                         "disk may not have");
+        }};
+    const ServedWorld world{.scheduler = &scheduler,
+                            .past = net::PastSource{(*disk)->descriptor(), options.data_directory}};
+    return options.leader ? serve_as_replica(options, engine, environment, world)
+                          : serve_as_leader(options, engine, environment, world);
 }
 
 }  // namespace
@@ -141,7 +178,11 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
                          .tokens = options.tokens,
                          .admits_any_user = options.access.insecure,
                          .world_id = world.id,
-                         .epoch = world.epoch};
+                         .epoch = world.epoch,
+                         .source = world.source};
+    if (world.replica != nullptr) {
+        net::serve_replica(service, *world.replica);
+    }
     if (world.past) {
         service.readers.read_from(*world.past);
     }
@@ -165,15 +206,24 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
         }
     }
     ready += further;
-    log_start(engine, world);
-    if (!service.tokens.file().empty()) {
-        // A SIGHUP that came during recovery was ignored.
-        net::reload_access(service);
+    const auto announce = [&] {
+        log_start(engine, service.world_id, world.how);
+        if (!service.tokens.file().empty()) {
+            // A SIGHUP that came during recovery was ignored.
+            net::reload_access(service);
+        }
+        std::fputs(ready.c_str(), stdout);
+        std::fflush(stdout);
+        if (const auto told = announce_readiness(); !told) {
+            engine.log.write(log::Level::warn, told.error().message);
+        }
+    };
+    if (world.replica != nullptr) {
+        world.replica->events.on_ready = announce;
+        server.follow(options.leader.value());
     }
-    std::fputs(ready.c_str(), stdout);
-    std::fflush(stdout);
-    if (const auto told = announce_readiness(); !told) {
-        engine.log.write(log::Level::warn, told.error().message);
+    if (world.replica == nullptr || world.replica->is_ready()) {
+        announce();
     }
 
     auto* const scheduler = world.scheduler;

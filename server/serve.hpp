@@ -11,6 +11,8 @@
 #include "journal/thread_scheduler.hpp"
 #include "log/log.hpp"
 #include "net/readers/readers.hpp"
+#include "replication/leader/source.hpp"
+#include "replication/replica/replica.hpp"
 
 namespace ecsd {
 
@@ -33,12 +35,15 @@ struct ServedWorld {
     /// If its history has work done elsewhere. It is drained before `serve` returns.
     journal::ThreadScheduler* scheduler = nullptr;
     std::optional<net::PastSource> past{};
+    replication::Source* source = nullptr;
+    /// If this is set, it gives the id, the epoch and the source.
+    replication::Replica* replica = nullptr;
 };
 
 /// Listens, says so on standard output, and serves until a signal. Attach the history first.
 ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& world);
 
-/// Serves a writable world, from memory or from a data directory.
+/// Serves a world of the present: from memory, from a data directory, or as a replica.
 ExitStatus serve_live(const Options& options);
 
 }  // namespace ecsd

@@ -12,6 +12,9 @@ Error missing_feature(std::string_view name) {
     if (name == journal_feature) {
         return failure(code, "this server writes no journal; that needs `ecsd --data DIR`");
     }
+    if (name == replication_feature) {
+        return failure(code, "this server is too old to have replicas; upgrade ecsd first");
+    }
     if (name == replay_feature) {
         return failure(
             code,

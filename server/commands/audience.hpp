@@ -18,6 +18,7 @@ public:
     /// been rolled back. Null if there is no need to be told.
     virtual world::Observer* begin() noexcept { return nullptr; }
 
+    /// A sample comes with the sequence number of the change before it.
     virtual void committed(Sequence /*sequence*/) noexcept {}
 
     /// The store has another world, which it will fill from a snapshot without saying.

@@ -27,8 +27,6 @@ constexpr Needs to_despawn{.changes = true, .may = {Right::despawn}};
 constexpr Needs to_rename{.changes = true, .may = {Right::spawn, Right::names}};
 constexpr Needs to_define{.changes = true, .may = {Right::schema}};
 constexpr Needs to_administer{.changes = true, .may = {Right::admin}};
-constexpr Needs to_back_up{
-    .changes = true, .may = {Right::names, Right::history, Right::admin}, .reads_all = true};
 constexpr Needs to_restore{.changes = true,
                            .may = {Right::spawn, Right::names, Right::history},
                            .reads_all = true,
@@ -141,6 +139,11 @@ const CommandTraits& traits_of(const wire::Command& command) {
 bool is_write(const wire::Command& command) {
     const auto* migrate = command.action_as_Migrate();
     return traits_of(command).can_write() && (migrate == nullptr || !migrate->dry_run());
+}
+
+bool needs_leader(const wire::Command& command) {
+    return is_write(command) || command.action_type() == wire::Action::Mark ||
+           command.action_type() == wire::Action::Unmark;
 }
 
 bool is_about_history(const wire::Command& command) {

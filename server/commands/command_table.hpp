@@ -6,11 +6,18 @@
 #include <ecsd/result.hpp>
 
 #include "access/needs.hpp"
+#include "access/rights.hpp"
 #include "commands/context.hpp"
 #include "commands/host.hpp"
 
 // What each kind of command does, who may send it, and what runs it.
 namespace ecsd::commands {
+
+/// Following as a replica needs the same.
+inline constexpr access::Needs to_back_up{
+    .changes = true,
+    .may = {access::Right::names, access::Right::history, access::Right::admin},
+    .reads_all = true};
 
 /// What a command does to the world.
 enum class Effect : std::uint8_t {
@@ -41,6 +48,9 @@ const CommandTraits& traits_of(const wire::Command& command);
 
 /// Whether it may change the world. A migration's dry run does not; a restore's is rolled back.
 bool is_write(const wire::Command& command);
+
+/// Whether it may add to the journal, as a mark does too.
+bool needs_leader(const wire::Command& command);
 
 /// Such a command must be its request's only one.
 bool is_about_history(const wire::Command& command);

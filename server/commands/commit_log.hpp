@@ -45,6 +45,10 @@ public:
 
     /// Whether a position of an earlier epoch is part of this log.
     virtual bool includes(WorldPosition /*position*/) const { return false; }
+
+    /// Unless it is empty, the log is a copy of that of the server at this address. The store then
+    /// makes no change of its own.
+    virtual std::string_view leader() const { return {}; }
 };
 
 }  // namespace ecsd::commands

@@ -43,6 +43,20 @@ std::string too_much_work(std::uint64_t limit) {
     return fmt::format("the request would visit more than {} rows (--max-work)", limit);
 }
 
+Result<void> check_for_replica(const Request& request, std::string_view leader) {
+    std::optional<std::uint32_t> index;
+    return request.for_each_command(index, [&](const wire::Command& command) -> Result<void> {
+        if (!needs_leader(command)) {
+            return {};
+        }
+        return Error{ErrorCode::not_leader,
+                     fmt::format("this server is a replica, and takes no writes; send them to its "
+                                 "leader at {}",
+                                 printable(leader)),
+                     index, std::string(leader)};
+    });
+}
+
 }  // namespace
 
 Store::Store(const Limits& limits, std::pmr::memory_resource* world_memory,
@@ -64,6 +78,9 @@ Features Store::features() const {
 
 Result<void> Store::check(const Request& request) const {
     ECSD_TRY(request.check_rights());
+    if (const auto leader = commit_log().leader(); !leader.empty()) {
+        ECSD_TRY(check_for_replica(request, leader));
+    }
     for (const Frame& frame : request.frames) {
         for (const auto* needed : elements(frame.message().body_as_Request()->features())) {
             if (std::ranges::count(features(), view(needed)) == 0) {

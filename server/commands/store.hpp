@@ -74,7 +74,8 @@ public:
     /// All that this server has.
     Features features() const;
 
-    /// Checks a request's rights, its features, its note and the number of its commands.
+    /// Checks a request's rights, its features, its note and the number of its commands. A replica
+    /// refuses one that writes.
     Result<void> check(const Request& request) const;
 
     /// All of a request takes effect, or none of it. Entities that are due expire first, unless

@@ -31,7 +31,7 @@ std::vector<Entity> due_entities(const world::World& world, WorldTime now, std::
 
 std::optional<WorldTime> Store::next_expiry() const {
     const auto earliest = world().deadlines().earliest();
-    if (!earliest || !clock().is_live()) {
+    if (!earliest || !clock().is_live() || !commit_log().leader().empty()) {
         return std::nullopt;
     }
     return std::max(*earliest, no_expiry_before_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "commands/replies/kept_results.hpp"
 #include "commands/store.hpp"
 
@@ -79,7 +80,8 @@ Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
         }
         return true;
     }
-    if (verdict == Receipts::Verdict::still_to_run || !request.has_writes()) {
+    const auto leader = commit_log().leader();
+    if ((verdict == Receipts::Verdict::still_to_run && leader.empty()) || !request.has_writes()) {
         return false;
     }
     if (verdict == Receipts::Verdict::overtaken) {
@@ -88,6 +90,14 @@ Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
             "request {} changed nothing, and its reply was lost; later requests have run "
             "since, so it was not run again",
             number);
+    }
+    // Its record may be on its way here, and `not_leader` would say that it had not been applied.
+    if (!leader.empty()) {
+        return Error{ErrorCode::outcome_unknown,
+                     fmt::format("this server is a replica, and does not know whether request {} "
+                                 "was applied; its leader at {} does",
+                                 number, printable(leader)),
+                     std::nullopt, std::string(leader)};
     }
     return failure(
         ErrorCode::outcome_unknown,

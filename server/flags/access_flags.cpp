@@ -22,25 +22,7 @@ namespace {
 constexpr const char* access_group = "Access";
 constexpr const char* token_variable = "ECSD_TOKEN";
 constexpr const char* read_token_variable = "ECSD_READ_TOKEN";
-
-std::string check_file(const std::string& path) {
-    return path.empty() ? "name a file" : "";
-}
-
-void add_token_file(CLI::App& app, const std::string& flag, std::string& token,
-                    const std::string& help) {
-    const auto read = [flag, &token](const std::string& file) {
-        auto found = find_token(file, {});
-        if (!found) {
-            throw CLI::ValidationError(flag, found.error().message);
-        }
-        token = std::move(*found);
-    };
-    app.add_option_function<std::string>(flag, read, help)
-        ->check(check_file)
-        ->type_name("FILE")
-        ->group(access_group);
-}
+constexpr const char* follow_token_variable = "ECSD_FOLLOW_TOKEN";
 
 void add_origins(CLI::App& app, net::Origins& origins) {
     const auto parse = [&origins](const std::vector<std::string>& urls) {
@@ -114,6 +96,25 @@ Result<void> settle_tls(Options& options) {
 
 }  // namespace
 
+std::string check_file(const std::string& path) {
+    return path.empty() ? "name a file" : "";
+}
+
+CLI::Option* add_token_file(CLI::App& app, const std::string& flag, std::string& token,
+                            const std::string& help) {
+    const auto read = [flag, &token](const std::string& file) {
+        auto found = find_token(file, {});
+        if (!found) {
+            throw CLI::ValidationError(flag, found.error().message);
+        }
+        token = std::move(*found);
+    };
+    return app.add_option_function<std::string>(flag, read, help)
+        ->check(check_file)
+        ->type_name("FILE")
+        ->group(access_group);
+}
+
 void add_access(CLI::App& app, Options& options) {
     add_text(app, "--access", "FILE", options.access.access_file,
              "Admit the tokens that `ecsctl token add` has put here; SIGHUP reads it again")
@@ -138,12 +139,13 @@ void add_access(CLI::App& app, Options& options) {
 
 Result<void> read_token_variables(AccessFlags& flags) {
     ECSD_TRY(take_token_from(flags.main_token, token_variable));
+    ECSD_TRY(take_token_from(flags.follow_token, follow_token_variable));
     return take_token_from(flags.read_only_token, read_token_variable);
 }
 
 // /proc/PID/environ shows the memory that the program started with, which unsetenv leaves as it is.
 void erase_token_variables() {
-    for (const char* variable : {token_variable, read_token_variable}) {
+    for (const char* variable : {token_variable, read_token_variable, follow_token_variable}) {
         if (char* value = std::getenv(variable)) {  // NOLINT(concurrency-mt-unsafe)
             explicit_bzero(value, std::strlen(value));
         }

@@ -23,7 +23,8 @@ Each has a variable: --max-entities is ECSD_MAX_ENTITIES. A flag wins over its v
 those of the flags that it excludes. An empty variable is unset. A switch takes 1, true or yes, or
 0, false or no. ECSD_LISTEN and ECSD_ALLOW_ORIGIN take lists, with commas or spaces.
 
-A token may also be in ECSD_TOKEN or ECSD_READ_TOKEN itself. It is never an argument.
+A token may also be in ECSD_TOKEN, ECSD_READ_TOKEN or ECSD_FOLLOW_TOKEN itself. It is never an
+argument.
 
 A SIZE is bytes, or has a unit: 64MiB, 2GiB.
 Exit status: 0 done, 1 refused or damaged, 2 bad usage or input.
@@ -31,6 +32,7 @@ Exit status: 0 done, 1 refused or damaged, 2 bad usage or input.
 Examples:
   ecsd --data worlds/village
   ecsd --memory --listen 127.0.0.1:0 --listen unix:ecsd.sock
+  ecsd --data worlds/village-copy --follow 127.0.0.1:7340 --listen 127.0.0.1:7341
   ecsd history worlds/village hero Health)"},
 
     {"replay", "Rebuild the world at any moment, to hash, verify, serve or fork it",

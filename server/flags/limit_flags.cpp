@@ -13,6 +13,8 @@ namespace {
 constexpr std::uint64_t most_frame_bytes = gibibyte;
 constexpr std::int64_t most_readers = 1024;
 
+}  // namespace
+
 void add_time(CLI::App& app, const char* flag, std::chrono::microseconds& limit, const char* help) {
     const auto parse = [flag, &limit](const std::string& text) {
         const auto time = parse_duration(text);
@@ -30,8 +32,6 @@ void add_time(CLI::App& app, const char* flag, std::chrono::microseconds& limit,
         ->type_name("TIME")
         ->group("Limits");
 }
-
-}  // namespace
 
 void add_limits(CLI::App& app, Options& options) {
     auto& requests = options.request_limits;

@@ -12,6 +12,7 @@
 #include "flags/command_flags.hpp"
 #include "flags/flag_variables.hpp"
 #include "flags/help.hpp"
+#include "flags/replica_flags.hpp"
 #include "flags/serving_flags.hpp"
 #include "output/standard_output.hpp"
 
@@ -82,6 +83,9 @@ Result<void> complete(CLI::App& command, Invocation& invocation) {
                    ? flag->get_group() == serve_group && flag->get_name() != "--listen"
                    : flag != command.get_help_ptr() && flag != command.get_version_ptr();
     })));
+    if (replay == nullptr) {
+        ECSD_TRY(settle_leader(*server));
+    }
     return settle_access(*server);
 }
 
@@ -113,6 +117,7 @@ Invocation parse_options(int argc, const char* const* argv) {
     const auto live = std::make_shared<Invocation>(Options{});
     add_storage(app, std::get<Options>(*live));
     add_serving(app, std::get<Options>(*live), default_address);
+    add_replication(app, std::get<Options>(*live));
     Chosen chosen = live;
     add_commands(app, chosen);
 

@@ -11,8 +11,10 @@
 #include "listening/bindings.hpp"
 #include "log/log.hpp"
 #include "net/service.hpp"
+#include "net/sockets/leader.hpp"
 #include "net/sockets/tls_identity.hpp"
 #include "net/websocket/origin.hpp"
+#include "replication/limits.hpp"
 #include "wire/address.hpp"
 
 namespace ecsd {
@@ -24,9 +26,17 @@ struct AccessFlags {
     std::string access_file;
     std::string main_token;
     std::string read_only_token;
+    /// What a replica brings to its leader.
+    std::string follow_token;
     bool insecure = false;
     std::string tls_chain_file;
     std::string tls_key_file;
+};
+
+/// What the flags say about a leader. `settle_leader` turns it into what a replica needs.
+struct FollowFlags {
+    std::optional<Address> address;
+    std::string ca_file;
 };
 
 struct Options {
@@ -41,6 +51,10 @@ struct Options {
     /// Set if an address needs it.
     std::optional<net::TlsIdentity> tls;
     net::Origins origins;
+    FollowFlags follow;
+    /// Set for a replica.
+    std::optional<net::Leader> leader;
+    replication::Limits replication;
     commands::Limits request_limits;
     net::Limits client_limits;
     log::Options log;

@@ -8,15 +8,16 @@
 namespace ecsd::journal {
 
 Appender::Appender(const Environment& environment, const Settings& settings, Inventory& inventory,
-                   const Manifest& manifest, std::uint64_t index, Events events)
+                   const Manifest& manifest, Place end, Events events)
     : environment_(environment),
       settings_(settings),
       inventory_(inventory),
       manifest_(manifest),
       events_(std::move(events)),
-      index_(index),
-      index_to_sync_(index),
-      synced_index_(index) {}
+      index_(end.index),
+      index_to_sync_(end.index),
+      synced_index_(end.index),
+      sequence_(end.sequence) {}
 
 void Appender::reserve(std::uint64_t bytes, Sequence sequence) {
     // A segment that is still empty has the name that a new one would.
@@ -78,6 +79,7 @@ void Appender::append(Record& record) noexcept {
               "a record's room is reserved");
     record.index = ++index_;
     record.synced = synced_index_;
+    sequence_ = record.sequence;
     ByteWriter& out = gathered_.back().bytes;
     const auto before = out.size();
     groups_.add(record, out, salt_);
@@ -135,6 +137,7 @@ void Appender::flush() {
 std::shared_ptr<Appender::Batch> Appender::next_batch(bool syncs) const {
     auto batch = std::make_shared<Batch>(Batch{.to_sync = syncs ? file_ : nullptr,
                                                .last_index = index_,
+                                               .last_sequence = sequence_,
                                                .appended_bytes = appended_bytes_,
                                                .essentials = inventory_.essentials(),
                                                .newest = file_,
@@ -254,6 +257,7 @@ void Appender::finish(const std::shared_ptr<Batch>& batch, const Result<void>& w
     }
     if (batch->to_sync) {
         synced_index_ = batch->last_index;
+        synced_sequence_ = batch->last_sequence;
         synced_bytes_ = batch->appended_bytes;
         events_.on_synced();
     }

@@ -32,9 +32,9 @@ public:
         std::function<void(const std::string& name)> on_lost;
     };
 
-    /// The journal is synced up to `index`.
+    /// The journal is synced up to `end`.
     Appender(const Environment& environment, const Settings& settings, Inventory& inventory,
-             const Manifest& manifest, std::uint64_t index, Events events);
+             const Manifest& manifest, Place end, Events events);
 
     /// Makes room, on the disk and in memory, for records: `room_for` each, added up. After a
     /// `DiskError` the journal is as it was. `sequence` is the world's before those records.
@@ -75,6 +75,7 @@ public:
     void close();
 
     std::uint64_t synced_index() const noexcept { return synced_index_; }
+    Place synced() const noexcept { return {synced_index_, synced_sequence_}; }
     std::uint64_t written_index() const noexcept { return written_index_; }
     std::uint64_t appended_bytes() const noexcept { return appended_bytes_; }
     std::uint64_t unsynced_bytes() const noexcept { return appended_bytes_ - synced_bytes_; }
@@ -98,6 +99,7 @@ private:
         /// Null if the batch is only written.
         std::shared_ptr<File> to_sync;
         std::uint64_t last_index = 0;
+        Sequence last_sequence{};
         std::uint64_t appended_bytes = 0;
         /// With the first records of a segment.
         std::optional<Manifest> manifest;
@@ -156,6 +158,8 @@ private:
     std::uint64_t index_to_sync_;
     std::uint64_t synced_index_;
     std::uint64_t written_index_ = synced_index_;
+    Sequence sequence_;
+    Sequence synced_sequence_ = sequence_;
     std::uint64_t appended_bytes_ = 0;
     std::uint64_t written_bytes_ = 0;
     std::uint64_t synced_bytes_ = 0;

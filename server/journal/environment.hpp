@@ -17,8 +17,8 @@ namespace ecsd::journal {
 class Scheduler {
 public:
     /// Work in one lane runs in order. No commit waits behind a chore, and neither waits behind
-    /// compression.
-    enum class Lane : std::uint8_t { commits, chores, compression };
+    /// compression, or behind what is read for replicas.
+    enum class Lane : std::uint8_t { commits, chores, compression, replicas };
 
     virtual ~Scheduler() = default;
 

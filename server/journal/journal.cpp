@@ -22,19 +22,25 @@ Journal::Journal(Environment environment, const Settings& settings, commands::St
       manifest_(recovered.manifest),
       ledger_(std::move(recovered.ledger)),
       inventory_(std::move(recovered.inventory)),
-      appender_(environment_, settings_, inventory_, manifest_, ledger_.index,
-                {[this] { on_progress(); }, [this] { steward_.on_stuck(); },
+      appender_(environment_, settings_, inventory_, manifest_, {ledger_.index, ledger_.sequence},
+                {[this] { report_progress(); }, [this] { steward_.on_stuck(); },
                  [this](const std::string& name) { rescue(name); }}),
       samples_(environment_, appender_, std::move(recovered.samples.files),
                [this] { steward_.on_work_done(); }),
       sampler_(environment_, store, manifest_.lineage, ledger_, appender_, samples_,
                recovered.samples.last, *this,
-               {[this] { on_progress(); }, [this] { steward_.on_sample_turned_down(); }}),
+               {[this] { report_progress(); }, [this] { steward_.on_sample_turned_down(); },
+                [this](const Record& sample) { tell_tap(sample); },
+                [this] {
+                    if (tap_ != nullptr) {
+                        tap_->lost_samples();
+                    }
+                }}),
       snapshotter_(environment_, store, manifest_.lineage, ledger_, inventory_, appender_, sampler_,
                    [this] { steward_.on_work_done(); }),
       steward_(
           environment_, settings_, store, ledger_, inventory_, appender_, snapshotter_, sampler_,
-          samples_, [this] { return now(); }, [this] { on_progress(); }),
+          samples_, [this] { return now(); }, [this] { report_progress(); }),
       admin_(environment_, settings_, manifest_, ledger_, inventory_, appender_, snapshotter_,
              steward_, sampler_, samples_, spending_, store,
              [this](RecordKind kind, const ByteWriter& payload) {
@@ -44,6 +50,19 @@ Journal::Journal(Environment environment, const Settings& settings, commands::St
       world_time_at_start_(ledger_.world_time) {
     settings_.max_unsynced_bytes = store.memory().share(settings.max_unsynced_bytes);
     snapshotter_.add_replay_time(recovered.replay_time);
+}
+
+void Journal::report_progress() {
+    on_progress();
+    if (tap_ != nullptr) {
+        tap_->progressed();
+    }
+}
+
+void Journal::tell_tap(const Record& record) noexcept {
+    if (tap_ != nullptr) {
+        tap_->added(record);
+    }
 }
 
 void Journal::begin_change(bool only_takes_away) {
@@ -121,8 +140,8 @@ WorldTime Journal::now() const {
 // With no room for the record, deadlines come later after a restart, and nothing is lost.
 void Journal::keep_time(WorldTime grain_for_deadlines) {
     const auto grain = store_.world().deadlines().empty() ? idle_time_grain : grain_for_deadlines;
-    if (now() - ledger_.world_time >= grain && !steward_.refuses_writes() &&
-        !steward_.makes_requests_wait() && reserve(room_for(0))) {
+    if (!manifest_.is_replica && now() - ledger_.world_time >= grain &&
+        !steward_.refuses_writes() && !steward_.makes_requests_wait() && reserve(room_for(0))) {
         add(RecordKind::clock, ledger_.sequence, now(), {});
     }
 }
@@ -138,6 +157,7 @@ void Journal::add(RecordKind kind, Sequence sequence, WorldTime time,
     // First, since it may run out of memory and appending cannot.
     invariant(ledger_.note(record).has_value(), "the journal can read what it writes");
     appender_.append(record);
+    tell_tap(record);
 }
 
 Result<void> Journal::add_and_sync(RecordKind kind, const ByteWriter& payload) {
@@ -166,6 +186,9 @@ bool Journal::is_congested() const {
 }
 
 void Journal::flush() {
+    if (tap_ != nullptr) {
+        appender_.want_synced();
+    }
     sampler_.take_due();
     appender_.flush();
     // A fast writer would pass the threshold many times over between two upkeeps.
@@ -174,7 +197,7 @@ void Journal::flush() {
 
 void Journal::upkeep() {
     keep_time(std::chrono::seconds(1));
-    if (settings_.sync == SyncMode::interval) {
+    if (settings_.sync == SyncMode::interval || tap_ != nullptr) {
         appender_.want_synced();
     }
     appender_.retry();
@@ -182,6 +205,9 @@ void Journal::upkeep() {
     appender_.flush();
     steward_.look();
     admin_.upkeep(now());
+    if (tap_ != nullptr) {
+        tap_->upkeep();
+    }
 }
 
 }  // namespace ecsd::journal

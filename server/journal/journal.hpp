@@ -21,6 +21,7 @@
 #include "journal/settings.hpp"
 #include "journal/snapshotter.hpp"
 #include "journal/steward.hpp"
+#include "journal/tap.hpp"
 
 namespace ecsd::journal {
 
@@ -37,14 +38,40 @@ public:
     static Result<std::unique_ptr<Journal>> open(Environment environment, const Settings& settings,
                                                  commands::Store& store);
 
+    /// The same for a replica's directory, which must hold a world. The journal then makes no
+    /// record of its own, and is not attached.
+    static Result<std::unique_ptr<Journal>> open_copy(Environment environment,
+                                                      const Settings& settings,
+                                                      commands::Store& store);
+
     Journal(const Journal&) = delete;
     Journal& operator=(const Journal&) = delete;
 
     /// Syncs everything, and seals the journal so that the next start knows that nothing is lost.
     Result<void> close();
+    /// Only lets its work end, since its files are about to be removed.
+    void abandon();
+
+    /// Whether a copy can take a record of this kind now. If not, `on_progress` says when it may.
+    bool can_copy(RecordKind kind) const;
+    /// Applies the leader's next record or sample, and keeps it. An error changes nothing. It is
+    /// `damaged` if the record does not fit this world, and otherwise the disk has no room.
+    Result<void> copy(const Record& record);
+
+    /// From now on `tap`, unless it is null, is told of all that is added. That is then synced
+    /// without delay, in any mode.
+    void set_tap(Tap* tap) noexcept { tap_ = tap; }
+
+    const Environment& environment() const noexcept { return environment_; }
+    const Ledger& ledger() const noexcept { return ledger_; }
+    const Sampler& sampler() const noexcept { return sampler_; }
+    Place synced() const noexcept { return appender_.synced(); }
 
     const Manifest& manifest() const noexcept { return manifest_; }
-    WorldPosition position() const { return {epoch_.epoch, ledger_.sequence}; }
+    WorldPosition position() const {
+        return manifest_.is_replica ? ledger_.position()
+                                    : WorldPosition{epoch_.epoch, ledger_.sequence};
+    }
     commands::HistoryAdmin& admin() noexcept { return admin_; }
     commands::History history() noexcept { return {this, this, this, &admin_}; }
 
@@ -77,6 +104,9 @@ private:
     Journal(Environment environment, const Settings& settings, commands::Store& store,
             Recovered recovered);
 
+    void report_progress();
+    void tell_tap(const Record& record) noexcept;
+
     Result<void> begin_epoch(std::uint64_t floor);
     Result<void> become_own_world();
     Result<void> seal();
@@ -93,7 +123,8 @@ private:
 
     Environment environment_;
     Settings settings_;
-    const commands::Store& store_;
+    commands::Store& store_;
+    Tap* tap_ = nullptr;
     Manifest manifest_;
     Ledger ledger_;
     Inventory inventory_;

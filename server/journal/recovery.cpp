@@ -56,6 +56,24 @@ struct Tail {
     }
 };
 
+// Two writers with one world's id would issue the same handles.
+Result<void> check_role(const Archive& archive, Role role) {
+    if (!archive.manifest || archive.manifest->is_replica == (role == Role::replica)) {
+        return {};
+    }
+    if (role == Role::replica) {
+        return failure(ErrorCode::invalid_argument,
+                       "{} is {}, and may hold the only copy of some writes, so nothing was "
+                       "changed; give --follow a new or empty directory",
+                       archive.path,
+                       archive.manifest->is_backup ? "a backup" : "a leader's directory");
+    }
+    return failure(ErrorCode::invalid_argument,
+                   "{0} is a replica's directory, so it needs --follow. To make a writable world "
+                   "of it, take a backup from the replica, or run `ecsd replay {0} --into NEW`",
+                   archive.path);
+}
+
 class Recovery {
 public:
     Recovery(const Environment& environment, commands::Store& store, Archive archive)
@@ -69,8 +87,9 @@ public:
         ECSD_TRY(load_base());
         const auto base = ledger_.sequence;
         const auto started = environment_.steady_clock();
-        SampleCursor samples(archive_, base);
+        auto samples = SampleCursor::including(archive_, base);
         ECSD_TRY(samples.hurry_to(Sequence{UINT64_MAX}));
+        ECSD_TRY(samples.catch_up(store_));
         const auto end = replay(samples);
         ECSD_TRY(end);
         ECSD_TRY(check_no_sample_is_left(samples, store_));
@@ -298,11 +317,12 @@ private:
 
 }  // namespace
 
-Result<Recovered> recover(const Environment& environment, commands::Store& store) {
+Result<Recovered> recover(const Environment& environment, commands::Store& store, Role role) {
     return catching_disk_errors([&]() -> Result<Recovered> {
         auto archive = Archive::open(environment.disk);
         ECSD_TRY(archive);
-        if (holds_world(environment.disk, *archive)) {
+        if (role == Role::replica || holds_world(environment.disk, *archive)) {
+            ECSD_TRY(check_role(*archive, role));
             return Recovery(environment, store, std::move(*archive)).run();
         }
         ECSD_TRY(check_vacant(environment.disk));

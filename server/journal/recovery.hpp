@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 
 #include "commands/store.hpp"
 #include "journal/environment.hpp"
@@ -10,6 +11,9 @@
 #include "journal/samples/sample_recovery.hpp"
 
 namespace ecsd::journal {
+
+/// A leader makes its journal's records, and a replica copies them.
+enum class Role : std::uint8_t { leader, replica };
 
 struct Recovered {
     Manifest manifest;
@@ -26,6 +30,9 @@ struct Recovered {
 /// Rebuilds a directory's world from its newest good snapshot and the records after it, or makes a
 /// new world in a directory that is empty. Only when that has worked does it write: it trims a
 /// torn tail, sets damaged snapshots aside, and syncs all that it has read.
-Result<Recovered> recover(const Environment& environment, commands::Store& store);
+///
+/// It refuses the directory of the other role, and makes no world for a replica.
+Result<Recovered> recover(const Environment& environment, commands::Store& store,
+                          Role role = Role::leader);
 
 }  // namespace ecsd::journal

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <csignal>
+#include <new>
+#include <system_error>
 #include <utility>
 
 #include <sys/prctl.h>
@@ -55,10 +57,15 @@ std::optional<int> await_child(pid_t child, const std::stop_token& stop) {
 ThreadScheduler::ThreadScheduler() {
     // It is inherited if it was ignored, and the kernel then throws a child's status away.
     std::signal(SIGCHLD, SIG_DFL);
-    for (auto& worker : workers_) {
-        worker.thread =
-            std::jthread([this, &worker](const std::stop_token& stop) { serve(worker, stop); });
+    // The last lane's thread starts with its first work, which most servers never have.
+    for (const Lane lane : {Lane::commits, Lane::chores, Lane::compression}) {
+        start(workers_.at(static_cast<std::size_t>(lane)));
     }
+}
+
+void ThreadScheduler::start(Worker& worker) {
+    worker.thread =
+        std::jthread([this, &worker](const std::stop_token& stop) { serve(worker, stop); });
 }
 
 ThreadScheduler::~ThreadScheduler() {
@@ -116,6 +123,13 @@ void ThreadScheduler::deliver() {
 void ThreadScheduler::post(Lane lane, std::function<Result<void>()> work,
                            std::function<void(const Result<void>&)> done) {
     auto& worker = workers_.at(static_cast<std::size_t>(lane));
+    if (!worker.thread.joinable()) {
+        try {
+            start(worker);
+        } catch (const std::system_error&) {
+            throw std::bad_alloc();
+        }
+    }
     {
         const std::scoped_lock lock(mutex_);
         worker.queue.emplace_back([this, work = std::move(work), done = std::move(done)]() mutable {

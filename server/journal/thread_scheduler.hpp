@@ -45,6 +45,7 @@ private:
         std::jthread thread;
     };
 
+    void start(Worker& worker);
     void serve(Worker& worker, const std::stop_token& stop);
     void complete(std::function<void()> done);
 
@@ -57,7 +58,7 @@ private:
     std::size_t outstanding_ = 0;
     /// Each waits for one child.
     std::list<std::jthread> watchers_;
-    std::array<Worker, 3> workers_;
+    std::array<Worker, 4> workers_;
 };
 
 }  // namespace ecsd::journal

@@ -57,22 +57,12 @@ Result<void> check_expectations(const Service& service, const wire::Hello& hello
                            to_string(service.world_id), to_string(expected));
         }
     }
-    const auto now = number(service.store.sequence());
     const auto* position = hello.position();
     // A replay may stand anywhere in its history, which does not change.
     if (position == nullptr || (hello.past() != nullptr && !service.store.clock().is_live())) {
         return {};
     }
-    if (position->epoch() == service.epoch
-            ? position->sequence() > now
-            : !service.store.commit_log().includes(
-                  {position->epoch(), Sequence{position->sequence()}})) {
-        return failure(ErrorCode::history_lost,
-                       "sequence {} of epoch {:016x} is not in this world's history, which is at "
-                       "sequence {} of epoch {:016x}",
-                       position->sequence(), position->epoch(), now, service.epoch);
-    }
-    return {};
+    return check_position(service, {position->epoch(), Sequence{position->sequence()}});
 }
 
 flatbuffers::Offset<wire::Moment> encode_past_moment(flatbuffers::FlatBufferBuilder& builder,
@@ -89,15 +79,22 @@ flatbuffers::Offset<wire::Moment> encode_past_moment(flatbuffers::FlatBufferBuil
 
 }  // namespace
 
-Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer) {
+Result<access::Token> authenticate(const Service& service, const wire::Hello& hello,
+                                   const Peer& peer) {
     if (hello.version() < oldest_protocol_version) {
         return failure(ErrorCode::unsupported_version,
                        "the client speaks protocol version {}, and this server speaks {}",
                        hello.version(), protocol_version);
     }
-    const auto token = token_of(service, hello);
+    auto token = token_of(service, hello);
     ECSD_TRY(token);
     ECSD_TRY(check_user(service, peer));
+    return token;
+}
+
+Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer) {
+    const auto token = authenticate(service, hello, peer);
+    ECSD_TRY(token);
     ECSD_TRY(check_name(view(hello.name())));
     peer.name = view(hello.name());
     if (service.admitted_sessions >= service.limits.connections) {
@@ -128,13 +125,15 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     }
     const wire::Id world{service.world_id.high, service.world_id.low};
     const wire::Position position{service.epoch, number(service.store.sequence())};
-    const bool read_only =
-        !token->rights->can_change() || hello.past() != nullptr || !service.store.clock().is_live();
+    const std::string leader(service.store.commit_log().leader());
+    const bool read_only = !token->rights->can_change() || hello.past() != nullptr ||
+                           !service.store.clock().is_live() || !leader.empty();
     const auto version = std::min(hello.version(), protocol_version);
     const auto granted = access::encode_rights(builder, *token->rights, max_greeting_bytes / 4);
     auto welcome = frame.finish(wire::CreateWelcomeDirect(
         builder, version, ECSD_VERSION, &world, &position, &features, limits, peer.connection,
-        read_only, encode_past_moment(builder, service), granted));
+        read_only, encode_past_moment(builder, service), granted,
+        leader.empty() ? nullptr : leader.c_str()));
     peer.rights = token->rights;
     peer.token_digest = token->digest;
     return welcome;

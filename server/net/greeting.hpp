@@ -6,11 +6,16 @@
 #include <string>
 #include <string_view>
 
+#include "access/tokens/token_list.hpp"
 #include "net/peer.hpp"
 #include "net/service.hpp"
 #include "wire/frame.hpp"
 
 namespace ecsd::net {
+
+/// Checks a client's version, and its token or its user.
+Result<access::Token> authenticate(const Service& service, const wire::Hello& hello,
+                                   const Peer& peer);
 
 /// Checks a client's hello and notes who it is. Gives the welcome. Until the token or the user has
 /// been checked, nothing else that the client says is believed, and nothing about the world is

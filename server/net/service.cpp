@@ -1,8 +1,35 @@
 #include "net/service.hpp"
 
+#include "base/failure.hpp"
 #include "net/session.hpp"
+#include "replication/replica/replica.hpp"
 
 namespace ecsd::net {
+
+void serve_replica(Service& service, replication::Replica& replica) {
+    service.replica = &replica;
+    service.source = &replica.source();
+    replica.events.on_new_epoch = [&service, &replica](bool is_seeded) {
+        service.world_id = replica.world();
+        service.epoch = replica.epoch();
+        for (const auto& [connection, session] : service.sessions) {
+            session->leave_epoch(is_seeded);
+        }
+    };
+    replica.events.on_new_epoch(false);
+}
+
+Result<void> check_position(const Service& service, WorldPosition position) {
+    const auto now = service.store.sequence();
+    if (position.epoch == service.epoch ? position.sequence <= now
+                                        : service.store.commit_log().includes(position)) {
+        return {};
+    }
+    return failure(ErrorCode::history_lost,
+                   "sequence {} of epoch {:016x} is not in this world's history, which is at "
+                   "sequence {} of epoch {:016x}",
+                   number(position.sequence), position.epoch, number(now), service.epoch);
+}
 
 void wake_log_followers(const Service& service) {
     for (const auto connection : service.log_followers) {

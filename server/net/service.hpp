@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <ecsd/position.hpp>
+#include <ecsd/result.hpp>
 
 #include "access/rights.hpp"
 #include "access/tokens/guess_limiter.hpp"
@@ -24,6 +25,11 @@
 #include "net/readers/readers.hpp"
 #include "spelling/wall_time.hpp"
 #include "watch/watches.hpp"
+
+namespace ecsd::replication {
+class Replica;
+class Source;
+}  // namespace ecsd::replication
 
 namespace ecsd::net {
 
@@ -42,6 +48,8 @@ struct Limits {
     std::chrono::seconds hello_timeout{5};
     /// For the rest of a frame, and for a closing connection to take its last replies.
     std::chrono::seconds stall_timeout{60};
+    /// For a replica to reach a position that a client has asked for.
+    std::chrono::microseconds lag_wait = std::chrono::seconds{5};
     ReaderLimits past{};
 };
 
@@ -75,6 +83,10 @@ struct Service {
     Id world_id;
     std::uint64_t epoch = 0;
     std::optional<PastMoment> past_moment{};
+    /// Null unless replicas can follow this server.
+    replication::Source* source = nullptr;
+    /// Null unless it is one. `serve_replica` sets it.
+    replication::Replica* replica = nullptr;
     std::function<Instant()> now = std::chrono::steady_clock::now;
     /// Whether a signal has asked for a stop, even one that has yet to be handled.
     std::function<bool()> is_stopping = [] { return false; };
@@ -105,6 +117,12 @@ struct Service {
     }
     std::uint64_t reply_room() const { return std::max(buffer_room(), least_buffer_bytes); }
 };
+
+/// From now on the service has this replica's world and epoch, as they change.
+void serve_replica(Service& service, replication::Replica& replica);
+
+/// Refuses a position that is not in the history of the service's world.
+Result<void> check_position(const Service& service, WorldPosition position);
 
 /// Gives a turn to each session that follows the log.
 void wake_log_followers(const Service& service);

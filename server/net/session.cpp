@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/failure.hpp"
+#include "replication/leader/sender.hpp"
 
 namespace ecsd::net {
 namespace {
@@ -107,6 +108,7 @@ Instant Session::call(watch::Watch& watch, Instant now) noexcept {
 
 void Session::send_news() {
     relay_from_past();
+    send_to_replica();
     send_updates();
     log_stream_.send_new_lines(outbox_);
 }
@@ -144,7 +146,10 @@ Result<std::optional<Frame>> Session::next_frame() {
 }
 
 Result<void> Session::take_frame() {
-    if (awaits_room_ || restore_.answer()) {
+    if (position_wait_ && state_ == State::greeting) {
+        return admit(std::move(waiting_greeting_));
+    }
+    if (awaits_room_ || restore_.answer() || position_wait_) {
         run_staged();
         return {};
     }
@@ -166,6 +171,12 @@ Result<void> Session::take_frame() {
 
     if (is_first && (*message)->body_as_Hello() != nullptr) {
         return take_greeting(std::move(**next));
+    }
+    if (const auto* piece = (*message)->body_as_Replication(); !is_first && piece != nullptr) {
+        return take_from_replica(*piece);
+    }
+    if (sender_) {
+        return failure(ErrorCode::malformed, "expected a Replication message");
     }
     if (!is_first && (*message)->body_as_Request() != nullptr) {
         return take_request(std::move(**next));
@@ -205,12 +216,16 @@ bool Session::check_progress() {
     if (restore_.is_reading() && has_client_gone()) {
         remark(log::Level::info, "gave up a restore for", "it disconnected");
         stop_serving();
-    } else if (state_ == State::greeting && !held_ && waited >= limits.hello_timeout) {
+    } else if (state_ == State::greeting && !held_ && !position_wait_ &&
+               waited >= limits.hello_timeout) {
         end(failure(ErrorCode::timed_out, "no whole Hello arrived within {} seconds",
                     limits.hello_timeout.count()));
     } else if (wants_input_ && !reader_.pending().empty() && waited >= limits.stall_timeout) {
         end(failure(ErrorCode::timed_out, "a frame stopped after {} bytes, {} seconds ago",
                     reader_.pending().size(), limits.stall_timeout.count()));
+    }
+    if (position_wait_) {
+        position_wait_->is_due = true;
     }
     check_staging_progress();
     // Its input is not being read, so its end would not show there.
@@ -228,6 +243,7 @@ void Session::stop_serving() noexcept {
     drop_staged();
     watch_stream_.close();
     past_.reset();
+    sender_.reset();
 }
 
 void Session::remark(log::Level level, std::string_view what, std::string_view detail) {

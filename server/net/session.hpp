@@ -19,6 +19,10 @@
 #include "net/watch_stream.hpp"
 #include "wire/frame_reader.hpp"
 
+namespace ecsd::replication {
+class Sender;
+}  // namespace ecsd::replication
+
 namespace ecsd::net {
 
 /// The server's side of the protocol for one client: bytes in, frames out. It has no socket, and
@@ -44,7 +48,9 @@ public:
     void input_ended();
 
     /// Whether a turn would run requests. It changes with input, and as the outbox empties.
-    bool has_work() const { return is_ready() && !service_.store.durability().is_congested(); }
+    bool has_work() const {
+        return is_ready() && (sender_ || !service_.store.durability().is_congested());
+    }
     void take_turn();
 
     const Outbox& outbox() const noexcept { return outbox_; }
@@ -66,6 +72,11 @@ public:
     /// Asks for a turn when the history has made progress, if the session is waiting for that.
     void await_history();
     void history_progressed();
+
+    /// The replica that it is on has begun another epoch, or has been seeded again.
+    void leave_epoch(bool is_seeded);
+    /// Null unless its client is a replica.
+    const replication::Sender* sender() const noexcept { return sender_.get(); }
 
     void wake() const { wake_(); }
     /// One of its watches has an update due, which it makes now if it has room. Returns the time at
@@ -89,6 +100,14 @@ private:
         access::Guess guess;
     };
 
+    /// On a replica: that of a Hello, or of the staged request.
+    struct PositionWait {
+        Instant deadline;
+        std::uint64_t probe = 0;
+        /// It is worth another look.
+        bool is_due = false;
+    };
+
     Result<void> run(commands::Context& context, commands::HostCommand command) override;
     Instant now() override { return service_.now(); }
     bool is_stopping() override { return service_.is_stopping(); }
@@ -96,8 +115,11 @@ private:
 
     bool is_ready() const noexcept {
         const bool is_in_line = held_ && held_->guess.state() == access::Guess::State::waiting;
-        return !wants_input_ && !is_ending() && !outbox_.is_full() && !awaits_answer_ &&
-               !is_in_line && !restore_.is_reading() && !(past_ && past_->is_full());
+        const bool awaits_position = position_wait_ && !position_wait_->is_due;
+        // What a replica says needs no answer, and shows that it is alive.
+        return !wants_input_ && !is_ending() && (sender_ || !outbox_.is_full()) &&
+               !awaits_answer_ && !is_in_line && !awaits_position && !restore_.is_reading() &&
+               !(past_ && past_->is_full());
     }
 
     void send_news();
@@ -106,18 +128,25 @@ private:
     Result<std::optional<Frame>> next_frame();
     Result<void> take_greeting(Frame greeting);
     Result<void> take_held_greeting();
-    Result<void> admit(const Frame& greeting);
+    Result<void> admit(Frame greeting);
+    Result<bool> must_wait_to_admit(const wire::Hello& hello);
     void fence_earlier_connections();
     Error unreadable_greeting(const Error& error);
     Result<void> turn_to_past(const Frame& greeting, Frame welcome);
     Result<void> relay_to_past(Frame frame);
     void relay_from_past();
+    Result<void> take_from_replica(const wire::Replication& piece);
+    void send_to_replica();
+    /// On a replica: true while it may yet reach that position or, with none, get a world. It must
+    /// then be asked again, at the next turn. It fails once the time for that has run out.
+    Result<bool> wait_for(const std::optional<WorldPosition>& position);
+    Result<bool> must_wait_to_run(const commands::Request& request);
     Result<void> take_request(Frame frame);
     Result<void> check_staged() const;
     void check_staging_progress();
     void run_staged();
-    /// False if the request must run again, once the history has made room for it or its past is
-    /// read.
+    /// False if the request must run again, once the history has made room for it, its past is
+    /// read, or its position is reached.
     bool execute();
     /// Nothing while the past is being read.
     std::optional<commands::Outcome> run_on_store(const commands::Request& request);
@@ -148,6 +177,11 @@ private:
     WatchStream watch_stream_;
     /// While it is set, the session only passes frames on, and the live world hears nothing.
     std::unique_ptr<Reader> past_;
+    /// While it is set, the client is a replica, and sends no requests.
+    std::unique_ptr<replication::Sender> sender_;
+    std::optional<PositionWait> position_wait_;
+    /// A Hello that is waiting for its position.
+    Frame waiting_greeting_;
 
     /// The number of a request whose last frame is still to come. Its frames are staged, unless
     /// it has been refused already.

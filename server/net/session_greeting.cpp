@@ -1,18 +1,20 @@
 // The parts of Session that take a connection's first frame.
 
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "base/failure.hpp"
 #include "net/greeting.hpp"
 #include "net/session.hpp"
+#include "replication/replica/replica.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::net {
 
 Result<void> Session::take_greeting(Frame greeting) {
     if (!service_.tokens.is_guess(view(greeting.message().body_as_Hello()->token()))) {
-        return admit(greeting);
+        return admit(std::move(greeting));
     }
     held_ = std::make_unique<HeldGreeting>(std::move(greeting), *this);
     return is_ready() ? take_held_greeting() : Result<void>{};
@@ -26,11 +28,36 @@ Result<void> Session::take_held_greeting() {
     if (service_.tokens.find(view(held->frame.message().body_as_Hello()->token()))) {
         held->guess.was_right(service_.now());
     }
-    return admit(held->frame);
+    return admit(std::move(held->frame));
 }
 
-Result<void> Session::admit(const Frame& greeting) {
+// Whoever is to be refused for another reason hears that at once.
+Result<bool> Session::must_wait_to_admit(const wire::Hello& hello) {
+    const auto* world = hello.world();
+    if (service_.replica == nullptr || !authenticate(service_, hello, peer_) ||
+        (world != nullptr && service_.replica->is_ready() &&
+         Id{world->high(), world->low()} != service_.world_id)) {
+        position_wait_.reset();
+        return false;
+    }
+    const auto* search = hello.past() != nullptr ? hello.past()->search() : nullptr;
+    std::optional<WorldPosition> wanted;
+    for (const auto* position : {hello.position(), search != nullptr ? search->after() : nullptr}) {
+        if (position != nullptr && (!wanted || service_.replica->includes(*wanted))) {
+            wanted = {position->epoch(), Sequence{position->sequence()}};
+        }
+    }
+    return wait_for(wanted);
+}
+
+Result<void> Session::admit(Frame greeting) {
     const auto& hello = *greeting.message().body_as_Hello();
+    const auto must_wait = must_wait_to_admit(hello);
+    ECSD_TRY(must_wait);
+    if (*must_wait) {
+        waiting_greeting_ = std::move(greeting);
+        return {};
+    }
     auto welcome = greet(service_, hello, peer_);
     ECSD_TRY(welcome);
     ++service_.admitted_sessions;

@@ -48,7 +48,7 @@ void Session::run_staged() {
     if (execute()) {
         drop_staged();
     } else {
-        awaits_room_ = !restore_.is_reading();
+        awaits_room_ = !restore_.is_reading() && !position_wait_;
     }
 }
 
@@ -84,6 +84,22 @@ void Session::check_staging_progress() {
     }
 }
 
+Result<bool> Session::must_wait_to_run(const commands::Request& request) {
+    const auto* given = request.last().not_before();
+    // A replica never runs a write, and no other refusal may pass for the answer to its retry.
+    if (given == nullptr || (service_.replica != nullptr && request.has_writes())) {
+        return false;
+    }
+    const WorldPosition position{given->epoch(), Sequence{given->sequence()}};
+    if (service_.replica != nullptr) {
+        if (auto must_wait = wait_for(position); !must_wait || *must_wait) {
+            return must_wait;
+        }
+    }
+    ECSD_TRY(check_position(service_, position));
+    return false;
+}
+
 bool Session::execute() {
     const commands::Request request{.frames = staged_,
                                     .client_name = peer_.name,
@@ -95,6 +111,14 @@ bool Session::execute() {
                                     .takes_long_reply = true,
                                     .surroundings = this,
                                     .rights = peer_.rights};
+    const auto must_wait = must_wait_to_run(request);
+    if (!must_wait) {
+        refuse(request.last().number(), must_wait.error());
+        return true;
+    }
+    if (*must_wait) {
+        return false;
+    }
     if (const auto* command = request.history_command()) {
         ask_history(request, *command);
         return true;
@@ -197,6 +221,7 @@ void Session::drop_staged() noexcept {
     staged_bytes_ = 0;
     awaits_room_ = false;
     restore_.clear();
+    position_wait_.reset();
 }
 
 }  // namespace ecsd::net

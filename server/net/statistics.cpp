@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 #include <vector>
 
 #include "net/session.hpp"
+#include "replication/leader/sender.hpp"
+#include "replication/replica/replica.hpp"
 
 namespace ecsd::net {
 namespace {
@@ -165,6 +168,30 @@ Offset<wire::HistoryStats> encode_history(FlatBufferBuilder& builder, commands::
         stats->advice.c_str());
 }
 
+Offset<wire::ReplicationStats> encode_replication(FlatBufferBuilder& builder,
+                                                  const Service& service) {
+    if (service.source == nullptr) {
+        return {};
+    }
+    std::vector<Offset<wire::ReplicaStats>> replicas;
+    for (const auto& [connection, session] : service.sessions) {
+        if (const auto* sender = session->sender()) {
+            const auto status = sender->status();
+            const Peer& peer = session->peer();
+            replicas.push_back(wire::CreateReplicaStatsDirect(
+                builder, connection, peer.address.c_str(), peer.rights->token.c_str(),
+                status.is_seeding, number(status.sequence), status.lag_records));
+        }
+    }
+    const auto* replica = service.replica;
+    const auto own = replica != nullptr ? replica->status() : replication::Replica::Status{};
+    return wire::CreateReplicationStatsDirect(
+        builder, replica != nullptr ? wire::Role::Replica : wire::Role::Leader,
+        std::string(service.store.commit_log().leader()).c_str(), own.is_connected, own.is_seeding,
+        number(own.leader_sequence), own.lag_records, own.lag.count(), own.problem.c_str(),
+        own.hash_checks, number(own.checked_sequence), &replicas);
+}
+
 }  // namespace
 
 void write_statistics(const Service& service, commands::Context& context) {
@@ -188,6 +215,7 @@ void write_statistics(const Service& service, commands::Context& context) {
     const auto latency = encode_latency(builder, service.latency);
     const auto watch_rounds = encode_latency(builder, service.watch_rounds);
     const auto history = encode_history(builder, service.store.admin(), context);
+    const auto replicas = encode_replication(builder, service);
 
     wire::StatisticsBuilder statistics(builder);
     statistics.add_uptime_ms(
@@ -221,6 +249,7 @@ void write_statistics(const Service& service, commands::Context& context) {
     statistics.add_readers(readers.readers);
     statistics.add_feeds(readers.feeds);
     statistics.add_waiting_readers(readers.waiting);
+    statistics.add_replication(replicas);
     context.reply.add(0, statistics.Finish());
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/duration.hpp"
 #include "base/failure.hpp"
+#include "replication/leader/source.hpp"
 
 namespace ecsd::net {
 namespace {
@@ -46,7 +47,9 @@ std::optional<watch::Watches::Resumption> WatchStream::resumption_of(
         selection != nullptr && (selection->others() || selection->names());
     return watch::Watches::Resumption{
         wanted.sequence, is_from_this_run,
-        depends_on_rights && service_.tokens.is_from_file(peer_.token_digest)};
+        depends_on_rights && service_.tokens.is_from_file(peer_.token_digest),
+        service_.replica != nullptr ||
+            (service_.source != nullptr && service_.source->has_had_replicas())};
 }
 
 Result<void> WatchStream::run(commands::Context& context, const wire::Watch& command) {

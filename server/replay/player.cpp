@@ -84,7 +84,8 @@ Result<void> Player::load(const journal::StoredFile* snapshot, WallTime time,
     }
     cursor_.emplace(recording_.archive(), ledger_.index, ledger_.sequence, next_offset);
     static const journal::Archive no_samples;
-    samples_ = journal::SampleCursor(uses_samples_ ? recording_.archive() : no_samples, sequence());
+    samples_ = journal::SampleCursor::including(uses_samples_ ? recording_.archive() : no_samples,
+                                                sequence());
     if (waypoints_) {
         waypoints_->start_from(sequence());
     }

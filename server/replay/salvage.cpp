@@ -38,7 +38,8 @@ public:
         }
         ECSD_TRY(read_headers());
         ECSD_TRY(load_base());
-        samples_.emplace(archive_, ledger_.sequence);
+        samples_ = journal::SampleCursor::including(archive_, ledger_.sequence);
+        apply_samples();
         for (auto i = segment_after(archive_, ledger_.index); i < archive_.segments.size(); ++i) {
             read_segment(archive_.segments[i]);
         }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "commands/replies/row_writer.hpp"
+#include "watch/changes/versions.hpp"
 #include "watch/updates/departure_rows.hpp"
 
 namespace ecsd::watch {
@@ -50,7 +51,7 @@ void Watch::rewind(const Watch& other, const world::World& world, Sequence seque
         membership_ = other.membership_;
     }
     membership_.rewind(sequence, world);
-    seen_ = sequence;
+    seen_ = stamp_of(sequence);
     described_.clear();
     needs_reset_ = false;
     needs_descriptions_ = must_search_ = owes_update_ = true;
@@ -122,7 +123,7 @@ void Watch::write(const world::World& world, const Delta& delta, world::WorldTim
     }
 }
 
-void Watch::advance(const Delta& delta, Sequence sequence, bool was_told,
+void Watch::advance(const Delta& delta, Sequence sequence, Sequence stamp, bool was_told,
                     std::size_t room_to_remember) {
     has_new_company_ = must_search_ || !delta.entered.empty() || !membership_.departures().empty();
     if (delta.lookout) {
@@ -139,7 +140,7 @@ void Watch::advance(const Delta& delta, Sequence sequence, bool was_told,
     } else {
         membership_.settle();
     }
-    seen_ = sequence;
+    seen_ = stamp;
     must_search_ = owes_update_ = false;
 }
 

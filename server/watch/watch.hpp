@@ -104,7 +104,7 @@ private:
     void take_out_unmatched(const world::World& world, const Delta& delta);
     void write(const world::World& world, const Delta& delta, world::WorldTime now,
                UpdateWriter& update);
-    void advance(const Delta& delta, Sequence sequence, bool was_told,
+    void advance(const Delta& delta, Sequence sequence, Sequence stamp, bool was_told,
                  std::size_t room_to_remember);
 
     void write_descriptions(const Catalog& catalog, UpdateWriter& update);
@@ -125,6 +125,7 @@ private:
     /// The first update on a connection, or with new parameters, is sent even if it is empty.
     bool owes_update_ = true;
     bool has_new_company_ = false;
+    /// A stamp.
     Sequence seen_{};
     Stage stage_ = Stage::called;
     std::list<Watch>::iterator place_;

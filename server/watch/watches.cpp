@@ -9,10 +9,11 @@
 #include <utility>
 
 #include "base/failure.hpp"
+#include "watch/changes/versions.hpp"
 
 namespace ecsd::watch {
 
-Watches::Watches(commands::Store& store) : store_(store) {
+Watches::Watches(commands::Store& store) : store_(store), stamp_(stamp_of(store.sequence())) {
     store.show_to(this);
 }
 
@@ -40,9 +41,15 @@ Watch& Watches::add(Subject subject) {
 // Another client's watch is copied and left where it is, since that client may still come for it.
 Watch& Watches::start(Subject subject, const Delivery& delivery,
                       std::optional<Resumption> resumption, commands::Patience& patience) {
-    Watch* const kept = resumption && resumption->is_from_this_run
-                            ? find_kept(subject, delivery, resumption->sequence)
-                            : nullptr;
+    // A crash takes sampled values back, and leaves the sequence number as it was.
+    const auto has_same_samples = [&](const Watch& viewing) {
+        return (resumption->is_from_this_run && !resumption->may_have_other_samples) ||
+               !viewing.view_->depends_on_samples(store_.world().catalog());
+    };
+    Watch* kept = resumption && resumption->is_from_this_run
+                      ? find_kept(subject, delivery, resumption->sequence)
+                      : nullptr;
+    kept = kept != nullptr && has_same_samples(*kept) ? kept : nullptr;
     const bool is_own = kept != nullptr && Keeping::is_same_client(kept->delivery, delivery);
     if (is_own) {
         keeping_.remove(kept->delivery);
@@ -61,12 +68,8 @@ Watch& Watches::start(Subject subject, const Delivery& delivery,
             watch.rewind(*kept, store_.world(), resumption->sequence);
             interests_.update(watch, std::nullopt);
             departure_bound_ += watch.membership_.departure_bytes();
-        } else if (is_current && make_view(watch)) {
-            // A crash takes sampled values back, and leaves the sequence number as it was.
-            if (resumption->is_from_this_run ||
-                !watch.view_->depends_on_samples(store_.world().catalog())) {
-                assume_current(watch, patience);
-            }
+        } else if (is_current && make_view(watch) && has_same_samples(watch)) {
+            assume_current(watch, patience);
         }
     } catch (const world::LimitExceeded&) {
         restart(watch);

@@ -31,6 +31,8 @@ public:
         bool is_from_this_run = false;
         /// Its token's rights decide what it is shown, and may not be those that it had.
         bool may_have_seen_otherwise = false;
+        /// Another server may have shown it that moment, with other sampled values.
+        bool may_have_other_samples = false;
     };
 
     struct Counters {
@@ -101,7 +103,7 @@ private:
     world::Observer* begin() noexcept override;
     void committed(Sequence sequence) noexcept override;
     void world_replaced() noexcept override;
-    void take_in_stamps(Sequence sequence);
+    void take_in_stamps();
     void take_in_departures();
     void bound_departures() noexcept;
     void take_in_schema();
@@ -122,6 +124,8 @@ private:
     void restart(Watch& watch) noexcept;
 
     commands::Store& store_;
+    /// Of the last change or sample.
+    Sequence stamp_;
     Topics topics_;
     mutable Schedule schedule_;
     Keeping keeping_;

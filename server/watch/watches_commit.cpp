@@ -4,6 +4,7 @@
 #include <new>
 #include <utility>
 
+#include "watch/changes/versions.hpp"
 #include "watch/watches.hpp"
 
 namespace ecsd::watch {
@@ -31,6 +32,7 @@ world::Observer* Watches::begin() noexcept {
 }
 
 void Watches::committed(Sequence sequence) noexcept {
+    stamp_ = std::max(commands::next_after(stamp_), stamp_of(sequence));
     if (size() == 0) {
         return;
     }
@@ -41,7 +43,7 @@ void Watches::committed(Sequence sequence) noexcept {
         if (notes_.has_overflowed()) {
             world_replaced();
         } else {
-            take_in_stamps(sequence);
+            take_in_stamps();
             take_in_departures();
         }
     } catch (const std::bad_alloc&) {
@@ -51,12 +53,13 @@ void Watches::committed(Sequence sequence) noexcept {
 }
 
 void Watches::world_replaced() noexcept {
+    stamp_ = stamp_of(store_.sequence());
     shared_.reset();
     schedule_.for_each([&](Watch& watch) { restart(watch); });
     interests_ = {};
 }
 
-void Watches::take_in_stamps(Sequence sequence) {
+void Watches::take_in_stamps() {
     const Interests::Visit wake = [this](Watch& watch) { schedule_.notify(watch); };
     for (const auto& [aspect, first, count, is_for_all_holders] : notes_.stamps) {
         // A change to the schema may just have ended the interest.
@@ -65,11 +68,11 @@ void Watches::take_in_stamps(Sequence sequence) {
         }
         Versions& versions = interests_.versions_to_stamp(aspect);
         if (is_for_all_holders) {
-            versions.stamp_all_holders(sequence);
+            versions.stamp_all_holders(stamp_);
             interests_.find_concerned(aspect, wake);
         } else {
             const auto slots = std::span{notes_.slots}.subspan(first, count);
-            versions.stamp(slots, sequence);
+            versions.stamp(slots, stamp_);
             interests_.find_concerned(store_.world(), aspect, slots, wake);
         }
     }

@@ -138,7 +138,7 @@ UpdateFrames Watches::follow(Watch& watch, Shared& shared, std::pmr::memory_reso
 
 void Watches::finish_update(Watch& watch, const Delta& delta, bool was_told) {
     const auto share = store_.memory().share(Membership::max_remembered_by_all) / size();
-    watch.advance(delta, store_.sequence(), was_told,
+    watch.advance(delta, store_.sequence(), stamp_, was_told,
                   std::min<std::size_t>(share, Membership::max_remembered_bytes));
     if (watch.view_) {
         interests_.update(watch, delta.entered);

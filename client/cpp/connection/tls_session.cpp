@@ -5,11 +5,10 @@
 #include <utility>
 
 #include <openssl/err.h>
-#include <openssl/x509v3.h>
 
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
-#include "base/text.hpp"
+#include "wire/tls_dialling.hpp"
 #include "wire/tls_reason.hpp"
 
 namespace ecsd::detail {
@@ -31,36 +30,6 @@ Error broken_session(const SSL* ssl) {
                    take_tls_reason());
 }
 
-Error certificate_error(long verdict, const std::string& host) {
-    const char* reason = X509_verify_cert_error_string(verdict);
-    switch (verdict) {
-        case X509_V_ERR_HOSTNAME_MISMATCH:
-        case X509_V_ERR_IP_ADDRESS_MISMATCH:
-            return failure(ErrorCode::no_connection,
-                           "its certificate is not for {}; connect by a name that the certificate "
-                           "lists, or add this one to its subjectAltName",
-                           in_quotes(host));
-        case X509_V_ERR_CERT_HAS_EXPIRED:
-        case X509_V_ERR_CERT_NOT_YET_VALID:
-            return failure(ErrorCode::no_connection,
-                           "its certificate is out of date ({}); renew it, or correct this "
-                           "machine's clock",
-                           reason);
-        case X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT:
-        case X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN:
-        case X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT:
-        case X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY:
-        case X509_V_ERR_UNABLE_TO_VERIFY_LEAF_SIGNATURE:
-        case X509_V_ERR_CERT_SIGNATURE_FAILURE:
-            return failure(ErrorCode::no_connection,
-                           "its certificate is not from a trusted authority ({}); give the "
-                           "authority's certificate as the TLS CA file, or in ECSD_TLS_CA",
-                           reason);
-        default:
-            return failure(ErrorCode::no_connection, "its certificate is not valid: {}", reason);
-    }
-}
-
 }  // namespace
 
 TlsSession::TlsSession(const TlsTrust& trust, std::string host, os::Descriptor descriptor)
@@ -77,19 +46,8 @@ TlsSession::TlsSession(const TlsTrust& trust, std::string host, os::Descriptor d
     SSL_set_read_ahead(ssl_.get(), 1);
     SSL_set_default_read_buffer_len(ssl_.get(), read_ahead_bytes);
 
-    // An absolute name resolves with its last dot, and no certificate has that.
-    if (host_.size() > 1 && host_.ends_with('.')) {
-        host_.pop_back();
-    }
-    X509_VERIFY_PARAM* expected = SSL_get0_param(ssl_.get());
-    X509_VERIFY_PARAM_set_hostflags(expected, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
-    const bool named = X509_VERIFY_PARAM_set1_ip_asc(expected, host_.c_str()) == 1 ||
-                       (X509_VERIFY_PARAM_set1_host(expected, host_.data(), host_.size()) == 1 &&
-                        SSL_ctrl(ssl_.get(), SSL_CTRL_SET_TLSEXT_HOSTNAME,
-                                 TLSEXT_NAMETYPE_host_name, host_.data()) == 1);
-    if (!named) {
-        write_error_ =
-            failure(ErrorCode::invalid_argument, "no certificate can be for {}", in_quotes(host_));
+    if (const auto named = expect_tls_host(ssl_.get(), host_); !named) {
+        write_error_ = named.error();
     }
 }
 

@@ -1,5 +1,7 @@
 #include "cpp/connection/tls_trust.hpp"
 
+#include <utility>
+
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
@@ -7,6 +9,7 @@
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "cpp/system/system.hpp"
+#include "wire/tls_dialling.hpp"
 #include "wire/tls_reason.hpp"
 
 namespace ecsd::detail {
@@ -47,21 +50,11 @@ Result<TlsTrust> TlsTrust::of(const Address& address, const Options& options) {
         return failure(ErrorCode::invalid_argument,
                        "a TLS CA file is given, but insecure TLS would not use it; keep one");
     }
-    ERR_clear_error();
-    trust.context_ = {SSL_CTX_new(TLS_client_method()), SSL_CTX_free};
-    SSL_CTX* context = trust.context();
-    if (context == nullptr) {
-        return failure(ErrorCode::no_connection, "cannot set up TLS: {}", take_tls_reason());
-    }
-    if (SSL_CTX_get_min_proto_version(context) < TLS1_2_VERSION) {
-        SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
-    }
-    SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
+    auto context = make_dialling_context(!options.tls_insecure);
+    ECSD_TRY(context);
+    trust.context_ = std::move(*context);
     if (!options.tls_insecure) {
-        SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
-        // The file may then hold the server's own certificate, whoever signed it.
-        X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
-        ECSD_TRY(load_authorities(context, options.tls_ca));
+        ECSD_TRY(load_authorities(trust.context(), options.tls_ca));
     }
     return trust;
 }

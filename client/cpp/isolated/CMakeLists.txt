@@ -42,7 +42,7 @@ function(ecsd_isolate part)
 endfunction()
 
 list(TRANSFORM ecsd_client_schema PREPEND ecsd_ OUTPUT_VARIABLE schema_targets)
-ecsd_isolate(schema FROM ${schema_targets} LINK OpenSSL::Crypto)
+ecsd_isolate(schema FROM ${schema_targets} LINK OpenSSL::SSL)
 ecsd_isolate(client FROM ecsd_client ecsd_client_system
     LINK ecsd_isolated_schema OpenSSL::SSL Threads::Threads ${ecsd_system_libraries})
 target_include_directories(ecsd_isolated_client PUBLIC

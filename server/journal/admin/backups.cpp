@@ -32,6 +32,7 @@ Result<HistoryAdmin::Output> Backups::begin(std::uint64_t connection, Manifest m
         return failure(ErrorCode::limit_exceeded, "{} backups are running already", max_at_once);
     }
     manifest.is_backup = true;
+    manifest.is_replica = false;
     manifest.parent = manifest.world;
     manifest.parent_position = ledger.position();
     manifest.sealed_index = ledger.index;

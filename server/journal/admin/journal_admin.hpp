@@ -34,7 +34,7 @@ public:
                  const SampleFiles& samples, const Spending& spending, const commands::Store& store,
                  Marks::Append append_mark);
 
-    Features features() const override { return {journal_feature}; }
+    Features features() const override { return {journal_feature, replication_feature}; }
     void run(const wire::Command& command, const records::Origin& origin,
              const access::Rights& rights, const Answer& answer) override;
     void disconnected(std::uint64_t connection) noexcept override { backups_.end(connection); }

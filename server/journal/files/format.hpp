@@ -92,6 +92,14 @@ enum class RecordKind : std::uint32_t {
     // In compressed segments, which also have an `end`.
     block = 64,
     block_table = 65,
+    // Only between a leader and a replica. See replication/messages.hpp.
+    follow = 80,
+    confirm = 81,
+    progress = 82,
+    seed = 83,
+    seed_piece = 84,
+    check = 85,
+    hash = 86,
 };
 
 /// Whether a segment may hold it.

@@ -10,6 +10,7 @@ ByteWriter Manifest::encode() const {
     payload.put(parent);
     payload.put(parent_position);
     payload.put(std::uint8_t{is_backup});
+    payload.put(std::uint8_t{is_replica});
 
     ByteWriter file;
     file.raw(
@@ -35,8 +36,10 @@ std::optional<Manifest> Manifest::read(const std::shared_ptr<File>& file) {
         return std::nullopt;
     }
     ByteReader in(record->payload);
-    const Manifest manifest{header->lineage, in.get<Id>(),  in.get<Id>(), in.get<WorldPosition>(),
-                            record->time,    header->index, in.flag(),    record->synced};
+    Manifest manifest{header->lineage, in.get<Id>(),  in.get<Id>(), in.get<WorldPosition>(),
+                      record->time,    header->index, in.flag(),    record->synced};
+    // Format 1 ends here.
+    manifest.is_replica = !in.rest().empty() && in.flag();
     return in.ok() ? std::optional{manifest} : std::nullopt;
 }
 

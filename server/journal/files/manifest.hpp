@@ -23,6 +23,8 @@ struct Manifest {
     /// The journal reaches to this record too. It is raised into each new segment before any of
     /// that is acknowledged, so that a missing segment cannot pass for a shorter journal.
     std::uint64_t synced_index = 0;
+    /// The journal is a copy of another server's, so nothing here may add to it.
+    bool is_replica = false;
 
     /// The whole file.
     ByteWriter encode() const;

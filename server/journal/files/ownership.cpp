@@ -46,13 +46,14 @@ bool holds_world(Disk& disk, const Archive& archive) {
                                [](const StoredFile& file) { return file.header.has_value(); });
 }
 
-Result<void> check_vacant(Disk& disk) {
+Result<void> check_vacant(Disk& disk, const std::function<bool(const std::string& name)>& is_ours) {
     return catching_disk_errors([&]() -> Result<void> {
         auto names = disk.list();
         // A first start that crashed leaves at most its manifest.
         std::erase_if(names, [&](const std::string& name) {
-            return name == lost_and_found || (name == unfinished_name(manifest_name) &&
-                                              is_unfinished(disk, name, std::nullopt));
+            return name == lost_and_found || (is_ours && is_ours(name)) ||
+                   (name == unfinished_name(manifest_name) &&
+                    is_unfinished(disk, name, std::nullopt));
         });
         if (names.empty()) {
             return {};

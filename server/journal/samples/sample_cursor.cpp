@@ -16,7 +16,8 @@ std::size_t files_up_to(const Archive& archive, Sequence sequence) {
 }  // namespace
 
 void SampleCursor::skip_to(Sequence sequence) noexcept {
-    start_ = reached_ = sequence;
+    first_ = commands::next_after(sequence);
+    reached_ = sequence;
     if (const auto count = files_up_to(*archive_, sequence); count > file_ + 1) {
         file_ = count - 1;
         reader_.reset();
@@ -64,7 +65,7 @@ void SampleCursor::read_next() {
 Result<const Record*> SampleCursor::peek() {
     return catching_disk_errors([&]() -> Result<const Record*> {
         while (file_ < archive_->samples.size() &&
-               (!next_ || is_popped_ || next_->sequence <= start_)) {
+               (!next_ || is_popped_ || next_->sequence < first_)) {
             read_next();
         }
         return next_ ? &*next_ : static_cast<const Record*>(nullptr);

@@ -23,6 +23,14 @@ public:
     /// Starts after the samples of that moment. The archive must outlive the cursor.
     SampleCursor(const Archive& archive, Sequence after) : archive_(&archive) { skip_to(after); }
 
+    /// Starts with them. This is for a world that comes from a snapshot, since a replica may get
+    /// the samples of a moment after it has saved that moment. To apply them again does no harm.
+    static SampleCursor including(const Archive& archive, Sequence moment) {
+        SampleCursor cursor(archive, moment);
+        cursor.first_ = moment;
+        return cursor;
+    }
+
     /// Null at the end. It lasts until the first `peek` after a `pop`.
     Result<const Record*> peek();
     void pop() noexcept;
@@ -54,7 +62,8 @@ private:
     void read_next();
 
     const Archive* archive_;
-    Sequence start_{};
+    /// It gives no sample of an earlier moment.
+    Sequence first_{};
     /// The last moment whose samples have all been given or skipped.
     Sequence reached_{};
     Sequence last_read_{};

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/failure.hpp"
+#include "journal/files/record_reader.hpp"
 #include "records/operation_codec.hpp"
 
 namespace ecsd::journal {
@@ -62,7 +63,7 @@ void Sampler::take_all() {
     }
 }
 
-void Sampler::take(WorldTime due_by) {
+void Sampler::take(WorldTime due_by, const Record* given) {
     if (appender_.has_failed()) {
         return;
     }
@@ -73,7 +74,7 @@ void Sampler::take(WorldTime due_by) {
     }
     const bool was_idle = queue_.empty();
     try {
-        add_to_queue(due_by);
+        add_to_queue(due_by, given);
     } catch (const DiskError& error) {
         give_up(error.error());
         return;
@@ -95,30 +96,58 @@ bool Sampler::needs_new_file() const {
            newest.bytes >= std::max(file_bytes_, least_file_per_first_sample * first_sample_bytes_);
 }
 
+bool Sampler::reopen_file() {
+    auto file = environment_.disk.open(files_.newest().name(), Disk::Access::write);
+    const auto header = file ? read_file_header(*file) : std::nullopt;
+    if (!header) {
+        return false;
+    }
+    RecordReader reader(file, header->salt);
+    for (count_ = 0; reader.next(); ++count_) {
+    }
+    files_.newest().bytes = reader.offset();
+    header_ = *header;
+    file_ = std::move(file);
+    return true;
+}
+
 void Sampler::begin_file() {
     file_ = nullptr;
+    // A replica may be sent more samples of the very moment at which its newest file starts.
+    const bool is_name_taken = !files_.list().empty() && files_.newest().first == ledger_.sequence;
+    if (is_name_taken && reopen_file()) {
+        return;
+    }
     header_ = {FileKind::samples, lineage_, number(ledger_.sequence), last_taken_,
                environment_.random().low};
     count_ = 0;
-    files_.add(ledger_.sequence);
+    if (is_name_taken) {
+        files_.newest() = {ledger_.sequence, file_header_bytes, false};
+    } else {
+        files_.add(ledger_.sequence);
+    }
     file_ = environment_.disk.create(files_.newest().name());
 }
 
-void Sampler::add_to_queue(WorldTime due_by) {
+void Sampler::add_to_queue(WorldTime due_by, const Record* given) {
     const auto& world = store_.world();
     const auto write = std::make_shared<Write>();
     const bool is_first = needs_new_file();
     if (is_first) {
         write_all_sampled(write->payload, world);
+        records::write_end_of_operations(write->payload);
+    } else if (given != nullptr) {
+        write->payload.raw(given->payload);
     } else {
         unsampled_.write(write->payload, world, due_by);
+        records::write_end_of_operations(write->payload);
     }
-    records::write_end_of_operations(write->payload);
     const auto bytes = stored_size(write->payload.size());
     if (is_first) {
         begin_file();
         first_sample_bytes_ = bytes;
     }
+    write->is_whole = is_first;
     write->file = file_;
     write->header = header_;
     write->offset = files_.newest().bytes;
@@ -126,8 +155,8 @@ void Sampler::add_to_queue(WorldTime due_by) {
                      .index = count_ + 1,
                      .synced = count_,
                      .sequence = ledger_.sequence,
-                     .time = environment_.wall_clock(),
-                     .world_time = clock_.now(),
+                     .time = given != nullptr ? given->time : environment_.wall_clock(),
+                     .world_time = given != nullptr ? given->world_time : clock_.now(),
                      .payload = write->payload.bytes()};
     queue_.push_back({write, appender_.synced_index()});
 
@@ -138,6 +167,7 @@ void Sampler::add_to_queue(WorldTime due_by) {
     unwritten_bytes_ += bytes;
     taken_bytes_ += bytes;
     last_taken_ = ledger_.sequence;
+    events_.on_taken(write->record);
 }
 
 void Sampler::start_writing() {
@@ -201,6 +231,7 @@ void Sampler::finish(const Result<void>& written) {
     }
     if (!written) {
         last_taken_ = last_written_;
+        events_.on_lost();
         give_up(written.error());
     } else if (!queue_.empty()) {
         start_writing();
@@ -216,7 +247,7 @@ void Sampler::finish(const Result<void>& written) {
 
 void Sampler::note_written(const Write& write) {
     last_written_ = write.record.sequence;
-    if (write.offset != file_header_bytes) {
+    if (!write.is_whole) {
         return;
     }
     files_.note_started(write.record.sequence);

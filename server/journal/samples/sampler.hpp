@@ -33,6 +33,10 @@ public:
         std::function<void()> on_progress;
         /// The disk had no room. This must not take a sample.
         std::function<void()> on_full;
+        /// `taken_bytes` counts it already. This must not throw.
+        std::function<void(const Record& sample)> on_taken;
+        /// Some that were taken will never be on the disk.
+        std::function<void()> on_lost;
     };
 
     /// `last` is the moment of the newest sample on the disk, or zero.
@@ -48,6 +52,8 @@ public:
     /// For both, the world must be between requests.
     void take_due();
     void take_all();
+    /// Keeps a leader's sample, which the world has just been given. It must not be failing.
+    void adopt(const Record& sample) { take(WorldTime::max(), &sample); }
 
     /// Calls `then` once all that has been taken is on the disk, or has failed to get there.
     void when_written(std::function<void()> then);
@@ -71,6 +77,8 @@ private:
         std::uint64_t offset = 0;
         Record record;
         ByteWriter payload;
+        /// It has every sampled value.
+        bool is_whole = false;
     };
 
     struct Pending {
@@ -80,10 +88,11 @@ private:
         std::vector<std::function<void()>> waiting{};
     };
 
-    void take(WorldTime due_by);
-    void add_to_queue(WorldTime due_by);
+    void take(WorldTime due_by, const Record* given = nullptr);
+    void add_to_queue(WorldTime due_by, const Record* given);
     bool needs_new_file() const;
     void begin_file();
+    bool reopen_file();
     void start_writing();
     static Result<void> write(Disk& disk, const Write& write);
     void finish(const Result<void>& written);

@@ -20,6 +20,7 @@
 #include "net/access_reload.hpp"
 #include "net/sockets/connection.hpp"
 #include "net/sockets/guess_pacer.hpp"
+#include "net/sockets/leader_dialler.hpp"
 #include "net/sockets/listener.hpp"
 #include "net/sockets/memory_keeper.hpp"
 #include "net/sockets/plain_stream.hpp"
@@ -125,6 +126,8 @@ public:
         }
         return bound;
     }
+
+    void follow(const Leader& leader) { dialler_.emplace(io_, service_, leader, after_turn_); }
 
     void adopt(int socket) {
         connect({}, Socket(io_, {AF_UNIX, 0}, socket), "unix socket", "unix socket");
@@ -254,6 +257,9 @@ private:
         if (stop_deadline_) {
             return;
         }
+        if (dialler_) {
+            dialler_->upkeep();
+        }
         service_.readers.upkeep();
         service_.store.durability().upkeep();
         service_.watches.upkeep(service_.now());
@@ -312,6 +318,7 @@ private:
     void stop(std::string_view signal) {
         service_.log.announce(log::Level::info, fmt::format("stopping on {}", signal));
         stop_deadline_ = service_.now() + stopping_timeout;
+        dialler_.reset();
         for (const auto& listener : listeners_) {
             listener->close();
         }
@@ -344,6 +351,7 @@ private:
     /// Long work runs within a handler of `io_`, so it hears of the same signals through this.
     asio::io_context meanwhile_{1};
     asio::signal_set stop_signals_{meanwhile_, SIGINT, SIGTERM};
+    std::optional<LeaderDialler> dialler_;
     std::vector<std::unique_ptr<Listener>> listeners_;
     std::vector<std::weak_ptr<Connection>> connections_;
 };
@@ -355,6 +363,10 @@ Server::~Server() = default;
 
 Result<std::vector<Address>> Server::listen(const listening::Bindings& bindings) {
     return loop_->listen(bindings);
+}
+
+void Server::follow(const Leader& leader) {
+    loop_->follow(leader);
 }
 
 void Server::post(std::function<void()> work) {

@@ -7,6 +7,7 @@
 
 #include "listening/bindings.hpp"
 #include "net/service.hpp"
+#include "net/sockets/leader.hpp"
 #include "net/sockets/tls_identity.hpp"
 #include "net/websocket/origin.hpp"
 #include "wire/address.hpp"
@@ -25,6 +26,9 @@ public:
 
     /// Returns the addresses that were bound, of which there is at least one.
     Result<std::vector<Address>> listen(const listening::Bindings& bindings);
+
+    /// For a service that has a replica.
+    void follow(const Leader& leader);
 
     /// Has the serving thread call `work`. Any thread may call this.
     void post(std::function<void()> work);

@@ -11,6 +11,12 @@
 
 namespace ecsd::watch {
 
+/// Changes are stamped with their sequence numbers, spaced out to leave room for the samples that a
+/// replica takes in between two of them.
+constexpr Sequence stamp_of(Sequence change) noexcept {
+    return Sequence{number(change) << 4U};
+}
+
 /// When one thing last changed for each slot, and for each chunk of slots, at three sizes.
 ///
 /// A writer stamps a slot once, however many watches there are and however far behind. A watch

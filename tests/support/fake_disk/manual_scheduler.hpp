@@ -36,7 +36,7 @@ public:
 
     void drain() override {
         while (step(Lane::commits) || step(Lane::chores) || step(Lane::compression) ||
-               end_child()) {
+               step(Lane::replicas) || end_child()) {
         }
     }
 
@@ -51,7 +51,8 @@ public:
 
     /// Takes a step, or none, in an order that real threads could.
     void step(Random& random) {
-        auto& queues = lanes_.at(random.below(lanes_.size()));
+        const bool has_replicas = !lanes_.back().work.empty() || !lanes_.back().done.empty();
+        auto& queues = lanes_.at(random.below(lanes_.size() - (has_replicas ? 0 : 1)));
         if (random.one_in(5)) {
             end_child();
         } else {
@@ -77,7 +78,7 @@ private:
         return true;
     }
 
-    std::array<Queues, 3> lanes_;
+    std::array<Queues, 4> lanes_;
     Queue children_;
 };
 

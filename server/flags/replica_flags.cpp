@@ -1,0 +1,68 @@
+#include "flags/replica_flags.hpp"
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "base/failure.hpp"
+#include "flags/access_flags.hpp"
+#include "flags/flag_types.hpp"
+#include "flags/limit_flags.hpp"
+#include "net/sockets/leader.hpp"
+#include "wire/address.hpp"
+
+namespace ecsd {
+namespace {
+
+constexpr const char* replica_group = "Replicas";
+constexpr std::int64_t most_replicas = 1024;
+
+}  // namespace
+
+void add_replication(CLI::App& app, Options& options) {
+    auto& flags = options.follow;
+    const auto parse = [&flags](const std::string& text) {
+        auto address = parse_dialled_address(text);
+        if (!address) {
+            throw CLI::ValidationError("--follow", address.error().message);
+        }
+        flags.address = std::move(*address);
+    };
+    app.add_option_function<std::string>(
+           "--follow", parse,
+           "Keep a copy of the world of the ecsd at this address, and serve it for reading")
+        ->type_name("ADDRESS")
+        ->group(replica_group)
+        ->excludes("--memory")
+        ->excludes("--sync");
+    add_token_file(app, "--follow-token-file", options.access.follow_token,
+                   "The token to follow with, which must allow a backup")
+        ->group(replica_group);
+    add_text(app, "--follow-tls-ca", "FILE", flags.ca_file,
+             "The certificates to trust for a tls: leader, in PEM (default: ECSD_TLS_CA, else the "
+             "system's)")
+        ->check(check_file)
+        ->group(replica_group);
+    add_count(app, "--max-replicas", options.replication.replicas, 0, most_replicas,
+              "Replicas that follow this server at one time");
+    add_time(app, "--max-lag-wait", options.client_limits.lag_wait,
+             "How long a replica holds a request for a position that it has yet to reach");
+}
+
+Result<void> settle_leader(Options& options) {
+    const auto& [address, ca_file] = options.follow;
+    const auto& token = options.access.follow_token;
+    if (!address) {
+        return token.empty() && ca_file.empty()
+                   ? Result<void>{}
+                   : failure(ErrorCode::invalid_argument,
+                             "a token or a CA for a leader is given (--follow-token-file, "
+                             "ECSD_FOLLOW_TOKEN, --follow-tls-ca), but no --follow");
+    }
+    auto leader = net::Leader::at(*address, token, ca_file);
+    ECSD_TRY(leader);
+    options.leader = std::move(*leader);
+    return {};
+}
+
+}  // namespace ecsd

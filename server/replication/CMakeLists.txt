@@ -1,0 +1,1 @@
+ecsd_library(ecsd_replication PUBLIC ecsd_journal)

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include <ecsd/result.hpp>
+
+#include "replication/leader/catch_up.hpp"
+#include "replication/leader/source.hpp"
+#include "replication/limits.hpp"
+#include "replication/stream.hpp"
+
+namespace ecsd::replication {
+
+/// The leader's end of one replica's stream: bytes in, bytes out. `Source` makes it.
+///
+/// It gathers a batch only when the last has been taken: from the backlog if that reaches far
+/// enough, and otherwise from the disk, in a lane of the scheduler.
+class Sender {
+public:
+    struct Status {
+        bool is_seeding = false;
+        /// What the replica has on its disk.
+        Sequence sequence{};
+        std::uint64_t lag_records = 0;
+    };
+
+    Sender(Source& source, std::function<void()> wake) : source_(source), wake_(std::move(wake)) {}
+    Sender(const Sender&) = delete;
+    Sender& operator=(const Sender&) = delete;
+    ~Sender() { source_.remove(*this); }
+
+    // An error from either of these ends the stream, and is for the replica to hear.
+    Result<void> take(const wire::Replication& piece);
+    /// At most a frame's worth, which lasts until the next call. Empty if there is nothing yet.
+    Result<std::span<const std::byte>> next();
+
+    /// Unless this is null, `next` gives it.
+    const Error* error() const noexcept { return failure_ ? &*failure_ : nullptr; }
+    Status status() const;
+
+private:
+    friend class Source;
+
+    /// One stretch of reading from the disk. The scheduler's work may outlive the sender.
+    struct Round {
+        Round(journal::Disk& disk, const CatchUp::Plan& plan) : reader(disk, plan) {}
+
+        CatchUp reader;
+        std::optional<CatchUp::Batch> batch;
+        /// All samples that had been taken when it began, if they were all on the disk.
+        std::optional<std::uint64_t> sample_bytes;
+        bool is_reading = false;
+    };
+
+    /// A replica's probe, on its way to an answer.
+    struct Probe {
+        std::uint64_t number = 0;
+        std::uint64_t upstream = 0;
+        /// The record that must have been sent, once that is known.
+        std::optional<std::uint64_t> index{};
+    };
+
+    void wake() const { wake_(); }
+    void fail(Error error);
+    void upkeep();
+    std::optional<std::uint64_t> next_entry() const noexcept { return next_entry_; }
+
+    Result<void> take(const Record& record);
+    Result<void> check_prefix(const Follow& follow) const;
+    void gather();
+    void gather_from_disk();
+    void gather_from_backlog();
+    bool has_samples() const;
+    void begin_round();
+    void read_on();
+    bool answer_probe();
+
+    Source& source_;
+    std::function<void()> wake_;
+    /// Tells the scheduler's work whether the sender is still there.
+    std::shared_ptr<bool> alive_ = std::make_shared<bool>();
+    std::optional<Error> failure_;
+    StreamReader input_{Limits::confirmation_bytes};
+
+    bool is_following_ = false;
+    /// Where the replica's journal ends once it has all that has been gathered. Nothing while it is
+    /// being seeded.
+    std::optional<Place> place_;
+    /// Of the replica's last record, until that has been compared with the leader's.
+    std::optional<WallTime> unchecked_time_;
+    /// If this is all that the sampler has taken, the samples of that place have been gathered too.
+    std::optional<std::uint64_t> sample_bytes_;
+    /// At most one of these two is set.
+    std::optional<std::uint64_t> next_entry_;
+    std::shared_ptr<Round> round_;
+
+    ByteWriter gathered_;
+    std::size_t taken_ = 0;
+    bool owes_progress_ = false;
+
+    Confirm confirmed_;
+    std::optional<Probe> probe_;
+    std::uint64_t answered_probe_ = 0;
+    /// Upkeeps since the replica last spoke, and since it last had room for more.
+    int silent_seconds_ = 0;
+    int stalled_seconds_ = 0;
+};
+
+}  // namespace ecsd::replication

@@ -1,0 +1,112 @@
+#include "replication/leader/source.hpp"
+
+#include <algorithm>
+#include <new>
+#include <string>
+#include <utility>
+
+#include "base/failure.hpp"
+#include "replication/forked_hash.hpp"
+#include "replication/leader/sender.hpp"
+
+namespace ecsd::replication {
+
+void Source::attach(journal::Journal* journal) {
+    while (!senders_.empty()) {
+        senders_.back()->fail({ErrorCode::shutting_down, "this server has been seeded again"});
+    }
+    journal_ = journal;
+}
+
+Result<std::unique_ptr<Sender>> Source::open(std::function<void()> wake) {
+    if (senders_.size() >= limits_.replicas) {
+        return failure(ErrorCode::limit_exceeded,
+                       "the server already has {} replicas (--max-replicas)", limits_.replicas);
+    }
+    auto sender = std::make_unique<Sender>(*this, std::move(wake));
+    if (!backlog_) {
+        backlog_.emplace(store_.memory().share(limits_.backlog_bytes), end());
+    }
+    senders_.push_back(sender.get());
+    journal_->set_tap(this);
+    has_had_replicas_ = true;
+    return sender;
+}
+
+void Source::remove(const Sender& sender) noexcept {
+    if (std::erase(senders_, &sender) > 0 && senders_.empty()) {
+        journal_->set_tap(nullptr);
+        backlog_.reset();
+    }
+}
+
+void Source::added(const Record& record) noexcept {
+    backlog_->add(record, end(), journal_->sampler().taken_bytes());
+}
+
+bool Source::is_safe(const Backlog::Entry& entry) const {
+    const auto& sampler = journal_->sampler();
+    return entry.place.index <= safe_index() &&
+           entry.sample_bytes <= sampler.taken_bytes() - sampler.unwritten_bytes();
+}
+
+void Source::progressed() {
+    for (const Sender* sender : senders_) {
+        sender->wake();
+    }
+}
+
+void Source::drop_what_all_have() noexcept {
+    std::uint64_t least = UINT64_MAX;
+    for (const Sender* sender : senders_) {
+        least = std::min(least, sender->next_entry().value_or(0));
+    }
+    backlog_->drop_before(least);
+}
+
+void Source::upkeep() {
+    try {
+        check_hash();
+        for (Sender* sender : std::vector(senders_)) {
+            sender->upkeep();
+        }
+    } catch (const std::bad_alloc&) {
+        return;  // The next upkeep tries again.
+    }
+}
+
+template <class Message>
+void Source::broadcast(const Message& message) {
+    ByteWriter payload;
+    message.write(payload);
+    added({.kind = Message::kind, .payload = payload.bytes()});
+    progressed();
+}
+
+void Source::check_hash() {
+    const auto& environment = journal_->environment();
+    const auto started = environment.steady_clock();
+    const auto is_live = [](const Sender* sender) { return sender->next_entry().has_value(); };
+    if (!next_check_ || started < *next_check_ || checked_ == store_.sequence() ||
+        std::ranges::none_of(senders_, is_live)) {
+        return;
+    }
+    const auto index = end().index;
+    broadcast(Check{index});
+    checked_ = store_.sequence();
+    next_check_.reset();
+    fork_hash(environment, store_,
+              [this, index, started,
+               clock = environment.steady_clock](const std::optional<std::string>& hash) {
+                  const auto now = clock();
+                  next_check_ = now + std::max<std::chrono::steady_clock::duration>(
+                                          limits_.hash_interval, rest_per_hash * (now - started));
+                  if (hash && backlog_) {
+                      broadcast(Hash{index, *hash});
+                  } else {
+                      checked_.reset();
+                  }
+              });
+}
+
+}  // namespace ecsd::replication

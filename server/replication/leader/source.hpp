@@ -1,0 +1,96 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <ecsd/result.hpp>
+
+#include "commands/store.hpp"
+#include "journal/journal.hpp"
+#include "journal/tap.hpp"
+#include "replication/leader/backlog.hpp"
+#include "replication/limits.hpp"
+
+namespace ecsd::replication {
+
+class Sender;
+
+/// Says when a server has all that its world's leader had at some time. A leader always has.
+class Upstream {
+public:
+    virtual ~Upstream() = default;
+
+    /// Gives a number that stands for now.
+    virtual std::uint64_t probe() { return 0; }
+    virtual bool has_all_as_of(std::uint64_t /*probe*/) const { return true; }
+};
+
+/// A server's journal as its replicas get it. While it has none, it does nothing and holds nothing.
+///
+/// Work that it has given the scheduler refers to it, as a journal's does.
+class Source final : private journal::Tap {
+public:
+    /// A world that takes long to hash is left alone for this many times as long.
+    static constexpr int rest_per_hash = 100;
+
+    /// `upstream` is for a server that is itself a replica.
+    Source(const commands::Store& store, const Limits& limits, Upstream* upstream = nullptr)
+        : store_(store), limits_(limits), upstream_(upstream != nullptr ? upstream : &own_) {}
+    Source(const Source&) = delete;
+    Source& operator=(const Source&) = delete;
+
+    /// The journal must outlive the senders, or the next call. Those of the last one fail.
+    void attach(journal::Journal* journal);
+
+    /// For a replica that has connected. `wake` says that the sender may have more to send, and
+    /// must not ask for it at once.
+    Result<std::unique_ptr<Sender>> open(std::function<void()> wake);
+
+    /// Whether some client may have been shown this run's moments by a replica.
+    bool has_had_replicas() const noexcept { return has_had_replicas_; }
+    std::uint64_t backlog_bytes() const noexcept { return backlog_ ? backlog_->bytes() : 0; }
+
+    /// For when more is on the disk, or a probe has been answered.
+    void progressed() override;
+
+private:
+    friend class Sender;
+
+    void added(const Record& record) noexcept override;
+    void lost_samples() noexcept override { backlog_->clear(end()); }
+    void upkeep() override;
+
+    Place end() const { return {journal_->ledger().index, journal_->ledger().sequence}; }
+    /// The last record that may be sent.
+    std::uint64_t safe_index() const { return static_cast<std::uint64_t>(journal_->released()); }
+    bool is_safe(const Backlog::Entry& entry) const;
+
+    void drop_what_all_have() noexcept;
+    void remove(const Sender& sender) noexcept;
+    void check_hash();
+    template <class Message>
+    void broadcast(const Message& message);
+
+    const commands::Store& store_;
+    Limits limits_;
+    Upstream own_;
+    Upstream* upstream_;
+    journal::Journal* journal_ = nullptr;
+    std::vector<Sender*> senders_;
+    /// Set while there are senders.
+    std::optional<Backlog> backlog_;
+    bool has_had_replicas_ = false;
+
+    /// Nothing while a hash is being worked out.
+    std::optional<std::chrono::steady_clock::time_point> next_check_ =
+        std::chrono::steady_clock::time_point::min();
+    /// The moment at which every replica has been checked, if there is one.
+    std::optional<Sequence> checked_;
+};
+
+}  // namespace ecsd::replication

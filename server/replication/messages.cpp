@@ -1,0 +1,92 @@
+#include "replication/messages.hpp"
+
+#include <chrono>
+
+#include "world/storage/deadlines.hpp"
+
+namespace ecsd::replication {
+namespace {
+
+void write_time(ByteWriter& out, WallTime time) {
+    out.put(std::int64_t{time.time_since_epoch().count()});
+}
+
+WallTime read_time(ByteReader& in) {
+    return WallTime{std::chrono::microseconds{in.get<std::int64_t>()}};
+}
+
+}  // namespace
+
+void Follow::write(ByteWriter& out) const {
+    out.put(format_version);
+    out.put(std::uint8_t{has_world});
+    out.put(end);
+    out.put(epoch);
+    write_time(out, time);
+}
+
+Follow Follow::read(ByteReader& in) {
+    return {in.get<std::uint32_t>(), in.flag(), in.get<Place>(), in.get<std::uint64_t>(),
+            read_time(in)};
+}
+
+void Confirm::write(ByteWriter& out) const {
+    out.put(synced);
+    out.put(probe);
+}
+
+Confirm Confirm::read(ByteReader& in) {
+    return {in.get<Place>(), in.get<std::uint64_t>()};
+}
+
+void Progress::write(ByteWriter& out) const {
+    out.put(index);
+    out.put(position);
+    out.put(std::int64_t{time.count()});
+    out.put(probe);
+}
+
+Progress Progress::read(ByteReader& in) {
+    const Progress progress{in.get<std::uint64_t>(), in.get<WorldPosition>(),
+                            WorldTime{in.get<std::int64_t>()}, in.get<std::uint64_t>()};
+    if (!world::is_reachable(progress.time)) {
+        in.fail();
+    }
+    return progress;
+}
+
+void Seed::write(ByteWriter& out) const {
+    out.put(lineage);
+    out.put(world);
+    write_time(out, created);
+    out.put(index);
+    out.put(bytes);
+}
+
+Seed Seed::read(ByteReader& in) {
+    return {in.get<Id>(), in.get<Id>(), read_time(in), in.get<std::uint64_t>(),
+            in.get<std::uint64_t>()};
+}
+
+void Hash::write(ByteWriter& out) const {
+    out.put(index);
+    out.text(hash);
+}
+
+Hash Hash::read(ByteReader& in) {
+    return {in.get<std::uint64_t>(), std::string(in.text())};
+}
+
+void write_copy(ByteWriter& out, const Record& record) {
+    Record copy = record;
+    // No record may have the index 0, and a sample's means nothing outside its file.
+    copy.index = journal::is_of_journal(record.kind) ? record.index : 1;
+    copy.synced = 0;
+    journal::write_record(out, copy, 0);
+}
+
+void write_payload(ByteWriter& out, RecordKind kind, std::span<const std::byte> payload) {
+    write_copy(out, {.kind = kind, .payload = payload});
+}
+
+}  // namespace ecsd::replication

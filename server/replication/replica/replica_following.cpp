@@ -1,0 +1,257 @@
+// The parts of Replica that take in the leader's stream.
+
+#include <algorithm>
+#include <functional>
+#include <new>
+#include <string_view>
+#include <utility>
+
+#include "base/failure.hpp"
+#include "base/raw_bytes.hpp"
+#include "base/text.hpp"
+#include "replication/replica/directory.hpp"
+#include "replication/replica/replica.hpp"
+
+namespace ecsd::replication {
+namespace {
+
+/// A moment has a sample for each interval that components have, and so seldom more than a few.
+constexpr std::size_t max_remembered_samples = 64;
+
+Error out_of_order(const Record& record) {
+    return failure(ErrorCode::malformed, "a record of kind {} is out of order in the stream",
+                   static_cast<std::uint32_t>(record.kind));
+}
+
+}  // namespace
+
+Follow Replica::where_it_ends() const {
+    if (!journal_) {
+        return {};
+    }
+    const journal::Ledger& ledger = journal_->ledger();
+    return {.has_world = true,
+            .end = {ledger.index, ledger.sequence},
+            .epoch = epoch(),
+            .time = ledger.time};
+}
+
+Confirm Replica::confirmation() const {
+    return {journal_ ? journal_->synced() : Place{}, last_probe_};
+}
+
+Result<bool> Replica::take(const Record& record) {
+    const auto as = [&]<class Message>(Message /*kind*/, auto use) -> Result<bool> {
+        const auto message = read_message<Message>(record);
+        ECSD_TRY(message);
+        use(*message);
+        return true;
+    };
+    switch (record.kind) {
+        case RecordKind::progress:
+            return as(Progress{}, [&](const Progress& progress) { note(progress); });
+        case RecordKind::hash:
+            return as(Hash{}, [&](const Hash& hash) { hashes_.take(hash); });
+        case RecordKind::check:
+            return as(Check{}, [&](const Check& check) {
+                if (journal_ && check.index == journal_->ledger().index) {
+                    hashes_.begin(check.index);
+                }
+            });
+        case RecordKind::seed: {
+            const auto seed = read_message<Seed>(record);
+            ECSD_TRY(seed);
+            ECSD_TRY(begin_seed(*seed));
+            return true;
+        }
+        case RecordKind::seed_piece:
+            if (!fetch_) {
+                return out_of_order(record);
+            }
+            ECSD_TRY(fetch_->add(record.payload));
+            return true;
+        default:
+            return copy(record);
+    }
+}
+
+Result<void> Replica::check_order(const Record& record) const {
+    if (!journal_ || fetch_) {
+        return out_of_order(record);
+    }
+    const journal::Ledger& ledger = journal_->ledger();
+    const bool follows = record.kind == RecordKind::sample
+                             ? record.sequence == ledger.sequence
+                             : journal::is_of_journal(record.kind) &&
+                                   Place::before(record) == Place{ledger.index, ledger.sequence};
+    return follows ? Result<void>{} : out_of_order(record);
+}
+
+Result<bool> Replica::copy(const Record& record) {
+    ECSD_TRY(check_order(record));
+    const bool is_sample = record.kind == RecordKind::sample;
+    const auto hash = is_sample ? std::hash<std::string_view>{}(as_text(record.payload)) : 0;
+    if (is_sample && std::ranges::count(sample_hashes_, hash) > 0) {
+        return true;
+    }
+    if (awaits_room_ || !journal_->can_copy(record.kind)) {
+        if (journal_->sampler().is_failing()) {
+            report("a sample cannot be written");
+        }
+        return false;
+    }
+    if (const auto copied = journal_->copy(record); !copied) {
+        if (copied.error().code == ErrorCode::damaged) {
+            condemn(failure(ErrorCode::damaged, "what follows sequence {} cannot be applied ({})",
+                            number(store_.sequence()), copied.error().message));
+            return copied.error();
+        }
+        awaits_room_ = true;
+        report(copied.error().code == ErrorCode::disk_full
+                   ? fmt::format("the disk of {} is full", environment_.disk.path({}))
+                   : copied.error().message);
+        return false;
+    }
+    report({});
+    if (record.kind == RecordKind::change) {
+        sample_hashes_.clear();
+    } else if (is_sample && sample_hashes_.size() < max_remembered_samples) {
+        sample_hashes_.push_back(hash);
+    } else if (record.kind == RecordKind::epoch) {
+        // The leader's time has gone back to that of its last record.
+        leader_time_ = {};
+        events.on_new_epoch(false);
+    }
+    return true;
+}
+
+void Replica::note(const Progress& progress) {
+    leader_progress_ = progress;
+    answered_probe_ = std::max(answered_probe_, std::min(progress.probe, last_probe_));
+    source_.progressed();
+    first_goal_ = first_goal_.value_or(progress.index);
+    is_connected_ = true;
+    if (!journal_ || fetch_) {
+        return;
+    }
+    const auto index = journal_->ledger().index;
+    if (index >= progress.index) {
+        leader_time_ = progress.time;
+        caught_up_at_ = environment_.steady_clock();
+        report({});
+    }
+    if (index >= *first_goal_ && !std::exchange(is_ready_, true)) {
+        events.on_ready();
+    }
+}
+
+Result<void> Replica::begin_seed(const Seed& seed) {
+    const bool fits = journal_ ? seed.world == world() && seed.bytes > 0 &&
+                                     seed.lineage == journal_->manifest().lineage &&
+                                     seed.index > journal_->ledger().index
+                               : seed.bytes > 0 || seed.index == 0;
+    if (fetch_ || !fits) {
+        return failure(ErrorCode::malformed, "the leader's seed does not go on from this replica");
+    }
+    if (std::exchange(logged_seed_, seed.index) != seed.index && seed.bytes > 0) {
+        environment_.log.write(
+            journal_ ? log::Level::warn : log::Level::info,
+            fmt::format("{}fetching a seed of {} from {}",
+                        journal_ ? "the leader no longer has the next records; " : "",
+                        byte_size(seed.bytes), printable(leader_)));
+    }
+    fetch_.emplace(environment_, seed, wake_link_);
+    return {};
+}
+
+Result<bool> Replica::settle_seed() {
+    if (!fetch_ || fetch_->is_busy()) {
+        return !fetch_;
+    }
+    const auto is_whole = fetch_->is_whole();
+    ECSD_TRY(is_whole);
+    if (!*is_whole) {
+        return true;
+    }
+    const Seed seed = fetch_->seed();
+    ECSD_TRY(commit_seed(seed));
+    fetch_.reset();
+    if (const auto swapped = journal::catching_disk_errors([&] { return swap_in(seed); });
+        !swapped) {
+        stop(swapped.error());
+        return swapped.error();
+    }
+    return true;
+}
+
+// After an error the replica goes on with what it had, if anything.
+Result<void> Replica::commit_seed(const Seed& seed) {
+    try {
+        if (const auto name = seed_name(seed.index); seed.bytes > 0) {
+            environment_.disk.rename(journal::unfinished_name(name), name);
+        }
+        if (!journal_) {
+            claim_directory(environment_.disk, seed);
+        }
+        return {};
+    } catch (const journal::SyncError& error) {
+        stop(error.error());
+        return error.error();
+    } catch (const journal::DiskError& error) {
+        return error.error();
+    }
+}
+
+Result<void> Replica::swap_in(const Seed& seed) {
+    source_.attach(nullptr);
+    if (journal_) {
+        journal_->abandon();
+        journal_ = nullptr;
+    }
+    if (seed.bytes > 0) {
+        install_seed(environment_.disk, seed.index);
+    }
+    try {
+        ECSD_TRY(open_journal());
+        store_.build_indexes();
+    } catch (const std::bad_alloc&) {
+        return failure(ErrorCode::limit_exceeded, "there is no memory to load the seed");
+    }
+    sample_hashes_.clear();
+    awaits_room_ = false;
+    report({});
+    environment_.log.announce(log::Level::info,
+                              fmt::format("seeded world {} at sequence {}", to_string(world()),
+                                          number(store_.sequence())));
+    events.on_new_epoch(true);
+    return {};
+}
+
+void Replica::link_ended(const Error& why) {
+    if (fetch_) {
+        fetch_->discard();
+    }
+    const auto is = [&](auto... codes) { return ((why.code == codes) || ...); };
+    const auto leader = printable(leader_);
+    if (is(ErrorCode::wrong_world)) {
+        stop(failure(why.code,
+                     "{} holds world {}, and {} serves another, so nothing was changed; follow "
+                     "that world's leader, or use a new directory",
+                     environment_.disk.path({}), to_string(world()), leader));
+    } else if (is(ErrorCode::history_lost)) {
+        stop(failure(why.code,
+                     "{0} has lost records that this replica has, as if it had been put back from "
+                     "a copy ({1}). {2} may be their only copy, and has not been changed. Keep it, "
+                     "and use a new directory to follow {0} as it is now",
+                     leader, why.message, environment_.disk.path({})));
+    } else if (!journal_ &&
+               is(ErrorCode::access_denied, ErrorCode::read_only, ErrorCode::unsupported_feature,
+                  ErrorCode::unsupported_version, ErrorCode::invalid_argument)) {
+        // With nothing to serve, it would only hide the mistake.
+        stop(failure(why.code, "cannot follow {}: {}", leader, why.message));
+    } else if (!has_stopped_) {
+        report(why.message);
+    }
+}
+
+}  // namespace ecsd::replication
