@@ -40,6 +40,7 @@ constexpr Scenario scenarios[] = {
     {"hash-map", measure_hash_maps},
     {"import-export", measure_import_and_export},
     {"sheet-import", measure_sheet_import},
+    {"upsert", measure_upsert},
     {"loops", measure_loops},
     {"python-calls", measure_python_calls},
     {"websocket", measure_websocket_read},

@@ -49,6 +49,11 @@ def test_the_debuggers_reference(reader):
         check(reader, page)
 
 
+def test_the_reference_of_upserts(reader):
+    reader.type("ecsd --memory 2> ecsd.log &")
+    check(reader, "docs/reference/upsert.md")
+
+
 def test_the_daemons_reference(reader):
     check(reader, "docs/reference/ecsd.md")
 

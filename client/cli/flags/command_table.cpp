@@ -214,7 +214,8 @@ const std::vector<Command>& commands() {
           {"--name", "NAME", &A::name, "With --copy: give the first entity this name"},
           {"--omit", "A,B", &A::omit, "Leave out these components, such as keys"}},
          {"import village.jsonl", "import items.csv", "import --dangling keep - < patrol.jsonl",
-          "import --copy --name twin --omit Health village.jsonl"},
+          "import --copy --name twin --omit Health village.jsonl",
+          "import --upsert --dry-run items.csv", "import --upsert --key Email players.csv"},
          run_import, true},
 
         {"export", {"[ENTITY]", 0, 1}, "Print entities as JSON Lines or CSV, as of one moment",

@@ -47,8 +47,8 @@ public:
         rename();
         shorten_lives();
         for (std::size_t i = 0; i < changes_.blocks.size(); ++i) {
-            ECSD_TRY(writer_.stage_if_large());
             write_block(changes_.blocks[i], plan_.blocks[i]);
+            ECSD_TRY(writer_.stage_if_large());
         }
         return {};
     }

@@ -24,7 +24,6 @@ Result<Upsert> read_world(const ImportPlan& plan, const UpsertOptions& options,
 Result<void> commit(Upsert& upsert, const UpsertOptions& options, Client& client) {
     auto batch = client.batch();
     ECSD_TRY(add_changes(batch, upsert));
-    ECSD_TRY(batch.stage());
     options.before_commit();
     ECSD_TRY(batch.execute());
     return {};

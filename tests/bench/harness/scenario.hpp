@@ -93,6 +93,7 @@ void measure_pauses(Session& session);
 void measure_hash_maps(Session& session);
 void measure_import_and_export(Session& session);
 void measure_sheet_import(Session& session);
+void measure_upsert(Session& session);
 void measure_loops(Session& session);
 void measure_python_calls(Session& session);
 void measure_websocket_read(Session& session);

@@ -87,7 +87,36 @@ double peak_megabytes(const std::vector<std::string>& command) {
     return static_cast<double>(peak) / 1e6;
 }
 
+/// Into a world that has all of the file's items, after `change` has been made to each.
+double upsert_rate(const Session& session, const ItemFiles& files, const std::string& change) {
+    const EcsdWorld world(session.cores);
+    const auto ecsctl = [&](std::vector<std::string> words) {
+        words.insert(words.begin(), {ECSD_ECSCTL, "--server", world.address()});
+        return output_of(ecsd::test::run(words));
+    };
+    ecsctl({"define", files.schema});
+    ecsctl({"import", files.sheet});
+    const auto hash = ecsctl({"hash"});
+    ecsctl({"update", "--with", "Item", change});
+    const auto time = time_of([&] { ecsctl({"import", "--upsert", files.sheet}); });
+    check_answer(ecsctl({"hash"}) == hash, "ecsd");
+    return millions_a_second(session.entities, time);
+}
+
 }  // namespace
+
+void measure_upsert(Session& session) {
+    session.stop_peers();
+    const ItemFiles files(session.entities);
+    const auto variant = [&](const char* label, const char* change) {
+        return Variant{label, [&, change] { return upsert_rate(session, files, change); }};
+    };
+    session.add_rows(
+        "Upsert of a sheet", "M entities/s",
+        alternate(session.few_repetitions(), {variant("all changed", "Item.price += 1"),
+                                              variant("none changed", "Item.price += 0")}),
+        {});
+}
 
 void measure_sheet_import(Session& session) {
     session.stop_peers();

@@ -1,4 +1,5 @@
 add_subdirectory(sheet)
+add_subdirectory(upsert)
 
 ecsd_tests(ecsctl_tests ecsd_test_daemon ecsd_values)
 add_dependencies(ecsctl_tests ecsctl)

@@ -39,7 +39,10 @@ TEST_CASE("the main job runs as typed") {
 TEST_CASE("every example in the help and in the manual runs") {
     const TemporaryDirectory data;
     const Shell shell({"--data", data.path() / "help"});
-    shell.out("mkdir schemas; echo '{}' > patrol.jsonl");
+    shell.out(R"(mkdir schemas; echo '{}' > patrol.jsonl
+        echo 'include "ecsd.fbs"; table Email { text: string (ecsd_unique); }' > email.fbs
+        ecsctl define email.fbs; printf 'Email\nada@example.com\n' > players.csv
+        printf 'name,Health.hp\nrat,3\n' > items.csv)");
     const auto from_help = shell.out(
         "for c in define import describe spawn set get push pop insert erase trim clear ttl remove "
         "rename "
