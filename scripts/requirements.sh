@@ -188,6 +188,11 @@ need_for_disk_tests() {
     need_packages strace bindfs btrfs-progs
 }
 
+# It checks the model of the failover protocol.
+need_for_model() {
+    need_program spin spin
+}
+
 need_for_browser_tests() {
     need_program chromium chromium
     has firefox || need_program firefox-esr firefox-esr

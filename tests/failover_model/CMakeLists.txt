@@ -1,0 +1,1 @@
+ecsd_pytest(failover_model 15)
