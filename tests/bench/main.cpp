@@ -43,6 +43,7 @@ constexpr Scenario scenarios[] = {
     {"upsert", measure_upsert},
     {"loops", measure_loops},
     {"python-calls", measure_python_calls},
+    {"python-arrow", measure_python_arrow},
     {"websocket", measure_websocket_read},
     {"scale", measure_scale},
     {"collections", measure_collections},

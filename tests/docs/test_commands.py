@@ -6,6 +6,7 @@ from reader import ROOT, Reader, masked
 
 SAMPLE_WORLD = "docs/README.md"
 WALK_THROUGH = "docs/guides/who-changed.md"
+PACKAGES = {"docs/guides/spreadsheets.md": ["pyarrow", "duckdb", "matplotlib"]}
 GUIDES = sorted(
     page.relative_to(ROOT).as_posix()
     for page in (ROOT / "docs/guides").iterdir()
@@ -39,6 +40,8 @@ def test_the_tutorial(reader):
 
 @pytest.mark.parametrize("page", GUIDES)
 def test_a_guide(reader, page):
+    for package in PACKAGES.get(page, []):
+        pytest.importorskip(package)
     if "#the-sample-world" in (ROOT / page).read_text(encoding="utf-8"):
         check(reader, SAMPLE_WORLD)
     check(reader, page)

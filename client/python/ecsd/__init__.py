@@ -10,6 +10,7 @@ from ._data.component import Component
 from ._data.handles import HANDLE, Handle
 from ._data.ragged import Ragged
 from ._past.feed import Feed
+from ._past.history import History
 from ._past.restoration import Holder, Restoration, RestoredEntity, RestoreRemark
 from ._past.search import Search
 from ._protocol.errors import (
@@ -89,6 +90,7 @@ __all__ = [
     "Filter",
     "Groups",
     "Handle",
+    "History",
     "HistoryLostError",
     "HistoryWarning",
     "Holder",

@@ -16,9 +16,9 @@ from ._commands.backup import Backup, copy_backup
 from ._commands.batch import Batch
 from ._commands.entity_names import EntityNames
 from ._commands.log import Level, LogFollower, LogLine, LogReader
-from ._commands.methods import Commands, Plan
+from ._commands.methods import Commands
 from ._commands.parameters import Params, to_parameters
-from ._commands.planner import Duration, Terms, joined_terms, to_microseconds
+from ._commands.planner import Duration, Plan, Terms, joined_terms, to_microseconds
 from ._commands.prepared import Call, PreparedCalls
 from ._commands.targets import (
     ComponentNames,
@@ -58,6 +58,7 @@ from ._results.groups import Groups
 from ._results.migration import Defined, Migrated, needs_of, read_change, renames_values
 from ._results.rows import Applied, Entity, Rows
 from ._results.statistics import read_statistics
+from ._tables.cells import TableLike
 from ._transport.command import Answer, Command
 from ._transport.request import PLAIN, Ending
 from ._transport.session import Session
@@ -393,6 +394,16 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups], Searc
 
     def _spawn(self, plan: Plan, call: Call | None = None) -> Array:
         return cast(Array, self._submit(plan, call))
+
+    def _set_table(self, table: TableLike, skip: bool) -> Applied:
+        with self.batch() as batch:
+            pending = batch.set(table, skip=skip)
+        return pending.result()
+
+    def _spawn_table(self, table: TableLike, template: str | None) -> Array:
+        with self.batch() as batch:
+            pending = batch.spawn_many(table, template=template)
+        return batch.resolve(pending)
 
     def _run(
         self, commands: Sequence[Command], note: str = "", journal_all: bool = False

@@ -96,6 +96,7 @@ void measure_sheet_import(Session& session);
 void measure_upsert(Session& session);
 void measure_loops(Session& session);
 void measure_python_calls(Session& session);
+void measure_python_arrow(Session& session);
 void measure_websocket_read(Session& session);
 void measure_scale(Session& session);
 void measure_collections(Session& session);

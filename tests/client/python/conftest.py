@@ -1,5 +1,6 @@
 import contextlib
 import itertools
+import re
 import tempfile
 
 import pytest
@@ -52,3 +53,20 @@ def world(daemon, connect):
 @pytest.fixture
 def relay(daemon, cleanup):
     return cleanup.enter_context(contextlib.closing(Relay(daemon)))
+
+
+@pytest.fixture
+def follow_manual(daemon, monkeypatch, tmp_path, capsys):
+    """Runs the code of a reference page, which must print what its comments say."""
+    monkeypatch.setenv("ECSD_SERVER", daemon.address)
+    monkeypatch.chdir(tmp_path)
+
+    def follow(name):
+        page = (ROOT / "docs/reference" / name).read_text()
+        code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+        exec(compile(code, name, "exec"), {})
+        promised = re.findall(r"print\(.*\)  # (.*)", code)
+        assert promised
+        assert capsys.readouterr().out.splitlines() == promised
+
+    return follow

@@ -1,6 +1,5 @@
 import ast
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -52,20 +51,13 @@ def test_the_installed_package_runs_the_benchmark_loop(source, world, daemon, tm
     assert world.get(hero)["Position"]["x"] == 60
 
 
-def test_the_manual_runs_and_prints_what_it_says(daemon, monkeypatch, tmp_path, capsys):
+def test_the_manual_runs_and_prints_what_it_says(follow_manual):
     pytest.importorskip("pandas")
-    monkeypatch.setenv("ECSD_SERVER", daemon.address)
-    monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs/reference/python-client.md").read_text()
-    code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
-    exec(compile(code, "python-client.md", "exec"), {})
-    promised = re.findall(r"print\(.*\)  # (.*)", code)
-    assert promised
-    assert capsys.readouterr().out.splitlines() == promised
+    follow_manual("python-client.md")
 
 
 def test_imports_point_one_way():
-    layers = ["_generated", "_protocol", "_data", "_transport", "_results", "_commands"]
+    layers = ["_generated", "_protocol", "_data", "_tables", "_transport", "_results", "_commands"]
     layers += ["schema", "events", "_past", "_world", "__init__"]
     for file in (PACKAGE / "ecsd").rglob("*.py"):
         parts = file.relative_to(PACKAGE / "ecsd").with_suffix("").parts

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import bisect
+import contextlib
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from types import TracebackType
 from typing import Any, Generic, TypeVar, overload
 
@@ -12,15 +14,18 @@ from .._data.catalog import Catalog
 from .._data.handles import Handle, Spawns
 from .._data.parts import join_handles
 from .._data.values import to_handles
-from .._protocol.errors import ResultLostError
+from .._protocol.errors import Error, ResultLostError
 from .._protocol.message import detach
 from .._protocol.wire import Array
 from .._results.groups import Groups
 from .._results.rows import Applied, Entity, Rows
+from .._tables.cells import TableLike
 from .._transport.command import Answer, Command
 from .entity_names import EntityNames
-from .methods import Commands, Plan
+from .methods import Commands
+from .planner import Plan
 from .prepared import Call, PreparedCalls
+from .table_writes import TableWriter
 
 T = TypeVar("T")
 
@@ -41,6 +46,16 @@ class Pending(Generic[T]):
         if not self._result:
             self._result.append(self._finish(self._answer))
         return self._result[0]
+
+
+class _Gathered(Pending[T]):
+    """The result of a call that became several commands."""
+
+    def __init__(self, gather: Callable[[], T]) -> None:
+        self._gather = gather
+
+    def result(self) -> T:
+        return self._gather()
 
 
 class Batch(
@@ -73,6 +88,8 @@ class Batch(
         self._spawns = Spawns()
         self._commands: list[Command] = []
         self._results: list[Pending[Any]] = []
+        # The commands that only go on with the call of the one before.
+        self._sequels: list[int] = []
         self._spawned: Array | None = None
         self._state = "new"
         self._lock = threading.RLock()
@@ -93,10 +110,14 @@ class Batch(
         with self._own_lock():
             self._state = "ended"
             commands, self._commands = self._commands, []
+        try:
+            answers = self._run(commands)
+        except Error as error:
+            if error.command is not None:
+                error.command -= bisect.bisect(self._sequels, error.command)
+            raise
         parts = []
-        for command, pending, answer in zip(
-            commands, self._results, self._run(commands), strict=True
-        ):
+        for command, pending, answer in zip(commands, self._results, answers, strict=True):
             pending._answer = answer
             if command.action.kind == "Spawn":
                 parts += answer.parts
@@ -123,9 +144,37 @@ class Batch(
         with self._own_lock():
             return self._spawns.add(self._add(plan, call).count)
 
-    def _add(self, plan: Plan, call: Call | None) -> Command:
+    def _set_table(self, table: TableLike, skip: bool) -> Pending[Applied]:
+        with self._one_call():
+            writer = TableWriter(table, self._catalog, self._spawns)
+            return _Gathered(writer.set(skip, self._submit))
+
+    def _spawn_table(self, table: TableLike, template: str | None) -> Array:
+        with self._one_call():
+            writer = TableWriter(table, self._catalog, self._spawns)
+            return writer.spawn(template, self._spawn, self._submit)
+
+    @contextlib.contextmanager
+    def _one_call(self) -> Iterator[None]:
+        """The commands that the block adds count as one, and are taken out again if it raises."""
+        with self._own_lock():
+            self._need_open()
+            first, go_back = len(self._commands), self._spawns.checkpoint()
+            try:
+                yield
+            except BaseException:
+                del self._commands[first:], self._results[first:]
+                self._names.start_over(self._commands)
+                go_back()
+                raise
+            self._sequels += range(first + 1, len(self._commands))
+
+    def _need_open(self) -> None:
         if self._state != "open":
             raise RuntimeError("a batch takes commands only inside its `with` block")
+
+    def _add(self, plan: Plan, call: Call | None) -> Command:
+        self._need_open()
         if not (command := call and self._prepared.recall(call)):
             command = self._work_out(plan, call, self._spawns, self._names)
             detach(command.action)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from .._data.handles import Handle, pending_on_wire
 from .._transport.command import Command
@@ -27,6 +27,10 @@ class EntityNames:
     def follow(self, command: Command) -> None:
         """It has become part of the request."""
         self._unread.append(command)
+
+    def start_over(self, commands: Iterable[Command]) -> None:
+        """The request has only these, after all."""
+        self._known, self._unread, self._spawned = {}, list(commands), 0
 
     def find(self, names: Collection[str], command: Command) -> dict[str, Handle]:
         """For the request's next command."""

@@ -18,11 +18,12 @@ from .._protocol.message import Table, need_text
 from .._protocol.wire import Array
 from .._results.entities import EntityReader
 from .._results.rows import Entity, Rows
+from .._tables.cells import TableLike, is_table
 from .._transport.command import Answer, Command
 from .entity_names import EntityNames
 from .log import Level, level_number
 from .parameters import Params
-from .planner import NO_VALUE, Duration, Planner, Terms, Values
+from .planner import NO_VALUE, Duration, Plan, Planner, Terms, Values
 from .prepared import Call, PreparedCalls
 from .targets import (
     ComponentNames,
@@ -37,7 +38,6 @@ from .targets import (
     refs,
 )
 
-Plan = Callable[[Planner], Command]
 Ttls = Duration | Sequence[Duration | None] | Array | None
 
 # What each kind of command returns: the thing itself, or a `Pending` of it.
@@ -80,7 +80,7 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
 
     def spawn_many(
         self,
-        count: int,
+        count: int | TableLike,
         /,
         *parts: Values,
         template: str | None = None,
@@ -88,14 +88,27 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
         ttl: Ttls = None,
         **values: Any,
     ) -> Array:
-        """Makes `count` entities, and returns their handles."""
-        return self._spawn(lambda p: p.spawn(count, parts, values, template, names, ttl))
+        """Makes `count` entities, or one for each row of a table, and returns their handles."""
+        if is_table(count):
+            if parts or values or names is not None or ttl is not None:
+                raise TypeError("with a table, give values, names and times to live as its columns")
+            return self._spawn_table(count, template)
+        number = cast(int, count)
+        return self._spawn(lambda p: p.spawn(number, parts, values, template, names, ttl))
 
-    def set(self, target: Target, /, *parts: Values, skip: bool = False, **values: Any) -> AppliedT:
-        """Writes components. A whole value adds its component; some fields need it to be there."""
+    def set(
+        self, target: Target | TableLike, /, *parts: Values, skip: bool = False, **values: Any
+    ) -> AppliedT:
+        """Writes components. A whole value adds its component; some fields need it to be there.
+
+        A table, such as that of `to_pandas` or `to_arrow`, has both the entities and their values.
+        """
+        if not (parts or values) and is_table(target):
+            return cast(AppliedT, self._set_table(target, skip))
 
         def plan(p: Planner) -> Command:
-            return p.on("Set", target, skip, lambda c: {"columns": p.values(c, parts, values)})
+            entities = cast(Target, target)
+            return p.on("Set", entities, skip, lambda c: {"columns": p.values(c, parts, values)})
 
         return cast(AppliedT, self._submit(plan, ("Set", bool(skip), target, parts, values)))
 
@@ -404,6 +417,12 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
         raise NotImplementedError
 
     def _spawn(self, plan: Plan, call: Call | None = None) -> Array:
+        raise NotImplementedError
+
+    def _set_table(self, table: TableLike, skip: bool) -> Any:
+        raise NotImplementedError
+
+    def _spawn_table(self, table: TableLike, template: str | None) -> Array:
         raise NotImplementedError
 
     def _work_out(

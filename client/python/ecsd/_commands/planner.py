@@ -149,7 +149,7 @@ class Planner:
             if value is NO_VALUE and path:
                 raise ValueError(f"{name} is a field, so it needs a value")
             made = [] if value is NO_VALUE else columns.of(component, path, value)
-            if not made and not (recipe and self._has(recipe, component)):
+            if not made and not (recipe and self.catalog.gives(recipe, component)):
                 made = [columns.empty(component)]
             tables += made
         strings = None if names is None else _entity_names(names)
@@ -267,7 +267,5 @@ class Planner:
     def ttls(columns: Columns, ttl: Any) -> Array | Each | None:
         return columns.numbers(to_microseconds(ttl, "ttl"), "<i8", "ttl")
 
-    def _has(self, template: Component, component: Component) -> bool:
-        return any(member.component == component.name for member in template._members) or any(
-            self._has(self.catalog.find(base), component) for base in template.extends
-        )
+
+Plan = Callable[[Planner], Command]

@@ -20,6 +20,7 @@ from .._protocol.message import Each, Table, packed
 from .._protocol.wire import Array
 from .._results.explanation import explanation_in
 from .._results.rows import Entity, Rows
+from .._tables.cells import is_table
 from .._transport.command import Answer
 from .parameters import Params, to_parameters
 
@@ -120,6 +121,8 @@ def target_table(catalog: Catalog, spawns: Spawns, target: Target) -> tuple[Tabl
     """The target, and how many entities it lists. A filter lists None."""
     if isinstance(target, Filter):
         return filter_table(catalog, target), None
+    if is_table(target):
+        raise TypeError("a table is no target; `set` takes one alone, with its values as columns")
     given: Any = target.handles if isinstance(target, Rows) else unwrap(target, "the target")
     if is_one(target):
         given = [given]

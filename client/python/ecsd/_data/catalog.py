@@ -103,6 +103,11 @@ class Catalog:
             raise ValueError(f"{name!r} is not a whole component; name {component.name} alone")
         return component
 
+    def gives(self, template: Component, component: Component) -> bool:
+        return any(member.component == component.name for member in template._members) or any(
+            self.gives(self.find(base), component) for base in template.extends
+        )
+
     def by_ref(self, ref: Ref) -> Component:
         if ref not in self._by_ref:
             self.learn(self._describe())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -37,7 +38,7 @@ class Columns:
         """The columns that write a value. A struct with some of its fields has one for each."""
         place = component.name
         refuse_gaps(value, place)
-        value = unwrap(value, _join(place, path))
+        value = unwrap(value, join_path(place, path))
         if component.kind == "template":
             raise ValueError(f"{place} is a template, which only `spawn(template=...)` takes")
         if component.kind == "value":
@@ -124,7 +125,7 @@ class Columns:
     def _struct_parts(
         self, component: Component, field: Field, path: str, value: Any
     ) -> Iterator[Table]:
-        place = _join(component.name, path)
+        place = join_path(component.name, path)
         given = _partial_fields(field, value, place)
         if given is None:
             yield self._fixed(component, field, path, value)
@@ -132,19 +133,18 @@ class Columns:
         assert isinstance(field.type, Struct)
         for name, item in given.items():
             yield from self._struct_parts(
-                component, field.type.fields[name], _join(path, name), item
+                component, field.type.fields[name], join_path(path, name), item
             )
 
     def _fixed(self, component: Component, field: Field, path: str, value: Any) -> Table:
-        place = _join(component.name, path)
+        place = join_path(component.name, path)
         array = to_array(field, value, place, self.spawns)
         if array.shape == field.shape:
             return _column(component, field=path or None, data=as_bytes(array), uniform=True)
         if array.shape[1:] != field.shape:
             raise ValueError(f"{place} takes one value or one for each entity, not {array.shape}")
         self.check(len(array), place)
-        width = field.dtype.itemsize * (field.length or 1)
-        return _column(component, field=path or None, data=Each(as_bytes(array).reshape(-1, width)))
+        return laid_out(component, path, array)
 
     def _list(self, item: Field, value: Any, place: str) -> Array:
         array = to_array(item, value, place, self.spawns)
@@ -169,7 +169,19 @@ class Columns:
                 raise TypeError(f"{place} takes a dict or a finished FlatBuffer, or a list of them")
             value = Encoded.join(write_document(document, v, place, self.spawns) for v in value)
         self.check(len(value), place)
-        return _column(component, **packed(value.values, value.offsets))
+        return varying(component, value)
+
+
+def laid_out(component: Component, path: str, values: Array) -> Table:
+    """The column of a struct or of one of its fields, from stored values: one for each entity."""
+    width = values.dtype.itemsize * math.prod(values.shape[1:])
+    return _column(component, field=path or None, data=Each(as_bytes(values).reshape(-1, width)))
+
+
+def varying(component: Component, values: Encoded | Ragged) -> Table:
+    """The same for text, documents or collections."""
+    width = values.values.dtype.itemsize
+    return _column(component, **packed(as_bytes(values.values), values.offsets * width))
 
 
 def is_nested(value: Any) -> bool:
@@ -181,7 +193,7 @@ def _column(component: Component, **fields: Any) -> Table:
     return Table("Column", component=ref_of(component), **fields)
 
 
-def _join(outer: str, inner: str) -> str:
+def join_path(outer: str, inner: str) -> str:
     return f"{outer}.{inner}" if outer and inner else outer or inner
 
 
@@ -221,12 +233,12 @@ def follow(field: Field, path: str, place: str) -> tuple[Field, str]:
     """The field at a path such as `corners[1].x`, and that path as the schema spells it."""
     spelled = ""
     for step in path.split(".") if path else []:
-        here = _join(place, spelled)
+        here = join_path(place, spelled)
         if not isinstance(field.type, Struct) or field.length:
             raise ValueError(f"{here} is not a struct, so it has no field {step!r}")
         indexed = re.fullmatch(r"(.*)\[([0-9]+)\]", step)
         name = match_name(indexed[1] if indexed else step, field.type.fields, here, "field")
-        field, spelled = field.type.fields[name], _join(spelled, name)
+        field, spelled = field.type.fields[name], join_path(spelled, name)
         if indexed:
             if int(indexed[2]) >= field.length:
                 raise ValueError(f"{here}.{name} has no item {indexed[2]}")

@@ -8,7 +8,7 @@ would do the same, but `np.save` then warns, and writes what NumPy 1.24 cannot l
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -113,6 +113,12 @@ class Enum:
             self.refresh()
             label = self._label(number)
         return label or number
+
+    def labels(self, numbers: Sequence[int]) -> dict[int, str | int]:
+        """The labels of these and of every declared value, in the order of their numbers."""
+        if self.refresh and any(number and self._label(number) is None for number in numbers):
+            self.refresh()
+        return {n: self._label(n) or n for n in sorted({*numbers, *self.values.values()})}
 
     def translate(self, number: int, other: Enum) -> int | None:
         """The number that has the same name or names in `other`, if there is one."""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import re
 import sys
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +18,10 @@ from .tabular import unwrap
 
 HANDLE: np.dtype[Any] = np.dtype([("slot", "<u4"), ("generation", "<u4")])
 """The dtype of an array of handles, and of a handle field."""
+
+HANDLE_PARTS = ("slot", "generation")
+# A handle's bytes as one number, which is how an Arrow table has it.
+HANDLE_NUMBER: np.dtype[Any] = np.dtype("<u8")
 
 _PENDING = 0xFFFFFFFE
 _SLOTS = 2**32
@@ -35,6 +41,18 @@ class Handle:
     def __bool__(self) -> bool:
         """False for the null handle, `0v0`."""
         return bool(self.slot or self.generation)
+
+    @property
+    def number(self) -> int:
+        """As in an Arrow table: `generation * 2**32 + slot`."""
+        return self.generation * _SLOTS + self.slot
+
+    @classmethod
+    def from_number(cls, number: int) -> Handle:
+        generation, slot = divmod(operator.index(number), _SLOTS)
+        if not 0 <= generation < _SLOTS:
+            raise ValueError(f"{number} is not a handle's number")
+        return cls(slot, generation)
 
     # With this, NumPy leaves `handles == handle` to the methods below.
     __array_ufunc__ = None
@@ -119,10 +137,19 @@ class Spawns:
         handles["generation"] = _PENDING
         return handles
 
+    def checkpoint(self) -> Callable[[], None]:
+        """Returns what takes back every later `add`."""
+        count, runs = self._count, [run.copy() for run in self._runs]
+
+        def go_back() -> None:
+            self._count, self._runs = count, runs
+
+        return go_back
+
     def for_wire(self, handles: Array) -> Array:
         """The same handles, with pending ones numbered as the server expects."""
         # As whole numbers they are swept at once, with no array in between.
-        if handles.view("<u8").max(initial=0) < np.uint64(_PENDING << 32):
+        if handles.view(HANDLE_NUMBER).max(initial=0) < np.uint64(_PENDING << 32):
             return handles
         pending = handles["generation"] == _PENDING
         handles = handles.copy()

@@ -27,7 +27,7 @@ def to_array(field: Field, value: Any, place: str, spawns: Spawns) -> Array:
     elif field.is_handle:
         array = to_handles(value, place, spawns)
     else:
-        array = _to_scalars(field, value, place)
+        array = to_scalars(field, value, place)
     if field.length and array.shape[-1:] != field.shape:
         given = array.shape[-1] if array.ndim else "a single one"
         raise ValueError(f"{place} takes {field.length} items, not {given}")
@@ -130,11 +130,11 @@ def handles_from(slots: Any, generations: Any, place: str) -> Array:
     return array
 
 
-def _to_scalars(field: Field, value: Any, place: str) -> Array:
+def to_scalars(field: Field, value: Any, place: str) -> Array:
     value = unwrap(value, place)
     if isinstance(value, list | tuple) and holds_arrays(value):
         # Joined by NumPy, they would lose their masks and marks.
-        return _stack([_to_scalars(field, item, place) for item in value], field.dtype, place)
+        return _stack([to_scalars(field, item, place) for item in value], field.dtype, place)
     if isinstance(field.type, Enum):
         return to_enum_numbers(value, field.type, place)
     return to_numbers(value, field.dtype, place)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Any, Literal, overload
 
 from .._commands.parameters import Params, parameter_tables
@@ -16,8 +17,8 @@ from .._protocol.times import Interval, microseconds_in, to_interval
 from .._protocol.wire import wire
 from .._transport.session import Session
 from .feed import Feed
+from .history import History
 from .search import Finding, Search
-from .steps import steps_to_data_frame
 
 _Kind = wire.SearchKind
 
@@ -41,7 +42,7 @@ class Searches:
         until: When | None = None,
         limit: int | None = None,
         tail: int | None = None,
-    ) -> Search: ...
+    ) -> History: ...
     @overload
     def history(
         self,
@@ -53,7 +54,7 @@ class Searches:
         until: When | None = None,
         every: Interval,
         frame: Literal[False],
-    ) -> Search: ...
+    ) -> History: ...
     @overload
     def history(
         self,
@@ -82,7 +83,7 @@ class Searches:
 
         `limit` and `tail` keep only the first, or the last, so many requests that changed it.
         With `every`, it gives the value at each step of time: as a pandas `DataFrame`, or with
-        `frame=False` as events.
+        `frame=False` as events. `to_arrow` makes a table of either kind of events.
         """
         question = _question(
             _Kind.History,
@@ -94,8 +95,10 @@ class Searches:
             every_us=None if every is None else _step_us(every),
         )
         if every is None or not frame:
-            return Search(self._session, question)
-        return steps_to_data_frame(lambda: Search(self._session, question), component)
+            return History(self._session, question)
+        if not find_spec("pandas"):
+            raise ImportError("`every` needs pandas; install it, or give `frame=False`")
+        return History(self._session, question)._to_data_frame()
 
     def journal(
         self,

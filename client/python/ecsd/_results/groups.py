@@ -17,8 +17,10 @@ from .._data.ragged import Encoded
 from .._data.values import to_plain
 from .._protocol.errors import MalformedError
 from .._protocol.wire import Array, byte_vector, items, text, wire
+from .._tables.arrow import to_arrow_table
+from .._tables.data_frames import to_data_frame
+from .._tables.layout import Column
 from .._transport.command import Answer
-from .data_frames import columns_to_data_frame
 from .explanation import Explanation, explanation_in
 
 
@@ -101,9 +103,14 @@ class Groups:
 
     def to_pandas(self) -> Any:
         """A `DataFrame`, in which enums are categories and absent values are missing."""
-        return columns_to_data_frame(
-            [(name, c.field, c.values, c.present) for name, c in self._columns.items()]
-        )
+        return to_data_frame(self._table_columns())
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table`, with the types of `Rows.to_arrow`."""
+        return to_arrow_table(self._table_columns())
+
+    def _table_columns(self) -> list[Column]:
+        return [Column(name, c.values, c.field, c.present) for name, c in self._columns.items()]
 
     def _column(self, name: str) -> _Column:
         if name not in self._columns:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from .._data.catalog import Names
-from .._data.component import Component, item_of, key_of
+from .._data.component import Component, Field, item_of, key_of
 from .._data.gaps import with_gaps
-from .._data.handles import Handle
+from .._data.handles import HANDLE, Handle
 from .._data.parts import (
     Part,
     is_everywhere,
@@ -21,10 +21,13 @@ from .._data.parts import (
     join_ttls,
     join_values,
 )
+from .._data.ragged import Encoded
 from .._data.values import to_plain
 from .._protocol.wire import Array
+from .._tables.arrow import to_arrow_table
+from .._tables.data_frames import to_data_frame
+from .._tables.layout import Column, heading_of
 from .._transport.command import NO_SKIPS
-from .data_frames import to_data_frame
 from .explanation import Explanation
 
 
@@ -152,8 +155,30 @@ class Rows:
 
     def to_pandas(self) -> Any:
         """A `DataFrame` with a column for each field. Its index is the place in `handles`."""
-        columns = [(c, self._values[k], self._has(k)) for k, c in self._components.items()]
-        return to_data_frame(self.handles, self.names, self.ttls, columns)
+        # The dots keep the entity's own columns apart from a component that has such a name.
+        return to_data_frame(self._columns("entity.", key_of))
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` with a column for each field, and nulls for what is absent."""
+        return to_arrow_table(self._columns("", heading_of))
+
+    def _columns(self, prefix: str, heading: Callable[[Component], str]) -> Iterator[Column]:
+        yield Column("entity", self.handles, Field("", HANDLE))
+        if isinstance(self.names, Encoded):
+            yield Column(prefix + "name", self.names, present=np.diff(self.names.offsets) > 0)
+        if self.ttls is not None:
+            yield Column(prefix + "ttl", self.ttls, present=self.ttls != np.inf)
+        for key, component in self._components.items():
+            name, values = heading(component), self._values[key]
+            if component.kind == "tag":
+                yield Column(name, values)
+                continue
+            has_field = component.kind in ("value", "collection")
+            field = item_of(component) if has_field else None
+            yield Column(name, values, field, self._present.get(key))
+            if component.kind == "collection" and values.sizes is not None:
+                sizes = Field("", values.sizes.dtype)
+                yield Column(f"len({name})", values.sizes, sizes, self._present.get(key))
 
     def _has(self, key: str) -> Array:
         if key not in self._present:

@@ -1,0 +1,295 @@
+"""Writes a table's rows, as the few commands that its missing cells call for."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._data.catalog import Catalog, Names
+from .._data.columns import Columns, laid_out, varying
+from .._data.component import Component, Field, item_of
+from .._data.handles import HANDLE, HANDLE_NUMBER, Spawns
+from .._data.ragged import Encoded
+from .._protocol.message import Table
+from .._protocol.wire import Array
+from .._results.rows import Applied
+from .._tables.cells import Cells, TableLike, read_source
+from .._tables.conversion import Converter, cells_at, paths_of
+from .._tables.header import Paths, read_header
+from .._transport.command import NO_SKIPS, Command
+from .planner import Plan, Planner, to_microseconds
+from .targets import refs
+
+_HANDLE, _BOOL = Field("", HANDLE), Field("", np.dtype(bool))
+
+
+@dataclass
+class _Write:
+    """One column of a command, for the rows where `mask` is true."""
+
+    mask: Array
+    make: Callable[[Converter, Array], Table]
+    # It may name an entity that a later command of the same table spawns.
+    may_name: bool = False
+
+
+class TableWriter:
+    def __init__(self, table: TableLike, catalog: Catalog, spawns: Spawns) -> None:
+        self._source = read_source(table)
+        self._catalog = catalog
+        # Columns go by name, so they are for the schema as it is now.
+        header = read_header(self._source.columns, Names(catalog.refresh()))
+        self._own, self._components = header.own, header.components
+        self._convert = Converter(spawns, self._source.row)
+        self._all = np.arange(self._source.count)
+
+    def set(self, skip: bool, submit: Callable[[Plan], Any]) -> Callable[[], Applied]:
+        """`submit` returns a `Pending`. What this returns gives their joined result."""
+        if "template" in self._own:
+            raise ValueError("column template is only for `spawn_many`")
+        if keys := cells_at(self._own, "entity", _HANDLE):
+            self._refuse_missing(keys[0])
+            targets: Any = Converter(None, self._source.row).scalars(_HANDLE, keys, self._all)
+            self._refuse_repeats(keys[0], targets.view(HANDLE_NUMBER))
+        elif names := self._own.get("name"):
+            self._refuse_missing(names)
+            targets = self._convert.texts(names, self._all)
+            self._refuse_repeats(names, names.given(self._all))
+        else:
+            raise ValueError(
+                "the table does not say whose its rows are: it needs the columns `entity.slot` "
+                "and `entity.generation`, or `entity`, or `name`"
+            )
+        plans = [
+            *self._sets(targets, self._writes(None), skip),
+            *self._removals(targets, True, skip),
+        ]
+        if keys and (names := self._own.get("name")) and not names.missing.all():
+            rows = np.flatnonzero(~names.missing)
+            texts = self._convert.texts(names, rows)
+            plans.append((rows, lambda p: p.rename(targets[rows], texts, skip)))
+        # A call is at least one command, so that a batch's later ones keep their numbers.
+        nothing: tuple[Array, Plan] = self._all[:0], lambda p: p.on("Expect", [], False, _no_fields)
+        results = [(rows, submit(plan)) for rows, plan in plans or [nothing]]
+        return lambda: _joined(len(self._all), [(rows, each.result()) for rows, each in results])
+
+    def spawn(
+        self, template: str | None, spawn: Callable[[Plan], Array], submit: Callable[[Plan], Any]
+    ) -> Array:
+        """What all the rows of a template give is in their spawn, and the rest is set after it."""
+        for cells in cells_at(self._own, "entity", _HANDLE)[:1]:
+            raise ValueError(
+                f"column {cells.name}: a new entity gets a new handle, so leave out the columns of "
+                "the old one; or use `set` to change those entities"
+            )
+        groups = self._templates(template)
+        writes = self._writes(groups)
+        handles = np.zeros(len(self._all), HANDLE)
+        for number, (recipe, rows) in enumerate(groups, 1):
+            is_last = number == len(groups)
+            own = [w for w in writes if w.mask[rows].all() and (is_last or not w.may_name)]
+            handles[rows] = spawn(functools.partial(self._spawn, recipe, rows, own))
+            for write in own:
+                write.mask = write.mask.copy()
+                write.mask[rows] = False
+        from_template = np.zeros(len(self._all), bool)
+        for recipe, rows in groups:
+            from_template[rows] = recipe is not None
+        for _, plan in [
+            *self._sets(handles, writes, False),
+            *self._removals(handles, from_template, False),
+        ]:
+            submit(plan)
+        return handles
+
+    def _spawn(
+        self, recipe: Component | None, rows: Array, writes: list[_Write], planner: Planner
+    ) -> Command:
+        names, ttls = self._own.get("name"), self._own.get("ttl")
+        command = planner.spawn(
+            len(rows),
+            (),
+            {},
+            recipe.name if recipe else None,
+            names and self._names(names, rows),
+            ttls and self._seconds(ttls, rows),
+        )
+        command.action.fields["columns"] = [write.make(self._convert, rows) for write in writes]
+        return command
+
+    def _sets(self, targets: Any, writes: list[_Write], skip: bool) -> Iterator[tuple[Array, Plan]]:
+        """Writes to the same rows share a command."""
+
+        def plan(rows: Array, alike: list[_Write], planner: Planner) -> Command:
+            columns = [write.make(self._convert, rows) for write in alike]
+            return planner.on("Set", targets[rows], skip, lambda _: {"columns": columns})
+
+        by_mask: dict[bytes, list[_Write]] = {}
+        for write in writes:
+            if write.mask.any():
+                by_mask.setdefault(np.packbits(write.mask).tobytes(), []).append(write)
+        for alike in by_mask.values():
+            rows = np.flatnonzero(alike[0].mask)
+            yield rows, functools.partial(plan, rows, alike)
+
+    def _removals(
+        self, targets: Any, may_have: Array | bool, skip: bool
+    ) -> Iterator[tuple[Array, Plan]]:
+        """Of the tags that are false."""
+
+        def plan(rows: Array, tag: Component, planner: Planner) -> Command:
+            return planner.on("Remove", targets[rows], skip, lambda _: {"components": refs([tag])})
+
+        for component, paths in self._components:
+            if component.kind == "tag":
+                rows = np.flatnonzero(self._tagged(paths[""], False) & may_have)
+                if rows.size:
+                    yield rows, functools.partial(plan, rows, component)
+
+    def _writes(self, groups: Sequence[tuple[Component | None, Array]] | None) -> list[_Write]:
+        """`groups` are those of a spawn."""
+        writes: list[_Write] = []
+        for component, paths in self._components:
+            if component.kind == "value":
+                writes += self._struct_writes(component, paths, groups)
+            elif component.kind == "tag":
+                mask = self._tagged(paths[""], True)
+                writes.append(_Write(mask, functools.partial(_tag_column, component)))
+            else:
+                make = functools.partial(_varying_column, component, paths[""])
+                writes.append(_Write(~paths[""].missing, make, component.kind != "text"))
+        return writes
+
+    def _struct_writes(
+        self,
+        component: Component,
+        paths: Paths,
+        groups: Sequence[tuple[Component | None, Array]] | None,
+    ) -> Iterator[_Write]:
+        """Whole values, which add the component, and single fields for the other rows."""
+        item = item_of(component)
+        leaves = [(path, leaf, cells_at(paths, path, leaf)) for path, leaf in paths_of(item)]
+        gives = ~np.logical_and.reduce([cells.missing for cells in paths.values()])
+        given = {path: _given(leaf, columns, gives) for path, leaf, columns in leaves}
+        whole = np.logical_and.reduce(list(given.values()))
+        for _, leaf, columns in leaves:
+            if columns and leaf.dtype.kind in "biu":
+                self._refuse_nan(columns[0], True if groups is None else gives)
+        for recipe, rows in groups or ():
+            if not (recipe and self._catalog.gives(recipe, component)):
+                whole[rows] = gives[rows]
+        yield _Write(
+            whole,
+            lambda convert, rows: laid_out(component, "", convert.structs(item, paths, rows)),
+            item.holds_handles,
+        )
+        for path, leaf, columns in leaves:
+            if columns:
+                make = functools.partial(_field_column, component, path, leaf, columns)
+                yield _Write(given[path] & ~whole, make, leaf.is_handle)
+
+    def _tagged(self, cells: Cells, wanted: bool) -> Array:
+        mask = ~cells.missing
+        mask[mask] = self._convert.scalars(_BOOL, [cells], np.flatnonzero(mask)) == wanted
+        return mask
+
+    def _templates(self, default: str | None) -> list[tuple[Component | None, Array]]:
+        """The rows of each."""
+        rows_of: dict[str | None, list[int]] = {}
+        if cells := self._own.get("template"):
+            for row, name in enumerate(self._names(cells, self._all)):
+                rows_of.setdefault(name or default, []).append(row)
+        groups = [(name, np.array(rows)) for name, rows in rows_of.items()]
+        return [(self._recipe(name), rows) for name, rows in groups or [(default, self._all)]]
+
+    def _recipe(self, name: str | None) -> Component | None:
+        return None if name is None else self._catalog.find(name)
+
+    def _names(self, cells: Cells, rows: Array) -> Encoded:
+        """With an empty one where a cell is missing."""
+        given = ~cells.missing[rows]
+        texts = self._convert.texts(cells, rows[given])
+        return Encoded(texts.values, texts.offsets[np.concatenate([[0], np.cumsum(given)])])
+
+    def _seconds(self, cells: Cells, rows: Array) -> Array:
+        given, seconds = ~cells.missing[rows], np.full(len(rows), np.inf)
+
+        def convert(some: Array) -> Array:
+            return to_microseconds(cells.given(some), cells.name)
+
+        microseconds = self._convert.located(rows[given], convert)
+        seconds[given] = np.where(microseconds < 0, np.inf, microseconds / 1e6)
+        return seconds
+
+    def _refuse_nan(self, cells: Cells, where: Array | bool) -> None:
+        for row in np.flatnonzero(cells.missing & where & cells.nan_is_missing)[:1]:
+            raise ValueError(
+                f"{self._source.row(row)}, column {cells.name}: NaN is not a whole number; fill it "
+                "in or, if it stands for a missing value, use `frame.convert_dtypes()`"
+            )
+
+    def _refuse_missing(self, key: Cells) -> None:
+        for row in np.flatnonzero(key.missing)[:1]:
+            raise ValueError(
+                f"{self._source.row(row)}, column {key.name} is missing, so the row is of no "
+                "entity; `spawn_many` makes new ones"
+            )
+
+    def _refuse_repeats(self, key: Cells, values: Array) -> None:
+        order = np.argsort(values, kind="stable")
+        for place in np.flatnonzero(values[order[1:]] == values[order[:-1]])[:1]:
+            first, second = (self._source.row(row) for row in order[place : place + 2])
+            raise ValueError(f"{second}, column {key.name}: {first} is of the same entity")
+
+
+def _given(leaf: Field, columns: list[Cells], gives_any: Array) -> Array:
+    """Which rows give this field, of those that give any of its struct."""
+    if not columns:
+        return np.zeros_like(gives_any)
+    if leaf.is_handle and len(columns) == 1 and columns[0].null_is_handle:
+        return gives_any
+    return np.asarray(~np.logical_and.reduce([cells.missing for cells in columns]))
+
+
+def _no_fields(_: Columns) -> dict[str, Any]:
+    return {}
+
+
+def _tag_column(component: Component, _: Converter, rows: Array) -> Table:
+    return Columns(len(rows), Spawns()).empty(component)
+
+
+def _varying_column(component: Component, cells: Cells, convert: Converter, rows: Array) -> Table:
+    if component.kind == "text":
+        return varying(component, convert.texts(cells, rows))
+    if component.kind == "collection":
+        return varying(component, convert.collections(component, cells, rows))
+    return varying(component, convert.documents(component, cells, rows))
+
+
+def _field_column(
+    component: Component,
+    path: str,
+    leaf: Field,
+    columns: list[Cells],
+    convert: Converter,
+    rows: Array,
+) -> Table:
+    values = np.zeros(len(rows), leaf.dtype)
+    convert.fill(values, leaf, columns, rows)
+    return laid_out(component, path, values)
+
+
+def _joined(count: int, results: list[tuple[Array, Applied]]) -> Applied:
+    """A row counts as skipped, once, if any command passed over it."""
+    skips = [NO_SKIPS]
+    for rows, result in results:
+        skips.append(result.skipped.copy())
+        skips[-1]["index"] = rows[result.skipped["index"]]
+    skipped = np.concatenate(skips)
+    skipped = skipped[np.unique(skipped["index"], return_index=True)[1]]
+    return Applied(count=count - len(skipped), skipped=skipped)
