@@ -58,7 +58,8 @@ bool run_sheet(std::string_view input) {
                   "an error is safe on a terminal");
         return false;
     }
-    if (input.find('\r') == std::string_view::npos) {
+    // It also keeps line breaks and spaces.
+    if (input.find_first_of("\r ") == std::string_view::npos) {
         const auto verbatim = read_in_blocks(input, input.size(), {.is_verbatim = true});
         invariant(verbatim && *verbatim == *whole, "--verbatim only lets more sheets in");
     }
@@ -91,7 +92,7 @@ Inputs sheet_seeds() {
         "\xEF\xBB\xBFsep=;\r\nTitle;;\r\n\r\nName;TTL;Health hp;;Enemy;# why\r\n"
         "\"a\r\nb\";0:05:00;1.234,0 €;;WAHR;x\r\n'=c;1,5;1.000\r\n",
         "entity\tname\ttemplate\tFriends\n1v1\ta\tScout\t[\"b\"]\n\tb\n",
-        "name,Health.hp,Label\na,1,x\nb,\"$1,234,567\",#REF!\nTotal,1.23457E+17,\n",
+        "name,Health.hp,Label\na,1,x\nb,\"$1,234,567\",#1\n\nc,1.2E+01,Total\n",
         "name,Wide.ends[1],Wide.mode\na,{\"x\":1},Read\n"};
     for (const auto& [entity, row] : sample.model.entities) {
         for (const auto& [id, bytes] : row.values) {

@@ -6,18 +6,23 @@
 
 namespace ecsd::test::sheet_import_test {
 
-constexpr const char* prepare = "ecsctl define realm.fbs > out && ecsctl spawn --name hero > out";
+void prepare(const Shell& shell) {
+    for (const char* sample : {"realm.fbs", "items.csv"}) {
+        shell.folder.write(sample, read_sample(sample));
+    }
+    shell.out("ecsctl define realm.fbs && ecsctl spawn --name hero");
+}
 
 TEST_CASE("the sample sheet gives the same world as its German twin") {
     const Shell clean;
-    clean.out(prepare);
+    prepare(clean);
     CHECK(clean.out("ecsctl import items.csv") == R"({"imported":5})");
     CHECK_THAT(clean.out("ecsctl get sword"),
                contains(R"({"price":120,"weight":3.5,"rarity":"Rare","stackable":false})") &&
                    contains(R"({"parent":"0v1"})") && contains("Sword, long"));
 
     const Shell german;
-    german.out(prepare);
+    prepare(german);
     german.folder.write("ITEMS.CSV", as_saved_on_windows(R"(Gegenstände;;;;;;
 ;;;;;;
 Name;Label;Item Price;Item Weight;Item Rarity;Item Stackable;Inside Parent
@@ -28,7 +33,7 @@ potion;"Potion ""Élan""";40 €;0,25;rare;WAHR;bag
 crown;Crown of the north;12.500 €;1,125;epic;FALSCH;
 )"));
     CHECK_THAT(german.refusal("ecsctl import ITEMS.CSV"),
-               contains(R"(2 ITEMS.CSV: row 8: column C (Item Price): "12.500 €" is ambiguous)") &&
+               contains(R"(ITEMS.CSV: row 8: column C (Item Price): "12.500 €" is ambiguous)") &&
                    contains("Nothing was imported."));
     german.out("ecsctl import --decimal comma ITEMS.CSV");
     CHECK(german.out("ecsctl hash") == clean.out("ecsctl hash"));
@@ -36,16 +41,19 @@ crown;Crown of the north;12.500 €;1,125;epic;FALSCH;
 
 TEST_CASE("what the world refuses of a sheet is named by its row") {
     const Shell shell;
-    shell.out(prepare);
+    prepare(shell);
     const auto refusal = [&](const std::string& rows) {
         return shell.refusal(
             "ecsctl import --format csv -",
             "Players\n\nname,Account.id,Wallet.gold,Inside.parent\na,1,1,\n" + rows);
     };
-    CHECK_THAT(refusal("b,1,1,"), contains("1 <stdin>: row 5: ") && contains("used on row 4"));
-    CHECK_THAT(refusal("b,2,-1,"), contains("1 <stdin>: row 5: ") && contains("at least 0"));
+    CHECK_THAT(refusal("b,1,1,"),
+               contains("1 ecsctl: <stdin>: row 5: ") && contains("used on row 4"));
+    CHECK_THAT(refusal("b,2,-1,"),
+               contains("1 ecsctl: <stdin>: row 5: ") && contains("at least 0"));
     CHECK_THAT(refusal("b,2,1,heor"), contains("<stdin>: row 5: ") && contains("\"heor\""));
-    CHECK_THAT(refusal("hero,2,1,"), contains("1 <stdin>: row 5: the name \"hero\" is taken"));
+    CHECK_THAT(refusal("hero,2,1,"),
+               contains("1 ecsctl: <stdin>: row 5: the name \"hero\" is taken"));
     CHECK_THAT(shell.refusal("ecsctl import - < items.csv"), contains("pass --format csv"));
     CHECK_THAT(shell.refusal("ecsctl import --verbatim village.jsonl"), contains("for a sheet"));
     CHECK(shell.out("ecsctl query --count") == "1");
