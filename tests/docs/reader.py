@@ -104,6 +104,7 @@ class Reader:
         port = self.ports.get(DAEMON_PORT)
         environment = {
             "PATH": f"{BIN}:{Path(sys.executable).parent}:/usr/bin:/bin",
+            "HOME": str(Path.home()),
             "LANG": "C.UTF-8",
             "PYTHONPATH": str(ROOT / "client/python"),
             "PYTHONDONTWRITEBYTECODE": "1",

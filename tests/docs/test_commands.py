@@ -6,7 +6,8 @@ from reader import ROOT, Reader, masked
 
 SAMPLE_WORLD = "docs/README.md"
 WALK_THROUGH = "docs/guides/who-changed.md"
-PACKAGES = {"docs/guides/spreadsheets.md": ["pyarrow", "duckdb", "matplotlib"]}
+# If pyplot had to build its cache of fonts in the guide, it might say so.
+PACKAGES = {"docs/guides/spreadsheets.md": ["pyarrow", "duckdb", "matplotlib.pyplot"]}
 GUIDES = sorted(
     page.relative_to(ROOT).as_posix()
     for page in (ROOT / "docs/guides").iterdir()
