@@ -227,10 +227,18 @@ class TableWriter:
 
     def _refuse_nan(self, cells: Cells, where: Array | bool) -> None:
         for row in np.flatnonzero(cells.missing & where & cells.nan_is_missing)[:1]:
+            self._check_floats()
             raise ValueError(
                 f"{self._source.row(row)}, column {cells.name}: NaN is not a whole number; fill it "
                 "in or, if it stands for a missing value, use `frame.convert_dtypes()`"
             )
+
+    def _check_floats(self) -> None:
+        """Those that have lost digits would pass as integers after `convert_dtypes`."""
+        for component, paths in self._components:
+            for path, leaf in paths_of(item_of(component)) if component.kind == "value" else []:
+                if (cells := paths.get(path)) and cells.nan_is_missing:
+                    self._convert.scalars(leaf, [cells], np.flatnonzero(~cells.missing))
 
     def _refuse_missing(self, key: Cells) -> None:
         for row in np.flatnonzero(key.missing)[:1]:

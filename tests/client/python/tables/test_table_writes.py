@@ -148,6 +148,12 @@ def test_what_would_not_survive_is_refused_with_its_place(world, column, cells, 
     assert world.hash() == before
 
 
+def test_lost_digits_are_told_before_the_advice_that_would_hide_them(world, frame):
+    floats = frame.astype({"Account.level": "float64", "Account.id": "float64"})
+    with pytest.raises(ValueError, match="row 0, column Account.id: .* lost digits"):
+        world.set(floats)
+
+
 def test_a_row_must_be_of_just_one_entity(world, frame):
     before = world.hash()
     added = pandas.concat([frame[["entity.slot", "entity.generation"]], frame[["Player"]][:1]])
