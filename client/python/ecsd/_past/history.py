@@ -76,8 +76,6 @@ class History(Search):
         return frame
 
     def _take_all(self, stacklevel: int) -> tuple[list[EntityEvent], list[_Layout]]:
-        if self._closed.is_set():
-            raise RuntimeError("this history has been closed; ask the world for it again")
         events: list[EntityEvent] = []
         layouts: dict[tuple[int, str], _Layout] = defaultdict(dict)
         with self:
@@ -88,6 +86,8 @@ class History(Search):
                 for cells in () if isinstance(event, Splice) else run.after:
                     layouts[id(cells.component), cells.path][len(events)] = cells
                 events.append(event)
+            if self._closed.is_set():
+                raise RuntimeError("this history has been closed; ask the world for it again")
         return events, list(layouts.values())
 
     def _own_arrays(self, arrow: Any, events: Sequence[EntityEvent]) -> Iterator[tuple[str, Any]]:
