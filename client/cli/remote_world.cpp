@@ -24,6 +24,7 @@ Options client_options(const Arguments& arguments) {
                     .name = arguments.client_name.empty() ? "ecsctl" : arguments.client_name,
                     .token = arguments.token};
     options.at = arguments.at;
+    options.position = arguments.wait_for;
     options.tls_ca = arguments.tls_ca;
     options.tls_insecure = arguments.tls_insecure;
     options.timeout = arguments.timeout.value_or(options.timeout);

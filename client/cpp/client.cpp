@@ -144,6 +144,10 @@ WorldPosition Client::position() const {
     return connection().position();
 }
 
+Result<void> Client::wait_for(WorldPosition position) {
+    return connection().wait_for(position);
+}
+
 Result<detail::Outcome> Client::call(const detail::Action& action) {
     return detail::OutgoingRequest::call(connection(), action);
 }

@@ -40,10 +40,10 @@ public:
         : client_(std::move(client)), seeks_(std::move(seeks)), send_(send) {}
 
     /// Until the reader has gone, or the server.
-    Result<void> run(std::string_view epoch, std::uint64_t next_line) {
+    Result<void> run(std::string_view log_id, std::uint64_t next_line) {
         greet();
         ECSD_TRY(report_world(true));
-        const bool resumes = epoch == std::to_string(client_.position().epoch);
+        const bool resumes = log_id == std::to_string(client_.server().log_id);
         if (may("log")) {
             ECSD_TRY(report_lines(client_.read_log(
                 {.first = resumes ? next_line : 0, .tail = max_log_lines, .follow = true})));
@@ -69,6 +69,8 @@ private:
         hello.text("address", server.address)
             .text("world", to_string(server.world))
             .text("epoch", std::to_string(client_.position().epoch))
+            .text("log_id", std::to_string(server.log_id))
+            .text("leader", server.leader)
             .boolean("read_only", server.read_only)
             .boolean("replay", is_replay())
             .array("features", server.features, json_string)
@@ -179,9 +181,9 @@ http::Response stream_events(const Options& options, const SeekCount& seeks,
         return failure_to_connect(connected.error());
     }
     const auto stream = [client = std::make_shared<Client>(*std::move(connected)), seeks,
-                         epoch = std::string(request["epoch"]),
+                         log_id = std::string(request["log_id"]),
                          next_line = given ? *given : 0](const http::Send& send) {
-        const auto ended = PageStream(std::move(*client), seeks, send).run(epoch, next_line);
+        const auto ended = PageStream(std::move(*client), seeks, send).run(log_id, next_line);
         if (!ended) {
             send(fmt::format("event: lost\ndata: {}\n\n", error_json(ended.error())));
         }

@@ -17,7 +17,7 @@ using SeekCount = std::shared_ptr<std::atomic<std::uint64_t>>;
 /// Server-sent events, from a connection of their own. `hello` comes first and `lost` last; between
 /// them come `schema`, `sequence` and `moment` when those change, `stats` each second, and `log`.
 /// For a token that may not read the log, `stats` is null and there is no `log`.
-/// The log goes on from line `log` if the server still has the `epoch` of an earlier `hello`.
+/// The log goes on from line `log` if the server still has the `log_id` of an earlier `hello`.
 http::Response stream_events(const Options& options, const SeekCount& seeks,
                              const http::Request& request);
 

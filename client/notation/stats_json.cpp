@@ -101,6 +101,34 @@ std::string history_json(const HistoryStats& history) {
         .finish();
 }
 
+std::string replica_json(const ReplicaStats& replica) {
+    return JsonObject{}
+        .number("connection", replica.connection)
+        .text("address", replica.address)
+        .text("token", replica.token)
+        .boolean("seeding", replica.seeding)
+        .number("sequence", number(replica.sequence))
+        .number("lag_records", replica.lag_records)
+        .finish();
+}
+
+std::string replication_json(const ReplicationStats& replication) {
+    JsonObject json;
+    json.text("role", replication.role());
+    if (replication.is_replica()) {
+        json.text("leader", replication.leader)
+            .boolean("connected", replication.connected)
+            .boolean("seeding", replication.seeding)
+            .text("problem", replication.problem)
+            .number("leader_sequence", number(replication.leader_sequence))
+            .number("lag_records", replication.lag_records)
+            .number("lag_us", replication.lag.count())
+            .number("hash_checks", replication.hash_checks)
+            .number("checked_sequence", number(replication.checked_sequence));
+    }
+    return json.array("replicas", replication.replicas, replica_json).finish();
+}
+
 }  // namespace
 
 std::string stats_json(const Client& client, const Catalog& catalog, const Statistics& stats) {
@@ -137,6 +165,7 @@ std::string stats_json(const Client& client, const Catalog& catalog, const Stati
                [&](const auto& table) { return table_json(catalog, table); })
         .array("clients", stats.clients, client_json)
         .json("history", stats.history ? history_json(*stats.history) : "null")
+        .json("replication", stats.replication ? replication_json(*stats.replication) : "null")
         .finish();
 }
 

@@ -13,6 +13,9 @@ namespace ecsd {
 inline std::string error_json(const Error& error) {
     JsonObject line;
     line.text("error", to_string(error.code)).text("message", printable(error.message));
+    if (!error.leader.empty()) {
+        line.text("leader", printable(error.leader));
+    }
     return line.finish() + '\n';
 }
 

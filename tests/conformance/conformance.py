@@ -113,6 +113,8 @@ class Player:
                 return {}
             case "ecsctl":
                 return {"lines": self._stage.ecsctl(*arguments)}
+            case "replica":
+                return {"leader": self._stage.start_replica(**arguments)}
             case "shows":
                 return self._shows(**arguments)
             case "token":

@@ -1,15 +1,17 @@
-"""The daemon that a scenario is played against, and the faults that it can meet."""
+"""The daemons that a scenario is played against, and the faults that it can meet."""
 
 import contextlib
+import itertools
 import json
 import secrets
+import select
 import shutil
 import signal
 import subprocess
 import tempfile
 from pathlib import Path
 
-from daemons import Daemon, Relay
+from daemons import Daemon, Relay, until
 
 SCHEMA = Path(__file__).with_name("suite.fbs")
 
@@ -25,15 +27,16 @@ class Stage(contextlib.ExitStack):
         (self._folder / "access").touch(0o600)
         self._losses_due = 0
         self._replies_lost_early = 0
+        self._answered_without_waiting = False
 
     def __enter__(self):
-        flags = ["--data", self._folder / "world", "--token-file", self._folder / "token"]
+        flags = ["--token-file", self._folder / "token"]
         flags += ["--max-frame-bytes", "256KiB", "--listen", f"{self._scheme}127.0.0.1:0"]
         flags += ["--access", self._folder / "access"]
         if self._certificate:
             flags += self._make_certificate()
-        self._daemon = Daemon(f"unix:{self._folder}/socket", *flags)
-        self.callback(self._daemon.stop)
+        self._flags = flags
+        self._daemon = self._start("world")
         self._relay = self.enter_context(contextlib.closing(Relay(self._daemon, listener=0)))
         self.ecsctl("define", SCHEMA)
         return self
@@ -46,14 +49,22 @@ class Stage(contextlib.ExitStack):
         }
         return how | ({"tls_ca": str(self._certificate)} if self._certificate else {})
 
-    def ecsctl(self, *arguments):
-        printed = self._daemon.ctl("--token-file", self._folder / "token", "--json", *arguments)
+    def ecsctl(self, *arguments, on=None):
+        daemon = on or self._daemon
+        printed = daemon.ctl("--token-file", self._folder / "token", "--json", *arguments)
         return [json.loads(line) if line[0] == "{" else line for line in printed.splitlines()]
 
     def add_token(self, flags):
         (token,) = self.ecsctl("token", "add", self._folder / "access", "limited", *flags)
         self._daemon.restart()
         return token
+
+    def start_replica(self, max_lag_wait="30s"):
+        """Gives the address by which it knows its leader."""
+        self._link = self.enter_context(contextlib.closing(Relay(self._daemon)))
+        flags = ["--follow", self._link.address, "--follow-token-file", self._folder / "token"]
+        self._replica = self._start("replica", *flags, "--max-lag-wait", max_lag_wait)
+        return self._link.address
 
     def inject(self, fault):
         match fault:
@@ -76,6 +87,28 @@ class Stage(contextlib.ExitStack):
                 self._daemon.stop()
                 shutil.rmtree(self._folder / "world")
                 self._daemon.start()
+            case "lose_any_reply":
+                self._lose("reply", lambda: None)
+            case "older_server":
+                self._scheme, self._certificate = "", None
+                self._relay.lead_to(self._daemon)
+                self._relay.rewrite_reply = lambda data: data.replace(b"not_before", b"some_other")
+            case "move":
+                self._move()
+                self._relay.disconnect()
+            case "lose_reply_and_move":
+                self._lose_reply(self._move)
+            case "stall":
+                self._await_replica()
+                self._link.flowing.clear()
+            case "flow":
+                self._link.flowing.set()
+                self._await_replica()
+            case "flow_once_waiting":
+                self._relay.on_request = self._let_waiting_request_through
+            case "flow_at_second_attempt":
+                attempts = itertools.count(1)
+                self._relay.on_connect = lambda: next(attempts) == 2 and self._link.flowing.set()
             case _:
                 raise ValueError(f"there is no fault {fault}")
 
@@ -84,6 +117,30 @@ class Stage(contextlib.ExitStack):
         assert self._relay.losses == self._losses_due
         assert not self._relay.cuts
         assert not self._replies_lost_early, "the lost reply was not that of a write"
+        assert not self._answered_without_waiting
+
+    def _start(self, name, *flags):
+        flags = ["--data", self._folder / name, *self._flags, *flags]
+        daemon = Daemon(f"unix:{self._folder}/{name}.sock", *flags)
+        self.callback(daemon.stop)
+        return daemon
+
+    def _await_replica(self):
+        # `--wait-for` would give up after `--max-lag-wait`, which some scenarios make short.
+        position = self.ecsctl("position")
+        until(lambda: self.ecsctl("position", on=self._replica) == position)
+
+    def _move(self):
+        if self._link.flowing.is_set():
+            self._await_replica()
+        self._relay.lead_to(self._replica, listener=0)
+
+    def _let_waiting_request_through(self, server):
+        self._relay.on_request = lambda server: None
+        # The replica has one thread, so it has read the request by the time that it answers this.
+        self.ecsctl("hash", on=self._replica)
+        self._answered_without_waiting = bool(select.select([server], [], [], 0)[0])
+        self._link.flowing.set()
 
     def _lose(self, what, then):
         self._losses_due += 1

@@ -44,6 +44,7 @@ Result<void> run_ping(const Arguments& arguments, Output& output);
 Result<void> run_stats(const Arguments& arguments, Output& output);
 Result<void> run_metrics(const Arguments& arguments, Output& output);
 Result<void> run_hash(const Arguments& arguments, Output& output);
+Result<void> run_position(const Arguments& arguments, Output& output);
 Result<void> run_ui(const Arguments& arguments, Output& output);
 
 Result<void> run_snapshot(const Arguments& arguments, Output& output);

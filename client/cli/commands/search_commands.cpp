@@ -98,12 +98,7 @@ Result<void> run_journal(const Arguments& arguments, Output& output) {
     search.entity = if_given(arguments.entity);
     search.component = if_given(arguments.component);
     search.follow = arguments.follows_journal;
-    search.after = parse_position(arguments.position);
-    if (!arguments.position.empty() && !search.after) {
-        return failure(ErrorCode::invalid_argument,
-                       "--from: {} is not a position, such as 5c1e07a2b94d6f38:812",
-                       in_quotes(arguments.position));
-    }
+    search.after = arguments.position;
     return run_search(search, arguments, output);
 }
 

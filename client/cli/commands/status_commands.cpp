@@ -8,6 +8,7 @@
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/output/replication_output.hpp"
 #include "cli/remote_world.hpp"
 #include "cli/terminal/table.hpp"
 #include "cli/terminal/wording.hpp"
@@ -95,6 +96,9 @@ void print_summary(const Client& client, const Statistics& stats, Output& output
                                        uptime.minutes().count(), uptime.seconds().count())});
     table.add({"World", fmt::format("{} at sequence {}", to_string(server.world),
                                     number(client.position().sequence))});
+    if (stats.replication) {
+        add_replication(*stats.replication, table);
+    }
     table.add({"Entities", with_commas(stats.entities)});
     if (stats.expiring != 0) {
         table.add({"Expiring", with_commas(stats.expiring)});
@@ -127,6 +131,9 @@ void print_summary(const Client& client, const Statistics& stats, Output& output
         add_history(*stats.history, table);
     }
     table.print(output);
+    if (stats.replication) {
+        print_replicas(*stats.replication, output);
+    }
     if (stats.history) {
         const HistoryStats& history = *stats.history;
         print_marks(history.marks, output);
@@ -166,6 +173,44 @@ void print_details(const Statistics& stats, Output& output) {
     clients.print(output);
 }
 
+Result<void> check_health(const ServerInfo& server, const Statistics& stats) {
+    if (const auto& link = stats.replication; link && link->is_replica() && !link->is_following()) {
+        return Error{.code = ErrorCode::behind,
+                     .message = fmt::format(
+                         "ecsd at {} answers reads, but is not following its leader at {}: {}",
+                         server.address, link->leader, hindrance_of(*link)),
+                     .leader = link->leader};
+    }
+    if (stats.history && stats.history->refuses_writes) {
+        return failure(ErrorCode::disk_full,
+                       "ecsd at {} answers reads, but refuses writes: its disk is full",
+                       server.address);
+    }
+    return {};
+}
+
+std::string ping_json(const ServerInfo& server, std::chrono::nanoseconds round_trip) {
+    JsonObject json;
+    json.text("address", server.address)
+        .text("version", server.version)
+        .boolean("read_only", server.read_only);
+    if (!server.leader.empty()) {
+        json.text("leader", server.leader);
+    }
+    return json.number("round_trip_ns", round_trip.count()).finish();
+}
+
+std::string ping_text(const ServerInfo& server, std::chrono::nanoseconds round_trip) {
+    auto text = fmt::format("ecsd {} at {} answered in {}", server.version, server.address,
+                            brief(round_trip));
+    if (!server.leader.empty()) {
+        text += fmt::format(" (a replica of {})", server.leader);
+    } else if (server.read_only) {
+        text += " (read-only)";
+    }
+    return printable(text);
+}
+
 }  // namespace
 
 Result<void> run_ping(const Arguments& arguments, Output& output) {
@@ -178,21 +223,9 @@ Result<void> run_ping(const Arguments& arguments, Output& output) {
     const auto& server = client->server();
     const auto stats = server.rights.allows("log") ? client->stats() : Statistics{};
     ECSD_TRY(stats);
-    if (stats->history && stats->history->refuses_writes) {
-        return failure(ErrorCode::disk_full,
-                       "ecsd at {} answers reads, but refuses writes: its disk is full",
-                       server.address);
-    }
-    output.line(output.wants_json()
-                    ? JsonObject{}
-                          .text("address", server.address)
-                          .text("version", server.version)
-                          .boolean("read_only", server.read_only)
-                          .number("round_trip_ns", round_trip.count())
-                          .finish()
-                    : printable(fmt::format("ecsd {} at {} answered in {}{}", server.version,
-                                            server.address, brief(round_trip),
-                                            server.read_only ? " (read-only)" : "")));
+    ECSD_TRY(check_health(server, *stats));
+    output.line(output.wants_json() ? ping_json(server, round_trip)
+                                    : ping_text(server, round_trip));
     return {};
 }
 
@@ -222,6 +255,13 @@ Result<void> run_hash(const Arguments& arguments, Output& output) {
     const auto hash = client->hash();
     ECSD_TRY(hash);
     output.line(printable(*hash));
+    return {};
+}
+
+Result<void> run_position(const Arguments& arguments, Output& output) {
+    const auto client = connect_to_server(arguments);
+    ECSD_TRY(client);
+    output.line(to_string(client->position()));
     return {};
 }
 

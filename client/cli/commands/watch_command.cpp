@@ -124,7 +124,7 @@ Result<WatchOptions> watch_options_of(const Arguments& arguments) {
         return failure(ErrorCode::invalid_argument,
                        "watch takes entities, or --without and --where, but not both");
     }
-    if (arguments.count && (!arguments.position.empty() || arguments.last_values)) {
+    if (arguments.count && (arguments.position || arguments.last_values)) {
         return failure(ErrorCode::invalid_argument,
                        "--count cannot go with --from or --last-values");
     }
@@ -142,14 +142,8 @@ Result<WatchOptions> watch_options_of(const Arguments& arguments) {
                          .order_by = arguments.order_by,
                          .limit = arguments.order_by.empty() ? std::nullopt : arguments.limit,
                          .params = arguments.parameters};
-    if (!arguments.position.empty()) {
-        options.resume = parse_position(arguments.position);
-        if (!options.resume) {
-            return failure(ErrorCode::invalid_argument,
-                           "--from takes a position that watch has printed, such as "
-                           "5c1e07a2b94d6f38:812, not {}",
-                           in_quotes(arguments.position));
-        }
+    if (arguments.position) {
+        options.resume = arguments.position;
         options.if_unable = IfUnable::skip;
     }
     return options;

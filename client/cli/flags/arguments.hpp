@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <ecsd/parameter.hpp>
+#include <ecsd/position.hpp>
 
 namespace ecsd::cli {
 
@@ -26,6 +27,7 @@ struct Arguments {
     std::string note;
     bool journal_all = false;
     std::optional<std::chrono::milliseconds> timeout;
+    std::optional<WorldPosition> wait_for;
     bool json = false;
     bool help = false;
     bool version = false;
@@ -71,7 +73,7 @@ struct Arguments {
 
     bool last_values = false;
     std::optional<std::chrono::microseconds> interval;
-    std::string position;
+    std::optional<WorldPosition> position;
     std::optional<std::uint64_t> updates;
     bool reads_parameters = false;
 

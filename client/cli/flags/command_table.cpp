@@ -256,6 +256,11 @@ const std::vector<Command>& commands() {
          {"hash"},
          run_hash},
 
+        {"position", {}, "Print how far the world has come, for --wait-for",
+         {},
+         {"position"},
+         run_position},
+
         {"ui", {}, "Serve the web inspector, and print its URL",
          {{"--listen", "HOST:PORT", &A::listen, "Serve it here (127.0.0.1:7341)"}, admit_everyone},
          {"ui", "ui --listen 127.0.0.1:0"},
@@ -358,6 +363,7 @@ const std::vector<Flag>& global_flags() {
         {"--json", "", &A::json, "Print JSON Lines on a terminal too, and errors as JSON"},
         {"--timeout", "DURATION", &A::timeout,
          "Give up on a silent server, as in 500ms or 2m (60s)"},
+        {"--wait-for", "POSITION", &A::wait_for, "First wait until a replica has come this far"},
         {"--as", "NAME", &A::client_name, "This client's name in the log (ecsctl)"},
         {"--note", "TEXT", &A::note, "Keep this in the journal with any change"},
         {"--journal-all", "", &A::journal_all, "Journal writes to sampled components too"},

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
 #include "cli/flags/arguments.hpp"
@@ -19,7 +20,8 @@ struct Flag {
         bool Arguments::*, std::string Arguments::*, std::vector<std::string> Arguments::*,
         std::optional<std::uint64_t> Arguments::*, std::optional<std::int64_t> Arguments::*,
         std::optional<std::chrono::microseconds> Arguments::*,
-        std::optional<std::chrono::milliseconds> Arguments::*, Arguments::Choice Arguments::*>;
+        std::optional<std::chrono::milliseconds> Arguments::*,
+        std::optional<WorldPosition> Arguments::*, Arguments::Choice Arguments::*>;
 
     std::string_view name;
     /// As help shows it. For a choice: the choices, with `|` between them.

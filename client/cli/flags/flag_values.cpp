@@ -65,6 +65,17 @@ Result<void> store(const Flag& flag, const std::string& text,
     return {};
 }
 
+Result<void> store(const Flag& flag, const std::string& text,
+                   std::optional<WorldPosition>& member) {
+    member = parse_position(text);
+    if (!member) {
+        return failure(ErrorCode::invalid_argument,
+                       "{} takes a position, such as 5c1e07a2b94d6f38:812, not {}", flag.name,
+                       in_quotes(text));
+    }
+    return {};
+}
+
 Result<void> store(const Flag& flag, const std::string& text, Arguments::Choice& member) {
     const auto choices = split(flag.value, "|");
     const auto found = std::ranges::find(choices, lower_case(text));

@@ -193,6 +193,40 @@ void expose_history(Exposition& page, const HistoryStats& history) {
                in_seconds(history.oldest_time.time_since_epoch()), "The time of that moment.");
 }
 
+void expose_leader(Exposition& page, const ReplicationStats& replication) {
+    page.gauge("leader_connected", replication.connected ? 1 : 0,
+               "1 while this replica has a connection to its leader.");
+    page.gauge("following", replication.is_following() ? 1 : 0,
+               "1 while the leader's changes are reaching this replica's world.");
+    page.gauge("leader_sequence", number(replication.leader_sequence),
+               "How far the leader had come when it last spoke.");
+    page.gauge("lag_records", replication.lag_records, "Records of that which are not yet here.");
+    page.gauge("lag_seconds", in_seconds(replication.lag),
+               "Time since this replica last had all that its leader had.");
+    page.counter("hash_checks_total", replication.hash_checks,
+                 "Times that its hash was found equal to the leader's.");
+}
+
+void expose_replication(Exposition& page, const ReplicationStats& replication) {
+    page.family("replication_info", "gauge", "The server's role, and whom it follows.");
+    page.sample(label_pair("role", replication.role()) + ',' +
+                    label_pair("leader", printable(replication.leader)),
+                1);
+    if (replication.is_replica()) {
+        expose_leader(page, replication);
+    }
+    page.gauge("replicas", replication.replicas.size(), "Replicas that follow this server.");
+    page.family("replica_lag_records", "gauge", "Records that the replica has yet to confirm.");
+    for (const ReplicaStats& replica : replication.replicas) {
+        // Replicas on one Unix socket may have the same address.
+        page.sample(
+            fmt::format("{},{},{}", label_pair("connection", std::to_string(replica.connection)),
+                        label_pair("address", printable(replica.address)),
+                        label_pair("token", printable(replica.token))),
+            replica.lag_records);
+    }
+}
+
 void expose_components(Exposition& page, std::span<const ComponentStats> components) {
     std::map<std::string, ComponentStats> series;
     for (const auto& one : components.first(std::min(components.size(), max_component_series))) {
@@ -251,6 +285,9 @@ std::string metrics_text(const ServerInfo& server, Sequence sequence, const Stat
     expose_work(page, stats);
     if (stats.history) {
         expose_history(page, *stats.history);
+    }
+    if (stats.replication) {
+        expose_replication(page, *stats.replication);
     }
     expose_components(page, stats.components);
     expose_indexes(page, stats.indexes);

@@ -71,6 +71,13 @@ std::optional<ValueBytes> edited_value(const Upsert& upsert, std::uint32_t row,
 }  // namespace
 
 std::optional<Error> find_missing_right(const Upsert& upsert, const ServerInfo& server) {
+    if (!server.leader.empty()) {
+        return Error{.code = ErrorCode::not_leader,
+                     .message = fmt::format("this server is a replica, and takes no writes; send "
+                                            "them to its leader at {}",
+                                            server.leader),
+                     .leader = server.leader};
+    }
     if (server.read_only) {
         return failure(ErrorCode::read_only,
                        "this connection may read the world, but not change it");

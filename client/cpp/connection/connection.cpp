@@ -190,6 +190,23 @@ void Connection::read_available() {
     (void)read_some(Deadline({}));
 }
 
+Result<void> Connection::wait_for(WorldPosition wanted) {
+    ECSD_TRY(check_open());
+    if (!has_feature(not_before_feature)) {
+        return missing_feature(not_before_feature);
+    }
+    if (const auto seen = position();
+        wanted.epoch == seen.epoch && wanted.sequence <= seen.sequence) {
+        return {};
+    }
+    auto frame = RequestFrameBuilder(memory(), false).finish_waiting(wanted);
+    const auto reply = std::make_shared<ReplyDecoder>();
+    ECSD_TRY(begin(reply));
+    ECSD_TRY(send(std::move(frame)));
+    read_until([&reply] { return reply->done(); });
+    return reply->error() ? *reply->error() : Result<void>{};
+}
+
 Result<LogLines> Connection::next_log_lines(std::chrono::milliseconds timeout) {
     const Deadline deadline(timeout);
     while (!log_.has_news()) {
@@ -323,7 +340,7 @@ void Connection::learn_from(const ReplyDecoder& reply) {
         } else if (const auto* lines = std::get_if<LogLines>(&output)) {
             log_.restart(lines->next);
             log_ended_ = false;
-            following_ = level ? std::optional(Following{*level, position_.epoch}) : std::nullopt;
+            following_ = level ? std::optional(Following{*level, server_.log_id}) : std::nullopt;
         }
     }
 }

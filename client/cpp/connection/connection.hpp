@@ -96,6 +96,9 @@ public:
     /// While a batch is staged, cancellations wait for a later call.
     void tell_of_watches();
 
+    /// Once this has succeeded, `position()` is no earlier, and each later socket is held to that.
+    Result<void> wait_for(WorldPosition wanted);
+
     Result<LogLines> next_log_lines(std::chrono::milliseconds timeout);
 
     void close(const Error& reason);
@@ -108,8 +111,7 @@ private:
 
     struct Following {
         LogLevel level;
-        /// Line numbers start again with each epoch.
-        std::uint64_t epoch;
+        std::uint64_t log_id;
     };
 
     static Result<std::shared_ptr<Connection>> first_dial(std::shared_ptr<Connection> connection);

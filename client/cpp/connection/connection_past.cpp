@@ -1,5 +1,6 @@
 // The parts of Connection that lead to the past: a world as it was, or a search of history.
 
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -29,7 +30,8 @@ Result<std::shared_ptr<Connection>> Connection::open_search(SearchLink search) c
 std::shared_ptr<Connection> Connection::another() const {
     auto other = std::make_shared<Connection>(address_, trust_, options_);
     other->options_.world = server_.world;
-    other->options_.position.reset();
+    // The address may lead to another replica, or to this one after a crash.
+    other->options_.position = server_.leader.empty() ? std::nullopt : std::optional(position());
     return other;
 }
 

@@ -25,7 +25,7 @@ constexpr milliseconds least_attempt{250};
 bool may_pass(ErrorCode greeting_error) {
     return greeting_error == ErrorCode::no_connection ||
            greeting_error == ErrorCode::shutting_down || greeting_error == ErrorCode::timed_out ||
-           greeting_error == ErrorCode::limit_exceeded;
+           greeting_error == ErrorCode::limit_exceeded || greeting_error == ErrorCode::behind;
 }
 
 /// The server says what it knows only of a retry that writes, so this one has a write. It never
@@ -253,7 +253,7 @@ void Connection::follow_again() {
     if (!following_) {
         return;
     }
-    if (following_->epoch != position_.epoch) {
+    if (following_->log_id != server_.log_id) {
         stop_following();
         return;
     }

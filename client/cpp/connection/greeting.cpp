@@ -77,6 +77,8 @@ Result<Welcome> decode_welcome(const wire::Welcome& welcome) {
                             limits->commands(), limits->entities()};
     result.server.connection = welcome.connection();
     result.server.read_only = welcome.read_only();
+    result.server.leader = view(welcome.leader());
+    result.server.log_id = welcome.log_id() != 0 ? welcome.log_id() : position->epoch();
     result.server.features = texts_of(welcome.features());
     if (const auto* rights = welcome.rights()) {
         result.server.rights = {.token = std::string(view(rights->token())),

@@ -70,7 +70,9 @@ Error malformed(std::string_view what) {
 }
 
 Error decode_error(const wire::Error& error) {
-    return {static_cast<ErrorCode>(error.code()), std::string(view(error.message()))};
+    return {.code = static_cast<ErrorCode>(error.code()),
+            .message = std::string(view(error.message())),
+            .leader = std::string(view(error.leader()))};
 }
 
 Result<void> OutputDecoder::decode(const wire::Skipped& skipped, const Piece& piece,
@@ -178,6 +180,9 @@ Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
     if (const auto* history = statistics.history()) {
         result.history = decode(*history);
     }
+    if (const auto* replication = statistics.replication()) {
+        result.replication = decode(*replication);
+    }
     into = std::make_shared<const Statistics>(std::move(result));
     return within_budget();
 }
@@ -244,6 +249,27 @@ HistoryStats OutputDecoder::decode(const wire::HistoryStats& history) {
     for (const auto* mark : elements(history.marks())) {
         result.marks.push_back({copy(mark->label()), Sequence{mark->sequence()},
                                 time_of(mark->time_us()), mark->kept()});
+    }
+    return result;
+}
+
+ReplicationStats OutputDecoder::decode(const wire::ReplicationStats& replication) {
+    ReplicationStats result{.leader = copy(replication.leader()),
+                            .connected = replication.connected(),
+                            .seeding = replication.seeding(),
+                            .leader_sequence = Sequence{replication.leader_sequence()},
+                            .lag_records = replication.lag_records(),
+                            .lag = duration_of<std::chrono::microseconds>(replication.lag_us()),
+                            .problem = copy(replication.problem()),
+                            .hash_checks = replication.hash_checks(),
+                            .checked_sequence = Sequence{replication.checked_sequence()}};
+    for (const auto* replica : elements(replication.replicas())) {
+        result.replicas.push_back({.connection = replica->connection(),
+                                   .address = copy(replica->address()),
+                                   .token = copy(replica->token()),
+                                   .seeding = replica->seeding(),
+                                   .sequence = Sequence{replica->sequence()},
+                                   .lag_records = replica->lag_records()});
     }
     return result;
 }

@@ -71,6 +71,7 @@ private:
     TableStats decode(const wire::TableStats& table);
     ClientStats decode(const wire::ClientStats& client);
     HistoryStats decode(const wire::HistoryStats& history);
+    ReplicationStats decode(const wire::ReplicationStats& replication);
 
     std::size_t bytes_left_;
     bool overspent_ = false;

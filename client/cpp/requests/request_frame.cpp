@@ -92,4 +92,13 @@ RequestFrame RequestFrameBuilder::finish(bool more, std::string_view note, const
     return {frame_.finish(request), std::exchange(gaps_, {})};
 }
 
+RequestFrame RequestFrameBuilder::finish_waiting(WorldPosition position) {
+    const wire::Position not_before{position.epoch, number(position.sequence)};
+    const auto feature = builder().CreateString(not_before_feature);
+    const auto needed = builder().CreateVector(&feature, 1);
+    const auto request = wire::CreateRequest(builder(), placeholder_number, {}, false, needed, {},
+                                             false, false, &not_before);
+    return {frame_.finish(request), {}};
+}
+
 }  // namespace ecsd::detail

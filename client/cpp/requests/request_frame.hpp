@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <ecsd/position.hpp>
 #include <ecsd/small_list.hpp>
 
 #include "cpp/connection/socket.hpp"
@@ -77,6 +78,9 @@ public:
 
     RequestFrame finish(bool more, std::string_view note = {}, const Features& features = {},
                         bool journals_all = false);
+
+    /// A request of no commands, which is answered once the world has reached this position.
+    RequestFrame finish_waiting(WorldPosition position);
 
 private:
     void align_like(Bytes bytes);

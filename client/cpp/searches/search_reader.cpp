@@ -17,7 +17,7 @@ namespace {
 /// The server also ends a feed with `timed_out`, if its client has long taken nothing.
 bool can_feed_outlast(const Error& error) {
     return error.code == ErrorCode::no_connection || error.code == ErrorCode::shutting_down ||
-           error.code == ErrorCode::timed_out;
+           error.code == ErrorCode::timed_out || error.code == ErrorCode::behind;
 }
 
 }  // namespace

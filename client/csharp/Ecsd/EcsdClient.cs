@@ -31,6 +31,28 @@ public sealed partial class EcsdClient : IDisposable
         ClientOptions? options = null, CancellationToken cancellation = default) =>
         new(await Connection.OpenAsync(new Settings(options ?? new()), cancellation).ConfigureAwait(false));
 
+    /// <summary>
+    /// Ends once a replica has reached a position, such as that of a writer to its leader. Nothing
+    /// that this client then asks is answered from an earlier moment.
+    /// </summary>
+    /// <exception cref="BehindException">The replica took too long.</exception>
+    public async Task WaitForAsync(WorldPosition position, CancellationToken cancellation = default)
+    {
+        cancellation.ThrowIfCancellationRequested();
+        if (!Server.Features.Contains(Features.NotBefore))
+        {
+            throw Failure.Raise(
+                ErrorCode.UnsupportedFeature,
+                "this server is too old to wait for a position; upgrade ecsd first");
+        }
+        WorldPosition seen = Position;
+        if (!IsOpen || position.Epoch != seen.Epoch || position.Sequence > seen.Sequence)
+        {
+            var call = new Call(new Request { NotBefore = position });
+            await _connection.RunAsync(call, cancellation).ConfigureAwait(false);
+        }
+    }
+
     /// <summary>Begins a request of several commands.</summary>
     public Batch CreateBatch() => new(_connection, Note);
 

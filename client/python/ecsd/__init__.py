@@ -15,6 +15,7 @@ from ._past.restoration import Holder, Restoration, RestoredEntity, RestoreRemar
 from ._past.search import Search
 from ._protocol.errors import (
     AccessDeniedError,
+    BehindError,
     CollectionFullError,
     ConnectionLostError,
     DamagedError,
@@ -36,6 +37,7 @@ from ._protocol.errors import (
     NameTakenError,
     NoElementError,
     NotAppliedError,
+    NotLeaderError,
     NullHandleError,
     OutcomeUnknownError,
     OutOfBoundsError,
@@ -71,6 +73,7 @@ __all__ = [
     "Applied",
     "Backup",
     "Batch",
+    "BehindError",
     "CollectionFullError",
     "Component",
     "ConnectionLostError",
@@ -106,6 +109,7 @@ __all__ = [
     "NameTakenError",
     "NoElementError",
     "NotAppliedError",
+    "NotLeaderError",
     "NullHandleError",
     "OutOfBoundsError",
     "OutcomeUnknownError",

@@ -164,6 +164,19 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups], Searc
         """The name of this connection's token, and what it allows. None from a server of 1.0."""
         return self._session.welcome.rights
 
+    @property
+    def leader(self) -> str | None:
+        """None unless the server is a replica: the address of the server that it follows."""
+        return self._session.welcome.leader
+
+    def wait_for(self, position: WorldPosition | str) -> None:
+        """Returns once a replica has reached a position, such as that of a writer to its leader.
+
+        Nothing that this client then asks is answered from an earlier moment. If the replica takes
+        too long, this raises `BehindError`, and may be called again.
+        """
+        self._session.wait_for(WorldPosition.of(position))
+
     def batch(self, note: str = "", *, journal_all: bool = False) -> Batch:
         """For a `with` block. The journal keeps `note` with what the batch changes.
 

@@ -90,7 +90,8 @@ class Relay:
     `lose` is "request" to hang up on the next bytes from the client, or "reply" on the next from
     the server. `on_loss` runs just before the client learns of it. The replies to the next `delays`
     requests never come, as if the server were slow. Each number in `cuts` ends a connection after
-    so many more bytes from the server.
+    so many more bytes from the server. Nothing passes while `flowing` is clear. `on_connect` runs
+    for each new client, and `on_request` gets the server's socket after each send to it.
     """
 
     def __init__(self, daemon, listener=-1):
@@ -99,13 +100,23 @@ class Relay:
         self.losses = 0
         self.delays = 0
         self.cuts = []
-        self._destination = lambda: daemon.listeners[listener]
+        self.flowing = threading.Event()
+        self.flowing.set()
+        self.on_connect = lambda: None
+        self.on_request = lambda server: None
+        self.rewrite_reply = lambda data: data
+        self.lead_to(daemon, listener)
         self._clients = weakref.WeakSet()
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         threading.Thread(target=self._serve, daemon=True).start()
 
+    def lead_to(self, daemon, listener=-1):
+        """For later connections."""
+        self._destination = lambda: daemon.listeners[listener]
+
     def close(self):
+        self.flowing.set()
         self._listener.shutdown(socket.SHUT_RDWR)
         self._listener.close()
 
@@ -123,6 +134,7 @@ class Relay:
                 threading.Thread(target=self._connect, args=[client], daemon=True).start()
 
     def _connect(self, client):
+        self.on_connect()
         scheme, _, place = self._destination().partition(":")
         family = socket.AF_UNIX if scheme == "unix" else socket.AF_INET
         with contextlib.suppress(OSError), client, socket.socket(family) as server:
@@ -136,6 +148,7 @@ class Relay:
             data = source.recv(2**20)
             if not data:
                 return
+            self.flowing.wait()
             if self.lose == ("request" if source is client else "reply"):
                 self.lose = None
                 self.losses += 1
@@ -152,4 +165,8 @@ class Relay:
                     return
                 self.cuts[0] -= len(data)
             is_greeted |= source is server
-            (server if source is client else client).sendall(data)
+            if source is client:
+                server.sendall(data)
+                self.on_request(server)
+            else:
+                client.sendall(self.rewrite_reply(data))

@@ -130,8 +130,10 @@ const calls = {
   async connect({ address, name, token, tls_ca: tlsCa }) {
     await world?.close();
     world = await connect({ address, name, token, tlsCa });
-    return { read_only: world.server.readOnly };
+    return { read_only: world.server.readOnly, leader: world.server.leader ?? null };
   },
+  position: async () => ({ position: world.position }),
+  wait_for: ({ position }) => world.waitFor(position),
   async describe() {
     const components = await world.components();
     return { components: Object.fromEntries(components.map(({ name, kind }) => [name, kind])) };
@@ -198,7 +200,7 @@ async function answer(call) {
 for await (const line of createInterface(process.stdin)) {
   const result = await answer(JSON.parse(line)).catch((error) => {
     if (!(error instanceof EcsdError)) throw error;
-    return { error: error.code, message: error.message, command: error.command };
+    return { error: error.code, message: error.message, command: error.command, leader: error.leader };
   });
   console.log(JSON.stringify(result, (_, item) => (typeof item === "bigint" ? `${item}` : item)));
 }

@@ -222,7 +222,13 @@ class Driver:
             if last is not None:
                 last.close()
         self.world = ecsd.connect(**pick(call, "address", "name", "token", "tls_ca"))
-        return {"read_only": self.world.read_only}
+        return {"read_only": self.world.read_only, "leader": self.world.leader}
+
+    def position(self, _):
+        return {"position": str(self.world.position)}
+
+    def wait_for(self, call):
+        self.world.wait_for(call["position"])
 
     def describe(self, _):
         return {"components": {each.name: each.kind for each in self.world.components()}}
@@ -292,6 +298,7 @@ def main():
             answer = driver.answer(json.loads(line))
         except ecsd.Error as error:
             answer = {"error": error.code, "message": str(error), "command": error.command}
+            answer["leader"] = error.leader
         print(json.dumps(plain(answer)), flush=True)
 
 

@@ -159,6 +159,11 @@ public:
     /// The latest moment that a reply or an update has shown.
     WorldPosition position() const;
 
+    /// Returns once a replica has reached this position, such as that of a client which has written
+    /// to its leader. Nothing that this client then asks is answered from an earlier moment. It
+    /// fails with `behind` if the replica takes too long, and may then be called again.
+    Result<void> wait_for(WorldPosition position);
+
 private:
     friend Result<Client> connect(const Options& options);
     friend Commands;

@@ -35,7 +35,8 @@ struct Options {
     std::chrono::milliseconds timeout = std::chrono::seconds(60);
     /// How long to go on trying to restore a lost connection. Zero turns reconnecting off.
     std::chrono::milliseconds reconnect_timeout = std::chrono::seconds(30);
-    /// Refuse to connect unless the server has this world, and this moment in its history.
+    /// Refuse to connect unless the server has this world, and this moment in its history. A
+    /// replica is given time to reach the moment, as by `Client::wait_for`.
     std::optional<Id> world{};
     std::optional<WorldPosition> position{};
     /// The most memory that one reply may hold. A larger one closes the connection.
@@ -80,6 +81,10 @@ struct ServerInfo {
     /// For a client of the past: the moment that it was given when it connected.
     std::optional<Moment> at{};
     TokenRights rights{};
+    /// Empty unless it is a replica: the address of the server that it follows.
+    std::string leader{};
+    /// The numbers of log lines start again when this changes.
+    std::uint64_t log_id = 0;
 };
 
 }  // namespace ecsd

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <ecsd/component.hpp>
@@ -61,6 +62,44 @@ struct Latency {
     std::chrono::nanoseconds sum{};
 };
 
+/// A replica, as the server that it follows sees it.
+struct ReplicaStats {
+    std::uint64_t connection = 0;
+    std::string address;
+    std::string token;
+    /// It is being sent a copy of the world.
+    bool seeding = false;
+    /// What it has on its disk, and how many of the journal's records it has yet to confirm.
+    Sequence sequence{};
+    std::uint64_t lag_records = 0;
+};
+
+/// All but `replicas` is a replica's view of its leader.
+struct ReplicationStats {
+    /// Empty unless this server is a replica.
+    std::string leader;
+    bool connected = false;
+    /// It has fallen behind its leader's pruning, and is fetching a new copy of the world.
+    bool seeding = false;
+    /// How far the leader had come when it last spoke, and how many records of that are not here.
+    Sequence leader_sequence{};
+    std::uint64_t lag_records = 0;
+    /// How long ago it last had all that the leader had.
+    std::chrono::microseconds lag{};
+    /// Why it is not connected or has paused, for a person.
+    std::string problem;
+    /// How often its hash has been found equal to the leader's, and at which moment last.
+    std::uint64_t hash_checks = 0;
+    Sequence checked_sequence{};
+    /// Those that follow this server.
+    std::vector<ReplicaStats> replicas{};
+
+    bool is_replica() const { return !leader.empty(); }
+    std::string_view role() const { return is_replica() ? "replica" : "leader"; }
+    /// Whether the leader's changes are reaching its world.
+    bool is_following() const { return connected && !seeding && problem.empty(); }
+};
+
 struct Statistics {
     std::chrono::milliseconds uptime{};
     std::uint64_t entities = 0;
@@ -104,6 +143,8 @@ struct Statistics {
     std::uint64_t readers = 0;
     std::uint64_t feeds = 0;
     std::uint64_t waiting_readers = 0;
+    /// Absent if the server writes no journal.
+    std::optional<ReplicationStats> replication{};
 };
 
 }  // namespace ecsd

@@ -93,6 +93,7 @@ internal static class Features
 {
     public const string ExpectValues = "expect_values";
     public const string Insert = "insert";
+    public const string NotBefore = "not_before";
     public const string Queries = "queries";
     public const string Relations = "relations";
     public const string Replay = "replay";

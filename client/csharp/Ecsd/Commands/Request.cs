@@ -28,6 +28,8 @@ internal sealed class Request
 
     public bool JournalAll { get; init; }
 
+    public WorldPosition? NotBefore { get; init; }
+
     /// <summary>The commands as the server counts them.</summary>
     public List<Piece> Pieces { get; } = [];
 
@@ -38,9 +40,11 @@ internal sealed class Request
     public static ArraySegment<byte> Abandon(FlatBufferBuilder builder, ulong number)
     {
         builder.Clear();
-        Offset<Wire.Request> request = Wire.Request.CreateRequest(
-            builder, number, featuresOffset: Texts(builder, [Features.Abandoned]));
-        return Frame.Finish(builder, Wire.Body.Request, request.Value);
+        VectorOffset needed = Texts(builder, [Features.Abandoned]);
+        Wire.Request.StartRequest(builder);
+        Wire.Request.AddNumber(builder, number);
+        Wire.Request.AddFeatures(builder, needed);
+        return Frame.Finish(builder, Wire.Body.Request, Wire.Request.EndRequest(builder).Value);
     }
 
     public ComponentDescription Describe(ComponentName name) => _components[name.ToString()];
@@ -110,7 +114,11 @@ internal sealed class Request
         builder.Clear();
         int first = frame == 0 ? 0 : _frameEnds[frame - 1];
         var commands = new Offset<Wire.Command>[_frameEnds[frame] - first];
-        var features = new HashSet<string?> { JournalAll ? Features.Sampled : null };
+        var features = new HashSet<string?>
+        {
+            JournalAll ? Features.Sampled : null,
+            NotBefore != null ? Features.NotBefore : null,
+        };
         for (int i = 0; i < commands.Length; i++)
         {
             Piece piece = Pieces[first + i];
@@ -119,11 +127,22 @@ internal sealed class Request
             features.Add(piece.Command.Parameters.Length > 0 ? Features.Queries : null);
         }
         bool isLast = frame == FrameCount - 1;
-        Offset<Wire.Request> request = Wire.Request.CreateRequest(
-            builder, number, builder.CreateVectorOfTables(commands), more: !isLast,
-            Texts(builder, features.OfType<string>()), builder.CreateString(isLast ? Note : null),
-            retry && isLast, JournalAll && isLast);
-        return Frame.Finish(builder, Wire.Body.Request, request.Value);
+        VectorOffset listed = builder.CreateVectorOfTables(commands);
+        VectorOffset needed = Texts(builder, features.OfType<string>());
+        StringOffset note = builder.CreateString(isLast ? Note : null);
+        Wire.Request.StartRequest(builder);
+        if (isLast && NotBefore is (ulong epoch, ulong sequence))
+        {
+            Wire.Request.AddNotBefore(builder, Wire.Position.CreatePosition(builder, epoch, sequence));
+        }
+        Wire.Request.AddNumber(builder, number);
+        Wire.Request.AddCommands(builder, listed);
+        Wire.Request.AddFeatures(builder, needed);
+        Wire.Request.AddNote(builder, note);
+        Wire.Request.AddMore(builder, !isLast);
+        Wire.Request.AddRetry(builder, retry && isLast);
+        Wire.Request.AddJournalAll(builder, JournalAll && isLast);
+        return Frame.Finish(builder, Wire.Body.Request, Wire.Request.EndRequest(builder).Value);
     }
 
     private static VectorOffset Texts(FlatBufferBuilder builder, IEnumerable<string> texts) =>

@@ -18,6 +18,9 @@ public class EcsdException : Exception
     /// <summary>The index in its batch of the command at fault, if one is.</summary>
     public int? Command => Failure.Command;
 
+    /// <summary>If a replica has refused a write: the address of the server that it follows.</summary>
+    public string? Leader => Failure.Leader;
+
     internal Failure Failure { get; }
 }
 
@@ -61,4 +64,16 @@ public sealed class ExpectationFailedException : EcsdException
 public sealed class RuleViolationException : EcsdException
 {
     internal RuleViolationException(Failure failure) : base(failure) { }
+}
+
+/// <summary>The server is a replica. Writes go to its <see cref="EcsdException.Leader"/>.</summary>
+public sealed class NotLeaderException : EcsdException
+{
+    internal NotLeaderException(Failure failure) : base(failure) { }
+}
+
+/// <summary>A replica did not reach a position in time. It is safe to try again.</summary>
+public sealed class BehindException : EcsdException
+{
+    internal BehindException(Failure failure) : base(failure) { }
 }

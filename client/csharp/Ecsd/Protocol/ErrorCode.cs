@@ -40,6 +40,8 @@ public enum ErrorCode
     OutOfBounds = Wire.ErrorCode.OutOfBounds,
     DanglingReference = Wire.ErrorCode.DanglingReference,
     StillReferenced = Wire.ErrorCode.StillReferenced,
+    NotLeader = Wire.ErrorCode.NotLeader,
+    Behind = Wire.ErrorCode.Behind,
 #pragma warning restore CS1591
 
     /// <summary>The server could not be reached, or the client is closed.</summary>

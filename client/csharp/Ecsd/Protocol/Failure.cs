@@ -5,12 +5,15 @@ internal sealed record Failure(ErrorCode Code, string Message)
 {
     public int? Command { get; init; }
 
+    public string? Leader { get; init; }
+
     public Exception? Cause { get; init; }
 
     public static Failure Of(Wire.Error error) =>
         new((ErrorCode)error.Code, error.Message ?? "")
         {
             Command = error.Command < 0 ? null : error.Command,
+            Leader = error.Leader,
         };
 
     public static EcsdException Malformed(string what, Exception? cause = null) =>
@@ -36,6 +39,8 @@ internal sealed record Failure(ErrorCode Code, string Message)
         ErrorCode.ExpectationFailed => new ExpectationFailedException(this),
         ErrorCode.DuplicateKey or ErrorCode.OutOfBounds or ErrorCode.DanglingReference
             or ErrorCode.StillReferenced or ErrorCode.NameTaken => new RuleViolationException(this),
+        ErrorCode.NotLeader => new NotLeaderException(this),
+        ErrorCode.Behind => new BehindException(this),
         _ => new EcsdException(this),
     };
 }

@@ -12,7 +12,7 @@ public sealed class LogFollower : Subscription<LogLine>, ISubscriber
     private (ulong Before, ulong After) _missed;
 
     /// <summary>Where to resume. Null while a request to follow is unanswered.</summary>
-    private (ulong Epoch, ulong Line)? _next;
+    private (ulong LogId, ulong Line)? _next;
 
     private LogFollower(Connection connection, LogLevel level)
         : base(connection)
@@ -31,10 +31,10 @@ public sealed class LogFollower : Subscription<LogLine>, ISubscriber
 
     void ISubscriber.Lose()
     {
-        if (_next is (ulong epoch, ulong line))
+        if (_next is (ulong logId, ulong line))
         {
             // A server that has restarted numbers its lines afresh, and all of them are new.
-            Connection.Post(Follow(() => Connection.Position.Epoch == epoch ? line : 0, tail: -1));
+            Connection.Post(Follow(() => Connection.Server.LogId == logId ? line : 0, tail: -1));
         }
     }
 
@@ -88,7 +88,7 @@ public sealed class LogFollower : Subscription<LogLine>, ISubscriber
 
     private void Add(LogPage page)
     {
-        _next = (Connection.Position.Epoch, page.Next);
+        _next = (Connection.Server.LogId, page.Next);
         _missed.After += page.Missed;
         foreach (LogLine line in HasEnded ? [] : page.Lines)
         {

@@ -133,7 +133,7 @@ internal sealed partial class Connection
                     Adopt(server!);
                     return null;
                 case ErrorCode.NoConnection or ErrorCode.ShuttingDown or ErrorCode.TimedOut
-                    or ErrorCode.LimitExceeded:
+                    or ErrorCode.LimitExceeded or ErrorCode.Behind:
                     last = refusal;
                     break;
                 default:

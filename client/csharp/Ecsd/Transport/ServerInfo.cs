@@ -11,6 +11,8 @@ public sealed class ServerInfo
         Features = Vectors.ToList(welcome.FeaturesLength, welcome.Features);
         FrameBytes = (long)Math.Min(welcome.Limits!.Value.FrameBytes, 1 << 29);
         IsReadOnly = welcome.ReadOnly;
+        Leader = welcome.Leader;
+        LogId = welcome.LogId != 0 ? welcome.LogId : Position.Epoch;
         Rights = welcome.Rights is { } rights ? new TokenRights(rights) : null;
     }
 
@@ -28,6 +30,12 @@ public sealed class ServerInfo
 
     /// <summary>What the token allows. Null if the server is older than named rights.</summary>
     public TokenRights? Rights { get; }
+
+    /// <summary>Null unless it is a replica: the address of the server that it follows.</summary>
+    public string? Leader { get; }
+
+    /// <summary>The numbers of log lines start again when this changes.</summary>
+    internal ulong LogId { get; }
 
     internal (ulong High, ulong Low) WorldId { get; }
 

@@ -58,7 +58,7 @@ const handlers = {
   /** @param {Hello} hello */
   hello(hello) {
     reloadUnlessSameRights(hello);
-    if (hello.epoch !== server.value?.epoch) nextLogLine = 0;
+    if (hello.log_id !== server.value?.log_id) nextLogLine = 0;
     // In another world the same handle is another entity.
     if (worldId.value && hello.world !== worldId.value) adjust({ entity: "", row: "" });
     worldId.set(hello.world);
@@ -92,7 +92,7 @@ const handlers = {
  * @param {AbortSignal} signal
  */
 async function readEvents(signal) {
-  const resume = { epoch: server.value?.epoch ?? "", log: nextLogLine };
+  const resume = { log_id: server.value?.log_id ?? "", log: nextLogLine };
   const { body } = await call("events", resume, { signal });
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
   for (let unread = ""; ;) {

@@ -43,7 +43,7 @@
  */
 
 /**
- * @typedef {{address: string, world: string, epoch: string, read_only: boolean, replay: boolean, features: string[]} & Rights} Hello
+ * @typedef {{address: string, world: string, epoch: string, log_id: string, leader: string, read_only: boolean, replay: boolean, features: string[]} & Rights} Hello
  * @typedef {{token: string, writes?: string[], may: string[]}} Rights With no list of
  *   `writes`, the token may write any component, or too many to list.
  * @typedef {{line: number, time: string, level: string, source: string, text: string}} LogLine
@@ -116,6 +116,10 @@
  * @property {{connection: number, token: string, name: string, address: string, requests: number, refused: number, buffered_bytes: number}[]} clients
  * @property {number} [waiting_readers]
  * @property {History | null} history
+ * @property {((Following | {role: "leader"}) & {replicas: Replica[]}) | null} replication
+ *
+ * @typedef {{role: "replica", leader: string, connected: boolean, seeding: boolean, problem: string, lag_records: number, lag_us: number}} Following
+ * @typedef {{connection: number, address: string, token: string, seeding: boolean, sequence: number, lag_records: number}} Replica
  *
  * @typedef {{name: string, bytes: number}} Share
  *

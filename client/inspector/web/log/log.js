@@ -49,7 +49,7 @@ class Log {
 
   start() {
     server.watch((now, before) => {
-      if (!now || !before || now.epoch === before.epoch) return;
+      if (!now || !before || now.log_id === before.log_id) return;
       this.#lastNumber = 0;
       this.#add([{ marker: "The server restarted" }]);
     });

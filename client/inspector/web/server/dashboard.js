@@ -6,6 +6,7 @@ import { bytes, count, counted, nanoseconds, span, uptime } from "../core/format
 import { components, shortName } from "../core/schema.js";
 import { currentTab, navigate, watchView } from "../core/view.js";
 import { addJournalSheets } from "./journal.js";
+import { addReplicaSheet, replicationTiles } from "./replication.js";
 import { addSheet } from "./sheet.js";
 import { tileWidget } from "./tile.js";
 
@@ -101,7 +102,7 @@ function figuresOf(sample) {
       ),
     );
   }
-  return tiles;
+  return [...tiles, ...replicationTiles(now)];
 }
 
 /** @param {string[]} names @param {string[]} [without] */
@@ -182,6 +183,7 @@ function addSheets() {
 
 export function startDashboard() {
   const showTiles = keyedList(byId("tiles"), tileWidget);
+  const showReplicas = addReplicaSheet();
   const showSheets = addSheets();
   const showJournal = addJournalSheets();
   /** @type {Sample | null} */
@@ -194,6 +196,7 @@ export function startDashboard() {
     showTiles(
       figuresOf(sample).map((tile, i) => ({ ...tile, past: past.map((old) => old[i].value) })),
     );
+    showReplicas(sample.now);
     showSheets(sample);
     showJournal(sample.now.history);
   }

@@ -1,13 +1,25 @@
-import { isSilent, may, sequence, server, status } from "../core/connection.js";
+import { isSilent, may, sequence, server, stats, status } from "../core/connection.js";
 import { byId, setNotice, setText, typed } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { adjust, currentTab, navigate, showsWorld, watchView } from "../core/view.js";
+import { hindranceOf } from "../server/replication.js";
+
+function staleness() {
+  const hindrance = hindranceOf(stats.value?.replication);
+  return hindrance && `This replica is not following its leader, so it may be out of date: ${hindrance}`;
+}
+
+/** @param {import("../core/types.js").Hello | null} hello */
+function accessOf(hello) {
+  if (hello?.leader) return `Replica of ${hello.leader}`;
+  return hello?.replay ? "Replay" : hello?.read_only ? "Read-only" : "";
+}
 
 function showStatus() {
   const state = isSilent.value ? "silent" : status.value.state;
   const [label, outage] = {
     connecting: ["Connecting", ""],
-    live: [server.value?.address ?? "", ""],
+    live: [server.value?.address ?? "", staleness()],
     silent: ["Not answering", "The server does not answer, so this may be out of date."],
     lost: ["Disconnected", `Trying to reconnect: ${status.value.reason}`],
     locked: ["Locked", ""],
@@ -41,8 +53,9 @@ export function startHeader() {
 
   status.watch(showStatus);
   isSilent.watch(showStatus);
+  stats.watch(showStatus);
   server.watch((hello) => {
-    setNotice(byId("access"), hello?.replay ? "Replay" : hello?.read_only ? "Read-only" : "");
+    setNotice(byId("access"), accessOf(hello));
     if (hello) document.title = `${hello.address} · ecsd inspector`;
   });
   sequence.watch((now) => setText(byId("pulse"), server.value ? `sequence ${count(now)}` : ""));

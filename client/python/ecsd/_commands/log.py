@@ -84,7 +84,7 @@ class LogFollower(Stream[LogLine]):
         self._reader = reader
         try:
             session.open()
-            self._epoch = session.epoch
+            self._log_id = session.welcome.log_id
             self._start()
         except BaseException:
             self.close()
@@ -95,9 +95,9 @@ class LogFollower(Stream[LogLine]):
         self._session.close()
 
     def _start(self) -> None:
-        if self._session.epoch != self._epoch:
+        if self._session.welcome.log_id != self._log_id:
             self._reader.start_again()
-            self._epoch = self._session.epoch
+            self._log_id = self._session.welcome.log_id
         # Not sent again by itself: after a restart its line number would mean another line.
         (answer,) = self._session.run([self._reader.command(follow=True)], resend=False)
         for output in answer.outputs:

@@ -9473,7 +9473,15 @@ class Welcome(object):
             return self._tab.String(o + self._tab.Pos)
         return None
 
-def WelcomeStart(builder): builder.StartObject(11)
+    # The numbers of log lines start again when this changes. If it is 0, the epoch stands for it.
+    # Welcome
+    def LogId(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(26))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def WelcomeStart(builder): builder.StartObject(12)
 def WelcomeAddVersion(builder, version): builder.PrependUint32Slot(0, version, 0)
 def WelcomeAddServerVersion(builder, serverVersion): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(serverVersion), 0)
 def WelcomeAddWorld(builder, world): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(world), 0)
@@ -9486,6 +9494,7 @@ def WelcomeAddReadOnly(builder, readOnly): builder.PrependBoolSlot(7, readOnly, 
 def WelcomeAddAt(builder, at): builder.PrependUOffsetTRelativeSlot(8, flatbuffers.number_types.UOffsetTFlags.py_type(at), 0)
 def WelcomeAddRights(builder, rights): builder.PrependUOffsetTRelativeSlot(9, flatbuffers.number_types.UOffsetTFlags.py_type(rights), 0)
 def WelcomeAddLeader(builder, leader): builder.PrependUOffsetTRelativeSlot(10, flatbuffers.number_types.UOffsetTFlags.py_type(leader), 0)
+def WelcomeAddLogId(builder, logId): builder.PrependUint64Slot(11, logId, 0)
 def WelcomeEnd(builder): return builder.EndObject()
 
 

@@ -55,6 +55,8 @@ class Search(Iterator[Event]):
     def __init__(self, session: Session, question: Table) -> None:
         self._settings, self._route = session.directions()
         self._world = session.welcome.world
+        # The address may lead to another replica, or to this one after a crash.
+        self._seen = session.position if session.welcome.leader else None
         self._question = question
         self._ready: deque[Run] = deque()
         self._remarks: deque[str] = deque()
@@ -175,7 +177,9 @@ class Search(Iterator[Event]):
         self._pause = min(max(2 * self._pause, FIRST_PAUSE_S), LONGEST_PAUSE_S)
         past = Table("Past", search=self._question)
         try:
-            connection, welcome = greet(self._settings, self._route, None, self._world, past=past)
+            connection, welcome = greet(
+                self._settings, self._route, None, self._world, self._seen, past
+            )
         except LOSSES as loss:
             self._bear(loss)
             return time.monotonic() < deadline

@@ -12,10 +12,12 @@ class Error(Exception):
 
     `code` is the protocol's name for it, such as `stale_handle`, or the digits of one that a newer
     server added. `command` is the place in its batch of the command at fault, if one was.
+    `leader` is where to write, if a replica has refused a write.
     """
 
     code: str = "unknown"
     command: int | None = None
+    leader: str | None = None
 
 
 class ConnectionLostError(Error):
@@ -168,6 +170,14 @@ class StillReferencedError(Error):
     """A relation with the policy `refuse` still points at an entity that would be despawned."""
 
 
+class NotLeaderError(Error):
+    """The server is a replica, and takes no writes. `leader` is the address of its leader."""
+
+
+class BehindError(Error):
+    """A replica did not reach a position in time."""
+
+
 class HistoryWarning(UserWarning):
     """An answer about the past lacks something, as when samples or changes have been pruned."""
 
@@ -192,4 +202,5 @@ def read_error(table: Any) -> Error:
     error = _BY_CODE.get(code, Error)(text(table.Message()))
     error.code = code
     error.command = table.Command() if table.Command() >= 0 else None
+    error.leader = text(table.Leader()) or None
     return error

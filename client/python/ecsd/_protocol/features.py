@@ -15,6 +15,7 @@ class Feature(Enum):
     expect_values = "check that a value is unchanged"
     field_attributes = "keep the attributes of fields"
     insert = "insert into a collection"
+    not_before = "wait for a position"
     past = "read the past over the wire"
     queries = "take parameters, or to order, aggregate or explain a query"
     relations = "find what would be despawned with an entity"

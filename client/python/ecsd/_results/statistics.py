@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._protocol.times import to_datetime
-from .._protocol.wire import as_dict, text
+from .._protocol.wire import as_dict, text, wire
 
 _PERCENTILES = ("p50", "p90", "p99", "p999", "max")
 
@@ -26,4 +26,9 @@ def read_statistics(table: Any, descriptions: list[Any]) -> dict[str, Any]:
         history["oldest_time"] = to_datetime(history.pop("oldest_time_us"))
         for mark in history["marks"]:
             mark["time"] = to_datetime(mark.pop("time_us"))
+    if replication := stats["replication"]:
+        if replication["role"] == wire.Role.Replica:
+            replication.update(role="replica", problem=replication["problem"] or "")
+        else:
+            stats["replication"] = {"role": "leader", "replicas": replication["replicas"]}
     return stats

@@ -36,6 +36,9 @@ class Welcome:
     frame_bytes: int
     read_only: bool
     rights: Rights | None
+    leader: str | None
+    # The numbers of log lines start again when this changes.
+    log_id: int
     # These two are for a past world.
     at: Moment | None
     samples_gone: bool
@@ -109,6 +112,8 @@ def _read_welcome(answer: Any) -> Welcome:
         frame_bytes=answer.Limits().FrameBytes(),
         read_only=bool(answer.ReadOnly()),
         rights=rights and read_rights(rights),
+        leader=text(answer.Leader()) or None,
+        log_id=answer.LogId() or answer.Position().Epoch(),
         at=at and read_moment(at),
         samples_gone=bool(at and at.SamplesGone()),
     )

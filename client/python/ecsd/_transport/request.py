@@ -12,6 +12,7 @@ from .._data.handles import HANDLE
 from .._data.parts import Part
 from .._protocol.errors import Error, code_name, read_error
 from .._protocol.features import Feature
+from .._protocol.position import WorldPosition, inline_position
 from .._protocol.stencils import Built, Frame, request_frame
 from .._protocol.vectors import Vectors, number_at
 from .._protocol.wire import Array, wire
@@ -36,6 +37,7 @@ class Ending:
 
     note: str = ""
     journal_all: bool = False
+    not_before: WorldPosition | None = None
 
 
 PLAIN = Ending()
@@ -64,6 +66,9 @@ class Request:
         if ending.journal_all:
             self.needs.append(Feature.sampled)
             self._fields += (("journal_all", True),)
+        if ending.not_before:
+            self.needs.append(Feature.not_before)
+            self._fields += (("not_before", inline_position(ending.not_before)),)
         if self.needs:
             self._fields += (("features", tuple(dict.fromkeys(each.name for each in self.needs))),)
         self._buffers = buffers

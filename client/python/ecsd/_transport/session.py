@@ -15,11 +15,13 @@ from typing import Any, TypeVar
 
 from .._protocol.errors import (
     AccessDeniedError,
+    BehindError,
     ConnectionLostError,
     Error,
     HistoryLostError,
     MalformedError,
     NotAppliedError,
+    NotLeaderError,
     OutcomeUnknownError,
     ShuttingDownError,
     SupersededError,
@@ -27,7 +29,7 @@ from .._protocol.errors import (
     WrongWorldError,
     read_error,
 )
-from .._protocol.features import check_features
+from .._protocol.features import Feature, check_features
 from .._protocol.message import Inline, Table
 from .._protocol.position import WorldPosition
 from .._protocol.stencils import build_frame
@@ -47,7 +49,7 @@ T = TypeVar("T")
 FIRST_PAUSE_S = 0.01
 LONGEST_PAUSE_S = 0.5
 # After these another connection may do better.
-LOSSES = (OSError, ShuttingDownError, TimedOutError)
+LOSSES = (OSError, ShuttingDownError, TimedOutError, BehindError)
 # After these the client must not carry on by itself.
 _ENDS = (WrongWorldError, HistoryLostError, SupersededError)
 
@@ -57,9 +59,9 @@ _sessions: weakref.WeakSet[Session] = weakref.WeakSet()
 class Session:
     """Runs one request at a time. Messages that are not replies go to `on_message`.
 
-    Any thread may call `run`, `in_turn`, `wake`, `close`, `at` and `directions`; the rest need a
-    turn. A copy, whether from a pickle or a fork, is another client of the same world, and connects
-    when it is used.
+    Any thread may call `run`, `wait_for`, `in_turn`, `wake`, `close`, `at` and `directions`; the
+    rest need a turn. A copy, whether from a pickle or a fork, is another client of the same world,
+    and connects when it is used.
     """
 
     def __init__(
@@ -152,6 +154,13 @@ class Session:
         """Runs a request exactly once, or raises an error that says if it may have run."""
         return self.in_turn(lambda: self._run(commands, ending, resend)) or []
 
+    def wait_for(self, wanted: WorldPosition) -> None:
+        """Afterwards `position` is no earlier, and each later connection is held to that."""
+        check_features([Feature.not_before], self.welcome.features)
+        seen = self.position
+        if self._ended or wanted.epoch != seen.epoch or wanted.sequence > seen.sequence:
+            self.run([], Ending(not_before=wanted))
+
     def open(self) -> Connection:
         """The connection, which is a new one if the last was lost."""
         if self._ended:
@@ -230,7 +239,8 @@ class Session:
         if refusal is None:
             return request.answers
         looked_up = refusal.command is not None or isinstance(refusal, NotAppliedError)
-        if retry and request.writes and not looked_up:
+        # A replica cannot know of a mark that was made when this address was its leader's.
+        if retry and request.writes and (not looked_up or isinstance(refusal, NotLeaderError)):
             raise self._failure(request, refusal) from refusal
         raise refusal
 
@@ -297,7 +307,9 @@ class Session:
 
     def _failure(self, request: Request, cause: BaseException) -> Error:
         if request.writes:
-            return OutcomeUnknownError(f"the request may or may not have been applied: {cause}")
+            error = OutcomeUnknownError(f"the request may or may not have been applied: {cause}")
+            error.leader = cause.leader if isinstance(cause, Error) else None
+            return error
         if isinstance(cause, AccessDeniedError):
             return AccessDeniedError(str(cause))
         advice = "; if it is slow, give `connect` a longer timeout" if _is_silence(cause) else ""

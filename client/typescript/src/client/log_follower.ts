@@ -11,7 +11,7 @@ const MAX_LINES = 1024;
 /** The log as it grows. A connection follows the log only once, so this has its own. */
 export class LogFollower extends Subscription<LogLine> {
   readonly #cursor: LogCursor;
-  #epoch: bigint | undefined;
+  #logId: bigint | undefined;
   #lines: LogLine[] = [];
 
   /** @internal */
@@ -26,10 +26,10 @@ export class LogFollower extends Subscription<LogLine> {
       this.live = true;
       answer.tables(wire.LogLines).forEach((table) => this.receive(table));
     };
-    // After a restart a line's number means another line, so the epoch must be known first.
+    // After a restart a line's number means another line, so the log's id must be known first.
     await this.session.run([]);
-    if (this.session.epoch !== (this.#epoch ?? this.session.epoch)) this.#cursor.rewind();
-    this.#epoch = this.session.epoch;
+    if (this.session.logId !== (this.#logId ?? this.session.logId)) this.#cursor.rewind();
+    this.#logId = this.session.logId;
     try {
       await this.session.run([this.#cursor.command(true)], { once: true, onReply });
     } catch (error) {

@@ -3,7 +3,7 @@ import { readLog, type LogLine, type LogOptions } from "../commands/log.js";
 import type { Rows } from "../data/rows.js";
 import type { Component } from "../data/types.js";
 import { optional, snapshot, toRecord } from "../protocol/checks.js";
-import { formatPosition, type WorldPosition } from "../protocol/position.js";
+import { formatPosition, parsePosition, type WorldPosition } from "../protocol/position.js";
 import type { Server } from "../transport/greeting.js";
 import { Session } from "../transport/session.js";
 import { toSettings, type ConnectOptions, type Route } from "../transport/settings.js";
@@ -11,9 +11,11 @@ import { Batch } from "./batch.js";
 import { splitOptions, toCallOptions, toSignal, type CallOptions } from "./call_options.js";
 import { Commands, type Planner } from "./commands.js";
 import { LogFollower } from "./log_follower.js";
-import { Runner } from "./runner.js";
+import { Runner, type Job } from "./runner.js";
 import type { Subscription } from "./subscription.js";
 import { Watch, type WatchOptions } from "./watch.js";
+
+const NO_COMMANDS: Job<void> = { plan: () => [], finish() {} };
 
 /**
  * A client of one world. Each command is an atomic request. Requests run in the order of the calls,
@@ -37,6 +39,20 @@ export class World<Schema = AnySchema> extends Commands<Schema, "alone"> {
   /** The latest moment that the server has shown this client. */
   get position(): WorldPosition {
     return formatPosition(this.#runner.session.position);
+  }
+
+  /**
+   * Resolves once a replica has reached a position, such as that of a writer to its leader. Nothing
+   * that this client then asks is answered from an earlier moment. It rejects with `behind` if the
+   * replica takes too long, and may then be called again.
+   */
+  async waitFor(position: WorldPosition, options?: CallOptions): Promise<void> {
+    const [notBefore, call] = [parsePosition(position), toCallOptions(options, "waitFor")];
+    call.signal?.throwIfAborted();
+    this.#runner.checkOpen();
+    // An older server is refused in the usual way.
+    if (this.server.features.includes("not_before") && this.#runner.session.hasSeen(notBefore)) return;
+    await this.#runner.run(NO_COMMANDS, { ...call, notBefore });
   }
 
   batch(): Batch<Schema> {
@@ -81,7 +97,7 @@ export class World<Schema = AnySchema> extends Commands<Schema, "alone"> {
   }
 
   async ping(options?: CallOptions): Promise<void> {
-    await this.#runner.run({ plan: () => [], finish() {} }, toCallOptions(options, "ping"));
+    await this.#runner.run(NO_COMMANDS, toCallOptions(options, "ping"));
   }
 
   /** Ends all watches, waits for the calls that have been made, and disconnects. */

@@ -20,10 +20,13 @@ export class EcsdError extends Error {
   readonly code: ErrorCode;
   /** In a batch: the command at fault, counted from 0. */
   command: number | undefined;
+  /** If a replica has refused a write: the address of the server that it follows. */
+  readonly leader: string | undefined;
 
-  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown; leader?: string }) {
     super(message, options);
     this.code = code;
+    this.leader = options?.leader;
   }
 }
 
@@ -45,7 +48,8 @@ export function readCode(code: wire.ErrorCode): ErrorCode {
 }
 
 export function readError(table: wire.Error): EcsdError {
-  return new EcsdError(readCode(table.code()), table.message() ?? "");
+  const leader = table.leader() ?? undefined;
+  return new EcsdError(readCode(table.code()), table.message() ?? "", { leader });
 }
 
 export function messageOf(error: unknown): string {

@@ -28,12 +28,16 @@ export interface Server {
   readonly readOnly: boolean;
   /** Absent from a server of release 1.0. */
   readonly rights: Rights | undefined;
+  /** Absent unless it is a replica: the address of the server that it follows. */
+  readonly leader: string | undefined;
   readonly frameBytes: number;
 }
 
 export interface Welcome {
   readonly server: Server;
   readonly position: Position;
+  /** The numbers of log lines start again when this changes. */
+  readonly logId: bigint;
 }
 
 /** The server refuses unless it holds `world`, with `position` in its history. */
@@ -82,12 +86,14 @@ export function readWelcome(table: wire.Welcome): Welcome {
   const rights = table.rights();
   return {
     position: { epoch: position.epoch(), sequence: position.sequence() },
+    logId: table.logId() || position.epoch(),
     server: {
       version: table.serverVersion() ?? "",
       world: formatId(world.high(), world.low()),
       features: listOf(table.featuresLength(), (i) => table.features(i)),
       readOnly: table.readOnly(),
       rights: rights ? readRights(rights) : undefined,
+      leader: table.leader() ?? undefined,
       frameBytes: Number(required(table.limits(), "limits").frameBytes()),
     },
   };

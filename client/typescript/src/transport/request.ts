@@ -5,6 +5,7 @@ import type { Offset } from "flatbuffers";
 import { byteLength, type Pieces } from "../protocol/bytes.js";
 import { EcsdError, readError } from "../protocol/errors.js";
 import { FrameBuilder } from "../protocol/frame_builder.js";
+import { inlinePosition, type Position } from "../protocol/position.js";
 import { listOf, required } from "../protocol/tables.js";
 import * as wire from "../protocol/wire.js";
 import type { Server } from "./greeting.js";
@@ -67,6 +68,7 @@ export class Answer {
 export interface Remarks {
   readonly note?: string;
   readonly journalAll?: boolean;
+  readonly notBefore?: Position;
 }
 
 interface Piece extends Span {
@@ -100,6 +102,7 @@ export class Request {
     this.#commands = commands;
     this.#remarks = remarks;
     const needs = new Set(remarks.journalAll ? ["sampled"] : []);
+    if (remarks.notBefore) needs.add("not_before");
     for (const command of commands) {
       command.needs?.forEach((feature) => needs.add(feature));
       if (command.parameters) needs.add("queries");
@@ -161,11 +164,12 @@ export class Request {
       }),
     );
     const { note, journalAll } = this.#remarks;
+    const notBefore = inlinePosition(frame, this.#remarks.notBefore);
     const request = frame.table(wire.Request, {
       number: this.number,
       commands: frame.list(commands),
       features: frame.list(this.#features.map((feature) => frame.createString(feature))),
-      ...(last ? { note, journalAll, retry } : { more: true }),
+      ...(last ? { note, journalAll, notBefore, retry } : { more: true }),
     });
     return frame.finishFrame(wire.Body.Request, request);
   }

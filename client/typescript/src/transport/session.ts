@@ -102,6 +102,15 @@ export class Session {
     return this.#welcome.position.epoch;
   }
 
+  get logId(): bigint {
+    return this.#welcome.logId;
+  }
+
+  /** Whether the server has shown this position. Each later connection is held to it. */
+  hasSeen({ epoch, sequence }: Position): boolean {
+    return !this.#ended && epoch === this.position.epoch && sequence <= this.position.sequence;
+  }
+
   /** Runs a request exactly once, or rejects with an error that says if it may have run. */
   run(commands: readonly Command[], options: RunOptions = {}): Promise<Answer[]> {
     return new Promise((resolve, reject) => {
@@ -245,7 +254,8 @@ export class Session {
   #fail(call: Call, cause: unknown): void {
     if (call.request.writes && call.sentAt && !isFinal(cause)) {
       const message = `the request may or may not have been applied: ${messageOf(cause)}`;
-      call.reject(new EcsdError("outcome_unknown", message, { cause }));
+      const leader = cause instanceof EcsdError ? cause.leader : undefined;
+      call.reject(new EcsdError("outcome_unknown", message, { cause, leader }));
     } else if (hasCode(cause, "shutting_down", "timed_out")) {
       call.reject(new EcsdError("no_connection", cause.message, { cause }));
     } else {
@@ -271,7 +281,11 @@ export class Session {
       if (this.#unsent.length === 0) break;
       try {
         await this.#resume(this.#unsent[0].sentAt ?? this.position);
-      } catch (error) {
+      } catch (cause) {
+        // A replica that has yet to catch up with this client is as good as absent.
+        const error = hasCode(cause, "behind")
+          ? new EcsdError("no_connection", cause.message, { cause })
+          : cause;
         // A server with too many connections waiting turns some away.
         const mayPass = isLoss(error) || hasCode(error, "limit_exceeded");
         if (isFinal(error)) {

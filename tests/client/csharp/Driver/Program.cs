@@ -23,6 +23,7 @@ while (input.ReadLine() is { } line)
             ["error"] = code == null ? "crash" : Json.Word(code),
             ["message"] = code == null ? error.ToString() : error.Message,
             ["command"] = (error as EcsdException)?.Command,
+            ["leader"] = (error as EcsdException)?.Leader,
         };
     }
     output.WriteLine(answer.ToJsonString());

@@ -32,6 +32,10 @@ ecsd::LogLevel level_of(const std::string& name) {
     return level;
 }
 
+Json json_of_leader(const std::string& address) {
+    return address.empty() ? Json() : Json(address);
+}
+
 Json json_of_line(const ecsd::LogLine& line) {
     return {{"level", to_string(line.level)}, {"source", line.source}, {"text", line.text}};
 }
@@ -74,6 +78,13 @@ public:
         if (name == "describe") {
             return describe();
         }
+        if (name == "position") {
+            return {{"position", to_string(world_->position())}};
+        }
+        if (name == "wait_for") {
+            world_->wait_for(ecsd::parse_position(given.text("position")).value()).value();
+            return Json::object();
+        }
         if (name == "spawn_line") {
             return spawn_line(given.get<std::uint32_t>("count"));
         }
@@ -109,7 +120,8 @@ private:
         for (const ecsd::Component& component : world_->describe().value()) {
             names_[component.id] = component.short_name;
         }
-        return {{"read_only", world_->server().read_only}};
+        return {{"read_only", world_->server().read_only},
+                {"leader", json_of_leader(world_->server().leader)}};
     }
 
     Json describe() {
@@ -233,6 +245,7 @@ Json answer_to(Driver& driver, const Json& call) {
         const ecsd::Error& error = exception.error();
         return {{"error", to_string(error.code)},
                 {"message", error.message},
+                {"leader", json_of_leader(error.leader)},
                 {"command", error.command ? Json(*error.command) : Json()}};
     }
 }

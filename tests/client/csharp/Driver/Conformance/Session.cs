@@ -18,6 +18,8 @@ internal sealed class Session : IDisposable
     public async Task<JsonObject> RunAsync(JsonNode call) => call.Text("call") switch
     {
         "connect" => await ConnectAsync(call),
+        "position" => new() { ["position"] = _world.Position.ToString() },
+        "wait_for" => await WaitForAsync(call),
         "describe" => new()
         {
             ["components"] = Json.Object(
@@ -77,7 +79,13 @@ internal sealed class Session : IDisposable
             TlsCa = call.Text("tls_ca"),
             TlsInsecure = call.Flag("tls_insecure"),
         });
-        return new() { ["read_only"] = _world.Server.IsReadOnly };
+        return new() { ["read_only"] = _world.Server.IsReadOnly, ["leader"] = _world.Server.Leader };
+    }
+
+    private async Task<JsonObject> WaitForAsync(JsonNode call)
+    {
+        await _world.WaitForAsync(WorldPosition.Parse(call.Text("position")!));
+        return [];
     }
 
     private Task<Applied> WriteAsync(JsonNode call, Targets target, int index) => call.Text("call") switch
