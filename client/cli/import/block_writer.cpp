@@ -33,8 +33,12 @@ Promised<std::vector<Entity>> BlockWriter::spawn(ImportPlan::Block& block) {
     for (auto& values : block.columns) {
         push_held_back(spawned.pending(block.count - 1), values);
     }
+    std::vector<ComponentKey> tags;
     for (const Component* tag : block.withheld) {
-        batch_.remove_raw(spawned, {key_of(*tag)});
+        tags.push_back(key_of(*tag));
+    }
+    if (!tags.empty()) {
+        batch_.remove_raw(spawned, tags);
     }
     return spawned;
 }

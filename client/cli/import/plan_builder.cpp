@@ -188,23 +188,26 @@ void PlanBuilder::give_tag(const Component& tag, bool has) {
     if (has) {
         draft_of(tag);
     } else if (!omits(tag) && (options_.keeps_given || template_value(tag) != nullptr)) {
-        lacked_.push_back(tag.id);
+        lacked_.insert(std::ranges::upper_bound(lacked_, tag.id), tag.id);
     }
 }
 
 void PlanBuilder::finish() {
-    std::erase_if(given_, [this](ComponentId id) {
+    for (const ComponentId id : given_) {
         drafts_[index_of(id)].is_open = false;
-        return omits(catalog_[id]);
-    });
+    }
+    for (const ComponentId id : options_.omitted) {
+        std::erase(given_, id);
+    }
     std::ranges::sort(given_);
-    std::ranges::sort(lacked_);
     const auto block_index = open_block();
     auto& block = plan_.blocks[block_index];
     for (auto& column : block.columns) {
         const Draft& draft = drafts_[index_of(column.component->id)];
         column.append(draft.value);
-        column.given.insert(column.given.end(), draft.given.begin(), draft.given.end());
+        if (options_.keeps_given) {
+            column.given.insert(column.given.end(), draft.given.begin(), draft.given.end());
+        }
         block.bytes += draft.value.bytes.size();
     }
     block.end_row(std::exchange(name_, ImportPlan::none), std::exchange(ttl_, std::nullopt));
