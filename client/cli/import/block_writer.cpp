@@ -15,6 +15,7 @@ ComponentKey BlockWriter::key_of(const Component& component) {
 
 Promised<std::vector<Entity>> BlockWriter::spawn(ImportPlan::Block& block) {
     std::vector<Column> columns;
+    columns.reserve(block.columns.size());
     for (auto& values : block.columns) {
         columns.push_back(column_of(values));
     }
@@ -34,6 +35,7 @@ Promised<std::vector<Entity>> BlockWriter::spawn(ImportPlan::Block& block) {
         push_held_back(spawned.pending(block.count - 1), values);
     }
     std::vector<ComponentKey> tags;
+    tags.reserve(block.withheld.size());
     for (const Component* tag : block.withheld) {
         tags.push_back(key_of(*tag));
     }

@@ -147,6 +147,7 @@ private:
         auto batch = client_.batch();
         BlockWriter writer(batch, plan_);
         std::vector<Promised<RawRows>> answers;
+        answers.reserve(asked.size());
         for (const Rows& rows : asked) {
             answers.push_back(ask(batch, by, rows, selection_for(block_of(rows), writer)));
         }

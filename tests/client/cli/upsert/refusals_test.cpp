@@ -22,8 +22,9 @@ TEST_CASE("a row with no name is matched by its handle only where that is safe")
     CHECK_THAT(shop.refusal("\n{}"), StartsWith("invalid_argument file:2: ") && contains("--key"));
     CHECK_THAT(shop.refusal(R"({"entity":"0v1"})"), contains(R"(0v1 is named "a" in the world)"));
     CHECK_THAT(shop.refusal(R"({"entity":"3v1"})"), contains("3v1 is not alive"));
-    for (const std::string name : {"b", "unknown"}) {
-        CHECK_THAT(shop.refusal(unnamed + "\n{\"entity\":\"0v1\",\"name\":\"" + name + "\"}"),
+    for (const auto* stranger :
+         {R"({"entity":"0v1","name":"b"})", R"({"entity":"0v1","name":"c"})"}) {
+        CHECK_THAT(shop.refusal(unnamed + '\n' + stranger),
                    contains("file:1: ") && contains("line 2 is not 0v1 in this world"));
     }
     CHECK(shop.settle(unnamed + R"({"entity":"0v1","name":"a"} {"name":"c"})") == "1 1 1");
