@@ -16,9 +16,10 @@ const Target& chosen_target() {
     static const Target chosen = [] {
         const char* wanted = std::getenv("ECSD_FUZZ_TARGET");
         std::string names;
-        for (const Target& target : {requests_target(), replies_target(), journal_target(),
-                                     snapshot_target(), expressions_target(), import_target(),
-                                     sheet_target(), access_target(), websocket_target()}) {
+        for (const Target& target :
+             {requests_target(), replies_target(), journal_target(), snapshot_target(),
+              expressions_target(), import_target(), sheet_target(), access_target(),
+              websocket_target(), stream_target()}) {
             if (wanted != nullptr && target.name == wanted) {
                 return target;
             }

@@ -13,7 +13,14 @@ namespace {
 using journal::SyncMode;
 using Loss = FakeDisk::Loss;
 
-/// So small that a few requests fill a segment, wait for the disk, snapshot and prune.
+std::string name_of(FakeDisk::Step::Kind kind) {
+    static constexpr std::array names{"create", "write",  "reserve", "truncate",
+                                      "sync",   "rename", "remove",  "directory sync"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace
+
 journal::Settings random_settings(Random& random) {
     const auto any = [&](std::array<std::uint64_t, 3> sizes) { return random.pick(sizes); };
     return {.max_unsynced_bytes = any({2000, 20'000, mebibyte}),
@@ -32,14 +39,6 @@ journal::Settings random_settings(Random& random) {
 bool counts_down(int& steps) {
     return std::exchange(steps, std::max(steps - 1, 0)) == 1;
 }
-
-std::string name_of(FakeDisk::Step::Kind kind) {
-    static constexpr std::array names{"create", "write",  "reserve", "truncate",
-                                      "sync",   "rename", "remove",  "directory sync"};
-    return names.at(static_cast<std::size_t>(kind));
-}
-
-}  // namespace
 
 Machine::Machine(Trace& trace, Timeline& timeline)
     : trace_(trace),
@@ -246,6 +245,8 @@ bool Machine::start() {
     witness_ = witness.get();
     server_->serve(witness->history(), witness, position.epoch,
                    [this] { return witness_->occasion(); });
+    server_->service().world_id = witness->journal().manifest().world;
+    server_->service().source = &witness->offer_to_replicas(server_->store, replica_limits_);
     return true;
 }
 

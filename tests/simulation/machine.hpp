@@ -11,6 +11,12 @@
 
 namespace ecsd::test::simulation {
 
+/// So small that a few requests fill a segment, wait for the disk, snapshot and prune.
+journal::Settings random_settings(Random& random);
+
+/// True if it has just reached 0.
+bool counts_down(int& steps);
+
 /// A disk and a clock, and the server that runs on them from one start to the next.
 ///
 /// When the process dies, `FakeDisk::Crash` is thrown from wherever it is. Call `restart` then.
@@ -46,6 +52,11 @@ private:
     Random& random_;
     Timeline& timeline_;
     journal::Settings settings_;
+    /// As small as those, so that a replica often has to read from the disk.
+    replication::Limits replica_limits_{.backlog_bytes = settings_.max_unsynced_bytes,
+                                        .batch_bytes = settings_.segment_bytes / 2,
+                                        .seed_history_bytes = settings_.reserve_bytes,
+                                        .hash_interval = {}};
     bool copies_on_write_;
     /// For each start, once the schema is safe.
     journal::SyncMode later_sync_;

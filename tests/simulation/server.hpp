@@ -35,6 +35,7 @@ public:
     /// As on a signal.
     void begin_stop();
 
+    net::Service& service() { return *service_; }
     bool is_stopping() const { return is_stopping_; }
     bool has_connections() const { return !connections_.empty(); }
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
 
 #include "simulation/client.hpp"
+#include "simulation/follower.hpp"
 #include "simulation/machine.hpp"
 #include "simulation/onlooker.hpp"
 #include "simulation/replay_check.hpp"
@@ -19,7 +21,7 @@ constexpr int most_settling_steps = 50'000;
 
 class Simulation {
 public:
-    explicit Simulation(Trace& trace)
+    Simulation(Trace& trace, Replicas replicas)
         : trace_(trace),
           random_(trace.random),
           timeline_(trace),
@@ -27,6 +29,9 @@ public:
           steps_per_fault_(random_.pick(std::array{100U, 200U, 600U})) {
         for (auto number = 3 + random_.below(4U); number > 0; --number) {
             clients_.emplace_back(trace, timeline_, number);
+        }
+        if (replicas == Replicas::one) {
+            follower_.emplace(trace, timeline_, machine_.clock);
         }
     }
 
@@ -40,6 +45,9 @@ public:
             }
         }
         settle();
+        if (follower_) {
+            settle_follower();
+        }
         REQUIRE(machine_.close());
         timeline_.check_store(machine_.server().store);
         const auto files = machine_.files();
@@ -55,6 +63,9 @@ private:
 
     void step(bool is_busy) {
         auto& server = machine_.server();
+        if (follower_ && random_.one_in(2)) {
+            follower_->act(server);
+        }
         switch (random_.below(12)) {
             case 0:
                 machine_.clock.advance(random_.below(4) * 250us);
@@ -80,6 +91,11 @@ private:
 
     void disturb() {
         auto& server = machine_.server();
+        if (follower_ && random_.one_in(steps_per_fault_)) {
+            follower_->cause_fault();
+        } else if (follower_ && random_.one_in(400)) {
+            machine_.clock.advance(1s);
+        }
         if (server.is_stopping() && (!server.has_connections() || random_.one_in(200))) {
             lose_clients();
             machine_.close();
@@ -99,6 +115,9 @@ private:
 
     void lose_clients() {
         onlooker_.lose_server();
+        if (follower_) {
+            follower_->lose_leader();
+        }
         for (Client& client : clients_) {
             client.lose_server(machine_.server());
         }
@@ -112,11 +131,11 @@ private:
         }
     }
 
-    /// Once nothing breaks any more, every request is answered and every mirror catches up.
-    void settle() {
-        machine_.mend();
-        int steps = 0;
-        while (steps < most_settling_steps && !std::ranges::all_of(clients_, &Client::is_settled)) {
+    /// Takes steps in which nothing breaks, until `is_done` holds.
+    template <class IsDone>
+    void step_until(IsDone is_done) {
+        for (int steps = 0; !is_done();) {
+            REQUIRE(steps < most_settling_steps);
             for (const auto end = steps + 200; steps < end; ++steps) {
                 try {
                     step(false);
@@ -127,7 +146,23 @@ private:
                 }
             }
         }
-        REQUIRE(steps < most_settling_steps);
+    }
+
+    /// Once nothing breaks any more, every request is answered and every mirror catches up.
+    void settle() {
+        machine_.mend();
+        step_until([&] { return std::ranges::all_of(clients_, &Client::is_settled); });
+    }
+
+    /// So does the replica, once the last sample is due.
+    void settle_follower() {
+        follower_->mend();
+        step_until([&] {
+            const bool is_level = follower_->is_level_with(machine_.server());
+            machine_.clock.advance(is_level ? 0s : 1s);
+            return is_level;
+        });
+        follower_->finish();
     }
 
     Trace& trace_;
@@ -137,12 +172,13 @@ private:
     std::uint64_t steps_per_fault_;
     std::deque<Client> clients_;
     Onlooker onlooker_{trace_, timeline_};
+    std::optional<Follower> follower_;
 };
 
 }  // namespace
 
-void simulate(Trace& trace) {
-    Simulation(trace).run();
+void simulate(Trace& trace, Replicas replicas) {
+    Simulation(trace, replicas).run();
 }
 
 }  // namespace ecsd::test::simulation

@@ -17,9 +17,9 @@ using namespace simulation;
 
 using Seeds = std::pair<std::uint64_t, std::uint64_t>;
 
-constexpr Seeds fixed_seeds{1, 200};
 /// An unoptimised build runs the first few, and so may miss events.
-constexpr Seeds default_seeds = if_optimised(fixed_seeds, Seeds{1, 10});
+constexpr Seeds default_seeds = if_optimised(Seeds{1, 200}, Seeds{1, 10});
+constexpr Seeds replica_seeds = if_optimised(Seeds{1, 60}, Seeds{1, 3});
 
 /// From `ECSD_SEEDS`, which is `N` or `FIRST-LAST`.
 std::optional<Seeds> chosen_seeds() {
@@ -40,10 +40,10 @@ std::optional<Seeds> chosen_seeds() {
     return Seeds{std::stoull(first), std::stoull(last)};
 }
 
-Trace run(std::uint64_t seed) {
+Trace run(std::uint64_t seed, Replicas replicas = Replicas::none) {
     INFO("seed " << seed << "; run it alone with ECSD_SEEDS=" << seed << " simulation_tests");
     Trace trace(seed);
-    simulate(trace);
+    simulate(trace, replicas);
     return trace;
 }
 
@@ -90,12 +90,13 @@ std::vector<std::string> events_to_reach() {
     return events;
 }
 
-TEST_CASE("the server keeps its promises while connections, the disk and the process fail") {
+/// Runs the chosen seeds, or else `usual`, which must reach these events in an optimised build.
+void run_seeds(Seeds usual, Replicas replicas, const std::vector<std::string>& events) {
     const auto chosen = chosen_seeds();
-    const auto [first, last] = chosen.value_or(default_seeds);
+    const auto [first, last] = chosen.value_or(usual);
     Tally tally;
     for (auto seed = first; seed <= last; ++seed) {
-        for (const auto& [event, count] : run(seed).tally) {
+        for (const auto& [event, count] : run(seed, replicas).tally) {
             tally[event] += count;
         }
     }
@@ -105,10 +106,22 @@ TEST_CASE("the server keeps its promises while connections, the disk and the pro
         }
         return;
     }
-    for (const auto& event : events_to_reach()) {
+    for (const auto& event : events) {
         CAPTURE(event);
-        CHECK((tally[event] > 0 || default_seeds != fixed_seeds));
+        CHECK((tally[event] > 0 || !is_optimised));
     }
+}
+
+TEST_CASE("the server keeps its promises while connections, the disk and the process fail") {
+    run_seeds(default_seeds, Replicas::none, events_to_reach());
+}
+
+TEST_CASE("a replica has the model's world, and catches up, while both machines fail") {
+    run_seeds(replica_seeds, Replicas::one,
+              {"replica seeded", "replica seeded again", "replica crashes in a seed",
+               "replica crashes at a step", "replica crashes between steps",
+               "replica crashes in recovery", "replica's link dropped", "replica paused",
+               "replica's hash compared", "crash loses unacknowledged changes"});
 }
 
 TEST_CASE("a full disk that copies on write does not keep the journal trying for ever") {

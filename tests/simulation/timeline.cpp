@@ -52,6 +52,11 @@ void Timeline::promise(std::uint64_t sequence) {
     sampled_ = std::max(sampled_, sequence);
 }
 
+void Timeline::copy(std::uint64_t sequence) {
+    REQUIRE(sequence <= newest());
+    promised_ = std::max(promised_, sequence);
+}
+
 model::World& Timeline::at(std::uint64_t sequence, Occasion occasion) {
     auto& world = moments_.at(sequence).world;
     world.now_us = occasion.time.count();

@@ -40,6 +40,8 @@ public:
     void show(std::uint64_t sequence);
     /// A client has been told that no crash can take this moment back, or its sampled values.
     void promise(std::uint64_t sequence);
+    /// A replica has this moment, so no crash of its leader may take that back.
+    void copy(std::uint64_t sequence);
 
     // What the server does.
     void commit(const records::Origin& origin, Occasion occasion, std::span<const Entity> spawned);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "journal/journal.hpp"
+#include "replication/leader/source.hpp"
 #include "simulation/timeline.hpp"
 
 namespace ecsd::test::simulation {
@@ -24,6 +25,11 @@ public:
         auto history = journal_->history();
         history.log = this;
         return history;
+    }
+    replication::Source& offer_to_replicas(const commands::Store& store,
+                                           const replication::Limits& limits) {
+        source_.emplace(store, limits).attach(journal_.get());
+        return *source_;
     }
     Occasion occasion() const { return {now(), now() < next_expiry_attempt_}; }
 
@@ -62,6 +68,7 @@ private:
     commands::WorldTime now() const { return journal_->now(); }
 
     std::unique_ptr<journal::Journal> journal_;
+    std::optional<replication::Source> source_;
     Timeline& timeline_;
     model::Handles planned_;
     commands::WorldTime next_expiry_attempt_{};

@@ -140,6 +140,13 @@ Command despawn(std::uint64_t handle, bool skip) {
     };
 }
 
+Command despawn_all() {
+    return [](Draft& draft) {
+        const auto all = wire::CreateFilter(draft.builder);
+        draft.add(wire::CreateDespawn(draft.builder, wire::Target::Filter, all.Union()));
+    };
+}
+
 Command count_entities() {
     return [](Draft& draft) { draft.add(wire::CreateQuery(draft.builder)); };
 }

@@ -61,6 +61,7 @@ struct Counter {
 
 Command define_counter(const std::string& name = "Counter");
 Command despawn(std::uint64_t handle, bool skip = false);
+Command despawn_all();
 Command count_entities();
 Command expect_count(std::uint64_t at_least);
 Command hash();
