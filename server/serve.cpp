@@ -181,6 +181,7 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
                          .epoch = world.epoch,
                          .source = world.source};
     if (world.replica != nullptr) {
+        service.log_id = random_id().low | 1U;
         net::serve_replica(service, *world.replica);
     }
     if (world.past) {

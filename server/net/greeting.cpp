@@ -133,7 +133,7 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     auto welcome = frame.finish(wire::CreateWelcomeDirect(
         builder, version, ECSD_VERSION, &world, &position, &features, limits, peer.connection,
         read_only, encode_past_moment(builder, service), granted,
-        leader.empty() ? nullptr : leader.c_str()));
+        leader.empty() ? nullptr : leader.c_str(), service.log_id));
     peer.rights = token->rights;
     peer.token_digest = token->digest;
     return welcome;

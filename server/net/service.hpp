@@ -82,6 +82,8 @@ struct Service {
     access::SharedRights tokenless_rights = access::unrestricted();
     Id world_id;
     std::uint64_t epoch = 0;
+    /// Tells this run's log from any other, unless it is zero and the epoch does.
+    std::uint64_t log_id = 0;
     std::optional<PastMoment> past_moment{};
     /// Null unless replicas can follow this server.
     replication::Source* source = nullptr;
@@ -106,6 +108,8 @@ struct Service {
     std::set<std::uint64_t> log_followers;
     /// Those to wake when the history has made progress. Some may have gone.
     std::vector<std::uint64_t> awaiting_history;
+    /// When the first wait for a position runs out. They are all to be woken then.
+    std::optional<Instant> first_lag_deadline;
     watch::Watches watches{store};
     Readers readers{*this};
     commands::Restorer restorer{store};

@@ -1,5 +1,6 @@
 // The parts of Session that serve a replica, or a replica's client.
 
+#include <algorithm>
 #include <utility>
 
 #include "base/duration.hpp"
@@ -67,6 +68,8 @@ Result<bool> Session::wait_for(const std::optional<WorldPosition>& position) {
                        to_string(WorldPosition{service_.epoch, service_.store.sequence()}),
                        to_string(position.value()), duration_text(limit));
     }
+    auto& first = service_.first_lag_deadline;
+    first = std::min(first.value_or(Instant::max()), position_wait_->deadline);
     return true;
 }
 

@@ -190,6 +190,7 @@ private:
         announce_new_lines();
         schedule_flush();
         schedule_expiry();
+        schedule_lag_deadline();
         pacer_.pace();
         guess_pacer_.pace();
     }
@@ -205,6 +206,20 @@ private:
             if (!cancelled) {
                 awaited_flush_.reset();
                 after_turn();
+            }
+        });
+    }
+
+    void schedule_lag_deadline() {
+        const auto first = service_.first_lag_deadline;
+        if (!first || *first == lag_timer_.expiry()) {
+            return;
+        }
+        lag_timer_.expires_at(*first);
+        lag_timer_.async_wait([this](asio::error_code cancelled) {
+            if (!cancelled) {
+                service_.first_lag_deadline.reset();
+                wake_history_waiters(service_);
             }
         });
     }
@@ -344,6 +359,7 @@ private:
     asio::steady_timer timer_{io_};
     asio::steady_timer expiry_timer_{io_};
     asio::steady_timer flush_timer_{io_};
+    asio::steady_timer lag_timer_{io_};
     UpdatePacer pacer_{io_, service_};
     GuessPacer guess_pacer_{io_, service_};
     MemoryKeeper memory_keeper_{io_, service_};
