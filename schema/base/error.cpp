@@ -78,6 +78,8 @@ std::string_view to_string(ErrorCode code) {
             return "not_leader";
         case ErrorCode::behind:
             return "behind";
+        case ErrorCode::too_few_copies:
+            return "too_few_copies";
         case ErrorCode::no_connection:
             return "no_connection";
         case ErrorCode::layout_mismatch:

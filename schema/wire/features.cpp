@@ -15,6 +15,10 @@ Error missing_feature(std::string_view name) {
     if (name == replication_feature) {
         return failure(code, "this server is too old to have replicas; upgrade ecsd first");
     }
+    if (name == cluster_feature) {
+        return failure(code,
+                       "this server is in no cluster; that needs `ecsd --etcd URL --cluster NAME`");
+    }
     if (name == replay_feature) {
         return failure(
             code,

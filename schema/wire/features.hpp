@@ -15,6 +15,7 @@ using Features = std::vector<std::string_view>;
 inline constexpr std::string_view journal_feature = "journal";
 inline constexpr std::string_view replay_feature = "replay";
 inline constexpr std::string_view replication_feature = "replication";
+inline constexpr std::string_view cluster_feature = "cluster";
 
 inline constexpr std::string_view field_attributes_feature = "field_attributes";
 inline constexpr std::string_view enum_renames_feature = "enum_renames";

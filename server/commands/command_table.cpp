@@ -109,6 +109,8 @@ constexpr std::array command_table{
     on_host<wire::Rewatch>(to_read),
     on_history<wire::Unmark>(journal_feature, to_administer),
     on_world<wire::Restore>(Effect::sets_deadlines, to_restore),
+    on_history<wire::Handover>(cluster_feature, to_administer),
+    on_history<wire::Recover>(cluster_feature, to_administer),
 };
 
 constexpr bool has_each_action_in_order() {

@@ -49,6 +49,9 @@ public:
     /// Unless it is empty, the log is a copy of that of the server at this address. The store then
     /// makes no change of its own.
     virtual std::string_view leader() const { return {}; }
+
+    /// Unless it is null, the log takes no change for now, and this is why.
+    virtual const Error* refusal() const { return nullptr; }
 };
 
 }  // namespace ecsd::commands

@@ -19,6 +19,8 @@ public:
     /// Whatever is said about the world now may be sent once `released()` has reached this.
     virtual Ticket awaited() const { return {}; }
     virtual Ticket released() const { return {}; }
+    /// Whether some ticket is still held. Unlike asking for one, this starts no work.
+    virtual bool is_holding() const { return released() < awaited(); }
 
     /// Has all that was appended so far put where another process can read it. That is done once
     /// `readable()` has reached the result.

@@ -43,17 +43,18 @@ std::string too_much_work(std::uint64_t limit) {
     return fmt::format("the request would visit more than {} rows (--max-work)", limit);
 }
 
-Result<void> check_for_replica(const Request& request, std::string_view leader) {
-    std::optional<std::uint32_t> index;
-    return request.for_each_command(index, [&](const wire::Command& command) -> Result<void> {
-        if (!needs_leader(command)) {
-            return {};
-        }
-        return Error{ErrorCode::not_leader,
-                     fmt::format("this server is a replica, and takes no writes; send them to its "
-                                 "leader at {}",
-                                 printable(leader)),
-                     index, std::string(leader)};
+Error refusal_by_replica(std::string_view leader) {
+    return {ErrorCode::not_leader,
+            fmt::format("this server is a replica, and takes no writes; send them to its leader "
+                        "at {}",
+                        printable(leader)),
+            std::nullopt, std::string(leader)};
+}
+
+/// Blames the first command that would add to the journal, if there is one.
+Result<void> refuse_writes(const Request& request, Error refusal) {
+    return request.for_each_command(refusal.command, [&](const wire::Command& command) {
+        return needs_leader(command) ? refusal : Result<void>{};
     });
 }
 
@@ -79,7 +80,9 @@ Features Store::features() const {
 Result<void> Store::check(const Request& request) const {
     ECSD_TRY(request.check_rights());
     if (const auto leader = commit_log().leader(); !leader.empty()) {
-        ECSD_TRY(check_for_replica(request, leader));
+        ECSD_TRY(refuse_writes(request, refusal_by_replica(leader)));
+    } else if (const Error* refusal = commit_log().refusal()) {
+        ECSD_TRY(refuse_writes(request, *refusal));
     }
     for (const Frame& frame : request.frames) {
         for (const auto* needed : elements(frame.message().body_as_Request()->features())) {

@@ -74,8 +74,8 @@ public:
     /// All that this server has.
     Features features() const;
 
-    /// Checks a request's rights, its features, its note and the number of its commands. A replica
-    /// refuses one that writes.
+    /// Checks a request's rights, its features, its note and the number of its commands. It refuses
+    /// one that writes if the commit log takes no change.
     Result<void> check(const Request& request) const;
 
     /// All of a request takes effect, or none of it. Entities that are due expire first, unless

@@ -57,7 +57,8 @@ std::vector<std::string> events_to_reach() {
     };
     for (const auto action : wire::EnumValuesAction()) {
         // A restore needs a second process. It has a seeded test of its own, with crashes.
-        if (action != wire::Action::NONE && action != wire::Action::Restore) {
+        if (action != wire::Action::NONE && action != wire::Action::Restore &&
+            action != wire::Action::Handover && action != wire::Action::Recover) {
             add("", {wire::EnumNameAction(action)});
         }
     }

@@ -49,6 +49,7 @@ enum class ErrorCode : std::uint16_t {
     still_referenced = 35,
     not_leader = 36,
     behind = 37,
+    too_few_copies = 38,
 
     // Raised by clients, and never sent.
     no_connection = 1000,
@@ -64,7 +65,7 @@ struct Error {
     std::string message;
     /// The command at fault, counted from 0 within its request.
     std::optional<std::uint32_t> command{};
-    /// From a replica that cannot take a write: the address of the server that it follows.
+    /// From a replica or a member of a cluster: the address of its leader, if it knows that.
     std::string leader{};
 };
 

@@ -306,6 +306,10 @@ Case case_for(wire::Action action) {
             return for_admin(watching::Seek{1}, "unsupported_feature");
         case wire::Action::Step:
             return for_admin(watching::Step{}, "unsupported_feature");
+        case wire::Action::Handover:
+            return for_admin(watching::Handover{}, "unsupported_feature");
+        case wire::Action::Recover:
+            return for_admin(watching::Recover{}, "unsupported_feature");
         case wire::Action::Backup:
             return for_backup(watching::Backup{});
         case wire::Action::ReadBackup:

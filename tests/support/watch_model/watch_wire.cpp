@@ -119,6 +119,12 @@ struct CommandEncoder {
     Offset<wire::Command> operator()(const Unmark& unmark) const {
         return wrap(wire::CreateUnmarkDirect(builder, unmark.label.c_str()));
     }
+    Offset<wire::Command> operator()(const Handover& handover) const {
+        return wrap(wire::CreateHandoverDirect(builder, handover.successor.c_str()));
+    }
+    Offset<wire::Command> operator()(Recover recover) const {
+        return wrap(wire::CreateRecover(builder, recover.confirm));
+    }
     Offset<wire::Command> operator()(Backup /*backup*/) const {
         return wrap(wire::CreateBackup(builder));
     }

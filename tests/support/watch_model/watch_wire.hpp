@@ -77,6 +77,14 @@ struct Restore {
     std::string moment;
 };
 
+struct Handover {
+    std::string successor{};
+};
+
+struct Recover {
+    bool confirm = false;
+};
+
 struct Stats {};
 
 struct ReadLog {
@@ -87,8 +95,9 @@ struct WriteLog {
     std::string text;
 };
 
-using Command = std::variant<model::Command, Watch, Rewatch, Unwatch, Migrate, Seek, Step, Snapshot,
-                             Mark, Unmark, Backup, ReadBackup, Restore, Stats, ReadLog, WriteLog>;
+using Command =
+    std::variant<model::Command, Watch, Rewatch, Unwatch, Migrate, Seek, Step, Snapshot, Mark,
+                 Unmark, Backup, ReadBackup, Restore, Handover, Recover, Stats, ReadLog, WriteLog>;
 using Request = std::vector<Command>;
 
 Frame encode_hello(Id client, std::optional<WorldPosition> seen = {}, const char* token = nullptr);

@@ -45,6 +45,7 @@ class ErrorCode(object):
     StillReferenced = 35
     NotLeader = 36
     Behind = 37
+    TooFewCopies = 38
 
 
 class FieldType(object):
@@ -143,11 +144,21 @@ class Action(object):
     Rewatch = 35
     Unmark = 36
     Restore = 37
+    Handover = 38
+    Recover = 39
 
 
 class Role(object):
     Leader = 0
     Replica = 1
+
+
+# Absent: etcd does not show it as running. Waiting: it runs, and has no leader.
+class MemberRole(object):
+    Absent = 0
+    Waiting = 1
+    Follower = 2
+    Leader = 3
 
 
 class RestoreOutcome(object):
@@ -197,6 +208,7 @@ class Output(object):
     Groups = 11
     Explanation = 12
     Restoration = 13
+    Succession = 14
 
 
 class SearchKind(object):
@@ -497,7 +509,8 @@ class Error(object):
             return self._tab.Get(flatbuffers.number_types.Int32Flags, o + self._tab.Pos)
         return -1
 
-    # From a replica that cannot take a write: the address of the server that it follows.
+    # From a replica that cannot take a write: the address of the server that it follows. From a
+    # member of a cluster that turns a client away: where the leader is, if it knows.
     # Error
     def Leader(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
@@ -4748,6 +4761,78 @@ def RestoreAddDryRun(builder, dryRun): builder.PrependBoolSlot(4, dryRun, 0)
 def RestoreEnd(builder): return builder.EndObject()
 
 
+# Has the leader pass its place on, and answers once another member serves.
+class Handover(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Handover()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsHandover(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def HandoverBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Handover
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # That member's address, or the start of its id. Without it, the leader chooses.
+    # Handover
+    def Successor(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+def HandoverStart(builder): builder.StartObject(1)
+def HandoverAddSuccessor(builder, successor): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(successor), 0)
+def HandoverEnd(builder): return builder.EndObject()
+
+
+# Makes this member the leader, and the only one in sync, of a cluster that has lost its record or
+# all of its in-sync members. Without `confirm`, it only says what that may lose.
+class Recover(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Recover()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsRecover(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def RecoverBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Recover
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Recover
+    def Confirm(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def RecoverStart(builder): builder.StartObject(1)
+def RecoverAddConfirm(builder, confirm): builder.PrependBoolSlot(0, confirm, 0)
+def RecoverEnd(builder): return builder.EndObject()
+
+
 class Command(object):
     __slots__ = ['_tab']
 
@@ -6106,6 +6191,245 @@ def ReplicationStatsStartReplicasVector(builder, numElems): return builder.Start
 def ReplicationStatsEnd(builder): return builder.EndObject()
 
 
+class MemberStats(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = MemberStats()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsMemberStats(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def MemberStatsBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # MemberStats
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # MemberStats
+    def Id(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Id()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # MemberStats
+    def Address(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # MemberStats
+    def Role(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # MemberStats
+    def InSync(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # Only the leader knows the rest. It is being sent a copy of the world.
+    # MemberStats
+    def Seeding(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # MemberStats
+    def Connected(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # What it has on its disk, and how many of the leader's records that lacks.
+    # MemberStats
+    def Sequence(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # MemberStats
+    def LagRecords(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+def MemberStatsStart(builder): builder.StartObject(8)
+def MemberStatsAddId(builder, id): builder.PrependStructSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(id), 0)
+def MemberStatsAddAddress(builder, address): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(address), 0)
+def MemberStatsAddRole(builder, role): builder.PrependUint8Slot(2, role, 0)
+def MemberStatsAddInSync(builder, inSync): builder.PrependBoolSlot(3, inSync, 0)
+def MemberStatsAddSeeding(builder, seeding): builder.PrependBoolSlot(4, seeding, 0)
+def MemberStatsAddConnected(builder, connected): builder.PrependBoolSlot(5, connected, 0)
+def MemberStatsAddSequence(builder, sequence): builder.PrependUint64Slot(6, sequence, 0)
+def MemberStatsAddLagRecords(builder, lagRecords): builder.PrependUint64Slot(7, lagRecords, 0)
+def MemberStatsEnd(builder): return builder.EndObject()
+
+
+# A cluster, as one of its members sees it.
+class ClusterStats(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = ClusterStats()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsClusterStats(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def ClusterStatsBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # ClusterStats
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # ClusterStats
+    def Name(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # The member that answers.
+    # ClusterStats
+    def Member(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Id()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # ClusterStats
+    def Role(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
+        return 0
+
+    # ClusterStats
+    def Term(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # The leader's address. Empty if none is known.
+    # ClusterStats
+    def Leader(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # ClusterStats
+    def MinCopies(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint32Flags, o + self._tab.Pos)
+        return 0
+
+    # It leads, and takes writes.
+    # ClusterStats
+    def TakesWrites(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # The last change that it knows to be committed.
+    # ClusterStats
+    def CommittedSequence(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Its last call to etcd was answered. If not, the rest is as etcd last showed it.
+    # ClusterStats
+    def ReachesEtcd(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # Why it neither takes writes nor follows, or else what is wrong with etcd, as a sentence for a
+    # person. Empty if all is well.
+    # ClusterStats
+    def Problem(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(22))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Those that are in sync or running, itself included, in the order of their addresses.
+    # ClusterStats
+    def Members(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 4
+            x = self._tab.Indirect(x)
+            obj = MemberStats()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # ClusterStats
+    def MembersLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # ClusterStats
+    def MembersIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(24))
+        return o == 0
+
+def ClusterStatsStart(builder): builder.StartObject(11)
+def ClusterStatsAddName(builder, name): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
+def ClusterStatsAddMember(builder, member): builder.PrependStructSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(member), 0)
+def ClusterStatsAddRole(builder, role): builder.PrependUint8Slot(2, role, 0)
+def ClusterStatsAddTerm(builder, term): builder.PrependUint64Slot(3, term, 0)
+def ClusterStatsAddLeader(builder, leader): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(leader), 0)
+def ClusterStatsAddMinCopies(builder, minCopies): builder.PrependUint32Slot(5, minCopies, 0)
+def ClusterStatsAddTakesWrites(builder, takesWrites): builder.PrependBoolSlot(6, takesWrites, 0)
+def ClusterStatsAddCommittedSequence(builder, committedSequence): builder.PrependUint64Slot(7, committedSequence, 0)
+def ClusterStatsAddReachesEtcd(builder, reachesEtcd): builder.PrependBoolSlot(8, reachesEtcd, 0)
+def ClusterStatsAddProblem(builder, problem): builder.PrependUOffsetTRelativeSlot(9, flatbuffers.number_types.UOffsetTFlags.py_type(problem), 0)
+def ClusterStatsAddMembers(builder, members): builder.PrependUOffsetTRelativeSlot(10, flatbuffers.number_types.UOffsetTFlags.py_type(members), 0)
+def ClusterStatsStartMembersVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def ClusterStatsEnd(builder): return builder.EndObject()
+
+
 class Statistics(object):
     __slots__ = ['_tab']
 
@@ -6427,7 +6751,18 @@ class Statistics(object):
             return obj
         return None
 
-def StatisticsStart(builder): builder.StartObject(29)
+    # Absent unless the server is a member of a cluster.
+    # Statistics
+    def Cluster(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(62))
+        if o != 0:
+            x = self._tab.Indirect(o + self._tab.Pos)
+            obj = ClusterStats()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+def StatisticsStart(builder): builder.StartObject(30)
 def StatisticsAddUptimeMs(builder, uptimeMs): builder.PrependUint64Slot(0, uptimeMs, 0)
 def StatisticsAddEntities(builder, entities): builder.PrependUint64Slot(1, entities, 0)
 def StatisticsAddTableCount(builder, tableCount): builder.PrependUint64Slot(2, tableCount, 0)
@@ -6461,6 +6796,7 @@ def StatisticsAddReaders(builder, readers): builder.PrependUint64Slot(25, reader
 def StatisticsAddFeeds(builder, feeds): builder.PrependUint64Slot(26, feeds, 0)
 def StatisticsAddWaitingReaders(builder, waitingReaders): builder.PrependUint64Slot(27, waitingReaders, 0)
 def StatisticsAddReplication(builder, replication): builder.PrependUOffsetTRelativeSlot(28, flatbuffers.number_types.UOffsetTFlags.py_type(replication), 0)
+def StatisticsAddCluster(builder, cluster): builder.PrependUOffsetTRelativeSlot(29, flatbuffers.number_types.UOffsetTFlags.py_type(cluster), 0)
 def StatisticsEnd(builder): return builder.EndObject()
 
 
@@ -7668,6 +8004,92 @@ def RestorationAddRemarks(builder, remarks): builder.PrependUOffsetTRelativeSlot
 def RestorationStartRemarksVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def RestorationAddUnlisted(builder, unlisted): builder.PrependUint64Slot(5, unlisted, 0)
 def RestorationEnd(builder): return builder.EndObject()
+
+
+# Who leads after a Handover or a Recover, or who would.
+class Succession(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def GetRootAs(cls, buf, offset=0):
+        n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
+        x = Succession()
+        x.Init(buf, n + offset)
+        return x
+
+    @classmethod
+    def GetRootAsSuccession(cls, buf, offset=0):
+        """This method is deprecated. Please switch to GetRootAs."""
+        return cls.GetRootAs(buf, offset)
+    @classmethod
+    def SuccessionBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+        return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
+
+    # Succession
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # Succession
+    def Member(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
+        if o != 0:
+            x = o + self._tab.Pos
+            obj = Id()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Succession
+    def Address(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
+        if o != 0:
+            return self._tab.String(o + self._tab.Pos)
+        return None
+
+    # Succession
+    def Term(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # For a Recover: the last change that this member has, and what may be lost, as lines for a
+    # person. Their wording may change.
+    # Succession
+    def Sequence(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
+        if o != 0:
+            return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
+        return 0
+
+    # Succession
+    def Report(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            a = self._tab.Vector(o)
+            return self._tab.String(a + flatbuffers.number_types.UOffsetTFlags.py_type(j * 4))
+        return ""
+
+    # Succession
+    def ReportLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Succession
+    def ReportIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        return o == 0
+
+def SuccessionStart(builder): builder.StartObject(5)
+def SuccessionAddMember(builder, member): builder.PrependStructSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(member), 0)
+def SuccessionAddAddress(builder, address): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(address), 0)
+def SuccessionAddTerm(builder, term): builder.PrependUint64Slot(2, term, 0)
+def SuccessionAddSequence(builder, sequence): builder.PrependUint64Slot(3, sequence, 0)
+def SuccessionAddReport(builder, report): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(report), 0)
+def SuccessionStartReportVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def SuccessionEnd(builder): return builder.EndObject()
 
 
 # Part of a command's result. Each command has one or more, in order, and their counts add up.
@@ -9140,7 +9562,17 @@ class Hello(object):
             return obj
         return None
 
-def HelloStart(builder): builder.StartObject(8)
+    # Any member of a cluster admits this connection, and keeps it as leaders change. It takes only
+    # pings, Stats, ReadLog, Handover and Recover, and its positions mean nothing. A server that is
+    # in no cluster ignores this.
+    # Hello
+    def StatusOnly(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(20))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def HelloStart(builder): builder.StartObject(9)
 def HelloAddVersion(builder, version): builder.PrependUint32Slot(0, version, 0)
 def HelloAddName(builder, name): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
 def HelloAddId(builder, id): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(id), 0)
@@ -9150,6 +9582,7 @@ def HelloAddPosition(builder, position): builder.PrependStructSlot(5, flatbuffer
 def HelloAddFeatures(builder, features): builder.PrependUOffsetTRelativeSlot(6, flatbuffers.number_types.UOffsetTFlags.py_type(features), 0)
 def HelloStartFeaturesVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def HelloAddPast(builder, past): builder.PrependUOffsetTRelativeSlot(7, flatbuffers.number_types.UOffsetTFlags.py_type(past), 0)
+def HelloAddStatusOnly(builder, statusOnly): builder.PrependBoolSlot(8, statusOnly, 0)
 def HelloEnd(builder): return builder.EndObject()
 
 
