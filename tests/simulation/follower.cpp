@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "replay/verification.hpp"
-#include "simulation/machine.hpp"
 #include "simulation/sampled_values.hpp"
 #include "support/catch.hpp"
 #include "support/watch_model/leaks.hpp"
@@ -26,13 +25,13 @@ Follower::Follower(Trace& trace, Timeline& timeline, FakeClock& clock)
     restart();
 }
 
-void Follower::act(Server& leader) {
+void Follower::act(Machine& leader) {
     if (counts_down(acts_while_full_)) {
         disk_->capacity_bytes = UINT64_MAX;
     }
     counts_down(acts_while_away_);
     if (!link_ && acts_while_away_ == 0) {
-        socket_ = leader.accept();
+        socket_ = leader.server().accept();
         if (socket_) {
             link_.emplace(*replica_, secret_of("main"), &server_->buffers,
                           [this] { is_woken_ = true; });
@@ -43,6 +42,7 @@ void Follower::act(Server& leader) {
     } catch (const FakeDisk::Crash&) {
         restart();
     }
+    REQUIRE(server_->store.sequence() <= leader.synced());
     check();
 }
 

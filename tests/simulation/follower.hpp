@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "replication/replica/link.hpp"
+#include "simulation/machine.hpp"
 #include "simulation/onlooker.hpp"
 #include "simulation/server.hpp"
 #include "simulation/timeline.hpp"
@@ -18,7 +19,7 @@ public:
     Follower(Trace& trace, Timeline& timeline, FakeClock& clock);
 
     /// Lets its link, its disk or its watcher do one thing.
-    void act(Server& leader);
+    void act(Machine& leader);
     /// Breaks something, or sets it up to break soon.
     void cause_fault();
     void mend();

@@ -25,6 +25,7 @@ public:
     Machine(Trace& trace, Timeline& timeline);
 
     Server& server() { return *server_; }
+    Sequence synced() const { return witness_->journal().synced().sequence; }
     Files files() const { return disk_->files(); }
 
     /// Lets the journal's threads, or a snapshot's child, get a little further.

@@ -64,7 +64,7 @@ private:
     void step(bool is_busy) {
         auto& server = machine_.server();
         if (follower_ && random_.one_in(2)) {
-            follower_->act(server);
+            follower_->act(machine_);
         }
         switch (random_.below(12)) {
             case 0:

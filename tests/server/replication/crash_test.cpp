@@ -62,9 +62,10 @@ public:
         for (std::size_t i = 0; i < moments_.size(); ++i) {
             const auto& [disk, confirmed] = moments_[i];
             CAPTURE(i);
-            for (const auto loss :
-                 {Loss::everything, Loss::nothing, Loss::contents, Loss::random}) {
-                if (auto files = disk->after_power_loss(loss, i); tried.insert(files).second) {
+            for (const auto loss : {Loss::everything, Loss::nothing, Loss::contents, Loss::random,
+                                    Loss::random, Loss::random, Loss::random}) {
+                if (auto files = disk->after_power_loss(loss, random_.bits());
+                    tried.insert(files).second) {
                     CAPTURE(loss);
                     check(files, confirmed);
                 }

@@ -76,8 +76,15 @@ TEST_CASE("a replica is sent only what its leader has synced, in every mode") {
     follower.follow(leader.site);
     require_same_world(follower, leader);
 
-    const auto requires_no_loss = [&] {
-        while (follower.step()) {
+    // While the leader's disk is at work, the replica gets all that it can: from the backlog, or
+    // from files that hold what is not yet synced.
+    const bool reconnects = GENERATE(false, true);
+    leaders_disk.before_step = [&](const FakeDisk::Step& step) {
+        if (step.kind != FakeDisk::Step::Kind::sync) {
+            return;
+        }
+        reconnects ? follower.connect(leader.site) : leader.source.progressed();
+        while (follower.step() || leader.scheduler.step(ManualScheduler::Lane::replicas)) {
             follower.scheduler.drain();
         }
         FakeDisk after(leaders_disk.after_power_loss(FakeDisk::Loss::everything));
@@ -85,18 +92,10 @@ TEST_CASE("a replica is sent only what its leader has synced, in every mode") {
         REQUIRE(follower.sequence() <= recovered.sequence());
         REQUIRE(places_in(follower.store) <= places_in(recovered.store));
     };
-    leader.start(SampledWorld::update_all("Place.x += 1; Health.hp += 1"));
-    leader.clock.advance(1s);
-    // It reads the files this time, and they hold what is not yet synced.
-    const bool reconnects = GENERATE(false, true);
-    do {
-        if (reconnects) {
-            follower.connect(leader.site);
-        }
-        do {
-            requires_no_loss();
-        } while (leader.scheduler.step(ManualScheduler::Lane::replicas));
-    } while (leader.scheduler.step(ManualScheduler::Lane::commits));
+    for (int round = 0; round < 2; ++round) {
+        leader.move(0);
+        leader.tick();
+    }
     follower.settle();
     require_same_world(follower, leader);
 }
