@@ -1,9 +1,11 @@
 #include "replication/replica/seed_fetch.hpp"
 
+#include <cstdint>
 #include <new>
 #include <utility>
 
 #include "base/failure.hpp"
+#include "base/protocol_limits.hpp"
 #include "base/text.hpp"
 #include "journal/files/archive.hpp"
 #include "journal/files/snapshot.hpp"
@@ -81,10 +83,14 @@ Result<void> SeedFetch::Job::begin(journal::Disk& disk) {
 Result<void> SeedFetch::Job::write(journal::Disk& disk) {
     file->write(offset, piece.bytes());
     offset += piece.size();
+    // One long sync at the end could outlast the leader's patience.
+    constexpr std::uint64_t bytes_per_sync = 64 * mebibyte;
+    if (offset == seed.bytes || offset % bytes_per_sync < piece.size()) {
+        file->sync();
+    }
     if (offset < seed.bytes) {
         return {};
     }
-    file->sync();
     const auto name = seed_name(seed.index);
     const auto header = journal::read_file_header(*file);
     if (header && (header->kind != journal::FileKind::snapshot || header->lineage != seed.lineage ||
