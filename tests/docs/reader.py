@@ -20,6 +20,7 @@ EXCHANGE = re.compile(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)")
 # The tests of the packages and of the image cover these.
 INSTALLS = re.compile(r"(?m)^(\./dev|docker|sudo|cmake) ")
 PORT = re.compile(r"(?<=:)734\d\b")
+LEADER = re.compile(r"(--follow 127\.0\.0\.1:)(734\d)\b")
 DAEMON_PORT = "7340"
 DEFAULT_PORTS = {"ecsd --": DAEMON_PORT, " --serve": "7344", " ui": "7341"}
 
@@ -83,6 +84,7 @@ class Reader:
         for words, default in DEFAULT_PORTS.items():
             if words in command and "--listen" not in command:
                 command += f" --listen 127.0.0.1:{default}"
+        command = LEADER.sub(lambda leader: leader[1] + self.ports[leader[2]], command)
         on_loopback = PORT.sub("0", command).replace("0.0.0.0", "127.0.0.1")
         job = self.shell(f"exec env {on_loopback}", subprocess.PIPE)
         self.jobs.append(job)
