@@ -121,7 +121,7 @@ std::optional<HeaderPlace> find_header(std::string_view head, bool is_all,
     });
     // A space before a quote ends the search, so there may be no next row.
     const auto next = std::ranges::find_if(candidates, [&](const Candidate& one) {
-        return one.separator == best.separator && one.row > best.row;
+        return one.separator == best.separator && one.row > best.row && one.filled > 1;
     });
     const bool is_padded =
         best.is_padded && best.filled > 1 && (next == candidates.end() || next->is_padded);

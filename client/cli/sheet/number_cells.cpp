@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -202,7 +203,7 @@ bool hides_digits(std::string_view number) {
     const auto length = std::ssize(digits.substr(0, digits.find('.'))) + power;
     const bool is_padded = length > std::ranges::count_if(digits, is_digit);
     return (is_padded && (is_signed || length > shown_digits)) ||
-           length > static_cast<std::int64_t>(spreadsheet_digits);
+           std::cmp_greater(length, spreadsheet_digits);
 }
 
 std::string_view number_advice(std::string_view cell) {

@@ -203,7 +203,7 @@ Result<void> RowReader::read_number_cell(std::string_view word, const Field& fie
         return {};
     }
     // JSON's reader words the fault, or hashes the text.
-    const auto read = read_as_json_does(*number, field, bytes);
+    auto read = read_as_json_does(*number, field, bytes);
     if (read || fault != NumberFault::not_a_number) {
         return read;
     }
