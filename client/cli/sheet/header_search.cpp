@@ -25,7 +25,8 @@ struct Candidate {
     std::size_t known = 0;
     /// Whether it has a heading that data is unlikely to spell, such as `name` or `Item.price`.
     bool is_distinct = false;
-    bool is_padded = false;
+    /// None if no bare cell follows a separator.
+    std::optional<bool> is_padded{};
     std::vector<std::string> first_unknown{};
 
     bool is_flawless() const { return known == filled && known > 1 && is_distinct; }
@@ -33,11 +34,10 @@ struct Candidate {
 
 Candidate judge(const Row& row, char separator, Headings& headings) {
     Candidate candidate{separator, row.number};
-    candidate.is_padded =
-        row.cells.size() > 1 && std::ranges::all_of(row.cells.subspan(1), [](const Cell& cell) {
-            return cell.text.empty() || (cell.text.starts_with(' ') && !cell.is_quoted);
-        });
     for (const Cell& cell : row.cells) {
+        if (&cell != row.cells.data() && !cell.is_quoted && !cell.text.empty()) {
+            candidate.is_padded = candidate.is_padded.value_or(true) && cell.text.starts_with(' ');
+        }
         const auto text = without_spaces(cell.text);
         if (text.empty() || (text.starts_with('#') && candidate.filled != 0)) {
             continue;
@@ -121,10 +121,10 @@ std::optional<HeaderPlace> find_header(std::string_view head, bool is_all,
     });
     // A space before a quote ends the search, so there may be no next row.
     const auto next = std::ranges::find_if(candidates, [&](const Candidate& one) {
-        return one.separator == best.separator && one.row > best.row && one.filled > 1;
+        return one.separator == best.separator && one.row > best.row && one.is_padded.has_value();
     });
-    const bool is_padded =
-        best.is_padded && best.filled > 1 && (next == candidates.end() || next->is_padded);
+    const bool is_padded = best.is_padded == true && best.filled > 1 &&
+                           (next == candidates.end() || next->is_padded == true);
     std::erase_if(candidates, [&](const Candidate& one) {
         return one.separator != best.separator || one.row > best.row;
     });

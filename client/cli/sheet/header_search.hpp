@@ -23,7 +23,7 @@ struct HeaderPlace {
     std::uint64_t row = 1;
     /// False if no row is like a header. `row` is then the first of the fullest.
     bool is_found = false;
-    /// Whether a space follows each separator, both there and in the next row of several cells.
+    /// Whether a space comes before each bare cell, both there and in the next row that has one.
     bool is_padded = false;
 };
 

@@ -58,7 +58,7 @@ TEST_CASE("a heading may differ in case, spaces and punctuation") {
 
 TEST_CASE("spaces after separators are dropped only if the header and the next row have them") {
     CHECK(from_sheet("name, Label, Item.price\na, \"x\", 1\nb  , y  , 2\n") == from_sheet(clean));
-    CHECK(from_sheet("name, Label, Item.price\na, x, 1\nb, y, 2\n") == from_sheet(clean));
+    CHECK(from_sheet("name, Label, Item.price\na,\"x\", 1\nb, y, 2\n") == from_sheet(clean));
     CHECK(from_sheet("name, Label\na\nb, y\n") == from_sheet("name,Label\na\nb,y\n"));
     for (const char* sheet : {"name, Label, Player\na, x ,1\n", "name,Label,Player\na, x , 1\n"}) {
         CHECK_THAT(from_sheet(sheet), contains(R"(" x ")"));
