@@ -8,6 +8,12 @@ find_package(wslay CONFIG REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
+pkg_check_modules(curl REQUIRED libcurl>=7.68)
+
+# Its headers alone: a member of a cluster loads the library when it starts.
+add_library(ecsd_curl_headers INTERFACE)
+target_include_directories(ecsd_curl_headers SYSTEM INTERFACE ${curl_INCLUDE_DIRS})
+target_link_libraries(ecsd_curl_headers INTERFACE ${CMAKE_DL_LIBS})
 
 find_path(ECSD_HTTP_PARSER_INCLUDE_DIR http_parser.h REQUIRED)
 find_library(ECSD_HTTP_PARSER_LIBRARY http_parser REQUIRED)

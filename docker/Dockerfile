@@ -8,7 +8,8 @@ RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         g++ cmake ninja-build pkg-config flatbuffers-compiler libflatbuffers-dev libasio-dev \
         libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev libutfcpp-dev \
-        libssl-dev libmicrohttpd-dev libzstd-dev libwslay-dev libhttp-parser-dev libcsv-dev
+        libssl-dev libmicrohttpd-dev libzstd-dev libwslay-dev libhttp-parser-dev libcsv-dev \
+        libcurl4-openssl-dev
 WORKDIR /source
 COPY . .
 # How many compilers run at once; else one for each core.
@@ -21,7 +22,7 @@ RUN cmake --install build/release --strip --prefix /installed --component runtim
 
 FROM ${BASE} AS runtime
 # These are Debian 12's names. Another release has other versions in them.
-ARG RUNTIME_PACKAGES="libcsv3 libfmt9 libhttp-parser2.9 libmicrohttpd12 libspdlog1.10 libssl3 libstdc++6 libwslay1 libxxhash0 libzstd1"
+ARG RUNTIME_PACKAGES="libcsv3 libcurl4 libfmt9 libhttp-parser2.9 libmicrohttpd12 libspdlog1.10 libssl3 libstdc++6 libwslay1 libxxhash0 libzstd1"
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         ca-certificates ${RUNTIME_PACKAGES} \

@@ -100,21 +100,35 @@ need_conda_program() {
     ln -sf "$root/build/conda/$1/bin/$1" "$tools/bin/"
 }
 
-# Installing Debian's prometheus would start a server, so only the tool is taken out of it.
+# unpack_program PROGRAM PACKAGE is for a package whose installation would start a server.
+unpack_program() {
+    say "unpacking $1 from the package $2"
+    mkdir -p "$tools/bin"
+    (
+        cd "$tools" || exit
+        apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$2" >&2
+        dpkg-deb --fsys-tarfile "$2"_*.deb | tar -x --strip-components=2 "./usr/bin/$1"
+        rm "$2"_*.deb
+    )
+}
+
 need_promtool() {
     ! has promtool || return 0
     has apt-get || fail "this needs promtool, from Prometheus, on the path"
     update_package_lists
     local package=prometheus
     [[ -z $(apt-cache search --names-only '^promtool$') ]] || package=promtool
-    say "unpacking promtool from the package $package"
-    mkdir -p "$tools/bin"
-    (
-        cd "$tools" || exit
-        apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$package" >&2
-        dpkg-deb --fsys-tarfile "$package"_*.deb | tar -x --strip-components=2 ./usr/bin/promtool
-        rm "$package"_*.deb
-    )
+    unpack_program promtool "$package"
+}
+
+need_etcd() {
+    local pair
+    for pair in etcd:etcd-server etcdctl:etcd-client; do
+        ! has "${pair%:*}" || continue
+        has apt-get || fail "this needs etcd and etcdctl, 3.4 or later, on the path"
+        update_package_lists
+        unpack_program "${pair%:*}" "${pair#*:}"
+    done
 }
 
 # need_node_modules PROJECT
@@ -141,7 +155,7 @@ need_for_building() {
     need_packages g++ cmake ninja-build pkg-config flatbuffers-compiler libflatbuffers-dev \
         libasio-dev libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev \
         libutfcpp-dev libssl-dev libmicrohttpd-dev libzstd-dev libwslay-dev libhttp-parser-dev \
-        libcsv-dev catch2
+        libcsv-dev libcurl4-openssl-dev catch2
 }
 
 need_for_sanitizers() {
@@ -163,6 +177,7 @@ need_for_fuzzing() {
 need_for_tests() {
     need_packages ca-certificates openssl zsh bash-completion curl jq
     need_promtool
+    need_etcd
 }
 
 need_for_python() {

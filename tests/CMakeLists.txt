@@ -5,7 +5,7 @@ function(ecsd_tests target)
     ecsd_program(${target} ecsd_test_support ${ARGN})
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     ecsd_effort(${target} test)
-    # `./dev setup` leaves promtool in that folder.
+    # `./dev setup` leaves promtool and etcd in that folder.
     catch_discover_tests(${target} PROPERTIES LABELS ${target}
         ENVIRONMENT_MODIFICATION PATH=path_list_append:${PROJECT_SOURCE_DIR}/build/tools/bin)
 endfunction()

@@ -19,8 +19,9 @@ set(CPACK_COMPONENT_CONFIGURATION_GROUP service)
 set(CPACK_DEBIAN_SERVICE_PACKAGE_NAME ecsd)
 set(CPACK_DEBIAN_SERVICE_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_SERVICE_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_SERVICE_PACKAGE_DEPENDS
-    "init-system-helpers (>= 1.63), systemd | systemd-standalone-sysusers | systemd-sysusers")
+# ecsd loads libcurl only for --etcd, so dpkg-shlibdeps does not see it.
+string(JOIN ", " CPACK_DEBIAN_SERVICE_PACKAGE_DEPENDS "libcurl4 (>= 7.68)"
+    "init-system-helpers (>= 1.63)" "systemd | systemd-standalone-sysusers | systemd-sysusers")
 set(CPACK_DEBIAN_SERVICE_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_SERVICE_DESCRIPTION "The ecsd daemon, its systemd service, and the ecsctl client.")
 foreach(file conffiles postinst prerm postrm)

@@ -11,6 +11,7 @@
 #include "access/rights.hpp"
 #include "base/environment_value.hpp"
 #include "base/failure.hpp"
+#include "flags/etcd_flags.hpp"
 #include "listening/bindings.hpp"
 #include "listening/resolve.hpp"
 #include "net/websocket/origin.hpp"
@@ -145,7 +146,8 @@ Result<void> read_token_variables(AccessFlags& flags) {
 
 // /proc/PID/environ shows the memory that the program started with, which unsetenv leaves as it is.
 void erase_token_variables() {
-    for (const char* variable : {token_variable, read_token_variable, follow_token_variable}) {
+    for (const char* variable :
+         {token_variable, read_token_variable, follow_token_variable, etcd_password_variable}) {
         if (char* value = std::getenv(variable)) {  // NOLINT(concurrency-mt-unsafe)
             explicit_bzero(value, std::strlen(value));
         }

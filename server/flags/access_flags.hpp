@@ -21,7 +21,7 @@ void add_access(CLI::App& app, Options& options);
 /// have no flags.
 Result<void> read_token_variables(AccessFlags& flags);
 
-/// Overwrites those where the process's environment shows them.
+/// Overwrites those, and etcd's password, where the process's environment shows them.
 void erase_token_variables();
 
 /// Resolves the addresses, reads the access file and the certificate, and refuses what would expose

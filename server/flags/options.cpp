@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "flags/access_flags.hpp"
 #include "flags/command_flags.hpp"
+#include "flags/etcd_flags.hpp"
 #include "flags/flag_variables.hpp"
 #include "flags/help.hpp"
 #include "flags/replica_flags.hpp"
@@ -84,6 +85,7 @@ Result<void> complete(CLI::App& command, Invocation& invocation) {
                    : flag != command.get_help_ptr() && flag != command.get_version_ptr();
     })));
     if (replay == nullptr) {
+        ECSD_TRY(settle_etcd(server->etcd));
         ECSD_TRY(settle_leader(*server));
     }
     return settle_access(*server);
@@ -118,6 +120,7 @@ Invocation parse_options(int argc, const char* const* argv) {
     add_storage(app, std::get<Options>(*live));
     add_serving(app, std::get<Options>(*live), default_address);
     add_replication(app, std::get<Options>(*live));
+    add_etcd(app, std::get<Options>(*live).etcd);
     Chosen chosen = live;
     add_commands(app, chosen);
 

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "cluster/etcd/etcd_settings.hpp"
 #include "commands/limits.hpp"
 #include "debugger/debugger.hpp"
 #include "journal/settings.hpp"
@@ -55,6 +56,8 @@ struct Options {
     /// Set for a replica.
     std::optional<net::Leader> leader;
     replication::Limits replication;
+    /// It has no URL unless this is a member of a cluster.
+    cluster::EtcdSettings etcd;
     commands::Limits request_limits;
     net::Limits client_limits;
     log::Options log;

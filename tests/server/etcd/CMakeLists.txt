@@ -1,0 +1,1 @@
+ecsd_tests(etcd_tests ecsd_fake_etcd ecsd_test_daemon)
