@@ -47,7 +47,7 @@ TEST_CASE("every example in the help and in the manual runs") {
         "for c in define import describe spawn set get push pop insert erase trim clear ttl remove "
         "rename "
         "history journal diff find update despawn query aggregate export log ping stats metrics "
-        "hash snapshot mark backup "
+        "hash position snapshot mark backup "
         "undefine token "
         "completion; do ecsctl $c --help | grep '^  ecsctl' | grep -v -e --follow -e --listen -e "
         "jq; done");
@@ -57,7 +57,9 @@ TEST_CASE("every example in the help and in the manual runs") {
     const auto from_manual = shell.out(R"(sed -n '/^```sh/,/^```$/p' | grep -v '^```')",
                                        read_file(ECSD_SOURCE_DIR "/docs/reference/cli.md"));
     CHECK_THAT(from_manual, contains("ecsctl hash"));
-    Shell({"--data", data.path() / "manual"}).out("set -e\n" + from_manual);
+    const Shell reader({"--data", data.path() / "manual"});
+    const Daemon replica({"--data", data.path() / "replica", "--follow", reader.daemon.address()});
+    reader.out("set -e\nREPLICA=" + replica.address() + "\n" + from_manual);
 }
 
 TEST_CASE("values set whole components and single fields and tags") {

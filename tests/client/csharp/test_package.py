@@ -10,7 +10,7 @@ import pytest
 
 import ecsd
 import manual
-from daemons import ROOT, WAIT, program
+from daemons import ROOT, WAIT, program, replica_of
 
 KINDS = ["Queue", "FixedRing", "FixedList", "List", "ArrayRing"]
 
@@ -31,10 +31,12 @@ def test_the_package_has_one_library_and_one_dependency(built):
     )
 
 
-def test_the_page_prints_what_it_shows(start, check):
-    daemon = start("--memory")
+def test_the_page_prints_what_it_shows(start, check, tmp_path):
+    daemon = start("--data", tmp_path / "world")
     daemon.ctl("define", ROOT / "samples/trails.fbs")
-    assert check("Manual.Page.RunAsync", daemon).splitlines() == manual.PRINTED
+    with replica_of(daemon) as replica:
+        printed = check("Manual.Page.RunAsync", daemon, replica=replica.address)
+    assert printed.splitlines() == manual.PRINTED
     assert len(manual.PRINTED) == manual.PAGE.count("Console.WriteLine") > 0
 
 

@@ -6,7 +6,7 @@ import tempfile
 import pytest
 
 import ecsd
-from daemons import ROOT, Daemon, Relay
+from daemons import ROOT, Daemon, Relay, replica_of, with_replica
 
 pytest_plugins = ["common_fixtures"]
 
@@ -56,14 +56,16 @@ def relay(daemon, cleanup):
 
 
 @pytest.fixture
-def follow_manual(daemon, monkeypatch, tmp_path, capsys):
+def follow_manual(daemon, monkeypatch, tmp_path, capsys, cleanup):
     """Runs the code of a reference page, which must print what its comments say."""
     monkeypatch.setenv("ECSD_SERVER", daemon.address)
     monkeypatch.chdir(tmp_path)
 
-    def follow(name):
+    def follow(name, replica=False):
         page = (ROOT / "docs/reference" / name).read_text()
         code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+        if replica:
+            code = with_replica(code, repr(cleanup.enter_context(replica_of(daemon)).address))
         exec(compile(code, name, "exec"), {})
         promised = re.findall(r"print\(.*\)  # (.*)", code)
         assert promised

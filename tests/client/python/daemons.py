@@ -7,6 +7,7 @@ import select
 import signal
 import socket
 import subprocess
+import tempfile
 import threading
 import time
 import weakref
@@ -82,6 +83,23 @@ class Daemon:
     def ctl(self, *arguments):
         command = [program("ecsctl"), "--server", self.address, *map(str, arguments)]
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@contextlib.contextmanager
+def replica_of(leader, *flags):
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["--data", f"{folder}/world", "--follow", leader.address, *flags]
+        replica = Daemon(f"unix:{folder}/socket", *flags)
+        try:
+            yield replica
+        finally:
+            replica.stop()
+
+
+def with_replica(code, expression):
+    """A page's code, with this in the place of the address that it gives for a replica."""
+    assert code.count('"replica.example:7340"') == 1
+    return code.replace('"replica.example:7340"', expression)
 
 
 class Relay:

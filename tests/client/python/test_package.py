@@ -53,7 +53,7 @@ def test_the_installed_package_runs_the_benchmark_loop(source, world, daemon, tm
 
 def test_the_manual_runs_and_prints_what_it_says(follow_manual):
     pytest.importorskip("pandas")
-    follow_manual("python-client.md")
+    follow_manual("python-client.md", replica=True)
 
 
 def test_imports_point_one_way():

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import conformance
-from daemons import ROOT, WAIT, Daemon, program
+from daemons import ROOT, WAIT, Daemon, program, replica_of, with_replica
 
 HERE = Path(__file__).parent
 PACKAGE = ROOT / "client/typescript"
@@ -38,19 +38,23 @@ def test_in_javascript(file, project):
 def test_the_manual_passes_the_type_checker_and_prints_what_it_says(project, tmp_path):
     page = (ROOT / "docs/reference/typescript-client.md").read_text(encoding="utf-8")
     code = "".join(re.findall(r"^```ts\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
-    (project / "manual.ts").write_text(code, encoding="utf-8")
+    runnable = with_replica(code, "process.env.REPLICA")
+    declared = "declare const process: { env: { REPLICA: string } };\n"
+    (project / "manual.ts").write_text(declared + runnable, encoding="utf-8")
     shutil.copy(HERE / "mistakes.ts", project)
     tsc = [PACKAGE / "node_modules/.bin/tsc", "--strict", "--skipDefaultLibCheck"]
     flags = ["--module", "nodenext", "--target", "es2022", "--lib", "es2022,dom"]
     subprocess.run([*tsc, *flags, "manual.ts", "mistakes.ts"], cwd=project, check=True)
 
-    daemon = Daemon(f"unix:{tmp_path}/socket", "--memory")
+    daemon = Daemon(f"unix:{tmp_path}/socket", "--data", tmp_path / "world")
     try:
         daemon.ctl("define", ROOT / "samples/trails.fbs")
         environment = {"PATH": os.environ["PATH"], "ECSD_SERVER": daemon.address}
-        printed = subprocess.check_output(
-            ["node", project / "manual.js"], env=environment, text=True, timeout=WAIT
-        )
+        with replica_of(daemon) as replica:
+            environment["REPLICA"] = replica.address
+            printed = subprocess.check_output(
+                ["node", project / "manual.js"], env=environment, text=True, timeout=WAIT
+            )
     finally:
         daemon.stop()
     shown = re.findall(r"console\.log\(.*; // (.*)", code)

@@ -5,6 +5,7 @@
 set(manual ${PROJECT_SOURCE_DIR}/docs/reference/cpp-client.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
 file(READ ${manual} rest)
+string(REPLACE [["replica.example:7340"]] "replica_daemon.address()" rest "${rest}")
 while(rest MATCHES "```cpp\n([^`]*)```(.*)")
     set(block "${CMAKE_MATCH_1}")
     set(rest "${CMAKE_MATCH_2}")

@@ -14,6 +14,9 @@
 TEST_CASE("the code in the manual runs") {
     const ecsd::test::TemporaryDirectory data;
     ecsd::test::TestWorld test_world(ecsd::test::trails_components(), {"--data", data.path()});
+    const ecsd::test::TemporaryDirectory copy;
+    const ecsd::test::Daemon replica_daemon(
+        {"--data", copy.path(), "--follow", test_world.daemon.address()});
     ::setenv("ECSD_SERVER", test_world.daemon.address().c_str(), 1);
     ecsd::Client& world = test_world.client;
     using namespace game;

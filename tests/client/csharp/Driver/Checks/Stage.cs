@@ -17,6 +17,8 @@ internal sealed class Stage(JsonNode call, EcsdClient world)
     /// <summary>Where the daemon itself listens. The client may be behind a relay.</summary>
     public string Direct => call.Text("direct")!;
 
+    public string Replica => call.Text("replica")!;
+
     public int Seed => call.Number("seed") ?? 1;
 
     /// <summary>Runs the static method that the call names, and answers with what it printed.</summary>
