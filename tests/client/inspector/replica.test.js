@@ -23,8 +23,10 @@ test("a replica's page names its leader, follows it, and offers no edit", async 
   const hp = page.getByLabel("Health.hp", { exact: true });
   await eventually(() => hp.inputValue(), "6");
   assert.equal(await hp.isEditable(), false);
-  const edits = page.getByRole("button", { name: /spawn|remove|restore/i });
-  assert.equal(await edits.count(), 0);
+  const editsOn = (one) => one.getByRole("button", { name: /spawn|remove/i }).count();
+  assert.equal(await editsOn(page), 0);
+  const leaders = await inspect(t, leader, `entity=${hero}`);
+  await eventually(() => editsOn(leaders), 3);
 });
 
 test("the server view has each side's role, and a replica says when it is cut off", async (t) => {

@@ -137,7 +137,8 @@ def test_handles_are_read_in_either_case_and_only_null_is_false(world):
 
 def test_each_error_code_has_its_own_class(world):
     def error_for(code):
-        return read_error(SimpleNamespace(Code=lambda: code, Message=bytes, Command=lambda: -1))
+        table = SimpleNamespace(Code=lambda: code, Message=bytes, Command=lambda: -1, Leader=bytes)
+        return read_error(table)
 
     errors = [error_for(code) for code in enum_names(wire.ErrorCode)]
     assert len(set(map(type, errors))) == len(errors)

@@ -63,7 +63,7 @@ def test_a_backup_that_fails_leaves_nothing(world, daemon, tmp_path, monkeypatch
 def keys_of(value):
     if isinstance(value, dict):
         return {key: keys_of(inner) for key, inner in value.items()}
-    return keys_of(value[0]) if isinstance(value, list) else None
+    return keys_of(value[0]) if isinstance(value, list) and value else None
 
 
 def test_statistics_have_the_keys_that_ecsctl_prints(world, daemon, start, connect):

@@ -60,6 +60,20 @@ def test_a_search_waits_for_another_replica_to_have_what_the_client_saw(
     assert [event.sequence for event in reader.history(hero)][-1] == world.position.sequence
 
 
+def test_a_sampled_value_is_there_after_a_wait_if_it_was_journaled(
+    daemon, world, replica, connect, tmp_path
+):
+    schema = tmp_path / "heat.fbs"
+    schema.write_text('include "ecsd.fbs"; struct Heat (ecsd_sampled: "1m") { degrees: int; }')
+    daemon.ctl("define", schema)
+    stove = world.spawn(Heat={"degrees": 1})
+    with world.journal_all():
+        world.set(stove, Heat={"degrees": 2})
+    reader = connect(replica)
+    reader.wait_for(world.position)
+    assert reader.get(stove)["Heat"]["degrees"] == 2
+
+
 def test_a_position_that_has_been_seen_costs_no_request(world, replica, connect):
     reader = connect(replica)
     world.spawn()

@@ -200,7 +200,12 @@ async function answer(call) {
 for await (const line of createInterface(process.stdin)) {
   const result = await answer(JSON.parse(line)).catch((error) => {
     if (!(error instanceof EcsdError)) throw error;
-    return { error: error.code, message: error.message, command: error.command, leader: error.leader };
+    return {
+      error: error.code,
+      message: error.message,
+      command: error.command,
+      leader: error.leader,
+    };
   });
   console.log(JSON.stringify(result, (_, item) => (typeof item === "bigint" ? `${item}` : item)));
 }

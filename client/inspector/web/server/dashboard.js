@@ -85,7 +85,11 @@ function figuresOf(sample) {
   ];
   if (history?.sync) {
     const { free_bytes: free, refuses_writes: isBad } = history;
-    const detail = isBad ? "Full: writes are being refused" : "Writes are accepted";
+    const [full, roomy] =
+      now.replication?.role === "replica"
+        ? ["Full: the leader's changes must wait", "There is room for the leader's changes"]
+        : ["Full: writes are being refused", "Writes are accepted"];
+    const detail = isBad ? full : roomy;
     tiles.push({ ...tile("Free on disk", free, bytes(free), detail), isBad });
   }
   if (history?.sync && history.retain_age_s) {
@@ -194,7 +198,10 @@ export function startDashboard() {
   function draw() {
     if (!sample || currentTab() !== "server") return;
     showTiles(
-      figuresOf(sample).map((tile, i) => ({ ...tile, past: past.map((old) => old[i].value) })),
+      figuresOf(sample).map((tile, i) => ({
+        ...tile,
+        past: past.map((old) => old[i]?.value ?? 0),
+      })),
     );
     showReplicas(sample.now);
     showSheets(sample);

@@ -26,7 +26,7 @@ export function replicationTiles({ replication }) {
   const { length } = replication.replicas;
   if (replication.role === "leader") {
     const detail = `${counted(length, "replica follows", "replicas follow")} it`;
-    return [{ key: "Role", value: length, figure: "Leader", detail, isBad: false }];
+    return length ? [{ key: "Role", value: length, figure: "Leader", detail, isBad: false }] : [];
   }
   const { leader, connected, lag_us: lag, lag_records: records } = replication;
   const isBad = hindranceOf(replication) !== "";

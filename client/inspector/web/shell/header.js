@@ -6,7 +6,9 @@ import { hindranceOf } from "../server/replication.js";
 
 function staleness() {
   const hindrance = hindranceOf(stats.value?.replication);
-  return hindrance && `This replica is not following its leader, so it may be out of date: ${hindrance}`;
+  return (
+    hindrance && `This replica is not following its leader, so it may be out of date: ${hindrance}`
+  );
 }
 
 /** @param {import("../core/types.js").Hello | null} hello */

@@ -51,7 +51,8 @@ export class World<Schema = AnySchema> extends Commands<Schema, "alone"> {
     call.signal?.throwIfAborted();
     this.#runner.checkOpen();
     // An older server is refused in the usual way.
-    if (this.server.features.includes("not_before") && this.#runner.session.hasSeen(notBefore)) return;
+    if (this.server.features.includes("not_before") && this.#runner.session.hasSeen(notBefore))
+      return;
     await this.#runner.run(NO_COMMANDS, { ...call, notBefore });
   }
 
