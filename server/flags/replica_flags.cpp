@@ -52,12 +52,14 @@ void add_replication(CLI::App& app, Options& options) {
 Result<void> settle_leader(Options& options) {
     const auto& [address, ca_file] = options.follow;
     const auto& token = options.access.follow_token;
+    if (!address && (!token.empty() || !ca_file.empty())) {
+        return failure(
+            ErrorCode::invalid_argument, "{} would do nothing, since there is no --follow",
+            token.empty() ? "--follow-tls-ca (ECSD_FOLLOW_TLS_CA)"
+                          : "--follow-token-file (ECSD_FOLLOW_TOKEN_FILE) or ECSD_FOLLOW_TOKEN");
+    }
     if (!address) {
-        return token.empty() && ca_file.empty()
-                   ? Result<void>{}
-                   : failure(ErrorCode::invalid_argument,
-                             "a token or a CA for a leader is given (--follow-token-file, "
-                             "ECSD_FOLLOW_TOKEN, --follow-tls-ca), but no --follow");
+        return {};
     }
     auto leader = net::Leader::at(*address, token, ca_file);
     ECSD_TRY(leader);

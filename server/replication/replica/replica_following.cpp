@@ -41,7 +41,7 @@ Confirm Replica::confirmation() const {
 }
 
 Result<bool> Replica::take(const Record& record) {
-    const auto as = [&]<class Message>(Message /*kind*/, auto use) -> Result<bool> {
+    const auto as = [&]<class Message>(const Message& /*kind*/, auto use) -> Result<bool> {
         const auto message = read_message<Message>(record);
         ECSD_TRY(message);
         use(*message);
