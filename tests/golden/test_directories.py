@@ -81,10 +81,6 @@ def members_of(enum, header):
     return members
 
 
-def numbers_of(enum, header):
-    return set(members_of(enum, header).values())
-
-
 def recorded_records():
     return [
         each for folder in RECORDINGS for path in folder.glob("world/*") for each in records(path)
@@ -94,7 +90,9 @@ def recorded_records():
 def test_the_directories_have_every_kind_of_record_and_operation():
     found = recorded_records()
     kinds = {kind for kind, _ in found}
-    assert kinds == numbers_of("RecordKind", "server/journal/files/format.hpp") - {UNREADABLE}
+    named = members_of("RecordKind", "server/journal/files/format.hpp")
+    # The last kinds only travel between servers.
+    assert kinds == {kind for kind in named.values() if UNREADABLE < kind < named["follow"]}
     starts = [kinds_of(first_operation(payload)) for kind, payload in found if kind == CHANGE]
     operations = members_of("Kind", "server/records/operation.hpp")
     # A revive follows its spawns, so only the listing shows it.
