@@ -1,18 +1,24 @@
 #include "serve.hpp"
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 #include <malloc.h>
+#include <unistd.h>
 
 #include "base/random_id.hpp"
 #include "base/text.hpp"
+#include "cluster/etcd/etcd_coordinator.hpp"
 #include "journal/journal.hpp"
 #include "listening/resolve.hpp"
 #include "memory/system_memory.hpp"
@@ -32,8 +38,9 @@ void log_start(Engine& engine, Id id, std::string_view how) {
     const auto& limit = engine.store.memory();
     const auto safe = memory::safe_limit(memory::SystemMemory::read());
     engine.log.announce(limit.bytes() > safe.bytes ? log::Level::warn : log::Level::info,
-                        fmt::format("ecsd {} serves world {} {}; {}", ECSD_VERSION, to_string(id),
-                                    how, memory::explain_limit(limit.bytes(), safe)));
+                        fmt::format("ecsd {} serves {} {}; {}", ECSD_VERSION,
+                                    id == Id{} ? "a world to come" : "world " + to_string(id), how,
+                                    memory::explain_limit(limit.bytes(), safe)));
     if (limit.used_bytes() > limit.bytes()) {
         engine.log.announce(
             log::Level::warn,
@@ -118,7 +125,10 @@ ExitStatus serve_as_leader(const Options& options, Engine& engine,
 ExitStatus serve_as_replica(const Options& options, Engine& engine,
                             const journal::Environment& environment, ServedWorld world) {
     const auto path = environment.disk.path({});
-    const auto leader = to_string(options.leader.value().address);
+    std::string leader;
+    for (const Address& address : options.leaders) {
+        leader += (leader.empty() ? "" : ",") + to_string(address);
+    }
     const auto opened = replication::Replica::open(environment, options.journal,
                                                    options.replication, engine.store, leader);
     if (!opened) {
@@ -132,6 +142,45 @@ ExitStatus serve_as_replica(const Options& options, Engine& engine,
     world.replica = &replica;
     const auto status = serve(options, engine, world);
     return conclude_serving(engine.log, status, replica.close());
+}
+
+ExitStatus serve_as_member(const Options& options, Engine& engine,
+                           const journal::Environment& environment, ServedWorld world) {
+    const auto path = environment.disk.path({});
+    Mailbox mailbox;
+    const auto coordinator =
+        cluster::connect_to_etcd(options.etcd, options.cluster.name,
+                                 [&mailbox](auto work) { mailbox.post(std::move(work)); });
+    if (!coordinator) {
+        return refuse_to_start(engine.log, coordinator.error(), path);
+    }
+    const auto opened = cluster::Member::open(environment, options.journal, options.replication,
+                                              options.cluster, engine.store, **coordinator);
+    if (!opened) {
+        return refuse_to_start(engine.log, opened.error(), path);
+    }
+    warn_if_shared(engine.log, options.data_directory, path);
+    cluster::Member& member = **opened;
+    member.events.on_stop = [&](const Error& why) { stop_at_once(engine.log, why.message); };
+    const auto how = fmt::format("from {}, in the cluster {}", path, options.cluster.name);
+    world.how = how;
+    world.member = &member;
+    world.mailbox = &mailbox;
+    const auto status = serve(options, engine, world);
+    return conclude_serving(engine.log, status, member.close());
+}
+
+/// The first that members can dial, as another machine or directory would have to write it.
+Address usual_advertised(const std::vector<Address>& bound) {
+    Address address = *std::ranges::find(bound, false, &Address::websocket);
+    std::array<char, HOST_NAME_MAX + 1> name{};
+    if (!address.path.empty()) {
+        address.path = std::filesystem::absolute(address.path);
+    } else if ((address.host == "0.0.0.0" || address.host == "::") &&
+               gethostname(name.data(), name.size() - 1) == 0) {
+        address.host = name.data();
+    }
+    return address;
 }
 
 ExitStatus serve_directory(const Options& options, Engine& engine) {
@@ -148,8 +197,10 @@ ExitStatus serve_directory(const Options& options, Engine& engine) {
         }};
     const ServedWorld world{.scheduler = &scheduler,
                             .past = net::PastSource{(*disk)->descriptor(), options.data_directory}};
-    return options.leader ? serve_as_replica(options, engine, environment, world)
-                          : serve_as_leader(options, engine, environment, world);
+    const auto serve_as = !options.etcd.urls.empty() ? serve_as_member
+                          : options.leaders.empty()  ? serve_as_leader
+                                                     : serve_as_replica;
+    return serve_as(options, engine, environment, world);
 }
 
 }  // namespace
@@ -183,6 +234,9 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
     if (world.replica != nullptr) {
         service.log_id = random_id().low | 1U;
         net::serve_replica(service, *world.replica);
+    } else if (world.member != nullptr) {
+        service.log_id = random_id().low | 1U;
+        net::serve_member(service, *world.member);
     }
     if (world.past) {
         service.readers.read_from(*world.past);
@@ -195,11 +249,15 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
     // The first lines answer the flags one for one. Names' further addresses follow.
     std::string ready;
     std::string further;
+    std::vector<Address> listening;
     for (const auto& bindings : options.bindings) {
         const auto bound = server.listen(bindings);
         if (!bound) {
             return refuse_to_start(engine.log, bound.error(), {});
         }
+        // A certificate has the name that was given, and not the number that it stands for.
+        listening.push_back(options.addresses.at(listening.size()));
+        listening.back().port = bound->front().port;
         for (const Address& address : *bound) {
             warn_if_exposed(engine.log, address, options.tokens);
             (&address == bound->data() ? ready : further) +=
@@ -221,7 +279,12 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
     };
     if (world.replica != nullptr) {
         world.replica->events.on_ready = announce;
-        server.follow(options.leader.value());
+        server.follow(options.credentials);
+    } else if (world.member != nullptr) {
+        world.mailbox->lead_to([&](auto work) { server.post(std::move(work)); });
+        server.follow(options.credentials);
+        world.member->start(
+            to_string(options.advertised ? *options.advertised : usual_advertised(listening)));
     }
     if (world.replica == nullptr || world.replica->is_ready()) {
         announce();
@@ -232,6 +295,9 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
         scheduler->on_completion([&] { server.post([scheduler] { scheduler->deliver(); }); });
     }
     server.run();
+    if (world.mailbox != nullptr) {
+        world.mailbox->lead_to({});
+    }
     if (scheduler != nullptr) {
         // What is still to be answered refers to the service.
         scheduler->on_completion({});

@@ -9,6 +9,7 @@
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
 #include "flags/access_flags.hpp"
+#include "flags/cluster_flags.hpp"
 #include "flags/command_flags.hpp"
 #include "flags/etcd_flags.hpp"
 #include "flags/flag_variables.hpp"
@@ -86,6 +87,7 @@ Result<void> complete(CLI::App& command, Invocation& invocation) {
     })));
     if (replay == nullptr) {
         ECSD_TRY(settle_etcd(server->etcd));
+        ECSD_TRY(settle_cluster(command, *server));
         ECSD_TRY(settle_leader(*server));
     }
     return settle_access(*server);
@@ -121,6 +123,7 @@ Invocation parse_options(int argc, const char* const* argv) {
     add_serving(app, std::get<Options>(*live), default_address);
     add_replication(app, std::get<Options>(*live));
     add_etcd(app, std::get<Options>(*live).etcd);
+    add_cluster(app, std::get<Options>(*live));
     Chosen chosen = live;
     add_commands(app, chosen);
 

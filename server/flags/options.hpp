@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cluster/etcd/etcd_settings.hpp"
+#include "cluster/settings.hpp"
 #include "commands/limits.hpp"
 #include "debugger/debugger.hpp"
 #include "journal/settings.hpp"
@@ -34,12 +35,6 @@ struct AccessFlags {
     std::string tls_key_file;
 };
 
-/// What the flags say about a leader. `settle_leader` turns it into what a replica needs.
-struct FollowFlags {
-    std::optional<Address> address;
-    std::string ca_file;
-};
-
 struct Options {
     /// Empty to keep the world in memory only.
     std::string data_directory;
@@ -52,12 +47,15 @@ struct Options {
     /// Set if an address needs it.
     std::optional<net::TlsIdentity> tls;
     net::Origins origins;
-    FollowFlags follow;
-    /// Set for a replica.
-    std::optional<net::Leader> leader;
+    /// Empty unless this is a replica.
+    std::vector<Address> leaders;
+    /// For a replica or a member.
+    net::Credentials credentials;
     replication::Limits replication;
     /// It has no URL unless this is a member of a cluster.
     cluster::EtcdSettings etcd;
+    cluster::Settings cluster;
+    std::optional<Address> advertised;
     commands::Limits request_limits;
     net::Limits client_limits;
     log::Options log;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/failure.hpp"
+#include "base/text.hpp"
 #include "flags/access_flags.hpp"
 #include "flags/flag_types.hpp"
 #include "flags/limit_flags.hpp"
@@ -20,17 +21,20 @@ constexpr std::int64_t most_replicas = 1024;
 }  // namespace
 
 void add_replication(CLI::App& app, Options& options) {
-    auto& flags = options.follow;
-    const auto parse = [&flags](const std::string& text) {
-        auto address = parse_dialled_address(text);
-        if (!address) {
-            throw CLI::ValidationError("--follow", address.error().message);
+    const auto parse = [&leaders = options.leaders](const std::string& list) {
+        const auto texts = split(list, ",");
+        for (const auto text : texts.empty() ? decltype(texts){list} : texts) {
+            auto address = parse_dialled_address(trimmed(text));
+            if (!address) {
+                throw CLI::ValidationError("--follow", address.error().message);
+            }
+            leaders.push_back(std::move(*address));
         }
-        flags.address = std::move(*address);
     };
     app.add_option_function<std::string>(
            "--follow", parse,
-           "Keep a copy of the world of the ecsd at this address, and serve it for reading")
+           "Keep a copy of the world of the ecsd at this address, and serve it for reading; for a "
+           "cluster, list its members with commas")
         ->type_name("ADDRESS")
         ->group(replica_group)
         ->excludes("--memory")
@@ -38,7 +42,7 @@ void add_replication(CLI::App& app, Options& options) {
     add_token_file(app, "--follow-token-file", options.access.follow_token,
                    "The token to follow with, which must allow a backup")
         ->group(replica_group);
-    add_text(app, "--follow-tls-ca", "FILE", flags.ca_file,
+    add_text(app, "--follow-tls-ca", "FILE", options.credentials.ca_file,
              "The certificates to trust for a tls: leader, in PEM (default: ECSD_TLS_CA, else the "
              "system's)")
         ->check(check_file)
@@ -50,20 +54,29 @@ void add_replication(CLI::App& app, Options& options) {
 }
 
 Result<void> settle_leader(Options& options) {
-    const auto& [address, ca_file] = options.follow;
-    const auto& token = options.access.follow_token;
-    if (!address && (!token.empty() || !ca_file.empty())) {
+    auto& [token, ca_file] = options.credentials;
+    token = options.access.follow_token;
+    const bool is_member = !options.etcd.urls.empty();
+    if (options.leaders.empty() && !is_member && (!token.empty() || !ca_file.empty())) {
         return failure(
             ErrorCode::invalid_argument, "{} would do nothing, since there is no --follow",
             token.empty() ? "--follow-tls-ca (ECSD_FOLLOW_TLS_CA)"
                           : "--follow-token-file (ECSD_FOLLOW_TOKEN_FILE) or ECSD_FOLLOW_TOKEN");
     }
-    if (!address) {
-        return {};
+    if (is_member && token.empty()) {
+        token = options.access.main_token;
     }
-    auto leader = net::Leader::at(*address, token, ca_file);
-    ECSD_TRY(leader);
-    options.leader = std::move(*leader);
+    if (is_member && token.empty() && !options.access.access_file.empty()) {
+        return failure(ErrorCode::invalid_argument,
+                       "the members need a token to bring to each other; give --follow-token-file "
+                       "one from the access file that allows a backup");
+    }
+    if (is_member && !ca_file.empty()) {
+        ECSD_TRY(net::Leader::at({.tls = true}, ca_file));
+    }
+    for (const Address& address : options.leaders) {
+        ECSD_TRY(net::Leader::at(address, ca_file));
+    }
     return {};
 }
 

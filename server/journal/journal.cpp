@@ -37,7 +37,7 @@ Journal::Journal(Environment environment, const Settings& settings, commands::St
                     }
                 }}),
       snapshotter_(environment_, store, manifest_.lineage, ledger_, inventory_, appender_, sampler_,
-                   [this] { steward_.on_work_done(); }),
+                   commit_point_, [this] { steward_.on_work_done(); }),
       steward_(
           environment_, settings_, store, ledger_, inventory_, appender_, snapshotter_, sampler_,
           samples_, [this] { return now(); }, [this] { report_progress(); }),
@@ -109,6 +109,10 @@ Result<void> Journal::append(Sequence sequence, std::optional<WorldTime> time,
 }
 
 Result<void> Journal::reserve(std::uint64_t bytes, Steward::Need need) {
+    // A mark may end its work after its server has stopped leading.
+    if (is_copy_) {
+        return failure(ErrorCode::not_leader, "this server no longer leads");
+    }
     ByteWriter epoch;
     if (!is_epoch_recorded_) {
         epoch_.write(epoch);
@@ -140,7 +144,7 @@ WorldTime Journal::now() const {
 // With no room for the record, deadlines come later after a restart, and nothing is lost.
 void Journal::keep_time(WorldTime grain_for_deadlines) {
     const auto grain = store_.world().deadlines().empty() ? idle_time_grain : grain_for_deadlines;
-    if (!manifest_.is_replica && now() - ledger_.world_time >= grain &&
+    if (!is_copy_ && !is_clock_paused_ && now() - ledger_.world_time >= grain &&
         !steward_.refuses_writes() && !steward_.makes_requests_wait() && reserve(room_for(0))) {
         add(RecordKind::clock, ledger_.sequence, now(), {});
     }
@@ -180,9 +184,7 @@ commands::Ticket Journal::readable() const {
 }
 
 bool Journal::is_congested() const {
-    return appender_.unsynced_bytes() + sampler_.unwritten_bytes() >=
-               settings_.max_unsynced_bytes ||
-           steward_.makes_requests_wait();
+    return unsynced_bytes() >= settings_.max_unsynced_bytes || steward_.makes_requests_wait();
 }
 
 void Journal::flush() {

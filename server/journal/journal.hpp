@@ -14,6 +14,7 @@
 #include "journal/admin/journal_admin.hpp"
 #include "journal/admin/spending.hpp"
 #include "journal/appender.hpp"
+#include "journal/commit_point.hpp"
 #include "journal/environment.hpp"
 #include "journal/recovery.hpp"
 #include "journal/samples/sample_files.hpp"
@@ -62,6 +63,30 @@ public:
     /// without delay, in any mode.
     void set_tap(Tap* tap) noexcept { tap_ = tap; }
 
+    // For a member of a cluster, whose journal is a copy except while it leads.
+    /// From now on a record is committed only once `commit` says so.
+    void share_commits() noexcept { commit_point_.share(); }
+    void commit(Place place) { commit_point_.advance(place); }
+    /// Begins an epoch, at this time or later, and does not wait for the disk. An error changes
+    /// nothing.
+    Result<void> lead(WorldTime time, bool may_have_lost_handles);
+    void follow();
+    /// While it is paused, it adds no record just to keep the time.
+    void pause_clock(bool is_paused) noexcept { is_clock_paused_ = is_paused; }
+    /// Takes the samples that are owed, and adds a record whose commit vouches for them.
+    void record_last_moment();
+    /// No server that is alone will write to the directory again. It may throw a `DiskError`.
+    void mark_as_copy();
+
+    bool is_copy() const noexcept { return is_copy_; }
+    /// Beyond all records, unless commits are shared.
+    Place commit_point() const noexcept { return commit_point_.place(); }
+    bool refuses_writes() const noexcept { return steward_.refuses_writes(); }
+    std::uint64_t appended_bytes() const noexcept { return appender_.appended_bytes(); }
+    std::uint64_t unsynced_bytes() const noexcept {
+        return appender_.unsynced_bytes() + sampler_.unwritten_bytes();
+    }
+
     const Environment& environment() const noexcept { return environment_; }
     const Ledger& ledger() const noexcept { return ledger_; }
     const Sampler& sampler() const noexcept { return sampler_; }
@@ -69,8 +94,7 @@ public:
 
     const Manifest& manifest() const noexcept { return manifest_; }
     WorldPosition position() const {
-        return manifest_.is_replica ? ledger_.position()
-                                    : WorldPosition{epoch_.epoch, ledger_.sequence};
+        return is_copy_ ? ledger_.position() : WorldPosition{epoch_.epoch, ledger_.sequence};
     }
     commands::HistoryAdmin& admin() noexcept { return admin_; }
     commands::History history() noexcept { return {this, this, this, &admin_}; }
@@ -107,9 +131,11 @@ private:
     void report_progress();
     void tell_tap(const Record& record) noexcept;
 
+    Result<void> plan_epoch(std::uint64_t floor);
     Result<void> begin_epoch(std::uint64_t floor);
     Result<void> become_own_world();
     Result<void> seal();
+    bool is_all_committed() const noexcept { return commit_point().index >= ledger_.index; }
     void rescue(const std::string& lost);
 
     Result<void> reserve(std::uint64_t bytes, Steward::Need need = Steward::Need::ordinary);
@@ -128,6 +154,7 @@ private:
     Manifest manifest_;
     Ledger ledger_;
     Inventory inventory_;
+    CommitPoint commit_point_;
     Appender appender_;
     SampleFiles samples_;
     Sampler sampler_;
@@ -138,6 +165,9 @@ private:
 
     EpochRecord epoch_;
     bool is_epoch_recorded_ = false;
+    /// Its records are another server's, and it makes none of its own.
+    bool is_copy_ = false;
+    bool is_clock_paused_ = false;
 
     std::chrono::steady_clock::time_point started_;
     WorldTime world_time_at_start_;

@@ -24,11 +24,13 @@ Result<std::unique_ptr<Journal>> Journal::open_copy(Environment environment,
     std::unique_ptr<Journal> journal(
         new Journal(std::move(environment), settings, store, std::move(*recovered)));
     journal->is_epoch_recorded_ = true;
+    journal->is_copy_ = true;
     journal->steward_.begin();
     return journal;
 }
 
 void Journal::abandon() {
+    commit_point_.end();
     steward_.retire();
     environment_.scheduler.drain();
 }
@@ -47,7 +49,9 @@ Result<void> Journal::copy(const Record& record) {
         sampler_.adopt(record);
         return {};
     }
-    ECSD_TRY(steward_.reserve(room_for(record.payload.size()), Steward::Need::ordinary));
+    const auto need =
+        record.kind == RecordKind::epoch ? Steward::Need::vital : Steward::Need::ordinary;
+    ECSD_TRY(steward_.reserve(room_for(record.payload.size()), need));
     ECSD_TRY(as_damage(apply(record, store_, ledger_)));
     Record stored = record;
     appender_.append(stored);

@@ -41,7 +41,7 @@ Result<std::unique_ptr<Journal>> Journal::open(Environment environment, const Se
     return journal;
 }
 
-Result<void> Journal::begin_epoch(std::uint64_t floor) {
+Result<void> Journal::plan_epoch(std::uint64_t floor) {
     if (floor > last_generation - settings_.generation_step) {
         return failure(ErrorCode::limit_exceeded,
                        "crashes have used up this world's generations; export it from "
@@ -56,6 +56,11 @@ Result<void> Journal::begin_epoch(std::uint64_t floor) {
     }
     epoch_ = {environment_.random().low, static_cast<std::uint32_t>(floor),
               settings_.sync != SyncMode::always, manifest_.is_backup};
+    return {};
+}
+
+Result<void> Journal::begin_epoch(std::uint64_t floor) {
+    ECSD_TRY(plan_epoch(floor));
     // The epoch's record comes with the first room that is made, and until then nothing changes.
     if (auto reserved = reserve(0, Steward::Need::vital); !reserved) {
         const bool can_wait = reserved.error().code == ErrorCode::disk_full && !manifest_.is_backup;
@@ -83,6 +88,7 @@ Result<void> Journal::become_own_world() {
 
 Result<void> Journal::close() {
     keep_time({});
+    commit_point_.end();
     steward_.retire();
     if (sampler_.is_failing()) {
         environment_.scheduler.drain();
@@ -100,7 +106,7 @@ Result<void> Journal::close() {
     ECSD_TRY(catching_disk_errors([&] { return seal(); }));
 
     // After the seal, so that whoever will not wait for it loses nothing.
-    if (steward_.does_checkpoint_pay()) {
+    if (is_all_committed() && steward_.does_checkpoint_pay()) {
         if (const auto written = snapshotter_.write_now(checkpoint_prefix); !written) {
             environment_.log.write(log::Level::warn, written.error().message);
         }
@@ -121,7 +127,7 @@ Result<void> Journal::seal() {
                        environment_.disk.path({}));
     }
     // Without that record, a seal would pass the last crash off as a clean stop.
-    if (is_epoch_recorded_) {
+    if (is_epoch_recorded_ && is_all_committed()) {
         manifest_.sealed_index = ledger_.index;
         manifest_.write(environment_.disk);
     }

@@ -61,6 +61,12 @@ Result<void> check_role(const Archive& archive, Role role) {
     if (!archive.manifest || archive.manifest->is_replica == (role == Role::replica)) {
         return {};
     }
+    if (role == Role::leader && std::ranges::count(archive.other_names, member_name) > 0) {
+        return failure(ErrorCode::invalid_argument,
+                       "{0} belongs to a member of a cluster, so it needs --etcd and --cluster. To "
+                       "make a separate world of it, run `ecsd replay {0} --into NEW`",
+                       archive.path);
+    }
     if (role == Role::replica) {
         return failure(ErrorCode::invalid_argument,
                        "{} is {}, and may hold the only copy of some writes, so nothing was "

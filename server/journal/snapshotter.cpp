@@ -46,7 +46,7 @@ Error child_error(std::optional<int> status, const std::string& path) {
 
 Snapshotter::Snapshotter(const Environment& environment, const commands::Store& store, Id lineage,
                          const Ledger& ledger, Inventory& inventory, Appender& appender,
-                         Sampler& sampler, std::function<void()> on_done)
+                         Sampler& sampler, CommitPoint& commit_point, std::function<void()> on_done)
     : environment_(environment),
       store_(store),
       lineage_(lineage),
@@ -54,6 +54,7 @@ Snapshotter::Snapshotter(const Environment& environment, const commands::Store& 
       inventory_(inventory),
       appender_(appender),
       sampler_(sampler),
+      commit_point_(commit_point),
       on_done_(std::move(on_done)) {}
 
 void Snapshotter::take(Done done) {
@@ -205,7 +206,8 @@ void Snapshotter::write(const std::string& name, const Ledger& ledger,
     };
     environment_.scheduler.fork(
         environment_.disk, work,
-        [this, name, to_check, done = std::move(done)](std::optional<int> status) {
+        [this, name, to_check, index = ledger.index,
+         done = std::move(done)](std::optional<int> status) {
             const bool sets_aside = status == written_but_other_is_damaged;
             if (status != written && !sets_aside) {
                 abandon(name, child_error(status, environment_.disk.path(name)), done);
@@ -214,14 +216,25 @@ void Snapshotter::write(const std::string& name, const Ledger& ledger,
             if (sets_aside) {
                 set_aside(*to_check);
             }
-            appender_.sync([this, name, done](const Result<void>& synced) {
-                if (synced) {
-                    sampler_.when_written([this, name, done] { publish(name, done); });
-                } else {
-                    abandon(name, synced.error(), done);
-                }
-            });
+            publish_when_safe(name, index, done);
         });
+}
+
+void Snapshotter::publish_when_safe(const std::string& name, std::uint64_t index,
+                                    const Written& done) {
+    // Rule `snapshot_committed` of tests/failover_model.
+    const auto once_committed = [this, name, done](const Result<void>& committed) {
+        committed ? publish(name, done) : abandon(name, committed.error(), done);
+    };
+    appender_.sync([this, index, once_committed](const Result<void>& synced) {
+        if (synced) {
+            sampler_.when_written([this, index, once_committed] {
+                commit_point_.when_reached(index, once_committed);
+            });
+        } else {
+            once_committed(synced);
+        }
+    });
 }
 
 void Snapshotter::publish(const std::string& name, Written done) {

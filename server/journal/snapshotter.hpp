@@ -11,6 +11,7 @@
 #include "commands/store.hpp"
 #include "journal/appender.hpp"
 #include "journal/chore.hpp"
+#include "journal/commit_point.hpp"
 #include "journal/environment.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
@@ -21,7 +22,7 @@ namespace ecsd::journal {
 /// Takes a running server's snapshots.
 ///
 /// A forked child writes a snapshot under a temporary name and reads it back. It gets its real
-/// name only once the journal is synced up to it, so it is never ahead of the durable journal.
+/// name only once the journal is synced and committed up to it, so no crash or cut goes behind it.
 ///
 /// A checkpoint is a snapshot that is only there to shorten recovery. It begins no segment and
 /// replaces the one before, so however many are taken, they cost the history nothing.
@@ -38,7 +39,7 @@ public:
     /// `on_done` is called after each snapshot or checkpoint, whatever came of it.
     Snapshotter(const Environment& environment, const commands::Store& store, Id lineage,
                 const Ledger& ledger, Inventory& inventory, Appender& appender, Sampler& sampler,
-                std::function<void()> on_done);
+                CommitPoint& commit_point, std::function<void()> on_done);
 
     /// `done` is called once a snapshot of this moment, or of a later one, is on the disk.
     void take(Done done = {});
@@ -72,6 +73,7 @@ private:
     void write(const std::string& name, const Ledger& ledger,
                const std::optional<std::string>& to_check, Written done);
     void write_unfinished(const std::string& name, const Ledger& ledger, std::uint64_t salt) const;
+    void publish_when_safe(const std::string& name, std::uint64_t index, const Written& done);
     void publish(const std::string& name, Written done);
     void abandon(const std::string& name, const Error& error, Written done);
     void set_aside(const std::string& name);
@@ -83,6 +85,7 @@ private:
     Inventory& inventory_;
     Appender& appender_;
     Sampler& sampler_;
+    CommitPoint& commit_point_;
     std::function<void()> on_done_;
 
     bool is_taking_ = false;

@@ -1,2 +1,2 @@
-ecsd_library(ecsd_net PUBLIC ecsd_watch ecsd_replication ecsd_listening ecsd_log ecsd_tokens
+ecsd_library(ecsd_net PUBLIC ecsd_watch ecsd_cluster ecsd_listening ecsd_log ecsd_tokens
     ecsd_http_parser PRIVATE ecsd_asio ecsd_peer wslay)

@@ -10,6 +10,7 @@
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "cluster/member.hpp"
 #include "net/access.hpp"
 #include "wire/wire_view.hpp"
 
@@ -105,7 +106,9 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     if (const auto& limit = service.store.memory(); limit.room(memory::Use::work) == 0) {
         return limit.refusal(memory::Use::work);
     }
-    ECSD_TRY(check_expectations(service, hello));
+    if (!is_status_only(service, hello)) {
+        ECSD_TRY(check_expectations(service, hello));
+    }
     if (const auto* id = hello.id()) {
         peer.id = {id->high(), id->low()};
     }
@@ -124,7 +127,9 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
         features.push_back(builder.CreateString(feature.data(), feature.size()));
     }
     const wire::Id world{service.world_id.high, service.world_id.low};
-    const wire::Position position{service.epoch, number(service.store.sequence())};
+    const auto sequence =
+        service.member != nullptr ? service.member->committed_sequence() : service.store.sequence();
+    const wire::Position position{service.epoch, number(sequence)};
     const std::string leader(service.store.commit_log().leader());
     const bool read_only = !token->rights->can_change() || hello.past() != nullptr ||
                            !service.store.clock().is_live() || !leader.empty();

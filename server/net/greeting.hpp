@@ -22,6 +22,11 @@ Result<access::Token> authenticate(const Service& service, const wire::Hello& he
 /// told.
 Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer);
 
+/// Only a member of a cluster heeds that field, and not for a read of the past.
+inline bool is_status_only(const Service& service, const wire::Hello& hello) {
+    return service.member != nullptr && hello.status_only() && hello.past() == nullptr;
+}
+
 /// No frame starts as a TLS handshake does, since its length is a multiple of four.
 constexpr bool opens_tls(std::byte first) {
     return first == std::byte{0x16};

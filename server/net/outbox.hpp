@@ -39,18 +39,39 @@ public:
     bool has_ready() const { return !empty() && frames_.front().ticket <= durability_.released(); }
     bool has_held() const { return !empty() && frames_.back().ticket > durability_.released(); }
 
+    /// While it does not, all that is pushed is taken to be committed.
+    void hold_frames(bool holds) noexcept { holds_frames_ = holds; }
+
+    /// Throws away what is held, and all behind that. False if nothing is.
+    bool drop_held() noexcept {
+        const auto released = durability_.released();
+        if (last_ticket_ <= released) {
+            return false;
+        }
+        for (auto* queue : {&behind_, &frames_}) {
+            for (; !queue->empty() && queue->back().ticket > released; queue->pop_back()) {
+                memory_bytes_ -= queue->back().frame().capacity();
+            }
+        }
+        if (long_ticket_ > released) {
+            long_reply_.reset();
+        }
+        last_ticket_ = {};
+        return true;
+    }
+
     void push(Frame frame) {
-        add(long_reply_ ? behind_ : frames_, {std::move(frame), durability_.awaited()});
+        add(long_reply_ ? behind_ : frames_, {std::move(frame), next_ticket()});
     }
 
     /// For a frame that shows only what is committed, and so waits for nothing but those before it.
     void push_committed(Frame frame) {
-        add(long_reply_ ? behind_ : frames_, {std::move(frame), commands::Ticket{}});
+        add(long_reply_ ? behind_ : frames_, {std::move(frame), last_ticket_});
     }
 
     /// Each outbox that holds it counts it in full.
     void push(std::shared_ptr<const Frame> frame) {
-        add(long_reply_ ? behind_ : frames_, {{}, durability_.awaited(), std::move(frame)});
+        add(long_reply_ ? behind_ : frames_, {{}, next_ticket(), std::move(frame)});
     }
 
     /// It keeps the outbox full until its last frame has been written.
@@ -59,7 +80,7 @@ public:
             write_next();
         }
         long_reply_ = std::move(reply);
-        long_ticket_ = durability_.awaited();
+        long_ticket_ = next_ticket();
         consume(0);
     }
 
@@ -97,6 +118,11 @@ private:
     /// Few, so that they are still in the cache when they are sent.
     static constexpr std::size_t long_frames_ahead = 2;
 
+    commands::Ticket next_ticket() {
+        last_ticket_ = holds_frames_ ? durability_.awaited() : last_ticket_;
+        return last_ticket_;
+    }
+
     void add(std::deque<Entry>& queue, Entry entry) {
         memory_bytes_ += queue.emplace_back(std::move(entry)).frame().capacity();
     }
@@ -112,6 +138,9 @@ private:
 
     const commands::Durability& durability_;
     const memory::MemoryLimit* limit_;
+    bool holds_frames_ = true;
+    /// Of the last frame. No earlier one has a higher.
+    commands::Ticket last_ticket_{};
     std::deque<Entry> frames_;
     /// Its frames follow those, and are followed by `behind_`.
     std::shared_ptr<commands::LongReply> long_reply_;

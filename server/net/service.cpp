@@ -1,6 +1,7 @@
 #include "net/service.hpp"
 
 #include "base/failure.hpp"
+#include "cluster/member.hpp"
 #include "net/session.hpp"
 #include "replication/replica/replica.hpp"
 
@@ -17,6 +18,25 @@ void serve_replica(Service& service, replication::Replica& replica) {
         }
     };
     replica.events.on_new_epoch(false);
+}
+
+void serve_member(Service& service, cluster::Member& member) {
+    const auto tell_all = [&service](void (Session::*tell)(const Error&)) {
+        return [&service, tell](const Error& why) {
+            for (const auto& [connection, session] : service.sessions) {
+                (session->*tell)(why);
+            }
+        };
+    };
+    service.member = &member;
+    service.source = &member.replica().source();
+    member.events.on_drain = tell_all(&Session::drain);
+    member.events.on_dismiss = tell_all(&Session::dismiss);
+    member.events.on_new_epoch = [&service, &member] {
+        service.world_id = member.world();
+        service.epoch = member.epoch();
+    };
+    member.events.on_new_epoch();
 }
 
 Result<void> check_position(const Service& service, WorldPosition position) {

@@ -26,6 +26,10 @@
 #include "spelling/wall_time.hpp"
 #include "watch/watches.hpp"
 
+namespace ecsd::cluster {
+class Member;
+}  // namespace ecsd::cluster
+
 namespace ecsd::replication {
 class Replica;
 class Source;
@@ -89,6 +93,8 @@ struct Service {
     replication::Source* source = nullptr;
     /// Null unless it is one. `serve_replica` sets it.
     replication::Replica* replica = nullptr;
+    /// Null unless it is a member of a cluster. `serve_member` sets it.
+    cluster::Member* member = nullptr;
     std::function<Instant()> now = std::chrono::steady_clock::now;
     /// Whether a signal has asked for a stop, even one that has yet to be handled.
     std::function<bool()> is_stopping = [] { return false; };
@@ -124,6 +130,9 @@ struct Service {
 
 /// From now on the service has this replica's world and epoch, as they change.
 void serve_replica(Service& service, replication::Replica& replica);
+
+/// The same for a member of a cluster, which also sends its clients away when it must.
+void serve_member(Service& service, cluster::Member& member);
 
 /// Refuses a position that is not in the history of the service's world.
 Result<void> check_position(const Service& service, WorldPosition position);

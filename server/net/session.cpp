@@ -28,6 +28,8 @@ Session::Session(Service& service, std::string address, std::string host,
       log_stream_(service, peer_),
       watch_stream_(service, peer_, *this) {
     service.sessions.emplace(peer_.connection, this);
+    // A member must be able to turn a client away while nothing can be committed.
+    outbox_.hold_frames(service.member == nullptr);
 }
 
 Session::~Session() {
@@ -193,7 +195,9 @@ void Session::end(const Error& reason) {
         return;
     }
     if (reason.code != ErrorCode::shutting_down) {
-        remark(log::Level::warn, "disconnected", reason.message);
+        // Clients find a cluster's leader by trying its members.
+        const bool is_routine = reason.code == ErrorCode::not_leader;
+        remark(is_routine ? log::Level::debug : log::Level::warn, "disconnected", reason.message);
     }
     log_stream_.send_new_lines(outbox_);
     FrameBuilder frame(&service_.buffers);

@@ -49,7 +49,10 @@ public:
 
     /// Whether a turn would run requests. It changes with input, and as the outbox empties.
     bool has_work() const {
-        return is_ready() && (sender_ || !service_.store.durability().is_congested());
+        // A cluster that is congested may be waiting for the very member that is connecting.
+        const bool runs_nothing =
+            sender_ || is_status_only_ || (state_ == State::greeting && service_.member != nullptr);
+        return is_ready() && (runs_nothing || !service_.store.durability().is_congested());
     }
     void take_turn();
 
@@ -75,6 +78,10 @@ public:
 
     /// The replica that it is on has begun another epoch, or has been seeded again.
     void leave_epoch(bool is_seeded);
+    /// The member that it is on serves clients no more. With the second, the replies that are still
+    /// held are never sent.
+    void drain(const Error& reason);
+    void dismiss(const Error& reason);
     /// Null unless its client is a replica.
     const replication::Sender* sender() const noexcept { return sender_.get(); }
 
@@ -100,9 +107,9 @@ private:
         access::Guess guess;
     };
 
-    /// On a replica: that of a Hello, or of the staged request.
+    /// On a replica: that of a Hello, or of the staged request. On a member: that of a Hello.
     struct PositionWait {
-        Instant deadline;
+        Instant deadline{};
         std::uint64_t probe = 0;
         /// It is worth another look.
         bool is_due = false;
@@ -130,6 +137,9 @@ private:
     Result<void> take_held_greeting();
     Result<void> admit(Frame greeting);
     Result<bool> must_wait_to_admit(const wire::Hello& hello);
+    Result<bool> must_wait_for_term(const wire::Hello& hello);
+    /// True if it has refused the request.
+    bool is_refused_by_member(const commands::Request& request);
     void fence_earlier_connections();
     Error unreadable_greeting(const Error& error);
     Result<void> turn_to_past(const Frame& greeting, Frame welcome);
@@ -172,6 +182,7 @@ private:
     /// Replies go in order, so a command that the history answers later holds up the rest.
     bool awaits_answer_ = false;
     bool awaits_history_ = false;
+    bool is_status_only_ = false;
     Outbox outbox_;
     LogStream log_stream_;
     WatchStream watch_stream_;

@@ -33,6 +33,9 @@ Result<void> Session::take_held_greeting() {
 
 // Whoever is to be refused for another reason hears that at once.
 Result<bool> Session::must_wait_to_admit(const wire::Hello& hello) {
+    if (service_.member != nullptr) {
+        return must_wait_for_term(hello);
+    }
     const auto* world = hello.world();
     if (service_.replica == nullptr || !authenticate(service_, hello, peer_) ||
         (world != nullptr && service_.replica->is_ready() &&
@@ -62,10 +65,13 @@ Result<void> Session::admit(Frame greeting) {
     ECSD_TRY(welcome);
     ++service_.admitted_sessions;
     state_ = State::serving;
+    is_status_only_ = is_status_only(service_, hello);
     if (hello.past() != nullptr) {
+        outbox_.hold_frames(true);
         return turn_to_past(greeting, std::move(*welcome));
     }
     outbox_.push(std::move(*welcome));
+    outbox_.hold_frames(!is_status_only_);
     fence_earlier_connections();
     remark(log::Level::debug, "welcomed");
     return {};

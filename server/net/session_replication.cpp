@@ -25,7 +25,7 @@ Result<void> Session::take_from_replica(const wire::Replication& piece) {
         if (counters_.requests > 0 || open_request_) {
             return failure(ErrorCode::malformed, "a replica's connection takes no requests");
         }
-        auto opened = service_.source->open(wake_);
+        auto opened = service_.source->open(wake_, is_status_only_);
         ECSD_TRY(opened);
         sender_ = std::move(*opened);
         remark(log::Level::info, "is followed by");

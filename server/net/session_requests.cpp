@@ -87,7 +87,8 @@ void Session::check_staging_progress() {
 Result<bool> Session::must_wait_to_run(const commands::Request& request) {
     const auto* given = request.last().not_before();
     // A replica never runs a write, and no other refusal may pass for the answer to its retry.
-    if (given == nullptr || (service_.replica != nullptr && request.has_writes())) {
+    if (given == nullptr || is_status_only_ ||
+        (service_.replica != nullptr && request.has_writes())) {
         return false;
     }
     const WorldPosition position{given->epoch(), Sequence{given->sequence()}};
@@ -111,6 +112,9 @@ bool Session::execute() {
                                     .takes_long_reply = true,
                                     .surroundings = this,
                                     .rights = peer_.rights};
+    if (service_.member != nullptr && is_refused_by_member(request)) {
+        return true;
+    }
     const auto must_wait = must_wait_to_run(request);
     if (!must_wait) {
         refuse(request.last().number(), must_wait.error());

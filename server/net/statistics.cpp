@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "cluster/member.hpp"
 #include "net/session.hpp"
 #include "replication/leader/sender.hpp"
 #include "replication/replica/replica.hpp"
@@ -175,7 +177,7 @@ Offset<wire::ReplicationStats> encode_replication(FlatBufferBuilder& builder,
     }
     std::vector<Offset<wire::ReplicaStats>> replicas;
     for (const auto& [connection, session] : service.sessions) {
-        if (const auto* sender = session->sender()) {
+        if (const auto* sender = session->sender(); sender != nullptr && !sender->is_member()) {
             const auto status = sender->status();
             const Peer& peer = session->peer();
             replicas.push_back(wire::CreateReplicaStatsDirect(
@@ -183,13 +185,41 @@ Offset<wire::ReplicationStats> encode_replication(FlatBufferBuilder& builder,
                 status.is_seeding, number(status.sequence), status.lag_records));
         }
     }
-    const auto* replica = service.replica;
+    const bool is_follower =
+        service.member != nullptr && service.member->activity() != cluster::Activity::leading;
+    const auto* replica = is_follower ? &service.member->replica() : service.replica;
     const auto own = replica != nullptr ? replica->status() : replication::Replica::Status{};
     return wire::CreateReplicationStatsDirect(
         builder, replica != nullptr ? wire::Role::Replica : wire::Role::Leader,
-        std::string(service.store.commit_log().leader()).c_str(), own.is_connected, own.is_seeding,
-        number(own.leader_sequence), own.lag_records, own.lag.count(), own.problem.c_str(),
-        own.hash_checks, number(own.checked_sequence), &replicas);
+        std::string(replica != nullptr ? replica->leader() : "").c_str(), own.is_connected,
+        own.is_seeding, number(own.leader_sequence), own.lag_records, own.lag.count(),
+        own.problem.c_str(), own.hash_checks, number(own.checked_sequence), &replicas);
+}
+
+wire::MemberRole encode_role(std::optional<cluster::Activity> activity) {
+    constexpr std::array roles{wire::MemberRole::Waiting, wire::MemberRole::Follower,
+                               wire::MemberRole::Leader};
+    return activity ? roles.at(static_cast<std::size_t>(*activity)) : wire::MemberRole::Absent;
+}
+
+Offset<wire::ClusterStats> encode_cluster(FlatBufferBuilder& builder, const Service& service) {
+    if (service.member == nullptr) {
+        return {};
+    }
+    const auto status = service.member->status();
+    std::vector<Offset<wire::MemberStats>> members;
+    for (const auto& member : status.members) {
+        const wire::Id id{member.seat.id.high, member.seat.id.low};
+        members.push_back(wire::CreateMemberStatsDirect(
+            builder, &id, member.seat.address.c_str(), encode_role(member.activity),
+            member.is_in_sync, member.is_seeding, member.is_connected, number(member.sequence),
+            member.lag_records));
+    }
+    const wire::Id own{status.member.high, status.member.low};
+    return wire::CreateClusterStatsDirect(
+        builder, status.name.c_str(), &own, encode_role(status.activity), status.term,
+        status.leader.c_str(), status.min_copies, status.takes_writes, number(status.committed),
+        status.reaches_etcd, status.problem.c_str(), &members);
 }
 
 }  // namespace
@@ -216,6 +246,7 @@ void write_statistics(const Service& service, commands::Context& context) {
     const auto watch_rounds = encode_latency(builder, service.watch_rounds);
     const auto history = encode_history(builder, service.store.admin(), context);
     const auto replicas = encode_replication(builder, service);
+    const auto membership = encode_cluster(builder, service);
 
     wire::StatisticsBuilder statistics(builder);
     statistics.add_uptime_ms(
@@ -250,6 +281,7 @@ void write_statistics(const Service& service, commands::Context& context) {
     statistics.add_feeds(readers.feeds);
     statistics.add_waiting_readers(readers.waiting);
     statistics.add_replication(replicas);
+    statistics.add_cluster(membership);
     context.reply.add(0, statistics.Finish());
 }
 

@@ -24,10 +24,14 @@ struct Limits {
     static constexpr std::size_t frame_bytes = 256 * kibibyte;
     /// The payload of a record from a leader, and of one from a replica.
     static constexpr std::uint64_t record_bytes = 2048 * gibibyte;
-    static constexpr std::uint64_t confirmation_bytes = kibibyte;
+    static constexpr std::uint64_t confirmation_bytes = 32 * kibibyte;
+    /// The members of a cluster that follow its leader. They do not count as replicas.
+    static constexpr std::uint64_t followers = 15;
     /// Either end drops a link that has stood still for this many upkeeps, which are a second
     /// apart. So an end that has been busy itself does not blame the other.
     static constexpr int silent_seconds = 30;
+    /// A replica that has other addresses to try waits only this long.
+    static constexpr int silent_seconds_with_choice = 4;
 };
 
 }  // namespace ecsd::replication

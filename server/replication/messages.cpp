@@ -1,6 +1,7 @@
 #include "replication/messages.hpp"
 
 #include <chrono>
+#include <span>
 
 #include "world/storage/deadlines.hpp"
 
@@ -23,20 +24,31 @@ void Follow::write(ByteWriter& out) const {
     out.put(end);
     out.put(epoch);
     write_time(out, time);
+    out.put(standing);
+    out.count(epochs.size());
+    out.raw(std::as_bytes(std::span{epochs}));
 }
 
 Follow Follow::read(ByteReader& in) {
-    return {in.get<std::uint32_t>(), in.flag(), in.get<Place>(), in.get<std::uint64_t>(),
-            read_time(in)};
+    Follow follow{in.get<std::uint32_t>(), in.flag(),     in.get<Place>(),
+                  in.get<std::uint64_t>(), read_time(in), in.get<Standing>()};
+    for (auto count = in.count(sizeof(journal::Ledger::Epoch)); count > 0; --count) {
+        follow.epochs.push_back(in.get<journal::Ledger::Epoch>());
+    }
+    return follow;
 }
 
 void Confirm::write(ByteWriter& out) const {
     out.put(synced);
     out.put(probe);
+    out.put(round);
+    out.put(beats);
+    out.put(std::uint8_t{is_full});
 }
 
 Confirm Confirm::read(ByteReader& in) {
-    return {in.get<Place>(), in.get<std::uint64_t>()};
+    return {in.get<Place>(), in.get<std::uint64_t>(), in.get<std::uint64_t>(),
+            in.get<std::uint64_t>(), in.flag()};
 }
 
 void Progress::write(ByteWriter& out) const {
@@ -44,11 +56,14 @@ void Progress::write(ByteWriter& out) const {
     out.put(position);
     out.put(std::int64_t{time.count()});
     out.put(probe);
+    out.put(committed);
+    out.put(round);
 }
 
 Progress Progress::read(ByteReader& in) {
-    const Progress progress{in.get<std::uint64_t>(), in.get<WorldPosition>(),
-                            WorldTime{in.get<std::int64_t>()}, in.get<std::uint64_t>()};
+    const Progress progress{
+        in.get<std::uint64_t>(), in.get<WorldPosition>(), WorldTime{in.get<std::int64_t>()},
+        in.get<std::uint64_t>(), in.get<Place>(),         in.get<std::uint64_t>()};
     if (!world::is_reachable(progress.time)) {
         in.fail();
     }

@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
 #include "base/failure.hpp"
 #include "journal/files/format.hpp"
+#include "journal/files/ledger.hpp"
 #include "journal/segments/packing.hpp"
 
 // What a leader and a replica say to each other, beside the journal's own records and samples. Each
@@ -23,6 +25,15 @@ using journal::Record;
 using journal::RecordKind;
 using journal::WorldTime;
 
+/// Which member of a cluster follows which, and in what term.
+struct Standing {
+    Id member;
+    Id leader;
+    std::uint64_t term = 0;
+
+    bool operator==(const Standing&) const = default;
+};
+
 /// A replica's first message: where its journal ends.
 struct Follow {
     static constexpr RecordKind kind = RecordKind::follow;
@@ -34,6 +45,9 @@ struct Follow {
     std::uint64_t epoch = 0;
     /// Of its last record.
     WallTime time{};
+    /// Only from a member.
+    Standing standing{};
+    std::vector<journal::Ledger::Epoch> epochs{};
 
     void write(ByteWriter& out) const;
     static Follow read(ByteReader& in);
@@ -46,6 +60,11 @@ struct Confirm {
     Place synced{};
     /// A higher number than before asks to be told once it has been sent all that the leader has.
     std::uint64_t probe = 0;
+    /// Only from a member: the last `Progress::round` that it has had on this link, a count that
+    /// shows it to be alive, and whether its disk takes no more.
+    std::uint64_t round = 0;
+    std::uint64_t beats = 0;
+    bool is_full = false;
 
     bool operator==(const Confirm&) const = default;
 
@@ -63,9 +82,23 @@ struct Progress {
     WorldTime time{};
     /// All that the leader had when it got this probe came before this message.
     std::uint64_t probe = 0;
+    /// Only to a member, which is also sent what is not committed.
+    Place committed{};
+    std::uint64_t round = 0;
 
     void write(ByteWriter& out) const;
     static Progress read(ByteReader& in);
+};
+
+/// All that a member is told if it has records that its leader lacks. It is to cut those that
+/// follow this place, and connect again.
+struct Cut {
+    static constexpr RecordKind kind = RecordKind::cut;
+
+    Place place{};
+
+    void write(ByteWriter& out) const { out.put(place); }
+    static Cut read(ByteReader& in) { return {in.get<Place>()}; }
 };
 
 /// The replica is to start afresh from a snapshot, whose pieces come next, or from an empty world.

@@ -11,6 +11,7 @@
 #include <system_error>
 #include <vector>
 
+#include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
 namespace ecsd::journal {
@@ -55,6 +56,8 @@ public:
     virtual std::uint64_t size() const = 0;
     /// Whether its directory still has it, under the name that it was opened by.
     virtual bool is_in_place() const = 0;
+    /// It outlasts a rename, and a copy of the file has another. Zero on a disk that cannot tell.
+    virtual Id fingerprint() const { return {}; }
 
     /// Returns less than was asked for only at the end.
     virtual std::size_t read(std::uint64_t offset, std::span<std::byte> bytes) const = 0;

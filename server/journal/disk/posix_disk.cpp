@@ -29,6 +29,17 @@ public:
     std::uint64_t size() const override { return file_.size(); }
     bool is_in_place() const override { return directory_->holds(name_, file_); }
 
+    // A device's number may change from one boot to the next, so it is left out.
+    Id fingerprint() const override {
+        struct statx status{};
+        file_.checked("read", [&] {
+            return statx(file_.number(), "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status);
+        });
+        const auto born =
+            (static_cast<std::uint64_t>(status.stx_btime.tv_sec) << 32U) | status.stx_btime.tv_nsec;
+        return {status.stx_ino, (status.stx_mask & STATX_BTIME) != 0 ? born : 0};
+    }
+
     std::size_t read(std::uint64_t offset, std::span<std::byte> bytes) const override {
         std::size_t done = 0;
         for (ssize_t count = 1; count > 0 && done < bytes.size(); done += count) {

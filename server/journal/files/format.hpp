@@ -87,6 +87,8 @@ enum class RecordKind : std::uint32_t {
     end = 19,
     // In the manifest.
     manifest = 32,
+    // In the file of a cluster's member.
+    member = 33,
     // In the files of samples.
     sample = 48,
     // In compressed segments, which also have an `end`.
@@ -100,6 +102,7 @@ enum class RecordKind : std::uint32_t {
     seed_piece = 84,
     check = 85,
     hash = 86,
+    cut = 87,
 };
 
 /// Whether a segment may hold it.
@@ -147,12 +150,14 @@ inline constexpr std::string_view snapshot_prefix = "snapshot-";
 inline constexpr std::string_view checkpoint_prefix = "checkpoint-";
 inline constexpr std::string_view samples_prefix = "samples-";
 inline constexpr const char* spare_name = "ecsd.spare";
+inline constexpr const char* member_name = "ecsd.member";
 inline constexpr std::string_view kept_prefix = "kept-";
 /// A file has this before its name until it is whole and synced.
 inline constexpr std::string_view unfinished_prefix = "unfinished-";
-/// Files that recovery has set aside. Nothing reads or prunes them.
+/// Files that recovery or a cut has set aside. Nothing reads or prunes them.
 inline constexpr std::string_view trimmed_prefix = "trimmed-";
 inline constexpr std::string_view damaged_prefix = "damaged-";
+inline constexpr std::string_view cut_prefix = "cut-";
 
 /// A segment or snapshot is named for its header's `index`, so that a snapshot and the segment
 /// that follows it have the same number.

@@ -59,7 +59,7 @@ Result<void> Ledger::note(const Record& record) {
             } else if (epochs.size() >= max_epochs) {
                 epochs.erase(epochs.begin());
             }
-            epochs.push_back({start.epoch, record.sequence});
+            epochs.push_back({start.epoch, record.sequence, record.index});
             generation_floor = start.generation_floor;
             is_relaxed = start.is_relaxed;
             break;
@@ -130,13 +130,19 @@ void Ledger::write(ByteWriter& out) const {
     out.put(std::int64_t{time.time_since_epoch().count()});
     out.put(std::int64_t{world_time.count()});
     out.count(epochs.size());
-    out.raw(std::as_bytes(std::span{epochs}));
+    for (const Epoch& epoch : epochs) {
+        out.put(epoch.id);
+        out.put(epoch.start);
+    }
     out.put(std::uint8_t{is_relaxed});
     out.put(generation_floor);
     out.put(generation_ceiling);
     out.count(marks.size());
     for (const auto& mark : marks) {
         write_mark(out, mark);
+    }
+    for (const Epoch& epoch : epochs) {
+        out.put(epoch.index);
     }
 }
 
@@ -146,14 +152,20 @@ Ledger Ledger::read(ByteReader& in) {
     if (!world::is_reachable(ledger.world_time)) {
         in.fail();
     }
-    for (auto count = in.count(sizeof(Epoch)); count > 0; --count) {
-        ledger.epochs.push_back(in.get<Epoch>());
+    for (auto count = in.count(2 * sizeof(Sequence)); count > 0; --count) {
+        ledger.epochs.push_back({in.get<std::uint64_t>(), in.get<Sequence>()});
     }
     ledger.is_relaxed = in.flag();
     ledger.generation_floor = in.get<std::uint32_t>();
     ledger.generation_ceiling = in.get<std::uint32_t>();
     for (auto count = in.count(sizeof(Sequence)); count > 0; --count) {
         ledger.marks.push_back(read_mark(in));
+    }
+    // Format 1 ends here.
+    if (!in.rest().empty()) {
+        for (Epoch& epoch : ledger.epochs) {
+            epoch.index = in.get<std::uint64_t>();
+        }
     }
     return ledger;
 }

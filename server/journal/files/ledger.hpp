@@ -44,6 +44,8 @@ struct Ledger {
         std::uint64_t id;
         /// The sequence number that it started from.
         Sequence start;
+        /// That of its record. Zero if only a snapshot of format 1 has told of it.
+        std::uint64_t index = 0;
     };
 
     /// Of the last record.

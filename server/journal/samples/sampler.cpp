@@ -63,6 +63,16 @@ void Sampler::take_all() {
     }
 }
 
+void Sampler::take_whole() {
+    const auto& catalog = store_.world().catalog();
+    wants_whole_ = std::ranges::any_of(catalog.all(), [&](const Component* component) {
+        return catalog.is_sampled(component->id);
+    });
+    if (wants_whole_) {
+        take(WorldTime::max());
+    }
+}
+
 void Sampler::take(WorldTime due_by, const Record* given) {
     if (appender_.has_failed()) {
         return;
@@ -133,7 +143,7 @@ void Sampler::add_to_queue(WorldTime due_by, const Record* given) {
     const auto& world = store_.world();
     const auto write = std::make_shared<Write>();
     const bool is_first = needs_new_file();
-    if (is_first) {
+    if (std::exchange(wants_whole_, false) || is_first) {
         write_all_sampled(write->payload, world);
         records::write_end_of_operations(write->payload);
     } else if (given != nullptr) {

@@ -52,6 +52,8 @@ public:
     /// For both, the world must be between requests.
     void take_due();
     void take_all();
+    /// Takes every sampled value, written or not.
+    void take_whole();
     /// Keeps a leader's sample, which the world has just been given. It must not be failing.
     void adopt(const Record& sample) { take(WorldTime::max(), &sample); }
 
@@ -125,6 +127,7 @@ private:
     /// From a failure until a sample of everything is on the disk.
     bool is_failing_ = false;
     std::optional<WorldTime> next_attempt_;
+    bool wants_whole_ = false;
 };
 
 }  // namespace ecsd::journal

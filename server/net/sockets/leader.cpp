@@ -13,8 +13,8 @@
 
 namespace ecsd::net {
 
-Result<Leader> Leader::at(Address address, std::string token, std::string ca_file) {
-    Leader leader{std::move(address), std::move(token)};
+Result<Leader> Leader::at(Address address, std::string ca_file) {
+    Leader leader{std::move(address)};
     if (!leader.address.tls && !ca_file.empty()) {
         return failure(ErrorCode::invalid_argument,
                        "--follow-tls-ca is given, but {} would be reached in clear; write "

@@ -11,14 +11,19 @@ struct ssl_ctx_st;
 
 namespace ecsd::net {
 
+/// What a replica or a member brings to whichever server it follows.
+struct Credentials {
+    std::string token;
+    std::string ca_file;
+};
+
 /// How a replica reaches its leader.
 struct Leader {
     /// It trusts whom a client would: `ca_file`, or else `ECSD_TLS_CA`, or else the system's
     /// authorities. An address with no TLS takes no `ca_file`.
-    static Result<Leader> at(Address address, std::string token, std::string ca_file);
+    static Result<Leader> at(Address address, std::string ca_file);
 
     Address address;
-    std::string token;
     /// Null for an address with no TLS.
     std::shared_ptr<ssl_ctx_st> tls{};
     /// There is no TLS although `ECSD_TLS_CA` is set, so nothing may be sent beyond loopback.

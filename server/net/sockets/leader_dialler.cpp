@@ -16,6 +16,7 @@
 #include "base/failure.hpp"
 #include "net/sockets/stream.hpp"
 #include "replication/replica/link.hpp"
+#include "wire/address.hpp"
 #include "wire/tls_dialling.hpp"
 
 namespace ecsd::net {
@@ -29,8 +30,13 @@ public:
 
     void start() {
         const Leader& leader = dialler_.leader_;
-        link_.emplace(*dialler_.service_.replica, leader.token, &dialler_.service_.buffers,
+        link_.emplace(dialler_.replica_, dialler_.credentials_.token, &dialler_.service_.buffers,
                       [this] { schedule(); });
+        if (const auto found = dialler_.look_up_leader(); !found) {
+            link_->end(found.error());
+            dialler_.dial_later(false);
+            return;
+        }
         if (!leader.address.path.empty()) {
             connect({asio::local::stream_protocol::endpoint(leader.address.path)});
             return;
@@ -44,6 +50,8 @@ public:
         advance([this] { link_->upkeep(); });
     }
 
+    bool has_ended() const noexcept { return !link_ || link_->has_ended(); }
+
     void hang_up() {
         link_->close();
         resolver_.cancel();
@@ -55,7 +63,7 @@ private:
     /// Runs `step`, then starts whatever comes next.
     template <class Step>
     void advance(Step step) {
-        if (!link_ || link_->has_ended()) {
+        if (has_ended()) {
             return;
         }
         try {
@@ -199,13 +207,26 @@ private:
     bool is_scheduled_ = false;
 };
 
-LeaderDialler::LeaderDialler(asio::io_context& io, Service& service, Leader leader,
-                             const std::function<void()>& after_turn)
-    : io_(io), service_(service), leader_(std::move(leader)), after_turn_(after_turn), timer_(io) {
+LeaderDialler::LeaderDialler(asio::io_context& io, Service& service, replication::Replica& replica,
+                             Credentials credentials, const std::function<void()>& after_turn)
+    : io_(io),
+      service_(service),
+      replica_(replica),
+      credentials_(std::move(credentials)),
+      after_turn_(after_turn),
+      timer_(io) {
+    replica_.events.on_new_leader = [this] {
+        if (call_) {
+            call_->hang_up();
+        }
+        pause_ = least_pause / 2;
+        dial();
+    };
     dial();
 }
 
 LeaderDialler::~LeaderDialler() {
+    replica_.events.on_new_leader = [] {};
     if (call_) {
         call_->hang_up();
     }
@@ -217,7 +238,21 @@ void LeaderDialler::upkeep() {
     }
 }
 
+Result<void> LeaderDialler::look_up_leader() {
+    auto address = parse_dialled_address(replica_.leader());
+    ECSD_TRY(address);
+    if (to_string(*address) != to_string(leader_.address)) {
+        auto leader = Leader::at(std::move(*address), credentials_.ca_file);
+        ECSD_TRY(leader);
+        leader_ = std::move(*leader);
+    }
+    return {};
+}
+
 void LeaderDialler::dial() {
+    if (replica_.leader().empty() || replica_.has_stopped() || (call_ && !call_->has_ended())) {
+        return;
+    }
     try {
         call_ = std::make_shared<Call>(*this);
         call_->start();
@@ -228,10 +263,12 @@ void LeaderDialler::dial() {
 }
 
 void LeaderDialler::dial_later(bool has_followed) {
-    pause_ = has_followed ? least_pause : std::min(2 * pause_, longest_pause);
+    pause_ = has_followed ? least_pause
+                          : std::min(2 * pause_,
+                                     replica_.has_choice() ? longest_search_pause : longest_pause);
     timer_.expires_after(pause_);
     timer_.async_wait([this, alive = std::weak_ptr(alive_)](asio::error_code cancelled) {
-        if (!cancelled && !alive.expired() && !service_.replica->has_stopped()) {
+        if (!cancelled && !alive.expired()) {
             dial();
         }
     });

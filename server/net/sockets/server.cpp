@@ -17,6 +17,7 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "cluster/member.hpp"
 #include "net/access_reload.hpp"
 #include "net/sockets/connection.hpp"
 #include "net/sockets/guess_pacer.hpp"
@@ -127,7 +128,14 @@ public:
         return bound;
     }
 
-    void follow(const Leader& leader) { dialler_.emplace(io_, service_, leader, after_turn_); }
+    void follow(const Credentials& credentials) {
+        cluster::Member* const member = service_.member;
+        dialler_.emplace(io_, service_, member != nullptr ? member->replica() : *service_.replica,
+                         credentials, after_turn_);
+        if (member != nullptr) {
+            schedule_tick();
+        }
+    }
 
     void adopt(int socket) {
         connect({}, Socket(io_, {AF_UNIX, 0}, socket), "unix socket", "unix socket");
@@ -138,8 +146,7 @@ public:
         const auto poll = [this] { return io_.poll() > 0; };
         while (!io_.stopped()) {
             // The disk takes longer than a spin, and its thread may need this core.
-            const auto& durability = service_.store.durability();
-            if (durability.released() < durability.awaited() || !spinner.spin(poll, service_.now)) {
+            if (service_.store.durability().is_holding() || !spinner.spin(poll, service_.now)) {
                 io_.run_one();
                 io_.poll();
             }
@@ -250,6 +257,18 @@ private:
         });
     }
 
+    void schedule_tick() {
+        tick_timer_.expires_after(cluster::timing::tick);
+        tick_timer_.async_wait([this](asio::error_code cancelled) {
+            if (!cancelled && !stop_deadline_) {
+                service_.member->tick();
+                service_.readers.advance();
+                after_turn();
+                schedule_tick();
+            }
+        });
+    }
+
     void schedule_upkeep() {
         timer_.expires_after(stop_deadline_ ? stopping_upkeep_interval : upkeep_interval);
         timer_.async_wait([this](asio::error_code cancelled) {
@@ -287,11 +306,11 @@ private:
         signals_.async_wait([this](asio::error_code cancelled, int signal) {
             if (!cancelled && signal == SIGHUP) {
                 reload();
-            } else if (cancelled || stop_deadline_) {
+            } else if (cancelled || std::exchange(is_leaving_, true)) {
                 io_.stop();
                 return;
             } else {
-                stop(signal == SIGINT ? "SIGINT" : "SIGTERM");
+                leave(signal == SIGINT ? "SIGINT" : "SIGTERM");
             }
             await_signal();
         });
@@ -330,8 +349,16 @@ private:
         }
     }
 
-    void stop(std::string_view signal) {
+    void leave(std::string_view signal) {
         service_.log.announce(log::Level::info, fmt::format("stopping on {}", signal));
+        if (service_.member != nullptr) {
+            service_.member->leave([this] { stop(); });
+        } else {
+            stop();
+        }
+    }
+
+    void stop() {
         stop_deadline_ = service_.now() + stopping_timeout;
         dialler_.reset();
         for (const auto& listener : listeners_) {
@@ -353,6 +380,7 @@ private:
     std::uint64_t announced_line_ = 0;
     std::optional<Instant> stop_deadline_;
     bool has_stop_signal_ = false;
+    bool is_leaving_ = false;
 
     asio::io_context io_{1};
     asio::signal_set signals_{io_, SIGINT, SIGTERM, SIGHUP};
@@ -360,6 +388,7 @@ private:
     asio::steady_timer expiry_timer_{io_};
     asio::steady_timer flush_timer_{io_};
     asio::steady_timer lag_timer_{io_};
+    asio::steady_timer tick_timer_{io_};
     UpdatePacer pacer_{io_, service_};
     GuessPacer guess_pacer_{io_, service_};
     MemoryKeeper memory_keeper_{io_, service_};
@@ -381,8 +410,8 @@ Result<std::vector<Address>> Server::listen(const listening::Bindings& bindings)
     return loop_->listen(bindings);
 }
 
-void Server::follow(const Leader& leader) {
-    loop_->follow(leader);
+void Server::follow(const Credentials& credentials) {
+    loop_->follow(credentials);
 }
 
 void Server::post(std::function<void()> work) {

@@ -27,8 +27,8 @@ public:
     /// Returns the addresses that were bound, of which there is at least one.
     Result<std::vector<Address>> listen(const listening::Bindings& bindings);
 
-    /// For a service that has a replica.
-    void follow(const Leader& leader);
+    /// For a service that has a replica or a member. A member also gets its ticks from now on.
+    void follow(const Credentials& credentials);
 
     /// Has the serving thread call `work`. Any thread may call this.
     void post(std::function<void()> work);

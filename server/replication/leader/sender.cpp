@@ -4,6 +4,7 @@
 
 #include "base/failure.hpp"
 #include "journal/files/ledger.hpp"
+#include "replication/leader/shared_end.hpp"
 
 namespace ecsd::replication {
 
@@ -47,13 +48,10 @@ Result<void> Sender::take(const wire::Replication& piece) {
 }
 
 Result<void> Sender::take(const Record& record) {
-    if (is_following_) {
+    if (is_following_ || is_cutting_) {
         const auto confirm = read_message<Confirm>(record);
         ECSD_TRY(confirm);
-        if (std::exchange(confirmed_, *confirm).probe != confirm->probe) {
-            wake();
-        }
-        return {};
+        return is_cutting_ ? Result<void>{} : take_confirm(*confirm);
     }
     const auto follow = read_message<Follow>(record);
     ECSD_TRY(follow);
@@ -62,6 +60,9 @@ Result<void> Sender::take(const Record& record) {
                        "the leader writes format {}, and the replica reads up to format {}; "
                        "upgrade the replica",
                        journal::format_version, follow->format_version);
+    }
+    if (is_member_) {
+        return admit_member(*follow);
     }
     if (follow->has_world) {
         ECSD_TRY(check_prefix(*follow));
@@ -73,11 +74,51 @@ Result<void> Sender::take(const Record& record) {
     return {};
 }
 
+Result<void> Sender::take_confirm(const Confirm& confirm) {
+    if (std::exchange(confirmed_, confirm).probe != confirm.probe) {
+        wake();
+    }
+    if (!is_member_) {
+        return {};
+    }
+    if (confirm.round > sent_round_ || confirm.synced.index > source_.end().index) {
+        return failure(ErrorCode::malformed, "the member confirms what it has not been sent");
+    }
+    Confirm believed = confirm;
+    believed.synced = unchecked_time_ ? Place{} : confirm.synced;
+    source_.followers_->confirmed(member_, believed);
+    return {};
+}
+
+Result<void> Sender::admit_member(const Follow& follow) {
+    ECSD_TRY(source_.followers_->check(follow));
+    wake();
+    if (follow.has_world) {
+        const auto shared = find_shared_end({source_.journal_->ledger().epochs, source_.end()},
+                                            {follow.epochs, follow.end});
+        // Rule `cut_tail` of tests/failover_model.
+        is_cutting_ = shared.place.index < follow.end.index;
+        if (is_cutting_) {
+            write_message(gathered_, Cut{shared.place});
+            return {};
+        }
+        if (!shared.is_proven) {
+            ECSD_TRY(check_prefix(follow));
+            unchecked_time_ = follow.time;
+        }
+        place_ = follow.end;
+    }
+    member_ = follow.standing.member;
+    is_following_ = true;
+    source_.followers_->joined(member_, *this);
+    return {};
+}
+
 Result<void> Sender::check_prefix(const Follow& follow) const {
     const journal::Ledger& ledger = source_.journal_->ledger();
     const WorldPosition position{follow.epoch, follow.end.sequence};
-    const bool is_ahead = follow.end.index > source_.safe_index();
-    if (is_ahead && source_.journal_->manifest().is_replica) {
+    const bool is_ahead = follow.end.index > readable_index();
+    if (is_ahead && source_.journal_->is_copy()) {
         return failure(ErrorCode::behind,
                        "this server is a replica too, and has not reached sequence {}",
                        number(position.sequence));
@@ -123,12 +164,27 @@ void Sender::gather() {
         gather_from_backlog();
     }
     const bool is_answered = answer_probe();
-    if (!std::exchange(owes_progress_, false) && !is_answered && gathered_.size() == 0) {
-        return;
+    const auto round = is_member_ ? source_.followers_->round() : 0;
+    const bool has_new_round = std::exchange(sent_round_, round) != round;
+    if (std::exchange(owes_progress_, false) || is_answered || has_new_round ||
+        gathered_.size() > 0) {
+        write_message(gathered_, progress());
     }
+}
+
+Progress Sender::progress() const {
     const journal::Journal& journal = *source_.journal_;
-    write_message(gathered_, Progress{source_.safe_index(), journal.position(),
-                                      source_.store_.clock().now(), answered_probe_});
+    Progress progress{source_.safe_index(), journal.position(), source_.store_.clock().now(),
+                      answered_probe_};
+    if (is_member_) {
+        progress.index = source_.end().index;
+        progress.committed = unchecked_time_ ? Place{} : journal.commit_point();
+        progress.round = sent_round_;
+    } else {
+        auto& sequence = progress.position.sequence;
+        sequence = std::min(sequence, journal.commit_point().sequence);
+    }
+    return progress;
 }
 
 bool Sender::has_samples() const {
@@ -159,7 +215,7 @@ void Sender::gather_from_disk() {
     next_entry_ = is_checked ? source_.backlog_->find(*place_, has_samples()) : std::nullopt;
     if (next_entry_) {
         source_.checked_.reset();
-    } else if (!is_checked || place_->index < source_.safe_index() ||
+    } else if (!is_checked || place_->index < readable_index() ||
                (!has_samples() && source_.journal_->sampler().is_idle())) {
         begin_round();
     }
@@ -172,7 +228,7 @@ void Sender::begin_round() {
         journal.environment().disk,
         CatchUp::Plan{.start = place_,
                       .start_time = unchecked_time_,
-                      .target = {source_.safe_index(), journal.synced().sequence},
+                      .target = {readable_index(), journal.synced().sequence},
                       .identity = {manifest.lineage, manifest.world, manifest.created},
                       .limits = source_.limits_});
     if (journal.sampler().is_idle()) {
@@ -204,7 +260,7 @@ void Sender::gather_from_backlog() {
     Backlog& backlog = *source_.backlog_;
     for (; gathered_.size() < source_.limits_.batch_bytes; ++*next_entry_) {
         const auto* entry = backlog.at(*next_entry_);
-        if (entry == nullptr || !source_.is_safe(*entry)) {
+        if (entry == nullptr || !(is_member_ || source_.is_safe(*entry))) {
             break;
         }
         if (entry->place.index > place_->index) {
@@ -220,9 +276,9 @@ void Sender::gather_from_backlog() {
 
 bool Sender::answer_probe() {
     if (!probe_ && confirmed_.probe > answered_probe_) {
-        probe_ = {confirmed_.probe, source_.upstream_->probe()};
+        probe_ = {confirmed_.probe, source_.upstream().probe()};
     }
-    if (probe_ && !probe_->index && source_.upstream_->has_all_as_of(probe_->upstream)) {
+    if (probe_ && !probe_->index && source_.upstream().has_all_as_of(probe_->upstream)) {
         probe_->index = source_.end().index;
     }
     if (!probe_ || !probe_->index || !place_ || unchecked_time_ || place_->index < *probe_->index) {

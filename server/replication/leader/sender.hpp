@@ -20,7 +20,8 @@ namespace ecsd::replication {
 /// The leader's end of one replica's stream: bytes in, bytes out. `Source` makes it.
 ///
 /// It gathers a batch only when the last has been taken: from the backlog if that reaches far
-/// enough, and otherwise from the disk, in a lane of the scheduler.
+/// enough, and otherwise from the disk, in a lane of the scheduler. A replica is sent only what is
+/// committed. A member of the cluster is sent each record as soon as it is made.
 class Sender {
 public:
     struct Status {
@@ -30,7 +31,8 @@ public:
         std::uint64_t lag_records = 0;
     };
 
-    Sender(Source& source, std::function<void()> wake) : source_(source), wake_(std::move(wake)) {}
+    Sender(Source& source, std::function<void()> wake, bool is_member)
+        : source_(source), wake_(std::move(wake)), is_member_(is_member) {}
     Sender(const Sender&) = delete;
     Sender& operator=(const Sender&) = delete;
     ~Sender() { source_.remove(*this); }
@@ -43,6 +45,10 @@ public:
     /// Unless this is null, `next` gives it.
     const Error* error() const noexcept { return failure_ ? &*failure_ : nullptr; }
     Status status() const;
+    bool is_member() const noexcept { return is_member_; }
+
+    /// Ends the stream.
+    void fail(Error error);
 
 private:
     friend class Source;
@@ -67,12 +73,18 @@ private:
     };
 
     void wake() const { wake_(); }
-    void fail(Error error);
     void upkeep();
     std::optional<std::uint64_t> next_entry() const noexcept { return next_entry_; }
 
     Result<void> take(const Record& record);
+    Result<void> take_confirm(const Confirm& confirm);
     Result<void> check_prefix(const Follow& follow) const;
+    Result<void> admit_member(const Follow& follow);
+    /// The last record that it may read from the disk.
+    std::uint64_t readable_index() const {
+        return is_member_ ? source_.stored_index() : source_.safe_index();
+    }
+    Progress progress() const;
     void gather();
     void gather_from_disk();
     void gather_from_backlog();
@@ -83,12 +95,16 @@ private:
 
     Source& source_;
     std::function<void()> wake_;
+    bool is_member_;
+    Id member_;
     /// Tells the scheduler's work whether the sender is still there.
     std::shared_ptr<bool> alive_ = std::make_shared<bool>();
     std::optional<Error> failure_;
     StreamReader input_{Limits::confirmation_bytes};
 
     bool is_following_ = false;
+    /// The member has been told to cut its journal, so nothing that it confirms counts.
+    bool is_cutting_ = false;
     /// Where the replica's journal ends once it has all that has been gathered. Nothing while it is
     /// being seeded.
     std::optional<Place> place_;
@@ -103,6 +119,7 @@ private:
     ByteWriter gathered_;
     std::size_t taken_ = 0;
     bool owes_progress_ = false;
+    std::uint64_t sent_round_ = 0;
 
     Confirm confirmed_;
     std::optional<Probe> probe_;

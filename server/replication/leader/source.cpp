@@ -12,28 +12,48 @@
 namespace ecsd::replication {
 
 void Source::attach(journal::Journal* journal) {
-    while (!senders_.empty()) {
-        senders_.back()->fail({ErrorCode::shutting_down, "this server has been seeded again"});
-    }
+    fail_all("this server has been seeded again");
     journal_ = journal;
 }
 
-Result<std::unique_ptr<Sender>> Source::open(std::function<void()> wake) {
-    if (senders_.size() >= limits_.replicas) {
+void Source::lead(Followers* followers) {
+    fail_all("this member no longer leads");
+    followers_ = followers;
+}
+
+void Source::fail_all(const char* why) {
+    while (!senders_.empty()) {
+        senders_.back()->fail({ErrorCode::shutting_down, why});
+    }
+}
+
+Result<std::unique_ptr<Sender>> Source::open(std::function<void()> wake, bool is_member) {
+    const auto others = std::ranges::count(senders_, is_member, &Sender::is_member);
+    if (is_member && followers_ == nullptr) {
+        return failure(ErrorCode::not_leader, "this member does not lead");
+    }
+    if (is_member && std::cmp_greater_equal(others, Limits::followers)) {
+        return failure(ErrorCode::limit_exceeded, "the leader already has {} followers",
+                       Limits::followers);
+    }
+    if (!is_member && std::cmp_greater_equal(others, limits_.replicas)) {
         return failure(ErrorCode::limit_exceeded,
                        "the server already has {} replicas (--max-replicas)", limits_.replicas);
     }
-    auto sender = std::make_unique<Sender>(*this, std::move(wake));
+    auto sender = std::make_unique<Sender>(*this, std::move(wake), is_member);
     if (!backlog_) {
         backlog_.emplace(store_.memory().share(limits_.backlog_bytes), end());
     }
     senders_.push_back(sender.get());
     journal_->set_tap(this);
-    has_had_replicas_ = true;
+    has_had_replicas_ = has_had_replicas_ || !is_member;
     return sender;
 }
 
 void Source::remove(const Sender& sender) noexcept {
+    if (followers_ != nullptr) {
+        followers_->left(sender);
+    }
     if (std::erase(senders_, &sender) > 0 && senders_.empty()) {
         journal_->set_tap(nullptr);
         backlog_.reset();
@@ -53,6 +73,14 @@ bool Source::is_safe(const Backlog::Entry& entry) const {
 void Source::progressed() {
     for (const Sender* sender : senders_) {
         sender->wake();
+    }
+}
+
+void Source::wake(bool members) const {
+    for (const Sender* sender : senders_) {
+        if (sender->is_member() == members) {
+            sender->wake();
+        }
     }
 }
 

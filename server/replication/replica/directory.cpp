@@ -48,8 +48,10 @@ Result<bool> prepare_directory(Disk& disk) {
     const auto archive = journal::Archive::open(disk);
     ECSD_TRY(archive);
     if (!journal::holds_world(disk, *archive)) {
-        ECSD_TRY(
-            journal::check_vacant(disk, [&](const auto& name) { return is_seed(disk, name); }));
+        ECSD_TRY(journal::check_vacant(disk, [&](const auto& name) {
+            return is_seed(disk, name) || name == journal::member_name ||
+                   name == journal::unfinished_name(journal::member_name);
+        }));
         remove_seeds(disk);
         return false;
     }

@@ -18,9 +18,11 @@ Link::Link(Replica& replica, std::string_view token, std::pmr::memory_resource* 
     : replica_(replica), buffers_(buffers), frames_(buffers) {
     FrameBuilder frame(buffers);
     const wire::Id world{replica.world().high, replica.world().low};
-    output_ = frame.finish(wire::CreateHelloDirect(frame.builder(), protocol_version, client_name,
-                                                   nullptr, std::string(token).c_str(),
-                                                   replica.journal_ ? &world : nullptr));
+    output_ = frame.finish(wire::CreateHelloDirect(
+        frame.builder(), protocol_version, client_name, nullptr, std::string(token).c_str(),
+        replica.journal_ ? &world : nullptr, nullptr, nullptr, 0, replica.standing_.has_value()));
+    replica.link_ = this;
+    replica.heard_round_ = replica.confirmed_round_ = 0;
     replica.wake_link_ = std::move(wake);
 }
 
@@ -28,6 +30,7 @@ void Link::close() noexcept {
     if (std::exchange(has_ended_, true)) {
         return;
     }
+    replica_.link_ = nullptr;
     replica_.wake_link_ = nullptr;
     replica_.is_connected_ = false;
     replica_.fetch_.reset();
@@ -37,6 +40,7 @@ void Link::received(std::size_t count) {
     frames_.received(count);
     wants_input_ = false;
     silent_seconds_ = 0;
+    replica_.has_heard_ = true;
 }
 
 void Link::sent(std::size_t count) {
@@ -45,9 +49,10 @@ void Link::sent(std::size_t count) {
 }
 
 void Link::upkeep() {
-    if (wants_input_ && ++silent_seconds_ > Limits::silent_seconds) {
-        end(failure(ErrorCode::timed_out, "it has said nothing for {} seconds",
-                    Limits::silent_seconds));
+    const int patience =
+        replica_.leaders_.size() > 1 ? Limits::silent_seconds_with_choice : Limits::silent_seconds;
+    if (wants_input_ && ++silent_seconds_ > patience) {
+        end(failure(ErrorCode::timed_out, "it has said nothing for {} seconds", patience));
     }
     confirmed_.reset();
     prepare_output();
@@ -115,7 +120,8 @@ Result<void> Link::take_frame(const Frame& frame) {
     const auto message = frame.verify();
     ECSD_TRY(message);
     if (const auto* error = (*message)->body_as_Error()) {
-        return Error{static_cast<ErrorCode>(error->code()), printable(view(error->message()))};
+        return Error{static_cast<ErrorCode>(error->code()), printable(view(error->message())),
+                     std::nullopt, std::string(view(error->leader()))};
     }
     if (const auto* welcome = (*message)->body_as_Welcome(); welcome != nullptr && !is_welcomed_) {
         return take_welcome(*welcome);
@@ -137,7 +143,11 @@ Result<void> Link::take_welcome(const wire::Welcome& welcome) {
         }
         return false;
     };
-    if (!has(replication_feature)) {
+    // A server that is alone would take a member for a replica, and send it its own world.
+    if (replica_.standing_ && !has(cluster_feature)) {
+        return failure(ErrorCode::not_leader, "the server there is in no cluster");
+    }
+    if (!replica_.standing_ && !has(replication_feature)) {
         return missing_feature(has(journal_feature) ? replication_feature : journal_feature);
     }
     is_welcomed_ = true;

@@ -3,6 +3,7 @@
 #include "replication/replica/replica.hpp"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "base/failure.hpp"
@@ -23,13 +24,24 @@ Replica::Replica(journal::Environment environment, const journal::Settings& sett
 
 Result<std::unique_ptr<Replica>> Replica::open(journal::Environment environment,
                                                journal::Settings settings, const Limits& limits,
-                                               commands::Store& store, std::string leader) {
+                                               commands::Store& store, std::string_view leaders) {
+    const auto is_member = journal::catching_disk_errors(
+        [&] { return Result<bool>{environment.disk.size_of(journal::member_name).has_value()}; });
+    if (is_member && *is_member) {
+        return failure(ErrorCode::invalid_argument,
+                       "{} belongs to a member of a cluster, so nothing was changed; give --follow "
+                       "a new or empty directory",
+                       environment.disk.path({}));
+    }
+    ECSD_TRY(is_member);
     const auto has_world =
         journal::catching_disk_errors([&] { return prepare_directory(environment.disk); });
     ECSD_TRY(has_world);
     settings.sync = journal::SyncMode::always;
+    const auto addresses = split(leaders, ",");
     std::unique_ptr<Replica> replica(
-        new Replica(std::move(environment), settings, limits, store, std::move(leader)));
+        new Replica(std::move(environment), settings, limits, store, std::string(addresses.at(0))));
+    replica->leaders_.assign(addresses.begin(), addresses.end());
     if (*has_world) {
         ECSD_TRY(replica->open_journal());
     }
@@ -41,15 +53,35 @@ Result<std::unique_ptr<Replica>> Replica::open(journal::Environment environment,
 Result<void> Replica::open_journal() {
     auto opened = journal::Journal::open_copy(environment_, settings_, store_);
     ECSD_TRY(opened);
-    journal_ = std::move(*opened);
+    take_journal(std::move(*opened));
+    return {};
+}
+
+Result<void> Replica::reload() {
+    try {
+        ECSD_TRY(open_journal());
+        store_.build_indexes();
+    } catch (const std::bad_alloc&) {
+        return failure(ErrorCode::limit_exceeded, "there is no memory to load the world");
+    }
+    sample_hashes_.clear();
+    awaits_room_ = false;
+    return {};
+}
+
+void Replica::take_journal(std::unique_ptr<journal::Journal> journal) {
+    journal_ = std::move(journal);
+    if (standing_) {
+        journal_->share_commits();
+    }
     journal_->on_progress = [this] {
         awaits_room_ = false;
         if (wake_link_) {
             wake_link_();
         }
+        events.on_synced();
     };
     source_.attach(journal_.get());
-    return {};
 }
 
 Result<void> Replica::close() {
@@ -81,6 +113,10 @@ void Replica::report(std::string_view problem) {
         return;
     }
     problem_ = problem;
+    // Each address has a reason of its own, again and again.
+    if (std::exchange(has_warned_, !problem.empty()) && has_warned_ && leaders_.size() > 1) {
+        return;
+    }
     const auto leader = printable(leader_);
     if (problem.empty()) {
         environment_.log.write(log::Level::info, fmt::format("now following {}", leader));

@@ -24,6 +24,8 @@
 
 namespace ecsd::replication {
 
+class Link;
+
 /// The history of a world that follows another server's. A `Link` gives it the leader's stream.
 ///
 /// It stands between the store and a journal, which a new seed replaces. No reply waits for its
@@ -46,6 +48,13 @@ public:
         std::function<void()> on_ready = [] {};
         /// It follows no more, and must serve no more.
         std::function<void(const Error&)> on_stop = [](const Error& /*why*/) {};
+
+        // The rest are for a member of a cluster.
+        /// Its link has been closed, and the next is to go to `leader`, unless that is empty.
+        std::function<void()> on_new_leader = [] {};
+        /// The leader lacks its records after this place.
+        std::function<Result<void>(Place)> on_cut;
+        std::function<void()> on_synced = [] {};
     };
 
     /// The fields of `wire::ReplicationStats`.
@@ -60,11 +69,19 @@ public:
         Sequence checked_sequence{};
     };
 
-    /// Recovers what the directory has into `store`, and attaches itself. `leader` is an address,
-    /// for people.
+    /// Recovers what the directory has into `store`, and attaches itself. `leaders` is one
+    /// address, or several with commas, which it tries in turn.
     static Result<std::unique_ptr<Replica>> open(journal::Environment environment,
                                                  journal::Settings settings, const Limits& limits,
-                                                 commands::Store& store, std::string leader);
+                                                 commands::Store& store, std::string_view leaders);
+
+    /// For a member: makes a directory ready to be opened, and gives its world's id or zero.
+    static Result<Id> prepare(journal::Disk& disk);
+    /// Recovers such a directory, even one that was a leader's. It does not attach itself.
+    static Result<std::unique_ptr<Replica>> open_member(journal::Environment environment,
+                                                        journal::Settings settings,
+                                                        const Limits& limits,
+                                                        commands::Store& store);
 
     Replica(const Replica&) = delete;
     Replica& operator=(const Replica&) = delete;
@@ -86,6 +103,24 @@ public:
     bool may_reach(WorldPosition position) const;
     std::uint64_t probe() override;
     bool has_all_as_of(std::uint64_t probe) const override { return answered_probe_ >= probe; }
+
+    /// Whether it may be quick to give up an address, since another may be the leader's.
+    bool has_choice() const noexcept { return standing_ || leaders_.size() > 1; }
+
+    // These are for a member.
+    /// Null until it has a world.
+    journal::Journal* journal() const noexcept { return journal_.get(); }
+    /// Makes an empty world with this id, in a directory that has none.
+    Result<void> found(Id world);
+    /// Unless nothing changes, it closes its link. With no address it follows nobody.
+    void aim_at(const std::string& leader, const Standing& standing);
+    bool is_connected() const noexcept { return is_connected_; }
+    /// Whether the leader has sent anything since the last call.
+    bool take_sign_of_leader() noexcept;
+    /// Has the link show that this server is alive.
+    void beat();
+    /// Cuts the journal back to this place, keeps the rest in a file, and loads the world again.
+    Result<void> cut(Place place);
 
     Events events;
 
@@ -115,6 +150,8 @@ private:
 
     // replica.cpp
     Result<void> open_journal();
+    void take_journal(std::unique_ptr<journal::Journal> journal);
+    Result<void> reload();
     void stop(const Error& why);
     void condemn(const Error& difference);
     /// Why it is not following, or nothing once it is. Only a change is logged.
@@ -122,12 +159,13 @@ private:
 
     // replica_following.cpp
     Follow where_it_ends() const;
-    Confirm confirmation() const;
+    Confirm confirmation();
     /// False if the record must wait, and the link is to be woken. An error ends the link.
     Result<bool> take(const Record& record);
     /// Goes on with a seed. False while that keeps every record waiting.
     Result<bool> settle_seed();
     void link_ended(const Error& why);
+    void turn_to_next_leader(const Error& why);
 
     Result<bool> copy(const Record& record);
     Result<void> check_order(const Record& record) const;
@@ -139,7 +177,11 @@ private:
     journal::Environment environment_;
     journal::Settings settings_;
     commands::Store& store_;
+    std::vector<std::string> leaders_;
+    /// The one that it follows, or tries next.
     std::string leader_;
+    /// Set for a member.
+    std::optional<Standing> standing_;
     /// Null until it has a world.
     std::unique_ptr<journal::Journal> journal_;
     Source source_;
@@ -148,12 +190,15 @@ private:
     bool is_ready_ = false;
     bool has_stopped_ = false;
 
-    /// Set while there is a link.
+    /// Both are set while there is a link.
+    Link* link_ = nullptr;
     std::function<void()> wake_link_;
+    bool has_heard_ = false;
     bool is_connected_ = false;
     /// The disk has had no room, and nothing has happened since that could make some.
     bool awaits_room_ = false;
     std::string problem_ = "it has yet to connect";
+    bool has_warned_ = false;
     /// Of the last seed that the log has told of.
     std::optional<std::uint64_t> logged_seed_;
     /// Of the samples of the last change. The leader sends those again whenever it is unsure.
@@ -167,6 +212,11 @@ private:
     std::optional<std::uint64_t> first_goal_;
     std::uint64_t last_probe_ = 0;
     std::uint64_t answered_probe_ = 0;
+    /// The leader's last round, and the last that is to be sent back, with what was then synced.
+    std::uint64_t heard_round_ = 0;
+    std::uint64_t confirmed_round_ = 0;
+    std::uint64_t confirmed_index_ = 0;
+    std::uint64_t beats_ = 0;
 };
 
 }  // namespace ecsd::replication

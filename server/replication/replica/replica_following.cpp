@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <new>
 #include <string_view>
 #include <utility>
 
@@ -26,18 +25,36 @@ Error out_of_order(const Record& record) {
 }  // namespace
 
 Follow Replica::where_it_ends() const {
+    const auto standing = standing_.value_or(Standing{});
     if (!journal_) {
-        return {};
+        return {.standing = standing};
     }
     const journal::Ledger& ledger = journal_->ledger();
     return {.has_world = true,
             .end = {ledger.index, ledger.sequence},
             .epoch = epoch(),
-            .time = ledger.time};
+            .time = ledger.time,
+            .standing = standing,
+            .epochs = standing_ ? ledger.epochs : decltype(ledger.epochs){}};
 }
 
-Confirm Replica::confirmation() const {
-    return {journal_ ? journal_->synced() : Place{}, last_probe_};
+Confirm Replica::confirmation() {
+    Confirm confirm{journal_ ? journal_->synced() : Place{}, last_probe_};
+    if (!standing_) {
+        return confirm;
+    }
+    // Rule `follower_syncs` of tests/failover_model. The samples before that record are synced too.
+    const auto synced = journal_ ? static_cast<std::uint64_t>(journal_->released()) : 0;
+    // A round that came with records goes back with their acknowledgement.
+    if (std::exchange(confirmed_index_, synced) != synced || !journal_ ||
+        synced == journal_->ledger().index) {
+        confirmed_round_ = heard_round_;
+    }
+    confirm.synced.index = synced;
+    confirm.round = confirmed_round_;
+    confirm.beats = beats_;
+    confirm.is_full = journal_ && journal_->refuses_writes();
+    return confirm;
 }
 
 Result<bool> Replica::take(const Record& record) {
@@ -63,6 +80,15 @@ Result<bool> Replica::take(const Record& record) {
             ECSD_TRY(seed);
             ECSD_TRY(begin_seed(*seed));
             return true;
+        }
+        case RecordKind::cut: {
+            const auto cut = read_message<Cut>(record);
+            ECSD_TRY(cut);
+            if (!standing_ || !journal_ || cut->place.index >= journal_->ledger().index) {
+                return out_of_order(record);
+            }
+            ECSD_TRY(events.on_cut(cut->place));
+            return failure(ErrorCode::behind, "its journal had to be cut first");
         }
         case RecordKind::seed_piece:
             if (!fetch_) {
@@ -118,8 +144,9 @@ Result<bool> Replica::copy(const Record& record) {
     } else if (is_sample && sample_hashes_.size() < max_remembered_samples) {
         sample_hashes_.push_back(hash);
     } else if (record.kind == RecordKind::epoch) {
-        // The leader's time has gone back to that of its last record.
-        leader_time_ = {};
+        // Except in a cluster, the leader's time has gone back to that of its last record.
+        leader_time_ = standing_ ? leader_time_ : WorldTime{};
+        sample_hashes_.clear();
         events.on_new_epoch(false);
     }
     return true;
@@ -131,14 +158,22 @@ void Replica::note(const Progress& progress) {
     source_.progressed();
     first_goal_ = first_goal_.value_or(progress.index);
     is_connected_ = true;
+    heard_round_ = progress.round;
     if (!journal_ || fetch_) {
         return;
     }
     const auto index = journal_->ledger().index;
-    if (index >= progress.index) {
+    // A member that takes over goes on from this time, so it takes it even while it is behind.
+    if (index >= progress.index || standing_) {
         leader_time_ = progress.time;
         caught_up_at_ = environment_.steady_clock();
+    }
+    if (index >= progress.index) {
         report({});
+    }
+    if (standing_) {
+        journal_->commit({std::min(progress.committed.index, index),
+                          std::min(progress.committed.sequence, store_.sequence())});
     }
     if (index >= *first_goal_ && !std::exchange(is_ready_, true)) {
         events.on_ready();
@@ -211,14 +246,7 @@ Result<void> Replica::swap_in(const Seed& seed) {
     if (seed.bytes > 0) {
         install_seed(environment_.disk, seed.index);
     }
-    try {
-        ECSD_TRY(open_journal());
-        store_.build_indexes();
-    } catch (const std::bad_alloc&) {
-        return failure(ErrorCode::limit_exceeded, "there is no memory to load the seed");
-    }
-    sample_hashes_.clear();
-    awaits_room_ = false;
+    ECSD_TRY(reload());
     report({});
     environment_.log.announce(log::Level::info,
                               fmt::format("seeded world {} at sequence {}", to_string(world()),
@@ -251,6 +279,17 @@ void Replica::link_ended(const Error& why) {
         stop(failure(why.code, "cannot follow {}: {}", leader, why.message));
     } else if (!has_stopped_) {
         report(why.message);
+        turn_to_next_leader(why);
+    }
+}
+
+// Its token goes only to addresses that it was given.
+void Replica::turn_to_next_leader(const Error& why) {
+    if (why.leader != leader_ && std::ranges::count(leaders_, why.leader) > 0) {
+        leader_ = why.leader;
+    } else if (leaders_.size() > 1) {
+        const auto next = std::ranges::find(leaders_, leader_) + 1;
+        leader_ = next != leaders_.end() ? *next : leaders_.front();
     }
 }
 

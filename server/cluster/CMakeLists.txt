@@ -1,0 +1,1 @@
+ecsd_library(ecsd_cluster PUBLIC ecsd_replication)

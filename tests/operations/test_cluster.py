@@ -1,0 +1,121 @@
+"""Real members on a real etcd. tests/server/cluster has the rules, and tests/chaos the faults."""
+
+import contextlib
+import shutil
+import subprocess
+
+import pytest
+
+import ecsd
+from daemons import WAIT, Daemon, program, until
+from etcds import Etcd
+
+TOKEN = "0123456789abcdef0123456789abcdef"
+
+
+class Cluster:
+    """Its members bring the main token to each other."""
+
+    def __init__(self, cleanup, folder):
+        self.cleanup = cleanup
+        self.folder = folder
+        self.etcd = Etcd(cleanup, folder)
+        self.members = {}
+        (folder / "token").write_text(TOKEN)
+
+    def flags(self, name):
+        return ["--data", self.folder / name, "--token-file", self.folder / "token"]
+
+    def run(self, name, *flags):
+        path = self.folder / f"{name}.log"
+        log = self.cleanup.enter_context(path.open("a"))
+        daemon = Daemon(f"unix:{self.folder}/{name}.socket", *self.flags(name), *flags, log=log)
+        # pytest shows it if the test fails.
+        self.cleanup.callback(lambda: print(name, path.read_text()))
+        self.cleanup.callback(daemon.stop)
+        return daemon
+
+    def start(self, *names):
+        for name in names:
+            self.members[name] = self.run(name, "--etcd", self.etcd.urls, "--cluster", "realm")
+
+    def connect(self, daemon):
+        return self.cleanup.enter_context(ecsd.connect(daemon.address, token=TOKEN))
+
+    def leader(self, in_sync):
+        """Its name and a client, once it has said that so many members are to be in sync."""
+        found = []
+
+        def is_found():
+            for name, daemon in self.members.items():
+                log = (self.folder / f"{name}.log").read_text().rpartition(" leads term ")[2]
+                last = log.rpartition("in-sync members are to be ")[2].partition("\n")[0]
+                if "takes writes" in log and "no longer leads" not in log:
+                    if in_sync is None or last.count("unix:") == in_sync:
+                        with contextlib.suppress(ecsd.Error):
+                            found.append((name, self.connect(daemon)))
+            return found
+
+        until(is_found)
+        return found[0]
+
+    def kill(self, name, gently=False):
+        self.members.pop(name).stop(gently)
+
+
+@pytest.fixture
+def cluster(cleanup, folder):
+    return Cluster(cleanup, folder)
+
+
+def test_a_world_founds_a_cluster_and_outlives_each_of_its_leaders(cluster):
+    alone = cluster.run("a")
+    world = cluster.connect(alone)
+    spawned = [world.spawn()]
+    alone.stop(gently=True)
+
+    cluster.start("b", "c", "a")
+    first, world = cluster.leader(in_sync=3)
+    assert first == "a"
+    addresses = ",".join(member.address for member in cluster.members.values())
+    replica = cluster.run(
+        "r", "--follow", addresses, "--follow-token-file", cluster.folder / "token"
+    )
+    spawned.append(world.spawn())
+
+    cluster.kill(first)
+    second, world = cluster.leader(in_sync=None)
+    spawned.append(world.spawn())
+    cluster.start(first)
+    cluster.leader(in_sync=3)
+
+    stopped = cluster.members[second].process
+    cluster.kill(second, gently=True)
+    assert stopped.returncode == 0
+    assert "handing over" in (cluster.folder / f"{second}.log").read_text()
+    _, world = cluster.leader(in_sync=None)
+    spawned.append(world.spawn())
+
+    assert len(set(spawned)) == world.count() == 4
+    reader = cluster.connect(replica)
+    reader.wait_for(world.position)
+    assert reader.count() == 4
+
+
+def test_a_members_directory_is_not_served_alone_and_its_copy_is_a_newcomer(cluster):
+    cluster.run("a").stop(gently=True)
+    cluster.start("a", "b")
+    _, world = cluster.leader(in_sync=2)
+    world.spawn()
+    cluster.kill("b", gently=True)
+
+    command = [program("ecsd"), *cluster.flags("b"), "--listen", f"unix:{cluster.folder}/alone"]
+    alone = subprocess.run(command, capture_output=True, text=True, check=False, timeout=WAIT)
+    assert alone.returncode == 1
+    assert "needs --etcd and --cluster" in alone.stderr
+
+    shutil.copytree(cluster.folder / "b", cluster.folder / "copy")
+    cluster.start("b", "copy")
+    cluster.leader(in_sync=3)
+    assert "is a copy" in (cluster.folder / "copy.log").read_text()
+    assert "is a copy" not in (cluster.folder / "b.log").read_text()
