@@ -42,11 +42,12 @@ SheetOptions sheet_options(const Arguments& arguments) {
 
 Result<ImportOptions> import_options(const Arguments& arguments, const Catalog& catalog) {
     const bool is_sheet = imports_sheet(arguments);
-    ImportOptions options{.reader = is_sheet ? sheet_reader(sheet_options(arguments)) : read_json,
-                          .plan = {.keeps_given = arguments.upsert, .is_sheet = is_sheet},
-                          .dangling = arguments.copy ? Dangling::keep : Dangling::refuse,
-                          .is_copy = arguments.copy,
-                          .name = arguments.name};
+    ImportOptions options{
+        .reader = is_sheet ? sheet_reader(sheet_options(arguments)) : read_json,
+        .plan = {.keeps_given = arguments.upsert, .is_sheet = is_sheet},
+        .dangling = arguments.copy || arguments.same_world ? Dangling::keep : Dangling::refuse,
+        .is_copy = arguments.copy,
+        .name = arguments.name};
     if (const auto& choice = arguments.dangling.index) {
         options.dangling = static_cast<Dangling>(*choice);
     }
@@ -124,9 +125,10 @@ Result<void> upsert_file(InputFile& input, const ImportOptions& options, const A
         ignore_interruptions();
         progress->show("Committing", plan->entities.size());
     };
-    const auto upserted = upsert_entities(
-        *plan, {*key, options.dangling, arguments.dry_run, before_reading, before_commit},
-        world.catalog, world.client);
+    const auto upserted = upsert_entities(*plan,
+                                          {*key, options.dangling, arguments.same_world,
+                                           arguments.dry_run, before_reading, before_commit},
+                                          world.catalog, world.client);
     progress.reset();
     ECSD_TRY(upserted);
     if (plan->entities.empty()) {
@@ -151,9 +153,12 @@ Result<void> check_import_flags(const Arguments& arguments) {
             ErrorCode::invalid_argument,
             "--decimal and --verbatim are for a sheet. If this is one, pass --format csv");
     }
-    if (!arguments.upsert && (arguments.dry_run || !arguments.key.empty())) {
+    if (!arguments.upsert &&
+        (arguments.dry_run || arguments.same_world || !arguments.key.empty())) {
         return failure(ErrorCode::invalid_argument, "{} needs --upsert",
-                       arguments.dry_run ? "--dry-run" : "--key");
+                       arguments.dry_run      ? "--dry-run"
+                       : arguments.same_world ? "--same-world"
+                                              : "--key");
     }
     if (arguments.upsert && arguments.copy) {
         return failure(ErrorCode::invalid_argument,

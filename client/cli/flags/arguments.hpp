@@ -88,6 +88,7 @@ struct Arguments {
     Choice import_format;
     Choice decimal;
     bool verbatim = false;
+    bool same_world = false;
     bool upsert = false;
     std::string key;
     /// Each entry is a list with commas.

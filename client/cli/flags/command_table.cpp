@@ -207,6 +207,7 @@ const std::vector<Command>& commands() {
           {"--verbatim", "", &A::verbatim, "Take a sheet's cells and rows even if they look damaged"},
           {"--upsert", "", &A::upsert, "Update the entities that have these names; add the rest"},
           {"--key", "FIELD", &A::key, "With --upsert: match by this unique field or text"},
+          {"--same-world", "", &A::same_world, "With --upsert: the file's handles are this world's"},
           {"--dry-run", "", &A::dry_run, "With --upsert: show the differences, and change nothing"},
           {"--dangling", "null|keep", &A::dangling,
            "What becomes of references that leave the file"},

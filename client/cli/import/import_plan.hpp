@@ -115,6 +115,8 @@ struct ImportPlan {
     std::string file;
     /// Its lines are the rows of a spreadsheet.
     bool is_sheet = false;
+    /// A spreadsheet may have saved the file, and the user has not vouched for its cells.
+    bool may_be_damaged = false;
     /// Well within one of the server's frames.
     std::size_t block_bytes = 0;
     std::vector<Block> blocks;

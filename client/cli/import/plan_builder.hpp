@@ -57,6 +57,9 @@ public:
     /// A reader need not read the values of such a component. Any that it gives are dropped.
     bool omits(const Component& component) const;
 
+    /// See `ImportPlan::may_be_damaged`.
+    void suspect_damage() { plan_.may_be_damaged = true; }
+
     /// `line` is a sheet's row.
     Result<void> start(std::uint64_t line, std::optional<std::string_view> template_name = {});
 

@@ -80,6 +80,9 @@ void print_upsert_counts(const UpsertCounts& counts, bool is_dry_run, Output& ou
         if (counts.ttls_kept != 0) {
             line.number("ttls_kept", counts.ttls_kept);
         }
+        if (counts.floats_kept != 0) {
+            line.number("floats_kept", counts.floats_kept);
+        }
         output.line((is_dry_run ? line.boolean("dry_run", true) : line).finish());
         return;
     }
@@ -92,6 +95,11 @@ void print_upsert_counts(const UpsertCounts& counts, bool is_dry_run, Output& ou
             "The file gives {} more time to live than is left. An upsert never lengthens a life; "
             "ecsctl ttl does.",
             entity_count(counts.ttls_kept)));
+    }
+    if (counts.floats_kept != 0) {
+        output.line(fmt::format(
+            "Floats that the sheet has only rounded keep their digits: {}. --verbatim writes them.",
+            with_commas(counts.floats_kept)));
     }
 }
 

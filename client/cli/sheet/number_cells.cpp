@@ -9,6 +9,7 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "cli/import/sheet_damage.hpp"
 #include "cli/sheet/cell_text.hpp"
 
 namespace ecsd::cli {

@@ -66,9 +66,6 @@ private:
 /// lost, as in `1.23457E+17`.
 bool hides_digits(std::string_view number);
 
-/// The digits that a spreadsheet keeps of a number. It writes zeros for the rest.
-inline constexpr std::size_t spreadsheet_digits = 15;
-
 /// A sentence about a cell that is no number, which may be empty.
 std::string_view number_advice(std::string_view cell);
 

@@ -8,6 +8,7 @@
 #include "base/failure.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "cli/import/sheet_damage.hpp"
 #include "cli/sheet/cell_text.hpp"
 #include "json/json_parser.hpp"
 #include "json/number_text.hpp"
@@ -40,6 +41,9 @@ RowReader::RowReader(std::span<const ColumnPlan> columns, char separator,
     }
     if (!options.is_verbatim) {
         suspects_.emplace(columns);
+    }
+    if (suspects_cells_) {
+        builder.suspect_damage();
     }
 }
 

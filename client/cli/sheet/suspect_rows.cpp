@@ -9,8 +9,8 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "cli/import/sheet_damage.hpp"
 #include "cli/sheet/cell_text.hpp"
-#include "cli/sheet/number_cells.hpp"
 #include "types/attribute_table.hpp"
 #include "types/field.hpp"
 

@@ -53,7 +53,4 @@ private:
     std::size_t sums_ = 0;
 };
 
-/// The way out of a suspicion, after the advice on mending its cause.
-inline constexpr std::string_view verbatim_advice = "If it is right as it stands, pass --verbatim";
-
 }  // namespace ecsd::cli

@@ -10,7 +10,10 @@
 #include "base/failure.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "cli/upsert/conversions.hpp"
 #include "cli/upsert/merging.hpp"
+#include "sheet/columns.hpp"
+#include "types/field.hpp"
 #include "values/value_handles.hpp"
 
 namespace ecsd::cli {
@@ -88,8 +91,12 @@ Result<FlatHashSet<Entity>> find_stale(const ImportPlan& plan, const Matches& ma
 class ChangeFinder {
 public:
     ChangeFinder(const ImportPlan& plan, const Matches& matches, Dangling dangling,
-                 FlatHashSet<Entity> stale)
-        : plan_(plan), matches_(matches), dangling_(dangling), merger_(std::move(stale)) {
+                 bool is_same_world, FlatHashSet<Entity> stale)
+        : plan_(plan),
+          matches_(matches),
+          dangling_(dangling),
+          is_same_world_(is_same_world),
+          merger_(std::move(stale)) {
         lay_out_blocks();
         assign_entities();
     }
@@ -176,6 +183,48 @@ private:
         }
         change.is_changed = change.is_changed || change.gets_name || change.gets_ttl;
         ++(change.is_changed ? changes_.counts.changed : changes_.counts.unchanged);
+        if (change.gets_name && plan_.may_be_damaged) {
+            if (const auto checked = check_unconverted(match.name(), plan_.name_of(row));
+                !checked) {
+                return at_place(name_column, checked.error());
+            }
+        }
+        return change.is_changed ? check_no_stranger(row) : Result<void>{};
+    }
+
+    Result<void> check_no_stranger(std::uint32_t row) const {
+        if (is_same_world_ || matches_.rows[row].by != MatchedBy::handle) {
+            return {};
+        }
+        return failure(ErrorCode::invalid_argument,
+                       "{} has no name, and in another world that handle is another entity's. If "
+                       "the file came from this world, pass --same-world",
+                       to_string(changes_.rows[row].entity));
+    }
+
+    /// A spreadsheet rounds most long floats, so those keep their digits. Other damage is refused.
+    Result<void> undo_damage(ValueBytes given, ValueBytes old) {
+        const Component& component = *value_.component;
+        if (component.kind == ComponentKind::text) {
+            const auto checked = check_unconverted(as_text(old), as_text(value_.bytes));
+            return checked ? checked : at_place(component_heading(component), checked.error());
+        }
+        if (!component.layout) {
+            return {};
+        }
+        for (const Field& scalar : scalars_.of(component)) {
+            const auto had = bytes_of(scalar, old);
+            const auto value = bytes_of(scalar, value_.bytes);
+            if (given[scalar.offset] == std::byte{} || !looks_rounded(scalar, had, value)) {
+                continue;
+            }
+            if (!is_float(scalar.type)) {
+                return at_place(path_heading(component, scalar),
+                                check_unrounded(scalar, had, value).error());
+            }
+            std::ranges::copy(had, value_.bytes.begin() + scalar.offset);
+            ++changes_.counts.floats_kept;
+        }
         return {};
     }
 
@@ -187,6 +236,9 @@ private:
         copy_value(values.value(location.row), value_);
         keep_only_given(value_, given);
         ECSD_TRY(link_value(old));
+        if (old && plan_.may_be_damaged) {
+            ECSD_TRY(undo_damage(given, old->bytes));
+        }
         if (merger_.merge(value_, given, old)) {
             auto& edits = changes_.blocks[location.block].edits[column];
             edits.values.append(value_);
@@ -213,6 +265,9 @@ private:
             return written;
         }
         if (const auto row = plan_.entity_meant_by(written); row != ImportPlan::none) {
+            if (!std::ranges::binary_search(held_, written)) {
+                ECSD_TRY(check_no_stranger(row));
+            }
             references_.push_back(written);
             return changes_.rows[row].entity;
         }
@@ -261,7 +316,9 @@ private:
     const ImportPlan& plan_;
     const Matches& matches_;
     Dangling dangling_;
+    bool is_same_world_;
     Merger merger_;
+    Scalars scalars_;
     HandleLister lister_;
     Changes changes_;
 
@@ -283,10 +340,10 @@ std::optional<ComponentValue> Changes::Edits::value_for(std::uint32_t row) const
 }
 
 Result<Changes> find_changes(const ImportPlan& plan, const Matches& matches, Dangling dangling,
-                             Client& client) {
+                             bool is_same_world, Client& client) {
     auto stale = find_stale(plan, matches, client);
     ECSD_TRY(stale);
-    return ChangeFinder(plan, matches, dangling, *std::move(stale)).run();
+    return ChangeFinder(plan, matches, dangling, is_same_world, *std::move(stale)).run();
 }
 
 }  // namespace ecsd::cli

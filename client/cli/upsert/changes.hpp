@@ -19,6 +19,8 @@ struct UpsertCounts {
     std::uint64_t unchanged = 0;
     /// Entities that have less time to live than their rows give, and keep it.
     std::uint64_t ttls_kept = 0;
+    /// Floats that a sheet gives with fewer digits, and that keep theirs.
+    std::uint64_t floats_kept = 0;
 };
 
 /// What would make the world agree with a plan.
@@ -63,8 +65,9 @@ struct Changes {
 };
 
 /// Links the plan's references, and compares its values with those of the matches. It asks the
-/// server only whether handles are stale.
+/// server only whether handles are stale. Unless the file `is_same_world`'s, an entity that was
+/// matched by its handle may be a stranger, which is neither changed nor newly pointed at.
 Result<Changes> find_changes(const ImportPlan& plan, const Matches& matches, Dangling dangling,
-                             Client& client);
+                             bool is_same_world, Client& client);
 
 }  // namespace ecsd::cli

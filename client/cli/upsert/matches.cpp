@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "cli/import/block_writer.hpp"
 #include "cli/import/keys.hpp"
+#include "cli/upsert/conversions.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -36,6 +37,7 @@ public:
         // Last, since a key that is a handle may point at any of those rows.
         ECSD_TRY(link_keys());
         ECSD_TRY(read(MatchedBy::key));
+        ECSD_TRY(check_strangers_for_damage());
         ECSD_TRY(check());
         return std::move(matches_);
     }
@@ -236,11 +238,59 @@ private:
         }
     }
 
-    /// The first row whose handle is not that of its name or key here, or `none`.
+    /// Whether its handle is not that of its name or key here.
+    bool is_stranger(std::uint32_t row) const {
+        const Match& match = matches_.rows[row];
+        return match.by != MatchedBy::handle && handles_[row] && handles_[row] != match.entity();
+    }
+
+    /// A name or key that a spreadsheet has converted finds no entity, or the wrong one. The row's
+    /// handle still leads to what it was.
+    Result<void> check_strangers_for_damage() {
+        std::vector<Entity> handles;
+        for (std::uint32_t row = 0; plan_.may_be_damaged && row < row_count(); ++row) {
+            if (is_stranger(row)) {
+                handles.push_back(handles_[row]);
+            }
+        }
+        if (handles.empty()) {
+            return {};
+        }
+        auto batch = client_.batch();
+        Selection selection{.names = true};
+        if (key_) {
+            selection.optional.push_back(BlockWriter(batch, plan_).key_of(*key_->component));
+        }
+        const auto answer = batch.get_raw(handles, selection, IfUnable::skip);
+        const auto reply = batch.execute();
+        ECSD_TRY(reply);
+        for (const Match& origin : entities_in((*reply)[answer], MatchedBy::handle)) {
+            const auto row = *plan_.entity_by_handle.find(origin.entity());
+            if (const auto checked = check_against_origin(row, origin); !checked) {
+                const bool by_key = matches_.rows[row].by == MatchedBy::key;
+                return plan_.error_at(
+                    row, at_place(by_key ? key_->rule->path : "name", checked.error()));
+            }
+        }
+        return {};
+    }
+
+    Result<void> check_against_origin(std::uint32_t row, const Match& origin) const {
+        if (matches_.rows[row].by == MatchedBy::name) {
+            return check_unconverted(origin.name(), plan_.name_of(row));
+        }
+        if (!origin.has(0)) {
+            return {};
+        }
+        const auto old = ruled_part(*key_->rule, origin.value(0, *key_->component)->bytes);
+        return key_->component->layout ? check_unrounded(key_->rule->field, old, key_of(row))
+                                       : check_unconverted(as_text(old), as_text(key_of(row)));
+    }
+
+    /// Or `none`.
     std::uint32_t first_stranger() const {
         for (std::uint32_t row = 0; row < row_count(); ++row) {
-            const Match& match = matches_.rows[row];
-            if (match.by != MatchedBy::handle && handles_[row] && handles_[row] != match.entity()) {
+            if (is_stranger(row)) {
                 return row;
             }
         }

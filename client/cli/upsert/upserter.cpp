@@ -16,7 +16,7 @@ Result<Upsert> read_world(const ImportPlan& plan, const UpsertOptions& options,
     options.before_reading();
     auto matches = match_rows(plan, options.key, options.dangling, client);
     ECSD_TRY(matches);
-    auto changes = find_changes(plan, *matches, options.dangling, client);
+    auto changes = find_changes(plan, *matches, options.dangling, options.is_same_world, client);
     ECSD_TRY(changes);
     return Upsert{catalog, plan, options.key, *std::move(matches), *std::move(changes)};
 }

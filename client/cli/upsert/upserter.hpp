@@ -20,6 +20,8 @@ struct UpsertOptions {
     std::optional<UpsertKey> key{};
     /// For references that neither the file nor, by name, the world can explain.
     Dangling dangling = Dangling::refuse;
+    /// The user says that the file's handles are this world's.
+    bool is_same_world = false;
     bool dry_run = false;
     /// Called as each try starts, and just before its request can commit.
     std::function<void()> before_reading = [] {};

@@ -6,6 +6,7 @@
 #include "client/cli/realm.hpp"
 #include "client/cli/shell.hpp"
 #include "support/catch.hpp"
+#include "support/daemon/process.hpp"
 
 namespace ecsd::test::upsert_test {
 
@@ -38,6 +39,20 @@ TEST_CASE("an upsert from a pipe reports its differences and counts") {
           "Spouse.of Account.id Seated.seat Email");
 }
 
+TEST_CASE("an upsert journals a sampled struct at once with --journal-all") {
+    const TemporaryDirectory data;
+    const Shell shell({"--data", data.path(), "--sync", "never"});
+    shell.folder.write("moving.fbs", R"(include "ecsd.fbs";
+        struct Position (ecsd_sampled: "1m") { x: float; y: float; })");
+    shell.out("ecsctl define moving.fbs");
+    shell.out("ecsctl spawn Position.x=1 Position.y=1.2345678e-7");
+    const auto* file = "entity,Position.x,Position.y\n0v1,6,1.23457E-07\n";
+    CHECK(shell.out("ecsctl import --upsert --same-world --journal-all --format csv -", file) ==
+          R"({"added":0,"changed":1,"unchanged":0,"floats_kept":1})");
+    CHECK_THAT(shell.out("ecsctl history 0v1 Position.x --format csv | cut -d, -f3,14"),
+               contains("set,6.0"));
+}
+
 TEST_CASE("an upsert's refusals have their status and say that nothing was imported") {
     const Shell shell;
     define_realm(shell);
@@ -48,6 +63,7 @@ TEST_CASE("an upsert's refusals have their status and say that nothing was impor
     };
     CHECK(refusal("--key Email") == "2 ecsctl: --key needs --upsert");
     CHECK(refusal("--dry-run") == "2 ecsctl: --dry-run needs --upsert");
+    CHECK(refusal("--same-world") == "2 ecsctl: --same-world needs --upsert");
     CHECK_THAT(refusal("--upsert --copy"), StartsWith("2 ecsctl: --copy"));
     CHECK_THAT(refusal("--upsert --key Score.xp"), StartsWith("2 ecsctl: --key: Score.xp is not"));
     CHECK_THAT(refusal("--upsert --key Email --omit Email"), contains("--omit leaves out the key"));

@@ -385,6 +385,7 @@ void play_round(Shop& shop, Random& random, std::map<std::string, int>& seen) {
     REQUIRE(shop.client.spawn(random.one_in(4) ? 1 : 0));
     world = shop.contents();
     UpsertFlags flags{.key = random.pick(std::vector<std::string>{"", "", "Item.id", "Email"}),
+                      .is_same_world = true,
                       .is_sheet = random.one_in(2)};
     const File file = FileMaker(random, world, flags).make();
     const auto text = text_of(file, flags.is_sheet);

@@ -27,7 +27,24 @@ TEST_CASE("a row with no name is matched by its handle only where that is safe")
         CHECK_THAT(shop.refusal(unnamed + '\n' + stranger),
                    contains("file:1: ") && contains("line 2 is not 0v1 in this world"));
     }
-    CHECK(shop.settle(unnamed + R"({"entity":"0v1","name":"a"} {"name":"c"})") == "1 1 1");
+    CHECK(shop.settle(unnamed + R"({"entity":"0v1","name":"a"} {"name":"c"})",
+                      {.is_same_world = true}) == "1 1 1");
+}
+
+TEST_CASE("only a file of the same world changes an unnamed entity or points at one") {
+    Shop shop;
+    stock(shop);
+    // A name that has the same handle proves nothing: two worlds often start alike.
+    const std::string named = R"({"entity":"0v1","name":"a"})";
+    for (const auto& file : {std::string(R"({"entity":"2v1","components":{"Enemy":{}}})"),
+                             named + R"({"entity":"2v1","ttl":"1h"})",
+                             row("b", R"("Link":{"to":"2v1"})") + R"({"entity":"2v1"})"}) {
+        CHECK_THAT(shop.refusal(file), contains("2v1 has no name") && contains("--same-world"));
+        shop.settle(file, {.is_same_world = true});
+        CHECK_THAT(shop.upsert(file), StartsWith("0 0 "));
+    }
+    CHECK(shop.settle(row("b", R"("Link":{"to":"2v1","note":1})") + R"({"entity":"2v1"})") ==
+          "0 1 1");
 }
 
 TEST_CASE("a handle that leaves the file points at no stranger") {

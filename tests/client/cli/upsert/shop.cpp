@@ -86,14 +86,16 @@ UpsertReport Shop::report(const std::string& file, const UpsertFlags& flags) {
     Client& used = flags.client != nullptr ? *flags.client : client;
     cli::InputFile input(folder_.write("file", file));
     cli::Progress progress(false);
-    auto plan = cli::read_plan(input, flags.is_sheet ? cli::sheet_reader({}) : cli::read_json,
-                               catalog, used.server().limits, progress,
-                               {.keeps_given = true, .is_sheet = flags.is_sheet});
+    auto plan = cli::read_plan(
+        input,
+        flags.is_sheet ? cli::sheet_reader({.is_verbatim = flags.is_verbatim}) : cli::read_json,
+        catalog, used.server().limits, progress, {.keeps_given = true, .is_sheet = flags.is_sheet});
     if (!plan) {
         return refuse(plan.error());
     }
     plan->file = "file";
     cli::UpsertOptions options{.dangling = flags.dangling,
+                               .is_same_world = flags.is_same_world,
                                .dry_run = flags.dry_run,
                                .before_reading = [&] { ++report.tries; },
                                .before_commit = flags.meanwhile};

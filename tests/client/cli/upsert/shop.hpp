@@ -29,8 +29,10 @@ inline std::string row(const std::string& name, const std::string& components) {
 struct UpsertFlags {
     std::string key{};
     cli::Dangling dangling = cli::Dangling::refuse;
+    bool is_same_world = false;
     bool dry_run = false;
     bool is_sheet = false;
+    bool is_verbatim = false;
     /// Runs between each read of the world and the commit that follows it.
     std::function<void()> meanwhile = [] {};
     /// In place of the shop's own.
