@@ -23,7 +23,7 @@ from .._tables.cells import TableLike
 from .._transport.command import Answer, Command
 from .entity_names import EntityNames
 from .methods import Commands
-from .planner import Plan
+from .planner import Plan, Planner
 from .prepared import Call, PreparedCalls
 from .table_writes import TableWriter
 
@@ -147,7 +147,17 @@ class Batch(
     def _set_table(self, table: TableLike, skip: bool) -> Pending[Applied]:
         with self._one_call():
             writer = TableWriter(table, self._catalog, self._spawns)
-            return _Gathered(writer.set(skip, self._submit))
+            return _Gathered(writer.set(skip, self._submit, self._read_now))
+
+    def _read_now(self, plan: Plan) -> Any:
+        """In a request of its own."""
+        command = plan(Planner(self._catalog, Spawns()))
+        try:
+            (answer,) = self._run([command])
+        except Error as error:
+            error.command = None
+            raise
+        return command.finish(answer)
 
     def _spawn_table(self, table: TableLike, template: str | None) -> Array:
         with self._one_call():

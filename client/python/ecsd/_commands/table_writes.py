@@ -12,19 +12,21 @@ import numpy as np
 from .._data.catalog import Catalog, Names
 from .._data.columns import Columns, laid_out, varying
 from .._data.component import Component, Field, item_of
-from .._data.handles import HANDLE, HANDLE_NUMBER, Spawns
+from .._data.handles import HANDLE, HANDLE_NUMBER, Spawns, are_pending
 from .._data.ragged import Encoded
 from .._protocol.message import Table
 from .._protocol.wire import Array
-from .._results.rows import Applied
+from .._results.rows import Applied, Rows
 from .._tables.cells import Cells, TableLike, read_source
 from .._tables.conversion import Converter, cells_at, paths_of
-from .._tables.header import Paths, read_header
+from .._tables.header import CAPACITY, HAS, Paths, read_header
 from .._transport.command import NO_SKIPS, Command
 from .planner import Plan, Planner, to_microseconds
-from .targets import refs
+from .targets import Filter, Selection, filter_table, refs
 
-_HANDLE, _BOOL = Field("", HANDLE), Field("", np.dtype(bool))
+_HANDLE, _BOOL, _UINT = Field("", HANDLE), Field("", np.dtype(bool)), Field("", np.dtype("<u4"))
+# Targets in one list after `in`. Even as long names they fit a frame.
+_LISTED_TARGETS = 4096
 
 
 @dataclass
@@ -35,6 +37,8 @@ class _Write:
     make: Callable[[Converter, Array], Table]
     # It may name an entity that a later command of the same table spawns.
     may_name: bool = False
+    # The struct that the entity must have, since this is only a field of it.
+    needs: Component | None = None
 
 
 class TableWriter:
@@ -47,8 +51,13 @@ class TableWriter:
         self._convert = Converter(spawns, self._source.row)
         self._all = np.arange(self._source.count)
 
-    def set(self, skip: bool, submit: Callable[[Plan], Any]) -> Callable[[], Applied]:
-        """`submit` returns a `Pending`. What this returns gives their joined result."""
+    def set(
+        self, skip: bool, submit: Callable[[Plan], Any], read: Callable[[Plan], Rows]
+    ) -> Callable[[], Applied]:
+        """`submit` returns a `Pending`. What this returns gives their joined result.
+
+        `read` runs a command at once.
+        """
         if "template" in self._own:
             raise ValueError("column template is only for `spawn_many`")
         if keys := cells_at(self._own, "entity", _HANDLE):
@@ -64,18 +73,26 @@ class TableWriter:
                 "the table does not say whose its rows are: it needs the columns `entity.slot` "
                 "and `entity.generation`, or `entity`, or `name`"
             )
-        plans = [
-            *self._sets(targets, self._writes(None), skip),
-            *self._removals(targets, True, skip),
-        ]
+        writes = self._writes(None)
+        plans = [*self._sets(targets, writes, skip), *self._removals(targets, True, skip)]
+        shortened, seconds, ttls_kept = self._shorter_lives(targets, read)
+        if shortened.size:
+            plans.append(
+                (shortened, functools.partial(_set_ttls, targets[shortened], seconds, skip))
+            )
         if keys and (names := self._own.get("name")) and not names.missing.all():
             rows = np.flatnonzero(~names.missing)
             texts = self._convert.texts(names, rows)
             plans.append((rows, lambda p: p.rename(targets[rows], texts, skip)))
+        if skip:
+            for expectation in self._whole_rows(targets, writes, [rows for rows, _ in plans]):
+                submit(expectation)
         # A call is at least one command, so that a batch's later ones keep their numbers.
         nothing: tuple[Array, Plan] = self._all[:0], lambda p: p.on("Expect", [], False, _no_fields)
         results = [(rows, submit(plan)) for rows, plan in plans or [nothing]]
-        return lambda: _joined(len(self._all), [(rows, each.result()) for rows, each in results])
+        return lambda: _joined(
+            len(self._all), ttls_kept, [(rows, each.result()) for rows, each in results]
+        )
 
     def spawn(
         self, template: str | None, spawn: Callable[[Plan], Array], submit: Callable[[Plan], Any]
@@ -121,6 +138,41 @@ class TableWriter:
         command.action.fields["columns"] = [write.make(self._convert, rows) for write in writes]
         return command
 
+    def _shorter_lives(
+        self, targets: Any, read: Callable[[Plan], Rows]
+    ) -> tuple[Array, Array, int]:
+        """The rows that give less time than is left, their seconds, and how many give more.
+
+        Writing those too would restart each countdown that a table was read with.
+        """
+        cells = self._own.get("ttl")
+        if cells is None or cells.missing.all():
+            return self._all[:0], np.empty(0), 0
+        seconds, left = self._seconds(cells, self._all), np.full(len(self._all), np.inf)
+        is_new = are_pending(targets) if isinstance(targets, np.ndarray) else False
+        asked = np.flatnonzero(~(cells.missing | is_new))
+        found = read(lambda p: p.get(targets[asked], Selection((), ttls=True), True))
+        left[np.delete(asked, found.skipped["index"])] = found.ttls
+        rows = np.flatnonzero(seconds < left)
+        return rows, seconds[rows], int(np.count_nonzero((seconds > left) & ~cells.missing))
+
+    def _whole_rows(
+        self, targets: Any, writes: list[_Write], commands: list[Array]
+    ) -> Iterator[Plan]:
+        """Refuses a row that one command would skip, for a missing struct, and another write."""
+        is_split = (
+            np.bincount(np.concatenate([self._all[:0], *commands]), minlength=len(self._all)) > 1
+        )
+        needed: dict[str, Array] = {}
+        for write in writes:
+            if write.needs:
+                needed[write.needs.name] = needed.get(write.needs.name, False) | write.mask
+        for name, mask in needed.items():
+            rows = np.flatnonzero(mask & is_split)
+            for start in range(0, len(rows), _LISTED_TARGETS):
+                some = targets[rows[start : start + _LISTED_TARGETS]]
+                yield functools.partial(_expect_if_alive, some, name)
+
     def _sets(self, targets: Any, writes: list[_Write], skip: bool) -> Iterator[tuple[Array, Plan]]:
         """Writes to the same rows share a command."""
 
@@ -160,7 +212,7 @@ class TableWriter:
                 mask = self._tagged(paths[""], True)
                 writes.append(_Write(mask, functools.partial(_tag_column, component)))
             else:
-                make = functools.partial(_varying_column, component, paths[""])
+                make = functools.partial(_varying_column, component, paths)
                 writes.append(_Write(~paths[""].missing, make, component.kind != "text"))
         return writes
 
@@ -173,7 +225,9 @@ class TableWriter:
         """Whole values, which add the component, and single fields for the other rows."""
         item = item_of(component)
         leaves = [(path, leaf, cells_at(paths, path, leaf)) for path, leaf in paths_of(item)]
-        gives = ~np.logical_and.reduce([cells.missing for cells in paths.values()])
+        gives = ~np.logical_and.reduce([c.missing for _, _, columns in leaves for c in columns])
+        if HAS in paths:
+            gives |= self._tagged(paths[HAS], True)
         given = {path: _given(leaf, columns, gives) for path, leaf, columns in leaves}
         whole = np.logical_and.reduce(list(given.values()))
         for _, leaf, columns in leaves:
@@ -190,7 +244,7 @@ class TableWriter:
         for path, leaf, columns in leaves:
             if columns:
                 make = functools.partial(_field_column, component, path, leaf, columns)
-                yield _Write(given[path] & ~whole, make, leaf.is_handle)
+                yield _Write(given[path] & ~whole, make, leaf.is_handle, component)
 
     def _tagged(self, cells: Cells, wanted: bool) -> Array:
         mask = ~cells.missing
@@ -267,16 +321,39 @@ def _no_fields(_: Columns) -> dict[str, Any]:
     return {}
 
 
+def _set_ttls(targets: Any, seconds: Array, skip: bool, planner: Planner) -> Command:
+    return planner.on("SetTtl", targets, skip, lambda c: {"ttls_us": planner.ttls(c, seconds)})
+
+
+def _expect_if_alive(targets: Any, component: str, planner: Planner) -> Command:
+    key = "@entity" if isinstance(targets, np.ndarray) else "@name"
+    alive = Filter(where=f"{key} in $rows", params={"rows": targets})
+    test = filter_table(planner.catalog, Filter(component))
+    return planner.on("Expect", alive, False, lambda _: {"filter": test})
+
+
 def _tag_column(component: Component, _: Converter, rows: Array) -> Table:
     return Columns(len(rows), Spawns()).empty(component)
 
 
-def _varying_column(component: Component, cells: Cells, convert: Converter, rows: Array) -> Table:
+def _varying_column(component: Component, paths: Paths, convert: Converter, rows: Array) -> Table:
+    cells = paths[""]
     if component.kind == "text":
         return varying(component, convert.texts(cells, rows))
-    if component.kind == "collection":
-        return varying(component, convert.collections(component, cells, rows))
-    return varying(component, convert.documents(component, cells, rows))
+    if component.kind == "document":
+        return varying(component, convert.documents(component, cells, rows))
+    lists = convert.collections(component, cells, rows)
+    if component.collection == "fixed_list":
+        for row in rows[lists.lengths > component.capacity][:1]:
+            raise ValueError(
+                f"{convert.row(row)}, column {cells.name}: it holds at most "
+                f"{component.capacity} elements"
+            )
+    if CAPACITY not in paths:
+        return varying(component, lists)
+    capacities = np.zeros(len(rows), _UINT.dtype)
+    convert.fill(capacities, _UINT, [paths[CAPACITY]], rows)
+    return varying(component, lists, capacities)
 
 
 def _field_column(
@@ -292,7 +369,7 @@ def _field_column(
     return laid_out(component, path, values)
 
 
-def _joined(count: int, results: list[tuple[Array, Applied]]) -> Applied:
+def _joined(count: int, ttls_kept: int, results: list[tuple[Array, Applied]]) -> Applied:
     """A row counts as skipped, once, if any command passed over it."""
     skips = [NO_SKIPS]
     for rows, result in results:
@@ -300,4 +377,4 @@ def _joined(count: int, results: list[tuple[Array, Applied]]) -> Applied:
         skips[-1]["index"] = rows[result.skipped["index"]]
     skipped = np.concatenate(skips)
     skipped = skipped[np.unique(skipped["index"], return_index=True)[1]]
-    return Applied(count=count - len(skipped), skipped=skipped)
+    return Applied(count=count - len(skipped), skipped=skipped, ttls_kept=ttls_kept)

@@ -178,10 +178,13 @@ def laid_out(component: Component, path: str, values: Array) -> Table:
     return _column(component, field=path or None, data=Each(as_bytes(values).reshape(-1, width)))
 
 
-def varying(component: Component, values: Encoded | Ragged) -> Table:
+def varying(
+    component: Component, values: Encoded | Ragged, capacities: Array | None = None
+) -> Table:
     """The same for text, documents or collections."""
     width = values.values.dtype.itemsize
-    return _column(component, **packed(as_bytes(values.values), values.offsets * width))
+    fields = packed(as_bytes(values.values), values.offsets * width)
+    return _column(component, **fields, capacities=None if capacities is None else Each(capacities))
 
 
 def is_nested(value: Any) -> bool:

@@ -103,6 +103,10 @@ def may_hold_pending(data: bytes) -> bool:
     return _PENDING.to_bytes(4, "little") in data
 
 
+def are_pending(handles: Array) -> Array:
+    return np.asarray(handles["generation"] == _PENDING)
+
+
 class Spawns:
     """The entities that one request spawns, and those that its next command names.
 
@@ -151,7 +155,7 @@ class Spawns:
         # As whole numbers they are swept at once, with no array in between.
         if handles.view(HANDLE_NUMBER).max(initial=0) < np.uint64(_PENDING << 32):
             return handles
-        pending = handles["generation"] == _PENDING
+        pending = are_pending(handles)
         handles = handles.copy()
         handles["slot"][pending] = self._numbers(handles["slot"][pending])
         return handles

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +26,7 @@ from .._data.values import to_plain
 from .._protocol.wire import Array
 from .._tables.arrow import to_arrow_table
 from .._tables.data_frames import to_data_frame
-from .._tables.layout import Column, heading_of
+from .._tables.layout import Column, heading_of, is_all_handles
 from .._transport.command import NO_SKIPS
 from .explanation import Explanation
 
@@ -37,10 +37,13 @@ class Applied:
 
     `skipped` has the fields `handle`, which is null for an unknown name; `index`, a place among
     the targets; and `reason`, the `code` of the `Error` that it would have raised.
+
+    `ttls_kept` counts the rows of a table that give more time to live than their entities keep.
     """
 
     count: int
     skipped: Array
+    ttls_kept: int = 0
 
 
 class Entity(dict[str, Any]):
@@ -155,27 +158,41 @@ class Rows:
 
     def to_pandas(self) -> Any:
         """A `DataFrame` with a column for each field. Its index is the place in `handles`."""
-        # The dots keep the entity's own columns apart from a component that has such a name.
-        return to_data_frame(self._columns("entity.", key_of))
+        return to_data_frame(self._columns(for_arrow=False))
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table` with a column for each field, and nulls for what is absent."""
-        return to_arrow_table(self._columns("", heading_of))
+        return to_arrow_table(self._columns(for_arrow=True))
 
-    def _columns(self, prefix: str, heading: Callable[[Component], str]) -> Iterator[Column]:
+    def _columns(self, *, for_arrow: bool) -> Iterator[Column]:
+        # The dots keep the entity's own columns apart from a component that has such a name.
+        prefix = "" if for_arrow else "entity."
         yield Column("entity", self.handles, Field("", HANDLE))
         if isinstance(self.names, Encoded):
             yield Column(prefix + "name", self.names, present=np.diff(self.names.offsets) > 0)
         if self.ttls is not None:
             yield Column(prefix + "ttl", self.ttls, present=self.ttls != np.inf)
         for key, component in self._components.items():
-            name, values = heading(component), self._values[key]
+            name, values = (
+                heading_of(component) if for_arrow else key_of(component),
+                self._values[key],
+            )
             if component.kind == "tag":
                 yield Column(name, values)
                 continue
             has_field = component.kind in ("value", "collection")
             field = item_of(component) if has_field else None
             yield Column(name, values, field, self._present.get(key))
+            if for_arrow and component.kind == "value" and is_all_handles(item_of(component)):
+                # Null handles alone would look like no component.
+                yield Column(f"has({name})", self._has(key))
+            if component.collection == "array_ring":
+                lengths = np.full(len(values), component.capacity, np.uint32)
+                if values.capacities is not None:
+                    lengths = np.where(values.capacities == 0, lengths, values.capacities)
+                yield Column(
+                    f"capacity({name})", lengths, Field("", lengths.dtype), self._present.get(key)
+                )
             if component.kind == "collection" and values.sizes is not None:
                 sizes = Field("", values.sizes.dtype)
                 yield Column(f"len({name})", values.sizes, sizes, self._present.get(key))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -16,6 +17,9 @@ from .layout import OWN_COLUMNS
 # The columns of one component, by their paths as the schema spells them. A handle has either its
 # own path, or that path with `.slot` and with `.generation`.
 Paths = dict[str, Cells]
+
+# The paths of the columns `has(Target)` and `capacity(Trail)`.
+HAS, CAPACITY = "has()", "capacity()"
 
 # As `to_pandas` spells the columns that are about the entity itself.
 _DOTTED = {"entity.name": "name", "entity.ttl": "ttl"}
@@ -42,6 +46,10 @@ def read_header(columns: Sequence[Cells], names: Names) -> Header:
         else:
             component, path = _locate(name, names)
             _put(found.setdefault(component.name, (component, {}))[1], path, cells)
+    for component, paths in found.values():
+        if paths.keys() <= {HAS, CAPACITY}:
+            (cells,) = paths.values()
+            raise ValueError(f"column {cells.name} needs the values of {component.name} beside it")
     return Header(own, list(found.values()))
 
 
@@ -55,15 +63,9 @@ def element_paths(element: Field, lists: Cells) -> Paths:
 
 
 def _locate(name: str, names: Names) -> tuple[Component, str]:
-    if name.startswith("len(") and name.endswith(")"):
-        raise ValueError(
-            f"column {name[4:-1]} was read with `ranges`, so writing it would drop the other "
-            f"elements; leave out both it and {name}"
-        )
-    try:
-        component, path = names.split(name.removeprefix("."))
-    except UnknownComponentError as error:
-        raise UnknownComponentError(f"column {name}: {error}") from None
+    if call := re.fullmatch(r"(len|has|capacity)\((.+)\)", name):
+        return _locate_fact(name, f"{call[1]}()", call[2], names)
+    component, path = _split(name, name, names)
     if component.kind == "value":
         return component, _leaf_path(item_of(component), path, component.name, f"column {name}: ")
     if component.kind == "template":
@@ -71,6 +73,28 @@ def _locate(name: str, names: Names) -> tuple[Component, str]:
     if path and not (component._item and path.lower() == component._item.name.lower()):
         raise ValueError(f"column {name}: a {component.kind} takes one column, with its own name")
     return component, ""
+
+
+def _locate_fact(name: str, path: str, heading: str, names: Names) -> tuple[Component, str]:
+    """For a column that tells something about a component, and is no part of its value."""
+    if path not in (HAS, CAPACITY):
+        raise ValueError(
+            f"column {heading} was read with `ranges`, so writing it would drop the other "
+            f"elements; leave out both it and {name}"
+        )
+    component, rest = _split(name, heading, names)
+    if path == HAS and (rest or component.kind != "value"):
+        raise ValueError(f"column {name}: {heading} is not a struct")
+    if path == CAPACITY and (rest or component.collection != "array_ring"):
+        raise ValueError(f"column {name}: {heading} is not an array ring")
+    return component, path
+
+
+def _split(name: str, heading: str, names: Names) -> tuple[Component, str]:
+    try:
+        return names.split(heading.removeprefix("."))
+    except UnknownComponentError as error:
+        raise UnknownComponentError(f"column {name}: {error}") from None
 
 
 def _leaf_path(whole: Field, path: str, place: str, column: str = "column ") -> str:

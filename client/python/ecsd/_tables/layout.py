@@ -48,6 +48,12 @@ def leaves(name: str, field: Field, values: Array) -> Iterator[tuple[str, Field,
         yield name, field, values
 
 
+def is_all_handles(field: Field) -> bool:
+    if isinstance(field.type, Struct):
+        return all(map(is_all_handles, field.type.fields.values()))
+    return field.is_handle
+
+
 def heading_of(component: Component, taken: Collection[str] = OWN_COLUMNS) -> str:
     """Its short name, unless its one column would be taken for another. SQL ignores letter case."""
     key = key_of(component)

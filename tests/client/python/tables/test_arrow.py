@@ -63,6 +63,7 @@ def test_every_column_has_its_true_type_and_nulls(pa, village):
         ("TrailList", pa.list_(point), [[{"x": 1, "y": 2, "z": 3}], None, None]),
         ("Quest", pa.string(), ['{"title":"Go","reward":10,"steps":["on"]}', None, None]),
         ("Target.entity", pa.uint64(), [None, hero, None]),
+        ("has(Target)", pa.bool_(), [True, True, False]),
     ]:
         assert (table[name].type, table[name].to_pylist()) == (kind, values), name
     assert table["entity"][0].as_py() == hero
@@ -77,6 +78,16 @@ def test_a_table_with_no_rows_has_the_same_types(pa, world, village):
     assert set(nothing.schema) == set(village.to_arrow().schema)
     assert world.set(nothing).count == 0
     assert len(world.spawn_many(nothing.drop_columns("entity"))) == 0
+
+
+def test_a_struct_of_null_handles_is_written_and_copied(pa, world):
+    hero = world.spawn(Target=(None,))
+    table = world.get_many([hero, world.spawn()], optional="Target").to_arrow()
+    world.set(hero, Target=(hero,))
+    world.set(table)
+    assert world.get(hero) == {"Target": {"entity": None}}
+    copies = world.spawn_many(table.drop_columns("entity"))
+    assert list(map(world.get, copies)) == [{"Target": {"entity": None}}, {}]
 
 
 def test_changing_the_rows_leaves_the_table_alone(pa, world):
@@ -103,7 +114,9 @@ def test_the_columns_are_named_as_in_csv(pa, world, daemon, village):
     world.set("hero", "Ttl", Name="Ada")
     header = daemon.ctl("query", "--format", "csv").splitlines()[0]
     table = world.query(others=True, names=True, ttls=True).to_arrow()
-    assert set(table.column_names) == {name.strip('"') for name in header.split(",")}
+    assert set(table.column_names) - {"has(Target)"} == {
+        name.strip('"') for name in header.split(",")
+    }
 
 
 def test_duckdb_sums_joins_and_writes_back(pa, world, village):

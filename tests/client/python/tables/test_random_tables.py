@@ -72,6 +72,8 @@ def test_an_arrow_table_has_what_get_gives(made):
             name = heading = component.short_name
             if component.kind != "value" and not name.startswith(("C", "Tree")):
                 heading = component.name if "." in component.name else "." + name
+            if f"has({name})" in row:
+                expected[f"has({name})"] = name in entity
             if component.kind == "tag":
                 expected[heading] = name in entity
             elif name not in entity:
@@ -80,6 +82,8 @@ def test_an_arrow_table_has_what_get_gives(made):
                 expected[heading], row[heading] = in_json(entity[name]), json.loads(row[heading])
             else:
                 is_struct = component.kind == "value"
+                if component.collection == "array_ring":
+                    expected[f"capacity({heading})"] = component.capacity
                 cells = spread(name, entity[name]) if is_struct else [(heading, entity[name])]
                 expected |= {key: in_arrow(cell, table[key].type) for key, cell in cells}
         assert exactly(row) == exactly(expected)
@@ -108,13 +112,10 @@ def test_a_table_written_back_changes_nothing_and_undoes_other_writes(made, carr
     for row in order:
         entity = world.get(handles[row])
         for name, make in made.makers.items():
-            # In Arrow, nothing but null handles looks the same as no component.
-            cells = [cell for _, cell in spread(name, entity.get(name))]
-            if carry is through_pandas or not cells or any(cell is not None for cell in cells):
-                if name in entity and rng.random() < 0.5:
-                    world.remove(handles[row], name)
-                elif name in entity or world.describe(name).kind == "tag":
-                    world.set(handles[row], {name: make()})
+            if name in entity and rng.random() < 0.5:
+                world.remove(handles[row], name)
+            elif name in entity or world.describe(name).kind == "tag":
+                world.set(handles[row], {name: make()})
         if entity.name:
             world.rename(handles[row], None)
     world.set(table)

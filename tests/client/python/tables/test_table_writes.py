@@ -128,6 +128,10 @@ def test_cells_may_hold_python_values(world):
         ("Inventory", [[1], [2, -3], None], "row 1, column Inventory: -3 does not fit"),
         ("Inventory", [None, 5, None], "row 1, column Inventory takes a list"),
         ("Inventory", [None, None, "[1,"], "row 2, column Inventory: the text is not JSON"),
+        ("TrailFixedList", [None, [(1, 2, 3)] * 33, None], "row 1, column .* at most 32"),
+        ("has(Target)", [True] * 3, "needs the values of game.Target"),
+        ("has(Label)", [True] * 3, "Label is not a struct"),
+        ("capacity(Inventory)", [1, 2, 3], "Inventory is not an array ring"),
         ("Quest", [None, {"prize": 1}, None], "row 1, column Quest has no field 'prize'"),
         ("Target.entity", [0, 0, 12], "row 2, column Target.entity: 12 is not a handle's number"),
         ("Target.entity.slot", [0, 0, 0], "column Target.entity.slot: a handle takes one column"),
@@ -195,6 +199,38 @@ def test_a_stale_row_refuses_the_table_or_is_skipped(world, frame):
     assert [world.get(each)["Health"]["hp"] for each in ("a", "b", heir)] == [11, 12, 0]
 
 
+@pytest.mark.parametrize("key", [["entity.name"], ["entity.slot", "entity.generation"]])
+def test_skip_never_writes_half_a_row(world, frame, key):
+    world.despawn("c")
+    table = frame[[*key, "Health.hp"]].assign(Enemy=True)
+    assert world.set(table, skip=True).skipped["index"].tolist() == [2]
+    world.remove("b", "Health", "Enemy")
+    assert world.set(table.assign(Enemy=None), skip=True).count == 1
+    before = world.hash()
+    with pytest.raises(ecsd.ExpectationFailedError, match="Health"):
+        world.set(table.assign(Enemy=[True, True, False], Player=False), skip=True)
+    assert world.hash() == before
+
+
+def test_a_ttl_shortens_a_life_and_is_counted_where_it_would_lengthen_one(world, frame):
+    world.set_ttl("c", 1000)
+    frame["entity.ttl"] = [5000, 500, 200]
+    assert world.set(frame).ttls_kept == 1
+    assert world.get_many(["a", "b", "c"], ttls=True).ttls == pytest.approx(
+        [1000, 500, 200], abs=90
+    )
+    table = pandas.DataFrame({"name": ["gone", "a", "b", "c"], "ttl": [1, np.inf, None, 100]})
+    applied = world.set(table, skip=True)
+    assert (applied.count, applied.ttls_kept) == (3, 1)
+    assert world.get_many(["a", "b", "c"], ttls=True).ttls == pytest.approx(
+        [1000, 500, 100], abs=90
+    )
+    with world.batch() as batch:
+        new = batch.spawn_many(1, names=["d"])
+        batch.set(pandas.DataFrame({"entity": new.view("u8"), "ttl": 300}))
+    assert world.get("d").ttl == pytest.approx(300, abs=90)
+
+
 def test_in_a_batch_a_table_is_one_command_and_a_refused_one_leaves_nothing(world, frame):
     new = pandas.DataFrame({"name": ["d", "e"], "Label": ["D", None], "Target.entity": [None, "x"]})
     with world.batch() as batch:
@@ -243,8 +279,13 @@ def test_enums_are_written_by_name_after_a_migration(world):
 def test_a_ring_keeps_its_own_length(world):
     world.spawn(TrailArrayRing={"points": [(1, 2, 3)] * 70, "capacity": 80})
     before = world.hash()
-    world.set(world.query("TrailArrayRing").to_pandas())
+    frame = world.query("TrailArrayRing").to_pandas()
+    world.set(frame)
+    world.set(frame.drop(columns="capacity(TrailArrayRing)"))
     assert world.hash() == before
+    copy = world.spawn_many(frame.drop(columns=["entity.slot", "entity.generation"]))
+    rings = world.get_many(copy, "TrailArrayRing")["TrailArrayRing"]
+    assert (rings.lengths.tolist(), rings.capacities.tolist()) == ([70], [80])
 
 
 def test_two_columns_of_one_name_are_refused(world):
