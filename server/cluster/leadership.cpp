@@ -68,8 +68,8 @@ void Leadership::settle() {
     }
     rounds.commit(committed_);
     confirm_term(answered_by_all);
+    parts_.journal.commit({committed_, rounds.shown().sequence});
     if (committed_ != before.first) {
-        parts_.journal.commit({committed_, rounds.shown().sequence});
         parts_.source.wake_replicas();
     }
     if (before != std::pair{committed_, rounds.confirmed()}) {

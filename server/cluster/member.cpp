@@ -175,12 +175,12 @@ Presence Member::presence_with_end() const {
 
 void Member::leave(std::function<void()> done) {
     is_leaving_ = true;
+    coordinator_.announce(presence());
     if (!leadership_) {
         done();
         return;
     }
     on_left_ = std::move(done);
-    coordinator_.announce(presence());
     if (handover_) {
         handover_->is_forced = true;
         handover_->deadline = std::min(handover_->deadline, now_ + timing::forced_stage);

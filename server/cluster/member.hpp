@@ -94,7 +94,7 @@ public:
     const Error* refusal() const override { return refusal_ ? &*refusal_ : nullptr; }
     bool includes(WorldPosition position) const override;
     void begin_change(bool only_takes_away) override { journal().begin_change(only_takes_away); }
-    void committed() noexcept override { journal().committed(); }
+    void committed() noexcept override;
     void place(std::span<Entity> planned) override;
     bool keeps_records() const override { return true; }
     records::Unsampled* unsampled() override;
@@ -107,7 +107,7 @@ public:
     // A ticket for a reply is a round's number, and one for a reader is a record's index.
     commands::Ticket awaited() const override;
     commands::Ticket released() const override { return commands::Ticket{rounds_.released()}; }
-    bool is_holding() const override { return rounds_.released() < rounds_.closed(); }
+    bool is_holding() const override;
     commands::Ticket expose() override;
     commands::Ticket readable() const override;
     bool is_congested() const override;

@@ -68,9 +68,10 @@ void Member::take_view(View view, std::uint64_t round) {
     // Rule `refuse_lower_terms`.
     if (current != nullptr && current->term > identity_.term) {
         replica_->aim_at({}, {});
-        if (leadership_) {
-            step_down(fmt::format("term {} has begun", current->term));
-        }
+    }
+    if (current != nullptr && leadership_ &&
+        (current->term != identity_.term || current->leader.id != identity_.id)) {
+        step_down(fmt::format("term {} has begun", current->term));
     }
     if (swap_ && swap_->revision != view_->revision) {
         learn_outcome(std::exchange(swap_, std::nullopt).value());

@@ -49,7 +49,9 @@ void Member::choose_leader() {
         return;
     }
     const Presence* leader = find_present(view_.value(), current->leader.id);
-    if (replica_->leader().empty() || (leader != nullptr && leader->is_busy && is_view_fresh())) {
+    const bool may_be_busy =
+        is_view_fresh() ? leader != nullptr && leader->is_busy : replica_->is_connected();
+    if (replica_->leader().empty() || may_be_busy) {
         aimed_at_ = now_;
     }
     // After a partition, a new connection is quicker than TCP's next retransmission.

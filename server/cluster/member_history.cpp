@@ -21,6 +21,13 @@ Sequence Member::committed_sequence() const {
     return has_world() ? journal().commit_point().sequence : Sequence{};
 }
 
+// A follower's store commits too, as it applies each record.
+void Member::committed() noexcept {
+    if (leadership_) {
+        journal().committed();
+    }
+}
+
 void Member::place(std::span<Entity> planned) {
     if (leadership_) {
         journal().place(planned);
@@ -40,6 +47,10 @@ Result<void> Member::append(Sequence sequence, std::optional<commands::WorldTime
 
 commands::Ticket Member::awaited() const {
     return commands::Ticket{leadership_ ? rounds_.open() : 0};
+}
+
+bool Member::is_holding() const {
+    return rounds_.released() < rounds_.closed() || (has_world() && journal().unsynced_bytes() > 0);
 }
 
 commands::Ticket Member::expose() {

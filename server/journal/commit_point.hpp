@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -22,10 +23,7 @@ public:
     void share() noexcept { place_ = {}; }
 
     void advance(Place place) {
-        if (place.index <= place_.index) {
-            return;
-        }
-        place_ = {place.index, place.sequence > place_.sequence ? place.sequence : place_.sequence};
+        place_ = {std::max(place.index, place_.index), std::max(place.sequence, place_.sequence)};
         while (!waiters_.empty() && waiters_.begin()->first <= place_.index) {
             waiters_.extract(waiters_.begin()).mapped()({});
         }

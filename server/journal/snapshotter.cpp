@@ -138,7 +138,8 @@ void Snapshotter::note_failure(const Error& error, std::chrono::steady_clock::ti
     paused_until_ = now + (is_full ? std::clamp<Duration>(pause_per_attempt * (now - started),
                                                           least_pause, pause_after_failure)
                                    : pause_after_failure);
-    if (!std::exchange(was_full_, is_full) || !is_full) {
+    const bool is_news = !std::exchange(was_full_, is_full) || !is_full;
+    if (is_news && error.code != ErrorCode::shutting_down) {
         environment_.log.write(log::Level::error, "no snapshot was taken: " + error.message);
     }
 }

@@ -79,12 +79,13 @@ Result<void> Session::admit(Frame greeting) {
 
 // Or a request still on its way over the old connection could run after its retry.
 void Session::fence_earlier_connections() {
-    if (!peer_.resumed_at) {
+    if (!peer_.resumed_at || is_status_only_) {
         return;
     }
     for (const auto& [number, other] : service_.sessions) {
         // Statistics show ids, so one token's client could claim another's.
-        if (other != this && !other->past_ && other->peer_.id == peer_.id && other->is_admitted() &&
+        if (other != this && !other->past_ && !other->is_status_only_ &&
+            other->peer_.id == peer_.id && other->is_admitted() &&
             other->peer_.rights->token == peer_.rights->token) {
             other->end(failure(ErrorCode::superseded, "this client has resumed on connection {}",
                                peer_.connection));

@@ -50,10 +50,10 @@ class Cluster:
             for name, daemon in self.members.items():
                 log = (self.folder / f"{name}.log").read_text().rpartition(" leads term ")[2]
                 last = log.rpartition("in-sync members are to be ")[2].partition("\n")[0]
-                if "takes writes" in log and "no longer leads" not in log:
-                    if in_sync is None or last.count("unix:") == in_sync:
-                        with contextlib.suppress(ecsd.Error):
-                            found.append((name, self.connect(daemon)))
+                serves = "takes writes" in log and "no longer leads" not in log
+                if serves and in_sync in (None, last.count("unix:")):
+                    with contextlib.suppress(ecsd.Error):
+                        found.append((name, self.connect(daemon)))
             return found
 
         until(is_found)

@@ -19,8 +19,9 @@ Link::Link(Replica& replica, std::string_view token, std::pmr::memory_resource* 
     FrameBuilder frame(buffers);
     const wire::Id world{replica.world().high, replica.world().low};
     output_ = frame.finish(wire::CreateHelloDirect(
-        frame.builder(), protocol_version, client_name, nullptr, std::string(token).c_str(),
-        replica.journal_ ? &world : nullptr, nullptr, nullptr, 0, replica.standing_.has_value()));
+        frame.builder(), protocol_version, replica.standing_ ? "member" : "replica", nullptr,
+        std::string(token).c_str(), replica.journal_ ? &world : nullptr, nullptr, nullptr, 0,
+        replica.standing_.has_value()));
     replica.link_ = this;
     replica.heard_round_ = replica.confirmed_round_ = 0;
     replica.wake_link_ = std::move(wake);

@@ -24,7 +24,6 @@ class Link {
 public:
     /// A turn ends after this long, so that the replica's clients get theirs.
     static constexpr std::chrono::milliseconds turn_length{1};
-    static constexpr const char* client_name = "replica";
 
     /// A replica has one at a time. `wake` asks for a turn soon, and must not take it at once.
     Link(Replica& replica, std::string_view token, std::pmr::memory_resource* buffers,
