@@ -140,7 +140,7 @@ class Visitors:
         return connect(self._address, f"visitor-{next(self._serial)}")
 
     def _greet(self):
-        connection = Connection(to_address(self._address, None, False), TIMEOUT_S)
+        connection = Connection(to_address(self._address, None, False), TIMEOUT_S, TIMEOUT_S)
         connection.send(build_frame(Table("Hello", version=1, name="rude")), TIMEOUT_S)
         connection.expect(TIMEOUT_S)
         return connection

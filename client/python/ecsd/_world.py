@@ -83,6 +83,8 @@ def connect(
 ) -> World:
     """Connects to `HOST:PORT`, `[IPV6]:PORT`, `tls:HOST:PORT` or `unix:PATH`.
 
+    Of a cluster, give the members' addresses with commas. The world then goes with the leader.
+
     The defaults are in `ECSD_SERVER`, in `ECSD_TOKEN` or `ECSD_TOKEN_FILE`, and in `ECSD_TLS_CA`.
     `tls_ca` is a PEM file of the certificates to trust, in place of the system's. `tls_insecure`
     accepts any certificate, so that whoever is on the path can read the token and the world.

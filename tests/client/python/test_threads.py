@@ -117,7 +117,7 @@ def test_waiting_threads_share_one_search_for_the_server(daemon, connect, thread
     tries, waiting = [], threading.Semaphore(0)
     take = world._session._turns.take
 
-    def refuse(*_):
+    def refuse(*_, **__):
         tries.append(all(waiting.acquire(timeout=WAIT) for _ in range(4)) if not tries else True)
         raise ConnectionRefusedError
 

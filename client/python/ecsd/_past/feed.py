@@ -8,7 +8,8 @@ from .._protocol.errors import Error
 from .._protocol.message import Table
 from .._protocol.position import WorldPosition, inline_position, read_position
 from .._transport.greeting import Welcome
-from .._transport.session import LOSSES, Session
+from .._transport.roster import LOSSES
+from .._transport.session import Session
 from .decoder import Run
 from .search import Search
 

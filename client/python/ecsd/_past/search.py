@@ -23,7 +23,8 @@ from .._protocol.message import Table
 from .._protocol.wire import wire
 from .._transport.connection import Connection
 from .._transport.greeting import Welcome, greet
-from .._transport.session import FIRST_PAUSE_S, LONGEST_PAUSE_S, LOSSES, Session
+from .._transport.roster import LOSSES
+from .._transport.session import FIRST_PAUSE_S, LONGEST_PAUSE_S, Session
 from ..events import Event
 from .decoder import Decoder, Run
 
@@ -141,12 +142,15 @@ class Search(Iterator[Event]):
         if not self._link:
             return self._dial(deadline)
         try:
-            message = self._link.connection.receive(deadline - time.monotonic())
+            connection = self._link.connection
+            message = connection.receive(min(deadline, connection.check_at) - time.monotonic())
+            if message is None:
+                connection.mind_silence()
+                return time.monotonic() < deadline
             if isinstance(message, wire.Error):
                 raise read_error(message)
-            if message is not None:
-                self._receive(self._link, message)
-            return message is not None
+            self._receive(self._link, message)
+            return True
         except OSError as loss:
             self._lose(loss)
             return True
@@ -176,9 +180,10 @@ class Search(Iterator[Event]):
             return False
         self._pause = min(max(2 * self._pause, FIRST_PAUSE_S), LONGEST_PAUSE_S)
         past = Table("Past", search=self._question)
+        until = min(deadline, self._give_up_at or 0)
         try:
             connection, welcome = greet(
-                self._settings, self._route, None, self._world, self._seen, past
+                self._settings, self._route, None, self._world, self._seen, past, deadline=until
             )
         except LOSSES as loss:
             self._bear(loss)

@@ -178,6 +178,10 @@ class BehindError(Error):
     """A replica did not reach a position in time."""
 
 
+class TooFewCopiesError(Error):
+    """A cluster's leader reaches too few members. Nothing was changed."""
+
+
 class HistoryWarning(UserWarning):
     """An answer about the past lacks something, as when samples or changes have been pruned."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._protocol.times import to_datetime
-from .._protocol.wire import as_dict, text, wire
+from .._protocol.wire import as_dict, enum_names, text, wire
 
 _PERCENTILES = ("p50", "p90", "p99", "p999", "max")
 
@@ -31,4 +31,8 @@ def read_statistics(table: Any, descriptions: list[Any]) -> dict[str, Any]:
             replication.update(role="replica", problem=replication["problem"] or "")
         else:
             stats["replication"] = {"role": "leader", "replicas": replication["replicas"]}
+    if cluster := stats["cluster"]:
+        for each in cluster, *cluster["members"]:
+            each["role"] = enum_names(wire.MemberRole).get(each["role"], "Waiting").lower()
+        cluster.update(leader=cluster["leader"] or "", problem=cluster["problem"] or "")
     return stats

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import struct
+import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from selectors import EVENT_READ, EVENT_WRITE, SelectorKey
 from typing import Any
 
@@ -22,13 +24,20 @@ _BLOCK_BYTES = 8 * 2**20
 # What a read takes beyond the frame at hand. The rest may have a better place to go to.
 _AHEAD_BYTES = 64 * 1024
 MAX_FRAME_BYTES = 2**31
+# How long a cluster's leader is silent before the client looks into it.
+_QUIET_S = 1.0
 
 
 class Connection:
     """Raises `OSError` when it is lost, or when the server takes nothing for `timeout`."""
 
-    def __init__(self, address: Address, timeout: float | None) -> None:
-        self._socket = open_socket(address, timeout)
+    def __init__(self, address: Address, opening: float | None, timeout: float | None) -> None:
+        self.address = address
+        # When `mind_silence` next has work.
+        self.check_at = math.inf
+        self._check_leader: Callable[[], None] | None = None
+        self._pinged = False
+        self._socket = open_socket(address, opening, timeout)
         self._selector = Selector()
         self._selector.register(self.fileno(), EVENT_READ)
         self._interrupted = False
@@ -49,6 +58,21 @@ class Connection:
     def fileno(self) -> int:
         """Polling it means something only after `receive` has returned None."""
         return self._socket.fileno()
+
+    def keep_watch(self, check_leader: Callable[[], None]) -> None:
+        """Calls this now and then during a silence. It raises if the wait is in vain."""
+        self._check_leader, self.check_at = check_leader, time.monotonic() + _QUIET_S
+
+    def mind_silence(self, ping: Frame | None = None) -> None:
+        """For after `receive` has returned None. It first tries `ping`, which costs less."""
+        if not self._check_leader or time.monotonic() < self.check_at:
+            return
+        if ping and not self._pinged:
+            self._pinged = True
+            self.send(ping, None)
+        else:
+            self._check_leader()
+        self.check_at = time.monotonic() + _QUIET_S
 
     def send(self, frame: Frame, timeout: float | None) -> None:
         for rest in frame:
@@ -95,13 +119,22 @@ class Connection:
 
     def _await_room(self, timeout: float | None) -> None:
         self._selector.modify(self.fileno(), EVENT_READ | EVENT_WRITE)
-        ready = in_slices(self._select, timeout)
+        ready = self._wait(timeout)
         self._selector.modify(self.fileno(), EVENT_READ)
         if not ready:
             raise TimeoutError(f"the server took nothing for {timeout} s") from None
         # A server whose messages go unread stops reading too.
         if ready[0][1] & EVENT_READ:
             self._read(0)
+
+    def _wait(self, timeout: float | None) -> list[tuple[SelectorKey, int]]:
+        while self._check_leader and (timeout is None or timeout > _QUIET_S):
+            deadline = timeout and time.monotonic() + timeout
+            if ready := in_slices(self._select, _QUIET_S):
+                return ready
+            self._check_leader()
+            timeout = deadline and deadline - time.monotonic()
+        return in_slices(self._select, timeout)
 
     def _select(self, seconds: float) -> list[tuple[SelectorKey, int]]:
         # On Windows, shutting a socket down does not end a wait for it.
@@ -112,7 +145,7 @@ class Connection:
     def _receive(self, room: memoryview, timeout: float | None) -> int:
         """0 after `timeout` of silence."""
         while True:
-            if self._drained and not in_slices(self._select, timeout):
+            if self._drained and not self._wait(timeout):
                 return 0
             try:
                 count = self._socket.receive(room)
@@ -122,6 +155,8 @@ class Connection:
             if not count:
                 raise ConnectionResetError("the server closed the connection")
             self._drained = count < len(room)
+            if self._check_leader:
+                self._pinged, self.check_at = False, time.monotonic() + _QUIET_S
             return count
 
     def _read(self, timeout: float | None, ahead: int = _AHEAD_BYTES) -> int:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import time
 from dataclasses import dataclass
 from typing import Any
 
 from .._protocol.errors import (
+    Error,
     LimitExceededError,
     MalformedError,
     UnsupportedVersionError,
@@ -21,6 +23,7 @@ from .._protocol.stencils import build_frame
 from .._protocol.wire import id_text, items, read_body, text, wire
 from .connection import Connection
 from .settings import Route, Settings
+from .sockets import Address
 
 _VERSION = 1
 _MAX_HELLO_BYTES = 4096
@@ -51,10 +54,58 @@ def greet(
     world: Inline | None = None,
     position: WorldPosition | None = None,
     past: Table | None = None,
+    *,
+    latest: WorldPosition | None = None,
+    deadline: float | None = None,
 ) -> tuple[Connection, Welcome]:
-    """The server refuses unless it holds `world`, with `position` in its history."""
+    """The server refuses unless it holds `world`, with `position` and `latest` in its history.
+
+    A cluster's leader is sought until `deadline`.
+    """
     if settings.at is not None:
         past = past or Table("Past", at=settings.at)
+
+    def look(address: Address, limit: float | None, seen: WorldPosition | None = None) -> Welcome:
+        connection, welcome = _greet(settings, route, address, limit, None, world, seen, None)
+        connection.close()
+        return welcome
+
+    def attempt(address: Address, limit: float | None) -> tuple[Connection, Welcome]:
+        if latest and latest != position:
+            look(address, limit, latest)
+        if past and limit:
+            # The past may take long to rebuild, and a leader's silence must not be taken for that.
+            look(address, limit)
+            limit = None
+        return _greet(settings, route, address, limit, client, world, position, past)
+
+    seconds = settings.reconnect_timeout if deadline is None else deadline - time.monotonic()
+    connection, welcome = route.roster.find(attempt, seconds)
+    address, world = connection.address, welcome.world
+
+    def check_leader() -> None:
+        other = None
+        with contextlib.suppress(Error):
+            other = route.roster.ask_others(address, look)
+        if other and other.position.epoch != welcome.position.epoch:
+            raise ConnectionAbortedError("the server is silent, and another member leads")
+
+    if route.roster.has_choice:
+        connection.keep_watch(check_leader)
+    return connection, welcome
+
+
+def _greet(
+    settings: Settings,
+    route: Route,
+    address: Address,
+    limit: float | None,
+    client: Inline | None,
+    world: Inline | None,
+    position: WorldPosition | None,
+    past: Table | None,
+) -> tuple[Connection, Welcome]:
+    timeout = min(filter(None, [limit, settings.timeout]), default=None)
     hello = Table(
         "Hello",
         version=_VERSION,
@@ -72,17 +123,19 @@ def greet(
             f"and may take at most {_MAX_HELLO_BYTES}"
         )
     with contextlib.ExitStack() as cleanup:
-        connection = Connection(route.server, settings.timeout)
+        connection = Connection(address, timeout, settings.timeout)
         cleanup.callback(connection.close)
         try:
-            connection.send(frame, settings.timeout)
-            answer = read_body(connection.expect(settings.timeout))
+            connection.send(frame, timeout)
+            answer = read_body(connection.expect(timeout))
         except (ConnectionError, MalformedError) as error:
-            if route.server.tls or isinstance(route.server.place, str):
+            if address.tls or isinstance(address.place, str):
                 raise
-            advice = f"if it listens there with TLS, write tls:{settings.address}"
+            advice = f"if it listens there with TLS, write tls:{address.text}"
             raise type(error)(f"{error}; {advice}") from None
         welcome = _read_welcome(answer)
+        if limit and welcome.leader:
+            raise ConnectionError("it is a replica; to read from it, give its address alone")
         if past:
             # An older server ignores what it does not know of a Hello, and shows the present.
             check_features([Feature.past], welcome.features)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import functools
+import math
 import os
 import secrets
 import sys
@@ -15,7 +17,6 @@ from typing import Any, TypeVar
 
 from .._protocol.errors import (
     AccessDeniedError,
-    BehindError,
     ConnectionLostError,
     Error,
     HistoryLostError,
@@ -25,14 +26,14 @@ from .._protocol.errors import (
     OutcomeUnknownError,
     ShuttingDownError,
     SupersededError,
-    TimedOutError,
+    TooFewCopiesError,
     WrongWorldError,
     read_error,
 )
 from .._protocol.features import Feature, check_features
 from .._protocol.message import Inline, Table
 from .._protocol.position import WorldPosition
-from .._protocol.stencils import build_frame
+from .._protocol.stencils import Frame, build_frame, request_frame
 from .._protocol.vectors import number_at
 from .._protocol.wire import read_body, wire
 from .buffers import Buffers
@@ -41,6 +42,7 @@ from .connection import Connection
 from .greeting import Welcome, greet
 from .replies import KnownReplies
 from .request import PLAIN, Ending, Request
+from .roster import LOSSES
 from .settings import Route, Settings
 from .turns import LEAST_WAIT_S, Sleeper, Turns
 
@@ -48,10 +50,12 @@ T = TypeVar("T")
 
 FIRST_PAUSE_S = 0.01
 LONGEST_PAUSE_S = 0.5
-# After these another connection may do better.
-LOSSES = (OSError, ShuttingDownError, TimedOutError, BehindError)
 # After these the client must not carry on by itself.
 _ENDS = (WrongWorldError, HistoryLostError, SupersededError)
+# These refuse a retry only if its original has not run.
+_LOOKED_UP = (NotAppliedError, TooFewCopiesError)
+# No request has this number, so its reply is passed over.
+_PING = 0
 
 _sessions: weakref.WeakSet[Session] = weakref.WeakSet()
 
@@ -186,7 +190,9 @@ class Session:
 
         def take() -> bool:
             message = connection.receive(0)
-            if message is not None:
+            if message is None:
+                connection.mind_silence(_ping_frame())
+            elif not (isinstance(message, wire.Reply) and message.Number() == _PING):
                 self.wake()
                 self._dispatch(message)
             return message is not None
@@ -199,6 +205,11 @@ class Session:
     def sleeper(self) -> Sleeper:
         """For after `listen` has found nothing."""
         return self._turns.sleeper(self.open().fileno())
+
+    def sleep_limit(self, deadline: float | None) -> float | None:
+        """When a sleeper must `listen` again, though nothing has come."""
+        check_at = connection.check_at if (connection := self.connection) else math.inf
+        return deadline if check_at == math.inf else min(check_at, deadline or math.inf)
 
     def wake(self) -> None:
         """Makes the threads that sleep look again, in their turns."""
@@ -238,7 +249,7 @@ class Session:
                 raise self._failure(request, error) from error
         if refusal is None:
             return request.answers
-        looked_up = refusal.command is not None or isinstance(refusal, NotAppliedError)
+        looked_up = refusal.command is not None or isinstance(refusal, _LOOKED_UP)
         # A replica cannot know of a mark that was made when this address was its leader's.
         if retry and request.writes and (not looked_up or isinstance(refusal, NotLeaderError)):
             raise self._failure(request, refusal) from refusal
@@ -261,6 +272,8 @@ class Session:
                     continue
                 reply = self._replies.learn(frame, message)
             if (number := number_at(frame, reply.number_at)) != request.number:
+                if number == _PING:
+                    continue
                 raise MalformedError(
                     f"the server answered request {number}, and not {request.number}"
                 )
@@ -274,7 +287,10 @@ class Session:
 
     def _dispatch(self, message: Any) -> None:
         if isinstance(message, wire.Error):
-            raise read_error(message)
+            error = read_error(message)
+            if isinstance(error, ShuttingDownError) and self._route and self.connection:
+                self._route.roster.heed(error.leader, self.connection.address)
+            raise error
         if not isinstance(message, (wire.WatchUpdate, wire.LogLines)):
             raise MalformedError("the server sent a kind of message that was not asked for")
         if isinstance(message, wire.WatchUpdate) and not message.Error():
@@ -319,7 +335,7 @@ class Session:
         pause = FIRST_PAUSE_S
         while not self._ended:
             try:
-                connection = self._talk(self._resume, position)
+                connection = self._talk(self._resume, position, deadline)
                 if not self._ended:
                     return connection
                 self.drop()
@@ -332,12 +348,12 @@ class Session:
                 pause = min(2 * pause, LONGEST_PAUSE_S)
         raise type(self._ended)(str(self._ended))
 
-    def _resume(self, position: WorldPosition) -> Connection:
+    def _resume(self, position: WorldPosition, deadline: float) -> Connection:
         self._route = route = self._route or self.settings.route()
         world = self.welcome.world
-        if position != self.position:
-            greet(self.settings, route, None, world, self.position)[0].close()
-        self.connection, self.welcome = greet(self.settings, route, self._id, world, position)
+        self.connection, self.welcome = greet(
+            self.settings, route, self._id, world, position, latest=self.position, deadline=deadline
+        )
         return self.connection
 
     def _own_turns(self) -> Turns:
@@ -356,6 +372,11 @@ class Session:
         self._process = os.getpid()
         if inherited:
             inherited.close()
+
+
+@functools.cache
+def _ping_frame() -> Frame:
+    return request_frame(_PING, [], ())
 
 
 def _new_id() -> Inline:

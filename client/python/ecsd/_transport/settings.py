@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .sockets import Address, to_address
+from .roster import Roster
 from .token import find_token
 
 
 @dataclass(frozen=True)
 class Route:
-    server: Address
+    roster: Roster
     token: str | None = field(repr=False)
 
 
@@ -30,5 +30,5 @@ class Settings:
 
     def route(self) -> Route:
         """Reads the environment, and the files of the certificates and the token."""
-        server = to_address(self.address, self.tls_ca, self.tls_insecure)
-        return Route(server, find_token(self.token))
+        roster = Roster(self.address, self.tls_ca, self.tls_insecure)
+        return Route(roster, find_token(self.token))

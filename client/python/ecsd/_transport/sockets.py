@@ -32,22 +32,32 @@ _UNKNOWN_AUTHORITY = {2, 7, 18, 19, 20, 21}
 class Address:
     """`place` is a path, or a host and a port."""
 
+    text: str
     place: str | tuple[str, int]
     tls: ssl.SSLContext | None = None
+    # The name that the certificate must have.
+    tls_name: str = ""
     # TLS is expected, though the address does not say so.
     loopback_only: bool = False
 
 
-def to_address(text: str, tls_ca: str | None, tls_insecure: bool) -> Address:
+def host_and_port(text: str) -> tuple[bool, tuple[str, int]] | None:
+    """Before them comes whether the address has `tls:`."""
     match = re.fullmatch(r"(tls:)?(?:\[([^\]]+)\]|([^:\[\]]+)):([0-9]{1,5})", text.strip())
+    if not match or not 0 < int(match[4]) < 65536 or text.startswith("unix:"):
+        return None
+    return bool(match[1]), (match[2] or match[3], int(match[4]))
+
+
+def to_address(text: str, tls_ca: str | None, tls_insecure: bool) -> Address:
     place: str | tuple[str, int]
     if text.startswith("unix:") and text != "unix:":
         place = text.removeprefix("unix:")
-    elif match and 0 < int(match[4]) < 65536:
-        place = match[2] or match[3], int(match[4])
-        if match[1]:
-            return Address(place, _trust(tls_ca, tls_insecure))
-    elif text.startswith(("ws:", "wss:")) and not match:
+    elif parsed := host_and_port(text):
+        has_tls, place = parsed
+        if has_tls:
+            return Address(text, place, _trust(tls_ca, tls_insecure), place[0])
+    elif re.match(r"wss?:(?![0-9]+$)", text):
         raise ValueError(
             f"{text!r} is a WebSocket address, and this client uses TCP; "
             "give one at which ecsd listens as HOST:PORT, tls:HOST:PORT or unix:PATH"
@@ -59,7 +69,7 @@ def to_address(text: str, tls_ca: str | None, tls_insecure: bool) -> Address:
             f"an option for TLS is given, but {text!r} would be reached in clear; "
             "write tls:HOST:PORT, or leave the option out"
         )
-    return Address(place, loopback_only=bool(os.environ.get("ECSD_TLS_CA")))
+    return Address(text, place, loopback_only=bool(os.environ.get("ECSD_TLS_CA")))
 
 
 def _trust(given: str | None, insecure: bool) -> ssl.SSLContext:
@@ -85,10 +95,10 @@ def _trust(given: str | None, insecure: bool) -> ssl.SSLContext:
     return context
 
 
-def open_socket(address: Address, timeout: float | None) -> PlainSocket:
-    """Under TLS it returns only once the server has been verified."""
+def open_socket(address: Address, opening: float | None, timeout: float | None) -> PlainSocket:
+    """Under TLS it returns only once the server has been verified, which may take `opening`."""
     with contextlib.ExitStack() as cleanup:
-        patience = timeout and min(timeout, _LONGEST_OPENING_S)
+        patience = opening and min(opening, _LONGEST_OPENING_S)
         if isinstance(address.place, str):
             raw = cleanup.enter_context(_unix_socket(address.place))
             raw.settimeout(patience)
@@ -99,7 +109,7 @@ def open_socket(address: Address, timeout: float | None) -> PlainSocket:
                 _need_loopback(raw, *address.place)
             raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             _keep_alive(raw, timeout)
-        opened = TlsSocket(raw, address.tls, address.place[0]) if address.tls else PlainSocket(raw)
+        opened = TlsSocket(raw, address.tls, address.tls_name) if address.tls else PlainSocket(raw)
         raw.setblocking(False)
         cleanup.pop_all()
     return opened

@@ -31,7 +31,7 @@ class Stream(Iterator[T]):
             if not isinstance(found, Sleeper):
                 return found
             if not self._closed:
-                found.sleep(deadline)
+                found.sleep(self._session.sleep_limit(deadline))
         return None
 
     def close(self) -> None:
