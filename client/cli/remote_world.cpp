@@ -3,14 +3,24 @@
 #include <chrono>
 #include <utility>
 
+#include "base/environment_value.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "cli/flags/flag_values.hpp"
 #include "cli/terminal/output.hpp"
 #include "json/value_reader.hpp"
+#include "wire/address.hpp"
 #include "wire/token.hpp"
 
 namespace ecsd::cli {
+namespace {
+
+bool names_several(const Options& options) {
+    const auto text = options.address.empty() ? environment_value("ECSD_SERVER") : options.address;
+    return split_addresses(text).size() > 1;
+}
+
+}  // namespace
 
 Result<void> read_token(Arguments& arguments) {
     const auto token = find_token(arguments.token_file, "ECSD_TOKEN");
@@ -29,9 +39,10 @@ Options client_options(const Arguments& arguments) {
     options.tls_insecure = arguments.tls_insecure;
     options.timeout = arguments.timeout.value_or(options.timeout);
     options.connect_timeout = arguments.timeout.value_or(options.connect_timeout);
-    // Whoever follows the log wants to know when the server stops.
-    options.reconnect_timeout =
-        arguments.follow ? std::chrono::milliseconds{} : options.connect_timeout;
+    // Whoever follows one server's log wants to know when that stops.
+    options.reconnect_timeout = arguments.follow && !names_several(options)
+                                    ? std::chrono::milliseconds{}
+                                    : options.connect_timeout;
     return options;
 }
 
@@ -45,7 +56,11 @@ void warn_if_samples_gone(const Moment& moment) {
 }
 
 Result<Client> connect_to_server(const Arguments& arguments) {
-    auto client = connect(client_options(arguments));
+    return connect_to_server(arguments, client_options(arguments));
+}
+
+Result<Client> connect_to_server(const Arguments& arguments, const Options& options) {
+    auto client = connect(options);
     ECSD_TRY(client);
     if (const auto& at = client->server().at) {
         warn_if_samples_gone(*at);
@@ -60,6 +75,11 @@ Options brief_options(const Arguments& arguments) {
     auto options = client_options(arguments);
     options.timeout = options.connect_timeout = arguments.timeout.value_or(default_timeout);
     options.reconnect_timeout = {};
+    return options;
+}
+
+Options for_one_member(Options options) {
+    options.status_only = !names_several(options);
     return options;
 }
 

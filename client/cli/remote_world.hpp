@@ -21,9 +21,13 @@ void warn_if_samples_gone(const Moment& moment);
 
 /// Connects with those options, and sets the `--note`.
 Result<Client> connect_to_server(const Arguments& arguments);
+Result<Client> connect_to_server(const Arguments& arguments, const Options& options);
 
 /// For a look at the server's state: each wait is 3 s without `--timeout`, and it never reconnects.
 Options brief_options(const Arguments& arguments);
+
+/// At one address, a client of that very member of a cluster. At several, of the leader.
+Options for_one_member(Options options);
 
 /// A connection, and the components that the server had when it was made.
 struct RemoteWorld {

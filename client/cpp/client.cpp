@@ -18,6 +18,10 @@ Restoration to_restoration(detail::Outcome&& outcome) {
     return std::get<Restoration>(std::move(outcome).output);
 }
 
+Succession to_succession(detail::Outcome&& outcome) {
+    return std::get<Succession>(std::move(outcome).output);
+}
+
 }  // namespace
 
 Result<Client> connect(const Options& options) {
@@ -91,6 +95,20 @@ Result<Restoration> Client::restore(std::string_view name, std::string_view mome
     return submit(detail::HistoryAction{restore}, to_restoration);
 }
 
+Result<Client> Client::member() const {
+    auto other = connection().open_member();
+    ECSD_TRY(other);
+    return Client(std::move(*other));
+}
+
+Result<Succession> Client::handover(std::string_view successor) {
+    return submit(detail::HistoryAction{detail::Handover{successor}}, to_succession);
+}
+
+Result<Succession> Client::recover(bool confirm) {
+    return submit(detail::HistoryAction{detail::Recover{confirm}}, to_succession);
+}
+
 Result<Moment> Client::seek(std::string_view moment) {
     return submit(detail::HistoryAction{detail::Seek{moment}}, to_moment);
 }
@@ -126,6 +144,10 @@ Result<std::size_t> Client::poll(std::chrono::milliseconds timeout) {
     // A callback may destroy the client.
     const auto held = connection().shared_from_this();
     return detail::poll_watches(*held, timeout);
+}
+
+Result<void> Client::ping() {
+    return connection().ping();
 }
 
 void Client::close() {

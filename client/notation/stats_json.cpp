@@ -129,13 +129,46 @@ std::string replication_json(const ReplicationStats& replication) {
     return json.array("replicas", replication.replicas, replica_json).finish();
 }
 
+std::string member_json(const MemberStats& member) {
+    return JsonObject{}
+        .text("id", to_string(member.id))
+        .text("address", member.address)
+        .text("role", to_string(member.role))
+        .boolean("in_sync", member.in_sync)
+        .boolean("seeding", member.seeding)
+        .boolean("connected", member.connected)
+        .number("sequence", number(member.sequence))
+        .number("lag_records", member.lag_records)
+        .finish();
+}
+
 }  // namespace
+
+std::string cluster_json(const ClusterStats& cluster) {
+    return JsonObject{}
+        .text("name", cluster.name)
+        .text("member", to_string(cluster.member))
+        .text("role", to_string(cluster.role))
+        .number("term", cluster.term)
+        .text("leader", cluster.leader)
+        .number("min_copies", cluster.min_copies)
+        .boolean("takes_writes", cluster.takes_writes)
+        .number("committed_sequence", number(cluster.committed_sequence))
+        .boolean("reaches_etcd", cluster.reaches_etcd)
+        .text("problem", cluster.problem)
+        .array("members", cluster.members, member_json)
+        .finish();
+}
+
+Sequence sequence_of(const Client& client, const Statistics& stats) {
+    return stats.cluster ? stats.cluster->committed_sequence : client.position().sequence;
+}
 
 std::string stats_json(const Client& client, const Catalog& catalog, const Statistics& stats) {
     return JsonObject{}
         .text("version", client.server().version)
         .text("world", to_string(client.server().world))
-        .number("sequence", number(client.position().sequence))
+        .number("sequence", number(sequence_of(client, stats)))
         .number("uptime_ms", stats.uptime.count())
         .number("entities", stats.entities)
         .number("table_count", stats.table_count)
@@ -166,6 +199,7 @@ std::string stats_json(const Client& client, const Catalog& catalog, const Stati
         .array("clients", stats.clients, client_json)
         .json("history", stats.history ? history_json(*stats.history) : "null")
         .json("replication", stats.replication ? replication_json(*stats.replication) : "null")
+        .json("cluster", stats.cluster ? cluster_json(*stats.cluster) : "null")
         .finish();
 }
 

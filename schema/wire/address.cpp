@@ -71,6 +71,21 @@ Result<Address> parse_dialled_address(std::string_view text) {
     return parse_address(text);
 }
 
+// Every address has a colon, and a path may have a comma.
+std::vector<std::string_view> split_addresses(std::string_view text) {
+    std::vector<std::string_view> entries;
+    for (auto comma = text.find(','); comma != std::string_view::npos;
+         comma = text.find(',', comma + 1)) {
+        if (text.find(':', comma) < text.find(',', comma + 1)) {
+            entries.push_back(trimmed(text.substr(0, comma)));
+            text = trimmed(text.substr(comma + 1));
+            comma = 0;
+        }
+    }
+    entries.push_back(text);
+    return entries;
+}
+
 std::string to_string(const Address& address) {
     if (!address.path.empty()) {
         return fmt::format("{}{}", unix_scheme, address.path);

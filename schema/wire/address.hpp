@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <ecsd/result.hpp>
 
@@ -23,6 +24,9 @@ Result<Address> parse_address(std::string_view text);
 
 /// For the client library, which does not speak WebSocket.
 Result<Address> parse_dialled_address(std::string_view text);
+
+/// The entries of a list with commas.
+std::vector<std::string_view> split_addresses(std::string_view text);
 
 std::string to_string(const Address& address);
 

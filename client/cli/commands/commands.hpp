@@ -47,6 +47,10 @@ Result<void> run_hash(const Arguments& arguments, Output& output);
 Result<void> run_position(const Arguments& arguments, Output& output);
 Result<void> run_ui(const Arguments& arguments, Output& output);
 
+Result<void> run_cluster(const Arguments& arguments, Output& output);
+Result<void> run_handover(const Arguments& arguments, Output& output);
+Result<void> run_recover(const Arguments& arguments, Output& output);
+
 Result<void> run_snapshot(const Arguments& arguments, Output& output);
 Result<void> run_mark(const Arguments& arguments, Output& output);
 Result<void> run_unmark(const Arguments& arguments, Output& output);

@@ -58,7 +58,7 @@ Result<void> run_log(const Arguments& arguments, Output& output) {
     if (!arguments.write.empty()) {
         return write_line(arguments);
     }
-    auto client = connect_to_server(arguments);
+    auto client = connect_to_server(arguments, for_one_member(client_options(arguments)));
     ECSD_TRY(client);
     const auto backlog = client->read_log({.first = arguments.from.value_or(0),
                                            .tail = arguments.tail,

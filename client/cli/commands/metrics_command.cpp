@@ -10,6 +10,7 @@
 #include "cli/remote_world.hpp"
 #include "http/http_server.hpp"
 #include "http/visitor.hpp"
+#include "notation/stats_json.hpp"
 
 namespace ecsd::cli {
 namespace {
@@ -19,7 +20,7 @@ Result<std::string> scrape(Result<Client> client) {
     ECSD_TRY(client);
     const auto stats = client->stats();
     ECSD_TRY(stats);
-    return metrics_text(client->server(), client->position().sequence, *stats);
+    return metrics_text(client->server(), sequence_of(*client, *stats), *stats);
 }
 
 /// Answers scrapes, from any thread, and says on standard error when their outcome changes.
@@ -53,7 +54,7 @@ private:
 Result<void> serve_metrics(const Arguments& arguments, Output& output) {
     auto site = site_of(arguments);
     ECSD_TRY(site);
-    const auto options = brief_options(arguments);
+    const auto options = for_one_member(brief_options(arguments));
     // A server that is down may yet start, but wrong settings do not mend themselves.
     if (const auto first = scrape(connect(options));
         !first && (first.error().code == ErrorCode::invalid_argument ||
@@ -83,7 +84,7 @@ Result<void> run_metrics(const Arguments& arguments, Output& output) {
     if (arguments.insecure) {
         return failure(ErrorCode::invalid_argument, "--insecure needs --listen");
     }
-    const auto text = scrape(connect(brief_options(arguments)));
+    const auto text = scrape(connect(for_one_member(brief_options(arguments))));
     ECSD_TRY(text);
     output.write(*text);
     return {};

@@ -267,6 +267,21 @@ const std::vector<Command>& commands() {
          {"ui", "ui --listen 127.0.0.1:0"},
          run_ui},
 
+        {"cluster", {}, "Show a cluster's leader, term and members",
+         {},
+         {"cluster", "cluster | jq -r .leader"},
+         run_cluster},
+
+        {"handover", {"[MEMBER]", 0, 1}, "Have a cluster's leader pass its place to another member",
+         {},
+         {"handover", "handover 10.0.0.2:7340"},
+         run_handover, true},
+
+        {"recover", {}, "Make a member lead a cluster that cannot choose a leader",
+         {allow_loss},
+         {"recover", "recover --allow-loss"},
+         run_recover, true},
+
         {"snapshot", {}, "Have the server write a snapshot now",
          {},
          {"snapshot"},
@@ -355,8 +370,7 @@ const std::vector<Command>& commands() {
 
 const std::vector<Flag>& global_flags() {
     static const std::vector<Flag> list{
-        {"--server", "ADDRESS", &A::server,
-         "[tls:]HOST:PORT, unix:PATH (ECSD_SERVER, 127.0.0.1:7340)"},
+        {"--server", "ADDRESS", &A::server, "[tls:]HOST:PORT, unix:PATH or A,B,C (ECSD_SERVER)"},
         {"--token-file", "FILE", &A::token_file,
          "Read the token from here (ECSD_TOKEN, ECSD_TOKEN_FILE)"},
         {"--tls-ca", "FILE", &A::tls_ca, "Trust these certificates (ECSD_TLS_CA, the system's)"},

@@ -76,6 +76,18 @@ Result<void> offer_templates(const Situation& here) {
                                [](const auto& one) { return one.recipe != nullptr; });
 }
 
+Result<void> offer_members(const Situation& here) {
+    const auto stats = here.client.stats();
+    ECSD_TRY(stats);
+    const auto cluster = stats->cluster.value_or(ClusterStats{});
+    for (const MemberStats& member : cluster.members) {
+        if (member.in_sync && member.role == MemberRole::follower) {
+            here.offers.add(member.address, Ending::closed);
+        }
+    }
+    return {};
+}
+
 Result<void> offer_marks(const Situation& here) {
     const auto stats = here.client.stats();
     ECSD_TRY(stats);
@@ -220,7 +232,7 @@ struct NameSource {
 
 constexpr std::string_view whole_word = "\n";
 
-constexpr std::array<NameSource, 14> name_sources{{
+constexpr std::array<NameSource, 15> name_sources{{
     {"A,B", ", ", offer_list},
     {"A,B|all", ", ", offer_list},
     {"COMPONENT", ", ", offer_components},
@@ -229,6 +241,7 @@ constexpr std::array<NameSource, 14> name_sources{{
     {"TEMPLATE", whole_word, offer_templates},
     {"MOMENT", whole_word, offer_marks},
     {"MARK", whole_word, offer_marks},
+    {"MEMBER", whole_word, offer_members},
     {"ENTITY", whole_word, offer_entities},
     {"VALUE", "=", offer_values},
     {"EXPRESSION", "", offer_in_expression},

@@ -227,6 +227,37 @@ void expose_replication(Exposition& page, const ReplicationStats& replication) {
     }
 }
 
+void expose_cluster(Exposition& page, const ClusterStats& cluster) {
+    page.family("cluster_info", "gauge", "This member's cluster, id and role, and its leader.");
+    page.sample(fmt::format("{},{},{},{}", label_pair("cluster", printable(cluster.name)),
+                            label_pair("member", to_string(cluster.member)),
+                            label_pair("role", to_string(cluster.role)),
+                            label_pair("leader", printable(cluster.leader))),
+                1);
+    page.gauge("cluster_term", cluster.term, "The newest term that this member knows.");
+    page.gauge("cluster_takes_writes", cluster.takes_writes ? 1 : 0,
+               "1 while this member leads and takes writes.");
+    page.gauge("cluster_healthy", cluster.is_healthy() ? 1 : 0,
+               "1 while this member takes writes or follows.");
+    page.gauge("cluster_reaches_etcd", cluster.reaches_etcd ? 1 : 0,
+               "1 if etcd answered this member's last call.");
+    page.gauge("cluster_min_copies", cluster.min_copies, "The copies that a change needs.");
+    const auto labels = [](const MemberStats& member) {
+        return label_pair("member", to_string(member.id)) + ',' +
+               label_pair("address", printable(member.address));
+    };
+    page.family("member_in_sync", "gauge", "1 if the member has every committed change.");
+    for (const MemberStats& member : cluster.members) {
+        page.sample(labels(member), member.in_sync ? 1 : 0);
+    }
+    page.family("member_lag_records", "gauge", "Records of this leader that the member lacks.");
+    for (const MemberStats& member : cluster.members) {
+        if (member.connected) {
+            page.sample(labels(member), member.lag_records);
+        }
+    }
+}
+
 void expose_components(Exposition& page, std::span<const ComponentStats> components) {
     std::map<std::string, ComponentStats> series;
     for (const auto& one : components.first(std::min(components.size(), max_component_series))) {
@@ -288,6 +319,9 @@ std::string metrics_text(const ServerInfo& server, Sequence sequence, const Stat
     }
     if (stats.replication) {
         expose_replication(page, *stats.replication);
+    }
+    if (stats.cluster) {
+        expose_cluster(page, *stats.cluster);
     }
     expose_components(page, stats.components);
     expose_indexes(page, stats.indexes);

@@ -8,6 +8,7 @@
 #include "base/random_id.hpp"
 #include "wire/features.hpp"
 #include "wire/token.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -32,27 +33,31 @@ Error unknown_outcome(const Error& reason) {
 }  // namespace
 
 Result<std::shared_ptr<Connection>> Connection::open(const Options& options) {
-    const auto address = parse_dialled_address(address_to_use(options));
-    ECSD_TRY(address);
+    auto roster = Roster::parse(address_to_use(options));
+    ECSD_TRY(roster);
     auto token = options.token.empty() ? find_token({}, "ECSD_TOKEN")
                                        : checked_token(options.token, "Options.token");
     ECSD_TRY(token);
-    auto trust = TlsTrust::of(*address, options);
+    auto trust = TlsTrust::of(roster->first().address, options);
     ECSD_TRY(trust);
-    auto connection = std::make_shared<Connection>(*address, std::move(*trust), options);
+    auto connection = std::make_shared<Connection>(std::move(*roster), std::move(*trust), options);
     connection->options_.token = std::move(*token);
     return first_dial(std::move(connection));
 }
 
 Result<std::shared_ptr<Connection>> Connection::first_dial(std::shared_ptr<Connection> connection) {
-    if (const auto dialled = connection->dial(connection->options_.connect_timeout); !dialled) {
-        return connection->explain_greeting(dialled.error());
-    }
+    const auto greet = [&](std::chrono::milliseconds limit) {
+        const auto dialled = connection->dial(limit);
+        return dialled ? dialled : connection->explain_greeting(dialled.error());
+    };
+    const auto timeout = connection->options_.connect_timeout;
+    ECSD_TRY(connection->seek(greet, timeout, Deadline(timeout)));
     return connection;
 }
 
-Connection::Connection(Address address, TlsTrust trust, Options options)
-    : address_(std::move(address)),
+Connection::Connection(Roster roster, TlsTrust trust, Options options)
+    : roster_(std::move(roster)),
+      destination_(roster_.first()),
       trust_(std::move(trust)),
       options_(std::move(options)),
       id_(random_id()),
@@ -107,6 +112,9 @@ void Connection::close(const Error& reason) {
 }
 
 Result<void> Connection::begin(std::shared_ptr<ReplyDecoder> reply) {
+    if (stream_ && in_flight_.empty()) {
+        stream_->restart_quiet();
+    }
     // A request that is not sent into a dead connection needs no asking after.
     if (std::exchange(idle_at_, Deadline(idle_time)).passed() && reconnects()) {
         read_available();
@@ -199,7 +207,14 @@ Result<void> Connection::wait_for(WorldPosition wanted) {
         wanted.epoch == seen.epoch && wanted.sequence <= seen.sequence) {
         return {};
     }
-    auto frame = RequestFrameBuilder(memory(), false).finish_waiting(wanted);
+    return run_without_commands(RequestFrameBuilder(memory(), false).finish_waiting(wanted));
+}
+
+Result<void> Connection::ping() {
+    return run_without_commands(RequestFrameBuilder(memory(), false).finish(false));
+}
+
+Result<void> Connection::run_without_commands(RequestFrame frame) {
     const auto reply = std::make_shared<ReplyDecoder>();
     ECSD_TRY(begin(reply));
     ECSD_TRY(send(std::move(frame)));
@@ -233,6 +248,9 @@ Result<void> Connection::receive(Frame frame) {
     }
     if (const auto* error = message.body_as_Error()) {
         refused_ = true;
+        if (welcomed_ && !options_.status_only) {
+            roster_.heed(view(error->leader()), destination_);
+        }
         return decode_error(*error);
     }
     if (!welcomed_) {
@@ -293,7 +311,8 @@ void Connection::retire_oldest() {
         patience_ = options_.reconnect_timeout;
         pause_ = {};
         learn_from(*request.reply);
-    } else if (request.reply->plan().commands.front().answer == Answer::log_lines) {
+    } else if (const auto& commands = request.reply->plan().commands;
+               !commands.empty() && commands.front().answer == Answer::log_lines) {
         if (request.reply->error()) {
             stop_following();
         } else {

@@ -14,6 +14,7 @@
 
 #include "cpp/connection/frame_stream.hpp"
 #include "cpp/connection/greeting.hpp"
+#include "cpp/connection/roster.hpp"
 #include "cpp/connection/unanswered.hpp"
 #include "cpp/layouts/component_cache.hpp"
 #include "cpp/log_backlog.hpp"
@@ -48,12 +49,14 @@ public:
     Result<std::shared_ptr<Connection>> open_at(std::string_view moment) const;
     /// Another, which `read_some` reads a search's events from. It never reconnects.
     Result<std::shared_ptr<Connection>> open_search(SearchLink search) const;
+    /// Another, `status_only`, to the server that this one has reached.
+    Result<std::shared_ptr<Connection>> open_member() const;
 
     /// The wait before the next attempt to reconnect.
     static std::chrono::milliseconds longer_pause(std::chrono::milliseconds pause);
 
     /// Use `open`, which also connects.
-    Connection(Address address, TlsTrust trust, Options options);
+    Connection(Roster roster, TlsTrust trust, Options options);
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
     ~Connection() = default;
@@ -99,15 +102,19 @@ public:
     /// Once this has succeeded, `position()` is no earlier, and each later socket is held to that.
     Result<void> wait_for(WorldPosition wanted);
 
+    Result<void> ping();
+
     Result<LogLines> next_log_lines(std::chrono::milliseconds timeout);
 
     void close(const Error& reason);
 
 private:
-    /// The request number with which it asks for a followed log again, or ends a watch.
+    /// The request number with which it asks for a followed log again, ends a watch, or pings.
     static constexpr std::uint64_t own_number = 0;
     /// After this long without a request, the next one first looks whether the server is there.
     static constexpr std::chrono::seconds idle_time{1};
+
+    using Greeter = std::function<Result<void>(std::chrono::milliseconds timeout)>;
 
     struct Following {
         LogLevel level;
@@ -120,6 +127,17 @@ private:
     bool reads_past() const { return !options_.at.empty() || search_.encode; }
     Result<void> check_past() const;
 
+    /// Has `greet` try each `destination_` until one welcomes it.
+    Result<void> seek(const Greeter& greet, std::chrono::milliseconds timeout, Deadline deadline);
+    /// One to the present at this address alone, which has yet to connect.
+    std::shared_ptr<Connection> pinned_to(const Destination& destination) const;
+    /// Greets a server on a connection of its own, and fails unless that leads.
+    Result<WorldPosition> look_at(const Destination& destination,
+                                  std::chrono::milliseconds limit) const;
+    Result<void> check_is_no_replica(const ServerInfo& server) const;
+    /// Fails if another member leads by now.
+    Result<void> mind_silence();
+
     /// Replaces the socket, and greets the server as `options_` say.
     Result<void> dial(std::chrono::milliseconds timeout);
     /// Why the first greeting failed, for a user who may have the wrong address.
@@ -131,6 +149,8 @@ private:
     /// operation, or closes the connection.
     template <class Operation>
     Result<void> guarded(const Operation& operation);
+
+    Result<void> run_without_commands(RequestFrame frame);
 
     /// The request that was begun last, unless it has been answered.
     Unanswered* current();
@@ -158,7 +178,8 @@ private:
     static std::optional<Error> reinterpret(const Unanswered& request, const wire::Reply& reply);
 
     std::shared_ptr<FrameMemory> memory_ = std::make_shared<FrameMemory>();
-    Address address_;
+    Roster roster_;
+    Destination destination_;
     TlsTrust trust_;
     Options options_;
     SearchLink search_;

@@ -28,8 +28,7 @@ Result<std::shared_ptr<Connection>> Connection::open_search(SearchLink search) c
 }
 
 std::shared_ptr<Connection> Connection::another() const {
-    auto other = std::make_shared<Connection>(address_, trust_, options_);
-    other->options_.world = server_.world;
+    auto other = std::make_shared<Connection>(roster_, trust_, options_);
     // The address may lead to another replica, or to this one after a crash.
     other->options_.position = server_.leader.empty() ? std::nullopt : std::optional(position());
     return other;

@@ -22,12 +22,6 @@ constexpr milliseconds longest_pause{1000};
 /// So that the last attempt too can succeed, or find the true reason why not.
 constexpr milliseconds least_attempt{250};
 
-bool may_pass(ErrorCode greeting_error) {
-    return greeting_error == ErrorCode::no_connection ||
-           greeting_error == ErrorCode::shutting_down || greeting_error == ErrorCode::timed_out ||
-           greeting_error == ErrorCode::limit_exceeded || greeting_error == ErrorCode::behind;
-}
-
 /// The server says what it knows only of a retry that writes, so this one has a write. It never
 /// gets that far: its first command always refuses it.
 RequestFrame inquiry_frame(FrameMemory* memory) {
@@ -75,7 +69,7 @@ Result<void> Connection::dial(std::chrono::milliseconds timeout) {
     welcomed_ = false;
     refused_ = false;
     watches_.lose_all();
-    auto socket = Socket::connect(address_, trust_, Deadline(timeout));
+    auto socket = Socket::connect(destination_, trust_, Deadline(timeout));
     ECSD_TRY(socket);
     socket->keep_alive(options_.timeout);
     if (!options_.at.empty()) {
@@ -98,19 +92,21 @@ Error Connection::explain_greeting(const Error& error) const {
     if (!stream_ || is_about_past) {
         return error;
     }
-    const auto address = to_string(address_);
+    const auto address = to_string(destination_.address);
     const bool garbled = !refused_ && (error.code == ErrorCode::malformed ||
                                        error.code == ErrorCode::limit_exceeded);
     const bool hung_up = !refused_ && error.code == ErrorCode::no_connection;
     std::string advice;
-    if ((garbled || hung_up) && address_.path.empty() && !address_.tls) {
+    if ((garbled || hung_up) && destination_.address.path.empty() && !destination_.address.tls) {
         advice = fmt::format("; if it listens there with TLS, write tls:{}", address);
     }
     if (garbled) {
         return failure(ErrorCode::malformed, "{} does not answer as an ecsd server would: {}{}",
                        address, error.message, advice);
     }
-    return failure(error.code, "cannot connect to {}: {}{}", address, error.message, advice);
+    return {.code = error.code,
+            .message = fmt::format("cannot connect to {}: {}{}", address, error.message, advice),
+            .leader = error.leader};
 }
 
 Result<void> Connection::receive_welcome(const wire::Message& message) {
@@ -120,8 +116,13 @@ Result<void> Connection::receive_welcome(const wire::Message& message) {
     }
     auto welcome = decode_welcome(*table);
     ECSD_TRY(welcome);
+    if (auto usable = check_is_no_replica(welcome->server); !usable) {
+        refused_ = true;
+        return usable;
+    }
     server_ = std::move(welcome->server);
-    server_.address = to_string(address_);
+    server_.address = to_string(destination_.address);
+    options_.world = server_.world;
     ECSD_TRY(check_past());
     position_ = welcome->position;
     watched_ = {};
@@ -148,8 +149,9 @@ Result<void> Connection::resume(const Error& loss) {
         std::this_thread::sleep_for(std::min(pause_ - jitter, patience_));
         pause_ = longer_pause(pause_);
 
-        const auto greeted = greet_again(
-            std::min(options_.connect_timeout, std::max(deadline.left(), least_attempt)));
+        const auto greeted = seek(
+            [this](milliseconds timeout) { return greet_again(timeout); },
+            std::min(options_.connect_timeout, std::max(deadline.left(), least_attempt)), deadline);
         patience_ = deadline.left();
         if (!greeted && !may_pass(greeted.error().code)) {
             return failure(greeted.error().code, "{}, and it cannot be resumed: {}", loss.message,
@@ -182,7 +184,6 @@ Result<void> Connection::greet_again(milliseconds timeout) {
         seen.sequence = {};
         retry_from_.reset();
     }
-    options_.world = server_.world;
     options_.position = seen;
     ECSD_TRY(dial(timeout));
     if (!retry_from_ || *retry_from_ == seen) {
@@ -254,8 +255,12 @@ void Connection::follow_again() {
         return;
     }
     if (following_->log_id != server_.log_id) {
-        stop_following();
-        return;
+        if (!has_feature(cluster_feature)) {
+            stop_following();
+            return;
+        }
+        following_->log_id = server_.log_id;
+        log_.add({.next = 1});
     }
     RequestFrameBuilder frame(memory(), false);
     frame.add_command(wire::CreateReadLog(frame.builder(), log_.next(), -1,

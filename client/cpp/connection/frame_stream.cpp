@@ -25,6 +25,17 @@ FrameStream::FrameStream(Socket socket, FrameMemory& memory, Receiver receiver, 
       receiver_(std::move(receiver)),
       limits_(limits) {}
 
+void FrameStream::keep_watch(std::function<Result<void>()> on_quiet) {
+    on_quiet_ = std::move(on_quiet);
+    restart_quiet();
+}
+
+void FrameStream::restart_quiet() {
+    if (on_quiet_) {
+        quiet_at_ = Deadline(quiet_time);
+    }
+}
+
 Result<void> FrameStream::write(std::span<Bytes> pieces) {
     while (!pieces.empty()) {
         const auto written = socket_.write(pieces);
@@ -53,7 +64,7 @@ Result<void> FrameStream::read_until(const std::function<bool()>& done) {
 
 Result<bool> FrameStream::read_some(Deadline deadline) {
     while (true) {
-        const auto ready = socket_.wait(Socket::Until::readable, deadline);
+        const auto ready = wait(Socket::Until::readable, deadline);
         auto arrived = ready && *ready ? read_available() : ready;
         if (!arrived || *arrived || deadline.passed()) {
             return arrived;
@@ -65,6 +76,9 @@ Result<bool> FrameStream::read_available(Socket::Waiting waiting) {
     const auto bytes = socket_.read(reader_.space(), waiting);
     ECSD_TRY(bytes);
     reader_.received(*bytes);
+    if (*bytes != 0) {
+        restart_quiet();
+    }
     while (true) {
         auto next = reader_.next(limits_.frame_bytes);
         ECSD_TRY(next);
@@ -77,13 +91,26 @@ Result<bool> FrameStream::read_available(Socket::Waiting waiting) {
 }
 
 Result<void> FrameStream::wait(Socket::Until until) {
-    const auto ready = socket_.wait(until, Deadline(limits_.timeout));
+    const auto ready = wait(until, Deadline(limits_.timeout));
     ECSD_TRY(ready);
     if (!*ready) {
         return failure(ErrorCode::timed_out, "the server did not respond for {} ms",
                        limits_.timeout.count());
     }
     return {};
+}
+
+Result<bool> FrameStream::wait(Socket::Until until, Deadline deadline) {
+    while (on_quiet_ && quiet_at_.left() <= deadline.left()) {
+        auto ready = socket_.wait(until, quiet_at_);
+        if (!ready || *ready) {
+            restart_quiet();
+            return ready;
+        }
+        ECSD_TRY(on_quiet_());
+        restart_quiet();
+    }
+    return socket_.wait(until, deadline);
 }
 
 // Before it hung up, the server may have sent replies, and its reason.

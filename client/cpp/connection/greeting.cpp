@@ -49,7 +49,7 @@ Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resou
     const auto token = options.token.empty() ? 0 : builder.CreateString(options.token);
     auto hello = frame.finish(wire::CreateHello(
         builder, protocol_version, name, &wire_id, token, options.world ? &wire_world : nullptr,
-        options.position ? &wire_position : nullptr, {}, past));
+        options.position ? &wire_position : nullptr, {}, past, options.status_only));
     if (hello.size() > max_greeting_bytes) {
         return failure(ErrorCode::invalid_argument,
                        "the {} is too long: with the token it takes {} bytes, and the limit is {}",

@@ -8,7 +8,9 @@
 
 namespace ecsd::detail {
 
-Result<Socket> Socket::connect(const Address& address, const TlsTrust& trust, Deadline deadline) {
+Result<Socket> Socket::connect(const Destination& destination, const TlsTrust& trust,
+                               Deadline deadline) {
+    const Address& address = destination.address;
     const auto unreached = [&](const Error& error) {
         return failure(error.code, "cannot connect to {}: {}", to_string(address), error.message);
     };
@@ -20,7 +22,7 @@ Result<Socket> Socket::connect(const Address& address, const TlsTrust& trust, De
     if (address.path.empty()) {
         os::set_option(socket.descriptor_.number(), IPPROTO_TCP, TCP_NODELAY, 1);
     }
-    const auto safe = address.tls ? socket.secure(address.host, trust, deadline)
+    const auto safe = address.tls ? socket.secure(destination.tls_name, trust, deadline)
                                   : socket.check_clear(address, trust);
     if (!safe) {
         return unreached(safe.error());

@@ -9,6 +9,7 @@
 #include <ecsd/result.hpp>
 
 #include "cpp/connection/deadline.hpp"
+#include "cpp/connection/roster.hpp"
 #include "cpp/connection/socket_descriptor.hpp"
 #include "cpp/connection/tls_trust.hpp"
 #include "cpp/system/system.hpp"
@@ -26,7 +27,8 @@ public:
 
     /// At a `tls:` address it returns only once the server has been verified. At any other, it
     /// refuses a peer beyond loopback if `trust` shows that TLS was meant.
-    static Result<Socket> connect(const Address& address, const TlsTrust& trust, Deadline deadline);
+    static Result<Socket> connect(const Destination& destination, const TlsTrust& trust,
+                                  Deadline deadline);
 
     Socket(Socket&& other) noexcept;
     Socket& operator=(Socket&& other) = delete;

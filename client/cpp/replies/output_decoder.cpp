@@ -24,10 +24,6 @@ std::chrono::sys_time<std::chrono::microseconds> time_of(std::int64_t microsecon
         std::chrono::microseconds(microseconds));
 }
 
-Id id_of(const wire::Id* id) {
-    return id != nullptr ? Id{id->high(), id->low()} : Id{};
-}
-
 /// Whether a file of this name would be in the folder that it is meant for.
 bool is_plain_name(std::string_view name) {
     static constexpr std::size_t max_bytes = 255;
@@ -67,6 +63,10 @@ Result<Latency> decode_latency(const wire::Latency* table) {
 
 Error malformed(std::string_view what) {
     return failure(ErrorCode::malformed, "the server sent {}", what);
+}
+
+Id id_of(const wire::Id* id) {
+    return id != nullptr ? Id{id->high(), id->low()} : Id{};
 }
 
 Error decode_error(const wire::Error& error) {
@@ -182,6 +182,9 @@ Result<void> OutputDecoder::decode(const wire::Statistics& statistics,
     }
     if (const auto* replication = statistics.replication()) {
         result.replication = decode(*replication);
+    }
+    if (const auto* cluster = statistics.cluster()) {
+        result.cluster = decode(*cluster);
     }
     into = std::make_shared<const Statistics>(std::move(result));
     return within_budget();

@@ -9,6 +9,7 @@
 #include <protocol_generated.h>
 
 #include <ecsd/chunk.hpp>
+#include <ecsd/cluster.hpp>
 #include <ecsd/groups.hpp>
 #include <ecsd/log_lines.hpp>
 #include <ecsd/migration.hpp>
@@ -24,6 +25,9 @@ namespace ecsd::detail {
 Error malformed(std::string_view what);
 
 Error decode_error(const wire::Error& error);
+
+/// Zero if it is absent.
+Id id_of(const wire::Id* id);
 
 /// Turns the tables of one verified frame into the library's types, and checks their meaning.
 ///
@@ -54,6 +58,7 @@ public:
     Result<void> decode(const wire::BackupFiles& files, Backup& into);
     Result<void> decode(const wire::Bytes& bytes, std::vector<std::byte>& into);
     Result<void> decode(const wire::Restoration& restoration, Restoration& into);
+    Result<void> decode(const wire::Succession& succession, Succession& into);
 
 private:
     static constexpr std::size_t max_expansion = 8;
@@ -72,6 +77,7 @@ private:
     ClientStats decode(const wire::ClientStats& client);
     HistoryStats decode(const wire::HistoryStats& history);
     ReplicationStats decode(const wire::ReplicationStats& replication);
+    ClusterStats decode(const wire::ClusterStats& cluster);
 
     std::size_t bytes_left_;
     bool overspent_ = false;

@@ -39,6 +39,8 @@ Outcome::Output empty_output(Answer answer) {
             return std::vector<std::byte>{};
         case Answer::restoration:
             return Restoration{};
+        case Answer::succession:
+            return Succession{};
         case Answer::count:
             break;
     }
@@ -207,6 +209,8 @@ Result<void> ReplyDecoder::add_output(const wire::ResultPart& result, OutputDeco
             return decode_into<std::vector<std::byte>>(outcome, result.output_as_Bytes(), decoder);
         case wire::Output::Restoration:
             return decode_into<Restoration>(outcome, result.output_as_Restoration(), decoder);
+        case wire::Output::Succession:
+            return decode_into<Succession>(outcome, result.output_as_Succession(), decoder);
         default:
             // None, or something that a newer server adds.
             return {};
@@ -260,6 +264,7 @@ Result<void> ReplyDecoder::check_piece() const {
     const auto* groups = std::get_if<Groups>(&output);
     const auto* explanation = std::get_if<Explanation>(&output);
     const auto* restoration = std::get_if<Restoration>(&output);
+    const auto* succession = std::get_if<Succession>(&output);
     if (groups != nullptr && groups->size() != piece_count_) {
         return malformed("a count that differs from its groups");
     }
@@ -267,7 +272,8 @@ Result<void> ReplyDecoder::check_piece() const {
         (explanation != nullptr && explanation->steps.empty()) ||
         (statistics != nullptr && !*statistics) || (hash != nullptr && hash->empty()) ||
         (moment != nullptr && !*moment) || (backup != nullptr && backup->files.empty()) ||
-        (restoration != nullptr && restoration->entities.empty())) {
+        (restoration != nullptr && restoration->entities.empty()) ||
+        (succession != nullptr && succession->address.empty())) {
         return malformed("a result without its output");
     }
     return {};

@@ -74,6 +74,8 @@ private:
     Result<void> encode(const Seek& seek);
     Result<void> encode(const Step& step);
     Result<void> encode(const Unmark& unmark);
+    Result<void> encode(const Handover& handover);
+    Result<void> encode(const Recover& recover);
     Result<void> encode(const Restore& restore);
 
     /// For an edit that takes a collection and a list of numbers.

@@ -1,4 +1,4 @@
-// The commands about history.
+// The commands about history, and about who writes it.
 
 #include "cpp/requests/command_encoder.hpp"
 #include "wire/features.hpp"
@@ -81,6 +81,22 @@ Result<void> CommandEncoder::encode(const Restore& restore) {
         return wire::CreateRestore(frame_.builder(), &entity, name, moment, restore.take_back,
                                    restore.dry_run);
     });
+}
+
+Result<void> CommandEncoder::encode(const Handover& handover) {
+    note_history(Answer::succession, cluster_feature, Repeat::never);
+    Cost cost;
+    cost.fixed_bytes += handover.successor.size();
+    return add_pieces(cost, [&](Run /*run*/) {
+        return wire::CreateHandover(frame_.builder(), write_text(handover.successor, frame_));
+    });
+}
+
+Result<void> CommandEncoder::encode(const Recover& recover) {
+    note_history(Answer::succession, cluster_feature,
+                 recover.confirm ? Repeat::never : Repeat::freely);
+    return add_pieces(
+        {}, [&](Run /*run*/) { return wire::CreateRecover(frame_.builder(), recover.confirm); });
 }
 
 }  // namespace ecsd::detail

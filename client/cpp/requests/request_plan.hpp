@@ -34,6 +34,7 @@ enum class Answer : std::uint8_t {
     files,
     bytes,
     restoration,
+    succession,
 };
 
 /// What may be done with a request whose reply was lost.

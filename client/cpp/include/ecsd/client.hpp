@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <ecsd/batch.hpp>
+#include <ecsd/cluster.hpp>
 #include <ecsd/commands.hpp>
 #include <ecsd/event_stream.hpp>
 #include <ecsd/history.hpp>
@@ -80,6 +81,17 @@ public:
     /// `history`.
     Result<Client> at(std::string_view moment) const;
 
+    // These are for a cluster.
+
+    /// Another client, with `Options::status_only`, of the member that this one has reached.
+    Result<Client> member() const;
+    /// For such a client of the leader. It returns once another member serves: the one with this
+    /// address or start of an id, or else the leader's choice.
+    Result<Succession> handover(std::string_view successor = {});
+    /// For such a client, in a cluster that has lost its record or all of its in-sync members. With
+    /// `confirm`, its member becomes the leader. Without, this only says what that may lose.
+    Result<Succession> recover(bool confirm);
+
     // Searches of history, which need a server with a data directory, and a token with `history`.
     // What is wrong with a name or a moment is the first thing that the stream gives.
 
@@ -108,7 +120,8 @@ public:
 
     /// Waits for lines that a `read_log` with `follow` has asked for. If none come in time, the
     /// result has none and the client stays open. A restart of the server ends the following, with
-    /// `no_connection`, until the next `read_log`.
+    /// `no_connection`, until the next `read_log`. In a cluster it goes on, with the new leader's
+    /// log.
     Result<LogLines> next_log_lines(std::chrono::milliseconds timeout);
 
     /// Follows what `query<Ts...>(filter)` would return. Its callbacks run inside `poll`.
@@ -147,6 +160,9 @@ public:
     ///
     /// It fails once for each watch that has ended by itself, and for good if the client is closed.
     Result<std::size_t> poll(std::chrono::milliseconds timeout);
+
+    /// Waits for the reply to a request of no commands.
+    Result<void> ping();
 
     /// Ends the connection, as an error would. Results and rows that it gave stay valid.
     void close();

@@ -16,7 +16,7 @@ namespace ecsd {
 
 struct Options {
     /// `HOST:PORT`, `[IPV6]:PORT`, `tls:HOST:PORT` or `unix:PATH`. If empty: `ECSD_SERVER`, else
-    /// 127.0.0.1:7340.
+    /// 127.0.0.1:7340. Of a cluster, give the members' addresses with commas.
     std::string address{};
     /// Shown in the server's log and statistics.
     std::string name = "client";
@@ -29,7 +29,7 @@ struct Options {
     /// Accepts any certificate, so that whoever is on the path can read the token and the world.
     bool tls_insecure = false;
     /// For connecting, with TLS's handshake, and again for the greeting. Looking up a host name has
-    /// the system's own.
+    /// the system's own. A cluster's leader is sought for as long.
     std::chrono::milliseconds connect_timeout = std::chrono::seconds(10);
     /// The longest that a request waits with no byte moving. `milliseconds::max()` is for ever.
     std::chrono::milliseconds timeout = std::chrono::seconds(60);
@@ -43,6 +43,9 @@ struct Options {
     std::uint64_t max_reply_bytes = std::uint64_t{8} << 30U;
     /// Unless it is empty: read the world as it was at this moment. See `Client::at`.
     std::string at{};
+    /// Stay with this member of a cluster, whether it leads or not. It then takes only `ping`,
+    /// `stats`, `read_log`, `handover` and `recover`. Any other server ignores this.
+    bool status_only = false;
 };
 
 struct ServerLimits {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <ecsd/cluster.hpp>
 #include <ecsd/component.hpp>
 #include <ecsd/history.hpp>
 #include <ecsd/position.hpp>
@@ -145,6 +146,8 @@ struct Statistics {
     std::uint64_t waiting_readers = 0;
     /// Absent if the server writes no journal.
     std::optional<ReplicationStats> replication{};
+    /// Absent unless the server is a member of a cluster.
+    std::optional<ClusterStats> cluster{};
 };
 
 }  // namespace ecsd

@@ -117,7 +117,10 @@
  * @property {number} [waiting_readers]
  * @property {History | null} history
  * @property {((Following | {role: "leader"}) & {replicas: Replica[]}) | null} replication
+ * @property {Cluster | null} cluster
  *
+ * @typedef {{name: string, term: number, leader: string, min_copies: number, takes_writes: boolean, problem: string, members: Member[]}} Cluster
+ * @typedef {{id: string, address: string, role: string, in_sync: boolean, seeding: boolean, connected: boolean, sequence: number, lag_records: number}} Member
  * @typedef {{role: "replica", leader: string, connected: boolean, seeding: boolean, problem: string, lag_records: number, lag_us: number}} Following
  * @typedef {{connection: number, address: string, token: string, seeding: boolean, sequence: number, lag_records: number}} Replica
  *

@@ -5,6 +5,7 @@ import { byId, keyedList } from "../core/dom.js";
 import { bytes, count, counted, nanoseconds, span, uptime } from "../core/format.js";
 import { components, shortName } from "../core/schema.js";
 import { currentTab, navigate, watchView } from "../core/view.js";
+import { addMemberSheet, clusterTiles } from "./cluster.js";
 import { addJournalSheets } from "./journal.js";
 import { addReplicaSheet, replicationTiles } from "./replication.js";
 import { addSheet } from "./sheet.js";
@@ -106,7 +107,7 @@ function figuresOf(sample) {
       ),
     );
   }
-  return [...tiles, ...replicationTiles(now)];
+  return [...tiles, ...clusterTiles(now), ...replicationTiles(now)];
 }
 
 /** @param {string[]} names @param {string[]} [without] */
@@ -187,6 +188,7 @@ function addSheets() {
 
 export function startDashboard() {
   const showTiles = keyedList(byId("tiles"), tileWidget);
+  const showMembers = addMemberSheet();
   const showReplicas = addReplicaSheet();
   const showSheets = addSheets();
   const showJournal = addJournalSheets();
@@ -203,6 +205,7 @@ export function startDashboard() {
         past: past.map((old) => old[i]?.value ?? 0),
       })),
     );
+    showMembers(sample.now);
     showReplicas(sample.now);
     showSheets(sample);
     showJournal(sample.now.history);

@@ -4,7 +4,9 @@ import { count } from "../core/format.js";
 import { adjust, currentTab, navigate, showsWorld, watchView } from "../core/view.js";
 import { hindranceOf } from "../server/replication.js";
 
-function staleness() {
+function trouble() {
+  const cluster = stats.value?.cluster;
+  if (cluster?.problem) return `The cluster needs attention: ${cluster.problem}`;
   const hindrance = hindranceOf(stats.value?.replication);
   return (
     hindrance && `This replica is not following its leader, so it may be out of date: ${hindrance}`
@@ -21,7 +23,7 @@ function showStatus() {
   const state = isSilent.value ? "silent" : status.value.state;
   const [label, outage] = {
     connecting: ["Connecting", ""],
-    live: [server.value?.address ?? "", staleness()],
+    live: [server.value?.address ?? "", trouble()],
     silent: ["Not answering", "The server does not answer, so this may be out of date."],
     lost: ["Disconnected", `Trying to reconnect: ${status.value.reason}`],
     locked: ["Locked", ""],

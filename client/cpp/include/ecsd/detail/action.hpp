@@ -223,6 +223,14 @@ struct Restore {
     bool dry_run;
 };
 
+struct Handover {
+    std::string_view successor;
+};
+
+struct Recover {
+    bool confirm;
+};
+
 struct BeginBackup {};
 
 struct ReadBackup {
@@ -239,8 +247,8 @@ struct Step {
 };
 
 /// Each must be its request's only command.
-using HistoryAction =
-    std::variant<Snapshot, Mark, BeginBackup, ReadBackup, Seek, Step, Unmark, Restore>;
+using HistoryAction = std::variant<Snapshot, Mark, BeginBackup, ReadBackup, Seek, Step, Unmark,
+                                   Restore, Handover, Recover>;
 
 using CollectionEdit = std::variant<Push, Pop, Trim, SetAt, Insert, EraseAt, EraseValue>;
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <ecsd/chunk.hpp>
+#include <ecsd/cluster.hpp>
 #include <ecsd/groups.hpp>
 #include <ecsd/log_lines.hpp>
 #include <ecsd/migration.hpp>
@@ -18,10 +19,10 @@ namespace ecsd::detail {
 
 /// What the server answered to one command, checked against what the command asked for.
 struct Outcome {
-    using Output =
-        std::variant<std::monostate, std::vector<Chunk>, std::vector<Component>, std::string,
-                     std::shared_ptr<const Statistics>, LogLines, std::shared_ptr<const Moment>,
-                     Backup, std::vector<std::byte>, Migrated, Groups, Explanation, Restoration>;
+    using Output = std::variant<std::monostate, std::vector<Chunk>, std::vector<Component>,
+                                std::string, std::shared_ptr<const Statistics>, LogLines,
+                                std::shared_ptr<const Moment>, Backup, std::vector<std::byte>,
+                                Migrated, Groups, Explanation, Restoration, Succession>;
 
     std::uint64_t count = 0;
     std::vector<Skipped> skipped;
