@@ -77,3 +77,9 @@ public sealed class BehindException : EcsdException
 {
     internal BehindException(Failure failure) : base(failure) { }
 }
+
+/// <summary>A cluster's leader reaches too few members. It is safe to try again.</summary>
+public sealed class TooFewCopiesException : EcsdException
+{
+    internal TooFewCopiesException(Failure failure) : base(failure) { }
+}

@@ -42,6 +42,7 @@ public enum ErrorCode
     StillReferenced = Wire.ErrorCode.StillReferenced,
     NotLeader = Wire.ErrorCode.NotLeader,
     Behind = Wire.ErrorCode.Behind,
+    TooFewCopies = Wire.ErrorCode.TooFewCopies,
 #pragma warning restore CS1591
 
     /// <summary>The server could not be reached, or the client is closed.</summary>

@@ -41,6 +41,7 @@ internal sealed record Failure(ErrorCode Code, string Message)
             or ErrorCode.StillReferenced or ErrorCode.NameTaken => new RuleViolationException(this),
         ErrorCode.NotLeader => new NotLeaderException(this),
         ErrorCode.Behind => new BehindException(this),
+        ErrorCode.TooFewCopies => new TooFewCopiesException(this),
         _ => new EcsdException(this),
     };
 }

@@ -1,10 +1,16 @@
 using System.Globalization;
+using System.Text.RegularExpressions;
 
 namespace Ecsd;
 
 /// <summary>A server's address: a host and a port, or else the path of a Unix socket.</summary>
 internal sealed record Address(string Text, string Host, int Port, bool IsTls, string? Path = null)
 {
+    /// <summary>The name that the certificate must have.</summary>
+    public string TlsName { get; init; } = Host;
+
+    public bool IsLocal => Path != null || Regex.IsMatch(Host, @"^(localhost|127(\.[0-9]+){3}|::1)\z");
+
     public static Address Parse(string text)
     {
         if (text.Split(':', 2) is ["unix", { Length: > 0 } path])

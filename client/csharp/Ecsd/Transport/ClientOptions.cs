@@ -5,7 +5,7 @@ public sealed class ClientOptions
 {
     /// <summary>
     /// <c>HOST:PORT</c>, <c>[IPV6]:PORT</c>, <c>tls:HOST:PORT</c> or <c>unix:PATH</c>. By default
-    /// ECSD_SERVER, or else 127.0.0.1:7340.
+    /// ECSD_SERVER, or else 127.0.0.1:7340. Of a cluster, give the members' addresses with commas.
     /// </summary>
     public string? Address { get; set; }
 
@@ -21,7 +21,10 @@ public sealed class ClientOptions
     /// <summary>Accepts any certificate, so whoever intercepts the connection gets the token.</summary>
     public bool TlsInsecure { get; set; }
 
-    /// <summary>The longest that one attempt to connect takes, with TLS and the greeting.</summary>
+    /// <summary>
+    /// The longest that one attempt to connect takes, with TLS and the greeting. A cluster's leader
+    /// is at first sought for as long.
+    /// </summary>
     public TimeSpan ConnectTimeout { get; set; } = TimeSpan.FromSeconds(10);
 
     /// <summary>The longest that a request waits while no byte moves. Then the client closes.</summary>

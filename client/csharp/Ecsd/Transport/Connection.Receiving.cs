@@ -80,7 +80,9 @@ internal sealed partial class Connection
                 SubscriberOf(LogSubscriber)?.Receive(message);
                 break;
             case Wire.Body.Error:
-                throw Failure.Of(message.BodyAsError()).ToException();
+                Failure farewell = Failure.Of(message.BodyAsError());
+                Settings.Roster.Heed(farewell.Leader, _address);
+                throw farewell.ToException();
             default:
                 throw Failure.Malformed("a kind of message that was not asked for");
         }

@@ -31,7 +31,8 @@ internal sealed partial class Connection
     private void Run()
     {
         using var timer = new Timer(_ => CheckTimes(), null, CheckInterval, CheckInterval);
-        Failure? end = Attempt(() => Adopt(Dial(null, default, Settings.ConnectTimeout)));
+        TimeSpan timeout = Settings.ConnectTimeout;
+        Failure? end = Attempt(() => Adopt(Seek(limit => Dial(null, default, limit), timeout, Link.Now + timeout)));
         if (end == null)
         {
             _opened.TrySetResult(this);
@@ -54,7 +55,7 @@ internal sealed partial class Connection
         {
             return new ArgumentException(failure.Message);
         }
-        string problem = $"cannot connect to {Settings.Address}: {failure.Message}";
+        string problem = $"cannot connect to {Settings.Roster}: {failure.Message}";
         return (failure with { Message = problem }).ToException();
     }
 
@@ -66,8 +67,8 @@ internal sealed partial class Connection
             _link = _closedBy == null ? new Link() : throw _closedBy.ToException();
             _dialDeadline = Link.Now + timeout;
         }
-        _link.Connect(Settings);
-        return _greeting.Exchange(_link, _frame, last, seen);
+        _link.Connect(Settings, _address);
+        return UnlessReplica(_greeting.Exchange(_link, _frame, last, seen));
     }
 
     private void Adopt(ServerInfo server)
@@ -104,6 +105,10 @@ internal sealed partial class Connection
             {
                 Post(_probe = new Call(new Request()));
             }
+            else if (Settings.Roster.HasChoice)
+            {
+                MindSilence();
+            }
         }
     }
 
@@ -125,20 +130,18 @@ internal sealed partial class Connection
             }
             TimeSpan timeout = Min(Settings.ConnectTimeout, Max(deadline - Link.Now, LeastAttempt));
             ServerInfo? server = null;
-            Failure? refusal = Attempt(() => server = GreetAgain(timeout));
+            Failure? refusal = Attempt(() => server = Seek(GreetAgain, timeout, deadline));
             _patience = deadline - Link.Now;
-            switch (refusal?.Code)
+            if (refusal == null)
             {
-                case null:
-                    Adopt(server!);
-                    return null;
-                case ErrorCode.NoConnection or ErrorCode.ShuttingDown or ErrorCode.TimedOut
-                    or ErrorCode.LimitExceeded or ErrorCode.Behind:
-                    last = refusal;
-                    break;
-                default:
-                    return new(refusal.Code, $"{loss.Message}, and it cannot be resumed: {refusal.Message}");
+                Adopt(server!);
+                return null;
             }
+            if (!Roster.MayPass(refusal))
+            {
+                return new(refusal.Code, $"{loss.Message}, and it cannot be resumed: {refusal.Message}");
+            }
+            last = refusal;
         }
         double seconds = Settings.ReconnectTimeout.TotalSeconds;
         return new(loss.Code, $"{loss.Message}, and {seconds} s of reconnecting did not help: {last.Message}");

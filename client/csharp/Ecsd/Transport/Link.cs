@@ -26,12 +26,12 @@ internal sealed class Link : IDisposable
 
     public void Touch() => Interlocked.Exchange(ref _activeAt, Now.Ticks);
 
-    public void Connect(Settings settings)
+    public void Connect(Settings settings, Address address)
     {
         try
         {
-            _stream = new NetworkStream(ConnectToAny(settings));
-            _stream = settings.Trust?.Secure(_stream, settings.Address.Host) ?? _stream;
+            _stream = new NetworkStream(ConnectToAny(settings, address));
+            _stream = settings.Trust?.Secure(_stream, address.TlsName) ?? _stream;
         }
         catch (Exception error) when (error is not EcsdException)
         {
@@ -103,9 +103,8 @@ internal sealed class Link : IDisposable
     private static bool IsLoss(Exception error) =>
         error is IOException or SocketException or ObjectDisposedException;
 
-    private static EndPoint[] EndPointsOf(Settings settings)
+    private static EndPoint[] EndPointsOf(Settings settings, Address address)
     {
-        Address address = settings.Address;
         if (address.Path != null)
         {
             return [new UnixDomainSocketEndPoint(address.Path)];
@@ -118,10 +117,10 @@ internal sealed class Link : IDisposable
                 $"ECSD_TLS_CA is set, but {address} would be reached in clear; write tls:{address}");
     }
 
-    private Socket ConnectToAny(Settings settings)
+    private Socket ConnectToAny(Settings settings, Address address)
     {
         var refusal = new SocketException((int)SocketError.HostNotFound);
-        foreach (EndPoint place in EndPointsOf(settings))
+        foreach (EndPoint place in EndPointsOf(settings, address))
         {
             try
             {

@@ -12,8 +12,7 @@ internal sealed class Settings
 
     public Settings(ClientOptions options)
     {
-        Address = Address.Parse(
-            Given(options.Address) ?? Variable("ECSD_SERVER") ?? "127.0.0.1:7340");
+        Roster = new Roster(Given(options.Address) ?? Variable("ECSD_SERVER") ?? "127.0.0.1:7340");
         Name = options.Name;
         Token = FindToken(options);
         ConnectTimeout = Limit(options.ConnectTimeout, nameof(ConnectTimeout), least: 1);
@@ -24,10 +23,10 @@ internal sealed class Settings
             : throw new ArgumentException("MaxReplyBytes must be from 1 byte to 1 GiB");
 
         string? authorities = Given(options.TlsCa);
-        if (!Address.IsTls && (authorities != null || options.TlsInsecure))
+        if (!Roster.IsTls && (authorities != null || options.TlsInsecure))
         {
             throw new ArgumentException(
-                $"an option for TLS is given, but {Address} would be reached in clear; "
+                $"an option for TLS is given, but {Roster} would be reached in clear; "
                     + "write tls:HOST:PORT, or leave the option out");
         }
         if (authorities != null && options.TlsInsecure)
@@ -35,14 +34,14 @@ internal sealed class Settings
             throw new ArgumentException("TlsCa is given, but TlsInsecure would not use it; keep one");
         }
         authorities ??= Variable("ECSD_TLS_CA");
-        IsLoopbackOnly = !Address.IsTls && authorities != null;
-        Trust = !Address.IsTls ? null
+        IsLoopbackOnly = !Roster.IsTls && authorities != null;
+        Trust = !Roster.IsTls ? null
             : options.TlsInsecure ? TlsTrust.Anyone
             : authorities == null ? TlsTrust.OfSystem
             : TlsTrust.Of(Read(authorities, "TLS CA"), authorities);
     }
 
-    public Address Address { get; }
+    public Roster Roster { get; }
 
     public string Name { get; }
 

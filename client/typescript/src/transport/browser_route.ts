@@ -1,20 +1,22 @@
 // How a page reaches the server: with the browser's own WebSocket.
 
 import { EcsdError, invalid, messageOf } from "../protocol/errors.js";
-import { parseAddress } from "./address.js";
+import { Roster } from "./roster.js";
 import { toToken, type Link, type LinkEvents, type Route } from "./settings.js";
 
 export const browserRoute: Route = ({ address = "", token, tlsCa, tlsInsecure }) => {
-  const url = address && parseAddress(address).url;
-  if (!url) throw invalid("a browser needs an address such as ws:HOST:PORT or wss:HOST:PORT");
+  const roster = address && new Roster(address);
+  if (!roster || roster.given.some(({ url }) => !url)) {
+    throw invalid("a browser needs an address such as ws:HOST:PORT or wss:HOST:PORT");
+  }
   if (tlsCa !== undefined || tlsInsecure) {
     throw invalid("tlsCa and tlsInsecure are for Node; a browser decides itself whom to trust");
   }
   return {
-    address,
+    roster,
     crypto,
     token: token ? toToken(token, "the options") : undefined,
-    dial: (events) => dial(url, events),
+    dial: ({ url = "" }, events) => dial(url, events),
   };
 };
 

@@ -10,7 +10,8 @@ import WebSocket from "ws";
 
 import { optional, toBool, toText } from "../protocol/checks.js";
 import { invalid, messageOf } from "../protocol/errors.js";
-import { parseAddress, type Address } from "./address.js";
+import type { Address } from "./address.js";
+import { Roster } from "./roster.js";
 import {
   toToken,
   type ConnectOptions,
@@ -24,14 +25,13 @@ const SLAB_BYTES = 4 * 1024 * 1024;
 const LEAST_READ_BYTES = 1024 * 1024;
 
 export const nodeRoute: Route = (options) => {
-  const text = options.address ?? (env.ECSD_SERVER || DEFAULT_ADDRESS);
-  const address = parseAddress(text);
-  const trust = trustFor(address, options);
+  const roster = new Roster(options.address ?? (env.ECSD_SERVER || DEFAULT_ADDRESS));
+  const trust = trustFor(roster.given[0], options);
   return {
-    address: text,
+    roster,
     crypto: webcrypto,
     token: findToken(options.token),
-    dial: (events) => dial(address, trust, events),
+    dial: (address, events) => dial(address, trust, events),
   };
 };
 
@@ -75,14 +75,20 @@ function isForgottenTls(socket: net.Socket): boolean {
 }
 
 function openSocket(
-  { place }: Address,
+  { place, tlsName }: Address,
   trust: tls.ConnectionOptions | undefined,
   onread: net.OnReadOpts,
 ): net.Socket {
   if (!trust || "path" in place) return net.connect({ ...place, onread });
   // An absolute name resolves with its last dot, and no certificate has that.
-  const servername = net.isIP(place.host) ? undefined : place.host.replace(/\.$/, "");
-  return tls.connect({ ...place, ...trust, servername, ...{ onread } });
+  const name = tlsName.replace(/\.$/, "");
+  return tls.connect({
+    ...place,
+    ...trust,
+    servername: net.isIP(name) ? undefined : name,
+    checkServerIdentity: (_, certificate) => tls.checkServerIdentity(name, certificate),
+    ...{ onread },
+  });
 }
 
 /** By itself, Node reads 64 KiB at a time, each into new memory. */

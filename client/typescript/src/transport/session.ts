@@ -3,9 +3,10 @@ import { EcsdError, hasCode, malformed, messageOf } from "../protocol/errors.js"
 import type { Position } from "../protocol/position.js";
 import { onAbort } from "../protocol/signals.js";
 import * as wire from "../protocol/wire.js";
-import { Connection, type ConnectionEvents, type Message } from "./connection.js";
+import { Connection, type ConnectionEvents, type Destination, type Message } from "./connection.js";
 import { randomId, type Claims, type Server, type Welcome } from "./greeting.js";
 import { Request, type Answer, type Command, type Remarks } from "./request.js";
+import { mayPass, type Attempt } from "./roster.js";
 import type { Settings } from "./settings.js";
 
 /** Fewer than the changes that a server remembers of each client, so that each can be recalled. */
@@ -58,7 +59,8 @@ export class Session {
   readonly #id: string;
   #number = 0n;
   #connection: Connection | undefined;
-  #opening: Connection | undefined;
+  readonly #opening = new Set<Connection>();
+  #isAskingOthers = false;
   #reconnecting = false;
   #ended: EcsdError | undefined;
   #sent: Call[] = [];
@@ -82,9 +84,13 @@ export class Session {
         Object.assign(events, session.#events());
       },
     };
-    const first = new Connection(settings, { id }, events);
-    await first.greeted.finally(onAbort(signal, (reason) => first.close(reason)));
-    return session;
+    const attempt: Attempt<Session> = async (address, limitMs) => {
+      signal?.throwIfAborted();
+      const first = new Connection(settings, { address, limitMs }, { id }, events);
+      await first.greeted.finally(onAbort(signal, (reason) => first.close(reason)));
+      return session;
+    };
+    return settings.roster.find(attempt, performance.now() + settings.reconnectTimeoutMs);
   }
 
   /** Another client of the same world. It connects when it is used. */
@@ -161,6 +167,7 @@ export class Session {
       },
       received: (message) => this.#receive(message),
       silent: (connection) => this.#onSilence(connection),
+      quiet: (connection) => void this.#onQuiet(connection),
       lost: (error, announced) => this.#lose(error, announced),
     };
   }
@@ -196,7 +203,7 @@ export class Session {
     const refusal = message.error();
     if (refusal) {
       const error = call.request.refusal(refusal);
-      const lookedUp = error.command !== undefined || hasCode(error, "not_applied");
+      const lookedUp = error.command !== undefined || hasCode(error, "not_applied", "too_few_copies");
       if (call.isRetry && !lookedUp) this.#fail(call, error);
       else call.reject(error);
     } else {
@@ -221,10 +228,28 @@ export class Session {
     if (call) {
       call.silences++;
       connection.timeOut();
-    } else if (this.listeners.size > 0) {
-      // A watcher only reads, and so would never notice a host that has vanished.
-      this.run([], { once: true }).catch(() => {});
+    } else {
+      this.#ping();
     }
+  }
+
+  async #onQuiet(connection: Connection): Promise<void> {
+    if (this.#sent.length === 0) return this.#ping();
+    if (this.#isAskingOthers) return;
+    this.#isAskingOthers = true;
+    const other = await this.#settings.roster
+      .askOthers(connection.address, (address, limitMs) => this.#look({ address, limitMs }))
+      .catch(() => undefined);
+    this.#isAskingOthers = false;
+    if (other && other.position.epoch !== this.epoch) {
+      const message = "the server is silent, and another member leads";
+      connection.fail(new EcsdError("no_connection", message));
+    }
+  }
+
+  /** A watcher only reads, and so would never notice a host that has vanished. */
+  #ping(): void {
+    if (this.listeners.size > 0) this.run([], { once: true }).catch(() => {});
   }
 
   #lose(error: EcsdError, announced: boolean): void {
@@ -265,7 +290,7 @@ export class Session {
 
   #end(error: EcsdError): void {
     this.#ended ??= error;
-    this.#opening?.close(error);
+    for (const opening of this.#opening) opening.close(error);
     this.#connection?.close();
     this.#connection = undefined;
     for (const call of this.#sent.splice(0).concat(this.#unsent.splice(0))) this.#fail(call, error);
@@ -280,17 +305,19 @@ export class Session {
       this.#unsent = this.#unsent.filter((call) => !call.settled);
       if (this.#unsent.length === 0) break;
       try {
-        await this.#resume(this.#unsent[0].sentAt ?? this.position);
+        const position = this.#unsent[0].sentAt ?? this.position;
+        await this.#settings.roster.find(
+          (address, limitMs) => this.#resume({ address, limitMs }, position),
+          deadline,
+        );
       } catch (cause) {
         // A replica that has yet to catch up with this client is as good as absent.
         const error = hasCode(cause, "behind")
           ? new EcsdError("no_connection", cause.message, { cause })
           : cause;
-        // A server with too many connections waiting turns some away.
-        const mayPass = isLoss(error) || hasCode(error, "limit_exceeded");
         if (isFinal(error)) {
           this.#end(error);
-        } else if (!mayPass || this.#ended || performance.now() + pause > deadline) {
+        } else if (!mayPass(error) || this.#ended || performance.now() + pause > deadline) {
           for (const call of this.#unsent.splice(0)) this.#fail(call, error);
         } else {
           await new Promise((resolve) => setTimeout(resolve, pause));
@@ -300,19 +327,31 @@ export class Session {
     this.#reconnecting = false;
   }
 
-  async #resume(position: Position): Promise<void> {
-    const { world } = this.server;
+  async #resume(to: Destination, position: Position): Promise<Welcome> {
     const latest = this.position;
     // The later position could be lost while the earlier one survives.
     if (position.epoch !== latest.epoch || position.sequence !== latest.sequence) {
-      await this.#open({ world, position: latest }, { welcomed: (probe) => probe.close() });
+      await this.#look(to, latest);
     }
-    await this.#open({ id: this.#id, world, position }, this.#events());
+    await this.#open(to, { id: this.#id, world: this.server.world, position }, this.#events());
+    return this.#welcome;
   }
 
-  #open(claims: Claims, events: ConnectionEvents): Promise<void> {
+  /** Greets a server on a connection of its own. */
+  async #look(to: Destination, position?: Position): Promise<Welcome> {
+    let seen!: Welcome;
+    const welcomed = (probe: Connection, welcome: Welcome) => {
+      seen = welcome;
+      probe.close();
+    };
+    await this.#open(to, { world: this.server.world, position }, { welcomed });
+    return seen;
+  }
+
+  #open(to: Destination, claims: Claims, events: ConnectionEvents): Promise<void> {
     if (this.#ended) throw this.#ended;
-    this.#opening = new Connection(this.#settings, claims, events);
-    return this.#opening.greeted;
+    const connection = new Connection(this.#settings, to, claims, events);
+    this.#opening.add(connection);
+    return connection.greeted.finally(() => this.#opening.delete(connection));
   }
 }

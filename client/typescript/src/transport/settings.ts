@@ -1,9 +1,14 @@
 import { checkOptions, mismatch, toInteger, toText } from "../protocol/checks.js";
 import { invalid } from "../protocol/errors.js";
 import type { Pieces } from "../protocol/bytes.js";
+import type { Address } from "./address.js";
+import type { Roster } from "./roster.js";
 
 export interface ConnectOptions {
-  /** `ws:HOST:PORT`, `wss:HOST:PORT` or a WebSocket URL. In Node also `HOST:PORT`, `tls:` or `unix:`. */
+  /**
+   * `ws:HOST:PORT`, `wss:HOST:PORT` or a WebSocket URL. In Node also `HOST:PORT`, `tls:` or `unix:`.
+   * Of a cluster, give the members' addresses with commas.
+   */
   address?: string;
   /** The client's name in the log, the journal and refusals. */
   name?: string;
@@ -39,10 +44,10 @@ export interface LinkEvents {
   closed(cause: unknown): void;
 }
 
-export type Dial = (events: LinkEvents) => Link;
+export type Dial = (address: Address, events: LinkEvents) => Link;
 
 export interface Settings {
-  readonly address: string;
+  readonly roster: Roster;
   readonly dial: Dial;
   readonly crypto: { getRandomValues(array: BigUint64Array): BigUint64Array };
   readonly name: string;
@@ -55,7 +60,7 @@ export interface Settings {
 /** What differs between Node and a browser. */
 export type Route = (
   options: ConnectOptions,
-) => Pick<Settings, "address" | "dial" | "crypto" | "token">;
+) => Pick<Settings, "roster" | "dial" | "crypto" | "token">;
 
 const OPTIONS = ["address", "name", "token", "tlsCa", "tlsInsecure", "signal"];
 const DEFAULTS = { timeoutMs: 60_000, reconnectTimeoutMs: 30_000, maxReplyBytes: 2 ** 30 };
