@@ -8,8 +8,10 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 import yaml
 
+from cluster_stage import ClusterStage
 from daemons import WAIT
 from expectations import Variables, WatchCopy, entity_order
 from stage import Stage
@@ -74,9 +76,14 @@ def _pass_on(process, lines):
 
 
 def play(scenario, driver, scheme=""):
-    with Stage(scheme) as stage:
+    steps = scenario.steps
+    if "schemes" in steps[0]:
+        if scheme not in steps[0]["schemes"]:
+            pytest.skip("it is for other kinds of address")
+        steps = steps[1:]
+    with (ClusterStage if scenario.name.startswith("cluster:") else Stage)(scheme) as stage:
         player = Player(stage, driver)
-        for number, step in enumerate([{"connect": {}}, *scenario.steps]):
+        for number, step in enumerate([{"connect": {}}, *steps]):
             try:
                 player.take(step)
             except AssertionError as error:
@@ -119,7 +126,13 @@ class Player:
                 return self._shows(**arguments)
             case "token":
                 return self._run("connect", {"token": self._stage.add_token(arguments)})
+            case "next_log_line" if "until" in arguments:
+                while (line := self._run(kind, {})).get("text") not in (None, arguments["until"]):
+                    pass
+                return line
             case "connect":
+                if names := arguments.pop("addresses", None):
+                    arguments["address"] = ",".join(map(self._stage.address_of, names))
                 arguments = self._stage.how_to_connect() | arguments
         return self._driver.call(as_request(kind, arguments))
 

@@ -7,11 +7,14 @@ import secrets
 import select
 import shutil
 import signal
-import subprocess
+import socket
 import tempfile
 from pathlib import Path
 
+from certificates import make_certificate
 from daemons import Daemon, Relay, until
+from decoys import Decoy
+from etcds import reserve_port
 
 SCHEMA = Path(__file__).with_name("suite.fbs")
 
@@ -22,6 +25,8 @@ class Stage(contextlib.ExitStack):
         self._scheme = scheme
         self._folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self._certificate = self._folder / "cert.pem" if scheme in ("tls:", "wss:") else None
+        self._trusted = self._certificate
+        self._traps = []
         self._token = secrets.token_hex(16)
         (self._folder / "token").write_text(self._token)
         (self._folder / "access").touch(0o600)
@@ -34,7 +39,8 @@ class Stage(contextlib.ExitStack):
         flags += ["--max-frame-bytes", "256KiB", "--listen", f"{self._scheme}127.0.0.1:0"]
         flags += ["--access", self._folder / "access"]
         if self._certificate:
-            flags += self._make_certificate()
+            self._key = make_certificate(self._certificate)
+            flags += ["--tls-cert", self._certificate, "--tls-key", self._key]
         self._flags = flags
         self._daemon = self._start("world")
         self._relay = self.enter_context(contextlib.closing(Relay(self._daemon, listener=0)))
@@ -42,12 +48,21 @@ class Stage(contextlib.ExitStack):
         return self
 
     def how_to_connect(self):
-        how = {
-            "address": self._scheme + self._relay.address,
-            "name": "driver",
-            "token": self._token,
-        }
-        return how | ({"tls_ca": str(self._certificate)} if self._certificate else {})
+        how = {"address": self.address_of("server"), "name": "driver", "token": self._token}
+        return how | ({"tls_ca": str(self._trusted)} if self._certificate else {})
+
+    def address_of(self, name):
+        match name:
+            case "server":
+                return self._scheme + self._relay.address
+            case "replica":
+                return self._replica.listeners[0]
+            case "dead":
+                return self._scheme + reserve_port(self)
+            case "silent":
+                listener = self.enter_context(socket.create_server(("127.0.0.1", 0)))
+                return f"{self._scheme}127.0.0.1:{listener.getsockname()[1]}"
+        return self._hint_to(name.removeprefix("hint_to_"))
 
     def ecsctl(self, *arguments, on=None):
         daemon = on or self._daemon
@@ -118,6 +133,7 @@ class Stage(contextlib.ExitStack):
         assert not self._relay.cuts
         assert not self._replies_lost_early, "the lost reply was not that of a write"
         assert not self._answered_without_waiting
+        assert not any(any(trap.heard) for trap in self._traps), "the client followed a bad hint"
 
     def _start(self, name, *flags):
         flags = ["--data", self._folder / name, *self._flags, *flags]
@@ -155,10 +171,31 @@ class Stage(contextlib.ExitStack):
 
         self._lose("reply", on_loss)
 
-    def _make_certificate(self):
-        key = self._folder / "key.pem"
-        command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 1"
-        names = "-subj /CN=ecsd -addext subjectAltName=IP:127.0.0.1"
-        files = ["-keyout", key, "-out", self._certificate]
-        subprocess.run([*command.split(), *names.split(), *files], check=True, capture_output=True)
-        return ["--tls-cert", self._certificate, "--tls-key", key]
+    def _hint_to(self, target):
+        tls = self._certificate and (self._certificate, self._key)
+        decoy = self.enter_context(contextlib.closing(Decoy(self._hint_for(target), tls)))
+        return f"{self._scheme}127.0.0.1:{decoy.port}"
+
+    def _hint_for(self, target):
+        def trap(**how):
+            self._traps.append(self.enter_context(contextlib.closing(Decoy(**how))))
+            return self._traps[-1]
+
+        match target:
+            case "server":
+                return self.address_of("server")
+            case "clear":
+                return f"127.0.0.1:{trap().port}"
+            case "remote":
+                # It leads to this machine, though it is no address of loopback.
+                return f"0.0.0.0:{trap().port}"
+            case "unix":
+                trap(path=(path := self._folder / f"trap{len(self._traps)}"))
+                return f"unix:{path}"
+            case "other_name":
+                other = self._folder / "other.pem"
+                key = make_certificate(other, "DNS:localhost")
+                self._trusted = self._folder / "both.pem"
+                self._trusted.write_text(self._certificate.read_text() + other.read_text())
+                return f"tls:localhost:{trap(tls=(other, key)).port}"
+        raise ValueError(f"there is no hint to {target}")

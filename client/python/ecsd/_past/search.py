@@ -183,7 +183,13 @@ class Search(Iterator[Event]):
         until = min(deadline, self._give_up_at or 0)
         try:
             connection, welcome = greet(
-                self._settings, self._route, None, self._world, self._seen, past, deadline=until
+                self._settings,
+                self._route,
+                None,
+                self._world,
+                self._seen,
+                past,
+                goes_on=lambda: not self._closed.is_set() and time.monotonic() < until,
             )
         except LOSSES as loss:
             self._bear(loss)

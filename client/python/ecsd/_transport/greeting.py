@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,11 +56,11 @@ def greet(
     past: Table | None = None,
     *,
     latest: WorldPosition | None = None,
-    deadline: float | None = None,
+    goes_on: Callable[[], bool],
 ) -> tuple[Connection, Welcome]:
     """The server refuses unless it holds `world`, with `position` and `latest` in its history.
 
-    A cluster's leader is sought until `deadline`.
+    A cluster's leader is sought for as long as `goes_on` says.
     """
     if settings.at is not None:
         past = past or Table("Past", at=settings.at)
@@ -79,8 +79,7 @@ def greet(
             limit = None
         return _greet(settings, route, address, limit, client, world, position, past)
 
-    seconds = settings.reconnect_timeout if deadline is None else deadline - time.monotonic()
-    connection, welcome = route.roster.find(attempt, seconds)
+    connection, welcome = route.roster.find(attempt, goes_on)
     address, world = connection.address, welcome.world
 
     def check_leader() -> None:

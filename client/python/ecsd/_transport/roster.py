@@ -52,8 +52,8 @@ class Roster:
             stale = [each for each in order if each not in self._given][_MAX_HINTS:]
             self._order = [each for each in order if each not in stale]
 
-    def find(self, attempt: Attempt[T], seconds: float) -> T:
-        """Tries each address, and goes round again for `seconds` while a leader may yet appear."""
+    def find(self, attempt: Attempt[T], goes_on: Callable[[], bool]) -> T:
+        """Tries each address, and goes round again while a leader may yet appear."""
         start = time.monotonic()
         while True:
             began = time.monotonic()
@@ -62,14 +62,13 @@ class Roster:
             if found := self._round(attempt, limit, failures):
                 return found
             refusals = [each for each in failures.values() if isinstance(each, NotLeaderError)]
-            now = time.monotonic()
             if self.has_choice:
-                is_hopeful = bool(refusals) or now - began >= limit
+                is_hopeful = bool(refusals) or time.monotonic() - began >= limit
             elif refusals:
                 is_hopeful = not refusals[0].leader
             else:
                 raise failures.popitem()[1]
-            if not is_hopeful or now + _ROUND_PAUSE_S > start + seconds:
+            if not is_hopeful or not goes_on():
                 reasons = "; ".join(f"{text}: {why}" for text, why in failures.items())
                 raise ConnectionError(f"no leader was reached ({reasons})")
             time.sleep(_ROUND_PAUSE_S)

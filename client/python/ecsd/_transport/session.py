@@ -89,8 +89,11 @@ class Session:
     @classmethod
     def connect(cls, settings: Settings) -> Session:
         route, client = settings.route(), _new_id()
+        deadline = time.monotonic() + settings.reconnect_timeout
         try:
-            connection, welcome = greet(settings, route, client)
+            connection, welcome = greet(
+                settings, route, client, goes_on=lambda: time.monotonic() < deadline
+            )
         except OSError as error:
             raise ConnectionLostError(f"cannot connect to {settings.address}: {error}") from error
         session = cls(settings, welcome, welcome.position, None)
@@ -352,7 +355,13 @@ class Session:
         self._route = route = self._route or self.settings.route()
         world = self.welcome.world
         self.connection, self.welcome = greet(
-            self.settings, route, self._id, world, position, latest=self.position, deadline=deadline
+            self.settings,
+            route,
+            self._id,
+            world,
+            position,
+            latest=self.position,
+            goes_on=lambda: not self._ended and time.monotonic() < deadline,
         )
         return self.connection
 
