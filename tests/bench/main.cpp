@@ -31,6 +31,8 @@ constexpr Scenario scenarios[] = {
     {"replica-apply", measure_replica_apply},
     {"stalled-replica", measure_stalled_replica},
     {"replica-delay", measure_replica_delay},
+    {"cluster-batches", measure_cluster_batches},
+    {"failover", measure_failover},
     {"history-size", measure_history_size},
     {"sampled-writes", measure_sampled_writes},
     {"history-searches", measure_history_searches},

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bench/ecsd_drivers/ecsd_world.hpp"
@@ -14,8 +15,8 @@ namespace bench {
 class EcsdPeer final : public Store {
 public:
     EcsdPeer(const Cores& cores, std::size_t entities, Durability durability,
-             std::size_t tables = 1)
-        : Store(entities), world_(cores, durability), tables_(tables) {}
+             std::size_t tables = 1, std::vector<std::string> flags = {})
+        : Store(entities), world_(cores, durability, {}, std::move(flags)), tables_(tables) {}
 
     std::string name() const override { return "ecsd"; }
     pid_t process() override { return world_.process(); }

@@ -84,6 +84,8 @@ void measure_replay(Session& session);
 void measure_replica_apply(Session& session);
 void measure_stalled_replica(Session& session);
 void measure_replica_delay(Session& session);
+void measure_cluster_batches(Session& session);
+void measure_failover(Session& session);
 void measure_history_size(Session& session);
 void measure_sampled_writes(Session& session);
 void measure_history_searches(Session& session);

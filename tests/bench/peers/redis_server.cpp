@@ -8,7 +8,8 @@
 namespace bench {
 
 // No rewrite of its file competes with the writes, and none is compressed.
-RedisServer::RedisServer(const Program& program, const Cores& cores, Durability durability)
+RedisServer::RedisServer(const Program& program, const Cores& cores, Durability durability,
+                         const std::vector<std::string>& flags)
     : name_(program.name), cores_(cores), command_{program.path} {
     const std::pair<const char*, std::string> settings[] = {
         {"--bind", "127.0.0.1"},
@@ -23,6 +24,7 @@ RedisServer::RedisServer(const Program& program, const Cores& cores, Durability 
     for (const auto& [flag, value] : settings) {
         command_.insert(command_.end(), {flag, value});
     }
+    command_.insert(command_.end(), flags.begin(), flags.end());
     start();
 }
 

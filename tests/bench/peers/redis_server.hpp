@@ -16,7 +16,8 @@ namespace bench {
 /// A running Redis or Valkey on the servers' core, and bare sockets to it.
 class RedisServer {
 public:
-    RedisServer(const Program& program, const Cores& cores, Durability durability);
+    RedisServer(const Program& program, const Cores& cores, Durability durability,
+                const std::vector<std::string>& flags = {});
 
     const std::string& name() const { return name_; }
     std::uint16_t port() const { return port_; }

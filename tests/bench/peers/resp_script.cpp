@@ -101,6 +101,15 @@ Script sets(const Model& model, Indexes indexes, std::size_t per_request) {
     });
 }
 
+Script replicated_sets(const Model& model, Indexes indexes, std::size_t per_batch,
+                       std::size_t batches) {
+    return Script::of(indexes, per_batch * batches, [&](Script& script, Indexes some) {
+        const auto writes = sets(model, some, per_batch);
+        script.requests += writes.requests + "WAITAOF 1 1 0\r\n";
+        script.replies += writes.replies + "*2\r\n:1\r\n:1\r\n";
+    });
+}
+
 Script pushes(TrailModel& model, std::size_t per_request) {
     const auto reply = ":" + std::to_string(model.points_each() + 1) + "\r\n+OK\r\n";
     const auto oldest_kept = "-" + std::to_string(TrailModel::length);

@@ -19,6 +19,9 @@ namespace bench::resp {
 Script gets(const Model& model, Indexes indexes, std::size_t per_request);
 /// SET for one entity a request, else MSET.
 Script sets(const Model& model, Indexes indexes, std::size_t per_request);
+/// A request is `batches` of those, and then a WAITAOF for the disks of the server and one replica.
+Script replicated_sets(const Model& model, Indexes indexes, std::size_t per_batch,
+                       std::size_t batches);
 
 // In these two, a request is the commands for `per_request` entities.
 
