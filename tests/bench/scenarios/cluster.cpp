@@ -156,8 +156,10 @@ void measure_cluster_batches(Session& session) {
     std::optional<ReplicatedRedis> valkey;
     if (program != session.redises.end()) {
         valkey.emplace(*program, session.cores, session.entities);
-        note += fmt::format(" Valkey has appendfsync always on both, and does best with {}.",
-                            valkey->tune(batches_per_sample, replicated_batches));
+        note += fmt::format(
+            " Valkey has appendfsync always on both, and a client that keeps asking its replica to "
+            "report. It does best with {}.",
+            valkey->tune(batches_per_sample, replicated_batches));
         variants.push_back({"Valkey", [&] { return rate_of(*valkey); }});
     }
     session.add_rows("Durable set with two copies, pipelined", "M entities/s",
