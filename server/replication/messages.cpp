@@ -92,11 +92,11 @@ Hash Hash::read(ByteReader& in) {
     return {in.get<std::uint64_t>(), std::string(in.text())};
 }
 
-void write_copy(ByteWriter& out, const Record& record) {
+void write_copy(ByteWriter& out, const Record& record, Sequence last_sampled) {
     Record copy = record;
     // No record may have the index 0, and a sample's means nothing outside its file.
     copy.index = journal::is_of_journal(record.kind) ? record.index : 1;
-    copy.synced = 0;
+    copy.synced = number(last_sampled);
     journal::write_record(out, copy, 0);
 }
 

@@ -137,8 +137,9 @@ struct Hash {
     static Hash read(ByteReader& in);
 };
 
-/// Adds one of the journal's records, or a sample, to a stream.
-void write_copy(ByteWriter& out, const Record& record);
+/// Adds one of the journal's records, or a sample, to a stream. With a sample, `last_sampled`
+/// is zero or the moment of the one before it, so that a replica can tell if it lacks that.
+void write_copy(ByteWriter& out, const Record& record, Sequence last_sampled = {});
 void write_payload(ByteWriter& out, RecordKind kind, std::span<const std::byte> payload);
 
 template <class Message>

@@ -142,6 +142,13 @@ void Sampler::begin_file() {
 void Sampler::add_to_queue(WorldTime due_by, const Record* given) {
     const auto& world = store_.world();
     const auto write = std::make_shared<Write>();
+    // Only a file's header can say that samples are missing.
+    if (given != nullptr && Sequence{given->synced} > last_taken_ &&
+        Sequence{given->synced} <= ledger_.sequence) {
+        last_taken_ = Sequence{given->synced};
+        file_ = nullptr;
+        events_.on_lost();
+    }
     const bool is_first = needs_new_file();
     if (std::exchange(wants_whole_, false) || is_first) {
         write_all_sampled(write->payload, world);

@@ -35,7 +35,7 @@ public:
         std::function<void()> on_full;
         /// `taken_bytes` counts it already. This must not throw.
         std::function<void(const Record& sample)> on_taken;
-        /// Some that were taken will never be on the disk.
+        /// Some that were taken, here or by the leader, will never be on the disk.
         std::function<void()> on_lost;
     };
 

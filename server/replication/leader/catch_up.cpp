@@ -39,6 +39,17 @@ const StoredFile* newest_good_snapshot(const Archive& archive, std::uint64_t lea
     return nullptr;
 }
 
+/// Zero unless a file begins at that moment, since only there can samples be missing.
+Sequence last_sampled_before(const std::vector<StoredFile>& files, Sequence moment) {
+    const auto file = std::ranges::find(files, number(moment), &StoredFile::index);
+    if (file == files.end() || !file->header) {
+        return {};
+    }
+    // A stream that starts at that moment passes over the earlier file, and misses nothing by it.
+    return file->header->sequence == moment && file != files.begin() ? Sequence{}
+                                                                     : file->header->sequence;
+}
+
 }  // namespace
 
 Result<CatchUp::Batch> CatchUp::next() {
@@ -173,7 +184,7 @@ void CatchUp::go_on_from(Archive archive, Place place) {
         }
         segments.resize(max_segments);
     }
-    drop_earlier(archive_.samples, number(place.sequence));
+    drop_earlier(archive_.samples, std::max(number(place.sequence), std::uint64_t{1}) - 1);
     std::erase_if(archive_.samples, [&](const StoredFile& file) {
         return Sequence{file.index} > std::max(place.sequence, end.sequence);
     });
@@ -218,7 +229,7 @@ Result<void> CatchUp::copy_samples(Sequence last, ByteWriter& out) {
         if (*sample == nullptr || (*sample)->sequence > last) {
             return {};
         }
-        write_copy(out, **sample);
+        write_copy(out, **sample, last_sampled_before(archive_.samples, (*sample)->sequence));
     }
 }
 

@@ -157,6 +157,9 @@ void Sender::gather() {
         next_entry_.reset();
         sample_bytes_.reset();
     }
+    if (!round_) {
+        gather_check();
+    }
     if (!next_entry_) {
         gather_from_disk();
     }
@@ -204,6 +207,7 @@ void Sender::gather_from_disk() {
         if (batch.last_samples && has_samples()) {
             gathered_.raw(batch.last_samples->bytes());
         }
+        gather_check();
         if (!batch.is_last) {
             read_on();
             return;
@@ -224,11 +228,12 @@ void Sender::gather_from_disk() {
 void Sender::begin_round() {
     const journal::Journal& journal = *source_.journal_;
     const auto& manifest = journal.manifest();
+    const auto last = check_ && !is_check_sent_ ? check_->index : UINT64_MAX;
     round_ = std::make_shared<Round>(
         journal.environment().disk,
         CatchUp::Plan{.start = place_,
                       .start_time = unchecked_time_,
-                      .target = {readable_index(), journal.synced().sequence},
+                      .target = {std::min(readable_index(), last), journal.synced().sequence},
                       .identity = {manifest.lineage, manifest.world, manifest.created},
                       .limits = source_.limits_});
     if (journal.sampler().is_idle()) {
@@ -270,8 +275,41 @@ void Sender::gather_from_backlog() {
             continue;
         }
         gathered_.raw(entry->bytes.bytes());
+        gather_check();
     }
     source_.drop_what_all_have();
+}
+
+void Sender::begin_check(std::uint64_t index) {
+    if (is_free_to_check()) {
+        check_ = {index, {}};
+        is_check_sent_ = false;
+        wake();
+    }
+}
+
+void Sender::take_hash(std::uint64_t index, const std::optional<std::string>& hash) {
+    if (check_ && check_->index == index && check_->hash.empty()) {
+        check_ = hash ? std::optional{Hash{index, *hash}} : std::nullopt;
+        wake();
+    }
+}
+
+void Sender::gather_check() {
+    if (!check_ || !place_ || place_->index < check_->index) {
+        return;
+    }
+    if (!is_check_sent_ && place_->index > check_->index) {
+        check_.reset();  // A seed has taken it past that record.
+        return;
+    }
+    if (!std::exchange(is_check_sent_, true)) {
+        write_message(gathered_, Check{check_->index});
+    }
+    if (!check_->hash.empty()) {
+        write_message(gathered_, *check_);
+        check_.reset();
+    }
 }
 
 bool Sender::answer_probe() {

@@ -73,6 +73,11 @@ private:
     };
 
     void wake() const { wake_(); }
+    /// A replica takes part in one comparison of hashes at a time, however long it takes to get
+    /// there.
+    bool is_free_to_check() const noexcept { return place_ && !unchecked_time_ && !check_; }
+    void begin_check(std::uint64_t index);
+    void take_hash(std::uint64_t index, const std::optional<std::string>& hash);
     void upkeep();
     std::optional<std::uint64_t> next_entry() const noexcept { return next_entry_; }
 
@@ -88,6 +93,7 @@ private:
     void gather();
     void gather_from_disk();
     void gather_from_backlog();
+    void gather_check();
     bool has_samples() const;
     void begin_round();
     void read_on();
@@ -116,6 +122,9 @@ private:
     std::optional<std::uint64_t> next_entry_;
     std::shared_ptr<Round> round_;
 
+    /// The comparison that it has yet to finish. The hash is empty while it is being worked out.
+    std::optional<Hash> check_;
+    bool is_check_sent_ = false;
     ByteWriter gathered_;
     std::size_t taken_ = 0;
     bool owes_progress_ = false;

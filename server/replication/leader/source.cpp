@@ -103,24 +103,17 @@ void Source::upkeep() {
     }
 }
 
-template <class Message>
-void Source::broadcast(const Message& message) {
-    ByteWriter payload;
-    message.write(payload);
-    added({.kind = Message::kind, .payload = payload.bytes()});
-    progressed();
-}
-
 void Source::check_hash() {
     const auto& environment = journal_->environment();
     const auto started = environment.steady_clock();
-    const auto is_live = [](const Sender* sender) { return sender->next_entry().has_value(); };
     if (!next_check_ || started < *next_check_ || checked_ == store_.sequence() ||
-        std::ranges::none_of(senders_, is_live)) {
+        std::ranges::none_of(senders_, &Sender::is_free_to_check)) {
         return;
     }
     const auto index = end().index;
-    broadcast(Check{index});
+    for (Sender* sender : senders_) {
+        sender->begin_check(index);
+    }
     checked_ = store_.sequence();
     next_check_.reset();
     fork_hash(environment, store_,
@@ -129,9 +122,10 @@ void Source::check_hash() {
                   const auto now = clock();
                   next_check_ = now + std::max<std::chrono::steady_clock::duration>(
                                           limits_.hash_interval, rest_per_hash * (now - started));
-                  if (hash && backlog_) {
-                      broadcast(Hash{index, *hash});
-                  } else {
+                  for (Sender* sender : senders_) {
+                      sender->take_hash(index, hash);
+                  }
+                  if (!hash) {
                       checked_.reset();
                   }
               });

@@ -99,8 +99,6 @@ private:
     void drop_what_all_have() noexcept;
     void remove(const Sender& sender) noexcept;
     void check_hash();
-    template <class Message>
-    void broadcast(const Message& message);
 
     const commands::Store& store_;
     Limits limits_;

@@ -215,6 +215,82 @@ TEST_CASE("a stalled replica costs its leader bounded memory, and then reads fro
     }
 }
 
+TEST_CASE("a replica that is too far behind for the backlog has its hash compared on the way") {
+    FakeDisk leaders_disk;
+    FakeDisk disk;
+    Leader leader(leaders_disk, {}, {.backlog_bytes = 64 * kibibyte, .batch_bytes = 16 * kibibyte});
+    leader.populate(0);
+    const auto entities = leader.spawn(4000);
+    Follower follower(disk);
+    follower.follow(leader.site);
+
+    follower.is_stalled = true;
+    std::uint64_t hashed = 0;
+    for (std::uint8_t round = 0; round < 150; ++round) {
+        leader.send({model::Set{entities, {{SampledWorld::health, model::Bytes(16'000, round)}}}});
+        follower.settle();
+        if (round == 120) {
+            leader.tick();
+            hashed = leader.sequence();
+        }
+    }
+    follower.is_stalled = false;
+    follower.settle();
+    require_same_world(follower, leader);
+    CHECK(follower.replica->status().hash_checks == 1);
+    CHECK(number(follower.replica->status().checked_sequence) == hashed);
+}
+
+TEST_CASE("a replica's past lacks samples just where its leader's does") {
+    const auto moments_without_samples = [](FakeDisk& disk, std::uint64_t last) {
+        const replay::Recording recording(journal::Archive::open(disk).value(),
+                                          [](std::string_view /*warning*/) {});
+        std::vector<std::uint64_t> moments;
+        for (std::uint64_t moment = 0; moment <= last; ++moment) {
+            replay::OfflineStore past;
+            replay::Player player(recording, past);
+            player.seek(Sequence{moment}).value();
+            if (player.lacks_samples()) {
+                moments.push_back(moment);
+            }
+        }
+        return moments;
+    };
+    // Each run of the leader has a file of samples.
+    const std::size_t pruned = GENERATE(0, 1, 2);
+    const bool follows_first_run = GENERATE(false, true);
+    FakeDisk leaders_disk;
+    FakeDisk disk;
+    Follower follower(disk);
+    for (int run = 0; run < 3; ++run) {
+        Leader leader(leaders_disk);
+        if (run == 0) {
+            leader.populate(3);
+        }
+        for (std::uint32_t slot = 0; slot < 3; ++slot) {
+            leader.move(slot);
+            leader.tick();
+        }
+        if (run == 0 && follows_first_run) {
+            follower.follow(leader.site);
+            follower.disconnect();
+        }
+    }
+    const auto files = names_in(leaders_disk.files(), journal::samples_prefix);
+    REQUIRE(files.size() == 3);
+    for (std::size_t file = follows_first_run ? 1 : 0; file < pruned; ++file) {
+        leaders_disk.remove(files[file]);
+    }
+
+    Leader leader(leaders_disk);
+    follower.follow(leader.site);
+    require_same_world(follower, leader);
+    follower.disconnect();
+    const auto lacking = moments_without_samples(leaders_disk, leader.sequence());
+    CHECK(lacking.empty() == (pruned <= (follows_first_run ? 1 : 0)));
+    CHECK(moments_without_samples(disk, leader.sequence()) == lacking);
+}
+
 TEST_CASE("a record that is larger than a frame and than the backlog gets through") {
     FakeDisk leaders_disk;
     FakeDisk disk;
