@@ -282,9 +282,11 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
         server.follow(options.credentials);
     } else if (world.member != nullptr) {
         world.mailbox->lead_to([&](auto work) { server.post(std::move(work)); });
-        server.follow(options.credentials);
-        world.member->start(
-            to_string(options.advertised ? *options.advertised : usual_advertised(listening)));
+        const auto address = options.advertised ? *options.advertised : usual_advertised(listening);
+        auto credentials = options.credentials;
+        credentials.is_member_with_tls = address.tls;
+        server.follow(credentials);
+        world.member->start(to_string(address));
     }
     if (world.replica == nullptr || world.replica->is_ready()) {
         announce();

@@ -54,7 +54,8 @@ void add_replication(CLI::App& app, Options& options) {
 }
 
 Result<void> settle_leader(Options& options) {
-    auto& [token, ca_file] = options.credentials;
+    auto& token = options.credentials.token;
+    const auto& ca_file = options.credentials.ca_file;
     token = options.access.follow_token;
     const bool is_member = !options.etcd.urls.empty();
     if (options.leaders.empty() && !is_member && (!token.empty() || !ca_file.empty())) {

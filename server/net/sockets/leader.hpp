@@ -15,6 +15,8 @@ namespace ecsd::net {
 struct Credentials {
     std::string token;
     std::string ca_file;
+    /// The others reach this member with TLS, so it sends nothing in clear beyond loopback.
+    bool is_member_with_tls = false;
 };
 
 /// How a replica reaches its leader.

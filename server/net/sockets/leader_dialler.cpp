@@ -14,6 +14,7 @@
 #include <asio/ssl/stream.hpp>
 
 #include "base/failure.hpp"
+#include "net/sockets/host_look_up.hpp"
 #include "net/sockets/stream.hpp"
 #include "replication/replica/link.hpp"
 #include "wire/address.hpp"
@@ -25,8 +26,7 @@ namespace ecsd::net {
 /// nothing once it has hung up.
 class LeaderDialler::Call : public std::enable_shared_from_this<Call> {
 public:
-    explicit Call(LeaderDialler& dialler)
-        : dialler_(dialler), resolver_(dialler.io_), socket_(dialler.io_) {}
+    explicit Call(LeaderDialler& dialler) : dialler_(dialler), socket_(dialler.io_) {}
 
     void start() {
         const Leader& leader = dialler_.leader_;
@@ -41,9 +41,8 @@ public:
             connect({asio::local::stream_protocol::endpoint(leader.address.path)});
             return;
         }
-        resolver_.async_resolve(leader.address.host, std::to_string(leader.address.port),
-                                asio::ip::tcp::resolver::numeric_service,
-                                then([this](const auto& found) { resolved(found); }));
+        look_up_.emplace(dialler_.io_, leader.address,
+                         then([this](const HostLookUp::Found& found) { resolved(found); }));
     }
 
     void upkeep() {
@@ -54,7 +53,7 @@ public:
 
     void hang_up() {
         link_->close();
-        resolver_.cancel();
+        look_up_.reset();
         asio::error_code already_gone;
         socket_.close(already_gone);
     }
@@ -113,18 +112,23 @@ private:
         }
     }
 
-    void resolved(const asio::ip::tcp::resolver::results_type& found) {
+    void resolved(const HostLookUp::Found& found) {
+        const Leader& leader = dialler_.leader_;
+        const bool must_be_local =
+            leader.must_be_local || (dialler_.credentials_.is_member_with_tls && !leader.tls);
         std::vector<Socket::endpoint_type> endpoints;
         for (const auto& entry : found) {
-            if (!dialler_.leader_.must_be_local || entry.endpoint().address().is_loopback()) {
+            if (!must_be_local || entry.endpoint().address().is_loopback()) {
                 endpoints.emplace_back(entry.endpoint());
             }
         }
         if (endpoints.empty()) {
-            link_->end(failure(ErrorCode::invalid_argument,
-                               "ECSD_TLS_CA is set, but this address is beyond loopback and has no "
-                               "TLS, so nothing was sent; write tls:HOST:PORT, or unset "
-                               "ECSD_TLS_CA to talk in clear"));
+            link_->end(
+                failure(ErrorCode::invalid_argument,
+                        "this address is beyond loopback and has no TLS, so nothing was sent; {}",
+                        leader.must_be_local
+                            ? "write tls:HOST:PORT, or unset ECSD_TLS_CA to talk in clear"
+                            : "this member has TLS, so its leader must advertise tls:HOST:PORT"));
             return;
         }
         // Or one address that never answers would take up every attempt.
@@ -196,7 +200,7 @@ private:
     }
 
     LeaderDialler& dialler_;
-    asio::ip::tcp::resolver resolver_;
+    std::optional<HostLookUp> look_up_;
     Socket socket_;
     std::optional<asio::ssl::stream<Socket&>> tls_;
     /// It stays after it has ended, since what is pending may still use its buffers.
