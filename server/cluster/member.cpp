@@ -9,6 +9,20 @@
 #include "base/text.hpp"
 
 namespace ecsd::cluster {
+namespace {
+
+/// A member whose disk is full must still start.
+void renew(const Identity& identity, journal::Disk& disk) {
+    try {
+        identity.write(disk);
+    } catch (const journal::DiskError& error) {
+        if (error.error().code != ErrorCode::disk_full) {
+            throw;
+        }
+    }
+}
+
+}  // namespace
 
 Member::Member(journal::Environment environment, Settings settings, Coordinator& coordinator)
     : environment_(std::move(environment)),
@@ -70,6 +84,9 @@ Result<void> Member::load_identity(Id world) {
     if (identity.id == Id{} || (identity.term > 0 && world == Id{})) {
         identity.id = environment_.random();
         identity.write(disk);
+    } else {
+        // Or an earlier copy that was put back in place would match this file, and keep the id.
+        renew(identity, disk);
     }
     identity_ = std::move(identity);
     return {};

@@ -65,7 +65,10 @@ public:
 
     // For a member of a cluster, whose journal is a copy except while it leads.
     /// From now on a record is committed only once `commit` says so.
-    void share_commits() noexcept { commit_point_.share(); }
+    void share_commits() noexcept {
+        commit_point_.share();
+        admin_.marks().share();
+    }
     void commit(Place place) { commit_point_.advance(place); }
     /// Begins an epoch, at this time or later, and does not wait for the disk. An error changes
     /// nothing.

@@ -56,6 +56,7 @@ Result<void> Journal::copy(const Record& record) {
     Record stored = record;
     appender_.append(stored);
     tell_tap(stored);
+    admin_.marks().copied(stored);
     snapshotter_.add_replay_time(environment_.steady_clock() - started);
     // History ages by the leader's time, or by this server's while the leader says nothing.
     if (record.world_time > now()) {

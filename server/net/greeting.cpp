@@ -11,11 +11,16 @@
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
 #include "cluster/member.hpp"
+#include "commands/command_table.hpp"
 #include "net/access.hpp"
+#include "replication/limits.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::net {
 namespace {
+
+/// Each may connect again before its last connection is known to be dead.
+constexpr auto connections_for_members = 2 * replication::Limits::followers;
 
 /// A client that speaks a version speaks all before it.
 constexpr std::uint32_t oldest_protocol_version = 1;
@@ -98,12 +103,17 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     ECSD_TRY(token);
     ECSD_TRY(check_name(view(hello.name())));
     peer.name = view(hello.name());
-    if (service.admitted_sessions >= service.limits.connections) {
+    // Clients must not crowd out the members that their writes wait for.
+    const bool may_be_member =
+        is_status_only(service, hello) && commands::to_back_up.are_met_by(*token->rights);
+    const auto reserved = may_be_member ? connections_for_members : 0;
+    if (service.admitted_sessions >= service.limits.connections + reserved) {
         return failure(ErrorCode::limit_exceeded,
                        "the server already has {} connections (--max-connections)",
                        service.limits.connections);
     }
-    if (const auto& limit = service.store.memory(); limit.room(memory::Use::work) == 0) {
+    if (const auto& limit = service.store.memory();
+        !may_be_member && limit.room(memory::Use::work) == 0) {
         return limit.refusal(memory::Use::work);
     }
     if (!is_status_only(service, hello)) {

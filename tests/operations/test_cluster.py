@@ -1,6 +1,7 @@
 """Real members on a real etcd. tests/server/cluster has the rules, and tests/chaos the faults."""
 
 import contextlib
+import re
 import shutil
 import subprocess
 
@@ -35,9 +36,13 @@ class Cluster:
         self.cleanup.callback(daemon.stop)
         return daemon
 
-    def start(self, *names):
+    def start(self, *names, flags=()):
+        flags = ["--etcd", self.etcd.urls, "--cluster", "realm", *flags]
         for name in names:
-            self.members[name] = self.run(name, "--etcd", self.etcd.urls, "--cluster", "realm")
+            self.members[name] = self.run(name, *flags)
+
+    def log(self, name):
+        return (self.folder / f"{name}.log").read_text()
 
     def connect(self, daemon):
         return self.cleanup.enter_context(ecsd.connect(daemon.address, token=TOKEN))
@@ -48,7 +53,7 @@ class Cluster:
 
         def is_found():
             for name, daemon in self.members.items():
-                log = (self.folder / f"{name}.log").read_text().rpartition(" leads term ")[2]
+                log = self.log(name).rpartition(" leads term ")[2]
                 last = log.rpartition("in-sync members are to be ")[2].partition("\n")[0]
                 serves = "takes writes" in log and "no longer leads" not in log
                 if serves and in_sync in (None, last.count("unix:")):
@@ -119,3 +124,48 @@ def test_a_members_directory_is_not_served_alone_and_its_copy_is_a_newcomer(clus
     cluster.leader(in_sync=3)
     assert "is a copy" in (cluster.folder / "copy.log").read_text()
     assert "is a copy" not in (cluster.folder / "b.log").read_text()
+
+
+def test_clients_cannot_crowd_out_a_member(cluster):
+    cluster.start("a", "b", flags=["--max-connections", "4"])
+    name, world = cluster.leader(in_sync=2)
+    (other,) = cluster.members.keys() - {name}
+    cluster.kill(other)
+    until(lambda: "writes are refused" in cluster.log(name))
+    with pytest.raises(ecsd.Error, match="--max-connections"):
+        for _ in range(4):
+            cluster.connect(cluster.members[name])
+    cluster.start(other)
+    until(lambda: cluster.log(name).count("takes writes") == 2)
+    world.spawn()
+
+
+def test_a_directory_that_is_put_back_in_place_is_a_new_member(cluster):
+    cluster.start("a", "b")
+    name, _ = cluster.leader(in_sync=2)
+    (other,) = cluster.members.keys() - {name}
+    directory, copy = cluster.folder / other, cluster.folder / "copy"
+    cluster.kill(other, gently=True)
+    shutil.copytree(directory, copy)
+    cluster.start(other)
+    cluster.kill(other)
+    assert len(set(re.findall(r"this is member (\w+)", cluster.log(other)))) == 1
+    shutil.copytree(copy, directory, dirs_exist_ok=True)
+    cluster.start(other)
+    until(lambda: "is a copy, so it joins as a new member" in cluster.log(other))
+
+
+def test_each_member_keeps_a_kept_mark_until_it_is_dropped(cluster):
+    cluster.start("a", "b", "c")
+    name, world = cluster.leader(in_sync=3)
+    world.spawn()
+    world.mark("save", keep=True)
+    world.spawn()
+    files = [cluster.folder / each / "kept-save" for each in cluster.members]
+    until(lambda: all(file.exists() for file in files))
+    cluster.kill(name, gently=True)
+    cluster.start(name)
+    _, world = cluster.leader(in_sync=None)
+    assert [(m["sequence"], m["kept"]) for m in world.stats()["history"]["marks"]] == [(1, True)]
+    world.unmark("save")
+    until(lambda: not any(file.exists() for file in files))

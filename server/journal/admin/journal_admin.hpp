@@ -34,6 +34,8 @@ public:
                  const SampleFiles& samples, const Spending& spending, const commands::Store& store,
                  Marks::Append append_mark);
 
+    Marks& marks() noexcept { return marks_; }
+
     Features features() const override { return {journal_feature, replication_feature}; }
     void run(const wire::Command& command, const records::Origin& origin,
              const access::Rights& rights, const Answer& answer) override;

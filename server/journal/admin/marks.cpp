@@ -76,6 +76,10 @@ void Marks::add(const wire::Mark& command, const records::Origin& origin,
                         environment_.wall_clock(), command.keep()};
     const auto payload = std::make_shared<ByteWriter>();
     MarkRecord{mark, origin}.write(*payload);
+    if (mark.kept && is_shared_) {
+        add_and_keep(mark, payload, answer);
+        return;
+    }
     const auto record = [this, mark, payload, answer](const Result<void>& ready) {
         const auto added = ready ? append_(RecordKind::mark, *payload) : ready;
         if (ready && mark.kept) {
@@ -92,6 +96,70 @@ void Marks::add(const wire::Mark& command, const records::Origin& origin,
     } else {
         record({});
     }
+}
+
+// The record goes first, so that each follower gets it while its world is still at that moment.
+void Marks::add_and_keep(const MarkInfo& mark, const std::shared_ptr<ByteWriter>& payload,
+                         const commands::HistoryAdmin::Answer& answer) {
+    if (const auto added = append_(RecordKind::mark, *payload); !added) {
+        answer(added.error());
+        return;
+    }
+    snapshotter_.keep(mark, [this, mark, payload, answer](const Result<void>& written) {
+        if (written) {
+            settle_snapshot(mark);
+            answer(commands::moment_output(mark.sequence, mark.time));
+        } else {
+            // If this fails too, it leaves a plain mark.
+            static_cast<void>(append_(RecordKind::unmark, *payload));
+            answer(written.error());
+        }
+    });
+}
+
+void Marks::copied(const Record& record) {
+    if (!is_shared_ || (record.kind != RecordKind::mark && record.kind != RecordKind::unmark)) {
+        return;
+    }
+    ByteReader in(record.payload);
+    const auto mark = MarkRecord::read(in).mark;
+    if (record.kind == RecordKind::unmark) {
+        remove_snapshot(mark.label);
+    } else if (mark.kept && mark.sequence == ledger_.sequence &&
+               !snapshotter_.is_keeping(mark.label)) {
+        snapshotter_.keep(mark, [this, mark](const Result<void>& written) {
+            if (written) {
+                settle_snapshot(mark);
+            } else {
+                environment_.log.write(log::Level::warn,
+                                       fmt::format("the mark {} is not kept on this member: {}",
+                                                   in_quotes(mark.label), written.error().message));
+            }
+        });
+    }
+}
+
+// A leader may have dropped the mark while its snapshot was being written.
+void Marks::settle_snapshot(const MarkInfo& mark) {
+    if (const auto* now = ledger_.find_mark(mark.label); now != nullptr && now->time == mark.time) {
+        ledger_.put_mark(mark);
+    } else {
+        remove_snapshot(mark.label);
+    }
+}
+
+void Marks::remove_snapshot(const std::string& label) {
+    const auto remove = [name = kept_name(label)](Disk& disk) {
+        if (disk.size_of(name)) {
+            disk.remove(name);
+            disk.sync();
+        }
+    };
+    do_chore(environment_, appender_, remove, [this](const Result<void>& removed) {
+        if (!removed) {
+            environment_.log.write(log::Level::warn, removed.error().message);
+        }
+    });
 }
 
 // The file goes first, since one that outlived the record would bring its label back. A crash

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -38,10 +39,19 @@ public:
     void drop(const wire::Unmark& command, const records::Origin& origin,
               const commands::HistoryAdmin::Answer& answer);
 
+    /// From now on each member of the cluster is to have a snapshot of each kept mark.
+    void share() noexcept { is_shared_ = true; }
+    /// The ledger has just noted this record of the leader's.
+    void copied(const Record& record);
+
     /// Takes note of what pruning and users have removed from the directory.
     void forget_removed();
 
 private:
+    void add_and_keep(const MarkInfo& mark, const std::shared_ptr<ByteWriter>& payload,
+                      const commands::HistoryAdmin::Answer& answer);
+    void settle_snapshot(const MarkInfo& mark);
+    void remove_snapshot(const std::string& label);
     Result<void> check_settled(std::string_view label) const;
     Result<MarkInfo> find(std::string_view label) const;
     Result<void> check_new_label(std::string_view label) const;
@@ -52,6 +62,7 @@ private:
     Appender& appender_;
     Snapshotter& snapshotter_;
     Append append_;
+    bool is_shared_ = false;
     /// In lower case.
     std::set<std::string> dropping_;
 };
