@@ -8,10 +8,17 @@ _FREE = {
     "Restoration": "time_us remarks",
     "Explanation": "steps visited",
 }
+# Of these, a start of a server chooses all but whether they are there.
+_CHOSEN = {"leader", "log_id", "member", "id", "report"}
+_REPLICAS_TIMES = "problem lag_us lag_records hash_checks checked_sequence"
 
 
 def _without(body, keys):
     return {key: value for key, value in body.items() if key not in keys.split()}
+
+
+def _as_chosen(body):
+    return {key: bool(value) if key in _CHOSEN else value for key, value in body.items()}
 
 
 def _present(value):
@@ -30,6 +37,11 @@ def _description(component):
     return _without(component, "ref")
 
 
+def _cluster(cluster):
+    members = list(map(_as_chosen, cluster.get("members", [])))
+    return _as_chosen(cluster) | {"problem": "problem" in cluster, "members": members}
+
+
 def _statistics(stats):
     return {
         "entities": stats["entities"],
@@ -43,6 +55,8 @@ def _statistics(stats):
         "marks": [_without(mark, "time_us") for mark in stats["history"]["marks"]],
         "newest": stats["history"]["newest_sequence"],
         "disk": (stats["history"].get("free_bytes", 0) > 0, stats["history"].get("refuses_writes")),
+        "replication": _as_chosen(_without(stats.get("replication", {}), _REPLICAS_TIMES)),
+        "cluster": _cluster(stats.get("cluster", {})),
         "bounds_fit": len(stats["latency"]["counts"]) == len(stats["latency"]["bounds_ns"]) + 1,
     }
 
@@ -90,6 +104,7 @@ _OUTPUTS = {
     "BackupFiles": lambda output: [output["sequence"], output["files"][-1]["name"]],
     "Bytes": lambda output: output.get("data", [])[:8],
     "Plan": _losses,
+    "Succession": lambda output: [_as_chosen(output)],
 }
 
 
@@ -108,7 +123,7 @@ class Meaning:
     def _message(self, kind, body, requests):
         if "error" in body:
             # A refusal's sequence number is not promised.
-            return {"error": _without(body["error"], _FREE["Error"])}
+            return {"error": _as_chosen(_without(body["error"], _FREE["Error"]))}
         if kind == "Reply":
             return body | {"results": self._results(requests[body["number"]], body)}
         if kind == "WatchUpdate":
@@ -117,13 +132,16 @@ class Meaning:
             return _lines(body)
         if kind == "Events":
             return _events(body)
+        if kind == "Replication":
+            # Timing decides which of its records comes first.
+            return "data" in body
         if kind == "Welcome":
             body["features"] = {"journal", "replay"} & set(body["features"])
             if "at" in body:
                 body["at"] = _without(body["at"], _FREE["Moment"])
             body["position"] = body["position"]["sequence"]
             body["world"] = self._is_replay or body["world"]
-        return _without(body, _FREE.get(kind, ""))
+        return _as_chosen(_without(body, _FREE.get(kind, "")))
 
     def _results(self, request, reply):
         results = {}

@@ -7,13 +7,18 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from daemons import Daemon, program
+from daemons import Daemon, program, until
+from etcds import Etcd
 
 RECORDINGS = sorted(path.parent for path in Path(__file__).parent.glob("*/protocol.fbs"))
 
 READ_TOKEN = "the-token-that-only-reads"
 WARDEN_TOKEN = "the-token-of-the-warden"
 ANY_PORT = "127.0.0.1:0"
+# That of a member which is alone, so nobody dials it.
+ADVERTISED = "unix:/nonexistent/golden"
+# A recording is older than the history that a daemon keeps by default.
+KEEP_HISTORY = ["--retain-age", "36500d"]
 
 
 def run(name, *arguments):
@@ -44,14 +49,33 @@ def comparable(entities):
     return sorted(rows, key=lambda row: row["entity"])
 
 
+def started(cleanup, *flags):
+    daemon = Daemon(ANY_PORT, *flags)
+    cleanup.callback(daemon.stop)
+    return daemon
+
+
+def member_of(cleanup, etcd, directory, *flags):
+    cluster = ["--etcd", etcd.urls, "--cluster", "golden", "--min-copies", "1"]
+    return started(cleanup, "--data", directory, *KEEP_HISTORY, *cluster, *flags)
+
+
+def is_serving(daemon):
+    command = [program("ecsctl"), "--server", daemon.address, "hash"]
+    return subprocess.run(command, check=False, capture_output=True).returncode == 0
+
+
 @contextlib.contextmanager
 def serving(directory, how="live"):
-    """A daemon on a copy of a data directory: "live", "guarded" by tokens, or as a "replay"."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    """A daemon on a copy of a data directory.
+
+    It is "live", "guarded" by tokens, a "replay", a live daemon's "replica", the "founder" of a
+    cluster, or a member that has "lost" its cluster's record.
+    """
+    with contextlib.ExitStack() as cleanup:
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         copy = shutil.copytree(directory, folder / "data")
-        # A recording is older than the history that a daemon keeps by default.
-        flags = ["--data", copy, "--retain-age", "36500d"]
+        flags = ["--data", copy, *KEEP_HISTORY]
         if how == "replay":
             flags = ["replay", copy, "--serve"]
         if how == "guarded":
@@ -60,8 +84,17 @@ def serving(directory, how="live"):
             flags += ["--token-file", folder / "main", "--read-token-file", folder / "read"]
             if (access := directory.parent / "access").exists():
                 flags += ["--access", access]
-        daemon = Daemon(ANY_PORT, *flags)
-        try:
-            yield daemon
-        finally:
-            daemon.stop()
+        if how == "replica":
+            leader = started(cleanup, *flags)
+            flags = ["--data", folder / "replica", *KEEP_HISTORY, "--follow", leader.address]
+        if how in ("founder", "lost"):
+            daemon = member_of(cleanup, Etcd(cleanup, folder), copy, "--advertise", ADVERTISED)
+            until(lambda: how == "lost" or is_serving(daemon))
+        else:
+            daemon = started(cleanup, *flags)
+        yield daemon
+
+
+def serving_conversation(recording, name):
+    how = name.split("-")[0]
+    return serving(recording / ("member" if how == "lost" else "world"), how)

@@ -76,10 +76,13 @@ def _decompressed(frame):
 
 def records(path):
     """The kind and payload of each. Those in a block follow the block itself."""
-    data, offset = path.read_bytes(), HEADER_BYTES
-    if data[12:13] == bytes([PACKED_SEGMENT]):
-        yield from _groups(data)
-        return
+    data = path.read_bytes()
+    return _groups(data) if data[12:13] == bytes([PACKED_SEGMENT]) else framed(data[HEADER_BYTES:])
+
+
+def framed(data):
+    """The same for records with no file header before them."""
+    offset = 0
     while any(data[offset : offset + HEADER_BYTES]):
         length, _, kind = struct.unpack_from("<QQI", data, offset + 40)
         offset += HEADER_BYTES

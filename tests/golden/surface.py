@@ -5,7 +5,7 @@ import re
 
 import ecsd
 from daemons import ROOT
-from recordings import run
+from recordings import run, serving
 
 # Of the client's headers only these are promised, since the first brings in the rest.
 CLIENT_HEADERS = {"client.hpp", "document_type.hpp", "recipe.hpp"}
@@ -78,5 +78,9 @@ def metrics(daemon):
     return lines
 
 
-def surface(daemon):
-    return headers() | commands("ecsd") | commands("ecsctl") | python_names() | metrics(daemon)
+def surface(world):
+    names = headers() | commands("ecsd") | commands("ecsctl") | python_names()
+    for how in "live", "replica", "founder":
+        with serving(world, how) as daemon:
+            names |= metrics(daemon)
+    return names

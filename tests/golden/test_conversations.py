@@ -6,7 +6,7 @@ import pytest
 import wire
 from daemons import ROOT
 from meaning import Meaning
-from recordings import RECORDINGS, serving
+from recordings import RECORDINGS, serving_conversation
 from schema_text import declarations
 
 CONVERSATIONS = [path for folder in RECORDINGS for path in sorted(folder.glob("wire/*.jsonl"))]
@@ -16,7 +16,7 @@ CONVERSATIONS = [path for folder in RECORDINGS for path in sorted(folder.glob("w
 def test_recorded_requests_get_replies_that_mean_the_same(path, cleanup):
     recording, how = path.parents[1], path.stem.split("-")[0]
     schema = recording / "protocol.fbs"
-    daemon = cleanup.enter_context(serving(recording / "world", how))
+    daemon = cleanup.enter_context(serving_conversation(recording, path.stem))
     link = cleanup.enter_context(contextlib.closing(wire.Link(schema, daemon.address)))
     then, now = Meaning(is_replay=how == "replay"), Meaning(is_replay=how == "replay")
     for about, client, server in wire.read_turns(path):

@@ -5,10 +5,12 @@ import struct
 
 import pytest
 
+import wire
 from daemons import ROOT
+from recorded_cluster import stream_in
 from recordings import RECORDINGS, comparable, expected, json_lines, kept, run, serving
 from stored_operations import kinds_of, nodes_of
-from stored_records import records
+from stored_records import framed, records
 
 UNREADABLE, CHANGE = 0, 1
 # A request that writes only sampled values has no operation.
@@ -87,12 +89,22 @@ def recorded_records():
     ]
 
 
-def test_the_directories_have_every_kind_of_record_and_operation():
+def clusters_records():
+    found = []
+    for folder in RECORDINGS:
+        for path in folder.glob("member/ecsd.member"):
+            found += framed(path.read_bytes())
+        for path in folder.glob("cluster/*.jsonl"):
+            ((_, *sides),) = wire.read_turns(path)
+            found += [each for side in sides for each in stream_in(folder / "protocol.fbs", side)]
+    return found
+
+
+def test_the_directories_and_streams_have_every_kind_of_record_and_operation():
     found = recorded_records()
-    kinds = {kind for kind, _ in found}
+    kinds = {kind for kind, _ in found + clusters_records()}
     named = members_of("RecordKind", "server/journal/files/format.hpp")
-    # The last kinds only travel between servers.
-    assert kinds == {kind for kind in named.values() if UNREADABLE < kind < named["follow"]}
+    assert kinds == set(named.values()) - {UNREADABLE}
     starts = [kinds_of(first_operation(payload)) for kind, payload in found if kind == CHANGE]
     operations = members_of("Kind", "server/records/operation.hpp")
     # A revive follows its spawns, so only the listing shows it.

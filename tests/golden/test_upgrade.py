@@ -7,10 +7,9 @@ from pathlib import Path
 import pytest
 
 from daemons import Daemon, until
-from recordings import ANY_PORT, json_lines, run, serving
+from recordings import ANY_PORT, KEEP_HISTORY, json_lines, run, serving
 
 VERSION_1 = Path(__file__).parent / "1.0/world"
-KEEP_HISTORY = ["--retain-age", "36500d"]
 
 
 def version_of(path):

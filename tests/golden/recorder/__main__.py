@@ -9,6 +9,7 @@ from daemons import ROOT
 from recordings import json_lines, run, serving
 from surface import surface
 
+from .cluster import record_cluster
 from .conversations import record_conversations
 from .directories import record_directories
 
@@ -48,9 +49,9 @@ def record(folder):
         shutil.copy(ROOT / "schema" / name, folder)
     past = record_directories(folder)
     record_expectations(folder)
+    record_cluster(folder)
     record_conversations(folder, past)
-    with serving(folder / "world") as daemon:
-        (folder / "surface.txt").write_text("\n".join(sorted(surface(daemon))) + "\n")
+    (folder / "surface.txt").write_text("\n".join(sorted(surface(folder / "world"))) + "\n")
     # A mebibyte of zeros, which every start makes anew.
     (folder / "world/ecsd.spare").unlink()
 

@@ -3,7 +3,7 @@
 import contextlib
 
 import wire
-from recordings import READ_TOKEN, WARDEN_TOKEN, serving
+from recordings import ADVERTISED, READ_TOKEN, WARDEN_TOKEN, serving_conversation
 
 from .searches import searches
 from .speaker import Speaker, command, given, named, packed, strings, union
@@ -282,7 +282,7 @@ def record_conversations(folder, retries):
 
     @contextlib.contextmanager
     def conversation(name, **hello):
-        with serving(folder / "world", name.split("-")[0]) as daemon:
+        with serving_conversation(folder, name) as daemon:
             speaker = Speaker(folder / "protocol.fbs", daemon.address)
             with contextlib.closing(speaker):
                 speaker.hello(**hello)
@@ -322,7 +322,26 @@ def record_conversations(folder, retries):
     with conversation("guarded-warden", token=WARDEN_TOKEN) as s:
         s.ask("get", command("Get", named("hero"), selection=EVERYTHING))
         s.ask("spawn", command("Spawn", count=1), refused="AccessDenied")
+    with conversation("replica") as s:
+        wait = {"not_before": resuming["position"], "features": ["not_before"]}
+        s.ask("read no earlier than a position", command("Hash"), command("Stats"), **wait)
+        s.ask("write", command("Spawn", count=1), refused="NotLeader")
+    with conversation("live-followed") as s:
+        ((_, said, _),) = wire.read_turns(folder / "cluster/join.jsonl")
+        s.say("follow", wire.messages(folder / "protocol.fbs", said)[1])
+    with conversation("founder", status_only=True) as s:
+        s.ask("stats", command("Stats"))
+        s.ask(
+            "hand over to itself", command("Handover", successor=ADVERTISED), features=["cluster"]
+        )
+        s.ask("recover", command("Recover", confirm=True), refused="InvalidArgument")
+        s.ask("hash", command("Hash"), refused="NotLeader")
+    with conversation("lost-record", status_only=True) as s:
+        s.ask("ask what a recovery may lose", command("Recover"), features=["cluster"])
+        s.ask("stats", command("Stats"))
+        s.ask("recover", command("Recover", confirm=True), features=["cluster"])
     for name, hello in {
+        "lost-client": {},
         "guarded-stranger": {},
         "guarded-reader-of-the-past": {"token": READ_TOKEN, "past": {"at": "save"}},
         "live-no-such-moment": {"past": {"at": "never"}},
