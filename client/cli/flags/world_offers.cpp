@@ -8,6 +8,7 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "cli/output/cluster_output.hpp"
 #include "cli/remote_world.hpp"
 #include "expressions/functions.hpp"
 #include "spelling/component_path.hpp"
@@ -82,7 +83,7 @@ Result<void> offer_members(const Situation& here) {
     const auto cluster = stats->cluster.value_or(ClusterStats{});
     for (const MemberStats& member : cluster.members) {
         if (member.in_sync && member.role == MemberRole::follower) {
-            here.offers.add(member.address, Ending::closed);
+            here.offers.add(short_id(member), Ending::closed, member.address);
         }
     }
     return {};

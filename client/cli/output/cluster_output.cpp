@@ -8,12 +8,11 @@
 #include "cli/terminal/wording.hpp"
 
 namespace ecsd::cli {
-namespace {
 
-/// Enough to name a member to `handover`.
-constexpr std::size_t member_id_digits = 8;
-
-}  // namespace
+std::string short_id(const MemberStats& member) {
+    constexpr std::size_t digits = 8;
+    return to_string(member.id).substr(0, digits);
+}
 
 std::string hindrance_of(const ClusterStats& cluster) {
     return cluster.problem.empty() ? "it has no leader" : cluster.problem;
@@ -37,7 +36,7 @@ void print_members(const ClusterStats& cluster, Output& output) {
     table.align_right({4, 5});
     for (const MemberStats& member : cluster.members) {
         const bool is_known = member.connected || member.id == cluster.member;
-        table.add({to_string(member.id).substr(0, member_id_digits), member.address,
+        table.add({short_id(member), member.address,
                    std::string(member.seeding ? "seeding" : to_string(member.role)),
                    member.in_sync ? "yes" : "no",
                    is_known ? std::to_string(number(member.sequence)) : "-",

@@ -9,6 +9,9 @@
 
 namespace ecsd::cli {
 
+/// Enough of its id to name it to `handover`.
+std::string short_id(const MemberStats& member);
+
 /// Why a member neither takes writes nor follows.
 std::string hindrance_of(const ClusterStats& cluster);
 

@@ -79,9 +79,12 @@ def test_each_member_has_its_own_health_statistics_and_log(members):
 def test_a_handover_goes_to_the_member_that_is_named(members):
     term = json.loads(members.ctl("cluster"))["term"]
     successor = members.followers[1].advertised
-    assert successor in members.ctl("log") and members.run("handover", "nobody").returncode == 2
+    assert members.run("handover", "nobody").returncode == 2
+    typed = f"ecsctl --server {successor} handover "
+    offers = subprocess.check_output([program("ecsctl"), "__complete", typed, ""], text=True)
+    (start_of_id,) = [line.split()[0] for line in offers.splitlines() if line.endswith(successor)]
 
-    succession = json.loads(members.ctl("handover", successor))
+    succession = json.loads(members.ctl("handover", start_of_id))
 
     assert (succession["leader"], succession["term"]) == (successor, term + 1)
     assert json.loads(members.ctl("cluster"))["leader"] == successor

@@ -54,7 +54,7 @@ internal sealed partial class Connection
         {
             _askOthersAt = Link.Now + QuietTime;
         }
-        if (other?.WorldId == server.WorldId && other.Position.Epoch != server.Position.Epoch)
+        if (other != null && other.WorldId == server.WorldId && other.Position.Epoch != server.Position.Epoch)
         {
             link.Abort(new Failure(ErrorCode.NoConnection, "the server is silent, and another member leads"));
         }

@@ -11,7 +11,8 @@ export interface Address {
 }
 
 export function parseAddress(text: string): Address {
-  if (/^unix:./.test(text)) return { text, place: { path: text.slice(5) }, tls: false, tlsName: "" };
+  if (/^unix:./.test(text))
+    return { text, place: { path: text.slice(5) }, tls: false, tlsName: "" };
   if (/^wss?:\/\//.test(text) && URL.canParse(text)) {
     const { protocol, hostname, port, href } = new URL(text);
     const tls = protocol === "wss:";

@@ -56,7 +56,12 @@ export class Connection {
   /** Of the reply or watch update that is arriving. */
   #receivedBytes = 0;
 
-  constructor(settings: Settings, { address, limitMs }: Destination, claims: Claims, events: ConnectionEvents) {
+  constructor(
+    settings: Settings,
+    { address, limitMs }: Destination,
+    claims: Claims,
+    events: ConnectionEvents,
+  ) {
     this.address = address;
     this.#settings = settings;
     this.#events = events;

@@ -45,7 +45,7 @@ export class Roster {
 
   /** Tries each address, and goes round again until `deadline` while a leader may yet appear. */
   async find<T>(attempt: Attempt<T>, deadline: number): Promise<T> {
-    for (const start = performance.now(); ; ) {
+    for (const start = performance.now(); ;) {
       const began = performance.now();
       const limitMs = Math.max(LEAST_ATTEMPT_MS, (began - start) / 2);
       const failures = new Map<string, EcsdError>();
@@ -112,6 +112,7 @@ function like(source: Address, hint: string): Address | undefined {
     return undefined;
   }
   if (source.url || address.url || "path" in address.place) return undefined;
-  const isAlike = address.tls === source.tls && (source.tls || isLocal(address) === isLocal(source));
+  const isAlike =
+    address.tls === source.tls && (source.tls || isLocal(address) === isLocal(source));
   return isAlike ? { ...address, tlsName: source.tlsName } : undefined;
 }

@@ -203,7 +203,8 @@ export class Session {
     const refusal = message.error();
     if (refusal) {
       const error = call.request.refusal(refusal);
-      const lookedUp = error.command !== undefined || hasCode(error, "not_applied", "too_few_copies");
+      const lookedUp =
+        error.command !== undefined || hasCode(error, "not_applied", "too_few_copies");
       if (call.isRetry && !lookedUp) this.#fail(call, error);
       else call.reject(error);
     } else {
