@@ -156,6 +156,13 @@ ExitStatus serve_as_member(const Options& options, Engine& engine,
     }
     const auto opened = cluster::Member::open(environment, options.journal, options.replication,
                                               options.cluster, engine.store, **coordinator);
+    if (!opened && opened.error().code == ErrorCode::damaged) {
+        engine.log.write(
+            log::Level::error,
+            fmt::format("{}; move {} away, and this member is seeded again by the leader",
+                        opened.error().message, path));
+        return ExitStatus::refused;
+    }
     if (!opened) {
         return refuse_to_start(engine.log, opened.error(), path);
     }

@@ -149,7 +149,8 @@ void Leadership::tick(bool is_view_fresh) {
     const auto near = std::max(std::exchange(committed_at_tick_, committed_), epoch_index_);
     for (Follower& follower : followers_) {
         const auto held = follower.confirmed.synced.index;
-        if (follower.is_busy && is_view_fresh) {
+        if (follower.is_busy && is_view_fresh && follower.sender != nullptr) {
+            follower.sender->excuse();
             follower.heard_at = follower.progressed_at = now;
         } else if (held >= parts_.journal.ledger().index) {
             follower.progressed_at = now;

@@ -48,11 +48,11 @@ Result<std::unique_ptr<Member>> Member::open(journal::Environment environment,
 
     Member* const self = member.get();
     self->replica_ = std::move(*replica);
-    auto& events = self->replica_->events;
-    events.on_new_epoch = [self](bool /*is_seeded*/) { self->events.on_new_epoch(); };
-    events.on_stop = [self](const Error& why) { self->stop(why); };
-    events.on_cut = [self](journal::Place place) { return self->cut(place); };
-    events.on_synced = [self] {
+    auto& heard = self->replica_->events;
+    heard.on_new_epoch = [self](bool /*is_seeded*/) { self->events.on_new_epoch(); };
+    heard.on_stop = [self](const Error& why) { self->stop(why); };
+    heard.on_cut = [self](journal::Place place) { return self->cut(place); };
+    heard.on_synced = [self] {
         if (self->leadership_) {
             self->leadership_->settle();
             self->on_progress();

@@ -49,9 +49,12 @@ void Member::choose_leader() {
         return;
     }
     const Presence* leader = find_present(view_.value(), current->leader.id);
-    const bool may_be_busy =
-        is_view_fresh() ? leader != nullptr && leader->is_busy : replica_->is_connected();
-    if (replica_->leader().empty() || may_be_busy) {
+    const bool is_busy = is_view_fresh() && leader != nullptr && leader->is_busy;
+    if (is_busy) {
+        replica_->excuse_leader();
+    }
+    // Without etcd, nothing tells a leader that is busy from one that is out of reach.
+    if (is_busy || replica_->leader().empty() || (!is_view_fresh() && replica_->is_connected())) {
         aimed_at_ = now_;
     }
     // After a partition, a new connection is quicker than TCP's next retransmission.

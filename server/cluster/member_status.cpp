@@ -63,7 +63,10 @@ std::string Member::problem() const {
     }
     if (view_->is_leased && current->leader.id != identity_.id) {
         const auto why = replica_->status().problem;
-        return hears_leader() || !why.empty() ? why : "the leader is silent";
+        if (why.empty()) {
+            return hears_leader() ? "" : "the leader is silent";
+        }
+        return "this member does not follow the leader: " + why;
     }
     const auto could_lead = [&](const Presence& other) { return is_in_sync(*current, other.id); };
     return is_in_sync(*current, identity_.id) || std::ranges::any_of(view_->present, could_lead)

@@ -1,6 +1,6 @@
 """Real members on a real etcd. tests/server/cluster has the rules, and tests/chaos the faults."""
 
-import contextlib
+import json
 import re
 import shutil
 import subprocess
@@ -12,6 +12,13 @@ from daemons import WAIT, Daemon, program, until
 from etcds import Etcd
 
 TOKEN = "0123456789abcdef0123456789abcdef"
+IN_CLUSTER = ["--etcd", "http://127.0.0.1:1", "--cluster", "realm"]
+
+
+def refusal_to_start(folder, *flags):
+    command = [program("ecsd"), *flags, "--listen", f"unix:{folder}/refused.sock"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=WAIT)
+    return done.returncode, done.stderr
 
 
 class Cluster:
@@ -47,22 +54,27 @@ class Cluster:
     def connect(self, daemon):
         return self.cleanup.enter_context(ecsd.connect(daemon.address, token=TOKEN))
 
+    def status(self):
+        """As its leader has it, or None while no leader takes writes."""
+        addresses = ",".join(member.address for member in self.members.values())
+        token = ["--token-file", self.folder / "token"]
+        command = [program("ecsctl"), "--server", addresses, *token, "cluster"]
+        done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=WAIT)
+        return json.loads(done.stdout) if done.returncode == 0 else None
+
     def leader(self, in_sync):
-        """Its name and a client, once it has said that so many members are to be in sync."""
+        """Its name and a client, once so many members are in sync and connected."""
         found = []
 
         def is_found():
-            for name, daemon in self.members.items():
-                log = self.log(name).rpartition(" leads term ")[2]
-                last = log.rpartition("in-sync members are to be ")[2].partition("\n")[0]
-                serves = "takes writes" in log and "no longer leads" not in log
-                if serves and in_sync in (None, last.count("unix:")):
-                    with contextlib.suppress(ecsd.Error):
-                        found.append((name, self.connect(daemon)))
+            status = self.status() or {"leader": None, "members": []}
+            copies = sum(each["in_sync"] and each["connected"] for each in status["members"])
+            if in_sync in (None, copies):
+                found.extend(n for n, m in self.members.items() if m.address == status["leader"])
             return found
 
         until(is_found)
-        return found[0]
+        return found[0], self.connect(self.members[found[0]])
 
     def kill(self, name, gently=False):
         self.members.pop(name).stop(gently)
@@ -105,6 +117,10 @@ def test_a_world_founds_a_cluster_and_outlives_each_of_its_leaders(cluster):
     reader = cluster.connect(replica)
     reader.wait_for(world.position)
     assert reader.count() == 4
+    with world.at(2) as past:
+        assert past.count() == 2
+    world.backup(cluster.folder / "backup")
+    assert cluster.connect(cluster.run("backup")).count() == 4
 
 
 def test_a_members_directory_is_not_served_alone_and_its_copy_is_a_newcomer(cluster):
@@ -114,10 +130,8 @@ def test_a_members_directory_is_not_served_alone_and_its_copy_is_a_newcomer(clus
     world.spawn()
     cluster.kill("b", gently=True)
 
-    command = [program("ecsd"), *cluster.flags("b"), "--listen", f"unix:{cluster.folder}/alone"]
-    alone = subprocess.run(command, capture_output=True, text=True, check=False, timeout=WAIT)
-    assert alone.returncode == 1
-    assert "needs --etcd and --cluster" in alone.stderr
+    status, said = refusal_to_start(cluster.folder, *cluster.flags("b"))
+    assert (status, "needs --etcd and --cluster" in said) == (1, True)
 
     shutil.copytree(cluster.folder / "b", cluster.folder / "copy")
     cluster.start("b", "copy")
@@ -169,3 +183,21 @@ def test_each_member_keeps_a_kept_mark_until_it_is_dropped(cluster):
     assert [(m["sequence"], m["kept"]) for m in world.stats()["history"]["marks"]] == [(1, True)]
     world.unmark("save")
     until(lambda: not any(file.exists() for file in files))
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--cluster", "realm"], "there is no --etcd"),
+        (IN_CLUSTER[:2], "needs --cluster"),
+        ([*IN_CLUSTER[:3], "a/b"], "letters, digits"),
+        ([*IN_CLUSTER, "--sync", "never"], "--sync always"),
+        ([*IN_CLUSTER, "--follow", "127.0.0.1:1"], "excludes"),
+        ([*IN_CLUSTER, "--advertise", "0.0.0.0:7340"], "nobody could connect"),
+        ([*IN_CLUSTER, "--min-copies", "0"], "from 1 to 16"),
+    ],
+)
+def test_flags_that_no_member_could_run_with_are_refused(folder, flags, words):
+    status, said = refusal_to_start(folder, "--data", folder / "world", *flags)
+    assert (status, words in said) == (2, True)
+    assert not (folder / "world").exists()

@@ -47,6 +47,8 @@ public:
     Status status() const;
     bool is_member() const noexcept { return is_member_; }
 
+    /// The other end is known to be at long work, so its silence until now does not count.
+    void excuse() noexcept { silent_seconds_ = stalled_seconds_ = 0; }
     /// Ends the stream.
     void fail(Error error);
 

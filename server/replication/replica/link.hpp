@@ -47,6 +47,8 @@ public:
 
     /// To be called about once a second.
     void upkeep();
+    /// The leader is known to be at long work, so its silence until now does not count.
+    void excuse() noexcept { silent_seconds_ = 0; }
 
     /// For a connection that has failed. The link may also end by itself.
     void end(const Error& why);

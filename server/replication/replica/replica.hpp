@@ -117,6 +117,8 @@ public:
     bool is_connected() const noexcept { return is_connected_; }
     /// Whether the leader has sent anything since the last call.
     bool take_sign_of_leader() noexcept;
+    /// See `Link::excuse`.
+    void excuse_leader() noexcept;
     /// Has the link show that this server is alive.
     void beat();
     /// Cuts the journal back to this place, keeps the rest in a file, and loads the world again.

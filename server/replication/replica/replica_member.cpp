@@ -77,6 +77,12 @@ bool Replica::take_sign_of_leader() noexcept {
     return std::exchange(has_heard_, false) || (link_ != nullptr && !link_->wants_input());
 }
 
+void Replica::excuse_leader() noexcept {
+    if (link_ != nullptr) {
+        link_->excuse();
+    }
+}
+
 void Replica::beat() {
     ++beats_;
     confirmed_round_ = heard_round_;

@@ -8,9 +8,6 @@ namespace ecsd::test::committing_test {
 
 using namespace std::chrono_literals;
 
-const watching::Request spawn{model::Spawn{1}};
-const watching::Request count{model::Query{}};
-
 TEST_CASE("nothing shows a change until every in-sync member has synced it, the leader too") {
     Cluster cluster;
     cluster.found();
@@ -23,8 +20,8 @@ TEST_CASE("nothing shows a change until every in-sync member has synced it, the 
 
     const std::size_t slow = GENERATE(0, 1, 2);
     cluster[slow].is_disk_stuck = true;
-    writer.send(spawn);
-    reader.send(count);
+    writer.send(spawning());
+    reader.send(counting());
     cluster.run(1s);
     // The records have not waited for the leader's own sync.
     for (const std::size_t number : {0, 1, 2}) {
@@ -51,8 +48,8 @@ TEST_CASE("a healthy cluster answers with no time passing, and with no etcd") {
     cluster.etcd.set_down(true);
     Guest guest(cluster, 0);
     for (std::uint64_t second = 0; second < 5; ++second) {
-        guest.send(spawn);
-        guest.send(count);
+        guest.send(spawning());
+        guest.send(counting());
         CHECK_FALSE(guest.reply().value().error);
         CHECK(guest.reply().value().answers.at(0).count == 3 + second);
         cluster.run(1s);
@@ -75,7 +72,7 @@ TEST_CASE("a deposed leader answers no read, and welcomes nobody") {
     cluster.isolate(0);
     cluster[0].coordinator.is_cut_off = true;
     cluster[0].is_frozen = false;
-    stale.send(count);
+    stale.send(counting());
     Guest late(cluster, 0, {.id = {1, 1}, .seen = fresh.welcome()});
     cluster.run_until([&] { return stale.is_closed(); });
     CHECK_FALSE(stale.reply());
@@ -92,7 +89,7 @@ TEST_CASE("with too few copies, writes are refused and reads go on") {
     cluster.crash(1);
     cluster.run(4s);
     const auto index = cluster[0].journal().ledger().index;
-    CHECK(guest.refusal(spawn) == ErrorCode::too_few_copies);
+    CHECK(guest.refusal(spawning()) == ErrorCode::too_few_copies);
     CHECK(guest.refusal({watching::Mark{"here"}}) == ErrorCode::too_few_copies);
     cluster.run(2s);
     CHECK(guest.count() == 3);
@@ -110,17 +107,17 @@ TEST_CASE("a write that is journaled is never refused, and its retry waits with 
     cluster.found(2);
     Guest first(cluster, 0);
     cluster.isolate(1);
-    first.send(spawn);
+    first.send(spawning());
     cluster.run(3s);
 
     Guest other(cluster, 0, {.id = {1, 1}});
-    const auto refused = other.ask(spawn);
+    const auto refused = other.ask(spawning());
     CHECK(refused.error.value().code == ErrorCode::too_few_copies);
     CHECK(refused.sequence == 1);
-    CHECK(other.refusal(count) == ErrorCode::too_few_copies);
+    CHECK(other.refusal(counting()) == ErrorCode::too_few_copies);
     CHECK(Guest::for_status(cluster, 0).refusal({watching::Stats{}}) == ErrorCode::unknown);
     Guest again(cluster, 0, {.seen = first.welcome()});
-    again.retry(spawn, 1);
+    again.retry(spawning(), 1);
     cluster.run(1s);
     CHECK_FALSE(first.reply());
     CHECK_FALSE(again.reply());
@@ -139,7 +136,7 @@ TEST_CASE("a snapshot gets its name only once its moment is committed, on every 
     };
     Guest guest(cluster, 0);
     cluster[2].is_disk_stuck = true;
-    guest.send(spawn);
+    guest.send(spawning());
     guest.send({watching::Snapshot{}});
     const auto request = watching::encode_request({watching::Snapshot{}});
     cluster[1].journal().admin().run(*request.message().body_as_Request()->commands()->Get(0), {},
@@ -157,7 +154,7 @@ TEST_CASE("a stop seals nothing that is not committed") {
     cluster.found(2);
     Guest guest(cluster, 0);
     cluster[1].is_disk_stuck = GENERATE(false, true);
-    guest.send(spawn);
+    guest.send(spawning());
     cluster[0].member().close().value();
     const auto& journal = cluster[0].journal();
     CHECK((journal.manifest().sealed_index < journal.ledger().index) == cluster[1].is_disk_stuck);
@@ -181,7 +178,7 @@ TEST_CASE("a replica of a cluster is sent only what is committed") {
         run();
     }
     cluster[2].is_disk_stuck = true;
-    guest.send(spawn);
+    guest.send(spawning());
     if (reads_from_disk) {
         replica.connect(cluster[0].site);
         cluster.run(500ms);
@@ -211,8 +208,8 @@ TEST_CASE(
     auto status = Guest::for_status(cluster, 1);
     CHECK(status.refusal({}) == ErrorCode::unknown);
     CHECK(status.refusal({watching::Stats{}}) == ErrorCode::unknown);
-    CHECK(status.refusal(count) == ErrorCode::not_leader);
-    CHECK(status.refusal(spawn) == ErrorCode::not_leader);
+    CHECK(status.refusal(counting()) == ErrorCode::not_leader);
+    CHECK(status.refusal(spawning()) == ErrorCode::not_leader);
     CHECK(cluster[1].journal().ledger().index == index);
     CHECK(names_in(cluster.disks[1]->files(), journal::checkpoint_prefix).empty());
 }

@@ -10,8 +10,6 @@ namespace ecsd::test::handover_test {
 
 using namespace std::chrono_literals;
 
-const watching::Request spawn{model::Spawn{1}};
-
 TEST_CASE("a handover answers what has run, keeps sampled values, and goes to the one it names") {
     Cluster cluster;
     cluster.found();
@@ -24,7 +22,7 @@ TEST_CASE("a handover answers what has run, keeps sampled values, and goes to th
     admin.send({watching::Handover{GENERATE(false, true) ? id.substr(0, 6)
                                                          : Cluster::address_of(successor)}});
     cluster.run(500ms);
-    guest.send(spawn);
+    guest.send(spawning());
     CHECK(cluster.term() == 1);
     cluster[1].is_disk_stuck = false;
 
@@ -89,7 +87,7 @@ TEST_CASE("a leader that is stopped waits only a little for a handover that cann
     Guest guest(cluster, 0);
     cluster.etcd.set_down(true);
     cluster.isolate(0);
-    guest.send(spawn);
+    guest.send(spawning());
     const auto start = cluster.clock.steady;
     cluster.stop(0);
     CHECK(cluster.clock.steady - start <= 5s);

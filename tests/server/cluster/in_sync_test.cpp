@@ -8,8 +8,6 @@ namespace ecsd::test::in_sync_test {
 
 using namespace std::chrono_literals;
 
-const watching::Request spawn{model::Spawn{1}};
-
 TEST_CASE("a follower that fails is removed, and comes back by itself") {
     Cluster cluster;
     cluster.found();
@@ -52,12 +50,25 @@ TEST_CASE("long work is no death, for a leader or a follower") {
     const auto revision = cluster.etcd.view().revision;
     const std::size_t busy = GENERATE(0, 1);
     cluster[busy].is_busy = true;
-    guest.send(spawn);
-    cluster.run(8s);
+    guest.send(spawning());
+    cluster.run(33s);
     cluster[busy].is_busy = false;
+    guest.send(spawning());
     cluster.run(1s);
     CHECK_FALSE(guest.reply().value().error);
+    CHECK_FALSE(guest.reply().value().error);
     CHECK(cluster.etcd.view().revision == revision);
+    CHECK_THAT(cluster[1].logged(), !contains("not following"));
+}
+
+TEST_CASE("a leader whose thread hangs on a stuck disk is replaced") {
+    Cluster cluster;
+    cluster.found();
+    cluster[0].is_disk_stuck = true;
+    Guest(cluster, 0).send(spawning());
+    cluster.run(2s);
+    cluster[0].is_busy = true;
+    CHECK(cluster.run_until([&] { return cluster.term() == 2; }) < 9s);
 }
 
 TEST_CASE("a leader waits for a member until it knows that the member is removed") {
@@ -70,7 +81,7 @@ TEST_CASE("a leader waits for a member until it knows that the member is removed
         return EtcdFate{.loses_request = is_swap && loses_request, .loses_reply = is_swap};
     };
     cluster.crash(2);
-    guest.send(spawn);
+    guest.send(spawning());
     cluster.run(2s);
     CHECK(cluster.in_sync() == (loses_request ? "012" : "01"));
     CHECK_FALSE(guest.reply());
@@ -84,15 +95,20 @@ TEST_CASE("a leader waits for a member that a late swap may add") {
     cluster.found(2);
     Guest guest(cluster, 0);
     bool has_asked = false;
+    // A slow read is then still under way when the leader decides to add.
+    const auto read_delay = GENERATE(0ms, 900ms);
     cluster[0].coordinator.fate = [&](EtcdCall call) {
         has_asked = has_asked || call == EtcdCall::swap;
-        return EtcdFate{.request_delay = call == EtcdCall::swap ? 1800ms : 0ms};
+        return EtcdFate{.request_delay = call == EtcdCall::swap ? 1800ms : 0ms,
+                        .reply_delay = call == EtcdCall::read ? read_delay : 0ms};
     };
-    cluster.start(2);
+    cluster.start(2).is_disk_stuck = true;
+    cluster.run(2500ms);
+    cluster[2].is_disk_stuck = false;
     cluster.run_until([&] { return has_asked; });
     cluster[2].is_disk_stuck = true;
     cluster.isolate(2);
-    guest.send(spawn);
+    guest.send(spawning());
     cluster.run(1700ms);
     CHECK_FALSE(guest.reply());
     cluster.await_in_sync("012");
@@ -151,7 +167,7 @@ TEST_CASE("a leader's status has each member, and its lag") {
     Cluster cluster;
     cluster.found();
     cluster[2].is_disk_stuck = true;
-    Guest(cluster, 0).send(spawn);
+    Guest(cluster, 0).send(spawning());
     const auto status = cluster[0].member().status();
     CHECK(status.leader == Cluster::address_of(0));
     CHECK(status.takes_writes);

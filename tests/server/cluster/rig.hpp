@@ -131,6 +131,14 @@ private:
     std::uint64_t checked_revision_ = 0;
 };
 
+inline watching::Request spawning() {
+    return {model::Spawn{1}};
+}
+
+inline watching::Request counting() {
+    return {model::Query{}};
+}
+
 /// A client, which has said `Hello`.
 class Guest {
 public:
@@ -157,8 +165,8 @@ public:
     /// The same for a request that must succeed.
     model::Answer answer(const watching::Request& request);
     ErrorCode refusal(const watching::Request& request);
-    Entity spawn() { return answer({model::Spawn{1}}).entities().at(0); }
-    std::uint64_t count() { return answer({model::Query{}}).count; }
+    Entity spawn() { return answer(spawning()).entities().at(0); }
+    std::uint64_t count() { return answer(counting()).count; }
 
     /// These take in what has arrived.
     const std::optional<WorldPosition>& welcome();

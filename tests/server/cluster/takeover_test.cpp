@@ -9,8 +9,6 @@ namespace ecsd::test::takeover_test {
 
 using namespace std::chrono_literals;
 
-const watching::Request spawn{model::Spawn{1}};
-
 std::size_t cuts_in(const Cluster& cluster, std::size_t number) {
     return names_in(cluster.disks.at(number)->files(), journal::cut_prefix).size();
 }
@@ -23,7 +21,7 @@ TEST_CASE("a member takes over within 3 s, with its world as it is, and a retry 
     // Only the member with the longer journal can take over without a cut.
     const std::size_t longer = GENERATE(1, 2);
     cluster.is_cut.at(3 - longer).at(0) = true;
-    guest.send(spawn);
+    guest.send(spawning());
     const auto* const world = &cluster[longer].store.world();
     const auto start = cluster.clock.steady;
     if (GENERATE(false, true)) {
@@ -38,7 +36,7 @@ TEST_CASE("a member takes over within 3 s, with its world as it is, and a retry 
     CHECK(cuts_in(cluster, 1) + cuts_in(cluster, 2) == 0);
 
     Guest again(cluster, longer, {.seen = WorldPosition{guest.welcome()->epoch, Sequence{2}}});
-    again.retry(spawn, 2);
+    again.retry(spawning(), 2);
     const auto recalled = again.reply().value();
     CHECK(recalled.recalled);
     const auto second = recalled.answers.at(0).entities().at(0);
@@ -142,7 +140,7 @@ TEST_CASE("a member that has known a term helps no earlier leader, even after a 
     }
     cluster[0].coordinator.is_cut_off = true;
     cluster[0].is_frozen = false;
-    stale.send(spawn);
+    stale.send(spawning());
     cluster.run(4s);
     CHECK_FALSE(stale.reply());
     CHECK(Guest(cluster, cluster.await_leader()).count() == 2);
