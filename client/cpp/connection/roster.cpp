@@ -116,6 +116,7 @@ Result<bool> Roster::round(const Attempt& attempt, std::chrono::milliseconds lim
     };
     for (auto next = std::ranges::find_if_not(order_, has_failed); next != order_.end();
          next = std::ranges::find_if_not(order_, has_failed)) {
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): `order_` will change.
         const Destination destination = *next;
         const auto tried = attempt(destination, has_choice() ? std::optional(limit) : std::nullopt);
         if (tried) {
