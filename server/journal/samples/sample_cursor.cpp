@@ -15,6 +15,23 @@ std::size_t files_up_to(const Archive& archive, Sequence sequence) {
 
 }  // namespace
 
+bool has_first_sample(const StoredFile& stored) {
+    return stored.header && RecordReader(stored.file, stored.header->salt).next();
+}
+
+SampleCursor SampleCursor::including(const Archive& archive, Sequence moment) {
+    SampleCursor cursor(archive, moment);
+    cursor.first_ = moment;
+    // A file may begin at a moment that the one before it has samples of. `peek` reports any error.
+    static_cast<void>(catching_disk_errors([&] {
+        while (cursor.file_ > 0 && !has_first_sample(archive.samples[cursor.file_])) {
+            --cursor.file_;
+        }
+        return Result<void>{};
+    }));
+    return cursor;
+}
+
 void SampleCursor::skip_to(Sequence sequence) noexcept {
     first_ = commands::next_after(sequence);
     reached_ = sequence;
@@ -82,8 +99,7 @@ void SampleCursor::pop() noexcept {
 Result<void> SampleCursor::hurry_to(Sequence target) {
     return catching_disk_errors([&] {
         for (auto count = files_up_to(*archive_, target); count > file_ + 1; --count) {
-            const StoredFile& stored = archive_->samples[count - 1];
-            if (stored.header && RecordReader(stored.file, stored.header->salt).next()) {
+            if (has_first_sample(archive_->samples[count - 1])) {
                 file_ = count - 1;
                 reader_.reset();
                 next_.reset();

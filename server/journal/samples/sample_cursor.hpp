@@ -13,6 +13,9 @@
 
 namespace ecsd::journal {
 
+/// False for a file whose first sample a crash has cut short. It may throw `DiskError`.
+bool has_first_sample(const StoredFile& stored);
+
 /// Reads samples in order. Each belongs to the moment of its `sequence`, and follows that change.
 ///
 /// The first sample in a file has every sampled value, and the others what was written since. So
@@ -25,11 +28,7 @@ public:
 
     /// Starts with them. This is for a world that comes from a snapshot, since a replica may get
     /// the samples of a moment after it has saved that moment. To apply them again does no harm.
-    static SampleCursor including(const Archive& archive, Sequence moment) {
-        SampleCursor cursor(archive, moment);
-        cursor.first_ = moment;
-        return cursor;
-    }
+    static SampleCursor including(const Archive& archive, Sequence moment);
 
     /// Null at the end. It lasts until the first `peek` after a `pop`.
     Result<const Record*> peek();

@@ -44,8 +44,9 @@ RecoveredSamples close_samples(const Environment& environment, const Archive& ar
     RecoveredSamples recovered{.last = cursor.last_read()};
     const StoredFile* newest = nullptr;
     for (const StoredFile& stored : archive.samples) {
-        if (stored.index <= number(recovered.last)) {
-            recovered.files.push_back({Sequence{stored.index}, stored.file->size()});
+        const Sequence first{stored.index};
+        if (first < recovered.last || (first == recovered.last && has_first_sample(stored))) {
+            recovered.files.push_back({first, stored.file->size()});
             newest = &stored;
         } else if (cursor.damage().empty()) {
             environment.disk.remove(stored.name);

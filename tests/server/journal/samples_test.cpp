@@ -261,6 +261,27 @@ TEST_CASE("a damaged sample is reported, and costs only sampled values") {
     CHECK(past.player.lacks_samples());
 }
 
+TEST_CASE("a crash as a file begins at the last sample's moment costs no earlier sample") {
+    const bool has_snapshot = GENERATE(false, true);
+    FakeDisk disk;
+    SampledWorld world(disk);
+    world.populate(1);
+    world.move_and_sample();
+    world.move_and_sample();
+    if (has_snapshot) {
+        world.snapshot();
+    }
+    auto files = disk.files();
+    const auto names = names_in(files, journal::samples_prefix);
+    REQUIRE(
+        files.try_emplace(journal::numbered_name(journal::samples_prefix, number(world.sequence())))
+            .second);
+
+    const AfterCrash found(files);
+    CHECK(found[place] == 2);
+    CHECK(names_in(found.disk.files(), journal::samples_prefix) == names);
+}
+
 TEST_CASE("a sample beyond the journal's end shows that records are missing") {
     FakeDisk disk;
     SampledWorld world(disk);
