@@ -51,6 +51,12 @@ void Client::act(Server& server, bool is_busy) {
     }
 }
 
+void Client::offer(Errand errand) {
+    if (socket_ && stage_ == Stage::serving && pending_.size() < most_pending_) {
+        ask(std::move(errand));
+    }
+}
+
 void Client::drop() {
     if (socket_) {
         trace_.count("drop within a message", inbox_->is_within_message());
@@ -80,6 +86,7 @@ void Client::dial(Server& server, Stage stage) {
     }
     inbox_ = std::make_unique<Inbox>();
     stage_ = stage;
+    shown_at_dial_ = timeline_.shown();
     last_log_line_ = 0;
     stalled_acts_ = paused_acts_ = 0;
     held_back_.clear();
@@ -152,7 +159,8 @@ void Client::ask(Errand errand) {
     send(pending_.back());
 }
 
-void Client::send(const Pending& request) {
+void Client::send(Pending& request) {
+    request.least_sequence = timeline_.shown();
     const auto frames = encode(*request.errand, request.number, request.is_retry, random_);
     trace_.count("request of several frames", frames.size() > 1);
     write(std::span{frames}.first(1));

@@ -25,11 +25,15 @@ public:
     /// Connects, reads or sends. While `is_busy`, it also makes new requests, and stalls.
     void act(Server& server, bool is_busy);
 
+    /// It sends this if it is connected, and may have another request under way.
+    void offer(Errand errand);
+
     /// Loses the connection at a random byte in each direction.
     void drop();
     /// The server has gone. Most often all that it had sent still arrives.
     void lose_server(Server& server);
 
+    bool is_connected() const { return socket_ != nullptr; }
     /// It has every reply, and its mirrors are up to date.
     bool is_settled();
 
@@ -43,6 +47,8 @@ private:
         std::shared_ptr<const Errand> errand;
         WorldPosition sent_at;
         bool is_retry = false;
+        /// The newest moment that any client had been shown when it was last sent.
+        std::uint64_t least_sequence = 0;
     };
 
     struct Backup {
@@ -56,7 +62,7 @@ private:
     void send_again();
     void ask(Errand errand);
     void ask_anything();
-    void send(const Pending& request);
+    void send(Pending& request);
     void write(std::span<const Frame> frames);
 
     // In client_input.cpp.
@@ -86,6 +92,7 @@ private:
     std::unique_ptr<Inbox> inbox_;
     Stage stage_ = Stage::first_greeting;
     std::optional<WorldPosition> offered_;
+    std::uint64_t shown_at_dial_ = 0;
     std::uint64_t connection_ = 0;
     std::uint64_t welcomed_at_ = 0;
     std::uint64_t last_log_line_ = 0;

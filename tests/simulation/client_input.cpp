@@ -17,6 +17,10 @@ std::string_view as_text(std::span<const std::byte> bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+bool depends_on_world(const model::Reply& reply) {
+    return !reply.recalled && !(reply.error && reply.error->code == ErrorCode::too_few_copies);
+}
+
 void record(Trace& trace, const Exchange& exchange) {
     const Errand& errand = exchange.errand;
     const auto& reply = exchange.reply;
@@ -58,6 +62,7 @@ void Client::read(Server& server) {
 void Client::take(const Message& frames, Server& server) {
     INFO("client " << id_);
     const auto& message = frames.front().message();
+    const Timeline::Hindsight hindsight(timeline_, position_ ? position_->epoch : 0);
     if (const auto* error = message.body_as_Error()) {
         INFO(view(error->message()));
         take_farewell(static_cast<ErrorCode>(error->code()));
@@ -78,6 +83,8 @@ void Client::take_welcome(const wire::Welcome& welcome, Server& server) {
     REQUIRE((!offered_ || timeline_.includes(*offered_)));
     connection_ = welcome.connection();
     welcomed_at_ = welcome.position()->sequence();
+    REQUIRE(welcomed_at_ >= shown_at_dial_);
+    REQUIRE(timeline_.includes({welcome.position()->epoch(), Sequence{welcomed_at_}}));
     timeline_.show(welcomed_at_);
     const bool needs_second = stage_ == Stage::first_greeting && !pending_.empty() &&
                               pending_.front().sent_at != offered_;
@@ -101,7 +108,8 @@ void Client::take_farewell(ErrorCode code) {
         position_.reset();
     } else {
         REQUIRE((code == ErrorCode::shutting_down || code == ErrorCode::superseded ||
-                 code == ErrorCode::timed_out));
+                 code == ErrorCode::timed_out ||
+                 (code == ErrorCode::not_leader && stage_ != Stage::serving)));
     }
     for (const Pending& request : pending_) {
         const auto* commit = timeline_.commit_of({id_, request.number});
@@ -126,6 +134,10 @@ void Client::take_reply(const Message& frames) {
     socket_->occasions.pop_front();
     const auto& reply = exchange.reply;
     REQUIRE(reply.number == request.number);
+    REQUIRE(timeline_.includes({position_->epoch, Sequence{reply.sequence}}));
+    const bool is_stale = reply.sequence < request.least_sequence && depends_on_world(reply);
+    REQUIRE_FALSE(is_stale);
+    trace_.count("reply from a deposed leader", timeline_.has_been_taken_over(position_->epoch));
     check_exchange(timeline_, exchange);
     advance_to(reply.recalled ? std::max(reply.sequence, number(position_->sequence))
                               : reply.sequence);
@@ -196,6 +208,7 @@ void Client::take_log_lines(const wire::LogLines& lines) {
 void Client::advance_to(std::uint64_t sequence) {
     REQUIRE(sequence >= number(position_->sequence));
     position_->sequence = Sequence{sequence};
+    REQUIRE(timeline_.includes(*position_));
 }
 
 }  // namespace ecsd::test::simulation

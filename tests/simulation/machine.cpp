@@ -36,6 +36,13 @@ journal::Settings random_settings(Random& random) {
             .generation_step = 2 + 2 * random.below(3U)};
 }
 
+replication::Limits replica_limits_for(const journal::Settings& settings) {
+    return {.backlog_bytes = settings.max_unsynced_bytes,
+            .batch_bytes = settings.segment_bytes / 2,
+            .seed_history_bytes = settings.reserve_bytes,
+            .hash_interval = {}};
+}
+
 bool counts_down(int& steps) {
     return std::exchange(steps, std::max(steps - 1, 0)) == 1;
 }
@@ -64,7 +71,7 @@ void Machine::replace_disk(std::unique_ptr<FakeDisk> disk) {
 void Machine::before_step(const FakeDisk::Step& step) {
     const bool is_snapshot = step.name.starts_with("unfinished-snapshot");
     const bool is_compression = step.name.starts_with("unfinished-journal");
-    const bool is_running = witness_ != nullptr;
+    const bool is_running = history_ != nullptr;
     if (counts_down(steps_to_crash_) ||
         (crashes_in_snapshot_ && is_snapshot && random_.one_in(3))) {
         trace_.count("crash at " + name_of(step.kind));
@@ -103,7 +110,7 @@ void Machine::work() {
     }
     if (idle_works_ > 0) {
         --idle_works_;
-        trace_.count("journal congested", witness_->journal().is_congested());
+        trace_.count("journal congested", history_->journal->is_congested());
         return;
     }
     for (int left = random_.below(6); left > 0; --left) {
@@ -150,7 +157,7 @@ void Machine::mend() {
 bool Machine::close() {
     server_->finish();
     scheduler_->drain();
-    if (!witness_->journal().close()) {
+    if (!history_->journal->close()) {
         REQUIRE((has_failed_step_ || disk_->capacity_bytes != UINT64_MAX));
         return false;
     }
@@ -160,7 +167,7 @@ bool Machine::close() {
 }
 
 void Machine::restart() {
-    if (witness_ != nullptr) {
+    if (history_ != nullptr) {
         const auto& store = server_->store;
         timeline_.check_hash(number(store.sequence()), world::state_hash(store.world()));
     }
@@ -183,7 +190,7 @@ void Machine::restart() {
 }
 
 void Machine::lose_process() {
-    witness_ = nullptr;
+    history_ = nullptr;
     scheduler_ = std::make_unique<ManualScheduler>();
     server_ = std::make_unique<Server>(clock);
     has_failed_step_ = false;
@@ -241,12 +248,17 @@ bool Machine::start() {
     }
     timeline_.check_store(server_->store);
 
-    const auto witness = std::make_shared<Witness>(std::move(*opened), timeline_);
-    witness_ = witness.get();
-    server_->serve(witness->history(), witness, position.epoch,
-                   [this] { return witness_->occasion(); });
-    server_->service().world_id = witness->journal().manifest().world;
-    server_->service().source = &witness->offer_to_replicas(server_->store, replica_limits_);
+    journal::Journal& journal = **opened;
+    const std::shared_ptr<History> owner(
+        new History{std::move(*opened),
+                    {journal.history(), timeline_},
+                    {server_->store, replica_limits_for(settings_)}});
+    history_ = owner.get();
+    history_->source.attach(&journal);
+    server_->serve(history_->witness.history(), owner, position.epoch,
+                   [this] { return history_->witness.occasion(); });
+    server_->service().world_id = journal.manifest().world;
+    server_->service().source = &history_->source;
     return true;
 }
 

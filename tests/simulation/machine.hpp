@@ -4,6 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "journal/journal.hpp"
+#include "replication/leader/source.hpp"
 #include "simulation/server.hpp"
 #include "simulation/witness.hpp"
 #include "support/fake_disk/fake_disk.hpp"
@@ -13,6 +15,9 @@ namespace ecsd::test::simulation {
 
 /// So small that a few requests fill a segment, wait for the disk, snapshot and prune.
 journal::Settings random_settings(Random& random);
+
+/// As small as those, so that a replica often has to read from the disk.
+replication::Limits replica_limits_for(const journal::Settings& settings);
 
 /// True if it has just reached 0.
 bool counts_down(int& steps);
@@ -25,7 +30,7 @@ public:
     Machine(Trace& trace, Timeline& timeline);
 
     Server& server() { return *server_; }
-    Sequence synced() const { return witness_->journal().synced().sequence; }
+    Sequence synced() const { return history_->journal->synced().sequence; }
     Files files() const { return disk_->files(); }
 
     /// Lets the journal's threads, or a snapshot's child, get a little further.
@@ -43,6 +48,13 @@ public:
     FakeClock clock;
 
 private:
+    /// What the server's store refers to.
+    struct History {
+        std::unique_ptr<journal::Journal> journal;
+        Witness witness;
+        replication::Source source;
+    };
+
     void replace_disk(std::unique_ptr<FakeDisk> disk);
     void before_step(const FakeDisk::Step& step);
     bool fails(const FakeDisk::Step& step);
@@ -53,11 +65,6 @@ private:
     Random& random_;
     Timeline& timeline_;
     journal::Settings settings_;
-    /// As small as those, so that a replica often has to read from the disk.
-    replication::Limits replica_limits_{.backlog_bytes = settings_.max_unsynced_bytes,
-                                        .batch_bytes = settings_.segment_bytes / 2,
-                                        .seed_history_bytes = settings_.reserve_bytes,
-                                        .hash_interval = {}};
     bool copies_on_write_;
     /// For each start, once the schema is safe.
     journal::SyncMode later_sync_;
@@ -66,7 +73,7 @@ private:
     std::unique_ptr<Server> server_;
     std::unique_ptr<ManualScheduler> scheduler_;
     /// Null while it recovers.
-    Witness* witness_ = nullptr;
+    History* history_ = nullptr;
 
     /// Each counts steps of the disk, and strikes at 1.
     int steps_to_crash_ = 0;

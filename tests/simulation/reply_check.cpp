@@ -78,6 +78,8 @@ bool check_server_refusal(const Timeline& timeline, const Exchange& exchange) {
             REQUIRE(timeline.has_had_disk_faults);
             REQUIRE((errand.other || timeline.was_turned_down(exchange.key)));
             return true;
+        case ErrorCode::too_few_copies:
+            return true;
         case ErrorCode::limit_exceeded:
             if (const auto at = exchange.reply.error->command;
                 !errand.other && at &&

@@ -34,6 +34,8 @@ public:
     void run_timers(Random& random);
     /// As on a signal.
     void begin_stop();
+    /// For whoever has called the store's history from outside.
+    void after_turn();
 
     net::Service& service() { return *service_; }
     bool is_stopping() const { return is_stopping_; }
@@ -45,7 +47,6 @@ public:
     commands::Store store{{.entities = max_entities}, &world_memory, &buffers};
 
 private:
-    void after_turn();
     void upkeep();
 
     const FakeClock& clock_;

@@ -15,7 +15,7 @@ ServerEnd::ServerEnd(net::Service& service, std::shared_ptr<Socket> socket,
 }
 
 void ServerEnd::move(Random& random) {
-    if (socket_->is_abandoned && random.one_in(16)) {
+    if (socket_->is_abandoned && !socket_->to_server.is_held_up() && random.one_in(16)) {
         close();
         return;
     }
@@ -30,7 +30,7 @@ void ServerEnd::move(Random& random) {
 
 bool ServerEnd::read(Random& random) {
     Pipe& pipe = socket_->to_server;
-    if (!space_ || session_.is_ending() || (pipe.size() == 0 && !pipe.is_ended)) {
+    if (!space_ || session_.is_ending() || !pipe.has_news()) {
         return false;
     }
     const auto space = *std::exchange(space_, std::nullopt);

@@ -18,6 +18,9 @@ public:
     /// `after_turn` is called after everything that it does.
     ServerEnd(net::Service& service, std::shared_ptr<Socket> socket,
               std::function<Occasion()> occasion, std::function<void()> after_turn);
+    ServerEnd(const ServerEnd&) = delete;
+    ServerEnd& operator=(const ServerEnd&) = delete;
+    ~ServerEnd() { close(); }
 
     /// Completes one of the read, the write and the turn that are pending, if any is.
     void move(Random& random);

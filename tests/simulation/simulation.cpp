@@ -5,10 +5,11 @@
 #include <optional>
 
 #include "simulation/client.hpp"
-#include "simulation/follower.hpp"
+#include "simulation/cluster/cluster.hpp"
 #include "simulation/machine.hpp"
 #include "simulation/onlooker.hpp"
 #include "simulation/replay_check.hpp"
+#include "simulation/replica/follower.hpp"
 #include "support/catch.hpp"
 
 namespace ecsd::test::simulation {
@@ -21,7 +22,7 @@ constexpr int most_settling_steps = 50'000;
 
 class Simulation {
 public:
-    Simulation(Trace& trace, Replicas replicas)
+    Simulation(Trace& trace, Layout layout)
         : trace_(trace),
           random_(trace.random),
           timeline_(trace),
@@ -30,7 +31,7 @@ public:
         for (auto number = 3 + random_.below(4U); number > 0; --number) {
             clients_.emplace_back(trace, timeline_, number);
         }
-        if (replicas == Replicas::one) {
+        if (layout == Layout::with_replica) {
             follower_.emplace(trace, timeline_, machine_.clock);
         }
     }
@@ -64,7 +65,8 @@ private:
     void step(bool is_busy) {
         auto& server = machine_.server();
         if (follower_ && random_.one_in(2)) {
-            follower_->act(machine_);
+            follower_->act(&server);
+            REQUIRE(follower_->sequence() <= machine_.synced());
         }
         switch (random_.below(12)) {
             case 0:
@@ -177,8 +179,12 @@ private:
 
 }  // namespace
 
-void simulate(Trace& trace, Replicas replicas) {
-    Simulation(trace, replicas).run();
+void simulate(Trace& trace, Layout layout) {
+    if (layout == Layout::cluster) {
+        Cluster(trace).run();
+    } else {
+        Simulation(trace, layout).run();
+    }
 }
 
 }  // namespace ecsd::test::simulation

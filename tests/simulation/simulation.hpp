@@ -6,10 +6,10 @@
 
 namespace ecsd::test::simulation {
 
-enum class Replicas : std::uint8_t { none, one };
+enum class Layout : std::uint8_t { alone, with_replica, cluster };
 
-/// Runs one server, its clients and their faults, as the trace's seed decides. Fails the test at
+/// Runs servers, their clients and their faults, as the trace's seed decides. Fails the test at
 /// the first broken promise.
-void simulate(Trace& trace, Replicas replicas = Replicas::none);
+void simulate(Trace& trace, Layout layout);
 
 }  // namespace ecsd::test::simulation

@@ -20,6 +20,7 @@ using Seeds = std::pair<std::uint64_t, std::uint64_t>;
 /// An unoptimised build runs the first few, and so may miss events.
 constexpr Seeds default_seeds = if_optimised(Seeds{1, 200}, Seeds{1, 10});
 constexpr Seeds replica_seeds = if_optimised(Seeds{1, 60}, Seeds{1, 3});
+constexpr Seeds cluster_seeds = if_optimised(Seeds{1, 120}, Seeds{1, 4});
 
 /// From `ECSD_SEEDS`, which is `N` or `FIRST-LAST`.
 std::optional<Seeds> chosen_seeds() {
@@ -40,21 +41,25 @@ std::optional<Seeds> chosen_seeds() {
     return Seeds{std::stoull(first), std::stoull(last)};
 }
 
-Trace run(std::uint64_t seed, Replicas replicas = Replicas::none) {
+Trace run(std::uint64_t seed, Layout layout = Layout::alone) {
     INFO("seed " << seed << "; run it alone with ECSD_SEEDS=" << seed << " simulation_tests");
     Trace trace(seed);
-    simulate(trace, replicas);
+    simulate(trace, layout);
     return trace;
+}
+
+auto adder_to(std::vector<std::string>& events) {
+    return [&events](const char* prefix, std::initializer_list<const char*> names) {
+        for (const char* name : names) {
+            events.push_back(std::string(prefix) + name);
+        }
+    };
 }
 
 /// The seeds are worth little unless they reach all of this.
 std::vector<std::string> events_to_reach() {
     std::vector<std::string> events;
-    const auto add = [&](const char* prefix, std::initializer_list<const char*> names) {
-        for (const char* name : names) {
-            events.push_back(std::string(prefix) + name);
-        }
-    };
+    const auto add = adder_to(events);
     for (const auto action : wire::EnumValuesAction()) {
         // A restore needs a second process. It has a seeded test of its own, with crashes.
         if (action != wire::Action::NONE && action != wire::Action::Restore &&
@@ -91,13 +96,40 @@ std::vector<std::string> events_to_reach() {
     return events;
 }
 
+std::vector<std::string> cluster_events_to_reach() {
+    std::vector<std::string> events;
+    const auto add = adder_to(events);
+    add("",
+        {"founding", "failover", "timed failover", "re-election", "term never served",
+         "two leaders at once", "deposed leader makes a change", "reply from a deposed leader",
+         "handover", "handover refused", "timed failover from a stuck disk", "all members crash"});
+    add("member ", {"added", "removed", "seeded", "seeded again", "cuts its journal", "killed",
+                    "loses power", "dies in a takeover"});
+    add("member crashes ",
+        {"between steps", "at a step", "in recovery", "in a seed", "in a cut", "twice in a row"});
+    for (const char* role : {"leader ", "follower "}) {
+        add(role, {"paused", "terminated", "wiped"});
+    }
+    add("", {"long request", "full disk", "stuck disk", "link dropped", "one-way partition",
+             "two-way partition"});
+    add("", {"etcd down", "leases expire early", "request to etcd lost", "reply from etcd lost",
+             "reply to a swap lost", "late swap", "swap repeated"});
+    add("crash ",
+        {"keeps unacknowledged changes", "loses unacknowledged changes", "loses sampled values"});
+    add("", {"retry recalled", "retry run", "expiry", "Mark", "backup replayed", "watch reset",
+             "watch resumed after a restart", "replica seeded", "update for a limited token"});
+    add("refused: ", {"too_few_copies", "not_applied", "disk_full"});
+    add("disconnected: ", {"not_leader", "shutting_down"});
+    return events;
+}
+
 /// Runs the chosen seeds, or else `usual`, which must reach these events in an optimised build.
-void run_seeds(Seeds usual, Replicas replicas, const std::vector<std::string>& events) {
+void run_seeds(Seeds usual, Layout layout, const std::vector<std::string>& events) {
     const auto chosen = chosen_seeds();
     const auto [first, last] = chosen.value_or(usual);
     Tally tally;
     for (auto seed = first; seed <= last; ++seed) {
-        for (const auto& [event, count] : run(seed, replicas).tally) {
+        for (const auto& [event, count] : run(seed, layout).tally) {
             tally[event] += count;
         }
     }
@@ -114,15 +146,19 @@ void run_seeds(Seeds usual, Replicas replicas, const std::vector<std::string>& e
 }
 
 TEST_CASE("the server keeps its promises while connections, the disk and the process fail") {
-    run_seeds(default_seeds, Replicas::none, events_to_reach());
+    run_seeds(default_seeds, Layout::alone, events_to_reach());
 }
 
 TEST_CASE("a replica has the model's world, and catches up, while both machines fail") {
-    run_seeds(replica_seeds, Replicas::one,
+    run_seeds(replica_seeds, Layout::with_replica,
               {"replica seeded", "replica seeded again", "replica crashes in a seed",
                "replica crashes at a step", "replica crashes between steps",
                "replica crashes in recovery", "replica's link dropped", "replica paused",
                "replica's hash compared", "crash loses unacknowledged changes"});
+}
+
+TEST_CASE("a cluster keeps its promises while members, the network and etcd fail") {
+    run_seeds(cluster_seeds, Layout::cluster, cluster_events_to_reach());
 }
 
 TEST_CASE("a full disk that copies on write does not keep the journal trying for ever") {
@@ -135,6 +171,9 @@ TEST_CASE("a seed always gives the same run") {
         const auto digest = run(seed).digest;
         CHECK(digest == run(seed).digest);
         CHECK(digest != std::exchange(previous, digest));
+    }
+    if (is_optimised) {
+        CHECK(run(1, Layout::cluster).digest == run(1, Layout::cluster).digest);
     }
 }
 

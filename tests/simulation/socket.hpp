@@ -18,8 +18,14 @@ class Pipe {
 public:
     std::size_t size() const { return bytes_.size() - taken_; }
 
+    bool is_held_up() const { return partitions != nullptr && *partitions > 0; }
+    /// Whether its reader can get bytes now, or learn that it has ended.
+    bool has_news() const { return (size() > 0 || is_ended) && !is_held_up(); }
+
     void write(std::span<const std::byte> bytes) {
-        bytes_.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+        if (!is_ended) {
+            bytes_.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+        }
     }
 
     /// Delivers a piece of random size, and says how large that was.
@@ -44,6 +50,8 @@ public:
 
     /// Its reader learns so after the last byte.
     bool is_ended = false;
+    /// Nothing arrives while this count is above zero.
+    const int* partitions = nullptr;
 
 private:
     std::string bytes_;

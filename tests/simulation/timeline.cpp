@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
+#include <ranges>
 #include <utility>
 
 #include "simulation/workload.hpp"
@@ -146,6 +147,61 @@ void Timeline::restart(WorldPosition position, bool is_relaxed, const commands::
     REQUIRE(epoch_ends_.emplace(position.epoch, UINT64_MAX).second);
     shown_ = promised_ = sampled_ = recovered;
     is_relaxed_ = is_relaxed;
+    epoch_ = position.epoch;
+}
+
+void Timeline::take_over(WorldPosition position, const commands::Store& store) {
+    const auto sequence = number(position.sequence);
+    REQUIRE(sequence <= newest());
+    Ending ending{epoch_, sequence, at(sequence).entities};
+    // The other members have yet to get this one's sampled values.
+    const auto sampled = sampled_;
+    restart(position, false, store);
+    sampled_ = sampled;
+    if (ending.epoch != 0) {
+        endings_.push_back(std::move(ending));
+    }
+}
+
+void Timeline::exchange_entities(Ending& ending) {
+    auto& world = moments_[ending.sequence].world;
+    std::swap(world.entities, ending.entities);
+    chronicle.amend(world);
+}
+
+Timeline::Hindsight::Hindsight(Timeline& timeline, std::uint64_t epoch)
+    : timeline_(timeline),
+      endings_(std::ranges::find(timeline.endings_, epoch, &Ending::epoch),
+               timeline.endings_.end()) {
+    for (Ending& ending : std::views::reverse(endings_)) {
+        timeline_.exchange_entities(ending);
+        timeline_.chronicle.horizon = ending.sequence;
+    }
+}
+
+Timeline::Hindsight::~Hindsight() {
+    for (Ending& ending : endings_) {
+        timeline_.exchange_entities(ending);
+    }
+    timeline_.chronicle.horizon = UINT64_MAX;
+}
+
+bool Timeline::has_been_taken_over(std::uint64_t epoch) const {
+    return std::ranges::count(endings_, epoch, &Ending::epoch) > 0;
+}
+
+bool Timeline::are_level(const commands::Store& one, const commands::Store& other) const {
+    if (one.sequence() != other.sequence()) {
+        return false;
+    }
+    const auto& world = at(number(one.sequence()));
+    return std::ranges::all_of(sampled_cells(world), [&](const Cell& cell) {
+        const auto value = [&](const commands::Store& store) {
+            return store.world().cell(cell.first.slot, ComponentId{cell.second});
+        };
+        return value(one) != nullptr && value(other) != nullptr &&
+               std::memcmp(value(one), value(other), value_in(world, cell)->size()) == 0;
+    });
 }
 
 void Timeline::check_hash(std::uint64_t sequence, const std::string& hash) {
@@ -161,6 +217,12 @@ bool Timeline::was_written(Cell cell, const model::Bytes& value, std::uint64_t o
         const auto* had = value_in(moment.world, cell);
         if (had == nullptr || *had == value) {
             return had != nullptr;
+        }
+        for (const Ending& ending : endings_) {
+            if (ending.sequence == sequence &&
+                ending.entities.at(cell.first).values.at(cell.second) == value) {
+                return true;
+            }
         }
         if (sequence <= oldest || moment.journaled.contains(cell) ||
             !is_sampled(moment.world, cell.second)) {
@@ -209,8 +271,9 @@ void Timeline::check_store(commands::Store& store, Samples samples) {
 }
 
 bool Timeline::includes(WorldPosition position) const {
-    return !lost_epochs_.contains(position.epoch) &&
-           number(position.sequence) <= epoch_ends_.at(position.epoch);
+    const auto end = epoch_ends_.find(position.epoch);
+    return end != epoch_ends_.end() && !lost_epochs_.contains(position.epoch) &&
+           number(position.sequence) <= end->second;
 }
 
 const Timeline::Commit* Timeline::commit_of(Key key) const {

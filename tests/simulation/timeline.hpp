@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "commands/store.hpp"
 #include "simulation/errand.hpp"
@@ -20,6 +21,13 @@ namespace ecsd::test::simulation {
 /// The model's world at every sequence number, and what clients have been promised of it. The
 /// server tells it only which request commits next, when, and with which new handles.
 class Timeline {
+    /// Where a leader's history was taken over, and the entities that it had there.
+    struct Ending {
+        std::uint64_t epoch;
+        std::uint64_t sequence;
+        decltype(model::World::entities) entities;
+    };
+
 public:
     struct Commit {
         /// As the model gives it.
@@ -29,6 +37,20 @@ public:
     };
 
     enum class Samples : std::uint8_t { exact, older };
+
+    /// While it lasts, the timeline has the sampled values that this epoch's leader had. Its
+    /// answers may arrive long after another has taken over.
+    class Hindsight {
+    public:
+        Hindsight(Timeline& timeline, std::uint64_t epoch);
+        Hindsight(const Hindsight&) = delete;
+        Hindsight& operator=(const Hindsight&) = delete;
+        ~Hindsight();
+
+    private:
+        Timeline& timeline_;
+        std::span<Ending> endings_;
+    };
 
     explicit Timeline(Trace& trace);
 
@@ -50,6 +72,8 @@ public:
     void turn_down(Key key) { turned_down_.insert(key); }
     /// It has started, from this moment. All later ones are lost, and some sampled values.
     void restart(WorldPosition position, bool is_relaxed, const commands::Store& store);
+    /// The same for a new leader of a cluster. The old one may still be answering.
+    void take_over(WorldPosition position, const commands::Store& store);
 
     void note_replay(bool lacks_samples) { trace_.count("replay without samples", lacks_samples); }
     /// The journal never had room to record this epoch, and so knows none of its positions.
@@ -63,6 +87,9 @@ public:
     /// journaled.
     model::World as_sampled(const commands::Store& store, std::uint64_t oldest = 0);
 
+    /// Whether both are at the same moment, with the same sampled values.
+    bool are_level(const commands::Store& one, const commands::Store& other) const;
+
     std::uint64_t newest() const { return moments_.size() - 1; }
     std::uint64_t shown() const { return shown_; }
     std::uint64_t promised() const { return promised_; }
@@ -71,6 +98,7 @@ public:
     model::World& at(std::uint64_t sequence, Occasion occasion);
 
     bool includes(WorldPosition position) const;
+    bool has_been_taken_over(std::uint64_t epoch) const;
     /// Null if the request has not changed the world, or a crash has taken that back.
     const Commit* commit_of(Key key) const;
     /// Whether a later request of the same client has changed the world.
@@ -99,6 +127,7 @@ private:
 
     bool was_written(Cell cell, const model::Bytes& value, std::uint64_t oldest,
                      std::uint64_t newest) const;
+    void exchange_entities(Ending& ending);
 
     Trace& trace_;
     std::deque<Moment> moments_;
@@ -110,6 +139,8 @@ private:
     /// The last moment of each epoch that is still in this history.
     std::map<std::uint64_t, std::uint64_t> epoch_ends_;
     std::set<std::uint64_t> lost_epochs_;
+    std::uint64_t epoch_ = 0;
+    std::vector<Ending> endings_;
     std::uint64_t shown_ = 0;
     std::uint64_t promised_ = 0;
     /// No crash may take a sampled value back to before this moment.

@@ -1,48 +1,50 @@
 #pragma once
 
 #include <chrono>
-#include <memory>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
-#include <utility>
 
-#include "journal/journal.hpp"
-#include "replication/leader/source.hpp"
+#include "commands/history.hpp"
 #include "simulation/timeline.hpp"
 
 namespace ecsd::test::simulation {
 
-/// Stands between a store and its journal, alters nothing, and tells the timeline what commits. A
-/// client cannot, since its reply may never come.
+/// Stands between a store and its commit log, alters nothing, and tells the timeline what commits.
+/// A client cannot, since its reply may never come.
 class Witness final : public commands::CommitLog {
 public:
-    Witness(std::unique_ptr<journal::Journal> journal, Timeline& timeline)
-        : journal_(std::move(journal)), timeline_(timeline) {}
+    Witness(const commands::History& history, Timeline& timeline)
+        : history_(history), log_(*history.log), timeline_(timeline) {}
 
-    journal::Journal& journal() const { return *journal_; }
     commands::History history() {
-        auto history = journal_->history();
+        auto history = history_;
         history.log = this;
         return history;
     }
-    replication::Source& offer_to_replicas(const commands::Store& store,
-                                           const replication::Limits& limits) {
-        source_.emplace(store, limits).attach(journal_.get());
-        return *source_;
+    Occasion occasion() const {
+        return {now(), now() < next_expiry_attempt_ || refusal() != nullptr};
     }
-    Occasion occasion() const { return {now(), now() < next_expiry_attempt_}; }
 
-    void begin_change(bool only_takes_away) override { journal_->begin_change(only_takes_away); }
-    void committed() noexcept override { journal_->committed(); }
+    /// Asked about each change. One that a deposed leader makes is not in the timeline, so nobody
+    /// may ever be shown it.
+    std::function<bool()> is_deposed = [] { return false; };
+
+    void begin_change(bool only_takes_away) override { log_.begin_change(only_takes_away); }
+    void committed() noexcept override { log_.committed(); }
     void place(std::span<Entity> planned) override {
-        journal_->place(planned);
+        log_.place(planned);
         planned_.assign(planned.begin(), planned.end());
     }
 
     Result<void> append(Sequence sequence, std::optional<commands::WorldTime> time,
                         std::span<const std::byte> record) override {
-        auto appended = journal_->append(sequence, time, record);
+        const bool is_void = is_deposed();
+        auto appended = log_.append(sequence, time, record);
+        if (is_void) {
+            return appended;
+        }
         records::ByteReader in(record);
         const auto origin = records::Origin::read(in);
         if (origin.client == server_name && appended) {
@@ -57,18 +59,20 @@ public:
         return appended;
     }
 
-    bool includes(WorldPosition position) const override { return journal_->includes(position); }
-    records::Unsampled* unsampled() override { return journal_->unsampled(); }
+    std::string_view leader() const override { return log_.leader(); }
+    const Error* refusal() const override { return log_.refusal(); }
+    bool includes(WorldPosition position) const override { return log_.includes(position); }
+    records::Unsampled* unsampled() override { return log_.unsampled(); }
     void charge(std::string_view client, const records::Shares& shares) noexcept override {
-        journal_->charge(client, shares);
+        log_.charge(client, shares);
     }
-    bool keeps_records() const override { return journal_->keeps_records(); }
+    bool keeps_records() const override { return log_.keeps_records(); }
 
 private:
-    commands::WorldTime now() const { return journal_->now(); }
+    commands::WorldTime now() const { return history_.clock->now(); }
 
-    std::unique_ptr<journal::Journal> journal_;
-    std::optional<replication::Source> source_;
+    commands::History history_;
+    commands::CommitLog& log_;
     Timeline& timeline_;
     model::Handles planned_;
     commands::WorldTime next_expiry_attempt_{};

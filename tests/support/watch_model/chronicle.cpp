@@ -113,7 +113,8 @@ void Chronicle::check(const Subject& subject, std::uint64_t since, const Update&
                       bool is_resumed, std::int64_t now_us) {
     const Moment& moment = moments_.at(update.sequence);
     const auto next = moments_.upper_bound(update.sequence);
-    const auto latest_us = next != moments_.end() ? next->second.time_us : now_us;
+    const auto latest_us =
+        next != moments_.end() && next->first <= horizon ? next->second.time_us : now_us;
     for (const Part& part : update.parts) {
         if (part.event == wire::WatchEvent::Despawned) {
             check_causes(part, update.sequence);

@@ -48,6 +48,9 @@ public:
     /// Gives the rows that an update has just timed their deadlines, as `matches` does.
     void fix_deadlines(const Update& update, Rows& rows) const;
 
+    /// The server whose updates are checked never had the moments after this one.
+    std::uint64_t horizon = UINT64_MAX;
+
 private:
     // Beside the ids of components.
     static constexpr std::uint32_t name = UINT32_MAX;

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "simulation/inbox.hpp"
+#include "simulation/server.hpp"
+#include "simulation/trace.hpp"
+
+namespace ecsd::test::simulation {
+
+/// Asks for one handover, as `ecsctl handover` does.
+class Mover {
+public:
+    /// With no `successor`, the leader chooses.
+    Mover(Trace& trace, Server& leader, std::string successor);
+
+    /// Reads a little. False once the connection has ended. `served_term` is the highest that a
+    /// leader has served, or would have.
+    bool act(std::uint64_t served_term);
+
+private:
+    Trace& trace_;
+    std::string successor_;
+    std::shared_ptr<Socket> socket_;
+    Inbox inbox_;
+};
+
+}  // namespace ecsd::test::simulation
