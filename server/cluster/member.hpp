@@ -189,6 +189,8 @@ private:
     void update_service();
 
     // member_handover.cpp
+    void ask_history(const wire::Command& command, const records::Origin& origin,
+                     const access::Rights& rights, const Answer& answer);
     Result<Seat> choose_successor(std::string_view named) const;
     void begin_handover(Handover handover);
     void begin_stage(Handover::Stage stage);
@@ -249,6 +251,8 @@ private:
     /// When it last led. No later term's time is earlier.
     commands::WorldTime last_world_time_{};
 
+    /// Each answer that the history still owes has a share of this. A handover waits for them.
+    std::shared_ptr<bool> debts_ = std::make_shared<bool>();
     std::optional<Handover> handover_;
     std::optional<Recovery> recovery_;
     bool is_leaving_ = false;

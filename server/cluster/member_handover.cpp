@@ -54,13 +54,29 @@ void Member::run(const wire::Command& command, const records::Origin& origin,
     if (const auto* handover = command.action_as_Handover()) {
         ask_to_hand_over(view(handover->successor()), answer);
     } else if (const auto* recover = command.action_as_Recover(); recover == nullptr) {
-        replica_->run(command, origin, rights, answer);
+        ask_history(command, origin, rights, answer);
     } else if (recovery_) {
         answer(failure(ErrorCode::limit_exceeded, "another recovery is under way; try again"));
     } else {
         recovery_ = {recover->confirm(), answer};
         call_etcd();
     }
+}
+
+void Member::ask_history(const wire::Command& command, const records::Origin& origin,
+                         const access::Rights& rights, const Answer& answer) {
+    replica_->run(command, origin, rights,
+                  [this, answer, debt = debts_](const Result<Output>& outcome) {
+                      // One that waits for a commit ends only as the member closes, after its
+                      // sessions have gone.
+                      if (has_stopped_) {
+                          return;
+                      }
+                      answer(outcome);
+                      if (handover_ && handover_->stage == Handover::Stage::draining) {
+                          handover_->last_round = rounds_.open();
+                      }
+                  });
 }
 
 // ---- Handover
@@ -145,7 +161,7 @@ void Member::go_on_with_handover() {
         await_successor();
     } else if (!leadership_) {
         end_handover(redirection());
-    } else if (stage == draining && leadership_->is_all_committed() &&
+    } else if (stage == draining && debts_.use_count() == 1 && leadership_->is_all_committed() &&
                rounds_.released() >= handover_->last_round) {
         begin_stage(waiting);
     } else if (now_ >= handover_->deadline && handover_->is_forced) {

@@ -181,6 +181,8 @@ private:
     bool wants_input_ = true;
     /// Replies go in order, so a command that the history answers later holds up the rest.
     bool awaits_answer_ = false;
+    /// It ends with this once it has given that answer.
+    std::unique_ptr<Error> farewell_;
     bool awaits_history_ = false;
     bool is_status_only_ = false;
     Outbox outbox_;

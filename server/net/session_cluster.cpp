@@ -73,7 +73,12 @@ bool Session::is_refused_by_member(const commands::Request& request) {
 }
 
 void Session::drain(const Error& reason) {
-    if (!is_status_only_ && (state_ == State::serving || position_wait_)) {
+    if (is_status_only_) {
+        return;
+    }
+    if (awaits_answer_) {
+        farewell_ = std::make_unique<Error>(reason);
+    } else if (state_ == State::serving || position_wait_) {
         end(reason);
         wake();
     }
@@ -81,7 +86,7 @@ void Session::drain(const Error& reason) {
 
 // An `Error` would say that the requests without replies had changed nothing.
 void Session::dismiss(const Error& reason) {
-    if (outbox_.drop_held()) {
+    if (outbox_.drop_held() || (awaits_answer_ && !is_status_only_)) {
         stop_serving();
         wake();
     }

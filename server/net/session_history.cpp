@@ -65,6 +65,9 @@ void Session::answer(std::uint64_t number, const Result<commands::HistoryAdmin::
     } else {
         refuse(number, {output.error().code, output.error().message, 0});
     }
+    if (farewell_) {
+        end(*farewell_);
+    }
     wake();
 }
 

@@ -1,9 +1,12 @@
 """Real members on a real etcd. tests/server/cluster has the rules, and tests/chaos the faults."""
 
+import concurrent.futures
 import json
 import re
 import shutil
+import signal
 import subprocess
+import time
 
 import pytest
 
@@ -183,6 +186,39 @@ def test_each_member_keeps_a_kept_mark_until_it_is_dropped(cluster):
     assert [(m["sequence"], m["kept"]) for m in world.stats()["history"]["marks"]] == [(1, True)]
     world.unmark("save")
     until(lambda: not any(file.exists() for file in files))
+
+
+def hold_snapshot(cluster, name, world):
+    """Stops the followers, and asks for a kept mark, whose snapshot then waits for its commit."""
+    followers = [daemon for each, daemon in cluster.members.items() if each != name]
+    for follower in followers:
+        follower.pause()
+    asker = cluster.cleanup.enter_context(concurrent.futures.ThreadPoolExecutor())
+    marked = asker.submit(world.mark, "save", keep=True)
+    until((cluster.folder / name / "unfinished-kept-save").exists)
+    return followers, marked
+
+
+def test_a_leader_stops_cleanly_while_a_snapshot_waits_for_its_commit(cluster):
+    cluster.start("a", "b")
+    name, _ = cluster.leader(in_sync=2)
+    leader = cluster.members[name]
+    with ecsd.connect(leader.address, token=TOKEN, reconnect_timeout=0) as world:
+        _, marked = hold_snapshot(cluster, name, world)
+        cluster.kill(name, gently=True)
+        assert isinstance(marked.exception(WAIT), ecsd.OutcomeUnknownError)
+    assert leader.process.returncode == 0
+
+
+def test_a_handover_waits_for_a_snapshot_that_is_owed(cluster):
+    cluster.start("a", "b")
+    name, world = cluster.leader(in_sync=2)
+    (follower,), marked = hold_snapshot(cluster, name, world)
+    cluster.members[name].process.terminate()
+    until(lambda: "stopping on SIGTERM" in cluster.log(name))
+    time.sleep(0.3)  # For it to tell etcd, and to send its clients away.
+    follower.process.send_signal(signal.SIGCONT)
+    marked.result(WAIT)
 
 
 @pytest.mark.parametrize(
