@@ -203,6 +203,12 @@ need_for_disk_tests() {
     need_packages strace bindfs btrfs-progs
 }
 
+need_for_chaos() {
+    need_for_python
+    need_packages curl iproute2
+    need_etcd
+}
+
 # It checks the model of the failover protocol.
 need_for_model() {
     need_program spin spin
@@ -269,6 +275,7 @@ want_reference() {
 
 need_for_bench() {
     need_for_python
+    need_etcd
     want_reference Redis need_program redis-server redis-server
     want_reference redis-py need_packages python3-redis python3-hiredis
     want_reference jq need_program jq jq
