@@ -1,5 +1,6 @@
 # Build from the repository's root: docker build -f docker/Dockerfile -t ecsd .
-# The last stage is the daemon. The targets `inspector` and `trails` are for compose.yaml.
+# The last stage is the daemon. The targets `inspector` and `trails` are for compose.yaml, and `etcd`
+# is for compose.cluster.yaml.
 
 ARG BASE=debian:12-slim
 
@@ -40,6 +41,21 @@ FROM runtime AS trails
 COPY --from=build /installed/bin/ecsd_example_trails /usr/local/bin/
 USER 7340:7340
 ENTRYPOINT ["ecsd_example_trails"]
+
+FROM runtime AS etcd
+RUN apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends etcd-server \
+    && apt-get clean \
+    && rm -rf /var/lib/apt/lists/* \
+    && install -d -o 7340 -g 7340 -m 700 /data
+ENV ETCD_DATA_DIR=/data/etcd \
+    ETCD_LISTEN_CLIENT_URLS=http://0.0.0.0:2379 \
+    ETCD_ADVERTISE_CLIENT_URLS=http://etcd:2379 \
+    ETCD_AUTO_COMPACTION_RETENTION=1h
+USER 7340:7340
+VOLUME /data
+EXPOSE 2379
+ENTRYPOINT ["etcd"]
 
 FROM runtime AS ecsd
 COPY --from=build /installed/bin/ecsd /installed/bin/ecsctl /usr/local/bin/

@@ -53,6 +53,10 @@ class Container:
             if origin == ROOT:
                 copied.chmod(0o600)  # A checkout's modes may be anything.
 
+    def add_program(self, path):
+        """In place of the package that the stage installs it from."""
+        Path(shutil.copy(path, self.root / "usr/local/bin")).chmod(0o755)
+
     def _run_step(self, step):
         line = "\0".join(map(self._moved, step))
         if not IS_ROOT:
