@@ -1,7 +1,7 @@
 option(ECSD_LIBFUZZER "Link fuzz_tests with libFuzzer, in place of its own driver" OFF)
 
 ecsd_program(fuzz_tests ecsd_net ecsd_debugger ecsd_replay ecsd_import ecsd_notation ecsd_fake_disk
-    ecsd_sheet_reader ecsd_test_model ecsd_tokens ecsd_test_wire)
+    ecsd_etcd ecsd_sheet_reader ecsd_test_model ecsd_tokens ecsd_test_wire)
 set_target_properties(fuzz_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 ecsd_effort(fuzz_tests test)
 # The daemon's allocator, for its ceilings; and TemporaryDirectory, without building the daemon.

@@ -19,7 +19,7 @@ const Target& chosen_target() {
         for (const Target& target :
              {requests_target(), replies_target(), journal_target(), snapshot_target(),
               expressions_target(), import_target(), sheet_target(), access_target(),
-              websocket_target(), stream_target()}) {
+              websocket_target(), stream_target(), etcd_target()}) {
             if (wanted != nullptr && target.name == wanted) {
                 return target;
             }

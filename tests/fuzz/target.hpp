@@ -36,6 +36,7 @@ Target sheet_target();
 Target access_target();
 Target websocket_target();
 Target stream_target();
+Target etcd_target();
 
 /// The one that ECSD_FUZZ_TARGET names. Without one, it ends the program.
 const Target& chosen_target();
