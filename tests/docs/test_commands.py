@@ -7,11 +7,13 @@ from reader import ROOT, Reader, masked
 SAMPLE_WORLD = "docs/README.md"
 WALK_THROUGH = "docs/guides/who-changed.md"
 # If pyplot had to build its cache of fonts in the guide, it might say so.
+# It has a test of its own.
+CLUSTER_GUIDE = "docs/guides/cluster.md"
 PACKAGES = {"docs/guides/spreadsheets.md": ["pyarrow", "duckdb", "matplotlib.pyplot"]}
 GUIDES = sorted(
     page.relative_to(ROOT).as_posix()
     for page in (ROOT / "docs/guides").iterdir()
-    if "```console" in page.read_text(encoding="utf-8")
+    if "```console" in page.read_text(encoding="utf-8") and page != ROOT / CLUSTER_GUIDE
 )
 
 
