@@ -92,12 +92,12 @@ bool FakeCoordinator::take_reply() {
     if (first == pending_.end() || due(*first) > etcd_.now()) {
         return false;
     }
-    const auto pending = *first;
-    const bool is_in_time = pending->arrival < pending->deadline;
+    const bool is_in_time = (*first)->arrival < (*first)->deadline;
     if (is_in_time && is_cut_off) {
-        pending->arrival = Time::max();
+        (*first)->arrival = Time::max();
         return true;
     }
+    const auto pending = std::move(*first);
     pending_.erase(first);
     is_in_time ? pending->answer() : pending->time_out();
     return true;
