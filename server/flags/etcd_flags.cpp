@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 #include "base/environment_value.hpp"
 #include "base/failure.hpp"
@@ -89,10 +90,17 @@ Result<void> settle_etcd(cluster::EtcdSettings& settings) {
         settings.password = *password;
     }
     const auto& [urls, tls, user, password] = settings;
-    if (urls.empty() && !(tls.authority + tls.certificate + tls.key + user + password).empty()) {
-        return failure(ErrorCode::invalid_argument,
-                       "a login or a certificate for etcd is given (--etcd-..., ECSD_ETCD_...), "
-                       "but no --etcd");
+    for (const auto& [name, is_given] :
+         {std::pair{"--etcd-ca (ECSD_ETCD_CA)", !tls.authority.empty()},
+          {"--etcd-cert (ECSD_ETCD_CERT)", !tls.certificate.empty()},
+          {"--etcd-key (ECSD_ETCD_KEY)", !tls.key.empty()},
+          {"--etcd-user (ECSD_ETCD_USER)", !user.empty()},
+          {"--etcd-password-file (ECSD_ETCD_PASSWORD_FILE) or ECSD_ETCD_PASSWORD",
+           !password.empty()}}) {
+        if (is_given && urls.empty()) {
+            return failure(ErrorCode::invalid_argument,
+                           "{} would do nothing, since there is no --etcd", name);
+        }
     }
     return check(settings);
 }
