@@ -19,6 +19,8 @@ public:
 
     Place place() const noexcept { return place_; }
 
+    bool is_awaited() const noexcept { return !waiters_.empty(); }
+
     /// Nothing is committed until `advance` says so.
     void share() noexcept { place_ = {}; }
 

@@ -84,6 +84,8 @@ public:
     bool is_copy() const noexcept { return is_copy_; }
     /// Beyond all records, unless commits are shared.
     Place commit_point() const noexcept { return commit_point_.place(); }
+    /// A snapshot is written, and waits for its moment to be committed.
+    bool awaits_commit() const noexcept { return commit_point_.is_awaited(); }
     bool refuses_writes() const noexcept { return steward_.refuses_writes(); }
     std::uint64_t appended_bytes() const noexcept { return appender_.appended_bytes(); }
     std::uint64_t unsynced_bytes() const noexcept {

@@ -107,6 +107,8 @@ Result<void> Sender::admit_member(const Follow& follow) {
             unchecked_time_ = follow.time;
         }
         place_ = follow.end;
+        // It may be unable to take a record until it knows what is committed.
+        write_message(gathered_, progress());
     }
     member_ = follow.standing.member;
     is_following_ = true;

@@ -133,6 +133,11 @@ Result<bool> Replica::copy(const Record& record) {
             return copied.error();
         }
         awaits_room_ = true;
+        // The snapshot may be what makes room, and word of its commit comes behind this record. A
+        // new link starts with that word.
+        if (journal_->awaits_commit()) {
+            return copied.error();
+        }
         report(copied.error().code == ErrorCode::disk_full
                    ? fmt::format("the disk of {} is full", environment_.disk.path({}))
                    : copied.error().message);

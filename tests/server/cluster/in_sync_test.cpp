@@ -184,4 +184,28 @@ TEST_CASE("a leader's status has each member, and its lag") {
     CHECK(cluster[1].member().status().leader == status.leader);
 }
 
+TEST_CASE("a follower that runs out of room while its snapshot awaits a commit goes on later") {
+    Cluster cluster;
+    cluster.journal_settings.reserve_bytes = 0;
+    cluster.journal_settings.spare_bytes = 2000;
+    cluster.journal_settings.replay_time = {};
+    cluster.found();
+    Guest guest(cluster, 0);
+    cluster[1].is_disk_stuck = true;
+    guest.send({model::Spawn{1}});
+    REQUIRE(cluster[2].journal().awaits_commit());
+
+    FakeDisk& disk = *cluster.disks[2];
+    disk.capacity_bytes = disk.used_bytes();
+    guest.send({model::Spawn{1}});
+    cluster.run(200ms);
+    REQUIRE(cluster[2].store.sequence() < cluster[0].store.sequence());
+
+    disk.capacity_bytes = UINT64_MAX;
+    cluster[1].is_disk_stuck = false;
+    cluster.run(10s);
+    CHECK(cluster[2].store.sequence() == cluster[0].store.sequence());
+    CHECK(cluster.in_sync() == "012");
+}
+
 }  // namespace ecsd::test::in_sync_test
