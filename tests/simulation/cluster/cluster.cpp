@@ -135,17 +135,22 @@ void Cluster::act(Guest& guest) {
             return;
         }
     }
-    // What waits for a leader that is asleep matters most once that has been deposed.
-    const bool is_worth_asking = guest.site->is_awake() || guest.site != leader_;
-    const bool is_busy =
-        !is_mended_ && is_worth_asking && random_.one_in(eager_steps_ > 0 ? 4 : 200);
+    // A leader that is asleep is worth asking once it has missed something.
+    const bool is_outdated = number(guest.site->server().store.sequence()) < timeline_.shown();
+    const bool is_busy = !is_mended_ && (guest.site->is_awake() || is_outdated) &&
+                         random_.one_in(eager_steps_ > 0 ? 4 : 200);
+    // Most only read there, since a write would hold up all later answers.
+    const bool only_reads = is_outdated && &guest != &guests_.front();
+    if (is_busy && only_reads) {
+        guest.client.offer({{model::Hash{}}});
+    }
     // Pruning then forces a seed on the member that is away.
-    if (is_busy && record_.in_sync.size() < size && random_.one_in(8)) {
+    if (is_busy && !is_outdated && record_.in_sync.size() < size && random_.one_in(8)) {
         guest.client.offer({.other = watching::Snapshot{}});
     }
-    guest.client.act(guest.site->server(), is_busy);
+    guest.client.act(guest.site->server(), is_busy && !only_reads);
     // Some stay with a leader that is silent or deposed, and some look for another.
-    if (!is_mended_ && guest.site != leader_ && random_.one_in(400)) {
+    if (!is_mended_ && guest.site != leader_ && random_.one_in(only_reads ? 2000 : 400)) {
         guest.client.drop();
     }
 }
