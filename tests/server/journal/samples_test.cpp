@@ -273,9 +273,8 @@ TEST_CASE("a crash as a file begins at the last sample's moment costs no earlier
     }
     auto files = disk.files();
     const auto names = names_in(files, journal::samples_prefix);
-    REQUIRE(
-        files.try_emplace(journal::numbered_name(journal::samples_prefix, number(world.sequence())))
-            .second);
+    REQUIRE(files.try_emplace(journal::numbered_name(journal::samples_prefix, world.sequence()))
+                .second);
 
     const AfterCrash found(files);
     CHECK(found[place] == 2);
