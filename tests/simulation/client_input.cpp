@@ -18,7 +18,7 @@ std::string_view as_text(std::span<const std::byte> bytes) {
 }
 
 bool depends_on_world(const model::Reply& reply) {
-    return !reply.recalled && !(reply.error && reply.error->code == ErrorCode::too_few_copies);
+    return !reply.recalled && (!reply.error || reply.error->code != ErrorCode::too_few_copies);
 }
 
 void record(Trace& trace, const Exchange& exchange) {
