@@ -187,6 +187,7 @@ private:
     void consider_swapping();
     void consider_giving_way();
     void update_service();
+    bool may_be_replaced() const;
 
     // member_handover.cpp
     void ask_history(const wire::Command& command, const records::Origin& origin,
@@ -247,6 +248,8 @@ private:
     bool is_serving_ = false;
     std::optional<Error> refusal_;
     std::optional<Time> short_since_;
+    /// It lacks copies, and does not say so yet.
+    bool is_hesitating_ = false;
     Time isolation_ = timing::least_isolation;
     /// When it last led. No later term's time is earlier.
     commands::WorldTime last_world_time_{};

@@ -64,10 +64,11 @@ commands::Ticket Member::readable() const {
                : commands::Ticket{};
 }
 
-// A leader that lacks copies must go on taking requests, to refuse them.
+// A leader that lacks copies must in the end take requests, to refuse them.
 bool Member::is_congested() const {
-    return !refusal_ &&
-           (journal().is_congested() || rounds_.uncommitted_bytes() >= max_uncommitted_bytes);
+    return refusal_
+               ? is_hesitating_
+               : journal().is_congested() || rounds_.uncommitted_bytes() >= max_uncommitted_bytes;
 }
 
 void Member::flush() {
@@ -76,6 +77,10 @@ void Member::flush() {
         return;
     }
     leadership_->flush();
+    // A write that was journaled before the next tick would wait for its copies, and hold up reads.
+    if (!refusal_ && leadership_->copies() < settings_.min_copies) {
+        update_service();
+    }
     if (rounds_.confirmed() < rounds_.closed() && !is_calling_ && !etcd_failure_ &&
         record() != nullptr && leadership_->is_in_doubt()) {
         call_etcd();

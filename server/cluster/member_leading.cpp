@@ -90,9 +90,21 @@ void Member::update_service() {
                      : "this member takes writes");
         on_progress();
     }
+    const bool hesitates = is_serving_ && is_short && may_be_replaced();
+    if (std::exchange(is_hesitating_, hesitates) && !hesitates) {
+        on_progress();
+    }
     if (has_world()) {
         journal().pause_clock(refusal_.has_value());
     }
+}
+
+// A leader whose followers have gone to another must not fail requests that the other would take.
+bool Member::may_be_replaced() const {
+    const Time since = short_since_.value();
+    return now_ - since < timing::hesitation &&
+           (record() == nullptr || viewed_at_ < since ||
+            could_others_serve(view_.value(), identity_.id, settings_.min_copies, false));
 }
 
 void Member::consider_swapping() {

@@ -47,6 +47,8 @@ inline constexpr Time longest_work = std::chrono::minutes{2};
 inline constexpr Time longest_load = std::chrono::hours{1};
 /// A leader that cannot confirm its term for this long sends its clients away.
 inline constexpr Time cut_off{2500};
+/// One that lacks copies holds requests for this long, if another may be about to serve them.
+inline constexpr Time hesitation = cut_off + beat;
 /// One that has lacked copies for this long lets others try. It doubles with each term that fails.
 inline constexpr Time least_isolation{1000};
 inline constexpr Time longest_isolation = std::chrono::minutes{5};

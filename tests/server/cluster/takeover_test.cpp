@@ -69,6 +69,35 @@ TEST_CASE("a deposed leader says nothing of its last write, cuts it, keeps it, a
                contains("never acknowledged"));
 }
 
+TEST_CASE("a leader that is being replaced refuses no request") {
+    Cluster cluster;
+    cluster.found();
+    Guest guest(cluster, 0);
+    const auto [reaches_etcd, reaches_members] =
+        GENERATE(table<bool, bool>({{false, true}, {true, false}, {false, false}}));
+    cluster[0].coordinator.is_cut_off = !reaches_etcd;
+    cluster.isolate(0, !reaches_members);
+    cluster.run_until([&] { return !cluster[0].takes_writes(); });
+    guest.send(spawning());
+    cluster.run_until([&] { return guest.is_closed(); });
+    CHECK_FALSE(guest.reply());
+    CHECK(Guest(cluster, cluster.await_leader()).count() == 2);
+}
+
+TEST_CASE("a leader that has lost all its followers soon says so") {
+    Cluster cluster;
+    const std::size_t members = GENERATE(2, 3);
+    cluster.found(members);
+    Guest guest(cluster, 0);
+    for (std::size_t number = 1; number < members; ++number) {
+        cluster.crash(number);
+    }
+    cluster.run(cluster::timing::tick);
+    const auto start = cluster.clock.steady;
+    CHECK(guest.refusal(spawning()) == ErrorCode::too_few_copies);
+    CHECK(cluster.clock.steady - start <= (members == 2 ? 250ms : 2700ms));
+}
+
 TEST_CASE("a member that is not in sync never takes over") {
     Cluster cluster;
     cluster.found();
