@@ -6,7 +6,6 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
 
@@ -210,13 +209,20 @@ def test_a_leader_stops_cleanly_while_a_snapshot_waits_for_its_commit(cluster):
     assert leader.process.returncode == 0
 
 
+def sends_clients_away(daemon):
+    try:
+        with ecsd.connect(daemon.address, token=TOKEN, timeout=0.1, reconnect_timeout=0):
+            return False
+    except ecsd.Error as error:
+        return "handing over" in str(error)
+
+
 def test_a_handover_waits_for_a_snapshot_that_is_owed(cluster):
     cluster.start("a", "b")
     name, world = cluster.leader(in_sync=2)
     (follower,), marked = hold_snapshot(cluster, name, world)
     cluster.members[name].process.terminate()
-    until(lambda: "stopping on SIGTERM" in cluster.log(name))
-    time.sleep(0.3)  # For it to tell etcd, and to send its clients away.
+    until(lambda: sends_clients_away(cluster.members[name]))
     follower.process.send_signal(signal.SIGCONT)
     marked.result(WAIT)
 
