@@ -283,13 +283,29 @@ private:
     void reconcile_kept_marks() {
         std::vector<MarkInfo> kept;
         for (const auto& snapshot : archive_.kept) {
-            if (const auto ledger = read_snapshot_ledger(snapshot)) {
-                kept.push_back(kept_mark(snapshot, *ledger));
-            } else {
+            const auto ledger = read_snapshot_ledger(snapshot);
+            if (!ledger) {
                 say(log::Level::warn, ledger.error().message);
+            } else if (auto mark = kept_mark(snapshot, *ledger); !has_been_dropped(mark)) {
+                kept.push_back(std::move(mark));
+            } else {
+                const auto name =
+                    fmt::format("{}{}-{}", cut_prefix, environment_.random().low, snapshot.name);
+                say(log::Level::warn,
+                    fmt::format("the leader no longer has the mark of {}, which is now {}",
+                                snapshot.path, name));
+                disk_.rename(snapshot.name, name);
             }
         }
         ledger_.keep_only(kept);
+    }
+
+    // A copy goes by its leader's records. It may have crashed before it removed the file, or have
+    // been seeded past the record that dropped the mark.
+    bool has_been_dropped(const MarkInfo& mark) const {
+        const MarkInfo* recorded = ledger_.find_mark(mark.label);
+        return archive_.manifest->is_replica &&
+               (recorded == nullptr || recorded->sequence != mark.sequence);
     }
 
     Inventory take_inventory() const {

@@ -1,5 +1,6 @@
 #include <chrono>
 #include <cstddef>
+#include <memory>
 #include <string>
 
 #include "server/cluster/rig.hpp"
@@ -206,6 +207,27 @@ TEST_CASE("a follower that runs out of room while its snapshot awaits a commit g
     cluster.run(10s);
     CHECK(cluster[2].store.sequence() == cluster[0].store.sequence());
     CHECK(cluster.in_sync() == "012");
+}
+
+TEST_CASE("a follower's file of a kept mark does not bring the mark back once it is dropped") {
+    Cluster cluster;
+    cluster.found();
+    Guest guest(cluster, 0);
+    guest.answer({watching::Mark{"gone", true}});
+    guest.answer({watching::Mark{"stays", true}});
+    cluster.run(1s);
+    const auto name = journal::kept_name("gone");
+    const auto bytes = cluster.disks[2]->files().at(name);
+    guest.answer({watching::Unmark{"gone"}});
+    cluster.run(1s);
+    cluster.crash(2);
+    auto files = cluster.disks[2]->files();
+    files[name] = bytes;
+    cluster.disks[2] = std::make_unique<FakeDisk>(files);
+
+    const auto marks = cluster.start(2).member().stats().value().marks;
+    REQUIRE(marks.size() == 1);
+    CHECK((marks[0].label == "stays" && marks[0].kept));
 }
 
 }  // namespace ecsd::test::in_sync_test
