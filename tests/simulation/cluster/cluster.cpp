@@ -213,7 +213,8 @@ void Cluster::fail_over_in_time() {
 void Cluster::settle() {
     mend();
     wait(200ms);
-    for (const auto end = clock_.steady + longest_settling; !is_settled(); wait(200ms)) {
+    for (const auto end = clock_.steady + longest_settling; !what_is_unsettled().empty();
+         wait(200ms)) {
         if (clock_.steady < end) {
             continue;
         }
@@ -224,26 +225,34 @@ void Cluster::settle() {
                 fmt::format("\n{} has term {} and sequence {}: {}", site.address(), status.term,
                             number(site.server().store.sequence()), status.problem);
         }
-        FAIL("the cluster does not recover, with " << record_.in_sync.size() << " in sync"
-                                                   << problems);
+        FAIL("the cluster does not recover: " << what_is_unsettled() << problems);
     }
 }
 
-/// It leads, all are in sync and level with the leader, and every request has its answer.
-bool Cluster::is_settled() {
-    if (leader_ == nullptr || term_ != record_.term || record_.in_sync.size() != size ||
-        leader_->member().refusal() != nullptr) {
-        return false;
+std::string Cluster::what_is_unsettled() {
+    if (leader_ == nullptr || term_ != record_.term || leader_->member().refusal() != nullptr) {
+        return "no leader takes writes";
     }
     const Server& leader = leader_->server();
-    const auto is_level = [&](const Site& site) {
-        return !site.is_leaving() &&
-               std::ranges::count(record_.in_sync, site.id(), &cluster::Seat::id) == 1 &&
-               timeline_.are_level(site.server().store, leader.store);
-    };
-    return !mover_ && std::ranges::all_of(sites_, is_level) &&
-           (!replica_ || replica_->is_level_with(leader)) &&
-           std::ranges::all_of(guests_, [](Guest& guest) { return guest.client.is_settled(); });
+    for (const Site& site : sites_) {
+        if (site.is_leaving()) {
+            return site.address() + " is still stopping";
+        }
+        if (std::ranges::count(record_.in_sync, site.id(), &cluster::Seat::id) == 0) {
+            return site.address() + " is not in sync";
+        }
+        if (!timeline_.are_level(site.server().store, leader.store)) {
+            return site.address() + " differs from the leader";
+        }
+    }
+    if (record_.in_sync.size() != size) {
+        return "a member that has gone is still in sync";
+    }
+    if (replica_ && !replica_->is_level_with(leader)) {
+        return "the replica differs from the leader";
+    }
+    const auto is_settled = [](Guest& guest) { return guest.client.is_settled(); };
+    return !mover_ && std::ranges::all_of(guests_, is_settled) ? "" : "a client is still waiting";
 }
 
 }  // namespace ecsd::test::simulation

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "simulation/client.hpp"
@@ -53,7 +54,8 @@ private:
     /// Takes the leader away, and nothing else, until another takes writes.
     void fail_over_in_time();
     void settle();
-    bool is_settled();
+    /// Empty once a leader takes writes, all are level with it, and no client is waiting.
+    std::string what_is_unsettled();
     Site& any_site() { return sites_[random_.below(size)]; }
     Site& likely_leader();
 
