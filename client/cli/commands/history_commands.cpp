@@ -78,6 +78,25 @@ Result<Backup> copy_into(BackupFolder& folder, Client& client) {
         });
 }
 
+/// A backup belongs to one connection. So after a restart or a failover, it starts again.
+Result<Backup> take_backup(const std::string& path, const Arguments& arguments) {
+    constexpr int max_attempts = 3;
+    for (int attempt = 1;; ++attempt) {
+        BackupFolder folder(path);
+        ECSD_TRY(folder.open());
+        auto client = connect_to_server(arguments);
+        ECSD_TRY(client);
+        auto backup = copy_into(folder, *client);
+        if (backup) {
+            folder.keep();
+        }
+        if (backup || backup.error().code != ErrorCode::no_connection || !client->is_open() ||
+            attempt == max_attempts) {
+            return backup;
+        }
+    }
+}
+
 }  // namespace
 
 Result<void> run_snapshot(const Arguments& arguments, Output& output) {
@@ -124,13 +143,8 @@ Result<void> run_step(const Arguments& arguments, Output& output) {
 
 Result<void> run_backup(const Arguments& arguments, Output& output) {
     const auto& path = arguments.operands.front();
-    BackupFolder folder(path);
-    ECSD_TRY(folder.open());
-    auto client = connect_to_server(arguments);
-    ECSD_TRY(client);
-    const auto backup = copy_into(folder, *client);
+    const auto backup = take_backup(path, arguments);
     ECSD_TRY(backup);
-    folder.keep();
 
     const auto sequence = number(backup->sequence);
     const auto bytes = total_bytes(*backup);

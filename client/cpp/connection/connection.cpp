@@ -248,10 +248,17 @@ Result<void> Connection::receive(Frame frame) {
     }
     if (const auto* error = message.body_as_Error()) {
         refused_ = true;
+        Error reason = decode_error(*error);
         if (welcomed_ && !options_.status_only) {
-            roster_.heed(view(error->leader()), destination_);
+            roster_.heed(reason.leader, destination_);
+            for (Unanswered& request : in_flight_) {
+                // Any other kind may have run on an earlier connection.
+                if (is_handover(reason) && request.reply->plan().repeat == Repeat::never) {
+                    request.may_have_run = false;
+                }
+            }
         }
-        return decode_error(*error);
+        return reason;
     }
     if (!welcomed_) {
         return receive_welcome(message);

@@ -16,6 +16,11 @@
 
 namespace ecsd::detail {
 
+/// The leader has answered all that it ran on this connection, and names the one to go on with.
+inline bool is_handover(const Error& error) {
+    return error.code == ErrorCode::shutting_down && !error.leader.empty();
+}
+
 struct Destination {
     Address address;
     /// The name that its certificate must have.

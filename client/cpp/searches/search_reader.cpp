@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/failure.hpp"
+#include "cpp/connection/roster.hpp"
 #include "cpp/replies/output_decoder.hpp"
 #include "history/search_codec.hpp"
 #include "history/wire_parts.hpp"
@@ -84,7 +85,9 @@ Result<std::optional<events::Event>> SearchReader::next(Deadline deadline) {
 }
 
 Result<void> SearchReader::reconnect(const Error& loss) {
-    if (!search_.follow || !can_feed_outlast(loss) || reconnect_timeout_.count() <= 0) {
+    const bool can_go_on =
+        search_.follow ? can_feed_outlast(loss) : is_handover(loss) && !is_answered_;
+    if (!can_go_on || reconnect_timeout_.count() <= 0) {
         return loss;
     }
     const Deadline deadline = *(give_up_at_ = give_up_at_.value_or(Deadline(reconnect_timeout_)));
@@ -98,12 +101,13 @@ Result<void> SearchReader::reconnect(const Error& loss) {
         }
         last = connected.error();
     }
-    return failure(last.code, "{}, and the feed cannot be resumed: {}", loss.message, last.message);
+    return failure(last.code, "{}, and it cannot be resumed: {}", loss.message, last.message);
 }
 
 Result<void> SearchReader::receive(const wire::Events& message) {
     auto events = decoder_.decode(message);
     ECSD_TRY(events);
+    is_answered_ = true;
     for (auto& event : *events) {
         accept(std::move(event));
     }

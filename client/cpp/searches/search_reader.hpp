@@ -46,6 +46,8 @@ private:
     events::Decoder decoder_;
     std::deque<events::Event> ready_;
     std::optional<Result<void>> end_;
+    /// Until the first part of its answer, a search can start again on another server.
+    bool is_answered_ = false;
 
     // The rest is for a feed.
     /// The events of a request whose last has yet to come.

@@ -5,11 +5,12 @@ import json
 import shutil
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import ecsd
-from daemons import WAIT, Daemon, program, until
+from daemons import WAIT, Daemon, Relay, program, until
 from members import Members
 
 
@@ -74,6 +75,90 @@ def test_each_member_has_its_own_health_statistics_and_log(members):
     with ecsd.connect(follower.advertised) as world:
         assert world.stats()["cluster"].keys() == cluster.keys()
         assert world.stats()["cluster"]["role"] == cluster["role"] == "leader"
+
+
+def relay_to_leader(members, cleanup):
+    relay = Relay(members.leader, members.leader.listeners.index(members.leader.advertised))
+    cleanup.callback(relay.close)
+    return relay
+
+
+def ctl_through(relay, *arguments):
+    return subprocess.check_output([program("ecsctl"), "--server", relay.address, *arguments])
+
+
+def in_python(relay, work):
+    with ecsd.connect(relay.address) as world:
+        return work(world)
+
+
+def cross_a_handover(members, cleanup, call):
+    """Holds back the request that `call` sends until a handover is over. Gives the farewell."""
+    relay, said = relay_to_leader(members, cleanup), []
+
+    def hold_after_welcome(data):
+        if not said:
+            relay.flowing.clear()
+        said.append(data)
+        return data
+
+    relay.rewrite_reply = hold_after_welcome
+    with ThreadPoolExecutor() as pool:
+        called = pool.submit(call, relay)
+        until(lambda: said)
+        members.ctl("handover")
+        relay.flowing.set()
+        called.result(WAIT)
+    members.mend()
+    return said[-1]
+
+
+@pytest.mark.parametrize("client", ["python", "ecsctl"])
+def test_an_unmark_and_a_search_go_on_at_the_successor(members, cleanup, client):
+    def unmark(relay):
+        if client == "python":
+            return in_python(relay, lambda world: world.unmark(client))
+        return ctl_through(relay, "unmark", client)
+
+    def search(relay):
+        if client == "python":
+            return in_python(relay, lambda world: list(world.history(client)))
+        return ctl_through(relay, "history", client).splitlines()
+
+    members.ctl("spawn", "--name", client)
+    members.ctl("mark", client)
+    farewell = cross_a_handover(members, cleanup, unmark)
+    marks = json.loads(members.ctl("stats"))["history"]["marks"]
+    assert client not in [each["label"] for each in marks]
+
+    relay, connections = relay_to_leader(members, cleanup), []
+    whole = search(relay)
+    relay.on_connect = lambda: connections.append(True)
+
+    def end_the_search_after_its_welcome(data):
+        if len(connections) != 2:
+            return data
+        connections.append(True)
+        return data[: 4 + int.from_bytes(data[:4], "little")] + farewell
+
+    relay.rewrite_reply = end_the_search_after_its_welcome
+    assert len(search(relay)) == len(whole) > 0
+    assert len(connections) >= 3
+
+
+def test_a_backup_starts_again_when_its_connection_is_lost(members, cleanup, tmp_path):
+    relay, requests = relay_to_leader(members, cleanup), []
+
+    def lose_the_first_piece(server):
+        requests.append(server)
+        if len(requests) == 3:
+            relay.lose = "reply"
+
+    relay.on_request = lose_the_first_piece
+    ctl_through(relay, "backup", tmp_path / "copy")
+    assert relay.losses == 1
+    replayed = subprocess.check_output([program("ecsd"), "replay", tmp_path / "copy", "--verify"])
+    assert members.ctl("hash").strip() in replayed.decode()
 
 
 def test_a_handover_goes_to_the_member_that_is_named(members):

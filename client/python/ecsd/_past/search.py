@@ -23,7 +23,7 @@ from .._protocol.message import Table
 from .._protocol.wire import wire
 from .._transport.connection import Connection
 from .._transport.greeting import Welcome, greet
-from .._transport.roster import LOSSES
+from .._transport.roster import LOSSES, is_handover
 from .._transport.session import FIRST_PAUSE_S, LONGEST_PAUSE_S, Session
 from ..events import Event
 from .decoder import Decoder, Run
@@ -63,6 +63,8 @@ class Search(Iterator[Event]):
         self._remarks: deque[str] = deque()
         # What comes after all that is ready: True for the end, or an error.
         self._end: Error | bool = False
+        # Until the first part of its answer, it can start again on another server.
+        self._is_answered = False
         self._closed = threading.Event()
         self._lock = threading.Lock()
         self._link: _Link | None = None
@@ -148,7 +150,10 @@ class Search(Iterator[Event]):
                 connection.mind_silence()
                 return time.monotonic() < deadline
             if isinstance(message, wire.Error):
-                raise read_error(message)
+                reason = read_error(message)
+                if is_handover(reason):
+                    self._route.roster.heed(reason.leader, connection.address)
+                raise reason
             self._receive(self._link, message)
             return True
         except OSError as loss:
@@ -164,6 +169,7 @@ class Search(Iterator[Event]):
     def _receive(self, link: _Link, message: Any) -> None:
         if not isinstance(message, wire.Events):
             raise MalformedError("the server sent a kind of message that was not asked for")
+        self._is_answered = True
         runs = []
         for each in link.decoder.decode(message):
             if isinstance(each, str):
@@ -225,6 +231,9 @@ class Search(Iterator[Event]):
 
     def _lose(self, cause: BaseException) -> None:
         self._drop()
+        if is_handover(cause) and not self._is_answered:
+            self._bear(cause)
+            return
         reason = str(cause) or type(cause).__name__
         lost = ConnectionLostError(f"the search was cut short: {reason}")
         self._end = cause if isinstance(cause, Error) else lost

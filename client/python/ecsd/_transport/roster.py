@@ -23,6 +23,13 @@ Attempt = Callable[[Address, float | None], T]
 
 # After these another connection may do better.
 LOSSES = (OSError, ShuttingDownError, TimedOutError, BehindError)
+
+
+def is_handover(loss: BaseException) -> bool:
+    """The leader has answered all that it ran on this connection, and names its successor."""
+    return isinstance(loss, ShuttingDownError) and bool(loss.leader)
+
+
 _LEAST_ATTEMPT_S = 1.0
 _ROUND_PAUSE_S = 0.05
 _MAX_HINTS = 8

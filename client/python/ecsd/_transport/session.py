@@ -42,7 +42,7 @@ from .connection import Connection
 from .greeting import Welcome, greet
 from .replies import KnownReplies
 from .request import PLAIN, Ending, Request
-from .roster import LOSSES
+from .roster import LOSSES, is_handover
 from .settings import Route, Settings
 from .turns import LEAST_WAIT_S, Sleeper, Turns
 
@@ -237,7 +237,8 @@ class Session:
             except LOSSES as loss:
                 silences_left -= _is_silence(loss)
                 is_late = deadline is not None and time.monotonic() > deadline
-                if not resend or is_late or silences_left < 0:
+                may_go_again = resend or (request.writes and is_handover(loss))
+                if not may_go_again or is_late or silences_left < 0:
                     raise self._failure(request, loss) from loss
                 deadline = deadline or self._deadline()
             except Error as error:
