@@ -87,9 +87,13 @@ void Session::fence_earlier_connections() {
         if (other != this && !other->past_ && !other->is_status_only_ &&
             other->peer_.id == peer_.id && other->is_admitted() &&
             other->peer_.rights->token == peer_.rights->token) {
-            other->end(failure(ErrorCode::superseded, "this client has resumed on connection {}",
-                               peer_.connection));
-            other->wake();
+            // The Hello of an attempt that the client gave up on may be read after that of its
+            // next.
+            const bool is_late = peer_.connection < other->peer_.connection;
+            Session& earlier = is_late ? *this : *other;
+            earlier.end(failure(ErrorCode::superseded, "this client has resumed on connection {}",
+                                (is_late ? other->peer_ : peer_).connection));
+            earlier.wake();
         }
     }
 }

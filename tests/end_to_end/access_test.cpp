@@ -212,6 +212,17 @@ TEST_CASE("a reader resumes its own connection") {
     CHECK(!second.receive().reset);
 }
 
+TEST_CASE("the late greeting of an earlier connection does not end a later one") {
+    GuardedWorld world;
+    const Hello hello{.id = Pair{1, 2}, .token = read_token(), .position = world.welcome.position};
+    RawClient abandoned(world.daemon.address());
+    RawClient live(world.daemon.address());
+    live.greet(hello);
+    abandoned.greet(hello);
+    CHECK(live.call({watch_all()}).code.empty());
+    CHECK(abandoned.receive().code == "Superseded");
+}
+
 TEST_CASE("a crowd that is never admitted takes neither clients' places nor their descriptors") {
     Process daemon({"sh", "-c", "ulimit -n 100 && exec \"$@\"", "sh", "env",
                     "ECSD_TOKEN=" + main_token(), ECSD_PROGRAM, "--memory", "--listen",
