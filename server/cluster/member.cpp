@@ -140,9 +140,7 @@ void Member::tick() {
     if (is_call_due()) {
         call_etcd();
     }
-    if (on_left_ && !leadership_ && !handover_) {
-        std::exchange(on_left_, nullptr)();
-    }
+    go_on_leaving();
 }
 
 void Member::watch_disk() {
@@ -201,10 +199,21 @@ void Member::leave(std::function<void()> done) {
     if (handover_) {
         handover_->is_forced = true;
         handover_->deadline = std::min(handover_->deadline, now_ + timing::forced_stage);
+    }
+    go_on_leaving();
+}
+
+// It may lead again by the end of an earlier handover, and then needs another.
+void Member::go_on_leaving() {
+    if (!on_left_ || handover_) {
         return;
     }
-    const auto successor = choose_successor({});
-    begin_handover({.successor = successor ? *successor : Seat{}, .is_forced = true});
+    if (leadership_) {
+        const auto successor = choose_successor({});
+        begin_handover({.successor = successor ? *successor : Seat{}, .is_forced = true});
+    } else {
+        std::exchange(on_left_, nullptr)();
+    }
 }
 
 Result<void> Member::close() {

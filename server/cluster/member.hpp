@@ -153,6 +153,7 @@ private:
     Result<void> keep(Identity identity);
     void stop(const Error& why);
     void say(log::Level level, std::string_view text) const;
+    void go_on_leaving();
     void watch_disk();
     bool is_disk_stuck() const;
     bool is_fit() const;

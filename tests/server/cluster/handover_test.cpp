@@ -95,6 +95,22 @@ TEST_CASE("a leader that is stopped waits only a little for a handover that cann
     CHECK_FALSE(guest.farewell());
 }
 
+TEST_CASE("a leader stops even if it has won again while it waited for its successor") {
+    Cluster cluster;
+    cluster.found();
+    cluster[1].coordinator.is_cut_off = cluster[2].coordinator.is_cut_off = true;
+    Guest guest = Guest::for_status(cluster, 0);
+    guest.send({watching::Handover{}});
+    cluster.run_until([&] { return cluster.term() == 2; });
+    cluster.run(100ms);
+    REQUIRE(cluster[0].member().status().activity == cluster::Activity::leading);
+    REQUIRE_FALSE(guest.reply());
+
+    const auto start = cluster.clock.steady;
+    cluster.stop(0);
+    CHECK(cluster.clock.steady - start <= 7s);
+}
+
 TEST_CASE("a cluster that can go on by itself is not recovered") {
     Cluster cluster;
     cluster.found();
