@@ -39,8 +39,9 @@ void Cluster::cause_fault() {
         default:
             after({}, [this] {
                 if (!mover_ && leader_ != nullptr && leader_->is_awake()) {
-                    mover_.emplace(trace_, leader_->server(),
-                                   random_.one_in(2) ? any_site().address() : "");
+                    const auto successor = random_.one_in(2) ? any_site().address() : "";
+                    mover_.emplace(trace_, leader_->server(), successor,
+                                   term_ + (successor == leader_->address() ? 0 : 1));
                 }
             });
     }

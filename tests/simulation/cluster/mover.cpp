@@ -26,8 +26,11 @@ Frame status_only_hello() {
 
 }  // namespace
 
-Mover::Mover(Trace& trace, Server& leader, std::string successor)
-    : trace_(trace), successor_(std::move(successor)), socket_(leader.accept()) {
+Mover::Mover(Trace& trace, Server& leader, std::string successor, std::uint64_t least_term)
+    : trace_(trace),
+      successor_(std::move(successor)),
+      least_term_(least_term),
+      socket_(leader.accept()) {
     if (socket_) {
         socket_->to_server.write(status_only_hello().bytes());
         socket_->to_server.write(
@@ -54,7 +57,7 @@ bool Mover::act(std::uint64_t served_term) {
             trace_.count("handover refused");
         } else {
             const auto& succession = *reply->results()->Get(0)->output_as_Succession();
-            REQUIRE(succession.term() <= served_term);
+            REQUIRE(std::min(succession.term(), served_term) >= least_term_);
             REQUIRE((successor_.empty() || view(succession.address()) == successor_));
             trace_.count("handover");
         }

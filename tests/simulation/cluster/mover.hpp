@@ -13,8 +13,9 @@ namespace ecsd::test::simulation {
 /// Asks for one handover, as `ecsctl handover` does.
 class Mover {
 public:
-    /// With no `successor`, the leader chooses.
-    Mover(Trace& trace, Server& leader, std::string successor);
+    /// With no `successor`, the leader chooses. It must succeed only once a leader has served
+    /// `least_term` or a later one.
+    Mover(Trace& trace, Server& leader, std::string successor, std::uint64_t least_term);
 
     /// Reads a little. False once the connection has ended. `served_term` is the highest that a
     /// leader has served, or would have.
@@ -23,6 +24,7 @@ public:
 private:
     Trace& trace_;
     std::string successor_;
+    std::uint64_t least_term_;
     std::shared_ptr<Socket> socket_;
     Inbox inbox_;
 };
