@@ -65,12 +65,18 @@ void Member::run(const wire::Command& command, const records::Origin& origin,
 
 void Member::ask_history(const wire::Command& command, const records::Origin& origin,
                          const access::Rights& rights, const Answer& answer) {
+    const bool takes_sample = command.action_type() == wire::Action::Snapshot ||
+                              command.action_type() == wire::Action::Backup;
     replica_->run(command, origin, rights,
-                  [this, answer, debt = debts_](const Result<Output>& outcome) {
+                  [this, answer, takes_sample, debt = debts_](const Result<Output>& outcome) {
                       // One that waits for a commit ends only as the member closes, after its
                       // sessions have gone.
                       if (has_stopped_) {
                           return;
+                      }
+                      // Or a failover could take back sampled values that the file has.
+                      if (takes_sample && outcome && !refusal_) {
+                          journal().record_last_moment();
                       }
                       answer(outcome);
                       if (handover_ && handover_->stage == Handover::Stage::draining) {

@@ -41,6 +41,7 @@ void Journal::record_last_moment() {
     sampler_.take_all();
     if (reserve(room_for(0))) {
         add(RecordKind::clock, ledger_.sequence, now(), {});
+        awaited_index_ = ledger_.index;
     }
 }
 

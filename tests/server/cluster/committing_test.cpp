@@ -214,4 +214,19 @@ TEST_CASE(
     CHECK(names_in(cluster.disks[1]->files(), journal::checkpoint_prefix).empty());
 }
 
+TEST_CASE("a snapshot or a backup is answered only once every member has its sampled values") {
+    Cluster cluster;
+    cluster.found();
+    Guest guest(cluster, 0);
+    guest.answer({SampledWorld::update_all("Place.x = 7").front()});
+    cluster[1].is_disk_stuck = true;
+    guest.send(
+        {GENERATE(watching::Command{watching::Snapshot{}}, watching::Command{watching::Backup{}})});
+    cluster.run(500ms);
+    CHECK_FALSE(guest.reply());
+    cluster[1].is_disk_stuck = false;
+    cluster.run(100ms);
+    CHECK_FALSE(guest.reply().value().error);
+}
+
 }  // namespace ecsd::test::committing_test
