@@ -10,7 +10,7 @@ namespace ecsd::world::world_test {
 
 using T = TestWorld;
 
-constexpr std::uint32_t crowd = if_optimised(10'000'000, 300'000);
+constexpr std::uint32_t crowd = test::if_optimised(10'000'000, 300'000);
 
 constexpr std::array<std::uint64_t, 1> seven{7};
 
