@@ -51,7 +51,7 @@ TEST_CASE("a store answers random requests as the model does") {
     const auto has_all = [&] {
         return edits.size() == all_edits && refusals.contains(ErrorCode::limit_exceeded);
     };
-    for (std::uint64_t seed = 1; seed <= 3 || (!has_all() && seed <= if_optimised(24U, 3U));
+    for (std::uint64_t seed = 1; seed <= 3 || (!has_all() && seed <= test::if_optimised(24U, 3U));
          ++seed) {
         CAPTURE(seed);
         TestStore store;
@@ -78,7 +78,7 @@ TEST_CASE("a store answers random requests as the model does") {
     // The requests are worth little unless they reach all of this.
     using enum ErrorCode;
     CHECK(accepted > 1350);
-    if (!is_optimised) {
+    if (!test::is_optimised) {
         return;
     }
     CHECK(accepted_kinds.size() == std::variant_size_v<Command>);
