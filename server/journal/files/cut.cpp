@@ -110,7 +110,7 @@ Result<std::string> cut_journal(const Environment& environment, Place place) {
         return failure(ErrorCode::history_lost, "{} no longer reaches back to sequence {}",
                        archive->path, number(place.sequence));
     }
-    const auto kept =
+    auto kept =
         fmt::format("{}-{}", numbered_name(cut_prefix, place.index), environment.random().low);
     ECSD_TRY(write_stretch(environment, *archive, place, UINT64_MAX, kept));
     disk.sync();
