@@ -214,7 +214,7 @@ def sends_clients_away(daemon):
         with ecsd.connect(daemon.address, token=TOKEN, timeout=0.1, reconnect_timeout=0):
             return False
     except ecsd.Error as error:
-        return isinstance(error, (ecsd.ShuttingDownError, ecsd.NotLeaderError))
+        return "handing over" in str(error) or "does not lead" in str(error)
 
 
 def test_a_handover_waits_for_a_snapshot_that_is_owed(cluster):

@@ -43,7 +43,7 @@ TEST_CASE("a replica's directory is not served without --follow") {
     CHECK(pair.disk.files() == before);
 }
 
-TEST_CASE("--follow takes no directory that a leader has written, and none with other files") {
+TEST_CASE("a replica takes no directory that a leader has written, and none with other files") {
     Pair pair;
     FakeDisk backup([&] {
         TestServer server(pair.leaders_disk);

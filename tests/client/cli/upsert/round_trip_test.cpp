@@ -89,7 +89,7 @@ private:
         for (const auto& component : optional) {
             components += random_.one_in(2) ? ',' + component : "";
         }
-        const auto name = random_.one_in(2) ? "" : fmt::format("{}{}.", text(), id);
+        const auto name = random_.one_in(2) ? "" : fmt::format("{} no. {}.", text(), id);
         return fmt::format(R"({{"entity":"{}v1","name":{},"ttl":{},"components":{{{}}}}})", id,
                            json_string(name), one_of({"null", "3600"}), components) +
                '\n';
