@@ -6,6 +6,10 @@
 #include "client/cli/sheet/sheet_reading.hpp"
 #include "support/catch.hpp"
 
+#if __has_include(<catch2/matchers/catch_matchers_predicate.hpp>)
+#include <catch2/matchers/catch_matchers_predicate.hpp>
+#endif
+
 namespace ecsd::test::cells_test {
 
 const Reading verbatim{.sheet = {.is_verbatim = true}};
@@ -20,7 +24,7 @@ std::string cell(std::string_view heading, std::string_view text, const Reading&
 }
 
 auto refused(const std::string& cause) {
-    return Catch::Predicate<std::string>(
+    return Catch::Matchers::Predicate<std::string>(
         [=](const std::string& text) {
             return text.starts_with("refused: s.csv: row ") &&
                    text.find(cause) != std::string::npos;
