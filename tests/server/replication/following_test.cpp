@@ -287,7 +287,7 @@ TEST_CASE("a replica's past lacks samples just where its leader's does") {
     require_same_world(follower, leader);
     follower.disconnect();
     const auto lacking = moments_without_samples(leaders_disk, leader.sequence());
-    CHECK(lacking.empty() == (pruned <= (follows_first_run ? 1 : 0)));
+    CHECK(lacking.empty() == (pruned <= (follows_first_run ? 1U : 0U)));
     CHECK(moments_without_samples(disk, leader.sequence()) == lacking);
 }
 

@@ -50,7 +50,8 @@ void Cluster::note_leader() {
         epoch_ = site.member().epoch();
         timeline_.take_over({epoch_, store.sequence()}, store);
         timeline_.check_hash(timeline_.newest(), world::state_hash(store.world()));
-        for (const auto& mark : site.member().stats().value().marks) {
+        const auto stats = site.member().stats().value();
+        for (const auto& mark : stats.marks) {
             REQUIRE_FALSE(timeline_.dropped_marks.contains(mark.label));
         }
         check_copies();
