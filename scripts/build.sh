@@ -30,8 +30,10 @@ check_conda_headers() {
 # The second build: another compiler and, if they can be had, the libraries' current releases.
 build_sanitizers() {
     need_for_sanitizers
-    local tree=$root/build/sanitizers libraries="the system's libraries" flags=() linking=
-    [[ -n ${CXX:-} ]] || linking=-fuse-ld=lld-$llvm
+    local tree=$root/build/sanitizers libraries="the system's libraries" flags=()
+    # The tests start these programs thousands of times, and each start would relocate them.
+    local linking=-no-pie
+    [[ -n ${CXX:-} ]] || linking+=" -fuse-ld=lld-$llvm"
     if has_conda; then
         libraries="conda-forge's $(cd "$conda_libraries/conda-meta" &&
             printf '%s\n' {asio,flatbuffers,spdlog,fmt,catch2}-[0-9]* | cut -d- -f1,2 | xargs)"

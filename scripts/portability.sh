@@ -33,6 +33,7 @@ need_old_libcxx() {
 need_for_portability() {
     has_conda || fail "this needs micromamba, to install OpenSSL and Python for Windows with"
     need_for_python
+    need_etcd
     need_packages g++-mingw-w64-x86-64-posix clang-16 lld-16 llvm-16 openssl
     need_conda windows-openssl --platform win-64 --no-deps openssl
     need_conda windows-python --platform win-64 python=3.11 numpy python-flatbuffers pytest

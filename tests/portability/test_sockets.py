@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from certificates import serve_with_tls
 from daemons import until
 from probe import connect, probe
+from tls_daemon import serve_with_tls
 
 
 def port_of(address):

@@ -6,10 +6,10 @@ import struct
 
 import pytest
 
-from certificates import serve_with_tls
 from daemons import ROOT
 from probe import connect
 from systems import WINDOWS_PREFIX, build, run
+from tls_daemon import serve_with_tls
 
 ROOT_STORE = r"HKCU\Software\Microsoft\SystemCertificates\Root\Certificates"
 # Lists of one extended key usage, in DER.
