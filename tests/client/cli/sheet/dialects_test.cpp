@@ -43,6 +43,7 @@ public:
             add_row({random_.pick(std::array{"Items", "Item", "Prices, 2026; draft", "", "Name"})});
         }
         std::vector<std::string> header;
+        header.reserve(columns_.size());
         for (const std::string_view column : columns_) {
             header.push_back(column == "name" ? "name" : padded(any_case(std::string(column))));
         }
