@@ -165,6 +165,10 @@ TEST_CASE("a full disk that copies on write does not keep the journal trying for
     CHECK(run(1122).tally.contains("commit"));
 }
 
+TEST_CASE("a follower that is sent a moment's samples again ends with the last of them") {
+    CHECK(run(809, Layout::cluster).tally.contains("founding"));
+}
+
 TEST_CASE("a seed always gives the same run") {
     std::uint64_t previous = 0;
     for (std::uint64_t seed = 1; seed <= if_optimised(4U, 1U); ++seed) {

@@ -205,6 +205,8 @@ private:
     std::optional<std::uint64_t> logged_seed_;
     /// Of the samples of the last change. The leader sends those again whenever it is unsure.
     std::vector<std::size_t> sample_hashes_;
+    /// How many of those the current link has sent.
+    std::size_t repeated_samples_ = 0;
 
     Progress leader_progress_;
     /// The leader's time when it last had nothing more to send, and when that was heard.

@@ -117,7 +117,11 @@ Result<bool> Replica::copy(const Record& record) {
     ECSD_TRY(check_order(record));
     const bool is_sample = record.kind == RecordKind::sample;
     const auto hash = is_sample ? std::hash<std::string_view>{}(as_text(record.payload)) : 0;
-    if (is_sample && std::ranges::count(sample_hashes_, hash) > 0) {
+    // A new link sends this moment's samples again. They may overwrite one another, so none is
+    // passed over once another has been applied.
+    if (is_sample && repeated_samples_ < sample_hashes_.size() &&
+        sample_hashes_[repeated_samples_] == hash) {
+        ++repeated_samples_;
         return true;
     }
     if (awaits_room_ || !journal_->can_copy(record.kind)) {
@@ -154,6 +158,8 @@ Result<bool> Replica::copy(const Record& record) {
         sample_hashes_.clear();
         events.on_new_epoch(false);
     }
+    repeated_samples_ =
+        is_sample ? sample_hashes_.size() : std::min(repeated_samples_, sample_hashes_.size());
     return true;
 }
 
@@ -261,6 +267,7 @@ Result<void> Replica::swap_in(const Seed& seed) {
 }
 
 void Replica::link_ended(const Error& why) {
+    repeated_samples_ = 0;
     if (fetch_) {
         fetch_->discard();
     }
