@@ -50,7 +50,9 @@ void Timeline::show(std::uint64_t sequence) {
 
 void Timeline::promise(std::uint64_t sequence) {
     promised_ = std::max(promised_, sequence);
-    sampled_ = std::max(sampled_, sequence);
+    if (!short_of_copies_.contains(sequence)) {
+        sampled_ = std::max(sampled_, sequence);
+    }
 }
 
 void Timeline::copy(std::uint64_t sequence) {

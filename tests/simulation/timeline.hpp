@@ -62,6 +62,8 @@ public:
     void show(std::uint64_t sequence);
     /// A client has been told that no crash can take this moment back, or its sampled values.
     void promise(std::uint64_t sequence);
+    /// The leader reaches too few members, so a sample that it takes now may be on its disk alone.
+    void note_too_few_copies() { short_of_copies_.insert(newest()); }
     /// A replica has this moment, so no crash of its leader may take that back.
     void copy(std::uint64_t sequence);
 
@@ -145,6 +147,7 @@ private:
     std::uint64_t promised_ = 0;
     /// No crash may take a sampled value back to before this moment.
     std::uint64_t sampled_ = 0;
+    std::set<std::uint64_t> short_of_copies_;
     bool is_relaxed_ = false;
 };
 

@@ -63,6 +63,9 @@ void Cluster::note_leader() {
             committed > timeline_.promised()) {
             timeline_.copy(committed);
         }
+        if (leader_->member().refusal() != nullptr) {
+            timeline_.note_too_few_copies();
+        }
     }
     if (std::exchange(checked_promise_, timeline_.promised()) != timeline_.promised()) {
         check_copies();
