@@ -14,7 +14,7 @@
 #include "log/log.hpp"
 #include "net/service.hpp"
 #include "net/sockets/leader.hpp"
-#include "net/sockets/tls_identity.hpp"
+#include "net/streams/tls_identity.hpp"
 #include "net/websocket/origin.hpp"
 #include "replication/limits.hpp"
 #include "wire/address.hpp"

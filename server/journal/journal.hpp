@@ -20,9 +20,9 @@
 #include "journal/samples/sample_files.hpp"
 #include "journal/samples/sampler.hpp"
 #include "journal/settings.hpp"
-#include "journal/snapshotter.hpp"
-#include "journal/steward.hpp"
 #include "journal/tap.hpp"
+#include "journal/upkeep/snapshotter.hpp"
+#include "journal/upkeep/steward.hpp"
 
 namespace ecsd::journal {
 

@@ -10,7 +10,7 @@
 #include <ecsd/entity.hpp>
 #include <ecsd/result.hpp>
 
-#include "records/filter_spec.hpp"
+#include "records/formulas/filter_spec.hpp"
 #include "records/operation_update.hpp"
 #include "types/catalog.hpp"
 #include "world/despawn_cause.hpp"

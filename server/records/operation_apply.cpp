@@ -7,7 +7,7 @@
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "query/drafted_update.hpp"
-#include "query/execution/struct_sweep.hpp"
+#include "query/kernels/struct_sweep.hpp"
 #include "query/planner/needs.hpp"
 #include "query/planner/update_plan.hpp"
 #include "records/operation.hpp"

@@ -1,8 +1,8 @@
 #include <variant>
 
 #include "base/failure.hpp"
-#include "records/expression_check.hpp"
 #include "records/extents.hpp"
+#include "records/formulas/expression_check.hpp"
 #include "records/operation.hpp"
 #include "spelling/entity_name.hpp"
 

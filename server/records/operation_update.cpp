@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "query/planner/needs.hpp"
-#include "records/expression_codec.hpp"
-#include "records/version_1_formulas.hpp"
+#include "records/formulas/expression_codec.hpp"
+#include "records/formulas/version_1_formulas.hpp"
 #include "types/parameters.hpp"
 
 namespace ecsd::records {

@@ -9,7 +9,7 @@
 
 #include "query/vocabulary.hpp"
 #include "records/bytes.hpp"
-#include "records/filter_spec.hpp"
+#include "records/formulas/filter_spec.hpp"
 #include "world/transaction/sweep.hpp"
 
 namespace ecsd::records {

@@ -1,7 +1,7 @@
 #include "records/outline.hpp"
 
 #include "records/entity_list.hpp"
-#include "records/expression_codec.hpp"
+#include "records/formulas/expression_codec.hpp"
 #include "records/operation_codec.hpp"
 #include "records/origin.hpp"
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/failure.hpp"
-#include "query/execution/struct_sweep.hpp"
+#include "query/kernels/struct_sweep.hpp"
 #include "query/planner/needs.hpp"
 #include "records/operation_codec.hpp"
 #include "records/scratch.hpp"

@@ -4,7 +4,7 @@
 #include "expressions/scope.hpp"
 #include "expressions/syntax/passage.hpp"
 #include "query/filter.hpp"
-#include "records/filter_spec.hpp"
+#include "records/formulas/filter_spec.hpp"
 
 // From a command's texts and parameters to typed trees.
 

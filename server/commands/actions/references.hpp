@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "commands/context.hpp"
-#include "records/filter_spec.hpp"
+#include "records/formulas/filter_spec.hpp"
 #include "wire/wire_view.hpp"
 
 // From what a command says to what the world holds, or else to the reason why not.

@@ -15,7 +15,7 @@
 #include "query/drafted_update.hpp"
 #include "query/planner/needs.hpp"
 #include "query/planner/update_plan.hpp"
-#include "records/expression_codec.hpp"
+#include "records/formulas/expression_codec.hpp"
 #include "records/scratch.hpp"
 #include "types/parameters.hpp"
 

@@ -3,7 +3,7 @@
 #include <ecsd/event.hpp>
 
 #include "debugger/rights/past_sight.hpp"
-#include "records/filter_spec.hpp"
+#include "records/formulas/filter_spec.hpp"
 #include "records/operation_update.hpp"
 #include "types/catalog.hpp"
 

@@ -19,8 +19,8 @@
 #include "journal/samples/sample_files.hpp"
 #include "journal/samples/sampler.hpp"
 #include "journal/settings.hpp"
-#include "journal/snapshotter.hpp"
-#include "journal/steward.hpp"
+#include "journal/upkeep/snapshotter.hpp"
+#include "journal/upkeep/steward.hpp"
 #include "wire/features.hpp"
 
 namespace ecsd::journal {

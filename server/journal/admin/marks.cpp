@@ -7,7 +7,7 @@
 #include "base/failure.hpp"
 #include "base/name_match.hpp"
 #include "base/text.hpp"
-#include "journal/chore.hpp"
+#include "journal/upkeep/chore.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::journal {

@@ -13,7 +13,7 @@
 #include "journal/environment.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
-#include "journal/snapshotter.hpp"
+#include "journal/upkeep/snapshotter.hpp"
 
 namespace ecsd::journal {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "journal/chore.hpp"
+#include "journal/upkeep/chore.hpp"
 
 namespace ecsd::journal {
 

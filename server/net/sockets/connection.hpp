@@ -11,7 +11,7 @@
 
 #include "net/session.hpp"
 #include "net/sockets/lobby.hpp"
-#include "net/sockets/stream.hpp"
+#include "net/streams/stream.hpp"
 
 namespace ecsd::net {
 

@@ -15,7 +15,7 @@
 
 #include "base/failure.hpp"
 #include "net/sockets/host_look_up.hpp"
-#include "net/sockets/stream.hpp"
+#include "net/streams/stream.hpp"
 #include "replication/replica/link.hpp"
 #include "wire/address.hpp"
 #include "wire/tls_dialling.hpp"

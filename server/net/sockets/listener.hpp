@@ -12,7 +12,7 @@
 
 #include "listening/bindings.hpp"
 #include "log/log.hpp"
-#include "net/sockets/stream.hpp"
+#include "net/streams/stream.hpp"
 #include "wire/address.hpp"
 
 namespace ecsd::net {

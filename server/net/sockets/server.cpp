@@ -24,12 +24,12 @@
 #include "net/sockets/leader_dialler.hpp"
 #include "net/sockets/listener.hpp"
 #include "net/sockets/memory_keeper.hpp"
-#include "net/sockets/plain_stream.hpp"
 #include "net/sockets/process_launcher.hpp"
 #include "net/sockets/spinner.hpp"
-#include "net/sockets/tls_stream.hpp"
 #include "net/sockets/update_pacer.hpp"
-#include "net/sockets/websocket_stream.hpp"
+#include "net/streams/plain_stream.hpp"
+#include "net/streams/tls_stream.hpp"
+#include "net/streams/websocket_stream.hpp"
 
 namespace ecsd::net {
 namespace {

@@ -8,7 +8,7 @@
 #include "listening/bindings.hpp"
 #include "net/service.hpp"
 #include "net/sockets/leader.hpp"
-#include "net/sockets/tls_identity.hpp"
+#include "net/streams/tls_identity.hpp"
 #include "net/websocket/origin.hpp"
 #include "wire/address.hpp"
 

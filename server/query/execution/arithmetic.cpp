@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "query/execution/magnitude.hpp"
+#include "query/kernels/magnitude.hpp"
 #include "world/scattered_rows.hpp"
 
 namespace ecsd::query {

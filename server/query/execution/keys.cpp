@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "query/execution/lane_arithmetic.hpp"
 #include "query/execution/predicates.hpp"
+#include "query/kernels/lane_arithmetic.hpp"
 #include "types/field.hpp"
 
 namespace ecsd::query {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "query/execution/lane_arithmetic.hpp"
+#include "query/kernels/lane_arithmetic.hpp"
 
 namespace ecsd::query {
 namespace {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "query/execution/document_reads.hpp"
-#include "query/execution/interval_sweep.hpp"
+#include "query/kernels/interval_sweep.hpp"
 #include "types/field.hpp"
 #include "world/scattered_rows.hpp"
 #include "world/vector_code.hpp"

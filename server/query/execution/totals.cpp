@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "query/execution/evaluator.hpp"
-#include "query/execution/magnitude.hpp"
+#include "query/kernels/magnitude.hpp"
 #include "query/planner/needs.hpp"
 #include "world/vector_code.hpp"
 

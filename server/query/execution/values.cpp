@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "query/execution/batch.hpp"
-#include "query/execution/magnitude.hpp"
+#include "query/kernels/magnitude.hpp"
 #include "world/vector_code.hpp"
 
 namespace ecsd::query {

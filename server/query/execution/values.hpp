@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "base/raw_bytes.hpp"
-#include "query/execution/kernels.hpp"
+#include "query/kernels/kernels.hpp"
 #include "query/vocabulary.hpp"
 #include "types/field.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "base/raw_bytes.hpp"
 #include "expressions/compiler.hpp"
-#include "query/execution/struct_sweep.hpp"
+#include "query/kernels/struct_sweep.hpp"
 #include "server/commands/test_store.hpp"
 #include "support/model/model_evaluation.hpp"
 #include "types/field.hpp"

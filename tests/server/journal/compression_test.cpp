@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/raw_bytes.hpp"
-#include "journal/compressor.hpp"
 #include "journal/segments/segment_reader.hpp"
+#include "journal/upkeep/compressor.hpp"
 #include "replay/salvage.hpp"
 #include "replay/verification.hpp"
 #include "server/journal/test_server.hpp"

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "base/raw_bytes.hpp"
-#include "query/execution/interval_sweep.hpp"
+#include "query/kernels/interval_sweep.hpp"
 #include "server/world/test_world.hpp"
 #include "support/random.hpp"
 #include "types/field.hpp"

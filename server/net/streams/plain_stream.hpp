@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "net/sockets/stream.hpp"
+#include "net/streams/stream.hpp"
 
 namespace ecsd::net {
 

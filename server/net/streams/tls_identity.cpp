@@ -1,4 +1,4 @@
-#include "net/sockets/tls_identity.hpp"
+#include "net/streams/tls_identity.hpp"
 
 #include <ctime>
 #include <new>

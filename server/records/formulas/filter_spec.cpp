@@ -1,11 +1,11 @@
-#include "records/filter_spec.hpp"
+#include "records/formulas/filter_spec.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "records/expression_check.hpp"
-#include "records/expression_codec.hpp"
-#include "records/version_1_formulas.hpp"
+#include "records/formulas/expression_check.hpp"
+#include "records/formulas/expression_codec.hpp"
+#include "records/formulas/version_1_formulas.hpp"
 
 namespace ecsd::records {
 

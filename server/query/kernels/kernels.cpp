@@ -1,9 +1,9 @@
-#include "query/execution/kernels.hpp"
+#include "query/kernels/kernels.hpp"
 
 #include <array>
 
 #include "base/raw_bytes.hpp"
-#include "query/execution/lane_arithmetic.hpp"
+#include "query/kernels/lane_arithmetic.hpp"
 #include "types/field.hpp"
 
 namespace ecsd::query {

@@ -1,4 +1,4 @@
-#include "records/expression_check.hpp"
+#include "records/formulas/expression_check.hpp"
 
 #include <algorithm>
 #include <cstddef>

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "net/sockets/stream.hpp"
-#include "net/sockets/tls_identity.hpp"
+#include "net/streams/stream.hpp"
+#include "net/streams/tls_identity.hpp"
 
 namespace ecsd::net {
 

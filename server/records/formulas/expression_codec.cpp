@@ -1,4 +1,4 @@
-#include "records/expression_codec.hpp"
+#include "records/formulas/expression_codec.hpp"
 
 #include <algorithm>
 #include <cstdint>

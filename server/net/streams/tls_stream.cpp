@@ -1,4 +1,4 @@
-#include "net/sockets/tls_stream.hpp"
+#include "net/streams/tls_stream.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -12,7 +12,7 @@
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
 #include "net/greeting.hpp"
-#include "net/sockets/plain_stream.hpp"
+#include "net/streams/plain_stream.hpp"
 
 namespace ecsd::net {
 namespace {

@@ -1,4 +1,4 @@
-#include "query/execution/interval_sweep.hpp"
+#include "query/kernels/interval_sweep.hpp"
 
 #include <type_traits>
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "query/execution/kernels.hpp"
+#include "query/kernels/kernels.hpp"
 #include "query/vocabulary.hpp"
 #include "world/transaction/sweep.hpp"
 

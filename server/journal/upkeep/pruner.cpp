@@ -1,4 +1,4 @@
-#include "journal/pruner.hpp"
+#include "journal/upkeep/pruner.hpp"
 
 #include <utility>
 

@@ -8,8 +8,8 @@
 #include "journal/appender.hpp"
 #include "journal/environment.hpp"
 #include "journal/inventory.hpp"
-#include "journal/pruner.hpp"
 #include "journal/settings.hpp"
+#include "journal/upkeep/pruner.hpp"
 
 namespace ecsd::journal {
 

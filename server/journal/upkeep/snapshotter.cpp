@@ -1,4 +1,4 @@
-#include "journal/snapshotter.hpp"
+#include "journal/upkeep/snapshotter.hpp"
 
 #include <algorithm>
 #include <cerrno>

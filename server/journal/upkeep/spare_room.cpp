@@ -1,4 +1,4 @@
-#include "journal/spare_room.hpp"
+#include "journal/upkeep/spare_room.hpp"
 
 #include "journal/files/format.hpp"
 

@@ -1,4 +1,4 @@
-#include "net/sockets/websocket_stream.hpp"
+#include "net/streams/websocket_stream.hpp"
 
 #include <cstddef>
 #include <new>

@@ -1,4 +1,4 @@
-#include "journal/steward.hpp"
+#include "journal/upkeep/steward.hpp"
 
 #include <algorithm>
 #include <cerrno>

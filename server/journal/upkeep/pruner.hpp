@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "journal/appender.hpp"
-#include "journal/chore.hpp"
 #include "journal/environment.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
+#include "journal/upkeep/chore.hpp"
 
 namespace ecsd::journal {
 

@@ -1,4 +1,4 @@
-#include "journal/compressor.hpp"
+#include "journal/upkeep/compressor.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "records/version_1_formulas.hpp"
+#include "records/formulas/version_1_formulas.hpp"
 
 #include <array>
 #include <cstddef>
@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "base/protocol_limits.hpp"
-#include "records/expression_codec.hpp"
+#include "records/formulas/expression_codec.hpp"
 
 namespace ecsd::records {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "net/sockets/stream.hpp"
+#include "net/streams/stream.hpp"
 #include "net/websocket/origin.hpp"
 
 namespace ecsd::net {

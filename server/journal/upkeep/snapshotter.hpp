@@ -10,12 +10,12 @@
 
 #include "commands/store.hpp"
 #include "journal/appender.hpp"
-#include "journal/chore.hpp"
 #include "journal/commit_point.hpp"
 #include "journal/environment.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
 #include "journal/samples/sampler.hpp"
+#include "journal/upkeep/chore.hpp"
 
 namespace ecsd::journal {
 

@@ -8,15 +8,15 @@
 
 #include "commands/store.hpp"
 #include "journal/appender.hpp"
-#include "journal/compressor.hpp"
 #include "journal/environment.hpp"
 #include "journal/files/ledger.hpp"
 #include "journal/inventory.hpp"
-#include "journal/pruner.hpp"
 #include "journal/samples/sample_files.hpp"
 #include "journal/samples/sampler.hpp"
-#include "journal/snapshotter.hpp"
-#include "journal/spare_room.hpp"
+#include "journal/upkeep/compressor.hpp"
+#include "journal/upkeep/pruner.hpp"
+#include "journal/upkeep/snapshotter.hpp"
+#include "journal/upkeep/spare_room.hpp"
 
 namespace ecsd::journal {
 

@@ -1,8 +1,8 @@
-#include "query/execution/struct_sweep.hpp"
+#include "query/kernels/struct_sweep.hpp"
 
 #include <algorithm>
 
-#include "query/execution/magnitude.hpp"
+#include "query/kernels/magnitude.hpp"
 #include "query/planner/needs.hpp"
 #include "types/field.hpp"
 

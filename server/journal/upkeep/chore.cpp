@@ -1,4 +1,4 @@
-#include "journal/chore.hpp"
+#include "journal/upkeep/chore.hpp"
 
 #include <memory>
 #include <utility>
