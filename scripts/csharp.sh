@@ -91,5 +91,5 @@ build_csharp() {
 build_csharp_loop() {
     rm -rf "$dotnet_tools/bench"
     need_for_csharp
-    build_csharp "$dotnet_tools/bench" tests/bench/scenarios/Loop
+    build_csharp "$dotnet_tools/bench" tests/bench/language_scenarios/Loop
 }

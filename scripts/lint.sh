@@ -59,7 +59,7 @@ lint_csharp() {
     [[ ${1:-} != --fix ]] || verify=
     "${dotnet:?}" format whitespace --folder $verify --include "${sources[@]}"
     build_csharp "${dotnet_tools:?}/lint" \
-        client/csharp/Trails,tests/client/csharp/Driver,tests/bench/scenarios/Loop -warnaserror \
+        client/csharp/Trails,tests/client/csharp/Driver,tests/bench/language_scenarios/Loop -warnaserror \
         -p:RunAnalyzers=true -p:AnalysisLevel=8-recommended -p:EnforceCodeStyleInBuild=true
 }
 

@@ -40,8 +40,8 @@ std::vector<Series> interleave(std::size_t rounds, const Peers& peers, const Sam
     return alternate(rounds, variants);
 }
 
-/// What scenarios share. To add one, write its file in scenarios/, declare it below and list it in
-/// main.cpp. To add a server, implement `Peer`.
+/// What scenarios share. To add one, write its file in a folder of scenarios, declare it below and
+/// list it in main.cpp. To add a server, implement `Peer`.
 struct Session {
     std::size_t entities = 1'000'000;
     std::size_t repetitions = 11;

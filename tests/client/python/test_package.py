@@ -44,7 +44,7 @@ def test_the_installed_package_runs_the_benchmark_loop(source, world, daemon, tm
     assert (site / "ecsd/py.typed").exists()
 
     hero = world.spawn("Position", Velocity={"x": 60})
-    script = ROOT / "tests/bench/scenarios/python_loop.py"
+    script = ROOT / "tests/bench/language_scenarios/python_loop.py"
     loop = [sys.executable, script, daemon.address, "2", "0.5"]
     output = run(*loop, env=os.environ | {"PYTHONPATH": str(site)})
     assert [float(line) > 0 for line in output.splitlines()] == [True, True]

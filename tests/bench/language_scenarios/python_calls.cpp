@@ -19,9 +19,10 @@ Variant python_caller(const std::string& label, const std::string& client,
                       const std::string& address, const std::string& work) {
     return {label, [=] {
                 const std::string root = ECSD_SOURCE_DIR;
-                const auto finished = ecsd::test::run(
-                    {"env", "PYTHONPATH=" + root + "/client/python", ECSD_PYTHON, "-B",
-                     root + "/tests/bench/scenarios/python_calls.py", client, address, work});
+                const auto finished =
+                    ecsd::test::run({"env", "PYTHONPATH=" + root + "/client/python", ECSD_PYTHON,
+                                     "-B", root + "/tests/bench/language_scenarios/python_calls.py",
+                                     client, address, work});
                 if (finished.status != 0) {
                     throw std::runtime_error(fmt::format("{} failed: {}", label, finished.err));
                 }

@@ -17,7 +17,7 @@ std::string run_arrow_job(const EcsdWorld& world, const std::string& job,
     const std::string root = ECSD_SOURCE_DIR;
     const auto finished = ecsd::test::run(
         {"env", "PYTHONPATH=" + root + "/client/python", ECSD_ANALYSTS_PYTHON, "-B",
-         root + "/tests/bench/scenarios/python_arrow.py", world.address(), job, argument});
+         root + "/tests/bench/language_scenarios/python_arrow.py", world.address(), job, argument});
     if (finished.status != 0) {
         throw std::runtime_error(fmt::format("Python's {} failed: {}", job, finished.err));
     }

@@ -27,7 +27,7 @@ struct Language {
 
 std::vector<Language> languages() {
     const std::string root = ECSD_SOURCE_DIR;
-    const std::string here = root + "/tests/bench/scenarios";
+    const std::string here = root + "/tests/bench/language_scenarios";
     const std::string csharp = root + "/build/dotnet/bench/bin/Loop.dll";
     return {
         {.name = "Python",
