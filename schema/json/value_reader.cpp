@@ -7,7 +7,7 @@
 #include "base/name_match.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
-#include "json/document_reader.hpp"
+#include "json/documents/document_reader.hpp"
 #include "json/json_path.hpp"
 #include "types/field.hpp"
 

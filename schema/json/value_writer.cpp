@@ -5,7 +5,7 @@
 #include "base/duration.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
-#include "json/document_writer.hpp"
+#include "json/documents/document_writer.hpp"
 #include "json/number_text.hpp"
 #include "types/field.hpp"
 

@@ -1,1 +1,1 @@
-pytest_plugins = ["common_fixtures"]
+pytest_plugins = ["suite_fixtures"]

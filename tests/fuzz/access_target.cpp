@@ -8,7 +8,7 @@
 
 #include "access/tokens/access_text.hpp"
 #include "access/tokens/grant.hpp"
-#include "fuzz/mutation.hpp"
+#include "fuzz/mutation/mutation.hpp"
 
 namespace ecsd::fuzz {
 namespace {

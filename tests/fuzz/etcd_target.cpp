@@ -9,7 +9,7 @@
 #include "cluster/coordinator.hpp"
 #include "cluster/etcd/gateway_messages.hpp"
 #include "cluster/etcd/layout.hpp"
-#include "fuzz/mutation.hpp"
+#include "fuzz/mutation/mutation.hpp"
 
 namespace ecsd::fuzz {
 namespace {

@@ -10,12 +10,12 @@
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "expressions/compiler.hpp"
-#include "fuzz/mutation.hpp"
+#include "fuzz/mutation/mutation.hpp"
 #include "fuzz/samples.hpp"
 #include "records/formulas/expression_check.hpp"
 #include "records/formulas/expression_codec.hpp"
 #include "spelling/wall_time.hpp"
-#include "support/model/model_choices.hpp"
+#include "support/model/random/choices.hpp"
 #include "wire/address.hpp"
 
 namespace ecsd::fuzz {

@@ -7,7 +7,7 @@
 #include "canonical/document.hpp"
 #include "cli/import/json_reader.hpp"
 #include "cli/import/plan_builder.hpp"
-#include "fuzz/mutation.hpp"
+#include "fuzz/mutation/mutation.hpp"
 #include "fuzz/samples.hpp"
 #include "json/json_parser.hpp"
 #include "json/value_writer.hpp"

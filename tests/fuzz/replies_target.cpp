@@ -7,7 +7,7 @@
 #include "cpp/connection/greeting.hpp"
 #include "cpp/log_backlog.hpp"
 #include "cpp/replies/reply_decoder.hpp"
-#include "fuzz/message_mutation.hpp"
+#include "fuzz/mutation/message_mutation.hpp"
 #include "fuzz/reply_plan.hpp"
 #include "fuzz/samples.hpp"
 #include "json/json_parser.hpp"

@@ -1,6 +1,6 @@
 // The input is what clients send to a server that holds the sample world.
 
-#include "fuzz/message_mutation.hpp"
+#include "fuzz/mutation/message_mutation.hpp"
 #include "fuzz/samples.hpp"
 #include "support/watch_model/leaks.hpp"
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/raw_bytes.hpp"
-#include "fuzz/message_tree.hpp"
+#include "fuzz/mutation/message_tree.hpp"
 #include "support/watch_model/leaks.hpp"
 #include "world/state_hash.hpp"
 

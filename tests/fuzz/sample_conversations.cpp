@@ -6,7 +6,7 @@
 #include <ecsd/document_type.hpp>
 
 #include "base/raw_bytes.hpp"
-#include "fuzz/message_tree.hpp"
+#include "fuzz/mutation/message_tree.hpp"
 #include "fuzz/samples.hpp"
 #include "support/model/model_components.hpp"
 #include "types/description_codec.hpp"

@@ -2,14 +2,14 @@
 #include <array>
 
 #include "base/raw_bytes.hpp"
-#include "fuzz/message_tree.hpp"
+#include "fuzz/mutation/message_tree.hpp"
 #include "fuzz/samples.hpp"
 #include "notation/remote_names.hpp"
 #include "notation/value_operand.hpp"
 #include "schema_file/schema_reader.hpp"
-#include "support/model/model_choices.hpp"
 #include "support/model/model_components.hpp"
 #include "support/model/model_rules.hpp"
+#include "support/model/random/choices.hpp"
 
 namespace ecsd::fuzz {
 namespace {

@@ -10,7 +10,7 @@
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
 #include "cli/sheet/sheet_reader.hpp"
-#include "fuzz/mutation.hpp"
+#include "fuzz/mutation/mutation.hpp"
 #include "fuzz/samples.hpp"
 #include "sheet/columns.hpp"
 #include "sheet/csv_writer.hpp"

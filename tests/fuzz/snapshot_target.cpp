@@ -2,7 +2,7 @@
 
 #include "access/rights.hpp"
 #include "commands/replies/kept_results.hpp"
-#include "fuzz/file_mutation.hpp"
+#include "fuzz/mutation/file_mutation.hpp"
 #include "fuzz/samples.hpp"
 #include "journal/files/snapshot.hpp"
 #include "replay/player.hpp"

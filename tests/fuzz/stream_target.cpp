@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/raw_bytes.hpp"
-#include "fuzz/file_mutation.hpp"
+#include "fuzz/mutation/file_mutation.hpp"
 #include "fuzz/samples.hpp"
 #include "replay/player.hpp"
 #include "replication/leader/sender.hpp"

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "end_to_end/wire/websocket.hpp"
-#include "fuzz/mutation.hpp"
+#include "fuzz/mutation/mutation.hpp"
 #include "net/websocket/framing.hpp"
 #include "net/websocket/upgrade.hpp"
 

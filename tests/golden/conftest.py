@@ -2,7 +2,7 @@ import pytest
 
 from recordings import RECORDINGS
 
-pytest_plugins = ["common_fixtures"]
+pytest_plugins = ["suite_fixtures"]
 
 
 @pytest.fixture(params=RECORDINGS, ids=lambda folder: folder.name)

@@ -7,7 +7,7 @@ import pytest
 
 from served import Served
 
-pytest_plugins = ["common_fixtures"]
+pytest_plugins = ["suite_fixtures"]
 
 
 @pytest.fixture

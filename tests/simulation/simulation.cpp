@@ -4,10 +4,10 @@
 #include <deque>
 #include <optional>
 
-#include "simulation/client.hpp"
+#include "simulation/clients/client.hpp"
+#include "simulation/clients/onlooker.hpp"
 #include "simulation/cluster/cluster.hpp"
 #include "simulation/machine.hpp"
-#include "simulation/onlooker.hpp"
 #include "simulation/replay_check.hpp"
 #include "simulation/replica/follower.hpp"
 #include "support/catch.hpp"

@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "cli/commands/entity_change.hpp"
 #include "cli/remote_world.hpp"
-#include "json/flatc_writer.hpp"
+#include "json/documents/flatc_writer.hpp"
 #include "notation/entity_listing.hpp"
 #include "notation/remote_names.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "base/failure.hpp"
 #include "debugger/feed/journal_tail.hpp"
-#include "debugger/journal_listing.hpp"
+#include "debugger/searches/journal_listing.hpp"
 
 namespace ecsd::debugger {
 namespace {

@@ -10,7 +10,7 @@ import conformance
 import manual
 from daemons import ROOT, Daemon, program
 
-pytest_plugins = ["common_fixtures"]
+pytest_plugins = ["suite_fixtures"]
 
 DOTNET = ROOT / "scripts/dotnet.sh"
 PROGRAMS = ROOT / "scripts/programs.proj"

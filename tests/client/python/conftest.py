@@ -8,7 +8,7 @@ import pytest
 import ecsd
 from daemons import ROOT, Daemon, Relay, replica_of, with_replica
 
-pytest_plugins = ["common_fixtures"]
+pytest_plugins = ["suite_fixtures"]
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "canonical/document.hpp"
-#include "json/flatc_writer.hpp"
+#include "json/documents/flatc_writer.hpp"
 #include "json/json_parser.hpp"
 #include "json/value_reader.hpp"
 #include "json/value_writer.hpp"

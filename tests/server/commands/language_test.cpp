@@ -10,7 +10,7 @@
 #include <string>
 
 #include "server/commands/test_store.hpp"
-#include "support/model/model_choices.hpp"
+#include "support/model/random/choices.hpp"
 #include "world/state_hash.hpp"
 
 namespace ecsd::model::language_test {

@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "server/commands/test_store.hpp"
-#include "support/model/model_choices.hpp"
+#include "support/model/random/choices.hpp"
 
 namespace ecsd::model::update_test {
 

@@ -7,8 +7,8 @@
 
 #include "server/rights/caller.hpp"
 #include "support/catch.hpp"
-#include "support/model/model_choices.hpp"
 #include "support/model/model_player.hpp"
+#include "support/model/random/choices.hpp"
 #include "support/watch_model/random_watch.hpp"
 
 namespace ecsd::test::seeded_rights_test {

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "server/rules/realm.hpp"
-#include "support/model/model_choices.hpp"
 #include "support/model/model_components.hpp"
-#include "support/model/model_composer.hpp"
 #include "support/model/model_rules.hpp"
+#include "support/model/random/choices.hpp"
+#include "support/model/random/composer.hpp"
 #include "support/optimised.hpp"
 
 namespace ecsd::test::seeded_test {

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "server/watch/watcher.hpp"
-#include "support/model/model_choices.hpp"
 #include "support/model/model_player.hpp"
+#include "support/model/random/choices.hpp"
 #include "support/watch_model/chronicle.hpp"
 #include "support/watch_model/random_watch.hpp"
 

@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-#include "simulation/client.hpp"
+#include "simulation/clients/client.hpp"
 #include "simulation/cluster/mover.hpp"
 #include "simulation/cluster/site.hpp"
 #include "simulation/replica/follower.hpp"

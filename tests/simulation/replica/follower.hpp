@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "simulation/onlooker.hpp"
+#include "simulation/clients/onlooker.hpp"
 #include "simulation/replica/drive.hpp"
 #include "simulation/replica/uplink.hpp"
 #include "simulation/server.hpp"

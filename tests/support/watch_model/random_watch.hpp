@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "support/model/model_choices.hpp"
+#include "support/model/random/choices.hpp"
 #include "support/watch_model/watch_wire.hpp"
 
 namespace ecsd::test::watching {
