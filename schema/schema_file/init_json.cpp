@@ -11,7 +11,6 @@
 #include "json/json_parser.hpp"
 #include "json/value_reader.hpp"
 #include "json/value_writer.hpp"
-#include "types/attributes.hpp"
 #include "types/field.hpp"
 
 namespace ecsd::cli {
@@ -91,14 +90,7 @@ Result<std::vector<InitialValue>> read_member_init(const Component& component,
     const auto tape = parse_init(text);
     ECSD_TRY(tape);
     OwnedValue value{&component};
-    if (const auto read = ValueReader{}.read(tape->root(), value); !read) {
-        // Release 1.0 took any bytes for a flexbuffer, and its schemas must still be defined.
-        const auto plain = without_attributes(component);
-        value = {&plain};
-        if (!ValueReader{}.read(tape->root(), value)) {
-            return read.error();
-        }
-    }
+    ECSD_TRY(ValueReader{}.read(tape->root(), value));
     std::vector<InitialValue> values;
     if (component.is_variable()) {
         const auto capacity = value.capacity == component.capacity ? 0 : value.capacity;

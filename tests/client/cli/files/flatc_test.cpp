@@ -41,12 +41,11 @@ TEST_CASE("a key that was stored as NaN stays readable, and cannot be written ag
     CHECK_THAT(shell.refusal(R"(ecsctl set a T='{"v":[{"n":nan}]}')"), contains("cannot be NaN"));
 }
 
-TEST_CASE("a template may still give a flexbuffer bytes that are not one") {
+TEST_CASE("a template cannot give a flexbuffer bytes that are not one") {
     const Shell shell;
     shell.folder.write("t.fbs", R"(include "ecsd.fbs"; table T { f: [ubyte] (flexbuffer); }
         table M (template) { t: T (init: '{"f":[1,2,3]}'); })");
-    shell.out("ecsctl define t.fbs && ecsctl spawn --name a --template M");
-    CHECK_THAT(shell.out("ecsctl get a"), contains(R"({"f":[1,2,3]})"));
+    CHECK_THAT(shell.refusal("ecsctl define t.fbs"), contains("not a valid FlexBuffer"));
 }
 
 TEST_CASE("a define that brings a key says how to sort what is stored") {
