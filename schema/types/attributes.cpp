@@ -186,4 +186,22 @@ Component without_attributes(Component component) {
     });
 }
 
+Features features_to_keep(const Component& component) {
+    Features needed;
+    const auto add = [&](const Attributes& attributes) {
+        for (const auto& [name, value] : attributes) {
+            if (name.starts_with(reserved_attribute_prefix)) {
+                needed.push_back(name == sampled_attribute ? sampled_feature
+                                                           : field_attributes_feature);
+            }
+        }
+    };
+    add(component.attributes);
+    with_edited_fields(component, [&](std::string_view /*owner*/, const Field& field) {
+        add(field.attributes);
+        return false;
+    });
+    return needed;
+}
+
 }  // namespace ecsd

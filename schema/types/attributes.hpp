@@ -8,8 +8,9 @@
 #include <ecsd/result.hpp>
 
 #include "types/attribute_table.hpp"
+#include "wire/features.hpp"
 
-// What is done with a description's `attributes`. Nothing here knows any one of them.
+// What is done with a description's `attributes`. Nothing here knows what any one of them means.
 
 namespace ecsd {
 
@@ -35,5 +36,9 @@ std::string attribute_list(const Attributes& attributes);
 bool needs_migration(const Attributes& before, const Attributes& after);
 
 Component without_attributes(Component component);
+
+/// What a server must have, or it would define the component and drop its attributes in silence.
+/// Those of FlatBuffers need nothing, because a world works without them.
+Features features_to_keep(const Component& component);
 
 }  // namespace ecsd

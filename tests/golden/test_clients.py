@@ -63,6 +63,19 @@ def test_ecsctl_tells_what_a_server_of_the_first_release_would_ignore(cleanup, t
     assert "too old to rename" in migrated.stderr
 
 
+@pytest.mark.parametrize(
+    "declaration",
+    ["struct S { n: int (ecsd_unique); }", 'struct S (ecsd_sampled: "1s") { n: int; }'],
+)
+def test_ecsctl_defines_nothing_that_the_first_release_would_drop(declaration, cleanup, tmp_path):
+    server = cleanup.enter_context(contextlib.closing(RecordedServer(RECORDINGS[0])))
+    schema = tmp_path / "new.fbs"
+    schema.write_text(f'include "ecsd.fbs"; {declaration}')
+    for flags in [], ["--migrate"], ["--dry-run"]:
+        done = ctl(server, "define", *flags, schema)
+        assert (done.returncode, "too old to" in done.stderr) == (1, True)
+
+
 def test_python_sends_no_rename_that_a_server_of_the_first_release_would_ignore(cleanup):
     server = cleanup.enter_context(contextlib.closing(RecordedServer(RECORDINGS[0])))
     renamed = ecsd.schema.struct("S", {"e": ecsd.schema.enum("E", ["B"], renamed={"A": "B"})})

@@ -18,6 +18,7 @@
 #include "schema_file/rehearsal.hpp"
 #include "schema_file/schema_reader.hpp"
 #include "types/attribute_table.hpp"
+#include "types/attributes.hpp"
 #include "types/description.hpp"
 #include "wire/features.hpp"
 
@@ -74,6 +75,18 @@ void warn_of_unsorted_values(const Rehearsal& rehearsal, const Catalog& world) {
                 component->name));
         }
     }
+}
+
+/// A dry run sends nothing, so the client library has no chance to refuse it.
+Result<void> check_server_can_keep(const Rehearsal& rehearsal, const ServerInfo& server) {
+    for (const Component& component : rehearsal.components) {
+        for (const std::string_view feature : features_to_keep(component)) {
+            if (std::ranges::count(server.features, feature) == 0) {
+                return missing_feature(feature);
+            }
+        }
+    }
+    return {};
 }
 
 void warn_of_ignored_keys(const Rehearsal& rehearsal) {
@@ -139,7 +152,9 @@ Result<void> run_define(const Arguments& arguments, Output& output) {
     if (arguments.migrate) {
         ECSD_TRY(migrate(world->client, rehearsal->components, {}, arguments, output));
     } else {
-        if (!arguments.dry_run) {
+        if (arguments.dry_run) {
+            ECSD_TRY(check_server_can_keep(*rehearsal, world->client.server()));
+        } else {
             ECSD_TRY(world->client.define(rehearsal->components));
         }
         print(*rehearsal, arguments.dry_run, output);

@@ -40,7 +40,8 @@ void add_history(const HistoryStats& history, Table& table) {
                                byte_size(history.unsynced_bytes));
     }
     table.add({"Journal", journal});
-    if (!history.sync.empty()) {
+    // Both are zero from a replay, and from a server that is too old to measure its disk.
+    if (history.free_bytes != 0 || history.retain_age.count() != 0) {
         table.add(
             {"Disk", fmt::format("{} free{}", byte_size(history.free_bytes),
                                  history.refuses_writes ? "; writes are being refused" : "")});

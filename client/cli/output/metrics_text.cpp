@@ -176,7 +176,8 @@ void expose_history(Exposition& page, const HistoryStats& history) {
                "The part of the journal that is not yet durable.");
     page.counter("journal_written_bytes_total", history.written_bytes,
                  "Bytes added to the journal.");
-    if (!history.sync.empty()) {
+    // Both are zero from a replay, and from a server that is too old to measure its disk.
+    if (history.free_bytes != 0 || history.retain_age.count() != 0) {
         page.gauge("disk_free_bytes", history.free_bytes, "Free space on the journal's disk.");
         page.gauge("writes_refused", history.refuses_writes ? 1 : 0,
                    "1 while the disk is full and changes are refused.");

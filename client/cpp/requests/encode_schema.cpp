@@ -1,8 +1,11 @@
 // The commands about descriptions.
 
 #include <algorithm>
+#include <string_view>
 
 #include "cpp/requests/command_encoder.hpp"
+#include "cpp/requests/request_plan.hpp"
+#include "types/attributes.hpp"
 #include "types/description.hpp"
 #include "types/description_codec.hpp"
 #include "wire/features.hpp"
@@ -26,6 +29,14 @@ bool renames_enum_values(const Component& component) {
     });
 }
 
+Result<void> prepare_to_send(const Component& component, RequestPlan& plan) {
+    ECSD_TRY(check_description(component));
+    for (const std::string_view feature : features_to_keep(component)) {
+        plan.need(feature);
+    }
+    return {};
+}
+
 }  // namespace
 
 // A template can come before what it uses only within one piece, so this is cut reluctantly.
@@ -35,7 +46,7 @@ Result<void> CommandEncoder::encode(const Define& define) {
     command().defines = true;
     Cost cost{.rows = define.components.size(), .cut_reluctantly = true};
     for (const Component& component : define.components) {
-        ECSD_TRY(check_description(component));
+        ECSD_TRY(prepare_to_send(component, plan_));
         cost.extra_bytes.push_back(description_bytes(component));
     }
     return add_pieces(cost, [&](Run run) {
@@ -58,7 +69,7 @@ Result<void> CommandEncoder::encode(const Migrate& migrate) {
     add_cost(undefine, names);
     Cost cost{.fixed_bytes = names.bytes_of({0, names.rows})};
     for (const Component& component : migrate.components) {
-        ECSD_TRY(check_description(component));
+        ECSD_TRY(prepare_to_send(component, plan_));
         cost.fixed_bytes += description_bytes(component);
         if (renames_enum_values(component)) {
             plan_.need(enum_renames_feature);

@@ -130,7 +130,7 @@
  * @property {string | null} sync
  * @property {number} journal_bytes
  * @property {number} bytes_per_second
- * @property {number} free_bytes
+ * @property {number} free_bytes Zero from a replay, or a server that is too old to tell it.
  * @property {boolean} refuses_writes
  * @property {number} oldest_sequence
  * @property {number} newest_sequence

@@ -84,7 +84,7 @@ function figuresOf(sample) {
       history ? `${bytes(history.journal_bytes)} on disk` : "This world is in memory only",
     ),
   ];
-  if (history?.sync) {
+  if (history?.free_bytes || history?.retain_age_s) {
     const { free_bytes: free, refuses_writes: isBad } = history;
     const [full, roomy] =
       now.replication?.role === "replica"
