@@ -9,6 +9,7 @@
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "debugger/inquiry.hpp"
 #include "flags/options.hpp"
 #include "json/error_json.hpp"
 #include "past/reader_main.hpp"
@@ -54,7 +55,7 @@ void unblock_signals() {
 }
 
 ExitStatus status_of(const Error& error) {
-    return error.code == ErrorCode::invalid_argument ? ExitStatus::bad_usage : ExitStatus::refused;
+    return debugger::is_bad_input(error) ? ExitStatus::bad_usage : ExitStatus::refused;
 }
 
 ExitStatus report(const Error& error) {

@@ -105,8 +105,8 @@ Result<Succession> Client::handover(std::string_view successor) {
     return submit(detail::HistoryAction{detail::Handover{successor}}, to_succession);
 }
 
-Result<Succession> Client::recover(bool confirm) {
-    return submit(detail::HistoryAction{detail::Recover{confirm}}, to_succession);
+Result<Succession> Client::recover(const RecoverOptions& options) {
+    return submit(detail::HistoryAction{detail::Recover{options.allow_loss}}, to_succession);
 }
 
 Result<Moment> Client::seek(std::string_view moment) {

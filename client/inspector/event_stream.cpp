@@ -76,8 +76,8 @@ private:
             .array("features", server.features, json_string)
             .text("token", server.rights.token)
             .array("may", server.rights.may, json_string);
-        if (server.rights.writes) {
-            hello.array("writes", *server.rights.writes, json_string);
+        if (server.rights.write) {
+            hello.array("writes", *server.rights.write, json_string);
         }
         emit("hello", hello.finish());
     }

@@ -28,7 +28,8 @@ flatbuffers::Offset<wire::Rights> encode_rights(flatbuffers::FlatBufferBuilder& 
     const auto read = encode_list(rights.read.names);
     const auto write = encode_list(rights.write.names);
     const auto may = builder.CreateVectorOfStrings(words);
-    return wire::CreateRights(builder, token, rights.read.all, read, rights.write.all, write, may);
+    return wire::CreateRights(builder, token, rights.read.all, read, rights.write.all, write, may,
+                              read.IsNull(), write.IsNull());
 }
 
 Rights decode_rights(const wire::Rights& table) {

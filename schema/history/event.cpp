@@ -5,11 +5,12 @@
 namespace ecsd::events {
 
 std::string_view to_string(Kind kind) {
-    constexpr std::array names{
-        "note",  "start",  "mark",    "define",   "redefine",    "undefine", "spawn",  "despawn",
-        "add",   "set",    "remove",  "convert",  "rename",      "set_ttl",  "push",   "pop",
-        "trim",  "insert", "set_at",  "erase_at", "erase_value", "update",   "sample", "sampled",
-        "value", "match",  "already", "unmark",   "revive"};
+    constexpr std::array names{"remark",      "start",   "mark",    "define",        "redefine",
+                               "undefine",    "spawn",   "despawn", "add",           "set",
+                               "remove",      "convert", "rename",  "set_ttl",       "push",
+                               "pop",         "trim",    "insert",  "set_at",        "erase_at",
+                               "erase_value", "update",  "sample",  "sampled_write", "value",
+                               "match",       "already", "unmark",  "revive"};
     static_assert(names.size() == static_cast<std::size_t>(Kind::revive) + 1);
     const auto index = static_cast<std::size_t>(kind);
     return index < names.size() ? names[index] : "unknown";

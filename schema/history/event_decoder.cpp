@@ -109,7 +109,7 @@ bool is_of_collection(const auto& value) {
 
 bool fits(Kind kind, const Command& command) {
     const auto rows = command.entities.size();
-    if ((!command.causes.empty() && command.causes.size() != rows) ||
+    if ((!command.cascade_from.empty() && command.cascade_from.size() != rows) ||
         (command.numbers.size() > 1 && command.numbers.size() != rows)) {
         return false;
     }
@@ -119,7 +119,7 @@ bool fits(Kind kind, const Command& command) {
     }
     using enum Kind;
     return (kind == rename && command.names.size() == rows) ||
-           (kind == revive && command.former.size() == rows) || kind == spawn || kind == despawn ||
+           (kind == revive && command.was.size() == rows) || kind == spawn || kind == despawn ||
            kind == set || kind == remove || kind == set_ttl || kind == update;
 }
 
@@ -175,7 +175,7 @@ Result<std::vector<Event>> Decoder::decode(const wire::Events& message) {
         Event& event = events.emplace_back();
         event.detail = std::move(*detail);
         event.position = decode_position(table->position());
-        if (event.note() == nullptr) {
+        if (event.remark() == nullptr) {
             event.kind = static_cast<Kind>(table->kind());
             event.heading = heading_;
         }
@@ -187,13 +187,14 @@ Result<Event::Detail> Decoder::decode_detail(const wire::Event& table) {
     using Detail = Event::Detail;
     const auto kind = static_cast<Kind>(table.kind());
     if (table.kind() > wire::EventKind::MAX) {
-        return Detail{Note{"an event was left out, since its kind is of a later release"}};
+        return Detail{Remark{"an event was left out, since its kind is of a later release"}};
     }
-    if (kind == Kind::start || kind == Kind::sampled) {
+    if (kind == Kind::start || kind == Kind::sampled_write) {
         return Detail{};
     }
-    if (const auto* note = table.detail_as_NoteDetail(); note != nullptr && kind == Kind::note) {
-        return Detail{Note{std::string{view(note->text())}}};
+    if (const auto* remark = table.detail_as_RemarkDetail();
+        remark != nullptr && kind == Kind::remark) {
+        return Detail{Remark{std::string{view(remark->text())}}};
     }
     if (const auto* mark = table.detail_as_MarkDetail();
         mark != nullptr && (kind == Kind::mark || kind == Kind::unmark)) {
@@ -240,10 +241,10 @@ Result<Values> Decoder::decode(const wire::Column& column, std::size_t rows) con
 Result<Event::Detail> Decoder::decode(Kind kind, const wire::CommandDetail& table) const {
     Command command;
     const auto entities = view(table.entities());
-    const auto causes = view(table.causes());
+    const auto causes = view(table.cascade_from());
     command.entities.assign(entities.begin(), entities.end());
-    command.causes.assign(causes.begin(), causes.end());
-    command.former.assign(view(table.former()).begin(), view(table.former()).end());
+    command.cascade_from.assign(causes.begin(), causes.end());
+    command.was.assign(view(table.was()).begin(), view(table.was()).end());
     command.expired = table.expired();
     for (const auto* column : elements(table.columns())) {
         auto values = decode(*column, entities.size());
@@ -270,7 +271,7 @@ Result<Event::Detail> Decoder::decode(Kind kind, const wire::ChangeDetail& table
     Change change;
     change.entity = decode_handle(table.entity());
     change.name = view(table.name());
-    change.cause = decode_handle(table.cause());
+    change.cascade_from = decode_handle(table.cascade_from());
     change.expired = table.expired();
     change.component = view(table.component());
     change.field = view(table.field());
@@ -290,7 +291,7 @@ Result<Event::Detail> Decoder::decode(Kind kind, const wire::ChangeDetail& table
     change.added_at = table.added_at();
     change.length = table.length();
     change.count = table.count();
-    change.former = decode_handle(table.former());
+    change.was = decode_handle(table.was());
     if (!fits(kind, change)) {
         return malformed_event(fmt::format("the parts of a {} do not agree", to_string(kind)));
     }

@@ -30,7 +30,7 @@ Result<void> check_members(const Search& search) {
              Member{"entity", search.entity.has_value(), kind != diff},
              Member{"component", search.component.has_value(), kind == history || kind == journal},
              Member{"--client", search.client.has_value(), kind == journal},
-             Member{"--token-name", search.token.has_value(), kind == journal},
+             Member{"--token-name", search.token_name.has_value(), kind == journal},
              Member{"--with", !search.with.empty(), kind == find},
              Member{"--without", !search.without.empty(), kind == find},
              Member{"--where", search.where.has_value(), kind == find},
@@ -73,7 +73,7 @@ std::string objection_to(const Search& search) {
     if (search.follow && search.until) {
         return "--follow has no end, so it takes no --until";
     }
-    if (search.after && (!search.follow || search.since)) {
+    if (search.resume && (!search.follow || search.since)) {
         return "--from needs --follow, and takes the place of --since";
     }
     return {};
@@ -103,7 +103,7 @@ flatbuffers::Offset<wire::Search> encode_search(flatbuffers::FlatBufferBuilder& 
     const auto entity = text(search.entity);
     const auto component = text(search.component);
     const auto client = text(search.client);
-    const auto token = text(search.token);
+    const auto token = text(search.token_name);
     const auto with = events::encode_list(builder, search.with);
     const auto without = events::encode_list(builder, search.without);
     const auto where = text(search.where);
@@ -111,7 +111,7 @@ flatbuffers::Offset<wire::Search> encode_search(flatbuffers::FlatBufferBuilder& 
     return wire::CreateSearch(builder, static_cast<wire::SearchKind>(search.kind), since, until,
                               entity, component, client, with, without, where, parameters,
                               search.every.count(), search.limit, search.tail, search.follow,
-                              events::WirePosition(search.after).get(), token);
+                              events::WirePosition(search.resume).get(), token);
 }
 
 Search decode_search(const wire::Search& table) {
@@ -125,7 +125,7 @@ Search decode_search(const wire::Search& table) {
     search.entity = text(table.entity());
     search.component = text(table.component());
     search.client = text(table.client());
-    search.token = text(table.token());
+    search.token_name = text(table.token_name());
     search.with = events::decode_list(table.all_of());
     search.without = events::decode_list(table.none_of());
     search.where = text(table.condition());
@@ -134,7 +134,7 @@ Search decode_search(const wire::Search& table) {
     search.limit = table.limit();
     search.tail = table.tail();
     search.follow = table.follow();
-    search.after = events::decode_position(table.after());
+    search.resume = events::decode_position(table.resume());
     return search;
 }
 

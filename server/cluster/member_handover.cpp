@@ -58,7 +58,7 @@ void Member::run(const wire::Command& command, const records::Origin& origin,
     } else if (recovery_) {
         answer(failure(ErrorCode::limit_exceeded, "another recovery is under way; try again"));
     } else {
-        recovery_ = {recover->confirm(), answer};
+        recovery_ = {recover->allow_loss(), answer};
         call_etcd();
     }
 }

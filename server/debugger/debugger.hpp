@@ -24,7 +24,7 @@ struct SearchOptions {
 /// standard output as they are found, and notes to standard error. If the output's reader goes
 /// away, it stops and reports no error.
 ///
-/// False if a `find` found nothing. Bad usage or input is an `invalid_argument`.
+/// False if a `find` found nothing.
 Result<bool> search_directory(const SearchOptions& options);
 
 }  // namespace ecsd::debugger

@@ -17,7 +17,7 @@ Result<Sequence> Inquiry::find_moment(std::string_view text) const {
 
 replay::Warn notes_to(events::Sink& sink) {
     return [&sink](std::string_view text) {
-        sink.take({.kind = events::Kind::note, .detail = events::Note{std::string{text}}});
+        sink.take({.kind = events::Kind::remark, .detail = events::Remark{std::string{text}}});
     };
 }
 

@@ -11,7 +11,7 @@
 
 namespace ecsd::debugger {
 
-/// A search that has passed `check_search`, and the history that it is put to. Its notes are the
+/// A search that has passed `check_search`, and the history that it is put to. Its remarks are the
 /// recording's warnings.
 struct Inquiry {
     const Search& search;
@@ -23,6 +23,13 @@ struct Inquiry {
     /// As `replay::find_moment`, which it also refuses if it is too early.
     Result<Sequence> find_moment(std::string_view text) const;
 };
+
+/// Whether what was asked is at fault, and not the history or the token.
+inline bool is_bad_input(const Error& error) {
+    return error.code == ErrorCode::invalid_argument ||
+           error.code == ErrorCode::invalid_expression ||
+           error.code == ErrorCode::unknown_component;
+}
 
 /// For a recording: makes its warnings events.
 replay::Warn notes_to(events::Sink& sink);

@@ -67,7 +67,7 @@ CLI::App& add_journal(CLI::App& app, debugger::SearchOptions& options) {
     auto& command = add_search(app, "journal", Search::Kind::journal, options);
     add_text(command, "--client", "CLIENT", options.search.client,
              "Only the requests and marks of the client with this name, id or address");
-    add_text(command, "--token-name", "NAME", options.search.token,
+    add_text(command, "--token-name", "NAME", options.search.token_name,
              "Only the requests and marks that were made with the token of this name");
     add_text(command, "--entity", "ENTITY", options.search.entity,
              "Only this entity's part of each command; a handle or a name");

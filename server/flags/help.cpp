@@ -26,7 +26,7 @@ those of the flags that it excludes. An empty variable is unset. A switch takes 
 A token may also be in ECSD_TOKEN, ECSD_READ_TOKEN or ECSD_FOLLOW_TOKEN itself. It is never an
 argument.
 
-A SIZE is bytes, or has a unit: 64MiB, 2GiB.
+A SIZE is bytes, or has a unit: 64MiB, 2GiB. A DURATION is such as 500ms, 90s or 1h30m.
 Exit status: 0 done, 1 refused or damaged, 2 bad usage or input.
 
 Examples:

@@ -29,7 +29,7 @@ void add_time(CLI::App& app, const char* flag, std::chrono::microseconds& limit,
     };
     app.add_option_function<std::string>(
            flag, parse, fmt::format("{} (default: {})", help, duration_text(limit)))
-        ->type_name("TIME")
+        ->type_name("DURATION")
         ->group("Limits");
 }
 

@@ -39,8 +39,9 @@ void add_replication(CLI::App& app, Options& options) {
         ->group(replica_group)
         ->excludes("--memory")
         ->excludes("--sync");
-    add_token_file(app, "--follow-token-file", options.access.follow_token,
-                   "The token to follow with, which must allow a backup")
+    add_token_file(
+        app, "--follow-token-file", options.access.follow_token,
+        "The token that a replica or a member follows its leader with; it must allow a backup")
         ->group(replica_group);
     add_text(app, "--follow-tls-ca", "FILE", options.credentials.ca_file,
              "The certificates to trust for a tls: leader, in PEM (default: ECSD_TLS_CA, else the "
@@ -59,10 +60,11 @@ Result<void> settle_leader(Options& options) {
     token = options.access.follow_token;
     const bool is_member = !options.etcd.urls.empty();
     if (options.leaders.empty() && !is_member && (!token.empty() || !ca_file.empty())) {
-        return failure(
-            ErrorCode::invalid_argument, "{} would do nothing, since there is no --follow",
-            token.empty() ? "--follow-tls-ca (ECSD_FOLLOW_TLS_CA)"
-                          : "--follow-token-file (ECSD_FOLLOW_TOKEN_FILE) or ECSD_FOLLOW_TOKEN");
+        return failure(ErrorCode::invalid_argument,
+                       "{} would do nothing, since there is no --follow or --etcd",
+                       token.empty()
+                           ? "--follow-tls-ca (ECSD_FOLLOW_TLS_CA)"
+                           : "--follow-token-file (ECSD_FOLLOW_TOKEN_FILE) or ECSD_FOLLOW_TOKEN");
     }
     if (is_member && token.empty()) {
         token = options.access.main_token;

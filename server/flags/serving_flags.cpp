@@ -73,7 +73,7 @@ void add_storage(CLI::App& app, Options& options) {
            "--retain-age",
            [&settings](const std::string& text) { settings.retain_age = parse_retain_age(text); },
            "How long history is kept, such as 36h or 90d (default: 7d)")
-        ->type_name("TIME")
+        ->type_name("DURATION")
         ->group("Limits");
     for (const auto* flag : {"--data", "--sync", "--snapshot-bytes", "--retain-bytes",
                              "--retain-sample-bytes", "--retain-age"}) {

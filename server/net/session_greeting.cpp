@@ -45,7 +45,8 @@ Result<bool> Session::must_wait_to_admit(const wire::Hello& hello) {
     }
     const auto* search = hello.past() != nullptr ? hello.past()->search() : nullptr;
     std::optional<WorldPosition> wanted;
-    for (const auto* position : {hello.position(), search != nullptr ? search->after() : nullptr}) {
+    for (const auto* position :
+         {hello.position(), search != nullptr ? search->resume() : nullptr}) {
         if (position != nullptr && (!wanted || service_.replica->includes(*wanted))) {
             wanted = {position->epoch(), Sequence{position->sequence()}};
         }

@@ -184,8 +184,8 @@ class Meaning:
 
     def _part(self, part):
         rows = self._rows(part["rows"], removals=part["event"] == "Changed")
-        causes = list(map(self._handle, part.get("causes", []))) or [None] * len(rows)
-        shared = _without(part, "rows causes")
+        causes = list(map(self._handle, part.get("cascade_from", []))) or [None] * len(rows)
+        shared = _without(part, "rows cascade_from")
         return [
             {**row, "part": shared, "cause": cause, "values": sorted(row["values"], key=str)}
             for row, cause in zip(rows, causes, strict=True)

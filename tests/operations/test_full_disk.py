@@ -97,7 +97,7 @@ def test_a_world_that_outgrows_its_disk_says_so_and_can_still_shrink(serve, volu
 
     assert served.history()["refuses_writes"]
     assert served.ctl("ping").returncode == 1
-    assert "ecsd_writes_refused 1" in served.ctl("metrics").stdout
+    assert "ecsd_refuses_writes 1" in served.ctl("metrics").stdout
     assert world.despawn(handles).count == ENTITIES
 
     (volume / "other").unlink()

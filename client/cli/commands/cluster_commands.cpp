@@ -55,13 +55,13 @@ Result<MemberView> best_view(Options options) {
 JsonObject succession_json(const Succession& succession) {
     JsonObject json;
     json.text("member", to_string(succession.member))
-        .text("leader", succession.address)
+        .text("leader", succession.leader)
         .number("term", succession.term);
     return json;
 }
 
 std::string succession_text(const Succession& succession) {
-    return fmt::format("{} leads, in term {}", printable(succession.address), succession.term);
+    return fmt::format("{} leads, in term {}", printable(succession.leader), succession.term);
 }
 
 }  // namespace
@@ -107,7 +107,7 @@ Result<void> run_recover(const Arguments& arguments, Output& output) {
     }
     auto member = connect(options);
     ECSD_TRY(member);
-    const auto succession = member->recover(arguments.allow_loss);
+    const auto succession = member->recover({.allow_loss = arguments.allow_loss});
     ECSD_TRY(succession);
     if (output.wants_json()) {
         output.line(succession_json(*succession)
@@ -124,7 +124,7 @@ Result<void> run_recover(const Arguments& arguments, Output& output) {
     if (!arguments.allow_loss) {
         return failure(ErrorCode::data_loss,
                        "nothing was changed; to make {} the leader, add --allow-loss",
-                       printable(succession->address));
+                       printable(succession->leader));
     }
     return {};
 }

@@ -94,11 +94,11 @@ Result<void> run_history(const Arguments& arguments, Output& output) {
 Result<void> run_journal(const Arguments& arguments, Output& output) {
     auto search = search_in_range(Search::Kind::journal, arguments);
     search.client = if_given(arguments.by_client);
-    search.token = if_given(arguments.by_token);
+    search.token_name = if_given(arguments.by_token);
     search.entity = if_given(arguments.entity);
     search.component = if_given(arguments.component);
     search.follow = arguments.follows_journal;
-    search.after = arguments.position;
+    search.resume = arguments.position;
     return run_search(search, arguments, output);
 }
 

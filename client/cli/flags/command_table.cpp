@@ -24,7 +24,7 @@ constexpr Flag param_flag{"--param", "NAME=VALUE", &A::typed_parameters,
 constexpr Flag explain_flag{"--explain", "", &A::explain,
                             "Print the plan and the rows visited, not the result"};
 constexpr Flag at_flag{"--at", "MOMENT", &A::at,
-                       "Read the world as it was: at a sequence number, mark or time, or 1h ago"};
+                       "Read the world as it was: at a sequence number, label or time, or 1h ago"};
 constexpr Flag show_flag{"--show", "A,B", &A::show, "Show only these components, where present"};
 constexpr Flag format_flag{"--format", "csv|json", &A::format, "Print it as this"};
 
@@ -54,7 +54,7 @@ const std::vector<Command>& commands() {
          run_undefine, true},
 
         {"describe", {"[COMPONENT...]", 0, many}, "Show components and their fields",
-         {{"--fbs", "", &A::fbs, "Print a schema that define and flatc accept"}},
+         {{"--fbs", "", &A::fbs, "Print a schema that define and flatc accept"}, at_flag},
          {"describe", "describe Health", "describe --fbs > world.fbs"},
          run_describe},
 
@@ -85,7 +85,7 @@ const std::vector<Command>& commands() {
           "set --with Enemy --where 'Health.hp < $least' --param least=10 Selected"},
          run_set, true},
 
-        {"update", {"[ENTITY...] ASSIGNMENTS", 1, many}, "Do arithmetic on fields, on the server",
+        {"update", {"[ENTITY...] ASSIGNMENTS", 1, many}, "Compute new values of fields, on the server",
          {with_flag, without_flag, where_flag, param_flag,
           {"--if", "EXPRESSION", &A::condition, "Change nothing unless every ENTITY matches this"},
           {"--skip", "", &A::skip, "Pass over each ENTITY that cannot be updated, and list it"},
@@ -253,7 +253,7 @@ const std::vector<Command>& commands() {
          run_metrics},
 
         {"hash", {}, "Print a hash of the world's content",
-         {},
+         {at_flag},
          {"hash"},
          run_hash},
 
@@ -298,7 +298,7 @@ const std::vector<Command>& commands() {
          run_unmark, true},
 
         {"restore", {"ENTITY", 1, 1}, "Put an entity and its dependents back as they were",
-         {{"--at", "MOMENT", &A::restore_at, "A sequence number, a label, a time, or how long ago"},
+         {{"--at", "MOMENT", &A::restore_at, "Required: a sequence number, a label, a time, or 1h ago"},
           {"--take-back", "", &A::take_back, "Also restore what has since changed hands"},
           dry_run},
          {"restore hero --at 1h --dry-run", "restore 12v3 --at before-raid"},
@@ -353,7 +353,8 @@ const std::vector<Command>& commands() {
         {"token", {"add|list|remove FILE [NAME]", 2, 3}, "Keep the named tokens of an access file",
          {{"--read", "A,B|all", &A::reads, "The components that it may read (those of --write)"},
           {"--write", "A,B|all", &A::writes, "The components that it may read and write"},
-          {"--may", "RIGHTS|all", &A::may, "What else it may do"}},
+          {"--may", "RIGHTS|all", &A::may, 
+           "Any of spawn, despawn, names, schema, history, log and admin"}},
          {"token add access map --read Position,Health --may names > map.token",
           "token add access ops --write all --may all > ops.token", "token list access",
           "token remove access map"},

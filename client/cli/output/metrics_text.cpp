@@ -179,7 +179,7 @@ void expose_history(Exposition& page, const HistoryStats& history) {
     // Both are zero from a replay, and from a server that is too old to measure its disk.
     if (history.free_bytes != 0 || history.retain_age.count() != 0) {
         page.gauge("disk_free_bytes", history.free_bytes, "Free space on the journal's disk.");
-        page.gauge("writes_refused", history.refuses_writes ? 1 : 0,
+        page.gauge("refuses_writes", history.refuses_writes ? 1 : 0,
                    "1 while the disk is full and changes are refused.");
     }
     if (history.retain_age.count() != 0) {
@@ -195,16 +195,17 @@ void expose_history(Exposition& page, const HistoryStats& history) {
 }
 
 void expose_leader(Exposition& page, const ReplicationStats& replication) {
-    page.gauge("leader_connected", replication.connected ? 1 : 0,
+    page.gauge("replication_leader_connected", replication.connected ? 1 : 0,
                "1 while this replica has a connection to its leader.");
-    page.gauge("following", replication.is_following() ? 1 : 0,
+    page.gauge("replication_following", replication.is_following() ? 1 : 0,
                "1 while the leader's changes are reaching this replica's world.");
-    page.gauge("leader_sequence", number(replication.leader_sequence),
+    page.gauge("replication_leader_sequence", number(replication.leader_sequence),
                "How far the leader had come when it last spoke.");
-    page.gauge("lag_records", replication.lag_records, "Records of that which are not yet here.");
-    page.gauge("lag_seconds", in_seconds(replication.lag),
+    page.gauge("replication_lag_records", replication.lag_records,
+               "Records of that which are not yet here.");
+    page.gauge("replication_lag_seconds", in_seconds(replication.lag),
                "Time since this replica last had all that its leader had.");
-    page.counter("hash_checks_total", replication.hash_checks,
+    page.counter("replication_hash_checks_total", replication.hash_checks,
                  "Times that its hash was found equal to the leader's.");
 }
 
@@ -247,11 +248,12 @@ void expose_cluster(Exposition& page, const ClusterStats& cluster) {
         return label_pair("member", to_string(member.id)) + ',' +
                label_pair("address", printable(member.address));
     };
-    page.family("member_in_sync", "gauge", "1 if the member has every committed change.");
+    page.family("cluster_member_in_sync", "gauge", "1 if the member has every committed change.");
     for (const MemberStats& member : cluster.members) {
         page.sample(labels(member), member.in_sync ? 1 : 0);
     }
-    page.family("member_lag_records", "gauge", "Records of this leader that the member lacks.");
+    page.family("cluster_member_lag_records", "gauge",
+                "Records of this leader that the member lacks.");
     for (const MemberStats& member : cluster.members) {
         if (member.connected) {
             page.sample(labels(member), member.lag_records);

@@ -40,8 +40,8 @@ std::string event_json(const RawWatchUpdate& update, const RawWatchUpdate::Part&
     if (removed) {
         object.text("reason", event_name(part.event));
     }
-    if (!part.causes.empty()) {
-        object.text("cascade_from", to_string(part.causes[row]));
+    if (!part.cascade_from.empty()) {
+        object.text("cascade_from", to_string(part.cascade_from[row]));
     }
     object.text("entity", to_string(part.chunk.entities[row]));
     if (const auto name = part.chunk.names[row]; !name.empty()) {
@@ -78,8 +78,8 @@ std::string event_text(const RawWatchUpdate& update, const RawWatchUpdate::Part&
     } else if (changed && part.names) {
         line += "  (no name)";
     }
-    if (!part.causes.empty()) {
-        line += fmt::format("  (cascade from {})", to_string(part.causes[row]));
+    if (!part.cascade_from.empty()) {
+        line += fmt::format("  (cascade from {})", to_string(part.cascade_from[row]));
     }
     if (const auto ttl = part.chunk.ttls[row]) {
         line += "  ttl " + duration_text(*ttl);

@@ -89,7 +89,7 @@ std::optional<Error> find_missing_right(const Upsert& upsert, const ServerInfo& 
                            to_string(right));
         }
     }
-    if (const auto& writes = server.rights.writes) {
+    if (const auto& writes = server.rights.write) {
         const access::ComponentNames writable{.names = *writes};
         for (const ComponentId id : written_components(upsert)) {
             if (!writable.has(upsert.catalog[id])) {

@@ -83,8 +83,11 @@ Result<Welcome> decode_welcome(const wire::Welcome& welcome) {
     if (const auto* rights = welcome.rights()) {
         result.server.rights = {.token = std::string(view(rights->token())),
                                 .may = texts_of(rights->may())};
-        if (!rights->write_all() && rights->write() != nullptr) {
-            result.server.rights.writes = texts_of(rights->write());
+        if (!rights->read_all() && !rights->read_unlisted()) {
+            result.server.rights.read = texts_of(rights->read());
+        }
+        if (!rights->write_all() && !rights->write_unlisted()) {
+            result.server.rights.write = texts_of(rights->write());
         }
     }
     if (const auto* at = welcome.at()) {

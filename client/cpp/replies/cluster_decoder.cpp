@@ -31,7 +31,7 @@ ClusterStats OutputDecoder::decode(const wire::ClusterStats& cluster) {
 
 Result<void> OutputDecoder::decode(const wire::Succession& succession, Succession& into) {
     into = {.member = id_of(succession.member()),
-            .address = copy(succession.address()),
+            .leader = copy(succession.leader()),
             .term = succession.term(),
             .sequence = Sequence{succession.sequence()}};
     for (const auto* line : elements(succession.report())) {

@@ -273,7 +273,7 @@ Result<void> ReplyDecoder::check_piece() const {
         (statistics != nullptr && !*statistics) || (hash != nullptr && hash->empty()) ||
         (moment != nullptr && !*moment) || (backup != nullptr && backup->files.empty()) ||
         (restoration != nullptr && restoration->entities.empty()) ||
-        (succession != nullptr && succession->address.empty())) {
+        (succession != nullptr && succession->leader.empty())) {
         return malformed("a result without its output");
     }
     return {};

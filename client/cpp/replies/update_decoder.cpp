@@ -149,9 +149,9 @@ Result<void> UpdateDecoder::add_part(const wire::WatchPart& table, OutputDecoder
     }
     chunk->memory = frame;
     RawWatchUpdate::Part part{event, std::move(*chunk), table.names(), table.ttls(),
-                              view(table.causes())};
-    if (!part.causes.empty() &&
-        (event != WatchEvent::despawned || part.causes.size() != part.chunk.entities.size())) {
+                              view(table.cascade_from())};
+    if (!part.cascade_from.empty() && (event != WatchEvent::despawned ||
+                                       part.cascade_from.size() != part.chunk.entities.size())) {
         return malformed("causes that do not fit their rows");
     }
     if (event != WatchEvent::changed) {

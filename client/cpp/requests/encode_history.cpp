@@ -94,9 +94,9 @@ Result<void> CommandEncoder::encode(const Handover& handover) {
 
 Result<void> CommandEncoder::encode(const Recover& recover) {
     note_history(Answer::succession, cluster_feature,
-                 recover.confirm ? Repeat::never : Repeat::freely);
+                 recover.allow_loss ? Repeat::never : Repeat::freely);
     return add_pieces(
-        {}, [&](Run /*run*/) { return wire::CreateRecover(frame_.builder(), recover.confirm); });
+        {}, [&](Run /*run*/) { return wire::CreateRecover(frame_.builder(), recover.allow_loss); });
 }
 
 }  // namespace ecsd::detail

@@ -1,14 +1,38 @@
+#include <memory>
+#include <optional>
+#include <string>
 #include <utility>
+#include <variant>
+#include <vector>
 
 #include <ecsd/client.hpp>
 #include <ecsd/event_stream.hpp>
 
 #include "base/failure.hpp"
+#include "base/overloaded.hpp"
+#include "cpp/access.hpp"
 #include "cpp/layouts/layout_check.hpp"
 #include "cpp/layouts/type_check.hpp"
 #include "cpp/searches/search_reader.hpp"
 
 namespace ecsd {
+namespace {
+
+/// A search spans migrations, so only the names count, and no layout is checked.
+std::vector<std::string> names_of_keys(const std::vector<ComponentKey>& keys) {
+    const Overloaded name_of_source{
+        [](const std::string& name) { return name; },
+        [](const std::shared_ptr<const Component>& description) { return description->name; },
+        [](const detail::TypeInfo* type) { return type->name(); }};
+    std::vector<std::string> names;
+    names.reserve(keys.size());
+    for (const ComponentKey& key : keys) {
+        names.push_back(std::visit(name_of_source, detail::Access::source(key)));
+    }
+    return names;
+}
+
+}  // namespace
 
 Result<void> detail::check_value(const TypeInfo& type, const events::Value& value,
                                  bool of_elements) {
@@ -68,14 +92,18 @@ Result<EventStream> Client::history(Entity entity, const HistoryOptions& options
 }
 
 Result<EventStream> Client::history(std::string_view entity, const HistoryOptions& options) const {
+    // The server would take 0 for no bound.
+    if (options.limit == 0U || options.tail == 0U) {
+        return failure(ErrorCode::invalid_argument, "a history's limit or tail must be 1 or more");
+    }
     return search({.kind = Search::Kind::history,
                    .since = options.since,
                    .until = options.until,
                    .entity = std::string{entity},
                    .component = options.component,
                    .every = options.every,
-                   .limit = options.limit,
-                   .tail = options.tail});
+                   .limit = options.limit.value_or(0),
+                   .tail = options.tail.value_or(0)});
 }
 
 Result<EventStream> Client::journal(const JournalOptions& options) const {
@@ -85,7 +113,7 @@ Result<EventStream> Client::journal(const JournalOptions& options) const {
                    .entity = options.entity,
                    .component = options.component,
                    .client = options.client,
-                   .token = options.token_name});
+                   .token_name = options.token_name});
 }
 
 Result<EventStream> Client::feed(const FeedOptions& options) const {
@@ -94,9 +122,9 @@ Result<EventStream> Client::feed(const FeedOptions& options) const {
                    .entity = options.entity,
                    .component = options.component,
                    .client = options.client,
-                   .token = options.token_name,
+                   .token_name = options.token_name,
                    .follow = true,
-                   .after = options.after});
+                   .resume = options.resume});
 }
 
 Result<EventStream> Client::diff(std::string_view from, std::string_view to) const {
@@ -104,15 +132,15 @@ Result<EventStream> Client::diff(std::string_view from, std::string_view to) con
         {.kind = Search::Kind::diff, .since = std::string{from}, .until = std::string{to}});
 }
 
-Result<EventStream> Client::find(const FindOptions& options) const {
+Result<EventStream> Client::find(const Filter& filter, const FindOptions& options) const {
     return search({.kind = Search::Kind::find,
                    .since = options.since,
                    .until = options.until,
                    .entity = options.entity,
-                   .with = options.with,
-                   .without = options.without,
-                   .where = options.where,
-                   .params = options.params});
+                   .with = names_of_keys(filter.with),
+                   .without = names_of_keys(filter.without),
+                   .where = filter.where.empty() ? std::nullopt : std::optional(filter.where),
+                   .params = filter.params});
 }
 
 }  // namespace ecsd

@@ -38,8 +38,8 @@ Result<std::unique_ptr<SearchReader>> SearchReader::open(const Connection& clien
 
 SearchReader::SearchReader(Search search, std::chrono::milliseconds reconnect_timeout)
     : search_(std::move(search)),
-      received_(search_.after),
-      taken_(search_.after),
+      received_(search_.resume),
+      taken_(search_.resume),
       reconnect_timeout_(reconnect_timeout) {}
 
 Result<void> SearchReader::connect(const Connection& model) {
@@ -47,7 +47,7 @@ Result<void> SearchReader::connect(const Connection& model) {
     partial_.clear();
     if (received_) {
         search_.since.reset();
-        search_.after = received_;
+        search_.resume = received_;
     }
     auto connection = model.open_search(
         {[this](flatbuffers::FlatBufferBuilder& builder) {
@@ -127,7 +127,7 @@ void SearchReader::accept(events::Event event) {
         return;
     }
     const bool is_whole =
-        !search_.follow || event.position || (event.note() != nullptr && partial_.empty());
+        !search_.follow || event.position || (event.remark() != nullptr && partial_.empty());
     received_ = event.position ? event.position : received_;
     partial_.push_back(std::move(event));
     if (is_whole) {

@@ -65,6 +65,10 @@ public sealed partial class Batch
         });
     }
 
+    /// <summary>Drops every element, and keeps the component.</summary>
+    public Promised<Applied> Clear(Targets targets, ComponentName collection, bool skip = false) =>
+        Trim(targets, collection, 0, skip);
+
     /// <summary>Removes the oldest elements, or the newest, and gives them as the rows' one column.</summary>
     public Promised<Rows> Pop(
         Targets targets, ComponentName collection, int count = 1, bool newest = false, bool skip = false)

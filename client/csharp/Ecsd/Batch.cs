@@ -38,6 +38,10 @@ public sealed partial class Batch
     /// <summary>Refuses the batch unless every target holds exactly these values.</summary>
     public void ExpectValues(Targets targets, Columns columns) => Expect(targets, null, [.. columns]);
 
+    /// <summary>Refuses the batch unless each target has its name. An empty one stands for none.</summary>
+    public void ExpectNames(Targets targets, params string[] names) =>
+        Expect(targets, null, [], Values.OfTexts(names));
+
     /// <summary>Refuses the batch unless the number of matches is within bounds.</summary>
     public void ExpectCount(Filter filter, long atLeast = 0, long? atMost = null)
     {
@@ -64,15 +68,16 @@ public sealed partial class Batch
         Parameters.Join(
             (targets ?? throw new ArgumentNullException(nameof(targets))).Filter?.Parameters, more);
 
-    private void Expect(Targets targets, Filter? filter, Column[] columns) =>
-        Add(new Command(Wire.Action.Expect, e =>
-            Wire.Expect.CreateExpect(e.Builder, e.TargetKind, e.Target(), e.Filter(), e.Columns()).Value)
+    private void Expect(Targets targets, Filter? filter, Column[] columns, Values? names = null) =>
+        Add(new Command(Wire.Action.Expect, e => Wire.Expect.CreateExpect(
+            e.Builder, e.TargetKind, e.Target(), e.Filter(), e.Columns(), namesOffset: e.Names()).Value)
         {
             Targets = targets,
             Filter = filter,
             Columns = columns,
+            Names = names,
             Parameters = [.. ParametersOf(targets).Union(filter?.Parameters ?? [])],
-            Feature = columns.Length > 0 ? Features.ExpectValues : null,
+            Feature = columns.Length > 0 || names != null ? Features.ExpectValues : null,
         });
 
     private Promised<T> Add<T>(Command command, Func<Outcome, T> read) => new(Add(command), read);

@@ -134,6 +134,12 @@ public sealed partial class EcsdClient
         CancellationToken cancellation = default) =>
         RunAsync(batch => batch.Trim(targets, collection, length, skip), cancellation);
 
+    /// <inheritdoc cref="Batch.Clear"/>
+    public Task<Applied> ClearAsync(
+        Targets targets, ComponentName collection, bool skip = false,
+        CancellationToken cancellation = default) =>
+        RunAsync(batch => batch.Clear(targets, collection, skip), cancellation);
+
     /// <inheritdoc cref="Batch.Pop"/>
     public Task<Rows> PopAsync(
         Targets targets, ComponentName collection, int count = 1, bool newest = false,

@@ -53,6 +53,10 @@ public sealed partial class EcsdClient : IDisposable
         }
     }
 
+    /// <summary>Ends once the server has answered a request of no commands.</summary>
+    public Task PingAsync(CancellationToken cancellation = default) =>
+        _connection.RunAsync(new Call(new Request()), cancellation);
+
     /// <summary>Begins a request of several commands.</summary>
     public Batch CreateBatch() => new(_connection, Note);
 
@@ -113,9 +117,9 @@ public sealed partial class EcsdClient : IDisposable
         return [.. command.Outcome!.Log.SelectMany(page => page.Lines)];
     }
 
-    /// <summary>Gives the newest <c>tail</c> lines, or all if it is null, and then each new line.</summary>
+    /// <summary>Gives the lines of <see cref="ReadLogAsync"/>, and then each new line.</summary>
     public Task<LogFollower> FollowLogAsync(
-        LogLevel level = LogLevel.Debug, int? tail = 0, CancellationToken cancellation = default) =>
+        LogLevel level = LogLevel.Debug, int? tail = null, CancellationToken cancellation = default) =>
         LogFollower.StartAsync(_connection.Settings, level, Counts.OrNone(tail), cancellation);
 
     /// <summary>Closes the connection at once. Its watches can be resumed by another client.</summary>

@@ -39,11 +39,11 @@ std::string change_json(const events::Event& event, bool is_folded) {
     json.text("kind", to_string(event.kind))
         .text("component", change.component)
         .text("text", words_for(event, is_folded));
-    if (change.cause) {
-        json.text("cause", to_string(change.cause));
+    if (change.cascade_from) {
+        json.text("cause", to_string(change.cascade_from));
     }
-    if (change.former) {
-        json.text("former", to_string(change.former));
+    if (change.was) {
+        json.text("former", to_string(change.was));
     }
     return json.finish();
 }

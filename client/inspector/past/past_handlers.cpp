@@ -55,9 +55,9 @@ Result<JsonObject> visit_history(Client& client, const http::Request& request,
         }
         if ((*event)->change() != nullptr) {
             goes_on = visit(**event);
-        } else if (const auto* note = (*event)->note();
-                   note != nullptr && notes.size() < max_notes) {
-            notes.push_back(note->text);
+        } else if (const auto* remark = (*event)->remark();
+                   remark != nullptr && notes.size() < max_notes) {
+            notes.push_back(remark->text);
         }
     }
     return JsonObject{}.array("notes", notes, json_string);
@@ -72,7 +72,7 @@ Result<std::string> read_history(Client& client, const http::Request& request) {
                                 .since = if_given(request["since"]),
                                 .until = if_given(request["until"]),
                                 .tail = static_cast<std::uint64_t>(*tail)};
-    HistoryPage page(search.tail, !search.component);
+    HistoryPage page(*search.tail, !search.component);
     Sequence seen = client.position().sequence;
     auto json = visit_history(client, request, search, [&](const events::Event& event) {
         page.add(event);

@@ -37,7 +37,7 @@ __all__ = [
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """By itself: a `start` of the server, or a request that wrote only `sampled` values.
+    """By itself: a `start` of the server, or a `sampled_write`, which wrote only sampled values.
 
     The events of a diff have no `sequence` or `time`. Only a request and a mark have a client.
     That name is only claimed, but `token` names the token that the server checked, if any.

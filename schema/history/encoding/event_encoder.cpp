@@ -34,8 +34,8 @@ std::size_t bulk_of(const Event& event) {
             }
         }
     } else if (const auto* command = event.command()) {
-        bytes += sizeof(Entity) *
-                 (command->entities.size() + command->causes.size() + command->numbers.size());
+        bytes += sizeof(Entity) * (command->entities.size() + command->cascade_from.size() +
+                                   command->numbers.size());
         for (const Values& values : command->values) {
             bytes += values.data.size() +
                      sizeof(std::uint32_t) * (values.offsets.size() + values.capacities.size());
@@ -68,7 +68,7 @@ void Encoder::take(Event event) {
         std::visit([&](const auto& which) { return encode(which); }, event.detail);
     events_.push_back(wire::CreateEvent(builder_, static_cast<wire::EventKind>(event.kind), heading,
                                         type, detail, WirePosition(event.position).get()));
-    if (event.note() == nullptr) {
+    if (event.remark() == nullptr) {
         position_ = event.position;
     }
     if (frame_.size() >= events_frame_bytes) {
@@ -147,8 +147,9 @@ Encoder::Offset<wire::Column> Encoder::encode(Value value) {
     return encode(one);
 }
 
-Encoder::Detail Encoder::encode(const Note& note) {
-    return {wire::Detail::NoteDetail, wire::CreateNoteDetail(builder_, text(note.text)).Union()};
+Encoder::Detail Encoder::encode(const Remark& remark) {
+    return {wire::Detail::RemarkDetail,
+            wire::CreateRemarkDetail(builder_, text(remark.text)).Union()};
 }
 
 Encoder::Detail Encoder::encode(const Mark& mark) {
@@ -166,7 +167,7 @@ Encoder::Detail Encoder::encode(const Definition& definition) {
 
 Encoder::Detail Encoder::encode(const Command& command) {
     const auto entities = encode_handles(builder_, command.entities);
-    const auto causes = encode_handles(builder_, command.causes);
+    const auto causes = encode_handles(builder_, command.cascade_from);
     const auto columns = encode_list<wire::Column>(
         builder_, command.values, [&](const Values& values) { return encode(values); });
     const auto components = encode_list(builder_, command.components);
@@ -178,7 +179,7 @@ Encoder::Detail Encoder::encode(const Command& command) {
     const auto with = encode_list(builder_, filter.with);
     const auto without = encode_list(builder_, filter.without);
     const auto where = text(filter.where);
-    const auto former = encode_handles(builder_, command.former);
+    const auto former = encode_handles(builder_, command.was);
     return {wire::Detail::CommandDetail,
             wire::CreateCommandDetail(builder_, entities, causes, command.expired, columns,
                                       components, names, numbers, command.newest, assignments,
@@ -194,22 +195,22 @@ Encoder::Detail Encoder::encode(const Change& change) {
     };
     constexpr std::chrono::microseconds no_ttl{-1};
     const wire::Handle entity(change.entity.slot, change.entity.generation);
-    const wire::Handle cause(change.cause.slot, change.cause.generation);
-    const wire::Handle former(change.former.slot, change.former.generation);
+    const wire::Handle cause(change.cascade_from.slot, change.cascade_from.generation);
+    const wire::Handle former(change.was.slot, change.was.generation);
     const auto name = text(change.name);
     const auto component = text(change.component);
     const auto field = text(change.field);
     const auto before = columns(change.before);
     const auto after = columns(change.after);
     const auto old_name = text(change.old_name);
-    return {
-        wire::Detail::ChangeDetail,
-        wire::CreateChangeDetail(
-            builder_, &entity, name, change.cause ? &cause : nullptr, change.expired, component,
-            field, before, after, change.undefined, old_name, change.ttl.value_or(no_ttl).count(),
-            change.old_ttl.value_or(no_ttl).count(), change.removed_at, change.added_at,
-            change.length, change.count, change.former ? &former : nullptr)
-            .Union()};
+    return {wire::Detail::ChangeDetail,
+            wire::CreateChangeDetail(
+                builder_, &entity, name, change.cascade_from ? &cause : nullptr, change.expired,
+                component, field, before, after, change.undefined, old_name,
+                change.ttl.value_or(no_ttl).count(), change.old_ttl.value_or(no_ttl).count(),
+                change.removed_at, change.added_at, change.length, change.count,
+                change.was ? &former : nullptr)
+                .Union()};
 }
 
 }  // namespace ecsd::events

@@ -55,7 +55,7 @@ private:
     Offset<wire::Column> encode(const Values& values);
     Offset<wire::Column> encode(Value value);
     static Detail encode(std::monostate /*nothing*/) { return {}; }
-    Detail encode(const Note& note);
+    Detail encode(const Remark& remark);
     Detail encode(const Mark& mark);
     Detail encode(const Definition& definition);
     Detail encode(const Command& command);

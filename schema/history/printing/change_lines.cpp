@@ -51,8 +51,8 @@ JsonObject change_json(JsonObject line, Kind kind, const Change& change) {
     if (!change.name.empty()) {
         line.text("name", change.name);
     }
-    if (change.cause) {
-        line.text(cause_key, to_string(change.cause));
+    if (change.cascade_from) {
+        line.text(cause_key, to_string(change.cascade_from));
     }
     if (change.ttl && kind != Kind::set_ttl) {
         line.json("ttl", ttl_json(change.ttl));
@@ -84,7 +84,7 @@ JsonObject change_json(JsonObject line, Kind kind, const Change& change) {
         case Kind::set_ttl:
             return line.json("old", ttl_json(change.old_ttl)).json("new", ttl_json(change.ttl));
         case Kind::revive:
-            return line.text("was", to_string(change.former));
+            return line.text("was", to_string(change.was));
         case Kind::value:
             return line.json(change.component.empty() ? "components" : "value", after());
         case Kind::match:
@@ -131,7 +131,7 @@ std::string change_text(Kind kind, const Change& change) {
         case Kind::set_ttl:
             return fmt::format(" ttl: {} -> {}", ttl_json(change.old_ttl), ttl_json(change.ttl));
         case Kind::revive:
-            return " was=" + json_string(to_string(change.former));
+            return " was=" + json_string(to_string(change.was));
         case Kind::set:
         case Kind::sample: {
             const auto differences = differences_text(change.before[0], change.after[0]);
@@ -158,7 +158,7 @@ void write_lines(LineWriter& out, Kind kind, const Change& change) {
     }
     auto subject = to_string(change.entity);
     subject += change.name.empty() || kind == Kind::rename ? "" : ' ' + json_string(change.name);
-    subject += change.cause ? cause_text(to_string(change.cause)) : "";
+    subject += change.cascade_from ? cause_text(to_string(change.cascade_from)) : "";
     out.text(kind == Kind::already ? Kind::match : kind, subject + change_text(kind, change));
     if (change.count > 1) {
         out.text("", fmt::format("and {} more", change.count - 1));

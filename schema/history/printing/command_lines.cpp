@@ -82,7 +82,7 @@ std::vector<Argument> arguments_of(Kind kind, const Command& command) {
             break;
         case Kind::revive:
             arguments.push_back({"was", false, [&](std::size_t row) {
-                                     return json_string(to_string(command.former[row]));
+                                     return json_string(to_string(command.was[row]));
                                  }});
             break;
         case Kind::set_ttl:
@@ -240,9 +240,9 @@ void write_command_text(LineWriter& out, Kind kind, const Command& command,
     std::vector<std::size_t> rows(command.entities.size());
     std::iota(rows.begin(), rows.end(), 0);
     const bool is_uniform = std::ranges::all_of(arguments, &Argument::is_uniform);
-    for (const Rows line : text_lines(rows, is_uniform, command.causes)) {
+    for (const Rows line : text_lines(rows, is_uniform, command.cascade_from)) {
         out.text(kind, fmt::format("{}{}{}{}", entities_text(command.entities, line),
-                                   causes_text(command.causes, line), subject,
+                                   causes_text(command.cascade_from, line), subject,
                                    arguments_text(arguments, line)));
     }
 }
@@ -253,8 +253,8 @@ void write_command_json(LineWriter& out, Kind kind, const Command& command,
     for (std::size_t row = 0; row < rows && out.is_open(); ++row) {
         auto line = out.start(kind);
         line.text("entity", to_string(command.entities[row]));
-        if (!command.causes.empty()) {
-            line.text(cause_key, to_string(command.causes[row]));
+        if (!command.cascade_from.empty()) {
+            line.text(cause_key, to_string(command.cascade_from[row]));
         }
         if (command.expired) {
             line.boolean("expired", true);

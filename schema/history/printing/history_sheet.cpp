@@ -134,7 +134,7 @@ void HistorySheet::write_origin(const Origin* origin, const Change& change) {
     out_.text_if_any(who.address);
     out_.bare(origin != nullptr ? std::to_string(who.connection) : "");
     out_.text_if_any(who.note);
-    out_.bare(change.cause ? to_string(change.cause) : "");
+    out_.bare(change.cascade_from ? to_string(change.cascade_from) : "");
 }
 
 void HistorySheet::place_values(Kind kind, const Change& change) {
@@ -144,7 +144,7 @@ void HistorySheet::place_values(Kind kind, const Change& change) {
     if (kind == Kind::set_ttl) {
         place_word(ttl_column, change.ttl ? duration_text(*change.ttl) : "");
     } else if (kind == Kind::revive) {
-        place_word(former_column, to_string(change.former));
+        place_word(former_column, to_string(change.was));
     }
     for (const Value& value : change.before) {
         const auto column = placement_of(value).places.front();

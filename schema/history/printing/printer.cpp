@@ -79,7 +79,7 @@ void LineWriter::write(const Event& event) {
     }
     position_ = event.position;
     std::visit(
-        Overloaded{[&](std::monostate) { write_bare(*this, event.kind); }, [](const Note&) {},
+        Overloaded{[&](std::monostate) { write_bare(*this, event.kind); }, [](const Remark&) {},
                    [&](const Mark& mark) { write_mark(*this, event.kind, mark); },
                    [&](const auto& detail) { write_lines(*this, event.kind, detail); }},
         event.detail);
@@ -114,9 +114,9 @@ void Printer::use_csv(const Search& search, HistorySheet::ExpectedColumns expect
 }
 
 void Printer::take(Event event) {
-    if (const auto* note = event.note()) {
+    if (const auto* remark = event.remark()) {
         output_.flush();
-        std::fputs(fmt::format("{}: {}\n", program_, printable(note->text)).c_str(), stderr);
+        std::fputs(fmt::format("{}: {}\n", program_, printable(remark->text)).c_str(), stderr);
         return;
     }
     has_printed_ = true;

@@ -22,7 +22,7 @@ namespace ecsd::events {
 
 /// docs/reference/debugger.md says what each means.
 enum class Kind : std::uint8_t {
-    note = 0,
+    remark = 0,
     start = 1,
     mark = 2,
     define = 3,
@@ -45,7 +45,7 @@ enum class Kind : std::uint8_t {
     erase_value = 20,
     update = 21,
     sample = 22,
-    sampled = 23,
+    sampled_write = 23,
     value = 24,
     match = 25,
     already = 26,
@@ -110,8 +110,8 @@ struct Values {
     Value operator[](std::size_t row) const;
 };
 
-/// A remark for a person, such as that part of the range is pruned. Its wording may change.
-struct Note {
+/// Words for a person, such as that part of the range is pruned. Its wording may change.
+struct Remark {
     std::string text;
 };
 
@@ -143,7 +143,7 @@ struct UpdateFilter {
 struct Command {
     std::vector<Entity> entities{};
     /// In a cascade: the entity that each one pointed at.
-    std::vector<Entity> causes{};
+    std::vector<Entity> cascade_from{};
     bool expired = false;
     /// What a `spawn` or `set` wrote, or the elements that an edit was given.
     std::vector<Values> values{};
@@ -157,7 +157,7 @@ struct Command {
     /// For a `pop`.
     bool newest = false;
     /// For a `revive`: the handle that each entity had before a restore brought it back.
-    std::vector<Entity> former{};
+    std::vector<Entity> was{};
 
     // For an `update`. They are all empty if the token may not see its formula.
     std::string assignments{};
@@ -176,7 +176,7 @@ struct Change {
     /// Its name after the change, if it has one.
     std::string name{};
     /// In a cascade: the entity that it pointed at.
-    Entity cause{};
+    Entity cascade_from{};
     bool expired = false;
     /// The full name of the one component that this is about, and the path of the one field.
     /// Without a component, a `spawn`, `despawn`, `value` or `match` has all of the entity's.
@@ -200,22 +200,22 @@ struct Change {
     /// For `match` and `already`: how many entities matched.
     std::uint64_t count = 0;
     /// For a `revive`: its handle before a restore brought it back.
-    Entity former{};
+    Entity was{};
 };
 
 struct Event {
-    /// A `start` and a `sampled` have none.
-    using Detail = std::variant<std::monostate, Note, Mark, Definition, Command, Change>;
+    /// A `start` and a `sampled_write` have none.
+    using Detail = std::variant<std::monostate, Remark, Mark, Definition, Command, Change>;
 
-    Kind kind = Kind::note;
-    /// The events of one request share it. Notes and the events of a diff have none.
+    Kind kind = Kind::remark;
+    /// The events of one request share it. Remarks and the events of a diff have none.
     std::shared_ptr<const Heading> heading{};
     Detail detail{};
     /// In a feed, with the last event under each heading: where to resume after it.
     std::optional<WorldPosition> position{};
 
     // Each is null if the detail is another.
-    const Note* note() const { return std::get_if<Note>(&detail); }
+    const Remark* remark() const { return std::get_if<Remark>(&detail); }
     const Mark* mark() const { return std::get_if<Mark>(&detail); }
     const Definition* definition() const { return std::get_if<Definition>(&detail); }
     const Command* command() const { return std::get_if<Command>(&detail); }

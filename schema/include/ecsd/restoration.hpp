@@ -99,6 +99,9 @@ struct Restoration {
     /// How many remarks and acquired entities there were beyond the limits of the two lists.
     std::uint64_t unlisted = 0;
 
+    /// What to call the entity from now on. Null if a dry run would have revived it.
+    Entity handle() const { return entities.empty() ? Entity{} : entities.front().present; }
+
     friend bool operator==(const Restoration&, const Restoration&) = default;
 };
 

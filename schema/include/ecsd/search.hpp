@@ -13,6 +13,8 @@ namespace ecsd {
 
 /// A question about a world's past; docs/reference/debugger.md explains each kind. A member that
 /// the kind does not take must be left as it is.
+///
+/// It is not public. A program calls `Client::history` and its siblings.
 struct Search {
     enum class Kind : std::uint8_t { history = 0, journal = 1, diff = 2, find = 3 };
 
@@ -28,7 +30,7 @@ struct Search {
     /// For `journal`: a client's name, id or address.
     std::optional<std::string> client{};
     /// For `journal`: the name of a token.
-    std::optional<std::string> token{};
+    std::optional<std::string> token_name{};
 
     // For `find`. Each name of a component may be several, with commas between.
     std::vector<std::string> with{};
@@ -43,10 +45,10 @@ struct Search {
     std::uint64_t limit = 0;
     std::uint64_t tail = 0;
 
-    /// For `journal`: go on with each new change. Without `since` or `after`, it starts now.
+    /// For `journal`: go on with each new change. Without `since` or `resume`, it starts now.
     bool follow = false;
     /// With `follow`: start just after this position.
-    std::optional<WorldPosition> after{};
+    std::optional<WorldPosition> resume{};
 
     friend bool operator==(const Search&, const Search&) = default;
 };

@@ -164,7 +164,7 @@ void CommandEmitter::emit(const records::Retime& retime) const {
 void CommandEmitter::emit(const records::Revive& revive) const {
     auto shown = select(revive.entities);
     for (const auto row : shown.rows) {
-        shown.command.former.push_back(revive.former[row]);
+        shown.command.was.push_back(revive.former[row]);
     }
     finish(Kind::revive, std::move(shown));
 }
@@ -203,7 +203,7 @@ CommandEmitter::Shown CommandEmitter::select(records::Entities entities,
             shown.rows.push_back(row);
             shown.command.entities.push_back(entities[row]);
             if (!causes.empty()) {
-                shown.command.causes.push_back(causes[row]);
+                shown.command.cascade_from.push_back(causes[row]);
             }
         }
     }

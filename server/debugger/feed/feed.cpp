@@ -84,7 +84,7 @@ public:
                 return {};
             }
             search_.since.reset();
-            search_.after = position_;
+            search_.resume = position_;
         }
     }
 
@@ -95,14 +95,14 @@ private:
         if (search_.since) {
             return std::optional<Sequence>{};
         }
-        if (!search_.after) {
+        if (!search_.resume) {
             index_ = host_.asked_index;
-        } else if (!ledger.includes(*search_.after)) {
+        } else if (!ledger.includes(*search_.resume)) {
             return failure(ErrorCode::history_lost,
                            "the position {} is not in this world's history",
-                           to_string(*search_.after));
+                           to_string(*search_.resume));
         }
-        const Sequence start = search_.after ? search_.after->sequence : host_.asked;
+        const Sequence start = search_.resume ? search_.resume->sequence : host_.asked;
         if (start < std::max(recording.oldest().sequence, host_.earliest)) {
             return left_behind(start);
         }
@@ -138,14 +138,14 @@ private:
 
         const journal::Ledger& ledger = recording->last_ledger();
         const Sequence start = excerpt.start();
-        const bool starts_now = !search_.since && !search_.after;
-        position_ = search_.after.value_or(
+        const bool starts_now = !search_.since && !search_.resume;
+        position_ = search_.resume.value_or(
             position_after(ledger, starts_now ? Sequence{number(start) + 1} : start));
         position_.sequence = start;
         report();
         // Several starts of the server may follow one change, and the position may be past some.
         bool is_before_epoch =
-            search_.after && std::ranges::any_of(ledger.epochs, [&](const auto& epoch) {
+            search_.resume && std::ranges::any_of(ledger.epochs, [&](const auto& epoch) {
                 return epoch.id == position_.epoch && epoch.start == start;
             });
         const auto visit = [&](const journal::Record& record) -> Result<bool> {

@@ -20,12 +20,12 @@ public:
     Censor(const PastSight& sight, events::Kind kind, const Meaning& meaning)
         : sight_(sight), kind_(kind), meaning_(meaning) {}
 
-    // The journal does not say which components a `sampled` request wrote.
+    // The journal does not say which components a `sampled_write` wrote.
     bool operator()(std::monostate /*none*/) const {
         return kind_ == events::Kind::start || sight_.sees_every_component();
     }
 
-    bool operator()(const events::Note& /*note*/) const { return true; }
+    bool operator()(const events::Remark& /*remark*/) const { return true; }
     bool operator()(const events::Mark& /*mark*/) const { return true; }
 
     bool operator()(const events::Definition& definition) const {
@@ -39,7 +39,7 @@ public:
             change.name.clear();
         }
         if (hides_cause()) {
-            change.cause = {};
+            change.cascade_from = {};
         }
         const bool is_of_whole_entity = kind_ == spawn || kind_ == despawn || kind_ == value ||
                                         kind_ == match || kind_ == already;
@@ -51,7 +51,7 @@ public:
         drop_hidden(command.values);
         std::erase_if(command.components, [&](const std::string& name) { return !sees(name); });
         if (hides_cause()) {
-            command.causes.clear();
+            command.cascade_from.clear();
         }
         switch (kind_) {
             case spawn:

@@ -10,6 +10,7 @@
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "debugger/change_record.hpp"
+#include "debugger/inquiry.hpp"
 #include "journal/files/interest.hpp"
 
 namespace ecsd::debugger {
@@ -140,14 +141,13 @@ Result<void> PastSight::check_names(std::string_view what) const {
 }
 
 Error PastSight::refusal_for(const Error& error) const {
-    if (error.code == ErrorCode::access_denied) {
-        return error;
-    }
     if (error.code != ErrorCode::unknown_component || sees_every_component()) {
-        return {ErrorCode::invalid_argument, error.message};
+        return error.code == ErrorCode::access_denied || is_bad_input(error)
+                   ? error
+                   : Error{ErrorCode::invalid_argument, error.message};
     }
-    return failure(ErrorCode::invalid_argument, "{} (the token {} may read only some components)",
-                   error.message, in_quotes(rights_->token));
+    return failure(error.code, "{} (the token {} may read only some components)", error.message,
+                   in_quotes(rights_->token));
 }
 
 }  // namespace ecsd::debugger

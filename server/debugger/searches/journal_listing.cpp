@@ -25,13 +25,13 @@ bool is_from(const records::Origin& origin, std::string_view client) {
 }
 
 bool asks_for_sender(const Search& search) {
-    return search.client || search.token;
+    return search.client || search.token_name;
 }
 
 std::string sender_text(const Search& search) {
     const auto client = "the name, id or address " + in_quotes(search.client.value_or(""));
-    const auto token = "the token named " + in_quotes(search.token.value_or(""));
-    return !search.token ? client : !search.client ? token : client + " and " + token;
+    const auto token = "the token named " + in_quotes(search.token_name.value_or(""));
+    return !search.token_name ? client : !search.client ? token : client + " and " + token;
 }
 
 Result<Listing::Filters> check_filters(const Search& search, const Excerpt& excerpt) {
@@ -105,7 +105,7 @@ Result<bool> Listing::needs_survey(const journal::Record& record) {
 
 bool Listing::is_wanted(const records::Origin& origin) {
     const bool matches = (!search_.client || is_from(origin, *search_.client)) &&
-                         (!search_.token || origin.token == *search_.token);
+                         (!search_.token_name || origin.token == *search_.token_name);
     has_seen_client_ = has_seen_client_ || matches;
     return matches;
 }
@@ -136,7 +136,7 @@ Result<void> Listing::list_request(const journal::Record& record) {
     };
     ECSD_TRY(operations_.for_each(record, visit));
     if (is_empty && is_shown && !search_.entity && !only_) {
-        out_.emit(events::Kind::sampled);
+        out_.emit(events::Kind::sampled_write);
     }
     return {};
 }

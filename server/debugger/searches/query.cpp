@@ -7,6 +7,7 @@
 #include "base/failure.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
+#include "debugger/inquiry.hpp"
 #include "expressions/compiler.hpp"
 #include "expressions/syntax/lexer.hpp"
 #include "types/parameters.hpp"
@@ -104,7 +105,7 @@ Result<void> Query::prepare() {
     survey_.for_each_catalog([&](const Catalog& catalog) {
         const auto condition = parse(survey_.with_later_definitions(catalog), note_name);
         ever_resolves = ever_resolves || condition;
-        if (!condition && (!refusal || refusal->code == ErrorCode::invalid_argument)) {
+        if (!condition && (!refusal || is_bad_input(*refusal))) {
             refusal = unknown_name ? Error{unknown_name->code, condition.error().message}
                                    : survey_.sight().refusal_for(condition.error());
         }

@@ -306,10 +306,10 @@ Result<void> Tracker::redefine(const records::Redefine& operation) {
 // The history of the dead handle shows it too, and so leads on to the new one.
 Result<void> Tracker::revive(const records::Revive& operation) {
     for (std::size_t i = 0; i < operation.entities.size() && !only_; ++i) {
-        events::Change change{.entity = operation.entities[i], .former = operation.former[i]};
+        events::Change change{.entity = operation.entities[i], .was = operation.former[i]};
         if (const auto found = copies_.find(change.entity); found != copies_.end()) {
             change.name = found->second.name;
-        } else if (!interest_.entities.contains(change.former)) {
+        } else if (!interest_.entities.contains(change.was)) {
             continue;
         }
         out_.emit(events::Kind::revive, std::move(change));

@@ -15,6 +15,8 @@ std::string look(const Shell& shell, const std::string& flag) {
     return shell.out("at='" + flag + R"('
         ecsctl export $at | sort
         ecsctl get hero $at
+        ecsctl describe $at
+        ecsctl hash $at
         ecsctl query --with Life --order-by 'Life.hp desc, @name' --offset 1 --limit 2 $at
         ecsctl aggregate --by Life.hp 'count()' $at)");
 }

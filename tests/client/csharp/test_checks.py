@@ -51,6 +51,7 @@ def test_a_limited_token(start, check, tmp_path):
 
     owner = add("owner", "--write", "all", "--may", "all")
     healer = add("healer", "--read", "Position,Health", "--write", "Health")
+    wide = add("wide", "--read", ",".join(f"Component{i}" for i in range(100)))
     (tmp_path / "token").write_text(owner)
     daemon = start("--memory", "--access", tmp_path / "access")
     for command in (
@@ -59,6 +60,7 @@ def test_a_limited_token(start, check, tmp_path):
     ):
         daemon.ctl("--token-file", tmp_path / "token", *command)
     check("Driver.Requests.UseALimitedTokenAsync", daemon, token=healer)
+    check("Driver.Requests.UseATokenOfManyComponentsAsync", daemon, token=wide)
 
 
 def test_a_client_does_not_carry_on_without_changes_that_it_saw(start, driver, tmp_path):

@@ -67,8 +67,8 @@ def test_each_member_has_its_own_health_statistics_and_log(members):
         assert member.advertised in members.ctl("log", on=member)
         metrics = members.ctl("metrics", on=member)
         assert f'role="{role}",leader="{leader.advertised}"' in metrics
-        assert metrics.count("\necsd_member_in_sync{") == 3
-        assert metrics.count("\necsd_member_lag_records{") == (3 if member is leader else 0)
+        assert metrics.count("\necsd_cluster_member_in_sync{") == 3
+        assert metrics.count("\necsd_cluster_member_lag_records{") == (3 if member is leader else 0)
 
     assert json.loads(members.ctl("ping"))["role"] == "leader"
     cluster = json.loads(members.ctl("cluster", on=follower))

@@ -169,6 +169,9 @@ def test_names_removal_and_times_to_live(world):
     assert 50 < world.get("b").ttl <= 100
     world.set_ttl([a, b], [None, timedelta(hours=1)])
     world.rename(a, None)
+    world.expect_names([a, b], ["", "a"])
+    with pytest.raises(ecsd.ExpectationFailedError):
+        world.expect_names(b, None)
     rows = world.get_many([a, b], names=True, ttls=True)
     assert rows.names == ["", "a"]
     assert rows.ttls[0] == np.inf

@@ -166,19 +166,19 @@ def test_ping_and_the_metrics_tell_whether_a_replica_follows(tmp_path, start):
         label = json.dumps(leader.address)
         own = replica.ctl("metrics").splitlines()
         assert f'ecsd_replication_info{{role="replica",leader={label}}} 1' in own
-        assert "ecsd_following 1" in own
+        assert "ecsd_replication_following 1" in own
         leaders = leader.ctl("metrics")
         assert "\necsd_replicas 1\n" in leaders
         assert '\necsd_replica_lag_records{connection="' in leaders
-        assert "ecsd_following" not in leaders
+        assert "ecsd_replication_following" not in leaders
 
         leader.stop()
         until(lambda: ecsctl(replica, "ping")[0])
         status, error = ecsctl(replica, "ping")
         assert (status, error["error"], error["leader"]) == (1, "behind", leader.address)
         own = replica.ctl("metrics").splitlines()
-        assert {"ecsd_following 0", "ecsd_leader_connected 0"} <= set(own)
-        assert "ecsd_lag_seconds 0" not in own
+        assert {"ecsd_replication_following 0", "ecsd_replication_leader_connected 0"} <= set(own)
+        assert "ecsd_replication_lag_seconds 0" not in own
 
         leader.start()
         until(lambda: not ecsctl(replica, "ping")[0])

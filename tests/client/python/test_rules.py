@@ -164,11 +164,11 @@ def test_a_watch_gives_the_cause_of_each_despawn(realm):
     bag = realm.spawn("Wallet", Inside={"parent": hero})
     gem = realm.spawn("Spot", "Wallet", Inside={"parent": bag})
     with realm.watch("Wallet") as watch:
-        assert len(next(watch).causes) == 0
+        assert len(next(watch).cascade_from) == 0
         realm.despawn([hero, other])
         update = next(watch)
     null = ecsd.Handle(0, 0)
-    causes = dict(zip(handles(update.despawned.handles), handles(update.causes), strict=True))
+    causes = dict(zip(handles(update.despawned.handles), handles(update.cascade_from), strict=True))
     assert causes == {hero: null, other: null, bag: hero, gem: bag}
 
 

@@ -201,7 +201,9 @@ def test_a_position_can_be_stored_with_the_latest_parameters(daemon, connect, ta
     copy = Copy(watch_rich(world, 3))
     until(lambda: world.stats()["watch_updates"] == 1)
     copy.watch.set_params({"least": 1})
-    stored = [str(copy.take().position) for _ in range(taken)][-1]
+    updates = [copy.take() for _ in range(taken)]
+    assert [each.outdated for each in updates] == [True, False][:taken]
+    stored = str(updates[-1].position)
     world.close()
     until(lambda: later.stats()["client_count"] == 1)
     if restart:

@@ -49,7 +49,7 @@ test("those that leave say why, with their last values", async () => {
         handle: items.at(0),
         name: "c",
         reason: "despawned",
-        cause: bag,
+        cascadeFrom: bag,
         components: { Label: "coin" },
       },
       { handle: items.at(1), name: null, reason: "unmatched", components: { Label: "key" } },
@@ -69,10 +69,10 @@ test("refused parameters leave a watch as it was, and an outdated update resumes
   await world.ping();
   await watch.setParams({ least: 2 });
   const { value: outdated } = await watch.next();
-  assert.equal(outdated.removed.length, 1);
+  assert.deepEqual([outdated.outdated, outdated.removed.length], [true, 1]);
   const resumed = await world.watch({ ...options, resume: outdated.position });
   assert.equal((await resumed.next()).value.reset, true);
-  assert.doesNotMatch((await watch.next()).value.position, /^0{16}/);
+  assert.equal((await watch.next()).value.outdated, false);
   [watch, resumed].forEach((one) => one.close());
 });
 

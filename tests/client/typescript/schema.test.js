@@ -11,6 +11,8 @@ const access = join(temporaryFolder(), "access");
 const addToken = (...words) => ecsctl("")("token", "add", access, ...words);
 const token = await addToken("owner", "--write", "all", "--may", "all");
 const limited = await addToken("viewer", "--read", "Shown");
+const many = Array.from({ length: 100 }, (_, i) => `Component${i}`);
+const wide = await addToken("wide", "--read", many.join());
 const flags = ["--memory", "--access", access];
 const { address } = await startDaemon({ after }, { flags });
 const ctl = ecsctl(address, { ECSD_TOKEN: token });
@@ -85,4 +87,17 @@ test("a limited token gets all that it may read, with no error", async (t) => {
   assert.deepEqual(names, ["a.Shown"]);
   await refused(viewer.query({ components: ["Secret"] }), "unknown_component");
   await refused(viewer.get("spy"), "access_denied");
+});
+
+test("a token with too many components to list does not seem to have none", async (t) => {
+  const { rights } = (await connectFor(t, { address, token: wide })).server;
+  assert.deepEqual([rights.read, rights.write], [null, []]);
+});
+
+test("clear empties a collection, and keeps it", async () => {
+  await define('table Bag (collection: "list") { items: [int]; }');
+  const entity = await world.spawn({ Bag: [1, 2] });
+  await world.clear(entity, "Bag");
+  assert.deepEqual((await world.get(entity)).components, { Bag: [] });
+  await world.despawn(entity);
 });

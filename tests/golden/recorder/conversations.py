@@ -334,12 +334,12 @@ def record_conversations(folder, retries):
         s.ask(
             "hand over to itself", command("Handover", successor=ADVERTISED), features=["cluster"]
         )
-        s.ask("recover", command("Recover", confirm=True), refused="InvalidArgument")
+        s.ask("recover", command("Recover", allow_loss=True), refused="InvalidArgument")
         s.ask("hash", command("Hash"), refused="NotLeader")
     with conversation("lost-record", status_only=True) as s:
         s.ask("ask what a recovery may lose", command("Recover"), features=["cluster"])
         s.ask("stats", command("Stats"))
-        s.ask("recover", command("Recover", confirm=True), features=["cluster"])
+        s.ask("recover", command("Recover", allow_loss=True), features=["cluster"])
     for name, hello in {
         "lost-client": {},
         "guarded-stranger": {},

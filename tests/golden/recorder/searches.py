@@ -19,5 +19,5 @@ def searches(position):
             "condition": "Link.to->Health.hp < $hp",
         },
         "find-nothing": {"kind": "Find", "condition": "Health.hp == -12345"},
-        "feed": {"kind": "Journal", "client": "ecsctl", "follow": True, "after": position},
+        "feed": {"kind": "Journal", "client": "ecsctl", "follow": True, "resume": position},
     }

@@ -38,7 +38,7 @@ std::vector<events::Event> some_events() {
     const std::vector<Entity> two{{0, 1}, {1, 1}};
     const events::Values max{health, follow_path(*health, "max").value(), false, bytes(4)};
     const events::Values items{bag, {}, false, bytes(6), {0, 2, 6}};
-    events::Command set{.entities = two, .causes = two};
+    events::Command set{.entities = two, .cascade_from = two};
     set.values = {max, items};
     events::Command push{.entities = two, .components = {"Bag"}, .numbers = {3, 4}};
     push.values = {items};

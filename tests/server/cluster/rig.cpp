@@ -375,7 +375,7 @@ void Guest::take(const Frame& frame) {
     } else if (const auto* reply = message.body_as_Reply()) {
         for (const auto* part : elements(reply->results())) {
             if (const auto* succession = part->output_as_Succession()) {
-                succession_ = view(succession->address());
+                succession_ = view(succession->leader());
                 for (const auto* line : elements(succession->report())) {
                     succession_ += "\n" + line->str();
                 }

@@ -24,7 +24,7 @@ Lines read_to(EventStream& feed, const std::string& last) {
         const auto event = feed.next(std::chrono::minutes{1}).value();
         CAPTURE(lines, last);
         REQUIRE(event);
-        if (event->kind != Kind::note) {
+        if (event->kind != Kind::remark) {
             lines.push_back(fmt::format("{} {}", number(event->heading->sequence),
                                         events::to_string(event->kind)));
         }
@@ -101,7 +101,7 @@ TEST_CASE("a feed gives each change once, across snapshots, restarts and its own
             catch_up();
         }
         if (!read.empty() && !read.back().ends_with("mark") && random.below(4) == 0) {
-            feed = client.feed({.after = feed.position()}).value();
+            feed = client.feed({.resume = feed.position()}).value();
         }
     }
     spawn();
@@ -120,7 +120,7 @@ TEST_CASE("a position tells apart the starts of the server that follow one chang
     for (Lines left{"1 spawn", "1 start", "1 start", "2 spawn"}; left.size() > 1;) {
         read_to(feed, left.front());
         left.erase(left.begin());
-        auto resumed = client.feed({.after = feed.position()}).value();
+        auto resumed = client.feed({.resume = feed.position()}).value();
         CHECK(read_to(resumed, "2 spawn") == left);
     }
 }
@@ -169,7 +169,7 @@ TEST_CASE("a feed is told when its position has been pruned, or is not of this h
     CHECK(behind.status == 1);
     for (const WorldPosition foreign :
          {WorldPosition{early.epoch + 1, Sequence{4}}, WorldPosition{early.epoch, Sequence{5}}}) {
-        CHECK(client.feed({.after = foreign}).value().next().error().code ==
+        CHECK(client.feed({.resume = foreign}).value().next().error().code ==
               ErrorCode::history_lost);
     }
 }

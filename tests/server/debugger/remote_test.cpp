@@ -110,6 +110,8 @@ TEST_CASE("a program gets typed events, which outlive their stream and its clien
     CHECK(all_of(client.diff("2", "3")).at(0).heading == nullptr);
     const auto found = all_of(client.find({.where = "Health.hp < $n", .params = {{"n", 5}}}));
     CHECK(found.at(0).heading->sequence == Sequence{3});
+    CHECK(all_of(client.find({.with = {type<Health>}})).at(0).heading->sequence == Sequence{2});
+    CHECK(client.history("hero", {.limit = 0}).error().code == ErrorCode::invalid_argument);
 
     auto unknown = client.history("nobody").value();
     CHECK(unknown.next().error().code == ErrorCode::unknown_name);

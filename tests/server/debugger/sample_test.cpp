@@ -42,7 +42,7 @@ TEST_CASE("history and diff and find see samples, and the journal only their req
     CHECK(desk.found("--where 'Spot.y = 3'") == "6 match 0v1 1");
     CHECK(desk.found("--where 'Spot.x = 1'") == "status 1");
     CHECK(desk.brief("ecsctl journal --client mover") ==
-          Lines{"3 mover sampled", "4 mover sampled", "6 mover sampled"});
+          Lines{"3 mover sampled_write", "4 mover sampled_write", "6 mover sampled_write"});
     CHECK(desk.out("ecsctl journal --component Spot --since 3").empty());
 }
 

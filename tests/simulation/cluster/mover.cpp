@@ -58,7 +58,7 @@ bool Mover::act(std::uint64_t served_term) {
         } else {
             const auto& succession = *reply->results()->Get(0)->output_as_Succession();
             REQUIRE(std::min(succession.term(), served_term) >= least_term_);
-            REQUIRE((successor_.empty() || view(succession.address()) == successor_));
+            REQUIRE((successor_.empty() || view(succession.leader()) == successor_));
             trace_.count("handover");
         }
         socket_->is_abandoned = socket_->to_server.is_ended = true;

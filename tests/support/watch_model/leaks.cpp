@@ -43,7 +43,7 @@ struct LeakFinder {
 
     void check(const wire::WatchPart& part) {
         check(*part.rows());
-        if (part.causes() != nullptr && !rights.read.all) {
+        if (part.cascade_from() != nullptr && !rights.read.all) {
             found += "causes; ";
         }
     }

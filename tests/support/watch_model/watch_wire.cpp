@@ -165,7 +165,7 @@ Part decode_part(const Frame& frame, const wire::WatchPart& table) {
               table.ttls(),
               {},
               std::move(model::decode({&as_reply, 1}).answers.at(0).rows),
-              handles_in(table.causes())};
+              handles_in(table.cascade_from())};
     for (const auto* column : elements(table.rows()->columns())) {
         if (!part.columns.insert(column->component()->id()).second) {
             FAIL("a part has two columns of one component");

@@ -89,8 +89,8 @@ public:
     /// address or start of an id, or else the leader's choice.
     Result<Succession> handover(std::string_view successor = {});
     /// For such a client, in a cluster that has lost its record or all of its in-sync members. With
-    /// `confirm`, its member becomes the leader. Without, this only says what that may lose.
-    Result<Succession> recover(bool confirm);
+    /// `allow_loss`, its member becomes the leader. Without, this only says what that may lose.
+    Result<Succession> recover(const RecoverOptions& options = {});
 
     // Searches of history, which need a server with a data directory, and a token with `history`.
     // What is wrong with a name or a moment is the first thing that the stream gives.
@@ -106,8 +106,8 @@ public:
     /// The changes that would turn the world at one moment into the world at another.
     Result<EventStream> diff(std::string_view from, std::string_view to) const;
     /// The first request after which an entity matched: one `match` or `already`, or none.
-    Result<EventStream> find(const FindOptions& options) const;
-    /// Any of those.
+    Result<EventStream> find(const Filter& filter, const FindOptions& options = {}) const;
+    /// Not public: any of those, for ecsctl.
     Result<EventStream> search(const Search& search) const;
 
     // These two move the world of a client from `at`, or that of `ecsd replay --serve` for all of

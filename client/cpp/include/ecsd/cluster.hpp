@@ -57,10 +57,16 @@ struct ClusterStats {
     bool is_healthy() const { return takes_writes || role == MemberRole::follower; }
 };
 
+struct RecoverOptions {
+    /// Recover, whatever that loses. Without it, nothing changes.
+    bool allow_loss = false;
+};
+
 /// Who leads after a handover or a recovery, or who would.
 struct Succession {
     Id member;
-    std::string address;
+    /// Its address.
+    std::string leader;
     std::uint64_t term = 0;
     /// For a recovery: the last change that this member has, and what may be lost, for a person.
     Sequence sequence{};

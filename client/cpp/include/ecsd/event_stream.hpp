@@ -14,7 +14,6 @@
 
 #include <ecsd/detail/type_info.hpp>
 #include <ecsd/event.hpp>
-#include <ecsd/parameter.hpp>
 #include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
@@ -39,9 +38,9 @@ struct HistoryOptions {
     std::optional<std::string> until{};
     /// Unless zero: the values at each step of time, in place of the changes.
     std::chrono::microseconds every{};
-    /// Unless zero: only the first, or the last, so many sequence numbers that have events.
-    std::uint64_t limit = 0;
-    std::uint64_t tail = 0;
+    /// Only the first, or the last, so many requests that changed it. Neither may be zero.
+    std::optional<std::uint64_t> limit{};
+    std::optional<std::uint64_t> tail{};
 };
 
 struct JournalOptions {
@@ -56,7 +55,7 @@ struct JournalOptions {
     std::optional<std::string> until{};
 };
 
-/// Without `since` or `after`, a feed starts now.
+/// Without `since` or `resume`, a feed starts now.
 struct FeedOptions {
     std::optional<std::string> client{};
     std::optional<std::string> token_name{};
@@ -64,17 +63,12 @@ struct FeedOptions {
     std::optional<std::string> component{};
     std::optional<std::string> since{};
     /// The `position` of an earlier feed, or of one of its events.
-    std::optional<WorldPosition> after{};
+    std::optional<WorldPosition> resume{};
 };
 
 struct FindOptions {
     /// Only this one counts: a handle or a name.
     std::optional<std::string> entity{};
-    /// The names of components.
-    std::vector<std::string> with{};
-    std::vector<std::string> without{};
-    std::optional<std::string> where{};
-    Parameters params{};
     std::optional<std::string> since{};
     std::optional<std::string> until{};
 };

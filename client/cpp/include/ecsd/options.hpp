@@ -56,13 +56,14 @@ struct ServerLimits {
     std::uint64_t entities = 0;
 };
 
-/// What a connection's token allows. `describe` gives the components that it may read.
+/// What a connection's token allows.
 struct TokenRights {
     /// Its name. Empty if the server has no tokens, or is of release 1.0.
     std::string token;
-    /// The full or short names of the components that it may write. There is no list if it may
-    /// write all, or more than a greeting has room to name.
-    std::optional<std::vector<std::string>> writes;
+    /// The full or short names of components. There is no list if the token has all of them, or
+    /// more than a greeting has room to name.
+    std::optional<std::vector<std::string>> read{};
+    std::optional<std::vector<std::string>> write{};
     /// The words of `ecsctl token add --may`.
     std::vector<std::string> may{"spawn", "despawn", "names", "schema", "history", "log", "admin"};
 
@@ -86,7 +87,7 @@ struct ServerInfo {
     TokenRights rights{};
     /// Empty unless it is a replica: the address of the server that it follows.
     std::string leader{};
-    /// The numbers of log lines start again when this changes.
+    /// Not public. The numbers of log lines start again when this changes.
     std::uint64_t log_id = 0;
 };
 

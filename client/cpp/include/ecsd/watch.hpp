@@ -59,7 +59,7 @@ struct RawWatchUpdate {
         bool ttls = false;
         /// If these entities went in a cascade, the one that each pointed at. Otherwise empty. It
         /// lasts as long as the chunk.
-        std::span<const Entity> causes{};
+        std::span<const Entity> cascade_from{};
     };
 
     WorldPosition position;

@@ -25,7 +25,7 @@ struct UpdateDelivery;
 /// at most once. Copies share its values, which stay valid for as long as any copy does.
 ///
 ///     for (auto [entities, why, positions] : update.removed)
-///     for (auto [entities, causes] : update.cascaded)
+///     for (auto [entities, cascade_from] : update.cascaded)
 ///     for (auto [entities, positions] : update.added)
 ///     for (auto [entities, positions] : update.changed)
 ///
@@ -72,8 +72,8 @@ private:
             } else {
                 removed.push_back(detail::optional_spans_of<Ts...>(part, std::tuple{part.event}));
             }
-            if (!part.causes.empty()) {
-                cascaded.emplace_back(part.chunk.entities, part.causes);
+            if (!part.cascade_from.empty()) {
+                cascaded.emplace_back(part.chunk.entities, part.cascade_from);
             }
         }
     }

@@ -71,11 +71,11 @@ public sealed class Mirror : Rows
             Handles.Clear();
             _rowOf.Clear();
         }
-        foreach (Entity entity in update.Left.Entities)
+        foreach (Entity entity in update.Removed.Entities)
         {
             Remove(entity);
         }
-        Merge(update.Entered);
+        Merge(update.Added);
         Merge(update.Changed);
         _ranking.Clear();
         _ranking.AddRange(update.Ranking);

@@ -37,11 +37,11 @@ internal sealed class UpdateReader(Selection selection, Request start, BufferPoo
         {
             return null;
         }
-        Include(update.Left);
-        Include(update.Entered);
+        Include(update.Removed);
+        Include(update.Added);
         Include(update.Changed);
         // An absent ranking is the last one again, which it cannot be if an entity has left.
-        if (frame.RankingLength > 0 || update.Reset || update.Left.Count > 0)
+        if (frame.RankingLength > 0 || update.Reset || update.Removed.Count > 0)
         {
             _ranking.Clear();
             _ranking.AddRange(Vectors.Handles(frame.Ranking(0), frame.RankingLength));
@@ -83,14 +83,14 @@ internal sealed class UpdateReader(Selection selection, Request start, BufferPoo
         switch (part.Event)
         {
             case Wire.WatchEvent.Entered:
-                update.Entered.Add(rows, _byId, selection.Names, selection.Ttls);
+                update.Added.Add(rows, _byId, selection.Names, selection.Ttls);
                 break;
             case Wire.WatchEvent.Changed:
                 update.Changed.Add(rows, _byId, part.Names, part.Ttls);
                 break;
             case Wire.WatchEvent.Despawned or Wire.WatchEvent.Expired or Wire.WatchEvent.Unmatched:
-                update.Left.Add(rows, _byId, names: false, ttls: false);
-                update.Explain((Departure)part.Event, Vectors.Handles(part.Causes(0), part.CausesLength));
+                update.Removed.Add(rows, _byId, names: false, ttls: false);
+                update.Explain((Departure)part.Event, Vectors.Handles(part.CascadeFrom(0), part.CascadeFromLength));
                 break;
             default:
                 throw Failure.Malformed("an unknown watch event");

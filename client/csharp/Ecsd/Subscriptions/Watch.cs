@@ -119,14 +119,14 @@ public sealed class Watch : Subscription<WatchUpdate>, ISubscriber
     {
         lock (Connection.Gate)
         {
-            Arrived.Peek().Entered.AllColumns.ForEach(column => rows.ColumnOf(column.Component));
+            Arrived.Peek().Added.AllColumns.ForEach(column => rows.ColumnOf(column.Component));
         }
     }
 
     private protected override WatchUpdate Take()
     {
         WatchUpdate update = Arrived.Dequeue();
-        _position = update.Position.Epoch == 0 ? null : update.Position;
+        _position = update.Outdated ? null : update.Position;
         if (_reader != null)
         {
             Connection.Acknowledge(_id);

@@ -14,43 +14,46 @@ public enum Departure
 }
 
 /// <summary>
-/// All that changed between two moments. Apply <see cref="Reset"/>, <see cref="Left"/>,
-/// <see cref="Entered"/> and <see cref="Changed"/> in that order. Disposing of it lets later
+/// All that changed between two moments. Apply <see cref="Reset"/>, <see cref="Removed"/>,
+/// <see cref="Added"/> and <see cref="Changed"/> in that order. Disposing of it lets later
 /// updates use its memory.
 /// </summary>
 public sealed class WatchUpdate : IDisposable
 {
     private readonly ValueStore _reasons;
-    private readonly ValueStore _causes;
+    private readonly ValueStore _cascadeFrom;
 
     internal WatchUpdate(BufferPool pool, bool reset)
     {
         Reset = reset;
-        Left = new Rows(pool);
-        Entered = new Rows(pool);
+        Removed = new Rows(pool);
+        Added = new Rows(pool);
         Changed = new Rows(pool);
         _reasons = new ValueStore(sizeof(Departure), pool);
-        _causes = new ValueStore(Left.Handles.Width, pool);
-        Order = new ValueStore(Left.Handles.Width, pool);
+        _cascadeFrom = new ValueStore(Removed.Handles.Width, pool);
+        Order = new ValueStore(Removed.Handles.Width, pool);
     }
 
-    /// <summary>Where to resume after it. The epoch is 0 if it is for parameters since replaced.</summary>
+    /// <summary>Where to resume after it.</summary>
     public WorldPosition Position { get; internal set; }
 
-    /// <summary>Forget every entity, because all the matches now enter.</summary>
+    /// <summary>Its parameters have since been replaced, so resuming from it gives a reset.</summary>
+    public bool Outdated => Position.Epoch == 0;
+
+    /// <summary>Forget every entity, because all the matches are now added.</summary>
     public bool Reset { get; }
 
     /// <summary>The entities that have left, with their last values if those were asked for.</summary>
-    public Rows Left { get; }
+    public Rows Removed { get; }
 
-    /// <summary>For each row of <see cref="Left"/>: why.</summary>
+    /// <summary>For each row of <see cref="Removed"/>: why.</summary>
     public ReadOnlySpan<Departure> Reasons => _reasons.As<Departure>();
 
-    /// <summary>For each row of <see cref="Left"/>: the entity that took it along, or null.</summary>
-    public ReadOnlySpan<Entity> Causes => _causes.As<Entity>();
+    /// <summary>For each row of <see cref="Removed"/>: the entity that took it along, or null.</summary>
+    public ReadOnlySpan<Entity> CascadeFrom => _cascadeFrom.As<Entity>();
 
     /// <summary>The entities that now match, with all that was selected.</summary>
-    public Rows Entered { get; }
+    public Rows Added { get; }
 
     /// <summary>The others that changed. <see cref="RowColumn.Changed"/> says in what.</summary>
     public Rows Changed { get; }
@@ -63,21 +66,21 @@ public sealed class WatchUpdate : IDisposable
     /// <inheritdoc/>
     public void Dispose()
     {
-        Left.Dispose();
-        Entered.Dispose();
+        Removed.Dispose();
+        Added.Dispose();
         Changed.Dispose();
         _reasons.Release();
-        _causes.Release();
+        _cascadeFrom.Release();
         Order.Release();
     }
 
-    /// <summary>Explains the rows that have been added to <see cref="Left"/> since the last call.</summary>
+    /// <summary>Explains the rows that have been added to <see cref="Removed"/> since the last call.</summary>
     internal void Explain(Departure reason, ReadOnlySpan<Entity> causes)
     {
         int first = _reasons.Count;
-        _reasons.PadTo(Left.Count);
+        _reasons.PadTo(Removed.Count);
         _reasons.As<Departure>()[first..].Fill(reason);
-        _causes.AddRange(causes);
-        _causes.PadTo(Left.Count);
+        _cascadeFrom.AddRange(causes);
+        _cascadeFrom.PadTo(Removed.Count);
     }
 }

@@ -53,19 +53,23 @@ public sealed class TokenRights
 {
     internal TokenRights(Wire.Rights rights)
     {
-        Name = rights.Token ?? "";
-        Read = rights.ReadAll ? null : Vectors.ToList(rights.ReadLength, rights.Read);
-        Write = rights.WriteAll ? null : Vectors.ToList(rights.WriteLength, rights.Write);
+        Token = rights.Token ?? "";
+        Read = rights.ReadAll || rights.ReadUnlisted
+            ? null
+            : Vectors.ToList(rights.ReadLength, rights.Read);
+        Write = rights.WriteAll || rights.WriteUnlisted
+            ? null
+            : Vectors.ToList(rights.WriteLength, rights.Write);
         May = Vectors.ToList(rights.MayLength, rights.May);
     }
 
     /// <summary>The token's name. Empty on a server that has no tokens.</summary>
-    public string Name { get; }
+    public string Token { get; }
 
-    /// <summary>The components that it may read, or null for all.</summary>
+    /// <summary>The components that it may read. Null for all, or for too many to name in a greeting.</summary>
     public IReadOnlyList<string>? Read { get; }
 
-    /// <summary>The components that it may write, or null for all.</summary>
+    /// <summary>The components that it may write. Null for all, or for too many to name in a greeting.</summary>
     public IReadOnlyList<string>? Write { get; }
 
     /// <summary>Its other rights, such as <c>spawn</c> and <c>names</c>.</summary>

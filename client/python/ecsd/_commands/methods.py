@@ -273,6 +273,12 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
             [Feature.expect_values],
         )
 
+    def expect_names(
+        self, target: Target, names: str | Sequence[str] | Array | None, /
+    ) -> AppliedT:
+        """Refuses the request unless each target has its name. None, or "", stands for none."""
+        return cast(AppliedT, self._submit(lambda p: p.expect_names(target, names)))
+
     def expect_count(
         self,
         *components: str | Filter,

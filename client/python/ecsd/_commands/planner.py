@@ -87,6 +87,10 @@ def _entity_names(names: Any) -> Encoded:
     return to_strings(unwrap(names, "names", missing=""), "names")
 
 
+def _one_or_more_names(names: Any) -> Encoded:
+    return _entity_names([names or ""] if names is None or isinstance(names, str) else names)
+
+
 @dataclass
 class Planner:
     catalog: Catalog
@@ -178,11 +182,15 @@ class Planner:
         return tables
 
     def rename(self, target: Target, names: Any, skip: bool) -> Command:
-        if names is None or isinstance(names, str):
-            names = [names or ""]
-        strings = _entity_names(names)
+        strings = _one_or_more_names(names)
         command = self.on("Rename", target, skip, lambda c: {"names": c.names(strings)})
         command.names = strings
+        return command
+
+    def expect_names(self, target: Target, names: Any) -> Command:
+        strings = _one_or_more_names(names)
+        command = self.on("Expect", target, False, lambda c: {"names": c.names(strings)})
+        command.needs = [Feature.expect_values]
         return command
 
     def pushed(self, columns: Columns, name: str, value: Any, *, each: bool) -> Table:

@@ -40,19 +40,21 @@ class WatchUpdate:
 
     With `reset`, first forget all that the watch has said. Each of `changed` has columns only for
     what changed in its rows, and `has` is false where a component was removed.
-    `causes` has a handle for each row of `despawned`: what it pointed at if it went in a cascade,
-    or else null. `ranking` has the handles of all of an ordered watch's entities, in order.
+    `cascade_from` has a handle for each row of `despawned`: what it pointed at if it went in a
+    cascade, or else null. `ranking` has the handles of all of an ordered watch's entities.
+    It is `outdated` if its parameters have since been replaced. Resuming from it gives a reset.
     """
 
     position: WorldPosition
     reset: bool
     despawned: Rows
-    causes: Array
+    cascade_from: Array
     expired: Rows
     unmatched: Rows
     added: Rows
     changed: list[Rows]
     ranking: Array | None
+    outdated: bool
 
 
 @dataclass
@@ -100,7 +102,7 @@ class Watch(Stream[WatchUpdate]):
     def set_params(self, params: Params) -> None:
         """Replaces all the parameters, and an update brings the difference. An error changes none.
 
-        An update that was already on its way comes first. Resuming from its position gives a reset.
+        An update that was already on its way comes first, as `outdated`.
         """
         parameters = to_parameters(params)
         self._session.in_turn(lambda: self._change(parameters))
@@ -244,7 +246,7 @@ class Watch(Stream[WatchUpdate]):
             position=position,
             reset=frames[0].Reset(),
             despawned=rows(_Event.Despawned, last_values),
-            causes=np.concatenate(causes),
+            cascade_from=np.concatenate(causes),
             expired=rows(_Event.Expired, last_values),
             unmatched=rows(_Event.Unmatched, last_values),
             added=rows(_Event.Entered, True, selection.ttls),
@@ -253,6 +255,7 @@ class Watch(Stream[WatchUpdate]):
                 for (names, ttls, _), p in changes.items()
             ],
             ranking=None if self._ranking is None else self._ranking.copy(),
+            outdated=position.epoch == _NO_EPOCH,
         )
 
 

@@ -219,7 +219,7 @@ class SearchKind(object):
 
 
 class EventKind(object):
-    Note = 0
+    Remark = 0
     Start = 1
     Mark = 2
     Define = 3
@@ -242,7 +242,7 @@ class EventKind(object):
     EraseValue = 20
     Update = 21
     Sample = 22
-    Sampled = 23
+    SampledWrite = 23
     Value = 24
     Match = 25
     Already = 26
@@ -252,7 +252,7 @@ class EventKind(object):
 
 class Detail(object):
     NONE = 0
-    NoteDetail = 1
+    RemarkDetail = 1
     MarkDetail = 2
     DefinitionDetail = 3
     CommandDetail = 4
@@ -4798,7 +4798,7 @@ def HandoverEnd(builder): return builder.EndObject()
 
 
 # Makes this member the leader, and the only one in sync, of a cluster that has lost its record or
-# all of its in-sync members. Without `confirm`, it only says what that may lose.
+# all of its in-sync members. Without `allow_loss`, it only says what that may lose.
 class Recover(object):
     __slots__ = ['_tab']
 
@@ -4822,14 +4822,14 @@ class Recover(object):
         self._tab = flatbuffers.table.Table(buf, pos)
 
     # Recover
-    def Confirm(self):
+    def AllowLoss(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
         if o != 0:
             return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
         return False
 
 def RecoverStart(builder): builder.StartObject(1)
-def RecoverAddConfirm(builder, confirm): builder.PrependBoolSlot(0, confirm, 0)
+def RecoverAddAllowLoss(builder, allowLoss): builder.PrependBoolSlot(0, allowLoss, 0)
 def RecoverEnd(builder): return builder.EndObject()
 
 
@@ -8039,8 +8039,9 @@ class Succession(object):
             return obj
         return None
 
+    # Its address.
     # Succession
-    def Address(self):
+    def Leader(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
         if o != 0:
             return self._tab.String(o + self._tab.Pos)
@@ -8084,7 +8085,7 @@ class Succession(object):
 
 def SuccessionStart(builder): builder.StartObject(5)
 def SuccessionAddMember(builder, member): builder.PrependStructSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(member), 0)
-def SuccessionAddAddress(builder, address): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(address), 0)
+def SuccessionAddLeader(builder, leader): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(leader), 0)
 def SuccessionAddTerm(builder, term): builder.PrependUint64Slot(2, term, 0)
 def SuccessionAddSequence(builder, sequence): builder.PrependUint64Slot(3, sequence, 0)
 def SuccessionAddReport(builder, report): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(report), 0)
@@ -8320,7 +8321,7 @@ class Search(object):
             return self._tab.Get(flatbuffers.number_types.Uint64Flags, o + self._tab.Pos)
         return 0
 
-    # For Journal: go on with each new change. Without `since` or `after`, it starts now.
+    # For Journal: go on with each new change. Without `since` or `resume`, it starts now.
     # Search
     def Follow(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(30))
@@ -8330,7 +8331,7 @@ class Search(object):
 
     # With `follow`: start just after this position, which must be in the world's history.
     # Search
-    def After(self):
+    def Resume(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(32))
         if o != 0:
             x = o + self._tab.Pos
@@ -8341,7 +8342,7 @@ class Search(object):
 
     # For Journal: the name of a token.
     # Search
-    def Token(self):
+    def TokenName(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(34))
         if o != 0:
             return self._tab.String(o + self._tab.Pos)
@@ -8365,8 +8366,8 @@ def SearchAddEveryUs(builder, everyUs): builder.PrependInt64Slot(10, everyUs, 0)
 def SearchAddLimit(builder, limit): builder.PrependUint64Slot(11, limit, 0)
 def SearchAddTail(builder, tail): builder.PrependUint64Slot(12, tail, 0)
 def SearchAddFollow(builder, follow): builder.PrependBoolSlot(13, follow, 0)
-def SearchAddAfter(builder, after): builder.PrependStructSlot(14, flatbuffers.number_types.UOffsetTFlags.py_type(after), 0)
-def SearchAddToken(builder, token): builder.PrependUOffsetTRelativeSlot(15, flatbuffers.number_types.UOffsetTFlags.py_type(token), 0)
+def SearchAddResume(builder, resume): builder.PrependStructSlot(14, flatbuffers.number_types.UOffsetTFlags.py_type(resume), 0)
+def SearchAddTokenName(builder, tokenName): builder.PrependUOffsetTRelativeSlot(15, flatbuffers.number_types.UOffsetTFlags.py_type(tokenName), 0)
 def SearchEnd(builder): return builder.EndObject()
 
 
@@ -8513,38 +8514,38 @@ def HeadingEnd(builder): return builder.EndObject()
 
 
 # A remark for a person, such as that part of the range is pruned. Its wording may change.
-class NoteDetail(object):
+class RemarkDetail(object):
     __slots__ = ['_tab']
 
     @classmethod
     def GetRootAs(cls, buf, offset=0):
         n = flatbuffers.encode.Get(flatbuffers.packer.uoffset, buf, offset)
-        x = NoteDetail()
+        x = RemarkDetail()
         x.Init(buf, n + offset)
         return x
 
     @classmethod
-    def GetRootAsNoteDetail(cls, buf, offset=0):
+    def GetRootAsRemarkDetail(cls, buf, offset=0):
         """This method is deprecated. Please switch to GetRootAs."""
         return cls.GetRootAs(buf, offset)
     @classmethod
-    def NoteDetailBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
+    def RemarkDetailBufferHasIdentifier(cls, buf, offset, size_prefixed=False):
         return flatbuffers.util.BufferHasIdentifier(buf, offset, b"\x45\x43\x53\x44", size_prefixed=size_prefixed)
 
-    # NoteDetail
+    # RemarkDetail
     def Init(self, buf, pos):
         self._tab = flatbuffers.table.Table(buf, pos)
 
-    # NoteDetail
+    # RemarkDetail
     def Text(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(4))
         if o != 0:
             return self._tab.String(o + self._tab.Pos)
         return None
 
-def NoteDetailStart(builder): builder.StartObject(1)
-def NoteDetailAddText(builder, text): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(text), 0)
-def NoteDetailEnd(builder): return builder.EndObject()
+def RemarkDetailStart(builder): builder.StartObject(1)
+def RemarkDetailAddText(builder, text): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(text), 0)
+def RemarkDetailEnd(builder): return builder.EndObject()
 
 
 # For Mark and Unmark.
@@ -8709,7 +8710,7 @@ class CommandDetail(object):
 
     # In a cascade: the entity that each one pointed at.
     # CommandDetail
-    def Causes(self, j):
+    def CascadeFrom(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
         if o != 0:
             x = self._tab.Vector(o)
@@ -8720,14 +8721,14 @@ class CommandDetail(object):
         return None
 
     # CommandDetail
-    def CausesLength(self):
+    def CascadeFromLength(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
         if o != 0:
             return self._tab.VectorLen(o)
         return 0
 
     # CommandDetail
-    def CausesIsNone(self):
+    def CascadeFromIsNone(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
         return o == 0
 
@@ -8938,7 +8939,7 @@ class CommandDetail(object):
 
     # For a Revive: the handle that each entity had before a restore brought it back.
     # CommandDetail
-    def Former(self, j):
+    def Was(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(34))
         if o != 0:
             x = self._tab.Vector(o)
@@ -8949,22 +8950,22 @@ class CommandDetail(object):
         return None
 
     # CommandDetail
-    def FormerLength(self):
+    def WasLength(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(34))
         if o != 0:
             return self._tab.VectorLen(o)
         return 0
 
     # CommandDetail
-    def FormerIsNone(self):
+    def WasIsNone(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(34))
         return o == 0
 
 def CommandDetailStart(builder): builder.StartObject(16)
 def CommandDetailAddEntities(builder, entities): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(entities), 0)
 def CommandDetailStartEntitiesVector(builder, numElems): return builder.StartVector(8, numElems, 4)
-def CommandDetailAddCauses(builder, causes): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(causes), 0)
-def CommandDetailStartCausesVector(builder, numElems): return builder.StartVector(8, numElems, 4)
+def CommandDetailAddCascadeFrom(builder, cascadeFrom): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(cascadeFrom), 0)
+def CommandDetailStartCascadeFromVector(builder, numElems): return builder.StartVector(8, numElems, 4)
 def CommandDetailAddExpired(builder, expired): builder.PrependBoolSlot(2, expired, 0)
 def CommandDetailAddColumns(builder, columns): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(columns), 0)
 def CommandDetailStartColumnsVector(builder, numElems): return builder.StartVector(4, numElems, 4)
@@ -8985,8 +8986,8 @@ def CommandDetailAddNoneOf(builder, noneOf): builder.PrependUOffsetTRelativeSlot
 def CommandDetailStartNoneOfVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def CommandDetailAddCondition(builder, condition): builder.PrependUOffsetTRelativeSlot(13, flatbuffers.number_types.UOffsetTFlags.py_type(condition), 0)
 def CommandDetailAddCount(builder, count): builder.PrependUint64Slot(14, count, 0)
-def CommandDetailAddFormer(builder, former): builder.PrependUOffsetTRelativeSlot(15, flatbuffers.number_types.UOffsetTFlags.py_type(former), 0)
-def CommandDetailStartFormerVector(builder, numElems): return builder.StartVector(8, numElems, 4)
+def CommandDetailAddWas(builder, was): builder.PrependUOffsetTRelativeSlot(15, flatbuffers.number_types.UOffsetTFlags.py_type(was), 0)
+def CommandDetailStartWasVector(builder, numElems): return builder.StartVector(8, numElems, 4)
 def CommandDetailEnd(builder): return builder.EndObject()
 
 
@@ -9033,7 +9034,7 @@ class ChangeDetail(object):
 
     # In a cascade: the entity that it pointed at.
     # ChangeDetail
-    def Cause(self):
+    def CascadeFrom(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(8))
         if o != 0:
             x = o + self._tab.Pos
@@ -9178,7 +9179,7 @@ class ChangeDetail(object):
 
     # For a Revive: its handle before a restore brought it back.
     # ChangeDetail
-    def Former(self):
+    def Was(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(36))
         if o != 0:
             x = o + self._tab.Pos
@@ -9190,7 +9191,7 @@ class ChangeDetail(object):
 def ChangeDetailStart(builder): builder.StartObject(17)
 def ChangeDetailAddEntity(builder, entity): builder.PrependStructSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(entity), 0)
 def ChangeDetailAddName(builder, name): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(name), 0)
-def ChangeDetailAddCause(builder, cause): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(cause), 0)
+def ChangeDetailAddCascadeFrom(builder, cascadeFrom): builder.PrependStructSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(cascadeFrom), 0)
 def ChangeDetailAddExpired(builder, expired): builder.PrependBoolSlot(3, expired, 0)
 def ChangeDetailAddComponent(builder, component): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(component), 0)
 def ChangeDetailAddField(builder, field): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(field), 0)
@@ -9206,7 +9207,7 @@ def ChangeDetailAddRemovedAt(builder, removedAt): builder.PrependUint32Slot(12, 
 def ChangeDetailAddAddedAt(builder, addedAt): builder.PrependUint32Slot(13, addedAt, 0)
 def ChangeDetailAddLength(builder, length): builder.PrependUint32Slot(14, length, 0)
 def ChangeDetailAddCount(builder, count): builder.PrependUint64Slot(15, count, 0)
-def ChangeDetailAddFormer(builder, former): builder.PrependStructSlot(16, flatbuffers.number_types.UOffsetTFlags.py_type(former), 0)
+def ChangeDetailAddWas(builder, was): builder.PrependStructSlot(16, flatbuffers.number_types.UOffsetTFlags.py_type(was), 0)
 def ChangeDetailEnd(builder): return builder.EndObject()
 
 
@@ -9240,7 +9241,7 @@ class Event(object):
         return 0
 
     # With the first event of each request, mark, start, sample or step. It holds for those that
-    # follow, apart from notes. The events of a Diff have none.
+    # follow, apart from remarks. The events of a Diff have none.
     # Event
     def Heading(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(6))
@@ -9258,7 +9259,7 @@ class Event(object):
             return self._tab.Get(flatbuffers.number_types.Uint8Flags, o + self._tab.Pos)
         return 0
 
-    # Absent for Start and Sampled.
+    # Absent for Start and SampledWrite.
     # Event
     def Detail(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
@@ -9759,7 +9760,22 @@ class Rights(object):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(14))
         return o == 0
 
-def RightsStart(builder): builder.StartObject(6)
+    # That list is absent, since a greeting has no room for it.
+    # Rights
+    def ReadUnlisted(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+    # Rights
+    def WriteUnlisted(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(18))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def RightsStart(builder): builder.StartObject(8)
 def RightsAddToken(builder, token): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(token), 0)
 def RightsAddReadAll(builder, readAll): builder.PrependBoolSlot(1, readAll, 0)
 def RightsAddRead(builder, read): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(read), 0)
@@ -9769,6 +9785,8 @@ def RightsAddWrite(builder, write): builder.PrependUOffsetTRelativeSlot(4, flatb
 def RightsStartWriteVector(builder, numElems): return builder.StartVector(4, numElems, 4)
 def RightsAddMay(builder, may): builder.PrependUOffsetTRelativeSlot(5, flatbuffers.number_types.UOffsetTFlags.py_type(may), 0)
 def RightsStartMayVector(builder, numElems): return builder.StartVector(4, numElems, 4)
+def RightsAddReadUnlisted(builder, readUnlisted): builder.PrependBoolSlot(6, readUnlisted, 0)
+def RightsAddWriteUnlisted(builder, writeUnlisted): builder.PrependBoolSlot(7, writeUnlisted, 0)
 def RightsEnd(builder): return builder.EndObject()
 
 
@@ -10222,7 +10240,7 @@ class WatchPart(object):
 
     # For Despawned, if these entities went in a cascade: the one that each pointed at.
     # WatchPart
-    def Causes(self, j):
+    def CascadeFrom(self, j):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
         if o != 0:
             x = self._tab.Vector(o)
@@ -10233,14 +10251,14 @@ class WatchPart(object):
         return None
 
     # WatchPart
-    def CausesLength(self):
+    def CascadeFromLength(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
         if o != 0:
             return self._tab.VectorLen(o)
         return 0
 
     # WatchPart
-    def CausesIsNone(self):
+    def CascadeFromIsNone(self):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
         return o == 0
 
@@ -10249,8 +10267,8 @@ def WatchPartAddEvent(builder, event): builder.PrependUint8Slot(0, event, 0)
 def WatchPartAddRows(builder, rows): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(rows), 0)
 def WatchPartAddNames(builder, names): builder.PrependBoolSlot(2, names, 0)
 def WatchPartAddTtls(builder, ttls): builder.PrependBoolSlot(3, ttls, 0)
-def WatchPartAddCauses(builder, causes): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(causes), 0)
-def WatchPartStartCausesVector(builder, numElems): return builder.StartVector(8, numElems, 4)
+def WatchPartAddCascadeFrom(builder, cascadeFrom): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(cascadeFrom), 0)
+def WatchPartStartCascadeFromVector(builder, numElems): return builder.StartVector(8, numElems, 4)
 def WatchPartEnd(builder): return builder.EndObject()
 
 

@@ -65,7 +65,7 @@ class Decoder:
                 self._heading = _read_heading(heading)
             kind = _KINDS.get(table.Kind())
             detail = member(wire.Detail, table.DetailType(), table.Detail())
-            if kind == "note":
+            if kind == "remark":
                 yield text(detail.Text())
                 continue
             if kind is None:
@@ -107,7 +107,7 @@ class _Command:
         if self._kind == "update":
             return events.Update, self._update(row)
         entity = _need_handle(table.Entities(row))
-        cause = read_handle(table.Causes(row)) if table.CausesLength() else None
+        cause = read_handle(table.CascadeFrom(row)) if table.CascadeFromLength() else None
         kind, attributes = self._particulars(entity, row)
         return kind, attributes | {"entity": entity, "cascade_from": cause}
 
@@ -125,7 +125,7 @@ class _Command:
             case "set_ttl":
                 return events.SetTtl, {"ttl": _seconds(self._number(row))}
             case "revive":
-                return events.Revive, {"was": _need_handle(table.Former(row))}
+                return events.Revive, {"was": _need_handle(table.Was(row))}
             case kind if kind in _EDITS:
                 return events.Edit, self._edit(row)
         raise MalformedError(f"the server sent a {self._kind} as a command")
@@ -174,7 +174,7 @@ class _Change:
 
     def parts(self) -> _Parts:
         kind, attributes = self._particulars()
-        cause = read_handle(self._table.Cause())
+        cause = read_handle(self._table.CascadeFrom())
         return kind, attributes | {
             "entity": self._entity,
             "name": self._name,
@@ -186,7 +186,7 @@ class _Change:
         subject = {"component": self._component, "field": text(table.Field()) or None}
         match self._kind:
             case "revive":
-                return events.Revive, {"was": _need_handle(table.Former())}
+                return events.Revive, {"was": _need_handle(table.Was())}
             case "match" | "already":
                 return events.Match, {"components": self._plain(self.after), "count": table.Count()}
             case "value":

@@ -39,8 +39,8 @@ class Feed(Search):
     def _dial(self, deadline: float) -> bool:
         # It dials only when all that was ready has been taken.
         if self._position:
-            after = {"since": None, "after": inline_position(self._position)}
-            self._question = Table("Search", **(self._question.fields | after))
+            start = {"since": None, "resume": inline_position(self._position)}
+            self._question = Table("Search", **(self._question.fields | start))
         return super()._dial(deadline)
 
     def _begin(self, welcome: Welcome) -> None:

@@ -54,9 +54,12 @@ class History(Search):
             data.setdefault(self._subject, arrow.nulls(len(events)))
         return arrow.table(data)
 
-    def _to_data_frame(self) -> Any:
+    def to_pandas(self) -> Any:
+        """For a history with `every`: a `DataFrame` of the steps not yet taken, by their time."""
+        if not self._has_steps:
+            raise ValueError("to_pandas needs `every`; for a table of changes, use to_arrow")
         pandas = need("pandas", "a DataFrame")
-        steps, layouts = self._take_all(stacklevel=5)
+        steps, layouts = self._take_all(stacklevel=4)
         handles = np.array([(step.entity.slot, step.entity.generation) for step in steps], HANDLE)
         data: dict[str, Any] = {
             "sequence": np.array([step.sequence for step in steps], np.int64),

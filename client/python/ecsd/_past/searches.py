@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from importlib.util import find_spec
-from typing import Any, Literal, overload
+from typing import Any
 
 from .._commands.parameters import Params, parameter_tables
 from .._commands.targets import ComponentNames, Filter, One, combined, handle_or_name
@@ -31,41 +30,6 @@ class Searches:
 
     _session: Session
 
-    @overload
-    def history(
-        self,
-        entity: One,
-        component: str | None = None,
-        /,
-        *,
-        since: When | None = None,
-        until: When | None = None,
-        limit: int | None = None,
-        tail: int | None = None,
-    ) -> History: ...
-    @overload
-    def history(
-        self,
-        entity: One,
-        component: str | None = None,
-        /,
-        *,
-        since: When | None = None,
-        until: When | None = None,
-        every: Interval,
-        frame: Literal[False],
-    ) -> History: ...
-    @overload
-    def history(
-        self,
-        entity: One,
-        component: str | None = None,
-        /,
-        *,
-        since: When | None = None,
-        until: When | None = None,
-        every: Interval,
-    ) -> Any: ...
     def history(
         self,
         entity: One,
@@ -77,13 +41,11 @@ class Searches:
         limit: int | None = None,
         tail: int | None = None,
         every: Interval | None = None,
-        frame: bool = True,
-    ) -> Any:
+    ) -> History:
         """Each change to an entity, to one of its components, or to a field such as `Health.hp`.
 
         `limit` and `tail` keep only the first, or the last, so many requests that changed it.
-        With `every`, it gives the value at each step of time: as a pandas `DataFrame`, or with
-        `frame=False` as events. `to_arrow` makes a table of either kind of events.
+        With `every`, it gives the value at each step of time in place of the changes.
         """
         question = _question(
             _Kind.History,
@@ -94,11 +56,7 @@ class Searches:
             tail=_count(tail, "tail"),
             every_us=None if every is None else _step_us(every),
         )
-        if every is None or not frame:
-            return History(self._session, question)
-        if not find_spec("pandas"):
-            raise ImportError("`every` needs pandas; install it, or give `frame=False`")
-        return History(self._session, question)._to_data_frame()
+        return History(self._session, question)
 
     def journal(
         self,
@@ -186,7 +144,7 @@ def _of_journal(
         _optional_entity(entity),
         component=_optional_text(component, "component"),
         client=_optional_text(client, "client"),
-        token=_optional_text(token_name, "token_name"),
+        token_name=_optional_text(token_name, "token_name"),
         follow=follow,
     )
 

@@ -29,7 +29,7 @@ def read_rights(table: Any) -> Rights:
 
     return Rights(
         token=text(table.Token()),
-        read=None if table.ReadAll() or table.ReadIsNone() else words("Read"),
-        write=None if table.WriteAll() or table.WriteIsNone() else words("Write"),
+        read=None if table.ReadAll() or table.ReadUnlisted() else words("Read"),
+        write=None if table.WriteAll() or table.WriteUnlisted() else words("Write"),
         may=words("May"),
     )

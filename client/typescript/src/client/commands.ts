@@ -200,6 +200,15 @@ export abstract class Commands<Schema, M extends Mode> {
     return this.#add(collections.trim, options, target, collection, length);
   }
 
+  /** Drops every element, and keeps the component. */
+  clear(
+    target: Target<Schema>,
+    collection: Name<Schema>,
+    options?: Options<M, Skip>,
+  ): Result<M, Applied> {
+    return this.trim(target, collection, 0, options);
+  }
+
   /** The element gets this index: 0 makes it the oldest, and -1 the newest. */
   insert<N extends Name<Schema>>(
     target: Target<Schema>,

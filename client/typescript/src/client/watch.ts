@@ -150,7 +150,8 @@ export class Watch<Schema = AnySchema, Sure extends keyof Schema = never> extend
     const selected = required(this.#selected, "reply to a watch");
     const changes = readChanges(frames, this.#runner.catalog, selected, this.#options.lastValues);
     // A program would store an older version's position with the parameters that it has set since.
-    const epoch = version === this.#version ? this.session.epoch : NO_EPOCH;
+    const outdated = version !== this.#version;
+    const epoch = outdated ? NO_EPOCH : this.session.epoch;
     this.#position = { epoch, sequence: last.sequence() };
     this.#ranking = readRanking(last) ?? this.#ranking;
     this.#usedVersion = version;
@@ -159,7 +160,8 @@ export class Watch<Schema = AnySchema, Sure extends keyof Schema = never> extend
     const frame = new FrameBuilder();
     const taken = frame.table(wire.Taken, { id: this.#id, updates: 1 });
     this.session.tell(frame.finishFrame(wire.Body.Taken, taken));
-    const update = { ...changes, ranking: this.#ranking, position: formatPosition(this.#position) };
+    const position = formatPosition(this.#position);
+    const update = { ...changes, ranking: this.#ranking, position, outdated };
     return update as unknown as WatchUpdate<Schema, Sure>;
   }
 

@@ -13,7 +13,7 @@ import * as wire from "../protocol/wire.js";
 export interface Departure<Schema> extends Entity<Partial<Schema>> {
   reason: "despawned" | "expired" | "unmatched";
   /** If it went in a cascade: the entity that it pointed at. */
-  cause?: Handle;
+  cascadeFrom?: Handle;
 }
 
 /** What takes a watch from its last update to `position`. Apply the members in their order. */
@@ -28,15 +28,17 @@ export interface WatchUpdate<Schema = AnySchema, Sure extends keyof Schema = nev
   readonly ranking: Handles | undefined;
   /** Give it as `resume` to go on from here, with the same options and parameters. */
   readonly position: WorldPosition;
+  /** Its parameters have since been replaced, so resuming from its position gives a reset. */
+  readonly outdated: boolean;
 }
 
 function departures(part: wire.WatchPart, reason: string, names: boolean | undefined): Shape {
-  const causes = viewOf(structBytes(part.causes(0), part.causesLength() * HANDLE_BYTES));
+  const causes = viewOf(structBytes(part.cascadeFrom(0), part.cascadeFromLength() * HANDLE_BYTES));
   return {
     names,
     details(row) {
       const cause = causes.byteLength > 0 && readHandle(causes, row * HANDLE_BYTES);
-      return cause ? { reason, cause } : { reason };
+      return cause ? { reason, cascadeFrom: cause } : { reason };
     },
   };
 }

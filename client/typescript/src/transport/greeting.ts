@@ -12,9 +12,9 @@ const VERSION = 1;
 export interface Rights {
   /** The token's name. It is empty on a server that has no tokens. */
   readonly token: string;
-  /** Names of components. */
-  readonly read: "all" | readonly string[];
-  readonly write: "all" | readonly string[];
+  /** Names of components. Null for all of them, or for more than a greeting has room to name. */
+  readonly read: readonly string[] | null;
+  readonly write: readonly string[] | null;
   /** Such as `spawn`, `despawn`, `names` and `log`. */
   readonly may: readonly string[];
 }
@@ -30,6 +30,7 @@ export interface Server {
   readonly rights: Rights | undefined;
   /** Absent unless it is a replica: the address of the server that it follows. */
   readonly leader: string | undefined;
+  /** @internal */
   readonly frameBytes: number;
 }
 
@@ -69,10 +70,12 @@ export function helloFrame({ name, token }: Settings, { id, world, position }: C
 }
 
 function readRights(table: wire.Rights): Rights {
+  const listsReads = !table.readAll() && !table.readUnlisted();
+  const listsWrites = !table.writeAll() && !table.writeUnlisted();
   return {
     token: table.token() ?? "",
-    read: table.readAll() ? "all" : listOf(table.readLength(), (i) => table.read(i)),
-    write: table.writeAll() ? "all" : listOf(table.writeLength(), (i) => table.write(i)),
+    read: listsReads ? listOf(table.readLength(), (i) => table.read(i)) : null,
+    write: listsWrites ? listOf(table.writeLength(), (i) => table.write(i)) : null,
     may: listOf(table.mayLength(), (i) => table.may(i)),
   };
 }

@@ -187,7 +187,7 @@ def all_told_to(world, crowd, feed, end):
         "history of a victim": lambda: world.history(ecsd.Handle(5, 1)),
         "first": lambda: world.history(other, limit=4),
         "last": lambda: world.history(other, tail=6),
-        "steps": lambda: world.history(one, every="1h", until="turn1", frame=False),
+        "steps": lambda: world.history(one, every="1h", until="turn1"),
         "diff": lambda: world.diff(1, "turn1"),
         "diff backwards": lambda: world.diff(end, "turn0"),
         "find": lambda: world.find(where="Health.hp < 0", without="Bag"),

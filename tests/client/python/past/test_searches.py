@@ -139,7 +139,7 @@ def test_events_say_what_the_debugger_prints_from_the_directory(world, tmp_path,
         (world.history(hero, "Inventory", tail=4), "history", hero, "Inventory", "--tail", 4),
         (world.history(hero, "Spot.at", limit=3), "history", hero, "Spot.at", "--limit", 3),
         (world.history(hero, "Health.hp"), "history", hero, "Health.hp"),
-        (world.history(hero, every="1h", frame=False), "history", hero, "--every", "1h"),
+        (world.history(hero, every="1h"), "history", hero, "--every", "1h"),
         (world.journal(), "journal"),
         (world.journal(entity=hero, since="born"), "journal", "--entity", hero, "--since", "born"),
         (world.journal(component="Label", until=20), "journal", "--component=Label", "--until=20"),
@@ -182,7 +182,7 @@ def test_a_field_over_time_is_a_data_frame(world):
     times = sorted({each.time for each in world.history(hero)})
     step = max(min(b - a for a, b in itertools.pairwise(times)), timedelta(0, 0, 1))
 
-    frame = world.history(hero, "Health.hp", every=step)
+    frame = world.history(hero, "Health.hp", every=step).to_pandas()
     assert list(frame) == ["sequence", "entity.slot", "entity.generation", "Health.hp"]
     assert (frame.index[0], frame.index[1], frame.index[-1]) == (
         times[0],
@@ -195,18 +195,19 @@ def test_a_field_over_time_is_a_data_frame(world):
     then = times[1]
     with world.at(then) as past:
         expected = past.get_many(hero, others=True).to_pandas()
-    whole = world.history(hero, since=then, until=then, every="10s").drop(columns="sequence")
+    whole = world.history(hero, since=then, until=then, every="10s").to_pandas()
+    whole = whole.drop(columns="sequence")
     pandas.testing.assert_frame_equal(whole.reset_index(drop=True), expected, check_like=True)
-    assert world.history(hero, "Static", every="1h")["Static"].isna().all()
-    assert world.history(hero, "Health.max", until=1, every="1h").empty
+    assert world.history(hero, "Static", every="1h").to_pandas()["Static"].isna().all()
+    assert world.history(hero, "Health.max", until=1, every="1h").to_pandas().empty
 
 
 def test_only_a_data_frame_needs_pandas(world, monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
-    hero = world.spawn(Health=(9, 9))
-    with pytest.raises(ImportError, match="frame=False"):
-        world.history(hero, "Health.hp", every="1s")
-    assert [each.value for each in world.history(hero, "Health.hp", every=1, frame=False)] == [9]
+    steps = world.history(world.spawn(Health=(9, 9)), "Health.hp", every=1)
+    with pytest.raises(ImportError, match="pandas"):
+        steps.to_pandas()
+    assert [each.value for each in steps] == [9]
 
 
 @pytest.fixture
@@ -259,12 +260,14 @@ def test_bad_questions_are_refused(world):
         (lambda: world.history([hero]), TypeError, "one handle or name"),
         (lambda: world.history(hero, 5), TypeError, "component takes a str"),
         (lambda: world.history(hero, limit=0), ValueError, "1 or more"),
-        (lambda: world.history(hero, every="0s", frame=False), ValueError, "every"),
+        (lambda: world.history(hero, every="0s"), ValueError, "every"),
         (lambda: world.history(hero, limit=1, tail=1), ecsd.InvalidArgumentError, "only one"),
         (lambda: world.history("nobody"), ecsd.UnknownNameError, "nobody"),
-        (lambda: world.history(hero, "Helth"), ecsd.InvalidArgumentError, "Helth"),
+        (lambda: world.history(hero, "Helth"), ecsd.UnknownComponentError, "Helth"),
         (lambda: world.diff(None, 1), TypeError, "sequence number"),
-        (lambda: world.find(where="Health.hp <"), ecsd.InvalidArgumentError, "column 12"),
+        (lambda: world.find(where="Health.hp <"), ecsd.InvalidExpressionError, "column 12"),
+        (lambda: world.find("Helth"), ecsd.UnknownComponentError, "Helth"),
+        (lambda: world.history(hero).to_pandas(), ValueError, "to_arrow"),
         (lambda: world.find(where="1 in $x", params={"x": range(999)}), ecsd.Error, "at most"),
         (lambda: world.feed(since=1, resume=world.position), ValueError, "not both"),
     ]:

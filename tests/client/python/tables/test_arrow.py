@@ -241,7 +241,7 @@ def test_a_history_follows_a_field_through_migrations(pa, world):
 def test_steps_of_time_become_a_table(pa, world):
     hero = world.spawn("Player", Health=(9, 9))
     world.set(hero, Health={"hp": 5})
-    history = world.history(hero, "Health.hp", every="1h", frame=False)
+    history = world.history(hero, "Health.hp", every="1h")
     table = history.to_arrow()
     assert table.column_names[:2] == ["sequence", "time"]
     assert (table["Health.hp"].type, table["Health.hp"].to_pylist()) == (pa.int32(), [9, 5])

@@ -228,7 +228,7 @@ struct Handover {
 };
 
 struct Recover {
-    bool confirm;
+    bool allow_loss;
 };
 
 struct BeginBackup {};

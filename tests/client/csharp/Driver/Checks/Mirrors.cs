@@ -51,8 +51,8 @@ internal static class Mirrors
                 await world.DespawnAsync(bag);
                 continue;
             }
-            Assert.Equal((coin, bag), (update.Left.Entities[0], update.Causes[0]));
-            Assert.Equal("coin", update.Left["Label"].Text(0));
+            Assert.Equal((coin, bag), (update.Removed.Entities[0], update.CascadeFrom[0]));
+            Assert.Equal("coin", update.Removed["Label"].Text(0));
             watch.Dispose();
         }
         // A connection may have 1,024, so this would fail if the server kept them.

@@ -69,6 +69,31 @@ internal static class Requests
             .Where("Account.faction in $any", new() { { "any", Enum.GetValues<Faction>() } })));
     }
 
+    public static async Task ABatchExpectsNamesAndClearsACollection(Stage stage)
+    {
+        EcsdClient world = stage.World;
+        Entity bag = await world.SpawnAsync(Column.Elements("Inventory", 1u, 2u), name: "bag");
+        Batch batch = world.CreateBatch();
+        batch.ExpectNames(bag, "");
+        await Assert.ThrowsAsync<ExpectationFailedException>(() => batch.ExecuteAsync());
+        batch.ExpectNames(bag, "bag");
+        await batch.ExecuteAsync();
+
+        await world.ClearAsync(bag, "Inventory");
+        using Rows rows = await world.GetAsync(bag, Selection.Of("Inventory"));
+        Assert.Equal(0, rows["Inventory"].Elements<uint>(0).Length);
+        await world.PingAsync();
+        world.Dispose();
+        await Assert.ThrowsAsync<ConnectionException>(() => world.PingAsync());
+    }
+
+    /// <summary>The test of this gives it a token that reads a great many components, and writes none.</summary>
+    internal static Task UseATokenOfManyComponentsAsync(Stage stage)
+    {
+        Assert.True(stage.World.Server.Rights is { Read: null, Write: [] });
+        return Task.CompletedTask;
+    }
+
     public static async Task WrongArgumentsChangeNothing(Stage stage)
     {
         EcsdClient world = stage.World;
@@ -101,7 +126,7 @@ internal static class Requests
     internal static async Task UseALimitedTokenAsync(Stage stage)
     {
         TokenRights rights = stage.World.Server.Rights!;
-        Assert.True(rights is { Name: "healer", Write: ["Health"], Read.Count: 2, May.Count: 0 });
+        Assert.True(rights is { Token: "healer", Write: ["Health"], Read.Count: 2, May.Count: 0 });
         using Mirror mirror = await stage.World.MirrorAsync(Selection.Of().WithOthers());
         using Rows rows = await stage.World.QueryAsync(Selection.Of().WithOthers());
         mirror.Poll();
@@ -117,7 +142,7 @@ internal static class Requests
 
     public static async Task ALogFollowerCountsWhatItHadNoRoomFor(Stage stage)
     {
-        using LogFollower log = await stage.World.FollowLogAsync(tail: null);
+        using LogFollower log = await stage.World.FollowLogAsync();
         Batch batch = stage.World.CreateBatch();
         for (int i = 1; i <= 9000; i++)
         {

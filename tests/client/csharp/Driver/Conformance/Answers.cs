@@ -32,12 +32,12 @@ internal static class Answers
     {
         ["reset"] = update.Reset,
         ["position"] = update.Position.ToString(),
-        ["removed"] = Json.List(Enumerable.Range(0, update.Left.Count).Select(row => new JsonObject
+        ["removed"] = Json.List(Enumerable.Range(0, update.Removed.Count).Select(row => new JsonObject
         {
-            ["entity"] = Json.Of(update.Left.Entities[row]),
+            ["entity"] = Json.Of(update.Removed.Entities[row]),
             ["why"] = Json.Word(update.Reasons[row]),
         })),
-        ["added"] = List(update.Entered),
+        ["added"] = List(update.Added),
         ["changed"] = List(update.Changed, areChanges: true),
         ["ranking"] = Json.Of(update.Ranking.ToArray()),
     };

@@ -133,7 +133,7 @@ internal sealed class Session : IDisposable
                 await _world.WriteLogAsync(call.Text("text")!, call.Level());
                 break;
             default:
-                _log = await _world.FollowLogAsync(call.Level());
+                _log = await _world.FollowLogAsync(call.Level(), tail: 0);
                 break;
         }
         return [];
