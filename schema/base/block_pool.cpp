@@ -9,8 +9,6 @@
 namespace ecsd {
 namespace {
 
-constexpr std::align_val_t block_alignment{BlockPool::max_alignment};
-
 bool is_plain(std::size_t bytes, std::size_t alignment) {
     return bytes < BlockPool::min_pooled_bytes && alignment <= __STDCPP_DEFAULT_NEW_ALIGNMENT__;
 }
@@ -32,7 +30,7 @@ std::size_t BlockPool::trim() noexcept {
     for (auto& size_class : classes_) {
         while (size_class.unneeded_count > 0) {
             --size_class.unneeded_count;
-            ::operator delete(take(size_class), block_alignment);
+            source_->deallocate(take(size_class), size_class.bytes, max_alignment);
         }
         size_class.unneeded_count = size_class.idle_count;
     }
@@ -65,7 +63,7 @@ void* BlockPool::do_allocate(std::size_t bytes, std::size_t alignment) {
     } else if (auto& size_class = class_for(bytes); size_class.idle != nullptr) {
         block = take(size_class);
     } else {
-        block = ::operator new(size_class.bytes, block_alignment);
+        block = source_->allocate(size_class.bytes, max_alignment);
     }
     used_bytes_ += bytes;
     return block;
@@ -79,7 +77,7 @@ void BlockPool::do_deallocate(void* block, std::size_t bytes, std::size_t alignm
     }
     auto& size_class = class_for(bytes);
     if (idle_bytes_ + size_class.bytes > max_idle_bytes_) {
-        ::operator delete(block, block_alignment);
+        source_->deallocate(block, size_class.bytes, max_alignment);
         return;
     }
     size_class.idle = new (block) IdleBlock{size_class.idle};

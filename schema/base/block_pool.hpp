@@ -16,8 +16,11 @@ public:
     static constexpr std::size_t min_pooled_bytes = 1024;
     static constexpr std::size_t max_alignment = 64;
 
-    /// At most `max_idle_bytes` of freed blocks are kept.
-    explicit BlockPool(std::size_t max_idle_bytes) : max_idle_bytes_(max_idle_bytes) {}
+    /// At most `max_idle_bytes` of freed blocks are kept. Pooled blocks come from `source`, which
+    /// must outlive the pool.
+    explicit BlockPool(std::size_t max_idle_bytes,
+                       std::pmr::memory_resource* source = std::pmr::new_delete_resource())
+        : source_(source), max_idle_bytes_(max_idle_bytes) {}
     BlockPool(const BlockPool&) = delete;
     BlockPool& operator=(const BlockPool&) = delete;
     ~BlockPool() override;
@@ -54,6 +57,7 @@ private:
 
     /// Sixteen for each power of two, so that rounding up wastes at most a sixteenth.
     std::array<SizeClass, std::size_t{64} * 16> classes_{};
+    std::pmr::memory_resource* source_;
     std::size_t max_idle_bytes_;
     std::size_t used_bytes_ = 0;
     std::size_t idle_bytes_ = 0;

@@ -7,6 +7,7 @@
 #include <malloc.h>
 
 #include "base/protocol_limits.hpp"
+#include "memory/page_heap.hpp"
 
 namespace ecsd::memory {
 namespace {
@@ -34,6 +35,55 @@ void count(std::uint64_t change) noexcept {
         other_bytes.fetch_add(change, std::memory_order_relaxed);
     }
 }
+
+// AddressSanitizer guards the ends of only those blocks that come from `malloc`.
+#ifdef __has_feature
+constexpr bool is_sanitized = __has_feature(address_sanitizer);
+#elif defined(__SANITIZE_ADDRESS__)
+constexpr bool is_sanitized = true;
+#else
+constexpr bool is_sanitized = false;
+#endif
+
+class BlockSource final : public std::pmr::memory_resource {
+public:
+    void trim() noexcept { pages_.trim(); }
+
+private:
+    bool takes_pages(std::size_t bytes) const noexcept {
+        return !is_sanitized && pages_.is_whole_pages(bytes);
+    }
+
+    void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+        if (!takes_pages(bytes)) {
+            return memory::allocate(bytes, alignment);
+        }
+        if (current_ceiling != nullptr) {
+            current_ceiling->admit(bytes);
+        }
+        void* const block = pages_.allocate(bytes);
+        count(bytes);
+        return block;
+    }
+
+    void do_deallocate(void* block, std::size_t bytes, std::size_t /*alignment*/) override {
+        if (!takes_pages(bytes)) {
+            release(block);
+            return;
+        }
+        count(0 - bytes);
+        pages_.release(block, bytes);
+    }
+
+    bool do_is_equal(const memory_resource& other) const noexcept override {
+        return this == &other;
+    }
+
+    PageHeap pages_;
+};
+
+/// Never destroyed, since the process may end while it holds blocks.
+constinit BlockSource* the_block_source = nullptr;
 
 }  // namespace
 
@@ -72,6 +122,20 @@ void release(void* block) noexcept {
     std::free(block);
 }
 
+std::pmr::memory_resource* block_source() {
+    if (the_block_source == nullptr) {
+        the_block_source = new BlockSource;
+    }
+    return the_block_source;
+}
+
+void return_free_pages() noexcept {
+    if (the_block_source != nullptr) {
+        the_block_source->trim();
+    }
+    malloc_trim(0);
+}
+
 void claim_heap() noexcept {
     is_claimant = true;
 }
@@ -97,7 +161,7 @@ void Ceiling::make_room(std::size_t bytes) const {
         freed += pool->release_idle();
     }
     if (freed >= least_worth_trimming) {
-        malloc_trim(0);
+        return_free_pages();
     }
     if (bytes > bytes_ || held_bytes() > bytes_ - bytes) {
         throw CeilingReached(use_);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory_resource>
 #include <new>
 #include <span>
 
@@ -15,6 +16,14 @@ namespace ecsd::memory {
 void* allocate(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t));
 void* reallocate(void* block, std::size_t bytes);
 void release(void* block) noexcept;
+
+/// The source of one thread's pools. It takes blocks of whole pages from a `PageHeap`, and counts
+/// them too.
+std::pmr::memory_resource* block_source();
+
+/// Gives the system the pages that hold nothing. It walks the whole heap, and is for the
+/// thread that uses `block_source`.
+void return_free_pages() noexcept;
 
 /// Lets the calling thread count with no atomic operations. Only one thread may, and only that
 /// one may then call `held_bytes` or make a `Ceiling`.

@@ -38,7 +38,7 @@ std::size_t longest_run(const Numbers& map) {
         addresses.push_back(reinterpret_cast<std::uintptr_t>(&value));
     }
     std::ranges::sort(addresses);
-    const std::size_t slot_bytes = map.memory_bytes() / map.capacity();
+    const std::size_t slot_bytes = map.memory_bytes() / map.capacity() - sizeof(std::uint32_t);
     std::size_t longest = 1;
     for (std::size_t i = 1, run = 1; i < addresses.size(); ++i) {
         run = addresses[i] - addresses[i - 1] == slot_bytes ? run + 1 : 1;

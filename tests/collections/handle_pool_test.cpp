@@ -127,6 +127,31 @@ TEST_CASE("insert_at frees the slots that it skips and its undo drops them") {
     CHECK(next_handles(pool, 4) == std::vector<Id>{{1, 1}, {2, 1}, {3, 1}, {4, 1}});
 }
 
+TEST_CASE("insert_at of many handles does what it does for each in turn") {
+    Random random(GENERATE(1, 2, 3));
+    HandlePool<int> at_once;
+    HandlePool<int> in_turn;
+    for (int round = 0; round < 6; ++round) {
+        std::vector<Id> handles(random.below(2500));
+        in_turn.peek(handles);
+        std::erase_if(handles, [&](Id) { return random.one_in(700); });
+        for (Id& handle : handles) {
+            handle.generation += random.one_in(50) ? 2 : 0;
+            in_turn.insert_at(handle, round);
+        }
+        at_once.insert_at(handles, round);
+        for (const Id handle : handles) {
+            if (random.one_in(100)) {
+                REQUIRE(in_turn.erase(handle));
+                REQUIRE(at_once.erase(handle));
+            }
+        }
+        REQUIRE(contents<int>(at_once) == contents<int>(in_turn));
+        REQUIRE(at_once.size() == in_turn.size());
+        REQUIRE(at_once.insert(0) == in_turn.insert(0));
+    }
+}
+
 TEST_CASE("insert_at aborts on a live slot or a used or even generation") {
     Pool pool;
     pool.emplace(0);

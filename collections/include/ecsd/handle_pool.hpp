@@ -168,6 +168,18 @@ public:
         occupy(handle, std::move(value));
     }
 
+    /// The same for each handle in turn, with copies of one value. New slots that come in order
+    /// take a fraction of the time.
+    void insert_at(std::span<const Handle<Tag>> handles, const T& value)
+        requires std::is_trivially_copyable_v<T>
+    {
+        while (!handles.empty()) {
+            insert_at(handles.front(), value);
+            handles = handles.subspan(1);
+            handles = handles.subspan(append(handles, value));
+        }
+    }
+
     /// False, with no change, unless the handle is live.
     bool erase(Handle<Tag> handle) noexcept {
         if (!contains(handle)) {
@@ -242,8 +254,8 @@ private:
         const std::size_t new_count = std::size_t{handle.slot} + 1;
         if (new_count > old_count) {
             require_room(new_count);
-            free_.reserve(new_count);
             slots_.reserve(new_count);
+            free_.reserve(slots_.capacity());
         }
         Slot& slot = slots_[handle.slot];
         std::construct_at(slot.value.data(), std::forward<Args>(args)...);
@@ -258,6 +270,27 @@ private:
             slots_[skipped].generation = 0;
             free_.set(skipped);
         }
+    }
+
+    /// Takes the first handles that are for the next slots of the last chunk, and counts them.
+    std::size_t append(std::span<const Handle<Tag>> handles, const T& value) noexcept {
+        const std::size_t first = slots_.size();
+        const std::size_t per_chunk = slots_.chunk_size();
+        const std::size_t end = std::min<std::size_t>(
+            {(first + per_chunk - 1) / per_chunk * per_chunk, first + handles.size(), UINT32_MAX});
+        Slot* const last = &slots_.back();
+        std::size_t count = 0;
+        for (; first + count < end; ++count) {
+            const auto [slot, issued] = handles[count];
+            if (slot != first + count || !is_live(issued) || issued > last_generation) {
+                break;
+            }
+            last[count + 1].generation = issued;
+            std::construct_at(last[count + 1].value.data(), value);
+        }
+        slots_.resize_for_overwrite(first + count);
+        size_ += count;
+        return count;
     }
 
     void vacate(std::uint32_t index, std::uint32_t next_generation) noexcept {

@@ -3000,13 +3000,22 @@ class Query(object):
             return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
         return False
 
-def QueryStart(builder): builder.StartObject(6)
+    # The client can read `Rows.handle_runs`. An older server ignores this, and sends none.
+    # Query
+    def HandleRuns(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(16))
+        if o != 0:
+            return bool(self._tab.Get(flatbuffers.number_types.BoolFlags, o + self._tab.Pos))
+        return False
+
+def QueryStart(builder): builder.StartObject(7)
 def QueryAddFilter(builder, filter): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(filter), 0)
 def QueryAddSelection(builder, selection): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(selection), 0)
 def QueryAddOffset(builder, offset): builder.PrependUint64Slot(2, offset, 0)
 def QueryAddLimit(builder, limit): builder.PrependInt64Slot(3, limit, -1)
 def QueryAddOrderBy(builder, orderBy): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(orderBy), 0)
 def QueryAddExplain(builder, explain): builder.PrependBoolSlot(5, explain, 0)
+def QueryAddHandleRuns(builder, handleRuns): builder.PrependBoolSlot(6, handleRuns, 0)
 def QueryEnd(builder): return builder.EndObject()
 
 
@@ -4905,6 +4914,35 @@ def CommandStartParametersVector(builder, numElems): return builder.StartVector(
 def CommandEnd(builder): return builder.EndObject()
 
 
+# `count` handles of one generation, whose slots count up from that of `first`.
+class HandleRun(object):
+    __slots__ = ['_tab']
+
+    @classmethod
+    def SizeOf(cls):
+        return 12
+
+    # HandleRun
+    def Init(self, buf, pos):
+        self._tab = flatbuffers.table.Table(buf, pos)
+
+    # HandleRun
+    def First(self, obj):
+        obj.Init(self._tab.Bytes, self._tab.Pos + 0)
+        return obj
+
+    # HandleRun
+    def Count(self): return self._tab.Get(flatbuffers.number_types.Uint32Flags, self._tab.Pos + flatbuffers.number_types.UOffsetTFlags.py_type(8))
+
+def CreateHandleRun(builder, first_slot, first_generation, count):
+    builder.Prep(4, 12)
+    builder.PrependUint32(count)
+    builder.Prep(4, 8)
+    builder.PrependUint32(first_generation)
+    builder.PrependUint32(first_slot)
+    return builder.Offset()
+
+
 class Rows(object):
     __slots__ = ['_tab']
 
@@ -5014,7 +5052,32 @@ class Rows(object):
         o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(10))
         return o == 0
 
-def RowsStart(builder): builder.StartObject(4)
+    # In place of `handles`, for a Query that allows it. The columns then have at least four bytes
+    # for each row.
+    # Rows
+    def HandleRuns(self, j):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            x = self._tab.Vector(o)
+            x += flatbuffers.number_types.UOffsetTFlags.py_type(j) * 12
+            obj = HandleRun()
+            obj.Init(self._tab.Bytes, x)
+            return obj
+        return None
+
+    # Rows
+    def HandleRunsLength(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        if o != 0:
+            return self._tab.VectorLen(o)
+        return 0
+
+    # Rows
+    def HandleRunsIsNone(self):
+        o = flatbuffers.number_types.UOffsetTFlags.py_type(self._tab.Offset(12))
+        return o == 0
+
+def RowsStart(builder): builder.StartObject(5)
 def RowsAddHandles(builder, handles): builder.PrependUOffsetTRelativeSlot(0, flatbuffers.number_types.UOffsetTFlags.py_type(handles), 0)
 def RowsStartHandlesVector(builder, numElems): return builder.StartVector(8, numElems, 4)
 def RowsAddColumns(builder, columns): builder.PrependUOffsetTRelativeSlot(1, flatbuffers.number_types.UOffsetTFlags.py_type(columns), 0)
@@ -5022,6 +5085,8 @@ def RowsStartColumnsVector(builder, numElems): return builder.StartVector(4, num
 def RowsAddNames(builder, names): builder.PrependUOffsetTRelativeSlot(2, flatbuffers.number_types.UOffsetTFlags.py_type(names), 0)
 def RowsAddTtlsUs(builder, ttlsUs): builder.PrependUOffsetTRelativeSlot(3, flatbuffers.number_types.UOffsetTFlags.py_type(ttlsUs), 0)
 def RowsStartTtlsUsVector(builder, numElems): return builder.StartVector(8, numElems, 8)
+def RowsAddHandleRuns(builder, handleRuns): builder.PrependUOffsetTRelativeSlot(4, flatbuffers.number_types.UOffsetTFlags.py_type(handleRuns), 0)
+def RowsStartHandleRunsVector(builder, numElems): return builder.StartVector(12, numElems, 4)
 def RowsEnd(builder): return builder.EndObject()
 
 

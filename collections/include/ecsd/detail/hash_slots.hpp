@@ -16,27 +16,29 @@ struct NoValue {};
 
 /// The memory of a hash table, and the lifetimes of its entries.
 ///
-/// One array holds hash, key and value, so a hit costs one cache miss. Values that are not
-/// trivially copyable tend to be large, and live in a parallel array that probing never reads.
-/// A hash of zero marks an empty slot.
+/// Hashes have an array of their own, which is dense enough to stay in the cache, and in which
+/// zero marks an empty slot. A key lies beside its value. Values that are not trivially copyable
+/// tend to be large, and live in a third array.
 template <class K, class V>
 class HashSlots {
 public:
+    static constexpr std::size_t group_slots = 64;
+
     HashSlots() = default;
 
-    /// `capacity` is a power of two, at most 2^31.
+    /// `capacity` is a power of two, from `group_slots` to 2^31.
     explicit HashSlots(std::size_t capacity)
-        : slots_(capacity),
+        : hashes_(capacity),
+          slots_(capacity),
           values_(parallel_values ? capacity : 0),
           shift_(32 - std::countr_zero(capacity)) {
-        for (std::size_t i = 0; i < capacity; ++i) {
-            slots_[i].hash = 0;
-        }
+        std::uninitialized_fill_n(hashes_.data(), capacity, 0U);
     }
 
     HashSlots(HashSlots&&) noexcept = default;
     HashSlots& operator=(HashSlots&& source) noexcept {
         HashSlots other(std::move(source));
+        std::swap(hashes_, other.hashes_);
         std::swap(slots_, other.slots_);
         std::swap(values_, other.values_);
         std::swap(shift_, other.shift_);
@@ -50,13 +52,15 @@ public:
     }
 
     std::size_t capacity() const noexcept { return slots_.capacity(); }
-    std::size_t memory_bytes() const noexcept { return slots_.bytes() + values_.bytes(); }
+    std::size_t memory_bytes() const noexcept {
+        return hashes_.bytes() + slots_.bytes() + values_.bytes();
+    }
 
     /// Where probing starts. Using the top bits lets growth write its new array in order.
     std::size_t home(std::uint32_t hash) const noexcept { return hash >> shift_; }
     std::size_t wrap(std::size_t i) const noexcept { return i & (capacity() - 1); }
 
-    std::uint32_t hash(std::size_t i) const noexcept { return slots_[i].hash; }
+    std::uint32_t hash(std::size_t i) const noexcept { return hashes_[i]; }
     K* key(std::size_t i) const noexcept { return slots_[i].key.data(); }
     V* value(std::size_t i) const noexcept {
         if constexpr (parallel_values) {
@@ -64,6 +68,15 @@ public:
         } else {
             return slots_[i].value.data();
         }
+    }
+
+    /// A bit for each full slot of a group. A loop over those bits mispredicts no test for empty.
+    std::uint64_t full_in_group(std::size_t first) const noexcept {
+        std::uint64_t bits = 0;
+        for (std::size_t i = 0; i < group_slots; ++i) {
+            bits |= std::uint64_t{hash(first + i) != 0} << i;
+        }
+        return bits;
     }
 
     std::size_t first_empty(std::uint32_t entry_hash) const noexcept {
@@ -85,11 +98,11 @@ public:
                 throw;
             }
         }
-        slots_[i].hash = entry_hash;
+        hashes_[i] = entry_hash;
     }
 
     void destroy(std::size_t i) noexcept {
-        slots_[i].hash = 0;
+        hashes_[i] = 0;
         std::destroy_at(key(i));
         if constexpr (has_values) {
             std::destroy_at(value(i));
@@ -102,7 +115,7 @@ public:
         if constexpr (has_values) {
             relocate(value(i), 1, target.value(empty));
         }
-        target.slots_[empty].hash = std::exchange(slots_[i].hash, 0);
+        target.hashes_[empty] = std::exchange(hashes_[i], 0);
     }
 
     void clear() noexcept {
@@ -118,12 +131,12 @@ private:
     static constexpr bool parallel_values = !std::is_trivially_copyable_v<V>;
 
     struct Slot {
-        std::uint32_t hash;
         RawInline<K> key;
         [[no_unique_address]] std::conditional_t<has_values && !parallel_values, RawInline<V>,
                                                  NoValue> value;
     };
 
+    RawArray<std::uint32_t> hashes_;
     RawArray<Slot> slots_;
     RawArray<V> values_;
     int shift_ = 0;

@@ -173,7 +173,7 @@ protected:
 private:
     using Slots = HashSlots<K, V>;
 
-    static constexpr std::size_t least_capacity = 64;
+    static constexpr std::size_t least_capacity = Slots::group_slots;
     static constexpr std::size_t most_capacity = std::size_t{1} << 31U;
 
     static constexpr std::size_t most_entries(std::size_t slots) noexcept { return slots / 4 * 3; }
@@ -207,8 +207,9 @@ private:
     }
 
     void move_into(Slots target) noexcept {
-        for (std::size_t i = 0; i < capacity(); ++i) {
-            if (slots_.hash(i) != 0) {
+        for (std::size_t first = 0; first < capacity(); first += Slots::group_slots) {
+            for (auto full = slots_.full_in_group(first); full != 0; full &= full - 1) {
+                const std::size_t i = first + std::countr_zero(full);
                 slots_.move(i, target, target.first_empty(slots_.hash(i)));
             }
         }
