@@ -26,7 +26,6 @@ from ._commands.targets import (
     One,
     Selection,
     Target,
-    combined,
     listed,
     params_of,
 )
@@ -269,7 +268,7 @@ class World(Commands[Applied, Rows, Entity, int, list[Any], bool, Groups], Searc
         Updates are at least `interval` seconds apart. `resume` is the position of the last update
         that was used, from a watch like this one, with the parameters that it had then.
         """
-        given = combined(components, without, where, params)
+        given = Filter(*components, without=without, where=where, params=params)
         matches = given._without_components()
         if entities is not None and (matches.without or matches.where):
             raise ValueError("a watch follows `entities`, or `without` and `where`, but not both")

@@ -137,6 +137,7 @@ def test_reads_take_a_filter_alone_or_with_more_terms(world):
         ([Filter(where="Health.hp > 2")], {}, [3, 5]),
     ]:
         assert world.count(chosen, *parts, **options) == len(expected)
+        assert world.set(Filter(chosen, *parts, **options), "Enemy").count == len(expected)
         assert world.expect_count(chosen, *parts, **options) == len(expected)
         world.expect(crowd[expected], chosen, *parts, **options)
         with world.watch(chosen, *parts, "Health", **options) as watch:

@@ -31,7 +31,6 @@ from .targets import (
     One,
     Selection,
     Target,
-    combined,
     filter_table,
     is_one,
     listed,
@@ -207,7 +206,7 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
         `ranges` cut collections: `{"Trail": slice(-3, None)}` reads the newest three elements.
         `order_by` is a key such as `Score.xp desc`, or a list of them.
         """
-        given = combined(components, without, where, params)
+        given = Filter(*components, without=without, where=where, params=params)
         matches = given._without_components()
         selection = Selection(given.components, listed(optional), others, names, ttls, ranges)
         return cast(
@@ -232,7 +231,7 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
         """
         filters = [each for each in aggregates if isinstance(each, Filter)]
         terms = [each for each in aggregates if not isinstance(each, Filter)]
-        matches = combined([*filters, *listed(components)], without, where, params)
+        matches = Filter(*filters, *listed(components), without=without, where=where, params=params)
         return cast(GroupsT, self._submit(lambda p: p.aggregate(matches, terms, by, explain)))
 
     def count(
@@ -243,7 +242,9 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
         params: Params = None,
     ) -> CountT:
         """Counts what `query` would read."""
-        return self._count("Query", combined(components, without, where, params))
+        return self._count(
+            "Query", Filter(*components, without=without, where=where, params=params)
+        )
 
     def expect(
         self,
@@ -255,7 +256,7 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
         params: Params = None,
     ) -> AppliedT:
         """Refuses the request unless every target is alive and matches."""
-        test = combined(components, without, where, params)
+        test = Filter(*components, without=without, where=where, params=params)
 
         def plan(p: Planner) -> Command:
             fields = {"filter": filter_table(p.catalog, test)}
@@ -290,7 +291,9 @@ class Commands(Generic[AppliedT, RowsT, EntityT, CountT, ElementsT, BoolT, Group
     ) -> CountT:
         """Refuses the request unless the number of matches is within bounds."""
         bounds = {"at_least": whole(at_least, "at_least"), "at_most": whole(at_most, "at_most")}
-        return self._count("ExpectCount", combined(components, without, where, params), bounds)
+        return self._count(
+            "ExpectCount", Filter(*components, without=without, where=where, params=params), bounds
+        )
 
     def push(
         self,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from .._results.explanation import explanation_in
 from .._results.rows import Entity, Rows
 from .._tables.cells import is_table
 from .._transport.command import Answer
-from .parameters import Params, to_parameters
+from .parameters import Parameter, Params, to_parameters
 
 ComponentNames = str | Iterable[str]
 _REF = np.dtype([("id", "<u4"), ("revision", "<u4")])
@@ -36,25 +37,30 @@ class Filter:
     """As a target: every entity that has `components`, lacks `without`, and satisfies `where`.
 
     `params` has the value of each `$name` in `where`. They are copied when the filter is made.
+    An entity must also pass any other filters that stand among `components`.
     """
 
     components: tuple[str, ...]
     without: tuple[str, ...]
     where: str | None
+    _params: dict[str, Parameter]
 
     def __init__(
         self,
-        *components: str,
+        *components: str | Filter,
         without: ComponentNames = (),
         where: str | None = None,
         params: Params = None,
     ) -> None:
         if where is not None and not (isinstance(where, str) and where.strip()):
             raise ValueError(f"where takes an expression, such as 'Health.hp < 10', not {where!r}")
-        self.components = components
-        self.without = listed(without)
-        self.where = where
-        self._params = to_parameters(params)
+        others = [each for each in components if isinstance(each, Filter)]
+        names = (each.components if isinstance(each, Filter) else [each] for each in components)
+        tests = [test for test in (*(each.where for each in others), where) if test]
+        self.components = tuple(dict.fromkeys(chain(*names)))
+        self.without = tuple(chain(*(each.without for each in others), listed(without)))
+        self.where = " and ".join(f"({t})" if len(tests) > 1 else t for t in tests) or None
+        self._params = to_parameters(*(each._params for each in others), params)
 
     def __repr__(self) -> str:
         params = f", params for {', '.join(self._params)}" if self._params else ""
@@ -63,23 +69,6 @@ class Filter:
     def _without_components(self) -> Filter:
         """For a read, whose selection requires them."""
         return Filter(without=self.without, where=self.where, params=self._params)
-
-
-def combined(
-    parts: Sequence[str | Filter], without: ComponentNames, where: str | None, params: Params
-) -> Filter:
-    """What passes all of these. A str is a component."""
-    filters = [part if isinstance(part, Filter) else Filter(part) for part in parts]
-    filters.append(Filter(without=without, where=where, params=params))
-    tests = [each.where for each in filters if each.where]
-    if len(tests) > 1:
-        tests = [f"({test})" for test in tests]
-    return Filter(
-        *dict.fromkeys(name for each in filters for name in each.components),
-        without=[name for each in filters for name in each.without],
-        where=" and ".join(tests) or None,
-        params=to_parameters(*(each._params for each in filters)),
-    )
 
 
 One = Handle | str | np.void | Entity

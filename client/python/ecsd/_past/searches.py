@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._commands.parameters import Params, parameter_tables
-from .._commands.targets import ComponentNames, Filter, One, combined, handle_or_name
+from .._commands.targets import ComponentNames, Filter, One, handle_or_name
 from .._data.handles import Spawns
 from .._data.numbers import whole
 from .._protocol.message import Table, need_text
@@ -110,7 +110,7 @@ class Searches:
         until: When | None = None,
     ) -> Search:
         """One event, for the first request after which any entity or this one matched; or none."""
-        matches = combined(components, without, where, params)
+        matches = Filter(*components, without=without, where=where, params=params)
         question = _question(
             _Kind.Find,
             {"since": since, "until": until},
