@@ -64,3 +64,10 @@ build() {
         compile "$@"
     fi
 }
+
+build_realm_page() {
+    build_typescript
+    local page=$root/client/examples/realm/page
+    "${typescript:?}/node_modules/.bin/esbuild" "$page"/{index.html,style.css,main.ts} --bundle \
+        --format=esm --loader:.html=copy --log-level=warning --outdir="$root/build/realm-page"
+}

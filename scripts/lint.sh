@@ -34,7 +34,7 @@ lint_python() {
     ruff format --check -q "${sources[@]}"
     ruff check -q "${sources[@]}"
     /usr/bin/python3 -m mypy --no-error-summary --cache-dir build/mypy \
-        --config-file client/python/pyproject.toml client/python/ecsd scripts
+        --config-file client/python/pyproject.toml client/python/ecsd scripts client/examples/realm
     local platform
     for platform in win32 darwin; do
         /usr/bin/python3 -m mypy --no-error-summary --cache-dir "build/mypy-$platform" \

@@ -151,6 +151,11 @@ build_typescript() {
     npm run --silent --prefix "$typescript" build >&2
 }
 
+need_for_demo() {
+    need_packages python3-numpy python3-flatbuffers
+    need_for_typescript
+}
+
 need_for_building() {
     need_packages g++ cmake ninja-build pkg-config flatbuffers-compiler libflatbuffers-dev \
         libasio-dev libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev \

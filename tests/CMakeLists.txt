@@ -28,7 +28,8 @@ function(ecsd_pytest name cost)
     set_tests_properties(${name} PROPERTIES LABELS ${name} COST ${cost} ENVIRONMENT
         "ECSD_BIN_DIR=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};ECSD_BUILD_DIR=${PROJECT_BINARY_DIR}")
     add_custom_target(${name})
-    add_dependencies(${name} ecsd ecsctl ecsd_example_trails ecsd_isolated_client)
+    add_dependencies(${name}
+        ecsd ecsctl ecsd_example_realm ecsd_example_trails ecsd_isolated_client)
 endfunction()
 
 add_subdirectory(support)

@@ -5,6 +5,7 @@ ecsd_flatc(ecsd_example_game SCHEMAS
     OPTIONS --reflect-names)
 
 add_subdirectory(move)
+add_subdirectory(realm)
 add_subdirectory(trails)
 
 find_package(EnTT CONFIG QUIET)

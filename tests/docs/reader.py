@@ -4,6 +4,7 @@ import contextlib
 import os
 import pty
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -45,6 +46,7 @@ class Reader:
         (self.folder / "samples").symlink_to(ROOT / "samples")
         self.ports = {}
         self.jobs = []
+        self.exported = {}
 
     def follow(self, page):
         """Yields each command of the page, with what the page shows and what it printed."""
@@ -95,6 +97,15 @@ class Reader:
             self.ports[shown[0]] = taken[1]
         return line
 
+    def start_demo(self):
+        """What `./dev demo` runs, but small and with no page. Takes up its `export` line."""
+        demo = ROOT / "client/examples/realm/demo.py"
+        words = [sys.executable, demo, BIN, "--page", self.folder, "--scale", 0.02]
+        job = self.shell(f"exec {shlex.join(map(str, words))}", subprocess.PIPE)
+        self.jobs.append(job)
+        line = next(line for line in job.stdout if b" export " in line)
+        self.exported = dict(re.findall(r"(ECSD_\w+)=(\S+)", line.decode()))
+
     def stop_jobs(self):
         while self.jobs:
             job = self.jobs.pop()
@@ -115,7 +126,7 @@ class Reader:
         return subprocess.Popen(
             ["bash", "-c", script],
             cwd=self.folder,
-            env=environment,
+            env=environment | self.exported,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,

@@ -33,7 +33,7 @@ def check(reader, page):
 
 
 def test_the_readme(reader):
-    reader.type("ecsd --data ecsd-data 2> ecsd.log &")
+    reader.start_demo()
     check(reader, "README.md")
 
 

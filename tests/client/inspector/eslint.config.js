@@ -12,7 +12,7 @@ export default defineConfig([
   { files: ["client/inspector/**"], languageOptions: { globals: globals.browser } },
   { files: ["client/typescript/**/*.js"], languageOptions: { globals: globals.node } },
   {
-    files: ["client/typescript/**/*.ts"],
+    files: ["client/**/*.ts"],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },

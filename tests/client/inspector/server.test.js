@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { test } from "node:test";
 
 import {
@@ -14,9 +13,6 @@ import {
   shows,
 } from "./support/page.js";
 import {
-  ecsctl,
-  root,
-  bin,
   start,
   startDaemon,
   startInspector,
@@ -293,21 +289,4 @@ test("the trails example carries on after its daemon comes back empty", async (t
   const second = await startDaemon(t, { address: first.address });
   await eventually(() => second.ctl("query", "--count"), "11");
   assert.equal(await example.stop(), 0);
-});
-
-test("the demo finds free ports, shows trails, and stops everything at Ctrl-C", async (t) => {
-  const other = await startDaemon(t);
-  const taken = other.address.split(":")[1];
-  const variables = { DEMO_SERVER_PORT: taken, DEMO_INSPECTOR_PORT: taken, ECSD_TOKEN: "stray" };
-  const demo = await start(t, join(root, "client/examples/demo.sh"), [bin], variables);
-  const page = await openUrl(t, demo.line);
-  await shows(page, "#legend", /TrailQueue\s+40/);
-  await holds(page, "y axis", "Position.z");
-  const ctl = ecsctl(await page.locator("#status").innerText());
-  assert.equal(await ctl("query", "--count", "--with", "Position"), "200");
-
-  assert.equal(await demo.stop("SIGINT"), 0);
-  await assert.rejects(ctl("ping"), { code: 3 });
-  await assert.rejects(fetch(demo.line));
-  assert.equal(await other.ctl("query", "--count"), "0");
 });

@@ -31,9 +31,11 @@ export async function start(t, program, words, variables = {}) {
   const signal = (name) => child.kill(name);
   // A test that fails may leave it stopped.
   t.after(() => signal("SIGCONT") && stop());
-  const [line] = await Promise.race([once(createInterface(child.stdout), "line"), ended]);
+  const lines = [];
+  const output = createInterface(child.stdout).on("line", (text) => lines.push(text));
+  const [line] = await Promise.race([once(output, "line"), ended]);
   if (typeof line !== "string") throw new Error(`${program} ended with ${line}: ${errors}`);
-  return { line, stop, signal, ended };
+  return { line, lines, stop, signal, ended };
 }
 
 const folders = [];

@@ -1,0 +1,1 @@
+ecsd_program(realm_gateway ecsd::client ecsd_example_realm_schema)

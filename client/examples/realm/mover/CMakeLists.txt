@@ -1,0 +1,1 @@
+ecsd_program(realm_mover ecsd::client)

@@ -1,0 +1,1 @@
+ecsd_pytest(realm 10)
