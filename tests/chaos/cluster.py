@@ -52,7 +52,7 @@ class Member:
 class Cluster:
     """What it knows of the members, it reads in etcd."""
 
-    def __init__(self, cleanup, folder, network, node_names):
+    def __init__(self, cleanup, folder, network, node_names, flags=FLAGS):
         self.network = network
         self.token = secrets.token_hex(16)
         nodes = [
@@ -60,7 +60,7 @@ class Cluster:
             for name in node_names
         ]
         self.etcd = Etcd(cleanup, folder, nodes=nodes)
-        flags = ["--etcd", self.etcd.urls, "--cluster", "chaos", *FLAGS]
+        flags = ["--etcd", self.etcd.urls, "--cluster", "chaos", *flags]
         self._variables = {"PATH": os.environ["PATH"], "ECSD_TOKEN": self.token}
         self.members = [Member(name, folder, network, flags, self._variables) for name in MEMBERS]
         self.addresses = [member.address for member in self.members]
@@ -70,8 +70,9 @@ class Cluster:
             cleanup.callback(member.kill)
             member.start()
 
-    def ctl(self, *arguments):
-        command = [program("ecsctl"), "--server", ",".join(self.addresses), *arguments]
+    def ctl(self, *arguments, member=None):
+        server = member.address if member else ",".join(self.addresses)
+        command = [program("ecsctl"), "--server", server, *arguments]
         return subprocess.run(
             command, env=self._variables, capture_output=True, text=True, check=False
         )

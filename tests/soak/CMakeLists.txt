@@ -1,1 +1,1 @@
-ecsd_pytest(soak 5)
+ecsd_pytest(soak 15)

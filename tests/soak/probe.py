@@ -6,20 +6,18 @@ from pathlib import Path
 
 
 class Probe:
-    def __init__(self, pid, directory, world):
+    def __init__(self, pid, directory):
         self._process = Path("/proc", str(pid))
         self._pid = pid
         self._directory = directory
-        self._world = world
         self.snapshots_seen = set()
 
-    def sample(self):
-        stats = self._world.stats()
+    def sample(self, stats):
         resident_pages = int((self._process / "statm").read_text().split()[1])
         self.snapshots_seen |= set(self._directory.glob("snapshot-*"))
         return {
             "resident": resident_pages * os.sysconf("SC_PAGE_SIZE"),
-            "counted": stats["memory_bytes"],
+            "counted": int(stats["memory_bytes"]),
             "disk": self._disk_bytes(),
             "descriptors": len(list((self._process / "fd").iterdir())),
             "threads": len(list((self._process / "task").iterdir())),

@@ -68,13 +68,13 @@ class Load:
         return time.process_time() + self._daemon_seconds()
 
 
-def take_samples(load, probe, seconds):
+def take_samples(load, probe, world, seconds):
     count = max(round(seconds / SAMPLE_SECONDS), LEAST_SAMPLES)
     least_jobs = math.ceil(LEAST_ROUNDS * load.jobs_per_round / count)
     start, samples = time.monotonic(), []
     for number in range(1, count + 1):
         load.run(start + seconds * number / count, least_jobs)
-        samples.append(probe.sample())
+        samples.append(probe.sample(world.stats()))
     return samples
 
 
@@ -112,10 +112,10 @@ def soak(folder, seconds, thresholds):
         daemon.ctl("define", ROOT / "samples/trails.fbs")
         world = cleanup.enter_context(connect(daemon.address, "game"))
         game = Game(world, rng, folder / "backup")
-        probe = Probe(daemon.process.pid, directory, world)
+        probe = Probe(daemon.process.pid, directory)
         with contextlib.closing(Visitors(daemon.address, rng)) as visitors:
             load = Load(game.jobs() | visitors.jobs(), rng, probe.cpu_seconds)
-            samples = take_samples(load, probe, seconds)
+            samples = take_samples(load, probe, world, seconds)
         print(verdict.table(samples), end="\n\n")
         stats = world.stats()
         print(

@@ -5,11 +5,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from daemons import ROOT
 
 
-def test_a_short_run_ends_well():
-    command = [sys.executable, "-B", Path(__file__).with_name("soak.py")]
-    modules = {"PYTHONPATH": f"{ROOT}/client/python:{ROOT}/tests/client/python"}
-    flags = ["--minutes", "0.05", "--no-thresholds"]
-    subprocess.run([*command, *flags], env=os.environ | modules, check=True)
+@pytest.mark.parametrize("words", ["soak.py", "realm_soak.py --scale 0.05"])
+def test_a_short_run_ends_well(words):
+    script, *flags = words.split()
+    command = [sys.executable, "-B", Path(__file__).with_name(script), *flags]
+    modules = {"PYTHONPATH": f"{ROOT}/client/python:{ROOT}/tests/client/python:{ROOT}/tests/chaos"}
+    brief = ["--minutes", "0.05", "--no-thresholds"]
+    subprocess.run([*command, *brief], env=os.environ | modules, check=True)
