@@ -38,7 +38,7 @@ int main() {{
 
 
 def blocks(page, language):
-    text = (OLD_SOURCE / page).read_text(encoding="utf-8")
+    text = (OLD_SOURCE / "docs" / page).read_text(encoding="utf-8")
     return re.findall(rf"(?ms)^```(?:{language})\n(.*?)^```$", text)
 
 
@@ -84,7 +84,7 @@ def transcript(commands, programs, folder):
 
 @pytest.mark.parametrize("page", ["cli.md", "debugging.md", "updates.md"])
 def test_the_documented_commands_give_the_same_with_any_pair_of_programs(page, use, tmp_path):
-    commands = [*(SAMPLE_WORLD if page == "updates.md" else []), *commands_of(f"docs/{page}")]
+    commands = [*(SAMPLE_WORLD if page == "updates.md" else []), *commands_of(page)]
     then = transcript(commands, use(ecsd=OLD, ecsctl=OLD), tmp_path / "then")
     assert sum(status == 0 for _, status, _ in then) > 0.9 * len(then)
     for number, (ecsd, ecsctl) in enumerate([(NEW, OLD), (NEW, NEW), (OLD, NEW)]):
@@ -108,7 +108,7 @@ def daemon(request, use, tmp_path, cleanup):
 
 
 def test_the_old_python_manual_runs_with_todays_package(daemon, tmp_path):
-    code = "\n".join(blocks("docs/python-client.md", "python"))
+    code = "\n".join(blocks("python-client.md", "python"))
     variables = {"ECSD_SERVER": daemon.address, "PYTHONPATH": ROOT / "client/python"}
     printed = succeed(
         sys.executable, "-B", "-W", "error:::ecsd", "-c", code, cwd=tmp_path, **variables
@@ -123,13 +123,13 @@ def game(tmp_path_factory):
     prefix = folder.parent / "installed"
     succeed("cmake", "--install", NEW.parent, "--prefix", prefix, "--component", "development")
 
-    pieces = blocks("docs/cpp-client.md", "cpp")
+    pieces = blocks("cpp-client.md", "cpp")
     outside = [piece for piece in pieces if piece.startswith("// At namespace scope")]
     inside = [f"{{\n{piece}}}\n" for piece in pieces if piece not in outside]
     manual = MANUAL.format(declarations="".join(outside), statements="".join(inside))
     (folder / "manual.cpp").write_text(manual)
-    (folder / "main.cpp").write_text(*blocks("README.md", "cpp"))
-    (project,) = blocks("docs/operations.md", "cmake")
+    (folder / "main.cpp").write_text(*blocks("../README.md", "cpp"))
+    (project,) = blocks("operations.md", "cmake")
     program = project[project.index("add_executable") :]
     project = project.replace("set(schemas ", "set(schemas ${PROJECT_SOURCE_DIR}/trails.fbs ")
     project += program.replace("(game ", "(manual ").replace("main.cpp", "manual.cpp")
