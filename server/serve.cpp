@@ -16,6 +16,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include "base/failure.hpp"
 #include "base/random_id.hpp"
 #include "base/text.hpp"
 #include "cluster/etcd/etcd_coordinator.hpp"
@@ -75,6 +76,32 @@ void warn_if_exposed(log::Log& log, const Address& address, const net::Tokens& t
                               "trust, listen on {}:HOST:PORT",
                               to_string(address), address.websocket ? "wss" : "tls"));
     }
+}
+
+struct Listening {
+    /// One for each `--listen`, with the port that it got. A host stays as it was given, since a
+    /// certificate has that name and not the number that it stands for.
+    std::vector<Address> addresses;
+    /// The first lines answer the flags one for one. Names' further addresses follow.
+    std::string lines;
+};
+
+Result<Listening> listen_to_all(net::Server& server, const Options& options, log::Log& log) {
+    Listening listening;
+    std::string further;
+    for (const auto& bindings : options.bindings) {
+        const auto bound = server.listen(bindings);
+        ECSD_TRY(bound);
+        listening.addresses.push_back(options.addresses.at(listening.addresses.size()));
+        listening.addresses.back().port = bound->front().port;
+        for (const Address& address : *bound) {
+            warn_if_exposed(log, address, options.tokens);
+            (&address == bound->data() ? listening.lines : further) +=
+                fmt::format("listening on {}\n", to_string(address));
+        }
+    }
+    listening.lines += further;
+    return listening;
 }
 
 /// A directory that was there already may have other uses, so its mode is not ours to change.
@@ -253,32 +280,17 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
     engine.store.warn_through(
         [&](std::string_view text) { engine.log.write(log::Level::warn, text); });
 
-    // The first lines answer the flags one for one. Names' further addresses follow.
-    std::string ready;
-    std::string further;
-    std::vector<Address> listening;
-    for (const auto& bindings : options.bindings) {
-        const auto bound = server.listen(bindings);
-        if (!bound) {
-            return refuse_to_start(engine.log, bound.error(), {});
-        }
-        // A certificate has the name that was given, and not the number that it stands for.
-        listening.push_back(options.addresses.at(listening.size()));
-        listening.back().port = bound->front().port;
-        for (const Address& address : *bound) {
-            warn_if_exposed(engine.log, address, options.tokens);
-            (&address == bound->data() ? ready : further) +=
-                fmt::format("listening on {}\n", to_string(address));
-        }
+    const auto listening = listen_to_all(server, options, engine.log);
+    if (!listening) {
+        return refuse_to_start(engine.log, listening.error(), {});
     }
-    ready += further;
     const auto announce = [&] {
         log_start(engine, service.world_id, world.how);
         if (!service.tokens.file().empty()) {
             // A SIGHUP that came during recovery was ignored.
             net::reload_access(service);
         }
-        std::fputs(ready.c_str(), stdout);
+        std::fputs(listening->lines.c_str(), stdout);
         std::fflush(stdout);
         if (const auto told = announce_readiness(); !told) {
             engine.log.write(log::Level::warn, told.error().message);
@@ -289,7 +301,8 @@ ExitStatus serve(const Options& options, Engine& engine, const ServedWorld& worl
         server.follow(options.credentials);
     } else if (world.member != nullptr) {
         world.mailbox->lead_to([&](auto work) { server.post(std::move(work)); });
-        const auto address = options.advertised ? *options.advertised : usual_advertised(listening);
+        const auto address =
+            options.advertised ? *options.advertised : usual_advertised(listening->addresses);
         auto credentials = options.credentials;
         credentials.is_member_with_tls = address.tls;
         server.follow(credentials);

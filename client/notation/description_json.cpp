@@ -69,9 +69,7 @@ std::string table_field_json(const DocumentType& document, const TableField& fie
     } else if (field.optional) {
         object.json("default", "null");
     } else if (!declared_default(field).empty()) {
-        std::string value;
-        write_json(value, field.field, field.default_value.data());
-        object.json("default", value);
+        object.json("default", json_text(field.field, field.default_value.data()));
     }
     if (field.required) {
         object.boolean("required", true);
@@ -95,9 +93,7 @@ void add_document(JsonObject& object, const DocumentType& document) {
             .array("fields", type.fields, field_json)
             .finish();
     };
-    if (!document.identifier.empty()) {
-        object.text("file_identifier", document.identifier);
-    }
+    object.text_if_any("file_identifier", document.identifier);
     const std::vector<TableType> held(document.tables.begin() + 1, document.tables.end());
     object.array("fields", document.tables.front().fields, field_json)
         .array("tables", held, table_json)
@@ -132,9 +128,7 @@ void add_recipe(JsonObject& object, const Catalog& world, const Recipe& recipe) 
 std::string description_json(const Catalog& world, const Component& component) {
     JsonObject object;
     object.text("name", component.name);
-    if (!component.short_name.empty()) {
-        object.text("short_name", component.short_name);
-    }
+    object.text_if_any("short_name", component.short_name);
     object.text("kind", schema_name(component.kind)).boolean("sparse", component.sparse);
     add_attributes(object, component.attributes);
     auto used = used_types(component);

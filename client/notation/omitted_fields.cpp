@@ -68,12 +68,6 @@ void add_omissions(JsonValue json, const Field& field, Omissions& found) {
 
 }  // namespace
 
-std::vector<Field> leaves_of(const Field& field) {
-    std::vector<Field> leaves;
-    add_leaves(field, leaves);
-    return leaves;
-}
-
 Omissions find_omissions(JsonValue json, const Field& field) {
     Omissions found;
     add_omissions(json, field, found);

@@ -17,9 +17,6 @@ struct Omissions {
     std::vector<Field> omitted;
 };
 
-/// Each number and handle in a field, named and placed in the same way.
-std::vector<Field> leaves_of(const Field& field);
-
 /// `json` is a value of `field` that a `ValueReader` has accepted.
 Omissions find_omissions(JsonValue json, const Field& field);
 

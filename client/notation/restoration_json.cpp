@@ -14,9 +14,7 @@ std::string handle_or_null(Entity entity) {
 std::string restored_holder_json(const NamedEntity& holder) {
     JsonObject json;
     json.text("entity", to_string(holder.handle));
-    if (!holder.name.empty()) {
-        json.text("name", holder.name);
-    }
+    json.text_if_any("name", holder.name);
     return json.finish();
 }
 
@@ -25,9 +23,7 @@ std::string restored_entity_json(const RestoredEntity& entity) {
     json.text("outcome", to_string(entity.outcome))
         .json("past", handle_or_null(entity.past))
         .json("present", handle_or_null(entity.present));
-    if (!entity.name.empty()) {
-        json.text("name", entity.name);
-    }
+    json.text_if_any("name", entity.name);
     if (entity.taken_back) {
         json.boolean("taken_back", true);
     }
@@ -46,9 +42,7 @@ std::string restored_entity_json(const RestoredEntity& entity) {
 std::string restore_remark_json(const RestoreRemark& remark) {
     JsonObject json;
     json.text("kind", to_string(remark.kind)).text("entity", to_string(remark.entity));
-    if (!remark.component.empty()) {
-        json.text("component", remark.component);
-    }
+    json.text_if_any("component", remark.component);
     if (remark.other) {
         json.text("other", to_string(remark.other));
     }

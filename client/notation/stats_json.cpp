@@ -72,13 +72,9 @@ std::string share_json(const JournalShare& share) {
 }
 
 std::string history_json(const HistoryStats& history) {
-    JsonObject json;
-    if (history.sync.empty()) {
-        json.json("sync", "null");
-    } else {
-        json.text("sync", history.sync);
-    }
-    return json.number("journal_bytes", history.journal_bytes)
+    return JsonObject{}
+        .json("sync", name_json(history.sync))
+        .number("journal_bytes", history.journal_bytes)
         .number("written_bytes", history.written_bytes)
         .number("bytes_per_second", history.bytes_per_second)
         .number("unsynced_bytes", history.unsynced_bytes)

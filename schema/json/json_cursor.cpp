@@ -2,6 +2,7 @@
 
 #include <cctype>
 
+#include "base/byte_order_mark.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 
@@ -9,7 +10,6 @@ namespace ecsd {
 
 bool JsonCursor::find_record() {
     static constexpr std::string_view blanks = " \t\r\n";
-    static constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (!held_.empty()) {
         return true;
     }

@@ -17,6 +17,11 @@ public:
         return *this;
     }
 
+    /// Leaves the member out if `value` is empty.
+    JsonObject& text_if_any(std::string_view key, std::string_view value) {
+        return value.empty() ? *this : text(key, value);
+    }
+
     JsonObject& number(std::string_view key, std::uint64_t value) {
         return json(key, std::to_string(value));
     }

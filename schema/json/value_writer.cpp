@@ -152,6 +152,26 @@ void write_json(std::string& out, ComponentValue value, const HandleFilter& keep
     out += '}';
 }
 
+std::string json_text(const Field& field, const std::byte* bytes, const HandleFilter& keep) {
+    std::string json;
+    write_json(json, field, bytes, keep);
+    return json;
+}
+
+std::string json_text(ComponentValue value, const HandleFilter& keep) {
+    std::string json;
+    write_json(json, value, keep);
+    return json;
+}
+
+std::string name_json(std::string_view name) {
+    return name.empty() ? "null" : json_string(name);
+}
+
+std::string ttl_json(std::optional<std::chrono::microseconds> ttl) {
+    return ttl ? json_string(duration_text(*ttl)) : "null";
+}
+
 void write_entity_json(std::string& out, Entity entity, std::string_view name,
                        std::span<const ComponentValue> values, const HandleFilter& keep,
                        std::optional<std::chrono::microseconds> ttl) {

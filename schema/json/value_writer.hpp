@@ -36,6 +36,15 @@ void write_json(std::string& out, const Field& field, const std::byte* bytes,
 /// Bytes that are not a valid document, as from a broken server or a forged file, give `null`.
 void write_json(std::string& out, ComponentValue value, const HandleFilter& keep = {});
 
+/// The two above, as strings of their own.
+std::string json_text(const Field& field, const std::byte* bytes, const HandleFilter& keep = {});
+std::string json_text(ComponentValue value, const HandleFilter& keep = {});
+
+/// `null` if it is empty.
+std::string name_json(std::string_view name);
+/// `"4.998s"`, or `null`.
+std::string ttl_json(std::optional<std::chrono::microseconds> ttl);
+
 /// `{"entity":"12v3","name":"hero","ttl":"4.998s","components":{...}}`, without `name` or `ttl` if
 /// there is none.
 void write_entity_json(std::string& out, Entity entity, std::string_view name,

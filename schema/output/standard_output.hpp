@@ -17,7 +17,6 @@ public:
     void flush();
 
     bool has_written() const { return has_written_; }
-    bool needs_flush() const { return !buffer_.empty(); }
 
     /// False once nothing more can be written, so that a long listing can stop.
     bool is_open() const { return error_number_ == 0; }

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/byte_order_mark.hpp"
 #include "base/text.hpp"
 
 namespace ecsd::cli {
@@ -46,7 +47,7 @@ public:
     explicit Outliner(std::string_view schema) : schema_(schema) { outline_.text = schema; }
 
     SchemaOutline run() && {
-        auto rest = schema_.substr(schema_.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+        auto rest = without_byte_order_mark(schema_);
         for (std::size_t line = 1; !rest.empty();) {
             const auto token = rest.substr(0, token_size(rest));
             rest.remove_prefix(token.size());

@@ -6,14 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/byte_order_mark.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
 #include "sheet/text_guard.hpp"
 
 namespace ecsd {
 namespace {
-
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// `[1,2]` for `{"items":[1,2]}`. An object that has a capacity too stays whole.
 std::string_view bare_collection(std::string_view json) {

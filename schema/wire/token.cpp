@@ -5,6 +5,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "base/byte_order_mark.hpp"
 #include "base/environment_value.hpp"
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
@@ -35,11 +36,7 @@ Result<std::string> read_token_file(const std::string& path) {
 }  // namespace
 
 Result<std::string> checked_token(std::string_view text, std::string_view source) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (text.starts_with(byte_order_mark)) {
-        text.remove_prefix(byte_order_mark.size());
-    }
-    text = trimmed(text, " \t\r\n");
+    text = trimmed(without_byte_order_mark(text), " \t\r\n");
     if (!std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; })) {
         return failure(ErrorCode::invalid_argument,
                        "the token in {} must be one line of ASCII with no spaces; a file is read "

@@ -28,11 +28,7 @@ constexpr const char* follow_token_variable = "ECSD_FOLLOW_TOKEN";
 void add_origins(CLI::App& app, net::Origins& origins) {
     const auto parse = [&origins](const std::vector<std::string>& urls) {
         for (const auto& url : urls) {
-            auto origin = net::parse_origin(url);
-            if (!origin) {
-                throw CLI::ValidationError("--allow-origin", origin.error().message);
-            }
-            origins.insert(std::move(*origin));
+            origins.insert(value_for("--allow-origin", net::parse_origin(url)));
         }
     };
     app.add_option_function<std::vector<std::string>>(
@@ -104,11 +100,7 @@ std::string check_file(const std::string& path) {
 CLI::Option* add_token_file(CLI::App& app, const std::string& flag, std::string& token,
                             const std::string& help) {
     const auto read = [flag, &token](const std::string& file) {
-        auto found = find_token(file, {});
-        if (!found) {
-            throw CLI::ValidationError(flag, found.error().message);
-        }
-        token = std::move(*found);
+        token = value_for(flag, find_token(file, {}));
     };
     return app.add_option_function<std::string>(flag, read, help)
         ->check(check_file)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 #include <string>
-#include <utility>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
@@ -27,16 +26,13 @@ std::string check_cluster_name(const std::string& name) {
 }
 
 Address parse_advertised(const std::string& text) {
-    auto address = parse_dialled_address(text);
-    if (!address) {
-        throw CLI::ValidationError("--advertise", address.error().message);
-    }
-    if (address->path.empty() &&
-        (address->port == 0 || address->host == "0.0.0.0" || address->host == "::")) {
+    auto address = value_for("--advertise", parse_dialled_address(text));
+    if (address.path.empty() &&
+        (address.port == 0 || address.host == "0.0.0.0" || address.host == "::")) {
         throw CLI::ValidationError("--advertise",
                                    fmt::format("nobody could connect to {}", in_quotes(text)));
     }
-    return std::move(*address);
+    return address;
 }
 
 }  // namespace

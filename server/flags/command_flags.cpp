@@ -82,12 +82,10 @@ CLI::App& add_history(CLI::App& app, debugger::SearchOptions& options) {
     add_text(command, "COMPONENT", "", options.search.component,
              "Only changes to this component, or to a field such as Health.hp");
     const auto read_step = [&every = options.search.every](const std::string& text) {
-        const auto step = parse_duration(text);
-        if (!step || step->count() == 0) {
-            throw CLI::ValidationError("--every",
-                                       step ? "a step cannot be 0" : step.error().message);
+        every = value_for("--every", parse_duration(text));
+        if (every.count() == 0) {
+            throw CLI::ValidationError("--every", "a step cannot be 0");
         }
-        every = *step;
     };
     command
         .add_option_function<std::string>("--every", read_step,

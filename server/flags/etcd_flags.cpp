@@ -8,6 +8,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/byte_order_mark.hpp"
 #include "base/environment_value.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
@@ -21,10 +22,8 @@ constexpr std::size_t max_password_bytes = 1024;
 
 /// Without what an editor leaves around it. No error repeats any of it.
 Result<std::string> checked_password(std::string_view text) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     const bool is_short = text.size() <= max_password_bytes;
-    text.remove_prefix(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-    text = trimmed(text, " \t\r\n");
+    text = trimmed(without_byte_order_mark(text), " \t\r\n");
     if (!is_short || text.empty() || printable(text) != text) {
         return failure(ErrorCode::invalid_argument,
                        "the password must be one line of UTF-8, of up to {} bytes",
@@ -49,11 +48,7 @@ template <class Value, class Parse>
 CLI::Option* add_parsed(CLI::App& app, const std::string& flag, Value& value, Parse parse,
                         const std::string& help) {
     const auto take = [flag, &value, parse](const std::string& text) {
-        const auto parsed = parse(text);
-        if (!parsed) {
-            throw CLI::ValidationError(flag, parsed.error().message);
-        }
-        value = *parsed;
+        value = value_for(flag, parse(text));
     };
     return app.add_option_function<std::string>(flag, take, help)->group(cluster_group);
 }

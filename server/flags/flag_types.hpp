@@ -2,9 +2,12 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+
+#include <ecsd/result.hpp>
 
 #include "base/protocol_limits.hpp"
 
@@ -17,6 +20,15 @@ inline constexpr std::uint64_t most_flag_bytes = 1024 * gibibyte;
 
 /// CLI11's own checks read 010 as octal, and cap a number that overflows. A size may have a unit.
 CLI::Validator decimal_within(std::uint64_t least, std::uint64_t most, bool is_size);
+
+/// For a flag's callback, which reports an error by throwing it.
+template <class T>
+T value_for(const std::string& flag, Result<T> parsed) {
+    if (!parsed) {
+        throw CLI::ValidationError(flag, parsed.error().message);
+    }
+    return *std::move(parsed);
+}
 
 std::string check_directory(const std::string& path);
 

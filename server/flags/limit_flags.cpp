@@ -17,15 +17,12 @@ constexpr std::int64_t most_readers = 1024;
 
 void add_time(CLI::App& app, const char* flag, std::chrono::microseconds& limit, const char* help) {
     const auto parse = [flag, &limit](const std::string& text) {
-        const auto time = parse_duration(text);
-        if (!time) {
-            throw CLI::ValidationError(flag, time.error().message);
-        }
-        if (*time < std::chrono::milliseconds{1} || *time > std::chrono::days{1}) {
+        const auto time = value_for(flag, parse_duration(text));
+        if (time < std::chrono::milliseconds{1} || time > std::chrono::days{1}) {
             throw CLI::ValidationError(flag,
                                        fmt::format("{} is not from 1ms to 1d", in_quotes(text)));
         }
-        limit = *time;
+        limit = time;
     };
     app.add_option_function<std::string>(
            flag, parse, fmt::format("{} (default: {})", help, duration_text(limit)))

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <string>
-#include <utility>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
@@ -24,11 +23,7 @@ void add_replication(CLI::App& app, Options& options) {
     const auto parse = [&leaders = options.leaders](const std::string& list) {
         const auto texts = split(list, ",");
         for (const auto text : texts.empty() ? decltype(texts){list} : texts) {
-            auto address = parse_dialled_address(trimmed(text));
-            if (!address) {
-                throw CLI::ValidationError("--follow", address.error().message);
-            }
-            leaders.push_back(std::move(*address));
+            leaders.push_back(value_for("--follow", parse_dialled_address(trimmed(text))));
         }
     };
     app.add_option_function<std::string>(

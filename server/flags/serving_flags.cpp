@@ -15,17 +15,14 @@ constexpr const char* default_data_directory = "ecsd-data";
 constexpr std::chrono::days max_retain_age{36'500};
 
 std::chrono::seconds parse_retain_age(const std::string& text) {
-    const auto age = parse_duration(text);
-    if (!age) {
-        throw CLI::ValidationError("--retain-age", age.error().message);
-    }
+    const auto age = value_for("--retain-age", parse_duration(text));
     // Whoever writes 30 and means days must not lose their history within the minute.
-    if (!has_time_unit(text) || *age > max_retain_age) {
+    if (!has_time_unit(text) || age > max_retain_age) {
         throw CLI::ValidationError("--retain-age",
                                    fmt::format("{} must have a unit, as in 7d, and be at most {}d",
                                                in_quotes(text), max_retain_age.count()));
     }
-    return std::chrono::ceil<std::chrono::seconds>(*age);
+    return std::chrono::ceil<std::chrono::seconds>(age);
 }
 
 void add_log_level(CLI::App& app, log::Level& level) {
@@ -86,11 +83,7 @@ void add_serving(CLI::App& app, Options& options, const char* usual_address) {
     const auto parse = [&options](const std::vector<std::string>& texts) {
         options.addresses.clear();
         for (const auto& text : texts) {
-            auto address = parse_address(text);
-            if (!address) {
-                throw CLI::ValidationError("--listen", address.error().message);
-            }
-            options.addresses.push_back(std::move(*address));
+            options.addresses.push_back(value_for("--listen", parse_address(text)));
         }
     };
     app.add_option_function<std::vector<std::string>>(

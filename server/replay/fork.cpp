@@ -1,7 +1,6 @@
 #include "replay/fork.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <vector>
 
 #include "base/failure.hpp"
@@ -9,6 +8,7 @@
 #include "journal/files/founding.hpp"
 #include "journal/files/manifest.hpp"
 #include "journal/files/ownership.hpp"
+#include "replay/moment.hpp"
 
 namespace ecsd::replay {
 namespace {
@@ -90,9 +90,7 @@ Result<void> fork_world(const fs::path& target, const commands::Store& store,
         cleanup.expect_file(target / journal::manifest_name);
         cleanup.expect_file(target / journal::unfinished_name(journal::manifest_name));
         cleanup.expect_file(target / journal::numbered_name(journal::snapshot_prefix, 0));
-        const auto now = std::chrono::time_point_cast<std::chrono::microseconds>(
-            std::chrono::system_clock::now());
-        ECSD_TRY(journal::found_world(*disk, store, ledger, parent, now));
+        ECSD_TRY(journal::found_world(*disk, store, ledger, parent, now()));
         cleanup.keep();
         return {};
     });

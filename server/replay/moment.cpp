@@ -1,7 +1,6 @@
 #include "replay/moment.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <vector>
 
 #include "base/duration.hpp"
@@ -17,7 +16,7 @@ bool is_digits(std::string_view text) {
 
 Result<Sequence> find_number(const Recording& recording, std::string_view text) {
     std::uint64_t value = 0;
-    if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc{}) {
+    if (!parse_whole(text, value)) {
         return failure(ErrorCode::invalid_argument, "{} is too large for a sequence number; {}",
                        in_quotes(text), recording.describe_reach());
     }
@@ -63,8 +62,7 @@ WallTime now() {
 
 std::optional<std::chrono::microseconds> duration_in(std::string_view text) {
     const auto duration = parse_duration(text);
-    const bool has_unit = text.find_first_of("dhmsDHMS") != std::string_view::npos;
-    return duration && has_unit ? std::optional{*duration} : std::nullopt;
+    return duration && has_time_unit(text) ? std::optional{*duration} : std::nullopt;
 }
 
 std::optional<WallTime> time_in(std::string_view text) {

@@ -74,7 +74,6 @@ public:
     std::span<const Component> earlier_components() const noexcept { return earlier_components_; }
 
     const Recording& recording() const noexcept { return recording_; }
-    const commands::Store& store() const noexcept { return store_; }
     const world::World& world() const noexcept { return store_.world(); }
     Sequence sequence() const noexcept { return ledger_.sequence; }
     /// As of the last record that was applied.

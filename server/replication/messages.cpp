@@ -6,32 +6,21 @@
 #include "world/storage/deadlines.hpp"
 
 namespace ecsd::replication {
-namespace {
-
-void write_time(ByteWriter& out, WallTime time) {
-    out.put(std::int64_t{time.time_since_epoch().count()});
-}
-
-WallTime read_time(ByteReader& in) {
-    return WallTime{std::chrono::microseconds{in.get<std::int64_t>()}};
-}
-
-}  // namespace
 
 void Follow::write(ByteWriter& out) const {
     out.put(format_version);
     out.put(std::uint8_t{has_world});
     out.put(end);
     out.put(epoch);
-    write_time(out, time);
+    out.put(time);
     out.put(standing);
     out.count(epochs.size());
     out.raw(std::as_bytes(std::span{epochs}));
 }
 
 Follow Follow::read(ByteReader& in) {
-    Follow follow{in.get<std::uint32_t>(), in.flag(),     in.get<Place>(),
-                  in.get<std::uint64_t>(), read_time(in), in.get<Standing>()};
+    Follow follow{in.get<std::uint32_t>(), in.flag(),          in.get<Place>(),
+                  in.get<std::uint64_t>(), in.get<WallTime>(), in.get<Standing>()};
     for (auto count = in.count(sizeof(journal::Ledger::Epoch)); count > 0; --count) {
         follow.epochs.push_back(in.get<journal::Ledger::Epoch>());
     }
@@ -73,13 +62,13 @@ Progress Progress::read(ByteReader& in) {
 void Seed::write(ByteWriter& out) const {
     out.put(lineage);
     out.put(world);
-    write_time(out, created);
+    out.put(created);
     out.put(index);
     out.put(bytes);
 }
 
 Seed Seed::read(ByteReader& in) {
-    return {in.get<Id>(), in.get<Id>(), read_time(in), in.get<std::uint64_t>(),
+    return {in.get<Id>(), in.get<Id>(), in.get<WallTime>(), in.get<std::uint64_t>(),
             in.get<std::uint64_t>()};
 }
 

@@ -8,6 +8,7 @@
 #include "end_to_end/served_world.hpp"
 #include "end_to_end/websocket_client.hpp"
 #include "support/daemon/certificates.hpp"
+#include "support/text.hpp"
 
 namespace ecsd::test::websocket_test {
 
@@ -38,18 +39,6 @@ struct WebWorld {
     RawClient admin{daemon.address(), "admin"};
     Counter counter = admin.call({define_counter()}).defined;
 };
-
-std::string repeated(const std::string& bytes, std::size_t times) {
-    std::string all;
-    while (times-- > 0) {
-        all += bytes;
-    }
-    return all;
-}
-
-std::string replaced(std::string text, std::string_view old_part, std::string_view new_part) {
-    return text.replace(text.find(old_part), old_part.size(), new_part);
-}
 
 void check_refused(WebSocketClient client, const std::string& request, const std::string& status,
                    const std::string& words) {

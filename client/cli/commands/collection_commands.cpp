@@ -51,17 +51,12 @@ void print_elements(Client& client, const Field& element, std::span<const std::b
             visit(&bytes[at]);
         }
     };
-    const auto json_of = [&](const std::byte* one, const HandleFilter& keep) {
-        std::string json;
-        write_json(json, element, one, keep);
-        return json;
-    };
     if (output.wants_json()) {
-        for_each([&](const std::byte* one) { output.line(json_of(one, {})); });
+        for_each([&](const std::byte* one) { output.line(json_text(element, one)); });
         return;
     }
     const auto stale = find_stale_references(client, [&](const HandleFilter& visit) {
-        for_each([&](const std::byte* one) { json_of(one, visit); });
+        for_each([&](const std::byte* one) { json_text(element, one, visit); });
     });
     for_each([&](const std::byte* one) { output.line(element_cell(element, one, stale)); });
 }

@@ -31,6 +31,7 @@ Result<void> run_clear(const Arguments& arguments, Output& output);
 Result<void> run_ttl(const Arguments& arguments, Output& output);
 
 Result<void> run_get(const Arguments& arguments, Output& output);
+Result<void> run_get_for_flatc(const Arguments& arguments, Output& output);
 Result<void> run_query(const Arguments& arguments, Output& output);
 Result<void> run_aggregate(const Arguments& arguments, Output& output);
 Result<void> run_tree(const Arguments& arguments, Output& output);

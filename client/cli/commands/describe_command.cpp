@@ -97,8 +97,7 @@ void print_choices(const Components& components, NamedType::Kind kind, Table tab
             table.add({std::string(type.name), fmt::to_string(fmt::join(names, ", "))});
         }
     }
-    output.write(listed.empty() ? "" : "\n");
-    table.print(output);
+    table.print_apart(output);
 }
 
 void print_tables(const Catalog& world, const Components& components, Output& output) {

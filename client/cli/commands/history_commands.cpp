@@ -18,9 +18,7 @@ namespace {
 JsonObject json_of(const Moment& moment) {
     JsonObject json;
     json.number("sequence", number(moment.sequence)).text("time", to_rfc_3339(moment.time));
-    if (!moment.token.empty()) {
-        json.text("token", moment.token);
-    }
+    json.text_if_any("token", moment.token);
     if (!moment.client.empty()) {
         json.text("client", moment.client)
             .text("client_id", to_string(moment.client_id))

@@ -29,12 +29,6 @@ const std::byte* bytes_of(const ValueOperand& operand, const Field& part) {
     return operand.value.bytes.data() + (part.offset - operand.field.offset);
 }
 
-std::string json_of(const Field& field, const std::byte* bytes) {
-    std::string json;
-    write_json(json, field, bytes);
-    return json;
-}
-
 bool is_zero_value(const Field& leaf, const std::byte* bytes) {
     return is_float(leaf.type)
                ? visit_number(leaf.type, [&]<class T>(T) { return load<T>(bytes) == 0; })
@@ -105,13 +99,13 @@ std::string keeping_operands(const ValueOperand& operand, const std::byte* befor
             std::copy_n(before + leaf.offset, leaf.size(), &merged[leaf.offset]);
         }
         return shell_operand(operand_name(operand, operand.field),
-                             json_of(operand.field, merged.data()));
+                             json_text(operand.field, merged.data()));
     }
     std::string operands;
     for (const Field& part : operand.omissions.given) {
         operands += operands.empty() ? "" : " ";
         operands +=
-            shell_operand(operand_name(operand, part), json_of(part, bytes_of(operand, part)));
+            shell_operand(operand_name(operand, part), json_text(part, bytes_of(operand, part)));
     }
     return operands;
 }
@@ -127,12 +121,12 @@ Error would_wipe(const ValueOperand& operand, const Field& leaf, const std::byte
         "the value of {} omits {}, which is {} and would become {}. To keep what it omits, {}. To "
         "overwrite that too, {}",
         name, operand_name(operand, leaf),
-        held != nullptr ? json_of(leaf, held) : "not zero in some match",
-        json_of(leaf, bytes_of(operand, leaf)),
+        held != nullptr ? json_text(leaf, held) : "not zero in some match",
+        json_text(leaf, bytes_of(operand, leaf)),
         advice(keeping_operands(operand,
                                 operand.effect == Effect::set_at ? held - leaf.offset : nullptr),
                operand.effect == Effect::set_at ? "repeat it" : "set each field alone"),
-        advice(shell_operand(name, json_of(operand.field, operand.value.bytes.data())),
+        advice(shell_operand(name, json_text(operand.field, operand.value.bytes.data())),
                fmt::format("put {} before it", shell_operand(name, "{}"))));
 }
 

@@ -76,8 +76,7 @@ void print_shares(const char* heading, const std::vector<JournalShare>& shares, 
         table.add({name, byte_size(bytes),
                    fmt::format("{}%", 100 * bytes / std::max<std::uint64_t>(total, 1))});
     }
-    output.write(shares.empty() ? "" : "\n");
-    table.print(output);
+    table.print_apart(output);
 }
 
 void print_marks(const std::vector<MarkInfo>& marks, Output& output) {
@@ -87,8 +86,7 @@ void print_marks(const std::vector<MarkInfo>& marks, Output& output) {
         table.add({mark.label, std::to_string(number(mark.sequence)), to_rfc_3339(mark.time),
                    mark.kept ? "yes" : "no"});
     }
-    output.write(marks.empty() ? "" : "\n");
-    table.print(output);
+    table.print_apart(output);
 }
 
 void print_summary(const Client& client, const Statistics& stats, Output& output) {
@@ -158,16 +156,14 @@ void print_details(const Statistics& stats, Output& output) {
         components.add(
             {component.name, with_commas(component.entities), byte_size(component.bytes)});
     }
-    output.write(stats.components.empty() ? "" : "\n");
-    components.print(output);
+    components.print_apart(output);
 
     Table indexes({"INDEX", "KIND", "ENTRIES", "MEMORY"});
     indexes.align_right({2, 3});
     for (const auto& index : stats.indexes) {
         indexes.add({index.name, index.kind, with_commas(index.entries), byte_size(index.bytes)});
     }
-    output.write(stats.indexes.empty() ? "" : "\n");
-    indexes.print(output);
+    indexes.print_apart(output);
 
     Table clients(
         {"CONNECTION", "TOKEN", "CLIENT", "ADDRESS", "REQUESTS", "REFUSED", "STALE", "BUFFERED"});

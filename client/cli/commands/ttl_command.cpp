@@ -30,12 +30,10 @@ Result<void> show_ttl(const Arguments& arguments, Output& output) {
         return {};
     }
     const auto ttl = found.chunks.at(0).ttls[0];
-    if (!output.wants_json()) {
-        output.line(ttl ? duration_text(*ttl) : "none");
-    } else if (ttl) {
-        output.line(JsonObject{}.text("ttl", duration_text(*ttl)).finish());
+    if (output.wants_json()) {
+        output.line(JsonObject{}.json("ttl", ttl_json(ttl)).finish());
     } else {
-        output.line(JsonObject{}.json("ttl", "null").finish());
+        output.line(ttl ? duration_text(*ttl) : "none");
     }
     return {};
 }

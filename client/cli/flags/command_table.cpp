@@ -1,7 +1,6 @@
 #include "cli/flags/command_table.hpp"
 
 #include "cli/commands/commands.hpp"
-#include "cli/output/flatc_output.hpp"
 
 namespace ecsd::cli {
 namespace {

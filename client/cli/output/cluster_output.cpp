@@ -42,8 +42,7 @@ void print_members(const ClusterStats& cluster, Output& output) {
                    is_known ? std::to_string(number(member.sequence)) : "-",
                    member.connected ? with_commas(member.lag_records) : "-"});
     }
-    output.write(cluster.members.empty() ? "" : "\n");
-    table.print(output);
+    table.print_apart(output);
 }
 
 }  // namespace ecsd::cli

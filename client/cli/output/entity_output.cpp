@@ -57,8 +57,8 @@ void print_entities(Client& client, const EntityListing& listing, std::size_t ce
         listing.for_each([&](const ListedEntity& listed) {
             for (const auto& value : listed.values) {
                 // Unlike `for_each_handle`, this verifies a document first.
-                if (std::string unused; has_handles(*value.component)) {
-                    write_json(unused, value, visit);
+                if (has_handles(*value.component)) {
+                    json_text(value, visit);
                 }
             }
             return true;

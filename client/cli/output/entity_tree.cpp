@@ -126,9 +126,7 @@ private:
     std::string json_of(const TreeNode& node) const {
         JsonObject line;
         line.text("entity", to_string(node.entity));
-        if (!node.name.empty()) {
-            line.text("name", node.name);
-        }
+        line.text_if_any("name", node.name);
         line.number("depth", node.depth);
         if (node.relation != nullptr) {
             line.text("parent", to_string(nodes_[node.parent].entity))

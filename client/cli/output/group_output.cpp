@@ -34,9 +34,7 @@ std::string group_json(const GroupColumn& column, std::size_t group) {
     if (column.is_text) {
         return json_string(column.at<std::string_view>(group));
     }
-    std::string json;
-    write_json(json, field_of(column), value_of(column, group));
-    return json;
+    return json_text(field_of(column), value_of(column, group));
 }
 
 void print_group_table(Client& client, const Groups& groups, Output& output) {

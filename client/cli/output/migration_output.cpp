@@ -61,9 +61,7 @@ std::string loss_json(const SchemaChange& change, const std::string& name) {
     object.text("kind", "loss").text("component", change.component);
     object.number("lossy_entities", change.lossy_entities);
     object.text("entity", to_string(change.first_lossy_entity));
-    if (!name.empty()) {
-        object.text("name", name);
-    }
+    object.text_if_any("name", name);
     return object.text("loss", change.loss).finish();
 }
 

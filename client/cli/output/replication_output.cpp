@@ -47,8 +47,7 @@ void print_replicas(const ReplicationStats& replication, Output& output) {
                    replica.seeding ? "seeding" : "following",
                    std::to_string(number(replica.sequence)), with_commas(replica.lag_records)});
     }
-    output.write(replication.replicas.empty() ? "" : "\n");
-    table.print(output);
+    table.print_apart(output);
 }
 
 }  // namespace ecsd::cli

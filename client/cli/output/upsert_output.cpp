@@ -24,9 +24,7 @@ std::string difference_json(const Difference& difference, bool is_sheet) {
     if (difference.entity) {
         line.text("entity", to_string(difference.entity));
     }
-    if (!difference.name.empty()) {
-        line.text("name", difference.name);
-    }
+    line.text_if_any("name", difference.name);
     if (!difference.field.empty()) {
         line.text("field", difference.field);
         if (difference.entity) {

@@ -58,9 +58,7 @@ std::string event_json(const RawWatchUpdate& update, const RawWatchUpdate::Part&
     for (const RawColumn& column : part.chunk.columns) {
         const auto value = value_in(update, column, row);
         if (column.has(row)) {
-            std::string json;
-            write_json(json, value);
-            components.json(value.component->name, json);
+            components.json(value.component->name, json_text(value));
         } else if (changed) {
             components.json(value.component->name, "null");
         }

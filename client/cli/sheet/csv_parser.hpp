@@ -21,8 +21,6 @@ namespace ecsd::cli {
 /// One row is one entity, and may be as large as that is in JSON.
 inline constexpr std::size_t max_sheet_row_bytes = max_json_record_bytes;
 
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
 struct Cell {
     std::string_view text;
     bool is_quoted = false;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/byte_order_mark.hpp"
 #include "base/text.hpp"
 #include "cli/sheet/cell_text.hpp"
 #include "cli/sheet/csv_parser.hpp"
@@ -88,7 +89,7 @@ bool is_earlier_header(const Candidate& row, const Candidate& best, bool is_adja
 }  // namespace
 
 std::optional<char> take_preamble(std::string_view& head) {
-    head.remove_prefix(head.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+    head = without_byte_order_mark(head);
     const auto line = head.substr(0, head.find_first_of("\r\n"));
     const auto words = trimmed(line, "\"");
     constexpr std::string_view key = "sep=";

@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include "base/byte_order_mark.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "cli/import/file_kind.hpp"

@@ -40,6 +40,11 @@ std::size_t Table::width() const {
     return std::accumulate(widths_.begin(), widths_.end(), gap * (widths_.size() - 1));
 }
 
+void Table::print_apart(Output& output) const {
+    output.write(rows_.size() == 1 ? "" : "\n");
+    print(output);
+}
+
 void Table::print(Output& output) const {
     if (rows_.size() == 1) {
         return;

@@ -24,6 +24,8 @@ public:
 
     /// Prints nothing if there are only headings.
     void print(Output& output) const;
+    /// The same, with an empty line before it.
+    void print_apart(Output& output) const;
 
 private:
     struct Cell {

@@ -66,9 +66,7 @@ bool is_cut_from(Decimal old, Decimal number, int least_digits) {
 }
 
 std::string scalar_text(const Field& scalar, ValueBytes bytes) {
-    std::string json;
-    write_json(json, scalar, bytes.data());
-    return std::string(trimmed(json, "\""));
+    return std::string(trimmed(json_text(scalar, bytes.data()), "\""));
 }
 
 /// As in `007` or `1.50`, which a spreadsheet would not have written.

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/duration.hpp"
 #include "base/raw_bytes.hpp"
 #include "cli/terminal/wording.hpp"
 #include "cli/upsert/merging.hpp"
@@ -14,14 +13,6 @@
 
 namespace ecsd::cli {
 namespace {
-
-std::string name_json(std::string_view name) {
-    return name.empty() ? "null" : json_string(name);
-}
-
-std::string ttl_json(std::optional<std::chrono::microseconds> ttl) {
-    return ttl ? json_string(duration_text(*ttl)) : "null";
-}
 
 class DifferenceLister {
 public:

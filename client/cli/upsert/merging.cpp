@@ -112,15 +112,10 @@ bool Merger::is_same(ComponentValue value, ComponentValue old) const {
         (component.kind == ComponentKind::text || value.bytes.size() != old.bytes.size())) {
         return false;
     }
-    const auto printed = [&](ValueBytes bytes, const HandleFilter& keep) {
-        std::string json;
-        write_json(json, {&component, bytes}, keep);
-        return json;
-    };
-    const auto json = printed(value.bytes, {});
+    const auto json = json_text({&component, value.bytes});
     const auto is_alive = [this](Entity entity) { return !stale_.contains(entity); };
-    return json == printed(old.bytes, {}) ||
-           (!stale_.empty() && json == printed(old.bytes, is_alive));
+    return json == json_text({&component, old.bytes}) ||
+           (!stale_.empty() && json == json_text({&component, old.bytes}, is_alive));
 }
 
 }  // namespace ecsd::cli

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "base/byte_order_mark.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "types/parameters.hpp"
@@ -103,7 +104,6 @@ bool names_a_number(std::string_view word) {
 }
 
 Result<std::vector<Token>> tokenize(const Passage& passage) {
-    static constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     const std::string_view text = passage.text;
     std::vector<Token> tokens;
     std::ptrdiff_t open_brackets = 0;

@@ -48,21 +48,15 @@ std::string names_text(const Value& before, const Value& after) {
 
 JsonObject change_json(JsonObject line, Kind kind, const Change& change) {
     line.text("entity", to_string(change.entity));
-    if (!change.name.empty()) {
-        line.text("name", change.name);
-    }
+    line.text_if_any("name", change.name);
     if (change.cascade_from) {
         line.text(cause_key, to_string(change.cascade_from));
     }
     if (change.ttl && kind != Kind::set_ttl) {
         line.json("ttl", ttl_json(change.ttl));
     }
-    if (!change.component.empty()) {
-        line.text("component", change.component);
-    }
-    if (!change.field.empty()) {
-        line.text("field", change.field);
-    }
+    line.text_if_any("component", change.component);
+    line.text_if_any("field", change.field);
     const auto before = [&] { return values_json(change, change.before); };
     const auto after = [&] { return values_json(change, change.after); };
     if (is_edit(kind)) {

@@ -99,9 +99,7 @@ std::string definition_text(const Component& component) {
 void write_lines(LineWriter& out, Kind kind, const Definition& definition) {
     if (out.wants_json()) {
         auto line = definition_json(out.start(kind), definition.component);
-        if (!definition.was.empty()) {
-            line.text("was", definition.was);
-        }
+        line.text_if_any("was", definition.was);
         out.json(kind == Kind::redefine ? line.array("changes", definition.changes, json_string)
                                         : line);
         return;

@@ -22,9 +22,7 @@ JsonObject heading_json(const Heading& heading) {
         object.text("time", to_rfc_3339(*heading.time));
     }
     if (const auto& origin = heading.origin) {
-        if (!origin->token.empty()) {
-            object.text("token", origin->token);
-        }
+        object.text_if_any("token", origin->token);
         object.text("client", origin->client)
             .text("client_id", to_string(origin->id))
             .text("address", origin->address)

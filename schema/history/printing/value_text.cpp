@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "base/duration.hpp"
 #include "base/text.hpp"
 #include "json/json_parser.hpp"
 #include "json/value_writer.hpp"
@@ -192,27 +191,13 @@ private:
 };
 
 std::string json_of_part(ComponentValue value, const std::optional<Field>& field) {
-    std::string json;
-    if (field) {
-        write_json(json, *field, value.bytes.data());
-    } else {
-        write_json(json, value);
-    }
-    return json;
+    return field ? json_text(*field, value.bytes.data()) : json_text(value);
 }
 
 }  // namespace
 
 std::string cause_text(std::string_view entities) {
     return fmt::format(" (cascade from {})", entities);
-}
-
-std::string ttl_json(std::optional<std::chrono::microseconds> ttl) {
-    return ttl ? json_string(duration_text(*ttl)) : "null";
-}
-
-std::string name_json(std::string_view name) {
-    return name.empty() ? "null" : json_string(name);
 }
 
 std::string path_of(const Component& component, const std::optional<Field>& field) {

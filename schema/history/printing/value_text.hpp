@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -21,12 +20,6 @@ inline constexpr std::string_view cause_key = "cascade_from";
 
 /// The same as text: ` (cascade from 3v1)`.
 std::string cause_text(std::string_view entities);
-
-/// `"4.998s"`, or `null`.
-std::string ttl_json(std::optional<std::chrono::microseconds> ttl);
-
-/// `null` if it is empty.
-std::string name_json(std::string_view name);
 
 /// `game.Health`, or `game.Health.hp`.
 std::string path_of(const Component& component, const std::optional<Field>& field);

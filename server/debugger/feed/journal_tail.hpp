@@ -20,9 +20,6 @@ public:
     JournalTail(Open open, std::uint64_t index, Sequence sequence)
         : open_(std::move(open)), index_(index), sequence_(sequence) {}
 
-    /// Of the last record that was read.
-    std::uint64_t index() const noexcept { return index_; }
-
     /// The next record, which must have been written. Its payload lasts until the next call. If it
     /// has been pruned since, the error is `history_lost`.
     Result<journal::Record> next();

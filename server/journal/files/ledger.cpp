@@ -9,19 +9,15 @@
 namespace ecsd::journal {
 namespace {
 
-WallTime read_time(ByteReader& in) {
-    return WallTime{std::chrono::microseconds{in.get<std::int64_t>()}};
-}
-
 void write_mark(ByteWriter& out, const MarkInfo& mark) {
     out.text(mark.label);
     out.put(mark.sequence);
-    out.put(std::int64_t{mark.time.time_since_epoch().count()});
+    out.put(mark.time);
     out.put(std::uint8_t{mark.kept});
 }
 
 MarkInfo read_mark(ByteReader& in) {
-    return {std::string(in.text()), in.get<Sequence>(), read_time(in), in.flag()};
+    return {std::string(in.text()), in.get<Sequence>(), in.get<WallTime>(), in.flag()};
 }
 
 }  // namespace
@@ -127,7 +123,7 @@ void Ledger::drop_marks_before(Sequence oldest) {
 void Ledger::write(ByteWriter& out) const {
     out.put(index);
     out.put(sequence);
-    out.put(std::int64_t{time.time_since_epoch().count()});
+    out.put(time);
     out.put(std::int64_t{world_time.count()});
     out.count(epochs.size());
     for (const Epoch& epoch : epochs) {
@@ -147,7 +143,7 @@ void Ledger::write(ByteWriter& out) const {
 }
 
 Ledger Ledger::read(ByteReader& in) {
-    Ledger ledger{in.get<std::uint64_t>(), in.get<Sequence>(), read_time(in),
+    Ledger ledger{in.get<std::uint64_t>(), in.get<Sequence>(), in.get<WallTime>(),
                   WorldTime{in.get<std::int64_t>()}};
     if (!world::is_reachable(ledger.world_time)) {
         in.fail();

@@ -15,10 +15,6 @@ constexpr int compression_level = 3;
 /// The last record of the file, which says where the table is.
 constexpr std::uint64_t trailer_bytes = stored_size(sizeof(std::uint64_t));
 
-WallTime read_block_time(ByteReader& in) {
-    return WallTime{std::chrono::microseconds{in.get<std::int64_t>()}};
-}
-
 }  // namespace
 
 BlockTable::BlockTable(const std::shared_ptr<File>& file, const FileHeader& header) {
@@ -37,8 +33,8 @@ BlockTable::BlockTable(const std::shared_ptr<File>& file, const FileHeader& head
     bytes_.raw(table->payload);
     Block last{.end_offset = file_header_bytes, .end = {header.index, header.sequence}};
     for (ByteReader in(bytes_.bytes()); !in.rest().empty(); blocks_.push_back(last)) {
-        last = {last.end_offset,     in.get<std::uint64_t>(), last.end, in.get<Place>(),
-                read_block_time(in), read_block_time(in),     in.blob()};
+        last = {last.end_offset,    in.get<std::uint64_t>(), last.end, in.get<Place>(),
+                in.get<WallTime>(), in.get<WallTime>(),      in.blob()};
         last.is_last = in.rest().empty();
         if (!in.ok() || last.end_offset <= last.offset || last.end_offset > offset ||
             last.end.index <= last.start.index || last.end.sequence < last.start.sequence) {
@@ -95,8 +91,8 @@ void BlockWriter::end_block() {
     summariser_.finish(summary);
     table_.put(size_);
     table_.put(block_.end);
-    table_.put(std::int64_t{block_.earliest.time_since_epoch().count()});
-    table_.put(std::int64_t{block_.latest.time_since_epoch().count()});
+    table_.put(block_.earliest);
+    table_.put(block_.latest);
     table_.blob(summary.bytes());
 }
 

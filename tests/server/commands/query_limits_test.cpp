@@ -10,6 +10,7 @@
 #include "base/protocol_limits.hpp"
 #include "server/commands/test_store.hpp"
 #include "support/allocations.hpp"
+#include "support/text.hpp"
 
 namespace ecsd::model::query_limits_test {
 
@@ -21,19 +22,11 @@ void populate(TestStore& store, std::uint32_t count) {
     store.answer(Spawn{count, {uniform(0, bytes_of(1))}});
 }
 
-std::string repeated(const std::string& part, std::size_t count) {
-    std::string text;
-    for (std::size_t i = 0; i < count; ++i) {
-        text += part;
-    }
-    return text;
-}
-
 TEST_CASE("a text or a list that is over its limit is refused before any row is read") {
     // The work that is allowed would not do for the rows.
     TestStore store({.work = 2'000'000});
     populate(store, 50'000);
-    const std::string costly = "N.v" + repeated("+N.v", 50) + " < 0";
+    const std::string costly = "N.v" + test::repeated("+N.v", 50) + " < 0";
     const auto where = [&](const std::string& text, Parameters parameters = {}) {
         return Query{{.condition = costly + " or " + text, .parameters = std::move(parameters)}};
     };
@@ -41,13 +34,13 @@ TEST_CASE("a text or a list that is over its limit is refused before any row is 
     while (many.size() <= max_parameters) {
         many.emplace_back('p' + std::to_string(many.size()), 1);
     }
-    const auto terms = repeated("N.v, ", max_query_terms) + "N.v";
+    const auto terms = test::repeated("N.v, ", max_query_terms) + "N.v";
     const Parameters half{{"l", std::vector<std::uint8_t>(max_list_values / 2)}};
     for (const auto& [command, message] : std::vector<std::pair<Command, const char*>>{
              {where("T"), "--max-work"},
-             {where(repeated("abs(", 66) + "1" + repeated(")", 66) + " > 0"), "more than 64 deep"},
-             {where(repeated("not ", 65) + "T"), "more than 64 deep"},
-             {where(repeated("@entity->", 65) + "T"), "more than 64 deep"},
+             {where(test::repeated("abs(", 66) + "1" + repeated(")", 66) + " > 0"), "more than 64 deep"},
+             {where(test::repeated("not ", 65) + "T"), "more than 64 deep"},
+             {where(test::repeated("@entity->", 65) + "T"), "more than 64 deep"},
              {where("N.v in (1, $l, $l, $one)", {half[0], {"one", std::array{1}}}),
               "the limit is 1000000"},
              {where("T", many), "at most 1024 parameters"},
@@ -114,12 +107,12 @@ TEST_CASE("the longest chains of operators need no deep recursion") {
     TestStore store;
     populate(store, 2);
     constexpr std::size_t terms = max_expression_bytes / 2 - 20;
-    const auto sum = repeated("+1", terms);
+    const auto sum = test::repeated("+1", terms);
     Reply reply;
     Reply refused;
     run_on_small_stack([&] {
-        reply = store.run({Query{{.condition = repeated("T||", terms * 2 / 3) + "N"}},
-                           Query{{.condition = repeated("N&&", terms * 2 / 3) + "N"}},
+        reply = store.run({Query{{.condition = test::repeated("T||", terms * 2 / 3) + "N"}},
+                           Query{{.condition = test::repeated("N&&", terms * 2 / 3) + "N"}},
                            Update{Filter{}, "N.v = 0" + sum},
                            Update{Filter{}, "N.v = @entity->N.v" + sum},
                            Aggregate{.aggregates = {"max(N.v" + sum + ") as most"}}});

@@ -7,6 +7,7 @@
 #include <ecsd/document_type.hpp>
 
 #include "server/migration/migrating_server.hpp"
+#include "support/text.hpp"
 #include "types/description.hpp"
 
 namespace ecsd::test::keys_test {
@@ -21,10 +22,6 @@ constexpr auto unsorted =
     R"({"wares":[{"code":"b","price":1},{"code":"a","price":2}],"slots":[{"n":10},{"n":9}]})";
 constexpr auto sorted =
     R"({"wares":[{"code":"a","price":2},{"code":"b","price":1}],"slots":[{"n":9},{"n":10}]})";
-
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-    return text.replace(text.find(from), from.size(), to);
-}
 
 /// As a client sends them that has never heard of keys, and so sorts nothing.
 std::vector<Component> parsed_without_keys(std::string fbs) {

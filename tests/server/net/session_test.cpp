@@ -7,19 +7,12 @@
 #include "server/net/link.hpp"
 #include "server/net/service_fixture.hpp"
 #include "support/catch.hpp"
+#include "support/text.hpp"
 
 namespace ecsd::test::session_test {
 
 using namespace std::chrono_literals;
 using net::Session;
-
-std::string repeated(const std::string& frame, std::size_t times) {
-    std::string bytes;
-    while (times-- > 0) {
-        bytes += frame;
-    }
-    return bytes;
-}
 
 TEST_CASE("a Hello must be whole within its time however it trickles in") {
     ServiceFixture fixture;

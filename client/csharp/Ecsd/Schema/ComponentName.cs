@@ -26,8 +26,6 @@ public readonly struct ComponentName
         Shape = shape;
     }
 
-    internal bool IsGiven => _text != null;
-
     /// <summary>The struct that its values will be read as, if that is known.</summary>
     internal Shape? Shape { get; }
 

@@ -38,7 +38,7 @@ function mayChange({ component, key }) {
 }
 
 /** Ties an element to a part, and to the draft that editing it makes. */
-export class Control {
+class Control {
   /** @type {Part | null} The part whose value the element shows. */
   #seen = null;
   /** The value stays still, so that it can be selected and typed over. */

@@ -40,7 +40,7 @@ export function write(
 const toTtl = (value: unknown, place: string) =>
   value === null ? -1n : toMicroseconds(value, place);
 
-export const toSpawnCount = (count: unknown) => toInteger(count, "count", 0, 2 ** 32 - 1);
+const toSpawnCount = (count: unknown) => toInteger(count, "count", 0, 2 ** 32 - 1);
 
 export function spawnMany(
   context: Context,

@@ -1,7 +1,6 @@
-#include "cli/output/flatc_output.hpp"
-
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/commands/entity_change.hpp"
 #include "cli/remote_world.hpp"
 #include "json/documents/flatc_writer.hpp"
