@@ -14,6 +14,7 @@
 #include "types/description_codec.hpp"
 #include "types/field.hpp"
 #include "types/parameters.hpp"
+#include "wire/wire_lists.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::events {
@@ -30,10 +31,6 @@ std::vector<T> decode_numbers(const flatbuffers::Vector<T>* numbers) {
     std::vector<T> copy(list.size());
     std::copy_n(list.Data(), sizeof(T) * copy.size(), reinterpret_cast<std::uint8_t*>(copy.data()));
     return copy;
-}
-
-Entity decode_handle(const wire::Handle* handle) {
-    return handle != nullptr ? Entity{handle->slot(), handle->generation()} : Entity{};
 }
 
 std::optional<std::chrono::microseconds> decode_ttl(std::int64_t us) {
@@ -256,7 +253,7 @@ Result<Event::Detail> Decoder::decode(Kind kind, const wire::CommandDetail& tabl
     command.numbers = decode_numbers(table.numbers());
     command.newest = table.newest();
     command.assignments = view(table.assignments());
-    command.params = decode_list(table.parameters());
+    command.params = decode_list(table.parameters(), decode_parameter);
     if (table.has_filter()) {
         command.filter = UpdateFilter{decode_list(table.all_of()), decode_list(table.none_of()),
                                       std::string{view(table.condition())}, table.count()};

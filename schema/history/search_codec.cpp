@@ -11,6 +11,7 @@
 #include "base/protocol_limits.hpp"
 #include "history/wire_parts.hpp"
 #include "types/parameters.hpp"
+#include "wire/wire_lists.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd {
@@ -104,10 +105,10 @@ flatbuffers::Offset<wire::Search> encode_search(flatbuffers::FlatBufferBuilder& 
     const auto component = text(search.component);
     const auto client = text(search.client);
     const auto token = text(search.token_name);
-    const auto with = events::encode_list(builder, search.with);
-    const auto without = events::encode_list(builder, search.without);
+    const auto with = encode_list(builder, search.with);
+    const auto without = encode_list(builder, search.without);
     const auto where = text(search.where);
-    const auto parameters = events::encode_list(builder, search.params);
+    const auto parameters = events::encode_parameter_list(builder, search.params);
     return wire::CreateSearch(builder, static_cast<wire::SearchKind>(search.kind), since, until,
                               entity, component, client, with, without, where, parameters,
                               search.every.count(), search.limit, search.tail, search.follow,
@@ -126,10 +127,10 @@ Search decode_search(const wire::Search& table) {
     search.component = text(table.component());
     search.client = text(table.client());
     search.token_name = text(table.token_name());
-    search.with = events::decode_list(table.all_of());
-    search.without = events::decode_list(table.none_of());
+    search.with = decode_list(table.all_of());
+    search.without = decode_list(table.none_of());
     search.where = text(table.condition());
-    search.params = events::decode_list(table.parameters());
+    search.params = decode_list(table.parameters(), decode_parameter);
     search.every = std::chrono::microseconds{table.every_us()};
     search.limit = table.limit();
     search.tail = table.tail();

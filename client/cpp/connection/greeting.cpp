@@ -8,21 +8,10 @@
 #include "base/protocol_limits.hpp"
 #include "base/text.hpp"
 #include "cpp/replies/output_decoder.hpp"
+#include "wire/wire_lists.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::detail {
-namespace {
-
-std::vector<std::string> texts_of(
-    const flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>* list) {
-    std::vector<std::string> texts;
-    for (const auto* text : elements(list)) {
-        texts.emplace_back(view(text));
-    }
-    return texts;
-}
-
-}  // namespace
 
 Result<Frame> encode_hello(const Options& options, Id id, std::pmr::memory_resource* memory,
                            const SearchEncoder& search) {
@@ -79,15 +68,15 @@ Result<Welcome> decode_welcome(const wire::Welcome& welcome) {
     result.server.read_only = welcome.read_only();
     result.server.leader = view(welcome.leader());
     result.server.log_id = welcome.log_id() != 0 ? welcome.log_id() : position->epoch();
-    result.server.features = texts_of(welcome.features());
+    result.server.features = decode_list(welcome.features());
     if (const auto* rights = welcome.rights()) {
         result.server.rights = {.token = std::string(view(rights->token())),
-                                .may = texts_of(rights->may())};
+                                .may = decode_list(rights->may())};
         if (!rights->read_all() && !rights->read_unlisted()) {
-            result.server.rights.read = texts_of(rights->read());
+            result.server.rights.read = decode_list(rights->read());
         }
         if (!rights->write_all() && !rights->write_unlisted()) {
-            result.server.rights.write = texts_of(rights->write());
+            result.server.rights.write = decode_list(rights->write());
         }
     }
     if (const auto* at = welcome.at()) {

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "history/wire_parts.hpp"
 #include "types/description_codec.hpp"
+#include "wire/wire_lists.hpp"
 
 namespace ecsd::events {
 namespace {
@@ -168,13 +169,13 @@ Encoder::Detail Encoder::encode(const Definition& definition) {
 Encoder::Detail Encoder::encode(const Command& command) {
     const auto entities = encode_handles(builder_, command.entities);
     const auto causes = encode_handles(builder_, command.cascade_from);
-    const auto columns = encode_list<wire::Column>(
-        builder_, command.values, [&](const Values& values) { return encode(values); });
+    const auto columns =
+        encode_list(builder_, command.values, [&](const Values& values) { return encode(values); });
     const auto components = encode_list(builder_, command.components);
     const auto names = encode_list(builder_, command.names);
     const auto numbers = encode_numbers(builder_, command.numbers);
     const auto assignments = text(command.assignments);
-    const auto parameters = encode_list(builder_, command.params);
+    const auto parameters = encode_parameter_list(builder_, command.params);
     const auto filter = command.filter.value_or(UpdateFilter{});
     const auto with = encode_list(builder_, filter.with);
     const auto without = encode_list(builder_, filter.without);
@@ -190,13 +191,12 @@ Encoder::Detail Encoder::encode(const Command& command) {
 
 Encoder::Detail Encoder::encode(const Change& change) {
     const auto columns = [&](const std::vector<Value>& values) {
-        return encode_list<wire::Column>(builder_, values,
-                                         [&](const Value& value) { return encode(value); });
+        return encode_list(builder_, values, [&](const Value& value) { return encode(value); });
     };
     constexpr std::chrono::microseconds no_ttl{-1};
-    const wire::Handle entity(change.entity.slot, change.entity.generation);
-    const wire::Handle cause(change.cascade_from.slot, change.cascade_from.generation);
-    const wire::Handle former(change.was.slot, change.was.generation);
+    const auto entity = encode_handle(change.entity);
+    const auto cause = encode_handle(change.cascade_from);
+    const auto former = encode_handle(change.was);
     const auto name = text(change.name);
     const auto component = text(change.component);
     const auto field = text(change.field);
