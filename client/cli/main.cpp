@@ -66,7 +66,13 @@ Result<void> run_command(const Command& command, Arguments arguments, Output& ou
         ECSD_TRY(read_token(arguments));
     }
     ECSD_TRY(read_parameter_flags(arguments));
-    return run_with_current_schema(command, arguments, output);
+    auto outcome = run_with_current_schema(command, arguments, output);
+    // As for a search, a pruned moment is an answer about the world and no fault of the connection.
+    if (!outcome && outcome.error().code == ErrorCode::history_lost &&
+        !(arguments.at.empty() && arguments.restore_at.empty())) {
+        output.exit_with(ExitStatus::refused);
+    }
+    return outcome;
 }
 
 ExitStatus run(const std::vector<std::string>& words) {

@@ -70,7 +70,10 @@ TEST_CASE("restore refuses a kept moment beyond pruned history, and unmark drops
               realm.data.path().string() + "'/journal-*00 ]; do sleep 0.01; done");
     CHECK_THAT(shell.refusal("ecsctl restore ada --at calm"),
                contains("sequence 6 is kept, but the changes after it are in pruned history"));
-    CHECK_THAT(shell.refusal("ecsctl restore ada --at 5"), contains("is in pruned history"));
+    for (const std::string command : {"restore", "get"}) {
+        CHECK_THAT(shell.refusal("ecsctl " + command + " ada --at 5"),
+                   StartsWith("1 ") && contains("is in pruned history"));
+    }
     CHECK(shell.out(std::string("ecsctl unmark calm") + without_times) ==
           R"({"sequence":6,"time":"TIME","label":"calm"})");
     CHECK_THAT(shell.refusal("ecsctl restore ada --at calm"), contains("no mark has the label"));
