@@ -15,6 +15,7 @@
 #include "client/cpp/game.hpp"
 #include "client/cpp/support/fake_server.hpp"
 #include "support/daemon/certificates.hpp"
+#include "support/daemon/process.hpp"
 
 namespace ecsd::test::access_test {
 
@@ -87,6 +88,27 @@ TEST_CASE("a token comes from the options, a variable or a file") {
     check_refused({}, ErrorCode::invalid_argument, "keep one");
     const Variable no_file("ECSD_TOKEN_FILE", "");
     CHECK(connect().value().server().read_only);
+}
+
+TEST_CASE("a token's components are listed, unless a greeting has no room for them") {
+    const auto line = [](const std::string& secret, const std::string& more_reads) {
+        return R"({"name":")" + secret + R"(","write":["Health"],"read":["Health")" + more_reads +
+               R"(],"sha256":")" + run({"sha256sum"}, secret).out.substr(0, 64) + "\"}\n";
+    };
+    std::string many;
+    for (int i = 0; i < 100; ++i) {
+        many += ",\"Component" + std::to_string(i) + '"';
+    }
+    const TemporaryDirectory folder;
+    const auto file = folder.write("access", line(token, R"(,"Label")") + line(read_token, many));
+    const Daemon daemon({"--access", file});
+    const auto rights_of = [&](const std::string& secret) {
+        return connect({.address = daemon.address(), .token = secret}).value().server().rights;
+    };
+    using Listed = std::vector<std::string>;
+    CHECK(rights_of(token).read == Listed{"Health", "Label"});
+    CHECK_FALSE(rights_of(read_token).read.has_value());
+    CHECK(rights_of(read_token).write == Listed{"Health"});
 }
 
 TEST_CASE("a server that fails verification is refused with the reason") {

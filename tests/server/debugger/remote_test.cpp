@@ -120,6 +120,15 @@ TEST_CASE("a program gets typed events, which outlive their stream and its clien
     CHECK(client.find({}).error().code == ErrorCode::invalid_argument);
 }
 
+TEST_CASE("a restoration has the handle of a revived entity, unless it is a dry run") {
+    const Desk desk;
+    auto client = desk.connect("support");
+    client.despawn(client.spawn({}, "hero").value()).value();
+    CHECK(!client.restore("hero", "1", {.dry_run = true}).value().handle());
+    const Entity revived = client.restore("hero", "1").value().handle();
+    CHECK(client.get<Name>(revived).value() == "hero");
+}
+
 TEST_CASE("an event may be larger than a frame") {
     const Desk desk({"--max-frame-bytes", "256KiB"});
     desk.out("ecsctl define trails.fbs; ecsctl spawn --name hoard");
