@@ -35,7 +35,7 @@ TEST_CASE("a feed that is cut within a request gives that request once, and whol
         [&](Peer& peer) {
             const Frame hello = peer.welcome("past");
             const auto* past = hello.message().body_as_Hello()->past();
-            asked.push_back(past != nullptr ? decode_search(*past->search()).after : std::nullopt);
+            asked.push_back(past != nullptr ? decode_search(*past->search()).resume : std::nullopt);
             events::Encoder encoder([&](const Frame& frame) {
                 peer.send(frame.bytes());
                 return true;

@@ -95,7 +95,8 @@ test("a token with too many components to list does not seem to have none", asyn
 });
 
 test("clear empties a collection, and keeps it", async () => {
-  await define('table Bag (collection: "list") { items: [int]; }');
+  const schema = 'include "ecsd.fbs"; table Bag (collection: "list") { items: [int]; }';
+  await ctl("define", fileWith("bag.fbs", schema));
   const entity = await world.spawn({ Bag: [1, 2] });
   await world.clear(entity, "Bag");
   assert.deepEqual((await world.get(entity)).components, { Bag: [] });
