@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
@@ -11,6 +13,7 @@
 #include "query/execution/evaluator.hpp"
 #include "query/planner/filter_plan.hpp"
 #include "query/planner/needs.hpp"
+#include "world/indexes/vicinity.hpp"
 
 namespace ecsd::query {
 namespace {
@@ -22,6 +25,8 @@ using world::coordinates_of;
 constexpr std::size_t lone_test_cost = 16;
 /// A search looks at this many points in the time that a test takes for a row.
 constexpr std::size_t looks_per_step = 4;
+/// The bits of a larger one would not stay in the cache.
+constexpr std::size_t most_points_in_vicinity = 16'000;
 
 /// Searches in one of two ways. The world's spatial index serves at once, but each candidate that
 /// it offers must be tested alone, and in a crowd most may fail. So when that has cost as much as
@@ -50,6 +55,10 @@ public:
 
     /// Null if there is none.
     Entity nearest_to(std::uint32_t slot, const std::byte* cell, double radius) {
+        if (vicinity_ && vicinity_->rules_out(coordinates_of(own_axes_, cell), radius)) {
+            charge(0);
+            return {};
+        }
         // Nothing is within any radius of a place that is not finite, and nothing is at infinity.
         if (distance(cell, cell) != 0) {
             return {};
@@ -69,6 +78,9 @@ public:
             };
             best = start;
             charge(own_tree().find_nearest(coordinates_of(own_axes_, cell), measure, best));
+            if (best.slot == world::Nearest::nobody && !vicinity_) {
+                note_miss(radius);
+            }
         }
         return best.slot != world::Nearest::nobody ? setting_.world.entities().handle_at(best.slot)
                                                    : Entity{};
@@ -136,6 +148,26 @@ private:
         return *tree_;
     }
 
+    /// Where many seek a few, most find nobody. A search costs more than a point of a vicinity, so
+    /// that is made once there have been as many such searches as there are points.
+    void note_miss(double radius) {
+        if (!(radius >= 0 && radius <= world::Vicinity::largest_radius)) {
+            return;
+        }
+        widest_miss_ = std::max(widest_miss_, radius);
+        if (++misses_ <= tree_->size() || tree_->size() > most_points_in_vicinity) {
+            return;
+        }
+        std::vector<std::uint32_t> slots;
+        tree_->find({}, SIZE_MAX, slots);
+        setting_.work.spend(slots.size() * far_look_cost);
+        std::vector<world::Coordinates> points(slots.size());
+        std::ranges::transform(slots, points.begin(), [&](std::uint32_t slot) {
+            return coordinates_of(own_axes_, setting_.world.cell(slot, vector_.component));
+        });
+        vicinity_.emplace(points, widest_miss_);
+    }
+
     void add_passing(const Batch& batch, const world::CellRun& cells,
                      std::vector<world::CellRun>& runs) const {
         setting_.work.spend(batch.count * (far_look_cost + cost_of(test_)));
@@ -181,6 +213,10 @@ private:
 
     std::vector<Field> own_axes_;
     std::unique_ptr<world::PointTree> tree_;
+
+    std::size_t misses_ = 0;
+    double widest_miss_ = 0;
+    std::optional<world::Vicinity> vicinity_;
 };
 
 }  // namespace

@@ -108,8 +108,7 @@ world::Coordinates Reach::centre() const noexcept {
 }
 
 Ball Reach::ball(double distance) const noexcept {
-    // Far more than a `float` distance can lose to rounding, and to squares that underflow.
-    return {centre_, distance * (1 + 1e-5) + 1e-18};
+    return {centre_, world::padded(distance)};
 }
 
 world::Box Reach::box(double distance) const noexcept {

@@ -27,6 +27,12 @@ struct Box {
     Coordinates high{infinity, infinity, infinity};
 };
 
+/// A radius, plus far more than a `float` distance can lose to rounding, and to squares that
+/// underflow.
+constexpr double padded(double radius) noexcept {
+    return radius * (1 + 1e-5) + 1e-18;
+}
+
 /// Structs that lie end to end, and the slots of their entities.
 struct CellRun {
     std::span<const std::uint32_t> slots;

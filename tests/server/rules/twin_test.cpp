@@ -328,6 +328,29 @@ TEST_CASE("a spatial index keeps the entities that only rounding brings within a
     CHECK(count("distance(Spot, (1, 0)) <= 16777216") == 2);
 }
 
+TEST_CASE("many that seek a few find each one in reach, though later seekers reach further") {
+    Realm realm(
+        "struct Spot { x: int; y: int; } struct Eyes { reach: int; } struct Lamp { n: int; }");
+    const std::array<std::array<int, 2>, 3> lamps{{{0, 0}, {-37, 21}, {40, -45}}};
+    for (const auto [x, y] : lamps) {
+        realm.make({{realm.ref("Spot"), bytes_of(x, y)}, {realm.ref("Lamp"), bytes_of(0)}});
+    }
+    Random random(1);
+    std::size_t in_reach = 0;
+    for (int i = 0; i < 500; ++i) {
+        const int x = random.below(120) - 60;
+        const int y = random.below(120) - 60;
+        const int reach = i < 400 ? 12 - random.below(3) : 40;
+        realm.make({{realm.ref("Spot"), bytes_of(x, y)}, {realm.ref("Eyes"), bytes_of(reach)}});
+        const auto is_in_reach = [&](auto lamp) {
+            return std::hypot(lamp[0] - x, lamp[1] - y) <= reach;
+        };
+        in_reach += std::ranges::any_of(lamps, is_in_reach) ? 1 : 0;
+    }
+    const Query query{.filter = {.condition = "nearest(Spot, Eyes.reach, Lamp) != null"}};
+    CHECK(realm.must_run({query}).answers.at(0).count == in_reach);
+}
+
 /// `ECSD_MORE_SEEDS` is how many more to run.
 TEST_CASE("a store with indexes gives the same rows in the same order as one without") {
     constexpr int rounds = if_optimised(300, 20);
