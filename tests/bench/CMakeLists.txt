@@ -15,7 +15,8 @@ target_compile_definitions(ecsd_bench PRIVATE
     ECSD_BENCH_HURRIED_CLOCK="$<TARGET_FILE:ecsd_bench_hurried_clock>"
     ECSD_ECSCTL="$<TARGET_FILE:ecsctl>"
     ECSD_EXAMPLE_TRAILS="$<TARGET_FILE:ecsd_example_trails>")
-add_dependencies(ecsd_bench ecsd_bench_wire ecsd_bench_hurried_clock ecsctl ecsd_example_trails)
+add_dependencies(ecsd_bench ecsd_bench_wire ecsd_bench_hurried_clock ecsctl ecsd_example_realm
+    ecsd_example_trails)
 
 # References that are measured only where they are installed.
 find_package(EnTT CONFIG QUIET)

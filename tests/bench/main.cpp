@@ -53,6 +53,7 @@ constexpr Scenario scenarios[] = {
     {"scale", measure_scale},
     {"collections", measure_collections},
     {"example", measure_example},
+    {"realm", measure_realm},
     {"migration", measure_migration},
     {"keys", measure_keys},
     {"leaderboard", measure_leaderboard},

@@ -12,6 +12,7 @@ namespace bench {
 
 /// The writes of samples/realm.fbs: 20,000 monsters and 200 players on a square of 4 km, with
 /// 10,000 items in nested bags. Each system is a client of its own, and waits for its replies.
+/// The example's programs keep real time. This can play an hour in minutes.
 class Realm {
 public:
     static constexpr std::uint64_t ticks_a_second = 30;

@@ -4,7 +4,9 @@
 #include <chrono>
 #include <ctime>
 #include <fstream>
+#include <iterator>
 #include <optional>
+#include <sstream>
 #include <stdexcept>
 #include <string_view>
 #include <system_error>
@@ -14,6 +16,7 @@
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "bench/harness/system_calls.hpp"
 
@@ -117,6 +120,19 @@ Seconds processor_time(pid_t process) {
         throw std::system_error(error, std::generic_category(), "clock_getcpuclockid");
     }
     return read_clock(clock);
+}
+
+Seconds time_with_children(pid_t process) {
+    constexpr int fields_before_times = 11;
+    const auto line = look_up(fmt::format("/proc/{}/stat", process), "").value();
+    std::istringstream fields(line.substr(line.rfind(')') + 1));
+    std::istream_iterator<std::string> field(fields);
+    std::advance(field, fields_before_times);
+    double ticks = 0;
+    for (int i = 0; i < 4; ++i) {
+        ticks += std::stod(*field++);
+    }
+    return Seconds{ticks / static_cast<double>(::sysconf(_SC_CLK_TCK))};
 }
 
 }  // namespace bench

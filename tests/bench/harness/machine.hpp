@@ -31,6 +31,8 @@ std::uint64_t peak_resident_bytes(pid_t process);
 Seconds thread_time();
 /// The same for a process, once it has gone to sleep.
 Seconds processor_time(pid_t process);
+/// The same at any time, to within 10 ms, with that of its children that have ended.
+Seconds time_with_children(pid_t process);
 
 /// What a process spends on `work`, with all that it does afterwards before it sleeps.
 template <class Work>

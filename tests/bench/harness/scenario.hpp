@@ -106,6 +106,7 @@ void measure_websocket_read(Session& session);
 void measure_scale(Session& session);
 void measure_collections(Session& session);
 void measure_example(Session& session);
+void measure_realm(Session& session);
 void measure_migration(Session& session);
 void measure_keys(Session& session);
 void measure_leaderboard(Session& session);

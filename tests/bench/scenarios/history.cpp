@@ -7,13 +7,13 @@
 #include <future>
 #include <optional>
 #include <random>
-#include <thread>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include "bench/ecsd_drivers/ecsd_world.hpp"
 #include "bench/ecsd_drivers/realm.hpp"
+#include "bench/ecsd_drivers/realm_server.hpp"
 #include "bench/harness/hurried_clock.hpp"
 #include "bench/harness/probe.hpp"
 #include "bench/harness/scenario.hpp"
@@ -30,37 +30,6 @@ constexpr std::size_t searches_at_once = 4;
 double scale_of(const Session& session) {
     return std::min(1.0, static_cast<double>(session.entities) / 1e6);
 }
-
-/// A daemon with its defaults, on the servers' core.
-struct RealmServer {
-    RealmServer(const Cores& cores, std::vector<std::string> flags,
-                const std::vector<std::string>& variables = {}) {
-        flags.insert(flags.end(), {"--data", path()});
-        pin_to(cores.servers);
-        daemon.emplace(flags, variables);
-        pin_to(cores.client);
-        client = ecsd::connect({.address = daemon->address(), .name = "bench"}).value();
-    }
-
-    std::string path() const { return directory.path().string(); }
-    ecsd::HistoryStats history() { return client->stats().value().history.value(); }
-
-    /// Ends the segment, and waits until nothing is left to compress.
-    ecsd::HistoryStats settle() {
-        client->snapshot().value();
-        client->spawn().value();
-        auto stats = history();
-        for (std::uint64_t before = 0; before != stats.journal_bytes; stats = history()) {
-            before = stats.journal_bytes;
-            std::this_thread::sleep_for(settling_time);
-        }
-        return stats;
-    }
-
-    ecsd::test::TemporaryDirectory directory;
-    std::optional<ecsd::test::Daemon> daemon;
-    std::optional<ecsd::Client> client;
-};
 
 double milliseconds_to_run(const std::vector<std::string>& command, const std::string& expected) {
     ecsd::test::Finished finished;
