@@ -9,11 +9,16 @@ import ecsd
 from realm import HERO, THIEF, Size, repeat, wanderers
 
 SPEED = 5
+DECLINED = ecsd.ExpectationFailedError, ecsd.OutOfBoundsError, ecsd.StaleHandleError
 
 
 def accounts(*numbers: int) -> ecsd.Filter:
     """`Account.id` is a key, so each is one lookup."""
     return ecsd.Filter(where="Account.id in $ids", params={"ids": numbers})
+
+
+def find(world: ecsd.World, number: int) -> ecsd.Handle | None:
+    return next((player.handle for player in world.query(accounts(number))), None)
 
 
 def owned_by(owner: ecsd.Handle) -> ecsd.Filter:
@@ -30,21 +35,21 @@ def log_out(world: ecsd.World, who: ecsd.Filter) -> None:
 
 
 def trade(world: ecsd.World, seller_number: int, buyer_number: int) -> None:
-    (seller,) = world.query(accounts(seller_number))
-    (buyer,) = world.query(accounts(buyer_number))
-    wares = list(world.query(owned_by(seller.handle), "Item", where="Item.rarity != Epic"))
-    bags = list(world.query(owned_by(buyer.handle), without=["Item"]))
+    seller, buyer = find(world, seller_number), find(world, buyer_number)
+    if not seller or not buyer:
+        return
+    wares = list(world.query(owned_by(seller), "Item", where="Item.rarity != Epic"))
+    bags = list(world.query(owned_by(buyer), without=["Item"]))
     if not wares or not bags:
         return
     item, bag = random.choice(wares), random.choice(bags)
     price = {"price": item["Item"]["price"]}
 
     # All of it happens, or none: the item may have gone since, and no wallet goes below zero.
-    declined = contextlib.suppress(ecsd.ExpectationFailedError, ecsd.OutOfBoundsError)
-    with declined, world.batch(note="trade") as batch:
-        batch.expect(item.handle, owned_by(seller.handle))
-        batch.update(buyer.handle, "Wallet.gold -= $price", params=price)
-        batch.update(seller.handle, "Wallet.gold += $price", params=price)
+    with contextlib.suppress(*DECLINED), world.batch(note="trade") as batch:
+        batch.expect(item.handle, owned_by(seller))
+        batch.update(buyer, "Wallet.gold -= $price", params=price)
+        batch.update(seller, "Wallet.gold += $price", params=price)
         batch.set(item.handle, Inside={"parent": bag.handle})
 
 

@@ -147,3 +147,12 @@ def test_a_trade_happens_whole_or_not_at_all(world, programs):
         assert worth - before[0] == GOLD - purse > 0
         world.set("hero", Wallet=(savings,))
         world.update("mallory", "Wallet.gold -= $price", params={"price": GOLD - purse})
+
+
+def test_the_bots_pass_over_an_account_that_has_been_despawned(world):
+    number = SIZE.accounts + 1
+    world.despawn(world.spawn(Account=(number,)))
+    bots.log_in(world, bots.accounts(number), SIZE.edge)
+    bots.trade(world, HERO, number)
+    bots.log_out(world, bots.accounts(number))
+    assert sum(gold(world)) == GOLD * SIZE.accounts
