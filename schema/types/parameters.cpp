@@ -9,12 +9,15 @@
 #include "base/text.hpp"
 #include "types/field.hpp"
 #include "wire/wire_view.hpp"
+#include "wire/write_table.hpp"
 
 namespace ecsd {
 namespace {
 
 std::size_t bytes_per_value(const Parameter& parameter) {
-    return Field{.type = parameter.type}.element_size();
+    return parameter.type == FieldType::handle
+               ? sizeof(Entity)
+               : visit_number(parameter.type, [](auto number) { return sizeof number; });
 }
 
 Result<void> check_parameter_values(const Parameter& parameter) {
@@ -73,10 +76,11 @@ Result<void> check_parameters(std::span<const Parameter> parameters) {
 }
 
 std::size_t value_count(const Parameter& parameter) {
-    if (!parameter.is_text) {
-        return parameter.data.size() / bytes_per_value(parameter);
+    if (!parameter.is_list) {
+        return 1;
     }
-    return parameter.is_list ? std::max<std::size_t>(parameter.offsets.size(), 1) - 1 : 1;
+    return parameter.is_text ? std::max<std::size_t>(parameter.offsets.size(), 1) - 1
+                             : parameter.data.size() / bytes_per_value(parameter);
 }
 
 std::string_view value_at(const Parameter& parameter, std::size_t index) {
@@ -104,21 +108,22 @@ flatbuffers::Offset<wire::Parameter> encode_parameter(flatbuffers::FlatBufferBui
         reinterpret_cast<const std::uint8_t*>(parameter.data.data()), parameter.data.size());
     const auto offsets = parameter.offsets.empty() ? 0 : builder.CreateVector(parameter.offsets);
     const auto as_typed = parameter.as_typed ? builder.CreateString(*parameter.as_typed) : 0;
-    return wire::CreateParameter(builder, name, static_cast<wire::FieldType>(parameter.type),
-                                 parameter.is_text, parameter.is_list, parameter.width, data,
-                                 offsets, as_typed);
+    return write_table<wire::CreateParameter>(
+        builder, name, static_cast<wire::FieldType>(parameter.type), parameter.is_text,
+        parameter.is_list, parameter.width, data, offsets, as_typed);
 }
 
 Parameter decode_parameter(const wire::Parameter& table) {
     Parameter parameter;
-    parameter.name = view(table.name());
+    parameter.name.append(view(table.name()));
     parameter.type = static_cast<FieldType>(table.type());
     parameter.is_text = table.text();
     parameter.is_list = table.list();
     parameter.width = table.width();
-    parameter.data = as_text(view(table.data()));
-    const auto& offsets = elements(table.offsets());
-    parameter.offsets.assign(offsets.data(), offsets.data() + offsets.size());
+    parameter.data.append(as_text(view(table.data())));
+    if (const auto* offsets = table.offsets()) {
+        parameter.offsets.assign(offsets->data(), offsets->data() + offsets->size());
+    }
     if (table.as_typed() != nullptr) {
         parameter.as_typed = view(table.as_typed());
     }

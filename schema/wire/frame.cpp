@@ -6,6 +6,7 @@
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
+#include "wire/write_table.hpp"
 
 namespace ecsd {
 namespace {
@@ -77,15 +78,17 @@ const wire::Message& Frame::message() const {
 FrameBuilder::FrameBuilder(std::pmr::memory_resource* memory)
     : memory_(memory), builder_(min_block_bytes, this, false, frame_alignment) {}
 
-void FrameBuilder::reserve(std::size_t bytes) {
+[[gnu::flatten]] void FrameBuilder::reserve(std::size_t bytes) {
     std::uint8_t* unused = nullptr;
     const auto before = size();
     builder_.CreateUninitializedVector(bytes, &unused);
     builder_.PopBytes(size() - before);
 }
 
-flatbuffers::uoffset_t FrameBuilder::add_vector(std::size_t count, std::size_t element_bytes,
-                                                std::size_t alignment, std::byte*& data) {
+[[gnu::flatten]] flatbuffers::uoffset_t FrameBuilder::add_vector(std::size_t count,
+                                                                 std::size_t element_bytes,
+                                                                 std::size_t alignment,
+                                                                 std::byte*& data) {
     // Made as a vector of bytes, since the library would align other elements to their size.
     const auto bytes = count * element_bytes;
     builder_.PreAlign(bytes, alignment);
@@ -96,8 +99,8 @@ flatbuffers::uoffset_t FrameBuilder::add_vector(std::size_t count, std::size_t e
     return offset;
 }
 
-Frame FrameBuilder::finish(wire::Body type, flatbuffers::Offset<void> body) {
-    const auto message = wire::CreateMessage(builder_, type, body);
+[[gnu::flatten]] Frame FrameBuilder::finish(wire::Body type, flatbuffers::Offset<void> body) {
+    const auto message = write_table<wire::CreateMessage>(builder_, type, body);
     // Pads the frame to a multiple of the alignment, so that it starts aligned as it ends.
     builder_.TrackMinAlign(frame_alignment);
     wire::FinishSizePrefixedMessageBuffer(builder_, message);
