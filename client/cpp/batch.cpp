@@ -13,6 +13,12 @@ struct Batch::State {
     std::optional<detail::OutgoingRequest> current;
 
     detail::OutgoingRequest& request() { return current ? *current : current.emplace(*connection); }
+
+    std::shared_ptr<detail::ReplyDecoder> finish(detail::Departure departure) {
+        auto reply = request().finish(departure);
+        current.reset();
+        return reply;
+    }
 };
 
 Batch::Batch(std::shared_ptr<detail::Connection> connection) : state_(std::make_unique<State>()) {
@@ -53,9 +59,11 @@ Result<void> Batch::stage() {
 }
 
 Ticket Batch::send() {
-    auto reply = state().request().finish();
-    state().current.reset();
-    return {state().connection, std::move(reply)};
+    return {state().connection, state().finish(detail::Departure::now)};
+}
+
+Ticket Batch::queue() {
+    return {state().connection, state().finish(detail::Departure::queued)};
 }
 
 Result<Reply> Batch::execute() {

@@ -146,6 +146,10 @@ Result<std::size_t> Client::poll(std::chrono::milliseconds timeout) {
     return detail::poll_watches(*held, timeout);
 }
 
+Result<void> Client::flush() {
+    return connection().flush();
+}
+
 Result<void> Client::ping() {
     return connection().ping();
 }

@@ -116,7 +116,8 @@ Result<void> Connection::begin(std::shared_ptr<ReplyDecoder> reply) {
         stream_->restart_quiet();
     }
     // A request that is not sent into a dead connection needs no asking after.
-    if (std::exchange(idle_at_, Deadline(idle_time)).passed() && reconnects()) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now - std::exchange(last_begun_, now) >= idle_time && reconnects()) {
         read_available();
     }
     ECSD_TRY(check_open());
@@ -130,7 +131,7 @@ Result<void> Connection::begin(std::shared_ptr<ReplyDecoder> reply) {
     return {};
 }
 
-Result<void> Connection::send(RequestFrame frame) {
+Result<void> Connection::send(RequestFrame frame, Departure departure) {
     if (kept_bytes_ + frame.capacity() > max_kept_bytes) {
         read_until([&] {
             return kept_bytes_ + frame.capacity() <= max_kept_bytes || in_flight_.size() <= 1;
@@ -143,7 +144,7 @@ Result<void> Connection::send(RequestFrame frame) {
         if (current() == nullptr && (frame.more() || !open_on_wire_)) {
             return {};
         }
-        auto written = write(frame, last_number_, false);
+        auto written = write(frame, last_number_, false, departure);
         if (auto* request = current()) {
             request->may_have_run = written && !frame.more();
             keep(*request, std::move(frame));
@@ -152,16 +153,21 @@ Result<void> Connection::send(RequestFrame frame) {
     });
 }
 
+Result<void> Connection::flush() {
+    return guarded([&] { return stream_->flush(); });
+}
+
 Unanswered* Connection::current() {
     return !in_flight_.empty() && in_flight_.back().number == last_number_ ? &in_flight_.back()
                                                                            : nullptr;
 }
 
-Result<void> Connection::write(RequestFrame& frame, std::uint64_t number, bool retry) {
+Result<void> Connection::write(RequestFrame& frame, std::uint64_t number, bool retry,
+                               Departure departure) {
     frame.stamp(number, retry);
     open_on_wire_ = frame.more();
     auto pieces = frame.pieces();
-    return stream_->write(pieces);
+    return stream_->write(pieces, departure);
 }
 
 void Connection::keep(Unanswered& request, RequestFrame frame) {

@@ -85,7 +85,9 @@ public:
     /// Starts a request, whose frames must be sent before another begins. `reply` is filled in,
     /// or failed, by whichever call happens to read it.
     Result<void> begin(std::shared_ptr<ReplyDecoder> reply);
-    Result<void> send(RequestFrame frame);
+    Result<void> send(RequestFrame frame, Departure departure = Departure::now);
+    /// Sends the frames that are queued.
+    Result<void> flush();
 
     /// Reads until `done`, which must come true if every request in flight fails.
     void read_until(const std::function<bool()>& done);
@@ -154,7 +156,8 @@ private:
 
     /// The request that was begun last, unless it has been answered.
     Unanswered* current();
-    Result<void> write(RequestFrame& frame, std::uint64_t number, bool retry);
+    Result<void> write(RequestFrame& frame, std::uint64_t number, bool retry,
+                       Departure departure = Departure::now);
     Result<void> write_taken();
     Result<void> write_unwatch(std::uint32_t id);
     void keep(Unanswered& request, RequestFrame frame);
@@ -199,7 +202,7 @@ private:
     std::deque<Unanswered> in_flight_;
     std::size_t kept_bytes_ = 0;
     std::uint64_t last_number_ = 0;
-    Deadline idle_at_{idle_time};
+    std::chrono::steady_clock::time_point last_begun_ = std::chrono::steady_clock::now();
 
     /// While retries are in flight: a moment before any of them can have run.
     std::optional<WorldPosition> retry_from_;

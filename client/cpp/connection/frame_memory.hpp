@@ -17,11 +17,13 @@ namespace ecsd::detail {
 class FrameMemory final : public std::pmr::memory_resource {
 private:
     static constexpr std::size_t max_idle_bytes = 128 * mebibyte;
+    /// Below this, it does not even read the clock.
+    static constexpr std::size_t least_worth_trimming = 256 * kibibyte;
     static constexpr std::chrono::seconds trim_interval{5};
 
     void* do_allocate(std::size_t bytes, std::size_t alignment) override {
         const std::scoped_lock lock(mutex_);
-        if (next_trim_.passed()) {
+        if (pool_.idle_bytes() >= least_worth_trimming && next_trim_.passed()) {
             pool_.trim();
             next_trim_ = Deadline(trim_interval);
         }

@@ -36,7 +36,35 @@ void FrameStream::restart_quiet() {
     }
 }
 
-Result<void> FrameStream::write(std::span<Bytes> pieces) {
+Result<void> FrameStream::write(std::span<Bytes> pieces, Departure departure) {
+    if (queued_.empty() && departure == Departure::now) {
+        return write_all(pieces);
+    }
+    std::size_t bytes = queued_.size();
+    for (const Bytes piece : pieces) {
+        bytes += piece.size();
+    }
+    if (bytes > max_queued_bytes) {
+        ECSD_TRY(flush());
+        return write_all(pieces);
+    }
+    for (const Bytes piece : pieces) {
+        queued_.insert(queued_.end(), piece.begin(), piece.end());
+    }
+    return departure == Departure::now ? flush() : Result<void>{};
+}
+
+Result<void> FrameStream::flush() {
+    if (queued_.empty()) {
+        return {};
+    }
+    Bytes bytes = queued_;
+    auto written = write_all({&bytes, 1});
+    queued_.clear();
+    return written;
+}
+
+Result<void> FrameStream::write_all(std::span<Bytes> pieces) {
     while (!pieces.empty()) {
         const auto written = socket_.write(pieces);
         if (!written) {
@@ -52,6 +80,7 @@ Result<void> FrameStream::write(std::span<Bytes> pieces) {
 }
 
 Result<void> FrameStream::read_until(const std::function<bool()>& done) {
+    ECSD_TRY(flush());
     while (!done()) {
         const auto arrived = read_available(Socket::Waiting::briefly);
         ECSD_TRY(arrived);
@@ -63,6 +92,7 @@ Result<void> FrameStream::read_until(const std::function<bool()>& done) {
 }
 
 Result<bool> FrameStream::read_some(Deadline deadline) {
+    ECSD_TRY(flush());
     while (true) {
         const auto ready = wait(Socket::Until::readable, deadline);
         auto arrived = ready && *ready ? read_available() : ready;

@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <vector>
+
+#include <ecsd/small_list.hpp>
 
 #include "cpp/replies/reply_decoder.hpp"
 #include "cpp/requests/request_frame.hpp"
@@ -24,7 +25,7 @@ struct Unanswered {
     std::uint64_t number = 0;
     std::shared_ptr<ReplyDecoder> reply;
     /// They may borrow from a caller, who then waits for the reply.
-    std::vector<RequestFrame> frames{};
+    SmallList<RequestFrame, 1> frames{};
     std::size_t kept_bytes = 0;
     bool all_kept = true;
     /// The whole of its last frame has gone out on some connection.

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <ecsd/invariant.hpp>
+
 #include "base/failure.hpp"
 #include "wire/wire_view.hpp"
 
@@ -120,7 +122,8 @@ void ReplyDecoder::restart() {
 }
 
 bool ReplyDecoder::has_result(std::size_t command) const {
-    return !reads_lost_ || plan_.commands.at(command).writes || plan_.commands.at(command).expects;
+    invariant(command < plan_.commands.size(), "a reply is asked only about its own commands");
+    return !reads_lost_ || plan_.commands[command].writes || plan_.commands[command].expects;
 }
 
 Result<void> ReplyDecoder::refuse(const wire::Error& error) {
@@ -241,7 +244,7 @@ void ReplyDecoder::begin_piece() {
     ++pieces_begun_;
     piece_count_ = 0;
     if (piece().command == outcomes_.size()) {
-        outcomes_.push_back({.output = empty_output(command().answer)});
+        outcomes_.emplace_back().output = empty_output(command().answer);
     }
 }
 
@@ -282,6 +285,11 @@ Result<void> ReplyDecoder::check_piece() const {
 std::span<const Outcome> ReplyDecoder::outcomes() const {
     const bool last_is_whole = (done_ && !error_) || outcomes_.empty();
     return std::span(outcomes_).first(outcomes_.size() - (last_is_whole ? 0 : 1));
+}
+
+Outcome ReplyDecoder::take_outcome(std::size_t command) {
+    invariant(command < outcomes_.size(), "an outcome is taken only once it has arrived");
+    return std::move(outcomes_[command]);
 }
 
 std::vector<std::pair<std::uint32_t, Chunk>> ReplyDecoder::take_chunks() {

@@ -10,6 +10,7 @@
 
 #include <ecsd/detail/outcome.hpp>
 #include <ecsd/position.hpp>
+#include <ecsd/small_list.hpp>
 
 #include "cpp/connection/frame_memory.hpp"
 #include "cpp/replies/output_decoder.hpp"
@@ -51,7 +52,7 @@ public:
 
     /// Those of the commands whose results have all arrived.
     std::span<const Outcome> outcomes() const;
-    Outcome take_outcome(std::size_t command) { return std::move(outcomes_.at(command)); }
+    Outcome take_outcome(std::size_t command);
 
     /// Gives up the chunks of queries and gets that have arrived, each with its command.
     std::vector<std::pair<std::uint32_t, Chunk>> take_chunks();
@@ -75,7 +76,7 @@ private:
 
     std::uint64_t id_ = next_id();
     RequestPlan plan_;
-    std::vector<Outcome> outcomes_;
+    SmallList<Outcome, 2> outcomes_;
     std::size_t pieces_begun_ = 0;
     /// The counts of the current piece's results so far.
     std::uint64_t piece_count_ = 0;

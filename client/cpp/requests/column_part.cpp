@@ -6,6 +6,7 @@
 
 #include "base/failure.hpp"
 #include "types/field.hpp"
+#include "wire/write_table.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -143,9 +144,9 @@ Offset<wire::Column> ColumnsPart::write(std::size_t index, Run run,
     const auto capacities =
         column.capacities ? column.capacities->write<std::uint32_t>(run, frame) : 0;
     const auto reference = reference_to(*column.component);
-    return wire::CreateColumn(frame.builder(), &reference, values,
-                              write_text(column.data->field, frame), column.data->uniform, 0,
-                              offsets, capacities);
+    return write_table<wire::CreateColumn>(frame.builder(), &reference, values,
+                                           write_text(column.data->field, frame),
+                                           column.data->uniform, 0U, offsets, capacities);
 }
 
 Offset<flatbuffers::Vector<Offset<wire::Column>>> ColumnsPart::write(

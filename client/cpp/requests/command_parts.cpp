@@ -10,6 +10,7 @@
 #include "cpp/requests/parameters_part.hpp"
 #include "types/component_index.hpp"
 #include "types/named_type.hpp"
+#include "wire/write_table.hpp"
 
 namespace ecsd::detail {
 
@@ -96,16 +97,15 @@ Offset<wire::Strings> write(const Names& names, Run run, RequestFrameBuilder& fr
     return wire::CreateStrings(frame.builder(), text, offsets);
 }
 
-Result<ComponentList> ComponentList::of(std::span<const ComponentKey> keys, const Resolver& resolve,
-                                        Cost& cost) {
-    ComponentList list;
+Result<void> ComponentList::add(std::span<const ComponentKey> keys, const Resolver& resolve,
+                                Cost& cost) {
     for (const auto& key : keys) {
         auto component = resolve(key);
         ECSD_TRY(component);
-        list.components_.push_back(std::move(*component));
+        components_.push_back(std::move(*component));
     }
     cost.fixed_bytes += keys.size() * sizeof(wire::ComponentRef);
-    return list;
+    return {};
 }
 
 Offset<flatbuffers::Vector<const wire::ComponentRef*>> ComponentList::write(
@@ -124,15 +124,11 @@ Offset<flatbuffers::Vector<const wire::ComponentRef*>> ComponentList::write(
 }
 
 Result<FilterPart> FilterPart::of(const Filter& filter, const Resolver& resolve, Cost& cost) {
-    auto with = ComponentList::of(filter.with, resolve, cost);
-    ECSD_TRY(with);
-    auto without = ComponentList::of(filter.without, resolve, cost);
-    ECSD_TRY(without);
+    FilterPart part;
+    ECSD_TRY(part.with_.add(filter.with, resolve, cost));
+    ECSD_TRY(part.without_.add(filter.without, resolve, cost));
     ECSD_TRY(add_parameters(filter.params, cost));
     cost.fixed_bytes += Cost::table_bytes + filter.where.size();
-    FilterPart part;
-    part.with_ = std::move(*with);
-    part.without_ = std::move(*without);
     part.where_ = filter.where;
     return part;
 }
@@ -140,7 +136,8 @@ Result<FilterPart> FilterPart::of(const Filter& filter, const Resolver& resolve,
 Offset<wire::Filter> FilterPart::write(RequestFrameBuilder& frame) const {
     const auto with = with_.write(frame);
     const auto without = without_.write(frame);
-    return wire::CreateFilter(frame.builder(), with, without, write_text(where_, frame));
+    return write_table<wire::CreateFilter>(frame.builder(), with, without,
+                                           write_text(where_, frame));
 }
 
 Result<RangesPart> RangesPart::of(std::span<const ElementRange> ranges, const Resolver& resolve,
@@ -150,10 +147,10 @@ Result<RangesPart> RangesPart::of(std::span<const ElementRange> ranges, const Re
         ECSD_TRY(resolve(range.component, ComponentKind::collection));
         keys.push_back(range.component);
     }
-    auto collections = ComponentList::of(keys, resolve, cost);
-    ECSD_TRY(collections);
+    RangesPart part{ranges};
+    ECSD_TRY(part.collections.add(keys, resolve, cost));
     cost.fixed_bytes += keys.size() * Cost::table_bytes;
-    return RangesPart{ranges, std::move(*collections)};
+    return part;
 }
 
 Offset<flatbuffers::Vector<Offset<wire::ElementRange>>> RangesPart::write(
@@ -169,22 +166,24 @@ Offset<flatbuffers::Vector<Offset<wire::ElementRange>>> RangesPart::write(
 
 Result<SelectionPart> SelectionPart::of(const Selection& selection, const Resolver& resolve,
                                         Cost& cost) {
-    auto required = ComponentList::of(selection.components, resolve, cost);
-    ECSD_TRY(required);
-    auto optional = ComponentList::of(selection.optional, resolve, cost);
-    ECSD_TRY(optional);
-    auto ranges = RangesPart::of(selection.ranges, resolve, cost);
-    ECSD_TRY(ranges);
+    SelectionPart part{.selection = &selection};
+    ECSD_TRY(part.required.add(selection.components, resolve, cost));
+    ECSD_TRY(part.optional.add(selection.optional, resolve, cost));
+    if (!selection.ranges.empty()) {
+        auto ranges = RangesPart::of(selection.ranges, resolve, cost);
+        ECSD_TRY(ranges);
+        part.ranges = std::move(*ranges);
+    }
     cost.fixed_bytes += Cost::table_bytes;
-    return SelectionPart{std::move(*required), std::move(*optional), std::move(*ranges),
-                         &selection};
+    return part;
 }
 
 Offset<wire::Selection> SelectionPart::write(RequestFrameBuilder& frame) const {
     const auto parts = ranges.write(frame);
     const auto components = required.write(frame);
-    return wire::CreateSelection(frame.builder(), components, optional.write(frame),
-                                 selection->others, selection->names, selection->ttls, parts);
+    return write_table<wire::CreateSelection>(frame.builder(), components, optional.write(frame),
+                                              selection->others, selection->names, selection->ttls,
+                                              parts);
 }
 
 Result<TargetPart> TargetPart::of(const Target& target, const Resolver& resolve, Cost& cost) {
@@ -225,7 +224,8 @@ wire::Target TargetPart::type() const {
 Offset<void> TargetPart::write(Run run, RequestFrameBuilder& frame) const {
     if (const auto* handles = std::get_if<std::span<const Entity>>(&entities_)) {
         const auto bytes = std::as_bytes(handles->subspan(run.first, run.count));
-        return wire::CreateHandleList(frame.builder(), frame.add_vector(bytes, sizeof(Entity)))
+        return write_table<wire::CreateHandleList>(frame.builder(),
+                                                   frame.add_vector(bytes, sizeof(Entity)))
             .Union();
     }
     if (const auto* names = std::get_if<const Names*>(&entities_)) {

@@ -79,7 +79,7 @@ struct Cost {
     std::vector<std::size_t> last_rows;
     /// Why all of the rows must go in one piece. Empty if they need not.
     std::string why_whole;
-    std::vector<CommandParameter> parameters;
+    SmallList<CommandParameter, 4> parameters;
 
     /// The longest run from `first` whose rows take no more than `bytes`.
     Run run_within(std::size_t first, std::size_t bytes) const;
@@ -112,9 +112,7 @@ Offset<wire::Strings> write(const Names& names, Run run, RequestFrameBuilder& fr
 
 class ComponentList {
 public:
-    static Result<ComponentList> of(std::span<const ComponentKey> keys, const Resolver& resolve,
-                                    Cost& cost);
-
+    Result<void> add(std::span<const ComponentKey> keys, const Resolver& resolve, Cost& cost);
     std::span<const SharedComponent> components() const { return components_; }
 
     Offset<flatbuffers::Vector<const wire::ComponentRef*>> write(RequestFrameBuilder& frame) const;

@@ -9,6 +9,7 @@
 #include "cpp/access.hpp"
 #include "cpp/requests/command_encoder.hpp"
 #include "wire/features.hpp"
+#include "wire/write_table.hpp"
 
 namespace ecsd::detail {
 
@@ -30,6 +31,7 @@ void CommandEncoder::note_rows(const SelectionPart& part, Answer answer) {
             command().columns.push_back(plan_column(keys[i], list.components()[i]));
         }
     };
+    command().columns.reserve(command().required + part.optional.components().size());
     note(part.selection->components, part.required);
     note(part.selection->optional, part.optional);
 }
@@ -49,8 +51,9 @@ Result<void> CommandEncoder::encode(const Get& get) {
     }
     return add_pieces(cost, [&](Run run) {
         const auto wanted = selection->write(frame_);
-        return wire::CreateGet(frame_.builder(), target->type(), target->write(run, frame_), wanted,
-                               skip, get.dependents);
+        return write_table<wire::CreateGet>(frame_.builder(), target->type(),
+                                            target->write(run, frame_), wanted, skip,
+                                            get.dependents);
     });
 }
 

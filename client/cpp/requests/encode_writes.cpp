@@ -9,6 +9,7 @@
 #include "cpp/access.hpp"
 #include "cpp/requests/command_encoder.hpp"
 #include "cpp/requests/parameters_part.hpp"
+#include "wire/write_table.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -93,8 +94,8 @@ Result<void> CommandEncoder::encode(const Set& set) {
         cost,
         [&](Run run) {
             const auto values = columns->write(run, frame_);
-            return wire::CreateSet(frame_.builder(), target->type(), target->write(run, frame_),
-                                   values, skip);
+            return write_table<wire::CreateSet>(frame_.builder(), target->type(),
+                                                target->write(run, frame_), values, skip);
         },
         [&](Run run) { return push_rest(*target, *columns, run, {.if_unable = set.if_unable}); });
 }
@@ -131,8 +132,8 @@ Result<void> CommandEncoder::encode(const Update& update) {
     }
     return add_pieces(cost, [&](Run run) {
         const auto text = write_text(update.assignments, frame_);
-        return wire::CreateUpdate(frame_.builder(), target->type(), target->write(run, frame_),
-                                  text, skip);
+        return write_table<wire::CreateUpdate>(frame_.builder(), target->type(),
+                                               target->write(run, frame_), text, skip);
     });
 }
 
@@ -142,10 +143,10 @@ Result<void> CommandEncoder::encode(const Remove& remove) {
     Cost cost;
     const auto target = TargetPart::of(remove.target, resolve_, cost);
     ECSD_TRY(target);
-    const auto components = ComponentList::of(remove.components, resolve_, cost);
-    ECSD_TRY(components);
+    ComponentList components;
+    ECSD_TRY(components.add(remove.components, resolve_, cost));
     return add_pieces(cost, [&](Run run) {
-        const auto list = components->write(frame_);
+        const auto list = components.write(frame_);
         return wire::CreateRemove(frame_.builder(), target->type(), target->write(run, frame_),
                                   list, skip);
     });

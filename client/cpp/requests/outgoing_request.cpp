@@ -99,7 +99,8 @@ Result<void> OutgoingRequest::stage() {
     return {};
 }
 
-std::shared_ptr<ReplyDecoder> OutgoingRequest::finish() {
+std::shared_ptr<ReplyDecoder> OutgoingRequest::finish(Departure departure) {
+    departure_ = departure;
     if (!reply_->done()) {
         if (const auto sent = send_held(false); !sent) {
             fail(sent.error());
@@ -140,7 +141,7 @@ Result<void> OutgoingRequest::send(RequestFrame frame) {
         staged_ = true;
     }
     const bool more = frame.more();
-    auto sent = connection_.send(std::move(frame));
+    auto sent = connection_.send(std::move(frame), departure_);
     staged_ = more && sent;
     return sent;
 }

@@ -42,7 +42,7 @@ public:
     Result<void> stage();
 
     /// Sends the rest. Nothing else may be called afterwards.
-    std::shared_ptr<ReplyDecoder> finish();
+    std::shared_ptr<ReplyDecoder> finish(Departure departure = Departure::now);
 
 private:
     OutgoingRequest(Connection& connection, bool streams);
@@ -62,6 +62,7 @@ private:
     std::vector<RequestFrame> held_;
     std::optional<std::string> note_;
     bool journals_all_ = false;
+    Departure departure_ = Departure::now;
     std::size_t held_bytes_ = 0;
     std::uint32_t commands_ = 0;
     /// The server has some of its frames, and not the last.

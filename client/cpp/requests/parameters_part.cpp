@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include <ecsd/small_list.hpp>
+
 #include "base/failure.hpp"
 #include "base/protocol_limits.hpp"
 #include "cpp/requests/assignment_outline.hpp"
@@ -114,14 +116,13 @@ void prepare_to_cut(std::string_view assignments, std::size_t room, Cost& cost) 
 }
 
 ParameterTables write_parameters(const Cost& cost, Run run, RequestFrameBuilder& frame) {
-    std::vector<Offset<wire::Parameter>> tables;
-    tables.reserve(cost.parameters.size());
+    SmallList<Offset<wire::Parameter>, 4> tables;
     for (const auto& [given, is_per_row] : cost.parameters) {
         tables.push_back(is_per_row && run.count < cost.rows
                              ? encode_parameter(frame.builder(), share_of(*given, run))
                              : encode_parameter(frame.builder(), *given));
     }
-    return tables.empty() ? 0 : frame.builder().CreateVector(tables);
+    return tables.empty() ? 0 : frame.builder().CreateVector(tables.data(), tables.size());
 }
 
 }  // namespace ecsd::detail

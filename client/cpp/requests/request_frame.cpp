@@ -5,6 +5,7 @@
 
 #include "base/protocol_limits.hpp"
 #include "base/raw_bytes.hpp"
+#include "wire/write_table.hpp"
 
 namespace ecsd::detail {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 /// Below this, a copy costs less than another piece in the system call.
 constexpr std::size_t min_borrowed_bytes = 4 * kibibyte;
 constexpr std::size_t vector_alignment = 8;
-/// Not the default, which would leave no field to overwrite.
+/// Not the default, so that there is a field for `stamp` to overwrite.
 constexpr std::uint64_t placeholder_number = 1;
 
 }  // namespace
@@ -21,7 +22,7 @@ void RequestFrame::stamp(std::uint64_t number, bool retry) {
     const auto* table = static_cast<const flatbuffers::Table*>(frame_.message().body());
     store(const_cast<std::uint8_t*>(table->GetAddressOf(wire::Request::VT_NUMBER)), number);
     if (const auto* flag = table->GetAddressOf(wire::Request::VT_RETRY)) {
-        *const_cast<std::uint8_t*>(flag) = retry ? 1 : 0;
+        *const_cast<std::uint8_t*>(flag) = retry && !more() ? 1 : 0;
     }
 }
 
@@ -86,9 +87,8 @@ RequestFrame RequestFrameBuilder::finish(bool more, std::string_view note, const
     }
     const auto needed = names.empty() ? 0 : builder().CreateVector(names.data(), names.size());
     const auto text = note.empty() ? 0 : builder().CreateString(note.data(), note.size());
-    // Like the number, `retry` is set so that `stamp` has a field to overwrite.
-    const auto request = wire::CreateRequest(builder(), placeholder_number, commands, more, needed,
-                                             text, !more, journals_all);
+    const auto request = write_table<wire::CreateRequest>(builder(), placeholder_number, commands,
+                                                          more, needed, text, false, journals_all);
     return {frame_.finish(request), std::exchange(gaps_, {})};
 }
 

@@ -11,6 +11,7 @@
 #include "cpp/connection/socket.hpp"
 #include "wire/features.hpp"
 #include "wire/frame.hpp"
+#include "wire/write_table.hpp"
 
 namespace ecsd::detail {
 
@@ -69,8 +70,8 @@ public:
 
     template <class Table>
     void add_command(flatbuffers::Offset<Table> action, ParameterTables parameters = 0) {
-        commands_.push_back(wire::CreateCommand(builder(), wire::ActionTraits<Table>::enum_value,
-                                                action.Union(), parameters));
+        commands_.push_back(write_table<wire::CreateCommand>(
+            builder(), wire::ActionTraits<Table>::enum_value, action.Union(), parameters));
     }
 
     /// No less than `finish` adds to `size()` for these.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <ecsd/log_lines.hpp>
+#include <ecsd/small_list.hpp>
 
 #include "base/protocol_limits.hpp"
 #include "cpp/layouts/component_cache.hpp"
@@ -95,8 +96,8 @@ struct Piece {
 
 /// What was asked, against which a reply is checked and put back together.
 struct RequestPlan {
-    std::vector<PlannedCommand> commands;
-    std::vector<Piece> pieces;
+    SmallList<PlannedCommand, 2> commands;
+    SmallList<Piece, 2> pieces;
     Repeat repeat = Repeat::freely;
     /// What the server must have.
     Features features;

@@ -1,8 +1,10 @@
 #include <bit>
+#include <chrono>
 #include <future>
 #include <optional>
 
 #include "client/cpp/game.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::test {
 
@@ -79,6 +81,62 @@ TEST_CASE("tickets give their own replies in any order") {
     CHECK(last.receive().value()[three] == 3);
     CHECK(error_of(refused.receive()).code == ErrorCode::null_handle);
     CHECK(first.receive().value()[one] == 1);
+}
+
+TEST_CASE("queued requests stay in the client until it sends or waits or is flushed") {
+    TestWorld world;
+    auto other = world.connect();
+    auto batch = world.client.batch();
+    const auto queue_spawn = [&] {
+        batch.spawn();
+        return batch.queue();
+    };
+    const auto await_count = [&](std::uint64_t count) {
+        const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+        while (other.count().value() < count) {
+            REQUIRE(std::chrono::steady_clock::now() < deadline);
+        }
+    };
+
+    (void)queue_spawn();
+    other.ping().value();
+    CHECK(other.count().value() == 0);
+    world.client.flush().value();
+    await_count(1);
+
+    (void)queue_spawn();
+    (void)batch.send();
+    await_count(2);
+
+    (void)queue_spawn();
+    world.client.poll({}).value();
+    await_count(3);
+
+    queue_spawn().receive().value();
+    CHECK(other.count().value() == 4);
+
+    // The queue is bounded.
+    for (int i = 0; i < 1000; ++i) {
+        (void)queue_spawn();
+    }
+    await_count(100);
+}
+
+TEST_CASE("queued and sent requests of any size run in order") {
+    TestWorld world;
+    Random random(1);
+    const auto entities = world.client.spawn(10'000, Position{}).value();
+    auto batch = world.client.batch();
+    std::vector<Ticket> tickets;
+    for (int i = 0; i < 300; ++i) {
+        const auto count = 1 + random.below(random.one_in(10) ? entities.size() : 20);
+        batch.set(std::span{entities}.first(count), Position{static_cast<float>(i), 0, 0});
+        tickets.push_back(random.one_in(20) ? batch.send() : batch.queue());
+    }
+    const auto first = number(tickets.front().receive().value().sequence());
+    for (std::size_t i = 0; i < tickets.size(); ++i) {
+        REQUIRE(tickets[i].receive().value().sequence() == Sequence{first + i});
+    }
 }
 
 TEST_CASE("sending far more than the sockets hold before receiving does not deadlock") {

@@ -138,7 +138,7 @@ TEST_CASE("pipelined requests keep their order across a cut and a crash") {
             batch.rename("name " + std::to_string(tickets.size()),
                          "name " + std::to_string(tickets.size() + 1));
             promised.push_back(batch.spawn());
-            tickets.push_back(batch.send());
+            tickets.push_back(requests % 4 == 1 ? batch.send() : batch.queue());
         }
     };
     send(20);

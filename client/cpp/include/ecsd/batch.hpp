@@ -42,6 +42,10 @@ public:
     /// Sends the request and does not wait, so that many can be on their way. They run in order.
     Ticket send();
 
+    /// The same, but the request stays in the client until that next sends, waits or is flushed. So
+    /// many small requests share one system call.
+    Ticket queue();
+
     /// Sends what has been added so far, for the server to hold. Nothing takes effect before
     /// `execute` or `send`, and the numbering of commands and spawns carries on.
     ///

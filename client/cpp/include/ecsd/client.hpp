@@ -161,6 +161,9 @@ public:
     /// It fails once for each watch that has ended by itself, and for good if the client is closed.
     Result<std::size_t> poll(std::chrono::milliseconds timeout);
 
+    /// Sends the requests that batches have queued.
+    Result<void> flush();
+
     /// Waits for the reply to a request of no commands.
     Result<void> ping();
 
