@@ -46,12 +46,11 @@ public:
     /// Whether a position of an earlier epoch is part of this log.
     virtual bool includes(WorldPosition /*position*/) const { return false; }
 
-    /// Unless it is empty, the log is a copy of that of the server at this address. The store then
-    /// makes no change of its own.
-    virtual std::string_view leader() const { return {}; }
-
     /// Unless it is null, the log takes no change for now, and this is why.
     virtual const Error* refusal() const { return nullptr; }
+    /// Whether it is a replica's, and so may lack changes that have been acknowledged. It then has
+    /// a `refusal`, which names its leader.
+    virtual bool is_replica() const { return false; }
 };
 
 }  // namespace ecsd::commands

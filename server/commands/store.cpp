@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <new>
 
+#include <ecsd/small_list.hpp>
+
 #include "base/failure.hpp"
 #include "base/note.hpp"
 #include "base/text.hpp"
@@ -43,12 +45,9 @@ std::string too_much_work(std::uint64_t limit) {
     return fmt::format("the request would visit more than {} rows (--max-work)", limit);
 }
 
-Error refusal_by_replica(std::string_view leader) {
-    return {ErrorCode::not_leader,
-            fmt::format("this server is a replica, and takes no writes; send them to its leader "
-                        "at {}",
-                        printable(leader)),
-            std::nullopt, std::string(leader)};
+bool has_feature(const HistoryAdmin& admin, std::string_view name) {
+    return std::ranges::find(added_features, name, &AddedFeature::name) != added_features.end() ||
+           std::ranges::count(admin.features(), name) > 0;
 }
 
 /// Blames the first command that would add to the journal, if there is one.
@@ -79,14 +78,12 @@ Features Store::features() const {
 
 Result<void> Store::check(const Request& request) const {
     ECSD_TRY(request.check_rights());
-    if (const auto leader = commit_log().leader(); !leader.empty()) {
-        ECSD_TRY(refuse_writes(request, refusal_by_replica(leader)));
-    } else if (const Error* refusal = commit_log().refusal()) {
+    if (const Error* refusal = commit_log().refusal()) {
         ECSD_TRY(refuse_writes(request, *refusal));
     }
     for (const Frame& frame : request.frames) {
         for (const auto* needed : elements(frame.message().body_as_Request()->features())) {
-            if (std::ranges::count(features(), view(needed)) == 0) {
+            if (!has_feature(admin(), view(needed))) {
                 return missing_feature(view(needed));
             }
         }
@@ -218,7 +215,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
                     .work = {limits_.work, too_much_work, &patience, Patience::work_weight},
                     .patience = patience,
                     .now = now.value_or(WorldTime{})};
-    BitSet writes;
+    SmallList<std::uint32_t, 8> writes;
     auto commands_left = request.command_count();
     LongRows long_rows;
     context.long_rows = request.takes_long_reply && commands_left == 1 ? &long_rows : nullptr;
@@ -226,7 +223,7 @@ Result<std::optional<std::size_t>> Store::run_commands(const Request& request, c
     Judge judge(context, transaction);
     const auto run_one = [&](const wire::Command& next) -> Result<void> {
         if (is_write(next)) {
-            writes.set(*command);
+            writes.push_back(*command);
         }
         context.is_last_command = --commands_left == 0;
         reply.begin_command(*command);

@@ -31,8 +31,7 @@ std::vector<Entity> due_entities(const world::World& world, WorldTime now, std::
 
 std::optional<WorldTime> Store::next_expiry() const {
     const auto earliest = world().deadlines().earliest();
-    if (!earliest || !clock().is_live() || !commit_log().leader().empty() ||
-        commit_log().refusal() != nullptr) {
+    if (!earliest || !clock().is_live() || commit_log().refusal() != nullptr) {
         return std::nullopt;
     }
     return std::max(*earliest, no_expiry_before_);

@@ -80,8 +80,8 @@ Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
         }
         return true;
     }
-    const auto leader = commit_log().leader();
-    if ((verdict == Receipts::Verdict::still_to_run && leader.empty()) || !request.has_writes()) {
+    const bool is_replica = commit_log().is_replica();
+    if ((verdict == Receipts::Verdict::still_to_run && !is_replica) || !request.has_writes()) {
         return false;
     }
     if (verdict == Receipts::Verdict::overtaken) {
@@ -92,12 +92,13 @@ Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
             number);
     }
     // Its record may be on its way here, and `not_leader` would say that it had not been applied.
-    if (!leader.empty()) {
+    if (is_replica) {
+        const std::string& leader = commit_log().refusal()->leader;
         return Error{ErrorCode::outcome_unknown,
                      fmt::format("this server is a replica, and does not know whether request {} "
                                  "was applied; its leader at {} does",
                                  number, printable(leader)),
-                     std::nullopt, std::string(leader)};
+                     std::nullopt, leader};
     }
     return failure(
         ErrorCode::outcome_unknown,

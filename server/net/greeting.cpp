@@ -140,7 +140,8 @@ Result<Frame> greet(const Service& service, const wire::Hello& hello, Peer& peer
     const auto sequence =
         service.member != nullptr ? service.member->committed_sequence() : service.store.sequence();
     const wire::Position position{service.epoch, number(sequence)};
-    const std::string leader(service.store.commit_log().leader());
+    const auto& commit_log = service.store.commit_log();
+    const std::string leader = commit_log.is_replica() ? commit_log.refusal()->leader : "";
     const bool read_only = !token->rights->can_change() || hello.past() != nullptr ||
                            !service.store.clock().is_live() || !leader.empty();
     const auto version = std::min(hello.version(), protocol_version);

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/failure.hpp"
-#include "replication/leader/sender.hpp"
 
 namespace ecsd::net {
 namespace {
@@ -26,7 +25,9 @@ Session::Session(Service& service, std::string address, std::string host,
       reader_(&service.buffers),
       outbox_(service.store.durability(), &service.store.memory()),
       log_stream_(service, peer_),
-      watch_stream_(service, peer_, *this) {
+      watch_stream_(service, peer_, *this),
+      replica_stream_(service),
+      position_wait_(service) {
     service.sessions.emplace(peer_.connection, this);
     // A member must be able to turn a client away while nothing can be committed.
     outbox_.hold_frames(service.member == nullptr);
@@ -39,9 +40,6 @@ Session::~Session() {
 }
 
 std::span<std::byte> Session::input_space() {
-    if (state_ == State::serving) {
-        last_progress_ = service_.now();
-    }
     return reader_.space();
 }
 
@@ -85,14 +83,18 @@ void Session::take_turn() {
     if (!had_work || is_ending()) {
         return;
     }
-    const auto deadline = service_.now() + turn_length;
+    frame_began_ = service_.now();
+    const auto deadline = frame_began_ + turn_length;
     for (std::size_t i = 0; i == 0 || (i < frames_per_turn && has_work()); ++i) {
         if (const auto taken = take_frame(); !taken) {
             end(taken.error());
         }
         // Finding that no frame is left costs nothing, and saves the client a second turn.
-        if (!reader_.pending().empty() && service_.now() >= deadline) {
-            break;
+        if (!reader_.pending().empty()) {
+            frame_began_ = service_.now();
+            if (frame_began_ >= deadline) {
+                break;
+            }
         }
     }
 }
@@ -110,7 +112,11 @@ Instant Session::call(watch::Watch& watch, Instant now) noexcept {
 
 void Session::send_news() {
     relay_from_past();
-    send_to_replica();
+    if (replica_stream_.is_open()) {
+        if (const auto sent = replica_stream_.send(outbox_); !sent) {
+            end(sent.error());
+        }
+    }
     send_updates();
     log_stream_.send_new_lines(outbox_);
 }
@@ -148,10 +154,10 @@ Result<std::optional<Frame>> Session::next_frame() {
 }
 
 Result<void> Session::take_frame() {
-    if (position_wait_ && state_ == State::greeting) {
+    if (position_wait_.is_waiting() && state_ == State::greeting) {
         return admit(std::move(waiting_greeting_));
     }
-    if (awaits_room_ || restore_.answer() || position_wait_) {
+    if (awaits_room_ || restore_.answer() || position_wait_.is_waiting()) {
         run_staged();
         return {};
     }
@@ -163,6 +169,10 @@ Result<void> Session::take_frame() {
     ECSD_TRY(next);
     if (!*next) {
         wants_input_ = true;
+        // Only a frame that has begun can stall.
+        if (state_ == State::serving && !reader_.pending().empty()) {
+            last_progress_ = service_.now();
+        }
         return {};
     }
     if (past_) {
@@ -177,7 +187,7 @@ Result<void> Session::take_frame() {
     if (const auto* piece = (*message)->body_as_Replication(); !is_first && piece != nullptr) {
         return take_from_replica(*piece);
     }
-    if (sender_) {
+    if (replica_stream_.is_open()) {
         return failure(ErrorCode::malformed, "expected a Replication message");
     }
     if (!is_first && (*message)->body_as_Request() != nullptr) {
@@ -188,6 +198,18 @@ Result<void> Session::take_frame() {
         return {};
     }
     return failure(ErrorCode::malformed, "expected a {} message", is_first ? "Hello" : "Request");
+}
+
+Result<void> Session::take_from_replica(const wire::Replication& piece) {
+    if (!replica_stream_.is_open()) {
+        ECSD_TRY(replica_stream_.check(peer_));
+        if (counters_.requests > 0 || open_request_) {
+            return failure(ErrorCode::malformed, "a replica's connection takes no requests");
+        }
+        ECSD_TRY(replica_stream_.open(wake_, is_status_only_));
+        remark(log::Level::info, "is followed by");
+    }
+    return replica_stream_.take(piece);
 }
 
 void Session::end(const Error& reason) {
@@ -211,6 +233,38 @@ void Session::revoke(const Error& reason) {
     wake();
 }
 
+void Session::drain(const Error& reason) {
+    if (is_status_only_) {
+        return;
+    }
+    if (awaits_answer_) {
+        farewell_ = std::make_unique<Error>(reason);
+    } else if (state_ == State::serving || position_wait_.is_waiting()) {
+        end(reason);
+        wake();
+    }
+}
+
+// An `Error` would say that the requests without replies had changed nothing.
+void Session::dismiss(const Error& reason) {
+    if (outbox_.drop_held() || (awaits_answer_ && !is_status_only_)) {
+        stop_serving();
+        wake();
+    }
+    outbox_.hold_frames(false);
+    drain(reason);
+}
+
+// A reply has a sequence number and no epoch, so a connection can show only one epoch.
+void Session::leave_epoch(bool is_seeded) {
+    if (state_ == State::serving && (is_seeded || (!past_ && !replica_stream_.is_open()))) {
+        end(failure(ErrorCode::shutting_down, "{}; connect again",
+                    is_seeded ? "this replica has been seeded again"
+                              : "this replica's leader has restarted"));
+        wake();
+    }
+}
+
 bool Session::check_progress() {
     const auto waited = service_.now() - last_progress_;
     const auto& limits = service_.limits;
@@ -220,7 +274,7 @@ bool Session::check_progress() {
     if (restore_.is_reading() && has_client_gone()) {
         remark(log::Level::info, "gave up a restore for", "it disconnected");
         stop_serving();
-    } else if (state_ == State::greeting && !held_ && !position_wait_ &&
+    } else if (state_ == State::greeting && !held_ && !position_wait_.is_waiting() &&
                waited >= limits.hello_timeout) {
         end(failure(ErrorCode::timed_out, "no whole Hello arrived within {} seconds",
                     limits.hello_timeout.count()));
@@ -228,9 +282,7 @@ bool Session::check_progress() {
         end(failure(ErrorCode::timed_out, "a frame stopped after {} bytes, {} seconds ago",
                     reader_.pending().size(), limits.stall_timeout.count()));
     }
-    if (position_wait_) {
-        position_wait_->is_due = true;
-    }
+    position_wait_.make_due();
     check_staging_progress();
     // Its input is not being read, so its end would not show there.
     return !(past_ && past_->is_full() && has_client_gone());
@@ -247,7 +299,7 @@ void Session::stop_serving() noexcept {
     drop_staged();
     watch_stream_.close();
     past_.reset();
-    sender_.reset();
+    replica_stream_.close();
 }
 
 void Session::remark(log::Level level, std::string_view what, std::string_view detail) {

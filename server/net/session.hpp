@@ -15,13 +15,11 @@
 #include "net/peer.hpp"
 #include "net/pending_restore.hpp"
 #include "net/readers/reader.hpp"
+#include "net/replicas/position_wait.hpp"
+#include "net/replicas/replica_stream.hpp"
 #include "net/service.hpp"
 #include "net/watch_stream.hpp"
 #include "wire/frame_reader.hpp"
-
-namespace ecsd::replication {
-class Sender;
-}  // namespace ecsd::replication
 
 namespace ecsd::net {
 
@@ -50,8 +48,8 @@ public:
     /// Whether a turn would run requests. It changes with input, and as the outbox empties.
     bool has_work() const {
         // A cluster that is congested may be waiting for the very member that is connecting.
-        const bool runs_nothing =
-            sender_ || is_status_only_ || (state_ == State::greeting && service_.member != nullptr);
+        const bool runs_nothing = replica_stream_.is_open() || is_status_only_ ||
+                                  (state_ == State::greeting && service_.member != nullptr);
         return is_ready() && (runs_nothing || !service_.store.durability().is_congested());
     }
     void take_turn();
@@ -83,7 +81,7 @@ public:
     void drain(const Error& reason);
     void dismiss(const Error& reason);
     /// Null unless its client is a replica.
-    const replication::Sender* sender() const noexcept { return sender_.get(); }
+    const replication::Sender* sender() const noexcept { return replica_stream_.sender(); }
 
     void wake() const { wake_(); }
     /// One of its watches has an update due, which it makes now if it has room. Returns the time at
@@ -107,14 +105,6 @@ private:
         access::Guess guess;
     };
 
-    /// On a replica: that of a Hello, or of the staged request. On a member: that of a Hello.
-    struct PositionWait {
-        Instant deadline{};
-        std::uint64_t probe = 0;
-        /// It is worth another look.
-        bool is_due = false;
-    };
-
     Result<void> run(commands::Context& context, commands::HostCommand command) override;
     Instant now() override { return service_.now(); }
     bool is_stopping() override { return service_.is_stopping(); }
@@ -122,39 +112,31 @@ private:
 
     bool is_ready() const noexcept {
         const bool is_in_line = held_ && held_->guess.state() == access::Guess::State::waiting;
-        const bool awaits_position = position_wait_ && !position_wait_->is_due;
         // What a replica says needs no answer, and shows that it is alive.
-        return !wants_input_ && !is_ending() && (sender_ || !outbox_.is_full()) &&
-               !awaits_answer_ && !is_in_line && !awaits_position && !restore_.is_reading() &&
-               !(past_ && past_->is_full());
+        return !wants_input_ && !is_ending() && (replica_stream_.is_open() || !outbox_.is_full()) &&
+               !awaits_answer_ && !is_in_line && !position_wait_.is_asleep() &&
+               !restore_.is_reading() && !(past_ && past_->is_full());
     }
 
     void send_news();
     void send_updates();
     Result<void> take_frame();
     Result<std::optional<Frame>> next_frame();
+    Result<void> take_from_replica(const wire::Replication& piece);
     Result<void> take_greeting(Frame greeting);
     Result<void> take_held_greeting();
     Result<void> admit(Frame greeting);
-    Result<bool> must_wait_to_admit(const wire::Hello& hello);
-    Result<bool> must_wait_for_term(const wire::Hello& hello);
-    /// True if it has refused the request.
-    bool is_refused_by_member(const commands::Request& request);
     void fence_earlier_connections();
     Error unreadable_greeting(const Error& error);
     Result<void> turn_to_past(const Frame& greeting, Frame welcome);
     Result<void> relay_to_past(Frame frame);
     void relay_from_past();
-    Result<void> take_from_replica(const wire::Replication& piece);
-    void send_to_replica();
-    /// On a replica: true while it may yet reach that position or, with none, get a world. It must
-    /// then be asked again, at the next turn. It fails once the time for that has run out.
-    Result<bool> wait_for(const std::optional<WorldPosition>& position);
-    Result<bool> must_wait_to_run(const commands::Request& request);
     Result<void> take_request(Frame frame);
     Result<void> check_staged() const;
     void check_staging_progress();
     void run_staged();
+    /// True if it has refused the request.
+    bool is_refused_by_member(const commands::Request& request);
     /// False if the request must run again, once the history has made room for it, its past is
     /// read, or its position is reached.
     bool execute();
@@ -175,6 +157,8 @@ private:
     State state_ = State::greeting;
     Counters counters_;
     Instant last_progress_;
+    /// Within a turn: when it came to the frame at hand.
+    Instant frame_began_;
 
     FrameReader reader_;
     std::unique_ptr<HeldGreeting> held_;
@@ -190,9 +174,9 @@ private:
     WatchStream watch_stream_;
     /// While it is set, the session only passes frames on, and the live world hears nothing.
     std::unique_ptr<Reader> past_;
-    /// While it is set, the client is a replica, and sends no requests.
-    std::unique_ptr<replication::Sender> sender_;
-    std::optional<PositionWait> position_wait_;
+    /// While it is open, the client sends no requests.
+    ReplicaStream replica_stream_;
+    PositionWait position_wait_;
     /// A Hello that is waiting for its position.
     Frame waiting_greeting_;
 

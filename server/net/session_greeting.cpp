@@ -1,13 +1,11 @@
 // The parts of Session that take a connection's first frame.
 
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "base/failure.hpp"
 #include "net/greeting.hpp"
 #include "net/session.hpp"
-#include "replication/replica/replica.hpp"
 #include "wire/wire_view.hpp"
 
 namespace ecsd::net {
@@ -31,32 +29,9 @@ Result<void> Session::take_held_greeting() {
     return admit(std::move(held->frame));
 }
 
-// Whoever is to be refused for another reason hears that at once.
-Result<bool> Session::must_wait_to_admit(const wire::Hello& hello) {
-    if (service_.member != nullptr) {
-        return must_wait_for_term(hello);
-    }
-    const auto* world = hello.world();
-    if (service_.replica == nullptr || !authenticate(service_, hello, peer_) ||
-        (world != nullptr && service_.replica->is_ready() &&
-         Id{world->high(), world->low()} != service_.world_id)) {
-        position_wait_.reset();
-        return false;
-    }
-    const auto* search = hello.past() != nullptr ? hello.past()->search() : nullptr;
-    std::optional<WorldPosition> wanted;
-    for (const auto* position :
-         {hello.position(), search != nullptr ? search->resume() : nullptr}) {
-        if (position != nullptr && (!wanted || service_.replica->includes(*wanted))) {
-            wanted = {position->epoch(), Sequence{position->sequence()}};
-        }
-    }
-    return wait_for(wanted);
-}
-
 Result<void> Session::admit(Frame greeting) {
     const auto& hello = *greeting.message().body_as_Hello();
-    const auto must_wait = must_wait_to_admit(hello);
+    const auto must_wait = position_wait_.holds_back(hello, peer_);
     ECSD_TRY(must_wait);
     if (*must_wait) {
         waiting_greeting_ = std::move(greeting);

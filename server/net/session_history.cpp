@@ -72,7 +72,8 @@ void Session::answer(std::uint64_t number, const Result<commands::HistoryAdmin::
 }
 
 void Session::await_history() {
-    if (!awaits_history_ && (outbox_.has_held() || position_wait_ || (is_ready() && !has_work()))) {
+    if (!awaits_history_ &&
+        (outbox_.has_held() || position_wait_.is_waiting() || (is_ready() && !has_work()))) {
         service_.awaiting_history.push_back(peer_.connection);
         awaits_history_ = true;
     }
@@ -80,9 +81,7 @@ void Session::await_history() {
 
 void Session::history_progressed() {
     awaits_history_ = false;
-    if (position_wait_) {
-        position_wait_->is_due = true;
-    }
+    position_wait_.make_due();
     wake();
 }
 

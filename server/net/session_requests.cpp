@@ -10,6 +10,8 @@
 #include "base/duration.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "cluster/member.hpp"
+#include "net/replicas/member_checks.hpp"
 #include "net/session.hpp"
 #include "net/statistics.hpp"
 
@@ -48,7 +50,7 @@ void Session::run_staged() {
     if (execute()) {
         drop_staged();
     } else {
-        awaits_room_ = !restore_.is_reading() && !position_wait_;
+        awaits_room_ = !restore_.is_reading() && !position_wait_.is_waiting();
     }
 }
 
@@ -84,21 +86,20 @@ void Session::check_staging_progress() {
     }
 }
 
-Result<bool> Session::must_wait_to_run(const commands::Request& request) {
-    const auto* given = request.last().not_before();
-    // A replica never runs a write, and no other refusal may pass for the answer to its retry.
-    if (given == nullptr || is_status_only_ ||
-        (service_.replica != nullptr && request.has_writes())) {
+bool Session::is_refused_by_member(const commands::Request& request) {
+    const auto number = request.last().number();
+    if (const auto checked = check_for_member(request, is_status_only_); !checked) {
+        refuse(number, checked.error());
+        return true;
+    }
+    const Error* blockage = blockage_of(*service_.member, request);
+    if (blockage == nullptr || is_status_only_ || outbox_.has_held()) {
         return false;
     }
-    const WorldPosition position{given->epoch(), Sequence{given->sequence()}};
-    if (service_.replica != nullptr) {
-        if (auto must_wait = wait_for(position); !must_wait || *must_wait) {
-            return must_wait;
-        }
-    }
-    ECSD_TRY(check_position(service_, position));
-    return false;
+    outbox_.push_committed(commands::refusal_frame(number, service_.member->committed_sequence(),
+                                                   *blockage, &service_.buffers));
+    account({.refusal = *blockage});
+    return true;
 }
 
 bool Session::execute() {
@@ -115,7 +116,7 @@ bool Session::execute() {
     if (service_.member != nullptr && is_refused_by_member(request)) {
         return true;
     }
-    const auto must_wait = must_wait_to_run(request);
+    const auto must_wait = is_status_only_ ? false : position_wait_.holds_back(request);
     if (!must_wait) {
         refuse(request.last().number(), must_wait.error());
         return true;
@@ -127,7 +128,7 @@ bool Session::execute() {
         ask_history(request, *command);
         return true;
     }
-    const auto start = service_.now();
+    const auto start = frame_began_;
     auto ran = run_on_store(request);
     if (!ran) {
         return false;
@@ -225,7 +226,7 @@ void Session::drop_staged() noexcept {
     staged_bytes_ = 0;
     awaits_room_ = false;
     restore_.clear();
-    position_wait_.reset();
+    position_wait_.clear();
 }
 
 }  // namespace ecsd::net

@@ -59,7 +59,7 @@ public:
         return appended;
     }
 
-    std::string_view leader() const override { return log_.leader(); }
+    bool is_replica() const override { return log_.is_replica(); }
     const Error* refusal() const override { return log_.refusal(); }
     bool includes(WorldPosition position) const override { return log_.includes(position); }
     records::Unsampled* unsampled() override { return log_.unsampled(); }

@@ -1,5 +1,6 @@
 #include "commands/replies/kept_results.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "base/failure.hpp"
@@ -79,10 +80,11 @@ void recall_defined(records::ByteReader& in, const Catalog& catalog, std::uint64
 
 }  // namespace
 
-void write_results(records::ByteWriter& out, const Frames& reply, const BitSet& kept) {
+void write_results(records::ByteWriter& out, const Frames& reply,
+                   std::span<const std::uint32_t> kept) {
     for (const Frame& frame : reply) {
         for (const auto* part : *frame.message().body_as_Reply()->results()) {
-            if (kept.test(part->command())) {
+            if (std::ranges::binary_search(kept, part->command())) {
                 write_part(out, *part);
             }
         }

@@ -382,7 +382,8 @@ private:
     bool has_stop_signal_ = false;
     bool is_leaving_ = false;
 
-    asio::io_context io_{1};
+    /// Other threads only post to it, so its sockets and timers need no locks.
+    asio::io_context io_{ASIO_CONCURRENCY_HINT_UNSAFE_IO};
     asio::signal_set signals_{io_, SIGINT, SIGTERM, SIGHUP};
     asio::steady_timer timer_{io_};
     asio::steady_timer expiry_timer_{io_};

@@ -32,7 +32,9 @@ public:
 
     std::size_t write_at_once(const WriteBuffers& buffers) override {
         asio::error_code met_again_by_next_write;
-        return socket_.write_some(buffers, met_again_by_next_write);
+        // The system call for one piece is cheaper.
+        return buffers.size() == 1 ? socket_.write_some(buffers.front(), met_again_by_next_write)
+                                   : socket_.write_some(buffers, met_again_by_next_write);
     }
 
 private:

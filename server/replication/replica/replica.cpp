@@ -17,10 +17,19 @@ Replica::Replica(journal::Environment environment, const journal::Settings& sett
     : environment_(std::move(environment)),
       settings_(settings),
       store_(store),
-      leader_(std::move(leader)),
       source_(store, limits, this),
       hashes_(environment_, store, [this](const Error& difference) { condemn(difference); }),
-      caught_up_at_(environment_.steady_clock()) {}
+      caught_up_at_(environment_.steady_clock()) {
+    set_leader(std::move(leader));
+}
+
+void Replica::set_leader(std::string address) {
+    refusal_ = failure(ErrorCode::not_leader,
+                       "this server is a replica, and takes no writes; send them to its leader "
+                       "at {}",
+                       printable(address));
+    refusal_.leader = std::move(address);
+}
 
 Result<std::unique_ptr<Replica>> Replica::open(journal::Environment environment,
                                                journal::Settings settings, const Limits& limits,
@@ -117,7 +126,7 @@ void Replica::report(std::string_view problem) {
     if (std::exchange(has_warned_, !problem.empty()) && has_warned_ && leaders_.size() > 1) {
         return;
     }
-    const auto leader = printable(leader_);
+    const auto leader = printable(refusal_.leader);
     if (problem.empty()) {
         environment_.log.write(log::Level::info, fmt::format("now following {}", leader));
     } else {

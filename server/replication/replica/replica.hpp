@@ -124,12 +124,16 @@ public:
     /// Cuts the journal back to this place, keeps the rest in a file, and loads the world again.
     Result<void> cut(Place place);
 
+    /// The one that it follows, or tries next.
+    const std::string& leader() const noexcept { return refusal_.leader; }
+
     Events events;
 
     WorldTime now() const override;
 
     bool includes(WorldPosition position) const override;
-    std::string_view leader() const override { return leader_; }
+    const Error* refusal() const override { return &refusal_; }
+    bool is_replica() const override { return true; }
 
     commands::Ticket expose() override;
     commands::Ticket readable() const override;
@@ -158,6 +162,7 @@ private:
     void condemn(const Error& difference);
     /// Why it is not following, or nothing once it is. Only a change is logged.
     void report(std::string_view problem);
+    void set_leader(std::string address);
 
     // replica_following.cpp
     Follow where_it_ends() const;
@@ -180,8 +185,8 @@ private:
     journal::Settings settings_;
     commands::Store& store_;
     std::vector<std::string> leaders_;
-    /// The one that it follows, or tries next.
-    std::string leader_;
+    /// Of every write. It holds the leader's address.
+    Error refusal_;
     /// Set for a member.
     std::optional<Standing> standing_;
     /// Null until it has a world.

@@ -204,7 +204,7 @@ Result<void> Replica::begin_seed(const Seed& seed) {
             journal_ ? log::Level::warn : log::Level::info,
             fmt::format("{}fetching a seed of {} from {}",
                         journal_ ? "the leader no longer has the next records; " : "",
-                        byte_size(seed.bytes), printable(leader_)));
+                        byte_size(seed.bytes), printable(leader())));
     }
     fetch_.emplace(environment_, seed, wake_link_);
     return {};
@@ -272,7 +272,7 @@ void Replica::link_ended(const Error& why) {
         fetch_->discard();
     }
     const auto is = [&](auto... codes) { return ((why.code == codes) || ...); };
-    const auto leader = printable(leader_);
+    const auto leader = printable(refusal_.leader);
     if (is(ErrorCode::wrong_world)) {
         stop(failure(why.code,
                      "{} holds world {}, and {} serves another, so nothing was changed; follow "
@@ -297,11 +297,11 @@ void Replica::link_ended(const Error& why) {
 
 // Its token goes only to addresses that it was given.
 void Replica::turn_to_next_leader(const Error& why) {
-    if (why.leader != leader_ && std::ranges::count(leaders_, why.leader) > 0) {
-        leader_ = why.leader;
+    if (why.leader != leader() && std::ranges::count(leaders_, why.leader) > 0) {
+        set_leader(why.leader);
     } else if (leaders_.size() > 1) {
-        const auto next = std::ranges::find(leaders_, leader_) + 1;
-        leader_ = next != leaders_.end() ? *next : leaders_.front();
+        const auto next = std::ranges::find(leaders_, leader()) + 1;
+        set_leader(next != leaders_.end() ? *next : leaders_.front());
     }
 }
 

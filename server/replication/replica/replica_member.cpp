@@ -58,13 +58,13 @@ Result<void> Replica::found(Id world) {
 }
 
 void Replica::aim_at(const std::string& leader, const Standing& standing) {
-    if (leader == leader_ && standing == standing_) {
+    if (leader == refusal_.leader && standing == standing_) {
         return;
     }
     if (link_ != nullptr) {
         link_->close();
     }
-    leader_ = leader;
+    set_leader(leader);
     standing_ = standing;
     if (!leader.empty() && problem_.empty()) {
         problem_ = "it has yet to connect";
