@@ -1,6 +1,7 @@
 #include "expressions/compiler.hpp"
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <utility>
 
@@ -50,14 +51,16 @@ Result<Expression> filled(const Form& form, const Passage& passage, const Scope&
 /// Appends all that typing can learn of a parameter.
 void add_form_of(const Parameter& parameter, std::string& key) {
     key += parameter.name;
-    key += '=';
-    for (const std::size_t fact :
-         {static_cast<std::size_t>(parameter.type), std::size_t{parameter.is_text},
-          std::size_t{parameter.is_list}, std::size_t{parameter.as_typed.has_value()},
-          std::size_t{parameter.width}, std::min(value_count(parameter), max_vector_width + 1),
-          static_cast<std::size_t>(wholeness_of(parameter))}) {
-        key += static_cast<char>(fact);
-    }
+    const std::array facts{
+        '=',
+        static_cast<char>(parameter.type),
+        static_cast<char>(parameter.is_text),
+        static_cast<char>(parameter.is_list),
+        static_cast<char>(parameter.as_typed.has_value()),
+        static_cast<char>(parameter.width),
+        static_cast<char>(std::min(value_count(parameter), max_vector_width + 1)),
+        static_cast<char>(wholeness_of(parameter))};
+    key.append(facts.data(), facts.size());
 }
 
 /// Roughly. Constants and lists take a few times their text.

@@ -11,6 +11,7 @@
 #include "commands/actions/actions.hpp"
 #include "commands/actions/formulas.hpp"
 #include "wire/features.hpp"
+#include "wire/wire_view.hpp"
 
 namespace ecsd::commands {
 namespace {
@@ -40,10 +41,17 @@ const Action* action_in(const wire::Command& command) {
 /// Its `run` in actions.hpp runs it.
 template <class Action>
 constexpr CommandTraits on_world(Effect effect, Needs needs) {
-    return {wire::ActionTraits<Action>::enum_value, effect, needs,
-            [](Context& context, Host& /*host*/, const wire::Command& command) {
-                return run(context, *action_in<Action>(command));
-            }};
+    CommandTraits traits{wire::ActionTraits<Action>::enum_value, effect, needs,
+                         [](Context& context, Host& /*host*/, const wire::Command& command) {
+                             return run(context, *action_in<Action>(command));
+                         }};
+    if constexpr (requires(const Action& action) { action.target_as_HandleList(); }) {
+        traits.handle_list = [](const wire::Command& command) {
+            const auto* action = action_in<Action>(command);
+            return action != nullptr ? action->target_as_HandleList() : nullptr;
+        };
+    }
+    return traits;
 }
 
 template <class Action>
@@ -150,6 +158,12 @@ bool needs_leader(const wire::Command& command) {
 
 bool is_about_history(const wire::Command& command) {
     return command.action() != nullptr && !traits_of(command).history_feature.empty();
+}
+
+std::span<const Entity> listed_handles(const wire::Command& command) {
+    const auto handle_list = traits_of(command).handle_list;
+    const auto* list = handle_list != nullptr ? handle_list(command) : nullptr;
+    return view(list != nullptr ? list->handles() : nullptr);
 }
 
 Result<void> dispatch(Context& context, Host& host, const wire::Command& command) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include <ecsd/result.hpp>
@@ -39,6 +40,8 @@ struct CommandTraits {
     Result<void> (*run)(Context& context, Host& host, const wire::Command& command);
     /// Only for a command that the history answers: the feature of a history that can.
     std::string_view history_feature{};
+    /// Only for a command that has targets. It gives null unless they are a list of handles.
+    const wire::HandleList* (*handle_list)(const wire::Command& command) = nullptr;
 
     constexpr bool can_write() const { return effect != Effect::none && effect != Effect::checks; }
 };
@@ -54,6 +57,9 @@ bool needs_leader(const wire::Command& command);
 
 /// Such a command must be its request's only one.
 bool is_about_history(const wire::Command& command);
+
+/// Its targets, if they are a list of handles. None has been checked.
+std::span<const Entity> listed_handles(const wire::Command& command);
 
 /// Runs one command of a request.
 Result<void> dispatch(Context& context, Host& host, const wire::Command& command);

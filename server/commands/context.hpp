@@ -9,6 +9,7 @@
 #include <ecsd/flat_hash_map.hpp>
 #include <ecsd/flat_hash_set.hpp>
 #include <ecsd/parameter.hpp>
+#include <ecsd/small_list.hpp>
 
 #include "access/rights.hpp"
 #include "commands/limits.hpp"
@@ -61,7 +62,7 @@ struct Context {
     /// Zero unless the world has deadlines, or the request gives some.
     world::WorldTime now{};
     /// Those of the command that is running.
-    Parameters parameters{};
+    SmallList<Parameter, 2> parameters{};
     /// Those that cascades have taken. A later despawn in the request may still name each once.
     FlatHashSet<Entity> cascaded{};
     /// The names that they had.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 #include "access/rights.hpp"
 
@@ -32,7 +33,12 @@ void Receipts::add(Sender client, std::uint64_t number, Sequence sequence,
     }
     try {
         Client& entry = entry_for(client, number);
-        keep(entry, {number, sequence, {results.begin(), results.end()}});
+        if (entry.receipts.size() == max_per_client &&
+            entry.receipts.front().results.size() == results.size()) {
+            reuse_oldest(entry, number, sequence, results);
+        } else {
+            keep(entry, {number, sequence, {results.begin(), results.end()}});
+        }
         if (entry.receipts.size() > max_per_client) {
             drop_oldest(entry);
         }
@@ -84,6 +90,16 @@ Receipts::Client& Receipts::entry_for(Sender sender, std::uint64_t number) {
 
 void Receipts::keep(Client& client, Receipt receipt) {
     bytes_ += cost_of(client.receipts.emplace_back(std::move(receipt)));
+}
+
+// Its memory has left the cache by now, and to free it would mean waiting for its neighbours too.
+void Receipts::reuse_oldest(Client& client, std::uint64_t number, Sequence sequence,
+                            std::span<const std::byte> results) noexcept {
+    client.receipts.splice(client.receipts.end(), client.receipts, client.receipts.begin());
+    Receipt& receipt = client.receipts.back();
+    client.dropped_number = std::exchange(receipt.number, number);
+    receipt.sequence = sequence;
+    std::ranges::copy(results, receipt.results.begin());
 }
 
 void Receipts::drop_oldest(Client& client) noexcept {

@@ -95,6 +95,9 @@ private:
     std::optional<Clients::iterator> find(Sender sender) const noexcept;
     Client& entry_for(Sender sender, std::uint64_t number);
     void keep(Client& client, Receipt receipt);
+    /// For results of the same size as the oldest.
+    static void reuse_oldest(Client& client, std::uint64_t number, Sequence sequence,
+                             std::span<const std::byte> results) noexcept;
     void drop_oldest(Client& client) noexcept;
     void forget(Sender sender) noexcept;
     void note_forgotten(Id id, Sequence sequence) noexcept;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "commands/actions/targets.hpp"
 #include "commands/command_table.hpp"
 #include "commands/restore/restoring.hpp"
 
@@ -49,6 +50,15 @@ Result<void> check_spawn_count(std::size_t spawns, const Limits& limits) {
     return {};
 }
 
+/// A small command would only wait for this memory. A large one overlaps its own waits.
+void prefetch_slots(const wire::Command& command, const world::World& world) {
+    for (const Entity handle : Targets::if_few(listed_handles(command))) {
+        if (handle.slot < world.entities().slot_count()) {
+            __builtin_prefetch(&world.entities().at_slot(handle.slot));
+        }
+    }
+}
+
 /// A request's own frames will be gone when it ends, so they are not held against it.
 std::uint64_t used_without(const Request& request, const memory::MemoryLimit& memory) {
     auto used = memory.used_bytes();
@@ -68,6 +78,7 @@ Result<Survey> Survey::of(const Request& request, const world::World& world, con
     bool any_other = false;
     std::uint64_t row_bytes = 0;
     const auto note = [&](const wire::Command& command) -> Result<void> {
+        prefetch_slots(command, world);
         const Effect effect = traits_of(command).effect;
         any_takes_away |= effect == Effect::takes_away;
         any_other |= effect != Effect::takes_away && effect != Effect::checks;

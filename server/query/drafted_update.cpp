@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstring>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <tuple>
 #include <utility>
@@ -23,11 +21,18 @@ namespace {
 
 /// This many bytes of a struct are copied in the time that a test takes for a row.
 constexpr std::size_t copied_bytes_per_step = 64;
+constexpr std::size_t most_compared_in_pairs = 16;
 
 bool has_repeats(std::span<const Entity> entities) {
     if (std::ranges::adjacent_find(entities, std::greater_equal{}, &Entity::slot) ==
         entities.end()) {
         return false;
+    }
+    // The set below takes a bit for each slot up to the highest.
+    if (entities.size() <= most_compared_in_pairs) {
+        return std::ranges::any_of(entities, [&](Entity entity) {
+            return std::ranges::count(entities, entity.slot, &Entity::slot) > 1;
+        });
     }
     BitSet seen;
     return std::ranges::any_of(entities, [&](Entity entity) {
@@ -52,29 +57,6 @@ const Node& field_of(Nodes assignment) {
     return assignment[assignment.size() - 2 - value.size];
 }
 
-Lane widest_lane(Type type) {
-    return type == Type::integer   ? Lane::int128
-           : type == Type::float32 ? Lane::float32
-                                   : Lane::float64;
-}
-
-/// Null unless this number of a field is an integer with bounds.
-const Rule* integer_bounds(const world::World& world, const Node& field, std::size_t part) {
-    const auto offset = field.offset + part * Field{.type = field.stored}.size();
-    const Rule* rule =
-        is_integer(field.stored)
-            ? world.catalog().rules(field.component).at(static_cast<std::uint32_t>(offset))
-            : nullptr;
-    return rule != nullptr && rule->is_bounded() ? rule : nullptr;
-}
-
-bool is_cut(const Rule& rule, Exact exact) {
-    return !rule.allows(exact) && visit_number(rule.field.type, [&]<class T>(T) {
-        return exact != std::trunc(exact) || exact < std::numeric_limits<T>::lowest() ||
-               exact > std::numeric_limits<T>::max();
-    });
-}
-
 void store_values(const Values& values, const Node& field, const Draft& draft, std::size_t count) {
     std::byte* const first = draft.cells + field.offset;
     if (field.type == Type::handle) {
@@ -88,7 +70,7 @@ void store_values(const Values& values, const Node& field, const Draft& draft, s
         }
     } else {
         const Kernel kernel = store_kernel(best_instructions(), values.lane, field.stored);
-        const std::size_t bytes = Field{.type = field.stored}.element_size();
+        const std::size_t bytes = number_size(field.stored);
         for (std::size_t part = 0; part < field.width; ++part) {
             kernel({first + part * bytes, values.part(part), nullptr, draft.cell_bytes, values.step,
                     0, count});
@@ -249,7 +231,7 @@ void DraftedUpdate::transfer(const Transfer& transfer, std::vector<std::byte>& c
     const auto set = best_instructions();
     const Lane lane = widest_lane(field.type);
     const Op op = assignment.back().op == Op::add_to ? Op::add : Op::subtract;
-    const std::size_t step = Field{.type = field.stored}.element_size();
+    const std::size_t step = number_size(field.stored);
     std::array<Bits, max_vector_width> room;
     auto* const sums = reinterpret_cast<std::byte*>(room.data());
     const auto* const amounts = reinterpret_cast<const std::byte*>(&amounts_[transfer.amount]);

@@ -12,6 +12,7 @@
 
 #include "query/execution/absence.hpp"
 #include "query/execution/batch.hpp"
+#include "query/execution/exact_results.hpp"
 #include "query/execution/revision.hpp"
 #include "query/execution/values.hpp"
 
@@ -23,14 +24,6 @@ class DraftedUpdate {
 public:
     /// Stores values in live entities that have the component.
     using Store = std::function<void(std::span<const Entity>, const world::Values&)>;
-
-    /// A result that is out of its field's bounds, and that the field cannot hold as it is. So
-    /// what is stored may not show it.
-    struct CutResult {
-        const Rule* rule;
-        Entity entity;
-        Exact exact;
-    };
 
     /// The targets must be live and have the `components_needed`. They may repeat. A `per_target`
     /// must have a value for each. With `finds_causes` it notes why each was passed over.

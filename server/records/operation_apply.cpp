@@ -10,6 +10,7 @@
 #include "query/kernels/struct_sweep.hpp"
 #include "query/planner/needs.hpp"
 #include "query/planner/update_plan.hpp"
+#include "query/row_update.hpp"
 #include "records/operation.hpp"
 
 namespace ecsd::records {
@@ -125,10 +126,12 @@ struct Applier {
                 }
             }
         }
-        if (query::can_be_swept(trees)) {
-            sweep(trees, world::runs_of(world, update.entities));
-        } else {
+        if (!query::can_be_swept(trees)) {
             draft(trees, update.entities);
+        } else if (update.entities.size() == 1) {
+            query::update_row(transaction, trees, update.entities.front());
+        } else {
+            sweep(trees, world::runs_of(world, update.entities));
         }
         return {};
     }

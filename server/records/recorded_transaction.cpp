@@ -7,6 +7,7 @@
 #include "base/failure.hpp"
 #include "query/kernels/struct_sweep.hpp"
 #include "query/planner/needs.hpp"
+#include "query/row_update.hpp"
 #include "records/operation_codec.hpp"
 #include "records/scratch.hpp"
 #include "types/attribute_table.hpp"
@@ -209,6 +210,13 @@ void RecordedTransaction::sweep(const Operation& update, query::Nodes assignment
     // What is owed is read from the world before the commit.
     transaction_.update(std::make_unique<query::StructSweep>(assignments, world().catalog()),
                         std::move(runs), is_last && owed_.empty());
+}
+
+std::optional<query::CutResult> RecordedTransaction::update_row(const Operation& update,
+                                                                query::Nodes assignments,
+                                                                Entity entity) {
+    write(update);
+    return query::update_row(transaction_, assignments, entity);
 }
 
 void RecordedTransaction::store(query::DraftedUpdate& update, const Operation* formula) {

@@ -51,6 +51,9 @@ public:
     /// Does an `Update` or an `UpdateMatches` that `can_be_swept`. `runs` are its targets. It
     /// either names no sampled value, or writes nothing else.
     void sweep(const Operation& update, query::Nodes assignments, world::Runs runs, bool is_last);
+    /// Does an `Update` as `query::update_row` does. It names no sampled value.
+    std::optional<query::CutResult> update_row(const Operation& update, query::Nodes assignments,
+                                               Entity entity);
     /// The record keeps `formula`, the operation that was drafted, or else the values that change.
     void store(query::DraftedUpdate& update, const Operation* formula);
     /// For the targets of a drafted update. A sampled value that it leaves as it is may never have

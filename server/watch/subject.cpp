@@ -37,7 +37,7 @@ Result<void> read_matching(commands::Context& context, const wire::Filter& filte
 /// Checks the subject's texts with the command's parameters, and looks up the names in them.
 Result<void> bind_parameters(commands::Context& context, Subject& subject) {
     using expressions::Passage;
-    subject.parameters = context.parameters;
+    subject.parameters.assign(context.parameters.begin(), context.parameters.end());
     subject.named.clear();
     auto scope = commands::scope_of(context);
     scope.entity_by_name = [&](std::string_view name) {

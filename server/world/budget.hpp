@@ -42,13 +42,13 @@ public:
     static Budget unlimited() noexcept { return {UINT64_MAX, nullptr}; }
 
     /// Throws `LimitExceeded` if that is more than is left.
-    void expect(std::uint64_t amount) const {
+    [[gnu::always_inline]] void expect(std::uint64_t amount) const {
         if (amount > left_) [[unlikely]] {
-            throw LimitExceeded(complaint_, limit_);
+            complain();
         }
     }
 
-    void spend(std::uint64_t amount) {
+    [[gnu::always_inline]] void spend(std::uint64_t amount) {
         expect(amount);
         left_ -= amount;
         if (overseer_ != nullptr) {
@@ -64,6 +64,10 @@ public:
     }
 
 private:
+    [[noreturn, gnu::cold, gnu::noinline]] void complain() const {
+        throw LimitExceeded(complaint_, limit_);
+    }
+
     std::uint64_t limit_;
     std::uint64_t left_;
     Complaint complaint_;

@@ -75,6 +75,11 @@ Result<void> Targets::take_handles(Context& context, const TargetSpec& spec,
     context.work.spend(handles.size() * (1 + spec.required.size()));
     if (all_good(context.world, handles, spec.required)) {
         borrowed_ = handles;
+        for (const Entity entity : if_few(handles)) {
+            for (const auto component : spec.required) {
+                __builtin_prefetch(context.world.cell(entity.slot, component));
+            }
+        }
         return {};
     }
     is_copy_ = true;

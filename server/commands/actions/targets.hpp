@@ -31,6 +31,12 @@ class Targets {
 public:
     static Result<Targets> resolve(Context& context, const TargetSpec& spec);
 
+    /// The handles, if they are so few that their memory is worth fetching ahead. Otherwise none.
+    static std::span<const Entity> if_few(std::span<const Entity> handles) noexcept {
+        constexpr std::size_t few = 4;
+        return handles.first(handles.size() <= few ? handles.size() : 0);
+    }
+
     std::span<const Entity> entities() const noexcept { return is_copy_ ? copy_ : borrowed_; }
 
     /// How many targets the command named, skipped ones included.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -51,13 +52,14 @@ bool can_sweep(const Catalog& catalog, query::Nodes assignments, bool keeps_form
             std::ranges::all_of(query::components_written(assignments), is_sampled));
 }
 
+Result<void> refuse_if_cut(const Context& context, const std::optional<query::CutResult>& cut) {
+    return cut ? out_of_bounds(context, *cut->rule, cut->entity, cut->exact) : Result<void>{};
+}
+
 Result<void> store_draft(Context& context, query::DraftedUpdate& update,
                          const records::Operation* formula) {
     context.transaction.store(update, formula);
-    if (const auto& cut = update.cut_result()) {
-        return out_of_bounds(context, *cut->rule, cut->entity, cut->exact);
-    }
-    return {};
+    return refuse_if_cut(context, update.cut_result());
 }
 
 /// Pays for a sweep of `rows`, and says whether it may wait for the commit.
@@ -157,7 +159,11 @@ Result<void> update_list(Context& context, const wire::Update& command,
     auto& listed = std::get<records::Update>(formula);
     const query::Nodes trees = listed.assignments.trees;
 
-    if (can_sweep(context.world.catalog(), trees, keeps_formula)) {
+    if (listed.entities.size() == 1 && keeps_formula && query::can_be_swept(trees)) {
+        context.work.spend(query::cost_of(trees));
+        ECSD_TRY(refuse_if_cut(
+            context, context.transaction.update_row(formula, trees, listed.entities.front())));
+    } else if (can_sweep(context.world.catalog(), trees, keeps_formula)) {
         const bool waits = charge_for_sweep(context, trees, listed.entities.size());
         context.transaction.sweep(formula, trees, world::runs_of(context.world, listed.entities),
                                   waits);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "wire/write_table.hpp"
 
 namespace ecsd::commands {
 namespace {
@@ -13,9 +14,6 @@ constexpr std::size_t envelope_bytes = 256;
 
 /// Well within what one FlatBuffer can hold.
 constexpr std::size_t max_part_bytes = gibibyte;
-
-/// Not the default, so that the field is stored and can be overwritten.
-constexpr std::uint64_t sequence_to_come = 1;
 
 template <class Table>
 void overwrite(const Table* table, flatbuffers::voffset_t field, std::uint64_t value) {
@@ -34,13 +32,17 @@ std::size_t RowSink::with_envelope(std::size_t bytes) {
     return bytes + envelope_bytes;
 }
 
-FrameBuilder& ReplyWriter::prepare(std::size_t bytes) {
+std::size_t ReplyWriter::begin_part(std::size_t bytes) {
     const auto room = with_envelope(bytes);
     if (!results_.empty() && frame_.size() + bytes > part_bytes) {
-        finish_frame(sequence_to_come, true);
+        finish_frame(0, true);  // Its sequence number is stored by `finish`.
     }
     bytes_.spend(room);
-    frame_.reserve(room);
+    return room;
+}
+
+FrameBuilder& ReplyWriter::prepare(std::size_t bytes) {
+    frame_.reserve(begin_part(bytes));
     return frame_;
 }
 
@@ -51,19 +53,20 @@ Frame ReplyWriter::set_aside(std::size_t bytes) {
 }
 
 void ReplyWriter::add(std::uint64_t count) {
-    prepare(0);
-    add(count, wire::Output::NONE, {});
+    begin_part(0);
+    results_.push_back(write_table<wire::CreateResultPart>(frame_.builder(), command_, count));
 }
 
 void ReplyWriter::add(std::uint64_t count, wire::Output type, flatbuffers::Offset<void> output) {
-    results_.push_back(wire::CreateResultPart(frame_.builder(), command_, count, type, output));
+    results_.push_back(
+        write_table<wire::CreateResultPart>(frame_.builder(), command_, count, type, output));
 }
 
 void ReplyWriter::finish_frame(std::uint64_t sequence, bool more) {
     auto& builder = frame_.builder();
     const auto results = builder.CreateVector(results_.data(), results_.size());
-    frames_.push_back(
-        frame_.finish(wire::CreateReply(builder, number_, sequence, results, more, {}, recalled_)));
+    frames_.push_back(frame_.finish(write_table<wire::CreateReply>(
+        builder, number_, sequence, results, more, flatbuffers::Offset<wire::Error>{}, recalled_)));
     results_.clear();
 }
 

@@ -72,6 +72,8 @@ public:
 
 private:
     void add(std::uint64_t count, wire::Output type, flatbuffers::Offset<void> output);
+    /// Ends the frame if it is full, and charges for the part. Returns the room that it may take.
+    std::size_t begin_part(std::size_t bytes);
     void finish_frame(std::uint64_t sequence, bool more);
 
     std::uint64_t number_;

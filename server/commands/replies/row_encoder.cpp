@@ -7,6 +7,7 @@
 #include <ecsd/small_list.hpp>
 
 #include "base/raw_bytes.hpp"
+#include "wire/write_table.hpp"
 #include "world/scattered_rows.hpp"
 
 namespace ecsd::commands {
@@ -25,9 +26,9 @@ Offset<wire::Rows> RowEncoder::encode(std::span<const ComponentId> components,
     const auto ttl_list = selection_.ttls && !world_.deadlines().empty() ? ttls(now) : 0;
     const auto handle_list = handles();
     auto& builder = frame_.builder();
-    return wire::CreateRows(builder, handle_list,
-                            builder.CreateVector(columns.data(), columns.size()), name_list,
-                            ttl_list);
+    return write_table<wire::CreateRows>(builder, handle_list,
+                                         builder.CreateVector(columns.data(), columns.size()),
+                                         name_list, ttl_list);
 }
 
 uoffset_t RowEncoder::handles() {
@@ -71,7 +72,7 @@ Offset<wire::Column> RowEncoder::column(const Component& component, bool require
         }
     }
     const auto ref = ref_of(component);
-    return wire::CreateColumn(frame_.builder(), &ref, data, {}, false, present);
+    return write_table<wire::CreateColumn>(frame_.builder(), &ref, data, 0U, false, present);
 }
 
 template <class Number>

@@ -11,6 +11,24 @@
 #include "commands/rules/breaches.hpp"
 
 namespace ecsd::commands {
+namespace {
+
+/// Whether it has despawned anything, or changed a component with a key, a relation or an index.
+bool bears_on_indexes(const world::Transaction& transaction) {
+    const Catalog& catalog = transaction.world().catalog();
+    for (const auto& change : transaction.ruled_changes().all()) {
+        if (!catalog.contains(change.component) ||
+            std::ranges::any_of(catalog.rules(change.component).fields, &Rule::is_indexed)) {
+            return true;
+        }
+    }
+    bool has_despawned = false;
+    transaction.for_each_despawned(
+        [&](Entity /*gone*/, world::DespawnCause /*cause*/) { has_despawned = true; });
+    return has_despawned;
+}
+
+}  // namespace
 
 // A migration judges every value of a component that it replaces.
 std::span<const Rule> Judge::rules_written_by(const Change& change) const {
@@ -49,6 +67,9 @@ Result<void> Judge::judge_bound(const Change& change, const Rule& rule) const {
 }
 
 Result<void> Judge::judge_keys_and_relations(std::optional<std::uint32_t>& command) {
+    if (!bears_on_indexes(transaction_)) {
+        return {};
+    }
     transaction_.refresh_indexes();
     // Newest first, so that a refusal names the command that wrote the value which stands.
     for (auto place = commands_.size(); place-- > 0;) {

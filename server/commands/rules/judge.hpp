@@ -5,9 +5,9 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include <ecsd/result.hpp>
+#include <ecsd/small_list.hpp>
 
 #include "commands/context.hpp"
 #include "commands/rules/relations.hpp"
@@ -57,7 +57,7 @@ private:
     world::Transaction& transaction_;
     const world::RuledChanges& changes_;
     /// The one that made each change.
-    std::vector<std::uint32_t> commands_;
+    SmallList<std::uint32_t, 8> commands_;
 };
 
 }  // namespace ecsd::commands

@@ -1,15 +1,18 @@
 #include "query/planner/needs.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace ecsd::query {
 namespace {
 
-ComponentList each_once(ComponentList components) {
-    std::ranges::sort(components);
-    components.erase(std::ranges::unique(components).begin(), components.end());
-    return components;
+/// Keeps the list in ascending order.
+void add_once(ComponentList& components, ComponentId component) {
+    if (components.empty() || components.back() < component) {
+        components.push_back(component);
+    } else if (const auto* place = std::ranges::lower_bound(components, component);
+               *place != component) {
+        components.insert(place, component);
+    }
 }
 
 }  // namespace
@@ -22,7 +25,7 @@ ComponentList components_needed(Nodes values) {
             node.type == Type::truth && node.op != Op::read && node.op != Op::assign;
         if ((node.op == Op::read && node.arity == 0 && node.reads_component()) ||
             node.op == Op::candidates) {
-            needed.push_back(node.component);
+            add_once(needed, node.component);
         }
         if (node.op == Op::nearest) {
             values = values.first(values.size() - 1 - values[values.size() - 2].size);
@@ -30,17 +33,17 @@ ComponentList components_needed(Nodes values) {
         }
         values = values.first(values.size() - (is_test || node.op == Op::choose ? node.size : 1));
     }
-    return each_once(std::move(needed));
+    return needed;
 }
 
 ComponentList components_written(Nodes assignments) {
     ComponentList written;
     for (const Nodes assignment : expressions::trees_of(assignments)) {
         if (assignment.back().op == Op::assign) {
-            written.push_back(assignment.front().component);
+            add_once(written, assignment.front().component);
         }
     }
-    return each_once(std::move(written));
+    return written;
 }
 
 bool reads_only_own_components(Nodes nodes) {

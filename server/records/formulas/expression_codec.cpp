@@ -1,6 +1,7 @@
 #include "records/formulas/expression_codec.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -59,10 +60,8 @@ bool has_bits(const Node& node) {
 }
 
 void write_node(ByteWriter& out, const Node& node) {
-    out.put(node.op);
-    out.put(node.type);
-    out.put(node.width);
-    out.put(node.arity);
+    out.put(std::array{static_cast<std::uint8_t>(node.op), static_cast<std::uint8_t>(node.type),
+                       node.width, node.arity});
     if (node.looks_at_entity()) {
         out.put(node.source);
         out.put(node.stored);

@@ -81,7 +81,8 @@ void RuledChanges::writing(std::span<const Run> runs, ComponentId component, Cel
     note(Kind::written, component, part, rows, [&] {
         for (const Run& run : runs) {
             const std::uint32_t* const first = run.table->slots(run.row);
-            slots_.insert(slots_.end(), first, first + run.count);
+            slots_.resize(slots_.size() + run.count);
+            std::copy_n(first, run.count, slots_.end() - run.count);
         }
     });
 }

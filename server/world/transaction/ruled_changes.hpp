@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include <ecsd/small_list.hpp>
+
 #include "world/budget.hpp"
 #include "world/values.hpp"
 #include "world/world.hpp"
@@ -93,8 +95,8 @@ private:
 
     const World& world_;
     Budget& bytes_;
-    std::vector<Change> changes_;
-    std::vector<std::uint32_t> slots_;
+    SmallList<Change, 4> changes_;
+    SmallList<std::uint32_t, 8> slots_;
     std::vector<Link> linked_;
 };
 

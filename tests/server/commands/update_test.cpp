@@ -21,7 +21,7 @@ std::vector<Component> vectors() {
             value("Mixed", {{"a", int32}, {"b", float32}, {"c", uint32}})};
 }
 
-void play_updates(std::uint64_t seed, std::uint32_t count, int requests) {
+void play_updates(std::uint64_t seed, std::uint32_t count, int requests, bool one_by_one = false) {
     TestStore store;
     Player player(seed);
     test::Random random(seed);
@@ -47,9 +47,12 @@ void play_updates(std::uint64_t seed, std::uint32_t count, int requests) {
     for (int i = 1; i <= requests; ++i) {
         Handles twice = all;
         twice.insert(twice.end(), all.begin(), all.begin() + count / 2);
-        const auto whom = random.one_in(3)   ? Target{twice}
-                          : random.one_in(3) ? Target{choices.filter()}
-                                             : Target{Filter{}};
+        if (one_by_one) {
+            twice = {random.pick(all)};
+        }
+        const auto whom = one_by_one || random.one_in(3) ? Target{twice}
+                          : random.one_in(3)             ? Target{choices.filter()}
+                                                         : Target{Filter{}};
         Update update = choices.update_of(whom, twice.size());
         INFO(update.assignments);
         update.skip = true;
@@ -66,6 +69,9 @@ void play_updates(std::uint64_t seed, std::uint32_t count, int requests) {
 TEST_CASE("random updates agree with the model whether they come last or are undone") {
     SECTION("in a few rows") {
         play_updates(1, 12, 250);
+    }
+    SECTION("in one row at a time") {
+        play_updates(3, 6, 250, true);
     }
     SECTION("across pages") {
         play_updates(2, world::chunk_rows + 150, 6);
