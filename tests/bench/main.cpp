@@ -27,6 +27,7 @@ constexpr Scenario scenarios[] = {
     {"round-trips", measure_round_trips},
     {"durable", measure_durable_batches},
     {"restart", measure_restart},
+    {"transfers", measure_transfers},
     {"replay", measure_replay},
     {"replica-apply", measure_replica_apply},
     {"stalled-replica", measure_stalled_replica},
@@ -101,7 +102,7 @@ void add_flags(CLI::App& app, Flags& flags, Session& session) {
     app.add_flag("--check", flags.check, "End with the missed targets, and exit 1 if there is one");
     app.option_defaults()->always_capture_default();
     app.add_option("--entities", session.entities,
-                   "The size of the world; at most 100,000 have trails, or seek")
+                   "The size of the world; at most 100,000 have trails, seek, or are accounts")
         ->check(CLI::Range(1, 100'000'000));
     app.add_option("--repetitions", session.repetitions, "Samples for each median")
         ->check(CLI::Range(1, 1000));

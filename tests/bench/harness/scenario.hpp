@@ -55,7 +55,7 @@ struct Session {
     std::optional<LoadedPeers> loaded;
     Report report;
 
-    /// How many entities have trails, or seek their nearest.
+    /// How many entities have trails, seek their nearest, or are accounts.
     std::size_t characters() const { return std::min<std::size_t>(entities, 100'000); }
     /// For work that takes long, and varies little.
     std::size_t few_repetitions() const { return std::min<std::size_t>(repetitions, 5); }
@@ -79,6 +79,7 @@ void measure_random_batches(Session& session);
 void measure_write_back(Session& session);
 void measure_round_trips(Session& session);
 void measure_durable_batches(Session& session);
+void measure_transfers(Session& session);
 void measure_restart(Session& session);
 void measure_replay(Session& session);
 void measure_replica_apply(Session& session);

@@ -44,6 +44,17 @@ Script script_for_each(std::size_t entities, std::size_t per_request, const Appe
     });
 }
 
+constexpr std::size_t accounts_per_request = 1000;
+
+/// To take first, and give back after an overdraft, saves a call of GET.
+constexpr const char* transfer_script = R"(
+if redis.call('DECRBY', KEYS[1], ARGV[1]) < 0 then
+    redis.call('INCRBY', KEYS[1], ARGV[1])
+    return 0
+end
+redis.call('INCRBY', KEYS[2], ARGV[1])
+return 1)";
+
 constexpr std::uint32_t sorted_set = 0;
 /// A member in a reply: `$4`, its bytes, and two ends of lines.
 constexpr std::size_t member_bytes = 10;
@@ -133,6 +144,65 @@ Script ranges(const TrailModel& model, std::size_t per_request) {
         for (const auto& point : model[index]) {
             append_bytes(script.replies, point);
         }
+    });
+}
+
+Script new_accounts(const Accounts& model) {
+    const auto all = consecutive(0, model.balances().size());
+    return Script::of(all, accounts_per_request, [&](Script& script, Indexes some) {
+        append_header(script.requests, '*', 1 + 2 * some.size());
+        append_text(script.requests, "MSET");
+        for (const auto index : some) {
+            append_bytes(script.requests, index);
+            append_text(script.requests, std::to_string(model.balances()[index]));
+        }
+        script.replies += "+OK\r\n";
+    });
+}
+
+Script balances(const Accounts& model) {
+    const auto all = consecutive(0, model.balances().size());
+    return Script::of(all, accounts_per_request, [&](Script& script, Indexes some) {
+        append_header(script.requests, '*', 1 + some.size());
+        append_text(script.requests, "MGET");
+        append_header(script.replies, '*', some.size());
+        for (const auto index : some) {
+            append_bytes(script.requests, index);
+            append_text(script.replies, std::to_string(model.balances()[index]));
+        }
+    });
+}
+
+std::string load_transfer_script(const RawSocket& socket) {
+    std::string request = "*3\r\n";
+    for (const std::string_view word :
+         std::initializer_list<const char*>{"SCRIPT", "LOAD", transfer_script}) {
+        append_text(request, word);
+    }
+    socket.send(request);
+    constexpr std::string_view header = "$40\r\n";
+    constexpr std::size_t digest_bytes = 40;
+    std::string reply(header.size() + digest_bytes, '\0');
+    for (std::size_t received = 0; received < reply.size();) {
+        received += socket.receive(std::span{reply}.subspan(received));
+    }
+    if (!reply.starts_with(header)) {
+        throw std::runtime_error("SCRIPT LOAD failed: " + reply);
+    }
+    return reply.substr(header.size());
+}
+
+Script transfers(std::string_view digest, std::span<const Transfer> all, std::size_t per_request,
+                 bool are_paid) {
+    return script_for_each(all.size(), per_request, [&](Script& script, std::uint32_t index) {
+        append_header(script.requests, '*', 6);
+        append_text(script.requests, "EVALSHA");
+        append_text(script.requests, digest);
+        append_text(script.requests, "2");
+        append_bytes(script.requests, all[index].payer);
+        append_bytes(script.requests, all[index].payee);
+        append_text(script.requests, std::to_string(all[index].amount));
+        append_header(script.replies, ':', are_paid ? 1 : 0);
     });
 }
 

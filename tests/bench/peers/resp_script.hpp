@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "bench/harness/raw_socket.hpp"
 #include "bench/harness/script.hpp"
+#include "bench/workloads/accounts.hpp"
 #include "bench/workloads/scores.hpp"
 #include "bench/workloads/workload.hpp"
 
@@ -29,6 +31,18 @@ Script replicated_sets(const Model& model, Indexes indexes, std::size_t per_batc
 Script pushes(TrailModel& model, std::size_t per_request);
 /// LRANGE for each trail.
 Script ranges(const TrailModel& model, std::size_t per_request);
+
+// In these, a value is an account's balance, which the server keeps as an integer.
+
+/// MSET, of the whole model.
+Script new_accounts(const Accounts& model);
+/// MGET, of the whole model.
+Script balances(const Accounts& model);
+/// Gives the digest of a Lua script that makes one transfer.
+std::string load_transfer_script(const RawSocket& socket);
+/// EVALSHA for each. A request is `per_request` of them.
+Script transfers(std::string_view digest, std::span<const Transfer> all, std::size_t per_request,
+                 bool are_paid);
 
 // The rest use one sorted set, whose members are entities' numbers.
 
