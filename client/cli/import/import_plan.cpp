@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/failure.hpp"
+#include "cli/import/sheet_damage.hpp"
 
 namespace ecsd::cli {
 
@@ -55,6 +56,20 @@ std::uint32_t ImportPlan::entity_meant_by(Entity written) const {
     }
     const auto* entity = entity_by_handle.find(written);
     return entity != nullptr ? *entity : none;
+}
+
+Result<void> ImportPlan::check_titles(const std::function<bool(std::uint32_t)>& is_added) const {
+    for (const auto entity : possible_titles) {
+        const auto name = name_index_of(entity);
+        if ((name == none || !names[name].is_referred_to) && is_added(entity)) {
+            return error_at(entity,
+                            failure(ErrorCode::invalid_argument,
+                                    "it has only a {}, so it looks like the title of a "
+                                    "section. Delete it, or move it to a column headed #. {}",
+                                    name == none ? "text" : "name", verbatim_advice));
+        }
+    }
+    return {};
 }
 
 std::string ImportPlan::place_of(std::size_t entity) const {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -110,6 +111,8 @@ struct ImportPlan {
         std::string text;
         /// `none` if handle fields mention the name, but no entity in the file has it.
         std::uint32_t entity = none;
+        /// Whether a handle field of the file holds it.
+        bool is_referred_to = false;
     };
 
     std::string file;
@@ -117,6 +120,8 @@ struct ImportPlan {
     bool is_sheet = false;
     /// A spreadsheet may have saved the file, and the user has not vouched for its cells.
     bool may_be_damaged = false;
+    /// The entities whose rows hold so little that they may be the titles of a sheet's sections.
+    std::vector<std::uint32_t> possible_titles;
     /// Well within one of the server's frames.
     std::size_t block_bytes = 0;
     std::vector<Block> blocks;
@@ -133,6 +138,9 @@ struct ImportPlan {
     std::optional<std::chrono::microseconds> ttl_of(std::size_t entity) const;
     /// The entity of the file that a handle field means before it is linked, or `none`.
     std::uint32_t entity_meant_by(Entity written) const;
+
+    /// Refuses a possible title that would be added to the world, unless a row refers to it.
+    Result<void> check_titles(const std::function<bool(std::uint32_t entity)>& is_added) const;
 
     /// `line 41`, or `row 41`.
     std::string place_of(std::size_t entity) const;

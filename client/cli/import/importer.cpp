@@ -56,6 +56,7 @@ Result<ImportPlan> prepare(InputFile& input, const ImportOptions& options, const
     auto plan =
         read_plan(input, options.reader, catalog, client.server().limits, progress, options.plan);
     ECSD_TRY(plan);
+    ECSD_TRY(plan->check_titles([](auto /*entity*/) { return true; }));
     progress.show("Linking", plan->entities.size());
     const auto named_in_world = link_references(*plan, options.dangling, client);
     ECSD_TRY(named_in_world);

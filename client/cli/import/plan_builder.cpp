@@ -216,6 +216,12 @@ void PlanBuilder::finish() {
     lacked_.clear();
 }
 
+Entity PlanBuilder::reference_to(std::string_view name) {
+    const auto index = intern(name);
+    plan_.names[index].is_referred_to = true;
+    return pending_entity(index);
+}
+
 std::uint32_t PlanBuilder::intern(std::string_view name) {
     if (const auto* known = plan_.name_index.find(name)) {
         return *known;

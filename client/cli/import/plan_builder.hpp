@@ -52,13 +52,16 @@ public:
     /// For the bytes of `give_field`. It stores a name as `reference_to` does.
     ValueReader& values() { return values_; }
     /// What a handle field holds for this name until the plan is linked.
-    Entity reference_to(std::string_view name) { return pending_entity(intern(name)); }
+    Entity reference_to(std::string_view name);
 
     /// A reader need not read the values of such a component. Any that it gives are dropped.
     bool omits(const Component& component) const;
 
-    /// See `ImportPlan::may_be_damaged`.
+    /// See `ImportPlan::may_be_damaged` and `possible_titles`.
     void suspect_damage() { plan_.may_be_damaged = true; }
+    void suspect_titles(std::vector<std::uint32_t> entities) {
+        plan_.possible_titles = std::move(entities);
+    }
 
     /// `line` is a sheet's row.
     Result<void> start(std::uint64_t line, std::optional<std::string_view> template_name = {});

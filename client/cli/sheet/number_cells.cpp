@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -115,7 +114,12 @@ NumberCells::NumberCells(std::optional<char> given_mark, bool presumes_point)
 
 Result<std::string_view> NumberCells::respell(std::string_view cell, bool is_integer,
                                               CellPlace place) {
-    if (std::ranges::all_of(cell.substr(cell.starts_with('-') ? 1 : 0), is_digit)) {
+    const bool is_weighed = presumes_point_ && !mark_ && !is_integer;
+    if (const auto digits = cell.substr(cell.starts_with('-') ? 1 : 0);
+        std::ranges::all_of(digits, is_digit)) {
+        if (is_weighed) {
+            weigh_whole_number(digits, place.column);
+        }
         return cell;
     }
     const auto number = take_apart(cell, text_);
@@ -129,11 +133,36 @@ Result<std::string_view> NumberCells::respell(std::string_view cell, bool is_int
         ECSD_TRY(learn(mark, text_.find(other_mark(mark)) != std::string::npos, cell, place));
     } else if (const auto written = text_.find_first_of(".,"); written != std::string::npos) {
         mark = choose_mark(text_[written], is_integer, cell, place);
+        if (is_weighed) {
+            weigh_marked_number(cell, mark, place);
+        }
     }
     std::erase_if(text_, [&](char c) { return c == ' ' || c == other_mark(mark); });
     std::ranges::replace(text_, mark, '.');
     text_.insert(0, number->is_negative ? 1 : 0, '-');
     return std::string_view(text_.append(number->exponent));
+}
+
+NumberCells::Grouping& NumberCells::grouping_of(std::size_t column) {
+    groupings_.resize(std::max(groupings_.size(), column + 1));
+    return groupings_[column];
+}
+
+// A single digit is as likely beside 1.525 as beside 1525.
+void NumberCells::weigh_whole_number(std::string_view digits, std::size_t column) {
+    Grouping& grouping = grouping_of(column);
+    grouping.is_likely |= digits.size() > 1;
+    grouping.is_ruled_out |= digits.size() > group_digits;
+}
+
+void NumberCells::weigh_marked_number(std::string_view cell, char mark, CellPlace place) {
+    Grouping& grouping = grouping_of(place.column);
+    if (!grouping.first) {
+        grouping.first = Guess{std::string(cell), place, mark, false};
+    }
+    grouping.is_likely |=
+        text_.ends_with('0') ||
+        std::ranges::any_of(currency_signs, [&](auto sign) { return cell.ends_with(sign); });
 }
 
 Result<void> NumberCells::learn(char mark, bool is_grouped, std::string_view cell,
@@ -168,25 +197,31 @@ char NumberCells::choose_mark(char written, bool is_integer, std::string_view ce
 }
 
 SheetOutcome NumberCells::finish() const {
-    SheetOutcome first;
+    std::vector<Guess> doubts;
+    const auto mark = !mark_ && presumes_point_ ? std::optional('.') : mark_;
     for (const auto& guess : guesses_) {
-        const auto mark = !mark_ && presumes_point_ ? std::optional('.') : mark_;
-        if (!guess || (guess->decimal_mark == mark && (groups_digits_ || !guess->is_grouped))) {
-            continue;
-        }
-        const auto& [row, column] = guess->place;
-        if (!first || std::tie(row, column) < std::tie(first->row, first->column)) {
-            const char written =
-                guess->is_grouped ? other_mark(guess->decimal_mark) : guess->decimal_mark;
-            first = {row, column,
-                     failure(ErrorCode::invalid_argument,
-                             "{} is ambiguous. Pass --decimal {} if its {} groups thousands, or "
-                             "--decimal {} if it starts a fraction",
-                             in_quotes(guess->cell), mark_name(other_mark(written)),
-                             mark_name(written), mark_name(written))};
+        if (guess && (guess->decimal_mark != mark || (guess->is_grouped && !groups_digits_))) {
+            doubts.push_back(*guess);
         }
     }
-    return first;
+    for (const Grouping& grouping : groupings_) {
+        if (!mark_ && grouping.first && grouping.is_likely && !grouping.is_ruled_out) {
+            doubts.push_back(*grouping.first);
+        }
+    }
+    if (doubts.empty()) {
+        return std::nullopt;
+    }
+    const Guess& first = *std::ranges::min_element(doubts, {}, [](const Guess& guess) {
+        return std::pair(guess.place.row, guess.place.column);
+    });
+    const char written = first.is_grouped ? other_mark(first.decimal_mark) : first.decimal_mark;
+    return SheetFault{first.place.row, first.place.column,
+                      failure(ErrorCode::invalid_argument,
+                              "{} is ambiguous. Pass --decimal {} if its {} groups thousands, or "
+                              "--decimal {} if it starts a fraction",
+                              in_quotes(first.cell), mark_name(other_mark(written)),
+                              mark_name(written), mark_name(written))};
 }
 
 bool hides_digits(std::string_view number) {

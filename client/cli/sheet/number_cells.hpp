@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <ecsd/result.hpp>
 
@@ -25,7 +26,8 @@ struct CellPlace {
 /// borne that out.
 class NumberCells {
 public:
-    /// `presumes_point` is for a sheet that has a decimal point unless it shows otherwise.
+    /// `presumes_point` is for a sheet that has a decimal point unless it shows otherwise, or a
+    /// column of it looks grouped.
     NumberCells(std::optional<char> given_mark, bool presumes_point);
 
     /// Without a currency sign or groups, and with a decimal point. What is no number comes back as
@@ -48,6 +50,19 @@ private:
         bool is_grouped;
     };
 
+    /// Whether a column of floats, whose marks all stand before three digits, groups thousands.
+    struct Grouping {
+        /// Its first cell with such a mark.
+        std::optional<Guess> first;
+        /// It has `1.500`, `1.525 €` or `80`, which a column of fractions seldom has beside those.
+        bool is_likely = false;
+        /// It has `1525`.
+        bool is_ruled_out = false;
+    };
+
+    Grouping& grouping_of(std::size_t column);
+    void weigh_whole_number(std::string_view digits, std::size_t column);
+    void weigh_marked_number(std::string_view cell, char mark, CellPlace place);
     Result<void> learn(char mark, bool is_grouped, std::string_view cell, CellPlace place);
     char choose_mark(char written, bool is_integer, std::string_view cell, CellPlace place);
 
@@ -59,6 +74,8 @@ private:
     bool presumes_point_;
     /// The first of each kind.
     std::array<std::optional<Guess>, 4> guesses_;
+    /// By column, while the point is only presumed.
+    std::vector<Grouping> groupings_;
     std::string text_;
 };
 

@@ -73,7 +73,10 @@ SheetOutcome RowReader::add(const Row& row) {
     return suspects_ ? suspects_->end(row) : std::nullopt;
 }
 
-SheetOutcome RowReader::finish() const {
+SheetOutcome RowReader::finish() {
+    if (suspects_) {
+        builder_.suspect_titles(suspects_->possible_titles());
+    }
     auto fault = numbers_.finish();
     return fault || !suspects_ ? fault : suspects_->finish();
 }

@@ -27,7 +27,7 @@ public:
     /// The row must not be empty.
     SheetOutcome add(const Row& row);
     /// What only the whole sheet can show.
-    SheetOutcome finish() const;
+    SheetOutcome finish();
 
 private:
     Result<void> start_entity(const Row& row);

@@ -78,6 +78,31 @@ SheetOutcome SuspectRows::start(const Row& row) {
     return check_width(row);
 }
 
+// A sheet of names and tags has many a row with no tick, so tags count for neither side.
+void SuspectRows::note_if_bare(const Row& row) {
+    std::size_t words = 0;
+    std::size_t tags = 0;
+    for (std::size_t i = 0; i < std::min(row.cells.size(), columns_.size()); ++i) {
+        const ColumnRole role = columns_[i].role;
+        if (role == ColumnRole::remarks || without_spaces(row.cells[i].text).empty()) {
+            continue;
+        }
+        if (role == ColumnRole::tag) {
+            ++tags;
+        } else if ((role != ColumnRole::name && role != ColumnRole::text) || ++words > 1) {
+            ++rows_with_values_;
+            return;
+        }
+    }
+    if (words == 1 && tags == 0) {
+        bare_rows_.push_back(static_cast<std::uint32_t>(rows_read_));
+    }
+}
+
+std::vector<std::uint32_t> SuspectRows::possible_titles() const {
+    return bare_rows_.size() <= rows_with_values_ ? bare_rows_ : std::vector<std::uint32_t>{};
+}
+
 SheetOutcome SuspectRows::check_width(const Row& row) {
     const bool is_full = row.cells.size() == columns_.size();
     if (std::exchange(are_all_full_, are_all_full_ && is_full) && !is_full && rows_read_ != 0) {
@@ -135,6 +160,7 @@ SheetOutcome SuspectRows::end(const Row& row) {
     const bool is_named =
         name_column_ && *name_column_ < row.cells.size() && is_filled(row.cells[*name_column_]);
     const bool stands_out = std::exchange(are_all_named_, are_all_named_ && is_named) && !is_named;
+    note_if_bare(row);
     ++rows_read_;
     if (stands_out && rows_read_ > 1 && std::ranges::all_of(row.cells, is_idle)) {
         return suspicion(row_, std::nullopt,

@@ -12,8 +12,8 @@
 
 namespace ecsd::cli {
 
-/// Finds rows that would read as entities, but are probably something else: totals, notes, and rows
-/// that were cut short or shifted. It also finds long ids that a spreadsheet has rounded.
+/// Finds rows that would read as entities, but are probably something else: totals, notes, titles,
+/// and rows that were cut short or shifted. It also finds long ids that a spreadsheet has rounded.
 class SuspectRows {
 public:
     explicit SuspectRows(std::span<const ColumnPlan> columns);
@@ -26,6 +26,8 @@ public:
 
     /// What only the whole sheet can show.
     SheetOutcome finish() const;
+    /// The entities that have only a name or a text, unless they outnumber those with values.
+    std::vector<std::uint32_t> possible_titles() const;
 
 private:
     struct Tally {
@@ -35,6 +37,7 @@ private:
         bool has_exact = false;
     };
 
+    void note_if_bare(const Row& row);
     SheetOutcome check_width(const Row& row);
     void check_digits(std::size_t column, std::string_view spelling);
 
@@ -47,6 +50,8 @@ private:
     bool are_all_named_ = true;
     /// The first of the notes that the sheet ends with so far.
     SheetOutcome note_;
+    std::vector<std::uint32_t> bare_rows_;
+    std::uint64_t rows_with_values_ = 0;
 
     // The row at hand.
     std::size_t filled_ = 0;

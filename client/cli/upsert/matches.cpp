@@ -38,6 +38,7 @@ public:
         ECSD_TRY(link_keys());
         ECSD_TRY(read(MatchedBy::key));
         ECSD_TRY(check_strangers_for_damage());
+        ECSD_TRY(plan_.check_titles([&](std::uint32_t row) { return !matches_.rows[row]; }));
         ECSD_TRY(check());
         return std::move(matches_);
     }

@@ -39,6 +39,13 @@ crown;Crown of the north;12.500 €;1,125;epic;FALSCH;
     CHECK(german.out("ecsctl hash") == clean.out("ecsctl hash"));
 }
 
+TEST_CASE("a sheet with the title of a section imports nothing") {
+    const Shell shell;
+    prepare(shell);
+    shell.folder.write("parts.csv", "name,Item.price\nWeapons,\naxe,80\n");
+    CHECK_THAT(shell.refusal("ecsctl import parts.csv"), contains("row 2: it has only a name"));
+}
+
 TEST_CASE("what the world refuses of a sheet is named by its row") {
     const Shell shell;
     prepare(shell);

@@ -126,6 +126,21 @@ TEST_CASE("a mark before three digits is read only where the sheet or the user s
                refused(R"(3: column A (Spot.x): "3.5" needs a decimal point, but by cell B2)"));
 }
 
+TEST_CASE("a point before three digits is no fraction in a column that looks grouped") {
+    for (const char* rows :
+         {"a,1.525\nb,800", "a,1.525\nb,-80", "a,1.500", "a,1.525\nb,12.000", "a,1.525 €"}) {
+        CAPTURE(rows);
+        const auto sheet = std::string("name,Spot.x\n") + rows;
+        CHECK_THAT(from_sheet(sheet), refused("row 2: column B") && contains("is ambiguous"));
+        CHECK_THAT(from_sheet(sheet, {.sheet = {.decimal_mark = ','}}), contains(R"("x":15)"));
+    }
+    for (const char* rows : {"1.525,\n2.125,", "1.525,\n2,", "1.525,800", "1.525,\n80,\n1200,",
+                             "1.525,\n80.0,", "1.525,\n80,0.5", "1.525,\n2.500,\n0.250,"}) {
+        CAPTURE(rows);
+        CHECK_THAT(from_sheet(std::string("Spot.x,Spot.y\n") + rows), contains(R"("x":1.525,)"));
+    }
+}
+
 TEST_CASE("a long number that a spreadsheet has shortened is refused") {
     for (const char* text : {"1.23457E+17", "1,23457E+17", "1.23456789012346E+017", "1.23457E+11",
                              "1.2345678901234568e+16", "1.23E+05", "1E+12"}) {

@@ -137,10 +137,28 @@ TEST_CASE("totals, notes and unused rows do not become entities") {
         CHECK_THAT(from_sheet(clean + std::string(row)), refused("row ") && contains("--verbatim"));
         CHECK_THAT(from_sheet(clean + std::string(row), verbatim), !contains("refused"));
     }
-    for (const char* row :
-         {"c,,3\n", ",,4\n", "raider chief\n", "\nraider chief\nc,z,4\n", "c,Total,3\n"}) {
+    for (const char* row : {"c,,3\n", ",,4\n", "c,Total,3\n"}) {
         CAPTURE(row);
         CHECK_THAT(from_sheet(clean + std::string(row)), !contains("refused"));
+    }
+}
+
+TEST_CASE("the title of a section does not become an entity") {
+    for (const char* sheet :
+         {"name,Item.price\nWeapons\na,1\n", "name,Item.price\nRare weapons,\na,1\nPotions,\nb,2\n",
+          "#,Item.price,name\nnew,,Weapons\n,1,a\n", "Label,Item.price\nWeapons, \nx,1\n",
+          "name,Label\n,Weapons\na,x\n"}) {
+        CAPTURE(sheet);
+        CHECK_THAT(from_sheet(sheet), refused("row 2: it has only a ") && contains("--verbatim"));
+        CHECK_THAT(from_sheet(sheet, verbatim), !contains("refused"));
+    }
+    for (const char* sheet :
+         {"name,Inside.parent\nhero,\nsword,hero\n", "name,Inside.parent\nsword,hero\nhero,\n",
+          "name,Friends\nhero,\nsquire,\"[\"\"hero\"\"]\"\n", "name,Player\na,\nb,TRUE\nc,TRUE\n",
+          "name,Item.price\na,\nb,\nc,1\n", "name,Player,Item.price\na,TRUE,\nb,,1\n", "name\na\n",
+          "entity,name,Item.price\n0v1,a,\n1v1,b,1\n"}) {
+        CAPTURE(sheet);
+        CHECK_THAT(from_sheet(sheet), !contains("refused"));
     }
 }
 

@@ -107,7 +107,9 @@ std::string from_sheet(std::string_view text, Reading reading) {
         return block;
     };
     const auto read = cli::read_sheet(source, reading.sheet, builder);
-    return read ? plan_text(std::move(builder).take()) : "refused: " + read.error().message;
+    const auto plan = std::move(builder).take();
+    const auto checked = read ? plan.check_titles([](auto /*entity*/) { return true; }) : read;
+    return checked ? plan_text(plan) : "refused: " + checked.error().message;
 }
 
 std::string from_json(std::string_view text, const cli::PlanOptions& options) {

@@ -31,6 +31,14 @@ TEST_CASE("a row with no name is matched by its handle only where that is safe")
                       {.is_same_world = true}) == "1 1 1");
 }
 
+TEST_CASE("a name alone is taken for a title only if its row would be added") {
+    Shop shop;
+    stock(shop);
+    CHECK(shop.settle("name,Item.price\na,\nb,7\n", {.is_sheet = true}) == "0 1 1");
+    CHECK_THAT(shop.refusal("name,Item.price\nWeapons,\nb,8\n", {.is_sheet = true}),
+               contains("row 2: it has only a name"));
+}
+
 TEST_CASE("only a file of the same world changes an unnamed entity or points at one") {
     Shop shop;
     stock(shop);
