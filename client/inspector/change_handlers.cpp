@@ -1,3 +1,4 @@
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -95,6 +96,12 @@ Result<void> add_preconditions(World world, Batch& batch, Entity entity,
     const auto action = request["action"];
     if (action == "rename") {
         batch.expect_names(entity, request["name"]);
+    }
+    // Without a slack, the edit replaces any time to live.
+    if (action == "ttl" && !request["slack_ms"].empty()) {
+        const auto slack = cli::parse_integer("slack_ms", request["slack_ms"], 0, INT32_MAX);
+        ECSD_TRY(slack);
+        return expect_ttl(batch, entity, request["ttl"], std::chrono::milliseconds(*slack));
     }
     if (action != "set" && action != "erase" && action != "remove") {
         return {};

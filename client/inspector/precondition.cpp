@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include "base/duration.hpp"
 #include "base/failure.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/text.hpp"
@@ -135,6 +136,21 @@ Result<void> expect_fingerprint(World world, Batch& batch, Entity entity, std::s
         return has_changed(component->name);
     }
     batch.expect_values(entity, Column::all(*component, bytes));
+    return {};
+}
+
+Result<void> expect_ttl(Batch& batch, Entity entity, std::string_view seen,
+                        std::chrono::milliseconds slack) {
+    using Seconds = std::chrono::duration<double>;
+    if (seen.empty()) {
+        batch.expect(entity, {.where = "not @ttl >= 0"});
+        return {};
+    }
+    const auto left = parse_duration(seen);
+    ECSD_TRY(left);
+    batch.expect(entity,
+                 {.where = "abs(@ttl - $left) <= $slack",
+                  .params = {{"left", Seconds(*left).count()}, {"slack", Seconds(slack).count()}}});
     return {};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,9 +11,9 @@
 
 #include "inspector/handlers.hpp"
 
-// An edit applies only to what its author saw. Each of these reads the entity, refuses with
-// `expectation_failed` if it differs from that, and makes the batch expect the very bytes
-// that were read.
+// An edit applies only to what its author saw. Each of these but `expect_ttl` reads the entity,
+// refuses with `expectation_failed` if it differs from that, and makes the batch expect the very
+// bytes that were read.
 namespace ecsd::inspector {
 
 /// `seen` is a VALUE of `ecsctl set`: `Health.hp=5`, `Bag[1]=20` or `Bag=[10,20]`. A name alone
@@ -30,5 +31,9 @@ std::string fingerprint(std::span<const std::byte> bytes);
 /// `seen` is the fingerprint of the component `name`.
 Result<void> expect_fingerprint(World world, Batch& batch, Entity entity, std::string_view name,
                                 std::string_view seen);
+
+/// `seen` is a duration, or empty for none. Up to `slack` of it may have run out since.
+Result<void> expect_ttl(Batch& batch, Entity entity, std::string_view seen,
+                        std::chrono::milliseconds slack);
 
 }  // namespace ecsd::inspector

@@ -135,3 +135,22 @@ test("a write between an edit's read and its request refuses the edit", async (t
   assert.equal((await renamed.json()).code, "expectation_failed");
   assert.equal((await read(hero.entity)).name, "theirs");
 });
+
+test("an edit of a time to live is refused if another client has changed it", async (t) => {
+  const world = await startWorld(t);
+  await world.ctl("spawn", "--name", "spark");
+  const { url, read } = await startRoutes(t, world);
+  const { entity } = await read("spark");
+  async function edit(ttl, body) {
+    const search = new URLSearchParams({ entity, action: "ttl", ttl, slack_ms: 60_000 });
+    const response = await fetch(`${url}/api/edit?${search}`, { method: "POST", body });
+    return response.ok ? "applied" : (await response.json()).code;
+  }
+  assert.equal(await edit("3600s", "2h"), "expectation_failed");
+  assert.equal(await edit("", "1h"), "applied");
+  for (const stale of ["", "60s", "7200s"]) {
+    assert.equal(await edit(stale, "none"), "expectation_failed");
+  }
+  assert.equal(await edit((await read("spark")).ttl, "none"), "applied");
+  assert.equal((await read("spark")).ttl, undefined);
+});

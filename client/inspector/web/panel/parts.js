@@ -16,7 +16,8 @@ const ttlSlackMs = 1000;
 /**
  * @typedef {Map<string, number>} Firsts The first element to read of each collection, if not 0.
  * @typedef {{world: string, entity: string, firsts: Firsts, askedAt: number}} Origin
- * @typedef {{action: string, body: string, length?: number, name?: string}} Change
+ * @typedef {{action: string, body: string, length?: number, name?: string, ttl?: string,
+ *   slack_ms?: number}} Change
  *
  * @typedef {object} Editable
  * @property {string} key It names the part to a person, as in `Health.hp` or `Erase Bag[1]`.
@@ -175,8 +176,8 @@ function collectionParts({ component, value, size, first }) {
   return [...erasures, push];
 }
 
-/** @param {Entity} entity @returns {Editable[]} */
-function identityParts({ name = "", ttl = "" }) {
+/** @param {Entity} entity @param {Origin} origin @returns {Editable[]} */
+function identityParts({ name = "", ttl = "" }, { askedAt }) {
   const answeredAt = Date.now();
   const brief = ttl.replace(/(\.\d)\d+/, "$1");
   return [
@@ -195,7 +196,12 @@ function identityParts({ name = "", ttl = "" }) {
         const spentMs = (parseFloat(seen.basis) - parseFloat(brief)) * 1000;
         return spentMs > -ttlSlackMs && spentMs < answeredAt - seen.origin.askedAt + ttlSlackMs;
       },
-      change: (text) => ({ action: "ttl", body: text.trim() }),
+      change: (text, overAny) => ({
+        action: "ttl",
+        body: text.trim(),
+        // It goes on counting down while the edit is on its way, which takes as long as the read.
+        ...(overAny ? {} : { ttl, slack_ms: ttlSlackMs + 2 * Math.abs(Date.now() - askedAt) }),
+      }),
     },
   ];
 }
@@ -222,7 +228,7 @@ export async function takeSnapshot(entity, firsts, ask = (where) => get("entity"
     const owner = row.name ?? row.entity;
     for (const part of editables) parts.set(part.key, { ...part, origin, owner, component });
   };
-  add("", identityParts(row));
+  add("", identityParts(row, origin));
   for (const card of cards) {
     add(card.component.name, [...wholeParts(card), ...fieldParts(card), ...collectionParts(card)]);
   }
