@@ -183,6 +183,17 @@ test("a call keeps the objects that it was given, however late it is sent", asyn
   assert.deepEqual(points, [1, 1, 2, 2, 3, 3]);
 });
 
+test("a parameter divides as its type does in JavaScript, whatever its value", async () => {
+  const entity = await world.spawn({ Numbers: { e: 7, g: 2n ** 60n } });
+  const after = async (assignment, n) => {
+    await world.update(entity, assignment, { params: { n } });
+    return (await world.get(entity)).components.Numbers;
+  };
+  assert.equal((await after("Numbers.f = Numbers.e / $n * 10", 2)).f, 35);
+  assert.equal((await after("Numbers.f = Numbers.e / $n * 10", 2n)).f, 30);
+  assert.equal((await after("Numbers.g += $n", 1)).g, 2n ** 60n + 1n);
+});
+
 test("a batch's spawns stand for their entities in targets, fields and parameters", async () => {
   const batch = world.batch();
   const [boss, crowd] = [batch.spawn(), batch.spawnMany(3)];

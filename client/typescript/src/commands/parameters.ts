@@ -45,7 +45,9 @@ function parameter(name: string, value: unknown, encoder: Encoder) {
     }
     items = items.flat();
   }
-  const kind = isArray(items) ? kindOf(items, place) : (kindOfArray(items) ?? "handle");
+  const exact = isArray(items) ? kindOf(items, place) : (kindOfArray(items) ?? "handle");
+  // Or else `/` would drop the fraction whenever a number happened to be whole.
+  const kind = typeof value === "number" ? "float64" : exact;
   if (kind === "text") {
     const texts = pack((items as unknown[]).map((item) => encodeText(toText(item, place))));
     const span = { from: 0, to: texts.offsets.length - 1 };
