@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import sys
 from collections.abc import Callable
@@ -69,7 +70,20 @@ def _copy_file(ask: Ask, index: int, file: Any, copy: BinaryIO) -> None:
             name = text(file.Name())
             raise DamagedError(f"{name} ends after {copy.tell()} of {file.Size()} bytes")
     copy.flush()
-    os.fsync(copy.fileno())
+    _sync(copy.fileno())
+
+
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, fsync leaves the drive's own cache unflushed. A network volume has no such cache.
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        except OSError as error:
+            if error.errno != errno.ENOTSUP:
+                raise
 
 
 def _open_privately(path: str, flags: int) -> int:
@@ -88,6 +102,6 @@ def _sync_directory(directory: Path) -> None:
         return
     descriptor = os.open(directory, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _sync(descriptor)
     finally:
         os.close(descriptor)

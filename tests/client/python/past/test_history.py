@@ -1,3 +1,4 @@
+import errno
 import json
 from datetime import UTC, datetime, timedelta
 
@@ -58,6 +59,25 @@ def test_a_backup_that_fails_leaves_nothing(world, daemon, tmp_path, monkeypatch
         world.backup(copy)
     assert list(tmp_path.glob("copy/*")) == []
     assert copy.exists() == exists
+
+
+@pytest.mark.parametrize("code", [None, errno.ENOTSUP, errno.EIO])
+def test_a_backup_on_macos_flushes_the_drive_if_it_can(world, tmp_path, monkeypatch, code):
+    asked = []
+
+    def control(descriptor, command):
+        asked.append(command)
+        if code:
+            raise OSError(code, "no flush")
+
+    monkeypatch.setattr("fcntl.F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr("fcntl.fcntl", control)
+    monkeypatch.setattr("sys.platform", "darwin")
+    if code == errno.EIO:
+        with pytest.raises(OSError, match="no flush"):
+            world.backup(tmp_path / "copy")
+    else:
+        assert len(world.backup(tmp_path / "copy").files) < asked.count(51)
 
 
 def keys_of(value):
