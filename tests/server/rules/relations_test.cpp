@@ -165,6 +165,21 @@ TEST_CASE("dependents come once each, after the targets and after an entity that
     CHECK(realm.must_run({get}).answers.at(0).entities() == Handles{twig, root, branch, leaf});
 }
 
+TEST_CASE("a read of dependents is held to the limits of every read") {
+    const auto limits =
+        GENERATE(commands::Limits{.work = 2000}, commands::Limits{.reply_bytes = 16'384});
+    Realm realm(schema(), limits);
+    const Entity root = realm.make();
+    const Get get{.target = Handles{root}, .dependents = true};
+    const auto grow = [&] { realm.must_run({Spawn{100, {realm.to("Inside", {root})}}}); };
+    grow();
+    CHECK(realm.must_run({get}).answers.at(0).entities().size() == 101);
+    for (int i = 0; i < 30; ++i) {
+        grow();
+    }
+    CHECK(realm.run({get}).error.value().code == ErrorCode::limit_exceeded);
+}
+
 TEST_CASE("a request with rules that runs out of memory at any allocation leaves no trace") {
     Realm realm(schema() + R"(
         struct Account { id: int (ecsd_unique, ecsd_min: "0"); }
