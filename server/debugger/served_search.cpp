@@ -1,5 +1,6 @@
 #include "debugger/served_search.hpp"
 
+#include "access/disclosure.hpp"
 #include "base/failure.hpp"
 #include "debugger/feed/feed.hpp"
 #include "debugger/inquiry.hpp"
@@ -27,7 +28,7 @@ void serve_search(const wire::Search& search, const SearchHost& host) {
     if (search.follow() && outcome) {
         encoder.flush();
     } else {
-        encoder.finish(outcome);
+        encoder.finish(outcome ? outcome : access::error_shown_to(*host.rights, outcome.error()));
     }
 }
 

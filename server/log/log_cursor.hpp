@@ -23,7 +23,7 @@ struct Page {
 struct Sieve {
     /// The lowest.
     Level level = Level::debug;
-    /// The name of its token, if some of the world is hidden from that.
+    /// Its `Source::token`, if some of the world is hidden from that.
     std::optional<std::string> limited_token{};
 
     bool passes(const Line& line) const {

@@ -13,7 +13,7 @@ enum class Level : std::uint8_t { debug, info, warn, error };
 struct Readers {
     /// It quotes nothing of the world, and nothing that a client has said.
     bool everyone = false;
-    /// The name of the token of the client that it is from or about.
+    /// The `Source::token` of the client that it is from or about.
     std::string token{};
 };
 
@@ -29,8 +29,9 @@ struct Line {
 /// A client, as the log knows it.
 struct Source {
     std::string_view name;
-    std::string_view host;     ///< Without the port, so that reconnecting earns no new allowance.
-    std::string_view token{};  ///< Its name, once the client has been admitted.
+    std::string_view host;  ///< Without the port, so that reconnecting earns no new allowance.
+    /// Its digest, once the client has been admitted. A name may pass to another token.
+    std::string_view token{};
 };
 
 }  // namespace ecsd::log

@@ -53,7 +53,7 @@ Result<void> LogStream::run(commands::Context& context, const wire::ReadLog& com
     context.work.spend(ring.capacity());
     log::Sieve sieve{*level};
     if (!context.rights.sees_all()) {
-        sieve.limited_token = context.rights.token;
+        sieve.limited_token = peer_.source().token;
     }
     auto first = command.first() != 0 ? command.first() : ring.first_number();
     if (command.tail() >= 0) {

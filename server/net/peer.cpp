@@ -1,8 +1,11 @@
 #include "net/peer.hpp"
 
+#include <span>
 #include <string>
 
 #include <fmt/format.h>
+
+#include "base/raw_bytes.hpp"
 
 namespace ecsd::net {
 
@@ -11,6 +14,10 @@ std::string Peer::label() const {
     const auto who = name.empty() ? "a client" : fmt::format("{:?}", name);
     const auto token = rights && !rights->token.empty() ? ", token " + rights->token : "";
     return fmt::format("{} (connection {}, {}{})", who, connection, address, token);
+}
+
+log::Source Peer::source() const {
+    return {name, host, rights ? as_text(std::as_bytes(std::span{token_digest})) : ""};
 }
 
 }  // namespace ecsd::net

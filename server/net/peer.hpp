@@ -44,9 +44,7 @@ struct Peer {
     /// For the log: `"combat" (connection 7, 127.0.0.1:50312)`.
     std::string label() const;
 
-    log::Source source() const {
-        return {name, host, rights ? std::string_view{rights->token} : ""};
-    }
+    log::Source source() const;
 };
 
 }  // namespace ecsd::net

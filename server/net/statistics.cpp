@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "access/disclosure.hpp"
 #include "cluster/member.hpp"
 #include "net/session.hpp"
 #include "replication/leader/sender.hpp"
@@ -84,7 +85,8 @@ auto encode_tables(FlatBufferBuilder& builder, const world::World& world) {
     return builder.CreateVector(list);
 }
 
-auto encode_clients(FlatBufferBuilder& builder, const Service& service) {
+auto encode_clients(FlatBufferBuilder& builder, const Service& service,
+                    const access::Rights& rights) {
     std::vector<Offset<wire::ClientStats>> list;
     for (const auto& [number, session] : service.sessions) {
         if (list.size() == max_listed_clients) {
@@ -94,7 +96,8 @@ auto encode_clients(FlatBufferBuilder& builder, const Service& service) {
             continue;
         }
         const Peer& peer = session->peer();
-        const wire::Id id{peer.id.high, peer.id.low};
+        const Id shown = access::client_id_shown_to(rights, peer.id);
+        const wire::Id id{shown.high, shown.low};
         const auto name = builder.CreateString(peer.name);
         const auto token = builder.CreateString(peer.rights->token);
         const auto& counters = session->counters();
@@ -241,7 +244,7 @@ void write_statistics(const Service& service, commands::Context& context) {
     // Archetypes show which components go together, hidden ones too.
     const bool shows_tables = !context.sight.hides_components();
     const auto tables = shows_tables ? encode_tables(builder, world) : 0;
-    const auto clients = encode_clients(builder, service);
+    const auto clients = encode_clients(builder, service, context.rights);
     const auto latency = encode_latency(builder, service.latency);
     const auto watch_rounds = encode_latency(builder, service.watch_rounds);
     const auto history = encode_history(builder, service.store.admin(), context);

@@ -13,6 +13,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "access/disclosure.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "commands/replies/reply_writer.hpp"
@@ -102,8 +103,8 @@ int run_reader() {
     }
     if (const auto answered = answer(*daemon); !answered) {
         FrameBuilder frame(std::pmr::new_delete_resource());
-        send_to_daemon(
-            frame.finish(commands::encode_error(frame.builder(), answered.error())).bytes());
+        const auto error = access::error_shown_to(*daemon->rights(), answered.error());
+        send_to_daemon(frame.finish(commands::encode_error(frame.builder(), error)).bytes());
     }
     // A past world has no last word. It is served until the daemon ends this process.
     return daemon->task().kind == net::ReaderKind::moment ? EXIT_FAILURE : EXIT_SUCCESS;

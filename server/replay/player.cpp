@@ -46,7 +46,9 @@ Result<void> Player::seek(Sequence target) {
             if (loaded.error().code != ErrorCode::damaged) {
                 return loaded;
             }
-            recording_.warn(loaded.error().message + "; falling back to what came before it");
+            // Any token may be told this, and the error may quote what the snapshot holds.
+            recording_.warn(base.snapshot->path +
+                            " is damaged; falling back to what came before it");
             damage = damaged_.emplace(&base, loaded.error()).first;
         }
         first_damage = first_damage.value_or(damage->second);

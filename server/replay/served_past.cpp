@@ -4,6 +4,7 @@
 #include <new>
 #include <utility>
 
+#include "access/disclosure.hpp"
 #include "base/failure.hpp"
 #include "replay/moment.hpp"
 #include "wire/wire_view.hpp"
@@ -101,7 +102,12 @@ Result<Sequence> ServedPast::step_target(std::int64_t count) const {
 
 Result<ServedPast::Output> ServedPast::move_to(const Result<Sequence>& target,
                                                const access::Rights& rights) {
-    ECSD_TRY(target);
+    const auto shown = [&](const auto& failed) {
+        return access::error_shown_to(rights, failed.error());
+    };
+    if (!target) {
+        return shown(target);
+    }
     ECSD_TRY(check_since(*target, since_));
     const auto start = player_.sequence();
     const auto moved = seek(*target);
@@ -115,9 +121,9 @@ Result<ServedPast::Output> ServedPast::move_to(const Result<Sequence>& target,
             moved.error().code,
             "{}. The way back to sequence {} has failed too, so the world is empty until "
             "a seek succeeds: {}",
-            moved.error().message, number(start), restored.error().message);
+            shown(moved).message, number(start), shown(restored).message);
     }
-    return moved.error();
+    return shown(moved);
 }
 
 Result<void> ServedPast::seek(Sequence target) {

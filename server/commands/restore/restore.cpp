@@ -7,11 +7,13 @@
 #include <ecsd/bit_set.hpp>
 #include <ecsd/invariant.hpp>
 
+#include "access/rights.hpp"
 #include "base/failure.hpp"
 #include "commands/actions/actions.hpp"
 #include "commands/restore/restore_plan.hpp"
 #include "commands/restore/restoring.hpp"
 #include "commands/restore/stored_report.hpp"
+#include "commands/rights/permission.hpp"
 #include "values/component_value.hpp"
 #include "wire/features.hpp"
 
@@ -121,7 +123,7 @@ void restore_names(Context& context, RestorePlan& plan) {
               "a restore gives only names that are free");
 }
 
-void restore_ttls(Context& context, const PastFamily& family, RestorePlan& plan) {
+Result<void> restore_ttls(Context& context, const PastFamily& family, RestorePlan& plan) {
     using world::WorldTime;
     std::vector<Entity> entities;
     std::vector<WorldTime> deadlines;
@@ -136,8 +138,10 @@ void restore_ttls(Context& context, const PastFamily& family, RestorePlan& plan)
         }
     }
     if (!entities.empty()) {
+        ECSD_TRY(check_right(context, access::Right::despawn, "a restore of a time to live"));
         context.transaction.set_deadlines(entities, world::Numbers<WorldTime>::of(deadlines));
     }
+    return {};
 }
 
 }  // namespace
@@ -170,7 +174,7 @@ Result<void> run(Context& context, const wire::Restore& command) {
     context.spawned = restoring.revived.size();
     context.transaction.revive(context.planned.first(context.spawned), restoring.revived);
     restore_names(context, *plan);
-    restore_ttls(context, family, *plan);
+    ECSD_TRY(restore_ttls(context, family, *plan));
 
     for (auto& line : plan->report.entities) {
         if (!line.changed.empty() || !line.removed.empty()) {

@@ -159,9 +159,13 @@ bool censor(const PastSight& sight, events::Kind kind, events::Event::Detail& de
     return sight.sees_all() || std::visit(Censor(sight, kind, meaning), detail);
 }
 
-// A note is free text, and may quote anything.
 void censor(const PastSight& sight, events::Heading& heading) {
-    if (heading.origin && !sight.sees_all()) {
+    if (!heading.origin) {
+        return;
+    }
+    heading.origin->id = sight.part_of(heading.origin->id);
+    // A note is free text, and may quote anything.
+    if (!sight.sees_all()) {
         heading.origin->note.clear();
     }
 }

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "access/disclosure.hpp"
 #include "access/needs.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
@@ -103,6 +104,10 @@ Result<PastSight> PastSight::of(const access::SharedRights& rights, const replay
         sight.components_ = std::move(*components);
     }
     return sight;
+}
+
+Id PastSight::part_of(Id client) const {
+    return access::client_id_shown_to(*rights_, client);
 }
 
 Catalog PastSight::part_of(const Catalog& catalog) const {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include <ecsd/component.hpp>
+#include <ecsd/position.hpp>
 #include <ecsd/result.hpp>
 
 #include "access/rights.hpp"
@@ -30,6 +31,9 @@ public:
 
     /// A template may hold any component, so it is seen only along with them all.
     bool sees(ComponentId id) const { return sees_every_component() || components_.contains(id); }
+
+    /// What it is shown of a client's id.
+    Id part_of(Id client) const;
 
     /// The part of a catalog that it sees, with the same ids.
     Catalog part_of(const Catalog& catalog) const;

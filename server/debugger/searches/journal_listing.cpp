@@ -18,10 +18,10 @@ namespace {
 using journal::RecordKind;
 using records::Operation;
 
-bool is_from(const records::Origin& origin, std::string_view client) {
+bool is_from(const records::Origin& origin, std::string_view client, const PastSight& sight) {
     const auto host = origin.address.substr(0, origin.address.rfind(':'));
     return client == origin.client || client == origin.address || client == host ||
-           equal_ignoring_case(client, to_string(origin.id));
+           equal_ignoring_case(client, to_string(sight.part_of(origin.id)));
 }
 
 bool asks_for_sender(const Search& search) {
@@ -104,7 +104,7 @@ Result<bool> Listing::needs_survey(const journal::Record& record) {
 }
 
 bool Listing::is_wanted(const records::Origin& origin) {
-    const bool matches = (!search_.client || is_from(origin, *search_.client)) &&
+    const bool matches = (!search_.client || is_from(origin, *search_.client, out_.sight())) &&
                          (!search_.token_name || origin.token == *search_.token_name);
     has_seen_client_ = has_seen_client_ || matches;
     return matches;

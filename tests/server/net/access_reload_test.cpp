@@ -66,4 +66,26 @@ TEST_CASE("a client that has lost the right to the log is sent no more of it") {
     CHECK_FALSE(follower.session.outbox().has_ready());
 }
 
+TEST_CASE("a token that is given another's name reads none of that one's lines of the log") {
+    Guarded server;
+    const auto read_as = [&](const std::string& name, const std::string& secret) {
+        std::ofstream(server.path) << R"({"name":")" + name + R"(","may":["log"],"sha256":")" +
+                                          access::to_hex(access::digest_of(secret)) + "\"}\n";
+        net::reload_access(server.service);
+        Link link(server);
+        link.send(hello_frame({.token = secret}));
+        REQUIRE(link.receive().kind == "Welcome");
+        server.log.write_about(link.session.peer().source(), log::Level::warn,
+                               "holder of " + secret, {});
+        link.send(request_frame(1, {read_log({})}));
+        std::string texts;
+        for (const auto& line : link.receive().lines) {
+            texts += line.text;
+        }
+        return texts;
+    };
+    CHECK_THAT(read_as("clerk", "first"), contains("holder of first"));
+    CHECK_THAT(read_as("clerk", "second"), contains("holder of second") && !contains("first"));
+}
+
 }  // namespace ecsd::test::access_reload_test

@@ -409,6 +409,64 @@ def test_the_least_rights_are_enough_to_back_up_restore_and_step(
     assert "666" in server.ctl("keeper", "export", daemon=replay)
 
 
+def test_a_restore_of_a_time_to_live_needs_the_right_to_despawn(guard, monkeypatch):
+    monkeypatch.setitem(TOKENS, "healer", ["--write", "all", "--may", "spawn,names,history"])
+    server = guard()
+    reprieved, dead, doomed = *server.admin.spawn_many(2, ttl=600), server.admin.spawn()
+    server.admin.set_ttl(reprieved, None)
+    server.admin.despawn(dead)
+    server.admin.set_ttl(doomed, 600)
+    before = server.admin.hash()
+    for entity in reprieved, dead, doomed:
+        with pytest.raises(ecsd.AccessDeniedError, match="time to live, which needs --may despawn"):
+            server.connect("healer").restore(entity, 2)
+    assert server.admin.hash() == before
+    assert server.admin.restore(reprieved, 2).count == 1
+
+
+def test_a_token_that_could_claim_a_clients_id_is_shown_half_of_it(guard, monkeypatch):
+    monkeypatch.setitem(TOKENS, "rival", ["--write", "all", "--may", "history,log,names"])
+    server = guard()
+    server.admin.spawn()
+    rival = server.connect("rival", name="rival")
+
+    def ids(world, **filters):
+        return {event.client_id for event in world.journal(**filters) if event.kind == "spawn"}
+
+    (whole,) = ids(server.admin)
+    half = whole[:16] + "0" * 16
+    assert ids(server.connect("auditor")) == {whole} != {half}
+    assert ids(rival) == ids(rival, client=half) == {half}
+    with pytest.warns(ecsd.HistoryWarning, match="nothing in this range"):
+        assert ids(rival, client=whole) == set()
+    assert whole in str(server.admin.stats()["clients"])
+    assert half in str(rival.stats()["clients"])
+
+
+def test_only_a_token_that_sees_everything_is_told_what_is_damaged(guard, start):
+    server = guard()
+    server.admin.spawn(name="to be damaged")
+    server.admin.spawn_many(2)
+    (segment,) = server.data.glob("journal-*")
+    with segment.open("r+b") as file:
+        file.seek(file.read().index(b"to be damaged"))
+        file.write(b"X")
+    replay = start("replay", server.data, "--until", "0", "--serve", "--access", server.access)
+
+    for token in "admin", "nameless":
+        live = server.connect(token)
+        with ecsd.connect(replay.address, token=server.secrets[token]) as past:
+            for ask in (
+                lambda live=live: list(live.journal()),
+                lambda live=live: live.at(2),
+                lambda past=past: past.seek(2),
+                lambda past=past: past.step(2),
+            ):
+                with pytest.raises(ecsd.DamagedError) as refused:
+                    ask()
+                assert (segment.name in str(refused.value)) == (token == "admin")
+
+
 def test_an_update_whose_formula_is_hidden_is_listed_by_what_it_wrote(guard):
     server = guard()
     server.admin.define(health(), health("Sealed"))
