@@ -19,6 +19,9 @@
 namespace bench {
 namespace {
 
+constexpr const char* realm_modules = "PYTHONPATH=" ECSD_SOURCE_DIR "/client/python";
+constexpr const char* realm_script = ECSD_SOURCE_DIR "/client/examples/realm/game.py";
+
 /// At a scale of 1, as in client/examples/realm/realm.py.
 constexpr double example_monsters = 20'000;
 constexpr double example_players = 200;
@@ -53,11 +56,9 @@ class RealmGame {
 public:
     RealmGame(const Cores& cores, double scale)
         : server_(cores, {}),
-          game_({"env", "PYTHONPATH=" ECSD_SOURCE_DIR "/client/python",
-                 "ECSD_SERVER=" + server_.daemon->address(), ECSD_PYTHON, "-B",
-                 ECSD_SOURCE_DIR "/client/examples/realm/game.py",
-                 std::filesystem::path(ECSD_ECSCTL).parent_path().string(), "--scale",
-                 std::to_string(scale)}) {
+          game_({"env", realm_modules, "ECSD_SERVER=" + server_.daemon->address(), ECSD_PYTHON,
+                 "-B", realm_script, std::filesystem::path(ECSD_ECSCTL).parent_path().string(),
+                 "--scale", std::to_string(scale)}) {
         const auto everyone = 0.99 * std::floor(example_players * scale);
         for (int second = 0; second < most_seconds_to_start; ++second) {
             if (play(1).player_seconds >= everyone) {
