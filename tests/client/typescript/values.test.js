@@ -185,13 +185,13 @@ test("a call keeps the objects that it was given, however late it is sent", asyn
 
 test("a parameter divides as its type does in JavaScript, whatever its value", async () => {
   const entity = await world.spawn({ Numbers: { e: 7, g: 2n ** 60n } });
-  const after = async (assignment, n) => {
+  const updated = async (assignment, n) => {
     await world.update(entity, assignment, { params: { n } });
     return (await world.get(entity)).components.Numbers;
   };
-  assert.equal((await after("Numbers.f = Numbers.e / $n * 10", 2)).f, 35);
-  assert.equal((await after("Numbers.f = Numbers.e / $n * 10", 2n)).f, 30);
-  assert.equal((await after("Numbers.g += $n", 1)).g, 2n ** 60n + 1n);
+  assert.equal((await updated("Numbers.f = Numbers.e / $n * 10", 2)).f, 35);
+  assert.equal((await updated("Numbers.f = Numbers.e / $n * 10", 2n)).f, 30);
+  assert.equal((await updated("Numbers.g += $n", 1)).g, 2n ** 60n + 1n);
 });
 
 test("a batch's spawns stand for their entities in targets, fields and parameters", async () => {
