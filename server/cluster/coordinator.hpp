@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <compare>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -36,29 +37,45 @@ struct ClusterRecord {
     std::uint64_t recovery_term = 0;
     /// From a recovery until a leader has put new handles beyond those that it may have lost.
     bool may_have_lost_handles = false;
+    /// At least this much is committed, so no directory that lacks it may lead.
+    Sequence committed{};
 
     bool operator==(const ClusterRecord&) const = default;
 };
 
 enum class Activity : std::uint8_t { waiting, following, leading };
 
-/// What a running member says of itself. It decides who tries what first, and never what is safe.
+/// Where a journal ends. One that ends no earlier than another has all of that one's commits.
+struct JournalEnd {
+    /// Of its last epoch.
+    std::uint64_t term = 0;
+    std::uint64_t index = 0;
+
+    auto operator<=>(const JournalEnd&) const = default;
+};
+
+/// What a running member says of itself.
 struct Presence {
     Id id;
     /// Empty until it listens.
     std::string address;
     /// Zero if its directory holds none.
     Id world;
-    /// The highest that it has known.
+    /// The highest that it has known, and the record's last revision that it has seen in it.
     std::uint64_t term = 0;
+    std::uint64_t revision = 0;
     Activity activity = Activity::waiting;
     /// It could lead now.
     bool is_fit = false;
-    /// Where its journal ends. Both are zero unless it is waiting, so that they seldom change.
-    std::uint64_t index = 0;
+    /// Both are zero unless it is waiting, so that they seldom change.
+    JournalEnd end{};
     Sequence sequence{};
     /// Its world's thread is at long work. The coordinator sets this: see `pulse`.
     bool is_busy = false;
+    /// A random number, unless it is sure that it has all that the record promises of it.
+    std::uint64_t doubt = 0;
+    /// The doubts that it has seen while it contends. They show that `end` is no older than them.
+    std::vector<std::uint64_t> answers{};
 
     bool operator==(const Presence&) const = default;
 };

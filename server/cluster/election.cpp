@@ -22,19 +22,30 @@ bool is_candidate(const View& view, const Presence& member) {
     return member.is_fit && is_in_sync(view.record.value(), member.id);
 }
 
-Result<void> check_recovery_is_needed(const View& view, bool is_record_valid, const Presence& own) {
+bool takes_over_by_itself(const View& view, const Presence& member, std::size_t min_copies) {
+    if (!is_in_sync(view.record.value(), member.id)) {
+        return false;
+    }
+    const bool has_told_its_end = member.activity == Activity::waiting && !member.address.empty();
+    const auto objection = objection_to(view, member, min_copies);
+    return !has_told_its_end || !objection || !objection->lasts;
+}
+
+Result<void> check_recovery_is_needed(const View& view, bool is_record_valid, const Presence& own,
+                                      std::size_t min_copies) {
     const auto needless = [](const std::string& why) {
         return failure(ErrorCode::invalid_argument, "{}, so nothing was changed", why);
     };
     if (is_record_valid && view.is_leased) {
         return needless("the cluster has a leader, and needs no recovery");
     }
-    if (is_record_valid && is_in_sync(view.record.value(), own.id)) {
+    if (is_record_valid && takes_over_by_itself(view, own, min_copies)) {
         return needless("this member is in sync, and takes over by itself");
     }
     for (const Presence& other : view.present) {
         const auto address = printable(other.address);
-        if (is_record_valid && is_in_sync(view.record.value(), other.id)) {
+        if (is_record_valid && other.id != own.id &&
+            takes_over_by_itself(view, other, min_copies)) {
             return needless(fmt::format("{} is in sync, and takes over by itself", address));
         }
         if (other.id != own.id && other.activity == Activity::leading) {
@@ -66,13 +77,20 @@ std::vector<std::string> describe_loss(const View& view, bool is_record_valid,
             "etcd no longer says who was in sync, so a member that is not running may have more.");
     }
     for (const Seat& seat : is_record_valid ? view.record.value().in_sync : std::vector<Seat>{}) {
-        lines.push_back(fmt::format(
-            "{} was in sync, and is not running. If its directory still exists, start it instead.",
-            printable(seat.address)));
+        if (seat.id != own.id && find_present(view, seat.id) == nullptr) {
+            lines.push_back(
+                fmt::format("{} was in sync, and is not running. If its directory still exists, "
+                            "start it instead.",
+                            printable(seat.address)));
+        }
+    }
+    if (view.record && view.record->committed > own.sequence) {
+        lines.push_back(fmt::format("The cluster had committed at least sequence {}.",
+                                    number(view.record->committed)));
     }
     for (const Presence& other : view.present) {
-        if (other.id != own.id && other.world == own.world && other.sequence > own.sequence) {
-            lines.push_back(fmt::format("{} has reached sequence {}, so it may lose less.",
+        if (other.id != own.id && other.world == own.world && other.end > own.end) {
+            lines.push_back(fmt::format("{} has come further, to sequence {}, so it may lose less.",
                                         printable(other.address), number(other.sequence)));
         }
     }
@@ -107,6 +125,53 @@ Swap found_cluster(const Presence& own, Id world) {
             .takes_lease = true};
 }
 
+std::optional<Objection> objection_to(const View& view, const Presence& member,
+                                      std::size_t min_copies) {
+    const ClusterRecord& record = view.record.value();
+    if (member.sequence < record.committed) {
+        return Objection{fmt::format(
+            "its directory ends at sequence {}, and the cluster has committed {}, as if the "
+            "directory had been put back from a copy",
+            number(member.sequence), number(record.committed))};
+    }
+    if (member.doubt == 0) {
+        return std::nullopt;
+    }
+    // Rule `compare_first`.
+    std::size_t compared = 1;
+    for (const Presence& other : view.present) {
+        if (other.id == member.id || !is_in_sync(record, other.id)) {
+            continue;
+        }
+        if (std::ranges::count(other.answers, member.doubt) == 0) {
+            return Objection{"another in-sync member has yet to say where its journal ends", false};
+        }
+        if (other.end > member.end && other.is_fit) {
+            return Objection{printable(other.address) + " has come further"};
+        }
+        compared += other.end <= member.end ? 1 : 0;
+    }
+    // If the record is old, only `min_copies` of its members may have the last change.
+    const auto seats = record.in_sync.size();
+    if (compared >= std::max(seats - 1, std::min(seats, min_copies))) {
+        return std::nullopt;
+    }
+    return Objection{
+        "it has restarted or been cut off, and too few in-sync members are running to show that it "
+        "has every acknowledged change"};
+}
+
+std::vector<std::uint64_t> doubts_of_others(const View& view, Id own) {
+    std::vector<std::uint64_t> doubts;
+    for (const Presence& other : view.present) {
+        if (other.id != own && other.doubt != 0 && is_in_sync(view.record.value(), other.id)) {
+            doubts.push_back(other.doubt);
+        }
+    }
+    std::ranges::sort(doubts);
+    return doubts;
+}
+
 Time deference(const View& view, const Presence& own) {
     if (!own.is_fit) {
         return 2 * timing::deference;
@@ -119,7 +184,7 @@ Time deference(const View& view, const Presence& own) {
     const auto goes_first = [&](const Presence& other) {
         return is_candidate(view, other) &&
                (other.activity == Activity::following ||
-                (other.activity == Activity::waiting && other.index > own.index));
+                (other.activity == Activity::waiting && other.end > own.end));
     };
     return count_others(view, own.id, goes_first) > 0 ? timing::deference : Time{};
 }
@@ -159,8 +224,9 @@ bool could_others_serve(const View& view, Id member, std::size_t min_copies, boo
            }) > 0;
 }
 
-Result<RecoveryPlan> plan_recovery(const View& view, bool is_record_valid, const Presence& own) {
-    ECSD_TRY(check_recovery_is_needed(view, is_record_valid, own));
+Result<RecoveryPlan> plan_recovery(const View& view, bool is_record_valid, const Presence& own,
+                                   std::size_t min_copies) {
+    ECSD_TRY(check_recovery_is_needed(view, is_record_valid, own, min_copies));
     auto term = std::max(own.term, view.record ? view.record->term : 0);
     for (const Presence& other : view.present) {
         term = std::max(term, other.term);

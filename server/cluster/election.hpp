@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,7 +25,20 @@ bool may_found(const View& view, const Presence& own);
 /// `world` is only a proposal, unless the member holds it.
 Swap found_cluster(const Presence& own, Id world);
 
-// The view of the next three must have a record.
+// The view of the next five must have a record.
+
+/// Why an in-sync member must not take over.
+struct Objection {
+    std::string why;
+    /// Waiting is not enough to end it.
+    bool lasts = true;
+};
+
+/// The member's directory, or the record, may have been put back from an earlier time.
+std::optional<Objection> objection_to(const View& view, const Presence& member,
+                                      std::size_t min_copies);
+/// Those of the other in-sync members, in order.
+std::vector<std::uint64_t> doubts_of_others(const View& view, Id own);
 
 /// How long it leaves a vacancy to others. The longest journal goes first, so that none is cut.
 Time deference(const View& view, const Presence& own);
@@ -38,6 +53,7 @@ struct RecoveryPlan {
 };
 
 /// Refuses if the cluster can go on without one. `own` must have its journal's end.
-Result<RecoveryPlan> plan_recovery(const View& view, bool is_record_valid, const Presence& own);
+Result<RecoveryPlan> plan_recovery(const View& view, bool is_record_valid, const Presence& own,
+                                   std::size_t min_copies);
 
 }  // namespace ecsd::cluster

@@ -106,7 +106,9 @@ Result<void> Leadership::check(const replication::Follow& follow) const {
 
 void Leadership::joined(Id member, replication::Sender& sender) {
     if (auto* const earlier = entry_for(member).sender) {
-        earlier->fail({ErrorCode::superseded, "this member has connected again"});
+        earlier->fail({ErrorCode::superseded,
+                       "this member has connected again; if two directories are clones of one "
+                       "volume, start one of them empty"});
     }
     Follower& follower = entry_for(member);
     follower.sender = &sender;
@@ -155,9 +157,10 @@ void Leadership::tick(bool is_view_fresh) {
         } else if (held >= parts_.journal.ledger().index) {
             follower.progressed_at = now;
         }
-        follower.is_joining = !follower.is_in_sync && follower.sender != nullptr && is_view_fresh &&
-                              follower.is_fit && keeps_up(follower) &&
-                              (follower.is_joining || held >= near);
+        follower.is_joining =
+            !follower.is_in_sync && follower.sender != nullptr && is_view_fresh &&
+            follower.is_fit && keeps_up(follower) &&
+            (follower.is_joining || (held >= near && follower.confirmed.has_kept_marks));
     }
     std::erase_if(followers_, [](const Follower& follower) {
         return follower.sender == nullptr && !follower.is_awaited();

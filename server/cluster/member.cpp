@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
+#include "cluster/election.hpp"
 
 namespace ecsd::cluster {
 namespace {
@@ -52,12 +54,14 @@ Result<std::unique_ptr<Member>> Member::open(journal::Environment environment,
     heard.on_new_epoch = [self](bool /*is_seeded*/) { self->events.on_new_epoch(); };
     heard.on_stop = [self](const Error& why) { self->stop(why); };
     heard.on_cut = [self](journal::Place place) { return self->cut(place); };
+    heard.on_superseded = [self] { self->doubt_itself(); };
     heard.on_synced = [self] {
         if (self->leadership_) {
             self->leadership_->settle();
             self->on_progress();
         }
     };
+    self->doubt_itself();
     self->update_service();
     store.attach({self, self, self, self});
     return member;
@@ -110,7 +114,7 @@ Result<void> Member::keep(Identity identity) {
 
 void Member::start(std::string address) {
     address_ = std::move(address);
-    last_tick_ = environment_.steady_clock();
+    last_view_ = last_tick_ = environment_.steady_clock();
     say(log::Level::info,
         fmt::format("this is member {} of the cluster {}, at {}", to_string(identity_.id),
                     settings_.name, printable(address_)));
@@ -171,7 +175,7 @@ Activity Member::activity() const noexcept {
 Presence Member::presence() const {
     Presence own = presence_with_end();
     if (own.activity != Activity::waiting) {
-        own.index = 0;
+        own.end = {};
         own.sequence = {};
     }
     return own;
@@ -182,10 +186,16 @@ Presence Member::presence_with_end() const {
             .address = address_,
             .world = world(),
             .term = identity_.term,
+            .revision = revision_,
             .activity = activity(),
             .is_fit = is_fit(),
-            .index = has_world() ? journal().ledger().index : 0,
-            .sequence = has_world() ? journal().ledger().sequence : Sequence{}};
+            .end = has_world() ? JournalEnd{journal().ledger().term, journal().ledger().index}
+                               : JournalEnd{},
+            .sequence = has_world() ? journal().ledger().sequence : Sequence{},
+            .doubt = is_in_doubt() ? doubt_ : 0,
+            .answers = contending_since_ && record() != nullptr
+                           ? doubts_of_others(view_.value(), identity_.id)
+                           : std::vector<std::uint64_t>{}};
 }
 
 void Member::leave(std::function<void()> done) {

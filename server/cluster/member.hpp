@@ -78,6 +78,9 @@ public:
     /// It lacks copies for a write that it has journaled, so any answer would wait for them.
     bool is_blocked() const noexcept { return refusal_ && rounds_.awaits_records(); }
     Sequence committed_sequence() const;
+    /// Its directory or the record may have been put back, and no leader has since shown that it
+    /// lacks nothing.
+    bool is_in_doubt() const { return !replica_->has_all_as_of(doubt_probe_); }
 
     Id world() const { return replica_->world(); }
     std::uint64_t epoch() const { return replica_->epoch(); }
@@ -170,6 +173,8 @@ private:
     void call_etcd();
     void take_failure(const Error& error);
     void take_view(View view, std::uint64_t round);
+    bool is_blind() const;
+    void end_blindness();
     Result<void> judge_record();
     void learn_outcome(const Swap& swap);
     Result<void> enter_term(const ClusterRecord& record);
@@ -178,6 +183,9 @@ private:
     bool hears_leader() const noexcept;
     bool is_contending() const;
     void choose_leader();
+    void doubt_itself();
+    /// Why it must not take over although it is in sync, and what a person can do. Or else empty.
+    std::string impasse() const;
     void consider_seeking();
     void consider_founding();
     Result<void> cut(journal::Place place);
@@ -229,6 +237,8 @@ private:
     /// Of the newest record that it has seen in its term.
     std::uint64_t revision_ = 0;
     Time viewed_at_{};
+    /// The same, by a clock that also runs while the member sleeps.
+    std::chrono::steady_clock::time_point last_view_;
     Time called_at_{};
     bool is_calling_ = false;
     std::optional<Error> etcd_failure_;
@@ -242,6 +252,10 @@ private:
     std::optional<Time> vacant_since_;
     std::optional<Time> contending_since_;
     Time next_cut_{};
+    /// It has the first as its `Presence::doubt` until a leader has answered the second.
+    std::uint64_t doubt_ = 0;
+    std::uint64_t doubt_probe_ = 0;
+    std::string logged_impasse_;
 
     mutable Rounds rounds_;
     /// Set while it leads.
@@ -251,6 +265,8 @@ private:
     std::optional<Time> short_since_;
     /// It lacks copies, and does not say so yet.
     bool is_hesitating_ = false;
+    /// When it last told etcd what is committed.
+    Time reported_at_{};
     Time isolation_ = timing::least_isolation;
     /// When it last led. No later term's time is earlier.
     commands::WorldTime last_world_time_{};

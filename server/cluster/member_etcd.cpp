@@ -39,7 +39,8 @@ void Member::call_etcd() {
         }
     };
     // Rule `repeat_swap`.
-    swap_ ? coordinator_.swap(*swap_, std::move(done)) : coordinator_.read(std::move(done));
+    swap_ && !is_blind() ? coordinator_.swap(*swap_, std::move(done))
+                         : coordinator_.read(std::move(done));
 }
 
 void Member::take_failure(const Error& error) {
@@ -58,6 +59,10 @@ void Member::take_view(View view, std::uint64_t round) {
     if (std::exchange(etcd_failure_, std::nullopt)) {
         say(log::Level::info, "etcd answers again");
     }
+    if (is_blind()) {
+        end_blindness();
+    }
+    last_view_ = environment_.steady_clock();
     view_ = std::move(view);
     viewed_at_ = now_;
     if (const auto judged = judge_record(); !judged) {
@@ -101,25 +106,57 @@ void Member::take_view(View view, std::uint64_t round) {
     }
 }
 
+bool Member::is_blind() const {
+    return environment_.steady_clock() - last_view_ > timing::blindness;
+}
+
+// The record may have left this member out meanwhile, and then have been put back.
+void Member::end_blindness() {
+    if (leadership_ && leadership_->is_cut_off()) {
+        step_down("it has been cut off from the others and from etcd");
+    }
+    if (leadership_) {
+        return;
+    }
+    doubt_itself();
+    swap_.reset();
+    coordinator_.resign();
+    if (recovery_ && recovery_->output) {
+        end_recovery(failure(ErrorCode::outcome_unknown, "etcd has not answered in time"));
+    }
+}
+
 Result<void> Member::judge_record() {
     const View& view = view_.value();
     const bool was_valid = std::exchange(is_record_valid_, false);
     // Rule `same_world`.
     if (view.record && has_world() && view.record->world != world()) {
-        return failure(ErrorCode::wrong_world,
-                       "{} holds world {}, and the cluster {} has world {}. The directory keeps "
-                       "its world; give it another --cluster name, or join with an empty one",
-                       environment_.disk.path({}), to_string(world()), settings_.name,
-                       to_string(view.record->world));
+        return failure(
+            ErrorCode::wrong_world,
+            "{} holds world {}, and the cluster {} has world {}. The directory keeps "
+            "its world; {}",
+            environment_.disk.path({}), to_string(world()), settings_.name,
+            to_string(view.record->world),
+            identity_.term == 0
+                ? "give it another --cluster name, or join with an empty one"
+                : "it was that cluster's, so etcd has lost the record and others have founded it "
+                  "anew. To go back, stop those, delete the cluster's keys, and recover");
     }
-    if (view.record && !has_world() && view.record->term < identity_.term) {
+    // Rule `new_disk_new_id`, for a directory that has been put back from before its seed. Only a
+    // founder is in sync before it has a world.
+    const auto has_lost_its_world = [&](const ClusterRecord& record) {
+        return record.term < identity_.term ||
+               (record.in_sync.size() > 1 && is_in_sync(record, identity_.id));
+    };
+    if (view.record && !has_world() && has_lost_its_world(*view.record)) {
         replica_->aim_at({}, {});
         ECSD_TRY(keep({.id = environment_.random(), .cluster = settings_.name}));
         revision_ = 0;
     }
     // A record that has gone back, as from a backup of etcd, may name members that lack commits.
     const auto knows_more = [&](const Presence& other) {
-        return other.world == view.record->world && other.term > view.record->term;
+        return other.world == view.record->world &&
+               std::pair{other.term, other.revision} > std::pair{view.record->term, view.revision};
     };
     is_record_valid_ =
         view.record &&

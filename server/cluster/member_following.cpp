@@ -65,6 +65,25 @@ void Member::choose_leader() {
     replica_->aim_at(current->leader.address, {identity_.id, current->leader.id, current->term});
 }
 
+// Rule `compare_first`.
+void Member::doubt_itself() {
+    doubt_ = environment_.random().low | 1U;
+    doubt_probe_ = replica_->probe();
+}
+
+std::string Member::impasse() const {
+    const auto objection =
+        contending_since_ && record() != nullptr
+            ? objection_to(view_.value(), presence_with_end(), settings_.min_copies)
+            : std::nullopt;
+    return objection && objection->lasts
+               ? fmt::format(
+                     "this member does not take over, since {}. If no other does, start "
+                     "the other members, or recover the cluster",
+                     objection->why)
+               : "";
+}
+
 void Member::consider_seeking() {
     const View& view = view_.value();
     if (record() == nullptr) {
@@ -74,8 +93,14 @@ void Member::consider_seeking() {
     vacant_since_ = view.is_leased ? std::nullopt : std::optional{vacant_since_.value_or(now_)};
     choose_leader();
     const Presence own = presence_with_end();
-    if (!swap_ && contending_since_ && now_ - *contending_since_ >= deference(view, own)) {
+    if (swap_ || !contending_since_ || now_ - *contending_since_ < deference(view, own)) {
+        return;
+    }
+    if (!objection_to(view, own, settings_.min_copies)) {
         swap_ = seek_term(view, own, settings_.min_copies);
+    } else if (const auto why = impasse();
+               std::exchange(logged_impasse_, why) != why && !why.empty()) {
+        say(log::Level::warn, why);
     }
 }
 
@@ -92,7 +117,12 @@ void Member::consider_founding() {
 
 // Rule `cut_tail`. No leader that keeps the rules asks for a committed change.
 Result<void> Member::cut(journal::Place place) {
-    const auto sure = std::max(identity_.brought, journal().commit_point().sequence);
+    const journal::Ledger& ledger = journal().ledger();
+    auto sure = std::max(identity_.brought, journal().commit_point().sequence);
+    // Another leader has served this very term, which etcd has forgotten.
+    if (ledger.term == identity_.term && ledger.sequence > ledger.epochs.back().start) {
+        sure = ledger.sequence;
+    }
     if (place.sequence < sure) {
         const auto why = failure(
             ErrorCode::history_lost,

@@ -65,24 +65,29 @@ void Member::run(const wire::Command& command, const records::Origin& origin,
 
 void Member::ask_history(const wire::Command& command, const records::Origin& origin,
                          const access::Rights& rights, const Answer& answer) {
-    const bool takes_sample = command.action_type() == wire::Action::Snapshot ||
-                              command.action_type() == wire::Action::Backup;
-    replica_->run(command, origin, rights,
-                  [this, answer, takes_sample, debt = debts_](const Result<Output>& outcome) {
-                      // One that waits for a commit ends only as the member closes, after its
-                      // sessions have gone.
-                      if (has_stopped_) {
-                          return;
-                      }
-                      // Or a failover could take back sampled values that the file has.
-                      if (takes_sample && outcome && !refusal_) {
-                          journal().record_last_moment();
-                      }
-                      answer(outcome);
-                      if (handover_ && handover_->stage == Handover::Stage::draining) {
-                          handover_->last_round = rounds_.open();
-                      }
-                  });
+    const bool is_snapshot = command.action_type() == wire::Action::Snapshot;
+    const bool takes_sample = is_snapshot || command.action_type() == wire::Action::Backup;
+    replica_->run(
+        command, origin, rights,
+        [this, answer, is_snapshot, takes_sample, debt = debts_](const Result<Output>& outcome) {
+            // One that waits for a commit ends only as the member closes, after its
+            // sessions have gone.
+            if (has_stopped_) {
+                return;
+            }
+            // Or a failover could take back sampled values that the file has.
+            if (takes_sample && outcome && leadership_ && !short_since_) {
+                journal().record_last_moment();
+            }
+            // A backup promises nothing of the cluster, and is most wanted just now.
+            answer(is_snapshot && outcome && short_since_
+                       ? failure(ErrorCode::too_few_copies,
+                                 "the snapshot is on the leader's disk alone: {}", problem())
+                       : outcome);
+            if (handover_ && handover_->stage == Handover::Stage::draining) {
+                handover_->last_round = rounds_.open();
+            }
+        });
 }
 
 // ---- Handover
@@ -210,7 +215,7 @@ void Member::go_on_with_recovery() {
         return;
     }
     const Presence own = presence_with_end();
-    auto plan = plan_recovery(view_.value(), record() != nullptr, own);
+    auto plan = plan_recovery(view_.value(), record() != nullptr, own, settings_.min_copies);
     if (!plan) {
         end_recovery(plan.error());
         return;

@@ -19,7 +19,8 @@ Result<void> Member::begin_leading() {
     }
     ECSD_TRY(enter_term(won));
     // Rule `epoch_first`.
-    ECSD_TRY(journal().lead(now(), won.may_have_lost_handles));
+    ECSD_TRY(journal().lead(won.term, now(), won.may_have_lost_handles));
+    doubt_probe_ = 0;
     say(log::Level::info, fmt::format("this member leads term {}, from sequence {}", won.term,
                                       number(journal().ledger().sequence)));
     const auto progressed = [this] {
@@ -126,7 +127,11 @@ void Member::consider_swapping() {
     wanted.may_have_lost_handles = wanted.may_have_lost_handles && !leadership_->is_epoch_synced();
     const bool is_naming = handover_ && handover_->stage == Handover::Stage::naming;
     const View& view = view_.value();
-    if (wanted != *current || !view.is_leased || is_naming) {
+    const bool is_report_due =
+        committed_sequence() > wanted.committed && now_ - reported_at_ >= timing::report;
+    if (wanted != *current || !view.is_leased || is_naming || is_report_due) {
+        wanted.committed = std::max(wanted.committed, committed_sequence());
+        reported_at_ = now_;
         // Rule `compare_and_swap`.
         swap_ = {view.revision, std::move(wanted), !view.is_leased};
         call_etcd();

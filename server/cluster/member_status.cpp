@@ -68,6 +68,9 @@ std::string Member::problem() const {
         }
         return "this member does not follow the leader: " + why;
     }
+    if (auto why = impasse(); !why.empty()) {
+        return why;
+    }
     const auto could_lead = [&](const Presence& other) { return is_in_sync(*current, other.id); };
     return is_in_sync(*current, identity_.id) || std::ranges::any_of(view_->present, could_lead)
                ? "a leader is being chosen"

@@ -20,8 +20,8 @@ struct Settings {
     std::uint32_t min_copies = 2;
 };
 
-/// Times decide only how soon a member acts, and never what is safe. docs/reference/cluster.md
-/// explains each.
+/// All but `blindness` decide only how soon a member acts, and never what is safe.
+/// docs/reference/cluster.md explains each.
 namespace timing {
 
 inline constexpr Time tick{50};
@@ -33,6 +33,10 @@ inline constexpr Time beat{200};
 inline constexpr Time poll{1000};
 /// After this, what etcd last showed is too old to act on.
 inline constexpr Time view_life{1500};
+/// While a member has had no answer for this long, etcd may have been restored from a backup.
+inline constexpr Time blindness{5000};
+/// A leader tells etcd what is committed this often, if it has no other cause for a swap.
+inline constexpr Time report = std::chrono::minutes{1};
 
 /// The other end of a link is in doubt after the first of these, and given up after the second.
 inline constexpr Time quiet{600};

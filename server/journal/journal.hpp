@@ -65,14 +65,11 @@ public:
 
     // For a member of a cluster, whose journal is a copy except while it leads.
     /// From now on a record is committed only once `commit` says so.
-    void share_commits() noexcept {
-        commit_point_.share();
-        admin_.marks().share();
-    }
+    void share_commits() noexcept { commit_point_.share(); }
     void commit(Place place) { commit_point_.advance(place); }
     /// Begins an epoch, at this time or later, and does not wait for the disk. An error changes
     /// nothing.
-    Result<void> lead(WorldTime time, bool may_have_lost_handles);
+    Result<void> lead(std::uint64_t term, WorldTime time, bool may_have_lost_handles);
     void follow();
     /// While it is paused, it adds no record just to keep the time.
     void pause_clock(bool is_paused) noexcept { is_clock_paused_ = is_paused; }
@@ -80,6 +77,8 @@ public:
     void record_last_moment();
     /// No server that is alone will write to the directory again. It may throw a `DiskError`.
     void mark_as_copy();
+
+    Marks& marks() noexcept { return admin_.marks(); }
 
     bool is_copy() const noexcept { return is_copy_; }
     /// Beyond all records, unless commits are shared.

@@ -14,10 +14,11 @@ constexpr std::uint64_t lost_ceilings = 64;
 
 }  // namespace
 
-Result<void> Journal::lead(WorldTime time, bool may_have_lost_handles) {
+Result<void> Journal::lead(std::uint64_t term, WorldTime time, bool may_have_lost_handles) {
     const auto beyond_lost = std::max(ledger_.generation_floor, ledger_.generation_ceiling) +
                              lost_ceilings * settings_.generation_step;
     ECSD_TRY(plan_epoch(may_have_lost_handles ? beyond_lost : ledger_.generation_floor));
+    epoch_.term = term;
     world_time_at_start_ = std::max(time, ledger_.world_time);
     started_ = environment_.steady_clock();
     is_copy_ = false;

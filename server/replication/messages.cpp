@@ -6,6 +6,18 @@
 #include "world/storage/deadlines.hpp"
 
 namespace ecsd::replication {
+namespace {
+
+/// It becomes part of a file's name.
+std::string read_label(ByteReader& in) {
+    const auto label = in.text();
+    if (!journal::check_label(label)) {
+        in.fail();
+    }
+    return std::string(label);
+}
+
+}  // namespace
 
 void Follow::write(ByteWriter& out) const {
     out.put(format_version);
@@ -33,11 +45,26 @@ void Confirm::write(ByteWriter& out) const {
     out.put(round);
     out.put(beats);
     out.put(std::uint8_t{is_full});
+    if (has_kept_marks || wish.number > 0) {
+        out.put(std::uint8_t{has_kept_marks});
+    }
+    if (wish.number > 0) {
+        out.put(wish.number);
+        out.text(wish.label);
+        out.put(wish.offset);
+    }
 }
 
 Confirm Confirm::read(ByteReader& in) {
-    return {in.get<Place>(), in.get<std::uint64_t>(), in.get<std::uint64_t>(),
-            in.get<std::uint64_t>(), in.flag()};
+    Confirm confirm{in.get<Place>(), in.get<std::uint64_t>(), in.get<std::uint64_t>(),
+                    in.get<std::uint64_t>(), in.flag()};
+    confirm.has_kept_marks = !in.rest().empty() && in.flag();
+    if (!in.rest().empty()) {
+        confirm.wish.number = in.get<std::uint64_t>();
+        confirm.wish.label = read_label(in);
+        confirm.wish.offset = in.get<std::uint64_t>();
+    }
+    return confirm;
 }
 
 void Progress::write(ByteWriter& out) const {
@@ -79,6 +106,36 @@ void Hash::write(ByteWriter& out) const {
 
 Hash Hash::read(ByteReader& in) {
     return {in.get<std::uint64_t>(), std::string(in.text())};
+}
+
+void KeptMarks::write(ByteWriter& out) const {
+    out.put(index);
+    out.count(marks.size());
+    for (const auto& mark : marks) {
+        out.text(mark.label);
+        out.put(mark.sequence);
+        out.put(mark.time);
+    }
+}
+
+KeptMarks KeptMarks::read(ByteReader& in) {
+    KeptMarks kept{in.get<std::uint64_t>()};
+    for (auto count = in.count(2 * sizeof(Sequence)); count > 0; --count) {
+        kept.marks.push_back({read_label(in), in.get<Sequence>(), in.get<WallTime>(), true});
+    }
+    return kept;
+}
+
+void KeptPiece::write(ByteWriter& out) const {
+    out.put(wish);
+    out.put(file_bytes);
+    out.raw(bytes);
+}
+
+KeptPiece KeptPiece::read(ByteReader& in) {
+    KeptPiece piece{in.get<std::uint64_t>(), in.get<std::uint64_t>()};
+    piece.bytes.assign(in.rest().begin(), in.rest().end());
+    return piece;
 }
 
 void write_copy(ByteWriter& out, const Record& record, Sequence last_sampled) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -53,6 +54,16 @@ struct Follow {
     static Follow read(ByteReader& in);
 };
 
+/// A replica asks for a piece of a kept mark's snapshot.
+struct Wish {
+    /// Counts the link's wishes from 1.
+    std::uint64_t number = 0;
+    std::string label{};
+    std::uint64_t offset = 0;
+
+    bool operator==(const Wish&) const = default;
+};
+
 /// From a replica, whenever this changes, and once a second.
 struct Confirm {
     static constexpr RecordKind kind = RecordKind::confirm;
@@ -65,6 +76,10 @@ struct Confirm {
     std::uint64_t round = 0;
     std::uint64_t beats = 0;
     bool is_full = false;
+    /// It has nothing of `KeptMarks` left to fetch.
+    bool has_kept_marks = false;
+    /// Its last.
+    Wish wish{};
 
     bool operator==(const Confirm&) const = default;
 
@@ -135,6 +150,31 @@ struct Hash {
 
     void write(ByteWriter& out) const;
     static Hash read(ByteReader& in);
+};
+
+/// The marks of which the leader has a snapshot.
+struct KeptMarks {
+    static constexpr RecordKind kind = RecordKind::kept_marks;
+
+    /// The leader's last record.
+    std::uint64_t index = 0;
+    std::vector<journal::MarkInfo> marks{};
+
+    void write(ByteWriter& out) const;
+    static KeptMarks read(ByteReader& in);
+};
+
+/// The answer to a `Wish`.
+struct KeptPiece {
+    static constexpr RecordKind kind = RecordKind::kept_piece;
+
+    std::uint64_t wish = 0;
+    std::uint64_t file_bytes = 0;
+    /// Empty if the leader cannot read the file.
+    std::vector<std::byte> bytes{};
+
+    void write(ByteWriter& out) const;
+    static KeptPiece read(ByteReader& in);
 };
 
 /// Adds one of the journal's records, or a sample, to a stream. With a sample, `last_sampled`

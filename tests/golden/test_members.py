@@ -1,6 +1,7 @@
 """Members are upgraded in turn, so today's must work beside those of an earlier release."""
 
 import json
+import re
 import shutil
 import socket
 
@@ -40,7 +41,9 @@ def join(recording, entries, record, cleanup, tmp_path):
         address = f"127.0.0.1:{leader.getsockname()[1]}"
         etcd = Etcd(cleanup, tmp_path)
         for key, value in entries.items():
-            etcdctl(etcd, "put", key, value.replace(record["leader"]["address"], address))
+            # This etcd has not reached the revisions that those members have seen.
+            fresh = re.sub(r'"revision":\d+', '"revision":0', value)
+            etcdctl(etcd, "put", key, fresh.replace(record["leader"]["address"], address))
         member = member_of(cleanup, etcd, directory)
         ((_, _, said),) = wire.read_turns(recording / "cluster" / f"{name}.jsonl")
         cleanup.enter_context(leader.accept()[0]).sendall(said)

@@ -171,6 +171,27 @@ def test_a_directory_that_is_put_back_in_place_is_a_new_member(cluster):
     until(lambda: "is a copy, so it joins as a new member" in cluster.log(other))
 
 
+def test_a_volume_that_is_put_back_waits_for_a_member_that_has_more(cluster):
+    cluster.run("a").stop(gently=True)
+    cluster.start("a", "b")
+    _, world = cluster.leader(in_sync=2)
+    directory, volume = cluster.folder / "b", cluster.folder / "volume"
+    shutil.copytree(directory, volume, ignore=shutil.ignore_patterns("ecsd.member"))
+    world.spawn()
+    cluster.kill("a")
+    cluster.kill("b")
+    # A snapshot of a volume keeps the member's own file as it is, down to its inode.
+    (directory / "ecsd.member").rename(volume / "ecsd.member")
+    shutil.rmtree(directory)
+    volume.rename(directory)
+
+    cluster.start("b", "c")
+    until(lambda: "does not take over" in cluster.log("b"))
+    cluster.start("a")
+    _, world = cluster.leader(in_sync=3)
+    assert world.count() == 1
+
+
 def test_each_member_keeps_a_kept_mark_until_it_is_dropped(cluster):
     cluster.start("a", "b", "c")
     name, world = cluster.leader(in_sync=3)

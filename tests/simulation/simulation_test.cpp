@@ -108,12 +108,12 @@ std::vector<std::string> cluster_events_to_reach() {
     add("member crashes ",
         {"between steps", "at a step", "in recovery", "in a seed", "in a cut", "twice in a row"});
     for (const char* role : {"leader ", "follower "}) {
-        add(role, {"paused", "terminated", "wiped"});
+        add(role, {"paused", "terminated", "wiped", "put back"});
     }
     add("", {"long request", "full disk", "stuck disk", "link dropped", "one-way partition",
              "two-way partition"});
     add("", {"etcd down", "leases expire early", "request to etcd lost", "reply from etcd lost",
-             "reply to a swap lost", "late swap", "swap repeated"});
+             "reply to a swap lost", "late swap", "swap repeated", "etcd put back", "recovery"});
     add("crash ",
         {"keeps unacknowledged changes", "loses unacknowledged changes", "loses sampled values"});
     add("", {"retry recalled", "retry run", "expiry", "Mark", "backup replayed", "watch reset",
@@ -163,10 +163,6 @@ TEST_CASE("a cluster keeps its promises while members, the network and etcd fail
 
 TEST_CASE("a full disk that copies on write does not keep the journal trying for ever") {
     CHECK(run(1122).tally.contains("commit"));
-}
-
-TEST_CASE("a follower that is sent a moment's samples again ends with the last of them") {
-    CHECK(run(809, Layout::cluster).tally.contains("founding"));
 }
 
 TEST_CASE("a seed always gives the same run") {

@@ -50,9 +50,11 @@ void Timeline::show(std::uint64_t sequence) {
 
 void Timeline::promise(std::uint64_t sequence) {
     promised_ = std::max(promised_, sequence);
-    if (!short_of_copies_.contains(sequence)) {
-        sampled_ = std::max(sampled_, sequence);
-    }
+    sampled_ = std::max(sampled_, sequence);
+}
+
+void Timeline::back_up(std::uint64_t sequence) {
+    short_of_copies_.contains(sequence) ? copy(sequence) : promise(sequence);
 }
 
 void Timeline::copy(std::uint64_t sequence) {

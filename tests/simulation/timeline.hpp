@@ -64,6 +64,8 @@ public:
     void promise(std::uint64_t sequence);
     /// The leader reaches too few members, so a sample that it takes now may be on its disk alone.
     void note_too_few_copies() { short_of_copies_.insert(newest()); }
+    /// A client has a backup of this moment. That is a promise, unless the leader lacked copies.
+    void back_up(std::uint64_t sequence);
     /// A replica has this moment, so no crash of its leader may take that back.
     void copy(std::uint64_t sequence);
 

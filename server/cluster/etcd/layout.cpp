@@ -69,6 +69,7 @@ ClusterRecord record_from(const json& object) {
     record.successor = id_in(object, "successor");
     record.recovery_term = count_in(object, "recovery_term");
     record.may_have_lost_handles = object.at("may_have_lost_handles").get<bool>();
+    record.committed = Sequence{count_in(object, "committed")};
     return record;
 }
 
@@ -81,11 +82,17 @@ Presence presence_from(const json& object) {
     presence.address = object.at("address").get<std::string>();
     presence.world = id_in(object, "world");
     presence.term = count_in(object, "term");
+    presence.revision = count_in(object, "revision");
     presence.activity = static_cast<Activity>(activity - activity_names.begin());
     presence.is_fit = object.at("is_fit").get<bool>();
-    presence.index = count_in(object, "index");
+    presence.end = {count_in(object, "epoch_term"), count_in(object, "index")};
     presence.sequence = Sequence{count_in(object, "sequence")};
     presence.is_busy = object.at("is_busy").get<bool>();
+    presence.doubt = count_in(object, "doubt");
+    for (const auto& answer : object.at("answers")) {
+        require_field(answer.is_number_unsigned(), "answers");
+        presence.answers.push_back(answer.get<std::uint64_t>());
+    }
     return presence;
 }
 
@@ -110,7 +117,8 @@ Keys::Keys(std::string_view cluster_name)
 
 std::string stored_form(const ClusterRecord& record) {
     // Naming every field here stops the build when there is a new one.
-    const auto& [world, term, leader, in_sync, successor, recovery_term, lost_handles] = record;
+    const auto& [world, term, leader, in_sync, successor, recovery_term, lost_handles, committed] =
+        record;
     auto seats = json::array();
     for (const auto& seat : in_sync) {
         seats.push_back(seat_json(seat));
@@ -122,20 +130,26 @@ std::string stored_form(const ClusterRecord& record) {
                     {"in_sync", seats},
                     {"successor", to_string(successor)},
                     {"recovery_term", recovery_term},
-                    {"may_have_lost_handles", lost_handles}});
+                    {"may_have_lost_handles", lost_handles},
+                    {"committed", number(committed)}});
 }
 
 std::string stored_form(const Presence& presence) {
-    const auto& [id, address, world, term, activity, is_fit, index, sequence, is_busy] = presence;
+    const auto& [id, address, world, term, revision, activity, is_fit, end, sequence, is_busy,
+                 doubt, answers] = presence;
     return text_of({{"id", to_string(id)},
                     {"address", address},
                     {"world", to_string(world)},
                     {"term", term},
+                    {"revision", revision},
                     {"activity", activity_names.at(static_cast<std::size_t>(activity))},
                     {"is_fit", is_fit},
-                    {"index", index},
+                    {"epoch_term", end.term},
+                    {"index", end.index},
                     {"sequence", number(sequence)},
-                    {"is_busy", is_busy}});
+                    {"is_busy", is_busy},
+                    {"doubt", doubt},
+                    {"answers", answers}});
 }
 
 Result<View> view_of(const Keys& keys, const Etcd::Entries& entries) {

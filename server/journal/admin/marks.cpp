@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/failure.hpp"
@@ -132,11 +133,20 @@ void Marks::copied(const Record& record) {
                 settle_snapshot(mark);
             } else {
                 environment_.log.write(log::Level::warn,
-                                       fmt::format("the mark {} is not kept on this member: {}",
+                                       fmt::format("the mark {} is not kept here: {}",
                                                    in_quotes(mark.label), written.error().message));
             }
         });
     }
+}
+
+void Marks::install_fetched(const std::string& label,
+                            std::function<void(const Result<void>&)> done) {
+    const auto rename = [name = kept_name(label)](Disk& disk) {
+        disk.rename(unfinished_name(fetched_name), name);
+        disk.sync();
+    };
+    do_chore(environment_, appender_, rename, std::move(done));
 }
 
 // A leader may have dropped the mark while its snapshot was being written.

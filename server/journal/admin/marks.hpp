@@ -39,10 +39,15 @@ public:
     void drop(const wire::Unmark& command, const records::Origin& origin,
               const commands::HistoryAdmin::Answer& answer);
 
-    /// From now on each member of the cluster is to have a snapshot of each kept mark.
+    /// For a copy, or a cluster's member: each is to have a snapshot of each kept mark.
     void share() noexcept { is_shared_ = true; }
     /// The ledger has just noted this record of the leader's.
     void copied(const Record& record);
+    bool is_keeping(std::string_view label) const { return snapshotter_.is_keeping(label); }
+    /// The directory has a snapshot of this mark of the leader's.
+    void adopt(const MarkInfo& mark) { ledger_.put_mark(mark); }
+    /// The same for the file that has been fetched, which is whole and synced.
+    void install_fetched(const std::string& label, std::function<void(const Result<void>&)> done);
 
     /// Takes note of what pruning and users have removed from the directory.
     void forget_removed();

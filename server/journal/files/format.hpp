@@ -103,6 +103,8 @@ enum class RecordKind : std::uint32_t {
     check = 85,
     hash = 86,
     cut = 87,
+    kept_marks = 88,
+    kept_piece = 89,
 };
 
 /// Whether a segment may hold it.
@@ -152,6 +154,8 @@ inline constexpr std::string_view samples_prefix = "samples-";
 inline constexpr const char* spare_name = "ecsd.spare";
 inline constexpr const char* member_name = "ecsd.member";
 inline constexpr std::string_view kept_prefix = "kept-";
+/// A kept mark's snapshot that is on its way from the leader. It is only ever unfinished.
+inline constexpr const char* fetched_name = "fetched";
 /// A file has this before its name until it is whole and synced.
 inline constexpr std::string_view unfinished_prefix = "unfinished-";
 /// Files that recovery or a cut has set aside. Nothing reads or prunes them.

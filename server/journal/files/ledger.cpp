@@ -20,6 +20,17 @@ MarkInfo read_mark(ByteReader& in) {
     return {std::string(in.text()), in.get<Sequence>(), in.get<WallTime>(), in.flag()};
 }
 
+/// It comes last, and only in a cluster.
+void write_term(ByteWriter& out, std::uint64_t term) {
+    if (term > 0) {
+        out.put(term);
+    }
+}
+
+std::uint64_t read_term(ByteReader& in) {
+    return in.rest().empty() ? 0 : in.get<std::uint64_t>();
+}
+
 }  // namespace
 
 void EpochRecord::write(ByteWriter& out) const {
@@ -27,10 +38,11 @@ void EpochRecord::write(ByteWriter& out) const {
     out.put(generation_floor);
     out.put(std::uint8_t{is_relaxed});
     out.put(std::uint8_t{is_new_world});
+    write_term(out, term);
 }
 
 EpochRecord EpochRecord::read(ByteReader& in) {
-    return {in.get<std::uint64_t>(), in.get<std::uint32_t>(), in.flag(), in.flag()};
+    return {in.get<std::uint64_t>(), in.get<std::uint32_t>(), in.flag(), in.flag(), read_term(in)};
 }
 
 void MarkRecord::write(ByteWriter& out) const {
@@ -58,6 +70,7 @@ Result<void> Ledger::note(const Record& record) {
             epochs.push_back({start.epoch, record.sequence, record.index});
             generation_floor = start.generation_floor;
             is_relaxed = start.is_relaxed;
+            term = start.term;
             break;
         }
         case RecordKind::ceiling:
@@ -140,6 +153,7 @@ void Ledger::write(ByteWriter& out) const {
     for (const Epoch& epoch : epochs) {
         out.put(epoch.index);
     }
+    write_term(out, term);
 }
 
 Ledger Ledger::read(ByteReader& in) {
@@ -163,6 +177,7 @@ Ledger Ledger::read(ByteReader& in) {
             epoch.index = in.get<std::uint64_t>();
         }
     }
+    ledger.term = read_term(in);
     return ledger;
 }
 

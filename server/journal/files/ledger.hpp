@@ -20,6 +20,8 @@ struct EpochRecord {
     bool is_relaxed = false;
     /// A new world begins, to which earlier epochs do not belong.
     bool is_new_world = false;
+    /// Zero unless the leader of a cluster began it.
+    std::uint64_t term = 0;
 
     void write(ByteWriter& out) const;
     static EpochRecord read(ByteReader& in);
@@ -60,6 +62,8 @@ struct Ledger {
     /// Every handle that a client can have seen has a lower generation.
     std::uint32_t generation_ceiling = 0;
     std::vector<MarkInfo> marks;
+    /// Of the last epoch.
+    std::uint64_t term = 0;
 
     /// Takes in the next record.
     Result<void> note(const Record& record);

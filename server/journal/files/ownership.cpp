@@ -22,8 +22,8 @@ bool is_unfinished(Disk& disk, const std::string& name, std::optional<Id> lineag
         return false;
     }
     const auto final_name = name.substr(unfinished_prefix.size());
-    const bool is_our_name = final_name == manifest_name || is_kept_name(final_name) ||
-                             number_in(final_name, segment_prefix) ||
+    const bool is_our_name = final_name == manifest_name || final_name == fetched_name ||
+                             is_kept_name(final_name) || number_in(final_name, segment_prefix) ||
                              number_in(final_name, snapshot_prefix) ||
                              number_in(final_name, checkpoint_prefix);
     const auto file = is_our_name ? open_regular(disk, name) : nullptr;

@@ -11,6 +11,7 @@ namespace ecsd::replication {
 void Sender::fail(Error error) {
     failure_ = std::move(error);
     round_ = nullptr;
+    marks_.reset();
     gathered_ = {};
     source_.remove(*this);
     wake();
@@ -24,6 +25,9 @@ void Sender::upkeep() {
         return;
     }
     owes_progress_ = true;
+    if (marks_) {
+        marks_->upkeep();
+    }
     wake();
 }
 
@@ -69,13 +73,15 @@ Result<void> Sender::take(const Record& record) {
         place_ = follow->end;
         unchecked_time_ = follow->time;
     }
+    marks_.emplace(*source_.journal_, wake_, false);
     is_following_ = true;
     wake();
     return {};
 }
 
 Result<void> Sender::take_confirm(const Confirm& confirm) {
-    if (std::exchange(confirmed_, confirm).probe != confirm.probe) {
+    if (const auto last = std::exchange(confirmed_, confirm);
+        last.probe != confirm.probe || last.wish != confirm.wish) {
         wake();
     }
     if (!is_member_) {
@@ -111,6 +117,7 @@ Result<void> Sender::admit_member(const Follow& follow) {
         write_message(gathered_, progress());
     }
     member_ = follow.standing.member;
+    marks_.emplace(*source_.journal_, wake_, true);
     is_following_ = true;
     source_.followers_->joined(member_, *this);
     return {};
@@ -167,6 +174,9 @@ void Sender::gather() {
     }
     if (next_entry_) {
         gather_from_backlog();
+    }
+    if (marks_) {
+        marks_->gather(confirmed_.wish, gathered_);
     }
     const bool is_answered = answer_probe();
     const auto round = is_member_ ? source_.followers_->round() : 0;

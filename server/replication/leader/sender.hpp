@@ -11,6 +11,7 @@
 #include <ecsd/result.hpp>
 
 #include "replication/leader/catch_up.hpp"
+#include "replication/leader/mark_sender.hpp"
 #include "replication/leader/source.hpp"
 #include "replication/limits.hpp"
 #include "replication/stream.hpp"
@@ -127,6 +128,8 @@ private:
     /// The comparison that it has yet to finish. The hash is empty while it is being worked out.
     std::optional<Hash> check_;
     bool is_check_sent_ = false;
+    /// Set once it follows.
+    std::optional<MarkSender> marks_;
     ByteWriter gathered_;
     std::size_t taken_ = 0;
     bool owes_progress_ = false;

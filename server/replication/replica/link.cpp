@@ -25,6 +25,7 @@ Link::Link(Replica& replica, std::string_view token, std::pmr::memory_resource* 
     replica.link_ = this;
     replica.heard_round_ = replica.confirmed_round_ = 0;
     replica.wake_link_ = std::move(wake);
+    replica.marks_.emplace(replica.environment_, replica.wake_link_);
 }
 
 void Link::close() noexcept {
@@ -35,6 +36,7 @@ void Link::close() noexcept {
     replica_.wake_link_ = nullptr;
     replica_.is_connected_ = false;
     replica_.fetch_.reset();
+    replica_.marks_.reset();
 }
 
 void Link::received(std::size_t count) {

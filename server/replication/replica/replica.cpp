@@ -80,6 +80,7 @@ Result<void> Replica::reload() {
 
 void Replica::take_journal(std::unique_ptr<journal::Journal> journal) {
     journal_ = std::move(journal);
+    journal_->marks().share();
     if (standing_) {
         journal_->share_commits();
     }

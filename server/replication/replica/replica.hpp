@@ -20,6 +20,7 @@
 #include "replication/limits.hpp"
 #include "replication/messages.hpp"
 #include "replication/replica/hash_check.hpp"
+#include "replication/replica/mark_fetch.hpp"
 #include "replication/replica/seed_fetch.hpp"
 
 namespace ecsd::replication {
@@ -54,6 +55,8 @@ public:
         std::function<void()> on_new_leader = [] {};
         /// The leader lacks its records after this place.
         std::function<Result<void>(Place)> on_cut;
+        /// The leader has taken another link for this member's.
+        std::function<void()> on_superseded = [] {};
         std::function<void()> on_synced = [] {};
     };
 
@@ -194,6 +197,8 @@ private:
     Source source_;
     HashCheck hashes_;
     std::optional<SeedFetch> fetch_;
+    /// Set while there is a link.
+    std::optional<MarkFetch> marks_;
     bool is_ready_ = false;
     bool has_stopped_ = false;
 

@@ -40,6 +40,12 @@ Follow Replica::where_it_ends() const {
 
 Confirm Replica::confirmation() {
     Confirm confirm{journal_ ? journal_->synced() : Place{}, last_probe_};
+    MarkFetch& marks = marks_.value();
+    if (journal_ && !fetch_) {
+        marks.go_on(*journal_);
+    }
+    confirm.has_kept_marks = marks.is_done();
+    confirm.wish = marks.wish();
     if (!standing_) {
         return confirm;
     }
@@ -90,6 +96,14 @@ Result<bool> Replica::take(const Record& record) {
             ECSD_TRY(events.on_cut(cut->place));
             return failure(ErrorCode::behind, "its journal had to be cut first");
         }
+        case RecordKind::kept_marks:
+            return as(KeptMarks{}, [&](const KeptMarks& kept) { marks_.value().take(kept); });
+        case RecordKind::kept_piece:
+            return as(KeptPiece{}, [&](const KeptPiece& piece) {
+                if (journal_) {
+                    marks_.value().take(piece, journal_->marks());
+                }
+            });
         case RecordKind::seed_piece:
             if (!fetch_) {
                 return out_of_order(record);
@@ -148,6 +162,7 @@ Result<bool> Replica::copy(const Record& record) {
         return false;
     }
     report({});
+    marks_.value().copied(record);
     if (record.kind == RecordKind::change) {
         sample_hashes_.clear();
     } else if (is_sample && sample_hashes_.size() < max_remembered_samples) {
@@ -206,6 +221,7 @@ Result<void> Replica::begin_seed(const Seed& seed) {
                         journal_ ? "the leader no longer has the next records; " : "",
                         byte_size(seed.bytes), printable(leader())));
     }
+    marks_.value().cancel();
     fetch_.emplace(environment_, seed, wake_link_);
     return {};
 }
@@ -270,6 +286,10 @@ void Replica::link_ended(const Error& why) {
     repeated_samples_ = 0;
     if (fetch_) {
         fetch_->discard();
+    }
+    marks_.value().cancel();
+    if (why.code == ErrorCode::superseded) {
+        events.on_superseded();
     }
     const auto is = [&](auto... codes) { return ((why.code == codes) || ...); };
     const auto leader = printable(refusal_.leader);

@@ -62,6 +62,7 @@ void Replica::aim_at(const std::string& leader, const Standing& standing) {
         return;
     }
     if (link_ != nullptr) {
+        marks_.value().cancel();
         link_->close();
     }
     set_leader(leader);

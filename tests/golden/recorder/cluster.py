@@ -67,19 +67,28 @@ def record_cluster(folder):
         until(lambda: is_serving(leader))
         leader.ctl("set", "hero", "Drift={}")
         leader.ctl("update", "hero", "Drift.x += 1; Health.hp -= 1")
-        leader.ctl("mark", "led")
+        leader.ctl("mark", "led", "--keep")
 
         newcomer = start(folder / "member")
         until(lambda: statistics(newcomer)["replication"]["hash_checks"])
         until(lambda: [m["in_sync"] for m in statistics(newcomer)["cluster"]["members"]] == [1, 1])
         (folder / "cluster/etcd.json").write_text(json.dumps(entries_of(etcd), indent=2) + "\n")
+        until((folder / "member/kept-led").exists)
         newcomer.stop(gently=True)
         (link,) = tap.links
         keep("join", link)
 
         # Its own start has given it a record that the leader lacks.
         twin = shutil.copytree(folder / "fork", scratch / "twin")
-        start(twin)
+        cutter = start(twin)
         until(lambda: list(twin.glob("cut-*")))
+        cutter.stop()
         keep("cut", tap.links[1])
+
+        # It has to fetch the snapshot that it lacks.
+        bereft = shutil.copytree(folder / "member", scratch / "bereft")
+        (bereft / "kept-led").unlink()
+        start(bereft)
+        until((bereft / "kept-led").exists)
+        keep("fetch", tap.links[-1])
     (folder / "member/ecsd.spare").unlink()

@@ -229,4 +229,16 @@ TEST_CASE("a snapshot or a backup is answered only once every member has its sam
     CHECK_FALSE(guest.reply().value().error);
 }
 
+TEST_CASE("a leader with too few copies gives a backup, and vouches for no snapshot") {
+    Cluster cluster;
+    cluster.found(2);
+    Guest guest(cluster, 0);
+    guest.answer({SampledWorld::update_all("Place.x = 7").front()});
+    cluster.crash(1);
+    cluster.run(500ms);
+    CHECK(guest.refusal({watching::Snapshot{}}) == ErrorCode::too_few_copies);
+    guest.answer({watching::Backup{}});
+    CHECK(guest.count() == 2);
+}
+
 }  // namespace ecsd::test::committing_test

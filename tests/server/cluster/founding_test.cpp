@@ -187,8 +187,36 @@ TEST_CASE("a member that has lost its world is a newcomer, even if it keeps its 
     CHECK(cluster.term() == 1);
 
     cluster.start(0);
+    cluster.run(1s);
+    Guest::for_status(cluster, 0).answer({watching::Recover{true}});
     CHECK(Guest(cluster, cluster.await_leader()).count() == 3);
     cluster.await_in_sync("01");
+}
+
+TEST_CASE("a member says how to go back if empty ones have founded its cluster anew") {
+    Cluster cluster;
+    cluster.found(2);
+    cluster.crash(0);
+    cluster.crash(1);
+    cluster.run(3s);
+    cluster.etcd.erase_record();
+    cluster.is_put_back = true;
+    cluster.start(2);
+    cluster.start(3);
+    cluster.await_in_sync("23");
+    cluster.start(0);
+    cluster.run(1s);
+    CHECK_THAT(cluster[0].stopped.value().message, contains("delete the cluster's keys"));
+
+    for (const std::size_t number : {0, 2, 3}) {
+        cluster.wipe(number);
+    }
+    cluster.etcd.erase_record();
+    cluster.start(1);
+    cluster.start(2);
+    cluster.run(3s);
+    Guest::for_status(cluster, 1).answer({watching::Recover{true}});
+    CHECK(Guest(cluster, cluster.await_leader()).count() == 2);
 }
 
 }  // namespace ecsd::test::founding_test

@@ -126,6 +126,10 @@ TEST_CASE("a member is added only once it has the epoch's record and all that is
         cluster.crash(1);
         cluster.crash(0);
         cluster.start(0);
+        cluster.isolate(1);
+        cluster.start(1).is_disk_stuck = true;
+        cluster.run_until([&] { return cluster.term() == 2; });
+        cluster.crash(1);
     }
     cluster.start(2).is_disk_stuck = true;
     cluster.run(4s);

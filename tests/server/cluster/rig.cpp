@@ -270,7 +270,7 @@ void Cluster::check_copies() {
         committed_ = {};
     }
     for (const auto& process : processes) {
-        if (record && process && !process->stopped && committed_ != Sequence{} &&
+        if (record && process && !process->stopped && committed_ != Sequence{} && !is_put_back &&
             cluster::is_in_sync(*record, process->member().status().member) &&
             process->journal().synced().sequence < committed_) {
             FAIL("an in-sync member lacks a committed change");

@@ -120,6 +120,8 @@ public:
     journal::Settings journal_settings{.reserve_bytes = 4096, .spare_bytes = 256};
     std::array<std::unique_ptr<FakeDisk>, size> disks;
     std::array<std::array<bool, size>, size> is_cut{};
+    /// A directory or etcd has been, so an in-sync member may lack what is committed.
+    bool is_put_back = false;
     Random random{1};
     std::array<std::unique_ptr<Process>, size> processes;
 

@@ -111,9 +111,11 @@ TEST_CASE("a member that is not in sync never takes over") {
     CHECK_THAT(cluster[2].member().status().problem, contains("no in-sync member is running"));
 
     cluster.isolate(2, false);
+    cluster.start(0);
     cluster.start(1);
-    CHECK(cluster.await_leader() == 1);
-    CHECK(Guest(cluster, 1).count() == 3);
+    const auto leader = cluster.await_leader();
+    CHECK(leader < 2);
+    CHECK(Guest(cluster, leader).count() == 3);
 }
 
 TEST_CASE("a leader keeps its place while the others could not serve without it") {
@@ -138,16 +140,19 @@ TEST_CASE("a leader that has lost its lease, and is still heard, takes another i
 
 TEST_CASE("a leader that restarts takes a new term, and its followers cut what it has lost") {
     Cluster cluster;
-    cluster.found(2);
+    cluster.found();
     Guest guest(cluster, 0);
-    cluster[0].is_disk_stuck = true;
+    cluster[0].is_disk_stuck = cluster[2].is_disk_stuck = true;
     guest.send({model::Spawn{5}});
-    cluster.crash(0);
-    cluster.crash(1);
+    for (const std::size_t number : {0, 1, 2}) {
+        cluster.crash(number);
+    }
+    cluster.isolate(2);
     cluster.start(0);
+    cluster.start(2);
     cluster.run_until([&] { return cluster.term() == 2; });
     // It may not show even the changes that it has until a second member has its epoch's record.
-    cluster.run(1s);
+    cluster.run(500ms);
     CHECK(Guest(cluster, 0).farewell().value().code == ErrorCode::not_leader);
 
     CHECK(cluster.start(1).sequence() == 2);
@@ -256,6 +261,30 @@ TEST_CASE("after a takeover, all members have the new leader's sampled values") 
     cluster.await_in_sync("012");
     for (const std::size_t number : {0, 1, 2}) {
         CHECK(places_in(cluster[number].store) == std::vector{1, 1});
+    }
+}
+
+TEST_CASE("a follower that is sent a moment's samples again ends with the last of them") {
+    Cluster cluster;
+    cluster.found();
+    // Member 0 comes to have two samples of one moment: its own, and then its successor's.
+    Guest(cluster, 0).answer({SampledWorld::update_all("Place.x = 7").front()});
+    cluster.isolate(0);
+    cluster.run_until([&] { return cluster.term() == 2; });
+    cluster.isolate(0, false);
+    cluster.run(cluster::timing::retreat + 2s);
+    Guest::for_status(cluster, cluster.await_leader())
+        .answer({watching::Handover{Cluster::address_of(0)}});
+    cluster.run(1s);
+
+    for (const auto& wire : cluster[0].accepted) {
+        wire->plug.reset();
+        wire->is_closed = true;
+    }
+    cluster[0].accepted.clear();
+    cluster.run(1s);
+    for (const std::size_t number : {0, 1, 2}) {
+        CHECK(places_in(cluster[number].store) == std::vector{0, 0});
     }
 }
 

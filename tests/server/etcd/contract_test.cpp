@@ -90,7 +90,10 @@ TEMPLATE_TEST_CASE("etcd shows a member's presence until it stops", "", FakeRig,
     TestType rig;
     auto& member = rig.join();
     auto& other = rig.join();
-    Presence presence{{1, 2}, "a:1", {3, 4}, 5, Activity::following, true, ~0ULL, Sequence{7}};
+    Presence presence{{1, 2}, "a:1",      {3, 4},     5, 6, Activity::following,
+                      true,   {4, ~0ULL}, Sequence{7}};
+    presence.doubt = ~0ULL;
+    presence.answers = {3, ~0ULL};
     const auto is_shown = [&](const View& view) {
         member.pulse(1h);
         return view.present == std::vector{presence};

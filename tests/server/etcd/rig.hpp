@@ -27,7 +27,8 @@ namespace ecsd::test {
 
 inline cluster::ClusterRecord record_of_term(std::uint64_t term) {
     const cluster::Seat leader{{1, term}, "tls:[::1]:7340"};
-    return {{7, 8}, term, leader, {leader, {{2, 2}, "b\"ü:1"}}, {2, 2}, term - 1, term % 2 == 0};
+    return {{7, 8}, term,     leader,        {leader, {{2, 2}, "b\"ü:1"}},
+            {2, 2}, term - 1, term % 2 == 0, Sequence{term + 5}};
 }
 
 /// Plays the world's thread for some coordinators.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <fstream>
@@ -464,6 +465,29 @@ TEST_CASE("a leader takes only so many replicas") {
     first.disconnect();
     second.follow(leader.site);
     CHECK(second.replica->is_ready());
+}
+
+TEST_CASE("a replica has each kept mark's snapshot until the mark is dropped") {
+    FakeDisk leaders_disk;
+    FakeDisk disk;
+    Leader leader(leaders_disk, tiny_settings());
+    leader.populate(3);
+    leader.mark("early", true);
+    leader.settle();
+    leader.prune_all();
+    Follower follower(disk);
+    follower.follow(leader.site);
+    leader.mark("late", true);
+    leader.tick();
+    follower.settle();
+    CHECK(names_in(disk.files(), journal::kept_prefix) ==
+          std::vector<std::string>{"kept-early", "kept-late"});
+    CHECK(std::ranges::count(follower.replica->stats().value().marks, true,
+                             &commands::MarkInfo::kept) == 2);
+
+    Visitor(leader.site).send(watching::encode_request({watching::Unmark{"early"}}));
+    follower.settle();
+    CHECK(names_in(disk.files(), journal::kept_prefix) == std::vector<std::string>{"kept-late"});
 }
 
 }  // namespace ecsd::test::following_test

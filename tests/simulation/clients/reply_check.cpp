@@ -172,7 +172,7 @@ void check_other(Timeline& timeline, const Exchange& exchange) {
     } else if (const auto* moment = result.output_as_Moment()) {
         timeline.promise(moment->sequence());
     } else if (const auto* files = result.output_as_BackupFiles()) {
-        timeline.promise(files->sequence());
+        timeline.back_up(files->sequence());
     }
 }
 

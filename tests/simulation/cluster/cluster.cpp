@@ -46,6 +46,7 @@ void Cluster::run() {
     // Now and then the faults begin while the cluster is still being founded.
     wait(random_.one_in(4) ? 2s : 4s);
     for (int episode = 0; episode < episodes; ++episode) {
+        take_copies();
         eager_steps_ = 900;
         take_steps(random_.below(900));
         for (int left = 1 + random_.below(2); left > 0; --left) {
@@ -99,6 +100,9 @@ void Cluster::step() {
             site.start();
             check_copies();
         }
+        site.is_put_back =
+            site.is_put_back && (!site.is_up() || site.member().is_in_doubt() ||
+                                 !site.has_synced({epoch_, Sequence{timeline_.promised()}}));
     }
     note_leader();
 }
@@ -216,6 +220,7 @@ void Cluster::settle() {
     for (const auto end = clock_.steady + longest_settling; !what_is_unsettled().empty();
          wait(200ms)) {
         if (clock_.steady < end) {
+            recover_if_asked();
             continue;
         }
         std::string problems;
@@ -227,6 +232,21 @@ void Cluster::settle() {
         }
         FAIL("the cluster does not recover: " << what_is_unsettled() << problems);
     }
+    is_record_old_ = false;
+}
+
+void Cluster::recover_if_asked() {
+    const auto asks = [](const Site& site) {
+        return site.member().status().problem.find("recover") != std::string::npos;
+    };
+    if (mover_ || (!is_record_old_ && has_all_disks()) ||
+        !std::ranges::all_of(sites_, &Site::is_awake) || std::ranges::none_of(sites_, asks)) {
+        return;
+    }
+    const auto rank = [](const Site& site) {
+        return std::pair{site.end(), site.member().activity() == cluster::Activity::leading};
+    };
+    mover_.emplace(trace_, std::ranges::max_element(sites_, {}, rank)->server());
 }
 
 std::string Cluster::what_is_unsettled() {
@@ -243,6 +263,12 @@ std::string Cluster::what_is_unsettled() {
         }
         if (!timeline_.are_level(site.server().store, leader.store)) {
             return site.address() + " differs from the leader";
+        }
+        if (site.member().is_in_doubt() || !site.member().status().problem.empty()) {
+            return site.address() + " could not take over";
+        }
+        if (!site.has_kept_marks_of(*leader_)) {
+            return site.address() + " lacks a kept mark";
         }
     }
     if (record_.in_sync.size() != size) {

@@ -54,6 +54,8 @@ private:
     /// Takes the leader away, and nothing else, until another takes writes.
     void fail_over_in_time();
     void settle();
+    /// Does as an operator is told to, once the cluster says that it cannot go on by itself.
+    void recover_if_asked();
     /// Empty once a leader takes writes, all are level with it, and no client is waiting.
     std::string what_is_unsettled();
     Site& any_site() { return sites_[random_.below(size)]; }
@@ -73,7 +75,14 @@ private:
     /// Now and then, has it crash in its next seed or change of term.
     void lay_ambush(Site& site);
     void crash(Site& site);
+    /// Whether all that has been lost or put back has been made good. The cluster need survive only
+    /// one such fault at a time.
+    bool is_whole() const;
+    bool has_all_disks() const;
     void wipe(Site& site);
+    void take_copies();
+    void put_back(Site& site);
+    void put_etcd_back();
     Duration any_duration();
     /// Half the time, it is long enough for the others to give up on a member.
     Duration long_duration() { return any_duration() + random_.below(2) * std::chrono::seconds{5}; }
@@ -98,6 +107,8 @@ private:
 
     /// As etcd has it.
     cluster::ClusterRecord record_;
+    /// etcd is being put back, or has been since the cluster last settled.
+    bool is_record_old_ = false;
     /// Of the timeline's term.
     Site* leader_ = nullptr;
     std::uint64_t term_ = 0;

@@ -12,10 +12,12 @@ namespace ecsd::test::simulation {
 void Cluster::note_swap(const cluster::ClusterRecord& record) {
     const auto before = std::exchange(record_, record);
     INFO("a swap from term " << before.term << " to " << record.term);
-    const bool is_takeover = record.term == before.term + 1;
+    const bool is_recovery = record.recovery_term > before.recovery_term;
+    const bool is_takeover = is_recovery || record.term == before.term + 1;
     REQUIRE((is_takeover || (record.term == before.term && record.leader == before.leader)));
     REQUIRE((before.term == 0 || record.world == before.world));
-    REQUIRE(record.in_sync.size() >= std::min<std::size_t>(before.in_sync.size(), 2));
+    REQUIRE(
+        (is_recovery || record.in_sync.size() >= std::min<std::size_t>(before.in_sync.size(), 2)));
     trace_.count("member added", !is_takeover && record.in_sync.size() > before.in_sync.size());
     trace_.count("member removed", !is_takeover && record.in_sync.size() < before.in_sync.size());
     trace_.count("term never served", is_takeover && before.term > term_);
@@ -74,13 +76,13 @@ void Cluster::note_leader() {
 
 /// Any in-sync member may be the next leader, so this sees a loss before it happens.
 void Cluster::check_copies() const {
-    if (leader_ == nullptr) {
+    if (leader_ == nullptr || is_record_old_) {
         return;
     }
-    REQUIRE(record_.in_sync.size() >= 2);
+    REQUIRE((record_.in_sync.size() >= 2 || record_.recovery_term > term_));
     const WorldPosition promised{epoch_, Sequence{timeline_.promised()}};
     for (const Site& site : sites_) {
-        if (site.is_up() && !site.has_ended() &&
+        if (site.is_up() && !site.has_ended() && !site.is_put_back &&
             std::ranges::count(record_.in_sync, site.id(), &cluster::Seat::id) > 0 &&
             !site.has_synced(promised)) {
             FAIL(site.address() << " is in sync in term " << record_.term

@@ -16,7 +16,7 @@ void Cluster::cause_fault() {
     if (replica_ && random_.one_in(3)) {
         replica_->cause_fault();
     }
-    switch (random_.below(12)) {
+    switch (random_.below(14)) {
         case 0:
         case 1:
         case 2:
@@ -35,6 +35,12 @@ void Cluster::cause_fault() {
             break;
         case 10:
             break_etcd(site);
+            break;
+        case 11:
+            put_back(site);
+            break;
+        case 12:
+            put_etcd_back();
             break;
         default:
             after({}, [this] {
@@ -93,12 +99,72 @@ void Cluster::crash(Site& site) {
     }
 }
 
-// The cluster need not survive the loss of every in-sync disk.
-void Cluster::wipe(Site& site) {
-    const auto has_disk = [&](const cluster::Seat& seat) {
+bool Cluster::has_all_disks() const {
+    return std::ranges::all_of(record_.in_sync, [&](const cluster::Seat& seat) {
         return std::ranges::count(sites_, seat.id, &Site::id) > 0;
-    };
-    if (record_.in_sync.size() >= 2 && std::ranges::all_of(record_.in_sync, has_disk)) {
+    });
+}
+
+bool Cluster::is_whole() const {
+    return record_.in_sync.size() >= 2 && has_all_disks() && !is_record_old_ &&
+           std::ranges::none_of(sites_, &Site::is_put_back);
+}
+
+void Cluster::take_copies() {
+    for (Site& site : sites_) {
+        if (!site.drive.has_copy() || random_.one_in(3)) {
+            site.drive.take_copy();
+        }
+    }
+    if (is_whole() && (!etcd_.has_backup() || random_.one_in(3))) {
+        etcd_.save_backup();
+    }
+}
+
+void Cluster::put_back(Site& site) {
+    if (!is_whole() || !site.drive.has_copy()) {
+        return;
+    }
+    trace_.count(&site == leader_ ? "leader put back" : "follower put back");
+    // It can do most harm while the others are away.
+    for (Site& each : sites_) {
+        if (&each == &site || random_.one_in(2)) {
+            crash(each);
+        }
+    }
+    site.drive.put_back();
+    site.is_put_back = true;
+}
+
+void Cluster::put_etcd_back() {
+    if (!is_whole() || !etcd_.has_backup()) {
+        return;
+    }
+    is_record_old_ = true;
+    ++etcd_outages_;
+    etcd_.set_down(true);
+    for (Site& site : sites_) {
+        if (random_.one_in(2)) {
+            crash(site);
+        }
+    }
+    // Longer than `timing::blindness` on the slowest clock.
+    after(9s, [this] {
+        // A leader that has slept through its own end cannot know of it from an old record.
+        const auto has_slept = [&](const Site& site) {
+            return site.is_up() && site.member().is_serving() && site.term() < record_.term;
+        };
+        if (!is_mended_ && std::ranges::none_of(sites_, has_slept)) {
+            trace_.count("etcd put back");
+            etcd_.restore_backup();
+            record_ = etcd_.view().record.value();
+        }
+        etcd_.set_down(--etcd_outages_ > 0);
+    });
+}
+
+void Cluster::wipe(Site& site) {
+    if (is_whole()) {
         trace_.count(&site == leader_ ? "leader wiped" : "follower wiped");
         crash(site);
         site.wipe();

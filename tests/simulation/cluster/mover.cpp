@@ -38,6 +38,14 @@ Mover::Mover(Trace& trace, Server& leader, std::string successor, std::uint64_t 
     }
 }
 
+Mover::Mover(Trace& trace, Server& member)
+    : trace_(trace), is_recovery_(true), socket_(member.accept()) {
+    if (socket_) {
+        socket_->to_server.write(status_only_hello().bytes());
+        socket_->to_server.write(watching::encode_request({watching::Recover{true}}).bytes());
+    }
+}
+
 bool Mover::act(std::uint64_t served_term) {
     if (!socket_ || socket_->to_client.size() == 0) {
         return socket_ && !socket_->to_client.is_ended;
@@ -48,7 +56,9 @@ bool Mover::act(std::uint64_t served_term) {
         if (reply == nullptr) {
             continue;
         }
-        if (const auto* error = reply->error()) {
+        if (is_recovery_) {
+            trace_.count("recovery", reply->error() == nullptr);
+        } else if (const auto* error = reply->error()) {
             using enum ErrorCode;
             constexpr std::array refusals{invalid_argument, too_few_copies, timed_out, not_leader,
                                           limit_exceeded};

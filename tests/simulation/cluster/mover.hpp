@@ -16,6 +16,8 @@ public:
     /// With no `successor`, the leader chooses. It must succeed only once a leader has served
     /// `least_term` or a later one.
     Mover(Trace& trace, Server& leader, std::string successor, std::uint64_t least_term);
+    /// Asks this member to recover the cluster instead.
+    Mover(Trace& trace, Server& member);
 
     /// Reads a little. False once the connection has ended. `served_term` is the highest that a
     /// leader has served, or would have.
@@ -24,7 +26,8 @@ public:
 private:
     Trace& trace_;
     std::string successor_;
-    std::uint64_t least_term_;
+    std::uint64_t least_term_ = 0;
+    bool is_recovery_ = false;
     std::shared_ptr<Socket> socket_;
     Inbox inbox_;
 };

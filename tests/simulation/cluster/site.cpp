@@ -1,5 +1,6 @@
 #include "simulation/cluster/site.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -78,6 +79,7 @@ void Site::end_process() {
 void Site::wipe() {
     drive.wipe();
     id_ = {};
+    is_put_back = false;
 }
 
 void Site::mend() {
@@ -131,6 +133,9 @@ void Site::run_timers() {
         uplink_.hang_up();
         server_->begin_stop();
     } else if (coordinator_->deliver()) {
+        if (member_->world() == Id{}) {
+            id_ = member_->status().member;
+        }
         server_->after_turn();
     } else if (clock_.steady >= next_tick_) {
         next_tick_ = clock_.steady + cluster::timing::tick;
@@ -186,6 +191,22 @@ EtcdFate Site::choose_fate(EtcdCall call) {
 bool Site::has_synced(WorldPosition position) const {
     return member_->includes(position) &&
            member_->replica().journal()->synced().sequence >= position.sequence;
+}
+
+cluster::JournalEnd Site::end() const {
+    const auto* journal = member_->replica().journal();
+    return journal != nullptr ? cluster::JournalEnd{journal->ledger().term, journal->ledger().index}
+                              : cluster::JournalEnd{};
+}
+
+bool Site::has_kept_marks_of(const Site& other) const {
+    const auto own = member_->stats().value().marks;
+    const auto others = other.member_->stats().value().marks;
+    return std::ranges::all_of(others, [&](const commands::MarkInfo& mark) {
+        const auto found = std::ranges::find(own, mark.label, &commands::MarkInfo::label);
+        return !mark.kept ||
+               (found != own.end() && found->kept && found->sequence == mark.sequence);
+    });
 }
 
 void Site::terminate() {

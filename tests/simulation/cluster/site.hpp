@@ -69,7 +69,7 @@ public:
     bool is_awake() const { return is_up() && troubles.paused == 0 && troubles.busy == 0; }
     bool is_leaving() const { return is_leaving_; }
     const std::string& address() const { return address_; }
-    /// That of its last start, or zero if its disk has been wiped since.
+    /// As it last was, or zero if its disk has been wiped since.
     Id id() const { return id_; }
     void wipe();
 
@@ -80,6 +80,12 @@ public:
     /// Whether its disk has the history up to this position.
     bool has_synced(WorldPosition position) const;
 
+    cluster::JournalEnd end() const;
+    /// Whether it has a snapshot of each mark that the other has one of.
+    bool has_kept_marks_of(const Site& other) const;
+
+    /// Its directory has been put back, and it has yet to make that good.
+    bool is_put_back = false;
     Troubles troubles;
     Drive drive;
 

@@ -118,7 +118,16 @@ void Drive::fill() {
     disk_->capacity_bytes = disk_->used_bytes() + random_.below(2000U);
 }
 
+void Drive::take_copy() {
+    copy_ = disk_->after_power_loss(FakeDisk::Loss::random, random_.bits());
+}
+
+void Drive::put_back() {
+    replace(std::make_unique<FakeDisk>(copy_.value()));
+}
+
 void Drive::wipe() {
+    copy_.reset();
     replace(std::make_unique<FakeDisk>());
 }
 

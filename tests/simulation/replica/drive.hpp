@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -37,8 +38,12 @@ public:
     void fail_soon();
     void fill();
     void make_room() { disk_->capacity_bytes = UINT64_MAX; }
-    /// No process may be using it.
+    /// Takes a snapshot of its volume.
+    void take_copy();
+    bool has_copy() const { return copy_.has_value(); }
+    /// No process may be using it for these two.
     void wipe();
+    void put_back();
     /// From now on, everything works.
     void mend();
 
@@ -61,6 +66,7 @@ private:
     std::string owner_;
     std::unique_ptr<FakeDisk> disk_ = std::make_unique<FakeDisk>();
     std::unique_ptr<ManualScheduler> scheduler_;
+    std::optional<Files> copy_;
 
     /// Each counts steps of the disk, and strikes at 1.
     int steps_to_crash_ = 0;

@@ -67,6 +67,12 @@ void FakeEtcd::erase_record() {
     erase(cluster::Keys(cluster_name).record);
 }
 
+void FakeEtcd::restore_backup() {
+    revision_ = backup_.value().revision;
+    entries_ = backup_.value().entries;
+    leases_ = backup_.value().leases;
+}
+
 void FakeEtcd::send(Etcd::Time arrival, std::function<void()> request) {
     requests_.emplace(arrival, std::move(request));
 }

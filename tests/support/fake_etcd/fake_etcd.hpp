@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -44,6 +45,10 @@ public:
     void erase(std::string_view prefix);
     void put(const std::string& key, const std::string& value);
     void erase_record();
+    /// As `etcdctl snapshot save` and `restore` do. It must be down for the second.
+    void save_backup() { backup_ = {revision_, entries_, leases_}; }
+    void restore_backup();
+    bool has_backup() const { return backup_.has_value(); }
 
     /// It is called after each swap that lands.
     std::function<void(const cluster::View&)> on_swap;
@@ -61,6 +66,12 @@ private:
         Etcd::Time end;
     };
 
+    struct Backup {
+        std::uint64_t revision;
+        std::map<std::string, Etcd::Entry> entries;
+        std::map<Etcd::Lease, Term> leases;
+    };
+
     Etcd::Entries under(std::string_view prefix) const;
     void advance_to(Etcd::Time time);
 
@@ -71,6 +82,7 @@ private:
     std::int64_t grants_ = 0;
     std::map<std::string, Etcd::Entry> entries_;
     std::map<Etcd::Lease, Term> leases_;
+    std::optional<Backup> backup_;
     std::multimap<Etcd::Time, std::function<void()>> requests_;
 };
 
