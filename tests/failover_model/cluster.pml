@@ -12,6 +12,7 @@
 /* Pauses, partitions and lost or late messages need no step, since any step may be put off for any
  * time. What counts as a fault is the time-out that they cause: an expiry or a removal. */
 #define MAY_HAVE(kind) (bound.kind && faults_left > 0)
+#define MAY_PUT_BACK (MAY_HAVE(put_back) && !wiped)
 
 /* The member restarts at once. To stay down is to pause. */
 inline lose_power() {
@@ -19,7 +20,18 @@ inline lose_power() {
     drop_role();
     me.journal = FIRST(me.journal, me.synced);
     me.term = (rule.sync_term -> me.term : 0);
+    me.doubts = bound.put_back;
     printf("%d crashes, and has %x\n", me.id, me.journal)
+}
+
+/* Its directory is put back from a time when it had only `kept` records. */
+inline lose_tail(kept) {
+    printf("%d is put back\n", me.id);
+    wiped = 1;
+    me.synced = kept;
+    me.snapshot = MIN(me.snapshot, me.synced);
+    me.term = 1;
+    lose_power()
 }
 
 inline lose_disk() {
@@ -67,6 +79,7 @@ end:
     :: d_step { receive_snapshot() }
     :: d_step { acknowledge_again() }
     :: d_step { confirm_read() }
+    :: d_step { end_doubt() }
     :: d_step { write_as_follower() }
 
     :: d_step { found_cluster() }
@@ -93,6 +106,8 @@ end:
     :: d_step { MAY_HAVE(handover) && MAY_HAND_OVER -> faults_left--; hand_over() }
     :: d_step { MAY_HAVE(crash) -> faults_left--; lose_power() }
     :: d_step { MAY_HAVE(wipe) && !wiped -> faults_left--; lose_disk() }
+    :: d_step { MAY_PUT_BACK && me.synced > 1 -> faults_left--; lose_tail(me.synced - 1) }
+    :: d_step { MAY_PUT_BACK && me.synced > 2 -> faults_left--; lose_tail(1) }
     od
 }
 

@@ -45,7 +45,7 @@ inline enter_world() {
 }
 
 #define MAY_FOLLOW(t) (stream[t].journal != 0 && stream[t].leader != me.id && WORLD_FITS && \
-    t >= me.sought && \
+    t >= me.sought && (t == etcd.term || !me.doubts) && \
     (t > me.term || (t == me.term && me.role == IDLE) || \
      (t < me.term && me.role <= FOLLOWING && !rule.refuse_lower_terms)))
 
@@ -104,6 +104,12 @@ inline sync() {
 /* A leader that has removed the member needs to hear from it again. */
 inline acknowledge_again() {
     CONNECTED && my_leader.acknowledged[me.id] == 0 && me.synced > 0 -> acknowledge()
+}
+
+inline end_doubt() {
+    me.doubts && CONNECTED && me.term == etcd.term && me.journal == my_leader.journal &&
+    me.synced == LENGTH(me.journal) ->
+    me.doubts = 0
 }
 
 /* Answers the message that the leader sent when a read arrived. */

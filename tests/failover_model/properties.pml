@@ -13,12 +13,13 @@ byte stale_reads; /* the members whose waiting read lacks a write acknowledged b
 
 #define GONE(x) (x != NEWCOMER && member[x % 3].id != x)
 
-/* A disk that was lost after it had acknowledged counts as a copy, since no leader could know. */
+/* A disk that was lost or put back after it had acknowledged is a copy, since no leader knows. */
 inline count_copies(records) {
     n = 0;
     for (i : 0 .. bound.members - 1) {
         rest = FIRST(member[i].journal, member[i].synced);
-        n = n + STARTS_WITH(rest, records) + (GONE(i) && me.acknowledged[i] >= me.committed)
+        n = n + (STARTS_WITH(rest, records) ||
+                 ((GONE(i) || member[i].doubts) && me.acknowledged[i] >= me.committed))
     }
     skip
 }
@@ -58,7 +59,7 @@ inline observe_answer() {
     REACH(read_is_answered, found != 0)
 }
 
-#define LACKS(k) (k < bound.members && HAS(etcd.in_sync, member[k].id) && \
+#define LACKS(k) (k < bound.members && HAS(etcd.in_sync, member[k].id) && !member[k].doubts && \
     (member[k].synced < LENGTH(history) || FIRST(member[k].journal, LENGTH(history)) != history))
 
 #define SERVES(k) (member[k].role == LEADING && member[k].term == etcd.term && \

@@ -4,7 +4,7 @@ from verifier import NAMES
 
 FOUNDING = 1
 RECORD_LOST = 2
-FAULTS = ["expiry", "removal", "crash", "wipe", "handover"]
+FAULTS = ["expiry", "removal", "crash", "wipe", "handover", "put_back"]
 SPARE_RULES = {"promise_first": True, "withdraw_late": True, "adopt_longest": True}
 
 
@@ -26,6 +26,7 @@ SMALL = {
     "one copy": {"members": 2, "min_copies": 1, "faults": 3, "wipe": False},
     "founding": {"start": FOUNDING, "writes": 2},
     "a lost record": {"start": RECORD_LOST, "faults": 2, "wipe": False},
+    "a directory put back": faults(2, "put_back", "crash", "removal"),
     "the spare rules": SPARE_RULES,
     "an early withdrawal": {"promise_first": True},
 }
@@ -86,6 +87,7 @@ WITHOUT = {
     "ignore_late_win": ("in_sync_lacks", faults(3, "expiry") | {"writes": 0}),
     "epoch_first": ("taken_back", faults(2, "expiry") | {"reads": 1, "writes": 2}),
     "drain": ("handover_drops_request", faults(1, "handover")),
+    "compare_first": ("lost_write", faults(1, "put_back")),
     "refuse_lower_terms": ("in_sync_lacks", faults(1, "expiry")),
     "sync_term": ("lost_write", faults(2, "expiry", "crash")),
     "cut_tail": ("disagreement", faults(2, "expiry")),

@@ -30,6 +30,7 @@ typedef Rules {
     byte ignore_late_win = 1;
     byte epoch_first = 1;
     byte drain = 1;
+    byte compare_first = 1;
 
     byte refuse_lower_terms = 1;
     byte sync_term = 1;
@@ -94,7 +95,8 @@ typedef Bounds {
     byte removal = 1;
     byte crash = 1;
     byte wipe = 1;
-    byte handover = 1
+    byte handover = 1;
+    byte put_back = 0 /* only then does a member that has restarted doubt its directory */
 }
 
 hidden Rules rule;

@@ -14,6 +14,11 @@
 #define STARTS_WITH(j, p) \
     (p == 0 || j == p || j >> 4 == p || j >> 8 == p || j >> 12 == p || j >> 16 == p || j >> 20 == p)
 
+/* A journal ends no earlier than another if its last epoch is later, or the same and no shorter. */
+#define TERM_AT(j, shift, older) ((j >> shift & 15) < FIRST_WRITE -> j >> shift & 15 : older)
+#define LAST_TERM(j) TERM_AT(j, 0, TERM_AT(j, 4, TERM_AT(j, 8, TERM_AT(j, 12, (j >> 16 & 15)))))
+#define END(j) (8 * LAST_TERM(j) + LENGTH(j))
+
 /* A member's id is that of its directory: 0, 1 or 2 at first. A set of ids has a bit for each. */
 #define NEWCOMER 3
 #define ONLY(id) (1 << (id))
@@ -52,6 +57,7 @@ typedef Member {
 
     /* In its memory */
     unsigned role : 2;
+    unsigned doubts : 1; /* it has not been level with a leader since it started */
     unsigned landed : 1; /* etcd has applied `swap`, and the reply is on its way */
 
     /* In a leader's memory */
@@ -87,7 +93,7 @@ Record stray; /* a swap that is still on its way to etcd, though its sender has 
 
 /* What is left of the bounds */
 byte writes_made, reads_left, snapshots_left, faults_left;
-bit wiped;
+bit wiped; /* or put back */
 
 /* The member that takes the step */
 #define me member[m]

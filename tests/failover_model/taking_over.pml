@@ -13,8 +13,13 @@ inline found_cluster() {
     printf("%d asks to found world %d\n", me.id, me.swap.world)
 }
 
+#define VOUCHES(k) (k != m && k < bound.members && HAS(etcd.in_sync, member[k].id) && \
+    END(member[k].journal) <= END(me.journal))
+#define HAS_COMPARED (SIZE(etcd.in_sync) == 1 || VOUCHES(0) || VOUCHES(1) || VOUCHES(2))
+
 #define MAY_SEEK (etcd.revision != 0 && !SWAPPING && WORLD_FITS && etcd.term < bound.terms && \
     (!leased || (me.role == FOLLOWING && !rule.wait_for_lease)) && \
+    (!me.doubts || HAS_COMPARED || !rule.compare_first) && \
     (HAS(etcd.in_sync, me.id) || !rule.only_in_sync))
 #define MAY_DROP_LEADER (etcd.leader != me.id && CAN_SPARE_ONE(etcd.in_sync))
 
@@ -42,6 +47,7 @@ inline withdraw() {
 
 inline begin_epoch() {
     me.role = LEADING;
+    me.doubts = 0;
     append(me.term);
     me.epoch_at = LENGTH(me.journal);
     me.committed = (rule.epoch_first -> me.snapshot : me.epoch_at);
