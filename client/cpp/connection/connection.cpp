@@ -32,7 +32,7 @@ Error unknown_outcome(const Error& reason) {
 
 }  // namespace
 
-Result<std::shared_ptr<Connection>> Connection::open(const Options& options) {
+Result<std::shared_ptr<Connection>> Connection::open(const Options& options, Haste haste) {
     auto roster = Roster::parse(address_to_use(options));
     ECSD_TRY(roster);
     auto token = options.token.empty() ? find_token({}, "ECSD_TOKEN")
@@ -42,16 +42,17 @@ Result<std::shared_ptr<Connection>> Connection::open(const Options& options) {
     ECSD_TRY(trust);
     auto connection = std::make_shared<Connection>(std::move(*roster), std::move(*trust), options);
     connection->options_.token = std::move(*token);
-    return first_dial(std::move(connection));
+    return first_dial(std::move(connection), haste);
 }
 
-Result<std::shared_ptr<Connection>> Connection::first_dial(std::shared_ptr<Connection> connection) {
+Result<std::shared_ptr<Connection>> Connection::first_dial(std::shared_ptr<Connection> connection,
+                                                           Haste haste) {
     const auto greet = [&](std::chrono::milliseconds limit) {
         const auto dialled = connection->dial(limit);
         return dialled ? dialled : connection->explain_greeting(dialled.error());
     };
     const auto timeout = connection->options_.connect_timeout;
-    ECSD_TRY(connection->seek(greet, timeout, Deadline(timeout)));
+    ECSD_TRY(connection->seek(greet, timeout, Deadline(timeout), haste));
     return connection;
 }
 
@@ -80,12 +81,16 @@ Result<void> Connection::check_open() const {
 }
 
 template <class Operation>
-Result<void> Connection::guarded(const Operation& operation) {
+Result<void> Connection::guarded(const Operation& operation, std::optional<Deadline> deadline) {
     ECSD_TRY(check_open());
     try {
-        auto result = operation();
-        if (!result && can_resume_after(result.error())) {
-            result = resume(result.error());
+        auto result = outage_ ? resume(deadline) : Result<void>{};
+        if (result && !outage_) {
+            result = operation();
+            if (!result && can_resume_after(result.error())) {
+                result = begin_outage(result.error());
+                result = result ? resume(deadline) : result;
+            }
         }
         if (!result) {
             close(result.error());
@@ -103,6 +108,7 @@ void Connection::close(const Error& reason) {
         return;
     }
     closed_by_ = reason;
+    outage_.reset();
     stream_.reset();
     mid_request_ = false;
     for (const auto& request : in_flight_) {
@@ -119,6 +125,9 @@ Result<void> Connection::begin(std::shared_ptr<ReplyDecoder> reply) {
     const auto now = std::chrono::steady_clock::now();
     if (now - std::exchange(last_begun_, now) >= idle_time && reconnects()) {
         read_available();
+    }
+    if (outage_) {
+        (void)guarded([] { return Result<void>{}; });
     }
     ECSD_TRY(check_open());
     if (mid_request_) {
@@ -190,12 +199,14 @@ void Connection::read_until(const std::function<bool()>& done) {
 
 Result<bool> Connection::read_some(Deadline deadline) {
     bool arrived = false;
-    const auto read = guarded([&]() -> Result<void> {
-        const auto some = stream_->read_some(deadline);
-        ECSD_TRY(some);
-        arrived = *some;
-        return {};
-    });
+    const auto read = guarded(
+        [&]() -> Result<void> {
+            const auto some = stream_->read_some(deadline);
+            ECSD_TRY(some);
+            arrived = *some;
+            return {};
+        },
+        deadline);
     ECSD_TRY(read);
     return arrived;
 }

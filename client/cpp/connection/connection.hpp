@@ -14,6 +14,7 @@
 
 #include "cpp/connection/frame_stream.hpp"
 #include "cpp/connection/greeting.hpp"
+#include "cpp/connection/outage.hpp"
 #include "cpp/connection/roster.hpp"
 #include "cpp/connection/unanswered.hpp"
 #include "cpp/layouts/component_cache.hpp"
@@ -43,12 +44,12 @@ public:
     /// earlier ones, so only one that is larger by itself goes without.
     static constexpr std::size_t max_kept_bytes = 64 * mebibyte;
 
-    static Result<std::shared_ptr<Connection>> open(const Options& options);
+    static Result<std::shared_ptr<Connection>> open(const Options& options, Haste haste = {});
 
     /// Another connection to the same world, as it was at a moment.
     Result<std::shared_ptr<Connection>> open_at(std::string_view moment) const;
     /// Another, which `read_some` reads a search's events from. It never reconnects.
-    Result<std::shared_ptr<Connection>> open_search(SearchLink search) const;
+    Result<std::shared_ptr<Connection>> open_search(SearchLink search, Haste haste = {}) const;
     /// Another, `status_only`, to the server that this one has reached.
     Result<std::shared_ptr<Connection>> open_member() const;
 
@@ -79,6 +80,9 @@ public:
     std::chrono::milliseconds reconnect_timeout() const { return options_.reconnect_timeout; }
     std::uint64_t reconnections() const { return reconnections_; }
     bool is_open() const { return !closed_by_; }
+    /// A call with a deadline has lost the socket, and had no time to get another.
+    bool is_reconnecting() const { return outage_.has_value(); }
+    std::chrono::milliseconds greeting_time() const { return greeting_time_; }
     /// Whether a request has been begun and its last frame not yet sent.
     bool is_mid_request() const { return mid_request_; }
 
@@ -94,7 +98,7 @@ public:
 
     /// Reads what has arrived, without waiting.
     void read_available();
-    /// Reads once, waiting for bytes up to the deadline. False if none came.
+    /// Reads once, waiting for bytes or a lost server up to the deadline. False if none came.
     Result<bool> read_some(Deadline deadline);
 
     /// Sends what `watches()` has for the server, without reconnecting or waiting for a reply.
@@ -123,14 +127,16 @@ private:
         std::uint64_t log_id;
     };
 
-    static Result<std::shared_ptr<Connection>> first_dial(std::shared_ptr<Connection> connection);
+    static Result<std::shared_ptr<Connection>> first_dial(std::shared_ptr<Connection> connection,
+                                                          Haste haste = {});
     /// One with the same settings, which has yet to connect.
     std::shared_ptr<Connection> another() const;
     bool reads_past() const { return !options_.at.empty() || search_.encode; }
     Result<void> check_past() const;
 
     /// Has `greet` try each `destination_` until one welcomes it.
-    Result<void> seek(const Greeter& greet, std::chrono::milliseconds timeout, Deadline deadline);
+    Result<void> seek(const Greeter& greet, std::chrono::milliseconds timeout, Deadline deadline,
+                      Haste haste);
     /// One to the present at this address alone, which has yet to connect.
     std::shared_ptr<Connection> pinned_to(const Destination& destination) const;
     /// Greets a server on a connection of its own, and fails unless that leads.
@@ -148,9 +154,9 @@ private:
     bool reconnects() const { return options_.reconnect_timeout.count() > 0; }
 
     /// Runs an operation on the stream. If that fails it resumes, which does not finish the
-    /// operation, or closes the connection.
+    /// operation, or closes the connection. Resuming may still be under way at the deadline.
     template <class Operation>
-    Result<void> guarded(const Operation& operation);
+    Result<void> guarded(const Operation& operation, std::optional<Deadline> deadline = {});
 
     Result<void> run_without_commands(RequestFrame frame);
 
@@ -170,7 +176,10 @@ private:
     void learn_from(const ReplyDecoder& reply);
 
     bool can_resume_after(const Error& error) const;
-    Result<void> resume(const Error& loss);
+    Result<void> begin_outage(const Error& loss);
+    Error give_up(const Error& loss, const Error& last) const;
+    Result<void> resume(std::optional<Deadline> deadline);
+    std::chrono::milliseconds next_pause();
     Result<void> greet_again(std::chrono::milliseconds timeout);
     Result<void> send_again();
     Result<void> send_again(std::size_t from_back);
@@ -210,6 +219,8 @@ private:
     /// so a request that breaks every connection is not sent for ever.
     std::chrono::milliseconds patience_;
     std::chrono::milliseconds pause_{};
+    std::optional<Outage> outage_;
+    std::chrono::milliseconds greeting_time_{};
     std::uint64_t reconnections_ = 0;
 
     bool welcomed_ = false;

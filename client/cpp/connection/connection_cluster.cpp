@@ -24,17 +24,18 @@ std::shared_ptr<Connection> Connection::pinned_to(const Destination& destination
 }
 
 Result<void> Connection::seek(const Greeter& greet, std::chrono::milliseconds timeout,
-                              Deadline deadline) {
+                              Deadline deadline, Haste haste) {
     const auto attempt = [&](const Destination& destination,
                              std::optional<std::chrono::milliseconds> limit) -> Result<void> {
         destination_ = destination;
+        limit = limit ? std::min(*limit, haste.per_address) : limit;
         if (limit && reads_past()) {
             // The past may take long to rebuild, and a leader's silence must not be taken for that.
             ECSD_TRY(look_at(destination, *std::exchange(limit, std::nullopt)));
         }
-        return greet(std::min(timeout, limit.value_or(timeout)));
+        return greet(std::min({timeout, haste.per_address, limit.value_or(timeout)}));
     };
-    ECSD_TRY(roster_.find(attempt, deadline));
+    ECSD_TRY(roster_.find(attempt, Deadline(std::min(deadline.left(), haste.deadline.left()))));
     if (roster_.has_choice() && !options_.status_only) {
         stream_->keep_watch([this] { return mind_silence(); });
     }

@@ -19,12 +19,12 @@ Result<std::shared_ptr<Connection>> Connection::open_at(std::string_view moment)
     return first_dial(std::move(other));
 }
 
-Result<std::shared_ptr<Connection>> Connection::open_search(SearchLink search) const {
+Result<std::shared_ptr<Connection>> Connection::open_search(SearchLink search, Haste haste) const {
     auto other = another();
     other->options_.at.clear();
     other->options_.reconnect_timeout = {};
     other->search_ = std::move(search);
-    return first_dial(std::move(other));
+    return first_dial(std::move(other), haste);
 }
 
 std::shared_ptr<Connection> Connection::another() const {

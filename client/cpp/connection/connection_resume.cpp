@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <string>
-#include <thread>
 #include <utility>
 
 #include "base/failure.hpp"
@@ -69,6 +68,7 @@ Result<void> Connection::dial(std::chrono::milliseconds timeout) {
     welcomed_ = false;
     refused_ = false;
     watches_.lose_all();
+    const auto began = std::chrono::steady_clock::now();
     auto socket = Socket::connect(destination_, trust_, Deadline(timeout));
     ECSD_TRY(socket);
     socket->keep_alive(options_.timeout);
@@ -83,7 +83,9 @@ Result<void> Connection::dial(std::chrono::milliseconds timeout) {
     ECSD_TRY(hello);
     Bytes bytes = hello->bytes();
     ECSD_TRY(stream_->write({&bytes, 1}));
-    return stream_->read_until([this] { return welcomed_; });
+    ECSD_TRY(stream_->read_until([this] { return welcomed_; }));
+    greeting_time_ = std::chrono::ceil<milliseconds>(std::chrono::steady_clock::now() - began);
+    return {};
 }
 
 Error Connection::explain_greeting(const Error& error) const {
@@ -139,32 +141,56 @@ bool Connection::can_resume_after(const Error& error) const {
                             error.code == ErrorCode::shutting_down || lost_its_place);
 }
 
-Result<void> Connection::resume(const Error& loss) {
-    Error last = loss;
-    while (patience_ > milliseconds::zero()) {
-        stream_.reset();
-        const Deadline deadline(patience_);
-        // Clients that lost the same server come back at different times.
-        const auto jitter = pause_ * static_cast<int>(id_.low % 50) / 100;
-        std::this_thread::sleep_for(std::min(pause_ - jitter, patience_));
-        pause_ = longer_pause(pause_);
+milliseconds Connection::next_pause() {
+    // Clients that lost the same server come back at different times.
+    const auto jitter = pause_ * static_cast<int>(id_.low % 50) / 100;
+    const auto pause = std::min(std::exchange(pause_, longer_pause(pause_)) - jitter, patience_);
+    patience_ -= pause;
+    return pause;
+}
 
-        const auto greeted = seek(
-            [this](milliseconds timeout) { return greet_again(timeout); },
-            std::min(options_.connect_timeout, std::max(deadline.left(), least_attempt)), deadline);
-        patience_ = deadline.left();
+Result<void> Connection::begin_outage(const Error& loss) {
+    if (patience_ <= milliseconds::zero()) {
+        return give_up(loss, loss);
+    }
+    stream_.reset();
+    watches_.lose_all();
+    outage_.emplace(loss, greeting_time_).put_off(next_pause());
+    return {};
+}
+
+Error Connection::give_up(const Error& loss, const Error& last) const {
+    return failure(loss.code, "{}, and {} ms of reconnecting did not help: {}", loss.message,
+                   options_.reconnect_timeout.count(), last.message);
+}
+
+Result<void> Connection::resume(std::optional<Deadline> deadline) {
+    const Deadline by = deadline.value_or(Haste{}.deadline);
+    Outage& outage = outage_.value();
+    const Error loss = outage.loss();
+    while (outage.await_attempt(by)) {
+        const Deadline end(patience_);
+        const auto greeted =
+            seek([this](milliseconds timeout) { return greet_again(timeout); },
+                 std::min(options_.connect_timeout, std::max(end.left(), least_attempt)), end,
+                 outage.haste(by));
+        patience_ = end.left();
         if (!greeted && !may_pass(greeted.error().code)) {
             return failure(greeted.error().code, "{}, and it cannot be resumed: {}", loss.message,
                            greeted.error().message);
         }
         auto resumed = greeted ? send_again() : greeted;
         if (resumed || (greeted && !can_resume_after(resumed.error()))) {
+            outage_.reset();
             return resumed;
         }
-        last = resumed.error();
+        if (patience_ <= milliseconds::zero()) {
+            return give_up(loss, resumed.error());
+        }
+        stream_.reset();
+        outage.put_off(next_pause());
     }
-    return failure(loss.code, "{}, and {} ms of reconnecting did not help: {}", loss.message,
-                   options_.reconnect_timeout.count(), last.message);
+    return {};
 }
 
 // A greeting has one position. The server needs `retry_from_` to judge retries, and the latest

@@ -19,7 +19,7 @@ Result<void> Connection::receive_update(Frame frame) {
 }
 
 void Connection::tell_of_watches() {
-    if (!is_open()) {
+    if (!is_open() || outage_) {
         return;
     }
     auto told = write_taken();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <thread>
 #include <utility>
 
 #include "base/failure.hpp"
@@ -42,7 +41,7 @@ SearchReader::SearchReader(Search search, std::chrono::milliseconds reconnect_ti
       taken_(search_.resume),
       reconnect_timeout_(reconnect_timeout) {}
 
-Result<void> SearchReader::connect(const Connection& model) {
+Result<void> SearchReader::connect(const Connection& model, Haste haste) {
     decoder_ = {};
     partial_.clear();
     if (received_) {
@@ -53,7 +52,8 @@ Result<void> SearchReader::connect(const Connection& model) {
         {[this](flatbuffers::FlatBufferBuilder& builder) {
              return encode_search(builder, search_);
          },
-         [this](const Frame& frame) { return receive(*frame.message().body_as_Events()); }});
+         [this](const Frame& frame) { return receive(*frame.message().body_as_Events()); }},
+        haste);
     ECSD_TRY(connection);
     connection_ = std::move(*connection);
     return {};
@@ -62,10 +62,11 @@ Result<void> SearchReader::connect(const Connection& model) {
 Result<std::optional<events::Event>> SearchReader::next(Deadline deadline) {
     while (ready_.empty() && !end_) {
         taken_ = received_;
-        if (const auto read = connection_->read_some(deadline); !read && !end_) {
-            if (auto resumed = reconnect(read.error()); !resumed) {
-                end_ = std::move(resumed);
-            }
+        const auto read = outage_ ? Result<bool>{false} : connection_->read_some(deadline);
+        auto goes_on = !read && !end_ ? begin_outage(read.error()) : Result<void>{};
+        goes_on = goes_on ? reconnect(deadline) : goes_on;
+        if (!goes_on) {
+            end_ = std::move(goes_on);
         }
         if (deadline.passed()) {
             break;
@@ -84,24 +85,32 @@ Result<std::optional<events::Event>> SearchReader::next(Deadline deadline) {
     return event;
 }
 
-Result<void> SearchReader::reconnect(const Error& loss) {
+Result<void> SearchReader::begin_outage(const Error& loss) {
     const bool can_go_on =
         search_.follow ? can_feed_outlast(loss) : is_handover(loss) && !is_answered_;
-    if (!can_go_on || reconnect_timeout_.count() <= 0) {
+    give_up_at_ = give_up_at_.value_or(Deadline(reconnect_timeout_));
+    if (!can_go_on || give_up_at_->passed()) {
         return loss;
     }
-    const Deadline deadline = *(give_up_at_ = give_up_at_.value_or(Deadline(reconnect_timeout_)));
-    Error last = loss;
-    while (!deadline.passed() && can_feed_outlast(last)) {
-        std::this_thread::sleep_for(std::min(pause_, deadline.left()));
+    outage_.emplace(loss, connection_->greeting_time()).put_off(pause_);
+    return {};
+}
+
+Result<void> SearchReader::reconnect(Deadline by) {
+    while (outage_ && outage_->await_attempt(by)) {
         pause_ = Connection::longer_pause(pause_);
-        const auto connected = connect(*connection_);
+        const auto connected = connect(*connection_, outage_->haste(by));
+        const auto patience = give_up_at_ ? give_up_at_->left() : reconnect_timeout_;
         if (connected) {
-            return {};
+            outage_.reset();
+        } else if (patience.count() > 0 && can_feed_outlast(connected.error())) {
+            outage_->put_off(std::min(pause_, patience));
+        } else {
+            return failure(connected.error().code, "{}, and it cannot be resumed: {}",
+                           outage_->loss().message, connected.error().message);
         }
-        last = connected.error();
     }
-    return failure(last.code, "{}, and it cannot be resumed: {}", loss.message, last.message);
+    return {};
 }
 
 Result<void> SearchReader::receive(const wire::Events& message) {

@@ -35,8 +35,10 @@ public:
     std::optional<WorldPosition> position() const { return ready_.empty() ? received_ : taken_; }
 
 private:
-    Result<void> connect(const Connection& model);
-    Result<void> reconnect(const Error& loss);
+    Result<void> connect(const Connection& model, Haste haste = {});
+    Result<void> begin_outage(const Error& loss);
+    /// The outage may still last at the deadline.
+    Result<void> reconnect(Deadline by);
     Result<void> receive(const wire::Events& message);
     void accept(events::Event event);
     bool is_repeat(const events::Event& event);
@@ -59,6 +61,7 @@ private:
     std::vector<events::Event> marks_;
 
     std::chrono::milliseconds reconnect_timeout_;
+    std::optional<Outage> outage_;
     /// Set from the loss of a connection until the feed moves again.
     std::optional<Deadline> give_up_at_;
     std::chrono::milliseconds pause_{};

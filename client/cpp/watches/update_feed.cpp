@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <deque>
-#include <thread>
 #include <utility>
 
 #include <ecsd/detail/update_feed.hpp>
@@ -12,7 +11,7 @@
 namespace ecsd::detail {
 
 struct UpdateFeed::State {
-    Result<void> connect();
+    Result<void> connect(Haste haste = {});
     /// Notes why the connection is of no use, and drops it.
     void suspend(const Error& error);
     bool may_pass(ErrorCode code) const;
@@ -27,11 +26,12 @@ struct UpdateFeed::State {
     std::optional<Error> outage;
     bool has_ended = false;
     std::chrono::milliseconds pause{};
-    Deadline next_attempt{{}};
+    /// From the loss of a connection until the next update.
+    std::optional<Outage> pacing;
 };
 
-Result<void> UpdateFeed::State::connect() {
-    auto opened = Connection::open(options);
+Result<void> UpdateFeed::State::connect(Haste haste) {
+    auto opened = Connection::open(options, haste);
     ECSD_TRY(opened);
     connection = *std::move(opened);
     return start_watch(*connection, watch);
@@ -59,11 +59,15 @@ bool UpdateFeed::State::may_pass(ErrorCode code) const {
 void UpdateFeed::State::suspend(const Error& error) {
     has_ended = watch->stopped || !may_pass(error.code);
     outage = error;
+    if (!pacing) {
+        pacing.emplace(error,
+                       connection ? connection->greeting_time() : std::chrono::milliseconds{});
+    }
     if (connection) {
         connection->watches().remove(*watch);
         connection.reset();
     }
-    next_attempt = Deadline(pause);
+    pacing->put_off(pause);
     pause = Connection::longer_pause(pause);
 }
 
@@ -78,6 +82,7 @@ Result<UpdateFeed> UpdateFeed::open(Options options, const Filter& filter,
                                feed->updates.push_back(std::move(update));
                                feed->world = feed->connection->server().world;
                                feed->outage.reset();
+                               feed->pacing.reset();
                                feed->pause = {};
                                return true;
                            });
@@ -120,9 +125,9 @@ Result<void> UpdateFeed::wait(std::chrono::milliseconds timeout) {
             if (const auto polled = poll_watches(*feed.connection, deadline.left()); !polled) {
                 feed.suspend(polled.error());
             }
-        } else if (!feed.next_attempt.passed()) {
-            std::this_thread::sleep_for(std::min(feed.next_attempt.left(), deadline.left()));
-        } else if (const auto connected = feed.connect(); !connected) {
+        } else if (!feed.pacing.value().await_attempt(deadline)) {
+            break;
+        } else if (const auto connected = feed.connect(feed.pacing->haste(deadline)); !connected) {
             feed.suspend(connected.error());
         }
     }

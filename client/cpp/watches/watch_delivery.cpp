@@ -12,7 +12,7 @@ namespace {
 constexpr int max_late_reads = 256;
 
 void restart_lost(Connection& connection) {
-    if (!connection.is_open() || connection.is_mid_request()) {
+    if (!connection.is_open() || connection.is_reconnecting() || connection.is_mid_request()) {
         return;
     }
     const auto lost = connection.watches().lost();

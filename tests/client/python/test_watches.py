@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ecsd
-from daemons import WAIT, program
+from daemons import WAIT, program, until
 from ecsd import schema
 
 
@@ -75,6 +75,25 @@ def test_a_watch_resumes_after_a_lost_connection_and_resets_after_a_restart(daem
     other.set(b, Health={"hp": 5})
     update = watch.poll(WAIT)
     assert (update.reset, list(update.added)) == (True, [{"Health": {"hp": 5, "max": 0}}])
+
+
+def test_a_poll_returns_while_the_server_is_away(daemon, connect):
+    world = connect(daemon, reconnect_timeout=3600)
+    watch = world.watch("Health")
+    assert watch.poll(WAIT).reset
+    daemon.stop(gently=True)
+    assert [watch.poll(seconds) for seconds in (0, 0, 0.03, 0)] == [None] * 4
+    daemon.start()
+    connect(daemon).spawn("Health")
+    until(lambda: (update := watch.poll(0)) and len(update.added) == 1)
+
+
+def test_polls_give_up_on_a_server_that_stays_away(daemon, connect):
+    watch = connect(daemon, reconnect_timeout=0.1).watch("Health")
+    assert watch.poll(WAIT).reset
+    daemon.stop(gently=True)
+    with pytest.raises(ecsd.ConnectionLostError, match="cannot reconnect"):
+        until(lambda: watch.poll(0))
 
 
 def test_another_client_resumes_from_a_position(world, daemon, connect):

@@ -23,8 +23,9 @@ from .._protocol.message import Table
 from .._protocol.wire import wire
 from .._transport.connection import Connection
 from .._transport.greeting import Welcome, greet
+from .._transport.outage import FIRST_PAUSE_S, LONGEST_PAUSE_S
 from .._transport.roster import LOSSES, is_handover
-from .._transport.session import FIRST_PAUSE_S, LONGEST_PAUSE_S, Session
+from .._transport.session import Session
 from ..events import Event
 from .decoder import Decoder, Run
 
@@ -196,6 +197,7 @@ class Search(Iterator[Event]):
                 self._seen,
                 past,
                 goes_on=lambda: not self._closed.is_set() and time.monotonic() < until,
+                most=max(deadline - time.monotonic(), 4 * self._pause),
             )
         except LOSSES as loss:
             self._bear(loss)

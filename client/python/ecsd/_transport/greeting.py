@@ -57,10 +57,12 @@ def greet(
     *,
     latest: WorldPosition | None = None,
     goes_on: Callable[[], bool],
+    most: float | None = None,
 ) -> tuple[Connection, Welcome]:
     """The server refuses unless it holds `world`, with `position` and `latest` in its history.
 
-    A cluster's leader is sought for as long as `goes_on` says.
+    A cluster's leader is sought for as long as `goes_on` says. `most` bounds the wait for each
+    address.
     """
     if settings.at is not None:
         past = past or Table("Past", at=settings.at)
@@ -71,6 +73,8 @@ def greet(
         return welcome
 
     def attempt(address: Address, limit: float | None) -> tuple[Connection, Welcome]:
+        if limit and most:
+            limit = min(limit, most)
         if latest and latest != position:
             look(address, limit, latest)
         if past and limit:

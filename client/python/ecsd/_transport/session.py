@@ -40,6 +40,7 @@ from .buffers import Buffers
 from .command import Answer, Command
 from .connection import Connection
 from .greeting import Welcome, greet
+from .outage import Outage
 from .replies import KnownReplies
 from .request import PLAIN, Ending, Request
 from .roster import LOSSES, is_handover
@@ -48,8 +49,6 @@ from .turns import LEAST_WAIT_S, Sleeper, Turns
 
 T = TypeVar("T")
 
-FIRST_PAUSE_S = 0.01
-LONGEST_PAUSE_S = 0.5
 # After these the client must not carry on by itself.
 _ENDS = (WrongWorldError, HistoryLostError, SupersededError)
 # These refuse a retry only if its original has not run.
@@ -83,6 +82,8 @@ class Session:
         self._replies = KnownReplies()
         # Why the server was last given up on.
         self._absence: Error | None = None
+        # Set while polls have had no time to get a new connection.
+        self._outage: Outage | None = None
         self._become_new_client()
         _sessions.add(self)
 
@@ -173,6 +174,13 @@ class Session:
         if self._ended:
             self.drop()
         return self.connection or self._reconnect(self.position, self._deadline())
+
+    def open_by(self, deadline: float | None) -> Connection | None:
+        """The same, or None if the server is still away at the deadline."""
+        if deadline is None or self.connection or self._ended:
+            return self.open()
+        self._outage = self._outage or Outage(self._deadline())
+        return self._seek(self.position, self._outage, deadline)
 
     def drop(self) -> None:
         connection, self.connection = self.connection, None
@@ -336,23 +344,28 @@ class Session:
         return ConnectionLostError(f"no reply from {self.settings.address}: {cause}{advice}")
 
     def _reconnect(self, position: WorldPosition, deadline: float) -> Connection:
-        pause = FIRST_PAUSE_S
+        connection = self._seek(position, Outage(deadline), math.inf)
+        assert connection
+        return connection
+
+    def _seek(self, position: WorldPosition, outage: Outage, by: float) -> Connection | None:
         while not self._ended:
+            if not outage.await_attempt(by):
+                return None
+            until, most = min(outage.give_up_at, by), outage.wait_per_address(by)
             try:
-                connection = self._talk(self._resume, position, deadline)
+                connection = self._talk(self._resume, position, until, most)
                 if not self._ended:
                     return connection
                 self.drop()
             except LOSSES as loss:
-                if time.monotonic() + pause > deadline:
+                if not outage.put_off():
                     message = f"cannot reconnect to {self.settings.address}: {loss}"
-                    self._absence = ConnectionLostError(message)
+                    self._absence, self._outage = ConnectionLostError(message), None
                     raise ConnectionLostError(message) from loss
-                time.sleep(pause)
-                pause = min(2 * pause, LONGEST_PAUSE_S)
         raise type(self._ended)(str(self._ended))
 
-    def _resume(self, position: WorldPosition, deadline: float) -> Connection:
+    def _resume(self, position: WorldPosition, deadline: float, most: float) -> Connection:
         self._route = route = self._route or self.settings.route()
         world = self.welcome.world
         self.connection, self.welcome = greet(
@@ -363,7 +376,9 @@ class Session:
             position,
             latest=self.position,
             goes_on=lambda: not self._ended and time.monotonic() < deadline,
+            most=most,
         )
+        self._outage = None
         return self.connection
 
     def _own_turns(self) -> Turns:

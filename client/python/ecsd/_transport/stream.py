@@ -61,7 +61,9 @@ class Stream(Iterator[T]):
             while not self._closed:
                 if (item := self._take()) is not None:
                     return item
-                if session.open() is not self._connection:
+                if not (connection := session.open_by(deadline)):
+                    return None
+                if connection is not self._connection:
                     self._start()
                 elif not session.listen():
                     is_late = deadline is not None and time.monotonic() >= deadline

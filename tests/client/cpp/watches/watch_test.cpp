@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -281,6 +282,40 @@ TEST_CASE("an update that breaks the protocol closes the client") {
     const Error error = error_of(client.hash());
     CHECK((error.code == ErrorCode::malformed && !client.is_open()));
     CHECK_THAT(error.message, contains(bad.complaint));
+}
+
+TEST_CASE("polls return while the server is away, and go on when it is back") {
+    RestartableWorld world;
+    auto options = world.options();
+    options.reconnect_timeout = 1h;
+    auto client = ecsd::connect(options).value();
+    Diary diary;
+    const auto watch = diary.watch(client, Filter{}).value();
+    CHECK(diary.next(client) == Lines{"reset"});
+    auto feed = client.feed().value();
+
+    world.daemon.reset();
+    for (const auto time : {0ms, 0ms, 30ms, 0ms}) {
+        CHECK(client.poll(time).value() == 0);
+        CHECK_FALSE(feed.next(time).value());
+    }
+    world.start();
+    // Either kind of call ends the outage.
+    auto other = world.connect();
+    (GENERATE(false, true) ? client : other).spawn(Health{1, 9}).value();
+    poll_until([&](auto /*time*/) { client.poll(0ms).value(); },
+               [&] { return std::ranges::count(diary.lines, "added hp1 nowhere") > 0; });
+    CHECK(feed.next().value());
+}
+
+TEST_CASE("polls give up on a server that stays away") {
+    RestartableWorld world;
+    auto options = world.options();
+    options.reconnect_timeout = 100ms;
+    auto client = ecsd::connect(options).value();
+    world.daemon.reset();
+    CHECK_THAT(error_of(next_poll(client)).message,
+               contains("100 ms of reconnecting did not help"));
 }
 
 }  // namespace ecsd::test::watch_test
