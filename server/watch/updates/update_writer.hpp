@@ -32,8 +32,6 @@ public:
                  world::Budget bytes)
         : id_(id), sequence_(sequence), frame_(memory), bytes_(bytes) {}
 
-    Sequence sequence() const noexcept { return sequence_; }
-
     // These two come before any rows.
     void set_reset() noexcept { is_reset_ = true; }
     void describe(const Component& component);
