@@ -7,4 +7,3 @@ add_subdirectory(upsert)
 ecsd_program(ecsctl ecsd_client ecsd_completion_scripts ecsd_expressions ecsd_history_printing
     ecsd_http ecsd_import ecsd_inspector ecsd_schema_file ecsd_terminal ecsd_notation
     ecsd_sheet_reader ecsd_tokens ecsd_upsert CLI11::CLI11)
-ecsd_effort(ecsctl cold)
