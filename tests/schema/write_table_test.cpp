@@ -66,6 +66,7 @@ auto contents_of(const wire::ResultPart& part) {
     return std::tuple{part.command(),
                       part.count(),
                       rows.handles() != nullptr,
+                      ref != nullptr,
                       ref != nullptr ? std::uint64_t{ref->id()} + ref->revision() : 0,
                       column.field() != nullptr,
                       view(column.field()),
