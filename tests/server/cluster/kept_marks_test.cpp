@@ -47,12 +47,16 @@ TEST_CASE("a member that is seeded past a kept mark has its snapshot before it i
     const auto file = cluster.disks[0]->files().at("kept-save");
     REQUIRE(file.size() > 2 * replication::Limits::frame_bytes);
     const std::size_t number = GENERATE(2, 3);
-    cluster.etcd.on_swap = [&](const cluster::View& /*view*/) {
-        CHECK(cluster.disks.at(number)->size_of("kept-save"));
+    cluster.disks.at(number)->before_step = [&](const FakeDisk::Step& step) {
+        if (step.kind == FakeDisk::Step::Kind::create && step.name == "unfinished-fetched") {
+            cluster[number].are_chores_stuck = true;
+        }
     };
     cluster.start(number);
+    cluster.run(3s);
+    CHECK(cluster.in_sync() == "01");
+    cluster[number].are_chores_stuck = false;
     cluster.await_in_sync("01" + std::to_string(number));
-    cluster.etcd.on_swap = nullptr;
     CHECK_THAT(cluster[number].logged(), contains("fetching a seed"));
     CHECK(kept_by(cluster[number]) == Labels{"save"});
 

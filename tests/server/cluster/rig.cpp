@@ -151,8 +151,9 @@ bool Process::take_turn() {
     }
     std::erase_if(accepted, [](const auto& wire) { return wire->is_closed; });
     has_worked = (!is_disk_stuck && scheduler.step(Lane::commits)) || has_worked;
-    has_worked = scheduler.step(Lane::chores) || scheduler.step(Lane::compression) ||
-                 scheduler.step(Lane::replicas) || scheduler.end_child() || has_worked;
+    has_worked = (!are_chores_stuck && scheduler.step(Lane::chores)) ||
+                 scheduler.step(Lane::compression) || scheduler.step(Lane::replicas) ||
+                 scheduler.end_child() || has_worked;
     site.service.watches.begin_round(site.service.now());
     while (net::go_on_with_round(site.service, {})) {
     }

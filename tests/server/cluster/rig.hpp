@@ -60,6 +60,7 @@ public:
     bool is_busy = false;
     bool is_frozen = false;
     bool is_disk_stuck = false;
+    bool are_chores_stuck = false;
     std::vector<std::shared_ptr<Wire>> accepted;
 
 private:

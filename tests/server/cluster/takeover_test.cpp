@@ -264,28 +264,4 @@ TEST_CASE("after a takeover, all members have the new leader's sampled values") 
     }
 }
 
-TEST_CASE("a follower that is sent a moment's samples again ends with the last of them") {
-    Cluster cluster;
-    cluster.found();
-    // Member 0 comes to have two samples of one moment: its own, and then its successor's.
-    Guest(cluster, 0).answer({SampledWorld::update_all("Place.x = 7").front()});
-    cluster.isolate(0);
-    cluster.run_until([&] { return cluster.term() == 2; });
-    cluster.isolate(0, false);
-    cluster.run(cluster::timing::retreat + 2s);
-    Guest::for_status(cluster, cluster.await_leader())
-        .answer({watching::Handover{Cluster::address_of(0)}});
-    cluster.run(1s);
-
-    for (const auto& wire : cluster[0].accepted) {
-        wire->plug.reset();
-        wire->is_closed = true;
-    }
-    cluster[0].accepted.clear();
-    cluster.run(1s);
-    for (const std::size_t number : {0, 1, 2}) {
-        CHECK(places_in(cluster[number].store) == std::vector{0, 0});
-    }
-}
-
 }  // namespace ecsd::test::takeover_test

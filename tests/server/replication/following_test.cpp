@@ -6,9 +6,11 @@
 #include <string>
 
 #include "journal/files/cursor.hpp"
+#include "journal/samples/sample_cursor.hpp"
 #include "replay/player.hpp"
 #include "replay/verification.hpp"
 #include "server/replication/sites.hpp"
+#include "wire/features.hpp"
 
 namespace ecsd::test::following_test {
 
@@ -488,6 +490,47 @@ TEST_CASE("a replica has each kept mark's snapshot until the mark is dropped") {
     Visitor(leader.site).send(watching::encode_request({watching::Unmark{"early"}}));
     follower.settle();
     CHECK(names_in(disk.files(), journal::kept_prefix) == std::vector<std::string>{"kept-late"});
+}
+
+TEST_CASE("a replica that is sent a moment's samples again ends with the last of them") {
+    FakeDisk leaders_disk;
+    FakeDisk disk;
+    Leader leader(leaders_disk);
+    leader.populate(1);
+    for (int step = 0; step < 2; ++step) {
+        leader.move(0);
+        leader.tick();
+    }
+    Follower follower(disk);
+    follower.follow(leader.site);
+    follower.disconnect();
+    REQUIRE(places_in(follower.store) == std::vector{2});
+
+    // After a failover, one moment can have samples that differ. The replica has had only the last.
+    journal::ByteWriter stream;
+    const auto archive = journal::Archive::open(leaders_disk).value();
+    for (journal::SampleCursor samples(archive, {}); samples.peek().value() != nullptr;
+         samples.pop()) {
+        auto sample = *samples.peek().value();
+        sample.sequence = follower.store.sequence();
+        replication::write_copy(stream, sample);
+    }
+    replication::Link link(*follower.replica, "", &follower.site.buffers, [] {});
+    const auto deliver = [&](const Frame& frame) {
+        REQUIRE(frame.bytes().size() <= link.input_space().size());
+        std::ranges::copy(frame.bytes(), link.input_space().begin());
+        link.received(frame.bytes().size());
+        link.take_turn();
+    };
+    FrameBuilder welcome(&follower.site.buffers);
+    const auto features =
+        welcome.builder().CreateVectorOfStrings(std::vector{std::string(replication_feature)});
+    deliver(
+        welcome.finish(wire::CreateWelcome(welcome.builder(), 1, 0, nullptr, nullptr, features)));
+    const auto taken = follower.replica->journal()->sampler().taken_bytes();
+    deliver(replication::stream_frame(stream.bytes(), &follower.site.buffers));
+    REQUIRE(follower.replica->journal()->sampler().taken_bytes() > taken);
+    CHECK(places_in(follower.store) == std::vector{2});
 }
 
 }  // namespace ecsd::test::following_test
