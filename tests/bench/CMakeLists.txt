@@ -1,5 +1,6 @@
-# Not a test: `./dev bench` builds and runs it.
+# Only its report has tests. `./dev bench` builds and runs the rest.
 add_subdirectory(report EXCLUDE_FROM_ALL)
+add_subdirectory(report_tests)
 add_subdirectory(peers/wire EXCLUDE_FROM_ALL)
 add_subdirectory(hurried_clock EXCLUDE_FROM_ALL)
 

@@ -2,6 +2,8 @@
 #include <cstdio>
 #include <exception>
 #include <fstream>
+#include <sstream>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -81,6 +83,7 @@ constexpr Scenario scenarios[] = {
 struct Flags {
     std::vector<std::string> only;
     ReferenceChoice references;
+    std::vector<std::string> combined;
     std::string json_file;
     std::string chart_file;
     bool check = false;
@@ -97,6 +100,10 @@ void add_flags(CLI::App& app, Flags& flags, Session& session) {
     app.add_option("--without", flags.references.left_out, "Leave out these slow references")
         ->delimiter(',')
         ->transform(CLI::IsMember({"Valkey", "Redis", "jq"}, CLI::ignore_case));
+    app.add_option("--combine", flags.combined,
+                   "Measure nothing, and give the medians and ranges of these runs' JSON files")
+        ->check(CLI::ExistingFile)
+        ->excludes("--only");
     app.add_option("--json", flags.json_file, "Also write the results to this file, as JSON");
     app.add_option("--chart", flags.chart_file, "Also draw the targets in this file, as SVG");
     app.add_flag("--check", flags.check, "End with the missed targets, and exit 1 if there is one");
@@ -152,10 +159,22 @@ void measure(Session& session, const Scenario& scenario) {
     }
 }
 
-int run(Session& session, const Flags& flags) {
-    // A path that cannot be written is better found out first.
-    save(flags.json_file, "", std::ios::app);
-    save(flags.chart_file, "", std::ios::app);
+Report combine_files(const std::vector<std::string>& paths) {
+    std::vector<Report> runs;
+    for (const auto& path : paths) {
+        std::ostringstream text;
+        text << std::ifstream(path).rdbuf();
+        try {
+            runs.push_back(from_json(text.str()));
+        } catch (const std::exception& error) {
+            throw std::runtime_error(
+                fmt::format("{} is not the --json of one run: {}", path, error.what()));
+        }
+    }
+    return combine(runs);
+}
+
+Report measure_all(Session& session, const Flags& flags) {
     find_references(flags.references, session);
     describe_setting(session);
     for (const auto& scenario : scenarios) {
@@ -164,8 +183,15 @@ int run(Session& session, const Flags& flags) {
         }
     }
     session.stop_peers();
+    return session.report;
+}
 
-    const Report& report = session.report;
+int run(Session& session, const Flags& flags) {
+    // A path that cannot be written is better found out first.
+    save(flags.json_file, "", std::ios::app);
+    save(flags.chart_file, "", std::ios::app);
+    const Report report =
+        flags.combined.empty() ? measure_all(session, flags) : combine_files(flags.combined);
     fmt::print("{}", as_tables(report));
     save(flags.json_file, as_json(report));
     save(flags.chart_file, as_chart(report));

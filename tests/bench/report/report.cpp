@@ -2,11 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <iterator>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace bench {
+namespace {
+
+std::optional<double> median_if_any(const std::vector<double>& values) {
+    return values.empty() ? std::nullopt : std::optional(quantile(values, 0.5));
+}
+
+}  // namespace
 
 double quantile(std::vector<double> samples, double share) {
     std::ranges::sort(samples);
@@ -24,18 +33,35 @@ double Series::spread() const {
     return (quantile(samples, 0.75) - quantile(samples, 0.25)) / 2 / median();
 }
 
-std::optional<double> Row::ratio() const {
+std::vector<double> Row::ratios() const {
     if (!theirs || theirs->samples.empty()) {
-        return std::nullopt;
+        return {};
     }
-    return ours.median() / theirs->median();
+    if (!ours.is_of_runs) {
+        return {ours.median() / theirs->median()};
+    }
+    // The machine's speed varies, so both sides of a ratio are from one run.
+    std::vector<double> each;
+    std::ranges::transform(ours.samples, theirs->samples, std::back_inserter(each), std::divides{});
+    return each;
+}
+
+std::optional<double> Row::ratio() const {
+    return median_if_any(ratios());
+}
+
+std::vector<double> Row::judged_runs() const {
+    if (!target) {
+        return {};
+    }
+    if (target->is_ratio()) {
+        return ratios();
+    }
+    return ours.is_of_runs ? ours.samples : std::vector{ours.median()};
 }
 
 std::optional<double> Row::judged() const {
-    if (!target) {
-        return std::nullopt;
-    }
-    return target->is_ratio() ? ratio() : ours.median();
+    return median_if_any(judged_runs());
 }
 
 Verdict Row::verdict() const {
@@ -57,6 +83,11 @@ bool Report::has_miss() const {
 
 std::string rounded(double value) {
     return fmt::format("{:.{}f}", value, value < 1 ? 3 : value < 10 ? 2 : value < 100 ? 1 : 0);
+}
+
+std::string range_of(const std::vector<double>& values) {
+    const auto [least, greatest] = std::ranges::minmax(values);
+    return rounded(least) + "-" + rounded(greatest);
 }
 
 std::string list_misses(const Report& report) {

@@ -14,6 +14,8 @@ double quantile(std::vector<double> samples, double share);
 struct Series {
     std::string peer;
     std::vector<double> samples;
+    /// Each sample is the median of one whole run.
+    bool is_of_runs = false;
 
     double median() const;
     /// Half the distance between the quartiles, as a share of the median.
@@ -58,9 +60,14 @@ struct Row {
     std::optional<Target> target;
     std::string scenario;
 
+    /// One for each whole run, and none if the peer is absent.
+    std::vector<double> ratios() const;
+    /// Their median.
     std::optional<double> ratio() const;
     /// What the target applies to, if there is a target and that was measured.
     std::optional<double> judged() const;
+    /// The same for each whole run.
+    std::vector<double> judged_runs() const;
     Verdict verdict() const;
     /// The work, and the peer if the target depends on one.
     std::string title() const;
@@ -94,9 +101,17 @@ struct Report {
 
 /// About three significant digits.
 std::string rounded(double value);
+/// From the least to the greatest, as in "0.85-1.02".
+std::string range_of(const std::vector<double>& values);
+
+/// Several whole runs as one report, in which each figure is the median of the runs' own.
+/// Throws if they were not run in the same setting.
+Report combine(const std::vector<Report>& runs);
 
 std::string as_tables(const Report& report);
 std::string as_json(const Report& report);
+/// Throws unless the text is from `as_json`, and of a single run.
+Report from_json(const std::string& text);
 /// An SVG with a bar for each target.
 std::string as_chart(const Report& report);
 /// One line, with the targets that were missed.

@@ -16,8 +16,11 @@ std::string figure(const Series& series) {
         return "absent";
     }
     const auto text = rounded(series.median());
-    return series.samples.size() == 1 ? text
-                                      : fmt::format("{} +-{:.0f}%", text, 100 * series.spread());
+    if (series.samples.size() == 1) {
+        return text;
+    }
+    return series.is_of_runs ? fmt::format("{} ({})", text, range_of(series.samples))
+                             : fmt::format("{} +-{:.0f}%", text, 100 * series.spread());
 }
 
 Cells cells_of(const Row& row) {
@@ -28,6 +31,9 @@ Cells cells_of(const Row& row) {
     }
     if (const auto ratio = row.ratio()) {
         cells[5] = rounded(*ratio) + "x";
+        if (const auto ratios = row.ratios(); ratios.size() > 1) {
+            cells[5] += fmt::format(" ({})", range_of(ratios));
+        }
     }
     if (row.target) {
         cells[6] =

@@ -1,4 +1,6 @@
 #include <deque>
+#include <map>
+#include <string>
 
 #include <fmt/format.h>
 
@@ -8,6 +10,8 @@
 
 namespace bench {
 namespace {
+
+using Targets = std::map<std::string, Target>;
 
 void fill(TrailPeer& peer) {
     for (std::size_t i = 0; i < TrailModel::length; ++i) {
@@ -59,8 +63,10 @@ void measure_collections(Session& session) {
     const Series theirs = redis ? pushes.back() : Series{"Redis"};
 
     for (std::size_t i = 0; i < kinds.size(); ++i) {
+        // It moves all of its elements to drop the oldest. A ring is the kind for that job.
+        const bool has_target = kinds[i].name() != "fixed_list";
         session.add_rows("Push and trim, " + kinds[i].name(), "M entities/s", {pushes[i], theirs},
-                         {{theirs.peer, times(20)}});
+                         has_target ? Targets{{theirs.peer, times(20)}} : Targets{});
         session.report.kinds.push_back(
             {kinds[i].name(), pushes[i], reads[i], kinds[i].bytes_per_entity(), empty_bytes[i]});
     }

@@ -56,7 +56,7 @@ void measure_restart(Session& session) {
         store.get_at_random(10, {});
         return millions_a_second(session.entities, time);
     });
-    session.add_rows("Restart", "M entities/s", series, {{session.valkey(), times(10)}});
+    session.add_rows("Restart", "M entities/s", series, {{session.valkey(), times(15)}});
     session.report.notes.push_back(
         fmt::format("Restart: from a snapshot or an RDB image in the page cache, until it takes "
                     "requests; {} runs.",

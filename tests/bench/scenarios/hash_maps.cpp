@@ -49,7 +49,8 @@ void measure_hash_maps(Session& session) {
     }
     session.add_rows("FlatHashMap, find", "M keys/s", finds,
                      {{"std", times(2)}, {"Boost", times(0.8)}});
-    session.add_rows("FlatHashMap, insert", "M keys/s", growing, {{"std", times(3)}});
+    session.add_rows("FlatHashMap, insert", "M keys/s", growing,
+                     {{"std", times(3)}, {"Boost", times(0.9)}});
     session.add_rows("FlatHashMap, reserve and insert", "M keys/s", reserved, {{"std", times(3)}});
     session.report.notes.push_back(fmt::format(
         "FlatHashMap: {} random 64-bit keys with 64-bit values, beside std::unordered_map and "

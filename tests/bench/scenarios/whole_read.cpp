@@ -15,7 +15,7 @@ void measure_whole_read(Session& session) {
         return millions_a_second(session.entities, peer.read_all());
     });
     session.add_rows("Read the whole world", "M entities/s", series,
-                     {{the_wire, times(0.8)}, {session.valkey(), times(25)}});
+                     {{the_wire, times(0.9)}, {session.valkey(), times(25)}});
 }
 
 }  // namespace bench

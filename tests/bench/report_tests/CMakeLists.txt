@@ -1,0 +1,1 @@
+ecsd_tests(bench_report_tests ecsd_bench_report)
