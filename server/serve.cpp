@@ -22,6 +22,7 @@
 #include "cluster/etcd/etcd_coordinator.hpp"
 #include "journal/journal.hpp"
 #include "listening/resolve.hpp"
+#include "memory/heap.hpp"
 #include "memory/system_memory.hpp"
 #include "net/access_reload.hpp"
 #include "net/sockets/server.hpp"
@@ -241,8 +242,8 @@ ExitStatus serve_directory(const Options& options, Engine& engine) {
 
 Engine::Engine(const Options& options)
     : log(options.log),
-      world_memory(idle_pool_bytes(options)),
-      buffers(idle_pool_bytes(options)),
+      world_memory(idle_pool_bytes(options), memory::block_source()),
+      buffers(idle_pool_bytes(options), memory::block_source()),
       store(options.request_limits, &world_memory, &buffers) {
     memory::claim_heap();
     store.memory().add_pool(world_memory);

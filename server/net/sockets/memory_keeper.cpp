@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include <malloc.h>
-
 #include "memory/heap.hpp"
 #include "net/session.hpp"
 
@@ -55,7 +53,7 @@ void MemoryKeeper::return_free_memory() {
     service_.world_memory.trim();
     service_.buffers.trim();
     if (const auto held = memory::held_bytes(); held + least_worth_returning <= most_held_bytes_) {
-        malloc_trim(0);
+        memory::return_free_pages();
         most_held_bytes_ = held;
     }
 }
