@@ -1,7 +1,10 @@
 #include "records/entity_list.hpp"
 
+#include <algorithm>
+
 #include "base/raw_bytes.hpp"
 #include "world/transaction/transaction.hpp"
+#include "world/world.hpp"
 
 namespace ecsd::records {
 namespace {
@@ -16,18 +19,21 @@ struct StoredRun {
 /// So that a few bad bytes cannot ask for gigabytes.
 constexpr std::uint32_t max_run = 65'536;
 
-/// A run also ends at each multiple of `max_run`.
-bool follows(Entity previous, Entity next) {
-    return next.slot == previous.slot + 1 && next.slot % max_run != 0 &&
-           next.generation == previous.generation;
+/// How many of the first entities make a run, which also ends at each multiple of `max_run`.
+std::size_t first_stored_run(std::span<const Entity> entities) {
+    if (entities.size() == 1 || entities[1].slot != entities[0].slot + 1) {
+        return 1;
+    }
+    const std::size_t room = max_run - entities.front().slot % max_run;
+    return world::consecutive_handles(entities.first(std::min(entities.size(), room)));
 }
 
 }  // namespace
 
 void write_entities(ByteWriter& out, std::span<const Entity> entities) {
-    std::size_t runs = entities.size();
-    for (std::size_t i = 1; i < entities.size(); ++i) {
-        runs -= follows(entities[i - 1], entities[i]) ? 1 : 0;
+    std::size_t runs = 0;
+    for (auto rest = entities; !rest.empty(); ++runs) {
+        rest = rest.subspan(first_stored_run(rest));
     }
     if (runs * sizeof(StoredRun) >= entities.size_bytes()) {
         out.put(Form::plain);
@@ -37,11 +43,10 @@ void write_entities(ByteWriter& out, std::span<const Entity> entities) {
     }
     out.put(Form::runs);
     out.count(runs);
-    for (std::size_t begin = 0, end = 1; begin < entities.size(); begin = end++) {
-        while (end < entities.size() && follows(entities[end - 1], entities[end])) {
-            ++end;
-        }
-        out.put(StoredRun{entities[begin], static_cast<std::uint32_t>(end - begin)});
+    while (!entities.empty()) {
+        const auto count = first_stored_run(entities);
+        out.put(StoredRun{entities.front(), static_cast<std::uint32_t>(count)});
+        entities = entities.subspan(count);
     }
 }
 

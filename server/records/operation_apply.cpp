@@ -17,17 +17,19 @@ namespace ecsd::records {
 namespace {
 
 Result<void> check_live(const world::World& world, std::span<const Entity> entities) {
-    for (const Entity entity : entities) {
-        if (!world.entities().contains(entity)) {
-            return failure(ErrorCode::damaged, "it changes {}, which is not alive",
-                           to_string(entity));
-        }
+    if (world.all_live(entities)) {
+        return {};
     }
-    return {};
+    const auto dead = std::ranges::find_if_not(
+        entities, [&](Entity entity) { return world.entities().contains(entity); });
+    return failure(ErrorCode::damaged, "it changes {}, which is not alive", to_string(*dead));
 }
 
 Result<void> check_new(const world::World& world, std::span<const Entity> entities) {
     using Pool = std::remove_cvref_t<decltype(world.entities())>;
+    if (world.are_next_new(entities)) {
+        return {};
+    }
     for (const Entity entity : entities) {
         const auto current = world.entities().generation(entity.slot);
         if (entity.slot == UINT32_MAX || entity.generation % 2 == 0 || current % 2 != 0 ||

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstring>
@@ -23,37 +24,23 @@ void with_known_size(std::size_t size, Visit visit) {
     }
 }
 
-/// How far ahead of its use a scattered row or slot is fetched.
+/// How far ahead of its use a scattered row is fetched, where there is work to do on each.
 inline constexpr std::size_t fetch_distance = 64;
 
-/// Calls `visit(index, cell)` for cells of `size` bytes that lie apart, fetching those to come.
-/// A cell may be null.
-template <class Byte, class Size, class Visit>
-[[gnu::always_inline]] inline void for_each_fetched(std::span<Byte* const> cells, Size size,
-                                                    Visit visit) {
-    const auto fetch = [&](std::size_t i) __attribute__((always_inline)) {
-        if (i < cells.size() && cells[i] != nullptr) {
-            // It may lie across two cache lines.
-            __builtin_prefetch(cells[i]);
-            __builtin_prefetch(cells[i] + (size - 1));
-        }
-    };
-    for (std::size_t i = 0; i < std::min(fetch_distance, cells.size()); ++i) {
-        fetch(i);
-    }
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-        fetch(i + fetch_distance);
-        visit(i, cells[i]);
-    }
+/// Starts to fetch a cell, which may lie across two cache lines.
+[[gnu::always_inline]] inline void fetch_cell(const std::byte* cell, std::size_t size) noexcept {
+    __builtin_prefetch(cell);
+    __builtin_prefetch(cell + (size - 1));
 }
 
 /// A batch of entities whose rows lie apart.
 ///
 /// Reaching such a row misses the cache, and that is nearly all of its cost. So each stage here is
-/// a short loop over the whole batch, in which the misses overlap.
+/// a short loop over the whole batch, which starts to fetch all that the next will read. A loop
+/// that also waits for what it has fetched takes over twice as long.
 class ScatteredRows {
 public:
-    static constexpr std::size_t most = 512;
+    static constexpr std::size_t most = 256;
     /// A run of this many rows is quicker to copy whole.
     static constexpr std::size_t shortest_run = 8;
 
@@ -67,12 +54,14 @@ public:
 
     std::span<const Run> rows() const noexcept { return std::span{rows_}.first(size_); }
 
-    /// The cells of a component that all of their tables have a column for.
-    std::span<std::byte* const> cells(ComponentId component, std::size_t offset) noexcept {
+    /// Fetches some bytes of a component that all of their tables have a column for.
+    std::span<std::byte* const> cells(ComponentId component, std::size_t offset,
+                                      std::size_t bytes) noexcept {
         ColumnFinder columns(world_, component);
         const auto size = size_;
         for (std::size_t i = 0; i < size; ++i) {
             cells_[i] = columns.in(*rows_[i].table)->at(rows_[i].row) + offset;
+            fetch_cell(cells_[i], bytes);
         }
         return std::span{cells_}.first(size);
     }

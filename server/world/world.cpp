@@ -69,27 +69,28 @@ std::size_t World::count(ComponentId component) const noexcept {
 }
 
 std::vector<Entity> World::owners(ComponentId component) const {
-    std::vector<Entity> found;
-    found.reserve(count(component));
-    const auto add = [&](std::span<const std::uint32_t> slots) {
-        for (const auto slot : slots) {
-            found.push_back(entities().handle_at(slot));
-        }
-    };
+    std::vector<Entity> found(count(component));
+    list_owners(component, found.data());
+    return found;
+}
+
+void World::list_owners(ComponentId component, Entity* out) const {
     if (const auto* column = sparse_.find(component)) {
-        add(column->slots());
+        for (const auto slot : column->slots()) {
+            *out++ = entities().handle_at(slot);
+        }
     }
-    std::vector<const Table*> tables;
+    std::vector<Table*> tables;
     for (const Holder& holder : holders(component).values()) {
         tables.push_back(holder.table);
     }
     std::ranges::sort(tables, {}, &Table::serial);
-    for (const Table* table : tables) {
+    for (Table* table : tables) {
         for_each_piece(0, table->size(), [&](std::uint32_t row, std::uint32_t rows, std::uint32_t) {
-            add({table->slots(row), rows});
+            handles_of(Run{table, row, rows}, out);
+            out += rows;
         });
     }
-    return found;
 }
 
 std::size_t World::memory_bytes() const noexcept {

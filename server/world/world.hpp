@@ -85,6 +85,9 @@ public:
     bool is_live(std::uint32_t slot) const noexcept { return entities().generation(slot) % 2 == 1; }
     bool all_live(std::span<const Entity> list) const noexcept;
 
+    /// Whether these are the first handles of the slots that follow the last one, in their order.
+    bool are_next_new(std::span<const Entity> list) const noexcept;
+
     /// Writes a handle for each row.
     void handles_of(const Run& run, Entity* out) const noexcept;
     void handles_of(std::span<const Run> runs, Entity* out) const noexcept;
@@ -122,6 +125,7 @@ public:
     /// How many entities have a component, and which, table by table.
     std::size_t count(ComponentId component) const noexcept;
     std::vector<Entity> owners(ComponentId component) const;
+    void list_owners(ComponentId component, Entity* out) const;
 
     std::size_t memory_bytes() const noexcept;
 
@@ -176,6 +180,9 @@ private:
     std::uint64_t next_serial_ = 0;
     mutable Indexes indexes_{*this};
 };
+
+/// How many of the first handles have one generation, and slots that count up by one.
+std::size_t consecutive_handles(std::span<const Entity> list) noexcept;
 
 /// Finds one component's column in table after table, with no search while the table stays.
 class ColumnFinder {

@@ -2,6 +2,7 @@
 // such a stretch is compared with the slots a block at a time.
 
 #include <algorithm>
+#include <array>
 
 #include "base/raw_bytes.hpp"
 #include "world/scattered_rows.hpp"
@@ -60,7 +61,32 @@ ECSD_VECTOR_CODE std::uint32_t copy_handles_in_step(std::span<const std::uint32_
     return wrong == 0 ? count : 0;
 }
 
+ECSD_VECTOR_CODE std::size_t consecutive_blocks(std::span<const Entity> list) noexcept {
+    // A handle's slot is the low half of its bytes.
+    const auto first = load<std::uint64_t>(list.data());
+    std::size_t done = 0;
+    for (; done + sweep_block <= list.size(); done += sweep_block) {
+        std::uint64_t wrong = 0;
+        for (std::size_t i = done; i < done + sweep_block; ++i) {
+            wrong |= load<std::uint64_t>(&list[i]) ^ (first + i);
+        }
+        if (wrong != 0) {
+            break;
+        }
+    }
+    return done;
+}
+
 }  // namespace
+
+std::size_t consecutive_handles(std::span<const Entity> list) noexcept {
+    std::size_t count = may_be_in_step(list) ? consecutive_blocks(list) : 0;
+    while (count < list.size() && list[count].slot == list[0].slot + count &&
+           list[count].generation == list[0].generation) {
+        ++count;
+    }
+    return count;
+}
 
 bool World::all_live(std::span<const Entity> list) const noexcept {
     bool live = true;
@@ -68,18 +94,26 @@ bool World::all_live(std::span<const Entity> list) const noexcept {
         std::size_t done =
             may_be_in_step(list) ? in_step(list, entities().slots_from(list[0].slot), 0) : 0;
         if (done == 0) {
-            done = std::min<std::size_t>(list.size(), sweep_block);
-            for (std::size_t i = 0; i < done; ++i) {
-                if (i + fetch_distance < list.size() &&
-                    list[i + fetch_distance].slot < entities().slot_count()) {
-                    __builtin_prefetch(&entities().at_slot(list[i + fetch_distance].slot));
+            const auto batch = list.first(std::min(list.size(), ScatteredRows::most));
+            for (const Entity entity : batch) {
+                if (entity.slot < entities().slot_count()) {
+                    __builtin_prefetch(&entities().at_slot(entity.slot));
                 }
-                live &= entities().contains(list[i]);
             }
+            for (const Entity entity : batch) {
+                live &= entities().contains(entity);
+            }
+            done = batch.size();
         }
         list = list.subspan(done);
     }
     return live;
+}
+
+bool World::are_next_new(std::span<const Entity> list) const noexcept {
+    return !list.empty() && list.front() == Entity{entities().slot_count(), 1} &&
+           list.size() <= UINT32_MAX - list.front().slot &&
+           consecutive_handles(list) == list.size();
 }
 
 std::uint32_t World::run_length(std::span<const Entity> list, Location start) const noexcept {
@@ -114,18 +148,25 @@ void World::handles_of(const Run& run, Entity* out) const noexcept {
 
 // A row that lies apart misses the cache twice: for its slot's number, and then for the slot.
 void World::handles_of(std::span<const Run> runs, Entity* out) const noexcept {
-    const auto number_of = [&](std::size_t i) { return runs[i].table->slots(runs[i].row); };
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-        if (i + 2 * fetch_distance < runs.size()) {
-            __builtin_prefetch(number_of(i + 2 * fetch_distance));
-            __builtin_prefetch(&entities().at_slot(*number_of(i + fetch_distance)));
+    std::array<const std::uint32_t*, ScatteredRows::most> numbers;
+    while (!runs.empty()) {
+        const auto batch = runs.first(std::min(runs.size(), numbers.size()));
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            numbers[i] = batch[i].table->slots(batch[i].row);
+            __builtin_prefetch(numbers[i]);
         }
-        if (runs[i].count == 1) {
-            *out = entities().handle_at(*number_of(i));
-        } else {
-            handles_of(runs[i], out);
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            __builtin_prefetch(&entities().at_slot(*numbers[i]));
         }
-        out += runs[i].count;
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            if (batch[i].count == 1) {
+                *out = entities().handle_at(*numbers[i]);
+            } else {
+                handles_of(batch[i], out);
+            }
+            out += batch[i].count;
+        }
+        runs = runs.subspan(batch.size());
     }
 }
 

@@ -192,7 +192,12 @@ class Meaning:
         ]
 
     def _rows(self, rows, removals=False):
-        count = len(rows.get("handles", []))
+        handles = rows.get("handles", []) + [
+            run["first"] | {"slot": run["first"]["slot"] + i}
+            for run in rows.get("handle_runs", [])
+            for i in range(run["count"])
+        ]
+        count = len(handles)
         if not count:
             return []
         names = rows.get("names", {})
@@ -200,7 +205,7 @@ class Meaning:
         ttls = rows.get("ttls_us", [-1] * count)
         result = [
             {"handle": self._handle(handle), "name": name, "expires": ttl >= 0, "values": []}
-            for handle, name, ttl in zip(rows["handles"], names, ttls, strict=True)
+            for handle, name, ttl in zip(handles, names, ttls, strict=True)
         ]
         for column in rows.get("columns", []):
             values = _cut(column.get("data", []), column.get("offsets"), count)

@@ -17,6 +17,7 @@
 #include <ecsd/result.hpp>
 #include <ecsd/statistics.hpp>
 
+#include "cpp/connection/frame_memory.hpp"
 #include "cpp/requests/request_plan.hpp"
 
 namespace ecsd::detail {
@@ -37,8 +38,9 @@ class OutputDecoder {
 public:
     explicit OutputDecoder(std::size_t frame_bytes) : bytes_left_(max_expansion * frame_bytes) {}
 
-    /// The chunk points into the frame, and does not yet own it.
-    Result<Chunk> decode(const wire::Rows& rows, const PlannedCommand& command);
+    /// The chunk points into the frame, and shares it.
+    Result<Chunk> decode(const wire::Rows& rows, const PlannedCommand& command,
+                         const std::shared_ptr<const SharedFrame>& frame);
 
     /// Appends a part's `count` groups.
     Result<void> decode(const wire::Groups& groups, std::uint64_t count, Groups& into);
@@ -67,6 +69,9 @@ private:
     std::string copy(const flatbuffers::String* text);
     Result<void> within_budget() const;
 
+    /// A chunk that has only its entities and its memory.
+    Result<Chunk> decode_handles(const wire::Rows& rows,
+                                 const std::shared_ptr<const SharedFrame>& frame);
     /// `planned` is null for a column that was not named.
     Result<RawColumn> decode(const wire::Column& from, std::size_t rows,
                              const PlannedColumn* planned);

@@ -162,13 +162,13 @@ Result<void> ReplyDecoder::add(const wire::ResultPart& result, OutputDecoder& de
 Result<void> ReplyDecoder::add_rows(const wire::ResultPart& result, OutputDecoder& decoder,
                                     const std::shared_ptr<const SharedFrame>& frame) {
     const auto* rows = result.output_as_Rows();
-    auto chunk = rows != nullptr ? decoder.decode(*rows, command()) : Chunk{};
+    auto chunk = rows != nullptr ? decoder.decode(*rows, command(), frame) : Chunk{};
     ECSD_TRY(chunk);
     if (chunk->entities.size() != result.count()) {
         return malformed("a count that differs from its rows");
     }
     if (!chunk->entities.empty()) {
-        chunk->memory = frame;
+        held_bytes_ += rows->handle_runs() != nullptr ? chunk->entities.size_bytes() : 0;
         std::get<std::vector<Chunk>>(outcomes_.back().output).push_back(std::move(*chunk));
     }
     return {};

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <utility>
 
 #include "base/failure.hpp"
+#include "base/raw_bytes.hpp"
 #include "canonical/document.hpp"
 #include "cpp/replies/output_decoder.hpp"
 #include "types/description.hpp"
@@ -11,6 +14,22 @@
 
 namespace ecsd::detail {
 namespace {
+
+/// A frame, and the handles that runs in it stand for. Its pool outlives them.
+struct ExpandedFrame {
+    std::shared_ptr<const SharedFrame> frame;
+    Frame handles;
+};
+
+// A handle's slot is the low half of its bytes.
+Entity* expand(const wire::HandleRun& run, Entity* out) {
+    const auto first = load<std::uint64_t>(&run.first());
+    const std::size_t count = run.count();
+    for (std::size_t i = 0; i < count; ++i) {
+        store(out + i, first + i);
+    }
+    return out + count;
+}
 
 template <class T>
 std::span<const T> span_of(const flatbuffers::Vector<T>* vector) {
@@ -101,8 +120,41 @@ Result<RawColumn> OutputDecoder::decode(const wire::Column& from, std::size_t ro
     return column;
 }
 
-Result<Chunk> OutputDecoder::decode(const wire::Rows& rows, const PlannedCommand& command) {
-    Chunk chunk{.entities = view(rows.handles())};
+Result<Chunk> OutputDecoder::decode_handles(const wire::Rows& rows,
+                                            const std::shared_ptr<const SharedFrame>& frame) {
+    if (rows.handle_runs() == nullptr) {
+        const auto entities = view(rows.handles());
+        spend(entities.size_bytes());
+        ECSD_TRY(within_budget());
+        return Chunk{.entities = entities, .memory = frame};
+    }
+    if (rows.handles() != nullptr) {
+        return malformed("handles beside runs of handles");
+    }
+    std::size_t count = 0;
+    for (const auto* run : *rows.handle_runs()) {
+        if (run->count() == 0 || run->count() - 1 > UINT32_MAX - run->first().slot()) {
+            return malformed("a run of handles that is empty, or passes the last slot");
+        }
+        spend(std::size_t{run->count()} * sizeof(Entity));
+        ECSD_TRY(within_budget());
+        count += run->count();
+    }
+    const auto memory = std::make_shared<ExpandedFrame>(
+        ExpandedFrame{frame, Frame(count * sizeof(Entity), frame->memory.get())});
+    const std::span entities{reinterpret_cast<Entity*>(memory->handles.bytes().data()), count};
+    Entity* out = entities.data();
+    for (const auto* run : *rows.handle_runs()) {
+        out = expand(*run, out);
+    }
+    return Chunk{.entities = entities, .memory = memory};
+}
+
+Result<Chunk> OutputDecoder::decode(const wire::Rows& rows, const PlannedCommand& command,
+                                    const std::shared_ptr<const SharedFrame>& frame) {
+    auto handles = decode_handles(rows, frame);
+    ECSD_TRY(handles);
+    Chunk chunk = std::move(*handles);
     const auto count = chunk.entities.size();
     if (count == 0) {
         return chunk;
@@ -132,8 +184,6 @@ Result<Chunk> OutputDecoder::decode(const wire::Rows& rows, const PlannedCommand
         }
         chunk.ttls = TtlSpan(span_of(ttls));
     }
-    spend(chunk.entities.size_bytes());
-    ECSD_TRY(within_budget());
     return chunk;
 }
 

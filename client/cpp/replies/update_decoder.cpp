@@ -142,12 +142,11 @@ Result<void> UpdateDecoder::add_part(const wire::WatchPart& table, OutputDecoder
     }
     const auto planned = plan_columns(*table.rows());
     ECSD_TRY(planned);
-    auto chunk = decoder.decode(*table.rows(), *planned);
+    auto chunk = decoder.decode(*table.rows(), *planned, frame);
     ECSD_TRY(chunk);
     if (chunk->entities.empty()) {
         return {};
     }
-    chunk->memory = frame;
     RawWatchUpdate::Part part{event, std::move(*chunk), table.names(), table.ttls(),
                               view(table.cascade_from())};
     if (!part.cascade_from.empty() && (event != WatchEvent::despawned ||

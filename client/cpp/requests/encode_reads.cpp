@@ -77,7 +77,7 @@ Result<void> CommandEncoder::encode(const Query& query) {
         const auto wanted = counts ? 0 : selection->write(frame_);
         const auto order = write_text(options.order_by, frame_);
         return wire::CreateQuery(frame_.builder(), filter->write(frame_), wanted, options.offset,
-                                 limit_of(options.limit), order, query.explain);
+                                 limit_of(options.limit), order, query.explain, !counts);
     });
 }
 

@@ -155,8 +155,9 @@ Result<void> run_query(Context& context, const wire::Query& command) {
         return failure(ErrorCode::invalid_argument, "a query's limit cannot be {}",
                        command.limit());
     }
-    const auto selection = Selection::read(context, command.selection());
+    auto selection = Selection::read(context, command.selection());
     ECSD_TRY(selection);
+    selection->handle_runs = command.handle_runs();
     auto filter = read_filter(context, command.filter());
     ECSD_TRY(filter);
     const auto order = compile(context, {Role::order, view(command.order_by())});

@@ -15,28 +15,64 @@ namespace ecsd::commands {
 using flatbuffers::Offset;
 using flatbuffers::uoffset_t;
 
+namespace {
+
+/// The protocol promises it, so that a client can bound what a frame's runs expand to.
+constexpr std::size_t least_row_bytes_for_runs = 4;
+constexpr std::size_t least_mean_run = 16;
+
+using HandleRuns = SmallList<wire::HandleRun, 8>;
+
+/// None, if they would be short. It goes by the handles alone, since where rows lie would show a
+/// token the components that are hidden from it.
+HandleRuns long_runs_of(std::span<const Entity> handles) {
+    HandleRuns runs;
+    for (const auto most = handles.size() / least_mean_run; !handles.empty();) {
+        if (runs.size() == most) {
+            return {};
+        }
+        const auto first = handles.front();
+        const auto count = world::consecutive_handles(handles);
+        runs.push_back({{first.slot, first.generation}, static_cast<std::uint32_t>(count)});
+        handles = handles.subspan(count);
+    }
+    return runs;
+}
+
+}  // namespace
+
 Offset<wire::Rows> RowEncoder::encode(std::span<const ComponentId> components,
                                       std::size_t name_bytes, world::WorldTime now) {
     SmallList<Offset<wire::Column>, 8> columns;
+    std::size_t row_bytes = 0;
     for (const auto component : components) {
+        row_bytes += world_.catalog()[component].size();
         columns.push_back(
             column(world_.catalog()[component], columns.size() < selection_.required_count));
     }
     const auto name_list = name_bytes > 0 ? names(name_bytes) : Offset<wire::Strings>{};
     const auto ttl_list = selection_.ttls && !world_.deadlines().empty() ? ttls(now) : 0;
-    const auto handle_list = handles();
+    const auto [handle_list, handle_runs] =
+        handles(selection_.handle_runs && row_bytes >= least_row_bytes_for_runs);
     auto& builder = frame_.builder();
     return write_table<wire::CreateRows>(builder, handle_list,
                                          builder.CreateVector(columns.data(), columns.size()),
-                                         name_list, ttl_list);
+                                         name_list, ttl_list, handle_runs);
 }
 
-uoffset_t RowEncoder::handles() {
+RowEncoder::Handles RowEncoder::handles(bool may_be_runs) {
+    const auto size_before = frame_.size();
     std::byte* data = nullptr;
     const auto vector = frame_.add_vector(rows_, sizeof(Entity), sizeof(Entity), data);
-    auto* out = std::ranges::copy(known_, reinterpret_cast<Entity*>(data)).out;
-    world_.handles_of(runs_.subspan(known_.size()), out);
-    return vector;
+    const std::span list{reinterpret_cast<Entity*>(data), rows_};
+    world_.handles_of(runs_.subspan(known_.size()), std::ranges::copy(known_, list.data()).out);
+    const auto runs = may_be_runs ? long_runs_of(list) : HandleRuns{};
+    if (runs.empty()) {
+        return {.list = vector};
+    }
+    auto& builder = frame_.builder();
+    builder.PopBytes(frame_.size() - size_before);
+    return {.runs = builder.CreateVectorOfStructs(runs.data(), runs.size()).o};
 }
 
 Offset<wire::Strings> RowEncoder::names(std::size_t name_bytes) {
@@ -181,9 +217,12 @@ void RowEncoder::copy_from_tables(const Component& component, std::byte* start) 
             for (std::size_t i = 0; i < batch.size(); ++i) {
                 const auto* column = columns.in(*batch[i].table);
                 cells[i] = column != nullptr ? column->at(batch[i].row) : nullptr;
+                if (column != nullptr) {
+                    world::fetch_cell(cells[i], size);
+                }
             }
-            const std::span<const std::byte* const> found{cells.data(), batch.size()};
-            world::for_each_fetched(found, size, [&](std::size_t i, const std::byte* cell) {
+            for (std::size_t i = 0; i < batch.size(); ++i) {
+                const std::byte* const cell = cells[i];
                 const std::size_t count = batch[i].count;
                 if (cell == nullptr) {
                     std::memset(out, 0, count * size);
@@ -193,7 +232,7 @@ void RowEncoder::copy_from_tables(const Component& component, std::byte* start) 
                     std::memcpy(out, cell, count * size);
                 }
                 out += count * size;
-            });
+            }
         }
     });
 }

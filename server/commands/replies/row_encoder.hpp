@@ -29,7 +29,13 @@ public:
                                            std::size_t name_bytes, world::WorldTime now);
 
 private:
-    flatbuffers::uoffset_t handles();
+    /// One of the two is written.
+    struct Handles {
+        flatbuffers::uoffset_t list = 0;
+        flatbuffers::uoffset_t runs = 0;
+    };
+
+    Handles handles(bool may_be_runs);
     flatbuffers::Offset<wire::Strings> names(std::size_t name_bytes);
     flatbuffers::Offset<wire::Column> column(const Component& component, bool required);
     flatbuffers::Offset<wire::Column> variable_column(const Component& component,

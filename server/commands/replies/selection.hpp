@@ -52,6 +52,8 @@ struct Selection {
     std::vector<ElementRange> ranges{};
     /// The only ones that can be among the others, if not all can.
     std::optional<BitSet> readable{};
+    /// Whether the client can read handles that are sent as runs.
+    bool handle_runs = false;
 
     /// It leaves out the names, and the others, that the token may not read.
     static Result<Selection> read(Context& context, const wire::Selection* selection);

@@ -87,10 +87,12 @@ void Transaction::spawn(std::span<const Entity> entities, std::span<const Values
     // New rows need no undo, so nothing else bounds how often they are written.
     bytes_.spend(entities.size() * rewritten_bytes(world_, table, values));
     reserve_rows(table, entities.size());
+    // Of a run of new slots, the last speaks for all.
+    const auto listed = world_.are_next_new(entities) ? entities.last(1) : entities;
     growth_.add(0, [&] {
-        pool.reserve(std::size_t{std::ranges::max(entities, {}, &Entity::slot).slot} + 1);
+        pool.reserve(std::size_t{std::ranges::max(listed, {}, &Entity::slot).slot} + 1);
     });
-    const bool skips = std::ranges::any_of(entities, [&](Entity entity) {
+    const bool skips = std::ranges::any_of(listed, [&](Entity entity) {
         return entity.generation != pool.generation(entity.slot) + 1;
     });
     std::byte* const saved = undo_.prepare(skips ? entities.size() * sizeof(std::uint32_t) : 0);
@@ -98,9 +100,7 @@ void Transaction::spawn(std::span<const Entity> entities, std::span<const Values
         store(saved + i * sizeof(std::uint32_t), pool.generation(entities[i].slot));
     }
 
-    for (const Entity entity : entities) {
-        pool.insert_at(entity, Location{});
-    }
+    pool.insert_at(entities, Location{});
     table.append(entities);
     undo_.add({.kind = Kind::spawned,
                .count = table.size() - first,

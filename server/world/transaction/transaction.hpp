@@ -156,8 +156,7 @@ private:
     void note_defined(const Component& component);
     void expect_indexes(const Catalog& old, const Redefinition& change);
     Result<void> convert(const Component& from, const Component& to);
-    void write(std::span<const Entity> entities, std::span<const Values> values,
-               const BitSet& needed);
+    void write(std::span<const Entity> entities, std::span<const Values> values);
     void drop(std::span<const Entity> entities, ComponentId component, BitSet& from_tables);
     void clear_deadlines(std::span<const Entity> entities);
     std::byte* begin_retiming(std::size_t most);
@@ -170,7 +169,7 @@ private:
     void reshape(std::span<const Entity> entities, const BitSet& added, const BitSet& removed);
     void move(const Run& run, Table& destination);
     std::size_t write_rows(std::span<const Entity> entities, std::size_t next,
-                           std::span<const Values> values, const BitSet& needed);
+                           std::span<const Values> values);
     void overwrite(std::span<const Entity> entities, std::span<std::byte* const> cells,
                    const Values& values, std::size_t index);
     void overwrite(Column& column, std::uint32_t row, std::uint32_t count, const Values& values,

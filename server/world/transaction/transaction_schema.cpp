@@ -1,7 +1,9 @@
 // The parts of Transaction that change what is defined.
 
 #include <algorithm>
+#include <memory_resource>
 #include <utility>
+#include <vector>
 
 #include "base/failure.hpp"
 #include "migration/migration_plan.hpp"
@@ -104,7 +106,8 @@ Result<void> Transaction::convert(const Component& from, const Component& to) {
     const auto conversion = Conversion::plan(from, to);
     ECSD_TRY(conversion);
     ConvertedValues converter(world_, from, to, *conversion);
-    const auto owners = world_.owners(from.id);
+    std::pmr::vector<Entity> owners(world_.count(from.id), world_.memory());
+    world_.list_owners(from.id, owners.data());
     for (std::span<const Entity> rest = owners; !rest.empty();) {
         const auto batch = converter.convert(rest);
         ECSD_TRY(batch);
@@ -112,7 +115,7 @@ Result<void> Transaction::convert(const Component& from, const Component& to) {
         BitSet removed;
         drop(*batch, from.id, removed);
         reshape(*batch, table_mask({&values, 1}), removed);
-        write(*batch, {&values, 1}, {});
+        write(*batch, {&values, 1});
         rest = rest.subspan(batch->size());
     }
     return {};

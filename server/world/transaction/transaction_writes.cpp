@@ -13,19 +13,18 @@ void Transaction::set(std::span<const Entity> entities, std::span<const Values> 
         expect_copies(entities.size(), part);
     }
     ruled_.writing(entities, values);
-    write(entities, values, table_mask(values));
+    write(entities, values);
     for (std::size_t i = 0; observer_ != nullptr && i < values.size(); ++i) {
         bytes_.progress(entities.size());
         observer_->written(entities, values[i].component);
     }
 }
 
-// Entities whose tables lack any of `needed` move to tables that have it all.
-void Transaction::write(std::span<const Entity> entities, std::span<const Values> values,
-                        const BitSet& needed) {
-    if (auto done = write_rows(entities, 0, values, needed); done < entities.size()) {
-        reshape(entities.subspan(done), needed, {});
-        done = write_rows(entities, done, values, needed);
+// Entities whose tables lack any of the components move to tables that have it all.
+void Transaction::write(std::span<const Entity> entities, std::span<const Values> values) {
+    if (auto done = write_rows(entities, 0, values); done < entities.size()) {
+        reshape(entities.subspan(done), table_mask(values), {});
+        done = write_rows(entities, done, values);
         invariant(done == entities.size(), "entities have the components that they were given");
     }
     for (const auto& part : values) {
@@ -38,13 +37,19 @@ void Transaction::write(std::span<const Entity> entities, std::span<const Values
     }
 }
 
-// It stops at or shortly before an entity whose table lacks any of `needed`, and returns where.
-// So a write that moves nobody, as most do, finds each row once.
+// It stops at or shortly before an entity whose table lacks any of the components, and returns
+// where. So a write that moves nobody, as most do, finds each row once.
 std::size_t Transaction::write_rows(std::span<const Entity> entities, std::size_t next,
-                                    std::span<const Values> values, const BitSet& needed) {
+                                    std::span<const Values> values) {
     const Table* settled = nullptr;
     const auto is_settled = [&](const Run& run) {
-        settled = run.table == settled || run.table->mask().contains(needed) ? run.table : nullptr;
+        if (run.table == settled) {
+            return true;
+        }
+        const auto has_room = [&](const Values& part) {
+            return run.table->has(part.component) || world_.sparse_.find(part.component) != nullptr;
+        };
+        settled = std::ranges::all_of(values, has_room) ? run.table : nullptr;
         return settled != nullptr;
     };
     const auto is_in_column = [&](const Values& part) {
@@ -73,7 +78,7 @@ std::size_t Transaction::write_rows(std::span<const Entity> entities, std::size_
         }
         for (const auto& part : values) {
             if (is_in_column(part)) {
-                overwrite(rest, batch.cells(part.component, part.offset), part, next);
+                overwrite(rest, batch.cells(part.component, part.offset, part.size), part, next);
             }
         }
         next += batch.rows().size();
@@ -104,12 +109,13 @@ void Transaction::overwrite(std::span<const Entity> entities, std::span<std::byt
     const std::byte* const source = values.data.data() + index * stride;
     with_known_size(values.size, [=](auto size) {
         std::byte* out = saved;
-        for_each_fetched(cells, size, [&](std::size_t i, std::byte* cell) {
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            std::byte* const cell = cells[i];
             store(out, entities[i].slot);
             std::memcpy(out + sizeof(std::uint32_t), cell, size);
             std::memcpy(cell, source + i * stride, size);
             out += sizeof(std::uint32_t) + size;
-        });
+        }
     });
     undo_.add({.kind = Step::Kind::scattered,
                .count = static_cast<std::uint32_t>(cells.size()),

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <functional>
@@ -17,6 +18,7 @@ struct GetReply {
     std::uint64_t count = 2;
     std::size_t results = 1;
     std::size_t handles = 2;
+    std::vector<wire::HandleRun> runs{};
     std::size_t columns = 1;
     std::optional<wire::ComponentRef> component = wire::ComponentRef{0, 1};
     std::size_t data_bytes = 2 * sizeof(Position);
@@ -38,8 +40,9 @@ struct GetReply {
             columns, wire::CreateColumnDirect(builder, component ? &*component : nullptr, &data,
                                               nullptr, false, &present));
         const auto rows =
-            wire::CreateRowsDirect(builder, &entities, &column_tables,
-                                   wire::CreateStringsDirect(builder, &text, &name_offsets));
+            wire::CreateRowsDirect(builder, handles > 0 ? &entities : nullptr, &column_tables,
+                                   wire::CreateStringsDirect(builder, &text, &name_offsets),
+                                   nullptr, runs.empty() ? nullptr : &runs);
         const std::vector result_tables(
             results,
             wire::CreateResultPart(builder, command, count, type, has_output ? rows.Union() : 0));
@@ -96,6 +99,21 @@ TEST_CASE("rows that are not what was asked for are an error") {
         faults[fault]();
         CHECK(error_of(get_answered_by(reply.frame())).code == ErrorCode::malformed);
     }
+}
+
+TEST_CASE("runs of handles are expanded only if they fit their rows") {
+    const auto answered = [](std::vector<wire::HandleRun> runs, std::size_t handles = 0) {
+        return get_answered_by(GetReply{.handles = handles, .runs = std::move(runs)}.frame());
+    };
+    const auto rows = answered({{{7, 3}, 2}}).value();
+    CHECK(
+        std::ranges::equal(std::get<0>(rows.chunks()[0]), std::array{Entity{7, 3}, Entity{8, 3}}));
+
+    CHECK_THAT(error_of(answered({{{7, 3}, 2}}, 2)).message, contains("beside runs"));
+    CHECK_THAT(error_of(answered({{{7, 3}, 2}, {{9, 1}, 0}})).message, contains("empty"));
+    CHECK_THAT(error_of(answered({{{UINT32_MAX, 3}, 2}})).message, contains("last slot"));
+    CHECK_THAT(error_of(answered({{{0, 3}, UINT32_MAX}})).message, contains("far more"));
+    CHECK(error_of(answered({{{7, 3}, 3}})).code == ErrorCode::malformed);
 }
 
 TEST_CASE("a column is cast only where it is aligned") {

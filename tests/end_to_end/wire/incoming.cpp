@@ -107,7 +107,17 @@ void read(const wire::Statistics& from, Message& message) {
 }
 
 void read(const wire::Rows& rows, const std::uint8_t* frame, Message& message) {
-    append(message.handles, rows.handles()->Data(), rows.handles()->size());
+    if (rows.handle_runs() == nullptr) {
+        append(message.handles, rows.handles()->Data(), rows.handles()->size());
+    } else {
+        for (const auto* run : *rows.handle_runs()) {
+            const auto first =
+                std::uint64_t{run->first().generation()} << 32U | run->first().slot();
+            for (std::uint32_t i = 0; i < run->count(); ++i) {
+                message.handles.push_back(first + i);
+            }
+        }
+    }
     if (rows.columns() != nullptr && rows.columns()->size() > 0) {
         const auto& data = *rows.columns()->Get(0)->data();
         expect((data.Data() - frame) % 32 == 0, "a column starts at a multiple of 32 bytes");

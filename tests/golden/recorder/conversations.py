@@ -160,6 +160,14 @@ def write(s):
         command("Despawn", linked),
         command("Hash"),
     )
+    crowd = s.column("Health", "2i", 4242, 4242, uniform=True)
+    query = {"filter": {"condition": "Health.hp == 4242"}, "handle_runs": True}
+    results = s.ask(
+        "read handles as runs",
+        command("Spawn", count=200, columns=[crowd]),
+        command("Query", selection={"components": s.refs("Health")}, **query),
+    )["results"]
+    assert results[1]["output"]["handle_runs"]
 
 
 def refuse(s):

@@ -2,6 +2,7 @@
 
 #include "server/commands/test_store.hpp"
 #include "support/allocations.hpp"
+#include "support/random.hpp"
 
 namespace ecsd::model::bulk_test {
 
@@ -28,6 +29,46 @@ TEST_CASE("many handles and skipped targets come in bounded frames") {
     CHECK(reply.answers.at(1).skipped.size() == 40'000);
     CHECK(reply.answers.at(1).skipped.back().index == 39'999);
     CHECK(std::ranges::max_element(outcome.reply, {}, &Frame::size)->size() <= frame_bound);
+}
+
+bool has_handle_runs(const commands::Outcome& outcome) {
+    const auto* part = outcome.reply.front().message().body_as_Reply()->results()->Get(0);
+    return part->output_as_Rows()->handle_runs() != nullptr;
+}
+
+TEST_CASE("a query's handles come as runs while those are long, and its rows are not empty") {
+    const auto seed = GENERATE(1U, 2U, 3U);
+    test::Random random(seed);
+    TestStore store;
+    Player player(seed);
+    const auto play = [&](const Command& command) {
+        auto outcome = store.execute(player.play({command}));
+        require_predicted(player, outcome.reply);
+        return outcome;
+    };
+    const auto spawn = [](std::uint32_t count) {
+        return Spawn{count, {{0, Bytes(4, 7), "", true}}};
+    };
+    const auto replace_one_in = [&](std::uint64_t odds) {
+        Handles gone;
+        store.world().entities().for_each([&](Entity entity, auto /*location*/) {
+            if (random.one_in(odds)) {
+                gone.push_back(entity);
+            }
+        });
+        play(Despawn{gone});
+        play(spawn(static_cast<std::uint32_t>(gone.size() / 2)));
+    };
+    const Query values{{}, Selection{{0}}};
+    play(Define{{value("Number", {{.name = "n", .type = FieldType::uint32}})}});
+    play(spawn(1500 + random.below(1000U)));
+
+    CHECK(has_handle_runs(play(values)));
+    CHECK_FALSE(has_handle_runs(play(Query{{}, Selection{}})));
+    replace_one_in(100);
+    CHECK(has_handle_runs(play(values)));
+    replace_one_in(4);
+    CHECK_FALSE(has_handle_runs(play(values)));
 }
 
 TEST_CASE("wide rows and long names come in bounded frames") {

@@ -38,7 +38,7 @@ TEST_CASE("a text or a list that is over its limit is refused before any row is 
     const Parameters half{{"l", std::vector<std::uint8_t>(max_list_values / 2)}};
     for (const auto& [command, message] : std::vector<std::pair<Command, const char*>>{
              {where("T"), "--max-work"},
-             {where(test::repeated("abs(", 66) + "1" + repeated(")", 66) + " > 0"),
+             {where(test::repeated("abs(", 66) + "1" + test::repeated(")", 66) + " > 0"),
               "more than 64 deep"},
              {where(test::repeated("not ", 65) + "T"), "more than 64 deep"},
              {where(test::repeated("@entity->", 65) + "T"), "more than 64 deep"},

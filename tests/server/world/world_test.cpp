@@ -96,6 +96,28 @@ TEST_CASE("memory returns to the pool as tables and sparse sets and names empty"
     CHECK(test.memory.idle_bytes() < idle - count * 8);
 }
 
+TEST_CASE("a sweep over handles notices the one that is out of step, wherever it lies") {
+    TestWorld test;
+    const auto live = test.spawn(700, {});
+    const auto next = test.next_handles(700);
+    REQUIRE(consecutive_handles(live) == live.size());
+    REQUIRE(test.world.are_next_new(next));
+    CHECK_FALSE(test.world.are_next_new(std::span{next}.subspan(1)));
+    CHECK_FALSE(test.world.are_next_new(live));
+
+    for (std::size_t place = 1; place < live.size(); ++place) {
+        auto changed = next;
+        (place % 2 == 0 ? changed[place].slot : changed[place].generation) += 2;
+        REQUIRE(consecutive_handles(changed) == place);
+        REQUIRE_FALSE(test.world.are_next_new(changed));
+
+        std::vector scattered(live.rbegin(), live.rend());
+        REQUIRE(test.world.all_live(scattered));
+        scattered[place] = place % 2 == 0 ? next[place] : Entity{scattered[place].slot, 3};
+        REQUIRE_FALSE(test.world.all_live(scattered));
+    }
+}
+
 TEST_CASE("a table of few rows stays small even if it was once large") {
     TestWorld test;
     const auto table_bytes = [&](Entity entity) {

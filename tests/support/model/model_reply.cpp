@@ -67,8 +67,20 @@ void add_column(const Frame& frame, const wire::Column& column, std::span<Row> r
     }
 }
 
+std::vector<Entity> handles_in(const wire::Rows& part) {
+    const auto listed = view(part.handles());
+    std::vector<Entity> handles(listed.begin(), listed.end());
+    for (const auto* run : elements(part.handle_runs())) {
+        check_reply(listed.empty() && run->count() > 0, "runs stand in place of handles");
+        for (std::uint32_t i = 0; i < run->count(); ++i) {
+            handles.push_back({run->first().slot() + i, run->first().generation()});
+        }
+    }
+    return handles;
+}
+
 void add_rows(const Frame& frame, const wire::Rows& part, Answer& answer) {
-    const auto handles = view(part.handles());
+    const auto handles = handles_in(part);
     const auto names = StringsView::of(part.names()).value();
     check_reply(!handles.empty(), "no rows means no output");
     check_reply(names.size() == 0 || names.size() == handles.size(), "each row has a name");

@@ -191,7 +191,7 @@ private:
         const auto selection = query.selection ? table(*query.selection) : 0;
         const auto order = passage(query.order);
         return wire::CreateQuery(builder_, table(query.filter), selection, query.offset,
-                                 query.limit, order, query.explain);
+                                 query.limit, order, query.explain, true);
     }
 
     Offset<wire::Expect> table(const Expect& expect) {
