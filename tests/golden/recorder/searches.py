@@ -7,6 +7,7 @@ def searches(position):
     limit = {"name": "hp", "type": "Int32", "data": [43, 0, 0, 0]}
     return {
         "journal": {"kind": "Journal", "until": str(position["sequence"] - 1)},
+        "journal-token": {"kind": "Journal", "token_name": "warden", "until": until},
         "history": {"entity": "hero", "since": "calm", "until": until},
         "history-cascades": {"entity": "keeper", "until": until, "tail": 20},
         "history-field": {"entity": "hero", "component": "Health.hp", "limit": 3},
