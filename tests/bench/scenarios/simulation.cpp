@@ -18,7 +18,8 @@ Simulations start_simulations(Session& session) {
     Simulations all;
     all.push_back(std::make_unique<EcsdSimulation>(session.cores, session.entities));
 #ifdef ECSD_BENCH_HAS_ENTT
-    all.push_back(start_entt(session.entities));
+    all.push_back(start_entt(session.entities, EnttMemory::heap));
+    all.push_back(start_entt(session.entities, EnttMemory::huge_pages));
 #endif
     return all;
 }
@@ -33,7 +34,8 @@ void measure_sweep(Session& session, const std::string& work, Seconds (Simulatio
         simulation.check();
         return millions_a_second(session.entities, time);
     });
-    session.add_rows(work, "M entities/s", series, {{"EnTT", times(1)}});
+    session.add_rows(work, "M entities/s", series,
+                     {{"EnTT", times(1)}, {"EnTT on huge pages", times(1)}});
 }
 
 }  // namespace
@@ -49,7 +51,8 @@ void measure_spawn(Session& session) {
             all[i]->check();
         }
     }
-    session.add_rows("Spawn", "M entities/s", series, {{"EnTT", times(1)}});
+    session.add_rows("Spawn", "M entities/s", series,
+                     {{"EnTT", times(1)}, {"EnTT on huge pages", times(1)}});
     session.report.notes.emplace_back(
         "Spawn: one request with every value to a new server, until the handles are back. EnTT: "
         "reserve, bulk create and two bulk inserts, in a new registry.");

@@ -1,7 +1,10 @@
 #include "bench/peers/entt/entt_simulation.hpp"
 
+#include <memory_resource>
+
 #include <entt/entity/registry.hpp>
 
+#include "bench/harness/aligned_vector.hpp"
 #include "bench/harness/fresh_heap.hpp"
 
 namespace bench {
@@ -30,11 +33,50 @@ struct entt::entt_traits<bench::EnttEntity> : entt::basic_entt_traits<bench::Ent
 namespace bench {
 namespace {
 
+class TunedMemory final : public std::pmr::memory_resource {
+    void* do_allocate(std::size_t bytes, std::size_t /*alignment*/) override {
+        return TunedAllocator<std::byte>::allocate(bytes);
+    }
+    void do_deallocate(void* block, std::size_t bytes, std::size_t /*alignment*/) override {
+        TunedAllocator<std::byte>::deallocate(static_cast<std::byte*>(block), bytes);
+    }
+    bool do_is_equal(const memory_resource& other) const noexcept override {
+        return this == &other;
+    }
+};
+
+/// EnTT does not compile with `std::pmr::polymorphic_allocator`, which also constructs.
+template <class T>
+struct PlainAllocator {
+    using value_type = T;
+
+    PlainAllocator() = default;
+    explicit PlainAllocator(std::pmr::memory_resource* source) : memory(source) {}
+    template <class Other>
+    PlainAllocator(const PlainAllocator<Other>& other) : memory(other.memory) {}
+
+    T* allocate(std::size_t count) {
+        return std::pmr::polymorphic_allocator<T>(memory).allocate(count);
+    }
+    void deallocate(T* items, std::size_t count) {
+        std::pmr::polymorphic_allocator<T>(memory).deallocate(items, count);
+    }
+    bool operator==(const PlainAllocator&) const = default;
+
+    std::pmr::memory_resource* memory = std::pmr::new_delete_resource();
+};
+
 class EnttSimulation final : public Simulation {
 public:
-    explicit EnttSimulation(std::size_t entities) : Simulation(entities), entities_(entities) {}
+    EnttSimulation(std::size_t entities, EnttMemory memory)
+        : Simulation(entities),
+          has_arena_(memory == EnttMemory::huge_pages),
+          arena_(entities * arena_bytes_per_entity, &pages_),
+          registry_(has_arena_ ? PlainAllocator<EnttEntity>(&arena_)
+                               : PlainAllocator<EnttEntity>()),
+          entities_(entities) {}
 
-    std::string name() const override { return "EnTT"; }
+    std::string name() const override { return has_arena_ ? "EnTT on huge pages" : "EnTT"; }
 
     // No group exists yet, as it would slow this down.
     Seconds spawn() override {
@@ -83,7 +125,13 @@ private:
         });
     }
 
-    entt::basic_registry<EnttEntity> registry_;
+    /// More than a registry needs. What it does not touch costs nothing.
+    static constexpr std::size_t arena_bytes_per_entity = 64;
+
+    bool has_arena_;
+    TunedMemory pages_;
+    std::pmr::monotonic_buffer_resource arena_;
+    entt::basic_registry<EnttEntity, PlainAllocator<EnttEntity>> registry_;
     std::vector<EnttEntity> entities_;
     std::vector<std::pair<std::uint32_t, Position>> near_;
 };
@@ -94,8 +142,8 @@ const char* entt_version() {
     return ENTT_VERSION;
 }
 
-std::unique_ptr<Simulation> start_entt(std::size_t entities) {
-    return std::make_unique<EnttSimulation>(entities);
+std::unique_ptr<Simulation> start_entt(std::size_t entities, EnttMemory memory) {
+    return std::make_unique<EnttSimulation>(entities, memory);
 }
 
 }  // namespace bench
