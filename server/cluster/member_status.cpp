@@ -13,7 +13,7 @@ namespace ecsd::cluster {
 std::string Member::leader_address() const {
     const ClusterRecord* const current = record();
     if (hears_leader()) {
-        return std::string(replica_->leader());
+        return replica_->leader();
     }
     if (current != nullptr && view_.value().is_leased && current->leader.id != identity_.id) {
         return current->leader.address;

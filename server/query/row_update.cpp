@@ -68,10 +68,11 @@ std::optional<CutResult> update_row(world::Transaction& transaction, Nodes assig
                 }
             }
         }
+        const std::uint32_t bytes = field.width * size;
         const world::Values values{.component = field.component,
                                    .offset = field.offset,
-                                   .size = field.width * size,
-                                   .data = std::span{numbers}.first(field.width * size)};
+                                   .size = bytes,
+                                   .data = std::span{numbers}.first(bytes)};
         transaction.set({&entity, 1}, {&values, 1});
     }
     return cut;

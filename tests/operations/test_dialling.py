@@ -79,6 +79,7 @@ def test_a_member_with_tls_talks_in_clear_only_on_loopback(
     leader = {"id": "1" * 32, "address": f"{host}:{stranger.getsockname()[1]}"}
     record = {"format": 1, "world": "2" * 32, "term": 1, "leader": leader, "in_sync": [leader]}
     record |= {"successor": "0" * 32, "recovery_term": 0, "may_have_lost_handles": False}
+    record |= {"committed": 0}
     put = [tool("etcdctl"), "--endpoints", etcd.urls, "put", "/ecsd/realm/record"]
     subprocess.run([*put, json.dumps(record)], check=True, capture_output=True)
     log = start(

@@ -276,7 +276,7 @@ private:
     std::size_t append(std::span<const Handle<Tag>> handles, const T& value) noexcept {
         const std::size_t first = slots_.size();
         const std::size_t per_chunk = slots_.chunk_size();
-        const std::size_t end = std::min<std::size_t>(
+        const auto end = std::min<std::size_t>(
             {(first + per_chunk - 1) / per_chunk * per_chunk, first + handles.size(), UINT32_MAX});
         Slot* const last = &slots_.back();
         std::size_t count = 0;

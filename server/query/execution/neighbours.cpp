@@ -151,7 +151,7 @@ private:
     /// Where many seek a few, most find nobody. A search costs more than a point of a vicinity, so
     /// that is made once there have been as many such searches as there are points.
     void note_miss(double radius) {
-        if (!(radius >= 0 && radius <= world::Vicinity::largest_radius)) {
+        if (std::isnan(radius) || radius < 0 || radius > world::Vicinity::largest_radius) {
             return;
         }
         widest_miss_ = std::max(widest_miss_, radius);
