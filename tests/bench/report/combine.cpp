@@ -62,7 +62,7 @@ Report combine(const std::vector<Report>& runs) {
         const Report& run = runs[i];
         if (const auto [first, other] = std::ranges::mismatch(all.setting, run.setting);
             run.setting != all.setting) {
-            throw std::runtime_error(fmt::format("run {} has \"{}\" where the first has \"{}\"",
+            throw std::runtime_error(fmt::format(R"(run {} has "{}" where the first has "{}")",
                                                  i + 1, other != run.setting.end() ? *other : "",
                                                  first != all.setting.end() ? *first : ""));
         }

@@ -15,7 +15,7 @@ std::string figure(const Series& series) {
     if (series.samples.empty()) {
         return "absent";
     }
-    const auto text = rounded(series.median());
+    auto text = rounded(series.median());
     if (series.samples.size() == 1) {
         return text;
     }

@@ -15,7 +15,7 @@ TEST_CASE("a vicinity rules out no place that is within its radius") {
     CAPTURE(seed);
     std::mt19937_64 random(seed);
     const auto pick = [&](std::vector<float> values) { return values[random() % values.size()]; };
-    constexpr float infinity = std::numeric_limits<float>::infinity();
+    constexpr double infinity = std::numeric_limits<double>::infinity();
     const float radius = pick({0, 1e-30F, 0.1F, 1, 30, 1e9F, 1e29F});
     const float spread = pick({1e-25F, 1, 2000, 1e15F, 3e38F});
     std::uniform_real_distribution<float> share(-1, 1);
@@ -47,9 +47,9 @@ TEST_CASE("a vicinity rules out no place that is within its radius") {
 }
 
 TEST_CASE("a vicinity rules out most far places, but none for a larger radius") {
-    std::vector<Coordinates> points;
+    std::vector<Coordinates> points(100);
     for (int i = 0; i < 100; ++i) {
-        points.push_back({100.0 * i, 0, -70.0 * i});
+        points[i] = {100.0 * i, 0, -70.0 * i};
     }
     const Vicinity vicinity(points, 30);
     const auto far_places_ruled_out = [&](double radius) {
