@@ -23,6 +23,8 @@ inline constexpr access::Needs to_back_up{
 /// What a command does to the world.
 enum class Effect : std::uint8_t {
     none,
+    /// It answers from the entities as they are.
+    reads,
     /// It can only refuse its request.
     checks,
     changes,
@@ -43,7 +45,10 @@ struct CommandTraits {
     /// Only for a command that has targets. It gives null unless they are a list of handles.
     const wire::HandleList* (*handle_list)(const wire::Command& command) = nullptr;
 
-    constexpr bool can_write() const { return effect != Effect::none && effect != Effect::checks; }
+    constexpr bool only_looks() const {
+        return effect == Effect::reads || effect == Effect::checks;
+    }
+    constexpr bool can_write() const { return effect != Effect::none && !only_looks(); }
 };
 
 /// An action that this release does not know has no effect, and running it refuses the request.

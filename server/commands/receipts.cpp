@@ -132,6 +132,11 @@ void Receipts::note_forgotten(Id id, Sequence sequence) noexcept {
     }
 }
 
+bool Receipts::has_later(Sender client, std::uint64_t number) const {
+    const auto own = find(as_kept(client));
+    return own && (*own)->receipts.back().number > number;
+}
+
 Receipts::Recollection Receipts::recall(Sender client, std::uint64_t number, Sequence seen) const {
     const auto own = find(as_kept(client));
     const bool is_newer = !own || number > (*own)->receipts.back().number;

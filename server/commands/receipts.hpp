@@ -63,6 +63,8 @@ public:
 
     /// `seen` is a moment before the request was first sent.
     Recollection recall(Sender client, std::uint64_t number, Sequence seen) const;
+    /// Whether a request after that one is known to have changed the world.
+    bool has_later(Sender client, std::uint64_t number) const;
 
     std::size_t memory_bytes() const noexcept { return bytes_; }
 

@@ -3,6 +3,21 @@
 #include "commands/command_table.hpp"
 
 namespace ecsd::commands {
+namespace {
+
+template <class Test>
+bool has_command(const Request& request, Test test) {
+    for (const Frame& frame : request.frames) {
+        for (const auto* command : elements(frame.message().body_as_Request()->commands())) {
+            if (test(*command)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+}  // namespace
 
 std::uint64_t Request::command_count() const {
     std::uint64_t commands = 0;
@@ -13,14 +28,12 @@ std::uint64_t Request::command_count() const {
 }
 
 bool Request::has_writes() const {
-    for (const Frame& frame : frames) {
-        for (const auto* command : elements(frame.message().body_as_Request()->commands())) {
-            if (is_write(*command)) {
-                return true;
-            }
-        }
-    }
-    return false;
+    return has_command(*this, is_write);
+}
+
+bool Request::has_reads() const {
+    return has_command(
+        *this, [](const wire::Command& command) { return traits_of(command).only_looks(); });
 }
 
 Result<void> Request::check_rights() const {

@@ -61,6 +61,8 @@ struct Request {
     std::uint64_t command_count() const;
 
     bool has_writes() const;
+    /// Whether any command reads or checks entities.
+    bool has_reads() const;
 
     /// Refuses it unless its token has what the command table asks for each of its commands.
     Result<void> check_rights() const;

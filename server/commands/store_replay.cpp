@@ -66,8 +66,8 @@ Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
             "a retry needs a connection that resumed, with the client's id and position");
     }
     const auto number = request.last().number();
-    const auto [verdict, receipt] =
-        receipts().recall({request.client_id, request.rights->token}, number, *request.resumed_at);
+    const Receipts::Sender sender{request.client_id, request.rights->token};
+    const auto [verdict, receipt] = receipts().recall(sender, number, *request.resumed_at);
     if (verdict == Receipts::Verdict::applied) {
         ReplyWriter reply(number, reply_memory_, world::Budget::unlimited());
         reply.set_recalled();
@@ -81,15 +81,20 @@ Result<bool> Store::recall(const Request& request, Outcome& outcome) const {
         return true;
     }
     const bool is_replica = commit_log().is_replica();
-    if ((verdict == Receipts::Verdict::still_to_run && !is_replica) || !request.has_writes()) {
-        return false;
-    }
-    if (verdict == Receipts::Verdict::overtaken) {
+    const bool has_writes = request.has_writes();
+    // A read would see what its client wrote after it.
+    const bool is_out_of_order = has_writes
+                                     ? verdict == Receipts::Verdict::overtaken
+                                     : request.has_reads() && receipts().has_later(sender, number);
+    if (is_out_of_order) {
         return failure(
             ErrorCode::not_applied,
             "request {} changed nothing, and its reply was lost; later requests have run "
             "since, so it was not run again",
             number);
+    }
+    if (!has_writes || (verdict == Receipts::Verdict::still_to_run && !is_replica)) {
+        return false;
     }
     // Its record may be on its way here, and `not_leader` would say that it had not been applied.
     if (is_replica) {

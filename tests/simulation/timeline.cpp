@@ -285,9 +285,10 @@ const Timeline::Commit* Timeline::commit_of(Key key) const {
     return found != commits_.end() ? &found->second : nullptr;
 }
 
-bool Timeline::is_overtaken(Key key) const {
+bool Timeline::is_overtaken(Key key, std::uint64_t by_sequence) const {
     const auto later = commits_.upper_bound(key);
-    return later != commits_.end() && later->first.first == key.first;
+    return later != commits_.end() && later->first.first == key.first &&
+           later->second.reply.sequence <= by_sequence;
 }
 
 }  // namespace ecsd::test::simulation

@@ -106,7 +106,7 @@ public:
     /// Null if the request has not changed the world, or a crash has taken that back.
     const Commit* commit_of(Key key) const;
     /// Whether a later request of the same client has changed the world.
-    bool is_overtaken(Key key) const;
+    bool is_overtaken(Key key, std::uint64_t by_sequence = UINT64_MAX) const;
     bool was_turned_down(Key key) const { return turned_down_.contains(key); }
 
     watching::Chronicle chronicle;

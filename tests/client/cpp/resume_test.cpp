@@ -216,6 +216,21 @@ TEST_CASE("a refused request that later ones overtook is not run again") {
     CHECK(world.client().count().value() == 1);
 }
 
+TEST_CASE("a read is not run again to see a write that was sent after it") {
+    ProxiedWorld world;
+    world.proxy.plan({{before_reply, 3}});
+    auto batch = world.client().batch();
+    batch.count();
+    auto before = batch.send();
+    auto spawned = world.send_spawn();
+    const auto count = batch.count();
+    auto after = batch.send();
+
+    CHECK(error_of(before.receive()).code == ErrorCode::not_applied);
+    CHECK(spawned.receive());
+    CHECK(after.receive().value()[count] == 1);
+}
+
 TEST_CASE("a read runs again unless its sink has had some of it") {
     ProxiedWorld world;
     const std::size_t count = 500'000;

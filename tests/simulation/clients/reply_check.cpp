@@ -22,6 +22,10 @@ bool only_reads(const model::Command& command) {
         command);
 }
 
+bool only_describes(const model::Command& command) {
+    return std::holds_alternative<model::Describe>(command);
+}
+
 std::uint64_t spawns_in(std::span<const model::Command> request) {
     std::uint64_t count = 0;
     for (const auto& command : request) {
@@ -70,8 +74,8 @@ bool check_server_refusal(const Timeline& timeline, const Exchange& exchange) {
     switch (exchange.reply.error ? exchange.reply.error->code : ErrorCode::unknown) {
         case ErrorCode::not_applied:
             REQUIRE((exchange.is_retry && timeline.is_overtaken(exchange.key)));
-            REQUIRE((errand.as<watching::Migrate>() != nullptr ||
-                     !std::ranges::all_of(errand.commands, only_reads)));
+            REQUIRE((errand.as<watching::Migrate>() != nullptr || errand.is_doomed ||
+                     !std::ranges::all_of(errand.commands, only_describes)));
             return true;
         case ErrorCode::disk_full:
         case ErrorCode::disk_error:
@@ -108,6 +112,8 @@ bool may_have_been_skipped(const model::Request& request, const model::Reply& re
 void check_commands(Timeline& timeline, const Exchange& exchange) {
     const auto& request = exchange.errand.commands;
     const auto& reply = exchange.reply;
+    REQUIRE((std::ranges::all_of(request, only_describes) ||
+             !timeline.is_overtaken(exchange.key, reply.sequence)));
     auto& world = timeline.at(reply.sequence, exchange.occasion);
     auto problem = model::check_reply(world, request, reply);
     if (!problem.empty() && may_have_been_skipped(request, reply)) {
