@@ -141,8 +141,16 @@ std::string Recording::describe_reach() const {
 Result<std::optional<journal::Record>> Recording::next(journal::Cursor& cursor,
                                                        const journal::Cursor::Skip& skips) const {
     if (cursor.index() >= last_.index) {
-        return damage_ ? Result<std::optional<journal::Record>>{*damage_}
-                       : std::optional<journal::Record>{};
+        if (damage_) {
+            return *damage_;
+        }
+        if (cursor.sequence() != end()) {
+            return failure(ErrorCode::damaged,
+                           "in {}, the newest snapshot leads to sequence {}, but what is older "
+                           "leads to {}",
+                           archive_.path, number(end()), number(cursor.sequence()));
+        }
+        return std::optional<journal::Record>{};
     }
     if (cursor.index() < oldest_.index) {
         return failure(ErrorCode::history_lost, "what came after sequence {} is {}; {}",

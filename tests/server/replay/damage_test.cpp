@@ -139,6 +139,26 @@ TEST_CASE("verification catches a snapshot that replay does not reproduce") {
                                  contains(expected));
 }
 
+TEST_CASE("a snapshot that claims more changes than the journal has is damage") {
+    RecordedWorld world;
+    world.play_to(7);
+    world.client().snapshot().value();
+    world.stop(SIGKILL);
+    const auto archive = replay::open_archive(world.directory()).value();
+    const auto& snapshot = archive.snapshots.at(0);
+    auto ledger = journal::read_snapshot_ledger(snapshot).value();
+    replay::OfflineStore store;
+    store.reset(ledger.sequence = Sequence{9});
+    const auto disk =
+        journal::open_directory(world.directory(), journal::Disk::Access::write).value();
+    journal::write_snapshot(*disk->create(snapshot.name), store, ledger, snapshot.header->lineage,
+                            1);
+
+    CHECK_THAT(refusal_of(world.replay({"--until", "8"})), contains("leads to sequence 9"));
+    CHECK_THAT(refusal_of(run(world.command("find", {"--where", "Health.hp == -12345"}))),
+               contains("leads to sequence 9"));
+}
+
 TEST_CASE("a spawn that was refused after a crash is not taken for damage") {
     RecordedWorld world({"--sync", "never"});
     world.play_to(7);
