@@ -82,6 +82,11 @@ Result<void> SeedFetch::Job::begin(journal::Disk& disk) {
 
 Result<void> SeedFetch::Job::write(journal::Disk& disk) {
     file->write(offset, piece.bytes());
+    // The next start would take such a file for someone else's, and refuse the directory.
+    if (!journal::has_our_start(*file)) {
+        file->truncate(0);
+        return failure(ErrorCode::malformed, "the seed is not a snapshot");
+    }
     offset += piece.size();
     // One long sync at the end could outlast the leader's patience.
     constexpr std::uint64_t bytes_per_sync = 64 * mebibyte;

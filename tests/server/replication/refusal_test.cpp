@@ -1,6 +1,8 @@
 #include <chrono>
+#include <span>
 #include <string>
 
+#include "replication/replica/seed_fetch.hpp"
 #include "server/replication/sites.hpp"
 
 namespace ecsd::test::refusal_test {
@@ -58,6 +60,20 @@ TEST_CASE("a replica takes no directory that a leader has written, and none with
         CHECK_THAT(Follower(*disk).refusal.value().message, contains(words));
         CHECK(disk->files() == before);
     }
+}
+
+TEST_CASE("a seed that is not a snapshot is refused, and does not spoil the directory") {
+    FakeDisk disk;
+    ManualScheduler scheduler;
+    log::Log log{{.lines = 16, .standard_error = false}};
+    const journal::Environment environment{disk, scheduler, log};
+    replication::SeedFetch fetch(environment, {.index = 1, .bytes = 1000}, [] {});
+    scheduler.drain();
+    fetch.add(std::as_bytes(std::span{"tomato"})).value();
+    scheduler.drain();
+
+    CHECK_FALSE(fetch.is_whole());
+    CHECK_FALSE(Follower(disk).refusal);
 }
 
 TEST_CASE("a replica stops at another world, such as a restored backup of its own") {
