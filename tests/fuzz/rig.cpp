@@ -47,7 +47,8 @@ Rig::Rig(const test::Files& files)
                     .log = rig.log_,
                     .world_memory = rig.world_memory_,
                     .buffers = rig.buffers_,
-                    .limits = {.frame_bytes = max_input_bytes},
+                    // A target may put its input in a request several times.
+                    .limits = {.frame_bytes = 4 * max_input_bytes},
                     .world_id = rig.journal_->manifest().world,
                     .epoch = rig.journal_->position().epoch,
                     .now = [&clock = rig.clock_] { return clock.steady; }};
